@@ -1,0 +1,134 @@
+//! What a hand holds: a rope, a whip or a chain, and its settings.
+
+use serde::{Deserialize, Serialize};
+
+/// The length of a whip's handle, in metres. No prop's `length` includes it.
+pub const HANDLE_LENGTH: f64 = 0.45;
+
+/// The three things that a hand can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PropKind {
+    /// Even mass, hanging from the hand.
+    Rope,
+    /// A handle and a tapered lash.
+    Whip,
+    /// Moves like a rope; clients draw links.
+    Chain,
+}
+
+/// One of a body's hands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hand {
+    /// The right hand.
+    #[default]
+    Right,
+    /// The left hand.
+    Left,
+}
+
+/// What a rope collides with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Collide {
+    /// Nothing.
+    Nothing,
+    /// The floor, the holder and nearby bodies.
+    #[default]
+    FloorAndBodies,
+    /// Only the floor.
+    Floor,
+}
+
+/// How a whip's handle sits in the hand, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grip {
+    /// 0 continues the forearm; 90 points out of the fist.
+    pub pitch: f64,
+    /// A turn about the forearm, mirrored for the left hand.
+    pub twist: f64,
+}
+
+impl Default for Grip {
+    fn default() -> Self {
+        Self { pitch: 90.0, twist: 0.0 }
+    }
+}
+
+/// How a rope or lash moves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Physics {
+    /// In m/s².
+    pub gravity: f64,
+    /// Speed decays as `e^(-damping · t)`.
+    pub damping: f64,
+    /// The whole rope's mass in kg.
+    pub mass: f64,
+    /// Drag, which moves a light rope more.
+    pub air: f64,
+    /// The largest angle at a joint in degrees; 0 is free.
+    pub bend: f64,
+    /// 0 does not stretch; above that it is a spring that stretches less the higher this is.
+    pub stiffness: f64,
+    /// What it collides with.
+    pub collide: Collide,
+    /// How firmly a lash keeps to the arc that `curl` and `sway` describe, 0–1.
+    pub shape: f64,
+    /// The arc's bend toward the handle's up, in degrees.
+    pub curl: f64,
+    /// The arc's bend toward the handle's right, in degrees.
+    pub sway: f64,
+    /// The coefficient of friction against the floor and bodies.
+    pub friction: f64,
+    /// The rope's diameter in metres.
+    pub thickness: f64,
+    /// In m/s along world x.
+    pub wind: f64,
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self {
+            gravity: 9.8,
+            damping: 0.3,
+            mass: 0.5,
+            air: 0.1,
+            bend: 0.0,
+            stiffness: 0.0,
+            collide: Collide::default(),
+            shape: 0.0,
+            curl: 0.0,
+            sway: 0.0,
+            friction: 0.5,
+            thickness: 0.02,
+            wind: 0.0,
+        }
+    }
+}
+
+/// A rope, whip or chain in a player's hand.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PhysicalProp {
+    /// Which of the three it is.
+    pub kind: PropKind,
+    /// How many pieces it is simulated as.
+    pub segments: u8,
+    /// In metres, without a whip's handle.
+    pub length: f64,
+    /// The hand that holds it.
+    pub hand: Hand,
+    /// How a whip's handle sits in the hand.
+    pub grip: Grip,
+    /// How it moves.
+    pub physics: Physics,
+}
+
+impl PhysicalProp {
+    /// A prop of this kind with every default.
+    pub fn new(kind: PropKind) -> Self {
+        let (segments, length) = match kind {
+            PropKind::Rope => (16, 1.2),
+            PropKind::Whip => (20, 1.6),
+            PropKind::Chain => (24, 1.5),
+        };
+        Self { kind, segments, length, hand: Hand::default(), grip: Grip::default(), physics: Physics::default() }
+    }
+}

@@ -1,0 +1,1 @@
+//! Rope, chain and whip physics.
