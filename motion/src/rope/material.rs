@@ -1,0 +1,171 @@
+//! Turns a prop's settings into the coefficients of one sub-step.
+
+use super::lanes::packed;
+use super::state::Build;
+use crate::{Collide, Physics, PropKind};
+
+/// Newtons on a metre of rope at 1 m/s, with `air: 1`.
+const DRAG: f64 = 0.1;
+/// A spring's shortest and longest, in rest lengths.
+const STRETCH_RANGE: (f64, f64) = (0.5, 3.0);
+/// Softer springs behave alike, and would overflow.
+const LEAST_STIFFNESS: f64 = 1e-3;
+/// Joints start to resist at this share of `bend`, so that they seldom hit the hard stop.
+const FREE_SHARE_OF_BEND: f64 = 0.8;
+/// Seconds by which a limited joint looks ahead.
+const BEND_LOOKAHEAD: f64 = 0.01;
+
+/// A lash's mass at the handle, in kg/m.
+const LASH_DENSITY: f64 = 0.4;
+/// A lash's diameter at the tip, as a share of that at the handle.
+const LASH_TIP_DIAMETER: f64 = 0.2;
+/// The share of its length over which a lash as thick as its root would droop under [`STANDARD_GRAVITY`].
+const LASH_DROOP: f64 = 0.22;
+const STANDARD_GRAVITY: f64 = 9.8;
+/// A lash's inner friction: the seconds of bending speed that count as bend.
+const LASH_VISCOSITY: f64 = 0.006;
+/// The limpness of the joint that binds the lash to the handle.
+const BINDING_LIMPNESS: f64 = 0.05;
+
+/// The shape's pull at `shape: 0.5`, in rad/s.
+const PULL_RATE: f64 = 45.0;
+/// The pull, in rad/s, at which half of a lash's weight and stiffness have given way to the shape.
+const PULL_TAKEOVER: f64 = 3.0;
+
+packed! {
+    /// The coefficients of one sub-step.
+    struct Material {
+        seconds: L,
+        rest_length: L,
+        /// The speed that gravity adds.
+        fall: L,
+        /// The share of velocity that damping leaves.
+        retained: L,
+        drag: L,
+        wind: L,
+        friction: L,
+        /// The stretch of a segment for a unit of tension.
+        give: L,
+        shortest: L,
+        longest: L,
+        /// How much a joint yields to a unit of impulse.
+        softness: L,
+        /// Joints resist the bend that they will have this many seconds ahead.
+        lookahead: L,
+        /// The chord, between unit directions, within which a joint is free.
+        free_chord: L,
+        bend_cos: L,
+        bend_sin: L,
+        /// The speed gained for each metre from the shape.
+        pull: L,
+        /// The share of velocity, relative to the shape, that the pull leaves.
+        pull_retained: L,
+        /// The share by which segments yield, so that a rope held taut at both ends has a finite tension.
+        slack: L,
+    }
+}
+
+/// The optional parts of a sub-step. Ropes share a batch only if they need the same ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Features {
+    pub lash: bool,
+    pub pulled: bool,
+    pub bend_limited: bool,
+    pub elastic: bool,
+}
+
+/// `physics` with every setting that doesn't move this kind of prop at its default.
+pub(super) fn applicable(kind: PropKind, physics: &Physics) -> Physics {
+    let Physics { gravity, damping, air, collide, shape, .. } = *physics;
+    match kind {
+        PropKind::Whip => Physics { gravity, damping, air, collide, shape, ..Physics::default() },
+        PropKind::Rope | PropKind::Chain => Physics { shape: 0.0, curl: 0.0, sway: 0.0, ..*physics },
+    }
+}
+
+/// The least world height of a point. The floor sinks with an anchor that is beneath it, rather than fight the hand.
+pub(super) fn floor_height(physics: &Physics, anchor_height: f64) -> f64 {
+    match physics.collide {
+        Collide::Nothing => anchor_height - 1e6,
+        Collide::Floor | Collide::FloorAndBodies => (physics.thickness / 2.0).min(anchor_height),
+    }
+}
+
+/// What link `index` of `segments` is made of.
+pub(super) fn build(kind: PropKind, index: usize, segments: usize) -> Build<f32> {
+    let diameter = |place: f64| match kind {
+        PropKind::Whip => 1.0 - (1.0 - LASH_TIP_DIAMETER) * place / segments as f64,
+        PropKind::Rope | PropKind::Chain => 1.0,
+    };
+    let joint = index as f64;
+    // A point carries half of each segment beside it.
+    let beyond = if index + 1 < segments { diameter(joint + 1.5).powi(2) } else { 0.0 };
+    let mass = (diameter(joint + 0.5).powi(2) + beyond) / 2.0;
+    // A solid rod would go by the fourth power; a plaited one also loses its core toward the tip.
+    let limpness = if index == 0 { BINDING_LIMPNESS } else { diameter(joint).powi(-6) };
+    Build {
+        present: 1.0,
+        inverse_mass: mass.recip() as f32,
+        exposure: diameter(joint + 1.0).recip() as f32,
+        limpness: limpness as f32,
+    }
+}
+
+/// Everything that a [`Material`] follows from.
+pub(super) struct Recipe<'a> {
+    pub physics: &'a Physics,
+    pub features: Features,
+    pub length: f64,
+    pub segments: usize,
+    pub seconds: f64,
+    pub pinned: bool,
+}
+
+impl Recipe<'_> {
+    pub fn material(&self) -> Material<f32> {
+        let Self { physics, features, length, seconds, .. } = *self;
+        let segments = self.segments as f64;
+        let rest_length = length / segments;
+        let density = if features.lash { LASH_DENSITY } else { physics.mass / length };
+        let segment_stiffness = physics.stiffness.max(LEAST_STIFFNESS) * segments;
+
+        let pull_rate = if features.pulled { self.pull_rate() } else { 0.0 };
+        let own_share = 1.0 / (1.0 + (pull_rate / PULL_TAKEOVER).powi(4));
+
+        let bend = physics.bend.to_radians();
+        let (softness, lookahead) = if features.lash {
+            let rigidity = own_share * STANDARD_GRAVITY * (LASH_DROOP * length).powi(3);
+            let lookahead = seconds + LASH_VISCOSITY;
+            (rest_length.powi(4) / (rigidity * seconds * lookahead), lookahead)
+        } else {
+            (0.0, seconds + BEND_LOOKAHEAD)
+        };
+
+        Material {
+            seconds: seconds as f32,
+            rest_length: rest_length as f32,
+            fall: (physics.gravity * own_share * seconds) as f32,
+            retained: (-physics.damping * seconds).exp() as f32,
+            drag: (DRAG * physics.air / density * seconds) as f32,
+            wind: physics.wind as f32,
+            friction: physics.friction as f32,
+            give: (density * rest_length / (segment_stiffness * seconds)) as f32,
+            shortest: (rest_length * STRETCH_RANGE.0) as f32,
+            longest: (rest_length * STRETCH_RANGE.1) as f32,
+            softness: softness as f32,
+            lookahead: lookahead as f32,
+            free_chord: (2.0 * (FREE_SHARE_OF_BEND * bend / 2.0).sin()) as f32,
+            bend_cos: bend.cos() as f32,
+            bend_sin: bend.sin() as f32,
+            pull: (pull_rate * pull_rate * seconds) as f32,
+            pull_retained: (1.0 + pull_rate * seconds).powi(-2) as f32,
+            slack: if self.pinned { 1e-5 } else { 0.0 },
+        }
+    }
+
+    /// The frequency of the critically damped spring toward the shape, held to what a sub-step can resolve.
+    fn pull_rate(&self) -> f64 {
+        let shape = self.physics.shape;
+        (PULL_RATE * shape / (1.0 - shape).max(1e-6)).min(0.5 / self.seconds)
+    }
+}

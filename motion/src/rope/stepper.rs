@@ -1,0 +1,87 @@
+//! Sorts the ropes that are awake into batches.
+
+use wide::{f32x4, f32x8};
+
+use super::batch::Batch;
+use super::material::Features;
+use super::{Rope, STEP_RATE};
+
+/// Ropes can share a batch if these are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Work {
+    features: Features,
+    substeps: u32,
+}
+
+/// The order of the fields puts ropes that can share a batch together, and those of like length side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    work: Work,
+    segments: usize,
+    rope: usize,
+}
+
+/// Moves ropes on in time. It holds only working storage, so any stepper can step any rope.
+#[derive(Debug, Default)]
+pub struct Stepper {
+    queue: Vec<Entry>,
+    one: Batch<f32>,
+    four: Batch<f32x4>,
+    eight: Batch<f32x8>,
+}
+
+impl Stepper {
+    /// Moves every rope on by `steps` ÷ [`STEP_RATE`] seconds, several at a time across SIMD lanes.
+    pub fn step(&mut self, ropes: &mut [Rope], steps: u32) {
+        self.enqueue(ropes, steps);
+        self.queue.sort_unstable();
+        for entries in self.queue.chunk_by(|a, b| a.work == b.work).flat_map(|alike| alike.chunks(8)) {
+            let mut chosen = [0; 8];
+            chosen.iter_mut().zip(entries).for_each(|(rope, entry)| *rope = entry.rope);
+            let (chosen, features) = (&chosen[..entries.len()], entries[0].work.features);
+            match chosen.len() {
+                1 => self.one.run(ropes, chosen, features, steps),
+                2..=4 => self.four.run(ropes, chosen, features, steps),
+                _ => self.eight.run(ropes, chosen, features, steps),
+            }
+        }
+    }
+
+    /// The same as [`Stepper::step`], one rope at a time: the reference for tests and benchmarks.
+    pub fn step_scalar(&mut self, ropes: &mut [Rope], steps: u32) {
+        self.enqueue(ropes, steps);
+        for entry in &self.queue {
+            self.one.run(ropes, &[entry.rope], entry.work.features, steps);
+        }
+    }
+
+    /// Lists the ropes that need a batch, and sees the others through the call.
+    fn enqueue(&mut self, ropes: &mut [Rope], steps: u32) {
+        self.queue.clear();
+        if steps == 0 {
+            return;
+        }
+        self.queue.reserve(ropes.len());
+        for (index, rope) in ropes.iter_mut().enumerate() {
+            if rope.paused {
+                rope.driven = false;
+                continue;
+            }
+            if rope.is_asleep() {
+                rope.arrive();
+                continue;
+            }
+            rope.catch_teleport(f64::from(steps) / STEP_RATE);
+            let work = Work { features: rope.features(), substeps: rope.substeps_in(steps) };
+            // A shape that comes or goes with a drive changes the coefficients, as a setting would.
+            if work.features.pulled != (rope.material.pull > 0.0) {
+                rope.material = rope.recipe().material();
+            }
+            if work.substeps == 0 {
+                rope.depart(steps).finish(rope);
+            } else {
+                self.queue.push(Entry { work, segments: rope.links.len(), rope: index });
+            }
+        }
+    }
+}
