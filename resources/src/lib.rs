@@ -1,0 +1,45 @@
+//! Finds and reads a Whipcord server folder: its settings, its resources, and the modules that scripts require.
+//!
+//! These files are edited by hand and copied between systems, so text encodings, path separators and letter case are
+//! forgiven. What is really wrong becomes a [`Problem`] that names the file, the line and the fix.
+//!
+//! ```no_run
+//! use whipcord_resources::ServerFolder;
+//!
+//! let folder = ServerFolder::open("my-server".as_ref(), &[("port".into(), "7000".into())])?;
+//! let scan = folder.scan();
+//! for problem in &scan.problems {
+//!     eprintln!("{problem}");
+//! }
+//! for resource in scan.resources.iter().filter(|resource| resource.autostart) {
+//!     println!("starting {}", resource.name);
+//! }
+//! # Ok::<(), whipcord_resources::OpenError>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod catalog;
+mod folder;
+mod json;
+mod layout;
+mod listing;
+mod manifest;
+mod modules;
+mod problem;
+mod resource;
+mod scan;
+mod serde_path;
+mod settings;
+mod text;
+mod tree;
+mod wording;
+
+pub use catalog::Catalog;
+pub use folder::{OpenError, ServerFolder, SkeletonFile};
+pub use modules::{ModuleError, locate_module, resolve_module};
+pub use problem::{Problem, Severity};
+pub use resource::{ClientFile, Dependency, ErrorBehavior, Language, Resource, Script, Scripts};
+pub use scan::Scan;
+pub use settings::Settings;
+pub use text::read_text;

@@ -1,0 +1,92 @@
+//! Finds the file that a script's `require` means.
+
+mod built_ins;
+mod commonjs;
+mod lua;
+mod package_map;
+mod request;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use self::request::Request;
+use crate::problem::Problem;
+use crate::resource::{Language, Script};
+use crate::text::read_text;
+use crate::tree::Found;
+use crate::wording::quoted;
+
+/// Why `require` fails. It displays as the message to throw at the script.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum ModuleError {
+    /// No file answers the request.
+    #[error("Cannot find module {}: {advice}", quoted(request))]
+    NotFound {
+        /// What the script asked for.
+        request: String,
+        /// Where it was looked for, or what may have been meant.
+        advice: String,
+    },
+    /// The request, or a link on its way, leads out of the resource's folder.
+    #[error(
+        "Cannot load {}: it is outside the resource's folder; use Exports to reach another resource",
+        quoted(request)
+    )]
+    Outside {
+        /// What the script asked for.
+        request: String,
+    },
+    /// The request is for a part of Node, or of Lua's standard library, that `require` doesn't give.
+    #[error("Cannot load the built-in module {}: {advice}", quoted(request))]
+    BuiltIn {
+        /// What the script asked for.
+        request: String,
+        /// What to use instead.
+        advice: String,
+    },
+    /// The module exists only as an ES module.
+    #[error("Cannot load {}: it is an ES module; use a CommonJS version of it, or bundle it as one", quoted(request))]
+    EsModule {
+        /// What the script asked for.
+        request: String,
+    },
+    /// The module is compiled code.
+    #[error("Cannot load {}: it is a native addon, and only pure JavaScript packages run here", quoted(request))]
+    NativeAddon {
+        /// What the script asked for.
+        request: String,
+    },
+    /// The file isn't of a kind that `require` loads.
+    #[error("Cannot load {}: require takes only .js, .cjs and .json files", quoted(request))]
+    UnsupportedFile {
+        /// What the script asked for.
+        request: String,
+    },
+    /// The module, or its package's manifest, can't be read.
+    #[error(transparent)]
+    Unreadable(#[from] Problem),
+}
+
+/// Finds and reads the module that the script at `from` asks for, in the resource whose folder is `dir`.
+///
+/// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather than code to run.
+pub fn resolve_module(dir: &Path, language: Language, from: &str, request: &str) -> Result<Script, ModuleError> {
+    let found = find(dir, language, from, request)?;
+    Ok(Script { source: read_text(&found.location)?, path: found.real_path })
+}
+
+/// The path that [`resolve_module`] would give, without reading the module.
+///
+/// A file has the same path however it was asked for, links included, so the path can key a cache.
+pub fn locate_module(dir: &Path, language: Language, from: &str, request: &str) -> Result<String, ModuleError> {
+    find(dir, language, from, request).map(|found| found.real_path)
+}
+
+fn find(dir: &Path, language: Language, from: &str, request: &str) -> Result<Found, ModuleError> {
+    let request = Request::new(dir, request);
+    match language {
+        Language::JavaScript => commonjs::find(&request, from),
+        Language::Lua => lua::find(&request),
+    }
+}

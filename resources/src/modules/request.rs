@@ -1,0 +1,56 @@
+//! One call of `require`: looks at the resource's files, and words what goes wrong.
+
+use std::path::Path;
+
+use super::ModuleError;
+use crate::listing::Kind;
+use crate::tree::{Found, PathError, Tree};
+use crate::wording::quoted;
+
+/// `Ok(None)` means that the search may go on elsewhere.
+pub(super) type Lookup = Result<Option<Found>, ModuleError>;
+
+pub(super) struct Request<'a> {
+    pub text: &'a str,
+    tree: Tree,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(dir: &Path, text: &'a str) -> Self {
+        Self { text, tree: Tree::new(dir) }
+    }
+
+    pub fn probe(&self, path: &str, kind: Kind) -> Lookup {
+        match self.tree.find(path) {
+            Ok(found) => Ok((found.kind == kind).then_some(found)),
+            Err(PathError::Missing { .. }) => Ok(None),
+            Err(PathError::Outside | PathError::LinkedOutside(_)) => Err(self.outside()),
+            Err(PathError::ControlCharacter) => {
+                Err(self.not_found("it has a control character in it; write / in paths"))
+            }
+            Err(error) => Err(self.not_found(format!("it {error}"))),
+        }
+    }
+
+    pub fn first_file(&self, paths: impl IntoIterator<Item = String>) -> Lookup {
+        paths.into_iter().find_map(|path| self.probe(&path, Kind::File).transpose()).transpose()
+    }
+
+    pub fn outside(&self) -> ModuleError {
+        ModuleError::Outside { request: self.text.to_owned() }
+    }
+
+    pub fn not_found(&self, advice: impl Into<String>) -> ModuleError {
+        ModuleError::NotFound { request: self.text.to_owned(), advice: advice.into() }
+    }
+
+    /// The error for a search that expected `path`, with a file of a similar name if there is one.
+    pub fn no_file(&self, path: &str) -> ModuleError {
+        let suggestion = match self.tree.find(path) {
+            Err(PathError::Missing { near: Some(near) }) => format!("; did you mean {}?", quoted(&near)),
+            _ => String::new(),
+        };
+        let tidy = crate::tree::components(path).map_or_else(|_| path.to_owned(), |parts| parts.join("/"));
+        self.not_found(format!("the resource has no file {}{suggestion}", quoted(&tidy)))
+    }
+}

@@ -1,0 +1,99 @@
+//! A resource, read and ready to run.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// A sound resource: its scripts are in memory, and everything that it requires is sound too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resource {
+    /// The manifest's `name`. It may hold spaces and slashes, so it is not safe as a file name.
+    pub name: String,
+    /// The folder that holds the manifest.
+    #[serde(with = "crate::serde_path")]
+    pub dir: PathBuf,
+    /// False when the settings list resources, and this is neither listed nor required by one that is.
+    pub autostart: bool,
+    /// What runs on the server.
+    pub server: Option<Scripts>,
+    /// What runs on each client.
+    pub client: Option<Scripts>,
+    /// The names that it may register as exports.
+    pub exports: Vec<String>,
+    /// The resources that start before it, including optional ones that aren't there.
+    pub requires: Vec<Dependency>,
+    /// What an uncaught error does to it.
+    pub error_behavior: ErrorBehavior,
+    /// What clients download, sorted by path.
+    pub client_files: Vec<ClientFile>,
+}
+
+/// The scripts of one side.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scripts {
+    /// The language of all of them.
+    pub language: Language,
+    /// In running order: shared scripts, then the side's own.
+    pub files: Vec<Script>,
+}
+
+/// A script or a module.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Script {
+    /// From the resource's folder, with forward slashes, spelled as on disk.
+    pub path: String,
+    /// The text, as [`read_text`](crate::read_text) gives it.
+    pub source: String,
+}
+
+/// A scripting language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Language {
+    /// JavaScript, with CommonJS modules.
+    JavaScript,
+    /// Lua 5.4.
+    Lua,
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::JavaScript => "JavaScript",
+            Self::Lua => "Lua",
+        })
+    }
+}
+
+/// A resource that another one needs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dependency {
+    /// The name of the resource needed.
+    pub name: String,
+    /// Whether the dependant runs without it.
+    pub optional: bool,
+}
+
+/// What happens to a resource after an error that it doesn't catch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ErrorBehavior {
+    /// It is stopped.
+    #[default]
+    Stop,
+    /// It is stopped, then started again.
+    Restart,
+    /// It goes on running.
+    Continue,
+}
+
+/// A file that clients download.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClientFile {
+    /// From the resource's folder, with forward slashes, spelled as on disk.
+    pub path: String,
+    /// Where the server reads it.
+    #[serde(with = "crate::serde_path")]
+    pub source: PathBuf,
+    /// In bytes, at the time of the scan.
+    pub size: u64,
+}

@@ -1,0 +1,143 @@
+//! Each setting's name, type and range.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::Settings;
+use crate::json::{Node, Value};
+use crate::problem::{Fault, Position};
+use crate::wording::{quoted, suggest_or_list};
+
+const MAX_NAME_CHARS: usize = 100;
+
+type Setter = fn(&mut Settings, Given<'_>) -> Result<(), Fault>;
+
+const SETTERS: [(&str, Setter); 16] = [
+    ("bind", |s, given| given.ip_address().map(|v| s.bind = v)),
+    ("port", |s, given| given.port().map(|v| s.port = v)),
+    ("http", |s, given| given.socket_address().map(|v| s.http = v)),
+    ("storage", |s, given| given.database_url().map(|v| s.storage = v)),
+    ("maxProps", |s, given| given.whole(0..=10_000_000, "").map(|v| s.max_props = v)),
+    ("name", |s, given| given.server_name().map(|v| s.name = v)),
+    ("maxPlayers", |s, given| given.whole(1..=10_000, "").map(|v| s.max_players = v)),
+    ("password", |s, given| given.secret().map(|v| s.password = v)),
+    ("resources", |s, given| given.names().map(|v| s.resources = v)),
+    ("tickRate", |s, given| given.whole(1..=240, " (Hz)").map(|v| s.tick_rate = v)),
+    ("sendRate", |s, given| given.whole(1..=120, " (Hz)").map(|v| s.send_rate = v)),
+    ("viewDistance", |s, given| given.number(1.0..=100_000.0, " (metres)").map(|v| s.view_distance = v)),
+    ("scriptTimeLimit", |s, given| given.seconds(0.01..=600.0).map(|v| s.script_time_limit = v)),
+    ("scriptMemoryLimit", |s, given| given.whole(1..=16_384, " (MiB)").map(|v| s.script_memory_limit_mib = v)),
+    ("replayArrivals", |s, given| given.node.boolean(given.subject).map(|v| s.replay_arrivals = v)),
+    ("skeleton", |s, given| given.optional_text().map(|v| s.skeleton = v)),
+];
+
+/// Sets one setting, or leaves `settings` as it was.
+pub(super) fn assign(settings: &mut Settings, key: &str, key_at: Position, node: &Node) -> Result<(), Fault> {
+    let subject = &quoted(key);
+    match SETTERS.iter().find(|(name, _)| *name == key) {
+        Some((_, set)) => set(settings, Given { subject, node }),
+        None => {
+            let advice = suggest_or_list(key, &SETTERS.map(|(name, _)| name));
+            Err(key_at.fault(format!("unknown setting {subject}{advice}")))
+        }
+    }
+}
+
+/// The value given for a setting.
+#[derive(Clone, Copy)]
+struct Given<'a> {
+    subject: &'a str,
+    node: &'a Node,
+}
+
+impl Given<'_> {
+    fn must_be(self, expected: &str) -> Fault {
+        self.node.must_be(self.subject, expected)
+    }
+
+    fn number_that(self, fits: impl Fn(f64) -> bool, expected: String) -> Result<f64, Fault> {
+        match &self.node.value {
+            Value::Number(number) if fits(*number) => Ok(*number),
+            Value::Text(text) if text.parse().is_ok_and(fits) => {
+                let fault = self.must_be(&expected);
+                Err(fault.at.fault(format!("{}; write it as a plain number, without quotes", fault.message)))
+            }
+            _ => Err(self.must_be(&expected)),
+        }
+    }
+
+    fn number(self, range: RangeInclusive<f64>, unit: &str) -> Result<f64, Fault> {
+        let expected = format!("a number from {} to {}{unit}", range.start(), range.end());
+        self.number_that(|number| range.contains(&number), expected)
+    }
+
+    fn whole(self, range: RangeInclusive<u32>, unit: &str) -> Result<u32, Fault> {
+        let (low, high) = range.into_inner();
+        let fits = |number: f64| number.fract() == 0.0 && (f64::from(low)..=f64::from(high)).contains(&number);
+        self.number_that(fits, format!("a whole number from {low} to {high}{unit}")).map(|number| number as u32)
+    }
+
+    fn port(self) -> Result<u16, Fault> {
+        self.whole(0..=u16::MAX.into(), "").map(|port| port as u16)
+    }
+
+    fn seconds(self, range: RangeInclusive<f64>) -> Result<Duration, Fault> {
+        self.number(range, " (seconds)").map(Duration::from_secs_f64)
+    }
+
+    fn optional_text(self) -> Result<Option<String>, Fault> {
+        match self.node.value {
+            Value::Null => Ok(None),
+            _ => Ok(Some(self.node.text(self.subject)?.text).filter(|text| !text.is_empty())),
+        }
+    }
+
+    /// Messages end up in logs, so this one doesn't repeat the value.
+    fn secret(self) -> Result<Option<String>, Fault> {
+        self.optional_text().map_err(|fault| fault.at.fault(format!("{} must be text in double quotes", self.subject)))
+    }
+
+    fn server_name(self) -> Result<Option<String>, Fault> {
+        match self.optional_text()? {
+            Some(name) if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) => {
+                Err(self.must_be(&format!("one line of up to {MAX_NAME_CHARS} characters")))
+            }
+            name => Ok(name),
+        }
+    }
+
+    fn names(self) -> Result<Option<Vec<String>>, Fault> {
+        match self.node.value {
+            Value::Null => Ok(None),
+            _ => Ok(Some(self.node.texts(self.subject)?.into_iter().map(|name| name.text).collect())),
+        }
+    }
+
+    fn database_url(self) -> Result<Option<String>, Fault> {
+        let Some(url) = self.secret()?.filter(|url| !url.eq_ignore_ascii_case("sqlite")) else { return Ok(None) };
+        match url.split_once("://") {
+            Some(("postgres" | "postgresql", rest)) => Ok(Some(format!("postgres://{rest}"))),
+            _ => Err(self.node.at.fault(format!("{} must be \"sqlite\" or a postgres:// URL", self.subject))),
+        }
+    }
+
+    fn ip_address(self) -> Result<IpAddr, Fault> {
+        let address = self.node.as_text().and_then(|text| without_localhost(text).parse().ok());
+        address.ok_or_else(|| self.must_be(r#"an IP address without a port, like "127.0.0.1" or "0.0.0.0""#))
+    }
+
+    fn socket_address(self) -> Result<Option<SocketAddr>, Fault> {
+        let address = match &self.node.value {
+            Value::Null | Value::Bool(false) => return Ok(None),
+            Value::Text(text) if text.is_empty() || text == "off" => return Ok(None),
+            Value::Text(text) => without_localhost(text).parse().ok(),
+            _ => self.port().ok().map(|port| (Ipv4Addr::LOCALHOST, port).into()),
+        };
+        address.map(Some).ok_or_else(|| self.must_be(r#"an address with a port, like "127.0.0.1:8080""#))
+    }
+}
+
+fn without_localhost(address: &str) -> String {
+    address.trim().to_ascii_lowercase().replacen("localhost", "127.0.0.1", 1)
+}

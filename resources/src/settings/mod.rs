@@ -1,0 +1,134 @@
+//! A server's settings, from `server.json` and the command line.
+
+mod assign;
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
+use crate::problem::{Fault, Position, Problem, Report};
+
+/// A server's settings. Values that were read are within the ranges given here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The address to listen on.
+    pub bind: IpAddr,
+    /// The UDP port; 0 picks a free one.
+    pub port: u16,
+    /// Where to answer health and metrics requests.
+    pub http: Option<SocketAddr>,
+    /// A URL that starts with `postgres://`, or `None` for SQLite in the data folder.
+    pub storage: Option<String>,
+    /// How many world props may exist at once: 0 to 10 000 000.
+    pub max_props: u32,
+    /// What the server calls itself: one line of up to 100 characters.
+    pub name: Option<String>,
+    /// 1 to 10 000.
+    pub max_players: u32,
+    /// What a player must give to join. Never empty.
+    pub password: Option<String>,
+    /// The resources to start, or `None` for all.
+    pub resources: Option<Vec<String>>,
+    /// Ticks a second: 1 to 240.
+    pub tick_rate: u32,
+    /// Movement updates a second: 1 to 120.
+    pub send_rate: u32,
+    /// How far a player sees, in metres: 1 to 100 000.
+    pub view_distance: f64,
+    /// How long one call into a script may run: 10 ms to 10 minutes.
+    pub script_time_limit: Duration,
+    /// Each resource's memory: 1 to 16 384 MiB.
+    pub script_memory_limit_mib: u32,
+    /// Whether a resource that starts late is told of the players who are already there.
+    pub replay_arrivals: bool,
+    /// The path of a skeleton file, from the server folder.
+    pub skeleton: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            bind: Ipv4Addr::LOCALHOST.into(),
+            port: 7777,
+            http: None,
+            storage: None,
+            max_props: 100_000,
+            name: None,
+            max_players: 32,
+            password: None,
+            resources: None,
+            tick_rate: 60,
+            send_rate: 20,
+            view_distance: 150.0,
+            script_time_limit: Duration::from_secs(1),
+            script_memory_limit_mib: 256,
+            replay_arrivals: true,
+            skeleton: None,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn read(path: &Path) -> Result<(Self, Origins), Vec<Problem>> {
+        let document = json::read(path, Dialect::Commented, MAX_CONFIG_MIB).map_err(|problem| vec![problem])?;
+        let mut report = Report::new(path);
+        let mut settings = Self::default();
+        for member in report.check(document.members("the settings")).unwrap_or_default() {
+            if !member.is_annotation() {
+                report.check(assign::assign(&mut settings, &member.key, member.at, &member.node));
+            }
+        }
+        if report.has_errors() { Err(report.into_problems()) } else { Ok((settings, Origins::of(path, &document))) }
+    }
+
+    /// Takes `value` as JSON if that suits the setting, and otherwise as plain text.
+    pub(crate) fn apply_override(&mut self, key: &str, value: &str) -> Result<(), Fault> {
+        let mut assign = |node: &Node| assign::assign(self, key, Position::START, node);
+        match json::parse(value, Dialect::Strict).map(|node| assign(&node)) {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(fault)) => assign(&plain_value(key, value)).map_err(|_| fault),
+            Err(_) => assign(&plain_value(key, value)),
+        }
+    }
+}
+
+fn plain_value(key: &str, value: &str) -> Node {
+    let node = |value| Node { at: Position::START, value };
+    if key != "resources" {
+        return node(Value::Text(value.to_owned()));
+    }
+    // A shell that ate the quotes of ["a","b"] leaves the brackets.
+    let names = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(value);
+    let names = names.split(',').map(str::trim).filter(|name| !name.is_empty());
+    node(Value::List(names.map(|name| node(Value::Text(name.to_owned()))).collect()))
+}
+
+/// Where `server.json` names files and resources, which turn out to be missing only after it has been read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origins {
+    #[serde(with = "crate::serde_path")]
+    file: PathBuf,
+    by_key: BTreeMap<String, BTreeMap<String, Position>>,
+}
+
+impl Origins {
+    fn of(file: &Path, document: &Node) -> Self {
+        let positions = |key: &str| {
+            let items = document.get(key).map(Node::one_or_many).unwrap_or_default();
+            (key.to_owned(), items.iter().filter_map(|item| Some((item.as_text()?.to_owned(), item.at))).collect())
+        };
+        Self { file: file.to_owned(), by_key: ["resources", "skeleton"].map(positions).into() }
+    }
+
+    /// An error about `value` of the setting `key`: at its line if the file has it, otherwise at the server folder.
+    pub fn blame(&self, root: &Path, key: &str, value: &str, message: String) -> Problem {
+        match self.by_key.get(key).and_then(|positions| positions.get(value)) {
+            Some(&at) => Problem::error(&self.file, message).at(at),
+            None => Problem::error(root, message),
+        }
+    }
+}
