@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::json::{self, Dialect, MAX_CONFIG_MIB};
 use crate::listing::{Kind, Listing};
 use crate::manifest::{DEFAULT_SCRIPTS, MANIFEST_FILE, SECTION};
-use crate::problem::Problem;
+use crate::problem::{Position, Problem};
 use crate::scan::discover::{Discovery, discover};
 
 pub(crate) const SETTINGS_FILE: &str = "server.json";
@@ -73,8 +73,15 @@ pub(crate) fn find_manifests(root: &Path) -> Discovery {
     if resources_folder.is_none() && (runs_something || has_section.is_err()) {
         return itself;
     }
-    let below = search();
-    if below.manifests.is_empty() && (runs_something || resources_folder.is_none()) { itself } else { below }
+    let mut below = search();
+    if below.manifests.is_empty() && (runs_something || resources_folder.is_none()) {
+        return itself;
+    }
+    if has_section == Ok(true) {
+        let advice = "this folder is a server, so this resource won't run; give it a folder inside resources/";
+        below.problems.push(Problem::warning(own_manifest, advice).at(Position::START));
+    }
+    below
 }
 
 /// Warnings for settings that their owner believes are in force.

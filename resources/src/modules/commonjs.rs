@@ -39,13 +39,17 @@ fn file_or_folder(request: &Request, path: &str) -> Lookup {
         return Ok(Some(found));
     }
     match folder_entry(request, path)? {
-        None if !names_folder => request.first_file(REFUSED_EXTENSIONS.map(|extension| format!("{path}.{extension}"))),
+        None if !names_folder => refused_file(request, path),
         found => Ok(found),
     }
 }
 
 fn file(request: &Request, path: &str) -> Lookup {
     request.first_file([path.to_owned()].into_iter().chain(EXTENSIONS.map(|extension| format!("{path}.{extension}"))))
+}
+
+fn refused_file(request: &Request, path: &str) -> Lookup {
+    request.first_file(REFUSED_EXTENSIONS.map(|extension| format!("{path}.{extension}")))
 }
 
 fn index(request: &Request, folder: &str) -> Lookup {
@@ -57,8 +61,10 @@ fn folder_entry(request: &Request, folder: &str) -> Lookup {
     let manifest = read_manifest(request, folder)?;
     if let Some(main) = manifest.as_ref().and_then(|manifest| manifest.get("main")?.as_text()) {
         let main = join(folder, main);
-        if let Some(found) = file(request, &main)?.map_or_else(|| index(request, &main), |found| Ok(Some(found)))? {
-            return Ok(Some(found));
+        for look in [file, index, refused_file] {
+            if let Some(found) = look(request, &main)? {
+                return Ok(Some(found));
+            }
         }
     }
     index(request, folder)

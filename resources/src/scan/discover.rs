@@ -26,9 +26,7 @@ impl Discovery {
 ///
 /// A resource's own subfolders are not searched. A folder that links reach several times is read once.
 pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Discovery {
-    // A link to a folder above would bring in the whole server, or the whole disk.
-    let above = dir.canonicalize().unwrap_or_default().ancestors().map(Path::to_owned).collect();
-    let mut search = Search { found: Discovery::default(), queue: VecDeque::new(), seen: above };
+    let mut search = Search { found: Discovery::default(), queue: VecDeque::new(), seen: folders_above(dir) };
     search.look_inside(listing, dir, max_depth);
     while let Some((dir, depth_left)) = search.queue.pop_front() {
         match Listing::read(&dir) {
@@ -46,6 +44,15 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
         found.manifests.push(loose.location.clone());
     }
     found
+}
+
+/// A link to one of these would bring in the server itself, or the whole disk.
+fn folders_above(dir: &Path) -> HashSet<PathBuf> {
+    let dir = dir.canonicalize().unwrap_or_default();
+    // An author may keep a trial server inside the resource, and link back to it from there.
+    let is_enclosing_resource = |level, folder: &Path| level >= 2 && folder.join(MANIFEST_FILE).is_file();
+    let above = dir.ancestors().enumerate().filter(|&(level, folder)| !is_enclosing_resource(level, folder));
+    above.map(|(_, folder)| folder.to_owned()).collect()
 }
 
 struct Search {

@@ -1,0 +1,13 @@
+//! Server folders as their owners make them, read through the public API.
+
+mod broken;
+mod client_files;
+mod encodings;
+mod layouts;
+#[cfg(unix)]
+mod links;
+mod manifests;
+mod modules;
+mod order;
+mod settings;
+mod support;
