@@ -132,3 +132,79 @@ impl PhysicalProp {
         Self { kind, segments, length, hand: Hand::default(), grip: Grip::default(), physics: Physics::default() }
     }
 }
+
+/// A setting of a physical prop that an animation's keys can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "each names a field of `PhysicalProp`, `Grip` or `Physics`")]
+pub enum PropSetting {
+    Hand,
+    Pitch,
+    Twist,
+    Gravity,
+    Damping,
+    Mass,
+    Air,
+    Bend,
+    Stiffness,
+    Collide,
+    Shape,
+    Curl,
+    Sway,
+    Friction,
+    Thickness,
+    Wind,
+}
+
+impl PropSetting {
+    /// Whether it switches at a key instead of blending.
+    pub fn is_discrete(self) -> bool {
+        matches!(self, Self::Hand | Self::Collide)
+    }
+}
+
+impl PhysicalProp {
+    /// A setting as a number. The right hand is 0 and the left 1; `collide` counts as scripts do.
+    pub fn get(&self, setting: PropSetting) -> f64 {
+        match setting {
+            PropSetting::Hand => f64::from(self.hand as u8),
+            PropSetting::Collide => f64::from(self.physics.collide as u8),
+            _ => { *self }.number_mut(setting).map_or(0.0, |number| *number),
+        }
+    }
+
+    /// Changes a setting, numbered as [`get`](Self::get) gives it.
+    pub fn set(&mut self, setting: PropSetting, value: f64) {
+        match self.number_mut(setting) {
+            Some(number) => *number = value,
+            None if setting == PropSetting::Hand => self.hand = if value == 0.0 { Hand::Right } else { Hand::Left },
+            None => {
+                self.physics.collide = match value as u8 {
+                    0 => Collide::Nothing,
+                    1 => Collide::FloorAndBodies,
+                    _ => Collide::Floor,
+                }
+            }
+        }
+    }
+
+    fn number_mut(&mut self, setting: PropSetting) -> Option<&mut f64> {
+        let physics = &mut self.physics;
+        Some(match setting {
+            PropSetting::Hand | PropSetting::Collide => return None,
+            PropSetting::Pitch => &mut self.grip.pitch,
+            PropSetting::Twist => &mut self.grip.twist,
+            PropSetting::Gravity => &mut physics.gravity,
+            PropSetting::Damping => &mut physics.damping,
+            PropSetting::Mass => &mut physics.mass,
+            PropSetting::Air => &mut physics.air,
+            PropSetting::Bend => &mut physics.bend,
+            PropSetting::Stiffness => &mut physics.stiffness,
+            PropSetting::Shape => &mut physics.shape,
+            PropSetting::Curl => &mut physics.curl,
+            PropSetting::Sway => &mut physics.sway,
+            PropSetting::Friction => &mut physics.friction,
+            PropSetting::Thickness => &mut physics.thickness,
+            PropSetting::Wind => &mut physics.wind,
+        })
+    }
+}

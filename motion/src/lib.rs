@@ -1,8 +1,42 @@
-//! Poses, lashes and ropes.
+//! Poses, lashes and ropes: the one implementation that the server and every client share.
+//!
+//! It is pure maths, with no I/O and no clock. Units are metres, seconds and degrees. The world is z-up with a floor
+//! at z = 0, and a body's frame is x right, y forward.
+#![warn(missing_docs)]
 
+mod animation;
 mod capsule;
+mod clip;
+mod gait;
 mod held;
+mod humanoid;
+mod ik;
+mod key_lash;
+mod lash;
+mod library;
+mod mixer;
+mod performance;
+mod playing;
+mod poser;
 pub mod rope;
+mod skeleton;
+mod sweep;
+mod track;
+mod transform;
 
+pub use animation::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace};
 pub use capsule::Capsule;
-pub use held::{Collide, Grip, HANDLE_LENGTH, Hand, PhysicalProp, Physics, PropKind};
+pub use clip::Clip;
+pub use gait::{RUN_SPEED, Stance, WALK_SPEED, cadence};
+pub use held::{Collide, Grip, HANDLE_LENGTH, Hand, PhysicalProp, Physics, PropKind, PropSetting};
+pub use lash::{Holding, LashSource};
+pub use library::{Definition, DefinitionId, Library, MAX_BLEND_MEMBERS, Mix, Playable};
+pub use performance::{Action, Aims, Easing, Fade, Layer, Performance, Target};
+pub use playing::{EventCursors, Moment, Playhead, Playing};
+pub use poser::{Actor, Body, Poser, PropPlace, Stage};
+pub use skeleton::{
+    CapsuleSpec, Joint, JointMask, JointSpec, Limb, MAX_CAPSULES, MAX_JOINTS, Skeleton, SkeletonError, SkeletonSpec,
+    is_plain_name,
+};
+pub use sweep::{Contact, sweep};
+pub use transform::{Transform, turn_from_degrees};

@@ -1,0 +1,155 @@
+//! An animation laid out for sampling against one skeleton.
+
+use glam::DVec3;
+
+use crate::key_lash::KeyLashes;
+use crate::track::Track;
+use crate::{Animation, Blend, PhysicalProp, PropSetting, Skeleton, TimedEvent};
+
+/// One curve between two keys: `c[0] + c[1]·u + c[2]·u² + c[3]·u³`. All three blends are cubics.
+type Cubic = [DVec3; 4];
+
+/// What a curve moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Channel {
+    Joint(usize),
+    /// The curve's z is the hips' rise.
+    Lift,
+}
+
+/// An [`Animation`] ready to sample. Sampling allocates nothing.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    length: f64,
+    times: Vec<f64>,
+    channels: Vec<Channel>,
+    /// Span by span, one for each channel, so that a sample reads one run of memory.
+    once: Vec<Cubic>,
+    /// The same for a loop, whose spline has other slopes at its ends. Empty when nothing differs.
+    looping: Vec<Cubic>,
+    blend: Blend,
+    prop_keys: Vec<(PropSetting, Vec<(f64, f64)>)>,
+    pub(crate) track: Option<Track>,
+    pub(crate) key_lashes: KeyLashes,
+    events: Vec<TimedEvent>,
+}
+
+impl Clip {
+    /// Lays out a valid animation. Joints that the skeleton lacks are left out.
+    pub fn new(animation: &Animation, skeleton: &Skeleton) -> Self {
+        let keys = &animation.keys;
+        let times: Vec<f64> = keys.iter().map(|key| key.time).collect();
+        let mut curves: Vec<(Channel, Vec<DVec3>)> = Vec::new();
+        let mut prop_keys: Vec<(PropSetting, Vec<(f64, f64)>)> = Vec::new();
+        for (index, key) in keys.iter().enumerate() {
+            let joints = key.pose.iter().filter_map(|(name, turn)| Some((Channel::Joint(skeleton.find(name)?), *turn)));
+            for (channel, value) in joints.chain(key.lift.map(|lift| (Channel::Lift, [0.0, 0.0, lift]))) {
+                entry(&mut curves, channel, || vec![DVec3::ZERO; keys.len()])[index] = value.into();
+            }
+            for &(setting, value) in &key.prop {
+                entry(&mut prop_keys, setting, Vec::new).push((key.time, value));
+            }
+        }
+        let cubics = |looped| {
+            let spans = 0..times.len().saturating_sub(1).max(1);
+            let of_span = |span| curves.iter().map(move |(_, values)| (span, values));
+            spans.flat_map(of_span).map(|(span, values)| cubic(&times, values, span, animation.blend, looped)).collect()
+        };
+        let (once, looping) = (cubics(false), if animation.blend == Blend::Spline { cubics(true) } else { Vec::new() });
+        Self {
+            length: animation.length(),
+            channels: curves.iter().map(|(channel, _)| *channel).collect(),
+            times,
+            once,
+            looping,
+            blend: animation.blend,
+            prop_keys,
+            track: animation.lash_track.as_ref().map(Track::new),
+            key_lashes: KeyLashes::new(animation),
+            events: animation.events.clone(),
+        }
+    }
+
+    /// In seconds; 0 is a held pose.
+    pub fn length(&self) -> f64 {
+        self.length
+    }
+
+    /// Its effects and sounds.
+    pub fn events(&self) -> &[TimedEvent] {
+        &self.events
+    }
+
+    /// Each channel's value at a time within the clip.
+    pub(crate) fn sample(&self, time: f64, looped: bool) -> impl Iterator<Item = (Channel, DVec3)> {
+        let (span, u) = match self.times.len() {
+            0 | 1 => (0, 0.0),
+            count => {
+                let span = self.times[1..count - 1].partition_point(|&start| start <= time);
+                (span, ((time - self.times[span]) / (self.times[span + 1] - self.times[span])).clamp(0.0, 1.0))
+            }
+        };
+        let cubics = if looped && !self.looping.is_empty() { &self.looping } else { &self.once };
+        let values =
+            cubics[span * self.channels.len()..].iter().map(move |c| ((c[3] * u + c[2]) * u + c[1]) * u + c[0]);
+        self.channels.iter().copied().zip(values)
+    }
+
+    /// Moves the prop's settings toward their keyed values, by `weight`.
+    pub(crate) fn key_prop(&self, time: f64, weight: f64, prop: &mut PhysicalProp) {
+        for (setting, keys) in &self.prop_keys {
+            let Some(index) = keys.partition_point(|&(start, _)| start <= time).checked_sub(1) else { continue };
+            let (start, from) = keys[index];
+            if setting.is_discrete() {
+                if weight >= 0.5 {
+                    prop.set(*setting, from);
+                }
+                continue;
+            }
+            let keyed = keys
+                .get(index + 1)
+                .map_or(from, |&(end, to)| from + (to - from) * self.blend.prop_share((time - start) / (end - start)));
+            prop.set(*setting, prop.get(*setting) * (1.0 - weight) + keyed * weight);
+        }
+    }
+}
+
+impl Blend {
+    /// How far prop keys and key lashes have blended at `u`. They never overshoot, so a spline counts as smooth.
+    pub(crate) fn prop_share(self, u: f64) -> f64 {
+        if self == Self::Linear { u } else { smoothstep(u) }
+    }
+}
+
+pub(crate) fn smoothstep(u: f64) -> f64 {
+    let u = u.clamp(0.0, 1.0);
+    u * u * (3.0 - 2.0 * u)
+}
+
+fn entry<K: PartialEq, V>(list: &mut Vec<(K, V)>, key: K, make: impl FnOnce() -> V) -> &mut V {
+    let index = list.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
+        list.push((key, make()));
+        list.len() - 1
+    });
+    &mut list[index].1
+}
+
+fn cubic(times: &[f64], values: &[DVec3], span: usize, blend: Blend, looped: bool) -> Cubic {
+    let from = values[span];
+    let Some(&to) = values.get(span + 1) else { return [from, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO] };
+    let (last, duration) = (times.len() - 1, times[span + 1] - times[span]);
+    // The ratio of times is at most 1, so keys that are very close together can't overflow a slope.
+    let tangent = |key: usize| match blend {
+        Blend::Linear => to - from,
+        Blend::Smooth => DVec3::ZERO,
+        Blend::Spline if key > 0 && key < last => {
+            (values[key + 1] - values[key - 1]) * (duration / (times[key + 1] - times[key - 1]))
+        }
+        Blend::Spline if looped => {
+            (values[1] - values[last - 1]) * (duration / (times[1] + (times[last] - times[last - 1])))
+        }
+        Blend::Spline => DVec3::ZERO,
+    };
+    let (leave, arrive, rise) = (tangent(span), tangent(span + 1), to - from);
+    [from, leave, rise * 3.0 - leave * 2.0 - arrive, leave + arrive - rise * 2.0]
+}

@@ -1,0 +1,129 @@
+//! A body's own motion: idle, walk and run, blended by speed and in phase with each other.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+
+use crate::{Animation, Clip, Key, Skeleton, Transform};
+
+/// The speed in m/s at which a body is fully walking.
+pub const WALK_SPEED: f64 = 1.4;
+/// The speed in m/s at which a body is fully running.
+pub const RUN_SPEED: f64 = 4.5;
+
+/// Where a body stands and how it is moving.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stance {
+    /// On the floor between the feet.
+    pub position: DVec3,
+    /// Degrees about +z; 0 faces +y.
+    pub heading: f64,
+    /// Along the floor, in m/s.
+    pub speed: f64,
+    /// The share of a full stride (two steps) that it is at, 0–1.
+    pub stride: f64,
+}
+
+impl Stance {
+    /// The body's frame in the world.
+    pub fn frame(&self) -> Transform {
+        Transform { position: self.position, rotation: DQuat::from_rotation_z(self.heading.to_radians()) }
+    }
+}
+
+/// Strides a second at a speed in m/s. A walk covers 1.45 m in a stride and a run 3.2 m.
+pub fn cadence(speed: f64) -> f64 {
+    let (walk, run) = (WALK_SPEED / 1.45, RUN_SPEED / 3.2);
+    // A slow walk takes shorter steps as well as fewer.
+    walk * (speed / WALK_SPEED).clamp(0.0, 1.0).sqrt() + (run - walk) * run_share(speed)
+}
+
+fn run_share(speed: f64) -> f64 {
+    ((speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0)
+}
+
+/// How far a gait swings each part, in degrees, and how the hips ride, in metres.
+struct Swing {
+    thigh: f64,
+    thigh_forward: f64,
+    knee_swing: f64,
+    knee_stance: f64,
+    arm: f64,
+    elbow: f64,
+    lean: f64,
+    twist: f64,
+    lift_feet_together: f64,
+    lift_feet_apart: f64,
+}
+
+const WALK: Swing = Swing {
+    thigh: 24.0,
+    thigh_forward: 5.0,
+    knee_swing: 52.0,
+    knee_stance: 8.0,
+    arm: 16.0,
+    elbow: 18.0,
+    lean: 2.0,
+    twist: 5.0,
+    lift_feet_together: 0.0,
+    lift_feet_apart: -0.05,
+};
+const RUN: Swing = Swing {
+    thigh: 38.0,
+    thigh_forward: 16.0,
+    knee_swing: 78.0,
+    knee_stance: 26.0,
+    arm: 38.0,
+    elbow: 80.0,
+    lean: 9.0,
+    twist: 10.0,
+    lift_feet_together: -0.02,
+    lift_feet_apart: 0.02,
+};
+
+impl Swing {
+    /// One stride, a second long.
+    fn animation(&self) -> Animation {
+        const KEYS: u8 = 12;
+        Animation::new((0..=KEYS).map(|index| self.key(f64::from(index) / f64::from(KEYS))).collect())
+    }
+
+    fn key(&self, time: f64) -> Key {
+        let (sin, cos) = (time * TAU).sin_cos();
+        let mut pose = vec![("Spine".to_owned(), [-self.lean, 0.0, -self.twist * sin])];
+        for (side, lead) in [("Right", 1.0), ("Left", -1.0)] {
+            let thigh = self.thigh_forward + self.thigh * sin * lead;
+            // The knee folds while the leg swings forward.
+            let knee = self.knee_stance + self.knee_swing * (cos * lead).max(0.0).powi(2);
+            let turns = [
+                ("UpLeg", [thigh, 0.0, 0.0]),
+                ("Leg", [-knee, 0.0, 0.0]),
+                ("Foot", [(knee - thigh) * 0.6, 0.0, 0.0]),
+                ("Arm", [-self.arm * sin * lead, 0.0, 0.0]),
+                ("ForeArm", [0.0, 0.0, self.elbow]),
+            ];
+            pose.extend(turns.map(|(joint, turn)| (format!("{side}{joint}"), turn)));
+        }
+        let lift = self.lift_feet_together * cos * cos + self.lift_feet_apart * sin * sin;
+        Key { time, pose, lift: Some(lift), ..Key::default() }
+    }
+}
+
+/// The walk and the run for one skeleton. Idle is the rest pose.
+#[derive(Clone, Debug)]
+pub(crate) struct Gait {
+    walk: Clip,
+    run: Clip,
+}
+
+impl Gait {
+    pub(crate) fn new(skeleton: &Skeleton) -> Self {
+        Self { walk: Clip::new(&WALK.animation(), skeleton), run: Clip::new(&RUN.animation(), skeleton) }
+    }
+
+    /// The clips that take part at a speed, with their weights. What they leave is idle.
+    pub(crate) fn clips(&self, speed: f64) -> impl Iterator<Item = (&Clip, f64)> {
+        let (moving, run) = ((speed / WALK_SPEED).clamp(0.0, 1.0), run_share(speed));
+        [(&self.walk, moving - run), (&self.run, run)].into_iter().filter(|&(_, weight)| weight > 0.0)
+    }
+}

@@ -1,0 +1,241 @@
+//! From a body's state and the time to its joints, handle and lash. The server and every client run this.
+
+use glam::DVec3;
+
+use crate::gait::Gait;
+use crate::ik::Chains;
+use crate::mixer::{Mixer, Reach};
+use crate::{
+    Capsule, Hand, Holding, JointMask, Library, Performance, PhysicalProp, Skeleton, Stance, Target, Transform,
+};
+
+/// A layer gives the lash once it has half the weight.
+const LEADING_WEIGHT: f64 = 50.0;
+
+/// Where a prop is, for IK to follow.
+#[derive(Clone, Copy, Debug)]
+pub enum PropPlace {
+    /// In the world.
+    Free(DVec3),
+    /// On a player's joint.
+    Attached {
+        /// The player's id.
+        holder: u64,
+        /// The joint's index.
+        joint: usize,
+        /// In the joint's frame.
+        offset: DVec3,
+    },
+}
+
+/// The rest of the world, as far as a pose depends on it. `()` is an empty one.
+pub trait Stage {
+    /// A player's stance and performance.
+    fn player(&self, id: u64) -> Option<(Stance, &Performance)>;
+    /// A prop's place.
+    fn prop(&self, id: u64) -> Option<PropPlace>;
+}
+
+impl Stage for () {
+    fn player(&self, _: u64) -> Option<(Stance, &Performance)> {
+        None
+    }
+
+    fn prop(&self, _: u64) -> Option<PropPlace> {
+        None
+    }
+}
+
+/// One body to pose.
+#[derive(Clone, Copy, Debug)]
+pub struct Actor<'a> {
+    /// Its id on the [`Stage`].
+    pub id: u64,
+    /// Where it stands.
+    pub stance: Stance,
+    /// What it holds and plays.
+    pub performance: &'a Performance,
+}
+
+/// A posed body. The caller keeps it, so that posing reuses its buffers.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    /// In the world, in the skeleton's order.
+    pub joints: Vec<Transform>,
+    /// Its physical prop.
+    pub holding: Option<Holding>,
+    /// World points from the handle's tip. Where physics moves the lash, this is the shape that it is pulled
+    /// toward, or empty.
+    pub lash: Vec<DVec3>,
+}
+
+impl Body {
+    /// Its capsules, in the order of the skeleton's limbs.
+    pub fn capsules<'a>(&'a self, skeleton: &'a Skeleton) -> impl Iterator<Item = Capsule> + 'a {
+        let at = |joint: usize| self.joints[joint].position;
+        skeleton.limbs().iter().map(move |limb| Capsule { from: at(limb.from), to: at(limb.to), radius: limb.radius })
+    }
+}
+
+/// Poses bodies of one skeleton. Once its buffers have grown it allocates nothing.
+#[derive(Clone, Debug)]
+pub struct Poser {
+    skeleton: Skeleton,
+    gait: Gait,
+    chains: Chains,
+    upper_body: JointMask,
+    hips: usize,
+    mixer: Mixer,
+    other_joints: Vec<Transform>,
+}
+
+impl Poser {
+    /// A poser for this skeleton.
+    pub fn new(skeleton: Skeleton) -> Self {
+        Self {
+            gait: Gait::new(&skeleton),
+            chains: Chains::new(&skeleton),
+            upper_body: skeleton.subtrees(["Spine"]),
+            hips: skeleton.find("Hips").unwrap_or(0),
+            mixer: Mixer::default(),
+            other_joints: Vec::new(),
+            skeleton,
+        }
+    }
+
+    /// The skeleton that it poses.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// Poses `actor` at the server time `now`.
+    pub fn pose(&mut self, actor: Actor, library: &Library, stage: &impl Stage, now: f64, body: &mut Body) {
+        let Actor { stance, performance, .. } = actor;
+        self.animate(&stance, performance, library, now, &mut body.joints);
+        let held = performance.held.map(|prop| keyed_prop(prop, performance, library, now));
+        let (aims, facing) = (&performance.aims, stance.frame().rotation);
+        let locate = |poser: &mut Self, target: Option<Target>, head, joints: &[Transform]| {
+            poser.locate(target?, head, (actor.id, joints), library, stage, now)
+        };
+        if let Some(point) = locate(self, aims.aim, false, &body.joints) {
+            self.chains.aim(&mut body.joints, facing, held.map_or(Hand::Right, |prop| prop.hand), point);
+        }
+        if let Some(point) = locate(self, aims.look, true, &body.joints) {
+            self.chains.look(&self.skeleton, &mut body.joints, point);
+        }
+        for hand in [Hand::Right, Hand::Left] {
+            if let Some(point) = locate(self, aims.reach[hand as usize], false, &body.joints) {
+                self.chains.reach(&self.skeleton, &mut body.joints, hand, point);
+            }
+        }
+        body.lash.clear();
+        body.holding = held.map(|prop| {
+            let slot = self.skeleton.slot(prop.hand);
+            let layers = performance.layers.iter().filter(|layer| {
+                layer.weight.value(now) >= LEADING_WEIGHT && layer.mask.is_none_or(|mask| mask.contains(slot))
+            });
+            let action = performance.action(now).map(|action| &action.playing);
+            let playing = performance.pose.iter().chain(layers.map(|layer| &layer.playing)).chain(action);
+            let moments = playing.filter_map(|playing| playing.moment(library, now));
+            Holding::new(prop, &body.joints[slot], facing, moments, &mut body.lash)
+        });
+    }
+
+    /// Everything but IK.
+    fn animate(
+        &mut self,
+        stance: &Stance,
+        plays: &Performance,
+        library: &Library,
+        now: f64,
+        joints: &mut Vec<Transform>,
+    ) {
+        let mixer = &mut self.mixer;
+        mixer.reset(self.skeleton.joints().len());
+        let gait = self.gait.clips(stance.speed).map(|(clip, share)| (clip, stance.stride * clip.length(), share));
+        mixer.claim(gait, true, 1.0, Reach::ALL);
+        mixer.settle();
+
+        for action in plays.actions.iter().rev() {
+            let weight = action.weight(now);
+            if let Some(moment) = (weight > 0.0).then(|| action.playing.moment(library, now)).flatten() {
+                let upper_body = Reach { joints: Some(&self.upper_body), lift: false };
+                mixer.claim_moment(&moment, weight, if action.upper_body { upper_body } else { Reach::ALL });
+            }
+        }
+        mixer.settle();
+
+        for additive in [false, true] {
+            for layer in plays.layers.iter().filter(|layer| layer.additive == additive) {
+                let weight = layer.weight.value(now) / 100.0;
+                let Some(moment) = (weight > 0.0).then(|| layer.playing.moment(library, now)).flatten() else {
+                    continue;
+                };
+                let reach =
+                    Reach { joints: layer.mask.as_ref(), lift: layer.mask.is_none_or(|mask| mask.contains(self.hips)) };
+                if additive { mixer.add(&moment, weight, reach) } else { mixer.claim_moment(&moment, weight, reach) }
+            }
+            mixer.settle();
+        }
+
+        if let Some(moment) = plays.pose.and_then(|pose| pose.moment(library, now)) {
+            mixer.add(&moment, 1.0, Reach::ALL);
+        }
+
+        let frame = stance.frame();
+        joints.clear();
+        for (index, (joint, turn)) in self.skeleton.joints().iter().zip(&mixer.turns).enumerate() {
+            let local = Transform { position: joint.local.position, rotation: *turn * joint.local.rotation };
+            let mut world = joint.parent.map_or(&frame, |parent| &joints[parent]).then(&local);
+            if index == self.hips {
+                world.position.z += mixer.lift;
+            }
+            joints.push(world);
+        }
+    }
+
+    /// Others are taken without their own IK, so that two players who reach for each other have one answer.
+    fn locate(
+        &mut self,
+        target: Target,
+        head: bool,
+        (own_id, own_joints): (u64, &[Transform]),
+        library: &Library,
+        stage: &impl Stage,
+        now: f64,
+    ) -> Option<DVec3> {
+        match target {
+            Target::Point(point) => Some(point),
+            Target::Player(id) => {
+                Some(stage.player(id)?.0.position + DVec3::Z * self.chains.height(&self.skeleton, head))
+            }
+            Target::Prop(id) => match stage.prop(id)? {
+                PropPlace::Free(point) => Some(point),
+                PropPlace::Attached { holder, joint, offset } if holder == own_id => {
+                    Some(own_joints.get(joint)?.point(offset))
+                }
+                PropPlace::Attached { holder, joint, offset } => {
+                    let (stance, performance) = stage.player(holder)?;
+                    let mut joints = std::mem::take(&mut self.other_joints);
+                    self.animate(&stance, performance, library, now, &mut joints);
+                    self.other_joints = joints;
+                    Some(self.other_joints.get(joint)?.point(offset))
+                }
+            },
+        }
+    }
+}
+
+/// Applies prop keys in the order of the pose, so that the pose animation has the last word.
+fn keyed_prop(mut prop: PhysicalProp, performance: &Performance, library: &Library, now: f64) -> PhysicalProp {
+    let actions = performance.actions.iter().map(|action| (&action.playing, action.weight(now)));
+    let layers = performance.layers.iter().rev().map(|layer| (&layer.playing, layer.weight.value(now) / 100.0));
+    let weighted = actions.chain(layers).chain(performance.pose.iter().map(|pose| (pose, 1.0)));
+    for (playing, weight) in weighted.filter(|&(_, weight)| weight > 0.0) {
+        if let Some(moment) = playing.moment(library, now) {
+            let clip = moment.mix.heaviest();
+            clip.key_prop(moment.time_in(clip), weight, &mut prop);
+        }
+    }
+    prop
+}
