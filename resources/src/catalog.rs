@@ -39,7 +39,7 @@ impl Catalog {
                 }
             };
             let names = report.check(member.node.texts(&quoted(&member.key))).unwrap_or_default();
-            list.extend(names.into_iter().map(|name| name.text));
+            list.extend(names.into_iter().map(|name| name.text.trim().to_owned()));
         }
         if report.has_errors() { Err(report.into_problems()) } else { Ok(catalog) }
     }

@@ -32,8 +32,8 @@ pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Node, Fault> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| explain(&error, text))?;
     match parsed.value {
         Some(value) => Ok(Cursor { text, offset: 0, position: Position::START }.convert(value)),
-        None if dialect == Dialect::Commented => Ok(Node { at: Position::START, value: Value::Object(Vec::new()) }),
-        None => Err(Position::START.fault("the file is empty; it should hold a JSON object, { … }")),
+        // A failed save leaves this, and falling back on the defaults would hide the loss.
+        None => Err(Position::START.fault("the file is empty; it should hold a JSON object, even if only {}")),
     }
 }
 
@@ -79,6 +79,8 @@ fn explain(error: &ParseError, text: &str) -> Fault {
             "replace the curly quotes with straight ones (\")".into()
         }
         _ if rest.starts_with('#') => "# doesn't start a comment in JSON; remove it and the rest of the line".into(),
+        _ if rest.starts_with("```") => "remove the ``` lines that were pasted with the JSON".into(),
+        _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => "write an ordinary number here".into(),
         ParseErrorKind::CommentsNotAllowed => "this file can't have comments; remove this one".into(),
         ParseErrorKind::TrailingCommasNotAllowed => "remove this comma after the last item".into(),
         ParseErrorKind::ExpectedComma => "a comma is missing here".into(),

@@ -32,7 +32,14 @@ fn a_server_needs_no_settings() {
     assert_eq!((s.view_distance, s.script_time_limit, s.script_memory_limit_mib), (150.0, Duration::from_secs(1), 256));
     assert_eq!((&s.name, &s.password, &s.storage, &s.resources, s.replay_arrivals), (&None, &None, &None, &None, true));
     assert_eq!((&folder.catalog, &folder.skeleton), (&None, &None));
-    assert_eq!(from_file("").unwrap(), folder.settings);
+    assert_eq!(from_file("{}").unwrap(), folder.settings);
+}
+
+#[test]
+fn a_file_emptied_by_a_failed_save_is_not_taken_for_the_defaults() {
+    for file in ["server.json", "catalog.json"] {
+        only(&refusal(Site::server().file(file, "\r\n").open(&[])), Severity::Error, "empty");
+    }
 }
 
 #[test]
@@ -96,6 +103,8 @@ fn a_wrong_setting_stops_the_start_with_its_name_line_and_fix() {
         (r#""resources": ["a", 2]"#, 20, r#"each item of "resources" must be text"#),
         (r#""port": 1, "port": 2"#, 12, "already given on line 2"),
         (r#""storage": "mysql://x""#, 12, "postgres://"),
+        (r#""port": NaN"#, 9, "ordinary number"),
+        ("```", 1, "pasted"),
         (r#"name: "x""#, 1, "double quotes"),
         (r#""name": “x”"#, 9, "curly quotes"),
     ] {
@@ -144,7 +153,7 @@ fn a_bad_override_is_a_wrong_call_even_when_the_folder_is_bad_too() {
 fn the_catalog_is_read_and_its_mistakes_are_placed() {
     let open = |text| Site::server().file("catalog.json", text).open(&[]);
     let expected = Catalog { models: vec!["m".into()], effects: vec![], clips: vec!["c".into()] };
-    assert_eq!(open(r#"{ "models": ["m"], "clips": ["c"] }"#).unwrap().catalog, Some(expected));
+    assert_eq!(open(r#"{ "models": ["m"], "clips": [" c "] }"#).unwrap().catalog, Some(expected));
     assert_eq!(only(&refusal(open("{\n\"model\": [] }")), Severity::Error, r#"mean "models"?"#).line, Some(2));
     assert_eq!(only(&refusal(open("{\"clips\": [\n\"a\",\n7] }")), Severity::Error, "must be text").line, Some(3));
 }
