@@ -125,7 +125,7 @@ impl Fade {
     /// The weight at `now`, 0–100.
     pub fn value(&self, now: f64) -> f64 {
         let share = self.easing.share(now - self.start, self.duration);
-        self.from * (1.0 - share) + self.to * share
+        (self.from * (1.0 - share) + self.to * share).clamp(0.0, 100.0)
     }
 }
 

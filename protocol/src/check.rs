@@ -1,0 +1,150 @@
+//! Checks on decoded messages, so that neither side has to trust the other.
+
+use glam::{DVec2, DVec3};
+use whipcord_motion::{Action, Aims, Definition, Layer, PhysicalProp, Playing, Target};
+
+use crate::ranges::{self, Range};
+use crate::read::{self, Reader};
+use crate::value::is_control;
+use crate::{ClientMessage, Hello, PartKey, PlayerPart, PropState, ServerMessage, Value, WireError};
+
+/// The most that a player's `actions` may hold: the one that plays, and those still fading out.
+pub const MAX_ACTIONS: usize = 4;
+/// The most that a player's `layers` may hold: those that play, and as many still fading out.
+pub const MAX_LAYERS_SHOWN: usize = 2 * ranges::MAX_LAYERS;
+
+const TIME: Range = Range::new(-1e12, 1e12);
+
+fn require(holds: bool, what: &str) -> Result<(), WireError> {
+    if holds { Ok(()) } else { Err(WireError::Malformed(format!("{what} is out of range"))) }
+}
+
+impl Hello {
+    /// Why a server would refuse it, if it would.
+    pub fn problem(&self) -> Option<String> {
+        let (nickname, allowed) = (&self.nickname, ranges::NICKNAME_CHARACTERS);
+        if !allowed.contains(&nickname.chars().count()) || nickname.trim().is_empty() || nickname.contains(is_control) {
+            let (least, most) = allowed.into_inner();
+            return Some(format!("a nickname must be {least} to {most} characters, with no control characters"));
+        }
+        let too_long = self.join_token.as_ref().is_some_and(|token| token.len() > ranges::JOIN_TOKEN_BYTES);
+        too_long.then(|| format!("a join token must be at most {} bytes", ranges::JOIN_TOKEN_BYTES))
+    }
+}
+
+impl ClientMessage {
+    /// Whether it is within the limits. A [`Hello`] has its own [`problem`](Hello::problem).
+    pub fn check(&self) -> Result<(), WireError> {
+        match self {
+            Self::Hello(_) | Self::Loaded => Ok(()),
+            Self::Rest(_, movement) => require(movement.is_possible(), "a movement"),
+            Self::Chat(text) => require(text.len() <= ranges::CHAT_BYTES, "a chat line's length"),
+            Self::Event(name, payload) => event(name, payload),
+        }
+    }
+}
+
+impl ServerMessage {
+    /// Whether it holds only what a script could have made, for a skeleton of this many joints.
+    pub fn check(&self, joints: usize) -> Result<(), WireError> {
+        match self {
+            Self::Welcome(welcome) => require((1..=1000).contains(&welcome.send_rate), "the send rate"),
+            Self::Time(time) => require(TIME.contains(*time), "a time"),
+            Self::Define(_, definition) => require(is_definition(definition), "an animation"),
+            Self::Player(_, player) => {
+                let values = player.values.keys().cloned().map(PartKey::Value);
+                let mut keys = [PartKey::Placement].into_iter().chain(PartKey::PERFORMANCE).chain(values);
+                let parts = player.values.len() <= ranges::STATE_KEYS && keys.all(|key| is_part(&player.part(&key)));
+                require(
+                    parts && Hello { nickname: player.nickname.clone(), join_token: None }.problem().is_none(),
+                    "a player",
+                )
+            }
+            Self::Update(_, part) => require(is_part(part), "a player"),
+            Self::Prop(_, prop) => require(is_prop(prop, joints), "a prop"),
+            Self::Event(name, payload) => event(name, payload),
+            Self::Chat(line) => {
+                require(line.text.len().max(line.author.len()) <= ranges::CHAT_BYTES, "a chat line's length")
+            }
+            Self::Resources(..) | Self::Forget(_) | Self::Remove(_) | Self::Ready | Self::Close(_) => Ok(()),
+        }
+    }
+}
+
+fn event(name: &str, payload: &str) -> Result<(), WireError> {
+    require((1..=ranges::NAME_BYTES).contains(&name.len()), "an event's name")?;
+    require(payload.len() <= ranges::PAYLOAD_BYTES && Value::from_json_text(payload).is_ok(), "an event's payload")
+}
+
+/// Goes by way of the getter's form, so that the rules stand in one place.
+fn is_definition(definition: &Definition) -> bool {
+    ranges::BLEND_MEMBERS.contains(&definition.members.len())
+        && definition.members.iter().all(|(animation, at)| {
+            is_blend_place(*at) && read::animation(&Reader::new("", &read::animation_value(animation), 0)).is_ok()
+        })
+}
+
+fn is_held(prop: &PhysicalProp) -> bool {
+    read::physical_prop(&Reader::new("", &read::physical_prop_value(prop), 0)).is_ok()
+}
+
+fn is_part(part: &PlayerPart) -> bool {
+    match part {
+        PlayerPart::Placement(placement) => placement.movement.is_possible(),
+        PlayerPart::Held(held) => held.iter().all(is_held),
+        PlayerPart::Actions(actions) => actions.len() <= MAX_ACTIONS && actions.iter().all(is_action),
+        PlayerPart::Layers(layers) => layers.len() <= MAX_LAYERS_SHOWN && layers.iter().all(is_layer),
+        PlayerPart::Pose(pose) => pose.iter().all(is_playing),
+        PlayerPart::Aims(Aims { look, aim, reach }) => {
+            [look, aim].into_iter().chain(reach).all(|target| match target {
+                Some(Target::Point(point)) => is_within(*point, ranges::COORDINATE),
+                _ => true,
+            })
+        }
+        PlayerPart::Value(key, value) => {
+            key.len() <= ranges::STATE_KEY_BYTES
+                && value
+                    .iter()
+                    .all(|json| json.len() <= ranges::STATE_VALUE_BYTES && Value::from_json_text(json).is_ok())
+        }
+    }
+}
+
+fn is_playing(playing: &Playing) -> bool {
+    let head = playing.head;
+    // A layer that keeps in step with a much shorter one runs faster than a script could ask for.
+    TIME.contains(head.start)
+        && head.offset.abs() < 1e100
+        && head.speed.abs() < 1e100
+        && is_blend_place(playing.blend_at)
+}
+
+fn is_action(action: &Action) -> bool {
+    is_playing(&action.playing)
+        && TIME.contains(action.began)
+        && action.ends.is_none_or(f64::is_finite)
+        && [action.fade_in, action.fade_out].into_iter().all(|fade| ranges::FADE_SECONDS.contains(fade))
+}
+
+fn is_layer(layer: &Layer) -> bool {
+    let fade = layer.weight;
+    is_playing(&layer.playing)
+        && [fade.start, fade.duration].into_iter().chain(layer.stopped).all(|time| TIME.contains(time))
+        && [fade.from, fade.to].into_iter().all(|weight| ranges::WEIGHT.contains(weight))
+}
+
+fn is_prop(prop: &PropState, joints: usize) -> bool {
+    read::model(&Reader::new("", &prop.model.as_str().into(), 0)).is_ok()
+        && is_within(prop.position, ranges::COORDINATE)
+        && is_within(prop.scale, ranges::SCALE)
+        && prop.rotation.is_normalized()
+        && prop.attachment.is_none_or(|attachment| usize::from(attachment.joint) < joints)
+}
+
+fn is_blend_place(at: DVec2) -> bool {
+    is_within(at.extend(0.0), ranges::BLEND_COORDINATE)
+}
+
+fn is_within(vector: DVec3, range: Range) -> bool {
+    vector.to_array().into_iter().all(|part| range.contains(part))
+}

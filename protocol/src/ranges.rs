@@ -1,0 +1,127 @@
+//! The one table of what each number and each list may be.
+#![allow(missing_docs, reason = "each constant is named for its field")]
+
+use std::fmt;
+
+use whipcord_motion::PropSetting;
+
+use crate::number_text;
+
+/// The numbers from `min` to `max`, both included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub min: f64,
+    pub max: f64,
+    /// Whether fractions are refused.
+    pub whole: bool,
+}
+
+impl Range {
+    pub const fn new(min: f64, max: f64) -> Self {
+        Self { min, max, whole: false }
+    }
+
+    pub const fn whole(min: f64, max: f64) -> Self {
+        Self { min, max, whole: true }
+    }
+
+    const fn within(limit: f64) -> Self {
+        Self::new(-limit, limit)
+    }
+
+    /// False for NaN.
+    pub fn contains(&self, number: f64) -> bool {
+        (self.min..=self.max).contains(&number) && (!self.whole || number.fract() == 0.0)
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.whole { "whole number" } else { "number" };
+        match (self.min, self.max) {
+            (f64::MIN, f64::MAX) => write!(f, "a finite {kind}"),
+            (min, max) => write!(f, "a {kind} from {} to {}", number_text(min), number_text(max)),
+        }
+    }
+}
+
+/// How many items a list may have.
+pub type Count = std::ops::RangeInclusive<usize>;
+
+pub const FINITE: Range = Range::within(f64::MAX);
+pub const UNIT: Range = Range::new(0.0, 1.0);
+pub const BYTE: Range = Range::new(0.0, 255.0);
+
+pub const SEGMENTS: Range = Range::whole(2.0, 64.0);
+pub const PROP_LENGTH: Range = Range::new(0.2, 20.0);
+/// The settings of `grip`.
+pub const GRIP: &[(&str, PropSetting, Range)] =
+    &[("pitch", PropSetting::Pitch, Range::new(0.0, 180.0)), ("twist", PropSetting::Twist, Range::within(180.0))];
+/// The settings of `physics`.
+pub const PHYSICS: &[(&str, PropSetting, Range)] = &[
+    ("gravity", PropSetting::Gravity, Range::new(0.0, 30.0)),
+    ("damping", PropSetting::Damping, Range::new(0.0, 5.0)),
+    ("mass", PropSetting::Mass, Range::new(0.05, 10.0)),
+    ("air", PropSetting::Air, Range::new(0.0, 2.0)),
+    ("bend", PropSetting::Bend, Range::new(0.0, 90.0)),
+    ("stiffness", PropSetting::Stiffness, Range::new(0.0, 500.0)),
+    ("collide", PropSetting::Collide, Range::whole(0.0, 2.0)),
+    ("shape", PropSetting::Shape, UNIT),
+    ("curl", PropSetting::Curl, Range::within(540.0)),
+    ("sway", PropSetting::Sway, Range::within(540.0)),
+    ("friction", PropSetting::Friction, Range::new(0.0, 2.0)),
+    ("thickness", PropSetting::Thickness, Range::new(0.005, 0.2)),
+    ("wind", PropSetting::Wind, Range::new(0.0, 20.0)),
+];
+/// How many of [`PHYSICS`] a getter gives even at their defaults.
+pub const PHYSICS_ALWAYS_SHOWN: usize = 7;
+
+pub const POSE_KEYS: Count = 1..=32;
+pub const DEFINED_KEYS: Count = 1..=64;
+pub const POSE_BYTES: usize = 2000;
+pub const ANIMATION_TIME: Range = Range::new(0.0, 60.0);
+pub const KEY_JOINTS: usize = 32;
+pub const TURN: Range = Range::within(720.0);
+pub const LIFT: Range = Range::within(2.0);
+pub const LASH_POINTS: Count = 1..=32;
+pub const LASH_COORDINATE: Range = Range::within(20.0);
+pub const EVENTS: Count = 0..=32;
+pub const TRACK_RATE: Range = Range::new(1.0, 60.0);
+pub const TRACK_LENGTH: Range = Range::new(0.1, 6.0);
+pub const TRACK_FRAMES: Count = 1..=600;
+pub const TRACK_FRAME_ANGLES: Count = 4..=32;
+pub const TRACK_ANGLE: Range = Range::within(360.0);
+
+/// About 31 years: beyond it a time within a loop would lose its milliseconds.
+pub const START_TIME: Range = Range::new(0.0, 1e9);
+pub const SPEED: Range = Range::new(0.0, 10.0);
+pub const FADE_SECONDS: Range = Range::new(0.0, 10.0);
+pub const LOCK_YAW: Range = Range::new(1.0, 180.0);
+pub const LOCK_PITCH: Range = Range::new(0.0, 89.0);
+pub const ANIMATION_PROPS: Count = 1..=2;
+pub const ATTACH_DISTANCE: f64 = 5.0;
+
+pub const MAX_LAYERS: usize = 16;
+pub const PRIORITY: Range = Range::whole(0.0, 10.0);
+pub const WEIGHT: Range = Range::new(0.0, 100.0);
+pub const LAYER_SPEED: Range = Range::within(10.0);
+pub const LAYER_JOINTS: Count = 1..=32;
+pub const FADE_MS: Range = Range::new(0.0, 3_600_000.0);
+pub const BLEND_MEMBERS: Count = 1..=whipcord_motion::MAX_BLEND_MEMBERS;
+pub const BLEND_COORDINATE: Range = Range::within(1e6);
+
+pub const COORDINATE: Range = Range::within(100_000.0);
+pub const SCALE: Range = Range::new(0.01, 100.0);
+pub const DIMENSION: Range = Range::whole(0.0, u32::MAX as f64);
+pub const RADIUS: Range = Range::new(0.0, 1e9);
+/// For a model, an effect, a sound, a clip, tags, an event's name and a storage key.
+pub const NAME_BYTES: usize = 256;
+
+pub const TIMER_MS: Range = Range::new(0.0, i32::MAX as f64);
+pub const PAYLOAD_BYTES: usize = 32 * 1024;
+pub const CHAT_BYTES: usize = 1024;
+pub const NICKNAME_CHARACTERS: Count = 1..=32;
+pub const JOIN_TOKEN_BYTES: usize = 4096;
+pub const STATE_KEYS: usize = 128;
+pub const STATE_KEY_BYTES: usize = 64;
+pub const STATE_VALUE_BYTES: usize = 4096;

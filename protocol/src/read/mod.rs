@@ -1,0 +1,16 @@
+//! Reads [`Value`]s into types that can only hold valid data, and writes them back for getters.
+
+mod animation;
+mod held;
+mod place;
+mod playback;
+mod reader;
+
+pub use animation::{animation, animation_value, content_bytes, event_value, pose_animation};
+pub use held::{HANDS, physical_prop, physical_prop_value};
+pub use place::{
+    Carried, PROP_PHYSICS, carried, model, model_key, orientation, position, quaternion_value, scale, vector,
+    vector_value,
+};
+pub use playback::{EASINGS, LayerOptions, PlayOptions, animation_props, blend_members, layer_options, play_options};
+pub use reader::{Object, Reader, word_for};

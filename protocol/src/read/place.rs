@@ -1,0 +1,128 @@
+//! Positions, orientations, scales and models.
+
+use glam::{DQuat, DVec3};
+use whipcord_motion::{Hand, turn_from_degrees};
+
+use super::Reader;
+use crate::ranges::{self, Range};
+use crate::{PropPhysics, Result, ScriptError, Value};
+
+/// What a world prop's `physics` may be.
+pub const PROP_PHYSICS: &[(&str, PropPhysics)] =
+    &[("static", PropPhysics::Static), ("rigid", PropPhysics::Rigid), ("none", PropPhysics::None)];
+const SIDES: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// A `Vector3` or a plain `{ x, y, z }`, with each part in the range.
+pub fn vector(reader: &Reader, range: Range) -> Result<DVec3> {
+    if reader.value().fields().is_none() {
+        return Err(reader.wrong_type("a Vector3 or { x, y, z }"));
+    }
+    let fields = reader.object(AXES)?;
+    let part = |axis| fields.field(axis).number(range);
+    Ok(DVec3::new(part("x")?, part("y")?, part("z")?))
+}
+
+/// A place in the world.
+pub fn position(reader: &Reader) -> Result<DVec3> {
+    vector(reader, ranges::COORDINATE)
+}
+
+/// A `Quaternion`, or angles in degrees with missing parts 0.
+pub fn orientation(reader: &Reader) -> Result<DQuat> {
+    let Some(given) = reader.value().fields() else {
+        return Err(reader.wrong_type("a Quaternion, or { x, y, z } in degrees"));
+    };
+    if given.iter().all(|(name, value)| name != "w" || matches!(value, Value::Undefined)) {
+        let fields = reader.object(AXES)?;
+        // Whole turns are dropped first, so that a huge angle keeps its meaning.
+        let angle = |axis| Ok::<_, ScriptError>(fields.number(axis, ranges::FINITE)?.unwrap_or(0.0) % 720.0);
+        return Ok(turn_from_degrees(DVec3::new(angle("x")?, angle("y")?, angle("z")?)));
+    }
+    let fields = reader.object(["w", "x", "y", "z"])?;
+    let part = |name| fields.field(name).number(ranges::FINITE);
+    let rotation = DQuat::from_xyzw(part("x")?, part("y")?, part("z")?, part("w")?);
+    match rotation.length() {
+        length if (length - 1.0).abs() < 1e-12 => Ok(rotation),
+        length if length.is_finite() && length > 1e-12 => Ok(rotation / length),
+        _ => Err(reader.out_of_range("a rotation, whose length is above 0 and finite")),
+    }
+}
+
+/// One number for all three axes, or a vector.
+pub fn scale(reader: &Reader) -> Result<DVec3> {
+    match reader.value().fields() {
+        Some(_) => vector(reader, ranges::SCALE),
+        None => reader.number(ranges::SCALE).map(DVec3::splat),
+    }
+}
+
+/// A relative path or a bare name.
+pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
+    let model = reader.label(ranges::NAME_BYTES)?;
+    if model.contains(':') || model.split(['/', '\\']).any(|part| part.trim().is_empty() || part == "..") {
+        return Err(reader.wrong_type("a relative path or a bare name"));
+    }
+    Ok(model)
+}
+
+/// The form in which models' names are compared: without case, and with either slash.
+pub fn model_key(model: &str) -> String {
+    model.to_lowercase().replace('\\', "/").trim_start_matches("./").to_owned()
+}
+
+/// A model to put on a player.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Carried {
+    /// A relative path or a bare name.
+    pub model: String,
+    /// The hand whose slot it goes on, unless it names a joint.
+    pub hand: Hand,
+    /// The joint that it goes on.
+    pub joint: Option<String>,
+    /// In the joint's frame.
+    pub position: DVec3,
+    /// In the joint's frame.
+    pub rotation: DQuat,
+    /// Along its own axes.
+    pub scale: DVec3,
+}
+
+/// Reads `attachProp`'s options, or one of an animation's `props`.
+pub fn carried(reader: &Reader) -> Result<Carried> {
+    let reader = reader.as_options();
+    let fields = reader.object(["model", "hand", "joint", "position", "rotation", "scale"])?;
+    let model = model(&fields.field("model"))?.to_owned();
+    let (hand, joint) = (fields.word("hand", SIDES)?, fields.optional("joint", Reader::plain_name)?);
+    let offset = |offset: &Reader| match vector(offset, ranges::FINITE)? {
+        position if position.length() <= ranges::ATTACH_DISTANCE => Ok(position),
+        position => Err(ScriptError::range_error(format!(
+            "{} must be at most {} m from the joint, got {} m",
+            offset.path(),
+            ranges::ATTACH_DISTANCE,
+            crate::number_text(position.length())
+        ))),
+    };
+    Ok(Carried {
+        model,
+        hand: hand.unwrap_or_default(),
+        joint: joint.map(String::from),
+        position: fields.optional("position", offset)?.unwrap_or_default(),
+        rotation: fields.optional("rotation", orientation)?.unwrap_or_default(),
+        scale: fields.optional("scale", scale)?.unwrap_or(DVec3::ONE),
+    })
+}
+
+/// A fresh `Vector3`.
+pub fn vector_value(vector: DVec3) -> Value {
+    Value::Instance(
+        "Vector3",
+        AXES.into_iter().zip(vector.to_array()).map(|(name, n)| (name.into(), n.into())).collect(),
+    )
+}
+
+/// A fresh `Quaternion`.
+pub fn quaternion_value(rotation: DQuat) -> Value {
+    let parts = [("w", rotation.w), ("x", rotation.x), ("y", rotation.y), ("z", rotation.z)];
+    Value::Instance("Quaternion", parts.into_iter().map(|(name, n)| (name.into(), n.into())).collect())
+}

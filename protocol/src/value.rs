@@ -1,0 +1,175 @@
+//! Values as they pass between scripts and the API, in no language's terms.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt::Debug;
+use std::rc::Rc;
+
+use crate::ScriptError;
+
+/// An object's fields, in order.
+pub type Fields = Vec<(Cow<'static, str>, Value)>;
+
+/// Something that only the script host understands: a function, a promise, a player.
+pub trait HostValue: Any + Debug {
+    /// What a message calls it: `a function`.
+    fn describe(&self) -> String;
+}
+
+/// A script's value.
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    /// Nothing given.
+    #[default]
+    Undefined,
+    /// JavaScript's `null`; Lua's `nil` or `null`.
+    Null,
+    /// `true` or `false`.
+    Bool(bool),
+    /// Any number.
+    Number(f64),
+    /// Text.
+    String(String),
+    /// A `Uint8Array`, or a Lua string that is not UTF-8.
+    Bytes(Vec<u8>),
+    /// An array, or a Lua sequence.
+    List(Vec<Value>),
+    /// Named fields.
+    Object(Fields),
+    /// Named fields with the name of one of the API's classes, such as `Vector3`.
+    Instance(&'static str, Fields),
+    /// A Lua table that is neither a sequence nor all names. An empty one serves as either.
+    Table(Vec<(Value, Value)>),
+    /// An error object.
+    Error(Box<ScriptError>),
+    /// See [`HostValue`].
+    Host(Rc<dyn HostValue>),
+    /// Anything else, by its description. No call accepts it.
+    Other(String),
+}
+
+impl Value {
+    /// An object of the fields that are not `Undefined`.
+    pub fn object<K: Into<Cow<'static, str>>>(fields: impl IntoIterator<Item = (K, Value)>) -> Self {
+        let given = fields.into_iter().filter(|(_, value)| !matches!(value, Self::Undefined));
+        Self::Object(given.map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// A list of anything that converts.
+    pub fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+
+    /// `Undefined` for `None`, so that [`object`](Self::object) leaves the field out.
+    pub fn optional(value: Option<impl Into<Value>>) -> Self {
+        value.map_or(Self::Undefined, Into::into)
+    }
+
+    /// The host's value, if it is a `T`.
+    pub fn host<T: HostValue>(&self) -> Option<&T> {
+        let Self::Host(value) = self else { return None };
+        (value.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// The fields of anything that has named fields.
+    pub fn fields(&self) -> Option<&[(Cow<'static, str>, Value)]> {
+        match self {
+            Self::Object(fields) | Self::Instance(_, fields) => Some(fields),
+            Self::Table(entries) if entries.is_empty() => Some(&[]),
+            _ => None,
+        }
+    }
+
+    /// The items of anything that is a list.
+    pub fn items(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(items) => Some(items),
+            Self::Table(entries) if entries.is_empty() => Some(&[]),
+            _ => None,
+        }
+    }
+
+    /// A few words for the `got …` of a message, the same in every language.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Undefined => "undefined".into(),
+            Self::Null => "null".into(),
+            Self::Bool(value) => value.to_string(),
+            Self::Number(number) => number_text(*number),
+            Self::String(text) => quote(text),
+            Self::Bytes(_) => "binary data".into(),
+            // Lua can't tell the two apart.
+            _ if self.items().is_some_and(<[_]>::is_empty) || self.fields().is_some_and(<[_]>::is_empty) => {
+                "an empty list or object".into()
+            }
+            Self::List(items) => format!("a list of {}", items.len()),
+            Self::Object(_) => "an object".into(),
+            Self::Instance(class, _) => format!("a {class}"),
+            Self::Table(_) => "a table with gaps or mixed keys".into(),
+            Self::Error(_) => "an error".into(),
+            Self::Host(value) => value.describe(),
+            Self::Other(description) => description.clone(),
+        }
+    }
+}
+
+/// A number as JavaScript writes it.
+pub fn number_text(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        f64::INFINITY => if number > 0.0 { "Infinity" } else { "-Infinity" }.into(),
+        size if size >= 1e21 => format!("{number:e}").replace('e', "e+"),
+        size if size < 1e-6 => format!("{number:e}"),
+        _ => number.to_string(),
+    }
+}
+
+/// Someone's text inside a message: quoted, escaped and cut short.
+pub fn quote(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let shown: String = text.chars().take(SHOWN).collect();
+    format!("'{}{}'", escape_controls(&shown), if shown.len() < text.len() { "…" } else { "" })
+}
+
+/// Text that can't move a terminal's cursor, start a log line of its own or reverse what follows it.
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
+    if !text.contains(|c| is_control(c) && c != '\t') {
+        return text.into();
+    }
+    let escape = |c: char| if is_control(c) && c != '\t' { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escape).collect::<String>().into()
+}
+
+/// Control characters, line separators and the marks that override the direction of text.
+pub fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+macro_rules! value_from {
+    ($($type:ty: $name:ident => $value:expr;)*) => {
+        $(impl From<$type> for Value {
+            fn from($name: $type) -> Self {
+                $value
+            }
+        })*
+    };
+}
+
+value_from! {
+    (): _nothing => Self::Undefined;
+    bool: value => Self::Bool(value);
+    f64: number => Self::Number(number);
+    u32: number => Self::Number(number.into());
+    u64: number => Self::Number(number as f64);
+    usize: number => Self::Number(number as f64);
+    &str: text => Self::String(text.into());
+    String: text => Self::String(text);
+    [f64; 3]: numbers => Self::list(numbers);
+    ScriptError: error => Self::Error(Box::new(error));
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
