@@ -125,7 +125,7 @@ impl Skeleton {
                 let mut parents = waiting.iter().filter_map(|joint| joint.parent.as_ref());
                 return Err(match parents.find(|&name| spec.joints.iter().all(|joint| joint.name != *name)) {
                     Some(name) => SkeletonError::Unknown(name.clone()),
-                    None => SkeletonError::Cycle(stuck.name.clone()),
+                    None => SkeletonError::Cycle(on_cycle(stuck, &waiting).name.clone()),
                 });
             };
             skeleton.push(waiting.remove(next))?;
@@ -204,6 +204,12 @@ impl Skeleton {
     }
 }
 
+/// A joint may only hang from a cycle. Climbing once for every joint is sure to end on it.
+fn on_cycle<'a>(start: &'a JointSpec, joints: &[&'a JointSpec]) -> &'a JointSpec {
+    let parent = |child: &JointSpec| joints.iter().copied().find(|joint| child.parent.as_ref() == Some(&joint.name));
+    joints.iter().fold(start, |joint, _| parent(joint).unwrap_or(joint))
+}
+
 /// A set of a skeleton's joints, by index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JointMask([u64; MAX_JOINTS / 64]);
@@ -214,7 +220,7 @@ impl JointMask {
 
     /// Whether the joint is in the set.
     pub fn contains(&self, joint: usize) -> bool {
-        self.0[joint / 64] >> (joint % 64) & 1 == 1
+        self.0.get(joint / 64).is_some_and(|bits| bits >> (joint % 64) & 1 == 1)
     }
 
     fn insert(&mut self, joint: usize) {
