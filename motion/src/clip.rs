@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::key_lash::KeyLashes;
 use crate::track::Track;
-use crate::{Animation, Blend, PhysicalProp, PropSetting, Skeleton, TimedEvent};
+use crate::{Animation, Blend, PropSetting, Skeleton, TimedEvent};
 
 /// One curve between two keys: `c[0] + c[1]·u + c[2]·u² + c[3]·u³`. All three blends are cubics.
 type Cubic = [DVec3; 4];
@@ -95,22 +95,19 @@ impl Clip {
         self.channels.iter().copied().zip(values)
     }
 
-    /// Moves the prop's settings toward their keyed values, by `weight`.
-    pub(crate) fn key_prop(&self, time: f64, weight: f64, prop: &mut PhysicalProp) {
-        for (setting, keys) in &self.prop_keys {
-            let Some(index) = keys.partition_point(|&(start, _)| start <= time).checked_sub(1) else { continue };
+    /// The prop settings whose first key has been reached, with their values.
+    pub(crate) fn prop_settings(&self, time: f64) -> impl Iterator<Item = (PropSetting, f64)> {
+        self.prop_keys.iter().filter_map(move |(setting, keys)| {
+            let index = keys.partition_point(|&(start, _)| start <= time).checked_sub(1)?;
             let (start, from) = keys[index];
-            if setting.is_discrete() {
-                if weight >= 0.5 {
-                    prop.set(*setting, from);
+            let value = match keys.get(index + 1) {
+                Some(&(end, to)) if !setting.is_discrete() => {
+                    from + (to - from) * self.blend.prop_share((time - start) / (end - start))
                 }
-                continue;
-            }
-            let keyed = keys
-                .get(index + 1)
-                .map_or(from, |&(end, to)| from + (to - from) * self.blend.prop_share((time - start) / (end - start)));
-            prop.set(*setting, prop.get(*setting) * (1.0 - weight) + keyed * weight);
-        }
+                _ => from,
+            };
+            Some((*setting, value))
+        })
     }
 }
 

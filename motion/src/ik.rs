@@ -17,6 +17,8 @@ const NECK: Limits = Limits { yaw: 90.0, pitch: 70.0 };
 const SPINE: Limits = Limits { yaw: 90.0, pitch: 60.0 };
 /// The share of an aim that the spine takes; the arm does the rest.
 const SPINE_SHARE: f64 = 0.5;
+/// How strongly the elbow of a forward reach is drawn down. At this, it points about 30° out from straight down.
+const ELBOW_DROOP: f64 = 1.2;
 
 /// A joint, with everything that turns with it.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +80,7 @@ impl Chains {
     }
 
     /// Turns the spine part of the way, then swings the arm until the hand lies on the line to the target.
-    pub(crate) fn aim(&self, joints: &mut [Transform], body: DQuat, hand: Hand, target: DVec3) {
+    pub(crate) fn aim(&self, skeleton: &Skeleton, joints: &mut [Transform], body: DQuat, hand: Hand, target: DVec3) {
         if let Some(chest) = self.spine.last() {
             let full = body * facing(body.inverse() * (target - joints[chest.joint].position), &SPINE) * body.inverse();
             let each = DQuat::IDENTITY.slerp(full, SPINE_SHARE / self.spine.len() as f64);
@@ -86,9 +88,14 @@ impl Chains {
         }
         let Some(arm) = &self.arms[hand as usize] else { return };
         let shoulder = joints[arm.shoulder.joint].position;
-        let direction = |point: DVec3| (point - shoulder).try_normalize();
+        let chest = parent_turn(skeleton, joints, arm.shoulder.joint);
+        let direction = |point: DVec3| (chest.inverse() * (point - shoulder)).try_normalize();
         if let (Some(from), Some(to)) = (direction(joints[arm.hand].position), direction(target)) {
-            arm.shoulder.turn(joints, DQuat::from_rotation_arc(from, to));
+            // The shortest swing from a hanging arm would spin it under a target overhead. Going by way of straight
+            // ahead moves that spot to behind the back, where the arm lets go.
+            let swing = DQuat::from_rotation_arc(DVec3::Y, to);
+            let swing = DQuat::IDENTITY.slerp(swing, hold_until_behind(to.y.clamp(-1.0, 1.0).acos()));
+            arm.shoulder.turn(joints, chest * swing * DQuat::from_rotation_arc(from, DVec3::Y) * chest.inverse());
         }
     }
 
@@ -139,13 +146,21 @@ fn parent_turn(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQuat
 /// The turn from straight ahead toward a direction. It lets go as the direction passes behind or overhead, where
 /// a plain limit would snap from one side to the other.
 fn facing(direction: DVec3, limits: &Limits) -> DQuat {
+    // A target on the joint itself has no direction but rounding's.
+    if direction.length() < 1e-6 {
+        return DQuat::IDENTITY;
+    }
     let yaw = (-direction.x).atan2(direction.y);
     let pitch = direction.z.atan2(direction.truncate().length());
     let (most_yaw, most_pitch) = (limits.yaw.to_radians(), limits.pitch.to_radians());
-    let hold =
-        smoothstep((PI - yaw.abs()) / (PI / 4.0)) * smoothstep((PI / 2.0 - pitch.abs()) / (PI / 2.0 - most_pitch));
+    let hold = hold_until_behind(yaw.abs()) * smoothstep((PI / 2.0 - pitch.abs()) / (PI / 2.0 - most_pitch));
     DQuat::from_rotation_z(yaw.clamp(-most_yaw, most_yaw) * hold)
         * DQuat::from_rotation_x(pitch.clamp(-most_pitch, most_pitch))
+}
+
+/// 1 up to 135° from straight ahead, easing to 0 straight behind. The angle is in radians.
+fn hold_until_behind(angle: f64) -> f64 {
+    smoothstep((PI - angle) / (PI / 4.0))
 }
 
 /// Where the elbow points, square to the line from shoulder to hand. Any such rule has a singular direction; carrying
@@ -155,7 +170,9 @@ fn elbow_direction(hand: Hand, line: DVec3) -> DVec3 {
     let home = DVec3::new(0.55 * out, 0.55, 0.63).normalize();
     let hanging = DVec3::new(0.1 * out, -1.0, 0.0).normalize();
     let carried = DQuat::from_rotation_arc(home, line) * DQuat::from_rotation_arc(DVec3::NEG_Z, home) * hanging;
-    carried.reject_from_normalized(line).normalize()
+    // Carried alone, the elbow of an arm held in front sticks out sideways.
+    let droop = DVec3::NEG_Z * (ELBOW_DROOP * line.y.max(0.0));
+    (carried + droop).reject_from_normalized(line).normalize()
 }
 
 fn bone_frame(bone: DVec3, hinge: DVec3) -> DQuat {

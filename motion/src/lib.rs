@@ -7,6 +7,7 @@
 mod animation;
 mod capsule;
 mod clip;
+mod events;
 mod gait;
 mod held;
 mod humanoid;
@@ -18,6 +19,7 @@ mod mixer;
 mod performance;
 mod playing;
 mod poser;
+mod prop_mixer;
 pub mod rope;
 mod skeleton;
 mod sweep;
@@ -27,12 +29,13 @@ mod transform;
 pub use animation::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace};
 pub use capsule::Capsule;
 pub use clip::Clip;
+pub use events::EventCursors;
 pub use gait::{RUN_SPEED, Stance, WALK_SPEED, cadence};
 pub use held::{Collide, Grip, HANDLE_LENGTH, Hand, PhysicalProp, Physics, PropKind, PropSetting};
 pub use lash::{Holding, LashSource};
 pub use library::{Definition, DefinitionId, Library, MAX_BLEND_MEMBERS, Mix, Playable};
 pub use performance::{Action, Aims, Easing, Fade, Layer, Performance, Target};
-pub use playing::{EventCursors, Moment, Playhead, Playing};
+pub use playing::{Moment, Playhead, Playing};
 pub use poser::{Actor, Body, Poser, PropPlace, Stage};
 pub use skeleton::{
     CapsuleSpec, Joint, JointMask, JointSpec, Limb, MAX_CAPSULES, MAX_JOINTS, Skeleton, SkeletonError, SkeletonSpec,

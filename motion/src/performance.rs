@@ -27,6 +27,20 @@ impl Performance {
         self.actions.last().filter(|action| action.ends.is_none_or(|ends| ends > now))
     }
 
+    /// The actions, newest first, each with the most that it may take of the pose.
+    pub(crate) fn weighted_actions(&self, now: f64) -> impl Iterator<Item = (&Action, f64)> {
+        self.actions.iter().enumerate().rev().map(move |(index, action)| {
+            let replaced_at = |ends: f64| self.actions.get(index + 1).is_some_and(|next| next.began <= ends);
+            match action.ends {
+                // One replaced while fading in keeps rising, to fill what its own predecessor goes on giving up.
+                Some(ends) if action.began < ends && replaced_at(ends) => {
+                    (action, action.risen(now) * action.left(now))
+                }
+                _ => (action, action.weight(now)),
+            }
+        })
+    }
+
     /// Everything that refers to a definition.
     pub fn playing(&self) -> impl Iterator<Item = &Playing> {
         let actions = self.actions.iter().map(|action| &action.playing);
@@ -36,7 +50,7 @@ impl Performance {
     /// Everything whose events fire, each with the server time that it has run to by `now`.
     pub fn sounding(&self, now: f64) -> impl Iterator<Item = (&Playing, f64)> {
         // A hair past the end, so that rounding can't lose an event on a one-shot's last key.
-        let until = move |ends: Option<f64>| ends.map_or(now, |ends| (ends + 1e-9).min(now + 1e-9));
+        let until = move |ends: Option<f64>| ends.map_or(now, |ends| ends.min(now) + 1e-6);
         let actions = self.actions.iter().map(move |action| (&action.playing, until(action.ends)));
         let layers = self.layers.iter().map(move |layer| (&layer.playing, until(layer.stopped)));
         actions.chain(layers).chain(self.pose.iter().map(move |pose| (pose, now)))
@@ -56,7 +70,7 @@ pub struct Action {
     pub fade_in: f64,
     /// The server time at which it stops or runs out, once that is known.
     pub ends: Option<f64>,
-    /// In seconds, from `ends`.
+    /// In seconds, from `ends`. If it is replaced, this must be its successor's `fade_in`, or the pose dips.
     pub fade_out: f64,
     /// One of the game's own clips, for clients that have it.
     pub clip: Option<String>,
@@ -69,11 +83,16 @@ pub struct Action {
 impl Action {
     /// How much of the pose it decides at `now`, 0–1.
     pub fn weight(&self, now: f64) -> f64 {
-        let risen = |at: f64| Easing::EaseInOut.share(at - self.began, self.fade_in);
-        match self.ends {
-            Some(ends) if ends <= now => risen(ends) * (1.0 - Easing::EaseInOut.share(now - ends, self.fade_out)),
-            _ => risen(now),
-        }
+        self.risen(self.ends.map_or(now, |ends| ends.min(now))) * self.left(now)
+    }
+
+    fn risen(&self, now: f64) -> f64 {
+        Easing::EaseInOut.share(now - self.began, self.fade_in)
+    }
+
+    fn left(&self, now: f64) -> f64 {
+        let ended = self.ends.filter(|&ends| ends <= now);
+        ended.map_or(1.0, |ends| 1.0 - Easing::EaseInOut.share(now - ends, self.fade_out))
     }
 }
 

@@ -1,9 +1,9 @@
-//! Where an animation is at a given server time, and which of its events it has passed.
+//! Where an animation is at a given server time.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Clip, DefinitionId, Library, Mix, TimedEvent};
+use crate::{Clip, DefinitionId, Library, Mix};
 
 /// An animation's time as a function of the server's clock.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +54,11 @@ pub struct Moment<'a> {
 impl Moment<'_> {
     /// The time within one member. Members of a blend space keep to the same share of their cycles.
     pub fn time_in(&self, clip: &Clip) -> f64 {
-        if clip.length() == self.length { self.time } else { self.time / self.length * clip.length() }
+        if clip.length() == self.length || self.length == 0.0 {
+            self.time
+        } else {
+            self.time / self.length * clip.length()
+        }
     }
 }
 
@@ -86,72 +90,10 @@ impl Playing {
         self.blend_at = at;
         let after = length(self);
         if before > 0.0 && after > 0.0 {
-            self.head.offset *= after / before;
+            let cycles = self.head.offset / before;
+            // A cycle of next to no length is run more often than a number can count.
+            let cycles = if cycles.abs() < 1e15 { cycles } else { self.head.offset.rem_euclid(before) / before };
+            self.head.offset = cycles * after;
         }
-    }
-}
-
-/// How far one take's events have been fired.
-#[derive(Clone, Copy, Debug)]
-struct Cursor {
-    take: u32,
-    /// In cycles, which stay continuous through changes of speed and blend.
-    cycles: f64,
-    seen: bool,
-}
-
-/// Fires one body's timed events, each once as the playhead reaches it.
-#[derive(Clone, Debug, Default)]
-pub struct EventCursors(Vec<Cursor>);
-
-impl EventCursors {
-    /// Reports the events passed since the last call, each at most once, with the name of what plays. Each
-    /// [`Playing`] comes with the server time to advance it to. Nothing before `watching_since` is reported.
-    pub fn advance<'a, 'p>(
-        &mut self,
-        playing: impl Iterator<Item = (&'p Playing, f64)>,
-        library: &'a Library,
-        watching_since: f64,
-        mut fire: impl FnMut(&'a str, &'a TimedEvent),
-    ) {
-        for (playing, now) in playing {
-            let Some(moment) = playing.moment(library, now) else { continue };
-            let clip = moment.mix.heaviest();
-            let cycles_at = |time: f64| match playing.head.elapsed(time) / moment.length {
-                _ if moment.length == 0.0 => 0.0,
-                cycles if playing.looped => cycles,
-                cycles => cycles.clamp(0.0, 1.0),
-            };
-            let known = self.0.iter().position(|cursor| cursor.take == playing.take);
-            let starts_in_view = known.is_none() && playing.head.start >= watching_since;
-            let index = known.unwrap_or_else(|| {
-                self.0.push(Cursor { take: playing.take, cycles: cycles_at(watching_since), seen: true });
-                self.0.len() - 1
-            });
-            let (from, mut to) = (self.0[index].cycles, cycles_at(now));
-            // A pause or a change of speed arrives late and moves the playhead back. That is no second pass.
-            if (to - from) * playing.head.speed <= 0.0 {
-                to = from;
-            }
-            self.0[index] = Cursor { take: playing.take, cycles: to, seen: true };
-            for event in clip.events().iter().filter(|event| event.time <= clip.length()) {
-                let share = if clip.length() > 0.0 { event.time / clip.length() } else { 0.0 };
-                let at_start = starts_in_view && share == if playing.looped { from.rem_euclid(1.0) } else { from };
-                if at_start || passes(share, from, to, playing.looped) {
-                    fire(moment.mix.name(), event);
-                }
-            }
-        }
-        self.0.retain_mut(|cursor| std::mem::take(&mut cursor.seen));
-    }
-}
-
-/// Whether a playhead going from `from` (excluded) to `to` (included) meets `share` of a cycle.
-fn passes(share: f64, from: f64, to: f64, looped: bool) -> bool {
-    match (looped, to >= from) {
-        (true, true) => (to - share).floor() > (from - share).floor(),
-        (true, false) => (to - share).ceil() < (from - share).ceil(),
-        (false, true) => from < share && share <= to,
-        (false, false) => to <= share && share < from,
     }
 }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use crate::gait::Gait;
 use crate::ik::Chains;
 use crate::mixer::{Mixer, Reach};
+use crate::prop_mixer::key_prop;
 use crate::{
     Capsule, Hand, Holding, JointMask, Library, Performance, PhysicalProp, Skeleton, Stance, Target, Transform,
 };
@@ -118,7 +119,13 @@ impl Poser {
             poser.locate(target?, head, (actor.id, joints), library, stage, now)
         };
         if let Some(point) = locate(self, aims.aim, false, &body.joints) {
-            self.chains.aim(&mut body.joints, facing, held.map_or(Hand::Right, |prop| prop.hand), point);
+            self.chains.aim(
+                &self.skeleton,
+                &mut body.joints,
+                facing,
+                held.map_or(Hand::Right, |prop| prop.hand),
+                point,
+            );
         }
         if let Some(point) = locate(self, aims.look, true, &body.joints) {
             self.chains.look(&self.skeleton, &mut body.joints, point);
@@ -156,8 +163,7 @@ impl Poser {
         mixer.claim(gait, true, 1.0, Reach::ALL);
         mixer.settle();
 
-        for action in plays.actions.iter().rev() {
-            let weight = action.weight(now);
+        for (action, weight) in plays.weighted_actions(now) {
             if let Some(moment) = (weight > 0.0).then(|| action.playing.moment(library, now)).flatten() {
                 let upper_body = Reach { joints: Some(&self.upper_body), lift: false };
                 mixer.claim_moment(&moment, weight, if action.upper_body { upper_body } else { Reach::ALL });
@@ -228,14 +234,10 @@ impl Poser {
 
 /// Applies prop keys in the order of the pose, so that the pose animation has the last word.
 fn keyed_prop(mut prop: PhysicalProp, performance: &Performance, library: &Library, now: f64) -> PhysicalProp {
-    let actions = performance.actions.iter().map(|action| (&action.playing, action.weight(now)));
-    let layers = performance.layers.iter().rev().map(|layer| (&layer.playing, layer.weight.value(now) / 100.0));
-    let weighted = actions.chain(layers).chain(performance.pose.iter().map(|pose| (pose, 1.0)));
-    for (playing, weight) in weighted.filter(|&(_, weight)| weight > 0.0) {
-        if let Some(moment) = playing.moment(library, now) {
-            let clip = moment.mix.heaviest();
-            clip.key_prop(moment.time_in(clip), weight, &mut prop);
-        }
-    }
+    let actions = performance.weighted_actions(now).map(|(action, weight)| (&action.playing, weight));
+    key_prop(&mut prop, actions, library, now);
+    let layers = performance.layers.iter().map(|layer| (&layer.playing, layer.weight.value(now) / 100.0));
+    key_prop(&mut prop, layers, library, now);
+    key_prop(&mut prop, performance.pose.iter().map(|pose| (pose, 1.0)), library, now);
     prop
 }
