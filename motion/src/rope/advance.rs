@@ -2,31 +2,23 @@
 
 use super::lanes::{Lanes, Vector};
 use super::material::Material;
-use super::state::{Build, Link, Surroundings};
+use super::state::{Link, Surroundings};
 
-/// Moves the rope on by a sub-step.
-pub(super) fn advance<L: Lanes, const BEND_LIMITED: bool>(
-    links: &mut [Link<L>],
-    builds: &[Build<L>],
-    material: &Material<L>,
-    around: &Surroundings<L>,
-) {
+/// The bend limit gives up on a segment that it would put this share of its length under the floor.
+const HOPELESS_DIP: f32 = 0.1;
+
+/// Turns the segments by a sub-step's worth of their velocities.
+pub(super) fn turn<L: Lanes>(links: &mut [Link<L>], material: &Material<L>, around: &Surroundings<L>) {
     let one = L::all(1.0);
-    let (mut near_velocity, mut near_inverse_mass) = (around.anchor_velocity, L::all(0.0));
-    for (link, build) in links.iter_mut().zip(builds) {
-        // Under enough tension a sideways wave crosses a segment within one sub-step, and would zigzag without bound.
-        // Turning such a segment as though it were longer slows the wave to what a sub-step can follow.
-        let load = link.tension.at_least(-link.tension) * (build.inverse_mass + near_inverse_mass) * material.seconds;
-        link.agility = material.seconds / link.length.at_least(load);
+    let mut near_velocity = around.anchor_velocity;
+    for link in links {
         let relative = link.velocity - near_velocity;
-        let turn = (relative - link.direction * relative.dot(link.direction)) * link.agility;
-        let turn_squared = turn.length_squared();
-        let kept = one - turn_squared.at_most(one) * L::all(0.5);
+        let turn = (relative - link.direction * relative.dot(link.direction)) * (material.seconds / link.length);
+        let kept = one - turn.length_squared().at_most(one) * L::all(0.5);
         let turned = link.direction * kept + turn;
         link.direction = turned * (one / turned.length_squared().root());
-        (near_velocity, near_inverse_mass) = (link.velocity, build.inverse_mass);
+        near_velocity = link.velocity;
     }
-    place::<L, BEND_LIMITED>(links, material, around.floor);
 }
 
 /// Works out the points from the directions, first turning those that break a limit. The floor has the last word.
@@ -35,7 +27,10 @@ pub(super) fn place<L: Lanes, const BEND_LIMITED: bool>(links: &mut [Link<L>], m
     let mut near_direction = None;
     for link in links {
         if BEND_LIMITED && let Some(near_direction) = near_direction {
-            link.direction = within_bend(link.direction, near_direction, material);
+            let limited = within_bend(link.direction, near_direction, material);
+            // Aimed into the floor and tilted back out, it would swing the lying rope round at every wobble above it.
+            let least_rise = floor - position.z - link.length * L::all(HOPELESS_DIP);
+            link.direction = Vector::if_below(limited.z * link.length, least_rise, link.direction, limited);
         }
         link.direction = above_floor(link.direction, link.length, floor - position.z);
         position += link.direction * link.length;
@@ -56,6 +51,8 @@ fn within_bend<L: Lanes>(direction: Vector<L>, near: Vector<L>, material: &Mater
         return direction;
     }
     let limited = near * material.bend_cos + aside * (material.bend_sin / sin);
+    // A segment that doubles straight back has no side to open toward.
+    let limited = Vector::if_below(cos, L::all(-0.9999), near, limited);
     Vector::if_below(spare, L::all(0.0), limited * (L::all(1.0) / limited.length()), direction)
 }
 

@@ -1,14 +1,13 @@
 //! Steps a few ropes together, one in each lane.
 
 use super::Rope;
-use super::advance::advance;
 use super::capsules::Obstacles;
-use super::contact::{Clearance, Lane, find_suspects};
+use super::contact::{Clearance, IN_CONTACT, Lane, update_clearances};
 use super::lanes::{Lanes, Packed, Vector};
 use super::material::{Features, Material};
 use super::passage::Passage;
 use super::state::{Build, Goal, Link, Surroundings};
-use super::{bending, forces, tension};
+use super::{advance, bending, forces, overload, tension};
 
 /// A rope's place in a batch.
 #[derive(Debug, Default)]
@@ -27,6 +26,8 @@ pub(super) struct Batch<L> {
     /// A bit for each lane whose rope is still being stepped, and for each that has capsules in reach.
     running: u32,
     near_bodies: u32,
+    /// A bit for each lane that may have a contact.
+    touching: u32,
     material: Material<L>,
     around: Surroundings<L>,
     capsule_speed: L,
@@ -34,8 +35,8 @@ pub(super) struct Batch<L> {
     builds: Vec<Build<L>>,
     goals: Vec<Goal<L>>,
     clearances: Vec<Clearance<L>>,
-    suspects: Vec<u32>,
     tension_rows: Vec<tension::Row<L>>,
+    overload_rows: Vec<overload::Row<L>>,
     bending_rows: Vec<bending::Row<L>>,
 }
 
@@ -62,8 +63,8 @@ impl<L: Lanes> Batch<L> {
         self.builds.resize(segments, Build::default());
         self.goals.resize(segments, Goal::default());
         self.clearances.resize(segments, Clearance::default());
-        self.suspects.resize(segments, 0);
         self.tension_rows.resize(segments, tension::Row::default());
+        self.overload_rows.resize(segments, overload::Row::default());
         self.bending_rows.resize(segments, bending::Row::default());
         (self.running, self.near_bodies) = ((1 << chosen.len()) - 1, 0);
         self.around = Surroundings::default();
@@ -71,6 +72,9 @@ impl<L: Lanes> Batch<L> {
         for lane in 0..L::WIDTH {
             // Spare lanes repeat a rope, so that they hold ordinary numbers.
             self.fill_lane(lane, &ropes[*chosen.get(lane).unwrap_or(&chosen[0])], features, steps);
+        }
+        for (clearance, link) in self.clearances.iter_mut().zip(&self.links) {
+            *clearance = Clearance { position: link.position, ..Clearance::default() };
         }
         for (lane, (seat, &index)) in self.seats.iter_mut().zip(chosen).enumerate() {
             let rope = &mut ropes[index];
@@ -82,15 +86,14 @@ impl<L: Lanes> Batch<L> {
                     rope.contacts.fill(Default::default());
                 } else {
                     self.near_bodies |= 1 << lane;
+                    for (clearance, contact) in self.clearances.iter_mut().zip(&rope.contacts) {
+                        clearance.gap.set_lane(lane, if contact.is_touching() { IN_CONTACT } else { 0.0 });
+                    }
                     self.capsule_speed.set_lane(lane, seat.obstacles.top_speed);
                 }
             }
         }
-        if self.near_bodies != 0 {
-            for (clearance, link) in self.clearances.iter_mut().zip(&self.links) {
-                *clearance = Clearance { gap: L::all(f32::MIN), position: link.position };
-            }
-        }
+        self.touching = self.near_bodies;
     }
 
     fn fill_lane(&mut self, lane: usize, rope: &Rope, features: Features, steps: u32) {
@@ -121,17 +124,23 @@ impl<L: Lanes> Batch<L> {
 
     fn substep(&mut self, ropes: &mut [Rope], features: Features, substep: u32) {
         let Self { links, builds, material, around, .. } = self;
-        forces::accelerate(links, builds, material);
         for lane in set_bits(self.running) {
             let seat = &mut self.seats[lane];
+            around.set_lane(lane, seat.passage.next(&ropes[seat.rope]));
+        }
+        if !features.lash {
+            bending::calm(links, builds, material, around);
+        }
+        forces::accelerate(links, builds, material);
+        for lane in set_bits(self.running) {
+            let seat = &self.seats[lane];
             let rope = &ropes[seat.rope];
             if let Some(pin) = rope.pin {
                 let tail = &mut links[rope.links.len() - 1];
                 tail.support.set_lane(lane, Vector::default());
                 tail.velocity.set_lane(lane, seat.passage.toward_pin(rope, pin, tail.position.lane(lane)));
             }
-            around.set_lane(lane, seat.passage.next(rope));
-            if self.near_bodies & (1 << lane) != 0 {
+            if self.touching & (1 << lane) != 0 {
                 Lane { links, builds, lane }.anticipate(&rope.contacts);
             }
         }
@@ -143,37 +152,52 @@ impl<L: Lanes> Batch<L> {
         } else if features.bend_limited {
             bending::solve::<L, false>(links, builds, &mut self.bending_rows, material, around);
         }
-        if features.elastic {
-            tension::solve::<L, true>(links, builds, &mut self.tension_rows, material, around);
+        let greatest_load = if features.elastic {
+            tension::solve::<L, true>(links, builds, &mut self.tension_rows, material, around)
         } else {
-            tension::solve::<L, false>(links, builds, &mut self.tension_rows, material, around);
-        }
+            tension::solve::<L, false>(links, builds, &mut self.tension_rows, material, around)
+        };
+        overload::steady(links, builds, &mut self.overload_rows, material, around, greatest_load);
         if self.near_bodies & self.running != 0 {
             self.meet_bodies(ropes, substep);
         }
         let Self { links, builds, material, around, .. } = self;
         forces::meet_floor(links, material, around);
+        advance::turn(links, material, around);
+        for lane in set_bits(self.touching & self.running) {
+            let seat = &mut self.seats[lane];
+            let Rope { contacts, material, .. } = &ropes[seat.rope];
+            seat.obstacles.move_to((substep + 1) as f32 * material.seconds);
+            Lane { links, builds, lane }.extricate(contacts, &seat.obstacles, material.seconds);
+        }
         if features.bend_limited {
-            advance::<L, true>(links, builds, material, around);
+            advance::place::<L, true>(links, material, around.floor);
         } else {
-            advance::<L, false>(links, builds, material, around);
+            advance::place::<L, false>(links, material, around.floor);
         }
     }
 
     fn meet_bodies(&mut self, ropes: &mut [Rope], substep: u32) {
-        let Self { links, builds, clearances, suspects, material, around, .. } = self;
-        find_suspects(links, clearances, suspects, self.capsule_speed, material, around);
-        for (index, (suspects, clearance)) in suspects.iter().zip(clearances).enumerate() {
-            for lane in set_bits(suspects & self.near_bodies & self.running) {
+        let Self { links, builds, clearances, material, around, .. } = self;
+        update_clearances(links, clearances, self.capsule_speed, material, around);
+        self.touching = 0;
+        let mut near_gap = L::all(0.0);
+        for (index, clearance) in clearances.iter_mut().enumerate() {
+            clearance.inherit(near_gap - links[index].length);
+            for lane in set_bits(clearance.gap.lanes_below(clearance.reach) & self.near_bodies & self.running) {
                 let seat = &mut self.seats[lane];
                 let Rope { contacts, material, .. } = &mut ropes[seat.rope];
                 let gap = contacts.get_mut(index).map_or(f32::MAX, |contact| {
                     seat.obstacles.move_to(substep as f32 * material.seconds);
-                    let anchor_velocity = around.anchor_velocity.lane(lane);
-                    Lane { links, builds, lane }.collide(index, contact, &seat.obstacles, material, anchor_velocity)
+                    let (reach, anchor_velocity) = (clearance.reach.lane(lane), around.anchor_velocity.lane(lane));
+                    let mut rope = Lane { links, builds, lane };
+                    let gap = rope.collide(index, contact, &seat.obstacles, reach, material, anchor_velocity);
+                    self.touching |= u32::from(contact.is_touching()) << lane;
+                    gap
                 });
                 clearance.gap.set_lane(lane, gap);
             }
+            near_gap = clearance.gap;
         }
     }
 
@@ -184,7 +208,7 @@ impl<L: Lanes> Batch<L> {
                 continue;
             }
             let rope = &mut ropes[self.seats[lane].rope];
-            rope.stillness.watch(rope.detail.stride(), self.links.iter().map(|link| link.position.lane(lane)));
+            rope.stillness.watch(rope.stride, self.links.iter().map(|link| link.position.lane(lane)));
             if rope.is_asleep() {
                 self.unload(ropes, lane);
             }

@@ -1,7 +1,7 @@
-//! Resistance at the joints: a lash's stiffness and a rope's bend limit.
+//! Resistance at the joints: a lash's stiffness, and a rope's bend limit and inner friction.
 //!
-//! Both are implicit springs on the difference between neighbouring directions. Each joint involves three points, so
-//! the system has five diagonals, and one factorisation serves all three axes.
+//! The stiffness is an implicit spring on the difference between neighbouring directions, and the limit a brake on it.
+//! Each joint involves three points, so the system has five diagonals, and one factorisation serves all three axes.
 
 use super::lanes::{Lanes, Vector};
 use super::material::Material;
@@ -33,23 +33,24 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
     let (zero, one) = (L::all(0.0), L::all(1.0));
     let (builds, rows) = (&builds[..links.len()], &mut rows[..links.len()]);
     let recovery = material.rest_length / material.lookahead;
-    let free_speed = material.free_chord * recovery;
 
-    let mut near_velocity = around.anchor_velocity;
-    let mut near_heading = around.handle * recovery + around.handle_rate * material.rest_length;
+    let (mut near_velocity, mut near_direction) = (around.anchor_velocity, around.handle);
+    let mut near_turning = around.handle_rate * material.rest_length;
     let mut near_inverse_masses = [zero; 2];
     let mut near = [Row::<L>::default(); 2];
     for (index, ((link, build), row)) in links.iter().zip(builds).zip(rows.iter_mut()).enumerate() {
         let leverage = if LASH { one } else { material.rest_length / link.length };
-        // Where the segment will point after the lookahead, scaled to the speed that would undo it by then.
-        let heading = link.direction * recovery + (link.velocity - near_velocity) * leverage;
-        let mut excess = heading - near_heading;
-        let mut engaged = build.present;
-        if !LASH {
-            let bend = excess.length();
-            engaged = if index == 0 { zero } else { free_speed.if_below(bend, engaged, zero) };
-            excess = excess * (one - free_speed / bend).at_least(zero);
-        }
+        let turning = (link.velocity - near_velocity) * leverage;
+        let bending = turning - near_turning;
+        // The joint's bend, as the speed that would undo it within the lookahead.
+        let bend = (link.direction - near_direction) * recovery;
+        let (resisted, grip) = if LASH {
+            (bend + bending, build.present)
+        } else if index == 0 {
+            (bending, zero)
+        } else {
+            (bending, build.present * share_to_stop(bend, bending, material.free_chord * recovery))
+        };
 
         let (before, earlier) = (near[0].leverage, near[1].leverage);
         let middle = leverage + before;
@@ -65,13 +66,14 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
         *row = Row {
             leverage,
             multiples,
-            inverse_pivot: engaged / pivot.at_least(L::all(LEAST_YIELD)),
-            load: excess - near[1].load * multiples[1] - near[0].load * multiples[0],
+            inverse_pivot: grip
+                / (if LASH { pivot } else { pivot * grip + diagonal * (one - grip) }).at_least(L::all(LEAST_YIELD)),
+            load: resisted - near[1].load * multiples[1] - near[0].load * multiples[0],
         };
 
         near = [*row, near[0]];
         near_inverse_masses = [build.inverse_mass, near_inverse_masses[0]];
-        (near_velocity, near_heading) = (link.velocity, heading);
+        (near_velocity, near_direction, near_turning) = (link.velocity, link.direction, turning);
     }
 
     let (mut far_moment, mut far_shear) = (Vector::<L>::default(), Vector::default());
@@ -83,4 +85,35 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
         link.velocity += (far_shear - shear) * build.inverse_mass;
         (far_moment, far_shear) = (moment, shear);
     }
+}
+
+/// Applies a rope's inner friction, without which a sharp pull would leave it crumpled into a shivering zigzag.
+pub(super) fn calm<L: Lanes>(
+    links: &mut [Link<L>],
+    builds: &[Build<L>],
+    material: &Material<L>,
+    around: &Surroundings<L>,
+) {
+    let builds = &builds[..links.len()];
+    let relative = |links: &[Link<L>], index: usize| {
+        links[index].velocity - index.checked_sub(1).map_or(around.anchor_velocity, |near| links[near].velocity)
+    };
+    let mut turning = relative(links, links.len() - 1);
+    let (mut far_moment, mut far_shear) = (Vector::<L>::default(), Vector::default());
+    for (index, build) in builds.iter().enumerate().rev() {
+        let near_turning = index.checked_sub(1).map_or(turning, |near| relative(links, near));
+        let moment = (turning - near_turning) * (material.inner_friction * build.present);
+        let shear = moment - far_moment;
+        links[index].velocity += (far_shear - shear) * build.inverse_mass;
+        (turning, far_moment, far_shear) = (near_turning, moment, shear);
+    }
+}
+
+/// The share of its `bending` that a joint must lose to stay within `free`, or where it is if that is further.
+///
+/// A limit only ever brakes. Pushing a joint back, with the rest of the rope as a lever, would add energy.
+#[inline(always)]
+fn share_to_stop<L: Lanes>(bend: Vector<L>, bending: Vector<L>, free: L) -> L {
+    let excess = (bend + bending).length() - bend.length().at_least(free);
+    (excess / bending.length()).at_least(L::all(0.0)).at_most(L::all(1.0))
 }

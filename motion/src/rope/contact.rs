@@ -16,15 +16,25 @@ const ESCAPE_RATE: f32 = 60.0;
 const ESCAPE_SPEED: f32 = 1.5;
 /// Nearer the anchor than this share of the first segment, a push has too little leverage to act on.
 const LEAST_LEVERAGE: f32 = 0.2;
+/// The gap of a segment whose expected impulse has to be taken back in the next sub-step, however far it is by then.
+pub(super) const IN_CONTACT: f32 = f32::MIN;
 
 /// The impulse that a capsule is expected to give a segment in the next sub-step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Contact {
     impulse: Vector<f32>,
-    /// The part of it along the normal; 0 when there is no contact.
+    /// The part of it along the normal.
     push: f32,
+    /// The speed that the capsule took from the segment in the last sub-step; 0 when there is no contact.
+    check: f32,
     /// How far along the segment it acts.
     share: f32,
+}
+
+impl Contact {
+    pub fn is_touching(&self) -> bool {
+        self.check > 0.0
+    }
 }
 
 /// What is known of a segment's distance from the capsules.
@@ -32,8 +42,18 @@ pub(super) struct Contact {
 pub(super) struct Clearance<L> {
     /// It is at least this far from them all.
     pub gap: L,
+    /// How much nearer it could come in this sub-step.
+    pub reach: L,
     /// Where its far end was when that held.
     pub position: Vector<L>,
+}
+
+impl<L: Lanes> Clearance<L> {
+    /// Widens the gap to one that follows from the segment before.
+    #[inline(always)]
+    pub fn inherit(&mut self, gap: L) {
+        self.gap = L::all(IN_CONTACT).if_below(self.gap, self.gap.at_least(gap), self.gap);
+    }
 }
 
 /// One rope within a batch.
@@ -43,24 +63,22 @@ pub(super) struct Lane<'a, L> {
     pub lane: usize,
 }
 
-/// Brings the clearances up to date with the last sub-step, and notes which lanes of each segment could touch
-/// something in this one.
-pub(super) fn find_suspects<L: Lanes>(
+/// Takes the last sub-step's motion off each gap, and works out each reach for this one.
+pub(super) fn update_clearances<L: Lanes>(
     links: &[Link<L>],
     clearances: &mut [Clearance<L>],
-    suspects: &mut [u32],
     capsule_speed: L,
     material: &Material<L>,
     around: &Surroundings<L>,
 ) {
     let capsule_travel = capsule_speed * material.seconds;
     let (mut near_moved, mut near_speed) = (L::all(0.0), L::all(0.0));
-    for ((link, clearance), suspect) in links.iter().zip(clearances).zip(suspects) {
+    for (link, clearance) in links.iter().zip(clearances) {
         let moved = (link.position - clearance.position).length_squared();
         let speed = (link.velocity - around.anchor_velocity).length_squared();
         clearance.gap = clearance.gap - moved.at_least(near_moved).root() - capsule_travel;
         clearance.position = link.position;
-        *suspect = clearance.gap.lanes_below(speed.at_least(near_speed).root() * material.seconds + capsule_travel);
+        clearance.reach = speed.at_least(near_speed).root() * material.seconds + capsule_travel;
         (near_moved, near_speed) = (moved, speed);
     }
 }
@@ -80,6 +98,7 @@ impl<L: Lanes> Lane<'_, L> {
         index: usize,
         contact: &mut Contact,
         obstacles: &Obstacles,
+        reach: f32,
         material: &Material<f32>,
         anchor_velocity: Vector<f32>,
     ) -> f32 {
@@ -94,6 +113,9 @@ impl<L: Lanes> Lane<'_, L> {
         let (position, velocity, inverse_mass) = self.point(index);
         let approach = obstacles.nearest(near_position, position - near_position);
         let (gap, share, normal) = (approach.gap, approach.share, approach.normal);
+        if gap >= reach {
+            return gap;
+        }
 
         let relative = near_velocity + (velocity - near_velocity) * share - anchor_velocity - approach.velocity;
         let parting = relative.dot(normal);
@@ -111,10 +133,34 @@ impl<L: Lanes> Lane<'_, L> {
         let sliding = relative - normal * parting;
         let impulse = normal * push - sliding * (material.friction * push / sliding.length()).min(mobility.recip());
         self.apply(index, share, impulse);
-        let lasting = lasting_share(push, expected.push, material.fall / mobility);
-        *contact = Contact { impulse: impulse * lasting, push: push * lasting, share };
-        // The expected impulse has to be taken back in the next sub-step, however far the segment is by then.
-        f32::MIN
+        let lasting = lasting_share(push, expected.push.max(expected.check / mobility), material.fall / mobility);
+        *contact = Contact { impulse: impulse * lasting, push: push * lasting, check: push * mobility, share };
+        IN_CONTACT
+    }
+
+    /// Turns the segments at and beside each contact out of the capsules.
+    ///
+    /// A contact checks two points after the tensions are settled, so the rest of the rope still drags them inward,
+    /// by up to the speed that they were checked by. Left alone, a fast lash would saw through an arm.
+    pub fn extricate(&mut self, contacts: &[Contact], obstacles: &Obstacles, seconds: f32) {
+        let mut near = Vector::default();
+        for (index, link) in self.links.iter_mut().enumerate().take(contacts.len()) {
+            let (mut direction, length) = (link.direction.lane(self.lane), link.length.lane(self.lane));
+            let beside = &contacts[index.saturating_sub(1)..contacts.len().min(index + 2)];
+            let dragged = beside.iter().map(|contact| contact.check).sum::<f32>() * seconds;
+            if dragged > RESTING_DEPTH {
+                let approach = obstacles.nearest(near, direction * length);
+                let depth = (-approach.gap - RESTING_DEPTH).min(dragged);
+                if depth > 0.0 {
+                    let outward = approach.normal - direction * approach.normal.dot(direction);
+                    let lever = outward.length() * approach.share.max(LEAST_LEVERAGE) * length;
+                    direction += outward * ((depth / lever).min(1.0) / outward.length());
+                    direction = direction * direction.length().recip();
+                    link.direction.set_lane(self.lane, direction);
+                }
+            }
+            near += direction * length;
+        }
     }
 
     fn point(&self, index: usize) -> (Vector<f32>, Vector<f32>, f32) {

@@ -4,11 +4,11 @@ use glam::{DQuat, DVec3};
 
 use super::Rope;
 use super::forces::TOP_SPEED;
-use super::material::floor_height;
+use super::material::{STANDARD_GRAVITY, floor_height};
 use super::state::Link;
 
 /// The share of its length over which a resting lash turns most of the way from the handle toward the ground.
-const LASH_TURNING_SHARE: f64 = 0.3;
+const LASH_TURNING_SHARE: f64 = 0.33;
 /// The tightest curve in which a new lash meets the floor, as a share of its length.
 const LASH_LANDING_RADIUS: f64 = 0.1;
 
@@ -27,7 +27,7 @@ impl Rope {
         } else {
             0.0
         };
-        let droop = (self.physics.gravity / 9.8).cbrt() / (LASH_TURNING_SHARE * self.links.len() as f64);
+        let droop = (self.physics.gravity / STANDARD_GRAVITY).cbrt() / (LASH_TURNING_SHARE * self.links.len() as f64);
         let mut height = self.now.anchor.z - floor_height(&self.physics, self.now.anchor.z);
         for (index, link) in self.links.iter_mut().enumerate() {
             let mut direction = DVec3::NEG_Z;

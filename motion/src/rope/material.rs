@@ -4,6 +4,8 @@ use super::lanes::packed;
 use super::state::Build;
 use crate::{Collide, Physics, PropKind};
 
+/// The gravity that sizes and stiffnesses are tuned for, in m/s².
+pub(super) const STANDARD_GRAVITY: f64 = 9.8;
 /// Newtons on a metre of rope at 1 m/s, with `air: 1`.
 const DRAG: f64 = 0.1;
 /// A spring's shortest and longest, in rest lengths.
@@ -11,21 +13,26 @@ const STRETCH_RANGE: (f64, f64) = (0.5, 3.0);
 /// Softer springs behave alike, and would overflow.
 const LEAST_STIFFNESS: f64 = 1e-3;
 /// Joints start to resist at this share of `bend`, so that they seldom hit the hard stop.
-const FREE_SHARE_OF_BEND: f64 = 0.8;
+const FREE_SHARE_OF_BEND: f64 = 0.85;
 /// Seconds by which a limited joint looks ahead.
 const BEND_LOOKAHEAD: f64 = 0.01;
+/// The rate, per second, at which a rope's inner friction calms a zigzag of single segments. Smooth curves feel next
+/// to none of it.
+const ZIGZAG_DAMPING: f64 = 120.0;
+/// With fewer segments than this a zigzag is a real swing, and is calmed far less.
+const SMOOTH_SEGMENTS: f64 = 16.0;
 
 /// A lash's mass at the handle, in kg/m.
-const LASH_DENSITY: f64 = 0.4;
+const LASH_DENSITY: f64 = 0.1;
 /// A lash's diameter at the tip, as a share of that at the handle.
 const LASH_TIP_DIAMETER: f64 = 0.2;
 /// The share of its length over which a lash as thick as its root would droop under [`STANDARD_GRAVITY`].
-const LASH_DROOP: f64 = 0.22;
-const STANDARD_GRAVITY: f64 = 9.8;
+const LASH_DROOP: f64 = 0.28;
 /// A lash's inner friction: the seconds of bending speed that count as bend.
-const LASH_VISCOSITY: f64 = 0.006;
-/// The limpness of the joint that binds the lash to the handle.
-const BINDING_LIMPNESS: f64 = 0.05;
+const LASH_VISCOSITY: f64 = 0.025;
+/// The binding at the handle stiffens this share of a lash, and leaves this much limpness at the very root.
+const BINDING_SHARE: f64 = 0.2;
+const BINDING_LIMPNESS: f64 = 0.08;
 
 /// The shape's pull at `shape: 0.5`, in rad/s.
 const PULL_RATE: f64 = 45.0;
@@ -42,6 +49,8 @@ packed! {
         /// The share of velocity that damping leaves.
         retained: L,
         drag: L,
+        /// The impulse at a rope's joint for each m/s at which it bends.
+        inner_friction: L,
         wind: L,
         friction: L,
         /// The stretch of a segment for a unit of tension.
@@ -102,7 +111,8 @@ pub(super) fn build(kind: PropKind, index: usize, segments: usize) -> Build<f32>
     let beyond = if index + 1 < segments { diameter(joint + 1.5).powi(2) } else { 0.0 };
     let mass = (diameter(joint + 0.5).powi(2) + beyond) / 2.0;
     // A solid rod would go by the fourth power; a plaited one also loses its core toward the tip.
-    let limpness = if index == 0 { BINDING_LIMPNESS } else { diameter(joint).powi(-6) };
+    let binding = (BINDING_LIMPNESS + joint / segments as f64 / BINDING_SHARE).min(1.0);
+    let limpness = binding * diameter(joint).powi(-5);
     Build {
         present: 1.0,
         inverse_mass: mass.recip() as f32,
@@ -132,6 +142,7 @@ impl Recipe<'_> {
         let pull_rate = if features.pulled { self.pull_rate() } else { 0.0 };
         let own_share = 1.0 / (1.0 + (pull_rate / PULL_TAKEOVER).powi(4));
 
+        let zigzag_damping = ZIGZAG_DAMPING * (segments / SMOOTH_SEGMENTS).min(1.0).powi(4);
         let bend = physics.bend.to_radians();
         let (softness, lookahead) = if features.lash {
             let rigidity = own_share * STANDARD_GRAVITY * (LASH_DROOP * length).powi(3);
@@ -147,6 +158,8 @@ impl Recipe<'_> {
             fall: (physics.gravity * own_share * seconds) as f32,
             retained: (-physics.damping * seconds).exp() as f32,
             drag: (DRAG * physics.air / density * seconds) as f32,
+            // A zigzag's fourth difference is sixteen times its size.
+            inner_friction: ((1.0 - (-zigzag_damping * seconds).exp()) / 16.0) as f32,
             wind: physics.wind as f32,
             friction: physics.friction as f32,
             give: (density * rest_length / (segment_stiffness * seconds)) as f32,

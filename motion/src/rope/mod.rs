@@ -24,6 +24,7 @@ mod forces;
 mod lanes;
 mod layout;
 mod material;
+mod overload;
 mod passage;
 mod sleep;
 mod state;
@@ -35,7 +36,7 @@ use glam::DVec3;
 use self::contact::Contact;
 pub use self::drive::Drive;
 use self::drive::Hold;
-use self::material::{Features, Material, Recipe, floor_height};
+use self::material::{Features, Material, Recipe, STANDARD_GRAVITY, floor_height};
 use self::sleep::Stillness;
 use self::state::{Build, Link};
 pub use self::stepper::Stepper;
@@ -45,6 +46,8 @@ use crate::{PhysicalProp, Physics, PropKind};
 pub const STEP_RATE: f64 = 720.0;
 
 /// How much work a rope is worth. Every level has the same points and keeps the length and the floor.
+///
+/// A short rope of many segments is simulated more often than its level says, as it needs to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Detail {
     /// Simulated at every step, with bodies.
@@ -57,13 +60,16 @@ pub enum Detail {
 }
 
 impl Detail {
-    /// Steps in one sub-step.
-    fn stride(self) -> u32 {
-        match self {
+    /// Steps in one sub-step, for a rope of this size.
+    fn stride(self, length: f64, segments: usize) -> u32 {
+        let wanted = match self {
             Self::Full => 1,
             Self::Reduced => 3,
             Self::Minimal => 6,
-        }
+        };
+        // A wave crosses the top segment of a hanging rope in this time. A sub-step much longer can't hold it still.
+        let crossing = (length / STANDARD_GRAVITY).sqrt() / segments as f64;
+        ((0.6 * crossing * STEP_RATE) as u32).clamp(1, wanted)
     }
 }
 
@@ -75,6 +81,8 @@ pub struct Rope {
     /// Only the settings that apply to `kind`.
     physics: Physics,
     detail: Detail,
+    /// Steps in one sub-step.
+    stride: u32,
     paused: bool,
     pin: Option<DVec3>,
     material: Material<f32>,
@@ -102,6 +110,7 @@ impl Rope {
             length: prop.length,
             physics: material::applicable(prop.kind, &prop.physics),
             detail: Detail::default(),
+            stride: 1,
             paused: false,
             pin: None,
             material: Material::default(),
@@ -142,7 +151,11 @@ impl Rope {
     /// Changes how much work the rope is worth. It doesn't wake the rope.
     pub fn set_detail(&mut self, detail: Detail) {
         if std::mem::replace(&mut self.detail, detail) != detail {
+            let old = self.material.seconds;
+            self.stride = detail.stride(self.length, self.links.len());
             self.material = self.recipe().material();
+            let scale = self.material.seconds / old;
+            self.links.iter_mut().for_each(|link| link.tension *= scale);
             self.forget_loads();
             self.place();
         }
@@ -228,7 +241,7 @@ impl Rope {
             features: self.features(),
             length: self.length,
             segments: self.links.len(),
-            seconds: f64::from(self.detail.stride()) / STEP_RATE,
+            seconds: f64::from(self.stride) / STEP_RATE,
             pinned: self.pin.is_some(),
         }
     }

@@ -35,12 +35,12 @@ pub(super) struct Passage {
 impl Rope {
     /// How many sub-steps end within the next `steps`.
     pub(super) fn substeps_in(&self, steps: u32) -> u32 {
-        self.owed_steps.saturating_add(steps) / self.detail.stride()
+        self.owed_steps.saturating_add(steps) / self.stride
     }
 
     /// Plans a call of `steps`, which is not 0.
     pub(super) fn depart(&mut self, steps: u32) -> Passage {
-        let (stride, substeps, target) = (self.detail.stride(), self.substeps_in(steps), self.target());
+        let (stride, substeps, target) = (self.stride, self.substeps_in(steps), self.target());
         let per_step = (target.anchor - self.now.anchor) / f64::from(steps);
         let rate = STEP_RATE / f64::from(stride);
         let handle = if self.handle_is_stale { target.along } else { self.now.along };

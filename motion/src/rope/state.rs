@@ -17,8 +17,6 @@ packed! {
         velocity: Vector<L>,
         /// The impulse along the segment in the last sub-step.
         tension: L,
-        /// How far the segment turned in the last sub-step, in radians for each m/s between its ends.
-        agility: L,
         /// The change of velocity that the floor is expected to give in the next sub-step.
         support: Vector<L>,
     }
