@@ -9,8 +9,8 @@ mod reader;
 pub use animation::{animation, animation_value, content_bytes, event_value, pose_animation};
 pub use held::{HANDS, physical_prop, physical_prop_value};
 pub use place::{
-    Carried, PROP_PHYSICS, carried, model, model_key, orientation, position, quaternion_value, scale, vector,
-    vector_value,
+    Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, model_key, orientation, position, quaternion_value,
+    scale, vector, vector_value,
 };
 pub use playback::{EASINGS, LayerOptions, PlayOptions, animation_props, blend_members, layer_options, play_options};
 pub use reader::{Object, Reader, word_for};

@@ -10,7 +10,8 @@ use crate::{PropPhysics, Result, ScriptError, Value};
 /// What a world prop's `physics` may be.
 pub const PROP_PHYSICS: &[(&str, PropPhysics)] =
     &[("static", PropPhysics::Static), ("rigid", PropPhysics::Rigid), ("none", PropPhysics::None)];
-const SIDES: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
+/// The hands, by side.
+pub const SIDES: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// A `Vector3` or a plain `{ x, y, z }`, with each part in the range.
@@ -88,26 +89,29 @@ pub struct Carried {
     pub scale: DVec3,
 }
 
+/// A place near a joint, in the joint's frame.
+pub fn joint_offset(reader: &Reader) -> Result<DVec3> {
+    let (offset, most) = (vector(reader, ranges::FINITE)?, ranges::ATTACH_DISTANCE);
+    if offset.length() > most {
+        let (path, distance) = (reader.path(), crate::number_text(offset.length()));
+        return Err(ScriptError::range_error(format!(
+            "{path} must be at most {most} m from the joint, got {distance} m"
+        )));
+    }
+    Ok(offset)
+}
+
 /// Reads `attachProp`'s options, or one of an animation's `props`.
 pub fn carried(reader: &Reader) -> Result<Carried> {
     let reader = reader.as_options();
     let fields = reader.object(["model", "hand", "joint", "position", "rotation", "scale"])?;
     let model = model(&fields.field("model"))?.to_owned();
     let (hand, joint) = (fields.word("hand", SIDES)?, fields.optional("joint", Reader::plain_name)?);
-    let offset = |offset: &Reader| match vector(offset, ranges::FINITE)? {
-        position if position.length() <= ranges::ATTACH_DISTANCE => Ok(position),
-        position => Err(ScriptError::range_error(format!(
-            "{} must be at most {} m from the joint, got {} m",
-            offset.path(),
-            ranges::ATTACH_DISTANCE,
-            crate::number_text(position.length())
-        ))),
-    };
     Ok(Carried {
         model,
         hand: hand.unwrap_or_default(),
         joint: joint.map(String::from),
-        position: fields.optional("position", offset)?.unwrap_or_default(),
+        position: fields.optional("position", joint_offset)?.unwrap_or_default(),
         rotation: fields.optional("rotation", orientation)?.unwrap_or_default(),
         scale: fields.optional("scale", scale)?.unwrap_or(DVec3::ONE),
     })

@@ -1,0 +1,112 @@
+//! `console`, Lua's `print`, and values written readably.
+
+use whipcord_protocol::{Result, Value, escape_controls, number_text};
+use whipcord_resources::Language;
+
+use super::{Call, Group};
+use crate::Level;
+use crate::handle::Handle;
+use crate::host::{Function, Host};
+
+pub(super) fn console() -> Group {
+    Group::namespace(
+        "console",
+        "Writes to the server's log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.",
+    )
+    .function("log(...values: Printable[]): void", "An ordinary line.", |call| log(call, Level::Info))
+    .function("info(...values: Printable[]): void", "The same.", |call| log(call, Level::Info))
+    .function("warn(...values: Printable[]): void", "A warning.", |call| log(call, Level::Warn))
+    .function("error(...values: Printable[]): void", "An error.", |call| log(call, Level::Error))
+    .function("debug(...values: Printable[]): void", "A line for debugging.", |call| log(call, Level::Debug))
+}
+
+pub(super) fn lua_print() -> Group {
+    Group::namespace("", "").only_in(Language::Lua).function(
+        "print(...values: Printable[]): void",
+        "Writes to the server's log, with tabs between the values and tables spelt out.",
+        |call| {
+            let words: Vec<String> = call.arguments.iter().map(|value| printed(call.host, value)).collect();
+            call.host.log(Level::Info, Some(call.run.name()), &words.join("\t"));
+            Ok(Value::Undefined)
+        },
+    )
+}
+
+fn log(call: &Call, level: Level) -> Result<Value> {
+    let mut values = call.arguments.iter().map(|value| printed(call.host, value));
+    let mut text = values.next().unwrap_or_default();
+    if let [Value::String(format), _, ..] = call.arguments {
+        text.clear();
+        let mut rest = format.as_str();
+        while let Some((before, after)) = rest.split_once('%') {
+            let filled = match after.chars().next() {
+                Some('s' | 'd' | 'i' | 'f' | 'o' | 'O' | 'j') => values.next(),
+                Some('%') => Some("%".into()),
+                _ => None,
+            };
+            rest = if filled.is_some() { &after[1..] } else { after };
+            text.extend([before, filled.as_deref().unwrap_or("%")]);
+        }
+        text += rest;
+    }
+    values.for_each(|value| text.extend([" ", &value]));
+    call.host.log(level, Some(call.run.name()), &text);
+    Ok(Value::Undefined)
+}
+
+/// A value as the log shows it. A string stands as it is; inside anything else it is quoted.
+pub(crate) fn printed(host: &Host, value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Error(error) => {
+            error.trace.iter().fold(error.to_string(), |text, place| format!("{text}\n    at {place}"))
+        }
+        other => nested(host, other),
+    }
+}
+
+fn nested(host: &Host, value: &Value) -> String {
+    let between = |open: &str, parts: Vec<String>, close: &str| match parts.is_empty() {
+        true => format!("{open}{close}"),
+        false => format!("{open} {} {close}", parts.join(", ")),
+    };
+    let field =
+        |name: &str, value| match !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_$…".contains(c)) {
+            true => format!("{name}: {}", nested(host, value)),
+            false => format!("{}: {}", nested(host, &name.into()), nested(host, value)),
+        };
+    match value {
+        Value::String(text) => format!("'{}'", escape_controls(&text.replace('\\', "\\\\").replace('\'', "\\'"))),
+        Value::Number(number) => number_text(*number),
+        Value::List(items) => between("[", items.iter().map(|item| nested(host, item)).collect(), "]"),
+        Value::Object(fields) => between("{", fields.iter().map(|(name, value)| field(name, value)).collect(), "}"),
+        // An engine's own collection: its kind, and its contents.
+        Value::Instance("", fields) => {
+            fields.iter().map(|(kind, contents)| format!("{kind} {}", nested(host, contents))).collect()
+        }
+        Value::Instance(class, fields) => format!("{class} {}", nested(host, &Value::Object(fields.clone()))),
+        Value::Table(entries) => {
+            let entry = |(key, value): &(Value, Value)| match key {
+                Value::String(name) => format!("{name}: {}", nested(host, value)),
+                key => format!("[{}]: {}", nested(host, key), nested(host, value)),
+            };
+            between("{", entries.iter().map(entry).collect(), "}")
+        }
+        Value::Error(error) => format!("[{error}]"),
+        Value::Host(_) if value.host::<Function>().is_some() => "[Function]".into(),
+        _ => value.host::<Handle>().map_or_else(|| value.describe(), |handle| handle_text(host, handle)),
+    }
+}
+
+fn handle_text(host: &Host, handle: &Handle) -> String {
+    let world = host.world.borrow();
+    let (name, text) = match handle.class {
+        "Player" => ("nickname", &world.players.last(handle.id).state.nickname),
+        "Prop" => ("model", &world.props.last(handle.id).state.model),
+        class => return format!("[{class}]"),
+    };
+    nested(
+        host,
+        &Value::Instance(handle.class, vec![("id".into(), handle.id.into()), (name.into(), text.as_str().into())]),
+    )
+}

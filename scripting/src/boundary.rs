@@ -1,0 +1,236 @@
+//! What crosses between the server and the scripts: a [`Tick`] goes in and a [`Batch`] comes out.
+#![allow(missing_docs, reason = "the variants are documented, and their fields are named for what they hold")]
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
+use whipcord_protocol::{ChatLine, Hello, Id, Lock, Movement, Placement, PlayerPart, PropState};
+use whipcord_resources::{Catalog, Resource, Settings};
+
+/// The server's number for a connection, from before it has a player.
+pub type ConnectionId = u64;
+
+/// What a script host starts with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setup {
+    pub settings: Settings,
+    /// `None` is the built-in one.
+    pub skeleton: Option<SkeletonSpec>,
+    pub catalog: Option<Catalog>,
+    /// Every random number that scripts see comes from this.
+    pub seed: [u8; 32],
+    /// Unix seconds at server time 0.
+    pub unix_epoch: f64,
+    /// The highest id that an earlier host gave.
+    pub last_id: Id,
+}
+
+/// Everything that has happened since the last one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tick {
+    /// The server's time, which stands still for the whole tick.
+    pub now: f64,
+    /// Each player's newest movement, with its epoch.
+    pub moves: Vec<(Id, u32, Movement)>,
+    pub inputs: Vec<Input>,
+}
+
+/// Something that happened outside the scripts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Input {
+    /// Every resource on disk, dependencies first.
+    Resources(Vec<Resource>),
+    Command(Command),
+    /// Someone wants to join.
+    Connecting {
+        connection: ConnectionId,
+        hello: Hello,
+        ip: String,
+    },
+    /// Someone who was already playing under an earlier host.
+    Adopt {
+        connection: ConnectionId,
+        id: Id,
+        nickname: String,
+        ip: String,
+        placement: Placement,
+        ready: bool,
+    },
+    /// A client has the resources' files.
+    Loaded(Id),
+    Left(ConnectionId),
+    Chat(Id, String),
+    /// A name, and a payload as JSON text.
+    ClientEvent(Id, String, String),
+    /// A [`Change::Request`] has finished.
+    Done(u64, Result<Response, String>),
+}
+
+/// What the owner, or the server for them, asks of the resources.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Command {
+    /// Starts these, and what they require.
+    Start(Vec<String>),
+    /// Stops one, and what requires it.
+    Stop(String),
+    /// Starts these anew, with their dependants. One that is not running is started.
+    Restart(Vec<String>),
+    /// The same, for changed files: one that the owner stopped stays stopped.
+    Reload(Vec<String>),
+    /// Starts what an earlier host was running, with or without its dependencies.
+    Resume { running: Vec<String>, failed: Option<String> },
+    /// Stops everything.
+    Shutdown,
+    /// Prints each resource's state.
+    List,
+    /// Prints each resource's time and memory.
+    Profile,
+    /// A console line that the server doesn't know.
+    Console(String),
+}
+
+/// What one tick did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Batch {
+    pub changes: Vec<Change>,
+    /// The highest id given so far.
+    pub last_id: Id,
+    /// When the scripts need a tick even if nothing happens.
+    pub wake_at: Option<f64>,
+    /// Whether resources are still starting or stopping.
+    pub busy: bool,
+}
+
+/// Who sees a value of `player.state`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    Broadcast,
+    Owner,
+    Server,
+}
+
+/// One effect of the scripts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Change {
+    Admit(ConnectionId, Id),
+    /// Refuses a newcomer or kicks a player.
+    Disconnect(ConnectionId, String),
+    /// `playerReady` has run.
+    Ready(Id),
+    /// A new epoch. Without a position or a heading, the server keeps its own.
+    Place {
+        id: Id,
+        epoch: u32,
+        position: Option<DVec3>,
+        heading: Option<f64>,
+        dimension: u32,
+        lock: Lock,
+    },
+    /// What a player holds or plays.
+    Part(Id, PlayerPart),
+    /// One key of `player.state`, as JSON text. A value that only the server sees counts as removed.
+    Value {
+        id: Id,
+        key: String,
+        value: Option<String>,
+        owner_only: bool,
+    },
+    /// `None` destroys it.
+    Prop(Id, Option<PropState>),
+    Define(DefinitionId, Definition),
+    Forget(DefinitionId),
+    /// For one player, or everyone.
+    Chat(Option<Id>, ChatLine),
+    /// A name and a payload as JSON text, for one player or everyone.
+    Event(Option<Id>, String, String),
+    ResourceStarted(String),
+    ResourceStopped(String),
+    /// Slow work for the server to do, answered by an [`Input::Done`] with the same number.
+    Request(u64, Request),
+}
+
+/// Work that must not hold up the scripts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// A resource's name, and what to do with its storage.
+    Storage(String, StorageOp),
+    Fetch(HttpRequest),
+}
+
+/// Values are JSON text; `None` is no value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum StorageOp {
+    /// Answers [`Response::Stored`].
+    Get(String),
+    /// Answers [`Response::Flag`]: whether the key had a value.
+    Put(String, Option<String>),
+    /// Writes only if the key still holds `expected`. Answers [`Response::Flag`]: whether it did.
+    Swap { key: String, expected: Option<String>, value: Option<String> },
+    /// Answers [`Response::Keys`]: those with this prefix, sorted.
+    Keys(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HttpRequest {
+    pub method: String,
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    #[serde(with = "serde_bytes")]
+    pub body: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HttpResponse {
+    pub status: u16,
+    pub status_text: String,
+    /// After redirects.
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    #[serde(with = "serde_bytes")]
+    pub body: Vec<u8>,
+}
+
+/// The result of a [`Request`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Response {
+    Stored(Option<String>),
+    Flag(bool),
+    Keys(Vec<String>),
+    Http(HttpResponse),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Level {
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
+
+/// One line for the log, free of control characters. Lines leave at once, so that a hang loses none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogLine {
+    pub level: Level,
+    /// The resource that it is from or about.
+    pub resource: Option<String>,
+    pub text: String,
+}
+
+impl std::fmt::Display for LogLine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.resource {
+            Some(resource) => write!(f, "[{resource}] {}", self.text),
+            None => f.write_str(&self.text),
+        }
+    }
+}
+
+/// What a host says at once, without waiting for its batch, because the server needs it even if the host dies.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Notice {
+    Log(LogLine),
+    /// The number by which the host says that this resource is the one running.
+    Account(u16, String),
+    /// Whether a replacement should start this resource.
+    Intent(String, bool),
+}

@@ -1,0 +1,125 @@
+//! Errors in both directions, with the script's file and line.
+
+use boa_engine::error::{EngineError, RuntimeLimitError};
+use boa_engine::vm::SourcePath;
+use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, js_string};
+use whipcord_protocol::{Budget, ScriptError};
+use whipcord_resources::Script;
+
+use super::Js;
+use crate::engine::{Copying, TRACE_DEPTH};
+use crate::host::Runaway;
+
+impl Js {
+    /// An error of the host's, as a real instance of its class.
+    pub(super) fn throw(&self, error: &ScriptError, context: &mut Context) -> JsError {
+        self.error_object(error, context).map_or_else(|failure| failure, |object| JsError::from_opaque(object.into()))
+    }
+
+    pub(super) fn error_object(&self, error: &ScriptError, context: &mut Context) -> JsResult<JsObject> {
+        let native = match &*error.class {
+            "TypeError" => JsNativeError::typ(),
+            "RangeError" => JsNativeError::range(),
+            "SyntaxError" => JsNativeError::syntax(),
+            "ReferenceError" => JsNativeError::reference(),
+            "URIError" => JsNativeError::uri(),
+            "EvalError" => JsNativeError::eval(),
+            _ => JsNativeError::error(),
+        };
+        let is_custom = native.is_error() && &*error.class != "Error";
+        let object = native.with_message(error.message.clone()).into_opaque(context);
+        let places = error.trace.iter().cloned().chain(current_trace(context));
+        let stack: String = places.map(|place| format!("    at ({place})\n")).collect();
+        let name = is_custom.then(|| ("name", error.class.to_string()));
+        for (key, text) in name.into_iter().chain([("stack", stack)]) {
+            let hidden = boa_engine::property::PropertyDescriptor::builder().writable(true).configurable(true);
+            object.define_property_or_throw(JsString::from(key), hidden.value(JsString::from(text)), context)?;
+        }
+        Ok(object)
+    }
+
+    /// What a call ends with when it is broken off at this place.
+    pub(super) fn broken_off(&self, trace: Vec<String>, context: &mut Context) -> JsError {
+        self.throw(&ScriptError { trace, ..ScriptError::plain("interrupted") }, context)
+    }
+
+    /// Whatever a script threw. One of the engine's own limits marks the resource as a runaway.
+    pub(super) fn caught(&self, error: JsError, context: &mut Context) -> ScriptError {
+        if let Some(engine_error) = error.as_engine() {
+            match engine_error {
+                EngineError::RuntimeLimit(RuntimeLimitError::LoopIteration) => self.link.run_away(Runaway::Loop),
+                EngineError::RuntimeLimit(_) => self.link.run_away(Runaway::Recursion),
+                _ => {}
+            }
+            return ScriptError {
+                trace: parse_trace(&error.to_string()),
+                ..ScriptError::plain(engine_error.to_string())
+            };
+        }
+        let value = error
+            .clone()
+            .into_opaque(context)
+            .and_then(|value| self.copy(&value, Copying::Printable, &mut Budget::default(), context));
+        let mut caught = value.map_or_else(
+            |_| ScriptError::plain("a value that can't be read was thrown"),
+            |value| self.link.thrown(value),
+        );
+        if caught.trace.is_empty() {
+            caught.trace = parse_trace(&error.to_string());
+        }
+        caught
+    }
+
+    pub(super) fn read_error(&self, error: &JsObject, context: &mut Context) -> JsResult<ScriptError> {
+        let mut text = |key: JsString| -> JsResult<String> {
+            let value: JsValue = error.get(key, context)?;
+            Ok(if value.is_undefined() { String::new() } else { value.to_string(context)?.to_std_string_lossy() })
+        };
+        let (class, message) = (text(js_string!("name"))?, text(js_string!("message"))?);
+        Ok(ScriptError { class: class.into(), message, trace: parse_trace(&text(js_string!("stack"))?) })
+    }
+}
+
+/// Where the script is now, innermost first. The prelude has no path, so it is left out.
+pub(super) fn current_trace(context: &Context) -> Vec<String> {
+    let places = context.stack_trace().map(|frame| frame.position()).filter_map(|place| match place.path {
+        SourcePath::Path(path) => Some(match place.position {
+            Some(position) => format!("{}:{}", path.display(), position.line_number()),
+            None => path.display().to_string(),
+        }),
+        _ => None,
+    });
+    places.take(TRACE_DEPTH).collect()
+}
+
+/// Reads lines of the form `at name (file:line:column)`, which is all that boa shows of a trace.
+fn parse_trace(text: &str) -> Vec<String> {
+    let place = |line: &str| {
+        let place = line.strip_prefix("    at")?.split_once(" (")?.1.strip_suffix(')')?;
+        let mut parts = place.split(':');
+        let file = parts.next().filter(|file| file.contains('.') && !file.starts_with("native"))?;
+        Some(parts.next().filter(|line| *line != "?").map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")))
+    };
+    text.lines().filter_map(place).take(TRACE_DEPTH).collect()
+}
+
+/// A parser's error, with its place taken out of its message.
+pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
+    let message = error.as_native().map_or_else(|| error.to_string(), |native| native.message().to_owned());
+    let (message, place) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
+    let lines = script.source.lines().count().max(1);
+    let line: usize = place.split(',').next().and_then(|line| line.parse().ok()).unwrap_or(usize::MAX);
+    // Past the last line is the wrapper's own closing bracket.
+    let message = if line > lines {
+        "unexpected end of the file: a bracket, a quote or a comment is not closed"
+    } else {
+        message
+    };
+    let line_text = script.source.lines().nth(line - 1).unwrap_or_default().trim_start();
+    let is_module = line_text.starts_with("import ") || line_text.starts_with("export ");
+    let hint = if is_module { " (scripts are CommonJS: use require and module.exports)" } else { "" };
+    ScriptError {
+        trace: vec![format!("{}:{}", script.path, line.min(lines))],
+        ..ScriptError::new("SyntaxError", format!("{message}{hint}"))
+    }
+}

@@ -1,0 +1,111 @@
+//! What boa asks of its host: a job queue, a clock, and an ear for rejections.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+use boa_engine::builtins::promise::{OperationType, Promise, PromiseState};
+use boa_engine::context::HostHooks;
+use boa_engine::context::time::{Clock, JsInstant};
+use boa_engine::job::{Job, JobCallback, JobExecutor};
+use boa_engine::object::builtins::{JsFunction, JsPromise};
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+
+use crate::engine::Link;
+
+#[derive(Default)]
+pub(super) struct Jobs(RefCell<VecDeque<Job>>);
+
+impl Jobs {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
+    pub(super) fn run_next(&self, context: &mut Context) -> Option<JsResult<JsValue>> {
+        let job = self.0.borrow_mut().pop_front()?;
+        Some(match job {
+            Job::PromiseJob(job) => job.call(context),
+            Job::GenericJob(job) => job.call(context),
+            // `import()`, which has no loader here and only needs polling to be rejected.
+            Job::AsyncJob(job) => {
+                let context = RefCell::new(context);
+                let polled = std::pin::pin!(job.call(&context))
+                    .poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+                if let std::task::Poll::Ready(result) = polled { result } else { Ok(JsValue::undefined()) }
+            }
+            // The rest serve `Atomics.waitAsync` and finalisation registries, neither of which has to fire.
+            _ => Ok(JsValue::undefined()),
+        })
+    }
+}
+
+impl JobExecutor for Jobs {
+    fn enqueue_job(self: Rc<Self>, job: Job, _: &mut Context) {
+        self.0.borrow_mut().push_back(job);
+    }
+
+    fn run_jobs(self: Rc<Self>, context: &mut Context) -> JsResult<()> {
+        std::iter::from_fn(|| self.run_next(context)).try_for_each(|result| result.map(drop))
+    }
+}
+
+#[derive(Default)]
+struct Rejections {
+    in_order: BTreeMap<u64, JsPromise>,
+    numbers: HashMap<JsObject, u64>,
+    count: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Hooks {
+    rejections: RefCell<Rejections>,
+    /// Set once the resource must stop, so that the next callback that a script queues can say where it is.
+    pub(super) wants_place: Cell<bool>,
+    pub(super) place: RefCell<Vec<String>>,
+}
+
+impl Hooks {
+    pub(super) fn has_rejections(&self) -> bool {
+        !self.rejections.borrow().in_order.is_empty()
+    }
+
+    pub(super) fn take_rejections(&self) -> Vec<JsValue> {
+        let reason =
+            |promise: JsPromise| if let PromiseState::Rejected(reason) = promise.state() { Some(reason) } else { None };
+        self.rejections.take().in_order.into_values().filter_map(reason).collect()
+    }
+}
+
+impl HostHooks for Hooks {
+    fn make_job_callback(&self, callback: JsFunction, context: &mut Context) -> JobCallback {
+        if self.wants_place.get() && self.place.borrow().is_empty() {
+            self.place.replace(super::errors::current_trace(context));
+        }
+        JobCallback::new(callback, ())
+    }
+
+    fn promise_rejection_tracker(&self, promise: &JsObject<Promise>, operation: OperationType, _: &mut Context) {
+        let (rejections, object) = (&mut *self.rejections.borrow_mut(), promise.clone().upcast());
+        if let Some(number) = rejections.numbers.remove(&object) {
+            rejections.in_order.remove(&number);
+        } else if operation == OperationType::Reject {
+            rejections.count += 1;
+            rejections.numbers.insert(object, rejections.count);
+            rejections.in_order.insert(rejections.count, promise.clone().into());
+        }
+    }
+}
+
+/// Gives `Date` the tick's time.
+pub(super) struct TickClock(pub(super) Link);
+
+impl Clock for TickClock {
+    fn now(&self) -> JsInstant {
+        let (seconds, _) = self.0.time();
+        JsInstant::new(seconds as u64, (seconds.fract() * 1e9) as u32)
+    }
+
+    fn system_time_millis(&self) -> i64 {
+        (self.0.time().1 * 1000.0) as i64
+    }
+}

@@ -1,0 +1,287 @@
+//! JavaScript, on boa.
+
+mod errors;
+mod from_script;
+mod hooks;
+mod install;
+mod to_script;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::Path;
+use std::ptr::NonNull;
+use std::rc::Rc;
+use std::task::{Poll, Waker};
+
+use boa_engine::error::RuntimeLimitError;
+use boa_engine::{Context, Finalize, JsData, JsError, JsObject, JsResult, JsString, JsValue, Source, Trace};
+use whipcord_protocol::{Budget, Result, ScriptError, Value};
+use whipcord_resources::Script;
+
+use self::hooks::{Hooks, Jobs, TickClock};
+use super::link::Slots;
+use super::{Copying, Engine, Link, Returns};
+use crate::handle::ObjectKey;
+use crate::host::Reference;
+
+/// How much bytecode runs between two looks at the clock.
+const BUDGET: u32 = 20_000;
+const RECURSION_LIMIT: usize = 4_000;
+const VM_STACK_VALUES: usize = 1 << 20;
+/// Inside a callback or a promise job boa can only count a loop's turns. A loop that does any work takes longer
+/// than this a turn, so reaching the count means that the time limit has passed too, or the loop is empty.
+const LOOP_TURNS_A_SECOND: f64 = 30e6;
+
+/// Frees what no JavaScript resource of this thread can reach.
+pub(crate) fn collect_garbage() {
+    boa_gc::force_collect();
+}
+
+/// What a script's object holds for the host: a handle, or a function from outside.
+#[derive(Trace, Finalize, JsData)]
+struct Held(#[unsafe_ignore_trace] Value);
+
+/// Marks an instance of one of the API's classes whose fields are plain properties.
+#[derive(Trace, Finalize, JsData)]
+struct Record(#[unsafe_ignore_trace] &'static crate::api::Group);
+
+pub(super) struct Js {
+    link: Link,
+    /// Each with the object that it was a method of.
+    slots: Slots<(JsValue, Option<JsObject>)>,
+    /// The script's objects for what the host still has.
+    live: RefCell<HashMap<ObjectKey, JsObject>>,
+    /// `WeakRef`s to the others, and how many there may be before the dead ones are swept.
+    weak: RefCell<(HashMap<ObjectKey, JsValue>, usize)>,
+    prototypes: RefCell<HashMap<&'static str, JsObject>>,
+    /// The prelude's functions, and the script that makes an interruptible call.
+    prelude: OnceCell<(JsObject, boa_engine::Script)>,
+    next_call: RefCell<Vec<JsValue>>,
+    random: RefCell<fastrand::Rng>,
+    jobs: Rc<Jobs>,
+    hooks: Rc<Hooks>,
+    /// Set while a script is calling the host, which may call back in.
+    lent: Cell<Option<NonNull<Context>>>,
+    context: RefCell<Context>,
+}
+
+impl Js {
+    pub(super) fn new(link: Link) -> Result<Rc<Self>> {
+        let (jobs, hooks) = (Rc::new(Jobs::default()), Rc::new(Hooks::default()));
+        let builder = Context::builder()
+            .job_executor(jobs.clone())
+            .host_hooks(hooks.clone())
+            .clock(Rc::new(TickClock(link.clone())));
+        let builder = builder.module_loader(Rc::new(boa_engine::module::IdleModuleLoader));
+        let mut context = builder.build().map_err(|error| ScriptError::plain(error.to_string()))?;
+        context.runtime_limits_mut().set_recursion_limit(RECURSION_LIMIT);
+        context.runtime_limits_mut().set_stack_size_limit(VM_STACK_VALUES);
+        let js = Rc::new(Self {
+            random: RefCell::new(fastrand::Rng::with_seed(link.seed())),
+            link,
+            slots: Slots::new(),
+            live: RefCell::default(),
+            weak: RefCell::default(),
+            prototypes: RefCell::default(),
+            prelude: OnceCell::new(),
+            next_call: RefCell::default(),
+            jobs,
+            hooks,
+            lent: Cell::new(None),
+            context: RefCell::new(context),
+        });
+        js.context.borrow_mut().insert_data(Rc::downgrade(&js));
+        js.enter(|context| js.install(context))?;
+        Ok(js)
+    }
+
+    /// The engine that a native function was called in.
+    fn of(context: &Context) -> JsResult<Rc<Self>> {
+        context.get_data::<std::rc::Weak<Self>>().and_then(std::rc::Weak::upgrade).ok_or_else(interruption)
+    }
+
+    /// Runs `work` with the context, whether or not a script further up the stack is using it.
+    #[allow(unsafe_code, reason = "boa's context can only be reached through the call that holds it")]
+    fn with_context<T>(&self, work: impl FnOnce(&mut Context) -> T) -> T {
+        let Some(mut lent) = self.lent.take() else { return work(&mut self.context.borrow_mut()) };
+        // SAFETY: `lend` made this from a `&mut Context` that it holds, unused, until it takes the pointer back, and
+        // that is further up this thread's stack. Taking it out of the cell keeps this reborrow the only one.
+        let result = work(unsafe { lent.as_mut() });
+        self.lent.set(Some(lent));
+        result
+    }
+
+    fn lend<T>(&self, context: &mut Context, work: impl FnOnce() -> T) -> T {
+        struct TakeBack<'a>(&'a Cell<Option<NonNull<Context>>>);
+        impl Drop for TakeBack<'_> {
+            fn drop(&mut self) {
+                self.0.set(None);
+            }
+        }
+        self.lent.set(Some(NonNull::from(context)));
+        let _take_back = TakeBack(&self.lent);
+        work()
+    }
+
+    fn enter<T>(&self, work: impl FnOnce(&mut Context) -> JsResult<T>) -> Result<T> {
+        self.with_context(|context| {
+            // A suspended function keeps its count of turns, so the limit grows with the time that has been used.
+            let (allowed, used) = self.link.time_allowed_and_used();
+            context
+                .runtime_limits_mut()
+                .set_loop_iteration_limit(((allowed + 4.0 * used) * LOOP_TURNS_A_SECOND) as u64);
+            let result = work(context).map_err(|error| self.caught(error, context));
+            context.clear_kept_objects();
+            result
+        })
+    }
+
+    /// Calls one of the prelude's functions.
+    fn helper(&self, name: &str, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+        self.helper_function(name, context)?.call(&JsValue::undefined(), arguments, context)
+    }
+
+    fn helper_function(&self, name: &str, context: &mut Context) -> JsResult<JsObject> {
+        self.prelude.get().ok_or_else(interruption)?.0.get(JsString::from(name), context)?.to_object(context)
+    }
+
+    /// Calls `call[0]` with the rest. Unless it is inside another call, it is broken off when the resource must stop.
+    fn run(&self, call: Vec<JsValue>, context: &mut Context) -> JsResult<JsValue> {
+        // Breaking off leaves the engine's frames in place, which a caller beneath could not unwind.
+        if !self.is_outermost(context) {
+            return call[0].to_object(context)?.call(&JsValue::undefined(), &call[1..], context);
+        }
+        self.next_call.replace(call);
+        let script = &self.prelude.get().ok_or_else(interruption)?.1;
+        {
+            let mut running = std::pin::pin!(script.evaluate_async_with_budget(context, BUDGET));
+            loop {
+                match running.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop())) {
+                    Poll::Ready(result) => return result,
+                    Poll::Pending if self.link.must_stop() => break,
+                    Poll::Pending => {}
+                }
+            }
+        }
+        Err(self.broken_off(errors::current_trace(context), context))
+    }
+
+    fn is_outermost(&self, context: &Context) -> bool {
+        context.stack_trace().next().is_none()
+    }
+
+    /// A script as the function that CommonJS calls. The wrapper shares line 1, so line numbers hold.
+    fn compile(&self, script: &Script, context: &mut Context) -> JsResult<JsValue> {
+        let source = script.source.as_str();
+        if Path::new(&script.path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+            return self.helper(
+                "json",
+                &[JsString::from(source).into(), JsString::from(script.path.as_str()).into()],
+                context,
+            );
+        }
+        let comment = if source.starts_with("#!") { "//" } else { "" };
+        let wrapped = format!("(function (exports, require, module, __filename, __dirname) {{{comment}{source}\n}})");
+        match boa_engine::Script::parse(Source::from_bytes(&wrapped).with_path(Path::new(&script.path)), None, context)
+        {
+            Ok(parsed) => parsed.evaluate(context),
+            Err(error) => Err(self.throw(&errors::syntax_error(&error, script), context)),
+        }
+    }
+}
+
+/// An error that no script can catch.
+fn interruption() -> JsError {
+    RuntimeLimitError::LoopIteration.into()
+}
+
+impl Engine for Js {
+    fn check(&self, script: &Script) -> Result<()> {
+        if script.path.to_lowercase().ends_with(".json") {
+            let parsed = serde_json::from_str::<serde::de::IgnoredAny>(&script.source);
+            let refusal = |error: serde_json::Error| ScriptError {
+                trace: vec![format!("{}:{}", script.path, error.line())],
+                ..ScriptError::new("SyntaxError", error.to_string())
+            };
+            return parsed.map(drop).map_err(refusal);
+        }
+        self.enter(|context| self.compile(script, context).map(drop))
+    }
+
+    fn load(&self, script: &Script) -> Result<Value> {
+        self.enter(|context| {
+            let main = self.helper_function("main", context)?.into();
+            self.run(vec![main, JsString::from(script.path.as_str()).into(), self.compile(script, context)?], context)?;
+            Ok(Value::Undefined)
+        })
+    }
+
+    fn call(&self, function: &Reference, arguments: &[Value], returns: Returns) -> Result<Value> {
+        self.enter(|context| {
+            let mut call = Vec::with_capacity(arguments.len() + 1);
+            call.push(match self.slots.get(function) {
+                (function, Some(this)) => self.helper("bind", &[function, this.into()], context)?,
+                (function, None) => function,
+            });
+            for argument in arguments {
+                call.push(self.to_script(argument, context)?);
+            }
+            let result = self.run(call, context)?;
+            match (result.as_promise(), returns) {
+                (Some(_), _) => self.adopt_promise(&result, returns.copying(), context),
+                (None, Returns::PromiseOnly) => Ok(Value::Undefined),
+                (None, Returns::Value) => self.copy(&result, Copying::Strict, &mut Budget::default(), context),
+            }
+        })
+    }
+
+    fn queue_job(&self, function: &Value) -> Result<()> {
+        self.enter(|context| self.helper("queue", &[self.to_script(function, context)?], context).map(drop))
+    }
+
+    fn has_jobs(&self) -> bool {
+        !self.jobs.is_empty()
+    }
+
+    fn run_jobs(&self) -> Result<()> {
+        self.enter(|context| {
+            while let Some(result) = self.jobs.run_next(context) {
+                result?;
+                if self.link.must_stop() {
+                    // Between jobs there is no place to name. A few more show where the chain is made.
+                    self.hooks.wants_place.set(true);
+                    let placed = || !self.hooks.place.borrow().is_empty();
+                    (0..4)
+                        .take_while(|_| !placed())
+                        .try_for_each(|_| self.jobs.run_next(context).transpose().map(drop))?;
+                    return Err(self.broken_off(self.hooks.place.take(), context));
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn has_rejections(&self) -> bool {
+        self.hooks.has_rejections()
+    }
+
+    fn take_rejections(&self) -> Vec<ScriptError> {
+        let reasons = self.hooks.take_rejections().into_iter();
+        self.with_context(|context| reasons.map(|reason| self.caught(JsError::from_opaque(reason), context)).collect())
+    }
+
+    fn retire(&self, keys: &[ObjectKey]) {
+        // If this fails, the worst is that a script gets a second object for something that is gone.
+        _ = self.enter(|context| {
+            keys.iter().try_for_each(|key| {
+                let object = self.live.borrow_mut().remove(key);
+                object.map_or(Ok(()), |object| self.remember_weakly(*key, &object, context))
+            })
+        });
+    }
+
+    fn exceeds(&self, limit: usize, used: &dyn Fn() -> usize) -> bool {
+        collect_garbage();
+        used() > limit
+    }
+}

@@ -1,0 +1,122 @@
+// What is better written in JavaScript than in the adapter. It runs before any script, so it can keep the real built-ins.
+(function (host) {
+  'use strict';
+  const { Promise, Map, Set, WeakRef, Proxy, ArrayBuffer, Uint8Array, DataView, Date, RegExp, Error, TypeError } = globalThis;
+  const then = Function.prototype.call.bind(Promise.prototype.then);
+  const bind = Function.prototype.call.bind(Function.prototype.bind);
+  const resolved = Promise.resolve();
+  const modules = new Map();
+
+  function load(path, factory) {
+    const cut = path.lastIndexOf('/');
+    const module = { id: path, filename: path, exports: {}, loaded: false };
+    const located = new Map();
+    const resolve = (request) => {
+      if (typeof request !== 'string') throw new TypeError('require: the name must be a string');
+      if (!located.has(request)) located.set(request, host.locate(path, request));
+      return located.get(request);
+    };
+    module.require = (request) => {
+      const found = resolve(request);
+      return (modules.get(found) ?? load(found, host.compile(found))).exports;
+    };
+    module.require.resolve = resolve;
+    modules.set(path, module);
+    try {
+      bind(factory, module.exports)(module.exports, module.require, module, path, cut < 0 ? '.' : path.slice(0, cut));
+    } finally {
+      // A module that failed is tried afresh the next time.
+      modules.delete(path);
+    }
+    module.loaded = true;
+    modules.set(path, module);
+    return module;
+  }
+
+  function clone(value, seen) {
+    if (typeof value === 'function' || typeof value === 'symbol' || value instanceof Promise || host.isHandle(value)) {
+      throw Object.assign(new Error('structuredClone: the value holds something that is not data'), { name: 'DataCloneError' });
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    if (seen.has(value)) return seen.get(value);
+    const keep = (copy) => (seen.set(value, copy), copy);
+    if (value instanceof Date) return keep(new Date(value.getTime()));
+    if (value instanceof RegExp) return keep(new RegExp(value.source, value.flags));
+    if (value instanceof ArrayBuffer) return keep(value.slice(0));
+    if (ArrayBuffer.isView(value)) {
+      return keep(new value.constructor(clone(value.buffer, seen), value.byteOffset, value.length ?? value.byteLength));
+    }
+    if (value instanceof Error) return keep(new (globalThis[value.name] ?? Error)(value.message));
+    if (value instanceof Map || value instanceof Set) {
+      const copy = keep(value instanceof Map ? new Map() : new Set());
+      for (const [key, item] of value.entries()) (copy.set ?? copy.add).call(copy, clone(key, seen), clone(item, seen));
+      return copy;
+    }
+    const copy = keep(Array.isArray(value) ? new Array(value.length) : {});
+    for (const key of Object.keys(value)) {
+      Object.defineProperty(copy, key, { value: clone(value[key], seen), writable: true, enumerable: true, configurable: true });
+    }
+    return copy;
+  }
+
+  // The engine can be interrupted only in calls that bytecode makes, so the host's calls come through here.
+  Object.defineProperty(globalThis, '__whipcord', {
+    value() {
+      const call = host.nextCall();
+      const callee = call[0];
+      switch (call.length) {
+        case 1: return callee();
+        case 2: return callee(call[1]);
+        case 3: return callee(call[1], call[2]);
+        default: return callee(...call.slice(1));
+      }
+    },
+  });
+  globalThis.global = globalThis;
+  globalThis.structuredClone = (value) => clone(value, new Map());
+  Math.random = host.random;
+
+  return {
+    bind,
+    main(path, factory) {
+      if (!modules.has(path)) load(path, factory);
+    },
+    json: (text, path) => (exports, require, module) => {
+      try {
+        module.exports = JSON.parse(text);
+      } catch (error) {
+        throw new SyntaxError(`${path}: ${error.message}`);
+      }
+    },
+    watch: (promise, resolve, reject) => void then(then(promise, resolve), undefined, reject),
+    queue: (callback) => void then(resolved, () => void callback()),
+    weak: (object) => new WeakRef(object),
+    deref: (reference) => reference.deref(),
+    iterateBy(prototype, method) {
+      prototype[Symbol.iterator] = function () {
+        return this[method]()[Symbol.iterator]();
+      };
+    },
+    // A namespace's prototype, which hears of every name that the namespace lacks.
+    fallback: (path) => new Proxy({}, {
+      get(target, name) {
+        if (typeof name === 'string' && !(name in target) && name !== 'then' && name !== 'toJSON') host.missing(path, name);
+        return target[name];
+      },
+    }),
+    bytes(value) {
+      if (value instanceof ArrayBuffer) return value;
+      if (value instanceof Uint8Array || value instanceof DataView) {
+        return value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength);
+      }
+    },
+    // An unusual object's kind, and for printing its text or its contents.
+    describe(value, printing) {
+      const kind = Object.prototype.toString.call(value).slice(8, -1);
+      if (!printing) return [kind];
+      if (value instanceof Date) return [Number.isNaN(value.getTime()) ? 'Invalid Date' : value.toISOString()];
+      if (value instanceof RegExp) return [String(value)];
+      return value instanceof Map || value instanceof Set || ArrayBuffer.isView(value) ? [kind, Array.from(value)] : [`[${kind}]`];
+    },
+  };
+});

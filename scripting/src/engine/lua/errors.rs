@@ -1,0 +1,121 @@
+//! Errors in both directions, with the script's file and line. In Lua an error is a string: `Class: message`.
+
+use whipcord_protocol::{Budget, ScriptError};
+use whipcord_resources::Script;
+
+use super::LuaEngine;
+use crate::engine::{Copying, TRACE_DEPTH};
+use crate::host::Runaway;
+
+/// An error for the script, or one of the engine's own.
+pub(super) enum Failure {
+    Script(ScriptError),
+    Engine(mlua::Error),
+}
+
+impl From<ScriptError> for Failure {
+    fn from(error: ScriptError) -> Self {
+        Self::Script(error)
+    }
+}
+
+impl From<mlua::Error> for Failure {
+    fn from(error: mlua::Error) -> Self {
+        Self::Engine(error)
+    }
+}
+
+impl LuaEngine {
+    /// Where the script is now, innermost first. Only the script's own chunks are named with `@`.
+    pub(super) fn current_trace(&self) -> Vec<String> {
+        let place = |frame: &mlua::debug::Debug| {
+            let file = frame.source().source?.strip_prefix('@')?.to_owned();
+            Some(format!("{file}:{}", frame.current_line()?))
+        };
+        let frames = (0..4 * TRACE_DEPTH).map_while(|level| self.lua.inspect_stack(level, place));
+        frames.flatten().take(TRACE_DEPTH).collect()
+    }
+
+    /// The error that stops the resource. It notes where the script was, the first time that is known.
+    pub(super) fn interruption(&self, known: Vec<String>) -> mlua::Error {
+        let mut stopped_at = self.stopped_at.borrow_mut();
+        if stopped_at.is_empty() {
+            *stopped_at = if known.is_empty() { self.current_trace() } else { known };
+        }
+        mlua::Error::runtime("interrupted")
+    }
+
+    /// For an error that was caught: raises it on if the resource must stop. A script may recover from a stack
+    /// overflow that it catches itself.
+    pub(super) fn check_caught(&self, failure: &mlua::Value, trace: &mlua::Value, uncaught: bool) -> mlua::Result<()> {
+        match failure {
+            mlua::Value::String(text) if text.as_bytes() == b"not enough memory" => self.link.run_away(Runaway::Memory),
+            mlua::Value::String(text) if uncaught && is_overflow(&text.to_string_lossy()) => {
+                self.link.run_away(Runaway::Recursion)
+            }
+            mlua::Value::Error(error) => self.note_memory_error(error),
+            _ => {}
+        }
+        if self.link.must_stop() { Err(self.interruption(places(trace))) } else { Ok(()) }
+    }
+
+    fn note_memory_error(&self, error: &mlua::Error) {
+        if error.chain().any(|cause| matches!(cause.downcast_ref(), Some(mlua::Error::MemoryError(_)))) {
+            self.link.run_away(Runaway::Memory);
+        }
+    }
+
+    pub(super) fn failed(&self, failure: Failure) -> ScriptError {
+        match failure {
+            Failure::Script(error) => error,
+            Failure::Engine(error) => {
+                self.note_memory_error(&error);
+                ScriptError { trace: self.stopped_at.borrow().clone(), ..ScriptError::plain(error.to_string()) }
+            }
+        }
+    }
+
+    /// Whatever a script threw, with the trace that was captured then.
+    pub(super) fn thrown(&self, value: &mlua::Value, trace: &mlua::Value) -> ScriptError {
+        let mut trace = places(trace);
+        let mlua::Value::String(text) = value else {
+            let copied = self.copy(value, Copying::Printable, &mut Budget::default());
+            return ScriptError {
+                trace,
+                ..copied.map_or_else(|failure| self.failed(failure), |value| self.link.thrown(value))
+            };
+        };
+        let text = text.to_string_lossy();
+        let (place, text) = split_place(&text);
+        // Lua cuts long file names short, and `error(…, 2)` can name the prelude.
+        if let Some(place) = place.filter(|place| !place.starts_with(['[', '.'])) {
+            let repeated = trace.iter().position(|known| known == place).map_or(0, |index| index + 1);
+            trace.splice(..repeated, [place.to_owned()]);
+        }
+        let is_class = |class: &&str| class.ends_with("Error") && class.chars().all(|c| c.is_ascii_alphanumeric());
+        let (class, message) = text.split_once(": ").filter(|(class, _)| is_class(class)).unwrap_or(("Error", text));
+        ScriptError { trace, ..ScriptError::new(class, message) }
+    }
+}
+
+fn is_overflow(message: &str) -> bool {
+    matches!(split_place(message).1, "stack overflow" | "C stack overflow" | "error in error handling")
+}
+
+/// The lines of a trace that was captured as one string.
+fn places(trace: &mlua::Value) -> Vec<String> {
+    trace.as_string().map(|trace| trace.to_string_lossy().lines().map(String::from).collect()).unwrap_or_default()
+}
+
+/// Takes off the `file:line: ` that Lua puts before a message.
+fn split_place(text: &str) -> (Option<&str>, &str) {
+    let is_place = |place: &str| place.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    text.split_once(": ").filter(|(place, _)| is_place(place)).map_or((None, text), |(place, rest)| (Some(place), rest))
+}
+
+pub(super) fn syntax_error(error: mlua::Error, script: &Script) -> Failure {
+    let mlua::Error::SyntaxError { message, .. } = &error else { return error.into() };
+    let (place, message) = split_place(message);
+    let line = place.and_then(|place| place.rsplit_once(':')).map_or_else(String::new, |(_, line)| format!(":{line}"));
+    ScriptError { trace: vec![format!("{}{line}", script.path)], ..ScriptError::new("SyntaxError", message) }.into()
+}

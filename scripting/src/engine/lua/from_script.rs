@@ -1,0 +1,166 @@
+//! Lua's values as [`Value`]s.
+
+use mlua::{AnyUserData, Table};
+use whipcord_protocol::{Budget, Fields, Value};
+
+use super::errors::Failure;
+use super::{Held, LuaEngine};
+use crate::engine::{Copying, PRINTED_DEPTH, PRINTED_ITEMS};
+use crate::host::Function;
+
+/// One conversion.
+struct Copier<'a> {
+    engine: &'a LuaEngine,
+    printing: bool,
+    budget: &'a mut Budget,
+}
+
+impl LuaEngine {
+    pub(super) fn copy(&self, value: &mlua::Value, copying: Copying, budget: &mut Budget) -> Result<Value, Failure> {
+        match copying {
+            Copying::Ignore => Ok(Value::Undefined),
+            Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, value.clone(), 0))),
+            _ => Copier { engine: self, printing: copying == Copying::Printable, budget }.value(value),
+        }
+    }
+
+    pub(super) fn function(&self, function: mlua::Function) -> Function {
+        let address = function.to_pointer() as usize;
+        Function::Script(self.slots.keep(&self.link, mlua::Value::Function(function), address))
+    }
+
+    pub(super) fn as_promise<'a>(&self, value: &'a mlua::Value) -> Option<&'a Table> {
+        value.as_table().filter(|table| table.metatable().is_some_and(|meta| meta == self.prelude().promise_meta))
+    }
+
+    /// A promise of the host's that settles as the script's does.
+    pub(super) fn adopt_promise(&self, promise: &Table, copying: Copying) -> Result<Value, Failure> {
+        let [adopted, resolve, reject] = self.link.adopt_promise(copying)?;
+        self.prelude().watch.call::<()>((promise, self.native(resolve)?, self.native(reject)?))?;
+        Ok(adopted)
+    }
+}
+
+impl Copier<'_> {
+    fn value(&mut self, value: &mlua::Value) -> Result<Value, Failure> {
+        use mlua::Value as Lua;
+        Ok(match value {
+            // As Lua writes them: `nil`, and `20.0` apart from `20`.
+            Lua::Nil | Lua::Integer(_) if self.printing => Value::Other(value.to_string()?),
+            Lua::Number(_) if self.printing => Value::Other(
+                self.engine.lua.coerce_string(value.clone())?.map(|text| text.to_string_lossy()).unwrap_or_default(),
+            ),
+            Lua::Nil => Value::Null,
+            Lua::LightUserData(pointer) if pointer.0.is_null() => Value::Null,
+            Lua::Boolean(value) => (*value).into(),
+            Lua::Integer(number) => (*number as f64).into(),
+            Lua::Number(number) => (*number).into(),
+            Lua::String(text) => {
+                let bytes = text.as_bytes();
+                self.budget.spend(0, bytes.len())?;
+                match std::str::from_utf8(&bytes) {
+                    Ok(text) => text.into(),
+                    Err(_) if self.printing => text.to_string_lossy().into(),
+                    Err(_) => Value::Bytes(bytes.to_vec()),
+                }
+            }
+            Lua::Function(function) => self.engine.function(function.clone()).into(),
+            Lua::Table(table) => self.table(table)?,
+            Lua::UserData(data) if data.is::<Held>() => data.borrow::<Held>()?.0.clone(),
+            _ if self.printing => Value::Other(value.to_string()?),
+            _ => Value::Other(format!("a {}", value.type_name())),
+        })
+    }
+
+    fn table(&mut self, table: &Table) -> Result<Value, Failure> {
+        let (prelude, meta) = (self.engine.prelude(), table.metatable());
+        let class =
+            meta.as_ref().and_then(|meta| self.engine.classes.borrow().get(&(meta.to_pointer() as usize)).copied());
+        match (class, meta) {
+            (Some(class), _) if class.fields.is_empty() => {
+                if let Some(held) = table.raw_get::<Option<AnyUserData>>(&prelude.held_key)? {
+                    return Ok(held.borrow::<Held>()?.0.clone());
+                }
+            }
+            (None, Some(meta)) if meta == prelude.promise_meta => {
+                return if self.printing {
+                    Ok(Value::Other("[Promise]".into()))
+                } else {
+                    self.engine.adopt_promise(table, Copying::Strict)
+                };
+            }
+            (None, Some(meta)) if self.printing && meta.raw_get::<mlua::Value>("__tostring")?.is_function() => {
+                return Ok(Value::Other(mlua::Value::Table(table.clone()).to_string()?));
+            }
+            _ => {}
+        }
+        let address = table.to_pointer() as usize;
+        if self.printing && (self.budget.is_open(address) || self.budget.depth() >= PRINTED_DEPTH) {
+            return Ok(Value::Other(if self.budget.is_open(address) { "[Circular]" } else { "[table]" }.into()));
+        }
+        self.budget.enter(address)?;
+        let value = match class.filter(|class| !class.fields.is_empty()) {
+            Some(class) => {
+                self.budget.spend(class.fields.len(), 0)?;
+                let field = |&name: &&'static str| Ok((name.into(), self.field(&table.raw_get(name)?)?));
+                Value::Instance(class.name, class.fields.iter().map(field).collect::<Result<Fields, Failure>>()?)
+            }
+            None => self.entries(table)?,
+        };
+        self.budget.leave();
+        Ok(value)
+    }
+
+    fn field(&mut self, value: &mlua::Value) -> Result<Value, Failure> {
+        if value.is_nil() { Ok(Value::Undefined) } else { self.value(value) }
+    }
+
+    /// A list if its keys are 1 to n, an object if they are all names, and otherwise the table as it is. Keys are
+    /// sorted, so that the result is the same on every run.
+    fn entries(&mut self, table: &Table) -> Result<Value, Failure> {
+        let (mut entries, mut left_out, mut failure) = (Vec::new(), 0, None);
+        let walked = table.for_each(|key: mlua::Value, value: mlua::Value| {
+            if self.printing && entries.len() >= PRINTED_ITEMS {
+                left_out += 1;
+                return Ok(());
+            }
+            let mut entry = || -> Result<_, Failure> {
+                self.budget.spend(1, 0)?;
+                let key = if let mlua::Value::Integer(index) = key { (index as f64).into() } else { self.value(&key)? };
+                Ok((key, self.value(&value)?))
+            };
+            entry().map(|entry| entries.push(entry)).map_err(|error| {
+                failure = Some(error);
+                mlua::Error::StackError
+            })
+        });
+        walked.map_err(|error| failure.unwrap_or(error.into()))?;
+        entries.sort_by(|(a, _), (b, _)| match (a, b) {
+            (Value::Number(a), Value::Number(b)) => a.total_cmp(b),
+            (Value::String(a), Value::String(b)) => a.cmp(b),
+            _ => rank(a).cmp(&rank(b)),
+        });
+        let more = (left_out > 0).then(|| Value::Other(format!("… {left_out} more")));
+        let is_list = entries
+            .iter()
+            .zip(1_u32..)
+            .all(|((key, _), index)| matches!(key, Value::Number(n) if *n == f64::from(index)));
+        if is_list && !entries.is_empty() {
+            return Ok(Value::List(entries.into_iter().map(|(_, item)| item).chain(more).collect()));
+        }
+        entries.extend(more.map(|more| ("…".into(), more)));
+        if entries.is_empty() || entries.iter().any(|(key, _)| !matches!(key, Value::String(_))) {
+            return Ok(Value::Table(entries));
+        }
+        let named = |(key, value)| if let Value::String(name) = key { Some((name.into(), value)) } else { None };
+        Ok(Value::Object(entries.into_iter().filter_map(named).collect()))
+    }
+}
+
+fn rank(key: &Value) -> u8 {
+    match key {
+        Value::Number(_) => 0,
+        Value::String(_) => 1,
+        _ => 2,
+    }
+}

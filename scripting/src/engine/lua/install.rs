@@ -1,0 +1,216 @@
+//! Puts the preludes and the API table into a fresh state, and answers scripts' calls.
+
+use std::rc::Rc;
+
+use mlua::{AnyUserData, FromLuaMulti, Function, IntoLuaMulti, MultiValue, Table, Value as LuaValue};
+use whipcord_protocol::{Budget, Value};
+use whipcord_resources::Language;
+
+use super::errors::Failure;
+use super::{Held, LuaEngine, Prelude, bound};
+use crate::api::{self, Entry, Group, Kind};
+use crate::engine::Copying;
+use crate::handle::Handle;
+use crate::host;
+
+/// What a bound function calls.
+#[derive(Clone, Copy)]
+enum Target {
+    Entry(&'static Entry),
+    Locate,
+    Compile,
+}
+
+impl LuaEngine {
+    /// A Lua function with access to the engine.
+    fn service<A: FromLuaMulti, R: IntoLuaMulti>(
+        self: &Rc<Self>,
+        body: impl Fn(&Self, A) -> mlua::Result<R> + 'static,
+    ) -> mlua::Result<Function> {
+        let weak = Rc::downgrade(self);
+        self.lua.create_function(move |_, arguments| {
+            body(&*weak.upgrade().ok_or_else(|| mlua::Error::runtime("stopped"))?, arguments)
+        })
+    }
+
+    pub(super) fn install(self: &Rc<Self>) -> Result<(), Failure> {
+        let lua = &self.lua;
+        let bind = bound::binder(lua, self.service(Self::dispatch)?)?;
+        let (host, held_key) = (self.services()?, lua.create_table()?);
+        host.set("bind", &bind)?;
+        host.set("HELD", &held_key)?;
+        host.set("locate", bind.call::<Function>(lua.create_any_userdata(Target::Locate)?)?)?;
+        host.set("compile", bind.call::<Function>(lua.create_any_userdata(Target::Compile)?)?)?;
+        // Promises come first, because they need the functions that the sandbox replaces.
+        let promises: Table = lua.load(include_str!("promise.lua")).set_name("=[whipcord]").call(&host)?;
+        let makers: Table = lua.load(include_str!("prelude.lua")).set_name("=[whipcord]").call(&host)?;
+        let objects = lua.create_table()?;
+        objects.set_metatable(Some(lua.create_table_from([("__mode", "v")])?))?;
+        _ = self.prelude.set(Prelude {
+            bind,
+            call: promises.get("call")?,
+            deferred: promises.get("deferred")?,
+            watch: promises.get("watch")?,
+            queue: promises.get("queue")?,
+            run_jobs: promises.get("run_jobs")?,
+            take_rejections: promises.get("take_rejections")?,
+            promise_meta: promises.get("meta")?,
+            held_key,
+            objects,
+        });
+        Ok(api::groups_for(Language::Lua).try_for_each(|group| self.install_group(group, &makers))?)
+    }
+
+    /// What the preludes can ask for.
+    fn services(self: &Rc<Self>) -> mlua::Result<Table> {
+        let error = |engine: &Self, (value, trace): (LuaValue, LuaValue)| {
+            engine.lua.create_any_userdata(Held(engine.thrown(&value, &trace).into()))
+        };
+        let check_caught = |engine: &Self, (failure, trace, uncaught): (LuaValue, LuaValue, bool)| {
+            engine.check_caught(&failure, &trace, uncaught)
+        };
+        let id = |_: &Self, held: Option<AnyUserData>| {
+            Ok(held.and_then(|held| held.borrow::<Held>().ok()?.0.host::<Handle>().map(|handle| handle.id as f64)))
+        };
+        let missing = |engine: &Self, (namespace, name): (String, mlua::LuaString)| {
+            engine.link.missing(&namespace, &name.to_string_lossy());
+            Ok(())
+        };
+        let note = |flag: fn(&Self) -> &std::cell::Cell<bool>| {
+            self.service(move |engine, ()| {
+                flag(engine).set(true);
+                Ok(())
+            })
+        };
+        let host = self.lua.create_table_from([
+            ("capture", self.service(|engine, failure: LuaValue| Ok((failure, engine.current_trace().join("\n"))))?),
+            ("check_caught", self.service(check_caught)?),
+            ("error", self.service(error)?),
+            ("id", self.service(id)?),
+            ("missing", self.service(missing)?),
+            ("must_stop", self.service(|engine, ()| Ok(engine.link.must_stop()))?),
+            ("note_jobs", note(|engine| &engine.has_jobs)?),
+            ("note_rejections", note(|engine| &engine.has_rejections)?),
+            ("time", self.service(|engine, ()| Ok((engine.link.time().0, engine.link.time().1 as i64)))?),
+        ])?;
+        host.set("seed", self.link.seed() as i64)?;
+        host.set("null", LuaValue::NULL)?;
+        Ok(host)
+    }
+
+    fn install_group(&self, group: &'static Group, makers: &Table) -> mlua::Result<()> {
+        let lua = &self.lua;
+        let object =
+            if group.path.is_empty() && group.constructor().is_none() { lua.globals() } else { lua.create_table()? };
+        let (methods, getters, setters) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
+        for entry in &group.entries {
+            let target = lua.create_any_userdata(Target::Entry(entry))?;
+            match entry.kind {
+                Kind::Function => {
+                    object.raw_set(entry.name, self.prelude().bind.call::<Function>((target, &object))?)?
+                }
+                Kind::Constructor => object.raw_set("new", self.prelude().bind.call::<Function>((target, &object))?)?,
+                Kind::Method | Kind::Mutator => methods.raw_set(entry.name, target)?,
+                Kind::Getter => getters.raw_set(entry.name, target)?,
+                Kind::Setter => setters.raw_set(entry.name, target)?,
+            }
+        }
+        if group.constructor().is_some() {
+            let meta: Table = makers.get::<Function>("class")?.call((group.name, methods, getters, setters))?;
+            self.classes.borrow_mut().insert(meta.to_pointer() as usize, group);
+            self.metatables.borrow_mut().insert(group.name, meta);
+        }
+        let Some((namespaces, name)) = group.place() else { return Ok(()) };
+        let mut parent = lua.globals();
+        for (path, name) in namespaces {
+            if parent.raw_get::<LuaValue>(name)?.is_nil() {
+                parent.raw_set(name, makers.get::<Function>("namespace")?.call::<Table>(path)?)?;
+            }
+            parent = parent.raw_get(name)?;
+        }
+        parent.raw_set(name, object)
+    }
+
+    /// Answers a bound function's call with true and a value, or false and an error.
+    fn dispatch(
+        &self,
+        (target, receiver, arguments): (AnyUserData, LuaValue, MultiValue),
+    ) -> mlua::Result<(bool, LuaValue)> {
+        let name =
+            || arguments.front().and_then(LuaValue::as_string).map(|name| name.to_string_lossy()).unwrap_or_default();
+        let result = match target.borrow::<Target>().map(|target| *target) {
+            Ok(Target::Entry(entry)) => self.invoke(entry, &receiver, arguments),
+            Ok(Target::Locate) => self
+                .link
+                .locate(Language::Lua, "", &name())
+                .map_err(Failure::from)
+                .and_then(|path| self.to_script(&path.into())),
+            Ok(Target::Compile) => {
+                match self.link.read(name()).map_err(Failure::from).and_then(|script| self.compile(&script)) {
+                    // As Lua writes a syntax error: with the module's own line first.
+                    Err(Failure::Script(error)) if !error.trace.is_empty() => {
+                        return Ok((
+                            false,
+                            LuaValue::String(self.lua.create_string(format!("{}: {error}", error.trace[0]))?),
+                        ));
+                    }
+                    compiled => compiled.map(LuaValue::Function),
+                }
+            }
+            Err(_) => {
+                let function = target.borrow::<Held>()?.0.clone();
+                self.call_out(&function, &arguments)
+            }
+        };
+        if self.link.must_stop() {
+            return Err(self.interruption(Vec::new()));
+        }
+        match result {
+            Ok(value) => Ok((true, value)),
+            Err(Failure::Script(error)) => Ok((false, LuaValue::String(self.lua.create_string(error.to_string())?))),
+            Err(Failure::Engine(error)) => Err(error),
+        }
+    }
+
+    fn call_out(&self, function: &Value, arguments: &MultiValue) -> Result<LuaValue, Failure> {
+        let Some(function) = function.host::<host::Function>() else { return Ok(LuaValue::Nil) };
+        let mut budget = Budget::default();
+        let arguments = arguments.iter().map(|argument| self.copy(argument, function.copying(), &mut budget));
+        self.to_script(&self.link.call(function, &arguments.collect::<Result<Vec<_>, _>>()?)?)
+    }
+
+    fn invoke(
+        &self,
+        entry: &'static Entry,
+        receiver: &LuaValue,
+        mut arguments: MultiValue,
+    ) -> Result<LuaValue, Failure> {
+        if arguments.front() == Some(receiver) && !self.passes_itself(entry, arguments.len()) {
+            arguments.pop_front();
+        }
+        let mut budget = Budget::default();
+        let mut copy = |value, copying| match self.copy(value, copying, &mut budget) {
+            Err(Failure::Script(error)) => Err(error.in_call(&entry.label).into()),
+            copied => copied,
+        };
+        let this = copy(receiver, if entry.has_receiver() { Copying::Strict } else { Copying::Ignore })?;
+        let given = arguments.iter().zip(entry.copying());
+        let arguments: Vec<Value> =
+            given.map(|(argument, copying)| copy(argument, copying)).collect::<Result<_, _>>()?;
+        match (self.link.invoke(entry, &this, &arguments)?, receiver) {
+            (Value::Instance(_, fields), LuaValue::Table(table)) if entry.kind == Kind::Mutator => {
+                Ok(LuaValue::Table(self.fill(table.clone(), &fields)?))
+            }
+            (result, _) => self.to_script(&result),
+        }
+    }
+
+    /// Whether a first argument that is the object itself is meant as one, as in `v.dot(v)` but not `v:dot()`.
+    fn passes_itself(&self, entry: &Entry, count: usize) -> bool {
+        let without_colon = |frame: &mlua::debug::Debug| frame.names().name_what.is_some_and(|what| what != "method");
+        entry.kind == Kind::Setter
+            || entry.takes_its_own_class
+                && count <= entry.parameters.len()
+                && self.lua.inspect_stack(1, without_colon) == Some(true)
+    }
+}

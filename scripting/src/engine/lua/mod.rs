@@ -1,0 +1,171 @@
+//! Lua 5.4, on mlua.
+
+mod bound;
+mod errors;
+mod from_script;
+mod install;
+mod to_script;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use mlua::chunk::ChunkMode;
+use mlua::{AnyUserData, Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, VmState};
+use whipcord_protocol::{Budget, Result, ScriptError, Value};
+use whipcord_resources::Script;
+
+use self::errors::Failure;
+use super::link::Slots;
+use super::{Copying, Engine, Link, Returns};
+use crate::api::Group;
+use crate::handle::ObjectKey;
+use crate::host::Reference;
+
+/// How many instructions run between two looks at the clock.
+const HOOK_INSTRUCTIONS: u32 = 10_000;
+
+/// What a script's object holds for the host.
+struct Held(Value);
+
+/// What the preludes made.
+struct Prelude {
+    bind: Function,
+    call: Function,
+    deferred: Function,
+    watch: Function,
+    queue: Function,
+    run_jobs: Function,
+    take_rejections: Function,
+    promise_meta: Table,
+    /// The key under which a handle's table has its [`Held`].
+    held_key: Table,
+    /// Weakly, every object that was made for something of the host's.
+    objects: Table,
+}
+
+pub(super) struct LuaEngine {
+    link: Link,
+    slots: Slots<mlua::Value>,
+    /// The script's objects for what the host still has.
+    live: RefCell<HashMap<ObjectKey, Table>>,
+    /// Each class's metatable, by the class's name and by its own address.
+    metatables: RefCell<HashMap<&'static str, Table>>,
+    classes: RefCell<HashMap<usize, &'static Group>>,
+    prelude: OnceCell<Prelude>,
+    has_jobs: Cell<bool>,
+    has_rejections: Cell<bool>,
+    /// Where the script was last seen once it had to stop.
+    stopped_at: RefCell<Vec<String>>,
+    lua: Lua,
+}
+
+impl LuaEngine {
+    pub(super) fn new(link: Link) -> Result<Rc<Self>> {
+        let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::OS;
+        let lua = Lua::new_with(libraries, LuaOptions::new()).map_err(|error| ScriptError::plain(error.to_string()))?;
+        let engine = Rc::new(Self {
+            link,
+            slots: Slots::new(),
+            live: RefCell::default(),
+            metatables: RefCell::default(),
+            classes: RefCell::default(),
+            prelude: OnceCell::new(),
+            has_jobs: Cell::default(),
+            has_rejections: Cell::default(),
+            stopped_at: RefCell::default(),
+            lua,
+        });
+        let (weak, link) = (Rc::downgrade(&engine), engine.link.clone());
+        engine.enter(|| {
+            engine.install()?;
+            engine.lua.set_memory_limit(engine.link.memory_limit())?;
+            // The global hook, because a thread's own would miss coroutines.
+            Ok(engine.lua.set_global_hook(
+                HookTriggers::new().every_nth_instruction(HOOK_INSTRUCTIONS),
+                move |_, _| match (link.must_stop(), weak.upgrade()) {
+                    (false, _) => Ok(VmState::Continue),
+                    (true, Some(engine)) => Err(engine.interruption(Vec::new())),
+                    (true, None) => Err(mlua::Error::runtime("interrupted")),
+                },
+            )?)
+        })?;
+        Ok(engine)
+    }
+
+    fn prelude(&self) -> &Prelude {
+        self.prelude.get().expect("the engine is given out only once it is installed")
+    }
+
+    fn enter<T>(&self, work: impl FnOnce() -> Result<T, Failure>) -> Result<T> {
+        work().map_err(|failure| self.failed(failure))
+    }
+
+    fn compile(&self, script: &Script) -> Result<Function, Failure> {
+        let comment = if script.source.starts_with("#!") { "--" } else { "" };
+        let chunk = self.lua.load(format!("{comment}{}", script.source)).set_name(format!("@{}", script.path));
+        chunk.set_mode(ChunkMode::Text).into_function().map_err(|error| errors::syntax_error(error, script))
+    }
+
+    fn run(&self, call: MultiValue, returns: Returns) -> Result<Value, Failure> {
+        let (ok, value, trace): (bool, mlua::Value, mlua::Value) = self.prelude().call.call(call)?;
+        match (ok, self.as_promise(&value), returns) {
+            (false, ..) => Err(self.thrown(&value, &trace).into()),
+            (true, Some(promise), _) => self.adopt_promise(promise, returns.copying()),
+            (true, None, Returns::PromiseOnly) => Ok(Value::Undefined),
+            (true, None, Returns::Value) => self.copy(&value, Copying::Strict, &mut Budget::default()),
+        }
+    }
+}
+
+impl Engine for LuaEngine {
+    fn check(&self, script: &Script) -> Result<()> {
+        self.enter(|| self.compile(script).map(drop))
+    }
+
+    fn load(&self, script: &Script) -> Result<Value> {
+        self.enter(|| self.run(vec![mlua::Value::Function(self.compile(script)?)].into(), Returns::PromiseOnly))
+    }
+
+    fn call(&self, function: &Reference, arguments: &[Value], returns: Returns) -> Result<Value> {
+        self.enter(|| {
+            let arguments = arguments.iter().map(|argument| self.to_script(argument));
+            self.run([Ok(self.slots.get(function))].into_iter().chain(arguments).collect::<Result<_, _>>()?, returns)
+        })
+    }
+
+    fn queue_job(&self, function: &Value) -> Result<()> {
+        self.enter(|| Ok(self.prelude().queue.call(self.to_script(function)?)?))
+    }
+
+    fn has_jobs(&self) -> bool {
+        self.has_jobs.get()
+    }
+
+    fn run_jobs(&self) -> Result<()> {
+        let result = self.enter(|| Ok(self.prelude().run_jobs.call(())?));
+        self.has_jobs.set(false);
+        result
+    }
+
+    fn has_rejections(&self) -> bool {
+        self.has_rejections.get()
+    }
+
+    fn take_rejections(&self) -> Vec<ScriptError> {
+        self.has_rejections.set(false);
+        let errors: Result<Vec<AnyUserData>> = self.enter(|| Ok(self.prelude().take_rejections.call(())?));
+        let errors = errors.unwrap_or_default().into_iter().filter_map(|error| error.take::<Held>().ok());
+        errors.map(|Held(error)| self.link.thrown(error)).collect()
+    }
+
+    fn retire(&self, keys: &[ObjectKey]) {
+        let mut live = self.live.borrow_mut();
+        keys.iter().for_each(|key| _ = live.remove(key));
+    }
+
+    fn exceeds(&self, limit: usize, used: &dyn Fn() -> usize) -> bool {
+        // Lua limits its own heap, collecting first. What is left to limit is what the host keeps for it.
+        used().saturating_sub(self.lua.used_memory()) > limit
+    }
+}

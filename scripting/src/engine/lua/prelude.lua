@@ -1,0 +1,134 @@
+-- The sandbox, and what is better written in Lua than in the adapter. It runs before any script.
+local host = ...
+local bind, check_caught = host.bind, host.check_caught
+local error, getmetatable, next, rawequal, rawget, rawset, select, setmetatable, tostring, type =
+  error, getmetatable, next, rawequal, rawget, rawset, select, setmetatable, tostring, type
+local raw_pcall, raw_xpcall, raw_load, raw_pairs = pcall, xpcall, load, pairs
+local close, resume, sort, math_type = coroutine.close, coroutine.resume, table.sort, math.type
+local HELD = host.HELD
+
+-- Whatever can catch an error must let the one through that stops the resource.
+local function guard(ok, ...)
+  if not ok then check_caught((...)) end
+  return ok, ...
+end
+
+function pcall(...) return guard(raw_pcall(...)) end
+function coroutine.resume(...) return guard(resume(...)) end
+function coroutine.close(...) return guard(close(...)) end
+
+function xpcall(body, handler, ...)
+  if type(handler) ~= "function" then error("bad argument #2 to 'xpcall' (function expected)", 2) end
+  -- A handler for the time limit's own error would run with the hook off.
+  return guard(raw_xpcall(body, function(failure)
+    if host.must_stop() then return failure end
+    return handler(failure)
+  end, ...))
+end
+
+function load(chunk, name, _, ...) return raw_load(chunk, name, "t", ...) end
+dofile, loadfile, string.dump = nil, nil, nil
+
+local time, date = os.time, os.date
+os = {
+  clock = function() return (host.time()) end,
+  time = function(parts) return parts and time(parts) or select(2, host.time()) end,
+  date = function(format, at) return date(format, at or select(2, host.time())) end,
+  difftime = os.difftime,
+}
+math.randomseed(host.seed)
+null = host.null
+
+-- Stock Lua walks a table in an order that depends on addresses. This one is the same on every run: numbers, then
+-- strings, then booleans, then players and props by id, then everything else as it was first met.
+local ranks = { number = 1, string = 2, boolean = 3 }
+local met, met_count = setmetatable({}, { __mode = "k" }), 0
+
+local function before(a, b)
+  local rank_a, rank_b = ranks[type(a)] or 4, ranks[type(b)] or 4
+  if rank_a ~= rank_b then return rank_a < rank_b end
+  if rank_a == 3 then return b and not a end
+  if rank_a == 4 then return met[a] < met[b] end
+  return a < b
+end
+
+function pairs(subject)
+  local meta = getmetatable(subject)
+  if type(meta) == "table" and rawget(meta, "__pairs") then return raw_pairs(subject) end
+  if type(subject) ~= "table" then
+    error("bad argument #1 to 'pairs' (table expected, got " .. type(subject) .. ")", 2)
+  end
+  local keys, count, in_order, all_text = {}, 0, true, true
+  for key in next, subject do
+    count = count + 1
+    keys[count] = key
+    if not rawequal(key, count) then in_order = false end
+    if type(key) ~= "string" then
+      all_text = false
+      if not ranks[type(key)] and not met[key] then
+        met_count = met_count + 1
+        met[key] = type(key) == "table" and host.id(rawget(key, HELD)) or 2 ^ 52 + met_count
+      end
+    end
+  end
+  if not in_order then sort(keys, not all_text and before or nil) end
+  local index = 0
+  return function()
+    while index < count do
+      index = index + 1
+      local value = rawget(subject, keys[index])
+      if value ~= nil then return keys[index], value end
+    end
+  end, subject, nil
+end
+
+local modules, located, LOADING = {}, {}, {}
+function require(name)
+  if type(name) ~= "string" then error("TypeError: require: the name must be a string", 0) end
+  local path = located[name] or host.locate(name)
+  located[name] = path
+  if modules[path] == LOADING then error("Error: require: " .. path .. " requires itself", 0) end
+  if modules[path] == nil then
+    local chunk = host.compile(path)
+    modules[path] = LOADING
+    local _ <close> = setmetatable({}, { __close = function() if modules[path] == LOADING then modules[path] = nil end end })
+    local result = chunk(name, path)
+    modules[path] = result == nil or result
+  end
+  return modules[path]
+end
+
+local prelude = {}
+
+-- A class's metatable. Methods are bound as they are read, so `obj.method()` works as well as `obj:method()`.
+function prelude.class(name, methods, getters, setters)
+  local meta = { __name = name }
+  function meta.__index(self, key)
+    local entry = methods[key]
+    if entry then return bind(entry, self) end
+    entry = getters[key]
+    if entry then return bind(entry, self)() end
+  end
+  function meta.__newindex(self, key, value)
+    local entry = setters[key]
+    if entry then bind(entry, self)(value) else rawset(self, key, value) end
+  end
+  function meta.__pairs(self)
+    local visible = {}
+    for key, value in next, self do
+      if key ~= HELD then visible[key] = value end
+    end
+    return pairs(visible)
+  end
+  if methods.toString then
+    function meta.__tostring(self) return bind(methods.toString, self)() end
+  end
+  return meta
+end
+
+-- A table that hears of every name that it lacks.
+function prelude.namespace(path)
+  return setmetatable({}, { __index = function(_, name) host.missing(path, tostring(name)) end })
+end
+
+return prelude

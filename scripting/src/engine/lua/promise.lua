@@ -1,0 +1,240 @@
+-- Promises, and the coroutines that let any handler wait for one.
+local host = ...
+local capture, check_caught = host.capture, host.check_caught
+local error, next, select, setmetatable, type, xpcall = error, next, select, setmetatable, type, xpcall
+local create, resume, running, status, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.status, coroutine.yield
+
+local methods, meta = {}, { __name = "Promise" }
+-- Kept apart from the promises, so that a script sees no fields.
+local records = setmetatable({}, { __mode = "k" })
+local tasks = setmetatable({}, { __mode = "k" })
+local jobs, first, last = {}, 1, 0
+local unhandled = {}
+
+local function enqueue(job)
+  if first > last then host.note_jobs() end
+  last = last + 1
+  jobs[last] = job
+end
+
+local function new()
+  local promise = setmetatable({}, meta)
+  records[promise] = { waiters = {} }
+  return promise
+end
+
+local function subscribe(promise, waiter)
+  local record = records[promise]
+  record.handled = true
+  if record.waiters then
+    record.waiters[#record.waiters + 1] = waiter
+  else
+    enqueue(function() waiter(record.ok, record.value, record.trace) end)
+  end
+end
+
+local function settle(promise, ok, value, trace)
+  local record = records[promise]
+  local waiters = record.waiters
+  if not waiters then return end
+  if ok and records[value] then
+    if value == promise then return settle(promise, false, "TypeError: a promise can't resolve to itself", trace) end
+    return subscribe(value, function(...) settle(promise, ...) end)
+  end
+  record.waiters, record.ok, record.value, record.trace = nil, ok, value, trace
+  for index = 1, #waiters do subscribe(promise, waiters[index]) end
+  if not ok and not record.handled then
+    unhandled[#unhandled + 1] = record
+    host.note_rejections()
+  end
+end
+
+-- A new promise, and functions of which only the first call counts.
+local function deferred()
+  local promise, called = new(), false
+  local function settler(ok)
+    return function(value)
+      if called then return end
+      called = true
+      settle(promise, ok, value, not ok and select(2, capture()) or nil)
+    end
+  end
+  return promise, settler(true), settler(false)
+end
+
+local function note_failure(failure) return { capture(failure) } end
+
+local function finish(done, ok, ...)
+  if ok then return done(true, ...) end
+  -- Running out of memory skips the handler, so the failure may be bare.
+  local noted = type(...) == "table" and ... or { ... }
+  check_caught(noted[1], noted[2], true)
+  done(false, noted[1], noted[2])
+end
+
+local function wake(thread, ...)
+  local ok, failure = resume(thread, ...)
+  if not ok then
+    check_caught(failure, nil, true)
+    settle(new(), false, failure)
+  end
+end
+
+local function task_body(done, body, ...) finish(done, xpcall(body, note_failure, ...)) end
+
+-- Runs `body` in a coroutine of its own, and calls `done` with how it ended, now or later.
+local function spawn(done, body, ...)
+  local thread = create(task_body)
+  tasks[thread] = true
+  wake(thread, done, body, ...)
+end
+
+-- A handler's coroutine is not the script's to yield.
+function coroutine.yield(...)
+  if tasks[running()] then error("attempt to yield from outside a coroutine", 2) end
+  return yield(...)
+end
+
+local function expect_function(call, value, optional)
+  if type(value) ~= "function" and not (optional and value == nil) then
+    error("TypeError: " .. call .. ": expected a function, got " .. type(value), 0)
+  end
+end
+
+function methods.next(promise, on_value, on_error)
+  expect_function("next", on_value, true)
+  expect_function("next", on_error, true)
+  local result = new()
+  local function done(ok, value, trace) settle(result, ok, value, not ok and trace or nil) end
+  subscribe(promise, function(ok, value, trace)
+    local handler = on_error
+    if ok then handler = on_value end
+    if handler then spawn(done, handler, value) else done(ok, value, trace) end
+  end)
+  return result
+end
+
+function methods.catch(promise, on_error)
+  expect_function("catch", on_error)
+  return methods.next(promise, nil, on_error)
+end
+
+function methods.finally(promise, action)
+  expect_function("finally", action)
+  local function after()
+    local waited = action()
+    if records[waited] then methods.await(waited) end
+    return promise
+  end
+  return methods.next(promise, after, after)
+end
+
+function methods.await(promise)
+  local thread, settled = running(), false
+  subscribe(promise, function()
+    settled = true
+    if status(thread) == "suspended" then wake(thread) end
+  end)
+  while not settled do yield() end
+  local record = records[promise]
+  if not record.ok then error(record.value, 0) end
+  return record.value
+end
+
+function meta.__index(promise, name)
+  local method = methods[name]
+  return method and function(...)
+    if ... == promise then return method(...) end
+    return method(promise, ...)
+  end
+end
+
+Promise = {}
+local function static(name, body)
+  Promise[name] = function(...)
+    if ... == Promise then return body((select(2, ...))) end
+    return body((...))
+  end
+end
+
+local function resolved(value)
+  local promise = new()
+  settle(promise, true, value)
+  return promise
+end
+
+local function create_promise(executor)
+  expect_function("Promise.create", executor)
+  local promise, resolve, reject = deferred()
+  spawn(function(ok, failure, trace)
+    if not ok then settle(promise, false, failure, trace) end
+  end, executor, resolve, reject)
+  return promise
+end
+
+static("create", create_promise)
+static("new", create_promise)
+static("resolve", resolved)
+static("reject", function(reason)
+  local promise, _, reject = deferred()
+  reject(reason)
+  return promise
+end)
+static("all", function(list)
+  if type(list) ~= "table" then error("TypeError: Promise.all: expected a list, got " .. type(list), 0) end
+  local all, values, left = new(), {}, #list
+  if left == 0 then settle(all, true, values) end
+  for index = 1, left do
+    subscribe(resolved(list[index]), function(ok, value, trace)
+      if not ok then return settle(all, false, value, trace) end
+      values[index], left = value, left - 1
+      if left == 0 then settle(all, true, values) end
+    end)
+  end
+  return all
+end)
+
+local exported = { meta = meta, deferred = deferred }
+
+-- Gives whether it succeeded, its value or a promise of it, and where it failed.
+function exported.call(body, ...)
+  local ended, result, trace, promise
+  spawn(function(ok, value, where)
+    if promise then return settle(promise, ok, value, not ok and where or nil) end
+    ended, result, trace = ok, value, where
+  end, body, ...)
+  if ended ~= nil then return ended, result, trace end
+  promise = new()
+  return true, promise
+end
+
+function exported.watch(promise, resolve, reject)
+  subscribe(promise, function(ok, value, trace)
+    if ok then ok, value = pcall(resolve, value) end
+    if not ok then reject(host.error(value, trace)) end
+  end)
+end
+
+function exported.queue(callback)
+  methods.next(resolved(nil), function() callback() end)
+end
+
+function exported.run_jobs()
+  while first <= last do
+    local job = jobs[first]
+    jobs[first], first = nil, first + 1
+    job()
+  end
+  first, last = 1, 0
+end
+
+function exported.take_rejections()
+  local errors = {}
+  for _, record in next, unhandled do
+    if not record.handled then errors[#errors + 1] = host.error(record.value, record.trace) end
+  end
+  unhandled = {}
+  return errors
+end
+
+return exported

@@ -1,0 +1,121 @@
+//! [`Value`]s as Lua's.
+
+use mlua::Table;
+use whipcord_protocol::{Fields, ScriptError, Value};
+
+use super::errors::Failure;
+use super::{Held, LuaEngine};
+use crate::engine::{Buffer, cannot_pass};
+use crate::handle::{Handle, ObjectKey};
+use crate::host::{Function, Promise, Reference};
+
+/// Whole numbers up to this are exact as doubles, and become integers.
+const MAX_EXACT: f64 = 9_007_199_254_740_992.0;
+
+impl LuaEngine {
+    pub(super) fn to_script(&self, value: &Value) -> Result<mlua::Value, Failure> {
+        use mlua::Value as Lua;
+        let lua = &self.lua;
+        Ok(match value {
+            Value::Undefined | Value::Null => Lua::Nil,
+            Value::Bool(value) => Lua::Boolean(*value),
+            Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => Lua::Integer(*number as i64),
+            Value::Number(number) => Lua::Number(*number),
+            Value::String(text) => Lua::String(lua.create_string(text)?),
+            Value::Bytes(bytes) => Lua::String(lua.create_string(bytes)?),
+            Value::List(items) => {
+                let table = lua.create_table_with_capacity(items.len(), 0)?;
+                for (item, index) in items.iter().zip(1..) {
+                    // A nil would leave a hole.
+                    table.raw_seti(
+                        index,
+                        Some(self.to_script(item)?).filter(|item| !item.is_nil()).unwrap_or(Lua::NULL),
+                    )?;
+                }
+                Lua::Table(table)
+            }
+            Value::Object(fields) => Lua::Table(self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?),
+            Value::Instance(class, fields) => {
+                Lua::Table(self.of_class(class, self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?)?)
+            }
+            Value::Table(entries) => {
+                let table = lua.create_table()?;
+                for (key, value) in entries {
+                    table.raw_set(self.to_script(key)?, self.to_script(value)?)?;
+                }
+                Lua::Table(table)
+            }
+            Value::Error(error) => Lua::String(lua.create_string(error.to_string())?),
+            Value::Host(_) | Value::Other(_) => self.host_value(value)?,
+        })
+    }
+
+    pub(super) fn fill(&self, table: Table, fields: &Fields) -> Result<Table, Failure> {
+        for (name, value) in fields {
+            table.raw_set(name.as_ref(), self.to_script(value)?)?;
+        }
+        Ok(table)
+    }
+
+    fn of_class(&self, class: &str, table: Table) -> Result<Table, Failure> {
+        let meta = self.metatables.borrow().get(class).cloned();
+        table.set_metatable(Some(meta.ok_or_else(|| ScriptError::type_error(format!("Lua has no {class}")))?))?;
+        Ok(table)
+    }
+
+    fn host_value(&self, value: &Value) -> Result<mlua::Value, Failure> {
+        if let Some(handle) = value.host::<Handle>() {
+            if let Some(object) = self.live.borrow().get(&handle.key()) {
+                return Ok(mlua::Value::Table(object.clone()));
+            }
+            let object = self.same_object(handle.key(), || {
+                let held = self.lua.create_any_userdata(Held(value.clone()))?;
+                Ok(mlua::Value::Table(
+                    self.of_class(handle.class, self.lua.create_table_from([(&self.prelude().held_key, held)])?)?,
+                ))
+            })?;
+            self.live
+                .borrow_mut()
+                .extend(object.as_table().filter(|_| handle.is_live()).map(|table| (handle.key(), table.clone())));
+            return Ok(object);
+        }
+        if let Some(promise) = Promise::of(value) {
+            let (own, resolve, reject) = self.prelude().deferred.call(())?;
+            self.link.follow(&promise, self.function(resolve), self.function(reject))?;
+            return Ok(own);
+        }
+        match (value.host::<Function>(), value.host::<Reference>(), value.host::<Buffer>()) {
+            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => Ok(self.slots.get(reference)),
+            (Some(Function::Native(..)), ..) => self.native(value.clone()),
+            (Some(function), ..) => self.same_object(function.key(), || self.native(value.clone())),
+            (_, Some(reference), _) if self.link.owns(reference) => Ok(self.slots.get(reference)),
+            (.., Some(Buffer(bytes))) => Ok(mlua::Value::String(self.lua.create_string(bytes)?)),
+            _ => Err(cannot_pass(value).into()),
+        }
+    }
+
+    /// A Lua function that calls one from outside this resource.
+    pub(super) fn native(&self, function: Value) -> Result<mlua::Value, Failure> {
+        Ok(self.prelude().bind.call(self.lua.create_any_userdata(Held(function))?)?)
+    }
+
+    /// The object that this key had before, if a script could still have it.
+    fn same_object(
+        &self,
+        key: ObjectKey,
+        make: impl FnOnce() -> Result<mlua::Value, Failure>,
+    ) -> Result<mlua::Value, Failure> {
+        let (objects, key) = (
+            &self.prelude().objects,
+            self.lua.create_string([key.0 as u64, key.1].map(u64::to_le_bytes).as_flattened())?,
+        );
+        match objects.raw_get(&key)? {
+            mlua::Value::Nil => {
+                let object = make()?;
+                objects.raw_set(key, &object)?;
+                Ok(object)
+            }
+            object => Ok(object),
+        }
+    }
+}

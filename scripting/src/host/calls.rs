@@ -1,0 +1,133 @@
+//! Calling into scripts, and running what follows from a call: promise jobs, raised events, unhandled errors.
+
+use std::rc::Rc;
+
+use whipcord_protocol::{Result, ScriptError, Value};
+
+use super::run::not_available;
+use super::{Channel, Function, Host, Promise, Run};
+use crate::Level;
+use crate::engine::{Engine, Returns};
+
+/// Work that must wait until no script is running.
+pub(super) type Task = Box<dyn FnOnce(&Host)>;
+
+/// What follows from a call this many steps on shares one time limit, so that an endless chain is stopped.
+const FRESH_GENERATIONS: u32 = 2;
+
+impl Host {
+    /// Calls a function of any resource. `label` says what for, in `profile`.
+    pub(crate) fn call(
+        &self,
+        function: &Function,
+        arguments: &[Value],
+        returns: Returns,
+        label: &str,
+    ) -> Result<Value> {
+        match function {
+            Function::Native(_, body) => body(self, arguments.to_vec()),
+            Function::Script(reference) => {
+                let run = reference.run.upgrade().ok_or_else(|| not_available(&reference.resource))?;
+                self.enter(&run, label, |engine| engine.call(reference, arguments, returns))
+            }
+        }
+    }
+
+    /// Runs something in a resource's engine, within its limits.
+    pub(super) fn enter<T>(
+        &self,
+        run: &Rc<Run>,
+        label: &str,
+        work: impl FnOnce(&dyn Engine) -> Result<T>,
+    ) -> Result<T> {
+        let engine = run.engine().ok_or_else(|| not_available(run.name()))?;
+        if !run.has_jobs.replace(true) {
+            self.with_jobs.borrow_mut().push_back(run.clone());
+        }
+        let result = self.meter.measure(run, label, || work(engine.as_ref()));
+        if run.runaway.get().is_none() {
+            return result;
+        }
+        let mut trace = run.runaway_trace.borrow_mut();
+        if let (Err(error), true) = (result, trace.is_empty()) {
+            *trace = error.trace;
+        }
+        Err(not_available(run.name()))
+    }
+
+    /// Calls `failed` if a call threw, or when the promise that it gave is rejected.
+    pub(crate) fn on_failure(&self, result: Result<Value>, failed: impl FnOnce(&Host, ScriptError) + 'static) {
+        match result.map(|value| Promise::of(&value)) {
+            Ok(None) => {}
+            Ok(Some(promise)) => promise.watch(self, |host, result| _ = result.map_err(|error| failed(host, error))),
+            Err(error) => failed(self, error),
+        }
+    }
+
+    pub(crate) fn defer(&self, task: impl FnOnce(&Host) + 'static) {
+        self.tasks.borrow_mut().push_back(Box::new(task));
+    }
+
+    /// Runs the promise jobs of every resource that has run, unless a script is still running.
+    pub(super) fn run_jobs(&self) {
+        if !self.meter.is_idle() {
+            return;
+        }
+        let was_chained = self.meter.chained.replace(true);
+        while let Some(run) = { self.with_jobs.borrow_mut().pop_front() } {
+            if run.engine().is_some_and(|engine| engine.has_jobs()) {
+                // A job's own errors become rejections; an error here is a runaway, which `enter` has noted.
+                _ = self.enter(&run, "a promise", |engine| engine.run_jobs());
+            }
+            run.has_jobs.set(false);
+            self.may_have_rejections.borrow_mut().insert(run.id, run);
+        }
+        self.meter.chained.set(was_chained);
+    }
+
+    /// Runs everything that follows from the last call, until nothing does.
+    pub(super) fn settle(&self) {
+        for generation in 1_u32.. {
+            self.run_jobs();
+            self.stop_runaways();
+            let (tasks, raised) = (self.tasks.take(), std::mem::take(&mut self.world.borrow_mut().raised));
+            if tasks.is_empty() && raised.is_empty() && !self.report_rejections() {
+                break;
+            }
+            self.meter.chained.set(generation >= FRESH_GENERATIONS);
+            for event in raised {
+                self.dispatch(&Channel::shared(event.name), &event.arguments, None);
+            }
+            for task in tasks {
+                task(self);
+                self.run_jobs();
+            }
+        }
+        self.meter.chained.set(false);
+    }
+
+    /// Says whether there were any.
+    fn report_rejections(&self) -> bool {
+        let mut any = false;
+        for run in self.may_have_rejections.take().into_values() {
+            if run.engine().is_some_and(|engine| engine.has_rejections()) {
+                any = true;
+                for error in self.enter(&run, "a promise", |engine| Ok(engine.take_rejections())).unwrap_or_default() {
+                    self.fail(&run, "an unhandled promise", &error);
+                }
+            }
+        }
+        any
+    }
+
+    /// Logs an uncaught error with its resource, file and line.
+    pub(crate) fn report(&self, run: &Run, during: &str, error: &ScriptError) {
+        // A runaway gets a line of its own.
+        if run.engine().is_none() {
+            return;
+        }
+        let place = error.trace.first().map_or_else(String::new, |place| format!("{place}: "));
+        let callers: String = error.trace.iter().skip(1).map(|place| format!("\n    called from {place}")).collect();
+        self.log(Level::Error, Some(run.name()), &format!("{place}{error} (in {during}){callers}"));
+    }
+}

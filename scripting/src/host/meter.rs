@@ -1,0 +1,143 @@
+//! Who is running, for how long they may, and what they have used.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::{Run, Runaway};
+use crate::memory;
+use crate::process::Beacon;
+
+/// A resource may use this many calls' worth of time in one tick.
+const CALLS_A_TICK: u32 = 10;
+/// The least that a resource's scripts get for starting.
+const START_LIMIT: Duration = Duration::from_secs(10);
+/// How deep resources may call each other. Lua's own limit on nested calls allows no more.
+const MAX_NESTING: usize = 32;
+
+/// A resource's use of time.
+#[derive(Debug, Default)]
+pub(super) struct Usage {
+    /// Without the time that other resources spent on its behalf.
+    pub(super) total: Duration,
+    pub(super) calls: u64,
+    pub(super) slowest: (Duration, String),
+    /// Of its last call from the host and all that followed from it.
+    chain: Duration,
+    tick: (u64, Duration),
+}
+
+struct Frame {
+    run: Rc<Run>,
+    entered: Instant,
+    in_others: Duration,
+}
+
+pub(super) struct Meter {
+    limit: Duration,
+    stack: RefCell<Vec<Frame>>,
+    deadline: Cell<Instant>,
+    tick: Cell<u64>,
+    /// Whether the calls now being made follow from earlier ones, and so share their time.
+    pub(super) chained: Cell<bool>,
+    pub(super) starting: Cell<bool>,
+    beacon: Option<&'static Beacon>,
+}
+
+impl Meter {
+    pub(super) fn new(limit: Duration, beacon: Option<&'static Beacon>) -> Self {
+        let (chained, starting, deadline) = (Cell::new(false), Cell::new(false), Cell::new(Instant::now()));
+        Self { limit, stack: RefCell::default(), deadline, tick: Cell::new(0), chained, starting, beacon }
+    }
+
+    pub(super) fn next_tick(&self) {
+        self.tick.set(self.tick.get() + 1);
+    }
+
+    /// The time that a call may take at present.
+    pub(super) fn limit(&self) -> Duration {
+        if self.starting.get() { self.limit.max(START_LIMIT) } else { self.limit }
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.stack.borrow().is_empty()
+    }
+
+    /// Runs `work` as this resource's, for its time and memory.
+    pub(super) fn measure<T>(&self, run: &Rc<Run>, label: &str, work: impl FnOnce() -> T) -> T {
+        let entered = Instant::now();
+        let is_outermost = self.is_idle();
+        if is_outermost {
+            let usage = &mut *run.usage.borrow_mut();
+            if usage.tick.0 != self.tick.get() {
+                (usage.tick, usage.chain) = ((self.tick.get(), Duration::ZERO), Duration::ZERO);
+            }
+            if !self.chained.get() {
+                usage.chain = Duration::ZERO;
+            }
+            let left_of_tick = (self.limit() * CALLS_A_TICK).saturating_sub(usage.tick.1);
+            self.allow(entered, self.limit().saturating_sub(usage.chain).min(left_of_tick));
+        }
+        if let [.., caller] = &self.stack.borrow()[..]
+            && self.stack.borrow().len() >= MAX_NESTING
+        {
+            caller.run.run_away(Runaway::Recursion);
+        }
+        self.stack.borrow_mut().push(Frame { run: run.clone(), entered, in_others: Duration::ZERO });
+        self.switch_to(run.account);
+        let result = work();
+        let (elapsed, mut stack) = (entered.elapsed(), self.stack.borrow_mut());
+        let own = elapsed.saturating_sub(stack.pop().map_or(Duration::ZERO, |frame| frame.in_others));
+        self.switch_to(stack.last().map_or(0, |frame| frame.run.account));
+        let usage = &mut *run.usage.borrow_mut();
+        usage.total += own;
+        usage.calls += 1;
+        if own > usage.slowest.0 && !self.starting.get() {
+            usage.slowest = (own, label.to_owned());
+        }
+        match stack.last_mut() {
+            Some(caller) => caller.in_others += elapsed,
+            None if self.starting.get() => usage.chain += elapsed,
+            None => (usage.chain, usage.tick.1) = (usage.chain + elapsed, usage.tick.1 + elapsed),
+        }
+        result
+    }
+
+    /// Ends a start, whose longer allowance must not count against the calls after it.
+    pub(super) fn finish_start(&self) {
+        self.starting.set(false);
+        self.next_tick();
+    }
+
+    /// When time is up, marks the resource to blame: the innermost that has had half of it in one call, so that one
+    /// whose quick export is called in another's endless loop is spared.
+    pub(super) fn check_time(&self) {
+        let now = Instant::now();
+        if now < self.deadline.get() {
+            return;
+        }
+        let (stack, half) = (self.stack.borrow(), self.limit() / 2);
+        if let Some(frame) = stack.iter().rev().find(|frame| now - frame.entered >= half).or(stack.first()) {
+            frame.run.run_away(Runaway::Time);
+        }
+        // Whoever is not to blame gets time to finish.
+        self.deadline.set(now + half);
+        if let Some(beacon) = self.beacon.filter(|_| stack.iter().any(|frame| frame.run.runaway.get().is_none())) {
+            beacon.allow(half);
+        }
+    }
+
+    fn allow(&self, from: Instant, time: Duration) {
+        self.deadline.set(from + time);
+        if let Some(beacon) = self.beacon {
+            beacon.allow(time);
+        }
+    }
+
+    fn switch_to(&self, account: memory::Account) {
+        memory::charge_to(account);
+        if let Some(beacon) = self.beacon {
+            beacon.set_running(account);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! One run of a resource, from its start to its stop.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use whipcord_protocol::{ScriptError, Value};
+use whipcord_resources::{Language, Resource};
+
+use super::meter::Usage;
+use super::{Function, Promise};
+use crate::engine::Engine;
+use crate::memory::Account;
+
+/// Differs for every start of every resource. Whatever a script makes is recorded against it.
+pub(crate) type RunId = u64;
+
+/// Why a resource must stop at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Runaway {
+    Time,
+    Loop,
+    Recursion,
+    Memory,
+}
+
+pub(crate) struct Run {
+    pub(crate) id: RunId,
+    pub(crate) resource: Rc<Resource>,
+    pub(super) account: Account,
+    /// `None` once it has stopped, and for a resource with no server scripts.
+    pub(super) engine: RefCell<Option<Rc<dyn Engine>>>,
+    pub(super) runaway: Cell<Option<Runaway>>,
+    /// Where it was when it ran away.
+    pub(super) runaway_trace: RefCell<Vec<String>>,
+    /// An error has already asked for it to stop.
+    pub(super) failing: Cell<bool>,
+    /// Its scripts ran, and `resourceStart` was raised.
+    pub(super) announced: Cell<bool>,
+    /// It has run since its promise jobs last did.
+    pub(super) has_jobs: Cell<bool>,
+    pub(super) started_at: f64,
+    pub(super) usage: RefCell<Usage>,
+    pub(crate) exports: RefCell<BTreeMap<String, Value>>,
+    pub(crate) message_handlers: RefCell<HashMap<String, Function>>,
+    /// Its promises that others wait for, by number, to be rejected if it stops first.
+    pub(super) awaited: RefCell<BTreeMap<u64, Rc<Promise>>>,
+    /// The paths of the modules that it has required.
+    pub(super) modules: RefCell<BTreeSet<String>>,
+    pub(crate) mutes_chat_relay: Cell<bool>,
+}
+
+impl Run {
+    pub(super) fn new(id: RunId, resource: Rc<Resource>, account: Account, now: f64) -> Self {
+        Self {
+            id,
+            resource,
+            account,
+            engine: RefCell::default(),
+            runaway: Cell::default(),
+            runaway_trace: RefCell::default(),
+            failing: Cell::default(),
+            announced: Cell::default(),
+            has_jobs: Cell::default(),
+            started_at: now,
+            usage: RefCell::default(),
+            exports: RefCell::default(),
+            message_handlers: RefCell::default(),
+            awaited: RefCell::default(),
+            modules: RefCell::default(),
+            mutes_chat_relay: Cell::default(),
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.resource.name
+    }
+
+    pub(crate) fn language(&self) -> Option<Language> {
+        self.resource.server.as_ref().map(|scripts| scripts.language)
+    }
+
+    /// Its engine, while it can still run.
+    pub(crate) fn engine(&self) -> Option<Rc<dyn Engine>> {
+        self.engine.borrow().clone().filter(|_| self.runaway.get().is_none())
+    }
+
+    /// Whether others can call it. One without server scripts is, and has nothing to call.
+    pub(crate) fn is_available(&self) -> bool {
+        self.language().is_none() || self.engine().is_some()
+    }
+
+    /// Marks it to be stopped. The first cause stands.
+    pub(crate) fn run_away(&self, cause: Runaway) {
+        self.runaway.set(self.runaway.get().or(Some(cause)));
+    }
+}
+
+/// What a caller gets from a resource that is not running.
+pub(crate) fn not_available(name: &str) -> ScriptError {
+    ScriptError::plain(format!("Resource is not available: {name}"))
+}

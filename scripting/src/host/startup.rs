@@ -1,0 +1,149 @@
+//! Bringing one resource up, and taking all of it down.
+
+use std::rc::Rc;
+
+use whipcord_protocol::Result;
+use whipcord_resources::{Resource, Script, read_text};
+
+use super::run::not_available;
+use super::{Host, Run, Runaway};
+use crate::engine::{self, Link};
+use crate::memory::{ACCOUNTS, Account};
+use crate::{Change, Level, Notice};
+
+impl Host {
+    pub(super) fn start(&self, name: &str, needs_dependencies: bool) {
+        let resource = self.lifecycle.borrow().shelf.get(name).cloned();
+        let Some(resource) = resource.filter(|_| self.running(name).is_none()) else { return };
+        let mut required = resource.requires.iter().filter(|needed| needs_dependencies && !needed.optional);
+        if let Some(missing) = required.find(|needed| self.running(&needed.name).is_none()) {
+            (self.notify)(Notice::Intent(name.to_owned(), false));
+            return self.log(
+                Level::Error,
+                Some(name),
+                &format!("not started: it requires {}, which is not running", missing.name),
+            );
+        }
+        let run = self.new_run(resource);
+        self.lifecycle.borrow_mut().runs.push(run.clone());
+        self.meter.starting.set(true);
+        if let Err(error) = self.give_engine(&run) {
+            self.log(Level::Error, Some(name), &format!("its engine could not start: {error}"));
+            run.failing.set(true);
+        }
+        for script in run.resource.server.iter().flat_map(|scripts| &scripts.files) {
+            if !run.failing.get() {
+                self.guard(&run, "its start", self.enter(&run, "its start", |engine| engine.load(script)));
+            }
+        }
+        self.settle();
+        if run.failing.get() {
+            self.tear_down(&run);
+        } else if self.running(name).is_some() {
+            run.announced.set(true);
+            self.log(Level::Info, None, &format!("started {name}"));
+            self.world.borrow_mut().changes.push(Change::ResourceStarted(name.to_owned()));
+            self.wait_for(run, false);
+        }
+        self.meter.finish_start();
+    }
+
+    fn new_run(&self, resource: Rc<Resource>) -> Rc<Run> {
+        let mut accounts = self.accounts.borrow_mut();
+        // Past the last account, resources share it.
+        let next = (accounts.len() + 1).min(ACCOUNTS - 1) as Account;
+        let account = *accounts.entry(resource.name.clone()).or_insert(next);
+        (self.notify)(Notice::Account(account, resource.name.clone()));
+        Rc::new(Run::new(self.next_number(), resource, account, self.now()))
+    }
+
+    fn give_engine(&self, run: &Rc<Run>) -> Result<()> {
+        if let Some(language) = run.language() {
+            let engine = self.meter.measure(run, "its start", || engine::create(language, Link::new(self, run)))?;
+            run.engine.replace(Some(engine));
+        }
+        Ok(())
+    }
+
+    /// Whether the version on disk parses, with the modules that the running one uses. If not, it says why.
+    pub(super) fn can_replace(&self, old: &Run) -> bool {
+        let resource = self.lifecycle.borrow().shelf.get(old.name()).cloned();
+        let parses = resource.is_some_and(|resource| {
+            // A module that is gone may no longer be needed.
+            let read =
+                |path: &String| Some(Script { path: path.clone(), source: read_text(&resource.dir.join(path)).ok()? });
+            let modules: Vec<Script> = old.modules.borrow().iter().filter_map(read).collect();
+            let trial = self.new_run(resource.clone());
+            let modules = modules.iter().filter(|_| trial.language() == old.language());
+            let mut scripts = resource.server.iter().flat_map(|scripts| &scripts.files).chain(modules);
+            self.meter.starting.set(true);
+            let checked = self.give_engine(&trial).and_then(|()| {
+                scripts.try_for_each(|script| self.enter(&trial, "its start", |engine| engine.check(script)))
+            });
+            self.meter.finish_start();
+            let parses = checked.inspect_err(|error| self.report(&trial, "its new version", error)).is_ok();
+            trial.engine.take();
+            parses
+        });
+        if !parses {
+            self.log(Level::Warn, Some(old.name()), "nothing was restarted; its old version keeps running");
+        }
+        parses
+    }
+
+    /// Stops each resource that has run away. Nothing of it runs again, and no other is stopped.
+    pub(super) fn stop_runaways(&self) {
+        let runaways: Vec<_> =
+            self.lifecycle.borrow().runs.iter().filter(|run| run.runaway.get().is_some()).cloned().collect();
+        for run in runaways {
+            let settings = &self.setup.settings;
+            let cause = match run.runaway.get() {
+                Some(Runaway::Memory) => {
+                    format!("used more than {} MiB (scriptMemoryLimit)", settings.script_memory_limit_mib)
+                }
+                Some(Runaway::Recursion) => "recursed too deeply".into(),
+                Some(Runaway::Loop) => "looped more often than its time limit allows (scriptTimeLimit)".into(),
+                _ => format!("ran past its time limit of {} s (scriptTimeLimit)", self.meter.limit().as_secs_f64()),
+            };
+            let place = run.runaway_trace.borrow().first().map_or_else(String::new, |place| format!("{place}: "));
+            self.log(Level::Error, Some(run.name()), &format!("{place}the script {cause}, so the resource is stopped"));
+            run.failing.set(true);
+            self.tear_down(&run);
+            if run.announced.get() {
+                self.world.borrow_mut().raise("resourceStop", vec![run.name().into()]);
+            }
+        }
+    }
+
+    /// Removes everything that was recorded against the run, and frees its engine.
+    pub(super) fn tear_down(&self, run: &Rc<Run>) {
+        if self.lifecycle.borrow_mut().runs.extract_if(.., |other| other.id == run.id).count() == 0 {
+            return;
+        }
+        let engine = run.engine.take();
+        self.listeners.borrow_mut().remove_owned_by(run.id);
+        self.timers.borrow_mut().remove_owned_by(run.id);
+        self.requests.borrow_mut().remove_owned_by(run.id);
+        self.world.borrow_mut().remove_owned_by(run.id);
+        run.exports.take();
+        run.message_handlers.take();
+        for promise in run.awaited.take().into_values() {
+            promise.settle(self, Err(not_available(run.name())));
+        }
+        // Lua runs the script's finalisers here, and they can hang.
+        self.meter.measure(run, "its stop", || drop(engine));
+        self.has_garbage.set(true);
+        if run.announced.get() {
+            self.world.borrow_mut().changes.push(Change::ResourceStopped(run.name().to_owned()));
+        }
+        match (run.announced.get(), run.failing.get()) {
+            (true, false) => self.log(Level::Info, None, &format!("stopped {}", run.name())),
+            (true, true) => self.log(Level::Warn, None, &format!("stopped {} after an error", run.name())),
+            (false, _) => self.log(Level::Warn, None, &format!("{} failed to start", run.name())),
+        }
+        if run.failing.get() {
+            self.lifecycle.borrow_mut().failed.retain(|name| name != run.name());
+            self.plan_recovery(run);
+        }
+    }
+}

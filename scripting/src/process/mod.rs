@@ -1,0 +1,10 @@
+//! Scripts in a child process, which the server replaces when an engine hangs, crashes or runs out of memory.
+
+mod beacon;
+mod child;
+mod pipe;
+mod supervisor;
+
+pub(crate) use self::beacon::{Beacon, note_out_of_memory};
+pub use self::child::run_script_process;
+pub use self::supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};

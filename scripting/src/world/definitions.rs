@@ -1,0 +1,132 @@
+//! Named animations and blend spaces, and every definition that is in use.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use glam::DVec2;
+use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
+use whipcord_protocol::definition_id;
+
+use crate::Change;
+use crate::host::RunId;
+
+/// What a name stands for.
+#[derive(Debug)]
+pub(crate) enum Source {
+    Animation(DefinitionId),
+    /// Members go by name, so that defining one again changes the blend too.
+    Blend(Vec<(String, DVec2)>),
+}
+
+#[derive(Debug)]
+struct Stored {
+    definition: Rc<Definition>,
+    announced: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Definitions {
+    skeleton: Skeleton,
+    /// For each name, every resource's definition, the one that wins last.
+    names: BTreeMap<String, Vec<(RunId, Source)>>,
+    /// Blend spaces as last put together, by their name and their members' versions.
+    blends: HashMap<String, (Vec<(DefinitionId, DVec2)>, DefinitionId)>,
+    stored: BTreeMap<DefinitionId, Stored>,
+    pub(crate) library: Library,
+    pub(super) may_have_unused: bool,
+}
+
+impl Definitions {
+    pub(super) fn new(skeleton: Skeleton) -> Self {
+        let (names, stored) = (BTreeMap::new(), BTreeMap::new());
+        Self { skeleton, names, blends: HashMap::new(), stored, library: Library::new(), may_have_unused: false }
+    }
+
+    /// Keeps a definition until the end of a tick finds it neither named nor played.
+    pub(crate) fn store(&mut self, definition: Definition) -> DefinitionId {
+        let id = definition_id(&definition);
+        self.stored.entry(id).or_insert_with(|| {
+            self.library.insert(id, Playable::new(&definition, &self.skeleton));
+            Stored { definition: Rc::new(definition), announced: false }
+        });
+        self.may_have_unused = true;
+        id
+    }
+
+    pub(crate) fn get(&self, id: DefinitionId) -> &Rc<Definition> {
+        &self.stored[&id].definition
+    }
+
+    /// Gives the name a meaning, and says which other resource's it now hides.
+    pub(crate) fn define(&mut self, name: &str, owner: RunId, source: Source) -> Option<RunId> {
+        let versions = self.names.entry(name.to_owned()).or_default();
+        let hidden = versions.last().map(|(run, _)| *run).filter(|&run| run != owner);
+        versions.retain(|(run, _)| *run != owner);
+        versions.push((owner, source));
+        self.may_have_unused = true;
+        hidden
+    }
+
+    pub(crate) fn undefine(&mut self, name: &str) -> bool {
+        self.may_have_unused = true;
+        self.names.remove(name).is_some()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().map(String::as_str)
+    }
+
+    /// The single animation of this name.
+    pub(crate) fn animation(&self, name: &str) -> Option<DefinitionId> {
+        match self.names.get(name)?.last()? {
+            (_, Source::Animation(id)) => Some(*id),
+            (_, Source::Blend(_)) => None,
+        }
+    }
+
+    /// What playing this name now would play.
+    pub(crate) fn resolve(&mut self, name: &str) -> Option<DefinitionId> {
+        let (_, Source::Blend(members)) = self.names.get(name)?.last()? else { return self.animation(name) };
+        let members = members.iter().map(|(member, at)| Some((self.animation(member)?, *at)));
+        let members: Vec<_> = members.collect::<Option<_>>()?;
+        if let Some((_, id)) = self.blends.get(name).filter(|(known, _)| *known == members) {
+            return Some(*id);
+        }
+        let animations = members.iter().map(|&(id, at)| (self.get(id).members[0].0.clone(), at));
+        let id = self.store(Definition { name: name.to_owned(), members: animations.collect() });
+        self.blends.insert(name.to_owned(), (members, id));
+        Some(id)
+    }
+
+    pub(super) fn remove_owned_by(&mut self, owner: RunId) {
+        self.names.retain(|_, versions| {
+            versions.retain(|(run, _)| *run != owner);
+            !versions.is_empty()
+        });
+        self.may_have_unused = true;
+    }
+
+    /// The change that gives the server a definition, the first time that it is used.
+    pub(super) fn announce(&mut self, id: DefinitionId) -> Option<Change> {
+        let stored = self.stored.get_mut(&id).filter(|stored| !stored.announced)?;
+        stored.announced = true;
+        Some(Change::Define(id, Definition::clone(&stored.definition)))
+    }
+
+    pub(super) fn drop_unused(&mut self, played: impl Iterator<Item = DefinitionId>, changes: &mut Vec<Change>) {
+        if !std::mem::take(&mut self.may_have_unused) {
+            return;
+        }
+        self.blends
+            .retain(|name, _| matches!(self.names.get(name).and_then(|all| all.last()), Some((_, Source::Blend(_)))));
+        let named = self.names.values().flatten().filter_map(|(_, source)| match source {
+            Source::Animation(id) => Some(*id),
+            Source::Blend(_) => None,
+        });
+        let used: HashSet<DefinitionId> = played.chain(named).chain(self.blends.values().map(|(_, id)| *id)).collect();
+        for (id, stored) in self.stored.extract_if(.., |id, _| !used.contains(id)) {
+            self.library.remove(&id);
+            changes.extend(stored.announced.then_some(Change::Forget(id)));
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Players: who they are, where they stand, and who put what on them.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use glam::{DVec2, DVec3};
+use whipcord_motion::{
+    Aims, Animation, Definition, DefinitionId, EventCursors, Hand, PhysicalProp, Playhead, Playing, Target,
+};
+use whipcord_protocol::{DEFAULT_DIMENSION, Id, Movement, PartKey, Placement, PlayerState, wrap_degrees};
+
+use super::World;
+use super::actions::CurrentAction;
+use crate::host::RunId;
+use crate::{Change, ConnectionId, Scope};
+
+const SPAWN_RADIUS: f64 = 10.0;
+const SPAWN_GAP: f64 = 1.5;
+
+/// One value of `player.state`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StateValue {
+    pub(crate) json: String,
+    pub(crate) scope: Scope,
+    pub(crate) owner: RunId,
+}
+
+/// One of a body's IK targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Aim {
+    Look,
+    Point,
+    RightHand,
+    LeftHand,
+}
+
+impl Aim {
+    pub(crate) fn reach(hand: Hand) -> Self {
+        if hand == Hand::Right { Self::RightHand } else { Self::LeftHand }
+    }
+
+    fn of(self, aims: &mut Aims) -> &mut Option<Target> {
+        match self {
+            Self::Look => &mut aims.look,
+            Self::Point => &mut aims.aim,
+            Self::RightHand => &mut aims.reach[Hand::Right as usize],
+            Self::LeftHand => &mut aims.reach[Hand::Left as usize],
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Player {
+    pub(crate) connection: ConnectionId,
+    pub(crate) ip: String,
+    pub(crate) state: PlayerState,
+    pub(crate) has_body: bool,
+    pub(crate) ready: bool,
+    pub(crate) values: BTreeMap<String, StateValue>,
+    /// Kept here too, so that it can still be read when the player has left.
+    pub(crate) pose: Option<(RunId, Rc<Definition>)>,
+    pub(crate) action: Option<CurrentAction>,
+    held_by: Option<RunId>,
+    aimed_by: BTreeMap<Aim, RunId>,
+    pub(super) attached: BTreeSet<Id>,
+    pub(super) cursors: EventCursors,
+    takes: u32,
+}
+
+impl Player {
+    pub(crate) fn position(&self) -> DVec3 {
+        self.state.placement.movement.position
+    }
+
+    pub(super) fn next_take(&mut self) -> u32 {
+        self.takes = self.takes.wrapping_add(1);
+        self.takes
+    }
+
+    pub(super) fn start(&mut self, definition: Option<DefinitionId>, head: Playhead, looped: bool) -> Playing {
+        Playing { take: self.next_take(), definition, head, looped, blend_at: DVec2::ZERO }
+    }
+}
+
+/// What scripts set of a placement this tick. The rest is the server's, which may know a newer movement.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Moved {
+    position: bool,
+    heading: bool,
+}
+
+impl Moved {
+    pub(super) fn change(self, id: Id, player: &Player) -> Change {
+        let Placement { epoch, movement, dimension, lock } = player.state.placement;
+        let (position, heading) =
+            (self.position.then_some(movement.position), self.heading.then_some(movement.heading));
+        Change::Place { id, epoch, position, heading, dimension, lock }
+    }
+}
+
+impl World {
+    /// Adds a newcomer, without a body yet.
+    pub(crate) fn admit(&mut self, connection: ConnectionId, nickname: String, ip: String) -> Id {
+        let id = self.next_id();
+        let placement = Placement { dimension: DEFAULT_DIMENSION, ..Placement::default() };
+        self.add_player(id, connection, nickname, ip, placement);
+        self.changes.push(Change::Admit(connection, id));
+        id
+    }
+
+    pub(crate) fn add_player(
+        &mut self,
+        id: Id,
+        connection: ConnectionId,
+        nickname: String,
+        ip: String,
+        placement: Placement,
+    ) {
+        let state = PlayerState { nickname, placement, ..PlayerState::default() };
+        // Clients tell takes apart by number, so a new host must not count from where the last one did.
+        let takes = (self.now * 1000.0) as u64 as u32;
+        self.players.insert(id, Player { connection, ip, state, takes, ..Player::default() });
+    }
+
+    /// Takes a player out of the world. What they held and played stays readable.
+    pub(crate) fn remove_player(&mut self, id: Id) {
+        self.end_action(id, "stopped", 0.0);
+        self.layers.ids_where(|layer| layer.player == id).into_iter().for_each(|layer| _ = self.stop_layer(layer, 0.0));
+        let attached = self.players.get(id).map(|player| player.attached.clone()).unwrap_or_default();
+        attached.into_iter().for_each(|prop| _ = self.destroy_prop(prop));
+        self.raise("playerDisconnect", vec![self.players.value(id)]);
+        self.players.remove(id);
+        self.definitions.may_have_unused = true;
+    }
+
+    /// Believes the server about a movement, unless a script has moved the player since.
+    pub(crate) fn moved(&mut self, id: Id, epoch: u32, movement: Movement) {
+        if let Some(player) = self.players.get_mut(id).filter(|player| player.state.placement.epoch == epoch) {
+            player.state.placement.movement = movement;
+        }
+    }
+
+    /// Starts a new epoch, so that movement still in flight can't undo what the caller sets.
+    pub(crate) fn place(&mut self, id: Id, position: Option<DVec3>, heading: Option<f64>) -> Option<&mut Placement> {
+        let player = self.players.get_mut(id)?;
+        player.has_body |= position.is_some();
+        let placement = &mut player.state.placement;
+        let moved = self.changed_places.entry(id).or_insert_with(|| {
+            placement.epoch = placement.epoch.wrapping_add(1);
+            Moved::default()
+        });
+        moved.position |= position.is_some();
+        moved.heading |= heading.is_some();
+        let movement = &mut placement.movement;
+        movement.position = position.unwrap_or(movement.position);
+        movement.heading = heading.map_or(movement.heading, wrap_degrees);
+        movement.velocity = DVec3::ZERO;
+        Some(placement)
+    }
+
+    /// A free place near the origin, or any place within the spawn's radius once it is full.
+    pub(crate) fn default_spawn(&self, random: &mut fastrand::Rng) -> DVec3 {
+        let cell = |point: DVec2| (point / SPAWN_GAP).round().as_ivec2();
+        let mut taken = HashSet::new();
+        for (_, player) in self.players.iter().filter(|(_, player)| player.has_body) {
+            let at = player.position().truncate();
+            let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| cell(at) + glam::IVec2::new(x, y)));
+            taken.extend(around.filter(|spot| (spot.as_dvec2() * SPAWN_GAP).distance(at) < SPAWN_GAP));
+        }
+        let most = (SPAWN_RADIUS / SPAWN_GAP) as i32;
+        let spots = (-most..=most).flat_map(|y| (-most..=most).map(move |x| glam::IVec2::new(-x, y)));
+        let free = spots.filter(|spot| !taken.contains(spot) && spot.as_dvec2().length() * SPAWN_GAP <= SPAWN_RADIUS);
+        let spot =
+            free.min_by_key(|spot| (spot.length_squared(), spot.y.abs())).map(|spot| spot.as_dvec2() * SPAWN_GAP);
+        let anywhere = || DVec2::from_angle(random.f64() * std::f64::consts::TAU) * random.f64().sqrt() * SPAWN_RADIUS;
+        spot.unwrap_or_else(anywhere).extend(0.0)
+    }
+
+    pub(crate) fn set_held(&mut self, id: Id, owner: RunId, held: Option<PhysicalProp>) -> bool {
+        let Some(player) = self.change(id, PartKey::Held) else { return false };
+        (player.state.performance.held, player.held_by) = (held, Some(owner));
+        true
+    }
+
+    pub(crate) fn set_pose(&mut self, id: Id, owner: RunId, animation: Option<Animation>) -> bool {
+        let head = Playhead { start: self.now, offset: 0.0, speed: 1.0 };
+        let stored =
+            animation.map(|animation| (animation.looped, self.definitions.store(Definition::single("", animation))));
+        let pose = stored.map(|(_, definition)| (owner, self.definitions.get(definition).clone()));
+        let Some(player) = self.change(id, PartKey::Pose) else { return false };
+        player.state.performance.pose = stored.map(|(looped, definition)| player.start(Some(definition), head, looped));
+        player.pose = pose;
+        true
+    }
+
+    pub(crate) fn set_aim(&mut self, id: Id, owner: RunId, aim: Aim, target: Option<Target>) -> bool {
+        let Some(player) = self.change(id, PartKey::Aims) else { return false };
+        *aim.of(&mut player.state.performance.aims) = target;
+        player.aimed_by.insert(aim, owner);
+        true
+    }
+
+    /// Takes off a player whatever this resource was the last to put on.
+    pub(super) fn strip_player(&mut self, id: Id, run: RunId) {
+        let player = self.players.last(id);
+        let held = player.held_by == Some(run);
+        let pose = player.pose.as_ref().is_some_and(|(owner, _)| *owner == run);
+        let action = player.action.as_ref().is_some_and(|action| action.owner == run);
+        let aims: Vec<Aim> = player.aimed_by.iter().filter(|(_, owner)| **owner == run).map(|(aim, _)| *aim).collect();
+        let keys: Vec<String> =
+            player.values.iter().filter(|(_, value)| value.owner == run).map(|(key, _)| key.clone()).collect();
+        if held {
+            self.set_held(id, run, None);
+        }
+        if pose {
+            self.set_pose(id, run, None);
+        }
+        if action {
+            self.end_action(id, "stopped", 0.0);
+        }
+        aims.into_iter().for_each(|aim| _ = self.set_aim(id, run, aim, None));
+        for key in keys {
+            if let Some(player) = self.change(id, PartKey::Value(key.clone())) {
+                player.values.remove(&key);
+            }
+        }
+    }
+}
