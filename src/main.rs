@@ -1,1 +1,47 @@
-fn main(){}
+//! The `whipcord` command: arguments and printing.
+
+mod arguments;
+mod commands;
+mod log;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use whipcord_scripting::CountingAllocator;
+
+use crate::arguments::{Arguments, Command};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+/// Why a command ends with something other than 0.
+#[derive(Debug)]
+enum Failure {
+    /// The work failed.
+    Work(String),
+    /// The call was wrong.
+    Usage(String),
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Work(error.to_string())
+    }
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Serve(arguments) => commands::serve(&arguments),
+        Command::Join(arguments) => commands::join(&arguments),
+        Command::Demo => commands::demo(),
+        Command::Reference => commands::reference(),
+        Command::ScriptProcess { beacon } => whipcord_scripting::run_script_process(&beacon).map_err(Failure::from),
+    };
+    let (code, message) = match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Work(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, message),
+    };
+    eprintln!("error: {message}");
+    ExitCode::from(code)
+}

@@ -1,0 +1,36 @@
+//! The Whipcord client library: join a server, send movement, and read what to draw.
+//!
+//! A [`Client`] keeps its connection on a thread of its own, so a game needs no async runtime. Each frame the game
+//! calls [`Client::update`], which interpolates players, poses them at the server's time and simulates their ropes.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/watch.rs")]
+//! ```
+//!
+//! Units are metres, seconds and degrees. The world is z-up with a floor at z = 0, and a heading of 0 faces +y.
+//!
+//! [`Session`] is the same logic without sockets or a clock, for tests and for other transports.
+#![warn(missing_docs)]
+
+mod client;
+mod clock;
+mod event;
+mod files;
+mod network;
+mod own;
+mod pins;
+mod replica;
+mod scene;
+mod session;
+mod trail;
+mod transport;
+
+pub use client::{Client, ConnectError, ConnectOptions, SendError, Traffic};
+pub use clock::Clock;
+pub use event::Event;
+pub use files::{FileError, Progress};
+pub use own::OwnMovement;
+pub use replica::{RemotePlayer, Replica};
+pub use scene::{AnimationView, DetailDistances, Effect, LayerView, PlayerView, PropView, Scene};
+pub use session::{Outgoing, Session};
+pub use {glam, whipcord_motion as motion, whipcord_protocol as protocol};

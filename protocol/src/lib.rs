@@ -26,7 +26,7 @@ pub use state::{
 pub use value::{Fields, HostValue, Value, escape_controls, is_control, number_text, quote};
 pub use wire::{
     ALPN, FrameReader, MAX_CLIENT_FRAME, MAX_DATAGRAM, MAX_SERVER_FRAME, PROTOCOL_VERSION, WireError, decode, encode,
-    frame, greeting,
+    fingerprint, frame, greeting,
 };
 
 /// The result of a script's call.

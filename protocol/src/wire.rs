@@ -11,7 +11,7 @@ pub const ALPN: &[u8] = b"whipcord";
 /// The largest frame that a client may send.
 pub const MAX_CLIENT_FRAME: usize = 64 << 10;
 /// The largest frame that a server may send.
-pub const MAX_SERVER_FRAME: usize = 16 << 20;
+pub const MAX_SERVER_FRAME: usize = 8 << 20;
 /// The largest datagram sent: what fits the smallest QUIC packet.
 pub const MAX_DATAGRAM: usize = 1100;
 
@@ -37,6 +37,11 @@ pub enum WireError {
 /// What a client's stream starts with. Its form never changes.
 pub fn greeting(version: u32) -> Bytes {
     [*MAGIC, version.to_le_bytes()].concat().into()
+}
+
+/// A public key's short name, from its SubjectPublicKeyInfo: what a client pins, and people compare.
+pub fn fingerprint(public_key_info: &[u8]) -> String {
+    blake3::hash(public_key_info).to_hex().to_string()
 }
 
 /// One value as MessagePack.

@@ -12,6 +12,8 @@ use crate::{Command, Level, Notice};
 
 const START_SECONDS: f64 = 30.0;
 const STOP_SECONDS: f64 = 10.0;
+/// How long a stop waits for storage calls that nobody awaits, such as a save in `playerDisconnect`.
+const STORING_SECONDS: f64 = 1.0;
 /// The wait before a restart doubles up to this, and starts over once a resource has run for as long.
 const MOST_BACK_OFF_SECONDS: f64 = 60.0;
 
@@ -84,9 +86,12 @@ impl Host {
         let now = self.now();
         let mut lifecycle = self.lifecycle.borrow_mut();
         let is_over = |waiting: &mut Waiting| {
-            waiting.done.outcome().is_some()
-                || waiting.deadline <= now
-                || (waiting.run.failing.get() && !waiting.stopping)
+            let is_done = waiting.done.outcome().is_some();
+            if is_done && waiting.stopping && self.requests.borrow().is_storing_for(waiting.run.id) {
+                waiting.deadline = waiting.deadline.min(now + STORING_SECONDS);
+                return waiting.deadline <= now;
+            }
+            is_done || waiting.deadline <= now || (waiting.run.failing.get() && !waiting.stopping)
         };
         if let Some(waiting) = lifecycle.waiting.take_if(is_over) {
             drop(lifecycle);

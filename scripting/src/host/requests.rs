@@ -41,6 +41,10 @@ pub(super) struct Requests {
 }
 
 impl Requests {
+    pub(super) fn is_storing_for(&self, run: RunId) -> bool {
+        self.pending.values().any(|pending| pending.run == run && !pending.counter.1)
+    }
+
     pub(super) fn remove_owned_by(&mut self, run: RunId) {
         self.pending.values_mut().filter(|pending| pending.run == run).for_each(|pending| pending.finish = None);
         self.updates.retain(|(owner, _), _| *owner != run);

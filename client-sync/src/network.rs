@@ -1,0 +1,128 @@
+//! Drives a [`Session`] over a QUIC connection.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use quinn::{Connection, ConnectionError, SendStream};
+use tokio::sync::{Notify, mpsc};
+use tokio::task::JoinSet;
+
+use crate::files::Cache;
+use crate::{Event, Outgoing, Session};
+
+/// How many messages may wait for a server that isn't reading.
+const MOST_UNSENT: usize = 4096;
+
+/// What the game's thread and the network's share.
+#[derive(Debug)]
+pub(crate) struct Shared {
+    session: Mutex<Session>,
+    started: Instant,
+    /// The game has given the session something to send.
+    pub(crate) wake: Notify,
+    pub(crate) cache: Cache,
+}
+
+impl Shared {
+    pub(crate) fn new(session: Session, cache: Cache) -> Self {
+        Self { session: Mutex::new(session), started: Instant::now(), wake: Notify::new(), cache }
+    }
+
+    pub(crate) fn now(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+
+    pub(crate) fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Runs until the session has closed. `on_admitted` is called when the server has let the client in.
+pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) {
+    let Ok((send, mut stream)) = connection.open_bi().await else { return shared.session().close(&reason(connection)) };
+    let (outbox, unsent) = mpsc::channel(MOST_UNSENT);
+    let (mut writer, mut downloads, mut on_admitted) = (JoinSet::new(), JoinSet::new(), Some(on_admitted));
+    writer.spawn(write(send, unsent));
+    loop {
+        let wake_at = {
+            let mut session = shared.session();
+            for outgoing in session.poll(shared.now()) {
+                match outgoing {
+                    // A datagram that can't be sent is as good as lost.
+                    Outgoing::Datagram(bytes) => _ = connection.send_datagram(bytes),
+                    Outgoing::Stream(bytes) => {
+                        if let Err(mpsc::error::TrySendError::Full(_)) = outbox.try_send(bytes) {
+                            session.close("the server is not taking what the client sends");
+                        }
+                    }
+                }
+            }
+            on_admitted.take_if(|_| session.replica().is_some()).into_iter().for_each(|on_admitted| on_admitted());
+            if session.closed().is_some() {
+                return;
+            }
+            if session.take_files_wanted() {
+                // Dropping the old set cancels a download that the new list may have made pointless.
+                downloads = JoinSet::new();
+                downloads.spawn(download(shared.clone(), connection.clone()));
+            }
+            shared.started + Duration::from_secs_f64(session.wake_at().max(0.0))
+        };
+        tokio::select! {
+            biased;
+            Ok(datagram) = connection.read_datagram() => {
+                // The time is read before the lock, which the game may hold for a whole frame.
+                let now = shared.now();
+                shared.session().receive_datagram(now, &datagram);
+            }
+            chunk = stream.read_chunk(usize::MAX, true) => match chunk {
+                Ok(Some(chunk)) => shared.session().receive_stream(shared.now(), &chunk.bytes),
+                _ => shared.session().close(&reason(connection)),
+            },
+            () = shared.wake.notified() => {}
+            () = tokio::time::sleep_until(wake_at.into()) => {}
+            Some(_) = downloads.join_next() => {}
+        }
+    }
+}
+
+async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {
+    while let Some(bytes) = unsent.recv().await {
+        if stream.write_chunk(bytes).await.is_err() {
+            return;
+        }
+    }
+}
+
+async fn download(shared: Arc<Shared>, connection: Connection) {
+    let Some((secret, resources)) =
+        shared.session().replica().map(|replica| (replica.secret(), replica.resources().to_vec()))
+    else {
+        return;
+    };
+    let result = shared
+        .cache
+        .sync(&connection, secret, &resources, |progress| shared.session().raise(Event::Download(progress)))
+        .await;
+    let mut session = shared.session();
+    match result {
+        Ok(()) => session.raise(Event::FilesReady),
+        Err(error) if error.is_stale() => session.raise(Event::FilesMissing(error.to_string())),
+        // The stream will say why the connection ended.
+        Err(_) if connection.close_reason().is_some() => return,
+        Err(error) => return session.close(&error.to_string()),
+    }
+    session.files_loaded();
+}
+
+fn reason(connection: &Connection) -> String {
+    match connection.close_reason() {
+        Some(ConnectionError::ApplicationClosed(close)) if !close.reason.is_empty() => {
+            String::from_utf8_lossy(&close.reason).into()
+        }
+        Some(ConnectionError::TimedOut) => "the connection timed out".into(),
+        None | Some(ConnectionError::ApplicationClosed(_)) => "the server closed the connection".into(),
+        Some(error) => format!("the connection failed: {error}"),
+    }
+}

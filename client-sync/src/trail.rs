@@ -1,0 +1,85 @@
+//! Another player's recent movement, and where to show them.
+
+use std::collections::VecDeque;
+
+use glam::DVec3;
+use whipcord_protocol::{Movement, wrap_degrees};
+
+const MOST_SAMPLES: usize = 64;
+/// When movement stops arriving, it is carried on for this long.
+const EXTRAPOLATE_SECONDS: f64 = 0.25;
+/// How fast the delay follows its target, as a share of real time.
+const DELAY_SLEW: f64 = 0.1;
+/// How fast a late arrival is forgotten, in seconds of delay each second.
+const LAG_DECAY: f64 = 0.02;
+
+/// Movements of one epoch, oldest first.
+#[derive(Debug)]
+pub(crate) struct Trail {
+    samples: VecDeque<Movement>,
+    interval: f64,
+    /// The latest that movement has lately been, as of `heard_at`.
+    lag: f64,
+    /// The delay at `heard_at`.
+    delay: f64,
+    heard_at: f64,
+}
+
+impl Trail {
+    pub(crate) fn new(movement: Movement, now: f64, interval: f64) -> Self {
+        let lag = if movement.velocity == DVec3::ZERO { 0.0 } else { (now - movement.time).clamp(0.0, 1.0) };
+        Self { samples: [movement].into(), interval, lag, delay: lag + interval, heard_at: now }
+    }
+
+    pub(crate) fn newest(&self) -> &Movement {
+        &self.samples[self.samples.len() - 1]
+    }
+
+    /// Takes a movement that arrived at the server time `now`, in whatever order.
+    pub(crate) fn push(&mut self, movement: Movement, now: f64) {
+        let newest = *self.newest();
+        let is_settled = newest.velocity == DVec3::ZERO && now - self.delay_at(now) >= newest.time;
+        self.delay = self.delay_at(now);
+        self.lag = (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max((now - movement.time).min(1.0));
+        self.heard_at = now;
+        if is_settled && movement.time > newest.time {
+            // Nothing was sent while they stood still. They set off one send before this, and nobody sees the delay jump.
+            self.samples = [Movement { time: newest.time.max(movement.time - self.interval), ..newest }].into();
+            self.delay = self.wanted_delay();
+        }
+        let place = self.samples.partition_point(|sample| sample.time < movement.time);
+        if place > 0 && self.samples.get(place).is_none_or(|sample| sample.time > movement.time) {
+            self.samples.insert(place, movement);
+            self.samples.drain(..self.samples.len().saturating_sub(MOST_SAMPLES));
+        }
+    }
+
+    /// Far enough behind that the next movement has usually arrived, even if one is lost.
+    fn wanted_delay(&self) -> f64 {
+        self.lag.max(0.0) + 1.5 * self.interval
+    }
+
+    fn delay_at(&self, now: f64) -> f64 {
+        let most = DELAY_SLEW * (now - self.heard_at).max(0.0);
+        self.delay + (self.wanted_delay() - self.delay).clamp(-most, most)
+    }
+
+    /// Where to show the player at the server time `now`.
+    pub(crate) fn shown(&self, now: f64) -> Movement {
+        let time = now - self.delay_at(now);
+        let next = self.samples.partition_point(|sample| sample.time <= time);
+        let from = self.samples[next.saturating_sub(1)];
+        let Some(to) = self.samples.get(next).filter(|_| next > 0) else {
+            return crate::own::carried_on(&from, (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS));
+        };
+        let share = (time - from.time) / (to.time - from.time);
+        let steps = to.stride - from.stride;
+        Movement {
+            time,
+            position: from.position.lerp(to.position, share),
+            heading: wrap_degrees(from.heading + wrap_degrees(to.heading - from.heading) * share),
+            velocity: from.velocity.lerp(to.velocity, share),
+            stride: (from.stride + (steps - steps.round()) * share).rem_euclid(1.0),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+-- Wins by nickname, kept in storage so that they outlast the server.
+local Storage = kcds.core.Storage
+local PREFIX = "wins:"
+
+kcds.core.Exports.register("addWin", function(nickname)
+  return Storage.update(PREFIX .. nickname, function(wins) return (wins or 0) + 1 end)
+end)
+
+kcds.core.Exports.register("best", function(count)
+  local rows = {}
+  for _, key in ipairs(Storage.keys(PREFIX):await()) do
+    table.insert(rows, { nickname = key:sub(#PREFIX + 1), wins = Storage.get(key):await() })
+  end
+  table.sort(rows, function(a, b)
+    if a.wins ~= b.wins then return a.wins > b.wins end
+    return a.nickname < b.nickname
+  end)
+  -- An empty table would reach JavaScript as an object.
+  return rows[1] and table.move(rows, 1, count, 1, {})
+end)

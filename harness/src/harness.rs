@@ -1,0 +1,318 @@
+//! The server, its scripts and its clients, and the packets between them.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::path::Path;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use tempfile::TempDir;
+use whipcord_client_sync::{Outgoing, Scene, Session};
+use whipcord_protocol::Hello;
+use whipcord_resources::{OpenError, Problem, ServerFolder};
+use whipcord_scripting::{Command, Input, LogLine, Notice, Request, ScriptHost, Setup};
+use whipcord_server::{Hub, Output, ServeError, Storage, read_skeleton};
+
+use crate::{Link, Visit};
+
+/// 1 January 2030, so that scripts see the same date on every run.
+const UNIX_EPOCH: f64 = 1_893_456_000.0;
+/// Lets what is due at a time happen at it, whatever the rounding between two clocks.
+const INSTANT: f64 = 1e-9;
+
+/// Names one of a harness's clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClientId(usize);
+
+/// Why a harness can't start.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each is its cause's own error")]
+pub enum HarnessError {
+    #[error(transparent)]
+    Folder(#[from] OpenError),
+    #[error(transparent)]
+    Server(#[from] ServeError),
+    #[error(transparent)]
+    Skeleton(#[from] whipcord_motion::SkeletonError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    ToServer,
+    ToClient,
+}
+
+enum Packet {
+    Stream(Bytes),
+    Datagram(Bytes),
+    Closed(String),
+}
+
+/// A server with scratch storage and no network, and the clients that have joined it.
+pub struct Harness {
+    /// The server's logic.
+    pub hub: Hub,
+    /// What the last scan of the folder found wrong.
+    pub problems: Vec<Problem>,
+    folder: ServerFolder,
+    setup: Setup,
+    scripts: ScriptHost,
+    storage: (Storage, TempDir),
+    log: Rc<RefCell<Vec<LogLine>>>,
+    visits: Vec<Visit>,
+    /// By arrival time, as bits, and then by the order of sending.
+    in_flight: BTreeMap<(u64, u64), (ClientId, Way, Packet)>,
+    sent: u64,
+    random: fastrand::Rng,
+    now: f64,
+}
+
+fn script_host(setup: &Setup, log: &Rc<RefCell<Vec<LogLine>>>) -> Result<ScriptHost, HarnessError> {
+    let log = log.clone();
+    let notify = move |notice| log.borrow_mut().extend(if let Notice::Log(line) = notice { Some(line) } else { None });
+    Ok(ScriptHost::new(setup.clone(), notify)?)
+}
+
+impl Harness {
+    /// Starts the server in this folder. The seed decides every loss, delay and random number.
+    pub fn open(dir: &Path, seed: u64) -> Result<Self, HarnessError> {
+        let (folder, mut random, log) = (ServerFolder::open(dir, &[])?, fastrand::Rng::with_seed(seed), Rc::default());
+        let (settings, skeleton, catalog) = (folder.settings.clone(), read_skeleton(&folder)?, folder.catalog.clone());
+        let setup = Setup {
+            settings,
+            skeleton,
+            catalog,
+            seed: std::array::from_fn(|_| random.u8(..)),
+            unix_epoch: UNIX_EPOCH,
+            last_id: 0,
+        };
+        let scratch = tempfile::tempdir()?;
+        let mut harness = Self {
+            hub: Hub::new(setup.settings.clone(), setup.skeleton.clone(), [0; 32]),
+            problems: Vec::new(),
+            folder,
+            scripts: script_host(&setup, &log)?,
+            setup,
+            storage: (Storage::new(scratch.path()), scratch),
+            log,
+            visits: Vec::new(),
+            in_flight: BTreeMap::new(),
+            sent: 0,
+            random,
+            now: 0.0,
+        };
+        let autostart = harness.folder.scan().resources.into_iter().filter(|resource| resource.autostart);
+        harness.command(Command::Start(autostart.map(|resource| resource.name).collect()));
+        Ok(harness)
+    }
+
+    /// The server's time in seconds.
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
+    /// Reads the resources from disk and gives the scripts a command, as the console does.
+    pub fn command(&mut self, command: Command) {
+        let scan = self.folder.scan();
+        self.problems = scan.problems;
+        self.input(Input::Resources(scan.resources));
+        self.input(Input::Command(command));
+    }
+
+    /// Gives the scripts an input, and runs what follows without moving time.
+    pub fn input(&mut self, input: Input) {
+        self.hub.input(input);
+        self.advance(0.0);
+    }
+
+    /// Does what the server does when the script process dies: these resources start anew, and `failed` doesn't.
+    pub fn replace_scripts(&mut self, running: Vec<String>, failed: Option<String>) -> Result<(), HarnessError> {
+        self.setup.last_id = self.hub.last_id();
+        self.scripts = script_host(&self.setup, &self.log)?;
+        self.hub.scripts_lost(
+            self.now,
+            Input::Resources(self.folder.scan().resources),
+            Input::Command(Command::Resume { running, failed }),
+        );
+        self.advance(0.0);
+        Ok(())
+    }
+
+    /// The lines logged since the last call.
+    pub fn take_log(&mut self) -> Vec<LogLine> {
+        self.log.take()
+    }
+
+    /// Starts a client connecting.
+    pub fn connect(&mut self, hello: Hello, link: Link) -> ClientId {
+        let id = ClientId(self.visits.len());
+        self.hub.connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into());
+        self.visits.push(Visit {
+            session: Session::new(hello),
+            events: Vec::new(),
+            link,
+            is_stalled: false,
+            is_loading: false,
+            drift: 0.0,
+            bytes_received: 0,
+            bytes_sent: 0,
+            scene: Scene::default(),
+            clock_start: self.random.f64() * 1000.0,
+            stream_arrives: [0.0; 2],
+            unread: Vec::new(),
+            has_left: false,
+        });
+        id
+    }
+
+    /// Connects a client, and moves time on until it is ready or refused, or a minute has passed.
+    pub fn join(&mut self, nickname: &str, link: Link) -> ClientId {
+        let (id, asked) = (self.connect(Hello { nickname: nickname.into(), join_token: None }, link), self.now);
+        while !self.client(id).session.is_ready()
+            && self.client(id).session.closed().is_none()
+            && self.now < asked + 60.0
+        {
+            self.advance(0.01);
+        }
+        id
+    }
+
+    /// Ends a client's connection from its side.
+    pub fn leave(&mut self, id: ClientId) {
+        self.client_mut(id).session.close("left");
+    }
+
+    /// One of the clients.
+    pub fn client(&self, id: ClientId) -> &Visit {
+        &self.visits[id.0]
+    }
+
+    /// The same, to change it.
+    pub fn client_mut(&mut self, id: ClientId) -> &mut Visit {
+        &mut self.visits[id.0]
+    }
+
+    /// Does something with a client's session, at its own time.
+    pub fn act<T>(&mut self, id: ClientId, action: impl FnOnce(&mut Session, f64) -> T) -> T {
+        let visit = &mut self.visits[id.0];
+        let now = visit.local_time(self.now);
+        action(&mut visit.session, now)
+    }
+
+    /// What a client shows now.
+    pub fn scene(&mut self, id: ClientId) -> &mut Scene {
+        let visit = &mut self.visits[id.0];
+        visit.session.update(visit.local_time(self.now), &mut visit.scene);
+        &mut visit.scene
+    }
+
+    /// Moves time on, doing everything at the moment that it is due.
+    pub fn advance(&mut self, seconds: f64) {
+        let end = self.now + seconds;
+        loop {
+            while self.deliver() | self.run_server() | self.run_clients() {}
+            let clients = self
+                .visits
+                .iter()
+                .filter(|visit| !visit.has_left)
+                .map(|visit| visit.server_time(visit.session.wake_at()));
+            let packet = self.in_flight.keys().next().map(|&(time, _)| f64::from_bits(time));
+            if self.now >= end {
+                return;
+            }
+            self.now =
+                clients.chain(packet).chain(self.hub.wake_at()).fold(end, f64::min).max(self.now + INSTANT).min(end);
+        }
+    }
+
+    fn send(&mut self, id: ClientId, way: Way, packet: Packet) {
+        let visit = &mut self.visits[id.0];
+        if let Packet::Stream(bytes) | Packet::Datagram(bytes) = &packet {
+            *if way == Way::ToServer { &mut visit.bytes_sent } else { &mut visit.bytes_received } += bytes.len();
+        }
+        let arrives = if let Packet::Datagram(_) = packet {
+            visit.link.datagram(&mut self.random).map(|delay| self.now + delay)
+        } else {
+            let last = &mut visit.stream_arrives[way as usize];
+            *last = last.max(self.now + visit.link.stream(&mut self.random));
+            Some(*last)
+        };
+        self.sent += 1;
+        self.in_flight.extend(arrives.map(|arrives| ((arrives.to_bits(), self.sent), (id, way, packet))));
+    }
+
+    /// These three each say whether they did anything.
+    fn deliver(&mut self) -> bool {
+        let Some(entry) = self.in_flight.first_entry().filter(|entry| f64::from_bits(entry.key().0) <= self.now) else {
+            return false;
+        };
+        let ((id, way, packet), now) = (entry.remove(), self.now);
+        let (connection, visit) = (id.0 as u64, &mut self.visits[id.0]);
+        match (way, packet) {
+            (Way::ToServer, Packet::Stream(bytes)) => self.hub.receive_stream(now, connection, &bytes),
+            (Way::ToServer, Packet::Datagram(bytes)) => self.hub.receive_datagram(now, connection, &bytes),
+            (Way::ToServer, Packet::Closed(reason)) => self.hub.closed(connection, &reason),
+            (Way::ToClient, Packet::Stream(bytes)) => visit.unread.push(bytes),
+            (Way::ToClient, Packet::Datagram(bytes)) => visit.session.receive_datagram(visit.local_time(now), &bytes),
+            (Way::ToClient, Packet::Closed(reason)) => visit.session.close(&reason),
+        }
+        true
+    }
+
+    fn run_server(&mut self) -> bool {
+        let outputs = self.hub.poll(self.now);
+        let any = !outputs.is_empty();
+        for output in outputs {
+            match output {
+                Output::Stream(to, bytes) => self.send(ClientId(to as usize), Way::ToClient, Packet::Stream(bytes)),
+                Output::Datagram(to, bytes) => self.send(ClientId(to as usize), Way::ToClient, Packet::Datagram(bytes)),
+                Output::Close(to, reason) => self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason)),
+                Output::Tick(tick) => self.hub.apply(self.now, self.scripts.tick(tick)),
+                Output::Request(number, Request::Storage(resource, op)) => {
+                    let result = self.storage.0.execute(&[(resource, op)]).map(|mut responses| responses.remove(0));
+                    self.hub.input(Input::Done(number, result));
+                }
+                Output::Request(number, Request::Fetch(_)) => {
+                    self.hub.input(Input::Done(number, Err("fetch failed: there is no network here".into())))
+                }
+                // Files travel on streams of their own, which only the real transport has.
+                Output::Publish(_, run) => self.hub.publish(run, Vec::new()),
+                Output::Admitted(_) | Output::Withdraw(_) => {}
+                Output::Log(line) => self.log.borrow_mut().push(line),
+            }
+        }
+        any
+    }
+
+    fn run_clients(&mut self) -> bool {
+        let mut any = false;
+        for index in 0..self.visits.len() {
+            let visit = &mut self.visits[index];
+            let now = visit.local_time(self.now + INSTANT);
+            for bytes in if visit.is_stalled { Vec::new() } else { std::mem::take(&mut visit.unread) } {
+                visit.session.receive_stream(now, &bytes);
+                self.hub.stream_written(self.now, index as u64, bytes.len());
+            }
+            if !visit.is_loading && visit.session.take_files_wanted() {
+                visit.session.files_loaded();
+            }
+            visit.events.extend(visit.session.take_events());
+            if visit.has_left {
+                continue;
+            }
+            visit.has_left = visit.session.closed().is_some();
+            let packets = visit.session.poll(now).into_iter().map(|outgoing| match outgoing {
+                Outgoing::Stream(bytes) => Packet::Stream(bytes),
+                Outgoing::Datagram(bytes) => Packet::Datagram(bytes),
+            });
+            for packet in packets.chain(visit.has_left.then(|| Packet::Closed("disconnected".into()))) {
+                self.send(ClientId(index), Way::ToServer, packet);
+                any = true;
+            }
+        }
+        any
+    }
+}

@@ -1,0 +1,69 @@
+//! The console's commands.
+
+use whipcord_scripting::Command;
+
+pub(crate) const HELP: &str = "\
+start NAME             start a resource, and what it requires
+stop NAME              stop a resource, and what requires it
+restart NAME           start a resource and its dependants anew, from disk
+ensure NAME            the same as restart
+refresh                look for new resources
+resources              list the resources
+players                list the players
+kick ID [REASON]       disconnect a player
+ban ID|ADDRESS [REASON]  disconnect an address and keep it out
+unban ADDRESS          let it in again
+profile                show each resource's time, memory and slowest handler
+help                   show this
+quit                   stop the server
+Anything else goes to the scripts as consoleCommand.";
+
+/// One line of the console.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// Read the resources from disk, and then do this, if anything.
+    Rescan(Option<Command>),
+    Scripts(Command),
+    Players,
+    /// Who, and why.
+    Kick(String, String),
+    Ban(String, String),
+    Unban(String),
+    Say(String),
+    Quit,
+}
+
+impl Order {
+    /// `None` for an empty line.
+    pub(crate) fn parse(line: &str) -> Option<Self> {
+        let split = |text: &'_ str| {
+            let (first, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+            (first.to_owned(), rest.trim().to_owned())
+        };
+        let (command, rest) = split(line.trim_start_matches('\u{feff}'));
+        let (who, reason) = split(&rest);
+        // A resource's name is the rest of the line, since it may have spaces.
+        let name = rest.trim_matches('"').to_owned();
+        let needs = |what: &str| Self::Say(format!("usage: {command} {what}"));
+        Some(match command.to_lowercase().as_str() {
+            "" => return None,
+            "start" | "stop" | "restart" | "ensure" if name.is_empty() => needs("NAME"),
+            "kick" if who.is_empty() => needs("ID [REASON]"),
+            "ban" if who.is_empty() => needs("ID|ADDRESS [REASON]"),
+            "unban" if who.is_empty() => needs("ADDRESS"),
+            "start" => Self::Rescan(Some(Command::Start(vec![name]))),
+            "stop" => Self::Scripts(Command::Stop(name)),
+            "restart" | "ensure" => Self::Rescan(Some(Command::Restart(vec![name]))),
+            "refresh" => Self::Rescan(None),
+            "resources" => Self::Scripts(Command::List),
+            "profile" => Self::Scripts(Command::Profile),
+            "players" => Self::Players,
+            "kick" => Self::Kick(who, reason),
+            "ban" => Self::Ban(who, reason),
+            "unban" => Self::Unban(who),
+            "help" => Self::Say(HELP.into()),
+            "quit" => Self::Quit,
+            _ => Self::Scripts(Command::Console(line.trim().to_owned())),
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! Joins the hub to the sockets, the clock, the script process and the disk.
+
+mod orders;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+use whipcord_protocol::FileEntry;
+use whipcord_resources::Resource;
+use whipcord_scripting::{
+    Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request, Response, ScriptProcess,
+    Setup,
+};
+
+use self::orders::ban_message;
+use crate::ServeError;
+use crate::bans::Bans;
+use crate::files::FileStore;
+use crate::hub::{Hub, Output};
+use crate::scanner::Finding;
+use crate::storage::StorageThread;
+use crate::transport::{Link, Traffic};
+
+/// A process that dies this many times running with no resource to blame will never work.
+const MOST_BLAMELESS_DEATHS: u32 = 5;
+const SHUTDOWN_REASON: &str = "the server is shutting down";
+
+/// What the other threads tell the driver. Each source has its own limit on what it has under way.
+pub(crate) enum Event {
+    Process(ProcessEvent),
+    Found(Finding),
+    /// For the script process of this generation.
+    Done {
+        generation: u64,
+        number: u64,
+        result: Result<Response, String>,
+    },
+    Listed(u64, Vec<FileEntry>),
+}
+
+/// Work on the file store, which is done in order.
+pub(crate) enum FileJob {
+    Publish(Box<Resource>, u64),
+    Withdraw(String),
+}
+
+pub(crate) struct Driver {
+    pub(crate) hub: Hub,
+    pub(crate) started: Instant,
+    pub(crate) events: mpsc::UnboundedSender<Event>,
+    pub(crate) launcher: Launcher,
+    pub(crate) setup: Setup,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) storage: StorageThread,
+    pub(crate) files: Arc<FileStore>,
+    pub(crate) file_jobs: std::sync::mpsc::Sender<FileJob>,
+    pub(crate) bans: Bans,
+    pub(crate) http: ureq::Agent,
+    pub(crate) state: State,
+}
+
+/// What starts out empty.
+#[derive(Default)]
+pub(crate) struct State {
+    links: HashMap<ConnectionId, Link>,
+    process: Option<ScriptProcess>,
+    generation: u64,
+    blameless_deaths: u32,
+    stopping: bool,
+}
+
+pub(crate) fn log(line: &LogLine) {
+    match line.level {
+        Level::Debug => tracing::debug!("{line}"),
+        Level::Info => tracing::info!("{line}"),
+        Level::Warn => tracing::warn!("{line}"),
+        Level::Error => tracing::error!("{line}"),
+    }
+}
+
+impl Driver {
+    fn now(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+
+    /// Serves until it has been told to quit and the resources have stopped. `on_started` is called once they have
+    /// all started.
+    pub(crate) async fn run(
+        &mut self,
+        mut traffic: mpsc::Receiver<(ConnectionId, Traffic)>,
+        mut events: mpsc::UnboundedReceiver<Event>,
+        on_started: impl FnOnce(),
+    ) -> Result<(), ServeError> {
+        let autostart: Vec<String> =
+            self.resources.iter().filter(|resource| resource.autostart).map(|resource| resource.name.clone()).collect();
+        self.launch(autostart.clone())?;
+        self.hub.input(Input::Resources(self.resources.clone()));
+        self.hub.command(Command::Start(autostart));
+        let (mut on_started, mut arrived) = (Some(on_started), Vec::new());
+        loop {
+            self.hub.poll(self.now()).into_iter().for_each(|output| self.perform(output));
+            if self.state.stopping && (self.hub.is_settled() || self.state.process.is_none()) {
+                return Ok(());
+            }
+            on_started.take_if(|_| self.hub.has_started()).into_iter().for_each(|on_started| on_started());
+            let wake_at =
+                self.hub.wake_at().map(|seconds| self.started + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
+            tokio::select! {
+                1.. = traffic.recv_many(&mut arrived, 256) => arrived.drain(..).for_each(|(id, traffic)| self.carry(id, traffic)),
+                Some(event) = events.recv() => self.handle(event)?,
+                () = tokio::time::sleep_until(wake_at.unwrap_or(self.started)), if wake_at.is_some() => {}
+            }
+        }
+    }
+
+    fn launch(&mut self, intended: Vec<String>) -> Result<(), ServeError> {
+        let failed = |source| ServeError::Io { doing: "start the script process".into(), source };
+        getrandom::fill(&mut self.setup.seed).map_err(|error| failed(std::io::Error::other(error.to_string())))?;
+        self.setup.last_id = self.hub.last_id();
+        self.state.generation += 1;
+        let events = self.events.clone();
+        let on_event = move |event| match event {
+            // Written here, so that a script that logs a flood slows only itself.
+            ProcessEvent::Log(line) => log(&line),
+            event => _ = events.send(Event::Process(event)),
+        };
+        self.state.process =
+            Some(ScriptProcess::spawn(&self.launcher, &self.setup, intended, on_event).map_err(failed)?);
+        Ok(())
+    }
+
+    fn replace_process(&mut self, Death { culprit, cause, survivors }: Death) -> Result<(), ServeError> {
+        self.state.process = None;
+        self.state.blameless_deaths = if culprit.is_some() { 0 } else { self.state.blameless_deaths + 1 };
+        let text = match culprit {
+            Some(_) => format!("the script {cause}, so the resource is stopped and the script process is replaced"),
+            None => format!("the script process {cause}, and is replaced"),
+        };
+        log(&LogLine { level: Level::Error, resource: culprit.clone(), text });
+        if self.state.blameless_deaths >= MOST_BLAMELESS_DEATHS {
+            return Err(ServeError::ScriptProcess(cause));
+        }
+        if !self.state.stopping {
+            let resume = Input::Command(Command::Resume { running: survivors.clone(), failed: culprit });
+            self.hub.scripts_lost(self.now(), Input::Resources(self.resources.clone()), resume);
+            self.launch(survivors)?;
+        }
+        Ok(())
+    }
+
+    fn carry(&mut self, id: ConnectionId, traffic: Traffic) {
+        let now = self.now();
+        match traffic {
+            Traffic::Connected(link) => {
+                let ip = link.connection.remote_address().ip().to_canonical();
+                self.state.links.insert(id, link);
+                self.hub.connected(now, id, ip);
+                let refusal =
+                    self.bans.reason(ip).map(ban_message).or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
+                refusal.into_iter().for_each(|reason| self.hub.disconnect(id, &reason));
+            }
+            Traffic::Stream(chunk) => self.hub.receive_stream(now, id, &chunk),
+            Traffic::Datagram(bytes) => self.hub.receive_datagram(now, id, &bytes),
+            Traffic::Written(bytes) => self.hub.stream_written(now, id, bytes),
+            Traffic::Closed(reason) => {
+                self.state.links.remove(&id).into_iter().for_each(|link| link.close(reason.clone()));
+                self.hub.closed(id, &reason);
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event) -> Result<(), ServeError> {
+        match event {
+            Event::Process(ProcessEvent::Log(line)) => log(&line),
+            Event::Process(ProcessEvent::Batch(batch)) => {
+                self.state.blameless_deaths = 0;
+                self.hub.apply(self.now(), batch);
+            }
+            Event::Process(ProcessEvent::Died(death)) => self.replace_process(death)?,
+            Event::Found(Finding::Resources(resources)) => {
+                self.hub.input(Input::Resources(resources.clone()));
+                self.resources = resources;
+            }
+            Event::Found(Finding::Order(order)) => self.obey(order),
+            Event::Done { generation, number, result } if generation == self.state.generation => {
+                self.hub.input(Input::Done(number, result))
+            }
+            Event::Done { .. } => {}
+            Event::Listed(run, files) => self.hub.publish(run, files),
+        }
+        Ok(())
+    }
+
+    fn perform(&mut self, output: Output) {
+        let links = &mut self.state.links;
+        match output {
+            Output::Stream(id, bytes) => links.get(&id).map_or((), |link| link.write(bytes)),
+            // A datagram that can't be sent is as good as lost.
+            Output::Datagram(id, bytes) => _ = links.get(&id).map(|link| link.connection.send_datagram(bytes)),
+            Output::Close(id, reason) => links.remove(&id).map_or((), |link| link.close(reason)),
+            Output::Admitted(id) => {
+                _ = links.get(&id).map(|link| tokio::spawn(self.files.clone().serve(link.connection.clone())))
+            }
+            Output::Tick(tick) => self.state.process.iter().for_each(|process| process.send(&tick)),
+            Output::Request(number, request) => self.request(number, request),
+            Output::Publish(name, run) => match self.resources.iter().find(|resource| resource.name == name) {
+                Some(resource) => _ = self.file_jobs.send(FileJob::Publish(Box::new(resource.clone()), run)),
+                None => self.hub.publish(run, Vec::new()),
+            },
+            Output::Withdraw(name) => _ = self.file_jobs.send(FileJob::Withdraw(name)),
+            Output::Log(line) => log(&line),
+        }
+    }
+
+    fn request(&self, number: u64, request: Request) {
+        let (events, generation) = (self.events.clone(), self.state.generation);
+        let reply = move |result| _ = events.send(Event::Done { generation, number, result });
+        match request {
+            Request::Storage(resource, op) => self.storage.call(resource, op, reply),
+            Request::Fetch(request) => {
+                let agent = self.http.clone();
+                tokio::task::spawn_blocking(move || reply(crate::fetch::fetch(&agent, request).map(Response::Http)));
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What clients send, and how long they may keep the server waiting.
+
+use std::net::IpAddr;
+
+use glam::DVec3;
+use whipcord_protocol::{ClientMessage, Datagram, Hello, Id, Move, Movement, PartKey, decode, encode, is_control};
+use whipcord_scripting::{ConnectionId, Input, Level};
+
+use super::peer::{Peer, Stage};
+use super::{Hub, Output};
+
+const HELLO_SECONDS: f64 = 10.0;
+/// A client that takes none of what is waiting for this long is dropped.
+const STALL_SECONDS: f64 = 30.0;
+/// So is one with this many bytes of chat and events waiting.
+const MOST_MESSAGE_BYTES: usize = 16 << 20;
+/// A player who has sent no movement for this long is taken to have stopped.
+const SILENCE_SECONDS: f64 = 1.0;
+/// How far back a client may stamp a movement.
+const MOST_AGE_SECONDS: f64 = 1.5;
+
+impl Hub {
+    /// Takes a new connection.
+    pub fn connected(&mut self, now: f64, connection: ConnectionId, ip: IpAddr) {
+        self.peers.insert(connection, Peer::new(ip, now));
+    }
+
+    /// Counts bytes of an [`Output::Stream`] as written.
+    pub fn stream_written(&mut self, now: f64, connection: ConnectionId, bytes: usize) {
+        if let Some(peer) = self.peers.get_mut(&connection) {
+            peer.unwritten = (peer.unwritten.0.saturating_sub(bytes), now);
+        }
+    }
+
+    /// Takes a chunk of a client's stream.
+    pub fn receive_stream(&mut self, now: f64, connection: ConnectionId, chunk: &[u8]) {
+        self.peers.get_mut(&connection).into_iter().for_each(|peer| peer.reader.push(chunk));
+        while let Some(peer) = self.peers.get_mut(&connection) {
+            let message = peer.reader.next_message::<ClientMessage>();
+            match message.and_then(|message| message.map(|message| message.check().map(|()| message)).transpose()) {
+                Ok(Some(message)) => self.handle(now, connection, message),
+                Ok(None) => break,
+                Err(error) => self.disconnect(connection, &error.to_string()),
+            }
+        }
+    }
+
+    /// Takes a client's datagram. One that makes no sense is dropped, as the network might have done.
+    pub fn receive_datagram(&mut self, now: f64, connection: ConnectionId, bytes: &[u8]) {
+        let Some(peer) = self.peers.get(&connection) else { return };
+        match (decode(bytes), peer.player()) {
+            (Ok(Datagram::Ping(number)), _) => {
+                self.outputs.push(Output::Datagram(connection, encode(&Datagram::Pong(number, now)).into()))
+            }
+            (Ok(Datagram::Moves(sent, packed)), Some(id)) => {
+                if let Some(Move { epoch, movement, .. }) = Move::unpack(sent, &packed).next() {
+                    self.believe(now, id, epoch, movement, false);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn handle(&mut self, now: f64, connection: ConnectionId, message: ClientMessage) {
+        let Some(peer) = self.peers.get_mut(&connection) else { return };
+        let input = match (message, &mut peer.stage) {
+            (ClientMessage::Hello(hello), Stage::Greeting { .. }) => return self.greet(connection, hello),
+            (ClientMessage::Loaded, Stage::Playing { id, loaded: loaded @ false, .. }) => {
+                *loaded = true;
+                let input = Input::Loaded(*id);
+                std::mem::take(&mut peer.held).into_iter().for_each(|event| peer.view.push_message(event));
+                return self.input(input);
+            }
+            (ClientMessage::Rest(epoch, movement), &mut Stage::Playing { id, .. }) => {
+                return self.believe(now, id, epoch as u16, movement, true);
+            }
+            (ClientMessage::Chat(text), Stage::Playing { id, .. }) => match text.replace(is_control, " ").trim() {
+                "" => return,
+                text => Input::Chat(*id, text.to_owned()),
+            },
+            (ClientMessage::Event(name, payload), Stage::Playing { id, .. }) => Input::ClientEvent(*id, name, payload),
+            _ => return self.disconnect(connection, "the client sent a message out of turn"),
+        };
+        if peer.may_send(now) {
+            self.scripts.inputs.push(input);
+        } else if !std::mem::replace(&mut peer.flooded, true) {
+            let text = format!(
+                "player {} sends over 50 events and chat lines a second; the rest are dropped",
+                peer.player().unwrap_or(0)
+            );
+            self.log(Level::Warn, text);
+        }
+    }
+
+    fn greet(&mut self, connection: ConnectionId, hello: Hello) {
+        let taken = self.peers.values().filter(|peer| !matches!(peer.stage, Stage::Greeting { .. })).count();
+        let full =
+            || (taken >= self.settings.max_players as usize).then(|| format!("the server is full ({taken} players)"));
+        if let Some(problem) = hello.problem().or_else(full) {
+            return self.disconnect(connection, &problem);
+        }
+        let Some(peer) = self.peers.get_mut(&connection) else { return };
+        let ip = peer.ip.to_string();
+        peer.stage = Stage::Waiting(hello.clone());
+        self.input(Input::Connecting { connection, hello, ip });
+    }
+
+    /// Takes a movement if it is of this epoch and the newest, as far as a lock allows.
+    fn believe(&mut self, now: f64, id: Id, epoch: u16, movement: Movement, rests: bool) {
+        let Some(player) = self.mirror.players.get_mut(&id) else { return };
+        let placement = &mut player.state.placement;
+        // A rest repeats its last datagram, whose stamp was rounded.
+        let slack = if rests { 0.002 } else { 0.0 };
+        if placement.epoch as u16 != epoch || player.reported.is_some_and(|reported| movement.time + slack <= reported)
+        {
+            return;
+        }
+        player.reported = Some((movement.time + slack).min(now + MOST_AGE_SECONDS));
+        let time = movement.time.clamp(now - MOST_AGE_SECONDS, now).max(placement.movement.time + 0.002);
+        let velocity = if rests { DVec3::ZERO } else { movement.velocity };
+        placement.movement = placement.lock.restrain(&placement.movement, Movement { time, velocity, ..movement });
+        (player.moving_since, player.is_fresh) = ((!rests).then_some(now), !rests);
+        player.changed.extend(rests.then_some(PartKey::Placement));
+        self.scripts.moved.insert(id);
+        self.stirred = true;
+    }
+
+    pub(super) fn expire(&mut self, now: f64) {
+        let overdue = |peer: &Peer| match peer.stage {
+            Stage::Greeting { since } if now - since > HELLO_SECONDS => Some("the client did not say hello"),
+            _ if peer.unwritten.0 > 0 && now - peer.unwritten.1 > STALL_SECONDS => {
+                Some("the client stopped taking data")
+            }
+            _ if peer.view.message_bytes > MOST_MESSAGE_BYTES => Some("the client is over 16 MiB behind"),
+            _ => None,
+        };
+        let overdue: Vec<_> =
+            self.peers.iter().filter_map(|(&connection, peer)| Some((connection, overdue(peer)?))).collect();
+        for (connection, reason) in overdue {
+            self.peers.get_mut(&connection).into_iter().for_each(|peer| peer.view.take_messages().for_each(drop));
+            self.disconnect(connection, reason);
+        }
+        for (&id, player) in &mut self.mirror.players {
+            if player.moving_since.take_if(|since| now - *since > SILENCE_SECONDS).is_some() {
+                let movement = &mut player.state.placement.movement;
+                (movement.time, movement.velocity) = (movement.time + 0.002, DVec3::ZERO);
+                player.changed.insert(PartKey::Placement);
+                self.scripts.moved.insert(id);
+                self.stirred = true;
+            }
+        }
+    }
+}

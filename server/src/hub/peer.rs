@@ -1,0 +1,71 @@
+//! One connection.
+
+use std::net::IpAddr;
+
+use bytes::Bytes;
+use whipcord_protocol::{FrameReader, Hello, Id};
+
+use super::view::View;
+
+/// Chat lines and events that a client may send each second, and at once.
+const MESSAGES_A_SECOND: f64 = 50.0;
+const MESSAGE_BURST: f64 = 200.0;
+
+#[derive(Debug)]
+pub(super) enum Stage {
+    /// It has yet to say hello.
+    Greeting { since: f64 },
+    /// The scripts are deciding.
+    Waiting(Hello),
+    Playing {
+        id: Id,
+        /// It has the resources' files.
+        loaded: bool,
+        /// `playerReady` has run.
+        ready: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Peer {
+    pub(super) ip: IpAddr,
+    pub(super) stage: Stage,
+    pub(super) reader: FrameReader,
+    pub(super) view: View,
+    /// Events sent before it had loaded.
+    pub(super) held: Vec<Bytes>,
+    /// Bytes given to the driver and not yet written, and when that last fell.
+    pub(super) unwritten: (usize, f64),
+    pub(super) has_resources: bool,
+    /// It has been told of in the log for sending too much.
+    pub(super) flooded: bool,
+    allowance: (f64, f64),
+}
+
+impl Peer {
+    pub(super) fn new(ip: IpAddr, now: f64) -> Self {
+        Self {
+            ip,
+            stage: Stage::Greeting { since: now },
+            reader: FrameReader::for_client_stream(),
+            view: View::default(),
+            held: Vec::new(),
+            unwritten: (0, now),
+            has_resources: false,
+            flooded: false,
+            allowance: (MESSAGE_BURST, now),
+        }
+    }
+
+    pub(super) fn player(&self) -> Option<Id> {
+        if let Stage::Playing { id, .. } = self.stage { Some(id) } else { None }
+    }
+
+    /// Counts a chat line or an event, and says whether it is within the client's rate.
+    pub(super) fn may_send(&mut self, now: f64) -> bool {
+        let (left, since) = self.allowance;
+        let left = (left + (now - since) * MESSAGES_A_SECOND).min(MESSAGE_BURST);
+        self.allowance = (if left >= 1.0 { left - 1.0 } else { left }, now);
+        left >= 1.0
+    }
+}

@@ -1,0 +1,173 @@
+//! What one client sees, what it has been sent, and what is waiting for it.
+//!
+//! What waits is only the name of a change. The bytes come from the mirror when it is sent, so changes merge and a
+//! newcomer is served by the same code as everyone else.
+
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+
+use bytes::Bytes;
+use whipcord_motion::DefinitionId;
+use whipcord_protocol::{Id, PartKey, ServerMessage, frame};
+
+use super::grid::Place;
+use super::mirror::Mirror;
+
+/// Past this many changed parts it is cheaper to send the player whole, and the list stays short.
+const MOST_PARTS: usize = 256;
+
+#[derive(Debug)]
+enum Item {
+    Prop(Id),
+    Message(Bytes),
+}
+
+/// The encodings of one send, shared by its clients: a player's part or, with `None`, the whole.
+pub(super) type Encoded = HashMap<(Id, Option<PartKey>), Bytes>;
+
+#[derive(Debug, Default)]
+pub(super) struct View {
+    pub(super) players: HashSet<Id>,
+    pub(super) props: HashSet<Id>,
+    /// Where the props in view were last chosen from.
+    pub(super) looked_from: Option<Place>,
+    /// The players and props that the client has been sent.
+    known: HashSet<Id>,
+    definitions: HashSet<DefinitionId>,
+    forgotten: BTreeSet<DefinitionId>,
+    /// Players go first, so that a flood of props holds up no animation.
+    player_queue: VecDeque<Id>,
+    /// For each player in the queue, the parts that changed, or `None` for all.
+    waiting_parts: HashMap<Id, Option<BTreeSet<PartKey>>>,
+    /// Messages keep their place among props, so that one never arrives before a prop that it speaks of.
+    queue: VecDeque<Item>,
+    waiting_props: HashSet<Id>,
+    pub(super) message_bytes: usize,
+}
+
+impl View {
+    pub(super) fn knows(&self, id: Id) -> bool {
+        self.known.contains(&id)
+    }
+
+    /// Notes that a player has changed in these parts or, with `None`, has come into view or left it.
+    pub(super) fn mark_player(&mut self, id: Id, parts: Option<&BTreeSet<PartKey>>) {
+        let waiting = self.waiting_parts.entry(id).or_insert_with(|| {
+            self.player_queue.push_back(id);
+            Some(BTreeSet::new())
+        });
+        match (&mut *waiting, parts) {
+            (Some(waiting), Some(parts)) if waiting.len() < MOST_PARTS => waiting.extend(parts.iter().cloned()),
+            _ => *waiting = None,
+        }
+    }
+
+    /// Puts a prop in view or out of it. With `changed`, one that stays in view is sent again.
+    pub(super) fn show_prop(&mut self, id: Id, shown: bool, changed: bool) {
+        let differs = if shown { self.props.insert(id) || changed } else { self.props.remove(&id) };
+        if differs && !shown && !self.known.contains(&id) {
+            // It came and went unseen. Dropping its place keeps the queue as short as the view.
+            self.waiting_props.remove(&id);
+            if self.queue.len() > 2 * self.waiting_props.len() + self.message_bytes + 1024 {
+                self.queue.retain(|item| !matches!(item, Item::Prop(id) if !self.waiting_props.contains(id)));
+            }
+        } else if differs && self.waiting_props.insert(id) {
+            self.queue.push_back(Item::Prop(id));
+        }
+    }
+
+    pub(super) fn push_message(&mut self, message: Bytes) {
+        self.message_bytes += message.len();
+        self.queue.push_back(Item::Message(message));
+    }
+
+    pub(super) fn take_messages(&mut self) -> impl Iterator<Item = Bytes> {
+        self.queue.drain(..).filter_map(|item| if let Item::Message(message) = item { Some(message) } else { None })
+    }
+
+    pub(super) fn forget(&mut self, definition: DefinitionId) {
+        self.forgotten.extend(self.definitions.get(&definition));
+    }
+
+    /// Writes what is waiting, until `out` has `budget` bytes.
+    pub(super) fn flush(
+        &mut self,
+        own: Id,
+        now: f64,
+        mirror: &Mirror,
+        encoded: &mut Encoded,
+        budget: usize,
+        out: &mut Vec<u8>,
+    ) {
+        let mut has_time = false;
+        while out.len() < budget {
+            if let Some(id) = self.player_queue.pop_front() {
+                let parts = self.waiting_parts.remove(&id).flatten();
+                if parts.is_none() && self.players.contains(&id) && !std::mem::replace(&mut has_time, true) {
+                    out.extend(frame(&ServerMessage::Time(now)));
+                }
+                self.write_player(id, id == own, parts, mirror, encoded, out);
+            } else if let Some(definition) = self.forgotten.pop_first() {
+                // Only now is it certain that no player on the client still plays it.
+                if !mirror.definitions.contains_key(&definition) && self.definitions.remove(&definition) {
+                    out.extend(frame(&ServerMessage::Forget(definition)));
+                }
+            } else {
+                match self.queue.pop_front() {
+                    Some(Item::Prop(id)) => self.write_prop(id, mirror, out),
+                    Some(Item::Message(message)) => {
+                        self.message_bytes -= message.len();
+                        out.extend_from_slice(&message);
+                    }
+                    None => break,
+                }
+            }
+        }
+    }
+
+    fn write_player(
+        &mut self,
+        id: Id,
+        is_own: bool,
+        parts: Option<BTreeSet<PartKey>>,
+        mirror: &Mirror,
+        encoded: &mut Encoded,
+        out: &mut Vec<u8>,
+    ) {
+        let Some(player) = mirror.players.get(&id).filter(|_| self.players.contains(&id)) else {
+            return self.write_removal(id, out);
+        };
+        for definition in player.state.performance.playing().filter_map(|playing| playing.definition) {
+            if let Some(message) = mirror.definitions.get(&definition).filter(|_| self.definitions.insert(definition)) {
+                out.extend_from_slice(message);
+            }
+        }
+        self.known.insert(id);
+        let keys = parts.map_or_else(|| vec![None], |parts| parts.into_iter().map(Some).collect());
+        for key in keys {
+            let encode = |key: &Option<PartKey>| {
+                key.as_ref().map_or_else(|| player.whole(id, is_own), |key| player.part(id, key, is_own))
+            };
+            match is_own && !player.private.is_empty() {
+                true => out.extend(encode(&key)),
+                false => out.extend_from_slice(encoded.entry((id, key)).or_insert_with_key(|(_, key)| encode(key))),
+            }
+        }
+    }
+
+    fn write_prop(&mut self, id: Id, mirror: &Mirror, out: &mut Vec<u8>) {
+        if !self.waiting_props.remove(&id) {
+            return;
+        }
+        let Some(prop) = mirror.props.get(&id).filter(|_| self.props.contains(&id)) else {
+            return self.write_removal(id, out);
+        };
+        self.known.insert(id);
+        out.extend_from_slice(&prop.encoded(id));
+    }
+
+    fn write_removal(&mut self, id: Id, out: &mut Vec<u8>) {
+        if self.known.remove(&id) {
+            out.extend(frame(&ServerMessage::Remove(id)));
+        }
+    }
+}

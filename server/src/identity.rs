@@ -1,0 +1,68 @@
+//! The server's own key, which it makes on its first start.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use rcgen::{CertificateParams, KeyPair, PublicKeyData};
+use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+
+use crate::ServeError;
+use crate::disk::write_privately;
+
+const FILE: &str = "server.key";
+const HEADER: &str = "whipcord server key, format 1\n";
+
+pub(crate) struct Identity(KeyPair);
+
+impl Identity {
+    /// Reads the key in `data`, or makes one. A file that can't be read is never replaced: clients have pinned it.
+    pub(crate) fn open(data: &Path) -> Result<Self, ServeError> {
+        let path = data.join(FILE);
+        let failed = |error: &dyn std::fmt::Display| ServeError::Key { path: path.clone(), cause: error.to_string() };
+        match std::fs::read_to_string(&path) {
+            Ok(text) => {
+                let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                let pem =
+                    text.strip_prefix(HEADER).ok_or_else(|| failed(&"it is damaged, or from a newer Whipcord"))?;
+                KeyPair::from_pem(pem).map(Self).map_err(|_| failed(&"it is damaged"))
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                let key = KeyPair::generate().map_err(|error| failed(&error))?;
+                match write_privately(&path, (HEADER.to_owned() + &key.serialize_pem()).as_bytes(), false) {
+                    // Another server on this folder got there first.
+                    Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => return Self::open(data),
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) =>
+                    {
+                        tracing::warn!(
+                            "can't write {}: {error}; clients will see a new key after each start",
+                            path.display()
+                        );
+                    }
+                    written => written.map_err(|error| ServeError::Io {
+                        doing: format!("write {}", path.display()),
+                        source: error,
+                    })?,
+                }
+                Ok(Self(key))
+            }
+            Err(error) => Err(failed(&error)),
+        }
+    }
+
+    pub(crate) fn fingerprint(&self) -> String {
+        whipcord_protocol::fingerprint(&self.0.subject_public_key_info())
+    }
+
+    /// What opens sealed files. It follows from the key, so that clients' caches outlast a restart.
+    pub(crate) fn file_secret(&self) -> [u8; 32] {
+        blake3::derive_key("whipcord sealed files 1", self.0.serialized_der())
+    }
+
+    /// Clients pin the key itself, so the certificate around it can be made afresh.
+    pub(crate) fn certificate(&self) -> io::Result<(CertificateDer<'static>, PrivatePkcs8KeyDer<'static>)> {
+        let certificate =
+            CertificateParams::new(["whipcord".to_owned()]).and_then(|params| params.self_signed(&self.0));
+        Ok((certificate.map_err(io::Error::other)?.into(), self.0.serialize_der().into()))
+    }
+}

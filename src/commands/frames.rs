@@ -1,0 +1,101 @@
+//! `join --json`: one object a line. Programs depend on these fields.
+
+use glam::DVec3;
+use serde_json::{Map, Value, json};
+use whipcord_client_sync::{Effect, Event, PlayerView, PropView, Scene, Traffic};
+use whipcord_motion::EventKind;
+use whipcord_protocol::read::{PROP_PHYSICS, physical_prop_value, word_for};
+
+/// To a micrometre or a microsecond, and whole numbers without a point.
+fn number(number: f64) -> Value {
+    whipcord_protocol::Value::Number((number * 1e6).round() / 1e6).to_json().unwrap_or_default()
+}
+
+fn point(point: DVec3) -> Value {
+    point.to_array().map(number).into()
+}
+
+pub fn frame(scene: &Scene, wall_time: f64) -> Value {
+    json!({
+        "type": "frame",
+        "wallTime": number(wall_time),
+        "serverTime": number(scene.server_time()),
+        "self": scene.own_id(),
+        "players": scene.players().iter().map(|view| player(scene, view)).collect::<Value>(),
+        "props": scene.props().map(|view| prop(scene, view)).collect::<Value>(),
+    })
+}
+
+fn player(scene: &Scene, player: &PlayerView) -> Value {
+    let joints = scene
+        .skeleton()
+        .joints()
+        .iter()
+        .zip(&player.body.joints)
+        .map(|(joint, posed)| (joint.name.clone(), point(posed.position)));
+    let state = player.state.iter().map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default()));
+    let layers = player
+        .layers
+        .iter()
+        .map(|layer| json!({ "name": layer.name, "time": number(layer.time), "weight": number(layer.weight) }));
+    json!({
+        "id": player.id,
+        "nickname": player.nickname,
+        "position": point(player.stance.position),
+        "heading": number(player.stance.heading),
+        "physicalProp": player.physical_prop.and_then(|prop| physical_prop_value(&prop).to_json().ok()),
+        "animation": player.animation.as_ref().map(|animation| json!({ "name": animation.name, "time": number(animation.time) })),
+        "pose": player.pose_time.map(|time| json!({ "time": number(time) })),
+        "layers": layers.collect::<Value>(),
+        "joints": joints.collect::<Map<_, _>>(),
+        "lash": (!player.lash.is_empty()).then(|| player.lash.iter().copied().map(point).collect::<Value>()),
+        "state": state.collect::<Map<_, _>>(),
+    })
+}
+
+fn prop(scene: &Scene, prop: &PropView) -> Value {
+    let attachment = prop.state.attachment;
+    json!({
+        "id": prop.id,
+        "model": prop.state.model,
+        "position": point(prop.position),
+        "rotation": prop.rotation.to_array().map(number),
+        "scale": point(prop.state.scale),
+        "physics": word_for(PROP_PHYSICS, prop.state.physics),
+        "attachedTo": attachment.map(|attachment| attachment.holder),
+        "joint": attachment.map(|attachment| &scene.skeleton().joints()[usize::from(attachment.joint)].name),
+    })
+}
+
+pub fn kind(effect: &Effect) -> &'static str {
+    if effect.kind == EventKind::Sound { "sound" } else { "effect" }
+}
+
+pub fn effect(effect: &Effect) -> Value {
+    json!({
+        "type": "effect",
+        "kind": kind(effect),
+        "player": effect.player,
+        "name": effect.name,
+        "position": point(effect.position),
+        "scale": number(effect.scale),
+        "serverTime": number(effect.server_time),
+    })
+}
+
+pub fn event(event: &Event) -> Option<Value> {
+    match event {
+        Event::Chat(line) => {
+            let mut chat = json!({ "type": "chat", "author": line.author, "text": line.text });
+            line.color.iter().for_each(|color| chat["color"] = color.as_str().into());
+            Some(chat)
+        }
+        Event::Script { name, payload } => Some(json!({ "type": "event", "name": name, "payload": payload })),
+        _ => None,
+    }
+}
+
+pub fn closed(reason: &str, traffic: Option<Traffic>) -> Value {
+    let (received, sent) = traffic.map_or((0, 0), |traffic| (traffic.bytes_received, traffic.bytes_sent));
+    json!({ "type": "closed", "reason": reason, "bytesReceived": received, "bytesSent": sent })
+}

@@ -1,0 +1,44 @@
+//! The server's log, on standard output.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, PoisonError};
+
+use rustyline::ExternalPrinter;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+/// While the console is being edited on a terminal, lines go above its prompt.
+static ABOVE_PROMPT: Mutex<Option<Box<dyn ExternalPrinter + Send>>> = Mutex::new(None);
+
+struct Output;
+
+impl Write for Output {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        // A log that nobody reads any more is no reason to stop serving.
+        match &mut *ABOVE_PROMPT.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(printer) => _ = printer.print(String::from_utf8_lossy(line).into()),
+            None => _ = io::stdout().write_all(line),
+        }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Whether standard output takes colour.
+pub fn is_colourful() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Logs Whipcord's own lines of this level and above.
+pub fn start(level: Level) {
+    let lines = tracing_subscriber::fmt::layer().with_target(false).with_ansi(is_colourful()).with_writer(|| Output);
+    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("whipcord", level)).init();
+}
+
+pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
+    *ABOVE_PROMPT.lock().unwrap_or_else(PoisonError::into_inner) = printer;
+}
