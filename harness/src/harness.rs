@@ -58,6 +58,7 @@ pub struct Harness {
     /// What the last scan of the folder found wrong.
     pub problems: Vec<Problem>,
     folder: ServerFolder,
+    _scratch_folder: Option<TempDir>,
     setup: Setup,
     scripts: ScriptHost,
     storage: (Storage, TempDir),
@@ -94,6 +95,7 @@ impl Harness {
             hub: Hub::new(setup.settings.clone(), setup.skeleton.clone(), [0; 32]),
             problems: Vec::new(),
             folder,
+            _scratch_folder: None,
             scripts: script_host(&setup, &log)?,
             setup,
             storage: (Storage::new(scratch.path()), scratch),
@@ -107,6 +109,20 @@ impl Harness {
         let autostart = harness.folder.scan().resources.into_iter().filter(|resource| resource.autostart);
         harness.command(Command::Start(autostart.map(|resource| resource.name).collect()));
         Ok(harness)
+    }
+
+    /// Starts a server in a scratch folder made of these files, each a path and its text. A resource that has no
+    /// `package.json` among them gets one with its folder's name.
+    pub fn from_files(files: &[(impl AsRef<Path>, impl AsRef<str>)], seed: u64) -> Result<Self, HarnessError> {
+        let folder = crate::scratch_server(files)?;
+        let mut harness = Self::open(folder.path(), seed)?;
+        harness._scratch_folder = Some(folder);
+        Ok(harness)
+    }
+
+    /// The server's folder.
+    pub fn root(&self) -> &Path {
+        &self.folder.root
     }
 
     /// The server's time in seconds.

@@ -6,8 +6,10 @@
 
 mod harness;
 mod link;
+mod scratch;
 mod visit;
 
 pub use harness::{ClientId, Harness, HarnessError};
 pub use link::Link;
+pub use scratch::scratch_server;
 pub use visit::Visit;

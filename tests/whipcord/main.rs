@@ -1,0 +1,4 @@
+//! The real binary, over real QUIC on loopback.
+
+mod files;
+mod support;
