@@ -29,6 +29,7 @@ mod modules;
 mod problem;
 mod resource;
 mod scan;
+pub mod sealed;
 mod serde_path;
 mod settings;
 mod text;

@@ -9,5 +9,6 @@ mod links;
 mod manifests;
 mod modules;
 mod order;
+mod sealed;
 mod settings;
 mod support;
