@@ -1,0 +1,129 @@
+//! The files that clients may download.
+
+mod allowance;
+mod source;
+#[cfg(test)]
+mod tests;
+mod upload;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+use whipcord_protocol::{FileEntry, quote};
+use whipcord_resources::Resource;
+use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, Refusal};
+
+use allowance::Usage;
+use source::{Content, Source};
+
+/// How many threads read and seal at once, so that a crowd of newcomers can't crowd out play.
+const DISK_THREADS: usize = 2;
+
+/// Hashes resources' files, and sends them to clients that ask.
+pub(crate) struct FileStore {
+    secret: [u8; 32],
+    index: Mutex<Index>,
+    disk_turns: Semaphore,
+}
+
+#[derive(Default)]
+struct Index {
+    offers: HashMap<FileId, Arc<Offer>>,
+    /// By running resource.
+    usage: HashMap<String, Usage>,
+    /// By resource. They outlive a stop, so that a restart need not hash again.
+    sources: HashMap<String, HashMap<PathBuf, Arc<Source>>>,
+}
+
+/// A published file.
+struct Offer {
+    resource: Arc<str>,
+    source: Arc<Source>,
+    content: Content,
+    /// Whether the log already says that it can't be sent, so that clients can't flood the log.
+    was_reported: AtomicBool,
+}
+
+impl FileStore {
+    /// A store with nothing published, which seals with `secret`.
+    pub(crate) fn new(secret: [u8; 32]) -> Self {
+        Self { secret, index: Mutex::default(), disk_turns: Semaphore::new(DISK_THREADS) }
+    }
+
+    /// Offers the resource's files in place of its earlier ones. Returns their listing, and a message about whatever
+    /// was left out. Blocks while it hashes.
+    pub(crate) fn publish(&self, resource: &Resource) -> (Vec<FileEntry>, Vec<String>) {
+        let mut messages = Vec::new();
+        let mut sources = self.index().sources.get(&resource.name).cloned().unwrap_or_default();
+        let mut hashed = Vec::new();
+        for file in &resource.client_files {
+            let source = sources.remove(&file.source).unwrap_or_else(|| Arc::new(Source::new(file.source.clone())));
+            match source.open() {
+                Ok((_, content)) => hashed.push((file, source, content)),
+                Err(cause) => messages.push(format!("clients won't get {}: {cause}", quote(&file.path))),
+            }
+        }
+
+        let mut index = self.index();
+        index.withdraw(&resource.name);
+        let sources = hashed.iter().map(|(file, source, _)| (file.source.clone(), Arc::clone(source))).collect();
+        index.sources.insert(resource.name.clone(), sources);
+        let others = index.usage.values().fold(Usage::default(), |sum, &usage| sum + usage);
+        let name = Arc::<str>::from(resource.name.as_str());
+        let (mut own, mut listing, mut left_out) = (Usage::default(), Vec::new(), Vec::new());
+        for (file, source, content) in hashed {
+            let with_file = own + Usage::of_file(&file.path, content.size);
+            if let Err(excess) = (others + with_file).check() {
+                left_out.push((&file.path, excess));
+                continue;
+            }
+            own = with_file;
+            let id = FileId::new(&self.secret, &name, &content.hash);
+            let offer = Offer { resource: Arc::clone(&name), source, content, was_reported: AtomicBool::new(false) };
+            index.offers.insert(id, Arc::new(offer));
+            listing.push(FileEntry { path: file.path.clone(), size: content.size, hash: content.hash });
+        }
+        index.usage.insert(resource.name.clone(), own);
+        if let Some(((path, excess), rest)) = left_out.split_first() {
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            messages.push(format!("clients won't get {}{more}: {excess}", quote(path)));
+        }
+        (listing, messages)
+    }
+
+    /// Stops offering a resource's files. Downloads under way run to their end.
+    pub(crate) fn withdraw(&self, resource: &str) {
+        self.index().withdraw(resource);
+    }
+
+    /// Answers an admitted client's requests, one on each further stream, until its connection ends.
+    pub(crate) async fn serve(self: Arc<Self>, connection: quinn::Connection) {
+        let mut uploads = JoinSet::new();
+        while let Ok((reply, request)) = connection.accept_bi().await {
+            if uploads.len() == MAX_DOWNLOADS {
+                uploads.join_next().await;
+            }
+            uploads.spawn(upload::answer(Arc::clone(&self), request, reply));
+        }
+    }
+
+    fn offer(&self, id: FileId) -> Result<Arc<Offer>, Refusal> {
+        self.index().offers.get(&id).cloned().ok_or(Refusal::Withdrawn)
+    }
+
+    fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Index {
+    fn withdraw(&mut self, resource: &str) {
+        if self.usage.remove(resource).is_some() {
+            self.offers.retain(|_, offer| *offer.resource != *resource);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! One request and its answer: the file's container, or a reset that says why not.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use quinn::{RecvStream, SendStream};
+use whipcord_resources::sealed::{Checked, FileId, Mismatch, REQUEST_BYTES, Refusal, Sealer, sealed_size};
+
+use super::source::SourceError;
+use super::{FileStore, Offer};
+
+/// The control stream keeps the default of 0, and datagrams go before any stream.
+const PRIORITY: i32 = -1;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+/// How much is read for each trip to a blocking thread.
+const BATCH_BYTES: u64 = 128 << 10;
+
+pub(super) async fn answer(store: Arc<FileStore>, request: RecvStream, mut reply: SendStream) {
+    if let Err(refusal) = send(&store, request, &mut reply).await {
+        // It fails only if the client has already gone.
+        reply.reset(refusal.code().into()).ok();
+    }
+}
+
+async fn send(store: &FileStore, request: RecvStream, reply: &mut SendStream) -> Result<(), Refusal> {
+    let id = read_request(request).await.ok_or(Refusal::BadRequest)?;
+    let offer = store.offer(id)?;
+    reply.set_priority(PRIORITY).ok();
+    let secret = store.secret;
+    let mut upload = on_disk_thread(store, move || Upload::open(&secret, offer)?.next_batch()).await?;
+    // A failed write means that the client no longer wants the file.
+    while reply.write_all(&upload.batch).await.is_ok() {
+        if (upload.batch.len() as u64) < BATCH_BYTES {
+            reply.finish().ok();
+            break;
+        }
+        upload = on_disk_thread(store, move || upload.next_batch()).await?;
+    }
+    Ok(())
+}
+
+async fn read_request(mut stream: RecvStream) -> Option<FileId> {
+    let request = tokio::time::timeout(REQUEST_TIMEOUT, stream.read_to_end(REQUEST_BYTES)).await.ok()?.ok()?;
+    FileId::from_request(&request)
+}
+
+async fn on_disk_thread(
+    store: &FileStore,
+    work: impl FnOnce() -> Result<Box<Upload>, Refusal> + Send + 'static,
+) -> Result<Box<Upload>, Refusal> {
+    let _turn = store.disk_turns.acquire().await;
+    tokio::task::spawn_blocking(work).await.unwrap_or(Err(Refusal::Unreadable))
+}
+
+/// A file being sealed. Its methods block.
+pub(super) struct Upload {
+    offer: Arc<Offer>,
+    /// Checked as it is read, because the file can be written to meanwhile.
+    container: Sealer<Checked<File>>,
+    batch: Vec<u8>,
+}
+
+impl Upload {
+    pub fn open(secret: &[u8; 32], offer: Arc<Offer>) -> Result<Box<Self>, Refusal> {
+        let (file, content) = match offer.source.open() {
+            Ok((file, content)) if content == offer.content => (file, content),
+            Err(SourceError::Unreadable(cause)) => return Err(unreadable(&offer, &cause)),
+            Ok(_) | Err(SourceError::Gone | SourceError::TooLarge) => return Err(changed(&offer)),
+        };
+        let container = Sealer::new(secret, &offer.resource, Checked::new(file, content.size, content.hash))
+            .map_err(|cause| unreadable(&offer, &cause))?;
+        let batch = Vec::with_capacity(sealed_size(content.size).min(BATCH_BYTES) as usize);
+        Ok(Box::new(Self { offer, container, batch }))
+    }
+
+    pub fn next_batch(mut self: Box<Self>) -> Result<Box<Self>, Refusal> {
+        self.batch.clear();
+        match (&mut self.container).take(BATCH_BYTES).read_to_end(&mut self.batch) {
+            Ok(_) => Ok(self),
+            Err(cause) if cause.get_ref().is_some_and(|inner| inner.is::<Mismatch>()) => Err(changed(&self.offer)),
+            Err(cause) => Err(unreadable(&self.offer, &cause)),
+        }
+    }
+}
+
+fn changed(offer: &Offer) -> Refusal {
+    if !offer.was_reported.swap(true, Ordering::Relaxed) {
+        let (path, resource) = (offer.source.path().display(), &offer.resource);
+        tracing::warn!("{path} changed after {resource} started, so clients can't get it; restart the resource");
+    }
+    Refusal::Changed
+}
+
+fn unreadable(offer: &Offer, cause: &io::Error) -> Refusal {
+    if !offer.was_reported.swap(true, Ordering::Relaxed) {
+        tracing::warn!("clients can't get {}: {cause}", offer.source.path().display());
+    }
+    Refusal::Unreadable
+}
