@@ -76,7 +76,7 @@ impl Trail {
         let steps = to.stride - from.stride;
         Movement {
             time,
-            position: from.position.lerp(to.position, share),
+            position: from.position + (to.position - from.position) * share,
             heading: wrap_degrees(from.heading + wrap_degrees(to.heading - from.heading) * share),
             velocity: from.velocity.lerp(to.velocity, share),
             stride: (from.stride + (steps - steps.round()) * share).rem_euclid(1.0),

@@ -67,6 +67,7 @@ pub struct Harness {
     /// By arrival time, as bits, and then by the order of sending.
     in_flight: BTreeMap<(u64, u64), (ClientId, Way, Packet)>,
     sent: u64,
+    ticks: u64,
     random: fastrand::Rng,
     now: f64,
 }
@@ -103,6 +104,7 @@ impl Harness {
             visits: Vec::new(),
             in_flight: BTreeMap::new(),
             sent: 0,
+            ticks: 0,
             random,
             now: 0.0,
         };
@@ -130,11 +132,16 @@ impl Harness {
         self.now
     }
 
+    /// How many ticks the scripts have been given.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
     /// Reads the resources from disk and gives the scripts a command, as the console does.
     pub fn command(&mut self, command: Command) {
         let scan = self.folder.scan();
         self.problems = scan.problems;
-        self.input(Input::Resources(scan.resources));
+        self.hub.input(Input::Resources(scan.resources));
         self.input(Input::Command(command));
     }
 
@@ -286,7 +293,10 @@ impl Harness {
                 Output::Stream(to, bytes) => self.send(ClientId(to as usize), Way::ToClient, Packet::Stream(bytes)),
                 Output::Datagram(to, bytes) => self.send(ClientId(to as usize), Way::ToClient, Packet::Datagram(bytes)),
                 Output::Close(to, reason) => self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason)),
-                Output::Tick(tick) => self.hub.apply(self.now, self.scripts.tick(tick)),
+                Output::Tick(tick) => {
+                    self.ticks += 1;
+                    self.hub.apply(self.now, self.scripts.tick(tick));
+                }
                 Output::Request(number, Request::Storage(resource, op)) => {
                     let result = self.storage.0.execute(&[(resource, op)]).map(|mut responses| responses.remove(0));
                     self.hub.input(Input::Done(number, result));

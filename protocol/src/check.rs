@@ -1,12 +1,15 @@
 //! Checks on decoded messages, so that neither side has to trust the other.
 
 use glam::{DVec2, DVec3};
-use whipcord_motion::{Action, Aims, Definition, Layer, PhysicalProp, Playing, Target};
+use whipcord_motion::{Action, Aims, Animation, Definition, Key, Layer, PhysicalProp, Playing, Target, is_plain_name};
 
 use crate::ranges::{self, Range};
 use crate::read::{self, Reader};
 use crate::value::is_control;
-use crate::{ClientMessage, Hello, PartKey, PlayerPart, PropState, ServerMessage, Value, WireError};
+use crate::{
+    ChatLine, ClientMessage, Hello, Lock, PartKey, Placement, PlayerPart, PropState, ResourceListing, ServerMessage,
+    Value, WireError,
+};
 
 /// The most that a player's `actions` may hold: the one that plays, and those still fading out.
 pub const MAX_ACTIONS: usize = 4;
@@ -63,10 +66,9 @@ impl ServerMessage {
             Self::Update(_, part) => require(is_part(part), "a player"),
             Self::Prop(_, prop) => require(is_prop(prop, joints), "a prop"),
             Self::Event(name, payload) => event(name, payload),
-            Self::Chat(line) => {
-                require(line.text.len().max(line.author.len()) <= ranges::CHAT_BYTES, "a chat line's length")
-            }
-            Self::Resources(..) | Self::Forget(_) | Self::Remove(_) | Self::Ready | Self::Close(_) => Ok(()),
+            Self::Chat(line) => require(is_chat(line), "a chat line"),
+            Self::Resources(_, listings) => require(listings.iter().all(is_listing), "a file's path"),
+            Self::Forget(_) | Self::Remove(_) | Self::Ready | Self::Close(_) => Ok(()),
         }
     }
 }
@@ -76,11 +78,53 @@ fn event(name: &str, payload: &str) -> Result<(), WireError> {
     require(payload.len() <= ranges::PAYLOAD_BYTES && Value::from_json_text(payload).is_ok(), "an event's payload")
 }
 
-/// Goes by way of the getter's form, so that the rules stand in one place.
 fn is_definition(definition: &Definition) -> bool {
-    ranges::BLEND_MEMBERS.contains(&definition.members.len())
-        && definition.members.iter().all(|(animation, at)| {
-            is_blend_place(*at) && read::animation(&Reader::new("", &read::animation_value(animation), 0)).is_ok()
+    (definition.name.is_empty() || is_plain_name(&definition.name))
+        && ranges::BLEND_MEMBERS.contains(&definition.members.len())
+        && definition.members.iter().all(|(animation, at)| is_blend_place(*at) && is_animation(animation))
+}
+
+/// Goes by way of the getter's form, so that the rules stand in one place. The lists are counted first, because that
+/// form is much larger.
+fn is_animation(animation: &Animation) -> bool {
+    let is_short = |key: &Key| {
+        key.pose.len() <= ranges::KEY_JOINTS && key.lash.len().max(key.prop.len()) <= *ranges::LASH_POINTS.end()
+    };
+    let is_once = |key: &Key| {
+        key.prop
+            .iter()
+            .enumerate()
+            .all(|(index, (setting, _))| key.prop[..index].iter().all(|(other, _)| other != setting))
+    };
+    let frames = animation.lash_track.as_ref().map_or(&[][..], |track| &track.frames);
+    ranges::DEFINED_KEYS.contains(&animation.keys.len())
+        && animation.keys.iter().all(|key| is_short(key) && is_once(key))
+        && ranges::EVENTS.contains(&animation.events.len())
+        && frames.len() <= *ranges::TRACK_FRAMES.end()
+        && frames.iter().all(|frame| ranges::TRACK_FRAME_ANGLES.contains(&frame.len()))
+        && read::animation(&Reader::new("", &read::animation_value(animation), 0)).is_ok_and(|read| read == *animation)
+}
+
+fn is_listing(listing: &ResourceListing) -> bool {
+    let is_inside =
+        |path: &str| !path.contains(is_control) && path.split(['/', '\\']).all(|part| !matches!(part, "" | "." | ".."));
+    !listing.name.contains(is_control) && listing.files.iter().all(|file| is_inside(&file.path))
+}
+
+fn is_chat(line: &ChatLine) -> bool {
+    let is_hex = |color: &String| {
+        color.len() == 7
+            && color.strip_prefix('#').is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    };
+    line.text.len().max(line.author.len()) <= ranges::CHAT_BYTES && line.color.iter().all(is_hex)
+}
+
+fn is_placement(placement: &Placement) -> bool {
+    let limits = if let Lock::PlaceAndHeading(limits) = placement.lock { limits } else { None };
+    placement.movement.is_possible()
+        && limits.is_none_or(|limits| {
+            ranges::LOCK_YAW.contains(limits.yaw)
+                && [limits.up, limits.down].into_iter().all(|pitch| ranges::LOCK_PITCH.contains(pitch))
         })
 }
 
@@ -90,7 +134,7 @@ fn is_held(prop: &PhysicalProp) -> bool {
 
 fn is_part(part: &PlayerPart) -> bool {
     match part {
-        PlayerPart::Placement(placement) => placement.movement.is_possible(),
+        PlayerPart::Placement(placement) => is_placement(placement),
         PlayerPart::Held(held) => held.iter().all(is_held),
         PlayerPart::Actions(actions) => actions.len() <= MAX_ACTIONS && actions.iter().all(is_action),
         PlayerPart::Layers(layers) => layers.len() <= MAX_LAYERS_SHOWN && layers.iter().all(is_layer),
@@ -122,6 +166,7 @@ fn is_playing(playing: &Playing) -> bool {
 fn is_action(action: &Action) -> bool {
     is_playing(&action.playing)
         && TIME.contains(action.began)
+        && action.clip.iter().chain(&action.tags).all(|text| text.len() <= ranges::NAME_BYTES)
         && action.ends.is_none_or(f64::is_finite)
         && [action.fade_in, action.fade_out].into_iter().all(|fade| ranges::FADE_SECONDS.contains(fade))
 }
@@ -129,6 +174,7 @@ fn is_action(action: &Action) -> bool {
 fn is_layer(layer: &Layer) -> bool {
     let fade = layer.weight;
     is_playing(&layer.playing)
+        && ranges::PRIORITY.contains(layer.priority.into())
         && [fade.start, fade.duration].into_iter().chain(layer.stopped).all(|time| TIME.contains(time))
         && [fade.from, fade.to].into_iter().all(|weight| ranges::WEIGHT.contains(weight))
 }

@@ -30,7 +30,7 @@ pub struct Movement {
 impl Movement {
     /// Whether it is finite and inside the world.
     pub fn is_possible(&self) -> bool {
-        self.time.is_finite()
+        self.time.abs() <= 1e12
             && self.position.to_array().into_iter().all(|part| ranges::COORDINATE.contains(part))
             && self.heading.abs() <= 360.0
             && self.velocity.to_array().into_iter().all(|part| part.abs() <= MAX_SPEED)

@@ -1,4 +1,17 @@
 //! The real binary, over real QUIC on loopback.
 
+mod console;
+#[cfg(target_os = "linux")]
+mod containment;
+mod exports;
+mod fetch;
 mod files;
+mod join;
+mod keys;
+#[cfg(target_os = "linux")]
+mod runaways;
+mod serve;
 mod support;
+#[cfg(target_os = "linux")]
+mod survival;
+mod watch;

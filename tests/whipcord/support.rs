@@ -15,6 +15,12 @@ pub use whipcord_harness::scratch_server;
 /// How long anything may take before it counts as never happening. It is no measure of speed.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A resource that makes one of everything, in each language.
+pub const EVERYTHING: [(&str, &str); 2] = [
+    ("resources/all/server.js", include_str!("../../harness/tests/harness/everything.js")),
+    ("resources/all/server.lua", include_str!("../../harness/tests/harness/everything.lua")),
+];
+
 pub fn whipcord() -> Command {
     Command::new(env!("CARGO_BIN_EXE_whipcord"))
 }
@@ -57,7 +63,13 @@ impl Served {
     /// Returns once it is listening. The lines before that are still there for `expect`.
     pub fn folder(root: &Path, arguments: &[&str]) -> Self {
         let mut command = whipcord();
-        command.arg("serve").arg(root).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .arg("serve")
+            .arg(root)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         if !arguments.contains(&"--port") {
             command.args(["--port", "0"]);
         }
@@ -66,7 +78,16 @@ impl Served {
         forward(child.stdout.take().unwrap(), sender.clone());
         forward(child.stderr.take().unwrap(), sender);
         let home = tempfile::tempdir().unwrap();
-        let mut served = Self { child, lines, log: Vec::new(), passed: 0, address: String::new(), root: root.into(), home, scratch: None };
+        let mut served = Self {
+            child,
+            lines,
+            log: Vec::new(),
+            passed: 0,
+            address: String::new(),
+            root: root.into(),
+            home,
+            scratch: None,
+        };
         let line = served.expect("listening on ");
         served.address = line.split("listening on ").nth(1).unwrap().split(' ').next().unwrap().into();
         served.passed = 0;
@@ -84,7 +105,9 @@ impl Served {
             self.passed = self.log.len();
             match self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(line) => self.log.push(line),
-                Err(_) => panic!("no line with {text:?} in:\n{}", self.log[self.log.len().saturating_sub(60)..].join("\n")),
+                Err(_) => {
+                    panic!("no line with {text:?} in:\n{}", self.log[self.log.len().saturating_sub(60)..].join("\n"))
+                }
             }
         }
     }
@@ -144,8 +167,11 @@ impl Served {
 
     /// The script process, on Linux.
     pub fn script_pid(&self) -> Option<u32> {
-        let processes = std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-        processes.into_iter().find(|&pid| is_running(pid) && stat(pid).is_some_and(|fields| fields[1] == self.pid().to_string()))
+        let processes =
+            std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        processes
+            .into_iter()
+            .find(|&pid| is_running(pid) && stat(pid).is_some_and(|fields| fields[1] == self.pid().to_string()))
     }
 
     /// The resident memory of the server and its script process, on Linux.
@@ -165,6 +191,12 @@ impl Served {
         status
     }
 
+    /// Stops it as its owner would.
+    pub fn stop(mut self) {
+        self.enter("quit");
+        assert!(self.wait().success());
+    }
+
     /// Ends it with SIGKILL.
     pub fn kill(&mut self) {
         _ = self.child.kill();
@@ -180,7 +212,9 @@ impl Drop for Served {
 }
 
 fn forward(pipe: impl Read + Send + 'static, lines: Sender<String>) {
-    std::thread::spawn(move || BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| lines.send(line)));
+    std::thread::spawn(move || {
+        BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| lines.send(line))
+    });
 }
 
 pub fn json_lines(output: &Output) -> Vec<Value> {
@@ -206,7 +240,9 @@ pub fn resident_bytes(pid: u32) -> u64 {
 /// From the scheduler's own count for each living thread, which is finer than clock ticks.
 pub fn cpu_seconds(pid: u32) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
-    let nanoseconds = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok();
+    let nanoseconds = |thread: std::fs::DirEntry| {
+        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+    };
     threads.filter_map(|thread| nanoseconds(thread.ok()?)).sum::<f64>() / 1e9
 }
 

@@ -103,7 +103,11 @@ impl World {
         }
         let Some(player) = self.change(id, PartKey::Actions) else { return false };
         let actions = &mut player.state.performance.actions;
-        if let Some(action) = actions.last_mut() {
+        // Those replaced earlier in this tick now fade into this call's successor instead.
+        let newest = actions.len().saturating_sub(1);
+        for (_, action) in
+            actions.iter_mut().enumerate().filter(|(index, action)| *index == newest || action.ends == Some(now))
+        {
             (action.ends, action.fade_out) = (Some(now), fade);
         }
         actions.retain(|action| fade > 0.0 && action.weight(now) > 0.0);

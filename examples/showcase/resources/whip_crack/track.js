@@ -13,7 +13,7 @@ const ease = (u) => (u <= 0 ? 0 : u >= 1 ? 1 : u * u * (3 - 2 * u));
  * @param {number} place 0 at the handle, 1 at the tip
  */
 function pitch(time, place) {
-  const resting = -72 * (1 - ease((place - 0.5) / 0.35));
+  const resting = -60 * (1 - ease((place - 0.15) / 0.4));
   const drawnBack = 165 + 40 * place;
   const draw = ease((time - 0.15 - 0.3 * place) / 0.35);
   // The turn speeds up toward the tip, which is what makes a whip crack.

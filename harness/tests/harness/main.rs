@@ -1,0 +1,17 @@
+//! The server, its scripts and its clients together, in virtual time.
+
+mod allocation;
+mod animations;
+mod arrivals;
+mod clock;
+mod convergence;
+mod examples;
+mod hits;
+mod layers;
+mod lifecycle;
+mod messages;
+mod movement;
+mod replication;
+mod ropes;
+mod stage;
+mod storage;

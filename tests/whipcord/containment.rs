@@ -1,0 +1,90 @@
+//! No script takes the server down.
+
+use rustix::process::Signal;
+
+use crate::runaways::{Cost, RUNAWAYS, Runaway, Trial};
+use crate::support::{Served, eventually, is_running, signal};
+
+fn contain(runaway: &Runaway) {
+    let (mut trial, kind) = (Trial::new(runaway), runaway.kind);
+    let process = trial.served.script_pid();
+    trial.served.enter("go");
+    let line = trial.served.expect("so the resource is stopped");
+    match runaway.cost {
+        Cost::Resource => assert!(line.contains(&format!("[bad] {}:2: ", runaway.file)), "{kind}: {line}"),
+        Cost::Process => {
+            assert!(line.contains("[bad] ") && line.ends_with("the script process is replaced"), "{kind}: {line}")
+        }
+    }
+    trial.served.enter("ping");
+    trial.served.expect("[good] pong");
+    assert_eq!(trial.served.script_pid() == process, runaway.cost == Cost::Resource, "{kind}");
+    eventually(kind, || {
+        let scene = trial.watcher.update();
+        (scene.props().count() == 0
+            && scene.players().iter().filter(|player| player.physical_prop.is_some()).count() == 2)
+            .then_some(())
+    });
+    let moved = trial.newest_movement();
+    eventually(kind, || (trial.newest_movement() > moved).then_some(()));
+    assert_eq!((trial.served.count(" left: "), trial.served.count("started bad")), (0, 1), "{kind}");
+}
+
+#[test]
+fn every_runaway_in_javascript_is_contained() {
+    RUNAWAYS.iter().filter(|runaway| runaway.file == "server.js").for_each(contain);
+}
+
+#[test]
+fn every_runaway_in_lua_is_contained() {
+    RUNAWAYS.iter().filter(|runaway| runaway.file == "server.lua").for_each(contain);
+}
+
+const STUCK: &str =
+    "kcds.core.Events.on('consoleCommand', () => { console.log('stuck'); /(a+)+$/.test('a'.repeat(60) + '!') })";
+
+#[test]
+fn movement_flows_while_a_script_is_stuck_and_the_script_process_ends_with_the_server() {
+    let mut served = Served::files(&[("resources/bad/server.js", STUCK)], &["--set", "scriptTimeLimit=60"]);
+    let (watcher, walker) = (served.client("watcher"), served.client("walker"));
+    served.enter("go");
+    served.expect("stuck");
+    walker.walk(glam::DVec2::X);
+    let id = walker.id();
+    eventually("movement", || {
+        watcher.with_replica(|replica| replica.players()[&id].newest_movement().position.x > 2.0).then_some(())
+    });
+    assert_eq!(served.count("is stopped"), 0);
+    let process = served.script_pid().unwrap();
+    served.kill();
+    eventually("the script process's end", || (!is_running(process)).then_some(()));
+}
+
+#[test]
+fn a_script_process_that_is_killed_is_replaced_with_every_resource() {
+    let mut served = Served::files(
+        &[(
+            "resources/r/server.lua",
+            "kcds.core.Events.on('playerReady', function(p, info) print(p.nickname, info and info.replayed) end)",
+        )],
+        &[],
+    );
+    let _client = served.client("a");
+    served.expect("[r] a\tnil");
+    signal(served.script_pid().unwrap(), Signal::KILL);
+    served.expect("and is replaced");
+    served.expect("[r] a\ttrue");
+}
+
+#[test]
+fn a_crash_while_starting_skips_that_resource_and_starts_the_rest() {
+    let files = [
+        ("resources/a/server.lua", "print('first')".to_owned()),
+        ("resources/b/server.js", "(".repeat(2_000_000)),
+        ("resources/c/server.lua", "print('last')".to_owned()),
+    ];
+    let mut served = Served::files(&files, &[]);
+    for text in ["[a] first", "[b] the script", "[a] first", "[c] last", "listening"] {
+        served.expect(text);
+    }
+}

@@ -1,0 +1,125 @@
+//! Scripts that never stop, and a server to try each on. The containment test and benchmark share them.
+
+use whipcord_client_sync::Client;
+use whipcord_client_sync::glam::DVec2;
+
+use crate::support::Served;
+
+/// What a runaway costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cost {
+    /// Only its resource, with a line that names the place.
+    Resource,
+    /// The script process.
+    Process,
+}
+
+pub struct Runaway {
+    pub kind: &'static str,
+    pub file: &'static str,
+    pub cost: Cost,
+    body: &'static str,
+}
+
+const fn js(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {
+    Runaway { kind, file: "server.js", cost, body }
+}
+
+const fn lua(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {
+    Runaway { kind, file: "server.lua", cost, body }
+}
+
+pub const RUNAWAYS: &[Runaway] = &[
+    js("endless loop", Cost::Resource, "while (true) {}"),
+    js(
+        "endless loop that catches",
+        Cost::Resource,
+        "for (;;) { try { for (;;) Math.random() } catch {} finally { continue } }",
+    ),
+    js("endless loop after an await", Cost::Resource, "(async () => { await 0; while (true) {} })()"),
+    js("endless recursion", Cost::Resource, "const f = () => f() + 1; f()"),
+    js("endless recursion through a native call", Cost::Resource, "const f = () => [0].map(f); f()"),
+    js("endless promise chain", Cost::Resource, "const f = () => { Promise.resolve().then(f) }; f()"),
+    js("endless awaiting", Cost::Resource, "(async () => { for (;;) await 0 })()"),
+    js("endless microtasks", Cost::Resource, "const f = () => queueMicrotask(f); f()"),
+    js("timers made in an endless loop", Cost::Resource, "for (;;) try { setTimeout(() => {}, 1e6) } catch {}"),
+    js(
+        "events that emit themselves",
+        Cost::Resource,
+        "const f = () => { kcds.core.Events.emit('x') }; kcds.core.Events.on('x', f); f()",
+    ),
+    js(
+        "events that cause themselves",
+        Cost::Resource,
+        "const f = () => kcds.world.Prop.spawn('x', { x: 0, y: 0, z: 0 }).destroy(); kcds.core.Events.on('propDestroy', f); f()",
+    ),
+    js("memory, bit by bit", Cost::Resource, "const all = []; for (;;) all.push(new Uint8Array(20_000))"),
+    js("memory, at once", Cost::Process, "let text = 'x'; for (;;) text += text"),
+    js("backtracking pattern", Cost::Process, "/(a+)+$/.test('a'.repeat(60) + '!')"),
+    js("loop inside a native call", Cost::Process, "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)"),
+    js("stack overflow of the engine", Cost::Process, "eval('('.repeat(2e6))"),
+    lua("endless loop", Cost::Resource, "while true do end"),
+    lua(
+        "endless loop that catches",
+        Cost::Resource,
+        "while true do xpcall(function() while true do pcall(error) end end, function() while true do end end) end",
+    ),
+    lua(
+        "endless loop in a coroutine",
+        Cost::Resource,
+        "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+    ),
+    lua("endless recursion", Cost::Resource, "local function f() return 1 + f() end f()"),
+    lua("endless promise chain", Cost::Resource, "local function f() Promise.resolve():next(f) end f()"),
+    lua("timers made in an endless loop", Cost::Resource, "while true do pcall(setTimeout, print, 1e6) end"),
+    lua(
+        "memory",
+        Cost::Resource,
+        "local all = {} while true do pcall(function() all[#all + 1] = ('x'):rep(1 << 20) end) end",
+    ),
+    lua("backtracking pattern", Cost::Process, "string.find(('a'):rep(200), ('a*'):rep(30) .. 'b')"),
+    lua("loop inside a native call", Cost::Process, "table.move({}, 1, 1 << 60, 1)"),
+    lua(
+        "endless finaliser",
+        Cost::Process,
+        "setmetatable({}, { __gc = function() while true do end end }) collectgarbage()",
+    ),
+];
+
+/// A server with the runaway, an innocent resource that hands out whips, a walker and a watcher.
+pub struct Trial {
+    pub served: Served,
+    pub watcher: Client,
+    pub walker: Client,
+}
+
+impl Trial {
+    /// Entering `go` sets the runaway off, on line 2 of its file.
+    pub fn new(runaway: &Runaway) -> Self {
+        let source = match runaway.file {
+            "server.js" => format!(
+                "kcds.world.Prop.spawn('bad', {{ x: 0, y: 0, z: 0 }});\nkcds.core.Events.on('consoleCommand', (command) => {{ if (command == 'go') {{ {} }} }});",
+                runaway.body
+            ),
+            _ => format!(
+                "kcds.world.Prop.spawn('bad', {{ x = 0, y = 0, z = 0 }})\nkcds.core.Events.on('consoleCommand', function(command) if command == 'go' then {} end end)",
+                runaway.body
+            ),
+        };
+        let innocent = "kcds.core.Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip' }));
+            kcds.core.Events.on('consoleCommand', (command) => command == 'ping' && console.log('pong'));";
+        let files =
+            [(format!("resources/bad/{}", runaway.file), source), ("resources/good/server.js".into(), innocent.into())];
+        let served = Served::files(&files, &["--set", "scriptMemoryLimit=128"]);
+        let (watcher, walker) = (served.client("watcher"), served.client("walker"));
+        walker.walk(DVec2::X);
+        Self { served, watcher, walker }
+    }
+
+    /// When the walker's newest movement that the watcher has was made.
+    pub fn newest_movement(&self) -> f64 {
+        let walker = self.walker.id();
+        self.watcher
+            .with_replica(|replica| replica.players().get(&walker).map_or(0.0, |player| player.newest_movement().time))
+    }
+}
