@@ -1,6 +1,7 @@
 //! The files that clients may download.
 
 mod allowance;
+mod pace;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -102,12 +103,13 @@ impl FileStore {
 
     /// Answers an admitted client's requests, one on each further stream, until its connection ends.
     pub(crate) async fn serve(self: Arc<Self>, connection: quinn::Connection) {
+        let route = Arc::new(upload::Route::new(connection.clone()));
         let mut uploads = JoinSet::new();
         while let Ok((reply, request)) = connection.accept_bi().await {
             if uploads.len() == MAX_DOWNLOADS {
                 uploads.join_next().await;
             }
-            uploads.spawn(upload::answer(Arc::clone(&self), request, reply));
+            uploads.spawn(upload::answer(Arc::clone(&self), Arc::clone(&route), request, reply));
         }
     }
 

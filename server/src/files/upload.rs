@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use quinn::{RecvStream, SendStream};
+use quinn::{Connection, RecvStream, SendStream, WriteError};
 use whipcord_resources::sealed::{Checked, FileId, Mismatch, REQUEST_BYTES, Refusal, Sealer, sealed_size};
 
+use super::pace::{Pace, Path};
 use super::source::SourceError;
 use super::{FileStore, Offer};
 
@@ -17,22 +18,50 @@ const PRIORITY: i32 = -1;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// How much is read for each trip to a blocking thread.
 const BATCH_BYTES: u64 = 128 << 10;
+/// How much is written at once: a burst that even a slow link passes in a few milliseconds.
+const SLICE_BYTES: usize = 8 << 10;
 
-pub(super) async fn answer(store: Arc<FileStore>, request: RecvStream, mut reply: SendStream) {
-    if let Err(refusal) = send(&store, request, &mut reply).await {
+/// The way to one client, which its uploads share.
+pub(super) struct Route {
+    connection: Connection,
+    pace: Mutex<Pace>,
+}
+
+impl Route {
+    pub fn new(connection: Connection) -> Self {
+        Self { connection, pace: Mutex::default() }
+    }
+
+    async fn write(&self, stream: &mut SendStream, bytes: &[u8]) -> Result<(), WriteError> {
+        for slice in bytes.chunks(SLICE_BYTES) {
+            let known = self.connection.stats().path;
+            let path = Path { round_trip: known.rtt, congestion_window: known.cwnd };
+            let wait =
+                self.pace.lock().unwrap_or_else(PoisonError::into_inner).wait_for(slice.len(), path, Instant::now());
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+            stream.write_all(slice).await?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) async fn answer(store: Arc<FileStore>, route: Arc<Route>, request: RecvStream, mut reply: SendStream) {
+    if let Err(refusal) = send(&store, &route, request, &mut reply).await {
         // It fails only if the client has already gone.
         reply.reset(refusal.code().into()).ok();
     }
 }
 
-async fn send(store: &FileStore, request: RecvStream, reply: &mut SendStream) -> Result<(), Refusal> {
+async fn send(store: &FileStore, route: &Route, request: RecvStream, reply: &mut SendStream) -> Result<(), Refusal> {
     let id = read_request(request).await.ok_or(Refusal::BadRequest)?;
     let offer = store.offer(id)?;
     reply.set_priority(PRIORITY).ok();
     let secret = store.secret;
     let mut upload = on_disk_thread(store, move || Upload::open(&secret, offer)?.next_batch()).await?;
     // A failed write means that the client no longer wants the file.
-    while reply.write_all(&upload.batch).await.is_ok() {
+    while route.write(reply, &upload.batch).await.is_ok() {
         if (upload.batch.len() as u64) < BATCH_BYTES {
             reply.finish().ok();
             break;
