@@ -108,6 +108,7 @@ impl ServerCertVerifier for OwnServer {
 }
 
 #[tokio::test]
+#[allow(deprecated, reason = "ring is the only provider that is built")]
 async fn a_client_with_another_protocol_version_is_told_so() {
     let served = Served::files(&RESOURCE, &[]);
     let mut tls = rustls::ClientConfig::builder()

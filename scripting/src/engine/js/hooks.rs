@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
+use boa_engine::builtins::function::OrdinaryFunction;
 use boa_engine::builtins::promise::{OperationType, Promise, PromiseState};
 use boa_engine::context::HostHooks;
 use boa_engine::context::time::{Clock, JsInstant};
@@ -82,6 +83,13 @@ impl HostHooks for Hooks {
             self.place.replace(super::errors::current_trace(context));
         }
         JobCallback::new(callback, ())
+    }
+
+    fn call_job_callback(&self, job: &JobCallback, this: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+        match job.callback() {
+            callback if this.is_undefined() && callback.is::<OrdinaryFunction>() => super::Js::of(context)?.run_callback(callback.clone().into(), arguments, context),
+            callback => callback.call(this, arguments, context),
+        }
     }
 
     fn promise_rejection_tracker(&self, promise: &JsObject<Promise>, operation: OperationType, _: &mut Context) {

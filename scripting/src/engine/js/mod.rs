@@ -28,7 +28,7 @@ use crate::host::Reference;
 const BUDGET: u32 = 20_000;
 const RECURSION_LIMIT: usize = 4_000;
 const VM_STACK_VALUES: usize = 1 << 20;
-/// Inside a callback or a promise job boa can only count a loop's turns. A loop that does any work takes longer
+/// Inside a native function's callback boa can only count a loop's turns. A loop that does any work takes longer
 /// than this a turn, so reaching the count means that the time limit has passed too, or the loop is empty.
 const LOOP_TURNS_A_SECOND: f64 = 30e6;
 
@@ -57,6 +57,8 @@ pub(super) struct Js {
     /// The prelude's functions, and the script that makes an interruptible call.
     prelude: OnceCell<(JsObject, boa_engine::Script)>,
     next_call: RefCell<Vec<JsValue>>,
+    /// Each script's text by its path, for the errors that boa places badly.
+    sources: RefCell<HashMap<String, String>>,
     random: RefCell<fastrand::Rng>,
     jobs: Rc<Jobs>,
     hooks: Rc<Hooks>,
@@ -73,9 +75,7 @@ impl Js {
             .host_hooks(hooks.clone())
             .clock(Rc::new(TickClock(link.clone())));
         let builder = builder.module_loader(Rc::new(boa_engine::module::IdleModuleLoader));
-        let mut context = builder.build().map_err(|error| ScriptError::plain(error.to_string()))?;
-        context.runtime_limits_mut().set_recursion_limit(RECURSION_LIMIT);
-        context.runtime_limits_mut().set_stack_size_limit(VM_STACK_VALUES);
+        let context = builder.build().map_err(|error| ScriptError::plain(error.to_string()))?;
         let js = Rc::new(Self {
             random: RefCell::new(fastrand::Rng::with_seed(link.seed())),
             link,
@@ -85,6 +85,7 @@ impl Js {
             prototypes: RefCell::default(),
             prelude: OnceCell::new(),
             next_call: RefCell::default(),
+            sources: RefCell::default(),
             jobs,
             hooks,
             lent: Cell::new(None),
@@ -125,15 +126,38 @@ impl Js {
 
     fn enter<T>(&self, work: impl FnOnce(&mut Context) -> JsResult<T>) -> Result<T> {
         self.with_context(|context| {
-            // A suspended function keeps its count of turns, so the limit grows with the time that has been used.
-            let (allowed, used) = self.link.time_allowed_and_used();
-            context
-                .runtime_limits_mut()
-                .set_loop_iteration_limit(((allowed + 4.0 * used) * LOOP_TURNS_A_SECOND) as u64);
-            let result = work(context).map_err(|error| self.caught(error, context));
+            let result = self.with_limits(true, context, work).map_err(|error| self.caught(error, context));
             context.clear_kept_objects();
             result
         })
+    }
+
+    /// Runs `work` with boa's own limits on loops and recursion, or without them. They must be off for what follows an
+    /// `await`: boa would end that function without a word, where a runaway has to be seen.
+    fn with_limits<T>(&self, limited: bool, context: &mut Context, work: impl FnOnce(&mut Context) -> T) -> T {
+        // A suspended generator keeps its count of turns, so the limit grows with the time that has been used.
+        let (allowed, used) = self.link.time_allowed_and_used();
+        let turns = ((allowed + 4.0 * used) * LOOP_TURNS_A_SECOND) as u64;
+        let (before, limits) = (context.runtime_limits(), context.runtime_limits_mut());
+        limits.set_loop_iteration_limit(if limited { turns } else { u64::MAX });
+        limits.set_recursion_limit(if limited { RECURSION_LIMIT } else { usize::MAX });
+        limits.set_stack_size_limit(if limited { VM_STACK_VALUES } else { usize::MAX });
+        let result = work(context);
+        context.set_runtime_limits(before);
+        result
+    }
+
+    /// Calls what a script gave to `then`, as interruptibly as a handler.
+    fn run_callback(&self, callback: JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+        let result = self.with_limits(true, context, |context| self.run([&[callback], arguments].concat(), context));
+        match result {
+            // It must not become a rejection, which the script could catch.
+            Err(error) if error.as_engine().is_none() && self.link.must_stop() => {
+                self.hooks.place.replace(self.caught(error, context).trace);
+                Err(interruption())
+            }
+            result => result,
+        }
     }
 
     /// Calls one of the prelude's functions.
@@ -180,6 +204,7 @@ impl Js {
                 context,
             );
         }
+        self.sources.borrow_mut().insert(script.path.clone(), script.source.clone());
         let comment = if source.starts_with("#!") { "//" } else { "" };
         let wrapped = format!("(function (exports, require, module, __filename, __dirname) {{{comment}{source}\n}})");
         match boa_engine::Script::parse(Source::from_bytes(&wrapped).with_path(Path::new(&script.path)), None, context)
@@ -245,19 +270,20 @@ impl Engine for Js {
 
     fn run_jobs(&self) -> Result<()> {
         self.enter(|context| {
-            while let Some(result) = self.jobs.run_next(context) {
-                result?;
-                if self.link.must_stop() {
-                    // Between jobs there is no place to name. A few more show where the chain is made.
-                    self.hooks.wants_place.set(true);
-                    let placed = || !self.hooks.place.borrow().is_empty();
-                    (0..4)
-                        .take_while(|_| !placed())
-                        .try_for_each(|_| self.jobs.run_next(context).transpose().map(drop))?;
-                    return Err(self.broken_off(self.hooks.place.take(), context));
+            let mut run_next = || self.with_limits(false, context, |context| self.jobs.run_next(context)).transpose();
+            let is_placed = || !self.hooks.place.borrow().is_empty();
+            loop {
+                match run_next() {
+                    Err(_) if is_placed() => break,
+                    Ok(Some(_)) if self.link.must_stop() => break,
+                    Ok(Some(_)) => {}
+                    ended => return ended.map(drop),
                 }
             }
-            Ok(())
+            // Between jobs there is no place to name. A few more show where the chain is made.
+            self.hooks.wants_place.set(true);
+            (0..4).take_while(|_| !is_placed()).try_for_each(|_| run_next().map(drop))?;
+            Err(self.broken_off(self.hooks.place.take(), context))
         })
     }
 
