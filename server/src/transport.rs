@@ -65,7 +65,7 @@ fn close(connection: &Connection, reason: &str) {
 pub(crate) type Inbox = mpsc::Sender<(ConnectionId, Traffic)>;
 
 #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler")]
-fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
+pub(crate) fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
@@ -85,7 +85,8 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
         .max_concurrent_uni_streams(0_u8.into())
         .stream_receive_window((128_u32 << 10).into())
         .receive_window((256_u32 << 10).into())
-        .send_window(4 << 20)
+        // More than the windows of four downloads, so that they never leave play without room.
+        .send_window(5 << 20)
         .datagram_receive_buffer_size(Some(16 << 10))
         .datagram_send_buffer_size(64 << 10)
         .max_idle_timeout(Some(quinn::VarInt::from_u32(15_000).into()));
