@@ -89,7 +89,9 @@ impl Host {
             let Some(mut timer) = self.timers.borrow_mut().remove(id) else { continue };
             let (run, function, arguments) = (timer.run.clone(), timer.function.clone(), timer.arguments.clone());
             if let Some((start, period)) = timer.beat {
-                timer.due = start + (((now - start) / period).floor() + 1.0) * period;
+                // Rounding can put `now` a hair before the beat that is firing, which must not come round again.
+                let beats = ((now - start) / period).floor().max(((timer.due - start) / period).round());
+                timer.due = start + (beats + 1.0) * period;
                 self.timers.borrow_mut().insert(id, timer);
             }
             self.guard(&run, "a timer", self.call(&function, &arguments, Returns::PromiseOnly, "a timer"));
