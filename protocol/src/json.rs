@@ -17,12 +17,12 @@ impl Value {
                 _ => 0,
             }
         }
-        let json: Json =
-            serde_json::from_str(text).map_err(|error| ScriptError::new("SyntaxError", error.to_string()))?;
-        if depth(&json) > MAX_DEPTH {
-            return Err(ScriptError::type_error(format!("a value may be nested at most {MAX_DEPTH} deep")));
+        match serde_json::from_str(text).map_err(|error| error.to_string()) {
+            Ok(json) if depth(&json) <= MAX_DEPTH => Ok(json.into()),
+            // The parser has a deeper limit of its own, which only its message tells from bad syntax.
+            Err(message) if !message.starts_with("recursion limit") => Err(ScriptError::new("SyntaxError", message)),
+            _ => Err(ScriptError::type_error(format!("a value may be nested at most {MAX_DEPTH} deep"))),
         }
-        Ok(json.into())
     }
 
     /// The value as JSON. What JSON can't hold is an error, not a silent gap.
@@ -36,6 +36,7 @@ impl Value {
                 return Err(ScriptError::range_error(format!("JSON data can't hold {}", self.describe())));
             }
             Self::String(text) => text.as_str().into(),
+            Self::EmptyList => Json::Array(Vec::new()),
             Self::List(items) => items.iter().map(Self::to_json).collect::<Result<_>>()?,
             Self::Object(fields) | Self::Instance(_, fields) => {
                 let given = fields.iter().filter(|(_, value)| !matches!(value, Self::Undefined));

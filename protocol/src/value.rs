@@ -40,6 +40,8 @@ pub enum Value {
     Instance(&'static str, Fields),
     /// A Lua table that is neither a sequence nor all names. An empty one serves as either.
     Table(Vec<(Value, Value)>),
+    /// An empty Lua table that began as a list. It too serves as either, but is written as a list.
+    EmptyList,
     /// An error object.
     Error(Box<ScriptError>),
     /// See [`HostValue`].
@@ -75,6 +77,7 @@ impl Value {
     pub fn fields(&self) -> Option<&[(Cow<'static, str>, Value)]> {
         match self {
             Self::Object(fields) | Self::Instance(_, fields) => Some(fields),
+            Self::EmptyList => Some(&[]),
             Self::Table(entries) if entries.is_empty() => Some(&[]),
             _ => None,
         }
@@ -84,6 +87,7 @@ impl Value {
     pub fn items(&self) -> Option<&[Value]> {
         match self {
             Self::List(items) => Some(items),
+            Self::EmptyList => Some(&[]),
             Self::Table(entries) if entries.is_empty() => Some(&[]),
             _ => None,
         }
@@ -91,6 +95,7 @@ impl Value {
 
     /// A few words for the `got …` of a message, the same in every language.
     pub fn describe(&self) -> String {
+        const EMPTY: &str = "an empty list or object";
         match self {
             Self::Undefined => "undefined".into(),
             Self::Null => "null".into(),
@@ -99,8 +104,9 @@ impl Value {
             Self::String(text) => quote(text),
             Self::Bytes(_) => "binary data".into(),
             // Lua can't tell the two apart.
+            Self::EmptyList => EMPTY.into(),
             _ if self.items().is_some_and(<[_]>::is_empty) || self.fields().is_some_and(<[_]>::is_empty) => {
-                "an empty list or object".into()
+                EMPTY.into()
             }
             Self::List(items) => format!("a list of {}", items.len()),
             Self::Object(_) => "an object".into(),

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use whipcord_motion::is_plain_name;
 
-use crate::ranges::{Count, Range};
+use crate::ranges::{Count, FINITE, Range};
 use crate::value::is_control;
 use crate::{Result, ScriptError, Value, nearest_word, quote, suggestion};
 
@@ -16,6 +16,8 @@ enum Step<'a> {
     Options(&'a str),
     Field(&'a Reader<'a>, &'a str),
     Index(&'a Reader<'a>, usize),
+    /// Into a Lua table with keys of any kind.
+    Key(&'a Reader<'a>, &'a Value),
 }
 
 /// One value of a call's arguments.
@@ -66,6 +68,7 @@ impl<'a> Reader<'a> {
                 }
             }
             Step::Index(parent, index) => format!("{}[{}]", parent.path(), index + self.first_index),
+            Step::Key(parent, key) => format!("{}[{}]", parent.path(), key.describe()),
         }
     }
 
@@ -162,7 +165,8 @@ impl<'a> Reader<'a> {
     /// A list of an allowed length, each item read by `read`.
     pub fn list<T>(&self, count: Count, noun: &str, mut read: impl FnMut(&Reader) -> Result<T>) -> Result<Vec<T>> {
         let (least, most) = (count.start(), count.end());
-        let items = self.value.items().ok_or_else(|| self.wrong_type(format!("a list of {least} to {most} {noun}")))?;
+        let items =
+            self.value.items().ok_or_else(|| self.wrong_shape(format!("a list of {least} to {most} {noun}")))?;
         if !count.contains(&items.len()) {
             let message = format!("{} must have {least} to {most} {noun}, got {}", self.path(), items.len());
             return Err(ScriptError::range_error(message));
@@ -194,7 +198,50 @@ impl<'a> Reader<'a> {
 
     /// An object with any fields.
     pub fn any_object(&'a self) -> Result<Object<'a>> {
-        Ok(Object { reader: self, fields: self.value.fields().ok_or_else(|| self.wrong_type("an object"))? })
+        Ok(Object { reader: self, fields: self.value.fields().ok_or_else(|| self.wrong_shape("an object"))? })
+    }
+
+    /// JSON data, as text.
+    pub fn json(&self) -> Result<String> {
+        self.check_parts(&|part| match part.value {
+            Value::Number(_) => part.number(FINITE).map(drop),
+            Value::Bytes(_) | Value::Error(_) | Value::Host(_) | Value::Other(_) => Err(part.wrong_type("JSON data")),
+            _ => Ok(()),
+        })?;
+        Ok(self.value.to_json()?.to_string())
+    }
+
+    /// A value that another resource can be given.
+    pub fn passable(&self) -> Result<&'a Value> {
+        self.check_parts(&|part| match part.value {
+            Value::Other(_) => Err(part.wrong_type("plain data, a function or one of the API's objects")),
+            _ => Ok(()),
+        })?;
+        Ok(self.value)
+    }
+
+    fn check_parts(&self, check: &impl Fn(&Reader) -> Result<()>) -> Result<()> {
+        let part = |value, step| self.child(value, step).check_parts(check);
+        match self.value {
+            Value::List(items) => items.iter().enumerate().try_for_each(|(at, item)| part(item, Step::Index(self, at))),
+            Value::Object(fields) | Value::Instance(_, fields) => {
+                fields.iter().try_for_each(|(name, value)| part(value, Step::Field(self, name)))
+            }
+            Value::Table(entries) => entries.iter().try_for_each(|(key, value)| {
+                [key, value].into_iter().try_for_each(|value| part(value, Step::Key(self, key)))
+            }),
+            _ => check(self),
+        }
+    }
+
+    /// Where a list or an object is due, only JavaScript's empty ones can be the wrong one, so the message says which.
+    fn wrong_shape(&self, allowed: impl Display) -> ScriptError {
+        let got = match self.value {
+            Value::List(items) if items.is_empty() => "an empty list",
+            Value::Object(fields) if fields.is_empty() => "an empty object",
+            _ => return self.wrong_type(allowed),
+        };
+        ScriptError::type_error(format!("{} must be {allowed}, got {got}", self.path()))
     }
 
     fn child<'c>(&self, value: &'c Value, step: Step<'c>) -> Reader<'c> {

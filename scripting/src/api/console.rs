@@ -79,6 +79,7 @@ fn nested(host: &Host, value: &Value) -> String {
         Value::String(text) => format!("'{}'", escape_controls(&text.replace('\\', "\\\\").replace('\'', "\\'"))),
         Value::Number(number) => number_text(*number),
         Value::List(items) => between("[", items.iter().map(|item| nested(host, item)).collect(), "]"),
+        Value::EmptyList => "[]".into(),
         Value::Object(fields) => between("{", fields.iter().map(|(name, value)| field(name, value)).collect(), "}"),
         // An engine's own collection: its kind, and its contents.
         Value::Instance("", fields) => {

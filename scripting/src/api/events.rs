@@ -31,6 +31,13 @@ impl<'a> Call<'a> {
         Ok(self.host.unlisten(self.run.id, channel, &Function::read(&self.arg(1))?).into())
     }
 
+    /// The arguments from this one on, refused here so that the sender hears of it and not each listener.
+    fn passable_rest(&self, index: usize) -> Result<&'a [Value]> {
+        let (name, values) = (self.entry.parameters[index].name, self.rest(index));
+        values.iter().try_for_each(|value| self.reader(name, value).passable().map(drop))?;
+        Ok(values)
+    }
+
     /// Runs the handlers now. The promise resolves when all have finished, whether or not they threw.
     fn emit(&self, channel: &Channel, arguments: &[Value], only: Option<RunId>) -> Result<Value> {
         let (finished, waiting) =
@@ -41,7 +48,7 @@ impl<'a> Call<'a> {
     }
 
     fn send_to_clients(&self, player: Option<Id>) -> Result<Value> {
-        let (name, payload) = (self.name(0)?.to_owned(), self.arg(1).value().to_json()?.to_string());
+        let (name, payload) = (self.name(0)?.to_owned(), self.arg(1).json()?);
         if payload.len() > ranges::PAYLOAD_BYTES {
             let (most, bytes) = (ranges::PAYLOAD_BYTES, payload.len());
             return Err(ScriptError::range_error(format!(
@@ -84,7 +91,7 @@ pub(super) fn events() -> Group {
     .function(
         "emit(name: string, ...values: any[]): Promise<void>",
         "Runs every resource's handlers now, each with a copy of the values. It resolves when they have finished.",
-        |call| call.emit(&call.shared(0)?, call.rest(1), None),
+        |call| call.emit(&call.shared(0)?, call.passable_rest(1)?, None),
     )
     .function(
         "toResource(resource: string, name: string, ...values: any[]): Promise<void>",
@@ -93,7 +100,7 @@ pub(super) fn events() -> Group {
             let (resource, channel) = (call.arg(0).string()?, call.shared(1)?);
             call.emit(
                 &channel,
-                call.rest(2),
+                call.passable_rest(2)?,
                 Some(call.host.running(resource).ok_or_else(|| not_available(resource))?.id),
             )
         },

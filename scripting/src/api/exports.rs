@@ -20,6 +20,7 @@ pub(super) fn exports() -> Group {
         .function("register(name: string, value: any): void", "Offers a value. Its name belongs in the manifest's `exports`.", |call| {
             let (name, value) = (call.name(0)?, call.arg(1));
             value.or_clear()?;
+            value.passable()?;
             if !call.run.resource.exports.iter().any(|listed| listed == name) {
                 let text = || format!("the export {} is not listed under kcds.exports in package.json", quote(name));
                 call.host.warn_once_about(call.run, &format!("export {} {name}", call.run.id), text);
@@ -71,7 +72,7 @@ pub(super) fn messages() -> Group {
 }
 
 fn send(call: &Call) -> Result<Rc<Promise>> {
-    let (kind, payload) = (call.name(1)?.to_owned(), call.arg(2).value().clone());
+    let (kind, payload) = (call.name(1)?.to_owned(), call.arg(2).passable()?.clone());
     call.arg(0).string()?;
     let run = match call.other_resource() {
         Ok(run) => run,

@@ -1,6 +1,7 @@
 //! `fetch`, `Response` and `Headers`.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use whipcord_protocol::read::Reader;
@@ -109,13 +110,17 @@ pub(super) fn response() -> Group {
     })
 }
 
+/// Each name once, with its values joined by commas.
+fn combined(call: &Call) -> BTreeMap<String, String> {
+    let mut combined = BTreeMap::<String, String>::new();
+    for (name, value) in call.data::<RefCell<Pairs>>().borrow().iter() {
+        combined.entry(name.clone()).and_modify(|all| all.extend([", ", value])).or_insert_with(|| value.clone());
+    }
+    combined
+}
+
 fn joined(call: &Call) -> Result<Option<String>> {
-    let (wanted, headers) = (token(&call.arg(0))?, call.data::<RefCell<Pairs>>().borrow());
-    Ok(headers
-        .iter()
-        .filter(|(name, _)| *name == wanted)
-        .map(|(_, value)| value.clone())
-        .reduce(|all, next| format!("{all}, {next}")))
+    Ok(combined(call).remove(&token(&call.arg(0))?))
 }
 
 fn edit(call: &Call, replaces: bool, value: Option<String>) -> Result<Value> {
@@ -143,7 +148,11 @@ pub(super) fn headers() -> Group {
             edit(call, true, Some(word(&call.arg(1))?))
         })
         .method("delete(name: string): void", "Removes it.", |call| edit(call, true, None))
-        .method("entries(): [string, string][]", "Every name and value.", |call| {
-            Ok(pairs_value(call.data::<RefCell<Pairs>>().borrow().clone()))
+        .method("keys(): string[]", "The names, sorted.", |call| Ok(Value::list(combined(call).into_keys())))
+        .method("values(): string[]", "What `get` gives for each.", |call| {
+            Ok(Value::list(combined(call).into_values()))
+        })
+        .method("entries(): [string, string][]", "Both, as pairs.", |call| {
+            Ok(pairs_value(combined(call).into_iter().collect()))
         })
 }

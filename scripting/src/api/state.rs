@@ -57,7 +57,7 @@ fn value(held: Option<&StateValue>) -> Result<Value> {
 fn set(call: &Call) -> Result<Value> {
     let (key, given) = (call.key()?, call.arg(1));
     given.or_clear()?;
-    let json = given.value().to_json()?.to_string();
+    let json = given.json()?;
     if json.len() > ranges::STATE_VALUE_BYTES {
         return Err(ScriptError::range_error(format!(
             "value must be at most {} bytes of JSON, got {}",

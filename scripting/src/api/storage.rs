@@ -1,5 +1,6 @@
 //! `Storage`.
 
+use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, Value, ranges};
 
 use super::{Call, Group};
@@ -10,7 +11,7 @@ pub(super) fn storage() -> Group {
     Group::namespace("kcds.core.Storage", "JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB.")
         .function("get(key: string): Promise<any>", "The value, or `null`.", |call| ask(call, StorageOp::Get(call.name(0)?.to_owned()), answer))
         .function("set(key: string, value: any): Promise<void>", "Stores a value; `null` removes it. Once this resolves, it survives a crash.", |call| {
-            let (key, value) = (call.name(0)?.to_owned(), call.or_clear(1, |value| stored_text(value.value()))?.flatten());
+            let (key, value) = (call.name(0)?.to_owned(), call.or_clear(1, text)?.flatten());
             ask(call, StorageOp::Put(key, value), |_| Ok(Value::Undefined))
         })
         .function("remove(key: string): Promise<boolean>", "Removes a value, and says whether there was one.", |call| {
@@ -26,6 +27,11 @@ pub(super) fn storage() -> Group {
 
 fn ask(call: &Call, op: StorageOp, read: fn(Response) -> Result<Value>) -> Result<Value> {
     call.host.request(call.run, Request::Storage(call.run.name().to_owned(), op), read)
+}
+
+/// The reader's refusal is preferred, because it names the part that JSON can't hold.
+fn text(value: &Reader) -> Result<Option<String>> {
+    stored_text(value.value()).map_err(|error| value.json().err().unwrap_or(error))
 }
 
 fn answer(response: Response) -> Result<Value> {

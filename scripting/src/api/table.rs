@@ -30,7 +30,7 @@ pub(crate) enum Kind {
 #[derive(Debug)]
 pub(crate) struct Parameter {
     pub(crate) name: &'static str,
-    /// In TypeScript's notation. `Printable` and `Unchanged` also say how the argument is copied.
+    /// In TypeScript's notation. `Printable`, `Unchanged` and functions' types also say how the argument is copied.
     pub(crate) type_name: &'static str,
     pub(crate) is_rest: bool,
 }
@@ -63,6 +63,7 @@ impl Entry {
         self.parameters.iter().chain(rest).map(|parameter| match parameter.type_name.trim_end_matches("[]") {
             "Printable" => Copying::Printable,
             "Unchanged" => Copying::Unchanged,
+            name if name == "Function" || name.starts_with('(') => Copying::Handler,
             _ => Copying::Strict,
         })
     }

@@ -1,6 +1,6 @@
 //! Text and bytes: Lua's `json`, `TextEncoder`, `TextDecoder` and `crypto`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, ScriptError, Value};
@@ -12,12 +12,12 @@ use crate::handle::Handle;
 pub(super) fn json() -> Group {
     Group::namespace(
         "json",
-        "An empty table is written as `{}`. A JSON `null` is `nil`, or the global `null` inside a list.",
+        "An empty table is written as `{}`, unless it began as a list. A JSON `null` is `nil`, or the global `null` inside a list.",
     )
     .only_in(Language::Lua)
     .function("encode(value: any): string", "A value as JSON text.", |call| {
         call.arg(0).or_clear()?;
-        Ok(call.arg(0).value().to_json()?.to_string().into())
+        call.arg(0).json().map(Value::from)
     })
     .function("decode(text: string): any", "The value of JSON text.", |call| {
         Value::from_json_text(call.arg(0).string()?.trim_start_matches('\u{feff}'))
@@ -56,7 +56,9 @@ struct Decoder {
     fatal: bool,
     keeps_mark: bool,
     /// While a stream is under way: the start of a character that the last chunk cut off.
-    pending: RefCell<Option<Vec<u8>>>,
+    pending: RefCell<Vec<u8>>,
+    /// Whether the stream has given any text, after which a byte order mark is text too.
+    has_begun: Cell<bool>,
 }
 
 pub(super) fn decoder() -> Group {
@@ -77,7 +79,12 @@ pub(super) fn decoder() -> Group {
                 };
                 Ok(Handle::carrying(
                     "TextDecoder",
-                    Decoder { fatal: flag("fatal")?, keeps_mark: flag("ignoreBOM")?, pending: RefCell::default() },
+                    Decoder {
+                        fatal: flag("fatal")?,
+                        keeps_mark: flag("ignoreBOM")?,
+                        pending: RefCell::default(),
+                        has_begun: Cell::default(),
+                    },
                 ))
             },
         )
@@ -93,17 +100,17 @@ fn decode(call: &Call) -> Result<Value> {
     let (decoder, given) = (call.data::<Decoder>(), call.optional(0, bytes)?.unwrap_or_default());
     let streams =
         call.optional(1, |options| options.as_options().object(["stream"])?.boolean("stream"))? == Some(Some(true));
-    let earlier = decoder.pending.take();
-    let mut bytes = [earlier.as_deref().unwrap_or_default(), given].concat();
+    let (mut bytes, has_begun) = ([&decoder.pending.take(), given].concat(), decoder.has_begun.take());
     if streams {
         let last = bytes.utf8_chunks().last().map(|chunk| chunk.invalid()).unwrap_or_default();
         let cut_off =
             if std::str::from_utf8(last).is_err_and(|error| error.error_len().is_none()) { last.len() } else { 0 };
-        decoder.pending.replace(Some(bytes.split_off(bytes.len() - cut_off)));
+        decoder.pending.replace(bytes.split_off(bytes.len() - cut_off));
+        decoder.has_begun.set(has_begun || !bytes.is_empty());
     }
     if decoder.fatal && std::str::from_utf8(&bytes).is_err() {
         return Err(ScriptError::type_error("the bytes are not UTF-8"));
     }
     let text = String::from_utf8_lossy(&bytes);
-    Ok(text.strip_prefix('\u{feff}').filter(|_| earlier.is_none() && !decoder.keeps_mark).unwrap_or(&text).into())
+    Ok(text.strip_prefix('\u{feff}').filter(|_| !has_begun && !decoder.keeps_mark).unwrap_or(&text).into())
 }

@@ -19,12 +19,16 @@ const TRACE_DEPTH: usize = 8;
 /// How deep and how wide a value is printed.
 const PRINTED_DEPTH: usize = 6;
 const PRINTED_ITEMS: usize = 100;
+/// Once a line has this many parts, further lists and objects are only named.
+const PRINTED_PARTS: usize = 10_000;
 
 /// How a script's value becomes a [`Value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Copying {
     /// Whole, or an error.
     Strict,
+    /// The same, but another resource's function is called through this one, which copies what it is called with.
+    Handler,
     /// As much as is worth printing. It never fails on a value's shape.
     Printable,
     /// By reference, to be handed back to the same resource.
@@ -83,6 +87,10 @@ pub(crate) fn create(language: Language, link: Link) -> Result<Rc<dyn Engine>> {
         Language::JavaScript => js::Js::new(link)?,
         Language::Lua => lua::LuaEngine::new(link)?,
     })
+}
+
+fn has_printed_enough(depth: usize, parts: usize) -> bool {
+    depth >= PRINTED_DEPTH || parts >= PRINTED_PARTS
 }
 
 fn cannot_pass(value: &Value) -> ScriptError {

@@ -42,6 +42,11 @@ impl Promise {
         (value.clone() as Rc<dyn Any>).downcast().ok()
     }
 
+    /// The name of the resource that is to settle it.
+    pub(crate) fn owner_name(&self) -> Option<String> {
+        self.owner.upgrade().map(|owner| owner.name().to_owned())
+    }
+
     /// Only the first call counts. Waiters run once no script does.
     pub(crate) fn settle(&self, host: &Host, result: Result<Value>) {
         let mut state = self.state.borrow_mut();

@@ -3,12 +3,12 @@
 use boa_engine::error::{EngineError, RuntimeLimitError};
 use boa_engine::vm::SourcePath;
 use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, js_string};
-use whipcord_protocol::{Budget, ScriptError};
+use whipcord_protocol::{Budget, ScriptError, Value};
 use whipcord_resources::Script;
 
 use super::Js;
-use crate::engine::{Copying, TRACE_DEPTH};
-use crate::host::Runaway;
+use crate::engine::{Copying, Returns, TRACE_DEPTH};
+use crate::host::{Function, Runaway};
 
 impl Js {
     /// An error of the host's, as a real instance of its class.
@@ -76,7 +76,27 @@ impl Js {
             Ok(if value.is_undefined() { String::new() } else { value.to_string(context)?.to_std_string_lossy() })
         };
         let (class, message) = (text(js_string!("name"))?, text(js_string!("message"))?);
-        Ok(ScriptError { class: class.into(), message, trace: parse_trace(&text(js_string!("stack"))?) })
+        let mut trace = parse_trace(&text(js_string!("stack"))?);
+        if let (Some(name), Some(place)) = (message.strip_suffix(" is not defined"), trace.first_mut())
+            && class == "ReferenceError"
+            && let Some(exact) = self.next_use(name, place)
+        {
+            *place = exact;
+        }
+        Ok(ScriptError { class: class.into(), message, trace })
+    }
+
+    /// boa knows no place for a bare name, and gives the start of the function or the call around it.
+    fn next_use(&self, name: &str, place: &str) -> Option<String> {
+        let (path, first) = place.rsplit_once(':')?;
+        let (sources, first) = (self.sources.borrow(), first.parse::<usize>().ok()?);
+        let uses_it = |line: &str| {
+            let code = line.split("//").next().unwrap_or_default();
+            let paths = code.split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c));
+            paths.map(|path| path.trim_start_matches("...")).any(|path| path.split('.').next() == Some(name))
+        };
+        let mut lines = (1..).zip(sources.get(path)?.lines()).skip_while(|&(number, _)| number < first);
+        lines.find(|(_, line)| uses_it(line)).map(|(number, _)| format!("{path}:{number}"))
     }
 }
 
@@ -92,15 +112,30 @@ pub(super) fn current_trace(context: &Context) -> Vec<String> {
     places.take(TRACE_DEPTH).collect()
 }
 
+/// Makes `reject` say which resource an error's places are in, and add the place where this script got the promise.
+pub(super) fn placing(reject: Function, owner: Option<String>, context: &Context) -> Function {
+    let (folder, asked_at) = (owner.map(|name| name + "/").unwrap_or_default(), current_trace(context));
+    Function::native(Copying::Ignore, move |host, mut reason| {
+        if let [Value::Error(error)] = &mut reason[..] {
+            error.trace.iter_mut().for_each(|place| place.insert_str(0, &folder));
+            error.trace.extend_from_slice(&asked_at);
+        }
+        host.call(&reject, &reason, Returns::PromiseOnly, "a promise")
+    })
+}
+
 /// Reads lines of the form `at name (file:line:column)`, which is all that boa shows of a trace.
 fn parse_trace(text: &str) -> Vec<String> {
     let place = |line: &str| {
         let place = line.strip_prefix("    at")?.split_once(" (")?.1.strip_suffix(')')?;
         let mut parts = place.split(':');
-        let file = parts.next().filter(|file| file.contains('.') && !file.starts_with("native"))?;
+        let file = parts.next().filter(|file| file.contains('.') && !file.starts_with("native at "))?;
         Some(parts.next().filter(|line| *line != "?").map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")))
     };
-    text.lines().filter_map(place).take(TRACE_DEPTH).collect()
+    let mut places: Vec<String> = text.lines().filter_map(place).take(TRACE_DEPTH).collect();
+    // A constructor that a class leaves implicit has no line, and would hide the one that matters.
+    places.drain(..places.iter().position(|place| place.contains(':')).unwrap_or(0));
+    places
 }
 
 /// A parser's error, with its place taken out of its message.
@@ -108,14 +143,17 @@ pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
     let message = error.as_native().map_or_else(|| error.to_string(), |native| native.message().to_owned());
     let (message, place) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
     let lines = script.source.lines().count().max(1);
-    let line: usize = place.split(',').next().and_then(|line| line.parse().ok()).unwrap_or(usize::MAX);
+    let line = place.split(',').next().and_then(|line| line.parse().ok());
+    let Some(line) = line.or((message == "abrupt end").then_some(usize::MAX)) else {
+        return ScriptError { trace: vec![script.path.clone()], ..ScriptError::new("SyntaxError", message) };
+    };
     // Past the last line is the wrapper's own closing bracket.
     let message = if line > lines {
         "unexpected end of the file: a bracket, a quote or a comment is not closed"
     } else {
         message
     };
-    let line_text = script.source.lines().nth(line - 1).unwrap_or_default().trim_start();
+    let line_text = script.source.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim_start();
     let is_module = line_text.starts_with("import ") || line_text.starts_with("export ");
     let hint = if is_module { " (scripts are CommonJS: use require and module.exports)" } else { "" };
     ScriptError {

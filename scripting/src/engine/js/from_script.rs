@@ -1,19 +1,23 @@
 //! JavaScript's values as [`Value`]s.
 
 use boa_engine::builtins::error::Error as ErrorData;
-use boa_engine::object::builtins::{JsArrayBuffer, JsProxy};
+use boa_engine::builtins::proxy::Proxy;
+use boa_engine::object::builtins::JsArrayBuffer;
 use boa_engine::property::PropertyKey;
 use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, JsVariant, js_string};
 use whipcord_protocol::{Budget, Fields, Result, Value};
 
+use super::to_script::ORIGIN;
 use super::{Held, Js, Record};
-use crate::engine::{Copying, PRINTED_DEPTH, PRINTED_ITEMS};
+use crate::engine::{Copying, PRINTED_ITEMS, has_printed_enough};
 use crate::host::Function;
 
 /// One conversion.
 struct Copier<'a> {
     js: &'a Js,
     printing: bool,
+    /// How many items and fields it has taken.
+    parts: usize,
     /// The API's call that the value is an argument of, for messages.
     call: Option<&'a str>,
     budget: &'a mut Budget,
@@ -42,12 +46,16 @@ impl Js {
         match copying {
             Copying::Ignore => Ok(Value::Undefined),
             Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, (value.clone(), None), 0))),
-            _ => Copier { js: self, printing: copying == Copying::Printable, call, budget, context }.value(value, None),
+            Copying::Handler if let Some(function) = value.as_callable() => Ok(self.function(&function, None).into()),
+            _ => Copier { js: self, printing: copying == Copying::Printable, parts: 0, call, budget, context }
+                .value(value, None),
         }
     }
 
     pub(super) fn function(&self, function: &JsObject, this: Option<&JsObject>) -> Function {
-        Function::Script(self.slots.keep(&self.link, (function.clone().into(), this.cloned()), address(function)))
+        // One method of two objects is two functions to whoever calls it from outside.
+        let identity = address(function) ^ this.map_or(0, |this| address(this).reverse_bits());
+        Function::Script(self.slots.keep(&self.link, (function.clone().into(), this.cloned()), identity))
     }
 
     /// A promise of the host's that settles as the script's does.
@@ -62,6 +70,10 @@ impl Js {
 
 fn address(object: &JsObject) -> usize {
     std::ptr::from_ref(object.as_ref()).cast::<()>() as usize
+}
+
+fn is_proxy(object: &JsObject) -> bool {
+    object.is::<Proxy>()
 }
 
 impl Copier<'_> {
@@ -108,12 +120,14 @@ impl Copier<'_> {
             return Ok(held.0.clone());
         }
         if object.is_callable() {
-            return Ok(self.js.function(object, holder).into());
+            return self.function(object, holder);
         }
         if object.is::<ErrorData>() {
-            return Ok(self.js.read_error(object, self.context)?.into());
+            let error = self.js.read_error(object, self.context)?;
+            self.spend(error.trace.len(), error.class.len() + error.message.len() + error.trace.concat().len())?;
+            return Ok(error.into());
         }
-        if object.is::<Record>() || JsProxy::from_object(object.clone()).is_ok() {
+        if object.is::<Record>() || is_proxy(object) {
             return self.container(object);
         }
         let value = JsValue::from(object.clone());
@@ -136,11 +150,26 @@ impl Copier<'_> {
         }
     }
 
+    /// One that came from outside goes on as itself, so that it is the same function when it comes home.
+    fn function(&mut self, function: &JsObject, holder: Option<&JsObject>) -> JsResult<Value> {
+        let origin = function.borrow().properties().get(&JsString::from(ORIGIN).into());
+        let origin = origin.and_then(|origin| origin.value()?.as_object());
+        if let Some(held) = origin.as_ref().and_then(JsObject::downcast_ref::<Held>) {
+            return Ok(held.0.clone());
+        }
+        let is_method = holder.is_some() && self.asks("usesThis", &[function.clone().into()])?;
+        Ok(self.js.function(function, holder.filter(|_| is_method)).into())
+    }
+
+    fn asks(&mut self, helper: &str, arguments: &[JsValue]) -> JsResult<bool> {
+        Ok(self.js.helper(helper, arguments, self.context)?.to_boolean())
+    }
+
     fn container(&mut self, object: &JsObject) -> JsResult<Value> {
         if self.printing && self.budget.is_open(address(object)) {
             return Ok(Value::Other("[Circular]".into()));
         }
-        if self.printing && self.budget.depth() >= PRINTED_DEPTH {
+        if self.printing && has_printed_enough(self.budget.depth(), self.parts) {
             return Ok(Value::Other(if object.is_array() { "[Array]" } else { "[Object]" }.into()));
         }
         let entered = self.budget.enter(address(object));
@@ -157,7 +186,13 @@ impl Copier<'_> {
                 Value::Instance(class.name, fields)
             }
             None if object.is_array() => self.items(object)?,
-            None => self.fields(object)?,
+            None if !is_proxy(object) => self.fields(object)?,
+            None if self.asks("isArray", &[object.clone().into()])? => self.items(object)?,
+            None => {
+                let plain =
+                    self.js.helper("spread", &[object.clone().into()], self.context)?.to_object(self.context)?;
+                self.fields(&plain)?
+            }
         };
         self.budget.leave();
         Ok(value)
@@ -165,6 +200,7 @@ impl Copier<'_> {
 
     fn shown(&mut self, count: usize) -> JsResult<usize> {
         let shown = if self.printing { count.min(PRINTED_ITEMS) } else { count };
+        self.parts = self.parts.saturating_add(shown);
         self.spend(shown, 0).map(|()| shown)
     }
 

@@ -126,7 +126,12 @@ impl Js {
             given.map(|(argument, copying)| copy(argument, copying)).collect::<JsResult<_>>()?;
         let result = self.call_out(context, || self.link.invoke(entry, &receiver, &arguments))?;
         match (entry.kind, &result, this.as_object()) {
-            (Kind::Mutator, Value::Instance(_, fields), Some(this)) => Ok(self.fill(this, fields, context)?.into()),
+            (Kind::Mutator, Value::Instance(_, fields), Some(this)) => {
+                for (name, value) in fields {
+                    this.set(JsString::from(name.as_ref()), self.to_script(value, context)?, true, context)?;
+                }
+                Ok(this.into())
+            }
             (Kind::Constructor, _, Some(class)) if class.is_constructor() => {
                 // Under `new`, `this` is the class, which may be a subclass of the script's own.
                 let made = self.to_script(&result, context)?.to_object(context)?;

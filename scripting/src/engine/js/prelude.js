@@ -4,6 +4,9 @@
   const { Promise, Map, Set, WeakRef, Proxy, ArrayBuffer, Uint8Array, DataView, Date, RegExp, Error, TypeError } = globalThis;
   const then = Function.prototype.call.bind(Promise.prototype.then);
   const bind = Function.prototype.call.bind(Function.prototype.bind);
+  const deref = Function.prototype.call.bind(WeakRef.prototype.deref);
+  const sourceOf = Function.prototype.call.bind(Function.prototype.toString);
+  const errorClasses = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
   const resolved = Promise.resolve();
   const modules = new Map();
 
@@ -18,18 +21,18 @@
     };
     module.require = (request) => {
       const found = resolve(request);
-      return (modules.get(found) ?? load(found, host.compile(found))).exports;
+      if (modules.has(found)) return modules.get(found).exports;
+      try {
+        return load(found, host.compile(found)).exports;
+      } finally {
+        // A module that failed is tried afresh the next time.
+        if (!modules.get(found)?.loaded) modules.delete(found);
+      }
     };
     module.require.resolve = resolve;
     modules.set(path, module);
-    try {
-      bind(factory, module.exports)(module.exports, module.require, module, path, cut < 0 ? '.' : path.slice(0, cut));
-    } finally {
-      // A module that failed is tried afresh the next time.
-      modules.delete(path);
-    }
+    bind(factory, module.exports)(module.exports, module.require, module, path, cut < 0 ? '.' : path.slice(0, cut));
     module.loaded = true;
-    modules.set(path, module);
     return module;
   }
 
@@ -46,7 +49,7 @@
     if (ArrayBuffer.isView(value)) {
       return keep(new value.constructor(clone(value.buffer, seen), value.byteOffset, value.length ?? value.byteLength));
     }
-    if (value instanceof Error) return keep(new (globalThis[value.name] ?? Error)(value.message));
+    if (value instanceof Error) return keep(new (errorClasses[value.name] ?? Error)(value.message));
     if (value instanceof Map || value instanceof Set) {
       const copy = keep(value instanceof Map ? new Map() : new Set());
       for (const [key, item] of value.entries()) (copy.set ?? copy.add).call(copy, clone(key, seen), clone(item, seen));
@@ -91,11 +94,18 @@
     watch: (promise, resolve, reject) => void then(then(promise, resolve), undefined, reject),
     queue: (callback) => void then(resolved, () => void callback()),
     weak: (object) => new WeakRef(object),
-    deref: (reference) => reference.deref(),
+    deref,
+    usesThis: (method) => /\b(this|super)\b|\[native code\]/.test(sourceOf(method)),
+    isArray: Array.isArray,
+    spread: (proxy) => ({ ...proxy }),
     iterateBy(prototype, method) {
       prototype[Symbol.iterator] = function () {
         return this[method]()[Symbol.iterator]();
       };
+      const forEach = function (callback, receiver) {
+        for (const [key, value] of this) callback.call(receiver, value, key, this);
+      };
+      Object.defineProperty(prototype, 'forEach', { value: forEach, writable: true, configurable: true });
     },
     // A namespace's prototype, which hears of every name that the namespace lacks.
     fallback: (path) => new Proxy({}, {

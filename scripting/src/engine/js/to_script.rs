@@ -3,14 +3,19 @@
 use boa_engine::builtins::array_buffer::AlignedVec;
 use boa_engine::object::builtins::{JsArray, JsArrayBuffer, JsPromise, JsUint8Array};
 use boa_engine::object::{FunctionObjectBuilder, ObjectInitializer};
+use boa_engine::property::PropertyDescriptor;
 use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, NativeFunction};
 use whipcord_protocol::{Budget, Fields, Value};
 
+use super::errors::placing;
 use super::{Held, Js, Record, interruption};
 use crate::api;
 use crate::engine::{Buffer, cannot_pass};
 use crate::handle::{Handle, ObjectKey};
 use crate::host::{Function, Promise, Reference};
+
+/// The hidden property in which a function from outside keeps what it stands for.
+pub(super) const ORIGIN: &str = "__origin";
 
 impl Js {
     pub(super) fn to_script(&self, value: &Value, context: &mut Context) -> JsResult<JsValue> {
@@ -27,6 +32,7 @@ impl Js {
                     items.iter().map(|item| self.to_script(item, context)).collect::<JsResult<_>>()?;
                 JsArray::from_iter(items, context).into()
             }
+            Value::EmptyList => JsArray::from_iter([], context).into(),
             Value::Object(fields) => self.fill(ObjectInitializer::new(context).build(), fields, context)?.into(),
             Value::Instance(class, fields) => {
                 let (group, prototype) = (api::class(class).ok_or_else(interruption)?, self.prototype(class)?);
@@ -44,7 +50,7 @@ impl Js {
     }
 
     /// Defines rather than assigns, so that a field named `__proto__` stays a field.
-    pub(super) fn fill(&self, object: JsObject, fields: &Fields, context: &mut Context) -> JsResult<JsObject> {
+    fn fill(&self, object: JsObject, fields: &Fields, context: &mut Context) -> JsResult<JsObject> {
         for (name, value) in fields {
             object.create_data_property_or_throw(
                 JsString::from(name.as_ref()),
@@ -74,6 +80,7 @@ impl Js {
         if let Some(promise) = Promise::of(value) {
             let (own, settlers) = JsPromise::new_pending(context);
             let (resolve, reject) = (self.function(&settlers.resolve, None), self.function(&settlers.reject, None));
+            let reject = placing(reject, promise.owner_name(), context);
             self.link.follow(&promise, resolve, reject).map_err(|error| self.throw(&error, context))?;
             return Ok(own.into());
         }
@@ -101,7 +108,10 @@ impl Js {
             js.to_script(&result, context)
         };
         let native = NativeFunction::from_copy_closure_with_captures(call, Held(function.clone()));
-        FunctionObjectBuilder::new(context.realm(), native).build().into()
+        let object: JsObject = FunctionObjectBuilder::new(context.realm(), native).build().into();
+        let origin = PropertyDescriptor::builder().value(JsObject::from_proto_and_data(None, Held(function.clone())));
+        object.insert_property(JsString::from(ORIGIN), origin.writable(false).enumerable(false).configurable(false));
+        object
     }
 
     /// The object that this key had before, if a script could still have it.

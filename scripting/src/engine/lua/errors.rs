@@ -70,9 +70,17 @@ impl LuaEngine {
             Failure::Script(error) => error,
             Failure::Engine(error) => {
                 self.note_memory_error(&error);
-                ScriptError { trace: self.stopped_at.borrow().clone(), ..ScriptError::plain(error.to_string()) }
+                let text = error.to_string();
+                let message = text.split("\nstack traceback:").next().unwrap_or_default();
+                ScriptError { trace: self.stopped_at.borrow().clone(), ..ScriptError::plain(message) }
             }
         }
+    }
+
+    /// An error of the host's, as Lua's errors are: a string.
+    pub(super) fn error_text(&self, error: &ScriptError) -> mlua::Result<mlua::Value> {
+        self.last_class.replace(error.class.clone());
+        self.lua.create_string(error.to_string()).map(mlua::Value::String)
     }
 
     /// Whatever a script threw, with the trace that was captured then.
@@ -92,7 +100,10 @@ impl LuaEngine {
             let repeated = trace.iter().position(|known| known == place).map_or(0, |index| index + 1);
             trace.splice(..repeated, [place.to_owned()]);
         }
-        let is_class = |class: &&str| class.ends_with("Error") && class.chars().all(|c| c.is_ascii_alphanumeric());
+        let is_class = |class: &&str| {
+            !class.is_empty() && **class == **self.last_class.borrow()
+                || class.ends_with("Error") && class.chars().all(|c| c.is_ascii_alphanumeric())
+        };
         let (class, message) = text.split_once(": ").filter(|(class, _)| is_class(class)).unwrap_or(("Error", text));
         ScriptError { trace, ..ScriptError::new(class, message) }
     }

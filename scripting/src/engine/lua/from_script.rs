@@ -1,17 +1,19 @@
 //! Lua's values as [`Value`]s.
 
-use mlua::{AnyUserData, Table};
-use whipcord_protocol::{Budget, Fields, Value};
+use mlua::Table;
+use whipcord_protocol::{Budget, Fields, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};
-use crate::engine::{Copying, PRINTED_DEPTH, PRINTED_ITEMS};
+use crate::engine::{Copying, PRINTED_ITEMS, has_printed_enough};
 use crate::host::Function;
 
 /// One conversion.
 struct Copier<'a> {
     engine: &'a LuaEngine,
     printing: bool,
+    /// How many items and fields it has taken.
+    parts: usize,
     budget: &'a mut Budget,
 }
 
@@ -20,7 +22,8 @@ impl LuaEngine {
         match copying {
             Copying::Ignore => Ok(Value::Undefined),
             Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, value.clone(), 0))),
-            _ => Copier { engine: self, printing: copying == Copying::Printable, budget }.value(value),
+            Copying::Handler if let Some(function) = value.as_function() => Ok(self.function(function.clone()).into()),
+            _ => Copier { engine: self, printing: copying == Copying::Printable, parts: 0, budget }.value(value),
         }
     }
 
@@ -53,7 +56,7 @@ impl Copier<'_> {
             Lua::Nil => Value::Null,
             Lua::LightUserData(pointer) if pointer.0.is_null() => Value::Null,
             Lua::Boolean(value) => (*value).into(),
-            Lua::Integer(number) => (*number as f64).into(),
+            Lua::Integer(number) => exactly(*number)?,
             Lua::Number(number) => (*number).into(),
             Lua::String(text) => {
                 let bytes = text.as_bytes();
@@ -64,9 +67,11 @@ impl Copier<'_> {
                     Err(_) => Value::Bytes(bytes.to_vec()),
                 }
             }
-            Lua::Function(function) => self.engine.function(function.clone()).into(),
+            // One that came from outside goes on as itself, so that it is the same function when it comes home.
+            Lua::Function(function) => held(&self.engine.prelude().origins.raw_get(function)?)
+                .unwrap_or_else(|| self.engine.function(function.clone()).into()),
             Lua::Table(table) => self.table(table)?,
-            Lua::UserData(data) if data.is::<Held>() => data.borrow::<Held>()?.0.clone(),
+            _ if let Some(held) = held(value) => held,
             _ if self.printing => Value::Other(value.to_string()?),
             _ => Value::Other(format!("a {}", value.type_name())),
         })
@@ -78,9 +83,14 @@ impl Copier<'_> {
             meta.as_ref().and_then(|meta| self.engine.classes.borrow().get(&(meta.to_pointer() as usize)).copied());
         match (class, meta) {
             (Some(class), _) if class.fields.is_empty() => {
-                if let Some(held) = table.raw_get::<Option<AnyUserData>>(&prelude.held_key)? {
-                    return Ok(held.borrow::<Held>()?.0.clone());
+                if let Some(held) = held(&table.raw_get(&prelude.held_key)?) {
+                    return Ok(held);
                 }
+            }
+            (None, Some(meta)) if meta == prelude.list_meta && table.is_empty() => {
+                self.budget.enter(table.to_pointer() as usize)?;
+                self.budget.leave();
+                return Ok(Value::EmptyList);
             }
             (None, Some(meta)) if meta == prelude.promise_meta => {
                 return if self.printing {
@@ -95,7 +105,7 @@ impl Copier<'_> {
             _ => {}
         }
         let address = table.to_pointer() as usize;
-        if self.printing && (self.budget.is_open(address) || self.budget.depth() >= PRINTED_DEPTH) {
+        if self.printing && (self.budget.is_open(address) || has_printed_enough(self.budget.depth(), self.parts)) {
             return Ok(Value::Other(if self.budget.is_open(address) { "[Circular]" } else { "[table]" }.into()));
         }
         self.budget.enter(address)?;
@@ -118,23 +128,8 @@ impl Copier<'_> {
     /// A list if its keys are 1 to n, an object if they are all names, and otherwise the table as it is. Keys are
     /// sorted, so that the result is the same on every run.
     fn entries(&mut self, table: &Table) -> Result<Value, Failure> {
-        let (mut entries, mut left_out, mut failure) = (Vec::new(), 0, None);
-        let walked = table.for_each(|key: mlua::Value, value: mlua::Value| {
-            if self.printing && entries.len() >= PRINTED_ITEMS {
-                left_out += 1;
-                return Ok(());
-            }
-            let mut entry = || -> Result<_, Failure> {
-                self.budget.spend(1, 0)?;
-                let key = if let mlua::Value::Integer(index) = key { (index as f64).into() } else { self.value(&key)? };
-                Ok((key, self.value(&value)?))
-            };
-            entry().map(|entry| entries.push(entry)).map_err(|error| {
-                failure = Some(error);
-                mlua::Error::StackError
-            })
-        });
-        walked.map_err(|error| failure.unwrap_or(error.into()))?;
+        let (mut entries, left_out) =
+            if self.printing { self.first_entries(table)? } else { (self.all_entries(table)?, 0) };
         entries.sort_by(|(a, _), (b, _)| match (a, b) {
             (Value::Number(a), Value::Number(b)) => a.total_cmp(b),
             (Value::String(a), Value::String(b)) => a.cmp(b),
@@ -154,6 +149,48 @@ impl Copier<'_> {
         }
         let named = |(key, value)| if let Value::String(name) = key { Some((name.into(), value)) } else { None };
         Ok(Value::Object(entries.into_iter().filter_map(named).collect()))
+    }
+
+    fn all_entries(&mut self, table: &Table) -> Result<Vec<(Value, Value)>, Failure> {
+        let (mut entries, mut failure) = (Vec::new(), None);
+        let walked = table.for_each(|key: mlua::Value, value: mlua::Value| {
+            self.entry(&key, &value).map(|entry| entries.push(entry)).map_err(|error| {
+                failure = Some(error);
+                mlua::Error::StackError
+            })
+        });
+        walked.map(|()| entries).map_err(|error| failure.unwrap_or(error.into()))
+    }
+
+    /// As many as are printed, and how many more there are. The walk comes first, since a `__tostring` may change the table.
+    fn first_entries(&mut self, table: &Table) -> Result<(Vec<(Value, Value)>, usize), Failure> {
+        let (mut first, mut count) = (Vec::new(), 0);
+        table.for_each(|key: mlua::Value, value: mlua::Value| {
+            first.extend((count < PRINTED_ITEMS).then_some((key, value)));
+            count += 1;
+            Ok(())
+        })?;
+        let entries = first.iter().map(|(key, value)| self.entry(key, value)).collect::<Result<_, _>>()?;
+        Ok((entries, count - first.len()))
+    }
+
+    fn entry(&mut self, key: &mlua::Value, value: &mlua::Value) -> Result<(Value, Value), Failure> {
+        self.budget.spend(1, 0)?;
+        self.parts += 1;
+        let index = key.as_integer().and_then(|index| exactly(index).ok());
+        Ok((index.map_or_else(|| self.value(key), Ok)?, self.value(value)?))
+    }
+}
+
+fn held(value: &mlua::Value) -> Option<Value> {
+    Some(value.as_userdata()?.borrow::<Held>().ok()?.0.clone())
+}
+
+/// Outside Lua every number is a double, and a long id must not be rounded to another.
+fn exactly(integer: i64) -> Result<Value, ScriptError> {
+    match integer as f64 {
+        number if number as i128 == i128::from(integer) => Ok(number.into()),
+        _ => Err(ScriptError::range_error(format!("{integer} has too many digits to be copied exactly: use a string"))),
     }
 }
 

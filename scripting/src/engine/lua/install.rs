@@ -44,8 +44,10 @@ impl LuaEngine {
         // Promises come first, because they need the functions that the sandbox replaces.
         let promises: Table = lua.load(include_str!("promise.lua")).set_name("=[whipcord]").call(&host)?;
         let makers: Table = lua.load(include_str!("prelude.lua")).set_name("=[whipcord]").call(&host)?;
-        let objects = lua.create_table()?;
-        objects.set_metatable(Some(lua.create_table_from([("__mode", "v")])?))?;
+        let weak_table = |mode| {
+            let table = lua.create_table()?;
+            table.set_metatable(Some(lua.create_table_from([("__mode", mode)])?)).map(|()| table)
+        };
         _ = self.prelude.set(Prelude {
             bind,
             call: promises.get("call")?,
@@ -56,7 +58,9 @@ impl LuaEngine {
             take_rejections: promises.get("take_rejections")?,
             promise_meta: promises.get("meta")?,
             held_key,
-            objects,
+            objects: weak_table("v")?,
+            origins: weak_table("k")?,
+            list_meta: lua.create_table()?,
         });
         Ok(api::groups_for(Language::Lua).try_for_each(|group| self.install_group(group, &makers))?)
     }
@@ -79,7 +83,7 @@ impl LuaEngine {
         let note = |flag: fn(&Self) -> &std::cell::Cell<bool>| {
             self.service(move |engine, ()| {
                 flag(engine).set(true);
-                Ok(())
+                if engine.link.must_stop() { Err(engine.interruption(Vec::new())) } else { Ok(()) }
             })
         };
         let host = self.lua.create_table_from([
@@ -100,15 +104,14 @@ impl LuaEngine {
 
     fn install_group(&self, group: &'static Group, makers: &Table) -> mlua::Result<()> {
         let lua = &self.lua;
-        let object =
-            if group.path.is_empty() && group.constructor().is_none() { lua.globals() } else { lua.create_table()? };
+        let object = lua.create_table()?;
+        // A global function is bound to a table that no script has, so that `print(_G)` is not taken for `_G:print()`.
+        let home = if group.path.is_empty() && group.constructor().is_none() { lua.globals() } else { object.clone() };
         let (methods, getters, setters) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
         for entry in &group.entries {
             let target = lua.create_any_userdata(Target::Entry(entry))?;
             match entry.kind {
-                Kind::Function => {
-                    object.raw_set(entry.name, self.prelude().bind.call::<Function>((target, &object))?)?
-                }
+                Kind::Function => home.raw_set(entry.name, self.prelude().bind.call::<Function>((target, &object))?)?,
                 Kind::Constructor => object.raw_set("new", self.prelude().bind.call::<Function>((target, &object))?)?,
                 Kind::Method | Kind::Mutator => methods.raw_set(entry.name, target)?,
                 Kind::Getter => getters.raw_set(entry.name, target)?,
@@ -162,13 +165,13 @@ impl LuaEngine {
                 self.call_out(&function, &arguments)
             }
         };
+        let result = result.map_err(|failure| self.failed(failure));
         if self.link.must_stop() {
             return Err(self.interruption(Vec::new()));
         }
         match result {
             Ok(value) => Ok((true, value)),
-            Err(Failure::Script(error)) => Ok((false, LuaValue::String(self.lua.create_string(error.to_string())?))),
-            Err(Failure::Engine(error)) => Err(error),
+            Err(error) => Ok((false, self.error_text(&error)?)),
         }
     }
 

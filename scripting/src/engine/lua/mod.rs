@@ -42,6 +42,10 @@ struct Prelude {
     held_key: Table,
     /// Weakly, every object that was made for something of the host's.
     objects: Table,
+    /// For each function from outside, the [`Held`] that it stands for.
+    origins: Table,
+    /// Marks a table that began as a list, so that it is still one when it is empty.
+    list_meta: Table,
 }
 
 pub(super) struct LuaEngine {
@@ -57,6 +61,8 @@ pub(super) struct LuaEngine {
     has_rejections: Cell<bool>,
     /// Where the script was last seen once it had to stop.
     stopped_at: RefCell<Vec<String>>,
+    /// The class of the last error that the script was given, which its text alone may not show to be one.
+    last_class: RefCell<Box<str>>,
     lua: Lua,
 }
 
@@ -74,6 +80,7 @@ impl LuaEngine {
             has_jobs: Cell::default(),
             has_rejections: Cell::default(),
             stopped_at: RefCell::default(),
+            last_class: RefCell::default(),
             lua,
         });
         let (weak, link) = (Rc::downgrade(&engine), engine.link.clone());

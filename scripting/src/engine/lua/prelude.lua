@@ -1,8 +1,8 @@
 -- The sandbox, and what is better written in Lua than in the adapter. It runs before any script.
 local host = ...
 local bind, check_caught = host.bind, host.check_caught
-local error, getmetatable, next, rawequal, rawget, rawset, select, setmetatable, tostring, type =
-  error, getmetatable, next, rawequal, rawget, rawset, select, setmetatable, tostring, type
+local error, next, rawequal, rawget, rawset, select, setmetatable, tostring, type =
+  error, next, rawequal, rawget, rawset, select, setmetatable, tostring, type
 local raw_pcall, raw_xpcall, raw_load, raw_pairs = pcall, xpcall, load, pairs
 local close, resume, sort, math_type = coroutine.close, coroutine.resume, table.sort, math.type
 local HELD = host.HELD
@@ -52,9 +52,9 @@ local function before(a, b)
   return a < b
 end
 
-function pairs(subject)
-  local meta = getmetatable(subject)
-  if type(meta) == "table" and rawget(meta, "__pairs") then return raw_pairs(subject) end
+function pairs(given)
+  local step, subject, start = raw_pairs(given)
+  if step ~= next or start ~= nil then return step, subject, start end
   if type(subject) ~= "table" then
     error("bad argument #1 to 'pairs' (table expected, got " .. type(subject) .. ")", 2)
   end
@@ -118,7 +118,7 @@ function prelude.class(name, methods, getters, setters)
     for key, value in next, self do
       if key ~= HELD then visible[key] = value end
     end
-    return pairs(visible)
+    return next, visible
   end
   if methods.toString then
     function meta.__tostring(self) return bind(methods.toString, self)() end

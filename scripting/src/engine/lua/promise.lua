@@ -1,10 +1,10 @@
 -- Promises, and the coroutines that let any handler wait for one.
 local host = ...
 local capture, check_caught = host.capture, host.check_caught
-local error, next, select, setmetatable, type, xpcall = error, next, select, setmetatable, type, xpcall
+local error, next, rawequal, select, setmetatable, type, xpcall = error, next, rawequal, select, setmetatable, type, xpcall
 local create, resume, running, status, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.status, coroutine.yield
 
-local methods, meta = {}, { __name = "Promise" }
+local methods, meta = {}, { __name = "Promise", __metatable = "Promise" }
 -- Kept apart from the promises, so that a script sees no fields.
 local records = setmetatable({}, { __mode = "k" })
 local tasks = setmetatable({}, { __mode = "k" })
@@ -49,20 +49,29 @@ local function settle(promise, ok, value, trace)
   end
 end
 
--- A new promise, and functions of which only the first call counts.
-local function deferred()
+-- A new promise, and functions of which only the first call counts. A rejection's place is `trace`, or else its own.
+local function deferred(trace)
   local promise, called = new(), false
-  local function settler(ok)
-    return function(value)
-      if called then return end
-      called = true
-      settle(promise, ok, value, not ok and select(2, capture()) or nil)
-    end
+  local function once(ok, value, where)
+    if called then return end
+    called = true
+    settle(promise, ok, value, where)
   end
-  return promise, settler(true), settler(false)
+  local function settler(ok)
+    return function(value) once(ok, value, not ok and (trace or select(2, capture())) or nil) end
+  end
+  return promise, settler(true), settler(false), once
 end
 
-local function note_failure(failure) return { capture(failure) } end
+-- The rejection that `await` raised last. After a tail call, its place is the only one left.
+local rethrown
+
+local function note_failure(failure)
+  local noted = { capture(failure) }
+  if noted[2] == "" and rethrown and rawequal(rethrown.value, failure) then noted[2] = rethrown.trace end
+  rethrown = nil
+  return noted
+end
 
 local function finish(done, ok, ...)
   if ok then return done(true, ...) end
@@ -137,8 +146,9 @@ function methods.await(promise)
   end)
   while not settled do yield() end
   local record = records[promise]
-  if not record.ok then error(record.value, 0) end
-  return record.value
+  if record.ok then return record.value end
+  rethrown = record
+  error(record.value, 0)
 end
 
 function meta.__index(promise, name)
@@ -165,9 +175,9 @@ end
 
 local function create_promise(executor)
   expect_function("Promise.create", executor)
-  local promise, resolve, reject = deferred()
+  local promise, resolve, reject, once = deferred()
   spawn(function(ok, failure, trace)
-    if not ok then settle(promise, false, failure, trace) end
+    if not ok then once(false, failure, trace) end
   end, executor, resolve, reject)
   return promise
 end

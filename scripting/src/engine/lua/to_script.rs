@@ -26,14 +26,12 @@ impl LuaEngine {
             Value::List(items) => {
                 let table = lua.create_table_with_capacity(items.len(), 0)?;
                 for (item, index) in items.iter().zip(1..) {
-                    // A nil would leave a hole.
-                    table.raw_seti(
-                        index,
-                        Some(self.to_script(item)?).filter(|item| !item.is_nil()).unwrap_or(Lua::NULL),
-                    )?;
+                    table.raw_seti(index, self.never_nil(item)?)?;
                 }
+                table.set_metatable(Some(self.prelude().list_meta.clone()))?;
                 Lua::Table(table)
             }
+            Value::EmptyList => self.to_script(&Value::List(Vec::new()))?,
             Value::Object(fields) => Lua::Table(self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?),
             Value::Instance(class, fields) => {
                 Lua::Table(self.of_class(class, self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?)?)
@@ -41,13 +39,18 @@ impl LuaEngine {
             Value::Table(entries) => {
                 let table = lua.create_table()?;
                 for (key, value) in entries {
-                    table.raw_set(self.to_script(key)?, self.to_script(value)?)?;
+                    table.raw_set(self.never_nil(key)?, self.to_script(value)?)?;
                 }
                 Lua::Table(table)
             }
-            Value::Error(error) => Lua::String(lua.create_string(error.to_string())?),
+            Value::Error(error) => self.error_text(error)?,
             Value::Host(_) | Value::Other(_) => self.host_value(value)?,
         })
+    }
+
+    /// For where nil would leave a hole in a list, or be no key.
+    fn never_nil(&self, value: &Value) -> Result<mlua::Value, Failure> {
+        Ok(Some(self.to_script(value)?).filter(|value| !value.is_nil()).unwrap_or(mlua::Value::NULL))
     }
 
     pub(super) fn fill(&self, table: Table, fields: &Fields) -> Result<Table, Failure> {
@@ -80,7 +83,7 @@ impl LuaEngine {
             return Ok(object);
         }
         if let Some(promise) = Promise::of(value) {
-            let (own, resolve, reject) = self.prelude().deferred.call(())?;
+            let (own, resolve, reject) = self.prelude().deferred.call(self.current_trace().join("\n"))?;
             self.link.follow(&promise, self.function(resolve), self.function(reject))?;
             return Ok(own);
         }
@@ -96,7 +99,10 @@ impl LuaEngine {
 
     /// A Lua function that calls one from outside this resource.
     pub(super) fn native(&self, function: Value) -> Result<mlua::Value, Failure> {
-        Ok(self.prelude().bind.call(self.lua.create_any_userdata(Held(function))?)?)
+        let held = self.lua.create_any_userdata(Held(function))?;
+        let bound: mlua::Value = self.prelude().bind.call(&held)?;
+        self.prelude().origins.raw_set(&bound, held)?;
+        Ok(bound)
     }
 
     /// The object that this key had before, if a script could still have it.
