@@ -1,0 +1,21 @@
+//! The script API, as scripts in both languages meet it.
+
+mod between_resources;
+mod cases;
+mod console;
+mod errors;
+mod events;
+mod getters;
+mod handles;
+mod lua_sandbox;
+mod maths;
+mod modules;
+mod odd_values;
+mod players;
+mod promises;
+mod properties;
+mod reference;
+mod state;
+mod support;
+mod timers;
+mod web;

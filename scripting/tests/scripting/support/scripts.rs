@@ -1,0 +1,58 @@
+//! Whole scripts, judged by what they log.
+
+use whipcord_harness::{Harness, Link};
+
+use super::{LANGUAGES, Language};
+
+/// A server with these files. Each `server.js` and `server.lua` first gets the API's names as globals, and `say`,
+/// `attempt` and `origin`, all on its first line so that its line numbers hold.
+pub fn server(files: &[(&str, &str)]) -> Harness {
+    let file = |&(path, text): &(&str, &str)| {
+        let names = match path.rsplit('/').next() {
+            Some("server.js") => include_str!("names.js"),
+            Some("server.lua") => include_str!("names.lua"),
+            _ => "",
+        };
+        let folder = if path.contains('/') { "resources/" } else { "" };
+        (format!("{folder}{path}"), names.replace('\n', " ") + text)
+    };
+    // So that a busy machine fails no test.
+    let settings = ("server.json", r#"{ "scriptTimeLimit": 60 }"#);
+    Harness::from_files(&files.iter().chain([&settings]).map(file).collect::<Vec<_>>(), 1).unwrap()
+}
+
+/// What has been logged by or about resources since the last call.
+pub fn logged(harness: &mut Harness) -> Vec<String> {
+    harness.take_log().into_iter().filter(|line| line.resource.is_some()).map(|line| line.text).collect()
+}
+
+/// Runs `body` once `player` is ready and for five seconds after, and checks all that it logs.
+#[track_caller]
+fn logs(language: Language, body: &str, expected: &[&str]) {
+    let (open, close) = language.pick(
+        ("Events.once('playerReady', async (player) => {", "})"),
+        ("Events.once('playerReady', function(player)", "end)"),
+    );
+    let path = format!("main/server.{}", language.extension());
+    let mut harness = server(&[(&path, &format!("{open} {body}\n{close}"))]);
+    harness.join("Anna", Link::LOOPBACK);
+    harness.advance(5.0);
+    assert_eq!(logged(&mut harness), expected, "in {language:?}");
+}
+
+#[track_caller]
+pub fn js_logs(body: &str, expected: &[&str]) {
+    logs(Language::Js, body, expected);
+}
+
+#[track_caller]
+pub fn lua_logs(body: &str, expected: &[&str]) {
+    logs(Language::Lua, body, expected);
+}
+
+#[track_caller]
+pub fn both_log(js: &str, lua: &str, expected: &[&str]) {
+    for language in LANGUAGES {
+        logs(language, language.pick(js, lua), expected);
+    }
+}
