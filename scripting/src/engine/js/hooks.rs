@@ -85,9 +85,17 @@ impl HostHooks for Hooks {
         JobCallback::new(callback, ())
     }
 
-    fn call_job_callback(&self, job: &JobCallback, this: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    fn call_job_callback(
+        &self,
+        job: &JobCallback,
+        this: &JsValue,
+        arguments: &[JsValue],
+        context: &mut Context,
+    ) -> JsResult<JsValue> {
         match job.callback() {
-            callback if this.is_undefined() && callback.is::<OrdinaryFunction>() => super::Js::of(context)?.run_callback(callback.clone().into(), arguments, context),
+            callback if this.is_undefined() && callback.is::<OrdinaryFunction>() => {
+                super::Js::of(context)?.run_callback(callback.clone().into(), arguments, context)
+            }
             callback => callback.call(this, arguments, context),
         }
     }

@@ -83,7 +83,7 @@ impl LuaEngine {
             last_class: RefCell::default(),
             lua,
         });
-        let (weak, link) = (Rc::downgrade(&engine), engine.link.clone());
+        let (weak, link, waited) = (Rc::downgrade(&engine), engine.link.clone(), Cell::new(false));
         engine.enter(|| {
             engine.install()?;
             engine.lua.set_memory_limit(engine.link.memory_limit())?;
@@ -92,6 +92,10 @@ impl LuaEngine {
                 HookTriggers::new().every_nth_instruction(HOOK_INSTRUCTIONS),
                 move |_, _| match (link.must_stop(), weak.upgrade()) {
                     (false, _) => Ok(VmState::Continue),
+                    // Between two promise jobs there is no place to name, and the next will give one.
+                    (true, Some(engine)) if engine.current_trace().is_empty() && !waited.replace(true) => {
+                        Ok(VmState::Continue)
+                    }
                     (true, Some(engine)) => Err(engine.interruption(Vec::new())),
                     (true, None) => Err(mlua::Error::runtime("interrupted")),
                 },
