@@ -54,9 +54,11 @@ pub fn costs_and_updates(server: &str, run: &Measured) {
 
 pub fn datagrams(run: &Measured) {
     println!(
-        "    a client gets {:.1} datagrams/s of {:.0} bytes; {} clients dropped",
+        "    a client gets {:.1} UDP datagrams/s of {:.0} bytes, and sends {:.1} of {:.0}; {} clients dropped",
         run.figure("datagramsPerClientPerSecond"),
         run.figure("datagramBytesMean"),
+        run.figure("sentDatagramsPerClientPerSecond"),
+        run.figure("sentDatagramBytesMean"),
         run.figure("dropped"),
     );
 }

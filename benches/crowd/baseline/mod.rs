@@ -48,7 +48,7 @@ pub fn play_role(arguments: &[String]) {
     let number =
         |path: &str| plan.pointer(path).and_then(Value::as_f64).unwrap_or_else(|| panic!("no {path} in {plan}"));
     let certificate = PathBuf::from(plan["certificate"].as_str().unwrap());
-    let flow = Flow { datagrams_per_second: number("/flow/0"), bytes_each: number("/flow/1").round() as usize };
+    let flow = Flow::matching(number("/flow/0"), number("/flow/1"));
 
     let runtime = tokio::runtime::Runtime::new().unwrap();
     if role == SERVER_ROLE {

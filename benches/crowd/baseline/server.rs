@@ -34,7 +34,7 @@ pub async fn serve(certificate: PathBuf, flow: Flow) {
             let Ok(connection) = incoming.await else { return };
             // All send at the same moment, as in a tick. Scattered timers would cost the baseline more wake-ups.
             let next_send = started.elapsed().div_duration_f64(SEND_INTERVAL).ceil() as u32;
-            flow.exchange(connection, started + SEND_INTERVAL * next_send, |_| ()).await;
+            flow.exchange(connection, started + SEND_INTERVAL * next_send).await;
         });
     }
 }
