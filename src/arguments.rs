@@ -23,6 +23,8 @@ pub enum Command {
     Serve(Serve),
     /// Join a server as a player without a window
     Join(Join),
+    /// Load a server with many wandering players, and report what they got
+    Bots(Bots),
     /// Print the script API's reference, as Markdown
     Reference,
     /// Run scripts for the server that started this process
@@ -78,6 +80,25 @@ pub struct Join {
     /// The key that the server must have, as it prints it at its start. It replaces the pinned one
     #[arg(long, value_name = "FINGERPRINT")]
     pub server_key: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Bots {
+    /// The server, as HOST:PORT, or HOST for port 7777
+    #[arg(value_name = "ADDR")]
+    pub address: String,
+    /// How many players
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    pub count: u16,
+    /// How long to measure for, from two seconds after the last has joined
+    #[arg(long = "for", value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0, 1e9))]
+    pub seconds: f64,
+    /// The side of the square that they wander in
+    #[arg(long, value_name = "METRES", default_value = "50", value_parser = |text: &str| number(text, 0.0, 200_000.0))]
+    pub spread: f64,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {

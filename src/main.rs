@@ -33,6 +33,7 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Serve(arguments) => commands::serve(&arguments),
         Command::Join(arguments) => commands::join(&arguments),
+        Command::Bots(arguments) => commands::bots(&arguments),
         Command::Demo => commands::demo(),
         Command::Reference => commands::reference(),
         Command::ScriptProcess { beacon } => whipcord_scripting::run_script_process(&beacon).map_err(Failure::from),

@@ -39,7 +39,7 @@ impl ConnectOptions {
         Self { address: address.into(), nickname: nickname.into(), join_token: None, server_key: None, home: None }
     }
 
-    fn resolved_home(&self) -> Result<PathBuf, ConnectError> {
+    pub(crate) fn resolved_home(&self) -> Result<PathBuf, ConnectError> {
         let named = || std::env::var_os("WHIPCORD_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         let platform =
             || directories::ProjectDirs::from("", "", "whipcord").map(|folders| folders.data_local_dir().to_owned());
@@ -104,6 +104,7 @@ pub struct Traffic {
 #[derive(Debug)]
 pub struct Client {
     shared: Arc<Shared>,
+    cache: Cache,
     connection: Connection,
     thread: Option<JoinHandle<()>>,
     scene: Scene,
@@ -115,12 +116,13 @@ impl Client {
         let hello = Hello { nickname: options.nickname.clone(), join_token: options.join_token.clone() };
         hello.problem().map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
         let (options, home) = (options.clone(), options.resolved_home()?);
-        let shared = Arc::new(Shared::new(Session::new(hello), Cache::new(&home)));
+        let cache = Cache::new(&home);
+        let shared = Arc::new(Shared::new(Session::new(hello), Some(cache.clone())));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let ((report, outcome), theirs) = (mpsc::channel(), shared.clone());
         let visit = async move {
             let (endpoint, connection) = match transport::connect(&options, &home).await {
-                Ok(connected) => connected,
+                Ok((endpoint, connection, _)) => (endpoint, connection),
                 Err(error) => return drop(report.send(Err(error))),
             };
             network::run(&theirs, &connection, || _ = report.send(Ok(connection.clone()))).await;
@@ -134,7 +136,7 @@ impl Client {
             runtime.shutdown_background();
         })?;
         match outcome.recv().map_err(io::Error::other)? {
-            Ok(connection) => Ok(Self { shared, connection, thread: Some(thread), scene: Scene::default() }),
+            Ok(connection) => Ok(Self { shared, cache, connection, thread: Some(thread), scene: Scene::default() }),
             Err(error) => Err(error).inspect_err(|_| _ = thread.join()),
         }
     }
@@ -218,7 +220,7 @@ impl Client {
             let (key, mut files) = (whipcord_protocol::read::model_key, files);
             (replica.secret(), files.find(|file| key(&file.path) == key(path)).cloned())
         });
-        entry.map(|entry| self.shared.cache.open(&secret, resource, &entry)).transpose()
+        entry.map(|entry| self.cache.open(&secret, resource, &entry)).transpose()
     }
 
     /// What the connection has carried so far.

@@ -22,6 +22,8 @@ mod pins;
 mod replica;
 mod scene;
 mod session;
+mod stats;
+mod swarm;
 mod trail;
 mod transport;
 
@@ -33,4 +35,6 @@ pub use own::OwnMovement;
 pub use replica::{RemotePlayer, Replica};
 pub use scene::{AnimationView, DetailDistances, Effect, LayerView, PlayerView, PropView, Scene};
 pub use session::{Outgoing, Session};
+pub use stats::MovementStats;
+pub use swarm::{Member, Swarm};
 pub use {glam, whipcord_motion as motion, whipcord_protocol as protocol};

@@ -21,11 +21,12 @@ pub(crate) struct Shared {
     started: Instant,
     /// The game has given the session something to send.
     pub(crate) wake: Notify,
-    pub(crate) cache: Cache,
+    /// Without one, the client downloads nothing.
+    cache: Option<Cache>,
 }
 
 impl Shared {
-    pub(crate) fn new(session: Session, cache: Cache) -> Self {
+    pub(crate) fn new(session: Session, cache: Option<Cache>) -> Self {
         Self { session: Mutex::new(session), started: Instant::now(), wake: Notify::new(), cache }
     }
 
@@ -65,7 +66,10 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
             if session.take_files_wanted() {
                 // Dropping the old set cancels a download that the new list may have made pointless.
                 downloads = JoinSet::new();
-                downloads.spawn(download(shared.clone(), connection.clone()));
+                match shared.cache.clone() {
+                    Some(cache) => _ = downloads.spawn(download(shared.clone(), cache, connection.clone())),
+                    None => session.files_loaded(),
+                }
             }
             shared.started + Duration::from_secs_f64(session.wake_at().max(0.0))
         };
@@ -95,16 +99,14 @@ async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {
     }
 }
 
-async fn download(shared: Arc<Shared>, connection: Connection) {
+async fn download(shared: Arc<Shared>, cache: Cache, connection: Connection) {
     let Some((secret, resources)) =
         shared.session().replica().map(|replica| (replica.secret(), replica.resources().to_vec()))
     else {
         return;
     };
-    let result = shared
-        .cache
-        .sync(&connection, secret, &resources, |progress| shared.session().raise(Event::Download(progress)))
-        .await;
+    let result =
+        cache.sync(&connection, secret, &resources, |progress| shared.session().raise(Event::Download(progress))).await;
     let mut session = shared.session();
     match result {
         Ok(()) => session.raise(Event::FilesReady),

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use whipcord_motion::{Library, Playable, Skeleton};
 use whipcord_protocol::ranges::STATE_KEYS;
 use whipcord_protocol::{
-    Id, Move, Movement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage, Welcome, WireError,
+    Id, Movement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage, Welcome, WireError,
 };
 
+use crate::MovementStats;
 use crate::trail::Trail;
 
 /// A player in view.
@@ -18,9 +19,15 @@ pub struct RemotePlayer {
     pub(crate) trail: Trail,
     /// The server time at which they came into view. Events before it are past.
     pub(crate) seen_since: f64,
+    updates: u64,
 }
 
 impl RemotePlayer {
+    /// How many datagrams have moved them since they came into view.
+    pub fn updates(&self) -> u64 {
+        self.updates
+    }
+
     /// The newest movement that has arrived. Its `time` against the server's is the age of the update.
     pub fn newest_movement(&self) -> &Movement {
         self.trail.newest()
@@ -33,6 +40,8 @@ pub struct Replica {
     welcome: Welcome,
     skeleton: Skeleton,
     players: BTreeMap<Id, RemotePlayer>,
+    tags: BTreeMap<u32, Id>,
+    stats: MovementStats,
     props: BTreeMap<Id, PropState>,
     library: Library,
     resources: Vec<ResourceListing>,
@@ -51,6 +60,8 @@ impl Replica {
             welcome,
             skeleton,
             players,
+            tags: BTreeMap::new(),
+            stats: MovementStats::default(),
             props,
             library,
             resources: Vec::new(),
@@ -101,6 +112,16 @@ impl Replica {
     /// Applies a checked message about the world, at the server time `now`.
     pub(crate) fn apply(&mut self, message: ServerMessage, now: f64) -> Result<(), WireError> {
         let interval = self.interval();
+        let retagged = match &message {
+            ServerMessage::Player(id, state) => Some((*id, Some(state.placement.tag))),
+            ServerMessage::Update(id, PlayerPart::Placement(placement)) => Some((*id, Some(placement.tag))),
+            ServerMessage::Remove(id) => Some((*id, None)),
+            _ => None,
+        };
+        if let Some((id, tag)) = retagged {
+            self.untag(id);
+            self.tags.extend(tag.map(|tag| (tag, id)));
+        }
         match message {
             ServerMessage::Resources(secret, resources) => (self.secret, self.resources) = (secret, resources),
             ServerMessage::Time(time) => self.time = time,
@@ -110,7 +131,7 @@ impl Replica {
             ServerMessage::Forget(id) => _ = self.library.remove(&id),
             ServerMessage::Player(id, state) => {
                 let trail = Trail::new(state.placement.movement, now, interval);
-                self.players.insert(id, RemotePlayer { state: *state, trail, seen_since: self.time });
+                self.players.insert(id, RemotePlayer { state: *state, trail, seen_since: self.time, updates: 0 });
             }
             ServerMessage::Update(id, part) => {
                 let player = self
@@ -145,9 +166,30 @@ impl Replica {
         self.changed_props.take_if(|changed| changed.insert(id) && changed.len() > self.props.len() + 1024);
     }
 
-    pub(crate) fn moved(&mut self, Move { id, epoch, movement }: Move, now: f64) {
-        if let Some(player) = self.players.get_mut(&id).filter(|player| player.state.placement.epoch as u16 == epoch) {
-            player.trail.push(movement, now);
+    /// Takes a datagram's movements. One whose tag is unknown is from another epoch, or of someone not in view yet.
+    pub(crate) fn moved(&mut self, moves: impl Iterator<Item = (u32, Movement)>, bytes: usize, now: f64) {
+        self.stats.bytes += bytes as u64;
+        for (tag, movement) in moves {
+            if let Some(player) = self.tags.get(&tag).and_then(|id| self.players.get_mut(id)) {
+                self.stats.count(now - movement.time, player.trail.gap(now));
+                player.updates += 1;
+                player.trail.push(movement, now);
+            }
+        }
+    }
+
+    pub(crate) fn take_stats(&mut self, now: f64) -> MovementStats {
+        let others = self.players.iter().filter(|(id, _)| **id != self.welcome.id);
+        self.stats.longest_gap = others.map(|(_, player)| player.trail.gap(now)).fold(self.stats.longest_gap, f64::max);
+        std::mem::take(&mut self.stats)
+    }
+
+    /// Frees a player's tag, unless it has passed to another already.
+    fn untag(&mut self, id: Id) {
+        if let Some(tag) =
+            self.players.get(&id).map(|player| player.state.placement.tag).filter(|tag| self.tags.get(tag) == Some(&id))
+        {
+            self.tags.remove(&tag);
         }
     }
 }

@@ -6,11 +6,11 @@ use bytes::Bytes;
 use glam::DVec2;
 use whipcord_protocol::{
     ClientMessage, Datagram, FrameReader, Hello, MAX_SERVER_FRAME, Move, PROTOCOL_VERSION, ServerMessage, WireError,
-    decode, encode, frame, greeting,
+    decode, encode, frame, greeting, unpack_crowd,
 };
 
 use crate::own::{Own, Report};
-use crate::{Clock, Event, OwnMovement, Replica, Scene};
+use crate::{Clock, Event, MovementStats, OwnMovement, Replica, Scene};
 
 /// If the game takes no events, the oldest are dropped past this many.
 const MOST_EVENTS: usize = 65_536;
@@ -101,9 +101,8 @@ impl Session {
     pub fn receive_datagram(&mut self, now: f64, bytes: &[u8]) {
         match (decode(bytes), &mut self.replica) {
             (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
-            (Ok(Datagram::Moves(sent, packed)), Some(replica)) => {
-                let now = self.clock.server_time(now);
-                Move::unpack(sent, &packed).for_each(|moved| replica.moved(moved, now));
+            (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {
+                replica.moved(unpack_crowd(sent, &packed), bytes.len(), self.clock.server_time(now));
             }
             _ => {}
         }
@@ -170,6 +169,12 @@ impl Session {
         self.events.drain(..).collect()
     }
 
+    /// How other players' movement has been arriving since the last call.
+    pub fn take_movement_stats(&mut self, now: f64) -> MovementStats {
+        let now = self.clock.server_time(now);
+        self.replica.as_mut().map(|replica| replica.take_stats(now)).unwrap_or_default()
+    }
+
     /// Whether a new list of resources has come since the last call. Fetch their files, then call
     /// [`files_loaded`](Self::files_loaded).
     pub fn take_files_wanted(&mut self) -> bool {
@@ -221,9 +226,7 @@ impl Session {
             self.outgoing.extend(self.own.report(time).map(|report| match report {
                 Report::Resting(epoch, movement) => Outgoing::Stream(frame(&ClientMessage::Rest(epoch, movement))),
                 Report::Moving(epoch, movement) => {
-                    let mut packed = Vec::new();
-                    Move { id: 0, epoch: epoch as u16, movement }.pack(movement.time, &mut packed);
-                    datagram(&Datagram::Moves(movement.time, packed))
+                    datagram(&Datagram::Move(movement.time, Move { epoch: epoch as u16, movement }.pack()))
                 }
             }));
         }

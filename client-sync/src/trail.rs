@@ -5,7 +5,10 @@ use std::collections::VecDeque;
 use glam::DVec3;
 use whipcord_protocol::{Movement, wrap_degrees};
 
-const MOST_SAMPLES: usize = 64;
+const MOST_SAMPLES: usize = 256;
+/// A scene that is updated late looks back this far.
+const HISTORY_SECONDS: f64 = crate::scene::MOST_SECONDS;
+const MOST_LAG: f64 = 2.0;
 /// When movement stops arriving, it is carried on for this long.
 const EXTRAPOLATE_SECONDS: f64 = 0.25;
 /// How fast the delay follows its target, as a share of real time.
@@ -18,7 +21,7 @@ const LAG_DECAY: f64 = 0.02;
 pub(crate) struct Trail {
     samples: VecDeque<Movement>,
     interval: f64,
-    /// The latest that movement has lately been, as of `heard_at`.
+    /// The oldest that the newest movement has lately been, as of `heard_at`.
     lag: f64,
     /// The delay at `heard_at`.
     delay: f64,
@@ -28,7 +31,7 @@ pub(crate) struct Trail {
 impl Trail {
     pub(crate) fn new(movement: Movement, now: f64, interval: f64) -> Self {
         let lag = if movement.velocity == DVec3::ZERO { 0.0 } else { (now - movement.time).clamp(0.0, 1.0) };
-        Self { samples: [movement].into(), interval, lag, delay: lag + interval, heard_at: now }
+        Self { samples: [movement].into(), interval, lag, delay: lag + 1.5 * interval, heard_at: now }
     }
 
     pub(crate) fn newest(&self) -> &Movement {
@@ -40,23 +43,36 @@ impl Trail {
         let newest = *self.newest();
         let is_settled = newest.velocity == DVec3::ZERO && now - self.delay_at(now) >= newest.time;
         self.delay = self.delay_at(now);
-        self.lag = (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max((now - movement.time).min(1.0));
+        // How old the newest movement had grown covers both the way here and the gap between updates.
+        let staleness = now - if newest.velocity == DVec3::ZERO { movement.time - self.interval } else { newest.time };
+        self.lag = (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max(staleness.min(MOST_LAG));
         self.heard_at = now;
         if is_settled && movement.time > newest.time {
             // Nothing was sent while they stood still. They set off one send before this, and nobody sees the delay jump.
-            self.samples = [Movement { time: newest.time.max(movement.time - self.interval), ..newest }].into();
+            self.samples.clear();
+            self.samples.push_back(Movement { time: newest.time.max(movement.time - self.interval), ..newest });
             self.delay = self.wanted_delay();
         }
-        let place = self.samples.partition_point(|sample| sample.time < movement.time);
-        if place > 0 && self.samples.get(place).is_none_or(|sample| sample.time > movement.time) {
+        if movement.time > newest.time {
+            self.samples.push_back(movement);
+        } else if let Err(place @ 1..) = self.samples.binary_search_by(|sample| sample.time.total_cmp(&movement.time)) {
             self.samples.insert(place, movement);
-            self.samples.drain(..self.samples.len().saturating_sub(MOST_SAMPLES));
+        }
+        while self.samples.len() > MOST_SAMPLES
+            || self.samples.get(1).is_some_and(|next| next.time < now - self.delay - HISTORY_SECONDS)
+        {
+            self.samples.pop_front();
         }
     }
 
-    /// Far enough behind that the next movement has usually arrived, even if one is lost.
+    /// How long it is since the last update, for a player who was moving then.
+    pub(crate) fn gap(&self, now: f64) -> f64 {
+        if self.newest().velocity == DVec3::ZERO { 0.0 } else { now - self.heard_at }
+    }
+
+    /// Far enough behind that the next movement has usually arrived.
     fn wanted_delay(&self) -> f64 {
-        self.lag.max(0.0) + 1.5 * self.interval
+        self.lag.max(0.0) + 0.5 * self.interval
     }
 
     fn delay_at(&self, now: f64) -> f64 {

@@ -17,6 +17,8 @@ use whipcord_protocol::{ALPN, fingerprint};
 use crate::pins::Pin;
 use crate::{ConnectError, ConnectOptions};
 
+/// The key is what is checked, so every server has this name.
+const SERVER_NAME: &str = "whipcord";
 const DEFAULT_PORT: u16 = 7777;
 /// Short enough that a command reports an unreachable server within 5 s of its start.
 const REACH_TIME: Duration = Duration::from_millis(4500);
@@ -111,20 +113,23 @@ fn config(verifier: Arc<KeyVerifier>) -> std::io::Result<quinn::ClientConfig> {
     Ok(config)
 }
 
-/// Connects, and pins the server's key if this is the first time.
+/// Connects, and pins the server's key if this is the first time. The settings that it gives accept only that key.
 pub(crate) async fn connect(
     options: &ConnectOptions,
     home: &std::path::Path,
-) -> Result<(Endpoint, Connection), ConnectError> {
+) -> Result<(Endpoint, Connection, quinn::ClientConfig), ConnectError> {
     let server = with_port(&options.address);
     let pin = Pin::new(home, &server);
     let pinned = if options.server_key.is_some() { None } else { pin.read()? };
     let expected = options.server_key.as_ref().map(|key| key.trim().to_lowercase()).or(pinned.clone());
     let algorithms = crypto_provider().signature_verification_algorithms;
     let verifier = Arc::new(KeyVerifier { expected: expected.clone(), found: OnceLock::new(), algorithms });
-    let reached = tokio::time::timeout(REACH_TIME, reach(&server, config(verifier.clone())?)).await;
+    let config = config(verifier.clone())?;
+    let reached = tokio::time::timeout(REACH_TIME, reach(&server, config.clone())).await;
     match (reached, expected, verifier.found.get().cloned()) {
-        (Ok(Ok(connected)), _, Some(found)) => pinned.map_or_else(|| pin.write(&found), |_| Ok(())).map(|()| connected),
+        (Ok(Ok((endpoint, connection))), _, Some(found)) => {
+            pinned.map_or_else(|| pin.write(&found), |_| Ok(())).map(|()| (endpoint, connection, config))
+        }
         (_, Some(expected), Some(found)) if expected != found => Err(pin.changed(expected, found)),
         (Ok(Err(error)), ..) => Err(error),
         _ => Err(ConnectError::Unreachable {
@@ -143,13 +148,8 @@ async fn reach(server: &str, config: quinn::ClientConfig) -> Result<(Endpoint, C
     for address in addresses.take(8) {
         let config = config.clone();
         attempts.spawn(async move {
-            let local = if address.is_ipv4() {
-                SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0))
-            } else {
-                (Ipv6Addr::UNSPECIFIED, 0).into()
-            };
-            let endpoint = Endpoint::client(local).map_err(|error| error.to_string())?;
-            let connecting = endpoint.connect_with(config, address, "whipcord").map_err(|error| error.to_string())?;
+            let endpoint = endpoint_for(address).map_err(|error| error.to_string())?;
+            let connecting = endpoint.connect_with(config, address, SERVER_NAME).map_err(|error| error.to_string())?;
             connecting.await.map(|connection| (endpoint, connection)).map_err(|error| error.to_string())
         });
     }
@@ -161,4 +161,33 @@ async fn reach(server: &str, config: quinn::ClientConfig) -> Result<(Endpoint, C
         }
     }
     Err(ConnectError::Unreachable { server: server.into(), cause })
+}
+
+fn endpoint_for(server: SocketAddr) -> std::io::Result<Endpoint> {
+    Endpoint::client(if server.is_ipv4() {
+        (Ipv4Addr::UNSPECIFIED, 0).into()
+    } else {
+        (Ipv6Addr::UNSPECIFIED, 0).into()
+    })
+}
+
+/// A server that has answered with the right key, for many clients to connect to.
+pub(crate) struct Route {
+    address: SocketAddr,
+    config: quinn::ClientConfig,
+}
+
+impl Route {
+    pub(crate) async fn find(options: &ConnectOptions, home: &std::path::Path) -> Result<Self, ConnectError> {
+        let (_, connection, config) = connect(options, home).await?;
+        Ok(Self { address: connection.remote_address(), config })
+    }
+
+    pub(crate) fn endpoint(&self) -> std::io::Result<Endpoint> {
+        endpoint_for(self.address)
+    }
+
+    pub(crate) fn connect(&self, endpoint: &Endpoint) -> std::io::Result<quinn::Connecting> {
+        endpoint.connect_with(self.config.clone(), self.address, SERVER_NAME).map_err(std::io::Error::other)
+    }
 }

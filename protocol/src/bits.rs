@@ -1,41 +1,54 @@
 //! Numbers of any width, packed lowest bit first.
 
-pub(crate) struct BitWriter<'a> {
-    bytes: &'a mut Vec<u8>,
-    /// Bits still free in the last byte.
-    free: u32,
+/// Up to 120 bits that are put together once, and then written in one step.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bits {
+    value: u128,
+    pub(crate) width: u32,
 }
 
-impl<'a> BitWriter<'a> {
-    /// Starts on a new byte.
-    pub(crate) fn new(bytes: &'a mut Vec<u8>) -> Self {
-        Self { bytes, free: 0 }
+impl Bits {
+    /// Appends the low `width` bits, at most 63. A negative number keeps its sign for [`BitReader::signed`].
+    pub(crate) fn push(&mut self, value: i64, width: u32) {
+        self.value |= u128::from(value as u64 & ((1 << width) - 1)) << self.width;
+        self.width += width;
     }
 
-    /// The low `width` bits.
-    pub(crate) fn unsigned(&mut self, mut value: u64, mut width: u32) {
-        while width > 0 {
-            if self.free == 0 {
-                self.bytes.push(0);
-                self.free = 8;
-            }
-            let (taken, last) = (width.min(self.free), self.bytes.len() - 1);
-            self.bytes[last] |= ((value & ((1 << taken) - 1)) << (8 - self.free)) as u8;
-            (value, width, self.free) = (value >> taken, width - taken, self.free - taken);
-        }
+    /// Appends a flag, and gives it back.
+    pub(crate) fn flag(&mut self, flag: bool) -> bool {
+        self.push(flag.into(), 1);
+        flag
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct BitWriter {
+    bytes: Vec<u8>,
+    /// Less than a byte.
+    pending: Bits,
+}
+
+impl BitWriter {
+    pub(crate) fn with_capacity(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes + 16), pending: Bits::default() }
     }
 
-    pub(crate) fn signed(&mut self, value: i64, width: u32) {
-        self.unsigned(value as u64, width);
+    pub(crate) fn width(&self) -> usize {
+        self.bytes.len() * 8 + self.pending.width as usize
     }
 
-    /// Four bits at a time, each with a bit that says whether more follow.
-    pub(crate) fn varying(&mut self, mut value: u64) {
-        while value >= 16 {
-            self.unsigned(value | 16, 5);
-            value >>= 4;
-        }
-        self.unsigned(value, 5);
+    pub(crate) fn write(&mut self, bits: Bits) {
+        let (value, width) = (self.pending.value | bits.value << self.pending.width, self.pending.width + bits.width);
+        // Copying all sixteen bytes and cutting back is quicker than a copy of varying length.
+        let length = self.bytes.len() + width as usize / 8;
+        self.bytes.extend_from_slice(&value.to_le_bytes());
+        self.bytes.truncate(length);
+        self.pending = Bits { value: value >> (width / 8 * 8), width: width % 8 };
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<u8> {
+        self.bytes.extend((self.pending.width > 0).then_some(self.pending.value as u8));
+        self.bytes
     }
 }
 
@@ -49,36 +62,23 @@ impl<'a> BitReader<'a> {
         Self { bytes, position: 0 }
     }
 
-    pub(crate) fn unsigned(&mut self, width: u32) -> Option<u64> {
-        let (mut value, mut done) = (0, 0);
-        while done < width {
-            let offset = (self.position % 8) as u32;
-            let taken = (8 - offset).min(width - done);
-            value |= (u64::from(*self.bytes.get(self.position / 8)? >> offset) & ((1 << taken) - 1)) << done;
-            self.position += taken as usize;
-            done += taken;
-        }
-        Some(value)
+    /// 1 to 56 bits.
+    pub(crate) fn unsigned(&mut self, width: u32) -> Option<i64> {
+        let (start, end) = (self.position / 8, self.position + width as usize);
+        let needed = self.bytes.get(start..end.div_ceil(8))?;
+        let word = match self.bytes[start..].first_chunk() {
+            Some(word) => u64::from_le_bytes(*word),
+            None => needed.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
+        let offset = std::mem::replace(&mut self.position, end) % 8;
+        Some((word >> offset & ((1 << width) - 1)) as i64)
     }
 
     pub(crate) fn signed(&mut self, width: u32) -> Option<i64> {
-        Some((self.unsigned(width)? << (64 - width)) as i64 >> (64 - width))
+        Some(self.unsigned(width)? << (64 - width) >> (64 - width))
     }
 
-    pub(crate) fn varying(&mut self) -> Option<u64> {
-        let mut value = 0;
-        for shift in (0..64).step_by(4) {
-            let group = self.unsigned(5)?;
-            value |= (group & 15) << shift;
-            if group < 16 {
-                return Some(value);
-            }
-        }
-        None
-    }
-
-    /// Skips to the next whole byte.
-    pub(crate) fn align(&mut self) {
-        self.position = self.position.next_multiple_of(8);
+    pub(crate) fn flag(&mut self) -> Option<bool> {
+        Some(self.unsigned(1)? == 1)
     }
 }

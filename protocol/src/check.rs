@@ -1,7 +1,9 @@
 //! Checks on decoded messages, so that neither side has to trust the other.
 
 use glam::{DVec2, DVec3};
-use whipcord_motion::{Action, Aims, Animation, Definition, Key, Layer, PhysicalProp, Playing, Target, is_plain_name};
+use whipcord_motion::{
+    Action, Aims, Animation, Definition, Glide, Key, Layer, Leg, PhysicalProp, Playing, Target, is_plain_name,
+};
 
 use crate::ranges::{self, Range};
 use crate::read::{self, Reader};
@@ -184,7 +186,23 @@ fn is_prop(prop: &PropState, joints: usize) -> bool {
         && is_within(prop.position, ranges::COORDINATE)
         && is_within(prop.scale, ranges::SCALE)
         && prop.rotation.is_normalized()
+        && prop.glide.iter().all(is_glide)
         && prop.attachment.is_none_or(|attachment| usize::from(attachment.joint) < joints)
+}
+
+fn is_glide(glide: &Glide) -> bool {
+    let is_leg = |leg: &Leg| {
+        is_within(leg.position, ranges::COORDINATE)
+            && leg.rotation.is_normalized()
+            && ranges::GLIDE_MS.contains(leg.seconds * 1000.0)
+            && ranges::GLIDE_ARC.contains(leg.arc)
+    };
+    // It may start on an earlier glide's arc, above the edge of the world.
+    TIME.contains(glide.start)
+        && glide.position.length() < 1e9
+        && glide.rotation.is_normalized()
+        && ranges::PATH_LEGS.contains(&glide.legs.len())
+        && glide.legs.iter().all(is_leg)
 }
 
 fn is_blend_place(at: DVec2) -> bool {

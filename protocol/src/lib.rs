@@ -4,6 +4,7 @@
 mod bits;
 mod budget;
 mod check;
+mod crowd;
 mod error;
 mod json;
 mod message;
@@ -16,6 +17,7 @@ mod wire;
 
 pub use budget::{Budget, MAX_BYTES, MAX_DEPTH, MAX_PARTS};
 pub use check::{MAX_ACTIONS, MAX_LAYERS_SHOWN};
+pub use crowd::{CrowdWriter, PackedMove, TAG_TURN_BITS, unpack_crowd};
 pub use error::{ScriptError, nearest_word, suggestion};
 pub use message::{ChatLine, ClientMessage, Datagram, FileEntry, Hello, ResourceListing, ServerMessage, Welcome};
 pub use movement::{MAX_SPEED, Move, Movement, wrap_degrees};

@@ -134,7 +134,10 @@ pub enum Datagram {
     /// The server's time on receiving that ping.
     #[serde(rename = "o")]
     Pong(u16, f64),
-    /// A server time, and packed [`Move`](crate::Move)s.
+    /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock.
     #[serde(rename = "m")]
-    Moves(f64, #[serde(with = "serde_bytes")] Vec<u8>),
+    Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
+    /// The server's time of sending, and other players' movements for [`unpack_crowd`](crate::unpack_crowd).
+    #[serde(rename = "c")]
+    Crowd(f64, #[serde(with = "serde_bytes")] Vec<u8>),
 }

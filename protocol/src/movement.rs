@@ -4,13 +4,12 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::Stance;
 
-use crate::bits::{BitReader, BitWriter};
-use crate::{Id, ranges};
+use crate::bits::{BitReader, BitWriter, Bits};
+use crate::ranges;
 
 /// The fastest that a velocity can say, along each axis, in m/s.
 pub const MAX_SPEED: f64 = 327.0;
 const MILLIMETRE_BITS: u32 = 28;
-const AGE_BITS: u32 = 11;
 
 /// Where a player is at one moment, and how they are moving.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,55 +52,49 @@ pub fn wrap_degrees(angle: f64) -> f64 {
     if angle > -180.0 && angle <= 180.0 { angle } else { 180.0 - (180.0 - angle).rem_euclid(360.0) }
 }
 
-/// One player's movement inside a datagram.
+/// A client's own movement, as it tells the server.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Move {
-    /// The player.
-    pub id: Id,
     /// The low 16 bits of the epoch that it belongs to.
     pub epoch: u16,
-    /// To 1 mm, 1 ms, 1 cm/s, 0.09° and a 256th of a stride.
+    /// To 1 mm, 1 cm/s, 0.09° and a 256th of a stride.
     pub movement: Movement,
 }
 
 impl Move {
-    /// Appends it, in whole bytes so that one packing serves every viewer. Its time is kept as an age at `sent`.
-    pub fn pack(&self, sent: f64, bytes: &mut Vec<u8>) {
-        let Movement { time, position, heading, velocity, stride } = self.movement;
-        let mut bits = BitWriter::new(bytes);
-        bits.varying(self.id);
-        bits.varying(self.epoch.into());
-        bits.unsigned((((sent - time) * 1000.0).round() as u64).min((1 << AGE_BITS) - 1), AGE_BITS);
+    /// Everything but its time, which [`Datagram::Move`](crate::Datagram::Move) carries beside it.
+    pub fn pack(&self) -> Vec<u8> {
+        let Movement { position, heading, velocity, stride, .. } = self.movement;
+        let (mut writer, mut head) = (BitWriter::with_capacity(24), Bits::default());
+        head.push(self.epoch.into(), 16);
+        head.push((heading / 360.0 * 4096.0).round() as i64, 12);
+        head.push((stride * 256.0).round() as i64, 8);
+        writer.write(head);
         for (vector, unit, width) in [(position, 1000.0, MILLIMETRE_BITS), (velocity, 100.0, 16)] {
-            let [x, y, z] = vector.to_array().map(|part| (part * unit).round() as i64);
-            bits.signed(x, width);
-            bits.signed(y, width);
+            let ([x, y, z], mut bits) = ((vector * unit).round().as_i64vec3().to_array(), Bits::default());
+            bits.push(x, width);
+            bits.push(y, width);
             // Most players are on the floor.
-            bits.unsigned((z != 0).into(), 1);
-            if z != 0 {
-                bits.signed(z, width);
+            if bits.flag(z != 0) {
+                bits.push(z, width);
             }
+            writer.write(bits);
         }
-        bits.signed((heading / 360.0 * 4096.0).round() as i64, 12);
-        bits.unsigned((stride * 256.0).round() as u64, 8);
+        writer.finish()
     }
 
-    /// The moves of one datagram. It ends at the first that is cut short or impossible.
-    pub fn unpack(sent: f64, bytes: &[u8]) -> impl Iterator<Item = Self> {
+    /// `None` if it is cut short or impossible.
+    pub fn unpack(time: f64, bytes: &[u8]) -> Option<Self> {
         let mut bits = BitReader::new(bytes);
-        std::iter::from_fn(move || {
-            let (id, epoch) = (bits.varying()?, bits.varying()? as u16);
-            let time = sent - bits.unsigned(AGE_BITS)? as f64 / 1000.0;
-            let mut vector = |unit: f64, width| {
-                let (x, y) = (bits.signed(width)?, bits.signed(width)?);
-                let z = if bits.unsigned(1)? == 1 { bits.signed(width)? } else { 0 };
-                Some(DVec3::new(x as f64, y as f64, z as f64) / unit)
-            };
-            let (position, velocity) = (vector(1000.0, MILLIMETRE_BITS)?, vector(100.0, 16)?);
-            let heading = wrap_degrees(bits.signed(12)? as f64 * 360.0 / 4096.0);
-            let movement = Movement { time, position, heading, velocity, stride: bits.unsigned(8)? as f64 / 256.0 };
-            bits.align();
-            movement.is_possible().then_some(Self { id, epoch, movement })
-        })
+        let (epoch, heading) = (bits.unsigned(16)? as u16, wrap_degrees(bits.signed(12)? as f64 * 360.0 / 4096.0));
+        let stride = bits.unsigned(8)? as f64 / 256.0;
+        let mut vector = |unit: f64, width| {
+            let (x, y) = (bits.signed(width)?, bits.signed(width)?);
+            let z = if bits.flag()? { bits.signed(width)? } else { 0 };
+            Some(DVec3::new(x as f64, y as f64, z as f64) / unit)
+        };
+        let (position, velocity) = (vector(1000.0, MILLIMETRE_BITS)?, vector(100.0, 16)?);
+        Some(Self { epoch, movement: Movement { time, position, heading, velocity, stride } })
+            .filter(|own| own.movement.is_possible())
     }
 }

@@ -112,6 +112,10 @@ pub const BLEND_COORDINATE: Range = Range::within(1e6);
 
 pub const COORDINATE: Range = Range::within(100_000.0);
 pub const SCALE: Range = Range::new(0.01, 100.0);
+pub const GLIDE_MS: Range = Range::new(0.0, 10_000.0);
+pub const GLIDE_ARC: Range = Range::new(0.0, 5.0);
+pub const PATH_LEGS: Count = 1..=32;
+pub const PLAYER_LIST: Count = 0..=10_000;
 pub const DIMENSION: Range = Range::whole(0.0, u32::MAX as f64);
 pub const RADIUS: Range = Range::new(0.0, 1e9);
 /// For a model, an effect, a sound, a clip, tags, an event's name and a storage key.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
-use whipcord_motion::{Action, Aims, Definition, DefinitionId, Layer, Performance, PhysicalProp, Playing, PropPlace};
+use whipcord_motion::{
+    Action, Aims, Definition, DefinitionId, Glide, Layer, Performance, PhysicalProp, Playing, PropPlace, Transform,
+};
 
 use crate::Movement;
 
@@ -54,6 +56,8 @@ impl Lock {
 pub struct Placement {
     /// Raised by a teleport, spawn, lock or change of dimension. Movement from an older one is dropped.
     pub epoch: u32,
+    /// What stands for this player and epoch in datagrams. The server gives it.
+    pub tag: u32,
     /// The last movement that the server believed.
     pub movement: Movement,
     /// Players see only their own.
@@ -194,16 +198,25 @@ pub struct PropState {
     pub dimension: u32,
     /// The joint that it follows.
     pub attachment: Option<Attachment>,
+    /// How it is shown getting to `position`.
+    pub glide: Option<Glide>,
 }
 
 impl PropState {
-    /// Where it is, for IK to follow.
-    pub fn place(&self) -> PropPlace {
+    /// Where it is shown at a server time: in the world, or in its joint's frame.
+    pub fn shown(&self, now: f64) -> Transform {
+        self.glide
+            .as_ref()
+            .and_then(|glide| glide.at(now))
+            .unwrap_or(Transform { position: self.position, rotation: self.rotation })
+    }
+
+    /// Where it is at a server time, for IK to follow.
+    pub fn place(&self, now: f64) -> PropPlace {
+        let position = self.shown(now).position;
         match self.attachment {
-            Some(Attachment { holder, joint }) => {
-                PropPlace::Attached { holder, joint: joint.into(), offset: self.position }
-            }
-            None => PropPlace::Free(self.position),
+            Some(Attachment { holder, joint }) => PropPlace::Attached { holder, joint: joint.into(), offset: position },
+            None => PropPlace::Free(position),
         }
     }
 }

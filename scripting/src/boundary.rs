@@ -1,6 +1,8 @@
 //! What crosses between the server and the scripts: a [`Tick`] goes in and a [`Batch`] comes out.
 #![allow(missing_docs, reason = "the variants are documented, and their fields are named for what they hold")]
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
@@ -109,6 +111,20 @@ pub enum Scope {
     Server,
 }
 
+/// Which of the players near a prop see it. Clients are never told.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Audience {
+    /// `None` is everyone.
+    pub only: Option<BTreeSet<Id>>,
+    pub except: BTreeSet<Id>,
+}
+
+impl Audience {
+    pub fn includes(&self, player: Id) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&player)) && !self.except.contains(&player)
+    }
+}
+
 /// One effect of the scripts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Change {
@@ -136,7 +152,7 @@ pub enum Change {
         owner_only: bool,
     },
     /// `None` destroys it.
-    Prop(Id, Option<PropState>),
+    Prop(Id, Option<(PropState, Audience)>),
     Define(DefinitionId, Definition),
     Forget(DefinitionId),
     /// For one player, or everyone.

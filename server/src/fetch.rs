@@ -10,7 +10,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MOST_BYTES: u64 = 16 << 20;
 
 pub(crate) fn agent() -> Agent {
-    let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crate::transport::crypto_provider()).build();
+    let tls =
+        ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crate::transport::crypto_provider()).build();
     let config = Agent::config_builder().tls_config(tls).http_status_as_error(false).allow_non_standard_methods(true);
     config
         .timeout_global(Some(TIME_LIMIT))

@@ -27,7 +27,7 @@ impl Identity {
                 KeyPair::from_pem(pem).map(Self).map_err(|_| failed(&"it is damaged"))
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                let key = KeyPair::generate().map_err(|error| failed(&error))?;
+                let key = KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(|error| failed(&error))?;
                 match write_privately(&path, (HEADER.to_owned() + &key.serialize_pem()).as_bytes(), false) {
                     // Another server on this folder got there first.
                     Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => return Self::open(data),

@@ -19,7 +19,7 @@ use crate::hub::Hub;
 use crate::identity::Identity;
 use crate::scanner::{self, Cue, Scanner};
 use crate::storage::{Storage, StorageThread};
-use crate::transport;
+use crate::transport::{self, Inbox};
 
 /// How much network traffic may wait for the hub before connections are made to wait.
 const TRAFFIC_QUEUE: usize = 4096;
@@ -150,7 +150,10 @@ impl Server {
             state: State::default(),
         };
         let (traffic, traffic_inbox) = mpsc::channel(TRAFFIC_QUEUE);
-        let accepting = tokio::spawn(transport::accept(endpoint.clone(), traffic));
+        let accepting = tokio::spawn(transport::accept(
+            endpoint.clone(),
+            Inbox { traffic, moves: driver.state.moves.clone(), started: driver.started },
+        ));
         let result = driver.run(traffic_inbox, event_inbox, on_started).await;
 
         accepting.abort();

@@ -1,8 +1,9 @@
 //! The QUIC endpoint, and the tasks that carry one connection's bytes to and from the hub.
 
+use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -11,9 +12,10 @@ use quinn::{Connection, ConnectionError, Endpoint, RecvStream, SendStream, Trans
 use socket2::{Domain, Socket, Type};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
-use whipcord_protocol::ALPN;
+use whipcord_protocol::{ALPN, Move};
 use whipcord_scripting::ConnectionId;
 
+use crate::hub::{Heard, hear};
 use crate::identity::Identity;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
@@ -26,7 +28,6 @@ const SOCKET_BUFFER: usize = 4 << 20;
 pub(crate) enum Traffic {
     Connected(Link),
     Stream(Bytes),
-    Datagram(Bytes),
     Written(usize),
     Closed(String),
 }
@@ -62,7 +63,38 @@ fn close(connection: &Connection, reason: &str) {
     connection.close(0_u8.into(), reason.as_bytes());
 }
 
-pub(crate) type Inbox = mpsc::Sender<(ConnectionId, Traffic)>;
+/// Each client's newest movement. It waits here for the hub's next turn, so that it wakes nobody.
+pub(crate) type Moves = Arc<Mutex<HashMap<ConnectionId, Move>>>;
+
+/// A connection's way to the driver.
+#[derive(Clone)]
+pub(crate) struct Inbox {
+    pub(crate) traffic: mpsc::Sender<(ConnectionId, Traffic)>,
+    pub(crate) moves: Moves,
+    /// Server time 0.
+    pub(crate) started: tokio::time::Instant,
+}
+
+impl Inbox {
+    async fn send(&self, id: ConnectionId, traffic: Traffic) {
+        // The driver is gone only when the server is stopping.
+        _ = self.traffic.send((id, traffic)).await;
+    }
+
+    fn take_datagram(&self, id: ConnectionId, connection: &Connection, bytes: &[u8]) {
+        match hear(self.started.elapsed().as_secs_f64(), bytes) {
+            Some(Heard::Answer(answer)) => _ = connection.send_datagram(answer),
+            Some(Heard::Move(new)) => {
+                let mut moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
+                let held = moves.entry(id).or_insert(new);
+                if new.movement.time > held.movement.time {
+                    *held = new;
+                }
+            }
+            None => {}
+        }
+    }
+}
 
 #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler")]
 pub(crate) fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
@@ -113,10 +145,10 @@ pub(crate) async fn accept(endpoint: Endpoint, inbox: Inbox) {
             });
             if let Ok(Ok((connection, (send, receive)))) = opened.await {
                 let (outgoing, outbox) = mpsc::unbounded_channel();
-                _ = inbox.send((id, Traffic::Connected(Link { connection: connection.clone(), outgoing }))).await;
+                inbox.send(id, Traffic::Connected(Link { connection: connection.clone(), outgoing })).await;
                 tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
                 let reason = read(id, &connection, receive, &inbox).await;
-                _ = inbox.send((id, Traffic::Closed(reason))).await;
+                inbox.send(id, Traffic::Closed(reason)).await;
             }
         });
     }
@@ -124,13 +156,24 @@ pub(crate) async fn accept(endpoint: Endpoint, inbox: Inbox) {
 
 /// Gives why the connection ended.
 async fn read(id: ConnectionId, connection: &Connection, mut stream: RecvStream, inbox: &Inbox) -> String {
-    loop {
-        let traffic = tokio::select! {
-            chunk = stream.read_chunk(usize::MAX, true) => chunk.ok().flatten().map(|chunk| Traffic::Stream(chunk.bytes)),
-            Ok(datagram) = connection.read_datagram() => Some(Traffic::Datagram(datagram)),
-        };
-        let Some(traffic) = traffic else { break };
-        _ = inbox.send((id, traffic)).await;
+    let datagrams = async {
+        while let Ok(datagram) = connection.read_datagram().await {
+            inbox.take_datagram(id, connection, &datagram);
+        }
+    };
+    // A task of its own, so that a datagram doesn't cost a look at the stream too.
+    let chunks = tokio::spawn({
+        let inbox = inbox.clone();
+        async move {
+            while let Ok(Some(chunk)) = stream.read_chunk(usize::MAX, true).await {
+                inbox.send(id, Traffic::Stream(chunk.bytes)).await;
+            }
+        }
+    });
+    tokio::pin!(chunks);
+    tokio::select! {
+        () = datagrams => drop(chunks.await),
+        _ = &mut chunks => {}
     }
     match connection.close_reason() {
         Some(ConnectionError::TimedOut) => "the connection timed out".into(),
@@ -153,7 +196,7 @@ async fn write(
                 if stream.write_chunk(bytes).await.is_err() {
                     return;
                 }
-                _ = inbox.send((id, Traffic::Written(length))).await;
+                inbox.send(id, Traffic::Written(length)).await;
             }
             Outgoing::Close(reason) => {
                 _ = stream.finish();

@@ -1,5 +1,6 @@
 //! One module for each command, and what they print.
 
+mod bots;
 mod demo;
 mod frames;
 mod join;
@@ -10,6 +11,7 @@ mod terminal;
 
 use std::io::{self, Write};
 
+pub use self::bots::bots;
 pub use self::demo::demo;
 pub use self::join::join;
 pub use self::serve::serve;

@@ -103,7 +103,7 @@ impl ServerCertVerifier for OwnServer {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        vec![SignatureScheme::ECDSA_NISTP256_SHA256]
+        vec![SignatureScheme::ED25519]
     }
 }
 

@@ -1,5 +1,6 @@
 //! The real binary, over real QUIC on loopback.
 
+mod bots;
 mod console;
 #[cfg(target_os = "linux")]
 mod containment;

@@ -36,7 +36,11 @@ pub const RUNAWAYS: &[Runaway] = &[
         Cost::Resource,
         "for (;;) { try { for (;;) Math.random() } catch {} finally { continue } }",
     ),
-    js("endless loop in a promise's callback", Cost::Resource, "Promise.resolve().then(() => { while (true) {} }).catch(() => {})"),
+    js(
+        "endless loop in a promise's callback",
+        Cost::Resource,
+        "Promise.resolve().then(() => { while (true) {} }).catch(() => {})",
+    ),
     js("endless loop in an array's callback", Cost::Resource, "[0].forEach(() => { while (true) {} })"),
     js("endless loop after an await", Cost::Process, "(async () => { await 0; while (true) {} })()"),
     js("endless recursion after an await", Cost::Process, "const f = () => f() + 1; (async () => { await 0; f() })()"),

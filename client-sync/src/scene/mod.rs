@@ -19,7 +19,7 @@ use crate::own::Own;
 /// slow frame still follows the hand's real path and fires every event.
 const SLICE_STEPS: u32 = 14;
 /// After a longer pause, only this much of it is simulated.
-const MOST_SECONDS: f64 = 1.25;
+pub(crate) const MOST_SECONDS: f64 = 1.25;
 
 /// Beyond which distances ropes are simulated more cheaply, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,14 +53,15 @@ pub struct Scene {
     /// By rising id.
     players: Vec<PlayerView>,
     props: BTreeMap<Id, PropView>,
-    attached: BTreeSet<Id>,
+    /// The props that are attached or gliding, and so are placed anew each frame.
+    moving: BTreeSet<Id>,
     effects: Vec<Effect>,
     ropes: Ropes,
 }
 
 impl Default for Scene {
     fn default() -> Self {
-        let (poser, props, attached) = (Poser::new(Skeleton::humanoid()), BTreeMap::new(), BTreeSet::new());
+        let (poser, props, moving) = (Poser::new(Skeleton::humanoid()), BTreeMap::new(), BTreeSet::new());
         Self {
             detail: None,
             own_id: 0,
@@ -68,7 +69,7 @@ impl Default for Scene {
             poser,
             players: Vec::new(),
             props,
-            attached,
+            moving,
             effects: Vec::new(),
             ropes: Ropes::default(),
         }
@@ -91,7 +92,7 @@ impl Stage for Moment<'_> {
     }
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
-        self.replica.props().get(&id).map(|prop| prop.place())
+        self.replica.props().get(&id).map(|prop| prop.place(self.time))
     }
 }
 
@@ -162,7 +163,7 @@ impl Scene {
         for (view, player) in self.players.iter_mut().zip(replica.players().values()) {
             view.describe(&player.state, replica.library(), now);
         }
-        self.place_props(replica);
+        self.place_props(replica, now);
     }
 
     /// Gives each of the replica's players a view, in the same order.
@@ -210,27 +211,28 @@ impl Scene {
         self.ropes.step(&mut self.players, self.poser.skeleton(), detail, steps);
     }
 
-    fn place_props(&mut self, replica: &mut Replica) {
+    fn place_props(&mut self, replica: &mut Replica, now: f64) {
         let changed = replica.changed_props.replace(BTreeSet::new());
         for id in changed.unwrap_or_else(|| self.props.keys().chain(replica.props().keys()).copied().collect()) {
-            self.attached.remove(&id);
             match replica.props().get(&id).cloned() {
                 None => _ = self.props.remove(&id),
                 Some(state) => {
-                    self.attached.extend(state.attachment.map(|_| id));
+                    self.moving.extend((state.attachment.is_some() || state.glide.is_some()).then_some(id));
                     self.props.insert(id, PropView { id, position: state.position, rotation: state.rotation, state });
                 }
             }
         }
-        for id in &self.attached {
-            let attachment = self.props.get(id).and_then(|prop| prop.state.attachment);
-            let joint = attachment.and_then(|attachment| {
-                Some(self.player(attachment.holder)?.body.joints[usize::from(attachment.joint)])
+        let players = &self.players;
+        self.moving.retain(|id| {
+            let Some(prop) = self.props.get_mut(id) else { return false };
+            let joint = prop.state.attachment.and_then(|attachment| {
+                let holder = players.binary_search_by_key(&attachment.holder, |player| player.id).ok()?;
+                Some(players[holder].body.joints[usize::from(attachment.joint)])
             });
-            if let (Some(joint), Some(prop)) = (joint, self.props.get_mut(id)) {
-                Transform { position: prop.position, rotation: prop.rotation } =
-                    joint.then(&Transform { position: prop.state.position, rotation: prop.state.rotation });
-            }
-        }
+            let shown = prop.state.shown(now);
+            Transform { position: prop.position, rotation: prop.rotation } =
+                joint.map_or(shown, |joint| joint.then(&shown));
+            prop.state.attachment.is_some() || prop.state.glide.as_ref().is_some_and(|glide| glide.end() > now)
+        });
     }
 }

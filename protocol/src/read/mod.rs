@@ -1,12 +1,14 @@
 //! Reads [`Value`]s into types that can only hold valid data, and writes them back for getters.
 
 mod animation;
+mod glide;
 mod held;
 mod place;
 mod playback;
 mod reader;
 
 pub use animation::{animation, animation_value, content_bytes, event_value, pose_animation};
+pub use glide::{glide_options, path_is_smooth, path_legs};
 pub use held::{HANDS, physical_prop, physical_prop_value};
 pub use place::{
     Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, model_key, orientation, position, quaternion_value,

@@ -34,7 +34,7 @@ pub struct PlayOptions {
 }
 
 /// Reads options that may be left out altogether.
-fn options<T>(reader: &Reader, known: &[&str], read: impl FnOnce(Object) -> Result<T>) -> Result<T> {
+pub(super) fn options<T>(reader: &Reader, known: &[&str], read: impl FnOnce(Object) -> Result<T>) -> Result<T> {
     let none = Value::Object(Vec::new());
     let reader = reader.given().unwrap_or_else(|| Reader::new("options", &none, 0)).as_options();
     read(reader.object(known.iter().copied())?)

@@ -6,7 +6,8 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 use whipcord_motion::{
-    Action, Aims, Definition, DefinitionId, Easing, Fade, Layer, Playhead, Playing, Skeleton, SkeletonSpec, Target,
+    Action, Aims, Definition, DefinitionId, Easing, Fade, Glide, Layer, Leg, Playhead, Playing, Skeleton, SkeletonSpec,
+    Target,
 };
 use whipcord_protocol::{
     Attachment, ChatLine, ClientMessage, Datagram, FileEntry, Hello, Lock, LookLimits, Placement, PlayerPart,
@@ -81,7 +82,7 @@ fn part() -> BoxedStrategy<PlayerPart> {
     ]);
     prop_oneof![
         (any::<[u32; 2]>(), movement(), lock).prop_map(|([epoch, dimension], movement, lock)| {
-            PlayerPart::Placement(Placement { epoch, movement, dimension, lock })
+            PlayerPart::Placement(Placement { epoch, tag: !epoch, movement, dimension, lock })
         }),
         option::of(physical_prop()).prop_map(PlayerPart::Held),
         vec(action(), 0..=4).prop_map(PlayerPart::Actions),
@@ -119,6 +120,13 @@ pub fn prop() -> impl Strategy<Value = PropState> {
             visible,
             dimension,
             attachment,
+            glide: visible.then(|| Glide {
+                start: 1.0,
+                position,
+                rotation,
+                smooth: true,
+                legs: vec![Leg { seconds: 0.4, position, rotation, arc: 1.0 }],
+            }),
         },
     )
 }
@@ -169,6 +177,7 @@ pub fn datagram() -> impl Strategy<Value = Datagram> {
     prop_oneof![
         any::<u16>().prop_map(Datagram::Ping),
         (any::<u16>(), time()).prop_map(|(number, time)| Datagram::Pong(number, time)),
-        (time(), vec(any::<u8>(), 0..300)).prop_map(|(time, bytes)| Datagram::Moves(time, bytes)),
+        (time(), vec(any::<u8>(), 0..300)).prop_map(|(time, bytes)| Datagram::Move(time, bytes)),
+        (time(), vec(any::<u8>(), 0..300)).prop_map(|(time, bytes)| Datagram::Crowd(time, bytes)),
     ]
 }

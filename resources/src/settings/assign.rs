@@ -13,7 +13,7 @@ const MAX_NAME_CHARS: usize = 100;
 
 type Setter = fn(&mut Settings, Given<'_>) -> Result<(), Fault>;
 
-const SETTERS: [(&str, Setter); 16] = [
+const SETTERS: [(&str, Setter); 17] = [
     ("bind", |s, given| given.ip_address().map(|v| s.bind = v)),
     ("port", |s, given| given.port().map(|v| s.port = v)),
     ("http", |s, given| given.socket_address().map(|v| s.http = v)),
@@ -25,6 +25,7 @@ const SETTERS: [(&str, Setter); 16] = [
     ("resources", |s, given| given.names().map(|v| s.resources = v)),
     ("tickRate", |s, given| given.whole(1..=240, " (Hz)").map(|v| s.tick_rate = v)),
     ("sendRate", |s, given| given.whole(1..=120, " (Hz)").map(|v| s.send_rate = v)),
+    ("movementBudget", |s, given| given.whole(2000..=1_000_000, " (bytes a second)").map(|v| s.movement_budget = v)),
     ("viewDistance", |s, given| given.number(1.0..=100_000.0, " (metres)").map(|v| s.view_distance = v)),
     ("scriptTimeLimit", |s, given| given.seconds(0.01..=600.0).map(|v| s.script_time_limit = v)),
     ("scriptMemoryLimit", |s, given| given.whole(1..=16_384, " (MiB)").map(|v| s.script_memory_limit_mib = v)),

@@ -37,6 +37,8 @@ pub struct Settings {
     pub tick_rate: u32,
     /// Movement updates a second: 1 to 120.
     pub send_rate: u32,
+    /// The bytes a second that one client gets for other players' movement: 2000 to 1 000 000.
+    pub movement_budget: u32,
     /// How far a player sees, in metres: 1 to 100 000.
     pub view_distance: f64,
     /// How long one call into a script may run: 10 ms to 10 minutes.
@@ -63,6 +65,7 @@ impl Default for Settings {
             resources: None,
             tick_rate: 60,
             send_rate: 20,
+            movement_budget: 22_000,
             view_distance: 150.0,
             script_time_limit: Duration::from_secs(1),
             script_memory_limit_mib: 256,

@@ -48,7 +48,7 @@ fn every_setting_is_read_among_comments_and_trailing_commas() {
         "$schema": "x", // for editors
         "bind": "0.0.0.0", "port": 7000, "http": "localhost:8080", "storage": "postgresql://db/whips",
         "maxProps": 5, "name": "Yard", "maxPlayers": 10000, "password": "p", "resources": ["a", "b",],
-        /* Hz */ "tickRate": 30, "sendRate": 10.0, "viewDistance": 80.5,
+        /* Hz */ "tickRate": 30, "sendRate": 10.0, "viewDistance": 80.5, "movementBudget": 5000,
         "scriptTimeLimit": 0.25, "scriptMemoryLimit": 64, "replayArrivals": false, "skeleton": null,
     }"#;
     let expected = Settings {
@@ -63,6 +63,7 @@ fn every_setting_is_read_among_comments_and_trailing_commas() {
         resources: Some(vec!["a".into(), "b".into()]),
         tick_rate: 30,
         send_rate: 10,
+        movement_budget: 5000,
         view_distance: 80.5,
         script_time_limit: Duration::from_millis(250),
         script_memory_limit_mib: 64,
@@ -80,6 +81,7 @@ fn each_range_takes_its_edges_and_nothing_beyond() {
         ("maxPlayers", 1.0, 10_000.0, 1.0),
         ("tickRate", 1.0, 240.0, 1.0),
         ("sendRate", 1.0, 120.0, 1.0),
+        ("movementBudget", 2000.0, 1e6, 1.0),
         ("viewDistance", 1.0, 1e5, 0.001),
         ("scriptTimeLimit", 0.01, 600.0, 0.001),
         ("scriptMemoryLimit", 1.0, 16_384.0, 1.0),

@@ -128,18 +128,22 @@ fn find(call: &Call) -> Result<Value> {
     Ok(call.players(by_id.map_or_else(|| world.players.ids_where(by_name), |id| vec![id])))
 }
 
-fn by_distance(call: &Call, position: DVec3, radius: f64, options_index: usize) -> Result<Vec<Id>> {
+/// One player or a list of them, each as themselves or by id.
+pub(super) fn player_ids(reader: &Reader) -> Result<Vec<Id>> {
     let player = |reader: &Reader| {
         if let Value::Number(_) = reader.value() { lookup_id(reader) } else { handle_id(reader, "Player") }
     };
-    let except = |reader: &Reader| match reader.value().items() {
-        Some(_) => reader.list(0..=10_000, "players", player),
+    match reader.value().items() {
+        Some(_) => reader.list(ranges::PLAYER_LIST, "players", player),
         None => player(reader).map(|id| vec![id]),
-    };
+    }
+}
+
+fn by_distance(call: &Call, position: DVec3, radius: f64, options_index: usize) -> Result<Vec<Id>> {
     let options = call.optional(options_index, |options| {
         let options = options.as_options();
         let fields = options.object(["dimension", "except"])?;
-        Ok((fields.optional("dimension", dimension)?, fields.optional("except", except)?.unwrap_or_default()))
+        Ok((fields.optional("dimension", dimension)?, fields.optional("except", player_ids)?.unwrap_or_default()))
     })?;
     let (dimension, mut except) = options.unwrap_or_default();
     except.sort_unstable();

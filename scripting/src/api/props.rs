@@ -1,16 +1,19 @@
 //! World props.
 
 use std::cell::Ref;
+use std::collections::BTreeSet;
 
 use glam::DVec3;
+use whipcord_motion::{Glide, Leg, Transform};
 use whipcord_protocol::read::{self, Carried, PROP_PHYSICS, Reader, quaternion_value, vector_value, word_for};
 use whipcord_protocol::{
-    Attachment, DEFAULT_DIMENSION, PropPhysics, PropState, Result, ScriptError, Value, quote, suggestion,
+    Attachment, DEFAULT_DIMENSION, Id, PropPhysics, PropState, Result, ScriptError, Value, quote, suggestion,
 };
 
 use super::players::dimension;
 use super::table::{handle_id, lookup_id};
 use super::{Call, Group};
+use crate::Audience;
 use crate::world::Prop;
 
 impl<'a> Call<'a> {
@@ -19,16 +22,40 @@ impl<'a> Call<'a> {
     }
 
     fn change_prop(&self, change: impl FnOnce(&mut PropState)) -> Result<Value> {
-        Ok(self.world_mut().change_prop(self.id(), change).into())
+        Ok(self.world_mut().change_prop(self.id(), |prop| change(&mut prop.state)).into())
     }
 
-    /// A position for this prop: in the world, or near its joint.
+    /// Puts it somewhere at once, which ends any glide.
+    fn place_prop(&self, change: impl FnOnce(&mut PropState)) -> Result<Value> {
+        self.change_prop(|prop| {
+            prop.glide = None;
+            change(prop);
+        })
+    }
+
+    /// How this prop's positions are read: in the world, or near its joint.
+    fn position_reader(&self) -> fn(&Reader) -> Result<DVec3> {
+        if self.prop().state.attachment.is_some() { read::joint_offset } else { read::position }
+    }
+
     fn prop_position(&self) -> Result<DVec3> {
-        if self.prop().state.attachment.is_some() {
-            read::joint_offset(&self.arg(0))
-        } else {
-            read::position(&self.arg(0))
-        }
+        self.position_reader()(&self.arg(0))
+    }
+
+    /// Starts from where it is shown now, so that a glide can cut another short without a jump.
+    fn glide(&self, legs: Vec<Leg>, smooth: bool) -> Result<Value> {
+        let start = self.host.now();
+        self.change_prop(|prop| {
+            let Transform { position, rotation } = prop.shown(start);
+            (prop.position, prop.rotation) =
+                legs.last().map_or((position, rotation), |end| (end.position, end.rotation));
+            prop.glide = Some(Glide { start, position, rotation: rotation.normalize(), smooth, legs });
+        })
+    }
+
+    fn change_audience(&self, change: impl FnOnce(&mut Audience, Option<BTreeSet<Id>>)) -> Result<Value> {
+        let players = self.or_clear(0, super::players::player_ids)?.map(BTreeSet::from_iter);
+        Ok(self.world_mut().change_prop(self.id(), |prop| change(&mut prop.audience, players)).into())
     }
 }
 
@@ -57,11 +84,11 @@ pub(super) fn prop() -> Group {
         .getter("dimension: number", "For an attached prop, its holder's.", |call| Ok(call.world().dimension_of(&call.prop()).into()))
         .property("position: Vector3", "A copy. For an attached prop it is measured from the joint.", |call| Ok(vector_value(call.prop().state.position)), |call| {
             let position = call.prop_position()?;
-            call.change_prop(|prop| prop.position = position)
+            call.place_prop(|prop| prop.position = position)
         })
         .property("rotation: Quaternion", "A copy. Angles in degrees can be assigned too.", |call| Ok(quaternion_value(call.prop().state.rotation)), |call| {
             let rotation = read::orientation(&call.arg(0))?;
-            call.change_prop(|prop| prop.rotation = rotation)
+            call.place_prop(|prop| prop.rotation = rotation)
         })
         .property("scale: Vector3", "A copy. One number can be assigned too.", |call| Ok(vector_value(call.prop().state.scale)), |call| {
             let scale = read::scale(&call.arg(0))?;
@@ -82,7 +109,21 @@ pub(super) fn prop() -> Group {
         })
         .method("setPose(position: Vector3, orientation?: Orientation, scale?: number | Vector3): boolean", "Sets all three at once. What is left out stays.", |call| {
             let (position, rotation, scale) = (call.prop_position()?, call.optional(1, read::orientation)?, call.optional(2, read::scale)?);
-            call.change_prop(|prop| (prop.position, prop.rotation, prop.scale) = (position, rotation.unwrap_or(prop.rotation), scale.unwrap_or(prop.scale)))
+            call.place_prop(|prop| (prop.position, prop.rotation, prop.scale) = (position, rotation.unwrap_or(prop.rotation), scale.unwrap_or(prop.scale)))
+        })
+        .method("glideTo(position: Vector3, rotation?: Orientation, options?: GlideOptions): boolean", "Moves it there smoothly on clients, in one message. On the server it is there at once.", |call| {
+            let (position, rotation) = (call.prop_position()?, call.optional(1, read::orientation)?.unwrap_or(call.prop().state.rotation));
+            read::glide_options(&call.arg(2), position, rotation).and_then(|(leg, smooth)| call.glide(vec![leg], smooth))
+        })
+        .method("followPath(points: PathPoint[], options?: { ease?: 'smooth' | 'linear' }): boolean", "The same, by way of 1 to 32 points.", |call| {
+            let legs = read::path_legs(&call.arg(0), call.prop().state.rotation, call.position_reader())?;
+            call.glide(legs, read::path_is_smooth(&call.arg(1))?)
+        })
+        .method("showOnlyTo(players: Player[] | null): boolean", "Keeps it from everyone else's client. `null` shows it to all again.", |call| {
+            call.change_audience(|audience, players| audience.only = players)
+        })
+        .method("hideFrom(players: Player[] | null): boolean", "Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list.", |call| {
+            call.change_audience(|audience, players| audience.except = players.unwrap_or_default())
         })
         .method("destroy(): boolean", "Takes it out of the world.", |call| Ok(call.world_mut().destroy_prop(call.id()).into()))
         .method("toString(): string", "Its id and model.", |call| Ok(super::printed(call.host, call.this).into()))
@@ -128,6 +169,7 @@ fn spawn(call: &Call) -> Result<Value> {
         visible: true,
         dimension: call.optional(5, dimension)?.unwrap_or(DEFAULT_DIMENSION),
         attachment: None,
+        glide: None,
     };
     call.host.known.borrow().check_model(&state.model)?;
     call.world_mut().spawn_prop(call.run.id, state)
@@ -157,5 +199,6 @@ pub(super) fn attached(
         visible: true,
         dimension: DEFAULT_DIMENSION,
         attachment,
+        glide: None,
     })
 }

@@ -142,7 +142,10 @@ impl World {
             changes.push(Change::Part(id, player.state.part(&key)));
         }
         let props = std::mem::take(&mut self.changed_props).into_iter();
-        changes.extend(props.map(|id| Change::Prop(id, self.props.get(id).map(|prop| prop.state.clone()))));
+        changes
+            .extend(props.map(|id| {
+                Change::Prop(id, self.props.get(id).map(|prop| (prop.state.clone(), prop.audience.clone())))
+            }));
         let playing = self.players.iter().flat_map(|(_, player)| player.state.performance.playing());
         self.definitions.drop_unused(playing.filter_map(|playing| playing.definition), &mut changes);
         changes

@@ -91,7 +91,7 @@ pub(super) struct Moved {
 
 impl Moved {
     pub(super) fn change(self, id: Id, player: &Player) -> Change {
-        let Placement { epoch, movement, dimension, lock } = player.state.placement;
+        let Placement { epoch, movement, dimension, lock, .. } = player.state.placement;
         let (position, heading) =
             (self.position.then_some(movement.position), self.heading.then_some(movement.heading));
         Change::Place { id, epoch, position, heading, dimension, lock }

@@ -7,7 +7,8 @@ use whipcord_protocol::read::event_value;
 use super::{Player, Prop, Raised, World};
 use crate::handle::Roster;
 
-struct Rosters<'a>(&'a Roster<Player>, &'a Roster<Prop>);
+/// The players and the props, at a server time.
+struct Rosters<'a>(&'a Roster<Player>, &'a Roster<Prop>, f64);
 
 impl Stage for Rosters<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &Performance)> {
@@ -16,7 +17,7 @@ impl Stage for Rosters<'_> {
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
         // No client has an invisible prop, so none could follow it.
-        self.1.get(id).filter(|prop| prop.state.visible).map(|prop| prop.state.place())
+        self.1.get(id).filter(|prop| prop.state.visible).map(|prop| prop.state.place(self.2))
     }
 }
 
@@ -25,7 +26,7 @@ impl World {
     pub(crate) fn pose(&mut self, id: Id, time: f64, body: &mut Body) {
         let state = &self.players.last(id).state;
         let actor = Actor { id, stance: state.placement.movement.stance(), performance: &state.performance };
-        self.poser.pose(actor, &self.definitions.library, &Rosters(&self.players, &self.props), time, body);
+        self.poser.pose(actor, &self.definitions.library, &Rosters(&self.players, &self.props, time), time, body);
     }
 
     /// Raises `playerAnimationEvent` for what the playheads have passed since the last tick.

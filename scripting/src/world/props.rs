@@ -3,11 +3,13 @@
 use whipcord_protocol::{Id, PropState, Result, ScriptError, Value};
 
 use super::World;
+use crate::Audience;
 use crate::host::RunId;
 
 #[derive(Debug)]
 pub(crate) struct Prop {
     pub(crate) state: PropState,
+    pub(crate) audience: Audience,
     pub(super) owner: RunId,
     /// False for what an animation holds: scripts never meet those.
     pub(crate) listed: bool,
@@ -34,14 +36,14 @@ impl World {
             player.attached.insert(id);
         }
         let holder = holder.map_or(Value::Null, |holder| self.players.value(holder));
-        self.props.insert(id, Prop { state, owner, listed, holder });
+        self.props.insert(id, Prop { state, audience: Audience::default(), owner, listed, holder });
         self.changed_props.insert(id);
         id
     }
 
-    pub(crate) fn change_prop(&mut self, id: Id, change: impl FnOnce(&mut PropState)) -> bool {
+    pub(crate) fn change_prop(&mut self, id: Id, change: impl FnOnce(&mut Prop)) -> bool {
         let Some(prop) = self.props.get_mut(id) else { return false };
-        change(&mut prop.state);
+        change(prop);
         self.changed_props.insert(id);
         true
     }

@@ -3,7 +3,7 @@
 mod orders;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -22,7 +22,7 @@ use crate::files::FileStore;
 use crate::hub::{Hub, Output};
 use crate::scanner::Finding;
 use crate::storage::StorageThread;
-use crate::transport::{Link, Traffic};
+use crate::transport::{Link, Moves, Traffic};
 
 /// A process that dies this many times running with no resource to blame will never work.
 const MOST_BLAMELESS_DEATHS: u32 = 5;
@@ -70,6 +70,10 @@ pub(crate) struct State {
     generation: u64,
     blameless_deaths: u32,
     stopping: bool,
+    pub(crate) moves: Moves,
+    /// Since the last `profile`: the hub's count of sends then, and the time of its turns and of the scripts' ticks.
+    profile: (u64, Duration),
+    tick_sent: Option<Instant>,
 }
 
 pub(crate) fn log(line: &LogLine) {
@@ -101,7 +105,7 @@ impl Driver {
         self.hub.command(Command::Start(autostart));
         let (mut on_started, mut arrived) = (Some(on_started), Vec::new());
         loop {
-            self.hub.poll(self.now()).into_iter().for_each(|output| self.perform(output));
+            self.turn();
             if self.state.stopping && (self.hub.is_settled() || self.state.process.is_none()) {
                 return Ok(());
             }
@@ -114,6 +118,15 @@ impl Driver {
                 () = tokio::time::sleep_until(wake_at.unwrap_or(self.started)), if wake_at.is_some() => {}
             }
         }
+    }
+
+    /// Gives the hub the movement that has arrived, and does what it asks.
+    fn turn(&mut self) {
+        let (began, now) = (Instant::now(), self.now());
+        let moves: Vec<_> = self.state.moves.lock().unwrap_or_else(PoisonError::into_inner).drain().collect();
+        moves.into_iter().for_each(|(id, own)| self.hub.receive_move(now, id, own));
+        self.hub.poll(now).into_iter().for_each(|output| self.perform(output));
+        self.state.profile.1 += began.elapsed();
     }
 
     fn launch(&mut self, intended: Vec<String>) -> Result<(), ServeError> {
@@ -163,7 +176,6 @@ impl Driver {
                 refusal.into_iter().for_each(|reason| self.hub.disconnect(id, &reason));
             }
             Traffic::Stream(chunk) => self.hub.receive_stream(now, id, &chunk),
-            Traffic::Datagram(bytes) => self.hub.receive_datagram(now, id, &bytes),
             Traffic::Written(bytes) => self.hub.stream_written(now, id, bytes),
             Traffic::Closed(reason) => {
                 self.state.links.remove(&id).into_iter().for_each(|link| link.close(reason.clone()));
@@ -178,6 +190,7 @@ impl Driver {
             Event::Process(ProcessEvent::Batch(batch)) => {
                 self.state.blameless_deaths = 0;
                 self.hub.apply(self.now(), batch);
+                self.state.profile.1 += self.state.tick_sent.take().map_or(Duration::ZERO, |sent| sent.elapsed());
             }
             Event::Process(ProcessEvent::Died(death)) => self.replace_process(death)?,
             Event::Found(Finding::Resources(resources)) => {
@@ -204,7 +217,10 @@ impl Driver {
             Output::Admitted(id) => {
                 _ = links.get(&id).map(|link| tokio::spawn(self.files.clone().serve(link.connection.clone())))
             }
-            Output::Tick(tick) => self.state.process.iter().for_each(|process| process.send(&tick)),
+            Output::Tick(tick) => {
+                self.state.tick_sent = Some(Instant::now());
+                self.state.process.iter().for_each(|process| process.send(&tick));
+            }
             Output::Request(number, request) => self.request(number, request),
             Output::Publish(name, run) => match self.resources.iter().find(|resource| resource.name == name) {
                 Some(resource) => _ = self.file_jobs.send(FileJob::Publish(Box::new(resource.clone()), run)),

@@ -16,6 +16,15 @@ pub(super) fn ban_message(reason: &str) -> String {
 impl Driver {
     pub(super) fn obey(&mut self, order: Order) {
         let answer = match order {
+            Order::Scripts(Command::Profile) => {
+                self.hub.command(Command::Profile);
+                let (sends, time) = std::mem::replace(&mut self.state.profile, (self.hub.sends(), Default::default()));
+                let count = self.hub.sends() - sends;
+                Ok(format!(
+                    "ticks: {count}, {:.4} ms each on average since the last profile",
+                    time.as_secs_f64() * 1000.0 / count.max(1) as f64
+                ))
+            }
             Order::Scripts(command) | Order::Rescan(Some(command)) => return self.hub.command(command),
             Order::Rescan(None) => return,
             Order::Quit => return self.begin_shutdown(),

@@ -1,11 +1,9 @@
 //! What the scripts did, applied to the mirror; and what is undone when they are lost.
 
 use glam::DVec3;
-use whipcord_protocol::{Id, Lock, PartKey, PlayerPart, PlayerState, PropState, ServerMessage, Welcome, frame};
+use whipcord_protocol::{Id, Lock, PartKey, PlayerPart, PlayerState, ServerMessage, TAG_TURN_BITS, Welcome, frame};
 use whipcord_scripting::{Batch, Change, ConnectionId, Input, Level};
 
-use super::interest::Sight;
-use super::mirror::MirroredPlayer;
 use super::peer::{Peer, Stage};
 use super::{Hub, Output, Published};
 
@@ -32,7 +30,6 @@ impl Hub {
             Change::Admit(connection, id) => self.admit(now, connection, id),
             Change::Disconnect(connection, reason) => self.disconnect(connection, &reason),
             Change::Ready(id) => {
-                self.review_interest();
                 for peer in self.audience(Some(id)) {
                     peer.stage = Stage::Playing { id, loaded: true, ready: true };
                     peer.view.push_message(frame(&ServerMessage::Ready));
@@ -46,7 +43,7 @@ impl Hub {
             }),
             Change::Part(id, part) => self.mirror.players.get_mut(&id).map_or((), |player| player.apply(part)),
             Change::Value { id, key, value, owner_only } => self.set_value(id, key, value, owner_only),
-            Change::Prop(id, state) => self.set_prop(id, state),
+            Change::Prop(id, prop) => self.mirror.set_prop(id, prop),
             Change::Define(id, definition) => {
                 _ = self.mirror.definitions.insert(id, frame(&ServerMessage::Define(id, definition)))
             }
@@ -100,10 +97,9 @@ impl Hub {
         })));
         peer.unwritten = (welcome.len(), now);
         let text = format!("{} (id {id}) joined from {}", hello.nickname, peer.ip);
+        peer.slot = self.mirror.add_player(id, hello.nickname);
         self.outputs.extend([Output::Stream(connection, welcome), Output::Admitted(connection)]);
         self.connections.insert(id, connection);
-        let state = PlayerState { nickname: hello.nickname, ..PlayerState::default() };
-        self.mirror.players.insert(id, MirroredPlayer { state, ..MirroredPlayer::default() });
         self.log(Level::Info, text);
     }
 
@@ -113,10 +109,11 @@ impl Hub {
         let placement = &mut player.state.placement;
         change(placement);
         (placement.movement.time, placement.movement.velocity) = (now, DVec3::ZERO);
-        (player.reported, player.moving_since, player.is_fresh) = (None, None, false);
+        let turns = (1 << TAG_TURN_BITS) - 1;
+        placement.tag = placement.tag & !turns | (placement.tag + 1) & turns;
+        (player.reported, player.moving_since, player.has_jumped) = (None, None, true);
         player.changed.insert(PartKey::Placement);
-        self.scripts.moved.insert(id);
-        self.stirred = true;
+        self.scripts.note_move(id, &player.state.placement);
     }
 
     fn set_value(&mut self, id: Id, key: String, value: Option<String>, owner_only: bool) {
@@ -129,20 +126,6 @@ impl Hub {
         let key = player.state.apply(PlayerPart::Value(key, value));
         if others_care { &mut player.changed } else { &mut player.changed_privately }
             .extend(owner_cares.then_some(key));
-    }
-
-    fn set_prop(&mut self, id: Id, state: Option<PropState>) {
-        self.mirror.set_prop(id, state);
-        for peer in self.peers.values_mut() {
-            // One who has not looked around yet will find it then.
-            if let Some(from) = peer.view.looked_from {
-                Sight { mirror: &self.mirror, from, distance: self.settings.view_distance }.review_prop(
-                    &mut peer.view,
-                    id,
-                    true,
-                );
-            }
-        }
     }
 
     fn send_event(&mut self, to: Option<Id>, message: bytes::Bytes) {

@@ -1,45 +1,60 @@
 //! Finds what is near a place, without looking at everything.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use glam::{DVec3, IVec2};
-use whipcord_protocol::Id;
 
 /// A dimension, and a position in it.
 pub(super) type Place = (u32, DVec3);
 
-/// Ids in square cells on the floor.
+/// Things with their positions, in square cells on the floor.
 #[derive(Debug)]
-pub(super) struct Grid {
-    side: f64,
-    cells: HashMap<(u32, IVec2), HashSet<Id>>,
+pub(super) struct Grid<T> {
+    radius: f64,
+    cells: HashMap<(u32, IVec2), Vec<(T, DVec3)>>,
 }
 
-impl Grid {
-    /// For searches of up to this radius.
+impl<T: Copy> Grid<T> {
+    /// For searches of this radius.
     pub(super) fn new(radius: f64) -> Self {
-        Self { side: radius / 2.0, cells: HashMap::new() }
+        Self { radius, cells: HashMap::new() }
     }
 
-    fn cell(&self, (dimension, position): Place) -> (u32, IVec2) {
-        (dimension, (position.truncate() / self.side).floor().as_ivec2())
+    fn cell(&self, position: DVec3) -> IVec2 {
+        (position.truncate() * (2.0 / self.radius)).floor().as_ivec2()
     }
 
-    pub(super) fn insert(&mut self, id: Id, place: Place) {
-        self.cells.entry(self.cell(place)).or_default().insert(id);
+    /// Gives its index in its cell.
+    pub(super) fn insert(&mut self, thing: T, (dimension, position): Place) -> usize {
+        let things = self.cells.entry((dimension, self.cell(position))).or_default();
+        things.push((thing, position));
+        things.len() - 1
     }
 
-    pub(super) fn remove(&mut self, id: Id, place: Place) {
-        let cell = self.cell(place);
-        if self.cells.get_mut(&cell).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
-            self.cells.remove(&cell);
+    /// Gives the thing that has taken over its index.
+    pub(super) fn remove(&mut self, index: usize, (dimension, position): Place) -> Option<T> {
+        let key = (dimension, self.cell(position));
+        let things = self.cells.get_mut(&key)?;
+        things.swap_remove(index);
+        let moved = things.get(index).map(|&(thing, _)| thing);
+        if things.is_empty() {
+            self.cells.remove(&key);
         }
+        moved
     }
 
-    /// Everything within the radius, and some that is further.
-    pub(super) fn near(&self, place: Place) -> impl Iterator<Item = Id> {
-        let (dimension, centre) = self.cell(place);
-        let cells = (-2..=2).flat_map(move |x| (-2..=2).map(move |y| (dimension, centre + IVec2::new(x, y))));
-        cells.filter_map(|cell| self.cells.get(&cell)).flatten().copied()
+    /// Visits everything within the radius, and some that is further.
+    pub(super) fn near(&self, (dimension, position): Place, mut visit: impl FnMut(T, DVec3)) {
+        if self.cells.is_empty() {
+            return;
+        }
+        let (low, high) = (self.cell(position - self.radius), self.cell(position + self.radius));
+        for cell in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| IVec2::new(x, y))) {
+            self.cells
+                .get(&(dimension, cell))
+                .into_iter()
+                .flatten()
+                .for_each(|&(thing, position)| visit(thing, position));
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use bytes::Bytes;
 use glam::DVec3;
 use whipcord_protocol::{ClientMessage, Datagram, Hello, Id, Move, Movement, PartKey, decode, encode, is_control};
 use whipcord_scripting::{ConnectionId, Input, Level};
@@ -18,6 +19,23 @@ const MOST_MESSAGE_BYTES: usize = 16 << 20;
 const SILENCE_SECONDS: f64 = 1.0;
 /// How far back a client may stamp a movement.
 const MOST_AGE_SECONDS: f64 = 1.5;
+/// A movement this long in one step is no walk.
+const JUMP_METRES: f64 = 10.0;
+
+/// What a client's datagram comes to.
+pub(crate) enum Heard {
+    Answer(Bytes),
+    Move(Move),
+}
+
+/// Reads a datagram. It needs nothing of the hub, so each connection's own task can do it.
+pub(crate) fn hear(now: f64, bytes: &[u8]) -> Option<Heard> {
+    match decode(bytes).ok()? {
+        Datagram::Ping(number) => Some(Heard::Answer(encode(&Datagram::Pong(number, now)).into())),
+        Datagram::Move(time, packed) => Move::unpack(time, &packed).map(Heard::Move),
+        Datagram::Pong(..) | Datagram::Crowd(..) => None,
+    }
+}
 
 impl Hub {
     /// Takes a new connection.
@@ -47,17 +65,18 @@ impl Hub {
 
     /// Takes a client's datagram. One that makes no sense is dropped, as the network might have done.
     pub fn receive_datagram(&mut self, now: f64, connection: ConnectionId, bytes: &[u8]) {
-        let Some(peer) = self.peers.get(&connection) else { return };
-        match (decode(bytes), peer.player()) {
-            (Ok(Datagram::Ping(number)), _) => {
-                self.outputs.push(Output::Datagram(connection, encode(&Datagram::Pong(number, now)).into()))
+        match hear(now, bytes) {
+            Some(Heard::Answer(answer)) if self.peers.contains_key(&connection) => {
+                self.outputs.push(Output::Datagram(connection, answer))
             }
-            (Ok(Datagram::Moves(sent, packed)), Some(id)) => {
-                if let Some(Move { epoch, movement, .. }) = Move::unpack(sent, &packed).next() {
-                    self.believe(now, id, epoch, movement, false);
-                }
-            }
+            Some(Heard::Move(own)) => self.receive_move(now, connection, own),
             _ => {}
+        }
+    }
+
+    pub(crate) fn receive_move(&mut self, now: f64, connection: ConnectionId, Move { epoch, movement }: Move) {
+        if let Some(id) = self.peers.get(&connection).and_then(Peer::player) {
+            self.believe(now, id, epoch, movement, false);
         }
     }
 
@@ -109,7 +128,7 @@ impl Hub {
     fn believe(&mut self, now: f64, id: Id, epoch: u16, movement: Movement, rests: bool) {
         let Some(player) = self.mirror.players.get_mut(&id) else { return };
         let placement = &mut player.state.placement;
-        // A rest repeats its last datagram, whose stamp was rounded.
+        // A rest repeats its last datagram's stamp.
         let slack = if rests { 0.002 } else { 0.0 };
         if placement.epoch as u16 != epoch || player.reported.is_some_and(|reported| movement.time + slack <= reported)
         {
@@ -118,11 +137,11 @@ impl Hub {
         player.reported = Some((movement.time + slack).min(now + MOST_AGE_SECONDS));
         let time = movement.time.clamp(now - MOST_AGE_SECONDS, now).max(placement.movement.time + 0.002);
         let velocity = if rests { DVec3::ZERO } else { movement.velocity };
+        player.has_jumped |= movement.position.distance(placement.movement.position) > JUMP_METRES;
         placement.movement = placement.lock.restrain(&placement.movement, Movement { time, velocity, ..movement });
-        (player.moving_since, player.is_fresh) = ((!rests).then_some(now), !rests);
+        (player.moving_since, player.moved_for) = ((!rests).then_some(now), self.sends + 1);
         player.changed.extend(rests.then_some(PartKey::Placement));
-        self.scripts.moved.insert(id);
-        self.stirred = true;
+        self.scripts.note_move(id, &player.state.placement);
     }
 
     pub(super) fn expire(&mut self, now: f64) {
@@ -145,8 +164,7 @@ impl Hub {
                 let movement = &mut player.state.placement.movement;
                 (movement.time, movement.velocity) = (movement.time + 0.002, DVec3::ZERO);
                 player.changed.insert(PartKey::Placement);
-                self.scripts.moved.insert(id);
-                self.stirred = true;
+                self.scripts.note_move(id, &player.state.placement);
             }
         }
     }

@@ -2,65 +2,126 @@
 
 use whipcord_protocol::Id;
 
-use super::grid::{Grid, Place};
-use super::mirror::Mirror;
+use super::grid::Place;
+use super::mirror::Slot;
+use super::snapshot::{Mover, Snapshot};
 use super::view::View;
 
 /// What is in view stays until it is this much further, so that nothing flickers at the edge.
-const STAY_METRES: f64 = 25.0;
+pub(super) const STAY_METRES: f64 = 25.0;
 /// A player who is moving has their props chosen anew after this far.
-const LOOK_AGAIN_METRES: f64 = 2.0;
+const LOOK_AGAIN_METRES: f64 = 4.0;
 
-/// One client's point of view.
-pub(super) struct Sight<'a> {
-    pub(super) mirror: &'a Mirror,
-    pub(super) from: Place,
-    pub(super) distance: f64,
+/// Another player in a client's view, or its own.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sighting {
+    id: Id,
+    pub(super) slot: Slot,
+    /// The number of the last send that gave the client their movement.
+    pub(super) sent_in: u64,
 }
 
-impl Sight<'_> {
-    fn reaches(&self, (dimension, position): Place, is_in_view: bool) -> bool {
-        let distance = self.distance + if is_in_view { STAY_METRES } else { 0.0 };
-        dimension == self.from.0 && position.distance_squared(self.from.1) <= distance * distance
-    }
+/// What one client can see.
+#[derive(Debug, Default)]
+pub(super) struct Interest {
+    pub(super) sightings: Vec<Sighting>,
+    /// By slot.
+    is_sighted: Vec<bool>,
+    /// Where the props in view were last chosen from.
+    looked_from: Option<Place>,
+}
 
-    pub(super) fn review_prop(&self, view: &mut View, id: Id, changed: bool) {
-        let prop = self.mirror.props.get(&id).map(|prop| &prop.state).filter(|prop| prop.visible);
-        let shown = prop.is_some_and(|prop| match prop.attachment {
-            Some(attachment) => view.players.contains(&attachment.holder),
-            None => self.reaches((prop.dimension, prop.position), view.props.contains(&id)),
+fn is_within(from: Place, (dimension, position): Place, distance: f64) -> bool {
+    dimension == from.0 && position.distance_squared(from.1) <= distance * distance
+}
+
+/// One client's turn in a send.
+pub(super) struct Review<'a> {
+    pub(super) world: &'a Snapshot<'a>,
+    pub(super) own: &'a Mover,
+    pub(super) interest: &'a mut Interest,
+    pub(super) view: &'a mut View,
+}
+
+impl Review<'_> {
+    /// Brings the players in view up to date, with what is attached to them. Those who walk into view are found only
+    /// when it is this client's turn to search.
+    pub(super) fn players(&mut self, searches: bool) {
+        let (world, from, interest, mut crossed) = (self.world, self.own.place, &mut *self.interest, Vec::new());
+        interest.is_sighted.resize(world.movers.len(), false);
+        interest.sightings.retain(|sighting| {
+            let mover = &world.movers[sighting.slot as usize];
+            let stays = mover.id == sighting.id && is_within(from, mover.place, world.view_distance + STAY_METRES);
+            if !stays {
+                interest.is_sighted[sighting.slot as usize] = false;
+                crossed.push((sighting.id, false));
+            } else if mover.has_changed {
+                self.view.mark_player(mover.id, Some(&world.mirror.players[&mover.id].changed));
+            }
+            stays
         });
-        view.show_prop(id, shown, changed);
-    }
-
-    /// Brings the players in view up to date, with what is attached to them.
-    pub(super) fn review_players(&self, view: &mut View, crowd: &Grid) {
-        let place = |id: &Id| self.mirror.players.get(id).map(|player| player.place());
-        let mut changed: Vec<Id> =
-            view.players.extract_if(|id| !place(id).is_some_and(|place| self.reaches(place, true))).collect();
-        let near = crowd.near(self.from).filter(|id| place(id).is_some_and(|place| self.reaches(place, false)));
-        changed.extend(near.filter(|&id| view.players.insert(id)));
-        changed.sort_unstable();
-        for id in changed {
-            view.mark_player(id, None);
-            self.mirror.attached.get(&id).into_iter().flatten().for_each(|&prop| self.review_prop(view, prop, false));
+        let candidates = if searches || self.own.has_jumped { &world.crowd } else { &world.jumpers };
+        candidates.near(from, |slot, position| {
+            if !interest.is_sighted[slot as usize] && is_within(from, (from.0, position), world.view_distance) {
+                let id = world.movers[slot as usize].id;
+                interest.is_sighted[slot as usize] = true;
+                interest.sightings.push(Sighting { id, slot, sent_in: world.number });
+                crossed.push((id, true));
+            }
+        });
+        for (id, is_seen) in crossed {
+            self.view.show_player(id, is_seen);
+            world.mirror.attached.get(&id).into_iter().flatten().for_each(|&prop| self.prop(prop, from, false));
+        }
+        let private = &world.mirror.players[&self.own.id].changed_privately;
+        if !private.is_empty() {
+            self.view.mark_player(self.own.id, Some(private));
         }
     }
 
-    /// Brings the props in view up to date, if the client has gone far enough or has stopped somewhere new.
-    pub(super) fn review_props(&self, view: &mut View, is_moving: bool) {
-        let enough = if is_moving { LOOK_AGAIN_METRES } else { 0.0 };
-        if view
-            .looked_from
-            .is_some_and(|(dimension, position)| dimension == self.from.0 && position.distance(self.from.1) <= enough)
-        {
+    /// Brings the props in view up to date: those that have changed, and those that the client has moved toward or from.
+    pub(super) fn props(&mut self) {
+        let (world, to, from) = (self.world, self.own.place, self.interest.looked_from);
+        world.changed_attached.iter().for_each(|&id| self.prop(id, to, true));
+        if let Some(from) = from {
+            world.changed_props.near(from, |id, _| self.prop(id, from, true));
+        }
+        let enough = if self.own.moved_for > 0 && !self.own.has_jumped { LOOK_AGAIN_METRES } else { 0.0 };
+        if from.is_some_and(|from| is_within(from, to, enough)) {
             return;
         }
-        view.looked_from = Some(self.from);
-        let mut candidates: Vec<Id> =
-            view.props.iter().copied().chain(self.mirror.free_props.near(self.from)).collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        candidates.into_iter().for_each(|id| self.review_prop(view, id, false));
+        self.interest.looked_from = Some(to);
+        // Only a prop that has crossed one of the two distances can differ, and finding those is plain arithmetic.
+        let (near, far) = (world.view_distance, world.view_distance + STAY_METRES);
+        let is_step = from.is_some_and(|from| is_within(from, to, STAY_METRES));
+        let (props, mut crossed) = (&world.mirror.free_props, Vec::new());
+        if let Some(from) = from {
+            props.near(from, |id, position| {
+                let place = (from.0, position);
+                let crosses = |distance| is_within(from, place, distance) != is_within(to, place, distance);
+                if crosses(far) || crosses(near) {
+                    crossed.push(id);
+                }
+            });
+        }
+        // After a short step, whatever is near now was within reach of the search above.
+        if !is_step {
+            props.near(to, |id, position| crossed.extend(is_within(to, (to.0, position), near).then_some(id)));
+        }
+        crossed.into_iter().for_each(|id| self.prop(id, to, false));
+    }
+
+    fn prop(&mut self, id: Id, from: Place, has_changed: bool) {
+        let prop =
+            self.world.mirror.props.get(&id).filter(|prop| prop.state.visible && prop.audience.includes(self.own.id));
+        let is_seen = prop.map(|prop| &prop.state).is_some_and(|prop| match prop.attachment {
+            Some(attachment) => self.view.players.contains(&attachment.holder),
+            None => {
+                let place = (prop.dimension, prop.position);
+                is_within(from, place, self.world.view_distance)
+                    || is_within(from, place, self.world.view_distance + STAY_METRES) && self.view.props.contains(&id)
+            }
+        });
+        self.view.show_prop(id, is_seen, has_changed);
     }
 }

@@ -6,18 +6,21 @@ mod inbound;
 mod interest;
 mod mirror;
 mod peer;
+mod priority;
 mod sending;
+mod snapshot;
 mod view;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 
 use bytes::Bytes;
 use whipcord_motion::SkeletonSpec;
-use whipcord_protocol::{FileEntry, Id, PlayerState, PropState, ServerMessage, frame};
+use whipcord_protocol::{FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage, frame};
 use whipcord_resources::Settings;
 use whipcord_scripting::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
 
+pub(crate) use self::inbound::{Heard, hear};
 use self::mirror::Mirror;
 use self::peer::{Peer, Stage};
 
@@ -56,7 +59,8 @@ struct Published {
 #[derive(Debug, Default)]
 struct Scripts {
     inputs: Vec<Input>,
-    moved: BTreeSet<Id>,
+    /// Each player's newest movement and its epoch. It outlasts one who leaves, for `playerDisconnect` to see.
+    moved: BTreeMap<Id, (u32, Movement)>,
     /// An input that someone is waiting for, and that shouldn't wait for the next tick.
     urgent: bool,
     working: bool,
@@ -65,6 +69,12 @@ struct Scripts {
     wake_at: Option<f64>,
     next_tick: f64,
     last_id: Id,
+}
+
+impl Scripts {
+    fn note_move(&mut self, id: Id, placement: &Placement) {
+        self.moved.insert(id, (placement.epoch, placement.movement));
+    }
 }
 
 /// A connected player, for the console.
@@ -93,8 +103,7 @@ pub struct Hub {
     runs: u64,
     scripts: Scripts,
     next_send: f64,
-    /// Whether someone has moved, come or gone since interest was last worked out.
-    stirred: bool,
+    sends: u64,
     outputs: Vec<Output>,
 }
 
@@ -107,7 +116,7 @@ impl Hub {
     /// `secret` is what admitted clients open sealed files with.
     pub fn new(settings: Settings, skeleton: Option<SkeletonSpec>, secret: [u8; 32]) -> Self {
         Self {
-            mirror: Mirror::new(settings.view_distance),
+            mirror: Mirror::new(settings.view_distance + interest::STAY_METRES),
             settings,
             skeleton,
             secret,
@@ -117,7 +126,7 @@ impl Hub {
             runs: 0,
             scripts: Scripts::default(),
             next_send: 0.0,
-            stirred: false,
+            sends: 0,
             outputs: Vec::new(),
         }
     }
@@ -131,9 +140,10 @@ impl Hub {
         }
         if self.tick_at().is_some_and(|due| due <= now) {
             let scripts = &mut self.scripts;
-            let moved = std::mem::take(&mut scripts.moved).into_iter();
-            let placements = moved.filter_map(|id| Some((id, self.mirror.players.get(&id)?.state.placement)));
-            let moves = placements.map(|(id, placement)| (id, placement.epoch, placement.movement)).collect();
+            let moves = std::mem::take(&mut scripts.moved)
+                .into_iter()
+                .map(|(id, (epoch, movement))| (id, epoch, movement))
+                .collect();
             self.outputs.push(Output::Tick(Tick { now, moves, inputs: std::mem::take(&mut scripts.inputs) }));
             (scripts.working, scripts.urgent, scripts.next_tick) =
                 (true, false, next_beat(now, self.settings.tick_rate));
@@ -175,6 +185,11 @@ impl Hub {
     /// Whether the first resources have finished starting.
     pub fn has_started(&self) -> bool {
         self.scripts.has_started
+    }
+
+    /// How many sends there have been.
+    pub fn sends(&self) -> u64 {
+        self.sends
     }
 
     /// The highest id given, for the next script host to count on from.
@@ -234,8 +249,7 @@ impl Hub {
         match peer.stage {
             Stage::Playing { id, .. } => {
                 self.connections.remove(&id);
-                let nickname = self.mirror.players.remove(&id).map(|player| player.state.nickname).unwrap_or_default();
-                self.stirred = true;
+                let nickname = self.mirror.remove_player(id).map(|player| player.state.nickname).unwrap_or_default();
                 self.log(Level::Info, format!("{nickname} (id {id}) left: {reason}"));
             }
             _ => self.log(Level::Info, format!("{} did not get in: {reason}", peer.ip)),

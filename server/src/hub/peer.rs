@@ -5,6 +5,8 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use whipcord_protocol::{FrameReader, Hello, Id};
 
+use super::interest::Interest;
+use super::mirror::Slot;
 use super::view::View;
 
 /// Chat lines and events that a client may send each second, and at once.
@@ -31,6 +33,9 @@ pub(super) struct Peer {
     pub(super) ip: IpAddr,
     pub(super) stage: Stage,
     pub(super) reader: FrameReader,
+    /// Its player's, once it is playing.
+    pub(super) slot: Slot,
+    pub(super) interest: Interest,
     pub(super) view: View,
     /// Events sent before it had loaded.
     pub(super) held: Vec<Bytes>,
@@ -48,6 +53,8 @@ impl Peer {
             ip,
             stage: Stage::Greeting { since: now },
             reader: FrameReader::for_client_stream(),
+            slot: 0,
+            interest: Interest::default(),
             view: View::default(),
             held: Vec::new(),
             unwritten: (0, now),

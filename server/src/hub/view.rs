@@ -9,7 +9,6 @@ use bytes::Bytes;
 use whipcord_motion::DefinitionId;
 use whipcord_protocol::{Id, PartKey, ServerMessage, frame};
 
-use super::grid::Place;
 use super::mirror::Mirror;
 
 /// Past this many changed parts it is cheaper to send the player whole, and the list stays short.
@@ -21,15 +20,10 @@ enum Item {
     Message(Bytes),
 }
 
-/// The encodings of one send, shared by its clients: a player's part or, with `None`, the whole.
-pub(super) type Encoded = HashMap<(Id, Option<PartKey>), Bytes>;
-
 #[derive(Debug, Default)]
 pub(super) struct View {
     pub(super) players: HashSet<Id>,
     pub(super) props: HashSet<Id>,
-    /// Where the props in view were last chosen from.
-    pub(super) looked_from: Option<Place>,
     /// The players and props that the client has been sent.
     known: HashSet<Id>,
     definitions: HashSet<DefinitionId>,
@@ -41,12 +35,15 @@ pub(super) struct View {
     /// Messages keep their place among props, so that one never arrives before a prop that it speaks of.
     queue: VecDeque<Item>,
     waiting_props: HashSet<Id>,
+    /// These join the queue once the send has put in the props that changed before them.
+    new_messages: Vec<Bytes>,
     pub(super) message_bytes: usize,
 }
 
 impl View {
-    pub(super) fn knows(&self, id: Id) -> bool {
-        self.known.contains(&id)
+    pub(super) fn show_player(&mut self, id: Id, is_seen: bool) {
+        _ = if is_seen { self.players.insert(id) } else { self.players.remove(&id) };
+        self.mark_player(id, None);
     }
 
     /// Notes that a player has changed in these parts or, with `None`, has come into view or left it.
@@ -77,11 +74,15 @@ impl View {
 
     pub(super) fn push_message(&mut self, message: Bytes) {
         self.message_bytes += message.len();
-        self.queue.push_back(Item::Message(message));
+        self.new_messages.push(message);
     }
 
     pub(super) fn take_messages(&mut self) -> impl Iterator<Item = Bytes> {
-        self.queue.drain(..).filter_map(|item| if let Item::Message(message) = item { Some(message) } else { None })
+        let queued = self
+            .queue
+            .drain(..)
+            .filter_map(|item| if let Item::Message(message) = item { Some(message) } else { None });
+        queued.chain(self.new_messages.drain(..))
     }
 
     pub(super) fn forget(&mut self, definition: DefinitionId) {
@@ -89,15 +90,8 @@ impl View {
     }
 
     /// Writes what is waiting, until `out` has `budget` bytes.
-    pub(super) fn flush(
-        &mut self,
-        own: Id,
-        now: f64,
-        mirror: &Mirror,
-        encoded: &mut Encoded,
-        budget: usize,
-        out: &mut Vec<u8>,
-    ) {
+    pub(super) fn flush(&mut self, own: Id, now: f64, mirror: &Mirror, budget: usize, out: &mut Vec<u8>) {
+        self.queue.extend(self.new_messages.drain(..).map(Item::Message));
         let mut has_time = false;
         while out.len() < budget {
             if let Some(id) = self.player_queue.pop_front() {
@@ -105,7 +99,7 @@ impl View {
                 if parts.is_none() && self.players.contains(&id) && !std::mem::replace(&mut has_time, true) {
                     out.extend(frame(&ServerMessage::Time(now)));
                 }
-                self.write_player(id, id == own, parts, mirror, encoded, out);
+                self.write_player(id, id == own, parts, mirror, out);
             } else if let Some(definition) = self.forgotten.pop_first() {
                 // Only now is it certain that no player on the client still plays it.
                 if !mirror.definitions.contains_key(&definition) && self.definitions.remove(&definition) {
@@ -122,6 +116,14 @@ impl View {
                 }
             }
         }
+        // A client that has passed through a crowd shouldn't keep the room for it.
+        if self.player_queue.is_empty()
+            && self.queue.is_empty()
+            && self.player_queue.capacity() + self.queue.capacity() > 64
+        {
+            (self.player_queue, self.waiting_parts, self.queue, self.waiting_props) = Default::default();
+            [&mut self.players, &mut self.props, &mut self.known].into_iter().for_each(HashSet::shrink_to_fit);
+        }
     }
 
     fn write_player(
@@ -130,7 +132,6 @@ impl View {
         is_own: bool,
         parts: Option<BTreeSet<PartKey>>,
         mirror: &Mirror,
-        encoded: &mut Encoded,
         out: &mut Vec<u8>,
     ) {
         let Some(player) = mirror.players.get(&id).filter(|_| self.players.contains(&id)) else {
@@ -143,15 +144,7 @@ impl View {
         }
         self.known.insert(id);
         let keys = parts.map_or_else(|| vec![None], |parts| parts.into_iter().map(Some).collect());
-        for key in keys {
-            let encode = |key: &Option<PartKey>| {
-                key.as_ref().map_or_else(|| player.whole(id, is_own), |key| player.part(id, key, is_own))
-            };
-            match is_own && !player.private.is_empty() {
-                true => out.extend(encode(&key)),
-                false => out.extend_from_slice(encoded.entry((id, key)).or_insert_with_key(|(_, key)| encode(key))),
-            }
-        }
+        keys.into_iter().for_each(|key| out.extend_from_slice(&player.message(id, key, is_own)));
     }
 
     fn write_prop(&mut self, id: Id, mirror: &Mirror, out: &mut Vec<u8>) {
@@ -162,7 +155,7 @@ impl View {
             return self.write_removal(id, out);
         };
         self.known.insert(id);
-        out.extend_from_slice(&prop.encoded(id));
+        out.extend_from_slice(prop.message(id));
     }
 
     fn write_removal(&mut self, id: Id, out: &mut Vec<u8>) {

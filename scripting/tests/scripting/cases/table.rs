@@ -347,6 +347,26 @@ fn world_props(t: &mut Table) {
     t.wrong_type("assign(prop, #, 1)", &["'id'", "'model'", "'dimension'"]);
     t.whole("Prop.spawn('barrel', origin, {}, 1, 'none', #)", 0, u32::MAX);
     t.whole("Prop.destroyAll(#)", 0, u32::MAX);
+    for call in ["prop.glideTo(#)", "prop.followPath([{ ms: 1, position: # }])"] {
+        t.position(call);
+    }
+    t.orientation("prop.glideTo(origin, #)");
+    for call in ["prop.glideTo(origin, {}, { ms: 1, FIELD })", "prop.followPath([{ position: origin, ms: 1, FIELD }])"]
+    {
+        t.number(&call.replace("ms: 1, FIELD", "ms: #"), 0, 10_000);
+        t.number(&call.replace("FIELD", "arc: #"), 0, 5);
+        t.wrong_type(&call.replace("FIELD", "#: 1"), &["time"]);
+    }
+    for call in ["prop.glideTo(origin, {}, { ease: # })", "prop.followPath([{ ms: 1, position: origin }], { ease: # })"]
+    {
+        t.word(call, &["smooth", "linear"]);
+    }
+    t.count("prop.followPath(times(#, { ms: 1, position: origin }))", 1, 32);
+    t.wrong_type("prop.followPath([{ # }])", &["ms: 1", "position: origin"]);
+    for call in ["prop.showOnlyTo(#)", "prop.hideFrom(#)"] {
+        t.accepts(call, &["null", "[]", "[player]", "player"]);
+        t.wrong_type(call, &["", "'everyone'", "['a']"]);
+    }
 }
 
 fn players(t: &mut Table) {

@@ -1,0 +1,105 @@
+//! Many real clients in one process, for loading a server.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quinn::{Connection, Endpoint};
+use tokio::sync::OnceCell;
+use tokio::task::JoinSet;
+use whipcord_protocol::Hello;
+
+use crate::network::{self, Shared};
+use crate::transport::Route;
+use crate::{ConnectError, ConnectOptions, Session};
+
+/// Sharing sockets keeps a large swarm under the usual limit of open files, and no socket's buffer overflows.
+const CLIENTS_A_SOCKET: usize = 16;
+/// Longer than one client would wait, since all the handshakes share this machine.
+const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
+
+/// One client of a [`Swarm`]. It downloads no files and has no scene.
+#[derive(Clone, Debug)]
+pub struct Member {
+    shared: Arc<Shared>,
+    connection: Arc<OnceCell<Connection>>,
+}
+
+impl Member {
+    /// Does something with its session, at its own time.
+    pub fn act<T>(&self, action: impl FnOnce(&mut Session, f64) -> T) -> T {
+        let (mut session, now) = (self.shared.session(), self.shared.now());
+        let (due, result) = (session.wake_at(), action(&mut session, now));
+        if session.wake_at() < due || session.closed().is_some() {
+            self.shared.wake.notify_one();
+        }
+        result
+    }
+
+    /// The UDP datagrams and their payload bytes so far: those received, and those sent.
+    pub fn udp(&self) -> [(u64, u64); 2] {
+        let stats = self.connection.get().map(Connection::stats).unwrap_or_default();
+        [stats.udp_rx, stats.udp_tx].map(|way| (way.datagrams, way.bytes))
+    }
+}
+
+/// Clients that all start connecting at once, on the caller's tokio runtime.
+#[derive(Debug)]
+pub struct Swarm {
+    members: Vec<Member>,
+    started: Instant,
+    endpoints: Vec<Endpoint>,
+    tasks: JoinSet<()>,
+}
+
+impl Swarm {
+    /// Checks the server's key as one client would, then starts `count` clients, named by the nickname and a number.
+    pub async fn connect(options: &ConnectOptions, count: usize) -> Result<Self, ConnectError> {
+        let route = Route::find(options, &options.resolved_home()?).await?;
+        let mut swarm =
+            Self { members: Vec::new(), started: Instant::now(), endpoints: Vec::new(), tasks: JoinSet::new() };
+        for number in 0..count {
+            if number % CLIENTS_A_SOCKET == 0 {
+                swarm.endpoints.push(route.endpoint()?);
+            }
+            let hello = Hello {
+                nickname: format!("{}{}", options.nickname, number + 1),
+                join_token: options.join_token.clone(),
+            };
+            let member =
+                Member { shared: Arc::new(Shared::new(Session::new(hello), None)), connection: Arc::default() };
+            let connecting = route.connect(&swarm.endpoints[number / CLIENTS_A_SOCKET])?;
+            swarm.members.push(member.clone());
+            swarm.tasks.spawn(async move {
+                let Ok(Ok(connection)) = tokio::time::timeout(HANDSHAKE_TIME, connecting).await else {
+                    return member.shared.session().close("the handshake failed");
+                };
+                _ = member.connection.set(connection.clone());
+                network::run(&member.shared, &connection, || {}).await;
+                connection.close(0_u8.into(), b"");
+            });
+        }
+        Ok(swarm)
+    }
+
+    /// Every client, connected or not.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// When they started connecting.
+    pub fn started(&self) -> Instant {
+        self.started
+    }
+
+    /// Tells the server that they are all leaving, and waits a moment for that to go out.
+    pub async fn leave(mut self) {
+        self.tasks.abort_all();
+        self.endpoints.iter().for_each(|endpoint| endpoint.close(0_u8.into(), b""));
+        let idle = async {
+            for endpoint in &self.endpoints {
+                endpoint.wait_idle().await;
+            }
+        };
+        _ = tokio::time::timeout(Duration::from_secs(1), idle).await;
+    }
+}
