@@ -88,14 +88,16 @@ fn wide(table: &Table) -> Vec<Comparison> {
 }
 
 fn growth(table: &Table) -> Vec<Comparison> {
-    const VIEW_METRES: f64 = 100.0;
+    // Those who met at the spawn stay in view for 25 m more, which must be small beside this.
+    const VIEW_METRES: f64 = 500.0;
     let in_view = f64::from(table.options.scaled(100)) / 10.0;
-    let [few, many] = [100, 1000].map(|players| {
+    let [(few, few_see), (many, many_see)] = [100, 1000].map(|players| {
         let spread = VIEW_METRES / view_per_side(in_view / f64::from(table.options.scaled(players) - 1));
         let run = ours::run(table.crowd(players, spread.round(), 10), &[&format!("viewDistance={VIEW_METRES}")]);
         report_at_full_rate("Whipcord", &run);
-        run.cores / f64::from(run.crowd.players)
+        (run.cores / f64::from(run.crowd.players), run.figure("visibleMean"))
     });
+    judge("difference in how many each sees, in %", (many_see / few_see - 1.0).abs() * 100.0, AtMost(20.0));
     println!("  CPU a player: {:.0} and {:.0} µs a second", few * 1e6, many * 1e6);
     judge("growth of CPU a player, in %", (many / few - 1.0) * 100.0, AtMost(20.0));
     Vec::new()
