@@ -52,7 +52,7 @@ fn measure(title: &str, link: Option<Link>, rounds: u64) {
     eventually("ready", || client.events().contains(&Event::Ready).then_some(()));
     let (walker_id, interval_ms) = (walker.id(), client.with_replica(|seen| 1e3 / f64::from(seen.welcome().send_rate)));
     let age_ms = || {
-        let sent = client.with_replica(|replica| replica.players()[&walker_id].newest_movement().time);
+        let sent = client.with_replica(|replica| replica.newest_movement(walker_id).unwrap().time);
         // The walker's clock stamped it, and no download disturbs that clock.
         (walker.server_time() - sent) * 1e3
     };

@@ -55,6 +55,7 @@ pub struct Clock {
     pings: VecDeque<(u16, f64)>,
     last_ping: Option<(u16, f64)>,
     round_trip: f64,
+    is_settled: bool,
 }
 
 impl Clock {
@@ -70,9 +71,7 @@ impl Clock {
 
     /// When the next ping is due.
     pub fn ping_at(&self) -> f64 {
-        let is_close =
-            self.bounds.len() >= 4 && self.bounds.iter().any(|bounds| bounds.high - bounds.low < CLOSE_ENOUGH_SECONDS);
-        let wait = if is_close || self.bounds.len() >= BURST { STEADY_SECONDS } else { BURST_SECONDS };
+        let wait = if self.is_settled { STEADY_SECONDS } else { BURST_SECONDS };
         self.last_ping.map_or(f64::MIN, |(_, sent)| sent + wait)
     }
 
@@ -104,6 +103,8 @@ impl Clock {
         self.round_trip += (now - sent - self.round_trip) * if self.bounds.is_empty() { 1.0 } else { 0.125 };
         self.bounds.drain(..self.bounds.len().saturating_sub(WINDOW - 1));
         self.bounds.push_back(bounds);
+        let is_close = || self.bounds.iter().any(|bounds| bounds.high - bounds.low < CLOSE_ENOUGH_SECONDS);
+        self.is_settled = self.bounds.len() >= BURST || self.bounds.len() >= 4 && is_close();
         let drift = self.best_drift(now);
         let (low, high) = self.tightest(now, drift);
         let offset = (low + high) / 2.0;

@@ -21,7 +21,7 @@ pub(crate) struct Shared {
     started: Instant,
     /// The game has given the session something to send.
     pub(crate) wake: Notify,
-    /// Without one, the client downloads nothing.
+    /// Without one, the client downloads nothing, and its owner says when it has loaded.
     cache: Option<Cache>,
 }
 
@@ -63,13 +63,10 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
             if session.closed().is_some() {
                 return;
             }
-            if session.take_files_wanted() {
+            if let Some(cache) = shared.cache.as_ref().filter(|_| session.take_files_wanted()) {
                 // Dropping the old set cancels a download that the new list may have made pointless.
                 downloads = JoinSet::new();
-                match shared.cache.clone() {
-                    Some(cache) => _ = downloads.spawn(download(shared.clone(), cache, connection.clone())),
-                    None => session.files_loaded(),
-                }
+                downloads.spawn(download(shared.clone(), cache.clone(), connection.clone()));
             }
             shared.started + Duration::from_secs_f64(session.wake_at().max(0.0))
         };

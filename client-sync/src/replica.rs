@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use whipcord_motion::{Library, Playable, Skeleton};
 use whipcord_protocol::ranges::STATE_KEYS;
 use whipcord_protocol::{
-    Id, Movement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage, Welcome, WireError,
+    Id, Movement, Placement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage, TAG_TURN_BITS,
+    Welcome, WireError,
 };
 
 use crate::MovementStats;
@@ -16,22 +17,21 @@ use crate::trail::Trail;
 pub struct RemotePlayer {
     /// As the server last said reliably.
     pub state: PlayerState,
-    pub(crate) trail: Trail,
     /// The server time at which they came into view. Events before it are past.
     pub(crate) seen_since: f64,
-    updates: u64,
 }
 
-impl RemotePlayer {
-    /// How many datagrams have moved them since they came into view.
-    pub fn updates(&self) -> u64 {
-        self.updates
-    }
+/// The movement of the player who has one of the server's slots.
+#[derive(Debug)]
+struct Tracked {
+    id: Id,
+    tag: u32,
+    updates: u64,
+    trail: Trail,
+}
 
-    /// The newest movement that has arrived. Its `time` against the server's is the age of the update.
-    pub fn newest_movement(&self) -> &Movement {
-        self.trail.newest()
-    }
+fn slot(tag: u32) -> usize {
+    (tag >> TAG_TURN_BITS) as usize
 }
 
 /// The state that the server has replicated. A [`Scene`](crate::Scene) turns it into something to draw.
@@ -40,7 +40,8 @@ pub struct Replica {
     welcome: Welcome,
     skeleton: Skeleton,
     players: BTreeMap<Id, RemotePlayer>,
-    tags: BTreeMap<u32, Id>,
+    /// By slot, apart from the players, so that a datagram of many touches little memory.
+    slots: Vec<Option<Tracked>>,
     stats: MovementStats,
     props: BTreeMap<Id, PropState>,
     library: Library,
@@ -60,7 +61,7 @@ impl Replica {
             welcome,
             skeleton,
             players,
-            tags: BTreeMap::new(),
+            slots: Vec::new(),
             stats: MovementStats::default(),
             props,
             library,
@@ -84,6 +85,32 @@ impl Replica {
     /// The players in view, the client's own among them.
     pub fn players(&self) -> &BTreeMap<Id, RemotePlayer> {
         &self.players
+    }
+
+    /// The newest movement that has arrived of a player in view. Its `time` against the server's is its age.
+    pub fn newest_movement(&self, player: Id) -> Option<&Movement> {
+        self.tracked(player).map(|tracked| tracked.trail.newest())
+    }
+
+    /// How many datagrams have moved a player since they came into view or were placed.
+    pub fn updates(&self, player: Id) -> Option<u64> {
+        self.tracked(player).map(|tracked| tracked.updates)
+    }
+
+    /// Where to show a player at the server time `now`.
+    pub(crate) fn shown(&self, id: Id, player: &RemotePlayer, now: f64) -> Movement {
+        self.tracked(id).map_or(player.state.placement.movement, |tracked| tracked.trail.shown(now))
+    }
+
+    fn tracked(&self, id: Id) -> Option<&Tracked> {
+        self.slots.get(slot(self.players.get(&id)?.state.placement.tag))?.as_ref().filter(|tracked| tracked.id == id)
+    }
+
+    /// Starts a trail afresh, so that nothing is interpolated from before.
+    fn track(&mut self, id: Id, placement: &Placement, now: f64) {
+        let (slot, trail) = (slot(placement.tag), Trail::new(placement.movement, now, self.interval()));
+        self.slots.resize_with(self.slots.len().max(slot + 1), || None);
+        self.slots[slot] = Some(Tracked { id, tag: placement.tag, updates: 0, trail });
     }
 
     /// The props in view.
@@ -111,17 +138,6 @@ impl Replica {
 
     /// Applies a checked message about the world, at the server time `now`.
     pub(crate) fn apply(&mut self, message: ServerMessage, now: f64) -> Result<(), WireError> {
-        let interval = self.interval();
-        let retagged = match &message {
-            ServerMessage::Player(id, state) => Some((*id, Some(state.placement.tag))),
-            ServerMessage::Update(id, PlayerPart::Placement(placement)) => Some((*id, Some(placement.tag))),
-            ServerMessage::Remove(id) => Some((*id, None)),
-            _ => None,
-        };
-        if let Some((id, tag)) = retagged {
-            self.untag(id);
-            self.tags.extend(tag.map(|tag| (tag, id)));
-        }
         match message {
             ServerMessage::Resources(secret, resources) => (self.secret, self.resources) = (secret, resources),
             ServerMessage::Time(time) => self.time = time,
@@ -130,21 +146,27 @@ impl Replica {
             }
             ServerMessage::Forget(id) => _ = self.library.remove(&id),
             ServerMessage::Player(id, state) => {
-                let trail = Trail::new(state.placement.movement, now, interval);
-                self.players.insert(id, RemotePlayer { state: *state, trail, seen_since: self.time, updates: 0 });
+                self.track(id, &state.placement, now);
+                self.players.insert(id, RemotePlayer { state: *state, seen_since: self.time });
             }
             ServerMessage::Update(id, part) => {
+                if let PlayerPart::Placement(new) = &part {
+                    let is_same_epoch =
+                        self.players.get(&id).is_some_and(|player| player.state.placement.epoch == new.epoch);
+                    match self
+                        .slots
+                        .get_mut(slot(new.tag))
+                        .and_then(Option::as_mut)
+                        .filter(|tracked| tracked.id == id && is_same_epoch)
+                    {
+                        Some(tracked) => tracked.trail.push(new.movement, now),
+                        None => self.track(id, new, now),
+                    }
+                }
                 let player = self
                     .players
                     .get_mut(&id)
                     .ok_or_else(|| WireError::Malformed("an update of a player who is not in view".into()))?;
-                match &part {
-                    PlayerPart::Placement(new) if new.epoch == player.state.placement.epoch => {
-                        player.trail.push(new.movement, now)
-                    }
-                    PlayerPart::Placement(new) => player.trail = Trail::new(new.movement, now, interval),
-                    _ => {}
-                }
                 player.state.apply(part);
                 // Within one send, new keys may come before the removal of old ones.
                 if player.state.values.len() > 2 * STATE_KEYS {
@@ -156,7 +178,12 @@ impl Replica {
                 self.note_prop(id);
             }
             ServerMessage::Remove(id) if self.props.remove(&id).is_some() => self.note_prop(id),
-            ServerMessage::Remove(id) => _ = self.players.remove(&id),
+            ServerMessage::Remove(id) => {
+                let slot =
+                    self.players.remove(&id).and_then(|player| self.slots.get_mut(slot(player.state.placement.tag)));
+                // Its slot may have passed to another already.
+                slot.into_iter().for_each(|slot| _ = slot.take_if(|tracked| tracked.id == id));
+            }
             _ => return Err(WireError::Malformed("a message out of turn".into())),
         }
         Ok(())
@@ -170,26 +197,19 @@ impl Replica {
     pub(crate) fn moved(&mut self, moves: impl Iterator<Item = (u32, Movement)>, bytes: usize, now: f64) {
         self.stats.bytes += bytes as u64;
         for (tag, movement) in moves {
-            if let Some(player) = self.tags.get(&tag).and_then(|id| self.players.get_mut(id)) {
-                self.stats.count(now - movement.time, player.trail.gap(now));
-                player.updates += 1;
-                player.trail.push(movement, now);
+            if let Some(tracked) =
+                self.slots.get_mut(slot(tag)).and_then(Option::as_mut).filter(|tracked| tracked.tag == tag)
+            {
+                self.stats.count(now - movement.time, tracked.trail.gap(now));
+                tracked.updates += 1;
+                tracked.trail.push(movement, now);
             }
         }
     }
 
     pub(crate) fn take_stats(&mut self, now: f64) -> MovementStats {
-        let others = self.players.iter().filter(|(id, _)| **id != self.welcome.id);
-        self.stats.longest_gap = others.map(|(_, player)| player.trail.gap(now)).fold(self.stats.longest_gap, f64::max);
+        let others = self.slots.iter().flatten().filter(|tracked| tracked.id != self.welcome.id);
+        self.stats.longest_gap = others.map(|tracked| tracked.trail.gap(now)).fold(self.stats.longest_gap, f64::max);
         std::mem::take(&mut self.stats)
-    }
-
-    /// Frees a player's tag, unless it has passed to another already.
-    fn untag(&mut self, id: Id) {
-        if let Some(tag) =
-            self.players.get(&id).map(|player| player.state.placement.tag).filter(|tag| self.tags.get(tag) == Some(&id))
-        {
-            self.tags.remove(&tag);
-        }
     }
 }

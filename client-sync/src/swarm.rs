@@ -17,7 +17,7 @@ const CLIENTS_A_SOCKET: usize = 16;
 /// Longer than one client would wait, since all the handshakes share this machine.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 
-/// One client of a [`Swarm`]. It downloads no files and has no scene.
+/// One client of a [`Swarm`]. It has no scene and downloads no files: call [`Session::files_loaded`] to let it play.
 #[derive(Clone, Debug)]
 pub struct Member {
     shared: Arc<Shared>,

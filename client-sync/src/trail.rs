@@ -20,6 +20,8 @@ const LAG_DECAY: f64 = 0.02;
 #[derive(Debug)]
 pub(crate) struct Trail {
     samples: VecDeque<Movement>,
+    /// A copy of the last, so that taking a movement reads none of the others' memory.
+    newest: Movement,
     interval: f64,
     /// The oldest that the newest movement has lately been, as of `heard_at`.
     lag: f64,
@@ -31,11 +33,11 @@ pub(crate) struct Trail {
 impl Trail {
     pub(crate) fn new(movement: Movement, now: f64, interval: f64) -> Self {
         let lag = if movement.velocity == DVec3::ZERO { 0.0 } else { (now - movement.time).clamp(0.0, 1.0) };
-        Self { samples: [movement].into(), interval, lag, delay: lag + 1.5 * interval, heard_at: now }
+        Self { samples: [movement].into(), newest: movement, interval, lag, delay: lag + 1.5 * interval, heard_at: now }
     }
 
     pub(crate) fn newest(&self) -> &Movement {
-        &self.samples[self.samples.len() - 1]
+        &self.newest
     }
 
     /// Takes a movement that arrived at the server time `now`, in whatever order.
@@ -55,13 +57,16 @@ impl Trail {
         }
         if movement.time > newest.time {
             self.samples.push_back(movement);
+            self.newest = movement;
         } else if let Err(place @ 1..) = self.samples.binary_search_by(|sample| sample.time.total_cmp(&movement.time)) {
             self.samples.insert(place, movement);
         }
-        while self.samples.len() > MOST_SAMPLES
-            || self.samples.get(1).is_some_and(|next| next.time < now - self.delay - HISTORY_SECONDS)
-        {
-            self.samples.pop_front();
+        if self.samples.len() == self.samples.capacity() {
+            let needed = self
+                .samples
+                .partition_point(|sample| sample.time < now - self.delay - HISTORY_SECONDS)
+                .saturating_sub(1);
+            self.samples.drain(..needed.max(self.samples.len().saturating_sub(MOST_SAMPLES)));
         }
     }
 

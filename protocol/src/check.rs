@@ -18,6 +18,8 @@ pub const MAX_ACTIONS: usize = 4;
 /// The most that a player's `layers` may hold: those that play, and as many still fading out.
 pub const MAX_LAYERS_SHOWN: usize = 2 * ranges::MAX_LAYERS;
 
+/// Above the most players that a server can have.
+const MAX_SLOTS: u32 = 1 << 14;
 const TIME: Range = Range::new(-1e12, 1e12);
 
 fn require(holds: bool, what: &str) -> Result<(), WireError> {
@@ -124,6 +126,7 @@ fn is_chat(line: &ChatLine) -> bool {
 fn is_placement(placement: &Placement) -> bool {
     let limits = if let Lock::PlaceAndHeading(limits) = placement.lock { limits } else { None };
     placement.movement.is_possible()
+        && placement.tag >> crate::TAG_TURN_BITS < MAX_SLOTS
         && limits.is_none_or(|limits| {
             ranges::LOCK_YAW.contains(limits.yaw)
                 && [limits.up, limits.down].into_iter().all(|pitch| ranges::LOCK_PITCH.contains(pitch))

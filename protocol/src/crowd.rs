@@ -3,6 +3,8 @@
 //! Nothing depends on an earlier datagram, so a lost one costs only itself. Positions are measured from an origin in
 //! the datagram, the viewer's own place, which makes those of near players short.
 
+use std::sync::LazyLock;
+
 use glam::{DVec2, DVec3, I64Vec3};
 
 use crate::bits::{BitReader, BitWriter, Bits};
@@ -35,8 +37,10 @@ fn heading(steps: i64) -> f64 {
     wrap_degrees(steps as f64 * 360.0 / f64::from(1 << HEADING_BITS))
 }
 
-fn ahead(heading: f64, speed_steps: i64) -> DVec3 {
-    (DVec2::from_angle(heading.to_radians()).perp() * (speed_steps as f64 * SPEED_STEP)).extend(0.0)
+fn ahead(heading_steps: i64, speed_steps: i64) -> DVec3 {
+    static FORWARD: LazyLock<[DVec2; 1 << HEADING_BITS]> =
+        LazyLock::new(|| std::array::from_fn(|steps| DVec2::from_angle(heading(steps as i64).to_radians()).perp()));
+    (FORWARD[heading_steps.rem_euclid(1 << HEADING_BITS) as usize] * (speed_steps as f64 * SPEED_STEP)).extend(0.0)
 }
 
 /// One player's movement, packed once for everyone who gets it in one send. Only its offset is left to each viewer.
@@ -59,8 +63,7 @@ impl PackedMove {
         bits.push(turn, HEADING_BITS);
         bits.push((movement.stride * f64::from(1 << STRIDE_BITS)).round() as i64, STRIDE_BITS);
         let speed = (movement.velocity.length() / SPEED_STEP).round() as i64;
-        if bits.flag(speed >> SPEED_BITS == 0 && ahead(heading(turn), speed).distance(movement.velocity) <= SPEED_STEP)
-        {
+        if bits.flag(speed >> SPEED_BITS == 0 && ahead(turn, speed).distance(movement.velocity) <= SPEED_STEP) {
             bits.push(speed, SPEED_BITS);
         } else {
             centimetres(movement.velocity).to_array().into_iter().for_each(|part| bits.push(part, VELOCITY_BITS));
@@ -130,16 +133,17 @@ pub fn unpack_crowd(sent: f64, bytes: &[u8]) -> impl Iterator<Item = (u32, Movem
         let (tag_width, origin) = header?;
         let (tag, is_old) = (bits.unsigned(tag_width as u32)?, bits.flag()?);
         let time = sent - bits.unsigned(AGE_BITS[usize::from(is_old)])? as f64 * AGE_SECONDS;
-        let heading = heading(bits.signed(HEADING_BITS)?);
+        let turn = bits.signed(HEADING_BITS)?;
         let stride = bits.unsigned(STRIDE_BITS)? as f64 / f64::from(1 << STRIDE_BITS);
         let velocity = match bits.flag()? {
-            true => ahead(heading, bits.unsigned(SPEED_BITS)?),
+            true => ahead(turn, bits.unsigned(SPEED_BITS)?),
             false => triple(&mut bits, VELOCITY_BITS)?.as_dvec3() / 100.0,
         };
         let width = OFFSET_BITS[bits.unsigned(2)? as usize];
         let offset =
             I64Vec3::new(bits.signed(width)?, bits.signed(width)?, if bits.flag()? { bits.signed(width)? } else { 0 });
-        let movement = Movement { time, position: (origin + offset).as_dvec3() / 100.0, heading, velocity, stride };
+        let movement =
+            Movement { time, position: (origin + offset).as_dvec3() / 100.0, heading: heading(turn), velocity, stride };
         movement.is_possible().then_some((tag as u32, movement))
     })
 }

@@ -90,7 +90,7 @@ pub enum ServerMessage {
     /// The secret that opens sealed files, and the running resources in the order they started.
     #[serde(rename = "m")]
     Resources(#[serde(with = "serde_bytes")] [u8; 32], Vec<ResourceListing>),
-    /// The server time at which the players that follow come into view.
+    /// The server time from which the players that follow count as in view.
     #[serde(rename = "t")]
     Time(f64),
     /// Sent once, before its first use.

@@ -40,10 +40,19 @@ fn with_tag(size: usize, layout: Layout) -> Option<Layout> {
     Layout::from_size_align(size.checked_add(size_of::<Account>())?, layout.align()).ok()
 }
 
-fn refund(account: Account, bytes: usize) {
-    if account != 0 {
-        USED[usize::from(account)].fetch_sub(bytes, Relaxed);
+/// Only the scripts' own thread has an account or frees what was charged to one, so a count needs no locked instruction.
+fn adjust(account: Account, change: impl FnOnce(usize) -> usize) -> usize {
+    if account == 0 {
+        return 0;
     }
+    let used = &USED[usize::from(account)];
+    let bytes = change(used.load(Relaxed));
+    used.store(bytes, Relaxed);
+    bytes
+}
+
+fn refund(account: Account, bytes: usize) {
+    adjust(account, |used| used.saturating_sub(bytes));
 }
 
 /// Charges the current account for `size` bytes from `allocate`, which must return null or a block of the layout that
@@ -51,8 +60,7 @@ fn refund(account: Account, bytes: usize) {
 unsafe fn tagged(size: usize, layout: Layout, allocate: impl FnOnce(Layout) -> *mut u8) -> *mut u8 {
     let Some(layout) = with_tag(size, layout) else { return std::ptr::null_mut() };
     let account = CURRENT.get();
-    if account != 0 && USED[usize::from(account)].fetch_add(size, Relaxed).saturating_add(size) > CEILING.load(Relaxed)
-    {
+    if adjust(account, |used| used + size) > CEILING.load(Relaxed) {
         refund(account, size);
         crate::process::note_out_of_memory();
         return std::ptr::null_mut();

@@ -104,6 +104,10 @@ impl Bot {
                     _ => {}
                 }
             }
+            // Only now, so that the crowd never meets at the spawn.
+            if session.replica().is_some_and(|replica| !replica.players().is_empty()) && session.take_files_wanted() {
+                session.files_loaded();
+            }
             let (at, mut velocity) = (own.position.truncate(), own.velocity.truncate());
             if turns {
                 velocity = DVec2::from_angle(random.f64() * std::f64::consts::TAU) * WALK_SPEED;
@@ -121,16 +125,16 @@ impl Bot {
     fn look(&mut self, seconds: f64, looks: &mut Looks) {
         self.member.act(|session, now| {
             let (at, Some(replica)) = (session.movement(now).position, session.replica()) else { return };
-            for (player, before) in
-                self.nearest.iter().filter_map(|(id, before)| Some((replica.players().get(id)?, before)))
+            for (updates, before) in
+                self.nearest.iter().filter_map(|&(id, before)| Some((replica.updates(id)?, before)))
             {
-                looks.nearest_updates += player.updates().saturating_sub(*before);
+                looks.nearest_updates += updates.saturating_sub(before);
                 looks.nearest_seconds += seconds;
             }
-            let others = replica.players().iter().filter(|(id, _)| **id != replica.welcome().id);
-            let mut others: Vec<_> = others
-                .map(|(&id, other)| (other.newest_movement().position.distance_squared(at), id, other.updates()))
-                .collect();
+            let others = replica.players().keys().filter(|&&id| id != replica.welcome().id);
+            let seen =
+                |&id: &Id| Some((replica.newest_movement(id)?.position.distance_squared(at), id, replica.updates(id)?));
+            let mut others: Vec<_> = others.filter_map(seen).collect();
             (looks.count, looks.visible) = (looks.count + 1, looks.visible + others.len() as u64);
             if others.len() > NEAREST {
                 others.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));

@@ -52,7 +52,9 @@ fn movement_flows_while_a_script_is_stuck_and_the_script_process_ends_with_the_s
     walker.walk(glam::DVec2::X);
     let id = walker.id();
     eventually("movement", || {
-        watcher.with_replica(|replica| replica.players()[&id].newest_movement().position.x > 2.0).then_some(())
+        watcher
+            .with_replica(|replica| replica.newest_movement(id).is_some_and(|movement| movement.position.x > 2.0))
+            .then_some(())
     });
     assert_eq!(served.count("is stopped"), 0);
     let process = served.script_pid().unwrap();

@@ -126,7 +126,6 @@ impl Trial {
     /// When the walker's newest movement that the watcher has was made.
     pub fn newest_movement(&self) -> f64 {
         let walker = self.walker.id();
-        self.watcher
-            .with_replica(|replica| replica.players().get(&walker).map_or(0.0, |player| player.newest_movement().time))
+        self.watcher.with_replica(|replica| replica.newest_movement(walker).map_or(0.0, |movement| movement.time))
     }
 }

@@ -86,8 +86,11 @@ struct Moment<'a> {
 impl Stage for Moment<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &Performance)> {
         let player = self.replica.players().get(&id)?;
-        let movement =
-            if id == self.replica.welcome().id { self.own.at(self.time) } else { player.trail.shown(self.time) };
+        let movement = if id == self.replica.welcome().id {
+            self.own.at(self.time)
+        } else {
+            self.replica.shown(id, player, self.time)
+        };
         Some((movement.stance(), &player.state.performance))
     }
 

@@ -20,7 +20,8 @@ fn parade(count: usize, settings: &str) -> (Stage, Vec<ClientId>) {
 }
 
 fn updates(stage: &Stage, client: ClientId) -> Vec<u64> {
-    stage.client(client).replica().players().values().skip(1).map(|player| player.updates()).collect()
+    let replica = stage.client(client).replica();
+    replica.players().keys().skip(1).map(|&id| replica.updates(id).unwrap()).collect()
 }
 
 #[test]
@@ -61,11 +62,13 @@ fn a_crowd_served_by_several_threads_ends_where_everyone_stopped() {
             players.keys().copied().eq(index.saturating_sub(20) as u64 + 1..=(index as u64 + 21).min(260)),
             "client {index}"
         );
-        assert!(players.iter().all(|(&id, player)| player.newest_movement().position.distance(DVec3::new(
-            id as f64 / 2.0,
-            0.7,
-            0.0
-        )) < 1e-6));
+        assert!(players.keys().all(|&id| {
+            stage.client(client).replica().newest_movement(id).unwrap().position.distance(DVec3::new(
+                id as f64 / 2.0,
+                0.7,
+                0.0,
+            )) < 1e-6
+        }));
     }
 }
 

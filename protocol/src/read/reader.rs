@@ -186,7 +186,8 @@ impl<'a> Reader<'a> {
     /// An object with no fields but the known ones.
     pub fn object<'k>(&'a self, known: impl IntoIterator<Item = &'k str, IntoIter: Clone>) -> Result<Object<'a>> {
         let (object, known) = (self.any_object()?, known.into_iter());
-        let Some((name, field)) = object.entries().find(|(name, _)| known.clone().all(|known| known != *name)) else {
+        let Some((name, field)) = object.entries().find(|(name, _)| !known.clone().any(|known| is_same(known, name)))
+        else {
             return Ok(object);
         };
         let hint = match nearest_word(name, known.clone()) {
@@ -259,7 +260,8 @@ impl<'a> Object<'a> {
 
     /// A field, `Undefined` if it was left out: reading that says that it is required.
     pub fn field(&self, name: &'a str) -> Reader<'a> {
-        let value = self.fields.iter().find(|(own, _)| own == name).map_or(&Value::Undefined, |(_, value)| value);
+        let value =
+            self.fields.iter().find(|(own, _)| is_same(own, name)).map_or(&Value::Undefined, |(_, value)| value);
         self.reader.child(value, Step::Field(self.reader, name))
     }
 
@@ -288,6 +290,12 @@ impl<'a> Object<'a> {
 /// The word that stands for a value.
 pub fn word_for<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
     words.iter().find(|(_, other)| *other == value).map_or("", |(word, _)| word)
+}
+
+/// Names are short and mostly differ at once, so this beats a call to the C library's comparison.
+#[inline]
+fn is_same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
 }
 
 fn either(words: &[String]) -> String {

@@ -82,7 +82,7 @@ fn part() -> BoxedStrategy<PlayerPart> {
     ]);
     prop_oneof![
         (any::<[u32; 2]>(), movement(), lock).prop_map(|([epoch, dimension], movement, lock)| {
-            PlayerPart::Placement(Placement { epoch, tag: !epoch, movement, dimension, lock })
+            PlayerPart::Placement(Placement { epoch, tag: epoch % 40_000, movement, dimension, lock })
         }),
         option::of(physical_prop()).prop_map(PlayerPart::Held),
         vec(action(), 0..=4).prop_map(PlayerPart::Actions),

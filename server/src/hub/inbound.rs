@@ -86,6 +86,11 @@ impl Hub {
             (ClientMessage::Hello(hello), Stage::Greeting { .. }) => return self.greet(connection, hello),
             (ClientMessage::Loaded, Stage::Playing { id, loaded: loaded @ false, .. }) => {
                 *loaded = true;
+                self.mirror
+                    .players
+                    .get_mut(id)
+                    .into_iter()
+                    .for_each(|player| (player.has_loaded, player.has_jumped) = (true, true));
                 let input = Input::Loaded(*id);
                 std::mem::take(&mut peer.held).into_iter().for_each(|event| peer.view.push_message(event));
                 return self.input(input);

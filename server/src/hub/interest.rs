@@ -60,22 +60,25 @@ impl Review<'_> {
             }
             stays
         });
-        let candidates = if searches || self.own.has_jumped { &world.crowd } else { &world.jumpers };
-        candidates.near(from, |slot, position| {
+        let mut sight = |slot: Slot, position| {
             if !interest.is_sighted[slot as usize] && is_within(from, (from.0, position), world.view_distance) {
                 let id = world.movers[slot as usize].id;
                 interest.is_sighted[slot as usize] = true;
                 interest.sightings.push(Sighting { id, slot, sent_in: world.number });
                 crossed.push((id, true));
             }
-        });
+        };
+        match (self.own.has_loaded, searches || self.own.has_jumped) {
+            (false, _) => sight(world.mirror.players[&self.own.id].slot(), from.1),
+            (true, true) => world.crowd.near(from, sight),
+            (true, false) => world.jumpers.near(from, sight),
+        }
         for (id, is_seen) in crossed {
             self.view.show_player(id, is_seen);
             world.mirror.attached.get(&id).into_iter().flatten().for_each(|&prop| self.prop(prop, from, false));
         }
-        let private = &world.mirror.players[&self.own.id].changed_privately;
-        if !private.is_empty() {
-            self.view.mark_player(self.own.id, Some(private));
+        if self.own.has_changed_privately {
+            self.view.mark_player(self.own.id, Some(&world.mirror.players[&self.own.id].changed_privately));
         }
     }
 
@@ -87,7 +90,7 @@ impl Review<'_> {
             world.changed_props.near(from, |id, _| self.prop(id, from, true));
         }
         let enough = if self.own.moved_for > 0 && !self.own.has_jumped { LOOK_AGAIN_METRES } else { 0.0 };
-        if from.is_some_and(|from| is_within(from, to, enough)) {
+        if !self.own.has_loaded || from.is_some_and(|from| is_within(from, to, enough)) {
             return;
         }
         self.interest.looked_from = Some(to);

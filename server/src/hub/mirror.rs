@@ -9,6 +9,7 @@ use whipcord_protocol::{Id, PartKey, PlayerPart, PlayerState, PropState, ServerM
 use whipcord_scripting::Audience;
 
 use super::grid::{Grid, Place};
+use super::ids::IdMap;
 
 /// A player's index in the tables of one send. The lowest free one is used, so that tags stay short.
 pub(super) type Slot = u32;
@@ -24,6 +25,8 @@ pub(super) struct MirroredPlayer {
     pub(super) moving_since: Option<f64>,
     /// The number of the first send that has that movement.
     pub(super) moved_for: u64,
+    /// Their client has its files. Until then it sees only itself, and nobody sees it.
+    pub(super) has_loaded: bool,
     /// They have arrived or gone far since the last send, so who sees them can't wait for its turn.
     pub(super) has_jumped: bool,
     /// What has changed since the last send.
@@ -93,13 +96,13 @@ pub(super) struct Mirror {
     pub(super) players: BTreeMap<Id, MirroredPlayer>,
     /// For each slot: whether it is taken, and the last tag that was given for it.
     slots: Vec<(bool, u32)>,
-    pub(super) props: HashMap<Id, MirroredProp>,
+    pub(super) props: IdMap<MirroredProp>,
     /// Each as its `Define` message.
     pub(super) definitions: HashMap<DefinitionId, Bytes>,
     /// The props that are not attached.
     pub(super) free_props: Grid<Id>,
     /// The others, by their holder.
-    pub(super) attached: HashMap<Id, BTreeSet<Id>>,
+    pub(super) attached: IdMap<BTreeSet<Id>>,
     /// The props that have changed since the last send, each with where it was before, unless it was new or attached.
     pub(super) changed_props: BTreeMap<Id, Option<Place>>,
 }

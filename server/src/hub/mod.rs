@@ -2,6 +2,7 @@
 
 mod batches;
 mod grid;
+mod ids;
 mod inbound;
 mod interest;
 mod mirror;

@@ -23,6 +23,8 @@ const CLIENTS_A_THREAD: usize = 128;
 struct Send<'a> {
     world: Snapshot<'a>,
     listing: Option<Bytes>,
+    /// Whoever comes into view now has come since then.
+    last_send: f64,
     search_every: u64,
     stream_budget: usize,
     movement_budget: usize,
@@ -36,6 +38,7 @@ impl Hub {
         let send = Send {
             listing: wants_listing.then(|| self.listing()).flatten(),
             world: Snapshot::new(&self.mirror, now, self.sends, settings.view_distance),
+            last_send: now - 1.0 / f64::from(settings.send_rate),
             search_every: (settings.send_rate / SEARCHES_A_SECOND).max(1).into(),
             stream_budget: STREAM_BYTES_A_SECOND / settings.send_rate as usize,
             movement_budget: (settings.movement_budget / settings.send_rate) as usize,
@@ -84,7 +87,7 @@ impl Send<'_> {
             {
                 bytes.extend_from_slice(listing);
             }
-            peer.view.flush(own.id, world.now, world.mirror, budget, &mut bytes);
+            peer.view.flush(own.id, self.last_send, world.mirror, budget, &mut bytes);
             if !bytes.is_empty() {
                 peer.unwritten =
                     (peer.unwritten.0 + bytes.len(), if peer.unwritten.0 == 0 { world.now } else { peer.unwritten.1 });

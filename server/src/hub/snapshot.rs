@@ -15,7 +15,9 @@ pub(super) struct Mover {
     /// The number of the first send that has their newest movement, or 0 while they are at rest.
     pub(super) moved_for: u64,
     pub(super) has_changed: bool,
+    pub(super) has_changed_privately: bool,
     pub(super) has_jumped: bool,
+    pub(super) has_loaded: bool,
 }
 
 pub(super) struct Snapshot<'a> {
@@ -58,12 +60,22 @@ impl<'a> Snapshot<'a> {
             let (slot, place, placement) = (player.slot(), player.place(), &player.state.placement);
             let moved_for = player.moving_since.map_or(0, |_| player.moved_for);
             let (has_changed, has_jumped) = (!player.changed.is_empty(), player.has_jumped);
-            snapshot.movers[slot as usize] = Mover { id, place, moved_for, has_changed, has_jumped };
+            snapshot.movers[slot as usize] = Mover {
+                id,
+                place,
+                moved_for,
+                has_changed,
+                has_changed_privately: !player.changed_privately.is_empty(),
+                has_jumped,
+                has_loaded: player.has_loaded,
+            };
             snapshot.packed[slot as usize] = player
                 .moving_since
                 .map(|_| PackedMove::new(placement.tag, snapshot.tag_width, &placement.movement, now));
-            snapshot.crowd.insert(slot, place);
-            if has_jumped {
+            if player.has_loaded {
+                snapshot.crowd.insert(slot, place);
+            }
+            if player.has_loaded && has_jumped {
                 snapshot.jumpers.insert(slot, place);
             }
         }

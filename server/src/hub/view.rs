@@ -3,12 +3,13 @@
 //! What waits is only the name of a change. The bytes come from the mirror when it is sent, so changes merge and a
 //! newcomer is served by the same code as everyone else.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use bytes::Bytes;
 use whipcord_motion::DefinitionId;
 use whipcord_protocol::{Id, PartKey, ServerMessage, frame};
 
+use super::ids::{IdMap, IdSet};
 use super::mirror::Mirror;
 
 /// Past this many changed parts it is cheaper to send the player whole, and the list stays short.
@@ -22,19 +23,19 @@ enum Item {
 
 #[derive(Debug, Default)]
 pub(super) struct View {
-    pub(super) players: HashSet<Id>,
-    pub(super) props: HashSet<Id>,
+    pub(super) players: IdSet,
+    pub(super) props: IdSet,
     /// The players and props that the client has been sent.
-    known: HashSet<Id>,
+    known: IdSet,
     definitions: HashSet<DefinitionId>,
     forgotten: BTreeSet<DefinitionId>,
     /// Players go first, so that a flood of props holds up no animation.
     player_queue: VecDeque<Id>,
     /// For each player in the queue, the parts that changed, or `None` for all.
-    waiting_parts: HashMap<Id, Option<BTreeSet<PartKey>>>,
+    waiting_parts: IdMap<Option<BTreeSet<PartKey>>>,
     /// Messages keep their place among props, so that one never arrives before a prop that it speaks of.
     queue: VecDeque<Item>,
-    waiting_props: HashSet<Id>,
+    waiting_props: IdSet,
     /// These join the queue once the send has put in the props that changed before them.
     new_messages: Vec<Bytes>,
     pub(super) message_bytes: usize,
@@ -89,15 +90,15 @@ impl View {
         self.forgotten.extend(self.definitions.get(&definition));
     }
 
-    /// Writes what is waiting, until `out` has `budget` bytes.
-    pub(super) fn flush(&mut self, own: Id, now: f64, mirror: &Mirror, budget: usize, out: &mut Vec<u8>) {
+    /// Writes what is waiting, until `out` has `budget` bytes. Players who come into view have been there `since`.
+    pub(super) fn flush(&mut self, own: Id, since: f64, mirror: &Mirror, budget: usize, out: &mut Vec<u8>) {
         self.queue.extend(self.new_messages.drain(..).map(Item::Message));
         let mut has_time = false;
         while out.len() < budget {
             if let Some(id) = self.player_queue.pop_front() {
                 let parts = self.waiting_parts.remove(&id).flatten();
                 if parts.is_none() && self.players.contains(&id) && !std::mem::replace(&mut has_time, true) {
-                    out.extend(frame(&ServerMessage::Time(now)));
+                    out.extend(frame(&ServerMessage::Time(since)));
                 }
                 self.write_player(id, id == own, parts, mirror, out);
             } else if let Some(definition) = self.forgotten.pop_first() {
@@ -116,14 +117,21 @@ impl View {
                 }
             }
         }
-        // A client that has passed through a crowd shouldn't keep the room for it.
+        self.shrink();
+    }
+
+    /// A client that has passed through a crowd shouldn't keep the room for it.
+    fn shrink(&mut self) {
         if self.player_queue.is_empty()
             && self.queue.is_empty()
-            && self.player_queue.capacity() + self.queue.capacity() > 64
+            && self.player_queue.capacity() + self.queue.capacity() > 256
         {
             (self.player_queue, self.waiting_parts, self.queue, self.waiting_props) = Default::default();
-            [&mut self.players, &mut self.props, &mut self.known].into_iter().for_each(HashSet::shrink_to_fit);
         }
+        let roomy = [&mut self.players, &mut self.props, &mut self.known]
+            .into_iter()
+            .filter(|ids| ids.capacity() > 4 * ids.len() + 64);
+        roomy.for_each(IdSet::shrink_to_fit);
     }
 
     fn write_player(

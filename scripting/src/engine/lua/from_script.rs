@@ -23,6 +23,15 @@ impl LuaEngine {
             Copying::Ignore => Ok(Value::Undefined),
             Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, value.clone(), 0))),
             Copying::Handler if let Some(function) = value.as_function() => Ok(self.function(function.clone()).into()),
+            Copying::Strict
+                if let Some((value, size)) = value
+                    .as_table()
+                    .filter(|table| !table.has_metatable())
+                    .and_then(|table| super::plain::copy(&self.lua, table)) =>
+            {
+                budget.spend(size.parts, size.bytes)?;
+                Ok(value)
+            }
             _ => Copier { engine: self, printing: copying == Copying::Printable, parts: 0, budget }.value(value),
         }
     }

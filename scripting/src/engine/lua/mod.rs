@@ -4,10 +4,11 @@ mod bound;
 mod errors;
 mod from_script;
 mod install;
+mod plain;
 mod to_script;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use mlua::chunk::ChunkMode;
@@ -55,7 +56,7 @@ pub(super) struct LuaEngine {
     live: RefCell<HashMap<ObjectKey, Table>>,
     /// Each class's metatable, by the class's name and by its own address.
     metatables: RefCell<HashMap<&'static str, Table>>,
-    classes: RefCell<HashMap<usize, &'static Group>>,
+    classes: RefCell<BTreeMap<usize, &'static Group>>,
     prelude: OnceCell<Prelude>,
     has_jobs: Cell<bool>,
     has_rejections: Cell<bool>,
