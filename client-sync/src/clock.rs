@@ -69,6 +69,11 @@ impl Clock {
         self.round_trip
     }
 
+    /// Half the best of the last few round trips, in seconds. Unlike the smoothed one, it forgets a slow start at once.
+    pub(crate) fn one_way(&self) -> f64 {
+        self.bounds.iter().rev().take(4).map(|bounds| (bounds.high - bounds.low) / 2.0).reduce(f64::min).unwrap_or(0.0)
+    }
+
     /// When the next ping is due.
     pub fn ping_at(&self) -> f64 {
         let wait = if self.is_settled { STEADY_SECONDS } else { BURST_SECONDS };

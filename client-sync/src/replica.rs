@@ -49,6 +49,8 @@ pub struct Replica {
     secret: [u8; 32],
     /// The props that have changed since a scene last looked, or `None` for so many that it should look at all.
     pub(crate) changed_props: Option<BTreeSet<Id>>,
+    /// Whether a scene has looked at it yet.
+    pub(crate) is_shown: bool,
     time: f64,
 }
 
@@ -68,6 +70,7 @@ impl Replica {
             resources: Vec::new(),
             secret: [0; 32],
             changed_props: None,
+            is_shown: false,
             time: 0.0,
         })
     }
@@ -159,7 +162,7 @@ impl Replica {
                         .and_then(Option::as_mut)
                         .filter(|tracked| tracked.id == id && is_same_epoch)
                     {
-                        Some(tracked) => tracked.trail.push(new.movement, now),
+                        Some(tracked) => tracked.trail.push(new.movement, now, self.is_shown),
                         None => self.track(id, new, now),
                     }
                 }
@@ -202,7 +205,7 @@ impl Replica {
             {
                 self.stats.count(now - movement.time, tracked.trail.gap(now));
                 tracked.updates += 1;
-                tracked.trail.push(movement, now);
+                tracked.trail.push(movement, now, self.is_shown);
             }
         }
     }

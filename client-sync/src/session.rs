@@ -225,8 +225,8 @@ impl Session {
             // Timed to arrive in the second half of the server's interval: the send that follows is then soon enough to
             // carry QUIC's acknowledgement too. Clients so send at nearly the same moment, which wakes the server less
             // often; their ids spread them a little.
-            let phase = 0.56 + (replica.welcome().id % 16) as f64 / 100.0;
-            let arrives = (time + self.clock.round_trip() / 2.0) / interval - phase;
+            let phase = 0.62 + (replica.welcome().id % 16) as f64 / 120.0;
+            let arrives = (time + self.clock.one_way()) / interval - phase;
             self.next_send = now + ((arrives + 0.25).floor() + 1.0 - arrives) * interval;
             self.outgoing.extend(self.own.report(time).map(|report| match report {
                 Report::Resting(epoch, movement) => Outgoing::Stream(frame(&ClientMessage::Rest(epoch, movement))),

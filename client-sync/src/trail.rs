@@ -19,6 +19,7 @@ const LAG_DECAY: f64 = 0.02;
 /// Movements of one epoch, oldest first.
 #[derive(Debug)]
 pub(crate) struct Trail {
+    /// Empty until there are two to keep.
     samples: VecDeque<Movement>,
     /// A copy of the last, so that taking a movement reads none of the others' memory.
     newest: Movement,
@@ -33,15 +34,16 @@ pub(crate) struct Trail {
 impl Trail {
     pub(crate) fn new(movement: Movement, now: f64, interval: f64) -> Self {
         let lag = if movement.velocity == DVec3::ZERO { 0.0 } else { (now - movement.time).clamp(0.0, 1.0) };
-        Self { samples: [movement].into(), newest: movement, interval, lag, delay: lag + 1.5 * interval, heard_at: now }
+        Self { samples: VecDeque::new(), newest: movement, interval, lag, delay: lag + 1.5 * interval, heard_at: now }
     }
 
     pub(crate) fn newest(&self) -> &Movement {
         &self.newest
     }
 
-    /// Takes a movement that arrived at the server time `now`, in whatever order.
-    pub(crate) fn push(&mut self, movement: Movement, now: f64) {
+    /// Takes a movement that arrived at the server time `now`, in whatever order. A client that shows nothing keeps
+    /// only the newest.
+    pub(crate) fn push(&mut self, movement: Movement, now: f64, is_shown: bool) {
         let newest = *self.newest();
         let is_settled = newest.velocity == DVec3::ZERO && now - self.delay_at(now) >= newest.time;
         self.delay = self.delay_at(now);
@@ -49,6 +51,12 @@ impl Trail {
         let staleness = now - if newest.velocity == DVec3::ZERO { movement.time - self.interval } else { newest.time };
         self.lag = (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max(staleness.min(MOST_LAG));
         self.heard_at = now;
+        if !is_shown {
+            (self.newest, self.delay) =
+                (if movement.time > newest.time { movement } else { newest }, self.wanted_delay());
+            return;
+        }
+        self.samples.extend(self.samples.is_empty().then_some(newest));
         if is_settled && movement.time > newest.time {
             // Nothing was sent while they stood still. They set off one send before this, and nobody sees the delay jump.
             self.samples.clear();
@@ -89,7 +97,7 @@ impl Trail {
     pub(crate) fn shown(&self, now: f64) -> Movement {
         let time = now - self.delay_at(now);
         let next = self.samples.partition_point(|sample| sample.time <= time);
-        let from = self.samples[next.saturating_sub(1)];
+        let from = *self.samples.get(next.saturating_sub(1)).unwrap_or(&self.newest);
         let Some(to) = self.samples.get(next).filter(|_| next > 0) else {
             return crate::own::carried_on(&from, (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS));
         };

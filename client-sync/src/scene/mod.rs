@@ -145,6 +145,7 @@ impl Scene {
 
     pub(crate) fn update(&mut self, replica: &mut Replica, own: &Own, now: f64) {
         if self.time.is_none() {
+            replica.is_shown = true;
             (self.poser, self.own_id, replica.changed_props) =
                 (Poser::new(replica.skeleton().clone()), replica.welcome().id, None);
         }

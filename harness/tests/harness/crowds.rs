@@ -29,6 +29,7 @@ fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
     // 500 bytes a send has room for about 55 of the 119 others.
     let (mut stage, clients) = parade(120, r#""movementBudget": 10000"#);
     let watcher = clients[0];
+    stage.scene(watcher);
     stage.advance(1.0);
     let (before, bytes) = (updates(&stage, watcher), stage.client(watcher).bytes_received);
     stage.act(watcher, Session::take_movement_stats);

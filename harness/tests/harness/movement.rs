@@ -17,6 +17,7 @@ fn a_walker_is_shown_moving_evenly_and_rests_exactly_where_they_stopped() {
         let mut stage = Stage::with(&[], seed);
         let (a, b) = (stage.join("a", Link::AVERAGE), stage.join("b", Link::AVERAGE));
         stage.advance(4.0);
+        stage.scene(b);
         walk(&mut stage, a, 2.0, 0.0);
         stage.advance(2.0);
         let mut last = stage.seen(b, a).stance.position.x;

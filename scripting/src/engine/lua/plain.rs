@@ -2,6 +2,7 @@
 #![allow(unsafe_code, reason = "reading Lua's stack directly is several times quicker than a reference for each part")]
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use mlua::{Lua, Table, ffi};
 use whipcord_protocol::{Fields, Value};
@@ -53,7 +54,7 @@ unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -
             };
             if ffi::lua_type(state, -2) == ffi::LUA_TSTRING && items.is_empty() {
                 fields.reserve(if fields.is_empty() { 8 } else { 1 });
-                fields.push((Cow::Owned(text(state, -2, size)?), value));
+                fields.push((name(text(state, -2, size)?), value));
             } else if ffi::lua_isinteger(state, -2) != 0
                 && ffi::lua_tointeger(state, -2) == items.len() as i64 + 1
                 && fields.is_empty()
@@ -73,12 +74,25 @@ unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -
     })
 }
 
-/// Copies the string at this index.
-unsafe fn text(state: *mut ffi::lua_State, index: i32, size: &mut Size) -> Option<String> {
+/// The string at this index, for as long as it stays there.
+unsafe fn text<'a>(state: *mut ffi::lua_State, index: i32, size: &mut Size) -> Option<&'a str> {
     let mut length = 0;
     // SAFETY: Lua gives a string's own bytes, which last while it is on the stack.
     let bytes =
         unsafe { std::slice::from_raw_parts(ffi::lua_tolstring(state, index, &raw mut length).cast::<u8>(), length) };
     size.bytes = Some(size.bytes + length).filter(|&bytes| bytes <= MOST_BYTES)?;
-    std::str::from_utf8(bytes).ok().map(String::from)
+    std::str::from_utf8(bytes).ok()
+}
+
+/// A field's name. The same few come in call after call, so the first short one for each slot is kept for good.
+fn name(name: &str) -> Cow<'static, str> {
+    static KEPT: [OnceLock<Box<str>>; 1024] = [const { OnceLock::new() }; 1024];
+    if name.len() > 24 {
+        return name.to_owned().into();
+    }
+    let slot = name.bytes().fold(0, |hash: usize, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % KEPT.len();
+    match KEPT[slot].get_or_init(|| name.into()) {
+        kept if kept.bytes().eq(name.bytes()) => Cow::Borrowed(kept),
+        _ => name.to_owned().into(),
+    }
 }
