@@ -7,6 +7,8 @@ use clap::{Args, Parser, Subcommand};
 use glam::DVec2;
 use whipcord_protocol::{MAX_SPEED, ranges};
 
+use crate::commands::{Bots, Join, Mcp, Play, Storage, Studio};
+
 /// A multiplayer game server for JavaScript and Lua resources.
 #[derive(Debug, Parser)]
 #[command(version)]
@@ -23,8 +25,18 @@ pub enum Command {
     Serve(Serve),
     /// Join a server as a player without a window
     Join(Join),
+    /// Join a server as a player, with a 3D view in the browser
+    Play(Play),
     /// Load a server with many wandering players, and report what they got
     Bots(Bots),
+    /// Import, design, check, draw and export animations
+    Studio(Studio),
+    /// Offer the studio to an AI agent, over standard input and output
+    Mcp(Mcp),
+    /// Work on resources' stored data
+    Storage(Storage),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Print the script API's reference, as Markdown
     Reference,
     /// Run scripts for the server that started this process
@@ -49,56 +61,9 @@ pub struct Serve {
     /// Restart a resource and its dependants when one of its files is saved
     #[arg(long)]
     pub watch: bool,
-}
-
-#[derive(Debug, Args)]
-pub struct Join {
-    /// The server, as HOST:PORT, or HOST for port 7777
-    #[arg(value_name = "ADDR")]
-    pub address: String,
-    /// The player's nickname
-    #[arg(long, value_name = "N", default_value = "player")]
-    pub name: String,
-    /// Leave this long after being ready [default: stay]
-    #[arg(long = "for", value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0, 1e9))]
-    pub seconds: Option<f64>,
-    /// Print one JSON object a line
+    /// Write the log as one JSON object a line
     #[arg(long)]
-    pub json: bool,
-    /// Frames a second
-    #[arg(long, value_name = "HZ", default_value = "10", value_parser = |text: &str| number(text, 0.001, 1000.0))]
-    pub rate: f64,
-    /// Send a chat line once ready; one that starts with / is a command
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = chat_line)]
-    pub say: Vec<String>,
-    /// Walk at this velocity, in m/s
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = velocity)]
-    pub walk: Option<DVec2>,
-    /// What the server's playerConnecting gets as request.joinToken
-    #[arg(long, value_name = "TEXT")]
-    pub token: Option<String>,
-    /// The key that the server must have, as it prints it at its start. It replaces the pinned one
-    #[arg(long, value_name = "FINGERPRINT")]
-    pub server_key: Option<String>,
-}
-
-#[derive(Debug, Args)]
-pub struct Bots {
-    /// The server, as HOST:PORT, or HOST for port 7777
-    #[arg(value_name = "ADDR")]
-    pub address: String,
-    /// How many players
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
-    pub count: u16,
-    /// How long to measure for, from two seconds after the last has joined
-    #[arg(long = "for", value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0, 1e9))]
-    pub seconds: f64,
-    /// The side of the square that they wander in
-    #[arg(long, value_name = "METRES", default_value = "50", value_parser = |text: &str| number(text, 0.0, 200_000.0))]
-    pub spread: f64,
-    /// Print the summary as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    pub json_logs: bool,
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
@@ -107,7 +72,7 @@ fn setting(text: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "write it as KEY=VALUE, like maxPlayers=64".into())
 }
 
-fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
+pub fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
     text.trim()
         .parse()
         .ok()
@@ -115,12 +80,12 @@ fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
         .ok_or_else(|| format!("it must be a number from {least} to {most}"))
 }
 
-fn velocity(text: &str) -> Result<DVec2, String> {
+pub fn velocity(text: &str) -> Result<DVec2, String> {
     let (x, y) = text.split_once(',').ok_or("write it as X,Y, like 1.4,0")?;
     Ok(DVec2::new(number(x, -MAX_SPEED, MAX_SPEED)?, number(y, -MAX_SPEED, MAX_SPEED)?))
 }
 
-fn chat_line(text: &str) -> Result<String, String> {
+pub fn chat_line(text: &str) -> Result<String, String> {
     if text.len() <= ranges::CHAT_BYTES {
         Ok(text.into())
     } else {

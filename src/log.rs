@@ -42,3 +42,9 @@ pub fn start(level: Level) {
 pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
     *ABOVE_PROMPT.lock().unwrap_or_else(PoisonError::into_inner) = printer;
 }
+
+/// Logs every line of Whipcord's own as a JSON object.
+pub fn start_json() {
+    let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(|| Output);
+    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("whipcord", Level::DEBUG)).init();
+}

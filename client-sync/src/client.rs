@@ -27,6 +27,8 @@ pub struct ConnectOptions {
     pub nickname: String,
     /// For the server's `playerConnecting` to judge.
     pub join_token: Option<String>,
+    /// For a server that has one.
+    pub password: Option<String>,
     /// The fingerprint that the server must have. It replaces the pinned one.
     pub server_key: Option<String>,
     /// Where known servers and the cache are kept. Without it: `WHIPCORD_HOME`, or the platform's data folder.
@@ -36,7 +38,14 @@ pub struct ConnectOptions {
 impl ConnectOptions {
     /// With everything else at its default.
     pub fn new(address: impl Into<String>, nickname: impl Into<String>) -> Self {
-        Self { address: address.into(), nickname: nickname.into(), join_token: None, server_key: None, home: None }
+        Self {
+            address: address.into(),
+            nickname: nickname.into(),
+            join_token: None,
+            password: None,
+            server_key: None,
+            home: None,
+        }
     }
 
     pub(crate) fn resolved_home(&self) -> Result<PathBuf, ConnectError> {
@@ -113,7 +122,11 @@ pub struct Client {
 impl Client {
     /// Connects, and waits until the server has let the client in. [`Event::Ready`] follows once it has its files.
     pub fn connect(options: &ConnectOptions) -> Result<Self, ConnectError> {
-        let hello = Hello { nickname: options.nickname.clone(), join_token: options.join_token.clone() };
+        let hello = Hello {
+            nickname: options.nickname.clone(),
+            join_token: options.join_token.clone(),
+            password: options.password.clone(),
+        };
         hello.problem().map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
         let (options, home) = (options.clone(), options.resolved_home()?);
         let cache = Cache::new(&home);

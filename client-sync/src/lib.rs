@@ -21,6 +21,8 @@ mod own;
 mod pins;
 mod replica;
 mod scene;
+#[cfg(feature = "scripts")]
+pub mod scripts;
 mod session;
 mod stats;
 mod swarm;

@@ -64,6 +64,7 @@ impl Swarm {
             let hello = Hello {
                 nickname: format!("{}{}", options.nickname, number + 1),
                 join_token: options.join_token.clone(),
+                password: options.password.clone(),
             };
             let member =
                 Member { shared: Arc::new(Shared::new(Session::new(hello), None)), connection: Arc::default() };

@@ -172,7 +172,9 @@ impl Harness {
     /// Starts a client connecting.
     pub fn connect(&mut self, hello: Hello, link: Link) -> ClientId {
         let id = ClientId(self.visits.len());
-        self.hub.connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into());
+        // The same nickname is the same person, so that a test can have someone come back.
+        let identity = blake3::hash(hello.nickname.as_bytes()).to_string();
+        self.hub.connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into(), identity);
         self.visits.push(Visit {
             session: Session::new(hello),
             events: Vec::new(),
@@ -193,7 +195,7 @@ impl Harness {
 
     /// Connects a client, and moves time on until it is ready or refused, or a minute has passed.
     pub fn join(&mut self, nickname: &str, link: Link) -> ClientId {
-        let (id, asked) = (self.connect(Hello { nickname: nickname.into(), join_token: None }, link), self.now);
+        let (id, asked) = (self.connect(Hello::new(nickname), link), self.now);
         while !self.client(id).session.is_ready()
             && self.client(id).session.closed().is_none()
             && self.now < asked + 60.0
@@ -256,7 +258,12 @@ impl Harness {
         if let Packet::Stream(bytes) | Packet::Datagram(bytes) = &packet {
             *if way == Way::ToServer { &mut visit.bytes_sent } else { &mut visit.bytes_received } += bytes.len();
         }
-        let arrives = if let Packet::Datagram(_) = packet {
+        let arrives = if let Packet::Datagram(bytes) = &packet {
+            if let Some(delay) = visit.link.duplicate(&mut self.random) {
+                self.sent += 1;
+                let copy = (id, way, Packet::Datagram(bytes.clone()));
+                self.in_flight.insert(((self.now + delay).to_bits(), self.sent), copy);
+            }
             visit.link.datagram(&mut self.random).map(|delay| self.now + delay)
         } else {
             let last = &mut visit.stream_arrives[way as usize];

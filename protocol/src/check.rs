@@ -26,19 +26,6 @@ fn require(holds: bool, what: &str) -> Result<(), WireError> {
     if holds { Ok(()) } else { Err(WireError::Malformed(format!("{what} is out of range"))) }
 }
 
-impl Hello {
-    /// Why a server would refuse it, if it would.
-    pub fn problem(&self) -> Option<String> {
-        let (nickname, allowed) = (&self.nickname, ranges::NICKNAME_CHARACTERS);
-        if !allowed.contains(&nickname.chars().count()) || nickname.trim().is_empty() || nickname.contains(is_control) {
-            let (least, most) = allowed.into_inner();
-            return Some(format!("a nickname must be {least} to {most} characters, with no control characters"));
-        }
-        let too_long = self.join_token.as_ref().is_some_and(|token| token.len() > ranges::JOIN_TOKEN_BYTES);
-        too_long.then(|| format!("a join token must be at most {} bytes", ranges::JOIN_TOKEN_BYTES))
-    }
-}
-
 impl ClientMessage {
     /// Whether it is within the limits. A [`Hello`] has its own [`problem`](Hello::problem).
     pub fn check(&self) -> Result<(), WireError> {
@@ -62,10 +49,7 @@ impl ServerMessage {
                 let values = player.values.keys().cloned().map(PartKey::Value);
                 let mut keys = [PartKey::Placement].into_iter().chain(PartKey::PERFORMANCE).chain(values);
                 let parts = player.values.len() <= ranges::STATE_KEYS && keys.all(|key| is_part(&player.part(&key)));
-                require(
-                    parts && Hello { nickname: player.nickname.clone(), join_token: None }.problem().is_none(),
-                    "a player",
-                )
+                require(parts && Hello::new(&player.nickname).problem().is_none(), "a player")
             }
             Self::Update(_, part) => require(is_part(part), "a player"),
             Self::Prop(_, prop) => require(is_prop(prop, joints), "a prop"),

@@ -6,6 +6,7 @@ mod budget;
 mod check;
 mod crowd;
 mod error;
+mod hello;
 mod json;
 mod message;
 mod movement;
@@ -19,7 +20,8 @@ pub use budget::{Budget, MAX_BYTES, MAX_DEPTH, MAX_PARTS};
 pub use check::{MAX_ACTIONS, MAX_LAYERS_SHOWN};
 pub use crowd::{CrowdWriter, PackedMove, TAG_TURN_BITS, unpack_crowd};
 pub use error::{ScriptError, nearest_word, suggestion};
-pub use message::{ChatLine, ClientMessage, Datagram, FileEntry, Hello, ResourceListing, ServerMessage, Welcome};
+pub use hello::Hello;
+pub use message::{ChatLine, ClientMessage, ClientSide, Datagram, FileEntry, ResourceListing, ServerMessage, Welcome};
 pub use movement::{MAX_SPEED, Move, Movement, wrap_degrees};
 pub use state::{
     Attachment, DEFAULT_DIMENSION, Id, Lock, LookLimits, PartKey, Placement, PlayerPart, PlayerState, PropPhysics,

@@ -3,16 +3,7 @@
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
 
-use crate::{Id, Movement, PlayerPart, PlayerState, PropState};
-
-/// A client's introduction.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hello {
-    /// 1–32 characters, with no control characters.
-    pub nickname: String,
-    /// For `playerConnecting` to judge.
-    pub join_token: Option<String>,
-}
+use crate::{Hello, Id, Movement, PlayerPart, PlayerState, PropState};
 
 /// From a client, reliably and in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +70,19 @@ pub struct ResourceListing {
     pub run: u64,
     /// What a client must have.
     pub files: Vec<FileEntry>,
+    /// What it runs on clients, if anything.
+    pub client: Option<ClientSide>,
+}
+
+/// A resource's client scripts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClientSide {
+    /// Otherwise they are JavaScript.
+    pub is_lua: bool,
+    /// The paths of some of its files, in running order.
+    pub scripts: Vec<String>,
+    /// The names that it may register as exports.
+    pub exports: Vec<String>,
 }
 
 /// From the server, reliably and in order.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
-use whipcord_protocol::{ChatLine, Hello, Id, Lock, Movement, Placement, PlayerPart, PropState};
+use whipcord_protocol::{ChatLine, ClientSide, Hello, Id, Lock, Movement, Placement, PlayerPart, PropState};
 use whipcord_resources::{Catalog, Resource, Settings};
 
 /// The server's number for a connection, from before it has a player.
@@ -37,6 +37,14 @@ pub struct Tick {
     pub inputs: Vec<Input>,
 }
 
+/// Who is at the other end of a connection.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub ip: String,
+    /// The fingerprint of the key that the client has proved it holds.
+    pub identity: String,
+}
+
 /// Something that happened outside the scripts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Input {
@@ -47,14 +55,14 @@ pub enum Input {
     Connecting {
         connection: ConnectionId,
         hello: Hello,
-        ip: String,
+        origin: Origin,
     },
     /// Someone who was already playing under an earlier host.
     Adopt {
         connection: ConnectionId,
         id: Id,
         nickname: String,
-        ip: String,
+        origin: Origin,
         placement: Placement,
         ready: bool,
     },
@@ -62,6 +70,10 @@ pub enum Input {
     Loaded(Id),
     Left(ConnectionId),
     Chat(Id, String),
+    /// A player has moved faster than the `maxSpeed` setting: this fast, in m/s.
+    Speeding(Id, f64),
+    /// Asks for a [`Notice::Usage`].
+    Measure,
     /// A name, and a payload as JSON text.
     ClientEvent(Id, String, String),
     /// A [`Change::Request`] has finished.
@@ -159,7 +171,7 @@ pub enum Change {
     Chat(Option<Id>, ChatLine),
     /// A name and a payload as JSON text, for one player or everyone.
     Event(Option<Id>, String, String),
-    ResourceStarted(String),
+    ResourceStarted(String, Option<ClientSide>),
     ResourceStopped(String),
     /// Slow work for the server to do, answered by an [`Input::Done`] with the same number.
     Request(u64, Request),
@@ -249,4 +261,16 @@ pub enum Notice {
     Account(u16, String),
     /// Whether a replacement should start this resource.
     Intent(String, bool),
+    /// Of each running resource. It is no part of a batch, since it differs from run to run.
+    Usage(Vec<ResourceUsage>),
+}
+
+/// What a resource has used since it started.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResourceUsage {
+    pub name: String,
+    pub time: std::time::Duration,
+    pub calls: u64,
+    /// What it holds now, garbage included.
+    pub memory_bytes: usize,
 }

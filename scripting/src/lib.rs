@@ -15,8 +15,8 @@ mod world;
 
 pub use api::reference_page;
 pub use boundary::{
-    Audience, Batch, Change, Command, ConnectionId, HttpRequest, HttpResponse, Input, Level, LogLine, Notice, Request,
-    Response, Scope, Setup, StorageOp, Tick,
+    Audience, Batch, Change, Command, ConnectionId, HttpRequest, HttpResponse, Input, Level, LogLine, Notice, Origin,
+    Request, ResourceUsage, Response, Scope, Setup, StorageOp, Tick,
 };
 pub use host::{ScriptHost, table};
 pub use memory::CountingAllocator;

@@ -11,9 +11,11 @@ mod hub;
 mod identity;
 mod scanner;
 mod server;
+mod skeleton;
 mod storage;
 mod transport;
 
 pub use hub::{Hub, Output, Visitor};
-pub use server::{Console, ServeError, Server, read_skeleton};
+pub use server::{Console, ServeError, Server};
+pub use skeleton::read_skeleton;
 pub use storage::Storage;

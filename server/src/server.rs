@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc as threads};
 use std::time::{Duration, SystemTime};
 
 use tokio::sync::mpsc;
-use whipcord_motion::{Skeleton, SkeletonSpec};
+use whipcord_motion::SkeletonSpec;
 use whipcord_resources::ServerFolder;
 use whipcord_scripting::{Launcher, Setup};
 
@@ -18,6 +18,7 @@ use crate::files::FileStore;
 use crate::hub::Hub;
 use crate::identity::Identity;
 use crate::scanner::{self, Cue, Scanner};
+use crate::skeleton::read_skeleton;
 use crate::storage::{Storage, StorageThread};
 use crate::transport::{self, Inbox};
 
@@ -42,16 +43,6 @@ pub enum ServeError {
     ScriptProcess(String),
     #[error("can't {doing}: {source}")]
     Io { doing: String, source: io::Error },
-}
-
-/// The skeleton that `server.json` names, checked.
-pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, ServeError> {
-    let Some(file) = &folder.skeleton else { return Ok(None) };
-    let refuse = |cause: String| ServeError::Skeleton { path: file.path.clone(), cause };
-    let spec = serde_json::from_str(&file.text)
-        .map_err(|error| refuse(whipcord_protocol::escape_controls(&error.to_string()).into()))?;
-    Skeleton::new(&spec).map_err(|error| refuse(error.to_string()))?;
-    Ok(Some(spec))
 }
 
 /// Types into a server's console, from any thread.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use clap::Args;
 use glam::DVec2;
 use serde_json::{Value, json};
 use whipcord_client_sync::{ConnectOptions, Event, Member, MovementStats, Session, Swarm};
@@ -11,7 +12,7 @@ use whipcord_protocol::Id;
 
 use super::until_unread;
 use crate::Failure;
-use crate::arguments::Bots;
+use crate::arguments::number;
 
 const JOINING_POLL: Duration = Duration::from_millis(10);
 const JOINING_TIME: Duration = Duration::from_secs(60);
@@ -37,6 +38,25 @@ struct Looks {
     visible: u64,
     nearest_updates: u64,
     nearest_seconds: f64,
+}
+
+#[derive(Debug, Args)]
+pub struct Bots {
+    /// The server, as HOST:PORT, or HOST for port 7777
+    #[arg(value_name = "ADDR")]
+    pub address: String,
+    /// How many players
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    pub count: u16,
+    /// How long to measure for, from two seconds after the last has joined
+    #[arg(long = "for", value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0, 1e9))]
+    pub seconds: f64,
+    /// The side of the square that they wander in
+    #[arg(long, value_name = "METRES", default_value = "50", value_parser = |text: &str| number(text, 0.0, 200_000.0))]
+    pub spread: f64,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 pub fn bots(arguments: &Bots) -> Result<(), Failure> {

@@ -5,17 +5,50 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
+use clap::Args;
+use glam::DVec2;
 use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Progress};
 
 use super::{frames, summary, until_unread};
 use crate::Failure;
-use crate::arguments::Join;
+use crate::arguments::{chat_line, number, velocity};
 
 /// Chat and effects are looked for at least this often, whatever the rate of frames.
 const POLL: Duration = Duration::from_millis(50);
 /// Where the summary can't be redrawn, it is printed this often at the most.
 const LOGGED_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Args)]
+pub struct Join {
+    /// The server, as HOST:PORT, or HOST for port 7777
+    #[arg(value_name = "ADDR")]
+    pub address: String,
+    /// The player's nickname
+    #[arg(long, value_name = "N", default_value = "player")]
+    pub name: String,
+    /// Leave this long after being ready [default: stay]
+    #[arg(long = "for", value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0, 1e9))]
+    pub seconds: Option<f64>,
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+    /// Frames a second
+    #[arg(long, value_name = "HZ", default_value = "10", value_parser = |text: &str| number(text, 0.001, 1000.0))]
+    pub rate: f64,
+    /// Send a chat line once ready; one that starts with / is a command
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = chat_line)]
+    pub say: Vec<String>,
+    /// Walk at this velocity, in m/s
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = velocity)]
+    pub walk: Option<DVec2>,
+    /// What the server's playerConnecting gets as request.joinToken
+    #[arg(long, value_name = "TEXT")]
+    pub token: Option<String>,
+    /// The key that the server must have, as it prints it at its start. It replaces the pinned one
+    #[arg(long, value_name = "FINGERPRINT")]
+    pub server_key: Option<String>,
+}
 
 pub fn join(arguments: &Join) -> Result<(), Failure> {
     let mut options = ConnectOptions::new(&arguments.address, &arguments.name);

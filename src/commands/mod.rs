@@ -4,21 +4,36 @@ mod bots;
 mod demo;
 mod frames;
 mod join;
+mod mcp;
+mod play;
+mod preview;
 mod serve;
 mod sketch;
+mod storage;
+mod studio;
 mod summary;
 mod terminal;
 
 use std::io::{self, Write};
 
-pub use self::bots::bots;
+pub use self::bots::{Bots, bots};
 pub use self::demo::demo;
-pub use self::join::join;
+pub use self::join::{Join, join};
+pub use self::mcp::{Mcp, mcp};
+pub use self::play::{Play, play};
 pub use self::serve::serve;
+pub use self::storage::{Storage, storage};
+pub use self::studio::{Studio, studio};
 use crate::Failure;
 
 pub fn reference() -> Result<(), Failure> {
     until_unread(io::stdout().write_all(whipcord_scripting::reference_page().as_bytes()))
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <crate::Arguments as clap::CommandFactory>::command(), "whipcord", &mut script);
+    until_unread(io::stdout().write_all(&script))
 }
 
 /// Output that nobody reads any more, as behind `head`, is no failure.

@@ -12,7 +12,11 @@ use crate::arguments::Serve;
 use crate::{Failure, log};
 
 pub fn serve(arguments: &Serve) -> Result<(), Failure> {
-    log::start(tracing::Level::DEBUG);
+    if arguments.json_logs {
+        log::start_json()
+    } else {
+        log::start(tracing::Level::DEBUG)
+    }
     let mut overrides = arguments.set.clone();
     overrides.extend(arguments.bind.map(|ip| ("bind".into(), ip.to_string())));
     overrides.extend(arguments.port.map(|port| ("port".into(), port.to_string())));

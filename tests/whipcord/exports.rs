@@ -37,7 +37,7 @@ fn check(export: &str, verify: impl Fn(&Value, &Value)) {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn everyone_holds_the_exported_whip() {
+fn everyone_holds_the_exported_whip_from_shared() {
     check("kcds_studio_whip", |_, player| {
         let physics = json!({ "gravity": 9.8, "damping": 0.1, "mass": 0.3, "air": 0.02, "bend": 0, "stiffness": 0, "collide": 2 });
         let whip = json!({ "kind": "whip", "segments": 20, "length": 1.7, "hand": "RightHand", "grip": { "pitch": 20, "twist": 0 }, "physics": physics });
@@ -52,7 +52,7 @@ fn everyone_holds_the_exported_whip() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn everyone_plays_the_exported_animation() {
+fn everyone_plays_the_exported_animation_from_shared() {
     check("kcds_studio_animation", |_, player| {
         assert_eq!(player["animation"]["name"], "kcds_studio_animation");
         // There and back with equal keys either side, the spline's slopes are all 0.
@@ -67,7 +67,7 @@ fn everyone_plays_the_exported_animation() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn everyone_has_the_exported_mesh_until_they_leave() {
+fn everyone_has_the_exported_mesh_until_they_leave_from_shared() {
     check("kcds_studio_mesh", |frame, player| {
         let props = frame["props"].as_array().unwrap();
         assert_eq!(props.len(), frame["players"].as_array().unwrap().len());

@@ -7,12 +7,15 @@ mod containment;
 mod exports;
 mod fetch;
 mod files;
+mod internet;
 mod join;
 mod keys;
 #[cfg(target_os = "linux")]
 mod runaways;
 mod serve;
+mod studio;
 mod support;
 #[cfg(target_os = "linux")]
 mod survival;
+mod viewer;
 mod watch;

@@ -16,7 +16,7 @@ fn file_of(content: &[u8]) -> FileEntry {
 }
 
 fn listing(files: Vec<FileEntry>) -> Vec<ResourceListing> {
-    vec![ResourceListing { name: RESOURCE.into(), run: 1, files }]
+    vec![ResourceListing { name: RESOURCE.into(), run: 1, files, client: None }]
 }
 
 fn sealed(content: &[u8]) -> Vec<u8> {

@@ -10,8 +10,10 @@ use crate::stage::{Language, Stage};
 const LOG_ALL: &str = "globalThis.seen = []; for (const name of ['Connecting', 'Connect', 'Spawning', 'Spawned', 'ResourcesReady', 'Ready', 'Disconnect']) Events.on('player' + name, () => { seen.push(name) });";
 
 fn knock(stage: &mut Stage, nickname: &str, token: Option<&str>) -> ClientId {
-    let client =
-        stage.connect(Hello { nickname: nickname.into(), join_token: token.map(String::from) }, Link::LOOPBACK);
+    let client = stage.connect(
+        Hello { nickname: nickname.into(), join_token: token.map(String::from), password: None },
+        Link::LOOPBACK,
+    );
     stage.advance(0.2);
     client
 }
@@ -111,8 +113,7 @@ fn a_full_server_and_a_bad_nickname_are_told_why() {
         let client = knock(&mut stage, nickname, None);
         assert_eq!(refusal(&stage, client), Some("a nickname must be 1 to 32 characters, with no control characters"));
     }
-    let racing =
-        ["a", "b", "c"].map(|name| stage.connect(Hello { nickname: name.into(), join_token: None }, Link::LOOPBACK));
+    let racing = ["a", "b", "c"].map(|name| stage.connect(Hello::new(name), Link::LOOPBACK));
     stage.advance(0.2);
     assert_eq!(racing.map(|client| refusal(&stage, client)), [None, None, Some("the server is full (2 players)")]);
     stage.leave(racing[0]);
@@ -141,7 +142,7 @@ fn newcomers_wait_while_a_resource_restarts_and_never_skip_its_judgement() {
 #[test]
 fn a_connection_that_never_says_hello_or_talks_nonsense_is_closed() {
     let mut stage = Stage::new();
-    let quiet = stage.connect(Hello { nickname: "a".into(), join_token: None }, Link { delay: 11.0, ..Link::LOOPBACK });
+    let quiet = stage.connect(Hello::new("a"), Link { delay: 11.0, ..Link::LOOPBACK });
     let confused = stage.enter("b");
     stage.act(confused, |session, _| session.send(&whipcord_protocol::ClientMessage::Loaded)).unwrap();
     stage.advance(22.0);

@@ -20,7 +20,7 @@ fn disagreements(link: Link, seed: u64) -> Vec<f64> {
     let near = stage.enter("near");
     stage.js("Animations.define('x', { keys: [{ time: 0, pose: {} }, { time: 60, pose: {} }] }); named('near').playAnimation('x')");
     stage.advance(10.0);
-    let far = stage.connect(Hello { nickname: "far".into(), join_token: None }, link);
+    let far = stage.connect(Hello::new("far"), link);
     stage.advance(5.0);
     let time = |stage: &mut Stage, client| stage.seen(client, near).animation.as_ref().unwrap().time;
     let sample = |_| {
@@ -43,7 +43,7 @@ fn two_clients_show_the_same_moment_of_an_animation() {
 fn clocks_100_ppm_apart_do_not_drift_in_an_hour_and_never_step_back() {
     for drift in [100e-6, -100e-6] {
         let mut stage = Stage::new();
-        let client = stage.connect(Hello { nickname: "a".into(), join_token: None }, Link::AVERAGE);
+        let client = stage.connect(Hello::new("a"), Link::AVERAGE);
         stage.client_mut(client).drift = drift;
         stage.advance(5.0);
         let (mut last, mut errors) = (0.0, Vec::new());
@@ -65,7 +65,7 @@ fn clocks_100_ppm_apart_do_not_drift_in_an_hour_and_never_step_back() {
 fn the_estimate_never_steps_back_while_it_settles_or_when_the_route_changes() {
     for seed in 0..10 {
         let mut stage = Stage::with(&[], seed);
-        let (client, mut last) = (stage.connect(Hello { nickname: "a".into(), join_token: None }, Link::POOR), 0.0);
+        let (client, mut last) = (stage.connect(Hello::new("a"), Link::POOR), 0.0);
         for step in 0..8000 {
             if step == 4000 {
                 stage.client_mut(client).link = Link::GOOD;

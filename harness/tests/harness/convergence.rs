@@ -69,9 +69,7 @@ fn play(seed: u64) {
     stage.js("for (const n of [0, 1, 2]) Animations.define('a' + n, swing(30 * n))");
     for step in 0..250 {
         match (random.u8(..100), random.choice(clients.clone())) {
-            (0..6, _) | (_, None) => {
-                clients.push(stage.connect(Hello { nickname: format!("p{step}"), join_token: None }, Link::POOR))
-            }
+            (0..6, _) | (_, None) => clients.push(stage.connect(Hello::new(format!("p{step}")), Link::POOR)),
             (6..9, Some(client)) => {
                 stage.leave(client);
                 clients.retain(|&other| other != client);

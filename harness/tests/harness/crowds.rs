@@ -11,9 +11,8 @@ use crate::stage::{Stage, assert_near};
 fn parade(count: usize, settings: &str) -> (Stage, Vec<ClientId>) {
     let mut stage = Stage::with(&[("server.json", &format!(r#"{{ "maxPlayers": 500, {settings} }}"#))], 1);
     stage.js("Events.on('playerSpawning', (p) => p.spawn({ x: p.id / 2, y: 0, z: 0 })); 0");
-    let clients: Vec<_> = (0..count)
-        .map(|index| stage.connect(Hello { nickname: format!("p{index}"), join_token: None }, Link::LOOPBACK))
-        .collect();
+    let clients: Vec<_> =
+        (0..count).map(|index| stage.connect(Hello::new(format!("p{index}")), Link::LOOPBACK)).collect();
     stage.advance(0.51);
     clients.iter().for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::Y * 1.4)));
     (stage, clients)
@@ -98,7 +97,7 @@ fn a_first_snapshot_and_the_removal_of_15000_props_are_spread_over_sends() {
         crate::stage::Language::Lua,
         "for n = 1, 15000 do Prop.spawn('box', { x = n % 100, y = n // 200, z = 0 }) end",
     );
-    let a = stage.connect(Hello { nickname: "a".into(), join_token: None }, Link::LOOPBACK);
+    let a = stage.connect(Hello::new("a"), Link::LOOPBACK);
     // Off the beat, so that each step below holds exactly one send.
     stage.advance(0.01);
     let sends_until = |stage: &mut Stage, count: usize| {

@@ -15,5 +15,6 @@ mod movement;
 mod props;
 mod replication;
 mod ropes;
+mod simulation;
 mod stage;
 mod storage;

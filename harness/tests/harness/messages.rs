@@ -89,7 +89,7 @@ fn a_client_gets_a_burst_of_200_and_then_50_a_second() {
 fn up_to_512_events_are_held_for_a_client_that_is_still_loading() {
     for language in Language::BOTH {
         let mut stage = Stage::new();
-        let a = stage.connect(Hello { nickname: "a".into(), join_token: None }, Link::LOOPBACK);
+        let a = stage.connect(Hello::new("a"), Link::LOOPBACK);
         stage.client_mut(a).is_loading = true;
         stage.advance(0.2);
         stage.run(

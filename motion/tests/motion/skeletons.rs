@@ -21,7 +21,7 @@ fn child(name: &str, parent: &str) -> JointSpec {
 
 #[test]
 #[ignore = "needs the specification in ../shared"]
-fn the_built_in_skeleton_is_the_specified_one() {
+fn the_built_in_skeleton_is_the_specified_one_from_shared() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/spec/skeleton.json");
     let specified: SkeletonSpec = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
     let built_in = SkeletonSpec::humanoid();

@@ -211,6 +211,6 @@ fn a_hello_needs_a_printable_nickname_and_a_short_token() {
         |hello| hello.nickname = "back\u{202e}wards".into(),
         |hello| hello.join_token = Some("x".repeat(4097)),
     ];
-    let longest = Hello { nickname: "ř".repeat(32), join_token: Some("x".repeat(4096)) };
+    let longest = Hello { nickname: "ř".repeat(32), join_token: Some("x".repeat(4096)), password: None };
     assert_each_spoils(longest, |hello| hello.problem().is_none(), changes);
 }

@@ -134,7 +134,12 @@ pub fn prop() -> impl Strategy<Value = PropState> {
 fn listing() -> impl Strategy<Value = ResourceListing> {
     let file = ("[a-z]{1,8}/[a-z]{1,8}\\.js", 0..1u64 << 29, any::<[u8; 32]>())
         .prop_map(|(path, size, hash)| FileEntry { path, size, hash });
-    ("[a-z]{1,20}", any::<u64>(), vec(file, 0..3)).prop_map(|(name, run, files)| ResourceListing { name, run, files })
+    ("[a-z]{1,20}", any::<u64>(), vec(file, 0..3)).prop_map(|(name, run, files)| ResourceListing {
+        name,
+        run,
+        files,
+        client: None,
+    })
 }
 
 pub fn server_message() -> BoxedStrategy<ServerMessage> {
@@ -164,8 +169,11 @@ pub fn server_message() -> BoxedStrategy<ServerMessage> {
 
 pub fn client_message() -> impl Strategy<Value = ClientMessage> {
     prop_oneof![
-        (TEXT, option::of(TEXT))
-            .prop_map(|(nickname, join_token)| ClientMessage::Hello(Hello { nickname, join_token })),
+        (TEXT, option::of(TEXT)).prop_map(|(nickname, join_token)| ClientMessage::Hello(Hello {
+            nickname,
+            join_token,
+            password: None
+        })),
         Just(ClientMessage::Loaded),
         (any::<u32>(), movement()).prop_map(|(epoch, movement)| ClientMessage::Rest(epoch, movement)),
         TEXT.prop_map(ClientMessage::Chat),

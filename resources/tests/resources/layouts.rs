@@ -133,7 +133,7 @@ fn a_folder_name_that_unzipping_left_in_a_dos_code_page_loads_and_travels() {
 
 #[test]
 #[ignore = "needs the studio's exports in ../shared"]
-fn the_studios_exports_load_together_and_alone() {
+fn the_studios_exports_load_together_and_alone_from_shared() {
     let exports = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/exports");
     let scan = ServerFolder::open(&exports, &[]).unwrap().scan();
     assert_eq!((scan.resources.len(), scan.problems), (6, vec![]));

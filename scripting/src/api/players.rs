@@ -44,7 +44,8 @@ pub(super) fn player() -> Group {
         })
         .getter("id: number", "A whole number that is never used again.", |call| Ok(call.id().into()))
         .getter("nickname: string", "Chosen by the client, and not unique.", |call| Ok(call.player().state.nickname.as_str().into()))
-        .getter("ip: string", "The address that they joined from.", |call| Ok(call.player().ip.as_str().into()))
+        .getter("ip: string", "The address that they joined from.", |call| Ok(call.player().origin.ip.as_str().into()))
+        .getter("identity: string", "The fingerprint of their client's key, the same on every visit: the key for bans and saved data.", |call| Ok(call.player().origin.identity.as_str().into()))
         .getter("ready: boolean", "Whether `playerReady` has been raised for them.", |call| Ok(call.player().ready.into()))
         .property("position: Vector3", "A copy of where they stand. Assigning teleports.", |call| Ok(vector_value(call.player().position())), teleport)
         .property(
@@ -70,7 +71,10 @@ pub(super) fn join_request() -> Group {
             Ok(call.data::<JoinRequest>().hello.nickname.as_str().into())
         })
         .getter("ip: string", "The address that they come from.", |call| {
-            Ok(call.data::<JoinRequest>().ip.as_str().into())
+            Ok(call.data::<JoinRequest>().origin.ip.as_str().into())
+        })
+        .getter("identity: string", "What their `player.identity` will be.", |call| {
+            Ok(call.data::<JoinRequest>().origin.identity.as_str().into())
         })
         .getter("joinToken: string | null", "Whatever their client sent to prove itself.", |call| {
             Ok(call.data::<JoinRequest>().hello.join_token.as_deref().into())

@@ -7,7 +7,7 @@ use whipcord_protocol::{ChatLine, Hello, Id, Lock, Placement, Value};
 
 use super::{Channel, Host, Promise, RunId};
 use crate::handle::{Handle, ObjectKey};
-use crate::{Change, ConnectionId};
+use crate::{Change, ConnectionId, Origin};
 
 /// How long `playerConnecting` may keep someone waiting.
 const JUDGING_SECONDS: f64 = 30.0;
@@ -17,7 +17,7 @@ const JUDGING_SECONDS: f64 = 30.0;
 pub(crate) struct JoinRequest {
     pub(crate) connection: ConnectionId,
     pub(crate) hello: Hello,
-    pub(crate) ip: String,
+    pub(crate) origin: Origin,
 }
 
 struct Judging {
@@ -54,7 +54,7 @@ impl Host {
         &self,
         connection: ConnectionId,
         id: Id,
-        who: (String, String),
+        who: (String, Origin),
         placement: Placement,
         ready: bool,
     ) {
@@ -118,7 +118,7 @@ impl Host {
             self.arrivals.borrow_mut().judging.extract_if(.., |judging| judging.connection == connection).next();
         let request = judged.as_ref().and_then(|judged| judged.request.host::<Handle>()?.data::<JoinRequest>());
         let Some(request) = request else { return false };
-        let id = self.world.borrow_mut().admit(connection, request.hello.nickname.clone(), request.ip.clone());
+        let id = self.world.borrow_mut().admit(connection, request.hello.nickname.clone(), request.origin.clone());
         self.raise_about(id, "playerConnect");
         self.raise_about(id, "playerSpawning");
         {
@@ -204,6 +204,12 @@ impl Host {
             world.changes.push(Change::Chat(None, line));
         }
         self.raise("playerChat", &[player, text.into()]);
+    }
+
+    pub(super) fn speeding(&self, id: Id, speed: f64) {
+        if let Some(player) = self.present(id) {
+            self.raise("playerSpeeding", &[player, speed.into()]);
+        }
     }
 
     pub(super) fn client_event(&self, id: Id, name: String, payload: &str) {

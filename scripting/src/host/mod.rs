@@ -244,13 +244,17 @@ impl Host {
                 self.log(Level::Warn, None, "that is not a command; type help for the list")
             }
             Input::Command(command) => self.queue(command),
-            Input::Connecting { connection, hello, ip } => self.connecting(JoinRequest { connection, hello, ip }),
-            Input::Adopt { connection, id, nickname, ip, placement, ready } => {
-                self.adopt(connection, id, (nickname, ip), placement, ready)
+            Input::Connecting { connection, hello, origin } => {
+                self.connecting(JoinRequest { connection, hello, origin })
+            }
+            Input::Adopt { connection, id, nickname, origin, placement, ready } => {
+                self.adopt(connection, id, (nickname, origin), placement, ready)
             }
             Input::Loaded(id) => self.loaded(id),
             Input::Left(connection) => self.left(connection),
             Input::Chat(id, text) => self.chat(id, &text),
+            Input::Speeding(id, speed) => self.speeding(id, speed),
+            Input::Measure => self.report_usage(),
             Input::ClientEvent(id, name, payload) => self.client_event(id, name, &payload),
             Input::Done(number, result) => self.request_done(number, result),
         }

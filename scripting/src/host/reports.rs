@@ -1,7 +1,7 @@
-//! The console's `resources` and `profile`.
+//! The console's `resources` and `profile`, and the figures for metrics.
 
 use super::Host;
-use crate::{Level, memory};
+use crate::{Level, Notice, ResourceUsage, memory};
 
 impl Host {
     pub(super) fn list_resources(&self) {
@@ -14,6 +14,14 @@ impl Host {
             vec![resource.name.clone(), state.into(), language]
         });
         self.log(Level::Info, None, &table(&["resource", "state", "server scripts"], rows.collect()));
+    }
+
+    pub(super) fn report_usage(&self) {
+        let usage = |run: &std::rc::Rc<super::Run>| {
+            let (name, usage) = (run.name().to_owned(), run.usage.borrow());
+            ResourceUsage { name, time: usage.total, calls: usage.calls, memory_bytes: memory::used(run.account) }
+        };
+        (self.notify)(Notice::Usage(self.lifecycle.borrow().runs.iter().map(usage).collect()));
     }
 
     pub(super) fn profile(&self) {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use whipcord_protocol::Result;
-use whipcord_resources::{Resource, Script, read_text};
+use whipcord_protocol::{ClientSide, Result};
+use whipcord_resources::{Language, Resource, Script, read_text};
 
 use super::run::not_available;
 use super::{Host, Run, Runaway};
@@ -42,7 +42,7 @@ impl Host {
         } else if self.running(name).is_some() {
             run.announced.set(true);
             self.log(Level::Info, None, &format!("started {name}"));
-            self.world.borrow_mut().changes.push(Change::ResourceStarted(name.to_owned()));
+            self.world.borrow_mut().changes.push(Change::ResourceStarted(name.to_owned(), client_side(&run.resource)));
             self.wait_for(run, false);
         }
         self.meter.finish_start();
@@ -146,4 +146,12 @@ impl Host {
             self.plan_recovery(run);
         }
     }
+}
+
+fn client_side(resource: &Resource) -> Option<ClientSide> {
+    resource.client.as_ref().map(|scripts| ClientSide {
+        is_lua: scripts.language == Language::Lua,
+        scripts: scripts.files.iter().map(|script| script.path.clone()).collect(),
+        exports: resource.exports.clone(),
+    })
 }

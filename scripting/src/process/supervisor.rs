@@ -14,7 +14,7 @@ use tempfile::TempPath;
 
 use super::beacon::Beacon;
 use super::pipe::{Output, receive};
-use crate::{Batch, LogLine, Notice, Setup, Tick};
+use crate::{Batch, LogLine, Notice, ResourceUsage, Setup, Tick};
 
 /// How long past its allowance a call gets to be stopped in-process.
 const GRACE: Duration = Duration::from_millis(300);
@@ -47,6 +47,8 @@ pub struct Death {
 pub enum ProcessEvent {
     /// It wrote a line.
     Log(LogLine),
+    /// It answered an [`Input::Measure`](crate::Input::Measure).
+    Usage(Vec<ResourceUsage>),
     /// It finished a tick.
     Batch(Batch),
     /// It is gone. Always the last.
@@ -147,6 +149,7 @@ fn read(
             Output::Notice(Notice::Account(account, name)) => _ = names.insert(account, name),
             Output::Notice(Notice::Intent(name, true)) => _ = intended.insert(name),
             Output::Notice(Notice::Intent(name, false)) => _ = intended.remove(&name),
+            Output::Notice(Notice::Usage(usage)) => on_event(ProcessEvent::Usage(usage)),
             Output::Notice(Notice::Log(line)) => {
                 shared.draining.store(true, SeqCst);
                 on_event(ProcessEvent::Log(line));

@@ -12,7 +12,7 @@ use whipcord_protocol::{DEFAULT_DIMENSION, Id, Movement, PartKey, Placement, Pla
 use super::World;
 use super::actions::CurrentAction;
 use crate::host::RunId;
-use crate::{Change, ConnectionId, Scope};
+use crate::{Change, ConnectionId, Origin, Scope};
 
 const SPAWN_RADIUS: f64 = 10.0;
 const SPAWN_GAP: f64 = 1.5;
@@ -52,7 +52,7 @@ impl Aim {
 #[derive(Debug, Default)]
 pub(crate) struct Player {
     pub(crate) connection: ConnectionId,
-    pub(crate) ip: String,
+    pub(crate) origin: Origin,
     pub(crate) state: PlayerState,
     pub(crate) has_body: bool,
     pub(crate) ready: bool,
@@ -100,10 +100,10 @@ impl Moved {
 
 impl World {
     /// Adds a newcomer, without a body yet.
-    pub(crate) fn admit(&mut self, connection: ConnectionId, nickname: String, ip: String) -> Id {
+    pub(crate) fn admit(&mut self, connection: ConnectionId, nickname: String, origin: Origin) -> Id {
         let id = self.next_id();
         let placement = Placement { dimension: DEFAULT_DIMENSION, ..Placement::default() };
-        self.add_player(id, connection, nickname, ip, placement);
+        self.add_player(id, connection, nickname, origin, placement);
         self.changes.push(Change::Admit(connection, id));
         id
     }
@@ -113,13 +113,13 @@ impl World {
         id: Id,
         connection: ConnectionId,
         nickname: String,
-        ip: String,
+        origin: Origin,
         placement: Placement,
     ) {
         let state = PlayerState { nickname, placement, ..PlayerState::default() };
         // Clients tell takes apart by number, so a new host must not count from where the last one did.
         let takes = (self.now * 1000.0) as u64 as u32;
-        self.players.insert(id, Player { connection, ip, state, takes, ..Player::default() });
+        self.players.insert(id, Player { connection, origin, state, takes, ..Player::default() });
     }
 
     /// Takes a player out of the world. What they held and played stays readable.

@@ -170,7 +170,7 @@ impl Driver {
             Traffic::Connected(link) => {
                 let ip = link.connection.remote_address().ip().to_canonical();
                 self.state.links.insert(id, link);
-                self.hub.connected(now, id, ip);
+                self.hub.connected(now, id, ip, String::new());
                 let refusal =
                     self.bans.reason(ip).map(ban_message).or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
                 refusal.into_iter().for_each(|reason| self.hub.disconnect(id, &reason));
@@ -187,6 +187,7 @@ impl Driver {
     fn handle(&mut self, event: Event) -> Result<(), ServeError> {
         match event {
             Event::Process(ProcessEvent::Log(line)) => log(&line),
+            Event::Process(ProcessEvent::Usage(_)) => {}
             Event::Process(ProcessEvent::Batch(batch)) => {
                 self.state.blameless_deaths = 0;
                 self.hub.apply(self.now(), batch);

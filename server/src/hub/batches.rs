@@ -56,9 +56,9 @@ impl Hub {
                 self.audience(to).for_each(|peer| peer.view.push_message(message.clone()));
             }
             Change::Event(to, name, payload) => self.send_event(to, frame(&ServerMessage::Event(name, payload))),
-            Change::ResourceStarted(name) => {
+            Change::ResourceStarted(name, client) => {
                 self.runs += 1;
-                self.resources.push(Published { name: name.clone(), run: self.runs, files: None });
+                self.resources.push(Published { name: name.clone(), run: self.runs, files: None, client });
                 self.outputs.push(Output::Publish(name, self.runs));
                 self.peers.values_mut().for_each(|peer| peer.has_resources = false);
             }
@@ -183,10 +183,12 @@ impl Hub {
 
         let (mut inputs, mut arriving) = (vec![first], Vec::new());
         for (&connection, peer) in &self.peers {
-            let ip = peer.ip.to_string();
+            let origin = peer.origin();
             match peer.stage {
                 Stage::Greeting { .. } => {}
-                Stage::Waiting(ref hello) => arriving.push(Input::Connecting { connection, hello: hello.clone(), ip }),
+                Stage::Waiting(ref hello) => {
+                    arriving.push(Input::Connecting { connection, hello: hello.clone(), origin })
+                }
                 Stage::Playing { id, loaded, ready } => {
                     let Some(PlayerState { nickname, placement, .. }) =
                         self.mirror.players.get(&id).map(|player| &player.state)
@@ -197,7 +199,7 @@ impl Hub {
                         connection,
                         id,
                         nickname: nickname.clone(),
-                        ip,
+                        origin,
                         placement: *placement,
                         ready,
                     });

@@ -38,9 +38,9 @@ pub(crate) fn hear(now: f64, bytes: &[u8]) -> Option<Heard> {
 }
 
 impl Hub {
-    /// Takes a new connection.
-    pub fn connected(&mut self, now: f64, connection: ConnectionId, ip: IpAddr) {
-        self.peers.insert(connection, Peer::new(ip, now));
+    /// Takes a new connection, with the fingerprint of the client's key.
+    pub fn connected(&mut self, now: f64, connection: ConnectionId, ip: IpAddr, identity: String) {
+        self.peers.insert(connection, Peer::new(ip, identity, now));
     }
 
     /// Counts bytes of an [`Output::Stream`] as written.
@@ -124,9 +124,9 @@ impl Hub {
             return self.disconnect(connection, &problem);
         }
         let Some(peer) = self.peers.get_mut(&connection) else { return };
-        let ip = peer.ip.to_string();
+        let origin = peer.origin();
         peer.stage = Stage::Waiting(hello.clone());
-        self.input(Input::Connecting { connection, hello, ip });
+        self.input(Input::Connecting { connection, hello, origin });
     }
 
     /// Takes a movement if it is of this epoch and the newest, as far as a lock allows.

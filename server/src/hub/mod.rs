@@ -17,7 +17,7 @@ use std::net::IpAddr;
 
 use bytes::Bytes;
 use whipcord_motion::SkeletonSpec;
-use whipcord_protocol::{FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage, frame};
+use whipcord_protocol::{ClientSide, FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage, frame};
 use whipcord_resources::Settings;
 use whipcord_scripting::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
 
@@ -54,6 +54,7 @@ struct Published {
     name: String,
     run: u64,
     files: Option<Vec<FileEntry>>,
+    client: Option<ClientSide>,
 }
 
 /// What the scripts are doing, and what waits for them.

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use bytes::Bytes;
 use whipcord_protocol::{FrameReader, Hello, Id};
+use whipcord_scripting::Origin;
 
 use super::interest::Interest;
 use super::mirror::Slot;
@@ -31,6 +32,7 @@ pub(super) enum Stage {
 #[derive(Debug)]
 pub(super) struct Peer {
     pub(super) ip: IpAddr,
+    pub(super) identity: String,
     pub(super) stage: Stage,
     pub(super) reader: FrameReader,
     /// Its player's, once it is playing.
@@ -48,9 +50,10 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) fn new(ip: IpAddr, now: f64) -> Self {
+    pub(super) fn new(ip: IpAddr, identity: String, now: f64) -> Self {
         Self {
             ip,
+            identity,
             stage: Stage::Greeting { since: now },
             reader: FrameReader::for_client_stream(),
             slot: 0,
@@ -62,6 +65,10 @@ impl Peer {
             flooded: false,
             allowance: (MESSAGE_BURST, now),
         }
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        Origin { ip: self.ip.to_string(), identity: self.identity.clone() }
     }
 
     pub(super) fn player(&self) -> Option<Id> {

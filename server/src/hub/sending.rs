@@ -64,7 +64,12 @@ impl Hub {
     /// The running resources, once every one has had its files listed.
     fn listing(&self) -> Option<Bytes> {
         let listed = |resource: &Published| {
-            Some(ResourceListing { name: resource.name.clone(), run: resource.run, files: resource.files.clone()? })
+            Some(ResourceListing {
+                name: resource.name.clone(),
+                run: resource.run,
+                files: resource.files.clone()?,
+                client: resource.client.clone(),
+            })
         };
         let listings = self.resources.iter().map(listed).collect::<Option<_>>().filter(|_| !self.scripts.busy)?;
         Some(frame(&ServerMessage::Resources(self.secret, listings)))

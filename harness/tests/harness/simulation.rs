@@ -1,0 +1,1 @@
+//! Random scripts, joins, leaves and restarts over bad links.

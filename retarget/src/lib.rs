@@ -1,0 +1,1 @@
+//! glTF clips, retargeted onto Whipcord's skeleton.

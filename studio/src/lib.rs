@@ -1,0 +1,1 @@
+//! Whipcord's studio: lash design, checks, edits, pictures, export and MCP.

@@ -1,0 +1,1 @@
+//! Admission, limits, metrics and fleets.

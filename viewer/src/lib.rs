@@ -1,0 +1,1 @@
+//! Whipcord's browser page, and the bridge that feeds it from a client.
