@@ -42,5 +42,5 @@ pub use modules::{ModuleError, locate_module, resolve_module};
 pub use problem::{Problem, Severity};
 pub use resource::{ClientFile, Dependency, ErrorBehavior, Language, Resource, Script, Scripts};
 pub use scan::Scan;
-pub use settings::Settings;
+pub use settings::{GaitClips, Settings, settings_schema};
 pub use text::read_text;

@@ -37,6 +37,8 @@ pub enum ServeError {
     Bans { path: PathBuf, cause: String },
     #[error("{}: {cause}", path.display())]
     Skeleton { path: PathBuf, cause: String },
+    #[error("can't use the gait setting: {0}")]
+    Gait(String),
     #[error("{0}")]
     Unsupported(&'static str),
     #[error("the script process keeps failing: it {0}")]

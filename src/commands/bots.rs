@@ -54,6 +54,9 @@ pub struct Bots {
     /// The side of the square that they wander in
     #[arg(long, value_name = "METRES", default_value = "50", value_parser = |text: &str| number(text, 0.0, 200_000.0))]
     pub spread: f64,
+    /// The server's password, if it has one
+    #[arg(long, value_name = "P", allow_hyphen_values = true)]
+    pub password: Option<String>,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -71,7 +74,9 @@ pub fn bots(arguments: &Bots) -> Result<(), Failure> {
 }
 
 async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
-    let swarm = Swarm::connect(&ConnectOptions::new(&arguments.address, "bot"), arguments.count.into()).await?;
+    let mut options = ConnectOptions::new(&arguments.address, "bot");
+    options.password = arguments.password.clone();
+    let swarm = Swarm::connect(&options, arguments.count.into()).await?;
     let new = |member: &Member| Bot { member: member.clone(), join_ms: None, closed: None, nearest: Vec::new() };
     let (mut bots, mut random): (Vec<Bot>, _) = (swarm.members().iter().map(new).collect(), fastrand::Rng::new());
     let mut steer_all = |bots: &mut [Bot], turn_chance| {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use serde_json::{Map, Value, json};
+use whipcord_client_sync::scripts::{Level, ScriptEvent};
 use whipcord_client_sync::{Effect, Event, PlayerView, PropView, Scene, Traffic};
 use whipcord_motion::EventKind;
 use whipcord_protocol::read::{PROP_PHYSICS, physical_prop_value, word_for};
@@ -92,6 +93,30 @@ pub fn event(event: &Event) -> Option<Value> {
         }
         Event::Script { name, payload } => Some(json!({ "type": "event", "name": name, "payload": payload })),
         _ => None,
+    }
+}
+
+pub fn script_event(event: &ScriptEvent) -> Option<Value> {
+    Some(match event {
+        ScriptEvent::Log(line) => {
+            json!({ "type": "log", "level": level_word(line.level), "resource": line.resource, "text": line.text })
+        }
+        ScriptEvent::Notification(text) => json!({ "type": "notification", "text": text }),
+        ScriptEvent::Camera(camera) => {
+            let camera =
+                camera.map(|camera| json!({ "distance": number(camera.distance), "height": number(camera.height) }));
+            json!({ "type": "camera", "thirdPerson": camera })
+        }
+        _ => return None,
+    })
+}
+
+pub fn level_word(level: Level) -> &'static str {
+    match level {
+        Level::Debug => "debug",
+        Level::Info => "info",
+        Level::Warn => "warn",
+        Level::Error => "error",
     }
 }
 

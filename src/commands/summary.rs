@@ -1,6 +1,7 @@
 //! A scene in a few readable lines.
 
 use glam::DVec3;
+use whipcord_client_sync::scripts::ScriptEvent;
 use whipcord_client_sync::{Effect, Event, PlayerView, Scene};
 use whipcord_motion::{LashSource, PropKind};
 use whipcord_protocol::escape_controls;
@@ -73,6 +74,17 @@ pub fn event(event: &Event) -> Option<String> {
         Event::Chat(line) => format!("<{}> {}", line.author, line.text),
         Event::Script { name, payload } => format!("event {name} {payload}"),
         Event::FilesMissing(reason) => format!("warning: {reason}"),
+        _ => return None,
+    };
+    Some(escape_controls(&text).into())
+}
+
+pub fn script_event(event: &ScriptEvent) -> Option<String> {
+    let text = match event {
+        ScriptEvent::Log(line) => format!("{}: {line}", super::frames::level_word(line.level)),
+        ScriptEvent::Notification(text) => format!("notification: {text}"),
+        ScriptEvent::Camera(Some(camera)) => format!("camera: {} m behind, {} m up", camera.distance, camera.height),
+        ScriptEvent::Camera(None) => "camera: back to the game's own".into(),
         _ => return None,
     };
     Some(escape_controls(&text).into())

@@ -1,48 +1,41 @@
-//! Each setting's name, type and range.
+//! Reads the value given for a setting.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::Settings;
+use super::table::{Kind, MAX_NAME_CHARS, SETTINGS};
+use super::{GaitClips, Settings};
 use crate::json::{Node, Value};
 use crate::problem::{Fault, Position};
 use crate::wording::{quoted, suggest_or_list};
 
-const MAX_NAME_CHARS: usize = 100;
-
-type Setter = fn(&mut Settings, Given<'_>) -> Result<(), Fault>;
-
-const SETTERS: [(&str, Setter); 17] = [
-    ("bind", |s, given| given.ip_address().map(|v| s.bind = v)),
-    ("port", |s, given| given.port().map(|v| s.port = v)),
-    ("http", |s, given| given.socket_address().map(|v| s.http = v)),
-    ("storage", |s, given| given.database_url().map(|v| s.storage = v)),
-    ("maxProps", |s, given| given.whole(0..=10_000_000, "").map(|v| s.max_props = v)),
-    ("name", |s, given| given.server_name().map(|v| s.name = v)),
-    ("maxPlayers", |s, given| given.whole(1..=10_000, "").map(|v| s.max_players = v)),
-    ("password", |s, given| given.secret().map(|v| s.password = v)),
-    ("resources", |s, given| given.names().map(|v| s.resources = v)),
-    ("tickRate", |s, given| given.whole(1..=240, " (Hz)").map(|v| s.tick_rate = v)),
-    ("sendRate", |s, given| given.whole(1..=120, " (Hz)").map(|v| s.send_rate = v)),
-    ("movementBudget", |s, given| given.whole(2000..=1_000_000, " (bytes a second)").map(|v| s.movement_budget = v)),
-    ("viewDistance", |s, given| given.number(1.0..=100_000.0, " (metres)").map(|v| s.view_distance = v)),
-    ("scriptTimeLimit", |s, given| given.seconds(0.01..=600.0).map(|v| s.script_time_limit = v)),
-    ("scriptMemoryLimit", |s, given| given.whole(1..=16_384, " (MiB)").map(|v| s.script_memory_limit_mib = v)),
-    ("replayArrivals", |s, given| given.node.boolean(given.subject).map(|v| s.replay_arrivals = v)),
-    ("skeleton", |s, given| given.optional_text().map(|v| s.skeleton = v)),
-];
-
 /// Sets one setting, or leaves `settings` as it was.
 pub(super) fn assign(settings: &mut Settings, key: &str, key_at: Position, node: &Node) -> Result<(), Fault> {
     let subject = &quoted(key);
-    match SETTERS.iter().find(|(name, _)| *name == key) {
-        Some((_, set)) => set(settings, Given { subject, node }),
-        None => {
-            let advice = suggest_or_list(key, &SETTERS.map(|(name, _)| name));
-            Err(key_at.fault(format!("unknown setting {subject}{advice}")))
-        }
+    let Some(setting) = SETTINGS.iter().find(|setting| setting.name == key) else {
+        let advice = suggest_or_list(key, &SETTINGS.iter().map(|setting| setting.name).collect::<Vec<_>>());
+        return Err(key_at.fault(format!("unknown setting {subject}{advice}")));
+    };
+    let given = Given { subject, node };
+    match &setting.kind {
+        Kind::Whole(range, unit, field) => *field(settings) = given.whole(range.clone(), unit)?,
+        Kind::Number(range, unit, field) => *field(settings) = given.number(range.clone(), unit)?,
+        Kind::OptionalNumber(_, _, field) if matches!(node.value, Value::Null) => *field(settings) = None,
+        Kind::OptionalNumber(range, unit, field) => *field(settings) = Some(given.number(range.clone(), unit)?),
+        Kind::Seconds(range, field) => *field(settings) = given.seconds(range.clone())?,
+        Kind::Port(field) => *field(settings) = given.port()?,
+        Kind::Flag(field) => *field(settings) = node.boolean(subject)?,
+        Kind::Text(field) => *field(settings) = given.optional_text()?,
+        Kind::Secret(field) => *field(settings) = given.secret()?,
+        Kind::ServerName(field) => *field(settings) = given.server_name()?,
+        Kind::DatabaseUrl(field) => *field(settings) = given.database_url()?,
+        Kind::Names(field) => *field(settings) = given.names()?,
+        Kind::IpAddress(field) => *field(settings) = given.ip_address()?,
+        Kind::SocketAddress(field) => *field(settings) = given.socket_address()?,
+        Kind::Gait(field) => *field(settings) = given.gait()?,
     }
+    Ok(())
 }
 
 /// The value given for a setting.
@@ -113,6 +106,25 @@ impl Given<'_> {
             Value::Null => Ok(None),
             _ => Ok(Some(self.node.texts(self.subject)?.into_iter().map(|name| name.text).collect())),
         }
+    }
+
+    fn gait(self) -> Result<GaitClips, Fault> {
+        let mut gait = GaitClips::default();
+        let members = if matches!(self.node.value, Value::Null) { &[] } else { self.node.members(self.subject)? };
+        for member in members.iter().filter(|member| !member.is_annotation()) {
+            let subject = &format!("{} of {}", quoted(&member.key), self.subject);
+            let clip = match member.key.as_str() {
+                "idle" => &mut gait.idle,
+                "walk" => &mut gait.walk,
+                "run" => &mut gait.run,
+                other => {
+                    let advice = suggest_or_list(other, &["idle", "walk", "run"]);
+                    return Err(member.at.fault(format!("unknown key {subject}{advice}")));
+                }
+            };
+            *clip = Given { subject, node: &member.node }.optional_text()?;
+        }
+        Ok(gait)
     }
 
     fn database_url(self) -> Result<Option<String>, Fault> {

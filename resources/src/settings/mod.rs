@@ -1,6 +1,8 @@
 //! A server's settings, from `server.json` and the command line.
 
 mod assign;
+mod schema;
+mod table;
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -9,6 +11,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::schema::settings_schema;
 use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
 use crate::problem::{Fault, Position, Problem, Report};
 
@@ -49,6 +52,27 @@ pub struct Settings {
     pub replay_arrivals: bool,
     /// The path of a skeleton file, from the server folder.
     pub skeleton: Option<String>,
+    /// The clips that replace the built-in gait.
+    pub gait: GaitClips,
+    /// The speed over which a player raises `playerSpeeding`: 0.1 to 1000 m/s.
+    pub max_speed: Option<f64>,
+    /// Connections at once from one address: 1 to 100 000.
+    pub connections_per_address: u32,
+    /// New connections a minute from one address: 1 to 1 000 000.
+    pub handshakes_per_address: u32,
+    /// Whether those two hold for loopback addresses too.
+    pub limit_loopback: bool,
+}
+
+/// The names of clips in the glTF files that resources stream.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GaitClips {
+    /// For standing.
+    pub idle: Option<String>,
+    /// For walking.
+    pub walk: Option<String>,
+    /// For running.
+    pub run: Option<String>,
 }
 
 impl Default for Settings {
@@ -71,6 +95,11 @@ impl Default for Settings {
             script_memory_limit_mib: 256,
             replay_arrivals: true,
             skeleton: None,
+            gait: GaitClips::default(),
+            max_speed: None,
+            connections_per_address: 64,
+            handshakes_per_address: 300,
+            limit_loopback: false,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use whipcord_resources::{Catalog, OpenError, Problem, Settings, Severity};
+use whipcord_resources::{Catalog, GaitClips, OpenError, Problem, Settings, Severity, settings_schema};
 
 use crate::support::{Site, only};
 
@@ -50,6 +50,8 @@ fn every_setting_is_read_among_comments_and_trailing_commas() {
         "maxProps": 5, "name": "Yard", "maxPlayers": 10000, "password": "p", "resources": ["a", "b",],
         /* Hz */ "tickRate": 30, "sendRate": 10.0, "viewDistance": 80.5, "movementBudget": 5000,
         "scriptTimeLimit": 0.25, "scriptMemoryLimit": 64, "replayArrivals": false, "skeleton": null,
+        "gait": { "idle": "Idle_Loop", "run": "Sprint" }, "maxSpeed": 12.5,
+        "connectionsPerAddress": 3, "handshakesPerAddress": 4, "limitLoopback": true,
     }"#;
     let expected = Settings {
         bind: [0, 0, 0, 0].into(),
@@ -69,12 +71,18 @@ fn every_setting_is_read_among_comments_and_trailing_commas() {
         script_memory_limit_mib: 64,
         replay_arrivals: false,
         skeleton: None,
+        gait: GaitClips { idle: Some("Idle_Loop".into()), walk: None, run: Some("Sprint".into()) },
+        max_speed: Some(12.5),
+        connections_per_address: 3,
+        handshakes_per_address: 4,
+        limit_loopback: true,
     };
     assert_eq!(from_file(text).unwrap(), expected);
 }
 
 #[test]
-fn each_range_takes_its_edges_and_nothing_beyond() {
+fn each_range_takes_its_edges_and_nothing_beyond_and_the_schema_says_the_same() {
+    let schema: serde_json::Value = serde_json::from_str(&settings_schema()).unwrap();
     for (key, low, high, step) in [
         ("port", 0.0, 65_535.0, 1.0),
         ("maxProps", 0.0, 1e7, 1.0),
@@ -85,11 +93,27 @@ fn each_range_takes_its_edges_and_nothing_beyond() {
         ("viewDistance", 1.0, 1e5, 0.001),
         ("scriptTimeLimit", 0.01, 600.0, 0.001),
         ("scriptMemoryLimit", 1.0, 16_384.0, 1.0),
+        ("maxSpeed", 0.1, 1000.0, 0.001),
+        ("connectionsPerAddress", 1.0, 1e5, 1.0),
+        ("handshakesPerAddress", 1.0, 1e6, 1.0),
     ] {
+        assert_eq!(
+            ["minimum", "maximum"].map(|edge| schema["properties"][key][edge].as_f64()),
+            [Some(low), Some(high)]
+        );
         for (value, fits) in [(low, true), (high, true), (low - step, false), (high + step, false)] {
             assert_eq!(from_file(&json!({ key: value }).to_string()).is_ok(), fits, "{key} = {value}");
         }
     }
+}
+
+#[test]
+fn a_file_of_the_schemas_defaults_changes_nothing() {
+    let schema: serde_json::Value = serde_json::from_str(&settings_schema()).unwrap();
+    let properties = schema["properties"].as_object().unwrap();
+    let defaults: serde_json::Value = properties.iter().map(|(key, about)| (key, about["default"].clone())).collect();
+    assert_eq!((&defaults["port"], &defaults["storage"]), (&json!(7777), &json!("sqlite")));
+    assert_eq!(from_file(&defaults.to_string()).unwrap(), Settings::default());
 }
 
 #[test]
@@ -105,6 +129,8 @@ fn a_wrong_setting_stops_the_start_with_its_name_line_and_fix() {
         (r#""resources": ["a", 2]"#, 20, r#"each item of "resources" must be text"#),
         (r#""port": 1, "port": 2"#, 12, "already given on line 2"),
         (r#""storage": "mysql://x""#, 12, "postgres://"),
+        (r#""gait": { "wlak": "x" }"#, 11, r#"unknown key "wlak" of "gait"; did you mean "walk"?"#),
+        (r#""gait": { "run": 1 }"#, 18, r#""run" of "gait" must be text"#),
         (r#""port": NaN"#, 9, "ordinary number"),
         ("```", 1, "pasted"),
         (r#"name: "x""#, 1, "double quotes"),

@@ -1,21 +1,24 @@
 //! `whipcord join`.
 
-use std::io::{self, IsTerminal, Write};
+mod printer;
+
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
 use clap::Args;
 use glam::DVec2;
-use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Progress};
+use whipcord_client_sync::scripts::{ClientScripts, ScriptEvent};
+use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event};
 
-use super::{frames, summary, until_unread};
+use self::printer::Printer;
+use super::{frames, until_unread};
 use crate::Failure;
 use crate::arguments::{chat_line, number, velocity};
 
-/// Chat and effects are looked for at least this often, whatever the rate of frames.
-const POLL: Duration = Duration::from_millis(50);
+/// Chat, effects and client scripts are attended to at least this often, whatever the rate of frames.
+const POLL: Duration = Duration::from_millis(20);
 /// Where the summary can't be redrawn, it is printed this often at the most.
 const LOGGED_EVERY: Duration = Duration::from_secs(1);
 
@@ -42,6 +45,12 @@ pub struct Join {
     /// Walk at this velocity, in m/s
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = velocity)]
     pub walk: Option<DVec2>,
+    /// Press a key once, as soon as a client script has bound it
+    #[arg(long, value_name = "KEY")]
+    pub press: Vec<String>,
+    /// The server's password, if it has one
+    #[arg(long, value_name = "P", allow_hyphen_values = true)]
+    pub password: Option<String>,
     /// What the server's playerConnecting gets as request.joinToken
     #[arg(long, value_name = "TEXT")]
     pub token: Option<String>,
@@ -53,6 +62,7 @@ pub struct Join {
 pub fn join(arguments: &Join) -> Result<(), Failure> {
     let mut options = ConnectOptions::new(&arguments.address, &arguments.name);
     (options.join_token, options.server_key) = (arguments.token.clone(), arguments.server_key.clone());
+    options.password = arguments.password.clone();
     let mut client = Client::connect(&options).map_err(|error| {
         if let ConnectError::Options(_) = error {
             return Failure::Usage(error.to_string());
@@ -95,8 +105,17 @@ fn play(arguments: &Join, client: &mut Client, printer: &mut Printer, interrupte
     });
     // When the next frame is due, and when to leave.
     let mut schedule: Option<(Instant, Option<Instant>)> = None;
+    let mut scripts = ClientScripts::new(super::serve::launcher()?);
+    let mut unpressed: Vec<String> = arguments.press.iter().map(|key| key.to_lowercase()).collect();
     loop {
-        for event in client.events() {
+        let events = client.events();
+        for event in scripts.update(client, &events) {
+            if let ScriptEvent::Keys(bound) = &event {
+                unpressed.extract_if(.., |key| bound.contains(key)).for_each(|key| scripts.press(&key));
+            }
+            printer.script_event(&event)?;
+        }
+        for event in events {
             match event {
                 Event::Closed(reason) => return Ok(Ended { reason, was_ready: schedule.is_some() }),
                 Event::Download(progress) => printer.download(progress),
@@ -109,7 +128,7 @@ fn play(arguments: &Join, client: &mut Client, printer: &mut Printer, interrupte
                 event => printer.event(&event)?,
             }
         }
-        let mut wake_at = Instant::now() + if schedule.is_some() { POLL } else { POLL / 10 };
+        let mut wake_at = Instant::now() + if schedule.is_some() { POLL } else { POLL / 4 };
         if let Some((next_frame, leave_at)) = &mut schedule {
             let (now, wall_time) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64());
             client.update();
@@ -128,91 +147,5 @@ fn play(arguments: &Join, client: &mut Client, printer: &mut Printer, interrupte
             return Ok(Ended { reason: "left".into(), was_ready: true });
         }
         std::thread::sleep(wake_at.saturating_duration_since(Instant::now()));
-    }
-}
-
-enum Printer {
-    Json,
-    /// Redraws the summary in place, with other lines above it.
-    Terminal(ProgressBar),
-    Plain,
-}
-
-impl Printer {
-    fn new(json: bool) -> Self {
-        match () {
-            () if json => Self::Json,
-            () if io::stdout().is_terminal() => {
-                Self::Terminal(ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout()))
-            }
-            () => Self::Plain,
-        }
-    }
-
-    fn is_live(&self) -> bool {
-        !matches!(self, Self::Plain)
-    }
-
-    fn line(&self, text: impl std::fmt::Display) -> io::Result<()> {
-        let write = || io::stdout().write_all(format!("{text}\n").as_bytes());
-        if let Self::Terminal(bar) = self { bar.suspend(write) } else { write() }
-    }
-
-    fn redraw(&self, template: &str, message: String) {
-        if let (Self::Terminal(bar), Ok(style)) = (self, ProgressStyle::with_template(template)) {
-            bar.set_style(style);
-            bar.set_message(message);
-        }
-    }
-
-    fn download(&self, progress: Progress) {
-        if let Self::Terminal(bar) = self {
-            bar.update(|state| (state.set_len(progress.total_bytes), state.set_pos(progress.done_bytes)).1);
-        }
-        self.redraw(
-            "downloading {wide_bar} {bytes}/{total_bytes}, {msg}",
-            format!("{} files left", progress.files_left),
-        );
-    }
-
-    fn event(&self, event: &Event) -> io::Result<()> {
-        let text = if let Self::Json = self {
-            frames::event(event).map(|json| json.to_string())
-        } else {
-            summary::event(event)
-        };
-        text.map_or(Ok(()), |text| self.line(text))
-    }
-
-    fn effects(&self, client: &Client) -> io::Result<()> {
-        client.scene().effects().iter().try_for_each(|effect| match self {
-            Self::Json => self.line(frames::effect(effect)),
-            _ => self.line(summary::effect(client.scene(), effect)),
-        })
-    }
-
-    fn frame(&self, client: &Client, wall_time: f64) -> io::Result<()> {
-        if let Self::Json = self {
-            return self.line(frames::frame(client.scene(), wall_time));
-        }
-        let (scene, traffic) = (client.scene(), client.traffic());
-        let (ping, received) = (traffic.round_trip.as_millis(), HumanBytes(traffic.bytes_received));
-        let text = format!(
-            "server time {:.1} s, ping {ping} ms, {received} received\n{}\n",
-            scene.server_time(),
-            summary::scene(scene)
-        );
-        if self.is_live() { Ok(()).inspect(|()| self.redraw("{msg}", text)) } else { self.line(text) }
-    }
-
-    fn closed(&mut self, client: &Client, reason: &str) -> io::Result<()> {
-        if let Self::Terminal(bar) = self {
-            bar.abandon();
-            *self = Self::Plain;
-        }
-        match self {
-            Self::Json => self.line(frames::closed(reason, Some(client.traffic()))),
-            _ => self.line(format_args!("closed: {reason}")),
-        }
     }
 }
