@@ -4,6 +4,7 @@
 mod bits;
 mod budget;
 mod check;
+mod client_side;
 mod crowd;
 mod error;
 mod hello;
@@ -18,10 +19,11 @@ mod wire;
 
 pub use budget::{Budget, MAX_BYTES, MAX_DEPTH, MAX_PARTS};
 pub use check::{MAX_ACTIONS, MAX_LAYERS_SHOWN};
+pub use client_side::*;
 pub use crowd::{CrowdWriter, PackedMove, TAG_TURN_BITS, unpack_crowd};
 pub use error::{ScriptError, nearest_word, suggestion};
 pub use hello::Hello;
-pub use message::{ChatLine, ClientMessage, ClientSide, Datagram, FileEntry, ResourceListing, ServerMessage, Welcome};
+pub use message::{ChatLine, ClientMessage, Datagram, FileEntry, ResourceListing, ServerMessage, Welcome};
 pub use movement::{MAX_SPEED, Move, Movement, wrap_degrees};
 pub use state::{
     Attachment, DEFAULT_DIMENSION, Id, Lock, LookLimits, PartKey, Placement, PlayerPart, PlayerState, PropPhysics,

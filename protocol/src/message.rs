@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
 
-use crate::{Hello, Id, Movement, PlayerPart, PlayerState, PropState};
+use crate::{ClientSide, Hello, Id, Movement, PlayerPart, PlayerState, PropState};
 
 /// From a client, reliably and in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,17 +72,6 @@ pub struct ResourceListing {
     pub files: Vec<FileEntry>,
     /// What it runs on clients, if anything.
     pub client: Option<ClientSide>,
-}
-
-/// A resource's client scripts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ClientSide {
-    /// Otherwise they are JavaScript.
-    pub is_lua: bool,
-    /// The paths of some of its files, in running order.
-    pub scripts: Vec<String>,
-    /// The names that it may register as exports.
-    pub exports: Vec<String>,
 }
 
 /// From the server, reliably and in order.

@@ -58,6 +58,7 @@ impl Hub {
             Change::Event(to, name, payload) => self.send_event(to, frame(&ServerMessage::Event(name, payload))),
             Change::ResourceStarted(name, client) => {
                 self.runs += 1;
+                self.peers.values_mut().for_each(|peer| peer.awaits_listing |= client.is_some());
                 self.resources.push(Published { name: name.clone(), run: self.runs, files: None, client });
                 self.outputs.push(Output::Publish(name, self.runs));
                 self.peers.values_mut().for_each(|peer| peer.has_resources = false);
@@ -131,11 +132,14 @@ impl Hub {
     fn send_event(&mut self, to: Option<Id>, message: bytes::Bytes) {
         let mut overflowing = Vec::new();
         for peer in self.audience(to) {
-            if matches!(peer.stage, Stage::Playing { loaded: true, .. }) {
+            let has_loaded = peer.has_loaded();
+            if has_loaded && !peer.awaits_listing {
                 peer.view.push_message(message.clone());
-            } else if peer.held.len() < MOST_HELD_EVENTS {
+            } else if has_loaded || peer.held.len() < MOST_HELD_EVENTS {
                 peer.held.push(message.clone());
-                overflowing.extend(peer.player().filter(|_| peer.held.len() == MOST_HELD_EVENTS));
+                // The count bounds what a loading client holds, and loading slowly is no reason to drop it.
+                peer.held_bytes += if has_loaded { message.len() } else { 0 };
+                overflowing.extend(peer.player().filter(|_| !has_loaded && peer.held.len() == MOST_HELD_EVENTS));
             }
         }
         for id in overflowing {

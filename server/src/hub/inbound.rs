@@ -92,7 +92,7 @@ impl Hub {
                     .into_iter()
                     .for_each(|player| (player.has_loaded, player.has_jumped) = (true, true));
                 let input = Input::Loaded(*id);
-                std::mem::take(&mut peer.held).into_iter().for_each(|event| peer.view.push_message(event));
+                peer.release_events();
                 return self.input(input);
             }
             (ClientMessage::Rest(epoch, movement), &mut Stage::Playing { id, .. }) => {
@@ -155,7 +155,9 @@ impl Hub {
             _ if peer.unwritten.0 > 0 && now - peer.unwritten.1 > STALL_SECONDS => {
                 Some("the client stopped taking data")
             }
-            _ if peer.view.message_bytes > MOST_MESSAGE_BYTES => Some("the client is over 16 MiB behind"),
+            _ if peer.view.message_bytes + peer.held_bytes > MOST_MESSAGE_BYTES => {
+                Some("the client is over 16 MiB behind")
+            }
             _ => None,
         };
         let overdue: Vec<_> =

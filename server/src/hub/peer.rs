@@ -39,8 +39,11 @@ pub(super) struct Peer {
     pub(super) slot: Slot,
     pub(super) interest: Interest,
     pub(super) view: View,
-    /// Events sent before it had loaded.
+    /// Events sent before it had loaded, or while it lacked the listing.
     pub(super) held: Vec<Bytes>,
+    pub(super) held_bytes: usize,
+    /// Client scripts have started that it has not been told of, and events may be meant for them.
+    pub(super) awaits_listing: bool,
     /// Bytes given to the driver and not yet written, and when that last fell.
     pub(super) unwritten: (usize, f64),
     pub(super) has_resources: bool,
@@ -60,6 +63,8 @@ impl Peer {
             interest: Interest::default(),
             view: View::default(),
             held: Vec::new(),
+            held_bytes: 0,
+            awaits_listing: false,
             unwritten: (0, now),
             has_resources: false,
             flooded: false,
@@ -73,6 +78,18 @@ impl Peer {
 
     pub(super) fn player(&self) -> Option<Id> {
         if let Stage::Playing { id, .. } = self.stage { Some(id) } else { None }
+    }
+
+    pub(super) fn has_loaded(&self) -> bool {
+        matches!(self.stage, Stage::Playing { loaded: true, .. })
+    }
+
+    /// Sends the events that were held, if it can take them now.
+    pub(super) fn release_events(&mut self) {
+        if self.has_loaded() && !self.awaits_listing {
+            self.held_bytes = 0;
+            std::mem::take(&mut self.held).into_iter().for_each(|event| self.view.push_message(event));
+        }
     }
 
     /// Counts a chat line or an event, and says whether it is within the client's rate.

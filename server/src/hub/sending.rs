@@ -91,6 +91,8 @@ impl Send<'_> {
                 self.listing.as_ref().filter(|_| budget > 0 && !std::mem::replace(&mut peer.has_resources, true))
             {
                 bytes.extend_from_slice(listing);
+                peer.awaits_listing = false;
+                peer.release_events();
             }
             peer.view.flush(own.id, self.last_send, world.mirror, budget, &mut bytes);
             if !bytes.is_empty() {
