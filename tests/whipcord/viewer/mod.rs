@@ -1,1 +1,6 @@
-//! The page, in a real browser.
+//! `play`, `demo --open`, and their page in a real browser.
+
+mod browser;
+mod commands;
+mod meshes;
+mod play;

@@ -1,8 +1,10 @@
--- Props in the world: a ring of posts round the spawn.
-local POSTS, RADIUS = 4, 6
+-- Props in the world. Each is named as the game would name it, and the page draws the glTF of that name under stream/.
+local Prop, Vector3 = kcds.world.Prop, kcds.math.Vector3
 
-for post = 1, POSTS do
-  local angle = 2 * math.pi * post / POSTS
-  local at = kcds.math.Vector3.new(math.cos(angle), math.sin(angle), 0):mul(RADIUS)
-  kcds.world.Prop.spawn("objects/camp/post.cgf", at, { z = math.deg(angle) })
+Prop.spawn("objects/camp/camp.cgf", Vector3.zero())
+Prop.spawn("objects/camp/woods.cgf", Vector3.zero())
+
+for _, degrees in ipairs({ 72, 138 }) do
+  local angle = math.rad(degrees)
+  Prop.spawn("objects/camp/post.cgf", Vector3.new(math.cos(angle), math.sin(angle), 0):mul(7.2), { z = degrees })
 end

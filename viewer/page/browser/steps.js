@@ -1,0 +1,67 @@
+// What the scenarios do to the page, and how they look at it.
+import { PATIENCE_MS, reachState } from './chromium.js';
+import { whipcord } from './whipcord.js';
+
+/** Runs `whipcord play`, and opens its page. */
+export async function play(page, address, ...args) {
+  const player = whipcord('play', address, '--no-open', ...args);
+  await page.goto(await player.url);
+  await reachState(page, 'playing');
+  return player;
+}
+
+/** The test that started this script types the line into the server's console. */
+export const enter = (line) => console.log(`enter ${line}`);
+
+export async function eventually(what, check) {
+  for (const started = Date.now(); Date.now() - started < PATIENCE_MS; await new Promise((resolve) => setTimeout(resolve, 50))) {
+    const found = await check();
+    if (found) return found;
+  }
+  throw new Error(`never happened: ${what}`);
+}
+
+export async function say(page, text) {
+  await page.keyboard.press('Enter');
+  await page.keyboard.insertText(text);
+  await page.keyboard.press('Enter');
+}
+
+export const see = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor({ state: 'attached' });
+
+export const drawFrames = (page, count) => page.evaluate(async (count) => {
+  for (let frame = 0; frame < count; frame++) await new Promise(window.requestAnimationFrame);
+}, count);
+
+/** Each pixel of the 3D view alone, as a number 0xRRGGBB. */
+export async function pixels(page) {
+  const show = (visibility) => page.evaluate((visibility) => {
+    document.querySelectorAll('body > :not(canvas)').forEach((element) => (element.style.visibility = visibility));
+  }, visibility);
+  await show('hidden');
+  const png = await page.screenshot();
+  await show('');
+  const text = await page.evaluate(async (base64) => {
+    const image = await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)]));
+    const pen = new OffscreenCanvas(image.width, image.height).getContext('2d', { willReadFrequently: true });
+    pen.drawImage(image, 0, 0);
+    return new Uint8Array(pen.getImageData(0, 0, image.width, image.height).data).toBase64();
+  }, png.toString('base64'));
+  const bytes = Buffer.from(text, 'base64');
+  return Array.from({ length: bytes.length / 4 }, (_, pixel) => bytes.readUIntBE(4 * pixel, 3));
+}
+
+export const differing = (before, after) => before.filter((pixel, index) => pixel !== after[index]).length;
+
+/** How many pixels are about this colour, whose every channel is 0 or 255. */
+export async function area(page, color) {
+  const isNear = (pixel) => [16, 8, 0].every((shift) => Math.abs(((pixel >> shift) & 255) - ((color >> shift) & 255)) < 70);
+  return (await pixels(page)).filter(isNear).length;
+}
+
+/** The view, once it is the same twice running. */
+export const stillPixels = (page) => eventually('a still view', async () => {
+  const before = await pixels(page);
+  await drawFrames(page, 3);
+  return differing(before, await pixels(page)) === 0 && before;
+});

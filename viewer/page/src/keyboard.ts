@@ -1,0 +1,76 @@
+// Walking, the page's own keys, and those that client scripts have bound.
+import type { Send } from './link';
+
+/** Right and forward, by where the key is, so that every layout has the same four. */
+const WAYS: Record<string, [number, number]> = {
+  KeyW: [0, 1], KeyA: [-1, 0], KeyS: [0, -1], KeyD: [1, 0],
+  ArrowUp: [0, 1], ArrowLeft: [-1, 0], ArrowDown: [0, -1], ArrowRight: [1, 0],
+};
+
+/** As `Key.bind` names it. */
+function keyName({ code, key }: KeyboardEvent): string {
+  if (code === 'Space') return 'space';
+  if (code.startsWith('Digit')) return code.slice(5);
+  // A letter of another alphabet goes by its place.
+  if (code.startsWith('Key') && !/^[ -~]$/.test(key)) return code.slice(3).toLowerCase();
+  return key.replace(/^Arrow/, '').toLowerCase();
+}
+
+export class Keyboard {
+  /** The keys that client scripts have bound. */
+  bound: string[] = [];
+  /** The page's own keys, by name. A script's binding comes first. */
+  readonly shortcuts = new Map<string, () => void>();
+  private readonly held = new Set<string>();
+  private isRunning = false;
+  private yaw = 0;
+  private lastSent = '0,0,false';
+
+  constructor(private readonly send: Send) {
+    addEventListener('keydown', (event) => this.down(event));
+    addEventListener('keyup', (event) => {
+      this.held.delete(event.code);
+      this.isRunning = event.shiftKey;
+      this.steer();
+    });
+    // The key would come up where the page can't see it.
+    addEventListener('blur', () => this.release());
+    addEventListener('focusin', () => this.release());
+    document.addEventListener('visibilitychange', () => this.release());
+  }
+
+  /** Forward is where the camera looks: `yaw` radians about +z from +y. */
+  face(yaw: number): void {
+    this.yaw = yaw;
+    this.steer();
+  }
+
+  private down(event: KeyboardEvent): void {
+    const focus = event.target instanceof Element ? event.target : null;
+    const isForControl = focus?.matches('#chat-input, select') || (focus?.matches('button, [type=checkbox]') && ['Enter', ' '].includes(event.key));
+    if (isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
+    const name = keyName(event);
+    const isBound = this.bound.includes(name);
+    const action = isBound ? () => this.send({ type: 'press', key: name }) : this.shortcuts.get(event.key === '/' ? '/' : name);
+    if (action) event.preventDefault();
+    if (!event.repeat) action?.();
+    if (event.code in WAYS) this.held.add(event.code);
+    this.isRunning = event.shiftKey;
+    this.steer();
+  }
+
+  private release(): void {
+    this.held.clear();
+    this.steer();
+  }
+
+  private steer(): void {
+    const sum = (axis: 0 | 1): number => Math.sign([...this.held].reduce((total, code) => total + (WAYS[code]?.[axis] ?? 0), 0));
+    const [right, forward, sin, cos] = [sum(0), sum(1), Math.sin(this.yaw), Math.cos(this.yaw)];
+    const [x, y] = [right * cos - forward * sin, right * sin + forward * cos];
+    const run = this.isRunning && this.held.size > 0;
+    const wanted = [x, y, run].join();
+    if (wanted !== this.lastSent) this.send({ type: 'steer', x, y, run });
+    this.lastSent = wanted;
+  }
+}

@@ -1,0 +1,56 @@
+// The page only draws and takes input. The world, and every pose in it, comes from the native player.
+import type { Frame } from './frame';
+import { Keyboard } from './keyboard';
+import { connect } from './link';
+import { View } from './scene/view';
+import { Chat } from './ui/chat';
+import { element } from './ui/dom';
+import { Hud } from './ui/hud';
+import { Inspector } from './ui/inspector';
+import { Screen } from './ui/screen';
+import { Transport } from './ui/transport';
+
+function start(view: View): void {
+  const send = connect(receive, () => screen.lose());
+  const [keyboard, chat, hud, transport] = [new Keyboard(send), new Chat(send), new Hud(), new Transport(send)];
+  const inspector = new Inspector();
+  view.onProblem = (text) => inspector.log({ origin: 'client', level: 'Warn', text });
+  keyboard.shortcuts
+    .set('enter', () => chat.open(''))
+    .set('t', () => chat.open(''))
+    .set('/', () => chat.open('/'))
+    .set('i', () => inspector.toggle())
+    .set('space', () => transport.toggle())
+    .set(',', () => transport.step(-1))
+    .set('.', () => transport.step(1));
+
+  function receive(frame: Frame): void {
+    const { panel, news } = frame;
+    keyboard.bound = panel.keys;
+    news.chat.forEach((line) => chat.add(line));
+    news.log.forEach((line) => inspector.log(line));
+    news.notifications.forEach((text) => hud.notify(text));
+    hud.show(panel);
+    if (panel.status.state !== 'playing') screen.show(panel);
+    // A hidden page gets no animation frames, and so asks for nothing.
+    requestAnimationFrame(() => draw(frame));
+  }
+
+  function draw({ panel, news, world }: Frame): void {
+    // First, so that the player makes the next frame while this one is drawn.
+    send({ type: 'frame' });
+    transport.show(panel.playback);
+    if (!world) return;
+    view.draw(world, panel, news.effects, inspector.overlays);
+    keyboard.face(view.orbit.yaw);
+    inspector.show(world, panel, view.cost);
+    hud.count(world.figures.length);
+    screen.show(panel);
+  }
+}
+
+const screen = new Screen();
+const canvas = element('view', HTMLCanvasElement);
+const context = canvas.getContext('webgl2', { antialias: true, alpha: false, powerPreference: 'high-performance' });
+if (context) start(new View(canvas, context));
+else screen.end('unsupported', 'No 3D in this browser', 'It offers no WebGL 2.', 'Turn on its hardware acceleration, or open this address in another.');

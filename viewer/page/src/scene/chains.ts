@@ -1,0 +1,58 @@
+// Chains, link by link.
+import { type BufferGeometry, Matrix4, MeshPhongMaterial, type Scene, TorusGeometry, Vector3 } from 'three';
+import type { Figure } from '../frame';
+import { Instances } from './instances';
+import { Path, carry } from './path';
+
+/** From one link to the next, in widths of the chain. */
+const PITCH = 1.15;
+const WIRE = 0.15;
+const LEAST_WIDTH = 0.03;
+/** A long or distant chain has fewer and longer links. */
+const [MOST_NEAR_LINKS, MOST_FAR_LINKS, NEAR_METRES] = [600, 40, 20];
+
+/** A link 1 wide that lies along y, and reaches round its neighbours' wire. */
+function makeLink(): BufferGeometry {
+  const ring = new TorusGeometry(0.5 - WIRE, WIRE, 5, 10);
+  const points = ring.getAttribute('position');
+  const stretch = PITCH / 2 + WIRE - (0.5 - WIRE);
+  for (let index = 0; index < points.count; index++) {
+    const y = points.getY(index);
+    points.setY(index, y + (Math.abs(y) < 1e-4 ? 0 : Math.sign(y) * stretch));
+  }
+  return ring;
+}
+
+const [from, to, along, across, over, size] = [new Vector3(), new Vector3(), new Vector3(), new Vector3(), new Vector3(), new Vector3()];
+const matrix = new Matrix4();
+
+export class Chains {
+  private readonly links: Instances;
+  private readonly path = new Path();
+
+  constructor(scene: Scene) {
+    this.links = new Instances(scene, makeLink(), new MeshPhongMaterial({ color: 0x6d747d, specular: 0xcccccc, shininess: 40 }), true);
+  }
+
+  draw(figures: Figure[], eye: Vector3): void {
+    const { links, path } = this;
+    links.count = 0;
+    for (const { held, cord } of figures) {
+      if (held?.kind !== 'Chain') continue;
+      path.lay(cord.subarray(3), 2);
+      const width = Math.max(held.thickness * 1.15, LEAST_WIDTH);
+      const most = path.point(0).distanceTo(eye) < NEAR_METRES ? MOST_NEAR_LINKS : MOST_FAR_LINKS;
+      // Counted from the hand at a fixed pitch, so that links don't slide as the curve's length wavers.
+      const pitch = Math.max(width * PITCH, Math.ceil(path.length) / most);
+      across.set(0.36, 0.48, 0.8);
+      to.copy(path.point(0));
+      for (let link = 0; (link + 0.5) * pitch < path.length; link++) {
+        from.copy(to);
+        along.subVectors(path.at((link + 1) * pitch, to), from).normalize();
+        over.crossVectors(carry(across, along), along);
+        links.add(matrix.makeBasis(across, along, over).scale(size.set(width, pitch / PITCH, width)).setPosition(from.lerp(to, 0.5)));
+        across.copy(over);
+      }
+    }
+  }
+}

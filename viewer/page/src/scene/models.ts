@@ -1,0 +1,72 @@
+// Streamed glTF files. They come from a server that nobody has vouched for.
+import {
+  type BufferGeometry, Float32BufferAttribute, LoadingManager, type Material, Matrix4, Mesh, MeshStandardMaterial, type Object3D, SkinnedMesh, Texture, Vector3,
+} from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import type { ModelFile } from '../frame';
+
+/** One shape of a model, and each place where the model has it. */
+export interface Part {
+  geometry: BufferGeometry;
+  material: Material;
+  places: Matrix4[];
+}
+
+/** Each is a draw call. */
+const MOST_PARTS = 256;
+const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
+
+/** A file may refer to what it embeds and to its resource's other files, and to nothing else. */
+function confine(url: string, resourceRoot: string): string {
+  if (/^(data|blob):/.test(url)) return url;
+  const { href } = new URL(url, resourceRoot);
+  if (!href.startsWith(resourceRoot)) throw new Error('it refers to a file outside its resource');
+  return href;
+}
+
+export async function loadModel({ resource, path }: ModelFile): Promise<Part[]> {
+  const root = new URL(`files/${encodeURIComponent(resource)}/`, location.href).href;
+  const url = root + path.split('/').map(encodeURIComponent).join('/');
+  const { scene } = await new GLTFLoader(new LoadingManager().setURLModifier((wanted) => confine(wanted, root))).loadAsync(url);
+  const parts = partsOf(scene);
+  if (parts.length === 0) throw new Error('it has no mesh');
+  if (parts.length > MOST_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MOST_PARTS} are drawn`);
+  return parts;
+}
+
+/** Only meshes: a file's lights and cameras are left out. */
+function partsOf(scene: Object3D): Part[] {
+  const parts = new Map<string, Part>();
+  scene.updateMatrixWorld(true);
+  scene.traverse((node) => {
+    if (!(node instanceof Mesh)) return;
+    const mesh = node as Mesh<BufferGeometry, Material>;
+    const [geometry, { material }] = [atRest(mesh), mesh];
+    // With no surroundings to mirror, a whole metal would be black.
+    if (material instanceof MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.4);
+    const key = geometry.uuid + material.uuid;
+    const part = parts.get(key) ?? { geometry, material, places: [] };
+    part.places.push(Y_UP_TO_Z_UP.clone().multiply(mesh.matrixWorld));
+    parts.set(key, part);
+  });
+  return [...parts.values()];
+}
+
+/** A prop doesn't animate, so a skinned or morphed mesh is fixed as the file poses it. */
+function atRest(mesh: Mesh): BufferGeometry {
+  if (!(mesh instanceof SkinnedMesh) && !mesh.morphTargetInfluences) return mesh.geometry;
+  const [geometry, point] = [mesh.geometry.clone(), new Vector3()];
+  const points = new Float32BufferAttribute(3 * geometry.getAttribute('position').count, 3);
+  for (let index = 0; index < points.count; index++) mesh.getVertexPosition(index, point).toArray(points.array, 3 * index);
+  geometry.morphAttributes = {};
+  geometry.setAttribute('position', points).computeVertexNormals();
+  return geometry;
+}
+
+export function disposeModel(parts: Part[]): void {
+  for (const { geometry, material } of parts) {
+    Object.values(material).forEach((value) => value instanceof Texture && value.dispose());
+    material.dispose();
+    geometry.dispose();
+  }
+}

@@ -1,0 +1,79 @@
+// The camera: dragged round the player, at a distance that the wheel or a client script sets.
+import { MathUtils, PerspectiveCamera, Vector3 } from 'three';
+import type { Figure, ScriptCamera } from '../frame';
+
+const { clamp, damp, degToRad, euclideanModulo } = MathUtils;
+
+const RADIANS_A_PIXEL = 0.006;
+const OWN_HEIGHT = 1.25;
+const NEAREST = 1.2;
+const FURTHEST = 60;
+const FLOOR_CLEARANCE = 0.15;
+/** How quickly a change of view is made, as a rate of decay a second. */
+const EASING = 9;
+
+export class Orbit {
+  readonly camera = new PerspectiveCamera(45, 1, 0.1, 600);
+  readonly target = new Vector3();
+  /** Radians about +z; 0 looks along +y. */
+  yaw = 0;
+  distance = 5.2;
+  private pitch = degToRad(12);
+  private height = OWN_HEIGHT;
+  private ownDistance = this.distance;
+  private script: ScriptCamera | null = null;
+  /** How far it has yet to swing, to get behind the player. */
+  private swing = 0;
+  private followedAt?: number;
+
+  constructor(canvas: HTMLCanvasElement) {
+    this.camera.up.set(0, 0, 1);
+    canvas.oncontextmenu = (event) => event.preventDefault();
+    canvas.onpointerdown = (down) => {
+      let last = down;
+      canvas.setPointerCapture(down.pointerId);
+      canvas.onpointermove = (move) => {
+        if (move.pointerId !== down.pointerId) return;
+        this.yaw -= (move.clientX - last.clientX) * RADIANS_A_PIXEL;
+        this.pitch = clamp(this.pitch + (move.clientY - last.clientY) * RADIANS_A_PIXEL, -0.6, 1.5);
+        [last, this.swing] = [move, 0];
+      };
+    };
+    canvas.onlostpointercapture = () => (canvas.onpointermove = null);
+    const zoom = ({ deltaY, deltaMode }: WheelEvent): void => {
+      const pixels = deltaMode === WheelEvent.DOM_DELTA_PIXEL ? deltaY : deltaY * 32;
+      if (!this.script) this.ownDistance = clamp(this.ownDistance * Math.exp(pixels / 800), NEAREST, FURTHEST);
+    };
+    canvas.addEventListener('wheel', zoom, { passive: true });
+  }
+
+  get isFirstPerson(): boolean {
+    return this.distance < 0.4;
+  }
+
+  follow(player: Figure, script: ScriptCamera | null, isPreview: boolean, seconds: number): void {
+    const heading = degToRad(player.heading);
+    // A little to the side, where the hand that holds things shows. A preview is best seen nearly side on.
+    if (this.followedAt === undefined) this.yaw = heading + degToRad(isPreview ? 105 : 24);
+    if (script && !this.script) this.swing = euclideanModulo(heading - this.yaw + Math.PI, 2 * Math.PI) - Math.PI;
+    this.script = script;
+    const passed = seconds - (this.followedAt ?? -Infinity);
+    this.followedAt = seconds;
+
+    const swingLeft = Math.abs(this.swing) < 1e-3 ? 0 : damp(this.swing, 0, EASING, passed);
+    [this.yaw, this.swing] = [this.yaw + this.swing - swingLeft, swingLeft];
+    this.distance = damp(this.distance, clamp(script?.distance ?? this.ownDistance, 0.01, FURTHEST), EASING, passed);
+    this.height = damp(this.height, script?.height ?? OWN_HEIGHT, EASING, passed);
+
+    const { camera, target, yaw, pitch } = this;
+    target.fromArray(player.position).z += this.height;
+    camera.position.set(Math.sin(yaw) * Math.cos(pitch), -Math.cos(yaw) * Math.cos(pitch), Math.sin(pitch));
+    camera.position.multiplyScalar(this.distance).add(target);
+    // A player under the floor has to see too.
+    if (target.z > 0) camera.position.z = Math.max(camera.position.z, FLOOR_CLEARANCE);
+    camera.lookAt(target);
+    camera.aspect = innerWidth / Math.max(innerHeight, 1);
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+  }
+}

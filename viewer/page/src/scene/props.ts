@@ -1,0 +1,127 @@
+// World props: a streamed model, or else a labelled marker. The props of one model share their draw calls.
+import { ConeGeometry, Matrix4, MeshLambertMaterial, Quaternion, type Scene, SphereGeometry, Vector3 } from 'three';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
+import type { Prop, World } from '../frame';
+import type { Labels } from '../ui/labels';
+import { Instances } from './instances';
+import { type Part, disposeModel, loadModel } from './models';
+
+const MARKER_HEIGHT = 0.3;
+/** A pin, with its point where the prop is. */
+const MARKER: Part[] = [{
+  geometry: mergeGeometries([new ConeGeometry(0.062, 0.19, 12).rotateZ(Math.PI).translate(0, 0.095, 0), new SphereGeometry(0.07, 12, 8).translate(0, 0.22, 0)]),
+  material: new MeshLambertMaterial({ color: 0xff8a3d }),
+  places: [new Matrix4().makeRotationX(Math.PI / 2)],
+}];
+/** A model that nothing uses is kept this long, in case it is spawned again. */
+const KEPT_MS = 30_000;
+
+const [position, rotation, scale, whole, placed] = [new Vector3(), new Quaternion(), new Vector3(), new Matrix4(), new Matrix4()];
+
+/** The props of one model. */
+class Batch {
+  readonly props: Prop[] = [];
+  usedAt = performance.now();
+  parts: Part[] = [];
+  private readonly slots = new Map<number, number>();
+  private drawn: { places: Matrix4[]; instances: Instances }[] = [];
+
+  constructor(private readonly scene: Scene, private readonly origin: Vector3) {}
+
+  dress(parts: Part[]): void {
+    this.parts = parts;
+    this.drawn = parts.map(({ geometry, material, places }) => ({ places, instances: new Instances(this.scene, geometry, material, true) }));
+    this.writeAll();
+  }
+
+  put(prop: Prop): void {
+    const slot = this.slots.get(prop.id) ?? this.props.length;
+    this.slots.set(prop.id, slot);
+    this.props[slot] = prop;
+    this.write(prop, slot);
+  }
+
+  /** The last takes its place. */
+  remove(id: number): void {
+    const [slot, last] = [this.slots.get(id), this.props.pop()];
+    this.slots.delete(id);
+    if (last && slot !== undefined && last.id !== id) {
+      this.slots.set(last.id, slot);
+      this.put(last);
+    }
+    this.drawn.forEach(({ places, instances }) => (instances.count = places.length * this.props.length));
+    this.usedAt = performance.now();
+  }
+
+  writeAll(): void {
+    this.props.forEach((prop, slot) => this.write(prop, slot));
+  }
+
+  dispose(): void {
+    this.drawn.forEach(({ instances }) => instances.dispose());
+    if (this.parts !== MARKER) disposeModel(this.parts);
+  }
+
+  private write(prop: Prop, slot: number): void {
+    position.fromArray(prop.position).sub(this.origin);
+    // A marker only says where something is, so it stays upright and of one size.
+    if (this.parts === MARKER) whole.makeTranslation(position);
+    else whole.compose(position, rotation.fromArray(prop.rotation), scale.fromArray(prop.scale));
+    for (const { places, instances } of this.drawn) {
+      places.forEach((place, index) => instances.set(slot * places.length + index, placed.multiplyMatrices(whole, place)));
+      instances.count = Math.max(instances.count, (slot + 1) * places.length);
+    }
+  }
+}
+
+export class Props {
+  private readonly batches = new Map<string, Batch>();
+  private readonly batchOf = new Map<number, Batch>();
+  private readonly origin = new Vector3();
+
+  constructor(private readonly scene: Scene, private readonly onProblem: (text: string) => void) {}
+
+  draw(changes: World['props'], origin: Vector3, labels: Labels): void {
+    if (!origin.equals(this.origin)) {
+      this.origin.copy(origin);
+      this.batches.forEach((batch) => batch.writeAll());
+    }
+    for (const id of changes.removed) {
+      this.batchOf.get(id)?.remove(id);
+      this.batchOf.delete(id);
+    }
+    for (const prop of changes.placed) {
+      const [before, batch] = [this.batchOf.get(prop.id), this.batchFor(prop)];
+      if (before !== batch) before?.remove(prop.id);
+      this.batchOf.set(prop.id, batch);
+      batch.put(prop);
+    }
+    for (const [key, batch] of this.batches) {
+      for (const prop of batch.parts === MARKER ? batch.props : []) {
+        position.fromArray(prop.position).sub(origin).z += MARKER_HEIGHT + 0.03;
+        labels.add('marker', prop.model.slice(Math.max(prop.model.lastIndexOf('/'), prop.model.lastIndexOf('\\')) + 1), position);
+      }
+      if (batch.props.length === 0 && batch.parts.length > 0 && performance.now() - batch.usedAt > KEPT_MS) {
+        batch.dispose();
+        this.batches.delete(key);
+      }
+    }
+  }
+
+  private batchFor({ file }: Prop): Batch {
+    const key = file ? [file.resource, file.version, file.path].join('/') : '';
+    const known = this.batches.get(key);
+    if (known) return known;
+    const batch = new Batch(this.scene, this.origin);
+    this.batches.set(key, batch);
+    if (!file) batch.dress(MARKER);
+    else {
+      const fail = (error: unknown): Part[] => {
+        this.onProblem(`[${file.resource}] ${file.path} is shown as a marker: ${error instanceof Error ? error.message : String(error)}`);
+        return MARKER;
+      };
+      void loadModel(file).catch(fail).then((parts) => batch.dress(parts));
+    }
+    return batch;
+  }
+}

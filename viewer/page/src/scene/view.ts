@@ -1,0 +1,82 @@
+// Draws a frame. Everything in the scene is measured from the frame's origin, and z is up.
+import { Vector3 } from 'three';
+import type { Effect, Figure, Panel, World } from '../frame';
+import { JOINT_NUMBERS } from '../frame';
+import { Labels } from '../ui/labels';
+import { Bodies } from './bodies';
+import { Chains } from './chains';
+import { Cords } from './cords';
+import { Effects } from './effects';
+import { Orbit } from './orbit';
+import { type OverlayChoice, Overlays } from './overlays';
+import { Props } from './props';
+import { Stage } from './stage';
+
+/** From the highest joint to the name tag, in metres. */
+const TAG_RISE = 0.36;
+
+export class View {
+  readonly orbit: Orbit;
+  /** Told when a model can't be shown. */
+  onProblem: (text: string) => void = () => {};
+  private readonly stage: Stage;
+  private readonly labels: Labels;
+  private readonly cords: Cords;
+  private readonly chains: Chains;
+  private readonly props: Props;
+  private readonly effects: Effects;
+  /** What needs the skeleton, which comes with the first frame. */
+  private rigged?: { bodies: Bodies; overlays: Overlays; head: number };
+  private readonly origin = new Vector3();
+
+  constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
+    this.stage = new Stage(canvas, context);
+    const { scene } = this.stage;
+    this.orbit = new Orbit(canvas);
+    this.labels = new Labels(this.orbit.camera);
+    this.cords = new Cords(scene);
+    this.chains = new Chains(scene);
+    this.props = new Props(scene, (text) => this.onProblem(text));
+    this.effects = new Effects(scene);
+  }
+
+  /** What the last frame took. */
+  get cost(): { calls: number; triangles: number } {
+    return this.stage.renderer.info.render;
+  }
+
+  draw(world: World, panel: Panel, effects: Effect[], choice: OverlayChoice): void {
+    const { figures, skeleton } = world;
+    const { scene } = this.stage;
+    const seconds = performance.now() / 1000;
+    if (skeleton) {
+      const heights = skeleton.joints.map(({ position }) => position[2]);
+      const head = heights.indexOf(Math.max(...heights));
+      this.rigged = { bodies: new Bodies(scene, skeleton), overlays: new Overlays(scene, skeleton), head };
+    }
+    if (!this.rigged) return;
+    const { bodies, overlays, head } = this.rigged;
+    this.origin.fromArray(world.origin);
+
+    const own = figures.find(({ id }) => id === world.own);
+    if (own) this.orbit.follow(own, panel.camera, Boolean(panel.playback), seconds);
+    const { camera } = this.orbit;
+    // From inside the body there would be nothing else to see.
+    const isInside = (figure: Figure): boolean => figure === own && this.orbit.isFirstPerson;
+    const shown = figures.filter((figure) => !isInside(figure));
+    bodies.draw(shown);
+    this.cords.draw(figures, camera.position);
+    this.chains.draw(figures, camera.position);
+    this.props.draw(world.props, this.origin, this.labels);
+    this.effects.draw(effects, this.origin, camera, this.labels, seconds);
+    overlays.draw(figures, choice, panel.playback?.trail, seconds);
+
+    const tag = new Vector3();
+    for (const figure of panel.playback ? [] : shown) {
+      tag.fromArray(figure.joints, head * JOINT_NUMBERS).z += TAG_RISE;
+      this.labels.add(figure === own ? 'own' : 'name', figure.name, tag);
+    }
+    this.labels.flush();
+    this.stage.render(camera, this.orbit.target, this.orbit.distance);
+  }
+}

@@ -1,0 +1,91 @@
+// What everyone plays, what it costs, and what scripts have said.
+import type { Figure, LogLine, Panel, Track, Triple, World } from '../frame';
+import type { OverlayChoice } from '../scene/overlays';
+import { appendTo, bytes, element, make, setText } from './dom';
+
+const REFRESH_MS = 100;
+const MOST_PLAYERS = 16;
+const MOST_LINES = 200;
+
+function row(className: string, left: Node | string, right: string): HTMLElement {
+  return make('div', className, make('span', '', left), make('span', '', right));
+}
+
+function trackRow({ kind, name, time, weight }: Track): HTMLElement {
+  return row('track', `${kind} ${name}`, `${weight === null ? '' : `${Math.round(weight)} % · `}${time.toFixed(2)} s`);
+}
+
+function describe(figure: Figure, origin: Triple): HTMLElement {
+  const place = (point: ArrayLike<number>): string => origin.map((start, axis) => (start + (point[axis] ?? 0)).toFixed(2)).join(', ');
+  const name = make('span', '', make('b', '', figure.name), make('small', '', ` #${figure.id}, ${figure.speed.toFixed(1)} m/s`));
+  const item = make('li', '', row('place', name, place(figure.position)), ...figure.tracks.map(trackRow));
+  const { held, cord } = figure;
+  if (held) item.append(row('held', `${held.kind.toLowerCase()} (${held.source})`, `tip ${place(cord.subarray(-3))}`));
+  return item;
+}
+
+export class Inspector {
+  private readonly panel = element('inspector');
+  private refreshed = 0;
+  private counted = { since: 0, frames: 0 };
+  private unseenErrors = 0;
+
+  constructor() {
+    element('inspect').onclick = () => this.toggle();
+    // After a click, the keys belong to the game again.
+    addEventListener('click', ({ target, detail }) => {
+      if (detail > 0 && target instanceof Element && target.closest('button, label') && document.activeElement instanceof HTMLElement) {
+        setTimeout(() => document.querySelector<HTMLElement>('button:focus, [type=checkbox]:focus')?.blur());
+      }
+    });
+  }
+
+  get overlays(): OverlayChoice {
+    const isOn = (name: string): boolean => element(`show-${name}`, HTMLInputElement).checked;
+    return { skeletons: isOn('skeletons'), capsules: isOn('capsules'), trails: isOn('trails') };
+  }
+
+  toggle(): void {
+    this.panel.hidden = !this.panel.hidden;
+    element('inspect').ariaExpanded = String(!this.panel.hidden);
+    element('log').scrollTop = element('log').scrollHeight;
+    element('error-count').hidden = true;
+    this.unseenErrors = 0;
+  }
+
+  log({ origin, level, text }: LogLine): void {
+    appendTo(element('log'), make('li', level, make('small', '', origin), text), MOST_LINES);
+    if (this.panel.hidden && (level === 'Error' || level === 'Warn')) {
+      setText(element('error-count'), String(++this.unseenErrors));
+      element('error-count').hidden = false;
+    }
+  }
+
+  /** Call it for every frame that is drawn. */
+  show(world: World, { link }: Panel, cost: { calls: number; triangles: number }): void {
+    const now = performance.now();
+    this.counted.frames++;
+    if (now - this.counted.since > 1000) {
+      setText(element('frame-rate'), ((this.counted.frames * 1000) / (now - this.counted.since)).toFixed(0));
+      this.counted = { since: now, frames: 0 };
+    }
+    if (this.panel.hidden || now - this.refreshed < REFRESH_MS) return;
+    this.refreshed = now;
+    if (link) {
+      setText(element('ping'), `${link.pingMs.toFixed(0)} ms`);
+      setText(element('received'), `${bytes(link.receivedASecond)}/s`);
+      setText(element('sent'), `${bytes(link.sentASecond)}/s`);
+    }
+    setText(element('draw-calls'), String(cost.calls));
+    setText(element('triangles'), String(cost.triangles));
+
+    const [x, y] = world.figures.find(({ id }) => id === world.own)?.position ?? [0, 0];
+    const distance = ({ position }: Figure): number => Math.hypot(position[0] - x, position[1] - y);
+    const nearest = [...world.figures].sort((a, b) => distance(a) - distance(b)).slice(0, MOST_PLAYERS);
+    // By id, so that rows don't swap as people walk.
+    nearest.sort((a, b) => Number(b.id === world.own) - Number(a.id === world.own) || a.id - b.id);
+    const rest = world.figures.length - nearest.length;
+    const more = rest > 0 ? [make('li', '', make('small', '', `and ${rest} further away`))] : [];
+    element('players').replaceChildren(...nearest.map((figure) => describe(figure, world.origin)), ...more);
+  }
+}

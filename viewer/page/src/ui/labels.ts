@@ -1,0 +1,54 @@
+// Texts that stand over places in the world. They are the page's own elements, so they cost no draw calls.
+import { type Camera, Vector3 } from 'three';
+import { element, make, setText } from './dom';
+
+export type LabelKind = 'name' | 'own' | 'marker' | 'effect';
+
+/** Only the nearest are shown. */
+const MOST = 40;
+const FAR_METRES = 32;
+const FADE_METRES = 8;
+
+interface Label {
+  kind: LabelKind;
+  text: string;
+  /** From −1 to 1 across the view. */
+  x: number;
+  y: number;
+  distance: number;
+  opacity: number;
+}
+
+const projected = new Vector3();
+
+export class Labels {
+  private readonly layer = element('labels');
+  private readonly pool: HTMLElement[] = [];
+  private wanted: Label[] = [];
+
+  constructor(private readonly camera: Camera) {}
+
+  add(kind: LabelKind, text: string, at: Vector3, opacity = 1): void {
+    const distance = at.distanceTo(this.camera.position);
+    if (distance > FAR_METRES) return;
+    const { x, y, z } = projected.copy(at).project(this.camera);
+    if (Math.abs(z) > 1 || Math.abs(x) > 1.1 || Math.abs(y) > 1.1) return;
+    this.wanted.push({ kind, text, x, y, distance, opacity: opacity * Math.min((FAR_METRES - distance) / FADE_METRES, 1) });
+  }
+
+  /** Shows those that have been added since the last call. */
+  flush(): void {
+    // The nearest come last, and so lie on top.
+    const shown = this.wanted.sort((a, b) => b.distance - a.distance).slice(-MOST);
+    this.wanted = [];
+    shown.forEach(({ kind, text, x, y, opacity }, index) => {
+      const label = (this.pool[index] ??= this.layer.appendChild(make('div', '')));
+      const [left, top] = [Math.round(((1 + x) * innerWidth) / 2), Math.round(((1 - y) * innerHeight) / 2)];
+      setText(label, text);
+      label.className = kind;
+      label.style.transform = `translate(${left}px, ${top}px) translate(-50%, -100%)`;
+      label.style.opacity = opacity.toFixed(2);
+    });
+    this.pool.splice(shown.length).forEach((label) => label.remove());
+  }
+}

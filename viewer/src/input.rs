@@ -1,0 +1,53 @@
+//! What a page asks for.
+
+use std::io::Read;
+
+use serde::Deserialize;
+use tokio::sync::oneshot;
+
+/// Something that a page has sent.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[allow(missing_docs, reason = "each variant's line covers its fields")]
+pub enum Input {
+    /// It is ready to draw another frame.
+    Frame,
+    /// Go this way along the floor, or stop if both are 0. A page that closes stops too.
+    Steer { x: f64, y: f64, run: bool },
+    /// A line of chat, or a command.
+    Say { text: String },
+    /// A key went down, named as `Key.bind` names it.
+    Press { key: String },
+    /// Go to this second of a preview.
+    Seek { time: f64 },
+    /// Play a preview at this speed; 0 pauses.
+    Speed { speed: f64 },
+    /// It needs a resource's file.
+    #[serde(skip)]
+    File(FileRequest),
+}
+
+/// A page's wish for a file. Dropping it says that there is none.
+#[derive(Debug)]
+pub struct FileRequest {
+    /// The resource's name.
+    pub resource: String,
+    /// Within the resource.
+    pub path: String,
+    pub(crate) reply: oneshot::Sender<Content>,
+}
+
+pub(crate) struct Content(pub(crate) Box<dyn Read + Send>);
+
+impl std::fmt::Debug for Content {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Content")
+    }
+}
+
+impl FileRequest {
+    /// Gives the file, which is read on another thread.
+    pub fn answer(self, content: impl Read + Send + 'static) {
+        _ = self.reply.send(Content(Box::new(content)));
+    }
+}

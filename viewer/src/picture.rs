@@ -1,0 +1,88 @@
+//! What there is to draw at one moment.
+
+use glam::DVec3;
+use serde::Serialize;
+use whipcord_client_sync::{PlayerView, PropView, Scene};
+use whipcord_motion::{Body, Skeleton, Stance};
+use whipcord_protocol::Id;
+
+use crate::models::Models;
+
+/// Posed bodies and placed props.
+#[derive(Debug)]
+pub struct Picture<'a> {
+    pub(crate) skeleton: &'a Skeleton,
+    pub(crate) own: Id,
+    pub(crate) figures: Vec<Figure<'a>>,
+    /// By rising id.
+    pub(crate) props: Vec<&'a PropView>,
+    pub(crate) models: Option<&'a Models>,
+}
+
+/// One body.
+#[derive(Debug)]
+pub struct Figure<'a> {
+    /// It decides the colours.
+    pub id: Id,
+    /// For its name tag.
+    pub name: &'a str,
+    /// Where it stands.
+    pub stance: Stance,
+    /// Its joints, and how it holds its prop.
+    pub body: &'a Body,
+    /// Its rope, chain or lash, in the world.
+    pub lash: &'a [DVec3],
+    /// What it plays, for the inspector.
+    pub tracks: Vec<Track<'a>>,
+}
+
+/// Something that a body plays.
+#[derive(Debug, Serialize)]
+pub struct Track<'a> {
+    /// `animation`, `clip`, `pose` or `layer`.
+    pub kind: &'static str,
+    /// Empty for a pose animation.
+    pub name: &'a str,
+    /// Seconds within its loop.
+    pub time: f64,
+    /// A layer's, from 0 to 100.
+    pub weight: Option<f64>,
+}
+
+impl<'a> Picture<'a> {
+    /// One body on an empty floor.
+    pub fn of_one(skeleton: &'a Skeleton, figure: Figure<'a>) -> Self {
+        Self { skeleton, own: figure.id, figures: vec![figure], props: Vec::new(), models: None }
+    }
+
+    pub(crate) fn of_scene(scene: &'a Scene, models: &'a Models) -> Self {
+        Self {
+            skeleton: scene.skeleton(),
+            own: scene.own_id(),
+            figures: scene.players().iter().map(Figure::of_player).collect(),
+            props: scene.props().collect(),
+            models: Some(models),
+        }
+    }
+}
+
+impl<'a> Figure<'a> {
+    fn of_player(player: &'a PlayerView) -> Self {
+        let animation = player.animation.iter().map(|animation| Track {
+            kind: if animation.is_clip { "clip" } else { "animation" },
+            name: &animation.name,
+            time: animation.time,
+            weight: None,
+        });
+        let layers = player.layers.iter().map(|layer| Track {
+            kind: "layer",
+            name: &layer.name,
+            time: layer.time,
+            weight: Some(layer.weight),
+        });
+        let pose = player.pose_time.map(|time| Track { kind: "pose", name: "", time, weight: None });
+        let tracks = animation.chain(layers).chain(pose).collect();
+        let PlayerView { id, nickname, stance, body, lash, .. } = player;
+        Self { id: *id, name: nickname, stance: *stance, body, lash, tracks }
+    }
+}
