@@ -2,7 +2,7 @@
 // The ground from 9 to 12.5 m from the fire stays clear, for the demo's bots to go round.
 import { Model } from './gltf.mjs';
 
-const [WOOD, PLANK, STONE, CANVAS, RED, BLUE, DARK] = [0x6b4a2e, 0xa87c4a, 0x8f9096, 0xefe4c8, 0xb8402f, 0x2f6f9f, 0x2e2620];
+const [WOOD, PLANK, STONE, CANVAS, RED, BLUE, DARK] = [0x7d5a3c, 0xb58a58, 0x8f9096, 0xefe4c8, 0xb8402f, 0x2f6f9f, 0x2e2620];
 
 let seed = 11;
 const random = (least, most) => least + ((most - least) * (seed = (seed * 16807) % 2147483647)) / 2147483647;
@@ -10,8 +10,17 @@ const round = (degrees, radius, z = 0) => [radius * Math.cos((degrees * Math.PI)
 const above = ([x, y], z) => [x, y, z];
 
 function camp(model) {
-  model.add('patch', 0xb9a273, [0, 0, 0.002], [6.2, 6.2, 1]);
-  model.add('patch', 0x4d423a, [0, 0, 0.006], [0.6, 0.6, 1]);
+  for (const [layer, [color, radius]] of [[0xa5a366, 6.1], [0xc2ab7a, 5.5], [0xcbb587, 3.1], [0xa89572, 1.05], [0x4d423a, 0.6]].entries()) {
+    model.add('patch', color, [0, 0, 0.001 * (layer + 1)], [radius, radius, 1], { turn: 50 * layer });
+  }
+  for (let pebble = 0; pebble < 36; pebble++) {
+    const size = random(0.03, 0.08);
+    model.add('rock', 0xb3a48a, round(pebble * 137.5, random(1.2, 5.8)), [size, 0.8 * size, 0.7 * size], { turn: random(0, 360) });
+  }
+  for (let tuft = 0; tuft < 70; tuft++) {
+    const size = random(0.16, 0.3);
+    model.add('tuft', 0x93b052, round(tuft * 137.5, tuft % 3 ? random(5.6, 8.6) : random(8.6, 18)), [size, size, size], { turn: random(0, 360) });
+  }
   for (let angle = 0; angle < 360; angle += 30) model.add('rock', STONE, round(angle, 0.66), [0.17, 0.14, random(0.13, 0.21)], { turn: random(0, 360) });
   for (let angle = 0; angle < 360; angle += 60) {
     model.add('rod', WOOD, round(angle, 0.46, 0.03), [0.05, 0.05, 0.6], { turn: angle - 90, tilt: 52 });
@@ -45,7 +54,7 @@ function woods(model) {
     const size = random(0.4, 1);
     model.add('rock', STONE, round(rock * 30 + 20, random(17.5, 21)), [size, 0.8 * size, size], { turn: random(0, 360) });
   }
-  for (let angle = 0; angle < 360; angle += 24) model.add('rock', 0x6f9460, round(angle, random(105, 130), -1), [30, 26, random(9, 22)], { turn: angle });
+  for (let angle = 0; angle < 360; angle += 24) model.add('rock', 0x6f9460, round(angle, random(105, 130), -1), [36, 30, random(7, 15)], { turn: angle });
 }
 
 function post(model) {

@@ -17,7 +17,17 @@ function turned(sides, outline, wobble = () => 1) {
 
 const uneven = (amount) => (side, ring) => 1 + amount * Math.sin(side * 12.9 + ring * 4.1);
 
+/** Blades of grass that lean outward. Each is seen from both sides. */
+function tuft(blades) {
+  const at = (angle, out, z) => [out * Math.cos(angle), out * Math.sin(angle), z];
+  const corners = Array.from({ length: blades }, (_, blade) => 2.4 * blade).flatMap((angle, blade) =>
+    [at(angle - 0.5, 0.2, 0), at(angle + 0.5, 0.2, 0), at(angle, 0.3 + 0.08 * blade, 1 - 0.08 * blade)]);
+  const front = corners.map((_, corner) => corner);
+  return { corners, triangles: [...front, ...front.toReversed()] };
+}
+
 export const SHAPES = {
+  tuft: tuft(7),
   box: turned(4, [[0, 0], [Math.SQRT1_2, 0], [Math.SQRT1_2, 1], [0, 1]]),
   rod: turned(7, [[0, 0], [1, 0], [1, 1], [0, 1]]),
   cone: turned(5, [[1, 0], [0, 1]]),
