@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::Playback;
+
 /// The state of play, for the page's screens and its inspector.
 #[derive(Debug, Default, Serialize)]
 pub struct Panel {
@@ -9,6 +11,8 @@ pub struct Panel {
     pub status: Status,
     /// The server's name or address, or the file that is previewed.
     pub title: String,
+    /// Only in a preview.
+    pub playback: Option<Playback>,
     pub(crate) download: Option<Download>,
     /// The keys that client scripts have bound.
     pub(crate) keys: Vec<String>,

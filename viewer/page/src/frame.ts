@@ -15,7 +15,7 @@ export interface Panel {
   camera: ScriptCamera | null;
   link: { pingMs: number; receivedASecond: number; sentASecond: number } | null;
   /** Only in a preview. */
-  playback?: Playback | null;
+  playback: Playback | null;
 }
 
 export interface ScriptCamera {

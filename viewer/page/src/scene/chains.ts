@@ -7,7 +7,7 @@ import { Path, carry } from './path';
 /** From one link to the next, in widths of the chain. */
 const PITCH = 1.15;
 const WIRE = 0.15;
-const LEAST_WIDTH = 0.03;
+const LEAST_WIDTH = 0.036;
 /** A long or distant chain has fewer and longer links. */
 const [MOST_NEAR_LINKS, MOST_FAR_LINKS, NEAR_METRES] = [600, 40, 20];
 
@@ -31,7 +31,7 @@ export class Chains {
   private readonly path = new Path();
 
   constructor(scene: Scene) {
-    this.links = new Instances(scene, makeLink(), new MeshPhongMaterial({ color: 0x6d747d, specular: 0xcccccc, shininess: 40 }), true);
+    this.links = new Instances(scene, makeLink(), new MeshPhongMaterial({ color: 0x7f8791, specular: 0xcccccc, shininess: 40 }), true);
   }
 
   draw(figures: Figure[], eye: Vector3): void {

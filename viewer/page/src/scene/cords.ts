@@ -10,7 +10,7 @@ const [THONG, FALL, CRACKER] = [new Color(0x7d4422), new Color(0xb9824e), new Co
 /** A whip's handle: the share of the way from the hand to its tip, the radius in metres, and the colour. */
 const HANDLE: [number, number, Color][] = [
   [-0.23, 0.016, BRASS], [-0.19, 0.026, BRASS], [-0.15, 0.024, BRASS], [-0.13, 0.017, BRASS], [-0.13, 0.017, GRIP], [0.36, 0.018, GRIP],
-  [0.36, 0.021, BRASS], [0.42, 0.021, BRASS], [0.42, 0.016, GRIP], [0.93, 0.014, GRIP], [0.93, 0.017, BRASS], [1, 0.016, BRASS], [1, 0.012, THONG],
+  [0.36, 0.021, BRASS], [0.42, 0.021, BRASS], [0.42, 0.016, GRIP], [0.93, 0.016, GRIP], [0.93, 0.019, BRASS], [1, 0.019, BRASS], [1, 0.015, THONG],
 ];
 /** A lash is never drawn thinner than this share of its distance from the camera, which is about a pixel across. */
 const LEAST_RADIUS = 0.0007;
@@ -33,7 +33,7 @@ export class Cords {
       this.path.lay(cord.subarray(3), distance < 10 ? 4 : distance < 25 ? 2 : 1);
       if (held.kind === 'Whip') {
         this.handle(start.fromArray(cord, 3));
-        const taper = (share: number): number => Math.max(radius * (0.28 + 1.1 * (1 - share) ** 1.3), least);
+        const taper = (share: number): number => Math.max(radius * (0.3 + 1.3 * (1 - share) ** 1.2), least);
         this.lash(taper, (share) => (share < 0.78 ? THONG : share < 0.92 ? FALL : CRACKER), 0.03);
       } else {
         this.tubes.begin(hand, along.subVectors(this.path.point(1), hand).normalize(), HEMP);

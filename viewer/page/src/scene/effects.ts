@@ -17,7 +17,7 @@ export class Effects {
   private live: { effect: Effect; fired: number }[] = [];
 
   constructor(scene: Scene) {
-    this.rays = new Instances(scene, new OctahedronGeometry().scale(1, 0.5, 1), new MeshBasicMaterial({ toneMapped: false }), false);
+    this.rays = new Instances(scene, new OctahedronGeometry().scale(1, 0.5, 1), new MeshBasicMaterial(), false);
   }
 
   draw(fresh: Effect[], origin: Vector3, camera: Camera, labels: Labels, seconds: number): void {
@@ -28,7 +28,7 @@ export class Effects {
       const age = seconds - fired;
       centre.fromArray(effect.position).sub(origin);
       if (age < BURST_SECONDS) this.burst(effect, age / BURST_SECONDS, camera);
-      centre.z += 0.25 + 0.2 * age;
+      centre.z += 0.35 + 0.2 * age;
       labels.add('effect', `${effect.isSound ? '♪' : '✦'} ${effect.name}`, centre, Math.min(3 * (1 - age / LABEL_SECONDS), 1));
     }
   }

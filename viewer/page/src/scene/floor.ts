@@ -13,7 +13,7 @@ function paint(): HTMLCanvasElement {
   const [random, metre] = [MathUtils.seededRandom, PIXELS / FLOOR_TILE];
   random(7);
   for (let square = 0; square < FLOOR_TILE ** 2; square++) {
-    pen.fillStyle = `hsl(${77 + 3 * random()} 27% ${47.5 + 2 * random()}%)`;
+    pen.fillStyle = `hsl(${77 + 3 * random()} 29% ${51 + 2 * random()}%)`;
     pen.fillRect((square % FLOOR_TILE) * metre, Math.floor(square / FLOOR_TILE) * metre, metre, metre);
   }
   for (let fleck = 0; fleck < 9000; fleck++) {

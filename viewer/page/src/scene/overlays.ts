@@ -38,10 +38,10 @@ export class Overlays {
   private tips = new Map<number, { seconds: number; point: Triple }[]>();
 
   constructor(scene: Scene, private readonly skeleton: Skeleton) {
-    const onTop = { transparent: true, depthTest: false, depthWrite: false, toneMapped: false };
+    const onTop = { transparent: true, depthTest: false, depthWrite: false };
     this.bones = new Shapes(scene, new MeshBasicMaterial(onTop));
     this.capsules = new Shapes(scene, new MeshBasicMaterial({ ...onTop, color: 0x3fe0ff, opacity: 0.25 }));
-    this.trails = new Shapes(scene, new MeshBasicMaterial({ toneMapped: false }));
+    this.trails = new Shapes(scene, new MeshBasicMaterial());
   }
 
   /** A preview brings its own trail, which holds while it is paused. */

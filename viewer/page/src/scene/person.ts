@@ -50,7 +50,8 @@ class Tailor {
       ring(-0.16, 0.001, 0.001), ring(-0.27, 0.203, 0.142, ['tunic', 0.55]), ring(-0.21, 0.199, 0.138, 'tunic'), ring(-0.06, 0.186, 0.126),
       ring(0.1, 0.155, 0.11, LEATHER), ring(0.1, 0.161, 0.116), ring(0.2, 0.156, 0.113), ring(0.2, 0.149, 0.106, 'tunic'),
       ring(0.32, 0.155, 0.111, undefined, 0.003), ring(0.5, 0.166, 0.118, undefined, 0.007), ring(0.68, 0.18, 0.124, undefined, 0.008),
-      ring(0.84, 0.19, 0.112), ring(0.95, 0.175, 0.088, undefined, -0.006), ring(1.02, 0.085, 0.07, LINEN, -0.006), ring(1.07, 0.062, 0.06), ring(1.05, 0.001, 0.001),
+      ring(0.82, 0.19, 0.114), ring(0.92, 0.192, 0.096, undefined, -0.004), ring(0.99, 0.14, 0.08, undefined, -0.008),
+      ring(1.04, 0.076, 0.068, LINEN, -0.006), ring(1.08, 0.06, 0.06), ring(1.05, 0.001, 0.001),
     ], 14);
     const buckle = ring(0.15, 0, 0, undefined, 0.113);
     this.loft.ball(BRASS, buckle.centre, [0.03, 0.012, 0.026], buckle.binding, 6);
@@ -85,9 +86,9 @@ class Tailor {
   arm(side: string): void {
     const [arm, elbow, wrist] = [this.joint(`${side}Arm`), this.joint(`${side}ForeArm`), this.joint(`${side}Hand`)];
     const [upper, lower] = [this.bone(arm, elbow), this.bone(elbow, wrist)];
-    this.loft.ball('tunic', this.at(arm).lerp(this.at(this.joint('Neck')), 0.06).setZ(this.at(arm).z - 0.012), [0.068, 0.068, 0.066], arm);
+    this.loft.ball('tunic', this.at(arm).lerp(this.at(this.joint('Neck')), 0.05).setZ(this.at(arm).z - 0.03), [0.065, 0.066, 0.064], arm);
     this.loft.tube('tunic', [
-      upper(0.04, 0.06, 0.064), upper(0.3, 0.06, 0.063), upper(0.55, 0.058, 0.06, arm, ['tunic', 0.55]), upper(0.63, 0.058, 0.06), upper(0.63, 0.048, 0.05, arm, LINEN),
+      upper(0.1, 0.05, 0.06), upper(0.3, 0.06, 0.063), upper(0.55, 0.058, 0.06, arm, ['tunic', 0.55]), upper(0.63, 0.058, 0.06), upper(0.63, 0.048, 0.05, arm, LINEN),
       upper(0.85, 0.046, 0.048), upper(1, 0.046, 0.05, [arm, elbow, 0.5]), lower(0.17, 0.046, 0.048), lower(0.4, 0.042, 0.044, elbow, LEATHER),
       lower(0.4, 0.046, 0.048), lower(0.9, 0.034, 0.037), lower(0.9, 0.026, 0.029, elbow, 'skin'), lower(1.02, 0.025, 0.03, wrist),
       lower(1.16, 0.03, 0.044, wrist), lower(1.34, 0.035, 0.048, wrist), lower(1.46, 0.026, 0.038, wrist), lower(1.5, 0.001, 0.001, wrist),

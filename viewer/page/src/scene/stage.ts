@@ -1,6 +1,6 @@
 // The renderer, the light, and what is there on every server: a floor and a sky.
 import {
-  DirectionalLight, Fog, HemisphereLight, Matrix4, NeutralToneMapping, type PerspectiveCamera, Scene, Vector2, Vector3, WebGLRenderer,
+  DirectionalLight, Fog, HemisphereLight, Matrix4, type PerspectiveCamera, Scene, Vector2, Vector3, WebGLRenderer,
 } from 'three';
 import { FLOOR_TILE, makeFloor } from './floor';
 import { HORIZON, makeSky } from './sky';
@@ -16,13 +16,12 @@ const TO_SUN_AXES = SUN_AXES.clone().invert();
 export class Stage {
   readonly scene = new Scene();
   readonly renderer: WebGLRenderer;
-  private readonly sun = new DirectionalLight(0xffe9c8, 2.7);
+  private readonly sun = new DirectionalLight(0xffecd0, 2.35);
   private readonly floor = makeFloor();
   private readonly sky = makeSky(TOWARD_SUN);
 
   constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
     this.renderer = new WebGLRenderer({ canvas, context });
-    this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
 
     const { shadow } = this.sun;
@@ -33,10 +32,13 @@ export class Stage {
     shadow.normalBias = 0.02;
     shadow.radius = 1.5;
 
-    const ambient = new HemisphereLight(0xcfe0ff, 0xa39068, 1.55);
+    const ambient = new HemisphereLight(0xd6e4ff, 0xb5a27c, 1.45);
     ambient.position.copy(UP);
+    // Low and from the other side, to give shape to what the sun doesn't reach.
+    const fill = new DirectionalLight(0xdfe8ff, 0.95);
+    fill.position.set(-0.5, 0.85, 0.2);
     this.scene.fog = new Fog(HORIZON, 18, 150);
-    this.scene.add(this.sun, this.sun.target, ambient, this.floor, this.sky);
+    this.scene.add(this.sun, this.sun.target, ambient, fill, this.floor, this.sky);
   }
 
   render(camera: PerspectiveCamera, target: Vector3, distance: number): void {

@@ -34,7 +34,7 @@ export class Inspector {
     element('inspect').onclick = () => this.toggle();
     // After a click, the keys belong to the game again.
     addEventListener('click', ({ target, detail }) => {
-      if (detail > 0 && target instanceof Element && target.closest('button, label') && document.activeElement instanceof HTMLElement) {
+      if (detail > 0 && target instanceof Element && target.closest('button, label')) {
         setTimeout(() => document.querySelector<HTMLElement>('button:focus, [type=checkbox]:focus')?.blur());
       }
     });

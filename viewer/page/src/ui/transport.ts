@@ -19,7 +19,7 @@ export class Transport {
     };
   }
 
-  show(playback: Playback | null = null): void {
+  show(playback: Playback | null): void {
     if (!playback) return;
     if (!this.playback) element('show-trails', HTMLInputElement).checked = true;
     this.playback = playback;

@@ -1,0 +1,47 @@
+// Takes the README's picture of the demo: node browser/picture.js OUT.png
+import { writeFileSync } from 'node:fs';
+import upng from 'upng-js';
+import { drag, reachState, withPage } from './chromium.js';
+import { drawFrames, eventually } from './steps.js';
+import { whipcord } from './whipcord.js';
+
+/** Drawing in software is too slow to catch a crack. So once `waitsForCrack` is set, the page gets only that frame. */
+function holdTheCrack() {
+  const isWanted = ({ own, figures }) => {
+    const { time } = figures.find(({ id }) => id === own).tracks[0];
+    const strollers = figures.filter(({ speed }) => speed > 0.5).map(({ position }) => position);
+    return time > 0.915 && time < 0.935 && strollers.filter(([x, y]) => x < -7 && y > -3).length >= 2;
+  };
+  window.WebSocket = class extends window.WebSocket {
+    constructor(url) {
+      super(url);
+      this.addEventListener('message', (message) => {
+        if (!window.waitsForCrack) return;
+        const header = new Uint8Array(message.data, 4, new DataView(message.data).getUint32(0, true));
+        const isFirst = !window.hasCrack && isWanted(JSON.parse(new window.TextDecoder().decode(header)).world);
+        if (isFirst) return void (window.hasCrack = true);
+        message.stopImmediatePropagation();
+        if (!window.hasCrack) this.send('{"type":"frame"}');
+      });
+    }
+  };
+}
+
+await withPage({ viewport: { width: 1200, height: 630 } }, async (page) => {
+  await page.addInitScript(holdTheCrack);
+  await page.goto(await whipcord('demo', '--open', '--no-open').url);
+  await reachState(page, 'playing');
+  await page.mouse.move(600, 300);
+  await page.mouse.wheel(0, -100);
+  await drag(page, -70, -6);
+  await eventually('the models', () => page.evaluate(() => window.performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('.gltf')).length === 3));
+  await drawFrames(page, 8);
+  await page.waitForSelector('#notifications > div', { state: 'detached' });
+  await page.evaluate(() => (window.waitsForCrack = true));
+  await page.waitForFunction(() => window.hasCrack);
+  await drawFrames(page, 2);
+  const image = upng.decode(await page.screenshot());
+  // A palette makes it a third of the size.
+  writeFileSync(process.argv[2], Buffer.from(upng.encode(upng.toRGBA8(image), image.width, image.height, 256)));
+});
+process.exit();

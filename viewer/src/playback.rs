@@ -1,0 +1,118 @@
+//! The clock of a preview, which its page can stop, slow and move.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use serde::Serialize;
+
+use crate::Input;
+
+/// How long a one-shot rests at its end before it plays again.
+const REST_SECONDS: f64 = 0.5;
+const MOST_SPEED: f64 = 10.0;
+
+/// Where a preview is.
+#[derive(Clone, Debug, Serialize)]
+pub struct Playback {
+    time: f64,
+    length: f64,
+    speed: f64,
+    /// Why the file on disk is not what is shown.
+    pub error: Option<String>,
+    /// Where the lash's tip has just been, oldest first.
+    pub trail: Vec<DVec3>,
+    /// Like `time`, but it runs on through the rest.
+    #[serde(skip)]
+    elapsed: f64,
+    #[serde(skip)]
+    cycle: f64,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { time: 0.0, length: 0.0, speed: 1.0, error: None, trail: Vec::new(), elapsed: 0.0, cycle: 0.0 }
+    }
+}
+
+impl Playback {
+    /// Seconds within the animation.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Fits it to an animation of this length in seconds, keeping the time if it can.
+    pub fn fit(&mut self, length: f64, looped: bool) {
+        (self.length, self.cycle) = (length, if looped { length } else { length + REST_SECONDS });
+        self.seek(self.time);
+    }
+
+    /// Takes what concerns it.
+    pub fn obey(&mut self, input: &Input) {
+        match *input {
+            Input::Seek { time } => self.seek(time),
+            Input::Speed { speed } => self.speed = speed.clamp(0.0, MOST_SPEED),
+            _ => {}
+        }
+    }
+
+    /// Lets real seconds pass, and gives the times that it played: before a wrap, and after it.
+    pub fn advance(&mut self, seconds: f64) -> [Range<f64>; 2] {
+        let (from, to) = (self.elapsed, self.elapsed + self.speed * seconds);
+        if to == from || self.length == 0.0 {
+            return [0.0..0.0, 0.0..0.0];
+        }
+        self.elapsed = to % self.cycle;
+        self.time = self.elapsed.min(self.length);
+        [from..to, 0.0..if to >= self.cycle { self.elapsed } else { 0.0 }]
+    }
+
+    fn seek(&mut self, time: f64) {
+        self.time = time.clamp(0.0, self.length);
+        self.elapsed = self.time;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn playing(length: f64, looped: bool) -> Playback {
+        let mut playback = Playback::default();
+        playback.fit(length, looped);
+        playback
+    }
+
+    #[test]
+    fn a_loop_wraps_and_a_one_shot_rests_first() {
+        for (looped, times) in [(true, [0.75, 0.25, 0.5]), (false, [0.75, 1.0, 0.0])] {
+            let mut playback = playing(1.0, looped);
+            let after = |seconds| (playback.advance(seconds), playback.time()).1;
+            assert_eq!([0.75, 0.5, 0.25].map(after), times);
+        }
+    }
+
+    #[test]
+    fn slow_motion_plays_each_time_once_a_round() {
+        let mut playback = playing(1.0, true);
+        playback.obey(&Input::Speed { speed: 0.25 });
+        let played: Vec<_> = (0..16).flat_map(|_| playback.advance(0.75)).collect();
+        assert_eq!([0.0, 0.375, 0.9].map(|time| played.iter().filter(|range| range.contains(&time)).count()), [3; 3]);
+    }
+
+    #[test]
+    fn a_pause_holds_even_at_the_end_and_a_shorter_version_moves_the_time_in() {
+        let mut playback = playing(2.0, true);
+        [Input::Speed { speed: 0.0 }, Input::Seek { time: 9.0 }].iter().for_each(|input| playback.obey(input));
+        assert!(playback.advance(1.0).iter().all(Range::is_empty));
+        assert_eq!(playback.time(), 2.0);
+        playback.fit(1.5, true);
+        assert_eq!(playback.time(), 1.5);
+    }
+
+    #[test]
+    fn a_held_pose_stays_at_zero() {
+        let mut playback = playing(0.0, true);
+        playback.advance(1.0);
+        assert_eq!(playback.time(), 0.0);
+    }
+}
