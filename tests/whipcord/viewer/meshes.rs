@@ -56,16 +56,27 @@ fn streamed_models_are_drawn_and_fetch_nothing_from_outside_their_resource() {
     let outside = TcpListener::bind("127.0.0.1:0").unwrap();
     outside.set_nonblocking(true).unwrap();
     let mut served = Served::files(&[STAGE], &[]);
-    let script = "const names = ['whole', 'parts', 'missing', 'broken', 'remote', 'climbing'];
+    let script = "const names = ['whole', 'parts', 'missing', 'broken', 'remote', 'climbing', 'huge', 'endless'];
         const props = names.map((name, nth) =>
-          kcds.world.Prop.spawn(`Objects/${name}.cgf`, { x: nth % 2 ? 1.2 : -1.2, y: -0.4 * nth, z: 0 }));
+          kcds.world.Prop.spawn(`Objects/${name}.cgf`, { x: nth % 2 ? 1.2 : -1.2, y: nth < 2 ? 0 : nth, z: 0 }));
         kcds.core.Events.on('consoleCommand', () => props[0].destroy());";
     let magenta = || json!({ "baseColorFactor": [1, 0, 1, 1] });
     let gltf = |buffer: &str, color| triangle(Some(buffer), color).to_string().into_bytes();
+    let changed = |pointer: &str, value: Value| {
+        let mut document = triangle(None, magenta());
+        *document.pointer_mut(pointer).unwrap() = value;
+        glb(&document)
+    };
     let files = [
         ("package.json", br#"{ "name": "models" }"#.to_vec()),
         ("server.js", script.into()),
-        ("stream/objects/whole.glb", glb(&triangle(None, magenta()))),
+        // Mirrored, and so seen from its back unless the page turns it.
+        ("stream/objects/whole.glb", changed("/nodes/0", json!({ "mesh": 0, "scale": [-1, 1, 1] }))),
+        (
+            "stream/objects/huge.glb",
+            changed("/accessors/1", json!({ "componentType": 5126, "count": 4e8, "type": "VEC2" })),
+        ),
+        ("stream/objects/endless.glb", changed("/nodes/0", json!({ "mesh": 0, "children": [0] }))),
         ("stream/objects/parts.gltf", gltf("parts.bin", json!({ "baseColorTexture": { "index": 0 } }))),
         ("stream/objects/parts.bin", points()),
         ("stream/textures/one pixel.png", PNG.into()),

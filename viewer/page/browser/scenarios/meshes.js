@@ -11,9 +11,10 @@ export default async (page, address) => {
   await eventually('the .glb', async () => (await area(page, MAGENTA)) > 500);
   await eventually('the .gltf', async () => (await area(page, CYAN)) > 500);
 
-  for (const name of ['missing', 'broken', 'remote', 'climbing']) await see(page, '#labels .marker', `${name}.cgf`);
-  for (const name of ['remote', 'climbing']) await see(page, '#log li', new RegExp(`${name}.gltf is shown as a marker.*outside its resource`));
-  assert.equal(await page.locator('#labels .marker').count(), 4);
+  const reasons = { broken: '', remote: 'outside its resource', climbing: 'outside its resource', huge: 'million numbers', endless: 'not a tree' };
+  for (const [name, reason] of Object.entries(reasons)) await see(page, '#log li', new RegExp(`${name}.gl(tf|b) is shown as a marker.*${reason}`));
+  for (const name of ['missing', ...Object.keys(reasons)]) await see(page, '#labels .marker', `${name}.cgf`);
+  assert.equal(await page.locator('#labels .marker').count(), 6);
 
   enter('remove');
   await eventually('a destroyed prop gone', async () => (await area(page, MAGENTA)) === 0);

@@ -1,9 +1,11 @@
 // Streamed glTF files. They come from a server that nobody has vouched for.
 import {
-  type BufferGeometry, Float32BufferAttribute, LoadingManager, type Material, Matrix4, Mesh, MeshStandardMaterial, type Object3D, SkinnedMesh, Texture, Vector3,
+  type BufferGeometry, Float32BufferAttribute, InstancedMesh, LoadingManager, type Material, Matrix4, Mesh, MeshStandardMaterial,
+  type Object3D, SkinnedMesh, Texture, Vector3,
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { ModelFile } from '../frame';
+import { type Claims, checkClaims } from './model-check';
 
 /** One shape of a model, and each place where the model has it. */
 export interface Part {
@@ -14,6 +16,7 @@ export interface Part {
 
 /** Each is a draw call. */
 const MOST_PARTS = 256;
+const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
 
 /** A file may refer to what it embeds and to its resource's other files, and to nothing else. */
@@ -27,8 +30,13 @@ function confine(url: string, resourceRoot: string): string {
 export async function loadModel({ resource, path }: ModelFile): Promise<Part[]> {
   const root = new URL(`files/${encodeURIComponent(resource)}/`, location.href).href;
   const url = root + path.split('/').map(encodeURIComponent).join('/');
-  const { scene } = await new GLTFLoader(new LoadingManager().setURLModifier((wanted) => confine(wanted, root))).loadAsync(url);
-  const parts = partsOf(scene);
+  const loader = new GLTFLoader(new LoadingManager().setURLModifier((wanted) => confine(wanted, root)));
+  loader.register((parser) => {
+    checkClaims(parser.json as Claims);
+    return { name: 'claims' };
+  });
+  const { scene, scenes } = await loader.loadAsync(url);
+  const parts = scenes.length > 0 ? partsOf(scene) : [];
   if (parts.length === 0) throw new Error('it has no mesh');
   if (parts.length > MOST_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MOST_PARTS} are drawn`);
   return parts;
@@ -44,12 +52,28 @@ function partsOf(scene: Object3D): Part[] {
     const [geometry, { material }] = [atRest(mesh), mesh];
     // With no surroundings to mirror, a whole metal would be black.
     if (material instanceof MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.4);
-    const key = geometry.uuid + material.uuid;
-    const part = parts.get(key) ?? { geometry, material, places: [] };
-    part.places.push(Y_UP_TO_Z_UP.clone().multiply(mesh.matrixWorld));
-    parts.set(key, part);
+    for (const place of placesOf(mesh)) {
+      // One draw call can't have copies of both hands: half would be inside out.
+      const isMirrored = place.determinant() < 0;
+      const key = [geometry.uuid, material.uuid, isMirrored].join();
+      const part = parts.get(key) ?? { geometry: isMirrored ? mirrored(geometry) : geometry, material, places: [] };
+      part.places.push(isMirrored ? place.multiply(MIRROR) : place);
+      parts.set(key, part);
+    }
   });
   return [...parts.values()];
+}
+
+function placesOf(mesh: Mesh): Matrix4[] {
+  const place = Y_UP_TO_Z_UP.clone().multiply(mesh.matrixWorld);
+  if (!(mesh instanceof InstancedMesh)) return [place];
+  return Array.from({ length: mesh.count }, (_, index) => new Matrix4().fromArray(mesh.instanceMatrix.array, 16 * index).premultiply(place));
+}
+
+function mirrored(original: BufferGeometry): BufferGeometry {
+  const geometry = original.clone();
+  const corners = geometry.index?.array ?? Array(geometry.getAttribute('position').count).keys();
+  return geometry.applyMatrix4(MIRROR).setIndex([...corners].reverse());
 }
 
 /** A prop doesn't animate, so a skinned or morphed mesh is fixed as the file poses it. */
