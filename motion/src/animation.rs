@@ -1,5 +1,7 @@
 //! Animations as scripts write them. [`Clip`](crate::Clip) is the form that is sampled.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::PropSetting;
@@ -45,6 +47,13 @@ impl Animation {
             _ => 0.0,
         }
     }
+
+    /// The joints that any key names, in the order that they first appear.
+    pub fn joints(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let named = self.keys.iter().flat_map(|key| &key.pose).map(|(joint, _)| joint.as_str());
+        named.filter(|joint| seen.insert(*joint)).collect()
+    }
 }
 
 /// A pose at a moment.
@@ -62,6 +71,13 @@ pub struct Key {
     pub lash: Vec<[f64; 3]>,
     /// Where the studio's export puts its mesh. Kept, never played.
     pub mesh: Option<MeshKey>,
+}
+
+impl Key {
+    /// A joint's turn, if this key names it.
+    pub fn turn(&self, joint: &str) -> Option<[f64; 3]> {
+        self.pose.iter().find(|(name, _)| name == joint).map(|(_, turn)| *turn)
+    }
 }
 
 /// A mesh's place at a key.

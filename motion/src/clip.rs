@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::key_lash::KeyLashes;
 use crate::track::Track;
-use crate::{Animation, Blend, PropSetting, Skeleton, TimedEvent};
+use crate::{Animation, Blend, Key, PropSetting, Skeleton, TimedEvent};
 
 /// One curve between two keys: `c[0] + c[1]·u + c[2]·u² + c[3]·u³`. All three blends are cubics.
 type Cubic = [DVec3; 4];
@@ -53,7 +53,10 @@ impl Clip {
         let cubics = |looped| {
             let spans = 0..times.len().saturating_sub(1).max(1);
             let of_span = |span| curves.iter().map(move |(_, values)| (span, values));
-            spans.flat_map(of_span).map(|(span, values)| cubic(&times, values, span, animation.blend, looped)).collect()
+            spans
+                .flat_map(of_span)
+                .map(|(span, values)| cubic(&times, |key| values[key], span, animation.blend, looped))
+                .collect()
         };
         let (once, looping) = (cubics(false), if animation.blend == Blend::Spline { cubics(true) } else { Vec::new() });
         Self {
@@ -82,16 +85,9 @@ impl Clip {
 
     /// Each channel's value at a time within the clip.
     pub(crate) fn sample(&self, time: f64, looped: bool) -> impl Iterator<Item = (Channel, DVec3)> {
-        let (span, u) = match self.times.len() {
-            0 | 1 => (0, 0.0),
-            count => {
-                let span = self.times[1..count - 1].partition_point(|&start| start <= time);
-                (span, ((time - self.times[span]) / (self.times[span + 1] - self.times[span])).clamp(0.0, 1.0))
-            }
-        };
+        let (span, u) = locate(&self.times, time);
         let cubics = if looped && !self.looping.is_empty() { &self.looping } else { &self.once };
-        let values =
-            cubics[span * self.channels.len()..].iter().map(move |c| ((c[3] * u + c[2]) * u + c[1]) * u + c[0]);
+        let values = cubics[span * self.channels.len()..].iter().map(move |cubic| value_at(cubic, u));
         self.channels.iter().copied().zip(values)
     }
 
@@ -111,7 +107,49 @@ impl Clip {
     }
 }
 
+impl Animation {
+    /// A key that holds what a valid animation shows at `time`: every joint that it names, and its lift. For editing.
+    pub fn pose_at(&self, time: f64) -> Key {
+        let times: Vec<f64> = self.keys.iter().map(|key| key.time).collect();
+        let (span, u) = locate(&times, time);
+        let blended = |of: &dyn Fn(&Key) -> DVec3| {
+            value_at(&cubic(&times, |key| of(&self.keys[key]), span, self.blend, self.looped), u)
+        };
+        let turn = |joint: &str| blended(&|key| key.turn(joint).unwrap_or_default().into()).to_array();
+        let has_lift = self.keys.iter().any(|key| key.lift.is_some());
+        Key {
+            time,
+            pose: self.joints().into_iter().map(|joint| (joint.to_owned(), turn(joint))).collect(),
+            lift: has_lift.then(|| blended(&|key| DVec3::Z * key.lift.unwrap_or(0.0)).z),
+            ..Key::default()
+        }
+    }
+}
+
+/// The span that a time is in, and the share of the way through it.
+#[inline]
+fn locate(times: &[f64], time: f64) -> (usize, f64) {
+    match times.len() {
+        0 | 1 => (0, 0.0),
+        count => {
+            let span = times[1..count - 1].partition_point(|&start| start <= time);
+            (span, ((time - times[span]) / (times[span + 1] - times[span])).clamp(0.0, 1.0))
+        }
+    }
+}
+
+#[inline]
+fn value_at(c: &Cubic, u: f64) -> DVec3 {
+    ((c[3] * u + c[2]) * u + c[1]) * u + c[0]
+}
+
 impl Blend {
+    /// The curve from key `span` to the next, as the coefficients of 1, u, u² and u³.
+    #[inline]
+    pub fn curve(self, times: &[f64], values: impl Fn(usize) -> DVec3, span: usize, looped: bool) -> [DVec3; 4] {
+        cubic(times, values, span, self, looped)
+    }
+
     /// How far prop keys and key lashes have blended at `u`. They never overshoot, so a spline counts as smooth.
     pub(crate) fn prop_share(self, u: f64) -> f64 {
         if self == Self::Linear { u } else { smoothstep(u) }
@@ -131,19 +169,22 @@ fn entry<K: PartialEq, V>(list: &mut Vec<(K, V)>, key: K, make: impl FnOnce() ->
     &mut list[index].1
 }
 
-fn cubic(times: &[f64], values: &[DVec3], span: usize, blend: Blend, looped: bool) -> Cubic {
-    let from = values[span];
-    let Some(&to) = values.get(span + 1) else { return [from, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO] };
+fn cubic(times: &[f64], values: impl Fn(usize) -> DVec3, span: usize, blend: Blend, looped: bool) -> Cubic {
+    let from = values(span);
+    if span + 1 >= times.len() {
+        return [from, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO];
+    }
+    let to = values(span + 1);
     let (last, duration) = (times.len() - 1, times[span + 1] - times[span]);
     // The ratio of times is at most 1, so keys that are very close together can't overflow a slope.
     let tangent = |key: usize| match blend {
         Blend::Linear => to - from,
         Blend::Smooth => DVec3::ZERO,
         Blend::Spline if key > 0 && key < last => {
-            (values[key + 1] - values[key - 1]) * (duration / (times[key + 1] - times[key - 1]))
+            (values(key + 1) - values(key - 1)) * (duration / (times[key + 1] - times[key - 1]))
         }
         Blend::Spline if looped => {
-            (values[1] - values[last - 1]) * (duration / (times[1] + (times[last] - times[last - 1])))
+            (values(1) - values(last - 1)) * (duration / (times[1] + (times[last] - times[last - 1])))
         }
         Blend::Spline => DVec3::ZERO,
     };

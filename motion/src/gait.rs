@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
+use crate::stride::Stride;
 use crate::{Animation, Clip, Key, Skeleton, Transform};
 
 /// The speed in m/s at which a body is fully walking.
@@ -109,21 +110,37 @@ impl Swing {
     }
 }
 
-/// The walk and the run for one skeleton. Idle is the rest pose.
+/// The idle, the walk and the run for one skeleton.
 #[derive(Clone, Debug)]
 pub(crate) struct Gait {
-    walk: Clip,
-    run: Clip,
+    /// Without one, idle is the rest pose.
+    idle: Option<Clip>,
+    walk: Stride,
+    run: Stride,
 }
 
 impl Gait {
     pub(crate) fn new(skeleton: &Skeleton) -> Self {
-        Self { walk: Clip::new(&WALK.animation(), skeleton), run: Clip::new(&RUN.animation(), skeleton) }
+        let own = skeleton.gait();
+        let stride = |own: Option<&Animation>, built_in: &Swing| match own {
+            Some(animation) => Stride::lined_up(Clip::new(animation, skeleton), skeleton),
+            None => Stride::whole(Clip::new(&built_in.animation(), skeleton)),
+        };
+        Self {
+            idle: own.and_then(|own| own.idle.as_ref()).map(|idle| Clip::new(idle, skeleton)),
+            walk: stride(own.and_then(|own| own.walk.as_ref()), &WALK),
+            run: stride(own.and_then(|own| own.run.as_ref()), &RUN),
+        }
     }
 
-    /// The clips that take part at a speed, with their weights. What they leave is idle.
-    pub(crate) fn clips(&self, speed: f64) -> impl Iterator<Item = (&Clip, f64)> {
-        let (moving, run) = ((speed / WALK_SPEED).clamp(0.0, 1.0), run_share(speed));
-        [(&self.walk, moving - run), (&self.run, run)].into_iter().filter(|&(_, weight)| weight > 0.0)
+    /// The clips that take part, each with its time and its weight. What they leave is the rest pose.
+    pub(crate) fn clips(&self, stance: &Stance, now: f64) -> impl Iterator<Item = (&Clip, f64, f64)> {
+        let (moving, run) = ((stance.speed / WALK_SPEED).clamp(0.0, 1.0), run_share(stance.speed));
+        let idle = self.idle.iter().map(move |clip| {
+            (clip, if clip.length() > 0.0 { now.rem_euclid(clip.length()) } else { 0.0 }, 1.0 - moving)
+        });
+        let strides = [(&self.walk, moving - run), (&self.run, run)]
+            .map(|(stride, weight)| (&stride.clip, stride.time(stance.stride), weight));
+        idle.chain(strides).filter(|&(_, _, weight)| weight > 0.0)
     }
 }

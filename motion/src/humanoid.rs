@@ -63,7 +63,7 @@ impl SkeletonSpec {
         };
         let mut capsules = vec![capsule("", ("Hips", "Spine4", 0.15)), capsule("", ("Neck", "Head", 0.12))];
         capsules.extend(SIDES.iter().flat_map(|(side, _)| LIMB_CAPSULES.map(|limb| capsule(side, limb))));
-        Self { joints, capsules }
+        Self { joints, capsules, gait: None }
     }
 }
 

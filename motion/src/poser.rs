@@ -159,8 +159,7 @@ impl Poser {
     ) {
         let mixer = &mut self.mixer;
         mixer.reset(self.skeleton.joints().len());
-        let gait = self.gait.clips(stance.speed).map(|(clip, share)| (clip, stance.stride * clip.length(), share));
-        mixer.claim(gait, true, 1.0, Reach::ALL);
+        mixer.claim(self.gait.clips(stance, now), true, 1.0, Reach::ALL);
         mixer.settle();
 
         for (action, weight) in plays.weighted_actions(now) {

@@ -1,11 +1,12 @@
 //! A body's joints and capsules: the form that is written, and the checked form that is posed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Hand, Transform};
+use crate::{GaitSpec, Hand, Transform};
 
 /// The most joints that a skeleton may have.
 pub const MAX_JOINTS: usize = 256;
@@ -21,6 +22,9 @@ pub struct SkeletonSpec {
     /// The body, for collisions and hits.
     #[serde(default)]
     pub capsules: Vec<CapsuleSpec>,
+    /// Animations in place of the built-in idle, walk and run.
+    #[serde(default)]
+    pub gait: Option<GaitSpec>,
 }
 
 /// One joint at rest.
@@ -71,6 +75,8 @@ pub enum SkeletonError {
     Radius(String),
     #[error("a skeleton needs a joint named {0}HandSlot or {0}Hand, to hold things with")]
     NoHand(&'static str),
+    #[error("the {name} animation {fault}")]
+    Gait { name: &'static str, fault: &'static str },
 }
 
 /// Whether `name` may name a joint or an animation: 1–48 of `A-Z a-z 0-9 _`.
@@ -109,6 +115,7 @@ pub struct Skeleton {
     limbs: Vec<Limb>,
     by_name: HashMap<String, usize>,
     slots: [usize; 2],
+    gait: Option<Arc<GaitSpec>>,
 }
 
 impl Skeleton {
@@ -117,7 +124,9 @@ impl Skeleton {
         if !(1..=MAX_JOINTS).contains(&spec.joints.len()) || spec.capsules.len() > MAX_CAPSULES {
             return Err(SkeletonError::Size);
         }
-        let mut skeleton = Self { joints: Vec::new(), limbs: Vec::new(), by_name: HashMap::new(), slots: [0; 2] };
+        spec.gait.iter().try_for_each(GaitSpec::check)?;
+        let gait = spec.gait.clone().map(Arc::new);
+        let mut skeleton = Self { joints: Vec::new(), limbs: Vec::new(), by_name: HashMap::new(), slots: [0; 2], gait };
         let mut waiting: Vec<&JointSpec> = spec.joints.iter().collect();
         while let Some(&stuck) = waiting.first() {
             let placeable = |joint: &&JointSpec| joint.parent.as_ref().is_none_or(|name| skeleton.find(name).is_some());
@@ -174,6 +183,11 @@ impl Skeleton {
     /// The body's capsules.
     pub fn limbs(&self) -> &[Limb] {
         &self.limbs
+    }
+
+    /// What it has in place of the built-in idle, walk and run.
+    pub fn gait(&self) -> Option<&GaitSpec> {
+        self.gait.as_deref()
     }
 
     /// A joint's index.

@@ -1,1 +1,37 @@
 //! glTF clips, retargeted onto Whipcord's skeleton.
+//!
+//! ```
+//! use whipcord_motion::Skeleton;
+//! use whipcord_retarget::{Model, figure::Figure};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("figure.glb");
+//! std::fs::write(&path, Figure::default().glb())?;
+//!
+//! let model = Model::open(&path, folder.path())?;
+//! let walk = model.retargeter(&Skeleton::humanoid(), &Default::default())?.clip("Walk")?;
+//! assert_eq!(walk.length(), 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![warn(missing_docs)]
+
+mod angles;
+mod binding;
+mod error;
+pub mod figure;
+mod file;
+mod fit;
+mod import;
+mod loops;
+mod matching;
+mod names;
+mod take;
+mod upright;
+
+pub use angles::nearest_angles;
+pub use error::Error;
+pub use file::{GlbWriter, Model, clip_names};
+pub use import::{AngleError, Imported, Options, Retargeter};
+pub use loops::Stretch;
+pub use matching::JointMap;
+pub use take::{Limits, Take};

@@ -6,6 +6,7 @@ mod cross_fades;
 mod curves;
 mod events;
 mod gait;
+mod gait_clips;
 mod ik;
 mod lashes;
 mod layers;

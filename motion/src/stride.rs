@@ -1,0 +1,70 @@
+//! Finds the stride in a walk or a run, so that clips from different sources step together.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+
+use crate::clip::Channel;
+use crate::{Clip, Skeleton, Transform, turn_from_degrees};
+
+const SAMPLES: u32 = 128;
+/// The most strides that one clip is searched for.
+const MOST_STRIDES: u32 = 16;
+/// Knees that part by less than this, in metres, aren't stepping.
+const LEAST_SWING: f64 = 0.01;
+
+/// One stride of a clip. At share 0 the right knee is passing the left on its way forward.
+#[derive(Clone, Debug)]
+pub(crate) struct Stride {
+    pub(crate) clip: Clip,
+    seconds: f64,
+    /// The share of the stride at which the clip starts.
+    start: f64,
+}
+
+impl Stride {
+    /// A clip that is known to be one stride, from share 0.
+    pub(crate) fn whole(clip: Clip) -> Self {
+        Self { seconds: clip.length(), start: 0.0, clip }
+    }
+
+    /// Takes the strongest wave in how far the right knee leads the left: its period is the stride.
+    pub(crate) fn lined_up(clip: Clip, skeleton: &Skeleton) -> Self {
+        let pair = |part| Some([skeleton.find(&format!("Right{part}"))?, skeleton.find(&format!("Left{part}"))?]);
+        let Some(knees) = pair("Leg").or_else(|| pair("Foot")) else { return Self::whole(clip) };
+        let shares = || (0..SAMPLES).map(|sample| f64::from(sample) / f64::from(SAMPLES));
+        let leads: Vec<f64> = shares().map(|share| lead(&clip, share * clip.length(), skeleton, knees)).collect();
+        let wave = |strides: f64| {
+            let parts = shares().zip(&leads).map(|(share, lead)| DVec2::from_angle(TAU * strides * share) * *lead);
+            (strides, parts.sum::<DVec2>() * 2.0 / f64::from(SAMPLES))
+        };
+        let waves = (1..=MOST_STRIDES).map(f64::from).map(wave);
+        match waves.max_by(|a, b| a.1.length().total_cmp(&b.1.length())) {
+            Some((strides, wave)) if wave.length() >= LEAST_SWING => {
+                Self { seconds: clip.length() / strides, start: wave.x.atan2(wave.y) / TAU, clip }
+            }
+            _ => Self::whole(clip),
+        }
+    }
+
+    /// The clip's time at a share of the stride.
+    pub(crate) fn time(&self, share: f64) -> f64 {
+        (share - self.start).rem_euclid(1.0) * self.seconds
+    }
+}
+
+/// How far the first joint is ahead of the second.
+fn lead(clip: &Clip, time: f64, skeleton: &Skeleton, [first, second]: [usize; 2]) -> f64 {
+    let mut joints: Vec<Transform> = skeleton.joints().iter().map(|joint| joint.local).collect();
+    for (channel, turn) in clip.sample(time, true) {
+        if let Channel::Joint(joint) = channel {
+            joints[joint].rotation = turn_from_degrees(turn) * joints[joint].rotation;
+        }
+    }
+    for (index, joint) in skeleton.joints().iter().enumerate() {
+        if let Some(parent) = joint.parent {
+            joints[index] = joints[parent].then(&joints[index]);
+        }
+    }
+    joints[first].position.y - joints[second].position.y
+}

@@ -1,0 +1,22 @@
+//! Rotations as angles that blend well.
+
+use glam::{DMat3, DQuat, DVec3};
+
+/// Within about a third of a degree of a pole, x and z turn about the same axis.
+const POLE: f64 = 0.005;
+
+/// Of all the `[x, y, z]` in degrees that give this rotation, the one nearest to `near`.
+pub fn nearest_angles(rotation: DQuat, near: DVec3) -> DVec3 {
+    let m = DMat3::from_quat(rotation);
+    let level = (m.x_axis.x * m.x_axis.x + m.x_axis.y * m.x_axis.y).sqrt();
+    let y = (-m.x_axis.z).atan2(level).to_degrees();
+    let unwrapped = |angles: DVec3| angles - ((angles - near) / 360.0).round() * 360.0;
+    if level < POLE {
+        // An arm held out to the side is here. Only the sum or the difference of x and z counts, so z stays.
+        let rest = DMat3::from_rotation_z(-near.z.to_radians()) * m;
+        return unwrapped(DVec3::new((-rest.z_axis.y).atan2(rest.y_axis.y).to_degrees(), y, near.z));
+    }
+    let (x, z) = (m.y_axis.z.atan2(m.z_axis.z).to_degrees(), m.x_axis.y.atan2(m.x_axis.x).to_degrees());
+    let [plain, flipped] = [DVec3::new(x, y, z), DVec3::new(x + 180.0, 180.0 - y, z + 180.0)].map(unwrapped);
+    if plain.distance_squared(near) <= flipped.distance_squared(near) { plain } else { flipped }
+}

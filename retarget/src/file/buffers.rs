@@ -1,0 +1,128 @@
+//! Reads ranges of a model's buffers: its own chunk, embedded data, or files within a folder.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use whipcord_protocol::quote;
+
+use super::container::open_file;
+use super::document::Buffer;
+use crate::error::{Error, Result, malformed};
+
+enum Source {
+    Own,
+    Embedded { uri: String, bytes: OnceLock<Option<Vec<u8>>> },
+    Beside(String),
+}
+
+pub(super) struct Buffers {
+    sources: Vec<Source>,
+    model: PathBuf,
+    own: Option<Range<u64>>,
+    within: PathBuf,
+}
+
+/// The file that was read last. A clip's accessors mostly follow one another in it.
+pub(super) struct OpenBuffer {
+    index: usize,
+    file: BufReader<File>,
+    range: Range<u64>,
+    position: u64,
+}
+
+impl Buffers {
+    pub fn new(buffers: Vec<Buffer>, model: &Path, own: Option<Range<u64>>, within: &Path) -> Self {
+        let source = |buffer: Buffer| match buffer.uri {
+            None => Source::Own,
+            Some(uri) if uri.starts_with("data:") => Source::Embedded { uri, bytes: OnceLock::new() },
+            Some(uri) => Source::Beside(percent_decoded(&uri).replace('\\', "/")),
+        };
+        Self { sources: buffers.into_iter().map(source).collect(), model: model.into(), own, within: within.into() }
+    }
+
+    pub fn files(&self) -> Vec<String> {
+        let file = |source: &Source| if let Source::Beside(name) = source { Some(name.clone()) } else { None };
+        self.sources.iter().filter_map(file).collect()
+    }
+
+    /// Nothing is allocated until the bytes are known to be there.
+    pub fn read(&self, index: usize, range: Range<u64>, last: &mut Option<OpenBuffer>) -> Result<Vec<u8>> {
+        let source = self.sources.get(index).ok_or_else(|| malformed(format!("there is no buffer {index}")))?;
+        let short = |size: u64| {
+            let name = if let Source::Beside(name) = source { quote(name) } else { format!("buffer {index}") };
+            Error::Truncated(format!("{name} has {size} bytes of at least {}", range.end))
+        };
+        if let Source::Embedded { uri, bytes } = source {
+            let decode = || STANDARD_NO_PAD.decode(uri.split_once(";base64,")?.1.trim_end_matches('=')).ok();
+            let bytes = bytes.get_or_init(decode).as_ref();
+            let bytes = bytes.ok_or_else(|| malformed(format!("buffer {index} is not base64")))?;
+            if range.end > bytes.len() as u64 {
+                return Err(short(bytes.len() as u64));
+            }
+            return Ok(bytes[range.start as usize..range.end as usize].to_vec());
+        }
+        let open = match last {
+            Some(open) if open.index == index => open,
+            _ => last.insert(self.open(index, source)?),
+        };
+        if range.end > open.range.end - open.range.start {
+            return Err(short(open.range.end - open.range.start));
+        }
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        open.file.seek_relative((open.range.start + range.start) as i64 - open.position as i64)?;
+        open.file.read_exact(&mut bytes)?;
+        open.position = open.range.start + range.end;
+        Ok(bytes)
+    }
+
+    fn open(&self, index: usize, source: &Source) -> Result<OpenBuffer> {
+        let (file, range) = if let Source::Beside(name) = source {
+            let (file, size) = open_file(&self.locate(name)?).map_err(|_| Error::MissingBuffer(quote(name)))?;
+            (file, 0..size)
+        } else {
+            let range = self.own.clone().ok_or_else(|| malformed(format!("buffer {index} has no data")))?;
+            (open_file(&self.model)?.0, range)
+        };
+        Ok(OpenBuffer { index, file, range, position: 0 })
+    }
+
+    fn locate(&self, name: &str) -> Result<PathBuf> {
+        let foreign = || Error::ForeignBuffer(quote(name));
+        let real = |folder: &Path| if folder == "" { Path::new(".") } else { folder }.canonicalize();
+        let (mut path, within) = (real(self.model.parent().unwrap_or(&self.model))?, real(&self.within)?);
+        if name.starts_with('/') || name.contains(':') {
+            return Err(foreign());
+        }
+        // Step by step, so that no message tells what exists outside the folder.
+        for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            // Packs are made on systems that ignore letter case.
+            let in_any_case = || {
+                let mut entries = path.read_dir().ok()?.flatten();
+                entries.find(|entry| entry.file_name().eq_ignore_ascii_case(part))?.path().canonicalize().ok()
+            };
+            let next = path.join(part).canonicalize().ok().or_else(in_any_case);
+            path = next.ok_or_else(|| Error::MissingBuffer(quote(name)))?;
+            if !path.starts_with(&within) {
+                return Err(foreign());
+            }
+        }
+        Ok(path)
+    }
+}
+
+fn percent_decoded(uri: &str) -> String {
+    let mut parts = uri.split('%');
+    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
+            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

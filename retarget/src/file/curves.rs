@@ -1,0 +1,115 @@
+//! One clip's curves, sampled as glTF defines.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use glam::{DQuat, DVec4};
+
+use super::accessors::Accessors;
+use super::document::{Interpolation, Property, Shape};
+use super::nodes::Local;
+use super::{Model, Subtree};
+use crate::error::{Result, malformed};
+
+/// A clip whose first key is later than this was cut from a longer timeline, and starts there.
+const LATE_START_SECONDS: f64 = 0.5;
+
+struct Curve {
+    /// An index into the subtree.
+    node: usize,
+    property: Property,
+    interpolation: Interpolation,
+    times: Rc<[f32]>,
+    values: Rc<[f32]>,
+}
+
+pub(crate) struct Curves {
+    curves: Vec<Curve>,
+    start: f64,
+    pub seconds: f64,
+}
+
+impl Curves {
+    /// Reads the curves that move the subtree.
+    pub fn read(model: &Model, clip: usize, subtree: &Subtree) -> Result<Self> {
+        let animation = &model.document.animations[clip];
+        let (mut accessors, mut curves, mut seen) = (Accessors::new(model), Vec::new(), HashSet::new());
+        let (mut first, mut last) = (f64::INFINITY, 0.0_f64);
+        for channel in &animation.channels {
+            let fault = |what: &str| malformed(format!("sampler {} of animation {clip} {what}", channel.sampler));
+            let sampler = animation.samplers.get(channel.sampler).ok_or_else(|| fault("doesn't exist"))?;
+            let times = accessors.numbers(sampler.input, Shape::Scalar)?;
+            (first, last) = (first.min(times[0].into()), last.max(times[times.len() - 1].into()));
+            let (property, interpolation) = (channel.target.path, sampler.interpolation);
+            let Some(node) = channel.target.node.and_then(|node| subtree.find(node)) else { continue };
+            if property == Property::Other || !seen.insert((node, property)) {
+                continue;
+            }
+            let shape = if property == Property::Rotation { Shape::Vec4 } else { Shape::Vec3 };
+            let curve =
+                Curve { node, property, interpolation, times, values: accessors.numbers(sampler.output, shape)? };
+            let per_key = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+            if curve.values.len() != curve.times.len() * per_key * curve.width() {
+                return Err(fault("has different numbers of times and values"));
+            } else if !curve.times.is_sorted() {
+                return Err(fault("has times that go backward"));
+            }
+            curves.push(curve);
+        }
+        let start = if first.is_finite() && first > LATE_START_SECONDS { first } else { 0.0 };
+        Ok(Self { curves, start, seconds: (last - start).max(0.0) })
+    }
+
+    /// Whether it moves nothing of the subtree.
+    pub fn is_empty(&self) -> bool {
+        self.curves.is_empty()
+    }
+
+    pub(super) fn apply(&self, time: f64, locals: &mut [Local]) {
+        for curve in &self.curves {
+            let (value, local) = (curve.value(time + self.start), &mut locals[curve.node]);
+            match curve.property {
+                Property::Translation => local.translation = value.truncate(),
+                Property::Rotation => local.rotation = rotation(value),
+                _ => local.scale = value.truncate(),
+            }
+        }
+    }
+}
+
+pub(super) fn rotation(xyzw: DVec4) -> DQuat {
+    DQuat::from_vec4(xyzw.normalize_or(DVec4::W))
+}
+
+impl Curve {
+    fn width(&self) -> usize {
+        if self.property == Property::Rotation { 4 } else { 3 }
+    }
+
+    fn element(&self, index: usize) -> DVec4 {
+        let parts = &self.values[index * self.width()..][..self.width()];
+        DVec4::new(parts[0].into(), parts[1].into(), parts[2].into(), parts.get(3).map_or(0.0, |&w| w.into()))
+    }
+
+    fn value(&self, time: f64) -> DVec4 {
+        // A cubic key is its arriving slope, its value and its leaving slope.
+        let is_cubic = self.interpolation == Interpolation::CubicSpline;
+        let at = |key: usize| self.element(if is_cubic { key * 3 + 1 } else { key });
+        // Compared as the file has them, so that a step is taken at its own time.
+        let next = self.times.partition_point(|&start| start <= time as f32);
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+            return at(next.saturating_sub(1));
+        }
+        let (key, start) = (next - 1, f64::from(self.times[next - 1]));
+        let span = f64::from(self.times[next]) - start;
+        let u = ((time - start) / span).clamp(0.0, 1.0);
+        if is_cubic {
+            let (leave, arrive) = (self.element(key * 3 + 2) * span, self.element(next * 3) * span);
+            at(key).lerp(at(next), u * u * (3.0 - 2.0 * u)) + (leave * (1.0 - u) - arrive * u) * (u * (1.0 - u))
+        } else if self.property == Property::Rotation {
+            rotation(at(key)).slerp(rotation(at(next)), u).into()
+        } else {
+            at(key).lerp(at(next), u)
+        }
+    }
+}
