@@ -93,9 +93,10 @@ impl Take {
             )));
         }
         let linear = Fit::new(&table, Blend::Linear, looped, limits.keys);
-        // A spline would swing wide beside a rewind.
-        let spline =
-            (limits.editable && table.forced.len() <= 2).then(|| Fit::new(&table, Blend::Spline, looped, limits.keys));
+        // A spline would swing wide beside a rewind, and where a loop ends a whole turn on from its start.
+        let mut ends = table.frame(0).iter().zip(table.frame(table.times.len() - 1));
+        let jumps = table.forced.len() > 2 || (looped && ends.any(|(start, end)| start.distance(*end) > 90.0));
+        let spline = (limits.editable && !jumps).then(|| Fit::new(&table, Blend::Spline, looped, limits.keys));
         let fit = spline.filter(|spline| spline.is_close() || spline.cost() <= linear.cost() * 2.0).unwrap_or(linear);
         let round = |number: f64, per_unit: f64| (number * per_unit).round() / per_unit + 0.0;
         let has_lift = !limits.editable || self.frames.iter().any(|frame| frame.hips.z.abs() >= 0.0005);
