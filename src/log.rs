@@ -1,12 +1,18 @@
 //! The server's log, on standard output.
 
+use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 
 use rustyline::ExternalPrinter;
 use tracing::Level;
+use tracing::field::Field;
+use tracing_subscriber::field::{RecordFields, Visit};
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::FormatFields;
+use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::prelude::*;
+use whipcord_protocol::escape_controls;
 
 /// While the console is being edited on a terminal, lines go above its prompt.
 static ABOVE_PROMPT: Mutex<Option<Box<dyn ExternalPrinter + Send>>> = Mutex::new(None);
@@ -28,6 +34,34 @@ impl Write for Output {
     }
 }
 
+/// A line's text, after its resource in brackets if it has one.
+#[derive(Default)]
+struct Line(String);
+
+impl Visit for Line {
+    fn record_str(&mut self, field: &Field, value: &str) {
+        match field.name() {
+            "resource" => self.0.insert_str(0, &format!("[{value}] ")),
+            "message" => self.0 += value,
+            other => self.0 += &format!(" {other}={value}"),
+        }
+    }
+
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.record_str(field, &format!("{value:?}"));
+    }
+}
+
+struct PlainText;
+
+impl<'a> FormatFields<'a> for PlainText {
+    fn format_fields<R: RecordFields>(&self, mut writer: Writer<'a>, fields: R) -> fmt::Result {
+        let mut line = Line::default();
+        fields.record(&mut line);
+        writer.write_str(&escape_controls(&line.0))
+    }
+}
+
 /// Whether standard output takes colour.
 pub fn is_colourful() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
@@ -35,7 +69,11 @@ pub fn is_colourful() -> bool {
 
 /// Logs Whipcord's own lines of this level and above.
 pub fn start(level: Level) {
-    let lines = tracing_subscriber::fmt::layer().with_target(false).with_ansi(is_colourful()).with_writer(|| Output);
+    let lines = tracing_subscriber::fmt::layer()
+        .fmt_fields(PlainText)
+        .with_target(false)
+        .with_ansi(is_colourful())
+        .with_writer(|| Output);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("whipcord", level)).init();
 }
 
@@ -43,7 +81,7 @@ pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
     *ABOVE_PROMPT.lock().unwrap_or_else(PoisonError::into_inner) = printer;
 }
 
-/// Logs every line of Whipcord's own as a JSON object.
+/// Logs every line of Whipcord's own as a JSON object: `timestamp`, `level`, `message`, and `resource` if it has one.
 pub fn start_json() {
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(|| Output);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("whipcord", Level::DEBUG)).init();

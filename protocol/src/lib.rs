@@ -22,7 +22,7 @@ pub use check::{MAX_ACTIONS, MAX_LAYERS_SHOWN};
 pub use client_side::*;
 pub use crowd::{CrowdWriter, PackedMove, TAG_TURN_BITS, unpack_crowd};
 pub use error::{ScriptError, nearest_word, suggestion};
-pub use hello::Hello;
+pub use hello::{FULL_REASON, Hello, SHUTDOWN_REASON};
 pub use message::{ChatLine, ClientMessage, Datagram, FileEntry, ResourceListing, ServerMessage, Welcome};
 pub use movement::{MAX_SPEED, Move, Movement, wrap_degrees};
 pub use state::{

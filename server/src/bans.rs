@@ -1,6 +1,6 @@
-//! Addresses that may not join, kept in `data/bans.json`.
+//! Who may not join, kept in `data/bans.json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
@@ -9,51 +9,90 @@ use serde::{Deserialize, Serialize};
 
 use crate::ServeError;
 use crate::disk::write_privately;
+use crate::gate::Subscriber;
 
 const FORMAT: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct BanFile {
+pub(crate) struct BanList {
     format: u32,
     /// Each with its reason.
-    addresses: BTreeMap<IpAddr, String>,
+    #[serde(default)]
+    pub(crate) addresses: BTreeMap<IpAddr, String>,
+    #[serde(default)]
+    pub(crate) identities: BTreeMap<String, BannedPlayer>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BannedPlayer {
+    /// When they were banned, if they were there.
+    pub(crate) nickname: String,
+    pub(crate) reason: String,
 }
 
 pub(crate) struct Bans {
     path: PathBuf,
-    addresses: BTreeMap<IpAddr, String>,
+    list: BanList,
+    by_subscriber: HashMap<Subscriber, IpAddr>,
+}
+
+/// `text` as an identity, if it is one.
+pub(crate) fn identity(text: &str) -> Option<String> {
+    (text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit())).then(|| text.to_lowercase())
+}
+
+fn read(path: &Path) -> Result<BanList, String> {
+    if std::fs::metadata(path)
+        .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+    {
+        return Ok(BanList { format: FORMAT, ..BanList::default() });
+    }
+    let text = whipcord_resources::read_text(path).map_err(|problem| problem.message)?;
+    let wrong = |error: serde_json::Error| whipcord_protocol::escape_controls(&error.to_string()).into_owned();
+    match serde_json::from_str::<serde_json::Value>(&text).map_err(wrong)?["format"].as_u64() {
+        Some(newer) if newer > FORMAT.into() => return Err(format!("its format {newer} is from a newer Whipcord")),
+        _ => {}
+    }
+    let list: BanList = serde_json::from_str(&text).map_err(wrong)?;
+    let identities = list.identities.into_iter().map(|(key, player)| match identity(&key) {
+        Some(identity) => Ok((identity, player)),
+        None => Err(format!("{} is not an identity of 64 hexadecimal digits", whipcord_protocol::quote(&key))),
+    });
+    Ok(BanList { identities: identities.collect::<Result<_, _>>()?, ..list })
 }
 
 impl Bans {
     pub(crate) fn open(data: &Path) -> Result<Self, ServeError> {
         let path = data.join("bans.json");
-        if std::fs::metadata(&path)
-            .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
-        {
-            return Ok(Self { path, addresses: BTreeMap::new() });
-        }
-        let refuse = |cause: String| ServeError::Bans { path: path.clone(), cause };
-        let text = whipcord_resources::read_text(&path).map_err(|problem| refuse(problem.message))?;
-        match serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))? {
-            BanFile { format: FORMAT, addresses } => Ok(Self { path, addresses }),
-            BanFile { format, .. } => Err(refuse(format!("its format {format} is from a newer Whipcord"))),
-        }
+        let list = read(&path).map_err(|cause| ServeError::Bans { path: path.clone(), cause })?;
+        Ok(Self::of(path, list))
     }
 
-    pub(crate) fn reason(&self, ip: IpAddr) -> Option<&str> {
-        self.addresses.get(&ip).map(String::as_str)
+    fn of(path: PathBuf, list: BanList) -> Self {
+        Self { by_subscriber: list.addresses.keys().map(|&ip| (ip.into(), ip)).collect(), path, list }
     }
 
-    /// Bans an address or, with `None`, lifts its ban. If the file can't be written, nothing changes.
-    pub(crate) fn set(&mut self, ip: IpAddr, reason: Option<String>) -> io::Result<()> {
-        let mut file = BanFile { format: FORMAT, addresses: self.addresses.clone() };
-        match reason {
-            Some(reason) => file.addresses.insert(ip, reason),
-            None => file.addresses.remove(&ip),
-        };
-        write_privately(&self.path, &serde_json::to_vec_pretty(&file)?, true)?;
-        self.addresses = file.addresses;
-        Ok(())
+    pub(crate) fn list(&self) -> &BanList {
+        &self.list
+    }
+
+    /// What someone is told, if they are banned.
+    pub(crate) fn refusal(&self, ip: IpAddr, identity: &str) -> Option<String> {
+        let by_address = || self.list.addresses.get(self.by_subscriber.get(&ip.into())?);
+        let reason = self.list.identities.get(identity).map(|player| &player.reason).or_else(by_address)?;
+        Some(if reason.is_empty() { "you are banned".into() } else { format!("you are banned: {reason}") })
+    }
+
+    /// Changes the file as it is now, so that the owner's own edits stay. If that fails, nothing changes.
+    pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut BanList) -> Result<T, String>) -> Result<T, String> {
+        let failed = |cause: &dyn std::fmt::Display| format!("can't change {}: {cause}", self.path.display());
+        let mut list = read(&self.path).map_err(|cause| failed(&cause))?;
+        let result = change(&mut list)?;
+        let bytes = serde_json::to_vec_pretty(&list).map_err(io::Error::from);
+        bytes.and_then(|bytes| write_privately(&self.path, &bytes, true)).map_err(|cause| failed(&cause))?;
+        *self = Self::of(self.path.clone(), list);
+        Ok(result)
     }
 }

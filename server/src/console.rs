@@ -11,8 +11,9 @@ refresh                look for new resources
 resources              list the resources
 players                list the players
 kick ID [REASON]       disconnect a player
-ban ID|ADDRESS [REASON]  disconnect an address and keep it out
-unban ADDRESS          let it in again
+ban WHO [REASON]       keep out a player (by id), an identity or an address
+unban WHO              let an identity, a nickname or an address in again
+bans                   list the bans
 profile                show each resource's time, memory and slowest handler
 help                   show this
 quit                   stop the server
@@ -29,6 +30,7 @@ pub(crate) enum Order {
     Kick(String, String),
     Ban(String, String),
     Unban(String),
+    Bans,
     Say(String),
     Quit,
 }
@@ -49,8 +51,8 @@ impl Order {
             "" => return None,
             "start" | "stop" | "restart" | "ensure" if name.is_empty() => needs("NAME"),
             "kick" if who.is_empty() => needs("ID [REASON]"),
-            "ban" if who.is_empty() => needs("ID|ADDRESS [REASON]"),
-            "unban" if who.is_empty() => needs("ADDRESS"),
+            "ban" if who.is_empty() => needs("ID|IDENTITY|ADDRESS [REASON]"),
+            "unban" if who.is_empty() => needs("IDENTITY|NICKNAME|ADDRESS"),
             "start" => Self::Rescan(Some(Command::Start(vec![name]))),
             "stop" => Self::Scripts(Command::Stop(name)),
             "restart" | "ensure" => Self::Rescan(Some(Command::Restart(vec![name]))),
@@ -60,7 +62,8 @@ impl Order {
             "players" => Self::Players,
             "kick" => Self::Kick(who, reason),
             "ban" => Self::Ban(who, reason),
-            "unban" => Self::Unban(who),
+            "unban" => Self::Unban(name),
+            "bans" => Self::Bans,
             "help" => Self::Say(HELP.into()),
             "quit" => Self::Quit,
             _ => Self::Scripts(Command::Console(line.trim().to_owned())),

@@ -2,11 +2,14 @@
 #![warn(missing_docs)]
 
 mod bans;
+mod bucket;
 mod console;
 mod disk;
 mod driver;
+mod error;
 mod fetch;
 mod files;
+mod gate;
 mod hub;
 mod identity;
 mod scanner;
@@ -14,8 +17,10 @@ mod server;
 mod skeleton;
 mod storage;
 mod transport;
+mod watching;
 
+pub use error::ServeError;
 pub use hub::{Hub, Output, Visitor};
-pub use server::{Console, ServeError, Server};
+pub use server::{Console, Server};
 pub use skeleton::read_skeleton;
 pub use storage::Storage;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use notify::event::{EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use whipcord_resources::{Problem, Resource, ServerFolder, Severity};
-use whipcord_scripting::Command;
+use whipcord_scripting::{Command, Level, LogLine};
 
 use crate::console::Order;
 
@@ -136,11 +136,11 @@ impl Scanner {
 }
 
 pub(crate) fn report(problem: &Problem) {
-    let resource = problem.resource.as_ref().map_or_else(String::new, |name| format!("[{name}] "));
-    match problem.severity {
-        Severity::Warning => tracing::warn!("{resource}{problem}"),
-        Severity::Error => tracing::error!("{resource}{problem}"),
-    }
+    let level = match problem.severity {
+        Severity::Warning => Level::Warn,
+        Severity::Error => Level::Error,
+    };
+    crate::driver::log(&LogLine { level, resource: problem.resource.clone(), text: problem.to_string() });
 }
 
 /// The path without links, even if its last parts have just been deleted.

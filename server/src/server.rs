@@ -2,50 +2,34 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::{Arc, mpsc as threads};
 use std::time::{Duration, SystemTime};
 
-use tokio::sync::mpsc;
+use tokio::net::TcpListener;
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
 use whipcord_motion::SkeletonSpec;
-use whipcord_resources::ServerFolder;
+use whipcord_resources::{ServerFolder, Settings};
 use whipcord_scripting::{Launcher, Setup};
 
+use crate::ServeError;
 use crate::bans::Bans;
 use crate::console::Order;
 use crate::driver::{Driver, Event, FileJob, State};
 use crate::files::FileStore;
+use crate::gate::{Gate, Limits};
 use crate::hub::Hub;
 use crate::identity::Identity;
 use crate::scanner::{self, Cue, Scanner};
 use crate::skeleton::read_skeleton;
 use crate::storage::{Storage, StorageThread};
 use crate::transport::{self, Inbox};
+use crate::watching::{self, About, Agones, Monitor};
 
 /// How much network traffic may wait for the hub before connections are made to wait.
 const TRAFFIC_QUEUE: usize = 4096;
-
-/// Why a server can't start or go on.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum ServeError {
-    #[error("can't listen on {address}: {source}{}", if source.kind() == io::ErrorKind::AddrInUse { "; stop the other server, or choose another --port" } else { "" })]
-    Bind { address: SocketAddr, source: io::Error },
-    #[error("can't use the server's key {}: {cause}. Restore it from a backup, or delete it to make a new one, which every client must then accept", path.display())]
-    Key { path: PathBuf, cause: String },
-    #[error("can't read {}: {cause}. Mend it, or delete it to lift every ban", path.display())]
-    Bans { path: PathBuf, cause: String },
-    #[error("{}: {cause}", path.display())]
-    Skeleton { path: PathBuf, cause: String },
-    #[error("can't use the gait setting: {0}")]
-    Gait(String),
-    #[error("{0}")]
-    Unsupported(&'static str),
-    #[error("the script process keeps failing: it {0}")]
-    ScriptProcess(String),
-    #[error("can't {doing}: {source}")]
-    Io { doing: String, source: io::Error },
-}
+/// Connections beyond `maxPlayers`, for those who are on their way in or being told why not.
+const SPARE_CONNECTIONS: u32 = 2048;
 
 /// Types into a server's console, from any thread.
 #[derive(Clone, Debug)]
@@ -64,6 +48,9 @@ pub struct Server {
     skeleton: Option<SkeletonSpec>,
     identity: Identity,
     bans: Bans,
+    storage: Storage,
+    http: Option<TcpListener>,
+    agones: Option<Agones>,
     endpoint: quinn::Endpoint,
     address: SocketAddr,
     cues: (threads::Sender<Cue>, threads::Receiver<Cue>),
@@ -74,22 +61,27 @@ impl Server {
     pub fn bind(folder: ServerFolder) -> Result<Self, ServeError> {
         let settings = &folder.settings;
         folder.warnings.iter().for_each(scanner::report);
-        if settings.password.is_some() {
-            return Err(ServeError::Unsupported(
-                "this version can't check a password, so it won't start with one set; judge request.joinToken in playerConnecting instead",
-            ));
-        }
-        if settings.storage.is_some() {
-            return Err(ServeError::Unsupported("this version stores only in SQLite; remove the storage setting"));
-        }
-        if settings.http.is_some() {
-            tracing::warn!("this version has no HTTP endpoint; the http setting does nothing");
-        }
         let (skeleton, address) = (read_skeleton(&folder)?, SocketAddr::new(settings.bind, settings.port));
         let (identity, bans) = (Identity::open(&folder.data_dir())?, Bans::open(&folder.data_dir())?);
         let bound = transport::bind(address, &identity).and_then(|endpoint| Ok((endpoint.local_addr()?, endpoint)));
         let (address, endpoint) = bound.map_err(|source| ServeError::Bind { address, source })?;
-        Ok(Self { folder, skeleton, identity, bans, endpoint, address, cues: threads::channel() })
+        let http = settings.http.map(|address| listen(address).map_err(|source| ServeError::Http { address, source }));
+        let (http, agones) = (http.transpose()?, Agones::from_environment()?);
+        let storage =
+            settings.storage.as_deref().map_or_else(|| Ok(Storage::new(&folder.data_dir())), Storage::postgres);
+        let storage = storage.map_err(ServeError::Storage)?;
+        Ok(Self {
+            folder,
+            skeleton,
+            identity,
+            bans,
+            storage,
+            http,
+            agones,
+            endpoint,
+            address,
+            cues: threads::channel(),
+        })
     }
 
     /// Where it listens.
@@ -110,10 +102,24 @@ impl Server {
     /// Starts the resources, calls `on_started`, and serves until `quit`. With `watch`, a saved file restarts its
     /// resource.
     pub async fn run(self, launcher: Launcher, watch: bool, on_started: impl FnOnce()) -> Result<(), ServeError> {
-        let Self { folder, skeleton, identity, bans, endpoint, cues: (cue_sender, cues), .. } = self;
+        let Self {
+            folder,
+            skeleton,
+            identity,
+            bans,
+            mut storage,
+            http,
+            agones,
+            endpoint,
+            address,
+            cues: (cue_sender, cues),
+        } = self;
         let failed = |doing: &'static str| move |source| ServeError::Io { doing: doing.into(), source };
         let (events, event_inbox) = mpsc::unbounded_channel();
-        let (settings, catalog, data) = (folder.settings.clone(), folder.catalog.clone(), folder.data_dir());
+        let (settings, catalog) = (folder.settings.clone(), folder.catalog.clone());
+        // Resources that found no data at their start might begin afresh and write over it later.
+        let checked = tokio::task::spawn_blocking(move || storage.check().map(|()| storage)).await;
+        let storage = checked.unwrap_or_else(|panic| Err(panic.to_string())).map_err(ServeError::Storage)?;
 
         let mut scanner = Scanner::new(folder);
         if watch {
@@ -128,36 +134,75 @@ impl Server {
 
         let files = Arc::new(FileStore::new(identity.file_secret()));
         let unix_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let (usage, measured) = watch::channel(Vec::new());
+        let (monitor, mut tasks) = (Monitor::new(events.clone(), measured), JoinSet::new());
+        if let Some(listener) = http {
+            tracing::info!("answering HTTP at http://{}", listener.local_addr().map_err(failed("answer HTTP"))?);
+            let about = About {
+                name: settings.name.clone(),
+                port: address.port(),
+                key: identity.fingerprint(),
+                max_players: settings.max_players,
+                has_password: settings.password.is_some(),
+            };
+            tasks.spawn(watching::serve(listener, monitor.clone(), about));
+        }
+        _ = agones.clone().map(|agones| tasks.spawn(agones.keep_informed(monitor)));
         let mut driver = Driver {
+            gate: Gate::new(Limits {
+                per_address: settings.connections_per_address,
+                a_minute: settings.handshakes_per_address,
+                in_all: settings.max_players + SPARE_CONNECTIONS,
+                limit_loopback: settings.limit_loopback,
+            }),
+            usage,
             hub: Hub::new(settings.clone(), skeleton.clone(), identity.file_secret()),
             started: tokio::time::Instant::now(),
             file_jobs: list_files(files.clone(), events.clone()).map_err(failed("start a thread"))?,
             events,
             launcher,
-            setup: Setup { settings, skeleton, catalog, seed: [0; 32], unix_epoch, last_id: 0 },
+            // Secrets stay out of the script process, and so out of recordings.
+            setup: Setup {
+                settings: Settings { password: None, storage: None, ..settings },
+                skeleton,
+                catalog,
+                seed: [0; 32],
+                unix_epoch,
+                last_id: 0,
+            },
             resources,
-            storage: StorageThread::spawn(Storage::new(&data)).map_err(failed("start a thread"))?,
+            storage: StorageThread::spawn(storage).map_err(failed("start a thread"))?,
             files,
             bans,
             http: crate::fetch::agent(),
             state: State::default(),
         };
         let (traffic, traffic_inbox) = mpsc::channel(TRAFFIC_QUEUE);
-        let accepting = tokio::spawn(transport::accept(
+        tasks.spawn(transport::accept(
             endpoint.clone(),
+            driver.gate.clone(),
             Inbox { traffic, moves: driver.state.moves.clone(), started: driver.started },
         ));
         let result = driver.run(traffic_inbox, event_inbox, on_started).await;
 
-        accepting.abort();
+        tasks.abort_all();
         let Driver { storage, .. } = driver;
         _ = tokio::task::spawn_blocking(|| storage.finish()).await;
         if result.is_err() {
             endpoint.close(0_u8.into(), b"the server failed");
         }
         _ = tokio::time::timeout(Duration::from_millis(1500), endpoint.wait_idle()).await;
+        // Last, since Agones answers by deleting the pod.
+        if let Some(agones) = agones {
+            agones.shut_down().await;
+        }
         result
     }
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let listener = std::net::TcpListener::bind(address)?;
+    listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener))
 }
 
 /// A thread that hashes resources' files, since a large one takes a while.
@@ -167,7 +212,7 @@ fn list_files(files: Arc<FileStore>, events: mpsc::UnboundedSender<Event>) -> io
         FileJob::Withdraw(name) => files.withdraw(&name),
         FileJob::Publish(resource, run) => {
             let (listing, left_out) = files.publish(&resource);
-            left_out.iter().for_each(|message| tracing::warn!("[{}] {message}", resource.name));
+            left_out.iter().for_each(|message| tracing::warn!(resource = resource.name, message));
             _ = events.send(Event::Listed(run, listing));
         }
     };

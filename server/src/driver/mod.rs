@@ -1,32 +1,34 @@
 //! Joins the hub to the sockets, the clock, the script process and the disk.
 
+mod banning;
 mod orders;
+mod reports;
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
-use whipcord_protocol::FileEntry;
+use whipcord_protocol::{FileEntry, SHUTDOWN_REASON};
 use whipcord_resources::Resource;
 use whipcord_scripting::{
-    Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request, Response, ScriptProcess,
-    Setup,
+    Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request, ResourceUsage, Response,
+    ScriptProcess, Setup,
 };
 
-use self::orders::ban_message;
 use crate::ServeError;
 use crate::bans::Bans;
 use crate::files::FileStore;
+use crate::gate::Gate;
 use crate::hub::{Hub, Output};
 use crate::scanner::Finding;
 use crate::storage::StorageThread;
 use crate::transport::{Link, Moves, Traffic};
+use crate::watching::{Report, Totals};
 
 /// A process that dies this many times running with no resource to blame will never work.
 const MOST_BLAMELESS_DEATHS: u32 = 5;
-const SHUTDOWN_REASON: &str = "the server is shutting down";
 
 /// What the other threads tell the driver. Each source has its own limit on what it has under way.
 pub(crate) enum Event {
@@ -38,6 +40,9 @@ pub(crate) enum Event {
         number: u64,
         result: Result<Response, String>,
     },
+    StorageFailed,
+    Report(oneshot::Sender<Report>),
+    Measure,
     Listed(u64, Vec<FileEntry>),
 }
 
@@ -58,6 +63,8 @@ pub(crate) struct Driver {
     pub(crate) files: Arc<FileStore>,
     pub(crate) file_jobs: std::sync::mpsc::Sender<FileJob>,
     pub(crate) bans: Bans,
+    pub(crate) gate: Arc<Gate>,
+    pub(crate) usage: watch::Sender<Vec<ResourceUsage>>,
     pub(crate) http: ureq::Agent,
     pub(crate) state: State,
 }
@@ -74,14 +81,17 @@ pub(crate) struct State {
     /// Since the last `profile`: the hub's count of sends then, and the time of its turns and of the scripts' ticks.
     profile: (u64, Duration),
     tick_sent: Option<Instant>,
+    totals: Totals,
+    measuring: bool,
 }
 
-pub(crate) fn log(line: &LogLine) {
-    match line.level {
-        Level::Debug => tracing::debug!("{line}"),
-        Level::Info => tracing::info!("{line}"),
-        Level::Warn => tracing::warn!("{line}"),
-        Level::Error => tracing::error!("{line}"),
+pub(crate) fn log(LogLine { level, resource, text }: &LogLine) {
+    let resource = resource.as_deref();
+    match level {
+        Level::Debug => tracing::debug!(resource, message = text),
+        Level::Info => tracing::info!(resource, message = text),
+        Level::Warn => tracing::warn!(resource, message = text),
+        Level::Error => tracing::error!(resource, message = text),
     }
 }
 
@@ -122,11 +132,15 @@ impl Driver {
 
     /// Gives the hub the movement that has arrived, and does what it asks.
     fn turn(&mut self) {
-        let (began, now) = (Instant::now(), self.now());
+        let (began, now, sends) = (Instant::now(), self.now(), self.hub.sends());
         let moves: Vec<_> = self.state.moves.lock().unwrap_or_else(PoisonError::into_inner).drain().collect();
         moves.into_iter().for_each(|(id, own)| self.hub.receive_move(now, id, own));
         self.hub.poll(now).into_iter().for_each(|output| self.perform(output));
-        self.state.profile.1 += began.elapsed();
+        let time = began.elapsed();
+        self.state.profile.1 += time;
+        if self.hub.sends() > sends {
+            self.state.totals.sends.add(time);
+        }
     }
 
     fn launch(&mut self, intended: Vec<String>) -> Result<(), ServeError> {
@@ -146,7 +160,8 @@ impl Driver {
     }
 
     fn replace_process(&mut self, Death { culprit, cause, survivors }: Death) -> Result<(), ServeError> {
-        self.state.process = None;
+        (self.state.process, self.state.measuring) = (None, false);
+        self.state.totals.script_restarts += 1;
         self.state.blameless_deaths = if culprit.is_some() { 0 } else { self.state.blameless_deaths + 1 };
         let text = match culprit {
             Some(_) => format!("the script {cause}, so the resource is stopped and the script process is replaced"),
@@ -167,18 +182,16 @@ impl Driver {
     fn carry(&mut self, id: ConnectionId, traffic: Traffic) {
         let now = self.now();
         match traffic {
-            Traffic::Connected(link) => {
-                let ip = link.connection.remote_address().ip().to_canonical();
+            Traffic::Connected(link, ip, identity) => {
+                let refusal = self.bans.refusal(ip, &identity).or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
                 self.state.links.insert(id, link);
-                self.hub.connected(now, id, ip, String::new());
-                let refusal =
-                    self.bans.reason(ip).map(ban_message).or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
+                self.hub.connected(now, id, ip, identity);
                 refusal.into_iter().for_each(|reason| self.hub.disconnect(id, &reason));
             }
             Traffic::Stream(chunk) => self.hub.receive_stream(now, id, &chunk),
             Traffic::Written(bytes) => self.hub.stream_written(now, id, bytes),
             Traffic::Closed(reason) => {
-                self.state.links.remove(&id).into_iter().for_each(|link| link.close(reason.clone()));
+                self.hang_up(id, reason.clone());
                 self.hub.closed(id, &reason);
             }
         }
@@ -187,11 +200,16 @@ impl Driver {
     fn handle(&mut self, event: Event) -> Result<(), ServeError> {
         match event {
             Event::Process(ProcessEvent::Log(line)) => log(&line),
-            Event::Process(ProcessEvent::Usage(_)) => {}
+            Event::Process(ProcessEvent::Usage(usage)) => {
+                self.state.measuring = false;
+                self.usage.send_replace(usage);
+            }
             Event::Process(ProcessEvent::Batch(batch)) => {
                 self.state.blameless_deaths = 0;
                 self.hub.apply(self.now(), batch);
-                self.state.profile.1 += self.state.tick_sent.take().map_or(Duration::ZERO, |sent| sent.elapsed());
+                let time = self.state.tick_sent.take().map_or(Duration::ZERO, |sent| sent.elapsed());
+                self.state.profile.1 += time;
+                self.state.totals.ticks.add(time);
             }
             Event::Process(ProcessEvent::Died(death)) => self.replace_process(death)?,
             Event::Found(Finding::Resources(resources)) => {
@@ -203,19 +221,23 @@ impl Driver {
                 self.hub.input(Input::Done(number, result))
             }
             Event::Done { .. } => {}
+            Event::StorageFailed => self.state.totals.storage_errors += 1,
+            Event::Report(reply) => _ = reply.send(self.report()),
+            Event::Measure => self.measure(),
             Event::Listed(run, files) => self.hub.publish(run, files),
         }
         Ok(())
     }
 
     fn perform(&mut self, output: Output) {
-        let links = &mut self.state.links;
+        let links = &self.state.links;
         match output {
             Output::Stream(id, bytes) => links.get(&id).map_or((), |link| link.write(bytes)),
             // A datagram that can't be sent is as good as lost.
             Output::Datagram(id, bytes) => _ = links.get(&id).map(|link| link.connection.send_datagram(bytes)),
-            Output::Close(id, reason) => links.remove(&id).map_or((), |link| link.close(reason)),
+            Output::Close(id, reason) => self.hang_up(id, reason),
             Output::Admitted(id) => {
+                self.state.totals.admitted += 1;
                 _ = links.get(&id).map(|link| tokio::spawn(self.files.clone().serve(link.connection.clone())))
             }
             Output::Tick(tick) => {
@@ -236,7 +258,12 @@ impl Driver {
         let (events, generation) = (self.events.clone(), self.state.generation);
         let reply = move |result| _ = events.send(Event::Done { generation, number, result });
         match request {
-            Request::Storage(resource, op) => self.storage.call(resource, op, reply),
+            Request::Storage(resource, op) => {
+                let events = self.events.clone();
+                self.storage.call(resource, op, move |result| {
+                    reply(result.inspect_err(|_| _ = events.send(Event::StorageFailed)))
+                });
+            }
             Request::Fetch(request) => {
                 let agent = self.http.clone();
                 tokio::task::spawn_blocking(move || reply(crate::fetch::fetch(&agent, request).map(Response::Http)));

@@ -1,17 +1,11 @@
 //! Carries out the console's orders.
 
-use std::net::IpAddr;
-
-use whipcord_protocol::{escape_controls, quote};
+use whipcord_protocol::{SHUTDOWN_REASON, escape_controls, quote};
 use whipcord_scripting::{Command, table};
 
-use super::{Driver, SHUTDOWN_REASON};
+use super::Driver;
 use crate::console::Order;
 use crate::hub::Visitor;
-
-pub(super) fn ban_message(reason: &str) -> String {
-    if reason.is_empty() { "you are banned".into() } else { format!("you are banned: {reason}") }
-}
 
 impl Driver {
     pub(super) fn obey(&mut self, order: Order) {
@@ -32,7 +26,8 @@ impl Driver {
             Order::Players => Ok(self.players()),
             Order::Kick(who, reason) => self.kick(&who, &reason),
             Order::Ban(who, reason) => self.ban(&who, reason),
-            Order::Unban(address) => self.unban(&address),
+            Order::Unban(who) => self.unban(&who),
+            Order::Bans => Ok(self.list_bans()),
         };
         match answer {
             Ok(text) => text.lines().for_each(|line| tracing::info!("{}", escape_controls(line))),
@@ -44,7 +39,7 @@ impl Driver {
     fn begin_shutdown(&mut self) {
         if !std::mem::replace(&mut self.state.stopping, true) {
             tracing::info!("shutting down");
-            self.hub.disconnect_where(|_| true, SHUTDOWN_REASON);
+            self.hub.disconnect_where(|_, _| Some(SHUTDOWN_REASON.into()));
             self.hub.command(Command::Shutdown);
         }
     }
@@ -60,18 +55,19 @@ impl Driver {
                 visitor.ip.to_string(),
                 format!("{ping} ms"),
                 place,
+                visitor.identity.to_owned(),
             ]
         };
         let rows: Vec<_> = self.hub.visitors().map(row).collect();
         if rows.is_empty() {
             "nobody is playing".into()
         } else {
-            table(&["id", "nickname", "address", "ping", "position"], rows)
+            table(&["id", "nickname", "address", "ping", "position", "identity"], rows)
         }
     }
 
     /// A player by id, or by a nickname that only one has.
-    fn visitor(&self, who: &str) -> Result<Visitor<'_>, String> {
+    pub(super) fn visitor(&self, who: &str) -> Result<Visitor<'_>, String> {
         let mut named =
             self.hub.visitors().filter(|visitor| visitor.state.nickname.to_lowercase() == who.to_lowercase());
         let by_id = self.hub.visitors().find(|visitor| who.parse() == Ok(visitor.id));
@@ -84,21 +80,5 @@ impl Driver {
         let connection = self.visitor(who)?.connection;
         self.hub.disconnect(connection, if reason.is_empty() { "you were kicked" } else { reason });
         Ok(String::new())
-    }
-
-    fn ban(&mut self, who: &str, reason: String) -> Result<String, String> {
-        let ip = who.parse::<IpAddr>().or_else(|_| self.visitor(who).map(|visitor| visitor.ip))?.to_canonical();
-        let message = ban_message(&reason);
-        self.bans.set(ip, Some(reason)).map_err(|error| format!("can't save the ban: {error}"))?;
-        self.hub.disconnect_where(|other| other == ip, &message);
-        Ok(format!("banned {ip}"))
-    }
-
-    fn unban(&mut self, address: &str) -> Result<String, String> {
-        let ip =
-            address.parse::<IpAddr>().ok().map(|ip| ip.to_canonical()).filter(|&ip| self.bans.reason(ip).is_some());
-        let ip = ip.ok_or_else(|| format!("{} is not a banned address; data/bans.json lists them", quote(address)))?;
-        self.bans.set(ip, None).map_err(|error| format!("can't save the change: {error}"))?;
-        Ok(format!("unbanned {ip}"))
     }
 }

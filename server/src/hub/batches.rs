@@ -97,7 +97,7 @@ impl Hub {
             skeleton: self.skeleton.clone(),
         })));
         peer.unwritten = (welcome.len(), now);
-        let text = format!("{} (id {id}) joined from {}", hello.nickname, peer.ip);
+        let text = format!("{} (id {id}) joined from {} as {}", hello.nickname, peer.ip, peer.identity);
         peer.slot = self.mirror.add_player(id, hello.nickname);
         self.outputs.extend([Output::Stream(connection, welcome), Output::Admitted(connection)]);
         self.connections.insert(id, connection);
@@ -113,6 +113,7 @@ impl Hub {
         let turns = (1 << TAG_TURN_BITS) - 1;
         placement.tag = placement.tag & !turns | (placement.tag + 1) & turns;
         (player.reported, player.moving_since, player.has_jumped) = (None, None, true);
+        player.odometer.halt();
         player.changed.insert(PartKey::Placement);
         self.scripts.note_move(id, &player.state.placement);
     }

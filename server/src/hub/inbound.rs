@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use bytes::Bytes;
 use glam::DVec3;
-use whipcord_protocol::{ClientMessage, Datagram, Hello, Id, Move, Movement, PartKey, decode, encode, is_control};
+use whipcord_protocol::{ClientMessage, Datagram, Id, Move, Movement, PartKey, decode, encode, is_control};
 use whipcord_scripting::{ConnectionId, Input, Level};
 
 use super::peer::{Peer, Stage};
@@ -54,9 +54,12 @@ impl Hub {
     pub fn receive_stream(&mut self, now: f64, connection: ConnectionId, chunk: &[u8]) {
         self.peers.get_mut(&connection).into_iter().for_each(|peer| peer.reader.push(chunk));
         while let Some(peer) = self.peers.get_mut(&connection) {
-            let message = peer.reader.next_message::<ClientMessage>();
-            match message.and_then(|message| message.map(|message| message.check().map(|()| message)).transpose()) {
-                Ok(Some(message)) => self.handle(now, connection, message),
+            match peer.reader.next_message::<ClientMessage>() {
+                Ok(Some(message)) if self.is_one_too_many(now, connection, &message) => {}
+                Ok(Some(message)) => match message.check() {
+                    Ok(()) => self.handle(now, connection, message),
+                    Err(error) => self.disconnect(connection, &error.to_string()),
+                },
                 Ok(None) => break,
                 Err(error) => self.disconnect(connection, &error.to_string()),
             }
@@ -83,7 +86,9 @@ impl Hub {
     fn handle(&mut self, now: f64, connection: ConnectionId, message: ClientMessage) {
         let Some(peer) = self.peers.get_mut(&connection) else { return };
         let input = match (message, &mut peer.stage) {
-            (ClientMessage::Hello(hello), Stage::Greeting { .. }) => return self.greet(connection, hello),
+            (ClientMessage::Hello(hello), Stage::Greeting { unread: None, .. }) => {
+                return self.greet(now, connection, hello);
+            }
             (ClientMessage::Loaded, Stage::Playing { id, loaded: loaded @ false, .. }) => {
                 *loaded = true;
                 self.mirror
@@ -105,28 +110,21 @@ impl Hub {
             (ClientMessage::Event(name, payload), Stage::Playing { id, .. }) => Input::ClientEvent(*id, name, payload),
             _ => return self.disconnect(connection, "the client sent a message out of turn"),
         };
-        if peer.may_send(now) {
-            self.scripts.inputs.push(input);
-        } else if !std::mem::replace(&mut peer.flooded, true) {
-            let text = format!(
-                "player {} sends over 50 events and chat lines a second; the rest are dropped",
-                peer.player().unwrap_or(0)
-            );
-            self.log(Level::Warn, text);
-        }
+        self.scripts.inputs.push(input);
     }
 
-    fn greet(&mut self, connection: ConnectionId, hello: Hello) {
-        let taken = self.peers.values().filter(|peer| !matches!(peer.stage, Stage::Greeting { .. })).count();
-        let full =
-            || (taken >= self.settings.max_players as usize).then(|| format!("the server is full ({taken} players)"));
-        if let Some(problem) = hello.problem().or_else(full) {
-            return self.disconnect(connection, &problem);
+    /// Whether this is a chat line or an event over its player's rate. It is dropped before its payload is parsed.
+    fn is_one_too_many(&mut self, now: f64, connection: ConnectionId, message: &ClientMessage) -> bool {
+        let (is_chat, is_event) =
+            (matches!(message, ClientMessage::Chat(_)), matches!(message, ClientMessage::Event(..)));
+        let Some(peer) = self.peers.get_mut(&connection).filter(|_| is_chat || is_event) else { return false };
+        let Some(id) = peer.player().filter(|_| !peer.may_send(now, is_chat)) else { return false };
+        self.dropped_messages += 1;
+        if !std::mem::replace(&mut peer.flooded, true) {
+            let rate = if is_chat { "10 chat lines" } else { "50 events and chat lines" };
+            self.log(Level::Warn, format!("player {id} sends over {rate} a second; the rest are dropped"));
         }
-        let Some(peer) = self.peers.get_mut(&connection) else { return };
-        let origin = peer.origin();
-        peer.stage = Stage::Waiting(hello.clone());
-        self.input(Input::Connecting { connection, hello, origin });
+        true
     }
 
     /// Takes a movement if it is of this epoch and the newest, as far as a lock allows.
@@ -143,15 +141,25 @@ impl Hub {
         let time = movement.time.clamp(now - MOST_AGE_SECONDS, now).max(placement.movement.time + 0.002);
         let velocity = if rests { DVec3::ZERO } else { movement.velocity };
         player.has_jumped |= movement.position.distance(placement.movement.position) > JUMP_METRES;
-        placement.movement = placement.lock.restrain(&placement.movement, Movement { time, velocity, ..movement });
+        let from = placement.movement;
+        placement.movement = placement.lock.restrain(&from, Movement { time, velocity, ..movement });
+        if self.settings.max_speed.is_some() {
+            let metres = (placement.movement.position - from.position).truncate().length();
+            player.odometer.step(metres, movement.time.min(now + MOST_AGE_SECONDS), now);
+            rests.then(|| player.odometer.halt());
+        }
         (player.moving_since, player.moved_for) = ((!rests).then_some(now), self.sends + 1);
         player.changed.extend(rests.then_some(PartKey::Placement));
         self.scripts.note_move(id, &player.state.placement);
     }
 
     pub(super) fn expire(&mut self, now: f64) {
+        self.greet_unread(now);
         let overdue = |peer: &Peer| match peer.stage {
-            Stage::Greeting { since } if now - since > HELLO_SECONDS => Some("the client did not say hello"),
+            Stage::Greeting { since, ref unread } if now - since > HELLO_SECONDS => Some(match unread {
+                Some(_) => "too many wrong passwords from this address; try again in a minute",
+                None => "the client did not say hello",
+            }),
             _ if peer.unwritten.0 > 0 && now - peer.unwritten.1 > STALL_SECONDS => {
                 Some("the client stopped taking data")
             }
@@ -167,6 +175,8 @@ impl Hub {
             self.disconnect(connection, reason);
         }
         for (&id, player) in &mut self.mirror.players {
+            let speed = self.settings.max_speed.and_then(|limit| player.odometer.excess(now, limit));
+            self.scripts.inputs.extend(speed.map(|speed| Input::Speeding(id, speed)));
             if player.moving_since.take_if(|since| now - *since > SILENCE_SECONDS).is_some() {
                 let movement = &mut player.state.placement.movement;
                 (movement.time, movement.velocity) = (movement.time + 0.002, DVec3::ZERO);

@@ -10,6 +10,7 @@ use whipcord_scripting::Audience;
 
 use super::grid::{Grid, Place};
 use super::ids::IdMap;
+use super::odometer::Odometer;
 
 /// A player's index in the tables of one send. The lowest free one is used, so that tags stay short.
 pub(super) type Slot = u32;
@@ -25,6 +26,7 @@ pub(super) struct MirroredPlayer {
     pub(super) moving_since: Option<f64>,
     /// The number of the first send that has that movement.
     pub(super) moved_for: u64,
+    pub(super) odometer: Odometer,
     /// Their client has its files. Until then it sees only itself, and nobody sees it.
     pub(super) has_loaded: bool,
     /// They have arrived or gone far since the last send, so who sees them can't wait for its turn.

@@ -1,11 +1,13 @@
 //! The server's logic, with no sockets and no clock: it takes the time and messages, and gives [`Output`]s.
 
+mod admission;
 mod batches;
 mod grid;
 mod ids;
 mod inbound;
 mod interest;
 mod mirror;
+mod odometer;
 mod peer;
 mod priority;
 mod sending;
@@ -24,6 +26,8 @@ use whipcord_scripting::{Command, ConnectionId, Input, Level, LogLine, Request, 
 pub(crate) use self::inbound::{Heard, hear};
 use self::mirror::Mirror;
 use self::peer::{Peer, Stage};
+use crate::bucket::Bucket;
+use crate::gate::Subscriber;
 
 /// Something for the hub's driver to do.
 #[derive(Debug)]
@@ -88,6 +92,8 @@ pub struct Visitor<'a> {
     pub connection: ConnectionId,
     /// Their address.
     pub ip: IpAddr,
+    /// The fingerprint of their key.
+    pub identity: &'a str,
     /// What the server knows of them.
     pub state: &'a PlayerState,
 }
@@ -100,6 +106,9 @@ pub struct Hub {
     secret: [u8; 32],
     peers: BTreeMap<ConnectionId, Peer>,
     connections: HashMap<Id, ConnectionId>,
+    /// Wrong passwords of late.
+    guesses: HashMap<Subscriber, Bucket>,
+    dropped_messages: u64,
     mirror: Mirror,
     resources: Vec<Published>,
     runs: u64,
@@ -124,6 +133,8 @@ impl Hub {
             secret,
             peers: BTreeMap::new(),
             connections: HashMap::new(),
+            guesses: HashMap::new(),
+            dropped_messages: 0,
             resources: Vec::new(),
             runs: 0,
             scripts: Scripts::default(),
@@ -210,13 +221,26 @@ impl Hub {
     pub fn visitors(&self) -> impl Iterator<Item = Visitor<'_>> {
         self.mirror.players.iter().filter_map(|(&id, player)| {
             let connection = *self.connections.get(&id)?;
-            Some(Visitor { id, connection, ip: self.peers.get(&connection)?.ip, state: &player.state })
+            let peer = self.peers.get(&connection)?;
+            Some(Visitor { id, connection, ip: peer.ip, identity: &peer.identity, state: &player.state })
         })
     }
 
     /// Every prop.
     pub fn props(&self) -> impl Iterator<Item = (Id, &PropState)> {
         self.mirror.props.iter().map(|(&id, prop)| (id, &prop.state))
+    }
+
+    pub(crate) fn prop_count(&self) -> usize {
+        self.mirror.props.len()
+    }
+
+    pub(crate) fn running(&self) -> impl Iterator<Item = &str> {
+        self.resources.iter().map(|resource| resource.name.as_str())
+    }
+
+    pub(crate) fn dropped_messages(&self) -> u64 {
+        self.dropped_messages
     }
 
     /// How many definitions are kept for clients.
@@ -234,12 +258,11 @@ impl Hub {
         self.closed(connection, reason);
     }
 
-    /// Disconnects everyone whose address this accepts, and counts them.
-    pub fn disconnect_where(&mut self, accepts: impl Fn(IpAddr) -> bool, reason: &str) -> usize {
-        let chosen: Vec<_> =
-            self.peers.iter().filter(|(_, peer)| accepts(peer.ip)).map(|(&connection, _)| connection).collect();
-        chosen.iter().for_each(|&connection| self.disconnect(connection, reason));
-        chosen.len()
+    /// Disconnects everyone for whose address and identity this gives a reason.
+    pub fn disconnect_where(&mut self, reason: impl Fn(IpAddr, &str) -> Option<String>) {
+        let chosen =
+            self.peers.iter().filter_map(|(&connection, peer)| Some((connection, reason(peer.ip, &peer.identity)?)));
+        chosen.collect::<Vec<_>>().into_iter().for_each(|(connection, reason)| self.disconnect(connection, &reason));
     }
 
     /// Forgets a connection that has ended.

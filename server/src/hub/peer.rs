@@ -9,15 +9,16 @@ use whipcord_scripting::Origin;
 use super::interest::Interest;
 use super::mirror::Slot;
 use super::view::View;
+use crate::bucket::{Bucket, Rate};
 
-/// Chat lines and events that a client may send each second, and at once.
-const MESSAGES_A_SECOND: f64 = 50.0;
-const MESSAGE_BURST: f64 = 200.0;
+const EVENTS: Rate = Rate { a_second: 50.0, burst: 200.0 };
+/// Lower, since each line may go on to every player.
+const CHAT_LINES: Rate = Rate { a_second: 10.0, burst: 50.0 };
 
 #[derive(Debug)]
 pub(super) enum Stage {
-    /// It has yet to say hello.
-    Greeting { since: f64 },
+    /// It has yet to say hello, or its hello waits because of wrong passwords from its address.
+    Greeting { since: f64, unread: Option<Box<Hello>> },
     /// The scripts are deciding.
     Waiting(Hello),
     Playing {
@@ -49,7 +50,8 @@ pub(super) struct Peer {
     pub(super) has_resources: bool,
     /// It has been told of in the log for sending too much.
     pub(super) flooded: bool,
-    allowance: (f64, f64),
+    events: Bucket,
+    chat_lines: Bucket,
 }
 
 impl Peer {
@@ -57,7 +59,7 @@ impl Peer {
         Self {
             ip,
             identity,
-            stage: Stage::Greeting { since: now },
+            stage: Stage::Greeting { since: now, unread: None },
             reader: FrameReader::for_client_stream(),
             slot: 0,
             interest: Interest::default(),
@@ -68,7 +70,8 @@ impl Peer {
             unwritten: (0, now),
             has_resources: false,
             flooded: false,
-            allowance: (MESSAGE_BURST, now),
+            events: Bucket::default(),
+            chat_lines: Bucket::default(),
         }
     }
 
@@ -93,10 +96,7 @@ impl Peer {
     }
 
     /// Counts a chat line or an event, and says whether it is within the client's rate.
-    pub(super) fn may_send(&mut self, now: f64) -> bool {
-        let (left, since) = self.allowance;
-        let left = (left + (now - since) * MESSAGES_A_SECOND).min(MESSAGE_BURST);
-        self.allowance = (if left >= 1.0 { left - 1.0 } else { left }, now);
-        left >= 1.0
+    pub(super) fn may_send(&mut self, now: f64, is_chat: bool) -> bool {
+        (!is_chat || self.chat_lines.take(CHAT_LINES, now)) && self.events.take(EVENTS, now)
     }
 }

@@ -1,32 +1,38 @@
-//! The QUIC endpoint, and the tasks that carry one connection's bytes to and from the hub.
+//! The tasks that carry one connection's bytes to and from the hub.
+
+mod endpoint;
+mod tls;
 
 use std::collections::HashMap;
-use std::io;
-use std::net::SocketAddr;
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
-use quinn::crypto::rustls::QuicServerConfig;
-use quinn::{Connection, ConnectionError, Endpoint, RecvStream, SendStream, TransportConfig};
-use socket2::{Domain, Socket, Type};
+use quinn::{Connection, ConnectionError, RecvStream, SendStream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
-use whipcord_protocol::{ALPN, Move};
+use whipcord_protocol::Move;
 use whipcord_scripting::ConnectionId;
 
+pub(crate) use self::endpoint::{accept, bind};
+pub(crate) use self::tls::crypto_provider;
+use crate::bucket::{Bucket, Rate};
 use crate::hub::{Heard, hear};
-use crate::identity::Identity;
 
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long last words get to arrive before the connection closes.
 const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
-/// The default overflows when many clients connect at once.
-const SOCKET_BUFFER: usize = 4 << 20;
+/// How fast a client's stream is read: a little over what its events may come to. The rest waits at the client.
+const STREAM_BYTES: Rate = Rate { a_second: 2e6, burst: 8e6 };
+/// What a chunk counts as at the least, since each is a trip to the hub.
+const LEAST_CHUNK_BYTES: usize = 512;
+/// Several times what a client needs while it sets its clock.
+const PINGS: Rate = Rate { a_second: 60.0, burst: 120.0 };
 
 /// What a connection's tasks tell the driver.
 pub(crate) enum Traffic {
-    Connected(Link),
+    /// With the address that it came from, and the fingerprint of its key.
+    Connected(Link, IpAddr, String),
     Stream(Bytes),
     Written(usize),
     Closed(String),
@@ -76,14 +82,19 @@ pub(crate) struct Inbox {
 }
 
 impl Inbox {
+    fn now(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+
     async fn send(&self, id: ConnectionId, traffic: Traffic) {
         // The driver is gone only when the server is stopping.
         _ = self.traffic.send((id, traffic)).await;
     }
 
-    fn take_datagram(&self, id: ConnectionId, connection: &Connection, bytes: &[u8]) {
-        match hear(self.started.elapsed().as_secs_f64(), bytes) {
-            Some(Heard::Answer(answer)) => _ = connection.send_datagram(answer),
+    fn take_datagram(&self, id: ConnectionId, connection: &Connection, bytes: &[u8], pings: &mut Bucket) {
+        let now = self.now();
+        match hear(now, bytes) {
+            Some(Heard::Answer(answer)) if pings.take(PINGS, now) => _ = connection.send_datagram(answer),
             Some(Heard::Move(new)) => {
                 let mut moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
                 let held = moves.entry(id).or_insert(new);
@@ -91,82 +102,45 @@ impl Inbox {
                     *held = new;
                 }
             }
-            None => {}
+            Some(Heard::Answer(_)) | None => {}
         }
     }
 }
 
-#[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler")]
-pub(crate) fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
-}
-
-pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpoint> {
-    let (certificate, key) = identity.certificate()?;
-    let mut tls = rustls::ServerConfig::builder_with_provider(crypto_provider())
-        .with_protocol_versions(&[&rustls::version::TLS13])
-        .and_then(|builder| builder.with_no_client_auth().with_single_cert(vec![certificate], key.into()))
-        .map_err(io::Error::other)?;
-    tls.alpn_protocols = vec![ALPN.into()];
-    tls.send_tls13_tickets = 0;
-
-    // Quinn's defaults would let one peer hold hundreds of megabytes, and queue a second's worth of stale movement.
-    let mut transport = TransportConfig::default();
-    transport
-        .max_concurrent_bidi_streams(5_u8.into())
-        .max_concurrent_uni_streams(0_u8.into())
-        .stream_receive_window((128_u32 << 10).into())
-        .receive_window((256_u32 << 10).into())
-        // More than the windows of four downloads, so that they never leave play without room.
-        .send_window(5 << 20)
-        .datagram_receive_buffer_size(Some(16 << 10))
-        .datagram_send_buffer_size(64 << 10)
-        .max_idle_timeout(Some(quinn::VarInt::from_u32(15_000).into()));
-    let mut config =
-        quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(io::Error::other)?));
-    config.transport_config(Arc::new(transport));
-
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    // The system may grant less, and not every system has both families on one socket.
-    _ = (socket.set_recv_buffer_size(SOCKET_BUFFER), socket.set_send_buffer_size(SOCKET_BUFFER));
-    _ = address.is_ipv6().then(|| socket.set_only_v6(false));
-    socket.bind(&address.into())?;
-    Endpoint::new(quinn::EndpointConfig::default(), Some(config), socket.into(), Arc::new(quinn::TokioRuntime))
-}
-
-/// Takes connections until the endpoint closes.
-pub(crate) async fn accept(endpoint: Endpoint, inbox: Inbox) {
-    for id in 1.. {
-        let (Some(incoming), inbox) = (endpoint.accept().await, inbox.clone()) else { return };
-        tokio::spawn(async move {
-            let opened = timeout(HANDSHAKE_TIME, async {
-                let connection = incoming.await?;
-                connection.accept_bi().await.map(|streams| (connection, streams))
-            });
-            if let Ok(Ok((connection, (send, receive)))) = opened.await {
-                let (outgoing, outbox) = mpsc::unbounded_channel();
-                inbox.send(id, Traffic::Connected(Link { connection: connection.clone(), outgoing })).await;
-                tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
-                let reason = read(id, &connection, receive, &inbox).await;
-                inbox.send(id, Traffic::Closed(reason)).await;
-            }
-        });
-    }
+/// Serves a connection, from this address and identity, until it ends.
+async fn carry(
+    id: ConnectionId,
+    connection: &Connection,
+    (ip, identity): (IpAddr, String),
+    (send, receive): (SendStream, RecvStream),
+    inbox: &Inbox,
+) {
+    let (outgoing, outbox) = mpsc::unbounded_channel();
+    inbox.send(id, Traffic::Connected(Link { connection: connection.clone(), outgoing }, ip, identity)).await;
+    tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
+    let reason = read(id, connection, receive, inbox).await;
+    inbox.send(id, Traffic::Closed(reason)).await;
 }
 
 /// Gives why the connection ended.
 async fn read(id: ConnectionId, connection: &Connection, mut stream: RecvStream, inbox: &Inbox) -> String {
     let datagrams = async {
+        let mut pings = Bucket::default();
         while let Ok(datagram) = connection.read_datagram().await {
-            inbox.take_datagram(id, connection, &datagram);
+            inbox.take_datagram(id, connection, &datagram, &mut pings);
         }
     };
     // A task of its own, so that a datagram doesn't cost a look at the stream too.
     let chunks = tokio::spawn({
         let inbox = inbox.clone();
         async move {
+            let mut allowance = Bucket::default();
             while let Ok(Some(chunk)) = stream.read_chunk(usize::MAX, true).await {
+                let wait = allowance.spend(STREAM_BYTES, inbox.now(), chunk.bytes.len().max(LEAST_CHUNK_BYTES) as f64);
                 inbox.send(id, Traffic::Stream(chunk.bytes)).await;
+                if wait > 0.0 {
+                    tokio::time::sleep(Duration::from_secs_f64(wait)).await;
+                }
             }
         }
     });

@@ -1,0 +1,88 @@
+//! The QUIC endpoint, and who gets a handshake.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use quinn::{Endpoint, Incoming, TransportConfig};
+use socket2::{Domain, Socket, Type};
+use tokio::time::timeout;
+use whipcord_scripting::ConnectionId;
+
+use super::{Inbox, carry, close, tls};
+use crate::bucket::{Bucket, Rate};
+use crate::gate::{Gate, Pass};
+use crate::identity::Identity;
+
+/// For the handshake and the first bytes of the stream.
+const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// The default overflows when many clients connect at once.
+const SOCKET_BUFFER: usize = 4 << 20;
+/// Handshakes begun for addresses that may be forged. Past this, an address must first answer a QUIC retry.
+const ON_TRUST: Rate = Rate { a_second: 8.0, burst: 32.0 };
+
+pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpoint> {
+    // Quinn's defaults would let one peer hold hundreds of megabytes, and queue a second's worth of stale movement.
+    let mut transport = TransportConfig::default();
+    transport
+        .max_concurrent_bidi_streams(5_u8.into())
+        .max_concurrent_uni_streams(0_u8.into())
+        .stream_receive_window((128_u32 << 10).into())
+        .receive_window((256_u32 << 10).into())
+        // More than the windows of four downloads, so that they never leave play without room.
+        .send_window(5 << 20)
+        .datagram_receive_buffer_size(Some(16 << 10))
+        .datagram_send_buffer_size(64 << 10)
+        .max_idle_timeout(Some(quinn::VarInt::from_u32(15_000).into()));
+    let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls::config(identity)?));
+    config
+        .transport_config(Arc::new(transport))
+        .max_incoming(16_384)
+        .incoming_buffer_size(16 << 10)
+        .incoming_buffer_size_total(16 << 20);
+
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    // The system may grant less, and not every system has both families on one socket.
+    _ = (socket.set_recv_buffer_size(SOCKET_BUFFER), socket.set_send_buffer_size(SOCKET_BUFFER));
+    _ = address.is_ipv6().then(|| socket.set_only_v6(false));
+    socket.bind(&address.into())?;
+    Endpoint::new(quinn::EndpointConfig::default(), Some(config), socket.into(), Arc::new(quinn::TokioRuntime))
+}
+
+/// Takes connections until the endpoint closes.
+pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
+    let mut on_trust = Bucket::default();
+    for id in 1.. {
+        let Some(incoming) = endpoint.accept().await else { return };
+        let (ip, now) = (incoming.remote_address().ip(), inbox.now());
+        if incoming.remote_address_validated() || gate.exempts(ip) {
+            match gate.enter(ip, now) {
+                Ok(pass) => drop(tokio::spawn(open(id, incoming, Some(pass), gate.clone(), inbox.clone()))),
+                Err(_) => incoming.refuse(),
+            }
+        } else if gate.is_stranger(ip) && on_trust.take(ON_TRUST, now) {
+            tokio::spawn(open(id, incoming, None, gate.clone(), inbox.clone()));
+        } else {
+            // An address that has not been validated may always be asked to retry.
+            _ = incoming.retry();
+        }
+    }
+}
+
+/// Without a pass, the address is counted once the handshake has proved it.
+async fn open(id: ConnectionId, incoming: Incoming, pass: Option<Pass>, gate: Arc<Gate>, inbox: Inbox) {
+    let ip = incoming.remote_address().ip().to_canonical();
+    let opening = async {
+        let connection = incoming.await.ok()?;
+        let pass = pass.map_or_else(|| gate.enter(ip, inbox.now()), Ok);
+        let pass = pass.inspect_err(|excess| close(&connection, &excess.to_string())).ok()?;
+        let streams = connection.accept_bi().await.ok()?;
+        Some((connection, streams, pass))
+    };
+    if let Ok(Some((connection, streams, _pass))) = timeout(HANDSHAKE_TIME, opening).await {
+        let identity = tls::client_identity(&connection).unwrap_or_default();
+        carry(id, &connection, (ip, identity), streams, &inbox).await;
+        connection.closed().await;
+    }
+}
