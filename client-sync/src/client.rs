@@ -1,87 +1,18 @@
 //! The client that a game links: a connection on a thread of its own, and a scene on the game's.
 
 use std::io::{self, Read};
-use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use glam::DVec2;
-use quinn::Connection;
-use whipcord_protocol::{ClientMessage, Hello, Id, ResourceListing, ranges};
+use tokio::sync::watch;
+use whipcord_protocol::{ClientMessage, Id, ResourceListing, ranges};
 
 use crate::files::Cache;
-use crate::network::{self, Shared};
-use crate::{Event, FileError, OwnMovement, Replica, Scene, Session, transport};
-
-/// How long leaving waits for the last messages to go out.
-const LEAVING_TIME: Duration = Duration::from_millis(250);
-
-/// Whom to join, and as who.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ConnectOptions {
-    /// `HOST:PORT`, or a host for port 7777.
-    pub address: String,
-    /// 1 to 32 characters.
-    pub nickname: String,
-    /// For the server's `playerConnecting` to judge.
-    pub join_token: Option<String>,
-    /// For a server that has one.
-    pub password: Option<String>,
-    /// The fingerprint that the server must have. It replaces the pinned one.
-    pub server_key: Option<String>,
-    /// Where known servers and the cache are kept. Without it: `WHIPCORD_HOME`, or the platform's data folder.
-    pub home: Option<PathBuf>,
-}
-
-impl ConnectOptions {
-    /// With everything else at its default.
-    pub fn new(address: impl Into<String>, nickname: impl Into<String>) -> Self {
-        Self {
-            address: address.into(),
-            nickname: nickname.into(),
-            join_token: None,
-            password: None,
-            server_key: None,
-            home: None,
-        }
-    }
-
-    pub(crate) fn resolved_home(&self) -> Result<PathBuf, ConnectError> {
-        let named = || std::env::var_os("WHIPCORD_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let platform =
-            || directories::ProjectDirs::from("", "", "whipcord").map(|folders| folders.data_local_dir().to_owned());
-        self.home.clone().or_else(named).or_else(platform).ok_or(ConnectError::NoHome)
-    }
-}
-
-/// Why a client didn't get in.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum ConnectError {
-    #[error("{0}")]
-    Options(String),
-    #[error("{server} is not an address to join (it should be HOST or HOST:PORT): {source}")]
-    Address { server: String, source: io::Error },
-    #[error("can't reach {server}: {cause}")]
-    Unreachable { server: String, cause: String },
-    #[error(
-        "the key of {server} has changed, so someone may be posing as it.\n  expected {expected}\n  found    {found}\n\
-         If its owner confirms the new key, or you now serve another folder at this address, delete {} and join again.",
-        path.display()
-    )]
-    KeyChanged { server: String, expected: String, found: String, path: PathBuf },
-    #[error("the server refused: {0}")]
-    Refused(String),
-    #[error("can't use {}: {source}", path.display())]
-    Pin { path: PathBuf, source: io::Error },
-    #[error("there is no folder for the client's files: set WHIPCORD_HOME")]
-    NoHome,
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
+use crate::identity::Identity;
+use crate::presence::{SharedPresence, Visitor};
+use crate::{ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene, Session};
 
 /// Why a chat line or an event was not sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -112,44 +43,41 @@ pub struct Traffic {
 /// A player on a server. Only [`connect`](Self::connect) and [`leave`](Self::leave) wait for the network. Dropping it leaves.
 #[derive(Debug)]
 pub struct Client {
-    shared: Arc<Shared>,
+    presence: SharedPresence,
     cache: Cache,
-    connection: Connection,
+    leaving: watch::Sender<bool>,
     thread: Option<JoinHandle<()>>,
     scene: Scene,
+    /// The number of the visit that the scene shows.
+    shown_visit: u64,
 }
 
 impl Client {
     /// Connects, and waits until the server has let the client in. [`Event::Ready`] follows once it has its files.
     pub fn connect(options: &ConnectOptions) -> Result<Self, ConnectError> {
-        let hello = Hello {
-            nickname: options.nickname.clone(),
-            join_token: options.join_token.clone(),
-            password: options.password.clone(),
+        options.hello().problem().map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
+        let (home, presence, leaving) =
+            (options.resolved_home()?, SharedPresence::default(), watch::Sender::new(false));
+        let cache = Cache::new(&home, options.cache_limit);
+        let visitor = Visitor {
+            options: options.clone(),
+            identity: Identity::open(&home)?,
+            home,
+            cache: cache.clone(),
+            presence: presence.clone(),
+            leaving: leaving.subscribe(),
         };
-        hello.problem().map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
-        let (options, home) = (options.clone(), options.resolved_home()?);
-        let cache = Cache::new(&home);
-        let shared = Arc::new(Shared::new(Session::new(hello), Some(cache.clone())));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let ((report, outcome), theirs) = (mpsc::channel(), shared.clone());
-        let visit = async move {
-            let (endpoint, connection) = match transport::connect(&options, &home).await {
-                Ok((endpoint, connection, _)) => (endpoint, connection),
-                Err(error) => return drop(report.send(Err(error))),
-            };
-            network::run(&theirs, &connection, || _ = report.send(Ok(connection.clone()))).await;
-            _ = report.send(Err(ConnectError::Refused(theirs.session().closed().unwrap_or_default().to_owned())));
-            connection.close(0_u8.into(), b"");
-            _ = tokio::time::timeout(LEAVING_TIME, endpoint.wait_idle()).await;
-        };
+        let (report, outcome) = mpsc::channel();
         let thread = std::thread::Builder::new().name("whipcord client".into()).spawn(move || {
-            runtime.block_on(visit);
+            runtime.block_on(visitor.run(|result| _ = report.send(result)));
             // A name look-up that is still under way can't be cancelled, and isn't waited for.
             runtime.shutdown_background();
         })?;
         match outcome.recv().map_err(io::Error::other)? {
-            Ok(connection) => Ok(Self { shared, cache, connection, thread: Some(thread), scene: Scene::default() }),
+            Ok(()) => {
+                Ok(Self { presence, cache, leaving, thread: Some(thread), scene: Scene::default(), shown_visit: 0 })
+            }
             Err(error) => Err(error).inspect_err(|_| _ = thread.join()),
         }
     }
@@ -161,7 +89,11 @@ impl Client {
 
     /// Brings the scene up to the present: call it once a frame.
     pub fn update(&mut self) -> &Scene {
-        self.shared.session().update(self.shared.now(), &mut self.scene);
+        let visit = self.presence.visit();
+        if std::mem::replace(&mut self.shown_visit, visit.number) != visit.number {
+            self.scene.detail = std::mem::take(&mut self.scene).detail;
+        }
+        visit.shared.session().update(visit.shared.now(), &mut self.scene);
         &self.scene
     }
 
@@ -177,22 +109,22 @@ impl Client {
 
     /// What has happened since the last call.
     pub fn events(&self) -> Vec<Event> {
-        self.shared.session().take_events()
+        self.presence.take_events()
     }
 
     /// Reads the replicated state itself. The network waits meanwhile.
     pub fn with_replica<T>(&self, read: impl FnOnce(&Replica) -> T) -> T {
-        read(self.shared.session().replica().expect("a client exists only once it has been welcomed"))
+        self.read(|session, _| read(session.replica().expect("a visit begins with its welcome")))
     }
 
     /// The server's time now, in seconds.
     pub fn server_time(&self) -> f64 {
-        self.shared.session().clock().server_time(self.shared.now())
+        self.read(|session, now| session.clock().server_time(now))
     }
 
     /// Where the client's own player is.
     pub fn movement(&self) -> OwnMovement {
-        self.shared.session().movement(self.shared.now())
+        self.read(Session::movement)
     }
 
     /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk). It is `false`, and
@@ -224,21 +156,18 @@ impl Client {
 
     /// Reads a resource's file from the cache. `None` if the resource has no such file; paths are compared without case.
     pub fn open_file(&self, resource: &str, path: &str) -> Result<Option<impl Read + Send + use<>>, FileError> {
-        let (secret, entry) = self.with_replica(|replica| {
-            let files = replica
-                .resources()
-                .iter()
-                .filter(|listing| listing.name == resource)
-                .flat_map(|listing| &listing.files);
-            let (key, mut files) = (whipcord_protocol::read::model_key, files);
-            (replica.secret(), files.find(|file| key(&file.path) == key(path)).cloned())
-        });
-        entry.map(|entry| self.cache.open(&secret, resource, &entry)).transpose()
+        self.file_reader().open(resource, path)
     }
 
-    /// What the connection has carried so far.
+    /// Does what [`open_file`](Self::open_file) does, on any thread.
+    pub fn file_reader(&self) -> FileReader {
+        FileReader { presence: self.presence.clone(), cache: self.cache.clone() }
+    }
+
+    /// What the latest connection has carried so far.
     pub fn traffic(&self) -> Traffic {
-        let (stats, round_trip) = (self.connection.stats(), self.shared.session().clock().round_trip());
+        let (stats, round_trip) =
+            (self.presence.visit().connection.stats(), self.read(|session, _| session.clock().round_trip()));
         Traffic {
             bytes_received: stats.udp_rx.bytes,
             bytes_sent: stats.udp_tx.bytes,
@@ -248,13 +177,19 @@ impl Client {
 
     /// Tells the server that the player is leaving, and waits a moment for that to go out.
     pub fn leave(&mut self) {
-        self.act(|session, _| session.close("left"));
+        self.leaving.send_replace(true);
         _ = self.thread.take().map(JoinHandle::join);
     }
 
+    fn read<T>(&self, read: impl FnOnce(&Session, f64) -> T) -> T {
+        let shared = self.presence.visit().shared;
+        read(&shared.session(), shared.now())
+    }
+
     fn act<T>(&self, action: impl FnOnce(&mut Session, f64) -> T) -> T {
-        let result = action(&mut self.shared.session(), self.shared.now());
-        self.shared.wake.notify_one();
+        let shared = self.presence.visit().shared;
+        let result = action(&mut shared.session(), shared.now());
+        shared.wake.notify_one();
         result
     }
 }

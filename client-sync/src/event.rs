@@ -1,5 +1,7 @@
 //! What happens to a client, apart from the world changing.
 
+use std::time::Duration;
+
 use glam::DVec3;
 use whipcord_protocol::{ChatLine, Lock};
 
@@ -37,6 +39,19 @@ pub enum Event {
     FilesReady,
     /// Some file could not be had, for this reason. Play goes on.
     FilesMissing(String),
+    /// The connection is lost, or an attempt at a new one has failed. The world stays as it last was. It comes only with
+    /// [`ConnectOptions::reconnect`](crate::ConnectOptions::reconnect).
+    Reconnecting {
+        /// What went wrong.
+        reason: String,
+        /// The number of the next attempt, from 1.
+        attempt: u32,
+        /// How long until then.
+        wait: Duration,
+    },
+    /// The server has let the client in again, as a new player with a new id. The world and the server's time start
+    /// afresh, and `Resources`, `FilesReady` and `Ready` follow as they did the first time.
+    Reconnected,
     /// The connection has ended, for this reason. Always the last.
     Closed(String),
 }

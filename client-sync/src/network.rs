@@ -13,6 +13,10 @@ use crate::{Event, Outgoing, Session};
 
 /// How many messages may wait for a server that isn't reading.
 const MOST_UNSENT: usize = 4096;
+/// Longer than a server may take to judge a newcomer. Keep-alives alone would let it keep the client waiting for ever.
+const ADMISSION_SECONDS: f64 = 90.0;
+/// How long the client's last messages get to arrive.
+const LAST_WORDS_TIME: Duration = Duration::from_millis(250);
 
 /// What the game's thread and the network's share.
 #[derive(Debug)]
@@ -39,9 +43,10 @@ impl Shared {
     }
 }
 
-/// Runs until the session has closed. `on_admitted` is called when the server has let the client in.
-pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) {
-    let Ok((send, mut stream)) = connection.open_bi().await else { return shared.session().close(&reason(connection)) };
+/// Runs until the session has closed, and says whether that was the network's doing rather than a choice of either
+/// side. `on_admitted` is called when the server has let the client in.
+pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) -> bool {
+    let Ok((send, mut stream)) = connection.open_bi().await else { return end(shared, connection) };
     let (outbox, unsent) = mpsc::channel(MOST_UNSENT);
     let (mut writer, mut downloads, mut on_admitted) = (JoinSet::new(), JoinSet::new(), Some(on_admitted));
     writer.spawn(write(send, unsent));
@@ -60,8 +65,11 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
                 }
             }
             on_admitted.take_if(|_| session.replica().is_some()).into_iter().for_each(|on_admitted| on_admitted());
+            if on_admitted.is_some() && shared.now() > ADMISSION_SECONDS {
+                session.close("the server never decided whether to let the client in");
+            }
             if session.closed().is_some() {
-                return;
+                break;
             }
             if let Some(cache) = shared.cache.as_ref().filter(|_| session.take_files_wanted()) {
                 // Dropping the old set cancels a download that the new list may have made pointless.
@@ -79,13 +87,16 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
             }
             chunk = stream.read_chunk(usize::MAX, true) => match chunk {
                 Ok(Some(chunk)) => shared.session().receive_stream(shared.now(), &chunk.bytes),
-                _ => shared.session().close(&reason(connection)),
+                _ => return end(shared, connection),
             },
             () = shared.wake.notified() => {}
             () = tokio::time::sleep_until(wake_at.into()) => {}
             Some(_) = downloads.join_next() => {}
         }
     }
+    drop((outbox, downloads));
+    _ = tokio::time::timeout(LAST_WORDS_TIME, writer.join_next()).await;
+    false
 }
 
 async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {
@@ -94,6 +105,8 @@ async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {
             return;
         }
     }
+    _ = stream.finish();
+    _ = stream.stopped().await;
 }
 
 async fn download(shared: Arc<Shared>, cache: Cache, connection: Connection) {
@@ -115,13 +128,18 @@ async fn download(shared: Arc<Shared>, cache: Cache, connection: Connection) {
     session.files_loaded();
 }
 
-fn reason(connection: &Connection) -> String {
-    match connection.close_reason() {
+/// Closes the session with why its connection ended, and says whether the connection was lost.
+fn end(shared: &Shared, connection: &Connection) -> bool {
+    let (reason, was_lost) = match connection.close_reason() {
         Some(ConnectionError::ApplicationClosed(close)) if !close.reason.is_empty() => {
-            String::from_utf8_lossy(&close.reason).into()
+            (String::from_utf8_lossy(&close.reason).into(), false)
         }
-        Some(ConnectionError::TimedOut) => "the connection timed out".into(),
-        None | Some(ConnectionError::ApplicationClosed(_)) => "the server closed the connection".into(),
-        Some(error) => format!("the connection failed: {error}"),
-    }
+        Some(ConnectionError::TimedOut) => ("the connection timed out".into(), true),
+        None | Some(ConnectionError::ApplicationClosed(_)) => ("the server closed the connection".into(), true),
+        Some(error) => (format!("the connection failed: {error}"), true),
+    };
+    let mut session = shared.session();
+    let was_open = session.closed().is_none();
+    session.close(&reason);
+    was_open && was_lost
 }

@@ -11,6 +11,7 @@ use whipcord_protocol::{
 
 use crate::MovementStats;
 use crate::trail::Trail;
+use crate::weight::{self, Weight};
 
 /// A player in view.
 #[derive(Debug)]
@@ -52,10 +53,11 @@ pub struct Replica {
     /// Whether a scene has looked at it yet.
     pub(crate) is_shown: bool,
     time: f64,
+    weight: Weight,
 }
 
 impl Replica {
-    pub(crate) fn new(welcome: Welcome) -> Result<Self, WireError> {
+    pub(crate) fn new(welcome: Welcome, memory_limit: usize) -> Result<Self, WireError> {
         let skeleton = welcome.skeleton.as_ref().map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new);
         let skeleton = skeleton.map_err(|error| WireError::Malformed(error.to_string()))?;
         let (players, props, library) = (BTreeMap::new(), BTreeMap::new(), Library::new());
@@ -72,6 +74,7 @@ impl Replica {
             changed_props: None,
             is_shown: false,
             time: 0.0,
+            weight: Weight::new(memory_limit),
         })
     }
 
@@ -141,6 +144,7 @@ impl Replica {
 
     /// Applies a checked message about the world, at the server time `now`.
     pub(crate) fn apply(&mut self, message: ServerMessage, now: f64) -> Result<(), WireError> {
+        self.weigh(&message)?;
         match message {
             ServerMessage::Resources(secret, resources) => (self.secret, self.resources) = (secret, resources),
             ServerMessage::Time(time) => self.time = time,
@@ -190,6 +194,25 @@ impl Replica {
             _ => return Err(WireError::Malformed("a message out of turn".into())),
         }
         Ok(())
+    }
+
+    /// Counts what a message is about to add or free.
+    fn weigh(&mut self, message: &ServerMessage) -> Result<(), WireError> {
+        let player = |id| self.players.get(id).map(|player| weight::of_player(&player.state));
+        let prop = |id| self.props.get(id).map(weight::of_prop);
+        match message {
+            ServerMessage::Define(id, new) => self.weight.define(*id, Some(new), self.skeleton.joints().len()),
+            ServerMessage::Forget(id) => self.weight.define(*id, None, 0),
+            ServerMessage::Player(id, new) => self.weight.swap(player(id), weight::of_player(new)),
+            ServerMessage::Update(id, PlayerPart::Value(key, new)) => {
+                let old = self.players.get(id).map(|player| weight::of_value(key, player.state.values.get(key)));
+                self.weight.swap(old, weight::of_value(key, new.as_ref()));
+            }
+            ServerMessage::Prop(id, new) => self.weight.swap(prop(id), weight::of_prop(new)),
+            ServerMessage::Remove(id) => self.weight.swap(prop(id).or_else(|| player(id)), 0),
+            _ => {}
+        }
+        self.weight.check()
     }
 
     fn note_prop(&mut self, id: Id) {

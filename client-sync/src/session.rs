@@ -10,10 +10,14 @@ use whipcord_protocol::{
 };
 
 use crate::own::{Own, Report};
+use crate::weight::MEMORY_LIMIT;
 use crate::{Clock, Event, MovementStats, OwnMovement, Replica, Scene};
 
 /// If the game takes no events, the oldest are dropped past this many.
 const MOST_EVENTS: usize = 65_536;
+/// And the scripts' newest are dropped past this many bytes of payloads.
+const MOST_PAYLOAD_BYTES: usize = 32 << 20;
+const MOST_REASON_BYTES: usize = 4096;
 
 /// Bytes for the server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +44,9 @@ pub struct Session {
     /// A list of resources has come that nobody has fetched the files of.
     wants_files: bool,
     events: VecDeque<Event>,
+    /// Of the events that have not been taken.
+    payload_bytes: usize,
+    memory_limit: usize,
     outgoing: Vec<Outgoing>,
 }
 
@@ -57,8 +64,15 @@ impl Session {
             closed: None,
             wants_files: false,
             events: VecDeque::new(),
+            payload_bytes: 0,
+            memory_limit: MEMORY_LIMIT,
             outgoing: [greeting(PROTOCOL_VERSION), frame(&ClientMessage::Hello(hello))].map(Outgoing::Stream).into(),
         }
+    }
+
+    /// Sets roughly how many bytes the world in view may take, before the client has been admitted.
+    pub fn limit_memory(&mut self, bytes: usize) {
+        self.memory_limit = bytes;
     }
 
     /// The world, once the client has been admitted.
@@ -117,7 +131,7 @@ impl Session {
         let event = match (message, &mut self.replica) {
             (ServerMessage::Close(reason), _) => return Ok(()).inspect(|()| self.close(&reason)),
             (ServerMessage::Welcome(welcome), replica @ None) => {
-                return Replica::new(*welcome).map(|new| *replica = Some(new));
+                return Replica::new(*welcome, self.memory_limit).map(|new| *replica = Some(new));
             }
             (_, None) => return Err(WireError::Malformed("a message before the welcome".into())),
             (ServerMessage::Ready, _) => {
@@ -126,7 +140,9 @@ impl Session {
             }
             (ServerMessage::Chat(line), _) => Some(Event::Chat(line)),
             (ServerMessage::Event(name, payload), _) => {
-                serde_json::from_str(&payload).ok().map(|payload| Event::Script { name, payload })
+                self.payload_bytes += payload.len();
+                let payload = (self.payload_bytes <= MOST_PAYLOAD_BYTES).then(|| serde_json::from_str(&payload).ok());
+                payload.flatten().map(|payload| Event::Script { name, payload })
             }
             (message @ ServerMessage::Resources(..), Some(replica)) => {
                 self.wants_files = true;
@@ -159,13 +175,15 @@ impl Session {
 
     /// Ends it. The first reason stands.
     pub fn close(&mut self, reason: &str) {
-        let reason = whipcord_protocol::escape_controls(reason).into_owned();
+        let reason =
+            whipcord_protocol::escape_controls(&reason[..reason.floor_char_boundary(MOST_REASON_BYTES)]).into_owned();
         self.raise(Event::Closed(reason.clone()));
         self.closed.get_or_insert(reason);
     }
 
     /// What has happened since the last call.
     pub fn take_events(&mut self) -> Vec<Event> {
+        self.payload_bytes = 0;
         self.events.drain(..).collect()
     }
 
@@ -190,7 +208,8 @@ impl Session {
 
     /// Queues a chat line or an event, if it is within the limits.
     pub fn send(&mut self, message: &ClientMessage) -> Result<(), WireError> {
-        message.check().map(|()| self.outgoing.push(Outgoing::Stream(frame(message))))
+        // Nothing would ever take it from a session that has closed.
+        message.check().map(|()| self.outgoing.extend(self.closed.is_none().then(|| Outgoing::Stream(frame(message)))))
     }
 
     /// Where the client's own player is.

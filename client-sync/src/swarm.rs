@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 use whipcord_protocol::Hello;
 
 use crate::network::{self, Shared};
-use crate::transport::Route;
+use crate::transport::{Route, failure};
 use crate::{ConnectError, ConnectOptions, Session};
 
 /// Sharing sockets keeps a large swarm under the usual limit of open files, and no socket's buffer overflows.
@@ -53,6 +53,7 @@ pub struct Swarm {
 
 impl Swarm {
     /// Checks the server's key as one client would, then starts `count` clients, named by the nickname and a number.
+    /// Each has a new identity.
     pub async fn connect(options: &ConnectOptions, count: usize) -> Result<Self, ConnectError> {
         let route = Route::find(options, &options.resolved_home()?).await?;
         let mut swarm =
@@ -61,18 +62,16 @@ impl Swarm {
             if number % CLIENTS_A_SOCKET == 0 {
                 swarm.endpoints.push(route.endpoint()?);
             }
-            let hello = Hello {
-                nickname: format!("{}{}", options.nickname, number + 1),
-                join_token: options.join_token.clone(),
-                password: options.password.clone(),
-            };
+            let hello = Hello { nickname: format!("{}{}", options.nickname, number + 1), ..options.hello() };
             let member =
                 Member { shared: Arc::new(Shared::new(Session::new(hello), None)), connection: Arc::default() };
             let connecting = route.connect(&swarm.endpoints[number / CLIENTS_A_SOCKET])?;
             swarm.members.push(member.clone());
             swarm.tasks.spawn(async move {
-                let Ok(Ok(connection)) = tokio::time::timeout(HANDSHAKE_TIME, connecting).await else {
-                    return member.shared.session().close("the handshake failed");
+                let connection = match tokio::time::timeout(HANDSHAKE_TIME, connecting).await {
+                    Ok(Ok(connection)) => connection,
+                    Ok(Err(error)) => return member.shared.session().close(&failure("the server", &error).to_string()),
+                    Err(_) => return member.shared.session().close("the handshake timed out"),
                 };
                 _ = member.connection.set(connection.clone());
                 network::run(&member.shared, &connection, || {}).await;

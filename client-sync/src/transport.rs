@@ -1,20 +1,17 @@
-//! Reaching a server over QUIC, and checking that it holds the key it should.
+//! Reaching a server over QUIC.
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, Endpoint, TransportConfig};
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
+use quinn::{Connection, ConnectionError, Endpoint, TransportConfig, TransportErrorCode};
 use tokio::task::JoinSet;
-use whipcord_protocol::{ALPN, fingerprint};
+use whipcord_protocol::ALPN;
 
+use crate::identity::Identity;
 use crate::pins::Pin;
+use crate::verifier::KeyVerifier;
 use crate::{ConnectError, ConnectOptions};
 
 /// The key is what is checked, so every server has this name.
@@ -22,57 +19,6 @@ const SERVER_NAME: &str = "whipcord";
 const DEFAULT_PORT: u16 = 7777;
 /// Short enough that a command reports an unreachable server within 5 s of its start.
 const REACH_TIME: Duration = Duration::from_millis(4500);
-
-/// Accepts the pinned key, or on first use any. Either way the server must prove that it holds it.
-#[derive(Debug)]
-struct KeyVerifier {
-    expected: Option<String>,
-    found: OnceLock<String>,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-type Verified<T> = Result<T, rustls::Error>;
-
-impl ServerCertVerifier for KeyVerifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer,
-        _: &[CertificateDer],
-        _: &ServerName,
-        _: &[u8],
-        _: UnixTime,
-    ) -> Verified<ServerCertVerified> {
-        let key = fingerprint(&ParsedCertificate::try_from(certificate)?.subject_public_key_info());
-        // Of several addresses, the first to show a key decides what the others must show.
-        let first = self.found.get_or_init(|| key.clone());
-        match self.expected.as_ref().unwrap_or(first) == &key {
-            true => Ok(ServerCertVerified::assertion()),
-            false => Err(CertificateError::ApplicationVerificationFailure.into()),
-        }
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer,
-        signed: &DigitallySignedStruct,
-    ) -> Verified<HandshakeSignatureValid> {
-        verify_tls12_signature(message, certificate, signed, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer,
-        signed: &DigitallySignedStruct,
-    ) -> Verified<HandshakeSignatureValid> {
-        verify_tls13_signature(message, certificate, signed, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
-}
 
 #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler")]
 fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
@@ -87,14 +33,17 @@ fn with_port(address: &str) -> String {
     }
 }
 
-fn config(verifier: Arc<KeyVerifier>) -> std::io::Result<quinn::ClientConfig> {
+fn config(verifier: Arc<KeyVerifier>, identity: &Identity) -> std::io::Result<quinn::ClientConfig> {
+    let (certificate, key) = identity.credentials()?;
     let builder = rustls::ClientConfig::builder_with_provider(crypto_provider())
         .with_protocol_versions(&[&rustls::version::TLS13]);
     let mut tls = builder
         .map_err(std::io::Error::other)?
         .dangerous()
         .with_custom_certificate_verifier(verifier)
-        .with_no_client_auth();
+        .with_client_auth_cert(vec![certificate], key)
+        .map_err(std::io::Error::other)?;
+    tls.resumption = rustls::client::Resumption::disabled();
     tls.alpn_protocols = vec![ALPN.into()];
     let mut transport = TransportConfig::default();
     transport
@@ -113,22 +62,23 @@ fn config(verifier: Arc<KeyVerifier>) -> std::io::Result<quinn::ClientConfig> {
     Ok(config)
 }
 
-/// Connects, and pins the server's key if this is the first time. The settings that it gives accept only that key.
+/// Connects, and pins the server's key if this is the first time. The verifier that it gives accepts only that key.
 pub(crate) async fn connect(
     options: &ConnectOptions,
     home: &std::path::Path,
-) -> Result<(Endpoint, Connection, quinn::ClientConfig), ConnectError> {
+    identity: &Identity,
+) -> Result<(Endpoint, Connection, Arc<KeyVerifier>), ConnectError> {
     let server = with_port(&options.address);
     let pin = Pin::new(home, &server);
     let pinned = if options.server_key.is_some() { None } else { pin.read()? };
     let expected = options.server_key.as_ref().map(|key| key.trim().to_lowercase()).or(pinned.clone());
     let algorithms = crypto_provider().signature_verification_algorithms;
     let verifier = Arc::new(KeyVerifier { expected: expected.clone(), found: OnceLock::new(), algorithms });
-    let config = config(verifier.clone())?;
-    let reached = tokio::time::timeout(REACH_TIME, reach(&server, config.clone())).await;
+    let config = config(verifier.clone(), identity)?;
+    let reached = tokio::time::timeout(REACH_TIME, reach(&server, config)).await;
     match (reached, expected, verifier.found.get().cloned()) {
         (Ok(Ok((endpoint, connection))), _, Some(found)) => {
-            pinned.map_or_else(|| pin.write(&found), |_| Ok(())).map(|()| (endpoint, connection, config))
+            pinned.map_or_else(|| pin.write(&found), |_| Ok(())).map(|()| (endpoint, connection, verifier))
         }
         (_, Some(expected), Some(found)) if expected != found => Err(pin.changed(expected, found)),
         (Ok(Err(error)), ..) => Err(error),
@@ -146,21 +96,37 @@ async fn reach(server: &str, config: quinn::ClientConfig) -> Result<(Endpoint, C
         .map_err(|source| ConnectError::Address { server: server.into(), source })?;
     let mut attempts = JoinSet::new();
     for address in addresses.take(8) {
-        let config = config.clone();
+        let (config, server) = (config.clone(), server.to_owned());
         attempts.spawn(async move {
-            let endpoint = endpoint_for(address).map_err(|error| error.to_string())?;
-            let connecting = endpoint.connect_with(config, address, SERVER_NAME).map_err(|error| error.to_string())?;
-            connecting.await.map(|connection| (endpoint, connection)).map_err(|error| error.to_string())
+            let endpoint = endpoint_for(address).map_err(|error| unreachable(&server, &error))?;
+            let connecting =
+                endpoint.connect_with(config, address, SERVER_NAME).map_err(|error| unreachable(&server, &error))?;
+            connecting.await.map(|connection| (endpoint, connection)).map_err(|error| failure(&server, &error))
         });
     }
-    let mut cause = "the name has no address".to_owned();
+    let mut failure = unreachable(server, &"the name has no address");
     while let Some(Ok(attempt)) = attempts.join_next().await {
         match attempt {
-            Ok(connected) => return Ok(connected),
-            Err(error) => cause = whipcord_protocol::escape_controls(&error).into(),
+            Ok(_) | Err(ConnectError::Busy { .. }) => return attempt,
+            Err(error) => failure = error,
         }
     }
-    Err(ConnectError::Unreachable { server: server.into(), cause })
+    Err(failure)
+}
+
+fn unreachable(server: &str, cause: &dyn std::fmt::Display) -> ConnectError {
+    let cause = whipcord_protocol::escape_controls(&cause.to_string()).into();
+    ConnectError::Unreachable { server: server.into(), cause }
+}
+
+/// What a failed handshake means.
+pub(crate) fn failure(server: &str, error: &ConnectionError) -> ConnectError {
+    match error {
+        ConnectionError::ConnectionClosed(close) if close.error_code == TransportErrorCode::CONNECTION_REFUSED => {
+            ConnectError::Busy { server: server.into() }
+        }
+        error => unreachable(server, error),
+    }
 }
 
 fn endpoint_for(server: SocketAddr) -> std::io::Result<Endpoint> {
@@ -174,20 +140,23 @@ fn endpoint_for(server: SocketAddr) -> std::io::Result<Endpoint> {
 /// A server that has answered with the right key, for many clients to connect to.
 pub(crate) struct Route {
     address: SocketAddr,
-    config: quinn::ClientConfig,
+    verifier: Arc<KeyVerifier>,
 }
 
 impl Route {
     pub(crate) async fn find(options: &ConnectOptions, home: &std::path::Path) -> Result<Self, ConnectError> {
-        let (_, connection, config) = connect(options, home).await?;
-        Ok(Self { address: connection.remote_address(), config })
+        let (_, connection, verifier) = connect(options, home, &Identity::fresh()?).await?;
+        Ok(Self { address: connection.remote_address(), verifier })
     }
 
     pub(crate) fn endpoint(&self) -> std::io::Result<Endpoint> {
         endpoint_for(self.address)
     }
 
+    /// Each connection has an identity of its own.
     pub(crate) fn connect(&self, endpoint: &Endpoint) -> std::io::Result<quinn::Connecting> {
-        endpoint.connect_with(self.config.clone(), self.address, SERVER_NAME).map_err(std::io::Error::other)
+        endpoint
+            .connect_with(config(self.verifier.clone(), &Identity::fresh()?)?, self.address, SERVER_NAME)
+            .map_err(std::io::Error::other)
     }
 }

@@ -30,6 +30,8 @@ pub enum WireError {
     Version(u32),
     #[error("a message of {size} bytes is over the limit of {limit}")]
     TooLarge { size: usize, limit: usize },
+    #[error("the world in view needs more than the client's limit of {} MiB", limit >> 20)]
+    World { limit: usize },
     #[error("a message is malformed: {0}")]
     Malformed(String),
 }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
 use whipcord_client_sync::{Effect, Event, PlayerView, PropView, Scene, Traffic};
 use whipcord_motion::EventKind;
+use whipcord_protocol::is_control;
 use whipcord_protocol::read::{PROP_PHYSICS, physical_prop_value, word_for};
 
 /// To a micrometre or a microsecond, and whole numbers without a point.
@@ -92,6 +93,10 @@ pub fn event(event: &Event) -> Option<Value> {
             Some(chat)
         }
         Event::Script { name, payload } => Some(json!({ "type": "event", "name": name, "payload": payload })),
+        Event::Reconnecting { reason, attempt, wait } => Some(
+            json!({ "type": "reconnecting", "reason": reason, "attempt": attempt, "wait": number(wait.as_secs_f64()) }),
+        ),
+        Event::Reconnected => Some(json!({ "type": "reconnected" })),
         _ => None,
     }
 }
@@ -109,6 +114,13 @@ pub fn script_event(event: &ScriptEvent) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// JSON lets some control characters stand as they are, and this may be read on a terminal.
+pub fn without_controls(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    json.chars().for_each(|c| if is_control(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) });
+    text
 }
 
 pub fn level_word(level: Level) -> &'static str {

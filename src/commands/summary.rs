@@ -73,6 +73,8 @@ pub fn event(event: &Event) -> Option<String> {
     let text = match event {
         Event::Chat(line) => format!("<{}> {}", line.author, line.text),
         Event::Script { name, payload } => format!("event {name} {payload}"),
+        Event::Reconnecting { reason, wait, .. } => format!("{reason}; trying again in {:.1} s", wait.as_secs_f64()),
+        Event::Reconnected => "reconnected".into(),
         Event::FilesMissing(reason) => format!("warning: {reason}"),
         _ => return None,
     };

@@ -2,9 +2,9 @@
 
 use whipcord_client_sync::{Client, Event};
 
-use crate::support::{Served, eventually, scratch_server};
+use crate::support::{Served, eventually};
 
-fn closed(client: &Client) -> String {
+pub fn closed(client: &Client) -> String {
     eventually("the end", || {
         client
             .events()
@@ -43,25 +43,13 @@ fn resources_are_listed_stopped_started_found_and_profiled() {
 }
 
 #[test]
-fn players_are_listed_kicked_and_banned_across_a_restart() {
-    let folder = scratch_server(&[("resources/r/server.lua", "")]).unwrap();
-    let mut served = Served::folder(folder.path(), &[]);
-    let (ada, bo) = (served.client("Ada"), served.client("Bo"));
+fn players_are_listed_and_kicked() {
+    let mut served = Served::files(&[("resources/r/server.lua", "")], &[]);
+    let ada = served.client("Ada");
     served.enter("players");
-    served.expect("Ada       127.0.0.1");
+    assert!(served.expect("Ada       127.0.0.1").ends_with(&served.options("Ada").identity().unwrap()));
     served.enter("kick 1 too loud");
     assert_eq!(closed(&ada), "too loud");
-    served.enter("ban bo cheating");
-    assert_eq!(closed(&bo), "you are banned: cheating");
-    served.stop();
-    let mut served = Served::folder(folder.path(), &[]);
-    assert_eq!(
-        Client::connect(&served.options("Bo")).unwrap_err().to_string(),
-        "the server refused: you are banned: cheating"
-    );
-    served.enter("unban 127.0.0.1");
-    served.expect("unbanned");
-    served.client("Bo");
 }
 
 #[cfg(unix)]

@@ -63,7 +63,7 @@ fn a_mistake_is_a_message_and_an_exit_code_never_a_panic() {
         ("{}", &["--set", "maxPlayers"], 2, "KEY=VALUE"),
         ("{}", &["--port", &port], 1, "choose another --port"),
         ("{\n\"tickrate\": 30 }", &[], 1, "server.json:2"),
-        (r#"{ "password": "x" }"#, &[], 1, "can't check a password"),
+        (r#"{ "storage": "postgres://db/x?sslmode=on" }"#, &[], 1, "sslmode must be"),
         (r#"{ "skeleton": "server.json" }"#, &[], 1, "unknown field `skeleton`"),
     ];
     for (settings, arguments, code, cause) in cases {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use whipcord_resources::sealed::{MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES, Refusal};
+use whipcord_resources::sealed::{MAX_FILE_BYTES, MAX_FILES, Refusal};
 
 /// Why a resource's file can't be downloaded or opened. `file` is its path and its resource, quoted for display.
 #[derive(Debug, thiserror::Error)]
@@ -12,8 +12,8 @@ use whipcord_resources::sealed::{MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES, Ref
 pub enum FileError {
     #[error("the server lists {file} as larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge { file: String },
-    #[error("the server lists more than the limit of {MAX_FILES} files or {} GiB", MAX_TOTAL_BYTES >> 30)]
-    TooMuch,
+    #[error("the server lists more than the limit of {MAX_FILES} files or {} MiB", limit >> 20)]
+    TooMuch { limit: u64 },
     #[error("can't download {file}: {refusal}")]
     Refused { file: String, refusal: Refusal },
     #[error("the download of {file} broke off: {cause}")]

@@ -11,17 +11,11 @@ use whipcord_resources::sealed::EXTENSION;
 /// How an unfinished download's name ends.
 pub(super) const PARTIAL_EXTENSION: &str = "part";
 
-/// How much is kept besides the files of the server being joined.
-const MAX_UNLISTED_BYTES: u64 = 16 << 30;
 /// A download that hasn't grown for this long belongs to a client that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
 
 /// Removes abandoned downloads, and the longest unused containers past the limit. What can't be removed stays.
-pub(super) fn trim(dir: &Path, listed: &HashSet<PathBuf>) {
-    trim_to(MAX_UNLISTED_BYTES, dir, listed);
-}
-
-fn trim_to(limit: u64, dir: &Path, listed: &HashSet<PathBuf>) {
+pub(super) fn trim(limit: u64, dir: &Path, listed: &HashSet<PathBuf>) {
     let mut unlisted = Vec::new();
     let paths = dir.read_dir().into_iter().flatten().flatten().map(|found| found.path());
     for path in paths.filter(|path| !listed.contains(path)) {
@@ -66,7 +60,7 @@ mod tests {
             file.set_len(100).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
         }
-        trim_to(200, dir.path(), &HashSet::from([dir.path().join("listed.kcdsasset")]));
+        trim(200, dir.path(), &HashSet::from([dir.path().join("listed.kcdsasset")]));
         let mut left: Vec<_> = dir.path().read_dir().unwrap().map(|found| found.unwrap().file_name()).collect();
         left.sort();
         assert_eq!(left, ["listed.kcdsasset", "middle.kcdsasset", "new.kcdsasset", "notes.txt", "running.part"]);

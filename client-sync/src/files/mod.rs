@@ -5,6 +5,7 @@ mod entry;
 mod error;
 mod eviction;
 mod progress;
+mod reader;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ use entry::{Entry, Stamp};
 pub use error::FileError;
 use progress::Meter;
 pub use progress::Progress;
+pub use reader::FileReader;
 
 /// The version of the cache's layout.
 const LAYOUT_FOLDER: &str = "v1";
@@ -29,14 +31,20 @@ const LAYOUT_FOLDER: &str = "v1";
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
     dir: PathBuf,
+    /// In bytes, for the server being joined, and again for all others.
+    limit: u64,
     /// Entries found sound, so that a new listing doesn't have all of them read again.
     verified: Arc<Mutex<HashMap<FileId, Stamp>>>,
 }
 
 impl Cache {
     /// The cache in `home`. Nothing is created until there is something to keep.
-    pub(crate) fn new(home: &Path) -> Self {
-        Self { dir: home.join("cache").join(LAYOUT_FOLDER), verified: Arc::default() }
+    pub(crate) fn new(home: &Path, limit: u64) -> Self {
+        Self {
+            dir: home.join("cache").join(LAYOUT_FOLDER),
+            limit: limit.min(MAX_TOTAL_BYTES),
+            verified: Arc::default(),
+        }
     }
 
     /// Downloads whatever of `resources` is missing or damaged, and calls `progress` only if there is any.
@@ -48,7 +56,7 @@ impl Cache {
         resources: &[ResourceListing],
         progress: impl Fn(Progress) + Send + Sync,
     ) -> Result<(), FileError> {
-        check_limits(resources)?;
+        check_limits(resources, self.limit)?;
         let (cache, resources) = (self.clone(), resources.to_vec());
         let missing = self.blocking(move |interest| cache.take_stock(secret, resources, &interest)).await?;
         if missing.is_empty() {
@@ -112,7 +120,7 @@ impl Cache {
         interest.check()?;
         if !missing.is_empty() {
             std::fs::create_dir_all(&self.dir)?;
-            eviction::trim(&self.dir, &listed.values().map(|entry| entry.location(&self.dir)).collect());
+            eviction::trim(self.limit, &self.dir, &listed.values().map(|entry| entry.location(&self.dir)).collect());
         }
         missing.sort_by_key(|entry| entry.file.size);
         Ok(missing)
@@ -143,7 +151,7 @@ impl Interest {
     }
 }
 
-fn check_limits(resources: &[ResourceListing]) -> Result<(), FileError> {
+fn check_limits(resources: &[ResourceListing], limit: u64) -> Result<(), FileError> {
     let (mut count, mut bytes) = (0, 0);
     for resource in resources {
         for file in &resource.files {
@@ -151,8 +159,8 @@ fn check_limits(resources: &[ResourceListing]) -> Result<(), FileError> {
                 return Err(FileError::TooLarge { file: entry::label(&resource.name, file) });
             }
             (count, bytes) = (count + 1, bytes + file.size);
-            if count > MAX_FILES || bytes > MAX_TOTAL_BYTES {
-                return Err(FileError::TooMuch);
+            if count > MAX_FILES || bytes > limit {
+                return Err(FileError::TooMuch { limit });
             }
         }
     }

@@ -38,7 +38,7 @@ async fn receive(cache: &Cache, file: &FileEntry, reply: impl AsyncRead + Unpin)
 /// Runs `scenario` on an empty cache, and returns what is in it once all disk work has ended.
 fn left_after(scenario: impl AsyncFnOnce(&Cache)) -> Vec<PathBuf> {
     let home = TempDir::new().unwrap();
-    let cache = Cache::new(home.path());
+    let cache = Cache::new(home.path(), u64::MAX);
     tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(scenario(&cache));
     assert_eq!(home.path().read_dir().unwrap().count(), 1, "nothing is written beside the cache");
     cache.dir.read_dir().unwrap().map(|found| found.unwrap().path()).collect()
@@ -109,10 +109,10 @@ fn a_sound_container_under_another_files_name_is_neither_read_nor_trusted() {
 
 #[test]
 fn a_listing_is_held_to_the_limits() {
-    let check = |count, size| check_limits(&listing(vec![FileEntry { size, ..file_of(b"") }; count]));
+    let check = |count, size| check_limits(&listing(vec![FileEntry { size, ..file_of(b"") }; count]), 16 << 30);
     assert!(check(32, 512 << 20).is_ok() && check(16_384, 1).is_ok());
     assert!(matches!(check(1, (512 << 20) + 1), Err(FileError::TooLarge { .. })));
     assert!(matches!(check(2, u64::MAX), Err(FileError::TooLarge { .. })));
-    assert!(matches!(check(33, 512 << 20), Err(FileError::TooMuch)));
-    assert!(matches!(check(16_385, 1), Err(FileError::TooMuch)));
+    assert!(matches!(check(33, 512 << 20), Err(FileError::TooMuch { .. })));
+    assert!(matches!(check(16_385, 1), Err(FileError::TooMuch { .. })));
 }

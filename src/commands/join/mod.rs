@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use clap::Args;
 use glam::DVec2;
 use whipcord_client_sync::scripts::{ClientScripts, ScriptEvent};
-use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event};
+use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Reconnect};
 
 use self::printer::Printer;
 use super::{frames, until_unread};
@@ -51,6 +51,9 @@ pub struct Join {
     /// The server's password, if it has one
     #[arg(long, value_name = "P", allow_hyphen_values = true)]
     pub password: Option<String>,
+    /// Come back when the connection is lost or the server restarts
+    #[arg(long)]
+    pub reconnect: bool,
     /// What the server's playerConnecting gets as request.joinToken
     #[arg(long, value_name = "TEXT")]
     pub token: Option<String>,
@@ -62,7 +65,7 @@ pub struct Join {
 pub fn join(arguments: &Join) -> Result<(), Failure> {
     let mut options = ConnectOptions::new(&arguments.address, &arguments.name);
     (options.join_token, options.server_key) = (arguments.token.clone(), arguments.server_key.clone());
-    options.password = arguments.password.clone();
+    (options.password, options.reconnect) = (arguments.password.clone(), arguments.reconnect.then(Reconnect::default));
     let mut client = Client::connect(&options).map_err(|error| {
         if let ConnectError::Options(_) = error {
             return Failure::Usage(error.to_string());
@@ -119,6 +122,9 @@ fn play(arguments: &Join, client: &mut Client, printer: &mut Printer, interrupte
             match event {
                 Event::Closed(reason) => return Ok(Ended { reason, was_ready: schedule.is_some() }),
                 Event::Download(progress) => printer.download(progress),
+                Event::Ready if schedule.is_some() => {
+                    arguments.walk.into_iter().for_each(|velocity| client.walk(velocity))
+                }
                 Event::Ready => {
                     let now = Instant::now();
                     schedule = Some((now, arguments.seconds.map(|seconds| now + Duration::from_secs_f64(seconds))));

@@ -31,6 +31,7 @@ impl Printer {
     }
 
     fn line(&self, text: impl std::fmt::Display) -> io::Result<()> {
+        let text = if let Self::Json = self { frames::without_controls(&text.to_string()) } else { text.to_string() };
         let write = || io::stdout().write_all(format!("{text}\n").as_bytes());
         if let Self::Terminal(bar) = self { bar.suspend(write) } else { write() }
     }
