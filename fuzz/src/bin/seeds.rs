@@ -1,0 +1,127 @@
+//! Writes each target's first inputs into the folder that is named. They are made afresh, so they follow the formats.
+
+use std::error::Error;
+use std::fs;
+use std::io::Read;
+use std::net::Ipv4Addr;
+use std::path::Path;
+
+use whipcord_client_sync::{Outgoing, Session};
+use whipcord_fuzz::{PASSWORD, SECRET, Step};
+use whipcord_protocol::{ClientMessage, Hello};
+use whipcord_resources::ServerFolder;
+use whipcord_resources::sealed::{FileId, Sealer};
+use whipcord_scripting::{Command, Input, ScriptHost, Setup};
+use whipcord_server::{Hub, Output};
+
+// Nothing here is fuzzed, but the instrumented crates need libFuzzer's symbols.
+use libfuzzer_sys as _;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+const MANIFEST: &str = r#"{ "name": "a", "kcds": { "serverScripts": ["server.js"], "client": ".\\client.lua",
+  "sharedScripts": [], "language": { "server": "javascript", "client": "lua" }, "files": ["**/*.{glb,json}", "[a-z]?*"],
+  "exports": ["x"], "requires": ["b", { "name": "c", "optional": true }], "errorBehavior": "restart" } }"#;
+const SETTINGS: &str = r#"{ "bind": "::", "port": 1, "http": "localhost:80", "storage": "postgres://db", // comment
+  "name": "n", "password": "p", "resources": ["a"], "maxSpeed": 1e1, "gait": { "idle": "i" }, "limitLoopback": true, }"#;
+const CATALOG: &str = r#"{ "models": ["m"], "effects": ["a.b.c"], "clips": ["c"] }"#;
+const SKELETON: &str = r#"{ "joints": [{ "name": "Hips", "parent": null, "offset": [0, 0, 1] },
+  { "name": "RightHand", "parent": "Hips", "offset": [1, 0, 0], "rotation": [0, 0, 0, 1] },
+  { "name": "LeftHand", "parent": "Hips", "offset": [-1, 0, 0] }],
+  "capsules": [{ "from": "Hips", "to": "LeftHand", "radius": 0.1 }] }"#;
+
+fn write_frames(mut bytes: &[u8], input: &mut Vec<u8>) {
+    while let Some((length, rest)) = bytes.split_first_chunk() {
+        let Some((frame, rest)) = rest.split_at_checked(u32::from_le_bytes(*length) as usize) else { break };
+        Step::Frame.write(frame, input);
+        bytes = rest;
+    }
+    // The greeting is no frame.
+    (!bytes.is_empty()).then(|| Step::Raw.write(bytes, input));
+}
+
+/// What one of two walking clients sends and receives in a short visit to this server.
+fn visit(root: &Path) -> Outcome<[Vec<u8>; 2]> {
+    let folder = ServerFolder::open(root, &[])?;
+    let (settings, resources) = (folder.settings.clone(), folder.scan().resources);
+    let mut hub = Hub::new(settings.clone(), None, SECRET);
+    let setup = Setup { settings, skeleton: None, catalog: None, seed: SECRET, unix_epoch: 0.0, last_id: 0 };
+    let mut scripts = ScriptHost::new(setup, drop)?;
+    let names = resources.iter().map(|resource| resource.name.clone()).collect();
+    hub.input(Input::Resources(resources));
+    hub.command(Command::Start(names));
+    let mut sessions = [0, 1].map(|id| {
+        hub.connected(0.0, id, Ipv4Addr::LOCALHOST.into(), "key".into());
+        Session::new(Hello { password: Some(PASSWORD.into()), ..Hello::new("a") })
+    });
+    let mut inputs: [[Vec<u8>; 2]; 2] = Default::default();
+    for step in 0..16 {
+        let now = f64::from(step) * 0.06;
+        for (id, (session, [sent, received])) in (0..).zip(sessions.iter_mut().zip(&mut inputs)) {
+            session.take_files_wanted().then(|| session.files_loaded());
+            session.walk(now, [if step < 12 { 1.4 } else { 0.0 }, 0.0].into());
+            if step == 8 {
+                session.send(&ClientMessage::Chat("hello".into()))?;
+                session.send(&ClientMessage::Event("hello".into(), r#"{"a":[1.5,"\u00e9",null]}"#.into()))?;
+            }
+            for outgoing in session.poll(now) {
+                match outgoing {
+                    Outgoing::Stream(bytes) => (write_frames(&bytes, sent), hub.receive_stream(now, id, &bytes)),
+                    Outgoing::Datagram(bytes) => {
+                        (Step::Datagram.write(&bytes, sent), hub.receive_datagram(now, id, &bytes))
+                    }
+                };
+            }
+            Step::Wait.write(&[6], sent);
+            (step % 4 == 3).then(|| Step::Wait.write(&[6], received));
+        }
+        for output in hub.poll(now) {
+            match output {
+                Output::Tick(tick) => hub.apply(now, scripts.tick(tick)),
+                Output::Publish(_, run) => hub.publish(run, Vec::new()),
+                Output::Stream(id, bytes) => {
+                    write_frames(&bytes, &mut inputs[id as usize][1]);
+                    sessions[id as usize].receive_stream(now, &bytes);
+                }
+                Output::Datagram(id, bytes) => {
+                    Step::Datagram.write(&bytes, &mut inputs[id as usize][1]);
+                    sessions[id as usize].receive_datagram(now, &bytes);
+                }
+                _ => {}
+            }
+        }
+    }
+    let [first, _] = inputs;
+    if sessions[0].is_ready() { Ok(first) } else { Err(format!("no client got into {}", root.display()).into()) }
+}
+
+fn main() -> Outcome<()> {
+    let out = std::env::args().nth(1).ok_or("name a folder to write the seeds to")?;
+    let (project, mut count) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), 0);
+    let mut seed = |target: &str, bytes: &[u8]| {
+        count += 1;
+        let folder = Path::new(&out).join(target);
+        fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(format!("seed-{count}")), bytes))
+    };
+
+    let everything = tempfile::tempdir()?;
+    fs::write(everything.path().join("package.json"), r#"{ "name": "all", "kcds": { "exports": ["make"] } }"#)?;
+    fs::copy(project.join("harness/tests/harness/everything.js"), everything.path().join("server.js"))?;
+    for root in [everything.path(), &project.join("examples/duel"), &project.join("examples/showcase")] {
+        let [sent, received] = visit(root)?;
+        seed("to_server", &sent).and(seed("to_client", &received))?;
+    }
+
+    for (which, text) in (0..).zip([MANIFEST, SETTINGS, CATALOG, SKELETON]) {
+        seed("folders", &[&[which], text.as_bytes()].concat())?;
+        seed(
+            "folders",
+            &[which].into_iter().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect::<Vec<_>>(),
+        )?;
+    }
+
+    let mut container = Vec::new();
+    Sealer::new(&SECRET, "r", &b"crack"[..])?.read_to_end(&mut container)?;
+    seed("sealed", &container).and(seed("sealed", &FileId::new(&SECRET, "r", &SECRET).to_request()))?;
+    Ok(seed("recordings", &fs::read(project.join("scripting/tests/scripting/recording-v1.bin"))?)?)
+}
