@@ -1,1 +1,0 @@
-//! Random scripts, joins, leaves and restarts over bad links.
