@@ -52,7 +52,7 @@ fn read(path: &Path) -> Result<BanList, String> {
     let text = whipcord_resources::read_text(path).map_err(|problem| problem.message)?;
     let wrong = |error: serde_json::Error| whipcord_protocol::escape_controls(&error.to_string()).into_owned();
     match serde_json::from_str::<serde_json::Value>(&text).map_err(wrong)?["format"].as_u64() {
-        Some(newer) if newer > FORMAT.into() => return Err(format!("its format {newer} is from a newer Whipcord")),
+        Some(newer) if newer > u64::from(FORMAT) => return Err(format!("its format {newer} is from a newer Whipcord")),
         _ => {}
     }
     let list: BanList = serde_json::from_str(&text).map_err(wrong)?;

@@ -61,6 +61,9 @@ impl Server {
     pub fn bind(folder: ServerFolder) -> Result<Self, ServeError> {
         let settings = &folder.settings;
         folder.warnings.iter().for_each(scanner::report);
+        // Unheeded, SIGXFSZ would end the server where a write should only fail.
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
+        drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
         let (skeleton, address) = (read_skeleton(&folder)?, SocketAddr::new(settings.bind, settings.port));
         let (identity, bans) = (Identity::open(&folder.data_dir())?, Bans::open(&folder.data_dir())?);
         let bound = transport::bind(address, &identity).and_then(|endpoint| Ok((endpoint.local_addr()?, endpoint)));

@@ -68,7 +68,7 @@ fn the_key_is_private_and_a_damaged_one_is_never_replaced() {
 
 /// Trusts the test's own server, so that a test can speak another version of the protocol.
 #[derive(Debug)]
-struct OwnServer;
+pub struct OwnServer;
 
 type Verified<T> = Result<T, rustls::Error>;
 

@@ -35,7 +35,7 @@ pub(super) async fn prepare(client: &Client) -> Result<(), StorageError> {
     client.batch_execute(&tables).await?;
     let versions = client.query_typed("SELECT version::bigint FROM whipcord_format", &[]).await?;
     match versions.first().map(|row| row.try_get::<_, i64>(0)).transpose()? {
-        Some(newer) if newer > FORMAT.into() => return Err(StorageError::Format(newer)),
+        Some(newer) if newer > i64::from(FORMAT) => return Err(StorageError::Format(newer)),
         Some(_) => {}
         None => return Err(StorageError::Damaged("whipcord_format is empty".into())),
     }

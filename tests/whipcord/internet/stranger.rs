@@ -1,0 +1,113 @@
+//! A client of the test's own, which can say what the library wouldn't.
+
+use std::net::Ipv4Addr;
+use std::sync::{Arc, LazyLock};
+
+use quinn::{Connection, ConnectionError, Endpoint, RecvStream, SendStream};
+use rcgen::{CertificateParams, KeyPair};
+use rustls::pki_types::PrivateKeyDer;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use tokio::runtime::Runtime;
+use whipcord_protocol::{ALPN, ClientMessage, FrameReader, Hello, PROTOCOL_VERSION, ServerMessage, frame, greeting};
+
+use crate::keys::OwnServer;
+use crate::support::{PATIENCE, Served};
+
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+pub fn wait<T>(future: impl Future<Output = T>) -> T {
+    RUNTIME.block_on(async { tokio::time::timeout(PATIENCE, future).await.expect("it never happened") })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Key {
+    Own,
+    /// It shows one key, and signs with another.
+    Borrowed,
+    None,
+}
+
+#[allow(deprecated, reason = "ring is the only provider that is built")]
+pub fn endpoint(from: Ipv4Addr, key: Key) -> Endpoint {
+    let [own, other] = [(); 2].map(|()| KeyPair::generate_for(&rcgen::PKCS_ED25519).unwrap());
+    let shown = CertificateParams::default().self_signed(if key == Key::Borrowed { &other } else { &own }).unwrap();
+    let signer =
+        rustls::crypto::ring::sign::any_supported_type(&PrivateKeyDer::Pkcs8(own.serialize_der().into())).unwrap();
+    let credentials = Arc::new(SingleCertAndKey::from(CertifiedKey::new(vec![shown.into()], signer)));
+    let builder = rustls::ClientConfig::builder().dangerous().with_custom_certificate_verifier(Arc::new(OwnServer));
+    let mut tls =
+        if key == Key::None { builder.with_no_client_auth() } else { builder.with_client_cert_resolver(credentials) };
+    tls.alpn_protocols = vec![ALPN.into()];
+    let mut transport = quinn::TransportConfig::default();
+    transport.keep_alive_interval(Some(std::time::Duration::from_secs(1)));
+    let mut config =
+        quinn::ClientConfig::new(Arc::new(quinn::crypto::rustls::QuicClientConfig::try_from(tls).unwrap()));
+    config.transport_config(Arc::new(transport));
+    let mut endpoint = wait(async { Endpoint::client((from, 0).into()).unwrap() });
+    endpoint.set_default_client_config(config);
+    endpoint
+}
+
+pub struct Stranger {
+    pub connection: Connection,
+    send: SendStream,
+    receive: RecvStream,
+    reader: FrameReader,
+}
+
+impl Stranger {
+    /// Shakes hands, and says nothing.
+    pub fn connect(served: &Served, endpoint: &Endpoint) -> Result<Self, ConnectionError> {
+        wait(async {
+            let connection = endpoint.connect(served.address.parse().unwrap(), "whipcord").unwrap().await?;
+            let (send, receive) = connection.open_bi().await?;
+            Ok(Self { connection, send, receive, reader: FrameReader::new(1 << 20) })
+        })
+    }
+
+    /// From 127.0.0.1, with a key of its own.
+    pub fn arrive(served: &Served) -> Self {
+        Self::connect(served, &endpoint(Ipv4Addr::LOCALHOST, Key::Own)).unwrap()
+    }
+
+    /// The same, once it is ready.
+    pub fn join(served: &Served) -> Self {
+        let mut stranger = Self::arrive(served);
+        stranger.greet(Hello::new("stranger"));
+        assert!(matches!(stranger.next(), Some(ServerMessage::Welcome(_))));
+        stranger.say(&ClientMessage::Loaded);
+        while stranger.next().expect("ready") != ServerMessage::Ready {}
+        stranger
+    }
+
+    pub fn greet(&mut self, hello: Hello) {
+        self.write(&greeting(PROTOCOL_VERSION));
+        self.say(&ClientMessage::Hello(hello));
+    }
+
+    pub fn say(&mut self, message: &ClientMessage) {
+        self.write(&frame(message));
+    }
+
+    /// The server may have hung up already.
+    pub fn write(&mut self, bytes: &[u8]) {
+        _ = wait(self.send.write_all(bytes));
+    }
+
+    pub fn next(&mut self) -> Option<ServerMessage> {
+        loop {
+            match self.reader.next_message().unwrap() {
+                None => self.reader.push(&wait(self.receive.read_chunk(usize::MAX, true)).ok()??.bytes),
+                message => return message,
+            }
+        }
+    }
+
+    /// Waits for the server to hang up, and gives its reason.
+    pub fn fate(&self) -> String {
+        match wait(self.connection.closed()) {
+            ConnectionError::ApplicationClosed(close) => String::from_utf8_lossy(&close.reason).into(),
+            error => error.to_string(),
+        }
+    }
+}
