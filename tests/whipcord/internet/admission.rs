@@ -136,7 +136,8 @@ fn of_many_who_race_for_the_last_place_one_gets_it() {
     let slow = "kcds.core.Events.on('playerConnecting', function() return Promise.create(function(done) setTimeout(done, 300) end) end)";
     let served = serve(&[("resources/r/server.lua", slow)], &["maxPlayers=2"]);
     let first = served.client("first");
-    let racers = all_at_once(30, |number| Client::connect(&served.options(&format!("r{number}"))));
+    let options = served.options("racer");
+    let racers = all_at_once(30, |_| Client::connect(&options));
     let refusals: Vec<_> = racers.iter().filter_map(|racer| Some(racer.as_ref().err()?.to_string())).collect();
     assert_eq!(refusals, ["the server refused: the server is full (2 players)"; 29]);
     assert_playing(&first);
