@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use glam::DVec2;
 use whipcord_protocol::{MAX_SPEED, ranges};
 
-use crate::commands::{Bots, Join, Mcp, Play, Storage, Studio};
+use crate::commands::{Bots, Check, Demo, PageArguments, New, Replay, Test, Types, Join, Mcp, Play, Storage, Studio};
 
 /// A multiplayer game server for JavaScript and Lua resources.
 #[derive(Debug, Parser)]
@@ -20,7 +20,7 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Run the built-in showcase with a few players, and show what they see
-    Demo,
+    Demo(Demo),
     /// Run a server
     Serve(Serve),
     /// Join a server as a player without a window
@@ -29,6 +29,16 @@ pub enum Command {
     Play(Play),
     /// Load a server with many wandering players, and report what they got
     Bots(Bots),
+    /// Make a resource, with a test and editor settings
+    New(New),
+    /// Find the mistakes in servers, resources and animations, with no game
+    Check(Check),
+    /// Run resources' own tests, in virtual time
+    Test(Test),
+    /// Write declarations for editors, and JSON Schemas
+    Types(Types),
+    /// Run a recording again, and report the first difference
+    Replay(Replay),
     /// Import, design, check, draw and export animations
     Studio(Studio),
     /// Offer the studio to an AI agent, over standard input and output
@@ -61,6 +71,14 @@ pub struct Serve {
     /// Restart a resource and its dependants when one of its files is saved
     #[arg(long)]
     pub watch: bool,
+    /// Join it too, with a 3D view in the browser
+    #[arg(long)]
+    pub open: bool,
+    #[command(flatten)]
+    pub page: PageArguments,
+    /// Record all that enters the scripts in a new file, for replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// Write the log as one JSON object a line
     #[arg(long)]
     pub json_logs: bool,

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod log;
+mod log_tap;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,8 @@ enum Failure {
     Work(String),
     /// The call was wrong.
     Usage(String),
+    /// The work failed, and has said why.
+    Reported,
 }
 
 impl<E: std::error::Error> From<E> for Failure {
@@ -35,16 +38,22 @@ fn main() -> ExitCode {
         Command::Join(arguments) => commands::join(&arguments),
         Command::Bots(arguments) => commands::bots(&arguments),
         Command::Play(arguments) => commands::play(&arguments),
+        Command::New(arguments) => commands::new(&arguments),
+        Command::Check(arguments) => commands::check(&arguments),
+        Command::Test(arguments) => commands::test(&arguments),
+        Command::Types(arguments) => commands::types(&arguments),
+        Command::Replay(arguments) => commands::replay(&arguments),
         Command::Studio(arguments) => commands::studio(&arguments),
         Command::Mcp(arguments) => commands::mcp(&arguments),
         Command::Storage(arguments) => commands::storage(&arguments),
         Command::Completions { shell } => commands::completions(shell),
-        Command::Demo => commands::demo(),
+        Command::Demo(arguments) => commands::demo(&arguments),
         Command::Reference => commands::reference(),
         Command::ScriptProcess { beacon } => whipcord_scripting::run_script_process(&beacon).map_err(Failure::from),
     };
     let (code, message) = match result {
         Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Reported) => return ExitCode::FAILURE,
         Err(Failure::Work(message)) => (1, message),
         Err(Failure::Usage(message)) => (2, message),
     };

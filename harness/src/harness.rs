@@ -1,25 +1,30 @@
 //! The server, its scripts and its clients, and the packets between them.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::rc::Rc;
 
 use bytes::Bytes;
 use tempfile::TempDir;
-use whipcord_client_sync::{Outgoing, Scene, Session};
+use whipcord_client_sync::{Event, Outgoing, Scene, Session};
 use whipcord_protocol::Hello;
-use whipcord_resources::{OpenError, Problem, ServerFolder};
-use whipcord_scripting::{Command, Input, LogLine, Notice, Request, ScriptHost, Setup};
+use whipcord_resources::{OpenError, Problem, Resource, ServerFolder};
+use whipcord_scripting::{Command, ForRunner, HttpResponse, Input, LogLine, Request, Response, ScriptHost, Setup};
 use whipcord_server::{Hub, Output, ServeError, Storage, read_skeleton};
 
+use crate::client_side::{self, ClientSide};
+use crate::journal::Journal;
 use crate::{Link, Visit};
 
 /// 1 January 2030, so that scripts see the same date on every run.
-const UNIX_EPOCH: f64 = 1_893_456_000.0;
+pub(crate) const UNIX_EPOCH: f64 = 1_893_456_000.0;
 /// Lets what is due at a time happen at it, whatever the rounding between two clocks.
 const INSTANT: f64 = 1e-9;
+
+/// What a `fetch` fails with.
+pub(crate) const NO_NETWORK: &str = "fetch failed: there is no network here";
 
 /// Names one of a harness's clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,13 +62,18 @@ pub struct Harness {
     pub hub: Hub,
     /// What the last scan of the folder found wrong.
     pub problems: Vec<Problem>,
-    folder: ServerFolder,
+    pub(crate) folder: ServerFolder,
     _scratch_folder: Option<TempDir>,
     setup: Setup,
-    scripts: ScriptHost,
+    pub(crate) scripts: ScriptHost,
     storage: (Storage, TempDir),
-    log: Rc<RefCell<Vec<LogLine>>>,
-    visits: Vec<Visit>,
+    pub(crate) journal: Rc<RefCell<Journal>>,
+    /// As of the last scan.
+    pub(crate) resources: Vec<Resource>,
+    /// What a test has said, and what it has given `fetch` to answer with.
+    pub(crate) for_runner: VecDeque<ForRunner>,
+    stubs: HashMap<String, HttpResponse>,
+    pub(crate) visits: Vec<Visit>,
     /// By arrival time, as bits, and then by the order of sending.
     in_flight: BTreeMap<(u64, u64), (ClientId, Way, Packet)>,
     sent: u64,
@@ -72,16 +82,20 @@ pub struct Harness {
     now: f64,
 }
 
-fn script_host(setup: &Setup, log: &Rc<RefCell<Vec<LogLine>>>) -> Result<ScriptHost, HarnessError> {
-    let log = log.clone();
-    let notify = move |notice| log.borrow_mut().extend(if let Notice::Log(line) = notice { Some(line) } else { None });
-    Ok(ScriptHost::new(setup.clone(), notify)?)
+fn script_host(setup: &Setup, journal: &Rc<RefCell<Journal>>) -> Result<ScriptHost, HarnessError> {
+    let journal = journal.clone();
+    Ok(ScriptHost::new(setup.clone(), move |notice| journal.borrow_mut().note(notice, None))?)
 }
 
 impl Harness {
     /// Starts the server in this folder. The seed decides every loss, delay and random number.
     pub fn open(dir: &Path, seed: u64) -> Result<Self, HarnessError> {
-        let (folder, mut random, log) = (ServerFolder::open(dir, &[])?, fastrand::Rng::with_seed(seed), Rc::default());
+        Self::serve(ServerFolder::open(dir, &[])?, seed)
+    }
+
+    /// The same, for a folder that is already open.
+    pub fn serve(folder: ServerFolder, seed: u64) -> Result<Self, HarnessError> {
+        let (mut random, journal) = (fastrand::Rng::with_seed(seed), Rc::default());
         let (settings, skeleton, catalog) = (folder.settings.clone(), read_skeleton(&folder)?, folder.catalog.clone());
         let setup = Setup {
             settings,
@@ -97,10 +111,13 @@ impl Harness {
             problems: Vec::new(),
             folder,
             _scratch_folder: None,
-            scripts: script_host(&setup, &log)?,
+            scripts: script_host(&setup, &journal)?,
             setup,
             storage: (Storage::new(scratch.path()), scratch),
-            log,
+            journal,
+            resources: Vec::new(),
+            for_runner: VecDeque::new(),
+            stubs: HashMap::new(),
             visits: Vec::new(),
             in_flight: BTreeMap::new(),
             sent: 0,
@@ -141,6 +158,7 @@ impl Harness {
     pub fn command(&mut self, command: Command) {
         let scan = self.folder.scan();
         self.problems = scan.problems;
+        self.resources = scan.resources.clone();
         self.hub.input(Input::Resources(scan.resources));
         self.input(Input::Command(command));
     }
@@ -154,7 +172,7 @@ impl Harness {
     /// Does what the server does when the script process dies: these resources start anew, and `failed` doesn't.
     pub fn replace_scripts(&mut self, running: Vec<String>, failed: Option<String>) -> Result<(), HarnessError> {
         self.setup.last_id = self.hub.last_id();
-        self.scripts = script_host(&self.setup, &self.log)?;
+        self.scripts = script_host(&self.setup, &self.journal)?;
         self.hub.scripts_lost(
             self.now,
             Input::Resources(self.folder.scan().resources),
@@ -166,7 +184,7 @@ impl Harness {
 
     /// The lines logged since the last call.
     pub fn take_log(&mut self) -> Vec<LogLine> {
-        self.log.take()
+        std::mem::take(&mut self.journal.borrow_mut().lines)
     }
 
     /// Starts a client connecting.
@@ -189,13 +207,21 @@ impl Harness {
             stream_arrives: [0.0; 2],
             unread: Vec::new(),
             has_left: false,
+            last_run: 0.0,
+            script_events: Vec::new(),
+            scripts: ClientSide::default(),
         });
         id
     }
 
     /// Connects a client, and moves time on until it is ready or refused, or a minute has passed.
     pub fn join(&mut self, nickname: &str, link: Link) -> ClientId {
-        let (id, asked) = (self.connect(Hello::new(nickname), link), self.now);
+        self.join_as(Hello::new(nickname), link)
+    }
+
+    /// The same, with a token or a password.
+    pub fn join_as(&mut self, hello: Hello, link: Link) -> ClientId {
+        let (id, asked) = (self.connect(hello, link), self.now);
         while !self.client(id).session.is_ready()
             && self.client(id).session.closed().is_none()
             && self.now < asked + 60.0
@@ -243,13 +269,32 @@ impl Harness {
                 .visits
                 .iter()
                 .filter(|visit| !visit.has_left)
-                .map(|visit| visit.server_time(visit.session.wake_at()));
+                .map(|visit| visit.wake_at());
             let packet = self.in_flight.keys().next().map(|&(time, _)| f64::from_bits(time));
             if self.now >= end {
                 return;
             }
             self.now =
                 clients.chain(packet).chain(self.hub.wake_at()).fold(end, f64::min).max(self.now + INSTANT).min(end);
+        }
+    }
+
+    /// Moves time on until the server has had all that clients have done, and they have had what came of it.
+    pub fn settle(&mut self) {
+        let settings = &self.folder.settings;
+        let (send, tick) = (1.0 / f64::from(settings.send_rate), 1.0 / f64::from(settings.tick_rate));
+        for (way, pause) in [(Way::ToServer, 1.5 * send), (Way::ToClient, tick + send)] {
+            self.advance(pause);
+            let last = self.visits.iter().map(|visit| visit.stream_arrives[way as usize]).fold(self.now, f64::max);
+            self.advance(last - self.now + INSTANT);
+        }
+    }
+
+    /// Moves time on until no resource is starting or stopping, or ten minutes have passed.
+    pub fn finish_starting(&mut self) {
+        let asked = self.now;
+        while !self.hub.is_settled() && self.now < asked + 600.0 {
+            self.advance(0.05);
         }
     }
 
@@ -302,19 +347,26 @@ impl Harness {
                 Output::Close(to, reason) => self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason)),
                 Output::Tick(tick) => {
                     self.ticks += 1;
-                    self.hub.apply(self.now, self.scripts.tick(tick));
+                    let mut batch = self.scripts.tick(tick);
+                    for message in batch.for_runner.drain(..) {
+                        match message {
+                            ForRunner::Stub(response) => _ = self.stubs.insert(response.url.clone(), response),
+                            message => self.for_runner.push_back(message),
+                        }
+                    }
+                    self.hub.apply(self.now, batch);
                 }
                 Output::Request(number, Request::Storage(resource, op)) => {
                     let result = self.storage.0.execute(&[(resource, op)]).map(|mut responses| responses.remove(0));
                     self.hub.input(Input::Done(number, result));
                 }
-                Output::Request(number, Request::Fetch(_)) => {
-                    self.hub.input(Input::Done(number, Err("fetch failed: there is no network here".into())))
+                Output::Request(number, Request::Fetch(request)) => {
+                    let stub = self.stubs.get(&request.url).cloned().map(Response::Http);
+                    self.hub.input(Input::Done(number, stub.ok_or_else(|| NO_NETWORK.into())))
                 }
-                // Files travel on streams of their own, which only the real transport has.
-                Output::Publish(_, run) => self.hub.publish(run, Vec::new()),
+                Output::Publish(name, run) => self.hub.publish(run, client_side::listing(&self.resources, &name)),
                 Output::Admitted(_) | Output::Withdraw(_) => {}
-                Output::Log(line) => self.log.borrow_mut().push(line),
+                Output::Log(line) => self.journal.borrow_mut().lines.push(line),
             }
         }
         any
@@ -329,10 +381,12 @@ impl Harness {
                 visit.session.receive_stream(now, &bytes);
                 self.hub.stream_written(self.now, index as u64, bytes.len());
             }
-            if !visit.is_loading && visit.session.take_files_wanted() {
+            let (events, has_files) = (visit.session.take_events(), !visit.is_loading && visit.session.take_files_wanted());
+            if has_files {
                 visit.session.files_loaded();
             }
-            visit.events.extend(visit.session.take_events());
+            visit.run_scripts(now, events.iter().chain(has_files.then_some(&Event::FilesReady)), &self.resources, &self.journal);
+            visit.events.extend(events);
             if visit.has_left {
                 continue;
             }

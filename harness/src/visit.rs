@@ -1,9 +1,11 @@
 //! One client in virtual time.
 
+use whipcord_client_sync::scripts::ScriptEvent;
 use whipcord_client_sync::{Event, Replica, Scene, Session};
 use whipcord_protocol::Id;
 
 use crate::Link;
+use crate::client_side::ClientSide;
 
 /// A client, with its own clock and link.
 #[derive(Debug)]
@@ -12,6 +14,8 @@ pub struct Visit {
     pub session: Session,
     /// Every event so far.
     pub events: Vec<Event>,
+    /// All that its client scripts have asked of the game so far.
+    pub script_events: Vec<ScriptEvent>,
     /// Its link, which may be changed at any time.
     pub link: Link,
     /// While this is set it reads nothing of its stream, like a client that has hung.
@@ -25,10 +29,13 @@ pub struct Visit {
     /// The same, for what it has sent.
     pub bytes_sent: usize,
     pub(crate) scene: Scene,
+    pub(crate) scripts: ClientSide,
     pub(crate) clock_start: f64,
     /// When the last stream bytes arrive in each direction, since later ones can't pass them.
     pub(crate) stream_arrives: [f64; 2],
     pub(crate) unread: Vec<bytes::Bytes>,
+    /// The server time at which its scripts were last looked at.
+    pub(crate) last_run: f64,
     pub(crate) has_left: bool,
 }
 

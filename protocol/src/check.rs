@@ -85,12 +85,12 @@ fn is_animation(animation: &Animation) -> bool {
             .all(|(index, (setting, _))| key.prop[..index].iter().all(|(other, _)| other != setting))
     };
     let frames = animation.lash_track.as_ref().map_or(&[][..], |track| &track.frames);
-    ranges::DEFINED_KEYS.contains(&animation.keys.len())
+    ranges::CLIP_KEYS.contains(&animation.keys.len())
         && animation.keys.iter().all(|key| is_short(key) && is_once(key))
         && ranges::EVENTS.contains(&animation.events.len())
         && frames.len() <= *ranges::TRACK_FRAMES.end()
         && frames.iter().all(|frame| ranges::TRACK_FRAME_ANGLES.contains(&frame.len()))
-        && read::animation(&Reader::new("", &read::animation_value(animation), 0)).is_ok_and(|read| read == *animation)
+        && read::clip(&Reader::new("", &read::animation_value(animation), 0)).is_ok_and(|read| read == *animation)
 }
 
 fn is_listing(listing: &ResourceListing) -> bool {

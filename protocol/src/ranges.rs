@@ -78,6 +78,10 @@ pub const PHYSICS_ALWAYS_SHOWN: usize = 7;
 
 pub const POSE_KEYS: Count = 1..=32;
 pub const DEFINED_KEYS: Count = 1..=64;
+/// For a clip that the server has retargeted. With [`BLEND_KEYS`] it keeps a definition within one frame on the wire.
+pub const CLIP_KEYS: Count = 1..=2000;
+pub const CLIP_TIME: Range = Range::new(0.0, 600.0);
+pub const BLEND_KEYS: usize = 3000;
 pub const POSE_BYTES: usize = 2000;
 pub const ANIMATION_TIME: Range = Range::new(0.0, 60.0);
 pub const KEY_JOINTS: usize = 32;
@@ -120,6 +124,9 @@ pub const DIMENSION: Range = Range::whole(0.0, u32::MAX as f64);
 pub const RADIUS: Range = Range::new(0.0, 1e9);
 /// For a model, an effect, a sound, a clip, tags, an event's name and a storage key.
 pub const NAME_BYTES: usize = 256;
+
+pub const CAMERA_DISTANCE: Range = Range::new(0.0, 100.0);
+pub const CAMERA_HEIGHT: Range = Range::within(100.0);
 
 pub const TIMER_MS: Range = Range::new(0.0, i32::MAX as f64);
 pub const PAYLOAD_BYTES: usize = 32 * 1024;

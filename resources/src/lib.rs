@@ -38,7 +38,8 @@ mod wording;
 
 pub use catalog::Catalog;
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
-pub use modules::{ModuleError, locate_module, resolve_module};
+pub use manifest::manifest_schema;
+pub use modules::{ModuleError, ModuleFiles, locate_module, resolve_module};
 pub use problem::{Problem, Severity};
 pub use resource::{ClientFile, Dependency, ErrorBehavior, Language, Resource, Script, Scripts};
 pub use scan::Scan;

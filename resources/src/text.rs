@@ -36,7 +36,7 @@ pub(crate) fn read_text_up_to(path: &Path, limit_mib: u64) -> Result<String, Pro
     decode(&bytes).map_err(|fault| fault.in_file(path))
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Fault> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, Fault> {
     if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
         return Err(Position::START.fault("this file is saved as UTF-32; save it as UTF-8"));
     }

@@ -6,18 +6,18 @@
 
 mod api;
 mod boundary;
+pub mod clips;
+mod declarations;
 mod engine;
 mod handle;
 mod host;
 mod memory;
 mod process;
+pub mod recording;
 mod world;
 
-pub use api::reference_page;
-pub use boundary::{
-    Audience, Batch, Change, Command, ConnectionId, HttpRequest, HttpResponse, Input, Level, LogLine, Notice, Origin,
-    Request, ResourceUsage, Response, Scope, Setup, StorageOp, Tick,
-};
-pub use host::{ScriptHost, table};
+pub use declarations::{advice, generated_files, reference_page};
+pub use boundary::*;
+pub use host::{Mode, ScriptHost, table};
 pub use memory::CountingAllocator;
-pub use process::{Death, Launcher, ProcessEvent, ScriptProcess, run_script_process};
+pub use process::{Death, Launcher, ProcessEvent, ScriptProcess, Stuck, run_guarded, run_script_process};

@@ -4,13 +4,20 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 /// Whose memory an allocation is. 0 is nobody's, and is not counted.
 pub(crate) type Account = u16;
-pub(crate) const ACCOUNTS: usize = 4096;
+const ACCOUNTS: usize = 4096;
+/// Between two looks at its memory a resource may hold this many times its limit, garbage included.
+const CEILING_FACTOR: usize = 2;
+const CEILING_MARGIN: usize = 32 << 20;
 
 static USED: [AtomicUsize; ACCOUNTS] = [const { AtomicUsize::new(0) }; ACCOUNTS];
 static CEILING: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+/// Whose each account is, from account 1 on.
+static NAMES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 thread_local! {
     static CURRENT: Cell<Account> = const { Cell::new(0) };
@@ -26,9 +33,24 @@ pub(crate) fn used(account: Account) -> usize {
     USED[usize::from(account)].load(Relaxed)
 }
 
-/// Makes any allocation fail that would take an account past this many bytes.
-pub(crate) fn set_ceiling(bytes: usize) {
-    CEILING.store(bytes, Relaxed);
+/// The account of the resource so named. Past the last account, resources share it.
+pub(crate) fn account_for(name: &str) -> Account {
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    let index = names.iter().position(|known| known == name).unwrap_or(names.len()).min(ACCOUNTS - 2);
+    if index == names.len() {
+        names.push(name.to_owned());
+    }
+    index as Account + 1
+}
+
+pub(crate) fn name_of(account: Account) -> Option<String> {
+    NAMES.lock().unwrap_or_else(PoisonError::into_inner).get(usize::from(account).checked_sub(1)?).cloned()
+}
+
+/// Makes any allocation fail that would take an account far past this limit.
+pub(crate) fn limit_to(mebibytes: u32) {
+    let limit = (mebibytes as usize).saturating_mul(1 << 20);
+    CEILING.store(limit.saturating_mul(CEILING_FACTOR).saturating_add(CEILING_MARGIN), Relaxed);
 }
 
 /// The system's allocator, with each block's account in two bytes after its end. A program that hosts scripts makes

@@ -36,11 +36,7 @@ pub struct Demo {
     pub page: PageArguments,
 }
 
-pub fn demo() -> Result<(), Failure> {
-    demo_with(&Demo { open: false, page: PageArguments { page_port: None, no_open: false } })
-}
-
-pub fn demo_with(arguments: &Demo) -> Result<(), Failure> {
+pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     if !arguments.open && (arguments.page.no_open || arguments.page.page_port.is_some()) {
         return Err(Failure::Usage("--no-open and --page-port go with --open".into()));
     }

@@ -1,7 +1,12 @@
 //! One module for each command, and what they print.
 
 mod bots;
+mod check;
 mod demo;
+mod findings;
+mod replay;
+mod scaffold;
+mod test;
 mod frames;
 mod join;
 mod mcp;
@@ -17,10 +22,14 @@ mod terminal;
 use std::io::{self, Write};
 
 pub use self::bots::{Bots, bots};
-pub use self::demo::demo;
+pub use self::check::{Check, check};
+pub use self::replay::{Replay, replay};
+pub use self::scaffold::{New, Types, new, types};
+pub use self::test::{Test, test};
+pub use self::demo::{Demo, demo};
 pub use self::join::{Join, join};
 pub use self::mcp::{Mcp, mcp};
-pub use self::play::{Play, play};
+pub use self::play::{PageArguments, Play, play};
 pub use self::serve::serve;
 pub use self::storage::{Storage, storage};
 pub use self::studio::{Studio, studio};

@@ -2,14 +2,17 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use whipcord_resources::{OpenError, ServerFolder};
 use whipcord_scripting::Launcher;
+use whipcord_scripting::recording::Recorder;
 use whipcord_server::Server;
 
+use super::play::{LocalPlayer, LocalServer};
 use super::terminal;
 use crate::arguments::Serve;
-use crate::{Failure, log};
+use crate::{Failure, log, log_tap};
 
 pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     if arguments.json_logs {
@@ -17,6 +20,8 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     } else {
         log::start(tracing::Level::DEBUG)
     }
+    // The page's own flags can mean nothing else.
+    let opens = arguments.open || arguments.page.no_open || arguments.page.page_port.is_some();
     let mut overrides = arguments.set.clone();
     overrides.extend(arguments.bind.map(|ip| ("bind".into(), ip.to_string())));
     overrides.extend(arguments.port.map(|port| ("port".into(), port.to_string())));
@@ -26,7 +31,13 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     })?;
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async {
+        let password = folder.settings.password.clone();
         let server = Server::bind(folder)?;
+        let errors = opens.then(log_tap::errors);
+        let local = LocalServer { address: server.address(), fingerprint: server.fingerprint(), password, errors };
+        let open = || LocalPlayer::open(local, &arguments.page, |line| tracing::info!("{line}"));
+        let mut player = opens.then(open).transpose()?;
+        let launcher = Launcher { recorder: arguments.record.as_deref().map(recorder).transpose()?, ..launcher()? };
         let (address, console, mut signals) = (server.address(), server.console(), 0);
         super::on_signals(move || {
             signals += 1;
@@ -40,7 +51,11 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         tracing::info!("the server's key is {}", server.fingerprint());
         let reach =
             if address.ip().is_loopback() { " (this machine only; to let others in, add --bind 0.0.0.0)" } else { "" };
-        Ok(server.run(launcher()?, arguments.watch, || tracing::info!("listening on {address}{reach}")).await?)
+        let on_started = || {
+            tracing::info!("listening on {address}{reach}");
+            player.iter_mut().for_each(|player| player.start());
+        };
+        Ok(server.run(launcher, arguments.watch, on_started).await?)
     });
     terminal::restore();
     // A fetch that is still waiting for an answer has nobody to give it to.
@@ -48,10 +63,17 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     result
 }
 
+fn recorder(path: &Path) -> Result<Arc<Recorder>, Failure> {
+    Recorder::create(path).map(Arc::new).map_err(|error| {
+        let advice = if error.kind() == io::ErrorKind::AlreadyExists { "; a recording never overwrites, so choose another name" } else { "" };
+        Failure::Work(format!("can't record to {}: {error}{advice}", path.display()))
+    })
+}
+
 /// Runs this same program as the script process.
 pub fn launcher() -> io::Result<Launcher> {
     // This one still works when an upgrade has replaced the file, and so never pairs two versions.
     let running = Path::new("/proc/self/exe");
     let program = if running.exists() { running.to_owned() } else { std::env::current_exe()? };
-    Ok(Launcher { program, arguments: vec!["script-process".into()] })
+    Ok(Launcher::new(program, vec!["script-process".into()]))
 }

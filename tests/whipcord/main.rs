@@ -1,6 +1,7 @@
 //! The real binary, over real QUIC on loopback.
 
 mod bots;
+mod client_scripts;
 mod console;
 #[cfg(target_os = "linux")]
 mod containment;
@@ -12,6 +13,7 @@ mod join;
 mod keys;
 #[cfg(target_os = "linux")]
 mod runaways;
+mod scripter;
 mod serve;
 mod studio;
 mod support;

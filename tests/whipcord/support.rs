@@ -56,8 +56,13 @@ impl Served {
     pub fn files(files: &[(impl AsRef<Path>, impl AsRef<str>)], arguments: &[&str]) -> Self {
         let scratch = scratch_server(files).unwrap();
         let mut served = Self::folder(scratch.path(), arguments);
-        served.scratch = Some(scratch);
+        served.keep(scratch);
         served
+    }
+
+    /// Keeps a folder for as long as it lasts itself.
+    pub fn keep(&mut self, scratch: TempDir) {
+        self.scratch = Some(scratch);
     }
 
     /// Returns once it is listening. The lines before that are still there for `expect`.

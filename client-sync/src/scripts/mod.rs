@@ -1,17 +1,25 @@
-//! Resources' client scripts, run in a process of their own.
+//! Resources' client scripts, run in a process of their own, with no access to the player's files or network.
+//!
+//! The [`Launcher`] names a program that calls [`run_script_process`] with its last argument, and has
+//! [`CountingAllocator`] as its global allocator. `whipcord script-process` is one.
 
-pub use whipcord_scripting::{Launcher, Level, LogLine};
+mod feed;
 
+use std::io::{self, Read};
+use std::sync::mpsc::{self, Receiver};
+use std::time::SystemTime;
+
+use whipcord_protocol::{ClientMessage, FileEntry, Id, ResourceListing};
+pub use whipcord_scripting::{CountingAllocator, Launcher, Level, LogLine, ThirdPerson, run_script_process};
+use whipcord_scripting::{Death, ProcessEvent, ScriptProcess, Side};
+
+pub use self::feed::ScriptFeed;
 use crate::{Client, Event};
 
-/// Where a script has put the camera.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ThirdPerson {
-    /// Metres behind the player.
-    pub distance: f64,
-    /// Metres above their feet, of the point that it looks at.
-    pub height: f64,
-}
+/// How many lines may wait for the game, before a script that prints is made to wait.
+const MOST_WAITING: usize = 1024;
+/// A process that dies this many times with no resource to blame will never work.
+const MOST_BLAMELESS_DEATHS: u32 = 3;
 
 /// What client scripts ask of the game.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,20 +35,112 @@ pub enum ScriptEvent {
     Keys(Vec<String>),
 }
 
-/// The client scripts of a server's running resources.
-pub struct ClientScripts;
+/// The client scripts of a server's running resources. Dropping it ends them.
+pub struct ClientScripts {
+    launcher: Launcher,
+    feed: ScriptFeed,
+    /// The player that they run for, who is another after a reconnection.
+    own_id: Option<Id>,
+    process: Option<(ScriptProcess, Receiver<ProcessEvent>)>,
+    blameless_deaths: u32,
+}
+
+fn error(resource: Option<String>, text: String) -> ScriptEvent {
+    ScriptEvent::Log(LogLine { level: Level::Error, resource, text })
+}
 
 impl ClientScripts {
     /// The process starts only once a resource has client scripts.
-    pub fn new(_launcher: Launcher) -> Self {
-        Self
+    pub fn new(launcher: Launcher) -> Self {
+        let launcher = Launcher { side: Side::Client, ..launcher };
+        Self { launcher, feed: ScriptFeed::default(), own_id: None, process: None, blameless_deaths: 0 }
     }
 
     /// Call it once a frame, with what [`Client::events`] gave. It never waits for a script.
-    pub fn update(&mut self, _client: &Client, _events: &[Event]) -> Vec<ScriptEvent> {
-        Vec::new()
+    pub fn update(&mut self, client: &Client, events: &[Event]) -> Vec<ScriptEvent> {
+        let mut news = Vec::new();
+        let has_closed = events.iter().any(|event| matches!(event, Event::Closed(_)));
+        let is_new_visit = self.own_id.replace(client.id()).is_some_and(|id| id != client.id());
+        if has_closed || is_new_visit {
+            self.end_process(&mut news);
+            self.feed = ScriptFeed::default();
+        }
+        if has_closed {
+            return news;
+        }
+        self.receive(client, &mut news);
+        let due = client.with_replica(|replica| {
+            events.iter().for_each(|event| self.feed.hear(event, replica));
+            self.feed.due(replica)
+        });
+        if let Some(listings) = due {
+            let problems = self.feed.load(&listings, |listing, file| read(client, listing, file));
+            news.extend(problems.into_iter().map(ScriptEvent::Log));
+        }
+        if self.blameless_deaths < MOST_BLAMELESS_DEATHS
+            && let Err(cause) = self.send(client)
+        {
+            self.blameless_deaths = MOST_BLAMELESS_DEATHS;
+            news.push(error(None, format!("client scripts can't run: {cause}")));
+        }
+        news
     }
 
     /// Tells the scripts that a key went down: `v`, `f5`, `space`, `up`…
-    pub fn press(&mut self, _key: &str) {}
+    pub fn press(&mut self, key: &str) {
+        self.feed.press(key);
+    }
+
+    fn receive(&mut self, client: &Client, news: &mut Vec<ScriptEvent>) {
+        let arrived: Vec<_> = self.process.iter().flat_map(|(_, inbox)| inbox.try_iter().take(MOST_WAITING)).collect();
+        for event in arrived {
+            match event {
+                ProcessEvent::Log(line) => news.push(ScriptEvent::Log(line)),
+                ProcessEvent::Batch(batch) => {
+                    let (events, messages) = self.feed.apply(batch);
+                    news.extend(events);
+                    for message in messages {
+                        if let ClientMessage::Event(name, payload) = message {
+                            // The scripts' own limits are the same, so this can't be refused.
+                            _ = serde_json::from_str(&payload).map(|payload| client.emit(&name, &payload));
+                        }
+                    }
+                }
+                ProcessEvent::Died(Death { culprit, cause, survivors }) => {
+                    self.blameless_deaths += u32::from(culprit.is_none());
+                    let subject = if culprit.is_some() { "is stopped: its client script" } else { "the script process" };
+                    news.push(error(culprit, format!("{subject} {cause}")));
+                    self.end_process(news);
+                    self.feed.restart(survivors);
+                }
+                ProcessEvent::Usage(_) => {}
+            }
+        }
+    }
+
+    fn end_process(&mut self, news: &mut Vec<ScriptEvent>) {
+        if self.process.take().is_some() {
+            news.extend([ScriptEvent::Camera(None), ScriptEvent::Keys(Vec::new())]);
+        }
+    }
+
+    fn send(&mut self, client: &Client) -> io::Result<()> {
+        let (now, own) = (client.server_time(), client.movement());
+        let Some(tick) = client.with_replica(|replica| self.feed.tick(now, replica, &own)) else { return Ok(()) };
+        if self.process.is_none() {
+            let mut seed = [0; 32];
+            getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
+            let setup = ScriptFeed::setup(seed, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - now);
+            let (events, inbox) = mpsc::sync_channel(MOST_WAITING);
+            let process = ScriptProcess::spawn(&self.launcher, &setup, Vec::new(), move |event| _ = events.send(event))?;
+            self.process = Some((process, inbox));
+        }
+        self.process.iter().for_each(|(process, _)| process.send(&tick));
+        Ok(())
+    }
+}
+
+fn read(client: &Client, listing: &ResourceListing, file: &FileEntry) -> io::Result<Vec<u8>> {
+    let (opened, mut bytes) = (client.open_file(&listing.name, &file.path).map_err(io::Error::other)?, Vec::new());
+    opened.ok_or(io::ErrorKind::NotFound)?.take(file.size + 1).read_to_end(&mut bytes).map(|_| bytes)
 }

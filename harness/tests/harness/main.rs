@@ -3,6 +3,8 @@
 mod allocation;
 mod animations;
 mod arrivals;
+mod client_scripts;
+mod clips;
 mod clock;
 mod convergence;
 mod crowds;

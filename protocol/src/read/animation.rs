@@ -4,21 +4,29 @@ use whipcord_motion::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, Time
 
 use super::held::{prop_key, prop_key_value};
 use super::{Reader, word_for};
-use crate::ranges::{self, Count};
+use crate::ranges::{self, Count, Range};
 use crate::{Result, ScriptError, Value, number_text};
 
-const BLENDS: &[(&str, Blend)] = &[("spline", Blend::Spline), ("smooth", Blend::Smooth), ("linear", Blend::Linear)];
-const EVENT_KINDS: &[(&str, EventKind)] = &[("effect", EventKind::Effect), ("sound", EventKind::Sound)];
-const SPACES: &[(&str, TrackSpace)] = &[("handle", TrackSpace::Handle), ("body", TrackSpace::Body)];
+/// The curves between keys.
+pub const BLENDS: &[(&str, Blend)] = &[("spline", Blend::Spline), ("smooth", Blend::Smooth), ("linear", Blend::Linear)];
+/// What an event may be.
+pub const EVENT_KINDS: &[(&str, EventKind)] = &[("effect", EventKind::Effect), ("sound", EventKind::Sound)];
+/// The axes that a track may use.
+pub const SPACES: &[(&str, TrackSpace)] = &[("handle", TrackSpace::Handle), ("body", TrackSpace::Body)];
 
 /// Reads an animation for `Animations.define`.
 pub fn animation(reader: &Reader) -> Result<Animation> {
-    with_keys(reader, ranges::DEFINED_KEYS)
+    with_keys(reader, ranges::DEFINED_KEYS, ranges::ANIMATION_TIME)
+}
+
+/// Reads an animation that may be as long as a retargeted clip.
+pub fn clip(reader: &Reader) -> Result<Animation> {
+    with_keys(reader, ranges::CLIP_KEYS, ranges::CLIP_TIME)
 }
 
 /// Reads an animation for `setPoseAnimation`, which allows fewer keys and few bytes.
 pub fn pose_animation(reader: &Reader) -> Result<Animation> {
-    let animation = with_keys(reader, ranges::POSE_KEYS)?;
+    let animation = with_keys(reader, ranges::POSE_KEYS, ranges::ANIMATION_TIME)?;
     match content_bytes(&animation) {
         ..=ranges::POSE_BYTES => Ok(animation),
         bytes => Err(ScriptError::range_error(format!(
@@ -28,13 +36,13 @@ pub fn pose_animation(reader: &Reader) -> Result<Animation> {
     }
 }
 
-fn with_keys(reader: &Reader, count: Count) -> Result<Animation> {
+fn with_keys(reader: &Reader, count: Count, times: Range) -> Result<Animation> {
     let reader = reader.as_options();
     let fields = reader.object(["keys", "blend", "loop", "events", "lashTrack"])?;
     let mut previous = None;
     let keys = fields
         .field("keys")
-        .list(count, "keys", |reader| key(reader, previous).inspect(|key| previous = Some(key.time)))?;
+        .list(count, "keys", |reader| key(reader, previous, times).inspect(|key| previous = Some(key.time)))?;
     Ok(Animation {
         keys,
         blend: fields.word("blend", BLENDS)?.unwrap_or_default(),
@@ -44,10 +52,10 @@ fn with_keys(reader: &Reader, count: Count) -> Result<Animation> {
     })
 }
 
-fn key(reader: &Reader, previous: Option<f64>) -> Result<Key> {
+fn key(reader: &Reader, previous: Option<f64>, times: Range) -> Result<Key> {
     let fields = reader.object(["time", "pose", "lift", "prop", "lash", "mesh"])?;
     let field = fields.field("time");
-    let time = field.number(ranges::ANIMATION_TIME)?;
+    let time = field.number(times)?;
     match previous {
         None if time != 0.0 => return Err(field.out_of_range("0 for the first key")),
         Some(previous) if time <= previous => {

@@ -7,7 +7,8 @@ use super::playback::options;
 use super::{Object, Reader, orientation};
 use crate::{Result, ranges};
 
-const DEFAULT_MS: f64 = 400.0;
+/// How long a glide takes unless it says.
+pub const DEFAULT_GLIDE_MS: f64 = 400.0;
 
 fn is_smooth(fields: &Object) -> Result<bool> {
     Ok(fields.word("ease", &[("smooth", true), ("linear", false)])?.unwrap_or(true))
@@ -18,7 +19,7 @@ pub fn glide_options(reader: &Reader, position: DVec3, rotation: DQuat) -> Resul
     options(reader, &["ms", "arc", "ease"], |fields| {
         let (ms, arc) = (fields.number("ms", ranges::GLIDE_MS)?, fields.number("arc", ranges::GLIDE_ARC)?);
         Ok((
-            Leg { seconds: ms.unwrap_or(DEFAULT_MS) / 1000.0, position, rotation, arc: arc.unwrap_or(0.0) },
+            Leg { seconds: ms.unwrap_or(DEFAULT_GLIDE_MS) / 1000.0, position, rotation, arc: arc.unwrap_or(0.0) },
             is_smooth(&fields)?,
         ))
     })

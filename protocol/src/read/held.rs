@@ -6,7 +6,8 @@ use super::{Reader, word_for};
 use crate::ranges::{self, GRIP, PHYSICS, Range};
 use crate::{Result, Value};
 
-const KINDS: &[(&str, PropKind)] = &[("rope", PropKind::Rope), ("whip", PropKind::Whip), ("chain", PropKind::Chain)];
+/// What a player may hold.
+pub const KINDS: &[(&str, PropKind)] = &[("rope", PropKind::Rope), ("whip", PropKind::Whip), ("chain", PropKind::Chain)];
 /// The hands, by their joints' names.
 pub const HANDS: &[(&str, Hand)] = &[("RightHand", Hand::Right), ("LeftHand", Hand::Left)];
 

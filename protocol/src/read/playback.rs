@@ -14,7 +14,8 @@ pub const EASINGS: &[(&str, Easing)] = &[
     ("easeInOut", Easing::EaseInOut),
     ("step", Easing::Step),
 ];
-const DEFAULT_FADE: f64 = 0.15;
+/// In seconds.
+pub const DEFAULT_FADE: f64 = 0.15;
 
 /// How to play an animation.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +30,7 @@ pub struct PlayOptions {
     pub tags: Option<String>,
     pub gravity: Option<bool>,
     pub props: Vec<Carried>,
-    pub hold: bool,
+    pub hold: Option<bool>,
     pub fade: f64,
 }
 
@@ -76,7 +77,7 @@ pub fn play_options(reader: &Reader) -> Result<PlayOptions> {
             tags: fields.optional("tags", |tags| tags.text(ranges::NAME_BYTES))?.map(String::from),
             gravity: fields.boolean("gravity")?,
             props: fields.optional("props", animation_props)?.unwrap_or_default(),
-            hold: fields.boolean("hold")?.unwrap_or(true),
+            hold: fields.boolean("hold")?,
             fade: fields.number("fade", ranges::FADE_SECONDS)?.unwrap_or(DEFAULT_FADE),
         })
     })

@@ -1,7 +1,9 @@
 //! What a resource's `package.json` says, before any file that it names is looked at.
 
+mod schema;
 mod values;
 
+pub use self::schema::manifest_schema;
 use crate::json::{Located, Member, Node, Value};
 use crate::problem::{Fault, Position, Report};
 use crate::resource::{Dependency, ErrorBehavior, Language};
@@ -14,19 +16,6 @@ pub(crate) const DEFAULT_SCRIPTS: [(&str, Language); 2] =
     [("server.js", Language::JavaScript), ("server.lua", Language::Lua)];
 
 const SCRIPT_KEYS: [&str; 3] = ["serverScripts", "clientScripts", "sharedScripts"];
-const OTHER_KEYS: [&str; 11] = [
-    "server",
-    "client",
-    "language",
-    "files",
-    "clientFiles",
-    "exports",
-    "requires",
-    "resourceDependencies",
-    "errorBehavior",
-    "priority",
-    "loadingScreen",
-];
 
 #[derive(Default)]
 pub(crate) struct Manifest {
@@ -81,7 +70,7 @@ impl Manifest {
                 }
             }
             "priority" | "loadingScreen" => {}
-            _ => warn_of_unknown_key(member, SCRIPT_KEYS.into_iter().chain(OTHER_KEYS), report),
+            _ => warn_of_unknown_key(member, schema::KEYS.map(|(key, ..)| key), report),
         }
         Ok(())
     }

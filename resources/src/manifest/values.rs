@@ -7,7 +7,7 @@ use crate::resource::{Dependency, ErrorBehavior, Language};
 use crate::wording::{quoted, suggest_or_list};
 
 /// The same as npm's limit.
-const MAX_NAME_BYTES: usize = 214;
+pub(super) const MAX_NAME_BYTES: usize = 214;
 
 pub(super) fn name(document: &Node) -> Result<Located, Fault> {
     let missing = || document.at.fault(r#"the resource has no name; add one, like "name": "my_resource""#);

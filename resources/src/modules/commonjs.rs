@@ -3,7 +3,7 @@
 use super::package_map::{IMPORT_CONDITIONS, REQUIRE_CONDITIONS, target};
 use super::request::{Lookup, Request};
 use super::{ModuleError, built_ins};
-use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
+use crate::json::{Node, Value};
 use crate::listing::Kind;
 use crate::manifest::MANIFEST_FILE;
 use crate::tree::{Found, components, extension, is_absolute, join, parent};
@@ -153,7 +153,7 @@ fn enclosing_package<'a>(request: &Request, here: &'a str) -> Result<Option<(&'a
 
 fn read_manifest(request: &Request, folder: &str) -> Result<Option<Node>, ModuleError> {
     let found = request.probe(&join(folder, MANIFEST_FILE), Kind::File)?;
-    Ok(found.map(|found| json::read(&found.location, Dialect::Strict, MAX_CONFIG_MIB)).transpose()?)
+    Ok(found.map(|found| request.read_json(&found)).transpose()?)
 }
 
 /// `folder` and each one above it, ending with the resource's own.

@@ -2,6 +2,7 @@
 
 mod built_ins;
 mod commonjs;
+mod in_memory;
 mod lua;
 mod package_map;
 mod request;
@@ -10,11 +11,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use self::request::Request;
+pub use self::in_memory::ModuleFiles;
+use self::request::{Place, Request};
 use crate::problem::Problem;
 use crate::resource::{Language, Script};
 use crate::text::read_text;
-use crate::tree::Found;
+use crate::tree::{Found, Tree};
 use crate::wording::quoted;
 
 /// Why `require` fails. It displays as the message to throw at the script.
@@ -72,7 +74,7 @@ pub enum ModuleError {
 ///
 /// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather than code to run.
 pub fn resolve_module(dir: &Path, language: Language, from: &str, request: &str) -> Result<Script, ModuleError> {
-    let found = find(dir, language, from, request)?;
+    let found = find(&Request::new(Place::Disk(Tree::new(dir)), request), language, from)?;
     Ok(Script { source: read_text(&found.location)?, path: found.real_path })
 }
 
@@ -80,13 +82,12 @@ pub fn resolve_module(dir: &Path, language: Language, from: &str, request: &str)
 ///
 /// A file has the same path however it was asked for, links included, so the path can key a cache.
 pub fn locate_module(dir: &Path, language: Language, from: &str, request: &str) -> Result<String, ModuleError> {
-    find(dir, language, from, request).map(|found| found.real_path)
+    find(&Request::new(Place::Disk(Tree::new(dir)), request), language, from).map(|found| found.real_path)
 }
 
-fn find(dir: &Path, language: Language, from: &str, request: &str) -> Result<Found, ModuleError> {
-    let request = Request::new(dir, request);
+fn find(request: &Request, language: Language, from: &str) -> Result<Found, ModuleError> {
     match language {
-        Language::JavaScript => commonjs::find(&request, from),
-        Language::Lua => lua::find(&request),
+        Language::JavaScript => commonjs::find(request, from),
+        Language::Lua => lua::find(request),
     }
 }

@@ -1,27 +1,50 @@
 //! One call of `require`: looks at the resource's files, and words what goes wrong.
 
-use std::path::Path;
-
-use super::ModuleError;
+use super::{ModuleError, ModuleFiles};
+use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node};
 use crate::listing::Kind;
+use crate::problem::Problem;
 use crate::tree::{Found, PathError, Tree};
 use crate::wording::quoted;
 
 /// `Ok(None)` means that the search may go on elsewhere.
 pub(super) type Lookup = Result<Option<Found>, ModuleError>;
 
+/// Where the resource's files are.
+pub(super) enum Place<'a> {
+    Disk(Tree),
+    Memory(&'a ModuleFiles),
+}
+
 pub(super) struct Request<'a> {
     pub text: &'a str,
-    tree: Tree,
+    place: Place<'a>,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(dir: &Path, text: &'a str) -> Self {
-        Self { text, tree: Tree::new(dir) }
+    pub fn new(place: Place<'a>, text: &'a str) -> Self {
+        Self { text, place }
+    }
+
+    fn find(&self, path: &str) -> Result<Found, PathError> {
+        match &self.place {
+            Place::Disk(tree) => tree.find(path),
+            Place::Memory(files) => files.find(path),
+        }
+    }
+
+    pub fn read_json(&self, file: &Found) -> Result<Node, Problem> {
+        match &self.place {
+            Place::Disk(_) => json::read(&file.location, Dialect::Strict, MAX_CONFIG_MIB),
+            Place::Memory(files) => {
+                let text = files.get(&file.path).map_or("", |file| &file.source);
+                json::parse(text, Dialect::Strict).map_err(|fault| fault.in_file(&file.location))
+            }
+        }
     }
 
     pub fn probe(&self, path: &str, kind: Kind) -> Lookup {
-        match self.tree.find(path) {
+        match self.find(path) {
             Ok(found) => Ok((found.kind == kind).then_some(found)),
             Err(PathError::Missing { .. }) => Ok(None),
             Err(PathError::Outside | PathError::LinkedOutside(_)) => Err(self.outside()),
@@ -46,8 +69,9 @@ impl<'a> Request<'a> {
 
     /// The error for a search that expected `path`, with a file of a similar name if there is one.
     pub fn no_file(&self, path: &str) -> ModuleError {
-        let suggestion = match self.tree.find(path) {
+        let suggestion = match self.find(path) {
             Err(PathError::Missing { near: Some(near) }) => format!("; did you mean {}?", quoted(&near)),
+            _ if matches!(self.place, Place::Memory(_)) => "; a client has only what \"files\" lists".into(),
             _ => String::new(),
         };
         let tidy = crate::tree::components(path).map_or_else(|_| path.to_owned(), |parts| parts.join("/"));

@@ -5,7 +5,6 @@ use whipcord_protocol::read::{self, Carried, Reader};
 use whipcord_protocol::{PropState, Result, ScriptError, Value, quote, ranges, suggestion};
 
 use super::{Call, Group};
-use crate::Level;
 use crate::world::Source;
 
 pub(super) fn animations() -> Group {
@@ -34,10 +33,24 @@ pub(super) fn animations() -> Group {
                 }
                 _ => Err(reader.out_of_range("the name of another animation that is defined, and not a blend space")),
             };
-            define(call, name, Source::Blend(read::blend_members(&call.arg(1), member)?))
+            let members = read::blend_members(&call.arg(1), member)?;
+            let keys = |(member, _): &(String, _)| {
+                let definitions = &call.world().definitions;
+                definitions.animation(member).map_or(0, |id| definitions.get(id).members[0].0.keys.len())
+            };
+            match members.iter().map(keys).sum() {
+                ..=ranges::BLEND_KEYS => define(call, name, Source::Blend(members)),
+                keys => Err(ScriptError::range_error(format!(
+                    "members must have at most {} keys in all, got {keys}",
+                    ranges::BLEND_KEYS
+                ))),
+            }
         },
     )
     .function("defined(): string[]", "Every name, sorted.", |call| Ok(Value::list(call.world().definitions.names())))
+    .function("clips(): string[]", "The names of the clips in running resources' streamed glTF files, sorted.", |call| {
+        Ok(Value::list(call.world().definitions.clip_names()))
+    })
     .function("undefine(name: string): boolean", "Removes a name, and says whether it existed.", |call| {
         Ok(call.world_mut().definitions.undefine(call.arg(0).plain_name()?).into())
     })
@@ -53,7 +66,7 @@ pub(super) fn player_calls(player: Group) -> Group {
                 Ok(call.world_mut().set_held(call.id(), call.run.id, held).into())
             },
         )
-        .getter("physicalProp: PhysicalProp | null", "What they hold, with the defaults filled in.", |call| {
+        .getter("physicalProp: Required<PhysicalProp> | null", "What they hold, with the defaults filled in.", |call| {
             Ok(call.player().state.performance.held.as_ref().map(read::physical_prop_value).into())
         })
         .method(
@@ -74,7 +87,7 @@ pub(super) fn player_calls(player: Group) -> Group {
         })
         .method(
             "playAnimation(name: string, options?: PlayOptions): boolean",
-            "Plays a defined animation. `false` before they have a body, and for an unknown name.",
+            "Plays a defined animation or a streamed clip. `false` before they have a body, and for an unknown name.",
             play,
         )
         .method("stopAnimation(): boolean", "Stops it, and says whether one was playing.", |call| {
@@ -135,7 +148,7 @@ fn define(call: &Call, name: &str, source: Source) -> Result<Value> {
     let hidden = call.world_mut().definitions.define(name, call.run.id, source);
     if let Some(other) = hidden {
         let text = format!("the animation {name} replaces the one that {} defined", call.host.name_of(other));
-        call.host.log(Level::Warn, Some(call.run.name()), &text);
+        call.host.warn(call.run, text);
     }
     Ok(Value::Undefined)
 }
@@ -154,7 +167,7 @@ pub(super) fn resolve(call: &Call, name: &str) -> Option<DefinitionId> {
                     "{}: no animation is named {}{}",
                     call.entry.label,
                     quote(name),
-                    suggestion(name, world.definitions.names())
+                    suggestion(name, world.definitions.names().chain(world.definitions.clip_names()))
                 ),
             }
         });
@@ -167,11 +180,13 @@ fn play(call: &Call) -> Result<Value> {
     let name = if is_clip { "" } else { call.arg(0).plain_name()? };
     let mut options = read::play_options(&call.arg(1))?;
     let props = attached(call, std::mem::take(&mut options.props))?;
+    let streamed = call.world().definitions.clip(options.clip.as_deref().unwrap_or(name));
     let definition = match &options.clip {
         None if is_clip => return Err(ScriptError::type_error("clip is required when the name is ''")),
         Some(_) if !is_clip => {
             return Err(ScriptError::type_error(format!("with clip, the name must be '', got {}", quote(name))));
         }
+        Some(_) if streamed.is_some() => streamed,
         Some(clip) if !call.host.known.borrow().has_clip(clip) => {
             call.host.warn_once_about(call.run, &format!("clip {clip}"), || {
                 format!("playAnimation: the clip {} is not in catalog.json", quote(clip))
@@ -184,5 +199,10 @@ fn play(call: &Call) -> Result<Value> {
             found => found,
         },
     };
+    if streamed.is_some() && definition == streamed {
+        // It is ours to play, not the game's, and like any clip it finishes when it runs out.
+        options.clip = None;
+        (options.looped, options.hold) = (options.looped.or(Some(false)), options.hold.or(Some(false)));
+    }
     Ok(call.world_mut().play(call.id(), call.run.id, definition, options, props).into())
 }

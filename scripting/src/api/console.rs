@@ -11,7 +11,7 @@ use crate::host::{Function, Host};
 pub(super) fn console() -> Group {
     Group::namespace(
         "console",
-        "Writes to the server's log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.",
+        "Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.",
     )
     .function("log(...values: Printable[]): void", "An ordinary line.", |call| log(call, Level::Info))
     .function("info(...values: Printable[]): void", "The same.", |call| log(call, Level::Info))
@@ -23,7 +23,7 @@ pub(super) fn console() -> Group {
 pub(super) fn lua_print() -> Group {
     Group::namespace("", "").only_in(Language::Lua).function(
         "print(...values: Printable[]): void",
-        "Writes to the server's log, with tabs between the values and tables spelt out.",
+        "Writes to the log, with tabs between the values and tables spelt out.",
         |call| {
             let words: Vec<String> = call.arguments.iter().map(|value| printed(call.host, value)).collect();
             call.host.log(Level::Info, Some(call.run.name()), &words.join("\t"));
@@ -65,7 +65,7 @@ pub(crate) fn printed(host: &Host, value: &Value) -> String {
     }
 }
 
-fn nested(host: &Host, value: &Value) -> String {
+pub(super) fn nested(host: &Host, value: &Value) -> String {
     let between = |open: &str, parts: Vec<String>, close: &str| match parts.is_empty() {
         true => format!("{open}{close}"),
         false => format!("{open} {} {close}", parts.join(", ")),

@@ -1,6 +1,6 @@
 //! Events: the host's, between resources, and to and from clients.
 
-use whipcord_protocol::{Id, Result, ScriptError, Value, ranges};
+use whipcord_protocol::{Id, Result, ScriptError, Value, quote, ranges};
 
 use super::{Call, Group};
 use crate::Change;
@@ -24,7 +24,14 @@ impl<'a> Call<'a> {
     }
 
     fn listen(&self, channel: Channel, once: bool) -> Result<Value> {
-        Ok(self.host.listen(self.run, channel, Function::read(&self.arg(1))?, once))
+        let handler = Function::read(&self.arg(1))?;
+        if let Channel::Shared(name) = &channel
+            && let Some(meant) = super::raised::slip_for(self.host.mode.side, name)
+        {
+            // Scripts may raise any name of their own, so this is for `check` and not for the log.
+            self.host.suspect(self.run, format!("Whipcord raises no event {} (did you mean {meant}?)", quote(name)));
+        }
+        Ok(self.host.listen(self.run, channel, handler, once))
     }
 
     fn unlisten(&self, channel: &Channel) -> Result<Value> {
@@ -47,7 +54,7 @@ impl<'a> Call<'a> {
         Ok(Value::Host(finished))
     }
 
-    fn send_to_clients(&self, player: Option<Id>) -> Result<Value> {
+    pub(super) fn send_across(&self, player: Option<Id>) -> Result<Value> {
         let (name, payload) = (self.name(0)?.to_owned(), self.arg(1).json()?);
         if payload.len() > ranges::PAYLOAD_BYTES {
             let (most, bytes) = (ranges::PAYLOAD_BYTES, payload.len());
@@ -131,7 +138,7 @@ pub(super) fn events() -> Group {
     .function(
         "broadcast(name: string, payload?: any): boolean",
         "Sends JSON data of up to 32 KiB to every client.",
-        |call| call.send_to_clients(None),
+        |call| call.send_across(None),
     )
 }
 
@@ -139,6 +146,6 @@ pub(super) fn player_calls(player: Group) -> Group {
     player.method(
         "emit(name: string, payload?: any): boolean",
         "Sends JSON data of up to 32 KiB to their client.",
-        |call| call.send_to_clients(Some(call.id())),
+        |call| call.send_across(Some(call.id())),
     )
 }

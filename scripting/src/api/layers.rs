@@ -77,7 +77,7 @@ pub(super) fn player_calls(player: Group) -> Group {
             |call| aim(call, Aim::Point, 0),
         )
         .method(
-            "reach(hand: Hand, target: Vector3 | Player | Prop | null): boolean",
+            "reach(hand: Hand | 'right' | 'left', target: Vector3 | Player | Prop | null): boolean",
             "Puts a hand on the target, or as near as the arm reaches.",
             |call| {
                 let hand = call.arg(0).word(HANDS).or_else(|error| call.arg(0).word(read::SIDES).map_err(|_| error))?;

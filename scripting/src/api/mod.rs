@@ -1,7 +1,9 @@
 //! The one API table. Each entry has its name, its parameters' types, a doc line and its body.
 
 mod animations;
+mod assertions;
 mod chat;
+mod client;
 mod color;
 mod console;
 mod events;
@@ -12,10 +14,12 @@ mod layers;
 mod players;
 mod props;
 mod quaternion;
-mod reference;
+pub(crate) mod raised;
+pub(crate) mod shapes;
 mod state;
 mod storage;
 mod table;
+mod testing;
 mod text;
 mod timers;
 mod url;
@@ -23,14 +27,35 @@ mod vectors;
 
 use std::sync::LazyLock;
 
-use whipcord_resources::Language;
-
 pub(crate) use self::console::printed;
 pub(crate) use self::known::Known;
-pub use self::reference::reference_page;
-pub(crate) use self::table::{Call, Entry, Group, Kind};
+pub(crate) use self::table::{Call, Entry, Group, Kind, Parameter};
+use crate::Side;
 
-static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
+static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    let own = [
+        player(),
+        players::join_request(),
+        state::player_state(),
+        animations::animations(),
+        layers::layer(),
+        props::prop(),
+        events::events(),
+        chat::chat(),
+        storage::storage(),
+        fetch::global(timers::globals()),
+        fetch::response(),
+        fetch::headers(),
+    ];
+    own.into_iter().chain(common()).collect()
+});
+static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    let own = client::groups(player(), state::player_state(), events::events());
+    own.into_iter().chain([timers::globals()]).chain(common()).collect()
+});
+static TEST: LazyLock<[Group; 3]> = LazyLock::new(testing::groups);
+
+fn player() -> Group {
     let extensions = [
         animations::player_calls,
         layers::player_calls,
@@ -38,47 +63,45 @@ static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         state::player_calls,
         events::player_calls,
     ];
+    extensions.into_iter().fold(players::player(), |player, extend| extend(player))
+}
+
+/// What is the same on both sides.
+pub(crate) fn common() -> Vec<Group> {
     vec![
-        extensions.into_iter().fold(players::player(), |player, extend| extend(player)),
-        players::join_request(),
-        state::player_state(),
-        animations::animations(),
-        layers::layer(),
-        props::prop(),
-        events::events(),
         exports::exports(),
         exports::imports(),
         exports::messages(),
-        chat::chat(),
-        storage::storage(),
         vectors::vector2(),
         vectors::vector3(),
         vectors::vector4(),
         quaternion::quaternion(),
         color::color(),
-        fetch::global(timers::globals()),
         console::console(),
         console::lua_print(),
         text::json(),
         timers::performance(),
         text::crypto(),
-        fetch::response(),
-        fetch::headers(),
         url::url(),
         url::search_params(),
         text::encoder(),
         text::decoder(),
     ]
-});
-
-pub(crate) fn groups() -> &'static [Group] {
-    &GROUPS
 }
 
-pub(crate) fn groups_for(language: Language) -> impl Iterator<Item = &'static Group> {
-    groups().iter().filter(move |group| group.language.is_none_or(|only| only == language))
+pub(crate) fn groups(side: Side) -> &'static [Group] {
+    match side {
+        Side::Server => &SERVER,
+        Side::Client => &CLIENT,
+    }
 }
 
+/// What a test has beyond the server's.
+pub(crate) fn test_groups() -> &'static [Group] {
+    &*TEST
+}
+
+/// One of the classes whose instances are plain fields, which both sides share.
 pub(crate) fn class(name: &str) -> Option<&'static Group> {
-    groups().iter().find(|group| group.name == name)
+    SERVER.iter().find(|group| group.name == name)
 }

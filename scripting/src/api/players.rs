@@ -54,6 +54,7 @@ pub(super) fn player() -> Group {
             |call| Ok(quaternion_value(call.player().state.placement.movement.stance().frame().rotation)),
             |call| place(call, None, Some(read::orientation(&call.arg(0))?)),
         )
+        .taking("rotation: Orientation")
         .getter("velocity: Vector3", "In m/s.", |call| Ok(vector_value(call.player().state.placement.movement.velocity)))
         .property("dimension: number", "Players see only their own. It is 4294967295 at first.", |call| Ok(call.player().state.placement.dimension.into()), set_dimension)
         .method("teleport(position: Vector3): boolean", "Moves them at once.", teleport)

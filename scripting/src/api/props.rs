@@ -90,10 +90,12 @@ pub(super) fn prop() -> Group {
             let rotation = read::orientation(&call.arg(0))?;
             call.place_prop(|prop| prop.rotation = rotation)
         })
+        .taking("rotation: Orientation")
         .property("scale: Vector3", "A copy. One number can be assigned too.", |call| Ok(vector_value(call.prop().state.scale)), |call| {
             let scale = read::scale(&call.arg(0))?;
             call.change_prop(|prop| prop.scale = scale)
         })
+        .taking("scale: number | Vector3")
         .property("physics: PropPhysics", "Carried to clients, for the game to apply.", |call| Ok(word_for(PROP_PHYSICS, call.prop().state.physics).into()), |call| {
             let physics = call.arg(0).word(PROP_PHYSICS)?;
             call.change_prop(|prop| prop.physics = physics)

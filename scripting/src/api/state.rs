@@ -88,11 +88,9 @@ fn write(call: &Call, key: &str, new: Option<StateValue>) -> Result<bool> {
         Some(new) => player.values.insert(key.to_owned(), new),
         None => player.values.remove(key),
     };
-    if old.as_ref().map(|old| &old.json) != new.as_ref().map(|new| &new.json) {
-        let (arguments, key) = ([key.into(), value(new.as_ref())?, value(old.as_ref())?], key.to_owned());
-        call.host.defer(move |host| {
-            [Some(key), None].into_iter().for_each(|key| _ = host.dispatch(&Channel::State(id, key), &arguments, None))
-        });
+    let [old, new] = [&old, &new].map(|held| held.as_ref().map(|held| held.json.as_str()));
+    if old != new {
+        call.host.state_changed(id, key, new, old);
     }
     Ok(true)
 }

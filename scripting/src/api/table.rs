@@ -14,6 +14,7 @@ use crate::host::{Host, Run};
 use crate::world::World;
 
 pub(crate) type Body = fn(&Call) -> Result<Value>;
+type Object = fn(&Host) -> Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -32,6 +33,7 @@ pub(crate) struct Parameter {
     pub(crate) name: &'static str,
     /// In TypeScript's notation. `Printable`, `Unchanged` and functions' types also say how the argument is copied.
     pub(crate) type_name: &'static str,
+    pub(crate) is_optional: bool,
     pub(crate) is_rest: bool,
 }
 
@@ -53,6 +55,12 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// The type that it gives.
+    pub(crate) fn result(&self) -> &'static str {
+        let separator = if self.kind == Kind::Getter { self.signature.split_once(": ") } else { self.signature.rsplit_once("): ") };
+        separator.map_or(self.class, |(_, result)| result)
+    }
+
     pub(crate) fn has_receiver(&self) -> bool {
         !matches!(self.kind, Kind::Function | Kind::Constructor)
     }
@@ -82,13 +90,15 @@ pub(crate) struct Group {
     pub(crate) language: Option<Language>,
     /// The method whose list an instance iterates over.
     pub(crate) iterates_by: Option<&'static str>,
+    /// For a name that stands for one object: its class, and the object.
+    pub(crate) object: Option<(&'static str, Object)>,
     pub(crate) entries: Vec<Entry>,
 }
 
 impl Group {
     pub(super) fn namespace(path: &'static str, doc: &'static str) -> Self {
         let name = path.rsplit('.').next().unwrap_or_default();
-        Self { path, name, doc, fields: &[], language: None, iterates_by: None, entries: Vec::new() }
+        Self { path, name, doc, fields: &[], language: None, iterates_by: None, object: None, entries: Vec::new() }
     }
 
     /// A class whose instances only the host makes.
@@ -101,6 +111,22 @@ impl Group {
     /// A class that scripts meet only as instances.
     pub(super) fn unnamed_class(name: &'static str, doc: &'static str) -> Self {
         Self { path: "", ..Self::class(name, doc) }
+    }
+
+    pub(super) fn object(path: &'static str, class: &'static str, doc: &'static str, object: Object) -> Self {
+        Self { object: Some((class, object)), ..Self::namespace(path, doc) }
+    }
+
+    /// With only these entries, of which none can be assigned.
+    pub(super) fn read_only(mut self, doc: &'static str, names: &[&str]) -> Self {
+        self.entries.retain(|entry| entry.kind == Kind::Constructor || names.contains(&entry.name));
+        for entry in &mut self.entries {
+            entry.is_writable = false;
+            if entry.kind == Kind::Setter {
+                entry.body = refuse_to_set;
+            }
+        }
+        Self { doc, ..self }
     }
 
     pub(super) fn with_fields(self, fields: &'static [&'static str]) -> Self {
@@ -136,8 +162,7 @@ impl Group {
     }
 
     pub(super) fn getter(self, signature: &'static str, doc: &'static str, body: Body) -> Self {
-        let refuse: Body = |_| Err(ScriptError::type_error("this property can only be read"));
-        self.add(Kind::Getter, signature, doc, body).add(Kind::Setter, signature, "", refuse)
+        self.add(Kind::Getter, signature, doc, body).add(Kind::Setter, signature, "", refuse_to_set)
     }
 
     /// A property that can be assigned too. `set` gets the value as its one argument.
@@ -145,6 +170,12 @@ impl Group {
         let mut group = self.add(Kind::Getter, signature, doc, get);
         group.entries.last_mut().into_iter().for_each(|getter| getter.is_writable = true);
         group.add(Kind::Setter, signature, "", set)
+    }
+
+    /// Says that the last property can be assigned more than it gives: `name: Type`.
+    pub(super) fn taking(mut self, signature: &'static str) -> Self {
+        self.entries.last_mut().into_iter().for_each(|setter| setter.parameters = parameters(signature));
+        self
     }
 
     fn add(mut self, kind: Kind, signature: &'static str, doc: &'static str, body: Body) -> Self {
@@ -193,6 +224,10 @@ impl Group {
     }
 }
 
+fn refuse_to_set(_: &Call) -> Result<Value> {
+    Err(ScriptError::type_error("this property can only be read"))
+}
+
 /// Reads `a: T, b?: U, ...c: V[]`, up to the bracket that closes the list.
 fn parameters(list: &'static str) -> Vec<Parameter> {
     let (mut depth, mut start, mut found) = (0, 0, Vec::new());
@@ -213,6 +248,7 @@ fn parameters(list: &'static str) -> Vec<Parameter> {
     let parameter = |(name, type_name): (&'static str, _)| Parameter {
         name: name.trim_matches(['.', '?']),
         type_name,
+        is_optional: name.ends_with('?'),
         is_rest: name.starts_with("..."),
     };
     found.into_iter().map(parameter).collect()

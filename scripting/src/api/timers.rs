@@ -6,7 +6,7 @@ use super::{Call, Group};
 use crate::host::Function;
 
 pub(super) fn globals() -> Group {
-    Group::namespace("", "Timers run on the server's ticks. A resource can have 100,000 at once.")
+    Group::namespace("", "Timers run on ticks. A resource can have 100,000 at once.")
         .function(
             "setTimeout(handler: Function, ms?: number, ...values: Unchanged[]): number",
             "Calls the handler once. A delay below 0 counts as 0.",

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use whipcord_protocol::{Result, ScriptError, Value, suggestion};
-use whipcord_resources::{Language, ModuleError, Script, locate_module, read_text};
+use whipcord_resources::{Language, Script};
 
 use super::{Copying, Returns};
-use crate::api::{self, Call, Entry};
+use crate::Side;
+use crate::api::{self, Call, Entry, Group};
 use crate::host::{Function, Host, Promise, Reference, Run, RunId, Runaway, not_available};
 
 #[derive(Clone)]
@@ -36,6 +37,18 @@ impl Link {
     pub(super) fn invoke(&self, entry: &'static Entry, this: &Value, arguments: &[Value]) -> Result<Value> {
         let (host, run) = self.live_ends()?;
         Call { host: &host, run: &run, entry, this, arguments }.run()
+    }
+
+    /// What a script in this language gets.
+    pub(super) fn groups(&self, language: Language) -> impl Iterator<Item = &'static Group> + use<> {
+        let host = self.host.upgrade();
+        let (side, is_test) = host.map(|host| (host.mode.side, host.is_test_file(self.run_id))).unwrap_or_default();
+        api::groups(side).iter().chain(if is_test { api::test_groups() } else { &[] }).filter(move |group| group.language.is_none_or(|only| only == language))
+    }
+
+    /// The value of a group that is one object. It is read before any script runs.
+    pub(super) fn object(&self, group: &Group) -> Option<Value> {
+        Some(group.object?.1(&*self.host.upgrade()?))
     }
 
     /// Calls a function of the host's or of another resource's.
@@ -98,26 +111,29 @@ impl Link {
     pub(super) fn missing(&self, namespace: &str, name: &str) {
         if let Ok((host, run)) = self.ends() {
             let prefix = format!("{namespace}.");
-            let members = api::groups().iter().filter_map(|group| group.path.strip_prefix(&prefix)?.split('.').next());
+            let members = api::groups(host.mode.side).iter().filter_map(|group| group.path.strip_prefix(&prefix)?.split('.').next());
             let shown: String = name.chars().take(64).collect();
-            let text = || format!("Whipcord doesn't provide {prefix}{shown}{}", suggestion(name, members));
+            let path = format!("{prefix}{name}");
+            let has = |side| api::groups(side).iter().any(|group| group.path == path || group.path.starts_with(&format!("{path}.")));
+            let text = || match host.mode.side {
+                Side::Client if has(Side::Server) => format!("{path} is only on the server"),
+                _ if has(Side::Client) => format!("{path} is only in client scripts"),
+                _ => format!("Whipcord doesn't provide {prefix}{shown}{}", suggestion(name, members)),
+            };
             host.warn_once_about(&run, &format!("{prefix}{shown}"), text);
         }
     }
 
     /// The path of the module that `require` means.
     pub(super) fn locate(&self, language: Language, from: &str, request: &str) -> Result<String> {
-        let refusal = |error: ModuleError| ScriptError::plain(error.to_string());
-        locate_module(&self.ends()?.1.resource.dir, language, from, request).map_err(refusal)
+        let (host, run) = self.ends()?;
+        host.locate_module(&run.resource, language, from, request)
     }
 
     /// Reads a module that [`locate`](Self::locate) found.
     pub(super) fn read(&self, path: String) -> Result<Script> {
         let (host, run) = self.ends()?;
-        let source =
-            read_text(&run.resource.dir.join(&path)).map_err(|problem| ScriptError::plain(problem.to_string()))?;
-        host.note_module(&run, &path);
-        Ok(Script { path, source })
+        host.read_module(&run.resource, &path).inspect(|_| host.note_module(&run, &path))
     }
 
     pub(super) fn seed(&self) -> u64 {

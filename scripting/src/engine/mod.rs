@@ -76,6 +76,8 @@ pub(crate) trait Engine {
     fn has_rejections(&self) -> bool;
     /// The errors of the promises that were rejected and have no handler.
     fn take_rejections(&self) -> Vec<ScriptError>;
+    /// Where the script that is calling the host is, innermost first.
+    fn trace(&self) -> Vec<String>;
     /// Stops keeping these objects alive for the host.
     fn retire(&self, keys: &[ObjectKey]);
     /// For a resource whose memory, as `used` counts it, is over the limit: whether that is more than garbage.

@@ -129,5 +129,6 @@ impl Host {
         let place = error.trace.first().map_or_else(String::new, |place| format!("{place}: "));
         let callers: String = error.trace.iter().skip(1).map(|place| format!("\n    called from {place}")).collect();
         self.log(Level::Error, Some(run.name()), &format!("{place}{error} (in {during}){callers}"));
+        self.note_fault(Level::Error, run, format!("{error} (in {during})"), error.trace.clone());
     }
 }

@@ -21,6 +21,8 @@ pub(crate) enum Channel {
     Client(String),
     /// `player.state.onChange`, for one key or all.
     State(Id, Option<String>),
+    /// `Key.bind`.
+    Key(String),
 }
 
 impl Channel {
@@ -31,7 +33,7 @@ impl Channel {
     fn label(&self) -> &str {
         match self {
             Self::Shared(name) => name,
-            Self::Local(_, name) | Self::Client(name) => name,
+            Self::Local(_, name) | Self::Client(name) | Self::Key(name) => name,
             Self::State(..) => "onChange",
         }
     }
@@ -63,6 +65,12 @@ impl Listeners {
             listeners.retain(|listener| listener.run.id != run);
             !listeners.is_empty()
         });
+    }
+
+    /// The keys that are bound, sorted.
+    pub(super) fn keys(&self) -> Vec<String> {
+        let key = |channel: &Channel| if let Channel::Key(key) = channel { Some(key.clone()) } else { None };
+        self.0.keys().filter_map(key).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
     pub(super) fn remove_about(&mut self, player: Id) {
@@ -99,6 +107,24 @@ impl Host {
         let found = own.any(|listener| listener.function.key() == function.key() && !listener.removed.replace(true));
         listeners.tidy(channel);
         found
+    }
+
+    /// Removes all of this resource's listeners on a channel, and says whether it had any.
+    pub(crate) fn unlisten_all(&self, run: RunId, channel: &Channel) -> bool {
+        let mut listeners = self.listeners.borrow_mut();
+        let own = listeners.0.get(channel).into_iter().flatten().filter(|listener| listener.run.id == run);
+        let found = own.filter(|listener| !listener.removed.replace(true)).count() > 0;
+        listeners.tidy(channel);
+        found
+    }
+
+    /// Calls a player's `onChange` handlers, once no script is running.
+    pub(crate) fn state_changed(&self, id: Id, key: &str, new: Option<&str>, old: Option<&str>) {
+        let value = |json: Option<&str>| json.and_then(|json| Value::from_json_text(json).ok()).unwrap_or_default();
+        let (arguments, key) = ([key.into(), value(new), value(old)], key.to_owned());
+        self.defer(move |host| {
+            [Some(key), None].into_iter().for_each(|key| _ = host.dispatch(&Channel::State(id, key), &arguments, None))
+        });
     }
 
     pub(crate) fn listener_count(&self, channel: &Channel) -> usize {

@@ -2,7 +2,9 @@
 
 mod arrivals;
 mod calls;
+mod client;
 mod events;
+mod files;
 mod function;
 mod lifecycle;
 mod meter;
@@ -12,14 +14,17 @@ mod reports;
 mod requests;
 mod run;
 mod startup;
+mod testing;
 mod timers;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::rc::{Rc, Weak};
 
+use serde::{Deserialize, Serialize};
 use whipcord_motion::{Skeleton, SkeletonError};
 use whipcord_protocol::escape_controls;
+use whipcord_resources::Resource;
 
 pub(crate) use self::arrivals::JoinRequest;
 pub(crate) use self::events::Channel;
@@ -30,15 +35,25 @@ pub use self::reports::table;
 pub(crate) use self::requests::{stored_text, stored_value};
 pub(crate) use self::run::{Run, RunId, Runaway, not_available};
 use crate::api::Known;
-use crate::memory::{self, Account};
+use crate::memory;
 use crate::process::Beacon;
 use crate::world::World;
-use crate::{Batch, Command, Input, Level, LogLine, Notice, Setup, Tick};
+use crate::{Batch, Command, Fault, Found, Input, Level, LogLine, Lookup, Notice, Setup, Side, Tick};
 
 /// Each warning that is given only once is remembered. Past this many, all are forgotten.
 const MAX_WARNINGS: usize = 1000;
 
+/// What a host is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mode {
+    /// Which part of the API its scripts get.
+    pub side: Side,
+    /// Whether it gives a [`Notice::Read`] for all that it reads from the disk.
+    pub is_recorded: bool,
+}
+
 pub(crate) struct Host {
+    pub(crate) mode: Mode,
     pub(crate) this: Weak<Host>,
     pub(crate) setup: Setup,
     pub(crate) world: RefCell<World>,
@@ -53,10 +68,12 @@ pub(crate) struct Host {
     listeners: RefCell<events::Listeners>,
     timers: RefCell<timers::Timers>,
     requests: RefCell<requests::Requests>,
+    files: RefCell<files::Files>,
+    pub(crate) client: RefCell<client::ClientState>,
+    pub(crate) testing: RefCell<testing::Testing>,
     tasks: RefCell<VecDeque<calls::Task>>,
     with_jobs: RefCell<VecDeque<Rc<Run>>>,
     may_have_rejections: RefCell<BTreeMap<RunId, Rc<Run>>>,
-    accounts: RefCell<HashMap<String, Account>>,
     warned: RefCell<HashSet<String>>,
     has_garbage: Cell<bool>,
     last_number: Cell<u64>,
@@ -73,19 +90,45 @@ impl ScriptHost {
 
     /// A host with no resources yet. `notify` gets its log lines as they are written.
     pub fn new(setup: Setup, notify: impl Fn(Notice) + 'static) -> Result<Self, SkeletonError> {
-        Self::watched_by(None, setup, Box::new(notify))
+        Self::on(Side::Server, setup, notify)
+    }
+
+    /// The same, for either side's scripts.
+    pub fn on(side: Side, setup: Setup, notify: impl Fn(Notice) + 'static) -> Result<Self, SkeletonError> {
+        Self::watched_by(crate::process::own_beacon(), Mode { side, is_recorded: false }, setup, Box::new(notify))
+    }
+
+    /// The syntax errors in a resource's own scripts, of both sides. Nothing of it runs.
+    pub fn parse(&mut self, resource: &Resource) -> Vec<Fault> {
+        let sides = [&resource.server, &resource.client].into_iter().filter(|scripts| scripts.is_some());
+        sides.flat_map(|scripts| self.0.parse(Resource { server: scripts.clone(), ..resource.clone() })).collect()
+    }
+
+    /// Keeps the host off the disk for all resources but these: it has only what it is [told](Self::tell).
+    pub fn read_only_for(&mut self, resources: HashSet<String>) {
+        self.0.files.borrow_mut().on_disk = Some(resources);
+    }
+
+    /// Gives the answer that a recording has.
+    pub fn tell(&mut self, lookup: Lookup, found: Found) {
+        self.0.files.borrow_mut().told.insert(lookup, found);
     }
 
     pub(crate) fn watched_by(
         beacon: Option<&'static Beacon>,
+        mode: Mode,
         setup: Setup,
         notify: Box<dyn Fn(Notice)>,
     ) -> Result<Self, SkeletonError> {
+        if beacon.is_some() {
+            memory::limit_to(setup.settings.script_memory_limit_mib);
+        }
         let skeleton = setup.skeleton.as_ref().map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new)?;
         let mut secret_random = blake3::Hasher::new_keyed(&setup.seed).finalize_xof();
         let mut seed = [0; 8];
         secret_random.fill(&mut seed);
         Ok(Self(Rc::new_cyclic(|this| Host {
+            mode,
             this: this.clone(),
             world: RefCell::new(World::new(skeleton, setup.settings.max_props as usize, setup.last_id)),
             known: RefCell::new(Known::new(setup.catalog.as_ref())),
@@ -98,10 +141,12 @@ impl ScriptHost {
             listeners: RefCell::default(),
             timers: RefCell::default(),
             requests: RefCell::default(),
+            files: RefCell::default(),
+            client: RefCell::default(),
+            testing: RefCell::default(),
             tasks: RefCell::default(),
             with_jobs: RefCell::default(),
             may_have_rejections: RefCell::default(),
-            accounts: RefCell::default(),
             warned: RefCell::default(),
             has_garbage: Cell::default(),
             last_number: Cell::default(),
@@ -124,6 +169,7 @@ impl ScriptHost {
         if host.has_garbage.take() {
             crate::engine::collect_garbage();
         }
+        let (for_game, for_runner) = (host.take_for_game(), std::mem::take(&mut host.testing.borrow_mut().outbox));
         let watched = host.watches_motion().then(|| host.now());
         let world = &mut *host.world.borrow_mut();
         let due = [
@@ -133,7 +179,7 @@ impl ScriptHost {
             host.arrivals.borrow().wake_at(),
         ];
         let wake_at = due.into_iter().flatten().chain(watched).reduce(f64::min);
-        Batch { changes: world.take_changes(), last_id: world.last_id, wake_at, busy: host.is_busy() }
+        Batch { changes: world.take_changes(), last_id: world.last_id, wake_at, busy: host.is_busy(), for_game, for_runner }
     }
 }
 
@@ -141,6 +187,7 @@ impl Drop for ScriptHost {
     fn drop(&mut self) {
         // Listeners and timers hold their resources, which hold them through their engines.
         let runs = std::mem::take(&mut self.0.lifecycle.borrow_mut().runs);
+        drop(self.0.testing.take());
         runs.iter().for_each(|run| drop((run.engine.take(), run.awaited.take())));
     }
 }
@@ -170,8 +217,24 @@ impl Host {
             warned.clear();
         }
         if warned.insert(subject.to_owned()) {
-            self.log(Level::Warn, Some(run.name()), &text());
+            drop(warned);
+            self.warn(run, text());
         }
+    }
+
+    /// Warns of something that a script is doing now.
+    pub(crate) fn warn(&self, run: &Run, text: String) {
+        self.log(Level::Warn, Some(run.name()), &text);
+        self.suspect(run, text);
+    }
+
+    /// The same, without a line in the log.
+    pub(crate) fn suspect(&self, run: &Run, text: String) {
+        self.note_fault(Level::Warn, run, text, run.engine().map(|engine| engine.trace()).unwrap_or_default());
+    }
+
+    fn note_fault(&self, level: Level, run: &Run, message: String, trace: Vec<String>) {
+        (self.notify)(Notice::Fault(Fault { level, resource: run.name().to_owned(), message, trace }));
     }
 
     /// Whether this resource has to stop now. Engines ask often while it runs.
@@ -226,7 +289,7 @@ impl Host {
     /// Runs all that can run without waiting for another input.
     fn carry_on(&self) {
         self.settle();
-        while self.advance_lifecycle() || self.advance_arrivals() {}
+        while self.advance_lifecycle() || self.advance_arrivals() || self.deliver_from_server() {}
     }
 
     fn take(&self, input: Input) {
@@ -257,6 +320,8 @@ impl Host {
             Input::Measure => self.report_usage(),
             Input::ClientEvent(id, name, payload) => self.client_event(id, name, &payload),
             Input::Done(number, result) => self.request_done(number, result),
+            Input::Client(input) => self.take_on_client(input),
+            Input::Test(input) => self.take_for_test(input),
         }
     }
 }

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use whipcord_protocol::{ClientSide, Result};
-use whipcord_resources::{Language, Resource, Script, read_text};
+use whipcord_protocol::{ClientSide, OnError, Result};
+use whipcord_resources::{ErrorBehavior, Language, Resource, Script};
 
 use super::run::not_available;
 use super::{Host, Run, Runaway};
 use crate::engine::{self, Link};
-use crate::memory::{ACCOUNTS, Account};
-use crate::{Change, Level, Notice};
+use crate::{Change, Fault, Level, Notice};
 
 impl Host {
     pub(super) fn start(&self, name: &str, needs_dependencies: bool) {
@@ -18,25 +17,12 @@ impl Host {
         let mut required = resource.requires.iter().filter(|needed| needs_dependencies && !needed.optional);
         if let Some(missing) = required.find(|needed| self.running(&needed.name).is_none()) {
             (self.notify)(Notice::Intent(name.to_owned(), false));
-            return self.log(
-                Level::Error,
-                Some(name),
-                &format!("not started: it requires {}, which is not running", missing.name),
-            );
+            let message = format!("not started: it requires {}, which is not running", missing.name);
+            self.log(Level::Error, Some(name), &message);
+            let fault = Fault { level: Level::Error, resource: name.to_owned(), message, trace: Vec::new() };
+            return (self.notify)(Notice::Fault(fault));
         }
-        let run = self.new_run(resource);
-        self.lifecycle.borrow_mut().runs.push(run.clone());
-        self.meter.starting.set(true);
-        if let Err(error) = self.give_engine(&run) {
-            self.log(Level::Error, Some(name), &format!("its engine could not start: {error}"));
-            run.failing.set(true);
-        }
-        for script in run.resource.server.iter().flat_map(|scripts| &scripts.files) {
-            if !run.failing.get() {
-                self.guard(&run, "its start", self.enter(&run, "its start", |engine| engine.load(script)));
-            }
-        }
-        self.settle();
+        let run = self.load(resource);
         if run.failing.get() {
             self.tear_down(&run);
         } else if self.running(name).is_some() {
@@ -48,11 +34,27 @@ impl Host {
         self.meter.finish_start();
     }
 
+    /// Runs a resource's scripts. The caller finishes the start.
+    pub(super) fn load(&self, resource: Rc<Resource>) -> Rc<Run> {
+        let run = self.new_run(resource);
+        self.lifecycle.borrow_mut().runs.push(run.clone());
+        self.load_clips(&run);
+        self.meter.starting.set(true);
+        if let Err(error) = self.give_engine(&run) {
+            self.log(Level::Error, Some(run.name()), &format!("its engine could not start: {error}"));
+            run.failing.set(true);
+        }
+        for script in run.resource.server.iter().flat_map(|scripts| &scripts.files) {
+            if !run.failing.get() {
+                self.guard(&run, "its start", self.enter(&run, "its start", |engine| engine.load(script)));
+            }
+        }
+        self.settle();
+        run
+    }
+
     fn new_run(&self, resource: Rc<Resource>) -> Rc<Run> {
-        let mut accounts = self.accounts.borrow_mut();
-        // Past the last account, resources share it.
-        let next = (accounts.len() + 1).min(ACCOUNTS - 1) as Account;
-        let account = *accounts.entry(resource.name.clone()).or_insert(next);
+        let account = crate::memory::account_for(&resource.name);
         (self.notify)(Notice::Account(account, resource.name.clone()));
         Rc::new(Run::new(self.next_number(), resource, account, self.now()))
     }
@@ -65,13 +67,29 @@ impl Host {
         Ok(())
     }
 
+    pub(super) fn parse(&self, resource: Resource) -> Vec<Fault> {
+        let trial = self.new_run(Rc::new(resource));
+        self.meter.starting.set(true);
+        let scripts = self.give_engine(&trial).ok().and(trial.resource.server.as_ref()).map_or(&[][..], |all| &all.files);
+        let errors = scripts.iter().filter_map(|script| self.enter(&trial, "its start", |engine| engine.check(script)).err());
+        let fault = |error: whipcord_protocol::ScriptError| Fault {
+            level: Level::Error,
+            resource: trial.name().to_owned(),
+            message: error.to_string(),
+            trace: error.trace,
+        };
+        let faults = errors.map(fault).collect();
+        self.meter.finish_start();
+        trial.engine.take();
+        faults
+    }
+
     /// Whether the version on disk parses, with the modules that the running one uses. If not, it says why.
     pub(super) fn can_replace(&self, old: &Run) -> bool {
         let resource = self.lifecycle.borrow().shelf.get(old.name()).cloned();
         let parses = resource.is_some_and(|resource| {
             // A module that is gone may no longer be needed.
-            let read =
-                |path: &String| Some(Script { path: path.clone(), source: read_text(&resource.dir.join(path)).ok()? });
+            let read = |path: &String| self.read_module(&resource, path).ok();
             let modules: Vec<Script> = old.modules.borrow().iter().filter_map(read).collect();
             let trial = self.new_run(resource.clone());
             let modules = modules.iter().filter(|_| trial.language() == old.language());
@@ -106,7 +124,9 @@ impl Host {
                 _ => format!("ran past its time limit of {} s (scriptTimeLimit)", self.meter.limit().as_secs_f64()),
             };
             let place = run.runaway_trace.borrow().first().map_or_else(String::new, |place| format!("{place}: "));
-            self.log(Level::Error, Some(run.name()), &format!("{place}the script {cause}, so the resource is stopped"));
+            let message = format!("the script {cause}, so the resource is stopped");
+            self.log(Level::Error, Some(run.name()), &format!("{place}{message}"));
+            self.note_fault(Level::Error, &run, message, run.runaway_trace.take());
             run.failing.set(true);
             self.tear_down(&run);
             if run.announced.get() {
@@ -125,6 +145,7 @@ impl Host {
         self.timers.borrow_mut().remove_owned_by(run.id);
         self.requests.borrow_mut().remove_owned_by(run.id);
         self.world.borrow_mut().remove_owned_by(run.id);
+        self.client.borrow_mut().remove_owned_by(run.id);
         run.exports.take();
         run.message_handlers.take();
         for promise in run.awaited.take().into_values() {
@@ -153,5 +174,10 @@ fn client_side(resource: &Resource) -> Option<ClientSide> {
         is_lua: scripts.language == Language::Lua,
         scripts: scripts.files.iter().map(|script| script.path.clone()).collect(),
         exports: resource.exports.clone(),
+        on_error: match resource.error_behavior {
+            ErrorBehavior::Stop => OnError::Stop,
+            ErrorBehavior::Restart => OnError::Restart,
+            ErrorBehavior::Continue => OnError::Continue,
+        },
     })
 }

@@ -11,7 +11,7 @@ use memmap2::MmapRaw;
 
 use crate::memory::Account;
 
-/// The child's own, for its allocator to reach.
+/// That of the process that runs scripts, for its allocator and its hosts to reach.
 pub(super) static OWN: OnceLock<Beacon> = OnceLock::new();
 
 #[repr(C)]
@@ -73,4 +73,8 @@ impl Beacon {
 /// Called inside the allocator, so it must not allocate.
 pub(crate) fn note_out_of_memory() {
     OWN.get().inspect(|beacon| beacon.words().out_of_memory.store(1, Relaxed));
+}
+
+pub(crate) fn own_beacon() -> Option<&'static Beacon> {
+    OWN.get()
 }

@@ -7,11 +7,7 @@ use std::sync::mpsc;
 
 use super::beacon::{Beacon, OWN};
 use super::pipe::{Output, receive};
-use crate::{ScriptHost, Setup, Tick, memory};
-
-/// Between two looks at its memory a resource may hold this many times its limit, garbage included.
-const CEILING_FACTOR: usize = 2;
-const CEILING_MARGIN: usize = 32 << 20;
+use crate::{Mode, ScriptHost, Setup, Tick};
 
 /// Runs scripts for the parent that is on standard input and output, and ends the process when the parent is gone.
 /// It returns only with an error.
@@ -20,9 +16,7 @@ pub fn run_script_process(beacon: &Path) -> io::Result<()> {
     let beacon = OWN.get_or_init(|| beacon);
     send(&Output::Started);
     let mut input = io::stdin().lock();
-    let setup: Setup = receive(&mut input)?;
-    let limit = (setup.settings.script_memory_limit_mib as usize).saturating_mul(1 << 20);
-    memory::set_ceiling(limit.saturating_mul(CEILING_FACTOR).saturating_add(CEILING_MARGIN));
+    let (mode, setup): (Mode, Setup) = receive(&mut input)?;
     // A panic leaves the scripts in an unknown state, so it costs the process.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -33,7 +27,7 @@ pub fn run_script_process(beacon: &Path) -> io::Result<()> {
     std::thread::Builder::new().name("scripts".into()).stack_size(ScriptHost::STACK_BYTES).spawn(move || {
         let notify = Box::new(|notice| send(&Output::Notice(notice)));
         let mut host =
-            ScriptHost::watched_by(Some(beacon), setup, notify).expect("the server has checked the skeleton");
+            ScriptHost::watched_by(Some(beacon), mode, setup, notify).expect("the server has checked the skeleton");
         inbox.into_iter().for_each(|tick| send(&Output::Batch(host.tick(tick))));
     })?;
     // This thread only reads, so it sees the pipe close even while a script is stuck.

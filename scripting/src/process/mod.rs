@@ -2,9 +2,11 @@
 
 mod beacon;
 mod child;
+mod guard;
 mod pipe;
 mod supervisor;
 
-pub(crate) use self::beacon::{Beacon, note_out_of_memory};
+pub(crate) use self::beacon::{Beacon, note_out_of_memory, own_beacon};
 pub use self::child::run_script_process;
 pub use self::supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};
+pub use self::guard::{Stuck, run_guarded};

@@ -1,4 +1,4 @@
-//! What goes through the child's standard input and output: a [`Setup`](crate::Setup) and then ticks one way, and
+//! What goes through the child's standard input and output: a mode and a set-up, and then ticks one way, and
 //! [`Output`]s the other.
 
 use std::io::{self, Read};

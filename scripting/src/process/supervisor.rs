@@ -14,13 +14,14 @@ use tempfile::TempPath;
 
 use super::beacon::Beacon;
 use super::pipe::{Output, receive};
-use crate::{Batch, LogLine, Notice, ResourceUsage, Setup, Tick};
+use crate::recording::{Record, Recorder, Start};
+use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tick};
 
 /// How long past its allowance a call gets to be stopped in-process.
-const GRACE: Duration = Duration::from_millis(300);
+pub(super) const GRACE: Duration = Duration::from_millis(300);
 /// How long the host's own work between two calls may take.
 const HOST_ALLOWANCE: Duration = Duration::from_secs(30);
-const POLL: Duration = Duration::from_millis(25);
+pub(super) const POLL: Duration = Duration::from_millis(25);
 
 /// The command that calls [`run_script_process`](crate::run_script_process) with the path that is added to its arguments.
 #[derive(Clone, Debug)]
@@ -29,6 +30,17 @@ pub struct Launcher {
     pub program: PathBuf,
     /// What makes it act as the script process.
     pub arguments: Vec<OsString>,
+    /// Which part of the API its scripts get.
+    pub side: Side,
+    /// Where to record all that enters and leaves it.
+    pub recorder: Option<Arc<Recorder>>,
+}
+
+impl Launcher {
+    /// For a server's scripts, unrecorded.
+    pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
+        Self { program, arguments, side: Side::Server, recorder: None }
+    }
 }
 
 /// How a script process ended.
@@ -58,6 +70,7 @@ pub enum ProcessEvent {
 struct Shared {
     child: Mutex<Child>,
     beacon: Beacon,
+    recorder: Option<Arc<Recorder>>,
     /// A tick has been sent and not answered.
     working: AtomicBool,
     /// The server is behind with the child's output, which can hold the child up through no fault of its own.
@@ -67,6 +80,12 @@ struct Shared {
 }
 
 impl Shared {
+    fn record(&self, record: impl FnOnce() -> Record) {
+        if let Some(recorder) = &self.recorder {
+ recorder.write(&record());
+}
+    }
+
     fn kill(&self) -> io::Result<std::process::ExitStatus> {
         let mut child = self.child.lock().unwrap_or_else(PoisonError::into_inner);
         _ = child.kill();
@@ -77,7 +96,7 @@ impl Shared {
 /// A running script process. Dropping it kills the process.
 pub struct ScriptProcess {
     shared: Arc<Shared>,
-    frames: mpsc::Sender<Vec<u8>>,
+    ticks: mpsc::Sender<Tick>,
     watchdog: JoinHandle<()>,
 }
 
@@ -108,14 +127,24 @@ impl ScriptProcess {
         let (mut input, output) =
             child.stdin.take().zip(child.stdout.take()).ok_or_else(|| io::Error::other("no pipes"))?;
         let [working, draining, overstayed, ended] = std::array::from_fn(|_| AtomicBool::new(false));
-        let shared = Arc::new(Shared { child: Mutex::new(child), beacon, working, draining, overstayed, ended });
-        let (frames, outbox) = mpsc::channel::<Vec<u8>>();
-        _ = frames.send(whipcord_protocol::frame(setup).into());
+        let shared = Arc::new(Shared { child: Mutex::new(child), beacon, recorder: launcher.recorder.clone(), working, draining, overstayed, ended });
+        let mode = Mode { side: launcher.side, is_recorded: launcher.recorder.is_some() };
+        let (ticks, outbox) = mpsc::channel();
+        let (first, start) = (whipcord_protocol::frame(&(mode, setup)), Record::Start(Box::new(Start::of(setup))));
+        let (writing, reading, watching) = (shared.clone(), shared.clone(), shared.clone());
+        let write = move || {
+            writing.record(|| start);
+            input.write_all(&first)?;
+            outbox.into_iter().try_for_each(|tick: Tick| {
+                let frame = whipcord_protocol::frame(&tick);
+                writing.record(|| Record::Tick(tick));
+                input.write_all(&frame)
+            })
+        };
         let named = |name: &str| thread::Builder::new().name(name.into());
-        named("script input").spawn(move || outbox.into_iter().try_for_each(|frame| input.write_all(&frame)))?;
-        let (reading, watching) = (shared.clone(), shared.clone());
+        named("script input").spawn(write)?;
         named("script output").spawn(move || read(&reading, output, path, intended.into_iter().collect(), on_event))?;
-        Ok(Self { shared, frames, watchdog: named("script watchdog").spawn(move || watch(&watching))? })
+        Ok(Self { shared, ticks, watchdog: named("script watchdog").spawn(move || watch(&watching))? })
     }
 
     /// Sends a tick. The next may follow once its batch has come.
@@ -123,7 +152,7 @@ impl ScriptProcess {
         self.shared.working.store(true, SeqCst);
         self.watchdog.thread().unpark();
         // If the process is gone, the reader is about to say so.
-        _ = self.frames.send(whipcord_protocol::frame(tick).into());
+        _ = self.ticks.send(tick.clone());
     }
 }
 
@@ -150,13 +179,20 @@ fn read(
             Output::Notice(Notice::Intent(name, true)) => _ = intended.insert(name),
             Output::Notice(Notice::Intent(name, false)) => _ = intended.remove(&name),
             Output::Notice(Notice::Usage(usage)) => on_event(ProcessEvent::Usage(usage)),
+            Output::Notice(Notice::Fault(_)) => {}
+            Output::Notice(Notice::Read(lookup, found)) => shared.record(|| Record::Read(lookup, found)),
             Output::Notice(Notice::Log(line)) => {
                 shared.draining.store(true, SeqCst);
+                shared.record(|| Record::Log(line.clone()));
                 on_event(ProcessEvent::Log(line));
                 shared.draining.store(false, SeqCst);
             }
             Output::Batch(batch) => {
                 shared.working.store(false, SeqCst);
+                shared.record(|| Record::Changes(batch.changes.clone()));
+                if let Some(text) = shared.recorder.as_ref().and_then(|recorder| recorder.take_failure()) {
+                    on_event(ProcessEvent::Log(LogLine { level: Level::Error, resource: None, text }));
+                }
                 on_event(ProcessEvent::Batch(batch));
             }
         }

@@ -58,7 +58,8 @@ impl World {
         let actions = &mut player.state.performance.actions;
         actions.retain(|action| action.weight(now) > 0.0);
         actions.drain(..actions.len().saturating_sub(MAX_ACTIONS - 1));
-        let PlayOptions { upper_body, fade, clip, tags, gravity, speed, hold: holds, .. } = options;
+        let PlayOptions { upper_body, fade, clip, tags, gravity, speed, hold, .. } = options;
+        let holds = hold.unwrap_or(true);
         actions.push(Action {
             playing,
             upper_body,

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use glam::DVec2;
-use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
+use whipcord_motion::{Animation, Definition, DefinitionId, Library, Playable, Skeleton};
 use whipcord_protocol::definition_id;
 
 use crate::Change;
+use crate::clips::clip_name;
 use crate::host::RunId;
 
 /// What a name stands for.
@@ -29,6 +30,8 @@ pub(crate) struct Definitions {
     skeleton: Skeleton,
     /// For each name, every resource's definition, the one that wins last.
     names: BTreeMap<String, Vec<(RunId, Source)>>,
+    /// The same for streamed clips, by [`clip_name`]. A defined name hides a clip's.
+    clips: BTreeMap<String, Vec<(RunId, DefinitionId)>>,
     /// Blend spaces as last put together, by their name and their members' versions.
     blends: HashMap<String, (Vec<(DefinitionId, DVec2)>, DefinitionId)>,
     stored: BTreeMap<DefinitionId, Stored>,
@@ -39,7 +42,7 @@ pub(crate) struct Definitions {
 impl Definitions {
     pub(super) fn new(skeleton: Skeleton) -> Self {
         let (names, stored) = (BTreeMap::new(), BTreeMap::new());
-        Self { skeleton, names, blends: HashMap::new(), stored, library: Library::new(), may_have_unused: false }
+        Self { skeleton, names, clips: BTreeMap::new(), blends: HashMap::new(), stored, library: Library::new(), may_have_unused: false }
     }
 
     /// Keeps a definition until the end of a tick finds it neither named nor played.
@@ -78,15 +81,31 @@ impl Definitions {
 
     /// The single animation of this name.
     pub(crate) fn animation(&self, name: &str) -> Option<DefinitionId> {
-        match self.names.get(name)?.last()? {
-            (_, Source::Animation(id)) => Some(*id),
-            (_, Source::Blend(_)) => None,
+        match self.names.get(name).and_then(|versions| versions.last()) {
+            Some((_, Source::Animation(id))) => Some(*id),
+            Some((_, Source::Blend(_))) => None,
+            None => self.clip(name),
         }
+    }
+
+    pub(crate) fn add_clip(&mut self, name: &str, owner: RunId, animation: Animation) {
+        let name = clip_name(name);
+        let id = self.store(Definition::single(&name, animation));
+        self.clips.entry(name).or_default().push((owner, id));
+    }
+
+    /// By the name that its file gives it, or the one that it is played by.
+    pub(crate) fn clip(&self, name: &str) -> Option<DefinitionId> {
+        self.clips.get(&clip_name(name))?.last().map(|(_, id)| *id)
+    }
+
+    pub(crate) fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.clips.keys().map(String::as_str)
     }
 
     /// What playing this name now would play.
     pub(crate) fn resolve(&mut self, name: &str) -> Option<DefinitionId> {
-        let (_, Source::Blend(members)) = self.names.get(name)?.last()? else { return self.animation(name) };
+        let Some((_, Source::Blend(members))) = self.names.get(name).and_then(|versions| versions.last()) else { return self.animation(name) };
         let members = members.iter().map(|(member, at)| Some((self.animation(member)?, *at)));
         let members: Vec<_> = members.collect::<Option<_>>()?;
         if let Some((_, id)) = self.blends.get(name).filter(|(known, _)| *known == members) {
@@ -100,6 +119,10 @@ impl Definitions {
 
     pub(super) fn remove_owned_by(&mut self, owner: RunId) {
         self.names.retain(|_, versions| {
+            versions.retain(|(run, _)| *run != owner);
+            !versions.is_empty()
+        });
+        self.clips.retain(|_, versions| {
             versions.retain(|(run, _)| *run != owner);
             !versions.is_empty()
         });
@@ -123,6 +146,7 @@ impl Definitions {
             Source::Animation(id) => Some(*id),
             Source::Blend(_) => None,
         });
+        let named = named.chain(self.clips.values().flatten().map(|(_, id)| *id));
         let used: HashSet<DefinitionId> = played.chain(named).chain(self.blends.values().map(|(_, id)| *id)).collect();
         for (id, stored) in self.stored.extract_if(.., |id, _| !used.contains(id)) {
             self.library.remove(&id);

@@ -13,6 +13,7 @@ Events.on('playerReady', (player) => {
   Chat.sendToPlayer(player, `/strike swings your whip, and ${HITS_TO_WIN} hits win. /top shows the best.`);
 });
 
+/** @param {Whipcord.Player} player */
 function strike(player) {
   const rival = Player.nearest(player.position, { dimension: player.dimension, except: player });
   if (!whip.strike(player) || !rival) return;
@@ -21,7 +22,9 @@ function strike(player) {
   player.lookAt(rival);
 }
 
+/** @param {Whipcord.Player} player */
 async function showBest(player) {
+  /** @type {{ nickname: string, wins: number }[]} */
   const rows = (await scores.best(5)) ?? [];
   Chat.sendToPlayer(player, rows.map((row) => `${row.nickname} ${row.wins}`).join(', ') || 'Nobody has won yet.');
 }
@@ -38,6 +41,6 @@ Events.on('playerLashHit', async (attacker, victim, { joint, speed }) => {
   attacker.state.set('hits', hits % HITS_TO_WIN);
   if (hits < HITS_TO_WIN) return;
   victim.state.set('hits', 0);
-  const wins = await scores.addWin(attacker.nickname);
+  const wins = await scores.addWin(attacker);
   Chat.sendToAll(`${attacker.nickname} wins the duel, and has ${wins} in all`);
 });

@@ -8,7 +8,7 @@ use whipcord_protocol::{Budget, Result, Value};
 use whipcord_resources::Language;
 
 use super::{Held, Js, interruption};
-use crate::api::{self, Entry, Group, Kind};
+use crate::api::{Entry, Group, Kind};
 use crate::engine::Copying;
 
 type Service = fn(&Js, &[JsValue], &mut Context) -> JsResult<JsValue>;
@@ -25,7 +25,8 @@ const SERVICES: [(&str, Service); 6] = [
         Ok(arguments.get_or_undefined(0).as_object().is_some_and(|object| object.is::<Held>()).into())
     }),
     ("missing", |js, arguments, context| {
-        js.link.missing(&text(arguments, 0, context)?, &text(arguments, 1, context)?);
+        let (namespace, name) = (text(arguments, 0, context)?, text(arguments, 1, context)?);
+        js.lend(context, || js.link.missing(&namespace, &name));
         Ok(JsValue::undefined())
     }),
     ("locate", |js, arguments, context| {
@@ -51,7 +52,7 @@ impl Js {
         let prelude = context.eval(Source::from_bytes(include_str!("prelude.js")))?.to_object(context)?;
         let helpers = prelude.call(&JsValue::undefined(), &[services], context)?.to_object(context)?;
         _ = self.prelude.set((helpers, Script::parse(Source::from_bytes("__whipcord()"), None, context)?));
-        api::groups_for(Language::JavaScript).try_for_each(|group| self.install_group(group, context))
+        self.link.groups(Language::JavaScript).try_for_each(|group| self.install_group(group, context))
     }
 
     fn install_group(&self, group: &'static Group, context: &mut Context) -> JsResult<()> {
@@ -65,6 +66,7 @@ impl Js {
                 class
             }
             None if group.path.is_empty() => context.global_object(),
+            None if let Some(value) = self.link.object(group) => self.to_script(&value, context)?.to_object(context)?,
             None => ObjectInitializer::new(context).build(),
         };
         for entry in &group.entries {

@@ -296,6 +296,10 @@ impl Engine for Js {
         self.with_context(|context| reasons.map(|reason| self.caught(JsError::from_opaque(reason), context)).collect())
     }
 
+    fn trace(&self) -> Vec<String> {
+        self.with_context(|context| errors::current_trace(context))
+    }
+
     fn retire(&self, keys: &[ObjectKey]) {
         // If this fails, the worst is that a script gets a second object for something that is gone.
         _ = self.enter(|context| {

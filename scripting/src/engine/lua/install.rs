@@ -8,7 +8,7 @@ use whipcord_resources::Language;
 
 use super::errors::Failure;
 use super::{Held, LuaEngine, Prelude, bound};
-use crate::api::{self, Entry, Group, Kind};
+use crate::api::{Entry, Group, Kind};
 use crate::engine::Copying;
 use crate::handle::Handle;
 use crate::host;
@@ -62,7 +62,7 @@ impl LuaEngine {
             origins: weak_table("k")?,
             list_meta: lua.create_table()?,
         });
-        Ok(api::groups_for(Language::Lua).try_for_each(|group| self.install_group(group, &makers))?)
+        self.link.groups(Language::Lua).try_for_each(|group| self.install_group(group, &makers))
     }
 
     /// What the preludes can ask for.
@@ -102,7 +102,7 @@ impl LuaEngine {
         Ok(host)
     }
 
-    fn install_group(&self, group: &'static Group, makers: &Table) -> mlua::Result<()> {
+    fn install_group(&self, group: &'static Group, makers: &Table) -> Result<(), Failure> {
         let lua = &self.lua;
         let object = lua.create_table()?;
         // A global function is bound to a table that no script has, so that `print(_G)` is not taken for `_G:print()`.
@@ -131,7 +131,8 @@ impl LuaEngine {
             }
             parent = parent.raw_get(name)?;
         }
-        parent.raw_set(name, object)
+        let given = self.link.object(group).map(|value| self.to_script(&value)).transpose()?;
+        Ok(parent.raw_set(name, given.unwrap_or(LuaValue::Table(object)))?)
     }
 
     /// Answers a bound function's call with true and a value, or false and an error.

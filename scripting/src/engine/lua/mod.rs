@@ -171,6 +171,10 @@ impl Engine for LuaEngine {
         errors.map(|Held(error)| self.link.thrown(error)).collect()
     }
 
+    fn trace(&self) -> Vec<String> {
+        self.current_trace()
+    }
+
     fn retire(&self, keys: &[ObjectKey]) {
         let mut live = self.live.borrow_mut();
         keys.iter().for_each(|key| _ = live.remove(key));

@@ -1,16 +1,30 @@
 //! What crosses between the server and the scripts: a [`Tick`] goes in and a [`Batch`] comes out.
 #![allow(missing_docs, reason = "the variants are documented, and their fields are named for what they hold")]
 
+mod client;
+mod testing;
+
 use std::collections::BTreeSet;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
+use whipcord_motion::{Animation, Definition, DefinitionId, SkeletonSpec};
 use whipcord_protocol::{ChatLine, ClientSide, Hello, Id, Lock, Movement, Placement, PlayerPart, PropState};
-use whipcord_resources::{Catalog, Resource, Settings};
+use whipcord_resources::{Catalog, Language, Resource, Settings};
+
+pub use self::client::*;
+pub use self::testing::*;
 
 /// The server's number for a connection, from before it has a player.
 pub type ConnectionId = u64;
+
+/// Which part of the API a host's scripts get.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Side {
+    #[default]
+    Server,
+    Client,
+}
 
 /// What a script host starts with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -78,6 +92,10 @@ pub enum Input {
     ClientEvent(Id, String, String),
     /// A [`Change::Request`] has finished.
     Done(u64, Result<Response, String>),
+    /// For a host on a client.
+    Client(ClientInput),
+    /// For a host that runs a test.
+    Test(TestInput),
 }
 
 /// What the owner, or the server for them, asks of the resources.
@@ -113,6 +131,10 @@ pub struct Batch {
     pub wake_at: Option<f64>,
     /// Whether resources are still starting or stopping.
     pub busy: bool,
+    /// From a host on a client.
+    pub for_game: Vec<ForGame>,
+    /// From a host that runs a test.
+    pub for_runner: Vec<ForRunner>,
 }
 
 /// Who sees a value of `player.state`.
@@ -138,7 +160,7 @@ impl Audience {
 }
 
 /// One effect of the scripts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     Admit(ConnectionId, Id),
     /// Refuses a newcomer or kicks a player.
@@ -254,7 +276,7 @@ impl std::fmt::Display for LogLine {
 }
 
 /// What a host says at once, without waiting for its batch, because the server needs it even if the host dies.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Notice {
     Log(LogLine),
     /// The number by which the host says that this resource is the one running.
@@ -263,6 +285,40 @@ pub enum Notice {
     Intent(String, bool),
     /// Of each running resource. It is no part of a batch, since it differs from run to run.
     Usage(Vec<ResourceUsage>),
+    /// An error or a warning that has just been logged, with its place apart from its message.
+    Fault(Fault),
+    /// What the host has read from the disk, for a recording.
+    Read(Lookup, Found),
+}
+
+/// Something wrong with a script.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub level: Level,
+    pub resource: String,
+    pub message: String,
+    /// Innermost first, each as `file:line`. A place in another resource starts with that one's name and a slash.
+    pub trace: Vec<String>,
+}
+
+/// A question about a resource's files.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Lookup {
+    /// The path that a `require` means.
+    Module { resource: String, language: Language, from: String, request: String },
+    /// A module's text.
+    Text { resource: String, path: String },
+    /// The clips of a streamed glTF file.
+    Clips { resource: String, path: String },
+}
+
+/// The answer to a [`Lookup`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Found {
+    Text(String),
+    /// Each by its name, and what could not be had.
+    Clips(Vec<(String, Animation)>, Vec<String>),
+    Failure(String),
 }
 
 /// What a resource has used since it started.

@@ -1,0 +1,241 @@
+//! What a client tells its scripts, with no process and no clock.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+
+use whipcord_motion::Performance;
+use whipcord_protocol::{ClientMessage, ClientSide, FileEntry, Id, OnError, PlayerState, ResourceListing};
+use whipcord_resources::{ErrorBehavior, Language, ModuleFiles, Resource, Scripts, Settings};
+use whipcord_scripting::{Batch, Change, ClientInput, Command, ForGame, Input, Level, LogLine, Setup, Tick};
+
+use super::ScriptEvent;
+use crate::{Event, OwnMovement, Replica};
+
+/// How many events wait for scripts that are being downloaded. Further ones push the oldest on to those that run.
+const MOST_HELD_EVENTS: usize = 512;
+/// How many inputs wait for scripts that are busy, before events and keys are dropped.
+const MOST_INPUTS: usize = 8192;
+/// How much of a resource's scripts and JSON is kept for `require`, the smallest files first.
+const MOST_MODULE_BYTES: u64 = 32 << 20;
+const TICK_SECONDS: f64 = 1.0 / 60.0;
+
+/// Turns what happens to a client into [`Tick`]s, and their [`Batch`]es into what it should do.
+/// [`ClientScripts`](super::ClientScripts) drives it with a process; a test can drive it in virtual time.
+#[derive(Debug, Default)]
+pub struct ScriptFeed {
+    /// What the scripts have been asked to run, in order, each with the server's number for its run.
+    running: Vec<(u64, Resource, ModuleFiles)>,
+    /// Set from a list that changes those, until its files are there.
+    held: Option<VecDeque<Input>>,
+    has_files: bool,
+    /// The players as the scripts last heard of them.
+    players: BTreeMap<Id, PlayerState>,
+    inputs: Vec<Input>,
+    is_working: bool,
+    wake_at: Option<f64>,
+    next_tick: f64,
+}
+
+fn with_scripts(replica: &Replica) -> impl Iterator<Item = (&ResourceListing, &ClientSide)> {
+    replica.resources().iter().filter_map(|listing| Some((listing, listing.client.as_ref()?)))
+}
+
+impl ScriptFeed {
+    /// What a host for these scripts starts with. The limits are the defaults, whatever the server's are.
+    pub fn setup(seed: [u8; 32], unix_epoch: f64) -> Setup {
+        Setup { settings: Settings::default(), skeleton: None, catalog: None, seed, unix_epoch, last_id: 0 }
+    }
+
+    /// Whether any resource has client scripts, so that a host is needed.
+    pub fn has_scripts(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    /// Takes one of the client's events.
+    pub fn hear(&mut self, event: &Event, replica: &Replica) {
+        match event {
+            Event::Resources => {
+                self.has_files = false;
+                if !with_scripts(replica).map(|(listing, _)| listing.run).eq(self.running.iter().map(|run| run.0)) {
+                    self.held.get_or_insert_default();
+                }
+            }
+            Event::FilesReady | Event::FilesMissing(_) => self.has_files = true,
+            Event::Script { name, payload } => {
+                let mut input = Some(Input::Client(ClientInput::Event(name.clone(), payload.to_string())));
+                if let Some(held) = &mut self.held {
+                    held.extend(input);
+                    input = if held.len() > MOST_HELD_EVENTS { held.pop_front() } else { None };
+                }
+                input.into_iter().for_each(|input| self.offer(input));
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes a key that went down.
+    pub fn press(&mut self, key: &str) {
+        self.offer(Input::Client(ClientInput::Key(key.to_owned())));
+    }
+
+    fn offer(&mut self, input: Input) {
+        if self.has_scripts() && self.inputs.len() < MOST_INPUTS {
+            self.inputs.push(input);
+        }
+    }
+
+    /// The resources whose files [`load`](Self::load) now needs, if it is due.
+    pub fn due(&self, replica: &Replica) -> Option<Vec<ResourceListing>> {
+        let is_due = self.held.is_some() && self.has_files && replica.players().contains_key(&replica.welcome().id);
+        is_due.then(|| with_scripts(replica).map(|(listing, _)| listing.clone()).collect())
+    }
+
+    /// Stops and starts resources to match what [`due`](Self::due) gave. Returns a line for each that can't start.
+    pub fn load(
+        &mut self,
+        listings: &[ResourceListing],
+        read: impl Fn(&ResourceListing, &FileEntry) -> io::Result<Vec<u8>>,
+    ) -> Vec<LogLine> {
+        let gone = self.running.extract_if(.., |(run, ..)| listings.iter().all(|listing| listing.run != *run));
+        for (_, resource, _) in gone.collect::<Vec<_>>().into_iter().rev() {
+            let forget = Input::Client(ClientInput::Modules(resource.name.clone(), ModuleFiles::default()));
+            self.inputs.extend([Input::Command(Command::Stop(resource.name)), forget]);
+        }
+        let (kept, mut problems) = (self.running.len(), Vec::new());
+        for listing in listings {
+            if self.running.iter().all(|(run, ..)| *run != listing.run) {
+                match assemble(listing, &read) {
+                    Ok((resource, modules)) => self.running.push((listing.run, resource, modules)),
+                    Err(cause) => problems.push(LogLine {
+                        level: Level::Error,
+                        resource: Some(listing.name.clone()),
+                        text: format!("its client scripts can't start: {}", whipcord_protocol::escape_controls(&cause)),
+                    }),
+                }
+            }
+        }
+        let new = self.running[kept..].iter().map(|(_, resource, _)| resource.name.clone()).collect();
+        self.start(new);
+        self.held.take().into_iter().flatten().for_each(|input| self.offer(input));
+        problems
+    }
+
+    fn start(&mut self, names: Vec<String>) {
+        if names.is_empty() {
+            return;
+        }
+        for (_, resource, modules) in self.running.iter().filter(|(_, resource, _)| names.contains(&resource.name)) {
+            self.inputs.push(Input::Client(ClientInput::Modules(resource.name.clone(), modules.clone())));
+        }
+        let resources = self.running.iter().map(|(_, resource, _)| resource.clone()).collect();
+        self.inputs.extend([Input::Resources(resources), Input::Command(Command::Start(names))]);
+    }
+
+    /// Begins again for a new host, which runs only these.
+    pub fn restart(&mut self, survivors: Vec<String>) {
+        (self.players, self.inputs, self.is_working, self.wake_at) = Default::default();
+        self.start(survivors);
+    }
+
+    /// The server time at which [`tick`](Self::tick) has work if nothing else happens.
+    pub fn wake_at(&self) -> Option<f64> {
+        self.wake_at.filter(|_| !self.is_working).map(|due| due.max(self.next_tick))
+    }
+
+    /// The next tick, if the scripts are free and have anything to do at the server time `now`.
+    pub fn tick(&mut self, now: f64, replica: &Replica, own: &OwnMovement) -> Option<Tick> {
+        if self.is_working || (!self.has_scripts() && self.inputs.is_empty()) {
+            return None;
+        }
+        let (own_id, mut inputs) = (replica.welcome().id, self.changed_players(replica));
+        inputs.append(&mut self.inputs);
+        if inputs.is_empty() && self.wake_at().is_none_or(|due| due > now) {
+            return None;
+        }
+        let moves = replica.players().iter().map(|(&id, player)| {
+            let mut movement = replica.shown(id, player, now);
+            if id == own_id {
+                (movement.position, movement.heading, movement.velocity) = (own.position, own.heading, own.velocity);
+            }
+            (id, player.state.placement.epoch, movement)
+        });
+        (self.is_working, self.next_tick) = (true, now + TICK_SECONDS);
+        Some(Tick { now, moves: moves.collect(), inputs })
+    }
+
+    fn changed_players(&mut self, replica: &Replica) -> Vec<Input> {
+        let mut inputs = Vec::from_iter(self.players.is_empty().then(|| ClientInput::Own(replica.welcome().id)));
+        let gone = self.players.extract_if(.., |id, _| !replica.players().contains_key(id));
+        inputs.extend(gone.map(|(id, _)| ClientInput::Player(id, None)));
+        for (&id, player) in replica.players() {
+            let state = &player.state;
+            let is_same = |known: &PlayerState| {
+                (known.placement.epoch, known.performance.held) == (state.placement.epoch, state.performance.held)
+                    && known.values == state.values
+            };
+            if !self.players.get(&id).is_some_and(is_same) {
+                let performance = Performance { held: state.performance.held, ..Performance::default() };
+                let mut told = PlayerState { performance, ..state.clone() };
+                told.placement.movement = *replica.newest_movement(id).unwrap_or(&state.placement.movement);
+                inputs.push(ClientInput::Player(id, Some(Box::new(told.clone()))));
+                self.players.insert(id, told);
+            }
+        }
+        inputs.into_iter().map(Input::Client).collect()
+    }
+
+    /// Takes the answer to the last tick. Gives what to tell the game, and what to send the server.
+    pub fn apply(&mut self, batch: Batch) -> (Vec<ScriptEvent>, Vec<ClientMessage>) {
+        (self.is_working, self.wake_at) = (false, batch.wake_at);
+        let events = batch.for_game.into_iter().map(|news| match news {
+            ForGame::Notification(text) => ScriptEvent::Notification(text),
+            ForGame::Camera(camera) => ScriptEvent::Camera(camera),
+            ForGame::Keys(keys) => ScriptEvent::Keys(keys),
+        });
+        let messages = batch.changes.into_iter().filter_map(|change| match change {
+            Change::Event(_, name, payload) => Some(ClientMessage::Event(name, payload)),
+            _ => None,
+        });
+        (events.collect(), messages.collect())
+    }
+}
+
+/// The resource as a host runs it, with its client scripts in the place of a server's.
+fn assemble(
+    listing: &ResourceListing,
+    read: impl Fn(&ResourceListing, &FileEntry) -> io::Result<Vec<u8>>,
+) -> Result<(Resource, ModuleFiles), String> {
+    let side = listing.client.as_ref().ok_or("it has none")?;
+    let is_script = |file: &FileEntry| side.scripts.contains(&file.path);
+    let mut files: Vec<_> =
+        listing.files.iter().filter(|file| ModuleFiles::could_load(&file.path) || is_script(file)).collect();
+    files.sort_by_cached_key(|file| (!is_script(file), file.size));
+    let (mut modules, mut bytes) = (ModuleFiles::default(), 0_u64);
+    for file in files {
+        bytes = bytes.saturating_add(file.size);
+        if bytes > MOST_MODULE_BYTES {
+            break;
+        }
+        let content = read(listing, file).map_err(|error| error.to_string())?;
+        // A module that is not text is missing to whoever requires it, and no reason not to start.
+        modules.insert(&file.path, &content).or_else(|problem| if is_script(file) { Err(problem.to_string()) } else { Ok(()) })?;
+    }
+    let script = |path: &String| modules.get(path).cloned().ok_or_else(|| format!("{path} is missing or too large"));
+    let language = if side.is_lua { Language::Lua } else { Language::JavaScript };
+    let resource = Resource {
+        name: listing.name.clone(),
+        dir: Default::default(),
+        autostart: true,
+        server: Some(Scripts { language, files: side.scripts.iter().map(script).collect::<Result<_, _>>()? }),
+        client: None,
+        exports: side.exports.clone(),
+        requires: Vec::new(),
+        error_behavior: match side.on_error {
+            OnError::Stop => ErrorBehavior::Stop,
+            OnError::Restart => ErrorBehavior::Restart,
+            OnError::Continue => ErrorBehavior::Continue,
+        },
+        client_files: Vec::new(),
+    };
+    Ok((resource, modules))
+}

@@ -1,0 +1,57 @@
+//! `whipcord check`, for servers and resources.
+
+use std::path::Path;
+
+use whipcord_scripting::Command;
+
+use crate::harness::NO_NETWORK;
+use crate::{Finding, Harness, HarnessError, Link, Subject};
+
+/// How long the pretend player stays, so that short timers fire.
+const VISIT_SECONDS: f64 = 5.0;
+
+/// Reads the settings and manifests, parses the scripts, starts the resources, and lets a player arrive and leave.
+/// Nothing is written, and nothing is fetched.
+pub fn check(path: &Path) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Err(error) = try_out(path, &mut findings) {
+        findings.extend(Finding::of_failure(error, path));
+    }
+    findings
+}
+
+fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError> {
+    let subject = Subject::open(path)?;
+    findings.extend(subject.problems().map(Finding::from));
+    if subject.resources().next().is_none() {
+        return Ok(());
+    }
+    let mut harness = Harness::serve(subject.starting(subject.resources()), 1)?;
+    harness.finish_starting();
+    let visitor = harness.join("Checker", Link::LOOPBACK);
+    let refusal = harness.client(visitor).session.closed().map(String::from);
+    harness.advance(VISIT_SECONDS);
+    harness.leave(visitor);
+    harness.settle();
+    harness.command(Command::Shutdown);
+    harness.finish_starting();
+
+    // Running stops at a resource's first syntax error, and doesn't begin if what it requires has failed.
+    let faults = std::mem::take(&mut harness.journal.borrow_mut().faults);
+    let faults = subject.resources().flat_map(|resource| harness.scripts.parse(resource)).chain(faults);
+    for mut finding in faults.map(|fault| Finding::of_fault(fault, &subject.scan.resources)) {
+        finding.is_error &= !finding.message.contains(NO_NETWORK);
+        // A timer repeats its error, and a syntax error is found twice.
+        let is_repeat = |other: &Finding| {
+            (&other.file, other.line) == (&finding.file, finding.line) && finding.message.starts_with(&other.message)
+        };
+        if !findings.iter().any(is_repeat) {
+            findings.push(finding);
+        }
+    }
+    if let Some(reason) = refusal.filter(|_| findings.iter().all(|finding| !finding.is_error)) {
+        let message = format!("the pretend player was refused ({reason}), so what follows an arrival was not checked");
+        findings.push(Finding { is_error: false, ..Finding::error(path, message) });
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! A client's scripts in virtual time. Their files come straight from the disk, since only QUIC carries downloads.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::{fmt, io};
+
+use whipcord_client_sync::Event;
+use whipcord_client_sync::scripts::ScriptFeed;
+use whipcord_protocol::{FileEntry, ResourceListing};
+use whipcord_resources::{ClientFile, Resource};
+use whipcord_scripting::{Fault, Notice, ScriptHost, Side};
+
+use crate::Visit;
+use crate::harness::UNIX_EPOCH;
+use crate::journal::Journal;
+
+#[derive(Default)]
+pub(crate) struct ClientSide {
+    feed: ScriptFeed,
+    host: Option<ScriptHost>,
+}
+
+impl fmt::Debug for ClientSide {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.feed.fmt(f)
+    }
+}
+
+fn files<'a>(resources: &'a [Resource], name: &'a str) -> impl Iterator<Item = &'a ClientFile> {
+    resources.iter().filter(move |resource| resource.name == name).flat_map(|resource| &resource.client_files)
+}
+
+/// A resource's files, unhashed.
+pub(crate) fn listing(resources: &[Resource], name: &str) -> Vec<FileEntry> {
+    files(resources, name).map(|file| FileEntry { path: file.path.clone(), size: file.size, hash: [0; 32] }).collect()
+}
+
+impl Visit {
+    /// Presses a key, for its client scripts.
+    pub fn press(&mut self, key: &str) {
+        self.scripts.feed.press(key);
+    }
+
+    /// The server time at which it next has something to do.
+    pub(crate) fn wake_at(&self) -> f64 {
+        let own = self.server_time(self.session.wake_at());
+        // Its estimate of the server's time may be behind, so scripts that are due by the true time wait a little.
+        self.scripts.feed.wake_at().map_or(own, |due| own.min(due.max(self.last_run + 0.001)))
+    }
+
+    /// `now` is its own time.
+    pub(crate) fn run_scripts<'a>(
+        &mut self,
+        now: f64,
+        events: impl Iterator<Item = &'a Event>,
+        resources: &[Resource],
+        journal: &Rc<RefCell<Journal>>,
+    ) {
+        self.last_run = self.server_time(now);
+        let (ClientSide { feed, host }, Some(replica), None) = (&mut self.scripts, self.session.replica(), self.session.closed()) else {
+            return self.scripts = ClientSide::default();
+        };
+        events.for_each(|event| feed.hear(event, replica));
+        let read = |listing: &ResourceListing, entry: &FileEntry| {
+            std::fs::read(&files(resources, &listing.name).find(|file| file.path == entry.path).ok_or(io::ErrorKind::NotFound)?.source)
+        };
+        for line in feed.due(replica).map(|listings| feed.load(&listings, read)).unwrap_or_default() {
+            let resource = line.resource.unwrap_or_default();
+            journal.borrow_mut().faults.push(Fault { level: line.level, resource, message: line.text, trace: Vec::new() });
+        }
+        if !feed.has_scripts() && host.is_none() {
+            return;
+        }
+        let (time, own) = (self.session.clock().server_time(now), self.session.movement(now));
+        let Some(tick) = feed.tick(time, replica, &own) else { return };
+        let host = host.get_or_insert_with(|| {
+            let (id, journal) = (replica.welcome().id, journal.clone());
+            let nickname = replica.players().get(&id).map(|own| own.state.nickname.clone()).unwrap_or_default();
+            let notify = move |notice: Notice| journal.borrow_mut().note(notice, Some(&nickname));
+            let setup = ScriptFeed::setup(blake3::hash(&id.to_le_bytes()).into(), UNIX_EPOCH);
+            ScriptHost::on(Side::Client, setup, notify).expect("only a skeleton can be refused, and it has none")
+        });
+        let (news, messages) = feed.apply(host.tick(tick));
+        self.script_events.extend(news);
+        messages.iter().for_each(|message| _ = self.session.send(message));
+    }
+}

@@ -1,0 +1,101 @@
+//! `whipcord replay`: runs a recording's inputs again, with no network and no writes, and compares what comes out.
+
+mod bridge;
+mod difference;
+mod edits;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::rc::Rc;
+
+use whipcord_resources::Resource;
+use whipcord_scripting::recording::{ReadError, Reader, Record};
+use whipcord_scripting::{Change, Input, LogLine, ScriptHost, Tick};
+
+use self::bridge::Bridge;
+pub use self::difference::Difference;
+pub use self::edits::edited_resources;
+use crate::journal::Journal;
+
+/// How a replay went.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// How many ticks ran.
+    pub ticks: u64,
+    /// How many changes the recording has in them.
+    pub changes: u64,
+    /// The server's time at the last of them.
+    pub seconds: f64,
+    /// The first change that is not as recorded.
+    pub change: Option<Difference>,
+    /// The first line, printed by a resource or about one, that is not as recorded.
+    pub line: Option<Difference>,
+    /// The times of ticks that the script process never finished, which are left out.
+    pub unfinished: Vec<f64>,
+    /// Why the recording could not be read to its end.
+    pub ended_early: Option<ReadError>,
+}
+
+fn open(path: &Path) -> Result<Reader<BufReader<File>>, ReadError> {
+    Reader::new(BufReader::new(File::open(path)?))
+}
+
+/// Replays a recording, with `edited` in the place of the resources of their names. `print` gets each line with its time.
+pub fn replay(path: &Path, edited: &[Resource], mut print: impl FnMut(f64, &LogLine)) -> Result<Summary, ReadError> {
+    let edited: HashMap<&str, &Resource> = edited.iter().map(|resource| (resource.name.as_str(), resource)).collect();
+    let (mut summary, journal) = (Summary::default(), Rc::new(RefCell::new(Journal::default())));
+    let (mut host, mut bridge) = (None, Bridge::default());
+    let (mut tick, mut recorded_lines): (Option<Tick>, _) = (None, Vec::new());
+    for record in open(path)? {
+        match record {
+            Err(error) => summary.ended_early = Some(error),
+            Ok(Record::Start(start)) => {
+                summary.unfinished.extend(tick.take().map(|tick| tick.now));
+                let journal = journal.clone();
+                let new = ScriptHost::new(start.setup(), move |notice| journal.borrow_mut().note(notice, None));
+                let new = host.insert(new.map_err(std::io::Error::other)?);
+                new.read_only_for(edited.keys().map(|&name| name.to_owned()).collect());
+                bridge = Bridge::default();
+            }
+            Ok(Record::Tick(next)) => (tick, recorded_lines) = (Some(next), Vec::new()),
+            Ok(Record::Read(lookup, found)) => host.as_mut().map_or((), |host| host.tell(lookup, found)),
+            Ok(Record::Log(line)) => recorded_lines.push(line),
+            Ok(Record::Changes(recorded)) => {
+                let (Some(host), Some(mut tick)) = (&mut host, tick.take()) else { continue };
+                for input in &mut tick.inputs {
+                    if let Input::Resources(resources) = input {
+                        for resource in resources {
+                            edited.get(resource.name.as_str()).inspect(|new| *resource = Resource::clone(new));
+                        }
+                    }
+                }
+                let (now, replayed) = (tick.now, host.tick(bridge.adapt(tick)).changes);
+                bridge.note(&recorded, &replayed);
+                let Journal { lines, .. } = journal.take();
+                lines.iter().for_each(|line| print(now, line));
+                summary.compare(now, [recorded, replayed], [std::mem::take(&mut recorded_lines), lines]);
+            }
+        }
+    }
+    summary.unfinished.extend(tick.map(|tick| tick.now));
+    Ok(summary)
+}
+
+impl Summary {
+    fn compare(&mut self, now: f64, mut changes: [Vec<Change>; 2], mut lines: [Vec<LogLine>; 2]) {
+        (self.ticks, self.changes, self.seconds) = (self.ticks + 1, self.changes + changes[0].len() as u64, now);
+        for change in changes.iter_mut().flatten() {
+            // A request's number shifts with any new timer or promise, which is no difference in itself.
+            if let Change::Request(number, _) = change {
+                *number = 0;
+            }
+        }
+        // The host's own lines include `profile`, whose times differ on every run.
+        lines.iter_mut().for_each(|lines| lines.retain(|line| line.resource.is_some()));
+        self.change = self.change.take().or_else(|| Difference::first(self.ticks, now, &changes, difference::describe));
+        self.line = self.line.take().or_else(|| Difference::first(self.ticks, now, &lines, ToString::to_string));
+    }
+}

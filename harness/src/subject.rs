@@ -1,0 +1,71 @@
+//! What a path on the command line stands for.
+
+use std::path::{Path, PathBuf};
+
+use whipcord_resources::{OpenError, Problem, Resource, Scan, ServerFolder};
+
+/// A server, or one resource within the server that it lies in, so that what it requires is found.
+#[derive(Debug)]
+pub struct Subject {
+    /// The server's folder, without a password: pretend players have none.
+    pub folder: ServerFolder,
+    /// All of the server's resources.
+    pub scan: Scan,
+    /// The folder of the one resource that is meant, if one is.
+    only: Option<PathBuf>,
+}
+
+fn has(dir: &Path, name: &str) -> bool {
+    dir.read_dir().is_ok_and(|mut entries| entries.any(|entry| entry.is_ok_and(|entry| entry.file_name().eq_ignore_ascii_case(name))))
+}
+
+impl Subject {
+    /// `path` is a server's or a resource's folder, or any file in one.
+    pub fn open(path: &Path) -> Result<Self, OpenError> {
+        let mut dir = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        if dir.components().any(|part| part == std::path::Component::ParentDir) {
+            dir = dir.canonicalize().unwrap_or(dir);
+        }
+        if dir.is_file() {
+            let is_home = |dir: &&Path| ["package.json", "server.json", "resources"].iter().any(|name| has(dir, name));
+            dir = dir.ancestors().skip(1).find(is_home).unwrap_or(&dir).to_owned();
+        }
+        let resources = dir.ancestors().skip(1).find(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("resources")));
+        if let Some(root) = resources.and_then(Path::parent).filter(|_| has(&dir, "package.json")) {
+            let within = Self::of(root, Some(dir.clone()))?;
+            if within.resources().next().is_some() || within.problems().next().is_some() {
+                return Ok(within);
+            }
+        }
+        Self::of(&dir, None)
+    }
+
+    fn of(root: &Path, only: Option<PathBuf>) -> Result<Self, OpenError> {
+        let mut folder = ServerFolder::open(root, &[])?;
+        folder.settings.password = None;
+        Ok(Self { scan: folder.scan(), folder, only })
+    }
+
+    /// The sound resources that are meant.
+    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.scan.resources.iter().filter(|resource| self.only.as_ref().is_none_or(|only| resource.dir == *only))
+    }
+
+    /// What is wrong with their files, and with the server's if all of it is meant.
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        let all = self.folder.warnings.iter().chain(&self.scan.problems);
+        all.filter(|problem| self.only.as_ref().is_none_or(|only| problem.file.starts_with(only)))
+    }
+
+    /// Whether the whole server is meant.
+    pub fn is_whole(&self) -> bool {
+        self.only.is_none()
+    }
+
+    /// The server's folder, set to start just these and what they require.
+    pub fn starting<'a>(&self, resources: impl IntoIterator<Item = &'a Resource>) -> ServerFolder {
+        let mut folder = self.folder.clone();
+        folder.settings.resources = Some(resources.into_iter().map(|resource| resource.name.clone()).collect());
+        folder
+    }
+}

@@ -1,0 +1,40 @@
+//! The keys of a manifest's section, and their JSON Schema.
+
+const TEXTS: &str = r#""type": ["string", "array"], "items": { "type": "string" }"#;
+const LANGUAGE: &str = r#""anyOf": [{ "enum": ["javascript", "lua"] }, { "type": "object", "additionalProperties": false,
+    "properties": { "server": { "enum": ["javascript", "lua"] }, "client": { "enum": ["javascript", "lua"] } } }]"#;
+const DEPENDENCIES: &str = r#""type": ["string", "array", "object"], "items": { "type": ["string", "object"],
+    "properties": { "name": { "type": "string" }, "optional": { "type": "boolean" } },
+    "required": ["name"], "additionalProperties": false }"#;
+const ERROR_BEHAVIOR: &str = r#""enum": ["stop", "restart", "continue"], "default": "stop""#;
+const ANYTHING: &str = r#""deprecated": true"#;
+
+/// Each with its schema and its doc.
+pub(super) const KEYS: [(&str, &str, &str); 14] = [
+    ("serverScripts", TEXTS, "Scripts for the server, in running order. If no key lists any, server.js or server.lua runs."),
+    ("clientScripts", TEXTS, "Scripts for clients, in running order."),
+    ("sharedScripts", TEXTS, "Scripts for both sides, run ahead of each side's own."),
+    ("server", TEXTS, "Short for serverScripts."),
+    ("client", TEXTS, "Short for clientScripts."),
+    ("language", LANGUAGE, "For both sides or for each. Without it, the scripts' extensions decide."),
+    ("files", TEXTS, "Further files for clients: paths, folders or patterns."),
+    ("clientFiles", TEXTS, "The same as files."),
+    ("exports", TEXTS, "The names that it offers to other resources."),
+    ("requires", DEPENDENCIES, "Resources that start before it and stop after it."),
+    ("resourceDependencies", DEPENDENCIES, "The same as requires."),
+    ("errorBehavior", ERROR_BEHAVIOR, "What follows an error at start, in a timer or in an unhandled promise."),
+    ("priority", ANYTHING, "It has no effect."),
+    ("loadingScreen", ANYTHING, "It has no effect."),
+];
+
+/// The JSON Schema of a resource's `package.json`.
+pub fn manifest_schema() -> String {
+    let keys = KEYS.map(|(key, schema, doc)| format!(r#""{key}": {{ "description": "{doc}", {schema} }}"#)).join(",");
+    format!(
+        r#"{{ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A Whipcord resource's manifest",
+        "type": "object", "required": ["name"], "properties": {{
+        "name": {{ "description": "What settings and other resources call it.", "type": "string", "minLength": 1, "maxLength": {} }},
+        "kcds": {{ "type": "object", "properties": {{ {keys} }}, "additionalProperties": false }} }} }}"#,
+        super::values::MAX_NAME_BYTES
+    )
+}

@@ -1,0 +1,53 @@
+//! A resource's modules as a client has them: never on its disk unsealed.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::ModuleError;
+use super::request::{Place, Request};
+use crate::listing::{Kind, fold};
+use crate::problem::Problem;
+use crate::resource::{Language, Script};
+use crate::tree::{Found, PathError, components, extension};
+
+/// Scripts and JSON files by their paths, for `require` to search as it would a folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModuleFiles(BTreeMap<String, Script>);
+
+impl ModuleFiles {
+    /// Whether `require` could load a file of this name.
+    pub fn could_load(path: &str) -> bool {
+        matches!(extension(path).as_str(), "js" | "cjs" | "json" | "lua")
+    }
+
+    /// Adds a file, decoded as [`read_text`](crate::read_text) would.
+    pub fn insert(&mut self, path: &str, bytes: &[u8]) -> Result<(), Problem> {
+        let source = crate::text::decode(bytes).map_err(|fault| fault.in_file(Path::new(path)))?;
+        self.0.insert(fold(path), Script { path: path.to_owned(), source });
+        Ok(())
+    }
+
+    /// The file at a path, in any letter case.
+    pub fn get(&self, path: &str) -> Option<&Script> {
+        self.0.get(&fold(path))
+    }
+
+    /// As [`locate_module`](super::locate_module).
+    pub fn locate(&self, language: Language, from: &str, request: &str) -> Result<String, ModuleError> {
+        super::find(&Request::new(Place::Memory(self), request), language, from).map(|found| found.real_path)
+    }
+
+    pub(super) fn find(&self, written: &str) -> Result<Found, PathError> {
+        let path = components(written)?.join("/");
+        let inside = fold(&path) + "/";
+        let is_folder = || self.0.range(inside.clone()..).next().is_some_and(|(key, _)| key.starts_with(&inside));
+        let (path, kind) = match self.get(&path) {
+            Some(file) => (file.path.clone(), Kind::File),
+            None if path.is_empty() || is_folder() => (path, Kind::Folder),
+            None => return Err(PathError::Missing { near: None }),
+        };
+        Ok(Found { real_path: path.clone(), location: path.clone().into(), path, kind })
+    }
+}

@@ -1,0 +1,13 @@
+test("a newcomer holds a whip", function(t)
+  local ada = t:join("Ada"):await()
+  t:matches(ada.player.physicalProp, { kind = "whip", length = 1.8 })
+end)
+
+test("others see the crack, and see it end", function(t)
+  local ada = t:join("Ada"):await()
+  local bo = t:join("Bo", { link = "good" }):await()
+  ada:say("/crack"):await()
+  t:matches(bo:sees(ada.player):await(), { animation = { name = "crack" } })
+  t:advance(2):await()
+  t:equal(bo:sees(ada.player):await().animation, nil)
+end)

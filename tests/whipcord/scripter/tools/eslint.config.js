@@ -1,0 +1,12 @@
+import js from '@eslint/js';
+
+const given = ['kcds', 'console', 'fetch', 'performance', 'crypto', 'structuredClone', 'URL', 'queueMicrotask'];
+const timers = ['setTimeout', 'setInterval', 'clearTimeout', 'clearInterval'];
+const readOnly = (names) => Object.fromEntries(names.map((name) => [name, 'readonly']));
+
+export default [
+  js.configs.recommended,
+  { languageOptions: { globals: readOnly([...given, ...timers]) } },
+  { files: ['**/*.js'], ignores: ['**/tools/**'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['**/*.test.js'], languageOptions: { globals: readOnly(['test']) } },
+];

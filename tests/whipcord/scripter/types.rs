@@ -1,0 +1,76 @@
+//! The declarations and schemas, as the real tools read them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+
+use super::assert_run;
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn tools() -> PathBuf {
+    root().join("tests/whipcord/scripter/tools")
+}
+
+fn output(command: &mut Command) -> (bool, String) {
+    let output = command.output().expect("scripts/test installs the tools");
+    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+}
+
+fn tsc(dir: &Path, arguments: &[&str]) -> (bool, String) {
+    output(Command::new(tools().join("node_modules/.bin/tsc")).current_dir(dir).args(arguments))
+}
+
+#[test]
+#[ignore = "needs TypeScript from npm"]
+fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
+    for project in ["examples/jsconfig.json", "examples/jsconfig.client.json"] {
+        assert_eq!(tsc(root(), &["--checkJs", "--strict", "-p", project]), (true, String::new()));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path();
+    assert_run(dir, &["new", "."], 0, &[]);
+    assert_eq!(tsc(dir, &["-p", "jsconfig.json"]), (true, String::new()));
+    // With no settings at all, the browser's declarations are loaded as well.
+    let bare = ["--allowJs", "--checkJs", "--strict", "--noEmit", "server.js", "server.test.js", "types/server.d.ts", "types/test.d.ts"];
+    assert_eq!(tsc(dir, &bare), (true, String::new()));
+
+    let mistakes = [
+        "player.setPhysicalProp({ kind: 'whip', physics: { gravty: 1 } });",
+        "player.setPhysicalProp({ kind: 'whip', length: '2' });",
+        "player.setPhysicalProp({ kind: 'wip' });",
+        "player.playAnimation('a', { upperbody: true });",
+        "player.teleport({ x: 1, y: 2 });",
+        "player.nickname = 'b';",
+        "kcds.ui.Hud.showNotification('only on a client');",
+    ];
+    std::fs::write(dir.join("server.js"), format!("kcds.core.Events.on('playerReady', (player) => {{\n{}\n}});", mistakes.join("\n"))).unwrap();
+    let (passed, errors) = tsc(dir, &["-p", "jsconfig.json"]);
+    assert!(!passed && (2..2 + mistakes.len()).all(|line| errors.contains(&format!("server.js({line},"))), "{errors}");
+}
+
+#[test]
+#[ignore = "needs Ajv from npm"]
+fn the_schemas_accept_the_examples_and_reject_mistakes() {
+    let read = |path: &str| serde_json::from_str::<serde_json::Value>(&std::fs::read_to_string(root().join(path)).unwrap()).unwrap();
+    let key = json!({ "time": 0, "pose": { "RightArm": [720, 0, 0] }, "prop": { "hand": "LeftHand" } });
+    let cases = json!([
+        ["manifest", read("examples/duel/resources/duel_rules/package.json"), true],
+        ["manifest", { "name": "a", "kcds": { "requires": [{ "name": "b", "optional": true }], "language": { "client": "lua" } } }, true],
+        ["manifest", { "name": "a", "kcds": { "serverScript": ["a.js"] } }, false],
+        ["manifest", { "kcds": {} }, false],
+        ["server", read("examples/duel/server.json"), true],
+        ["server", { "maxPlayers": 10001 }, false],
+        ["server", { "maxPlayer": 3 }, false],
+        ["animation", { "keys": [key], "blend": "smooth" }, true],
+        ["animation", { "keys": [{ "time": 0, "pose": { "RightArm": [721, 0, 0] } }] }, false],
+        ["animation", { "keys": [{ "time": 0, "pose": { "Right Arm": [0, 0, 0] } }] }, false],
+        ["animation", { "keys": [] }, false],
+    ]);
+    let mut node = Command::new("node");
+    let (_, verdicts) = output(node.arg(tools().join("validate.js")).arg(root().join("types")).arg(cases.to_string()));
+    assert_eq!(verdicts.trim(), cases.as_array().unwrap().iter().map(|case| case[2].clone()).collect::<serde_json::Value>().to_string());
+}
