@@ -7,6 +7,7 @@ mod platform;
 mod quiet;
 #[path = "../../tests/whipcord/runaways.rs"]
 mod runaways;
+mod scripter;
 #[path = "../../tests/whipcord/support.rs"]
 mod support;
 
@@ -14,7 +15,7 @@ mod support;
 #[global_allocator]
 static ALLOCATOR: whipcord_scripting::CountingAllocator = whipcord_scripting::CountingAllocator;
 
-const BENCHMARKS: [(&str, fn()); 7] = [
+const BENCHMARKS: [(&str, fn()); 8] = [
     ("watching", quiet::watching),
     ("idle", quiet::idle),
     ("frame", frame::frame),
@@ -22,6 +23,7 @@ const BENCHMARKS: [(&str, fn()); 7] = [
     ("saving", platform::saving),
     ("restarts", platform::restarts),
     ("runaways", platform::runaways),
+    ("scripter", scripter::scripter),
 ];
 
 fn main() {

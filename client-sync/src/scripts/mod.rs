@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
 use std::time::SystemTime;
 
-use whipcord_protocol::{ClientMessage, FileEntry, Id, ResourceListing};
+use whipcord_protocol::{ClientMessage, FileEntry, ResourceListing};
 pub use whipcord_scripting::{CountingAllocator, Launcher, Level, LogLine, ThirdPerson, run_script_process};
 use whipcord_scripting::{Death, ProcessEvent, ScriptProcess, Side};
 
@@ -39,8 +39,6 @@ pub enum ScriptEvent {
 pub struct ClientScripts {
     launcher: Launcher,
     feed: ScriptFeed,
-    /// The player that they run for, who is another after a reconnection.
-    own_id: Option<Id>,
     process: Option<(ScriptProcess, Receiver<ProcessEvent>)>,
     blameless_deaths: u32,
 }
@@ -53,21 +51,22 @@ impl ClientScripts {
     /// The process starts only once a resource has client scripts.
     pub fn new(launcher: Launcher) -> Self {
         let launcher = Launcher { side: Side::Client, ..launcher };
-        Self { launcher, feed: ScriptFeed::default(), own_id: None, process: None, blameless_deaths: 0 }
+        Self { launcher, feed: ScriptFeed::default(), process: None, blameless_deaths: 0 }
     }
 
     /// Call it once a frame, with what [`Client::events`] gave. It never waits for a script.
     pub fn update(&mut self, client: &Client, events: &[Event]) -> Vec<ScriptEvent> {
         let mut news = Vec::new();
-        let has_closed = events.iter().any(|event| matches!(event, Event::Closed(_)));
-        let is_new_visit = self.own_id.replace(client.id()).is_some_and(|id| id != client.id());
-        if has_closed || is_new_visit {
+        // After a reconnection the player is another, and what came before it was meant for the last one.
+        let last_end = events.iter().rposition(|event| matches!(event, Event::Closed(_) | Event::Reconnected));
+        if let Some(end) = last_end {
             self.end_process(&mut news);
             self.feed = ScriptFeed::default();
+            if events[end] != Event::Reconnected {
+                return news;
+            }
         }
-        if has_closed {
-            return news;
-        }
+        let events = &events[last_end.map_or(0, |end| end + 1)..];
         self.receive(client, &mut news);
         let due = client.with_replica(|replica| {
             events.iter().for_each(|event| self.feed.hear(event, replica));
