@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use glam::DVec2;
 use whipcord_protocol::{MAX_SPEED, ranges};
 
-use crate::commands::{Bots, Check, Demo, PageArguments, New, Replay, Test, Types, Join, Mcp, Play, Storage, Studio};
+use crate::commands::{Bots, Check, Demo, Join, Mcp, New, PageArguments, Play, Replay, Storage, Studio, Test, Types};
 
 /// A multiplayer game server for JavaScript and Lua resources.
 #[derive(Debug, Parser)]

@@ -57,16 +57,28 @@ impl Visit {
         journal: &Rc<RefCell<Journal>>,
     ) {
         self.last_run = self.server_time(now);
-        let (ClientSide { feed, host }, Some(replica), None) = (&mut self.scripts, self.session.replica(), self.session.closed()) else {
+        let (ClientSide { feed, host }, Some(replica), None) =
+            (&mut self.scripts, self.session.replica(), self.session.closed())
+        else {
             return self.scripts = ClientSide::default();
         };
         events.for_each(|event| feed.hear(event, replica));
         let read = |listing: &ResourceListing, entry: &FileEntry| {
-            std::fs::read(&files(resources, &listing.name).find(|file| file.path == entry.path).ok_or(io::ErrorKind::NotFound)?.source)
+            std::fs::read(
+                &files(resources, &listing.name)
+                    .find(|file| file.path == entry.path)
+                    .ok_or(io::ErrorKind::NotFound)?
+                    .source,
+            )
         };
         for line in feed.due(replica).map(|listings| feed.load(&listings, read)).unwrap_or_default() {
             let resource = line.resource.unwrap_or_default();
-            journal.borrow_mut().faults.push(Fault { level: line.level, resource, message: line.text, trace: Vec::new() });
+            journal.borrow_mut().faults.push(Fault {
+                level: line.level,
+                resource,
+                message: line.text,
+                trace: Vec::new(),
+            });
         }
         if !feed.has_scripts() && host.is_none() {
             return;

@@ -43,7 +43,8 @@ impl Finding {
 
     /// Places a script's fault among the resources' files.
     pub(crate) fn of_fault(fault: Fault, resources: &[Resource]) -> Self {
-        let home = resources.iter().find(|resource| resource.name == fault.resource).map(|resource| resource.dir.clone());
+        let home =
+            resources.iter().find(|resource| resource.name == fault.resource).map(|resource| resource.dir.clone());
         let home = home.unwrap_or_default();
         let locate = |place: &String| {
             let split = place.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
@@ -79,6 +80,10 @@ impl Finding {
 
 impl From<&Problem> for Finding {
     fn from(problem: &Problem) -> Self {
-        Self { is_error: problem.severity == Severity::Error, line: problem.line, ..Self::error(&problem.file, &problem.message) }
+        Self {
+            is_error: problem.severity == Severity::Error,
+            line: problem.line,
+            ..Self::error(&problem.file, &problem.message)
+        }
     }
 }

@@ -265,11 +265,7 @@ impl Harness {
         let end = self.now + seconds;
         loop {
             while self.deliver() | self.run_server() | self.run_clients() {}
-            let clients = self
-                .visits
-                .iter()
-                .filter(|visit| !visit.has_left)
-                .map(|visit| visit.wake_at());
+            let clients = self.visits.iter().filter(|visit| !visit.has_left).map(|visit| visit.wake_at());
             let packet = self.in_flight.keys().next().map(|&(time, _)| f64::from_bits(time));
             if self.now >= end {
                 return;
@@ -381,11 +377,17 @@ impl Harness {
                 visit.session.receive_stream(now, &bytes);
                 self.hub.stream_written(self.now, index as u64, bytes.len());
             }
-            let (events, has_files) = (visit.session.take_events(), !visit.is_loading && visit.session.take_files_wanted());
+            let (events, has_files) =
+                (visit.session.take_events(), !visit.is_loading && visit.session.take_files_wanted());
             if has_files {
                 visit.session.files_loaded();
             }
-            visit.run_scripts(now, events.iter().chain(has_files.then_some(&Event::FilesReady)), &self.resources, &self.journal);
+            visit.run_scripts(
+                now,
+                events.iter().chain(has_files.then_some(&Event::FilesReady)),
+                &self.resources,
+                &self.journal,
+            );
             visit.events.extend(events);
             if visit.has_left {
                 continue;

@@ -16,7 +16,9 @@ pub struct Subject {
 }
 
 fn has(dir: &Path, name: &str) -> bool {
-    dir.read_dir().is_ok_and(|mut entries| entries.any(|entry| entry.is_ok_and(|entry| entry.file_name().eq_ignore_ascii_case(name))))
+    dir.read_dir().is_ok_and(|mut entries| {
+        entries.any(|entry| entry.is_ok_and(|entry| entry.file_name().eq_ignore_ascii_case(name)))
+    })
 }
 
 impl Subject {
@@ -30,7 +32,10 @@ impl Subject {
             let is_home = |dir: &&Path| ["package.json", "server.json", "resources"].iter().any(|name| has(dir, name));
             dir = dir.ancestors().skip(1).find(is_home).unwrap_or(&dir).to_owned();
         }
-        let resources = dir.ancestors().skip(1).find(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("resources")));
+        let resources = dir
+            .ancestors()
+            .skip(1)
+            .find(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("resources")));
         if let Some(root) = resources.and_then(Path::parent).filter(|_| has(&dir, "package.json")) {
             let within = Self::of(root, Some(dir.clone()))?;
             if within.resources().next().is_some() || within.problems().next().is_some() {

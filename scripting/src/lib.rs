@@ -16,8 +16,8 @@ mod process;
 pub mod recording;
 mod world;
 
-pub use declarations::{advice, generated_files, reference_page};
 pub use boundary::*;
+pub use declarations::{advice, generated_files, reference_page};
 pub use host::{Mode, ScriptHost, table};
 pub use memory::CountingAllocator;
 pub use process::{Death, Launcher, ProcessEvent, ScriptProcess, Stuck, run_guarded, run_script_process};

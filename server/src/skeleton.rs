@@ -12,7 +12,8 @@ use crate::ServeError;
 pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, ServeError> {
     let named = folder.skeleton.as_ref().map(|file| {
         let refuse = |cause: String| ServeError::Skeleton { path: file.path.clone(), cause };
-        let spec = serde_json::from_str(&file.text).map_err(|error| refuse(escape_controls(&error.to_string()).into()))?;
+        let spec =
+            serde_json::from_str(&file.text).map_err(|error| refuse(escape_controls(&error.to_string()).into()))?;
         Skeleton::new(&spec).map(|_| spec).map_err(|error| refuse(error.to_string()))
     });
     let (named, gait) = (named.transpose()?, &folder.settings.gait);

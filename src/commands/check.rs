@@ -32,7 +32,8 @@ pub fn check(arguments: &Check) -> Result<(), Failure> {
         let list = |list: &[&Finding]| list.iter().map(|finding| findings::json(finding)).collect::<Value>();
         json!({ "errors": list(&errors), "warnings": list(&warnings) }).to_string()
     } else {
-        let each: String = warnings.iter().chain(&errors).map(|finding| findings::text(finding, coloured) + "\n\n").collect();
+        let each: String =
+            warnings.iter().chain(&errors).map(|finding| findings::text(finding, coloured) + "\n\n").collect();
         format!("{each}{}, {}", counted(errors.len(), "error"), counted(warnings.len(), "warning"))
     };
     until_unread(writeln!(io::stdout(), "{output}"))?;
@@ -44,11 +45,20 @@ fn of_path(path: &Path) -> Vec<Finding> {
     match name.as_str() {
         _ if !path.exists() => vec![Finding::error(path, "there is no such file or folder")],
         "rope_keys.json" => rope_keys(path),
-        _ if path.is_file() && name.ends_with(".json") && !["package.json", "server.json", "catalog.json"].contains(&&*name) => animation(path),
+        _ if path.is_file()
+            && name.ends_with(".json")
+            && !["package.json", "server.json", "catalog.json"].contains(&&*name) =>
+        {
+            animation(path)
+        }
         _ => {
             let subject = Subject::open(path);
-            let recorded = subject.iter().flat_map(Subject::resources).map(|resource| resource.dir.join("rope_keys.json"));
-            whipcord_harness::check(path).into_iter().chain(recorded.filter(|file| file.exists()).flat_map(|file| rope_keys(&file))).collect()
+            let recorded =
+                subject.iter().flat_map(Subject::resources).map(|resource| resource.dir.join("rope_keys.json"));
+            whipcord_harness::check(path)
+                .into_iter()
+                .chain(recorded.filter(|file| file.exists()).flat_map(|file| rope_keys(&file)))
+                .collect()
         }
     }
 }
@@ -62,7 +72,11 @@ fn animation(path: &Path) -> Vec<Finding> {
             let mut whip = whipcord_studio::default_prop();
             whip.length = animation.lash_track.as_ref().map_or(whip.length, |track| track.length);
             let report = whipcord_studio::check::check(&animation, has_lash.then_some(whip), &Skeleton::humanoid());
-            report.problems.iter().map(|problem| Finding { is_error: false, ..Finding::error(path, &problem.message) }).collect()
+            report
+                .problems
+                .iter()
+                .map(|problem| Finding { is_error: false, ..Finding::error(path, &problem.message) })
+                .collect()
         }
         Ok(Document::RopeKeys(_)) => Vec::new(),
         Err(problem) => vec![Finding::from(&problem)],

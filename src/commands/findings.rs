@@ -33,8 +33,12 @@ pub fn text(finding: &Finding, paint: fn(&str, u8) -> String) -> String {
     let kind = if finding.is_error { paint("error", 31) } else { paint("warning", 33) };
     let message: Vec<_> = finding.message.lines().map(escape_controls).collect();
     let mut lines = vec![format!("{}: {kind}: {}", place(&finding.file, finding.line), message.join("\n  "))];
-    lines.extend(finding.line.zip(source(finding)).map(|(number, line)| format!("{number:5} | {}", escape_controls(&line))));
-    lines.extend(finding.suggestion().filter(|hint| !finding.message.contains(hint)).map(|hint| format!("      = {hint}")));
+    lines.extend(
+        finding.line.zip(source(finding)).map(|(number, line)| format!("{number:5} | {}", escape_controls(&line))),
+    );
+    lines.extend(
+        finding.suggestion().filter(|hint| !finding.message.contains(hint)).map(|hint| format!("      = {hint}")),
+    );
     lines.extend(finding.callers.iter().map(|(file, line)| format!("      called from {}", place(file, *line))));
     lines.join("\n")
 }

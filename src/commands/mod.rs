@@ -4,35 +4,35 @@ mod bots;
 mod check;
 mod demo;
 mod findings;
-mod replay;
-mod scaffold;
-mod test;
 mod frames;
 mod join;
 mod mcp;
 mod play;
 mod preview;
+mod replay;
+mod scaffold;
 mod serve;
 mod sketch;
 mod storage;
 mod studio;
 mod summary;
 mod terminal;
+mod test;
 
 use std::io::{self, Write};
 
 pub use self::bots::{Bots, bots};
 pub use self::check::{Check, check};
-pub use self::replay::{Replay, replay};
-pub use self::scaffold::{New, Types, new, types};
-pub use self::test::{Test, test};
 pub use self::demo::{Demo, demo};
 pub use self::join::{Join, join};
 pub use self::mcp::{Mcp, mcp};
 pub use self::play::{PageArguments, Play, play};
+pub use self::replay::{Replay, replay};
+pub use self::scaffold::{New, Types, new, types};
 pub use self::serve::serve;
 pub use self::storage::{Storage, storage};
 pub use self::studio::{Studio, studio};
+pub use self::test::{Test, test};
 use crate::Failure;
 
 pub fn reference() -> Result<(), Failure> {

@@ -38,7 +38,11 @@ pub fn replay(arguments: &Replay) -> Result<(), Failure> {
         false => edited_resources(&file, arguments.server.as_deref()).map_err(Failure::Work)?,
     };
     for resource in &edited {
-        say(&format!("{} runs as it is now in {}; --as-recorded runs the recorded version", resource.name, shown_path(&resource.dir)));
+        say(&format!(
+            "{} runs as it is now in {}; --as-recorded runs the recorded version",
+            resource.name,
+            shown_path(&resource.dir)
+        ));
     }
     let print = move |seconds: f64, line: &_| _ = (!quiet).then(|| say(&format!("{seconds:9.3} {line}")));
     let summary = whipcord_scripting::run_guarded(move || whipcord_harness::replay::replay(&file, &edited, print))??;
@@ -51,7 +55,11 @@ pub fn replay(arguments: &Replay) -> Result<(), Failure> {
     let extent = format!("{} ticks and {} changes over {:.1} s", summary.ticks, summary.changes, summary.seconds);
     if summary.change.is_none() && summary.line.is_none() {
         say(&format!("replayed {extent}: identical"));
-        return if matches!(summary.ended_early, None | Some(ReadError::Cut(_))) { Ok(()) } else { Err(Failure::Reported) };
+        return if matches!(summary.ended_early, None | Some(ReadError::Cut(_))) {
+            Ok(())
+        } else {
+            Err(Failure::Reported)
+        };
     }
     say(&format!("replayed {extent}: different"));
     for (what, difference) in [("change", summary.change), ("printed line", summary.line)] {

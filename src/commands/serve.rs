@@ -65,7 +65,11 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
 
 fn recorder(path: &Path) -> Result<Arc<Recorder>, Failure> {
     Recorder::create(path).map(Arc::new).map_err(|error| {
-        let advice = if error.kind() == io::ErrorKind::AlreadyExists { "; a recording never overwrites, so choose another name" } else { "" };
+        let advice = if error.kind() == io::ErrorKind::AlreadyExists {
+            "; a recording never overwrites, so choose another name"
+        } else {
+            ""
+        };
         Failure::Work(format!("can't record to {}: {error}{advice}", path.display()))
     })
 }

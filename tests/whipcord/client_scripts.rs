@@ -14,13 +14,17 @@ fn manifest(name: &str, script: &str) -> (String, String) {
 fn join_runs_them_and_prints_what_they_ask_for() {
     let script = "kcds.ui.Key.bind('v', function() kcds.ui.Camera.setThirdPerson({ height = 2 }) print(kcds.players.LocalPlayer.nickname) end)";
     let served = Served::files(&[manifest("ui", "c.lua"), ("resources/ui/c.lua".into(), script.into())], &[]);
-    let mut join = served.join(&["--json", "--press", "v", "--name", "Ada"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut join =
+        served.join(&["--json", "--press", "v", "--name", "Ada"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
     let lines = std::io::BufRead::lines(std::io::BufReader::new(join.stdout.take().unwrap()));
     let objects = lines.take(600).map(|line| serde_json::from_str::<serde_json::Value>(&line.unwrap()).unwrap());
     let news: Vec<_> = objects.filter(|line| line["type"] == "camera" || line["resource"] == "ui").take(2).collect();
     _ = (join.kill(), join.wait());
     assert_eq!(news[0]["text"], "Ada");
-    assert_eq!((news[1]["thirdPerson"]["distance"].as_f64(), news[1]["thirdPerson"]["height"].as_f64()), (Some(3.0), Some(2.0)));
+    assert_eq!(
+        (news[1]["thirdPerson"]["distance"].as_f64(), news[1]["thirdPerson"]["height"].as_f64()),
+        (Some(3.0), Some(2.0))
+    );
 }
 
 fn until_logged(client: &Client, scripts: &mut ClientScripts, text: &str) {
@@ -33,10 +37,16 @@ fn a_runaway_costs_its_resource_and_never_the_connection_and_a_restart_brings_it
     let bad = "kcds.ui.Key.bind('l', () => { for (;;) kcds.ui.Camera.isThirdPerson(); });
         kcds.ui.Key.bind('r', () => /^(a+)+$/.test('a'.repeat(60) + '!')); console.log('up');";
     let good = "kcds.ui.Key.bind('p', function() print('pong') end) print('up')";
-    let files = [manifest("bad", "c.js"), ("resources/bad/c.js".into(), bad.into()), manifest("good", "c.lua"), ("resources/good/c.lua".into(), good.into())];
+    let files = [
+        manifest("bad", "c.js"),
+        ("resources/bad/c.js".into(), bad.into()),
+        manifest("good", "c.lua"),
+        ("resources/good/c.lua".into(), good.into()),
+    ];
     let mut served = Served::files(&files, &[]);
     let client = Client::connect(&served.options("a")).unwrap();
-    let scripts = &mut ClientScripts::new(Launcher::new(env!("CARGO_BIN_EXE_whipcord").into(), vec!["script-process".into()]));
+    let scripts =
+        &mut ClientScripts::new(Launcher::new(env!("CARGO_BIN_EXE_whipcord").into(), vec!["script-process".into()]));
     until_logged(&client, scripts, "[good] up");
     scripts.press("l");
     until_logged(&client, scripts, "[bad] c.js:1: the script ran past its time limit");

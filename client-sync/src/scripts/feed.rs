@@ -218,7 +218,9 @@ fn assemble(
         }
         let content = read(listing, file).map_err(|error| error.to_string())?;
         // A module that is not text is missing to whoever requires it, and no reason not to start.
-        modules.insert(&file.path, &content).or_else(|problem| if is_script(file) { Err(problem.to_string()) } else { Ok(()) })?;
+        modules
+            .insert(&file.path, &content)
+            .or_else(|problem| if is_script(file) { Err(problem.to_string()) } else { Ok(()) })?;
     }
     let script = |path: &String| modules.get(path).cloned().ok_or_else(|| format!("{path} is missing or too large"));
     let language = if side.is_lua { Language::Lua } else { Language::JavaScript };

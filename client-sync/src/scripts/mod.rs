@@ -107,7 +107,8 @@ impl ClientScripts {
                 }
                 ProcessEvent::Died(Death { culprit, cause, survivors }) => {
                     self.blameless_deaths += u32::from(culprit.is_none());
-                    let subject = if culprit.is_some() { "is stopped: its client script" } else { "the script process" };
+                    let subject =
+                        if culprit.is_some() { "is stopped: its client script" } else { "the script process" };
                     news.push(error(culprit, format!("{subject} {cause}")));
                     self.end_process(news);
                     self.feed.restart(survivors);
@@ -129,9 +130,11 @@ impl ClientScripts {
         if self.process.is_none() {
             let mut seed = [0; 32];
             getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
-            let setup = ScriptFeed::setup(seed, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - now);
+            let setup =
+                ScriptFeed::setup(seed, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - now);
             let (events, inbox) = mpsc::sync_channel(MOST_WAITING);
-            let process = ScriptProcess::spawn(&self.launcher, &setup, Vec::new(), move |event| _ = events.send(event))?;
+            let process =
+                ScriptProcess::spawn(&self.launcher, &setup, Vec::new(), move |event| _ = events.send(event))?;
             self.process = Some((process, inbox));
         }
         self.process.iter().for_each(|(process, _)| process.send(&tick));

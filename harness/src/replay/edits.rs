@@ -16,12 +16,19 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
     for record in super::open(recording).map_err(|error| format!("{}: {error}", recording.display()))?.flatten() {
         match record {
             Record::Tick(tick) => {
-                let lists = tick.inputs.into_iter().filter_map(|input| if let Input::Resources(list) = input { Some(list) } else { None });
+                let lists = tick
+                    .inputs
+                    .into_iter()
+                    .filter_map(|input| if let Input::Resources(list) = input { Some(list) } else { None });
                 recorded.extend(lists.flatten().map(|resource| (resource.name.clone(), resource)));
             }
-            Record::Read(Lookup::Text { resource, path }, Found::Text(text)) => _ = modules.insert((resource, path), Some(text)),
+            Record::Read(Lookup::Text { resource, path }, Found::Text(text)) => {
+                _ = modules.insert((resource, path), Some(text))
+            }
             // A module that was missing may be there now.
-            Record::Read(Lookup::Module { resource, .. }, Found::Failure(_)) => _ = modules.insert((resource, String::new()), None),
+            Record::Read(Lookup::Module { resource, .. }, Found::Failure(_)) => {
+                _ = modules.insert((resource, String::new()), None)
+            }
             _ => {}
         }
     }
@@ -35,14 +42,22 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
         let Some(Subject { scan, .. }) = &subject else { continue };
         let Some(new) = scan.resources.iter().find(|resource| resource.name == old.name) else {
             let is_its = |problem: &&whipcord_resources::Problem| {
-                problem.severity == Severity::Error && (problem.resource.as_ref() == Some(&old.name) || problem.file.starts_with(&old.dir))
+                problem.severity == Severity::Error
+                    && (problem.resource.as_ref() == Some(&old.name) || problem.file.starts_with(&old.dir))
             };
-            scan.problems.iter().find(is_its).map_or(Ok(()), |problem| Err(format!("{problem}\nMend it, or add --as-recorded")))?;
+            scan.problems
+                .iter()
+                .find(is_its)
+                .map_or(Ok(()), |problem| Err(format!("{problem}\nMend it, or add --as-recorded")))?;
             continue;
         };
         let mut own_modules = modules.iter().filter(|((resource, _), _)| *resource == old.name);
-        let differs = |((_, path), text): (&(String, String), &Option<String>)| text.is_none() || read_text(&new.dir.join(path)).ok() != *text;
-        let server_side = |resource: &Resource| (resource.server.clone(), resource.exports.clone(), resource.requires.clone(), resource.error_behavior);
+        let differs = |((_, path), text): (&(String, String), &Option<String>)| {
+            text.is_none() || read_text(&new.dir.join(path)).ok() != *text
+        };
+        let server_side = |resource: &Resource| {
+            (resource.server.clone(), resource.exports.clone(), resource.requires.clone(), resource.error_behavior)
+        };
         if server_side(new) != server_side(old) || own_modules.any(differs) {
             edited.push(new.clone());
         }

@@ -33,7 +33,8 @@ impl TestFile {
 pub fn discover(subject: &Subject) -> Vec<TestFile> {
     let root = &subject.folder.root;
     let is_server = subject.is_whole() && subject.resources().all(|resource| resource.dir != *root);
-    let homes = subject.resources().map(|resource| (Some(resource), &resource.dir)).chain(is_server.then_some((None, root)));
+    let homes =
+        subject.resources().map(|resource| (Some(resource), &resource.dir)).chain(is_server.then_some((None, root)));
     let mut files = Vec::new();
     for (resource, home) in homes {
         search(home, "", &mut |relative, language| {

@@ -30,14 +30,19 @@ impl<'a> Run<'a> {
     /// Starts the server, and runs the file so that it declares its tests.
     pub(super) fn load(subject: &Subject, file: &TestFile, options: &'a Options) -> Result<Self, Verdict> {
         let source = read_text(&file.path()).map_err(|problem| (vec![Finding::from(&problem)], Vec::new()))?;
-        let folder = file.resource.as_ref().map_or_else(|| subject.folder.clone(), |resource| subject.starting([resource]));
-        let mut harness = Harness::serve(folder, options.seed).map_err(|error| (Finding::of_failure(error, &subject.folder.root), Vec::new()))?;
+        let folder =
+            file.resource.as_ref().map_or_else(|| subject.folder.clone(), |resource| subject.starting([resource]));
+        let mut harness = Harness::serve(folder, options.seed)
+            .map_err(|error| (Finding::of_failure(error, &subject.folder.root), Vec::new()))?;
         harness.finish_starting();
         let own = Resource {
             name: OWN_NAME.into(),
             dir: file.home.clone(),
             autostart: false,
-            server: Some(Scripts { language: file.language, files: vec![Script { path: file.relative.clone(), source }] }),
+            server: Some(Scripts {
+                language: file.language,
+                files: vec![Script { path: file.relative.clone(), source }],
+            }),
             client: None,
             exports: Vec::new(),
             requires: Vec::new(),
@@ -45,7 +50,8 @@ impl<'a> Run<'a> {
             client_files: Vec::new(),
         };
         let resources = harness.resources.iter().cloned().chain([own.clone()]).collect();
-        let mut run = Self { harness, options, clients: Vec::new(), resources, declared: Vec::new(), expected: Vec::new() };
+        let mut run =
+            Self { harness, options, clients: Vec::new(), resources, declared: Vec::new(), expected: Vec::new() };
         run.check_errors()?;
         let subject = file.resource.as_ref().map_or(OWN_NAME, |resource| &resource.name);
         run.harness.input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
@@ -54,7 +60,8 @@ impl<'a> Run<'a> {
             run.declared.push((name, place));
         }
         if run.declared.is_empty() {
-            return Err(run.verdict(vec![Finding::error(&file.path(), "this file declares no test; call test(name, function)")]));
+            return Err(run
+                .verdict(vec![Finding::error(&file.path(), "this file declares no test; call test(name, function)")]));
         }
         Ok(run)
     }
@@ -65,7 +72,12 @@ impl<'a> Run<'a> {
 
     pub(super) fn test(mut self, index: usize) -> Verdict {
         let place = self.declared.get(index).and_then(|(_, place)| place.clone());
-        let own = |message| Fault { level: Level::Error, resource: OWN_NAME.into(), message, trace: Vec::from_iter(place.clone()) };
+        let own = |message| Fault {
+            level: Level::Error,
+            resource: OWN_NAME.into(),
+            message,
+            trace: Vec::from_iter(place.clone()),
+        };
         self.harness.input(Input::Test(TestInput::Begin(index)));
         let mut idle_since = self.harness.now();
         let fault = loop {
@@ -90,11 +102,14 @@ impl<'a> Run<'a> {
                 }
                 Some(ForRunner::Ended(None)) => {
                     let missing = self.expected.iter().find(|(_, has_come)| !has_come);
-                    break missing.map(|(text, _)| own(format!("expected a script's error with '{text}', and none came")));
+                    break missing
+                        .map(|(text, _)| own(format!("expected a script's error with '{text}', and none came")));
                 }
                 Some(_) => {}
                 None if self.harness.now() < idle_since + IDLE_SECONDS => self.harness.advance(0.01),
-                None => break Some(own(format!("the test has waited {IDLE_SECONDS} s for something that doesn't happen"))),
+                None => {
+                    break Some(own(format!("the test has waited {IDLE_SECONDS} s for something that doesn't happen")));
+                }
             }
         };
         self.verdict(Vec::from_iter(fault.map(|fault| Finding::of_fault(fault, &self.resources))))
@@ -105,7 +120,8 @@ impl<'a> Run<'a> {
         for fault in faults.into_iter().filter(|fault| fault.level == Level::Error) {
             match self.expected.iter_mut().find(|(text, _)| fault.message.contains(text.as_str())) {
                 Some((_, has_come)) => *has_come = true,
-                None => failures.extend(Some(Finding::of_fault(fault, &self.resources)).filter(|new| !failures.contains(new))),
+                None => failures
+                    .extend(Some(Finding::of_fault(fault, &self.resources)).filter(|new| !failures.contains(new))),
             }
         }
         if failures.is_empty() { Ok(()) } else { Err(self.verdict(failures)) }

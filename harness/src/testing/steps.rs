@@ -26,9 +26,13 @@ impl Run<'_> {
                     Command::Stop(name) => Some(name),
                     _ => None,
                 };
-                if let Some(name) = named.filter(|&name| self.harness.resources.iter().all(|known| known.name != *name)) {
+                if let Some(name) = named.filter(|&name| self.harness.resources.iter().all(|known| known.name != *name))
+                {
                     let known = self.harness.resources.iter().map(|known| known.name.as_str());
-                    return Err(format!("there is no resource named {name}{}", whipcord_protocol::suggestion(name, known)));
+                    return Err(format!(
+                        "there is no resource named {name}{}",
+                        whipcord_protocol::suggestion(name, known)
+                    ));
                 }
                 self.harness.command(command);
                 self.harness.finish_starting();
@@ -50,7 +54,10 @@ impl Run<'_> {
         let client = self.harness.join_as(hello, link);
         let session = &self.harness.client(client).session;
         if !session.is_ready() {
-            return Err(format!("{nickname} did not get in: {}", session.closed().unwrap_or("not ready after a minute")));
+            return Err(format!(
+                "{nickname} did not get in: {}",
+                session.closed().unwrap_or("not ready after a minute")
+            ));
         }
         self.harness.settle();
         self.clients.push(client);
@@ -62,7 +69,8 @@ impl Run<'_> {
         if let Some(reason) = harness.client(client).session.closed().filter(|_| step != ClientStep::View) {
             return Err(format!("this client's connection has ended: {reason}"));
         }
-        let mut send = |message| harness.act(client, |session, _| session.send(&message)).map_err(|error| error.to_string());
+        let mut send =
+            |message| harness.act(client, |session, _| session.send(&message)).map_err(|error| error.to_string());
         match step {
             ClientStep::Say(text) => send(ClientMessage::Chat(text))?,
             ClientStep::Emit(name, payload) => send(ClientMessage::Event(name, payload))?,
@@ -77,7 +85,8 @@ impl Run<'_> {
             ClientStep::View => return Ok(self.view(client)),
             ClientStep::Sees(id) => {
                 let frame = (self.options.frame)(harness.scene(client));
-                let seen = frame["players"].as_array().and_then(|players| players.iter().find(|player| player["id"] == id));
+                let seen =
+                    frame["players"].as_array().and_then(|players| players.iter().find(|player| player["id"] == id));
                 return seen.cloned().ok_or_else(|| format!("player {id} is not in this client's view"));
             }
             ClientStep::Watch(seconds) => return Ok(self.watch(client, seconds)),
@@ -109,7 +118,9 @@ impl Run<'_> {
         for event in &visit.script_events {
             match event {
                 ScriptEvent::Notification(text) => notifications.push(text.clone()),
-                ScriptEvent::Camera(set) => camera = set.map(|set| json!({ "distance": set.distance, "height": set.height })).into(),
+                ScriptEvent::Camera(set) => {
+                    camera = set.map(|set| json!({ "distance": set.distance, "height": set.height })).into()
+                }
                 _ => {}
             }
         }
@@ -117,7 +128,8 @@ impl Run<'_> {
             Event::Script { name, payload } => Some(json!({ "name": name, "payload": payload })),
             _ => None,
         });
-        (view["chat"], view["events"], view["closed"]) = (visit.chat().into(), events.collect(), visit.session.closed().into());
+        (view["chat"], view["events"], view["closed"]) =
+            (visit.chat().into(), events.collect(), visit.session.closed().into());
         (view["notifications"], view["camera"]) = (notifications.into(), camera);
         view
     }

@@ -14,7 +14,10 @@ fn with_client(language: Language, [js, lua]: [&str; 2], more: &[(&str, &str)]) 
         r#"{{ "name": "ui", "kcds": {{ "client": "{script}", "serverScripts": [{server}], "files": ["**/lib/**"] }} }}"#
     );
     let path = format!("resources/ui/{script}");
-    Stage::with(&[&[("resources/ui/package.json", manifest.as_str()), (&path, language.pick(js, lua))], more].concat(), 1)
+    Stage::with(
+        &[&[("resources/ui/package.json", manifest.as_str()), (&path, language.pick(js, lua))], more].concat(),
+        1,
+    )
 }
 
 fn printed(stage: &mut Stage) -> Vec<String> {
@@ -70,7 +73,10 @@ fn players_and_their_state_are_read_only_and_follow_the_server() {
     for language in Language::BOTH {
         let mut stage = with_client(language, source, &[]);
         let (a, _) = (stage.enter("a"), stage.enter("b"));
-        for step in ["named('a').state.set('hp', 3)", "named('a').state.set('hp', 2); named('a').teleport({ x: 7, y: 0, z: 0 })"] {
+        for step in [
+            "named('a').state.set('hp', 3)",
+            "named('a').state.set('hp', 2); named('a').teleport({ x: 7, y: 0, z: 0 })",
+        ] {
             stage.js(step);
             stage.settle();
         }
@@ -78,7 +84,10 @@ fn players_and_their_state_are_read_only_and_follow_the_server() {
         stage.settle();
         stage.client_mut(a).press("p");
         let refusal = "TypeError: Player.position: this property can only be read";
-        assert_eq!(printed(&mut stage), ["hp 3 none", "hp 2 3", "[ui on b's client] seen 1 none", "true 2 a 7 1 false", refusal]);
+        assert_eq!(
+            printed(&mut stage),
+            ["hp 3 none", "hp 2 3", "[ui on b's client] seen 1 none", "true 2 a 7 1 false", refusal]
+        );
     }
 }
 
@@ -99,7 +108,13 @@ fn a_client_has_its_listed_modules_and_no_storage_network_or_other_file() {
     for language in Language::BOTH {
         let mut stage = with_client(language, source, &files);
         stage.enter("a");
-        let expected = ["kcds.core.Storage is only on the server", "3 undefined undefined", "Cannot find", "Cannot load", "Cannot load"];
+        let expected = [
+            "kcds.core.Storage is only on the server",
+            "3 undefined undefined",
+            "Cannot find",
+            "Cannot load",
+            "Cannot load",
+        ];
         assert_eq!(printed(&mut stage), expected);
     }
 }
@@ -110,7 +125,8 @@ fn events_sent_before_a_clients_scripts_run_reach_them_on_joining_and_after_a_re
         "let count = 0; kcds.core.Events.on('n', (n) => { if (n === count++ && count === 512) kcds.core.Events.toServer('all', count) })",
         "local count = 0 kcds.core.Events.on('n', function(n) count = count + 1 if n == count - 1 and count == 512 then kcds.core.Events.toServer('all', count) end end)",
     ];
-    let server = "kcds.core.Events.on('playerConnect', (player) => { for (let n = 0; n < 512; n++) player.emit('n', n) });
+    let server =
+        "kcds.core.Events.on('playerConnect', (player) => { for (let n = 0; n < 512; n++) player.emit('n', n) });
         kcds.core.Events.fromClient('all', (player, count) => console.log(player.nickname, count));";
     for language in Language::BOTH {
         let mut stage = with_client(language, source, &[("resources/ui/server.js", server)]);
@@ -134,7 +150,10 @@ fn restarting_a_dependency_restarts_its_dependants_on_clients_with_the_new_files
             ("resources/base/package.json", r#"{ "name": "base", "kcds": { "client": "c.lua", "exports": ["v"] } }"#),
             ("resources/base/c.lua", "kcds.core.Exports.register('v', function() return 1 end)"),
             ("resources/ui/package.json", r#"{ "name": "ui", "kcds": { "client": "c.js", "requires": ["base"] } }"#),
-            ("resources/ui/c.js", "console.log(kcds.core.Exports.get('base', 'v')()); kcds.core.Events.on('resourceStop', (name) => console.log('stop', name))"),
+            (
+                "resources/ui/c.js",
+                "console.log(kcds.core.Exports.get('base', 'v')()); kcds.core.Events.on('resourceStop', (name) => console.log('stop', name))",
+            ),
         ],
         1,
     );
@@ -155,7 +174,8 @@ fn timers_run_and_an_error_in_one_stops_only_that_resources_client_side() {
         let mut stage = with_client(language, source, &[]);
         let a = stage.enter("a");
         stage.advance(5.0);
-        let error = "2: RangeError: Camera.setThirdPerson: distance must be a number from 0 to 100, got -1 (in a timer)";
+        let error =
+            "2: RangeError: Camera.setThirdPerson: distance must be a number from 0 to 100, got -1 (in a timer)";
         assert_eq!(printed(&mut stage), ["beat", "beat", &format!("client.{}:{error}", language.resource())]);
         assert_eq!(stage.client(a).session.closed(), None);
     }

@@ -18,7 +18,10 @@ fn with_figure() -> Stage {
 #[test]
 fn a_clip_plays_by_either_name_for_late_joiners_too_and_finishes() {
     for language in Language::BOTH {
-        for call in [["playAnimation('Raise', { speed: 0.1 })", "playAnimation('Raise', { speed = 0.1 })"], ["playAnimation('', { clip: 'Raise', speed: 0.1 })", "playAnimation('', { clip = 'Raise', speed = 0.1 })"]] {
+        for call in [
+            ["playAnimation('Raise', { speed: 0.1 })", "playAnimation('Raise', { speed = 0.1 })"],
+            ["playAnimation('', { clip: 'Raise', speed: 0.1 })", "playAnimation('', { clip = 'Raise', speed = 0.1 })"],
+        ] {
             let mut stage = with_figure();
             let a = stage.enter("a");
             stage.js("globalThis.ends = []; Events.on('playerAnimationEnd', (p, ...rest) => ends.push(rest)); 0");
@@ -38,7 +41,10 @@ fn a_clip_plays_by_either_name_for_late_joiners_too_and_finishes() {
 fn clips_serve_as_layers_and_blend_members_and_go_with_their_resource() {
     let mut stage = with_figure();
     let a = stage.enter("a");
-    assert_eq!(stage.js("[Animations.clips(), Animations.defined()]"), json!([["Dance", "Idle", "Raise", "Run", "Spin", "Swing", "Walk"], []]));
+    assert_eq!(
+        stage.js("[Animations.clips(), Animations.defined()]"),
+        json!([["Dance", "Idle", "Raise", "Run", "Spin", "Swing", "Walk"], []])
+    );
     stage.js("Animations.defineBlend('go', [{ animation: 'Walk', at: [0] }, { animation: 'Run', at: [1] }]);
               named('a').playLayer('Raise', { loop: false, weight: 50 }); 0");
     stage.advance(2.0);
@@ -49,15 +55,23 @@ fn clips_serve_as_layers_and_blend_members_and_go_with_their_resource() {
 
 #[test]
 fn a_damaged_model_is_a_warning_and_its_resource_runs() {
-    let mut stage = Stage::with(&[("resources/moves/stream/a.glb", "glTF"), ("resources/moves/server.lua", "print('runs')")], 1);
+    let mut stage =
+        Stage::with(&[("resources/moves/stream/a.glb", "glTF"), ("resources/moves/server.lua", "print('runs')")], 1);
     let lines = stage.printed();
-    assert!(lines[0].starts_with("[moves] stream/a.glb: no clip can be played") && lines[1] == "[moves] runs", "{lines:?}");
+    assert!(
+        lines[0].starts_with("[moves] stream/a.glb: no clip can be played") && lines[1] == "[moves] runs",
+        "{lines:?}"
+    );
 }
 
 #[test]
 fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
     let serve = |gait: &str| {
-        let folder = scratch_server(&[("server.json", format!(r#"{{ "gait": {gait} }}"#)), ("resources/m/stream/a.txt", String::new())]).unwrap();
+        let folder = scratch_server(&[
+            ("server.json", format!(r#"{{ "gait": {gait} }}"#)),
+            ("resources/m/stream/a.txt", String::new()),
+        ])
+        .unwrap();
         std::fs::write(folder.path().join("resources/m/stream/figure.glb"), Figure::default().glb()).unwrap();
         (Harness::open(folder.path(), 1), folder)
     };
@@ -69,14 +83,16 @@ fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
     let a = harness.join("a", Link::LOOPBACK);
     let forward = |harness: &mut Harness, [from, to]: [&str; 2]| {
         let scene = harness.scene(a);
-        let limb = scene.joint(scene.own_id(), to).unwrap().position - scene.joint(scene.own_id(), from).unwrap().position;
+        let limb =
+            scene.joint(scene.own_id(), to).unwrap().position - scene.joint(scene.own_id(), from).unwrap().position;
         limb.y.atan2(-limb.z).to_degrees()
     };
     assert_near(forward(&mut harness, ["LeftArm", "LeftForeArm"]), 90.0, 1.0);
     harness.act(a, |session, now| session.walk(now, DVec2::new(0.0, 1.4)));
     harness.advance(1.0);
     let swing = |_| (harness.advance(0.01), forward(&mut harness, ["RightUpLeg", "RightLeg"])).1;
-    let (least, most) = (0..120).map(swing).fold((0.0_f64, 0.0_f64), |(least, most), angle| (least.min(angle), most.max(angle)));
+    let (least, most) =
+        (0..120).map(swing).fold((0.0_f64, 0.0_f64), |(least, most), angle| (least.min(angle), most.max(angle)));
     // The built-in walk goes from -19 to 29.
     assert_near(least, -25.0, 1.5);
     assert_near(most, 25.0, 1.5);

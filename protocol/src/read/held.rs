@@ -7,7 +7,8 @@ use crate::ranges::{self, GRIP, PHYSICS, Range};
 use crate::{Result, Value};
 
 /// What a player may hold.
-pub const KINDS: &[(&str, PropKind)] = &[("rope", PropKind::Rope), ("whip", PropKind::Whip), ("chain", PropKind::Chain)];
+pub const KINDS: &[(&str, PropKind)] =
+    &[("rope", PropKind::Rope), ("whip", PropKind::Whip), ("chain", PropKind::Chain)];
 /// The hands, by their joints' names.
 pub const HANDS: &[(&str, Hand)] = &[("RightHand", Hand::Right), ("LeftHand", Hand::Left)];
 

@@ -11,7 +11,11 @@ const ANYTHING: &str = r#""deprecated": true"#;
 
 /// Each with its schema and its doc.
 pub(super) const KEYS: [(&str, &str, &str); 14] = [
-    ("serverScripts", TEXTS, "Scripts for the server, in running order. If no key lists any, server.js or server.lua runs."),
+    (
+        "serverScripts",
+        TEXTS,
+        "Scripts for the server, in running order. If no key lists any, server.js or server.lua runs.",
+    ),
     ("clientScripts", TEXTS, "Scripts for clients, in running order."),
     ("sharedScripts", TEXTS, "Scripts for both sides, run ahead of each side's own."),
     ("server", TEXTS, "Short for serverScripts."),

@@ -48,9 +48,11 @@ pub(super) fn animations() -> Group {
         },
     )
     .function("defined(): string[]", "Every name, sorted.", |call| Ok(Value::list(call.world().definitions.names())))
-    .function("clips(): string[]", "The names of the clips in running resources' streamed glTF files, sorted.", |call| {
-        Ok(Value::list(call.world().definitions.clip_names()))
-    })
+    .function(
+        "clips(): string[]",
+        "The names of the clips in running resources' streamed glTF files, sorted.",
+        |call| Ok(Value::list(call.world().definitions.clip_names())),
+    )
     .function("undefine(name: string): boolean", "Removes a name, and says whether it existed.", |call| {
         Ok(call.world_mut().definitions.undefine(call.arg(0).plain_name()?).into())
     })

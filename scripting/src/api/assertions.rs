@@ -16,21 +16,43 @@ const MOST_CHARACTERS: usize = 160;
 
 pub(super) fn calls(context: Group) -> Group {
     context
-        .method("ok(value: Printable, message?: string): void", "Fails on `false`, `null`, `undefined` and, in JavaScript, 0, `NaN` and `''`.", |call| {
-            let is_js = call.run.language() == Some(Language::JavaScript);
-            match call.arg(0).value() {
-                value @ (Value::Undefined | Value::Null | Value::Bool(false)) => fail(call, 1, &is_not_true(call, value)),
-                value @ Value::Number(number) if is_js && (*number == 0.0 || number.is_nan()) => fail(call, 1, &is_not_true(call, value)),
-                value @ Value::String(text) if is_js && text.is_empty() => fail(call, 1, &is_not_true(call, value)),
-                _ => Ok(Value::Undefined),
-            }
-        })
-        .method("equal(actual: any, expected: any, message?: string): void", "Compares in depth. A field that is null counts as left out.", |call| compare(call, 0.0, false, 2))
-        .method("matches(actual: any, expected: any, message?: string): void", "The same, but objects may have more fields than expected.", |call| compare(call, 0.0, true, 2))
-        .method("near(actual: any, expected: any, tolerance: number, message?: string): void", "Like `equal`, but each number may be off by the tolerance.", |call| {
-            compare(call, call.arg(2).number(Range::new(0.0, 1e9))?, false, 3)
-        })
-        .method("throws(action: () => any, text?: string): void", "Fails unless the function throws at once, with the text in its class or message.", throws)
+        .method(
+            "ok(value: Printable, message?: string): void",
+            "Fails on `false`, `null`, `undefined` and, in JavaScript, 0, `NaN` and `''`.",
+            |call| {
+                let is_js = call.run.language() == Some(Language::JavaScript);
+                match call.arg(0).value() {
+                    value @ (Value::Undefined | Value::Null | Value::Bool(false)) => {
+                        fail(call, 1, &is_not_true(call, value))
+                    }
+                    value @ Value::Number(number) if is_js && (*number == 0.0 || number.is_nan()) => {
+                        fail(call, 1, &is_not_true(call, value))
+                    }
+                    value @ Value::String(text) if is_js && text.is_empty() => fail(call, 1, &is_not_true(call, value)),
+                    _ => Ok(Value::Undefined),
+                }
+            },
+        )
+        .method(
+            "equal(actual: any, expected: any, message?: string): void",
+            "Compares in depth. A field that is null counts as left out.",
+            |call| compare(call, 0.0, false, 2),
+        )
+        .method(
+            "matches(actual: any, expected: any, message?: string): void",
+            "The same, but objects may have more fields than expected.",
+            |call| compare(call, 0.0, true, 2),
+        )
+        .method(
+            "near(actual: any, expected: any, tolerance: number, message?: string): void",
+            "Like `equal`, but each number may be off by the tolerance.",
+            |call| compare(call, call.arg(2).number(Range::new(0.0, 1e9))?, false, 3),
+        )
+        .method(
+            "throws(action: () => any, text?: string): void",
+            "Fails unless the function throws at once, with the text in its class or message.",
+            throws,
+        )
 }
 
 fn is_not_true(call: &Call, value: &Value) -> String {
@@ -104,16 +126,22 @@ impl Comparison<'_> {
             }
         } else if !self.is_same(actual, expected) {
             let margin = if self.tolerance > 0.0 { format!(" ± {}", self.tolerance) } else { String::new() };
-            self.note(path, format!("expected {}{margin}, got {}", shown(self.call, expected), shown(self.call, actual)));
+            self.note(
+                path,
+                format!("expected {}{margin}, got {}", shown(self.call, expected), shown(self.call, actual)),
+            );
         }
     }
 
     fn is_same(&self, actual: &Value, expected: &Value) -> bool {
-        let key = |value: &Value| value.host::<Handle>().map(Handle::key).or(value.host::<Function>().map(Function::key));
+        let key =
+            |value: &Value| value.host::<Handle>().map(Handle::key).or(value.host::<Function>().map(Function::key));
         match (actual, expected) {
             (Value::Undefined | Value::Null, Value::Undefined | Value::Null) => true,
             (Value::Bool(a), Value::Bool(b)) => a == b,
-            (Value::Number(a), Value::Number(b)) => a == b || (a - b).abs() <= self.tolerance || a.is_nan() && b.is_nan(),
+            (Value::Number(a), Value::Number(b)) => {
+                a == b || (a - b).abs() <= self.tolerance || a.is_nan() && b.is_nan()
+            }
             (Value::String(a), Value::String(b)) => a == b,
             (Value::Bytes(a), Value::Bytes(b)) => a == b,
             (Value::Error(a), Value::Error(b)) => a.to_string() == b.to_string(),

@@ -14,13 +14,17 @@ const MOST_EVENTS_A_TICK: usize = 200;
 /// Takes the server's groups that a client has a part of.
 pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
     let finding = ["all", "getById", "find", "inRadius", "nearest"];
-    let reading = ["id", "nickname", "position", "rotation", "velocity", "dimension", "physicalProp", "state", "toString"];
+    let reading =
+        ["id", "nickname", "position", "rotation", "velocity", "dimension", "physicalProp", "state", "toString"];
     vec![
         player.read_only(
             "Someone in view, to be read only. One who has gone still reads their last values.",
             &[&finding[..], &reading].concat(),
         ),
-        state.read_only("The values that the server lets this client see.", &["get", "has", "keys", "toObject", "onChange"]),
+        state.read_only(
+            "The values that the server lets this client see.",
+            &["get", "has", "keys", "toObject", "onChange"],
+        ),
         Group::object("kcds.players.LocalPlayer", "Player", "The client's own player.", |host| {
             host.world.borrow().players.value(host.client.borrow().own)
         }),
@@ -63,9 +67,11 @@ pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
                     Ok(Value::Undefined)
                 },
             )
-            .function("unbind(key: string): boolean", "Removes this resource's handler, and says whether it had one.", |call| {
-                Ok(call.host.unlisten_all(call.run.id, &Channel::Key(key(&call.arg(0))?)).into())
-            }),
+            .function(
+                "unbind(key: string): boolean",
+                "Removes this resource's handler, and says whether it had one.",
+                |call| Ok(call.host.unlisten_all(call.run.id, &Channel::Key(key(&call.arg(0))?)).into()),
+            ),
         Group::namespace("kcds.ui.Hud", "").function(
             "showNotification(text: string): void",
             "Shows plain text of up to 1024 bytes for a moment.",

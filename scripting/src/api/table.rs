@@ -57,7 +57,8 @@ pub(crate) struct Entry {
 impl Entry {
     /// The type that it gives.
     pub(crate) fn result(&self) -> &'static str {
-        let separator = if self.kind == Kind::Getter { self.signature.split_once(": ") } else { self.signature.rsplit_once("): ") };
+        let separator =
+            if self.kind == Kind::Getter { self.signature.split_once(": ") } else { self.signature.rsplit_once("): ") };
         separator.map_or(self.class, |(_, result)| result)
     }
 

@@ -37,7 +37,11 @@ pub enum ForRunner {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TestStep {
     /// Answers a list of the client's number and its player's id.
-    Join { nickname: String, link: TestLink, token: Option<String> },
+    Join {
+        nickname: String,
+        link: TestLink,
+        token: Option<String>,
+    },
     Advance(f64),
     Command(Command),
     /// Answers the lines logged so far.

@@ -47,12 +47,16 @@ fn declare_group(out: &mut String, part: &Part, group: &Group) {
     let (name, path) = (group.name, group.path);
     if let Some((class, _)) = group.object {
         _ = writeln!(out, "{}---@type Whipcord.{class}\n{path} = nil", doc(group.doc));
- return;
+        return;
     }
     if group.constructor().is_some() {
         if !group.fields.is_empty() {
             let fields = group.fields.iter().map(|field| format!("{field}: number")).collect::<Vec<_>>().join(", ");
-            _ = writeln!(out, "\n---@alias Whipcord.{name}Like Whipcord.{name}|{{ {} }}", fields.replace(" a:", " a?:"));
+            _ = writeln!(
+                out,
+                "\n---@alias Whipcord.{name}Like Whipcord.{name}|{{ {} }}",
+                fields.replace(" a:", " a?:")
+            );
         }
         _ = writeln!(out, "{}---@class Whipcord.{name}", doc(group.doc));
         group.fields.iter().for_each(|field| _ = writeln!(out, "---@field {field} number"));
@@ -64,7 +68,9 @@ fn declare_group(out: &mut String, part: &Part, group: &Group) {
     if !path.is_empty() {
         _ = writeln!(out, "{}---@class Whipcord.{name}Api\n{path} = {{}}", doc(group.doc));
     }
-    usable(group).filter(|entry| entry.kind != Kind::Getter).for_each(|entry| declare_function(out, part, group, entry));
+    usable(group)
+        .filter(|entry| entry.kind != Kind::Getter)
+        .for_each(|entry| declare_function(out, part, group, entry));
 }
 
 fn declare_function(out: &mut String, part: &Part, group: &Group, entry: &Entry) {
@@ -75,15 +81,26 @@ fn declare_function(out: &mut String, part: &Part, group: &Group, entry: &Entry)
             true => ("...", parameter.type_name.trim_end_matches("[]")),
             false => (parameter.name, parameter.type_name),
         };
-        _ = writeln!(out, "---@param {name}{} {}", if parameter.is_optional { "?" } else { "" }, lua(kind, Flow::Given));
+        _ = writeln!(
+            out,
+            "---@param {name}{} {}",
+            if parameter.is_optional { "?" } else { "" },
+            lua(kind, Flow::Given)
+        );
         names.push(name);
     }
     match entry.result() {
         "void" => {}
-        result => _ = writeln!(out, "---@return {}", lua(if result == "this" { group.name } else { result }, Flow::Got)),
+        result => {
+            _ = writeln!(out, "---@return {}", lua(if result == "this" { group.name } else { result }, Flow::Got))
+        }
     }
     for (name, parameters, _) in part.events.iter().filter(|_| listens(group, entry)) {
-        _ = writeln!(out, "---@overload fun(name: \"{name}\", handler: fun({})): function", lua_fields(parameters, Flow::Got));
+        _ = writeln!(
+            out,
+            "---@overload fun(name: \"{name}\", handler: fun({})): function",
+            lua_fields(parameters, Flow::Got)
+        );
     }
     let home = match entry.kind {
         Kind::Constructor => format!("{}.new", group.path),

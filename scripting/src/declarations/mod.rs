@@ -33,11 +33,14 @@ impl Part {
             for shape in notation::words(&text).filter_map(shapes::named) {
                 if !mentioned.contains(&shape.name) {
                     mentioned.push(shape.name);
-                    texts.extend(shape.fields.iter().map(|field| &field.kind).chain(&shape.alias).map(|kind| kind.notation()));
+                    texts.extend(
+                        shape.fields.iter().map(|field| &field.kind).chain(&shape.alias).map(|kind| kind.notation()),
+                    );
                 }
             }
         }
-        let is_new = |shape: &&Shape| mentioned.contains(&shape.name) && declared.iter().all(|other| other.name != shape.name);
+        let is_new =
+            |shape: &&Shape| mentioned.contains(&shape.name) && declared.iter().all(|other| other.name != shape.name);
         Self { name, groups, events, shapes: shapes::all().iter().filter(is_new).collect() }
     }
 

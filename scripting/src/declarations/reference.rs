@@ -24,7 +24,9 @@ pub fn reference_page() -> String {
         _ = writeln!(page, "\n## {title}");
         part.groups[..part.groups.len() - common.len()].iter().for_each(|group| describe_group(&mut page, group));
         page += "\n### Events that it raises\n\n| Event | Its handler gets | When |\n|---|---|---|\n";
-        part.events.iter().for_each(|(name, parameters, doc)| _ = writeln!(page, "| `{name}` | {} | {doc} |", code(parameters)));
+        part.events
+            .iter()
+            .for_each(|(name, parameters, doc)| _ = writeln!(page, "| `{name}` | {} | {doc} |", code(parameters)));
     }
     for (title, groups) in [("On both sides", &common[..]), ("In tests", test.groups)] {
         _ = writeln!(page, "\n## {title}");
@@ -74,6 +76,12 @@ fn describe_shape(page: &mut String, shape: &Shape) {
             Need::Optional => String::new(),
             Need::Default(value) => code(&value.to_string().replace('"', "'")),
         };
-        _ = writeln!(page, "| `{}` | {}{limits} | {default} | {} |", field.name, code(&field.kind.notation()), field.doc);
+        _ = writeln!(
+            page,
+            "| `{}` | {}{limits} | {default} | {} |",
+            field.name,
+            code(&field.kind.notation()),
+            field.doc
+        );
     }
 }

@@ -24,7 +24,9 @@ pub(super) fn declare(part: &Part) -> String {
         }
         out += "  }\n";
     }
-    groups().filter(|group| !group.name.is_empty() && group.object.is_none()).for_each(|group| declare_group(&mut out, group));
+    groups()
+        .filter(|group| !group.name.is_empty() && group.object.is_none())
+        .for_each(|group| declare_group(&mut out, group));
     out += "}\n";
 
     let mut namespaces: BTreeMap<&str, String> = BTreeMap::new();
@@ -32,13 +34,21 @@ pub(super) fn declare(part: &Part) -> String {
         let kind = group.object.map_or_else(|| format!("{}Api", group.name), |(class, _)| class.into());
         match group.path.split('.').collect::<Vec<_>>()[..] {
             [_, namespace, name] => {
-                _ = writeln!(namespaces.entry(namespace).or_default(), "{}    readonly {name}: Whipcord.{kind};", doc(4, group.doc));
+                _ = writeln!(
+                    namespaces.entry(namespace).or_default(),
+                    "{}    readonly {name}: Whipcord.{kind};",
+                    doc(4, group.doc)
+                );
             }
             [""] if group.name.is_empty() => {
-                usable(group).for_each(|entry| _ = writeln!(out, "\n{}declare function {};", doc(0, entry.doc), signature(entry)));
+                usable(group).for_each(|entry| {
+                    _ = writeln!(out, "\n{}declare function {};", doc(0, entry.doc), signature(entry))
+                });
             }
             [""] | [] => {}
-            [name, ..] => _ = writeln!(out, "\ndeclare var {name}: {} Whipcord.{kind};", UNLESS_IN_BROWSER.replace("NAME", name)),
+            [name, ..] => {
+                _ = writeln!(out, "\ndeclare var {name}: {} Whipcord.{kind};", UNLESS_IN_BROWSER.replace("NAME", name))
+            }
         }
     }
     if !namespaces.is_empty() {
@@ -57,12 +67,18 @@ fn declare_shape(out: &mut String, shape: &Shape) {
     *out += &doc(2, shape.doc);
     if let Some(alias) = &shape.alias {
         _ = writeln!(out, "  type {} = {};", shape.name, typescript(&alias.notation(), Flow::Given));
- return;
+        return;
     }
     _ = writeln!(out, "  interface {} {{", shape.name);
     for field in &shape.fields {
         let (mark, kind) = (if field.need == Need::Required { "" } else { "?" }, field.kind.notation());
-        _ = writeln!(out, "{}    {}{mark}: {};", doc(4, &field.description()), field.name, typescript(&kind, flow_of(shape)));
+        _ = writeln!(
+            out,
+            "{}    {}{mark}: {};",
+            doc(4, &field.description()),
+            field.name,
+            typescript(&kind, flow_of(shape))
+        );
     }
     *out += "  }\n";
 }
@@ -89,7 +105,10 @@ fn declare_group(out: &mut String, group: &Group) {
         let fields: String = group.fields.iter().map(|field| format!("    {field}: number;\n")).collect();
         if !fields.is_empty() {
             let fields = fields.replace("    a:", "    a?:");
-            _ = writeln!(out, "  /** A `{name}`, or a plain object with its fields. */\n  interface {name}Like {{\n{fields}  }}");
+            _ = writeln!(
+                out,
+                "  /** A `{name}`, or a plain object with its fields. */\n  interface {name}Like {{\n{fields}  }}"
+            );
         }
         _ = write!(out, "{}  interface {name} {{\n{fields}", doc(2, group.doc));
         usable(group).filter(|entry| entry.has_receiver()).for_each(|entry| declare_member(out, group, entry));
@@ -112,7 +131,10 @@ fn declare_member(out: &mut String, group: &Group, entry: &Entry) {
     let (name, result, text) = (entry.name, typescript(entry.result(), Flow::Got), doc(4, entry.doc));
     if listens(group, entry) {
         let handler = "(...values: Whipcord.RaisedEvents[Name]) => any";
-        _ = writeln!(out, "{text}    {name}<Name extends keyof Whipcord.RaisedEvents>(name: Name, handler: {handler}): {result};");
+        _ = writeln!(
+            out,
+            "{text}    {name}<Name extends keyof Whipcord.RaisedEvents>(name: Name, handler: {handler}): {result};"
+        );
     }
     _ = match entry.kind {
         Kind::Getter if entry.is_writable => {

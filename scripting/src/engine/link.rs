@@ -43,7 +43,10 @@ impl Link {
     pub(super) fn groups(&self, language: Language) -> impl Iterator<Item = &'static Group> + use<> {
         let host = self.host.upgrade();
         let (side, is_test) = host.map(|host| (host.mode.side, host.is_test_file(self.run_id))).unwrap_or_default();
-        api::groups(side).iter().chain(if is_test { api::test_groups() } else { &[] }).filter(move |group| group.language.is_none_or(|only| only == language))
+        api::groups(side)
+            .iter()
+            .chain(if is_test { api::test_groups() } else { &[] })
+            .filter(move |group| group.language.is_none_or(|only| only == language))
     }
 
     /// The value of a group that is one object. It is read before any script runs.
@@ -111,10 +114,14 @@ impl Link {
     pub(super) fn missing(&self, namespace: &str, name: &str) {
         if let Ok((host, run)) = self.ends() {
             let prefix = format!("{namespace}.");
-            let members = api::groups(host.mode.side).iter().filter_map(|group| group.path.strip_prefix(&prefix)?.split('.').next());
+            let members = api::groups(host.mode.side)
+                .iter()
+                .filter_map(|group| group.path.strip_prefix(&prefix)?.split('.').next());
             let shown: String = name.chars().take(64).collect();
             let path = format!("{prefix}{name}");
-            let has = |side| api::groups(side).iter().any(|group| group.path == path || group.path.starts_with(&format!("{path}.")));
+            let has = |side| {
+                api::groups(side).iter().any(|group| group.path == path || group.path.starts_with(&format!("{path}.")))
+            };
             let text = || match host.mode.side {
                 Side::Client if has(Side::Server) => format!("{path} is only on the server"),
                 _ if has(Side::Client) => format!("{path} is only in client scripts"),

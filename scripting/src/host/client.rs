@@ -57,7 +57,8 @@ impl Host {
         }
         let Some(player) = world.players.get_mut(id) else { return };
         let held = |(key, json)| (key, StateValue { json, scope: Scope::Broadcast, owner: 0 });
-        let old = std::mem::replace(&mut player.values, std::mem::take(&mut state.values).into_iter().map(held).collect());
+        let old =
+            std::mem::replace(&mut player.values, std::mem::take(&mut state.values).into_iter().map(held).collect());
         (player.state, player.has_body, player.ready) = (state, true, true);
         for key in old.keys().chain(player.values.keys()).collect::<BTreeSet<_>>() {
             let [before, now] = [&old, &player.values].map(|values| values.get(key).map(|held| held.json.as_str()));

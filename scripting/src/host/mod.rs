@@ -179,7 +179,14 @@ impl ScriptHost {
             host.arrivals.borrow().wake_at(),
         ];
         let wake_at = due.into_iter().flatten().chain(watched).reduce(f64::min);
-        Batch { changes: world.take_changes(), last_id: world.last_id, wake_at, busy: host.is_busy(), for_game, for_runner }
+        Batch {
+            changes: world.take_changes(),
+            last_id: world.last_id,
+            wake_at,
+            busy: host.is_busy(),
+            for_game,
+            for_runner,
+        }
     }
 }
 

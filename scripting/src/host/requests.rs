@@ -171,7 +171,8 @@ impl Host {
                 host.end_update(&update, Err(error));
             }
         };
-        if let Err(error) = self.send(&asking.run, Request::Storage(self.storage_name(&asking.run), op), Box::new(finish))
+        if let Err(error) =
+            self.send(&asking.run, Request::Storage(self.storage_name(&asking.run), op), Box::new(finish))
         {
             self.defer(move |host| host.end_update(&asking, Err(error)));
         }

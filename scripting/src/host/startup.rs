@@ -70,8 +70,10 @@ impl Host {
     pub(super) fn parse(&self, resource: Resource) -> Vec<Fault> {
         let trial = self.new_run(Rc::new(resource));
         self.meter.starting.set(true);
-        let scripts = self.give_engine(&trial).ok().and(trial.resource.server.as_ref()).map_or(&[][..], |all| &all.files);
-        let errors = scripts.iter().filter_map(|script| self.enter(&trial, "its start", |engine| engine.check(script)).err());
+        let scripts =
+            self.give_engine(&trial).ok().and(trial.resource.server.as_ref()).map_or(&[][..], |all| &all.files);
+        let errors =
+            scripts.iter().filter_map(|script| self.enter(&trial, "its start", |engine| engine.check(script)).err());
         let fault = |error: whipcord_protocol::ScriptError| Fault {
             level: Level::Error,
             resource: trial.name().to_owned(),

@@ -10,7 +10,9 @@ use crate::{ScriptHost, memory};
 
 /// A script that can't be interrupted. Its thread is still running, so the program should end.
 #[derive(Debug, thiserror::Error)]
-#[error("a script of {resource} ran past its time limit (scriptTimeLimit) where it could not be interrupted: look for a pattern that backtracks, or a loop in a callback")]
+#[error(
+    "a script of {resource} ran past its time limit (scriptTimeLimit) where it could not be interrupted: look for a pattern that backtracks, or a loop in a callback"
+)]
 pub struct Stuck {
     /// The resource that was running.
     pub resource: String,

@@ -8,5 +8,5 @@ mod supervisor;
 
 pub(crate) use self::beacon::{Beacon, note_out_of_memory, own_beacon};
 pub use self::child::run_script_process;
-pub use self::supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};
 pub use self::guard::{Stuck, run_guarded};
+pub use self::supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};

@@ -82,8 +82,8 @@ struct Shared {
 impl Shared {
     fn record(&self, record: impl FnOnce() -> Record) {
         if let Some(recorder) = &self.recorder {
- recorder.write(&record());
-}
+            recorder.write(&record());
+        }
     }
 
     fn kill(&self) -> io::Result<std::process::ExitStatus> {
@@ -127,7 +127,15 @@ impl ScriptProcess {
         let (mut input, output) =
             child.stdin.take().zip(child.stdout.take()).ok_or_else(|| io::Error::other("no pipes"))?;
         let [working, draining, overstayed, ended] = std::array::from_fn(|_| AtomicBool::new(false));
-        let shared = Arc::new(Shared { child: Mutex::new(child), beacon, recorder: launcher.recorder.clone(), working, draining, overstayed, ended });
+        let shared = Arc::new(Shared {
+            child: Mutex::new(child),
+            beacon,
+            recorder: launcher.recorder.clone(),
+            working,
+            draining,
+            overstayed,
+            ended,
+        });
         let mode = Mode { side: launcher.side, is_recorded: launcher.recorder.is_some() };
         let (ticks, outbox) = mpsc::channel();
         let (first, start) = (whipcord_protocol::frame(&(mode, setup)), Record::Start(Box::new(Start::of(setup))));

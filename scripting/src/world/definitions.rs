@@ -42,7 +42,15 @@ pub(crate) struct Definitions {
 impl Definitions {
     pub(super) fn new(skeleton: Skeleton) -> Self {
         let (names, stored) = (BTreeMap::new(), BTreeMap::new());
-        Self { skeleton, names, clips: BTreeMap::new(), blends: HashMap::new(), stored, library: Library::new(), may_have_unused: false }
+        Self {
+            skeleton,
+            names,
+            clips: BTreeMap::new(),
+            blends: HashMap::new(),
+            stored,
+            library: Library::new(),
+            may_have_unused: false,
+        }
     }
 
     /// Keeps a definition until the end of a tick finds it neither named nor played.
@@ -105,7 +113,9 @@ impl Definitions {
 
     /// What playing this name now would play.
     pub(crate) fn resolve(&mut self, name: &str) -> Option<DefinitionId> {
-        let Some((_, Source::Blend(members))) = self.names.get(name).and_then(|versions| versions.last()) else { return self.animation(name) };
+        let Some((_, Source::Blend(members))) = self.names.get(name).and_then(|versions| versions.last()) else {
+            return self.animation(name);
+        };
         let members = members.iter().map(|(member, at)| Some((self.animation(member)?, *at)));
         let members: Vec<_> = members.collect::<Option<_>>()?;
         if let Some((_, id)) = self.blends.get(name).filter(|(known, _)| *known == members) {

@@ -53,7 +53,10 @@ pub fn new(New { dir, lua }: &New) -> Result<(), Failure> {
     let (files, language) = if *lua { (LUA_FILES, "lua") } else { (JS_FILES, "ts") };
     let is_in_the_way = |entry: io::Result<std::fs::DirEntry>| entry.is_ok_and(|entry| entry.file_name() != ".git");
     if dir.is_file() || dir.read_dir().is_ok_and(|mut entries| entries.any(is_in_the_way)) {
-        return Err(Failure::Work(format!("{} exists and is not an empty folder; choose another name", shown_path(dir))));
+        return Err(Failure::Work(format!(
+            "{} exists and is not an empty folder; choose another name",
+            shown_path(dir)
+        )));
     }
     let folder = dir.canonicalize().or_else(|_| std::path::absolute(dir))?;
     let name = folder.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "");

@@ -31,8 +31,14 @@ pub fn document(outcomes: &[Outcome]) -> String {
             let (name, seconds) = (escaped(&outcome.name), outcome.time.as_secs_f64());
             _ = writeln!(xml, r#"    <testcase classname="{file}" name="{name}" file="{file}" time="{seconds:.3}">"#);
             if let Some(first) = outcome.failures.first() {
-                let all: Vec<_> = outcome.failures.iter().map(|failure| findings::text(failure, |text, _| text.into())).collect();
-                _ = writeln!(xml, r#"      <failure message="{}">{}</failure>"#, escaped(&first.message), escaped(&all.join("\n")));
+                let all: Vec<_> =
+                    outcome.failures.iter().map(|failure| findings::text(failure, |text, _| text.into())).collect();
+                _ = writeln!(
+                    xml,
+                    r#"      <failure message="{}">{}</failure>"#,
+                    escaped(&first.message),
+                    escaped(&all.join("\n"))
+                );
             }
             if !outcome.printed.is_empty() {
                 let lines: Vec<_> = outcome.printed.iter().map(ToString::to_string).collect();

@@ -53,10 +53,15 @@ pub fn test(arguments: &Test) -> Result<(), Failure> {
     }
     let outcomes = outcomes.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(file) = &arguments.junit {
-        std::fs::write(file, junit::document(&outcomes)).map_err(|error| Failure::Work(format!("can't write {}: {error}", file.display())))?;
+        std::fs::write(file, junit::document(&outcomes))
+            .map_err(|error| Failure::Work(format!("can't write {}: {error}", file.display())))?;
     }
     if outcomes.is_empty() {
-        let hint = if arguments.filter.is_empty() { "add a file whose name ends in .test.js or .test.lua" } else { "none matches the filter" };
+        let hint = if arguments.filter.is_empty() {
+            "add a file whose name ends in .test.js or .test.lua"
+        } else {
+            "none matches the filter"
+        };
         return Err(Failure::Work(format!("found no test in {}: {hint}", shown_path(&arguments.path))));
     }
     let failures = outcomes.iter().filter(|outcome| !outcome.failures.is_empty()).count();
@@ -78,7 +83,10 @@ fn run(path: &Path, options: &Options, report: impl Fn(Outcome)) {
         report(failed(path, "reading", broken));
     }
     let only = path.is_file().then(|| path.canonicalize().ok());
-    for file in testing::discover(&subject).iter().filter(|file| only.as_ref().is_none_or(|only| file.path().canonicalize().ok() == *only)) {
+    for file in testing::discover(&subject)
+        .iter()
+        .filter(|file| only.as_ref().is_none_or(|only| file.path().canonicalize().ok() == *only))
+    {
         testing::run_file(&subject, file, options, &report);
     }
 }
@@ -90,10 +98,17 @@ fn text(outcome: &Outcome, verbose: bool) -> String {
     lines.extend(outcome.failures.iter().map(|failure| findings::text(failure, coloured)));
     // Uncaught errors are in the log as well, and have just been shown.
     let is_news = |line: &&whipcord_scripting::LogLine| {
-        !line.text.starts_with("    called from") && outcome.failures.iter().all(|failure| !line.text.ends_with(&failure.message))
+        !line.text.starts_with("    called from")
+            && outcome.failures.iter().all(|failure| !line.text.ends_with(&failure.message))
     };
     let printed: Vec<_> = outcome.printed.iter().filter(is_news).collect();
-    let shown = if verbose { printed.len() } else if has_passed { 0 } else { printed.len().min(MOST_LINES) };
+    let shown = if verbose {
+        printed.len()
+    } else if has_passed {
+        0
+    } else {
+        printed.len().min(MOST_LINES)
+    };
     lines.extend(printed[printed.len() - shown..].iter().map(|line| format!("      {line}")));
     lines.join("\n") + if has_passed { "" } else { "\n" }
 }

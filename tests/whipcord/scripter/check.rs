@@ -14,7 +14,12 @@ fn check(files: &[(&str, &str)], path: &str) -> (i32, Value) {
 }
 
 fn places(findings: &Value) -> Vec<String> {
-    findings.as_array().unwrap().iter().map(|finding| format!("{}:{}", finding["file"].as_str().unwrap(), finding["line"])).collect()
+    findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| format!("{}:{}", finding["file"].as_str().unwrap(), finding["line"]))
+        .collect()
 }
 
 #[test]
@@ -22,10 +27,30 @@ fn each_kind_of_mistake_has_its_file_line_source_and_suggestion() {
     let cases = [
         ("server.js", "\nkcds.world.Prop.spawn('box');", 2, Value::Null),
         ("server.lua", "\nkcds.world.Prop.spawn('box')", 2, Value::Null),
-        ("server.js", "kcds.core.Events.on('playerReady', (p) => {\n\n  p.setPhysicalProp({ kind: 'whip', lenght: 2 });\n});", 3, json!("did you mean length?")),
-        ("server.lua", "kcds.core.Events.on('playerReady', function(p)\n\n  p:setPhysicalProp({ kind = 'whip', lenght = 2 })\nend)", 3, json!("did you mean length?")),
-        ("server.js", "kcds.core.Events.on('playerDisconnect', (p) => {\n  p.stopAnimaton();\n});", 2, json!("did you mean stopAnimation, in place of stopAnimaton?")),
-        ("server.lua", "kcds.core.Events.on('playerDisconnect', function(p)\n  p:stopAnimaton()\nend)", 2, json!("did you mean stopAnimation, in place of stopAnimaton?")),
+        (
+            "server.js",
+            "kcds.core.Events.on('playerReady', (p) => {\n\n  p.setPhysicalProp({ kind: 'whip', lenght: 2 });\n});",
+            3,
+            json!("did you mean length?"),
+        ),
+        (
+            "server.lua",
+            "kcds.core.Events.on('playerReady', function(p)\n\n  p:setPhysicalProp({ kind = 'whip', lenght = 2 })\nend)",
+            3,
+            json!("did you mean length?"),
+        ),
+        (
+            "server.js",
+            "kcds.core.Events.on('playerDisconnect', (p) => {\n  p.stopAnimaton();\n});",
+            2,
+            json!("did you mean stopAnimation, in place of stopAnimaton?"),
+        ),
+        (
+            "server.lua",
+            "kcds.core.Events.on('playerDisconnect', function(p)\n  p:stopAnimaton()\nend)",
+            2,
+            json!("did you mean stopAnimation, in place of stopAnimaton?"),
+        ),
         ("server.js", "\n\nEvents.on('x', () => {});", 3, json!("did you mean kcds.core.Events?")),
         ("server.lua", "\n\nEvents.on('x', function() end)", 3, json!("did you mean kcds.core.Events?")),
         ("server.js", "\nconst = 1;", 2, Value::Null),
@@ -47,20 +72,33 @@ fn each_kind_of_mistake_has_its_file_line_source_and_suggestion() {
 fn every_problem_is_reported_on_both_sides_and_through_exports() {
     let files = [
         ("resources/a/package.json", "{\n  \"name\": \"a\"\n  \"kcds\": {}\n}"),
-        ("resources/b/package.json", r#"{ "name": "b", "kcds": { "serverScripts": ["1.js", "2.js"], "client": "c.lua" } }"#),
+        (
+            "resources/b/package.json",
+            r#"{ "name": "b", "kcds": { "serverScripts": ["1.js", "2.js"], "client": "c.lua" } }"#,
+        ),
         ("resources/b/1.js", "let let = 1"),
         ("resources/b/2.js", "\n)"),
         ("resources/b/c.lua", "\n\nend"),
-        ("resources/c/package.json", r#"{ "name": "c", "kcds": { "server": "s.lua", "client": "c.js", "exports": ["f"] } }"#),
+        (
+            "resources/c/package.json",
+            r#"{ "name": "c", "kcds": { "server": "s.lua", "client": "c.js", "exports": ["f"] } }"#,
+        ),
         ("resources/c/s.lua", "kcds.core.Exports.register('f', function()\n  error('deep')\nend)"),
         ("resources/c/c.js", "\n\n\nkcds.ui.Key.bind(5, () => {});"),
-        ("resources/d/server.js", "kcds.core.Events.on('playerRedy', () => {});\nkcds.core.Events.on('playerReady', (p) => {\n  p.playAnimation('none');\n  kcds.core.Exports.get('c', 'f')();\n});"),
+        (
+            "resources/d/server.js",
+            "kcds.core.Events.on('playerRedy', () => {});\nkcds.core.Events.on('playerReady', (p) => {\n  p.playAnimation('none');\n  kcds.core.Exports.get('c', 'f')();\n});",
+        ),
     ];
     let (code, report) = check(&files, ".");
     let mut errors = places(&report["errors"]);
     errors.sort();
     assert!(code == 1 && errors.remove(0).starts_with("resources/a/package.json:"));
-    assert_eq!(errors, ["b/1.js:1", "b/2.js:2", "b/c.lua:3", "c/c.js:4", "c/s.lua:2"].map(|place| format!("resources/{place}")), "{report:#}");
+    assert_eq!(
+        errors,
+        ["b/1.js:1", "b/2.js:2", "b/c.lua:3", "c/c.js:4", "c/s.lua:2"].map(|place| format!("resources/{place}")),
+        "{report:#}"
+    );
     assert_eq!(places(&report["warnings"]), ["resources/d/server.js:1", "resources/d/server.js:3"]);
     assert_eq!(report["warnings"][0]["suggestion"], "did you mean playerReady?");
 }
@@ -82,7 +120,10 @@ fn one_resource_is_checked_with_what_it_requires_and_without_its_neighbours() {
 
 #[test]
 fn what_the_check_itself_lacks_is_only_a_warning() {
-    for source in ["fetch('http://127.0.0.1:9/')", "kcds.core.Events.on('playerConnecting', (request) => request.reject('closed'))"] {
+    for source in [
+        "fetch('http://127.0.0.1:9/')",
+        "kcds.core.Events.on('playerConnecting', (request) => request.reject('closed'))",
+    ] {
         let (code, report) = check(&[("resources/r/server.js", source)], ".");
         assert_eq!((code, report["warnings"].as_array().unwrap().len()), (0, 1), "{report}");
     }
@@ -90,12 +131,19 @@ fn what_the_check_itself_lacks_is_only_a_warning() {
 
 #[test]
 fn settings_animations_and_rope_keys_are_checked_too() {
-    let key = |time: &str| format!("{{ \"keys\": [\n{{ \"time\": 0, \"pose\": {{}} }},\n{{ \"time\": {time}, \"pose\": {{}} }}\n] }}");
+    let key = |time: &str| {
+        format!("{{ \"keys\": [\n{{ \"time\": 0, \"pose\": {{}} }},\n{{ \"time\": {time}, \"pose\": {{}} }}\n] }}")
+    };
     assert_eq!(check(&[("a.json", &key("1"))], "a.json").0, 0);
     for (file, text, path, place) in [
         ("a.json", key("0"), "a.json", "a.json:3"),
         ("server.json", "{\n\"maxPlayer\": 3 }".into(), ".", "server.json:2"),
-        ("resources/r/rope_keys.json", "{\n\"rate\": 0,\n\"frames\": [[0, 0, 0, 1, 1, 1]] }".into(), "resources/r", "resources/r/rope_keys.json:2"),
+        (
+            "resources/r/rope_keys.json",
+            "{\n\"rate\": 0,\n\"frames\": [[0, 0, 0, 1, 1, 1]] }".into(),
+            "resources/r",
+            "resources/r/rope_keys.json:2",
+        ),
         ("a.json", key("1"), "nothing", "nothing:null"),
     ] {
         let (code, report) = check(&[(file, &text)], path);

@@ -24,7 +24,8 @@ fn files_of(page: &str) -> Vec<(String, String)> {
 #[test]
 fn every_script_passes_its_check_and_every_test_passes() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
+    let pages =
+        root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
     let mut count = 0;
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
         let files = files_of(&std::fs::read_to_string(&page).unwrap());

@@ -5,15 +5,26 @@ use std::path::Path;
 use super::{assert_run, run};
 use crate::support::scratch_server;
 
-const WHIP: (&str, &str) = ("resources/r/server.js", "kcds.core.Events.on('playerReady', (p) => p.setPhysicalProp({ kind: 'whip', length: 2 }))");
+const WHIP: (&str, &str) = (
+    "resources/r/server.js",
+    "kcds.core.Events.on('playerReady', (p) => p.setPhysicalProp({ kind: 'whip', length: 2 }))",
+);
 
 /// Runs a test whose body starts on line 2.
 #[track_caller]
 fn assert_test(server: (&str, &str), [js, lua]: [&str; 2], code: i32, texts: &[&str]) {
-    for (kind, source) in [("js", format!("test('it', async (t) => {{\n{js}\n}});")), ("lua", format!("test('it', function(t)\n{lua}\nend)"))] {
+    for (kind, source) in [
+        ("js", format!("test('it', async (t) => {{\n{js}\n}});")),
+        ("lua", format!("test('it', function(t)\n{lua}\nend)")),
+    ] {
         let folder = scratch_server(&[server, (&format!("resources/r/a.test.{kind}"), &source)]).unwrap();
         let texts: Vec<_> = texts.iter().map(|text| text.replace("KIND", kind)).collect();
-        assert_run(&folder.path().join("resources/r"), &["test"], code, &texts.iter().map(String::as_str).collect::<Vec<_>>());
+        assert_run(
+            &folder.path().join("resources/r"),
+            &["test"],
+            code,
+            &texts.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
     }
 }
 
@@ -23,7 +34,13 @@ fn a_failing_assertion_has_its_line_and_each_difference() {
         "const a = await t.join('a');\nt.matches(a.player.physicalProp, { kind: 'rope', length: 2, grip: { pitch: 10 } });",
         "local a = t:join('a'):await()\nt:matches(a.player.physicalProp, { kind = 'rope', length = 2, grip = { pitch = 10 } })",
     ];
-    let texts = ["a.test.KIND:3: error", "2 differences", "kind: expected 'rope', got 'whip'", "grip.pitch: expected 10, got 90", "0 passed, 1 failed"];
+    let texts = [
+        "a.test.KIND:3: error",
+        "2 differences",
+        "kind: expected 'rope', got 'whip'",
+        "grip.pitch: expected 10, got 90",
+        "0 passed, 1 failed",
+    ];
     assert_test(WHIP, body, 1, &texts);
 }
 
@@ -43,8 +60,12 @@ fn every_assertion_can_fail_and_pass() {
         ("t.equal(kcds.world.Prop.all, kcds.world.Prop.spawn)", "t.equal(t, t)"),
         ("t.equal(1)", "t.equal(null, null)"),
     ];
-    for (kind, head, open, close) in [("js", "const J = JSON.parse;", "(t) => {", "}"), ("lua", "local J = json.decode", "function(t)", "end")] {
-        let one = |(fails, passes): &(&str, &str)| format!("\ntest('fails', {open} {fails} {close});test('passes', {open} {passes} {close});");
+    for (kind, head, open, close) in
+        [("js", "const J = JSON.parse;", "(t) => {", "}"), ("lua", "local J = json.decode", "function(t)", "end")]
+    {
+        let one = |(fails, passes): &(&str, &str)| {
+            format!("\ntest('fails', {open} {fails} {close});test('passes', {open} {passes} {close});")
+        };
         let source = head.to_owned() + &cases.iter().map(one).collect::<String>();
         let folder = scratch_server(&[WHIP, (&format!("resources/r/a.test.{kind}"), &source)]).unwrap();
         assert_run(folder.path(), &["test", "--filter", "FAILS"], 1, &["\n0 passed, 12 failed"]);
@@ -67,7 +88,12 @@ fn an_error_at_load_or_in_a_handler_fails_at_its_own_line_unless_it_is_expected(
 #[test]
 fn a_test_that_forgets_to_wait_or_waits_for_ever_fails() {
     assert_test(WHIP, ["t.advance(1);", "t:advance(1)"], 1, &["a.test.KIND:2: error", "was not waited for"]);
-    assert_test(WHIP, ["await new Promise(() => {});", "Promise.create(function() end):await()"], 1, &["doesn't happen"]);
+    assert_test(
+        WHIP,
+        ["await new Promise(() => {});", "Promise.create(function() end):await()"],
+        1,
+        &["doesn't happen"],
+    );
     assert_test(WHIP, [")", ")"], 1, &["a.test.KIND:2: error: SyntaxError"]);
 }
 
@@ -103,16 +129,28 @@ fn each_test_has_a_fresh_server_and_junit_keeps_text_as_text() {
     let source = "for (const name of ['<a & \"b\">', 'second']) test(name, async (t) => {
         t.equal(await kcds.core.Storage.update('n', (n) => n + 1), 1); console.log('\\x07]]>'); t.ok(name === 'second', '<no>'); });";
     let folder = scratch_server(&[WHIP, ("resources/r/deep/a.test.js", source)]).unwrap();
-    assert_run(folder.path(), &["test", "resources/r/deep/a.test.js", "--junit", "out.xml"], 1, &["1 passed, 1 failed"]);
+    assert_run(
+        folder.path(),
+        &["test", "resources/r/deep/a.test.js", "--junit", "out.xml"],
+        1,
+        &["1 passed, 1 failed"],
+    );
     let xml = std::fs::read_to_string(folder.path().join("out.xml")).unwrap();
-    for text in [r#"<testsuites tests="2" failures="1""#, r#"name="&#60;a &#38; &#34;b&#34;&#62;""#, "&#60;no&#62;: expected a true value", "]]&#62;"] {
+    for text in [
+        r#"<testsuites tests="2" failures="1""#,
+        r#"name="&#60;a &#38; &#34;b&#34;&#62;""#,
+        "&#60;no&#62;: expected a true value",
+        "]]&#62;",
+    ] {
         assert!(xml.contains(text) && !xml.contains('\x07'), "{text} is not in {xml}");
     }
 }
 
 #[test]
 fn every_example_passes_its_check_and_its_own_tests() {
-    for example in Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+    for example in
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path())
+    {
         if example.is_dir() {
             assert_eq!(run(&example, &["check"]), (0, "0 errors, 0 warnings\n".into()));
             assert_run(&example, &["test"], 0, &[" passed, 0 failed"]);

@@ -26,10 +26,17 @@ fn recorded(bots: usize) -> Served {
     // A port of our own that nothing answers on.
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let dice = DICE.replace("ADDRESS", &format!("http://{closed}/"));
-    let files = [("resources/dice/server.js", dice.as_str()), ("resources/dice/sides.js", "module.exports = 60"), ("resources/tally/server.lua", TALLY)];
+    let files = [
+        ("resources/dice/server.js", dice.as_str()),
+        ("resources/dice/sides.js", "module.exports = 60"),
+        ("resources/tally/server.lua", TALLY),
+    ];
     let folder = scratch_server(&files).unwrap();
     let recording = folder.path().join("run.rec");
-    let mut served = Served::folder(folder.path(), &["--record", recording.to_str().unwrap(), "--set", "maxPlayers=64", "--set", "password=hunter2"]);
+    let mut served = Served::folder(
+        folder.path(),
+        &["--record", recording.to_str().unwrap(), "--set", "maxPlayers=64", "--set", "password=hunter2"],
+    );
     let mut command = whipcord();
     command.args(["bots", &served.address, "--count", &bots.to_string(), "--for", "1", "--password", "hunter2"]);
     assert!(command.env("WHIPCORD_HOME", served.home.path()).output().unwrap().status.success());
@@ -61,9 +68,19 @@ fn an_edit_is_tried_against_the_recording_and_its_first_difference_is_named() {
     assert_run(root, &["replay", "run.rec"], 0, &["dice runs as it is now", ": identical"]);
     served.write("resources/dice/server.js", script);
     served.write("resources/dice/sides.js", "module.exports = -100");
-    assert_run(root, &["replay", "run.rec"], 1, &["the first change that differs", "the first printed line that differs", "RangeError"]);
+    assert_run(
+        root,
+        &["replay", "run.rec"],
+        1,
+        &["the first change that differs", "the first printed line that differs", "RangeError"],
+    );
     served.write("resources/dice/sides.js", "module.exports = 0");
-    assert_run(root, &["replay", "run.rec"], 1, &["  recorded: player ", r#" holds {"kind":"rope","segments":2,"#, "every printed line is as recorded"]);
+    assert_run(
+        root,
+        &["replay", "run.rec"],
+        1,
+        &["  recorded: player ", r#" holds {"kind":"rope","segments":2,"#, "every printed line is as recorded"],
+    );
     assert_run(root, &["replay", "run.rec", "--as-recorded"], 0, &[": identical"]);
     assert_run(root, &["serve", "--port", "0", "--record", "run.rec"], 1, &["never overwrites"]);
 }
@@ -71,8 +88,14 @@ fn an_edit_is_tried_against_the_recording_and_its_first_difference_is_named() {
 #[test]
 fn a_replaced_script_process_is_replayed_without_the_tick_that_hung() {
     let folder = scratch_server(&[
-        ("resources/bad/server.js", "kcds.core.Events.on('consoleCommand', () => /^(a+)+$/.test('a'.repeat(60) + '!'))"),
-        ("resources/good/server.lua", "print('up', math.random(1000000)) setTimeout(function() print('later') end, 1) setTimeout(function() print('last') end, 100)"),
+        (
+            "resources/bad/server.js",
+            "kcds.core.Events.on('consoleCommand', () => /^(a+)+$/.test('a'.repeat(60) + '!'))",
+        ),
+        (
+            "resources/good/server.lua",
+            "print('up', math.random(1000000)) setTimeout(function() print('later') end, 1) setTimeout(function() print('last') end, 100)",
+        ),
     ]);
     let folder = folder.unwrap();
     let mut served = Served::folder(folder.path(), &["--record", folder.path().join("run.rec").to_str().unwrap()]);
@@ -86,19 +109,30 @@ fn a_replaced_script_process_is_replayed_without_the_tick_that_hung() {
 
 #[test]
 fn a_recording_of_version_1_replays_whole_and_up_to_any_cut() {
-    let whole = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripting/tests/scripting/recording-v1.bin")).unwrap();
+    let whole = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripting/tests/scripting/recording-v1.bin"))
+        .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let replay = |bytes: &[u8]| {
         std::fs::write(folder.path().join("a.rec"), bytes).unwrap();
         run(folder.path(), &["replay", "a.rec", "--as-recorded"])
     };
     let (code, output) = replay(&whole);
-    assert!(code == 0 && output.contains("[sample] Ada says hello, visit 1") && output.contains(": identical") && !output.contains("cut"), "{output}");
+    assert!(
+        code == 0
+            && output.contains("[sample] Ada says hello, visit 1")
+            && output.contains(": identical")
+            && !output.contains("cut"),
+        "{output}"
+    );
     for cut in (13..whole.len()).step_by(whole.len() / 12) {
         let (code, output) = replay(&whole[..cut]);
         assert!(code == 0 && output.contains(": identical"), "{cut}: {output}");
     }
-    for (bytes, cause) in [(&b"hello"[..], "not a recording"), (b"WHIPREC\n\x02\0\0\0", "version 2"), (b"WHIPREC\n\x01\0\0\0\x01\0\0\0\xc1", "damaged at byte 12")] {
+    for (bytes, cause) in [
+        (&b"hello"[..], "not a recording"),
+        (b"WHIPREC\n\x02\0\0\0", "version 2"),
+        (b"WHIPREC\n\x01\0\0\0\x01\0\0\0\xc1", "damaged at byte 12"),
+    ] {
         let (code, output) = replay(bytes);
         assert!(code == 1 && output.contains(cause), "{output}");
     }

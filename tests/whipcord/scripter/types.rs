@@ -35,7 +35,16 @@ fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
     assert_run(dir, &["new", "."], 0, &[]);
     assert_eq!(tsc(dir, &["-p", "jsconfig.json"]), (true, String::new()));
     // With no settings at all, the browser's declarations are loaded as well.
-    let bare = ["--allowJs", "--checkJs", "--strict", "--noEmit", "server.js", "server.test.js", "types/server.d.ts", "types/test.d.ts"];
+    let bare = [
+        "--allowJs",
+        "--checkJs",
+        "--strict",
+        "--noEmit",
+        "server.js",
+        "server.test.js",
+        "types/server.d.ts",
+        "types/test.d.ts",
+    ];
     assert_eq!(tsc(dir, &bare), (true, String::new()));
 
     let mistakes = [
@@ -47,7 +56,11 @@ fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
         "player.nickname = 'b';",
         "kcds.ui.Hud.showNotification('only on a client');",
     ];
-    std::fs::write(dir.join("server.js"), format!("kcds.core.Events.on('playerReady', (player) => {{\n{}\n}});", mistakes.join("\n"))).unwrap();
+    std::fs::write(
+        dir.join("server.js"),
+        format!("kcds.core.Events.on('playerReady', (player) => {{\n{}\n}});", mistakes.join("\n")),
+    )
+    .unwrap();
     let (passed, errors) = tsc(dir, &["-p", "jsconfig.json"]);
     assert!(!passed && (2..2 + mistakes.len()).all(|line| errors.contains(&format!("server.js({line},"))), "{errors}");
 }
@@ -55,7 +68,9 @@ fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
 #[test]
 #[ignore = "needs Ajv from npm"]
 fn the_schemas_accept_the_examples_and_reject_mistakes() {
-    let read = |path: &str| serde_json::from_str::<serde_json::Value>(&std::fs::read_to_string(root().join(path)).unwrap()).unwrap();
+    let read = |path: &str| {
+        serde_json::from_str::<serde_json::Value>(&std::fs::read_to_string(root().join(path)).unwrap()).unwrap()
+    };
     let key = json!({ "time": 0, "pose": { "RightArm": [720, 0, 0] }, "prop": { "hand": "LeftHand" } });
     let cases = json!([
         ["manifest", read("examples/duel/resources/duel_rules/package.json"), true],
@@ -72,5 +87,8 @@ fn the_schemas_accept_the_examples_and_reject_mistakes() {
     ]);
     let mut node = Command::new("node");
     let (_, verdicts) = output(node.arg(tools().join("validate.js")).arg(root().join("types")).arg(cases.to_string()));
-    assert_eq!(verdicts.trim(), cases.as_array().unwrap().iter().map(|case| case[2].clone()).collect::<serde_json::Value>().to_string());
+    assert_eq!(
+        verdicts.trim(),
+        cases.as_array().unwrap().iter().map(|case| case[2].clone()).collect::<serde_json::Value>().to_string()
+    );
 }

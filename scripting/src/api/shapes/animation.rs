@@ -4,8 +4,8 @@ use whipcord_motion::{PhysicalProp, PropKind, PropSetting};
 use whipcord_protocol::ranges::{self, Range};
 use whipcord_protocol::read::{BLENDS, EVENT_KINDS, HANDS, KINDS, SPACES};
 
-use super::Type::{self, Boolean, ByName, Name, Number, Other, Text};
 use super::Shape;
+use super::Type::{self, Boolean, ByName, Name, Number, Other, Text};
 
 fn meaning(setting: PropSetting) -> &'static str {
     match setting {
@@ -30,11 +30,16 @@ fn meaning(setting: PropSetting) -> &'static str {
 
 fn with_defaults(shape: Shape, settings: &[(&'static str, PropSetting, Range)]) -> Shape {
     let rope = PhysicalProp::new(PropKind::Rope);
-    settings.iter().fold(shape, |shape, &(name, setting, range)| shape.or(name, Number(range), rope.get(setting), meaning(setting)))
+    settings.iter().fold(shape, |shape, &(name, setting, range)| {
+        shape.or(name, Number(range), rope.get(setting), meaning(setting))
+    })
 }
 
 pub(super) fn shapes() -> Vec<Shape> {
-    let prop_key = Shape::new("PropKey", "Settings of the held prop at a key. They change what clients show, not `player.physicalProp`.");
+    let prop_key = Shape::new(
+        "PropKey",
+        "Settings of the held prop at a key. They change what clients show, not `player.physicalProp`.",
+    );
     let prop_key = prop_key.optional("hand", Other("Hand"), meaning(PropSetting::Hand));
     let settings = ranges::GRIP.iter().chain(ranges::PHYSICS);
     let frame = Type::list(Number(ranges::TRACK_ANGLE), ranges::TRACK_FRAME_ANGLES);

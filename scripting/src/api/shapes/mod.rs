@@ -86,7 +86,13 @@ impl Shape {
         self.field(name, kind, Need::Optional, doc)
     }
 
-    fn or(self, name: &'static str, kind: Type, default: impl Into<whipcord_protocol::Value>, doc: &'static str) -> Self {
+    fn or(
+        self,
+        name: &'static str,
+        kind: Type,
+        default: impl Into<whipcord_protocol::Value>,
+        doc: &'static str,
+    ) -> Self {
         self.field(name, kind, Need::Default(default.into().to_json().unwrap_or_default()), doc)
     }
 }

@@ -35,8 +35,18 @@ fn samples() -> Vec<(&'static str, Read, Json, &'static str)> {
         ("LookLimits", PLAY, json!({ "lockRotation": {} }), "/lockRotation"),
         ("CarriedProp", |reader| read::carried(reader).map(drop), json!({ "model": "m" }), ""),
         ("LayerOptions", |reader| read::layer_options(reader, |_| Ok(())).map(drop), json!({}), ""),
-        ("BlendMember", |reader| read::blend_members(reader, |name| name.string().map(String::from)).map(drop), json!([{ "animation": "a", "at": [0] }]), "/0"),
-        ("GlideOptions", |reader| read::glide_options(reader, glam::DVec3::ZERO, glam::DQuat::IDENTITY).map(drop), json!({}), ""),
+        (
+            "BlendMember",
+            |reader| read::blend_members(reader, |name| name.string().map(String::from)).map(drop),
+            json!([{ "animation": "a", "at": [0] }]),
+            "/0",
+        ),
+        (
+            "GlideOptions",
+            |reader| read::glide_options(reader, glam::DVec3::ZERO, glam::DQuat::IDENTITY).map(drop),
+            json!({}),
+            "",
+        ),
         ("PathPoint", |reader| read::path_legs(reader, glam::DQuat::IDENTITY, read::position).map(drop), point, "/0"),
     ]
 }
@@ -67,8 +77,12 @@ fn each_shape_has_its_readers_fields_needs_ranges_and_words() {
                     assert!(accepts(range.max.into()) && (accepts(range.min.into()) || name == "Keyframe"), "{place}");
                     assert!(!accepts((range.max + 0.001).into()) && !accepts((range.min - 0.001).into()), "{place}");
                 }
-                Type::Words(words) => assert!(words.iter().all(|&word| accepts(word.into())) && !accepts("z".into()), "{place}"),
-                Type::Text(bytes) => assert!(accepts("a".repeat(*bytes).into()) && !accepts("a".repeat(bytes + 1).into()), "{place}"),
+                Type::Words(words) => {
+                    assert!(words.iter().all(|&word| accepts(word.into())) && !accepts("z".into()), "{place}")
+                }
+                Type::Text(bytes) => {
+                    assert!(accepts("a".repeat(*bytes).into()) && !accepts("a".repeat(bytes + 1).into()), "{place}")
+                }
                 Type::Boolean => assert!(accepts(true.into()) && !accepts(1.into()), "{place}"),
                 _ => assert!(field.name == "syncWith" || !accepts(Json::Null), "{place}"),
             }
