@@ -12,6 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::FormatFields;
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::prelude::*;
+use tracing_subscriber::{Layer, Registry};
 use whipcord_protocol::escape_controls;
 
 /// While the console is being edited on a terminal, lines go above its prompt.
@@ -74,7 +75,12 @@ pub fn start(level: Level) {
         .with_target(false)
         .with_ansi(is_colourful())
         .with_writer(|| Output);
-    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("whipcord", level)).init();
+    install(lines, level);
+}
+
+fn install(lines: impl Layer<Registry> + Send + Sync, level: Level) {
+    let own = Targets::new().with_target("whipcord", level);
+    tracing_subscriber::registry().with(lines).with(crate::log_tap::Tap).with(own).init();
 }
 
 pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
@@ -84,5 +90,5 @@ pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
 /// Logs every line of Whipcord's own as a JSON object: `timestamp`, `level`, `message`, and `resource` if it has one.
 pub fn start_json() {
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(|| Output);
-    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("whipcord", Level::DEBUG)).init();
+    install(lines, Level::DEBUG);
 }

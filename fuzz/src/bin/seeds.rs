@@ -11,7 +11,8 @@ use whipcord_fuzz::{PASSWORD, SECRET, Step};
 use whipcord_protocol::{ClientMessage, Hello};
 use whipcord_resources::ServerFolder;
 use whipcord_resources::sealed::{FileId, Sealer};
-use whipcord_scripting::{Command, Input, ScriptHost, Setup};
+use whipcord_scripting::recording::{Record, Recorder, Start};
+use whipcord_scripting::{Command, Found, Input, Lookup, ScriptHost, Setup};
 use whipcord_server::{Hub, Output};
 
 // Nothing here is fuzzed, but the instrumented crates need libFuzzer's symbols.
@@ -40,12 +41,13 @@ fn write_frames(mut bytes: &[u8], input: &mut Vec<u8>) {
     (!bytes.is_empty()).then(|| Step::Raw.write(bytes, input));
 }
 
-/// What one of two walking clients sends and receives in a short visit to this server.
-fn visit(root: &Path) -> Outcome<[Vec<u8>; 2]> {
+/// What one of two walking clients sends and receives in a short visit to this server, and its records.
+fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
     let folder = ServerFolder::open(root, &[])?;
     let (settings, resources) = (folder.settings.clone(), folder.scan().resources);
     let mut hub = Hub::new(settings.clone(), None, SECRET);
     let setup = Setup { settings, skeleton: None, catalog: None, seed: SECRET, unix_epoch: 0.0, last_id: 0 };
+    let mut records = vec![Record::Start(Start::of(&setup).into())];
     let mut scripts = ScriptHost::new(setup, drop)?;
     let names = resources.iter().map(|resource| resource.name.clone()).collect();
     hub.input(Input::Resources(resources));
@@ -77,7 +79,13 @@ fn visit(root: &Path) -> Outcome<[Vec<u8>; 2]> {
         }
         for output in hub.poll(now) {
             match output {
-                Output::Tick(tick) => hub.apply(now, scripts.tick(tick)),
+                Output::Tick(tick) => {
+                    records.push(Record::Tick(tick.clone()));
+                    let batch = scripts.tick(tick);
+                    records.push(Record::Changes(batch.changes.clone()));
+                    hub.apply(now, batch);
+                }
+                Output::Log(line) => records.push(Record::Log(line)),
                 Output::Publish(_, run) => hub.publish(run, Vec::new()),
                 Output::Stream(id, bytes) => {
                     write_frames(&bytes, &mut inputs[id as usize][1]);
@@ -91,8 +99,19 @@ fn visit(root: &Path) -> Outcome<[Vec<u8>; 2]> {
             }
         }
     }
-    let [first, _] = inputs;
-    if sessions[0].is_ready() { Ok(first) } else { Err(format!("no client got into {}", root.display()).into()) }
+    if !sessions[0].is_ready() {
+        return Err(format!("no client got into {}", root.display()).into());
+    }
+    let [[sent, received], _] = inputs;
+    Ok((sent, received, records))
+}
+
+/// A recording of this record alone, so that a mutation needn't get past others to reach it.
+fn recording_of(record: &Record) -> Outcome<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("recording");
+    Recorder::create(&path)?.write(record);
+    Ok(fs::read(path)?)
 }
 
 fn main() -> Outcome<()> {
@@ -108,8 +127,11 @@ fn main() -> Outcome<()> {
     fs::write(everything.path().join("package.json"), r#"{ "name": "all", "kcds": { "exports": ["make"] } }"#)?;
     fs::copy(project.join("harness/tests/harness/everything.js"), everything.path().join("server.js"))?;
     for root in [everything.path(), &project.join("examples/duel"), &project.join("examples/showcase")] {
-        let [sent, received] = visit(root)?;
+        let (sent, received, records) = visit(root)?;
         seed("to_server", &sent).and(seed("to_client", &received))?;
+        for record in &records {
+            seed("recordings", &recording_of(record)?)?;
+        }
     }
 
     for (which, text) in (0..).zip([MANIFEST, SETTINGS, CATALOG, SKELETON]) {
@@ -123,5 +145,6 @@ fn main() -> Outcome<()> {
     let mut container = Vec::new();
     Sealer::new(&SECRET, "r", &b"crack"[..])?.read_to_end(&mut container)?;
     seed("sealed", &container).and(seed("sealed", &FileId::new(&SECRET, "r", &SECRET).to_request()))?;
-    Ok(seed("recordings", &fs::read(project.join("scripting/tests/scripting/recording-v1.bin"))?)?)
+    let lookup = Lookup::Text { resource: "r".into(), path: "a.js".into() };
+    Ok(seed("recordings", &recording_of(&Record::Read(lookup, Found::Text("1".into())))?)?)
 }

@@ -1,10 +1,12 @@
 //! The limits on what a client sends, and on what it takes from a server.
 
+use std::time::{Duration, Instant};
+
 use glam::DVec3;
 use whipcord_client_sync::{Client, Event};
 use whipcord_protocol::{ClientMessage, Datagram, Hello, Move, Movement, ServerMessage, encode, frame};
 
-use super::stranger::Stranger;
+use super::stranger::{Stranger, wait};
 use super::{EMPTY, assert_harmless, assert_playing, events_until, serve};
 use crate::console::closed;
 use crate::support::eventually;
@@ -28,6 +30,7 @@ fn a_message_past_a_limit_ends_its_connection_at_once() {
         (frame(&nested(65)).into(), "an event's payload"),
         (frame(&text(32_769)).into(), "an event's payload"),
         (frame(&ClientMessage::Chat("x".repeat(1025))).into(), "a chat line's length"),
+        (frame(&ClientMessage::Event("x".repeat(257), "1".into())).into(), "an event's name"),
         (frame(&rest(f64::NAN)).into(), "a movement"),
         (frame(&rest(100_000.5)).into(), "a movement"),
         (frame(&ClientMessage::Hello(Hello::new("again"))).into(), "out of turn"),
@@ -41,7 +44,10 @@ fn a_message_past_a_limit_ends_its_connection_at_once() {
         }
     });
     let mut within = Stranger::join(&served);
-    [nested(64), text(32_768), ClientMessage::Chat("x".repeat(1024))].iter().for_each(|message| within.say(message));
+    let named = ClientMessage::Event("x".repeat(256), "1".into());
+    [nested(64), text(32_768), named, ClientMessage::Chat("x".repeat(1024))]
+        .iter()
+        .for_each(|message| within.say(message));
     while !matches!(within.next().expect("each limit's own value is allowed"), ServerMessage::Chat(_)) {}
 }
 
@@ -53,7 +59,7 @@ fn events_and_chat_past_their_rates_are_dropped() {
         kcds.core.Events.on('playerChat', function(_, text) if text == 'spam' then counts.lines = counts.lines + 1 end end)
         kcds.core.Events.on('consoleCommand', function() print('counted ' .. counts.events .. ' ' .. counts.lines) end)";
     let mut served = serve(&[("resources/r/server.lua", script)], &[]);
-    let (bystander, mut flooder, started) = (served.client("a"), Stranger::join(&served), std::time::Instant::now());
+    let (bystander, mut flooder, started) = (served.client("a"), Stranger::join(&served), Instant::now());
     let (lines, events) = (frame(&ClientMessage::Chat("spam".into())), frame(&event(format!("{:1000}", 1))));
     assert_harmless(&served, &bystander, || flooder.write(&[lines.repeat(1000), events.repeat(4000)].concat()));
     served.enter("count");
@@ -66,7 +72,39 @@ fn events_and_chat_past_their_rates_are_dropped() {
 }
 
 #[test]
-fn a_bad_nickname_is_refused_and_no_control_character_reaches_the_log_or_another_player() {
+fn pings_past_their_rate_are_not_answered() {
+    let served = serve(&EMPTY, &[]);
+    let (bystander, pinger, started) = (served.client("a"), Stranger::join(&served), Instant::now());
+    assert_harmless(&served, &bystander, || {
+        for number in 0..2000 {
+            wait(pinger.connection.send_datagram_wait(encode(&Datagram::Ping(number)).into())).unwrap();
+        }
+    });
+    let answers = eventually("a burst", || Some(pinger.connection.stats().frame_rx.datagram).filter(|&n| n >= 120));
+    assert!(answers <= 120 + 60 * (started.elapsed().as_secs() + 1), "{answers} in {:?}", started.elapsed());
+}
+
+#[test]
+fn a_client_that_falls_too_far_behind_is_dropped() {
+    let script = "
+        local text = ('x'):rep(30000)
+        setInterval(function()
+          for _, player in ipairs(kcds.players.Player.all()) do
+            for _ = 1, player.nickname == 'stranger' and 20 or 0 do player:emit('x', text) end
+          end
+        end, 20)";
+    let served = serve(&[("resources/r/server.lua", script)], &["scriptTimeLimit=60"]);
+    assert_harmless(&served, &served.client("a"), || {
+        let mut stranger = Stranger::arrive(&served);
+        stranger.greet(Hello::new("stranger"));
+        assert!(matches!(stranger.next(), Some(ServerMessage::Welcome(_))));
+        stranger.say(&ClientMessage::Loaded);
+        assert_eq!(stranger.fate(), "the client is over 16 MiB behind");
+    });
+}
+
+#[test]
+fn a_bad_hello_is_refused_and_no_control_character_reaches_the_log_or_another_player() {
     let script = "
         kcds.core.Events.on('playerConnecting', function(request) print(request.joinToken) end)
         kcds.core.Events.on('playerChat', function(_, text) print(text) end)
@@ -80,6 +118,9 @@ fn a_bad_nickname_is_refused_and_no_control_character_reaches_the_log_or_another
             stranger.greet(Hello::new(nickname));
             assert!(stranger.fate().starts_with("a nickname must be"), "{nickname:?}");
         }
+        let mut stranger = Stranger::arrive(&served);
+        stranger.greet(Hello { join_token: Some("x".repeat(4097)), ..Hello::new("a") });
+        assert_eq!(stranger.fate(), "a join token must be at most 4096 bytes");
     });
     let mut stranger = Stranger::arrive(&served);
     stranger.greet(Hello { join_token: Some(nasty.into()), ..Hello::new("👩‍🚀".repeat(10) + "بو") });
@@ -121,7 +162,7 @@ fn movement_that_is_impossible_or_locked_is_not_believed() {
         for epoch in 0..4 {
             let packed = Move { epoch, movement: Movement { position: DVec3::X * x, ..Movement::default() } }.pack();
             stranger.connection.send_datagram(encode(&Datagram::Move(time, packed)).into()).unwrap();
-            std::thread::sleep(std::time::Duration::from_millis(20));
+            std::thread::sleep(Duration::from_millis(20));
         }
     };
     [(1e6, 100_001.0), (f64::NAN, 5.0), (f64::INFINITY, 5.0)].into_iter().for_each(|(time, x)| go(&stranger, time, x));
