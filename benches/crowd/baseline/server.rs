@@ -39,7 +39,7 @@ pub async fn serve(certificate: PathBuf, flow: Flow) {
     }
 }
 
-/// As in `server/src/transport.rs`.
+/// As in `server/src/transport/endpoint.rs`.
 fn limits() -> TransportConfig {
     let mut limits = TransportConfig::default();
     limits
