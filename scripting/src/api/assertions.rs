@@ -81,7 +81,10 @@ fn shown(call: &Call, value: &Value) -> String {
 
 fn compare(call: &Call, tolerance: f64, allows_more: bool, message_index: usize) -> Result<Value> {
     // Comparing with nothing is nearly always a misspelt name, which would otherwise pass.
-    let (actual, expected) = (call.arg(0).value(), call.arg(1).or_clear().map(|_| call.arg(1).value())?);
+    let (actual, expected) = (call.arg(0).value(), call.arg(1).value());
+    if matches!(expected, Value::Undefined) {
+        return Err(call.arg(1).wrong_type("a value to compare with; for none, null"));
+    }
     let mut comparison = Comparison { call, tolerance, allows_more, found: Vec::new() };
     comparison.walk("", actual, expected);
     let found = comparison.found;

@@ -57,7 +57,7 @@ fn every_assertion_can_fail_and_pass() {
         ("t.near(0/0, 1, 5)", "t.near(-1, 1, 2)"),
         ("t.throws(kcds.world.Prop.all)", "t.throws(kcds.world.Prop.spawn)"),
         ("t.throws(kcds.world.Prop.spawn, 'RangeError')", "t.throws(kcds.world.Prop.spawn, 'TypeError')"),
-        ("t.equal(kcds.world.Prop.all, kcds.world.Prop.spawn)", "t.equal(t, t)"),
+        ("t.equal(kcds.world.Prop.all, kcds.world.Prop.spawn)", "t.equal(kcds.world.Prop.all, kcds.world.Prop.all)"),
         ("t.equal(1)", "t.equal(null, null)"),
     ];
     for (kind, head, open, close) in

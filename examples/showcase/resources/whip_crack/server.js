@@ -17,7 +17,7 @@ kcds.characters.Animations.define('whip_crack', {
   events: [{ time: 1.12, kind: 'sound', name: 'whip_crack', joint: 'RightHand' }],
 });
 
-kcds.core.Exports.register('begin', (player) => {
+kcds.core.Exports.register('begin', (/** @type {Whipcord.Player} */ player) => {
   player.setPhysicalProp({ kind: 'whip', length: 1.8, grip: { pitch: 20 } });
   player.playAnimation('whip_crack', { upperBody: true });
 });

@@ -22,7 +22,10 @@ function pitch(time, place) {
   return resting + (drawnBack - resting) * draw - drawnBack * cast + resting * sink;
 }
 
-/** @param {number} seconds the length of the loop */
+/**
+ * @param {number} seconds the length of the loop
+ * @returns {Whipcord.LashTrack}
+ */
 module.exports = (seconds) => ({
   rate: RATE,
   length: 1.8,

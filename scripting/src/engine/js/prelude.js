@@ -88,7 +88,7 @@
       try {
         module.exports = JSON.parse(text);
       } catch (error) {
-        throw new SyntaxError(`${path}: ${error.message}`);
+        throw new SyntaxError(`${path}: ${error.message}`, { cause: error });
       }
     },
     watch: (promise, resolve, reject) => void then(then(promise, resolve), undefined, reject),

@@ -17,7 +17,7 @@ Object.assign(globalThis, {
   cyclic() { const value = {}; value.self = value; return value; },
 });
 
-Events.fromClient('run', (player, source) => {
+kcds.core.Events.fromClient('run', (player, source) => {
   globalThis.player = player;
   try {
     console.log(`= ${JSON.stringify((0, eval)(`(${source})`) ?? null)}`);

@@ -8,5 +8,6 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: readOnly([...given, ...timers]) } },
   { files: ['**/*.js'], ignores: ['**/tools/**'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['**/*.mjs'], languageOptions: { globals: readOnly(['Buffer']) } },
   { files: ['**/*.test.js'], languageOptions: { globals: readOnly(['test']) } },
 ];
