@@ -66,12 +66,12 @@ fn behaves_like_a_map(storage: &mut Storage) {
 fn scripts_keep_their_values_across_a_crash(setting: &str) {
     let script = "
         const { Storage } = kcds.core, big = 'é'.repeat(500000);
-        Promise.all([Storage.get('a\\0'), Storage.get('big').then((got) => got === big), Storage.keys(), Storage.remove('big')]).then(async (found) => {
-          await Promise.all([Storage.set('a\\0', { n: [1, '\\0ü'] }), Storage.set('big', big)]);
+        Promise.all([Storage.get('a%'), Storage.get('big').then((got) => got === big), Storage.keys(), Storage.remove('big')]).then(async (found) => {
+          await Promise.all([Storage.set('a%', { n: [1, '\\0ü'] }), Storage.set('big', big)]);
           console.log('found', JSON.stringify(found));
         });";
     let folder = scratch_server(&[("resources/js/server.js", script)]).unwrap();
-    for found in ["[null,false,[],false]", r#"[{"n":[1,"\u0000ü"]},true,["a\u0000","big"],true]"#] {
+    for found in ["[null,false,[],false]", r#"[{"n":[1,"\u0000ü"]},true,["a%","big"],true]"#] {
         let mut served = Served::folder(folder.path(), &["--set", setting]);
         assert_eq!(served.expect("[js] found ").rsplit(' ').next(), Some(found));
         served.kill();

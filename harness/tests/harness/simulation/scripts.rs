@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 /// In JavaScript and in Lua. Each runs with `p`, a player, `o`, a prop or none, `n`, 0 to 2, and `at`, a place.
+/// An attached prop's place is measured from its joint, so `within` brings it close.
 /// Clients can't tell what was kept from them, so a value names its scope, and audiences are printed.
 const CALLS: &[(&str, &str)] = &[
     (
@@ -24,8 +25,8 @@ const CALLS: &[(&str, &str)] = &[
     ("Prop.spawn('box', at, {}, 1, 'static', n ? p.dimension : 7)", "Prop.spawn('ball', at)"),
     ("Prop.spawn('crate', at).setPose(at, { z: 90 })", "Prop.spawn('gone', at):destroy()"),
     ("p.attachProp({ model: 'hat', joint: 'Head' })", "p:attachProp({ model = 'torch', hand = 'left' })"),
-    ("o?.setPose(at, { x: 10 * n })", "if o then o.visible = n > 0 end"),
-    ("o?.glideTo(at)", "if o then o:glideTo(at) end"),
+    ("o?.setPose(within(o, at), { x: 10 * n })", "if o then o.visible = n > 0 end"),
+    ("o?.glideTo(within(o, at))", "if o then o:glideTo(within(o, at)) end"),
     ("o?.destroy()", "if o then o:destroy() end"),
     (
         "if (o?.showOnlyTo(n ? [p] : null)) console.log('only', o.id, n ? p.id : 0)",
@@ -46,6 +47,7 @@ const { Events } = kcds.core, { Player } = kcds.players, { Prop } = kcds.world, 
 const scopes = ['broadcast', 'owner', 'server'], any = (all) => all[Math.floor(Math.random() * all.length)];
 const swing = (to) => ({ keys: [{ time: 0, pose: {} }, { time: 1, pose: { RightArm: [to, 0, 0] } }] });
 for (const n of [0, 1, 2]) Animations.define(own + n, swing(30 * n));
+const within = (o, at) => (o.attachedTo ? { x: at.x / 50, y: at.y / 50, z: 0 } : at);
 let halted = false;
 Events.on('consoleCommand', () => { halted = true });
 const act = (call) => () => {
@@ -58,6 +60,7 @@ local Events, Player, Prop, Animations = kcds.core.Events, kcds.players.Player, 
 local scopes, halted = { 'broadcast', 'owner', 'server' }, false
 local function any(all) return all[math.random(math.max(#all, 1))] end
 local function swing(to) return { keys = { { time = 0, pose = {} }, { time = 1, pose = { RightArm = { to, 0, 0 } } } } } end
+local function within(o, at) return o.attachedTo and { x = at.x / 50, y = at.y / 50, z = 0 } or at end
 for n = 0, 2 do Animations.define(own .. n, swing(30 * n)) end
 Events.on('consoleCommand', function() halted = true end)
 local function act(call)

@@ -1,6 +1,6 @@
 //! What each client may see, worked out from the documented rules and not by the server's own code.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
 use glam::DVec3;
@@ -83,7 +83,13 @@ impl Truth {
             replica.players().iter().map(|(&id, player)| (id, player.state.clone())).collect();
         same("players", &replicated, &players)?;
 
-        let mirrored = harness.hub.props().map(|(id, prop)| (id, (prop.model.clone(), prop.visible)));
+        // An animation's own prop is not listed for scripts. It must end with its animation.
+        let (cups, listed): (Vec<_>, Vec<_>) = harness.hub.props().partition(|(_, prop)| prop.model == "cup");
+        let mut playing: BTreeSet<_> =
+            self.players.iter().filter(|(_, (.., plays))| plays[1] != "").map(|(&id, _)| id).collect();
+        let mut holders = cups.iter().map(|(_, cup)| cup.attachment.unwrap().holder);
+        same("the holder of a cup that was left behind", holders.find(|holder| !playing.remove(holder)), None)?;
+        let mirrored = listed.iter().map(|&(id, prop)| (id, (prop.model.clone(), prop.visible)));
         same("the server's props", &mirrored.collect(), &self.props)?;
         let is_seen = |(id, prop): &(Id, &PropState)| {
             let is_in_reach = match prop.attachment {
