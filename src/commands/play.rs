@@ -26,7 +26,7 @@ pub struct Play {
     #[arg(long, value_name = "N", default_value = "player")]
     pub name: String,
     /// The server's password, if it has one
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", allow_hyphen_values = true)]
     pub password: Option<String>,
     /// What the server's playerConnecting gets as request.joinToken
     #[arg(long, value_name = "TEXT")]

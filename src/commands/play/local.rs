@@ -32,7 +32,6 @@ pub struct LocalPlayer {
 
 impl LocalPlayer {
     /// Takes the page's port. Every line for the user goes to `say`.
-    #[allow(dead_code, reason = "for serve --open")]
     pub fn open(server: LocalServer, page: &PageArguments, say: fn(&str)) -> Result<Self, Failure> {
         Self::open_with(server, page, say, |_| {})
     }

@@ -1,6 +1,7 @@
-//! `play`, `demo --open`, and their page in a real browser.
+//! `play`, `serve --open`, `demo --open`, `studio preview`, and their page in a real browser.
 
 mod browser;
 mod commands;
 mod meshes;
 mod play;
+mod preview;

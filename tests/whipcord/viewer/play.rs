@@ -1,7 +1,7 @@
 //! Playing in Chromium.
 
-use super::browser::{STAGE, scenario_at};
-use crate::support::Served;
+use super::browser::{STAGE, scenario, scenario_at};
+use crate::support::{Served, scratch_server};
 
 fn serve(script: &str, arguments: &[&str]) -> Served {
     Served::files(&[STAGE, ("resources/test/server.js", script)], arguments)
@@ -49,10 +49,23 @@ fn a_key_that_a_client_script_bound_switches_the_camera_and_its_errors_show() {
           Camera.setThirdPerson(Camera.isThirdPerson() ? null : { distance: 2, height: 1.7 });
           Hud.showNotification('from behind');
         });
-        Key.bind('x', () => { throw new Error('no such trick'); });";
-    let manifest = r#"{ "name": "keys", "kcds": { "clientScripts": ["client.js"] } }"#;
-    let files = [STAGE, ("resources/keys/package.json", manifest), ("resources/keys/client.js", script)];
+        console.log('V is bound');";
+    let files = [
+        STAGE,
+        ("resources/keys/package.json", r#"{ "name": "keys", "kcds": { "clientScripts": ["client.js"] } }"#),
+        ("resources/keys/client.js", script),
+        ("resources/tricks/package.json", r#"{ "name": "tricks", "kcds": { "clientScripts": ["client.lua"] } }"#),
+        ("resources/tricks/client.lua", "kcds.ui.Key.bind('x', function() error('no such trick') end)"),
+    ];
     scenario_at(&mut Served::files(&files, &[]), "scripts");
+}
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn an_open_server_lets_its_own_player_in_and_shows_its_scripts_errors() {
+    let script = "kcds.core.Events.on('playerCommand', () => { throw new Error('no such trick'); });";
+    let (folder, home) = (scratch_server(&[("resources/tricks/server.js", script)]), tempfile::tempdir().unwrap());
+    scenario("serve", folder.as_ref().unwrap().path().to_str().unwrap(), home.path(), |_| {});
 }
 
 #[test]

@@ -29,6 +29,13 @@ export async function say(page, text) {
 
 export const see = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor({ state: 'attached' });
 
+/** For what shows only for a moment: from now on, `window.hasSeen` says whether it has. */
+export const watchFor = (page, selector, text) => page.evaluate(([selector, text]) => {
+  const look = () => (window.hasSeen ||= [...document.querySelectorAll(selector)].some((element) => element.textContent.includes(text)));
+  window.hasSeen = false;
+  new window.MutationObserver(look).observe(document.body, { subtree: true, childList: true });
+}, [selector, text]);
+
 export const drawFrames = (page, count) => page.evaluate(async (count) => {
   for (let frame = 0; frame < count; frame++) await new Promise(window.requestAnimationFrame);
 }, count);

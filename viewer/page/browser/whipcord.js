@@ -14,5 +14,5 @@ export function whipcord(...args) {
     createInterface(child.stdout).on('line', (line) => line.includes('page at ') && resolve(line.split('page at ')[1]));
     code.then(() => resolve(`about:whipcord ${args[0]} ended without a page`));
   });
-  return { url, code };
+  return { url, code, interrupt: () => child.kill('SIGINT') };
 }

@@ -1,13 +1,16 @@
-// Scrubs an animation, and saves its file: changed, broken, and mended.
+// Scrubs an animation, and saves its file: changed, broken, and mended. Then its prop's file changes.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { reachState } from '../chromium.js';
-import { differing, drawFrames, eventually, see, stillPixels } from '../steps.js';
+import { differing, drawFrames, eventually, see, stillPixels, watchFor } from '../steps.js';
 import { whipcord } from '../whipcord.js';
 
 export default async (page, file) => {
   const original = readFileSync(file, 'utf8');
-  await page.goto(await whipcord('studio', 'preview', file, '--prop', '{"kind":"whip","grip":{"pitch":0}}', '--no-open').url);
+  const prop = `${file}.prop`;
+  const hold = (pitch) => writeFileSync(prop, JSON.stringify({ kind: 'whip', grip: { pitch } }));
+  hold(0);
+  await page.goto(await whipcord('studio', 'preview', file, '--prop', prop, '--no-open').url);
   await reachState(page, 'playing');
   await page.keyboard.press('i');
   const seek = async (time) => {
@@ -36,12 +39,19 @@ export default async (page, file) => {
   writeFileSync(file, `\uFEFF${original}\r\n`);
   await page.waitForSelector('#file-error', { state: 'hidden' });
   await tipReaches([0.25, 0, 3.54]);
+  hold(90);
+  await tipReaches([0.25, -1.45, 2.09]);
 
   await seek(0);
+  await page.keyboard.press('.');
+  await see(page, '#clock', '0.017 /');
+  await seek(0);
+  await watchFor(page, '#labels .effect', 'swish');
   const started = Date.now();
   await page.selectOption('#speed', '0.1');
   await see(page, '#pause', 'Pause');
   await drawFrames(page, 5);
   const time = await eventually('time passing', async () => parseFloat(await page.textContent('#clock')));
   assert.ok(time <= (0.1 * (Date.now() - started)) / 1000 + 0.001, `${time}`);
+  await page.waitForFunction(() => window.hasSeen);
 };
