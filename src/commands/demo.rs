@@ -53,7 +53,9 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let (address, console) = (server.address(), server.console());
     let open_page = || {
         let local = LocalServer { address, fingerprint: server.fingerprint(), password: None, errors: None };
-        LocalPlayer::open_with(local, &arguments.page, print, |options| options.home = Some(home.clone()))
+        LocalPlayer::open_with(local, &arguments.page, print, |options| {
+            (options.nickname, options.home) = ("You".into(), Some(home.clone()))
+        })
     };
     let player = arguments.open.then(open_page).transpose()?;
     let serving = runtime.spawn(server.run(serve::launcher()?, false, || {}));

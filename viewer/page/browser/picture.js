@@ -7,10 +7,14 @@ import { whipcord } from './whipcord.js';
 
 /** Drawing in software is too slow to catch a crack. So once `waitsForCrack` is set, the page gets only that frame. */
 function holdTheCrack() {
+  /** Degrees to the right of the middle, as the camera below sees it. */
+  const bearing = ({ position: [x, y] }) => (Math.atan2(y + 2.2, 7.2 - x) * 180) / Math.PI + 8;
   const isWanted = ({ own, figures }) => {
     const { time } = figures.find(({ id }) => id === own).tracks[0];
-    const strollers = figures.filter(({ speed }) => speed > 0.5).map(({ position }) => position);
-    return time > 0.915 && time < 0.935 && strollers.filter(([x, y]) => x < -7 && y > -3).length >= 2;
+    const seen = figures.filter((figure) => Math.abs(bearing(figure)) < 42);
+    const strollers = seen.filter(({ speed }) => speed > 0.5);
+    const isClear = (stroller) => seen.every((other) => other === stroller || Math.abs(bearing(other) - bearing(stroller)) > (other.id === own ? 7 : 3.5));
+    return time > 0.915 && time < 0.935 && strollers.length >= 2 && strollers.every(isClear);
   };
   window.WebSocket = class extends window.WebSocket {
     constructor(url) {
@@ -27,15 +31,15 @@ function holdTheCrack() {
   };
 }
 
-await withPage({ viewport: { width: 1200, height: 630 } }, async (page) => {
+await withPage({ viewport: { width: 1200, height: 632 }, deviceScaleFactor: 1.25 }, async (page) => {
   await page.addInitScript(holdTheCrack);
   await page.goto(await whipcord('demo', '--open', '--no-open').url);
   await reachState(page, 'playing');
   await page.mouse.move(600, 300);
-  await page.mouse.wheel(0, -100);
-  await drag(page, -70, -6);
+  await page.mouse.wheel(0, -130);
+  await drag(page, -215, -20);
   await eventually('the models', () => page.evaluate(() => window.performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('.gltf')).length === 3));
-  await drawFrames(page, 8);
+  await drawFrames(page, 4);
   await page.waitForSelector('#notifications > div', { state: 'detached' });
   await page.evaluate(() => (window.waitsForCrack = true));
   await page.waitForFunction(() => window.hasCrack);

@@ -1,7 +1,10 @@
 -- Gives each newcomer the next act, and a place at the fire. In chat, /act whip_crack changes yours.
 local ACTS = { "whip_crack", "rope_swing", "chain_wave" }
--- Degrees round the fire.
-local PLACES = { 188, 118, 48, 225, 335, 150, 85, 15, 305, 268 }
+-- Metres east and north of the fire, and a heading that keeps a lash out of it.
+local PLACES = {
+  { -0.4, -5.4, 215 }, { -3.3, -1.5, 290 }, { -2.9, 2.3, 245 }, { -4.6, -3.6, 330 }, { 4.2, 1.2, 70 },
+  { -4.9, 0.9, 200 }, { 0.3, 4.2, 120 }, { 3.2, 3.2, 100 }, { -2.6, 4.6, 250 }, { 2.8, -2.8, 0 },
+}
 local placed, arrivals = 0, 0
 
 local function begin(player, act)
@@ -11,9 +14,10 @@ local function begin(player, act)
 end
 
 kcds.core.Events.on("playerSpawning", function(player)
-  local degrees = PLACES[placed % #PLACES + 1]
-  local angle, radius = math.rad(degrees), 3.9 + placed // #PLACES % 4
-  player:spawn({ x = radius * math.cos(angle), y = radius * math.sin(angle), z = 0 }, { z = degrees + 90 })
+  local x, y, heading = table.unpack(PLACES[placed % #PLACES + 1])
+  -- Once every place is taken, they are used again further out.
+  local out = 1 + 0.2 * (placed // #PLACES % 4)
+  player:spawn({ x = out * x, y = out * y, z = 0 }, { z = heading })
   placed = placed + 1
 end)
 

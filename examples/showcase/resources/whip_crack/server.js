@@ -2,15 +2,28 @@
 // A whip whose lash follows a track, so that every client shows exactly the same crack.
 const crackTrack = require('./track');
 
-const REST = { RightArm: [25, 0, 0], RightForeArm: [0, 0, 45], Spine: [0, 0, 0] };
+/**
+ * The left arm swings against the right, and the head keeps to the front.
+ * @param {number} raise @param {number} bend of the whip's arm and its elbow, in degrees
+ * @param {number} throwing from −1 (drawn back) to 1 (thrown)
+ * @returns {Record<string, [number, number, number]>}
+ */
+const pose = (raise, bend, throwing) => ({
+  RightArm: [raise, 0, -8],
+  RightForeArm: [0, 0, bend],
+  LeftArm: [-5 - 45 * throwing, 14, 0],
+  LeftForeArm: [0, 0, 20 + 35 * Math.abs(throwing)],
+  Spine: [-9 * throwing, 0, 14 * throwing],
+  Neck: [8 * throwing, 0, -14 * throwing],
+});
 
 kcds.characters.Animations.define('whip_crack', {
   keys: [
-    { time: 0, pose: REST },
-    { time: 0.7, pose: { RightArm: [150, 0, 0], RightForeArm: [0, 0, 40], Spine: [6, 0, -12] } },
-    { time: 0.98, pose: { RightArm: [62, 0, 0], RightForeArm: [0, 0, 8], Spine: [-8, 0, 10] } },
-    { time: 1.25, pose: { RightArm: [55, 0, 0], RightForeArm: [0, 0, 12], Spine: [-6, 0, 8] } },
-    { time: 2, pose: REST },
+    { time: 0, pose: pose(22, 38, 0) },
+    { time: 0.72, pose: pose(145, 35, -1) },
+    { time: 1, pose: pose(98, 12, 1) },
+    { time: 1.25, pose: pose(68, 10, 0.9) },
+    { time: 2, pose: pose(22, 38, 0) },
   ],
   blend: 'smooth',
   lashTrack: crackTrack(2),
@@ -18,6 +31,6 @@ kcds.characters.Animations.define('whip_crack', {
 });
 
 kcds.core.Exports.register('begin', (/** @type {Whipcord.Player} */ player) => {
-  player.setPhysicalProp({ kind: 'whip', length: 1.8, grip: { pitch: 20 } });
+  player.setPhysicalProp({ kind: 'whip', length: 2.2, grip: { pitch: 20 }, physics: { thickness: 0.024 } });
   player.playAnimation('whip_crack', { upperBody: true });
 });

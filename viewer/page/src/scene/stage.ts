@@ -5,7 +5,7 @@ import {
 import { FLOOR_TILE, makeFloor } from './floor';
 import { HORIZON, makeSky } from './sky';
 
-const TOWARD_SUN = new Vector3(0.62, -0.48, 0.62).normalize();
+const TOWARD_SUN = new Vector3(0.5, -0.68, 0.54).normalize();
 const SUN_DISTANCE = 120;
 const SHADOW_TEXELS = 2048;
 const UP = new Vector3(0, 0, 1);
@@ -16,7 +16,7 @@ const TO_SUN_AXES = SUN_AXES.clone().invert();
 export class Stage {
   readonly scene = new Scene();
   readonly renderer: WebGLRenderer;
-  private readonly sun = new DirectionalLight(0xffecd0, 2.35);
+  private readonly sun = new DirectionalLight(0xffe8c6, 2.95);
   private readonly floor = makeFloor();
   private readonly sky = makeSky(TOWARD_SUN);
 
@@ -32,10 +32,10 @@ export class Stage {
     shadow.normalBias = 0.02;
     shadow.radius = 1.5;
 
-    const ambient = new HemisphereLight(0xd6e4ff, 0xb5a27c, 1.45);
+    const ambient = new HemisphereLight(0xcddfff, 0xb5a27c, 1.3);
     ambient.position.copy(UP);
     // Low and from the other side, to give shape to what the sun doesn't reach.
-    const fill = new DirectionalLight(0xdfe8ff, 0.95);
+    const fill = new DirectionalLight(0xdfe8ff, 0.85);
     fill.position.set(-0.5, 0.85, 0.2);
     this.scene.fog = new Fog(HORIZON, 18, 150);
     this.scene.add(this.sun, this.sun.target, ambient, fill, this.floor, this.sky);
