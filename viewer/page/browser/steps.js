@@ -1,4 +1,5 @@
 // What the scenarios do to the page, and how they look at it.
+import upng from 'upng-js';
 import { PATIENCE_MS, reachState } from './chromium.js';
 import { whipcord } from './whipcord.js';
 
@@ -48,13 +49,7 @@ export async function pixels(page) {
   await show('hidden');
   const png = await page.screenshot();
   await show('');
-  const text = await page.evaluate(async (base64) => {
-    const image = await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)]));
-    const pen = new OffscreenCanvas(image.width, image.height).getContext('2d', { willReadFrequently: true });
-    pen.drawImage(image, 0, 0);
-    return new Uint8Array(pen.getImageData(0, 0, image.width, image.height).data).toBase64();
-  }, png.toString('base64'));
-  const bytes = Buffer.from(text, 'base64');
+  const bytes = Buffer.from(upng.toRGBA8(upng.decode(png))[0]);
   return Array.from({ length: bytes.length / 4 }, (_, pixel) => bytes.readUIntBE(4 * pixel, 3));
 }
 
