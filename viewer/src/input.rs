@@ -20,6 +20,8 @@ pub enum Input {
     Press { key: String },
     /// Go to this second of a preview.
     Seek { time: f64 },
+    /// Go on by this many seconds of a preview, or back below 0, from wherever it is by now.
+    Step { seconds: f64 },
     /// Play a preview at this speed; 0 pauses.
     Speed { speed: f64 },
     /// It needs a resource's file.

@@ -50,6 +50,7 @@ impl Playback {
     pub fn obey(&mut self, input: &Input) {
         match *input {
             Input::Seek { time } => self.seek(time),
+            Input::Step { seconds } => self.seek(self.time + seconds),
             Input::Speed { speed } => self.speed = speed.clamp(0.0, MOST_SPEED),
             _ => {}
         }
@@ -107,6 +108,13 @@ mod tests {
         assert_eq!(playback.time(), 2.0);
         playback.fit(1.5, true);
         assert_eq!(playback.time(), 1.5);
+    }
+
+    #[test]
+    fn steps_add_up_and_stop_at_the_start() {
+        let mut playback = playing(2.0, true);
+        let after = |seconds| (playback.obey(&Input::Step { seconds }), playback.time()).1;
+        assert_eq!([0.25, 0.25, -1.0].map(after), [0.25, 0.5, 0.0]);
     }
 
     #[test]

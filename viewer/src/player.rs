@@ -136,7 +136,7 @@ impl<'a> Visit<'a> {
                 Ok(None) => {}
                 Err(error) => self.bridge.feeds.log(Origin::Client, Level::Warn, &error.to_string()),
             },
-            Input::Frame | Input::Seek { .. } | Input::Speed { .. } => {}
+            Input::Frame | Input::Seek { .. } | Input::Step { .. } | Input::Speed { .. } => {}
         }
     }
 

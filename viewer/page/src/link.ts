@@ -7,6 +7,7 @@ export type Input =
   | { type: 'say'; text: string }
   | { type: 'press'; key: string }
   | { type: 'seek'; time: number }
+  | { type: 'step'; seconds: number }
   | { type: 'speed'; speed: number };
 
 export type Send = (input: Input) => void;

@@ -8,6 +8,6 @@ kcds.characters.Animations.define("rope_swing", {
 })
 
 kcds.core.Exports.register("begin", function(player)
-  player:setPhysicalProp({ kind = "rope", length = 1.1 })
+  player:setPhysicalProp({ kind = "rope", length = 1.1, physics = { thickness = 0.03 } })
   player:playAnimation("rope_swing", { upperBody = true })
 end)

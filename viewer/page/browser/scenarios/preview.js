@@ -18,7 +18,7 @@ export default async (page, file) => {
       scrub.value = time;
       scrub.dispatchEvent(new window.Event('input'));
     }, time);
-    await see(page, '#clock', `${time.toFixed(3)} / 40.000 s`);
+    await see(page, '#clock', new RegExp(`^${time.toFixed(3)} / 40.000 s$`));
   };
   const tip = async () => (await page.textContent('#players .held')).split('tip ')[1].split(', ').map(Number);
   const tipReaches = (wanted) => eventually(`the tip at ${wanted}`, async () => (await tip()).every((metres, axis) => Math.abs(metres - wanted[axis]) < 0.011));
@@ -43,8 +43,8 @@ export default async (page, file) => {
   await tipReaches([0.25, -1.45, 2.09]);
 
   await seek(0);
-  await page.keyboard.press('.');
-  await see(page, '#clock', '0.017 /');
+  for (const key of '...,') await page.keyboard.press(key);
+  await see(page, '#clock', /^0\.033 /);
   await seek(0);
   await watchFor(page, '#labels .effect', 'swish');
   const started = Date.now();

@@ -4,7 +4,7 @@ import type { Figure } from '../frame';
 import { Path } from './path';
 import { Tubes } from './tubes';
 
-const [GRIP, BRASS, HEMP] = [new Color(0x4a2a18), new Color(0xffd36b), new Color(0xf0d49a)];
+const [GRIP, BRASS, HEMP] = [new Color(0x4a2a18), new Color(0xffd36b), new Color(0xfce9bd)];
 const [THONG, FALL, CRACKER] = [new Color(0x7d4422), new Color(0xb9824e), new Color(0xfff3da)];
 
 /** A whip's handle: the share of the way from the hand to its tip, the radius in metres, and the colour. */

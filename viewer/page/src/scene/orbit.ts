@@ -5,7 +5,14 @@ import type { Figure, ScriptCamera } from '../frame';
 const { clamp, damp, degToRad, euclideanModulo } = MathUtils;
 
 const RADIANS_A_PIXEL = 0.006;
-const OWN_HEIGHT = 1.25;
+/**
+ * How it starts, in degrees and metres. In play it is a little to the side, where the hand that holds things shows. A preview
+ * is nearly side on, with room for a lash overhead.
+ */
+const STARTS = {
+  play: { yaw: 24, pitch: 12, distance: 5.2, height: 1.25 },
+  preview: { yaw: 105, pitch: 7, distance: 7, height: 1.8 },
+};
 const NEAREST = 1.2;
 const FURTHEST = 60;
 const FLOOR_CLEARANCE = 0.15;
@@ -17,10 +24,10 @@ export class Orbit {
   readonly target = new Vector3();
   /** Radians about +z; 0 looks along +y. */
   yaw = 0;
-  distance = 5.2;
-  private pitch = degToRad(12);
-  private height = OWN_HEIGHT;
-  private ownDistance = this.distance;
+  distance = 0;
+  private pitch = 0;
+  private height = 0;
+  private ownDistance = 0;
   private script: ScriptCamera | null = null;
   /** How far it has yet to swing, to get behind the player. */
   private swing = 0;
@@ -53,8 +60,8 @@ export class Orbit {
 
   follow(player: Figure, script: ScriptCamera | null, isPreview: boolean, seconds: number): void {
     const heading = degToRad(player.heading);
-    // A little to the side, where the hand that holds things shows. A preview is best seen nearly side on.
-    if (this.followedAt === undefined) this.yaw = heading + degToRad(isPreview ? 105 : 24);
+    const start = isPreview ? STARTS.preview : STARTS.play;
+    if (this.followedAt === undefined) [this.yaw, this.pitch, this.ownDistance] = [heading + degToRad(start.yaw), degToRad(start.pitch), start.distance];
     if (script && !this.script) this.swing = euclideanModulo(heading - this.yaw + Math.PI, 2 * Math.PI) - Math.PI;
     this.script = script;
     const passed = seconds - (this.followedAt ?? -Infinity);
@@ -63,7 +70,7 @@ export class Orbit {
     const swingLeft = Math.abs(this.swing) < 1e-3 ? 0 : damp(this.swing, 0, EASING, passed);
     [this.yaw, this.swing] = [this.yaw + this.swing - swingLeft, swingLeft];
     this.distance = damp(this.distance, clamp(script?.distance ?? this.ownDistance, 0.01, FURTHEST), EASING, passed);
-    this.height = damp(this.height, script?.height ?? OWN_HEIGHT, EASING, passed);
+    this.height = damp(this.height, script?.height ?? start.height, EASING, passed);
 
     const { camera, target, yaw, pitch } = this;
     target.fromArray(player.position).z += this.height;

@@ -12,7 +12,7 @@ export interface OverlayChoice {
 const TRAIL_SECONDS = 0.8;
 /** A longer step is a teleport, or a move of the origin. */
 const LONGEST_STEP = 12;
-const [BONE, JOINT, OLD, NEW] = [new Color(0xffffff), new Color(0xffc23d), new Color(0xffe9a8), new Color(0xff4d1f)];
+const [BONE, JOINT, OLD, NEW] = [new Color(0xffffff), new Color(0xffc23d), new Color(0xffb13d), new Color(0xf0280f)];
 
 const [from, to, color] = [new Vector3(), new Vector3(), new Color()];
 
@@ -72,8 +72,8 @@ export class Overlays {
     points.forEach((point, index) => {
       const share = (index + 1) / points.length;
       from.fromArray(points[index - 1] ?? point);
-      if (from.distanceTo(to.fromArray(point)) < LONGEST_STEP) this.trails.rods.addBetween(from, to, 0.001 + 0.004 * share, color.lerpColors(OLD, NEW, share));
+      if (from.distanceTo(to.fromArray(point)) < LONGEST_STEP) this.trails.rods.addBetween(from, to, 0.003 + 0.007 * share, color.lerpColors(OLD, NEW, share));
     });
-    this.trails.balls.addAt(to, 0.014, NEW);
+    this.trails.balls.addAt(to, 0.022, NEW);
   }
 }

@@ -1,6 +1,6 @@
 // A preview's scrub bar, pause and slow motion.
 import type { Playback } from '../frame';
-import type { Send } from '../link';
+import type { Input, Send } from '../link';
 import { element, setText } from './dom';
 
 const STEP_SECONDS = 1 / 60;
@@ -12,7 +12,7 @@ export class Transport {
 
   constructor(private readonly send: Send) {
     element('pause').onclick = () => this.toggle();
-    this.scrub.oninput = () => this.seek(this.scrub.valueAsNumber);
+    this.scrub.oninput = () => this.pauseAnd({ type: 'seek', time: this.scrub.valueAsNumber });
     this.speed.onchange = () => {
       send({ type: 'speed', speed: Number(this.speed.value) });
       this.speed.blur();
@@ -39,11 +39,11 @@ export class Transport {
   }
 
   step(frames: number): void {
-    if (this.playback) this.seek(this.playback.time + frames * STEP_SECONDS);
+    if (this.playback) this.pauseAnd({ type: 'step', seconds: frames * STEP_SECONDS });
   }
 
-  private seek(time: number): void {
+  private pauseAnd(move: Input): void {
     this.send({ type: 'speed', speed: 0 });
-    this.send({ type: 'seek', time });
+    this.send(move);
   }
 }
