@@ -31,6 +31,14 @@ function holdTheCrack() {
   };
 }
 
+/** A palette makes it a third of the size, and a faint dither keeps the sky from banding. */
+function shrink(png) {
+  const image = upng.decode(png);
+  const dither = (pixel) => [-3, 1, 3, -1][((pixel % image.width) % 2) + 2 * (Math.floor(pixel / image.width) % 2)];
+  const bytes = new Uint8ClampedArray(upng.toRGBA8(image)[0]).map((byte, index) => (index % 4 === 3 ? byte : byte + dither(index >> 2)));
+  return Buffer.from(upng.encode([bytes.buffer], image.width, image.height, 256));
+}
+
 await withPage({ viewport: { width: 1200, height: 632 }, deviceScaleFactor: 1.25 }, async (page) => {
   await page.addInitScript(holdTheCrack);
   await page.goto(await whipcord('demo', '--open', '--no-open').url);
@@ -44,8 +52,6 @@ await withPage({ viewport: { width: 1200, height: 632 }, deviceScaleFactor: 1.25
   await page.evaluate(() => (window.waitsForCrack = true));
   await page.waitForFunction(() => window.hasCrack);
   await drawFrames(page, 2);
-  const image = upng.decode(await page.screenshot());
-  // A palette makes it a third of the size.
-  writeFileSync(process.argv[2], Buffer.from(upng.encode(upng.toRGBA8(image), image.width, image.height, 256)));
+  writeFileSync(process.argv[2], shrink(await page.screenshot()));
 });
 process.exit();
