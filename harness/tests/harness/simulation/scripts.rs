@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-/// In JavaScript and in Lua. Each runs with `p`, a player, `o`, a prop or none, `n`, 0 to 2, and `at`, a place.
-/// An attached prop's place is measured from its joint, so `within` brings it close.
+/// In JavaScript and in Lua. Each runs with `p`, a player, `o`, a prop or none, `n`, 0 to 2, `at`, a place, and
+/// `near`, a place that `o` can go to even if it is attached.
 /// Clients can't tell what was kept from them, so a value names its scope, and audiences are printed.
 const CALLS: &[(&str, &str)] = &[
     (
@@ -25,8 +25,8 @@ const CALLS: &[(&str, &str)] = &[
     ("Prop.spawn('box', at, {}, 1, 'static', n ? p.dimension : 7)", "Prop.spawn('ball', at)"),
     ("Prop.spawn('crate', at).setPose(at, { z: 90 })", "Prop.spawn('gone', at):destroy()"),
     ("p.attachProp({ model: 'hat', joint: 'Head' })", "p:attachProp({ model = 'torch', hand = 'left' })"),
-    ("o?.setPose(within(o, at), { x: 10 * n })", "if o then o.visible = n > 0 end"),
-    ("o?.glideTo(within(o, at))", "if o then o:glideTo(within(o, at)) end"),
+    ("o?.setPose(near, { x: 10 * n })", "if o then o.visible = n > 0 end"),
+    ("o?.glideTo(near)", "if o then o:glideTo(near) end"),
     ("o?.destroy()", "if o then o:destroy() end"),
     (
         "if (o?.showOnlyTo(n ? [p] : null)) console.log('only', o.id, n ? p.id : 0)",
@@ -39,7 +39,7 @@ const CALLS: &[(&str, &str)] = &[
         "p.state:set('k' .. math.random(0, 1), scopes[n + 1] .. math.random(), { scope = scopes[n + 1] })",
     ),
     ("p.state.remove('k' + n)", "p.state:remove('k' .. n)"),
-    ("if (Math.random() < 0.1) p.kick('kicked')", "p:emit('note', n)"),
+    ("if (Math.random() < 0.1) return p.kick('kicked')", "p:emit('note', n)"),
 ];
 
 const JS: &str = "
@@ -47,12 +47,12 @@ const { Events } = kcds.core, { Player } = kcds.players, { Prop } = kcds.world, 
 const scopes = ['broadcast', 'owner', 'server'], any = (all) => all[Math.floor(Math.random() * all.length)];
 const swing = (to) => ({ keys: [{ time: 0, pose: {} }, { time: 1, pose: { RightArm: [to, 0, 0] } }] });
 for (const n of [0, 1, 2]) Animations.define(own + n, swing(30 * n));
-const within = (o, at) => (o.attachedTo ? { x: at.x / 50, y: at.y / 50, z: 0 } : at);
 let halted = false;
 Events.on('consoleCommand', () => { halted = true });
 const act = (call) => () => {
   const p = any(Player.all()), at = { x: Math.random() * 160 - 80, y: Math.random() * 40, z: 0 };
-  if (p && !halted) call(p, any(Prop.all()), any([0, 1, 2]), at);
+  const o = any(Prop.all()), near = o?.attachedTo ? { x: at.x / 50, y: at.y / 50, z: 0 } : at;
+  if (p && !halted) call(p, o, any([0, 1, 2]), at, near);
 };";
 
 const LUA: &str = "
@@ -60,13 +60,14 @@ local Events, Player, Prop, Animations = kcds.core.Events, kcds.players.Player, 
 local scopes, halted = { 'broadcast', 'owner', 'server' }, false
 local function any(all) return all[math.random(math.max(#all, 1))] end
 local function swing(to) return { keys = { { time = 0, pose = {} }, { time = 1, pose = { RightArm = { to, 0, 0 } } } } } end
-local function within(o, at) return o.attachedTo and { x = at.x / 50, y = at.y / 50, z = 0 } or at end
 for n = 0, 2 do Animations.define(own .. n, swing(30 * n)) end
 Events.on('consoleCommand', function() halted = true end)
 local function act(call)
   return function()
     local p, at = any(Player.all()), { x = math.random(-80, 80), y = math.random(40), z = 0 }
-    if p and not halted then call(p, any(Prop.all()), math.random(0, 2), at) end
+    local o = any(Prop.all())
+    local near = o and o.attachedTo and { x = at.x / 50, y = at.y / 50, z = 0 } or at
+    if p and not halted then call(p, o, math.random(0, 2), at, near) end
   end
 end";
 
@@ -88,8 +89,8 @@ pub fn random_script(name: &str, is_js: bool, random: &mut Rng) -> (String, Stri
         let calls: Vec<_> = (0..random.u8(1..4)).map(|_| CALLS[random.usize(..CALLS.len())]).collect();
         let calls = calls.iter().map(|&(js, lua)| if is_js { js } else { lua }).collect::<Vec<_>>().join(";\n");
         let handler = match is_js {
-            true => format!("act((p, o, n, at) => {{ {calls} }})"),
-            false => format!("act(function(p, o, n, at) {calls} end)"),
+            true => format!("act((p, o, n, at, near) => {{ {calls} }})"),
+            false => format!("act(function(p, o, n, at, near) {calls} end)"),
         };
         let events =
             ["playerConnect", "playerSpawned", "playerReady", "playerDisconnect", "playerChat", "resourceStop"];
