@@ -53,13 +53,18 @@ impl Visit for Line {
     }
 }
 
+/// An event as one line of the log, without its time and level.
+pub fn text_of(fields: impl RecordFields) -> String {
+    let mut line = Line::default();
+    fields.record(&mut line);
+    escape_controls(&line.0).into_owned()
+}
+
 struct PlainText;
 
 impl<'a> FormatFields<'a> for PlainText {
     fn format_fields<R: RecordFields>(&self, mut writer: Writer<'a>, fields: R) -> fmt::Result {
-        let mut line = Line::default();
-        fields.record(&mut line);
-        writer.write_str(&escape_controls(&line.0))
+        writer.write_str(&text_of(fields))
     }
 }
 

@@ -1,10 +1,8 @@
 //! The server's errors and its scripts' warnings, for the inspector of a page that the same process serves.
 
-use std::fmt::Debug;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
-use tracing::field::Field;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::Layer;
 use tracing_subscriber::layer::Context;
@@ -27,13 +25,7 @@ pub struct Tap;
 impl<S: Subscriber> Layer<S> for Tap {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         if let Some(listener) = LISTENER.get().filter(|_| *event.metadata().level() <= Level::WARN) {
-            let (mut resource, mut message) = (String::new(), String::new());
-            event.record(&mut |field: &Field, value: &dyn Debug| match field.name() {
-                "message" => message = format!("{value:?}"),
-                "resource" => resource = format!("[{}] ", format!("{value:?}").trim_matches('"')),
-                _ => {}
-            });
-            _ = listener.try_send(if message.starts_with(&resource) { message } else { resource + &message });
+            _ = listener.try_send(crate::log::text_of(event));
         }
     }
 }
