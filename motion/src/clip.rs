@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::key_lash::KeyLashes;
 use crate::track::Track;
-use crate::{Animation, Blend, Key, PropSetting, Skeleton, TimedEvent};
+use crate::{Animation, Blend, Key, MeshKey, PropSetting, Skeleton, TimedEvent};
 
 /// One curve between two keys: `c[0] + c[1]·u + c[2]·u² + c[3]·u³`. All three blends are cubics.
 type Cubic = [DVec3; 4];
@@ -123,6 +123,32 @@ impl Animation {
             lift: has_lift.then(|| blended(&|key| DVec3::Z * key.lift.unwrap_or(0.0)).z),
             ..Key::default()
         }
+    }
+
+    /// As [`pose_at`](Self::pose_at), with the prop settings, the key lash and the mesh's place that hold then.
+    pub fn key_at(&self, time: f64) -> Key {
+        let clip = Clip::new(self, &Skeleton::humanoid());
+        let pieces = clip.key_lashes.pieces(time).into_iter().flatten();
+        let points = pieces.scan(DVec3::ZERO, |point, piece| {
+            *point += piece;
+            Some(point.to_array())
+        });
+        Key {
+            prop: clip.prop_settings(time).collect(),
+            lash: points.collect(),
+            mesh: self.mesh_at(time),
+            ..self.pose_at(time)
+        }
+    }
+
+    /// Where the mesh keys put a mesh: eased like prop keys, and at the nearest one outside their times.
+    pub fn mesh_at(&self, time: f64) -> Option<MeshKey> {
+        let placed = || self.keys.iter().filter_map(|key| Some((key.time, key.mesh.as_ref()?)));
+        let (start, from) = placed().rfind(|&(start, _)| start <= time).or_else(|| placed().next())?;
+        let (end, to) = placed().find(|&(end, _)| end > time).unwrap_or((start, from));
+        let share = if end > start { self.blend.prop_share((time - start) / (end - start)) } else { 0.0 };
+        let mix = |from: [f64; 3], to: [f64; 3]| DVec3::from(from).lerp(to.into(), share).to_array();
+        Some(MeshKey { at: mix(from.at, to.at), turn: mix(from.turn, to.turn) })
     }
 }
 

@@ -47,4 +47,5 @@ pub use skeleton::{
     is_plain_name,
 };
 pub use sweep::{Contact, sweep};
+pub use track::slerp_direction;
 pub use transform::{Transform, turn_from_degrees};

@@ -45,8 +45,16 @@ impl Track {
     }
 }
 
+impl LashTrack {
+    /// Gives a valid track's directions `(along, right, up)` at any time, for editing. `wrap` is the loop's length.
+    pub fn sampler(&self, wrap: Option<f64>) -> impl Fn(f64) -> Vec<DVec3> + use<> {
+        let track = Track::new(self);
+        move |time| track.pieces(time, wrap).map(DVec3::normalize).collect()
+    }
+}
+
 /// Turns one unit vector `(along, right, up)` toward another at an even pace.
-pub(crate) fn slerp_direction(from: DVec3, to: DVec3, share: f64) -> DVec3 {
+pub fn slerp_direction(from: DVec3, to: DVec3, share: f64) -> DVec3 {
     let cosine = from.dot(to);
     let across = to - from * cosine;
     let sine = across.length();

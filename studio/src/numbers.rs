@@ -18,9 +18,13 @@ pub(crate) fn triple(vector: DVec3, places: i32) -> [f64; 3] {
     vector.to_array().map(|part| rounded(part, places))
 }
 
+pub(crate) fn numbers(vector: DVec3, places: i32) -> Json {
+    vector.to_array().map(|part| number(part, places)).into()
+}
+
 /// To a hundredth of a millimetre.
 pub(crate) fn point(point: DVec3) -> Json {
-    point.to_array().map(|part| number(part, 5)).into()
+    numbers(point, 5)
 }
 
 pub(crate) fn smoothstep(u: f64) -> f64 {

@@ -8,8 +8,8 @@ use whipcord_motion::{
 };
 
 /// The rope's steps between two poses.
-const STEPS_A_POSE: u32 = 6;
-const POSE_SECONDS: f64 = STEPS_A_POSE as f64 / STEP_RATE;
+pub(crate) const STEPS_A_POSE: u32 = 6;
+pub(crate) const POSE_SECONDS: f64 = STEPS_A_POSE as f64 / STEP_RATE;
 /// A loop is played for at least this long before it is recorded, so that its rope is in full swing.
 const WARM_UP_SECONDS: f64 = 4.0;
 

@@ -11,7 +11,7 @@ use whipcord_resources::Problem;
 use crate::numbers::number;
 use crate::source::Source;
 
-pub(crate) const RATE: Range = Range::new(1.0, 240.0);
+const RATE: Range = Range::new(1.0, 240.0);
 pub(crate) const FRAMES: Count = 1..=14_400;
 /// From one segment to the 64 that a prop can have.
 const NUMBERS: Count = 6..=195;

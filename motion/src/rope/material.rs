@@ -24,8 +24,8 @@ const SMOOTH_SEGMENTS: f64 = 16.0;
 
 /// A lash's mass at the handle, in kg/m.
 const LASH_DENSITY: f64 = 0.1;
-/// A lash's diameter at the tip, as a share of that at the handle.
-const LASH_TIP_DIAMETER: f64 = 0.2;
+/// The share of its diameter at the handle that a lash has lost at the tip.
+const LASH_TAPER: f64 = 0.8;
 /// The share of its length over which a lash as thick as its root would droop under [`STANDARD_GRAVITY`].
 const LASH_DROOP: f64 = 0.28;
 /// A lash's inner friction: the seconds of bending speed that count as bend.
@@ -100,10 +100,29 @@ pub(super) fn floor_height(physics: &Physics, anchor_height: f64) -> f64 {
     }
 }
 
+/// How a lash is made. The default is the one that clients simulate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plait {
+    /// The share of its diameter that it has lost at the tip, from 0 to under 1.
+    pub taper: f64,
+    /// Multiplies its stiffness everywhere. Above 0.
+    pub stiffness: f64,
+    /// Multiplies its stiffness at the tip, and less and less toward the handle. Above 0.
+    pub tip_stiffness: f64,
+    /// Against the floor and bodies.
+    pub friction: f64,
+}
+
+impl Default for Plait {
+    fn default() -> Self {
+        Self { taper: LASH_TAPER, stiffness: 1.0, tip_stiffness: 1.0, friction: Physics::default().friction }
+    }
+}
+
 /// What link `index` of `segments` is made of.
-pub(super) fn build(kind: PropKind, index: usize, segments: usize) -> Build<f32> {
+pub(super) fn build(kind: PropKind, plait: &Plait, index: usize, segments: usize) -> Build<f32> {
     let diameter = |place: f64| match kind {
-        PropKind::Whip => 1.0 - (1.0 - LASH_TIP_DIAMETER) * place / segments as f64,
+        PropKind::Whip => 1.0 - plait.taper * place / segments as f64,
         PropKind::Rope | PropKind::Chain => 1.0,
     };
     let joint = index as f64;
@@ -112,7 +131,8 @@ pub(super) fn build(kind: PropKind, index: usize, segments: usize) -> Build<f32>
     let mass = (diameter(joint + 0.5).powi(2) + beyond) / 2.0;
     // A solid rod would go by the fourth power; a plaited one also loses its core toward the tip.
     let binding = (BINDING_LIMPNESS + joint / segments as f64 / BINDING_SHARE).min(1.0);
-    let limpness = binding * diameter(joint).powi(-5);
+    let stiffening = plait.stiffness * plait.tip_stiffness.powf(joint / segments as f64);
+    let limpness = binding * diameter(joint).powi(-5) / stiffening;
     Build {
         present: 1.0,
         inverse_mass: mass.recip() as f32,

@@ -36,6 +36,7 @@ use glam::DVec3;
 use self::contact::Contact;
 pub use self::drive::Drive;
 use self::drive::Hold;
+pub use self::material::Plait;
 use self::material::{Features, Material, Recipe, STANDARD_GRAVITY, floor_height};
 use self::sleep::Stillness;
 use self::state::{Build, Link};
@@ -114,7 +115,7 @@ impl Rope {
             paused: false,
             pin: None,
             material: Material::default(),
-            builds: (0..segments).map(|index| material::build(prop.kind, index, segments)).collect(),
+            builds: (0..segments).map(|index| material::build(prop.kind, &Plait::default(), index, segments)).collect(),
             links: vec![Link::default(); segments],
             contacts: vec![Contact::default(); segments],
             stillness: Stillness::new(segments),
@@ -127,6 +128,16 @@ impl Rope {
         };
         rope.material = rope.recipe().material();
         rope.hang();
+        rope
+    }
+
+    /// A whip's lash of another make, for designing tracks. [`set_physics`](Self::set_physics) resets its friction.
+    pub fn plaited(whip: &PhysicalProp, plait: &Plait, anchor: DVec3, along: DVec3) -> Self {
+        let mut rope = Self::new(whip, anchor, along);
+        let segments = rope.links.len();
+        rope.builds = (0..segments).map(|index| material::build(whip.kind, plait, index, segments)).collect();
+        rope.physics.friction = plait.friction;
+        rope.reconfigure();
         rope
     }
 
@@ -171,7 +182,7 @@ impl Rope {
         let pin = pin.filter(|pin| pin.is_finite());
         if std::mem::replace(&mut self.pin, pin) != pin {
             let last = self.links.len() - 1;
-            let free = material::build(self.kind, last, last + 1);
+            let free = material::build(self.kind, &Plait::default(), last, last + 1);
             self.builds[last].inverse_mass = if pin.is_some() { 0.0 } else { free.inverse_mass };
             self.reconfigure();
         }

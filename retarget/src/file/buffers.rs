@@ -40,14 +40,17 @@ impl Buffers {
         let source = |buffer: Buffer| match buffer.uri {
             None => Source::Own,
             Some(uri) if uri.starts_with("data:") => Source::Embedded { uri, bytes: OnceLock::new() },
-            Some(uri) => Source::Beside(percent_decoded(&uri).replace('\\', "/")),
+            Some(uri) => Source::Beside(file_name(&uri)),
         };
         Self { sources: buffers.into_iter().map(source).collect(), model: model.into(), own, within: within.into() }
     }
 
-    pub fn files(&self) -> Vec<String> {
+    /// The names of the buffers' and the images' own files, and where each is.
+    pub fn files(&self, images: &[Buffer]) -> Result<Vec<(String, PathBuf)>> {
         let file = |source: &Source| if let Source::Beside(name) = source { Some(name.clone()) } else { None };
-        self.sources.iter().filter_map(file).collect()
+        let images = images.iter().filter_map(|image| image.uri.as_deref()).filter(|uri| !uri.starts_with("data:"));
+        let names = self.sources.iter().filter_map(file).chain(images.map(file_name));
+        names.map(|name| self.locate(&name).map(|path| (name, path))).collect()
     }
 
     /// Nothing is allocated until the bytes are known to be there.
@@ -115,7 +118,7 @@ impl Buffers {
     }
 }
 
-fn percent_decoded(uri: &str) -> String {
+fn file_name(uri: &str) -> String {
     let mut parts = uri.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
@@ -124,5 +127,5 @@ fn percent_decoded(uri: &str) -> String {
             None => bytes.extend(b"%".iter().chain(part.as_bytes())),
         }
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy(&bytes).replace('\\', "/")
 }

@@ -43,6 +43,9 @@ pub(super) struct Document {
     pub buffer_views: Vec<View>,
     #[serde(default, deserialize_with = "capped")]
     pub buffers: Vec<Buffer>,
+    /// Only their addresses matter, which are as a buffer's.
+    #[serde(default, deserialize_with = "capped")]
+    pub images: Vec<Buffer>,
 }
 
 #[derive(serde::Deserialize)]

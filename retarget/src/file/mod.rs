@@ -10,7 +10,7 @@ mod writer;
 
 use std::collections::HashSet;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use whipcord_protocol::{quote, suggestion};
@@ -85,9 +85,9 @@ impl Model {
         &self.document.extensions_required
     }
 
-    /// The other files that it names for its buffers, relative to its own folder.
-    pub fn buffer_files(&self) -> Vec<String> {
-        self.buffers.files()
+    /// The other files that hold its buffers and images: what it calls each, and where that is.
+    pub fn linked_files(&self) -> Result<Vec<(String, PathBuf)>> {
+        self.buffers.files(&self.document.images)
     }
 
     pub(crate) fn find_clip(&self, name: &str) -> Result<usize> {

@@ -14,7 +14,8 @@ fn assert_says(refusal: String, words: &str) {
 
 #[test]
 fn each_fault_is_named() {
-    let cases: [(fn(&mut Value), &str); 12] = [
+    type Change = fn(&mut Value);
+    let cases: [(Change, &str); 12] = [
         (|d| d["animations"] = json!([]), "has no animations"),
         (|d| d["animations"][0]["name"] = "Rayse".into(), "did you mean Rayse?"),
         (|d| d["extensionsRequired"] = json!(["EXT_meshopt_compression"]), "extension 'EXT_meshopt_compression'"),

@@ -1,24 +1,44 @@
 //! `whipcord studio`.
 
+use std::io::{self, Write};
+
 use clap::{Args, Subcommand};
+use whipcord_studio::Error;
 
 use super::preview::{Preview, preview};
+use super::until_unread;
 use crate::Failure;
 
 #[derive(Debug, Args)]
 pub struct Studio {
     #[command(subcommand)]
-    command: Command,
+    action: Action,
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {
-    /// Play an animation in your browser, and reload it when its file is saved
+enum Action {
+    #[command(flatten)]
+    Operation(whipcord_studio::Command),
+    /// Play an animation in the browser, with a scrub bar and slow motion, and reload it when its file changes
     Preview(Preview),
 }
 
 pub fn studio(arguments: &Studio) -> Result<(), Failure> {
-    match &arguments.command {
-        Command::Preview(arguments) => preview(arguments),
+    match &arguments.action {
+        Action::Preview(arguments) => preview(arguments),
+        Action::Operation(command) => {
+            let report = command.run().map_err(failure)?;
+            if report.get("output").is_some_and(|output| output.is_null()) {
+                eprintln!("note: nothing was written; give -o FILE to keep the result");
+            }
+            until_unread(writeln!(io::stdout(), "{report}"))
+        }
+    }
+}
+
+pub(super) fn failure(error: Error) -> Failure {
+    match error {
+        Error::Usage(message) => Failure::Usage(message),
+        Error::Work(message) => Failure::Work(message),
     }
 }

@@ -44,6 +44,14 @@ pub struct LashMeasures {
     pub seam: Option<f64>,
 }
 
+impl LashMeasures {
+    /// How near the measures are to their limits. A fast tip is a little in its favour.
+    pub(super) fn penalty(&self) -> f64 {
+        let near = self.fold / FOLD_DEGREES + (1.0 - self.reach) / (1.0 - REACH_SHARE) + self.coiled / COILED_SHARE;
+        near + (self.jumps + self.snaps) as f64 - self.fastest / 100.0
+    }
+}
+
 /// The lash in one frame.
 struct Shape {
     time: f64,

@@ -97,6 +97,11 @@ pub fn check(animation: &Animation, prop: Option<PhysicalProp>, skeleton: &Skele
 }
 
 impl Report {
+    /// Lower is better: each problem outweighs any difference in the measures.
+    pub(crate) fn penalty(&self) -> f64 {
+        self.problems.len() as f64 * 100.0 + self.lash.as_ref().map_or(0.0, LashMeasures::penalty)
+    }
+
     /// As `studio check` prints it.
     pub fn to_json(&self) -> Json {
         let lash = |measure: fn(&LashMeasures) -> f64| self.lash.as_ref().map(|lash| number(measure(lash), 3));

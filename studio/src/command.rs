@@ -1,0 +1,110 @@
+//! The list of operations, as subcommands and as tools.
+
+use std::any::TypeId;
+
+use clap::{Arg, Subcommand};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::desk::{Desk, Operation};
+use crate::error::{Error, Result};
+use crate::mcp::Entry;
+use crate::schema::{schema_of, validate};
+use crate::{edit, export, import, inspect, lash, mesh, render};
+
+macro_rules! operations {
+    ($($name:literal $variant:ident($options:ty),)*) => {
+        #[derive(Debug, Subcommand)]
+        enum Chosen {
+            $(#[command(name = $name, mut_args = numeric)] $variant(Box<$options>),)*
+        }
+
+        impl Command {
+            /// Does the work, and gives its report.
+            pub fn run(&self) -> Result<Json> {
+                match &self.0 {
+                    $(Chosen::$variant(options) => run(&**options),)*
+                }
+            }
+        }
+
+        pub(crate) fn entries() -> Vec<Entry> {
+            vec![$(Entry::of::<$options>($name),)*]
+        }
+    };
+}
+
+operations! {
+    "import" Import(import::Import),
+    "lash" Lash(lash::Lash),
+    "check" Check(inspect::Check),
+    "sample" Sample(inspect::Sample),
+    "render" Render(render::Render),
+    "export" Export(export::Export),
+    "patch" Patch(edit::Patch),
+    "copy" Copy(edit::CopyJoint),
+    "mirror" Mirror(edit::Mirror),
+    "scale" Scale(edit::Scale),
+    "offset" Offset(edit::Offset),
+    "smooth" Smooth(edit::Smooth),
+    "remove" Remove(edit::Remove),
+    "trim" Trim(edit::Trim),
+    "retime" Retime(edit::Retime),
+    "shift" Shift(edit::Shift),
+    "loop" Loop(edit::BakeLoop),
+    "compare" Compare(inspect::Compare),
+    "joints" Joints(inspect::Joints),
+    "record" Record(inspect::Record),
+    "mesh" Mesh(mesh::Mesh),
+}
+
+/// One of the studio's subcommands, with its options.
+#[derive(Debug)]
+pub struct Command(Chosen);
+
+impl clap::FromArgMatches for Command {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> std::result::Result<Self, clap::Error> {
+        Chosen::from_arg_matches(matches).map(Self)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> std::result::Result<(), clap::Error> {
+        self.0.update_from_arg_matches(matches)
+    }
+}
+
+impl Subcommand for Command {
+    fn augment_subcommands(command: clap::Command) -> clap::Command {
+        Chosen::augment_subcommands(command)
+    }
+
+    fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
+        Chosen::augment_subcommands_for_update(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Chosen::has_subcommand(name)
+    }
+}
+
+/// Lets a number start with a minus, and refuses those that JSON can't hold.
+fn numeric(argument: Arg) -> Arg {
+    let finite = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("not a number");
+    if argument.get_value_parser().type_id() == TypeId::of::<f64>() {
+        argument.value_parser(finite).allow_hyphen_values(true)
+    } else {
+        argument
+    }
+}
+
+fn run<T: Operation + Serialize + JsonSchema>(options: &T) -> Result<Json> {
+    let arguments = serde_json::to_value(options).map_err(|error| Error::Usage(error.to_string()))?;
+    validate(&schema_of::<T>(), &arguments.into(), flag)?;
+    Ok(options.run(&Desk::default())?.report)
+}
+
+/// `rollAfter` as `--roll-after`.
+fn flag(name: &str) -> String {
+    let letters = name.chars().flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain(c.to_lowercase()));
+    "--".chars().chain(letters).collect()
+}

@@ -1,0 +1,99 @@
+//! Where the studio may read and write, and writing so that a failure loses nothing.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+/// Anywhere by default.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Folder {
+    confinement: Option<Confinement>,
+}
+
+#[derive(Clone, Debug)]
+struct Confinement {
+    /// With no links in it.
+    real: PathBuf,
+    /// As its owner spelled it.
+    given: PathBuf,
+}
+
+impl Folder {
+    pub fn confined(path: &Path) -> Result<Self> {
+        let missing = |cause: io::Error| Error::about(path, format!("can't be opened: {cause}"));
+        let (real, given) = (path.canonicalize().map_err(missing)?, std::path::absolute(path).map_err(missing)?);
+        if !real.is_dir() {
+            return Err(Error::about(path, "is not a folder"));
+        }
+        Ok(Self { confinement: Some(Confinement { real, given }) })
+    }
+
+    pub fn root(&self) -> Option<&Path> {
+        self.confinement.as_ref().map(|confinement| confinement.real.as_path())
+    }
+
+    /// The path to open for one that a user gave, which need not exist.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        let Some(Confinement { real, given }) = &self.confinement else { return Ok(path.into()) };
+        let outside = || Error::about(path, format!("is outside {}, the only folder in use", real.display()));
+        let mut resolved = real.clone();
+        // Step by step, so that no message tells what exists outside.
+        for part in path.strip_prefix(real).or_else(|_| path.strip_prefix(given)).unwrap_or(path).components() {
+            match part {
+                Component::Prefix(_) | Component::RootDir => return Err(outside()),
+                Component::CurDir => {}
+                Component::ParentDir if resolved == *real => return Err(outside()),
+                Component::ParentDir => _ = resolved.pop(),
+                Component::Normal(name) => resolved.push(name),
+            }
+            if resolved.is_symlink() {
+                resolved = resolved.canonicalize().map_err(|_| outside())?;
+            }
+            if !resolved.starts_with(real) {
+                return Err(outside());
+            }
+        }
+        Ok(resolved)
+    }
+
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.write_with(path, |file| file.write_all(bytes))
+    }
+
+    /// Makes its folders, and replaces the file only once the new one is whole.
+    pub fn write_with(&self, path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> Result<()> {
+        let resolved = self.resolve(path)?;
+        let target = resolved.canonicalize().unwrap_or(resolved);
+        let write = || match target.metadata() {
+            Ok(old) if old.is_file() && old.permissions().readonly() => Err(io::Error::other("it is read-only")),
+            Ok(old) if old.is_file() => replace(&target, Some(old.permissions()), fill),
+            Ok(old) if old.is_dir() || self.confinement.is_some() => Err(io::Error::other("it is not a file")),
+            // A device or a pipe must stay what it is.
+            Ok(_) => fill(&mut fs::File::create(&target)?),
+            Err(_) => replace(&target, None, fill),
+        };
+        write().map_err(|cause| Error::about(path, format!("can't be written: {cause}")))
+    }
+}
+
+fn replace(
+    target: &Path,
+    permissions: Option<fs::Permissions>,
+    fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = target.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
+    fs::create_dir_all(folder)?;
+    // Opened as any file is, so that it isn't private as temporary ones are.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    fill(draft.as_file_mut())?;
+    permissions.into_iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
+    draft.persist(target)?;
+    Ok(())
+}
+
+/// In lower case, and empty for none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

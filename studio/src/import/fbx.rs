@@ -1,0 +1,59 @@
+//! Converts an `.fbx` with Blender.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+
+const PATIENCE: Duration = Duration::from_secs(300);
+/// The paths come as arguments, so that no name is ever read as code.
+const SCRIPT: &str = "
+import bpy, sys
+source, target = sys.argv[-2:]
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.ops.import_scene.fbx(filepath=source, use_image_search=False, anim_offset=0)
+bpy.ops.export_scene.gltf(filepath=target, export_format='GLB', export_materials='NONE')
+";
+
+/// The file lasts as long as this does.
+pub(super) struct Converted {
+    pub glb: PathBuf,
+    _scratch: TempDir,
+}
+
+/// Works in a scratch folder under `within`, or else the system's.
+pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
+    let failed = |cause: std::io::Error| Error::about(fbx, format!("can't be converted: {cause}"));
+    let source = fbx.metadata().and_then(|_| std::path::absolute(fbx)).map_err(failed)?;
+    let scratch = within.map_or_else(tempfile::tempdir, tempfile::tempdir_in).map_err(failed)?;
+    let (glb, log) = (scratch.path().join("model.glb"), scratch.path().join("blender.log"));
+    let mut blender = Command::new(std::env::var_os("WHIPCORD_BLENDER").unwrap_or_else(|| "blender".into()));
+    blender.args(["--background", "--factory-startup", "--python-exit-code", "1", "--python-expr", SCRIPT, "--"]);
+    blender.arg(source).arg(&glb).stdin(Stdio::null()).stdout(Stdio::null());
+    let mut child = blender.stderr(std::fs::File::create(&log).map_err(failed)?).spawn().map_err(|cause| {
+        let advice = "is an FBX file, which needs Blender, and that was not found. Install it, set WHIPCORD_BLENDER to \
+                      its program, or export the model as .glb";
+        if cause.kind() == ErrorKind::NotFound { Error::about(fbx, advice) } else { failed(cause) }
+    })?;
+    let started = Instant::now();
+    while child.try_wait().map_err(failed)?.is_none() {
+        if started.elapsed() > PATIENCE {
+            _ = child.kill().and_then(|()| child.wait());
+            return Err(Error::about(fbx, format!("Blender took over {} s to convert it", PATIENCE.as_secs())));
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    if !glb.is_file() {
+        let log = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();
+        let said = log.lines().rfind(|line| line.contains("Error: ") && !line.contains("script failed"));
+        return Err(Error::about(
+            fbx,
+            format!("Blender could not convert it: {}", said.unwrap_or("it gave no reason")),
+        ));
+    }
+    Ok(Converted { glb, _scratch: scratch })
+}

@@ -1,0 +1,231 @@
+//! A lash that is laid out and not simulated: it trails the hand, and rolls out straight in the throw.
+
+use std::f64::consts::{FRAC_PI_4, TAU};
+
+use clap::Args;
+use glam::{DMat3, DVec3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use whipcord_motion::{Holding, LashTrack, slerp_direction};
+
+use super::PIECES;
+use super::laying::{Pen, Shape};
+use super::swing::Swing;
+use super::throw::Throw;
+use crate::error::{Error, Result};
+use crate::numbers::{number, numbers, smoothstep};
+
+/// The most that a trailing lash bends between two pieces, and the most within the turn, in degrees.
+const TRAILING_BEND: f64 = 45.0;
+const ROLLING_BEND: f64 = 80.0;
+/// How quickly a kink spreads to its neighbours, per second.
+const EVENING_RATE: f64 = 12.0;
+/// After the crack, the lash takes this long to start sinking at its full speed.
+const FLOAT_SECONDS: f64 = 0.2;
+
+#[derive(Debug, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Design {
+    /// The throw's fastest moment in seconds, in place of the one that is found
+    #[arg(long, value_name = "SECONDS")]
+    #[schemars(range(min = 0, max = 60))]
+    throw_at: Option<f64>,
+    /// The way that the lash is thrown (right, ahead, up), in place of the handle's
+    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',')]
+    #[schemars(length(min = 3, max = 3))]
+    throw_toward: Option<Vec<f64>>,
+    /// The time for one piece to swing over
+    #[arg(long, value_name = "SECONDS", default_value_t = Self::default().turn_seconds)]
+    #[schemars(range(min = 0.01, max = 2))]
+    turn_seconds: f64,
+    /// Seconds from the hand's stop until the turn reaches the tip
+    #[arg(long, value_name = "SECONDS", default_value_t = Self::default().roll_after)]
+    #[schemars(range(min = 0, max = 2))]
+    roll_after: f64,
+    /// How the turn gathers speed: 1 is an even pace, and more is faster toward the tip
+    #[arg(long, value_name = "N", default_value_t = Self::default().roll_power)]
+    #[schemars(range(min = 0.25, max = 8))]
+    roll_power: f64,
+    /// How fast the tip sinks, in m/s
+    #[arg(long, value_name = "N", default_value_t = Self::default().fall_speed)]
+    #[schemars(range(min = 0, max = 30))]
+    fall_speed: f64,
+    /// The share of that speed at the handle
+    #[arg(long, value_name = "SHARE", default_value_t = Self::default().root_fall_share)]
+    #[schemars(range(min = 0, max = 1))]
+    root_fall_share: f64,
+    /// How much the first piece keeps to the handle's line
+    #[arg(long, value_name = "SHARE", default_value_t = Self::default().root_keep)]
+    #[schemars(range(min = 0, max = 1))]
+    root_keep: f64,
+    /// The share of its top speed at which the throw starts and stops
+    #[arg(long, value_name = "SHARE", default_value_t = Self::default().throw_share)]
+    #[schemars(range(min = 0.01, max = 0.99))]
+    throw_share: f64,
+    /// How soon after its fastest moment a move must stop, to count as the throw
+    #[arg(long, value_name = "SECONDS", default_value_t = Self::default().stop_seconds)]
+    #[schemars(range(min = 0.01, max = 10))]
+    stop_seconds: f64,
+}
+
+impl Default for Design {
+    fn default() -> Self {
+        Self {
+            throw_at: None,
+            throw_toward: None,
+            turn_seconds: 0.1,
+            roll_after: 0.1,
+            roll_power: 1.6,
+            fall_speed: 4.0,
+            root_fall_share: 0.15,
+            root_keep: 0.15,
+            throw_share: 0.35,
+            stop_seconds: 0.2,
+        }
+    }
+}
+
+/// The turn that runs down the lash.
+struct Roll {
+    /// When the first piece starts to swing, in seconds of the animation.
+    begin: f64,
+    /// From then until the lash is straight.
+    seconds: f64,
+    /// When each piece starts to swing, from `begin`.
+    starts: [f64; PIECES],
+    turn_seconds: f64,
+    /// The throw's direction, the side that the pieces come round by, and the axis that they turn about.
+    axes: DMat3,
+}
+
+impl Roll {
+    /// A direction's angle round the axis, the one nearest to `near`, and its angle out of the plane.
+    fn angles(&self, direction: DVec3, near: f64) -> [f64; 2] {
+        let local = self.axes.transpose() * direction;
+        let round = local.y.atan2(local.x);
+        [round - ((round - near) / TAU).round() * TAU, local.z.clamp(-1.0, 1.0).asin()]
+    }
+
+    fn swung(&self, angles: [f64; 2], share: f64) -> DVec3 {
+        let [(sin, cos), (out, flat)] = angles.map(|angle| (angle * (1.0 - smoothstep(share))).sin_cos());
+        self.axes * DVec3::new(cos * flat, sin * flat, out)
+    }
+}
+
+/// The lash from one step to the next.
+struct Trail {
+    shape: Shape,
+    start: DVec3,
+    /// Where each piece that the turn has reached pointed then.
+    reached: Vec<[f64; 2]>,
+}
+
+impl Design {
+    pub fn track(&self, swing: &Swing) -> Result<(LashTrack, Json)> {
+        let (throw, mut warnings) = (self.throw(swing)?, Vec::new());
+        match throw {
+            None => warnings.push("the handle makes no fast move, so the lash only trails; give throwAt to throw it"),
+            Some(throw) if self.throw_at.is_none() && throw.stop - throw.fastest > self.stop_seconds => {
+                warnings.push("no move of the handle stops hard, so its fastest is the throw; throwAt picks another");
+            }
+            Some(_) => {}
+        }
+        let roll = throw.map(|throw| self.roll(&throw, swing));
+        let first = &swing.holds[0].holding;
+        let mut trail = Trail { shape: [DVec3::NEG_Z; PIECES], start: first.start, reached: Vec::new() };
+        let mut kept = Vec::new();
+        for (step, is_kept) in swing.schedule() {
+            let (time, holding) = (step as f64 * swing.step_seconds, &swing.holds[step].holding);
+            let rolling = roll.as_ref().filter(|_| is_kept || swing.span.looped).map(|roll| {
+                let since = time - roll.begin;
+                (roll, if swing.span.looped { since.rem_euclid(swing.span.seconds) } else { since })
+            });
+            self.advance(&mut trail, holding, rolling, swing.step_seconds);
+            if is_kept {
+                let mut shape = trail.shape;
+                shape[0] = slerp_direction(shape[0], holding.axes.x_axis, self.root_keep).normalize();
+                kept.push(shape);
+            }
+        }
+        let throw = throw.zip(roll).map(|(throw, roll)| {
+            let time =
+                |time: f64| number(if swing.span.looped { time.rem_euclid(swing.span.seconds) } else { time }, 3);
+            json!({
+                "start": time(throw.start),
+                "fastest": time(throw.fastest),
+                "stop": time(throw.stop),
+                "straight": time(roll.begin + roll.seconds),
+                "speed": number(throw.speed, 2),
+                "direction": numbers(roll.axes.x_axis, 3),
+            })
+        });
+        Ok((swing.track(kept), json!({ "throw": throw, "warnings": warnings })))
+    }
+
+    fn throw(&self, swing: &Swing) -> Result<Option<Throw>> {
+        let throw = match self.throw_at {
+            Some(time) if time > swing.span.seconds => {
+                return Err(Error::Work(format!("the throw at {time} s is past the end, at {} s", swing.span.seconds)));
+            }
+            Some(time) => Some(swing.throw_at(time, self.throw_share)),
+            None => swing.find_throw(self.throw_share, self.stop_seconds),
+        };
+        let Some(toward) = &self.throw_toward else { return Ok(throw) };
+        let direction = DVec3::from_slice(toward).try_normalize();
+        let direction = direction.ok_or_else(|| Error::Usage("the throw's direction must not be 0,0,0".into()))?;
+        Ok(throw.map(|throw| Throw { direction, ..throw }))
+    }
+
+    fn roll(&self, throw: &Throw, swing: &Swing) -> Roll {
+        let whole = swing.span.seconds;
+        let crack = (throw.stop + self.roll_after).min(if swing.span.looped { f64::INFINITY } else { whole });
+        // After a very short throw the pieces would all swing at once.
+        let seconds = (crack - throw.start).max(self.turn_seconds * 2.5);
+        let seconds = seconds.min(if swing.span.looped { whole * 0.75 } else { crack });
+        let turn_seconds = self.turn_seconds.min(seconds / 2.0);
+        let arrival = |piece: usize| ((piece + 1) as f64 / PIECES as f64).powf(self.roll_power.recip());
+        let share = |piece: usize| (arrival(piece) - arrival(0)) / (1.0 - arrival(0));
+        let ahead = swing.clear_of_floor(throw.direction, crack);
+        // The pieces come round outside the handle's arc, or overhead after a thrust.
+        let side = (throw.outward + DVec3::Z * 0.5).reject_from(ahead).normalize_or(ahead.any_orthonormal_vector());
+        Roll {
+            begin: crack - seconds,
+            seconds,
+            starts: std::array::from_fn(|piece| share(piece) * (seconds - turn_seconds)),
+            turn_seconds,
+            axes: DMat3::from_cols(ahead, side, ahead.cross(side)),
+        }
+    }
+
+    /// `rolling` has the seconds since the roll began.
+    fn advance(&self, trail: &mut Trail, holding: &Holding, rolling: Option<(&Roll, f64)>, step_seconds: f64) {
+        let after = rolling.map(|(roll, since)| since - roll.seconds).filter(|&after| after > 0.0);
+        let fall = self.fall_speed * step_seconds * after.map_or(1.0, |after| smoothstep(after / FLOAT_SECONDS));
+        let rolling = rolling.filter(|&(roll, since)| (0.0..roll.seconds + step_seconds).contains(&since));
+        if rolling.is_none() {
+            trail.reached.clear();
+        }
+        let mut pen = Pen::new(holding, if rolling.is_some() { ROLLING_BEND } else { TRAILING_BEND });
+        let (old, mut was) = (trail.shape, trail.start);
+        for piece in 0..PIECES {
+            was += old[piece] * (holding.prop.length / PIECES as f64);
+            let wanted = if let Some((roll, since)) = rolling.filter(|(roll, since)| *since >= roll.starts[piece]) {
+                if trail.reached.len() == piece {
+                    // Each goes round the same way as the one before, or the lash would twist into a knot.
+                    let near = trail.reached.last().map_or(FRAC_PI_4, |before| before[0]);
+                    trail.reached.push(roll.angles(old[piece], near));
+                }
+                roll.swung(trail.reached[piece], (since - roll.starts[piece]) / roll.turn_seconds)
+            } else {
+                let out = piece as f64 / (PIECES - 1) as f64;
+                let sunk = was - DVec3::Z * fall * (self.root_fall_share + (1.0 - self.root_fall_share) * out);
+                let beside = old[piece.saturating_sub(1)] + old[(piece + 1).min(PIECES - 1)];
+                let trailing = (sunk - pen.point).normalize_or(old[piece]);
+                trailing.lerp(beside / 2.0, EVENING_RATE * step_seconds).normalize_or(trailing)
+            };
+            trail.shape[piece] = pen.lay(wanted);
+        }
+        trail.start = holding.start;
+    }
+}

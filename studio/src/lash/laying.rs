@@ -1,0 +1,78 @@
+//! A lash as the directions of equal pieces, laid out from the handle.
+
+use glam::DVec3;
+use whipcord_motion::{Collide, Holding, slerp_direction};
+
+use super::PIECES;
+use crate::numbers::degrees_between;
+
+/// In the body's frame.
+pub(super) type Shape = [DVec3; PIECES];
+
+/// A lying lash's middle is this far above the floor, in metres.
+const RADIUS: f64 = 0.01;
+
+/// Recuts a line of equal segments.
+pub(super) fn directions_of(points: &[DVec3]) -> Shape {
+    let at = |cut: usize| {
+        let place = (cut * (points.len() - 1)) as f64 / PIECES as f64;
+        points[place as usize].lerp(points[place.ceil() as usize], place.fract())
+    };
+    std::array::from_fn(|piece| (at(piece + 1) - at(piece)).normalize_or(DVec3::NEG_Z))
+}
+
+pub(super) fn blend(from: &Shape, to: &Shape, share: f64) -> Shape {
+    std::array::from_fn(|piece| slerp_direction(from[piece], to[piece], share).normalize())
+}
+
+/// The least height of a point. As in the clients' physics, the floor sinks with a handle that is beneath it.
+pub(super) fn floor(holding: &Holding) -> f64 {
+    if holding.prop.physics.collide == Collide::Nothing { f64::NEG_INFINITY } else { RADIUS.min(holding.start.z) }
+}
+
+/// Lays pieces end to end, each bent no more than allowed and raised off the floor.
+pub(super) struct Pen {
+    /// Where the next piece starts.
+    pub point: DVec3,
+    before: Option<DVec3>,
+    /// The way along the floor that the lash was last going.
+    heading: DVec3,
+    floor: f64,
+    piece: f64,
+    most_bend: f64,
+}
+
+impl Pen {
+    pub fn new(holding: &Holding, most_bend_degrees: f64) -> Self {
+        Self {
+            point: holding.start,
+            before: None,
+            heading: holding.start.with_z(0.0).normalize_or(DVec3::Y),
+            floor: floor(holding),
+            piece: holding.prop.length / PIECES as f64,
+            most_bend: most_bend_degrees,
+        }
+    }
+
+    /// Lays a piece as near to `wanted` as it may be, and gives its direction.
+    pub fn lay(&mut self, wanted: DVec3) -> DVec3 {
+        let mut direction = wanted;
+        if let Some(before) = self.before {
+            let bend = degrees_between(before, wanted);
+            if bend > self.most_bend {
+                direction = slerp_direction(before, wanted, self.most_bend / bend).normalize();
+            }
+        }
+        self.heading = (direction.with_z(0.0) + self.heading * 0.02).normalize_or(self.heading);
+        let steepest = ((self.floor - self.point.z) / self.piece).min(0.0);
+        if direction.z < steepest {
+            direction = (self.heading * (1.0 - steepest * steepest).sqrt()).with_z(steepest);
+        }
+        self.point += direction * self.piece;
+        *self.before.insert(direction)
+    }
+
+    pub fn lay_all(mut self, shape: Shape) -> Shape {
+        shape.map(|direction| self.lay(direction))
+    }
+}

@@ -1,0 +1,107 @@
+//! The handle's way through one round of an animation, and a lash's shapes along it as a track.
+
+use glam::{DVec3, Vec3Swizzles};
+use whipcord_motion::{Animation, Capsule, Holding, LashTrack, PhysicalProp, Skeleton, TrackSpace};
+
+use super::laying::{Pen, Shape, blend};
+use crate::Rehearsal;
+use crate::error::{Error, Result};
+use crate::numbers::smoothstep;
+use crate::rehearsal::POSE_SECONDS;
+use crate::track::Span;
+
+/// A loop is played this often before its lash is kept, and for at least [`WARM_UP_SECONDS`].
+const WARM_UP_ROUNDS: usize = 4;
+/// Anything else holds its first pose for this long, so that the lash hangs.
+const WARM_UP_SECONDS: f64 = 3.0;
+/// The time over which a loop's lash is led back to where it was a round before.
+const SEAM_SECONDS: f64 = 0.4;
+/// Twelve pieces can't show a tighter curl than this at each joint, in degrees.
+const MOST_BEND: f64 = 95.0;
+
+/// The hand at one step.
+pub(super) struct Hold {
+    pub holding: Holding,
+    /// Empty unless the whip collides with the body.
+    pub capsules: Vec<Capsule>,
+}
+
+pub(super) struct Swing<'a> {
+    pub animation: &'a Animation,
+    pub whip: PhysicalProp,
+    pub skeleton: &'a Skeleton,
+    /// At even times, both ends included.
+    pub holds: Vec<Hold>,
+    pub step_seconds: f64,
+    pub span: Span,
+    rate: f64,
+}
+
+impl<'a> Swing<'a> {
+    pub fn of(animation: &'a Animation, whip: PhysicalProp, skeleton: &'a Skeleton, rate: f64) -> Result<Self> {
+        let span = Span { seconds: animation.length(), looped: animation.looped };
+        if span.seconds < POSE_SECONDS {
+            return Err(Error::Work(
+                "a held pose has no motion for a lash to follow; add a key, or use the keyed mode".into(),
+            ));
+        }
+        let mut rehearsal = Rehearsal::new(animation, Some(whip), skeleton);
+        let steps = (span.seconds / POSE_SECONDS).round();
+        let hold = |step: u32| {
+            let frame = rehearsal.posed((span.seconds * f64::from(step) / steps).min(span.seconds - 1e-9));
+            frame.holding.map(|holding| Hold { holding, capsules: rehearsal.capsules(&frame, &holding) })
+        };
+        let holds = (0..=steps as u32).filter_map(hold).collect();
+        Ok(Self { animation, whip, skeleton, holds, step_seconds: span.seconds / steps, span, rate })
+    }
+
+    /// In one round.
+    pub fn steps(&self) -> usize {
+        self.holds.len() - 1
+    }
+
+    fn seam_steps(&self) -> usize {
+        ((SEAM_SECONDS / self.step_seconds) as usize).min(self.steps() / 2)
+    }
+
+    /// The steps to play, in order, each with whether to keep its shape for [`track`](Self::track).
+    pub fn schedule(&self) -> Vec<(usize, bool)> {
+        let (steps, warm_up) = (self.steps(), (WARM_UP_SECONDS / self.step_seconds) as usize);
+        if self.span.looped {
+            let skipped = warm_up.div_ceil(steps).max(WARM_UP_ROUNDS) * steps;
+            (0..skipped + 2 * steps + self.seam_steps()).map(|step| (step % steps, step >= skipped)).collect()
+        } else {
+            std::iter::repeat_n((0, false), warm_up).chain((0..=steps).map(|step| (step, true))).collect()
+        }
+    }
+
+    pub fn track(&self, kept: Vec<Shape>) -> LashTrack {
+        let shapes = if self.span.looped { self.seamless(&kept) } else { kept };
+        self.span.bake(self.rate, self.whip.length, Some(TrackSpace::Body), |time| {
+            let step = ((time / self.step_seconds + 1e-6) as usize).min(self.steps() - 1);
+            let share = (time / self.step_seconds - step as f64).clamp(0.0, 1.0);
+            let [from, to] = [step, step + 1].map(|step| self.holds[step].holding);
+            let holding = Holding { start: from.start.lerp(to.start, share), ..from };
+            let shape = Pen::new(&holding, MOST_BEND).lay_all(blend(&shapes[step], &shapes[step + 1], share));
+            shape.map(DVec3::yxz).into()
+        })
+    }
+
+    /// One round out of two, joined where they are most alike.
+    fn seamless(&self, kept: &[Shape]) -> Vec<Shape> {
+        let (steps, seam) = (self.steps(), self.seam_steps());
+        let apart = |step: usize| kept[step].iter().zip(&kept[step + steps]).map(|(a, b)| a.distance_squared(*b)).sum();
+        let apart: Vec<f64> = (0..steps + seam).map(apart).collect();
+        let cost = |start: &usize| apart[*start..][..seam].iter().sum::<f64>();
+        let start = (0..steps).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        let shape = |step: usize| {
+            let past = (step + steps - start) % steps;
+            if past < seam {
+                blend(&kept[start + past + steps], &kept[start + past], smoothstep(past as f64 / seam as f64))
+            } else {
+                kept[start + past]
+            }
+        };
+        (0..=steps).map(shape).collect()
+    }
+}

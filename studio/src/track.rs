@@ -1,0 +1,44 @@
+//! Bakes a lash's directions into a track's frames.
+
+use glam::DVec3;
+use whipcord_motion::{LashTrack, TrackSpace};
+use whipcord_protocol::ranges;
+
+use crate::numbers::rounded;
+
+/// What a track must cover.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    pub seconds: f64,
+    /// Then the last frame falls short of the end, and leads back to the first.
+    pub looped: bool,
+}
+
+impl Span {
+    fn frames(self, rate: f64) -> usize {
+        ((self.seconds * rate - 1e-6).ceil() as usize + usize::from(!self.looped)).max(1)
+    }
+
+    /// `directions` gives `(along, right, up)` for each piece at a time. The rate is lowered to fit the most frames.
+    pub fn bake(
+        self,
+        rate: f64,
+        length: f64,
+        space: Option<TrackSpace>,
+        mut directions: impl FnMut(f64) -> Vec<DVec3>,
+    ) -> LashTrack {
+        let most = *ranges::TRACK_FRAMES.end();
+        let rate = if self.frames(rate) > most {
+            ((most - usize::from(!self.looped)) as f64 / self.seconds).floor()
+        } else {
+            rate
+        };
+        let angles = |direction: DVec3| {
+            let [yaw, pitch] = [direction.y.atan2(direction.x), direction.z.atan2(direction.truncate().length())];
+            [yaw, pitch].map(|angle| rounded(angle.to_degrees(), 1))
+        };
+        let frame =
+            |frame: usize| directions((frame as f64 / rate).min(self.seconds)).into_iter().flat_map(angles).collect();
+        LashTrack { rate, length, frames: (0..self.frames(rate)).map(frame).collect(), space }
+    }
+}
