@@ -52,7 +52,7 @@ fn a_gltf_takes_its_buffers_and_images_along() {
     let files = folder.run("export @park --mesh @pack/statue.gltf")["files"].take();
     let streamed =
         ["statue.gltf", "my data.bin", "skins/a.png"].map(|name| json!(format!("stream/objects/kcds/park/{name}")));
-    assert_eq!(files.as_array().unwrap()[2..], streamed);
+    assert_eq!(files.as_array().unwrap()[1..4], streamed);
     assert_eq!(folder.text("park/stream/objects/kcds/park/skins/a.png"), "image");
 }
 

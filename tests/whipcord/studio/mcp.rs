@@ -31,7 +31,7 @@ impl Agent {
 
     fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params }));
-        serde_json::from_str::<Value>(&self.replies.by_ref().lines().next().unwrap().unwrap()).unwrap()["result"].take()
+        serde_json::from_str::<Value>(&(&mut self.replies).lines().next().unwrap().unwrap()).unwrap()["result"].take()
     }
 
     #[track_caller]
