@@ -19,7 +19,19 @@ impl Span {
         ((self.seconds * rate - 1e-6).ceil() as usize + usize::from(!self.looped)).max(1)
     }
 
-    /// `directions` gives `(along, right, up)` for each piece at a time. The rate is lowered to fit the most frames.
+    /// The rate, lowered to fit the most frames.
+    fn fitting(self, rate: f64) -> f64 {
+        let most = *ranges::TRACK_FRAMES.end();
+        if self.frames(rate) > most { ((most - usize::from(!self.looped)) as f64 / self.seconds).floor() } else { rate }
+    }
+
+    /// Of the frames.
+    pub fn times(self, rate: f64) -> impl Iterator<Item = f64> {
+        let rate = self.fitting(rate);
+        (0..self.frames(rate)).map(move |frame| (frame as f64 / rate).min(self.seconds))
+    }
+
+    /// `directions` gives `(along, right, up)` for each piece at each of the [`times`](Self::times), in order.
     pub fn bake(
         self,
         rate: f64,
@@ -27,18 +39,11 @@ impl Span {
         space: Option<TrackSpace>,
         mut directions: impl FnMut(f64) -> Vec<DVec3>,
     ) -> LashTrack {
-        let most = *ranges::TRACK_FRAMES.end();
-        let rate = if self.frames(rate) > most {
-            ((most - usize::from(!self.looped)) as f64 / self.seconds).floor()
-        } else {
-            rate
-        };
         let angles = |direction: DVec3| {
             let [yaw, pitch] = [direction.y.atan2(direction.x), direction.z.atan2(direction.truncate().length())];
             [yaw, pitch].map(|angle| rounded(angle.to_degrees(), 1))
         };
-        let frame =
-            |frame: usize| directions((frame as f64 / rate).min(self.seconds)).into_iter().flat_map(angles).collect();
-        LashTrack { rate, length, frames: (0..self.frames(rate)).map(frame).collect(), space }
+        let frames = self.times(rate).map(|time| directions(time).into_iter().flat_map(angles).collect()).collect();
+        LashTrack { rate: self.fitting(rate), length, frames, space }
     }
 }

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use whipcord_motion::{Holding, LashTrack, slerp_direction};
 
 use super::PIECES;
-use super::laying::{Pen, Shape};
+use super::laying::{Pen, Shape, within};
 use super::swing::Swing;
 use super::throw::Throw;
 use crate::error::{Error, Result};
@@ -19,6 +19,8 @@ use crate::numbers::{number, numbers, smoothstep};
 /// The most that a trailing lash bends between two pieces, and the most within the turn, in degrees.
 const TRAILING_BEND: f64 = 45.0;
 const ROLLING_BEND: f64 = 80.0;
+/// The most between the handle and the first piece, so that the lash arches off an upright handle.
+const ROOT_BEND: f64 = 85.0;
 /// How quickly a kink spreads to its neighbours, per second.
 const EVENING_RATE: f64 = 12.0;
 /// After the crack, the lash takes this long to start sinking at its full speed.
@@ -224,7 +226,8 @@ impl Design {
                 let trailing = (sunk - pen.point).normalize_or(old[piece]);
                 trailing.lerp(beside / 2.0, EVENING_RATE * step_seconds).normalize_or(trailing)
             };
-            trail.shape[piece] = pen.lay(wanted);
+            trail.shape[piece] =
+                pen.lay(if piece == 0 { within(ROOT_BEND, holding.axes.x_axis, wanted) } else { wanted });
         }
         trail.start = holding.start;
     }

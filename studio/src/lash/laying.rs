@@ -25,6 +25,12 @@ pub(super) fn blend(from: &Shape, to: &Shape, share: f64) -> Shape {
     std::array::from_fn(|piece| slerp_direction(from[piece], to[piece], share).normalize())
 }
 
+/// The nearest direction to `wanted` that is within an angle of `line`.
+pub(super) fn within(degrees: f64, line: DVec3, wanted: DVec3) -> DVec3 {
+    let bend = degrees_between(line, wanted);
+    if bend > degrees { slerp_direction(line, wanted, degrees / bend).normalize() } else { wanted }
+}
+
 /// The least height of a point. As in the clients' physics, the floor sinks with a handle that is beneath it.
 pub(super) fn floor(holding: &Holding) -> f64 {
     if holding.prop.physics.collide == Collide::Nothing { f64::NEG_INFINITY } else { RADIUS.min(holding.start.z) }
@@ -54,14 +60,16 @@ impl Pen {
         }
     }
 
+    /// With the floor this much higher.
+    pub fn raised(self, metres: f64) -> Self {
+        Self { floor: self.floor + metres, ..self }
+    }
+
     /// Lays a piece as near to `wanted` as it may be, and gives its direction.
     pub fn lay(&mut self, wanted: DVec3) -> DVec3 {
         let mut direction = wanted;
         if let Some(before) = self.before {
-            let bend = degrees_between(before, wanted);
-            if bend > self.most_bend {
-                direction = slerp_direction(before, wanted, self.most_bend / bend).normalize();
-            }
+            direction = within(self.most_bend, before, wanted);
         }
         self.heading = (direction.with_z(0.0) + self.heading * 0.02).normalize_or(self.heading);
         let steepest = ((self.floor - self.point.z) / self.piece).min(0.0);

@@ -1,6 +1,7 @@
 //! Gives an animation a lash: designed, simulated, keyed by hand, or taken from physics.
 
 mod designed;
+mod frames;
 mod keyed;
 mod laying;
 mod simulated;

@@ -15,7 +15,7 @@ use crate::rehearsal::STEPS_A_POSE;
 
 const SEGMENTS: u8 = 24;
 const DAMPINGS: [f64; 2] = [0.5, 2.5];
-const TIP_STIFFNESSES: [f64; 3] = [1.0, 6.0, 30.0];
+const TIP_STIFFNESSES: [f64; 3] = [6.0, 40.0, 200.0];
 const DRAGS: [f64; 2] = [0.05, 0.4];
 
 #[derive(Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
@@ -39,7 +39,7 @@ pub(super) struct Simulation {
     stiffness: Option<f64>,
     /// How many times stiffer again its tip is (default: three are tried)
     #[arg(long, value_name = "N")]
-    #[schemars(range(min = 0.1, max = 100))]
+    #[schemars(range(min = 0.1, max = 1000))]
     tip_stiffness: Option<f64>,
     /// The share of its diameter that it has lost at the tip (default 0.8)
     #[arg(long, value_name = "SHARE")]

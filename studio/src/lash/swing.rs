@@ -1,9 +1,8 @@
 //! The handle's way through one round of an animation, and a lash's shapes along it as a track.
 
-use glam::{DVec3, Vec3Swizzles};
-use whipcord_motion::{Animation, Capsule, Holding, LashTrack, PhysicalProp, Skeleton, TrackSpace};
+use whipcord_motion::{Animation, Capsule, Holding, LashTrack, PhysicalProp, Skeleton};
 
-use super::laying::{Pen, Shape, blend};
+use super::laying::{Shape, blend};
 use crate::Rehearsal;
 use crate::error::{Error, Result};
 use crate::numbers::smoothstep;
@@ -16,8 +15,6 @@ const WARM_UP_ROUNDS: usize = 4;
 const WARM_UP_SECONDS: f64 = 3.0;
 /// The time over which a loop's lash is led back to where it was a round before.
 const SEAM_SECONDS: f64 = 0.4;
-/// Twelve pieces can't show a tighter curl than this at each joint, in degrees.
-const MOST_BEND: f64 = 95.0;
 
 /// The hand at one step.
 pub(super) struct Hold {
@@ -34,7 +31,7 @@ pub(super) struct Swing<'a> {
     pub holds: Vec<Hold>,
     pub step_seconds: f64,
     pub span: Span,
-    rate: f64,
+    pub rate: f64,
 }
 
 impl<'a> Swing<'a> {
@@ -76,15 +73,19 @@ impl<'a> Swing<'a> {
     }
 
     pub fn track(&self, kept: Vec<Shape>) -> LashTrack {
-        let shapes = if self.span.looped { self.seamless(&kept) } else { kept };
-        self.span.bake(self.rate, self.whip.length, Some(TrackSpace::Body), |time| {
-            let step = ((time / self.step_seconds + 1e-6) as usize).min(self.steps() - 1);
-            let share = (time / self.step_seconds - step as f64).clamp(0.0, 1.0);
-            let [from, to] = [step, step + 1].map(|step| self.holds[step].holding);
-            let holding = Holding { start: from.start.lerp(to.start, share), ..from };
-            let shape = Pen::new(&holding, MOST_BEND).lay_all(blend(&shapes[step], &shapes[step + 1], share));
-            shape.map(DVec3::yxz).into()
-        })
+        self.bake(&if self.span.looped { self.seamless(&kept) } else { kept })
+    }
+
+    /// The step that a time is in, and the share of the way through it.
+    pub fn locate(&self, time: f64) -> (usize, f64) {
+        let step = ((time / self.step_seconds + 1e-6) as usize).min(self.steps() - 1);
+        (step, (time / self.step_seconds - step as f64).clamp(0.0, 1.0))
+    }
+
+    pub fn holding_at(&self, time: f64) -> Holding {
+        let (step, share) = self.locate(time);
+        let [from, to] = [step, step + 1].map(|step| self.holds[step].holding);
+        Holding { start: from.start.lerp(to.start, share), ..from }
     }
 
     /// One round out of two, joined where they are most alike.

@@ -12,6 +12,8 @@ const TRAIL_RATE: f64 = 240.0;
 const MOST_TRAIL_POINTS: f64 = 3000.0;
 /// Room round the outermost point, in metres.
 const MARGIN: f64 = 0.2;
+/// More above, for the skull and the caption.
+const HEADROOM: f64 = 0.15;
 
 enum Source {
     Played(Box<Rehearsal>),
@@ -52,7 +54,8 @@ impl Footage {
         for frame in own.frames(&times) {
             own.trail.push((frame.time, frame.lash.last().copied().unwrap_or_else(|| frame.joints[hand].position)));
             for point in frame.joints.iter().map(|joint| joint.position).chain(frame.lash) {
-                own.bounds = [own.bounds[0].min(point - MARGIN), own.bounds[1].max(point + MARGIN)];
+                own.bounds =
+                    [own.bounds[0].min(point - MARGIN), own.bounds[1].max(point + MARGIN + DVec3::Z * HEADROOM)];
             }
         }
         Ok(own)

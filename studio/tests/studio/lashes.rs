@@ -1,5 +1,6 @@
 use glam::DVec3;
 use serde_json::{Value, json};
+use whipcord_studio::Rehearsal;
 
 use crate::support::*;
 
@@ -7,6 +8,22 @@ const MODES: [&str; 2] = ["designed", "simulated"];
 
 fn seconds(json: &Value) -> f64 {
     json.as_f64().unwrap()
+}
+
+/// The least height of any point of the lash, between frames too.
+fn lowest(rehearsal: &mut Rehearsal) -> f64 {
+    let length = rehearsal.length();
+    let frames = rehearsal.round((0..500).map(|step| f64::from(step) / 500.0 * length));
+    frames.iter().flat_map(|frame| &frame.lash).map(|point| point.z).fold(f64::MAX, f64::min)
+}
+
+#[test]
+fn a_lash_that_is_whirled_too_fast_for_its_frames_lags_and_does_not_snap() {
+    let folder =
+        Folder::with(turning("RightArm", &[(0.0, 0.0), (0.5, 0.0), (0.55, 120.0), (0.6, 240.0), (1.5, 240.0)]));
+    for mode in MODES {
+        assert_eq!(folder.run(&format!("lash @a.json --mode {mode} --rate 15"))["check"]["snaps"], 0, "{mode}");
+    }
 }
 
 #[test]
@@ -23,7 +40,7 @@ fn both_modes_give_a_seamless_body_space_track_that_passes_the_check_and_stays_a
 
         let mut rehearsal = folder.rehearsal("b.json");
         let frames = rehearsal.round((0..80).map(|frame| f64::from(frame) / 40.0));
-        assert!(frames.iter().flat_map(|frame| &frame.lash).all(|point| point.z > 0.0), "{mode}");
+        assert!(lowest(&mut rehearsal) > -0.005, "{mode}");
         let beside = apart(&frames[78], &frames[79]).max(apart(&frames[0], &frames[1]));
         assert!(apart(&frames[79], &frames[0]) < beside * 1.5 + 0.005, "{mode}");
     }
@@ -189,7 +206,9 @@ fn real_sword_swings_pass_the_check_in_both_modes_from_shared() {
     for clip in knight.iter().map(String::as_str).chain(["%AnimationLibrary_Godot_Standard.gltf --clip Sword_Attack"]) {
         folder.run(&format!("import {clip} -o @a.json"));
         for mode in MODES {
-            let check = folder.run(&format!("lash @a.json --mode {mode}"))["check"].take();
+            let check = folder.run(&format!("lash @a.json --mode {mode} -o @b.json"))["check"].take();
+            let lowest = lowest(&mut folder.rehearsal("b.json"));
+            assert!(lowest > -0.02, "{clip} {mode} sinks to {lowest}");
             assert!(measures(&check).is_empty() && check["fastest"].as_f64().unwrap() > 10.0, "{clip} {mode}: {check}");
         }
     }
