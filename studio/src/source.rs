@@ -31,6 +31,10 @@ impl Source {
     pub fn text(name: &Path, text: String) -> Result<Self, Problem> {
         let mut source = Self { name: name.into(), text, value: Value::Undefined };
         source.value = source.convert(&source.tree()?, 0)?;
+        if let Value::Object(fields) = &mut source.value {
+            // It is for editors.
+            fields.retain(|(name, _)| name != "$schema");
+        }
         Ok(source)
     }
 

@@ -79,7 +79,11 @@ fn a_file_loads_however_it_was_saved_and_a_mistake_has_its_line() {
     let text = format!("{:#}", turning("RightArm", &[(0.0, 45.0)])).replace('\n', "\r\n");
     let folder = Folder::with(turning("RightArm", &[(0.0, 45.0)]));
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [format!("\u{feff}// a wave\r\n{text}").into_bytes(), utf16] {
+    for saved in [
+        format!("\u{feff}// a wave\r\n{text}").into_bytes(),
+        utf16,
+        text.replacen('{', r#"{"$schema": "a.json","#, 1).into(),
+    ] {
         folder.write("b.json", saved);
         assert_eq!(folder.animation("b.json"), folder.animation("a.json"));
     }
