@@ -119,6 +119,8 @@ impl Roll {
 struct Trail {
     shape: Shape,
     start: DVec3,
+    /// The first piece, before it leans to the handle.
+    root: DVec3,
     /// Where each piece that the turn has reached pointed then.
     reached: Vec<[f64; 2]>,
 }
@@ -135,7 +137,8 @@ impl Design {
         }
         let roll = throw.map(|throw| self.roll(&throw, swing));
         let first = &swing.holds[0].holding;
-        let mut trail = Trail { shape: [DVec3::NEG_Z; PIECES], start: first.start, reached: Vec::new() };
+        let mut trail =
+            Trail { shape: [DVec3::NEG_Z; PIECES], start: first.start, root: DVec3::NEG_Z, reached: Vec::new() };
         let mut kept = Vec::new();
         for (step, is_kept) in swing.schedule() {
             let (time, holding) = (step as f64 * swing.step_seconds, &swing.holds[step].holding);
@@ -145,9 +148,7 @@ impl Design {
             });
             self.advance(&mut trail, holding, rolling, swing.step_seconds);
             if is_kept {
-                let mut shape = trail.shape;
-                shape[0] = slerp_direction(shape[0], holding.axes.x_axis, self.root_keep).normalize();
-                kept.push(shape);
+                kept.push(trail.shape);
             }
         }
         let throw = throw.zip(roll).map(|(throw, roll)| {
@@ -209,10 +210,12 @@ impl Design {
             trail.reached.clear();
         }
         let mut pen = Pen::new(holding, if rolling.is_some() { ROLLING_BEND } else { TRAILING_BEND });
-        let (old, mut was) = (trail.shape, trail.start);
+        let (mut old, mut joint, length) = (trail.shape, trail.start, holding.prop.length / PIECES as f64);
+        old[0] = trail.root;
         for piece in 0..PIECES {
-            was += old[piece] * (holding.prop.length / PIECES as f64);
-            let wanted = if let Some((roll, since)) = rolling.filter(|(roll, since)| *since >= roll.starts[piece]) {
+            let was = joint + old[piece] * length;
+            joint += trail.shape[piece] * length;
+            let mut wanted = if let Some((roll, since)) = rolling.filter(|(roll, since)| *since >= roll.starts[piece]) {
                 if trail.reached.len() == piece {
                     // Each goes round the same way as the one before, or the lash would twist into a knot.
                     let near = trail.reached.last().map_or(FRAC_PI_4, |before| before[0]);
@@ -226,8 +229,11 @@ impl Design {
                 let trailing = (sunk - pen.point).normalize_or(old[piece]);
                 trailing.lerp(beside / 2.0, EVENING_RATE * step_seconds).normalize_or(trailing)
             };
-            trail.shape[piece] =
-                pen.lay(if piece == 0 { within(ROOT_BEND, holding.axes.x_axis, wanted) } else { wanted });
+            if piece == 0 {
+                trail.root = within(ROOT_BEND, holding.axes.x_axis, wanted);
+                wanted = slerp_direction(trail.root, holding.axes.x_axis, self.root_keep).normalize();
+            }
+            trail.shape[piece] = pen.lay(wanted);
         }
         trail.start = holding.start;
     }
