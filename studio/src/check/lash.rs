@@ -18,6 +18,8 @@ const SNAP_DEGREES: f64 = 30.0;
 const JUMP_SHARE: f64 = 0.15;
 /// A seam may be this share of the length more than the lash moves in a frame there.
 const SEAM_SHARE: f64 = 0.15;
+/// A tip this fast, in m/s, cracks and can still be followed by eye.
+const BRISK_SPEED: f64 = 30.0;
 /// Key lashes have no frames of their own, and are looked at this often.
 const KEYED_RATE: f64 = 40.0;
 
@@ -45,10 +47,10 @@ pub struct LashMeasures {
 }
 
 impl LashMeasures {
-    /// How near the measures are to their limits. A fast tip is a little in its favour.
+    /// How near the measures are to their limits. A tip that is limp or that thrashes counts against it too.
     pub(super) fn penalty(&self) -> f64 {
         let near = self.fold / FOLD_DEGREES + (1.0 - self.reach) / (1.0 - REACH_SHARE) + self.coiled / COILED_SHARE;
-        near + (self.jumps + self.snaps) as f64 - self.fastest / 100.0
+        near + (self.jumps + self.snaps) as f64 + (self.fastest / BRISK_SPEED).max(1e-3).ln().abs()
     }
 }
 
