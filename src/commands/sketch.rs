@@ -6,9 +6,9 @@ use whipcord_client_sync::{PlayerView, Scene};
 const COLUMNS: usize = 26;
 const ROWS: usize = 9;
 /// A character has two dots across and four down, which makes the dots about square.
-const DOTS_A_METRE: f64 = 12.0;
+const DOTS_A_METRE: f64 = 10.0;
 /// How far behind a player their picture starts, in metres.
-const BEHIND: f64 = 1.8;
+const BEHIND: f64 = 2.0;
 
 struct Canvas([[u8; COLUMNS]; ROWS]);
 
