@@ -4,12 +4,10 @@ use glam::{DVec3, Vec3Swizzles};
 use whipcord_motion::{LashTrack, TrackSpace};
 
 use super::PIECES;
-use super::laying::{Pen, Shape, blend, floor, within};
+use super::laying::{MOST_BEND, Pen, Shape, blend, floor, within};
 use super::swing::Swing;
 use crate::numbers::degrees_between;
 
-/// Twelve pieces can't show a tighter curl than this at each joint, in degrees.
-const MOST_BEND: f64 = 95.0;
 /// The slowest piece turns by no more than this in a frame, and each piece further from it by [`LAG_EASING`] more.
 const SLOWEST_TURN: f64 = 28.0;
 const LAG_EASING: f64 = 20.0;

@@ -1,6 +1,8 @@
 //! A lash as the directions of equal pieces, laid out from the handle.
 
-use glam::DVec3;
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DQuat, DVec3};
 use whipcord_motion::{Collide, Holding, slerp_direction};
 
 use super::PIECES;
@@ -9,6 +11,8 @@ use crate::numbers::degrees_between;
 /// In the body's frame.
 pub(super) type Shape = [DVec3; PIECES];
 
+/// Twelve pieces can't show a tighter curl than this at each joint, in degrees.
+pub(super) const MOST_BEND: f64 = 95.0;
 /// A lying lash's middle is this far above the floor, in metres.
 const RADIUS: f64 = 0.01;
 
@@ -71,10 +75,18 @@ impl Pen {
         if let Some(before) = self.before {
             direction = within(self.most_bend, before, wanted);
         }
+        let came = self.heading;
         self.heading = (direction.with_z(0.0) + self.heading * 0.02).normalize_or(self.heading);
         let steepest = ((self.floor - self.point.z) / self.piece).min(0.0);
         if direction.z < steepest {
-            direction = (self.heading * (1.0 - steepest * steepest).sqrt()).with_z(steepest);
+            let raised = |heading: DVec3| (heading * (1.0 - steepest * steepest).sqrt()).with_z(steepest);
+            // Raising a piece that points back the way the lash came would fold it.
+            let bend = self.before.map_or(0.0, |before| degrees_between(before, raised(self.heading)));
+            if bend > self.most_bend.max(MOST_BEND) {
+                let veer = came.truncate().angle_to(self.heading.truncate());
+                self.heading = DQuat::from_rotation_z(veer.clamp(-FRAC_PI_2, FRAC_PI_2)) * came;
+            }
+            direction = raised(self.heading);
         }
         self.point += direction * self.piece;
         *self.before.insert(direction)

@@ -182,7 +182,7 @@ fn what_cannot_have_a_lash_is_refused() {
 }
 
 #[test]
-fn any_motion_gives_a_valid_track() {
+fn any_motion_gives_a_valid_track_with_no_fold() {
     let mut random = fastrand::Rng::with_seed(9);
     for round in 0..40 {
         let step = [0.009, 0.03, 0.2][round % 3];
@@ -193,7 +193,7 @@ fn any_motion_gives_a_valid_track() {
         let mode = MODES[usize::from(round % 7 == 0)];
         let report = folder
             .run(&format!(r#"lash @a.json --mode {mode} --prop {{"kind":"whip","length":{}}}"#, [0.2, 6.0][round % 2]));
-        assert!(report["check"]["fold"].is_number(), "{report}");
+        assert!(report["check"]["fold"].as_f64().unwrap() < 96.0, "{report}");
     }
 }
 
