@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use whipcord_motion::{Library, Playable, Skeleton};
 use whipcord_protocol::ranges::STATE_KEYS;
 use whipcord_protocol::{
-    Id, Movement, Placement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage, TAG_TURN_BITS,
-    Welcome, WireError,
+    CrowdReader, Id, Movement, Placement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage,
+    TAG_TURN_BITS, Welcome, WireError,
 };
 
 use crate::MovementStats;
@@ -43,6 +43,7 @@ pub struct Replica {
     players: BTreeMap<Id, RemotePlayer>,
     /// By slot, apart from the players, so that a datagram of many touches little memory.
     slots: Vec<Option<Tracked>>,
+    crowd: CrowdReader,
     stats: MovementStats,
     props: BTreeMap<Id, PropState>,
     library: Library,
@@ -66,6 +67,7 @@ impl Replica {
             skeleton,
             players,
             slots: Vec::new(),
+            crowd: CrowdReader::default(),
             stats: MovementStats::default(),
             props,
             library,
@@ -220,9 +222,9 @@ impl Replica {
     }
 
     /// Takes a datagram's movements. One whose tag is unknown is from another epoch, or of someone not in view yet.
-    pub(crate) fn moved(&mut self, moves: impl Iterator<Item = (u32, Movement)>, bytes: usize, now: f64) {
+    pub(crate) fn moved(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
         self.stats.bytes += bytes as u64;
-        for (tag, movement) in moves {
+        self.crowd.read(sent, packed, |tag, movement| {
             if let Some(tracked) =
                 self.slots.get_mut(slot(tag)).and_then(Option::as_mut).filter(|tracked| tracked.tag == tag)
             {
@@ -230,7 +232,7 @@ impl Replica {
                 tracked.updates += 1;
                 tracked.trail.push(movement, now, self.is_shown);
             }
-        }
+        });
     }
 
     pub(crate) fn take_stats(&mut self, now: f64) -> MovementStats {

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use glam::DVec2;
 use whipcord_protocol::{
     ClientMessage, Datagram, FrameReader, Hello, MAX_SERVER_FRAME, Move, PROTOCOL_VERSION, ServerMessage, WireError,
-    decode, encode, frame, greeting, unpack_crowd,
+    decode, encode, frame, greeting,
 };
 
 use crate::own::{Own, Report};
@@ -116,7 +116,7 @@ impl Session {
         match (decode(bytes), &mut self.replica) {
             (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
             (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {
-                replica.moved(unpack_crowd(sent, &packed), bytes.len(), self.clock.server_time(now));
+                replica.moved(sent, &packed, bytes.len(), self.clock.server_time(now));
             }
             _ => {}
         }

@@ -14,6 +14,11 @@ impl Bits {
         self.width += width;
     }
 
+    pub(crate) fn append(&mut self, bits: Self) {
+        self.value |= bits.value << self.width;
+        self.width += bits.width;
+    }
+
     /// Appends a flag, and gives it back.
     pub(crate) fn flag(&mut self, flag: bool) -> bool {
         self.push(flag.into(), 1);
@@ -62,7 +67,7 @@ impl<'a> BitReader<'a> {
         Self { bytes, position: 0 }
     }
 
-    /// 1 to 56 bits.
+    /// Up to 56 bits.
     pub(crate) fn unsigned(&mut self, width: u32) -> Option<i64> {
         let (start, end) = (self.position / 8, self.position + width as usize);
         let needed = self.bytes.get(start..end.div_ceil(8))?;

@@ -20,7 +20,7 @@ mod wire;
 pub use budget::{Budget, MAX_BYTES, MAX_DEPTH, MAX_PARTS};
 pub use check::{MAX_ACTIONS, MAX_LAYERS_SHOWN};
 pub use client_side::*;
-pub use crowd::{CrowdWriter, PackedMove, TAG_TURN_BITS, unpack_crowd};
+pub use crowd::{Course, CrowdReader, CrowdWriter, PackedMove, TAG_TURN_BITS, Told};
 pub use error::{ScriptError, nearest_word, suggestion};
 pub use hello::{FULL_REASON, Hello, SHUTDOWN_REASON};
 pub use message::{ChatLine, ClientMessage, Datagram, FileEntry, ResourceListing, ServerMessage, Welcome};

@@ -130,7 +130,7 @@ pub enum Datagram {
     /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock.
     #[serde(rename = "m")]
     Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
-    /// The server's time of sending, and other players' movements for [`unpack_crowd`](crate::unpack_crowd).
+    /// The server's time of sending, and other players' movements for a [`CrowdReader`](crate::CrowdReader).
     #[serde(rename = "c")]
     Crowd(f64, #[serde(with = "serde_bytes")] Vec<u8>),
 }

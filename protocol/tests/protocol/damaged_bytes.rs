@@ -10,7 +10,7 @@ use proptest::sample::{Index, select};
 use whipcord_motion::{
     Actor, Body, Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind, Skeleton, Stance,
 };
-use whipcord_protocol::{ClientMessage, Datagram, Move, ServerMessage, WireError, decode, encode, unpack_crowd};
+use whipcord_protocol::{ClientMessage, CrowdReader, Datagram, Move, ServerMessage, WireError, decode, encode};
 
 use crate::messages::{JOINTS, client_message, datagram, server_message};
 
@@ -51,7 +51,7 @@ fn cost_of_reading(bytes: &[u8]) -> usize {
     let _ = decode::<ClientMessage>(bytes).and_then(|message| message.check());
     let _ = decode::<Datagram>(bytes);
     assert!(Move::unpack(10.0, bytes).is_none_or(|one| one.movement.is_possible()));
-    assert!(unpack_crowd(10.0, bytes).all(|(_, movement)| movement.is_possible()));
+    CrowdReader::default().read(10.0, bytes, |_, movement| assert!(movement.is_possible()));
     ALLOCATED.get()
 }
 

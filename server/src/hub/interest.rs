@@ -1,6 +1,6 @@
 //! Who sees what: their own dimension, as far as the view distance.
 
-use whipcord_protocol::Id;
+use whipcord_protocol::{Id, Told};
 
 use super::grid::Place;
 use super::mirror::Slot;
@@ -19,11 +19,13 @@ pub(super) struct Sighting {
     pub(super) slot: Slot,
     /// The number of the last send that gave the client their movement.
     pub(super) sent_in: u64,
+    pub(super) told: Told,
 }
 
 /// What one client can see.
 #[derive(Debug, Default)]
 pub(super) struct Interest {
+    /// In the order of their slots, which packs best.
     pub(super) sightings: Vec<Sighting>,
     /// By slot.
     is_sighted: Vec<bool>,
@@ -60,11 +62,12 @@ impl Review<'_> {
             }
             stays
         });
+        let known = interest.sightings.len();
         let mut sight = |slot: Slot, position| {
             if !interest.is_sighted[slot as usize] && is_within(from, (from.0, position), world.view_distance) {
                 let id = world.movers[slot as usize].id;
                 interest.is_sighted[slot as usize] = true;
-                interest.sightings.push(Sighting { id, slot, sent_in: world.number });
+                interest.sightings.push(Sighting { id, slot, sent_in: world.number, told: Told::default() });
                 crossed.push((id, true));
             }
         };
@@ -72,6 +75,9 @@ impl Review<'_> {
             (false, _) => sight(world.mirror.players[&self.own.id].slot(), from.1),
             (true, true) => world.crowd.near(from, sight),
             (true, false) => world.jumpers.near(from, sight),
+        }
+        if interest.sightings.len() > known {
+            interest.sightings.sort_by_key(|sighting| sighting.slot);
         }
         for (id, is_seen) in crossed {
             self.view.show_player(id, is_seen);

@@ -19,7 +19,9 @@ use std::net::IpAddr;
 
 use bytes::Bytes;
 use whipcord_motion::SkeletonSpec;
-use whipcord_protocol::{ClientSide, FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage, frame};
+use whipcord_protocol::{
+    ClientSide, Course, FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage, frame,
+};
 use whipcord_resources::Settings;
 use whipcord_scripting::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
 
@@ -110,6 +112,8 @@ pub struct Hub {
     guesses: HashMap<Subscriber, Bucket>,
     dropped_messages: u64,
     mirror: Mirror,
+    /// By slot.
+    courses: Vec<Course>,
     resources: Vec<Published>,
     runs: u64,
     scripts: Scripts,
@@ -128,6 +132,7 @@ impl Hub {
     pub fn new(settings: Settings, skeleton: Option<SkeletonSpec>, secret: [u8; 32]) -> Self {
         Self {
             mirror: Mirror::new(settings.view_distance + interest::STAY_METRES),
+            courses: Vec::new(),
             settings,
             skeleton,
             secret,

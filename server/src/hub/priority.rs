@@ -1,6 +1,6 @@
 //! Spends a client's bytes for movement: on the nearest first, then on whoever has waited longest.
 
-use whipcord_protocol::{CrowdWriter, MAX_DATAGRAM};
+use whipcord_protocol::{CrowdWriter, MAX_DATAGRAM, Told};
 
 use super::interest::Sighting;
 use super::snapshot::{Mover, Snapshot};
@@ -10,7 +10,9 @@ const NEAREST: usize = 20;
 /// Waiting counts double for someone very near, and half as much again at this distance. The spread is kept this
 /// narrow so that nobody waits for more than twice their even share.
 const HALF_WAY_METRES: f32 = 15.0;
-/// Below what a movement can take, to know when a choice is needed and how many to rank.
+/// What a movement takes at the most, as a rule: in full, and in the short form.
+const USUAL_BYTES: [usize; 2] = [10, 4];
+/// Below what a movement in full can take, to know how many to rank.
 const LEAST_BYTES: usize = 7;
 /// No movement is longer, with the datagram's own header.
 const MOST_BYTES: usize = 50;
@@ -23,11 +25,18 @@ struct Candidate {
     rank: f32,
 }
 
-/// Buffers that one thread reuses from client to client.
-#[derive(Default)]
-pub(super) struct Chooser(Vec<Candidate>);
+/// One thread's, which reuses its buffer from client to client.
+pub(super) struct Chooser {
+    candidates: Vec<Candidate>,
+    most_shorts: u8,
+}
 
 impl Chooser {
+    /// Each course is repeated in full about once a second.
+    pub(super) fn new(send_rate: u32) -> Self {
+        Self { candidates: Vec::new(), most_shorts: send_rate.try_into().unwrap_or(u8::MAX) }
+    }
+
     /// Writes datagrams of at most `budget` bytes in all, and notes who was in them.
     pub(super) fn spend(
         &mut self,
@@ -37,24 +46,32 @@ impl Chooser {
         mut budget: usize,
         mut send: impl FnMut(Vec<u8>),
     ) {
-        self.0.clear();
-        self.0.extend(sightings.iter().zip(0..).filter_map(|(sighting, index)| {
+        self.candidates.clear();
+        let (mut steady, mut is_behind) = (0, false);
+        for (sighting, index) in sightings.iter_mut().zip(0..) {
             let mover = &world.movers[sighting.slot as usize];
-            let is_due = mover.moved_for > sighting.sent_in && mover.id != own.id;
-            is_due.then(|| Candidate { index, rank: mover.place.1.distance_squared(own.place.1) as f32 })
-        }));
-        // With room for about all of them, the order doesn't matter.
-        if self.0.len() * 10 + MOST_BYTES > budget
-            || self.0.iter().any(|candidate| sightings[candidate.index as usize].sent_in + 2 < world.number)
-        {
-            self.rank(world.number, sightings, budget.max(MOST_BYTES) / LEAST_BYTES);
+            if mover.moved_for > sighting.sent_in && mover.id != own.id {
+                // Whoever is sent seldom is sent in full, so that one loss never costs them more than itself.
+                if sighting.sent_in + 2 < world.number {
+                    (sighting.told, is_behind) = (Told::default(), true);
+                }
+                steady += usize::from(sighting.told.is_steady());
+                self.candidates.push(Candidate { index, rank: mover.place.1.distance_squared(own.place.1) as f32 });
+            }
         }
-        let mut waiting = self.0.iter().peekable();
+        // With room for about all of them, the order doesn't matter.
+        let wanted = (self.candidates.len() - steady) * USUAL_BYTES[0] + steady * USUAL_BYTES[1];
+        if is_behind || wanted + MOST_BYTES > budget {
+            self.rank(world.number, sightings, budget.max(MOST_BYTES) / LEAST_BYTES + steady);
+        }
+        let mut waiting = self.candidates.iter().peekable();
         while waiting.peek().is_some() && budget > 0 {
             let size = budget.clamp(MOST_BYTES, MAX_DATAGRAM);
-            let mut writer = CrowdWriter::new(own.place.1, world.tag_width, size);
+            let mut writer = CrowdWriter::new(own.place.1, world.tag_width, self.most_shorts, size);
             while let Some(sighting) = waiting.peek().map(|candidate| &mut sightings[candidate.index as usize])
-                && world.packed[sighting.slot as usize].as_ref().is_none_or(|packed| writer.push(packed))
+                && world.packed[sighting.slot as usize]
+                    .as_ref()
+                    .is_none_or(|packed| writer.push(packed, &mut sighting.told))
             {
                 sighting.sent_in = world.number;
                 waiting.next();
@@ -69,18 +86,18 @@ impl Chooser {
         // Ranks are never negative, so their bits sort as they do.
         let key = |candidate: &Candidate| candidate.rank.to_bits();
         let nearest = NEAREST.min(most / 2);
-        if self.0.len() <= nearest {
+        if self.candidates.len() <= nearest {
             return;
         }
-        self.0.select_nth_unstable_by_key(nearest, key);
-        for candidate in &mut self.0[nearest..] {
+        self.candidates.select_nth_unstable_by_key(nearest, key);
+        for candidate in &mut self.candidates[nearest..] {
             let waited = (number - sightings[candidate.index as usize].sent_in) as f32;
             candidate.rank = 1.0 / (waited * (1.0 + HALF_WAY_METRES / (HALF_WAY_METRES + candidate.rank.sqrt())));
         }
-        if self.0.len() > most {
-            self.0[nearest..].select_nth_unstable_by_key(most - nearest, key);
-            self.0.truncate(most);
+        if self.candidates.len() > most {
+            self.candidates[nearest..].select_nth_unstable_by_key(most - nearest, key);
+            self.candidates.truncate(most);
         }
-        self.0[nearest..].sort_unstable_by_key(key);
+        self.candidates[nearest..].sort_unstable_by_key(key);
     }
 }

@@ -28,6 +28,7 @@ struct Send<'a> {
     search_every: u64,
     stream_budget: usize,
     movement_budget: usize,
+    send_rate: u32,
 }
 
 impl Hub {
@@ -37,11 +38,12 @@ impl Hub {
             (&self.settings, self.peers.values().any(|peer| peer.player().is_some() && !peer.has_resources));
         let send = Send {
             listing: wants_listing.then(|| self.listing()).flatten(),
-            world: Snapshot::new(&self.mirror, now, self.sends, settings.view_distance),
+            world: Snapshot::new(&self.mirror, &mut self.courses, now, self.sends, settings.view_distance),
             last_send: now - 1.0 / f64::from(settings.send_rate),
             search_every: (settings.send_rate / SEARCHES_A_SECOND).max(1).into(),
             stream_budget: STREAM_BYTES_A_SECOND / settings.send_rate as usize,
             movement_budget: (settings.movement_budget / settings.send_rate) as usize,
+            send_rate: settings.send_rate,
         };
         let mut peers: Vec<(&ConnectionId, &mut Peer)> = self.peers.iter_mut().collect();
         if peers.len() < 2 * CLIENTS_A_THREAD {
@@ -78,7 +80,7 @@ impl Hub {
 
 impl Send<'_> {
     fn serve(&self, peers: &mut [(&ConnectionId, &mut Peer)], outputs: &mut Vec<Output>) {
-        let (world, mut chooser) = (&self.world, Chooser::default());
+        let (world, mut chooser) = (&self.world, Chooser::new(self.send_rate));
         for (connection, peer) in peers.iter_mut().filter(|(_, peer)| peer.player().is_some()) {
             let (connection, own) = (**connection, &world.movers[peer.slot as usize]);
             let mut review = Review { world, own, interest: &mut peer.interest, view: &mut peer.view };

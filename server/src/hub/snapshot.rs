@@ -1,6 +1,6 @@
 //! The world laid out for one send. It is only read, so every core can serve clients from it.
 
-use whipcord_protocol::{Id, PackedMove, TAG_TURN_BITS};
+use whipcord_protocol::{Course, Id, PackedMove, TAG_TURN_BITS};
 
 use super::grid::{Grid, Place};
 use super::interest::STAY_METRES;
@@ -41,8 +41,15 @@ pub(super) struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub(super) fn new(mirror: &'a Mirror, now: f64, number: u64, view_distance: f64) -> Self {
+    pub(super) fn new(
+        mirror: &'a Mirror,
+        courses: &mut Vec<Course>,
+        now: f64,
+        number: u64,
+        view_distance: f64,
+    ) -> Self {
         let slots = mirror.slot_count();
+        courses.resize(slots, Course::default());
         let mut snapshot = Self {
             mirror,
             now,
@@ -69,9 +76,8 @@ impl<'a> Snapshot<'a> {
                 has_jumped,
                 has_loaded: player.has_loaded,
             };
-            snapshot.packed[slot as usize] = player
-                .moving_since
-                .map(|_| PackedMove::new(placement.tag, snapshot.tag_width, &placement.movement, now));
+            snapshot.packed[slot as usize] =
+                player.moving_since.map(|_| courses[slot as usize].pack(placement.tag, &placement.movement, now));
             if player.has_loaded {
                 snapshot.crowd.insert(slot, place);
             }

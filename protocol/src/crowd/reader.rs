@@ -1,0 +1,108 @@
+//! Unpacks a server's movement datagrams, in whatever order they come.
+
+use glam::I64Vec3;
+
+use super::course::{Line, heading, share_of_stride};
+use super::{
+    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, ORIGIN_BITS, SPEED_BITS, STRIDE_BITS,
+    TAG_TURN_BITS, TAG_WIDTH_BITS, VELOCITY_BITS, centimetres,
+};
+use crate::Movement;
+use crate::bits::BitReader;
+
+/// For 16,384 slots, which bounds what a server can make a client keep.
+const MOST_TAG_BITS: u32 = 16;
+/// Courses' numbers come round again, so a line is trusted only for this long.
+const TRUSTED_SECONDS: f64 = 2.5;
+
+/// The newest movement straight ahead that has come in full for a slot.
+#[derive(Clone, Copy, Debug)]
+struct Known {
+    line: Line,
+    tag: u16,
+    course: u8,
+}
+
+/// What a client remembers of players' courses.
+#[derive(Debug, Default)]
+pub struct CrowdReader {
+    slots: Vec<Option<Known>>,
+}
+
+fn triple(bits: &mut BitReader, width: u32) -> Option<I64Vec3> {
+    Some(I64Vec3::new(bits.signed(width)?, bits.signed(width)?, bits.signed(width)?))
+}
+
+/// How both forms go on after naming the player.
+fn course_and_time(bits: &mut BitReader, sent: f64) -> Option<(u8, f64)> {
+    let (course, is_old) = (bits.unsigned(COURSE_BITS)? as u8, bits.flag()?);
+    Some((course, sent - bits.unsigned(AGE_BITS[usize::from(is_old)])? as f64 * AGE_SECONDS))
+}
+
+/// The nearest number to `expected` that ends in these bits.
+fn completed(low: i64, expected: i64) -> i64 {
+    expected + ((low - expected) << (64 - LOW_BITS) >> (64 - LOW_BITS))
+}
+
+impl CrowdReader {
+    /// Gives `take` the tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), up to the first that is
+    /// cut short. It leaves out the impossible, and short forms of a course that it has not had.
+    pub fn read(&mut self, sent: f64, bytes: &[u8], mut take: impl FnMut(u32, Movement)) {
+        let mut bits = BitReader::new(bytes);
+        let width = bits.unsigned(TAG_WIDTH_BITS).map(|width| width as u32);
+        let width = width.filter(|width| (TAG_TURN_BITS..=MOST_TAG_BITS).contains(width));
+        let Some((width, origin)) = width.zip(triple(&mut bits, ORIGIN_BITS)) else { return };
+        let mut next_slot = 0;
+        let mut next = || {
+            let (slot, found) = if bits.flag()? {
+                let slot = if bits.flag()? { next_slot } else { bits.unsigned(width - TAG_TURN_BITS)? as usize };
+                (slot, self.short(&mut bits, slot, sent)?)
+            } else {
+                let tag = bits.unsigned(width)? as u16;
+                (usize::from(tag >> TAG_TURN_BITS), Some((tag, self.full(&mut bits, tag, origin, sent)?)))
+            };
+            next_slot = slot + 1;
+            Some(found.filter(|(_, movement)| movement.is_possible()))
+        };
+        while let Some(found) = next() {
+            found.into_iter().for_each(|(tag, movement)| take(tag.into(), movement));
+        }
+    }
+
+    fn short(&self, bits: &mut BitReader, slot: usize, sent: f64) -> Option<Option<(u16, Movement)>> {
+        let (course, time) = course_and_time(bits, sent)?;
+        let (x, y) = (bits.unsigned(LOW_BITS)?, bits.unsigned(LOW_BITS)?);
+        let is_its = |known: &&Known| known.course == course && (time - known.line.time).abs() < TRUSTED_SECONDS;
+        Some(self.slots.get(slot).and_then(Option::as_ref).filter(is_its).map(|known| {
+            let expected = known.line.at(time);
+            let near = centimetres(expected.position);
+            let position = I64Vec3::new(completed(x, near.x), completed(y, near.y), near.z).as_dvec3() / 100.0;
+            (known.tag, Movement { position, ..expected })
+        }))
+    }
+
+    fn full(&mut self, bits: &mut BitReader, tag: u16, origin: I64Vec3, sent: f64) -> Option<Movement> {
+        let (course, time) = course_and_time(bits, sent)?;
+        let (turn, stride) = (bits.unsigned(HEADING_BITS)? as u8, bits.unsigned(STRIDE_BITS)? as u8);
+        let speed = if bits.flag()? { Ok(bits.unsigned(SPEED_BITS)? as u8) } else { Err(triple(bits, VELOCITY_BITS)?) };
+        let width = OFFSET_BITS[bits.unsigned(2)? as usize];
+        let (x, y) = (bits.signed(width)?, bits.signed(width)?);
+        let position = origin + I64Vec3::new(x, y, if bits.flag()? { bits.signed(width)? } else { 0 });
+
+        let line = speed.map(|speed| Line { time, position: position.as_ivec3(), turn, speed, stride });
+        let slot = usize::from(tag >> TAG_TURN_BITS);
+        if slot >= self.slots.len() {
+            self.slots.resize(slot + 1, None);
+        }
+        if self.slots[slot].is_none_or(|known| known.line.time <= time) {
+            self.slots[slot] = line.ok().map(|line| Known { line, tag, course });
+        }
+        Some(match line {
+            Ok(line) => line.at(time),
+            Err(velocity) => {
+                let [position, velocity] = [position, velocity].map(|vector| vector.as_dvec3() / 100.0);
+                Movement { time, position, heading: heading(turn), velocity, stride: share_of_stride(stride) }
+            }
+        })
+    }
+}
