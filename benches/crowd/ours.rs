@@ -24,10 +24,10 @@ pub fn run(crowd: Crowd, settings: &[&str]) -> Measured {
 }
 
 /// Also gives the mean time of a tick, in milliseconds.
-pub fn run_among_props(crowd: Crowd, props: u32) -> (Measured, f64) {
-    let count = format!("module.exports = {props};");
+pub fn run_among_props(crowd: Crowd, props: u32, centre_x: f64) -> (Measured, f64) {
+    let layout = format!("module.exports = {{ COUNT: {props}, CENTRE_X: {centre_x} }};");
     let spawner = ("resources/props/server.js", include_str!("resource/props.js"));
-    let mut served = serve(&[WHIPS, spawner, ("resources/props/count.js", &count)], &[]);
+    let mut served = serve(&[WHIPS, spawner, ("resources/props/layout.js", &layout)], &[]);
     served.expect("the props are in place");
     let measured = run_bots(&mut served, crowd);
     // The first profile covers the time before the measurement.

@@ -112,12 +112,15 @@ fn view_per_side(share_seen: f64) -> f64 {
 }
 
 fn props(table: &Table) -> Vec<Comparison> {
-    let [without, with] = [0, table.options.scaled(100_000)].map(|props| {
-        let (run, tick_ms) = ours::run_among_props(table.crowd(100, 50.0, 10), props);
-        report_at_full_rate(&format!("{props} props, {tick_ms} ms a tick"), &run);
-        tick_ms
-    });
-    judge("growth of tick time, in %", (with / without - 1.0) * 100.0, AtMost(10.0));
+    let (many, mut without) = (table.options.scaled(100_000), None);
+    for (props, place, centre_x) in [(0, "at all", 0.0), (many, "out of view", 2000.0), (many, "all around", 0.0)] {
+        let (run, tick_ms) = ours::run_among_props(table.crowd(100, 50.0, 10), props, centre_x);
+        report_at_full_rate(&format!("{props} props {place}, {tick_ms} ms a tick"), &run);
+        match without {
+            Some(without) => judge("growth of tick time, in %", (tick_ms / without - 1.0) * 100.0, AtMost(10.0)),
+            None => without = Some(tick_ms),
+        }
+    }
     Vec::new()
 }
 

@@ -100,24 +100,27 @@ impl Review<'_> {
             return;
         }
         self.interest.looked_from = Some(to);
-        // Only a prop that has crossed one of the two distances can differ, and finding those is plain arithmetic.
+        // Only a prop that has come near or gone far can differ, and finding those is plain arithmetic.
         let (near, far) = (world.view_distance, world.view_distance + STAY_METRES);
         let is_step = from.is_some_and(|from| is_within(from, to, STAY_METRES));
-        let (props, mut crossed) = (&world.mirror.free_props, Vec::new());
+        let (props, mut come_near) = (&world.mirror.free_props, Vec::new());
         if let Some(from) = from {
             props.near(from, |id, position| {
                 let place = (from.0, position);
-                let crosses = |distance| is_within(from, place, distance) != is_within(to, place, distance);
-                if crosses(far) || crosses(near) {
-                    crossed.push(id);
+                if !is_within(to, place, far) {
+                    if is_within(from, place, far) {
+                        self.view.show_prop(id, false, false);
+                    }
+                } else if is_within(to, place, near) && !is_within(from, place, near) {
+                    come_near.push(id);
                 }
             });
         }
         // After a short step, whatever is near now was within reach of the search above.
         if !is_step {
-            props.near(to, |id, position| crossed.extend(is_within(to, (to.0, position), near).then_some(id)));
+            props.near(to, |id, position| come_near.extend(is_within(to, (to.0, position), near).then_some(id)));
         }
-        crossed.into_iter().for_each(|id| self.prop(id, to, false));
+        come_near.into_iter().for_each(|id| self.prop(id, to, false));
     }
 
     fn prop(&mut self, id: Id, from: Place, has_changed: bool) {

@@ -159,7 +159,7 @@ impl View {
         if !self.waiting_props.remove(&id) {
             return;
         }
-        let Some(prop) = mirror.props.get(&id).filter(|_| self.props.contains(&id)) else {
+        let Some(prop) = self.props.get(&id).and_then(|id| mirror.props.get(id)) else {
             return self.write_removal(id, out);
         };
         self.known.insert(id);
