@@ -25,8 +25,8 @@ fn updates(stage: &Stage, client: ClientId) -> Vec<u64> {
 
 #[test]
 fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
-    // 500 bytes a send has room for about 55 of the 119 others.
-    let (mut stage, clients) = parade(120, r#""movementBudget": 10000"#);
+    // 300 bytes a send has room for the nearest 20 in the short form, and about 25 of the 99 others in full.
+    let (mut stage, clients) = parade(120, r#""movementBudget": 6000"#);
     let watcher = clients[0];
     stage.scene(watcher);
     stage.advance(1.0);
@@ -36,8 +36,8 @@ fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
     let got: Vec<u64> = updates(&stage, watcher).iter().zip(before).map(|(after, before)| after - before).collect();
     let stats = stage.act(watcher, Session::take_movement_stats);
     assert_eq!(got[..20], [60; 20]);
-    assert!(got[20] > got[118] && got[118] >= 10 && stats.longest_gap < 0.3, "{got:?} {}", stats.longest_gap);
-    assert!((29_000..30_100).contains(&(stage.client(watcher).bytes_received - bytes)));
+    assert!(got[20] > got[118] && got[118] >= 8 && stats.longest_gap < 0.4, "{got:?} {}", stats.longest_gap);
+    assert!((17_000..18_100).contains(&(stage.client(watcher).bytes_received - bytes)));
     assert!(stats.bytes < 10 * stats.updates);
 
     // The delay has adapted to the gaps, so the furthest still moves evenly.
@@ -48,6 +48,16 @@ fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
         assert_near((y - last) * 30.0, 1.4, 0.3);
         last = y;
     }
+}
+
+#[test]
+fn steady_walkers_all_fit_a_budget_that_could_not_hold_half_of_them_in_full() {
+    let (mut stage, clients) = parade(100, r#""movementBudget": 9000"#);
+    stage.advance(3.0);
+    stage.act(clients[0], Session::take_movement_stats);
+    stage.advance(3.0);
+    let stats = stage.act(clients[0], Session::take_movement_stats);
+    assert!(stats.updates > 99 * 57 && stats.bytes < 4 * stats.updates, "{} in {}", stats.updates, stats.bytes);
 }
 
 #[test]
