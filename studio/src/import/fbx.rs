@@ -33,8 +33,9 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     let (glb, log) = (scratch.path().join("model.glb"), scratch.path().join("blender.log"));
     let mut blender = Command::new(std::env::var_os("WHIPCORD_BLENDER").unwrap_or_else(|| "blender".into()));
     blender.args(["--background", "--factory-startup", "--python-exit-code", "1", "--python-expr", SCRIPT, "--"]);
-    blender.arg(source).arg(&glb).stdin(Stdio::null()).stdout(Stdio::null());
-    let mut child = blender.stderr(std::fs::File::create(&log).map_err(failed)?).spawn().map_err(|cause| {
+    blender.arg(source).arg(&glb).stdin(Stdio::null());
+    let said = std::fs::File::create(&log).map_err(failed)?;
+    let mut child = blender.stdout(said.try_clone().map_err(failed)?).stderr(said).spawn().map_err(|cause| {
         let advice = "is an FBX file, which needs Blender, and that was not found. Install it, set WHIPCORD_BLENDER to \
                       its program, or export the model as .glb";
         if cause.kind() == ErrorKind::NotFound { Error::about(fbx, advice) } else { failed(cause) }
@@ -49,7 +50,11 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     }
     if !glb.is_file() {
         let log = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();
-        let said = log.lines().rfind(|line| line.contains("Error: ") && !line.contains("script failed"));
+        let said = log
+            .lines()
+            .rev()
+            .filter_map(|line| Some(line.rsplit_once("Error: ")?.1))
+            .find(|cause| !cause.starts_with("script failed"));
         return Err(Error::about(
             fbx,
             format!("Blender could not convert it: {}", said.unwrap_or("it gave no reason")),

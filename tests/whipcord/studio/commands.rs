@@ -32,7 +32,7 @@ fn an_fbx_goes_through_the_program_that_stands_for_blender() {
 
     let folder = with_figure();
     let (blender, name) = (folder.path().join("blender"), "it's \"a\" hero.FBX");
-    let script = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done\ncp \"$2\" \"$3\"\n";
+    let script = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done\n[ -s \"$2\" ] || { echo 'RuntimeError: Error: no data'; exit 1; }\ncp \"$2\" \"$3\"\n";
     std::fs::write(&blender, script).unwrap();
     std::fs::set_permissions(&blender, PermissionsExt::from_mode(0o755)).unwrap();
     std::fs::rename(folder.path().join("figure.glb"), folder.path().join(name)).unwrap();
@@ -48,4 +48,14 @@ fn an_fbx_goes_through_the_program_that_stands_for_blender() {
         (!String::from_utf8_lossy(&output.stderr).contains("busy")).then_some(output)
     });
     assert!(String::from_utf8_lossy(&listed.stdout).starts_with(r#"{"clips":["Raise","#), "{listed:?}");
+
+    std::fs::write(folder.path().join("empty.fbx"), "").unwrap();
+    let mut command = whipcord();
+    let refused = command
+        .current_dir(&folder)
+        .env("WHIPCORD_BLENDER", &blender)
+        .args(["studio", "import", "empty.fbx"])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("could not convert it: no data"), "{refused:?}");
 }
