@@ -224,15 +224,23 @@ impl Replica {
     /// Takes a datagram's movements. One whose tag is unknown is from another epoch, or of someone not in view yet.
     pub(crate) fn moved(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
         self.stats.bytes += bytes as u64;
-        self.crowd.read(sent, packed, |tag, movement| {
-            if let Some(tracked) =
-                self.slots.get_mut(slot(tag)).and_then(Option::as_mut).filter(|tracked| tracked.tag == tag)
-            {
-                self.stats.count(now - movement.time, tracked.trail.gap(now));
+        let moves = self.crowd.read(sent, packed);
+        // Read in a loop of their own, so that the waits for memory overlap.
+        let gap = |&(tag, _): &(u32, _)| {
+            self.slots
+                .get(slot(tag))?
+                .as_ref()
+                .filter(|tracked| tracked.tag == tag)
+                .map(|tracked| tracked.trail.gap(now))
+        };
+        let gaps: Vec<_> = moves.iter().map(gap).collect();
+        for ((tag, movement), gap) in moves.into_iter().zip(gaps) {
+            if let Some((gap, Some(tracked))) = gap.zip(self.slots.get_mut(slot(tag))) {
+                self.stats.count(now - movement.time, gap);
                 tracked.updates += 1;
                 tracked.trail.push(movement, now, self.is_shown);
             }
-        });
+        }
     }
 
     pub(crate) fn take_stats(&mut self, now: f64) -> MovementStats {

@@ -44,41 +44,58 @@ fn completed(low: i64, expected: i64) -> i64 {
     expected + ((low - expected) << (64 - LOW_BITS) >> (64 - LOW_BITS))
 }
 
+/// A movement in the short form.
+struct Short {
+    slot: usize,
+    course: u8,
+    time: f64,
+    low_bits: [i64; 2],
+}
+
+impl Short {
+    fn read(bits: &mut BitReader, slot: usize, sent: f64) -> Option<Self> {
+        let (course, time) = course_and_time(bits, sent)?;
+        Some(Self { slot, course, time, low_bits: [bits.unsigned(LOW_BITS)?, bits.unsigned(LOW_BITS)?] })
+    }
+
+    fn on(&self, known: Known) -> Option<(u32, Movement)> {
+        (known.course == self.course && (self.time - known.line.time).abs() < TRUSTED_SECONDS).then(|| {
+            let (expected, [x, y]) = (known.line.at(self.time), self.low_bits);
+            let near = centimetres(expected.position);
+            let position = I64Vec3::new(completed(x, near.x), completed(y, near.y), near.z).as_dvec3() / 100.0;
+            (known.tag.into(), Movement { position, ..expected })
+        })
+    }
+}
+
 impl CrowdReader {
-    /// Gives `take` the tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), up to the first that is
-    /// cut short. It leaves out the impossible, and short forms of a course that it has not had.
-    pub fn read(&mut self, sent: f64, bytes: &[u8], mut take: impl FnMut(u32, Movement)) {
+    /// The tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), up to the first that is cut short. It
+    /// leaves out the impossible, and short forms of a course that it has not had.
+    pub fn read(&mut self, sent: f64, bytes: &[u8]) -> Vec<(u32, Movement)> {
         let mut bits = BitReader::new(bytes);
         let width = bits.unsigned(TAG_WIDTH_BITS).map(|width| width as u32);
         let width = width.filter(|width| (TAG_TURN_BITS..=MOST_TAG_BITS).contains(width));
-        let Some((width, origin)) = width.zip(triple(&mut bits, ORIGIN_BITS)) else { return };
-        let mut next_slot = 0;
-        let mut next = || {
-            let (slot, found) = if bits.flag()? {
+        let Some((width, origin)) = width.zip(triple(&mut bits, ORIGIN_BITS)) else { return Vec::new() };
+        let (mut moves, mut shorts) = (Vec::with_capacity(bytes.len() / 3), Vec::with_capacity(bytes.len() / 3));
+        let mut read_one = |next_slot| {
+            if bits.flag()? {
                 let slot = if bits.flag()? { next_slot } else { bits.unsigned(width - TAG_TURN_BITS)? as usize };
-                (slot, self.short(&mut bits, slot, sent)?)
-            } else {
-                let tag = bits.unsigned(width)? as u16;
-                (usize::from(tag >> TAG_TURN_BITS), Some((tag, self.full(&mut bits, tag, origin, sent)?)))
-            };
-            next_slot = slot + 1;
-            Some(found.filter(|(_, movement)| movement.is_possible()))
+                shorts.push(Short::read(&mut bits, slot, sent)?);
+                return Some(slot);
+            }
+            let tag = bits.unsigned(width)? as u16;
+            moves.push((tag.into(), self.full(&mut bits, tag, origin, sent)?));
+            Some(usize::from(tag >> TAG_TURN_BITS))
         };
-        while let Some(found) = next() {
-            found.into_iter().for_each(|(tag, movement)| take(tag.into(), movement));
+        let mut next_slot = 0;
+        while let Some(slot) = read_one(next_slot) {
+            next_slot = slot + 1;
         }
-    }
-
-    fn short(&self, bits: &mut BitReader, slot: usize, sent: f64) -> Option<Option<(u16, Movement)>> {
-        let (course, time) = course_and_time(bits, sent)?;
-        let (x, y) = (bits.unsigned(LOW_BITS)?, bits.unsigned(LOW_BITS)?);
-        let is_its = |known: &&Known| known.course == course && (time - known.line.time).abs() < TRUSTED_SECONDS;
-        Some(self.slots.get(slot).and_then(Option::as_ref).filter(is_its).map(|known| {
-            let expected = known.line.at(time);
-            let near = centimetres(expected.position);
-            let position = I64Vec3::new(completed(x, near.x), completed(y, near.y), near.z).as_dvec3() / 100.0;
-            (known.tag, Movement { position, ..expected })
-        }))
+        // Fetched in a loop of their own, so that the waits for memory overlap.
+        let known: Vec<_> = shorts.iter().map(|short| self.slots.get(short.slot).copied().flatten()).collect();
+        moves.extend(shorts.iter().zip(known).filter_map(|(short, known)| short.on(known?)));
+        moves.retain(|(_, movement)| movement.is_possible());
+        moves
     }
 
     fn full(&mut self, bits: &mut BitReader, tag: u16, origin: I64Vec3, sent: f64) -> Option<Movement> {

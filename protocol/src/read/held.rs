@@ -2,6 +2,7 @@
 
 use whipcord_motion::{Hand, PhysicalProp, PropKind, PropSetting};
 
+use super::reader::is_same;
 use super::{Reader, word_for};
 use crate::ranges::{self, GRIP, PHYSICS, Range};
 use crate::{Result, Value};
@@ -27,17 +28,22 @@ pub fn physical_prop(reader: &Reader) -> Result<PhysicalProp> {
     prop.length = options.number("length", ranges::PROP_LENGTH)?.map_or(prop.length, |m| (m * 100.0).round() / 100.0);
     prop.hand = options.word("hand", HANDS)?.unwrap_or(prop.hand);
     for (group, settings) in [("grip", GRIP), ("physics", PHYSICS)] {
-        options.optional(group, |group| {
-            let group = group.object(settings.iter().map(name))?;
-            for &(name, setting, range) in settings {
-                if let Some(value) = group.number(name, range)? {
-                    prop.set(setting, value);
-                }
-            }
-            Ok(())
-        })?;
+        options.optional(group, |group| read_settings(group, settings, &mut prop))?;
     }
     Ok(prop)
+}
+
+fn read_settings(group: &Reader, settings: &[Setting], prop: &mut PhysicalProp) -> Result<()> {
+    let set = |(given, field): (&str, Reader)| {
+        let &(_, setting, range) = settings.iter().find(|setting| is_same(name(setting), given))?;
+        field.number(range).ok().map(|value| prop.set(setting, value))
+    };
+    if group.any_object()?.entries().try_for_each(set).is_some() {
+        return Ok(());
+    }
+    // Of several mistakes, the table's first is named, whatever order the script's language keeps fields in.
+    let group = group.object(settings.iter().map(name))?;
+    settings.iter().try_for_each(|&(name, _, range)| group.number(name, range).map(drop))
 }
 
 /// What `player.physicalProp` gives.

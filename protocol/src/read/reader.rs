@@ -100,7 +100,6 @@ impl<'a> Reader<'a> {
     }
 
     /// A number in the range.
-    #[inline(always)]
     pub fn number(&self, range: Range) -> Result<f64> {
         match *self.value {
             Value::Number(number) if range.contains(number) => Ok(number),
@@ -260,7 +259,6 @@ impl<'a> Object<'a> {
     }
 
     /// A field, `Undefined` if it was left out: reading that says that it is required.
-    #[inline(always)]
     pub fn field(&self, name: &'a str) -> Reader<'a> {
         let value =
             self.fields.iter().find(|(own, _)| is_same(own, name)).map_or(&Value::Undefined, |(_, value)| value);
@@ -268,14 +266,12 @@ impl<'a> Object<'a> {
     }
 
     /// Reads a field if it was given.
-    #[inline(always)]
     pub fn optional<T>(&self, name: &'a str, read: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<Option<T>> {
         let field = self.field(name);
         (!matches!(field.value, Value::Undefined)).then(|| read(&field)).transpose()
     }
 
     /// A number, if it was given.
-    #[inline(always)]
     pub fn number(&self, name: &'a str, range: Range) -> Result<Option<f64>> {
         self.optional(name, |field| field.number(range))
     }
@@ -298,7 +294,7 @@ pub fn word_for<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static
 
 /// Names are short and mostly differ at once, so this beats a call to the C library's comparison.
 #[inline]
-fn is_same(a: &str, b: &str) -> bool {
+pub(super) fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
 }
 

@@ -51,7 +51,7 @@ fn cost_of_reading(bytes: &[u8]) -> usize {
     let _ = decode::<ClientMessage>(bytes).and_then(|message| message.check());
     let _ = decode::<Datagram>(bytes);
     assert!(Move::unpack(10.0, bytes).is_none_or(|one| one.movement.is_possible()));
-    CrowdReader::default().read(10.0, bytes, |_, movement| assert!(movement.is_possible()));
+    assert!(CrowdReader::default().read(10.0, bytes).iter().all(|(_, movement)| movement.is_possible()));
     ALLOCATED.get()
 }
 

@@ -47,14 +47,8 @@ fn packed(writer: CrowdWriter, sent: f64) -> Vec<u8> {
     bytes
 }
 
-fn read(reader: &mut CrowdReader, sent: f64, bytes: &[u8]) -> Vec<(u32, Movement)> {
-    let mut found = Vec::new();
-    reader.read(sent, bytes, |tag, movement| found.push((tag, movement)));
-    found
-}
-
 fn unpack(bytes: &[u8]) -> Vec<(u32, Movement)> {
-    read(&mut CrowdReader::default(), SENT, bytes)
+    CrowdReader::default().read(SENT, bytes)
 }
 
 /// Five seconds of sends at 20 Hz: when each was sent, the truth, and the datagram. Walkers' true paths are off their
@@ -119,7 +113,7 @@ proptest! {
         sends.sort_by_key(|(index, _)| index + fates[*index] / 2);
         let mut reader = CrowdReader::default();
         for (_, (sent, truth, bytes)) in sends {
-            for (tag, b) in read(&mut reader, sent, &bytes) {
+            for (tag, b) in reader.read(sent, &bytes) {
                 let a = truth[tag as usize >> 2];
                 prop_assert!((a.position + a.velocity * (b.time - a.time)).distance(b.position) <= 0.01);
                 prop_assert!((-1e-9..0.0041).contains(&(a.time - b.time)) && a.velocity.distance(b.velocity) <= 0.1);
@@ -134,8 +128,8 @@ proptest! {
         let (sends, mut all, mut late) = (strolls(walkers, 0.0), CrowdReader::default(), CrowdReader::default());
         prop_assert!(sends.iter().map(|send| send.2.len()).sum::<usize>() < in_full * sends.len() / 2);
         for (index, (sent, _, bytes)) in sends.iter().enumerate() {
-            prop_assert_eq!(read(&mut all, *sent, bytes).len(), 50);
-            let count = if index >= 3 { read(&mut late, *sent, bytes).len() } else { 0 };
+            prop_assert_eq!(all.read(*sent, bytes).len(), 50);
+            let count = if index >= 3 { late.read(*sent, bytes).len() } else { 0 };
             prop_assert!((index != 3 || count < 50) && (index < 23 || count == 50));
         }
     }
