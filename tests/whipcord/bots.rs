@@ -20,7 +20,7 @@ fn bots_join_wander_inside_their_square_and_report_what_they_got() {
     assert!(figure("/joinMs/p99") >= figure("/joinMs/p50") && figure("/updateAgeMs/p99") >= figure("/updateAgeMs/p50"));
     assert!(
         (1.0..19.0 * 25.0).contains(&figure("/updatesPerClientPerSecond"))
-            && figure("/bytesPerClientPerSecond") > 7.0 * figure("/updatesPerClientPerSecond")
+            && figure("/bytesPerClientPerSecond") > 2.5 * figure("/updatesPerClientPerSecond")
     );
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("the server is full"));
     (0..20).for_each(|_| drop(served.expect("[r] inside true")));

@@ -157,20 +157,22 @@ fn movement_that_is_impossible_or_locked_is_not_believed() {
         std::iter::from_fn(|| stranger.next())
             .find_map(|got| if let ServerMessage::Chat(line) = got { Some(line.text) } else { None })
     };
-    // It tries every epoch that it may be in.
-    let go = |stranger: &Stranger, time: f64, x: f64| {
+    // It tries every epoch that it may be in. The server keeps one movement a turn, so each waits for an answer.
+    let go = |stranger: &mut Stranger, time: f64, x: f64| {
         for epoch in 0..4 {
             let packed = Move { epoch, movement: Movement { position: DVec3::X * x, ..Movement::default() } }.pack();
             stranger.connection.send_datagram(encode(&Datagram::Move(time, packed)).into()).unwrap();
-            std::thread::sleep(Duration::from_millis(20));
+            ask(stranger, "/where");
         }
     };
-    [(1e6, 100_001.0), (f64::NAN, 5.0), (f64::INFINITY, 5.0)].into_iter().for_each(|(time, x)| go(&stranger, time, x));
+    [(1e6, 100_001.0), (f64::NAN, 5.0), (f64::INFINITY, 5.0)]
+        .into_iter()
+        .for_each(|(time, x)| go(&mut stranger, time, x));
     assert_eq!(ask(&mut stranger, "/where").unwrap(), "1");
-    eventually("a true move", || (go(&stranger, 1e6, 5.0), ask(&mut stranger, "/where").filter(|x| x == "5")).1);
+    eventually("a true move", || (go(&mut stranger, 1e6, 5.0), ask(&mut stranger, "/where").filter(|x| x == "5")).1);
     ask(&mut stranger, "/lock");
     (0..4).for_each(|epoch| stranger.say(&ClientMessage::Rest(epoch, Movement { time: 1e6, ..Movement::default() })));
-    go(&stranger, 2e6, 9.0);
+    go(&mut stranger, 2e6, 9.0);
     assert_eq!(ask(&mut stranger, "/where").unwrap(), "5");
     assert_playing(&bystander);
 }
