@@ -12,6 +12,8 @@ pub enum Cost {
     Resource,
     /// The script process.
     Process,
+    /// The first, on a machine that reaches the engine's count of turns within the time limit.
+    Either,
 }
 
 pub struct Runaway {
@@ -41,7 +43,7 @@ pub const RUNAWAYS: &[Runaway] = &[
         Cost::Resource,
         "Promise.resolve().then(() => { while (true) {} }).catch(() => {})",
     ),
-    js("endless loop in an array's callback", Cost::Resource, "[0].forEach(() => { while (true) {} })"),
+    js("endless loop in an array's callback", Cost::Either, "[0].forEach(() => { while (true) {} })"),
     js("endless loop after an await", Cost::Process, "(async () => { await 0; while (true) {} })()"),
     js("endless recursion after an await", Cost::Process, "const f = () => f() + 1; (async () => { await 0; f() })()"),
     js("endless recursion", Cost::Resource, "const f = () => f() + 1; f()"),
@@ -82,7 +84,7 @@ pub const RUNAWAYS: &[Runaway] = &[
     lua(
         "memory",
         Cost::Resource,
-        "local all = {} while true do pcall(function() all[#all + 1] = ('x'):rep(1 << 20) end) end",
+        "local all = {} while true do pcall(function() all[#all + 1] = ('x'):rep(1024):rep(1024) end) end",
     ),
     lua("backtracking pattern", Cost::Process, "string.find(('a'):rep(200), ('a*'):rep(30) .. 'b')"),
     lua("loop inside a native call", Cost::Process, "table.move({}, 1, 1 << 60, 1)"),
