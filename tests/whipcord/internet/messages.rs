@@ -1,6 +1,6 @@
 //! The limits on what a client sends, and on what it takes from a server.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::DVec3;
 use whipcord_client_sync::{Client, Event};
