@@ -182,7 +182,8 @@ impl Blend {
     }
 }
 
-pub(crate) fn smoothstep(u: f64) -> f64 {
+/// Eases from 0 to 1 as `u` does, and stays there outside that range.
+pub fn smoothstep(u: f64) -> f64 {
     let u = u.clamp(0.0, 1.0);
     u * u * (3.0 - 2.0 * u)
 }

@@ -31,7 +31,7 @@ mod transform;
 
 pub use animation::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace};
 pub use capsule::Capsule;
-pub use clip::Clip;
+pub use clip::{Clip, smoothstep};
 pub use events::EventCursors;
 pub use gait::{RUN_SPEED, Stance, WALK_SPEED, cadence};
 pub use gait_spec::{GaitSpec, MAX_CLIP_JOINTS, MAX_CLIP_KEYS, MAX_CLIP_SECONDS};

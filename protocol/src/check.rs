@@ -19,7 +19,7 @@ pub const MAX_ACTIONS: usize = 4;
 pub const MAX_LAYERS_SHOWN: usize = 2 * ranges::MAX_LAYERS;
 
 /// Above the most players that a server can have.
-const MAX_SLOTS: u32 = 1 << 14;
+pub(crate) const MAX_SLOTS: u32 = 1 << 14;
 const TIME: Range = Range::new(-1e12, 1e12);
 
 fn require(holds: bool, what: &str) -> Result<(), WireError> {

@@ -20,6 +20,8 @@ mod terminal;
 mod test;
 
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use self::bots::{Bots, bots};
 pub use self::check::{Check, check};
@@ -65,4 +67,13 @@ fn on_signals(mut on_signal: impl FnMut() + Send + 'static) -> io::Result<()> {
         }
     });
     Ok(())
+}
+
+/// A flag that Ctrl+C sets, for as long as the runtime is kept.
+fn interruption() -> io::Result<(tokio::runtime::Runtime, Arc<AtomicBool>)> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let flag = interrupted.clone();
+    runtime.block_on(async { on_signals(move || flag.store(true, Relaxed)) })?;
+    Ok((runtime, interrupted))
 }

@@ -4,8 +4,6 @@ mod local;
 mod page;
 
 use std::io::{self, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::Args;
 use whipcord_client_sync::ConnectOptions;
@@ -14,7 +12,7 @@ use whipcord_viewer::Player;
 
 pub use self::local::{LocalPlayer, LocalServer};
 pub use self::page::PageArguments;
-use super::serve;
+use super::{interruption, serve};
 use crate::Failure;
 
 #[derive(Debug, Args)]
@@ -58,13 +56,4 @@ pub fn play(arguments: &Play) -> Result<(), Failure> {
 /// A line that nobody reads any more is no reason to stop playing.
 pub fn print(line: &str) {
     _ = writeln!(io::stdout(), "{line}");
-}
-
-/// A flag that Ctrl+C sets, for as long as the runtime is kept.
-pub fn interruption() -> io::Result<(tokio::runtime::Runtime, Arc<AtomicBool>)> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = interrupted.clone();
-    runtime.block_on(async { super::on_signals(move || flag.store(true, Relaxed)) })?;
-    Ok((runtime, interrupted))
 }

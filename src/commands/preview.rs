@@ -13,7 +13,8 @@ use whipcord_studio::{default_prop, parse_prop, read_animation};
 use whipcord_viewer::{Playback, Status};
 
 use self::reel::Reel;
-use super::play::{PageArguments, interruption, print};
+use super::interruption;
+use super::play::{PageArguments, print};
 use crate::Failure;
 
 const LOOK_PERIOD: Duration = Duration::from_millis(200);

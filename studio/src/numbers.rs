@@ -27,11 +27,6 @@ pub(crate) fn point(point: DVec3) -> Json {
     numbers(point, 5)
 }
 
-pub(crate) fn smoothstep(u: f64) -> f64 {
-    let u = u.clamp(0.0, 1.0);
-    u * u * (3.0 - 2.0 * u)
-}
-
 /// 0 where either has no length.
 pub(crate) fn degrees_between(a: DVec3, b: DVec3) -> f64 {
     a.cross(b).length().atan2(a.dot(b)).to_degrees()

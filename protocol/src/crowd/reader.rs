@@ -9,9 +9,10 @@ use super::{
 };
 use crate::Movement;
 use crate::bits::BitReader;
+use crate::check::MAX_SLOTS;
 
-/// For 16,384 slots, which bounds what a server can make a client keep.
-const MOST_TAG_BITS: u32 = 16;
+/// It bounds what a server can make a client keep.
+const MOST_TAG_BITS: u32 = MAX_SLOTS.ilog2() + TAG_TURN_BITS;
 /// Courses' numbers come round again, so a line is trusted only for this long.
 const TRUSTED_SECONDS: f64 = 2.5;
 

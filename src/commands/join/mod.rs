@@ -3,7 +3,6 @@
 mod printer;
 
 use std::io::{self, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -13,7 +12,7 @@ use whipcord_client_sync::scripts::{ClientScripts, ScriptEvent};
 use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Reconnect};
 
 use self::printer::Printer;
-use super::{frames, until_unread};
+use super::{frames, interruption, until_unread};
 use crate::Failure;
 use crate::arguments::{chat_line, number, velocity};
 
@@ -75,10 +74,7 @@ pub fn join(arguments: &Join) -> Result<(), Failure> {
         error.into()
     })?;
 
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = interrupted.clone();
-    runtime.block_on(async { super::on_signals(move || flag.store(true, Relaxed)) })?;
+    let (_signals, interrupted) = interruption()?;
 
     let mut printer = Printer::new(arguments.json);
     let ended = play(arguments, &mut client, &mut printer, &interrupted);

@@ -7,14 +7,14 @@ use glam::{DMat3, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use whipcord_motion::{Holding, LashTrack, slerp_direction};
+use whipcord_motion::{Holding, LashTrack, slerp_direction, smoothstep};
 
 use super::PIECES;
 use super::laying::{Pen, Shape, within};
 use super::swing::Swing;
 use super::throw::Throw;
 use crate::error::{Error, Result};
-use crate::numbers::{number, numbers, smoothstep};
+use crate::numbers::{number, numbers};
 
 /// The most that a trailing lash bends between two pieces, and the most within the turn, in degrees.
 const TRAILING_BEND: f64 = 45.0;

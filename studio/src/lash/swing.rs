@@ -1,11 +1,10 @@
 //! The handle's way through one round of an animation, and a lash's shapes along it as a track.
 
-use whipcord_motion::{Animation, Capsule, Holding, LashTrack, PhysicalProp, Skeleton};
+use whipcord_motion::{Animation, Capsule, Holding, LashTrack, PhysicalProp, Skeleton, smoothstep};
 
 use super::laying::{Shape, blend};
 use crate::Rehearsal;
 use crate::error::{Error, Result};
-use crate::numbers::smoothstep;
 use crate::rehearsal::POSE_SECONDS;
 use crate::track::Span;
 
