@@ -34,11 +34,22 @@ struct Link {
 }
 
 fn main() {
-    let slow =
-        |megabits| Link { megabits, one_way: Duration::from_millis(20), longest_wait: Duration::from_millis(200) };
+    let slow = |megabits| Link {
+        megabits,
+        one_way: Duration::from_millis(20),
+        longest_wait: Duration::from_millis(200),
+    };
     measure("loopback", None, 5);
-    measure("100 Mbit/s, 40 ms round trip, 200 ms queue", Some(slow(100.0)), 1);
-    measure("20 Mbit/s, 40 ms round trip, 200 ms queue", Some(slow(20.0)), 1);
+    measure(
+        "100 Mbit/s, 40 ms round trip, 200 ms queue",
+        Some(slow(100.0)),
+        1,
+    );
+    measure(
+        "20 Mbit/s, 40 ms round trip, 200 ms queue",
+        Some(slow(20.0)),
+        1,
+    );
 }
 
 fn measure(title: &str, link: Option<Link>, rounds: u64) {
@@ -49,15 +60,21 @@ fn measure(title: &str, link: Option<Link>, rounds: u64) {
         options.address = relay(link, &served.address);
     }
     let client = Client::connect(&options).unwrap();
-    eventually("ready", || client.events().contains(&Event::Ready).then_some(()));
-    let (walker_id, interval_ms) = (walker.id(), client.with_replica(|seen| 1e3 / f64::from(seen.welcome().send_rate)));
+    eventually("ready", || {
+        client.events().contains(&Event::Ready).then_some(())
+    });
+    let (walker_id, interval_ms) = (
+        walker.id(),
+        client.with_replica(|seen| 1e3 / f64::from(seen.welcome().send_rate)),
+    );
     let age_ms = || {
         let sent = client.with_replica(|replica| replica.newest_movement(walker_id).unwrap().time);
         // The walker's clock stamped it, and no download disturbs that clock.
         (walker.server_time() - sent) * 1e3
     };
 
-    let (mut quiet, mut busy, mut speeds, mut peaks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut quiet, mut busy, mut speeds, mut peaks) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let memory_before = resident_bytes(served.pid());
     for round in 0..rounds {
         // To and fro, to stay in view.
@@ -93,14 +110,21 @@ fn measure(title: &str, link: Option<Link>, rounds: u64) {
 
     let verdict = |is_met| if is_met { "met" } else { "MISSED" };
     let before = memory_before as f64 / 1e6;
-    let is_level = peaks.iter().all(|peak| peak - before < FILE_MB as f64 * LEVEL_SHARE);
+    let is_level = peaks
+        .iter()
+        .all(|peak| peak - before < FILE_MB as f64 * LEVEL_SHARE);
     println!("{title}\n  speed in each round: {speeds:.1?} MB/s");
-    println!("  server memory: {before:.1} MB before, peaks of {peaks:.1?} MB; level: {}", verdict(is_level));
+    println!(
+        "  server memory: {before:.1} MB before, peaks of {peaks:.1?} MB; level: {}",
+        verdict(is_level)
+    );
     println!("  update age in ms, which may rise by {interval_ms:.0}:");
     for (name, share) in [("median", 0.5), ("99th percentile", 0.99), ("worst", 1.0)] {
         let (quiet, busy) = (quantile(&mut quiet, share), quantile(&mut busy, share));
         let (rise, verdict) = (busy - quiet, verdict(busy - quiet <= interval_ms));
-        println!("    {name:16}{quiet:6.1} undisturbed, {busy:6.1} downloading, {rise:+6.1}: {verdict}");
+        println!(
+            "    {name:16}{quiet:6.1} undisturbed, {busy:6.1} downloading, {rise:+6.1}: {verdict}"
+        );
     }
 }
 
@@ -121,9 +145,15 @@ fn quantile(samples: &mut [f64], share: f64) -> f64 {
 
 /// Relays one client to the server until it has been silent for a while. Returns the address for the client.
 fn relay(link: Link, server: &str) -> String {
-    let (front, back) = (UdpSocket::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (front, back) = (
+        UdpSocket::bind("127.0.0.1:0").unwrap(),
+        UdpSocket::bind("127.0.0.1:0").unwrap(),
+    );
     back.connect(server).unwrap();
-    front.set_nonblocking(true).and(back.set_nonblocking(true)).unwrap();
+    front
+        .set_nonblocking(true)
+        .and(back.set_nonblocking(true))
+        .unwrap();
     let address = front.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
         let (mut up, mut down, mut packet) = (VecDeque::new(), VecDeque::new(), [0; 2048]);
@@ -136,14 +166,17 @@ fn relay(link: Link, server: &str) -> String {
             }
             while let Ok(size) = back.recv(&mut packet) {
                 if free_at < now + link.longest_wait {
-                    free_at = free_at.max(now) + Duration::from_secs_f64(size as f64 * 8e-6 / link.megabits);
+                    free_at = free_at.max(now)
+                        + Duration::from_secs_f64(size as f64 * 8e-6 / link.megabits);
                     down.push_back((free_at + link.one_way, packet[..size].to_vec()));
                 }
             }
             while let Some((_, bytes)) = up.pop_front_if(|(due, _)| *due <= now) {
                 back.send(&bytes).ok();
             }
-            while let (Some((_, bytes)), Some(client)) = (down.pop_front_if(|(due, _)| *due <= now), client) {
+            while let (Some((_, bytes)), Some(client)) =
+                (down.pop_front_if(|(due, _)| *due <= now), client)
+            {
                 front.send_to(&bytes, client).ok();
             }
             sleep(Duration::from_micros(200));

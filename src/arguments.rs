@@ -7,7 +7,9 @@ use clap::{Args, Parser, Subcommand};
 use glam::DVec2;
 use whipcord_protocol::{MAX_SPEED, ranges};
 
-use crate::commands::{Bots, Check, Demo, Join, Mcp, New, PageArguments, Play, Replay, Storage, Studio, Test, Types};
+use crate::commands::{
+    Bots, Check, Demo, Join, Mcp, New, PageArguments, Play, Replay, Storage, Studio, Test, Types,
+};
 
 /// A multiplayer game server for JavaScript and Lua resources.
 #[derive(Debug, Parser)]
@@ -100,7 +102,10 @@ pub fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
 
 pub fn velocity(text: &str) -> Result<DVec2, String> {
     let (x, y) = text.split_once(',').ok_or("write it as X,Y, like 1.4,0")?;
-    Ok(DVec2::new(number(x, -MAX_SPEED, MAX_SPEED)?, number(y, -MAX_SPEED, MAX_SPEED)?))
+    Ok(DVec2::new(
+        number(x, -MAX_SPEED, MAX_SPEED)?,
+        number(y, -MAX_SPEED, MAX_SPEED)?,
+    ))
 }
 
 pub fn chat_line(text: &str) -> Result<String, String> {

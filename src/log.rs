@@ -85,7 +85,11 @@ pub fn start(level: Level) {
 
 fn install(lines: impl Layer<Registry> + Send + Sync, level: Level) {
     let own = Targets::new().with_target("whipcord", level);
-    tracing_subscriber::registry().with(lines).with(crate::log_tap::Tap).with(own).init();
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(crate::log_tap::Tap)
+        .with(own)
+        .init();
 }
 
 pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
@@ -94,6 +98,10 @@ pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
 
 /// Logs every line of Whipcord's own as a JSON object: `timestamp`, `level`, `message`, and `resource` if it has one.
 pub fn start_json() {
-    let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(|| Output);
+    let lines = tracing_subscriber::fmt::layer()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .with_writer(|| Output);
     install(lines, Level::DEBUG);
 }

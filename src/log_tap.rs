@@ -24,7 +24,10 @@ pub struct Tap;
 
 impl<S: Subscriber> Layer<S> for Tap {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        if let Some(listener) = LISTENER.get().filter(|_| *event.metadata().level() <= Level::WARN) {
+        if let Some(listener) = LISTENER
+            .get()
+            .filter(|_| *event.metadata().level() <= Level::WARN)
+        {
             _ = listener.try_send(crate::log::text_of(event));
         }
     }

@@ -49,7 +49,9 @@ fn main() -> ExitCode {
         Command::Completions { shell } => commands::completions(shell),
         Command::Demo(arguments) => commands::demo(&arguments),
         Command::Reference => commands::reference(),
-        Command::ScriptProcess { beacon } => whipcord_scripting::run_script_process(&beacon).map_err(Failure::from),
+        Command::ScriptProcess { beacon } => {
+            whipcord_scripting::run_script_process(&beacon).map_err(Failure::from)
+        }
     };
     let (code, message) = match result {
         Ok(()) => return ExitCode::SUCCESS,

@@ -49,7 +49,10 @@ pub struct Measured {
 impl Measured {
     /// A number from the clients' summary, such as `joinMs/p99`. One that is missing is NaN, which meets no target.
     pub fn figure(&self, path: &str) -> f64 {
-        self.summary.pointer(&format!("/{path}")).and_then(Value::as_f64).unwrap_or(f64::NAN)
+        self.summary
+            .pointer(&format!("/{path}"))
+            .and_then(Value::as_f64)
+            .unwrap_or(f64::NAN)
     }
 
     pub fn kilobytes_per_client_second(&self) -> f64 {
@@ -70,5 +73,11 @@ pub fn measure(server: &mut impl Server, clients: &mut Command, crowd: Crowd) ->
     server.mark();
     let full_mib = mebibytes(server.memory_bytes());
 
-    Measured { crowd, cores, empty_mib, full_mib, summary: serde_json::from_str(&clients.next_line()).unwrap() }
+    Measured {
+        crowd,
+        cores,
+        empty_mib,
+        full_mib,
+        summary: serde_json::from_str(&clients.next_line()).unwrap(),
+    }
 }

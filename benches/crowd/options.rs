@@ -13,7 +13,11 @@ pub struct Options {
 
 impl Options {
     pub fn parse(arguments: &[String]) -> Result<Self, String> {
-        let mut options = Self { rows: Vec::new(), seconds: None, scale: 1.0 };
+        let mut options = Self {
+            rows: Vec::new(),
+            seconds: None,
+            scale: 1.0,
+        };
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
             match argument.as_str() {
@@ -22,7 +26,8 @@ impl Options {
                 "--seconds" => {
                     let seconds = arguments.next().and_then(|text| text.parse().ok());
                     let seconds = seconds.filter(|seconds| (1..=600).contains(seconds));
-                    options.seconds = Some(seconds.ok_or("--seconds takes a whole number from 1 to 600")?);
+                    options.seconds =
+                        Some(seconds.ok_or("--seconds takes a whole number from 1 to 600")?);
                 }
                 "--scale" => {
                     let scale = arguments.next().and_then(|text| text.parse().ok());
@@ -30,7 +35,12 @@ impl Options {
                     options.scale = scale.ok_or("--scale takes a number from 0.02 to 1")?;
                 }
                 row if ROWS.iter().any(|&(name, _)| name == row) => options.rows.push(row.into()),
-                other => return Err(format!("{other} is none of the rows: {}", ROWS.map(|(name, _)| name).join(", "))),
+                other => {
+                    return Err(format!(
+                        "{other} is none of the rows: {}",
+                        ROWS.map(|(name, _)| name).join(", ")
+                    ));
+                }
             }
         }
         Ok(options)

@@ -34,13 +34,24 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(measure: Measure, ours: &Measured, other_name: &'static str, other: &Measured) -> Self {
+    pub fn new(
+        measure: Measure,
+        ours: &Measured,
+        other_name: &'static str,
+        other: &Measured,
+    ) -> Self {
         let figure = |run: &Measured| match measure {
             Measure::Cpu => run.cores,
             Measure::Bytes => run.kilobytes_per_client_second(),
             Measure::Memory => run.full_mib,
         };
-        Self { measure, crowd: ours.crowd, ours: figure(ours), other_name, other: figure(other) }
+        Self {
+            measure,
+            crowd: ours.crowd,
+            ours: figure(ours),
+            other_name,
+            other: figure(other),
+        }
     }
 
     pub fn ratio(&self) -> f64 {
@@ -52,19 +63,49 @@ pub fn draw(comparisons: &[Comparison]) -> String {
     let mut shapes = Vec::new();
     let mut y = MARGIN;
     for (measure, heading, places) in PANELS {
-        let panel: Vec<_> = comparisons.iter().filter(|comparison| comparison.measure == measure).collect();
-        let Some(largest) = panel.iter().map(|each| each.ours.max(each.other)).reduce(f64::max) else { continue };
-        shapes.push(text(MARGIN, y + 12.0, &format!(r#"<tspan font-weight="bold">{heading}</tspan>"#)));
+        let panel: Vec<_> = comparisons
+            .iter()
+            .filter(|comparison| comparison.measure == measure)
+            .collect();
+        let Some(largest) = panel
+            .iter()
+            .map(|each| each.ours.max(each.other))
+            .reduce(f64::max)
+        else {
+            continue;
+        };
+        shapes.push(text(
+            MARGIN,
+            y + 12.0,
+            &format!(r#"<tspan font-weight="bold">{heading}</tspan>"#),
+        ));
         y += 26.0;
-        for &&Comparison { crowd, ours, other_name, other, .. } in &panel {
-            let case = format!("{} players, {} m square", crowd.players, crowd.spread_metres);
+        for &&Comparison {
+            crowd,
+            ours,
+            other_name,
+            other,
+            ..
+        } in &panel
+        {
+            let case = format!(
+                "{} players, {} m square",
+                crowd.players, crowd.spread_metres
+            );
             shapes.push(text(MARGIN, y + BAR_PITCH + 3.0, &case));
-            for (name, figure, colour) in [("Whipcord", ours, OUR_COLOUR), (other_name, other, OTHER_COLOUR)] {
+            for (name, figure, colour) in [
+                ("Whipcord", ours, OUR_COLOUR),
+                (other_name, other, OTHER_COLOUR),
+            ] {
                 let length = figure / largest * LONGEST_BAR;
                 shapes.push(format!(
                     r#"<rect x="{BARS_LEFT}" y="{y}" width="{length:.1}" height="17" fill="{colour}"/>"#
                 ));
-                shapes.push(text(BARS_LEFT + length + 6.0, y + 13.0, &format!("{figure:.places$} {name}")));
+                shapes.push(text(
+                    BARS_LEFT + length + 6.0,
+                    y + 13.0,
+                    &format!("{figure:.places$} {name}"),
+                ));
                 y += BAR_PITCH;
             }
             y += 12.0;

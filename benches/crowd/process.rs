@@ -16,9 +16,21 @@ pub struct Process {
 impl Process {
     /// Its input stays open until it is dropped, so a server can tell when the benchmark has gone.
     pub fn spawn(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (output, errors) = (lines(child.stdout.take().unwrap()), lines(child.stderr.take().unwrap()));
-        Self { child, output, errors }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (output, errors) = (
+            lines(child.stdout.take().unwrap()),
+            lines(child.stderr.take().unwrap()),
+        );
+        Self {
+            child,
+            output,
+            errors,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -27,7 +39,10 @@ impl Process {
 
     pub fn next_line(&self) -> String {
         self.output.recv_timeout(PATIENCE).unwrap_or_else(|_| {
-            panic!("no output, but:\n{}", self.errors.try_iter().collect::<Vec<_>>().join("\n"));
+            panic!(
+                "no output, but:\n{}",
+                self.errors.try_iter().collect::<Vec<_>>().join("\n")
+            );
         })
     }
 
@@ -36,7 +51,10 @@ impl Process {
         let deadline = Instant::now() + due + PATIENCE;
         let mut others = Vec::new();
         loop {
-            match self.errors.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            match self
+                .errors
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            {
                 Ok(line) if line == stage => return,
                 Ok(line) => others.push(line),
                 Err(_) => panic!("no line {stage:?} in:\n{}", others.join("\n")),
@@ -55,7 +73,10 @@ impl Drop for Process {
 fn lines(pipe: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, lines) = mpsc::channel();
     std::thread::spawn(move || {
-        BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        BufReader::new(pipe)
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
     });
     lines
 }

@@ -18,24 +18,40 @@ pub fn judge(what: &str, figure: f64, target: Target) {
         Target::AtLeast(limit) => ("at least", limit, figure >= limit),
     };
     let places = if figure.fract() == 0.0 { 0 } else { 2 };
-    println!("  {what}: {figure:.places$} (target: {words} {limit}; {})", if met { "met" } else { "MISSED" });
+    println!(
+        "  {what}: {figure:.places$} (target: {words} {limit}; {})",
+        if met { "met" } else { "MISSED" }
+    );
 }
 
 /// A cost means little unless everyone stayed.
 pub fn judge_attendance(run: &Measured) {
     let absent = f64::from(run.crowd.players) - run.figure("connected") + run.figure("dropped");
-    judge("players who failed to join or were dropped", absent, Target::AtMost(0.0));
+    judge(
+        "players who failed to join or were dropped",
+        absent,
+        Target::AtMost(0.0),
+    );
 }
 
 pub fn judge_full_rate(run: &Measured) {
     let rate = run.figure("updatesPerClientPerSecond") / run.figure("visibleMean");
-    judge("updates a second of each player in view", rate, Target::AtLeast(FULL_RATE_HZ));
+    judge(
+        "updates a second of each player in view",
+        rate,
+        Target::AtLeast(FULL_RATE_HZ),
+    );
 }
 
 pub fn costs(server: &str, run: &Measured) {
     println!(
         "  {server}: {} players in a {:.0} m square for {} s; {:.3} cores; {:.1} MiB ({:.1} when empty)",
-        run.crowd.players, run.crowd.spread_metres, run.crowd.seconds, run.cores, run.full_mib, run.empty_mib
+        run.crowd.players,
+        run.crowd.spread_metres,
+        run.crowd.seconds,
+        run.cores,
+        run.full_mib,
+        run.empty_mib
     );
 }
 

@@ -3,7 +3,9 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, NativeFunction, Source, js_string};
+use boa_engine::{
+    Context, JsObject, JsResult, JsString, JsValue, NativeFunction, Source, js_string,
+};
 use whipcord_harness::{Harness, Link};
 use whipcord_scripting::{Command, Input};
 
@@ -12,7 +14,15 @@ use crate::{percentile, report};
 const CALLS: u32 = 20_000;
 const PROP: &str = "{ kind: 'whip', segments: 20, length: 1.7, hand: 'RightHand', grip: { pitch: 20, twist: 0 },
     physics: { gravity: 9.8, damping: 0.1, mass: 0.3, air: 0.02, bend: 0, stiffness: 0, collide: 2 } }";
-const PHYSICS: [&str; 7] = ["gravity", "damping", "mass", "air", "bend", "stiffness", "collide"];
+const PHYSICS: [&str; 7] = [
+    "gravity",
+    "damping",
+    "mass",
+    "air",
+    "bend",
+    "stiffness",
+    "collide",
+];
 
 pub fn calls() {
     let js = format!(
@@ -25,7 +35,10 @@ pub fn calls() {
     compare(
         "JavaScript",
         bare_js(&js),
-        ours("server.js", js + "kcds.core.Events.on('consoleCommand', () => run(kcds.players.Player.all()[0]))"),
+        ours(
+            "server.js",
+            js + "kcds.core.Events.on('consoleCommand', () => run(kcds.players.Player.all()[0]))",
+        ),
     );
     compare(
         "Lua",
@@ -43,10 +56,16 @@ fn compare(engine: &str, mut bare: impl FnMut(), mut ours: impl FnMut()) {
         run();
         started.elapsed().as_secs_f64() * 1e6 / f64::from(CALLS)
     };
-    let (mut bare, mut ours): (Vec<f64>, Vec<f64>) =
-        (0..21).map(|_| (microseconds(&mut bare), microseconds(&mut ours))).unzip();
+    let (mut bare, mut ours): (Vec<f64>, Vec<f64>) = (0..21)
+        .map(|_| (microseconds(&mut bare), microseconds(&mut ours)))
+        .unzip();
     let (bare, ours) = (percentile(&mut bare, 0.5), percentile(&mut ours, 0.5));
-    report(&format!("{engine}, {ours:.2} µs beside {bare:.2} µs"), ours / bare, "times", 3.0);
+    report(
+        &format!("{engine}, {ours:.2} µs beside {bare:.2} µs"),
+        ours / bare,
+        "times",
+        3.0,
+    );
 }
 
 fn ours(file: &str, source: String) -> impl FnMut() + use<> {
@@ -57,7 +76,10 @@ fn ours(file: &str, source: String) -> impl FnMut() + use<> {
         harness.input(Input::Command(Command::Console("go".into())));
         assert!(
             harness.take_log().is_empty()
-                && harness.hub.visitors().all(|visitor| visitor.state.performance.held.is_some())
+                && harness
+                    .hub
+                    .visitors()
+                    .all(|visitor| visitor.state.performance.held.is_some())
         );
     }
 }
@@ -68,11 +90,17 @@ fn bare_js(source: &str) -> impl FnMut() + use<> {
         let prop = arguments[0].to_object(context)?;
         let mut field = |object: &JsObject, name: JsString| object.get(name, context);
         black_box(
-            [field(&prop, js_string!("kind"))?, field(&prop, js_string!("hand"))?]
-                .map(|text| text.as_string().map(|text| text.to_std_string_lossy())),
+            [
+                field(&prop, js_string!("kind"))?,
+                field(&prop, js_string!("hand"))?,
+            ]
+            .map(|text| text.as_string().map(|text| text.to_std_string_lossy())),
         );
-        let [grip, physics] = [field(&prop, js_string!("grip"))?, field(&prop, js_string!("physics"))?]
-            .map(|group| group.as_object().unwrap());
+        let [grip, physics] = [
+            field(&prop, js_string!("grip"))?,
+            field(&prop, js_string!("physics"))?,
+        ]
+        .map(|group| group.as_object().unwrap());
         let numbers = [
             (&prop, js_string!("segments")),
             (&prop, js_string!("length")),
@@ -92,25 +120,47 @@ fn bare_js(source: &str) -> impl FnMut() + use<> {
         Ok(true.into())
     };
     let mut context = Context::default();
-    context.register_global_callable(js_string!("read"), 1, NativeFunction::from_copy_closure(read)).unwrap();
+    context
+        .register_global_callable(
+            js_string!("read"),
+            1,
+            NativeFunction::from_copy_closure(read),
+        )
+        .unwrap();
     context.eval(Source::from_bytes(source)).unwrap();
-    move || _ = context.eval(Source::from_bytes("run({ setPhysicalProp: read })")).unwrap()
+    move || {
+        _ = context
+            .eval(Source::from_bytes("run({ setPhysicalProp: read })"))
+            .unwrap()
+    }
 }
 
 fn bare_lua(source: &str) -> impl FnMut() + use<> {
     let lua = mlua::Lua::new();
     let read = |_: &mlua::Lua, (_, prop): (mlua::Value, mlua::Table)| {
         black_box((prop.get::<String>("kind")?, prop.get::<String>("hand")?));
-        let (grip, physics) = (prop.get::<mlua::Table>("grip")?, prop.get::<mlua::Table>("physics")?);
-        let numbers = [(&prop, "segments"), (&prop, "length"), (&grip, "pitch"), (&grip, "twist")]
-            .into_iter()
-            .chain(PHYSICS.map(|name| (&physics, name)));
+        let (grip, physics) = (
+            prop.get::<mlua::Table>("grip")?,
+            prop.get::<mlua::Table>("physics")?,
+        );
+        let numbers = [
+            (&prop, "segments"),
+            (&prop, "length"),
+            (&grip, "pitch"),
+            (&grip, "twist"),
+        ]
+        .into_iter()
+        .chain(PHYSICS.map(|name| (&physics, name)));
         numbers
             .into_iter()
-            .try_for_each(|(table, name)| table.get::<f64>(name).map(|number| _ = black_box(number)))
+            .try_for_each(|(table, name)| {
+                table.get::<f64>(name).map(|number| _ = black_box(number))
+            })
             .map(|()| true)
     };
-    lua.globals().set("read", lua.create_function(read).unwrap()).unwrap();
+    lua.globals()
+        .set("read", lua.create_function(read).unwrap())
+        .unwrap();
     lua.load(source).exec().unwrap();
     move || lua.load("run({ setPhysicalProp = read })").exec().unwrap()
 }

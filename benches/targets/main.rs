@@ -27,9 +27,13 @@ const BENCHMARKS: [(&str, fn()); 8] = [
 ];
 
 fn main() {
-    let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    for (name, run) in
-        BENCHMARKS.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
+    let named: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    for (name, run) in BENCHMARKS
+        .into_iter()
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
     {
         println!("\n{name}");
         run();
@@ -56,10 +60,14 @@ fn mebibytes(bytes: u64) -> f64 {
 /// The showcase's whip, for everyone who joins. `then` is further script.
 fn whip_crackers(then: &str) -> [(&'static str, String); 2] {
     let whip = include_str!("../../examples/showcase/resources/whip_crack/server.js");
-    let script =
-        format!("{whip}\nkcds.core.Events.on('playerReady', kcds.core.Exports.get('whip_crack', 'begin'));\n{then}");
+    let script = format!(
+        "{whip}\nkcds.core.Events.on('playerReady', kcds.core.Exports.get('whip_crack', 'begin'));\n{then}"
+    );
     [
         ("resources/whip_crack/server.js", script),
-        ("resources/whip_crack/track.js", include_str!("../../examples/showcase/resources/whip_crack/track.js").into()),
+        (
+            "resources/whip_crack/track.js",
+            include_str!("../../examples/showcase/resources/whip_crack/track.js").into(),
+        ),
     ]
 }

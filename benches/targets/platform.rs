@@ -9,10 +9,12 @@ use crate::{mebibytes, percentile, report};
 
 /// From writing a script to a client's scene showing the new whip.
 pub fn saving() {
-    let js =
-        "kcds.core.Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip', segments: COUNT }))";
+    let js = "kcds.core.Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip', segments: COUNT }))";
     let lua = "kcds.core.Events.on('playerReady', function(player) player:setPhysicalProp({ kind = 'whip', segments = COUNT }) end)";
-    for (path, source) in [("resources/r/server.js", js), ("resources/r/server.lua", lua)] {
+    for (path, source) in [
+        ("resources/r/server.js", js),
+        ("resources/r/server.lua", lua),
+    ] {
         let served = Served::files(&[(path, source.replace("COUNT", "2"))], &["--watch"]);
         let (mut client, mut random) = (served.client("a"), fastrand::Rng::with_seed(1));
         let save = |count: u8| {
@@ -20,13 +22,18 @@ pub fn saving() {
             let started = Instant::now();
             served.write(path, source.replace("COUNT", &count.to_string()));
             eventually("the new whip", || {
-                client.update().players()[0].physical_prop.filter(|prop| prop.segments == count)
+                client.update().players()[0]
+                    .physical_prop
+                    .filter(|prop| prop.segments == count)
             });
             started.elapsed().as_secs_f64() * 1000.0
         };
         let mut times: Vec<f64> = (3..43).map(save).collect();
         report(
-            &format!("{path}, {:.0} ms at the median; the slowest of 40", percentile(&mut times, 0.5)),
+            &format!(
+                "{path}, {:.0} ms at the median; the slowest of 40",
+                percentile(&mut times, 0.5)
+            ),
             percentile(&mut times, 1.0),
             "ms",
             200.0,
@@ -49,10 +56,16 @@ pub fn restarts() {
             mebibytes(served.memory_bytes())
         };
         let (early, late) = (memory_after(100), memory_after(900));
-        report(&format!("{file}, {early:.1} MiB and then {late:.1} MiB"), (late / early - 1.0) * 100.0, "% more", 10.0);
+        report(
+            &format!("{file}, {early:.1} MiB and then {late:.1} MiB"),
+            (late / early - 1.0) * 100.0,
+            "% more",
+            10.0,
+        );
         served.enter("stop all");
         eventually("nothing on the client", || {
-            (client.with_replica(|replica| replica.library().len() + replica.props().len()) == 0).then_some(())
+            (client.with_replica(|replica| replica.library().len() + replica.props().len()) == 0)
+                .then_some(())
         });
         assert!(client.update().players()[0].lash.is_empty());
     }
@@ -87,7 +100,11 @@ pub fn runaways() {
         (slowest, oldest) = (slowest.max(seconds), oldest.max(age));
     }
     report(
-        &format!("the slowest of {}, with movement at most {:.0} ms old", RUNAWAYS.len(), oldest * 1000.0),
+        &format!(
+            "the slowest of {}, with movement at most {:.0} ms old",
+            RUNAWAYS.len(),
+            oldest * 1000.0
+        ),
         slowest,
         "s",
         2.0,

@@ -12,7 +12,9 @@ const WINDOW: Duration = Duration::from_secs(10);
 pub fn watching() {
     let bytes_a_second = |script: &str| {
         let served = Served::files(&whip_crackers(script), &[]);
-        let _crackers: Vec<_> = (0..20).map(|index| served.client(&format!("p{index}"))).collect();
+        let _crackers: Vec<_> = (0..20)
+            .map(|index| served.client(&format!("p{index}")))
+            .collect();
         let mut watcher = served.client("watcher");
         sleep(Duration::from_secs(3));
         watcher.update();
@@ -24,9 +26,17 @@ pub fn watching() {
         assert!(cracks >= 20 * 4, "only {cracks} cracks were seen");
         (watcher.traffic().bytes_received - before) as f64 / started.elapsed().as_secs_f64()
     };
-    report("the cracks are a loop", bytes_a_second(""), "bytes a second", 500.0);
+    report(
+        "the cracks are a loop",
+        bytes_a_second(""),
+        "bytes a second",
+        500.0,
+    );
     let each_a_call = "kcds.core.Events.on('playerReady', (player) => setTimeout(() => setInterval(() => player.playAnimation('whip_crack', { loop: false }), 2000), Math.random() * 2000));";
-    println!("  a script starts every crack: {:.0} bytes a second", bytes_a_second(each_a_call));
+    println!(
+        "  a script starts every crack: {:.0} bytes a second",
+        bytes_a_second(each_a_call)
+    );
 }
 
 /// A server with ten resources in each language and no players, with its script process.
@@ -35,7 +45,10 @@ pub fn idle() {
     let lua = "kcds.characters.Animations.define('NAME', { keys = { { time = 0, pose = {} } } }) kcds.core.Events.on('playerReady', function(player) player:playAnimation('NAME') end) setInterval(function() end, 1000)";
     let resource = |index: usize| {
         [("js", js), ("lua", lua)].map(|(kind, source)| {
-            (format!("resources/{kind}{index}/server.{kind}"), source.replace("NAME", &format!("{kind}{index}")))
+            (
+                format!("resources/{kind}{index}/server.{kind}"),
+                source.replace("NAME", &format!("{kind}{index}")),
+            )
         })
     };
     let mut served = Served::files(&(0..10).flat_map(resource).collect::<Vec<_>>(), &[]);
@@ -43,6 +56,11 @@ pub fn idle() {
     sleep(Duration::from_secs(1));
     let before = served.cpu_seconds();
     sleep(WINDOW);
-    report("processor", (served.cpu_seconds() - before) / WINDOW.as_secs_f64() * 100.0, "% of a core", 1.0);
+    report(
+        "processor",
+        (served.cpu_seconds() - before) / WINDOW.as_secs_f64() * 100.0,
+        "% of a core",
+        1.0,
+    );
     report("memory", mebibytes(served.memory_bytes()), "MiB", 64.0);
 }

@@ -9,8 +9,16 @@ use crate::{percentile, report};
 const RUNS: usize = 9;
 
 fn run(dir: &Path, arguments: &[&str]) {
-    let output = whipcord().current_dir(dir).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    let output = whipcord()
+        .current_dir(dir)
+        .args(arguments)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stdout)
+    );
 }
 
 /// The median time of some commands, each time in a new folder that `prepare` has filled.
@@ -19,7 +27,9 @@ fn median_seconds(prepare: impl Fn(&Path), commands: &[&[&str]]) -> f64 {
         let folder = tempfile::tempdir().unwrap();
         prepare(folder.path());
         let started = Instant::now();
-        commands.iter().for_each(|command| run(folder.path(), command));
+        commands
+            .iter()
+            .for_each(|command| run(folder.path(), command));
         started.elapsed().as_secs_f64()
     };
     percentile(&mut (0..RUNS).map(time).collect::<Vec<_>>(), 0.5)
@@ -39,13 +49,26 @@ pub fn scripter() {
         for _ = 1, 60 do ada:say('/crack'):await() t:advance(10):await() end
         t:ok(bo:view():await().serverTime > 600 and bo:sees(ada.player):await().lash)
     end)";
-    for (language, new, long) in [("js", &["new", "whip"][..], js), ("lua", &["new", "whip", "--lua"], lua)] {
+    for (language, new, long) in [
+        ("js", &["new", "whip"][..], js),
+        ("lua", &["new", "whip", "--lua"], lua),
+    ] {
         let seconds = median_seconds(|_| {}, &[new, &["check", "whip"], &["test", "whip"]]);
-        report(&format!("{language}: new, check and test"), seconds, "s", 1.0);
+        report(
+            &format!("{language}: new, check and test"),
+            seconds,
+            "s",
+            1.0,
+        );
         let prepare = |dir: &Path| {
             run(dir, new);
             std::fs::write(dir.join(format!("whip/server.test.{language}")), long).unwrap();
         };
-        report(&format!("{language}: ten virtual minutes"), median_seconds(prepare, &[&["test", "whip"]]), "s", 2.0);
+        report(
+            &format!("{language}: ten virtual minutes"),
+            median_seconds(prepare, &[&["test", "whip"]]),
+            "s",
+            2.0,
+        );
     }
 }

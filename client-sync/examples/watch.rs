@@ -4,7 +4,9 @@ use whipcord_client_sync::{Client, ConnectOptions, Event};
 
 /// Joins a server, walks north for three seconds, and prints where each lash ends.
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let address = std::env::args().nth(1).unwrap_or_else(|| "127.0.0.1:7777".into());
+    let address = std::env::args()
+        .nth(1)
+        .unwrap_or_else(|| "127.0.0.1:7777".into());
     let mut client = Client::connect(&ConnectOptions::new(address, "watcher"))?;
     for _frame in 0..30 {
         for event in client.events() {

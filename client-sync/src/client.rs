@@ -12,7 +12,10 @@ use whipcord_protocol::{ClientMessage, Id, ResourceListing, ranges};
 use crate::files::Cache;
 use crate::identity::Identity;
 use crate::presence::{SharedPresence, Visitor};
-use crate::{ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene, Session};
+use crate::{
+    ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene,
+    Session,
+};
 
 /// Why a chat line or an event was not sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,9 +58,15 @@ pub struct Client {
 impl Client {
     /// Connects, and waits until the server has let the client in. [`Event::Ready`] follows once it has its files.
     pub fn connect(options: &ConnectOptions) -> Result<Self, ConnectError> {
-        options.hello().problem().map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
-        let (home, presence, leaving) =
-            (options.resolved_home()?, SharedPresence::default(), watch::Sender::new(false));
+        options
+            .hello()
+            .problem()
+            .map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
+        let (home, presence, leaving) = (
+            options.resolved_home()?,
+            SharedPresence::default(),
+            watch::Sender::new(false),
+        );
         let cache = Cache::new(&home, options.cache_limit);
         let visitor = Visitor {
             options: options.clone(),
@@ -67,17 +76,26 @@ impl Client {
             presence: presence.clone(),
             leaving: leaving.subscribe(),
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let (report, outcome) = mpsc::channel();
-        let thread = std::thread::Builder::new().name("whipcord client".into()).spawn(move || {
-            runtime.block_on(visitor.run(|result| _ = report.send(result)));
-            // A name look-up that is still under way can't be cancelled, and isn't waited for.
-            runtime.shutdown_background();
-        })?;
+        let thread = std::thread::Builder::new()
+            .name("whipcord client".into())
+            .spawn(move || {
+                runtime.block_on(visitor.run(|result| _ = report.send(result)));
+                // A name look-up that is still under way can't be cancelled, and isn't waited for.
+                runtime.shutdown_background();
+            })?;
         match outcome.recv().map_err(io::Error::other)? {
-            Ok(()) => {
-                Ok(Self { presence, cache, leaving, thread: Some(thread), scene: Scene::default(), shown_visit: 0 })
-            }
+            Ok(()) => Ok(Self {
+                presence,
+                cache,
+                leaving,
+                thread: Some(thread),
+                scene: Scene::default(),
+                shown_visit: 0,
+            }),
             Err(error) => Err(error).inspect_err(|_| _ = thread.join()),
         }
     }
@@ -93,7 +111,10 @@ impl Client {
         if std::mem::replace(&mut self.shown_visit, visit.number) != visit.number {
             self.scene.detail = std::mem::take(&mut self.scene).detail;
         }
-        visit.shared.session().update(visit.shared.now(), &mut self.scene);
+        visit
+            .shared
+            .session()
+            .update(visit.shared.now(), &mut self.scene);
         &self.scene
     }
 
@@ -140,7 +161,8 @@ impl Client {
 
     /// Sends a line of chat. One that starts with `/` is a command.
     pub fn say(&self, text: &str) -> Result<(), SendError> {
-        self.act(|session, _| session.send(&ClientMessage::Chat(text.into()))).map_err(|_| SendError::ChatTooLong)
+        self.act(|session, _| session.send(&ClientMessage::Chat(text.into())))
+            .map_err(|_| SendError::ChatTooLong)
     }
 
     /// Sends an event to the scripts' `Events.fromClient` handlers.
@@ -155,19 +177,28 @@ impl Client {
     }
 
     /// Reads a resource's file from the cache. `None` if the resource has no such file; paths are compared without case.
-    pub fn open_file(&self, resource: &str, path: &str) -> Result<Option<impl Read + Send + use<>>, FileError> {
+    pub fn open_file(
+        &self,
+        resource: &str,
+        path: &str,
+    ) -> Result<Option<impl Read + Send + use<>>, FileError> {
         self.file_reader().open(resource, path)
     }
 
     /// Does what [`open_file`](Self::open_file) does, on any thread.
     pub fn file_reader(&self) -> FileReader {
-        FileReader { presence: self.presence.clone(), cache: self.cache.clone() }
+        FileReader {
+            presence: self.presence.clone(),
+            cache: self.cache.clone(),
+        }
     }
 
     /// What the latest connection has carried so far.
     pub fn traffic(&self) -> Traffic {
-        let (stats, round_trip) =
-            (self.presence.visit().connection.stats(), self.read(|session, _| session.clock().round_trip()));
+        let (stats, round_trip) = (
+            self.presence.visit().connection.stats(),
+            self.read(|session, _| session.clock().round_trip()),
+        );
         Traffic {
             bytes_received: stats.udp_rx.bytes,
             bytes_sent: stats.udp_tx.bytes,

@@ -41,8 +41,13 @@ impl Estimate {
     }
 
     fn shown(&self, now: f64) -> f64 {
-        let rate = if self.error > LARGE_SECONDS { 0.5 } else { SLEW };
-        self.target(now) + self.error.signum() * (self.error.abs() - rate * (now - self.at).max(0.0)).max(0.0)
+        let rate = if self.error > LARGE_SECONDS {
+            0.5
+        } else {
+            SLEW
+        };
+        self.target(now)
+            + self.error.signum() * (self.error.abs() - rate * (now - self.at).max(0.0)).max(0.0)
     }
 }
 
@@ -61,7 +66,8 @@ pub struct Clock {
 impl Clock {
     /// The server's time at a local time.
     pub fn server_time(&self, now: f64) -> f64 {
-        self.estimate.map_or(0.0, |estimate| now + estimate.shown(now))
+        self.estimate
+            .map_or(0.0, |estimate| now + estimate.shown(now))
     }
 
     /// The smoothed time from a ping to its answer, in seconds.
@@ -71,12 +77,22 @@ impl Clock {
 
     /// Half the best of the last few round trips, in seconds. Unlike the smoothed one, it forgets a slow start at once.
     pub(crate) fn one_way(&self) -> f64 {
-        self.bounds.iter().rev().take(4).map(|bounds| (bounds.high - bounds.low) / 2.0).reduce(f64::min).unwrap_or(0.0)
+        self.bounds
+            .iter()
+            .rev()
+            .take(4)
+            .map(|bounds| (bounds.high - bounds.low) / 2.0)
+            .reduce(f64::min)
+            .unwrap_or(0.0)
     }
 
     /// When the next ping is due.
     pub fn ping_at(&self) -> f64 {
-        let wait = if self.is_settled { STEADY_SECONDS } else { BURST_SECONDS };
+        let wait = if self.is_settled {
+            STEADY_SECONDS
+        } else {
+            BURST_SECONDS
+        };
         self.last_ping.map_or(f64::MIN, |(_, sent)| sent + wait)
     }
 
@@ -85,7 +101,9 @@ impl Clock {
         if now < self.ping_at() {
             return None;
         }
-        let number = self.last_ping.map_or(0, |(number, _)| number.wrapping_add(1));
+        let number = self
+            .last_ping
+            .map_or(0, |(number, _)| number.wrapping_add(1));
         self.last_ping = Some((number, now));
         self.pings.drain(..self.pings.len().saturating_sub(BURST));
         self.pings.push_back((number, now));
@@ -94,41 +112,68 @@ impl Clock {
 
     /// Takes a ping's answer.
     pub fn pong(&mut self, now: f64, number: u16, server_time: f64) {
-        let asked =
-            self.pings.iter().position(|&(asked, _)| asked == number).and_then(|index| self.pings.remove(index));
-        let Some((_, sent)) = asked.filter(|_| (0.0..1e12).contains(&server_time)) else { return };
-        let bounds = Bounds { at: (sent + now) / 2.0, low: server_time - now, high: server_time - sent };
+        let asked = self
+            .pings
+            .iter()
+            .position(|&(asked, _)| asked == number)
+            .and_then(|index| self.pings.remove(index));
+        let Some((_, sent)) = asked.filter(|_| (0.0..1e12).contains(&server_time)) else {
+            return;
+        };
+        let bounds = Bounds {
+            at: (sent + now) / 2.0,
+            low: server_time - now,
+            high: server_time - sent,
+        };
         // One of the clocks has jumped, as when a machine wakes from sleep.
         let expected = self.estimate.map(|estimate| estimate.target(bounds.at));
-        if expected
-            .is_some_and(|expected| !(bounds.low - LARGE_SECONDS..bounds.high + LARGE_SECONDS).contains(&expected))
-        {
+        if expected.is_some_and(|expected| {
+            !(bounds.low - LARGE_SECONDS..bounds.high + LARGE_SECONDS).contains(&expected)
+        }) {
             self.bounds.clear();
         }
-        self.round_trip += (now - sent - self.round_trip) * if self.bounds.is_empty() { 1.0 } else { 0.125 };
-        self.bounds.drain(..self.bounds.len().saturating_sub(WINDOW - 1));
+        self.round_trip +=
+            (now - sent - self.round_trip) * if self.bounds.is_empty() { 1.0 } else { 0.125 };
+        self.bounds
+            .drain(..self.bounds.len().saturating_sub(WINDOW - 1));
         self.bounds.push_back(bounds);
-        let is_close = || self.bounds.iter().any(|bounds| bounds.high - bounds.low < CLOSE_ENOUGH_SECONDS);
+        let is_close = || {
+            self.bounds
+                .iter()
+                .any(|bounds| bounds.high - bounds.low < CLOSE_ENOUGH_SECONDS)
+        };
         self.is_settled = self.bounds.len() >= BURST || self.bounds.len() >= 4 && is_close();
         let drift = self.best_drift(now);
         let (low, high) = self.tightest(now, drift);
         let offset = (low + high) / 2.0;
-        let error = self.estimate.map_or(0.0, |estimate| estimate.shown(now) - offset);
-        self.estimate =
-            Some(Estimate { at: now, offset, drift, error: if error < -LARGE_SECONDS { 0.0 } else { error } });
+        let error = self
+            .estimate
+            .map_or(0.0, |estimate| estimate.shown(now) - offset);
+        self.estimate = Some(Estimate {
+            at: now,
+            offset,
+            drift,
+            error: if error < -LARGE_SECONDS { 0.0 } else { error },
+        });
     }
 
     /// Takes a time that the server wrote a while ago, if no ping has been answered yet.
     pub fn hint(&mut self, now: f64, server_time: f64) {
-        self.estimate.get_or_insert(Estimate { at: now, offset: server_time - now, ..Estimate::default() });
+        self.estimate.get_or_insert(Estimate {
+            at: now,
+            offset: server_time - now,
+            ..Estimate::default()
+        });
     }
 
     /// The tightest bounds on the offset at `now`, for a given drift.
     fn tightest(&self, now: f64, drift: f64) -> (f64, f64) {
-        self.bounds.iter().fold((f64::MIN, f64::MAX), |(low, high), bounds| {
-            let since = drift * (now - bounds.at);
-            (low.max(bounds.low + since), high.min(bounds.high + since))
-        })
+        self.bounds
+            .iter()
+            .fold((f64::MIN, f64::MAX), |(low, high), bounds| {
+                let since = drift * (now - bounds.at);
+                (low.max(bounds.low + since), high.min(bounds.high + since))
+            })
     }
 
     /// The drift that leaves the most room between the bounds. That is concave, so narrowing by thirds finds it.
@@ -140,7 +185,11 @@ impl Clock {
         let (mut least, mut most) = (-MOST_DRIFT, MOST_DRIFT);
         while most - least > 1e-6 {
             let third = (most - least) / 3.0;
-            if worth(least + third) < worth(most - third) { least += third } else { most -= third }
+            if worth(least + third) < worth(most - third) {
+                least += third
+            } else {
+                most -= third
+            }
         }
         (least + most) / 2.0
     }

@@ -31,7 +31,12 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub(crate) fn new(session: Session, cache: Option<Cache>) -> Self {
-        Self { session: Mutex::new(session), started: Instant::now(), wake: Notify::new(), cache }
+        Self {
+            session: Mutex::new(session),
+            started: Instant::now(),
+            wake: Notify::new(),
+            cache,
+        }
     }
 
     pub(crate) fn now(&self) -> f64 {
@@ -45,10 +50,17 @@ impl Shared {
 
 /// Runs until the session has closed, and says whether that was the network's doing rather than a choice of either
 /// side. `on_admitted` is called when the server has let the client in.
-pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) -> bool {
-    let Ok((send, mut stream)) = connection.open_bi().await else { return end(shared, connection) };
+pub(crate) async fn run(
+    shared: &Arc<Shared>,
+    connection: &Connection,
+    on_admitted: impl FnOnce(),
+) -> bool {
+    let Ok((send, mut stream)) = connection.open_bi().await else {
+        return end(shared, connection);
+    };
     let (outbox, unsent) = mpsc::channel(MOST_UNSENT);
-    let (mut writer, mut downloads, mut on_admitted) = (JoinSet::new(), JoinSet::new(), Some(on_admitted));
+    let (mut writer, mut downloads, mut on_admitted) =
+        (JoinSet::new(), JoinSet::new(), Some(on_admitted));
     writer.spawn(write(send, unsent));
     loop {
         let wake_at = {
@@ -64,14 +76,21 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
                     }
                 }
             }
-            on_admitted.take_if(|_| session.replica().is_some()).into_iter().for_each(|on_admitted| on_admitted());
+            on_admitted
+                .take_if(|_| session.replica().is_some())
+                .into_iter()
+                .for_each(|on_admitted| on_admitted());
             if on_admitted.is_some() && shared.now() > ADMISSION_SECONDS {
                 session.close("the server never decided whether to let the client in");
             }
             if session.closed().is_some() {
                 break;
             }
-            if let Some(cache) = shared.cache.as_ref().filter(|_| session.take_files_wanted()) {
+            if let Some(cache) = shared
+                .cache
+                .as_ref()
+                .filter(|_| session.take_files_wanted())
+            {
                 // Dropping the old set cancels a download that the new list may have made pointless.
                 downloads = JoinSet::new();
                 downloads.spawn(download(shared.clone(), cache.clone(), connection.clone()));
@@ -110,13 +129,18 @@ async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {
 }
 
 async fn download(shared: Arc<Shared>, cache: Cache, connection: Connection) {
-    let Some((secret, resources)) =
-        shared.session().replica().map(|replica| (replica.secret(), replica.resources().to_vec()))
+    let Some((secret, resources)) = shared
+        .session()
+        .replica()
+        .map(|replica| (replica.secret(), replica.resources().to_vec()))
     else {
         return;
     };
-    let result =
-        cache.sync(&connection, secret, &resources, |progress| shared.session().raise(Event::Download(progress))).await;
+    let result = cache
+        .sync(&connection, secret, &resources, |progress| {
+            shared.session().raise(Event::Download(progress))
+        })
+        .await;
     let mut session = shared.session();
     match result {
         Ok(()) => session.raise(Event::FilesReady),
@@ -135,7 +159,9 @@ fn end(shared: &Shared, connection: &Connection) -> bool {
             (String::from_utf8_lossy(&close.reason).into(), false)
         }
         Some(ConnectionError::TimedOut) => ("the connection timed out".into(), true),
-        None | Some(ConnectionError::ApplicationClosed(_)) => ("the server closed the connection".into(), true),
+        None | Some(ConnectionError::ApplicationClosed(_)) => {
+            ("the server closed the connection".into(), true)
+        }
         Some(error) => (format!("the connection failed: {error}"), true),
     };
     let mut session = shared.session();

@@ -50,15 +50,23 @@ pub struct Reconnect {
 impl Default for Reconnect {
     /// From half a second to 15 s, for 5 minutes.
     fn default() -> Self {
-        let [first_wait, longest_wait, give_up_after] = [500, 15_000, 300_000].map(Duration::from_millis);
-        Self { first_wait, longest_wait, give_up_after }
+        let [first_wait, longest_wait, give_up_after] =
+            [500, 15_000, 300_000].map(Duration::from_millis);
+        Self {
+            first_wait,
+            longest_wait,
+            give_up_after,
+        }
     }
 }
 
 impl Reconnect {
     /// `attempt` counts from 1, and `random` is from 0 to 1.
     pub(crate) fn wait_before(&self, attempt: u32, random: f64) -> Duration {
-        let wait = self.first_wait.saturating_mul(2_u32.saturating_pow(attempt - 1)).min(self.longest_wait);
+        let wait = self
+            .first_wait
+            .saturating_mul(2_u32.saturating_pow(attempt - 1))
+            .min(self.longest_wait);
         wait - (wait / 2).mul_f64(random)
     }
 }
@@ -85,14 +93,28 @@ impl ConnectOptions {
     }
 
     pub(crate) fn hello(&self) -> Hello {
-        Hello { nickname: self.nickname.clone(), join_token: self.join_token.clone(), password: self.password.clone() }
+        Hello {
+            nickname: self.nickname.clone(),
+            join_token: self.join_token.clone(),
+            password: self.password.clone(),
+        }
     }
 
     pub(crate) fn resolved_home(&self) -> Result<PathBuf, ConnectError> {
-        let named = || std::env::var_os("WHIPCORD_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let platform =
-            || directories::ProjectDirs::from("", "", "whipcord").map(|folders| folders.data_local_dir().to_owned());
-        self.home.clone().or_else(named).or_else(platform).ok_or(ConnectError::NoHome)
+        let named = || {
+            std::env::var_os("WHIPCORD_HOME")
+                .filter(|home| !home.is_empty())
+                .map(PathBuf::from)
+        };
+        let platform = || {
+            directories::ProjectDirs::from("", "", "whipcord")
+                .map(|folders| folders.data_local_dir().to_owned())
+        };
+        self.home
+            .clone()
+            .or_else(named)
+            .or_else(platform)
+            .ok_or(ConnectError::NoHome)
     }
 }
 
@@ -112,8 +134,15 @@ pub enum ConnectError {
          If its owner confirms the new key, or you now serve another folder at this address, delete {} and join again.",
         path.display()
     )]
-    KeyChanged { server: String, expected: String, found: String, path: PathBuf },
-    #[error("{server} takes no more connections for now: it is overloaded, or has had too many from this address")]
+    KeyChanged {
+        server: String,
+        expected: String,
+        found: String,
+        path: PathBuf,
+    },
+    #[error(
+        "{server} takes no more connections for now: it is overloaded, or has had too many from this address"
+    )]
     Busy { server: String },
     #[error("can't use the client's key {}: {source}", path.display())]
     Identity { path: PathBuf, source: io::Error },

@@ -40,9 +40,13 @@ pub(crate) struct Own {
 
 /// A movement after this many more seconds of the same.
 pub(crate) fn carried_on(from: &Movement, seconds: f64) -> Movement {
-    let forward = DVec2::from_angle(from.heading.to_radians()).perp().dot(from.velocity.truncate());
+    let forward = DVec2::from_angle(from.heading.to_radians())
+        .perp()
+        .dot(from.velocity.truncate());
     // Going backwards, the legs cycle backwards.
-    let strides = cadence(from.velocity.truncate().length()) * seconds * if forward < -0.1 { -1.0 } else { 1.0 };
+    let strides = cadence(from.velocity.truncate().length())
+        * seconds
+        * if forward < -0.1 { -1.0 } else { 1.0 };
     Movement {
         time: from.time + seconds,
         position: (from.position + from.velocity * seconds)
@@ -57,7 +61,13 @@ impl Own {
     pub(crate) fn place(&mut self, placement: &Placement, now: f64) -> bool {
         let is_new = self.epoch.replace(placement.epoch) != Some(placement.epoch);
         if is_new {
-            (self.movement, self.lock) = (Movement { time: now, ..placement.movement }, placement.lock);
+            (self.movement, self.lock) = (
+                Movement {
+                    time: now,
+                    ..placement.movement
+                },
+                placement.lock,
+            );
             (self.has_changed, self.is_moving) = (false, false);
             self.walk(self.walk, now);
         }
@@ -65,19 +75,42 @@ impl Own {
     }
 
     pub(crate) fn at(&self, now: f64) -> Movement {
-        if self.walk == DVec2::ZERO { self.movement } else { carried_on(&self.movement, now - self.movement.time) }
+        if self.walk == DVec2::ZERO {
+            self.movement
+        } else {
+            carried_on(&self.movement, now - self.movement.time)
+        }
     }
 
     pub(crate) fn read(&self, now: f64) -> OwnMovement {
-        let Movement { position, heading, velocity, .. } = self.at(now);
-        OwnMovement { position, heading, velocity, epoch: self.epoch.unwrap_or(u32::MAX) }
+        let Movement {
+            position,
+            heading,
+            velocity,
+            ..
+        } = self.at(now);
+        OwnMovement {
+            position,
+            heading,
+            velocity,
+            epoch: self.epoch.unwrap_or(u32::MAX),
+        }
     }
 
     pub(crate) fn set(&mut self, wanted: OwnMovement, now: f64) -> bool {
-        let stride = carried_on(&self.movement, (now - self.movement.time).clamp(0.0, SILENCE_SECONDS)).stride;
+        let stride = carried_on(
+            &self.movement,
+            (now - self.movement.time).clamp(0.0, SILENCE_SECONDS),
+        )
+        .stride;
         let velocity = wanted.velocity.clamp_length_max(MAX_SPEED - 0.01);
-        let movement =
-            Movement { time: now, position: wanted.position, heading: wrap_degrees(wanted.heading), velocity, stride };
+        let movement = Movement {
+            time: now,
+            position: wanted.position,
+            heading: wrap_degrees(wanted.heading),
+            velocity,
+            stride,
+        };
         let is_taken = self.epoch == Some(wanted.epoch) && movement.is_possible();
         if is_taken {
             self.walk = DVec2::ZERO;
@@ -88,18 +121,30 @@ impl Own {
 
     pub(crate) fn walk(&mut self, velocity: DVec2, now: f64) {
         let from = self.at(now);
-        self.walk = if velocity.is_finite() { velocity.clamp_length_max(MAX_SPEED - 0.01) } else { DVec2::ZERO };
+        self.walk = if velocity.is_finite() {
+            velocity.clamp_length_max(MAX_SPEED - 0.01)
+        } else {
+            DVec2::ZERO
+        };
         let heading = if self.walk == DVec2::ZERO {
             from.heading
         } else {
             wrap_degrees((-self.walk.x).atan2(self.walk.y).to_degrees()) + 0.0
         };
-        self.change(Movement { time: now, heading, velocity: self.walk.extend(0.0), ..from });
+        self.change(Movement {
+            time: now,
+            heading,
+            velocity: self.walk.extend(0.0),
+            ..from
+        });
     }
 
     fn change(&mut self, wanted: Movement) {
         let movement = self.lock.restrain(&self.movement, wanted);
-        self.has_changed |= Movement { time: self.movement.time, ..movement } != self.movement;
+        self.has_changed |= Movement {
+            time: self.movement.time,
+            ..movement
+        } != self.movement;
         self.movement = movement;
     }
 
@@ -118,7 +163,8 @@ impl Own {
             self.is_moving = true;
             return Some(Report::Moving(epoch, self.movement));
         }
-        let has_stopped = self.movement.velocity == DVec3::ZERO || now - self.movement.time > SILENCE_SECONDS;
+        let has_stopped =
+            self.movement.velocity == DVec3::ZERO || now - self.movement.time > SILENCE_SECONDS;
         if !(self.is_moving && has_stopped) {
             return None;
         }

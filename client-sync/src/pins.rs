@@ -20,13 +20,25 @@ impl Pin {
         let name: String = server
             .to_lowercase()
             .chars()
-            .map(|c| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' })
+            .map(|c| {
+                if c.is_ascii_alphanumeric() || ".-".contains(c) {
+                    c
+                } else {
+                    '_'
+                }
+            })
             .collect();
-        Self { server: server.to_owned(), path: home.join("known_servers").join(name) }
+        Self {
+            server: server.to_owned(),
+            path: home.join("known_servers").join(name),
+        }
     }
 
     fn failed(&self, source: io::Error) -> ConnectError {
-        ConnectError::Pin { path: self.path.clone(), source }
+        ConnectError::Pin {
+            path: self.path.clone(),
+            source,
+        }
     }
 
     /// The fingerprint that the server had before, if it has been met.
@@ -35,7 +47,12 @@ impl Pin {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.map_err(|error| self.failed(error))?,
         };
-        match text.trim_start_matches('\u{feff}').lines().map(str::trim).collect::<Vec<_>>()[..] {
+        match text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(str::trim)
+            .collect::<Vec<_>>()[..]
+        {
             [HEADER, key, ..] if key.len() == 64 => Ok(Some(key.to_lowercase())),
             _ => Err(self.failed(io::Error::other(
                 "it is damaged, or from a newer Whipcord; delete it to trust the server afresh",
@@ -54,6 +71,11 @@ impl Pin {
     }
 
     pub(crate) fn changed(&self, expected: String, found: String) -> ConnectError {
-        ConnectError::KeyChanged { server: self.server.clone(), expected, found, path: self.path.clone() }
+        ConnectError::KeyChanged {
+            server: self.server.clone(),
+            expected,
+            found,
+            path: self.path.clone(),
+        }
     }
 }

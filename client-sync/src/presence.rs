@@ -44,7 +44,10 @@ impl SharedPresence {
     }
 
     pub(crate) fn visit(&self) -> Visit {
-        self.lock().visit.clone().expect("a client exists only once it has been admitted")
+        self.lock()
+            .visit
+            .clone()
+            .expect("a client exists only once it has been admitted")
     }
 
     pub(crate) fn take_events(&self) -> Vec<Event> {
@@ -57,25 +60,38 @@ impl SharedPresence {
         let mut presence = self.lock();
         presence.gather();
         // A game that takes no events shouldn't collect one for every attempt.
-        presence
-            .events
-            .pop_if(|last| matches!((last, &event), (Event::Reconnecting { .. }, Event::Reconnecting { .. })));
+        presence.events.pop_if(|last| {
+            matches!(
+                (last, &event),
+                (Event::Reconnecting { .. }, Event::Reconnecting { .. })
+            )
+        });
         presence.events.push(event);
     }
 
     fn begin(&self, shared: Arc<Shared>, connection: Connection) {
         let mut presence = self.lock();
         let number = presence.visit.as_ref().map_or(0, |last| last.number + 1);
-        presence.events.extend((number > 0).then_some(Event::Reconnected));
-        presence.visit = Some(Visit { shared, connection, number });
+        presence
+            .events
+            .extend((number > 0).then_some(Event::Reconnected));
+        presence.visit = Some(Visit {
+            shared,
+            connection,
+            number,
+        });
     }
 }
 
 impl Presence {
     /// A visit's end is not yet the client's, so that event is left to the [`Visitor`].
     fn gather(&mut self) {
-        let events = self.visit.iter().flat_map(|visit| visit.shared.session().take_events());
-        self.events.extend(events.filter(|event| !matches!(event, Event::Closed(_))));
+        let events = self
+            .visit
+            .iter()
+            .flat_map(|visit| visit.shared.session().take_events());
+        self.events
+            .extend(events.filter(|event| !matches!(event, Event::Closed(_))));
     }
 }
 
@@ -106,18 +122,33 @@ impl Visitor {
         }
         let (mut attempt, mut lost_at) = (0, Instant::now());
         let reason = loop {
-            let reason =
-                if let ConnectError::Refused(reason) = ending.error { reason } else { ending.error.to_string() };
+            let reason = if let ConnectError::Refused(reason) = ending.error {
+                reason
+            } else {
+                ending.error.to_string()
+            };
             if ending.was_admitted {
                 (attempt, lost_at) = (0, Instant::now());
             }
             attempt += 1;
-            let goes_on = |plan: &Reconnect| ending.may_pass && lost_at.elapsed() < plan.give_up_after;
-            let Some(plan) = self.options.reconnect.filter(goes_on) else { break reason };
-            let wait =
-                plan.wait_before(attempt, getrandom::u32().map_or(1.0, |bits| f64::from(bits) / f64::from(u32::MAX)));
-            self.presence.raise(Event::Reconnecting { reason, attempt, wait });
-            if tokio::time::timeout(wait, self.leaving.wait_for(|&leaving| leaving)).await.is_ok() {
+            let goes_on =
+                |plan: &Reconnect| ending.may_pass && lost_at.elapsed() < plan.give_up_after;
+            let Some(plan) = self.options.reconnect.filter(goes_on) else {
+                break reason;
+            };
+            let wait = plan.wait_before(
+                attempt,
+                getrandom::u32().map_or(1.0, |bits| f64::from(bits) / f64::from(u32::MAX)),
+            );
+            self.presence.raise(Event::Reconnecting {
+                reason,
+                attempt,
+                wait,
+            });
+            if tokio::time::timeout(wait, self.leaving.wait_for(|&leaving| leaving))
+                .await
+                .is_ok()
+            {
                 break LEFT.into();
             }
             ending = self.visit(|| {}).await;
@@ -135,12 +166,19 @@ impl Visitor {
             Err(error) => {
                 use ConnectError::{Address, Busy, Unreachable};
                 let may_pass = matches!(error, Address { .. } | Unreachable { .. } | Busy { .. });
-                return Ending { was_admitted: false, error, may_pass };
+                return Ending {
+                    was_admitted: false,
+                    error,
+                    may_pass,
+                };
             }
         };
         let mut session = Session::new(self.options.hello());
         session.limit_memory(self.options.memory_limit);
-        let (shared, mut was_admitted) = (Arc::new(Shared::new(session, Some(self.cache.clone()))), false);
+        let (shared, mut was_admitted) = (
+            Arc::new(Shared::new(session, Some(self.cache.clone()))),
+            false,
+        );
         let admitted = || {
             was_admitted = true;
             self.presence.begin(shared.clone(), connection.clone());
@@ -160,7 +198,13 @@ impl Visitor {
         connection.close(0_u8.into(), b"");
         _ = tokio::time::timeout(LEAVING_TIME, endpoint.wait_idle()).await;
         // The place that is missing may be the client's own, until its old connection times out.
-        let may_pass = was_lost || reason == SHUTDOWN_REASON || (!was_admitted && reason.starts_with(FULL_REASON));
-        Ending { was_admitted, error: ConnectError::Refused(reason), may_pass }
+        let may_pass = was_lost
+            || reason == SHUTDOWN_REASON
+            || (!was_admitted && reason.starts_with(FULL_REASON));
+        Ending {
+            was_admitted,
+            error: ConnectError::Refused(reason),
+            may_pass,
+        }
     }
 }

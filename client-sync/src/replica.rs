@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use whipcord_motion::{Library, Playable, Skeleton};
 use whipcord_protocol::ranges::STATE_KEYS;
 use whipcord_protocol::{
-    CrowdReader, Id, Movement, Placement, PlayerPart, PlayerState, PropState, ResourceListing, ServerMessage,
-    TAG_TURN_BITS, Welcome, WireError,
+    CrowdReader, Id, Movement, Placement, PlayerPart, PlayerState, PropState, ResourceListing,
+    ServerMessage, TAG_TURN_BITS, Welcome, WireError,
 };
 
 use crate::MovementStats;
@@ -59,7 +59,10 @@ pub struct Replica {
 
 impl Replica {
     pub(crate) fn new(welcome: Welcome, memory_limit: usize) -> Result<Self, WireError> {
-        let skeleton = welcome.skeleton.as_ref().map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new);
+        let skeleton = welcome
+            .skeleton
+            .as_ref()
+            .map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new);
         let skeleton = skeleton.map_err(|error| WireError::Malformed(error.to_string()))?;
         let (players, props, library) = (BTreeMap::new(), BTreeMap::new(), Library::new());
         Ok(Self {
@@ -107,18 +110,33 @@ impl Replica {
 
     /// Where to show a player at the server time `now`.
     pub(crate) fn shown(&self, id: Id, player: &RemotePlayer, now: f64) -> Movement {
-        self.tracked(id).map_or(player.state.placement.movement, |tracked| tracked.trail.shown(now))
+        self.tracked(id)
+            .map_or(player.state.placement.movement, |tracked| {
+                tracked.trail.shown(now)
+            })
     }
 
     fn tracked(&self, id: Id) -> Option<&Tracked> {
-        self.slots.get(slot(self.players.get(&id)?.state.placement.tag))?.as_ref().filter(|tracked| tracked.id == id)
+        self.slots
+            .get(slot(self.players.get(&id)?.state.placement.tag))?
+            .as_ref()
+            .filter(|tracked| tracked.id == id)
     }
 
     /// Starts a trail afresh, so that nothing is interpolated from before.
     fn track(&mut self, id: Id, placement: &Placement, now: f64) {
-        let (slot, trail) = (slot(placement.tag), Trail::new(placement.movement, now, self.interval()));
-        self.slots.resize_with(self.slots.len().max(slot + 1), || None);
-        self.slots[slot] = Some(Tracked { id, tag: placement.tag, updates: 0, trail });
+        let (slot, trail) = (
+            slot(placement.tag),
+            Trail::new(placement.movement, now, self.interval()),
+        );
+        self.slots
+            .resize_with(self.slots.len().max(slot + 1), || None);
+        self.slots[slot] = Some(Tracked {
+            id,
+            tag: placement.tag,
+            updates: 0,
+            trail,
+        });
     }
 
     /// The props in view.
@@ -148,20 +166,32 @@ impl Replica {
     pub(crate) fn apply(&mut self, message: ServerMessage, now: f64) -> Result<(), WireError> {
         self.weigh(&message)?;
         match message {
-            ServerMessage::Resources(secret, resources) => (self.secret, self.resources) = (secret, resources),
+            ServerMessage::Resources(secret, resources) => {
+                (self.secret, self.resources) = (secret, resources)
+            }
             ServerMessage::Time(time) => self.time = time,
             ServerMessage::Define(id, definition) => {
-                _ = self.library.insert(id, Playable::new(&definition, &self.skeleton))
+                _ = self
+                    .library
+                    .insert(id, Playable::new(&definition, &self.skeleton))
             }
             ServerMessage::Forget(id) => _ = self.library.remove(&id),
             ServerMessage::Player(id, state) => {
                 self.track(id, &state.placement, now);
-                self.players.insert(id, RemotePlayer { state: *state, seen_since: self.time });
+                self.players.insert(
+                    id,
+                    RemotePlayer {
+                        state: *state,
+                        seen_since: self.time,
+                    },
+                );
             }
             ServerMessage::Update(id, part) => {
                 if let PlayerPart::Placement(new) = &part {
-                    let is_same_epoch =
-                        self.players.get(&id).is_some_and(|player| player.state.placement.epoch == new.epoch);
+                    let is_same_epoch = self
+                        .players
+                        .get(&id)
+                        .is_some_and(|player| player.state.placement.epoch == new.epoch);
                     match self
                         .slots
                         .get_mut(slot(new.tag))
@@ -172,10 +202,9 @@ impl Replica {
                         None => self.track(id, new, now),
                     }
                 }
-                let player = self
-                    .players
-                    .get_mut(&id)
-                    .ok_or_else(|| WireError::Malformed("an update of a player who is not in view".into()))?;
+                let player = self.players.get_mut(&id).ok_or_else(|| {
+                    WireError::Malformed("an update of a player who is not in view".into())
+                })?;
                 player.state.apply(part);
                 // Within one send, new keys may come before the removal of old ones.
                 if player.state.values.len() > 2 * STATE_KEYS {
@@ -188,10 +217,13 @@ impl Replica {
             }
             ServerMessage::Remove(id) if self.props.remove(&id).is_some() => self.note_prop(id),
             ServerMessage::Remove(id) => {
-                let slot =
-                    self.players.remove(&id).and_then(|player| self.slots.get_mut(slot(player.state.placement.tag)));
+                let slot = self
+                    .players
+                    .remove(&id)
+                    .and_then(|player| self.slots.get_mut(slot(player.state.placement.tag)));
                 // Its slot may have passed to another already.
-                slot.into_iter().for_each(|slot| _ = slot.take_if(|tracked| tracked.id == id));
+                slot.into_iter()
+                    .for_each(|slot| _ = slot.take_if(|tracked| tracked.id == id));
             }
             _ => return Err(WireError::Malformed("a message out of turn".into())),
         }
@@ -200,14 +232,24 @@ impl Replica {
 
     /// Counts what a message is about to add or free.
     fn weigh(&mut self, message: &ServerMessage) -> Result<(), WireError> {
-        let player = |id| self.players.get(id).map(|player| weight::of_player(&player.state));
+        let player = |id| {
+            self.players
+                .get(id)
+                .map(|player| weight::of_player(&player.state))
+        };
         let prop = |id| self.props.get(id).map(weight::of_prop);
         match message {
-            ServerMessage::Define(id, new) => self.weight.define(*id, Some(new), self.skeleton.joints().len()),
+            ServerMessage::Define(id, new) => {
+                self.weight
+                    .define(*id, Some(new), self.skeleton.joints().len())
+            }
             ServerMessage::Forget(id) => self.weight.define(*id, None, 0),
             ServerMessage::Player(id, new) => self.weight.swap(player(id), weight::of_player(new)),
             ServerMessage::Update(id, PlayerPart::Value(key, new)) => {
-                let old = self.players.get(id).map(|player| weight::of_value(key, player.state.values.get(key)));
+                let old = self
+                    .players
+                    .get(id)
+                    .map(|player| weight::of_value(key, player.state.values.get(key)));
                 self.weight.swap(old, weight::of_value(key, new.as_ref()));
             }
             ServerMessage::Prop(id, new) => self.weight.swap(prop(id), weight::of_prop(new)),
@@ -218,7 +260,8 @@ impl Replica {
     }
 
     fn note_prop(&mut self, id: Id) {
-        self.changed_props.take_if(|changed| changed.insert(id) && changed.len() > self.props.len() + 1024);
+        self.changed_props
+            .take_if(|changed| changed.insert(id) && changed.len() > self.props.len() + 1024);
     }
 
     /// Takes a datagram's movements. One whose tag is unknown is from another epoch, or of someone not in view yet.
@@ -244,8 +287,14 @@ impl Replica {
     }
 
     pub(crate) fn take_stats(&mut self, now: f64) -> MovementStats {
-        let others = self.slots.iter().flatten().filter(|tracked| tracked.id != self.welcome.id);
-        self.stats.longest_gap = others.map(|tracked| tracked.trail.gap(now)).fold(self.stats.longest_gap, f64::max);
+        let others = self
+            .slots
+            .iter()
+            .flatten()
+            .filter(|tracked| tracked.id != self.welcome.id);
+        self.stats.longest_gap = others
+            .map(|tracked| tracked.trail.gap(now))
+            .fold(self.stats.longest_gap, f64::max);
         std::mem::take(&mut self.stats)
     }
 }

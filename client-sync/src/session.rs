@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use glam::DVec2;
 use whipcord_protocol::{
-    ClientMessage, Datagram, FrameReader, Hello, MAX_SERVER_FRAME, Move, PROTOCOL_VERSION, ServerMessage, WireError,
-    decode, encode, frame, greeting,
+    ClientMessage, Datagram, FrameReader, Hello, MAX_SERVER_FRAME, Move, PROTOCOL_VERSION,
+    ServerMessage, WireError, decode, encode, frame, greeting,
 };
 
 use crate::own::{Own, Report};
@@ -66,7 +66,12 @@ impl Session {
             events: VecDeque::new(),
             payload_bytes: 0,
             memory_limit: MEMORY_LIMIT,
-            outgoing: [greeting(PROTOCOL_VERSION), frame(&ClientMessage::Hello(hello))].map(Outgoing::Stream).into(),
+            outgoing: [
+                greeting(PROTOCOL_VERSION),
+                frame(&ClientMessage::Hello(hello)),
+            ]
+            .map(Outgoing::Stream)
+            .into(),
         }
     }
 
@@ -106,7 +111,9 @@ impl Session {
             {
                 Ok(Some(())) => {}
                 Ok(None) => break,
-                Err(error) => self.close(&format!("the server sent something that can't be used: {error}")),
+                Err(error) => self.close(&format!(
+                    "the server sent something that can't be used: {error}"
+                )),
             }
         }
     }
@@ -123,7 +130,11 @@ impl Session {
     }
 
     fn handle(&mut self, now: f64, message: ServerMessage) -> Result<(), WireError> {
-        message.check(self.replica.as_ref().map_or(0, |replica| replica.skeleton().joints().len()))?;
+        message.check(
+            self.replica
+                .as_ref()
+                .map_or(0, |replica| replica.skeleton().joints().len()),
+        )?;
         if let ServerMessage::Time(time) = message {
             self.clock.hint(now, time);
         }
@@ -141,16 +152,24 @@ impl Session {
             (ServerMessage::Chat(line), _) => Some(Event::Chat(line)),
             (ServerMessage::Event(name, payload), _) => {
                 self.payload_bytes += payload.len();
-                let payload = (self.payload_bytes <= MOST_PAYLOAD_BYTES).then(|| serde_json::from_str(&payload).ok());
-                payload.flatten().map(|payload| Event::Script { name, payload })
+                let payload = (self.payload_bytes <= MOST_PAYLOAD_BYTES)
+                    .then(|| serde_json::from_str(&payload).ok());
+                payload
+                    .flatten()
+                    .map(|payload| Event::Script { name, payload })
             }
             (message @ ServerMessage::Resources(..), Some(replica)) => {
                 self.wants_files = true;
-                replica.apply(message, now).map(|()| Some(Event::Resources))?
+                replica
+                    .apply(message, now)
+                    .map(|()| Some(Event::Resources))?
             }
             (message, Some(replica)) => {
                 replica.apply(message, now)?;
-                let placement = replica.players().get(&replica.welcome().id).map(|own| own.state.placement);
+                let placement = replica
+                    .players()
+                    .get(&replica.welcome().id)
+                    .map(|own| own.state.placement);
                 let placed = placement.filter(|placement| self.own.place(placement, now));
                 placed.map(|new| Event::Placed {
                     position: new.movement.position,
@@ -168,15 +187,19 @@ impl Session {
             return;
         }
         // Only the latest progress is worth keeping.
-        self.events.pop_back_if(|last| matches!((last, &event), (Event::Download(_), Event::Download(_))));
-        self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
+        self.events
+            .pop_back_if(|last| matches!((last, &event), (Event::Download(_), Event::Download(_))));
+        self.events
+            .drain(..self.events.len().saturating_sub(MOST_EVENTS));
         self.events.push_back(event);
     }
 
     /// Ends it. The first reason stands.
     pub fn close(&mut self, reason: &str) {
-        let reason =
-            whipcord_protocol::escape_controls(&reason[..reason.floor_char_boundary(MOST_REASON_BYTES)]).into_owned();
+        let reason = whipcord_protocol::escape_controls(
+            &reason[..reason.floor_char_boundary(MOST_REASON_BYTES)],
+        )
+        .into_owned();
         self.raise(Event::Closed(reason.clone()));
         self.closed.get_or_insert(reason);
     }
@@ -190,7 +213,10 @@ impl Session {
     /// How other players' movement has been arriving since the last call.
     pub fn take_movement_stats(&mut self, now: f64) -> MovementStats {
         let now = self.clock.server_time(now);
-        self.replica.as_mut().map(|replica| replica.take_stats(now)).unwrap_or_default()
+        self.replica
+            .as_mut()
+            .map(|replica| replica.take_stats(now))
+            .unwrap_or_default()
     }
 
     /// Whether a new list of resources has come since the last call. Fetch their files, then call
@@ -202,14 +228,21 @@ impl Session {
     /// Tells the server, the first time, that the client can play.
     pub fn files_loaded(&mut self) {
         if !std::mem::replace(&mut self.has_loaded, true) {
-            self.outgoing.push(Outgoing::Stream(frame(&ClientMessage::Loaded)));
+            self.outgoing
+                .push(Outgoing::Stream(frame(&ClientMessage::Loaded)));
         }
     }
 
     /// Queues a chat line or an event, if it is within the limits.
     pub fn send(&mut self, message: &ClientMessage) -> Result<(), WireError> {
         // Nothing would ever take it from a session that has closed.
-        message.check().map(|()| self.outgoing.extend(self.closed.is_none().then(|| Outgoing::Stream(frame(message)))))
+        message.check().map(|()| {
+            self.outgoing.extend(
+                self.closed
+                    .is_none()
+                    .then(|| Outgoing::Stream(frame(message))),
+            )
+        })
     }
 
     /// Where the client's own player is.
@@ -238,8 +271,16 @@ impl Session {
     /// What to send now.
     pub fn poll(&mut self, now: f64) -> Vec<Outgoing> {
         let datagram = |datagram: &Datagram| Outgoing::Datagram(encode(datagram).into());
-        self.outgoing.extend(self.clock.ping(now).map(|number| datagram(&Datagram::Ping(number))));
-        if let Some(replica) = self.replica.as_ref().filter(|_| self.own.is_active() && now >= self.next_send) {
+        self.outgoing.extend(
+            self.clock
+                .ping(now)
+                .map(|number| datagram(&Datagram::Ping(number))),
+        );
+        if let Some(replica) = self
+            .replica
+            .as_ref()
+            .filter(|_| self.own.is_active() && now >= self.next_send)
+        {
             let (interval, time) = (replica.interval(), self.clock.server_time(now));
             // Timed to arrive in the second half of the server's interval: the send that follows is then soon enough to
             // carry QUIC's acknowledgement too. Clients so send at nearly the same moment, which wakes the server less
@@ -247,10 +288,19 @@ impl Session {
             let phase = 0.62 + (replica.welcome().id % 16) as f64 / 120.0;
             let arrives = (time + self.clock.one_way()) / interval - phase;
             self.next_send = now + ((arrives + 0.25).floor() + 1.0 - arrives) * interval;
-            self.outgoing.extend(self.own.report(time).map(|report| match report {
-                Report::Resting(epoch, movement) => Outgoing::Stream(frame(&ClientMessage::Rest(epoch, movement))),
-                Report::Moving(epoch, movement) => {
-                    datagram(&Datagram::Move(movement.time, Move { epoch: epoch as u16, movement }.pack()))
+            self.outgoing.extend(self.own.report(time).map(|report| {
+                match report {
+                    Report::Resting(epoch, movement) => {
+                        Outgoing::Stream(frame(&ClientMessage::Rest(epoch, movement)))
+                    }
+                    Report::Moving(epoch, movement) => datagram(&Datagram::Move(
+                        movement.time,
+                        Move {
+                            epoch: epoch as u16,
+                            movement,
+                        }
+                        .pack(),
+                    )),
                 }
             }));
         }

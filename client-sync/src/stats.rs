@@ -31,7 +31,10 @@ impl MovementStats {
     /// Adds another client's counts.
     pub fn add(&mut self, other: &Self) {
         self.ages.resize(self.ages.len().max(other.ages.len()), 0);
-        self.ages.iter_mut().zip(&other.ages).for_each(|(own, other)| *own += other);
+        self.ages
+            .iter_mut()
+            .zip(&other.ages)
+            .for_each(|(own, other)| *own += other);
         (self.updates, self.bytes) = (self.updates + other.updates, self.bytes + other.bytes);
         self.longest_gap = self.longest_gap.max(other.longest_gap);
     }

@@ -37,7 +37,11 @@ impl Member {
 
     /// The UDP datagrams and their payload bytes so far: those received, and those sent.
     pub fn udp(&self) -> [(u64, u64); 2] {
-        let stats = self.connection.get().map(Connection::stats).unwrap_or_default();
+        let stats = self
+            .connection
+            .get()
+            .map(Connection::stats)
+            .unwrap_or_default();
         [stats.udp_rx, stats.udp_tx].map(|way| (way.datagrams, way.bytes))
     }
 }
@@ -56,21 +60,35 @@ impl Swarm {
     /// Each has a new identity.
     pub async fn connect(options: &ConnectOptions, count: usize) -> Result<Self, ConnectError> {
         let route = Route::find(options, &options.resolved_home()?).await?;
-        let mut swarm =
-            Self { members: Vec::new(), started: Instant::now(), endpoints: Vec::new(), tasks: JoinSet::new() };
+        let mut swarm = Self {
+            members: Vec::new(),
+            started: Instant::now(),
+            endpoints: Vec::new(),
+            tasks: JoinSet::new(),
+        };
         for number in 0..count {
             if number % CLIENTS_A_SOCKET == 0 {
                 swarm.endpoints.push(route.endpoint()?);
             }
-            let hello = Hello { nickname: format!("{}{}", options.nickname, number + 1), ..options.hello() };
-            let member =
-                Member { shared: Arc::new(Shared::new(Session::new(hello), None)), connection: Arc::default() };
+            let hello = Hello {
+                nickname: format!("{}{}", options.nickname, number + 1),
+                ..options.hello()
+            };
+            let member = Member {
+                shared: Arc::new(Shared::new(Session::new(hello), None)),
+                connection: Arc::default(),
+            };
             let connecting = route.connect(&swarm.endpoints[number / CLIENTS_A_SOCKET])?;
             swarm.members.push(member.clone());
             swarm.tasks.spawn(async move {
                 let connection = match tokio::time::timeout(HANDSHAKE_TIME, connecting).await {
                     Ok(Ok(connection)) => connection,
-                    Ok(Err(error)) => return member.shared.session().close(&failure("the server", &error).to_string()),
+                    Ok(Err(error)) => {
+                        return member
+                            .shared
+                            .session()
+                            .close(&failure("the server", &error).to_string());
+                    }
                     Err(_) => return member.shared.session().close("the handshake timed out"),
                 };
                 _ = member.connection.set(connection.clone());
@@ -94,7 +112,9 @@ impl Swarm {
     /// Tells the server that they are all leaving, and waits a moment for that to go out.
     pub async fn leave(mut self) {
         self.tasks.abort_all();
-        self.endpoints.iter().for_each(|endpoint| endpoint.close(0_u8.into(), b""));
+        self.endpoints
+            .iter()
+            .for_each(|endpoint| endpoint.close(0_u8.into(), b""));
         let idle = async {
             for endpoint in &self.endpoints {
                 endpoint.wait_idle().await;

@@ -33,8 +33,19 @@ pub(crate) struct Trail {
 
 impl Trail {
     pub(crate) fn new(movement: Movement, now: f64, interval: f64) -> Self {
-        let lag = if movement.velocity == DVec3::ZERO { 0.0 } else { (now - movement.time).clamp(0.0, 1.0) };
-        Self { samples: VecDeque::new(), newest: movement, interval, lag, delay: lag + 1.5 * interval, heard_at: now }
+        let lag = if movement.velocity == DVec3::ZERO {
+            0.0
+        } else {
+            (now - movement.time).clamp(0.0, 1.0)
+        };
+        Self {
+            samples: VecDeque::new(),
+            newest: movement,
+            interval,
+            lag,
+            delay: lag + 1.5 * interval,
+            heard_at: now,
+        }
     }
 
     pub(crate) fn newest(&self) -> &Movement {
@@ -48,25 +59,44 @@ impl Trail {
         let is_settled = newest.velocity == DVec3::ZERO && now - self.delay_at(now) >= newest.time;
         self.delay = self.delay_at(now);
         // How old the newest movement had grown covers both the way here and the gap between updates.
-        let staleness = now - if newest.velocity == DVec3::ZERO { movement.time - self.interval } else { newest.time };
-        self.lag = (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max(staleness.min(MOST_LAG));
+        let staleness = now
+            - if newest.velocity == DVec3::ZERO {
+                movement.time - self.interval
+            } else {
+                newest.time
+            };
+        self.lag =
+            (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max(staleness.min(MOST_LAG));
         self.heard_at = now;
         if !is_shown {
-            (self.newest, self.delay) =
-                (if movement.time > newest.time { movement } else { newest }, self.wanted_delay());
+            (self.newest, self.delay) = (
+                if movement.time > newest.time {
+                    movement
+                } else {
+                    newest
+                },
+                self.wanted_delay(),
+            );
             return;
         }
-        self.samples.extend(self.samples.is_empty().then_some(newest));
+        self.samples
+            .extend(self.samples.is_empty().then_some(newest));
         if is_settled && movement.time > newest.time {
             // Nothing was sent while they stood still. They set off one send before this, and nobody sees the delay jump.
             self.samples.clear();
-            self.samples.push_back(Movement { time: newest.time.max(movement.time - self.interval), ..newest });
+            self.samples.push_back(Movement {
+                time: newest.time.max(movement.time - self.interval),
+                ..newest
+            });
             self.delay = self.wanted_delay();
         }
         if movement.time > newest.time {
             self.samples.push_back(movement);
             self.newest = movement;
-        } else if let Err(place @ 1..) = self.samples.binary_search_by(|sample| sample.time.total_cmp(&movement.time)) {
+        } else if let Err(place @ 1..) = self
+            .samples
+            .binary_search_by(|sample| sample.time.total_cmp(&movement.time))
+        {
             self.samples.insert(place, movement);
         }
         if self.samples.len() == self.samples.capacity() {
@@ -74,13 +104,18 @@ impl Trail {
                 .samples
                 .partition_point(|sample| sample.time < now - self.delay - HISTORY_SECONDS)
                 .saturating_sub(1);
-            self.samples.drain(..needed.max(self.samples.len().saturating_sub(MOST_SAMPLES)));
+            self.samples
+                .drain(..needed.max(self.samples.len().saturating_sub(MOST_SAMPLES)));
         }
     }
 
     /// How long it is since the last update, for a player who was moving then.
     pub(crate) fn gap(&self, now: f64) -> f64 {
-        if self.newest().velocity == DVec3::ZERO { 0.0 } else { now - self.heard_at }
+        if self.newest().velocity == DVec3::ZERO {
+            0.0
+        } else {
+            now - self.heard_at
+        }
     }
 
     /// Far enough behind that the next movement has usually arrived.
@@ -97,9 +132,15 @@ impl Trail {
     pub(crate) fn shown(&self, now: f64) -> Movement {
         let time = now - self.delay_at(now);
         let next = self.samples.partition_point(|sample| sample.time <= time);
-        let from = *self.samples.get(next.saturating_sub(1)).unwrap_or(&self.newest);
+        let from = *self
+            .samples
+            .get(next.saturating_sub(1))
+            .unwrap_or(&self.newest);
         let Some(to) = self.samples.get(next).filter(|_| next > 0) else {
-            return crate::own::carried_on(&from, (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS));
+            return crate::own::carried_on(
+                &from,
+                (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS),
+            );
         };
         let share = (time - from.time) / (to.time - from.time);
         let steps = to.stride - from.stride;

@@ -20,7 +20,10 @@ const DEFAULT_PORT: u16 = 7777;
 /// Short enough that a command reports an unreachable server within 5 s of its start.
 const REACH_TIME: Duration = Duration::from_millis(4500);
 
-#[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler")]
+#[allow(
+    deprecated,
+    reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler"
+)]
 fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
@@ -28,7 +31,9 @@ fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
 fn with_port(address: &str) -> String {
     match address.trim() {
         address if address.parse::<Ipv6Addr>().is_ok() => format!("[{address}]:{DEFAULT_PORT}"),
-        address if address.ends_with(']') || !address.contains(':') => format!("{address}:{DEFAULT_PORT}"),
+        address if address.ends_with(']') || !address.contains(':') => {
+            format!("{address}:{DEFAULT_PORT}")
+        }
         address => address.to_owned(),
     }
 }
@@ -56,8 +61,9 @@ fn config(verifier: Arc<KeyVerifier>, identity: &Identity) -> std::io::Result<qu
         .initial_rtt(Duration::from_millis(150))
         .keep_alive_interval(Some(Duration::from_secs(5)))
         .max_idle_timeout(Some(quinn::VarInt::from_u32(15_000).into()));
-    let mut config =
-        quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(std::io::Error::other)?));
+    let mut config = quinn::ClientConfig::new(Arc::new(
+        QuicClientConfig::try_from(tls).map_err(std::io::Error::other)?,
+    ));
     config.transport_config(Arc::new(transport));
     Ok(config)
 }
@@ -70,16 +76,28 @@ pub(crate) async fn connect(
 ) -> Result<(Endpoint, Connection, Arc<KeyVerifier>), ConnectError> {
     let server = with_port(&options.address);
     let pin = Pin::new(home, &server);
-    let pinned = if options.server_key.is_some() { None } else { pin.read()? };
-    let expected = options.server_key.as_ref().map(|key| key.trim().to_lowercase()).or(pinned.clone());
+    let pinned = if options.server_key.is_some() {
+        None
+    } else {
+        pin.read()?
+    };
+    let expected = options
+        .server_key
+        .as_ref()
+        .map(|key| key.trim().to_lowercase())
+        .or(pinned.clone());
     let algorithms = crypto_provider().signature_verification_algorithms;
-    let verifier = Arc::new(KeyVerifier { expected: expected.clone(), found: OnceLock::new(), algorithms });
+    let verifier = Arc::new(KeyVerifier {
+        expected: expected.clone(),
+        found: OnceLock::new(),
+        algorithms,
+    });
     let config = config(verifier.clone(), identity)?;
     let reached = tokio::time::timeout(REACH_TIME, reach(&server, config)).await;
     match (reached, expected, verifier.found.get().cloned()) {
-        (Ok(Ok((endpoint, connection))), _, Some(found)) => {
-            pinned.map_or_else(|| pin.write(&found), |_| Ok(())).map(|()| (endpoint, connection, verifier))
-        }
+        (Ok(Ok((endpoint, connection))), _, Some(found)) => pinned
+            .map_or_else(|| pin.write(&found), |_| Ok(()))
+            .map(|()| (endpoint, connection, verifier)),
         (_, Some(expected), Some(found)) if expected != found => Err(pin.changed(expected, found)),
         (Ok(Err(error)), ..) => Err(error),
         _ => Err(ConnectError::Unreachable {
@@ -90,18 +108,29 @@ pub(crate) async fn connect(
 }
 
 /// Tries every address of the name at once, since a server usually listens on only one family.
-async fn reach(server: &str, config: quinn::ClientConfig) -> Result<(Endpoint, Connection), ConnectError> {
-    let addresses = tokio::net::lookup_host(server)
-        .await
-        .map_err(|source| ConnectError::Address { server: server.into(), source })?;
+async fn reach(
+    server: &str,
+    config: quinn::ClientConfig,
+) -> Result<(Endpoint, Connection), ConnectError> {
+    let addresses =
+        tokio::net::lookup_host(server)
+            .await
+            .map_err(|source| ConnectError::Address {
+                server: server.into(),
+                source,
+            })?;
     let mut attempts = JoinSet::new();
     for address in addresses.take(8) {
         let (config, server) = (config.clone(), server.to_owned());
         attempts.spawn(async move {
             let endpoint = endpoint_for(address).map_err(|error| unreachable(&server, &error))?;
-            let connecting =
-                endpoint.connect_with(config, address, SERVER_NAME).map_err(|error| unreachable(&server, &error))?;
-            connecting.await.map(|connection| (endpoint, connection)).map_err(|error| failure(&server, &error))
+            let connecting = endpoint
+                .connect_with(config, address, SERVER_NAME)
+                .map_err(|error| unreachable(&server, &error))?;
+            connecting
+                .await
+                .map(|connection| (endpoint, connection))
+                .map_err(|error| failure(&server, &error))
         });
     }
     let mut failure = unreachable(server, &"the name has no address");
@@ -116,14 +145,21 @@ async fn reach(server: &str, config: quinn::ClientConfig) -> Result<(Endpoint, C
 
 fn unreachable(server: &str, cause: &dyn std::fmt::Display) -> ConnectError {
     let cause = whipcord_protocol::escape_controls(&cause.to_string()).into();
-    ConnectError::Unreachable { server: server.into(), cause }
+    ConnectError::Unreachable {
+        server: server.into(),
+        cause,
+    }
 }
 
 /// What a failed handshake means.
 pub(crate) fn failure(server: &str, error: &ConnectionError) -> ConnectError {
     match error {
-        ConnectionError::ConnectionClosed(close) if close.error_code == TransportErrorCode::CONNECTION_REFUSED => {
-            ConnectError::Busy { server: server.into() }
+        ConnectionError::ConnectionClosed(close)
+            if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+        {
+            ConnectError::Busy {
+                server: server.into(),
+            }
         }
         error => unreachable(server, error),
     }
@@ -144,9 +180,15 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    pub(crate) async fn find(options: &ConnectOptions, home: &std::path::Path) -> Result<Self, ConnectError> {
+    pub(crate) async fn find(
+        options: &ConnectOptions,
+        home: &std::path::Path,
+    ) -> Result<Self, ConnectError> {
         let (_, connection, verifier) = connect(options, home, &Identity::fresh()?).await?;
-        Ok(Self { address: connection.remote_address(), verifier })
+        Ok(Self {
+            address: connection.remote_address(),
+            verifier,
+        })
     }
 
     pub(crate) fn endpoint(&self) -> std::io::Result<Endpoint> {
@@ -156,7 +198,11 @@ impl Route {
     /// Each connection has an identity of its own.
     pub(crate) fn connect(&self, endpoint: &Endpoint) -> std::io::Result<quinn::Connecting> {
         endpoint
-            .connect_with(config(self.verifier.clone(), &Identity::fresh()?)?, self.address, SERVER_NAME)
+            .connect_with(
+                config(self.verifier.clone(), &Identity::fresh()?)?,
+                self.address,
+                SERVER_NAME,
+            )
             .map_err(std::io::Error::other)
     }
 }

@@ -24,7 +24,12 @@ pub(crate) fn of_value(key: &str, json: Option<&String>) -> usize {
 }
 
 pub(crate) fn of_player(player: &PlayerState) -> usize {
-    PLAYER_BYTES + player.values.iter().map(|(key, json)| of_value(key, Some(json))).sum::<usize>()
+    PLAYER_BYTES
+        + player
+            .values
+            .iter()
+            .map(|(key, json)| of_value(key, Some(json)))
+            .sum::<usize>()
 }
 
 pub(crate) fn of_prop(prop: &PropState) -> usize {
@@ -34,7 +39,11 @@ pub(crate) fn of_prop(prop: &PropState) -> usize {
 
 impl Weight {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { bytes: 0, limit, definitions: HashMap::new() }
+        Self {
+            bytes: 0,
+            limit,
+            definitions: HashMap::new(),
+        }
     }
 
     /// Counts something of `new` bytes in place of something of `old`.
@@ -42,17 +51,32 @@ impl Weight {
         self.bytes = (self.bytes + new).saturating_sub(old.unwrap_or(0));
     }
 
-    pub(crate) fn define(&mut self, id: DefinitionId, definition: Option<&Definition>, joints: usize) {
+    pub(crate) fn define(
+        &mut self,
+        id: DefinitionId,
+        definition: Option<&Definition>,
+        joints: usize,
+    ) {
         // Ready to play, each key may have a rotation for every joint.
-        let keys =
-            |definition: &Definition| definition.members.iter().map(|(member, _)| member.keys.len()).sum::<usize>();
-        let new = definition.map(|definition| 1024 + 2 * encode(definition).len() + keys(definition) * joints * 32);
+        let keys = |definition: &Definition| {
+            definition
+                .members
+                .iter()
+                .map(|(member, _)| member.keys.len())
+                .sum::<usize>()
+        };
+        let new = definition
+            .map(|definition| 1024 + 2 * encode(definition).len() + keys(definition) * joints * 32);
         let old = self.definitions.remove(&id);
         self.definitions.extend(new.map(|new| (id, new)));
         self.swap(old, new.unwrap_or(0));
     }
 
     pub(crate) fn check(&self) -> Result<(), WireError> {
-        if self.bytes <= self.limit { Ok(()) } else { Err(WireError::World { limit: self.limit }) }
+        if self.bytes <= self.limit {
+            Ok(())
+        } else {
+            Err(WireError::World { limit: self.limit })
+        }
     }
 }

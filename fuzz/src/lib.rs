@@ -3,7 +3,12 @@
 /// The password of the server that is fuzzed.
 pub const PASSWORD: &str = "open";
 /// The files of a server folder, of which an input's first byte picks one.
-pub const FILES: [&str; 4] = ["resources/a/package.json", "server.json", "catalog.json", "skeleton.json"];
+pub const FILES: [&str; 4] = [
+    "resources/a/package.json",
+    "server.json",
+    "catalog.json",
+    "skeleton.json",
+];
 /// What containers are sealed with.
 pub const SECRET: [u8; 32] = [7; 32];
 
@@ -32,10 +37,15 @@ impl Step {
             let (&[kind, low, high], rest) = input.split_first_chunk()?;
             let bytes;
             (bytes, input) = rest.split_at(rest.len().min(u16::from_le_bytes([low, high]).into()));
-            Some(match [Self::Frame, Self::Raw, Self::Datagram, Self::Wait][usize::from(kind % 4)] {
-                Self::Frame => (Self::Raw, [&(bytes.len() as u32).to_le_bytes(), bytes].concat()),
-                step => (step, bytes.to_vec()),
-            })
+            Some(
+                match [Self::Frame, Self::Raw, Self::Datagram, Self::Wait][usize::from(kind % 4)] {
+                    Self::Frame => (
+                        Self::Raw,
+                        [&(bytes.len() as u32).to_le_bytes(), bytes].concat(),
+                    ),
+                    step => (step, bytes.to_vec()),
+                },
+            )
         })
     }
 }
@@ -48,5 +58,8 @@ pub fn seconds(bytes: &[u8]) -> f64 {
 /// Text that is shown to a person must not be able to work their terminal.
 #[track_caller]
 pub fn assert_printable(text: &str) {
-    assert!(!text.contains(|c| whipcord_protocol::is_control(c) && c != '\t'), "{text:?}");
+    assert!(
+        !text.contains(|c| whipcord_protocol::is_control(c) && c != '\t'),
+        "{text:?}"
+    );
 }

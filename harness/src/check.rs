@@ -38,20 +38,29 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
 
     // Running stops at a resource's first syntax error, and doesn't begin if what it requires has failed.
     let faults = std::mem::take(&mut harness.journal.borrow_mut().faults);
-    let faults = subject.resources().flat_map(|resource| harness.scripts.parse(resource)).chain(faults);
+    let faults = subject
+        .resources()
+        .flat_map(|resource| harness.scripts.parse(resource))
+        .chain(faults);
     for mut finding in faults.map(|fault| Finding::of_fault(fault, &subject.scan.resources)) {
         finding.is_error &= !finding.message.contains(NO_NETWORK);
         // A timer repeats its error, and a syntax error is found twice.
         let is_repeat = |other: &Finding| {
-            (&other.file, other.line) == (&finding.file, finding.line) && finding.message.starts_with(&other.message)
+            (&other.file, other.line) == (&finding.file, finding.line)
+                && finding.message.starts_with(&other.message)
         };
         if !findings.iter().any(is_repeat) {
             findings.push(finding);
         }
     }
     if let Some(reason) = refusal.filter(|_| findings.iter().all(|finding| !finding.is_error)) {
-        let message = format!("the pretend player was refused ({reason}), so what follows an arrival was not checked");
-        findings.push(Finding { is_error: false, ..Finding::error(path, message) });
+        let message = format!(
+            "the pretend player was refused ({reason}), so what follows an arrival was not checked"
+        );
+        findings.push(Finding {
+            is_error: false,
+            ..Finding::error(path, message)
+        });
     }
     Ok(())
 }

@@ -27,12 +27,21 @@ impl fmt::Debug for ClientSide {
 }
 
 fn files<'a>(resources: &'a [Resource], name: &'a str) -> impl Iterator<Item = &'a ClientFile> {
-    resources.iter().filter(move |resource| resource.name == name).flat_map(|resource| &resource.client_files)
+    resources
+        .iter()
+        .filter(move |resource| resource.name == name)
+        .flat_map(|resource| &resource.client_files)
 }
 
 /// A resource's files, unhashed.
 pub(crate) fn listing(resources: &[Resource], name: &str) -> Vec<FileEntry> {
-    files(resources, name).map(|file| FileEntry { path: file.path.clone(), size: file.size, hash: [0; 32] }).collect()
+    files(resources, name)
+        .map(|file| FileEntry {
+            path: file.path.clone(),
+            size: file.size,
+            hash: [0; 32],
+        })
+        .collect()
 }
 
 impl Visit {
@@ -45,7 +54,10 @@ impl Visit {
     pub(crate) fn wake_at(&self) -> f64 {
         let own = self.server_time(self.session.wake_at());
         // Its estimate of the server's time may be behind, so scripts that are due by the true time wait a little.
-        self.scripts.feed.wake_at().map_or(own, |due| own.min(due.max(self.last_run + 0.001)))
+        self.scripts
+            .feed
+            .wake_at()
+            .map_or(own, |due| own.min(due.max(self.last_run + 0.001)))
     }
 
     /// `now` is its own time.
@@ -57,9 +69,11 @@ impl Visit {
         journal: &Rc<RefCell<Journal>>,
     ) {
         self.last_run = self.server_time(now);
-        let (ClientSide { feed, host }, Some(replica), None) =
-            (&mut self.scripts, self.session.replica(), self.session.closed())
-        else {
+        let (ClientSide { feed, host }, Some(replica), None) = (
+            &mut self.scripts,
+            self.session.replica(),
+            self.session.closed(),
+        ) else {
             return self.scripts = ClientSide::default();
         };
         events.for_each(|event| feed.hear(event, replica));
@@ -71,7 +85,11 @@ impl Visit {
                     .source,
             )
         };
-        for line in feed.due(replica).map(|listings| feed.load(&listings, read)).unwrap_or_default() {
+        for line in feed
+            .due(replica)
+            .map(|listings| feed.load(&listings, read))
+            .unwrap_or_default()
+        {
             let resource = line.resource.unwrap_or_default();
             journal.borrow_mut().faults.push(Fault {
                 level: line.level,
@@ -83,17 +101,29 @@ impl Visit {
         if !feed.has_scripts() && host.is_none() {
             return;
         }
-        let (time, own) = (self.session.clock().server_time(now), self.session.movement(now));
-        let Some(tick) = feed.tick(time, replica, &own) else { return };
+        let (time, own) = (
+            self.session.clock().server_time(now),
+            self.session.movement(now),
+        );
+        let Some(tick) = feed.tick(time, replica, &own) else {
+            return;
+        };
         let host = host.get_or_insert_with(|| {
             let (id, journal) = (replica.welcome().id, journal.clone());
-            let nickname = replica.players().get(&id).map(|own| own.state.nickname.clone()).unwrap_or_default();
+            let nickname = replica
+                .players()
+                .get(&id)
+                .map(|own| own.state.nickname.clone())
+                .unwrap_or_default();
             let notify = move |notice: Notice| journal.borrow_mut().note(notice, Some(&nickname));
             let setup = ScriptFeed::setup(blake3::hash(&id.to_le_bytes()).into(), UNIX_EPOCH);
-            ScriptHost::on(Side::Client, setup, notify).expect("only a skeleton can be refused, and it has none")
+            ScriptHost::on(Side::Client, setup, notify)
+                .expect("only a skeleton can be refused, and it has none")
         });
         let (news, messages) = feed.apply(host.tick(tick));
         self.script_events.extend(news);
-        messages.iter().for_each(|message| _ = self.session.send(message));
+        messages
+            .iter()
+            .for_each(|message| _ = self.session.send(message));
     }
 }

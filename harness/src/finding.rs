@@ -26,28 +26,46 @@ pub struct Finding {
 impl Finding {
     /// An error about a file as a whole.
     pub fn error(file: &Path, message: impl ToString) -> Self {
-        Self { is_error: true, file: file.to_owned(), line: None, message: message.to_string(), callers: Vec::new() }
+        Self {
+            is_error: true,
+            file: file.to_owned(),
+            line: None,
+            message: message.to_string(),
+            callers: Vec::new(),
+        }
     }
 
     /// The text of its line.
     pub fn source(&self) -> Option<String> {
         let index = (self.line? as usize).checked_sub(1)?;
-        read_text(&self.file).ok()?.lines().nth(index).map(String::from)
+        read_text(&self.file)
+            .ok()?
+            .lines()
+            .nth(index)
+            .map(String::from)
     }
 
     /// What may have been meant, from the message itself or from the names on its line.
     pub fn suggestion(&self) -> Option<String> {
-        let own = self.message.find("did you mean").and_then(|start| self.message[start..].split_inclusive('?').next());
-        own.map(String::from).or_else(|| whipcord_scripting::advice(&self.message, &self.source()?))
+        let own = self
+            .message
+            .find("did you mean")
+            .and_then(|start| self.message[start..].split_inclusive('?').next());
+        own.map(String::from)
+            .or_else(|| whipcord_scripting::advice(&self.message, &self.source()?))
     }
 
     /// Places a script's fault among the resources' files.
     pub(crate) fn of_fault(fault: Fault, resources: &[Resource]) -> Self {
-        let home =
-            resources.iter().find(|resource| resource.name == fault.resource).map(|resource| resource.dir.clone());
+        let home = resources
+            .iter()
+            .find(|resource| resource.name == fault.resource)
+            .map(|resource| resource.dir.clone());
         let home = home.unwrap_or_default();
         let locate = |place: &String| {
-            let split = place.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
+            let split = place
+                .rsplit_once(':')
+                .and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
             let (mut file, line) = split.unwrap_or((place, None));
             let mut dir = &home;
             // Each export that the error has come back through has put its resource's name in front.
@@ -61,18 +79,32 @@ impl Finding {
             (dir.join(file), line)
         };
         let mut places = fault.trace.iter().map(locate);
-        let (file, line) = places.next().unwrap_or_else(|| (home.join("package.json"), None));
-        let mut callers: Vec<_> = places.filter(|caller| *caller != (file.clone(), line)).collect();
+        let (file, line) = places
+            .next()
+            .unwrap_or_else(|| (home.join("package.json"), None));
+        let mut callers: Vec<_> = places
+            .filter(|caller| *caller != (file.clone(), line))
+            .collect();
         callers.dedup();
-        Self { is_error: fault.level == Level::Error, file, line, message: fault.message, callers }
+        Self {
+            is_error: fault.level == Level::Error,
+            file,
+            line,
+            message: fault.message,
+            callers,
+        }
     }
 
     /// Why the server at `path` can't start.
     pub fn of_failure(error: HarnessError, path: &Path) -> Vec<Self> {
         match error {
-            HarnessError::Folder(OpenError::Files(problems)) => problems.iter().map(Self::from).collect(),
+            HarnessError::Folder(OpenError::Files(problems)) => {
+                problems.iter().map(Self::from).collect()
+            }
             HarnessError::Folder(OpenError::Folder(problem)) => vec![Self::from(&problem)],
-            HarnessError::Server(ServeError::Skeleton { path, cause }) => vec![Self::error(&path, cause)],
+            HarnessError::Server(ServeError::Skeleton { path, cause }) => {
+                vec![Self::error(&path, cause)]
+            }
             other => vec![Self::error(path, other)],
         }
     }

@@ -11,7 +11,9 @@ use tempfile::TempDir;
 use whipcord_client_sync::{Event, Outgoing, Scene, Session};
 use whipcord_protocol::Hello;
 use whipcord_resources::{OpenError, Problem, Resource, ServerFolder};
-use whipcord_scripting::{Command, ForRunner, HttpResponse, Input, LogLine, Request, Response, ScriptHost, Setup};
+use whipcord_scripting::{
+    Command, ForRunner, HttpResponse, Input, LogLine, Request, Response, ScriptHost, Setup,
+};
 use whipcord_server::{Hub, Output, ServeError, Storage, read_skeleton};
 
 use crate::client_side::{self, ClientSide};
@@ -84,7 +86,9 @@ pub struct Harness {
 
 fn script_host(setup: &Setup, journal: &Rc<RefCell<Journal>>) -> Result<ScriptHost, HarnessError> {
     let journal = journal.clone();
-    Ok(ScriptHost::new(setup.clone(), move |notice| journal.borrow_mut().note(notice, None))?)
+    Ok(ScriptHost::new(setup.clone(), move |notice| {
+        journal.borrow_mut().note(notice, None)
+    })?)
 }
 
 impl Harness {
@@ -96,7 +100,11 @@ impl Harness {
     /// The same, for a folder that is already open.
     pub fn serve(folder: ServerFolder, seed: u64) -> Result<Self, HarnessError> {
         let (mut random, journal) = (fastrand::Rng::with_seed(seed), Rc::default());
-        let (settings, skeleton, catalog) = (folder.settings.clone(), read_skeleton(&folder)?, folder.catalog.clone());
+        let (settings, skeleton, catalog) = (
+            folder.settings.clone(),
+            read_skeleton(&folder)?,
+            folder.catalog.clone(),
+        );
         let setup = Setup {
             settings,
             skeleton,
@@ -125,14 +133,24 @@ impl Harness {
             random,
             now: 0.0,
         };
-        let autostart = harness.folder.scan().resources.into_iter().filter(|resource| resource.autostart);
-        harness.command(Command::Start(autostart.map(|resource| resource.name).collect()));
+        let autostart = harness
+            .folder
+            .scan()
+            .resources
+            .into_iter()
+            .filter(|resource| resource.autostart);
+        harness.command(Command::Start(
+            autostart.map(|resource| resource.name).collect(),
+        ));
         Ok(harness)
     }
 
     /// Starts a server in a scratch folder made of these files, each a path and its text. A resource that has no
     /// `package.json` among them gets one with its folder's name.
-    pub fn from_files(files: &[(impl AsRef<Path>, impl AsRef<str>)], seed: u64) -> Result<Self, HarnessError> {
+    pub fn from_files(
+        files: &[(impl AsRef<Path>, impl AsRef<str>)],
+        seed: u64,
+    ) -> Result<Self, HarnessError> {
         let folder = crate::scratch_server(files)?;
         let mut harness = Self::open(folder.path(), seed)?;
         harness._scratch_folder = Some(folder);
@@ -170,7 +188,11 @@ impl Harness {
     }
 
     /// Does what the server does when the script process dies: these resources start anew, and `failed` doesn't.
-    pub fn replace_scripts(&mut self, running: Vec<String>, failed: Option<String>) -> Result<(), HarnessError> {
+    pub fn replace_scripts(
+        &mut self,
+        running: Vec<String>,
+        failed: Option<String>,
+    ) -> Result<(), HarnessError> {
         self.setup.last_id = self.hub.last_id();
         self.scripts = script_host(&self.setup, &self.journal)?;
         self.hub.scripts_lost(
@@ -192,7 +214,8 @@ impl Harness {
         let id = ClientId(self.visits.len());
         // The same nickname is the same person, so that a test can have someone come back.
         let identity = blake3::hash(hello.nickname.as_bytes()).to_string();
-        self.hub.connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into(), identity);
+        self.hub
+            .connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into(), identity);
         self.visits.push(Visit {
             session: Session::new(hello),
             events: Vec::new(),
@@ -256,7 +279,9 @@ impl Harness {
     /// What a client shows now.
     pub fn scene(&mut self, id: ClientId) -> &mut Scene {
         let visit = &mut self.visits[id.0];
-        visit.session.update(visit.local_time(self.now), &mut visit.scene);
+        visit
+            .session
+            .update(visit.local_time(self.now), &mut visit.scene);
         &mut visit.scene
     }
 
@@ -265,23 +290,42 @@ impl Harness {
         let end = self.now + seconds;
         loop {
             while self.deliver() | self.run_server() | self.run_clients() {}
-            let clients = self.visits.iter().filter(|visit| !visit.has_left).map(|visit| visit.wake_at());
-            let packet = self.in_flight.keys().next().map(|&(time, _)| f64::from_bits(time));
+            let clients = self
+                .visits
+                .iter()
+                .filter(|visit| !visit.has_left)
+                .map(|visit| visit.wake_at());
+            let packet = self
+                .in_flight
+                .keys()
+                .next()
+                .map(|&(time, _)| f64::from_bits(time));
             if self.now >= end {
                 return;
             }
-            self.now =
-                clients.chain(packet).chain(self.hub.wake_at()).fold(end, f64::min).max(self.now + INSTANT).min(end);
+            self.now = clients
+                .chain(packet)
+                .chain(self.hub.wake_at())
+                .fold(end, f64::min)
+                .max(self.now + INSTANT)
+                .min(end);
         }
     }
 
     /// Moves time on until the server has had all that clients have done, and they have had what came of it.
     pub fn settle(&mut self) {
         let settings = &self.folder.settings;
-        let (send, tick) = (1.0 / f64::from(settings.send_rate), 1.0 / f64::from(settings.tick_rate));
+        let (send, tick) = (
+            1.0 / f64::from(settings.send_rate),
+            1.0 / f64::from(settings.tick_rate),
+        );
         for (way, pause) in [(Way::ToServer, 1.5 * send), (Way::ToClient, tick + send)] {
             self.advance(pause);
-            let last = self.visits.iter().map(|visit| visit.stream_arrives[way as usize]).fold(self.now, f64::max);
+            let last = self
+                .visits
+                .iter()
+                .map(|visit| visit.stream_arrives[way as usize])
+                .fold(self.now, f64::max);
             self.advance(last - self.now + INSTANT);
         }
     }
@@ -297,37 +341,56 @@ impl Harness {
     fn send(&mut self, id: ClientId, way: Way, packet: Packet) {
         let visit = &mut self.visits[id.0];
         if let Packet::Stream(bytes) | Packet::Datagram(bytes) = &packet {
-            *if way == Way::ToServer { &mut visit.bytes_sent } else { &mut visit.bytes_received } += bytes.len();
+            *if way == Way::ToServer {
+                &mut visit.bytes_sent
+            } else {
+                &mut visit.bytes_received
+            } += bytes.len();
         }
         let arrives = if let Packet::Datagram(bytes) = &packet {
             if let Some(delay) = visit.link.duplicate(&mut self.random) {
                 self.sent += 1;
                 let copy = (id, way, Packet::Datagram(bytes.clone()));
-                self.in_flight.insert(((self.now + delay).to_bits(), self.sent), copy);
+                self.in_flight
+                    .insert(((self.now + delay).to_bits(), self.sent), copy);
             }
-            visit.link.datagram(&mut self.random).map(|delay| self.now + delay)
+            visit
+                .link
+                .datagram(&mut self.random)
+                .map(|delay| self.now + delay)
         } else {
             let last = &mut visit.stream_arrives[way as usize];
             *last = last.max(self.now + visit.link.stream(&mut self.random));
             Some(*last)
         };
         self.sent += 1;
-        self.in_flight.extend(arrives.map(|arrives| ((arrives.to_bits(), self.sent), (id, way, packet))));
+        self.in_flight
+            .extend(arrives.map(|arrives| ((arrives.to_bits(), self.sent), (id, way, packet))));
     }
 
     /// These three each say whether they did anything.
     fn deliver(&mut self) -> bool {
-        let Some(entry) = self.in_flight.first_entry().filter(|entry| f64::from_bits(entry.key().0) <= self.now) else {
+        let Some(entry) = self
+            .in_flight
+            .first_entry()
+            .filter(|entry| f64::from_bits(entry.key().0) <= self.now)
+        else {
             return false;
         };
         let ((id, way, packet), now) = (entry.remove(), self.now);
         let (connection, visit) = (id.0 as u64, &mut self.visits[id.0]);
         match (way, packet) {
-            (Way::ToServer, Packet::Stream(bytes)) => self.hub.receive_stream(now, connection, &bytes),
-            (Way::ToServer, Packet::Datagram(bytes)) => self.hub.receive_datagram(now, connection, &bytes),
+            (Way::ToServer, Packet::Stream(bytes)) => {
+                self.hub.receive_stream(now, connection, &bytes)
+            }
+            (Way::ToServer, Packet::Datagram(bytes)) => {
+                self.hub.receive_datagram(now, connection, &bytes)
+            }
             (Way::ToServer, Packet::Closed(reason)) => self.hub.closed(connection, &reason),
             (Way::ToClient, Packet::Stream(bytes)) => visit.unread.push(bytes),
-            (Way::ToClient, Packet::Datagram(bytes)) => visit.session.receive_datagram(visit.local_time(now), &bytes),
+            (Way::ToClient, Packet::Datagram(bytes)) => visit
+                .session
+                .receive_datagram(visit.local_time(now), &bytes),
             (Way::ToClient, Packet::Closed(reason)) => visit.session.close(&reason),
         }
         true
@@ -338,29 +401,46 @@ impl Harness {
         let any = !outputs.is_empty();
         for output in outputs {
             match output {
-                Output::Stream(to, bytes) => self.send(ClientId(to as usize), Way::ToClient, Packet::Stream(bytes)),
-                Output::Datagram(to, bytes) => self.send(ClientId(to as usize), Way::ToClient, Packet::Datagram(bytes)),
-                Output::Close(to, reason) => self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason)),
+                Output::Stream(to, bytes) => {
+                    self.send(ClientId(to as usize), Way::ToClient, Packet::Stream(bytes))
+                }
+                Output::Datagram(to, bytes) => self.send(
+                    ClientId(to as usize),
+                    Way::ToClient,
+                    Packet::Datagram(bytes),
+                ),
+                Output::Close(to, reason) => {
+                    self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason))
+                }
                 Output::Tick(tick) => {
                     self.ticks += 1;
                     let mut batch = self.scripts.tick(tick);
                     for message in batch.for_runner.drain(..) {
                         match message {
-                            ForRunner::Stub(response) => _ = self.stubs.insert(response.url.clone(), response),
+                            ForRunner::Stub(response) => {
+                                _ = self.stubs.insert(response.url.clone(), response)
+                            }
                             message => self.for_runner.push_back(message),
                         }
                     }
                     self.hub.apply(self.now, batch);
                 }
                 Output::Request(number, Request::Storage(resource, op)) => {
-                    let result = self.storage.0.execute(&[(resource, op)]).map(|mut responses| responses.remove(0));
+                    let result = self
+                        .storage
+                        .0
+                        .execute(&[(resource, op)])
+                        .map(|mut responses| responses.remove(0));
                     self.hub.input(Input::Done(number, result));
                 }
                 Output::Request(number, Request::Fetch(request)) => {
                     let stub = self.stubs.get(&request.url).cloned().map(Response::Http);
-                    self.hub.input(Input::Done(number, stub.ok_or_else(|| NO_NETWORK.into())))
+                    self.hub
+                        .input(Input::Done(number, stub.ok_or_else(|| NO_NETWORK.into())))
                 }
-                Output::Publish(name, run) => self.hub.publish(run, client_side::listing(&self.resources, &name)),
+                Output::Publish(name, run) => self
+                    .hub
+                    .publish(run, client_side::listing(&self.resources, &name)),
                 Output::Admitted(_) | Output::Withdraw(_) => {}
                 Output::Log(line) => self.journal.borrow_mut().lines.push(line),
             }
@@ -373,12 +453,18 @@ impl Harness {
         for index in 0..self.visits.len() {
             let visit = &mut self.visits[index];
             let now = visit.local_time(self.now + INSTANT);
-            for bytes in if visit.is_stalled { Vec::new() } else { std::mem::take(&mut visit.unread) } {
+            for bytes in if visit.is_stalled {
+                Vec::new()
+            } else {
+                std::mem::take(&mut visit.unread)
+            } {
                 visit.session.receive_stream(now, &bytes);
                 self.hub.stream_written(self.now, index as u64, bytes.len());
             }
-            let (events, has_files) =
-                (visit.session.take_events(), !visit.is_loading && visit.session.take_files_wanted());
+            let (events, has_files) = (
+                visit.session.take_events(),
+                !visit.is_loading && visit.session.take_files_wanted(),
+            );
             if has_files {
                 visit.session.files_loaded();
             }
@@ -393,11 +479,19 @@ impl Harness {
                 continue;
             }
             visit.has_left = visit.session.closed().is_some();
-            let packets = visit.session.poll(now).into_iter().map(|outgoing| match outgoing {
-                Outgoing::Stream(bytes) => Packet::Stream(bytes),
-                Outgoing::Datagram(bytes) => Packet::Datagram(bytes),
-            });
-            for packet in packets.chain(visit.has_left.then(|| Packet::Closed("disconnected".into()))) {
+            let packets = visit
+                .session
+                .poll(now)
+                .into_iter()
+                .map(|outgoing| match outgoing {
+                    Outgoing::Stream(bytes) => Packet::Stream(bytes),
+                    Outgoing::Datagram(bytes) => Packet::Datagram(bytes),
+                });
+            for packet in packets.chain(
+                visit
+                    .has_left
+                    .then(|| Packet::Closed("disconnected".into())),
+            ) {
                 self.send(ClientId(index), Way::ToServer, packet);
                 any = true;
             }

@@ -13,8 +13,19 @@ impl Journal {
     pub(crate) fn note(&mut self, notice: Notice, client: Option<&str>) {
         match (notice, client) {
             (Notice::Log(line), None) => self.lines.push(line),
-            (Notice::Log(LogLine { level, resource: Some(resource), text }), Some(nickname)) => {
-                self.lines.push(LogLine { level, resource: Some(format!("{resource} on {nickname}'s client")), text });
+            (
+                Notice::Log(LogLine {
+                    level,
+                    resource: Some(resource),
+                    text,
+                }),
+                Some(nickname),
+            ) => {
+                self.lines.push(LogLine {
+                    level,
+                    resource: Some(format!("{resource} on {nickname}'s client")),
+                    text,
+                });
             }
             (Notice::Fault(fault), _) => self.faults.push(fault),
             _ => {}

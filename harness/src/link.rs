@@ -15,13 +15,33 @@ pub struct Link {
 
 impl Link {
     /// No delay and no loss.
-    pub const LOOPBACK: Self = Self { delay: 0.0, jitter: 0.0, loss: 0.0, duplicates: 0.0 };
+    pub const LOOPBACK: Self = Self {
+        delay: 0.0,
+        jitter: 0.0,
+        loss: 0.0,
+        duplicates: 0.0,
+    };
     /// 40 ms ± 6, 0.2 % loss.
-    pub const GOOD: Self = Self { delay: 0.04, jitter: 0.006, loss: 0.002, duplicates: 0.0 };
+    pub const GOOD: Self = Self {
+        delay: 0.04,
+        jitter: 0.006,
+        loss: 0.002,
+        duplicates: 0.0,
+    };
     /// 100 ms ± 15, 2 % loss.
-    pub const AVERAGE: Self = Self { delay: 0.1, jitter: 0.015, loss: 0.02, duplicates: 0.0 };
+    pub const AVERAGE: Self = Self {
+        delay: 0.1,
+        jitter: 0.015,
+        loss: 0.02,
+        duplicates: 0.0,
+    };
     /// 200 ms ± 30, 10 % loss.
-    pub const POOR: Self = Self { delay: 0.2, jitter: 0.03, loss: 0.1, duplicates: 0.0 };
+    pub const POOR: Self = Self {
+        delay: 0.2,
+        jitter: 0.03,
+        loss: 0.1,
+        duplicates: 0.0,
+    };
 
     /// How long a datagram takes, or `None` if it is lost.
     pub fn datagram(&self, random: &mut fastrand::Rng) -> Option<f64> {

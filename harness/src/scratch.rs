@@ -16,9 +16,13 @@ pub fn scratch_server(files: &[(impl AsRef<Path>, impl AsRef<str>)]) -> io::Resu
         fs::write(path, text.as_ref())?;
     }
     for entry in fs::read_dir(root.path().join("resources"))? {
-        let (manifest, name) = entry.map(|entry| (entry.path().join("package.json"), entry.file_name()))?;
+        let (manifest, name) =
+            entry.map(|entry| (entry.path().join("package.json"), entry.file_name()))?;
         if !manifest.exists() {
-            fs::write(manifest, format!("{{ \"name\": {:?} }}", name.to_string_lossy()))?;
+            fs::write(
+                manifest,
+                format!("{{ \"name\": {:?} }}", name.to_string_lossy()),
+            )?;
         }
     }
     Ok(root)

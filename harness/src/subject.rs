@@ -25,18 +25,34 @@ impl Subject {
     /// `path` is a server's or a resource's folder, or any file in one.
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let mut dir = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        if dir.components().any(|part| part == std::path::Component::ParentDir) {
+        if dir
+            .components()
+            .any(|part| part == std::path::Component::ParentDir)
+        {
             dir = dir.canonicalize().unwrap_or(dir);
         }
         if dir.is_file() {
-            let is_home = |dir: &&Path| ["package.json", "server.json", "resources"].iter().any(|name| has(dir, name));
-            dir = dir.ancestors().skip(1).find(is_home).unwrap_or(&dir).to_owned();
+            let is_home = |dir: &&Path| {
+                ["package.json", "server.json", "resources"]
+                    .iter()
+                    .any(|name| has(dir, name))
+            };
+            dir = dir
+                .ancestors()
+                .skip(1)
+                .find(is_home)
+                .unwrap_or(&dir)
+                .to_owned();
         }
-        let resources = dir
-            .ancestors()
-            .skip(1)
-            .find(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("resources")));
-        if let Some(root) = resources.and_then(Path::parent).filter(|_| has(&dir, "package.json")) {
+        let resources = dir.ancestors().skip(1).find(|above| {
+            above
+                .file_name()
+                .is_some_and(|name| name.eq_ignore_ascii_case("resources"))
+        });
+        if let Some(root) = resources
+            .and_then(Path::parent)
+            .filter(|_| has(&dir, "package.json"))
+        {
             let within = Self::of(root, Some(dir.clone()))?;
             if within.resources().next().is_some() || within.problems().next().is_some() {
                 return Ok(within);
@@ -48,18 +64,29 @@ impl Subject {
     fn of(root: &Path, only: Option<PathBuf>) -> Result<Self, OpenError> {
         let mut folder = ServerFolder::open(root, &[])?;
         folder.settings.password = None;
-        Ok(Self { scan: folder.scan(), folder, only })
+        Ok(Self {
+            scan: folder.scan(),
+            folder,
+            only,
+        })
     }
 
     /// The sound resources that are meant.
     pub fn resources(&self) -> impl Iterator<Item = &Resource> {
-        self.scan.resources.iter().filter(|resource| self.only.as_ref().is_none_or(|only| resource.dir == *only))
+        self.scan
+            .resources
+            .iter()
+            .filter(|resource| self.only.as_ref().is_none_or(|only| resource.dir == *only))
     }
 
     /// What is wrong with their files, and with the server's if all of it is meant.
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
         let all = self.folder.warnings.iter().chain(&self.scan.problems);
-        all.filter(|problem| self.only.as_ref().is_none_or(|only| problem.file.starts_with(only)))
+        all.filter(|problem| {
+            self.only
+                .as_ref()
+                .is_none_or(|only| problem.file.starts_with(only))
+        })
     }
 
     /// Whether the whole server is meant.
@@ -70,7 +97,12 @@ impl Subject {
     /// The server's folder, set to start just these and what they require.
     pub fn starting<'a>(&self, resources: impl IntoIterator<Item = &'a Resource>) -> ServerFolder {
         let mut folder = self.folder.clone();
-        folder.settings.resources = Some(resources.into_iter().map(|resource| resource.name.clone()).collect());
+        folder.settings.resources = Some(
+            resources
+                .into_iter()
+                .map(|resource| resource.name.clone())
+                .collect(),
+        );
         folder
     }
 }

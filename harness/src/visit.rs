@@ -54,7 +54,9 @@ impl Visit {
     /// # Panics
     /// If it has not been admitted.
     pub fn replica(&self) -> &Replica {
-        self.session.replica().unwrap_or_else(|| panic!("the client was not admitted: {:?}", self.session.closed()))
+        self.session
+            .replica()
+            .unwrap_or_else(|| panic!("the client was not admitted: {:?}", self.session.closed()))
     }
 
     /// Its player's id.
@@ -68,7 +70,11 @@ impl Visit {
     /// The chat that it has received, each line as `author: text`.
     pub fn chat(&self) -> Vec<String> {
         let line = |event: &Event| {
-            if let Event::Chat(line) = event { Some(format!("{}: {}", line.author, line.text)) } else { None }
+            if let Event::Chat(line) = event {
+                Some(format!("{}: {}", line.author, line.text))
+            } else {
+                None
+            }
         };
         self.events.iter().filter_map(line).collect()
     }

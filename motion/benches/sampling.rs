@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use glam::DVec2;
 use whipcord_motion::{
-    Actor, Animation, Body, Definition, DefinitionId, Key, Library, Performance, Playable, Playhead, Playing, Poser,
-    Skeleton, Stance,
+    Actor, Animation, Body, Definition, DefinitionId, Key, Library, Performance, Playable,
+    Playhead, Playing, Poser, Skeleton, Stance,
 };
 
 const KEY_COUNTS: [u32; 2] = [2, 32];
@@ -21,19 +21,47 @@ const POSES_A_ROUND: usize = 20_000;
 /// A spline through unevenly spaced keys that turn each joint about all three axes.
 fn animation(joints: &[&str], keys: u32, random: &mut fastrand::Rng) -> Animation {
     let key = |index: u32| {
-        let shift = if index == 0 || index == keys - 1 { 0.0 } else { (random.f64() - 0.5) * 0.8 };
+        let shift = if index == 0 || index == keys - 1 {
+            0.0
+        } else {
+            (random.f64() - 0.5) * 0.8
+        };
         let mut turn = || [(); 3].map(|()| random.f64() * 180.0 - 90.0);
-        let pose = joints.iter().map(|joint| (joint.to_string(), turn())).collect();
-        Key { time: (f64::from(index) + shift) / f64::from(keys - 1) * LENGTH, pose, ..Key::default() }
+        let pose = joints
+            .iter()
+            .map(|joint| (joint.to_string(), turn()))
+            .collect();
+        Key {
+            time: (f64::from(index) + shift) / f64::from(keys - 1) * LENGTH,
+            pose,
+            ..Key::default()
+        }
     };
     Animation::new((0..keys).map(key).collect())
 }
 
 fn nanoseconds_a_pose(poser: &mut Poser, library: &Library, times: &[f64], body: &mut Body) -> f64 {
-    let head = Playhead { start: 0.0, offset: 0.0, speed: 1.0 };
-    let playing = Playing { take: 0, definition: Some(DefinitionId(0)), head, looped: true, blend_at: DVec2::ZERO };
-    let performance = Performance { pose: Some(playing), ..Performance::default() };
-    let actor = Actor { id: 0, stance: Stance::default(), performance: &performance };
+    let head = Playhead {
+        start: 0.0,
+        offset: 0.0,
+        speed: 1.0,
+    };
+    let playing = Playing {
+        take: 0,
+        definition: Some(DefinitionId(0)),
+        head,
+        looped: true,
+        blend_at: DVec2::ZERO,
+    };
+    let performance = Performance {
+        pose: Some(playing),
+        ..Performance::default()
+    };
+    let actor = Actor {
+        id: 0,
+        stance: Stance::default(),
+        performance: &performance,
+    };
     let started = Instant::now();
     for &now in times {
         poser.pose(black_box(actor), library, &(), now, body);
@@ -50,14 +78,24 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 
 fn main() {
     let skeleton = Skeleton::humanoid();
-    let names: Vec<&str> = skeleton.joints().iter().map(|joint| joint.name.as_str()).collect();
+    let names: Vec<&str> = skeleton
+        .joints()
+        .iter()
+        .map(|joint| joint.name.as_str())
+        .collect();
     let (mut poser, mut body) = (Poser::new(skeleton.clone()), Body::default());
     let mut random = fastrand::Rng::with_seed(1);
     let times: Vec<f64> = (0..POSES_A_ROUND).map(|_| random.f64() * LENGTH).collect();
 
-    println!("A whole pose at random times: medians of {ROUNDS} interleaved rounds of {POSES_A_ROUND}");
+    println!(
+        "A whole pose at random times: medians of {ROUNDS} interleaved rounds of {POSES_A_ROUND}"
+    );
     println!("joints keyed    2 keys   32 keys   ratio   under {TARGET_RATIO}");
-    for joints in [&["RightArm"][..], &["Spine", "RightArm", "RightForeArm", "RightHand"], &names] {
+    for joints in [
+        &["RightArm"][..],
+        &["Spine", "RightArm", "RightForeArm", "RightHand"],
+        &names,
+    ] {
         let libraries = KEY_COUNTS.map(|keys| {
             let definition = Definition::single("", animation(joints, keys, &mut random));
             Library::from([(DefinitionId(0), Playable::new(&definition, &skeleton))])
@@ -73,7 +111,14 @@ fn main() {
         let rounds: Vec<[f64; 2]> = (0..ROUNDS).map(round).collect();
         let [few, many] = [0, 1].map(|which| median(rounds.iter().map(|costs| costs[which])));
         let ratio = median(rounds.iter().map(|[few, many]| many / few));
-        let verdict = if ratio < TARGET_RATIO { "met" } else { "MISSED" };
-        println!("{:>12} {few:>6.0} ns {many:>6.0} ns {ratio:>7.2}   {verdict}", joints.len());
+        let verdict = if ratio < TARGET_RATIO {
+            "met"
+        } else {
+            "MISSED"
+        };
+        println!(
+            "{:>12} {few:>6.0} ns {many:>6.0} ns {ratio:>7.2}   {verdict}",
+            joints.len()
+        );
     }
 }

@@ -36,7 +36,13 @@ pub struct Animation {
 impl Animation {
     /// A looping spline through these keys.
     pub fn new(keys: Vec<Key>) -> Self {
-        Self { keys, blend: Blend::default(), looped: true, events: Vec::new(), lash_track: None }
+        Self {
+            keys,
+            blend: Blend::default(),
+            looped: true,
+            events: Vec::new(),
+            lash_track: None,
+        }
     }
 
     /// In seconds: the last key's time or, with one key, the track's. 0 is a held pose.
@@ -51,7 +57,11 @@ impl Animation {
     /// The joints that any key names, in the order that they first appear.
     pub fn joints(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
-        let named = self.keys.iter().flat_map(|key| &key.pose).map(|(joint, _)| joint.as_str());
+        let named = self
+            .keys
+            .iter()
+            .flat_map(|key| &key.pose)
+            .map(|(joint, _)| joint.as_str());
         named.filter(|joint| seen.insert(*joint)).collect()
     }
 }
@@ -76,7 +86,10 @@ pub struct Key {
 impl Key {
     /// A joint's turn, if this key names it.
     pub fn turn(&self, joint: &str) -> Option<[f64; 3]> {
-        self.pose.iter().find(|(name, _)| name == joint).map(|(_, turn)| *turn)
+        self.pose
+            .iter()
+            .find(|(name, _)| name == joint)
+            .map(|(_, turn)| *turn)
     }
 }
 

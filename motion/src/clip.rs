@@ -42,8 +42,13 @@ impl Clip {
         let mut curves: Vec<(Channel, Vec<DVec3>)> = Vec::new();
         let mut prop_keys: Vec<(PropSetting, Vec<(f64, f64)>)> = Vec::new();
         for (index, key) in keys.iter().enumerate() {
-            let joints = key.pose.iter().filter_map(|(name, turn)| Some((Channel::Joint(skeleton.find(name)?), *turn)));
-            for (channel, value) in joints.chain(key.lift.map(|lift| (Channel::Lift, [0.0, 0.0, lift]))) {
+            let joints = key
+                .pose
+                .iter()
+                .filter_map(|(name, turn)| Some((Channel::Joint(skeleton.find(name)?), *turn)));
+            for (channel, value) in
+                joints.chain(key.lift.map(|lift| (Channel::Lift, [0.0, 0.0, lift])))
+            {
                 entry(&mut curves, channel, || vec![DVec3::ZERO; keys.len()])[index] = value.into();
             }
             for &(setting, value) in &key.prop {
@@ -55,10 +60,19 @@ impl Clip {
             let of_span = |span| curves.iter().map(move |(_, values)| (span, values));
             spans
                 .flat_map(of_span)
-                .map(|(span, values)| cubic(&times, |key| values[key], span, animation.blend, looped))
+                .map(|(span, values)| {
+                    cubic(&times, |key| values[key], span, animation.blend, looped)
+                })
                 .collect()
         };
-        let (once, looping) = (cubics(false), if animation.blend == Blend::Spline { cubics(true) } else { Vec::new() });
+        let (once, looping) = (
+            cubics(false),
+            if animation.blend == Blend::Spline {
+                cubics(true)
+            } else {
+                Vec::new()
+            },
+        );
         Self {
             length: animation.length(),
             channels: curves.iter().map(|(channel, _)| *channel).collect(),
@@ -86,15 +100,23 @@ impl Clip {
     /// Each channel's value at a time within the clip.
     pub(crate) fn sample(&self, time: f64, looped: bool) -> impl Iterator<Item = (Channel, DVec3)> {
         let (span, u) = locate(&self.times, time);
-        let cubics = if looped && !self.looping.is_empty() { &self.looping } else { &self.once };
-        let values = cubics[span * self.channels.len()..].iter().map(move |cubic| value_at(cubic, u));
+        let cubics = if looped && !self.looping.is_empty() {
+            &self.looping
+        } else {
+            &self.once
+        };
+        let values = cubics[span * self.channels.len()..]
+            .iter()
+            .map(move |cubic| value_at(cubic, u));
         self.channels.iter().copied().zip(values)
     }
 
     /// The prop settings whose first key has been reached, with their values.
     pub(crate) fn prop_settings(&self, time: f64) -> impl Iterator<Item = (PropSetting, f64)> {
         self.prop_keys.iter().filter_map(move |(setting, keys)| {
-            let index = keys.partition_point(|&(start, _)| start <= time).checked_sub(1)?;
+            let index = keys
+                .partition_point(|&(start, _)| start <= time)
+                .checked_sub(1)?;
             let (start, from) = keys[index];
             let value = match keys.get(index + 1) {
                 Some(&(end, to)) if !setting.is_discrete() => {
@@ -113,13 +135,27 @@ impl Animation {
         let times: Vec<f64> = self.keys.iter().map(|key| key.time).collect();
         let (span, u) = locate(&times, time);
         let blended = |of: &dyn Fn(&Key) -> DVec3| {
-            value_at(&cubic(&times, |key| of(&self.keys[key]), span, self.blend, self.looped), u)
+            value_at(
+                &cubic(
+                    &times,
+                    |key| of(&self.keys[key]),
+                    span,
+                    self.blend,
+                    self.looped,
+                ),
+                u,
+            )
         };
-        let turn = |joint: &str| blended(&|key| key.turn(joint).unwrap_or_default().into()).to_array();
+        let turn =
+            |joint: &str| blended(&|key| key.turn(joint).unwrap_or_default().into()).to_array();
         let has_lift = self.keys.iter().any(|key| key.lift.is_some());
         Key {
             time,
-            pose: self.joints().into_iter().map(|joint| (joint.to_owned(), turn(joint))).collect(),
+            pose: self
+                .joints()
+                .into_iter()
+                .map(|joint| (joint.to_owned(), turn(joint)))
+                .collect(),
             lift: has_lift.then(|| blended(&|key| DVec3::Z * key.lift.unwrap_or(0.0)).z),
             ..Key::default()
         }
@@ -143,12 +179,28 @@ impl Animation {
 
     /// Where the mesh keys put a mesh: eased like prop keys, and at the nearest one outside their times.
     pub fn mesh_at(&self, time: f64) -> Option<MeshKey> {
-        let placed = || self.keys.iter().filter_map(|key| Some((key.time, key.mesh.as_ref()?)));
-        let (start, from) = placed().rfind(|&(start, _)| start <= time).or_else(|| placed().next())?;
-        let (end, to) = placed().find(|&(end, _)| end > time).unwrap_or((start, from));
-        let share = if end > start { self.blend.prop_share((time - start) / (end - start)) } else { 0.0 };
-        let mix = |from: [f64; 3], to: [f64; 3]| DVec3::from(from).lerp(to.into(), share).to_array();
-        Some(MeshKey { at: mix(from.at, to.at), turn: mix(from.turn, to.turn) })
+        let placed = || {
+            self.keys
+                .iter()
+                .filter_map(|key| Some((key.time, key.mesh.as_ref()?)))
+        };
+        let (start, from) = placed()
+            .rfind(|&(start, _)| start <= time)
+            .or_else(|| placed().next())?;
+        let (end, to) = placed()
+            .find(|&(end, _)| end > time)
+            .unwrap_or((start, from));
+        let share = if end > start {
+            self.blend.prop_share((time - start) / (end - start))
+        } else {
+            0.0
+        };
+        let mix =
+            |from: [f64; 3], to: [f64; 3]| DVec3::from(from).lerp(to.into(), share).to_array();
+        Some(MeshKey {
+            at: mix(from.at, to.at),
+            turn: mix(from.turn, to.turn),
+        })
     }
 }
 
@@ -159,7 +211,10 @@ fn locate(times: &[f64], time: f64) -> (usize, f64) {
         0 | 1 => (0, 0.0),
         count => {
             let span = times[1..count - 1].partition_point(|&start| start <= time);
-            (span, ((time - times[span]) / (times[span + 1] - times[span])).clamp(0.0, 1.0))
+            (
+                span,
+                ((time - times[span]) / (times[span + 1] - times[span])).clamp(0.0, 1.0),
+            )
         }
     }
 }
@@ -172,13 +227,23 @@ fn value_at(c: &Cubic, u: f64) -> DVec3 {
 impl Blend {
     /// The curve from key `span` to the next, as the coefficients of 1, u, u² and u³.
     #[inline]
-    pub fn curve(self, times: &[f64], values: impl Fn(usize) -> DVec3, span: usize, looped: bool) -> [DVec3; 4] {
+    pub fn curve(
+        self,
+        times: &[f64],
+        values: impl Fn(usize) -> DVec3,
+        span: usize,
+        looped: bool,
+    ) -> [DVec3; 4] {
         cubic(times, values, span, self, looped)
     }
 
     /// How far prop keys and key lashes have blended at `u`. They never overshoot, so a spline counts as smooth.
     pub(crate) fn prop_share(self, u: f64) -> f64 {
-        if self == Self::Linear { u } else { smoothstep(u) }
+        if self == Self::Linear {
+            u
+        } else {
+            smoothstep(u)
+        }
     }
 }
 
@@ -189,14 +254,23 @@ pub fn smoothstep(u: f64) -> f64 {
 }
 
 fn entry<K: PartialEq, V>(list: &mut Vec<(K, V)>, key: K, make: impl FnOnce() -> V) -> &mut V {
-    let index = list.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
-        list.push((key, make()));
-        list.len() - 1
-    });
+    let index = list
+        .iter()
+        .position(|(other, _)| *other == key)
+        .unwrap_or_else(|| {
+            list.push((key, make()));
+            list.len() - 1
+        });
     &mut list[index].1
 }
 
-fn cubic(times: &[f64], values: impl Fn(usize) -> DVec3, span: usize, blend: Blend, looped: bool) -> Cubic {
+fn cubic(
+    times: &[f64],
+    values: impl Fn(usize) -> DVec3,
+    span: usize,
+    blend: Blend,
+    looped: bool,
+) -> Cubic {
     let from = values(span);
     if span + 1 >= times.len() {
         return [from, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO];
@@ -211,10 +285,16 @@ fn cubic(times: &[f64], values: impl Fn(usize) -> DVec3, span: usize, blend: Ble
             (values(key + 1) - values(key - 1)) * (duration / (times[key + 1] - times[key - 1]))
         }
         Blend::Spline if looped => {
-            (values(1) - values(last - 1)) * (duration / (times[1] + (times[last] - times[last - 1])))
+            (values(1) - values(last - 1))
+                * (duration / (times[1] + (times[last] - times[last - 1])))
         }
         Blend::Spline => DVec3::ZERO,
     };
     let (leave, arrive, rise) = (tangent(span), tangent(span + 1), to - from);
-    [from, leave, rise * 3.0 - leave * 2.0 - arrive, leave + arrive - rise * 2.0]
+    [
+        from,
+        leave,
+        rise * 3.0 - leave * 2.0 - arrive,
+        leave + arrive - rise * 2.0,
+    ]
 }

@@ -40,7 +40,9 @@ impl EventCursors {
         mut fire: impl FnMut(&'a str, &'a TimedEvent),
     ) {
         for (playing, now) in playing {
-            let Some(moment) = playing.moment(library, now) else { continue };
+            let Some(moment) = playing.moment(library, now) else {
+                continue;
+            };
             let (head, is_held_pose) = (playing.head, moment.length == 0.0);
             let cycles_at = |time: f64| match head.elapsed(time) / moment.length {
                 _ if is_held_pose => 0.0,
@@ -51,7 +53,12 @@ impl EventCursors {
             let known = self.0.iter().position(|cursor| cursor.take == playing.take);
             let index = known.unwrap_or_else(|| {
                 let (cycles, direction) = (cycles_at(watching_since), moving.unwrap_or(0.0));
-                self.0.push(Cursor { take: playing.take, cycles, direction, seen: true });
+                self.0.push(Cursor {
+                    take: playing.take,
+                    cycles,
+                    direction,
+                    seen: true,
+                });
                 self.0.len() - 1
             });
             let cursor = &mut self.0[index];
@@ -63,17 +70,37 @@ impl EventCursors {
             // The speed may have changed since the last call, so the way there and the way on are taken apart.
             let changed_at = cycles_at(head.start);
             let before_change = cursor.run_to(changed_at);
-            if let Some(direction) = moving.filter(|&direction| direction != cursor.direction && !is_held_pose) {
+            if let Some(direction) =
+                moving.filter(|&direction| direction != cursor.direction && !is_held_pose)
+            {
                 (cursor.cycles, cursor.direction) = (changed_at, direction);
             }
             let stretches = [before_change, cursor.run_to(cycles_at(now))];
 
             let starts_in_view = known.is_none() && head.start >= watching_since;
-            let start = starts_in_view.then(|| if playing.looped { changed_at.rem_euclid(1.0) } else { changed_at });
+            let start = starts_in_view.then(|| {
+                if playing.looped {
+                    changed_at.rem_euclid(1.0)
+                } else {
+                    changed_at
+                }
+            });
             let clip = moment.mix.heaviest();
-            for event in clip.events().iter().filter(|event| event.time <= clip.length()) {
-                let share = if clip.length() > 0.0 { event.time / clip.length() } else { 0.0 };
-                if start == Some(share) || stretches.iter().any(|&(from, to)| passes(share, from, to, playing.looped)) {
+            for event in clip
+                .events()
+                .iter()
+                .filter(|event| event.time <= clip.length())
+            {
+                let share = if clip.length() > 0.0 {
+                    event.time / clip.length()
+                } else {
+                    0.0
+                };
+                if start == Some(share)
+                    || stretches
+                        .iter()
+                        .any(|&(from, to)| passes(share, from, to, playing.looped))
+                {
                     fire(moment.mix.name(), event);
                 }
             }

@@ -28,7 +28,10 @@ pub struct Stance {
 impl Stance {
     /// The body's frame in the world.
     pub fn frame(&self) -> Transform {
-        Transform { position: self.position, rotation: DQuat::from_rotation_z(self.heading.to_radians()) }
+        Transform {
+            position: self.position,
+            rotation: DQuat::from_rotation_z(self.heading.to_radians()),
+        }
     }
 }
 
@@ -86,7 +89,11 @@ impl Swing {
     /// One stride, a second long.
     fn animation(&self) -> Animation {
         const KEYS: u8 = 12;
-        Animation::new((0..=KEYS).map(|index| self.key(f64::from(index) / f64::from(KEYS))).collect())
+        Animation::new(
+            (0..=KEYS)
+                .map(|index| self.key(f64::from(index) / f64::from(KEYS)))
+                .collect(),
+        )
     }
 
     fn key(&self, time: f64) -> Key {
@@ -106,7 +113,12 @@ impl Swing {
             pose.extend(turns.map(|(joint, turn)| (format!("{side}{joint}"), turn)));
         }
         let lift = self.lift_feet_together * cos * cos + self.lift_feet_apart * sin * sin;
-        Key { time, pose, lift: Some(lift), ..Key::default() }
+        Key {
+            time,
+            pose,
+            lift: Some(lift),
+            ..Key::default()
+        }
     }
 }
 
@@ -127,17 +139,34 @@ impl Gait {
             None => Stride::whole(Clip::new(&built_in.animation(), skeleton)),
         };
         Self {
-            idle: own.and_then(|own| own.idle.as_ref()).map(|idle| Clip::new(idle, skeleton)),
+            idle: own
+                .and_then(|own| own.idle.as_ref())
+                .map(|idle| Clip::new(idle, skeleton)),
             walk: stride(own.and_then(|own| own.walk.as_ref()), &WALK),
             run: stride(own.and_then(|own| own.run.as_ref()), &RUN),
         }
     }
 
     /// The clips that take part, each with its time and its weight. What they leave is the rest pose.
-    pub(crate) fn clips(&self, stance: &Stance, now: f64) -> impl Iterator<Item = (&Clip, f64, f64)> {
-        let (moving, run) = ((stance.speed / WALK_SPEED).clamp(0.0, 1.0), run_share(stance.speed));
+    pub(crate) fn clips(
+        &self,
+        stance: &Stance,
+        now: f64,
+    ) -> impl Iterator<Item = (&Clip, f64, f64)> {
+        let (moving, run) = (
+            (stance.speed / WALK_SPEED).clamp(0.0, 1.0),
+            run_share(stance.speed),
+        );
         let idle = self.idle.iter().map(move |clip| {
-            (clip, if clip.length() > 0.0 { now.rem_euclid(clip.length()) } else { 0.0 }, 1.0 - moving)
+            (
+                clip,
+                if clip.length() > 0.0 {
+                    now.rem_euclid(clip.length())
+                } else {
+                    0.0
+                },
+                1.0 - moving,
+            )
         });
         let strides = [(&self.walk, moving - run), (&self.run, run)]
             .map(|(stride, weight)| (&stride.clip, stride.time(stance.stride), weight));

@@ -44,16 +44,31 @@ impl Glide {
     pub fn at(&self, now: f64) -> Option<Transform> {
         let seconds = self.end() - self.start;
         let share = Some((now - self.start).max(0.0) / seconds).filter(|&share| share < 1.0)?;
-        let mut left = seconds * if self.smooth { smoothstep(share) } else { share };
-        let mut from = Transform { position: self.position, rotation: self.rotation };
+        let mut left = seconds
+            * if self.smooth {
+                smoothstep(share)
+            } else {
+                share
+            };
+        let mut from = Transform {
+            position: self.position,
+            rotation: self.rotation,
+        };
         for leg in &self.legs {
             if left < leg.seconds {
                 let u = left / leg.seconds;
-                let position = from.position.lerp(leg.position, u) + DVec3::Z * (4.0 * leg.arc * u * (1.0 - u));
-                return Some(Transform { position, rotation: from.rotation.slerp(leg.rotation, u) });
+                let position = from.position.lerp(leg.position, u)
+                    + DVec3::Z * (4.0 * leg.arc * u * (1.0 - u));
+                return Some(Transform {
+                    position,
+                    rotation: from.rotation.slerp(leg.rotation, u),
+                });
             }
             left -= leg.seconds;
-            from = Transform { position: leg.position, rotation: leg.rotation };
+            from = Transform {
+                position: leg.position,
+                rotation: leg.rotation,
+            };
         }
         None
     }

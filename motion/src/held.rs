@@ -49,7 +49,10 @@ pub struct Grip {
 
 impl Default for Grip {
     fn default() -> Self {
-        Self { pitch: 90.0, twist: 0.0 }
+        Self {
+            pitch: 90.0,
+            twist: 0.0,
+        }
     }
 }
 
@@ -129,13 +132,23 @@ impl PhysicalProp {
             PropKind::Whip => (20, 1.6),
             PropKind::Chain => (24, 1.5),
         };
-        Self { kind, segments, length, hand: Hand::default(), grip: Grip::default(), physics: Physics::default() }
+        Self {
+            kind,
+            segments,
+            length,
+            hand: Hand::default(),
+            grip: Grip::default(),
+            physics: Physics::default(),
+        }
     }
 }
 
 /// A setting of a physical prop that an animation's keys can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "each names a field of `PhysicalProp`, `Grip` or `Physics`")]
+#[allow(
+    missing_docs,
+    reason = "each names a field of `PhysicalProp`, `Grip` or `Physics`"
+)]
 pub enum PropSetting {
     Hand,
     Pitch,
@@ -176,7 +189,13 @@ impl PhysicalProp {
     pub fn set(&mut self, setting: PropSetting, value: f64) {
         match self.number_mut(setting) {
             Some(number) => *number = value,
-            None if setting == PropSetting::Hand => self.hand = if value == 0.0 { Hand::Right } else { Hand::Left },
+            None if setting == PropSetting::Hand => {
+                self.hand = if value == 0.0 {
+                    Hand::Right
+                } else {
+                    Hand::Left
+                }
+            }
             None => {
                 self.physics.collide = match value as u8 {
                     0 => Collide::Nothing,

@@ -16,8 +16,12 @@ const TRUNK: [(&str, f64); 9] = [
     ("Head", 0.05),
 ];
 const SIDES: [(&str, f64); 2] = [("Right", 1.0), ("Left", -1.0)];
-const LIMB_CAPSULES: [(&str, &str, f64); 4] =
-    [("Arm", "ForeArm", 0.055), ("ForeArm", "HandSlot", 0.045), ("UpLeg", "Leg", 0.08), ("Leg", "Foot", 0.06)];
+const LIMB_CAPSULES: [(&str, &str, f64); 4] = [
+    ("Arm", "ForeArm", 0.055),
+    ("ForeArm", "HandSlot", 0.045),
+    ("UpLeg", "Leg", 0.08),
+    ("Leg", "Foot", 0.06),
+];
 
 impl SkeletonSpec {
     /// The built-in skeleton: 27 joints, standing with its arms down.
@@ -33,10 +37,19 @@ impl SkeletonSpec {
                     _ => None,
                 };
                 let name = format!("{side}{part}");
-                joints.push(JointSpec { parent: parent.replace(name.clone()), name, offset, rotation });
+                joints.push(JointSpec {
+                    parent: parent.replace(name.clone()),
+                    name,
+                    offset,
+                    rotation,
+                });
             }
         };
-        chain("", None, &TRUNK.map(|(name, rise)| (name, [0.0, 0.0, rise])));
+        chain(
+            "",
+            None,
+            &TRUNK.map(|(name, rise)| (name, [0.0, 0.0, rise])),
+        );
         for (side, out) in SIDES {
             let arm = [
                 ("Shoulder", [0.04 * out, 0.0, 0.04]),
@@ -61,9 +74,20 @@ impl SkeletonSpec {
             to: format!("{side}{to}"),
             radius,
         };
-        let mut capsules = vec![capsule("", ("Hips", "Spine4", 0.15)), capsule("", ("Neck", "Head", 0.12))];
-        capsules.extend(SIDES.iter().flat_map(|(side, _)| LIMB_CAPSULES.map(|limb| capsule(side, limb))));
-        Self { joints, capsules, gait: None }
+        let mut capsules = vec![
+            capsule("", ("Hips", "Spine4", 0.15)),
+            capsule("", ("Neck", "Head", 0.12)),
+        ];
+        capsules.extend(
+            SIDES
+                .iter()
+                .flat_map(|(side, _)| LIMB_CAPSULES.map(|limb| capsule(side, limb))),
+        );
+        Self {
+            joints,
+            capsules,
+            gait: None,
+        }
     }
 }
 

@@ -13,8 +13,14 @@ struct Limits {
     pitch: f64,
 }
 
-const NECK: Limits = Limits { yaw: 90.0, pitch: 70.0 };
-const SPINE: Limits = Limits { yaw: 90.0, pitch: 60.0 };
+const NECK: Limits = Limits {
+    yaw: 90.0,
+    pitch: 70.0,
+};
+const SPINE: Limits = Limits {
+    yaw: 90.0,
+    pitch: 60.0,
+};
 /// The share of an aim that the spine takes; the arm does the rest.
 const SPINE_SHARE: f64 = 0.5;
 /// How strongly the elbow of a forward reach is drawn down. At this, it points about 30° out from straight down.
@@ -44,9 +50,17 @@ pub(crate) struct Chains {
 
 impl Chains {
     pub(crate) fn new(skeleton: &Skeleton) -> Self {
-        let pivot = |name: &str| Some(Pivot { joint: skeleton.find(name)?, moves: skeleton.subtrees([name]) });
+        let pivot = |name: &str| {
+            Some(Pivot {
+                joint: skeleton.find(name)?,
+                moves: skeleton.subtrees([name]),
+            })
+        };
         let arm = |side: &str| {
-            let (shoulder, elbow) = (pivot(&format!("{side}Arm"))?, pivot(&format!("{side}ForeArm"))?);
+            let (shoulder, elbow) = (
+                pivot(&format!("{side}Arm"))?,
+                pivot(&format!("{side}ForeArm"))?,
+            );
             let hand = skeleton.find(&format!("{side}Hand"))?;
             (shoulder.moves.contains(elbow.joint) && elbow.moves.contains(hand)).then_some(Arm {
                 shoulder,
@@ -55,8 +69,14 @@ impl Chains {
             })
         };
         Self {
-            neck: ["Neck", "Neck1", "Head"].into_iter().filter_map(pivot).collect(),
-            spine: ["Spine", "Spine1", "Spine2", "Spine3", "Spine4"].into_iter().filter_map(pivot).collect(),
+            neck: ["Neck", "Neck1", "Head"]
+                .into_iter()
+                .filter_map(pivot)
+                .collect(),
+            spine: ["Spine", "Spine1", "Spine2", "Spine3", "Spine4"]
+                .into_iter()
+                .filter_map(pivot)
+                .collect(),
             arms: [arm("Right"), arm("Left")],
         }
     }
@@ -64,29 +84,53 @@ impl Chains {
     /// The height at rest that others look at (`head`) or aim at.
     pub(crate) fn height(&self, skeleton: &Skeleton, head: bool) -> f64 {
         let chain = if head { &self.neck } else { &self.spine };
-        chain.last().map_or(1.5, |pivot| skeleton.joints()[pivot.joint].rest.position.z)
+        chain
+            .last()
+            .map_or(1.5, |pivot| skeleton.joints()[pivot.joint].rest.position.z)
     }
 
     /// Turns the face toward the target, as far as a neck goes.
     pub(crate) fn look(&self, skeleton: &Skeleton, joints: &mut [Transform], target: DVec3) {
-        let (Some(base), Some(head)) = (self.neck.first(), self.neck.last()) else { return };
+        let (Some(base), Some(head)) = (self.neck.first(), self.neck.last()) else {
+            return;
+        };
         let chest = parent_turn(skeleton, joints, base.joint);
         for (done, pivot) in self.neck.iter().enumerate() {
             // Each turn moves the head, so each joint takes its share of what is left from there.
-            let facing = chest * facing(chest.inverse() * (target - joints[head.joint].position), &NECK);
+            let facing = chest
+                * facing(
+                    chest.inverse() * (target - joints[head.joint].position),
+                    &NECK,
+                );
             let left = facing * turn_from_rest(skeleton, joints, head.joint).inverse();
-            pivot.turn(joints, DQuat::IDENTITY.slerp(left, 1.0 / (self.neck.len() - done) as f64));
+            pivot.turn(
+                joints,
+                DQuat::IDENTITY.slerp(left, 1.0 / (self.neck.len() - done) as f64),
+            );
         }
     }
 
     /// Turns the spine part of the way, then swings the arm until the hand lies on the line to the target.
-    pub(crate) fn aim(&self, skeleton: &Skeleton, joints: &mut [Transform], body: DQuat, hand: Hand, target: DVec3) {
+    pub(crate) fn aim(
+        &self,
+        skeleton: &Skeleton,
+        joints: &mut [Transform],
+        body: DQuat,
+        hand: Hand,
+        target: DVec3,
+    ) {
         if let Some(chest) = self.spine.last() {
-            let full = body * facing(body.inverse() * (target - joints[chest.joint].position), &SPINE) * body.inverse();
+            let full =
+                body * facing(
+                    body.inverse() * (target - joints[chest.joint].position),
+                    &SPINE,
+                ) * body.inverse();
             let each = DQuat::IDENTITY.slerp(full, SPINE_SHARE / self.spine.len() as f64);
             self.spine.iter().for_each(|pivot| pivot.turn(joints, each));
         }
-        let Some(arm) = &self.arms[hand as usize] else { return };
+        let Some(arm) = &self.arms[hand as usize] else {
+            return;
+        };
         let shoulder = joints[arm.shoulder.joint].position;
         let chest = parent_turn(skeleton, joints, arm.shoulder.joint);
         let direction = |point: DVec3| (chest.inverse() * (point - shoulder)).try_normalize();
@@ -94,14 +138,26 @@ impl Chains {
             // The shortest swing from a hanging arm would spin it under a target overhead. Going by way of straight
             // ahead moves that spot to behind the back, where the arm lets go.
             let swing = DQuat::from_rotation_arc(DVec3::Y, to);
-            let swing = DQuat::IDENTITY.slerp(swing, hold_until_behind(to.y.clamp(-1.0, 1.0).acos()));
-            arm.shoulder.turn(joints, chest * swing * DQuat::from_rotation_arc(from, DVec3::Y) * chest.inverse());
+            let swing =
+                DQuat::IDENTITY.slerp(swing, hold_until_behind(to.y.clamp(-1.0, 1.0).acos()));
+            arm.shoulder.turn(
+                joints,
+                chest * swing * DQuat::from_rotation_arc(from, DVec3::Y) * chest.inverse(),
+            );
         }
     }
 
     /// Puts the hand on the target, or as near as the arm reaches.
-    pub(crate) fn reach(&self, skeleton: &Skeleton, joints: &mut [Transform], hand: Hand, target: DVec3) {
-        let Some(arm) = &self.arms[hand as usize] else { return };
+    pub(crate) fn reach(
+        &self,
+        skeleton: &Skeleton,
+        joints: &mut [Transform],
+        hand: Hand,
+        target: DVec3,
+    ) {
+        let Some(arm) = &self.arms[hand as usize] else {
+            return;
+        };
         let rest = |joint: usize| skeleton.joints()[joint].rest.position;
         let upper = rest(arm.elbow.joint) - rest(arm.shoulder.joint);
         let lower = rest(arm.hand) - rest(arm.elbow.joint);
@@ -117,10 +173,18 @@ impl Chains {
         let pole = elbow_direction(hand, line);
         let elbow = line * along + pole * (a * a - along * along).max(0.0).sqrt();
         let hinge = pole.cross(line);
-        for (pivot, at_rest, bone) in [(&arm.shoulder, upper, elbow), (&arm.elbow, lower, line * distance - elbow)] {
+        for (pivot, at_rest, bone) in [
+            (&arm.shoulder, upper, elbow),
+            (&arm.elbow, lower, line * distance - elbow),
+        ] {
             // At rest an elbow bends toward the front.
-            let turn = chest * bone_frame(bone, hinge) * bone_frame(at_rest, upper.cross(DVec3::Y)).inverse();
-            pivot.turn(joints, turn * turn_from_rest(skeleton, joints, pivot.joint).inverse());
+            let turn = chest
+                * bone_frame(bone, hinge)
+                * bone_frame(at_rest, upper.cross(DVec3::Y)).inverse();
+            pivot.turn(
+                joints,
+                turn * turn_from_rest(skeleton, joints, pivot.joint).inverse(),
+            );
         }
     }
 }
@@ -128,8 +192,16 @@ impl Chains {
 impl Pivot {
     fn turn(&self, joints: &mut [Transform], turn: DQuat) {
         let (centre, turn) = (joints[self.joint].position, turn.normalize());
-        for (_, joint) in joints.iter_mut().enumerate().skip(self.joint).filter(|(at, _)| self.moves.contains(*at)) {
-            *joint = Transform { position: centre + turn * (joint.position - centre), rotation: turn * joint.rotation };
+        for (_, joint) in joints
+            .iter_mut()
+            .enumerate()
+            .skip(self.joint)
+            .filter(|(at, _)| self.moves.contains(*at))
+        {
+            *joint = Transform {
+                position: centre + turn * (joint.position - centre),
+                rotation: turn * joint.rotation,
+            };
         }
     }
 }
@@ -140,7 +212,11 @@ fn turn_from_rest(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQ
 }
 
 fn parent_turn(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQuat {
-    turn_from_rest(skeleton, joints, skeleton.joints()[joint].parent.unwrap_or(joint))
+    turn_from_rest(
+        skeleton,
+        joints,
+        skeleton.joints()[joint].parent.unwrap_or(joint),
+    )
 }
 
 /// The turn from straight ahead toward a direction. It lets go as the direction passes behind or overhead, where
@@ -153,7 +229,8 @@ fn facing(direction: DVec3, limits: &Limits) -> DQuat {
     let yaw = (-direction.x).atan2(direction.y);
     let pitch = direction.z.atan2(direction.truncate().length());
     let (most_yaw, most_pitch) = (limits.yaw.to_radians(), limits.pitch.to_radians());
-    let hold = hold_until_behind(yaw.abs()) * smoothstep((PI / 2.0 - pitch.abs()) / (PI / 2.0 - most_pitch));
+    let hold = hold_until_behind(yaw.abs())
+        * smoothstep((PI / 2.0 - pitch.abs()) / (PI / 2.0 - most_pitch));
     DQuat::from_rotation_z(yaw.clamp(-most_yaw, most_yaw) * hold)
         * DQuat::from_rotation_x(pitch.clamp(-most_pitch, most_pitch))
 }
@@ -169,7 +246,9 @@ fn elbow_direction(hand: Hand, line: DVec3) -> DVec3 {
     let out = if hand == Hand::Right { 1.0 } else { -1.0 };
     let home = DVec3::new(0.55 * out, 0.55, 0.63).normalize();
     let hanging = DVec3::new(0.1 * out, -1.0, 0.0).normalize();
-    let carried = DQuat::from_rotation_arc(home, line) * DQuat::from_rotation_arc(DVec3::NEG_Z, home) * hanging;
+    let carried = DQuat::from_rotation_arc(home, line)
+        * DQuat::from_rotation_arc(DVec3::NEG_Z, home)
+        * hanging;
     // Carried alone, the elbow of an arm held in front sticks out sideways.
     let droop = DVec3::NEG_Z * (ELBOW_DROOP * line.y.max(0.0));
     (carried + droop).reject_from_normalized(line).normalize()
@@ -177,6 +256,8 @@ fn elbow_direction(hand: Hand, line: DVec3) -> DVec3 {
 
 fn bone_frame(bone: DVec3, hinge: DVec3) -> DQuat {
     let x = bone.normalize_or(DVec3::NEG_Z);
-    let y = hinge.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
+    let y = hinge
+        .reject_from_normalized(x)
+        .normalize_or(x.any_orthonormal_vector());
     DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y)))
 }

@@ -44,11 +44,23 @@ impl Holding {
         moments: impl Iterator<Item = Moment<'a>>,
         lash: &mut Vec<DVec3>,
     ) -> Self {
-        let twist = if prop.hand == Hand::Left { -prop.grip.twist } else { prop.grip.twist };
-        let handle = slot.rotation * crate::turn_from_degrees(DVec3::new(prop.grip.pitch, 0.0, twist));
+        let twist = if prop.hand == Hand::Left {
+            -prop.grip.twist
+        } else {
+            prop.grip.twist
+        };
+        let handle =
+            slot.rotation * crate::turn_from_degrees(DVec3::new(prop.grip.pitch, 0.0, twist));
         let axes = DMat3::from_cols(handle * DVec3::NEG_Z, handle * DVec3::X, handle * DVec3::Y);
         let hand = slot.position;
-        let mut holding = Self { prop, hand, start: hand, axes, source: LashSource::Physics, track_rate: 0.0 };
+        let mut holding = Self {
+            prop,
+            hand,
+            start: hand,
+            axes,
+            source: LashSource::Physics,
+            track_rate: 0.0,
+        };
         if prop.kind == PropKind::Whip {
             holding.start += axes.x_axis * HANDLE_LENGTH;
             holding.source = holding.lay_lash(body, moments, lash);
@@ -68,10 +80,17 @@ impl Holding {
             if let Some(track) = &clip.track {
                 let axes = match track.space {
                     TrackSpace::Handle => self.axes,
-                    TrackSpace::Body => DMat3::from_cols(body * DVec3::Y, body * DVec3::X, body * DVec3::Z),
+                    TrackSpace::Body => {
+                        DMat3::from_cols(body * DVec3::Y, body * DVec3::X, body * DVec3::Z)
+                    }
                 };
                 self.track_rate = track.rate;
-                lay(self.start, axes, track.pieces(time, moment.looped.then(|| clip.length())), lash);
+                lay(
+                    self.start,
+                    axes,
+                    track.pieces(time, moment.looped.then(|| clip.length())),
+                    lash,
+                );
                 return LashSource::Track;
             }
             if let Some(pieces) = clip.key_lashes.pieces(time) {
@@ -82,7 +101,11 @@ impl Holding {
         if self.prop.physics.shape > 0.0 {
             lay(self.start, self.axes, arc(&self.prop), lash);
         }
-        if self.prop.physics.shape >= 1.0 { LashSource::Shape } else { LashSource::Physics }
+        if self.prop.physics.shape >= 1.0 {
+            LashSource::Shape
+        } else {
+            LashSource::Physics
+        }
     }
 }
 
@@ -97,7 +120,8 @@ fn lay(start: DVec3, axes: DMat3, pieces: impl Iterator<Item = DVec3>, lash: &mu
 
 /// Equal chords of an even bend, so that the lash has exactly the prop's length.
 fn arc(prop: &PhysicalProp) -> impl Iterator<Item = DVec3> {
-    let (toward, degrees) = DVec3::new(0.0, prop.physics.sway, prop.physics.curl).normalize_and_length();
+    let (toward, degrees) =
+        DVec3::new(0.0, prop.physics.sway, prop.physics.curl).normalize_and_length();
     let (count, length) = (f64::from(prop.segments), prop.length);
     (0..prop.segments).map(move |index| {
         let (sin, cos) = (degrees.to_radians() * (f64::from(index) + 0.5) / count).sin_cos();

@@ -43,8 +43,8 @@ pub use performance::{Action, Aims, Easing, Fade, Layer, Performance, Target};
 pub use playing::{Moment, Playhead, Playing};
 pub use poser::{Actor, Body, Poser, PropPlace, Stage};
 pub use skeleton::{
-    CapsuleSpec, Joint, JointMask, JointSpec, Limb, MAX_CAPSULES, MAX_JOINTS, Skeleton, SkeletonError, SkeletonSpec,
-    is_plain_name,
+    CapsuleSpec, Joint, JointMask, JointSpec, Limb, MAX_CAPSULES, MAX_JOINTS, Skeleton,
+    SkeletonError, SkeletonSpec, is_plain_name,
 };
 pub use sweep::{Contact, sweep};
 pub use track::slerp_direction;

@@ -26,7 +26,10 @@ pub struct Definition {
 impl Definition {
     /// One animation on its own.
     pub fn single(name: impl Into<String>, animation: Animation) -> Self {
-        Self { name: name.into(), members: vec![(animation, DVec2::ZERO)] }
+        Self {
+            name: name.into(),
+            members: vec![(animation, DVec2::ZERO)],
+        }
     }
 }
 
@@ -47,8 +50,14 @@ pub struct Mix<'a> {
 impl Playable {
     /// Lays out a valid definition.
     pub fn new(definition: &Definition, skeleton: &Skeleton) -> Self {
-        let members = definition.members.iter().map(|(animation, at)| (Clip::new(animation, skeleton), *at));
-        Self { name: definition.name.clone(), members: members.collect() }
+        let members = definition
+            .members
+            .iter()
+            .map(|(animation, at)| (Clip::new(animation, skeleton), *at));
+        Self {
+            name: definition.name.clone(),
+            members: members.collect(),
+        }
     }
 
     /// What scripts play it by.
@@ -61,14 +70,25 @@ impl Playable {
     pub fn mix(&self, at: DVec2) -> Mix<'_> {
         let mut weights = [0.0; MAX_BLEND_MEMBERS];
         for (weight, (_, own)) in weights.iter_mut().zip(&self.members) {
-            let others = self.members.iter().map(|(_, other)| *other - *own).filter(|step| *step != DVec2::ZERO);
-            *weight =
-                others.map(|step| 1.0 - (at - *own).dot(step) / step.length_squared()).fold(1.0, f64::min).max(0.0);
+            let others = self
+                .members
+                .iter()
+                .map(|(_, other)| *other - *own)
+                .filter(|step| *step != DVec2::ZERO);
+            *weight = others
+                .map(|step| 1.0 - (at - *own).dot(step) / step.length_squared())
+                .fold(1.0, f64::min)
+                .max(0.0);
         }
         // The nearest member's weight is at least a half, so the total is never 0.
         let total: f64 = weights[..self.members.len()].iter().sum();
-        weights[..self.members.len()].iter_mut().for_each(|weight| *weight /= total);
-        Mix { playable: self, weights }
+        weights[..self.members.len()]
+            .iter_mut()
+            .for_each(|weight| *weight /= total);
+        Mix {
+            playable: self,
+            weights,
+        }
     }
 }
 
@@ -76,19 +96,28 @@ impl<'a> Mix<'a> {
     /// The members that take part, with weights that add up to 1.
     pub fn members(&self) -> impl Iterator<Item = (&'a Clip, f64)> {
         let clips = self.playable.members.iter().map(|(clip, _)| clip);
-        clips.zip(self.weights.iter().copied()).filter(|&(_, weight)| weight > 0.0)
+        clips
+            .zip(self.weights.iter().copied())
+            .filter(|&(_, weight)| weight > 0.0)
     }
 
     /// The member that gives the events, the prop keys and the lash.
     pub fn heaviest(&self) -> &'a Clip {
         let first = (&self.playable.members[0].0, 0.0);
-        self.members().fold(first, |best, next| if next.1 > best.1 { next } else { best }).0
+        self.members()
+            .fold(
+                first,
+                |best, next| if next.1 > best.1 { next } else { best },
+            )
+            .0
     }
 
     /// One cycle in seconds: the weighted mean over the members that move.
     pub fn length(&self) -> f64 {
         let moving = self.members().filter(|(clip, _)| clip.length() > 0.0);
-        let (sum, total) = moving.fold((0.0, 0.0), |(sum, total), (clip, w)| (sum + clip.length() * w, total + w));
+        let (sum, total) = moving.fold((0.0, 0.0), |(sum, total), (clip, w)| {
+            (sum + clip.length() * w, total + w)
+        });
         if total > 0.0 { sum / total } else { 0.0 }
     }
 

@@ -13,7 +13,10 @@ pub(crate) struct Reach<'a> {
 }
 
 impl Reach<'_> {
-    pub(crate) const ALL: Self = Self { joints: None, lift: true };
+    pub(crate) const ALL: Self = Self {
+        joints: None,
+        lift: true,
+    };
 
     fn covers(&self, channel: Channel) -> bool {
         match channel {
@@ -63,10 +66,15 @@ impl Mixer {
     ) {
         for (nth, (clip, time, share)) in clips.enumerate() {
             if nth == 0 {
-                self.claims.iter_mut().for_each(|claim| claim.available = 1.0 - claim.taken);
+                self.claims
+                    .iter_mut()
+                    .for_each(|claim| claim.available = 1.0 - claim.taken);
                 self.claimed = true;
             }
-            for (channel, value) in clip.sample(time, looped).filter(|(channel, _)| reach.covers(*channel)) {
+            for (channel, value) in clip
+                .sample(time, looped)
+                .filter(|(channel, _)| reach.covers(*channel))
+            {
                 let claim = &mut self.claims[match channel {
                     Channel::Joint(joint) => joint,
                     Channel::Lift => self.turns.len(),
@@ -78,7 +86,9 @@ impl Mixer {
                 claim.taken += take;
                 let part = take / claim.taken;
                 match channel {
-                    Channel::Joint(_) => claim.turn = slerp(claim.turn, turn_from_degrees(value), part),
+                    Channel::Joint(_) => {
+                        claim.turn = slerp(claim.turn, turn_from_degrees(value), part)
+                    }
                     Channel::Lift => claim.lift += (value.z - claim.lift) * part,
                 }
             }
@@ -86,7 +96,10 @@ impl Mixer {
     }
 
     pub(crate) fn claim_moment(&mut self, moment: &Moment, weight: f64, reach: Reach) {
-        let clips = moment.mix.members().map(|(clip, share)| (clip, moment.time_in(clip), share));
+        let clips = moment
+            .mix
+            .members()
+            .map(|(clip, share)| (clip, moment.time_in(clip), share));
         self.claim(clips, moment.looped, weight, reach);
     }
 
@@ -97,7 +110,12 @@ impl Mixer {
         }
         let lift = std::mem::take(&mut self.claims[self.turns.len()]);
         self.lift += (lift.lift - self.lift) * lift.taken;
-        for (turn, claim) in self.turns.iter_mut().zip(&mut self.claims).filter(|(_, claim)| claim.taken > 0.0) {
+        for (turn, claim) in self
+            .turns
+            .iter_mut()
+            .zip(&mut self.claims)
+            .filter(|(_, claim)| claim.taken > 0.0)
+        {
             *turn = slerp(*turn, claim.turn, claim.taken);
             claim.taken = 0.0;
         }
@@ -110,7 +128,9 @@ impl Mixer {
             for (channel, value) in samples.filter(|(channel, _)| reach.covers(*channel)) {
                 let value: DVec3 = value * (weight * share);
                 match channel {
-                    Channel::Joint(joint) => self.turns[joint] = turn_from_degrees(value) * self.turns[joint],
+                    Channel::Joint(joint) => {
+                        self.turns[joint] = turn_from_degrees(value) * self.turns[joint]
+                    }
                     Channel::Lift => self.lift += value.z,
                 }
             }
@@ -119,5 +139,9 @@ impl Mixer {
 }
 
 fn slerp(from: DQuat, to: DQuat, share: f64) -> DQuat {
-    if share >= 1.0 { to } else { from.slerp(to, share) }
+    if share >= 1.0 {
+        to
+    } else {
+        from.slerp(to, share)
+    }
 }

@@ -24,36 +24,56 @@ pub struct Performance {
 impl Performance {
     /// The `playAnimation` that has not ended at `now`.
     pub fn action(&self, now: f64) -> Option<&Action> {
-        self.actions.last().filter(|action| action.ends.is_none_or(|ends| ends > now))
+        self.actions
+            .last()
+            .filter(|action| action.ends.is_none_or(|ends| ends > now))
     }
 
     /// The actions, newest first, each with the most that it may take of the pose.
     pub(crate) fn weighted_actions(&self, now: f64) -> impl Iterator<Item = (&Action, f64)> {
-        self.actions.iter().enumerate().rev().map(move |(index, action)| {
-            let replaced_at = |ends: f64| self.actions.get(index + 1).is_some_and(|next| next.began <= ends);
-            match action.ends {
-                // One replaced while fading in keeps rising, to fill what its own predecessor goes on giving up.
-                Some(ends) if action.began < ends && replaced_at(ends) => {
-                    (action, action.risen(now) * action.left(now))
+        self.actions
+            .iter()
+            .enumerate()
+            .rev()
+            .map(move |(index, action)| {
+                let replaced_at = |ends: f64| {
+                    self.actions
+                        .get(index + 1)
+                        .is_some_and(|next| next.began <= ends)
+                };
+                match action.ends {
+                    // One replaced while fading in keeps rising, to fill what its own predecessor goes on giving up.
+                    Some(ends) if action.began < ends && replaced_at(ends) => {
+                        (action, action.risen(now) * action.left(now))
+                    }
+                    _ => (action, action.weight(now)),
                 }
-                _ => (action, action.weight(now)),
-            }
-        })
+            })
     }
 
     /// Everything that refers to a definition.
     pub fn playing(&self) -> impl Iterator<Item = &Playing> {
         let actions = self.actions.iter().map(|action| &action.playing);
-        actions.chain(self.layers.iter().map(|layer| &layer.playing)).chain(&self.pose)
+        actions
+            .chain(self.layers.iter().map(|layer| &layer.playing))
+            .chain(&self.pose)
     }
 
     /// Everything whose events fire, each with the server time that it has run to by `now`.
     pub fn sounding(&self, now: f64) -> impl Iterator<Item = (&Playing, f64)> {
         // A hair past the end, so that rounding can't lose an event on a one-shot's last key.
         let until = move |ends: Option<f64>| ends.map_or(now, |ends| ends.min(now) + 1e-6);
-        let actions = self.actions.iter().map(move |action| (&action.playing, until(action.ends)));
-        let layers = self.layers.iter().map(move |layer| (&layer.playing, until(layer.stopped)));
-        actions.chain(layers).chain(self.pose.iter().map(move |pose| (pose, now)))
+        let actions = self
+            .actions
+            .iter()
+            .map(move |action| (&action.playing, until(action.ends)));
+        let layers = self
+            .layers
+            .iter()
+            .map(move |layer| (&layer.playing, until(layer.stopped)));
+        actions
+            .chain(layers)
+            .chain(self.pose.iter().map(move |pose| (pose, now)))
     }
 }
 
@@ -92,7 +112,9 @@ impl Action {
 
     fn left(&self, now: f64) -> f64 {
         let ended = self.ends.filter(|&ends| ends <= now);
-        ended.map_or(1.0, |ends| 1.0 - Easing::EaseInOut.share(now - ends, self.fade_out))
+        ended.map_or(1.0, |ends| {
+            1.0 - Easing::EaseInOut.share(now - ends, self.fade_out)
+        })
     }
 }
 
@@ -114,7 +136,11 @@ pub enum Easing {
 
 impl Easing {
     fn share(self, elapsed: f64, duration: f64) -> f64 {
-        let u = if duration > 0.0 { (elapsed / duration).clamp(0.0, 1.0) } else { 1.0 };
+        let u = if duration > 0.0 {
+            (elapsed / duration).clamp(0.0, 1.0)
+        } else {
+            1.0
+        };
         match self {
             Self::Linear => u,
             Self::EaseIn => u * u,

@@ -67,24 +67,46 @@ impl Playing {
     pub fn moment<'a>(&self, library: &'a Library, now: f64) -> Option<Moment<'a>> {
         let mix = library.get(&self.definition?)?.mix(self.blend_at);
         let (length, elapsed) = (mix.length(), self.head.elapsed(now));
-        let time = if self.looped && length > 0.0 { elapsed.rem_euclid(length) } else { elapsed.clamp(0.0, length) };
-        Some(Moment { mix, length, time, looped: self.looped })
+        let time = if self.looped && length > 0.0 {
+            elapsed.rem_euclid(length)
+        } else {
+            elapsed.clamp(0.0, length)
+        };
+        Some(Moment {
+            mix,
+            length,
+            time,
+            looped: self.looped,
+        })
     }
 
     /// Seconds within the cycle, or since the start for a clip of unknown length.
     pub fn time(&self, library: &Library, now: f64) -> f64 {
-        self.moment(library, now).map_or_else(|| self.head.elapsed(now), |moment| moment.time)
+        self.moment(library, now)
+            .map_or_else(|| self.head.elapsed(now), |moment| moment.time)
     }
 
     /// Carries on from where it is at `now`, at another speed.
     pub fn set_speed(&mut self, library: &Library, now: f64, speed: f64) {
-        let offset = if self.looped { self.head.elapsed(now) } else { self.time(library, now) };
-        self.head = Playhead { start: now, offset, speed };
+        let offset = if self.looped {
+            self.head.elapsed(now)
+        } else {
+            self.time(library, now)
+        };
+        self.head = Playhead {
+            start: now,
+            offset,
+            speed,
+        };
     }
 
     /// Moves within its blend space, keeping its share of the cycle.
     pub fn set_blend(&mut self, library: &Library, now: f64, at: DVec2) {
-        let length = |playing: &Self| playing.moment(library, now).map_or(0.0, |moment| moment.length);
+        let length = |playing: &Self| {
+            playing
+                .moment(library, now)
+                .map_or(0.0, |moment| moment.length)
+        };
         let before = length(self);
         self.set_speed(library, now, self.head.speed);
         self.blend_at = at;
@@ -92,7 +114,11 @@ impl Playing {
         if before > 0.0 && after > 0.0 {
             let cycles = self.head.offset / before;
             // A cycle of next to no length is run more often than a number can count.
-            let cycles = if cycles.abs() < 1e15 { cycles } else { self.head.offset.rem_euclid(before) / before };
+            let cycles = if cycles.abs() < 1e15 {
+                cycles
+            } else {
+                self.head.offset.rem_euclid(before) / before
+            };
             self.head.offset = cycles * after;
         }
     }

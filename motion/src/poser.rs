@@ -7,7 +7,8 @@ use crate::ik::Chains;
 use crate::mixer::{Mixer, Reach};
 use crate::prop_mixer::key_prop;
 use crate::{
-    Capsule, Hand, Holding, JointMask, Library, Performance, PhysicalProp, Skeleton, Stance, Target, Transform,
+    Capsule, Hand, Holding, JointMask, Library, Performance, PhysicalProp, Skeleton, Stance,
+    Target, Transform,
 };
 
 /// A layer gives the lash once it has half the weight.
@@ -74,7 +75,11 @@ impl Body {
     /// Its capsules, in the order of the skeleton's limbs.
     pub fn capsules<'a>(&'a self, skeleton: &'a Skeleton) -> impl Iterator<Item = Capsule> + 'a {
         let at = |joint: usize| self.joints[joint].position;
-        skeleton.limbs().iter().map(move |limb| Capsule { from: at(limb.from), to: at(limb.to), radius: limb.radius })
+        skeleton.limbs().iter().map(move |limb| Capsule {
+            from: at(limb.from),
+            to: at(limb.to),
+            radius: limb.radius,
+        })
     }
 }
 
@@ -110,10 +115,23 @@ impl Poser {
     }
 
     /// Poses `actor` at the server time `now`.
-    pub fn pose(&mut self, actor: Actor, library: &Library, stage: &impl Stage, now: f64, body: &mut Body) {
-        let Actor { stance, performance, .. } = actor;
+    pub fn pose(
+        &mut self,
+        actor: Actor,
+        library: &Library,
+        stage: &impl Stage,
+        now: f64,
+        body: &mut Body,
+    ) {
+        let Actor {
+            stance,
+            performance,
+            ..
+        } = actor;
         self.animate(&stance, performance, library, now, &mut body.joints);
-        let held = performance.held.map(|prop| keyed_prop(prop, performance, library, now));
+        let held = performance
+            .held
+            .map(|prop| keyed_prop(prop, performance, library, now));
         let (aims, facing) = (&performance.aims, stance.frame().rotation);
         let locate = |poser: &mut Self, target: Option<Target>, head, joints: &[Transform]| {
             poser.locate(target?, head, (actor.id, joints), library, stage, now)
@@ -132,17 +150,23 @@ impl Poser {
         }
         for hand in [Hand::Right, Hand::Left] {
             if let Some(point) = locate(self, aims.reach[hand as usize], false, &body.joints) {
-                self.chains.reach(&self.skeleton, &mut body.joints, hand, point);
+                self.chains
+                    .reach(&self.skeleton, &mut body.joints, hand, point);
             }
         }
         body.lash.clear();
         body.holding = held.map(|prop| {
             let slot = self.skeleton.slot(prop.hand);
             let layers = performance.layers.iter().filter(|layer| {
-                layer.weight.value(now) >= LEADING_WEIGHT && layer.mask.is_none_or(|mask| mask.contains(slot))
+                layer.weight.value(now) >= LEADING_WEIGHT
+                    && layer.mask.is_none_or(|mask| mask.contains(slot))
             });
             let action = performance.action(now).map(|action| &action.playing);
-            let playing = performance.pose.iter().chain(layers.map(|layer| &layer.playing)).chain(action);
+            let playing = performance
+                .pose
+                .iter()
+                .chain(layers.map(|layer| &layer.playing))
+                .chain(action);
             let moments = playing.filter_map(|playing| playing.moment(library, now));
             Holding::new(prop, &body.joints[slot], facing, moments, &mut body.lash)
         });
@@ -163,22 +187,49 @@ impl Poser {
         mixer.settle();
 
         for (action, weight) in plays.weighted_actions(now) {
-            if let Some(moment) = (weight > 0.0).then(|| action.playing.moment(library, now)).flatten() {
-                let upper_body = Reach { joints: Some(&self.upper_body), lift: false };
-                mixer.claim_moment(&moment, weight, if action.upper_body { upper_body } else { Reach::ALL });
+            if let Some(moment) = (weight > 0.0)
+                .then(|| action.playing.moment(library, now))
+                .flatten()
+            {
+                let upper_body = Reach {
+                    joints: Some(&self.upper_body),
+                    lift: false,
+                };
+                mixer.claim_moment(
+                    &moment,
+                    weight,
+                    if action.upper_body {
+                        upper_body
+                    } else {
+                        Reach::ALL
+                    },
+                );
             }
         }
         mixer.settle();
 
         for additive in [false, true] {
-            for layer in plays.layers.iter().filter(|layer| layer.additive == additive) {
+            for layer in plays
+                .layers
+                .iter()
+                .filter(|layer| layer.additive == additive)
+            {
                 let weight = layer.weight.value(now) / 100.0;
-                let Some(moment) = (weight > 0.0).then(|| layer.playing.moment(library, now)).flatten() else {
+                let Some(moment) = (weight > 0.0)
+                    .then(|| layer.playing.moment(library, now))
+                    .flatten()
+                else {
                     continue;
                 };
-                let reach =
-                    Reach { joints: layer.mask.as_ref(), lift: layer.mask.is_none_or(|mask| mask.contains(self.hips)) };
-                if additive { mixer.add(&moment, weight, reach) } else { mixer.claim_moment(&moment, weight, reach) }
+                let reach = Reach {
+                    joints: layer.mask.as_ref(),
+                    lift: layer.mask.is_none_or(|mask| mask.contains(self.hips)),
+                };
+                if additive {
+                    mixer.add(&moment, weight, reach)
+                } else {
+                    mixer.claim_moment(&moment, weight, reach)
+                }
             }
             mixer.settle();
         }
@@ -190,8 +241,14 @@ impl Poser {
         let frame = stance.frame();
         joints.clear();
         for (index, (joint, turn)) in self.skeleton.joints().iter().zip(&mixer.turns).enumerate() {
-            let local = Transform { position: joint.local.position, rotation: *turn * joint.local.rotation };
-            let mut world = joint.parent.map_or(&frame, |parent| &joints[parent]).then(&local);
+            let local = Transform {
+                position: joint.local.position,
+                rotation: *turn * joint.local.rotation,
+            };
+            let mut world = joint
+                .parent
+                .map_or(&frame, |parent| &joints[parent])
+                .then(&local);
             if index == self.hips {
                 world.position.z += mixer.lift;
             }
@@ -211,15 +268,21 @@ impl Poser {
     ) -> Option<DVec3> {
         match target {
             Target::Point(point) => Some(point),
-            Target::Player(id) => {
-                Some(stage.player(id)?.0.position + DVec3::Z * self.chains.height(&self.skeleton, head))
-            }
+            Target::Player(id) => Some(
+                stage.player(id)?.0.position + DVec3::Z * self.chains.height(&self.skeleton, head),
+            ),
             Target::Prop(id) => match stage.prop(id)? {
                 PropPlace::Free(point) => Some(point),
-                PropPlace::Attached { holder, joint, offset } if holder == own_id => {
-                    Some(own_joints.get(joint)?.point(offset))
-                }
-                PropPlace::Attached { holder, joint, offset } => {
+                PropPlace::Attached {
+                    holder,
+                    joint,
+                    offset,
+                } if holder == own_id => Some(own_joints.get(joint)?.point(offset)),
+                PropPlace::Attached {
+                    holder,
+                    joint,
+                    offset,
+                } => {
                     let (stance, performance) = stage.player(holder)?;
                     let mut joints = std::mem::take(&mut self.other_joints);
                     self.animate(&stance, performance, library, now, &mut joints);
@@ -232,11 +295,26 @@ impl Poser {
 }
 
 /// Applies prop keys in the order of the pose, so that the pose animation has the last word.
-fn keyed_prop(mut prop: PhysicalProp, performance: &Performance, library: &Library, now: f64) -> PhysicalProp {
-    let actions = performance.weighted_actions(now).map(|(action, weight)| (&action.playing, weight));
+fn keyed_prop(
+    mut prop: PhysicalProp,
+    performance: &Performance,
+    library: &Library,
+    now: f64,
+) -> PhysicalProp {
+    let actions = performance
+        .weighted_actions(now)
+        .map(|(action, weight)| (&action.playing, weight));
     key_prop(&mut prop, actions, library, now);
-    let layers = performance.layers.iter().map(|layer| (&layer.playing, layer.weight.value(now) / 100.0));
+    let layers = performance
+        .layers
+        .iter()
+        .map(|layer| (&layer.playing, layer.weight.value(now) / 100.0));
     key_prop(&mut prop, layers, library, now);
-    key_prop(&mut prop, performance.pose.iter().map(|pose| (pose, 1.0)), library, now);
+    key_prop(
+        &mut prop,
+        performance.pose.iter().map(|pose| (pose, 1.0)),
+        library,
+        now,
+    );
     prop
 }

@@ -23,10 +23,17 @@ pub(crate) fn key_prop<'a>(
 ) {
     let mut claims: [Option<Claim>; SETTINGS] = [None; SETTINGS];
     for (playing, weight) in sources.filter(|&(_, weight)| weight > 0.0) {
-        let Some(moment) = playing.moment(library, now) else { continue };
+        let Some(moment) = playing.moment(library, now) else {
+            continue;
+        };
         let clip = moment.mix.heaviest();
         for (setting, value) in clip.prop_settings(moment.time_in(clip)) {
-            let claim = claims[setting as usize].get_or_insert(Claim { setting, value, taken: 0.0, largest_take: 0.0 });
+            let claim = claims[setting as usize].get_or_insert(Claim {
+                setting,
+                value,
+                taken: 0.0,
+                largest_take: 0.0,
+            });
             let take = weight.min(1.0 - claim.taken);
             claim.taken += take;
             if !setting.is_discrete() {
@@ -36,8 +43,18 @@ pub(crate) fn key_prop<'a>(
             }
         }
     }
-    for &Claim { setting, value, taken, .. } in claims.iter().flatten() {
-        let share = if setting.is_discrete() { taken.round() } else { taken };
+    for &Claim {
+        setting,
+        value,
+        taken,
+        ..
+    } in claims.iter().flatten()
+    {
+        let share = if setting.is_discrete() {
+            taken.round()
+        } else {
+            taken
+        };
         prop.set(setting, blend(prop.get(setting), value, share));
     }
 }
@@ -45,5 +62,9 @@ pub(crate) fn key_prop<'a>(
 /// Exact between equal values, and at a share that only rounding keeps from 1: a `shape` a hair under 1 would hand
 /// the lash to physics.
 fn blend(from: f64, to: f64, share: f64) -> f64 {
-    if share > 1.0 - 1e-12 { to } else { from + (to - from) * share }
+    if share > 1.0 - 1e-12 {
+        to
+    } else {
+        from + (to - from) * share
+    }
 }

@@ -76,12 +76,18 @@ pub enum SkeletonError {
     #[error("a skeleton needs a joint named {0}HandSlot or {0}Hand, to hold things with")]
     NoHand(&'static str),
     #[error("the {name} animation {fault}")]
-    Gait { name: &'static str, fault: &'static str },
+    Gait {
+        name: &'static str,
+        fault: &'static str,
+    },
 }
 
 /// Whether `name` may name a joint or an animation: 1–48 of `A-Z a-z 0-9 _`.
 pub fn is_plain_name(name: &str) -> bool {
-    (1..=48).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    (1..=48).contains(&name.len())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// A joint of a [`Skeleton`].
@@ -126,30 +132,54 @@ impl Skeleton {
         }
         spec.gait.iter().try_for_each(GaitSpec::check)?;
         let gait = spec.gait.clone().map(Arc::new);
-        let mut skeleton = Self { joints: Vec::new(), limbs: Vec::new(), by_name: HashMap::new(), slots: [0; 2], gait };
+        let mut skeleton = Self {
+            joints: Vec::new(),
+            limbs: Vec::new(),
+            by_name: HashMap::new(),
+            slots: [0; 2],
+            gait,
+        };
         let mut waiting: Vec<&JointSpec> = spec.joints.iter().collect();
         while let Some(&stuck) = waiting.first() {
-            let placeable = |joint: &&JointSpec| joint.parent.as_ref().is_none_or(|name| skeleton.find(name).is_some());
+            let placeable = |joint: &&JointSpec| {
+                joint
+                    .parent
+                    .as_ref()
+                    .is_none_or(|name| skeleton.find(name).is_some())
+            };
             let Some(next) = waiting.iter().position(placeable) else {
                 let mut parents = waiting.iter().filter_map(|joint| joint.parent.as_ref());
-                return Err(match parents.find(|&name| spec.joints.iter().all(|joint| joint.name != *name)) {
-                    Some(name) => SkeletonError::Unknown(name.clone()),
-                    None => SkeletonError::Cycle(on_cycle(stuck, &waiting).name.clone()),
-                });
+                return Err(
+                    match parents.find(|&name| spec.joints.iter().all(|joint| joint.name != *name))
+                    {
+                        Some(name) => SkeletonError::Unknown(name.clone()),
+                        None => SkeletonError::Cycle(on_cycle(stuck, &waiting).name.clone()),
+                    },
+                );
             };
             skeleton.push(waiting.remove(next))?;
         }
         for capsule in &spec.capsules {
-            let index = |name: &String| skeleton.find(name).ok_or_else(|| SkeletonError::Unknown(name.clone()));
+            let index = |name: &String| {
+                skeleton
+                    .find(name)
+                    .ok_or_else(|| SkeletonError::Unknown(name.clone()))
+            };
             if !(capsule.radius > 0.0 && capsule.radius <= 2.0) {
                 return Err(SkeletonError::Radius(capsule.from.clone()));
             }
-            let limb = Limb { from: index(&capsule.from)?, to: index(&capsule.to)?, radius: capsule.radius };
+            let limb = Limb {
+                from: index(&capsule.from)?,
+                to: index(&capsule.to)?,
+                radius: capsule.radius,
+            };
             skeleton.limbs.push(limb);
         }
         let slot = |side| {
             let named = |suffix| skeleton.find(&format!("{side}{suffix}"));
-            named("HandSlot").or_else(|| named("Hand")).ok_or(SkeletonError::NoHand(side))
+            named("HandSlot")
+                .or_else(|| named("Hand"))
+                .ok_or(SkeletonError::NoHand(side))
         };
         skeleton.slots = [slot("Right")?, slot("Left")?];
         Ok(skeleton)
@@ -162,16 +192,29 @@ impl Skeleton {
         }
         let position = DVec3::from(spec.offset);
         let rotation = spec.rotation.map_or(DQuat::IDENTITY, DQuat::from_array);
-        if !((0.0..=10.0).contains(&position.length()) && (1e-6..1e6).contains(&rotation.length())) {
+        if !((0.0..=10.0).contains(&position.length()) && (1e-6..1e6).contains(&rotation.length()))
+        {
             return Err(SkeletonError::Rest(name));
         }
         let parent = spec.parent.as_ref().and_then(|parent| self.find(parent));
-        if self.by_name.insert(name.clone(), self.joints.len()).is_some() {
+        if self
+            .by_name
+            .insert(name.clone(), self.joints.len())
+            .is_some()
+        {
             return Err(SkeletonError::Duplicate(name));
         }
-        let local = Transform { position, rotation: rotation.normalize() };
+        let local = Transform {
+            position,
+            rotation: rotation.normalize(),
+        };
         let rest = parent.map_or(local, |parent| self.joints[parent].rest.then(&local));
-        self.joints.push(Joint { name, parent, local, rest });
+        self.joints.push(Joint {
+            name,
+            parent,
+            local,
+            rest,
+        });
         Ok(())
     }
 
@@ -202,13 +245,17 @@ impl Skeleton {
 
     /// Whether `joint` is `root` or hangs from it.
     pub fn is_under(&self, joint: usize, root: usize) -> bool {
-        std::iter::successors(Some(joint), |&index| self.joints[index].parent).any(|index| index == root)
+        std::iter::successors(Some(joint), |&index| self.joints[index].parent)
+            .any(|index| index == root)
     }
 
     /// The named joints and all that hangs from them. Unknown names add nothing.
     pub fn subtrees<'a>(&self, roots: impl IntoIterator<Item = &'a str>) -> JointMask {
         let mut mask = JointMask::NONE;
-        roots.into_iter().filter_map(|name| self.find(name)).for_each(|root| mask.insert(root));
+        roots
+            .into_iter()
+            .filter_map(|name| self.find(name))
+            .for_each(|root| mask.insert(root));
         for (index, joint) in self.joints.iter().enumerate() {
             if joint.parent.is_some_and(|parent| mask.contains(parent)) {
                 mask.insert(index);
@@ -220,8 +267,15 @@ impl Skeleton {
 
 /// A joint may only hang from a cycle. Climbing once for every joint is sure to end on it.
 fn on_cycle<'a>(start: &'a JointSpec, joints: &[&'a JointSpec]) -> &'a JointSpec {
-    let parent = |child: &JointSpec| joints.iter().copied().find(|joint| child.parent.as_ref() == Some(&joint.name));
-    joints.iter().fold(start, |joint, _| parent(joint).unwrap_or(joint))
+    let parent = |child: &JointSpec| {
+        joints
+            .iter()
+            .copied()
+            .find(|joint| child.parent.as_ref() == Some(&joint.name))
+    };
+    joints
+        .iter()
+        .fold(start, |joint, _| parent(joint).unwrap_or(joint))
 }
 
 /// A set of a skeleton's joints, by index.
@@ -234,7 +288,9 @@ impl JointMask {
 
     /// Whether the joint is in the set.
     pub fn contains(&self, joint: usize) -> bool {
-        self.0.get(joint / 64).is_some_and(|bits| bits >> (joint % 64) & 1 == 1)
+        self.0
+            .get(joint / 64)
+            .is_some_and(|bits| bits >> (joint % 64) & 1 == 1)
     }
 
     fn insert(&mut self, joint: usize) {

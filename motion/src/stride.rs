@@ -25,24 +25,41 @@ pub(crate) struct Stride {
 impl Stride {
     /// A clip that is known to be one stride, from share 0.
     pub(crate) fn whole(clip: Clip) -> Self {
-        Self { seconds: clip.length(), start: 0.0, clip }
+        Self {
+            seconds: clip.length(),
+            start: 0.0,
+            clip,
+        }
     }
 
     /// Takes the strongest wave in how far the right knee leads the left: its period is the stride.
     pub(crate) fn lined_up(clip: Clip, skeleton: &Skeleton) -> Self {
-        let pair = |part| Some([skeleton.find(&format!("Right{part}"))?, skeleton.find(&format!("Left{part}"))?]);
-        let Some(knees) = pair("Leg").or_else(|| pair("Foot")) else { return Self::whole(clip) };
+        let pair = |part| {
+            Some([
+                skeleton.find(&format!("Right{part}"))?,
+                skeleton.find(&format!("Left{part}"))?,
+            ])
+        };
+        let Some(knees) = pair("Leg").or_else(|| pair("Foot")) else {
+            return Self::whole(clip);
+        };
         let shares = || (0..SAMPLES).map(|sample| f64::from(sample) / f64::from(SAMPLES));
-        let leads: Vec<f64> = shares().map(|share| lead(&clip, share * clip.length(), skeleton, knees)).collect();
+        let leads: Vec<f64> = shares()
+            .map(|share| lead(&clip, share * clip.length(), skeleton, knees))
+            .collect();
         let wave = |strides: f64| {
-            let parts = shares().zip(&leads).map(|(share, lead)| DVec2::from_angle(TAU * strides * share) * *lead);
+            let parts = shares()
+                .zip(&leads)
+                .map(|(share, lead)| DVec2::from_angle(TAU * strides * share) * *lead);
             (strides, parts.sum::<DVec2>() * 2.0 / f64::from(SAMPLES))
         };
         let waves = (1..=MOST_STRIDES).map(f64::from).map(wave);
         match waves.max_by(|a, b| a.1.length().total_cmp(&b.1.length())) {
-            Some((strides, wave)) if wave.length() >= LEAST_SWING => {
-                Self { seconds: clip.length() / strides, start: wave.x.atan2(wave.y) / TAU, clip }
-            }
+            Some((strides, wave)) if wave.length() >= LEAST_SWING => Self {
+                seconds: clip.length() / strides,
+                start: wave.x.atan2(wave.y) / TAU,
+                clip,
+            },
             _ => Self::whole(clip),
         }
     }

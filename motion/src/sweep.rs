@@ -21,7 +21,12 @@ pub struct Contact {
 }
 
 /// The first contact of a lash of this radius, whose points move straight from `before` to `after`.
-pub fn sweep(before: &[DVec3], after: &[DVec3], radius: f64, capsules: &[Capsule]) -> Option<Contact> {
+pub fn sweep(
+    before: &[DVec3],
+    after: &[DVec3],
+    radius: f64,
+    capsules: &[Capsule],
+) -> Option<Contact> {
     let mut first: Option<Contact> = None;
     for (from, to) in before.windows(2).zip(after.windows(2)) {
         let moves = [to[0] - from[0], to[1] - from[1]];
@@ -35,7 +40,12 @@ pub fn sweep(before: &[DVec3], after: &[DVec3], radius: f64, capsules: &[Capsule
                 let gap = distance - capsule.radius - radius;
                 if gap <= TOLERANCE {
                     let travel = moves[0].lerp(moves[1], along).length();
-                    first = Some(Contact { capsule: index, share, position: piece[0].lerp(piece[1], along), travel });
+                    first = Some(Contact {
+                        capsule: index,
+                        share,
+                        position: piece[0].lerp(piece[1], along),
+                        travel,
+                    });
                     break;
                 }
                 share += gap / fastest;
@@ -49,7 +59,13 @@ pub fn sweep(before: &[DVec3], after: &[DVec3], radius: f64, capsules: &[Capsule
 fn nearest(a: [DVec3; 2], b: [DVec3; 2]) -> (f64, f64) {
     let (u, v, apart) = (a[1] - a[0], b[1] - b[0], a[0] - b[0]);
     let (uu, uv, vv) = (u.dot(u), u.dot(v), v.dot(v));
-    let share = |over: f64, under: f64| if under > 1e-18 { (over / under).clamp(0.0, 1.0) } else { 0.0 };
+    let share = |over: f64, under: f64| {
+        if under > 1e-18 {
+            (over / under).clamp(0.0, 1.0)
+        } else {
+            0.0
+        }
+    };
     let on_lines = share(uv * v.dot(apart) - vv * u.dot(apart), uu * vv - uv * uv);
     let on_b = share(v.dot(apart) + uv * on_lines, vv);
     let on_a = share(uv * on_b - u.dot(apart), uu);

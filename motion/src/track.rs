@@ -19,14 +19,22 @@ impl Track {
         let segments = track.frames.first().map_or(0, |frame| frame.len() / 2);
         let direction = |angles: &[f64]| {
             let (yaw, pitch) = (angles[0].to_radians(), angles[1].to_radians());
-            DVec3::new(pitch.cos() * yaw.cos(), pitch.cos() * yaw.sin(), pitch.sin())
+            DVec3::new(
+                pitch.cos() * yaw.cos(),
+                pitch.cos() * yaw.sin(),
+                pitch.sin(),
+            )
         };
         Self {
             rate: track.rate,
             space: track.space.unwrap_or_default(),
             segments,
             segment_length: track.length / segments as f64,
-            directions: track.frames.iter().flat_map(|frame| frame.chunks_exact(2).map(direction)).collect(),
+            directions: track
+                .frames
+                .iter()
+                .flat_map(|frame| frame.chunks_exact(2).map(direction))
+                .collect(),
         }
     }
 
@@ -64,7 +72,11 @@ pub fn slerp_direction(from: DVec3, to: DVec3, share: f64) -> DVec3 {
         return from;
     } else {
         // Opposites have no plane of their own: go by way of up, or of along when they are vertical.
-        let via = if from.z.abs() > 1.0 - 1e-9 { DVec3::X } else { DVec3::Z };
+        let via = if from.z.abs() > 1.0 - 1e-9 {
+            DVec3::X
+        } else {
+            DVec3::Z
+        };
         via.reject_from_normalized(from).normalize()
     };
     let (sin, cos) = (sine.atan2(cosine) * share).sin_cos();

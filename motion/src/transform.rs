@@ -19,7 +19,10 @@ impl Transform {
 
     /// Where a frame inside this one lies in the outer one.
     pub fn then(&self, local: &Transform) -> Transform {
-        Transform { position: self.point(local.position), rotation: self.rotation * local.rotation }
+        Transform {
+            position: self.point(local.position),
+            rotation: self.rotation * local.rotation,
+        }
     }
 }
 
@@ -27,7 +30,13 @@ impl Transform {
 pub fn turn_from_degrees(angles: DVec3) -> DQuat {
     let half = angles * (std::f64::consts::PI / 360.0);
     // Most keyed turns are about one axis, and a sine costs more than the test.
-    let sin_cos = |angle: f64| if angle == 0.0 { (0.0, 1.0) } else { angle.sin_cos() };
+    let sin_cos = |angle: f64| {
+        if angle == 0.0 {
+            (0.0, 1.0)
+        } else {
+            angle.sin_cos()
+        }
+    };
     let ((sx, cx), (sy, cy), (sz, cz)) = (sin_cos(half.x), sin_cos(half.y), sin_cos(half.z));
     DQuat::from_xyzw(
         sx * cy * cz - cx * sy * sz,

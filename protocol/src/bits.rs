@@ -35,7 +35,10 @@ pub(crate) struct BitWriter {
 
 impl BitWriter {
     pub(crate) fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes + 16), pending: Bits::default() }
+        Self {
+            bytes: Vec::with_capacity(bytes + 16),
+            pending: Bits::default(),
+        }
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -43,16 +46,23 @@ impl BitWriter {
     }
 
     pub(crate) fn write(&mut self, bits: Bits) {
-        let (value, width) = (self.pending.value | bits.value << self.pending.width, self.pending.width + bits.width);
+        let (value, width) = (
+            self.pending.value | bits.value << self.pending.width,
+            self.pending.width + bits.width,
+        );
         // Copying all sixteen bytes and cutting back is quicker than a copy of varying length.
         let length = self.bytes.len() + width as usize / 8;
         self.bytes.extend_from_slice(&value.to_le_bytes());
         self.bytes.truncate(length);
-        self.pending = Bits { value: value >> (width / 8 * 8), width: width % 8 };
+        self.pending = Bits {
+            value: value >> (width / 8 * 8),
+            width: width % 8,
+        };
     }
 
     pub(crate) fn finish(mut self) -> Vec<u8> {
-        self.bytes.extend((self.pending.width > 0).then_some(self.pending.value as u8));
+        self.bytes
+            .extend((self.pending.width > 0).then_some(self.pending.value as u8));
         self.bytes
     }
 }
@@ -73,7 +83,9 @@ impl<'a> BitReader<'a> {
         let needed = self.bytes.get(start..end.div_ceil(8))?;
         let word = match self.bytes[start..].first_chunk() {
             Some(word) => u64::from_le_bytes(*word),
-            None => needed.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => needed
+                .iter()
+                .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
         };
         let offset = std::mem::replace(&mut self.position, end) % 8;
         Some((word >> offset & ((1 << width) - 1)) as i64)

@@ -24,7 +24,9 @@ impl Budget {
         self.parts = self.parts.saturating_add(parts);
         self.bytes = self.bytes.saturating_add(bytes);
         if self.parts > MAX_PARTS {
-            return Err(ScriptError::range_error("a value may have at most a million parts"));
+            return Err(ScriptError::range_error(
+                "a value may have at most a million parts",
+            ));
         }
         if self.bytes > MAX_BYTES {
             return Err(ScriptError::range_error("a value may hold at most 16 MiB"));
@@ -38,7 +40,9 @@ impl Budget {
             return Err(ScriptError::type_error("a value may not contain itself"));
         }
         if self.open.len() >= MAX_DEPTH {
-            return Err(ScriptError::type_error(format!("a value may be nested at most {MAX_DEPTH} deep")));
+            return Err(ScriptError::type_error(format!(
+                "a value may be nested at most {MAX_DEPTH} deep"
+            )));
         }
         self.open.push(address);
         Ok(())

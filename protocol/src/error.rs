@@ -16,7 +16,11 @@ pub struct ScriptError {
 impl ScriptError {
     /// An error of any class.
     pub fn new(class: &str, message: impl Into<String>) -> Self {
-        Self { class: class.into(), message: message.into(), trace: Vec::new() }
+        Self {
+            class: class.into(),
+            message: message.into(),
+            trace: Vec::new(),
+        }
     }
 
     /// A plain `Error`.
@@ -59,7 +63,8 @@ pub fn nearest_word<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -
     let distance = |word: &str| {
         let word = word.to_lowercase();
         let edits = strsim::damerau_levenshtein(&given, &word);
-        let is_start = given.len().min(word.len()) >= 3 && (word.starts_with(&given) || given.starts_with(&word));
+        let is_start = given.len().min(word.len()) >= 3
+            && (word.starts_with(&given) || given.starts_with(&word));
         (edits <= word.len().max(given.len()) / 3 || is_start).then_some(edits)
     };
     known

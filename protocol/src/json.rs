@@ -20,8 +20,12 @@ impl Value {
         match serde_json::from_str(text).map_err(|error| error.to_string()) {
             Ok(json) if depth(&json) <= MAX_DEPTH => Ok(json.into()),
             // The parser has a deeper limit of its own, which only its message tells from bad syntax.
-            Err(message) if !message.starts_with("recursion limit") => Err(ScriptError::new("SyntaxError", message)),
-            _ => Err(ScriptError::type_error(format!("a value may be nested at most {MAX_DEPTH} deep"))),
+            Err(message) if !message.starts_with("recursion limit") => {
+                Err(ScriptError::new("SyntaxError", message))
+            }
+            _ => Err(ScriptError::type_error(format!(
+                "a value may be nested at most {MAX_DEPTH} deep"
+            ))),
         }
     }
 
@@ -30,25 +34,40 @@ impl Value {
         Ok(match self {
             Self::Undefined | Self::Null => Json::Null,
             Self::Bool(value) => (*value).into(),
-            Self::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => (*number as i64).into(),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => {
+                (*number as i64).into()
+            }
             Self::Number(number) if number.is_finite() => (*number).into(),
             Self::Number(_) => {
-                return Err(ScriptError::range_error(format!("JSON data can't hold {}", self.describe())));
+                return Err(ScriptError::range_error(format!(
+                    "JSON data can't hold {}",
+                    self.describe()
+                )));
             }
             Self::String(text) => text.as_str().into(),
             Self::EmptyList => Json::Array(Vec::new()),
             Self::List(items) => items.iter().map(Self::to_json).collect::<Result<_>>()?,
             Self::Object(fields) | Self::Instance(_, fields) => {
-                let given = fields.iter().filter(|(_, value)| !matches!(value, Self::Undefined));
+                let given = fields
+                    .iter()
+                    .filter(|(_, value)| !matches!(value, Self::Undefined));
                 Json::Object(
-                    given.map(|(name, value)| Ok((name.to_string(), value.to_json()?))).collect::<Result<_>>()?,
+                    given
+                        .map(|(name, value)| Ok((name.to_string(), value.to_json()?)))
+                        .collect::<Result<_>>()?,
                 )
             }
             Self::Table(entries) => {
-                let field = |(key, value): &(Self, Self)| Ok((key.to_field_name()?, value.to_json()?));
+                let field =
+                    |(key, value): &(Self, Self)| Ok((key.to_field_name()?, value.to_json()?));
                 Json::Object(entries.iter().map(field).collect::<Result<_>>()?)
             }
-            _ => return Err(ScriptError::type_error(format!("JSON data can't hold {}", self.describe()))),
+            _ => {
+                return Err(ScriptError::type_error(format!(
+                    "JSON data can't hold {}",
+                    self.describe()
+                )));
+            }
         })
     }
 
@@ -57,7 +76,10 @@ impl Value {
         match self {
             Self::String(name) => Ok(name.clone()),
             Self::Number(number) => Ok(number_text(*number)),
-            _ => Err(ScriptError::type_error(format!("a key must be a string or a number, got {}", self.describe()))),
+            _ => Err(ScriptError::type_error(format!(
+                "a key must be a string or a number, got {}",
+                self.describe()
+            ))),
         }
     }
 }
@@ -70,7 +92,9 @@ impl From<Json> for Value {
             Json::Number(number) => number.as_f64().into(),
             Json::String(text) => text.into(),
             Json::Array(items) => Self::list(items),
-            Json::Object(fields) => Self::object(fields.into_iter().map(|(name, value)| (name, value.into()))),
+            Json::Object(fields) => {
+                Self::object(fields.into_iter().map(|(name, value)| (name, value.into())))
+            }
         }
     }
 }

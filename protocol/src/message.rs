@@ -82,7 +82,10 @@ pub enum ServerMessage {
     Welcome(Box<Welcome>),
     /// The secret that opens sealed files, and the running resources in the order they started.
     #[serde(rename = "m")]
-    Resources(#[serde(with = "serde_bytes")] [u8; 32], Vec<ResourceListing>),
+    Resources(
+        #[serde(with = "serde_bytes")] [u8; 32],
+        Vec<ResourceListing>,
+    ),
     /// The server time from which the players that follow count as in view.
     #[serde(rename = "t")]
     Time(f64),

@@ -30,9 +30,17 @@ impl Movement {
     /// Whether it is finite and inside the world.
     pub fn is_possible(&self) -> bool {
         self.time.abs() <= 1e12
-            && self.position.to_array().into_iter().all(|part| ranges::COORDINATE.contains(part))
+            && self
+                .position
+                .to_array()
+                .into_iter()
+                .all(|part| ranges::COORDINATE.contains(part))
             && self.heading.abs() <= 360.0
-            && self.velocity.to_array().into_iter().all(|part| part.abs() <= MAX_SPEED)
+            && self
+                .velocity
+                .to_array()
+                .into_iter()
+                .all(|part| part.abs() <= MAX_SPEED)
             && ranges::UNIT.contains(self.stride)
     }
 
@@ -49,7 +57,11 @@ impl Movement {
 
 /// An angle in degrees as one above −180 and up to 180. One that already is stays exact.
 pub fn wrap_degrees(angle: f64) -> f64 {
-    if angle > -180.0 && angle <= 180.0 { angle } else { 180.0 - (180.0 - angle).rem_euclid(360.0) }
+    if angle > -180.0 && angle <= 180.0 {
+        angle
+    } else {
+        180.0 - (180.0 - angle).rem_euclid(360.0)
+    }
 }
 
 /// A client's own movement, as it tells the server.
@@ -64,14 +76,23 @@ pub struct Move {
 impl Move {
     /// Everything but its time, which [`Datagram::Move`](crate::Datagram::Move) carries beside it.
     pub fn pack(&self) -> Vec<u8> {
-        let Movement { position, heading, velocity, stride, .. } = self.movement;
+        let Movement {
+            position,
+            heading,
+            velocity,
+            stride,
+            ..
+        } = self.movement;
         let (mut writer, mut head) = (BitWriter::with_capacity(24), Bits::default());
         head.push(self.epoch.into(), 16);
         head.push((heading / 360.0 * 4096.0).round() as i64, 12);
         head.push((stride * 256.0).round() as i64, 8);
         writer.write(head);
         for (vector, unit, width) in [(position, 1000.0, MILLIMETRE_BITS), (velocity, 100.0, 16)] {
-            let ([x, y, z], mut bits) = ((vector * unit).round().as_i64vec3().to_array(), Bits::default());
+            let ([x, y, z], mut bits) = (
+                (vector * unit).round().as_i64vec3().to_array(),
+                Bits::default(),
+            );
             bits.push(x, width);
             bits.push(y, width);
             // Most players are on the floor.
@@ -86,7 +107,10 @@ impl Move {
     /// `None` if it is cut short or impossible.
     pub fn unpack(time: f64, bytes: &[u8]) -> Option<Self> {
         let mut bits = BitReader::new(bytes);
-        let (epoch, heading) = (bits.unsigned(16)? as u16, wrap_degrees(bits.signed(12)? as f64 * 360.0 / 4096.0));
+        let (epoch, heading) = (
+            bits.unsigned(16)? as u16,
+            wrap_degrees(bits.signed(12)? as f64 * 360.0 / 4096.0),
+        );
         let stride = bits.unsigned(8)? as f64 / 256.0;
         let mut vector = |unit: f64, width| {
             let (x, y) = (bits.signed(width)?, bits.signed(width)?);
@@ -94,7 +118,16 @@ impl Move {
             Some(DVec3::new(x as f64, y as f64, z as f64) / unit)
         };
         let (position, velocity) = (vector(1000.0, MILLIMETRE_BITS)?, vector(100.0, 16)?);
-        Some(Self { epoch, movement: Movement { time, position, heading, velocity, stride } })
-            .filter(|own| own.movement.is_possible())
+        Some(Self {
+            epoch,
+            movement: Movement {
+                time,
+                position,
+                heading,
+                velocity,
+                stride,
+            },
+        })
+        .filter(|own| own.movement.is_possible())
     }
 }

@@ -18,11 +18,19 @@ pub struct Range {
 
 impl Range {
     pub const fn new(min: f64, max: f64) -> Self {
-        Self { min, max, whole: false }
+        Self {
+            min,
+            max,
+            whole: false,
+        }
     }
 
     pub const fn whole(min: f64, max: f64) -> Self {
-        Self { min, max, whole: true }
+        Self {
+            min,
+            max,
+            whole: true,
+        }
     }
 
     const fn within(limit: f64) -> Self {
@@ -40,7 +48,12 @@ impl fmt::Display for Range {
         let kind = if self.whole { "whole number" } else { "number" };
         match (self.min, self.max) {
             (f64::MIN, f64::MAX) => write!(f, "a finite {kind}"),
-            (min, max) => write!(f, "a {kind} from {} to {}", number_text(min), number_text(max)),
+            (min, max) => write!(
+                f,
+                "a {kind} from {} to {}",
+                number_text(min),
+                number_text(max)
+            ),
         }
     }
 }
@@ -55,8 +68,10 @@ pub const BYTE: Range = Range::new(0.0, 255.0);
 pub const SEGMENTS: Range = Range::whole(2.0, 64.0);
 pub const PROP_LENGTH: Range = Range::new(0.2, 20.0);
 /// The settings of `grip`.
-pub const GRIP: &[(&str, PropSetting, Range)] =
-    &[("pitch", PropSetting::Pitch, Range::new(0.0, 180.0)), ("twist", PropSetting::Twist, Range::within(180.0))];
+pub const GRIP: &[(&str, PropSetting, Range)] = &[
+    ("pitch", PropSetting::Pitch, Range::new(0.0, 180.0)),
+    ("twist", PropSetting::Twist, Range::within(180.0)),
+];
 /// The settings of `physics`.
 pub const PHYSICS: &[(&str, PropSetting, Range)] = &[
     ("gravity", PropSetting::Gravity, Range::new(0.0, 30.0)),

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{
-    Action, Aims, Definition, DefinitionId, Glide, Layer, Performance, PhysicalProp, Playing, PropPlace, Transform,
+    Action, Aims, Definition, DefinitionId, Glide, Layer, Performance, PhysicalProp, Playing,
+    PropPlace, Transform,
 };
 
 use crate::Movement;
@@ -42,10 +43,17 @@ pub enum Lock {
 impl Lock {
     /// What is believed of a movement, for a player who was `at`.
     pub fn restrain(self, at: &Movement, wanted: Movement) -> Movement {
-        let held = Movement { time: wanted.time, velocity: DVec3::ZERO, ..*at };
+        let held = Movement {
+            time: wanted.time,
+            velocity: DVec3::ZERO,
+            ..*at
+        };
         match self {
             Self::Free => wanted,
-            Self::Place => Movement { heading: wanted.heading, ..held },
+            Self::Place => Movement {
+                heading: wanted.heading,
+                ..held
+            },
             Self::PlaceAndHeading(_) => held,
         }
     }
@@ -115,7 +123,13 @@ pub enum PartKey {
 
 impl PartKey {
     /// The parts of a [`Performance`].
-    pub const PERFORMANCE: [Self; 5] = [Self::Held, Self::Actions, Self::Layers, Self::Pose, Self::Aims];
+    pub const PERFORMANCE: [Self; 5] = [
+        Self::Held,
+        Self::Actions,
+        Self::Layers,
+        Self::Pose,
+        Self::Aims,
+    ];
 }
 
 impl PlayerState {
@@ -127,9 +141,13 @@ impl PlayerState {
         }
         let performance = &mut self.performance;
         match part {
-            PlayerPart::Placement(placement) => set(&mut self.placement, placement, PartKey::Placement),
+            PlayerPart::Placement(placement) => {
+                set(&mut self.placement, placement, PartKey::Placement)
+            }
             PlayerPart::Held(held) => set(&mut performance.held, held, PartKey::Held),
-            PlayerPart::Actions(actions) => set(&mut performance.actions, actions, PartKey::Actions),
+            PlayerPart::Actions(actions) => {
+                set(&mut performance.actions, actions, PartKey::Actions)
+            }
             PlayerPart::Layers(layers) => set(&mut performance.layers, layers, PartKey::Layers),
             PlayerPart::Pose(pose) => set(&mut performance.pose, pose, PartKey::Pose),
             PlayerPart::Aims(aims) => set(&mut performance.aims, aims, PartKey::Aims),
@@ -208,14 +226,21 @@ impl PropState {
         self.glide
             .as_ref()
             .and_then(|glide| glide.at(now))
-            .unwrap_or(Transform { position: self.position, rotation: self.rotation })
+            .unwrap_or(Transform {
+                position: self.position,
+                rotation: self.rotation,
+            })
     }
 
     /// Where it is at a server time, for IK to follow.
     pub fn place(&self, now: f64) -> PropPlace {
         let position = self.shown(now).position;
         match self.attachment {
-            Some(Attachment { holder, joint }) => PropPlace::Attached { holder, joint: joint.into(), offset: position },
+            Some(Attachment { holder, joint }) => PropPlace::Attached {
+                holder,
+                joint: joint.into(),
+                offset: position,
+            },
             None => PropPlace::Free(position),
         }
     }
@@ -224,5 +249,9 @@ impl PropState {
 /// A definition's name on the wire: the start of the BLAKE3 hash of its encoding.
 pub fn definition_id(definition: &Definition) -> DefinitionId {
     let hash = blake3::hash(&crate::encode(definition));
-    DefinitionId(hash.as_bytes()[..8].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)))
+    DefinitionId(
+        hash.as_bytes()[..8]
+            .iter()
+            .fold(0, |id, &byte| id << 8 | u64::from(byte)),
+    )
 }

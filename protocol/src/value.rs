@@ -52,8 +52,12 @@ pub enum Value {
 
 impl Value {
     /// An object of the fields that are not `Undefined`.
-    pub fn object<K: Into<Cow<'static, str>>>(fields: impl IntoIterator<Item = (K, Value)>) -> Self {
-        let given = fields.into_iter().filter(|(_, value)| !matches!(value, Self::Undefined));
+    pub fn object<K: Into<Cow<'static, str>>>(
+        fields: impl IntoIterator<Item = (K, Value)>,
+    ) -> Self {
+        let given = fields
+            .into_iter()
+            .filter(|(_, value)| !matches!(value, Self::Undefined));
         Self::Object(given.map(|(name, value)| (name.into(), value)).collect())
     }
 
@@ -105,7 +109,9 @@ impl Value {
             Self::Bytes(_) => "binary data".into(),
             // Lua can't tell the two apart.
             Self::EmptyList => EMPTY.into(),
-            _ if self.items().is_some_and(<[_]>::is_empty) || self.fields().is_some_and(<[_]>::is_empty) => {
+            _ if self.items().is_some_and(<[_]>::is_empty)
+                || self.fields().is_some_and(<[_]>::is_empty) =>
+            {
                 EMPTY.into()
             }
             Self::List(items) => format!("a list of {}", items.len()),
@@ -123,7 +129,12 @@ impl Value {
 pub fn number_text(number: f64) -> String {
     match number.abs() {
         0.0 => "0".into(),
-        f64::INFINITY => if number > 0.0 { "Infinity" } else { "-Infinity" }.into(),
+        f64::INFINITY => if number > 0.0 {
+            "Infinity"
+        } else {
+            "-Infinity"
+        }
+        .into(),
         size if size >= 1e21 => format!("{number:e}").replace('e', "e+"),
         size if size < 1e-6 => format!("{number:e}"),
         _ => number.to_string(),
@@ -134,7 +145,11 @@ pub fn number_text(number: f64) -> String {
 pub fn quote(text: &str) -> String {
     const SHOWN: usize = 60;
     let shown: String = text.chars().take(SHOWN).collect();
-    format!("'{}{}'", escape_controls(&shown), if shown.len() < text.len() { "…" } else { "" })
+    format!(
+        "'{}{}'",
+        escape_controls(&shown),
+        if shown.len() < text.len() { "…" } else { "" }
+    )
 }
 
 /// Text that can't move a terminal's cursor, start a log line of its own or reverse what follows it.
@@ -142,7 +157,13 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(|c| is_control(c) && c != '\t') {
         return text.into();
     }
-    let escape = |c: char| if is_control(c) && c != '\t' { c.escape_default().to_string() } else { c.to_string() };
+    let escape = |c: char| {
+        if is_control(c) && c != '\t' {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
     text.chars().map(escape).collect::<String>().into()
 }
 

@@ -56,7 +56,8 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, WireError> {
     let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
     // No message nests deeper, and skipping an unknown field recurses.
     deserializer.set_max_depth(32);
-    T::deserialize(&mut deserializer).map_err(|error| WireError::Malformed(crate::quote(&error.to_string())))
+    T::deserialize(&mut deserializer)
+        .map_err(|error| WireError::Malformed(crate::quote(&error.to_string())))
 }
 
 /// One value as a frame.
@@ -79,12 +80,19 @@ pub struct FrameReader {
 impl FrameReader {
     /// For frames of up to `limit` bytes.
     pub fn new(limit: usize) -> Self {
-        Self { buffer: BytesMut::new(), limit, awaits_greeting: false }
+        Self {
+            buffer: BytesMut::new(),
+            limit,
+            awaits_greeting: false,
+        }
     }
 
     /// For what a client sends, which starts with the [`greeting`].
     pub fn for_client_stream() -> Self {
-        Self { awaits_greeting: true, ..Self::new(MAX_CLIENT_FRAME) }
+        Self {
+            awaits_greeting: true,
+            ..Self::new(MAX_CLIENT_FRAME)
+        }
     }
 
     /// Adds a chunk.
@@ -95,7 +103,8 @@ impl FrameReader {
     /// The next message, once all of it is there.
     pub fn next_message<T: DeserializeOwned>(&mut self) -> Result<Option<T>, WireError> {
         if self.awaits_greeting {
-            let Some((magic, mut version)) = self.buffer.get(..8).map(|bytes| bytes.split_at(4)) else {
+            let Some((magic, mut version)) = self.buffer.get(..8).map(|bytes| bytes.split_at(4))
+            else {
                 return Ok(None);
             };
             match version.get_u32_le() {
@@ -105,13 +114,22 @@ impl FrameReader {
             }
             self.awaits_greeting = false;
         }
-        let Some(size) = self.buffer.first_chunk().map(|length| u32::from_le_bytes(*length) as usize) else {
+        let Some(size) = self
+            .buffer
+            .first_chunk()
+            .map(|length| u32::from_le_bytes(*length) as usize)
+        else {
             return Ok(None);
         };
         if size > self.limit {
-            return Err(WireError::TooLarge { size, limit: self.limit });
+            return Err(WireError::TooLarge {
+                size,
+                limit: self.limit,
+            });
         }
-        let Some(bytes) = self.buffer.get(4..4 + size) else { return Ok(None) };
+        let Some(bytes) = self.buffer.get(4..4 + size) else {
+            return Ok(None);
+        };
         let message = decode(bytes)?;
         self.buffer.advance(4 + size);
         if self.buffer.is_empty() && size > MAX_CLIENT_FRAME {

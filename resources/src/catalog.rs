@@ -22,10 +22,14 @@ pub struct Catalog {
 
 impl Catalog {
     pub(crate) fn read(path: &Path) -> Result<Self, Vec<Problem>> {
-        let document = json::read(path, Dialect::Commented, MAX_TEXT_MIB).map_err(|problem| vec![problem])?;
+        let document =
+            json::read(path, Dialect::Commented, MAX_TEXT_MIB).map_err(|problem| vec![problem])?;
         let mut report = Report::new(path);
         let mut catalog = Self::default();
-        for member in report.check(document.members("the catalog")).unwrap_or_default() {
+        for member in report
+            .check(document.members("the catalog"))
+            .unwrap_or_default()
+        {
             let list = match member.key.as_str() {
                 "models" => &mut catalog.models,
                 "effects" => &mut catalog.effects,
@@ -38,9 +42,15 @@ impl Catalog {
                     continue;
                 }
             };
-            let names = report.check(member.node.texts(&quoted(&member.key))).unwrap_or_default();
+            let names = report
+                .check(member.node.texts(&quoted(&member.key)))
+                .unwrap_or_default();
             list.extend(names.into_iter().map(|name| name.text.trim().to_owned()));
         }
-        if report.has_errors() { Err(report.into_problems()) } else { Ok(catalog) }
+        if report.has_errors() {
+            Err(report.into_problems())
+        } else {
+            Ok(catalog)
+        }
     }
 }

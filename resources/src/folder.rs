@@ -70,18 +70,37 @@ impl ServerFolder {
         apply_overrides(&mut Settings::default(), overrides)?;
 
         let root = layout::find_root(dir).map_err(OpenError::Folder)?;
-        let listing = Listing::read(&root).map_err(|cause| OpenError::Folder(Problem::unreadable(&root, &cause)))?;
+        let listing = Listing::read(&root)
+            .map_err(|cause| OpenError::Folder(Problem::unreadable(&root, &cause)))?;
         let location_of = |name| listing.get(name).map(|entry| entry.location.as_path());
 
-        let from_file = location_of(SETTINGS_FILE).map(Settings::read).transpose().map_err(OpenError::Files)?;
+        let from_file = location_of(SETTINGS_FILE)
+            .map(Settings::read)
+            .transpose()
+            .map_err(OpenError::Files)?;
         let (mut settings, origins) = from_file.unwrap_or_default();
         apply_overrides(&mut settings, overrides)?;
 
-        let catalog = location_of(CATALOG_FILE).map(Catalog::read).transpose().map_err(OpenError::Files)?;
-        let skeleton = settings.skeleton.as_deref().map(|written| read_skeleton(&root, written, &origins));
-        let skeleton = skeleton.transpose().map_err(|problem| OpenError::Files(vec![problem]))?;
+        let catalog = location_of(CATALOG_FILE)
+            .map(Catalog::read)
+            .transpose()
+            .map_err(OpenError::Files)?;
+        let skeleton = settings
+            .skeleton
+            .as_deref()
+            .map(|written| read_skeleton(&root, written, &origins));
+        let skeleton = skeleton
+            .transpose()
+            .map_err(|problem| OpenError::Files(vec![problem]))?;
         let warnings = layout::overlooked_files(&listing);
-        Ok(Self { root, settings, catalog, skeleton, warnings, origins })
+        Ok(Self {
+            root,
+            settings,
+            catalog,
+            skeleton,
+            warnings,
+            origins,
+        })
     }
 
     /// Where the server keeps what it writes. It may not exist yet.
@@ -91,14 +110,24 @@ impl ServerFolder {
 
     /// Finds and reads the resources as they are on disk now. The settings are not read again.
     pub fn scan(&self) -> Scan {
-        scan::scan(&self.root, self.settings.resources.as_deref(), &self.origins)
+        scan::scan(
+            &self.root,
+            self.settings.resources.as_deref(),
+            &self.origins,
+        )
     }
 }
 
-fn apply_overrides(settings: &mut Settings, overrides: &[(String, String)]) -> Result<(), OpenError> {
+fn apply_overrides(
+    settings: &mut Settings,
+    overrides: &[(String, String)],
+) -> Result<(), OpenError> {
     overrides.iter().try_for_each(|(key, value)| {
         let refused = settings.apply_override(key, value);
-        refused.map_err(|fault| OpenError::Override { key: key.clone(), message: fault.message })
+        refused.map_err(|fault| OpenError::Override {
+            key: key.clone(),
+            message: fault.message,
+        })
     })
 }
 
@@ -108,12 +137,24 @@ fn read_skeleton(root: &Path, written: &str, origins: &Origins) -> Result<Skelet
         // Unlike a resource's author, the server's owner may point anywhere.
         Err(PathError::Outside | PathError::LinkedOutside(_)) => {
             let elsewhere = root.join(written.replace('\\', "/"));
-            if elsewhere.exists() { Ok(elsewhere) } else { Err(PathError::Missing { near: None }) }
+            if elsewhere.exists() {
+                Ok(elsewhere)
+            } else {
+                Err(PathError::Missing { near: None })
+            }
         }
         Err(error) => Err(error),
     };
     let path = path.map_err(|error| {
-        origins.blame(root, "skeleton", written, format!("the skeleton {} {error}", quoted(written)))
+        origins.blame(
+            root,
+            "skeleton",
+            written,
+            format!("the skeleton {} {error}", quoted(written)),
+        )
     })?;
-    Ok(SkeletonFile { text: read_text(&path)?, path })
+    Ok(SkeletonFile {
+        text: read_text(&path)?,
+        path,
+    })
 }

@@ -23,7 +23,10 @@ const LOOSE_DEPTH: usize = 2;
 pub(crate) fn find_root(dir: &Path) -> Result<PathBuf, Problem> {
     let refuse = |cause: std::io::Error| match cause.kind() {
         ErrorKind::NotFound => Problem::error(dir, "there is no such folder"),
-        _ if dir.is_file() => Problem::error(dir, "this is a file; give a server's or a resource's folder"),
+        _ if dir.is_file() => Problem::error(
+            dir,
+            "this is a file; give a server's or a resource's folder",
+        ),
         _ => Problem::unreadable(dir, &cause),
     };
     let listing = Listing::read(dir).map_err(refuse)?;
@@ -32,11 +35,16 @@ pub(crate) fn find_root(dir: &Path) -> Result<PathBuf, Problem> {
         return Ok(dir);
     }
     if let Some(parent) = dir.parent()
-        && dir.file_name().is_some_and(|name| name.eq_ignore_ascii_case(RESOURCES_FOLDER))
+        && dir
+            .file_name()
+            .is_some_and(|name| name.eq_ignore_ascii_case(RESOURCES_FOLDER))
     {
         return Ok(parent.to_owned());
     }
-    let subfolders: Vec<_> = listing.without_clutter().filter(|entry| entry.kind == Kind::Folder).collect();
+    let subfolders: Vec<_> = listing
+        .without_clutter()
+        .filter(|entry| entry.kind == Kind::Folder)
+        .collect();
     if let [only] = subfolders[..]
         && Listing::read(&only.location).is_ok_and(|inner| is_server(&inner))
     {
@@ -45,7 +53,11 @@ pub(crate) fn find_root(dir: &Path) -> Result<PathBuf, Problem> {
     let found = discover(&listing, &dir, LOOSE_DEPTH);
     if found.manifests.is_empty() {
         let advice = "this is neither a server (a folder with resources/ in it) nor a resource (one with package.json)";
-        let near_miss = found.problems.first().map(|problem| format!("; {problem}")).unwrap_or_default();
+        let near_miss = found
+            .problems
+            .first()
+            .map(|problem| format!("; {problem}"))
+            .unwrap_or_default();
         return Err(Problem::error(&dir, format!("{advice}{near_miss}")));
     }
     Ok(dir)
@@ -58,17 +70,27 @@ pub(crate) fn find_manifests(root: &Path) -> Discovery {
         Err(cause) => return Discovery::failed(Problem::unreadable(root, &cause)),
     };
     let resources_folder = listing.folder(RESOURCES_FOLDER);
-    let search = || match resources_folder.map(|folder| (&folder.location, Listing::read(&folder.location))) {
+    let search = || match resources_folder
+        .map(|folder| (&folder.location, Listing::read(&folder.location)))
+    {
         Some((dir, Ok(inner))) => discover(&inner, dir, SERVER_DEPTH),
         Some((dir, Err(cause))) => Discovery::failed(Problem::unreadable(dir, &cause)),
         None => discover(&listing, root, LOOSE_DEPTH),
     };
-    let Some(own_manifest) = listing.get(MANIFEST_FILE).map(|entry| &entry.location) else { return search() };
+    let Some(own_manifest) = listing.get(MANIFEST_FILE).map(|entry| &entry.location) else {
+        return search();
+    };
 
     // The root's package.json is either a resource's, or just the owner's list of npm tools.
-    let itself = Discovery { manifests: vec![own_manifest.clone()], problems: Vec::new() };
-    let has_section = json::read(own_manifest, Dialect::Strict, MAX_CONFIG_MIB).map(|m| m.get(SECTION).is_some());
-    let has_default_script = DEFAULT_SCRIPTS.iter().any(|(name, _)| listing.get(name).is_some());
+    let itself = Discovery {
+        manifests: vec![own_manifest.clone()],
+        problems: Vec::new(),
+    };
+    let has_section =
+        json::read(own_manifest, Dialect::Strict, MAX_CONFIG_MIB).map(|m| m.get(SECTION).is_some());
+    let has_default_script = DEFAULT_SCRIPTS
+        .iter()
+        .any(|(name, _)| listing.get(name).is_some());
     let runs_something = has_section == Ok(true) || has_default_script;
     if resources_folder.is_none() && (runs_something || has_section.is_err()) {
         return itself;
@@ -79,19 +101,29 @@ pub(crate) fn find_manifests(root: &Path) -> Discovery {
     }
     if has_section == Ok(true) {
         let advice = "this folder is a server, so this resource won't run; give it a folder inside resources/";
-        below.problems.push(Problem::warning(own_manifest, advice).at(Position::START));
+        below
+            .problems
+            .push(Problem::warning(own_manifest, advice).at(Position::START));
     }
     below
 }
 
 /// Warnings for settings that their owner believes are in force.
 pub(crate) fn overlooked_files(root: &Listing) -> Vec<Problem> {
-    let resources = root.folder(RESOURCES_FOLDER).and_then(|folder| Listing::read(&folder.location).ok());
+    let resources = root
+        .folder(RESOURCES_FOLDER)
+        .and_then(|folder| Listing::read(&folder.location).ok());
     let mut warnings = Vec::new();
-    for name in [SETTINGS_FILE, CATALOG_FILE].into_iter().filter(|name| root.get(name).is_none()) {
+    for name in [SETTINGS_FILE, CATALOG_FILE]
+        .into_iter()
+        .filter(|name| root.get(name).is_none())
+    {
         warnings.extend(misnamed(root, name));
         if let Some(misplaced) = resources.as_ref().and_then(|resources| resources.get(name)) {
-            warnings.push(Problem::warning(&misplaced.location, "this file is ignored here; move it up one folder"));
+            warnings.push(Problem::warning(
+                &misplaced.location,
+                "this file is ignored here; move it up one folder",
+            ));
         }
     }
     warnings
@@ -99,8 +131,13 @@ pub(crate) fn overlooked_files(root: &Listing) -> Vec<Problem> {
 
 /// Windows hides extensions, so a file that looks like `name` there may have a second one.
 pub(crate) fn misnamed(listing: &Listing, name: &str) -> Option<Problem> {
-    let entry = ["txt", "json"].iter().find_map(|extra| listing.get(&format!("{name}.{extra}")))?;
-    Some(Problem::warning(&entry.location, format!("this file is ignored; rename it to {name}")))
+    let entry = ["txt", "json"]
+        .iter()
+        .find_map(|extra| listing.get(&format!("{name}.{extra}")))?;
+    Some(Problem::warning(
+        &entry.location,
+        format!("this file is ignored; rename it to {name}"),
+    ))
 }
 
 fn is_server(listing: &Listing) -> bool {

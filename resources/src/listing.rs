@@ -26,7 +26,10 @@ impl Entry {
     /// Whether it is hidden, or something that a file manager, an archiver or npm leaves behind.
     pub fn is_clutter(&self) -> bool {
         const CLUTTER: [&str; 4] = ["__MACOSX", "Thumbs.db", "desktop.ini", "node_modules"];
-        self.name.starts_with('.') || CLUTTER.iter().any(|name| name.eq_ignore_ascii_case(&self.name))
+        self.name.starts_with('.')
+            || CLUTTER
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(&self.name))
     }
 }
 
@@ -44,20 +47,35 @@ impl Listing {
             let entry = entry?;
             let (location, own_type) = (entry.path(), entry.file_type()?);
             let is_link = own_type.is_symlink();
-            let target_type = if is_link { location.metadata().ok().map(|m| m.file_type()) } else { Some(own_type) };
+            let target_type = if is_link {
+                location.metadata().ok().map(|m| m.file_type())
+            } else {
+                Some(own_type)
+            };
             let kind = match target_type {
                 Some(target) if target.is_file() => Kind::File,
                 Some(target) if target.is_dir() => Kind::Folder,
                 _ => Kind::Other,
             };
-            entries.push(Entry { name: entry.file_name().to_string_lossy().into_owned(), location, kind, is_link });
+            entries.push(Entry {
+                name: entry.file_name().to_string_lossy().into_owned(),
+                location,
+                kind,
+                is_link,
+            });
         }
         entries.sort_by(|a, b| (&a.name, &a.location).cmp(&(&b.name, &b.location)));
         let mut by_folded_name: HashMap<_, Vec<_>> = HashMap::new();
         for (index, entry) in entries.iter().enumerate() {
-            by_folded_name.entry(fold(&entry.name)).or_default().push(index);
+            by_folded_name
+                .entry(fold(&entry.name))
+                .or_default()
+                .push(index);
         }
-        Ok(Self { entries, by_folded_name })
+        Ok(Self {
+            entries,
+            by_folded_name,
+        })
     }
 
     /// The entry spelled exactly `name` if there is one, otherwise all that differ from it only in case.
@@ -85,5 +103,9 @@ impl Listing {
 
 /// The form in which names are compared. Accents are composed, because macOS archives store them apart.
 pub(crate) fn fold(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfc().flat_map(char::to_lowercase).collect() }
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfc().flat_map(char::to_lowercase).collect()
+    }
 }

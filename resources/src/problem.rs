@@ -37,11 +37,21 @@ pub struct Problem {
 impl Problem {
     pub(crate) fn error(file: &Path, message: impl AsRef<str>) -> Self {
         let message = printable(message.as_ref());
-        Self { severity: Severity::Error, resource: None, file: file.to_owned(), line: None, column: None, message }
+        Self {
+            severity: Severity::Error,
+            resource: None,
+            file: file.to_owned(),
+            line: None,
+            column: None,
+            message,
+        }
     }
 
     pub(crate) fn warning(file: &Path, message: impl AsRef<str>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(file, message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(file, message)
+        }
     }
 
     pub(crate) fn unreadable(file: &Path, cause: &std::io::Error) -> Self {
@@ -49,18 +59,28 @@ impl Problem {
     }
 
     pub(crate) fn at(self, position: Position) -> Self {
-        Self { line: Some(position.line), column: Some(position.column), ..self }
+        Self {
+            line: Some(position.line),
+            column: Some(position.column),
+            ..self
+        }
     }
 
     pub(crate) fn of_resource(self, name: &str) -> Self {
-        Self { resource: Some(printable(name)), ..self }
+        Self {
+            resource: Some(printable(name)),
+            ..self
+        }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&printable(&self.file.to_string_lossy()))?;
-        for number in [self.line, self.column].into_iter().map_while(|number| number) {
+        for number in [self.line, self.column]
+            .into_iter()
+            .map_while(|number| number)
+        {
             write!(f, ":{number}")?;
         }
         write!(f, ": {}", self.message)
@@ -81,14 +101,24 @@ impl Position {
 
     /// Where one stands after reading `text` from here.
     pub fn after(self, text: &str) -> Self {
-        text.chars().fold(self, |Self { line, column }, character| match character {
-            '\n' => Self { line: line + 1, column: 1 },
-            _ => Self { line, column: column + 1 },
-        })
+        text.chars()
+            .fold(self, |Self { line, column }, character| match character {
+                '\n' => Self {
+                    line: line + 1,
+                    column: 1,
+                },
+                _ => Self {
+                    line,
+                    column: column + 1,
+                },
+            })
     }
 
     pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault { at: self, message: message.into() }
+        Fault {
+            at: self,
+            message: message.into(),
+        }
     }
 }
 
@@ -114,7 +144,10 @@ pub(crate) struct Report {
 impl Report {
     /// Positions given to this report are in `file`.
     pub fn new(file: &Path) -> Self {
-        Self { file: file.to_owned(), problems: Vec::new() }
+        Self {
+            file: file.to_owned(),
+            problems: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, problem: Problem) {
@@ -131,11 +164,15 @@ impl Report {
 
     /// The value, or `None` once its fault has been noted.
     pub fn check<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
-        result.map_err(|fault| self.error(fault.at, fault.message)).ok()
+        result
+            .map_err(|fault| self.error(fault.at, fault.message))
+            .ok()
     }
 
     pub fn has_errors(&self) -> bool {
-        self.problems.iter().any(|problem| problem.severity == Severity::Error)
+        self.problems
+            .iter()
+            .any(|problem| problem.severity == Severity::Error)
     }
 
     pub fn into_problems(self) -> Vec<Problem> {

@@ -29,9 +29,14 @@ pub(crate) fn read_text_up_to(path: &Path, limit_mib: u64) -> Result<String, Pro
     }
     let limit = limit_mib << 20;
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
     if bytes.len() as u64 > limit {
-        return Err(Problem::error(path, format!("is larger than {limit_mib} MiB, the limit for this kind of file")));
+        return Err(Problem::error(
+            path,
+            format!("is larger than {limit_mib} MiB, the limit for this kind of file"),
+        ));
     }
     decode(&bytes).map_err(|fault| fault.in_file(path))
 }
@@ -40,9 +45,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, Fault> {
     if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
         return Err(Position::START.fault("this file is saved as UTF-32; save it as UTF-8"));
     }
-    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess_encoding(bytes), |(encoding, _)| encoding);
+    let encoding =
+        Encoding::for_bom(bytes).map_or_else(|| guess_encoding(bytes), |(encoding, _)| encoding);
     let (decoded, malformed) = encoding.decode_without_bom_handling(bytes);
-    let trimmed = decoded.trim_start_matches('\u{feff}').trim_end_matches(END_OF_FILE_MARK);
+    let trimmed = decoded
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(END_OF_FILE_MARK);
     let text = trimmed.replace("\r\n", "\n").replace('\r', "\n");
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         None => Ok(text),
@@ -55,7 +63,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, Fault> {
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     // Code and JSON are largely ASCII, which UTF-16 pads with a zero byte that is always on the same side.
-    let zeros_from = |first: usize| bytes.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros_from = |first: usize| {
+        bytes
+            .iter()
+            .skip(first)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
     if bytes.contains(&0) {
         let (even, odd) = (zeros_from(0), zeros_from(1));
         // A file that begins as plain text had UTF-16 appended to it, as PowerShell's `>>` does.
@@ -70,5 +85,9 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
         sequences += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         strays += chunk.invalid().len();
     }
-    if strays > 0 && strays >= sequences { WINDOWS_1252 } else { UTF_8 }
+    if strays > 0 && strays >= sequences {
+        WINDOWS_1252
+    } else {
+        UTF_8
+    }
 }

@@ -45,14 +45,21 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), listings: RefCell::default() }
+        Self {
+            root: root.to_owned(),
+            listings: RefCell::default(),
+        }
     }
 
     /// Accepts either slash, `.` and `..`, and any letter case.
     pub fn find(&self, written: &str) -> Result<Found, PathError> {
         let parts = components(written)?;
-        let mut found =
-            Found { path: String::new(), real_path: String::new(), location: self.root.clone(), kind: Kind::Folder };
+        let mut found = Found {
+            path: String::new(),
+            real_path: String::new(),
+            location: self.root.clone(),
+            kind: Kind::Folder,
+        };
         for (index, part) in parts.iter().enumerate() {
             if found.kind != Kind::Folder {
                 return Err(PathError::Missing { near: None });
@@ -60,11 +67,25 @@ impl Tree {
             let listing = self.list(&found)?;
             found = match listing.matches(part)[..] {
                 [entry] => self.enter(&found, entry)?,
-                [first, second, ..] => return Err(PathError::Ambiguous(first.name.clone(), second.name.clone())),
+                [first, second, ..] => {
+                    return Err(PathError::Ambiguous(
+                        first.name.clone(),
+                        second.name.clone(),
+                    ));
+                }
                 [] => {
-                    let near = nearest(part, listing.without_clutter().map(|entry| entry.name.as_str()));
-                    let with_rest = |path: String| parts[index + 1..].iter().fold(path, |path, part| join(&path, part));
-                    return Err(PathError::Missing { near: near.map(|name| with_rest(join(&found.path, name))) });
+                    let near = nearest(
+                        part,
+                        listing.without_clutter().map(|entry| entry.name.as_str()),
+                    );
+                    let with_rest = |path: String| {
+                        parts[index + 1..]
+                            .iter()
+                            .fold(path, |path, part| join(&path, part))
+                    };
+                    return Err(PathError::Missing {
+                        near: near.map(|name| with_rest(join(&found.path, name))),
+                    });
                 }
             };
         }
@@ -76,7 +97,9 @@ impl Tree {
             return Ok(listing.clone());
         }
         let listing = Rc::new(Listing::read(&folder.location)?);
-        self.listings.borrow_mut().insert(folder.location.clone(), listing.clone());
+        self.listings
+            .borrow_mut()
+            .insert(folder.location.clone(), listing.clone());
         Ok(listing)
     }
 
@@ -88,11 +111,18 @@ impl Tree {
             let Ok(inside) = target.strip_prefix(self.root.canonicalize()?) else {
                 return Err(PathError::LinkedOutside(path));
             };
-            inside.iter().fold(String::new(), |path, part| join(&path, &part.to_string_lossy()))
+            inside.iter().fold(String::new(), |path, part| {
+                join(&path, &part.to_string_lossy())
+            })
         } else {
             join(&folder.real_path, &entry.name)
         };
-        Ok(Found { path, real_path, location: entry.location.clone(), kind: entry.kind })
+        Ok(Found {
+            path,
+            real_path,
+            location: entry.location.clone(),
+            kind: entry.kind,
+        })
     }
 }
 
@@ -121,14 +151,22 @@ pub(crate) fn is_absolute(written: &str) -> bool {
 }
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
 }
 
 pub(crate) fn parent(path: &str) -> &str {
-    path.rsplit_once(['/', '\\']).map_or("", |(parent, _)| parent)
+    path.rsplit_once(['/', '\\'])
+        .map_or("", |(parent, _)| parent)
 }
 
 /// In lower case, and empty if there is none.
 pub(crate) fn extension(path: &str) -> String {
-    Path::new(path).extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
+    Path::new(path)
+        .extension()
+        .map(|extension| extension.to_string_lossy().to_lowercase())
+        .unwrap_or_default()
 }

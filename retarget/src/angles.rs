@@ -14,9 +14,24 @@ pub fn nearest_angles(rotation: DQuat, near: DVec3) -> DVec3 {
     if level < POLE {
         // An arm held out to the side is here. Only the sum or the difference of x and z counts, so z stays.
         let rest = DMat3::from_rotation_z(-near.z.to_radians()) * m;
-        return unwrapped(DVec3::new((-rest.z_axis.y).atan2(rest.y_axis.y).to_degrees(), y, near.z));
+        return unwrapped(DVec3::new(
+            (-rest.z_axis.y).atan2(rest.y_axis.y).to_degrees(),
+            y,
+            near.z,
+        ));
     }
-    let (x, z) = (m.y_axis.z.atan2(m.z_axis.z).to_degrees(), m.x_axis.y.atan2(m.x_axis.x).to_degrees());
-    let [plain, flipped] = [DVec3::new(x, y, z), DVec3::new(x + 180.0, 180.0 - y, z + 180.0)].map(unwrapped);
-    if plain.distance_squared(near) <= flipped.distance_squared(near) { plain } else { flipped }
+    let (x, z) = (
+        m.y_axis.z.atan2(m.z_axis.z).to_degrees(),
+        m.x_axis.y.atan2(m.x_axis.x).to_degrees(),
+    );
+    let [plain, flipped] = [
+        DVec3::new(x, y, z),
+        DVec3::new(x + 180.0, 180.0 - y, z + 180.0),
+    ]
+    .map(unwrapped);
+    if plain.distance_squared(near) <= flipped.distance_squared(near) {
+        plain
+    } else {
+        flipped
+    }
 }

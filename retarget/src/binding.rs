@@ -9,7 +9,9 @@ use crate::matching::{Pairs, SIDES};
 use crate::take::Frame;
 use crate::upright::to_body;
 
-const TRUNK: [&str; 9] = ["Hips", "Spine", "Spine1", "Spine2", "Spine3", "Spine4", "Neck", "Neck1", "Head"];
+const TRUNK: [&str; 9] = [
+    "Hips", "Spine", "Spine1", "Spine2", "Spine3", "Spine4", "Neck", "Neck1", "Head",
+];
 /// The bones that accuracy is measured on.
 pub(crate) const LIMBS: [&str; 4] = ["Arm", "ForeArm", "UpLeg", "Leg"];
 /// A bone shorter than this, in metres, points nowhere.
@@ -53,20 +55,31 @@ impl Binding {
             let part = part_of(&joint.name);
             let is_trunk = TRUNK.contains(&part);
             // A lean of the trunk or a slope of the collarbone must not twist what hangs from it.
-            let starts_upright = is_trunk || matches!(part, "Shoulder" | "Arm" | "UpLeg" | "Foot" | "ToeBase");
-            let mut turn = joint.parent.filter(|_| !starts_upright).map_or(DQuat::IDENTITY, |parent| laid[parent]);
+            let starts_upright =
+                is_trunk || matches!(part, "Shoulder" | "Arm" | "UpLeg" | "Foot" | "ToeBase");
+            let mut turn = joint
+                .parent
+                .filter(|_| !starts_upright)
+                .map_or(DQuat::IDENTITY, |parent| laid[parent]);
             let bone = |index: usize| {
                 let (child, target) = bone_end(index, pairs, skeleton)?;
-                let ours = (joints[child].rest.position - joints[index].rest.position).try_normalize()?;
+                let ours =
+                    (joints[child].rest.position - joints[index].rest.position).try_normalize()?;
                 let theirs = place(target) - place(*pairs.get(&joints[index].name)?);
-                let is_usable = !is_trunk || theirs.angle_between(ours).to_degrees() < MOST_TRUNK_LEAN_DEGREES;
-                (theirs.length() > SHORTEST_BONE && is_usable).then(|| (child, target, ours, theirs.normalize()))
+                let is_usable =
+                    !is_trunk || theirs.angle_between(ours).to_degrees() < MOST_TRUNK_LEAN_DEGREES;
+                (theirs.length() > SHORTEST_BONE && is_usable)
+                    .then(|| (child, target, ours, theirs.normalize()))
             };
             let mut aim = None;
             if let Some((child, target, ours, theirs)) = bone(index) {
                 turn = DQuat::from_rotation_arc(turn * ours, theirs) * turn;
                 if let ("Arm" | "UpLeg", Some((.., lower))) = (part, bone(child)) {
-                    let hinge = if part == "Arm" { DVec3::Y } else { DVec3::NEG_Y };
+                    let hinge = if part == "Arm" {
+                        DVec3::Y
+                    } else {
+                        DVec3::NEG_Y
+                    };
                     turn = twist_toward(theirs, turn * hinge, lower) * turn;
                 }
                 // Only the way that these rest matters: their own nodes carry their turns.
@@ -80,17 +93,36 @@ impl Binding {
             links.push(pairs.get(&joint.name).and_then(|&node| {
                 let rest = to_body.matrix3 * nodes.0[node].rest.matrix3;
                 let offset = rest.inverse() * DMat3::from_quat(turn * joint.rest.rotation);
-                Some(Link { node: subtree.find(node)?, offset, aim, is_limb: LIMBS.contains(&part) })
+                Some(Link {
+                    node: subtree.find(node)?,
+                    offset,
+                    aim,
+                    is_limb: LIMBS.contains(&part),
+                })
             }));
         }
-        let hips = pairs.get("Hips").and_then(|&node| Some((subtree.find(node)?, place(node).z)));
+        let hips = pairs
+            .get("Hips")
+            .and_then(|&node| Some((subtree.find(node)?, place(node).z)));
         let feet_at_rest = pairs.get("RightFoot").map_or(0.0, |&node| place(node).z);
-        Ok(Self { skeleton: skeleton.clone(), subtree, to_body, links, hips, feet_at_rest })
+        Ok(Self {
+            skeleton: skeleton.clone(),
+            subtree,
+            to_body,
+            links,
+            hips,
+            feet_at_rest,
+        })
     }
 
     /// The joints that follow a node, in the order of a [`Frame`]'s turns.
     pub fn joints(&self) -> Vec<String> {
-        let linked = self.skeleton.joints().iter().zip(&self.links).filter(|(_, link)| link.is_some());
+        let linked = self
+            .skeleton
+            .joints()
+            .iter()
+            .zip(&self.links)
+            .filter(|(_, link)| link.is_some());
         linked.map(|(joint, _)| joint.name.clone()).collect()
     }
 
@@ -99,15 +131,25 @@ impl Binding {
         let mut worlds: Vec<DQuat> = Vec::with_capacity(self.links.len());
         let mut turns = Vec::with_capacity(self.links.len());
         for (joint, link) in self.skeleton.joints().iter().zip(&self.links) {
-            let parent = joint.parent.map_or(DQuat::IDENTITY, |parent| worlds[parent]);
-            let world = link.as_ref().and_then(|link| link.world(&posed)).unwrap_or(parent * joint.local.rotation);
+            let parent = joint
+                .parent
+                .map_or(DQuat::IDENTITY, |parent| worlds[parent]);
+            let world = link
+                .as_ref()
+                .and_then(|link| link.world(&posed))
+                .unwrap_or(parent * joint.local.rotation);
             if link.is_some() {
                 turns.push((parent.inverse() * world * joint.local.rotation.inverse()).normalize());
             }
             worlds.push(world);
         }
-        let hips = self.hips.map(|(node, rest)| posed[node].translation - DVec3::Z * rest);
-        Frame { turns, hips: hips.filter(|hips| hips.is_finite()).unwrap_or_default() }
+        let hips = self
+            .hips
+            .map(|(node, rest)| posed[node].translation - DVec3::Z * rest);
+        Frame {
+            turns,
+            hips: hips.filter(|hips| hips.is_finite()).unwrap_or_default(),
+        }
     }
 
     /// For each limb, the angle in degrees between the rig's at a time and that of our posed joints.
@@ -126,7 +168,10 @@ impl Link {
     /// The rig's bone in the body's frame, and ours in its joint's.
     fn bone(&self, posed: &[DAffine3]) -> Option<(DVec3, DVec3)> {
         let (target, ours) = self.aim?;
-        Some(((posed[target].translation - posed[self.node].translation).try_normalize()?, ours))
+        Some((
+            (posed[target].translation - posed[self.node].translation).try_normalize()?,
+            ours,
+        ))
     }
 
     /// `None` while the node is scaled to nothing.
@@ -136,12 +181,17 @@ impl Link {
         let y = axes.y_axis.reject_from_normalized(x).try_normalize()?;
         let world = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
         // Stretch, sliding joints and nodes in between all move a bone's end without turning its node.
-        Some(self.bone(posed).map_or(world, |(theirs, ours)| DQuat::from_rotation_arc(world * ours, theirs) * world))
+        Some(self.bone(posed).map_or(world, |(theirs, ours)| {
+            DQuat::from_rotation_arc(world * ours, theirs) * world
+        }))
     }
 }
 
 fn part_of(joint: &str) -> &str {
-    SIDES.iter().find_map(|(side, _)| joint.strip_prefix(side)).unwrap_or(joint)
+    SIDES
+        .iter()
+        .find_map(|(side, _)| joint.strip_prefix(side))
+        .unwrap_or(joint)
 }
 
 /// Our joint at the far end of a joint's bone, and the rig's node there.
@@ -149,10 +199,13 @@ fn bone_end(index: usize, pairs: &Pairs, skeleton: &Skeleton) -> Option<(usize, 
     let name = skeleton.joints()[index].name.as_str();
     let end = |ours: &str, theirs: &str| Some((skeleton.find(ours)?, *pairs.get(theirs)?));
     if let Some(place) = TRUNK.iter().position(|joint| *joint == name) {
-        return TRUNK[place + 1..].iter().find_map(|joint| end(joint, joint));
+        return TRUNK[place + 1..]
+            .iter()
+            .find_map(|joint| end(joint, joint));
     }
     let side = &name[..name.len() - part_of(name).len()];
-    let sided = |ours: &str, theirs: &str| end(&format!("{side}{ours}"), &format!("{side}{theirs}"));
+    let sided =
+        |ours: &str, theirs: &str| end(&format!("{side}{ours}"), &format!("{side}{theirs}"));
     match part_of(name) {
         "Shoulder" => sided("Arm", "Arm"),
         "Arm" => sided("ForeArm", "ForeArm"),
@@ -170,7 +223,10 @@ fn bone_end(index: usize, pairs: &Pairs, skeleton: &Skeleton) -> Option<(usize, 
 
 /// The turn about `bone` that brings the way it hinges round to where the `lower` bone is bent.
 fn twist_toward(bone: DVec3, hinge: DVec3, lower: DVec3) -> DQuat {
-    let (hinge, bent) = (hinge.reject_from_normalized(bone), lower.reject_from_normalized(bone));
+    let (hinge, bent) = (
+        hinge.reject_from_normalized(bone),
+        lower.reject_from_normalized(bone),
+    );
     // One that is bent the wrong way is only drawn oddly.
     if bent.length() < CLEAR_BEND_DEGREES.to_radians().sin() || bent.dot(hinge) <= 0.0 {
         return DQuat::IDENTITY;

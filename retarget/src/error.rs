@@ -18,7 +18,9 @@ pub enum Error {
     Extension(String),
     #[error("needs the file {0}, which is missing; copy it along with the model")]
     MissingBuffer(String),
-    #[error("keeps data in {0}, which is outside the folder that may be read; put it beside the model")]
+    #[error(
+        "keeps data in {0}, which is outside the folder that may be read; put it beside the model"
+    )]
     ForeignBuffer(String),
     #[error("has no animations")]
     NoClips,
@@ -47,7 +49,12 @@ pub(crate) fn malformed(what: impl Into<String>) -> Error {
 pub(crate) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 12;
     let mut names = names.into_iter();
-    let shown = names.by_ref().take(SHOWN).map(whipcord_protocol::quote).collect::<Vec<_>>().join(", ");
+    let shown = names
+        .by_ref()
+        .take(SHOWN)
+        .map(whipcord_protocol::quote)
+        .collect::<Vec<_>>()
+        .join(", ");
     match names.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -24,13 +24,20 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(weights: Vec<f64>) -> Self {
-        Self { times: Vec::new(), forced: Vec::new(), values: Vec::new(), overlaps: Vec::new(), weights }
+        Self {
+            times: Vec::new(),
+            forced: Vec::new(),
+            values: Vec::new(),
+            overlaps: Vec::new(),
+            weights,
+        }
     }
 
     pub fn push(&mut self, time: f64, values: &[DVec3]) {
         self.times.push(time);
         self.values.extend(values);
-        self.overlaps.extend(values.iter().map(|value| value.y.to_radians().sin()));
+        self.overlaps
+            .extend(values.iter().map(|value| value.y.to_radians().sin()));
     }
 
     pub fn force_last(&mut self) {
@@ -73,7 +80,15 @@ impl<'a> Fit<'a> {
         }
         let times = keys.iter().map(|&frame| table.times[frame]).collect();
         let misses = vec![Miss::default(); keys.len() - 1];
-        let mut fit = Self { blend, keys, table, looped, times, misses, curves: Vec::new() };
+        let mut fit = Self {
+            blend,
+            keys,
+            table,
+            looped,
+            times,
+            misses,
+            curves: Vec::new(),
+        };
         (0..fit.misses.len()).for_each(|span| fit.measure(span));
         while let Some(span) = fit.worst_span().filter(|_| fit.keys.len() < most_keys) {
             fit.split(span);
@@ -96,13 +111,22 @@ impl<'a> Fit<'a> {
     }
 
     fn worst_span(&self) -> Option<usize> {
-        let missed = self.misses.iter().enumerate().filter(|(_, miss)| miss.worst > TOLERANCE * TOLERANCE);
-        missed.max_by(|a, b| a.1.total.total_cmp(&b.1.total)).map(|(span, _)| span)
+        let missed = self
+            .misses
+            .iter()
+            .enumerate()
+            .filter(|(_, miss)| miss.worst > TOLERANCE * TOLERANCE);
+        missed
+            .max_by(|a, b| a.1.total.total_cmp(&b.1.total))
+            .map(|(span, _)| span)
     }
 
     /// Adds a key at the span's worst frame or in its middle, whichever leaves less error.
     fn split(&mut self, span: usize) {
-        let (worst, middle) = (self.misses[span].worst_frame, self.keys[span].midpoint(self.keys[span + 1]));
+        let (worst, middle) = (
+            self.misses[span].worst_frame,
+            self.keys[span].midpoint(self.keys[span + 1]),
+        );
         self.keys.insert(span + 1, worst);
         self.times.insert(span + 1, 0.0);
         self.misses.insert(span + 1, Miss::default());
@@ -117,9 +141,14 @@ impl<'a> Fit<'a> {
         if self.table.forced.binary_search(&own).is_ok() {
             return;
         }
-        let cost = self.spans_near(key).map(|span| self.misses[span].total).sum();
+        let cost = self
+            .spans_near(key)
+            .map(|span| self.misses[span].total)
+            .sum();
         let step = ((after - before) / 12).max(1);
-        for frame in [own.saturating_sub(step), own + step].into_iter().filter(|&frame| before < frame && frame < after)
+        for frame in [own.saturating_sub(step), own + step]
+            .into_iter()
+            .filter(|&frame| before < frame && frame < after)
         {
             if self.put(key, frame) < cost {
                 return;
@@ -130,10 +159,14 @@ impl<'a> Fit<'a> {
 
     /// The spans whose curves a key shapes. A looping spline's two ends share a slope.
     fn spans_near(&self, key: usize) -> impl Iterator<Item = usize> + use<> {
-        let (count, reach) = (self.misses.len(), if self.blend == Blend::Spline { 2 } else { 1 });
+        let (count, reach) = (
+            self.misses.len(),
+            if self.blend == Blend::Spline { 2 } else { 1 },
+        );
         let near = key.saturating_sub(reach)..(key + reach).min(count);
         let wraps = self.blend == Blend::Spline && self.looped && (key == 1 || key + 1 == count);
-        let ends = [0, count - 1].map(|span| Some(span).filter(|span| wraps && !near.contains(span)));
+        let ends =
+            [0, count - 1].map(|span| Some(span).filter(|span| wraps && !near.contains(span)));
         near.chain(ends.into_iter().flatten())
     }
 
@@ -141,7 +174,9 @@ impl<'a> Fit<'a> {
     fn put(&mut self, key: usize, frame: usize) -> f64 {
         (self.keys[key], self.times[key]) = (frame, self.table.times[frame]);
         self.spans_near(key).for_each(|span| self.measure(span));
-        self.spans_near(key).map(|span| self.misses[span].total).sum()
+        self.spans_near(key)
+            .map(|span| self.misses[span].total)
+            .sum()
     }
 
     fn measure(&mut self, span: usize) {
@@ -150,14 +185,24 @@ impl<'a> Fit<'a> {
         let mut miss = Miss::default();
         if !frames.is_empty() {
             let curve = |channel: usize| {
-                self.blend.curve(&self.times, |key| table.values[self.keys[key] * width + channel], span, self.looped)
+                self.blend.curve(
+                    &self.times,
+                    |key| table.values[self.keys[key] * width + channel],
+                    span,
+                    self.looped,
+                )
             };
             self.curves.clear();
             self.curves.extend((0..width).map(curve));
         }
         for frame in frames {
-            let u = (table.times[frame] - self.times[span]) / (self.times[span + 1] - self.times[span]);
-            let wanted = table.frame(frame).iter().zip(&table.overlaps[frame * width..]).zip(&table.weights);
+            let u =
+                (table.times[frame] - self.times[span]) / (self.times[span + 1] - self.times[span]);
+            let wanted = table
+                .frame(frame)
+                .iter()
+                .zip(&table.overlaps[frame * width..])
+                .zip(&table.weights);
             let mut error = 0.0;
             for (c, ((value, overlap), weight)) in self.curves.iter().zip(wanted) {
                 let off = ((c[3] * u + c[2]) * u + c[1]) * u + c[0] - *value;

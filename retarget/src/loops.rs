@@ -39,15 +39,24 @@ impl Take {
         let steps = (last - first) as f64;
         if let Some(hips) = self.hips() {
             let headings = self.headings(hips);
-            let (start, turned) = (headings[first] - headings[0], headings[last] - headings[first]);
+            let (start, turned) = (
+                headings[first] - headings[0],
+                headings[last] - headings[first],
+            );
             // Whole turns are a spin, which is part of the motion.
             let drift = turned - (turned / TAU).round() * TAU;
             for (index, frame) in frames.iter_mut().enumerate() {
-                frame.turns[hips] = DQuat::from_rotation_z(-start - drift * index as f64 / steps) * frame.turns[hips];
+                frame.turns[hips] = DQuat::from_rotation_z(-start - drift * index as f64 / steps)
+                    * frame.turns[hips];
             }
         }
         let (start, end) = (&frames[0], &frames[last - first]);
-        let seams: Vec<DVec3> = start.turns.iter().zip(&end.turns).map(|(start, end)| between(*end, *start)).collect();
+        let seams: Vec<DVec3> = start
+            .turns
+            .iter()
+            .zip(&end.turns)
+            .map(|(start, end)| between(*end, *start))
+            .collect();
         let rise = start.hips - end.hips;
         for (index, frame) in frames.iter_mut().enumerate() {
             let share = index as f64 / steps;
@@ -59,9 +68,23 @@ impl Take {
                 .for_each(|(turn, seam)| *turn = DQuat::from_scaled_axis(*seam * share) * *turn);
         }
         let step = self.step_seconds();
-        let seam_degrees = seams.iter().map(|seam| seam.length().to_degrees()).fold(0.0, f64::max);
-        let stretch = Stretch { from: first as f64 * step, to: last as f64 * step, seam_degrees };
-        Ok((Self { joints: self.joints.clone(), frames, seconds: steps * step }, stretch))
+        let seam_degrees = seams
+            .iter()
+            .map(|seam| seam.length().to_degrees())
+            .fold(0.0, f64::max);
+        let stretch = Stretch {
+            from: first as f64 * step,
+            to: last as f64 * step,
+            seam_degrees,
+        };
+        Ok((
+            Self {
+                joints: self.joints.clone(),
+                frames,
+                seconds: steps * step,
+            },
+            stretch,
+        ))
     }
 
     fn hips(&self) -> Option<usize> {
@@ -84,7 +107,11 @@ impl Take {
         if self.seconds < SHORTEST_SECONDS - 1e-3 {
             return None;
         }
-        let mut poses: Vec<Vec<DQuat>> = self.frames.iter().map(|frame| frame.turns.clone()).collect();
+        let mut poses: Vec<Vec<DQuat>> = self
+            .frames
+            .iter()
+            .map(|frame| frame.turns.clone())
+            .collect();
         if let Some(hips) = self.hips() {
             // The heading is taken out afterwards, so it is no part of the seam.
             poses
@@ -95,10 +122,18 @@ impl Take {
         let speeds = |frame: usize| -> Vec<DVec3> {
             let (before, after) = (frame.saturating_sub(1), (frame + 1).min(count - 1));
             let scale = SPEED_SECONDS / ((after - before) as f64 * step);
-            poses[before].iter().zip(&poses[after]).map(|(a, b)| between(*a, *b) * scale).collect()
+            poses[before]
+                .iter()
+                .zip(&poses[after])
+                .map(|(a, b)| between(*a, *b) * scale)
+                .collect()
         };
         let speeds: Vec<Vec<DVec3>> = (0..count).map(speeds).collect();
-        let weights: Vec<f64> = self.joints.iter().map(|joint| reach(joint, skeleton).powi(2)).collect();
+        let weights: Vec<f64> = self
+            .joints
+            .iter()
+            .map(|joint| reach(joint, skeleton).powi(2))
+            .collect();
         let cost = |(first, last): (usize, usize)| {
             let joint = |(joint, weight): (usize, &f64)| {
                 let turn = 4.0 * (1.0 - poses[first][joint].dot(poses[last][joint]).powi(2));
@@ -110,9 +145,13 @@ impl Take {
         };
         let shortest = (((SHORTEST_SECONDS - 1e-3) / step).ceil() as usize).max(1);
         let longest = ((LONGEST_SECONDS + 1e-3) / step) as usize;
-        let stretches = (0..count)
-            .flat_map(|first| (first + shortest..count.min(first + longest + 1)).map(move |last| (first, last)));
-        stretches.map(|stretch| (stretch, cost(stretch))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(stretch, _)| stretch)
+        let stretches = (0..count).flat_map(|first| {
+            (first + shortest..count.min(first + longest + 1)).map(move |last| (first, last))
+        });
+        stretches
+            .map(|stretch| (stretch, cost(stretch)))
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(stretch, _)| stretch)
     }
 }
 

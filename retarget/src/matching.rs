@@ -18,13 +18,41 @@ pub(crate) const SPINE: [&str; 5] = ["Spine", "Spine1", "Spine2", "Spine3", "Spi
 /// One of our joints, and what others call it, likeliest first.
 type Role = (&'static str, &'static [&'static str]);
 const ARM: [Role; 3] = [
-    ("Arm", &["upperarm", "arm", "uparm", "armupper", "shldr", "shldrbend", "shoulder"]),
-    ("ForeArm", &["forearm", "lowerarm", "armlower", "forearmbend", "elbow"]),
+    (
+        "Arm",
+        &[
+            "upperarm",
+            "arm",
+            "uparm",
+            "armupper",
+            "shldr",
+            "shldrbend",
+            "shoulder",
+        ],
+    ),
+    (
+        "ForeArm",
+        &["forearm", "lowerarm", "armlower", "forearmbend", "elbow"],
+    ),
     ("Hand", &["hand", "wrist", "palm", "fist"]),
 ];
 const LEG: [Role; 3] = [
-    ("UpLeg", &["upleg", "upperleg", "thigh", "legupper", "thighbend", "hip", "leg"]),
-    ("Leg", &["lowerleg", "shin", "calf", "leg", "leglower", "knee"]),
+    (
+        "UpLeg",
+        &[
+            "upleg",
+            "upperleg",
+            "thigh",
+            "legupper",
+            "thighbend",
+            "hip",
+            "leg",
+        ],
+    ),
+    (
+        "Leg",
+        &["lowerleg", "shin", "calf", "leg", "leglower", "knee"],
+    ),
     ("Foot", &["foot", "ankle"]),
 ];
 const OTHERS: [Role; 3] = [
@@ -32,7 +60,14 @@ const OTHERS: [Role; 3] = [
     ("ToeBase", &["toebase", "toe", "toes", "ball", "toe0"]),
     ("HandSlot", &["handslot"]),
 ];
-const KNUCKLE: &[&str] = &["handmiddle1", "middle1", "fmiddle1", "middleproximal", "finger2", "mid1"];
+const KNUCKLE: &[&str] = &[
+    "handmiddle1",
+    "middle1",
+    "fmiddle1",
+    "middleproximal",
+    "finger2",
+    "mid1",
+];
 const SPINE_STEMS: [&str; 6] = ["spine", "chest", "upperchest", "waist", "abdomen", "torso"];
 /// The most nodes that are tried for one joint.
 const MOST_CANDIDATES: usize = 12;
@@ -53,8 +88,14 @@ pub(crate) fn pair(nodes: &Nodes, skeleton: &Skeleton, map: &JointMap) -> Result
     let mut matcher = Matcher::new(nodes);
     for (joint, name) in map {
         if skeleton.find(joint).is_none() {
-            let hint = suggestion(joint, skeleton.joints().iter().map(|joint| joint.name.as_str()));
-            return Err(Error::Map(format!("{} is not one of our joints{hint}", quote(joint))));
+            let hint = suggestion(
+                joint,
+                skeleton.joints().iter().map(|joint| joint.name.as_str()),
+            );
+            return Err(Error::Map(format!(
+                "{} is not one of our joints{hint}",
+                quote(joint)
+            )));
         } else if !name.is_empty() {
             matcher.pairs.insert(joint.clone(), matcher.named(name)?);
         }
@@ -68,11 +109,17 @@ pub(crate) fn pair(nodes: &Nodes, skeleton: &Skeleton, map: &JointMap) -> Result
         }
     }
     matcher.trunk(skeleton);
-    for joint in skeleton.joints().iter().filter(|joint| !SPINE.contains(&joint.name.as_str())) {
+    for joint in skeleton
+        .joints()
+        .iter()
+        .filter(|joint| !SPINE.contains(&joint.name.as_str()))
+    {
         let name = Name::parse(&joint.name);
         matcher.offer(joint.name.clone(), matcher.first(name.side, &[&name.part]));
     }
-    matcher.pairs.retain(|joint, _| map.get(joint).is_none_or(|name| !name.is_empty()));
+    matcher
+        .pairs
+        .retain(|joint, _| map.get(joint).is_none_or(|name| !name.is_empty()));
     Ok(matcher.pairs)
 }
 
@@ -80,42 +127,89 @@ impl<'a> Matcher<'a> {
     fn new(nodes: &'a Nodes) -> Self {
         let all = &nodes.0;
         let joints = || all.iter().filter(|node| node.is_joint || node.is_animated);
-        let has_serials =
-            joints().filter(|node| without_serial(&node.name).is_some()).count() * 10 >= joints().count() * 9;
-        let parse = |name: &str| Name::parse(without_serial(name).filter(|_| has_serials).unwrap_or(name));
+        let has_serials = joints()
+            .filter(|node| without_serial(&node.name).is_some())
+            .count()
+            * 10
+            >= joints().count() * 9;
+        let parse =
+            |name: &str| Name::parse(without_serial(name).filter(|_| has_serials).unwrap_or(name));
         let names: Vec<Name> = all.iter().map(|node| parse(&node.name)).collect();
         // A full Rigify rig also has controls with the plain names, which the mesh doesn't follow.
-        let deforms = |node: usize| all[node].name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("def"));
-        let only_deforming = (0..all.len()).any(|node| deforms(node) && names[node].part == "thigh");
+        let deforms = |node: usize| {
+            all[node]
+                .name
+                .get(..3)
+                .is_some_and(|start| start.eq_ignore_ascii_case("def"))
+        };
+        let only_deforming =
+            (0..all.len()).any(|node| deforms(node) && names[node].part == "thigh");
         let mut order: Vec<usize> = (0..all.len()).collect();
         order.retain(|&node| !only_deforming || deforms(node) || !all[node].is_joint);
-        order.sort_by_key(|&node| (only_deforming && !deforms(node), !all[node].is_joint, !all[node].is_animated));
+        order.sort_by_key(|&node| {
+            (
+                only_deforming && !deforms(node),
+                !all[node].is_joint,
+                !all[node].is_animated,
+            )
+        });
         // In a skinned model, a mesh called Head is not the joint.
         let is_skinned = all.iter().any(|node| node.is_joint);
         order.retain(|&node| !is_skinned || all[node].is_joint || !all[node].has_mesh);
-        Self { nodes, names, order, pairs: Pairs::new() }
+        Self {
+            nodes,
+            names,
+            order,
+            pairs: Pairs::new(),
+        }
     }
 
     /// The node that a map names.
     fn named(&self, name: &str) -> Result<usize> {
         let names = || self.nodes.0.iter().map(|node| node.name.as_str());
         let parsed = Name::parse(name);
-        let alike = || self.order.iter().copied().find(|&node| !parsed.part.is_empty() && self.names[node] == parsed);
-        let exact = self.order.iter().copied().find(|&node| self.nodes.0[node].name == name);
-        exact.or_else(|| names().position(|own| own == name)).or_else(alike).ok_or_else(|| {
-            Error::Map(format!("it has no node {}{}", quote(name), escape_controls(&suggestion(name, names()))))
-        })
+        let alike = || {
+            self.order
+                .iter()
+                .copied()
+                .find(|&node| !parsed.part.is_empty() && self.names[node] == parsed)
+        };
+        let exact = self
+            .order
+            .iter()
+            .copied()
+            .find(|&node| self.nodes.0[node].name == name);
+        exact
+            .or_else(|| names().position(|own| own == name))
+            .or_else(alike)
+            .ok_or_else(|| {
+                Error::Map(format!(
+                    "it has no node {}{}",
+                    quote(name),
+                    escape_controls(&suggestion(name, names()))
+                ))
+            })
     }
 
     /// The unpaired nodes with one of these names, likeliest first. Those of the same body as the hips lead.
     fn candidates(&self, side: Side, parts: &[&str]) -> Vec<usize> {
         let named = |part: &str| {
-            let is_named = |&node: &usize| self.names[node].side == side && self.names[node].part == part;
-            self.order.iter().copied().filter(is_named).take(MOST_CANDIDATES).collect::<Vec<_>>()
+            let is_named =
+                |&node: &usize| self.names[node].side == side && self.names[node].part == part;
+            self.order
+                .iter()
+                .copied()
+                .filter(is_named)
+                .take(MOST_CANDIDATES)
+                .collect::<Vec<_>>()
         };
         let mut found: Vec<usize> = parts.iter().flat_map(|part| named(part)).collect();
         found.retain(|node| !self.pairs.values().any(|paired| paired == node));
-        found.sort_by_key(|&node| self.pairs.get("Hips").is_some_and(|&hips| !self.nodes.is_under(node, hips)));
+        found.sort_by_key(|&node| {
+            self.pairs
+                .get("Hips")
+                .is_some_and(|&hips| !self.nodes.is_under(node, hips))
+        });
         found.truncate(MOST_CANDIDATES);
         found
     }
@@ -133,36 +227,74 @@ impl<'a> Matcher<'a> {
 
     fn hips(&mut self) {
         // Rigify counts the whole trunk as spine: the hips have no number, and the head is the sixth.
-        let rigify = self.first(Side::Middle, &["spine1"]).and(self.first(Side::Middle, &["spine"]));
-        self.offer("Hips".into(), self.first(Side::Middle, &["hips", "hip", "pelvis"]).or(rigify));
+        let rigify = self
+            .first(Side::Middle, &["spine1"])
+            .and(self.first(Side::Middle, &["spine"]));
+        self.offer(
+            "Hips".into(),
+            self.first(Side::Middle, &["hips", "hip", "pelvis"])
+                .or(rigify),
+        );
     }
 
     /// Prefers three nodes that hang from one another, which tells an elbow from an IK target of that name.
     fn limb(&mut self, side: &str, which: Side, roles: &[Role; 3], (landmark, part): (&str, &str)) {
         let joints = roles.map(|(role, _)| format!("{side}{role}"));
         let [uppers, lowers, ends] = [0, 1, 2].map(|index| {
-            self.pairs.get(&joints[index]).map_or_else(|| self.candidates(which, roles[index].1), |&node| vec![node])
+            self.pairs.get(&joints[index]).map_or_else(
+                || self.candidates(which, roles[index].1),
+                |&node| vec![node],
+            )
         });
-        let under =
-            |nodes: &[usize], above: usize| nodes.iter().copied().find(|&node| self.nodes.is_under(node, above));
-        let chains = || uppers.iter().filter_map(|&upper| Some((upper, under(&lowers, upper)?)));
+        let under = |nodes: &[usize], above: usize| {
+            nodes
+                .iter()
+                .copied()
+                .find(|&node| self.nodes.is_under(node, above))
+        };
+        let chains = || {
+            uppers
+                .iter()
+                .filter_map(|&upper| Some((upper, under(&lowers, upper)?)))
+        };
         let whole = chains().find(|&(_, lower)| under(&ends, lower).is_some());
         let chosen = match whole.or_else(|| chains().next()) {
-            Some((upper, lower)) => [Some(upper), Some(lower), under(&ends, lower).or(ends.first().copied())],
-            None => [uppers.first(), lowers.iter().find(|node| uppers.first() != Some(node)), ends.first()]
-                .map(|node| node.copied()),
+            Some((upper, lower)) => [
+                Some(upper),
+                Some(lower),
+                under(&ends, lower).or(ends.first().copied()),
+            ],
+            None => [
+                uppers.first(),
+                lowers.iter().find(|node| uppers.first() != Some(node)),
+                ends.first(),
+            ]
+            .map(|node| node.copied()),
         };
-        joints.into_iter().zip(chosen).for_each(|(joint, node)| self.offer(joint, node));
+        joints
+            .into_iter()
+            .zip(chosen)
+            .for_each(|(joint, node)| self.offer(joint, node));
         let between = |&node: &usize| chosen[2].is_some_and(|end| self.nodes.is_under(end, node));
-        self.offer(format!("{side}{landmark}"), self.candidates(which, &[part]).into_iter().find(between));
+        self.offer(
+            format!("{side}{landmark}"),
+            self.candidates(which, &[part]).into_iter().find(between),
+        );
     }
 
     fn trunk(&mut self, skeleton: &Skeleton) {
-        if let (Some(&right), Some(&left)) = (self.pairs.get("RightUpLeg"), self.pairs.get("LeftUpLeg")) {
-            self.offer("Hips".into(), self.nodes.ancestors(right).find(|&node| self.nodes.is_under(left, node)));
+        if let (Some(&right), Some(&left)) =
+            (self.pairs.get("RightUpLeg"), self.pairs.get("LeftUpLeg"))
+        {
+            self.offer(
+                "Hips".into(),
+                self.nodes
+                    .ancestors(right)
+                    .find(|&node| self.nodes.is_under(left, node)),
+            );
         }
-        let is_rigify =
-            self.first(Side::Middle, &["head"]).is_none() && self.first(Side::Middle, &["spine6"]).is_some();
+        let is_rigify = self.first(Side::Middle, &["head"]).is_none()
+            && self.first(Side::Middle, &["spine6"]).is_some();
         let names: [&[&str]; 3] = match is_rigify {
             true => [&["spine6"], &["spine4"], &["spine5"]],
             false => [
@@ -174,13 +306,20 @@ impl<'a> Matcher<'a> {
         for (joint, parts) in ["Head", "Neck", "Neck1"].into_iter().zip(names) {
             self.offer(joint.into(), self.first(Side::Middle, parts));
         }
-        let ours: Vec<&str> = SPINE.into_iter().filter(|joint| skeleton.find(joint).is_some()).collect();
+        let ours: Vec<&str> = SPINE
+            .into_iter()
+            .filter(|joint| skeleton.find(joint).is_some())
+            .collect();
         let theirs = self.spine();
-        let is_namesake = |(joint, &node): (&&str, &usize)| joint.eq_ignore_ascii_case(&self.names[node].part);
+        let is_namesake =
+            |(joint, &node): (&&str, &usize)| joint.eq_ignore_ascii_case(&self.names[node].part);
         let is_mapped = ours.iter().any(|&joint| self.pairs.contains_key(joint));
         if is_mapped || (theirs.len() <= ours.len() && ours.iter().zip(&theirs).all(is_namesake)) {
             for joint in ours {
-                self.offer(joint.into(), self.first(Side::Middle, &[&joint.to_lowercase()]));
+                self.offer(
+                    joint.into(),
+                    self.first(Side::Middle, &[&joint.to_lowercase()]),
+                );
             }
         } else {
             self.spread(&ours, &theirs);
@@ -193,13 +332,29 @@ impl<'a> Matcher<'a> {
 
     /// The nodes between the hips and the neck, from below.
     fn spine(&self) -> Vec<usize> {
-        let Some(&hips) = self.pairs.get("Hips") else { return Vec::new() };
+        let Some(&hips) = self.pairs.get("Hips") else {
+            return Vec::new();
+        };
         let height = |node: usize| self.nodes.place(node).distance(self.nodes.place(hips));
-        let is_named =
-            |node: usize| self.names[node].side == Side::Middle && SPINE_STEMS.contains(&self.names[node].stem());
-        let mut spine: Vec<usize> = match self.top_of_spine().filter(|&top| self.nodes.is_under(top, hips)) {
-            Some(top) => self.nodes.ancestors(top).take_while(|&node| node != hips).collect(),
-            None => self.order.iter().copied().filter(|&node| is_named(node)).take(MOST_CANDIDATES).collect(),
+        let is_named = |node: usize| {
+            self.names[node].side == Side::Middle && SPINE_STEMS.contains(&self.names[node].stem())
+        };
+        let mut spine: Vec<usize> = match self
+            .top_of_spine()
+            .filter(|&top| self.nodes.is_under(top, hips))
+        {
+            Some(top) => self
+                .nodes
+                .ancestors(top)
+                .take_while(|&node| node != hips)
+                .collect(),
+            None => self
+                .order
+                .iter()
+                .copied()
+                .filter(|&node| is_named(node))
+                .take(MOST_CANDIDATES)
+                .collect(),
         };
         // Converters put helper nodes between the joints.
         if spine.iter().any(|&node| is_named(node)) {
@@ -213,7 +368,9 @@ impl<'a> Matcher<'a> {
 
     /// Pairs two spines of different counts by their shares of the way up. Their last joints carry the arms.
     fn spread(&mut self, ours: &[&str], theirs: &[usize]) {
-        let (Some(&first), Some(&last)) = (theirs.first(), theirs.last()) else { return };
+        let (Some(&first), Some(&last)) = (theirs.first(), theirs.last()) else {
+            return;
+        };
         let nodes = self.nodes;
         let height = |node: usize| nodes.place(node).distance(nodes.place(first));
         let whole = self.top_of_spine().map_or(height(last) * 1.5, height);
@@ -221,8 +378,11 @@ impl<'a> Matcher<'a> {
         for (index, &node) in theirs.iter().enumerate() {
             if theirs.len() >= ours.len() {
                 // Each of ours takes the node at its own share of the count.
-                let own = |&joint: &usize| joint * (theirs.len() - 1) / (ours.len() - 1).max(1) == index;
-                (0..ours.len()).filter(own).for_each(|joint| self.offer(ours[joint].into(), Some(node)));
+                let own =
+                    |&joint: &usize| joint * (theirs.len() - 1) / (ours.len() - 1).max(1) == index;
+                (0..ours.len())
+                    .filter(own)
+                    .for_each(|joint| self.offer(ours[joint].into(), Some(node)));
             } else {
                 let nearest = (height(node) / whole * ours.len() as f64).round() as usize;
                 let joint = nearest.clamp(next, ours.len() - (theirs.len() - index));

@@ -39,21 +39,35 @@ impl Name {
         let name = name.rsplit([':', '|']).next().unwrap_or(name);
         let mut words = words(name);
         let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
-        let skipped = words.iter().take_while(|word| PREFIXES.contains(&word.as_str()) || is_number(word)).count();
+        let skipped = words
+            .iter()
+            .take_while(|word| PREFIXES.contains(&word.as_str()) || is_number(word))
+            .count();
         words.drain(..skipped);
         words.pop_if(|word| SUFFIXES.contains(&word.as_str()));
-        let side_word = words.iter().position(|word| matches!(word.as_str(), "l" | "r" | "left" | "right"));
+        let side_word = words
+            .iter()
+            .position(|word| matches!(word.as_str(), "l" | "r" | "left" | "right"));
         let side_word = side_word.map(|index| words.remove(index));
         let part = words.concat();
         let part = part.strip_prefix("mixamorig").unwrap_or(&part);
         for (word, side) in [("right", Side::Right), ("left", Side::Left)] {
             if side_word.as_ref().is_some_and(|own| word.starts_with(own)) {
-                return Self { side, part: part.into() };
+                return Self {
+                    side,
+                    part: part.into(),
+                };
             } else if let Some(part) = part.strip_prefix(word).or_else(|| part.strip_suffix(word)) {
-                return Self { side, part: part.into() };
+                return Self {
+                    side,
+                    part: part.into(),
+                };
             }
         }
-        Self { side: Side::Middle, part: part.into() }
+        Self {
+            side: Side::Middle,
+            part: part.into(),
+        }
     }
 
     /// The part without the number at its end.
@@ -68,7 +82,9 @@ fn words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     for (index, &letter) in letters.iter().enumerate() {
         let before = letters[index.saturating_sub(1)];
-        let leads_word = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+        let leads_word = letters
+            .get(index + 1)
+            .is_some_and(|next| next.is_lowercase());
         let starts = letter.is_ascii_digit() != before.is_ascii_digit()
             || (letter.is_uppercase() && (before.is_lowercase() || leads_word));
         if starts || !letter.is_alphanumeric() {
@@ -116,10 +132,24 @@ mod tests {
             "Rig|upper.arm.left",
         ];
         for spelling in spellings {
-            assert_eq!(Name::parse(spelling), Name { side: Side::Left, part: "upperarm".into() }, "{spelling}");
+            assert_eq!(
+                Name::parse(spelling),
+                Name {
+                    side: Side::Left,
+                    part: "upperarm".into()
+                },
+                "{spelling}"
+            );
         }
         for spelling in ["spine_01", "DEF-spine.001", "Spine1", "Bip01 Spine1"] {
-            assert_eq!(Name::parse(spelling), Name { side: Side::Middle, part: "spine1".into() }, "{spelling}");
+            assert_eq!(
+                Name::parse(spelling),
+                Name {
+                    side: Side::Middle,
+                    part: "spine1".into()
+                },
+                "{spelling}"
+            );
         }
     }
 }

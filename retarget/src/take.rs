@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec3};
 use whipcord_motion::{
-    Animation, Blend, Key, MAX_CLIP_JOINTS, MAX_CLIP_KEYS, MAX_CLIP_SECONDS, Skeleton, turn_from_degrees,
+    Animation, Blend, Key, MAX_CLIP_JOINTS, MAX_CLIP_KEYS, MAX_CLIP_SECONDS, Skeleton,
+    turn_from_degrees,
 };
 use whipcord_protocol::ranges;
 
@@ -33,10 +34,17 @@ pub struct Limits {
 
 impl Limits {
     /// For `setPoseAnimation` and `Animations.define`.
-    pub const STUDIO: Self =
-        Self { keys: *ranges::POSE_KEYS.end(), seconds: ranges::ANIMATION_TIME.max, editable: true };
+    pub const STUDIO: Self = Self {
+        keys: *ranges::POSE_KEYS.end(),
+        seconds: ranges::ANIMATION_TIME.max,
+        editable: true,
+    };
     /// For clips that a server sends.
-    pub const CLIP: Self = Self { keys: MAX_CLIP_KEYS, seconds: MAX_CLIP_SECONDS, editable: false };
+    pub const CLIP: Self = Self {
+        keys: MAX_CLIP_KEYS,
+        seconds: MAX_CLIP_SECONDS,
+        editable: false,
+    };
 }
 
 #[derive(Clone, Debug)]
@@ -55,20 +63,47 @@ pub struct Take {
 }
 
 impl Take {
-    pub(crate) fn sample(joints: Vec<String>, seconds: f64, rate: f64, frame: impl Fn(f64) -> Frame) -> Self {
+    pub(crate) fn sample(
+        joints: Vec<String>,
+        seconds: f64,
+        rate: f64,
+        frame: impl Fn(f64) -> Frame,
+    ) -> Self {
         // Times in a file are single floats, so a whole number of frames may be a hair more.
-        let steps = if seconds < 1e-3 { 0 } else { ((seconds * rate - 1e-2).ceil() as usize).max(1) };
-        let frames = (0..=steps).map(|step| frame(seconds * step as f64 / steps.max(1) as f64)).collect();
-        Self { joints, frames, seconds }
+        let steps = if seconds < 1e-3 {
+            0
+        } else {
+            ((seconds * rate - 1e-2).ceil() as usize).max(1)
+        };
+        let frames = (0..=steps)
+            .map(|step| frame(seconds * step as f64 / steps.max(1) as f64))
+            .collect();
+        Self {
+            joints,
+            frames,
+            seconds,
+        }
     }
 
     /// An animation's turns and lift, `rate` times a second.
     pub fn of(animation: &Animation, rate: f64) -> Self {
-        Self::sample(animation.joints().into_iter().map(String::from).collect(), animation.length(), rate, |time| {
-            let key = animation.pose_at(time);
-            let turns = key.pose.iter().map(|(_, turn)| turn_from_degrees((*turn).into())).collect();
-            Frame { turns, hips: DVec3::Z * key.lift.unwrap_or(0.0) }
-        })
+        Self::sample(
+            animation.joints().into_iter().map(String::from).collect(),
+            animation.length(),
+            rate,
+            |time| {
+                let key = animation.pose_at(time);
+                let turns = key
+                    .pose
+                    .iter()
+                    .map(|(_, turn)| turn_from_degrees((*turn).into()))
+                    .collect();
+                Frame {
+                    turns,
+                    hips: DVec3::Z * key.lift.unwrap_or(0.0),
+                }
+            },
+        )
     }
 
     pub(crate) fn step_seconds(&self) -> f64 {
@@ -79,11 +114,20 @@ impl Take {
     pub fn is_seamless(&self) -> bool {
         let (first, last) = (&self.frames[0], &self.frames[self.frames.len() - 1]);
         (first.hips.z - last.hips.z).abs() <= SEAM_METRES
-            && first.turns.iter().zip(&last.turns).all(|(a, b)| a.angle_between(*b).to_degrees() <= SEAM_DEGREES)
+            && first
+                .turns
+                .iter()
+                .zip(&last.turns)
+                .all(|(a, b)| a.angle_between(*b).to_degrees() <= SEAM_DEGREES)
     }
 
     /// Puts keys where they lower the error most. It also gives the joints that were left out.
-    pub fn keyed(&self, skeleton: &Skeleton, limits: Limits, looped: bool) -> Result<(Animation, Vec<String>)> {
+    pub fn keyed(
+        &self,
+        skeleton: &Skeleton,
+        limits: Limits,
+        looped: bool,
+    ) -> Result<(Animation, Vec<String>)> {
         let kept = self.chosen_joints(limits);
         let table = self.table(&kept, skeleton);
         if table.forced.len() > limits.keys {
@@ -94,16 +138,27 @@ impl Take {
         }
         let linear = Fit::new(&table, Blend::Linear, looped, limits.keys);
         // A spline would swing wide beside a rewind, and where a loop ends a whole turn on from its start.
-        let mut ends = table.frame(0).iter().zip(table.frame(table.times.len() - 1));
-        let jumps = table.forced.len() > 2 || (looped && ends.any(|(start, end)| start.distance(*end) > 90.0));
-        let spline = (limits.editable && !jumps).then(|| Fit::new(&table, Blend::Spline, looped, limits.keys));
-        let fit = spline.filter(|spline| spline.is_close() || spline.cost() <= linear.cost() * 2.0).unwrap_or(linear);
+        let mut ends = table
+            .frame(0)
+            .iter()
+            .zip(table.frame(table.times.len() - 1));
+        let jumps = table.forced.len() > 2
+            || (looped && ends.any(|(start, end)| start.distance(*end) > 90.0));
+        let spline = (limits.editable && !jumps)
+            .then(|| Fit::new(&table, Blend::Spline, looped, limits.keys));
+        let fit = spline
+            .filter(|spline| spline.is_close() || spline.cost() <= linear.cost() * 2.0)
+            .unwrap_or(linear);
         let round = |number: f64, per_unit: f64| (number * per_unit).round() / per_unit + 0.0;
-        let has_lift = !limits.editable || self.frames.iter().any(|frame| frame.hips.z.abs() >= 0.0005);
+        let has_lift =
+            !limits.editable || self.frames.iter().any(|frame| frame.hips.z.abs() >= 0.0005);
         let key = |&frame: &usize| {
             let values = table.frame(frame);
             let turn = |(&joint, turn): (&usize, &DVec3)| {
-                (self.joints[joint].clone(), turn.to_array().map(|angle| round(angle, 10.0)))
+                (
+                    self.joints[joint].clone(),
+                    turn.to_array().map(|angle| round(angle, 10.0)),
+                )
             };
             Key {
                 time: round(table.times[frame], 1e4).min(limits.seconds),
@@ -112,9 +167,16 @@ impl Take {
                 ..Key::default()
             }
         };
-        let animation = Animation { blend: fit.blend, looped, ..Animation::new(fit.keys.iter().map(key).collect()) };
+        let animation = Animation {
+            blend: fit.blend,
+            looped,
+            ..Animation::new(fit.keys.iter().map(key).collect())
+        };
         let left_out = (0..self.joints.len()).filter(|joint| !kept.contains(joint));
-        Ok((animation, left_out.map(|joint| self.joints[joint].clone()).collect()))
+        Ok((
+            animation,
+            left_out.map(|joint| self.joints[joint].clone()).collect(),
+        ))
     }
 
     /// The body before fingers, and the most moving first.
@@ -127,9 +189,18 @@ impl Take {
         }
         if kept.len() > MAX_CLIP_JOINTS {
             let body = Skeleton::humanoid();
-            let travel =
-                |joint: usize| turns(joint).zip(turns(joint).skip(1)).map(|(a, b)| a.angle_between(b)).sum::<f64>();
-            kept.sort_by_cached_key(|&joint| (body.find(&self.joints[joint]).is_none(), (travel(joint) * -1e6) as i64));
+            let travel = |joint: usize| {
+                turns(joint)
+                    .zip(turns(joint).skip(1))
+                    .map(|(a, b)| a.angle_between(b))
+                    .sum::<f64>()
+            };
+            kept.sort_by_cached_key(|&joint| {
+                (
+                    body.find(&self.joints[joint]).is_none(),
+                    (travel(joint) * -1e6) as i64,
+                )
+            });
             kept.truncate(MAX_CLIP_JOINTS);
             kept.sort_unstable();
         }
@@ -141,18 +212,29 @@ impl Take {
         let weight = |&joint: &usize| reach(&self.joints[joint], skeleton).to_radians().powi(2);
         let mut table = Table::new(kept.iter().map(weight).chain([1.0]).collect());
         let angles = |frame: &Frame, near: &[DVec3]| -> Vec<DVec3> {
-            let turns = kept.iter().zip(near).map(|(&joint, &near)| nearest_angles(frame.turns[joint], near));
-            turns.chain([DVec3::Z * frame.hips.z.clamp(ranges::LIFT.min, ranges::LIFT.max)]).collect()
+            let turns = kept
+                .iter()
+                .zip(near)
+                .map(|(&joint, &near)| nearest_angles(frame.turns[joint], near));
+            turns
+                .chain([DVec3::Z * frame.hips.z.clamp(ranges::LIFT.min, ranges::LIFT.max)])
+                .collect()
         };
         let rest = vec![DVec3::ZERO; kept.len()];
         let mut before = rest.clone();
         for (index, frame) in self.frames.iter().enumerate() {
             let mut row = angles(frame, &before);
-            if row.iter().any(|turn| turn.abs().max_element() > ranges::TURN.max) {
+            if row
+                .iter()
+                .any(|turn| turn.abs().max_element() > ranges::TURN.max)
+            {
                 // The frame before gets a twin a moment later, the same pose in small angles.
                 table.force_last();
                 before = angles(&self.frames[index - 1], &rest);
-                table.push((index - 1) as f64 * self.step_seconds() + REWIND_SECONDS * 1.5, &before);
+                table.push(
+                    (index - 1) as f64 * self.step_seconds() + REWIND_SECONDS * 1.5,
+                    &before,
+                );
                 table.force_last();
                 row = angles(frame, &before);
             }
@@ -168,7 +250,16 @@ impl Take {
 
 /// How far from a joint the things that it turns can be, in metres.
 pub(crate) fn reach(joint: &str, skeleton: &Skeleton) -> f64 {
-    let (Some(root), joints) = (skeleton.find(joint), skeleton.joints()) else { return LEAST_REACH };
+    let (Some(root), joints) = (skeleton.find(joint), skeleton.joints()) else {
+        return LEAST_REACH;
+    };
     let carried = (0..joints.len()).filter(|&joint| skeleton.is_under(joint, root));
-    carried.map(|joint| joints[joint].rest.position.distance(joints[root].rest.position)).fold(LEAST_REACH, f64::max)
+    carried
+        .map(|joint| {
+            joints[joint]
+                .rest
+                .position
+                .distance(joints[root].rest.position)
+        })
+        .fold(LEAST_REACH, f64::max)
 }

@@ -19,7 +19,8 @@ pub fn may_have_clips(path: &str) -> bool {
 /// Every clip of a file whose buffers are `within` a folder. A plain mesh has none, and that is no problem.
 pub(crate) fn read(path: &Path, within: &Path, skeleton: &Skeleton) -> Found {
     let retarget = || {
-        let (names, mut clips, mut problems) = (whipcord_retarget::clip_names(path)?, Vec::new(), Vec::new());
+        let (names, mut clips, mut problems) =
+            (whipcord_retarget::clip_names(path)?, Vec::new(), Vec::new());
         if !names.is_empty() {
             let model = Model::open(path, within)?;
             let retargeter = model.retargeter(skeleton, &Default::default())?;
@@ -30,7 +31,10 @@ pub(crate) fn read(path: &Path, within: &Path, skeleton: &Skeleton) -> Found {
                 }
             }
         }
-        problems.extend((names.len() > MOST_CLIPS).then(|| format!("only its first {MOST_CLIPS} clips can be played")));
+        problems.extend(
+            (names.len() > MOST_CLIPS)
+                .then(|| format!("only its first {MOST_CLIPS} clips can be played")),
+        );
         Ok(Found::Clips(clips, problems))
     };
     retarget().unwrap_or_else(|error| match error {
@@ -41,6 +45,10 @@ pub(crate) fn read(path: &Path, within: &Path, skeleton: &Skeleton) -> Found {
 
 /// The name that a clip is played by: its own, with `_` for what a name can't hold, cut to the longest that one can be.
 pub fn clip_name(name: &str) -> String {
-    let plain = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
-    Some(plain.take(48).collect()).filter(|name: &String| !name.is_empty()).unwrap_or_else(|| "_".into())
+    let plain = name
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+    Some(plain.take(48).collect())
+        .filter(|name: &String| !name.is_empty())
+        .unwrap_or_else(|| "_".into())
 }

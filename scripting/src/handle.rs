@@ -23,21 +23,38 @@ pub(crate) struct Handle {
 impl Handle {
     /// An object that carries its own data, and lasts as long as a script holds it.
     pub(crate) fn carrying(class: &'static str, data: impl Any) -> Value {
-        let mut handle = Rc::new(Self { class, id: 0, live: Cell::new(false), data: Box::new(data) });
+        let mut handle = Rc::new(Self {
+            class,
+            id: 0,
+            live: Cell::new(false),
+            data: Box::new(data),
+        });
         let address = Rc::as_ptr(&handle) as Id;
-        Rc::get_mut(&mut handle).expect("nothing else holds it yet").id = address;
+        Rc::get_mut(&mut handle)
+            .expect("nothing else holds it yet")
+            .id = address;
         Value::Host(handle)
     }
 
     /// Another class's view of the same thing, which keeps that thing readable.
     pub(crate) fn part_of(whole: &Value, class: &'static str) -> Value {
         let id = whole.host::<Self>().map_or(0, |whole| whole.id);
-        Value::Host(Rc::new(Self { class, id, live: Cell::new(false), data: Box::new(whole.clone()) }))
+        Value::Host(Rc::new(Self {
+            class,
+            id,
+            live: Cell::new(false),
+            data: Box::new(whole.clone()),
+        }))
     }
 
     pub(crate) fn key(&self) -> ObjectKey {
         // Addresses of equal strings can differ, so the class goes in by its letters.
-        (self.class.bytes().fold(1, |hash: usize, byte| hash.wrapping_mul(31).wrapping_add(byte.into())), self.id)
+        (
+            self.class.bytes().fold(1, |hash: usize, byte| {
+                hash.wrapping_mul(31).wrapping_add(byte.into())
+            }),
+            self.id,
+        )
     }
 
     pub(crate) fn is_live(&self) -> bool {
@@ -67,12 +84,28 @@ pub(crate) struct Roster<T> {
 
 impl<T> Roster<T> {
     pub(crate) fn new(class: &'static str) -> Self {
-        Self { class, live: BTreeMap::new(), gone: HashMap::new(), sweep_at: 0, retired: Vec::new() }
+        Self {
+            class,
+            live: BTreeMap::new(),
+            gone: HashMap::new(),
+            sweep_at: 0,
+            retired: Vec::new(),
+        }
     }
 
     pub(crate) fn insert(&mut self, id: Id, item: T) {
-        self.live
-            .insert(id, (Rc::new(Handle { class: self.class, id, live: Cell::new(true), data: Box::new(()) }), item));
+        self.live.insert(
+            id,
+            (
+                Rc::new(Handle {
+                    class: self.class,
+                    id,
+                    live: Cell::new(true),
+                    data: Box::new(()),
+                }),
+                item,
+            ),
+        );
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -94,7 +127,8 @@ impl<T> Roster<T> {
 
     /// The script's value for it, or null.
     pub(crate) fn value(&self, id: Id) -> Value {
-        self.entry(id).map_or(Value::Null, |(handle, _)| Value::Host(handle.clone()))
+        self.entry(id)
+            .map_or(Value::Null, |(handle, _)| Value::Host(handle.clone()))
     }
 
     fn entry(&self, id: Id) -> Option<&(Rc<Handle>, T)> {
@@ -111,7 +145,10 @@ impl<T> Roster<T> {
     }
 
     pub(crate) fn ids_where(&self, keep: impl Fn(&T) -> bool) -> Vec<Id> {
-        self.iter().filter(|(_, item)| keep(item)).map(|(id, _)| id).collect()
+        self.iter()
+            .filter(|(_, item)| keep(item))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     /// Marks it as gone, and gives it if it was live.
@@ -127,7 +164,8 @@ impl<T> Roster<T> {
             handle.live.set(false);
         }
         if self.gone.len() > self.sweep_at {
-            self.gone.retain(|_, (handle, _)| Rc::strong_count(handle) > 1);
+            self.gone
+                .retain(|_, (handle, _)| Rc::strong_count(handle) > 1);
             self.sweep_at = 2 * self.gone.len() + 16;
         }
         std::mem::take(&mut self.retired)

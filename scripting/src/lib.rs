@@ -20,4 +20,6 @@ pub use boundary::*;
 pub use declarations::{advice, generated_files, reference_page};
 pub use host::{Mode, ScriptHost, table};
 pub use memory::CountingAllocator;
-pub use process::{Death, Launcher, ProcessEvent, ScriptProcess, Stuck, run_guarded, run_script_process};
+pub use process::{
+    Death, Launcher, ProcessEvent, ScriptProcess, Stuck, run_guarded, run_script_process,
+};

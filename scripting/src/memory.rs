@@ -36,7 +36,11 @@ pub(crate) fn used(account: Account) -> usize {
 /// The account of the resource so named. Past the last account, resources share it.
 pub(crate) fn account_for(name: &str) -> Account {
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let index = names.iter().position(|known| known == name).unwrap_or(names.len()).min(ACCOUNTS - 2);
+    let index = names
+        .iter()
+        .position(|known| known == name)
+        .unwrap_or(names.len())
+        .min(ACCOUNTS - 2);
     if index == names.len() {
         names.push(name.to_owned());
     }
@@ -44,13 +48,22 @@ pub(crate) fn account_for(name: &str) -> Account {
 }
 
 pub(crate) fn name_of(account: Account) -> Option<String> {
-    NAMES.lock().unwrap_or_else(PoisonError::into_inner).get(usize::from(account).checked_sub(1)?).cloned()
+    NAMES
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(usize::from(account).checked_sub(1)?)
+        .cloned()
 }
 
 /// Makes any allocation fail that would take an account far past this limit.
 pub(crate) fn limit_to(mebibytes: u32) {
     let limit = (mebibytes as usize).saturating_mul(1 << 20);
-    CEILING.store(limit.saturating_mul(CEILING_FACTOR).saturating_add(CEILING_MARGIN), Relaxed);
+    CEILING.store(
+        limit
+            .saturating_mul(CEILING_FACTOR)
+            .saturating_add(CEILING_MARGIN),
+        Relaxed,
+    );
 }
 
 /// The system's allocator, with each block's account in two bytes after its end. A program that hosts scripts makes
@@ -80,7 +93,9 @@ fn refund(account: Account, bytes: usize) {
 /// Charges the current account for `size` bytes from `allocate`, which must return null or a block of the layout that
 /// it is given.
 unsafe fn tagged(size: usize, layout: Layout, allocate: impl FnOnce(Layout) -> *mut u8) -> *mut u8 {
-    let Some(layout) = with_tag(size, layout) else { return std::ptr::null_mut() };
+    let Some(layout) = with_tag(size, layout) else {
+        return std::ptr::null_mut();
+    };
     let account = CURRENT.get();
     if adjust(account, |used| used + size) > CEILING.load(Relaxed) {
         refund(account, size);
@@ -113,7 +128,10 @@ unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the block came from `tagged` with this layout, so the padded one is valid and the tag is there.
         unsafe {
-            refund(block.add(layout.size()).cast::<Account>().read_unaligned(), layout.size());
+            refund(
+                block.add(layout.size()).cast::<Account>().read_unaligned(),
+                layout.size(),
+            );
             System.dealloc(block, with_tag(layout.size(), layout).unwrap_unchecked());
         }
     }
@@ -123,7 +141,9 @@ unsafe impl GlobalAlloc for CountingAllocator {
         unsafe {
             let account = block.add(layout.size()).cast::<Account>().read_unaligned();
             let old = with_tag(layout.size(), layout).unwrap_unchecked();
-            let moved = tagged(size, layout, |padded| System.realloc(block, old, padded.size()));
+            let moved = tagged(size, layout, |padded| {
+                System.realloc(block, old, padded.size())
+            });
             if !moved.is_null() {
                 refund(account, layout.size());
             }

@@ -49,7 +49,14 @@ pub struct Start {
 impl Start {
     /// What to record of a set-up.
     pub fn of(setup: &Setup) -> Self {
-        let Setup { settings, skeleton, catalog, seed, unix_epoch, last_id } = setup.clone();
+        let Setup {
+            settings,
+            skeleton,
+            catalog,
+            seed,
+            unix_epoch,
+            last_id,
+        } = setup.clone();
         Self {
             max_props: settings.max_props,
             time_limit: settings.script_time_limit,
@@ -69,8 +76,22 @@ impl Start {
         (settings.max_props, settings.replay_arrivals) = (self.max_props, self.replay_arrivals);
         settings.script_time_limit = self.time_limit.min(Duration::from_secs(600));
         settings.script_memory_limit_mib = self.memory_limit_mib;
-        let Self { skeleton, catalog, seed, unix_epoch, last_id, .. } = self;
-        Setup { settings, skeleton, catalog, seed, unix_epoch, last_id }
+        let Self {
+            skeleton,
+            catalog,
+            seed,
+            unix_epoch,
+            last_id,
+            ..
+        } = self;
+        Setup {
+            settings,
+            skeleton,
+            catalog,
+            seed,
+            unix_epoch,
+            last_id,
+        }
     }
 }
 
@@ -94,19 +115,28 @@ impl Recorder {
         let state = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Ok(file) = state else { return };
         let mut bytes = vec![0; 4];
-        let written = rmp_serde::encode::write_named(&mut bytes, record).map_err(io::Error::other).and_then(|()| {
-            let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
-            bytes[..4].copy_from_slice(&length.to_le_bytes());
-            file.write_all(&bytes)
-        });
+        let written = rmp_serde::encode::write_named(&mut bytes, record)
+            .map_err(io::Error::other)
+            .and_then(|()| {
+                let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
+                bytes[..4].copy_from_slice(&length.to_le_bytes());
+                file.write_all(&bytes)
+            });
         if let Err(error) = written {
-            *state = Err(Some(format!("the recording ends here, and the server goes on: {error}")));
+            *state = Err(Some(format!(
+                "the recording ends here, and the server goes on: {error}"
+            )));
         }
     }
 
     /// Why it has stopped, the first time that it is asked.
     pub fn take_failure(&self) -> Option<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_mut().err()?.take()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_mut()
+            .err()?
+            .take()
     }
 }
 
@@ -116,7 +146,9 @@ impl Recorder {
 pub enum ReadError {
     #[error("this is not a recording; make one with whipcord serve --record FILE")]
     NotOne,
-    #[error("this recording is of version {0}, and this Whipcord reads version {VERSION}: update it")]
+    #[error(
+        "this recording is of version {0}, and this Whipcord reads version {VERSION}: update it"
+    )]
     Version(u32),
     #[error("the recording is cut off at byte {0}")]
     Cut(u64),
@@ -143,8 +175,15 @@ impl<R: Read> Reader<R> {
     /// Reads the header.
     pub fn new(mut source: R) -> Result<Self, ReadError> {
         let header = take(&mut source, 12)?;
-        match header.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk).map(|version| u32::from_le_bytes(*version)) {
-            Some(VERSION) => Ok(Self { source: Some(source), offset: 12 }),
+        match header
+            .strip_prefix(MAGIC)
+            .and_then(<[u8]>::first_chunk)
+            .map(|version| u32::from_le_bytes(*version))
+        {
+            Some(VERSION) => Ok(Self {
+                source: Some(source),
+                offset: 12,
+            }),
             Some(other) => Err(ReadError::Version(other)),
             None => Err(ReadError::NotOne),
         }
@@ -162,7 +201,9 @@ impl<R: Read> Reader<R> {
             return Err(ReadError::Cut(self.offset));
         }
         let record = whipcord_protocol::decode(&bytes).ok();
-        let record = record.filter(|record| !matches!(record, Record::Tick(tick) if !(0.0..1e12).contains(&tick.now)));
+        let record = record.filter(
+            |record| !matches!(record, Record::Tick(tick) if !(0.0..1e12).contains(&tick.now)),
+        );
         let record = record.ok_or(ReadError::Damaged(self.offset))?;
         self.offset += 4 + length;
         Ok(Some(record))

@@ -40,38 +40,62 @@ pub(crate) struct Bans {
 
 /// `text` as an identity, if it is one.
 pub(crate) fn identity(text: &str) -> Option<String> {
-    (text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit())).then(|| text.to_lowercase())
+    (text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit()))
+        .then(|| text.to_lowercase())
 }
 
 fn read(path: &Path) -> Result<BanList, String> {
     if std::fs::metadata(path)
         .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
     {
-        return Ok(BanList { format: FORMAT, ..BanList::default() });
+        return Ok(BanList {
+            format: FORMAT,
+            ..BanList::default()
+        });
     }
     let text = whipcord_resources::read_text(path).map_err(|problem| problem.message)?;
-    let wrong = |error: serde_json::Error| whipcord_protocol::escape_controls(&error.to_string()).into_owned();
+    let wrong = |error: serde_json::Error| {
+        whipcord_protocol::escape_controls(&error.to_string()).into_owned()
+    };
     match serde_json::from_str::<serde_json::Value>(&text).map_err(wrong)?["format"].as_u64() {
-        Some(newer) if newer > u64::from(FORMAT) => return Err(format!("its format {newer} is from a newer Whipcord")),
+        Some(newer) if newer > u64::from(FORMAT) => {
+            return Err(format!("its format {newer} is from a newer Whipcord"));
+        }
         _ => {}
     }
     let list: BanList = serde_json::from_str(&text).map_err(wrong)?;
-    let identities = list.identities.into_iter().map(|(key, player)| match identity(&key) {
-        Some(identity) => Ok((identity, player)),
-        None => Err(format!("{} is not an identity of 64 hexadecimal digits", whipcord_protocol::quote(&key))),
-    });
-    Ok(BanList { identities: identities.collect::<Result<_, _>>()?, ..list })
+    let identities = list
+        .identities
+        .into_iter()
+        .map(|(key, player)| match identity(&key) {
+            Some(identity) => Ok((identity, player)),
+            None => Err(format!(
+                "{} is not an identity of 64 hexadecimal digits",
+                whipcord_protocol::quote(&key)
+            )),
+        });
+    Ok(BanList {
+        identities: identities.collect::<Result<_, _>>()?,
+        ..list
+    })
 }
 
 impl Bans {
     pub(crate) fn open(data: &Path) -> Result<Self, ServeError> {
         let path = data.join("bans.json");
-        let list = read(&path).map_err(|cause| ServeError::Bans { path: path.clone(), cause })?;
+        let list = read(&path).map_err(|cause| ServeError::Bans {
+            path: path.clone(),
+            cause,
+        })?;
         Ok(Self::of(path, list))
     }
 
     fn of(path: PathBuf, list: BanList) -> Self {
-        Self { by_subscriber: list.addresses.keys().map(|&ip| (ip.into(), ip)).collect(), path, list }
+        Self {
+            by_subscriber: list.addresses.keys().map(|&ip| (ip.into(), ip)).collect(),
+            path,
+            list,
+        }
     }
 
     pub(crate) fn list(&self) -> &BanList {
@@ -81,17 +105,33 @@ impl Bans {
     /// What someone is told, if they are banned.
     pub(crate) fn refusal(&self, ip: IpAddr, identity: &str) -> Option<String> {
         let by_address = || self.list.addresses.get(self.by_subscriber.get(&ip.into())?);
-        let reason = self.list.identities.get(identity).map(|player| &player.reason).or_else(by_address)?;
-        Some(if reason.is_empty() { "you are banned".into() } else { format!("you are banned: {reason}") })
+        let reason = self
+            .list
+            .identities
+            .get(identity)
+            .map(|player| &player.reason)
+            .or_else(by_address)?;
+        Some(if reason.is_empty() {
+            "you are banned".into()
+        } else {
+            format!("you are banned: {reason}")
+        })
     }
 
     /// Changes the file as it is now, so that the owner's own edits stay. If that fails, nothing changes.
-    pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut BanList) -> Result<T, String>) -> Result<T, String> {
-        let failed = |cause: &dyn std::fmt::Display| format!("can't change {}: {cause}", self.path.display());
+    pub(crate) fn change<T>(
+        &mut self,
+        change: impl FnOnce(&mut BanList) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            format!("can't change {}: {cause}", self.path.display())
+        };
         let mut list = read(&self.path).map_err(|cause| failed(&cause))?;
         let result = change(&mut list)?;
         let bytes = serde_json::to_vec_pretty(&list).map_err(io::Error::from);
-        bytes.and_then(|bytes| write_privately(&self.path, &bytes, true)).map_err(|cause| failed(&cause))?;
+        bytes
+            .and_then(|bytes| write_privately(&self.path, &bytes, true))
+            .map_err(|cause| failed(&cause))?;
         *self = Self::of(self.path.clone(), list);
         Ok(result)
     }

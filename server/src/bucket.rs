@@ -30,12 +30,17 @@ impl Bucket {
 
     /// Counts one if there is room, and says whether there was.
     pub(crate) fn take(&mut self, rate: Rate, now: f64) -> bool {
-        self.has_room(rate, now).then(|| self.spend(rate, now, 1.0)).is_some()
+        self.has_room(rate, now)
+            .then(|| self.spend(rate, now, 1.0))
+            .is_some()
     }
 
     /// Counts an amount whether or not there is room, and gives the seconds until it is within the rate again.
     pub(crate) fn spend(&mut self, rate: Rate, now: f64, amount: f64) -> f64 {
-        *self = Self { used: self.used(rate, now) + amount, since: now.max(self.since) };
+        *self = Self {
+            used: self.used(rate, now) + amount,
+            since: now.max(self.since),
+        };
         (self.used - rate.burst).max(0.0) / rate.a_second
     }
 }

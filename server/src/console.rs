@@ -39,7 +39,10 @@ impl Order {
     /// `None` for an empty line.
     pub(crate) fn parse(line: &str) -> Option<Self> {
         let split = |text: &'_ str| {
-            let (first, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+            let (first, rest) = text
+                .trim()
+                .split_once(char::is_whitespace)
+                .unwrap_or((text.trim(), ""));
             (first.to_owned(), rest.trim().to_owned())
         };
         let (command, rest) = split(line.trim_start_matches('\u{feff}'));

@@ -10,6 +10,10 @@ pub(crate) fn write_privately(path: &Path, bytes: &[u8], replace: bool) -> io::R
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    if replace { file.persist(path) } else { file.persist_noclobber(path) }?;
+    if replace {
+        file.persist(path)
+    } else {
+        file.persist_noclobber(path)
+    }?;
     Ok(())
 }

@@ -9,7 +9,10 @@ use std::path::PathBuf;
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum ServeError {
     #[error("can't listen on {address}: {source}{}", if source.kind() == io::ErrorKind::AddrInUse { "; stop the other server, or choose another --port" } else { "" })]
-    Bind { address: SocketAddr, source: io::Error },
+    Bind {
+        address: SocketAddr,
+        source: io::Error,
+    },
     #[error("can't use the server's key {}: {cause}. Restore it from a backup, or delete it to make a new one, which every client must then accept", path.display())]
     Key { path: PathBuf, cause: String },
     #[error("can't read {}: {cause}. Mend it, or delete it to lift every ban", path.display())]
@@ -21,7 +24,10 @@ pub enum ServeError {
     #[error("{0}")]
     Storage(String),
     #[error("can't answer HTTP on {address}: {source}; change the http setting")]
-    Http { address: SocketAddr, source: io::Error },
+    Http {
+        address: SocketAddr,
+        source: io::Error,
+    },
     #[error("AGONES_SDK_HTTP_PORT must be a port number; outside Agones, leave it unset")]
     AgonesPort,
     #[error("the script process keeps failing: it {0}")]

@@ -10,9 +10,13 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MOST_BYTES: u64 = 16 << 20;
 
 pub(crate) fn agent() -> Agent {
-    let tls =
-        ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crate::transport::crypto_provider()).build();
-    let config = Agent::config_builder().tls_config(tls).http_status_as_error(false).allow_non_standard_methods(true);
+    let tls = ureq::tls::TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(crate::transport::crypto_provider())
+        .build();
+    let config = Agent::config_builder()
+        .tls_config(tls)
+        .http_status_as_error(false)
+        .allow_non_standard_methods(true);
     config
         .timeout_global(Some(TIME_LIMIT))
         .user_agent(concat!("whipcord/", env!("CARGO_PKG_VERSION")))
@@ -30,21 +34,38 @@ pub(crate) fn fetch(agent: &Agent, request: HttpRequest) -> Result<HttpResponse,
 }
 
 fn send(agent: &Agent, request: HttpRequest) -> Result<HttpResponse, ureq::Error> {
-    let builder = http::Request::builder().method(request.method.as_str()).uri(request.url);
-    let builder = request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value));
+    let builder = http::Request::builder()
+        .method(request.method.as_str())
+        .uri(request.url);
+    let builder = request
+        .headers
+        .into_iter()
+        .fold(builder, |builder, (name, value)| {
+            builder.header(name, value)
+        });
     let response = match request.body {
         Some(body) => agent.run(builder.body(body)?),
-        None if matches!(request.method.as_str(), "POST" | "PUT" | "PATCH") => agent.run(builder.body(Vec::new())?),
+        None if matches!(request.method.as_str(), "POST" | "PUT" | "PATCH") => {
+            agent.run(builder.body(Vec::new())?)
+        }
         None => agent.run(builder.body(())?),
     }?;
     let (url, status) = (response.get_uri().to_string(), response.status());
-    let headers = response
-        .headers()
-        .iter()
-        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
+    let headers = response.headers().iter().map(|(name, value)| {
+        (
+            name.to_string(),
+            String::from_utf8_lossy(value.as_bytes()).into_owned(),
+        )
+    });
     let (headers, mut body) = (headers.collect(), Vec::new());
     // Counted after decompression, which is where a small response can grow.
-    if response.into_body().into_reader().take(MOST_BYTES + 1).read_to_end(&mut body)? as u64 > MOST_BYTES {
+    if response
+        .into_body()
+        .into_reader()
+        .take(MOST_BYTES + 1)
+        .read_to_end(&mut body)? as u64
+        > MOST_BYTES
+    {
         return Err(ureq::Error::BodyExceedsLimit(MOST_BYTES));
     }
     Ok(HttpResponse {

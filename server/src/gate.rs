@@ -16,7 +16,9 @@ pub(crate) struct Subscriber(IpAddr);
 impl From<IpAddr> for Subscriber {
     fn from(ip: IpAddr) -> Self {
         Self(match ip.to_canonical() {
-            IpAddr::V6(ip) if !ip.is_loopback() => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
+            IpAddr::V6(ip) if !ip.is_loopback() => {
+                Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into()
+            }
             ip => ip,
         })
     }
@@ -68,7 +70,10 @@ pub(crate) struct Pass(Option<(Arc<Gate>, Subscriber)>);
 
 impl Gate {
     pub(crate) fn new(limits: Limits) -> Arc<Self> {
-        Arc::new(Self { limits, counts: Mutex::default() })
+        Arc::new(Self {
+            limits,
+            counts: Mutex::default(),
+        })
     }
 
     pub(crate) fn exempts(&self, ip: IpAddr) -> bool {
@@ -92,10 +97,15 @@ impl Gate {
         }
         let (limits, mut guard) = (self.limits, self.counts());
         let (counts, burst) = (&mut *guard, f64::from(limits.a_minute));
-        let rate = Rate { a_second: burst / 60.0, burst };
+        let rate = Rate {
+            a_second: burst / 60.0,
+            burst,
+        };
         if now >= counts.next_sweep {
             counts.next_sweep = now + SWEEP_SECONDS;
-            counts.addresses.retain(|_, tally| tally.connections > 0 || !tally.handshakes.is_rested(rate, now));
+            counts
+                .addresses
+                .retain(|_, tally| tally.connections > 0 || !tally.handshakes.is_rested(rate, now));
         }
         if counts.connections >= limits.in_all {
             counts.refused += 1;
@@ -105,7 +115,8 @@ impl Gate {
         let excess = if tally.connections >= limits.per_address {
             Excess::Connections
         } else if tally.handshakes.take(rate, now) {
-            (tally.connections, counts.connections) = (tally.connections + 1, counts.connections + 1);
+            (tally.connections, counts.connections) =
+                (tally.connections + 1, counts.connections + 1);
             return Ok(Pass(Some((self.clone(), ip.into()))));
         } else {
             Excess::Handshakes
@@ -129,7 +140,10 @@ impl Drop for Pass {
         if let Some((gate, subscriber)) = &self.0 {
             let mut counts = gate.counts();
             counts.connections -= 1;
-            counts.addresses.entry(*subscriber).and_modify(|tally| tally.connections -= 1);
+            counts
+                .addresses
+                .entry(*subscriber)
+                .and_modify(|tally| tally.connections -= 1);
         }
     }
 }
@@ -138,7 +152,12 @@ impl Drop for Pass {
 mod tests {
     use super::*;
 
-    const LIMITS: Limits = Limits { per_address: 2, a_minute: 6, in_all: 4, limit_loopback: false };
+    const LIMITS: Limits = Limits {
+        per_address: 2,
+        a_minute: 6,
+        in_all: 4,
+        limit_loopback: false,
+    };
 
     fn enter(gate: &Arc<Gate>, ip: &str, now: f64) -> Result<Pass, Excess> {
         gate.enter(ip.parse().unwrap(), now)
@@ -147,10 +166,27 @@ mod tests {
     #[test]
     fn an_ipv6_subnet_is_one_address_and_so_is_a_mapped_ipv4_address() {
         let gate = Gate::new(LIMITS);
-        let ips = ["2001:db8::1", "2001:db8::2:1", "2001:db8::3", "192.0.2.1", "::ffff:192.0.2.1", "2001:db8:0:1::1"];
+        let ips = [
+            "2001:db8::1",
+            "2001:db8::2:1",
+            "2001:db8::3",
+            "192.0.2.1",
+            "::ffff:192.0.2.1",
+            "2001:db8:0:1::1",
+        ];
         let passes = ips.map(|ip| enter(&gate, ip, 0.0));
         let excess = passes.each_ref().map(|pass| pass.as_ref().err().copied());
-        assert_eq!(excess, [None, None, Some(Excess::Connections), None, None, Some(Excess::Overload)]);
+        assert_eq!(
+            excess,
+            [
+                None,
+                None,
+                Some(Excess::Connections),
+                None,
+                None,
+                Some(Excess::Overload)
+            ]
+        );
         assert!(enter(&gate, "::1", 0.0).is_ok() && enter(&gate, "::ffff:127.0.0.1", 0.0).is_ok());
         let [.., mapped, _] = passes;
         drop(mapped);
@@ -160,7 +196,11 @@ mod tests {
     #[test]
     fn attempts_come_back_at_their_rate_and_quiet_addresses_are_forgotten() {
         let gate = Gate::new(LIMITS);
-        let admitted = |now| (0..20).filter(|_| enter(&gate, "192.0.2.1", now).is_ok()).count();
+        let admitted = |now| {
+            (0..20)
+                .filter(|_| enter(&gate, "192.0.2.1", now).is_ok())
+                .count()
+        };
         assert_eq!([0.0, 9.0, 31.0].map(admitted), [6, 0, 3]);
         drop(enter(&gate, "192.0.2.2", 100.0));
         assert!(gate.is_stranger("192.0.2.1".parse().unwrap()));

@@ -18,21 +18,37 @@ impl Identity {
     /// Reads the key in `data`, or makes one. A file that can't be read is never replaced: clients have pinned it.
     pub(crate) fn open(data: &Path) -> Result<Self, ServeError> {
         let path = data.join(FILE);
-        let failed = |error: &dyn std::fmt::Display| ServeError::Key { path: path.clone(), cause: error.to_string() };
+        let failed = |error: &dyn std::fmt::Display| ServeError::Key {
+            path: path.clone(),
+            cause: error.to_string(),
+        };
         match std::fs::read_to_string(&path) {
             Ok(text) => {
                 let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-                let pem =
-                    text.strip_prefix(HEADER).ok_or_else(|| failed(&"it is damaged, or from a newer Whipcord"))?;
-                KeyPair::from_pem(pem).map(Self).map_err(|_| failed(&"it is damaged"))
+                let pem = text
+                    .strip_prefix(HEADER)
+                    .ok_or_else(|| failed(&"it is damaged, or from a newer Whipcord"))?;
+                KeyPair::from_pem(pem)
+                    .map(Self)
+                    .map_err(|_| failed(&"it is damaged"))
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                let key = KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(|error| failed(&error))?;
-                match write_privately(&path, (HEADER.to_owned() + &key.serialize_pem()).as_bytes(), false) {
+                let key =
+                    KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(|error| failed(&error))?;
+                match write_privately(
+                    &path,
+                    (HEADER.to_owned() + &key.serialize_pem()).as_bytes(),
+                    false,
+                ) {
                     // Another server on this folder got there first.
-                    Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => return Self::open(data),
+                    Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => {
+                        return Self::open(data);
+                    }
                     Err(error)
-                        if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) =>
+                        if matches!(
+                            error.kind(),
+                            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
+                        ) =>
                     {
                         tracing::warn!(
                             "can't write {}: {error}; clients will see a new key after each start",
@@ -60,9 +76,14 @@ impl Identity {
     }
 
     /// Clients pin the key itself, so the certificate around it can be made afresh.
-    pub(crate) fn certificate(&self) -> io::Result<(CertificateDer<'static>, PrivatePkcs8KeyDer<'static>)> {
-        let certificate =
-            CertificateParams::new(["whipcord".to_owned()]).and_then(|params| params.self_signed(&self.0));
-        Ok((certificate.map_err(io::Error::other)?.into(), self.0.serialize_der().into()))
+    pub(crate) fn certificate(
+        &self,
+    ) -> io::Result<(CertificateDer<'static>, PrivatePkcs8KeyDer<'static>)> {
+        let certificate = CertificateParams::new(["whipcord".to_owned()])
+            .and_then(|params| params.self_signed(&self.0));
+        Ok((
+            certificate.map_err(io::Error::other)?.into(),
+            self.0.serialize_der().into(),
+        ))
     }
 }

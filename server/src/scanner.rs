@@ -38,22 +38,38 @@ pub(crate) struct Scanner {
 
 impl Scanner {
     pub(crate) fn new(folder: ServerFolder) -> Self {
-        Self { folder, dirs: BTreeMap::new(), reported: Vec::new(), watcher: None }
+        Self {
+            folder,
+            dirs: BTreeMap::new(),
+            reported: Vec::new(),
+            watcher: None,
+        }
     }
 
     pub(crate) fn watch(&mut self, cues: Sender<Cue>) -> notify::Result<()> {
         let (root, data) = (self.folder.root.clone(), self.folder.data_dir());
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let is_change = |event: &notify::Event| {
-                !matches!(event.kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)))
-            };
-            let mut paths = event.ok().filter(is_change).map(|event| event.paths).unwrap_or_default();
-            paths.retain(|path| {
-                !path.starts_with(&data)
-                    && !is_scratch(path.strip_prefix(&root).unwrap_or(Path::new(path.file_name().unwrap_or_default())))
-            });
-            _ = (!paths.is_empty()).then(|| cues.send(Cue::Changed(paths)));
-        })?;
+        let mut watcher =
+            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                let is_change = |event: &notify::Event| {
+                    !matches!(
+                        event.kind,
+                        EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_))
+                    )
+                };
+                let mut paths = event
+                    .ok()
+                    .filter(is_change)
+                    .map(|event| event.paths)
+                    .unwrap_or_default();
+                paths.retain(|path| {
+                    !path.starts_with(&data)
+                        && !is_scratch(
+                            path.strip_prefix(&root)
+                                .unwrap_or(Path::new(path.file_name().unwrap_or_default())),
+                        )
+                });
+                _ = (!paths.is_empty()).then(|| cues.send(Cue::Changed(paths)));
+            })?;
         watcher.watch(&self.folder.root, RecursiveMode::Recursive)?;
         self.watcher = Some(watcher);
         Ok(())
@@ -62,16 +78,18 @@ impl Scanner {
     /// Logs the problems that the last scan didn't have, or with `repeat` all of them.
     pub(crate) fn scan(&mut self, repeat: bool) -> Vec<Resource> {
         let scan = self.folder.scan();
-        scan.problems.iter().filter(|problem| repeat || !self.reported.contains(problem)).for_each(report);
+        scan.problems
+            .iter()
+            .filter(|problem| repeat || !self.reported.contains(problem))
+            .for_each(report);
         self.reported = scan.problems;
         for resource in &scan.resources {
             let dir = real(&resource.dir);
             // Not every system's watcher follows a link out of the server's folder.
-            if let Some(watcher) = self
-                .watcher
-                .as_mut()
-                .filter(|_| !dir.starts_with(real(&self.folder.root)) && self.dirs.get(&resource.name) != Some(&dir))
-            {
+            if let Some(watcher) = self.watcher.as_mut().filter(|_| {
+                !dir.starts_with(real(&self.folder.root))
+                    && self.dirs.get(&resource.name) != Some(&dir)
+            }) {
                 _ = watcher
                     .watch(&dir, RecursiveMode::Recursive)
                     .inspect_err(|error| tracing::warn!("can't watch {}: {error}", dir.display()));
@@ -85,24 +103,40 @@ impl Scanner {
     pub(crate) fn run(mut self, cues: &Receiver<Cue>, pass_on: impl Fn(Finding) -> bool) {
         let (mut changed, mut since) = (BTreeSet::new(), Instant::now());
         loop {
-            let cue = if changed.is_empty() { cues.recv().map_err(Into::into) } else { cues.recv_timeout(QUIET) };
+            let cue = if changed.is_empty() {
+                cues.recv().map_err(Into::into)
+            } else {
+                cues.recv_timeout(QUIET)
+            };
             let findings = match cue {
                 Ok(Cue::Order(Order::Rescan(command))) => {
                     let resources = self.scan(true);
-                    let then = command
-                        .map_or_else(|| Order::Say(format!("found {} resources", resources.len())), Order::Scripts);
+                    let then = command.map_or_else(
+                        || Order::Say(format!("found {} resources", resources.len())),
+                        Order::Scripts,
+                    );
                     vec![Finding::Resources(resources), Finding::Order(then)]
                 }
                 Ok(Cue::Order(order)) => vec![Finding::Order(order)],
                 Ok(Cue::Changed(paths)) => {
-                    since = if changed.is_empty() { Instant::now() } else { since };
+                    since = if changed.is_empty() {
+                        Instant::now()
+                    } else {
+                        since
+                    };
                     changed.extend(paths);
-                    if since.elapsed() < MOST_WAIT { continue } else { self.reload(&std::mem::take(&mut changed)) }
+                    if since.elapsed() < MOST_WAIT {
+                        continue;
+                    } else {
+                        self.reload(&std::mem::take(&mut changed))
+                    }
                 }
                 Err(RecvTimeoutError::Timeout) => self.reload(&std::mem::take(&mut changed)),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            let quits = findings.iter().any(|finding| matches!(finding, Finding::Order(Order::Quit)));
+            let quits = findings
+                .iter()
+                .any(|finding| matches!(finding, Finding::Order(Order::Quit)));
             if !findings.into_iter().all(&pass_on) || quits {
                 return;
             }
@@ -116,22 +150,41 @@ impl Scanner {
         let renamed = |dir: &PathBuf| resources.iter().any(|resource| real(&resource.dir) == *dir);
         let gone: Vec<String> = self
             .dirs
-            .extract_if(.., |name, dir| !is_sound(name) && (!dir.exists() || renamed(dir)))
+            .extract_if(.., |name, dir| {
+                !is_sound(name) && (!dir.exists() || renamed(dir))
+            })
             .map(|(name, _)| name)
             .collect();
         let changed: Vec<PathBuf> = changed.iter().map(|path| real(path)).collect();
-        let touched = |dir: &PathBuf| changed.iter().any(|path| path.starts_with(dir) || dir.starts_with(path));
-        let (old, new): (Vec<&Resource>, Vec<&Resource>) =
-            resources.iter().partition(|resource| known.contains(&resource.name));
+        let touched = |dir: &PathBuf| {
+            changed
+                .iter()
+                .any(|path| path.starts_with(dir) || dir.starts_with(path))
+        };
+        let (old, new): (Vec<&Resource>, Vec<&Resource>) = resources
+            .iter()
+            .partition(|resource| known.contains(&resource.name));
         let reload = old
             .iter()
             .filter(|resource| self.dirs.get(&resource.name).is_some_and(touched))
             .map(|resource| resource.name.clone())
             .collect();
-        let start = new.iter().filter(|resource| resource.autostart).map(|resource| resource.name.clone()).collect();
-        let commands = gone.into_iter().map(Command::Stop).chain([Command::Reload(reload), Command::Start(start)]);
-        let orders: Vec<Finding> = commands.map(|command| Finding::Order(Order::Scripts(command))).collect();
-        [Finding::Resources(resources)].into_iter().chain(orders).collect()
+        let start = new
+            .iter()
+            .filter(|resource| resource.autostart)
+            .map(|resource| resource.name.clone())
+            .collect();
+        let commands = gone
+            .into_iter()
+            .map(Command::Stop)
+            .chain([Command::Reload(reload), Command::Start(start)]);
+        let orders: Vec<Finding> = commands
+            .map(|command| Finding::Order(Order::Scripts(command)))
+            .collect();
+        [Finding::Resources(resources)]
+            .into_iter()
+            .chain(orders)
+            .collect()
     }
 }
 
@@ -140,23 +193,50 @@ pub(crate) fn report(problem: &Problem) {
         Severity::Warning => Level::Warn,
         Severity::Error => Level::Error,
     };
-    crate::driver::log(&LogLine { level, resource: problem.resource.clone(), text: problem.to_string() });
+    crate::driver::log(&LogLine {
+        level,
+        resource: problem.resource.clone(),
+        text: problem.to_string(),
+    });
 }
 
 /// The path without links, even if its last parts have just been deleted.
 fn real(path: &Path) -> PathBuf {
-    let resolved = path
-        .ancestors()
-        .find_map(|ancestor| Some(ancestor.canonicalize().ok()?.join(path.strip_prefix(ancestor).ok()?)));
-    resolved.map_or_else(|| path.to_owned(), |resolved| resolved.components().collect())
+    let resolved = path.ancestors().find_map(|ancestor| {
+        Some(
+            ancestor
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(ancestor).ok()?),
+        )
+    });
+    resolved.map_or_else(
+        || path.to_owned(),
+        |resolved| resolved.components().collect(),
+    )
 }
 
 /// What editors, version control and logs write beside the real files.
 fn is_scratch(path: &Path) -> bool {
-    let hidden = path
-        .components()
-        .any(|part| matches!(part, Component::Normal(name) if name.as_encoded_bytes().starts_with(b".")));
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let endings = ["~", "#", ".swp", ".swx", ".tmp", ".bak", ".log", "___", "thumbs.db", "nohup.out"];
+    let hidden = path.components().any(
+        |part| matches!(part, Component::Normal(name) if name.as_encoded_bytes().starts_with(b".")),
+    );
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let endings = [
+        "~",
+        "#",
+        ".swp",
+        ".swx",
+        ".tmp",
+        ".bak",
+        ".log",
+        "___",
+        "thumbs.db",
+        "nohup.out",
+    ];
     hidden || name == "4913" || endings.iter().any(|ending| name.ends_with(ending))
 }

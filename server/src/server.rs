@@ -63,15 +63,28 @@ impl Server {
         folder.warnings.iter().for_each(scanner::report);
         // Unheeded, SIGXFSZ would end the server where a write should only fail.
         #[cfg(any(target_os = "linux", target_os = "macos"))]
-        drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
-        let (skeleton, address) = (read_skeleton(&folder)?, SocketAddr::new(settings.bind, settings.port));
-        let (identity, bans) = (Identity::open(&folder.data_dir())?, Bans::open(&folder.data_dir())?);
-        let bound = transport::bind(address, &identity).and_then(|endpoint| Ok((endpoint.local_addr()?, endpoint)));
+        drop(tokio::signal::unix::signal(
+            tokio::signal::unix::SignalKind::from_raw(25),
+        ));
+        let (skeleton, address) = (
+            read_skeleton(&folder)?,
+            SocketAddr::new(settings.bind, settings.port),
+        );
+        let (identity, bans) = (
+            Identity::open(&folder.data_dir())?,
+            Bans::open(&folder.data_dir())?,
+        );
+        let bound = transport::bind(address, &identity)
+            .and_then(|endpoint| Ok((endpoint.local_addr()?, endpoint)));
         let (address, endpoint) = bound.map_err(|source| ServeError::Bind { address, source })?;
-        let http = settings.http.map(|address| listen(address).map_err(|source| ServeError::Http { address, source }));
+        let http = settings
+            .http
+            .map(|address| listen(address).map_err(|source| ServeError::Http { address, source }));
         let (http, agones) = (http.transpose()?, Agones::from_environment()?);
-        let storage =
-            settings.storage.as_deref().map_or_else(|| Ok(Storage::new(&folder.data_dir())), Storage::postgres);
+        let storage = settings
+            .storage
+            .as_deref()
+            .map_or_else(|| Ok(Storage::new(&folder.data_dir())), Storage::postgres);
         let storage = storage.map_err(ServeError::Storage)?;
         Ok(Self {
             folder,
@@ -104,7 +117,12 @@ impl Server {
 
     /// Starts the resources, calls `on_started`, and serves until `quit`. With `watch`, a saved file restarts its
     /// resource.
-    pub async fn run(self, launcher: Launcher, watch: bool, on_started: impl FnOnce()) -> Result<(), ServeError> {
+    pub async fn run(
+        self,
+        launcher: Launcher,
+        watch: bool,
+        on_started: impl FnOnce(),
+    ) -> Result<(), ServeError> {
         let Self {
             folder,
             skeleton,
@@ -117,30 +135,55 @@ impl Server {
             address,
             cues: (cue_sender, cues),
         } = self;
-        let failed = |doing: &'static str| move |source| ServeError::Io { doing: doing.into(), source };
+        let failed = |doing: &'static str| {
+            move |source| ServeError::Io {
+                doing: doing.into(),
+                source,
+            }
+        };
         let (events, event_inbox) = mpsc::unbounded_channel();
         let (settings, catalog) = (folder.settings.clone(), folder.catalog.clone());
         // Resources that found no data at their start might begin afresh and write over it later.
         let checked = tokio::task::spawn_blocking(move || storage.check().map(|()| storage)).await;
-        let storage = checked.unwrap_or_else(|panic| Err(panic.to_string())).map_err(ServeError::Storage)?;
+        let storage = checked
+            .unwrap_or_else(|panic| Err(panic.to_string()))
+            .map_err(ServeError::Storage)?;
 
         let mut scanner = Scanner::new(folder);
         if watch {
-            scanner.watch(cue_sender).map_err(io::Error::other).map_err(failed("watch the server's folder"))?;
+            scanner
+                .watch(cue_sender)
+                .map_err(io::Error::other)
+                .map_err(failed("watch the server's folder"))?;
         }
         let (resources, findings) = (scanner.scan(true), events.clone());
         if resources.is_empty() {
-            tracing::warn!("found no resource to start: put each in a folder of its own under resources/");
+            tracing::warn!(
+                "found no resource to start: put each in a folder of its own under resources/"
+            );
         }
-        let scanning = move || scanner.run(&cues, |finding| findings.send(Event::Found(finding)).is_ok());
-        std::thread::Builder::new().name("scanner".into()).spawn(scanning).map_err(failed("start a thread"))?;
+        let scanning = move || {
+            scanner.run(&cues, |finding| {
+                findings.send(Event::Found(finding)).is_ok()
+            })
+        };
+        std::thread::Builder::new()
+            .name("scanner".into())
+            .spawn(scanning)
+            .map_err(failed("start a thread"))?;
 
         let files = Arc::new(FileStore::new(identity.file_secret()));
-        let unix_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let unix_epoch = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_secs_f64();
         let (usage, measured) = watch::channel(Vec::new());
         let (monitor, mut tasks) = (Monitor::new(events.clone(), measured), JoinSet::new());
         if let Some(listener) = http {
-            tracing::info!("answering HTTP at http://{}", listener.local_addr().map_err(failed("answer HTTP"))?);
+            tracing::info!(
+                "answering HTTP at http://{}",
+                listener.local_addr().map_err(failed("answer HTTP"))?
+            );
             let about = About {
                 name: settings.name.clone(),
                 port: address.port(),
@@ -150,7 +193,9 @@ impl Server {
             };
             tasks.spawn(watching::serve(listener, monitor.clone(), about));
         }
-        _ = agones.clone().map(|agones| tasks.spawn(agones.keep_informed(monitor)));
+        _ = agones
+            .clone()
+            .map(|agones| tasks.spawn(agones.keep_informed(monitor)));
         let mut driver = Driver {
             gate: Gate::new(Limits {
                 per_address: settings.connections_per_address,
@@ -161,12 +206,17 @@ impl Server {
             usage,
             hub: Hub::new(settings.clone(), skeleton.clone(), identity.file_secret()),
             started: tokio::time::Instant::now(),
-            file_jobs: list_files(files.clone(), events.clone()).map_err(failed("start a thread"))?,
+            file_jobs: list_files(files.clone(), events.clone())
+                .map_err(failed("start a thread"))?,
             events,
             launcher,
             // Secrets stay out of the script process, and so out of recordings.
             setup: Setup {
-                settings: Settings { password: None, storage: None, ..settings },
+                settings: Settings {
+                    password: None,
+                    storage: None,
+                    ..settings
+                },
                 skeleton,
                 catalog,
                 seed: [0; 32],
@@ -184,7 +234,11 @@ impl Server {
         tasks.spawn(transport::accept(
             endpoint.clone(),
             driver.gate.clone(),
-            Inbox { traffic, moves: driver.state.moves.clone(), started: driver.started },
+            Inbox {
+                traffic,
+                moves: driver.state.moves.clone(),
+                started: driver.started,
+            },
         ));
         let result = driver.run(traffic_inbox, event_inbox, on_started).await;
 
@@ -205,20 +259,29 @@ impl Server {
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let listener = std::net::TcpListener::bind(address)?;
-    listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener))
+    listener
+        .set_nonblocking(true)
+        .and_then(|()| TcpListener::from_std(listener))
 }
 
 /// A thread that hashes resources' files, since a large one takes a while.
-fn list_files(files: Arc<FileStore>, events: mpsc::UnboundedSender<Event>) -> io::Result<threads::Sender<FileJob>> {
+fn list_files(
+    files: Arc<FileStore>,
+    events: mpsc::UnboundedSender<Event>,
+) -> io::Result<threads::Sender<FileJob>> {
     let (jobs, inbox) = threads::channel();
     let work = move |job| match job {
         FileJob::Withdraw(name) => files.withdraw(&name),
         FileJob::Publish(resource, run) => {
             let (listing, left_out) = files.publish(&resource);
-            left_out.iter().for_each(|message| tracing::warn!(resource = resource.name, message));
+            left_out
+                .iter()
+                .for_each(|message| tracing::warn!(resource = resource.name, message));
             _ = events.send(Event::Listed(run, listing));
         }
     };
-    std::thread::Builder::new().name("files".into()).spawn(move || inbox.into_iter().for_each(work))?;
+    std::thread::Builder::new()
+        .name("files".into())
+        .spawn(move || inbox.into_iter().for_each(work))?;
     Ok(jobs)
 }

@@ -64,10 +64,16 @@ pub struct Bots {
 
 pub fn bots(arguments: &Bots) -> Result<(), Failure> {
     let (summary, refusal) = tokio::runtime::Runtime::new()?.block_on(run(arguments))?;
-    let text = if arguments.json { summary.to_string() } else { readable(&summary, "") };
+    let text = if arguments.json {
+        summary.to_string()
+    } else {
+        readable(&summary, "")
+    };
     until_unread(writeln!(io::stdout(), "{}", text.trim_end()))?;
     match refusal {
-        Some(reason) if summary["connected"] == 0 => Err(Failure::Work(format!("no bot got in: {reason}"))),
+        Some(reason) if summary["connected"] == 0 => {
+            Err(Failure::Work(format!("no bot got in: {reason}")))
+        }
         Some(reason) => Ok(()).inspect(|()| eprintln!("not every bot stayed: {reason}")),
         None => Ok(()),
     }
@@ -77,21 +83,44 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
     let mut options = ConnectOptions::new(&arguments.address, "bot");
     options.password = arguments.password.clone();
     let swarm = Swarm::connect(&options, arguments.count.into()).await?;
-    let new = |member: &Member| Bot { member: member.clone(), join_ms: None, closed: None, nearest: Vec::new() };
-    let (mut bots, mut random): (Vec<Bot>, _) = (swarm.members().iter().map(new).collect(), fastrand::Rng::new());
-    let mut steer_all = |bots: &mut [Bot], turn_chance| {
-        bots.iter_mut().for_each(|bot| bot.steer(arguments.spread / 2.0, turn_chance, swarm.started(), &mut random))
+    let new = |member: &Member| Bot {
+        member: member.clone(),
+        join_ms: None,
+        closed: None,
+        nearest: Vec::new(),
     };
-    while bots.iter().any(|bot| bot.join_ms.is_none() && bot.closed.is_none())
+    let (mut bots, mut random): (Vec<Bot>, _) = (
+        swarm.members().iter().map(new).collect(),
+        fastrand::Rng::new(),
+    );
+    let mut steer_all = |bots: &mut [Bot], turn_chance| {
+        bots.iter_mut().for_each(|bot| {
+            bot.steer(
+                arguments.spread / 2.0,
+                turn_chance,
+                swarm.started(),
+                &mut random,
+            )
+        })
+    };
+    while bots
+        .iter()
+        .any(|bot| bot.join_ms.is_none() && bot.closed.is_none())
         && swarm.started().elapsed() < JOINING_TIME
     {
         tokio::time::sleep(JOINING_POLL).await;
         steer_all(&mut bots, 0.0);
     }
-    eprintln!("all {} bots have joined", bots.iter().filter(|bot| bot.join_ms.is_some()).count());
+    eprintln!(
+        "all {} bots have joined",
+        bots.iter().filter(|bot| bot.join_ms.is_some()).count()
+    );
 
     let (mut looks, mut stats, mut udp, mut seconds) = Default::default();
-    for (is_measured, length) in [(false, SETTLING), (true, Duration::from_secs_f64(arguments.seconds))] {
+    for (is_measured, length) in [
+        (false, SETTLING),
+        (true, Duration::from_secs_f64(arguments.seconds)),
+    ] {
         let (started, before) = (Instant::now(), udp_totals(&bots));
         (looks, stats) = (Looks::default(), MovementStats::default());
         let mut looked = started;
@@ -99,17 +128,28 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
             tokio::time::sleep(STEERING_POLL.min(length.saturating_sub(started.elapsed()))).await;
             steer_all(&mut bots, TURN_CHANCE);
             if looked.elapsed() >= Duration::from_secs(1) || started.elapsed() >= length {
-                let since = std::mem::replace(&mut looked, Instant::now()).elapsed().as_secs_f64();
-                bots.iter_mut().filter(|bot| bot.closed.is_none()).for_each(|bot| bot.look(since, &mut looks));
+                let since = std::mem::replace(&mut looked, Instant::now())
+                    .elapsed()
+                    .as_secs_f64();
+                bots.iter_mut()
+                    .filter(|bot| bot.closed.is_none())
+                    .for_each(|bot| bot.look(since, &mut looks));
             }
         }
-        bots.iter().for_each(|bot| stats.add(&bot.member.act(Session::take_movement_stats)));
+        bots.iter()
+            .for_each(|bot| stats.add(&bot.member.act(Session::take_movement_stats)));
         let after = udp_totals(&bots);
-        (udp, seconds) = (std::array::from_fn(|index| after[index] - before[index]), started.elapsed().as_secs_f64());
+        (udp, seconds) = (
+            std::array::from_fn(|index| after[index] - before[index]),
+            started.elapsed().as_secs_f64(),
+        );
         eprintln!("{}", if is_measured { "measured" } else { "measuring" });
     }
     swarm.leave().await;
-    Ok((summary(&bots, &looks, &stats, udp, seconds), bots.into_iter().find_map(|bot| bot.closed)))
+    Ok((
+        summary(&bots, &looks, &stats, udp, seconds),
+        bots.into_iter().find_map(|bot| bot.closed),
+    ))
 }
 
 impl Bot {
@@ -123,14 +163,20 @@ impl Bot {
                     Event::Ready => self.join_ms = Some(started.elapsed().as_secs_f64() * 1000.0),
                     Event::Closed(reason) => self.closed = Some(reason),
                     Event::Placed { .. } if self.join_ms.is_none() => {
-                        own.position = ((DVec2::new(random.f64(), random.f64()) * 2.0 - 1.0) * half).extend(0.0);
+                        own.position = ((DVec2::new(random.f64(), random.f64()) * 2.0 - 1.0)
+                            * half)
+                            .extend(0.0);
                         turns = session.set_movement(now, own);
                     }
                     _ => {}
                 }
             }
             // Only now, so that the crowd never meets at the spawn.
-            if session.replica().is_some_and(|replica| !replica.players().is_empty()) && session.take_files_wanted() {
+            if session
+                .replica()
+                .is_some_and(|replica| !replica.players().is_empty())
+                && session.take_files_wanted()
+            {
                 session.files_loaded();
             }
             let (at, mut velocity) = (own.position.truncate(), own.velocity.truncate());
@@ -138,7 +184,9 @@ impl Bot {
                 velocity = DVec2::from_angle(random.f64() * std::f64::consts::TAU) * WALK_SPEED;
             }
             // It bounces off the square's sides, which keeps the crowd even.
-            let leaving = (at + velocity * 2.0 * STEERING_POLL.as_secs_f64()).abs().cmpgt(DVec2::splat(half));
+            let leaving = (at + velocity * 2.0 * STEERING_POLL.as_secs_f64())
+                .abs()
+                .cmpgt(DVec2::splat(half));
             velocity = DVec2::select(leaving, -velocity.abs() * at.signum(), velocity);
             if velocity != own.velocity.truncate() {
                 session.walk(now, velocity);
@@ -149,22 +197,38 @@ impl Bot {
     /// Counts who it sees, and how often its nearest others were updated in the last `seconds`.
     fn look(&mut self, seconds: f64, looks: &mut Looks) {
         self.member.act(|session, now| {
-            let (at, Some(replica)) = (session.movement(now).position, session.replica()) else { return };
-            for (updates, before) in
-                self.nearest.iter().filter_map(|&(id, before)| Some((replica.updates(id)?, before)))
+            let (at, Some(replica)) = (session.movement(now).position, session.replica()) else {
+                return;
+            };
+            for (updates, before) in self
+                .nearest
+                .iter()
+                .filter_map(|&(id, before)| Some((replica.updates(id)?, before)))
             {
                 looks.nearest_updates += updates.saturating_sub(before);
                 looks.nearest_seconds += seconds;
             }
-            let others = replica.players().keys().filter(|&&id| id != replica.welcome().id);
-            let seen =
-                |&id: &Id| Some((replica.newest_movement(id)?.position.distance_squared(at), id, replica.updates(id)?));
+            let others = replica
+                .players()
+                .keys()
+                .filter(|&&id| id != replica.welcome().id);
+            let seen = |&id: &Id| {
+                Some((
+                    replica.newest_movement(id)?.position.distance_squared(at),
+                    id,
+                    replica.updates(id)?,
+                ))
+            };
             let mut others: Vec<_> = others.filter_map(seen).collect();
             (looks.count, looks.visible) = (looks.count + 1, looks.visible + others.len() as u64);
             if others.len() > NEAREST {
                 others.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));
             }
-            self.nearest = others.into_iter().take(NEAREST).map(|(_, id, updates)| (id, updates)).collect();
+            self.nearest = others
+                .into_iter()
+                .take(NEAREST)
+                .map(|(_, id, updates)| (id, updates))
+                .collect();
         });
     }
 }
@@ -173,16 +237,32 @@ impl Bot {
 fn udp_totals(bots: &[Bot]) -> [u64; 4] {
     bots.iter()
         .map(|bot| bot.member.udp())
-        .fold([0; 4], |[a, b, c, d], [received, sent]| [a + received.0, b + received.1, c + sent.0, d + sent.1])
+        .fold([0; 4], |[a, b, c, d], [received, sent]| {
+            [a + received.0, b + received.1, c + sent.0, d + sent.1]
+        })
 }
 
-fn summary(bots: &[Bot], looks: &Looks, stats: &MovementStats, udp: [u64; 4], seconds: f64) -> Value {
+fn summary(
+    bots: &[Bot],
+    looks: &Looks,
+    stats: &MovementStats,
+    udp: [u64; 4],
+    seconds: f64,
+) -> Value {
     let mut joins: Vec<f64> = bots.iter().filter_map(|bot| bot.join_ms).collect();
     joins.sort_by(f64::total_cmp);
     let join_ms = |share: f64| {
-        joins.get((joins.len().saturating_sub(1) as f64 * share).round() as usize).map_or(0.0, |ms| ms.round())
+        joins
+            .get((joins.len().saturating_sub(1) as f64 * share).round() as usize)
+            .map_or(0.0, |ms| ms.round())
     };
-    let ratio = |over: u64, under: f64| if under > 0.0 { (over as f64 / under * 100.0).round() / 100.0 } else { 0.0 };
+    let ratio = |over: u64, under: f64| {
+        if under > 0.0 {
+            (over as f64 / under * 100.0).round() / 100.0
+        } else {
+            0.0
+        }
+    };
     let client_seconds = joins.len() as f64 * seconds;
     json!({
         "connected": joins.len(),
@@ -205,7 +285,10 @@ fn summary(bots: &[Bot], looks: &Looks, stats: &MovementStats, udp: [u64; 4], se
 
 fn readable(value: &Value, name: &str) -> String {
     match value.as_object() {
-        Some(fields) => fields.iter().map(|(field, value)| readable(value, format!("{name} {field}").trim())).collect(),
+        Some(fields) => fields
+            .iter()
+            .map(|(field, value)| readable(value, format!("{name} {field}").trim()))
+            .collect(),
         None => format!("{name:32} {value}\n"),
     }
 }

@@ -38,21 +38,34 @@ pub struct Demo {
 
 pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     if !arguments.open && (arguments.page.no_open || arguments.page.page_port.is_some()) {
-        return Err(Failure::Usage("--no-open and --page-port go with --open".into()));
+        return Err(Failure::Usage(
+            "--no-open and --page-port go with --open".into(),
+        ));
     }
     log::start(tracing::Level::WARN);
-    let scratch = tempfile::Builder::new().prefix("whipcord-demo-").tempdir()?;
+    let scratch = tempfile::Builder::new()
+        .prefix("whipcord-demo-")
+        .tempdir()?;
     std::fs::create_dir(scratch.path().join("resources"))?;
     SHOWCASE.extract(scratch.path().join("resources"))?;
-    let settings = [("port", "0"), ("name", "Whipcord showcase")].map(|(key, value)| (key.into(), value.into()));
-    let (folder, home) = (ServerFolder::open(scratch.path(), &settings)?, scratch.path().join("home"));
+    let settings = [("port", "0"), ("name", "Whipcord showcase")]
+        .map(|(key, value)| (key.into(), value.into()));
+    let (folder, home) = (
+        ServerFolder::open(scratch.path(), &settings)?,
+        scratch.path().join("home"),
+    );
     let runtime = tokio::runtime::Runtime::new()?;
     let _inside = runtime.enter();
     super::on_signals(|| INTERRUPTED.store(true, Relaxed))?;
     let server = Server::bind(folder)?;
     let (address, console) = (server.address(), server.console());
     let open_page = || {
-        let local = LocalServer { address, fingerprint: server.fingerprint(), password: None, errors: None };
+        let local = LocalServer {
+            address,
+            fingerprint: server.fingerprint(),
+            password: None,
+            errors: None,
+        };
         LocalPlayer::open_with(local, &arguments.page, print, |options| {
             (options.nickname, options.home) = ("You".into(), Some(home.clone()))
         })
@@ -60,14 +73,21 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let player = arguments.open.then(open_page).transpose()?;
     let serving = runtime.spawn(server.run(serve::launcher()?, false, || {}));
     let shown = join_all(&NAMES, address, &home).and_then(|mut clients| {
-        let Some(player) = player else { return until_unread(terminal::show(address, &mut clients)) };
+        let Some(player) = player else {
+            return until_unread(terminal::show(address, &mut clients));
+        };
         let others = join_all(&STROLLERS, address, &home)?;
         let count = clients.len() + others.len();
-        print(&format!("The showcase is running at {address}, with {count} bots to walk among. Ctrl+C ends it."));
+        print(&format!(
+            "The showcase is running at {address}, with {count} bots to walk among. Ctrl+C ends it."
+        ));
         player.start();
         while !INTERRUPTED.load(Relaxed) && !serving.is_finished() {
             strollers::steer(&others);
-            clients.iter().chain(&others).for_each(|client| _ = client.events());
+            clients
+                .iter()
+                .chain(&others)
+                .for_each(|client| _ = client.events());
             std::thread::sleep(FRAME * 3);
         }
         Ok(())

@@ -10,9 +10,15 @@ const MOST_SOURCE_CHARACTERS: usize = 200;
 
 /// From the current folder, if it is within that.
 pub fn shown_path(path: &Path) -> String {
-    let relative = std::env::current_dir().ok().and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
+    let relative = std::env::current_dir()
+        .ok()
+        .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
     let shown = relative.as_deref().unwrap_or(path).to_string_lossy();
-    if shown.is_empty() { ".".into() } else { escape_controls(&shown).into() }
+    if shown.is_empty() {
+        ".".into()
+    } else {
+        escape_controls(&shown).into()
+    }
 }
 
 fn place(file: &Path, line: Option<u32>) -> String {
@@ -21,25 +27,50 @@ fn place(file: &Path, line: Option<u32>) -> String {
 
 /// In a colour on a terminal: 31 is red, 32 green and 33 yellow.
 pub fn coloured(text: &str, colour: u8) -> String {
-    if crate::log::is_colourful() { format!("\x1b[1;{colour}m{text}\x1b[0m") } else { text.into() }
+    if crate::log::is_colourful() {
+        format!("\x1b[1;{colour}m{text}\x1b[0m")
+    } else {
+        text.into()
+    }
 }
 
 fn source(finding: &Finding) -> Option<String> {
-    finding.source().map(|line| line.trim().chars().take(MOST_SOURCE_CHARACTERS).collect())
+    finding
+        .source()
+        .map(|line| line.trim().chars().take(MOST_SOURCE_CHARACTERS).collect())
 }
 
 /// `file:line: error: message`, which editors can follow, and then the line itself.
 pub fn text(finding: &Finding, paint: fn(&str, u8) -> String) -> String {
-    let kind = if finding.is_error { paint("error", 31) } else { paint("warning", 33) };
+    let kind = if finding.is_error {
+        paint("error", 31)
+    } else {
+        paint("warning", 33)
+    };
     let message: Vec<_> = finding.message.lines().map(escape_controls).collect();
-    let mut lines = vec![format!("{}: {kind}: {}", place(&finding.file, finding.line), message.join("\n  "))];
+    let mut lines = vec![format!(
+        "{}: {kind}: {}",
+        place(&finding.file, finding.line),
+        message.join("\n  ")
+    )];
     lines.extend(
-        finding.line.zip(source(finding)).map(|(number, line)| format!("{number:5} | {}", escape_controls(&line))),
+        finding
+            .line
+            .zip(source(finding))
+            .map(|(number, line)| format!("{number:5} | {}", escape_controls(&line))),
     );
     lines.extend(
-        finding.suggestion().filter(|hint| !finding.message.contains(hint)).map(|hint| format!("      = {hint}")),
+        finding
+            .suggestion()
+            .filter(|hint| !finding.message.contains(hint))
+            .map(|hint| format!("      = {hint}")),
     );
-    lines.extend(finding.callers.iter().map(|(file, line)| format!("      called from {}", place(file, *line))));
+    lines.extend(
+        finding
+            .callers
+            .iter()
+            .map(|(file, line)| format!("      called from {}", place(file, *line))),
+    );
     lines.join("\n")
 }
 

@@ -10,7 +10,9 @@ use whipcord_protocol::read::{PROP_PHYSICS, physical_prop_value, word_for};
 
 /// To a micrometre or a microsecond, and whole numbers without a point.
 fn number(number: f64) -> Value {
-    whipcord_protocol::Value::Number((number * 1e6).round() / 1e6).to_json().unwrap_or_default()
+    whipcord_protocol::Value::Number((number * 1e6).round() / 1e6)
+        .to_json()
+        .unwrap_or_default()
 }
 
 fn point(point: DVec3) -> Value {
@@ -35,7 +37,10 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
         .iter()
         .zip(&player.body.joints)
         .map(|(joint, posed)| (joint.name.clone(), point(posed.position)));
-    let state = player.state.iter().map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default()));
+    let state = player
+        .state
+        .iter()
+        .map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default()));
     let layers = player
         .layers
         .iter()
@@ -70,7 +75,11 @@ fn prop(scene: &Scene, prop: &PropView) -> Value {
 }
 
 pub fn kind(effect: &Effect) -> &'static str {
-    if effect.kind == EventKind::Sound { "sound" } else { "effect" }
+    if effect.kind == EventKind::Sound {
+        "sound"
+    } else {
+        "effect"
+    }
 }
 
 pub fn effect(effect: &Effect) -> Value {
@@ -89,11 +98,19 @@ pub fn event(event: &Event) -> Option<Value> {
     match event {
         Event::Chat(line) => {
             let mut chat = json!({ "type": "chat", "author": line.author, "text": line.text });
-            line.color.iter().for_each(|color| chat["color"] = color.as_str().into());
+            line.color
+                .iter()
+                .for_each(|color| chat["color"] = color.as_str().into());
             Some(chat)
         }
-        Event::Script { name, payload } => Some(json!({ "type": "event", "name": name, "payload": payload })),
-        Event::Reconnecting { reason, attempt, wait } => Some(
+        Event::Script { name, payload } => {
+            Some(json!({ "type": "event", "name": name, "payload": payload }))
+        }
+        Event::Reconnecting {
+            reason,
+            attempt,
+            wait,
+        } => Some(
             json!({ "type": "reconnecting", "reason": reason, "attempt": attempt, "wait": number(wait.as_secs_f64()) }),
         ),
         Event::Reconnected => Some(json!({ "type": "reconnected" })),
@@ -119,7 +136,13 @@ pub fn script_event(event: &ScriptEvent) -> Option<Value> {
 /// JSON lets some control characters stand as they are, and this may be read on a terminal.
 pub fn without_controls(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
-    json.chars().for_each(|c| if is_control(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) });
+    json.chars().for_each(|c| {
+        if is_control(c) {
+            text += &format!("\\u{:04x}", u32::from(c))
+        } else {
+            text.push(c)
+        }
+    });
     text
 }
 
@@ -133,6 +156,8 @@ pub fn level_word(level: Level) -> &'static str {
 }
 
 pub fn closed(reason: &str, traffic: Option<Traffic>) -> Value {
-    let (received, sent) = traffic.map_or((0, 0), |traffic| (traffic.bytes_received, traffic.bytes_sent));
+    let (received, sent) = traffic.map_or((0, 0), |traffic| {
+        (traffic.bytes_received, traffic.bytes_sent)
+    });
     json!({ "type": "closed", "reason": reason, "bytesReceived": received, "bytesSent": sent })
 }

@@ -43,13 +43,24 @@ pub fn reference() -> Result<(), Failure> {
 
 pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut <crate::Arguments as clap::CommandFactory>::command(), "whipcord", &mut script);
+    clap_complete::generate(
+        shell,
+        &mut <crate::Arguments as clap::CommandFactory>::command(),
+        "whipcord",
+        &mut script,
+    );
     until_unread(io::stdout().write_all(&script))
 }
 
 /// Output that nobody reads any more, as behind `head`, is no failure.
 fn until_unread(result: io::Result<()>) -> Result<(), Failure> {
-    Ok(result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?)
+    Ok(result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })?)
 }
 
 /// Calls `on_signal` for each Ctrl+C or request to terminate. Call it inside a tokio runtime.
@@ -57,12 +68,20 @@ fn on_signals(mut on_signal: impl FnMut() + Send + 'static) -> io::Result<()> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        (
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        )
     };
     #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    let (mut interrupt, mut terminate) = (
+        tokio::signal::windows::ctrl_c()?,
+        tokio::signal::windows::ctrl_close()?,
+    );
     tokio::spawn(async move {
-        while tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }.is_some() {
+        while tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }
+            .is_some()
+        {
             on_signal();
         }
     });
@@ -71,7 +90,10 @@ fn on_signals(mut on_signal: impl FnMut() + Send + 'static) -> io::Result<()> {
 
 /// A flag that Ctrl+C sets, for as long as the runtime is kept.
 fn interruption() -> io::Result<(tokio::runtime::Runtime, Arc<AtomicBool>)> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_io()
+        .build()?;
     let interrupted = Arc::new(AtomicBool::new(false));
     let flag = interrupted.clone();
     runtime.block_on(async { on_signals(move || flag.store(true, Relaxed)) })?;

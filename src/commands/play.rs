@@ -39,7 +39,9 @@ pub struct Play {
 pub fn play(arguments: &Play) -> Result<(), Failure> {
     let mut hello = Hello::new(&arguments.name);
     (hello.join_token, hello.password) = (arguments.token.clone(), arguments.password.clone());
-    hello.problem().map_or(Ok(()), |problem| Err(Failure::Usage(problem)))?;
+    hello
+        .problem()
+        .map_or(Ok(()), |problem| Err(Failure::Usage(problem)))?;
     let mut options = ConnectOptions::new(&arguments.address, &arguments.name);
     (options.join_token, options.password) = (hello.join_token, hello.password);
     options.server_key.clone_from(&arguments.server_key);
@@ -48,9 +50,20 @@ pub fn play(arguments: &Play) -> Result<(), Failure> {
     let (_signals, interrupted) = interruption()?;
     arguments.page.announce(bridge.url(), print);
     let on_log = Box::new(|line: &_| print(&format!("{line}")));
-    let player = Player { options, launcher: serve::launcher()?, server_errors: None, on_log };
-    let ending = player.run(bridge, &interrupted, |ending| print(&format!("closed: {}", ending.reason)));
-    if ending.is_success { Ok(()) } else { Err(Failure::Work(ending.reason)) }
+    let player = Player {
+        options,
+        launcher: serve::launcher()?,
+        server_errors: None,
+        on_log,
+    };
+    let ending = player.run(bridge, &interrupted, |ending| {
+        print(&format!("closed: {}", ending.reason))
+    });
+    if ending.is_success {
+        Ok(())
+    } else {
+        Err(Failure::Work(ending.reason))
+    }
 }
 
 /// A line that nobody reads any more is no reason to stop playing.

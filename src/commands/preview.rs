@@ -33,13 +33,21 @@ pub struct Preview {
 
 impl Preview {
     fn load(&self) -> Result<Reel, Problem> {
-        let prop = self.prop.as_deref().map_or(Ok(Some(default_prop())), parse_prop)?;
-        Ok(Reel::new(read_animation(&self.animation)?, prop, &Skeleton::humanoid()))
+        let prop = self
+            .prop
+            .as_deref()
+            .map_or(Ok(Some(default_prop())), parse_prop)?;
+        Ok(Reel::new(
+            read_animation(&self.animation)?,
+            prop,
+            &Skeleton::humanoid(),
+        ))
     }
 
     /// Comparing texts notices every way of saving, on any file system. A prop that is no file is never readable.
     fn texts(&self) -> [Option<String>; 2] {
-        [Some(&*self.animation), self.prop.as_deref().map(Path::new)].map(|path| read_text(path?).ok())
+        [Some(&*self.animation), self.prop.as_deref().map(Path::new)]
+            .map(|path| read_text(path?).ok())
     }
 }
 
@@ -47,26 +55,45 @@ pub fn preview(arguments: &Preview) -> Result<(), Failure> {
     let (mut texts, mut reel) = (arguments.texts(), arguments.load()?);
     let mut bridge = arguments.page.open_bridge()?;
     let (_signals, interrupted) = interruption()?;
-    let name = arguments.animation.file_name().unwrap_or_default().display().to_string();
+    let name = arguments
+        .animation
+        .file_name()
+        .unwrap_or_default()
+        .display()
+        .to_string();
     (bridge.panel.status, bridge.panel.title) = (Status::Playing, name.clone());
-    print(&format!("Previewing {name}, and again whenever it is saved. Ctrl+C ends it."));
+    print(&format!(
+        "Previewing {name}, and again whenever it is saved. Ctrl+C ends it."
+    ));
     arguments.page.announce(bridge.url(), print);
 
-    let (mut playback, mut stepped, mut looked) = (Playback::default(), Instant::now(), Instant::now());
+    let (mut playback, mut stepped, mut looked) =
+        (Playback::default(), Instant::now(), Instant::now());
     reel.fit(&mut playback);
     while !interrupted.load(Relaxed) {
         let inputs = bridge.wait(LOOK_PERIOD);
         // The time that has passed belongs to the speed as it was.
-        let seconds = std::mem::replace(&mut stepped, Instant::now()).elapsed().as_secs_f64();
+        let seconds = std::mem::replace(&mut stepped, Instant::now())
+            .elapsed()
+            .as_secs_f64();
         reel.fire(&playback.advance(seconds), &mut bridge.feeds);
         inputs.iter().for_each(|input| playback.obey(input));
 
         if looked.elapsed() >= LOOK_PERIOD {
             looked = Instant::now();
             if std::mem::replace(&mut texts, arguments.texts()) != texts {
-                playback.error = arguments.load().map(|fresh| reel = fresh).err().map(|problem| problem.to_string());
+                playback.error = arguments
+                    .load()
+                    .map(|fresh| reel = fresh)
+                    .err()
+                    .map(|problem| problem.to_string());
                 reel.fit(&mut playback);
-                print(playback.error.as_ref().unwrap_or(&format!("reloaded {name}")));
+                print(
+                    playback
+                        .error
+                        .as_ref()
+                        .unwrap_or(&format!("reloaded {name}")),
+                );
             }
         }
         if bridge.wants_frame() {

@@ -44,15 +44,27 @@ pub fn replay(arguments: &Replay) -> Result<(), Failure> {
             shown_path(&resource.dir)
         ));
     }
-    let print = move |seconds: f64, line: &_| _ = (!quiet).then(|| say(&format!("{seconds:9.3} {line}")));
-    let summary = whipcord_scripting::run_guarded(move || whipcord_harness::replay::replay(&file, &edited, print))??;
-    let summary = summary.map_err(|error| Failure::Work(format!("{}: {error}", arguments.file.display())))?;
+    let print =
+        move |seconds: f64, line: &_| _ = (!quiet).then(|| say(&format!("{seconds:9.3} {line}")));
+    let summary = whipcord_scripting::run_guarded(move || {
+        whipcord_harness::replay::replay(&file, &edited, print)
+    })??;
+    let summary =
+        summary.map_err(|error| Failure::Work(format!("{}: {error}", arguments.file.display())))?;
 
     for seconds in &summary.unfinished {
-        say(&format!("the tick at {seconds:.3} s never finished when it was recorded, and is left out"));
+        say(&format!(
+            "the tick at {seconds:.3} s never finished when it was recorded, and is left out"
+        ));
     }
-    summary.ended_early.iter().for_each(|error| say(&format!("{error}; it was replayed up to there")));
-    let extent = format!("{} ticks and {} changes over {:.1} s", summary.ticks, summary.changes, summary.seconds);
+    summary
+        .ended_early
+        .iter()
+        .for_each(|error| say(&format!("{error}; it was replayed up to there")));
+    let extent = format!(
+        "{} ticks and {} changes over {:.1} s",
+        summary.ticks, summary.changes, summary.seconds
+    );
     if summary.change.is_none() && summary.line.is_none() {
         say(&format!("replayed {extent}: identical"));
         return if matches!(summary.ended_early, None | Some(ReadError::Cut(_))) {
@@ -65,10 +77,23 @@ pub fn replay(arguments: &Replay) -> Result<(), Failure> {
     for (what, difference) in [("change", summary.change), ("printed line", summary.line)] {
         match difference {
             None => say(&format!("every {what} is as recorded")),
-            Some(Difference { tick, seconds, recorded, replayed }) => {
-                say(&format!("the first {what} that differs is at {seconds:.3} s, in tick {tick}:"));
-                say(&format!("  recorded: {}", recorded.as_deref().unwrap_or("(nothing)")));
-                say(&format!("  replayed: {}", replayed.as_deref().unwrap_or("(nothing)")));
+            Some(Difference {
+                tick,
+                seconds,
+                recorded,
+                replayed,
+            }) => {
+                say(&format!(
+                    "the first {what} that differs is at {seconds:.3} s, in tick {tick}:"
+                ));
+                say(&format!(
+                    "  recorded: {}",
+                    recorded.as_deref().unwrap_or("(nothing)")
+                ));
+                say(&format!(
+                    "  replayed: {}",
+                    replayed.as_deref().unwrap_or("(nothing)")
+                ));
             }
         }
     }

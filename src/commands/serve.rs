@@ -34,10 +34,18 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         let password = folder.settings.password.clone();
         let server = Server::bind(folder)?;
         let errors = opens.then(log_tap::errors);
-        let local = LocalServer { address: server.address(), fingerprint: server.fingerprint(), password, errors };
+        let local = LocalServer {
+            address: server.address(),
+            fingerprint: server.fingerprint(),
+            password,
+            errors,
+        };
         let open = || LocalPlayer::open(local, &arguments.page, |line| tracing::info!("{line}"));
         let mut player = opens.then(open).transpose()?;
-        let launcher = Launcher { recorder: arguments.record.as_deref().map(recorder).transpose()?, ..launcher()? };
+        let launcher = Launcher {
+            recorder: arguments.record.as_deref().map(recorder).transpose()?,
+            ..launcher()?
+        };
         let (address, console, mut signals) = (server.address(), server.console(), 0);
         super::on_signals(move || {
             signals += 1;
@@ -49,8 +57,11 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         })?;
         terminal::read_console(server.console())?;
         tracing::info!("the server's key is {}", server.fingerprint());
-        let reach =
-            if address.ip().is_loopback() { " (this machine only; to let others in, add --bind 0.0.0.0)" } else { "" };
+        let reach = if address.ip().is_loopback() {
+            " (this machine only; to let others in, add --bind 0.0.0.0)"
+        } else {
+            ""
+        };
         let on_started = || {
             tracing::info!("listening on {address}{reach}");
             player.iter_mut().for_each(|player| player.start());
@@ -70,7 +81,10 @@ fn recorder(path: &Path) -> Result<Arc<Recorder>, Failure> {
         } else {
             ""
         };
-        Failure::Work(format!("can't record to {}: {error}{advice}", path.display()))
+        Failure::Work(format!(
+            "can't record to {}: {error}{advice}",
+            path.display()
+        ))
     })
 }
 
@@ -78,6 +92,10 @@ fn recorder(path: &Path) -> Result<Arc<Recorder>, Failure> {
 pub fn launcher() -> io::Result<Launcher> {
     // This one still works when an upgrade has replaced the file, and so never pairs two versions.
     let running = Path::new("/proc/self/exe");
-    let program = if running.exists() { running.to_owned() } else { std::env::current_exe()? };
+    let program = if running.exists() {
+        running.to_owned()
+    } else {
+        std::env::current_exe()?
+    };
     Ok(Launcher::new(program, vec!["script-process".into()]))
 }

@@ -30,17 +30,37 @@ enum Action {
     },
 }
 
-pub fn storage(Storage { action: Action::Copy { from, to, overwrite } }: &Storage) -> Result<(), Failure> {
+pub fn storage(
+    Storage {
+        action: Action::Copy {
+            from,
+            to,
+            overwrite,
+        },
+    }: &Storage,
+) -> Result<(), Failure> {
     let (mut from, mut to) = (open(from, true)?, open(to, false)?);
-    from.check().and_then(|()| to.check()).map_err(Failure::Work)?;
+    from.check()
+        .and_then(|()| to.check())
+        .map_err(Failure::Work)?;
     if !overwrite && !to.is_empty().map_err(Failure::Work)? {
         let advice = "to replace the keys that both have, add --overwrite";
-        return Err(Failure::Work(format!("{} already holds values, so nothing was copied; {advice}", to.place())));
+        return Err(Failure::Work(format!(
+            "{} already holds values, so nothing was copied; {advice}",
+            to.place()
+        )));
     }
     let count = from.copy_to(&mut to).map_err(|cause| {
-        Failure::Work(format!("{cause}\nThe source is unchanged. To finish the copy, run it again with --overwrite."))
+        Failure::Work(format!(
+            "{cause}\nThe source is unchanged. To finish the copy, run it again with --overwrite."
+        ))
     })?;
-    until_unread(writeln!(io::stdout(), "copied {count} values from {} to {}", from.place(), to.place()))
+    until_unread(writeln!(
+        io::stdout(),
+        "copied {count} values from {} to {}",
+        from.place(),
+        to.place()
+    ))
 }
 
 fn open(place: &str, must_exist: bool) -> Result<Store, Failure> {
@@ -50,12 +70,21 @@ fn open(place: &str, must_exist: bool) -> Result<Store, Failure> {
     }
     let path = Path::new(place);
     let file = match path.join(Store::FILE) {
-        _ if path.is_file() || path.extension().is_some_and(|extension| extension == "sqlite") => path.to_owned(),
+        _ if path.is_file()
+            || path
+                .extension()
+                .is_some_and(|extension| extension == "sqlite") =>
+        {
+            path.to_owned()
+        }
         in_data if in_data.is_file() => in_data,
         _ => ServerFolder::open(path, &[])?.data_dir().join(Store::FILE),
     };
     if must_exist && !file.is_file() {
-        return Err(Failure::Work(format!("there is nothing to copy: {} does not exist", file.display())));
+        return Err(Failure::Work(format!(
+            "there is nothing to copy: {} does not exist",
+            file.display()
+        )));
     }
     Ok(Store::sqlite(&file))
 }

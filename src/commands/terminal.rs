@@ -21,17 +21,30 @@ pub fn read_console(console: Console) -> io::Result<()> {
         Some(Ok(editor)) => edit_lines(editor, &console),
         _ => {
             let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-            while input.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|bytes| bytes > 0) {
+            while input
+                .by_ref()
+                .take(MOST_LINE_BYTES)
+                .read_until(b'\n', &mut line)
+                .is_ok_and(|bytes| bytes > 0)
+            {
                 console.enter(&String::from_utf8_lossy(&std::mem::take(&mut line)));
             }
         }
     };
-    std::thread::Builder::new().name("console".into()).spawn(read).map(drop)
+    std::thread::Builder::new()
+        .name("console".into())
+        .spawn(read)
+        .map(drop)
 }
 
 fn edit_lines(mut editor: DefaultEditor, console: &Console) {
     modes::save();
-    log::print_above(editor.create_external_printer().ok().map(|printer| Box::new(printer) as _));
+    log::print_above(
+        editor
+            .create_external_printer()
+            .ok()
+            .map(|printer| Box::new(printer) as _),
+    );
     loop {
         let line = match editor.readline("> ") {
             Ok(line) => line,
@@ -73,7 +86,9 @@ mod modes {
         if let Some(modes) = SAVED.get() {
             _ = tcsetattr(io::stdin(), OptionalActions::Now, modes);
             // Ends bracketed paste, and clears the prompt.
-            _ = io::stdout().write_all(b"\x1b[?2004l\r\x1b[K").and_then(|()| io::stdout().flush());
+            _ = io::stdout()
+                .write_all(b"\x1b[?2004l\r\x1b[K")
+                .and_then(|()| io::stdout().flush());
         }
     }
 }

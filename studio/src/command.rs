@@ -68,7 +68,10 @@ impl clap::FromArgMatches for Command {
         Chosen::from_arg_matches(matches).map(Self)
     }
 
-    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> std::result::Result<(), clap::Error> {
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &clap::ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
         self.0.update_from_arg_matches(matches)
     }
 }
@@ -89,7 +92,13 @@ impl Subcommand for Command {
 
 /// Lets a number start with a minus, and refuses those that JSON can't hold.
 fn numeric(argument: Arg) -> Arg {
-    let finite = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("not a number");
+    let finite = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+            .ok_or("not a number")
+    };
     if argument.get_value_parser().type_id() == TypeId::of::<f64>() {
         argument.value_parser(finite).allow_hyphen_values(true)
     } else {
@@ -98,13 +107,19 @@ fn numeric(argument: Arg) -> Arg {
 }
 
 fn run<T: Operation + Serialize + JsonSchema>(options: &T) -> Result<Json> {
-    let arguments = serde_json::to_value(options).map_err(|error| Error::Usage(error.to_string()))?;
+    let arguments =
+        serde_json::to_value(options).map_err(|error| Error::Usage(error.to_string()))?;
     validate(&schema_of::<T>(), &arguments.into(), flag)?;
     Ok(options.run(&Desk::default())?.report)
 }
 
 /// `rollAfter` as `--roll-after`.
 fn flag(name: &str) -> String {
-    let letters = name.chars().flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain(c.to_lowercase()));
+    let letters = name.chars().flat_map(|c| {
+        c.is_uppercase()
+            .then_some('-')
+            .into_iter()
+            .chain(c.to_lowercase())
+    });
     "--".chars().chain(letters).collect()
 }

@@ -44,13 +44,21 @@ pub(crate) struct Outcome {
 
 impl From<Json> for Outcome {
     fn from(report: Json) -> Self {
-        Self { report, animation: None, png: None }
+        Self {
+            report,
+            animation: None,
+            png: None,
+        }
     }
 }
 
 impl Desk {
     pub fn animation(&self, path: Option<&Path>) -> Result<Animation> {
-        let none = || Error::Usage("there is no current animation: import one, or give a file as animation".into());
+        let none = || {
+            Error::Usage(
+                "there is no current animation: import one, or give a file as animation".into(),
+            )
+        };
         match path {
             Some(path) => Ok(read_animation(&self.folder.resolve(path)?)?),
             None => self.current.clone().ok_or_else(none),
@@ -59,10 +67,18 @@ impl Desk {
 
     /// Writes data for people to edit. It won't go over a model, which a slip of `-o` would otherwise destroy.
     pub fn write_json(&self, path: &Path, json: &Json) -> Result<()> {
-        if ["glb", "gltf", "vrm", "fbx", "bin", "png", "gif", "js", "lua"].contains(&extension(path).as_str()) {
-            return Err(Error::Usage(format!("the result is JSON, so {} should end in .json", shown(path))));
+        if [
+            "glb", "gltf", "vrm", "fbx", "bin", "png", "gif", "js", "lua",
+        ]
+        .contains(&extension(path).as_str())
+        {
+            return Err(Error::Usage(format!(
+                "the result is JSON, so {} should end in .json",
+                shown(path)
+            )));
         }
-        self.folder.write(path, (Syntax::Json.literal(json) + "\n").as_bytes())
+        self.folder
+            .write(path, (Syntax::Json.literal(json) + "\n").as_bytes())
     }
 }
 
@@ -139,15 +155,25 @@ impl Destination {
     /// Writes an animation if `Animations.define` would take it, and adds its outline to the report.
     pub fn deliver(&self, desk: &Desk, animation: Animation, mut report: Json) -> Result<Outcome> {
         let value = read::animation_value(&animation);
-        read::animation(&Reader::new("the animation", &value, 0))
-            .map_err(|error| Error::Work(format!("the result would not be a valid animation: {}", error.message)))?;
-        self.output.iter().try_for_each(|path| desk.write_json(path, &animation_json(&animation)))?;
+        read::animation(&Reader::new("the animation", &value, 0)).map_err(|error| {
+            Error::Work(format!(
+                "the result would not be a valid animation: {}",
+                error.message
+            ))
+        })?;
+        self.output
+            .iter()
+            .try_for_each(|path| desk.write_json(path, &animation_json(&animation)))?;
         let mut whole = outline(&animation);
         whole["output"] = self.output.as_deref().map(Path::to_string_lossy).into();
         if let Some((whole, report)) = whole.as_object_mut().zip(report.as_object_mut()) {
             whole.append(report);
         }
-        Ok(Outcome { report: whole, animation: Some(animation), png: None })
+        Ok(Outcome {
+            report: whole,
+            animation: Some(animation),
+            png: None,
+        })
     }
 }
 
@@ -164,7 +190,9 @@ pub(crate) struct Body {
 
 impl Body {
     pub fn skeleton(&self, desk: &Desk) -> Result<Skeleton> {
-        let Some(path) = &self.skeleton else { return Ok(Skeleton::humanoid()) };
+        let Some(path) = &self.skeleton else {
+            return Ok(Skeleton::humanoid());
+        };
         let json = Source::file(&desk.folder.resolve(path)?)?.value.to_json();
         let json = json.map_err(|error| Error::about(path, error.message))?;
         let spec = SkeletonSpec::deserialize(json).map_err(|error| Error::about(path, error))?;
@@ -185,14 +213,20 @@ pub(crate) struct Performer {
 
 impl Performer {
     pub fn read(&self, desk: &Desk) -> Result<(Option<PhysicalProp>, Skeleton)> {
-        let prop = self.prop.as_ref().map_or(Ok(Some(default_prop())), |prop| prop.prop(desk))?;
+        let prop = self
+            .prop
+            .as_ref()
+            .map_or(Ok(Some(default_prop())), |prop| prop.prop(desk))?;
         Ok((prop, self.body.skeleton(desk)?))
     }
 }
 
 pub(crate) fn find_joint(skeleton: &Skeleton, name: &str) -> Result<usize> {
     skeleton.find(name).ok_or_else(|| {
-        let hint = suggestion(name, skeleton.joints().iter().map(|joint| joint.name.as_str()));
+        let hint = suggestion(
+            name,
+            skeleton.joints().iter().map(|joint| joint.name.as_str()),
+        );
         Error::Usage(format!("the skeleton has no joint {}{hint}", quote(name)))
     })
 }

@@ -23,24 +23,43 @@ struct Confinement {
 impl Folder {
     pub fn confined(path: &Path) -> Result<Self> {
         let missing = |cause: io::Error| Error::about(path, format!("can't be opened: {cause}"));
-        let (real, given) = (path.canonicalize().map_err(missing)?, std::path::absolute(path).map_err(missing)?);
+        let (real, given) = (
+            path.canonicalize().map_err(missing)?,
+            std::path::absolute(path).map_err(missing)?,
+        );
         if !real.is_dir() {
             return Err(Error::about(path, "is not a folder"));
         }
-        Ok(Self { confinement: Some(Confinement { real, given }) })
+        Ok(Self {
+            confinement: Some(Confinement { real, given }),
+        })
     }
 
     pub fn root(&self) -> Option<&Path> {
-        self.confinement.as_ref().map(|confinement| confinement.real.as_path())
+        self.confinement
+            .as_ref()
+            .map(|confinement| confinement.real.as_path())
     }
 
     /// The path to open for one that a user gave, which need not exist.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
-        let Some(Confinement { real, given }) = &self.confinement else { return Ok(path.into()) };
-        let outside = || Error::about(path, format!("is outside {}, the only folder in use", real.display()));
+        let Some(Confinement { real, given }) = &self.confinement else {
+            return Ok(path.into());
+        };
+        let outside = || {
+            Error::about(
+                path,
+                format!("is outside {}, the only folder in use", real.display()),
+            )
+        };
         let mut resolved = real.clone();
         // Step by step, so that no message tells what exists outside.
-        for part in path.strip_prefix(real).or_else(|_| path.strip_prefix(given)).unwrap_or(path).components() {
+        for part in path
+            .strip_prefix(real)
+            .or_else(|_| path.strip_prefix(given))
+            .unwrap_or(path)
+            .components()
+        {
             match part {
                 Component::Prefix(_) | Component::RootDir => return Err(outside()),
                 Component::CurDir => {}
@@ -63,13 +82,21 @@ impl Folder {
     }
 
     /// Makes its folders, and replaces the file only once the new one is whole.
-    pub fn write_with(&self, path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> Result<()> {
+    pub fn write_with(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+    ) -> Result<()> {
         let resolved = self.resolve(path)?;
         let target = resolved.canonicalize().unwrap_or(resolved);
         let write = || match target.metadata() {
-            Ok(old) if old.is_file() && old.permissions().readonly() => Err(io::Error::other("it is read-only")),
+            Ok(old) if old.is_file() && old.permissions().readonly() => {
+                Err(io::Error::other("it is read-only"))
+            }
             Ok(old) if old.is_file() => replace(&target, Some(old.permissions()), fill),
-            Ok(old) if old.is_dir() || self.confinement.is_some() => Err(io::Error::other("it is not a file")),
+            Ok(old) if old.is_dir() || self.confinement.is_some() => {
+                Err(io::Error::other("it is not a file"))
+            }
             // A device or a pipe must stay what it is.
             Ok(_) => fill(&mut fs::File::create(&target)?),
             Err(_) => replace(&target, None, fill),
@@ -83,17 +110,25 @@ fn replace(
     permissions: Option<fs::Permissions>,
     fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
 ) -> io::Result<()> {
-    let folder = target.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
+    let folder = target
+        .parent()
+        .filter(|parent| *parent != "")
+        .unwrap_or(".".as_ref());
     fs::create_dir_all(folder)?;
     // Opened as any file is, so that it isn't private as temporary ones are.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     fill(draft.as_file_mut())?;
-    permissions.into_iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
+    permissions
+        .into_iter()
+        .try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
     draft.persist(target)?;
     Ok(())
 }
 
 /// In lower case, and empty for none.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }

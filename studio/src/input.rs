@@ -27,15 +27,21 @@ pub fn read_animation(path: &Path) -> Result<Animation, Problem> {
 pub fn read_document(path: &Path) -> Result<Document, Problem> {
     let source = Source::file(path)?;
     if source.has("frames") && !source.has("keys") {
-        source.read("the recording", RopeKeys::read).map(Document::RopeKeys)
+        source
+            .read("the recording", RopeKeys::read)
+            .map(Document::RopeKeys)
     } else {
-        source.read("the animation", read::animation).map(Document::Animation)
+        source
+            .read("the animation", read::animation)
+            .map(Document::Animation)
     }
 }
 
 /// An animation as `Animations.define` takes it.
 pub fn animation_json(animation: &Animation) -> serde_json::Value {
-    read::animation_value(animation).to_json().unwrap_or_default()
+    read::animation_value(animation)
+        .to_json()
+        .unwrap_or_default()
 }
 
 /// What the hand holds unless `--prop` says otherwise: a whip that collides with the floor only.
@@ -61,5 +67,11 @@ pub(crate) fn is_inline(argument: &str) -> bool {
 }
 
 pub(crate) fn prop_of(source: &Source) -> Result<Option<PhysicalProp>, Problem> {
-    source.read("the prop", |reader| reader.or_clear()?.as_ref().map(read::physical_prop).transpose())
+    source.read("the prop", |reader| {
+        reader
+            .or_clear()?
+            .as_ref()
+            .map(read::physical_prop)
+            .transpose()
+    })
 }

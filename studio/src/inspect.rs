@@ -37,7 +37,11 @@ impl Operation for Check {
         let (prop, skeleton) = self.performer.read(desk)?;
         let report = check(&self.subject.read(desk)?, prop, &skeleton);
         if self.strict && !report.problems.is_empty() {
-            let problems: String = report.problems.iter().map(|problem| format!("\n  {problem}")).collect();
+            let problems: String = report
+                .problems
+                .iter()
+                .map(|problem| format!("\n  {problem}"))
+                .collect();
             return Err(Error::Work(format!("the check failed:{problems}")));
         }
         Ok(report.to_json().into())
@@ -66,8 +70,11 @@ impl Operation for Sample {
         let (prop, skeleton) = self.performer.read(desk)?;
         let frame = Rehearsal::new(&self.subject.read(desk)?, prop, &skeleton).at(self.at);
         let joints = skeleton.joints().iter().zip(&frame.joints);
-        let joints: Map<_, _> = joints.map(|(joint, posed)| (joint.name.clone(), point(posed.position))).collect();
-        let lash = (!frame.lash.is_empty()).then(|| frame.lash.iter().copied().map(point).collect::<Json>());
+        let joints: Map<_, _> = joints
+            .map(|(joint, posed)| (joint.name.clone(), point(posed.position)))
+            .collect();
+        let lash = (!frame.lash.is_empty())
+            .then(|| frame.lash.iter().copied().map(point).collect::<Json>());
         Ok(json!({ "time": number(self.at, 6), "joints": joints, "lash": lash }).into())
     }
 }
@@ -97,24 +104,43 @@ pub(crate) struct Record {
 impl Operation for Record {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         let (prop, skeleton) = self.performer.read(desk)?;
-        let prop = prop.ok_or_else(|| Error::Usage("an empty hand has no rope to record; give a prop".into()))?;
+        let prop = prop.ok_or_else(|| {
+            Error::Usage("an empty hand has no rope to record; give a prop".into())
+        })?;
         let mut rehearsal = Rehearsal::new(&self.subject.read(desk)?, Some(prop), &skeleton);
         let rate = self.rate.unwrap_or(30.0);
         let count = (self.seconds.unwrap_or(rehearsal.length()) * rate + 1e-6) as usize + 1;
         if !rope_keys::FRAMES.contains(&count) {
             let most = rope_keys::FRAMES.end();
-            return Err(Error::Usage(format!("that is {count} frames, and a recording has at most {most}")));
+            return Err(Error::Usage(format!(
+                "that is {count} frames, and a recording has at most {most}"
+            )));
         }
         let frames = rehearsal.round((0..count).map(|frame| frame as f64 / rate));
         // Key lashes may differ in their points, and a recording's frames may not.
-        let points = frames.iter().map(|frame| frame.lash.len()).max().unwrap_or(0);
+        let points = frames
+            .iter()
+            .map(|frame| frame.lash.len())
+            .max()
+            .unwrap_or(0);
         let recut = |frame: &Frame| {
-            let places = (0..points).map(|index| (index * (frame.lash.len() - 1)) as f64 / (points - 1) as f64);
+            let places = (0..points)
+                .map(|index| (index * (frame.lash.len() - 1)) as f64 / (points - 1) as f64);
             places
-                .map(|place| frame.lash[place as usize].lerp(frame.lash[place.ceil() as usize], place.fract()))
+                .map(|place| {
+                    frame.lash[place as usize]
+                        .lerp(frame.lash[place.ceil() as usize], place.fract())
+                })
                 .collect()
         };
-        desk.write_json(&self.output, &RopeKeys { rate, frames: frames.iter().map(recut).collect() }.to_json())?;
+        desk.write_json(
+            &self.output,
+            &RopeKeys {
+                rate,
+                frames: frames.iter().map(recut).collect(),
+            }
+            .to_json(),
+        )?;
         Ok(json!({ "output": self.output, "rate": number(rate, 6), "frames": count, "points": points }).into())
     }
 }
@@ -141,26 +167,49 @@ impl Operation for Compare {
         let both = [self.subject.read(desk)?, desk.animation(Some(&self.other))?];
         let seconds = both[0].length().max(both[1].length());
         let steps = (seconds * 60.0).ceil().max(1.0);
-        let times: Vec<f64> = (0..=steps as u32).map(|step| seconds * f64::from(step) / steps).collect();
-        let [own, other] = both.each_ref().map(|one| Rehearsal::new(one, prop, &skeleton).round(times.iter().copied()));
+        let times: Vec<f64> = (0..=steps as u32)
+            .map(|step| seconds * f64::from(step) / steps)
+            .collect();
+        let [own, other] = both
+            .each_ref()
+            .map(|one| Rehearsal::new(one, prop, &skeleton).round(times.iter().copied()));
         let spread = |apart: &dyn Fn(&Frame, &Frame) -> f64| {
-            let all: Vec<f64> = own.iter().zip(&other).map(|(own, other)| apart(own, other)).collect();
+            let all: Vec<f64> = own
+                .iter()
+                .zip(&other)
+                .map(|(own, other)| apart(own, other))
+                .collect();
             let (worst, max) = largest(all.iter().copied()).unwrap_or_default();
             let mean = all.iter().sum::<f64>() / all.len() as f64;
-            (max, json!({ "mean": number(mean, 4), "max": number(max, 4), "at": number(times[worst], 3) }))
+            (
+                max,
+                json!({ "mean": number(mean, 4), "max": number(max, 4), "at": number(times[worst], 3) }),
+            )
         };
         let mut joints = Map::new();
         for (index, joint) in skeleton.joints().iter().enumerate() {
-            let turn =
-                |frame: &Frame| parent_rotation(frame, &skeleton, index).inverse() * frame.joints[index].rotation;
+            let turn = |frame: &Frame| {
+                parent_rotation(frame, &skeleton, index).inverse() * frame.joints[index].rotation
+            };
             let degrees = spread(&|a, b| turn(a).angle_between(turn(b)).to_degrees());
-            let metres = spread(&|a, b| a.joints[index].position.distance(b.joints[index].position));
+            let metres =
+                spread(&|a, b| a.joints[index].position.distance(b.joints[index].position));
             if degrees.0 > 0.01 || metres.0 > 1e-4 {
-                joints.insert(joint.name.clone(), json!({ "degrees": degrees.1, "metres": metres.1 }));
+                joints.insert(
+                    joint.name.clone(),
+                    json!({ "degrees": degrees.1, "metres": metres.1 }),
+                );
             }
         }
-        let tips =
-            prop.map(|_| spread(&|a, b| a.lash.last().zip(b.lash.last()).map_or(0.0, |(a, b)| a.distance(*b))).1);
+        let tips = prop.map(|_| {
+            spread(&|a, b| {
+                a.lash
+                    .last()
+                    .zip(b.lash.last())
+                    .map_or(0.0, |(a, b)| a.distance(*b))
+            })
+            .1
+        });
         Ok(json!({
             "same": both[0] == both[1],
             "seconds": both.each_ref().map(|one| number(one.length(), 4)),
@@ -173,7 +222,9 @@ impl Operation for Compare {
 }
 
 fn parent_rotation(frame: &Frame, skeleton: &Skeleton, joint: usize) -> DQuat {
-    skeleton.joints()[joint].parent.map_or(DQuat::IDENTITY, |parent| frame.joints[parent].rotation)
+    skeleton.joints()[joint]
+        .parent
+        .map_or(DQuat::IDENTITY, |parent| frame.joints[parent].rotation)
 }
 
 /// Describe the joints: where each is, and how far 30 degrees more about each axis moves the end of its bone
@@ -202,21 +253,35 @@ impl Operation for Joints {
         let skeleton = self.body.skeleton(desk)?;
         let key = match (self.animation.as_deref(), self.at) {
             (None, None) => Key::default(),
-            (path, at) => Key { time: 0.0, ..desk.animation(path)?.pose_at(at.unwrap_or(0.0)) },
+            (path, at) => Key {
+                time: 0.0,
+                ..desk.animation(path)?.pose_at(at.unwrap_or(0.0))
+            },
         };
         let frame = Rehearsal::new(&Animation::new(vec![key.clone()]), None, &skeleton).posed(0.0);
         let chosen: Vec<usize> = match &self.joints[..] {
             [] => (0..skeleton.joints().len()).collect(),
-            names => names.iter().map(|name| find_joint(&skeleton, name)).collect::<Result<_>>()?,
+            names => names
+                .iter()
+                .map(|name| find_joint(&skeleton, name))
+                .collect::<Result<_>>()?,
         };
         let all = skeleton.joints();
         let describe = |index: usize| {
-            let (joint, child) = (&all[index], all.iter().find(|child| child.parent == Some(index)));
+            let (joint, child) = (
+                &all[index],
+                all.iter().find(|child| child.parent == Some(index)),
+            );
             // A joint that ends a chain is given a bone of 10 cm, straight on.
-            let straight_on = || joint.local.rotation.inverse() * joint.local.position.normalize_or(DVec3::Z) * 0.1;
-            let bone = joint.local.rotation * child.map_or_else(straight_on, |child| child.local.position);
+            let straight_on = || {
+                joint.local.rotation.inverse() * joint.local.position.normalize_or(DVec3::Z) * 0.1
+            };
+            let bone =
+                joint.local.rotation * child.map_or_else(straight_on, |child| child.local.position);
             let turn = DVec3::from(key.turn(&joint.name).unwrap_or_default());
-            let end = |turn: DVec3| parent_rotation(&frame, &skeleton, index) * turn_from_degrees(turn) * bone;
+            let end = |turn: DVec3| {
+                parent_rotation(&frame, &skeleton, index) * turn_from_degrees(turn) * bone
+            };
             let [x, y, z] = DVec3::AXES.map(|axis| {
                 let moved = end(turn + axis * 30.0) - end(turn);
                 json!({ "by": numbers(moved, 3), "way": way(moved, bone.length()) })
@@ -238,5 +303,9 @@ impl Operation for Joints {
 fn way(moved: DVec3, bone: f64) -> &'static str {
     let axis = moved.abs().max_position();
     let words = [["left", "right"], ["back", "ahead"], ["down", "up"]];
-    if moved.length() < bone * 0.1 { "twists" } else { words[axis][usize::from(moved[axis] > 0.0)] }
+    if moved.length() < bone * 0.1 {
+        "twists"
+    } else {
+        words[axis][usize::from(moved[axis] > 0.0)]
+    }
 }

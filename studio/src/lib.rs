@@ -27,6 +27,8 @@ mod track;
 
 pub use command::Command;
 pub use error::Error;
-pub use input::{Document, animation_json, default_prop, parse_prop, read_animation, read_document};
+pub use input::{
+    Document, animation_json, default_prop, parse_prop, read_animation, read_document,
+};
 pub use rehearsal::{Frame, Rehearsal};
 pub use rope_keys::{RopeKeys, read_rope_keys};

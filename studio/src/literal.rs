@@ -8,8 +8,8 @@ use whipcord_protocol::is_control;
 
 const WIDTH: usize = 110;
 const LUA_KEYWORDS: [&str; 22] = [
-    "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if", "in", "local", "nil",
-    "not", "or", "repeat", "return", "then", "true", "until", "while",
+    "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if", "in",
+    "local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,30 +28,46 @@ impl Syntax {
     fn indented(self, value: &Json, indent: usize) -> String {
         let inner = |item: &Json| self.indented(item, indent + 2);
         let (items, [open, close]): (Vec<String>, _) = match value {
-            Json::Array(items) if self == Self::Lua => (items.iter().map(inner).collect(), ["{ ", " }"]),
-            Json::Array(items) => (items.iter().map(inner).collect(), ["[", "]"]),
-            Json::Object(fields) => {
-                (fields.iter().map(|(name, field)| self.label(name) + &inner(field)).collect(), ["{ ", " }"])
+            Json::Array(items) if self == Self::Lua => {
+                (items.iter().map(inner).collect(), ["{ ", " }"])
             }
+            Json::Array(items) => (items.iter().map(inner).collect(), ["[", "]"]),
+            Json::Object(fields) => (
+                fields
+                    .iter()
+                    .map(|(name, field)| self.label(name) + &inner(field))
+                    .collect(),
+                ["{ ", " }"],
+            ),
             Json::String(text) => return self.string(text),
             Json::Null if self == Self::Lua => return "nil".into(),
             _ => return value.to_string(),
         };
         let line = items.join(", ");
-        let is_numbers = value.as_array().is_some_and(|items| items.iter().all(Json::is_number));
+        let is_numbers = value
+            .as_array()
+            .is_some_and(|items| items.iter().all(Json::is_number));
         if items.is_empty() {
             format!("{}{}", open.trim(), close.trim())
         } else if is_numbers || (indent + line.len() <= WIDTH && !line.contains('\n')) {
             format!("{open}{line}{close}")
         } else {
-            let (margin, last) = (" ".repeat(indent), if self == Self::Json { "" } else { "," });
+            let (margin, last) = (
+                " ".repeat(indent),
+                if self == Self::Json { "" } else { "," },
+            );
             let lines = items.join(&format!(",\n{margin}  "));
-            format!("{}\n{margin}  {lines}{last}\n{margin}{}", open.trim(), close.trim())
+            format!(
+                "{}\n{margin}  {lines}{last}\n{margin}{}",
+                open.trim(),
+                close.trim()
+            )
         }
     }
 
     fn label(self, name: &str) -> String {
-        let is_word = is_plain_name(name) && !name.starts_with(|first: char| first.is_ascii_digit());
+        let is_word =
+            is_plain_name(name) && !name.starts_with(|first: char| first.is_ascii_digit());
         match self {
             // Written plainly, even in quotes, it would set the object's prototype.
             Self::JavaScript if name == "__proto__" => format!("[{}]: ", self.string(name)),
@@ -72,7 +88,9 @@ impl Syntax {
         for character in text.chars() {
             match character {
                 _ if character == quote || character == '\\' => literal.extend(['\\', character]),
-                _ if is_control(character) => _ = write!(literal, "\\u{{{:x}}}", u32::from(character)),
+                _ if is_control(character) => {
+                    _ = write!(literal, "\\u{{{:x}}}", u32::from(character))
+                }
                 _ => literal.push(character),
             }
         }

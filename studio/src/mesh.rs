@@ -50,18 +50,38 @@ impl Operation for Mesh {
             [all] => DVec3::splat(all),
             [x, y] if self.shape == Shape::Plane => DVec3::new(x, y, 1.0),
             [x, y, z] => DVec3::new(x, y, z),
-            _ => return Err(Error::Usage("the size must be one number, or a width, a depth and a height".into())),
+            _ => {
+                return Err(Error::Usage(
+                    "the size must be one number, or a width, a depth and a height".into(),
+                ));
+            }
         };
         if extension(&self.output) != "glb" {
-            return Err(Error::Usage(format!("{} should end in .glb", shown(&self.output))));
+            return Err(Error::Usage(format!(
+                "{} should end in .glb",
+                shown(&self.output)
+            )));
         }
-        let (surface, color) = (Surface::of(self.shape), linear(self.color.as_deref().unwrap_or("b0b0b0"))?);
+        let (surface, color) = (
+            Surface::of(self.shape),
+            linear(self.color.as_deref().unwrap_or("b0b0b0"))?,
+        );
         let y_up = |vector: Vec3| [vector.x, vector.z, -vector.y];
         let (scale, mut writer) = (size.as_vec3(), GlbWriter::default());
-        let positions: Vec<_> = surface.corners.iter().map(|(at, _)| y_up(*at * scale / 2.0)).collect();
-        let normals: Vec<_> = surface.corners.iter().map(|(_, normal)| y_up((*normal / scale).normalize())).collect();
-        let attributes = json!({ "POSITION": writer.floats(&positions), "NORMAL": writer.floats(&normals) });
-        let material = json!({ "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": 0.8 });
+        let positions: Vec<_> = surface
+            .corners
+            .iter()
+            .map(|(at, _)| y_up(*at * scale / 2.0))
+            .collect();
+        let normals: Vec<_> = surface
+            .corners
+            .iter()
+            .map(|(_, normal)| y_up((*normal / scale).normalize()))
+            .collect();
+        let attributes =
+            json!({ "POSITION": writer.floats(&positions), "NORMAL": writer.floats(&normals) });
+        let material =
+            json!({ "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": 0.8 });
         let document = json!({
             "scene": 0,
             "scenes": [{ "nodes": [0] }],
@@ -69,8 +89,13 @@ impl Operation for Mesh {
             "meshes": [{ "primitives": [{ "attributes": attributes, "indices": writer.indices(&surface.indices), "material": 0 }] }],
             "materials": [{ "pbrMetallicRoughness": material, "doubleSided": self.shape == Shape::Plane }],
         });
-        desk.folder.write(&self.output, &GlbWriter::pack(writer.parts(document)))?;
-        let size = if self.shape == Shape::Plane { size.with_z(0.0) } else { size };
+        desk.folder
+            .write(&self.output, &GlbWriter::pack(writer.parts(document)))?;
+        let size = if self.shape == Shape::Plane {
+            size.with_z(0.0)
+        } else {
+            size
+        };
         Ok(json!({ "output": self.output, "size": numbers(size, 6), "triangles": surface.indices.len() / 3 }).into())
     }
 }
@@ -80,9 +105,20 @@ fn linear(hex: &str) -> Result<[f32; 4]> {
     let digits = Some(hex.trim_start_matches('#')).filter(|digits| digits.len() == 6);
     let [_, red, green, blue] = digits
         .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-        .ok_or_else(|| Error::Usage(format!("the colour must be like #8b5a2b, got {}", quote(hex))))?
+        .ok_or_else(|| {
+            Error::Usage(format!(
+                "the colour must be like #8b5a2b, got {}",
+                quote(hex)
+            ))
+        })?
         .to_be_bytes();
-    let decoded = |part: f32| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) };
+    let decoded = |part: f32| {
+        if part <= 0.04045 {
+            part / 12.92
+        } else {
+            ((part + 0.055) / 1.055).powf(2.4)
+        }
+    };
     Ok([red, green, blue, 255].map(|part| decoded(f32::from(part) / 255.0).min(1.0)))
 }
 
@@ -100,13 +136,16 @@ impl Surface {
         let ring = |share: f32| Vec3::new((share * TAU).cos(), (share * TAU).sin(), 0.0);
         match shape {
             Shape::Plane => surface.square(Vec3::Z, 0.0),
-            Shape::Box => {
-                Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).for_each(|face| surface.square(face, 1.0))
-            }
+            Shape::Box => Vec3::AXES
+                .into_iter()
+                .flat_map(|axis| [axis, -axis])
+                .for_each(|face| surface.square(face, 1.0)),
             Shape::Cylinder => {
                 surface.grid(AROUND, 1, |u, v| (ring(u).with_z(v * 2.0 - 1.0), ring(u)));
                 surface.grid(AROUND, 1, |u, v| ((ring(u) * v).with_z(-1.0), Vec3::NEG_Z));
-                surface.grid(AROUND, 1, |u, v| ((ring(u) * (1.0 - v)).with_z(1.0), Vec3::Z));
+                surface.grid(AROUND, 1, |u, v| {
+                    ((ring(u) * (1.0 - v)).with_z(1.0), Vec3::Z)
+                });
             }
             Shape::Sphere => surface.grid(AROUND, AROUND / 2, |u, v| {
                 let (sin, cos) = (v * PI - FRAC_PI_2).sin_cos();
@@ -119,7 +158,10 @@ impl Surface {
     fn square(&mut self, normal: Vec3, out: f32) {
         let across = Vec3::new(normal.z, normal.x, normal.y);
         self.grid(1, 1, |u, v| {
-            (normal * out + across * (u * 2.0 - 1.0) + normal.cross(across) * (v * 2.0 - 1.0), normal)
+            (
+                normal * out + across * (u * 2.0 - 1.0) + normal.cross(across) * (v * 2.0 - 1.0),
+                normal,
+            )
         });
     }
 
@@ -128,7 +170,9 @@ impl Surface {
         let first = self.corners.len() as u32;
         for row in 0..=rows {
             self.corners
-                .extend((0..=columns).map(|column| corner(column as f32 / columns as f32, row as f32 / rows as f32)));
+                .extend((0..=columns).map(|column| {
+                    corner(column as f32 / columns as f32, row as f32 / rows as f32)
+                }));
         }
         for cell in 0..rows * columns {
             let low = first + cell + cell / columns;

@@ -11,7 +11,9 @@ pub(crate) fn rounded(number: f64, places: i32) -> f64 {
 
 /// Whole numbers have no point.
 pub(crate) fn number(number: f64, places: i32) -> Json {
-    whipcord_protocol::Value::Number(rounded(number, places)).to_json().unwrap_or_default()
+    whipcord_protocol::Value::Number(rounded(number, places))
+        .to_json()
+        .unwrap_or_default()
 }
 
 pub(crate) fn triple(vector: DVec3, places: i32) -> [f64; 3] {
@@ -34,5 +36,8 @@ pub(crate) fn degrees_between(a: DVec3, b: DVec3) -> f64 {
 
 /// The index of the largest, the first among equals, and its value.
 pub(crate) fn largest(values: impl IntoIterator<Item = f64>) -> Option<(usize, f64)> {
-    values.into_iter().enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best })
+    values
+        .into_iter()
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
 }

@@ -38,8 +38,13 @@ impl RopeKeys {
         fields.number("version", Range::whole(VERSION, VERSION))?;
         let mut first = None;
         let frame = |frame: &Reader| {
-            let numbers = frame.list(NUMBERS, "numbers", |number| number.number(ranges::COORDINATE))?;
-            match (*first.get_or_insert(numbers.len()), numbers.as_chunks::<3>()) {
+            let numbers = frame.list(NUMBERS, "numbers", |number| {
+                number.number(ranges::COORDINATE)
+            })?;
+            match (
+                *first.get_or_insert(numbers.len()),
+                numbers.as_chunks::<3>(),
+            ) {
                 (_, (_, [_, ..])) => Err(frame.out_of_range("an x, a y and a z for each point")),
                 (count, _) if count != numbers.len() => {
                     Err(frame.out_of_range(format!("a list of {count}, like the first frame")))
@@ -61,14 +66,23 @@ impl RopeKeys {
     /// The points at a time, between frames too.
     pub fn at(&self, seconds: f64) -> Vec<DVec3> {
         let place = seconds.clamp(0.0, self.seconds()) * self.rate;
-        let [from, to] = [0, 1].map(|next| &self.frames[(place as usize + next).min(self.frames.len() - 1)]);
-        from.iter().zip(to).map(|(from, to)| from.lerp(*to, place.fract())).collect()
+        let [from, to] =
+            [0, 1].map(|next| &self.frames[(place as usize + next).min(self.frames.len() - 1)]);
+        from.iter()
+            .zip(to)
+            .map(|(from, to)| from.lerp(*to, place.fract()))
+            .collect()
     }
 
     /// As its file has it.
     pub fn to_json(&self) -> Json {
-        let frame =
-            |points: &Vec<DVec3>| points.iter().flat_map(DVec3::to_array).map(|part| number(part, 4)).collect::<Json>();
+        let frame = |points: &Vec<DVec3>| {
+            points
+                .iter()
+                .flat_map(DVec3::to_array)
+                .map(|part| number(part, 4))
+                .collect::<Json>()
+        };
         json!({ "rate": number(self.rate, 6), "frames": self.frames.iter().map(frame).collect::<Json>() })
     }
 }

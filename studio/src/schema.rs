@@ -13,18 +13,30 @@ pub(crate) type Fields = Map<String, Json>;
 /// Plain enough for any client: no references, and no formats of Rust's.
 pub(crate) fn schema_of<T: JsonSchema>() -> Fields {
     let plain = RecursiveTransform(|schema: &mut Schema| _ = schema.remove("format"));
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings.with_transform(plain).into_generator().into_root_schema_for::<T>();
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings
+        .with_transform(plain)
+        .into_generator()
+        .into_root_schema_for::<T>();
     let mut fields = std::mem::take(schema.ensure_object());
     fields.shift_remove("title");
-    fields.entry("properties").or_insert_with(|| Fields::new().into());
+    fields
+        .entry("properties")
+        .or_insert_with(|| Fields::new().into());
     fields.insert("additionalProperties".into(), false.into());
     fields
 }
 
 /// Checks names, types and ranges, with the messages that scripts get. `spell` gives an option's name as its user knows it.
-pub(crate) fn validate(schema: &Fields, arguments: &Value, spell: fn(&str) -> String) -> Result<()> {
-    let Some(properties) = schema["properties"].as_object() else { return Ok(()) };
+pub(crate) fn validate(
+    schema: &Fields,
+    arguments: &Value,
+    spell: fn(&str) -> String,
+) -> Result<()> {
+    let Some(properties) = schema["properties"].as_object() else {
+        return Ok(());
+    };
     let reader = Reader::new("the arguments", arguments, 0).as_options();
     let given = reader.object(properties.keys().map(String::as_str))?;
     let required = schema.get("required").and_then(Json::as_array);
@@ -40,12 +52,27 @@ pub(crate) fn validate(schema: &Fields, arguments: &Value, spell: fn(&str) -> St
 }
 
 fn obey(rule: &Json, reader: &Reader) -> Result<()> {
-    let kinds = || rule["type"].as_array().into_iter().flatten().chain([&rule["type"]]).filter_map(Json::as_str);
-    let choices = rule["oneOf"].as_array().into_iter().flatten().map(|choice| &choice["const"]);
-    let words =
-        choices.chain(rule["enum"].as_array().into_iter().flatten()).filter_map(|word| Some((word.as_str()?, ())));
+    let kinds = || {
+        rule["type"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain([&rule["type"]])
+            .filter_map(Json::as_str)
+    };
+    let choices = rule["oneOf"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|choice| &choice["const"]);
+    let words = choices
+        .chain(rule["enum"].as_array().into_iter().flatten())
+        .filter_map(|word| Some((word.as_str()?, ())));
     let words: Vec<(&str, ())> = words.collect();
-    let (min, max) = (rule["minimum"].as_f64().unwrap_or(FINITE.min), rule["maximum"].as_f64().unwrap_or(FINITE.max));
+    let (min, max) = (
+        rule["minimum"].as_f64().unwrap_or(FINITE.min),
+        rule["maximum"].as_f64().unwrap_or(FINITE.max),
+    );
     let count = |name: &str| rule[name].as_u64().map(|count| count as usize);
     match kinds().filter(|kind| *kind != "null").collect::<Vec<_>>()[..] {
         _ if !words.is_empty() => reader.word(&words),
@@ -53,12 +80,17 @@ fn obey(rule: &Json, reader: &Reader) -> Result<()> {
         ["integer"] => reader.number(Range::whole(min, max)).map(drop),
         ["boolean"] => reader.boolean().map(drop),
         ["string"] => reader.string().map(drop),
-        ["array"] if count("minItems") == Some(3) && reader.value().items().is_none_or(|items| items.len() != 3) => {
+        ["array"]
+            if count("minItems") == Some(3)
+                && reader.value().items().is_none_or(|items| items.len() != 3) =>
+        {
             Err(reader.wrong_type("three numbers"))
         }
         ["array"] => {
             let allowed = count("minItems").unwrap_or(0)..=count("maxItems").unwrap_or(256);
-            reader.list(allowed, "items", |item| obey(&rule["items"], item)).map(drop)
+            reader
+                .list(allowed, "items", |item| obey(&rule["items"], item))
+                .map(drop)
         }
         _ if matches!(reader.value(), Value::Undefined | Value::Null) => {
             Err(reader.wrong_type("JSON, or a file's path"))

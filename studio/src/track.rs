@@ -22,7 +22,11 @@ impl Span {
     /// The rate, lowered to fit the most frames.
     fn fitting(self, rate: f64) -> f64 {
         let most = *ranges::TRACK_FRAMES.end();
-        if self.frames(rate) > most { ((most - usize::from(!self.looped)) as f64 / self.seconds).floor() } else { rate }
+        if self.frames(rate) > most {
+            ((most - usize::from(!self.looped)) as f64 / self.seconds).floor()
+        } else {
+            rate
+        }
     }
 
     /// Of the frames.
@@ -40,10 +44,21 @@ impl Span {
         mut directions: impl FnMut(f64) -> Vec<DVec3>,
     ) -> LashTrack {
         let angles = |direction: DVec3| {
-            let [yaw, pitch] = [direction.y.atan2(direction.x), direction.z.atan2(direction.truncate().length())];
+            let [yaw, pitch] = [
+                direction.y.atan2(direction.x),
+                direction.z.atan2(direction.truncate().length()),
+            ];
             [yaw, pitch].map(|angle| rounded(angle.to_degrees(), 1))
         };
-        let frames = self.times(rate).map(|time| directions(time).into_iter().flat_map(angles).collect()).collect();
-        LashTrack { rate: self.fitting(rate), length, frames, space }
+        let frames = self
+            .times(rate)
+            .map(|time| directions(time).into_iter().flat_map(angles).collect())
+            .collect();
+        LashTrack {
+            rate: self.fitting(rate),
+            length,
+            frames,
+            space,
+        }
     }
 }

@@ -6,18 +6,26 @@ use crate::support::{Served, eventually};
 
 pub fn closed(client: &Client) -> String {
     eventually("the end", || {
-        client
-            .events()
-            .into_iter()
-            .find_map(|event| if let Event::Closed(reason) = event { Some(reason) } else { None })
+        client.events().into_iter().find_map(|event| {
+            if let Event::Closed(reason) = event {
+                Some(reason)
+            } else {
+                None
+            }
+        })
     })
 }
 
 #[test]
 fn resources_are_listed_stopped_started_found_and_profiled() {
     let busy = "const kept = 'x'.repeat(3 << 20) + 1; kcds.core.Events.on('consoleCommand', (command, args) => console.log(command, args, kept.length))";
-    let mut served =
-        Served::files(&[("resources/busy/server.js", busy), ("resources/other/server.lua", "print('hello')")], &[]);
+    let mut served = Served::files(
+        &[
+            ("resources/busy/server.js", busy),
+            ("resources/other/server.lua", "print('hello')"),
+        ],
+        &[],
+    );
     served.expect("listening");
     served.write("resources/new/package.json", r#"{ "name": "new" }"#);
     served.write("resources/new/server.lua", "print('fresh')");
@@ -30,7 +38,10 @@ fn resources_are_listed_stopped_started_found_and_profiled() {
         ("start new", "[new] fresh"),
         ("restart", "usage: restart NAME"),
         ("help", "profile"),
-        ("weather \"light rain\" 3", "[busy] weather [ 'light rain', '3' ]"),
+        (
+            "weather \"light rain\" 3",
+            "[busy] weather [ 'light rain', '3' ]",
+        ),
         ("profile", "slowest handler"),
     ];
     for (line, answer) in script {
@@ -38,8 +49,19 @@ fn resources_are_listed_stopped_started_found_and_profiled() {
         served.expect(answer);
     }
     let row = served.expect("ms in consoleCommand");
-    let mebibytes: f64 = row.split(" MiB").next().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
-    assert!(row.contains(" busy ") && (3.0..10.0).contains(&mebibytes), "{row}");
+    let mebibytes: f64 = row
+        .split(" MiB")
+        .next()
+        .unwrap()
+        .rsplit(' ')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert!(
+        row.contains(" busy ") && (3.0..10.0).contains(&mebibytes),
+        "{row}"
+    );
 }
 
 #[test]
@@ -47,7 +69,11 @@ fn players_are_listed_and_kicked() {
     let mut served = Served::files(&[("resources/r/server.lua", "")], &[]);
     let ada = served.client("Ada");
     served.enter("players");
-    assert!(served.expect("Ada       127.0.0.1").ends_with(&served.options("Ada").identity().unwrap()));
+    assert!(
+        served
+            .expect("Ada       127.0.0.1")
+            .ends_with(&served.options("Ada").identity().unwrap())
+    );
     served.enter("kick 1 too loud");
     assert_eq!(closed(&ada), "too loud");
 }
@@ -75,7 +101,10 @@ fn a_signal_stops_resources_in_order_tells_clients_why_and_exits_0() {
         served.close_input();
         let client = served.client("a");
         crate::support::signal(served.pid(), signal);
-        assert_eq!((closed(&client).as_str(), served.wait().code()), ("the server is shutting down", Some(0)));
+        assert_eq!(
+            (closed(&client).as_str(), served.wait().code()),
+            ("the server is shutting down", Some(0))
+        );
         for text in ["[app] saved", "[app] bye", "[lib] bye"] {
             served.expect(text);
         }

@@ -8,7 +8,11 @@ use crate::support::{Served, eventually, is_running, signal};
 fn contain(runaway: &Runaway) {
     // A starved machine can miss the moment for the gentler way, and then rightly replaces the process.
     let mut costs = (0..3).map(|_| cost_of(runaway));
-    assert!(costs.any(|cost| runaway.cost == cost || runaway.cost == Cost::Either), "{}", runaway.kind);
+    assert!(
+        costs.any(|cost| runaway.cost == cost || runaway.cost == Cost::Either),
+        "{}",
+        runaway.kind
+    );
 }
 
 /// Checks that it is contained, in one way or the other.
@@ -17,40 +21,72 @@ fn cost_of(runaway: &Runaway) -> Cost {
     let process = trial.served.script_pid();
     trial.served.enter("go");
     let line = trial.served.expect("so the resource is stopped");
-    let cost = if line.ends_with("the script process is replaced") { Cost::Process } else { Cost::Resource };
-    let place = if cost == Cost::Resource { format!("{}:2: ", runaway.file) } else { String::new() };
+    let cost = if line.ends_with("the script process is replaced") {
+        Cost::Process
+    } else {
+        Cost::Resource
+    };
+    let place = if cost == Cost::Resource {
+        format!("{}:2: ", runaway.file)
+    } else {
+        String::new()
+    };
     assert!(line.contains(&format!("[bad] {place}")), "{kind}: {line}");
     trial.served.enter("ping");
     trial.served.expect("[good] pong");
-    assert_eq!(trial.served.script_pid() == process, cost == Cost::Resource, "{kind}");
+    assert_eq!(
+        trial.served.script_pid() == process,
+        cost == Cost::Resource,
+        "{kind}"
+    );
     eventually(kind, || {
         let scene = trial.watcher.update();
         (scene.props().count() == 0
-            && scene.players().iter().filter(|player| player.physical_prop.is_some()).count() == 2)
+            && scene
+                .players()
+                .iter()
+                .filter(|player| player.physical_prop.is_some())
+                .count()
+                == 2)
             .then_some(())
     });
     let moved = trial.newest_movement();
     eventually(kind, || (trial.newest_movement() > moved).then_some(()));
-    assert_eq!((trial.served.count(" left: "), trial.served.count("started bad")), (0, 1), "{kind}");
+    assert_eq!(
+        (
+            trial.served.count(" left: "),
+            trial.served.count("started bad")
+        ),
+        (0, 1),
+        "{kind}"
+    );
     cost
 }
 
 #[test]
 fn every_runaway_in_javascript_is_contained() {
-    RUNAWAYS.iter().filter(|runaway| runaway.file == "server.js").for_each(contain);
+    RUNAWAYS
+        .iter()
+        .filter(|runaway| runaway.file == "server.js")
+        .for_each(contain);
 }
 
 #[test]
 fn every_runaway_in_lua_is_contained() {
-    RUNAWAYS.iter().filter(|runaway| runaway.file == "server.lua").for_each(contain);
+    RUNAWAYS
+        .iter()
+        .filter(|runaway| runaway.file == "server.lua")
+        .for_each(contain);
 }
 
-const STUCK: &str =
-    "kcds.core.Events.on('consoleCommand', () => { console.log('stuck'); /(a+)+$/.test('a'.repeat(60) + '!') })";
+const STUCK: &str = "kcds.core.Events.on('consoleCommand', () => { console.log('stuck'); /(a+)+$/.test('a'.repeat(60) + '!') })";
 
 #[test]
 fn movement_flows_while_a_script_is_stuck_and_the_script_process_ends_with_the_server() {
-    let mut served = Served::files(&[("resources/bad/server.js", STUCK)], &["--set", "scriptTimeLimit=60"]);
+    let mut served = Served::files(
+        &[("resources/bad/server.js", STUCK)],
+        &["--set", "scriptTimeLimit=60"],
+    );
     let (watcher, walker) = (served.client("watcher"), served.client("walker"));
     served.enter("go");
     served.expect("stuck");
@@ -58,13 +94,19 @@ fn movement_flows_while_a_script_is_stuck_and_the_script_process_ends_with_the_s
     let id = walker.id();
     eventually("movement", || {
         watcher
-            .with_replica(|replica| replica.newest_movement(id).is_some_and(|movement| movement.position.x > 2.0))
+            .with_replica(|replica| {
+                replica
+                    .newest_movement(id)
+                    .is_some_and(|movement| movement.position.x > 2.0)
+            })
             .then_some(())
     });
     assert_eq!(served.count("is stopped"), 0);
     let process = served.script_pid().unwrap();
     served.kill();
-    eventually("the script process's end", || (!is_running(process)).then_some(()));
+    eventually("the script process's end", || {
+        (!is_running(process)).then_some(())
+    });
 }
 
 #[test]
@@ -91,7 +133,13 @@ fn a_crash_while_starting_skips_that_resource_and_starts_the_rest() {
         ("resources/c/server.lua", "print('last')".to_owned()),
     ];
     let mut served = Served::files(&files, &[]);
-    for text in ["[a] first", "[b] the script", "[a] first", "[c] last", "listening"] {
+    for text in [
+        "[a] first",
+        "[b] the script",
+        "[a] first",
+        "[c] last",
+        "listening",
+    ] {
         served.expect(text);
     }
 }

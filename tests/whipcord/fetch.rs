@@ -7,16 +7,30 @@ use crate::support::Served;
 
 fn answer(mut stream: TcpStream) -> std::io::Result<()> {
     let mut reader = BufReader::new(stream.try_clone()?);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default().to_owned();
+    let head: Vec<String> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let header = |name: &str| {
+        head.iter()
+            .find_map(|line| line.strip_prefix(name))
+            .unwrap_or_default()
+            .to_owned()
+    };
     let mut body = String::new();
-    reader.take(header("content-length: ").parse().unwrap_or(0)).read_to_string(&mut body)?;
+    reader
+        .take(header("content-length: ").parse().unwrap_or(0))
+        .read_to_string(&mut body)?;
     let mut words = head[0].split(' ');
     let (method, path) = (words.next().unwrap(), words.next().unwrap());
     let (status, body) = match path {
-        "/echo" => {
-            ("200 OK", serde_json::json!({ "method": method, "key": header("x-key: "), "body": body }).to_string())
-        }
+        "/echo" => (
+            "200 OK",
+            serde_json::json!({ "method": method, "key": header("x-key: "), "body": body })
+                .to_string(),
+        ),
         "/moved" => ("302 Found\r\nLocation: /echo", String::new()),
         "/fits" => ("200 OK", "x".repeat(16 << 20)),
         "/huge" => ("200 OK", "x".repeat((16 << 20) + 1)),
@@ -32,12 +46,23 @@ fn answer(mut stream: TcpStream) -> std::io::Result<()> {
 
 fn run(file: &str, source: &str, expected: &[&str]) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let source = source.replace("HOST", &format!("http://{}", listener.local_addr().unwrap()));
+    let source = source.replace(
+        "HOST",
+        &format!("http://{}", listener.local_addr().unwrap()),
+    );
     std::thread::spawn(move || {
-        listener.incoming().flatten().for_each(|stream| drop(std::thread::spawn(|| answer(stream))))
+        listener
+            .incoming()
+            .flatten()
+            .for_each(|stream| drop(std::thread::spawn(|| answer(stream))))
     });
-    let mut served = Served::files(&[(format!("resources/r/{file}"), source)], &["--set", "scriptTimeLimit=30"]);
-    expected.iter().for_each(|text| drop(served.expect(&format!("[r] {text}"))));
+    let mut served = Served::files(
+        &[(format!("resources/r/{file}"), source)],
+        &["--set", "scriptTimeLimit=30"],
+    );
+    expected
+        .iter()
+        .for_each(|text| drop(served.expect(&format!("[r] {text}"))));
 }
 
 #[test]
@@ -63,7 +88,8 @@ fn javascript_sends_and_reads_requests_within_the_limits() {
 
 #[test]
 fn lua_awaits_a_request() {
-    let source = "local response = fetch('HOST/echo', { method = 'PUT', body = json.encode({ 1 }) }):await()
+    let source =
+        "local response = fetch('HOST/echo', { method = 'PUT', body = json.encode({ 1 }) }):await()
         local echoed = response:json():await()
         print(response.status, echoed.method, echoed.body, response.headers:get('x-kind'))";
     run("server.lua", source, &["200\tPUT\t[1]\ttest"]);

@@ -17,7 +17,10 @@ fn large(phrase: &str) -> String {
 
 /// A server with one resource, `pack`, that has these files under `stream/`.
 fn serve(files: &[(&str, &str)]) -> Served {
-    let files: Vec<_> = files.iter().map(|(name, text)| (format!("resources/pack/stream/{name}"), text)).collect();
+    let files: Vec<_> = files
+        .iter()
+        .map(|(name, text)| (format!("resources/pack/stream/{name}"), text))
+        .collect();
     Served::files(&files, &[])
 }
 
@@ -26,7 +29,10 @@ fn events_until(client: &Client, is_done: impl Fn(&[Event]) -> bool) -> Vec<Even
     let mut events = Vec::new();
     eventually("the awaited event", || {
         events.extend(client.events());
-        assert!(!matches!(events.last(), Some(Event::Closed(_))), "{events:?}");
+        assert!(
+            !matches!(events.last(), Some(Event::Closed(_))),
+            "{events:?}"
+        );
         is_done(&events).then_some(())
     });
     events
@@ -39,39 +45,81 @@ fn join(served: &Served) -> (Client, Vec<Event>) {
 }
 
 fn files_ready(client: &Client) -> Vec<Event> {
-    events_until(client, |events| last_progress(events).is_some() && events.contains(&Event::FilesReady))
+    events_until(client, |events| {
+        last_progress(events).is_some() && events.contains(&Event::FilesReady)
+    })
 }
 
 fn last_progress(events: &[Event]) -> Option<Progress> {
-    events.iter().rev().find_map(|event| if let Event::Download(progress) = event { Some(*progress) } else { None })
+    events.iter().rev().find_map(|event| {
+        if let Event::Download(progress) = event {
+            Some(*progress)
+        } else {
+            None
+        }
+    })
 }
 
 fn finished(bytes: usize) -> Option<Progress> {
-    Some(Progress { done_bytes: bytes as u64, total_bytes: bytes as u64, files_left: 0 })
+    Some(Progress {
+        done_bytes: bytes as u64,
+        total_bytes: bytes as u64,
+        files_left: 0,
+    })
 }
 
 fn read(client: &Client, name: &str) -> String {
     let mut text = String::new();
-    client.open_file("pack", &format!("stream/{name}")).unwrap().unwrap().read_to_string(&mut text).unwrap();
+    client
+        .open_file("pack", &format!("stream/{name}"))
+        .unwrap()
+        .unwrap()
+        .read_to_string(&mut text)
+        .unwrap();
     text
 }
 
 fn cached(served: &Served) -> Vec<PathBuf> {
-    served.home.path().join("cache/v1").read_dir().unwrap().map(|found| found.unwrap().path()).collect()
+    served
+        .home
+        .path()
+        .join("cache/v1")
+        .read_dir()
+        .unwrap()
+        .map(|found| found.unwrap().path())
+        .collect()
 }
 
 #[test]
 fn public_files_arrive_and_private_ones_never_do() {
     let manifest = r#"{ "name": "pack",
         "kcds": { "server": "server.js", "client": "ui.js", "sharedScripts": "both.js", "files": ["**"] } }"#;
-    let public = ["both.js", "notes/read me.txt", "stream/deep/whip.cgf", "ui.js"];
+    let public = [
+        "both.js",
+        "notes/read me.txt",
+        "stream/deep/whip.cgf",
+        "ui.js",
+    ];
     let private = ["server.js", ".env", "stream/.hidden", "data/scores.json"];
-    let mut files = vec![("resources/pack/package.json".to_owned(), manifest.to_owned())];
-    files.extend(public.iter().chain(&private).map(|path| (format!("resources/pack/{path}"), format!("// {path}"))));
+    let mut files = vec![(
+        "resources/pack/package.json".to_owned(),
+        manifest.to_owned(),
+    )];
+    files.extend(
+        public
+            .iter()
+            .chain(&private)
+            .map(|path| (format!("resources/pack/{path}"), format!("// {path}"))),
+    );
     let served = Served::files(&files, &[]);
     let (client, _) = join(&served);
 
-    let listed: Vec<_> = client.files().into_iter().flat_map(|resource| resource.files).map(|file| file.path).collect();
+    let listed: Vec<_> = client
+        .files()
+        .into_iter()
+        .flat_map(|resource| resource.files)
+        .map(|file| file.path)
+        .collect();
     assert_eq!(listed, public);
     for path in public {
         let file = client.open_file("pack", path).unwrap().unwrap();
@@ -87,11 +135,25 @@ fn public_files_arrive_and_private_ones_never_do() {
 fn many_files_of_awkward_sizes_arrive_before_the_client_is_ready() {
     // Around a chunk, and where a container ends exactly with one of the server's or the client's batches.
     let sizes = (0..30).chain([65_535, 65_536, 65_537, 131_003, 262_043]);
-    let files: Vec<_> = sizes.map(|size| (size.to_string(), "x".repeat(size))).collect();
-    let served = serve(&files.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
+    let files: Vec<_> = sizes
+        .map(|size| (size.to_string(), "x".repeat(size)))
+        .collect();
+    let served = serve(
+        &files
+            .iter()
+            .map(|(name, text)| (&**name, &**text))
+            .collect::<Vec<_>>(),
+    );
     let (client, events) = join(&served);
-    assert_eq!(last_progress(&events), finished(files.iter().map(|(_, text)| text.len()).sum()));
-    assert!(files.iter().all(|(name, text)| read(&client, name) == *text));
+    assert_eq!(
+        last_progress(&events),
+        finished(files.iter().map(|(_, text)| text.len()).sum())
+    );
+    assert!(
+        files
+            .iter()
+            .all(|(name, text)| read(&client, name) == *text)
+    );
 }
 
 #[test]
@@ -99,7 +161,10 @@ fn equal_files_are_downloaded_once() {
     let served = serve(&[("one", "twin"), ("other", "twin")]);
     let (client, events) = join(&served);
     assert_eq!(last_progress(&events), finished(4));
-    assert_eq!([read(&client, "one"), read(&client, "other")], ["twin", "twin"]);
+    assert_eq!(
+        [read(&client, "one"), read(&client, "other")],
+        ["twin", "twin"]
+    );
 }
 
 #[test]
@@ -128,9 +193,16 @@ fn a_damaged_entry_alone_is_downloaded_again() {
     let text = large("braid");
     let served = serve(&[("whip", &text), ("small", "sound")]);
     join(&served);
-    let entry = cached(&served).into_iter().max_by_key(|path| path.metadata().unwrap().len()).unwrap();
-    let damages: [fn(&mut Vec<u8>); 4] =
-        [|bytes| bytes[200_000] ^= 1, |bytes| bytes.truncate(200_000), |bytes| bytes.push(0), Vec::clear];
+    let entry = cached(&served)
+        .into_iter()
+        .max_by_key(|path| path.metadata().unwrap().len())
+        .unwrap();
+    let damages: [fn(&mut Vec<u8>); 4] = [
+        |bytes| bytes[200_000] ^= 1,
+        |bytes| bytes.truncate(200_000),
+        |bytes| bytes.push(0),
+        Vec::clear,
+    ];
     for damage in damages {
         let mut bytes = fs::read(&entry).unwrap();
         damage(&mut bytes);
@@ -145,9 +217,17 @@ fn a_damaged_entry_alone_is_downloaded_again() {
 fn the_cache_holds_no_plain_text_or_names() {
     let served = serve(&[("bullwhip", &large("bullwhip"))]);
     join(&served);
-    let [entry] = &cached(&served)[..] else { panic!("one file makes one entry") };
-    let (name, bytes) = (entry.file_name().unwrap().to_str().unwrap(), fs::read(entry).unwrap());
-    assert!(name.ends_with(".kcdsasset") && !name.contains("bullwhip") && !name.contains("pack"), "{name}");
+    let [entry] = &cached(&served)[..] else {
+        panic!("one file makes one entry")
+    };
+    let (name, bytes) = (
+        entry.file_name().unwrap().to_str().unwrap(),
+        fs::read(entry).unwrap(),
+    );
+    assert!(
+        name.ends_with(".kcdsasset") && !name.contains("bullwhip") && !name.contains("pack"),
+        "{name}"
+    );
     assert!(bytes.len() > LARGE_BYTES && !bytes.windows(8).any(|window| window == b"bullwhip"));
 }
 
@@ -170,7 +250,8 @@ fn a_file_edited_without_a_restart_is_reported_and_comes_after_one() {
     served.write("resources/pack/stream/colour", "brown");
 
     let (client, events) = join(&served);
-    let is_report = |event: &Event| matches!(event, Event::FilesMissing(why) if why.contains("stream/colour"));
+    let is_report =
+        |event: &Event| matches!(event, Event::FilesMissing(why) if why.contains("stream/colour"));
     assert!(events.iter().any(is_report), "{events:?}");
     assert_eq!(last_progress(&events), finished(LARGE_BYTES));
     assert!(client.open_file("pack", "stream/colour").is_err());
@@ -208,5 +289,8 @@ fn a_cache_that_cant_be_written_ends_the_visit_and_says_where() {
         Some(Event::Closed(reason)) => Some(reason),
         _ => None,
     });
-    assert!(reason.contains("can't use the cache in") && reason.contains(served.home.path().to_str().unwrap()));
+    assert!(
+        reason.contains("can't use the cache in")
+            && reason.contains(served.home.path().to_str().unwrap())
+    );
 }

@@ -24,11 +24,21 @@ pub struct Runaway {
 }
 
 const fn js(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {
-    Runaway { kind, file: "server.js", cost, body }
+    Runaway {
+        kind,
+        file: "server.js",
+        cost,
+        body,
+    }
 }
 
 const fn lua(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {
-    Runaway { kind, file: "server.lua", cost, body }
+    Runaway {
+        kind,
+        file: "server.lua",
+        cost,
+        body,
+    }
 }
 
 pub const RUNAWAYS: &[Runaway] = &[
@@ -43,15 +53,51 @@ pub const RUNAWAYS: &[Runaway] = &[
         Cost::Resource,
         "Promise.resolve().then(() => { while (true) {} }).catch(() => {})",
     ),
-    js("endless loop in an array's callback", Cost::Either, "[0].forEach(() => { while (true) {} })"),
-    js("endless loop after an await", Cost::Process, "(async () => { await 0; while (true) {} })()"),
-    js("endless recursion after an await", Cost::Process, "const f = () => f() + 1; (async () => { await 0; f() })()"),
-    js("endless recursion", Cost::Resource, "const f = () => f() + 1; f()"),
-    js("endless recursion through a native call", Cost::Resource, "const f = () => [0].map(f); f()"),
-    js("endless promise chain", Cost::Resource, "const f = () => { Promise.resolve().then(f) }; f()"),
-    js("endless awaiting", Cost::Resource, "(async () => { for (;;) await 0 })()"),
-    js("endless microtasks", Cost::Resource, "const f = () => queueMicrotask(f); f()"),
-    js("timers made in an endless loop", Cost::Resource, "for (;;) try { setTimeout(() => {}, 1e6) } catch {}"),
+    js(
+        "endless loop in an array's callback",
+        Cost::Either,
+        "[0].forEach(() => { while (true) {} })",
+    ),
+    js(
+        "endless loop after an await",
+        Cost::Process,
+        "(async () => { await 0; while (true) {} })()",
+    ),
+    js(
+        "endless recursion after an await",
+        Cost::Process,
+        "const f = () => f() + 1; (async () => { await 0; f() })()",
+    ),
+    js(
+        "endless recursion",
+        Cost::Resource,
+        "const f = () => f() + 1; f()",
+    ),
+    js(
+        "endless recursion through a native call",
+        Cost::Resource,
+        "const f = () => [0].map(f); f()",
+    ),
+    js(
+        "endless promise chain",
+        Cost::Resource,
+        "const f = () => { Promise.resolve().then(f) }; f()",
+    ),
+    js(
+        "endless awaiting",
+        Cost::Resource,
+        "(async () => { for (;;) await 0 })()",
+    ),
+    js(
+        "endless microtasks",
+        Cost::Resource,
+        "const f = () => queueMicrotask(f); f()",
+    ),
+    js(
+        "timers made in an endless loop",
+        Cost::Resource,
+        "for (;;) try { setTimeout(() => {}, 1e6) } catch {}",
+    ),
     js(
         "events that emit themselves",
         Cost::Resource,
@@ -62,11 +108,31 @@ pub const RUNAWAYS: &[Runaway] = &[
         Cost::Resource,
         "const f = () => kcds.world.Prop.spawn('x', { x: 0, y: 0, z: 0 }).destroy(); kcds.core.Events.on('propDestroy', f); f()",
     ),
-    js("memory, bit by bit", Cost::Resource, "const all = []; for (;;) all.push(new Uint8Array(20_000))"),
-    js("memory, at once", Cost::Process, "let text = 'x'; for (;;) text += text"),
-    js("backtracking pattern", Cost::Process, "/(a+)+$/.test('a'.repeat(60) + '!')"),
-    js("loop inside a native call", Cost::Process, "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)"),
-    js("stack overflow of the engine", Cost::Process, "eval('('.repeat(2e6))"),
+    js(
+        "memory, bit by bit",
+        Cost::Resource,
+        "const all = []; for (;;) all.push(new Uint8Array(20_000))",
+    ),
+    js(
+        "memory, at once",
+        Cost::Process,
+        "let text = 'x'; for (;;) text += text",
+    ),
+    js(
+        "backtracking pattern",
+        Cost::Process,
+        "/(a+)+$/.test('a'.repeat(60) + '!')",
+    ),
+    js(
+        "loop inside a native call",
+        Cost::Process,
+        "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)",
+    ),
+    js(
+        "stack overflow of the engine",
+        Cost::Process,
+        "eval('('.repeat(2e6))",
+    ),
     lua("endless loop", Cost::Resource, "while true do end"),
     lua(
         "endless loop that catches",
@@ -78,16 +144,36 @@ pub const RUNAWAYS: &[Runaway] = &[
         Cost::Resource,
         "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
     ),
-    lua("endless recursion", Cost::Resource, "local function f() return 1 + f() end f()"),
-    lua("endless promise chain", Cost::Resource, "local function f() Promise.resolve():next(f) end f()"),
-    lua("timers made in an endless loop", Cost::Resource, "while true do pcall(setTimeout, print, 1e6) end"),
+    lua(
+        "endless recursion",
+        Cost::Resource,
+        "local function f() return 1 + f() end f()",
+    ),
+    lua(
+        "endless promise chain",
+        Cost::Resource,
+        "local function f() Promise.resolve():next(f) end f()",
+    ),
+    lua(
+        "timers made in an endless loop",
+        Cost::Resource,
+        "while true do pcall(setTimeout, print, 1e6) end",
+    ),
     lua(
         "memory",
         Cost::Resource,
         "local all = {} while true do pcall(function() all[#all + 1] = ('x'):rep(1024):rep(1024) end) end",
     ),
-    lua("backtracking pattern", Cost::Process, "string.find(('a'):rep(200), ('a*'):rep(30) .. 'b')"),
-    lua("loop inside a native call", Cost::Process, "table.move({}, 1, 1 << 60, 1)"),
+    lua(
+        "backtracking pattern",
+        Cost::Process,
+        "string.find(('a'):rep(200), ('a*'):rep(30) .. 'b')",
+    ),
+    lua(
+        "loop inside a native call",
+        Cost::Process,
+        "table.move({}, 1, 1 << 60, 1)",
+    ),
     lua(
         "endless finaliser",
         Cost::Process,
@@ -117,17 +203,27 @@ impl Trial {
         };
         let innocent = "kcds.core.Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip' }));
             kcds.core.Events.on('consoleCommand', (command) => command == 'ping' && console.log('pong'));";
-        let files =
-            [(format!("resources/bad/{}", runaway.file), source), ("resources/good/server.js".into(), innocent.into())];
+        let files = [
+            (format!("resources/bad/{}", runaway.file), source),
+            ("resources/good/server.js".into(), innocent.into()),
+        ];
         let served = Served::files(&files, &["--set", "scriptMemoryLimit=128"]);
         let (watcher, walker) = (served.client("watcher"), served.client("walker"));
         walker.walk(DVec2::X);
-        Self { served, watcher, walker }
+        Self {
+            served,
+            watcher,
+            walker,
+        }
     }
 
     /// When the walker's newest movement that the watcher has was made.
     pub fn newest_movement(&self) -> f64 {
         let walker = self.walker.id();
-        self.watcher.with_replica(|replica| replica.newest_movement(walker).map_or(0.0, |movement| movement.time))
+        self.watcher.with_replica(|replica| {
+            replica
+                .newest_movement(walker)
+                .map_or(0.0, |movement| movement.time)
+        })
     }
 }

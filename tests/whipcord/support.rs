@@ -17,8 +17,14 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A resource that makes one of everything, in each language.
 pub const EVERYTHING: [(&str, &str); 2] = [
-    ("resources/all/server.js", include_str!("../../harness/tests/harness/everything.js")),
-    ("resources/all/server.lua", include_str!("../../harness/tests/harness/everything.lua")),
+    (
+        "resources/all/server.js",
+        include_str!("../../harness/tests/harness/everything.js"),
+    ),
+    (
+        "resources/all/server.lua",
+        include_str!("../../harness/tests/harness/everything.lua"),
+    ),
 ];
 
 pub fn whipcord() -> Command {
@@ -94,7 +100,14 @@ impl Served {
             scratch: None,
         };
         let line = served.expect("listening on ");
-        served.address = line.split("listening on ").nth(1).unwrap().split(' ').next().unwrap().into();
+        served.address = line
+            .split("listening on ")
+            .nth(1)
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap()
+            .into();
         served.passed = 0;
         served
     }
@@ -103,15 +116,24 @@ impl Served {
     pub fn expect(&mut self, text: &str) -> String {
         let deadline = Instant::now() + PATIENCE;
         loop {
-            if let Some(offset) = self.log[self.passed..].iter().position(|line| line.contains(text)) {
+            if let Some(offset) = self.log[self.passed..]
+                .iter()
+                .position(|line| line.contains(text))
+            {
                 self.passed += offset + 1;
                 return self.log[self.passed - 1].clone();
             }
             self.passed = self.log.len();
-            match self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            match self
+                .lines
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            {
                 Ok(line) => self.log.push(line),
                 Err(_) => {
-                    panic!("no line with {text:?} in:\n{}", self.log[self.log.len().saturating_sub(60)..].join("\n"))
+                    panic!(
+                        "no line with {text:?} in:\n{}",
+                        self.log[self.log.len().saturating_sub(60)..].join("\n")
+                    )
                 }
             }
         }
@@ -148,21 +170,30 @@ impl Served {
     /// A library client, once it is ready. Events that came with `Ready` are gone.
     pub fn client(&self, nickname: &str) -> Client {
         let client = Client::connect(&self.options(nickname)).unwrap();
-        eventually("ready", || client.events().contains(&Event::Ready).then_some(()));
+        eventually("ready", || {
+            client.events().contains(&Event::Ready).then_some(())
+        });
         client
     }
 
     /// `whipcord join` at this server.
     pub fn join(&self, arguments: &[&str]) -> Command {
         let mut command = whipcord();
-        command.args(["join", &self.address]).args(arguments).env("WHIPCORD_HOME", self.home.path());
+        command
+            .args(["join", &self.address])
+            .args(arguments)
+            .env("WHIPCORD_HOME", self.home.path());
         command
     }
 
     /// The objects that a successful `whipcord join --json` prints.
     pub fn join_json(&self, arguments: &[&str]) -> Vec<Value> {
         let output = self.join(arguments).arg("--json").output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         json_lines(&output)
     }
 
@@ -172,21 +203,30 @@ impl Served {
 
     /// The script process, on Linux.
     pub fn script_pid(&self) -> Option<u32> {
-        let processes =
-            std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-        processes
-            .into_iter()
-            .find(|&pid| is_running(pid) && stat(pid).is_some_and(|fields| fields[1] == self.pid().to_string()))
+        let processes = std::fs::read_dir("/proc")
+            .unwrap()
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        processes.into_iter().find(|&pid| {
+            is_running(pid) && stat(pid).is_some_and(|fields| fields[1] == self.pid().to_string())
+        })
     }
 
     /// The resident memory of the server and its script process, on Linux.
     pub fn memory_bytes(&self) -> u64 {
-        [self.pid()].into_iter().chain(self.script_pid()).map(resident_bytes).sum()
+        [self.pid()]
+            .into_iter()
+            .chain(self.script_pid())
+            .map(resident_bytes)
+            .sum()
     }
 
     /// The processor time of the server and its script process, on Linux.
     pub fn cpu_seconds(&self) -> f64 {
-        [self.pid()].into_iter().chain(self.script_pid()).map(cpu_seconds).sum()
+        [self.pid()]
+            .into_iter()
+            .chain(self.script_pid())
+            .map(cpu_seconds)
+            .sum()
     }
 
     /// Waits for it to end, and reads the rest of its output.
@@ -218,18 +258,30 @@ impl Drop for Served {
 
 fn forward(pipe: impl Read + Send + 'static, lines: Sender<String>) {
     std::thread::spawn(move || {
-        BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| lines.send(line))
+        BufReader::new(pipe)
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| lines.send(line))
     });
 }
 
 pub fn json_lines(output: &Output) -> Vec<Value> {
-    String::from_utf8_lossy(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    String::from_utf8_lossy(&output.stdout)
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// The fields of `/proc/PID/stat` after the name, starting with the state.
 fn stat(pid: u32) -> Option<Vec<String>> {
     let text = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    Some(text.rsplit_once(") ")?.1.split(' ').map(String::from).collect())
+    Some(
+        text.rsplit_once(") ")?
+            .1
+            .split(' ')
+            .map(String::from)
+            .collect(),
+    )
 }
 
 pub fn is_running(pid: u32) -> bool {
@@ -238,7 +290,10 @@ pub fn is_running(pid: u32) -> bool {
 
 pub fn resident_bytes(pid: u32) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:"))
+        .unwrap();
     line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024
 }
 
@@ -246,12 +301,21 @@ pub fn resident_bytes(pid: u32) -> u64 {
 pub fn cpu_seconds(pid: u32) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
     let nanoseconds = |thread: std::fs::DirEntry| {
-        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+        std::fs::read_to_string(thread.path().join("schedstat"))
+            .ok()?
+            .split(' ')
+            .next()?
+            .parse::<f64>()
+            .ok()
     };
-    threads.filter_map(|thread| nanoseconds(thread.ok()?)).sum::<f64>() / 1e9
+    threads
+        .filter_map(|thread| nanoseconds(thread.ok()?))
+        .sum::<f64>()
+        / 1e9
 }
 
 #[cfg(unix)]
 pub fn signal(pid: u32, signal: rustix::process::Signal) {
-    rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+    rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal)
+        .unwrap();
 }

@@ -12,7 +12,11 @@ fn whip(length: f64) -> String {
 
 fn holds(client: &mut Client, length: Option<f64>) {
     eventually("the new whip", || {
-        (client.update().players()[0].physical_prop.map(|prop| prop.length) == length).then_some(())
+        (client.update().players()[0]
+            .physical_prop
+            .map(|prop| prop.length)
+            == length)
+            .then_some(())
     });
 }
 
@@ -23,7 +27,10 @@ fn a_saved_file_restarts_its_resource_and_its_dependants_and_nobody_is_disconnec
         ("resources/whip/server.js", &*whip(1.0)),
         ("resources/app/package.json", dependant),
         ("resources/app/server.lua", ""),
-        ("resources/other/server.lua", "kcds.core.Storage.set('k', 1)"),
+        (
+            "resources/other/server.lua",
+            "kcds.core.Storage.set('k', 1)",
+        ),
     ];
     let mut served = Served::files(&files, &["--watch"]);
     let mut client = served.client("a");
@@ -37,11 +44,17 @@ fn a_saved_file_restarts_its_resource_and_its_dependants_and_nobody_is_disconnec
 
     // Many editors write a new file and rename it over the old.
     served.write("resources/whip/.server.js.tmp", whip(3.0));
-    std::fs::rename(served.root.join("resources/whip/.server.js.tmp"), served.root.join("resources/whip/server.js"))
-        .unwrap();
+    std::fs::rename(
+        served.root.join("resources/whip/.server.js.tmp"),
+        served.root.join("resources/whip/server.js"),
+    )
+    .unwrap();
     holds(&mut client, Some(3.0));
     assert!(served.count("started app") >= 3);
-    assert_eq!((served.count("started other"), served.count(" left: ")), (1, 0));
+    assert_eq!(
+        (served.count("started other"), served.count(" left: ")),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -58,9 +71,14 @@ fn a_folder_that_is_dropped_in_starts_and_one_that_is_deleted_stops() {
 #[cfg(unix)]
 #[test]
 fn a_resource_behind_a_link_is_watched_too() {
-    let elsewhere = crate::support::scratch_server(&[("resources/whip/server.js", whip(1.0))]).unwrap();
+    let elsewhere =
+        crate::support::scratch_server(&[("resources/whip/server.js", whip(1.0))]).unwrap();
     let folder = crate::support::scratch_server(&[("resources/other/server.lua", "")]).unwrap();
-    std::os::unix::fs::symlink(elsewhere.path().join("resources/whip"), folder.path().join("resources/link")).unwrap();
+    std::os::unix::fs::symlink(
+        elsewhere.path().join("resources/whip"),
+        folder.path().join("resources/link"),
+    )
+    .unwrap();
     let served = Served::folder(folder.path(), &["--watch"]);
     let mut client = served.client("a");
     std::fs::write(elsewhere.path().join("resources/whip/server.js"), whip(2.0)).unwrap();

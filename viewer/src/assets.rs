@@ -9,7 +9,11 @@ macro_rules! built {
 /// Each file's path under the secret, its type and its content.
 pub(crate) static FILES: [(&str, &str, &str); 3] = [
     ("", "text/html; charset=utf-8", built!("index.html")),
-    ("page.js", "text/javascript; charset=utf-8", built!("page.js")),
+    (
+        "page.js",
+        "text/javascript; charset=utf-8",
+        built!("page.js"),
+    ),
     ("page.css", "text/css; charset=utf-8", built!("page.css")),
 ];
 

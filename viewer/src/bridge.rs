@@ -24,7 +24,9 @@ const CLOSING_TIME: Duration = Duration::from_secs(1);
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum BridgeError {
-    #[error("can't serve the page on port {port}: {source}; choose another --page-port, or leave it out")]
+    #[error(
+        "can't serve the page on port {port}: {source}; choose another --page-port, or leave it out"
+    )]
     Port { port: u16, source: io::Error },
     #[error("can't serve the page: {0}")]
     Io(#[from] io::Error),
@@ -56,15 +58,20 @@ pub struct Bridge {
 impl Bridge {
     /// Takes the port; 0 picks a free one.
     pub fn open(port: u16) -> Result<Self, BridgeError> {
-        let listener =
-            TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|source| BridgeError::Port { port, source })?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+            .map_err(|source| BridgeError::Port { port, source })?;
         listener.set_nonblocking(true)?;
         let guard = Guard::new(listener.local_addr()?.port())?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let ((sender, arrivals), (stop, stopped)) = (mpsc::sync_channel(MOST_ARRIVALS), oneshot::channel());
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let ((sender, arrivals), (stop, stopped)) =
+            (mpsc::sync_channel(MOST_ARRIVALS), oneshot::channel());
         let (url, web) = (guard.url(), Arc::new(Web::new(sender)));
         let serve = async move {
-            let Ok(listener) = tokio::net::TcpListener::from_std(listener) else { return };
+            let Ok(listener) = tokio::net::TcpListener::from_std(listener) else {
+                return;
+            };
             let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
             tokio::select! {
                 _ = axum::serve(listener, web::router(guard, web.clone())).into_future() => {}
@@ -72,12 +79,22 @@ impl Bridge {
             }
             _ = tokio::time::timeout(CLOSING_TIME, web.seats.acquire_many(MOST_PAGES)).await;
         };
-        let thread = std::thread::Builder::new().name("page".into()).spawn(move || {
-            runtime.block_on(serve);
-            runtime.shutdown_background();
-        })?;
+        let thread = std::thread::Builder::new()
+            .name("page".into())
+            .spawn(move || {
+                runtime.block_on(serve);
+                runtime.shutdown_background();
+            })?;
         let (panel, feeds, pages) = Default::default();
-        Ok(Self { panel, feeds, url, arrivals, pages, steering: None, web: Some((stop, thread)) })
+        Ok(Self {
+            panel,
+            feeds,
+            url,
+            arrivals,
+            pages,
+            steering: None,
+            web: Some((stop, thread)),
+        })
     }
 
     /// The page's address, with its secret.
@@ -88,14 +105,28 @@ impl Bridge {
     /// What pages have sent, as soon as there is anything, or nothing once `patience` has run out.
     pub fn wait(&mut self, patience: Duration) -> Vec<Input> {
         let first = self.arrivals.recv_timeout(patience).ok();
-        let arrivals: Vec<Arrival> = first.into_iter().chain(self.arrivals.try_iter()).take(MOST_ARRIVALS).collect();
-        arrivals.into_iter().filter_map(|arrival| self.receive(arrival)).collect()
+        let arrivals: Vec<Arrival> = first
+            .into_iter()
+            .chain(self.arrivals.try_iter())
+            .take(MOST_ARRIVALS)
+            .collect();
+        arrivals
+            .into_iter()
+            .filter_map(|arrival| self.receive(arrival))
+            .collect()
     }
 
     fn receive(&mut self, arrival: Arrival) -> Option<Input> {
         match arrival {
             Arrival::Opened(id, outbox) => {
-                self.pages.insert(id, Page { outbox, wants_frame: false, sent: Sent::default() });
+                self.pages.insert(
+                    id,
+                    Page {
+                        outbox,
+                        wants_frame: false,
+                        sent: Sent::default(),
+                    },
+                );
                 None
             }
             Arrival::Said(id, input) => {
@@ -108,7 +139,13 @@ impl Bridge {
             }
             Arrival::Closed(id) => {
                 self.pages.remove(&id);
-                self.steering.take_if(|steering| *steering == id).map(|_| Input::Steer { x: 0.0, y: 0.0, run: false })
+                self.steering
+                    .take_if(|steering| *steering == id)
+                    .map(|_| Input::Steer {
+                        x: 0.0,
+                        y: 0.0,
+                        run: false,
+                    })
             }
             Arrival::File(request) => Some(Input::File(request)),
         }
@@ -122,9 +159,18 @@ impl Bridge {
     /// Answers the pages that have asked for a frame. Without a picture they show only the panel.
     pub fn show(&mut self, picture: Option<&Picture>) {
         // A page that asks without reading gets no more than its outbox holds, and the last place is kept for the end.
-        for page in self.pages.values_mut().filter(|page| page.wants_frame && page.outbox.capacity() > 1) {
+        for page in self
+            .pages
+            .values_mut()
+            .filter(|page| page.wants_frame && page.outbox.capacity() > 1)
+        {
             page.wants_frame = false;
-            _ = page.outbox.try_send(frame::encode(&self.panel, &self.feeds, picture, &mut page.sent));
+            _ = page.outbox.try_send(frame::encode(
+                &self.panel,
+                &self.feeds,
+                picture,
+                &mut page.sent,
+            ));
         }
     }
 
@@ -136,7 +182,12 @@ impl Bridge {
             self.wait(Duration::from_millis(50));
         }
         for page in self.pages.values_mut() {
-            _ = page.outbox.try_send(frame::encode(&self.panel, &self.feeds, None, &mut page.sent));
+            _ = page.outbox.try_send(frame::encode(
+                &self.panel,
+                &self.feeds,
+                None,
+                &mut page.sent,
+            ));
         }
     }
 }

@@ -56,12 +56,18 @@ fn cut(text: &str) -> &str {
 impl Feeds {
     /// Adds a line of chat.
     pub fn chat(&mut self, line: &ChatLine) {
-        self.push(CHAT, json!({ "author": cut(&line.author), "text": cut(&line.text), "color": line.color }));
+        self.push(
+            CHAT,
+            json!({ "author": cut(&line.author), "text": cut(&line.text), "color": line.color }),
+        );
     }
 
     /// Adds a line to the inspector's log.
     pub fn log(&mut self, origin: Origin, level: Level, text: &str) {
-        self.push(LOG, json!({ "origin": origin, "level": level, "text": cut(text) }));
+        self.push(
+            LOG,
+            json!({ "origin": origin, "level": level, "text": cut(text) }),
+        );
     }
 
     /// Shows a text for a moment.
@@ -76,13 +82,17 @@ impl Feeds {
     /// Shows an effect or a sound at a place in the world.
     pub fn fire(&mut self, kind: EventKind, name: &str, position: DVec3, scale: f64) {
         let is_sound = kind == EventKind::Sound;
-        self.push(EFFECTS, json!({ "isSound": is_sound, "name": cut(name), "position": position, "scale": scale }));
+        self.push(
+            EFFECTS,
+            json!({ "isSound": is_sound, "name": cut(name), "position": position, "scale": scale }),
+        );
     }
 
     fn push(&mut self, kind: usize, item: Value) {
         let feed = &mut self.0[kind];
         feed.items.push_back((Instant::now(), item));
-        feed.items.drain(..feed.items.len().saturating_sub(KINDS[kind].1));
+        feed.items
+            .drain(..feed.items.len().saturating_sub(KINDS[kind].1));
         feed.count += 1;
     }
 
@@ -90,8 +100,12 @@ impl Feeds {
     pub(crate) fn since(&self, cursors: &mut Cursors) -> BTreeMap<&'static str, Vec<&Value>> {
         let mut news = BTreeMap::new();
         for ((feed, cursor), (name, _, life)) in self.0.iter().zip(cursors).zip(KINDS) {
-            let unseen = (feed.count - std::mem::replace(cursor, feed.count)).min(feed.items.len() as u64) as usize;
-            let fresh = feed.items.range(feed.items.len() - unseen..).filter(|(at, _)| at.elapsed() < life);
+            let unseen = (feed.count - std::mem::replace(cursor, feed.count))
+                .min(feed.items.len() as u64) as usize;
+            let fresh = feed
+                .items
+                .range(feed.items.len() - unseen..)
+                .filter(|(at, _)| at.elapsed() < life);
             news.insert(name, fresh.map(|(_, item)| item).collect());
         }
         news

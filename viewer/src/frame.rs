@@ -62,23 +62,44 @@ struct Held {
     points: usize,
 }
 
-pub(crate) fn encode(panel: &Panel, feeds: &Feeds, picture: Option<&Picture>, sent: &mut Sent) -> Bytes {
+pub(crate) fn encode(
+    panel: &Panel,
+    feeds: &Feeds,
+    picture: Option<&Picture>,
+    sent: &mut Sent,
+) -> Bytes {
     let mut numbers = Vec::new();
     let world = picture.map(|picture| {
-        let own = picture.figures.iter().find(|figure| figure.id == picture.own);
-        let origin = own.map_or(DVec3::ZERO, |own| (own.stance.position / ORIGIN_STEP).round() * ORIGIN_STEP);
-        let posed = picture.figures.iter().filter(|figure| figure.body.joints.len() == picture.skeleton.joints().len());
+        let own = picture
+            .figures
+            .iter()
+            .find(|figure| figure.id == picture.own);
+        let origin = own.map_or(DVec3::ZERO, |own| {
+            (own.stance.position / ORIGIN_STEP).round() * ORIGIN_STEP
+        });
+        let posed = picture
+            .figures
+            .iter()
+            .filter(|figure| figure.body.joints.len() == picture.skeleton.joints().len());
         World {
-            skeleton: (!std::mem::replace(&mut sent.has_skeleton, true)).then(|| describe(picture.skeleton)),
+            skeleton: (!std::mem::replace(&mut sent.has_skeleton, true))
+                .then(|| describe(picture.skeleton)),
             origin,
             own: picture.own,
-            figures: posed.map(|figure| write(figure, origin, &mut numbers)).collect(),
+            figures: posed
+                .map(|figure| write(figure, origin, &mut numbers))
+                .collect(),
             props: sent.props.changes(&picture.props, picture.models),
         }
     });
     let mut bytes = vec![0; 4];
-    let header = Header { panel, news: feeds.since(&mut sent.cursors), world };
-    serde_json::to_writer(&mut bytes, &header).expect("a header has only string keys, and memory takes any write");
+    let header = Header {
+        panel,
+        news: feeds.since(&mut sent.cursors),
+        world,
+    };
+    serde_json::to_writer(&mut bytes, &header)
+        .expect("a header has only string keys, and memory takes any write");
     bytes.resize(bytes.len().next_multiple_of(4), b' ');
     let length = bytes.len() as u32 - 4;
     bytes[..4].copy_from_slice(&length.to_le_bytes());
@@ -87,35 +108,64 @@ pub(crate) fn encode(panel: &Panel, feeds: &Feeds, picture: Option<&Picture>, se
 }
 
 fn write<'a>(figure: &'a Figure, origin: DVec3, numbers: &mut Vec<[u8; 4]>) -> FigureHeader<'a> {
-    let mut put = |values: &[f64]| numbers.extend(values.iter().map(|&value| (value as f32).to_le_bytes()));
+    let mut put =
+        |values: &[f64]| numbers.extend(values.iter().map(|&value| (value as f32).to_le_bytes()));
     for joint in &figure.body.joints {
         put(&(joint.position - origin).to_array());
         put(&joint.rotation.to_array());
     }
-    let held = figure.body.holding.filter(|_| figure.lash.len() > 1).map(|holding| {
-        [&holding.hand].into_iter().chain(figure.lash).for_each(|point| put(&(point - origin).to_array()));
-        let source = match holding.source {
-            LashSource::Track => "track",
-            LashSource::Keys => "keys",
-            LashSource::Shape => "shape",
-            LashSource::Physics => "physics",
-        };
-        Held {
-            kind: holding.prop.kind,
-            thickness: holding.prop.physics.thickness,
-            source,
-            points: figure.lash.len() + 1,
-        }
-    });
-    let Figure { id, name, stance, tracks, .. } = figure;
-    let (position, heading, speed) = (stance.position - origin, stance.heading as f32, stance.speed as f32);
-    FigureHeader { id: *id, name, position, heading, speed, held, tracks }
+    let held = figure
+        .body
+        .holding
+        .filter(|_| figure.lash.len() > 1)
+        .map(|holding| {
+            [&holding.hand]
+                .into_iter()
+                .chain(figure.lash)
+                .for_each(|point| put(&(point - origin).to_array()));
+            let source = match holding.source {
+                LashSource::Track => "track",
+                LashSource::Keys => "keys",
+                LashSource::Shape => "shape",
+                LashSource::Physics => "physics",
+            };
+            Held {
+                kind: holding.prop.kind,
+                thickness: holding.prop.physics.thickness,
+                source,
+                points: figure.lash.len() + 1,
+            }
+        });
+    let Figure {
+        id,
+        name,
+        stance,
+        tracks,
+        ..
+    } = figure;
+    let (position, heading, speed) = (
+        stance.position - origin,
+        stance.heading as f32,
+        stance.speed as f32,
+    );
+    FigureHeader {
+        id: *id,
+        name,
+        position,
+        heading,
+        speed,
+        held,
+        tracks,
+    }
 }
 
 fn describe(skeleton: &Skeleton) -> Value {
     let joints = skeleton.joints().iter().map(|joint| {
         json!({ "name": joint.name, "parent": joint.parent, "position": joint.rest.position, "rotation": joint.rest.rotation })
     });
-    let limbs = skeleton.limbs().iter().map(|limb| json!({ "from": limb.from, "to": limb.to, "radius": limb.radius }));
+    let limbs = skeleton
+        .limbs()
+        .iter()
+        .map(|limb| json!({ "from": limb.from, "to": limb.to, "radius": limb.radius }));
     json!({ "joints": joints.collect::<Value>(), "limbs": limbs.collect::<Value>() })
 }

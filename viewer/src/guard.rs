@@ -19,7 +19,10 @@ impl Guard {
     pub(crate) fn new(port: u16) -> io::Result<Self> {
         let mut random = [0; 16];
         getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(Self { secret: format!("{:032x}", u128::from_le_bytes(random)), port })
+        Ok(Self {
+            secret: format!("{:032x}", u128::from_le_bytes(random)),
+            port,
+        })
     }
 
     pub(crate) fn url(&self) -> String {
@@ -34,7 +37,12 @@ impl Guard {
 
     /// The request's `Host`, or why it is refused.
     fn admit(&self, request: &Request) -> Result<String, &'static str> {
-        let text = |name: HeaderName| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+        let text = |name: HeaderName| {
+            request
+                .headers()
+                .get(name)
+                .map(|value| value.to_str().unwrap_or_default())
+        };
         let host = text(header::HOST).filter(|host| self.is_own_host(host));
         let host = host.ok_or("This page answers only at the address that whipcord printed.\n")?;
         let is_own_origin = match text(header::ORIGIN) {
@@ -48,7 +56,9 @@ impl Guard {
         let given = request.uri().path().split('/').nth(1).unwrap_or_default();
         // Hashes are compared in constant time.
         if blake3::hash(given.as_bytes()) != blake3::hash(self.secret.as_bytes()) {
-            return Err("Open the whole address that whipcord printed. Its last part is new at every start.\n");
+            return Err(
+                "Open the whole address that whipcord printed. Its last part is new at every start.\n",
+            );
         }
         Ok(host.into())
     }
@@ -62,7 +72,11 @@ fn policy(host: &str) -> String {
     )
 }
 
-pub(crate) async fn protect(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub(crate) async fn protect(
+    State(guard): State<Arc<Guard>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let host = match guard.admit(&request) {
         Ok(host) => host,
         Err(reason) => return (StatusCode::FORBIDDEN, reason).into_response(),
@@ -71,7 +85,15 @@ pub(crate) async fn protect(State(guard): State<Arc<Guard>>, request: Request, n
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
-        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+        (
+            HeaderName::from_static("cross-origin-resource-policy"),
+            "same-origin",
+        ),
     ];
-    (fixed, [(header::CONTENT_SECURITY_POLICY, policy(&host))], next.run(request).await).into_response()
+    (
+        fixed,
+        [(header::CONTENT_SECURITY_POLICY, policy(&host))],
+        next.run(request).await,
+    )
+        .into_response()
 }

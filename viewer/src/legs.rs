@@ -27,11 +27,14 @@ impl Legs {
         let (seconds, velocity) = (seconds.min(MOST_SECONDS), own.velocity.truncate());
         if self.wanted != DVec2::ZERO {
             let facing = (-self.wanted.x).atan2(self.wanted.y).to_degrees();
-            own.heading += wrap_degrees(facing - own.heading).clamp(-TURNING * seconds, TURNING * seconds);
+            own.heading +=
+                wrap_degrees(facing - own.heading).clamp(-TURNING * seconds, TURNING * seconds);
         } else if velocity == DVec2::ZERO {
             return None;
         }
-        own.velocity = velocity.move_towards(self.wanted, ACCELERATION * seconds).extend(0.0);
+        own.velocity = velocity
+            .move_towards(self.wanted, ACCELERATION * seconds)
+            .extend(0.0);
         own.position += own.velocity * seconds;
         Some(own)
     }

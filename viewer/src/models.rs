@@ -32,18 +32,32 @@ impl Models {
         let mut files = HashMap::new();
         for resource in resources {
             let mut hasher = blake3::Hasher::new();
-            resource.files.iter().for_each(|file| _ = hasher.update(&file.hash));
+            resource
+                .files
+                .iter()
+                .for_each(|file| _ = hasher.update(&file.hash));
             let version = hasher.finalize().to_hex()[..16].to_owned();
-            let pairs =
-                [".gltf", ".glb"].into_iter().flat_map(|end| resource.files.iter().map(move |file| (end, file)));
+            let pairs = [".gltf", ".glb"]
+                .into_iter()
+                .flat_map(|end| resource.files.iter().map(move |file| (end, file)));
             for (extension, file) in pairs {
                 let key = model_key(&file.path);
-                let Some(path) = key.strip_prefix("stream/") else { continue };
-                let Some(stem) = path.strip_suffix(extension) else { continue };
-                let found =
-                    ModelFile { resource: resource.name.clone(), path: file.path.clone(), version: version.clone() };
+                let Some(path) = key.strip_prefix("stream/") else {
+                    continue;
+                };
+                let Some(stem) = path.strip_suffix(extension) else {
+                    continue;
+                };
+                let found = ModelFile {
+                    resource: resource.name.clone(),
+                    path: file.path.clone(),
+                    version: version.clone(),
+                };
                 let bare = stem.rsplit('/').next().unwrap_or(stem);
-                files.extend([path.to_owned(), stem.to_owned(), format!("*/{bare}")].map(|name| (name, found.clone())));
+                files.extend(
+                    [path.to_owned(), stem.to_owned(), format!("*/{bare}")]
+                        .map(|name| (name, found.clone())),
+                );
             }
         }
         self.version += u64::from(files != self.files);
@@ -53,8 +67,13 @@ impl Models {
     /// By its path under `stream/` with any extension, or by a bare name in any folder.
     pub(crate) fn find(&self, model: &str) -> Option<&ModelFile> {
         let key = model_key(model);
-        let stem = key.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(&*key, |(stem, _)| stem);
-        [&key, stem, &format!("*/{stem}")].into_iter().find_map(|name| self.files.get(name))
+        let stem = key
+            .rsplit_once('.')
+            .filter(|(_, end)| !end.contains('/'))
+            .map_or(&*key, |(stem, _)| stem);
+        [&key, stem, &format!("*/{stem}")]
+            .into_iter()
+            .find_map(|name| self.files.get(name))
     }
 }
 
@@ -65,21 +84,51 @@ mod tests {
     use super::*;
 
     fn listing(hash: u8, paths: &[&str]) -> ResourceListing {
-        let files = paths.iter().map(|&path| FileEntry { path: path.into(), size: 1, hash: [hash; 32] }).collect();
-        ResourceListing { name: "camp".into(), run: 1, files, client: None }
+        let files = paths
+            .iter()
+            .map(|&path| FileEntry {
+                path: path.into(),
+                size: 1,
+                hash: [hash; 32],
+            })
+            .collect();
+        ResourceListing {
+            name: "camp".into(),
+            run: 1,
+            files,
+            client: None,
+        }
     }
 
     #[test]
     fn a_model_is_found_by_path_or_bare_name_whatever_its_case_and_extension() {
         let mut models = Models::default();
-        models.list(&[listing(0, &["Stream/objects/Tent.glb", "stream/objects/tent.gltf", "stream/a.gltf", "b.glb"])]);
+        models.list(&[listing(
+            0,
+            &[
+                "Stream/objects/Tent.glb",
+                "stream/objects/tent.gltf",
+                "stream/a.gltf",
+                "b.glb",
+            ],
+        )]);
         let found = |model| models.find(model).map(|file| file.path.as_str());
-        for model in ["objects/tent.cgf", "OBJECTS\\TENT.CGF", "objects/tent", "tent", "tent.cgf", "objects/tent.glb"] {
+        for model in [
+            "objects/tent.cgf",
+            "OBJECTS\\TENT.CGF",
+            "objects/tent",
+            "tent",
+            "tent.cgf",
+            "objects/tent.glb",
+        ] {
             assert_eq!(found(model), Some("Stream/objects/Tent.glb"), "{model}");
         }
         assert_eq!(found("objects/tent.gltf"), Some("stream/objects/tent.gltf"));
         assert_eq!(found("a.cgf"), Some("stream/a.gltf"));
-        assert_eq!([found("other/tent.cgf"), found("b.glb"), found("")], [None; 3]);
+        assert_eq!(
+            [found("other/tent.cgf"), found("b.glb"), found("")],
+            [None; 3]
+        );
     }
 
     #[test]

@@ -52,7 +52,13 @@ pub struct Track<'a> {
 impl<'a> Picture<'a> {
     /// One body on an empty floor.
     pub fn of_one(skeleton: &'a Skeleton, figure: Figure<'a>) -> Self {
-        Self { skeleton, own: figure.id, figures: vec![figure], props: Vec::new(), models: None }
+        Self {
+            skeleton,
+            own: figure.id,
+            figures: vec![figure],
+            props: Vec::new(),
+            models: None,
+        }
     }
 
     pub(crate) fn of_scene(scene: &'a Scene, models: &'a Models) -> Self {
@@ -69,7 +75,11 @@ impl<'a> Picture<'a> {
 impl<'a> Figure<'a> {
     fn of_player(player: &'a PlayerView) -> Self {
         let animation = player.animation.iter().map(|animation| Track {
-            kind: if animation.is_clip { "clip" } else { "animation" },
+            kind: if animation.is_clip {
+                "clip"
+            } else {
+                "animation"
+            },
             name: &animation.name,
             time: animation.time,
             weight: None,
@@ -80,9 +90,28 @@ impl<'a> Figure<'a> {
             time: layer.time,
             weight: Some(layer.weight),
         });
-        let pose = player.pose_time.map(|time| Track { kind: "pose", name: "", time, weight: None });
+        let pose = player.pose_time.map(|time| Track {
+            kind: "pose",
+            name: "",
+            time,
+            weight: None,
+        });
         let tracks = animation.chain(layers).chain(pose).collect();
-        let PlayerView { id, nickname, stance, body, lash, .. } = player;
-        Self { id: *id, name: nickname, stance: *stance, body, lash, tracks }
+        let PlayerView {
+            id,
+            nickname,
+            stance,
+            body,
+            lash,
+            ..
+        } = player;
+        Self {
+            id: *id,
+            name: nickname,
+            stance: *stance,
+            body,
+            lash,
+            tracks,
+        }
     }
 }

@@ -30,7 +30,15 @@ pub struct Playback {
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { time: 0.0, length: 0.0, speed: 1.0, error: None, trail: Vec::new(), elapsed: 0.0, cycle: 0.0 }
+        Self {
+            time: 0.0,
+            length: 0.0,
+            speed: 1.0,
+            error: None,
+            trail: Vec::new(),
+            elapsed: 0.0,
+            cycle: 0.0,
+        }
     }
 }
 
@@ -42,7 +50,14 @@ impl Playback {
 
     /// Fits it to an animation of this length in seconds, keeping the time if it can.
     pub fn fit(&mut self, length: f64, looped: bool) {
-        (self.length, self.cycle) = (length, if looped { length } else { length + REST_SECONDS });
+        (self.length, self.cycle) = (
+            length,
+            if looped {
+                length
+            } else {
+                length + REST_SECONDS
+            },
+        );
         self.seek(self.time);
     }
 
@@ -64,7 +79,10 @@ impl Playback {
         }
         self.elapsed = to % self.cycle;
         self.time = self.elapsed.min(self.length);
-        [from..to, 0.0..if to >= self.cycle { self.elapsed } else { 0.0 }]
+        [
+            from..to,
+            0.0..if to >= self.cycle { self.elapsed } else { 0.0 },
+        ]
     }
 
     fn seek(&mut self, time: f64) {
@@ -97,13 +115,19 @@ mod tests {
         let mut playback = playing(1.0, true);
         playback.obey(&Input::Speed { speed: 0.25 });
         let played: Vec<_> = (0..16).flat_map(|_| playback.advance(0.75)).collect();
-        assert_eq!([0.0, 0.375, 0.9].map(|time| played.iter().filter(|range| range.contains(&time)).count()), [3; 3]);
+        assert_eq!(
+            [0.0, 0.375, 0.9]
+                .map(|time| played.iter().filter(|range| range.contains(&time)).count()),
+            [3; 3]
+        );
     }
 
     #[test]
     fn a_pause_holds_even_at_the_end_and_a_shorter_version_moves_the_time_in() {
         let mut playback = playing(2.0, true);
-        [Input::Speed { speed: 0.0 }, Input::Seek { time: 9.0 }].iter().for_each(|input| playback.obey(input));
+        [Input::Speed { speed: 0.0 }, Input::Seek { time: 9.0 }]
+            .iter()
+            .for_each(|input| playback.obey(input));
         assert!(playback.advance(1.0).iter().all(Range::is_empty));
         assert_eq!(playback.time(), 2.0);
         playback.fit(1.5, true);

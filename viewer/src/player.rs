@@ -42,7 +42,12 @@ pub struct Ending {
 
 impl Player {
     /// Plays until the connection ends or `stop` is set. `on_end` is called at once; the page may take longer to be told.
-    pub fn run(self, mut bridge: Bridge, stop: &AtomicBool, on_end: impl FnOnce(&Ending)) -> Ending {
+    pub fn run(
+        self,
+        mut bridge: Bridge,
+        stop: &AtomicBool,
+        on_end: impl FnOnce(&Ending),
+    ) -> Ending {
         bridge.panel.title.clone_from(&self.options.address);
         let ending = match connect(&self.options, &mut bridge) {
             Ok(client) => {
@@ -52,7 +57,10 @@ impl Player {
             }
             Err(error) => {
                 bridge.panel.status = Status::Refused(error.to_string());
-                Ending { reason: error.to_string(), is_success: false }
+                Ending {
+                    reason: error.to_string(),
+                    is_success: false,
+                }
             }
         };
         on_end(&ending);
@@ -69,7 +77,9 @@ fn connect(options: &ConnectOptions, bridge: &mut Bridge) -> Result<Client, Conn
             bridge.wait(IDLE_FRAME / 4);
             bridge.show(None);
         }
-        connecting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        connecting
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -90,16 +100,31 @@ impl<'a> Visit<'a> {
         if let Some(name) = client.with_replica(|replica| replica.welcome().server_name.clone()) {
             bridge.panel.title = name;
         }
-        let (scripts, now, traffic) = (ClientScripts::new(player.launcher.clone()), Instant::now(), client.traffic());
+        let (scripts, now, traffic) = (
+            ClientScripts::new(player.launcher.clone()),
+            Instant::now(),
+            client.traffic(),
+        );
         let (legs, models) = Default::default();
-        Self { player, client, scripts, bridge, legs, models, stepped: now, measured: (now, traffic) }
+        Self {
+            player,
+            client,
+            scripts,
+            bridge,
+            legs,
+            models,
+            stepped: now,
+            measured: (now, traffic),
+        }
     }
 
     fn run(mut self, stop: &AtomicBool) -> Ending {
         while !stop.load(Relaxed) {
             let inputs = self.bridge.wait(IDLE_FRAME);
             // The time that has passed belongs to the keys as they were.
-            let seconds = std::mem::replace(&mut self.stepped, Instant::now()).elapsed().as_secs_f64();
+            let seconds = std::mem::replace(&mut self.stepped, Instant::now())
+                .elapsed()
+                .as_secs_f64();
             if let Some(own) = self.legs.step(self.client.movement(), seconds) {
                 self.client.set_movement(own);
             }
@@ -107,34 +132,62 @@ impl<'a> Visit<'a> {
 
             let events = self.client.events();
             events.iter().for_each(|event| self.note(event));
-            self.client.update().effects().iter().for_each(|effect| self.bridge.feeds.effect(effect));
-            self.scripts.update(&self.client, &events).into_iter().for_each(|event| self.follow(event));
-            for line in self.player.server_errors.iter().flat_map(Receiver::try_iter) {
+            self.client
+                .update()
+                .effects()
+                .iter()
+                .for_each(|effect| self.bridge.feeds.effect(effect));
+            self.scripts
+                .update(&self.client, &events)
+                .into_iter()
+                .for_each(|event| self.follow(event));
+            for line in self
+                .player
+                .server_errors
+                .iter()
+                .flat_map(Receiver::try_iter)
+            {
                 self.bridge.feeds.log(Origin::Server, Level::Error, &line);
             }
             let is_playing = self.bridge.panel.status == Status::Playing;
             if let Some(Event::Closed(reason)) = events.last() {
-                return Ending { reason: reason.clone(), is_success: is_playing };
+                return Ending {
+                    reason: reason.clone(),
+                    is_success: is_playing,
+                };
             }
             self.measure();
             if self.bridge.wants_frame() {
-                self.bridge.show(is_playing.then(|| Picture::of_scene(self.client.scene(), &self.models)).as_ref());
+                self.bridge.show(
+                    is_playing
+                        .then(|| Picture::of_scene(self.client.scene(), &self.models))
+                        .as_ref(),
+                );
             }
         }
-        Ending { reason: "whipcord was stopped".into(), is_success: true }
+        Ending {
+            reason: "whipcord was stopped".into(),
+            is_success: true,
+        }
     }
 
     fn obey(&mut self, input: Input) {
         match input {
             Input::Steer { x, y, run } => self.legs.steer(DVec2::new(x, y), run),
             Input::Say { text } => {
-                self.client.say(&text).unwrap_or_else(|error| self.bridge.feeds.notify(&format!("Not sent: {error}")));
+                self.client.say(&text).unwrap_or_else(|error| {
+                    self.bridge.feeds.notify(&format!("Not sent: {error}"))
+                });
             }
             Input::Press { key } => self.scripts.press(&key),
             Input::File(request) => match self.client.open_file(&request.resource, &request.path) {
                 Ok(Some(content)) => request.answer(content),
                 Ok(None) => {}
-                Err(error) => self.bridge.feeds.log(Origin::Client, Level::Warn, &error.to_string()),
+                Err(error) => {
+                    self.bridge
+                        .feeds
+                        .log(Origin::Client, Level::Warn, &error.to_string())
+                }
             },
             Input::Frame | Input::Seek { .. } | Input::Step { .. } | Input::Speed { .. } => {}
         }
@@ -145,8 +198,16 @@ impl<'a> Visit<'a> {
         match event {
             Event::Ready => panel.status = Status::Playing,
             Event::Chat(line) => feeds.chat(line),
-            &Event::Download(Progress { done_bytes, total_bytes, files_left }) => {
-                panel.download = (files_left > 0).then_some(Download { done_bytes, total_bytes, files_left });
+            &Event::Download(Progress {
+                done_bytes,
+                total_bytes,
+                files_left,
+            }) => {
+                panel.download = (files_left > 0).then_some(Download {
+                    done_bytes,
+                    total_bytes,
+                    files_left,
+                });
             }
             Event::FilesReady | Event::FilesMissing(_) => {
                 if let Event::FilesMissing(reason) = event {
@@ -168,7 +229,10 @@ impl<'a> Visit<'a> {
             }
             ScriptEvent::Notification(text) => feeds.notify(&text),
             ScriptEvent::Camera(view) => {
-                panel.camera = view.map(|view| Camera { distance: view.distance, height: view.height });
+                panel.camera = view.map(|view| Camera {
+                    distance: view.distance,
+                    height: view.height,
+                });
             }
             ScriptEvent::Keys(keys) => panel.keys = keys,
             _ => {}

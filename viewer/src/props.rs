@@ -40,17 +40,41 @@ pub(crate) struct SentProps {
 
 impl SentProps {
     /// What takes the page from its props to these, which are by rising id.
-    pub(crate) fn changes<'a>(&mut self, props: &[&'a PropView], models: Option<&'a Models>) -> PropChanges<'a> {
+    pub(crate) fn changes<'a>(
+        &mut self,
+        props: &[&'a PropView],
+        models: Option<&'a Models>,
+    ) -> PropChanges<'a> {
         let version = models.map(Models::version);
         let files_changed = std::mem::replace(&mut self.models_version, version) != version;
-        let mut before = std::mem::replace(&mut self.places, Vec::with_capacity(props.len())).into_iter().peekable();
+        let mut before = std::mem::replace(&mut self.places, Vec::with_capacity(props.len()))
+            .into_iter()
+            .peekable();
         let mut changes = PropChanges::default();
-        for &PropView { id, position, rotation, state, .. } in props {
-            let place = Place { id: *id, position: *position, rotation: *rotation, scale: state.scale };
-            changes.removed.extend(std::iter::from_fn(|| before.next_if(|old| old.id < *id)).map(|old| old.id));
+        for &PropView {
+            id,
+            position,
+            rotation,
+            state,
+            ..
+        } in props
+        {
+            let place = Place {
+                id: *id,
+                position: *position,
+                rotation: *rotation,
+                scale: state.scale,
+            };
+            changes.removed.extend(
+                std::iter::from_fn(|| before.next_if(|old| old.id < *id)).map(|old| old.id),
+            );
             if before.next_if(|old| old.id == *id) != Some(place) || files_changed {
                 let file = models.and_then(|models| models.find(&state.model));
-                changes.placed.push(Placed { place, model: &state.model, file });
+                changes.placed.push(Placed {
+                    place,
+                    model: &state.model,
+                    file,
+                });
             }
             self.places.push(place);
         }

@@ -48,7 +48,12 @@ pub(crate) struct Web {
 impl Web {
     pub(crate) fn new(arrivals: SyncSender<Arrival>) -> Self {
         let seats = Arc::new(Semaphore::new(MOST_PAGES as usize));
-        Self { arrivals, next_page: AtomicU64::new(0), seats, reading: Semaphore::new(2) }
+        Self {
+            arrivals,
+            next_page: AtomicU64::new(0),
+            seats,
+            reading: Semaphore::new(2),
+        }
     }
 
     /// Waits while the owner is behind, which in turn makes the page wait.
@@ -67,27 +72,45 @@ pub(crate) fn router(guard: Guard, web: Arc<Web>) -> Router {
         .route(&format!("{root}socket"), get(socket))
         .route(&format!("{root}files/{{resource}}/{{*path}}"), get(file));
     for (name, kind, content) in assets::FILES {
-        router = router.route(&format!("{root}{name}"), get(([(header::CONTENT_TYPE, kind)], content)));
+        router = router.route(
+            &format!("{root}{name}"),
+            get(([(header::CONTENT_TYPE, kind)], content)),
+        );
     }
-    router.with_state(web).layer(middleware::from_fn_with_state(Arc::new(guard), guard::protect))
+    router.with_state(web).layer(middleware::from_fn_with_state(
+        Arc::new(guard),
+        guard::protect,
+    ))
 }
 
 async fn socket(State(web): State<Arc<Web>>, upgrade: WebSocketUpgrade) -> Response {
     let Ok(seat) = web.seats.clone().try_acquire_owned() else {
-        return (StatusCode::SERVICE_UNAVAILABLE, "Too many pages show this player.\n").into_response();
+        return (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "Too many pages show this player.\n",
+        )
+            .into_response();
     };
-    upgrade.max_message_size(MOST_MESSAGE_BYTES).max_frame_size(MOST_MESSAGE_BYTES).on_upgrade(async move |socket| {
-        // Room for the frame that was asked for, and for the last one.
-        let (page, (outbox, frames)) = (web.next_page.fetch_add(1, Relaxed), mpsc::channel(2));
-        web.tell(Arrival::Opened(page, outbox)).await;
-        relay(&web, page, socket, frames).await;
-        web.tell(Arrival::Closed(page)).await;
-        drop(seat);
-    })
+    upgrade
+        .max_message_size(MOST_MESSAGE_BYTES)
+        .max_frame_size(MOST_MESSAGE_BYTES)
+        .on_upgrade(async move |socket| {
+            // Room for the frame that was asked for, and for the last one.
+            let (page, (outbox, frames)) = (web.next_page.fetch_add(1, Relaxed), mpsc::channel(2));
+            web.tell(Arrival::Opened(page, outbox)).await;
+            relay(&web, page, socket, frames).await;
+            web.tell(Arrival::Closed(page)).await;
+            drop(seat);
+        })
 }
 
 /// Until either side ends, or the page sends what ours never would.
-async fn relay(web: &Web, page: PageId, mut socket: WebSocket, mut frames: mpsc::Receiver<Bytes>) -> Option<()> {
+async fn relay(
+    web: &Web,
+    page: PageId,
+    mut socket: WebSocket,
+    mut frames: mpsc::Receiver<Bytes>,
+) -> Option<()> {
     loop {
         tokio::select! {
             frame = frames.recv() => match frame {
@@ -106,17 +129,34 @@ async fn relay(web: &Web, page: PageId, mut socket: WebSocket, mut frames: mpsc:
 }
 
 /// Always as bytes of no type, so that a server's file can never run as a script or show as a page.
-async fn file(State(web): State<Arc<Web>>, Path((resource, path)): Path<(String, String)>) -> Response {
+async fn file(
+    State(web): State<Arc<Web>>,
+    Path((resource, path)): Path<(String, String)>,
+) -> Response {
     let (_turn, (reply, answer)) = (web.reading.acquire().await, oneshot::channel());
-    web.tell(Arrival::File(FileRequest { resource, path, reply })).await;
-    let Ok(Content(content)) = answer.await else { return StatusCode::NOT_FOUND.into_response() };
+    web.tell(Arrival::File(FileRequest {
+        resource,
+        path,
+        reply,
+    }))
+    .await;
+    let Ok(Content(content)) = answer.await else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
     let read = move || {
         let mut bytes = Vec::new();
-        content.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
+        content
+            .take(MOST_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map(|_| bytes)
     };
     match tokio::task::spawn_blocking(read).await {
-        Ok(Ok(bytes)) if bytes.len() as u64 > MOST_FILE_BYTES => StatusCode::PAYLOAD_TOO_LARGE.into_response(),
-        Ok(Ok(bytes)) => ([(header::CONTENT_TYPE, "application/octet-stream")], bytes).into_response(),
+        Ok(Ok(bytes)) if bytes.len() as u64 > MOST_FILE_BYTES => {
+            StatusCode::PAYLOAD_TOO_LARGE.into_response()
+        }
+        Ok(Ok(bytes)) => {
+            ([(header::CONTENT_TYPE, "application/octet-stream")], bytes).into_response()
+        }
         _ => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }

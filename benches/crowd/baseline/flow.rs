@@ -25,8 +25,13 @@ impl Flow {
     /// bare acknowledgements, which quinn will add again: sending them as payload would overstate the baseline's cost.
     pub fn matching(udp_per_second: f64, udp_bytes_each: f64) -> Self {
         let payload_per_second = udp_per_second * (udp_bytes_each - PACKET_OVERHEAD_BYTES).max(1.0);
-        let datagrams_per_second = udp_per_second.min(SEND_HZ).max(payload_per_second / LARGEST_PAYLOAD_BYTES);
-        Self { datagrams_per_second, bytes_each: (payload_per_second / datagrams_per_second).round() as usize }
+        let datagrams_per_second = udp_per_second
+            .min(SEND_HZ)
+            .max(payload_per_second / LARGEST_PAYLOAD_BYTES);
+        Self {
+            datagrams_per_second,
+            bytes_each: (payload_per_second / datagrams_per_second).round() as usize,
+        }
     }
 
     /// Sends and receives until the connection ends.

@@ -18,17 +18,27 @@ const SERVER_ROLE: &str = "--baseline-server";
 const CLIENTS_ROLE: &str = "--baseline-clients";
 
 pub fn run(ours: &Measured) -> Measured {
-    let Crowd { players, seconds, .. } = ours.crowd;
+    let Crowd {
+        players, seconds, ..
+    } = ours.crowd;
     let scratch = tempfile::tempdir().unwrap();
     let certificate = scratch.path().join("certificate.der");
 
-    let flow = [ours.figure("datagramsPerClientPerSecond"), ours.figure("datagramBytesMean")];
-    let mut server = Process::spawn(&mut command(SERVER_ROLE, json!({ "certificate": certificate, "flow": flow })));
+    let flow = [
+        ours.figure("datagramsPerClientPerSecond"),
+        ours.figure("datagramBytesMean"),
+    ];
+    let mut server = Process::spawn(&mut command(
+        SERVER_ROLE,
+        json!({ "certificate": certificate, "flow": flow }),
+    ));
 
-    let flow = [ours.figure("sentDatagramsPerClientPerSecond"), ours.figure("sentDatagramBytesMean")];
+    let flow = [
+        ours.figure("sentDatagramsPerClientPerSecond"),
+        ours.figure("sentDatagramBytesMean"),
+    ];
     let address = server.next_line();
-    let plan =
-        json!({ "certificate": certificate, "flow": flow, "address": address, "players": players, "seconds": seconds });
+    let plan = json!({ "certificate": certificate, "flow": flow, "address": address, "players": players, "seconds": seconds });
     measure(&mut server, &mut command(CLIENTS_ROLE, plan), ours.crowd)
 }
 
@@ -45,8 +55,11 @@ pub fn play_role(arguments: &[String]) {
         return;
     }
     let plan: Value = serde_json::from_str(plan).unwrap();
-    let number =
-        |path: &str| plan.pointer(path).and_then(Value::as_f64).unwrap_or_else(|| panic!("no {path} in {plan}"));
+    let number = |path: &str| {
+        plan.pointer(path)
+            .and_then(Value::as_f64)
+            .unwrap_or_else(|| panic!("no {path} in {plan}"))
+    };
     let certificate = PathBuf::from(plan["certificate"].as_str().unwrap());
     let flow = Flow::matching(number("/flow/0"), number("/flow/1"));
 
@@ -57,7 +70,13 @@ pub fn play_role(arguments: &[String]) {
         _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
     } else {
         let address = plan["address"].as_str().unwrap().parse().unwrap();
-        runtime.block_on(clients::run(address, &certificate, flow, number("/players") as u32, number("/seconds")));
+        runtime.block_on(clients::run(
+            address,
+            &certificate,
+            flow,
+            number("/players") as u32,
+            number("/seconds"),
+        ));
     }
     std::process::exit(0);
 }

@@ -18,23 +18,37 @@ pub async fn serve(certificate: PathBuf, flow: Flow) {
     let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     std::fs::write(certificate, identity.cert.der()).unwrap();
     let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
-    let mut config = ServerConfig::with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
+    let mut config =
+        ServerConfig::with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
     config.transport_config(Arc::new(limits()));
 
     let socket = Socket::new(Domain::IPV4, Type::DGRAM, None).unwrap();
-    _ = (socket.set_recv_buffer_size(SOCKET_BUFFER), socket.set_send_buffer_size(SOCKET_BUFFER));
-    socket.bind(&SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into()).unwrap();
-    let endpoint =
-        Endpoint::new(EndpointConfig::default(), Some(config), socket.into(), Arc::new(TokioRuntime)).unwrap();
+    _ = (
+        socket.set_recv_buffer_size(SOCKET_BUFFER),
+        socket.set_send_buffer_size(SOCKET_BUFFER),
+    );
+    socket
+        .bind(&SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into())
+        .unwrap();
+    let endpoint = Endpoint::new(
+        EndpointConfig::default(),
+        Some(config),
+        socket.into(),
+        Arc::new(TokioRuntime),
+    )
+    .unwrap();
     println!("{}", endpoint.local_addr().unwrap());
 
     let started = Instant::now();
     while let Some(incoming) = endpoint.accept().await {
         tokio::spawn(async move {
-            let Ok(connection) = incoming.await else { return };
+            let Ok(connection) = incoming.await else {
+                return;
+            };
             // All send at the same moment, as in a tick. Scattered timers would cost the baseline more wake-ups.
             let next_send = started.elapsed().div_duration_f64(SEND_INTERVAL).ceil() as u32;
-            flow.exchange(connection, started + SEND_INTERVAL * next_send).await;
+            flow.exchange(connection, started + SEND_INTERVAL * next_send)
+                .await;
         });
     }
 }

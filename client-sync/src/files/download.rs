@@ -24,7 +24,9 @@ pub(super) async fn fetch(
     entry: Entry,
     meter: &Meter<impl Fn(Progress)>,
 ) -> Result<(), FileError> {
-    let reply = patiently(request(connection, &entry)).await.map_err(|cause| failure(&entry, cause))?;
+    let reply = patiently(request(connection, &entry))
+        .await
+        .map_err(|cause| failure(&entry, cause))?;
     receive(cache, reply, entry, meter).await
 }
 
@@ -38,7 +40,11 @@ pub(super) async fn receive(
     // One byte too many is enough to convict the server.
     let mut reply = reply.take(promised + 1);
     let batch = Vec::with_capacity(BATCH_BYTES.min(reply.limit() as usize));
-    let mut partial = Partial { cache: cache.clone(), file: None, batch };
+    let mut partial = Partial {
+        cache: cache.clone(),
+        file: None,
+        batch,
+    };
     let (mut received, mut counted) = (0, 0);
     loop {
         match patiently(reply.read_buf(&mut partial.batch)).await {
@@ -57,13 +63,19 @@ pub(super) async fn receive(
             }
         }
         if partial.batch.len() >= BATCH_BYTES {
-            partial = cache.blocking(move |_| partial.write_batch().map(|()| partial)).await?;
+            partial = cache
+                .blocking(move |_| partial.write_batch().map(|()| partial))
+                .await?;
             meter.update(|progress| progress.done_bytes += received.min(size) - counted);
             counted = received.min(size);
         }
     }
     let file = entry.label();
-    if received != promised || !cache.blocking(move |interest| partial.keep_if_sound(&entry, &interest)).await? {
+    if received != promised
+        || !cache
+            .blocking(move |interest| partial.keep_if_sound(&entry, &interest))
+            .await?
+    {
         return Err(FileError::WrongContent { file });
     }
     meter.update(|progress| {
@@ -91,8 +103,14 @@ fn failure(entry: &Entry, cause: io::Error) -> FileError {
         _ => None,
     };
     match refusal {
-        Some(refusal) => FileError::Refused { file: entry.label(), refusal },
-        None => FileError::Interrupted { file: entry.label(), cause },
+        Some(refusal) => FileError::Refused {
+            file: entry.label(),
+            refusal,
+        },
+        None => FileError::Interrupted {
+            file: entry.label(),
+            cause,
+        },
     }
 }
 
@@ -112,7 +130,9 @@ impl Partial {
     fn take_written(&mut self) -> io::Result<NamedTempFile> {
         let mut file = match self.file.take() {
             Some(file) => file,
-            None => NamedTempFile::with_suffix_in(format!(".{PARTIAL_EXTENSION}"), &self.cache.dir)?,
+            None => {
+                NamedTempFile::with_suffix_in(format!(".{PARTIAL_EXTENSION}"), &self.cache.dir)?
+            }
         };
         file.write_all(&self.batch)?;
         self.batch.clear();
@@ -130,7 +150,9 @@ impl Partial {
         let stamp = match file.persist(entry.location(&self.cache.dir)) {
             Ok(kept) => Stamp::of(&kept.metadata()?)?,
             // Windows may refuse to replace a copy that another client has just stored and is reading.
-            Err(refused) => entry.inspect(&self.cache.dir, None, interest).map_err(|_| refused.error)?,
+            Err(refused) => entry
+                .inspect(&self.cache.dir, None, interest)
+                .map_err(|_| refused.error)?,
         };
         lock(&self.cache.verified).insert(entry.id, stamp);
         Ok(true)
@@ -140,7 +162,8 @@ impl Partial {
 impl Drop for Partial {
     fn drop(&mut self) {
         // Removing a large file takes long enough to be felt in play.
-        if let (Some(file), Ok(runtime)) = (self.file.take(), tokio::runtime::Handle::try_current()) {
+        if let (Some(file), Ok(runtime)) = (self.file.take(), tokio::runtime::Handle::try_current())
+        {
             runtime.spawn_blocking(move || drop(file));
         }
     }

@@ -32,13 +32,21 @@ pub(super) struct Stamp {
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> io::Result<Self> {
-        Ok(Self { size: metadata.len(), modified: metadata.modified()? })
+        Ok(Self {
+            size: metadata.len(),
+            modified: metadata.modified()?,
+        })
     }
 }
 
 impl Entry {
     pub fn new(secret: [u8; 32], resource: Arc<str>, file: FileEntry) -> Self {
-        Self { id: FileId::new(&secret, &resource, &file.hash), file, resource, secret }
+        Self {
+            id: FileId::new(&secret, &resource, &file.hash),
+            file,
+            resource,
+            secret,
+        }
     }
 
     pub fn label(&self) -> String {
@@ -51,7 +59,11 @@ impl Entry {
     }
 
     pub fn unseal<R: Read>(&self, container: R) -> io::Result<Checked<Unsealer<R>>> {
-        Ok(Checked::new(Unsealer::new(&self.secret, &self.resource, container)?, self.file.size, self.file.hash))
+        Ok(Checked::new(
+            Unsealer::new(&self.secret, &self.resource, container)?,
+            self.file.size,
+            self.file.hash,
+        ))
     }
 
     /// Reads a container to its end. The error's kind is `InvalidData` if it doesn't hold this file.
@@ -65,14 +77,23 @@ impl Entry {
     }
 
     /// Succeeds if the cache holds this file, sound. It isn't read if it still has the stamp of an `earlier` success.
-    pub fn inspect(&self, dir: &Path, earlier: Option<Stamp>, interest: &Interest) -> io::Result<Stamp> {
+    pub fn inspect(
+        &self,
+        dir: &Path,
+        earlier: Option<Stamp>,
+        interest: &Interest,
+    ) -> io::Result<Stamp> {
         let location = self.location(dir);
         let stamp = Stamp::of(&location.metadata()?)?;
         if earlier == Some(stamp) {
             return Ok(stamp);
         }
         self.verify(&File::open(&location)?, interest)?;
-        if stamp.modified.elapsed().is_ok_and(|age| age > DATE_PRECISION) {
+        if stamp
+            .modified
+            .elapsed()
+            .is_ok_and(|age| age > DATE_PRECISION)
+        {
             // A read-only cache is still good to read from.
             return Ok(renew_date(&location).unwrap_or(stamp));
         }

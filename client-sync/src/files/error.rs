@@ -29,6 +29,12 @@ pub enum FileError {
 impl FileError {
     /// Whether the server's file changed or was withdrawn, so that a newer listing may follow.
     pub(crate) fn is_stale(&self) -> bool {
-        matches!(self, Self::Refused { refusal: Refusal::Changed | Refusal::Withdrawn, .. })
+        matches!(
+            self,
+            Self::Refused {
+                refusal: Refusal::Changed | Refusal::Withdrawn,
+                ..
+            }
+        )
     }
 }

@@ -17,10 +17,21 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
 /// Removes abandoned downloads, and the longest unused containers past the limit. What can't be removed stays.
 pub(super) fn trim(limit: u64, dir: &Path, listed: &HashSet<PathBuf>) {
     let mut unlisted = Vec::new();
-    let paths = dir.read_dir().into_iter().flatten().flatten().map(|found| found.path());
+    let paths = dir
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|found| found.path());
     for path in paths.filter(|path| !listed.contains(path)) {
-        let Ok(metadata) = path.metadata() else { continue };
-        let age = metadata.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
+        let Ok(metadata) = path.metadata() else {
+            continue;
+        };
+        let age = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.elapsed().ok())
+            .unwrap_or_default();
         match path.extension().and_then(OsStr::to_str) {
             Some(EXTENSION) => unlisted.push((age, metadata.len(), path)),
             Some(PARTIAL_EXTENSION) if age > ABANDONED_AFTER => drop(fs::remove_file(path)),
@@ -58,11 +69,30 @@ mod tests {
         for (name, hours) in ages_in_hours {
             let file = fs::File::create(dir.path().join(name)).unwrap();
             file.set_len(100).unwrap();
-            file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600))
+                .unwrap();
         }
-        trim(200, dir.path(), &HashSet::from([dir.path().join("listed.kcdsasset")]));
-        let mut left: Vec<_> = dir.path().read_dir().unwrap().map(|found| found.unwrap().file_name()).collect();
+        trim(
+            200,
+            dir.path(),
+            &HashSet::from([dir.path().join("listed.kcdsasset")]),
+        );
+        let mut left: Vec<_> = dir
+            .path()
+            .read_dir()
+            .unwrap()
+            .map(|found| found.unwrap().file_name())
+            .collect();
         left.sort();
-        assert_eq!(left, ["listed.kcdsasset", "middle.kcdsasset", "new.kcdsasset", "notes.txt", "running.part"]);
+        assert_eq!(
+            left,
+            [
+                "listed.kcdsasset",
+                "middle.kcdsasset",
+                "new.kcdsasset",
+                "notes.txt",
+                "running.part"
+            ]
+        );
     }
 }

@@ -16,7 +16,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use whipcord_protocol::{FileEntry, ResourceListing};
-use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES};
+use whipcord_resources::sealed::{
+    FileId, MAX_DOWNLOADS, MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES,
+};
 
 use entry::{Entry, Stamp};
 pub use error::FileError;
@@ -58,7 +60,9 @@ impl Cache {
     ) -> Result<(), FileError> {
         check_limits(resources, self.limit)?;
         let (cache, resources) = (self.clone(), resources.to_vec());
-        let missing = self.blocking(move |interest| cache.take_stock(secret, resources, &interest)).await?;
+        let missing = self
+            .blocking(move |interest| cache.take_stock(secret, resources, &interest))
+            .await?;
         if missing.is_empty() {
             return Ok(());
         }
@@ -87,9 +91,12 @@ impl Cache {
         file: &FileEntry,
     ) -> Result<impl Read + Send + use<>, FileError> {
         let entry = Entry::new(*secret, resource.into(), file.clone());
-        let content = File::open(entry.location(&self.dir)).and_then(|container| entry.unseal(container));
+        let content =
+            File::open(entry.location(&self.dir)).and_then(|container| entry.unseal(container));
         content.map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::InvalidData => FileError::NotCached { file: entry.label() },
+            io::ErrorKind::NotFound | io::ErrorKind::InvalidData => FileError::NotCached {
+                file: entry.label(),
+            },
             _ => self.unusable(cause),
         })
     }
@@ -104,7 +111,10 @@ impl Cache {
         let mut listed = HashMap::new();
         for resource in resources {
             let name = Arc::<str>::from(resource.name);
-            let entries = resource.files.into_iter().map(|file| Entry::new(secret, Arc::clone(&name), file));
+            let entries = resource
+                .files
+                .into_iter()
+                .map(|file| Entry::new(secret, Arc::clone(&name), file));
             listed.extend(entries.map(|entry| (entry.id, entry)));
         }
         lock(&self.verified).retain(|id, _| listed.contains_key(id));
@@ -120,7 +130,14 @@ impl Cache {
         interest.check()?;
         if !missing.is_empty() {
             std::fs::create_dir_all(&self.dir)?;
-            eviction::trim(self.limit, &self.dir, &listed.values().map(|entry| entry.location(&self.dir)).collect());
+            eviction::trim(
+                self.limit,
+                &self.dir,
+                &listed
+                    .values()
+                    .map(|entry| entry.location(&self.dir))
+                    .collect(),
+            );
         }
         missing.sort_by_key(|entry| entry.file.size);
         Ok(missing)
@@ -134,11 +151,16 @@ impl Cache {
         let waiter = Arc::new(());
         let interest = Interest(Arc::downgrade(&waiter));
         let outcome = tokio::task::spawn_blocking(move || work(interest)).await;
-        outcome.unwrap_or_else(|failure| Err(io::Error::other(failure))).map_err(|cause| self.unusable(cause))
+        outcome
+            .unwrap_or_else(|failure| Err(io::Error::other(failure)))
+            .map_err(|cause| self.unusable(cause))
     }
 
     fn unusable(&self, cause: io::Error) -> FileError {
-        FileError::Cache { dir: self.dir.clone(), cause }
+        FileError::Cache {
+            dir: self.dir.clone(),
+            cause,
+        }
     }
 }
 
@@ -147,7 +169,11 @@ struct Interest(std::sync::Weak<()>);
 
 impl Interest {
     fn check(&self) -> io::Result<()> {
-        if self.0.strong_count() > 0 { Ok(()) } else { Err(io::Error::other("the download was cancelled")) }
+        if self.0.strong_count() > 0 {
+            Ok(())
+        } else {
+            Err(io::Error::other("the download was cancelled"))
+        }
     }
 }
 
@@ -156,7 +182,9 @@ fn check_limits(resources: &[ResourceListing], limit: u64) -> Result<(), FileErr
     for resource in resources {
         for file in &resource.files {
             if file.size > MAX_FILE_BYTES {
-                return Err(FileError::TooLarge { file: entry::label(&resource.name, file) });
+                return Err(FileError::TooLarge {
+                    file: entry::label(&resource.name, file),
+                });
             }
             (count, bytes) = (count + 1, bytes + file.size);
             if count > MAX_FILES || bytes > limit {

@@ -23,9 +23,16 @@ pub(super) struct Meter<F> {
 
 impl<F: Fn(Progress)> Meter<F> {
     pub fn start(sizes: impl ExactSizeIterator<Item = u64>, report: F) -> Self {
-        let progress = Progress { done_bytes: 0, files_left: sizes.len(), total_bytes: sizes.sum() };
+        let progress = Progress {
+            done_bytes: 0,
+            files_left: sizes.len(),
+            total_bytes: sizes.sum(),
+        };
         report(progress);
-        Self { progress: Mutex::new(progress), report }
+        Self {
+            progress: Mutex::new(progress),
+            report,
+        }
     }
 
     pub fn update(&self, change: impl FnOnce(&mut Progress)) {

@@ -16,12 +16,34 @@ pub struct FileReader {
 
 impl FileReader {
     /// Reads a resource's file from the cache. `None` if the resource has no such file; paths are compared without case.
-    pub fn open(&self, resource: &str, path: &str) -> Result<Option<impl Read + Send + use<>>, FileError> {
+    pub fn open(
+        &self,
+        resource: &str,
+        path: &str,
+    ) -> Result<Option<impl Read + Send + use<>>, FileError> {
         let wanted = model_key(path);
-        let listed = self.presence.visit().shared.session().replica().and_then(|replica| {
-            let listing = replica.resources().iter().find(|listing| listing.name == resource)?;
-            Some((replica.secret(), listing.files.iter().find(|file| model_key(&file.path) == wanted)?.clone()))
-        });
-        listed.map(|(secret, entry)| self.cache.open(&secret, resource, &entry)).transpose()
+        let listed = self
+            .presence
+            .visit()
+            .shared
+            .session()
+            .replica()
+            .and_then(|replica| {
+                let listing = replica
+                    .resources()
+                    .iter()
+                    .find(|listing| listing.name == resource)?;
+                Some((
+                    replica.secret(),
+                    listing
+                        .files
+                        .iter()
+                        .find(|file| model_key(&file.path) == wanted)?
+                        .clone(),
+                ))
+            });
+        listed
+            .map(|(secret, entry)| self.cache.open(&secret, resource, &entry))
+            .transpose()
     }
 }

@@ -61,7 +61,11 @@ pub struct Scene {
 
 impl Default for Scene {
     fn default() -> Self {
-        let (poser, props, moving) = (Poser::new(Skeleton::humanoid()), BTreeMap::new(), BTreeSet::new());
+        let (poser, props, moving) = (
+            Poser::new(Skeleton::humanoid()),
+            BTreeMap::new(),
+            BTreeSet::new(),
+        );
         Self {
             detail: None,
             own_id: 0,
@@ -95,7 +99,10 @@ impl Stage for Moment<'_> {
     }
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
-        self.replica.props().get(&id).map(|prop| prop.place(self.time))
+        self.replica
+            .props()
+            .get(&id)
+            .map(|prop| prop.place(self.time))
     }
 }
 
@@ -122,7 +129,10 @@ impl Scene {
 
     /// One player, if they are in view.
     pub fn player(&self, id: Id) -> Option<&PlayerView> {
-        self.players.binary_search_by_key(&id, |player| player.id).ok().map(|index| &self.players[index])
+        self.players
+            .binary_search_by_key(&id, |player| player.id)
+            .ok()
+            .map(|index| &self.players[index])
     }
 
     /// Where a player's joint is in the world.
@@ -133,9 +143,11 @@ impl Scene {
     /// The props in view, by rising id.
     pub fn props(&self) -> impl Iterator<Item = &PropView> {
         // A holder's removal can arrive just before that of what they carried.
-        self.props
-            .values()
-            .filter(|prop| prop.state.attachment.is_none_or(|attachment| self.player(attachment.holder).is_some()))
+        self.props.values().filter(|prop| {
+            prop.state
+                .attachment
+                .is_none_or(|attachment| self.player(attachment.holder).is_some())
+        })
     }
 
     /// The effects and sounds that fired between the last update and this one.
@@ -146,8 +158,11 @@ impl Scene {
     pub(crate) fn update(&mut self, replica: &mut Replica, own: &Own, now: f64) {
         if self.time.is_none() {
             replica.is_shown = true;
-            (self.poser, self.own_id, replica.changed_props) =
-                (Poser::new(replica.skeleton().clone()), replica.welcome().id, None);
+            (self.poser, self.own_id, replica.changed_props) = (
+                Poser::new(replica.skeleton().clone()),
+                replica.welcome().id,
+                None,
+            );
         }
         let last = self.time.unwrap_or(now);
         let now = now.max(last);
@@ -160,8 +175,16 @@ impl Scene {
         let (slices, mut done) = (steps.div_ceil(SLICE_STEPS).max(1), 0);
         for slice in 1..=slices {
             let until = steps * slice / slices;
-            let time = if slice == slices { now } else { (first_step + f64::from(until)) / STEP_RATE };
-            self.advance(&Moment { replica, own, time }, until - done, slice == slices);
+            let time = if slice == slices {
+                now
+            } else {
+                (first_step + f64::from(until)) / STEP_RATE
+            };
+            self.advance(
+                &Moment { replica, own, time },
+                until - done,
+                slice == slices,
+            );
             done = until;
         }
         for (view, player) in self.players.iter_mut().zip(replica.players().values()) {
@@ -174,10 +197,14 @@ impl Scene {
     fn match_players(&mut self, replica: &Replica, skips_time: bool) {
         let players = replica.players();
         if !self.players.iter().map(|view| &view.id).eq(players.keys()) {
-            let mut old: BTreeMap<Id, PlayerView> = self.players.drain(..).map(|view| (view.id, view)).collect();
-            self.players.extend(
-                players.keys().map(|&id| old.remove(&id).unwrap_or_else(|| PlayerView { id, ..PlayerView::default() })),
-            );
+            let mut old: BTreeMap<Id, PlayerView> =
+                self.players.drain(..).map(|view| (view.id, view)).collect();
+            self.players.extend(players.keys().map(|&id| {
+                old.remove(&id).unwrap_or_else(|| PlayerView {
+                    id,
+                    ..PlayerView::default()
+                })
+            }));
         }
         for (view, player) in self.players.iter_mut().zip(players.values()) {
             let epoch = player.state.placement.epoch;
@@ -187,56 +214,122 @@ impl Scene {
 
     fn advance(&mut self, moment: &Moment, steps: u32, is_last: bool) {
         let (library, time) = (moment.replica.library(), moment.time);
-        let bodies_matter =
-            is_last || self.players.iter().any(|view| view.body.holding.as_ref().is_some_and(ropes::meets_bodies));
-        for (view, player) in self.players.iter_mut().zip(moment.replica.players().values()) {
-            let Some((stance, performance)) = moment.player(view.id) else { continue };
+        let bodies_matter = is_last
+            || self
+                .players
+                .iter()
+                .any(|view| view.body.holding.as_ref().is_some_and(ropes::meets_bodies));
+        for (view, player) in self
+            .players
+            .iter_mut()
+            .zip(moment.replica.players().values())
+        {
+            let Some((stance, performance)) = moment.player(view.id) else {
+                continue;
+            };
             view.stance = stance;
-            let actor = Actor { id: view.id, stance, performance };
+            let actor = Actor {
+                id: view.id,
+                stance,
+                performance,
+            };
             let mut is_posed = false;
             let mut pose = |poser: &mut Poser, body: &mut _| {
                 if !std::mem::replace(&mut is_posed, true) {
                     poser.pose(actor, library, moment, time, body);
                 }
             };
-            if bodies_matter || performance.held.is_some() || view.body.holding.is_some() || view.body.joints.is_empty()
+            if bodies_matter
+                || performance.held.is_some()
+                || view.body.holding.is_some()
+                || view.body.joints.is_empty()
             {
                 pose(&mut self.poser, &mut view.body);
             }
-            view.cursors.advance(performance.sounding(time), library, player.seen_since, |_, event| {
-                pose(&mut self.poser, &mut view.body);
-                let joint = event.joint.as_ref().and_then(|name| self.poser.skeleton().find(name));
-                let position = joint.map_or(stance.position, |joint| view.body.joints[joint].position);
-                let (kind, name, scale) = (event.kind, event.name.clone(), event.scale.unwrap_or(1.0));
-                self.effects.push(Effect { player: view.id, kind, name, position, scale, server_time: time });
-            });
+            view.cursors.advance(
+                performance.sounding(time),
+                library,
+                player.seen_since,
+                |_, event| {
+                    pose(&mut self.poser, &mut view.body);
+                    let joint = event
+                        .joint
+                        .as_ref()
+                        .and_then(|name| self.poser.skeleton().find(name));
+                    let position =
+                        joint.map_or(stance.position, |joint| view.body.joints[joint].position);
+                    let (kind, name, scale) =
+                        (event.kind, event.name.clone(), event.scale.unwrap_or(1.0));
+                    self.effects.push(Effect {
+                        player: view.id,
+                        kind,
+                        name,
+                        position,
+                        scale,
+                        server_time: time,
+                    });
+                },
+            );
         }
-        let detail = self.detail.map(|detail| (detail.viewpoint.unwrap_or(moment.own.at(time).position), detail));
-        self.ropes.step(&mut self.players, self.poser.skeleton(), detail, steps);
+        let detail = self.detail.map(|detail| {
+            (
+                detail.viewpoint.unwrap_or(moment.own.at(time).position),
+                detail,
+            )
+        });
+        self.ropes
+            .step(&mut self.players, self.poser.skeleton(), detail, steps);
     }
 
     fn place_props(&mut self, replica: &mut Replica, now: f64) {
         let changed = replica.changed_props.replace(BTreeSet::new());
-        for id in changed.unwrap_or_else(|| self.props.keys().chain(replica.props().keys()).copied().collect()) {
+        for id in changed.unwrap_or_else(|| {
+            self.props
+                .keys()
+                .chain(replica.props().keys())
+                .copied()
+                .collect()
+        }) {
             match replica.props().get(&id).cloned() {
                 None => _ = self.props.remove(&id),
                 Some(state) => {
-                    self.moving.extend((state.attachment.is_some() || state.glide.is_some()).then_some(id));
-                    self.props.insert(id, PropView { id, position: state.position, rotation: state.rotation, state });
+                    self.moving.extend(
+                        (state.attachment.is_some() || state.glide.is_some()).then_some(id),
+                    );
+                    self.props.insert(
+                        id,
+                        PropView {
+                            id,
+                            position: state.position,
+                            rotation: state.rotation,
+                            state,
+                        },
+                    );
                 }
             }
         }
         let players = &self.players;
         self.moving.retain(|id| {
-            let Some(prop) = self.props.get_mut(id) else { return false };
+            let Some(prop) = self.props.get_mut(id) else {
+                return false;
+            };
             let joint = prop.state.attachment.and_then(|attachment| {
-                let holder = players.binary_search_by_key(&attachment.holder, |player| player.id).ok()?;
+                let holder = players
+                    .binary_search_by_key(&attachment.holder, |player| player.id)
+                    .ok()?;
                 Some(players[holder].body.joints[usize::from(attachment.joint)])
             });
             let shown = prop.state.shown(now);
-            Transform { position: prop.position, rotation: prop.rotation } =
-                joint.map_or(shown, |joint| joint.then(&shown));
-            prop.state.attachment.is_some() || prop.state.glide.as_ref().is_some_and(|glide| glide.end() > now)
+            Transform {
+                position: prop.position,
+                rotation: prop.rotation,
+            } = joint.map_or(shown, |joint| joint.then(&shown));
+            prop.state.attachment.is_some()
+                || prop
+                    .state
+                    .glide
+                    .as_ref()
+                    .is_some_and(|glide| glide.end() > now)
         });
     }
 }

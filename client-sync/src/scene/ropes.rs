@@ -49,18 +49,28 @@ impl Ropes {
         steps: u32,
     ) {
         self.by_x.clear();
-        self.by_x.extend(players.iter().enumerate().map(|(index, player)| (player.stance.position.x, index)));
+        self.by_x.extend(
+            players
+                .iter()
+                .enumerate()
+                .map(|(index, player)| (player.stance.position.x, index)),
+        );
         self.by_x.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.is_held.fill(false);
-        let held = players.iter().filter(|player| player.body.holding.is_some());
-        held.filter_map(|player| player.rope.rope).for_each(|(index, _)| self.is_held[index] = true);
+        let held = players
+            .iter()
+            .filter(|player| player.body.holding.is_some());
+        held.filter_map(|player| player.rope.rope)
+            .for_each(|(index, _)| self.is_held[index] = true);
         for index in 0..players.len() {
             let Some(holding) = players[index].body.holding else {
                 players[index].rope = RopeLink::default();
                 players[index].lash.clear();
                 continue;
             };
-            let detail = detail.map_or(Detail::Full, |(from, distances)| distances.at(from.distance(holding.hand)));
+            let detail = detail.map_or(Detail::Full, |(from, distances)| {
+                distances.at(from.distance(holding.hand))
+            });
             self.capsules.clear();
             if meets_bodies(&holding) && detail == Detail::Full {
                 self.gather_capsules(players, index, &holding, skeleton);
@@ -74,29 +84,43 @@ impl Ropes {
             .for_each(|(rope, _)| rope.set_paused(true));
         self.stepper.step(&mut self.ropes, steps);
         for player in players {
-            let (Some((index, _)), Some(holding)) = (player.rope.rope, player.body.holding) else { continue };
+            let (Some((index, _)), Some(holding)) = (player.rope.rope, player.body.holding) else {
+                continue;
+            };
             if holding.source == LashSource::Physics {
                 // Between two sub-steps the hand is a little ahead of the rope.
-                let ahead = self.ropes[index].points().next().map_or(DVec3::ZERO, |first| holding.start - first);
+                let ahead = self.ropes[index]
+                    .points()
+                    .next()
+                    .map_or(DVec3::ZERO, |first| holding.start - first);
                 player.lash.clear();
-                player.lash.extend(self.ropes[index].points().map(|point| point + ahead));
+                player
+                    .lash
+                    .extend(self.ropes[index].points().map(|point| point + ahead));
             }
         }
     }
 
     fn drive(&mut self, player: &mut PlayerView, holding: &Holding, detail: Detail, steps: u32) {
         let (link, prop, along) = (&mut player.rope, holding.prop, holding.axes.x_axis);
-        let is_same =
-            |made: &PhysicalProp| (made.kind, made.segments, made.length) == (prop.kind, prop.segments, prop.length);
+        let is_same = |made: &PhysicalProp| {
+            (made.kind, made.segments, made.length) == (prop.kind, prop.segments, prop.length)
+        };
         let index = match link.rope {
             Some((index, made)) if is_same(&made) => {
                 link.jumps |= made.hand != prop.hand;
                 index
             }
             other => {
-                *link = RopeLink { start: holding.start, ..RopeLink::default() };
+                *link = RopeLink {
+                    start: holding.start,
+                    ..RopeLink::default()
+                };
                 player.lash.clear();
-                self.add(other.map(|(index, _)| index), Rope::new(&prop, holding.start, along))
+                self.add(
+                    other.map(|(index, _)| index),
+                    Rope::new(&prop, holding.start, along),
+                )
             }
         };
         let rope = &mut self.ropes[index];
@@ -115,19 +139,30 @@ impl Ropes {
                 link.velocities.clear();
             }
             let shape = Some(&player.body.lash[..]).filter(|shape| !shape.is_empty());
-            return rope.drive(&Drive { anchor: holding.start, along, capsules: &self.capsules, shape });
+            return rope.drive(&Drive {
+                anchor: holding.start,
+                along,
+                capsules: &self.capsules,
+                shape,
+            });
         }
         let (shown, is_continuous) = (
             &player.body.lash,
-            link.velocities.len() == player.body.lash.len() && player.lash.len() == player.body.lash.len(),
+            link.velocities.len() == player.body.lash.len()
+                && player.lash.len() == player.body.lash.len(),
         );
         if !is_continuous {
             link.velocities.clear();
             link.velocities.resize(shown.len(), DVec3::ZERO);
         } else if steps > 0 {
-            let moves =
-                shown.iter().zip(&player.lash).map(|(now, before)| (*now - *before) * (STEP_RATE / f64::from(steps)));
-            link.velocities.iter_mut().zip(moves).for_each(|(velocity, moved)| *velocity = moved);
+            let moves = shown
+                .iter()
+                .zip(&player.lash)
+                .map(|(now, before)| (*now - *before) * (STEP_RATE / f64::from(steps)));
+            link.velocities
+                .iter_mut()
+                .zip(moves)
+                .for_each(|(velocity, moved)| *velocity = moved);
         }
         player.lash.clone_from(shown);
     }
@@ -143,23 +178,45 @@ impl Ropes {
     }
 
     /// The holder's capsules without the holding forearm, then the neighbours' by id: the solver matches them by index.
-    fn gather_capsules(&mut self, players: &[PlayerView], holder: usize, holding: &Holding, skeleton: &Skeleton) {
+    fn gather_capsules(
+        &mut self,
+        players: &[PlayerView],
+        holder: usize,
+        holding: &Holding,
+        skeleton: &Skeleton,
+    ) {
         let (hand, slot) = (holding.hand, skeleton.slot(holding.prop.hand));
-        let own = players[holder].body.capsules(skeleton).zip(skeleton.limbs());
+        let own = players[holder]
+            .body
+            .capsules(skeleton)
+            .zip(skeleton.limbs());
         self.capsules.extend(
-            own.filter(|(_, limb)| limb.to != slot && Some(limb.to) != skeleton.joints()[slot].parent)
-                .map(|(capsule, _)| capsule),
+            own.filter(|(_, limb)| {
+                limb.to != slot && Some(limb.to) != skeleton.joints()[slot].parent
+            })
+            .map(|(capsule, _)| capsule),
         );
-        let first = self.by_x.partition_point(|&(x, _)| x < hand.x - NEIGHBOUR_METRES);
-        let candidates =
-            self.by_x[first..].iter().take_while(|&&(x, _)| x <= hand.x + NEIGHBOUR_METRES).map(|&(_, index)| index);
+        let first = self
+            .by_x
+            .partition_point(|&(x, _)| x < hand.x - NEIGHBOUR_METRES);
+        let candidates = self.by_x[first..]
+            .iter()
+            .take_while(|&&(x, _)| x <= hand.x + NEIGHBOUR_METRES)
+            .map(|&(_, index)| index);
         self.neighbours.clear();
         self.neighbours.extend(candidates.filter(|&index| {
             let feet = players[index].stance.position;
             index != holder
-                && feet.with_z(hand.z.clamp(feet.z, feet.z + BODY_HEIGHT)).distance(hand) <= NEIGHBOUR_METRES
+                && feet
+                    .with_z(hand.z.clamp(feet.z, feet.z + BODY_HEIGHT))
+                    .distance(hand)
+                    <= NEIGHBOUR_METRES
         }));
         self.neighbours.sort_unstable();
-        self.capsules.extend(self.neighbours.iter().flat_map(|&index| players[index].body.capsules(skeleton)));
+        self.capsules.extend(
+            self.neighbours
+                .iter()
+                .flat_map(|&index| players[index].body.capsules(skeleton)),
+        );
     }
 }

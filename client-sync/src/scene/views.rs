@@ -114,13 +114,26 @@ impl PlayerView {
             self.state.clone_from(&state.values);
         }
         match performance.action(now) {
-            Some(action) => self.animation.get_or_insert_default().describe(action, library, now),
+            Some(action) => self
+                .animation
+                .get_or_insert_default()
+                .describe(action, library, now),
             None => self.animation = None,
         }
-        let layers = performance.layers.iter().filter(|layer| layer.stopped.is_none() || layer.weight.value(now) > 0.0);
-        self.layers.resize_with(layers.clone().count(), LayerView::default);
+        let layers = performance
+            .layers
+            .iter()
+            .filter(|layer| layer.stopped.is_none() || layer.weight.value(now) > 0.0);
+        self.layers
+            .resize_with(layers.clone().count(), LayerView::default);
         for (view, layer) in self.layers.iter_mut().zip(layers) {
-            assign(&mut view.name, layer.playing.moment(library, now).map_or("", |moment| moment.mix.name()));
+            assign(
+                &mut view.name,
+                layer
+                    .playing
+                    .moment(library, now)
+                    .map_or("", |moment| moment.mix.name()),
+            );
             (view.time, view.weight) = (layer.playing.time(library, now), layer.weight.value(now));
         }
     }
@@ -128,10 +141,19 @@ impl PlayerView {
 
 impl AnimationView {
     fn describe(&mut self, action: &Action, library: &Library, now: f64) {
-        let name = action.playing.moment(library, now).map(|moment| moment.mix.name());
-        assign(&mut self.name, name.or(action.clip.as_deref()).unwrap_or_default());
-        (self.time, self.is_clip, self.gravity) =
-            (action.playing.time(library, now), action.clip.is_some(), action.gravity);
+        let name = action
+            .playing
+            .moment(library, now)
+            .map(|moment| moment.mix.name());
+        assign(
+            &mut self.name,
+            name.or(action.clip.as_deref()).unwrap_or_default(),
+        );
+        (self.time, self.is_clip, self.gravity) = (
+            action.playing.time(library, now),
+            action.clip.is_some(),
+            action.gravity,
+        );
         self.tags.clone_from(&action.tags);
     }
 }

@@ -4,9 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io;
 
 use whipcord_motion::Performance;
-use whipcord_protocol::{ClientMessage, ClientSide, FileEntry, Id, OnError, PlayerState, ResourceListing};
+use whipcord_protocol::{
+    ClientMessage, ClientSide, FileEntry, Id, OnError, PlayerState, ResourceListing,
+};
 use whipcord_resources::{ErrorBehavior, Language, ModuleFiles, Resource, Scripts, Settings};
-use whipcord_scripting::{Batch, Change, ClientInput, Command, ForGame, Input, Level, LogLine, Setup, Tick};
+use whipcord_scripting::{
+    Batch, Change, ClientInput, Command, ForGame, Input, Level, LogLine, Setup, Tick,
+};
 
 use super::ScriptEvent;
 use crate::{Event, OwnMovement, Replica};
@@ -37,13 +41,23 @@ pub struct ScriptFeed {
 }
 
 fn with_scripts(replica: &Replica) -> impl Iterator<Item = (&ResourceListing, &ClientSide)> {
-    replica.resources().iter().filter_map(|listing| Some((listing, listing.client.as_ref()?)))
+    replica
+        .resources()
+        .iter()
+        .filter_map(|listing| Some((listing, listing.client.as_ref()?)))
 }
 
 impl ScriptFeed {
     /// What a host for these scripts starts with. The limits are the defaults, whatever the server's are.
     pub fn setup(seed: [u8; 32], unix_epoch: f64) -> Setup {
-        Setup { settings: Settings::default(), skeleton: None, catalog: None, seed, unix_epoch, last_id: 0 }
+        Setup {
+            settings: Settings::default(),
+            skeleton: None,
+            catalog: None,
+            seed,
+            unix_epoch,
+            last_id: 0,
+        }
     }
 
     /// Whether any resource has client scripts, so that a host is needed.
@@ -56,16 +70,26 @@ impl ScriptFeed {
         match event {
             Event::Resources => {
                 self.has_files = false;
-                if !with_scripts(replica).map(|(listing, _)| listing.run).eq(self.running.iter().map(|run| run.0)) {
+                if !with_scripts(replica)
+                    .map(|(listing, _)| listing.run)
+                    .eq(self.running.iter().map(|run| run.0))
+                {
                     self.held.get_or_insert_default();
                 }
             }
             Event::FilesReady | Event::FilesMissing(_) => self.has_files = true,
             Event::Script { name, payload } => {
-                let mut input = Some(Input::Client(ClientInput::Event(name.clone(), payload.to_string())));
+                let mut input = Some(Input::Client(ClientInput::Event(
+                    name.clone(),
+                    payload.to_string(),
+                )));
                 if let Some(held) = &mut self.held {
                     held.extend(input);
-                    input = if held.len() > MOST_HELD_EVENTS { held.pop_front() } else { None };
+                    input = if held.len() > MOST_HELD_EVENTS {
+                        held.pop_front()
+                    } else {
+                        None
+                    };
                 }
                 input.into_iter().for_each(|input| self.offer(input));
             }
@@ -86,8 +110,14 @@ impl ScriptFeed {
 
     /// The resources whose files [`load`](Self::load) now needs, if it is due.
     pub fn due(&self, replica: &Replica) -> Option<Vec<ResourceListing>> {
-        let is_due = self.held.is_some() && self.has_files && replica.players().contains_key(&replica.welcome().id);
-        is_due.then(|| with_scripts(replica).map(|(listing, _)| listing.clone()).collect())
+        let is_due = self.held.is_some()
+            && self.has_files
+            && replica.players().contains_key(&replica.welcome().id);
+        is_due.then(|| {
+            with_scripts(replica)
+                .map(|(listing, _)| listing.clone())
+                .collect()
+        })
     }
 
     /// Stops and starts resources to match what [`due`](Self::due) gave. Returns a line for each that can't start.
@@ -96,10 +126,16 @@ impl ScriptFeed {
         listings: &[ResourceListing],
         read: impl Fn(&ResourceListing, &FileEntry) -> io::Result<Vec<u8>>,
     ) -> Vec<LogLine> {
-        let gone = self.running.extract_if(.., |(run, ..)| listings.iter().all(|listing| listing.run != *run));
+        let gone = self.running.extract_if(.., |(run, ..)| {
+            listings.iter().all(|listing| listing.run != *run)
+        });
         for (_, resource, _) in gone.collect::<Vec<_>>().into_iter().rev() {
-            let forget = Input::Client(ClientInput::Modules(resource.name.clone(), ModuleFiles::default()));
-            self.inputs.extend([Input::Command(Command::Stop(resource.name)), forget]);
+            let forget = Input::Client(ClientInput::Modules(
+                resource.name.clone(),
+                ModuleFiles::default(),
+            ));
+            self.inputs
+                .extend([Input::Command(Command::Stop(resource.name)), forget]);
         }
         let (kept, mut problems) = (self.running.len(), Vec::new());
         for listing in listings {
@@ -109,14 +145,24 @@ impl ScriptFeed {
                     Err(cause) => problems.push(LogLine {
                         level: Level::Error,
                         resource: Some(listing.name.clone()),
-                        text: format!("its client scripts can't start: {}", whipcord_protocol::escape_controls(&cause)),
+                        text: format!(
+                            "its client scripts can't start: {}",
+                            whipcord_protocol::escape_controls(&cause)
+                        ),
                     }),
                 }
             }
         }
-        let new = self.running[kept..].iter().map(|(_, resource, _)| resource.name.clone()).collect();
+        let new = self.running[kept..]
+            .iter()
+            .map(|(_, resource, _)| resource.name.clone())
+            .collect();
         self.start(new);
-        self.held.take().into_iter().flatten().for_each(|input| self.offer(input));
+        self.held
+            .take()
+            .into_iter()
+            .flatten()
+            .for_each(|input| self.offer(input));
         problems
     }
 
@@ -124,11 +170,25 @@ impl ScriptFeed {
         if names.is_empty() {
             return;
         }
-        for (_, resource, modules) in self.running.iter().filter(|(_, resource, _)| names.contains(&resource.name)) {
-            self.inputs.push(Input::Client(ClientInput::Modules(resource.name.clone(), modules.clone())));
+        for (_, resource, modules) in self
+            .running
+            .iter()
+            .filter(|(_, resource, _)| names.contains(&resource.name))
+        {
+            self.inputs.push(Input::Client(ClientInput::Modules(
+                resource.name.clone(),
+                modules.clone(),
+            )));
         }
-        let resources = self.running.iter().map(|(_, resource, _)| resource.clone()).collect();
-        self.inputs.extend([Input::Resources(resources), Input::Command(Command::Start(names))]);
+        let resources = self
+            .running
+            .iter()
+            .map(|(_, resource, _)| resource.clone())
+            .collect();
+        self.inputs.extend([
+            Input::Resources(resources),
+            Input::Command(Command::Start(names)),
+        ]);
     }
 
     /// Begins again for a new host, which runs only these.
@@ -139,7 +199,9 @@ impl ScriptFeed {
 
     /// The server time at which [`tick`](Self::tick) has work if nothing else happens.
     pub fn wake_at(&self) -> Option<f64> {
-        self.wake_at.filter(|_| !self.is_working).map(|due| due.max(self.next_tick))
+        self.wake_at
+            .filter(|_| !self.is_working)
+            .map(|due| due.max(self.next_tick))
     }
 
     /// The next tick, if the scripts are free and have anything to do at the server time `now`.
@@ -155,28 +217,48 @@ impl ScriptFeed {
         let moves = replica.players().iter().map(|(&id, player)| {
             let mut movement = replica.shown(id, player, now);
             if id == own_id {
-                (movement.position, movement.heading, movement.velocity) = (own.position, own.heading, own.velocity);
+                (movement.position, movement.heading, movement.velocity) =
+                    (own.position, own.heading, own.velocity);
             }
             (id, player.state.placement.epoch, movement)
         });
         (self.is_working, self.next_tick) = (true, now + TICK_SECONDS);
-        Some(Tick { now, moves: moves.collect(), inputs })
+        Some(Tick {
+            now,
+            moves: moves.collect(),
+            inputs,
+        })
     }
 
     fn changed_players(&mut self, replica: &Replica) -> Vec<Input> {
-        let mut inputs = Vec::from_iter(self.players.is_empty().then(|| ClientInput::Own(replica.welcome().id)));
-        let gone = self.players.extract_if(.., |id, _| !replica.players().contains_key(id));
+        let mut inputs = Vec::from_iter(
+            self.players
+                .is_empty()
+                .then(|| ClientInput::Own(replica.welcome().id)),
+        );
+        let gone = self
+            .players
+            .extract_if(.., |id, _| !replica.players().contains_key(id));
         inputs.extend(gone.map(|(id, _)| ClientInput::Player(id, None)));
         for (&id, player) in replica.players() {
             let state = &player.state;
             let is_same = |known: &PlayerState| {
-                (known.placement.epoch, known.performance.held) == (state.placement.epoch, state.performance.held)
+                (known.placement.epoch, known.performance.held)
+                    == (state.placement.epoch, state.performance.held)
                     && known.values == state.values
             };
             if !self.players.get(&id).is_some_and(is_same) {
-                let performance = Performance { held: state.performance.held, ..Performance::default() };
-                let mut told = PlayerState { performance, ..state.clone() };
-                told.placement.movement = *replica.newest_movement(id).unwrap_or(&state.placement.movement);
+                let performance = Performance {
+                    held: state.performance.held,
+                    ..Performance::default()
+                };
+                let mut told = PlayerState {
+                    performance,
+                    ..state.clone()
+                };
+                told.placement.movement = *replica
+                    .newest_movement(id)
+                    .unwrap_or(&state.placement.movement);
                 inputs.push(ClientInput::Player(id, Some(Box::new(told.clone()))));
                 self.players.insert(id, told);
             }
@@ -207,8 +289,11 @@ fn assemble(
 ) -> Result<(Resource, ModuleFiles), String> {
     let side = listing.client.as_ref().ok_or("it has none")?;
     let is_script = |file: &FileEntry| side.scripts.contains(&file.path);
-    let mut files: Vec<_> =
-        listing.files.iter().filter(|file| ModuleFiles::could_load(&file.path) || is_script(file)).collect();
+    let mut files: Vec<_> = listing
+        .files
+        .iter()
+        .filter(|file| ModuleFiles::could_load(&file.path) || is_script(file))
+        .collect();
     files.sort_by_cached_key(|file| (!is_script(file), file.size));
     let (mut modules, mut bytes) = (ModuleFiles::default(), 0_u64);
     for file in files {
@@ -218,17 +303,33 @@ fn assemble(
         }
         let content = read(listing, file).map_err(|error| error.to_string())?;
         // A module that is not text is missing to whoever requires it, and no reason not to start.
-        modules
-            .insert(&file.path, &content)
-            .or_else(|problem| if is_script(file) { Err(problem.to_string()) } else { Ok(()) })?;
+        modules.insert(&file.path, &content).or_else(|problem| {
+            if is_script(file) {
+                Err(problem.to_string())
+            } else {
+                Ok(())
+            }
+        })?;
     }
-    let script = |path: &String| modules.get(path).cloned().ok_or_else(|| format!("{path} is missing or too large"));
-    let language = if side.is_lua { Language::Lua } else { Language::JavaScript };
+    let script = |path: &String| {
+        modules
+            .get(path)
+            .cloned()
+            .ok_or_else(|| format!("{path} is missing or too large"))
+    };
+    let language = if side.is_lua {
+        Language::Lua
+    } else {
+        Language::JavaScript
+    };
     let resource = Resource {
         name: listing.name.clone(),
         dir: Default::default(),
         autostart: true,
-        server: Some(Scripts { language, files: side.scripts.iter().map(script).collect::<Result<_, _>>()? }),
+        server: Some(Scripts {
+            language,
+            files: side.scripts.iter().map(script).collect::<Result<_, _>>()?,
+        }),
         client: None,
         exports: side.exports.clone(),
         requires: Vec::new(),

@@ -10,7 +10,9 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::SystemTime;
 
 use whipcord_protocol::{ClientMessage, FileEntry, ResourceListing};
-pub use whipcord_scripting::{CountingAllocator, Launcher, Level, LogLine, ThirdPerson, run_script_process};
+pub use whipcord_scripting::{
+    CountingAllocator, Launcher, Level, LogLine, ThirdPerson, run_script_process,
+};
 use whipcord_scripting::{Death, ProcessEvent, ScriptProcess, Side};
 
 pub use self::feed::ScriptFeed;
@@ -44,21 +46,35 @@ pub struct ClientScripts {
 }
 
 fn error(resource: Option<String>, text: String) -> ScriptEvent {
-    ScriptEvent::Log(LogLine { level: Level::Error, resource, text })
+    ScriptEvent::Log(LogLine {
+        level: Level::Error,
+        resource,
+        text,
+    })
 }
 
 impl ClientScripts {
     /// The process starts only once a resource has client scripts.
     pub fn new(launcher: Launcher) -> Self {
-        let launcher = Launcher { side: Side::Client, ..launcher };
-        Self { launcher, feed: ScriptFeed::default(), process: None, blameless_deaths: 0 }
+        let launcher = Launcher {
+            side: Side::Client,
+            ..launcher
+        };
+        Self {
+            launcher,
+            feed: ScriptFeed::default(),
+            process: None,
+            blameless_deaths: 0,
+        }
     }
 
     /// Call it once a frame, with what [`Client::events`] gave. It never waits for a script.
     pub fn update(&mut self, client: &Client, events: &[Event]) -> Vec<ScriptEvent> {
         let mut news = Vec::new();
         // After a reconnection the player is another, and what came before it was meant for the last one.
-        let last_end = events.iter().rposition(|event| matches!(event, Event::Closed(_) | Event::Reconnected));
+        let last_end = events
+            .iter()
+            .rposition(|event| matches!(event, Event::Closed(_) | Event::Reconnected));
         if let Some(end) = last_end {
             self.end_process(&mut news);
             self.feed = ScriptFeed::default();
@@ -69,11 +85,15 @@ impl ClientScripts {
         let events = &events[last_end.map_or(0, |end| end + 1)..];
         self.receive(client, &mut news);
         let due = client.with_replica(|replica| {
-            events.iter().for_each(|event| self.feed.hear(event, replica));
+            events
+                .iter()
+                .for_each(|event| self.feed.hear(event, replica));
             self.feed.due(replica)
         });
         if let Some(listings) = due {
-            let problems = self.feed.load(&listings, |listing, file| read(client, listing, file));
+            let problems = self
+                .feed
+                .load(&listings, |listing, file| read(client, listing, file));
             news.extend(problems.into_iter().map(ScriptEvent::Log));
         }
         if self.blameless_deaths < MOST_BLAMELESS_DEATHS
@@ -91,7 +111,11 @@ impl ClientScripts {
     }
 
     fn receive(&mut self, client: &Client, news: &mut Vec<ScriptEvent>) {
-        let arrived: Vec<_> = self.process.iter().flat_map(|(_, inbox)| inbox.try_iter().take(MOST_WAITING)).collect();
+        let arrived: Vec<_> = self
+            .process
+            .iter()
+            .flat_map(|(_, inbox)| inbox.try_iter().take(MOST_WAITING))
+            .collect();
         for event in arrived {
             match event {
                 ProcessEvent::Log(line) => news.push(ScriptEvent::Log(line)),
@@ -101,14 +125,22 @@ impl ClientScripts {
                     for message in messages {
                         if let ClientMessage::Event(name, payload) = message {
                             // The scripts' own limits are the same, so this can't be refused.
-                            _ = serde_json::from_str(&payload).map(|payload| client.emit(&name, &payload));
+                            _ = serde_json::from_str(&payload)
+                                .map(|payload| client.emit(&name, &payload));
                         }
                     }
                 }
-                ProcessEvent::Died(Death { culprit, cause, survivors }) => {
+                ProcessEvent::Died(Death {
+                    culprit,
+                    cause,
+                    survivors,
+                }) => {
                     self.blameless_deaths += u32::from(culprit.is_none());
-                    let subject =
-                        if culprit.is_some() { "is stopped: its client script" } else { "the script process" };
+                    let subject = if culprit.is_some() {
+                        "is stopped: its client script"
+                    } else {
+                        "the script process"
+                    };
                     news.push(error(culprit, format!("{subject} {cause}")));
                     self.end_process(news);
                     self.feed.restart(survivors);
@@ -126,23 +158,43 @@ impl ClientScripts {
 
     fn send(&mut self, client: &Client) -> io::Result<()> {
         let (now, own) = (client.server_time(), client.movement());
-        let Some(tick) = client.with_replica(|replica| self.feed.tick(now, replica, &own)) else { return Ok(()) };
+        let Some(tick) = client.with_replica(|replica| self.feed.tick(now, replica, &own)) else {
+            return Ok(());
+        };
         if self.process.is_none() {
             let mut seed = [0; 32];
             getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
-            let setup =
-                ScriptFeed::setup(seed, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - now);
+            let setup = ScriptFeed::setup(
+                seed,
+                SystemTime::UNIX_EPOCH
+                    .elapsed()
+                    .unwrap_or_default()
+                    .as_secs_f64()
+                    - now,
+            );
             let (events, inbox) = mpsc::sync_channel(MOST_WAITING);
-            let process =
-                ScriptProcess::spawn(&self.launcher, &setup, Vec::new(), move |event| _ = events.send(event))?;
+            let process = ScriptProcess::spawn(&self.launcher, &setup, Vec::new(), move |event| {
+                _ = events.send(event)
+            })?;
             self.process = Some((process, inbox));
         }
-        self.process.iter().for_each(|(process, _)| process.send(&tick));
+        self.process
+            .iter()
+            .for_each(|(process, _)| process.send(&tick));
         Ok(())
     }
 }
 
 fn read(client: &Client, listing: &ResourceListing, file: &FileEntry) -> io::Result<Vec<u8>> {
-    let (opened, mut bytes) = (client.open_file(&listing.name, &file.path).map_err(io::Error::other)?, Vec::new());
-    opened.ok_or(io::ErrorKind::NotFound)?.take(file.size + 1).read_to_end(&mut bytes).map(|_| bytes)
+    let (opened, mut bytes) = (
+        client
+            .open_file(&listing.name, &file.path)
+            .map_err(io::Error::other)?,
+        Vec::new(),
+    );
+    opened
+        .ok_or(io::ErrorKind::NotFound)?
+        .take(file.size + 1)
+        .read_to_end(&mut bytes)
+        .map(|_| bytes)
 }

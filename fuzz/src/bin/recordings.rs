@@ -6,5 +6,7 @@ use whipcord_scripting::recording::Reader;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let error = Reader::new(input).map_or_else(Some, |mut records| records.find_map(Result::err));
-    error.into_iter().for_each(|error| assert_printable(&error.to_string()));
+    error
+        .into_iter()
+        .for_each(|error| assert_printable(&error.to_string()));
 });

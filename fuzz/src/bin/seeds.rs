@@ -33,7 +33,10 @@ const SKELETON: &str = r#"{ "joints": [{ "name": "Hips", "parent": null, "offset
 
 fn write_frames(mut bytes: &[u8], input: &mut Vec<u8>) {
     while let Some((length, rest)) = bytes.split_first_chunk() {
-        let Some((frame, rest)) = rest.split_at_checked(u32::from_le_bytes(*length) as usize) else { break };
+        let Some((frame, rest)) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)
+        else {
+            break;
+        };
         Step::Frame.write(frame, input);
         bytes = rest;
     }
@@ -46,15 +49,28 @@ fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
     let folder = ServerFolder::open(root, &[])?;
     let (settings, resources) = (folder.settings.clone(), folder.scan().resources);
     let mut hub = Hub::new(settings.clone(), None, SECRET);
-    let setup = Setup { settings, skeleton: None, catalog: None, seed: SECRET, unix_epoch: 0.0, last_id: 0 };
+    let setup = Setup {
+        settings,
+        skeleton: None,
+        catalog: None,
+        seed: SECRET,
+        unix_epoch: 0.0,
+        last_id: 0,
+    };
     let mut records = vec![Record::Start(Start::of(&setup).into())];
     let mut scripts = ScriptHost::new(setup, drop)?;
-    let names = resources.iter().map(|resource| resource.name.clone()).collect();
+    let names = resources
+        .iter()
+        .map(|resource| resource.name.clone())
+        .collect();
     hub.input(Input::Resources(resources));
     hub.command(Command::Start(names));
     let mut sessions = [0, 1].map(|id| {
         hub.connected(0.0, id, Ipv4Addr::LOCALHOST.into(), "key".into());
-        Session::new(Hello { password: Some(PASSWORD.into()), ..Hello::new("a") })
+        Session::new(Hello {
+            password: Some(PASSWORD.into()),
+            ..Hello::new("a")
+        })
     });
     let mut inputs: [[Vec<u8>; 2]; 2] = Default::default();
     for step in 0..16 {
@@ -64,14 +80,21 @@ fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
             session.walk(now, [if step < 12 { 1.4 } else { 0.0 }, 0.0].into());
             if step == 8 {
                 session.send(&ClientMessage::Chat("hello".into()))?;
-                session.send(&ClientMessage::Event("hello".into(), r#"{"a":[1.5,"\u00e9",null]}"#.into()))?;
+                session.send(&ClientMessage::Event(
+                    "hello".into(),
+                    r#"{"a":[1.5,"\u00e9",null]}"#.into(),
+                ))?;
             }
             for outgoing in session.poll(now) {
                 match outgoing {
-                    Outgoing::Stream(bytes) => (write_frames(&bytes, sent), hub.receive_stream(now, id, &bytes)),
-                    Outgoing::Datagram(bytes) => {
-                        (Step::Datagram.write(&bytes, sent), hub.receive_datagram(now, id, &bytes))
-                    }
+                    Outgoing::Stream(bytes) => (
+                        write_frames(&bytes, sent),
+                        hub.receive_stream(now, id, &bytes),
+                    ),
+                    Outgoing::Datagram(bytes) => (
+                        Step::Datagram.write(&bytes, sent),
+                        hub.receive_datagram(now, id, &bytes),
+                    ),
                 };
             }
             Step::Wait.write(&[6], sent);
@@ -115,18 +138,31 @@ fn recording_of(record: &Record) -> Outcome<Vec<u8>> {
 }
 
 fn main() -> Outcome<()> {
-    let out = std::env::args().nth(1).ok_or("name a folder to write the seeds to")?;
+    let out = std::env::args()
+        .nth(1)
+        .ok_or("name a folder to write the seeds to")?;
     let (project, mut count) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), 0);
     let mut seed = |target: &str, bytes: &[u8]| {
         count += 1;
         let folder = Path::new(&out).join(target);
-        fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(format!("seed-{count}")), bytes))
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::write(folder.join(format!("seed-{count}")), bytes))
     };
 
     let everything = tempfile::tempdir()?;
-    fs::write(everything.path().join("package.json"), r#"{ "name": "all", "kcds": { "exports": ["make"] } }"#)?;
-    fs::copy(project.join("harness/tests/harness/everything.js"), everything.path().join("server.js"))?;
-    for root in [everything.path(), &project.join("examples/duel"), &project.join("examples/showcase")] {
+    fs::write(
+        everything.path().join("package.json"),
+        r#"{ "name": "all", "kcds": { "exports": ["make"] } }"#,
+    )?;
+    fs::copy(
+        project.join("harness/tests/harness/everything.js"),
+        everything.path().join("server.js"),
+    )?;
+    for root in [
+        everything.path(),
+        &project.join("examples/duel"),
+        &project.join("examples/showcase"),
+    ] {
         let (sent, received, records) = visit(root)?;
         seed("to_server", &sent).and(seed("to_client", &received))?;
         for record in &records {
@@ -138,13 +174,25 @@ fn main() -> Outcome<()> {
         seed("folders", &[&[which], text.as_bytes()].concat())?;
         seed(
             "folders",
-            &[which].into_iter().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect::<Vec<_>>(),
+            &[which]
+                .into_iter()
+                .chain(text.encode_utf16().flat_map(u16::to_le_bytes))
+                .collect::<Vec<_>>(),
         )?;
     }
 
     let mut container = Vec::new();
     Sealer::new(&SECRET, "r", &b"crack"[..])?.read_to_end(&mut container)?;
-    seed("sealed", &container).and(seed("sealed", &FileId::new(&SECRET, "r", &SECRET).to_request()))?;
-    let lookup = Lookup::Text { resource: "r".into(), path: "a.js".into() };
-    Ok(seed("recordings", &recording_of(&Record::Read(lookup, Found::Text("1".into())))?)?)
+    seed("sealed", &container).and(seed(
+        "sealed",
+        &FileId::new(&SECRET, "r", &SECRET).to_request(),
+    ))?;
+    let lookup = Lookup::Text {
+        resource: "r".into(),
+        path: "a.js".into(),
+    };
+    Ok(seed(
+        "recordings",
+        &recording_of(&Record::Read(lookup, Found::Text("1".into())))?,
+    )?)
 }

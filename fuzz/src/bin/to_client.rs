@@ -25,7 +25,15 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
     }
     session.closed().into_iter().for_each(assert_printable);
-    scene.players().iter().for_each(|player| assert_printable(&player.nickname));
-    scene.effects().iter().for_each(|effect| assert_printable(&effect.name));
-    scene.props().for_each(|prop| assert_printable(&prop.state.model));
+    scene
+        .players()
+        .iter()
+        .for_each(|player| assert_printable(&player.nickname));
+    scene
+        .effects()
+        .iter()
+        .for_each(|effect| assert_printable(&effect.name));
+    scene
+        .props()
+        .for_each(|prop| assert_printable(&prop.state.model));
 });

@@ -16,15 +16,37 @@ const STRANGER: u64 = 2;
 /// What scripts that admit everyone and pass everything on would do.
 fn relay(input: Input) -> Vec<Change> {
     match input {
-        Input::Connecting { connection: id, hello, .. } => {
+        Input::Connecting {
+            connection: id,
+            hello,
+            ..
+        } => {
             assert_eq!(hello.password, None);
-            let (position, heading, dimension) = (Some([0.0; 3].into()), Some(0.0), DEFAULT_DIMENSION);
-            vec![Change::Admit(id, id), Change::Place { id, epoch: 1, position, heading, dimension, lock: Lock::Free }]
+            let (position, heading, dimension) =
+                (Some([0.0; 3].into()), Some(0.0), DEFAULT_DIMENSION);
+            vec![
+                Change::Admit(id, id),
+                Change::Place {
+                    id,
+                    epoch: 1,
+                    position,
+                    heading,
+                    dimension,
+                    lock: Lock::Free,
+                },
+            ]
         }
         Input::Loaded(id) => vec![Change::Ready(id)],
         Input::Chat(_, text) => {
             assert_printable(&text);
-            vec![Change::Chat(None, ChatLine { author: "someone".into(), text, color: None })]
+            vec![Change::Chat(
+                None,
+                ChatLine {
+                    author: "someone".into(),
+                    text,
+                    color: None,
+                },
+            )]
         }
         Input::ClientEvent(_, name, payload) => vec![Change::Event(None, name, payload)],
         _ => Vec::new(),
@@ -42,9 +64,20 @@ fn settle(hub: &mut Hub, onlooker: &mut Session, now: f64) {
         for output in hub.poll(now) {
             match output {
                 Output::Tick(tick) => {
-                    assert!(tick.moves.iter().all(|(_, _, movement)| movement.is_possible()));
+                    assert!(
+                        tick.moves
+                            .iter()
+                            .all(|(_, _, movement)| movement.is_possible())
+                    );
                     let changes = tick.inputs.into_iter().flat_map(relay).collect();
-                    hub.apply(now, Batch { changes, last_id: STRANGER, ..Batch::default() });
+                    hub.apply(
+                        now,
+                        Batch {
+                            changes,
+                            last_id: STRANGER,
+                            ..Batch::default()
+                        },
+                    );
                 }
                 Output::Stream(ONLOOKER, bytes) => {
                     onlooker.receive_stream(now, &bytes);
@@ -55,17 +88,31 @@ fn settle(hub: &mut Hub, onlooker: &mut Session, now: f64) {
                 _ => {}
             }
         }
-        onlooker.take_files_wanted().then(|| onlooker.files_loaded());
+        onlooker
+            .take_files_wanted()
+            .then(|| onlooker.files_loaded());
     }
     assert_eq!(onlooker.closed(), None);
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let settings = Settings { password: Some(PASSWORD.into()), max_speed: Some(5.0), ..Settings::default() };
+    let settings = Settings {
+        password: Some(PASSWORD.into()),
+        max_speed: Some(5.0),
+        ..Settings::default()
+    };
     let mut hub = Hub::new(settings, None, [0; 32]);
-    let mut onlooker = Session::new(Hello { password: Some(PASSWORD.into()), ..Hello::new("onlooker") });
+    let mut onlooker = Session::new(Hello {
+        password: Some(PASSWORD.into()),
+        ..Hello::new("onlooker")
+    });
     for connection in [ONLOOKER, STRANGER] {
-        hub.connected(0.0, connection, Ipv4Addr::new(127, 0, 0, connection as u8).into(), "key".into());
+        hub.connected(
+            0.0,
+            connection,
+            Ipv4Addr::new(127, 0, 0, connection as u8).into(),
+            "key".into(),
+        );
     }
     let mut now = 0.0;
     settle(&mut hub, &mut onlooker, now);

@@ -19,7 +19,10 @@ pub(super) struct Bridge {
 /// Whether one's answer serves the other: what is written may differ, but not where.
 fn is_alike(a: &Request, b: &Request) -> bool {
     let key = |op: &StorageOp| {
-        let (StorageOp::Get(key) | StorageOp::Put(key, _) | StorageOp::Swap { key, .. } | StorageOp::Keys(key)) = op;
+        let (StorageOp::Get(key)
+        | StorageOp::Put(key, _)
+        | StorageOp::Swap { key, .. }
+        | StorageOp::Keys(key)) = op;
         (discriminant(op), key.clone())
     };
     match (a, b) {
@@ -34,7 +37,9 @@ impl Bridge {
         for change in recorded {
             match change {
                 Change::Admit(connection, id) => _ = self.connections.insert(*id, *connection),
-                Change::Request(number, request) => _ = self.recorded_requests.insert(*number, request.clone()),
+                Change::Request(number, request) => {
+                    _ = self.recorded_requests.insert(*number, request.clone())
+                }
                 _ => {}
             }
         }
@@ -48,9 +53,14 @@ impl Bridge {
     }
 
     pub(super) fn adapt(&mut self, mut tick: Tick) -> Tick {
-        tick.moves.iter_mut().for_each(|(id, ..)| *id = self.id(*id));
+        tick.moves
+            .iter_mut()
+            .for_each(|(id, ..)| *id = self.id(*id));
         tick.inputs.retain_mut(|input| match input {
-            Input::Loaded(id) | Input::Chat(id, _) | Input::ClientEvent(id, ..) | Input::Speeding(id, _) => {
+            Input::Loaded(id)
+            | Input::Chat(id, _)
+            | Input::ClientEvent(id, ..)
+            | Input::Speeding(id, _) => {
                 *id = self.id(*id);
                 true
             }
@@ -62,13 +72,24 @@ impl Bridge {
 
     /// No player has id 0, which stands for one that the replay has refused.
     fn id(&self, recorded: Id) -> Id {
-        self.connections.get(&recorded).map_or(recorded, |connection| self.ids.get(connection).copied().unwrap_or(0))
+        self.connections
+            .get(&recorded)
+            .map_or(recorded, |connection| {
+                self.ids.get(connection).copied().unwrap_or(0)
+            })
     }
 
     fn request(&mut self, recorded: u64) -> Option<u64> {
         let asked = self.recorded_requests.remove(&recorded)?;
-        let alike = || self.waiting.iter().enumerate().filter(|(_, (_, request))| is_alike(request, &asked));
-        let (index, _) = alike().find(|(_, (number, _))| *number == recorded).or_else(|| alike().next())?;
+        let alike = || {
+            self.waiting
+                .iter()
+                .enumerate()
+                .filter(|(_, (_, request))| is_alike(request, &asked))
+        };
+        let (index, _) = alike()
+            .find(|(_, (number, _))| *number == recorded)
+            .or_else(|| alike().next())?;
         Some(self.waiting.remove(index).0)
     }
 }

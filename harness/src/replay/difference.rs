@@ -30,44 +30,77 @@ impl Difference {
     ) -> Option<Self> {
         let index = (0..a.len().max(b.len())).find(|&index| a.get(index) != b.get(index))?;
         let [recorded, replayed] = [a, b].map(|items| items.get(index).map(&describe));
-        let shared =
-            recorded.iter().zip(&replayed).map(|(a, b)| a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count());
+        let shared = recorded
+            .iter()
+            .zip(&replayed)
+            .map(|(a, b)| a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count());
         let skipped = shared.sum::<usize>().saturating_sub(LEAD);
         let cut = |text: String| {
             let part: String = text.chars().skip(skipped).take(SHOWN).collect();
-            let [before, after] =
-                [skipped > 0, text.chars().count() > skipped + SHOWN].map(|is_cut| if is_cut { "…" } else { "" });
+            let [before, after] = [skipped > 0, text.chars().count() > skipped + SHOWN]
+                .map(|is_cut| if is_cut { "…" } else { "" });
             format!("{before}{}{after}", escape_controls(&part))
         };
-        Some(Self { tick, seconds, recorded: recorded.map(cut), replayed: replayed.map(cut) })
+        Some(Self {
+            tick,
+            seconds,
+            recorded: recorded.map(cut),
+            replayed: replayed.map(cut),
+        })
     }
 }
 
 pub(super) fn describe(change: &Change) -> String {
     let json = |value: Value| value.to_json().unwrap_or_default().to_string();
-    let whom = |player: &Option<u64>| player.map_or_else(|| "everyone".into(), |id| format!("player {id}"));
+    let whom = |player: &Option<u64>| {
+        player.map_or_else(|| "everyone".into(), |id| format!("player {id}"))
+    };
     match change {
         Change::Admit(_, id) => format!("player {id} is admitted"),
-        Change::Disconnect(connection, reason) => format!("connection {connection} is closed: {reason}"),
+        Change::Disconnect(connection, reason) => {
+            format!("connection {connection} is closed: {reason}")
+        }
         Change::Ready(id) => format!("player {id} is ready"),
-        Change::Place { id, position, heading, dimension, lock, .. } => {
+        Change::Place {
+            id,
+            position,
+            heading,
+            dimension,
+            lock,
+            ..
+        } => {
             format!(
                 "player {id} is placed at {position:?}, heading {heading:?}, in dimension {dimension}, lock {lock:?}"
             )
         }
         Change::Part(id, PlayerPart::Held(held)) => {
-            format!("player {id} holds {}", json(held.as_ref().map(physical_prop_value).into()))
+            format!(
+                "player {id} holds {}",
+                json(held.as_ref().map(physical_prop_value).into())
+            )
         }
         Change::Part(id, part) => format!("player {id} has {part:?}"),
         Change::Value { id, key, value, .. } => {
-            format!("player {id}'s state {key} is {}", value.as_deref().unwrap_or("removed"))
+            format!(
+                "player {id}'s state {key} is {}",
+                value.as_deref().unwrap_or("removed")
+            )
         }
         Change::Prop(id, None) => format!("prop {id} is destroyed"),
-        Change::Prop(id, Some((state, audience))) => format!("prop {id} is {state:?}, {audience:?}"),
+        Change::Prop(id, Some((state, audience))) => {
+            format!("prop {id} is {state:?}, {audience:?}")
+        }
         Change::Define(_, definition) => {
-            let members: Vec<_> =
-                definition.members.iter().map(|(animation, _)| json(animation_value(animation))).collect();
-            format!("the animation {} is {}", definition.name, members.join(", "))
+            let members: Vec<_> = definition
+                .members
+                .iter()
+                .map(|(animation, _)| json(animation_value(animation)))
+                .collect();
+            format!(
+                "the animation {} is {}",
+                definition.name,
+                members.join(", ")
+            )
         }
         Change::Forget(id) => format!("the animation {:x} is no longer used", id.0),
         Change::Chat(to, line) => format!(
@@ -82,10 +115,15 @@ pub(super) fn describe(change: &Change) -> String {
         Change::Event(to, name, payload) => format!("the event {name} to {}: {payload}", whom(to)),
         Change::ResourceStarted(name, _) => format!("{name} starts"),
         Change::ResourceStopped(name) => format!("{name} stops"),
-        Change::Request(_, Request::Storage(resource, op)) => format!("{resource} uses storage: {op:?}"),
+        Change::Request(_, Request::Storage(resource, op)) => {
+            format!("{resource} uses storage: {op:?}")
+        }
         Change::Request(_, Request::Fetch(request)) => {
             let body = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
-            format!("fetch {} {} {:?} {body}", request.method, request.url, request.headers)
+            format!(
+                "fetch {} {} {:?} {body}",
+                request.method, request.url, request.headers
+            )
         }
     }
 }

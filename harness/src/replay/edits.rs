@@ -13,14 +13,24 @@ use crate::Subject;
 /// looked for in `server`, or else where they were. One that is gone is left as recorded; one that is broken is an error.
 pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<Resource>, String> {
     let (mut recorded, mut modules) = (BTreeMap::new(), HashMap::new());
-    for record in super::open(recording).map_err(|error| format!("{}: {error}", recording.display()))?.flatten() {
+    for record in super::open(recording)
+        .map_err(|error| format!("{}: {error}", recording.display()))?
+        .flatten()
+    {
         match record {
             Record::Tick(tick) => {
-                let lists = tick
-                    .inputs
-                    .into_iter()
-                    .filter_map(|input| if let Input::Resources(list) = input { Some(list) } else { None });
-                recorded.extend(lists.flatten().map(|resource| (resource.name.clone(), resource)));
+                let lists = tick.inputs.into_iter().filter_map(|input| {
+                    if let Input::Resources(list) = input {
+                        Some(list)
+                    } else {
+                        None
+                    }
+                });
+                recorded.extend(
+                    lists
+                        .flatten()
+                        .map(|resource| (resource.name.clone(), resource)),
+                );
             }
             Record::Read(Lookup::Text { resource, path }, Found::Text(text)) => {
                 _ = modules.insert((resource, path), Some(text))
@@ -32,31 +42,56 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
             _ => {}
         }
     }
-    let mut subject = server.map(Subject::open).transpose().map_err(|error| error.to_string())?;
+    let mut subject = server
+        .map(Subject::open)
+        .transpose()
+        .map_err(|error| error.to_string())?;
     let mut edited = Vec::new();
     for old in recorded.values() {
-        let has_it = |subject: &Subject| subject.scan.resources.iter().any(|resource| resource.dir == old.dir);
+        let has_it = |subject: &Subject| {
+            subject
+                .scan
+                .resources
+                .iter()
+                .any(|resource| resource.dir == old.dir)
+        };
         if server.is_none() && !subject.as_ref().is_some_and(has_it) {
             subject = Subject::open(&old.dir).ok();
         }
-        let Some(Subject { scan, .. }) = &subject else { continue };
-        let Some(new) = scan.resources.iter().find(|resource| resource.name == old.name) else {
+        let Some(Subject { scan, .. }) = &subject else {
+            continue;
+        };
+        let Some(new) = scan
+            .resources
+            .iter()
+            .find(|resource| resource.name == old.name)
+        else {
             let is_its = |problem: &&whipcord_resources::Problem| {
                 problem.severity == Severity::Error
-                    && (problem.resource.as_ref() == Some(&old.name) || problem.file.starts_with(&old.dir))
+                    && (problem.resource.as_ref() == Some(&old.name)
+                        || problem.file.starts_with(&old.dir))
             };
             scan.problems
                 .iter()
                 .find(is_its)
-                .map_or(Ok(()), |problem| Err(format!("{problem}\nMend it, or add --as-recorded")))?;
+                .map_or(Ok(()), |problem| {
+                    Err(format!("{problem}\nMend it, or add --as-recorded"))
+                })?;
             continue;
         };
-        let mut own_modules = modules.iter().filter(|((resource, _), _)| *resource == old.name);
+        let mut own_modules = modules
+            .iter()
+            .filter(|((resource, _), _)| *resource == old.name);
         let differs = |((_, path), text): (&(String, String), &Option<String>)| {
             text.is_none() || read_text(&new.dir.join(path)).ok() != *text
         };
         let server_side = |resource: &Resource| {
-            (resource.server.clone(), resource.exports.clone(), resource.requires.clone(), resource.error_behavior)
+            (
+                resource.server.clone(),
+                resource.exports.clone(),
+                resource.requires.clone(),
+                resource.error_behavior,
+            )
         };
         if server_side(new) != server_side(old) || own_modules.any(differs) {
             edited.push(new.clone());

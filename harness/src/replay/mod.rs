@@ -44,9 +44,19 @@ fn open(path: &Path) -> Result<Reader<BufReader<File>>, ReadError> {
 }
 
 /// Replays a recording, with `edited` in the place of the resources of their names. `print` gets each line with its time.
-pub fn replay(path: &Path, edited: &[Resource], mut print: impl FnMut(f64, &LogLine)) -> Result<Summary, ReadError> {
-    let edited: HashMap<&str, &Resource> = edited.iter().map(|resource| (resource.name.as_str(), resource)).collect();
-    let (mut summary, journal) = (Summary::default(), Rc::new(RefCell::new(Journal::default())));
+pub fn replay(
+    path: &Path,
+    edited: &[Resource],
+    mut print: impl FnMut(f64, &LogLine),
+) -> Result<Summary, ReadError> {
+    let edited: HashMap<&str, &Resource> = edited
+        .iter()
+        .map(|resource| (resource.name.as_str(), resource))
+        .collect();
+    let (mut summary, journal) = (
+        Summary::default(),
+        Rc::new(RefCell::new(Journal::default())),
+    );
     let (mut host, mut bridge) = (None, Bridge::default());
     let (mut tick, mut recorded_lines): (Option<Tick>, _) = (None, Vec::new());
     for record in open(path)? {
@@ -55,20 +65,28 @@ pub fn replay(path: &Path, edited: &[Resource], mut print: impl FnMut(f64, &LogL
             Ok(Record::Start(start)) => {
                 summary.unfinished.extend(tick.take().map(|tick| tick.now));
                 let journal = journal.clone();
-                let new = ScriptHost::new(start.setup(), move |notice| journal.borrow_mut().note(notice, None));
+                let new = ScriptHost::new(start.setup(), move |notice| {
+                    journal.borrow_mut().note(notice, None)
+                });
                 let new = host.insert(new.map_err(std::io::Error::other)?);
                 new.read_only_for(edited.keys().map(|&name| name.to_owned()).collect());
                 bridge = Bridge::default();
             }
             Ok(Record::Tick(next)) => (tick, recorded_lines) = (Some(next), Vec::new()),
-            Ok(Record::Read(lookup, found)) => host.as_mut().map_or((), |host| host.tell(lookup, found)),
+            Ok(Record::Read(lookup, found)) => {
+                host.as_mut().map_or((), |host| host.tell(lookup, found))
+            }
             Ok(Record::Log(line)) => recorded_lines.push(line),
             Ok(Record::Changes(recorded)) => {
-                let (Some(host), Some(mut tick)) = (&mut host, tick.take()) else { continue };
+                let (Some(host), Some(mut tick)) = (&mut host, tick.take()) else {
+                    continue;
+                };
                 for input in &mut tick.inputs {
                     if let Input::Resources(resources) = input {
                         for resource in resources {
-                            edited.get(resource.name.as_str()).inspect(|new| *resource = Resource::clone(new));
+                            edited
+                                .get(resource.name.as_str())
+                                .inspect(|new| *resource = Resource::clone(new));
                         }
                     }
                 }
@@ -76,7 +94,11 @@ pub fn replay(path: &Path, edited: &[Resource], mut print: impl FnMut(f64, &LogL
                 bridge.note(&recorded, &replayed);
                 let Journal { lines, .. } = journal.take();
                 lines.iter().for_each(|line| print(now, line));
-                summary.compare(now, [recorded, replayed], [std::mem::take(&mut recorded_lines), lines]);
+                summary.compare(
+                    now,
+                    [recorded, replayed],
+                    [std::mem::take(&mut recorded_lines), lines],
+                );
             }
         }
     }
@@ -86,7 +108,8 @@ pub fn replay(path: &Path, edited: &[Resource], mut print: impl FnMut(f64, &LogL
 
 impl Summary {
     fn compare(&mut self, now: f64, mut changes: [Vec<Change>; 2], mut lines: [Vec<LogLine>; 2]) {
-        (self.ticks, self.changes, self.seconds) = (self.ticks + 1, self.changes + changes[0].len() as u64, now);
+        (self.ticks, self.changes, self.seconds) =
+            (self.ticks + 1, self.changes + changes[0].len() as u64, now);
         for change in changes.iter_mut().flatten() {
             // A request's number shifts with any new timer or promise, which is no difference in itself.
             if let Change::Request(number, _) = change {
@@ -94,8 +117,16 @@ impl Summary {
             }
         }
         // The host's own lines include `profile`, whose times differ on every run.
-        lines.iter_mut().for_each(|lines| lines.retain(|line| line.resource.is_some()));
-        self.change = self.change.take().or_else(|| Difference::first(self.ticks, now, &changes, difference::describe));
-        self.line = self.line.take().or_else(|| Difference::first(self.ticks, now, &lines, ToString::to_string));
+        lines
+            .iter_mut()
+            .for_each(|lines| lines.retain(|line| line.resource.is_some()));
+        self.change = self
+            .change
+            .take()
+            .or_else(|| Difference::first(self.ticks, now, &changes, difference::describe));
+        self.line = self
+            .line
+            .take()
+            .or_else(|| Difference::first(self.ticks, now, &lines, ToString::to_string));
     }
 }

@@ -33,14 +33,26 @@ impl TestFile {
 pub fn discover(subject: &Subject) -> Vec<TestFile> {
     let root = &subject.folder.root;
     let is_server = subject.is_whole() && subject.resources().all(|resource| resource.dir != *root);
-    let homes =
-        subject.resources().map(|resource| (Some(resource), &resource.dir)).chain(is_server.then_some((None, root)));
+    let homes = subject
+        .resources()
+        .map(|resource| (Some(resource), &resource.dir))
+        .chain(is_server.then_some((None, root)));
     let mut files = Vec::new();
     for (resource, home) in homes {
         search(home, "", &mut |relative, language| {
             let path = home.join(&relative);
-            let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into();
-            files.push(TestFile { resource: resource.cloned(), home: home.clone(), relative, name, language });
+            let name = path
+                .strip_prefix(root)
+                .unwrap_or(&path)
+                .to_string_lossy()
+                .into();
+            files.push(TestFile {
+                resource: resource.cloned(),
+                home: home.clone(),
+                relative,
+                name,
+                language,
+            });
         });
     }
     files
@@ -48,16 +60,22 @@ pub fn discover(subject: &Subject) -> Vec<TestFile> {
 
 fn search(home: &Path, folder: &str, found: &mut impl FnMut(String, Language)) {
     let entries = home.join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let mut names: Vec<String> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.sort();
     for name in names {
         let (relative, lower) = (format!("{folder}{name}"), name.to_lowercase());
         let path = home.join(&relative);
-        if lower.starts_with('.') || matches!(lower.as_str(), "node_modules" | "__macosx" | "data") {
+        if lower.starts_with('.') || matches!(lower.as_str(), "node_modules" | "__macosx" | "data")
+        {
             continue;
         } else if path.is_dir() {
             // A folder with a manifest is another resource.
-            if !path.is_symlink() && !path.join("package.json").exists() && relative.matches('/').count() < MOST_DEPTH {
+            if !path.is_symlink()
+                && !path.join("package.json").exists()
+                && relative.matches('/').count() < MOST_DEPTH
+            {
                 search(home, &(relative + "/"), found);
             }
         } else if lower.ends_with(".test.js") {

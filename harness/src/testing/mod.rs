@@ -43,13 +43,28 @@ pub struct Outcome {
 }
 
 /// Runs a file's tests, and gives each outcome as it comes.
-pub fn run_file(subject: &Subject, file: &TestFile, options: &Options, mut report: impl FnMut(Outcome)) {
+pub fn run_file(
+    subject: &Subject,
+    file: &TestFile,
+    options: &Options,
+    mut report: impl FnMut(Outcome),
+) {
     let is_wanted = |name: &str| {
         let text = format!("{} {name}", file.name).to_lowercase();
-        options.filters.is_empty() || options.filters.iter().any(|filter| text.contains(&filter.to_lowercase()))
+        options.filters.is_empty()
+            || options
+                .filters
+                .iter()
+                .any(|filter| text.contains(&filter.to_lowercase()))
     };
     let mut finish = |name: &str, started: Instant, (failures, printed)| {
-        report(Outcome { file: file.path(), name: name.into(), failures, printed, time: started.elapsed() });
+        report(Outcome {
+            file: file.path(),
+            name: name.into(),
+            failures,
+            printed,
+            time: started.elapsed(),
+        });
     };
     let mut started = Instant::now();
     let mut loaded = match Run::load(subject, file, options) {
@@ -58,8 +73,14 @@ pub fn run_file(subject: &Subject, file: &TestFile, options: &Options, mut repor
     };
     let names = loaded.as_ref().map(Run::names).unwrap_or_default();
     for (index, name) in names.iter().enumerate().filter(|(_, name)| is_wanted(name)) {
-        let run = loaded.take().map_or_else(|| Run::load(subject, file, options), Ok);
-        finish(name, started, run.map_or_else(|failed| failed, |run| run.test(index)));
+        let run = loaded
+            .take()
+            .map_or_else(|| Run::load(subject, file, options), Ok);
+        finish(
+            name,
+            started,
+            run.map_or_else(|failed| failed, |run| run.test(index)),
+        );
         started = Instant::now();
     }
 }

@@ -28,10 +28,17 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// Starts the server, and runs the file so that it declares its tests.
-    pub(super) fn load(subject: &Subject, file: &TestFile, options: &'a Options) -> Result<Self, Verdict> {
-        let source = read_text(&file.path()).map_err(|problem| (vec![Finding::from(&problem)], Vec::new()))?;
-        let folder =
-            file.resource.as_ref().map_or_else(|| subject.folder.clone(), |resource| subject.starting([resource]));
+    pub(super) fn load(
+        subject: &Subject,
+        file: &TestFile,
+        options: &'a Options,
+    ) -> Result<Self, Verdict> {
+        let source = read_text(&file.path())
+            .map_err(|problem| (vec![Finding::from(&problem)], Vec::new()))?;
+        let folder = file.resource.as_ref().map_or_else(
+            || subject.folder.clone(),
+            |resource| subject.starting([resource]),
+        );
         let mut harness = Harness::serve(folder, options.seed)
             .map_err(|error| (Finding::of_failure(error, &subject.folder.root), Vec::new()))?;
         harness.finish_starting();
@@ -41,7 +48,10 @@ impl<'a> Run<'a> {
             autostart: false,
             server: Some(Scripts {
                 language: file.language,
-                files: vec![Script { path: file.relative.clone(), source }],
+                files: vec![Script {
+                    path: file.relative.clone(),
+                    source,
+                }],
             }),
             client: None,
             exports: Vec::new(),
@@ -49,19 +59,36 @@ impl<'a> Run<'a> {
             error_behavior: ErrorBehavior::Continue,
             client_files: Vec::new(),
         };
-        let resources = harness.resources.iter().cloned().chain([own.clone()]).collect();
-        let mut run =
-            Self { harness, options, clients: Vec::new(), resources, declared: Vec::new(), expected: Vec::new() };
+        let resources = harness
+            .resources
+            .iter()
+            .cloned()
+            .chain([own.clone()])
+            .collect();
+        let mut run = Self {
+            harness,
+            options,
+            clients: Vec::new(),
+            resources,
+            declared: Vec::new(),
+            expected: Vec::new(),
+        };
         run.check_errors()?;
-        let subject = file.resource.as_ref().map_or(OWN_NAME, |resource| &resource.name);
-        run.harness.input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
+        let subject = file
+            .resource
+            .as_ref()
+            .map_or(OWN_NAME, |resource| &resource.name);
+        run.harness
+            .input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
         run.check_errors()?;
         while let Some(ForRunner::Declared(name, place)) = run.harness.for_runner.pop_front() {
             run.declared.push((name, place));
         }
         if run.declared.is_empty() {
-            return Err(run
-                .verdict(vec![Finding::error(&file.path(), "this file declares no test; call test(name, function)")]));
+            return Err(run.verdict(vec![Finding::error(
+                &file.path(),
+                "this file declares no test; call test(name, function)",
+            )]));
         }
         Ok(run)
     }
@@ -71,7 +98,10 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn test(mut self, index: usize) -> Verdict {
-        let place = self.declared.get(index).and_then(|(_, place)| place.clone());
+        let place = self
+            .declared
+            .get(index)
+            .and_then(|(_, place)| place.clone());
         let own = |message| Fault {
             level: Level::Error,
             resource: OWN_NAME.into(),
@@ -97,37 +127,76 @@ impl<'a> Run<'a> {
                     idle_since = self.harness.now();
                 }
                 Some(ForRunner::Ended(Some(fault))) => {
-                    let trace = if fault.trace.is_empty() { Vec::from_iter(place.clone()) } else { fault.trace };
-                    break Some(Fault { trace, ..own(fault.message) });
+                    let trace = if fault.trace.is_empty() {
+                        Vec::from_iter(place.clone())
+                    } else {
+                        fault.trace
+                    };
+                    break Some(Fault {
+                        trace,
+                        ..own(fault.message)
+                    });
                 }
                 Some(ForRunner::Ended(None)) => {
                     let missing = self.expected.iter().find(|(_, has_come)| !has_come);
-                    break missing
-                        .map(|(text, _)| own(format!("expected a script's error with '{text}', and none came")));
+                    break missing.map(|(text, _)| {
+                        own(format!(
+                            "expected a script's error with '{text}', and none came"
+                        ))
+                    });
                 }
                 Some(_) => {}
-                None if self.harness.now() < idle_since + IDLE_SECONDS => self.harness.advance(0.01),
+                None if self.harness.now() < idle_since + IDLE_SECONDS => {
+                    self.harness.advance(0.01)
+                }
                 None => {
-                    break Some(own(format!("the test has waited {IDLE_SECONDS} s for something that doesn't happen")));
+                    break Some(own(format!(
+                        "the test has waited {IDLE_SECONDS} s for something that doesn't happen"
+                    )));
                 }
             }
         };
-        self.verdict(Vec::from_iter(fault.map(|fault| Finding::of_fault(fault, &self.resources))))
+        self.verdict(Vec::from_iter(
+            fault.map(|fault| Finding::of_fault(fault, &self.resources)),
+        ))
     }
 
     fn check_errors(&mut self) -> Result<(), Verdict> {
-        let (faults, mut failures) = (std::mem::take(&mut self.harness.journal.borrow_mut().faults), Vec::new());
-        for fault in faults.into_iter().filter(|fault| fault.level == Level::Error) {
-            match self.expected.iter_mut().find(|(text, _)| fault.message.contains(text.as_str())) {
+        let (faults, mut failures) = (
+            std::mem::take(&mut self.harness.journal.borrow_mut().faults),
+            Vec::new(),
+        );
+        for fault in faults
+            .into_iter()
+            .filter(|fault| fault.level == Level::Error)
+        {
+            match self
+                .expected
+                .iter_mut()
+                .find(|(text, _)| fault.message.contains(text.as_str()))
+            {
                 Some((_, has_come)) => *has_come = true,
-                None => failures
-                    .extend(Some(Finding::of_fault(fault, &self.resources)).filter(|new| !failures.contains(new))),
+                None => failures.extend(
+                    Some(Finding::of_fault(fault, &self.resources))
+                        .filter(|new| !failures.contains(new)),
+                ),
             }
         }
-        if failures.is_empty() { Ok(()) } else { Err(self.verdict(failures)) }
+        if failures.is_empty() {
+            Ok(())
+        } else {
+            Err(self.verdict(failures))
+        }
     }
 
     fn verdict(&mut self, failures: Vec<Finding>) -> Verdict {
-        (failures, self.harness.take_log().into_iter().filter(|line| line.resource.is_some()).collect())
+        (
+            failures,
+            self.harness
+                .take_log()
+                .into_iter()
+                .filter(|line| line.resource.is_some())
+                .collect(),
+        )
     }
 }

@@ -16,9 +16,22 @@ impl Run<'_> {
     /// The step's answer, or the message that its promise is rejected with.
     pub(super) fn perform(&mut self, step: TestStep) -> Result<Json, String> {
         match step {
-            TestStep::Join { nickname, link, token } => return self.join(nickname, link, token),
+            TestStep::Join {
+                nickname,
+                link,
+                token,
+            } => return self.join(nickname, link, token),
             TestStep::Client(number, step) => return self.for_client(self.clients[number], step),
-            TestStep::Log => return Ok(self.harness.journal.borrow().lines.iter().map(ToString::to_string).collect()),
+            TestStep::Log => {
+                return Ok(self
+                    .harness
+                    .journal
+                    .borrow()
+                    .lines
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect());
+            }
             TestStep::Advance(seconds) => self.harness.advance(seconds),
             TestStep::Command(command) => {
                 let named = match &command {
@@ -26,9 +39,17 @@ impl Run<'_> {
                     Command::Stop(name) => Some(name),
                     _ => None,
                 };
-                if let Some(name) = named.filter(|&name| self.harness.resources.iter().all(|known| known.name != *name))
-                {
-                    let known = self.harness.resources.iter().map(|known| known.name.as_str());
+                if let Some(name) = named.filter(|&name| {
+                    self.harness
+                        .resources
+                        .iter()
+                        .all(|known| known.name != *name)
+                }) {
+                    let known = self
+                        .harness
+                        .resources
+                        .iter()
+                        .map(|known| known.name.as_str());
                     return Err(format!(
                         "there is no resource named {name}{}",
                         whipcord_protocol::suggestion(name, known)
@@ -42,7 +63,12 @@ impl Run<'_> {
         Ok(Json::Null)
     }
 
-    fn join(&mut self, nickname: String, link: TestLink, token: Option<String>) -> Result<Json, String> {
+    fn join(
+        &mut self,
+        nickname: String,
+        link: TestLink,
+        token: Option<String>,
+    ) -> Result<Json, String> {
         let link = match link {
             TestLink::Loopback => Link::LOOPBACK,
             TestLink::Good => Link::GOOD,
@@ -61,20 +87,33 @@ impl Run<'_> {
         }
         self.harness.settle();
         self.clients.push(client);
-        Ok(json!([self.clients.len() - 1, self.harness.client(client).id()]))
+        Ok(json!([
+            self.clients.len() - 1,
+            self.harness.client(client).id()
+        ]))
     }
 
     fn for_client(&mut self, client: ClientId, step: ClientStep) -> Result<Json, String> {
         let harness = &mut self.harness;
-        if let Some(reason) = harness.client(client).session.closed().filter(|_| step != ClientStep::View) {
+        if let Some(reason) = harness
+            .client(client)
+            .session
+            .closed()
+            .filter(|_| step != ClientStep::View)
+        {
             return Err(format!("this client's connection has ended: {reason}"));
         }
-        let mut send =
-            |message| harness.act(client, |session, _| session.send(&message)).map_err(|error| error.to_string());
+        let mut send = |message| {
+            harness
+                .act(client, |session, _| session.send(&message))
+                .map_err(|error| error.to_string())
+        };
         match step {
             ClientStep::Say(text) => send(ClientMessage::Chat(text))?,
             ClientStep::Emit(name, payload) => send(ClientMessage::Event(name, payload))?,
-            ClientStep::Walk(velocity) => harness.act(client, |session, now| session.walk(now, velocity)),
+            ClientStep::Walk(velocity) => {
+                harness.act(client, |session, now| session.walk(now, velocity))
+            }
             ClientStep::MoveTo(position) => harness.act(client, |session, now| {
                 let mut movement = session.movement(now);
                 (movement.position, movement.velocity) = (position, DVec3::ZERO);
@@ -85,9 +124,12 @@ impl Run<'_> {
             ClientStep::View => return Ok(self.view(client)),
             ClientStep::Sees(id) => {
                 let frame = (self.options.frame)(harness.scene(client));
-                let seen =
-                    frame["players"].as_array().and_then(|players| players.iter().find(|player| player["id"] == id));
-                return seen.cloned().ok_or_else(|| format!("player {id} is not in this client's view"));
+                let seen = frame["players"]
+                    .as_array()
+                    .and_then(|players| players.iter().find(|player| player["id"] == id));
+                return seen
+                    .cloned()
+                    .ok_or_else(|| format!("player {id} is not in this client's view"));
             }
             ClientStep::Watch(seconds) => return Ok(self.watch(client, seconds)),
         }
@@ -97,7 +139,10 @@ impl Run<'_> {
 
     fn frame(&mut self, client: ClientId) -> Json {
         let mut frame = (self.options.frame)(self.harness.scene(client));
-        ["serverTime", "players", "props"].into_iter().map(|field| (field, frame[field].take())).collect()
+        ["serverTime", "players", "props"]
+            .into_iter()
+            .map(|field| (field, frame[field].take()))
+            .collect()
     }
 
     fn watch(&mut self, client: ClientId, seconds: f64) -> Json {
@@ -106,10 +151,19 @@ impl Run<'_> {
         let next = |_| {
             self.harness.advance(1.0 / FRAMES_A_SECOND);
             let mut frame = self.frame(client);
-            frame["effects"] = self.harness.client(client).scene.effects().iter().map(self.options.effect).collect();
+            frame["effects"] = self
+                .harness
+                .client(client)
+                .scene
+                .effects()
+                .iter()
+                .map(self.options.effect)
+                .collect();
             frame
         };
-        (0..(seconds * FRAMES_A_SECOND).round() as usize).map(next).collect()
+        (0..(seconds * FRAMES_A_SECOND).round() as usize)
+            .map(next)
+            .collect()
     }
 
     fn view(&mut self, client: ClientId) -> Json {
@@ -119,7 +173,9 @@ impl Run<'_> {
             match event {
                 ScriptEvent::Notification(text) => notifications.push(text.clone()),
                 ScriptEvent::Camera(set) => {
-                    camera = set.map(|set| json!({ "distance": set.distance, "height": set.height })).into()
+                    camera = set
+                        .map(|set| json!({ "distance": set.distance, "height": set.height }))
+                        .into()
                 }
                 _ => {}
             }
@@ -128,8 +184,11 @@ impl Run<'_> {
             Event::Script { name, payload } => Some(json!({ "name": name, "payload": payload })),
             _ => None,
         });
-        (view["chat"], view["events"], view["closed"]) =
-            (visit.chat().into(), events.collect(), visit.session.closed().into());
+        (view["chat"], view["events"], view["closed"]) = (
+            visit.chat().into(),
+            events.collect(),
+            visit.session.closed().into(),
+        );
         (view["notifications"], view["camera"]) = (notifications.into(), camera);
         view
     }

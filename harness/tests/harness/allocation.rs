@@ -44,15 +44,30 @@ fn posing_and_simulating_a_crowd_allocates_nothing() {
           player.state.set('score', 1);
         });";
     let mut harness = Harness::from_files(&[("resources/crowd/server.js", script)], 1).unwrap();
-    let clients: Vec<_> = (0..12).map(|index| harness.join(&format!("p{index}"), Link::LOOPBACK)).collect();
-    harness.act(clients[1], |session, now| session.walk(now, DVec2::new(0.0, 0.01)));
+    let clients: Vec<_> = (0..12)
+        .map(|index| harness.join(&format!("p{index}"), Link::LOOPBACK))
+        .collect();
+    harness.act(clients[1], |session, now| {
+        session.walk(now, DVec2::new(0.0, 0.01))
+    });
     harness.advance(0.2);
     let mut frame = || {
         harness.advance(1.0 / 60.0);
         let before = ALLOCATIONS.get();
-        assert_eq!(harness.scene(clients[0]).players().iter().filter(|player| !player.lash.is_empty()).count(), 12);
+        assert_eq!(
+            harness
+                .scene(clients[0])
+                .players()
+                .iter()
+                .filter(|player| !player.lash.is_empty())
+                .count(),
+            12
+        );
         ALLOCATIONS.get() - before
     };
-    assert!((0..180).map(|_| frame()).sum::<usize>() > 0, "the first frames make the buffers");
+    assert!(
+        (0..180).map(|_| frame()).sum::<usize>() > 0,
+        "the first frames make the buffers"
+    );
     assert_eq!((0..180).map(|_| frame()).sum::<usize>(), 0);
 }

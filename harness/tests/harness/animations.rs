@@ -13,7 +13,11 @@ fn each_accepted_call_is_followed_by_exactly_one_end() {
     let mut stage = Stage::new();
     let a = stage.enter("a");
     let during = stage.js(&format!("{LOG_ENDS} globalThis.p = named('a'); p.playAnimation('x'); p.playAnimation('y'); [p.playAnimation('nope'), p.stopAnimation(), p.stopAnimation(), ends.length]"));
-    assert_eq!(during, json!([false, true, false, 0]), "no event interrupts the handler");
+    assert_eq!(
+        during,
+        json!([false, true, false, 0]),
+        "no event interrupts the handler"
+    );
     stage.js("p.playAnimation('x', { loop: false, hold: false, speed: 2, time: 1 })");
     stage.advance(0.49);
     assert_eq!(stage.js("ends.length"), 2);
@@ -21,10 +25,17 @@ fn each_accepted_call_is_followed_by_exactly_one_end() {
     assert_eq!(stage.js("p.animation"), json!(null));
     stage.js("p.playAnimation('y', { loop: false }); Events.on('playerDisconnect', () => ends.push('gone')); 0");
     stage.advance(5.0);
-    assert_eq!(stage.js("p.animation"), json!({ "name": "y", "time": 2 }), "a one-shot holds its last key");
+    assert_eq!(
+        stage.js("p.animation"),
+        json!({ "name": "y", "time": 2 }),
+        "a one-shot holds its last key"
+    );
     stage.leave(a);
     stage.advance(0.1);
-    assert_eq!(stage.js("ends"), json!(["x replaced", "y stopped", "x finished", "y stopped", "gone"]));
+    assert_eq!(
+        stage.js("ends"),
+        json!(["x replaced", "y stopped", "x finished", "y stopped", "gone"])
+    );
 }
 
 #[test]
@@ -85,7 +96,12 @@ fn a_clip_is_carried_to_clients_and_never_finishes_by_itself() {
     stage.advance(100.0);
     let shown = stage.seen(a, a).animation.clone().unwrap();
     assert_eq!(
-        (shown.name.as_str(), shown.is_clip, shown.tags.as_deref(), shown.gravity),
+        (
+            shown.name.as_str(),
+            shown.is_clip,
+            shown.tags.as_deref(),
+            shown.gravity
+        ),
         ("dance_01", true, Some("fast"), Some(false))
     );
     assert_near(stage.arm_angle(a, a), 0.0, 1e-9);
@@ -96,7 +112,12 @@ const EVENTS: &str = "Animations.define('x', swing(90, { events: [{ time: 0, kin
 fn effects(stage: &mut Stage, client: ClientId, frames: u32, seconds: f64) -> Vec<String> {
     let frame = |_| {
         stage.advance(seconds / f64::from(frames));
-        stage.scene(client).effects().iter().map(|effect| effect.name.clone()).collect::<Vec<_>>()
+        stage
+            .scene(client)
+            .effects()
+            .iter()
+            .map(|effect| effect.name.clone())
+            .collect::<Vec<_>>()
     };
     (0..frames).flat_map(frame).collect()
 }
@@ -125,8 +146,13 @@ fn a_latecomer_gets_no_past_event_and_an_effect_is_at_its_joint() {
     let late = stage.enter("late");
     assert!(stage.scene(late).effects().is_empty());
     stage.advance(1.0);
-    let [effect] = stage.scene(late).effects() else { panic!("one effect") };
-    assert_eq!((effect.name.as_str(), effect.player, effect.scale), ("fx.dust.puff", 1, 2.0));
+    let [effect] = stage.scene(late).effects() else {
+        panic!("one effect")
+    };
+    assert_eq!(
+        (effect.name.as_str(), effect.player, effect.scale),
+        ("fx.dust.puff", 1, 2.0)
+    );
     assert_close(effect.position, DVec3::new(0.2, 0.0, 1.46), 1e-9);
 }
 
@@ -156,13 +182,24 @@ fn props_are_held_while_an_animation_plays_and_follow_their_joint() {
     let a = stage.enter("a");
     let models = |stage: &mut Stage| {
         stage.advance(0.3);
-        stage.scene(a).props().map(|prop| prop.state.model.clone()).collect::<Vec<_>>()
+        stage
+            .scene(a)
+            .props()
+            .map(|prop| prop.state.model.clone())
+            .collect::<Vec<_>>()
     };
     stage.js("Animations.define('x', hold({ RightArm: [90, 0, 0] })); named('a').playAnimation('x', { props: [{ model: 'cup', position: { x: 0, y: 0, z: -0.1 } }, { model: 'loaf', hand: 'left' }] })");
     assert_eq!(models(&mut stage), ["cup", "loaf"]);
     // The arm is 0.63 m to the slot and points forward; the cup is 0.1 m further.
-    assert_close(stage.scene(a).props().next().unwrap().position, DVec3::new(0.25, 0.73, 1.46), 1e-6);
-    assert_eq!(stage.js("named('a').setAnimationProps([{ model: 'fork' }]); Prop.all().length"), 0);
+    assert_close(
+        stage.scene(a).props().next().unwrap().position,
+        DVec3::new(0.25, 0.73, 1.46),
+        1e-6,
+    );
+    assert_eq!(
+        stage.js("named('a').setAnimationProps([{ model: 'fork' }]); Prop.all().length"),
+        0
+    );
     assert_eq!(models(&mut stage), ["fork"]);
     stage.js("named('a').stopAnimation()");
     assert!(models(&mut stage).is_empty());
@@ -179,24 +216,42 @@ fn the_server_and_a_client_agree_on_every_joint_and_on_the_lash() {
          p.setPhysicalProp({ kind: 'whip', grip: { pitch: 35, twist: 20 } }); p.playAnimation('x', { fade: 1 }); p.playLayer('lean', { weight: 60, mode: 'additive' });
          p.setPoseAnimation(hold({ Head: [5, 5, 5] })); p.lookAt(named('b')); p.reach('LeftHand', p.position.add({ x: 0, y: 0.3, z: 1.2 }))",
     );
-    let names: Vec<String> =
-        stage.client(b).replica().skeleton().joints().iter().map(|joint| joint.name.clone()).collect();
+    let names: Vec<String> = stage
+        .client(b)
+        .replica()
+        .skeleton()
+        .joints()
+        .iter()
+        .map(|joint| joint.name.clone())
+        .collect();
     let mut worst: f64 = 0.0;
     for _ in 0..40 {
         stage.advance(0.11);
-        let server = stage.js(&format!("[...{names:?}.map((name) => p.jointPosition(name)), ...p.lashPoints()]"));
+        let server = stage.js(&format!(
+            "[...{names:?}.map((name) => p.jointPosition(name)), ...p.lashPoints()]"
+        ));
         let shown = stage.seen(b, a);
-        let client: Vec<DVec3> =
-            shown.body.joints.iter().map(|joint| joint.position).chain(shown.lash.iter().copied()).collect();
+        let client: Vec<DVec3> = shown
+            .body
+            .joints
+            .iter()
+            .map(|joint| joint.position)
+            .chain(shown.lash.iter().copied())
+            .collect();
         assert_eq!(server.as_array().unwrap().len(), client.len());
         worst = server
             .as_array()
             .unwrap()
             .iter()
             .zip(client)
-            .fold(worst, |worst, (server, client)| worst.max(vector(server).distance(client)));
+            .fold(worst, |worst, (server, client)| {
+                worst.max(vector(server).distance(client))
+            });
     }
     println!("worst difference: {:.6} mm", worst * 1000.0);
     assert!(worst < 0.001);
-    assert_eq!(stage.js("p.stopAnimation(); [p.lashPoints(), p.jointPosition('Tail')]"), json!([null, null]));
+    assert_eq!(
+        stage.js("p.stopAnimation(); [p.lashPoints(), p.jointPosition('Tail')]"),
+        json!([null, null])
+    );
 }

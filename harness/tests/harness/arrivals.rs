@@ -11,7 +11,11 @@ const LOG_ALL: &str = "globalThis.seen = []; for (const name of ['Connecting', '
 
 fn knock(stage: &mut Stage, nickname: &str, token: Option<&str>) -> ClientId {
     let client = stage.connect(
-        Hello { nickname: nickname.into(), join_token: token.map(String::from), password: None },
+        Hello {
+            nickname: nickname.into(),
+            join_token: token.map(String::from),
+            password: None,
+        },
         Link::LOOPBACK,
     );
     stage.advance(0.2);
@@ -62,20 +66,39 @@ fn a_request_is_awaited_and_refused_by_a_rejection_or_a_throw() {
                if request.joinToken ~= 'open' then request:reject('no entry for ' .. request.nickname .. ' from ' .. request.ip) end
              end)",
         ));
-        let clients = [("early", Some("open")), ("late", Some("open")), ("x", None), ("ok", Some("open"))]
-            .map(|(name, token)| knock(&mut stage, name, token));
+        let clients = [
+            ("early", Some("open")),
+            ("late", Some("open")),
+            ("x", None),
+            ("ok", Some("open")),
+        ]
+        .map(|(name, token)| knock(&mut stage, name, token));
         assert!(
-            clients.iter().all(|&client| stage.client(client).session.replica().is_none()),
+            clients
+                .iter()
+                .all(|&client| stage.client(client).session.replica().is_none()),
             "nothing reaches them while they wait"
         );
         stage.advance(1.2);
         let unchecked = Some("the server could not check your request");
         assert_eq!(
             clients.map(|client| refusal(&stage, client)),
-            [unchecked, unchecked, Some("no entry for x from 127.0.0.1"), None]
+            [
+                unchecked,
+                unchecked,
+                Some("no entry for x from 127.0.0.1"),
+                None
+            ]
         );
         assert!(stage.client(clients[3]).session.is_ready());
-        assert_eq!(stage.printed().iter().filter(|line| line.contains("secret detail")).count(), 2);
+        assert_eq!(
+            stage
+                .printed()
+                .iter()
+                .filter(|line| line.contains("secret detail"))
+                .count(),
+            2
+        );
     }
 }
 
@@ -85,10 +108,16 @@ fn a_request_that_is_never_answered_or_whose_judge_stops_is_refused() {
     stage.js("Events.on('playerConnecting', () => new Promise(() => {})); 0");
     let first = knock(&mut stage, "a", None);
     stage.advance(30.0);
-    assert_eq!(refusal(&stage, first), Some("the server took too long to decide"));
+    assert_eq!(
+        refusal(&stage, first),
+        Some("the server took too long to decide")
+    );
     let second = knock(&mut stage, "b", None);
     stage.command(Command::Stop("js".into()));
-    assert_eq!(refusal(&stage, second), Some("the server could not check your request"));
+    assert_eq!(
+        refusal(&stage, second),
+        Some("the server could not check your request")
+    );
 }
 
 #[test]
@@ -97,9 +126,17 @@ fn whoever_got_player_connect_gets_exactly_one_disconnect() {
     stage.js(&format!("{LOG_ALL} Events.on('playerSpawning', (p) => {{ Chat.sendToPlayer(p, 'why'); p.kick('go'); p.kick('again') }}); 0"));
     let kicked = stage.enter("a");
     stage.advance(1.0);
-    assert_eq!((refusal(&stage, kicked), stage.client(kicked).chat()), (Some("go"), vec!["Server: why".to_owned()]));
-    assert_eq!(stage.js("seen.splice(0)"), json!(["Connecting", "Connect", "Spawning", "Disconnect"]));
-    stage.js("Events.on('playerConnecting', () => new Promise((done) => setTimeout(done, 1000))); 0");
+    assert_eq!(
+        (refusal(&stage, kicked), stage.client(kicked).chat()),
+        (Some("go"), vec!["Server: why".to_owned()])
+    );
+    assert_eq!(
+        stage.js("seen.splice(0)"),
+        json!(["Connecting", "Connect", "Spawning", "Disconnect"])
+    );
+    stage.js(
+        "Events.on('playerConnecting', () => new Promise((done) => setTimeout(done, 1000))); 0",
+    );
     let impatient = knock(&mut stage, "b", None);
     stage.leave(impatient);
     stage.advance(2.0);
@@ -111,11 +148,17 @@ fn a_full_server_and_a_bad_nickname_are_told_why() {
     let mut stage = Stage::with(&[("server.json", r#"{ "maxPlayers": 2 }"#)], 1);
     for nickname in ["", "  ", "a\u{1b}[2J", &"x".repeat(33)] {
         let client = knock(&mut stage, nickname, None);
-        assert_eq!(refusal(&stage, client), Some("a nickname must be 1 to 32 characters, with no control characters"));
+        assert_eq!(
+            refusal(&stage, client),
+            Some("a nickname must be 1 to 32 characters, with no control characters")
+        );
     }
     let racing = ["a", "b", "c"].map(|name| stage.connect(Hello::new(name), Link::LOOPBACK));
     stage.advance(0.2);
-    assert_eq!(racing.map(|client| refusal(&stage, client)), [None, None, Some("the server is full (2 players)")]);
+    assert_eq!(
+        racing.map(|client| refusal(&stage, client)),
+        [None, None, Some("the server is full (2 players)")]
+    );
     stage.leave(racing[0]);
     stage.advance(0.1);
     let next = stage.enter("d");
@@ -142,12 +185,25 @@ fn newcomers_wait_while_a_resource_restarts_and_never_skip_its_judgement() {
 #[test]
 fn a_connection_that_never_says_hello_or_talks_nonsense_is_closed() {
     let mut stage = Stage::new();
-    let quiet = stage.connect(Hello::new("a"), Link { delay: 11.0, ..Link::LOOPBACK });
+    let quiet = stage.connect(
+        Hello::new("a"),
+        Link {
+            delay: 11.0,
+            ..Link::LOOPBACK
+        },
+    );
     let confused = stage.enter("b");
-    stage.act(confused, |session, _| session.send(&whipcord_protocol::ClientMessage::Loaded)).unwrap();
+    stage
+        .act(confused, |session, _| {
+            session.send(&whipcord_protocol::ClientMessage::Loaded)
+        })
+        .unwrap();
     stage.advance(22.0);
     assert_eq!(
         [refusal(&stage, quiet), refusal(&stage, confused)],
-        [Some("the client did not say hello"), Some("the client sent a message out of turn")]
+        [
+            Some("the client did not say hello"),
+            Some("the client sent a message out of turn")
+        ]
     );
 }

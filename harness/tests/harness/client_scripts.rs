@@ -9,20 +9,35 @@ use crate::stage::{Language, Stage};
 /// A resource `ui` with this client script and further files.
 fn with_client(language: Language, [js, lua]: [&str; 2], more: &[(&str, &str)]) -> Stage {
     let script = format!("client.{}", language.resource());
-    let server = if more.iter().any(|(path, _)| path.ends_with("ui/server.js")) { r#""server.js""# } else { "" };
+    let server = if more.iter().any(|(path, _)| path.ends_with("ui/server.js")) {
+        r#""server.js""#
+    } else {
+        ""
+    };
     let manifest = format!(
         r#"{{ "name": "ui", "kcds": {{ "client": "{script}", "serverScripts": [{server}], "files": ["**/lib/**"] }} }}"#
     );
     let path = format!("resources/ui/{script}");
     Stage::with(
-        &[&[("resources/ui/package.json", manifest.as_str()), (&path, language.pick(js, lua))], more].concat(),
+        &[
+            &[
+                ("resources/ui/package.json", manifest.as_str()),
+                (&path, language.pick(js, lua)),
+            ],
+            more,
+        ]
+        .concat(),
         1,
     )
 }
 
 fn printed(stage: &mut Stage) -> Vec<String> {
     stage.settle();
-    stage.printed().iter().map(|line| line.replace("[ui on a's client] ", "")).collect()
+    stage
+        .printed()
+        .iter()
+        .map(|line| line.replace("[ui on a's client] ", ""))
+        .collect()
 }
 
 fn news(stage: &mut Stage, client: ClientId) -> Vec<ScriptEvent> {
@@ -45,12 +60,21 @@ fn a_key_switches_the_camera_and_stopping_gives_both_back() {
         let a = stage.enter("a");
         assert_eq!(news(&mut stage, a), [ScriptEvent::Keys(vec!["v".into()])]);
         stage.client_mut(a).press("V");
-        let camera = ScriptEvent::Camera(Some(ThirdPerson { distance: 2.0, height: 1.5 }));
-        assert_eq!(news(&mut stage, a), [camera, ScriptEvent::Notification("true".into())]);
+        let camera = ScriptEvent::Camera(Some(ThirdPerson {
+            distance: 2.0,
+            height: 1.5,
+        }));
+        assert_eq!(
+            news(&mut stage, a),
+            [camera, ScriptEvent::Notification("true".into())]
+        );
         let warning = "Camera.setThirdPerson: 'fov' is ignored; only distance and height apply";
         assert_eq!(printed(&mut stage), ["true false", warning]);
         stage.command(Command::Stop("ui".into()));
-        assert_eq!(news(&mut stage, a), [ScriptEvent::Camera(None), ScriptEvent::Keys(Vec::new())]);
+        assert_eq!(
+            news(&mut stage, a),
+            [ScriptEvent::Camera(None), ScriptEvent::Keys(Vec::new())]
+        );
     }
 }
 
@@ -86,7 +110,13 @@ fn players_and_their_state_are_read_only_and_follow_the_server() {
         let refusal = "TypeError: Player.position: this property can only be read";
         assert_eq!(
             printed(&mut stage),
-            ["hp 3 none", "hp 2 3", "[ui on b's client] seen 1 none", "true 2 a 7 1 false", refusal]
+            [
+                "hp 3 none",
+                "hp 2 3",
+                "[ui on b's client] seen 1 none",
+                "true 2 a 7 1 false",
+                refusal
+            ]
         );
     }
 }
@@ -100,8 +130,14 @@ fn a_client_has_its_listed_modules_and_no_storage_network_or_other_file() {
          for _, name in ipairs({ 'private', '../lua/server', 'io' }) do print(select(2, pcall(require, name)):sub(8, 18)) end",
     ];
     let files = [
-        ("resources/ui/lib/sum.js", "\u{feff}module.exports = (a, b) => a + b\r\n"),
-        ("resources/ui/lib/sum.lua", "\u{feff}return function(a, b) return a + b end\r\n"),
+        (
+            "resources/ui/lib/sum.js",
+            "\u{feff}module.exports = (a, b) => a + b\r\n",
+        ),
+        (
+            "resources/ui/lib/sum.lua",
+            "\u{feff}return function(a, b) return a + b end\r\n",
+        ),
         ("resources/ui/private.js", ""),
         ("resources/ui/private.lua", ""),
     ];
@@ -147,9 +183,18 @@ fn events_sent_before_a_clients_scripts_run_reach_them_on_joining_and_after_a_re
 fn restarting_a_dependency_restarts_its_dependants_on_clients_with_the_new_files() {
     let mut stage = Stage::with(
         &[
-            ("resources/base/package.json", r#"{ "name": "base", "kcds": { "client": "c.lua", "exports": ["v"] } }"#),
-            ("resources/base/c.lua", "kcds.core.Exports.register('v', function() return 1 end)"),
-            ("resources/ui/package.json", r#"{ "name": "ui", "kcds": { "client": "c.js", "requires": ["base"] } }"#),
+            (
+                "resources/base/package.json",
+                r#"{ "name": "base", "kcds": { "client": "c.lua", "exports": ["v"] } }"#,
+            ),
+            (
+                "resources/base/c.lua",
+                "kcds.core.Exports.register('v', function() return 1 end)",
+            ),
+            (
+                "resources/ui/package.json",
+                r#"{ "name": "ui", "kcds": { "client": "c.js", "requires": ["base"] } }"#,
+            ),
             (
                 "resources/ui/c.js",
                 "console.log(kcds.core.Exports.get('base', 'v')()); kcds.core.Events.on('resourceStop', (name) => console.log('stop', name))",
@@ -159,7 +204,10 @@ fn restarting_a_dependency_restarts_its_dependants_on_clients_with_the_new_files
     );
     stage.enter("a");
     assert_eq!(printed(&mut stage), ["1"]);
-    stage.write("resources/base/c.lua", "kcds.core.Exports.register('v', function() return 2 end)");
+    stage.write(
+        "resources/base/c.lua",
+        "kcds.core.Exports.register('v', function() return 2 end)",
+    );
     stage.command(Command::Restart(vec!["base".into()]));
     assert_eq!(printed(&mut stage), ["stop ui", "2"]);
 }
@@ -174,9 +222,15 @@ fn timers_run_and_an_error_in_one_stops_only_that_resources_client_side() {
         let mut stage = with_client(language, source, &[]);
         let a = stage.enter("a");
         stage.advance(5.0);
-        let error =
-            "2: RangeError: Camera.setThirdPerson: distance must be a number from 0 to 100, got -1 (in a timer)";
-        assert_eq!(printed(&mut stage), ["beat", "beat", &format!("client.{}:{error}", language.resource())]);
+        let error = "2: RangeError: Camera.setThirdPerson: distance must be a number from 0 to 100, got -1 (in a timer)";
+        assert_eq!(
+            printed(&mut stage),
+            [
+                "beat",
+                "beat",
+                &format!("client.{}:{error}", language.resource())
+            ]
+        );
         assert_eq!(stage.client(a).session.closed(), None);
     }
 }

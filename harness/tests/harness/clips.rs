@@ -10,7 +10,11 @@ use crate::stage::{Language, Stage, assert_near};
 
 fn with_figure() -> Stage {
     let mut stage = Stage::with(&[("resources/moves/stream/readme.txt", "")], 1);
-    std::fs::write(stage.root().join("resources/moves/stream/Figure.GLB"), Figure::default().glb()).unwrap();
+    std::fs::write(
+        stage.root().join("resources/moves/stream/Figure.GLB"),
+        Figure::default().glb(),
+    )
+    .unwrap();
     stage.command(Command::Restart(vec!["moves".into()]));
     stage
 }
@@ -19,14 +23,26 @@ fn with_figure() -> Stage {
 fn a_clip_plays_by_either_name_for_late_joiners_too_and_finishes() {
     for language in Language::BOTH {
         for call in [
-            ["playAnimation('Raise', { speed: 0.1 })", "playAnimation('Raise', { speed = 0.1 })"],
-            ["playAnimation('', { clip: 'Raise', speed: 0.1 })", "playAnimation('', { clip = 'Raise', speed = 0.1 })"],
+            [
+                "playAnimation('Raise', { speed: 0.1 })",
+                "playAnimation('Raise', { speed = 0.1 })",
+            ],
+            [
+                "playAnimation('', { clip: 'Raise', speed: 0.1 })",
+                "playAnimation('', { clip = 'Raise', speed = 0.1 })",
+            ],
         ] {
             let mut stage = with_figure();
             let a = stage.enter("a");
             stage.js("globalThis.ends = []; Events.on('playerAnimationEnd', (p, ...rest) => ends.push(rest)); 0");
-            let source = [format!("named('a').{}", call[0]), format!("return named('a'):{}", call[1])];
-            assert_eq!(stage.run(language, language.pick(&source[0], &source[1])), json!(true));
+            let source = [
+                format!("named('a').{}", call[0]),
+                format!("return named('a'):{}", call[1]),
+            ];
+            assert_eq!(
+                stage.run(language, language.pick(&source[0], &source[1])),
+                json!(true)
+            );
             let (began, late) = (stage.now(), stage.enter("late"));
             let wait = began + 5.0 - stage.now();
             stage.advance(wait);
@@ -43,23 +59,35 @@ fn clips_serve_as_layers_and_blend_members_and_go_with_their_resource() {
     let a = stage.enter("a");
     assert_eq!(
         stage.js("[Animations.clips(), Animations.defined()]"),
-        json!([["Dance", "Idle", "Raise", "Run", "Spin", "Swing", "Walk"], []])
+        json!([
+            ["Dance", "Idle", "Raise", "Run", "Spin", "Swing", "Walk"],
+            []
+        ])
     );
     stage.js("Animations.defineBlend('go', [{ animation: 'Walk', at: [0] }, { animation: 'Run', at: [1] }]);
               named('a').playLayer('Raise', { loop: false, weight: 50 }); 0");
     stage.advance(2.0);
     assert_near(stage.arm_angle(a, a), 45.0, 1.5);
     stage.command(Command::Stop("moves".into()));
-    assert_eq!(stage.js("[Animations.clips(), named('a').playAnimation('Walk')]"), json!([[], false]));
+    assert_eq!(
+        stage.js("[Animations.clips(), named('a').playAnimation('Walk')]"),
+        json!([[], false])
+    );
 }
 
 #[test]
 fn a_damaged_model_is_a_warning_and_its_resource_runs() {
-    let mut stage =
-        Stage::with(&[("resources/moves/stream/a.glb", "glTF"), ("resources/moves/server.lua", "print('runs')")], 1);
+    let mut stage = Stage::with(
+        &[
+            ("resources/moves/stream/a.glb", "glTF"),
+            ("resources/moves/server.lua", "print('runs')"),
+        ],
+        1,
+    );
     let lines = stage.printed();
     assert!(
-        lines[0].starts_with("[moves] stream/a.glb: no clip can be played") && lines[1] == "[moves] runs",
+        lines[0].starts_with("[moves] stream/a.glb: no clip can be played")
+            && lines[1] == "[moves] runs",
         "{lines:?}"
     );
 }
@@ -72,27 +100,43 @@ fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
             ("resources/m/stream/a.txt", String::new()),
         ])
         .unwrap();
-        std::fs::write(folder.path().join("resources/m/stream/figure.glb"), Figure::default().glb()).unwrap();
+        std::fs::write(
+            folder.path().join("resources/m/stream/figure.glb"),
+            Figure::default().glb(),
+        )
+        .unwrap();
         (Harness::open(folder.path(), 1), folder)
     };
     let refusal = serve(r#"{ "walk": "Wolk" }"#).0.err().unwrap().to_string();
-    assert!(refusal.contains("a clip named 'Wolk' (did you mean Walk?)"), "{refusal}");
+    assert!(
+        refusal.contains("a clip named 'Wolk' (did you mean Walk?)"),
+        "{refusal}"
+    );
 
     let (harness, _folder) = serve(r#"{ "idle": "Idle", "walk": "Walk" }"#);
     let mut harness = harness.unwrap();
     let a = harness.join("a", Link::LOOPBACK);
     let forward = |harness: &mut Harness, [from, to]: [&str; 2]| {
         let scene = harness.scene(a);
-        let limb =
-            scene.joint(scene.own_id(), to).unwrap().position - scene.joint(scene.own_id(), from).unwrap().position;
+        let limb = scene.joint(scene.own_id(), to).unwrap().position
+            - scene.joint(scene.own_id(), from).unwrap().position;
         limb.y.atan2(-limb.z).to_degrees()
     };
     assert_near(forward(&mut harness, ["LeftArm", "LeftForeArm"]), 90.0, 1.0);
     harness.act(a, |session, now| session.walk(now, DVec2::new(0.0, 1.4)));
     harness.advance(1.0);
-    let swing = |_| (harness.advance(0.01), forward(&mut harness, ["RightUpLeg", "RightLeg"])).1;
-    let (least, most) =
-        (0..120).map(swing).fold((0.0_f64, 0.0_f64), |(least, most), angle| (least.min(angle), most.max(angle)));
+    let swing = |_| {
+        (
+            harness.advance(0.01),
+            forward(&mut harness, ["RightUpLeg", "RightLeg"]),
+        )
+            .1
+    };
+    let (least, most) = (0..120)
+        .map(swing)
+        .fold((0.0_f64, 0.0_f64), |(least, most), angle| {
+            (least.min(angle), most.max(angle))
+        });
     // The built-in walk goes from -19 to 29.
     assert_near(least, -25.0, 1.5);
     assert_near(most, 25.0, 1.5);

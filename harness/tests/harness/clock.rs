@@ -22,7 +22,8 @@ fn disagreements(link: Link, seed: u64) -> Vec<f64> {
     stage.advance(10.0);
     let far = stage.connect(Hello::new("far"), link);
     stage.advance(5.0);
-    let time = |stage: &mut Stage, client| stage.seen(client, near).animation.as_ref().unwrap().time;
+    let time =
+        |stage: &mut Stage, client| stage.seen(client, near).animation.as_ref().unwrap().time;
     let sample = |_| {
         stage.advance(0.25);
         (time(&mut stage, near) - time(&mut stage, far)).abs()
@@ -32,7 +33,10 @@ fn disagreements(link: Link, seed: u64) -> Vec<f64> {
 
 #[test]
 fn two_clients_show_the_same_moment_of_an_animation() {
-    for (name, link, limit) in [("average", Link::AVERAGE, 0.005), ("poor", Link::POOR, 0.015)] {
+    for (name, link, limit) in [
+        ("average", Link::AVERAGE, 0.005),
+        ("poor", Link::POOR, 0.015),
+    ] {
         let worst = percentile_99((0..40).flat_map(|seed| disagreements(link, seed)).collect());
         println!("{name}: {:.2} ms at the 99th percentile", worst * 1000.0);
         assert!(worst < limit, "{name}: {worst}");
@@ -54,10 +58,17 @@ fn clocks_100_ppm_apart_do_not_drift_in_an_hour_and_never_step_back() {
             errors.push((time - stage.now()).abs());
             last = time;
         }
-        let [first, last] =
-            [&errors[..2400], &errors[errors.len() - 2400..]].map(|errors| percentile_99(errors.to_vec()));
-        println!("{drift:+}: {:.2} ms in the first ten minutes, {:.2} ms in the last", first * 1000.0, last * 1000.0);
-        assert!(percentile_99(errors) < 0.005 && last < 0.002, "{first} {last}");
+        let [first, last] = [&errors[..2400], &errors[errors.len() - 2400..]]
+            .map(|errors| percentile_99(errors.to_vec()));
+        println!(
+            "{drift:+}: {:.2} ms in the first ten minutes, {:.2} ms in the last",
+            first * 1000.0,
+            last * 1000.0
+        );
+        assert!(
+            percentile_99(errors) < 0.005 && last < 0.002,
+            "{first} {last}"
+        );
     }
 }
 

@@ -9,18 +9,32 @@ use crate::stage::{Stage, assert_near};
 
 /// Players on a line half a metre apart, who all walk across it.
 fn parade(count: usize, settings: &str) -> (Stage, Vec<ClientId>) {
-    let mut stage = Stage::with(&[("server.json", &format!(r#"{{ "maxPlayers": 500, {settings} }}"#))], 1);
+    let mut stage = Stage::with(
+        &[(
+            "server.json",
+            &format!(r#"{{ "maxPlayers": 500, {settings} }}"#),
+        )],
+        1,
+    );
     stage.js("Events.on('playerSpawning', (p) => p.spawn({ x: p.id / 2, y: 0, z: 0 })); 0");
-    let clients: Vec<_> =
-        (0..count).map(|index| stage.connect(Hello::new(format!("p{index}")), Link::LOOPBACK)).collect();
+    let clients: Vec<_> = (0..count)
+        .map(|index| stage.connect(Hello::new(format!("p{index}")), Link::LOOPBACK))
+        .collect();
     stage.advance(0.51);
-    clients.iter().for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::Y * 1.4)));
+    clients
+        .iter()
+        .for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::Y * 1.4)));
     (stage, clients)
 }
 
 fn updates(stage: &Stage, client: ClientId) -> Vec<u64> {
     let replica = stage.client(client).replica();
-    replica.players().keys().skip(1).map(|&id| replica.updates(id).unwrap()).collect()
+    replica
+        .players()
+        .keys()
+        .skip(1)
+        .map(|&id| replica.updates(id).unwrap())
+        .collect()
 }
 
 #[test]
@@ -30,13 +44,24 @@ fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
     let watcher = clients[0];
     stage.scene(watcher);
     stage.advance(1.0);
-    let (before, bytes) = (updates(&stage, watcher), stage.client(watcher).bytes_received);
+    let (before, bytes) = (
+        updates(&stage, watcher),
+        stage.client(watcher).bytes_received,
+    );
     stage.act(watcher, Session::take_movement_stats);
     stage.advance(3.0);
-    let got: Vec<u64> = updates(&stage, watcher).iter().zip(before).map(|(after, before)| after - before).collect();
+    let got: Vec<u64> = updates(&stage, watcher)
+        .iter()
+        .zip(before)
+        .map(|(after, before)| after - before)
+        .collect();
     let stats = stage.act(watcher, Session::take_movement_stats);
     assert_eq!(got[..20], [60; 20]);
-    assert!(got[20] > got[118] && got[118] >= 8 && stats.longest_gap < 0.4, "{got:?} {}", stats.longest_gap);
+    assert!(
+        got[20] > got[118] && got[118] >= 8 && stats.longest_gap < 0.4,
+        "{got:?} {}",
+        stats.longest_gap
+    );
     assert!((17_000..18_100).contains(&(stage.client(watcher).bytes_received - bytes)));
     assert!(stats.bytes < 10 * stats.updates);
 
@@ -57,27 +82,40 @@ fn steady_walkers_all_fit_a_budget_that_could_not_hold_half_of_them_in_full() {
     stage.act(clients[0], Session::take_movement_stats);
     stage.advance(3.0);
     let stats = stage.act(clients[0], Session::take_movement_stats);
-    assert!(stats.updates > 99 * 57 && stats.bytes < 4 * stats.updates, "{} in {}", stats.updates, stats.bytes);
+    assert!(
+        stats.updates > 99 * 57 && stats.bytes < 4 * stats.updates,
+        "{} in {}",
+        stats.updates,
+        stats.bytes
+    );
 }
 
 #[test]
 fn a_crowd_served_by_several_threads_ends_where_everyone_stopped() {
     let (mut stage, clients) = parade(260, r#""viewDistance": 10"#);
     stage.advance(0.5);
-    clients.iter().for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::ZERO)));
+    clients
+        .iter()
+        .for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::ZERO)));
     stage.advance(0.5);
     for (index, &client) in clients.iter().enumerate() {
         let players = stage.client(client).replica().players();
         assert!(
-            players.keys().copied().eq(index.saturating_sub(20) as u64 + 1..=(index as u64 + 21).min(260)),
+            players
+                .keys()
+                .copied()
+                .eq(index.saturating_sub(20) as u64 + 1..=(index as u64 + 21).min(260)),
             "client {index}"
         );
         assert!(players.keys().all(|&id| {
-            stage.client(client).replica().newest_movement(id).unwrap().position.distance(DVec3::new(
-                id as f64 / 2.0,
-                0.7,
-                0.0,
-            )) < 1e-6
+            stage
+                .client(client)
+                .replica()
+                .newest_movement(id)
+                .unwrap()
+                .position
+                .distance(DVec3::new(id as f64 / 2.0, 0.7, 0.0))
+                < 1e-6
         }));
     }
 }
@@ -91,10 +129,18 @@ fn a_slot_that_passes_to_a_newcomer_takes_no_movement_with_it() {
         stage.advance(2.0);
         stage.leave(leaver);
         let newcomer = stage.enter("newcomer");
-        let (id, place) = (stage.client(newcomer).id(), stage.seen(newcomer, newcomer).stance.position);
+        let (id, place) = (
+            stage.client(newcomer).id(),
+            stage.seen(newcomer, newcomer).stance.position,
+        );
         for _ in 0..200 {
             stage.advance(0.01);
-            assert!(stage.scene(watcher).player(id).is_none_or(|player| player.stance.position == place));
+            assert!(
+                stage
+                    .scene(watcher)
+                    .player(id)
+                    .is_none_or(|player| player.stance.position == place)
+            );
         }
         assert!(stage.scene(watcher).player(id).is_some());
     }
@@ -112,12 +158,19 @@ fn a_first_snapshot_and_the_removal_of_15000_props_are_spread_over_sends() {
     stage.advance(0.01);
     let sends_until = |stage: &mut Stage, count: usize| {
         let mut sends = 0;
-        while stage.client(a).session.replica().is_none_or(|replica| replica.props().len() != count) {
+        while stage
+            .client(a)
+            .session
+            .replica()
+            .is_none_or(|replica| replica.props().len() != count)
+        {
             let before = stage.client(a).bytes_received;
             stage.advance(0.05);
             assert!(stage.client(a).bytes_received - before < 66_000 && sends < 100);
             assert!(
-                count == 0 || !stage.client(a).session.is_ready() || stage.client(a).replica().props().len() == count,
+                count == 0
+                    || !stage.client(a).session.is_ready()
+                    || stage.client(a).replica().props().len() == count,
                 "ready means the whole world"
             );
             sends += 1;
@@ -132,8 +185,10 @@ fn a_first_snapshot_and_the_removal_of_15000_props_are_spread_over_sends() {
 #[test]
 fn a_walker_among_changing_props_has_all_that_are_near_and_none_that_are_far() {
     for seed in 0..4 {
-        let (mut stage, mut random) =
-            (Stage::with(&[("server.json", r#"{ "viewDistance": 30 }"#)], seed), fastrand::Rng::with_seed(seed));
+        let (mut stage, mut random) = (
+            Stage::with(&[("server.json", r#"{ "viewDistance": 30 }"#)], seed),
+            fastrand::Rng::with_seed(seed),
+        );
         let a = stage.enter("a");
         stage.js("globalThis.somewhere = () => ({ x: Math.random() * 200 - 100, y: Math.random() * 200 - 100, z: Math.random() * 20 }); for (let n = 0; n < 400; n++) Prop.spawn('box', somewhere())");
         for _ in 0..25 {
@@ -144,15 +199,23 @@ fn a_walker_among_changing_props_has_all_that_are_near_and_none_that_are_far() {
             stage.advance(random.f64());
             stage.act(a, |session, now| session.walk(now, DVec2::ZERO));
             stage.advance(0.25);
-            let (at, seen) = (stage.seen(a, a).stance.position, stage.client(a).replica().props());
+            let (at, seen) = (
+                stage.seen(a, a).stance.position,
+                stage.client(a).replica().props(),
+            );
             assert!(
-                stage.hub.props().all(|(id, prop)| seen.get(&id) == Some(prop)
-                    || prop.position.distance(at) > 30.0 && !seen.contains_key(&id)),
+                stage
+                    .hub
+                    .props()
+                    .all(|(id, prop)| seen.get(&id) == Some(prop)
+                        || prop.position.distance(at) > 30.0 && !seen.contains_key(&id)),
                 "seed {seed}"
             );
             assert!(
                 seen.values().all(|prop| prop.position.distance(at) <= 55.0)
-                    && seen.keys().all(|id| stage.hub.props().any(|(other, _)| other == *id)),
+                    && seen
+                        .keys()
+                        .all(|id| stage.hub.props().any(|(other, _)| other == *id)),
                 "seed {seed}"
             );
         }

@@ -8,13 +8,23 @@ use whipcord_protocol::ClientMessage;
 use whipcord_scripting::{Command, Level};
 
 fn open(name: &str) -> Harness {
-    let harness = Harness::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name), 1).unwrap();
+    let harness = Harness::open(
+        &Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../examples")
+            .join(name),
+        1,
+    )
+    .unwrap();
     assert_eq!(harness.problems, []);
     harness
 }
 
 fn assert_quiet(harness: &mut Harness) {
-    let complaints: Vec<_> = harness.take_log().into_iter().filter(|line| line.level != Level::Info).collect();
+    let complaints: Vec<_> = harness
+        .take_log()
+        .into_iter()
+        .filter(|line| line.level != Level::Info)
+        .collect();
     assert_eq!(complaints, []);
 }
 
@@ -26,7 +36,13 @@ fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_pro
         .scene(watcher)
         .players()
         .iter()
-        .map(|player| player.body.holding.map(|held| (held.prop.kind, held.source)).unwrap())
+        .map(|player| {
+            player
+                .body
+                .holding
+                .map(|held| (held.prop.kind, held.source))
+                .unwrap()
+        })
         .collect();
     assert_eq!(
         held,
@@ -43,7 +59,10 @@ fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_pro
         cracks += scene.effects().len();
         let players = scene.players();
         assert!(
-            players.iter().flat_map(|player| &player.lash).all(|point| point.z > -1e-6),
+            players
+                .iter()
+                .flat_map(|player| &player.lash)
+                .all(|point| point.z > -1e-6),
             "nothing goes through the floor"
         );
         let points = [
@@ -51,11 +70,20 @@ fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_pro
             *players[1].lash.last().unwrap(),
             scene.joint(players[2].id, "LeftHand").unwrap().position,
         ];
-        paths.iter_mut().zip(points).for_each(|(path, point)| path.push(point));
+        paths
+            .iter_mut()
+            .zip(points)
+            .for_each(|(path, point)| path.push(point));
     }
-    let [whip, rope, wave] =
-        paths.map(|path| path.windows(2).map(|step| step[0].distance(step[1]) * 60.0).fold(0.0, f64::max));
-    assert!(whip > 20.0 && rope > 1.0 && wave > 0.5, "{whip} {rope} {wave}");
+    let [whip, rope, wave] = paths.map(|path| {
+        path.windows(2)
+            .map(|step| step[0].distance(step[1]) * 60.0)
+            .fold(0.0, f64::max)
+    });
+    assert!(
+        whip > 20.0 && rope > 1.0 && wave > 0.5,
+        "{whip} {rope} {wave}"
+    );
     assert_eq!((cracks, harness.scene(watcher).props().count()), (2, 4));
     assert_quiet(&mut harness);
 }
@@ -63,9 +91,16 @@ fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_pro
 #[test]
 fn the_duel_scores_hits_on_the_server_and_saves_wins() {
     let mut harness = open("duel");
-    let (ada, bo) = (harness.join("Ada", Link::AVERAGE), harness.join("Bo", Link::AVERAGE));
+    let (ada, bo) = (
+        harness.join("Ada", Link::AVERAGE),
+        harness.join("Bo", Link::AVERAGE),
+    );
     let say = |harness: &mut Harness, client, text: &str| {
-        harness.act(client, |session, _| session.send(&ClientMessage::Chat(text.into()))).unwrap();
+        harness
+            .act(client, |session, _| {
+                session.send(&ClientMessage::Chat(text.into()))
+            })
+            .unwrap();
         harness.advance(1.5);
         harness.client(bo).chat().pop().unwrap()
     };
@@ -73,7 +108,10 @@ fn the_duel_scores_hits_on_the_server_and_saves_wins() {
     assert!(say(&mut harness, ada, "/strike").starts_with("Server: Ada hits Bo ("));
     assert_eq!(harness.scene(bo).players()[0].state["hits"], "1");
     say(&mut harness, ada, "/strike");
-    assert_eq!(say(&mut harness, ada, "/strike"), "Server: Ada wins the duel, and has 1 in all");
+    assert_eq!(
+        say(&mut harness, ada, "/strike"),
+        "Server: Ada wins the duel, and has 1 in all"
+    );
     harness.command(Command::Restart(vec!["duel_scores".into()]));
     assert_eq!(say(&mut harness, bo, "/top"), "Server: Ada 1");
     assert_quiet(&mut harness);

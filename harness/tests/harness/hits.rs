@@ -33,8 +33,13 @@ const AHEAD: &str = "{ x: 0.25, y: 1.8, z: 0 }";
 #[test]
 fn a_lash_that_crosses_a_body_within_one_frame_hits_it_once() {
     let mut stage = duel(AHEAD);
-    let [hit] = &hits(&mut stage, "track([80, 80, 80, -80], 60)", 1.0)[..] else { panic!("one hit") };
-    assert_eq!((&hit["who"], &hit["joint"]), (&json!("ab"), &json!("RightArm")));
+    let [hit] = &hits(&mut stage, "track([80, 80, 80, -80], 60)", 1.0)[..] else {
+        panic!("one hit")
+    };
+    assert_eq!(
+        (&hit["who"], &hit["joint"]),
+        (&json!("ab"), &json!("RightArm"))
+    );
     let position = vector(&hit["position"]);
     assert_near(position.z, 1.18, 1e-6);
     // 160 degrees in a sixtieth of a second, at that distance from the handle.
@@ -56,10 +61,20 @@ fn every_frame_between_two_ticks_is_swept() {
 
 #[test]
 fn a_lash_misses_what_is_out_of_reach_behind_it_or_in_another_dimension() {
-    for (place, set_up) in
-        [("{ x: 0.25, y: 2.2, z: 0 }", "0"), ("{ x: 0.25, y: -1.5, z: 0 }", "0"), (AHEAD, "named('b').setDimension(1)")]
-    {
-        assert!(hits(&mut duel(place), &format!("{set_up}; track([80, 80, -80], 10)"), 1.0).is_empty(), "{place}");
+    for (place, set_up) in [
+        ("{ x: 0.25, y: 2.2, z: 0 }", "0"),
+        ("{ x: 0.25, y: -1.5, z: 0 }", "0"),
+        (AHEAD, "named('b').setDimension(1)"),
+    ] {
+        assert!(
+            hits(
+                &mut duel(place),
+                &format!("{set_up}; track([80, 80, -80], 10)"),
+                1.0
+            )
+            .is_empty(),
+            "{place}"
+        );
     }
 }
 
@@ -78,20 +93,40 @@ fn a_thicker_lash_reaches_further() {
 #[test]
 fn a_victim_is_hit_again_only_after_250_ms_without_contact() {
     let mut stage = duel(AHEAD);
-    assert_eq!(hits(&mut stage, "track([60, 0], 10)", 3.0).len(), 1, "resting on them");
-    assert_eq!(hits(&mut stage, "track([0, 60, 0], 10)", 1.0).len(), 0, "away for 0.2 s");
-    assert_eq!(hits(&mut stage, "track([0, 60, 60, 0], 10)", 1.0).len(), 1, "away for over 0.25 s");
+    assert_eq!(
+        hits(&mut stage, "track([60, 0], 10)", 3.0).len(),
+        1,
+        "resting on them"
+    );
+    assert_eq!(
+        hits(&mut stage, "track([0, 60, 0], 10)", 1.0).len(),
+        0,
+        "away for 0.2 s"
+    );
+    assert_eq!(
+        hits(&mut stage, "track([0, 60, 60, 0], 10)", 1.0).len(),
+        1,
+        "away for over 0.25 s"
+    );
 }
 
 #[test]
 fn keyed_and_fully_shaped_lashes_hit_and_simulated_ones_do_not() {
     let turn = "keys: [{ time: 0, pose: { Hips: [0, 0, -70] }, EXTRA }, { time: 0.3, pose: { Hips: [0, 0, 70] } }], loop: false";
-    for (extra, shape, count) in [("lash: [[1, 0, 0], [2, 0, 0]]", 0.0, 1), ("", 1.0, 1), ("", 0.9, 0)] {
+    for (extra, shape, count) in [
+        ("lash: [[1, 0, 0], [2, 0, 0]]", 0.0, 1),
+        ("", 1.0, 1),
+        ("", 0.9, 0),
+    ] {
         let source = format!(
             "p.setPhysicalProp({{ kind: 'whip', physics: {{ shape: {shape} }} }}); p.setPoseAnimation({{ {} }})",
             turn.replace("EXTRA", extra)
         );
-        assert_eq!(hits(&mut duel(AHEAD), &source, 1.0).len(), count, "{extra} {shape}");
+        assert_eq!(
+            hits(&mut duel(AHEAD), &source, 1.0).len(),
+            count,
+            "{extra} {shape}"
+        );
     }
 }
 

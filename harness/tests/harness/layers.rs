@@ -16,7 +16,10 @@ fn stage() -> (Stage, ClientId) {
 #[test]
 fn a_fade_is_one_message_and_a_latecomer_sees_it_halfway() {
     let (mut stage, a) = stage();
-    stage.run(Language::Lua, "layer = named('a'):playLayer('at80', { weight = 0, fade = 0 })");
+    stage.run(
+        Language::Lua,
+        "layer = named('a'):playLayer('at80', { weight = 0, fade = 0 })",
+    );
     stage.advance(0.2);
     let (before, started) = (stage.client(a).bytes_received, stage.now());
     stage.run(Language::Lua, "layer:fadeTo(100, 4000, 'easeIn')");
@@ -25,7 +28,14 @@ fn a_fade_is_one_message_and_a_latecomer_sees_it_halfway() {
     let late = stage.enter("late");
     let rest = started + 2.0 - stage.now();
     stage.advance(rest);
-    assert_near(stage.run(Language::Lua, "return layer.weight").as_f64().unwrap(), 25.0, 1e-6);
+    assert_near(
+        stage
+            .run(Language::Lua, "return layer.weight")
+            .as_f64()
+            .unwrap(),
+        25.0,
+        1e-6,
+    );
     assert_near(stage.arm_angle(late, a), 20.0, 1e-3);
 }
 
@@ -56,7 +66,14 @@ fn a_player_has_at_most_16_layers_and_stopped_ones_make_room_at_once() {
     assert_eq!(stage.js("p.layers.length"), 16);
     stage.advance(13.0);
     assert_eq!(
-        (stage.client(a).session.closed(), stage.client(a).replica().players()[&1].state.performance.layers.len()),
+        (
+            stage.client(a).session.closed(),
+            stage.client(a).replica().players()[&1]
+                .state
+                .performance
+                .layers
+                .len()
+        ),
         (None, 16)
     );
 }
@@ -90,7 +107,12 @@ fn a_synced_layer_keeps_its_leaders_share_of_the_cycle_and_fires_no_past_event()
     stage.js("p.playLayer('short', { syncWith: leader })");
     stage.advance(0.3);
     assert_eq!(stage.js("fired"), 0);
-    for call in ["0", "leader.setSpeed(3)", "leader.play(0.3)", "leader.pause()"] {
+    for call in [
+        "0",
+        "leader.setSpeed(3)",
+        "leader.play(0.3)",
+        "leader.pause()",
+    ] {
         stage.js(call);
         stage.advance(0.37);
         let layers = &stage.seen(a, a).layers;
@@ -121,7 +143,11 @@ fn a_hand_reaches_a_point_a_prop_that_moves_and_what_the_other_hand_holds() {
     let b = stage.enter("b");
     let point = DVec3::new(0.3, 0.4, 1.3);
     assert_close(
-        vector(&stage.js("p.reach('RightHand', { x: 0.3, y: 0.4, z: 1.3 }); p.jointPosition('RightHand')")),
+        vector(
+            &stage.js(
+                "p.reach('RightHand', { x: 0.3, y: 0.4, z: 1.3 }); p.jointPosition('RightHand')",
+            ),
+        ),
         point,
         1e-3,
     );
@@ -130,21 +156,42 @@ fn a_hand_reaches_a_point_a_prop_that_moves_and_what_the_other_hand_holds() {
     stage.js("ball.position = { x: -0.2, y: 0.3, z: 1.7 }");
     stage.advance(0.1);
     assert_close(stage.joint(b, a, "RightHand"), point, 1e-3);
-    assert_close(stage.joint(b, a, "LeftHand"), DVec3::new(-0.2, 0.3, 1.7), 1e-3);
+    assert_close(
+        stage.joint(b, a, "LeftHand"),
+        DVec3::new(-0.2, 0.3, 1.7),
+        1e-3,
+    );
     stage
         .js("p.reach('RightHand', { x: 0.1, y: 0.25, z: 1.3 }); p.reach('LeftHand', p.attachProp({ model: 'staff' }))");
     stage.advance(0.1);
-    assert_close(stage.joint(b, a, "LeftHand"), stage.joint(b, a, "RightHandSlot"), 1e-3);
+    assert_close(
+        stage.joint(b, a, "LeftHand"),
+        stage.joint(b, a, "RightHandSlot"),
+        1e-3,
+    );
 }
 
 #[test]
 fn a_look_and_an_aim_follow_another_player() {
     let (mut stage, a) = stage();
     let b = stage.enter("b");
-    stage.js("named('b').teleport({ x: -10, y: 10, z: 0 }); p.lookAt(named('b')); p.aimAt(named('b'))");
+    stage.js(
+        "named('b').teleport({ x: -10, y: 10, z: 0 }); p.lookAt(named('b')); p.aimAt(named('b'))",
+    );
     stage.advance(0.1);
-    let (head, shoulder, hand) =
-        (stage.scene(b).joint(1, "Head").unwrap(), stage.joint(b, a, "RightArm"), stage.joint(b, a, "RightHand"));
-    assert_close(head.rotation * DVec3::Y, (DVec3::new(-10.0, 10.0, 1.61) - head.position).normalize(), 1e-3);
-    assert_close((hand - shoulder).normalize(), (DVec3::new(-10.0, 10.0, 1.42) - shoulder).normalize(), 1e-3);
+    let (head, shoulder, hand) = (
+        stage.scene(b).joint(1, "Head").unwrap(),
+        stage.joint(b, a, "RightArm"),
+        stage.joint(b, a, "RightHand"),
+    );
+    assert_close(
+        head.rotation * DVec3::Y,
+        (DVec3::new(-10.0, 10.0, 1.61) - head.position).normalize(),
+        1e-3,
+    );
+    assert_close(
+        (hand - shoulder).normalize(),
+        (DVec3::new(-10.0, 10.0, 1.42) - shoulder).normalize(),
+        1e-3,
+    );
 }

@@ -23,15 +23,26 @@ fn manifest(name: &str, kcds: &str) -> String {
 
 #[test]
 fn stopping_or_losing_a_resource_leaves_nothing_on_the_server_or_on_any_client() {
-    for (file, by_crash) in EVERYTHING.into_iter().flat_map(|file| [(file, false), (file, true)]) {
+    for (file, by_crash) in EVERYTHING
+        .into_iter()
+        .flat_map(|file| [(file, false), (file, true)])
+    {
         let mut stage = Stage::with(&[file], 1);
         let a = stage.enter("a");
         stage.js("Exports.get('all', 'make')(); 0");
         stage.advance(1.0);
-        assert_eq!((stage.client(a).replica().props().len(), stage.client(a).replica().library().len()), (6, 3));
+        assert_eq!(
+            (
+                stage.client(a).replica().props().len(),
+                stage.client(a).replica().library().len()
+            ),
+            (6, 3)
+        );
         match by_crash {
             false => stage.command(Command::Stop("all".into())),
-            true => stage.replace_scripts(vec!["js".into(), "lua".into()], Some("all".into())).unwrap(),
+            true => stage
+                .replace_scripts(vec!["js".into(), "lua".into()], Some("all".into()))
+                .unwrap(),
         }
         stage.advance(0.1);
         let (late, events) = (stage.enter("late"), stage.client(a).events.len());
@@ -39,10 +50,21 @@ fn stopping_or_losing_a_resource_leaves_nothing_on_the_server_or_on_any_client()
         for replica in [a, late].map(|client| stage.client(client).replica()) {
             let player = &replica.players().values().next().unwrap().state;
             assert_eq!(
-                (&player.performance, player.values.len(), player.placement.lock),
+                (
+                    &player.performance,
+                    player.values.len(),
+                    player.placement.lock
+                ),
                 (&Performance::default(), 0, Lock::Free)
             );
-            assert_eq!((replica.props().len(), replica.library().len(), replica.resources().len()), (0, 0, 2));
+            assert_eq!(
+                (
+                    replica.props().len(),
+                    replica.library().len(),
+                    replica.resources().len()
+                ),
+                (0, 0, 2)
+            );
         }
         assert_eq!(stage.client(a).events.len(), events, "its interval is gone");
         assert_eq!(
@@ -58,11 +80,16 @@ fn a_resource_takes_away_only_what_it_was_the_last_to_put_there() {
     let a = stage.enter("a");
     stage.js("Animations.define('x', hold({ RightArm: [30, 0, 0] })); named('a').setPhysicalProp({ kind: 'chain' })");
     stage.run(Language::Lua, "Animations.define('x', swing(90)) named('a'):setPhysicalProp({ kind = 'whip' }) named('a'):setPoseAnimation(swing(5))");
-    assert_eq!(stage.printed(), ["[lua] the animation x replaces the one that js defined"]);
+    assert_eq!(
+        stage.printed(),
+        ["[lua] the animation x replaces the one that js defined"]
+    );
     stage.js("named('a').setPhysicalProp({ kind: 'rope' })");
     stage.command(Command::Stop("lua".into()));
     assert_eq!(
-        stage.js("{ const p = named('a'); p.playAnimation('x'); [p.physicalProp.kind, p.poseAnimation] }"),
+        stage.js(
+            "{ const p = named('a'); p.playAnimation('x'); [p.physicalProp.kind, p.poseAnimation] }"
+        ),
         json!(["rope", null])
     );
     stage.advance(1.0);
@@ -73,7 +100,10 @@ fn a_resource_takes_away_only_what_it_was_the_last_to_put_there() {
 fn a_full_prop_limit_is_given_back_by_every_stop() {
     let js = "let n = 0; try { for (;; n++) kcds.world.Prop.spawn('box', { x: 0, y: 0, z: 0 }) } catch (error) { console.log(n, error.name) }";
     let lua = "local n = 0 while true do local ok, why = pcall(kcds.world.Prop.spawn, 'box', { x = 0, y = 0, z = 0 }) if not ok then return console.log(n, why:match('%a+')) end n = n + 1 end";
-    for file in [("resources/fill/server.js", js), ("resources/fill/server.lua", lua)] {
+    for file in [
+        ("resources/fill/server.js", js),
+        ("resources/fill/server.lua", lua),
+    ] {
         let mut stage = Stage::with(&[file, ("server.json", r#"{ "maxProps": 40 }"#)], 1);
         for _ in 0..50 {
             assert_eq!(stage.printed(), ["[fill] 40 RangeError"]);
@@ -90,7 +120,10 @@ fn a_full_prop_limit_is_given_back_by_every_stop() {
 fn dependencies_start_first_stop_last_and_take_their_dependants_through_a_restart() {
     let (app, extra) = (
         manifest("app", r#""requires": ["lib"]"#),
-        manifest("extra", r#""requires": [{ "name": "lib", "optional": true }]"#),
+        manifest(
+            "extra",
+            r#""requires": [{ "name": "lib", "optional": true }]"#,
+        ),
     );
     let files = [
         ("resources/app/package.json", &*app),
@@ -100,7 +133,10 @@ fn dependencies_start_first_stop_last_and_take_their_dependants_through_a_restar
         ("resources/extra/server.js", ANNOUNCE),
     ];
     let mut stage = Stage::with(&files, 1);
-    assert_eq!(stage.printed(), ["[lib] load", "[app] load", "[extra] load"]);
+    assert_eq!(
+        stage.printed(),
+        ["[lib] load", "[app] load", "[extra] load"]
+    );
     let a = stage.enter("a");
     let runs = |stage: &Stage| {
         stage
@@ -116,10 +152,21 @@ fn dependencies_start_first_stop_last_and_take_their_dependants_through_a_restar
     stage.advance(0.1);
     assert_eq!(
         stage.printed(),
-        ["[extra] stop", "[app] stop", "[lib] stop", "[lib] load", "[app] load", "[extra] load"]
+        [
+            "[extra] stop",
+            "[app] stop",
+            "[lib] stop",
+            "[lib] load",
+            "[app] load",
+            "[extra] load"
+        ]
     );
     assert_eq!(
-        runs(&stage).into_iter().filter(|(name, run)| before[name] != *run).map(|(name, _)| name).collect::<Vec<_>>(),
+        runs(&stage)
+            .into_iter()
+            .filter(|(name, run)| before[name] != *run)
+            .map(|(name, _)| name)
+            .collect::<Vec<_>>(),
         ["app", "extra", "lib"]
     );
     stage.command(Command::Stop("lib".into()));
@@ -131,23 +178,50 @@ fn dependencies_start_first_stop_last_and_take_their_dependants_through_a_restar
 #[test]
 fn a_restart_with_a_script_a_module_or_a_manifest_that_does_not_parse_keeps_the_old_version() {
     let cases = [
-        ("server.js", "require('./part');", "part.js", "\n\nlet = ;", "part.js:3"),
+        (
+            "server.js",
+            "require('./part');",
+            "part.js",
+            "\n\nlet = ;",
+            "part.js:3",
+        ),
         ("server.js", "", "server.js", "\n(", "server.js:2"),
-        ("server.lua", "require('part')", "part.lua", "\nend", "part.lua:2"),
+        (
+            "server.lua",
+            "require('part')",
+            "part.lua",
+            "\nend",
+            "part.lua:2",
+        ),
         ("server.lua", "", "package.json", "{", ""),
     ];
     for (main, source, broken, text, place) in cases {
-        let (path, source) =
-            (format!("resources/r/{main}"), format!("{source} kcds.world.Prop.spawn('old', kcds.math.Vector3.zero())"));
-        let mut stage = Stage::with(&[(&path, &source), ("resources/r/part.js", ""), ("resources/r/part.lua", "")], 1);
+        let (path, source) = (
+            format!("resources/r/{main}"),
+            format!("{source} kcds.world.Prop.spawn('old', kcds.math.Vector3.zero())"),
+        );
+        let mut stage = Stage::with(
+            &[
+                (&path, &source),
+                ("resources/r/part.js", ""),
+                ("resources/r/part.lua", ""),
+            ],
+            1,
+        );
         stage.write(&format!("resources/r/{broken}"), text);
         stage.command(restart("r"));
         let lines = stage.lines();
         assert!(
-            lines.iter().any(|line| line.contains(&format!("[r] {place}: SyntaxError"))) || !stage.problems.is_empty(),
+            lines
+                .iter()
+                .any(|line| line.contains(&format!("[r] {place}: SyntaxError")))
+                || !stage.problems.is_empty(),
             "{lines:?}"
         );
-        assert_eq!(stage.js("Prop.all().map((prop) => [prop.id, prop.model])"), json!([[1, "old"]]));
+        assert_eq!(
+            stage.js("Prop.all().map((prop) => [prop.id, prop.model])"),
+            json!([[1, "old"]])
+        );
     }
 }
 
@@ -155,16 +229,35 @@ fn a_restart_with_a_script_a_module_or_a_manifest_that_does_not_parse_keeps_the_
 fn arrivals_are_replayed_to_a_resource_that_starts_unless_that_is_turned_off() {
     let script = "for (const name of ['playerConnect', 'playerReady']) kcds.core.Events.on(name, (p, info) => console.log(name, p.nickname, info));";
     for (replay, expected) in [
-        (true, vec!["[r] playerConnect a { replayed: true }", "[r] playerReady a { replayed: true }"]),
+        (
+            true,
+            vec![
+                "[r] playerConnect a { replayed: true }",
+                "[r] playerReady a { replayed: true }",
+            ],
+        ),
         (false, vec![]),
     ] {
         let mut stage = Stage::with(
-            &[("resources/r/server.js", script), ("server.json", &format!(r#"{{ "replayArrivals": {replay} }}"#))],
+            &[
+                ("resources/r/server.js", script),
+                (
+                    "server.json",
+                    &format!(r#"{{ "replayArrivals": {replay} }}"#),
+                ),
+            ],
             1,
         );
         stage.js("Events.on('playerReady', () => console.log('js')); 0");
         stage.enter("a");
-        assert_eq!(stage.printed(), ["[r] playerConnect a undefined", "[r] playerReady a undefined", "[js] js"]);
+        assert_eq!(
+            stage.printed(),
+            [
+                "[r] playerConnect a undefined",
+                "[r] playerReady a undefined",
+                "[js] js"
+            ]
+        );
         stage.command(restart("r"));
         assert_eq!(stage.printed(), expected);
     }
@@ -175,28 +268,41 @@ fn error_behavior_decides_what_an_error_at_start_in_a_timer_or_in_a_promise_does
     let failures = [
         ("server.js", "throw new Error('x')"),
         ("server.js", "setTimeout(() => { throw new Error('x') })"),
-        ("server.js", "setTimeout(async () => { await 0; throw new Error('x') })"),
+        (
+            "server.js",
+            "setTimeout(async () => { await 0; throw new Error('x') })",
+        ),
         ("server.js", "Promise.reject(new Error('x'))"),
         ("server.lua", "error('x')"),
         ("server.lua", "setTimeout(function() error('x') end)"),
         ("server.lua", "Promise.reject('x')"),
     ];
-    for ((file, failure), (behavior, starts, props)) in failures
-        .into_iter()
-        .flat_map(|failure| [("stop", 1, 0), ("continue", 1, 1), ("restart", 4, 0)].map(|how| (failure, how)))
-    {
+    for ((file, failure), (behavior, starts, props)) in failures.into_iter().flat_map(|failure| {
+        [("stop", 1, 0), ("continue", 1, 1), ("restart", 4, 0)].map(|how| (failure, how))
+    }) {
         let (source, manifest) = (
-            format!("console.log('load'); kcds.world.Prop.spawn('box', kcds.math.Vector3.zero());\n{failure}"),
+            format!(
+                "console.log('load'); kcds.world.Prop.spawn('box', kcds.math.Vector3.zero());\n{failure}"
+            ),
             manifest("r", &format!(r#""errorBehavior": "{behavior}""#)),
         );
-        let mut stage =
-            Stage::with(&[(&format!("resources/r/{file}"), &source), ("resources/r/package.json", &manifest)], 1);
+        let mut stage = Stage::with(
+            &[
+                (&format!("resources/r/{file}"), &source),
+                ("resources/r/package.json", &manifest),
+            ],
+            1,
+        );
         // Restarts come after 1, 2 and 4 seconds.
         stage.advance(7.5);
         let printed = stage.printed();
         let count = |text: &str| printed.iter().filter(|line| line.starts_with(text)).count();
         assert_eq!(
-            (count("[r] load"), count(&format!("[r] {file}:2: Error: x")), stage.hub.props().count()),
+            (
+                count("[r] load"),
+                count(&format!("[r] {file}:2: Error: x")),
+                stage.hub.props().count()
+            ),
             (starts, starts, props),
             "{behavior}: {failure}\n{printed:?}"
         );
@@ -214,7 +320,10 @@ fn a_resource_whose_dependency_fails_to_start_is_not_started() {
         ],
         1,
     );
-    assert_eq!(stage.printed()[1..], ["[app] not started: it requires lib, which is not running"]);
+    assert_eq!(
+        stage.printed()[1..],
+        ["[app] not started: it requires lib, which is not running"]
+    );
     stage.write("resources/lib/server.lua", "");
     stage.command(Command::Reload(vec!["lib".into()]));
     assert_eq!(stage.printed(), ["[app] load"]);
@@ -251,11 +360,21 @@ fn a_stopped_resources_exports_and_promises_give_a_readable_error() {
         stage.command(restart(owner.resource()));
         stage.run(
             caller,
-            caller.pick("try { wait() } catch (error) { console.log(`${error}`) }", "print(select(2, pcall(wait)))"),
+            caller.pick(
+                "try { wait() } catch (error) { console.log(`${error}`) }",
+                "print(select(2, pcall(wait)))",
+            ),
         );
         assert_eq!(
             stage.printed(),
-            vec![format!("[{}] Error: Resource is not available: {}", caller.resource(), owner.resource()); 3]
+            vec![
+                format!(
+                    "[{}] Error: Resource is not available: {}",
+                    caller.resource(),
+                    owner.resource()
+                );
+                3
+            ]
         );
     }
 }
@@ -280,7 +399,11 @@ fn a_resource_that_is_stopped_inside_its_own_call_stops_once_and_its_caller_goes
         let (printed, (owner, prefix)) = (stage.printed(), (owner.resource(), caller.resource()));
         assert_eq!(
             (printed.len(), &printed[0], &printed[2]),
-            (3, &format!("[{prefix}] Error: Resource is not available: {owner}"), &format!("[{prefix}] {owner}")),
+            (
+                3,
+                &format!("[{prefix}] Error: Resource is not available: {owner}"),
+                &format!("[{prefix}] {owner}")
+            ),
             "{printed:?}"
         );
         assert_eq!(stage.run(caller, caller.pick("7", "return 7")), 7);
@@ -291,8 +414,13 @@ fn a_resource_that_is_stopped_inside_its_own_call_stops_once_and_its_caller_goes
 fn ids_are_never_reused_after_the_scripts_are_replaced() {
     let mut stage = Stage::new();
     let a = stage.enter("a");
-    assert_eq!(stage.js("named('a').setDimension(3); Prop.spawn('box', Vector3.zero()).id"), 2);
-    stage.replace_scripts(vec!["js".into()], Some("lua".into())).unwrap();
+    assert_eq!(
+        stage.js("named('a').setDimension(3); Prop.spawn('box', Vector3.zero()).id"),
+        2
+    );
+    stage
+        .replace_scripts(vec!["js".into()], Some("lua".into()))
+        .unwrap();
     assert_eq!(
         stage.js("[named('a').id, named('a').ready, named('a').dimension, Prop.spawn('box', Vector3.zero()).id]"),
         json!([1, true, 3, 3])

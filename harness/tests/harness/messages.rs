@@ -9,12 +9,25 @@ use whipcord_scripting::Command;
 use crate::stage::{Language, Stage};
 
 fn send(stage: &mut Stage, client: ClientId, message: ClientMessage) {
-    stage.act(client, |session, _| session.send(&message)).unwrap();
+    stage
+        .act(client, |session, _| session.send(&message))
+        .unwrap();
 }
 
 fn payloads(stage: &Stage, client: ClientId) -> Vec<Value> {
-    let payload = |event: &Event| if let Event::Script { payload, .. } = event { Some(payload.clone()) } else { None };
-    stage.client(client).events.iter().filter_map(payload).collect()
+    let payload = |event: &Event| {
+        if let Event::Script { payload, .. } = event {
+            Some(payload.clone())
+        } else {
+            None
+        }
+    };
+    stage
+        .client(client)
+        .events
+        .iter()
+        .filter_map(payload)
+        .collect()
 }
 
 #[test]
@@ -35,7 +48,12 @@ fn chat_is_relayed_unless_a_resource_says_not_and_commands_never_are() {
     assert_eq!(stage.client(b).chat(), ["a: hi [2J there", "a: loud"]);
     assert_eq!(
         stage.js("heard"),
-        json!([["a", "hi [2J there"], ["a", "give", ["red apple", "3"]], ["a", "quiet"], ["a", "loud"]])
+        json!([
+            ["a", "hi [2J there"],
+            ["a", "give", ["red apple", "3"]],
+            ["a", "quiet"],
+            ["a", "loud"]
+        ])
     );
 }
 
@@ -48,9 +66,16 @@ fn events_go_both_ways_and_to_the_right_clients() {
             "Events.fromClient('ask', (p, payload) => { p.emit('own', payload.n + 1); Events.broadcast('all', [p.nickname]) }); 0",
             "Events.fromClient('ask', function(p, payload) p:emit('own', payload.n + 1) Events.broadcast('all', { p.nickname }) end)",
         ));
-        send(&mut stage, a, ClientMessage::Event("ask".into(), r#"{"n":41}"#.into()));
+        send(
+            &mut stage,
+            a,
+            ClientMessage::Event("ask".into(), r#"{"n":41}"#.into()),
+        );
         stage.advance(0.2);
-        assert_eq!((payloads(&stage, a), payloads(&stage, b)), (vec![json!(42), json!(["a"])], vec![json!(["a"])]));
+        assert_eq!(
+            (payloads(&stage, a), payloads(&stage, b)),
+            (vec![json!(42), json!(["a"])], vec![json!(["a"])])
+        );
     }
 }
 
@@ -67,9 +92,18 @@ fn a_client_cannot_raise_the_servers_events_or_fill_its_log() {
             ),
         );
         stage.lines();
-        (0..1000).for_each(|_| send(&mut stage, a, ClientMessage::Event("playerDisconnect".into(), "null".into())));
+        (0..1000).for_each(|_| {
+            send(
+                &mut stage,
+                a,
+                ClientMessage::Event("playerDisconnect".into(), "null".into()),
+            )
+        });
         stage.advance(1.0);
-        assert_eq!(stage.lines(), ["player 1 sends over 50 events and chat lines a second; the rest are dropped"]);
+        assert_eq!(
+            stage.lines(),
+            ["player 1 sends over 50 events and chat lines a second; the rest are dropped"]
+        );
     }
 }
 
@@ -79,7 +113,13 @@ fn a_client_gets_a_burst_of_200_and_then_50_a_second() {
     let a = stage.enter("a");
     stage.js("globalThis.count = 0; Events.fromClient('x', () => count++); 0");
     for expected in [200, 250] {
-        (0..300).for_each(|_| send(&mut stage, a, ClientMessage::Event("x".into(), "null".into())));
+        (0..300).for_each(|_| {
+            send(
+                &mut stage,
+                a,
+                ClientMessage::Event("x".into(), "null".into()),
+            )
+        });
         stage.advance(1.001);
         assert_eq!(stage.js("count"), expected);
     }
@@ -103,7 +143,10 @@ fn up_to_512_events_are_held_for_a_client_that_is_still_loading() {
         assert!(payloads(&stage, a).is_empty() && !stage.client(a).session.is_ready());
         stage.client_mut(a).is_loading = false;
         stage.advance(0.2);
-        assert_eq!(payloads(&stage, a), (0..512).map(Value::from).collect::<Vec<_>>());
+        assert_eq!(
+            payloads(&stage, a),
+            (0..512).map(Value::from).collect::<Vec<_>>()
+        );
     }
 }
 
@@ -113,15 +156,33 @@ fn state_reaches_only_those_in_its_scope_also_when_the_scope_changes() {
     let (a, b) = (stage.enter("a"), stage.enter("b"));
     let keys = |stage: &mut Stage, client| {
         stage.advance(0.1);
-        stage.seen(client, a).state.keys().cloned().collect::<Vec<_>>().join(" ")
+        stage
+            .seen(client, a)
+            .state
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let before = stage.client(b).bytes_received;
     stage.js("globalThis.state = named('a').state; state.set('mine', 'x'.repeat(500), { scope: 'owner' }); state.set('hidden', 3, { scope: 'server' })");
-    assert_eq!((keys(&mut stage, a), keys(&mut stage, b)), ("mine".into(), String::new()));
-    assert!(stage.client(b).bytes_received - before < 50, "only answers to pings");
+    assert_eq!(
+        (keys(&mut stage, a), keys(&mut stage, b)),
+        ("mine".into(), String::new())
+    );
+    assert!(
+        stage.client(b).bytes_received - before < 50,
+        "only answers to pings"
+    );
     stage.js("state.set('open', 1)");
     let late = stage.enter("late");
-    assert_eq!((keys(&mut stage, a), keys(&mut stage, late)), ("mine open".into(), "open".into()));
+    assert_eq!(
+        (keys(&mut stage, a), keys(&mut stage, late)),
+        ("mine open".into(), "open".into())
+    );
     stage.js("state.set('open', 1, { scope: 'owner' }); state.set('mine', 2, { scope: 'server' }); state.set('hidden', 3, { scope: 'broadcast' })");
-    assert_eq!((keys(&mut stage, a), keys(&mut stage, b)), ("hidden open".into(), "hidden".into()));
+    assert_eq!(
+        (keys(&mut stage, a), keys(&mut stage, b)),
+        ("hidden open".into(), "hidden".into())
+    );
 }

@@ -15,7 +15,10 @@ fn walk(stage: &mut Stage, client: ClientId, x: f64, y: f64) {
 fn a_walker_is_shown_moving_evenly_and_rests_exactly_where_they_stopped() {
     for seed in 0..8 {
         let mut stage = Stage::with(&[], seed);
-        let (a, b) = (stage.join("a", Link::AVERAGE), stage.join("b", Link::AVERAGE));
+        let (a, b) = (
+            stage.join("a", Link::AVERAGE),
+            stage.join("b", Link::AVERAGE),
+        );
         stage.advance(4.0);
         stage.scene(b);
         walk(&mut stage, a, 2.0, 0.0);
@@ -50,9 +53,16 @@ fn a_teleport_is_not_undone_by_movement_still_in_flight() {
         for _ in 0..200 {
             stage.advance(1.0 / 60.0);
             assert_eq!(stage.js("named('a').position.x"), 100);
-            assert_eq!(stage.seen(b, a).stance.position.x, 100.0, "nothing interpolates across it");
+            assert_eq!(
+                stage.seen(b, a).stance.position.x,
+                100.0,
+                "nothing interpolates across it"
+            );
         }
-        assert!(stage.seen(b, a).stance.position.y > 1.0, "they walk on from there");
+        assert!(
+            stage.seen(b, a).stance.position.y > 1.0,
+            "they walk on from there"
+        );
     }
 }
 
@@ -66,13 +76,20 @@ fn a_movement_that_the_game_read_before_a_teleport_is_refused() {
     let place = DVec3::new(9.0, 8.0, 7.0);
     assert_eq!(
         stage.client(a).events.last(),
-        Some(&Event::Placed { position: place, heading: 90.0, lock: Lock::Free })
+        Some(&Event::Placed {
+            position: place,
+            heading: 90.0,
+            lock: Lock::Free
+        })
     );
     assert!(!stage.act(a, |session, now| session.set_movement(now, stale)));
     let mut fresh = stage.act(a, |session, now| session.movement(now));
     for (x, is_taken) in [(f64::NAN, false), (100_001.0, false), (10.0, true)] {
         fresh.position.x = x;
-        assert_eq!(stage.act(a, |session, now| session.set_movement(now, fresh)), is_taken);
+        assert_eq!(
+            stage.act(a, |session, now| session.set_movement(now, fresh)),
+            is_taken
+        );
     }
     stage.advance(0.2);
     assert_eq!(vector(&stage.js("named('a').position")), place.with_x(10.0));
@@ -80,10 +97,18 @@ fn a_movement_that_the_game_read_before_a_teleport_is_refused() {
 
 #[test]
 fn a_lock_holds_the_place_or_the_heading_too_until_the_animation_ends() {
-    let limits = LookLimits { yaw: 40.0, up: 89.0, down: 10.0 };
+    let limits = LookLimits {
+        yaw: 40.0,
+        up: 89.0,
+        down: 10.0,
+    };
     for (options, lock, heading) in [
         ("lockMovement: true", Lock::Place, -90.0),
-        ("lockRotation: { yaw: 40, down: 10 }", Lock::PlaceAndHeading(Some(limits)), 0.0),
+        (
+            "lockRotation: { yaw: 40, down: 10 }",
+            Lock::PlaceAndHeading(Some(limits)),
+            0.0,
+        ),
     ] {
         let mut stage = Stage::new();
         let (a, b) = (stage.join("a", Link::AVERAGE), stage.enter("b"));
@@ -91,10 +116,16 @@ fn a_lock_holds_the_place_or_the_heading_too_until_the_animation_ends() {
         // The client doesn't know of the lock yet.
         walk(&mut stage, a, 1.0, 0.0);
         stage.advance(1.9);
-        assert_eq!(stage.client(a).replica().players()[&1].state.placement.lock, lock);
+        assert_eq!(
+            stage.client(a).replica().players()[&1].state.placement.lock,
+            lock
+        );
         for client in [a, b] {
             assert_eq!(
-                (stage.seen(client, a).stance.position, stage.seen(client, a).stance.heading),
+                (
+                    stage.seen(client, a).stance.position,
+                    stage.seen(client, a).stance.heading
+                ),
                 (DVec3::ZERO, heading)
             );
         }
@@ -131,9 +162,16 @@ fn a_player_who_falls_silent_comes_to_rest() {
 fn standing_players_with_looping_whips_cost_nothing_but_pings() {
     let mut stage = Stage::new();
     stage.js("Animations.define('x', swing(90)); Events.on('playerReady', (p) => { p.setPhysicalProp({ kind: 'whip' }); p.playAnimation('x') }); 0");
-    let clients: Vec<_> = (0..5).map(|index| stage.enter(&format!("p{index}"))).collect();
+    let clients: Vec<_> = (0..5)
+        .map(|index| stage.enter(&format!("p{index}")))
+        .collect();
     stage.advance(2.0);
-    let counts = |stage: &Stage| (stage.client(clients[0]).bytes_received, stage.client(clients[0]).bytes_sent);
+    let counts = |stage: &Stage| {
+        (
+            stage.client(clients[0]).bytes_received,
+            stage.client(clients[0]).bytes_sent,
+        )
+    };
     let before = counts(&stage);
     stage.advance(20.0);
     // One ping and one answer a second: a tag and a small number, and the same with a double.
@@ -155,10 +193,17 @@ fn the_legs_walk_in_the_same_step_on_the_server_and_on_clients() {
         let stance = stage.seen(b, a).stance;
         steps.push(stage.joint(b, a, "RightFoot").y);
         // A walk covers 1.45 m in a stride, whoever is watching and however late.
-        assert_near((stance.stride - stance.position.y / 1.45 + 0.5).rem_euclid(1.0), 0.5, 0.025);
+        assert_near(
+            (stance.stride - stance.position.y / 1.45 + 0.5).rem_euclid(1.0),
+            0.5,
+            0.025,
+        );
     }
     assert!(steps.iter().any(|&y| y > 0.2) && steps.iter().any(|&y| y < -0.2));
     let on_server =
         stage.js("{ const p = named('a'); p.jointPosition('RightFoot').distance(p.jointPosition('LeftFoot')) }");
-    assert!(on_server.as_f64().unwrap() > 0.201, "the server poses the walk too");
+    assert!(
+        on_server.as_f64().unwrap() > 0.201,
+        "the server poses the walk too"
+    );
 }

@@ -9,20 +9,32 @@ use crate::stage::{Language, Stage, assert_close, assert_near};
 fn world(stage: &Stage, client: ClientId) -> (Vec<PlayerState>, Vec<PropState>) {
     let replica = stage.client(client).replica();
     (
-        replica.players().values().map(|player| player.state.clone()).collect(),
+        replica
+            .players()
+            .values()
+            .map(|player| player.state.clone())
+            .collect(),
         replica.props().values().cloned().collect(),
     )
 }
 
 fn models(stage: &mut Stage, client: ClientId) -> Vec<String> {
-    stage.scene(client).props().map(|prop| prop.state.model.clone()).collect()
+    stage
+        .scene(client)
+        .props()
+        .map(|prop| prop.state.model.clone())
+        .collect()
 }
 
 #[test]
 fn someone_who_joins_reconnects_or_walks_into_view_has_what_the_others_have() {
     for language in Language::BOTH {
         let mut stage = Stage::new();
-        let (a, always, walker) = (stage.enter("a"), stage.enter("always"), stage.enter("walker"));
+        let (a, always, walker) = (
+            stage.enter("a"),
+            stage.enter("always"),
+            stage.enter("walker"),
+        );
         stage.js("named('walker').teleport({ x: 200, y: 0, z: 0 })");
         let first_visit = stage.enter("returning");
         stage.run(language, language.pick(
@@ -34,7 +46,9 @@ fn someone_who_joins_reconnects_or_walks_into_view_has_what_the_others_have() {
         stage.leave(first_visit);
         stage.advance(0.7);
         assert!(stage.scene(walker).player(1).is_none());
-        stage.act(walker, |session, now| session.walk(now, DVec2::new(-100.0, 0.0)));
+        stage.act(walker, |session, now| {
+            session.walk(now, DVec2::new(-100.0, 0.0))
+        });
         stage.advance(1.9);
         stage.act(walker, |session, now| session.walk(now, DVec2::ZERO));
         let late = [stage.enter("returning"), stage.enter("late"), walker];
@@ -42,7 +56,11 @@ fn someone_who_joins_reconnects_or_walks_into_view_has_what_the_others_have() {
         assert_eq!(models(&mut stage, always), ["hat", "box"]);
         for client in late {
             assert_eq!(world(&stage, client), world(&stage, always));
-            assert_close(stage.joint(client, a, "RightHand"), stage.joint(always, a, "RightHand"), 1e-6);
+            assert_close(
+                stage.joint(client, a, "RightHand"),
+                stage.joint(always, a, "RightHand"),
+                1e-6,
+            );
         }
     }
 }
@@ -66,7 +84,11 @@ fn everyone_ends_on_the_last_of_one_ticks_changes() {
         assert_near(animation.time, (now - started) * 0.25, 0.01);
         let props = world(&stage, b).1;
         assert_eq!(models(&mut stage, b), ["cup", "box"]);
-        assert!(props[0].rotation.abs_diff_eq(DQuat::from_rotation_z(90_f64.to_radians()), 1e-12));
+        assert!(
+            props[0]
+                .rotation
+                .abs_diff_eq(DQuat::from_rotation_z(90_f64.to_radians()), 1e-12)
+        );
         assert_eq!(props[1].position, DVec3::new(4.0, 5.0, 6.0));
     }
 }
@@ -82,10 +104,19 @@ fn a_stopped_loop_is_stopped_for_onlookers_and_latecomers() {
         );
         stage.advance(1.0);
         assert!(stage.arm_angle(onlooker, a) > 50.0);
-        stage.run(language, "named('a').stopAnimation(); named('a').setPoseAnimation(null)");
+        stage.run(
+            language,
+            "named('a').stopAnimation(); named('a').setPoseAnimation(null)",
+        );
         stage.advance(1.0);
         for client in [onlooker, stage.enter("late")] {
-            assert_eq!((stage.seen(client, a).animation.clone(), stage.seen(client, a).pose_time), (None, None));
+            assert_eq!(
+                (
+                    stage.seen(client, a).animation.clone(),
+                    stage.seen(client, a).pose_time
+                ),
+                (None, None)
+            );
             assert_near(stage.arm_angle(client, a), 0.0, 1e-6);
         }
     }
@@ -124,14 +155,23 @@ fn a_definition_is_sent_once_and_dropped_when_unused() {
     assert_eq!(stage.client(a).replica().library().len(), 1);
     stage.js("named('a').stopAnimation()");
     stage.advance(3.0);
-    assert_eq!((stage.hub.definition_count(), stage.client(a).replica().library().len()), (0, 0));
+    assert_eq!(
+        (
+            stage.hub.definition_count(),
+            stage.client(a).replica().library().len()
+        ),
+        (0, 0)
+    );
 }
 
 #[test]
 fn an_attached_prop_goes_and_returns_with_its_holder() {
     for (away, back) in [
         ("setDimension(5)", "setDimension(4294967295)"),
-        ("teleport(Vector3.one().mul(900))", "teleport(Vector3.zero())"),
+        (
+            "teleport(Vector3.one().mul(900))",
+            "teleport(Vector3.zero())",
+        ),
     ] {
         for language in Language::BOTH {
             let mut stage = Stage::new();
@@ -147,14 +187,21 @@ fn an_attached_prop_goes_and_returns_with_its_holder() {
                 stage.run(language, &format!("named('a').{call}"));
                 stage.advance(0.1);
                 assert_eq!(
-                    (world(&stage, b).1.len(), world(&stage, b).0.len(), world(&stage, a).1.len()),
+                    (
+                        world(&stage, b).1.len(),
+                        world(&stage, b).0.len(),
+                        world(&stage, a).1.len()
+                    ),
                     (seen, 1 + seen, 1),
                     "{call}"
                 );
             }
             stage.leave(a);
             stage.advance(0.1);
-            assert_eq!((world(&stage, b).1.len(), stage.hub.props().count()), (0, 0));
+            assert_eq!(
+                (world(&stage, b).1.len(), stage.hub.props().count()),
+                (0, 0)
+            );
         }
     }
 }
@@ -166,9 +213,15 @@ fn things_come_into_view_at_the_view_distance_and_stay_for_25_m_more() {
     stage.js("globalThis.box = Prop.spawn('box', { x: 900, y: 0, z: 0 }); named('b').teleport(box.position)");
     stage.advance(0.1);
     for (x, seen) in [(51, 0), (49, 1), (74, 1), (76, 0), (60, 0)] {
-        stage.js(&format!("box.position = {{ x: {x}, y: 0, z: 0 }}; named('b').teleport(box.position)"));
+        stage.js(&format!(
+            "box.position = {{ x: {x}, y: 0, z: 0 }}; named('b').teleport(box.position)"
+        ));
         stage.advance(0.1);
-        assert_eq!((world(&stage, a).1.len(), world(&stage, a).0.len() - 1), (seen, seen), "at {x} m");
+        assert_eq!(
+            (world(&stage, a).1.len(), world(&stage, a).0.len() - 1),
+            (seen, seen),
+            "at {x} m"
+        );
     }
 }
 
@@ -179,13 +232,20 @@ fn a_stalled_clients_changes_merge_and_it_catches_up() {
     stage.client_mut(slow).is_stalled = true;
     stage.js("globalThis.boxes = Array.from({ length: 500 }, () => Prop.spawn('box', Vector3.zero())); 0");
     for round in 1..=60 {
-        stage.js(&format!("boxes.forEach((box) => box.position = {{ x: {round}, y: 0, z: 0 }})"));
+        stage.js(&format!(
+            "boxes.forEach((box) => box.position = {{ x: {round}, y: 0, z: 0 }})"
+        ));
         stage.advance(0.1);
     }
     stage.client_mut(slow).is_stalled = false;
     stage.advance(1.0);
     assert_eq!(world(&stage, slow), world(&stage, fast));
-    assert!(world(&stage, slow).1.iter().all(|prop| prop.position.x == 60.0));
+    assert!(
+        world(&stage, slow)
+            .1
+            .iter()
+            .all(|prop| prop.position.x == 60.0)
+    );
     assert!(stage.client(slow).bytes_received * 5 < stage.client(fast).bytes_received);
 }
 
@@ -198,7 +258,10 @@ fn a_client_that_takes_nothing_is_dropped_and_the_others_play_on() {
     stage.advance(29.0);
     assert_eq!(stage.hub.visitors().count(), 2);
     stage.advance(2.0);
-    assert_eq!(stage.client(stalled).session.closed(), Some("the client stopped taking data"));
+    assert_eq!(
+        stage.client(stalled).session.closed(),
+        Some("the client stopped taking data")
+    );
     assert_eq!(world(&stage, fast).0.len(), 1);
 }
 
@@ -206,12 +269,26 @@ fn a_client_that_takes_nothing_is_dropped_and_the_others_play_on() {
 fn a_named_skeleton_reaches_clients_and_is_the_one_that_scripts_pose() {
     let skeleton = r#"{ "joints": [{ "name": "Root", "offset": [0, 0, 2] }, { "name": "RightHand", "parent": "Root", "offset": [1, 0, 0] },
         { "name": "LeftHand", "parent": "Root", "offset": [-1, 0, 0] }] }"#;
-    let mut stage = Stage::with(&[("server.json", r#"{ "skeleton": "rig.json" }"#), ("rig.json", skeleton)], 1);
+    let mut stage = Stage::with(
+        &[
+            ("server.json", r#"{ "skeleton": "rig.json" }"#),
+            ("rig.json", skeleton),
+        ],
+        1,
+    );
     let a = stage.enter("a");
     let on_server =
         stage.js("named('a').setPoseAnimation(hold({ Root: [0, 0, 90] })); named('a').jointPosition('RightHand')");
     stage.advance(0.1);
     assert_eq!(stage.seen(a, a).body.joints.len(), 3);
-    assert_close(stage.joint(a, a, "RightHand"), DVec3::new(0.0, 1.0, 2.0), 1e-9);
-    assert_close(crate::stage::vector(&on_server), DVec3::new(0.0, 1.0, 2.0), 1e-9);
+    assert_close(
+        stage.joint(a, a, "RightHand"),
+        DVec3::new(0.0, 1.0, 2.0),
+        1e-9,
+    );
+    assert_close(
+        crate::stage::vector(&on_server),
+        DVec3::new(0.0, 1.0, 2.0),
+        1e-9,
+    );
 }

@@ -35,7 +35,11 @@ fn a_rope_starts_at_the_hand_and_keeps_its_length_through_any_frame_time_or_tele
                     random.choice([0.0, 1.0, 99_000.0]).unwrap()
                 ));
             }
-            stage.advance(random.choice([0.0, 0.0003, 0.016, 0.016, 0.1, 3.0]).unwrap());
+            stage.advance(
+                random
+                    .choice([0.0, 0.0003, 0.016, 0.016, 0.1, 3.0])
+                    .unwrap(),
+            );
             let player = stage.seen(a, a);
             assert_close(player.lash[0], player.body.holding.unwrap().start, 1e-6);
             assert_near(length(&player.lash), 2.0, 0.002);
@@ -56,7 +60,8 @@ fn a_gentle_swing_is_the_same_at_any_frame_rate() {
         frames(&mut stage, a, count, 2.1).pop().unwrap()
     });
     assert!(tips[0].y.abs() > 0.05, "it has swung");
-    tips.into_iter().for_each(|tip| assert_close(tip, tips[3], 0.005));
+    tips.into_iter()
+        .for_each(|tip| assert_close(tip, tips[3], 0.005));
 }
 
 #[test]
@@ -71,7 +76,11 @@ fn physics_takes_a_lash_over_with_the_shape_and_the_speed_that_it_had() {
     let before = frames(&mut stage, a, 99, 0.99);
     let after = frames(&mut stage, a, 3, 0.03);
     assert_eq!(
-        (before.len(), after.len(), stage.seen(a, a).body.holding.unwrap().source),
+        (
+            before.len(),
+            after.len(),
+            stage.seen(a, a).body.holding.unwrap().source
+        ),
         (3, 21, LashSource::Physics)
     );
     let speed = std::f64::consts::FRAC_PI_2 * 1.6;
@@ -109,7 +118,11 @@ fn prop_keys_change_what_clients_show_and_not_the_getter() {
 fn a_distant_rope_stops_colliding_with_bodies_but_keeps_its_points() {
     let mut stage = Stage::new();
     let a = stage.enter("a");
-    stage.scene(a).detail = Some(DetailDistances { reduced: 10.0, minimal: 20.0, viewpoint: Some(DVec3::X * 30.0) });
+    stage.scene(a).detail = Some(DetailDistances {
+        reduced: 10.0,
+        minimal: 20.0,
+        viewpoint: Some(DVec3::X * 30.0),
+    });
     // The hand is over the holder's own chest.
     stage.js("named('a').reach('RightHand', { x: 0, y: 0, z: 1.9 }); named('a').setPhysicalProp({ kind: 'rope', physics: { damping: 3 } })");
     let lash = frames(&mut stage, a, 240, 4.0);

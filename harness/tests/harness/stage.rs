@@ -74,8 +74,14 @@ impl Stage {
 
     /// With further files, each a path under the server's folder and its text.
     pub fn with(files: &[(&str, &str)], seed: u64) -> Self {
-        let own = [("resources/js/server.js", JS), ("resources/lua/server.lua", LUA)];
-        Self { harness: Harness::from_files(&[&own, files].concat(), seed).unwrap(), log: Vec::new() }
+        let own = [
+            ("resources/js/server.js", JS),
+            ("resources/lua/server.lua", LUA),
+        ];
+        Self {
+            harness: Harness::from_files(&[&own, files].concat(), seed).unwrap(),
+            log: Vec::new(),
+        }
     }
 
     /// Runs code in a tick of its own, and gives its value. Any error fails the test.
@@ -83,11 +89,20 @@ impl Stage {
     pub fn run(&mut self, language: Language, source: &str) -> Value {
         self.collect_log();
         let hex: String = source.bytes().map(|byte| format!("%{byte:02x}")).collect();
-        self.input(Input::Command(Command::Console(format!("{} {hex}", language.resource()))));
-        let (mut results, mut others): (Vec<_>, Vec<_>) =
-            self.take_log().into_iter().partition(|line| line.text.starts_with("= "));
-        assert!(!results.is_empty() && others.iter().all(|line| line.level != Level::Error), "{source}\n{others:#?}");
-        self.log.extend(others.drain(..).map(|line| line.to_string()));
+        self.input(Input::Command(Command::Console(format!(
+            "{} {hex}",
+            language.resource()
+        ))));
+        let (mut results, mut others): (Vec<_>, Vec<_>) = self
+            .take_log()
+            .into_iter()
+            .partition(|line| line.text.starts_with("= "));
+        assert!(
+            !results.is_empty() && others.iter().all(|line| line.level != Level::Error),
+            "{source}\n{others:#?}"
+        );
+        self.log
+            .extend(others.drain(..).map(|line| line.to_string()));
         serde_json::from_str(&results.remove(0).text[2..]).unwrap()
     }
 
@@ -109,7 +124,10 @@ impl Stage {
 
     /// What resources have printed or had said about them since the last call.
     pub fn printed(&mut self) -> Vec<String> {
-        self.lines().into_iter().filter(|line| line.starts_with('[')).collect()
+        self.lines()
+            .into_iter()
+            .filter(|line| line.starts_with('['))
+            .collect()
     }
 
     pub fn enter(&mut self, nickname: &str) -> ClientId {
@@ -132,7 +150,8 @@ impl Stage {
     pub fn joint(&mut self, by: ClientId, who: ClientId, name: &str) -> DVec3 {
         let index = self.client(by).replica().skeleton().find(name).unwrap();
         let player = self.seen(by, who);
-        player.stance.frame().rotation.inverse() * (player.body.joints[index].position - player.stance.position)
+        player.stance.frame().rotation.inverse()
+            * (player.body.joints[index].position - player.stance.position)
     }
 
     /// How far forward the right arm is raised, in degrees.
@@ -149,10 +168,16 @@ pub fn vector(json: &Value) -> DVec3 {
 
 #[track_caller]
 pub fn assert_near(got: f64, wanted: f64, tolerance: f64) {
-    assert!((got - wanted).abs() <= tolerance, "{got} is not within {tolerance} of {wanted}");
+    assert!(
+        (got - wanted).abs() <= tolerance,
+        "{got} is not within {tolerance} of {wanted}"
+    );
 }
 
 #[track_caller]
 pub fn assert_close(got: DVec3, wanted: DVec3, tolerance: f64) {
-    assert!(got.distance(wanted) <= tolerance, "{got} is not within {tolerance} of {wanted}");
+    assert!(
+        got.distance(wanted) <= tolerance,
+        "{got} is not within {tolerance} of {wanted}"
+    );
 }

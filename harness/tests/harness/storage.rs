@@ -18,7 +18,10 @@ fn values_are_private_to_a_resource_and_outlast_it() {
         json!([{ "n": [1, "ü"] }, null, ["a%"], true, false, ["'; DROP TABLE entries; --", "a%", "b"]])
     );
     assert_eq!(
-        stage.run(Language::Lua, "return { Storage.get('ab'):await(), Storage.keys():await() }"),
+        stage.run(
+            Language::Lua,
+            "return { Storage.get('ab'):await(), Storage.keys():await() }"
+        ),
         json!(["lua", ["ab"]])
     );
 }
@@ -33,7 +36,13 @@ fn updates_are_atomic_even_when_they_wait_or_a_set_comes_between() {
         ));
         stage.advance(5.0);
         stage.lines();
-        stage.run(language, language.pick("Storage.get('n').then(console.log); 0", "Storage.get('n'):next(print)"));
+        stage.run(
+            language,
+            language.pick(
+                "Storage.get('n').then(console.log); 0",
+                "Storage.get('n'):next(print)",
+            ),
+        );
         assert_eq!(stage.printed(), [format!("[{}] 1100", language.resource())]);
     }
 }
@@ -45,7 +54,10 @@ fn an_update_that_fails_changes_nothing_and_lets_the_next_one_run() {
         "Storage.set('n', 1); Promise.allSettled([() => { throw new RangeError('no') }, () => {}, () => NaN, (n) => n + 1].map((change) => Storage.update('n', change)))
            .then((all) => globalThis.all = all.map((one) => one.value ?? one.reason.name)); 0",
     );
-    assert_eq!(stage.js("all"), json!(["RangeError", "TypeError", "RangeError", 2]));
+    assert_eq!(
+        stage.js("all"),
+        json!(["RangeError", "TypeError", "RangeError", 2])
+    );
 }
 
 #[test]
@@ -59,19 +71,28 @@ fn a_save_that_nobody_awaits_is_finished_before_its_resource_stops() {
 #[test]
 fn a_damaged_or_newer_database_gives_a_clear_error_and_is_left_as_it_is() {
     let data = tempfile::tempdir().unwrap();
-    let (path, put) =
-        (data.path().join("storage.sqlite"), [("r".to_owned(), StorageOp::Put("k".into(), Some("1".into())))]);
-    assert_eq!(Storage::new(data.path()).execute(&put), Ok(vec![Response::Flag(false)]));
+    let (path, put) = (
+        data.path().join("storage.sqlite"),
+        [("r".to_owned(), StorageOp::Put("k".into(), Some("1".into())))],
+    );
+    assert_eq!(
+        Storage::new(data.path()).execute(&put),
+        Ok(vec![Response::Flag(false)])
+    );
     let mut newer = std::fs::read(&path).unwrap();
     // SQLite keeps `user_version` in bytes 60 to 63 of its header.
     assert_eq!(newer[60..64], [0, 0, 0, 1]);
     newer[63] = 2;
-    for (content, cause) in
-        [(newer, "its format 2 is from a newer Whipcord"), (vec![7; 5000], "file is not a database")]
-    {
+    for (content, cause) in [
+        (newer, "its format 2 is from a newer Whipcord"),
+        (vec![7; 5000], "file is not a database"),
+    ] {
         std::fs::write(&path, &content).unwrap();
         let error = Storage::new(data.path()).execute(&put).unwrap_err();
-        assert!(error.contains("storage.sqlite") && error.contains(cause), "{error}");
+        assert!(
+            error.contains("storage.sqlite") && error.contains(cause),
+            "{error}"
+        );
         assert_eq!(std::fs::read(&path).unwrap(), content);
     }
 }

@@ -39,7 +39,11 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
     let mut near_inverse_masses = [zero; 2];
     let mut near = [Row::<L>::default(); 2];
     for (index, ((link, build), row)) in links.iter().zip(builds).zip(rows.iter_mut()).enumerate() {
-        let leverage = if LASH { one } else { material.rest_length / link.length };
+        let leverage = if LASH {
+            one
+        } else {
+            material.rest_length / link.length
+        };
         let turning = (link.velocity - near_velocity) * leverage;
         let bending = turning - near_turning;
         // The joint's bend, as the speed that would undo it within the lookahead.
@@ -49,7 +53,10 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
         } else if index == 0 {
             (bending, zero)
         } else {
-            (bending, build.present * share_to_stop(bend, bending, material.free_chord * recovery))
+            (
+                bending,
+                build.present * share_to_stop(bend, bending, material.free_chord * recovery),
+            )
         };
 
         let (before, earlier) = (near[0].leverage, near[1].leverage);
@@ -59,15 +66,24 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
             + before * before * near_inverse_masses[1];
         let diagonal = diagonal * L::all(1.0 + LEAST_YIELD) + material.softness * build.limpness;
         let second = before * earlier * near_inverse_masses[1];
-        let first = -before * (middle * near_inverse_masses[0] + (before + earlier) * near_inverse_masses[1])
+        let first = -before
+            * (middle * near_inverse_masses[0] + (before + earlier) * near_inverse_masses[1])
             - second * near[0].multiples[0];
-        let multiples = [first * near[0].inverse_pivot, second * near[1].inverse_pivot];
+        let multiples = [
+            first * near[0].inverse_pivot,
+            second * near[1].inverse_pivot,
+        ];
         let pivot = diagonal - multiples[1] * second - multiples[0] * first;
         *row = Row {
             leverage,
             multiples,
             inverse_pivot: grip
-                / (if LASH { pivot } else { pivot * grip + diagonal * (one - grip) }).at_least(L::all(LEAST_YIELD)),
+                / (if LASH {
+                    pivot
+                } else {
+                    pivot * grip + diagonal * (one - grip)
+                })
+                .at_least(L::all(LEAST_YIELD)),
             load: resisted - near[1].load * multiples[1] - near[0].load * multiples[0],
         };
 
@@ -80,7 +96,10 @@ pub(super) fn solve<L: Lanes, const LASH: bool>(
     let mut owed = [Vector::default(); 2];
     for ((link, build), row) in links.iter_mut().zip(builds).zip(rows).rev() {
         let moment = row.load * row.inverse_pivot - owed[0];
-        owed = [owed[1] + moment * row.multiples[0], moment * row.multiples[1]];
+        owed = [
+            owed[1] + moment * row.multiples[0],
+            moment * row.multiples[1],
+        ];
         let shear = (moment - far_moment) * row.leverage;
         link.velocity += (far_shear - shear) * build.inverse_mass;
         (far_moment, far_shear) = (moment, shear);
@@ -96,12 +115,17 @@ pub(super) fn calm<L: Lanes>(
 ) {
     let builds = &builds[..links.len()];
     let relative = |links: &[Link<L>], index: usize| {
-        links[index].velocity - index.checked_sub(1).map_or(around.anchor_velocity, |near| links[near].velocity)
+        links[index].velocity
+            - index
+                .checked_sub(1)
+                .map_or(around.anchor_velocity, |near| links[near].velocity)
     };
     let mut turning = relative(links, links.len() - 1);
     let (mut far_moment, mut far_shear) = (Vector::<L>::default(), Vector::default());
     for (index, build) in builds.iter().enumerate().rev() {
-        let near_turning = index.checked_sub(1).map_or(turning, |near| relative(links, near));
+        let near_turning = index
+            .checked_sub(1)
+            .map_or(turning, |near| relative(links, near));
         let moment = (turning - near_turning) * (material.inner_friction * build.present);
         let shear = moment - far_moment;
         links[index].velocity += (far_shear - shear) * build.inverse_mass;
@@ -115,5 +139,7 @@ pub(super) fn calm<L: Lanes>(
 #[inline(always)]
 fn share_to_stop<L: Lanes>(bend: Vector<L>, bending: Vector<L>, free: L) -> L {
     let excess = (bend + bending).length() - bend.length().at_least(free);
-    (excess / bending.length()).at_least(L::all(0.0)).at_most(L::all(1.0))
+    (excess / bending.length())
+        .at_least(L::all(0.0))
+        .at_most(L::all(1.0))
 }

@@ -66,24 +66,48 @@ impl Obstacles {
         (self.moment, self.top_speed) = (None, 0.0);
         let mut count = 0;
         for (index, end) in after.iter().enumerate() {
-            let start = before.get(index).filter(|start| is_same_capsule(start, end, journey.seconds)).unwrap_or(end);
+            let start = before
+                .get(index)
+                .filter(|start| is_same_capsule(start, end, journey.seconds))
+                .unwrap_or(end);
             let from_shift = end.from - start.from - (journey.to - journey.from);
             let to_shift = end.to - start.to - (journey.to - journey.from);
-            let shift = from_shift.length_squared().max(to_shift.length_squared()).sqrt();
+            let shift = from_shift
+                .length_squared()
+                .max(to_shift.length_squared())
+                .sqrt();
             let radius = end.radius + journey.rope_radius;
             let (from, axis) = (start.from - journey.from, start.to - start.from);
-            let in_reach = (from + axis / 2.0).length() < journey.reach + radius + shift + axis.length() / 2.0;
+            let in_reach =
+                (from + axis / 2.0).length() < journey.reach + radius + shift + axis.length() / 2.0;
             if !in_reach {
                 continue;
             }
             if count % 4 == 0 {
-                let absent = Obstacle { radius: f32x4::splat(f32::MIN), ..Obstacle::default() };
-                self.quartets.push(Quartet { start: absent, ..Quartet::default() });
+                let absent = Obstacle {
+                    radius: f32x4::splat(f32::MIN),
+                    ..Obstacle::default()
+                };
+                self.quartets.push(Quartet {
+                    start: absent,
+                    ..Quartet::default()
+                });
             }
             let (quartet, lane) = (&mut self.quartets[count / 4], count % 4);
-            quartet.start.set_lane(lane, Obstacle { from: from.into(), axis: axis.into(), radius: radius as f32 });
-            quartet.from_velocity.set_lane(lane, (from_shift / journey.seconds).into());
-            quartet.axis_velocity.set_lane(lane, ((to_shift - from_shift) / journey.seconds).into());
+            quartet.start.set_lane(
+                lane,
+                Obstacle {
+                    from: from.into(),
+                    axis: axis.into(),
+                    radius: radius as f32,
+                },
+            );
+            quartet
+                .from_velocity
+                .set_lane(lane, (from_shift / journey.seconds).into());
+            quartet
+                .axis_velocity
+                .set_lane(lane, ((to_shift - from_shift) / journey.seconds).into());
             self.top_speed = self.top_speed.max((shift / journey.seconds) as f32);
             count += 1;
         }
@@ -99,11 +123,24 @@ impl Obstacles {
             return;
         }
         let seconds = f32x4::splat(seconds);
-        for Quartet { start, from_velocity, axis_velocity, now } in &mut self.quartets {
-            let (from, axis) = (start.from + *from_velocity * seconds, start.axis + *axis_velocity * seconds);
+        for Quartet {
+            start,
+            from_velocity,
+            axis_velocity,
+            now,
+        } in &mut self.quartets
+        {
+            let (from, axis) = (
+                start.from + *from_velocity * seconds,
+                start.axis + *axis_velocity * seconds,
+            );
             // A capsule shrinks to leave the anchor outside, or it would fight the hand for ever.
             let to_anchor = from + axis * unit_range(-from.dot(axis) / squared(axis));
-            *now = Obstacle { from, axis, radius: start.radius.at_most(to_anchor.length()) };
+            *now = Obstacle {
+                from,
+                axis,
+                radius: start.radius.at_most(to_anchor.length()),
+            };
         }
     }
 
@@ -118,19 +155,29 @@ impl Obstacles {
                 (least, found) = (gap, (index, closest));
             }
         }
-        let lane = found.1.gap.as_array().iter().position(|&gap| gap == least).unwrap_or(0);
+        let lane = found
+            .1
+            .gap
+            .as_array()
+            .iter()
+            .position(|&gap| gap == least)
+            .unwrap_or(0);
         let (quartet, closest) = (&self.quartets[found.0], found.1.lane(lane));
         Approach {
             gap: least,
             share: closest.on_segment,
             normal: closest.offset * closest.offset.length().recip(),
-            velocity: quartet.from_velocity.lane(lane) + quartet.axis_velocity.lane(lane) * closest.on_axis,
+            velocity: quartet.from_velocity.lane(lane)
+                + quartet.axis_velocity.lane(lane) * closest.on_axis,
         }
     }
 }
 
 fn is_same_capsule(start: &Capsule, end: &Capsule, seconds: f64) -> bool {
-    let shift_squared = start.from.distance_squared(end.from).max(start.to.distance_squared(end.to));
+    let shift_squared = start
+        .from
+        .distance_squared(end.from)
+        .max(start.to.distance_squared(end.to));
     start.radius == end.radius && shift_squared < (TOP_CAPSULE_SPEED * seconds).powi(2)
 }
 
@@ -146,16 +193,29 @@ packed! {
 }
 
 #[inline(always)]
-pub(super) fn closest<L: Lanes>(near: Vector<L>, span: Vector<L>, obstacle: &Obstacle<L>) -> Closest<L> {
+pub(super) fn closest<L: Lanes>(
+    near: Vector<L>,
+    span: Vector<L>,
+    obstacle: &Obstacle<L>,
+) -> Closest<L> {
     let apart = near - obstacle.from;
-    let (span_squared, axis_squared, aligned) = (squared(span), squared(obstacle.axis), span.dot(obstacle.axis));
+    let (span_squared, axis_squared, aligned) = (
+        squared(span),
+        squared(obstacle.axis),
+        span.dot(obstacle.axis),
+    );
     let (span_apart, axis_apart) = (span.dot(apart), obstacle.axis.dot(apart));
     let skew = (span_squared * axis_squared - aligned * aligned).at_least(L::all(1e-20));
     let on_line = unit_range((aligned * axis_apart - axis_squared * span_apart) / skew);
     let on_axis = unit_range((axis_apart + aligned * on_line) / axis_squared);
     let on_segment = unit_range((aligned * on_axis - span_apart) / span_squared);
     let offset = apart + span * on_segment - obstacle.axis * on_axis;
-    Closest { gap: offset.length() - obstacle.radius, on_segment, on_axis, offset }
+    Closest {
+        gap: offset.length() - obstacle.radius,
+        on_segment,
+        on_axis,
+        offset,
+    }
 }
 
 /// Safe to divide by, for a capsule that is a ball.

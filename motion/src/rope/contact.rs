@@ -86,7 +86,11 @@ pub(super) fn update_clearances<L: Lanes>(
 impl<L: Lanes> Lane<'_, L> {
     /// Applies the expected impulses, so that the tensions allow for them.
     pub fn anticipate(&mut self, contacts: &[Contact]) {
-        for (index, contact) in contacts.iter().enumerate().filter(|(_, contact)| contact.push > 0.0) {
+        for (index, contact) in contacts
+            .iter()
+            .enumerate()
+            .filter(|(_, contact)| contact.push > 0.0)
+        {
             self.apply(index, contact.share, contact.impulse);
         }
     }
@@ -117,7 +121,9 @@ impl<L: Lanes> Lane<'_, L> {
             return gap;
         }
 
-        let relative = near_velocity + (velocity - near_velocity) * share - anchor_velocity - approach.velocity;
+        let relative = near_velocity + (velocity - near_velocity) * share
+            - anchor_velocity
+            - approach.velocity;
         let parting = relative.dot(normal);
         let least_parting = if gap > 0.0 {
             -gap / material.seconds
@@ -131,10 +137,20 @@ impl<L: Lanes> Lane<'_, L> {
 
         let push = (least_parting - parting) / mobility;
         let sliding = relative - normal * parting;
-        let impulse = normal * push - sliding * (material.friction * push / sliding.length()).min(mobility.recip());
+        let impulse = normal * push
+            - sliding * (material.friction * push / sliding.length()).min(mobility.recip());
         self.apply(index, share, impulse);
-        let lasting = lasting_share(push, expected.push.max(expected.check / mobility), material.fall / mobility);
-        *contact = Contact { impulse: impulse * lasting, push: push * lasting, check: push * mobility, share };
+        let lasting = lasting_share(
+            push,
+            expected.push.max(expected.check / mobility),
+            material.fall / mobility,
+        );
+        *contact = Contact {
+            impulse: impulse * lasting,
+            push: push * lasting,
+            check: push * mobility,
+            share,
+        };
         IN_CONTACT
     }
 
@@ -145,7 +161,8 @@ impl<L: Lanes> Lane<'_, L> {
     pub fn extricate(&mut self, contacts: &[Contact], obstacles: &Obstacles, seconds: f32) {
         let mut near = Vector::default();
         for (index, link) in self.links.iter_mut().enumerate().take(contacts.len()) {
-            let (mut direction, length) = (link.direction.lane(self.lane), link.length.lane(self.lane));
+            let (mut direction, length) =
+                (link.direction.lane(self.lane), link.length.lane(self.lane));
             let beside = &contacts[index.saturating_sub(1)..contacts.len().min(index + 2)];
             let dragged = beside.iter().map(|contact| contact.check).sum::<f32>() * seconds;
             if dragged > RESTING_DEPTH {
@@ -165,7 +182,11 @@ impl<L: Lanes> Lane<'_, L> {
 
     fn point(&self, index: usize) -> (Vector<f32>, Vector<f32>, f32) {
         let (link, lane) = (&self.links[index], self.lane);
-        (link.position.lane(lane), link.velocity.lane(lane), self.builds[index].inverse_mass.lane(lane))
+        (
+            link.position.lane(lane),
+            link.velocity.lane(lane),
+            self.builds[index].inverse_mass.lane(lane),
+        )
     }
 
     fn apply(&mut self, index: usize, share: f32, impulse: Vector<f32>) {
@@ -177,6 +198,8 @@ impl<L: Lanes> Lane<'_, L> {
 
     fn kick(&mut self, index: usize, impulse: Vector<f32>) {
         let (_, velocity, inverse_mass) = self.point(index);
-        self.links[index].velocity.set_lane(self.lane, velocity + impulse * inverse_mass);
+        self.links[index]
+            .velocity
+            .set_lane(self.lane, velocity + impulse * inverse_mass);
     }
 }

@@ -54,15 +54,25 @@ impl Rope {
         let is_whip = self.kind == PropKind::Whip;
         self.driven = true;
         self.next.anchor = drive.anchor;
-        self.next.along = if is_whip { drive.along.normalize_or(self.now.along) } else { self.now.along };
+        self.next.along = if is_whip {
+            drive.along.normalize_or(self.now.along)
+        } else {
+            self.now.along
+        };
         self.next.capsules.clear();
         if self.meets_bodies() {
             self.next.capsules.extend_from_slice(drive.capsules);
         }
         self.next.shape.clear();
-        let is_usable = |shape: &&[DVec3]| shape.len() == self.links.len() + 1 && shape.iter().all(|p| p.is_finite());
+        let is_usable = |shape: &&[DVec3]| {
+            shape.len() == self.links.len() + 1 && shape.iter().all(|p| p.is_finite())
+        };
         if is_whip && let Some(shape) = drive.shape.filter(is_usable) {
-            self.next.shape.extend(shape[1..].iter().map(|&point| Vector::from(point - drive.anchor)));
+            self.next.shape.extend(
+                shape[1..]
+                    .iter()
+                    .map(|&point| Vector::from(point - drive.anchor)),
+            );
         }
         if self.holder_moves() || (self.is_asleep() && self.touching_capsule_moves()) {
             self.stillness.disturb();
@@ -97,7 +107,11 @@ impl Rope {
         let (now, next) = (&self.now, self.target());
         let shape_moves = || {
             now.shape.len() != next.shape.len()
-                || now.shape.iter().zip(&next.shape).any(|(&now, &next)| (now - next).length_squared() > 1e-12)
+                || now
+                    .shape
+                    .iter()
+                    .zip(&next.shape)
+                    .any(|(&now, &next)| (now - next).length_squared() > 1e-12)
         };
         !now.anchor.abs_diff_eq(next.anchor, ROUNDING)
             || !now.along.abs_diff_eq(next.along, ROUNDING)
@@ -107,11 +121,15 @@ impl Rope {
     fn touching_capsule_moves(&self) -> bool {
         let (now, next) = (&self.now.capsules, &self.next.capsules);
         let is_same = |a: &Capsule, b: &Capsule| {
-            a.from.abs_diff_eq(b.from, ROUNDING) && a.to.abs_diff_eq(b.to, ROUNDING) && a.radius == b.radius
+            a.from.abs_diff_eq(b.from, ROUNDING)
+                && a.to.abs_diff_eq(b.to, ROUNDING)
+                && a.radius == b.radius
         };
         let is_touching_and_gone = |these: &[Capsule], those: &[Capsule]| {
             these.iter().enumerate().any(|(index, capsule)| {
-                !those.get(index).is_some_and(|other| is_same(capsule, other))
+                !those
+                    .get(index)
+                    .is_some_and(|other| is_same(capsule, other))
                     && self.touches(capsule)
                     && !those.iter().any(|other| is_same(capsule, other))
             })

@@ -152,7 +152,11 @@ packed! {
 impl<L: Lanes> Vector<L> {
     #[inline(always)]
     pub fn all(vector: Vector<f32>) -> Self {
-        Self { x: L::all(vector.x), y: L::all(vector.y), z: L::all(vector.z) }
+        Self {
+            x: L::all(vector.x),
+            y: L::all(vector.y),
+            z: L::all(vector.z),
+        }
     }
 
     #[inline(always)]
@@ -185,7 +189,11 @@ impl<L: Lanes> Vector<L> {
 impl From<DVec3> for Vector<f32> {
     #[inline]
     fn from(vector: DVec3) -> Self {
-        Self { x: vector.x as f32, y: vector.y as f32, z: vector.z as f32 }
+        Self {
+            x: vector.x as f32,
+            y: vector.y as f32,
+            z: vector.z as f32,
+        }
     }
 }
 
@@ -200,7 +208,11 @@ impl<L: Lanes> Add for Vector<L> {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+        Self {
+            x: self.x + other.x,
+            y: self.y + other.y,
+            z: self.z + other.z,
+        }
     }
 }
 
@@ -208,7 +220,11 @@ impl<L: Lanes> Sub for Vector<L> {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+        Self {
+            x: self.x - other.x,
+            y: self.y - other.y,
+            z: self.z - other.z,
+        }
     }
 }
 
@@ -216,7 +232,11 @@ impl<L: Lanes> Mul<L> for Vector<L> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, scale: L) -> Self {
-        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+        Self {
+            x: self.x * scale,
+            y: self.y * scale,
+            z: self.z * scale,
+        }
     }
 }
 

@@ -27,22 +27,32 @@ impl Rope {
         } else {
             0.0
         };
-        let droop = (self.physics.gravity / STANDARD_GRAVITY).cbrt() / (LASH_TURNING_SHARE * self.links.len() as f64);
+        let droop = (self.physics.gravity / STANDARD_GRAVITY).cbrt()
+            / (LASH_TURNING_SHARE * self.links.len() as f64);
         let mut height = self.now.anchor.z - floor_height(&self.physics, self.now.anchor.z);
         for (index, link) in self.links.iter_mut().enumerate() {
             let mut direction = DVec3::NEG_Z;
             if features.lash {
-                let turn = along.angle_between(DVec3::NEG_Z) * (1.0 - (-droop * index as f64).exp());
+                let turn =
+                    along.angle_between(DVec3::NEG_Z) * (1.0 - (-droop * index as f64).exp());
                 direction = DQuat::from_axis_angle(downward_axis, turn) * along;
             }
             // The steepest slope from which an arc of the landing radius still levels out above the floor.
-            let level = if height < landing_radius { 1.0 - height / landing_radius } else { 0.0 };
+            let level = if height < landing_radius {
+                1.0 - height / landing_radius
+            } else {
+                0.0
+            };
             let steepest = (1.0 - level * level).sqrt().min(height / segment);
             if direction.z < -steepest {
                 direction = (outward * (1.0 - steepest * steepest).sqrt()).with_z(-steepest);
             }
             height = (height + direction.z * segment).max(0.0);
-            *link = Link { direction: direction.into(), length: segment as f32, ..Link::default() };
+            *link = Link {
+                direction: direction.into(),
+                length: segment as f32,
+                ..Link::default()
+            };
         }
         self.place();
     }
@@ -50,8 +60,18 @@ impl Rope {
     /// Gives each segment the direction, and each point the velocity, found at the same share of the shape's length.
     pub(super) fn trace(&mut self, points: &[DVec3], velocities: &[DVec3]) {
         let segment = self.segment_length() as f32;
-        let spacing = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>() / self.links.len() as f64;
-        let velocity_at = |index: usize| velocities.get(index).copied().filter(|v| v.is_finite()).unwrap_or_default();
+        let spacing = points
+            .windows(2)
+            .map(|ends| ends[0].distance(ends[1]))
+            .sum::<f64>()
+            / self.links.len() as f64;
+        let velocity_at = |index: usize| {
+            velocities
+                .get(index)
+                .copied()
+                .filter(|v| v.is_finite())
+                .unwrap_or_default()
+        };
         let (mut piece, mut piece_start) = (0, 0.0);
         let mut near = points[0];
         for (index, link) in self.links.iter_mut().enumerate() {
@@ -63,9 +83,20 @@ impl Rope {
             }
             let share = ((distance - piece_start) / piece_length.max(1e-12)).clamp(0.0, 1.0);
             let far = points[piece] + (points[piece + 1] - points[piece]) * share;
-            let velocity = velocity_at(piece).lerp(velocity_at(piece + 1), share).clamp_length_max(TOP_SPEED.into());
-            let direction = if far.distance(near) > 1e-9 { (far - near).normalize().into() } else { link.direction };
-            *link = Link { direction, length: segment, velocity: velocity.into(), ..Link::default() };
+            let velocity = velocity_at(piece)
+                .lerp(velocity_at(piece + 1), share)
+                .clamp_length_max(TOP_SPEED.into());
+            let direction = if far.distance(near) > 1e-9 {
+                (far - near).normalize().into()
+            } else {
+                link.direction
+            };
+            *link = Link {
+                direction,
+                length: segment,
+                velocity: velocity.into(),
+                ..Link::default()
+            };
             near = far;
         }
         self.place();

@@ -85,10 +85,29 @@ pub(super) struct Features {
 
 /// `physics` with every setting that doesn't move this kind of prop at its default.
 pub(super) fn applicable(kind: PropKind, physics: &Physics) -> Physics {
-    let Physics { gravity, damping, air, collide, shape, .. } = *physics;
+    let Physics {
+        gravity,
+        damping,
+        air,
+        collide,
+        shape,
+        ..
+    } = *physics;
     match kind {
-        PropKind::Whip => Physics { gravity, damping, air, collide, shape, ..Physics::default() },
-        PropKind::Rope | PropKind::Chain => Physics { shape: 0.0, curl: 0.0, sway: 0.0, ..*physics },
+        PropKind::Whip => Physics {
+            gravity,
+            damping,
+            air,
+            collide,
+            shape,
+            ..Physics::default()
+        },
+        PropKind::Rope | PropKind::Chain => Physics {
+            shape: 0.0,
+            curl: 0.0,
+            sway: 0.0,
+            ..*physics
+        },
     }
 }
 
@@ -115,7 +134,12 @@ pub struct Plait {
 
 impl Default for Plait {
     fn default() -> Self {
-        Self { taper: LASH_TAPER, stiffness: 1.0, tip_stiffness: 1.0, friction: Physics::default().friction }
+        Self {
+            taper: LASH_TAPER,
+            stiffness: 1.0,
+            tip_stiffness: 1.0,
+            friction: Physics::default().friction,
+        }
     }
 }
 
@@ -127,7 +151,11 @@ pub(super) fn build(kind: PropKind, plait: &Plait, index: usize, segments: usize
     };
     let joint = index as f64;
     // A point carries half of each segment beside it.
-    let beyond = if index + 1 < segments { diameter(joint + 1.5).powi(2) } else { 0.0 };
+    let beyond = if index + 1 < segments {
+        diameter(joint + 1.5).powi(2)
+    } else {
+        0.0
+    };
     let mass = (diameter(joint + 0.5).powi(2) + beyond) / 2.0;
     // A solid rod would go by the fourth power; a plaited one also loses its core toward the tip.
     let binding = (BINDING_LIMPNESS + joint / segments as f64 / BINDING_SHARE).min(1.0);
@@ -153,13 +181,27 @@ pub(super) struct Recipe<'a> {
 
 impl Recipe<'_> {
     pub fn material(&self) -> Material<f32> {
-        let Self { physics, features, length, seconds, .. } = *self;
+        let Self {
+            physics,
+            features,
+            length,
+            seconds,
+            ..
+        } = *self;
         let segments = self.segments as f64;
         let rest_length = length / segments;
-        let density = if features.lash { LASH_DENSITY } else { physics.mass / length };
+        let density = if features.lash {
+            LASH_DENSITY
+        } else {
+            physics.mass / length
+        };
         let segment_stiffness = physics.stiffness.max(LEAST_STIFFNESS) * segments;
 
-        let pull_rate = if features.pulled { self.pull_rate() } else { 0.0 };
+        let pull_rate = if features.pulled {
+            self.pull_rate()
+        } else {
+            0.0
+        };
         let own_share = 1.0 / (1.0 + (pull_rate / PULL_TAKEOVER).powi(4));
 
         let zigzag_damping = ZIGZAG_DAMPING * (segments / SMOOTH_SEGMENTS).min(1.0).powi(4);
@@ -167,7 +209,10 @@ impl Recipe<'_> {
         let (softness, lookahead) = if features.lash {
             let rigidity = own_share * STANDARD_GRAVITY * (LASH_DROOP * length).powi(3);
             let lookahead = seconds + LASH_VISCOSITY;
-            (rest_length.powi(4) / (rigidity * seconds * lookahead), lookahead)
+            (
+                rest_length.powi(4) / (rigidity * seconds * lookahead),
+                lookahead,
+            )
         } else {
             (0.0, seconds + BEND_LOOKAHEAD)
         };

@@ -115,11 +115,17 @@ impl Rope {
             paused: false,
             pin: None,
             material: Material::default(),
-            builds: (0..segments).map(|index| material::build(prop.kind, &Plait::default(), index, segments)).collect(),
+            builds: (0..segments)
+                .map(|index| material::build(prop.kind, &Plait::default(), index, segments))
+                .collect(),
             links: vec![Link::default(); segments],
             contacts: vec![Contact::default(); segments],
             stillness: Stillness::new(segments),
-            now: Hold { anchor, along: along.normalize_or(DVec3::NEG_Z), ..Hold::default() },
+            now: Hold {
+                anchor,
+                along: along.normalize_or(DVec3::NEG_Z),
+                ..Hold::default()
+            },
             next: Hold::default(),
             driven: false,
             handle_is_stale: false,
@@ -135,7 +141,9 @@ impl Rope {
     pub fn plaited(whip: &PhysicalProp, plait: &Plait, anchor: DVec3, along: DVec3) -> Self {
         let mut rope = Self::new(whip, anchor, along);
         let segments = rope.links.len();
-        rope.builds = (0..segments).map(|index| material::build(whip.kind, plait, index, segments)).collect();
+        rope.builds = (0..segments)
+            .map(|index| material::build(whip.kind, plait, index, segments))
+            .collect();
         rope.physics.friction = plait.friction;
         rope.reconfigure();
         rope
@@ -151,7 +159,9 @@ impl Rope {
         self.reconfigure();
         let stops_stretching = old.stiffness > 0.0 && physics.stiffness == 0.0;
         if stops_stretching {
-            self.links.iter_mut().for_each(|link| link.length = self.material.rest_length);
+            self.links
+                .iter_mut()
+                .for_each(|link| link.length = self.material.rest_length);
         }
         if stops_stretching || old.collide != physics.collide {
             self.forget_loads();
@@ -183,7 +193,11 @@ impl Rope {
         if std::mem::replace(&mut self.pin, pin) != pin {
             let last = self.links.len() - 1;
             let free = material::build(self.kind, &Plait::default(), last, last + 1);
-            self.builds[last].inverse_mass = if pin.is_some() { 0.0 } else { free.inverse_mass };
+            self.builds[last].inverse_mass = if pin.is_some() {
+                0.0
+            } else {
+                free.inverse_mass
+            };
             self.reconfigure();
         }
     }
@@ -225,7 +239,8 @@ impl Rope {
         (0..self.links.len() + 1).map(move |index| {
             if let Some(link) = index.checked_sub(1).map(|index| &self.links[index]) {
                 // Between the sub-steps of a lower detail the anchor moves on, and may bring the floor nearer.
-                let direction = advance::above_floor(link.direction, link.length, (floor - point.z) as f32);
+                let direction =
+                    advance::above_floor(link.direction, link.length, (floor - point.z) as f32);
                 point += DVec3::from(direction * link.length);
                 point.z = point.z.max(floor);
             }
@@ -274,7 +289,9 @@ impl Rope {
     fn forget_loads(&mut self) {
         (self.owed_steps, self.owed_move) = (0, DVec3::ZERO);
         self.contacts.fill(Contact::default());
-        self.links.iter_mut().for_each(|link| link.support = Default::default());
+        self.links
+            .iter_mut()
+            .for_each(|link| link.support = Default::default());
     }
 
     /// Works out the points from the directions, after a change from outside.

@@ -28,7 +28,8 @@ pub(super) fn steady<L: Lanes>(
     greatest_load: L,
 ) {
     let (zero, one) = (L::all(0.0), L::all(1.0));
-    if (L::all(SAFE_LOAD) * material.rest_length).lanes_below(greatest_load * material.seconds) == 0 {
+    if (L::all(SAFE_LOAD) * material.rest_length).lanes_below(greatest_load * material.seconds) == 0
+    {
         return;
     }
     let (mut near_velocity, mut near_inverse_mass) = (around.anchor_velocity, zero);
@@ -36,7 +37,8 @@ pub(super) fn steady<L: Lanes>(
     for ((link, build), row) in links.iter().zip(builds).zip(rows.iter_mut()) {
         let mobility = build.inverse_mass + near_inverse_mass;
         let length = link.length.at_least(material.rest_length);
-        let excess = (load(link.tension, mobility) * material.seconds - L::all(SAFE_LOAD) * length).at_least(zero);
+        let excess = (load(link.tension, mobility) * material.seconds - L::all(SAFE_LOAD) * length)
+            .at_least(zero);
         let pivot = mobility - near_inverse_mass * near_row.from_next;
         let inverse_pivot = excess / (pivot * excess + mobility.at_least(one) * link.length);
         near_row = Row {

@@ -43,7 +43,11 @@ impl Rope {
         let (stride, substeps, target) = (self.stride, self.substeps_in(steps), self.target());
         let per_step = (target.anchor - self.now.anchor) / f64::from(steps);
         let rate = STEP_RATE / f64::from(stride);
-        let handle = if self.handle_is_stale { target.along } else { self.now.along };
+        let handle = if self.handle_is_stale {
+            target.along
+        } else {
+            self.now.along
+        };
         let passage = Passage {
             substeps,
             rate,
@@ -60,7 +64,11 @@ impl Rope {
 
     /// What the capsules need to know of a call of `steps`.
     pub(super) fn journey(&self, steps: u32) -> Journey {
-        let segment = if self.features().elastic { self.material.longest } else { self.material.rest_length };
+        let segment = if self.features().elastic {
+            self.material.longest
+        } else {
+            self.material.rest_length
+        };
         Journey {
             from: self.now.anchor,
             to: self.target().anchor,
@@ -73,9 +81,16 @@ impl Rope {
     /// Where the shape pulls each point during a call of `steps`.
     pub(super) fn goals(&self, steps: u32) -> impl Iterator<Item = Goal<f32>> {
         let ends = &self.target().shape;
-        let starts = if self.now.shape.is_empty() { ends } else { &self.now.shape };
+        let starts = if self.now.shape.is_empty() {
+            ends
+        } else {
+            &self.now.shape
+        };
         let rate = STEP_RATE as f32 / steps as f32;
-        starts.iter().zip(ends).map(move |(&position, &end)| Goal { position, velocity: (end - position) * rate })
+        starts.iter().zip(ends).map(move |(&position, &end)| Goal {
+            position,
+            velocity: (end - position) * rate,
+        })
     }
 }
 
@@ -108,6 +123,10 @@ impl Passage {
     pub fn finish(&self, rope: &mut Rope) {
         rope.arrive();
         rope.owed_steps = self.owed_steps;
-        rope.owed_move = if self.owed_steps == 0 { DVec3::ZERO } else { rope.now.anchor - self.anchor };
+        rope.owed_move = if self.owed_steps == 0 {
+            DVec3::ZERO
+        } else {
+            rope.now.anchor - self.anchor
+        };
     }
 }

@@ -20,7 +20,11 @@ pub(super) struct Stillness {
 
 impl Stillness {
     pub fn new(segments: usize) -> Self {
-        Self { marks: vec![Vector::default(); segments], steps: 0, next_look: LOOK_STEPS }
+        Self {
+            marks: vec![Vector::default(); segments],
+            steps: 0,
+            next_look: LOOK_STEPS,
+        }
     }
 
     pub fn is_asleep(&self) -> bool {
@@ -38,9 +42,13 @@ impl Stillness {
             return;
         }
         self.next_look += LOOK_STEPS;
-        let strayed = |(now, mark): (Vector<f32>, &Vector<f32>)| (now - *mark).length() > STILL_DISTANCE;
+        let strayed =
+            |(now, mark): (Vector<f32>, &Vector<f32>)| (now - *mark).length() > STILL_DISTANCE;
         if positions.clone().zip(&self.marks).any(strayed) {
-            self.marks.iter_mut().zip(positions).for_each(|(mark, now)| *mark = now);
+            self.marks
+                .iter_mut()
+                .zip(positions)
+                .for_each(|(mark, now)| *mark = now);
             self.disturb();
         }
     }

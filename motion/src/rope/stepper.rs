@@ -35,9 +35,16 @@ impl Stepper {
     pub fn step(&mut self, ropes: &mut [Rope], steps: u32) {
         self.enqueue(ropes, steps);
         self.queue.sort_unstable();
-        for entries in self.queue.chunk_by(|a, b| a.work == b.work).flat_map(|alike| alike.chunks(8)) {
+        for entries in self
+            .queue
+            .chunk_by(|a, b| a.work == b.work)
+            .flat_map(|alike| alike.chunks(8))
+        {
             let mut chosen = [0; 8];
-            chosen.iter_mut().zip(entries).for_each(|(rope, entry)| *rope = entry.rope);
+            chosen
+                .iter_mut()
+                .zip(entries)
+                .for_each(|(rope, entry)| *rope = entry.rope);
             let (chosen, features) = (&chosen[..entries.len()], entries[0].work.features);
             match chosen.len() {
                 1 => self.one.run(ropes, chosen, features, steps),
@@ -51,7 +58,8 @@ impl Stepper {
     pub fn step_scalar(&mut self, ropes: &mut [Rope], steps: u32) {
         self.enqueue(ropes, steps);
         for entry in &self.queue {
-            self.one.run(ropes, &[entry.rope], entry.work.features, steps);
+            self.one
+                .run(ropes, &[entry.rope], entry.work.features, steps);
         }
     }
 
@@ -72,7 +80,10 @@ impl Stepper {
                 continue;
             }
             rope.catch_teleport(f64::from(steps) / STEP_RATE);
-            let work = Work { features: rope.features(), substeps: rope.substeps_in(steps) };
+            let work = Work {
+                features: rope.features(),
+                substeps: rope.substeps_in(steps),
+            };
             // A shape that comes or goes with a drive changes the coefficients, as a setting would.
             if work.features.pulled != (rope.material.pull > 0.0) {
                 rope.material = rope.recipe().material();
@@ -80,7 +91,11 @@ impl Stepper {
             if work.substeps == 0 {
                 rope.depart(steps).finish(rope);
             } else {
-                self.queue.push(Entry { work, segments: rope.links.len(), rope: index });
+                self.queue.push(Entry {
+                    work,
+                    segments: rope.links.len(),
+                    rope: index,
+                });
             }
         }
     }

@@ -42,7 +42,11 @@ pub(super) fn solve<L: Lanes, const ELASTIC: bool>(
         let along = relative.dot(link.direction);
         // Sideways motion lengthens a segment too; leaving this out would drain a swing's energy.
         // Closing the ends no faster than they were parting can't add any.
-        let half_turn = if ELASTIC { half_step / link.length } else { rigid_half_turn };
+        let half_turn = if ELASTIC {
+            half_step / link.length
+        } else {
+            rigid_half_turn
+        };
         let swing = (relative.length_squared() - along * along) * half_turn;
         let mut parting = along + swing.at_most(along.at_least(zero)).at_most(most_swing);
         let mobility = build.inverse_mass + near_inverse_mass;
@@ -50,11 +54,15 @@ pub(super) fn solve<L: Lanes, const ELASTIC: bool>(
         let mut give = zero;
         if ELASTIC {
             give = spring_give(link, material);
-            parting = parting + zero.if_below(give, (link.length - material.rest_length) * rate, zero);
+            parting =
+                parting + zero.if_below(give, (link.length - material.rest_length) * rate, zero);
             diagonal = diagonal + give * rate;
         }
-        let coupling = links.get(index + 1).map_or(zero, |far| build.inverse_mass * link.direction.dot(far.direction));
-        let inverse_pivot = build.present / (diagonal - near_coupling * near_row.from_next).at_least(L::all(1e-6));
+        let coupling = links.get(index + 1).map_or(zero, |far| {
+            build.inverse_mass * link.direction.dot(far.direction)
+        });
+        let inverse_pivot =
+            build.present / (diagonal - near_coupling * near_row.from_next).at_least(L::all(1e-6));
         near_row = Row {
             own: (parting + near_coupling * near_row.own) * inverse_pivot,
             from_next: coupling * inverse_pivot,
@@ -62,7 +70,8 @@ pub(super) fn solve<L: Lanes, const ELASTIC: bool>(
             give,
         };
         rows[index] = near_row;
-        (near_velocity, near_inverse_mass, near_coupling) = (link.velocity, build.inverse_mass, coupling);
+        (near_velocity, near_inverse_mass, near_coupling) =
+            (link.velocity, build.inverse_mass, coupling);
     }
 
     let (mut far_tension, mut far_impulse, mut greatest_load) = (zero, Vector::default(), zero);
@@ -86,6 +95,11 @@ pub(super) fn solve<L: Lanes, const ELASTIC: bool>(
 fn spring_give<L: Lanes>(link: &Link<L>, material: &Material<L>) -> L {
     let zero = L::all(0.0);
     let wanted = material.rest_length + material.give * link.tension;
-    let unless_longest = wanted.at_most(link.length).if_below(material.longest, material.give, zero);
-    material.shortest.if_below(wanted.at_least(link.length), unless_longest, zero)
+    let unless_longest =
+        wanted
+            .at_most(link.length)
+            .if_below(material.longest, material.give, zero);
+    material
+        .shortest
+        .if_below(wanted.at_least(link.length), unless_longest, zero)
 }

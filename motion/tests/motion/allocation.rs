@@ -19,7 +19,10 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-#[allow(unsafe_code, reason = "allocations can only be counted by an allocator, which is an unsafe trait")]
+#[allow(
+    unsafe_code,
+    reason = "allocations can only be counted by an allocator, which is an unsafe trait"
+)]
 // SAFETY: every call goes to the system allocator unchanged, and the counter itself never allocates.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -49,7 +52,11 @@ impl Stage for Carrier {
     }
 
     fn prop(&self, _: u64) -> Option<PropPlace> {
-        Some(PropPlace::Attached { holder: 2, joint: 8, offset: DVec3::ZERO })
+        Some(PropPlace::Attached {
+            holder: 2,
+            joint: 8,
+            offset: DVec3::ZERO,
+        })
     }
 }
 
@@ -58,12 +65,20 @@ fn posing_and_firing_events_allocate_nothing_once_warm() {
     for seed in 0..50 {
         let mut scene = random_scene(&mut fastrand::Rng::with_seed(seed));
         scene.performance.aims.look = Some(Target::Prop(3));
-        let (stage, mut body, mut cursors) =
-            (Carrier(scene.performance.clone()), Body::default(), EventCursors::default());
+        let (stage, mut body, mut cursors) = (
+            Carrier(scene.performance.clone()),
+            Body::default(),
+            EventCursors::default(),
+        );
         let mut run = |from: f64| {
             for now in (0..40).map(|step| from + f64::from(step) * 0.1) {
                 scene.pose_into(&stage, now, &mut body);
-                cursors.advance(scene.performance.sounding(now), &scene.library, 0.0, |_, event| _ = black_box(event));
+                cursors.advance(
+                    scene.performance.sounding(now),
+                    &scene.library,
+                    0.0,
+                    |_, event| _ = black_box(event),
+                );
             }
         };
         assert!(allocations_in(|| run(0.0)) > 0, "the counter sees nothing");

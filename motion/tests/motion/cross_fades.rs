@@ -6,7 +6,14 @@ use crate::scene::*;
 fn an_animation_eases_in_and_out_over_its_fade() {
     let mut scene = Scene::new();
     scene.play(bent(&[("Head", 64.0)]), 1.0, 2.0).ends = Some(5.0);
-    for (time, degrees) in [(0.5, 0.0), (1.5, 10.0), (2.0, 32.0), (4.0, 64.0), (5.5, 54.0), (7.0, 0.0)] {
+    for (time, degrees) in [
+        (0.5, 0.0),
+        (1.5, 10.0),
+        (2.0, 32.0),
+        (4.0, 64.0),
+        (5.5, 54.0),
+        (7.0, 0.0),
+    ] {
         assert_close(scene.bend("Head", time), degrees);
     }
     assert!(scene.performance.action(4.9).is_some() && scene.performance.action(5.0).is_none());
@@ -48,7 +55,10 @@ fn a_shared_joint_never_dips_toward_rest_however_fast_animations_replace_each_ot
             scene.play(bent(&[("Head", 60.0)]), began, 1.0);
             for step in 0..20 {
                 let now = began + f64::from(step) / 20.0 * if nth < 3 { gap } else { 1.2 };
-                scene.performance.actions.retain(|action| action.ends.is_none_or(|ends| now < ends + action.fade_out));
+                scene
+                    .performance
+                    .actions
+                    .retain(|action| action.ends.is_none_or(|ends| now < ends + action.fade_out));
                 assert_close(scene.bend("Head", now), 60.0);
             }
         }

@@ -25,7 +25,13 @@ fn assert_hermite(animation: Animation, slopes: [f64; 4]) {
 #[test]
 fn linear_keeps_an_even_pace() {
     let mut scene = Scene::posing(nod(Blend::Linear, &UNEVEN));
-    for (time, degrees) in [(0.0, 10.0), (0.125, 17.5), (0.5, 40.0), (1.0, 20.0), (2.9, 7.0)] {
+    for (time, degrees) in [
+        (0.0, 10.0),
+        (0.125, 17.5),
+        (0.5, 40.0),
+        (1.0, 20.0),
+        (2.9, 7.0),
+    ] {
         assert_close(scene.bend("Head", time), degrees);
     }
 }
@@ -38,13 +44,19 @@ fn smooth_comes_to_rest_at_every_key() {
 
 #[test]
 fn a_spline_played_once_starts_and_ends_at_rest() {
-    assert_hermite(nod(Blend::Spline, &UNEVEN), [0.0, -30.0 / 2.0, -30.0 / 2.5, 0.0]);
+    assert_hermite(
+        nod(Blend::Spline, &UNEVEN),
+        [0.0, -30.0 / 2.0, -30.0 / 2.5, 0.0],
+    );
 }
 
 #[test]
 fn a_looping_spline_has_one_slope_across_the_wrap() {
     let wrap = (40.0 + 20.0) / (0.5 + 3.0 - 2.0);
-    assert_hermite(looping(nod(Blend::Spline, &UNEVEN)), [wrap, -30.0 / 2.0, -30.0 / 2.5, wrap]);
+    assert_hermite(
+        looping(nod(Blend::Spline, &UNEVEN)),
+        [wrap, -30.0 / 2.0, -30.0 / 2.5, wrap],
+    );
 }
 
 #[test]
@@ -63,7 +75,13 @@ fn zero_to_270_goes_the_long_way_round() {
 
 #[test]
 fn what_one_key_leaves_out_is_zero_there() {
-    let keys = vec![Key { lift: Some(0.4), ..key(0.0, &[("Head", [80.0, 0.0, 0.0])]) }, key(1.0, &[])];
+    let keys = vec![
+        Key {
+            lift: Some(0.4),
+            ..key(0.0, &[("Head", [80.0, 0.0, 0.0])])
+        },
+        key(1.0, &[]),
+    ];
     let mut scene = Scene::new();
     scene.stance.speed = 1.4;
     scene.stance.stride = 0.25;
@@ -75,7 +93,11 @@ fn what_one_key_leaves_out_is_zero_there() {
 #[test]
 fn lift_raises_the_whole_body() {
     let rest = Scene::new().body(0.0);
-    let lifted = Scene::posing(Animation::new(vec![Key { lift: Some(-0.3), ..Key::default() }])).body(0.0);
+    let lifted = Scene::posing(Animation::new(vec![Key {
+        lift: Some(-0.3),
+        ..Key::default()
+    }]))
+    .body(0.0);
     for (rest, lifted) in rest.joints.iter().zip(&lifted.joints) {
         assert_at(lifted.position - rest.position, [0.0, 0.0, -0.3]);
     }
@@ -83,26 +105,55 @@ fn lift_raises_the_whole_body() {
 
 #[test]
 fn the_length_is_the_last_keys_time_or_else_the_tracks() {
-    let lash_track = Some(LashTrack { rate: 20.0, length: 1.0, frames: vec![vec![0.0; 4]; 30], space: None });
+    let lash_track = Some(LashTrack {
+        rate: 20.0,
+        length: 1.0,
+        frames: vec![vec![0.0; 4]; 30],
+        space: None,
+    });
     assert_eq!(nod(Blend::Linear, &UNEVEN).length(), 3.0);
-    assert_eq!(Animation { lash_track: lash_track.clone(), ..nod(Blend::Linear, &UNEVEN) }.length(), 3.0);
-    assert_eq!(Animation { lash_track, ..bent(&[]) }.length(), 1.5);
+    assert_eq!(
+        Animation {
+            lash_track: lash_track.clone(),
+            ..nod(Blend::Linear, &UNEVEN)
+        }
+        .length(),
+        3.0
+    );
+    assert_eq!(
+        Animation {
+            lash_track,
+            ..bent(&[])
+        }
+        .length(),
+        1.5
+    );
     assert_eq!(bent(&[]).length(), 0.0);
 }
 
 #[test]
 fn a_loop_starts_over_and_a_one_shot_stays_on_its_last_key() {
     let ramp = nod(Blend::Linear, &[(0.0, 0.0), (2.0, 100.0)]);
-    assert_close(Scene::posing(looping(ramp.clone())).bend("Head", 86_400.5), 25.0);
+    assert_close(
+        Scene::posing(looping(ramp.clone())).bend("Head", 86_400.5),
+        25.0,
+    );
     assert_close(Scene::posing(ramp).bend("Head", 86_400.5), 100.0);
-    assert_close(Scene::posing(bent(&[("Head", 30.0)])).bend("Head", 86_400.5), 30.0);
+    assert_close(
+        Scene::posing(bent(&[("Head", 30.0)])).bend("Head", 86_400.5),
+        30.0,
+    );
 }
 
 #[test]
 fn start_offset_and_speed_set_the_time() {
     let mut scene = Scene::new();
     let mut playing = scene.define(looping(nod(Blend::Linear, &[(0.0, 0.0), (2.0, 100.0)])));
-    playing.head = Playhead { start: 10.0, offset: 0.5, speed: 2.0 };
+    playing.head = Playhead {
+        start: 10.0,
+        offset: 0.5,
+        speed: 2.0,
+    };
     assert_close(playing.time(&scene.library, 9.0), 0.5);
     assert_close(playing.time(&scene.library, 10.25), 1.0);
     playing.set_speed(&scene.library, 10.25, 0.0);

@@ -8,9 +8,23 @@ use crate::scene::*;
 const NONE: [f64; 0] = [];
 
 fn with_events(length: f64, looped: bool, times: &[f64]) -> Animation {
-    let event = |&time| TimedEvent { time, kind: EventKind::Sound, name: "crack".into(), joint: None, scale: None };
-    let keys = if length > 0.0 { nod(Blend::Linear, &[(0.0, 0.0), (length, 0.0)]) } else { bent(&[]) };
-    Animation { looped, events: times.iter().map(event).collect(), ..keys }
+    let event = |&time| TimedEvent {
+        time,
+        kind: EventKind::Sound,
+        name: "crack".into(),
+        joint: None,
+        scale: None,
+    };
+    let keys = if length > 0.0 {
+        nod(Blend::Linear, &[(0.0, 0.0), (length, 0.0)])
+    } else {
+        bent(&[])
+    };
+    Animation {
+        looped,
+        events: times.iter().map(event).collect(),
+        ..keys
+    }
 }
 
 struct Watcher {
@@ -21,7 +35,11 @@ struct Watcher {
 
 impl Watcher {
     fn of(scene: Scene) -> Self {
-        Self { scene, cursors: EventCursors::default(), since: 0.0 }
+        Self {
+            scene,
+            cursors: EventCursors::default(),
+            since: 0.0,
+        }
     }
 
     /// Of a pose animation one second long, from its start.
@@ -31,17 +49,38 @@ impl Watcher {
 
     /// The times of the events that fire.
     fn frame(&mut self, now: f64) -> Vec<f64> {
-        let (Scene { performance, library, .. }, mut fired) = (&self.scene, Vec::new());
-        self.cursors.advance(performance.sounding(now), library, self.since, |_, event| fired.push(event.time));
+        let (
+            Scene {
+                performance,
+                library,
+                ..
+            },
+            mut fired,
+        ) = (&self.scene, Vec::new());
+        self.cursors.advance(
+            performance.sounding(now),
+            library,
+            self.since,
+            |_, event| fired.push(event.time),
+        );
         fired
     }
 
     fn set_speed(&mut self, now: f64, speed: f64) {
-        self.scene.performance.pose.as_mut().unwrap().set_speed(&self.scene.library, now, speed);
+        self.scene
+            .performance
+            .pose
+            .as_mut()
+            .unwrap()
+            .set_speed(&self.scene.library, now, speed);
     }
 
     fn set_blend(&mut self, now: f64, x: f64) {
-        self.scene.performance.pose.as_mut().unwrap().set_blend(&self.scene.library, now, DVec2::X * x);
+        self.scene.performance.pose.as_mut().unwrap().set_blend(
+            &self.scene.library,
+            now,
+            DVec2::X * x,
+        );
     }
 }
 
@@ -49,9 +88,15 @@ impl Watcher {
 fn each_pass_of_a_loop_fires_once_at_any_frame_rate() {
     for rate in [2, 7, 30, 60, 144, 1000] {
         let mut watcher = Watcher::new(true, &[0.0, 0.3, 0.5, 1.0]);
-        let fired: Vec<f64> = (0..=10 * rate).flat_map(|at| watcher.frame(f64::from(at) / f64::from(rate))).collect();
+        let fired: Vec<f64> = (0..=10 * rate)
+            .flat_map(|at| watcher.frame(f64::from(at) / f64::from(rate)))
+            .collect();
         let count = |time: f64| fired.iter().filter(|&&fired| fired == time).count();
-        assert_eq!([0.0, 0.3, 0.5, 1.0].map(count), [11, 10, 10, 10], "at {rate} Hz");
+        assert_eq!(
+            [0.0, 0.3, 0.5, 1.0].map(count),
+            [11, 10, 10, 10],
+            "at {rate} Hz"
+        );
     }
 }
 
@@ -87,16 +132,30 @@ fn a_held_pose_fires_its_event_at_time_0_once() {
 
 #[test]
 fn a_late_watcher_gets_nothing_that_is_past() {
-    let mut watcher = Watcher { since: 3.4, ..Watcher::new(true, &[0.0, 0.3, 0.5]) };
+    let mut watcher = Watcher {
+        since: 3.4,
+        ..Watcher::new(true, &[0.0, 0.3, 0.5])
+    };
     assert_eq!(watcher.frame(3.39), NONE);
     assert_eq!(watcher.frame(3.6), [0.5]);
-    assert_eq!(Watcher { since: 3.4, ..Watcher::new(false, &[0.0, 0.3, 1.0]) }.frame(3.6), NONE);
+    assert_eq!(
+        Watcher {
+            since: 3.4,
+            ..Watcher::new(false, &[0.0, 0.3, 1.0])
+        }
+        .frame(3.6),
+        NONE
+    );
 }
 
 #[test]
 fn a_start_offset_skips_what_lies_before_it() {
     let mut watcher = Watcher::new(false, &[0.0, 0.25, 0.5, 0.75]);
-    watcher.scene.performance.pose.as_mut().unwrap().head = Playhead { start: 2.0, offset: 0.5, speed: 1.0 };
+    watcher.scene.performance.pose.as_mut().unwrap().head = Playhead {
+        start: 2.0,
+        offset: 0.5,
+        speed: 1.0,
+    };
     assert_eq!(watcher.frame(2.3), [0.5, 0.75]);
 }
 
@@ -113,7 +172,10 @@ fn a_restart_fires_again() {
 fn a_loop_run_backward_fires_in_reverse() {
     let mut watcher = Watcher::new(true, &[0.2, 0.8]);
     watcher.set_speed(0.0, -1.0);
-    assert_eq!([0.1, 0.5, 0.9, 1.3].map(|now| watcher.frame(now)), [vec![], vec![0.8], vec![0.2], vec![0.8]]);
+    assert_eq!(
+        [0.1, 0.5, 0.9, 1.3].map(|now| watcher.frame(now)),
+        [vec![], vec![0.8], vec![0.2], vec![0.8]]
+    );
 }
 
 #[test]
@@ -123,7 +185,10 @@ fn a_pause_that_arrives_late_does_not_fire_twice() {
     watcher.set_speed(0.45, 0.0);
     assert_eq!(watcher.frame(0.6), NONE);
     watcher.set_speed(2.0, 1.0);
-    assert_eq!([2.01, 2.2, 3.1].map(|now| watcher.frame(now)), [vec![], vec![], vec![0.5]]);
+    assert_eq!(
+        [2.01, 2.2, 3.1].map(|now| watcher.frame(now)),
+        [vec![], vec![], vec![0.5]]
+    );
 }
 
 #[test]
@@ -168,17 +233,29 @@ fn a_blend_space_keeps_firing_after_resting_on_a_held_pose() {
 #[test]
 fn what_is_fading_out_fires_nothing_more() {
     let mut watcher = Watcher::of(Scene::new());
-    watcher.scene.play(with_events(1.0, true, &[0.2, 0.6]), 0.0, 1.0).ends = Some(0.5);
-    watcher.scene.layer(with_events(1.0, true, &[0.3, 0.7]), 100.0).stopped = Some(0.5);
+    watcher
+        .scene
+        .play(with_events(1.0, true, &[0.2, 0.6]), 0.0, 1.0)
+        .ends = Some(0.5);
+    watcher
+        .scene
+        .layer(with_events(1.0, true, &[0.3, 0.7]), 100.0)
+        .stopped = Some(0.5);
     assert_eq!(watcher.frame(0.9), [0.2, 0.3]);
 }
 
 #[test]
 fn an_event_on_the_last_key_survives_rounding_after_a_year_of_uptime() {
     for step in 0..50 {
-        let (began, length) = (3.2e7 + f64::from(step) * 0.0137, 0.3 + f64::from(step) * 0.011);
+        let (began, length) = (
+            3.2e7 + f64::from(step) * 0.0137,
+            0.3 + f64::from(step) * 0.011,
+        );
         let mut watcher = Watcher::of(Scene::new());
-        watcher.scene.play(with_events(length, false, &[length]), began, 0.0).ends = Some(began + length);
+        watcher
+            .scene
+            .play(with_events(length, false, &[length]), began, 0.0)
+            .ends = Some(began + length);
         assert_eq!(watcher.frame(began + 1.0), [length]);
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DQuat, DVec3};
 use whipcord_motion::{
-    Aims, Animation, Body, Hand, Performance, PropKind, PropPlace, Skeleton, SkeletonSpec, Stage, Stance, Target,
-    Transform,
+    Aims, Animation, Body, Hand, Performance, PropKind, PropPlace, Skeleton, SkeletonSpec, Stage,
+    Stance, Target, Transform,
 };
 
 use crate::scene::*;
@@ -19,11 +19,17 @@ fn shoulder(out: f64) -> DVec3 {
 }
 
 fn look(point: DVec3) -> Aims {
-    Aims { look: Some(Target::Point(point)), ..Aims::default() }
+    Aims {
+        look: Some(Target::Point(point)),
+        ..Aims::default()
+    }
 }
 
 fn aim(point: DVec3) -> Aims {
-    Aims { aim: Some(Target::Point(point)), ..Aims::default() }
+    Aims {
+        aim: Some(Target::Point(point)),
+        ..Aims::default()
+    }
 }
 
 fn reach(hand: Hand, point: DVec3) -> Aims {
@@ -40,7 +46,11 @@ fn facing(scene: &mut Scene, joint: &str) -> DVec3 {
 fn circles_round(centre: DVec3, radius: f64) -> Vec<[DVec3; 3]> {
     let level = [-0.3, 0.0, 0.5, 0.95_f64].map(|rise| {
         let across = radius * (1.0 - rise * rise).sqrt();
-        [centre + DVec3::Z * rise * radius, DVec3::Y * across, DVec3::X * across]
+        [
+            centre + DVec3::Z * rise * radius,
+            DVec3::Y * across,
+            DVec3::X * across,
+        ]
     });
     let upright = [DVec3::X, DVec3::Y].map(|way| [centre, way * radius, DVec3::Z * radius]);
     level.into_iter().chain(upright).collect()
@@ -68,12 +78,19 @@ fn assert_no_flip(scene: &mut Scene, circles: Vec<[DVec3; 3]>, aims: impl Fn(DVe
 #[test]
 fn a_look_faces_the_target_from_wherever_the_body_and_head_are_turned() {
     let mut scene = Scene::posing(bent(&[("Spine2", -15.0), ("Head", 25.0)]));
-    scene.stance = Stance { position: DVec3::new(500.0, -20.0, 3.0), heading: 120.0, ..Stance::default() };
+    scene.stance = Stance {
+        position: DVec3::new(500.0, -20.0, 3.0),
+        heading: 120.0,
+        ..Stance::default()
+    };
     let hand = scene.place("RightHand", 0.0);
     for local in [[0.0, 3.0, 1.6], [2.0, 1.0, 0.0], [-0.5, 0.6, 2.0]] {
         let target = scene.stance.frame().point(local.into());
         scene.performance.aims = look(target);
-        assert_at(facing(&mut scene, "Head"), (target - scene.place("Head", 0.0)).normalize());
+        assert_at(
+            facing(&mut scene, "Head"),
+            (target - scene.place("Head", 0.0)).normalize(),
+        );
         assert_at(scene.place("RightHand", 0.0), hand);
     }
 }
@@ -82,9 +99,16 @@ fn a_look_faces_the_target_from_wherever_the_body_and_head_are_turned() {
 fn a_look_stops_at_the_necks_limits_and_lets_go_behind() {
     let mut scene = Scene::new();
     let steepest = matrix([70.0, 0.0, 0.0]) * DVec3::Y;
-    for (way, expected) in [(DVec3::new(2.0, -1.0, 0.0), DVec3::X), (DVec3::Z, steepest), (DVec3::NEG_Y, DVec3::Y)] {
+    for (way, expected) in [
+        (DVec3::new(2.0, -1.0, 0.0), DVec3::X),
+        (DVec3::Z, steepest),
+        (DVec3::NEG_Y, DVec3::Y),
+    ] {
         scene.performance.aims = look(HEAD + way * 1000.0);
-        assert!(facing(&mut scene, "Head").distance(expected) < 1e-3, "toward {way}");
+        assert!(
+            facing(&mut scene, "Head").distance(expected) < 1e-3,
+            "toward {way}"
+        );
     }
 }
 
@@ -100,19 +124,35 @@ fn an_aim_points_the_holding_arm_and_turns_the_chest_half_way() {
     for (hand, [arm, _, wrist], out) in ARMS {
         let mut scene = Scene::new().holding(PropKind::Whip);
         scene.held().hand = hand;
-        for target in [[0.0, 5.0, 4.0], [0.0, 0.0, 9.0], [-2.0 * out, 1.0, 0.0], [5.0, 0.0, 1.42]].map(DVec3::from) {
+        for target in [
+            [0.0, 5.0, 4.0],
+            [0.0, 0.0, 9.0],
+            [-2.0 * out, 1.0, 0.0],
+            [5.0, 0.0, 1.42],
+        ]
+        .map(DVec3::from)
+        {
             scene.performance.aims = aim(target);
             let shoulder = scene.place(arm, 0.0);
-            assert_at((scene.place(wrist, 0.0) - shoulder).normalize(), (target - shoulder).normalize());
+            assert_at(
+                (scene.place(wrist, 0.0) - shoulder).normalize(),
+                (target - shoulder).normalize(),
+            );
         }
-        assert_at(facing(&mut scene, "Spine4"), DVec3::new(1.0, 1.0, 0.0).normalize());
+        assert_at(
+            facing(&mut scene, "Spine4"),
+            DVec3::new(1.0, 1.0, 0.0).normalize(),
+        );
     }
 }
 
 #[test]
 fn an_aiming_arm_never_flips() {
     for elbow in [0.0, 70.0] {
-        let mut scene = Scene::posing(Animation::new(vec![key(0.0, &[("RightForeArm", [0.0, 0.0, elbow])])]));
+        let mut scene = Scene::posing(Animation::new(vec![key(
+            0.0,
+            &[("RightForeArm", [0.0, 0.0, elbow])],
+        )]));
         for centre in [HEAD, shoulder(1.0)] {
             assert_no_flip(&mut scene, circles_round(centre, 4.0), aim);
         }
@@ -130,11 +170,18 @@ fn a_hand_reaches_any_reachable_target_with_its_bones_kept() {
     for spec in [SkeletonSpec::humanoid(), turned_frames] {
         let mut scene = Scene::with_skeleton(Skeleton::new(&spec).unwrap());
         for (hand, joints, _) in ARMS.repeat(200) {
-            let pose = ["Spine1", joints[0], joints[1]].map(|joint| (joint, scattered(&mut random, 180.0).into()));
+            let pose = ["Spine1", joints[0], joints[1]]
+                .map(|joint| (joint, scattered(&mut random, 180.0).into()));
             scene.set_pose(Animation::new(vec![key(0.0, &pose)]));
-            scene.stance = Stance { position: scattered(&mut random, 1e5), heading: 40.0, speed: 3.0, stride: 0.2 };
+            scene.stance = Stance {
+                position: scattered(&mut random, 1e5),
+                heading: 40.0,
+                speed: 3.0,
+                stride: 0.2,
+            };
             scene.performance.aims = aim(scattered(&mut random, 1e5));
-            let away = scattered(&mut random, 1.0).normalize() * between(&mut random, upper - lower, upper + lower);
+            let away = scattered(&mut random, 1.0).normalize()
+                * between(&mut random, upper - lower, upper + lower);
             let target = scene.place(joints[0], 0.0) + away;
             scene.performance.aims.reach = reach(hand, target).reach;
             let [shoulder, elbow, wrist] = joints.map(|joint| scene.place(joint, 0.0));
@@ -150,16 +197,23 @@ fn an_arm_stretches_toward_what_it_cannot_reach_and_takes_its_prop_along() {
     let mut scene = Scene::new().holding(PropKind::Rope);
     scene.performance.aims = reach(Hand::Right, shoulder(1.0) + DVec3::Y * 3.0);
     let wrist = scene.place("RightHand", 0.0);
-    assert_at(wrist, shoulder(1.0) + DVec3::Y * (0.29_f64.hypot(0.03) + 0.26_f64.hypot(0.02)));
+    assert_at(
+        wrist,
+        shoulder(1.0) + DVec3::Y * (0.29_f64.hypot(0.03) + 0.26_f64.hypot(0.02)),
+    );
     assert_close(scene.body(0.0).holding.unwrap().hand.distance(wrist), 0.08);
 }
 
 #[test]
 fn a_reaching_elbow_never_flips() {
     for (hand, _, out) in ARMS {
-        let mut circles = [0.2, 0.45, 2.0].map(|radius| circles_round(shoulder(out), radius)).concat();
+        let mut circles = [0.2, 0.45, 2.0]
+            .map(|radius| circles_round(shoulder(out), radius))
+            .concat();
         let round_the_body = [(0.9, 0.3), (1.3, 0.35), (1.5, 0.35), (1.8, 0.3), (1.0, 2.0)];
-        circles.extend(round_the_body.map(|(z, radius)| [DVec3::Z * z, DVec3::Y * radius, DVec3::X * radius]));
+        circles.extend(
+            round_the_body.map(|(z, radius)| [DVec3::Z * z, DVec3::Y * radius, DVec3::X * radius]),
+        );
         assert_no_flip(&mut Scene::new(), circles, |target| reach(hand, target));
     }
 }
@@ -181,10 +235,16 @@ fn the_elbow_points_where_a_persons_would() {
             let mut scene = Scene::new();
             scene.performance.aims = reach(hand, shoulder(out) + way);
             let points = (scene.place(elbow, 0.0) - shoulder(out)).reject_from(way);
-            assert!(points.angle_between(natural).to_degrees() < 30.0, "{points} for {way}");
+            assert!(
+                points.angle_between(natural).to_degrees() < 30.0,
+                "{points} for {way}"
+            );
             // It bends about its own hinge, and the way that an elbow does.
             let turn = DMat3::from_quat(scene.turn(elbow, 0.0));
-            assert!(turn.z_axis.z > 0.98 && turn.x_axis.y > 0.0, "{turn} for {way}");
+            assert!(
+                turn.z_axis.z > 0.98 && turn.x_axis.y > 0.0,
+                "{turn} for {way}"
+            );
         }
     }
 }
@@ -197,13 +257,25 @@ struct Company {
 
 impl Stage for Company {
     fn player(&self, id: u64) -> Option<(Stance, &Performance)> {
-        let other = Stance { position: DVec3::Y * 0.6, heading: 180.0, ..Stance::default() };
-        [(OWN_ID, Stance::default()), (2, other)].iter().find(|at| at.0 == id).map(|at| (at.1, &self.performance))
+        let other = Stance {
+            position: DVec3::Y * 0.6,
+            heading: 180.0,
+            ..Stance::default()
+        };
+        [(OWN_ID, Stance::default()), (2, other)]
+            .iter()
+            .find(|at| at.0 == id)
+            .map(|at| (at.1, &self.performance))
     }
 
     fn prop(&self, id: u64) -> Option<PropPlace> {
-        let on =
-            |holder, joint, offset| Some(PropPlace::Attached { holder, joint: self.skeleton.find(joint)?, offset });
+        let on = |holder, joint, offset| {
+            Some(PropPlace::Attached {
+                holder,
+                joint: self.skeleton.find(joint)?,
+                offset,
+            })
+        };
         match id {
             3 => Some(PropPlace::Free(DVec3::new(0.0, 0.3, 1.2))),
             4 => on(2, "RightHandSlot", DVec3::new(0.0, 0.3, 0.4)),
@@ -217,7 +289,10 @@ fn in_company(aims: Aims, joint: &str) -> Transform {
     let (mut scene, mut body) = (Scene::new(), Body::default());
     scene.performance.aims = aims;
     scene.pose_into(
-        &Company { performance: scene.performance.clone(), skeleton: Skeleton::humanoid() },
+        &Company {
+            performance: scene.performance.clone(),
+            skeleton: Skeleton::humanoid(),
+        },
         0.0,
         &mut body,
     );
@@ -226,8 +301,16 @@ fn in_company(aims: Aims, joint: &str) -> Transform {
 
 #[test]
 fn props_are_followed_where_they_are_and_one_that_is_gone_is_ignored() {
-    for (id, place) in [(3, [0.0, 0.3, 1.2]), (4, [-0.25, 0.3, 1.23]), (5, [0.0, 0.0, 1.81]), (9, [-0.25, 0.0, 0.91])] {
-        let aims = Aims { reach: [Some(Target::Prop(id)); 2], ..Aims::default() };
+    for (id, place) in [
+        (3, [0.0, 0.3, 1.2]),
+        (4, [-0.25, 0.3, 1.23]),
+        (5, [0.0, 0.0, 1.81]),
+        (9, [-0.25, 0.0, 0.91]),
+    ] {
+        let aims = Aims {
+            reach: [Some(Target::Prop(id)); 2],
+            ..Aims::default()
+        };
         assert_at(in_company(aims, "LeftHand").position, place);
     }
 }
@@ -235,9 +318,25 @@ fn props_are_followed_where_they_are_and_one_that_is_gone_is_ignored() {
 #[test]
 fn a_player_is_looked_in_the_face_and_aimed_at_in_the_chest() {
     for id in [2, OWN_ID] {
-        let head = in_company(Aims { look: Some(Target::Player(id)), ..Aims::default() }, "Head");
+        let head = in_company(
+            Aims {
+                look: Some(Target::Player(id)),
+                ..Aims::default()
+            },
+            "Head",
+        );
         assert_at(head.rotation * DVec3::Y, DVec3::Y);
     }
-    let wrist = in_company(Aims { aim: Some(Target::Player(2)), ..Aims::default() }, "RightHand").position;
-    assert_at((wrist - shoulder(1.0)).normalize(), (DVec3::new(0.0, 0.6, 1.42) - shoulder(1.0)).normalize());
+    let wrist = in_company(
+        Aims {
+            aim: Some(Target::Player(2)),
+            ..Aims::default()
+        },
+        "RightHand",
+    )
+    .position;
+    assert_at(
+        (wrist - shoulder(1.0)).normalize(),
+        (DVec3::new(0.0, 0.6, 1.42) - shoulder(1.0)).normalize(),
+    );
 }

@@ -9,16 +9,28 @@ use super::*;
 fn simd_batches_agree_with_the_scalar_reference() {
     let mut random = fastrand::Rng::with_seed(1);
     let props: Vec<_> = (0..150).map(|_| any_prop(&mut random)).collect();
-    let mut simd: Vec<_> = props.iter().map(|prop| Rope::new(prop, DVec3::Z, DVec3::Y)).collect();
-    simd.iter_mut().for_each(|rope| rope.set_detail(random.choice(DETAILS).unwrap()));
+    let mut simd: Vec<_> = props
+        .iter()
+        .map(|prop| Rope::new(prop, DVec3::Z, DVec3::Y))
+        .collect();
+    simd.iter_mut()
+        .for_each(|rope| rope.set_detail(random.choice(DETAILS).unwrap()));
     let mut scalar = simd.clone();
     let capsules = any_capsules(&mut random, DVec3::Z);
     let mut stepper = Stepper::default();
     for _ in 0..30 {
         for ((simd, scalar), prop) in simd.iter_mut().zip(&mut scalar).zip(&props) {
-            let (anchor, along) = (DVec3::Z + any_direction(&mut random) * 0.03, any_direction(&mut random));
+            let (anchor, along) = (
+                DVec3::Z + any_direction(&mut random) * 0.03,
+                any_direction(&mut random),
+            );
             let shape = straight(anchor, along * prop.length, prop.segments);
-            let drive = Drive { anchor, along, capsules: &capsules, shape: Some(&shape) };
+            let drive = Drive {
+                anchor,
+                along,
+                capsules: &capsules,
+                shape: Some(&shape),
+            };
             simd.drive(&drive);
             scalar.drive(&drive);
         }
@@ -35,8 +47,16 @@ fn simd_batches_agree_with_the_scalar_reference() {
 fn out_and_back(kind: PropKind, detail: Detail, origin: DVec3, steps: u32) -> Vec<DVec3> {
     let mut rig = Rig::new(&PhysicalProp::new(kind), origin + DVec3::Z);
     rig.rope.set_detail(detail);
-    rig.capsules = vec![Capsule { from: origin + DVec3::X * 0.4, to: origin + DVec3::new(0.4, 0.1, 0.6), radius: 0.1 }];
-    for velocity in [DVec3::new(2.0, 0.5, 0.5), DVec3::new(-1.0, 0.0, -1.0), DVec3::ZERO] {
+    rig.capsules = vec![Capsule {
+        from: origin + DVec3::X * 0.4,
+        to: origin + DVec3::new(0.4, 0.1, 0.6),
+        radius: 0.1,
+    }];
+    for velocity in [
+        DVec3::new(2.0, 0.5, 0.5),
+        DVec3::new(-1.0, 0.0, -1.0),
+        DVec3::ZERO,
+    ] {
         for _ in 0..180 / steps {
             rig.anchor += velocity * f64::from(steps) / STEP_RATE;
             rig.step(steps);
@@ -47,7 +67,10 @@ fn out_and_back(kind: PropKind, detail: Detail, origin: DVec3, steps: u32) -> Ve
 
 #[test]
 fn the_split_of_steps_among_calls_does_not_matter() {
-    for (kind, detail) in KINDS.into_iter().flat_map(|kind| DETAILS.map(|detail| (kind, detail))) {
+    for (kind, detail) in KINDS
+        .into_iter()
+        .flat_map(|kind| DETAILS.map(|detail| (kind, detail)))
+    {
         let whole = out_and_back(kind, detail, DVec3::ZERO, 180);
         for steps in [1, 5, 12] {
             let apart = furthest_apart(&whole, &out_and_back(kind, detail, DVec3::ZERO, steps));
@@ -63,7 +86,8 @@ fn the_split_of_steps_among_calls_does_not_matter() {
 #[test]
 fn a_rope_moves_alike_a_hundred_kilometres_out() {
     for kind in KINDS {
-        let [near, far] = [DVec3::ZERO, DVec3::new(1e5, -1e5, 0.0)].map(|at| out_and_back(kind, Detail::Full, at, 12));
+        let [near, far] = [DVec3::ZERO, DVec3::new(1e5, -1e5, 0.0)]
+            .map(|at| out_and_back(kind, Detail::Full, at, 12));
         assert!(furthest_apart(&near, &far) < 1e-4);
     }
 }
@@ -94,7 +118,8 @@ fn a_carry_or_an_absurd_jump_moves_a_rope_without_force() {
 fn a_rope_without_a_drive_keeps_its_anchor() {
     let (mut driven, mut left) = (swinging(), swinging());
     driven.frame();
-    left.stepper.step(std::slice::from_mut(&mut left.rope), FRAME_STEPS);
+    left.stepper
+        .step(std::slice::from_mut(&mut left.rope), FRAME_STEPS);
     assert_eq!(driven.points(), left.points());
 }
 

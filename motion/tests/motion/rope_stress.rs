@@ -20,7 +20,9 @@ fn any_physics(random: &mut Rng) -> Physics {
         air: any_in(random, 0.0, 2.0),
         bend: any_in(random, 0.0, 90.0),
         stiffness: any_in(random, 0.0, 500.0),
-        collide: random.choice([Collide::Nothing, Collide::Floor, Collide::FloorAndBodies]).unwrap(),
+        collide: random
+            .choice([Collide::Nothing, Collide::Floor, Collide::FloorAndBodies])
+            .unwrap(),
         shape: any_in(random, 0.0, 1.0),
         friction: any_in(random, 0.0, 2.0),
         thickness: any_in(random, 0.005, 0.2),
@@ -31,7 +33,12 @@ fn any_physics(random: &mut Rng) -> Physics {
 
 pub fn any_prop(random: &mut Rng) -> PhysicalProp {
     let kind = random.choice(KINDS).unwrap();
-    prop(kind, any_in(random, 2.0, 64.0) as u8, any_in(random, 0.2, 20.0), any_physics(random))
+    prop(
+        kind,
+        any_in(random, 2.0, 64.0) as u8,
+        any_in(random, 0.2, 20.0),
+        any_physics(random),
+    )
 }
 
 pub fn any_direction(random: &mut Rng) -> DVec3 {
@@ -42,7 +49,14 @@ pub fn any_direction(random: &mut Rng) -> DVec3 {
 /// Overlapping capsules round `centre`. The first is a ball that holds it.
 pub fn any_capsules(random: &mut Rng, centre: DVec3) -> Vec<Capsule> {
     let mut end = |spread: f64| centre + any_direction(random) * spread;
-    (0..6).map(|index| f64::from(index) * 0.15).map(|s| Capsule { from: end(s), to: end(s), radius: 0.12 }).collect()
+    (0..6)
+        .map(|index| f64::from(index) * 0.15)
+        .map(|s| Capsule {
+            from: end(s),
+            to: end(s),
+            radius: 0.12,
+        })
+        .collect()
 }
 
 #[track_caller]
@@ -50,11 +64,25 @@ fn assert_sound(rig: &Rig, prop: &PhysicalProp, seed: u64) {
     let points = rig.points();
     let stretch = length_of(&points) / prop.length;
     let is_elastic = prop.kind != PropKind::Whip && prop.physics.stiffness > 0.0;
-    let allowed = if is_elastic { 0.499..3.001 } else { 0.999..1.001 };
-    assert!(allowed.contains(&stretch), "seed {seed}: {stretch} times the length of {prop:?}");
-    assert_eq!((points.len(), points[0]), (usize::from(prop.segments) + 1, rig.anchor), "seed {seed}");
+    let allowed = if is_elastic {
+        0.499..3.001
+    } else {
+        0.999..1.001
+    };
+    assert!(
+        allowed.contains(&stretch),
+        "seed {seed}: {stretch} times the length of {prop:?}"
+    );
+    assert_eq!(
+        (points.len(), points[0]),
+        (usize::from(prop.segments) + 1, rig.anchor),
+        "seed {seed}"
+    );
     if prop.physics.collide != Collide::Nothing {
-        assert!(points.iter().all(|point| point.z >= rig.anchor.z.min(0.0)), "seed {seed}: under the floor");
+        assert!(
+            points.iter().all(|point| point.z >= rig.anchor.z.min(0.0)),
+            "seed {seed}: under the floor"
+        );
     }
 }
 
@@ -63,20 +91,30 @@ fn maltreat(rig: &mut Rig, prop: &mut PhysicalProp, random: &mut Rng) {
         0 => rig.anchor = (any_direction(random) * 1e5).with_z(any_in(random, -2.0, 3.0)),
         1 => rig.capsules = any_capsules(random, rig.anchor),
         2 => rig.rope.set_detail(random.choice(DETAILS).unwrap()),
-        3 => rig.rope.pin_tail(random.bool().then(|| rig.anchor + any_direction(random) * any_in(random, 0.0, 30.0))),
+        3 => rig.rope.pin_tail(
+            random
+                .bool()
+                .then(|| rig.anchor + any_direction(random) * any_in(random, 0.0, 30.0)),
+        ),
         4 => {
             prop.physics = any_physics(random);
             rig.rope.set_physics(&prop.physics);
         }
         5 => {
             let (count, size) = (random.usize(2..34), any_in(random, 0.0, 20.0));
-            let points: Vec<_> = (0..count).map(|_| rig.anchor + any_direction(random) * size).collect();
-            let velocities: Vec<_> = (0..count).map(|_| any_direction(random) * any_in(random, 0.0, 1e4)).collect();
+            let points: Vec<_> = (0..count)
+                .map(|_| rig.anchor + any_direction(random) * size)
+                .collect();
+            let velocities: Vec<_> = (0..count)
+                .map(|_| any_direction(random) * any_in(random, 0.0, 1e4))
+                .collect();
             rig.rope.adopt(&points, &velocities);
         }
         6..20 => {
             rig.along = any_direction(random);
-            rig.shape = random.bool().then(|| straight(rig.anchor, rig.along * prop.length, prop.segments));
+            rig.shape = random
+                .bool()
+                .then(|| straight(rig.anchor, rig.along * prop.length, prop.segments));
         }
         _ => rig.anchor += any_direction(random) * any_in(random, 0.0, 1.5),
     }
@@ -87,7 +125,11 @@ fn nothing_stretches_a_rope_or_puts_it_under_the_floor() {
     for seed in 0..400 {
         let random = &mut Rng::with_seed(seed);
         let mut prop = any_prop(random);
-        let mut rig = Rig::pointing(&prop, DVec3::Z * any_in(random, -1.0, 3.0), any_direction(random));
+        let mut rig = Rig::pointing(
+            &prop,
+            DVec3::Z * any_in(random, -1.0, 3.0),
+            any_direction(random),
+        );
         assert_sound(&rig, &prop, seed);
         for _ in 0..150 {
             maltreat(&mut rig, &mut prop, random);
@@ -122,7 +164,9 @@ fn a_shaken_rope_calms_down() {
             travel += furthest_apart(&before, &rig.points());
         }
         if travel > 0.25 * prop.length {
-            restless.push(format!("seed {seed}: {travel:.2} m in a second, {detail:?}, {prop:?}"));
+            restless.push(format!(
+                "seed {seed}: {travel:.2} m in a second, {detail:?}, {prop:?}"
+            ));
         }
     }
     assert!(restless.is_empty(), "{}", restless.join("\n"));

@@ -32,7 +32,10 @@ fn strike(prop: &PhysicalProp) -> (f64, f64, Vec<DVec3>) {
 fn on_a_strike_the_tip_goes_at_least_twice_as_fast_as_the_hand() {
     for (segments, length) in [(8, 1.0), (20, 1.6), (32, 3.0), (64, 1.6)] {
         let (handle, tip, _) = strike(&prop(PropKind::Whip, segments, length, Physics::default()));
-        assert!(tip > 2.0 * handle, "{tip} m/s against {handle} m/s with {segments} segments");
+        assert!(
+            tip > 2.0 * handle,
+            "{tip} m/s against {handle} m/s with {segments} segments"
+        );
     }
 }
 
@@ -47,7 +50,10 @@ fn a_whip_ignores_the_settings_of_a_rope() {
         wind: 20.0,
         ..Physics::default()
     };
-    assert_eq!(strike(&prop(PropKind::Whip, 20, 1.6, other)), strike(&PhysicalProp::new(PropKind::Whip)));
+    assert_eq!(
+        strike(&prop(PropKind::Whip, 20, 1.6, other)),
+        strike(&PhysicalProp::new(PropKind::Whip))
+    );
 }
 
 #[test]
@@ -59,8 +65,13 @@ fn a_lash_leaves_along_the_handle_and_hangs_at_the_tip() {
         let points = rig.points();
         let last = points.len() - 1;
         assert!((points[1] - points[0]).angle_between(DVec3::Y) < 5_f64.to_radians());
-        assert!((points[last] - points[last - 1]).angle_between(DVec3::NEG_Z) < 10_f64.to_radians());
-        assert!(furthest_apart(&new, &points) < 0.16, "a new whip is near rest: {new:?} {points:?}");
+        assert!(
+            (points[last] - points[last - 1]).angle_between(DVec3::NEG_Z) < 10_f64.to_radians()
+        );
+        assert!(
+            furthest_apart(&new, &points) < 0.16,
+            "a new whip is near rest: {new:?} {points:?}"
+        );
     }
 }
 
@@ -68,11 +79,24 @@ fn a_lash_leaves_along_the_handle_and_hangs_at_the_tip() {
 fn curl(anchor: DVec3) -> Vec<DVec3> {
     let turn = 270_f64.to_radians();
     let at = |angle: f64| anchor + DVec3::new(0.0, angle.sin(), 1.0 - angle.cos()) * 1.6 / turn;
-    (0..=20).map(|index| at(turn * f64::from(index) / 20.0)).collect()
+    (0..=20)
+        .map(|index| at(turn * f64::from(index) / 20.0))
+        .collect()
 }
 
 fn pulled(shape: f64) -> Rig {
-    let mut rig = Rig::new(&prop(PropKind::Whip, 20, 1.6, Physics { shape, ..Physics::default() }), HIGH);
+    let mut rig = Rig::new(
+        &prop(
+            PropKind::Whip,
+            20,
+            1.6,
+            Physics {
+                shape,
+                ..Physics::default()
+            },
+        ),
+        HIGH,
+    );
     rig.shape = Some(curl(HIGH));
     rig
 }
@@ -104,7 +128,10 @@ fn a_shape_of_a_half_follows_closely() {
 
 #[test]
 fn a_shape_of_zero_is_physics_alone() {
-    let (mut offered, mut alone) = (pulled(0.0), Rig::new(&PhysicalProp::new(PropKind::Whip), HIGH));
+    let (mut offered, mut alone) = (
+        pulled(0.0),
+        Rig::new(&PhysicalProp::new(PropKind::Whip), HIGH),
+    );
     offered.wait(0.5);
     alone.wait(0.5);
     assert_eq!(offered.points(), alone.points());
@@ -112,9 +139,21 @@ fn a_shape_of_zero_is_physics_alone() {
 
 #[test]
 fn physics_takes_over_a_shape_of_another_size_with_its_velocity() {
-    let mut rig = Rig::new(&prop(PropKind::Whip, 20, 1.6, Physics { gravity: 0.0, ..lossless() }), DVec3::ZERO);
+    let mut rig = Rig::new(
+        &prop(
+            PropKind::Whip,
+            20,
+            1.6,
+            Physics {
+                gravity: 0.0,
+                ..lossless()
+            },
+        ),
+        DVec3::ZERO,
+    );
     let velocity = DVec3::new(3.0, 0.0, 1.0);
-    rig.rope.adopt(&straight(HIGH, DVec3::NEG_Y * 2.5, 7), &[velocity; 8]);
+    rig.rope
+        .adopt(&straight(HIGH, DVec3::NEG_Y * 2.5, 7), &[velocity; 8]);
     assert!(furthest_apart(&rig.points(), &straight(HIGH, DVec3::NEG_Y * 1.6, 20)) < 1e-5);
 
     (rig.anchor, rig.along) = (HIGH + velocity * FRAME, DVec3::NEG_Y);

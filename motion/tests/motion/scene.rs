@@ -2,8 +2,9 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 use whipcord_motion::{
-    Action, Actor, Animation, Blend, Body, Definition, DefinitionId, Easing, Fade, Key, Layer, Library, Performance,
-    PhysicalProp, Playable, Playhead, Playing, Poser, PropKind, Skeleton, Stage, Stance, Transform,
+    Action, Actor, Animation, Blend, Body, Definition, DefinitionId, Easing, Fade, Key, Layer,
+    Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind, Skeleton,
+    Stage, Stance, Transform,
 };
 
 pub const OWN_ID: u64 = 1;
@@ -22,7 +23,12 @@ impl Scene {
 
     pub fn with_skeleton(skeleton: Skeleton) -> Self {
         let (library, stance, performance) = Default::default();
-        Self { poser: Poser::new(skeleton), library, stance, performance }
+        Self {
+            poser: Poser::new(skeleton),
+            library,
+            stance,
+            performance,
+        }
     }
 
     /// With `animation` as its pose animation.
@@ -48,10 +54,27 @@ impl Scene {
 
     pub fn define_blend(&mut self, members: Vec<(Animation, DVec2)>) -> Playing {
         let (take, looped) = (self.library.len() as u32, members[0].0.looped);
-        let (id, definition) = (DefinitionId(take.into()), Definition { name: format!("take{take}"), members });
-        self.library.insert(id, Playable::new(&definition, self.poser.skeleton()));
-        let head = Playhead { start: 0.0, offset: 0.0, speed: 1.0 };
-        Playing { take, definition: Some(id), head, looped, blend_at: DVec2::ZERO }
+        let (id, definition) = (
+            DefinitionId(take.into()),
+            Definition {
+                name: format!("take{take}"),
+                members,
+            },
+        );
+        self.library
+            .insert(id, Playable::new(&definition, self.poser.skeleton()));
+        let head = Playhead {
+            start: 0.0,
+            offset: 0.0,
+            speed: 1.0,
+        };
+        Playing {
+            take,
+            definition: Some(id),
+            head,
+            looped,
+            blend_at: DVec2::ZERO,
+        }
     }
 
     pub fn set_pose(&mut self, animation: Animation) {
@@ -91,7 +114,13 @@ impl Scene {
             id: playing.take.into(),
             playing,
             priority: 10u8.saturating_sub(layers.len() as u8),
-            weight: Fade { from: weight, to: weight, start: 0.0, duration: 0.0, easing: Easing::Linear },
+            weight: Fade {
+                from: weight,
+                to: weight,
+                start: 0.0,
+                duration: 0.0,
+                easing: Easing::Linear,
+            },
             additive: false,
             mask: None,
             stopped: None,
@@ -99,7 +128,11 @@ impl Scene {
     }
 
     pub fn pose_into(&mut self, stage: &impl Stage, now: f64, body: &mut Body) {
-        let actor = Actor { id: OWN_ID, stance: self.stance, performance: &self.performance };
+        let actor = Actor {
+            id: OWN_ID,
+            stance: self.stance,
+            performance: &self.performance,
+        };
         self.poser.pose(actor, &self.library, stage, now, body);
     }
 
@@ -125,7 +158,9 @@ impl Scene {
     pub fn turn(&mut self, joint: &str, now: f64) -> DQuat {
         let (joints, index) = (self.body(now).joints, self.index(joint));
         let joint = &self.poser.skeleton().joints()[index];
-        let parent = joint.parent.map_or(DQuat::IDENTITY, |parent| joints[parent].rotation);
+        let parent = joint
+            .parent
+            .map_or(DQuat::IDENTITY, |parent| joints[parent].rotation);
         parent.inverse() * joints[index].rotation * joint.local.rotation.inverse()
     }
 
@@ -146,26 +181,48 @@ impl Scene {
 }
 
 pub fn key(time: f64, pose: &[(&str, [f64; 3])]) -> Key {
-    Key { time, pose: pose.iter().map(|&(joint, turn)| (joint.into(), turn)).collect(), ..Key::default() }
+    Key {
+        time,
+        pose: pose
+            .iter()
+            .map(|&(joint, turn)| (joint.into(), turn))
+            .collect(),
+        ..Key::default()
+    }
 }
 
 pub fn once(blend: Blend, keys: Vec<Key>) -> Animation {
-    Animation { blend, looped: false, ..Animation::new(keys) }
+    Animation {
+        blend,
+        looped: false,
+        ..Animation::new(keys)
+    }
 }
 
 /// A held pose that turns each joint about x.
 pub fn bent(joints: &[(&str, f64)]) -> Animation {
-    let pose: Vec<_> = joints.iter().map(|&(joint, degrees)| (joint, [degrees, 0.0, 0.0])).collect();
+    let pose: Vec<_> = joints
+        .iter()
+        .map(|&(joint, degrees)| (joint, [degrees, 0.0, 0.0]))
+        .collect();
     Animation::new(vec![key(0.0, &pose)])
 }
 
 /// Turns the head about x through `(time, degrees)`, once.
 pub fn nod(blend: Blend, keys: &[(f64, f64)]) -> Animation {
-    once(blend, keys.iter().map(|&(time, degrees)| key(time, &[("Head", [degrees, 0.0, 0.0])])).collect())
+    once(
+        blend,
+        keys.iter()
+            .map(|&(time, degrees)| key(time, &[("Head", [degrees, 0.0, 0.0])]))
+            .collect(),
+    )
 }
 
 pub fn looping(animation: Animation) -> Animation {
-    Animation { looped: true, ..animation }
+    Animation {
+        looped: true,
+        ..animation
+    }
 }
 
 /// `Rz · Ry · Rx` as plain matrices, which share nothing with the crate's quaternions.
@@ -185,17 +242,26 @@ pub fn scattered(random: &mut fastrand::Rng, size: f64) -> DVec3 {
 
 #[track_caller]
 pub fn assert_close(actual: f64, expected: f64) {
-    assert!((actual - expected).abs() < 1e-6, "{actual} should be {expected}");
+    assert!(
+        (actual - expected).abs() < 1e-6,
+        "{actual} should be {expected}"
+    );
 }
 
 #[track_caller]
 pub fn assert_at(actual: DVec3, expected: impl Into<DVec3>) {
     let expected = expected.into();
-    assert!(actual.distance(expected) < 1e-6, "{actual} should be {expected}");
+    assert!(
+        actual.distance(expected) < 1e-6,
+        "{actual} should be {expected}"
+    );
 }
 
 #[track_caller]
 pub fn assert_turn(actual: DQuat, expected: DMat3) {
     let actual = DMat3::from_quat(actual);
-    assert!(actual.abs_diff_eq(expected, 1e-6), "{actual} should be {expected}");
+    assert!(
+        actual.abs_diff_eq(expected, 1e-6),
+        "{actual} should be {expected}"
+    );
 }

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, I64Vec3, IVec3};
 use whipcord_motion::cadence;
 
 use super::{
-    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, SPEED_BITS, STRIDE_BITS, VELOCITY_BITS,
-    centimetres,
+    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, SPEED_BITS,
+    STRIDE_BITS, VELOCITY_BITS, centimetres,
 };
 use crate::bits::Bits;
 use crate::{Movement, wrap_degrees};
@@ -28,8 +28,9 @@ pub(super) fn share_of_stride(steps: u8) -> f64 {
 }
 
 fn ahead(turn: u8, speed: u8) -> DVec3 {
-    static FORWARD: LazyLock<[DVec2; 1 << HEADING_BITS]> =
-        LazyLock::new(|| std::array::from_fn(|turn| DVec2::from_angle(heading(turn as u8).to_radians()).perp()));
+    static FORWARD: LazyLock<[DVec2; 1 << HEADING_BITS]> = LazyLock::new(|| {
+        std::array::from_fn(|turn| DVec2::from_angle(heading(turn as u8).to_radians()).perp())
+    });
     (FORWARD[usize::from(turn)] * (f64::from(speed) * SPEED_STEP)).extend(0.0)
 }
 
@@ -48,9 +49,16 @@ impl Line {
     /// Where it leads.
     pub(super) fn at(&self, time: f64) -> Movement {
         let (velocity, seconds) = (ahead(self.turn, self.speed), time - self.time);
-        let stride = share_of_stride(self.stride) + cadence(f64::from(self.speed) * SPEED_STEP) * seconds;
+        let stride =
+            share_of_stride(self.stride) + cadence(f64::from(self.speed) * SPEED_STEP) * seconds;
         let position = self.position.as_dvec3() / 100.0 + velocity * seconds;
-        Movement { time, position, heading: heading(self.turn), velocity, stride: stride - stride.floor() }
+        Movement {
+            time,
+            position,
+            heading: heading(self.turn),
+            velocity,
+            stride: stride - stride.floor(),
+        }
     }
 
     fn passes(&self, later: &Self) -> bool {
@@ -84,20 +92,39 @@ impl Course {
     /// Packs a movement for the datagrams that are sent at `sent`.
     pub fn pack(&mut self, tag: u32, movement: &Movement, sent: f64) -> PackedMove {
         // Rounded toward the past, so that it never overtakes the rest that follows it.
-        let age = (((sent - movement.time) / AGE_SECONDS).ceil() as i64).clamp(0, (1 << AGE_BITS[1]) - 1);
+        let age =
+            (((sent - movement.time) / AGE_SECONDS).ceil() as i64).clamp(0, (1 << AGE_BITS[1]) - 1);
         let time = sent - age as f64 * AGE_SECONDS;
         // The position goes with the rounded time, or the rounding would show as an uneven pace.
         let shift = (time - movement.time).clamp(-AGE_SECONDS, 0.0);
         let limit = DVec3::splat(crate::ranges::COORDINATE.max);
-        let position = centimetres((movement.position + movement.velocity * shift).clamp(-limit, limit));
+        let position =
+            centimetres((movement.position + movement.velocity * shift).clamp(-limit, limit));
         let turn = (movement.heading / 360.0 * f64::from(1 << HEADING_BITS)).round() as i64 as u8;
-        let stride = (movement.stride * f64::from(1 << STRIDE_BITS)).round() as u8 % (1 << STRIDE_BITS);
+        let stride =
+            (movement.stride * f64::from(1 << STRIDE_BITS)).round() as u8 % (1 << STRIDE_BITS);
         let speed = (movement.velocity.length() / SPEED_STEP).round() as u8;
-        let is_ahead = speed >> SPEED_BITS == 0 && ahead(turn, speed).distance(movement.velocity) <= SPEED_STEP;
+        let is_ahead = speed >> SPEED_BITS == 0
+            && ahead(turn, speed).distance(movement.velocity) <= SPEED_STEP;
 
-        let line = is_ahead.then_some(Line { time, position: position.as_ivec3(), turn, speed, stride });
-        if self.tag != tag || !self.first.zip(line).is_some_and(|(first, line)| first.passes(&line)) {
-            *self = Self { number: self.number.wrapping_add(1), tag, first: line };
+        let line = is_ahead.then_some(Line {
+            time,
+            position: position.as_ivec3(),
+            turn,
+            speed,
+            stride,
+        });
+        if self.tag != tag
+            || !self
+                .first
+                .zip(line)
+                .is_some_and(|(first, line)| first.passes(&line))
+        {
+            *self = Self {
+                number: self.number.wrapping_add(1),
+                tag,
+                first: line,
+            };
         }
 
         let mut full = Bits::default();
@@ -112,9 +139,18 @@ impl Course {
         if full.flag(is_ahead) {
             full.push(speed.into(), SPEED_BITS);
         } else {
-            centimetres(movement.velocity).to_array().into_iter().for_each(|part| full.push(part, VELOCITY_BITS));
+            centimetres(movement.velocity)
+                .to_array()
+                .into_iter()
+                .for_each(|part| full.push(part, VELOCITY_BITS));
         }
-        PackedMove { full, short, tag, course: self.number, position }
+        PackedMove {
+            full,
+            short,
+            tag,
+            course: self.number,
+            position,
+        }
     }
 }
 
@@ -122,7 +158,10 @@ impl PackedMove {
     pub(super) fn offset(&self, origin: I64Vec3) -> Bits {
         let (offset, mut bits) = (self.position - origin, Bits::default());
         let needed = 65 - offset.abs().max_element().leading_zeros();
-        let class = OFFSET_BITS[..3].iter().filter(|&&width| width < needed).count();
+        let class = OFFSET_BITS[..3]
+            .iter()
+            .filter(|&&width| width < needed)
+            .count();
         bits.push(class as i64, 2);
         bits.push(offset.x, OFFSET_BITS[class]);
         bits.push(offset.y, OFFSET_BITS[class]);

@@ -4,8 +4,8 @@ use glam::I64Vec3;
 
 use super::course::{Line, heading, share_of_stride};
 use super::{
-    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, ORIGIN_BITS, SPEED_BITS, STRIDE_BITS,
-    TAG_TURN_BITS, TAG_WIDTH_BITS, VELOCITY_BITS, centimetres,
+    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, ORIGIN_BITS,
+    SPEED_BITS, STRIDE_BITS, TAG_TURN_BITS, TAG_WIDTH_BITS, VELOCITY_BITS, centimetres,
 };
 use crate::Movement;
 use crate::bits::BitReader;
@@ -31,13 +31,20 @@ pub struct CrowdReader {
 }
 
 fn triple(bits: &mut BitReader, width: u32) -> Option<I64Vec3> {
-    Some(I64Vec3::new(bits.signed(width)?, bits.signed(width)?, bits.signed(width)?))
+    Some(I64Vec3::new(
+        bits.signed(width)?,
+        bits.signed(width)?,
+        bits.signed(width)?,
+    ))
 }
 
 /// How both forms go on after naming the player.
 fn course_and_time(bits: &mut BitReader, sent: f64) -> Option<(u8, f64)> {
     let (course, is_old) = (bits.unsigned(COURSE_BITS)? as u8, bits.flag()?);
-    Some((course, sent - bits.unsigned(AGE_BITS[usize::from(is_old)])? as f64 * AGE_SECONDS))
+    Some((
+        course,
+        sent - bits.unsigned(AGE_BITS[usize::from(is_old)])? as f64 * AGE_SECONDS,
+    ))
 }
 
 /// The nearest number to `expected` that ends in these bits.
@@ -56,16 +63,31 @@ struct Short {
 impl Short {
     fn read(bits: &mut BitReader, slot: usize, sent: f64) -> Option<Self> {
         let (course, time) = course_and_time(bits, sent)?;
-        Some(Self { slot, course, time, low_bits: [bits.unsigned(LOW_BITS)?, bits.unsigned(LOW_BITS)?] })
+        Some(Self {
+            slot,
+            course,
+            time,
+            low_bits: [bits.unsigned(LOW_BITS)?, bits.unsigned(LOW_BITS)?],
+        })
     }
 
     fn on(&self, known: Known) -> Option<(u32, Movement)> {
-        (known.course == self.course && (self.time - known.line.time).abs() < TRUSTED_SECONDS).then(|| {
-            let (expected, [x, y]) = (known.line.at(self.time), self.low_bits);
-            let near = centimetres(expected.position);
-            let position = I64Vec3::new(completed(x, near.x), completed(y, near.y), near.z).as_dvec3() / 100.0;
-            (known.tag.into(), Movement { position, ..expected })
-        })
+        (known.course == self.course && (self.time - known.line.time).abs() < TRUSTED_SECONDS).then(
+            || {
+                let (expected, [x, y]) = (known.line.at(self.time), self.low_bits);
+                let near = centimetres(expected.position);
+                let position = I64Vec3::new(completed(x, near.x), completed(y, near.y), near.z)
+                    .as_dvec3()
+                    / 100.0;
+                (
+                    known.tag.into(),
+                    Movement {
+                        position,
+                        ..expected
+                    },
+                )
+            },
+        )
     }
 }
 
@@ -76,11 +98,20 @@ impl CrowdReader {
         let mut bits = BitReader::new(bytes);
         let width = bits.unsigned(TAG_WIDTH_BITS).map(|width| width as u32);
         let width = width.filter(|width| (TAG_TURN_BITS..=MOST_TAG_BITS).contains(width));
-        let Some((width, origin)) = width.zip(triple(&mut bits, ORIGIN_BITS)) else { return Vec::new() };
-        let (mut moves, mut shorts) = (Vec::with_capacity(bytes.len() / 3), Vec::with_capacity(bytes.len() / 3));
+        let Some((width, origin)) = width.zip(triple(&mut bits, ORIGIN_BITS)) else {
+            return Vec::new();
+        };
+        let (mut moves, mut shorts) = (
+            Vec::with_capacity(bytes.len() / 3),
+            Vec::with_capacity(bytes.len() / 3),
+        );
         let mut read_one = |next_slot| {
             if bits.flag()? {
-                let slot = if bits.flag()? { next_slot } else { bits.unsigned(width - TAG_TURN_BITS)? as usize };
+                let slot = if bits.flag()? {
+                    next_slot
+                } else {
+                    bits.unsigned(width - TAG_TURN_BITS)? as usize
+                };
                 shorts.push(Short::read(&mut bits, slot, sent)?);
                 return Some(slot);
             }
@@ -93,21 +124,49 @@ impl CrowdReader {
             next_slot = slot + 1;
         }
         // Fetched in a loop of their own, so that the waits for memory overlap.
-        let known: Vec<_> = shorts.iter().map(|short| self.slots.get(short.slot).copied().flatten()).collect();
-        moves.extend(shorts.iter().zip(known).filter_map(|(short, known)| short.on(known?)));
+        let known: Vec<_> = shorts
+            .iter()
+            .map(|short| self.slots.get(short.slot).copied().flatten())
+            .collect();
+        moves.extend(
+            shorts
+                .iter()
+                .zip(known)
+                .filter_map(|(short, known)| short.on(known?)),
+        );
         moves.retain(|(_, movement)| movement.is_possible());
         moves
     }
 
-    fn full(&mut self, bits: &mut BitReader, tag: u16, origin: I64Vec3, sent: f64) -> Option<Movement> {
+    fn full(
+        &mut self,
+        bits: &mut BitReader,
+        tag: u16,
+        origin: I64Vec3,
+        sent: f64,
+    ) -> Option<Movement> {
         let (course, time) = course_and_time(bits, sent)?;
-        let (turn, stride) = (bits.unsigned(HEADING_BITS)? as u8, bits.unsigned(STRIDE_BITS)? as u8);
-        let speed = if bits.flag()? { Ok(bits.unsigned(SPEED_BITS)? as u8) } else { Err(triple(bits, VELOCITY_BITS)?) };
+        let (turn, stride) = (
+            bits.unsigned(HEADING_BITS)? as u8,
+            bits.unsigned(STRIDE_BITS)? as u8,
+        );
+        let speed = if bits.flag()? {
+            Ok(bits.unsigned(SPEED_BITS)? as u8)
+        } else {
+            Err(triple(bits, VELOCITY_BITS)?)
+        };
         let width = OFFSET_BITS[bits.unsigned(2)? as usize];
         let (x, y) = (bits.signed(width)?, bits.signed(width)?);
-        let position = origin + I64Vec3::new(x, y, if bits.flag()? { bits.signed(width)? } else { 0 });
+        let position =
+            origin + I64Vec3::new(x, y, if bits.flag()? { bits.signed(width)? } else { 0 });
 
-        let line = speed.map(|speed| Line { time, position: position.as_ivec3(), turn, speed, stride });
+        let line = speed.map(|speed| Line {
+            time,
+            position: position.as_ivec3(),
+            turn,
+            speed,
+            stride,
+        });
         let slot = usize::from(tag >> TAG_TURN_BITS);
         if slot >= self.slots.len() {
             self.slots.resize(slot + 1, None);
@@ -118,8 +177,15 @@ impl CrowdReader {
         Some(match line {
             Ok(line) => line.at(time),
             Err(velocity) => {
-                let [position, velocity] = [position, velocity].map(|vector| vector.as_dvec3() / 100.0);
-                Movement { time, position, heading: heading(turn), velocity, stride: share_of_stride(stride) }
+                let [position, velocity] =
+                    [position, velocity].map(|vector| vector.as_dvec3() / 100.0);
+                Movement {
+                    time,
+                    position,
+                    heading: heading(turn),
+                    velocity,
+                    stride: share_of_stride(stride),
+                }
             }
         })
     }

@@ -1,6 +1,8 @@
 //! Animations, for `setPoseAnimation` and `Animations.define`.
 
-use whipcord_motion::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace, is_plain_name};
+use whipcord_motion::{
+    Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace, is_plain_name,
+};
 
 use super::held::{prop_key, prop_key_value};
 use super::{Reader, word_for};
@@ -8,11 +10,17 @@ use crate::ranges::{self, Count, Range};
 use crate::{Result, ScriptError, Value, number_text};
 
 /// The curves between keys.
-pub const BLENDS: &[(&str, Blend)] = &[("spline", Blend::Spline), ("smooth", Blend::Smooth), ("linear", Blend::Linear)];
+pub const BLENDS: &[(&str, Blend)] = &[
+    ("spline", Blend::Spline),
+    ("smooth", Blend::Smooth),
+    ("linear", Blend::Linear),
+];
 /// What an event may be.
-pub const EVENT_KINDS: &[(&str, EventKind)] = &[("effect", EventKind::Effect), ("sound", EventKind::Sound)];
+pub const EVENT_KINDS: &[(&str, EventKind)] =
+    &[("effect", EventKind::Effect), ("sound", EventKind::Sound)];
 /// The axes that a track may use.
-pub const SPACES: &[(&str, TrackSpace)] = &[("handle", TrackSpace::Handle), ("body", TrackSpace::Body)];
+pub const SPACES: &[(&str, TrackSpace)] =
+    &[("handle", TrackSpace::Handle), ("body", TrackSpace::Body)];
 
 /// Reads an animation for `Animations.define`.
 pub fn animation(reader: &Reader) -> Result<Animation> {
@@ -40,14 +48,18 @@ fn with_keys(reader: &Reader, count: Count, times: Range) -> Result<Animation> {
     let reader = reader.as_options();
     let fields = reader.object(["keys", "blend", "loop", "events", "lashTrack"])?;
     let mut previous = None;
-    let keys = fields
-        .field("keys")
-        .list(count, "keys", |reader| key(reader, previous, times).inspect(|key| previous = Some(key.time)))?;
+    let keys = fields.field("keys").list(count, "keys", |reader| {
+        key(reader, previous, times).inspect(|key| previous = Some(key.time))
+    })?;
     Ok(Animation {
         keys,
         blend: fields.word("blend", BLENDS)?.unwrap_or_default(),
         looped: fields.boolean("loop")?.unwrap_or(true),
-        events: fields.optional("events", |events| events.list(ranges::EVENTS, "events", event))?.unwrap_or_default(),
+        events: fields
+            .optional("events", |events| {
+                events.list(ranges::EVENTS, "events", event)
+            })?
+            .unwrap_or_default(),
         lash_track: fields.optional("lashTrack", lash_track)?,
     })
 }
@@ -63,7 +75,11 @@ fn key(reader: &Reader, previous: Option<f64>, times: Range) -> Result<Key> {
         }
         _ => {}
     }
-    let lash = |lash: &Reader| lash.list(ranges::LASH_POINTS, "points", |point| point.triple(ranges::LASH_COORDINATE));
+    let lash = |lash: &Reader| {
+        lash.list(ranges::LASH_POINTS, "points", |point| {
+            point.triple(ranges::LASH_COORDINATE)
+        })
+    };
     Ok(Key {
         time,
         pose: pose(&fields.field("pose"))?,
@@ -78,12 +94,19 @@ fn pose(reader: &Reader) -> Result<Vec<(String, [f64; 3])>> {
     let joints = reader.any_object()?;
     let count = joints.entries().count();
     if count > ranges::KEY_JOINTS {
-        let message = format!("{} must have at most {} joints, got {count}", reader.path(), ranges::KEY_JOINTS);
+        let message = format!(
+            "{} must have at most {} joints, got {count}",
+            reader.path(),
+            ranges::KEY_JOINTS
+        );
         return Err(ScriptError::range_error(message));
     }
     let turn = |(name, turn): (&str, Reader)| {
         if !is_plain_name(name) {
-            let message = format!("{} is not a joint's name: use 1 to 48 letters, digits and underscores", turn.path());
+            let message = format!(
+                "{} is not a joint's name: use 1 to 48 letters, digits and underscores",
+                turn.path()
+            );
             return Err(ScriptError::type_error(message));
         }
         Ok((name.to_owned(), turn.triple(ranges::TURN)?))
@@ -101,20 +124,30 @@ fn mesh(reader: &Reader) -> Result<MeshKey> {
 
 fn event(reader: &Reader) -> Result<TimedEvent> {
     let fields = reader.object(["time", "kind", "name", "joint", "scale"])?;
-    let (time, kind) = (fields.field("time").number(ranges::ANIMATION_TIME)?, fields.field("kind").word(EVENT_KINDS)?);
+    let (time, kind) = (
+        fields.field("time").number(ranges::ANIMATION_TIME)?,
+        fields.field("kind").word(EVENT_KINDS)?,
+    );
     let name = fields.field("name");
     if kind == EventKind::Effect {
         let words = name.string()?.split('.');
-        if words.clone().count() < 3 || words.clone().any(|word| word.is_empty() || word.contains(char::is_whitespace))
+        if words.clone().count() < 3
+            || words
+                .clone()
+                .any(|word| word.is_empty() || word.contains(char::is_whitespace))
         {
-            return Err(name.out_of_range("three or more words joined by dots, like Library.group.name"));
+            return Err(
+                name.out_of_range("three or more words joined by dots, like Library.group.name")
+            );
         }
     }
     Ok(TimedEvent {
         time,
         kind,
         name: name.label(ranges::NAME_BYTES)?.to_owned(),
-        joint: fields.optional("joint", Reader::plain_name)?.map(String::from),
+        joint: fields
+            .optional("joint", Reader::plain_name)?
+            .map(String::from),
         scale: fields.number("scale", ranges::SCALE)?,
     })
 }
@@ -123,7 +156,9 @@ fn lash_track(reader: &Reader) -> Result<LashTrack> {
     let fields = reader.object(["rate", "length", "frames", "space"])?;
     let mut first = None;
     let frame = |frame: &Reader| {
-        let angles = frame.list(ranges::TRACK_FRAME_ANGLES, "angles", |angle| angle.number(ranges::TRACK_ANGLE))?;
+        let angles = frame.list(ranges::TRACK_FRAME_ANGLES, "angles", |angle| {
+            angle.number(ranges::TRACK_ANGLE)
+        })?;
         match *first.get_or_insert(angles.len()) {
             _ if angles.len() % 2 == 1 => Err(frame.out_of_range("pairs of a yaw and a pitch")),
             count if count != angles.len() => {
@@ -135,7 +170,9 @@ fn lash_track(reader: &Reader) -> Result<LashTrack> {
     Ok(LashTrack {
         rate: fields.field("rate").number(ranges::TRACK_RATE)?,
         length: fields.field("length").number(ranges::TRACK_LENGTH)?,
-        frames: fields.field("frames").list(ranges::TRACK_FRAMES, "frames", frame)?,
+        frames: fields
+            .field("frames")
+            .list(ranges::TRACK_FRAMES, "frames", frame)?,
         space: fields.word("space", SPACES)?,
     })
 }
@@ -146,11 +183,23 @@ pub fn animation_value(animation: &Animation) -> Value {
         Value::object([
             ("rate", track.rate.into()),
             ("length", track.length.into()),
-            ("frames", Value::list(track.frames.iter().map(|frame| Value::list(frame.iter().copied())))),
-            ("space", Value::optional(track.space.map(|space| word_for(SPACES, space)))),
+            (
+                "frames",
+                Value::list(
+                    track
+                        .frames
+                        .iter()
+                        .map(|frame| Value::list(frame.iter().copied())),
+                ),
+            ),
+            (
+                "space",
+                Value::optional(track.space.map(|space| word_for(SPACES, space))),
+            ),
         ])
     });
-    let events = (!animation.events.is_empty()).then(|| Value::list(animation.events.iter().map(event_value)));
+    let events = (!animation.events.is_empty())
+        .then(|| Value::list(animation.events.iter().map(event_value)));
     Value::object([
         ("keys", Value::list(animation.keys.iter().map(key_value))),
         ("blend", word_for(BLENDS, animation.blend).into()),
@@ -161,13 +210,29 @@ pub fn animation_value(animation: &Animation) -> Value {
 }
 
 fn key_value(key: &Key) -> Value {
-    let mesh = key.mesh.as_ref().map(|mesh| Value::object([("at", mesh.at.into()), ("turn", mesh.turn.into())]));
+    let mesh = key
+        .mesh
+        .as_ref()
+        .map(|mesh| Value::object([("at", mesh.at.into()), ("turn", mesh.turn.into())]));
     Value::object([
         ("time", key.time.into()),
-        ("pose", Value::object(key.pose.iter().map(|(joint, turn)| (joint.clone(), Value::from(*turn))))),
+        (
+            "pose",
+            Value::object(
+                key.pose
+                    .iter()
+                    .map(|(joint, turn)| (joint.clone(), Value::from(*turn))),
+            ),
+        ),
         ("lift", Value::optional(key.lift)),
-        ("prop", Value::optional((!key.prop.is_empty()).then(|| prop_key_value(&key.prop)))),
-        ("lash", Value::optional((!key.lash.is_empty()).then(|| Value::list(key.lash.iter().copied())))),
+        (
+            "prop",
+            Value::optional((!key.prop.is_empty()).then(|| prop_key_value(&key.prop))),
+        ),
+        (
+            "lash",
+            Value::optional((!key.lash.is_empty()).then(|| Value::list(key.lash.iter().copied()))),
+        ),
         ("mesh", Value::optional(mesh)),
     ])
 }

@@ -11,28 +11,51 @@ use crate::{Result, ranges};
 pub const DEFAULT_GLIDE_MS: f64 = 400.0;
 
 fn is_smooth(fields: &Object) -> Result<bool> {
-    Ok(fields.word("ease", &[("smooth", true), ("linear", false)])?.unwrap_or(true))
+    Ok(fields
+        .word("ease", &[("smooth", true), ("linear", false)])?
+        .unwrap_or(true))
 }
 
 /// Reads `glideTo`'s options: its one leg, and whether it is smooth.
 pub fn glide_options(reader: &Reader, position: DVec3, rotation: DQuat) -> Result<(Leg, bool)> {
     options(reader, &["ms", "arc", "ease"], |fields| {
-        let (ms, arc) = (fields.number("ms", ranges::GLIDE_MS)?, fields.number("arc", ranges::GLIDE_ARC)?);
+        let (ms, arc) = (
+            fields.number("ms", ranges::GLIDE_MS)?,
+            fields.number("arc", ranges::GLIDE_ARC)?,
+        );
         Ok((
-            Leg { seconds: ms.unwrap_or(DEFAULT_GLIDE_MS) / 1000.0, position, rotation, arc: arc.unwrap_or(0.0) },
+            Leg {
+                seconds: ms.unwrap_or(DEFAULT_GLIDE_MS) / 1000.0,
+                position,
+                rotation,
+                arc: arc.unwrap_or(0.0),
+            },
             is_smooth(&fields)?,
         ))
     })
 }
 
 /// Reads `followPath`'s points. One without a rotation keeps the one before, at first `rotation`.
-pub fn path_legs(reader: &Reader, mut rotation: DQuat, position: fn(&Reader) -> Result<DVec3>) -> Result<Vec<Leg>> {
+pub fn path_legs(
+    reader: &Reader,
+    mut rotation: DQuat,
+    position: fn(&Reader) -> Result<DVec3>,
+) -> Result<Vec<Leg>> {
     reader.list(ranges::PATH_LEGS, "points", |point| {
         let fields = point.object(["ms", "position", "rotation", "arc"])?;
-        let (seconds, position) =
-            (fields.field("ms").number(ranges::GLIDE_MS)? / 1000.0, position(&fields.field("position"))?);
-        rotation = fields.optional("rotation", orientation)?.unwrap_or(rotation);
-        Ok(Leg { seconds, position, rotation, arc: fields.number("arc", ranges::GLIDE_ARC)?.unwrap_or(0.0) })
+        let (seconds, position) = (
+            fields.field("ms").number(ranges::GLIDE_MS)? / 1000.0,
+            position(&fields.field("position"))?,
+        );
+        rotation = fields
+            .optional("rotation", orientation)?
+            .unwrap_or(rotation);
+        Ok(Leg {
+            seconds,
+            position,
+            rotation,
+            arc: fields.number("arc", ranges::GLIDE_ARC)?.unwrap_or(0.0),
+        })
     })
 }
 

@@ -8,8 +8,11 @@ use crate::ranges::{self, GRIP, PHYSICS, Range};
 use crate::{Result, Value};
 
 /// What a player may hold.
-pub const KINDS: &[(&str, PropKind)] =
-    &[("rope", PropKind::Rope), ("whip", PropKind::Whip), ("chain", PropKind::Chain)];
+pub const KINDS: &[(&str, PropKind)] = &[
+    ("rope", PropKind::Rope),
+    ("whip", PropKind::Whip),
+    ("chain", PropKind::Chain),
+];
 /// The hands, by their joints' names.
 pub const HANDS: &[(&str, Hand)] = &[("RightHand", Hand::Right), ("LeftHand", Hand::Left)];
 
@@ -24,8 +27,12 @@ pub fn physical_prop(reader: &Reader) -> Result<PhysicalProp> {
     let reader = reader.as_options();
     let options = reader.object(["kind", "segments", "length", "hand", "grip", "physics"])?;
     let mut prop = PhysicalProp::new(options.field("kind").word(KINDS)?);
-    prop.segments = options.number("segments", ranges::SEGMENTS)?.map_or(prop.segments, |count| count as u8);
-    prop.length = options.number("length", ranges::PROP_LENGTH)?.map_or(prop.length, |m| (m * 100.0).round() / 100.0);
+    prop.segments = options
+        .number("segments", ranges::SEGMENTS)?
+        .map_or(prop.segments, |count| count as u8);
+    prop.length = options
+        .number("length", ranges::PROP_LENGTH)?
+        .map_or(prop.length, |m| (m * 100.0).round() / 100.0);
     prop.hand = options.word("hand", HANDS)?.unwrap_or(prop.hand);
     for (group, settings) in [("grip", GRIP), ("physics", PHYSICS)] {
         options.optional(group, |group| read_settings(group, settings, &mut prop))?;
@@ -35,24 +42,34 @@ pub fn physical_prop(reader: &Reader) -> Result<PhysicalProp> {
 
 fn read_settings(group: &Reader, settings: &[Setting], prop: &mut PhysicalProp) -> Result<()> {
     let set = |(given, field): (&str, Reader)| {
-        let &(_, setting, range) = settings.iter().find(|setting| is_same(name(setting), given))?;
-        field.number(range).ok().map(|value| prop.set(setting, value))
+        let &(_, setting, range) = settings
+            .iter()
+            .find(|setting| is_same(name(setting), given))?;
+        field
+            .number(range)
+            .ok()
+            .map(|value| prop.set(setting, value))
     };
     if group.any_object()?.entries().try_for_each(set).is_some() {
         return Ok(());
     }
     // Of several mistakes, the table's first is named, whatever order the script's language keeps fields in.
     let group = group.object(settings.iter().map(name))?;
-    settings.iter().try_for_each(|&(name, _, range)| group.number(name, range).map(drop))
+    settings
+        .iter()
+        .try_for_each(|&(name, _, range)| group.number(name, range).map(drop))
 }
 
 /// What `player.physicalProp` gives.
 pub fn physical_prop_value(prop: &PhysicalProp) -> Value {
     let defaults = PhysicalProp::new(prop.kind);
     let group = |settings: &[Setting]| {
-        let shown = settings.iter().enumerate().filter(|&(index, &(_, setting, _))| {
-            index < ranges::PHYSICS_ALWAYS_SHOWN || prop.get(setting) != defaults.get(setting)
-        });
+        let shown = settings
+            .iter()
+            .enumerate()
+            .filter(|&(index, &(_, setting, _))| {
+                index < ranges::PHYSICS_ALWAYS_SHOWN || prop.get(setting) != defaults.get(setting)
+            });
         Value::object(shown.map(|(_, &(name, setting, _))| (name, prop.get(setting).into())))
     };
     Value::object([
@@ -68,7 +85,10 @@ pub fn physical_prop_value(prop: &PhysicalProp) -> Value {
 pub(super) fn prop_key(reader: &Reader) -> Result<Vec<(PropSetting, f64)>> {
     let settings = GRIP.iter().chain(PHYSICS);
     let key = reader.object(["hand"].into_iter().chain(settings.clone().map(name)))?;
-    let read = |(given, field): (&str, Reader)| match settings.clone().find(|setting| name(setting) == given) {
+    let read = |(given, field): (&str, Reader)| match settings
+        .clone()
+        .find(|setting| name(setting) == given)
+    {
         Some(&(_, setting, range)) => Ok((setting, field.number(range)?)),
         None => Ok((PropSetting::Hand, f64::from(field.word(HANDS)? as u8))),
     };
@@ -76,8 +96,21 @@ pub(super) fn prop_key(reader: &Reader) -> Result<Vec<(PropSetting, f64)>> {
 }
 
 pub(super) fn prop_key_value(key: &[(PropSetting, f64)]) -> Value {
-    Value::object(key.iter().map(|&(keyed, value)| match GRIP.iter().chain(PHYSICS).find(|row| row.1 == keyed) {
-        Some(setting) => (name(setting), value.into()),
-        None => ("hand", word_for(HANDS, if value == 0.0 { Hand::Right } else { Hand::Left }).into()),
+    Value::object(key.iter().map(|&(keyed, value)| {
+        match GRIP.iter().chain(PHYSICS).find(|row| row.1 == keyed) {
+            Some(setting) => (name(setting), value.into()),
+            None => (
+                "hand",
+                word_for(
+                    HANDS,
+                    if value == 0.0 {
+                        Hand::Right
+                    } else {
+                        Hand::Left
+                    },
+                )
+                .into(),
+            ),
+        }
     }))
 }

@@ -8,15 +8,17 @@ mod playback;
 mod reader;
 
 pub use animation::{
-    BLENDS, EVENT_KINDS, SPACES, animation, animation_value, clip, content_bytes, event_value, pose_animation,
+    BLENDS, EVENT_KINDS, SPACES, animation, animation_value, clip, content_bytes, event_value,
+    pose_animation,
 };
 pub use glide::{DEFAULT_GLIDE_MS, glide_options, path_is_smooth, path_legs};
 pub use held::{HANDS, KINDS, physical_prop, physical_prop_value};
 pub use place::{
-    Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, model_key, orientation, position, quaternion_value,
-    scale, vector, vector_value,
+    Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, model_key, orientation, position,
+    quaternion_value, scale, vector, vector_value,
 };
 pub use playback::{
-    DEFAULT_FADE, EASINGS, LayerOptions, PlayOptions, animation_props, blend_members, layer_options, play_options,
+    DEFAULT_FADE, EASINGS, LayerOptions, PlayOptions, animation_props, blend_members,
+    layer_options, play_options,
 };
 pub use reader::{Object, Reader, word_for};

@@ -8,8 +8,11 @@ use crate::ranges::{self, Range};
 use crate::{PropPhysics, Result, ScriptError, Value};
 
 /// What a world prop's `physics` may be.
-pub const PROP_PHYSICS: &[(&str, PropPhysics)] =
-    &[("static", PropPhysics::Static), ("rigid", PropPhysics::Rigid), ("none", PropPhysics::None)];
+pub const PROP_PHYSICS: &[(&str, PropPhysics)] = &[
+    ("static", PropPhysics::Static),
+    ("rigid", PropPhysics::Rigid),
+    ("none", PropPhysics::None),
+];
 /// The hands, by side.
 pub const SIDES: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -34,11 +37,20 @@ pub fn orientation(reader: &Reader) -> Result<DQuat> {
     let Some(given) = reader.value().fields() else {
         return Err(reader.wrong_type("a Quaternion, or { x, y, z } in degrees"));
     };
-    if given.iter().all(|(name, value)| name != "w" || matches!(value, Value::Undefined)) {
+    if given
+        .iter()
+        .all(|(name, value)| name != "w" || matches!(value, Value::Undefined))
+    {
         let fields = reader.object(AXES)?;
         // Whole turns are dropped first, so that a huge angle keeps its meaning.
-        let angle = |axis| Ok::<_, ScriptError>(fields.number(axis, ranges::FINITE)?.unwrap_or(0.0) % 720.0);
-        return Ok(turn_from_degrees(DVec3::new(angle("x")?, angle("y")?, angle("z")?)));
+        let angle = |axis| {
+            Ok::<_, ScriptError>(fields.number(axis, ranges::FINITE)?.unwrap_or(0.0) % 720.0)
+        };
+        return Ok(turn_from_degrees(DVec3::new(
+            angle("x")?,
+            angle("y")?,
+            angle("z")?,
+        )));
     }
     let fields = reader.object(["w", "x", "y", "z"])?;
     let part = |name| fields.field(name).number(ranges::FINITE);
@@ -61,7 +73,11 @@ pub fn scale(reader: &Reader) -> Result<DVec3> {
 /// A relative path or a bare name.
 pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
     let model = reader.label(ranges::NAME_BYTES)?;
-    if model.contains(':') || model.split(['/', '\\']).any(|part| part.trim().is_empty() || part == "..") {
+    if model.contains(':')
+        || model
+            .split(['/', '\\'])
+            .any(|part| part.trim().is_empty() || part == "..")
+    {
         return Err(reader.wrong_type("a relative path or a bare name"));
     }
     Ok(model)
@@ -69,7 +85,11 @@ pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
 
 /// The form in which models' names are compared: without case, and with either slash.
 pub fn model_key(model: &str) -> String {
-    model.to_lowercase().replace('\\', "/").trim_start_matches("./").to_owned()
+    model
+        .to_lowercase()
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .to_owned()
 }
 
 /// A model to put on a player.
@@ -106,13 +126,20 @@ pub fn carried(reader: &Reader) -> Result<Carried> {
     let reader = reader.as_options();
     let fields = reader.object(["model", "hand", "joint", "position", "rotation", "scale"])?;
     let model = model(&fields.field("model"))?.to_owned();
-    let (hand, joint) = (fields.word("hand", SIDES)?, fields.optional("joint", Reader::plain_name)?);
+    let (hand, joint) = (
+        fields.word("hand", SIDES)?,
+        fields.optional("joint", Reader::plain_name)?,
+    );
     Ok(Carried {
         model,
         hand: hand.unwrap_or_default(),
         joint: joint.map(String::from),
-        position: fields.optional("position", joint_offset)?.unwrap_or_default(),
-        rotation: fields.optional("rotation", orientation)?.unwrap_or_default(),
+        position: fields
+            .optional("position", joint_offset)?
+            .unwrap_or_default(),
+        rotation: fields
+            .optional("rotation", orientation)?
+            .unwrap_or_default(),
         scale: fields.optional("scale", scale)?.unwrap_or(DVec3::ONE),
     })
 }
@@ -121,12 +148,26 @@ pub fn carried(reader: &Reader) -> Result<Carried> {
 pub fn vector_value(vector: DVec3) -> Value {
     Value::Instance(
         "Vector3",
-        AXES.into_iter().zip(vector.to_array()).map(|(name, n)| (name.into(), n.into())).collect(),
+        AXES.into_iter()
+            .zip(vector.to_array())
+            .map(|(name, n)| (name.into(), n.into()))
+            .collect(),
     )
 }
 
 /// A fresh `Quaternion`.
 pub fn quaternion_value(rotation: DQuat) -> Value {
-    let parts = [("w", rotation.w), ("x", rotation.x), ("y", rotation.y), ("z", rotation.z)];
-    Value::Instance("Quaternion", parts.into_iter().map(|(name, n)| (name.into(), n.into())).collect())
+    let parts = [
+        ("w", rotation.w),
+        ("x", rotation.x),
+        ("y", rotation.y),
+        ("z", rotation.z),
+    ];
+    Value::Instance(
+        "Quaternion",
+        parts
+            .into_iter()
+            .map(|(name, n)| (name.into(), n.into()))
+            .collect(),
+    )
 }

@@ -35,9 +35,16 @@ pub struct PlayOptions {
 }
 
 /// Reads options that may be left out altogether.
-pub(super) fn options<T>(reader: &Reader, known: &[&str], read: impl FnOnce(Object) -> Result<T>) -> Result<T> {
+pub(super) fn options<T>(
+    reader: &Reader,
+    known: &[&str],
+    read: impl FnOnce(Object) -> Result<T>,
+) -> Result<T> {
     let none = Value::Object(Vec::new());
-    let reader = reader.given().unwrap_or_else(|| Reader::new("options", &none, 0)).as_options();
+    let reader = reader
+        .given()
+        .unwrap_or_else(|| Reader::new("options", &none, 0))
+        .as_options();
     read(reader.object(known.iter().copied())?)
 }
 
@@ -61,9 +68,14 @@ pub fn play_options(reader: &Reader) -> Result<PlayOptions> {
         let upper_body = fields.boolean("upperBody")?.unwrap_or(false);
         let lock_movement = fields.boolean("lockMovement")?.unwrap_or(false);
         if upper_body && lock_movement {
-            return Err(ScriptError::type_error("lockMovement can't be used with upperBody, which lets the legs walk"));
+            return Err(ScriptError::type_error(
+                "lockMovement can't be used with upperBody, which lets the legs walk",
+            ));
         }
-        let lock = match fields.optional("lockRotation", rotation_lock)?.unwrap_or_default() {
+        let lock = match fields
+            .optional("lockRotation", rotation_lock)?
+            .unwrap_or_default()
+        {
             Lock::Free if lock_movement => Lock::Place,
             lock => lock,
         };
@@ -73,23 +85,36 @@ pub fn play_options(reader: &Reader) -> Result<PlayOptions> {
             speed: fields.number("speed", ranges::SPEED)?.unwrap_or(1.0),
             lock,
             upper_body,
-            clip: fields.optional("clip", |clip| clip.label(ranges::NAME_BYTES))?.map(String::from),
-            tags: fields.optional("tags", |tags| tags.text(ranges::NAME_BYTES))?.map(String::from),
+            clip: fields
+                .optional("clip", |clip| clip.label(ranges::NAME_BYTES))?
+                .map(String::from),
+            tags: fields
+                .optional("tags", |tags| tags.text(ranges::NAME_BYTES))?
+                .map(String::from),
             gravity: fields.boolean("gravity")?,
-            props: fields.optional("props", animation_props)?.unwrap_or_default(),
+            props: fields
+                .optional("props", animation_props)?
+                .unwrap_or_default(),
             hold: fields.boolean("hold")?,
-            fade: fields.number("fade", ranges::FADE_SECONDS)?.unwrap_or(DEFAULT_FADE),
+            fade: fields
+                .number("fade", ranges::FADE_SECONDS)?
+                .unwrap_or(DEFAULT_FADE),
         })
     })
 }
 
 fn rotation_lock(reader: &Reader) -> Result<Lock> {
     match reader.value() {
-        Value::Bool(locked) => Ok(if *locked { Lock::PlaceAndHeading(None) } else { Lock::Free }),
+        Value::Bool(locked) => Ok(if *locked {
+            Lock::PlaceAndHeading(None)
+        } else {
+            Lock::Free
+        }),
         value if value.fields().is_some() => {
             let fields = reader.object(["yaw", "up", "down"])?;
-            let limit =
-                |name, range: ranges::Range| Ok::<_, ScriptError>(fields.number(name, range)?.unwrap_or(range.max));
+            let limit = |name, range: ranges::Range| {
+                Ok::<_, ScriptError>(fields.number(name, range)?.unwrap_or(range.max))
+            };
             Ok(Lock::PlaceAndHeading(Some(LookLimits {
                 yaw: limit("yaw", ranges::LOCK_YAW)?,
                 up: limit("up", ranges::LOCK_PITCH)?,
@@ -124,36 +149,65 @@ pub struct LayerOptions<L> {
 }
 
 /// Reads `playLayer`'s options.
-pub fn layer_options<L>(reader: &Reader, layer: impl FnOnce(&Reader) -> Result<L>) -> Result<LayerOptions<L>> {
-    const KNOWN: &[&str] = &["priority", "weight", "mode", "joints", "loop", "time", "speed", "fade", "syncWith"];
-    let joints = |list: &Reader| list.list(ranges::LAYER_JOINTS, "joints", |name| name.plain_name().map(String::from));
+pub fn layer_options<L>(
+    reader: &Reader,
+    layer: impl FnOnce(&Reader) -> Result<L>,
+) -> Result<LayerOptions<L>> {
+    const KNOWN: &[&str] = &[
+        "priority", "weight", "mode", "joints", "loop", "time", "speed", "fade", "syncWith",
+    ];
+    let joints = |list: &Reader| {
+        list.list(ranges::LAYER_JOINTS, "joints", |name| {
+            name.plain_name().map(String::from)
+        })
+    };
     options(reader, KNOWN, |fields| {
         Ok(LayerOptions {
             priority: fields.number("priority", ranges::PRIORITY)?.unwrap_or(0.0) as u8,
-            weight: fields.number("weight", ranges::WEIGHT)?.unwrap_or(ranges::WEIGHT.max),
-            additive: fields.word("mode", &[("override", false), ("additive", true)])?.unwrap_or(false),
+            weight: fields
+                .number("weight", ranges::WEIGHT)?
+                .unwrap_or(ranges::WEIGHT.max),
+            additive: fields
+                .word("mode", &[("override", false), ("additive", true)])?
+                .unwrap_or(false),
             joints: fields.optional("joints", joints)?,
             looped: fields.boolean("loop")?,
             time: fields.number("time", ranges::START_TIME)?.unwrap_or(0.0),
             speed: fields.number("speed", ranges::LAYER_SPEED)?.unwrap_or(1.0),
-            fade: fields.number("fade", ranges::FADE_SECONDS)?.unwrap_or(DEFAULT_FADE),
+            fade: fields
+                .number("fade", ranges::FADE_SECONDS)?
+                .unwrap_or(DEFAULT_FADE),
             sync_with: fields.optional("syncWith", layer)?,
         })
     })
 }
 
 /// Reads a blend space's members. `animation` checks each one's name.
-pub fn blend_members(reader: &Reader, animation: impl Fn(&Reader) -> Result<String>) -> Result<Vec<(String, DVec2)>> {
+pub fn blend_members(
+    reader: &Reader,
+    animation: impl Fn(&Reader) -> Result<String>,
+) -> Result<Vec<(String, DVec2)>> {
     let mut places: Vec<Vec<f64>> = Vec::new();
     reader.list(ranges::BLEND_MEMBERS, "members", |member| {
         let fields = member.object(["animation", "at"])?;
         let (name, field) = (animation(&fields.field("animation"))?, fields.field("at"));
-        let at = field.list(1..=2, "numbers", |number| number.number(ranges::BLEND_COORDINATE))?;
+        let at = field.list(1..=2, "numbers", |number| {
+            number.number(ranges::BLEND_COORDINATE)
+        })?;
         if let Some(first) = places.first().filter(|first| first.len() != at.len()) {
-            return Err(field.out_of_range(format!("a list of {}, like the first member's", first.len())));
+            return Err(field.out_of_range(format!(
+                "a list of {}, like the first member's",
+                first.len()
+            )));
         }
-        if places.iter().any(|other| other.iter().zip(&at).all(|(a, b)| (a - b).abs() < 1e-6)) {
-            return Err(ScriptError::range_error(format!("{} must differ from every other member's", field.path())));
+        if places
+            .iter()
+            .any(|other| other.iter().zip(&at).all(|(a, b)| (a - b).abs() < 1e-6))
+        {
+            return Err(ScriptError::range_error(format!(
+                "{} must differ from every other member's",
+                field.path()
+            )));
         }
         let place = DVec2::new(at[0], at.get(1).copied().unwrap_or(0.0));
         places.push(at);

@@ -38,14 +38,21 @@ pub struct Object<'a> {
 impl<'a> Reader<'a> {
     /// An argument. `first_index` is what the script's language counts lists from.
     pub fn new(name: &'a str, value: &'a Value, first_index: usize) -> Self {
-        Self { value, step: Step::Argument(name), first_index }
+        Self {
+            value,
+            step: Step::Argument(name),
+            first_index,
+        }
     }
 
     /// Leaves the argument's own name out of its fields' paths.
     #[must_use]
     pub fn as_options(self) -> Self {
         match self.step {
-            Step::Argument(name) => Self { step: Step::Options(name), ..self },
+            Step::Argument(name) => Self {
+                step: Step::Options(name),
+                ..self
+            },
             _ => self,
         }
     }
@@ -60,14 +67,20 @@ impl<'a> Reader<'a> {
         match self.step {
             Step::Argument(name) | Step::Options(name) => name.into(),
             Step::Field(parent, name) => {
-                let parent = if matches!(parent.step, Step::Options(_)) { String::new() } else { parent.path() };
+                let parent = if matches!(parent.step, Step::Options(_)) {
+                    String::new()
+                } else {
+                    parent.path()
+                };
                 match (is_plain_name(name), parent.is_empty()) {
                     (true, true) => name.into(),
                     (true, false) => format!("{parent}.{name}"),
                     (false, _) => format!("{parent}[{}]", quote(name)),
                 }
             }
-            Step::Index(parent, index) => format!("{}[{}]", parent.path(), index + self.first_index),
+            Step::Index(parent, index) => {
+                format!("{}[{}]", parent.path(), index + self.first_index)
+            }
             Step::Key(parent, key) => format!("{}[{}]", parent.path(), key.describe()),
         }
     }
@@ -76,13 +89,21 @@ impl<'a> Reader<'a> {
     pub fn wrong_type(&self, allowed: impl Display) -> ScriptError {
         ScriptError::type_error(match self.value {
             Value::Undefined => format!("{} is required: {allowed}", self.path()),
-            value => format!("{} must be {allowed}, got {}", self.path(), value.describe()),
+            value => format!(
+                "{} must be {allowed}, got {}",
+                self.path(),
+                value.describe()
+            ),
         })
     }
 
     /// A `RangeError` that says what it must be and what it is.
     pub fn out_of_range(&self, allowed: impl Display) -> ScriptError {
-        ScriptError::range_error(format!("{} must be {allowed}, got {}", self.path(), self.value.describe()))
+        ScriptError::range_error(format!(
+            "{} must be {allowed}, got {}",
+            self.path(),
+            self.value.describe()
+        ))
     }
 
     /// `None` for an optional argument that was left out. Lua can only skip one with `nil`, so null counts.
@@ -128,7 +149,11 @@ impl<'a> Reader<'a> {
     pub fn text(&self, most_bytes: usize) -> Result<&'a str> {
         let text = self.string()?;
         if text.len() > most_bytes {
-            let message = format!("{} must be at most {most_bytes} bytes, got {}", self.path(), text.len());
+            let message = format!(
+                "{} must be at most {most_bytes} bytes, got {}",
+                self.path(),
+                text.len()
+            );
             return Err(ScriptError::range_error(message));
         }
         Ok(text)
@@ -153,25 +178,48 @@ impl<'a> Reader<'a> {
 
     /// One of a set of words.
     pub fn word<T: Copy>(&self, words: &[(&str, T)]) -> Result<T> {
-        let given = if let Value::String(text) = self.value { text.as_str() } else { "" };
-        words.iter().find(|(word, _)| *word == given).map(|&(_, value)| value).ok_or_else(|| {
-            let quoted: Vec<String> = words.iter().map(|(word, _)| quote(word)).collect();
-            let mut error = self.wrong_type(either(&quoted));
-            error.message += &suggestion(given, words.iter().map(|(word, _)| *word));
-            error
-        })
+        let given = if let Value::String(text) = self.value {
+            text.as_str()
+        } else {
+            ""
+        };
+        words
+            .iter()
+            .find(|(word, _)| *word == given)
+            .map(|&(_, value)| value)
+            .ok_or_else(|| {
+                let quoted: Vec<String> = words.iter().map(|(word, _)| quote(word)).collect();
+                let mut error = self.wrong_type(either(&quoted));
+                error.message += &suggestion(given, words.iter().map(|(word, _)| *word));
+                error
+            })
     }
 
     /// A list of an allowed length, each item read by `read`.
-    pub fn list<T>(&self, count: Count, noun: &str, mut read: impl FnMut(&Reader) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &self,
+        count: Count,
+        noun: &str,
+        mut read: impl FnMut(&Reader) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let (least, most) = (count.start(), count.end());
-        let items =
-            self.value.items().ok_or_else(|| self.wrong_shape(format!("a list of {least} to {most} {noun}")))?;
+        let items = self
+            .value
+            .items()
+            .ok_or_else(|| self.wrong_shape(format!("a list of {least} to {most} {noun}")))?;
         if !count.contains(&items.len()) {
-            let message = format!("{} must have {least} to {most} {noun}, got {}", self.path(), items.len());
+            let message = format!(
+                "{} must have {least} to {most} {noun}, got {}",
+                self.path(),
+                items.len()
+            );
             return Err(ScriptError::range_error(message));
         }
-        items.iter().enumerate().map(|(index, value)| read(&self.child(value, Step::Index(self, index)))).collect()
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, value)| read(&self.child(value, Step::Index(self, index))))
+            .collect()
     }
 
     /// A list of exactly three numbers.
@@ -179,34 +227,56 @@ impl<'a> Reader<'a> {
         let Some(items @ [_, _, _]) = self.value.items() else {
             return Err(self.wrong_type("a list of three numbers"));
         };
-        let number = |index: usize| self.child(&items[index], Step::Index(self, index)).number(range);
+        let number = |index: usize| {
+            self.child(&items[index], Step::Index(self, index))
+                .number(range)
+        };
         Ok([number(0)?, number(1)?, number(2)?])
     }
 
     /// An object with no fields but the known ones.
-    pub fn object<'k>(&'a self, known: impl IntoIterator<Item = &'k str, IntoIter: Clone>) -> Result<Object<'a>> {
+    pub fn object<'k>(
+        &'a self,
+        known: impl IntoIterator<Item = &'k str, IntoIter: Clone>,
+    ) -> Result<Object<'a>> {
         let (object, known) = (self.any_object()?, known.into_iter());
-        let Some((name, field)) = object.entries().find(|(name, _)| !known.clone().any(|known| is_same(known, name)))
+        let Some((name, field)) = object
+            .entries()
+            .find(|(name, _)| !known.clone().any(|known| is_same(known, name)))
         else {
             return Ok(object);
         };
         let hint = match nearest_word(name, known.clone()) {
             Some(word) => format!("did you mean {word}?"),
-            None => format!("use {}", either(&known.map(String::from).collect::<Vec<_>>())),
+            None => format!(
+                "use {}",
+                either(&known.map(String::from).collect::<Vec<_>>())
+            ),
         };
-        Err(ScriptError::type_error(format!("{} is not a setting ({hint})", field.path())))
+        Err(ScriptError::type_error(format!(
+            "{} is not a setting ({hint})",
+            field.path()
+        )))
     }
 
     /// An object with any fields.
     pub fn any_object(&'a self) -> Result<Object<'a>> {
-        Ok(Object { reader: self, fields: self.value.fields().ok_or_else(|| self.wrong_shape("an object"))? })
+        Ok(Object {
+            reader: self,
+            fields: self
+                .value
+                .fields()
+                .ok_or_else(|| self.wrong_shape("an object"))?,
+        })
     }
 
     /// JSON data, as text.
     pub fn json(&self) -> Result<String> {
         self.check_parts(&|part| match part.value {
             Value::Number(_) => part.number(FINITE).map(drop),
-            Value::Bytes(_) | Value::Error(_) | Value::Host(_) | Value::Other(_) => Err(part.wrong_type("JSON data")),
+            Value::Bytes(_) | Value::Error(_) | Value::Host(_) | Value::Other(_) => {
+                Err(part.wrong_type("JSON data"))
+            }
             _ => Ok(()),
         })?;
         Ok(self.value.to_json()?.to_string())
@@ -215,7 +285,9 @@ impl<'a> Reader<'a> {
     /// A value that another resource can be given.
     pub fn passable(&self) -> Result<&'a Value> {
         self.check_parts(&|part| match part.value {
-            Value::Other(_) => Err(part.wrong_type("plain data, a function or one of the API's objects")),
+            Value::Other(_) => {
+                Err(part.wrong_type("plain data, a function or one of the API's objects"))
+            }
             _ => Ok(()),
         })?;
         Ok(self.value)
@@ -224,12 +296,17 @@ impl<'a> Reader<'a> {
     fn check_parts(&self, check: &impl Fn(&Reader) -> Result<()>) -> Result<()> {
         let part = |value, step| self.child(value, step).check_parts(check);
         match self.value {
-            Value::List(items) => items.iter().enumerate().try_for_each(|(at, item)| part(item, Step::Index(self, at))),
-            Value::Object(fields) | Value::Instance(_, fields) => {
-                fields.iter().try_for_each(|(name, value)| part(value, Step::Field(self, name)))
-            }
+            Value::List(items) => items
+                .iter()
+                .enumerate()
+                .try_for_each(|(at, item)| part(item, Step::Index(self, at))),
+            Value::Object(fields) | Value::Instance(_, fields) => fields
+                .iter()
+                .try_for_each(|(name, value)| part(value, Step::Field(self, name))),
             Value::Table(entries) => entries.iter().try_for_each(|(key, value)| {
-                [key, value].into_iter().try_for_each(|value| part(value, Step::Key(self, key)))
+                [key, value]
+                    .into_iter()
+                    .try_for_each(|value| part(value, Step::Key(self, key)))
             }),
             _ => check(self),
         }
@@ -246,7 +323,11 @@ impl<'a> Reader<'a> {
     }
 
     fn child<'c>(&self, value: &'c Value, step: Step<'c>) -> Reader<'c> {
-        Reader { value, step, first_index: self.first_index }
+        Reader {
+            value,
+            step,
+            first_index: self.first_index,
+        }
     }
 }
 
@@ -254,21 +335,38 @@ impl<'a> Object<'a> {
     /// The fields that were given, in order.
     pub fn entries(&self) -> impl Iterator<Item = (&'a str, Reader<'a>)> + use<'a> {
         let parent = self.reader;
-        let given = self.fields.iter().filter(|(_, value)| !matches!(value, Value::Undefined));
-        given.map(move |(name, value)| (name.as_ref(), parent.child(value, Step::Field(parent, name))))
+        let given = self
+            .fields
+            .iter()
+            .filter(|(_, value)| !matches!(value, Value::Undefined));
+        given.map(move |(name, value)| {
+            (
+                name.as_ref(),
+                parent.child(value, Step::Field(parent, name)),
+            )
+        })
     }
 
     /// A field, `Undefined` if it was left out: reading that says that it is required.
     pub fn field(&self, name: &'a str) -> Reader<'a> {
-        let value =
-            self.fields.iter().find(|(own, _)| is_same(own, name)).map_or(&Value::Undefined, |(_, value)| value);
+        let value = self
+            .fields
+            .iter()
+            .find(|(own, _)| is_same(own, name))
+            .map_or(&Value::Undefined, |(_, value)| value);
         self.reader.child(value, Step::Field(self.reader, name))
     }
 
     /// Reads a field if it was given.
-    pub fn optional<T>(&self, name: &'a str, read: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<Option<T>> {
+    pub fn optional<T>(
+        &self,
+        name: &'a str,
+        read: impl FnOnce(&Reader<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
         let field = self.field(name);
-        (!matches!(field.value, Value::Undefined)).then(|| read(&field)).transpose()
+        (!matches!(field.value, Value::Undefined))
+            .then(|| read(&field))
+            .transpose()
     }
 
     /// A number, if it was given.
@@ -289,7 +387,10 @@ impl<'a> Object<'a> {
 
 /// The word that stands for a value.
 pub fn word_for<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
-    words.iter().find(|(_, other)| *other == value).map_or("", |(word, _)| word)
+    words
+        .iter()
+        .find(|(_, other)| *other == value)
+        .map_or("", |(word, _)| word)
 }
 
 /// Names are short and mostly differ at once, so this beats a call to the C library's comparison.

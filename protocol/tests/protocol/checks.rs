@@ -5,35 +5,51 @@ use std::fmt::Debug;
 use glam::{DQuat, DVec2, DVec3};
 use proptest::prelude::*;
 use whipcord_motion::{
-    Action, Aims, Animation, Definition, DefinitionId, Key, LashTrack, Layer, PhysicalProp, PropKind, PropSetting,
-    Target,
+    Action, Aims, Animation, Definition, DefinitionId, Key, LashTrack, Layer, PhysicalProp,
+    PropKind, PropSetting, Target,
 };
 use whipcord_protocol::{
-    Attachment, ChatLine, ClientMessage, Hello, MAX_ACTIONS, MAX_LAYERS_SHOWN, Movement, Placement, PlayerPart,
-    PlayerState, PropState, ServerMessage, Welcome, decode, encode,
+    Attachment, ChatLine, ClientMessage, Hello, MAX_ACTIONS, MAX_LAYERS_SHOWN, Movement, Placement,
+    PlayerPart, PlayerState, PropState, ServerMessage, Welcome, decode, encode,
 };
 
 use crate::messages::{JOINTS, action, client_message, layer, prop, server_message};
 
 fn client_accepts(message: ServerMessage) -> bool {
-    decode::<ServerMessage>(&encode(&message)).unwrap().check(JOINTS).is_ok()
+    decode::<ServerMessage>(&encode(&message))
+        .unwrap()
+        .check(JOINTS)
+        .is_ok()
 }
 
 fn server_accepts(message: ClientMessage) -> bool {
-    decode::<ClientMessage>(&encode(&message)).unwrap().check().is_ok()
+    decode::<ClientMessage>(&encode(&message))
+        .unwrap()
+        .check()
+        .is_ok()
 }
 
 /// A part has two ways to arrive, and they must agree.
 fn client_accepts_part(part: PlayerPart) -> bool {
-    let mut player = PlayerState { nickname: "Ada".into(), ..PlayerState::default() };
+    let mut player = PlayerState {
+        nickname: "Ada".into(),
+        ..PlayerState::default()
+    };
     player.apply(part.clone());
     let accepted = client_accepts(ServerMessage::Update(1, part));
-    assert_eq!(client_accepts(ServerMessage::Player(1, player.into())), accepted);
+    assert_eq!(
+        client_accepts(ServerMessage::Player(1, player.into())),
+        accepted
+    );
     accepted
 }
 
 #[track_caller]
-fn assert_each_spoils<T: Clone + Debug>(valid: T, accepts: impl Fn(T) -> bool, changes: &[fn(&mut T)]) {
+fn assert_each_spoils<T: Clone + Debug>(
+    valid: T,
+    accepts: impl Fn(T) -> bool,
+    changes: &[fn(&mut T)],
+) {
     assert!(accepts(valid.clone()), "{valid:?}");
     for (index, change) in changes.iter().enumerate() {
         let mut spoilt = valid.clone();
@@ -106,9 +122,18 @@ fn movement_is_checked_in_both_directions() {
         |movement| movement.velocity.y = 327.1,
         |movement| movement.stride = 1.1,
     ];
-    let placed = |movement| client_accepts_part(PlayerPart::Placement(Placement { movement, ..Placement::default() }));
+    let placed = |movement| {
+        client_accepts_part(PlayerPart::Placement(Placement {
+            movement,
+            ..Placement::default()
+        }))
+    };
     assert_each_spoils(Movement::default(), placed, changes);
-    assert_each_spoils(Movement::default(), |movement| server_accepts(ClientMessage::Rest(0, movement)), changes);
+    assert_each_spoils(
+        Movement::default(),
+        |movement| server_accepts(ClientMessage::Rest(0, movement)),
+        changes,
+    );
 }
 
 #[test]
@@ -131,8 +156,22 @@ fn a_definition_is_checked() {
         animation.lash_track.as_mut().unwrap()
     }
     let accepts = |definition| client_accepts(ServerMessage::Define(DefinitionId(1), definition));
-    let lash_track = Some(LashTrack { rate: 30.0, length: 1.0, frames: vec![vec![0.0; 4]; 2], space: None });
-    let valid = Animation { lash_track, ..Animation::new(vec![Key::default(), Key { time: 1.0, ..Key::default() }]) };
+    let lash_track = Some(LashTrack {
+        rate: 30.0,
+        length: 1.0,
+        frames: vec![vec![0.0; 4]; 2],
+        space: None,
+    });
+    let valid = Animation {
+        lash_track,
+        ..Animation::new(vec![
+            Key::default(),
+            Key {
+                time: 1.0,
+                ..Key::default()
+            },
+        ])
+    };
     let changes: &[fn(&mut Animation)] = &[
         |animation| animation.keys.clear(),
         |animation| animation.keys[0].time = 0.5,
@@ -147,7 +186,11 @@ fn a_definition_is_checked() {
         |animation| track(animation).frames = vec![vec![]],
         |animation| track(animation).frames[1] = vec![0.0; 6],
     ];
-    assert_each_spoils(valid.clone(), |animation| accepts(Definition::single("wave", animation)), changes);
+    assert_each_spoils(
+        valid.clone(),
+        |animation| accepts(Definition::single("wave", animation)),
+        changes,
+    );
     let changes: &[fn(&mut Definition)] = &[
         |definition| definition.members.clear(),
         |definition| definition.members.resize(17, definition.members[0].clone()),
@@ -161,8 +204,14 @@ fn targets_and_state_values_are_checked() {
     let nowhere = Some(Target::Point(DVec3::NAN));
     let value = |key: &str, json: &str| PlayerPart::Value(key.into(), Some(json.into()));
     for part in [
-        PlayerPart::Aims(Aims { look: nowhere, ..Aims::default() }),
-        PlayerPart::Aims(Aims { reach: [None, nowhere], ..Aims::default() }),
+        PlayerPart::Aims(Aims {
+            look: nowhere,
+            ..Aims::default()
+        }),
+        PlayerPart::Aims(Aims {
+            reach: [None, nowhere],
+            ..Aims::default()
+        }),
         value(&"k".repeat(65), "1"),
         value("k", "{"),
         value("k", &format!("\"{}\"", "x".repeat(4095))),
@@ -184,12 +233,22 @@ fn events_and_chat_are_checked_in_both_directions() {
         ("hit", "NaN".into(), false),
         ("", "1".into(), false),
     ] {
-        assert_eq!(server_accepts(ClientMessage::Event(name.into(), payload.clone())), valid);
-        assert_eq!(client_accepts(ServerMessage::Event(name.into(), payload)), valid);
+        assert_eq!(
+            server_accepts(ClientMessage::Event(name.into(), payload.clone())),
+            valid
+        );
+        assert_eq!(
+            client_accepts(ServerMessage::Event(name.into(), payload)),
+            valid
+        );
     }
     for (bytes, valid) in [(1024, true), (1025, false)] {
         assert_eq!(server_accepts(ClientMessage::Chat(text(bytes))), valid);
-        let line = ChatLine { author: "Ada".into(), text: text(bytes), color: None };
+        let line = ChatLine {
+            author: "Ada".into(),
+            text: text(bytes),
+            color: None,
+        };
         assert_eq!(client_accepts(ServerMessage::Chat(line)), valid);
     }
 }
@@ -197,7 +256,12 @@ fn events_and_chat_are_checked_in_both_directions() {
 #[test]
 fn the_clock_and_the_send_rate_are_checked() {
     assert!(!client_accepts(ServerMessage::Time(f64::NAN)));
-    let welcome = Welcome { id: 1, server_name: None, send_rate: 0, skeleton: None };
+    let welcome = Welcome {
+        id: 1,
+        server_name: None,
+        send_rate: 0,
+        skeleton: None,
+    };
     assert!(!client_accepts(ServerMessage::Welcome(welcome.into())));
 }
 
@@ -211,6 +275,10 @@ fn a_hello_needs_a_printable_nickname_and_a_short_token() {
         |hello| hello.nickname = "back\u{202e}wards".into(),
         |hello| hello.join_token = Some("x".repeat(4097)),
     ];
-    let longest = Hello { nickname: "ř".repeat(32), join_token: Some("x".repeat(4096)), password: None };
+    let longest = Hello {
+        nickname: "ř".repeat(32),
+        join_token: Some("x".repeat(4096)),
+        password: None,
+    };
     assert_each_spoils(longest, |hello| hello.problem().is_none(), changes);
 }

@@ -8,9 +8,12 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use whipcord_motion::{
-    Actor, Body, Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind, Skeleton, Stance,
+    Actor, Body, Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind,
+    Skeleton, Stance,
 };
-use whipcord_protocol::{ClientMessage, CrowdReader, Datagram, Move, ServerMessage, WireError, decode, encode};
+use whipcord_protocol::{
+    ClientMessage, CrowdReader, Datagram, Move, ServerMessage, WireError, decode, encode,
+};
 
 use crate::messages::{JOINTS, client_message, datagram, server_message};
 
@@ -29,7 +32,10 @@ struct Measuring;
 #[global_allocator]
 static ALLOCATOR: Measuring = Measuring;
 
-#[allow(unsafe_code, reason = "allocations can only be measured by an allocator, which is an unsafe trait")]
+#[allow(
+    unsafe_code,
+    reason = "allocations can only be measured by an allocator, which is an unsafe trait"
+)]
 // SAFETY: every call goes to the system allocator unchanged, and the counter itself never allocates.
 unsafe impl GlobalAlloc for Measuring {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -51,14 +57,21 @@ fn cost_of_reading(bytes: &[u8]) -> usize {
     let _ = decode::<ClientMessage>(bytes).and_then(|message| message.check());
     let _ = decode::<Datagram>(bytes);
     assert!(Move::unpack(10.0, bytes).is_none_or(|one| one.movement.is_possible()));
-    assert!(CrowdReader::default().read(10.0, bytes).iter().all(|(_, movement)| movement.is_possible()));
+    assert!(
+        CrowdReader::default()
+            .read(10.0, bytes)
+            .iter()
+            .all(|(_, movement)| movement.is_possible())
+    );
     ALLOCATED.get()
 }
 
 fn damaged(valid: impl Strategy<Value = Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     let byte = prop_oneof![any::<u8>(), select(MARKERS.to_vec()), Just(0xff)];
     (valid, vec((any::<Index>(), byte), 1..4)).prop_map(|(mut bytes, changes)| {
-        changes.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        changes
+            .into_iter()
+            .for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
         bytes
     })
 }
@@ -68,17 +81,46 @@ fn posed(message: ServerMessage) -> Option<Body> {
     message.check(JOINTS).ok()?;
     let (skeleton, mut library, mut body) = (Skeleton::humanoid(), Library::new(), Body::default());
     let (stance, performance) = match message {
-        ServerMessage::Player(_, player) => (player.placement.movement.stance(), player.performance),
+        ServerMessage::Player(_, player) => {
+            (player.placement.movement.stance(), player.performance)
+        }
         ServerMessage::Define(id, definition) => {
             library.insert(id, Playable::new(&definition, &skeleton));
-            let head = Playhead { start: 0.0, offset: 0.0, speed: 1.0 };
-            let pose = Some(Playing { take: 0, definition: Some(id), head, looped: true, blend_at: DVec2::ONE });
+            let head = Playhead {
+                start: 0.0,
+                offset: 0.0,
+                speed: 1.0,
+            };
+            let pose = Some(Playing {
+                take: 0,
+                definition: Some(id),
+                head,
+                looped: true,
+                blend_at: DVec2::ONE,
+            });
             let held = Some(PhysicalProp::new(PropKind::Whip));
-            (Stance::default(), Performance { pose, held, ..Performance::default() })
+            (
+                Stance::default(),
+                Performance {
+                    pose,
+                    held,
+                    ..Performance::default()
+                },
+            )
         }
         _ => return None,
     };
-    Poser::new(skeleton).pose(Actor { id: 1, stance, performance: &performance }, &library, &(), 1.7, &mut body);
+    Poser::new(skeleton).pose(
+        Actor {
+            id: 1,
+            stance,
+            performance: &performance,
+        },
+        &library,
+        &(),
+        1.7,
+        &mut body,
+    );
     Some(body)
 }
 
@@ -130,12 +172,20 @@ fn deep_nesting_under_an_unknown_field_does_not_overflow_the_stack() {
     let hello_with_a_field_x = b"\x81\xa1h\x81\xa1x";
     for opener in [&b"\x91"[..], b"\x81\xa1x"] {
         let bytes = [&hello_with_a_field_x[..], &opener.repeat(20_000)].concat();
-        assert!(matches!(decode::<ClientMessage>(&bytes), Err(WireError::Malformed(_))));
+        assert!(matches!(
+            decode::<ClientMessage>(&bytes),
+            Err(WireError::Malformed(_))
+        ));
     }
 }
 
 #[test]
 fn a_refusal_repeats_little_of_what_was_sent_and_no_control_characters() {
-    let error = decode::<ClientMessage>(&encode(&"\x1b[2J\n".repeat(1000))).unwrap_err().to_string();
-    assert!(error.len() < 300 && !error.contains(char::is_control), "{error:?}");
+    let error = decode::<ClientMessage>(&encode(&"\x1b[2J\n".repeat(1000)))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.len() < 300 && !error.contains(char::is_control),
+        "{error:?}"
+    );
 }

@@ -29,7 +29,8 @@ proptest! {
 
 #[test]
 fn a_props_getter_fills_in_the_defaults_and_shows_the_rarer_settings_only_when_changed() {
-    let given = json!({ "kind": "chain", "length": 1.236, "physics": { "curl": 30, "friction": 0.5 } });
+    let given =
+        json!({ "kind": "chain", "length": 1.236, "physics": { "curl": 30, "friction": 0.5 } });
     let physics = json!({
         "gravity": 9.8, "damping": 0.3, "mass": 0.5, "air": 0.1, "bend": 0, "stiffness": 0, "collide": 1, "curl": 30
     });
@@ -45,7 +46,12 @@ fn a_props_getter_fills_in_the_defaults_and_shows_the_rarer_settings_only_when_c
 #[test]
 fn an_animations_getter_adds_only_blend_and_loop() {
     let keys = json!([{ "time": 0, "pose": { "Head": [0.1, 0, 9.8] } }, { "time": 1, "pose": {}, "lift": 0 }]);
-    let animation = read::pose_animation(&Reader::new("animation", &Value::from(json!({ "keys": keys })), 0)).unwrap();
+    let animation = read::pose_animation(&Reader::new(
+        "animation",
+        &Value::from(json!({ "keys": keys })),
+        0,
+    ))
+    .unwrap();
     assert_eq!(
         read::animation_value(&animation).to_json(),
         Ok(json!({ "keys": keys, "blend": "spline", "loop": true }))

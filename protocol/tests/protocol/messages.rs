@@ -6,12 +6,13 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 use whipcord_motion::{
-    Action, Aims, Definition, DefinitionId, Easing, Fade, Glide, Layer, Leg, Playhead, Playing, Skeleton, SkeletonSpec,
-    Target,
+    Action, Aims, Definition, DefinitionId, Easing, Fade, Glide, Layer, Leg, Playhead, Playing,
+    Skeleton, SkeletonSpec, Target,
 };
 use whipcord_protocol::{
-    Attachment, ChatLine, ClientMessage, Datagram, FileEntry, Hello, Lock, LookLimits, Placement, PlayerPart,
-    PlayerState, PropPhysics, PropState, ResourceListing, ServerMessage, Welcome, definition_id,
+    Attachment, ChatLine, ClientMessage, Datagram, FileEntry, Hello, Lock, LookLimits, Placement,
+    PlayerPart, PlayerState, PropPhysics, PropState, ResourceListing, ServerMessage, Welcome,
+    definition_id,
 };
 
 use crate::values::{PLAIN_NAME, animation, movement, number, physical_prop, vector};
@@ -26,55 +27,109 @@ fn time() -> impl Strategy<Value = f64> {
 }
 
 fn playing() -> impl Strategy<Value = Playing> {
-    let head =
-        (time(), time(), number(-10.0, 10.0)).prop_map(|(start, offset, speed)| Playhead { start, offset, speed });
-    (any::<(u32, Option<u64>, bool)>(), head, vector(1e6)).prop_map(|((take, id, looped), head, at)| Playing {
-        take,
-        definition: id.map(DefinitionId),
-        head,
-        looped,
-        blend_at: at.truncate(),
-    })
+    let head = (time(), time(), number(-10.0, 10.0)).prop_map(|(start, offset, speed)| Playhead {
+        start,
+        offset,
+        speed,
+    });
+    (any::<(u32, Option<u64>, bool)>(), head, vector(1e6)).prop_map(
+        |((take, id, looped), head, at)| Playing {
+            take,
+            definition: id.map(DefinitionId),
+            head,
+            looped,
+            blend_at: at.truncate(),
+        },
+    )
 }
 
 pub fn action() -> impl Strategy<Value = Action> {
-    let times = (time(), number(0.0, 10.0), option::of(time()), number(0.0, 10.0));
-    (playing(), times, option::of(TEXT), option::of(TEXT), any::<(bool, Option<bool>)>()).prop_map(
-        |(playing, (began, fade_in, ends, fade_out), clip, tags, (upper_body, gravity))| Action {
-            playing,
-            upper_body,
-            began,
-            fade_in,
-            ends,
-            fade_out,
-            clip,
-            tags,
-            gravity,
-        },
+    let times = (
+        time(),
+        number(0.0, 10.0),
+        option::of(time()),
+        number(0.0, 10.0),
+    );
+    (
+        playing(),
+        times,
+        option::of(TEXT),
+        option::of(TEXT),
+        any::<(bool, Option<bool>)>(),
     )
+        .prop_map(
+            |(playing, (began, fade_in, ends, fade_out), clip, tags, (upper_body, gravity))| {
+                Action {
+                    playing,
+                    upper_body,
+                    began,
+                    fade_in,
+                    ends,
+                    fade_out,
+                    clip,
+                    tags,
+                    gravity,
+                }
+            },
+        )
 }
 
 pub fn layer() -> impl Strategy<Value = Layer> {
-    let easing = select(vec![Easing::Linear, Easing::EaseIn, Easing::EaseOut, Easing::EaseInOut, Easing::Step]);
-    let weight = (number(0.0, 100.0), number(0.0, 100.0), time(), number(0.0, 3600.0), easing)
-        .prop_map(|(from, to, start, duration, easing)| Fade { from, to, start, duration, easing });
-    let mask = option::of(Just(Skeleton::humanoid().subtrees(["Spine"])));
-    (any::<(u64, bool)>(), playing(), 0..=10u8, weight, mask, option::of(time())).prop_map(
-        |((id, additive), playing, priority, weight, mask, stopped)| Layer {
-            id,
-            playing,
-            priority,
-            weight,
-            additive,
-            mask,
-            stopped,
-        },
+    let easing = select(vec![
+        Easing::Linear,
+        Easing::EaseIn,
+        Easing::EaseOut,
+        Easing::EaseInOut,
+        Easing::Step,
+    ]);
+    let weight = (
+        number(0.0, 100.0),
+        number(0.0, 100.0),
+        time(),
+        number(0.0, 3600.0),
+        easing,
     )
+        .prop_map(|(from, to, start, duration, easing)| Fade {
+            from,
+            to,
+            start,
+            duration,
+            easing,
+        });
+    let mask = option::of(Just(Skeleton::humanoid().subtrees(["Spine"])));
+    (
+        any::<(u64, bool)>(),
+        playing(),
+        0..=10u8,
+        weight,
+        mask,
+        option::of(time()),
+    )
+        .prop_map(
+            |((id, additive), playing, priority, weight, mask, stopped)| Layer {
+                id,
+                playing,
+                priority,
+                weight,
+                additive,
+                mask,
+                stopped,
+            },
+        )
 }
 
 fn part() -> BoxedStrategy<PlayerPart> {
-    let limits = Some(LookLimits { yaw: 45.0, up: 10.0, down: 89.0 });
-    let lock = select(vec![Lock::Free, Lock::Place, Lock::PlaceAndHeading(None), Lock::PlaceAndHeading(limits)]);
+    let limits = Some(LookLimits {
+        yaw: 45.0,
+        up: 10.0,
+        down: 89.0,
+    });
+    let lock = select(vec![
+        Lock::Free,
+        Lock::Place,
+        Lock::PlaceAndHeading(None),
+        Lock::PlaceAndHeading(limits),
+    ]);
     let target = option::of(prop_oneof![
         vector(100_000.0).prop_map(Target::Point),
         any::<u64>().prop_map(Target::Player),
@@ -82,17 +137,25 @@ fn part() -> BoxedStrategy<PlayerPart> {
     ]);
     prop_oneof![
         (any::<[u32; 2]>(), movement(), lock).prop_map(|([epoch, dimension], movement, lock)| {
-            PlayerPart::Placement(Placement { epoch, tag: epoch % 40_000, movement, dimension, lock })
+            PlayerPart::Placement(Placement {
+                epoch,
+                tag: epoch % 40_000,
+                movement,
+                dimension,
+                lock,
+            })
         }),
         option::of(physical_prop()).prop_map(PlayerPart::Held),
         vec(action(), 0..=4).prop_map(PlayerPart::Actions),
         vec(layer(), 0..4).prop_map(PlayerPart::Layers),
         option::of(playing()).prop_map(PlayerPart::Pose),
-        proptest::array::uniform4(target).prop_map(|[look, aim, right, left]| PlayerPart::Aims(Aims {
-            look,
-            aim,
-            reach: [right, left]
-        })),
+        proptest::array::uniform4(target).prop_map(|[look, aim, right, left]| PlayerPart::Aims(
+            Aims {
+                look,
+                aim,
+                reach: [right, left]
+            }
+        )),
         (TEXT, option::of(JSON)).prop_map(|(key, value)| PlayerPart::Value(key, value)),
     ]
     .boxed()
@@ -100,39 +163,70 @@ fn part() -> BoxedStrategy<PlayerPart> {
 
 fn player() -> impl Strategy<Value = Box<PlayerState>> {
     (TEXT, btree_map(TEXT, JSON, 0..3), vec(part(), 0..8)).prop_map(|(nickname, values, parts)| {
-        let mut player = PlayerState { nickname, values, ..PlayerState::default() };
+        let mut player = PlayerState {
+            nickname,
+            values,
+            ..PlayerState::default()
+        };
         parts.into_iter().for_each(|part| _ = player.apply(part));
         Box::new(player)
     })
 }
 
 pub fn prop() -> impl Strategy<Value = PropState> {
-    let physics = select(vec![PropPhysics::Static, PropPhysics::Rigid, PropPhysics::None]);
-    let attachment = (any::<u64>(), 0..JOINTS as u16).prop_map(|(holder, joint)| Attachment { holder, joint });
-    let place = (vector(100_000.0), vector(3.0).prop_map(DQuat::from_scaled_axis), number(0.01, 100.0));
-    ("([a-z]{1,8}/){0,2}[a-z]{1,8}\\.cgf", place, physics, any::<(bool, u32)>(), option::of(attachment)).prop_map(
-        |(model, (position, rotation, scale), physics, (visible, dimension), attachment)| PropState {
-            model,
-            position,
-            rotation,
-            scale: DVec3::splat(scale),
-            physics,
-            visible,
-            dimension,
-            attachment,
-            glide: visible.then(|| Glide {
-                start: 1.0,
-                position,
-                rotation,
-                smooth: true,
-                legs: vec![Leg { seconds: 0.4, position, rotation, arc: 1.0 }],
-            }),
-        },
+    let physics = select(vec![
+        PropPhysics::Static,
+        PropPhysics::Rigid,
+        PropPhysics::None,
+    ]);
+    let attachment =
+        (any::<u64>(), 0..JOINTS as u16).prop_map(|(holder, joint)| Attachment { holder, joint });
+    let place = (
+        vector(100_000.0),
+        vector(3.0).prop_map(DQuat::from_scaled_axis),
+        number(0.01, 100.0),
+    );
+    (
+        "([a-z]{1,8}/){0,2}[a-z]{1,8}\\.cgf",
+        place,
+        physics,
+        any::<(bool, u32)>(),
+        option::of(attachment),
     )
+        .prop_map(
+            |(model, (position, rotation, scale), physics, (visible, dimension), attachment)| {
+                PropState {
+                    model,
+                    position,
+                    rotation,
+                    scale: DVec3::splat(scale),
+                    physics,
+                    visible,
+                    dimension,
+                    attachment,
+                    glide: visible.then(|| Glide {
+                        start: 1.0,
+                        position,
+                        rotation,
+                        smooth: true,
+                        legs: vec![Leg {
+                            seconds: 0.4,
+                            position,
+                            rotation,
+                            arc: 1.0,
+                        }],
+                    }),
+                }
+            },
+        )
 }
 
 fn listing() -> impl Strategy<Value = ResourceListing> {
-    let file = ("[a-z]{1,8}/[a-z]{1,8}\\.js", 0..1u64 << 29, any::<[u8; 32]>())
+    let file = (
+        "[a-z]{1,8}/[a-z]{1,8}\\.js",
+        0..1u64 << 29,
+        any::<[u8; 32]>(),
+    )
         .prop_map(|(path, size, hash)| FileEntry { path, size, hash });
     ("[a-z]{1,20}", any::<u64>(), vec(file, 0..3)).prop_map(|(name, run, files)| ResourceListing {
         name,
@@ -144,8 +238,20 @@ fn listing() -> impl Strategy<Value = ResourceListing> {
 
 pub fn server_message() -> BoxedStrategy<ServerMessage> {
     let id = any::<u64>;
-    let welcome = (id(), option::of(TEXT), 1..=60u32, option::of(Just(SkeletonSpec::humanoid())))
-        .prop_map(|(id, server_name, send_rate, skeleton)| Box::new(Welcome { id, server_name, send_rate, skeleton }));
+    let welcome = (
+        id(),
+        option::of(TEXT),
+        1..=60u32,
+        option::of(Just(SkeletonSpec::humanoid())),
+    )
+        .prop_map(|(id, server_name, send_rate, skeleton)| {
+            Box::new(Welcome {
+                id,
+                server_name,
+                send_rate,
+                skeleton,
+            })
+        });
     let members = vec((animation(), vector(1e6).prop_map(DVec3::truncate)), 1..3);
     let definition = (PLAIN_NAME, members).prop_map(|(name, members)| Definition { name, members });
     prop_oneof![
@@ -175,7 +281,8 @@ pub fn client_message() -> impl Strategy<Value = ClientMessage> {
             password: None
         })),
         Just(ClientMessage::Loaded),
-        (any::<u32>(), movement()).prop_map(|(epoch, movement)| ClientMessage::Rest(epoch, movement)),
+        (any::<u32>(), movement())
+            .prop_map(|(epoch, movement)| ClientMessage::Rest(epoch, movement)),
         TEXT.prop_map(ClientMessage::Chat),
         (TEXT, JSON).prop_map(|(name, payload)| ClientMessage::Event(name, payload)),
     ]

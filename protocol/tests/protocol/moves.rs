@@ -3,7 +3,9 @@
 use glam::DVec3;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use whipcord_protocol::{Course, CrowdReader, CrowdWriter, Datagram, Move, Movement, Told, decode, wrap_degrees};
+use whipcord_protocol::{
+    Course, CrowdReader, CrowdWriter, Datagram, Move, Movement, Told, decode, wrap_degrees,
+};
 
 use crate::values::{movement, number};
 
@@ -12,13 +14,22 @@ const TAG_WIDTH: u32 = 12;
 const HALF: f64 = 0.5001;
 
 fn recent() -> impl Strategy<Value = Movement> {
-    (movement(), number(0.0, 2.0)).prop_map(|(movement, age)| Movement { time: SENT - age, ..movement })
+    (movement(), number(0.0, 2.0)).prop_map(|(movement, age)| Movement {
+        time: SENT - age,
+        ..movement
+    })
 }
 
 /// Someone walking or running straight ahead, near the origin.
 fn walker() -> impl Strategy<Value = Movement> {
-    (number(-175.0, 175.0), number(-175.0, 175.0), number(-180.0, 180.0), number(0.0, 5.0), number(0.0, 0.25)).prop_map(
-        |(x, y, heading, speed, age)| {
+    (
+        number(-175.0, 175.0),
+        number(-175.0, 175.0),
+        number(-180.0, 180.0),
+        number(0.0, 5.0),
+        number(0.0, 0.25),
+    )
+        .prop_map(|(x, y, heading, speed, age)| {
             let (sin, cos) = heading.to_radians().sin_cos();
             Movement {
                 time: SENT - age,
@@ -27,23 +38,32 @@ fn walker() -> impl Strategy<Value = Movement> {
                 velocity: DVec3::new(-sin, cos, 0.0) * speed,
                 stride: 0.3,
             }
-        },
-    )
+        })
 }
 
 /// The packed part of a datagram of all these, each tagged with its index.
 fn crowd(origin: DVec3, movements: &[Movement]) -> Vec<u8> {
     let mut writer = CrowdWriter::new(origin, TAG_WIDTH, 20, 1100);
-    assert!(movements.iter().zip(0..).all(|(movement, tag)| push(&mut writer, tag, movement)));
+    assert!(
+        movements
+            .iter()
+            .zip(0..)
+            .all(|(movement, tag)| push(&mut writer, tag, movement))
+    );
     packed(writer, SENT)
 }
 
 fn push(writer: &mut CrowdWriter, tag: u32, movement: &Movement) -> bool {
-    writer.push(&Course::default().pack(tag, movement, SENT), &mut Told::default())
+    writer.push(
+        &Course::default().pack(tag, movement, SENT),
+        &mut Told::default(),
+    )
 }
 
 fn packed(writer: CrowdWriter, sent: f64) -> Vec<u8> {
-    let Ok(Datagram::Crowd(_, bytes)) = decode(&writer.finish(sent)) else { panic!("a crowd") };
+    let Ok(Datagram::Crowd(_, bytes)) = decode(&writer.finish(sent)) else {
+        panic!("a crowd")
+    };
     bytes
 }
 
@@ -56,14 +76,19 @@ fn unpack(bytes: &[u8]) -> Vec<(u32, Movement)> {
 fn strolls(mut walkers: Vec<Movement>, drift: f64) -> Vec<(f64, Vec<Movement>, Vec<u8>)> {
     let mut states = vec![(Course::default(), Told::default()); walkers.len()];
     let send = |number| {
-        let (sent, mut writer) = (SENT + f64::from(number) * 0.05, CrowdWriter::new(DVec3::ZERO, 9, 20, 1100));
+        let (sent, mut writer) = (
+            SENT + f64::from(number) * 0.05,
+            CrowdWriter::new(DVec3::ZERO, 9, 20, 1100),
+        );
         for ((walker, (course, told)), slot) in walkers.iter_mut().zip(&mut states).zip(0..) {
             if number == 60 {
-                (walker.heading, walker.velocity) = (wrap_degrees(walker.heading + 180.0), -walker.velocity);
+                (walker.heading, walker.velocity) =
+                    (wrap_degrees(walker.heading + 180.0), -walker.velocity);
             }
             walker.time += 0.05;
             walker.position += (walker.velocity + DVec3::X * drift) * 0.05;
-            walker.stride = (walker.stride + whipcord_motion::cadence(walker.velocity.length()) * 0.05) % 1.0;
+            walker.stride =
+                (walker.stride + whipcord_motion::cadence(walker.velocity.length()) * 0.05) % 1.0;
             assert!(writer.push(&course.pack(slot << 2, walker, sent), told));
         }
         (sent, walkers.clone(), packed(writer, sent))
@@ -153,18 +178,39 @@ proptest! {
 #[test]
 fn a_time_is_never_after_the_sending_nor_much_over_two_seconds_before() {
     for (time, expected) in [(SENT + 5.0, SENT), (0.0, SENT - 511.0 * 0.004)] {
-        let bytes = crowd(DVec3::ZERO, &[Movement { time, ..Movement::default() }]);
+        let bytes = crowd(
+            DVec3::ZERO,
+            &[Movement {
+                time,
+                ..Movement::default()
+            }],
+        );
         assert_eq!(unpack(&bytes)[0].1.time, expected);
     }
 }
 
 #[test]
 fn a_move_outside_the_world_is_dropped() {
-    let at = |x| Move { epoch: 0, movement: Movement { position: DVec3::X * x, ..Movement::default() } }.pack();
-    assert_eq!([100_000.0, 100_000.001].map(|x| Move::unpack(0.0, &at(x)).is_some()), [true, false]);
+    let at = |x| {
+        Move {
+            epoch: 0,
+            movement: Movement {
+                position: DVec3::X * x,
+                ..Movement::default()
+            },
+        }
+        .pack()
+    };
+    assert_eq!(
+        [100_000.0, 100_000.001].map(|x| Move::unpack(0.0, &at(x)).is_some()),
+        [true, false]
+    );
 }
 
 #[test]
 fn angles_wrap_to_half_a_turn_either_way() {
-    assert_eq!([0.1, 180.0, -180.0, 190.0, -190.0, 720.0].map(wrap_degrees), [0.1, 180.0, 180.0, -170.0, 170.0, 0.0]);
+    assert_eq!(
+        [0.1, 180.0, -180.0, 190.0, -190.0, 720.0].map(wrap_degrees),
+        [0.1, 180.0, 180.0, -170.0, 170.0, 0.0]
+    );
 }

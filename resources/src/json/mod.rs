@@ -53,8 +53,13 @@ pub(crate) fn read(path: &Path, dialect: Dialect, limit_mib: u64) -> Result<Node
 impl Node {
     /// The last value under `key`, as npm would take it.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        let Value::Object(members) = &self.value else { return None };
-        members.iter().rfind(|member| member.key == key).map(|member| &member.node)
+        let Value::Object(members) = &self.value else {
+            return None;
+        };
+        members
+            .iter()
+            .rfind(|member| member.key == key)
+            .map(|member| &member.node)
     }
 
     pub fn as_text(&self) -> Option<&str> {
@@ -66,23 +71,35 @@ impl Node {
 
     /// An object's members. A repeated key is refused, because one of its values would be ignored in silence.
     pub fn members(&self, subject: &str) -> Result<&[Member], Fault> {
-        let Value::Object(members) = &self.value else { return Err(self.must_be(subject, "an object, { … }")) };
+        let Value::Object(members) = &self.value else {
+            return Err(self.must_be(subject, "an object, { … }"));
+        };
         let mut first_lines = HashMap::new();
         for Member { key, at, .. } in members.iter().filter(|member| !member.is_annotation()) {
             if let Some(line) = first_lines.insert(key, at.line) {
-                return Err(at.fault(format!("{} is already given on line {line}; keep only one", quoted(key))));
+                return Err(at.fault(format!(
+                    "{} is already given on line {line}; keep only one",
+                    quoted(key)
+                )));
             }
         }
         Ok(members)
     }
 
     pub fn text(&self, subject: &str) -> Result<Located, Fault> {
-        let text = self.as_text().ok_or_else(|| self.must_be(subject, "text in double quotes"))?;
-        Ok(Located { text: text.to_owned(), at: self.at })
+        let text = self
+            .as_text()
+            .ok_or_else(|| self.must_be(subject, "text in double quotes"))?;
+        Ok(Located {
+            text: text.to_owned(),
+            at: self.at,
+        })
     }
 
     pub fn texts(&self, subject: &str) -> Result<Vec<Located>, Fault> {
-        let Value::List(items) = &self.value else { return Err(self.must_be(subject, r#"a list like ["a", "b"]"#)) };
+        let Value::List(items) = &self.value else {
+            return Err(self.must_be(subject, r#"a list like ["a", "b"]"#));
+        };
         let subject = format!("each item of {subject}");
         items.iter().map(|item| item.text(&subject)).collect()
     }
@@ -113,7 +130,8 @@ impl Node {
             Value::List(_) => "a list".to_owned(),
             Value::Object(_) => "an object".to_owned(),
         };
-        self.at.fault(format!("{subject} must be {expected}, not {found}"))
+        self.at
+            .fault(format!("{subject} must be {expected}, not {found}"))
     }
 }
 

@@ -12,8 +12,10 @@ use crate::wording::{did_you_mean, nearest, quoted};
 pub(crate) const MANIFEST_FILE: &str = "package.json";
 pub(crate) const SECTION: &str = "kcds";
 /// What runs when a manifest lists no script.
-pub(crate) const DEFAULT_SCRIPTS: [(&str, Language); 2] =
-    [("server.js", Language::JavaScript), ("server.lua", Language::Lua)];
+pub(crate) const DEFAULT_SCRIPTS: [(&str, Language); 2] = [
+    ("server.js", Language::JavaScript),
+    ("server.lua", Language::Lua),
+];
 
 const SCRIPT_KEYS: [&str; 3] = ["serverScripts", "clientScripts", "sharedScripts"];
 
@@ -39,13 +41,21 @@ impl Manifest {
     /// Reads as much as it can; whatever it can't is an error in `report`.
     pub fn interpret(document: &Node, report: &mut Report) -> Self {
         let mut manifest = Self::default();
-        let Some(top_level) = report.check(document.members("a manifest")) else { return manifest };
+        let Some(top_level) = report.check(document.members("a manifest")) else {
+            return manifest;
+        };
         manifest.name = report.check(values::name(document));
         warn_of_misplaced_keys(top_level, document.get(SECTION).is_some(), report);
 
-        let section = document.get(SECTION).filter(|section| !matches!(section.value, Value::Null));
+        let section = document
+            .get(SECTION)
+            .filter(|section| !matches!(section.value, Value::Null));
         let members = section.and_then(|section| report.check(section.members(&quoted(SECTION))));
-        for member in members.unwrap_or_default().iter().filter(|member| !member.is_annotation()) {
+        for member in members
+            .unwrap_or_default()
+            .iter()
+            .filter(|member| !member.is_annotation())
+        {
             let outcome = manifest.take(member, report);
             report.check(outcome);
         }
@@ -55,18 +65,28 @@ impl Manifest {
     fn take(&mut self, member: &Member, report: &mut Report) -> Result<(), Fault> {
         let node = &member.node;
         let subject = format!("each item of {}", quoted(&member.key));
-        let texts = || node.one_or_many().iter().map(|item| item.text(&subject)).collect::<Result<Vec<_>, _>>();
+        let texts = || {
+            node.one_or_many()
+                .iter()
+                .map(|item| item.text(&subject))
+                .collect::<Result<Vec<_>, _>>()
+        };
         match member.key.as_str() {
             "serverScripts" | "server" => self.server.scripts.extend(texts()?),
             "clientScripts" | "client" => self.client.scripts.extend(texts()?),
             "sharedScripts" => self.shared_scripts.extend(texts()?),
             "files" | "clientFiles" => self.files.extend(texts()?),
-            "exports" => self.exports.extend(texts()?.into_iter().map(|name| name.text)),
-            "language" => [self.server.language, self.client.language] = values::languages(node, report)?,
+            "exports" => self
+                .exports
+                .extend(texts()?.into_iter().map(|name| name.text)),
+            "language" => {
+                [self.server.language, self.client.language] = values::languages(node, report)?
+            }
             "errorBehavior" => self.error_behavior = values::error_behavior(node)?,
             "requires" | "resourceDependencies" => {
                 for item in node.one_or_many() {
-                    self.requires.push((values::dependency(item, &subject, report)?, item.at));
+                    self.requires
+                        .push((values::dependency(item, &subject, report)?, item.at));
                 }
             }
             "priority" | "loadingScreen" => {}
@@ -76,21 +96,45 @@ impl Manifest {
     }
 
     pub fn lists_scripts(&self) -> bool {
-        [&self.server.scripts, &self.client.scripts, &self.shared_scripts].iter().any(|list| !list.is_empty())
+        [
+            &self.server.scripts,
+            &self.client.scripts,
+            &self.shared_scripts,
+        ]
+        .iter()
+        .any(|list| !list.is_empty())
     }
 }
 
-fn warn_of_unknown_key<'a>(member: &Member, known: impl IntoIterator<Item = &'a str>, report: &mut Report) {
+fn warn_of_unknown_key<'a>(
+    member: &Member,
+    known: impl IntoIterator<Item = &'a str>,
+    report: &mut Report,
+) {
     let advice = did_you_mean(&member.key, known);
-    report.warn(member.at, format!("unknown key {} is ignored{advice}", quoted(&member.key)));
+    report.warn(
+        member.at,
+        format!("unknown key {} is ignored{advice}", quoted(&member.key)),
+    );
 }
 
 /// The top level belongs to npm, so only what is clearly meant for us gets a warning there.
 fn warn_of_misplaced_keys(top_level: &[Member], has_section: bool, report: &mut Report) {
     for member in top_level {
         let key = member.key.as_str();
-        if SCRIPT_KEYS.contains(&key) || matches!(key, "errorBehavior" | "resourceDependencies" | "clientFiles") {
-            report.warn(member.at, format!("{} is ignored here; move it into \"{SECTION}\"", quoted(key)));
+        if SCRIPT_KEYS.contains(&key)
+            || matches!(
+                key,
+                "errorBehavior" | "resourceDependencies" | "clientFiles"
+            )
+        {
+            report.warn(
+                member.at,
+                format!(
+                    "{} is ignored here; move it into \"{SECTION}\"",
+                    quoted(key)
+                ),
+            );
         } else if !has_section && nearest(key, [SECTION]).is_some() {
             warn_of_unknown_key(member, [SECTION], report);
         }

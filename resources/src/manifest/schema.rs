@@ -16,24 +16,58 @@ pub(super) const KEYS: [(&str, &str, &str); 14] = [
         TEXTS,
         "Scripts for the server, in running order. If no key lists any, server.js or server.lua runs.",
     ),
-    ("clientScripts", TEXTS, "Scripts for clients, in running order."),
-    ("sharedScripts", TEXTS, "Scripts for both sides, run ahead of each side's own."),
+    (
+        "clientScripts",
+        TEXTS,
+        "Scripts for clients, in running order.",
+    ),
+    (
+        "sharedScripts",
+        TEXTS,
+        "Scripts for both sides, run ahead of each side's own.",
+    ),
     ("server", TEXTS, "Short for serverScripts."),
     ("client", TEXTS, "Short for clientScripts."),
-    ("language", LANGUAGE, "For both sides or for each. Without it, the scripts' extensions decide."),
-    ("files", TEXTS, "Further files for clients: paths, folders or patterns."),
+    (
+        "language",
+        LANGUAGE,
+        "For both sides or for each. Without it, the scripts' extensions decide.",
+    ),
+    (
+        "files",
+        TEXTS,
+        "Further files for clients: paths, folders or patterns.",
+    ),
     ("clientFiles", TEXTS, "The same as files."),
-    ("exports", TEXTS, "The names that it offers to other resources."),
-    ("requires", DEPENDENCIES, "Resources that start before it and stop after it."),
-    ("resourceDependencies", DEPENDENCIES, "The same as requires."),
-    ("errorBehavior", ERROR_BEHAVIOR, "What follows an error at start, in a timer or in an unhandled promise."),
+    (
+        "exports",
+        TEXTS,
+        "The names that it offers to other resources.",
+    ),
+    (
+        "requires",
+        DEPENDENCIES,
+        "Resources that start before it and stop after it.",
+    ),
+    (
+        "resourceDependencies",
+        DEPENDENCIES,
+        "The same as requires.",
+    ),
+    (
+        "errorBehavior",
+        ERROR_BEHAVIOR,
+        "What follows an error at start, in a timer or in an unhandled promise.",
+    ),
     ("priority", ANYTHING, "It has no effect."),
     ("loadingScreen", ANYTHING, "It has no effect."),
 ];
 
 /// The JSON Schema of a resource's `package.json`.
 pub fn manifest_schema() -> String {
-    let keys = KEYS.map(|(key, schema, doc)| format!(r#""{key}": {{ "description": "{doc}", {schema} }}"#)).join(",");
+    let keys = KEYS
+        .map(|(key, schema, doc)| format!(r#""{key}": {{ "description": "{doc}", {schema} }}"#))
+        .join(",");
     format!(
         r#"{{ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A Whipcord resource's manifest",
         "type": "object", "required": ["name"], "properties": {{

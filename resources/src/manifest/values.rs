@@ -10,12 +10,21 @@ use crate::wording::{quoted, suggest_or_list};
 pub(super) const MAX_NAME_BYTES: usize = 214;
 
 pub(super) fn name(document: &Node) -> Result<Located, Fault> {
-    let missing = || document.at.fault(r#"the resource has no name; add one, like "name": "my_resource""#);
+    let missing = || {
+        document
+            .at
+            .fault(r#"the resource has no name; add one, like "name": "my_resource""#)
+    };
     let node = document.get("name").ok_or_else(missing)?;
     let name = node.text("\"name\"")?;
     let text = name.text.as_str();
-    if text.is_empty() || text.len() > MAX_NAME_BYTES || text.contains(char::is_control) || text.trim() != text {
-        let expected = format!("one line of 1 to {MAX_NAME_BYTES} bytes with no space at either end");
+    if text.is_empty()
+        || text.len() > MAX_NAME_BYTES
+        || text.contains(char::is_control)
+        || text.trim() != text
+    {
+        let expected =
+            format!("one line of 1 to {MAX_NAME_BYTES} bytes with no space at either end");
         return Err(node.must_be("\"name\"", &expected));
     }
     Ok(name)
@@ -24,9 +33,15 @@ pub(super) fn name(document: &Node) -> Result<Located, Fault> {
 /// The server's language and the client's.
 pub(super) fn languages(node: &Node, report: &mut Report) -> Result<[Option<Language>; 2], Fault> {
     let language = |node: &Node| {
-        let is_short_form = node.as_text().is_some_and(|text| text.eq_ignore_ascii_case("js"));
+        let is_short_form = node
+            .as_text()
+            .is_some_and(|text| text.eq_ignore_ascii_case("js"));
         let choices = [("javascript", Language::JavaScript), ("lua", Language::Lua)];
-        if is_short_form { Ok(Some(Language::JavaScript)) } else { choose(node, "language", choices) }
+        if is_short_form {
+            Ok(Some(Language::JavaScript))
+        } else {
+            choose(node, "language", choices)
+        }
     };
     if !matches!(node.value, Value::Object(_)) {
         return Ok([language(node)?; 2]);
@@ -43,17 +58,31 @@ pub(super) fn languages(node: &Node, report: &mut Report) -> Result<[Option<Lang
 }
 
 pub(super) fn error_behavior(node: &Node) -> Result<ErrorBehavior, Fault> {
-    let choices =
-        [("stop", ErrorBehavior::Stop), ("restart", ErrorBehavior::Restart), ("continue", ErrorBehavior::Continue)];
+    let choices = [
+        ("stop", ErrorBehavior::Stop),
+        ("restart", ErrorBehavior::Restart),
+        ("continue", ErrorBehavior::Continue),
+    ];
     Ok(choose(node, "errorBehavior", choices)?.unwrap_or_default())
 }
 
-pub(super) fn dependency(node: &Node, subject: &str, report: &mut Report) -> Result<Dependency, Fault> {
+pub(super) fn dependency(
+    node: &Node,
+    subject: &str,
+    report: &mut Report,
+) -> Result<Dependency, Fault> {
     if let Some(name) = node.as_text() {
-        return Ok(Dependency { name: name.to_owned(), optional: false });
+        return Ok(Dependency {
+            name: name.to_owned(),
+            optional: false,
+        });
     }
     let expected = r#"a resource's name, or { "name": "…", "optional": true }"#;
-    let name = node.get("name").ok_or_else(|| node.must_be(subject, expected))?.text("\"name\"")?.text;
+    let name = node
+        .get("name")
+        .ok_or_else(|| node.must_be(subject, expected))?
+        .text("\"name\"")?
+        .text;
     let mut optional = false;
     for member in node.members(subject)? {
         match member.key.as_str() {
@@ -66,16 +95,27 @@ pub(super) fn dependency(node: &Node, subject: &str, report: &mut Report) -> Res
 }
 
 /// The choice that `node` names in any letter case, or `None` for null.
-fn choose<T: Copy, const N: usize>(node: &Node, key: &str, choices: [(&str, T); N]) -> Result<Option<T>, Fault> {
+fn choose<T: Copy, const N: usize>(
+    node: &Node,
+    key: &str,
+    choices: [(&str, T); N],
+) -> Result<Option<T>, Fault> {
     if matches!(node.value, Value::Null) {
         return Ok(None);
     }
     let given = node.text(&quoted(key))?.text;
-    match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given)) {
+    match choices
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(&given))
+    {
         Some(&(_, choice)) => Ok(Some(choice)),
         None => {
             let advice = suggest_or_list(&given, &choices.map(|(name, _)| name));
-            Err(node.at.fault(format!("{} can't be {}{advice}", quoted(key), quoted(&given))))
+            Err(node.at.fault(format!(
+                "{} can't be {}{advice}",
+                quoted(key),
+                quoted(&given)
+            )))
         }
     }
 }

@@ -25,7 +25,13 @@ impl ModuleFiles {
     /// Adds a file, decoded as [`read_text`](crate::read_text) would.
     pub fn insert(&mut self, path: &str, bytes: &[u8]) -> Result<(), Problem> {
         let source = crate::text::decode(bytes).map_err(|fault| fault.in_file(Path::new(path)))?;
-        self.0.insert(fold(path), Script { path: path.to_owned(), source });
+        self.0.insert(
+            fold(path),
+            Script {
+                path: path.to_owned(),
+                source,
+            },
+        );
         Ok(())
     }
 
@@ -35,19 +41,35 @@ impl ModuleFiles {
     }
 
     /// As [`locate_module`](super::locate_module).
-    pub fn locate(&self, language: Language, from: &str, request: &str) -> Result<String, ModuleError> {
-        super::find(&Request::new(Place::Memory(self), request), language, from).map(|found| found.real_path)
+    pub fn locate(
+        &self,
+        language: Language,
+        from: &str,
+        request: &str,
+    ) -> Result<String, ModuleError> {
+        super::find(&Request::new(Place::Memory(self), request), language, from)
+            .map(|found| found.real_path)
     }
 
     pub(super) fn find(&self, written: &str) -> Result<Found, PathError> {
         let path = components(written)?.join("/");
         let inside = fold(&path) + "/";
-        let is_folder = || self.0.range(inside.clone()..).next().is_some_and(|(key, _)| key.starts_with(&inside));
+        let is_folder = || {
+            self.0
+                .range(inside.clone()..)
+                .next()
+                .is_some_and(|(key, _)| key.starts_with(&inside))
+        };
         let (path, kind) = match self.get(&path) {
             Some(file) => (file.path.clone(), Kind::File),
             None if path.is_empty() || is_folder() => (path, Kind::Folder),
             None => return Err(PathError::Missing { near: None }),
         };
-        Ok(Found { real_path: path.clone(), location: path.clone().into(), path, kind })
+        Ok(Found {
+            real_path: path.clone(),
+            location: path.clone().into(),
+            path,
+            kind,
+        })
     }
 }

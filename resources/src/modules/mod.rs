@@ -48,19 +48,28 @@ pub enum ModuleError {
         advice: String,
     },
     /// The module exists only as an ES module.
-    #[error("Cannot load {}: it is an ES module; use a CommonJS version of it, or bundle it as one", quoted(request))]
+    #[error(
+        "Cannot load {}: it is an ES module; use a CommonJS version of it, or bundle it as one",
+        quoted(request)
+    )]
     EsModule {
         /// What the script asked for.
         request: String,
     },
     /// The module is compiled code.
-    #[error("Cannot load {}: it is a native addon, and only pure JavaScript packages run here", quoted(request))]
+    #[error(
+        "Cannot load {}: it is a native addon, and only pure JavaScript packages run here",
+        quoted(request)
+    )]
     NativeAddon {
         /// What the script asked for.
         request: String,
     },
     /// The file isn't of a kind that `require` loads.
-    #[error("Cannot load {}: require takes only .js, .cjs and .json files", quoted(request))]
+    #[error(
+        "Cannot load {}: require takes only .js, .cjs and .json files",
+        quoted(request)
+    )]
     UnsupportedFile {
         /// What the script asked for.
         request: String,
@@ -73,16 +82,38 @@ pub enum ModuleError {
 /// Finds and reads the module that the script at `from` asks for, in the resource whose folder is `dir`.
 ///
 /// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather than code to run.
-pub fn resolve_module(dir: &Path, language: Language, from: &str, request: &str) -> Result<Script, ModuleError> {
-    let found = find(&Request::new(Place::Disk(Tree::new(dir)), request), language, from)?;
-    Ok(Script { source: read_text(&found.location)?, path: found.real_path })
+pub fn resolve_module(
+    dir: &Path,
+    language: Language,
+    from: &str,
+    request: &str,
+) -> Result<Script, ModuleError> {
+    let found = find(
+        &Request::new(Place::Disk(Tree::new(dir)), request),
+        language,
+        from,
+    )?;
+    Ok(Script {
+        source: read_text(&found.location)?,
+        path: found.real_path,
+    })
 }
 
 /// The path that [`resolve_module`] would give, without reading the module.
 ///
 /// A file has the same path however it was asked for, links included, so the path can key a cache.
-pub fn locate_module(dir: &Path, language: Language, from: &str, request: &str) -> Result<String, ModuleError> {
-    find(&Request::new(Place::Disk(Tree::new(dir)), request), language, from).map(|found| found.real_path)
+pub fn locate_module(
+    dir: &Path,
+    language: Language,
+    from: &str,
+    request: &str,
+) -> Result<String, ModuleError> {
+    find(
+        &Request::new(Place::Disk(Tree::new(dir)), request),
+        language,
+        from,
+    )
+    .map(|found| found.real_path)
 }
 
 fn find(request: &Request, language: Language, from: &str) -> Result<Found, ModuleError> {

@@ -56,25 +56,41 @@ impl<'a> Request<'a> {
     }
 
     pub fn first_file(&self, paths: impl IntoIterator<Item = String>) -> Lookup {
-        paths.into_iter().find_map(|path| self.probe(&path, Kind::File).transpose()).transpose()
+        paths
+            .into_iter()
+            .find_map(|path| self.probe(&path, Kind::File).transpose())
+            .transpose()
     }
 
     pub fn outside(&self) -> ModuleError {
-        ModuleError::Outside { request: self.text.to_owned() }
+        ModuleError::Outside {
+            request: self.text.to_owned(),
+        }
     }
 
     pub fn not_found(&self, advice: impl Into<String>) -> ModuleError {
-        ModuleError::NotFound { request: self.text.to_owned(), advice: advice.into() }
+        ModuleError::NotFound {
+            request: self.text.to_owned(),
+            advice: advice.into(),
+        }
     }
 
     /// The error for a search that expected `path`, with a file of a similar name if there is one.
     pub fn no_file(&self, path: &str) -> ModuleError {
         let suggestion = match self.find(path) {
-            Err(PathError::Missing { near: Some(near) }) => format!("; did you mean {}?", quoted(&near)),
-            _ if matches!(self.place, Place::Memory(_)) => "; a client has only what \"files\" lists".into(),
+            Err(PathError::Missing { near: Some(near) }) => {
+                format!("; did you mean {}?", quoted(&near))
+            }
+            _ if matches!(self.place, Place::Memory(_)) => {
+                "; a client has only what \"files\" lists".into()
+            }
             _ => String::new(),
         };
-        let tidy = crate::tree::components(path).map_or_else(|_| path.to_owned(), |parts| parts.join("/"));
-        self.not_found(format!("the resource has no file {}{suggestion}", quoted(&tidy)))
+        let tidy =
+            crate::tree::components(path).map_or_else(|_| path.to_owned(), |parts| parts.join("/"));
+        self.not_found(format!(
+            "the resource has no file {}{suggestion}",
+            quoted(&tidy)
+        ))
     }
 }

@@ -29,30 +29,54 @@ pub(super) fn collect(
             None => files.push(script.found.clone()),
             Some(reason) => {
                 let path = quoted(&script.found.path);
-                report.error(script.at, format!("clients can't get the script {path}: {reason}; move it"));
+                report.error(
+                    script.at,
+                    format!("clients can't get the script {path}: {reason}; move it"),
+                );
             }
         }
     }
     match expand(tree, &format!("{STREAM_FOLDER}/**")) {
-        Ok(streamed) => files.extend(streamed.into_iter().filter(|file| privacy.objection(file).is_none())),
+        Ok(streamed) => files.extend(
+            streamed
+                .into_iter()
+                .filter(|file| privacy.objection(file).is_none()),
+        ),
         Err(PatternError::Path(PathError::Missing { .. })) => {}
         Err(error) => report.error(Position::START, format!("{STREAM_FOLDER}/ {error}")),
     }
     for pattern in patterns {
         files.extend(public_matches(tree, pattern, &privacy, report));
     }
-    let by_path: BTreeMap<_, _> = files.into_iter().map(|file| (file.path.clone(), file)).collect();
-    by_path.into_values().filter_map(|file| measure(file).map_err(|problem| report.add(problem)).ok()).collect()
+    let by_path: BTreeMap<_, _> = files
+        .into_iter()
+        .map(|file| (file.path.clone(), file))
+        .collect();
+    by_path
+        .into_values()
+        .filter_map(|file| measure(file).map_err(|problem| report.add(problem)).ok())
+        .collect()
 }
 
-fn public_matches(tree: &Tree, pattern: &Located, privacy: &Privacy, report: &mut Report) -> Vec<Found> {
+fn public_matches(
+    tree: &Tree,
+    pattern: &Located,
+    privacy: &Privacy,
+    report: &mut Report,
+) -> Vec<Found> {
     let shown = quoted(&pattern.text);
     match expand(tree, &pattern.text) {
         Ok(mut matches) => {
             let objection = matches.iter().find_map(|file| privacy.objection(file));
             matches.retain(|file| privacy.objection(file).is_none());
             if matches.is_empty() {
-                report.warn(pattern.at, format!("{shown} sends nothing: {}", objection.unwrap_or("no file matches")));
+                report.warn(
+                    pattern.at,
+                    format!(
+                        "{shown} sends nothing: {}",
+                        objection.unwrap_or("no file matches")
+                    ),
+                );
             }
             return matches;
         }
@@ -65,12 +89,22 @@ fn public_matches(tree: &Tree, pattern: &Located, privacy: &Privacy, report: &mu
 }
 
 fn measure(file: Found) -> Result<ClientFile, Problem> {
-    let size = file.location.metadata().map_err(|cause| Problem::unreadable(&file.location, &cause))?.len();
+    let size = file
+        .location
+        .metadata()
+        .map_err(|cause| Problem::unreadable(&file.location, &cause))?
+        .len();
     if size > MAX_FILE_MIB << 20 {
-        let message = format!("is larger than {MAX_FILE_MIB} MiB, the limit for a file sent to clients; split it");
+        let message = format!(
+            "is larger than {MAX_FILE_MIB} MiB, the limit for a file sent to clients; split it"
+        );
         return Err(Problem::error(&file.location, message));
     }
-    Ok(ClientFile { path: file.path, source: file.location, size })
+    Ok(ClientFile {
+        path: file.path,
+        source: file.location,
+        size,
+    })
 }
 
 /// What must stay on the server, whatever the patterns say.
@@ -82,8 +116,16 @@ struct Privacy {
 impl Privacy {
     fn new(scripts: &ResourceScripts) -> Self {
         // An unlisted server.js is still the server's code.
-        let mut server_scripts: HashSet<_> = DEFAULT_SCRIPTS.iter().map(|(name, _)| (*name).to_owned()).collect();
-        server_scripts.extend(scripts.for_server.iter().map(|script| fold(&script.found.real_path)));
+        let mut server_scripts: HashSet<_> = DEFAULT_SCRIPTS
+            .iter()
+            .map(|(name, _)| (*name).to_owned())
+            .collect();
+        server_scripts.extend(
+            scripts
+                .for_server
+                .iter()
+                .map(|script| fold(&script.found.real_path)),
+        );
         for script in &scripts.for_clients {
             server_scripts.remove(&fold(&script.found.real_path));
         }
@@ -92,18 +134,24 @@ impl Privacy {
 
     /// Why `file` can't be sent. Its real path counts too, so that a link can't give a private file a public name.
     fn objection(&self, file: &Found) -> Option<&'static str> {
-        [&file.path, &file.real_path].into_iter().map(|path| fold(path)).find_map(|path| {
-            if self.server_scripts.contains(&path) {
-                Some("server scripts stay on the server")
-            } else if path == MANIFEST_FILE || path == SETTINGS_FILE {
-                Some("package.json and server.json stay on the server")
-            } else if path.split_once('/').is_some_and(|(top, _)| top == DATA_FOLDER) {
-                Some("everything in data/ stays on the server")
-            } else if path.split('/').any(|name| name.starts_with('.')) {
-                Some("files and folders whose names start with a dot stay on the server")
-            } else {
-                None
-            }
-        })
+        [&file.path, &file.real_path]
+            .into_iter()
+            .map(|path| fold(path))
+            .find_map(|path| {
+                if self.server_scripts.contains(&path) {
+                    Some("server scripts stay on the server")
+                } else if path == MANIFEST_FILE || path == SETTINGS_FILE {
+                    Some("package.json and server.json stay on the server")
+                } else if path
+                    .split_once('/')
+                    .is_some_and(|(top, _)| top == DATA_FOLDER)
+                {
+                    Some("everything in data/ stays on the server")
+                } else if path.split('/').any(|name| name.starts_with('.')) {
+                    Some("files and folders whose names start with a dot stay on the server")
+                } else {
+                    None
+                }
+            })
     }
 }

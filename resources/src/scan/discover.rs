@@ -18,7 +18,10 @@ pub(crate) struct Discovery {
 
 impl Discovery {
     pub fn failed(problem: Problem) -> Self {
-        Self { manifests: Vec::new(), problems: vec![problem] }
+        Self {
+            manifests: Vec::new(),
+            problems: vec![problem],
+        }
     }
 }
 
@@ -26,7 +29,11 @@ impl Discovery {
 ///
 /// A resource's own subfolders are not searched. A folder that links reach several times is read once.
 pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Discovery {
-    let mut search = Search { found: Discovery::default(), queue: VecDeque::new(), seen: folders_above(dir) };
+    let mut search = Search {
+        found: Discovery::default(),
+        queue: VecDeque::new(),
+        seen: folders_above(dir),
+    };
     search.look_inside(listing, dir, max_depth);
     while let Some((dir, depth_left)) = search.queue.pop_front() {
         match Listing::read(&dir) {
@@ -34,12 +41,18 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
                 Some(manifest) => search.found.manifests.push(manifest.location.clone()),
                 None => search.look_inside(&listing, &dir, depth_left),
             },
-            Err(cause) => search.found.problems.push(Problem::unreadable(&dir, &cause)),
+            Err(cause) => search
+                .found
+                .problems
+                .push(Problem::unreadable(&dir, &cause)),
         }
     }
     let mut found = search.found;
     // A resource's files may have been copied in without their folder, which is harmless if they are alone.
-    if let Some(loose) = listing.get(MANIFEST_FILE).filter(|_| found.manifests.is_empty()) {
+    if let Some(loose) = listing
+        .get(MANIFEST_FILE)
+        .filter(|_| found.manifests.is_empty())
+    {
         found.problems.clear();
         found.manifests.push(loose.location.clone());
     }
@@ -50,8 +63,12 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
 fn folders_above(dir: &Path) -> HashSet<PathBuf> {
     let dir = dir.canonicalize().unwrap_or_default();
     // An author may keep a trial server inside the resource, and link back to it from there.
-    let is_enclosing_resource = |level, folder: &Path| level >= 2 && folder.join(MANIFEST_FILE).is_file();
-    let above = dir.ancestors().enumerate().filter(|&(level, folder)| !is_enclosing_resource(level, folder));
+    let is_enclosing_resource =
+        |level, folder: &Path| level >= 2 && folder.join(MANIFEST_FILE).is_file();
+    let above = dir
+        .ancestors()
+        .enumerate()
+        .filter(|&(level, folder)| !is_enclosing_resource(level, folder));
     above.map(|(_, folder)| folder.to_owned()).collect()
 }
 
@@ -63,35 +80,56 @@ struct Search {
 
 impl Search {
     fn look_inside(&mut self, listing: &Listing, dir: &Path, depth_left: usize) {
-        self.found.problems.extend(misnamed(listing, MANIFEST_FILE).or_else(|| script_without_manifest(listing, dir)));
+        self.found.problems.extend(
+            misnamed(listing, MANIFEST_FILE).or_else(|| script_without_manifest(listing, dir)),
+        );
         if depth_left == 0 {
             return;
         }
         for entry in listing.without_clutter() {
             if entry.kind != Kind::Folder {
                 self.found.problems.extend(unusable(entry, listing));
-            } else if self.seen.insert(entry.location.canonicalize().unwrap_or_else(|_| entry.location.clone())) {
+            } else if self.seen.insert(
+                entry
+                    .location
+                    .canonicalize()
+                    .unwrap_or_else(|_| entry.location.clone()),
+            ) {
                 let is_group = entry.name.starts_with('[') && entry.name.ends_with(']');
-                self.queue.push_back((entry.location.clone(), depth_left - usize::from(!is_group)));
+                self.queue
+                    .push_back((entry.location.clone(), depth_left - usize::from(!is_group)));
             }
         }
     }
 }
 
 fn script_without_manifest(listing: &Listing, dir: &Path) -> Option<Problem> {
-    let script = DEFAULT_SCRIPTS.iter().find_map(|(name, _)| listing.get(name))?;
-    let advice = format!("{} won't run here: a resource needs its own folder with a {MANIFEST_FILE}", script.name);
+    let script = DEFAULT_SCRIPTS
+        .iter()
+        .find_map(|(name, _)| listing.get(name))?;
+    let advice = format!(
+        "{} won't run here: a resource needs its own folder with a {MANIFEST_FILE}",
+        script.name
+    );
     Some(Problem::warning(dir, advice))
 }
 
 /// A warning if `entry` was probably meant to be a resource.
 fn unusable(entry: &Entry, siblings: &Listing) -> Option<Problem> {
     let is_archive = matches!(extension(&entry.name).as_str(), "zip" | "rar" | "7z");
-    let is_unpacked = || entry.name.rsplit_once('.').is_some_and(|(stem, _)| siblings.folder(stem).is_some());
+    let is_unpacked = || {
+        entry
+            .name
+            .rsplit_once('.')
+            .is_some_and(|(stem, _)| siblings.folder(stem).is_some())
+    };
     if entry.is_link && entry.kind == Kind::Other {
         Some(Problem::warning(&entry.location, "this link leads nowhere"))
     } else if is_archive && !is_unpacked() {
-        Some(Problem::warning(&entry.location, "archives aren't loaded; unpack this one"))
+        Some(Problem::warning(
+            &entry.location,
+            "archives aren't loaded; unpack this one",
+        ))
     } else {
         None
     }

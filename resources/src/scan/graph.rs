@@ -17,7 +17,10 @@ pub(super) fn dependencies_first(
     mut on_cycle: impl FnMut(&[usize]),
 ) -> Vec<usize> {
     let mut states = vec![State::Unseen; edges.len()];
-    let mut unvisited_edges: Vec<_> = edges.iter().map(|targets| targets.iter().copied()).collect();
+    let mut unvisited_edges: Vec<_> = edges
+        .iter()
+        .map(|targets| targets.iter().copied())
+        .collect();
     let mut roots = roots.into_iter();
     let (mut order, mut path) = (Vec::new(), Vec::<usize>::new());
     loop {
@@ -33,7 +36,9 @@ pub(super) fn dependencies_first(
             Some((_, State::Open(depth))) => on_cycle(&path[depth..]),
             Some((_, State::Done)) => {}
             None => {
-                let Some(finished) = path.pop() else { return order };
+                let Some(finished) = path.pop() else {
+                    return order;
+                };
                 states[finished] = State::Done;
                 order.push(finished);
             }

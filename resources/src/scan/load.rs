@@ -25,7 +25,11 @@ impl Candidate {
         let dir = manifest.parent().unwrap_or(manifest);
         let mut candidate = Self {
             manifest: manifest.to_owned(),
-            folder_name: dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            folder_name: dir
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             declared_name: None,
             requires: Vec::new(),
             resource: None,
@@ -36,19 +40,28 @@ impl Candidate {
             Ok(manifest) => candidate.read_files(&tree, dir, manifest, &mut report),
             Err(problem) => report.add(problem),
         }
-        problems.extend(report.into_problems().into_iter().map(|problem| problem.of_resource(candidate.name())));
+        problems.extend(
+            report
+                .into_problems()
+                .into_iter()
+                .map(|problem| problem.of_resource(candidate.name())),
+        );
         candidate
     }
 
     /// The folder's name stands in when the manifest gives none, so that dependants can be told what is broken.
     pub fn name(&self) -> &str {
-        self.declared_name.as_ref().map_or(&self.folder_name, |name| &name.text)
+        self.declared_name
+            .as_ref()
+            .map_or(&self.folder_name, |name| &name.text)
     }
 
     /// Marks it as broken because of something at `at` in its manifest.
     pub fn reject(&mut self, at: Position, message: String) -> Problem {
         self.resource = None;
-        Problem::error(&self.manifest, message).at(at).of_resource(self.name())
+        Problem::error(&self.manifest, message)
+            .at(at)
+            .of_resource(self.name())
     }
 
     fn read_files(&mut self, tree: &Tree, dir: &Path, manifest: Manifest, report: &mut Report) {
@@ -63,9 +76,12 @@ impl Candidate {
             return;
         }
         self.requires = without_repeats(manifest.requires);
-        if scripts.server.is_none() && scripts.client.is_none() && client_files.is_empty() && self.requires.is_empty() {
-            let advice =
-                "this resource does nothing: add a server.js or server.lua, or list \"serverScripts\" in \"kcds\"";
+        if scripts.server.is_none()
+            && scripts.client.is_none()
+            && client_files.is_empty()
+            && self.requires.is_empty()
+        {
+            let advice = "this resource does nothing: add a server.js or server.lua, or list \"serverScripts\" in \"kcds\"";
             report.warn(Position::START, advice);
         }
         self.resource = Some(Resource {
@@ -75,7 +91,11 @@ impl Candidate {
             server: scripts.server,
             client: scripts.client,
             exports: manifest.exports,
-            requires: self.requires.iter().map(|(dependency, _)| dependency.clone()).collect(),
+            requires: self
+                .requires
+                .iter()
+                .map(|(dependency, _)| dependency.clone())
+                .collect(),
             error_behavior: manifest.error_behavior,
             client_files,
         });
@@ -84,8 +104,12 @@ impl Candidate {
 
 fn read_manifest(tree: &Tree, path: &Path, report: &mut Report) -> Result<Manifest, Problem> {
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    tree.find(&file_name).map_err(|error| Problem::error(path, format!("the manifest {error}")))?;
-    Ok(Manifest::interpret(&json::read(path, Dialect::Strict, MAX_CONFIG_MIB)?, report))
+    tree.find(&file_name)
+        .map_err(|error| Problem::error(path, format!("the manifest {error}")))?;
+    Ok(Manifest::interpret(
+        &json::read(path, Dialect::Strict, MAX_CONFIG_MIB)?,
+        report,
+    ))
 }
 
 /// A dependency that is named twice is optional only if both say so.
@@ -93,7 +117,9 @@ fn without_repeats(requires: Vec<(Dependency, Position)>) -> Vec<(Dependency, Po
     let mut kept: Vec<(Dependency, Position)> = Vec::new();
     let mut index_by_name = HashMap::new();
     for (dependency, at) in requires {
-        let index = *index_by_name.entry(dependency.name.clone()).or_insert(kept.len());
+        let index = *index_by_name
+            .entry(dependency.name.clone())
+            .or_insert(kept.len());
         match kept.get_mut(index) {
             Some((first, _)) => first.optional &= dependency.optional,
             None => kept.push((dependency, at)),

@@ -32,19 +32,46 @@ pub struct Scan {
 }
 
 pub(crate) fn scan(root: &Path, listed: Option<&[String]>, origins: &Origins) -> Scan {
-    let Discovery { manifests, mut problems } = find_manifests(root);
+    let Discovery {
+        manifests,
+        mut problems,
+    } = find_manifests(root);
     if manifests.is_empty() {
-        let advice = "no resources were found; each is a folder with a package.json, inside resources/";
+        let advice =
+            "no resources were found; each is a folder with a package.json, inside resources/";
         problems.push(Problem::warning(root, advice));
     }
-    let candidates = manifests.iter().map(|manifest| Candidate::load(manifest, &mut problems)).collect();
+    let candidates = manifests
+        .iter()
+        .map(|manifest| Candidate::load(manifest, &mut problems))
+        .collect();
     let mut roster = Roster::new(candidates, &mut problems);
     roster.reject_unsatisfied(&mut problems);
 
-    for name in listed.unwrap_or_default().iter().filter(|name| roster.index_of(name).is_none()) {
-        let message = format!("\"resources\" lists {}, which was not found{}", quoted(name), roster.suggestion(name));
-        problems.push(origins.blame(root, "resources", name, message).of_resource(name));
+    for name in listed
+        .unwrap_or_default()
+        .iter()
+        .filter(|name| roster.index_of(name).is_none())
+    {
+        let message = format!(
+            "\"resources\" lists {}, which was not found{}",
+            quoted(name),
+            roster.suggestion(name)
+        );
+        problems.push(
+            origins
+                .blame(root, "resources", name, message)
+                .of_resource(name),
+        );
     }
-    let listed = listed.map(|names| names.iter().filter_map(|name| roster.index_of(name)).collect());
-    Scan { resources: roster.into_start_order(listed), problems }
+    let listed = listed.map(|names| {
+        names
+            .iter()
+            .filter_map(|name| roster.index_of(name))
+            .collect()
+    });
+    Scan {
+        resources: roster.into_start_order(listed),
+        problems,
+    }
 }

@@ -23,18 +23,39 @@ pub(super) enum PatternError {
 pub(super) fn expand(tree: &Tree, pattern: &str) -> Result<Vec<Found>, PatternError> {
     let parts = components(pattern)?;
     // A name like `[props]` is a pattern only if nothing is really called that.
-    let is_wild =
-        |index: &usize| parts[*index].contains(['*', '?', '[', '{']) && tree.find(&parts[..=*index].join("/")).is_err();
+    let is_wild = |index: &usize| {
+        parts[*index].contains(['*', '?', '[', '{'])
+            && tree.find(&parts[..=*index].join("/")).is_err()
+    };
     let (fixed, wild) = parts.split_at((0..parts.len()).find(is_wild).unwrap_or(parts.len()));
-    let glob = if wild.is_empty() { "**".to_owned() } else { fold(&wild.join("/")) };
-    let matcher = GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
+    let glob = if wild.is_empty() {
+        "**".to_owned()
+    } else {
+        fold(&wild.join("/"))
+    };
+    let matcher = GlobBuilder::new(&glob)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher();
 
     let start = tree.find(&fixed.join("/"))?;
-    let mut walk = Walk { tree, matcher, matches: Vec::new(), trail: Vec::new(), followed_links: HashSet::new() };
+    let mut walk = Walk {
+        tree,
+        matcher,
+        matches: Vec::new(),
+        trail: Vec::new(),
+        followed_links: HashSet::new(),
+    };
     match start.kind {
-        Kind::Folder => {
-            walk.visit(&start, "", if glob.contains("**") { MAX_DEPTH } else { wild.len().min(MAX_DEPTH) })?
-        }
+        Kind::Folder => walk.visit(
+            &start,
+            "",
+            if glob.contains("**") {
+                MAX_DEPTH
+            } else {
+                wild.len().min(MAX_DEPTH)
+            },
+        )?,
         Kind::File if wild.is_empty() => walk.matches.push(start),
         _ => {}
     }
@@ -64,7 +85,10 @@ impl Walk<'_> {
             };
             match found.kind {
                 Kind::File if is_match => self.matches.push(found),
-                Kind::Folder if depth_left > 1 && (!entry.is_link || self.may_follow(folder, &entry.name, &found)) => {
+                Kind::Folder
+                    if depth_left > 1
+                        && (!entry.is_link || self.may_follow(folder, &entry.name, &found)) =>
+                {
                     self.visit(&found, &walked, depth_left - 1)?;
                 }
                 _ => {}
@@ -75,7 +99,13 @@ impl Walk<'_> {
     }
 
     fn may_follow(&mut self, folder: &Found, link_name: &str, target: &Found) -> bool {
-        let loops = self.trail.iter().any(|visiting| std::path::Path::new(visiting).starts_with(&target.real_path));
-        !loops && self.followed_links.insert(join(&folder.real_path, link_name))
+        let loops = self
+            .trail
+            .iter()
+            .any(|visiting| std::path::Path::new(visiting).starts_with(&target.real_path));
+        !loops
+            && self
+                .followed_links
+                .insert(join(&folder.real_path, link_name))
     }
 }

@@ -23,21 +23,40 @@ pub(super) struct Roster {
 impl Roster {
     /// Of several with one name, the one in a folder of that name is kept, or else the first.
     pub fn new(mut all: Vec<Candidate>, problems: &mut Vec<Problem>) -> Self {
-        all.sort_by_cached_key(|c| (c.name().to_owned(), c.declared_name.is_none(), c.folder_name != c.name()));
+        all.sort_by_cached_key(|c| {
+            (
+                c.name().to_owned(),
+                c.declared_name.is_none(),
+                c.folder_name != c.name(),
+            )
+        });
         let mut candidates: Vec<Candidate> = Vec::new();
         for mut candidate in all {
-            let Some(kept) = candidates.last().filter(|kept| kept.name() == candidate.name()) else {
+            let Some(kept) = candidates
+                .last()
+                .filter(|kept| kept.name() == candidate.name())
+            else {
                 candidates.push(candidate);
                 continue;
             };
             if let Some(name) = candidate.declared_name.clone() {
                 let (shown, other) = (quoted(&name.text), kept.manifest.display());
-                let message = format!("duplicate name: {shown} is already used by {other}; rename or remove one");
+                let message = format!(
+                    "duplicate name: {shown} is already used by {other}; rename or remove one"
+                );
                 problems.push(candidate.reject(name.at, message));
             }
         }
-        let index_by_name = candidates.iter().enumerate().map(|(index, c)| (c.name().to_owned(), index)).collect();
-        Self { candidates, index_by_name, suggestions_left: Cell::new(MAX_SUGGESTIONS) }
+        let index_by_name = candidates
+            .iter()
+            .enumerate()
+            .map(|(index, c)| (c.name().to_owned(), index))
+            .collect();
+        Self {
+            candidates,
+            index_by_name,
+            suggestions_left: Cell::new(MAX_SUGGESTIONS),
+        }
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
@@ -46,10 +65,19 @@ impl Roster {
 
     /// An ending for a message about a name that no resource has.
     pub fn suggestion(&self, name: &str) -> String {
-        let Some(left) = self.suggestions_left.get().checked_sub(1) else { return String::new() };
+        let Some(left) = self.suggestions_left.get().checked_sub(1) else {
+            return String::new();
+        };
         self.suggestions_left.set(left);
-        match self.candidates.iter().find(|candidate| candidate.folder_name == name) {
-            Some(candidate) => format!("; the one in that folder is named {}", quoted(candidate.name())),
+        match self
+            .candidates
+            .iter()
+            .find(|candidate| candidate.folder_name == name)
+        {
+            Some(candidate) => format!(
+                "; the one in that folder is named {}",
+                quoted(candidate.name())
+            ),
             None => did_you_mean(name, self.candidates.iter().map(Candidate::name)),
         }
     }
@@ -63,7 +91,10 @@ impl Roster {
                 if cycles.contains_key(&member) {
                     break;
                 }
-                cycles.insert(member, (cycle[(place + 1) % cycle.len()], description.clone()));
+                cycles.insert(
+                    member,
+                    (cycle[(place + 1) % cycle.len()], description.clone()),
+                );
             }
         });
         for index in order {
@@ -71,9 +102,14 @@ impl Roster {
                 let name = quoted(&dependency.name);
                 let message = match (self.index_of(&dependency.name), cycles.get(&index)) {
                     _ if dependency.optional => continue,
-                    (None, _) => format!("requires {name}, which was not found{}", self.suggestion(&dependency.name)),
+                    (None, _) => format!(
+                        "requires {name}, which was not found{}",
+                        self.suggestion(&dependency.name)
+                    ),
                     (Some(target), Some((next, cycle))) if target == *next => {
-                        format!("dependency cycle: {cycle}; remove one of these requirements, or make it optional")
+                        format!(
+                            "dependency cycle: {cycle}; remove one of these requirements, or make it optional"
+                        )
                     }
                     (Some(target), _) if self.candidates[target].resource.is_none() => {
                         format!("requires {name}, which is broken; fix that first")
@@ -94,11 +130,18 @@ impl Roster {
             autostart[index] = true;
         }
         // Optional dependencies may form a cycle. The second pass makes sure that it is one of them that gives way.
-        let preferred = dependencies_first(&self.edges(true), listed.into_iter().chain(0..required.len()), |_| {});
+        let preferred = dependencies_first(
+            &self.edges(true),
+            listed.into_iter().chain(0..required.len()),
+            |_| {},
+        );
         let order = dependencies_first(&required, preferred, |_| {}).into_iter();
         order
             .filter_map(|index| {
-                Some(Resource { autostart: autostart[index], ..self.candidates[index].resource.take()? })
+                Some(Resource {
+                    autostart: autostart[index],
+                    ..self.candidates[index].resource.take()?
+                })
             })
             .collect()
     }
@@ -106,15 +149,24 @@ impl Roster {
     /// For each candidate, the indices of those that it requires. A broken one requires nothing.
     fn edges(&self, with_optional: bool) -> Vec<Vec<usize>> {
         let targets = |candidate: &Candidate| {
-            let requires = candidate.resource.iter().flat_map(|resource| &resource.requires);
-            requires.filter(|d| with_optional || !d.optional).filter_map(|d| self.index_of(&d.name)).collect()
+            let requires = candidate
+                .resource
+                .iter()
+                .flat_map(|resource| &resource.requires);
+            requires
+                .filter(|d| with_optional || !d.optional)
+                .filter_map(|d| self.index_of(&d.name))
+                .collect()
         };
         self.candidates.iter().map(targets).collect()
     }
 
     fn describe_cycle(&self, cycle: &[usize]) -> String {
-        let mut names: Vec<_> =
-            cycle.iter().take(MAX_CYCLE_NAMES_SHOWN).map(|&index| self.candidates[index].name()).collect();
+        let mut names: Vec<_> = cycle
+            .iter()
+            .take(MAX_CYCLE_NAMES_SHOWN)
+            .map(|&index| self.candidates[index].name())
+            .collect();
         if cycle.len() > names.len() {
             names.push("…");
         }

@@ -33,7 +33,10 @@ pub(super) fn read(tree: &Tree, manifest: &Manifest, report: &mut Report) -> Res
         _ if manifest.lists_scripts() => &manifest.server.scripts[..],
         [first, second] => {
             let advice = "say which one runs with \"serverScripts\" in \"kcds\"";
-            report.error(first.at, format!("both {} and {} are here; {advice}", first.text, second.text));
+            report.error(
+                first.at,
+                format!("both {} and {} are here; {advice}", first.text, second.text),
+            );
             &[]
         }
         at_most_one => at_most_one,
@@ -42,16 +45,29 @@ pub(super) fn read(tree: &Tree, manifest: &Manifest, report: &mut Report) -> Res
     let for_server = read_list(tree, server_list, &shared, report);
     let for_clients = read_list(tree, &manifest.client.scripts, &shared, report);
 
-    if let Some(unused) = defaults.first().filter(|_| manifest.lists_scripts() && server_list.is_empty())
-        && !for_clients.iter().any(|file| file.found.path.eq_ignore_ascii_case(&unused.text))
+    if let Some(unused) = defaults
+        .first()
+        .filter(|_| manifest.lists_scripts() && server_list.is_empty())
+        && !for_clients
+            .iter()
+            .any(|file| file.found.path.eq_ignore_ascii_case(&unused.text))
     {
         let advice = "once any script is listed, it must be too; add it to \"serverScripts\"";
         report.warn(unused.at, format!("{} won't run: {advice}", unused.text));
     }
     let server = assemble("server", &manifest.server, &for_server, report);
     // A shared script of no known language would be reported once for each side.
-    let client = if report.has_errors() { None } else { assemble("client", &manifest.client, &for_clients, report) };
-    ResourceScripts { server, client, for_clients, for_server }
+    let client = if report.has_errors() {
+        None
+    } else {
+        assemble("client", &manifest.client, &for_clients, report)
+    };
+    ResourceScripts {
+        server,
+        client,
+        for_clients,
+        for_server,
+    }
 }
 
 fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<Located> {
@@ -60,21 +76,47 @@ fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<Located> {
     if present.len() > 1 {
         present.retain(|(_, language)| declared.is_none_or(|declared| declared == *language));
     }
-    present.into_iter().map(|(name, _)| Located { text: name.to_owned(), at: Position::START }).collect()
+    present
+        .into_iter()
+        .map(|(name, _)| Located {
+            text: name.to_owned(),
+            at: Position::START,
+        })
+        .collect()
 }
 
 /// `earlier`, followed by the scripts of `list`.
-fn read_list(tree: &Tree, list: &[Located], earlier: &[ScriptFile], report: &mut Report) -> Vec<ScriptFile> {
+fn read_list(
+    tree: &Tree,
+    list: &[Located],
+    earlier: &[ScriptFile],
+    report: &mut Report,
+) -> Vec<ScriptFile> {
     let mut files = earlier.to_vec();
-    let mut seen: HashSet<_> = earlier.iter().map(|file| file.found.real_path.clone()).collect();
+    let mut seen: HashSet<_> = earlier
+        .iter()
+        .map(|file| file.found.real_path.clone())
+        .collect();
     for written in list {
-        let Some(found) = report.check(locate(tree, written)) else { continue };
+        let Some(found) = report.check(locate(tree, written)) else {
+            continue;
+        };
         if !seen.insert(found.real_path.clone()) {
-            report.warn(written.at, format!("the script {} is already listed; it runs once", quoted(&written.text)));
+            report.warn(
+                written.at,
+                format!(
+                    "the script {} is already listed; it runs once",
+                    quoted(&written.text)
+                ),
+            );
             continue;
         }
         match read_text(&found.location) {
-            Ok(source) => files.push(ScriptFile { found, at: written.at, source }),
+            Ok(source) => files.push(ScriptFile {
+                found,
+                at: written.at,
+                source,
+            }),
             Err(problem) => report.add(problem),
         }
     }
@@ -90,20 +132,39 @@ fn locate(tree: &Tree, written: &Located) -> Result<Found, Fault> {
         }
         Err(error) => error.to_string(),
     };
-    Err(written.at.fault(format!("the script {} {cause}", quoted(&written.text))))
+    Err(written
+        .at
+        .fault(format!("the script {} {cause}", quoted(&written.text))))
 }
 
-fn assemble(side_name: &str, side: &Side, files: &[ScriptFile], report: &mut Report) -> Option<Scripts> {
+fn assemble(
+    side_name: &str,
+    side: &Side,
+    files: &[ScriptFile],
+    report: &mut Report,
+) -> Option<Scripts> {
     let by_extension = report.check(language_by_extension(side_name, side, files))?;
     if let (Some(declared), Some((apparent, file))) = (side.language, by_extension)
         && declared != apparent
     {
         let path = quoted(&file.found.path);
-        report.warn(file.at, format!("{path} looks like {apparent}, but \"language\" makes it run as {declared}"));
+        report.warn(
+            file.at,
+            format!("{path} looks like {apparent}, but \"language\" makes it run as {declared}"),
+        );
     }
-    let language = side.language.or(by_extension.map(|(language, _)| language)).filter(|_| !files.is_empty())?;
-    let files = files.iter().map(|file| Script { path: file.found.path.clone(), source: file.source.clone() });
-    Some(Scripts { language, files: files.collect() })
+    let language = side
+        .language
+        .or(by_extension.map(|(language, _)| language))
+        .filter(|_| !files.is_empty())?;
+    let files = files.iter().map(|file| Script {
+        path: file.found.path.clone(),
+        source: file.source.clone(),
+    });
+    Some(Scripts {
+        language,
+        files: files.collect(),
+    })
 }
 
 /// The one language that the extensions point to, and the first script that does.
@@ -114,13 +175,25 @@ fn language_by_extension<'a>(
 ) -> Result<Option<(Language, &'a ScriptFile)>, Fault> {
     let mut settled = None;
     for file in files {
-        let refuse = |cause: &str| Err(file.at.fault(format!("the script {} {cause}", quoted(&file.found.path))));
+        let refuse = |cause: &str| {
+            Err(file
+                .at
+                .fault(format!("the script {} {cause}", quoted(&file.found.path))))
+        };
         let language = match extension(&file.found.path).as_str() {
             "js" | "cjs" => Language::JavaScript,
             "lua" => Language::Lua,
             _ if side.language.is_some() => continue,
-            "ts" | "mjs" => return refuse("can't run as it is; compile it to a CommonJS .js file and list that"),
-            _ => return refuse("is in no known language; end its name in .js or .lua, or set \"language\""),
+            "ts" | "mjs" => {
+                return refuse(
+                    "can't run as it is; compile it to a CommonJS .js file and list that",
+                );
+            }
+            _ => {
+                return refuse(
+                    "is in no known language; end its name in .js or .lua, or set \"language\"",
+                );
+            }
         };
         let (first_language, first) = *settled.get_or_insert((language, file));
         if language != first_language {

@@ -18,7 +18,12 @@ pub struct Checked<R> {
 impl<R: Read> Checked<R> {
     /// Expects `size` bytes whose BLAKE3 hash is `hash`.
     pub fn new(content: R, size: u64, hash: [u8; 32]) -> Self {
-        Self { content, hasher: blake3::Hasher::new(), size, hash }
+        Self {
+            content,
+            hasher: blake3::Hasher::new(),
+            size,
+            hash,
+        }
     }
 }
 
@@ -33,6 +38,10 @@ impl<R: Read> Read for Checked<R> {
             0 => so_far == self.size && self.hasher.finalize() == self.hash,
             _ => so_far <= self.size,
         };
-        if is_sound { Ok(count) } else { Err(io::Error::new(io::ErrorKind::InvalidData, Mismatch)) }
+        if is_sound {
+            Ok(count)
+        } else {
+            Err(io::Error::new(io::ErrorKind::InvalidData, Mismatch))
+        }
     }
 }

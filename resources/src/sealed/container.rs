@@ -55,7 +55,8 @@ impl<R: Read> Sealer<R> {
     pub fn new(secret: &[u8; 32], resource: &str, plain: R) -> io::Result<Self> {
         let mut header = [VERSION; HEADER_BYTES];
         header[..MAGIC.len()].copy_from_slice(MAGIC);
-        getrandom::fill(&mut header[SALT_AT..]).map_err(|cause| io::Error::other(cause.to_string()))?;
+        getrandom::fill(&mut header[SALT_AT..])
+            .map_err(|cause| io::Error::other(cause.to_string()))?;
         let mut chunks = Chunks::new(Direction::Seal, secret, resource, header);
         chunks.buffer.extend_from_slice(&header);
         Ok(Self { plain, chunks })
@@ -79,13 +80,18 @@ impl<R: Read> Unsealer<R> {
     /// Reads the header. A wrong secret or name shows at the first read.
     pub fn new(secret: &[u8; 32], resource: &str, mut sealed: R) -> io::Result<Self> {
         let mut header = [0; HEADER_BYTES];
-        sealed.read_exact(&mut header).map_err(|cause| match cause.kind() {
-            io::ErrorKind::UnexpectedEof => SealError::NotAContainer.into(),
-            _ => cause,
-        })?;
+        sealed
+            .read_exact(&mut header)
+            .map_err(|cause| match cause.kind() {
+                io::ErrorKind::UnexpectedEof => SealError::NotAContainer.into(),
+                _ => cause,
+            })?;
         match header[MAGIC.len()] {
             _ if !header.starts_with(MAGIC) => Err(SealError::NotAContainer.into()),
-            VERSION => Ok(Self { sealed, chunks: Chunks::new(Direction::Open, secret, resource, header) }),
+            VERSION => Ok(Self {
+                sealed,
+                chunks: Chunks::new(Direction::Open, secret, resource, header),
+            }),
             other => Err(SealError::Version(other).into()),
         }
     }
@@ -122,14 +128,28 @@ struct Chunks {
 }
 
 impl Chunks {
-    fn new(direction: Direction, secret: &[u8; 32], resource: &str, header: [u8; HEADER_BYTES]) -> Self {
+    fn new(
+        direction: Direction,
+        secret: &[u8; 32],
+        resource: &str,
+        header: [u8; HEADER_BYTES],
+    ) -> Self {
         let mut key = blake3::Hasher::new_derive_key(KEY_CONTEXT);
-        key.update(secret).update(&header[SALT_AT..]).update(resource.as_bytes());
+        key.update(secret)
+            .update(&header[SALT_AT..])
+            .update(resource.as_bytes());
         // The salt gives each container its own key, so the chunk's number is nonce enough. STREAM's 7-byte prefix
         // would be too short to choose at random under a shared key.
         let cipher = StreamBE32::new(&<[u8; 32]>::from(key.finalize()).into(), &[0; 7].into());
         let buffer = Vec::with_capacity(CHUNK_BYTES + TAG_BYTES);
-        Self { direction, cipher, header, next: Next::Chunk(0), buffer, given: 0 }
+        Self {
+            direction,
+            cipher,
+            header,
+            next: Next::Chunk(0),
+            buffer,
+            given: 0,
+        }
     }
 
     fn read(&mut self, source: &mut dyn Read, out: &mut [u8]) -> io::Result<usize> {
@@ -157,14 +177,23 @@ impl Chunks {
         self.buffer.truncate(count);
         let is_last = count < full;
         match self.direction {
-            Direction::Seal => self.cipher.encrypt_in_place(number, is_last, &self.header, &mut self.buffer),
-            Direction::Open => self.cipher.decrypt_in_place(number, is_last, &self.header, &mut self.buffer),
+            Direction::Seal => {
+                self.cipher
+                    .encrypt_in_place(number, is_last, &self.header, &mut self.buffer)
+            }
+            Direction::Open => {
+                self.cipher
+                    .decrypt_in_place(number, is_last, &self.header, &mut self.buffer)
+            }
         }
         .map_err(|_| SealError::Broken)?;
         if is_last {
             return Ok(Next::End);
         }
-        number.checked_add(1).map(Next::Chunk).ok_or_else(|| io::ErrorKind::FileTooLarge.into())
+        number
+            .checked_add(1)
+            .map(Next::Chunk)
+            .ok_or_else(|| io::ErrorKind::FileTooLarge.into())
     }
 }
 

@@ -18,4 +18,6 @@ mod transfer;
 
 pub use checked::{Checked, Mismatch};
 pub use container::{EXTENSION, SealError, Sealer, Unsealer, sealed_size};
-pub use transfer::{FileId, MAX_DOWNLOADS, MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES, REQUEST_BYTES, Refusal};
+pub use transfer::{
+    FileId, MAX_DOWNLOADS, MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES, REQUEST_BYTES, Refusal,
+};

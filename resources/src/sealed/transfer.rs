@@ -24,7 +24,13 @@ impl FileId {
     /// The id of the content whose BLAKE3 hash is `hash`.
     pub fn new(secret: &[u8; 32], resource: &str, hash: &[u8; 32]) -> Self {
         let mut id = blake3::Hasher::new_derive_key(ID_CONTEXT);
-        Self(id.update(secret).update(hash).update(resource.as_bytes()).finalize().into())
+        Self(
+            id.update(secret)
+                .update(hash)
+                .update(resource.as_bytes())
+                .finalize()
+                .into(),
+        )
     }
 
     /// What a client sends to get this file.
@@ -36,7 +42,11 @@ impl FileId {
 
     /// The file that `request` asks for, if it is a request.
     pub fn from_request(request: &[u8]) -> Option<Self> {
-        request.strip_prefix(&[REQUEST_VERSION])?.try_into().ok().map(Self)
+        request
+            .strip_prefix(&[REQUEST_VERSION])?
+            .try_into()
+            .ok()
+            .map(Self)
     }
 }
 
@@ -56,7 +66,9 @@ pub enum Refusal {
     #[error("the server no longer offers it")]
     Withdrawn = 2,
     /// The file on the server's disk is not the one that was listed.
-    #[error("it changed on the server after its resource started; the server's owner must restart the resource")]
+    #[error(
+        "it changed on the server after its resource started; the server's owner must restart the resource"
+    )]
     Changed = 3,
     /// The server's disk failed.
     #[error("the server can't read it; the server's log says why")]
@@ -71,7 +83,13 @@ impl Refusal {
 
     /// The refusal that a stream's error code stands for.
     pub fn from_code(code: u64) -> Option<Self> {
-        let all = [Self::BadRequest, Self::Withdrawn, Self::Changed, Self::Unreadable];
-        all.into_iter().find(|refusal| u64::from(refusal.code()) == code)
+        let all = [
+            Self::BadRequest,
+            Self::Withdrawn,
+            Self::Changed,
+            Self::Unreadable,
+        ];
+        all.into_iter()
+            .find(|refusal| u64::from(refusal.code()) == code)
     }
 }

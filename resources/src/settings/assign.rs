@@ -11,18 +11,33 @@ use crate::problem::{Fault, Position};
 use crate::wording::{quoted, suggest_or_list};
 
 /// Sets one setting, or leaves `settings` as it was.
-pub(super) fn assign(settings: &mut Settings, key: &str, key_at: Position, node: &Node) -> Result<(), Fault> {
+pub(super) fn assign(
+    settings: &mut Settings,
+    key: &str,
+    key_at: Position,
+    node: &Node,
+) -> Result<(), Fault> {
     let subject = &quoted(key);
     let Some(setting) = SETTINGS.iter().find(|setting| setting.name == key) else {
-        let advice = suggest_or_list(key, &SETTINGS.iter().map(|setting| setting.name).collect::<Vec<_>>());
+        let advice = suggest_or_list(
+            key,
+            &SETTINGS
+                .iter()
+                .map(|setting| setting.name)
+                .collect::<Vec<_>>(),
+        );
         return Err(key_at.fault(format!("unknown setting {subject}{advice}")));
     };
     let given = Given { subject, node };
     match &setting.kind {
         Kind::Whole(range, unit, field) => *field(settings) = given.whole(range.clone(), unit)?,
         Kind::Number(range, unit, field) => *field(settings) = given.number(range.clone(), unit)?,
-        Kind::OptionalNumber(_, _, field) if matches!(node.value, Value::Null) => *field(settings) = None,
-        Kind::OptionalNumber(range, unit, field) => *field(settings) = Some(given.number(range.clone(), unit)?),
+        Kind::OptionalNumber(_, _, field) if matches!(node.value, Value::Null) => {
+            *field(settings) = None
+        }
+        Kind::OptionalNumber(range, unit, field) => {
+            *field(settings) = Some(given.number(range.clone(), unit)?)
+        }
         Kind::Seconds(range, field) => *field(settings) = given.seconds(range.clone())?,
         Kind::Port(field) => *field(settings) = given.port()?,
         Kind::Flag(field) => *field(settings) = node.boolean(subject)?,
@@ -55,7 +70,10 @@ impl Given<'_> {
             Value::Number(number) if fits(*number) => Ok(*number),
             Value::Text(text) if text.parse().is_ok_and(fits) => {
                 let fault = self.must_be(&expected);
-                Err(fault.at.fault(format!("{}; write it as a plain number, without quotes", fault.message)))
+                Err(fault.at.fault(format!(
+                    "{}; write it as a plain number, without quotes",
+                    fault.message
+                )))
             }
             _ => Err(self.must_be(&expected)),
         }
@@ -68,8 +86,11 @@ impl Given<'_> {
 
     fn whole(self, range: RangeInclusive<u32>, unit: &str) -> Result<u32, Fault> {
         let (low, high) = range.into_inner();
-        let fits = |number: f64| number.fract() == 0.0 && (f64::from(low)..=f64::from(high)).contains(&number);
-        self.number_that(fits, format!("a whole number from {low} to {high}{unit}")).map(|number| number as u32)
+        let fits = |number: f64| {
+            number.fract() == 0.0 && (f64::from(low)..=f64::from(high)).contains(&number)
+        };
+        self.number_that(fits, format!("a whole number from {low} to {high}{unit}"))
+            .map(|number| number as u32)
     }
 
     fn port(self) -> Result<u16, Fault> {
@@ -77,7 +98,8 @@ impl Given<'_> {
     }
 
     fn seconds(self, range: RangeInclusive<f64>) -> Result<Duration, Fault> {
-        self.number(range, " (seconds)").map(Duration::from_secs_f64)
+        self.number(range, " (seconds)")
+            .map(Duration::from_secs_f64)
     }
 
     fn optional_text(self) -> Result<Option<String>, Fault> {
@@ -89,12 +111,18 @@ impl Given<'_> {
 
     /// Messages end up in logs, so this one doesn't repeat the value.
     fn secret(self) -> Result<Option<String>, Fault> {
-        self.optional_text().map_err(|fault| fault.at.fault(format!("{} must be text in double quotes", self.subject)))
+        self.optional_text().map_err(|fault| {
+            fault
+                .at
+                .fault(format!("{} must be text in double quotes", self.subject))
+        })
     }
 
     fn server_name(self) -> Result<Option<String>, Fault> {
         match self.optional_text()? {
-            Some(name) if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) => {
+            Some(name)
+                if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) =>
+            {
                 Err(self.must_be(&format!("one line of up to {MAX_NAME_CHARS} characters")))
             }
             name => Ok(name),
@@ -104,13 +132,23 @@ impl Given<'_> {
     fn names(self) -> Result<Option<Vec<String>>, Fault> {
         match self.node.value {
             Value::Null => Ok(None),
-            _ => Ok(Some(self.node.texts(self.subject)?.into_iter().map(|name| name.text).collect())),
+            _ => Ok(Some(
+                self.node
+                    .texts(self.subject)?
+                    .into_iter()
+                    .map(|name| name.text)
+                    .collect(),
+            )),
         }
     }
 
     fn gait(self) -> Result<GaitClips, Fault> {
         let mut gait = GaitClips::default();
-        let members = if matches!(self.node.value, Value::Null) { &[] } else { self.node.members(self.subject)? };
+        let members = if matches!(self.node.value, Value::Null) {
+            &[]
+        } else {
+            self.node.members(self.subject)?
+        };
         for member in members.iter().filter(|member| !member.is_annotation()) {
             let subject = &format!("{} of {}", quoted(&member.key), self.subject);
             let clip = match member.key.as_str() {
@@ -122,22 +160,39 @@ impl Given<'_> {
                     return Err(member.at.fault(format!("unknown key {subject}{advice}")));
                 }
             };
-            *clip = Given { subject, node: &member.node }.optional_text()?;
+            *clip = Given {
+                subject,
+                node: &member.node,
+            }
+            .optional_text()?;
         }
         Ok(gait)
     }
 
     fn database_url(self) -> Result<Option<String>, Fault> {
-        let Some(url) = self.secret()?.filter(|url| !url.eq_ignore_ascii_case("sqlite")) else { return Ok(None) };
+        let Some(url) = self
+            .secret()?
+            .filter(|url| !url.eq_ignore_ascii_case("sqlite"))
+        else {
+            return Ok(None);
+        };
         match url.split_once("://") {
             Some(("postgres" | "postgresql", rest)) => Ok(Some(format!("postgres://{rest}"))),
-            _ => Err(self.node.at.fault(format!("{} must be \"sqlite\" or a postgres:// URL", self.subject))),
+            _ => Err(self.node.at.fault(format!(
+                "{} must be \"sqlite\" or a postgres:// URL",
+                self.subject
+            ))),
         }
     }
 
     fn ip_address(self) -> Result<IpAddr, Fault> {
-        let address = self.node.as_text().and_then(|text| without_localhost(text).parse().ok());
-        address.ok_or_else(|| self.must_be(r#"an IP address without a port, like "127.0.0.1" or "0.0.0.0""#))
+        let address = self
+            .node
+            .as_text()
+            .and_then(|text| without_localhost(text).parse().ok());
+        address.ok_or_else(|| {
+            self.must_be(r#"an IP address without a port, like "127.0.0.1" or "0.0.0.0""#)
+        })
     }
 
     fn socket_address(self) -> Result<Option<SocketAddr>, Fault> {
@@ -145,12 +200,20 @@ impl Given<'_> {
             Value::Null | Value::Bool(false) => return Ok(None),
             Value::Text(text) if text.is_empty() || text == "off" => return Ok(None),
             Value::Text(text) => without_localhost(text).parse().ok(),
-            _ => self.port().ok().map(|port| (Ipv4Addr::LOCALHOST, port).into()),
+            _ => self
+                .port()
+                .ok()
+                .map(|port| (Ipv4Addr::LOCALHOST, port).into()),
         };
-        address.map(Some).ok_or_else(|| self.must_be(r#"an address with a port, like "127.0.0.1:8080""#))
+        address
+            .map(Some)
+            .ok_or_else(|| self.must_be(r#"an address with a port, like "127.0.0.1:8080""#))
     }
 }
 
 fn without_localhost(address: &str) -> String {
-    address.trim().to_ascii_lowercase().replacen("localhost", "127.0.0.1", 1)
+    address
+        .trim()
+        .to_ascii_lowercase()
+        .replacen("localhost", "127.0.0.1", 1)
 }

@@ -106,15 +106,28 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn read(path: &Path) -> Result<(Self, Origins), Vec<Problem>> {
-        let document = json::read(path, Dialect::Commented, MAX_CONFIG_MIB).map_err(|problem| vec![problem])?;
+        let document = json::read(path, Dialect::Commented, MAX_CONFIG_MIB)
+            .map_err(|problem| vec![problem])?;
         let mut report = Report::new(path);
         let mut settings = Self::default();
-        for member in report.check(document.members("the settings")).unwrap_or_default() {
+        for member in report
+            .check(document.members("the settings"))
+            .unwrap_or_default()
+        {
             if !member.is_annotation() {
-                report.check(assign::assign(&mut settings, &member.key, member.at, &member.node));
+                report.check(assign::assign(
+                    &mut settings,
+                    &member.key,
+                    member.at,
+                    &member.node,
+                ));
             }
         }
-        if report.has_errors() { Err(report.into_problems()) } else { Ok((settings, Origins::of(path, &document))) }
+        if report.has_errors() {
+            Err(report.into_problems())
+        } else {
+            Ok((settings, Origins::of(path, &document)))
+        }
     }
 
     /// Takes `value` as JSON if that suits the setting, and otherwise as plain text.
@@ -129,14 +142,27 @@ impl Settings {
 }
 
 fn plain_value(key: &str, value: &str) -> Node {
-    let node = |value| Node { at: Position::START, value };
+    let node = |value| Node {
+        at: Position::START,
+        value,
+    };
     if key != "resources" {
         return node(Value::Text(value.to_owned()));
     }
     // A shell that ate the quotes of ["a","b"] leaves the brackets.
-    let names = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(value);
-    let names = names.split(',').map(str::trim).filter(|name| !name.is_empty());
-    node(Value::List(names.map(|name| node(Value::Text(name.to_owned()))).collect()))
+    let names = value
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+        .unwrap_or(value);
+    let names = names
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
+    node(Value::List(
+        names
+            .map(|name| node(Value::Text(name.to_owned())))
+            .collect(),
+    ))
 }
 
 /// Where `server.json` names files and resources, which turn out to be missing only after it has been read.
@@ -151,14 +177,27 @@ impl Origins {
     fn of(file: &Path, document: &Node) -> Self {
         let positions = |key: &str| {
             let items = document.get(key).map(Node::one_or_many).unwrap_or_default();
-            (key.to_owned(), items.iter().filter_map(|item| Some((item.as_text()?.to_owned(), item.at))).collect())
+            (
+                key.to_owned(),
+                items
+                    .iter()
+                    .filter_map(|item| Some((item.as_text()?.to_owned(), item.at)))
+                    .collect(),
+            )
         };
-        Self { file: file.to_owned(), by_key: ["resources", "skeleton"].map(positions).into() }
+        Self {
+            file: file.to_owned(),
+            by_key: ["resources", "skeleton"].map(positions).into(),
+        }
     }
 
     /// An error about `value` of the setting `key`: at its line if the file has it, otherwise at the server folder.
     pub fn blame(&self, root: &Path, key: &str, value: &str, message: String) -> Problem {
-        match self.by_key.get(key).and_then(|positions| positions.get(value)) {
+        match self
+            .by_key
+            .get(key)
+            .and_then(|positions| positions.get(value))
+        {
             Some(&at) => Problem::error(&self.file, message).at(at),
             None => Problem::error(root, message),
         }

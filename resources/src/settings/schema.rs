@@ -39,16 +39,32 @@ fn bounded(
 fn kind_schema(kind: &Kind) -> Value {
     let (defaults, text) = (&mut Settings::default(), json!(["string", "null"]));
     match kind {
-        Kind::Whole(range, _, field) => bounded("integer", *range.start(), *range.end(), *field(defaults)),
-        Kind::Number(range, _, field) => bounded("number", *range.start(), *range.end(), *field(defaults)),
-        Kind::OptionalNumber(range, _, field) => {
-            bounded(["number", "null"], *range.start(), *range.end(), *field(defaults))
+        Kind::Whole(range, _, field) => {
+            bounded("integer", *range.start(), *range.end(), *field(defaults))
         }
-        Kind::Seconds(range, field) => bounded("number", *range.start(), *range.end(), field(defaults).as_secs_f64()),
+        Kind::Number(range, _, field) => {
+            bounded("number", *range.start(), *range.end(), *field(defaults))
+        }
+        Kind::OptionalNumber(range, _, field) => bounded(
+            ["number", "null"],
+            *range.start(),
+            *range.end(),
+            *field(defaults),
+        ),
+        Kind::Seconds(range, field) => bounded(
+            "number",
+            *range.start(),
+            *range.end(),
+            field(defaults).as_secs_f64(),
+        ),
         Kind::Port(field) => bounded("integer", 0, u16::MAX, *field(defaults)),
         Kind::Flag(field) => json!({ "type": "boolean", "default": field(defaults) }),
-        Kind::Text(field) | Kind::Secret(field) => json!({ "type": text, "default": field(defaults) }),
-        Kind::ServerName(field) => json!({ "type": text, "maxLength": MAX_NAME_CHARS, "default": field(defaults) }),
+        Kind::Text(field) | Kind::Secret(field) => {
+            json!({ "type": text, "default": field(defaults) })
+        }
+        Kind::ServerName(field) => {
+            json!({ "type": text, "maxLength": MAX_NAME_CHARS, "default": field(defaults) })
+        }
         Kind::DatabaseUrl(_) => {
             json!({ "type": text, "pattern": "^(sqlite$|postgres(ql)?://|$)", "default": "sqlite" })
         }

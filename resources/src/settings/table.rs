@@ -40,8 +40,16 @@ const fn setting(name: &'static str, about: &'static str, kind: Kind) -> Setting
 }
 
 pub(super) const SETTINGS: &[Setting] = &[
-    setting("bind", "The IP address to listen on. 0.0.0.0 lets other machines in.", Kind::IpAddress(|s| &mut s.bind)),
-    setting("port", "The UDP port. 0 picks a free one.", Kind::Port(|s| &mut s.port)),
+    setting(
+        "bind",
+        "The IP address to listen on. 0.0.0.0 lets other machines in.",
+        Kind::IpAddress(|s| &mut s.bind),
+    ),
+    setting(
+        "port",
+        "The UDP port. 0 picks a free one.",
+        Kind::Port(|s| &mut s.port),
+    ),
     setting(
         "http",
         "Where to answer /healthz, /status and /metrics: IP:PORT, or a port on loopback.",
@@ -52,21 +60,47 @@ pub(super) const SETTINGS: &[Setting] = &[
         "Where Storage is kept: \"sqlite\" for a file in data/, or a postgres:// URL.",
         Kind::DatabaseUrl(|s| &mut s.storage),
     ),
-    setting("maxProps", "World props at once.", Kind::Whole(0..=10_000_000, "", |s| &mut s.max_props)),
-    setting("name", "The server's name.", Kind::ServerName(|s| &mut s.name)),
-    setting("maxPlayers", "Players at once.", Kind::Whole(1..=10_000, "", |s| &mut s.max_players)),
-    setting("password", "What a player must give to join.", Kind::Secret(|s| &mut s.password)),
+    setting(
+        "maxProps",
+        "World props at once.",
+        Kind::Whole(0..=10_000_000, "", |s| &mut s.max_props),
+    ),
+    setting(
+        "name",
+        "The server's name.",
+        Kind::ServerName(|s| &mut s.name),
+    ),
+    setting(
+        "maxPlayers",
+        "Players at once.",
+        Kind::Whole(1..=10_000, "", |s| &mut s.max_players),
+    ),
+    setting(
+        "password",
+        "What a player must give to join.",
+        Kind::Secret(|s| &mut s.password),
+    ),
     setting(
         "resources",
         "The resources to start, along with those they require. Without it, all start.",
         Kind::Names(|s| &mut s.resources),
     ),
-    setting("tickRate", "Ticks a second.", Kind::Whole(1..=240, " (Hz)", |s| &mut s.tick_rate)),
-    setting("sendRate", "Movement updates a second.", Kind::Whole(1..=120, " (Hz)", |s| &mut s.send_rate)),
+    setting(
+        "tickRate",
+        "Ticks a second.",
+        Kind::Whole(1..=240, " (Hz)", |s| &mut s.tick_rate),
+    ),
+    setting(
+        "sendRate",
+        "Movement updates a second.",
+        Kind::Whole(1..=120, " (Hz)", |s| &mut s.send_rate),
+    ),
     setting(
         "movementBudget",
         "Bytes a second that each client gets for other players' movement.",
-        Kind::Whole(2000..=1_000_000, " (bytes a second)", |s| &mut s.movement_budget),
+        Kind::Whole(2000..=1_000_000, " (bytes a second)", |s| {
+            &mut s.movement_budget
+        }),
     ),
     setting(
         "viewDistance",
@@ -88,7 +122,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         "Whether a resource that starts late gets arrival events for players who are already there.",
         Kind::Flag(|s| &mut s.replay_arrivals),
     ),
-    setting("skeleton", "The path of a skeleton file, from the server folder.", Kind::Text(|s| &mut s.skeleton)),
+    setting(
+        "skeleton",
+        "The path of a skeleton file, from the server folder.",
+        Kind::Text(|s| &mut s.skeleton),
+    ),
     setting(
         "gait",
         "Clips from glTF files in resources' stream/ folders, in place of the built-in gait.",
@@ -107,7 +145,9 @@ pub(super) const SETTINGS: &[Setting] = &[
     setting(
         "handshakesPerAddress",
         "New connections a minute from one IPv4 address or IPv6 /64. All may come at once.",
-        Kind::Whole(1..=1_000_000, " (a minute)", |s| &mut s.handshakes_per_address),
+        Kind::Whole(1..=1_000_000, " (a minute)", |s| {
+            &mut s.handshakes_per_address
+        }),
     ),
     setting(
         "limitLoopback",

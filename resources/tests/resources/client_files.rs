@@ -9,18 +9,47 @@ fn clients_get_their_scripts_listed_files_and_the_stream_folder() {
     let section = r#""server": "server.js", "client": "c.js", "sharedScripts": ["s.js"], "files": ["ui/*.html"]"#;
     let site = Site::server()
         .resource("a", section)
-        .files("resources/a", &["c.js", "s.js", "notes.txt", "ui/a.html", "ui/a.psd", "ui/old/b.html"])
-        .files("resources/a/Stream", &["Thumbs.db", "__MACOSX/x", ".DS_Store"])
+        .files(
+            "resources/a",
+            &[
+                "c.js",
+                "s.js",
+                "notes.txt",
+                "ui/a.html",
+                "ui/a.psd",
+                "ui/old/b.html",
+            ],
+        )
+        .files(
+            "resources/a/Stream",
+            &["Thumbs.db", "__MACOSX/x", ".DS_Store"],
+        )
         .file("resources/a/Stream/objects/whip.glb", "glTF");
     let resource = site.only_resource();
-    assert_eq!(sent(&resource), ["Stream/objects/whip.glb", "c.js", "s.js", "ui/a.html"]);
+    assert_eq!(
+        sent(&resource),
+        ["Stream/objects/whip.glb", "c.js", "s.js", "ui/a.html"]
+    );
     let source = site.path("resources/a/Stream/objects/whip.glb");
-    assert_eq!(resource.client_files[0], ClientFile { path: "Stream/objects/whip.glb".into(), source, size: 4 });
+    assert_eq!(
+        resource.client_files[0],
+        ClientFile {
+            path: "Stream/objects/whip.glb".into(),
+            source,
+            size: 4
+        }
+    );
 }
 
 #[test]
 fn patterns_are_as_forgiving_as_paths() {
-    let files = ["ui/a.png", "ui/b.JPG", "ui/deep/c.png", "[art]/Ž.png", "node_modules/kit/kit.css"];
+    let files = [
+        "ui/a.png",
+        "ui/b.JPG",
+        "ui/deep/c.png",
+        "[art]/Ž.png",
+        "node_modules/kit/kit.css",
+    ];
     for (pattern, expected) in [
         (r".\\UI\\*.PNG", &["ui/a.png"][..]),
         ("**/*.png", &["[art]/Ž.png", "ui/a.png", "ui/deep/c.png"]),
@@ -30,17 +59,29 @@ fn patterns_are_as_forgiving_as_paths() {
         ("[art]/ž.*", &["[art]/Ž.png"]),
         ("node_modules/kit/*.css", &["node_modules/kit/kit.css"]),
     ] {
-        let site = Site::server().resource("a", &format!(r#""files": ["{pattern}"]"#)).files("resources/a", &files);
+        let site = Site::server()
+            .resource("a", &format!(r#""files": ["{pattern}"]"#))
+            .files("resources/a", &files);
         assert_eq!(sent(&site.only_resource()), expected, "{pattern}");
     }
 }
 
 #[test]
 fn no_pattern_gives_away_what_is_private() {
-    let private = ["stream/logic.js", "server.js", ".env", "ui/.git/config", "Data/key", "server.json"];
+    let private = [
+        "stream/logic.js",
+        "server.js",
+        ".env",
+        "ui/.git/config",
+        "Data/key",
+        "server.json",
+    ];
     let site = |pattern: &str| {
         let section = format!(r#""serverScripts": ["stream/logic.js"], "files": ["{pattern}"]"#);
-        Site::server().resource("a", &section).files("resources/a", &private).files("resources/a", &["ui/data/x.png"])
+        Site::server()
+            .resource("a", &section)
+            .files("resources/a", &private)
+            .files("resources/a", &["ui/data/x.png"])
     };
     assert_eq!(sent(&site("**").only_resource()), ["ui/data/x.png"]);
     for pattern in private.into_iter().chain(["package.json", "data"]) {
@@ -52,9 +93,18 @@ fn no_pattern_gives_away_what_is_private() {
 
 #[test]
 fn a_client_script_in_a_private_place_is_an_error() {
-    let site =
-        Site::server().manifest("resources/a", "a", r#""client": "data/c.js""#).file("resources/a/data/c.js", "");
-    assert_eq!(only(&site.scan().problems, Severity::Error, "data/ stays on the server").line, Some(4));
+    let site = Site::server()
+        .manifest("resources/a", "a", r#""client": "data/c.js""#)
+        .file("resources/a/data/c.js", "");
+    assert_eq!(
+        only(
+            &site.scan().problems,
+            Severity::Error,
+            "data/ stays on the server"
+        )
+        .line,
+        Some(4)
+    );
 }
 
 #[test]
@@ -66,5 +116,9 @@ fn a_file_may_be_512_megabytes_and_no_more() {
         .sparse_file("resources/over/stream/a.glb", (512 << 20) + 1)
         .scan();
     assert_eq!(names(&scan), ["fits"]);
-    assert!(only(&scan.problems, Severity::Error, "512").file.ends_with("over/stream/a.glb"));
+    assert!(
+        only(&scan.problems, Severity::Error, "512")
+            .file
+            .ends_with("over/stream/a.glb")
+    );
 }

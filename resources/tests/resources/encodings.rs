@@ -11,7 +11,13 @@ fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
 fn saved_every_way(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let windows = text.replace('\n', "\r\n");
     let marked = format!("\u{feff}{windows}");
-    let windows_1252 = windows.chars().map(|c| if c == '€' { 0x80 } else { u8::try_from(c).unwrap() });
+    let windows_1252 = windows.chars().map(|c| {
+        if c == '€' {
+            0x80
+        } else {
+            u8::try_from(c).unwrap()
+        }
+    });
     vec![
         ("CRLF", windows.clone().into()),
         ("CR", text.replace('\n', "\r").into()),
@@ -41,7 +47,11 @@ fn every_encoding_of_a_whole_server_reads_the_same() {
             .file("server.json", &settings[index].1)
             .file("resources/a/package.json", &manifests[index].1)
             .file("resources/a/server.js", saved_script);
-        assert_eq!(site.open(&[]).unwrap().settings.name.as_deref(), Some("Zürich"), "{form}");
+        assert_eq!(
+            site.open(&[]).unwrap().settings.name.as_deref(),
+            Some("Zürich"),
+            "{form}"
+        );
         let resource = site.only_resource();
         assert_eq!(resource.name, "café", "{form}");
         assert_eq!(resource.server.unwrap().files[0].source, script, "{form}");
@@ -51,7 +61,11 @@ fn every_encoding_of_a_whole_server_reads_the_same() {
 #[test]
 fn a_mistake_has_the_same_line_and_column_in_every_encoding() {
     for (form, bytes) in saved_every_way("{\n\n  \"name\": \"é\", \"port\": true\n}") {
-        let message = Site::server().file("server.json", bytes).open(&[]).unwrap_err().to_string();
+        let message = Site::server()
+            .file("server.json", bytes)
+            .open(&[])
+            .unwrap_err()
+            .to_string();
         assert!(message.contains("server.json:3:24: "), "{form}: {message}");
     }
 }
@@ -64,19 +78,46 @@ fn unmarked_utf16_is_recognised_when_little_of_it_is_ascii() {
 
 #[test]
 fn a_file_in_two_encodings_is_refused_at_the_line_where_they_meet() {
-    let appended = [b"a = 1\nb = 2\n".to_vec(), utf16("c = 3\r\n", u16::to_le_bytes)].concat();
+    let appended = [
+        b"a = 1\nb = 2\n".to_vec(),
+        utf16("c = 3\r\n", u16::to_le_bytes),
+    ]
+    .concat();
     let stray_byte = ["-- příliš\n-- žluť\n-- caf".as_bytes(), b"\xe9\n"].concat();
     for bytes in [appended, stray_byte] {
         let problem = read(bytes).unwrap_err();
-        assert!(problem.line == Some(3) && problem.message.contains("save as UTF-8"), "{problem}");
+        assert!(
+            problem.line == Some(3) && problem.message.contains("save as UTF-8"),
+            "{problem}"
+        );
     }
 }
 
 #[test]
 fn what_is_not_text_is_refused() {
-    assert!(read(b"\x1bLuaT\0\x19\x93\r\n\x1a\n").unwrap_err().message.contains("binary"));
-    assert!(read(b"\xff\xfe\0\0a\0\0\0").unwrap_err().message.contains("UTF-32"));
+    assert!(
+        read(b"\x1bLuaT\0\x19\x93\r\n\x1a\n")
+            .unwrap_err()
+            .message
+            .contains("binary")
+    );
+    assert!(
+        read(b"\xff\xfe\0\0a\0\0\0")
+            .unwrap_err()
+            .message
+            .contains("UTF-32")
+    );
     let site = Site::empty().sparse_file("huge.js", (32 << 20) + 1);
-    assert!(read_text(&site.path("huge.js")).unwrap_err().message.contains("32 MiB"));
-    assert!(read_text(site.root()).unwrap_err().message.contains("not a file"));
+    assert!(
+        read_text(&site.path("huge.js"))
+            .unwrap_err()
+            .message
+            .contains("32 MiB")
+    );
+    assert!(
+        read_text(site.root())
+            .unwrap_err()
+            .message
+            .contains("not a file")
+    );
 }

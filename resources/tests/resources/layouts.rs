@@ -18,7 +18,10 @@ fn resources_are_found_in_groups_and_unzipped_levels_but_not_in_clutter() {
         .resource_at("resources/[props]/[leather]/whip/tools", "part_of_whip")
         .files("resources", &["Thumbs.db", "README.md"]);
     let scan = site.scan();
-    assert_eq!((names(&scan), &scan.problems[..]), (vec!["chain", "rope", "whip"], &[][..]));
+    assert_eq!(
+        (names(&scan), &scan.problems[..]),
+        (vec!["chain", "rope", "whip"], &[][..])
+    );
     assert_eq!(scan.resources[1].dir, site.path("resources/rope (1)/rope"));
 }
 
@@ -34,7 +37,9 @@ fn well_known_names_match_in_any_case() {
 
 #[test]
 fn a_single_resource_is_a_server_even_with_a_resources_folder_of_its_own() {
-    let site = Site::empty().resource_at(".", "whip").file("resources/icon.png", "");
+    let site = Site::empty()
+        .resource_at(".", "whip")
+        .file("resources/icon.png", "");
     assert_eq!(site.only_resource().dir, site.root());
     assert_eq!(site.open(&[]).unwrap().data_dir(), site.path("data"));
 }
@@ -42,43 +47,77 @@ fn a_single_resource_is_a_server_even_with_a_resources_folder_of_its_own() {
 #[test]
 fn a_single_resource_with_a_broken_manifest_is_reported() {
     let scan = Site::empty().file("package.json", "{\n  name").scan();
-    assert_eq!(only(&scan.problems, Severity::Error, "invalid JSON").line, Some(2));
+    assert_eq!(
+        only(&scan.problems, Severity::Error, "invalid JSON").line,
+        Some(2)
+    );
 }
 
 #[test]
 fn an_unzipped_resource_or_server_is_found_one_level_down() {
-    assert_eq!(Site::empty().resource_at("whip", "whip").only_resource().name, "whip");
+    assert_eq!(
+        Site::empty()
+            .resource_at("whip", "whip")
+            .only_resource()
+            .name,
+        "whip"
+    );
 
-    let site = Site::empty().resource_at("my server/resources/a", "a").file("__MACOSX/._x", "");
+    let site = Site::empty()
+        .resource_at("my server/resources/a", "a")
+        .file("__MACOSX/._x", "");
     assert_eq!(site.open(&[]).unwrap().root, site.path("my server"));
     assert_eq!(site.only_resource().name, "a");
 }
 
 #[test]
 fn the_resources_folder_stands_for_its_server() {
-    let site = Site::server().resource("a", "").file("server.json", r#"{ "port": 9 }"#);
-    assert_eq!(ServerFolder::open(&site.path("resources"), &[]), site.open(&[]));
+    let site = Site::server()
+        .resource("a", "")
+        .file("server.json", r#"{ "port": 9 }"#);
+    assert_eq!(
+        ServerFolder::open(&site.path("resources"), &[]),
+        site.open(&[])
+    );
 }
 
 #[test]
 fn any_folder_of_resources_can_be_served() {
-    let scan = Site::empty().resource_at("a", "a").resource_at("b/b", "b").resource_at("[x]/[y]/c", "c").scan();
+    let scan = Site::empty()
+        .resource_at("a", "a")
+        .resource_at("b/b", "b")
+        .resource_at("[x]/[y]/c", "c")
+        .scan();
     assert_eq!(names(&scan), ["a", "b", "c"]);
 }
 
 #[test]
 fn a_servers_own_package_json_is_not_a_resource() {
-    for manifest in [r#"{ "name": "tools", "devDependencies": {} }"#, "not even JSON"] {
-        let site = Site::server().resource("a", "").file("package.json", manifest).file("server.js", "");
+    for manifest in [
+        r#"{ "name": "tools", "devDependencies": {} }"#,
+        "not even JSON",
+    ] {
+        let site = Site::server()
+            .resource("a", "")
+            .file("package.json", manifest)
+            .file("server.js", "");
         assert_eq!(site.only_resource().name, "a");
     }
 }
 
 #[test]
 fn what_is_no_server_is_refused_with_the_reason() {
-    let site = Site::empty().file("notes.txt", "").resource_at("deep/down/in/here", "far");
-    for (dir, reason) in [("", "neither a server"), ("nowhere", "no such folder"), ("notes.txt", "is a file")] {
-        let Err(OpenError::Folder(problem)) = ServerFolder::open(&site.path(dir), &[]) else { panic!("{dir} opened") };
+    let site = Site::empty()
+        .file("notes.txt", "")
+        .resource_at("deep/down/in/here", "far");
+    for (dir, reason) in [
+        ("", "neither a server"),
+        ("nowhere", "no such folder"),
+        ("notes.txt", "is a file"),
+    ] {
+        let Err(OpenError::Folder(problem)) = ServerFolder::open(&site.path(dir), &[]) else {
+            panic!("{dir} opened")
+        };
         assert!(problem.message.contains(reason), "{problem}");
     }
 }
@@ -90,12 +129,35 @@ fn files_that_would_be_ignored_in_silence_get_a_warning() {
         ("resources/b/server.lua", "package.json"),
         ("resources/b/package.json.txt", "rename it to package.json"),
     ] {
-        only(&Site::server().resource("a", "").file(file, "").scan().problems, Severity::Warning, advice);
+        only(
+            &Site::server()
+                .resource("a", "")
+                .file(file, "")
+                .scan()
+                .problems,
+            Severity::Warning,
+            advice,
+        );
     }
-    for (file, advice) in [("server.json.txt", "rename it to server.json"), ("resources/server.json", "move it up")] {
-        only(&Site::server().file(file, "{}").open(&[]).unwrap().warnings, Severity::Warning, advice);
+    for (file, advice) in [
+        ("server.json.txt", "rename it to server.json"),
+        ("resources/server.json", "move it up"),
+    ] {
+        only(
+            &Site::server().file(file, "{}").open(&[]).unwrap().warnings,
+            Severity::Warning,
+            advice,
+        );
     }
-    only(&Site::server().resource("a", "").resource_at(".", "top").scan().problems, Severity::Warning, "won't run");
+    only(
+        &Site::server()
+            .resource("a", "")
+            .resource_at(".", "top")
+            .scan()
+            .problems,
+        Severity::Warning,
+        "won't run",
+    );
 }
 
 #[test]
@@ -115,9 +177,16 @@ fn everything_read_survives_the_trip_to_a_script_process() {
         .file("catalog.json", r#"{ "models": ["m"] }"#)
         .file("bones.json", "{}");
     let folder = site.open(&[]).unwrap();
-    let read = (folder.scan(), folder, site.open(&[("port", "x")]).unwrap_err());
+    let read = (
+        folder.scan(),
+        folder,
+        site.open(&[("port", "x")]).unwrap_err(),
+    );
     let bytes = rmp_serde::to_vec(&read).unwrap();
-    assert_eq!(rmp_serde::from_slice::<(Scan, ServerFolder, OpenError)>(&bytes).unwrap(), read);
+    assert_eq!(
+        rmp_serde::from_slice::<(Scan, ServerFolder, OpenError)>(&bytes).unwrap(),
+        read
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -125,10 +194,15 @@ fn everything_read_survives_the_trip_to_a_script_process() {
 fn a_folder_name_that_unzipping_left_in_a_dos_code_page_loads_and_travels() {
     use std::os::unix::ffi::OsStrExt;
     let site = Site::server().resource("whip", "");
-    let odd = site.path("resources").join(std::ffi::OsStr::from_bytes(b"bi\x9f"));
+    let odd = site
+        .path("resources")
+        .join(std::ffi::OsStr::from_bytes(b"bi\x9f"));
     std::fs::rename(site.path("resources/whip"), &odd).unwrap();
     let bytes = rmp_serde::to_vec(&site.scan()).unwrap();
-    assert_eq!(rmp_serde::from_slice::<Scan>(&bytes).unwrap().resources[0].dir, odd);
+    assert_eq!(
+        rmp_serde::from_slice::<Scan>(&bytes).unwrap().resources[0].dir,
+        odd
+    );
 }
 
 #[test]
@@ -138,8 +212,18 @@ fn the_studios_exports_load_together_and_alone_from_shared() {
     let scan = ServerFolder::open(&exports, &[]).unwrap().scan();
     assert_eq!((scan.resources.len(), scan.problems), (6, vec![]));
     for resource in scan.resources {
-        let language = if resource.name.ends_with("_lua") { Language::Lua } else { Language::JavaScript };
+        let language = if resource.name.ends_with("_lua") {
+            Language::Lua
+        } else {
+            Language::JavaScript
+        };
         assert_eq!(resource.server.as_ref().unwrap().language, language);
-        assert_eq!(ServerFolder::open(&resource.dir, &[]).unwrap().scan().resources, [resource]);
+        assert_eq!(
+            ServerFolder::open(&resource.dir, &[])
+                .unwrap()
+                .scan()
+                .resources,
+            [resource]
+        );
     }
 }

@@ -15,8 +15,13 @@ fn a_resource_folder_may_be_a_link_and_two_links_are_one_resource() {
 
 #[test]
 fn a_trial_server_may_link_to_the_resource_that_it_is_kept_in() {
-    let site = Site::empty().resource_at(".", "whip").link("trial/resources/whip", "../..");
-    assert_eq!(names(&ServerFolder::open(&site.path("trial"), &[]).unwrap().scan()), ["whip"]);
+    let site = Site::empty()
+        .resource_at(".", "whip")
+        .link("trial/resources/whip", "../..");
+    assert_eq!(
+        names(&ServerFolder::open(&site.path("trial"), &[]).unwrap().scan()),
+        ["whip"]
+    );
 }
 
 #[test]
@@ -36,10 +41,16 @@ fn loops_end() {
 #[test]
 fn links_that_fan_out_do_not_multiply() {
     let site = (0..30).fold(Site::server().resource("a", ""), |site, level| {
-        let (here, next) = (format!("resources/a/stream/{level}"), format!("../{}", level + 1));
-        site.link(&format!("{here}/left"), &next).link(&format!("{here}/right"), &next)
+        let (here, next) = (
+            format!("resources/a/stream/{level}"),
+            format!("../{}", level + 1),
+        );
+        site.link(&format!("{here}/left"), &next)
+            .link(&format!("{here}/right"), &next)
     });
-    let resource = site.file("resources/a/stream/30/end.glb", "").only_resource();
+    let resource = site
+        .file("resources/a/stream/30/end.glb", "")
+        .only_resource();
     assert!(sent(&resource).contains(&"stream/30/end.glb") && resource.client_files.len() < 100);
 }
 
@@ -52,7 +63,9 @@ fn a_link_out_of_the_folder_breaks_the_resource() {
         ("stream/x.glb", "private/x.js", ""),
         ("x.png", "private/x.js", r#""files": ["*.png"]"#),
     ] {
-        let site = Site::server().resource("a", section).file("private/x.js", "");
+        let site = Site::server()
+            .resource("a", section)
+            .file("private/x.js", "");
         let target = site.path(target);
         let scan = site.link(&format!("resources/a/{link}"), target).scan();
         only(&scan.problems, Severity::Error, "through the link");
@@ -74,22 +87,38 @@ fn a_link_gives_no_private_file_a_public_name() {
 
 #[test]
 fn a_link_that_leads_nowhere_is_pointed_out() {
-    let scan = Site::server().resource("a", "").link("resources/moved", "../gone").scan();
+    let scan = Site::server()
+        .resource("a", "")
+        .link("resources/moved", "../gone")
+        .scan();
     only(&scan.problems, Severity::Warning, "leads nowhere");
 }
 
 #[test]
 fn require_follows_links_only_within_the_resource() {
     let site = Site::empty()
-        .files("a/node_modules/.pnpm/kit@1/node_modules", &["kit/index.js", "dep/index.js"])
+        .files(
+            "a/node_modules/.pnpm/kit@1/node_modules",
+            &["kit/index.js", "dep/index.js"],
+        )
         .link("a/node_modules/kit", ".pnpm/kit@1/node_modules/kit")
         .file("secret.js", "")
         .link("a/leak.js", "../secret.js")
         .link("a/leak.lua", "../secret.js");
-    let locate = |language, from: &str, request| locate_module(&site.path("a"), language, from, request);
+    let locate =
+        |language, from: &str, request| locate_module(&site.path("a"), language, from, request);
     let kit = locate(Language::JavaScript, "server.js", "kit").unwrap();
     let dependency = locate(Language::JavaScript, &kit, "dep").unwrap();
-    assert_eq!(dependency, "node_modules/.pnpm/kit@1/node_modules/dep/index.js");
-    assert!(matches!(locate(Language::JavaScript, "server.js", "./leak"), Err(ModuleError::Outside { .. })));
-    assert!(matches!(locate(Language::Lua, "server.lua", "leak"), Err(ModuleError::Outside { .. })));
+    assert_eq!(
+        dependency,
+        "node_modules/.pnpm/kit@1/node_modules/dep/index.js"
+    );
+    assert!(matches!(
+        locate(Language::JavaScript, "server.js", "./leak"),
+        Err(ModuleError::Outside { .. })
+    ));
+    assert!(matches!(
+        locate(Language::Lua, "server.lua", "leak"),
+        Err(ModuleError::Outside { .. })
+    ));
 }

@@ -13,17 +13,26 @@ fn dependencies_start_first_and_the_rest_by_name() {
         .resource("y", "")
         .resource("b", "")
         .scan();
-    assert_eq!((names(&scan), &scan.problems[..]), (vec!["z", "y", "a", "b", "d"], &[][..]));
+    assert_eq!(
+        (names(&scan), &scan.problems[..]),
+        (vec!["z", "y", "a", "b", "d"], &[][..])
+    );
 }
 
 #[test]
 fn in_a_cycle_the_optional_requirement_gives_way() {
     for (lenient, strict) in [("a", "b"), ("b", "a")] {
         let scan = Site::server()
-            .resource(lenient, &format!(r#""requires": [{{ "name": "{strict}", "optional": true }}]"#))
+            .resource(
+                lenient,
+                &format!(r#""requires": [{{ "name": "{strict}", "optional": true }}]"#),
+            )
             .resource(strict, &format!(r#""requires": ["{lenient}"]"#))
             .scan();
-        assert_eq!((names(&scan), &scan.problems[..]), (vec![lenient, strict], &[][..]));
+        assert_eq!(
+            (names(&scan), &scan.problems[..]),
+            (vec![lenient, strict], &[][..])
+        );
     }
 }
 
@@ -31,37 +40,81 @@ fn in_a_cycle_the_optional_requirement_gives_way() {
 fn a_list_starts_only_its_resources_and_what_they_need() {
     let scan = Site::server()
         .file("server.json", r#"{ "resources": ["shop", "chat"] }"#)
-        .resource("shop", r#""requires": ["money", { "name": "maps", "optional": true }]"#)
+        .resource(
+            "shop",
+            r#""requires": ["money", { "name": "maps", "optional": true }]"#,
+        )
         .resource("money", r#""requires": ["core"]"#)
         .resource("core", "")
         .resource("maps", "")
         .resource("chat", "")
         .resource("admin", "")
         .scan();
-    let started: Vec<_> = scan.resources.iter().filter(|r| r.autostart).map(|r| r.name.as_str()).collect();
-    assert_eq!((started, scan.resources.len()), (vec!["core", "money", "shop", "chat"], 6));
+    let started: Vec<_> = scan
+        .resources
+        .iter()
+        .filter(|r| r.autostart)
+        .map(|r| r.name.as_str())
+        .collect();
+    assert_eq!(
+        (started, scan.resources.len()),
+        (vec!["core", "money", "shop", "chat"], 6)
+    );
 }
 
 #[test]
 fn a_listed_name_that_is_not_there_is_reported_at_its_line() {
     let site = Site::server()
-        .file("server.json", "{ \"resources\": [\n\"studio_export\",\n\"leather\"] }")
+        .file(
+            "server.json",
+            "{ \"resources\": [\n\"studio_export\",\n\"leather\"] }",
+        )
         .resource_at("resources/leather", "studio_export");
     let scan = site.scan();
-    let problem = only(&scan.problems, Severity::Error, r#"in that folder is named "studio_export""#);
-    assert_eq!((&problem.file, problem.line), (&site.path("server.json"), Some(3)));
+    let problem = only(
+        &scan.problems,
+        Severity::Error,
+        r#"in that folder is named "studio_export""#,
+    );
+    assert_eq!(
+        (&problem.file, problem.line),
+        (&site.path("server.json"), Some(3))
+    );
     assert!(scan.resources[0].autostart);
 
     let scan = site.open(&[("resources", "studio_exprot")]).unwrap().scan();
-    assert_eq!(only(&scan.problems, Severity::Error, r#"did you mean "studio_export"?"#).line, None);
+    assert_eq!(
+        only(
+            &scan.problems,
+            Severity::Error,
+            r#"did you mean "studio_export"?"#
+        )
+        .line,
+        None
+    );
 }
 
 #[test]
 fn a_chain_of_thousands_is_ordered_on_a_small_stack() {
     const COUNT: usize = 3000;
-    let site = (0..COUNT).fold(Site::server().resource(&format!("r{COUNT}"), ""), |site, index| {
-        site.resource(&format!("r{index}"), &format!(r#""requires": ["r{}"]"#, index + 1))
-    });
-    let scan = std::thread::Builder::new().stack_size(128 << 10).spawn(move || site.scan()).unwrap().join().unwrap();
-    assert!(names(&scan).into_iter().eq((0..=COUNT).rev().map(|index| format!("r{index}"))));
+    let site = (0..COUNT).fold(
+        Site::server().resource(&format!("r{COUNT}"), ""),
+        |site, index| {
+            site.resource(
+                &format!("r{index}"),
+                &format!(r#""requires": ["r{}"]"#, index + 1),
+            )
+        },
+    );
+    let scan = std::thread::Builder::new()
+        .stack_size(128 << 10)
+        .spawn(move || site.scan())
+        .unwrap()
+        .join()
+        .unwrap();
+    assert!(
+        names(&scan)
+            .into_iter()
+            .eq((0..=COUNT).rev().map(|index| format!("r{index}")))
+    );
 }

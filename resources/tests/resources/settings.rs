@@ -3,12 +3,17 @@
 use std::time::Duration;
 
 use serde_json::json;
-use whipcord_resources::{Catalog, GaitClips, OpenError, Problem, Settings, Severity, settings_schema};
+use whipcord_resources::{
+    Catalog, GaitClips, OpenError, Problem, Settings, Severity, settings_schema,
+};
 
 use crate::support::{Site, only};
 
 fn from_file(text: &str) -> Result<Settings, OpenError> {
-    Site::server().file("server.json", text).open(&[]).map(|folder| folder.settings)
+    Site::server()
+        .file("server.json", text)
+        .open(&[])
+        .map(|folder| folder.settings)
 }
 
 fn overridden(key: &str, value: &str) -> Settings {
@@ -27,10 +32,32 @@ fn refusal<T: std::fmt::Debug>(result: Result<T, OpenError>) -> Vec<Problem> {
 fn a_server_needs_no_settings() {
     let folder = Site::server().open(&[]).unwrap();
     let s = &folder.settings;
-    assert_eq!((s.bind.to_string().as_str(), s.port, s.http), ("127.0.0.1", 7777, None));
-    assert_eq!((s.max_props, s.max_players, s.tick_rate, s.send_rate), (100_000, 32, 60, 20));
-    assert_eq!((s.view_distance, s.script_time_limit, s.script_memory_limit_mib), (150.0, Duration::from_secs(1), 256));
-    assert_eq!((&s.name, &s.password, &s.storage, &s.resources, s.replay_arrivals), (&None, &None, &None, &None, true));
+    assert_eq!(
+        (s.bind.to_string().as_str(), s.port, s.http),
+        ("127.0.0.1", 7777, None)
+    );
+    assert_eq!(
+        (s.max_props, s.max_players, s.tick_rate, s.send_rate),
+        (100_000, 32, 60, 20)
+    );
+    assert_eq!(
+        (
+            s.view_distance,
+            s.script_time_limit,
+            s.script_memory_limit_mib
+        ),
+        (150.0, Duration::from_secs(1), 256)
+    );
+    assert_eq!(
+        (
+            &s.name,
+            &s.password,
+            &s.storage,
+            &s.resources,
+            s.replay_arrivals
+        ),
+        (&None, &None, &None, &None, true)
+    );
     assert_eq!((&folder.catalog, &folder.skeleton), (&None, &None));
     assert_eq!(from_file("{}").unwrap(), folder.settings);
 }
@@ -38,7 +65,11 @@ fn a_server_needs_no_settings() {
 #[test]
 fn a_file_emptied_by_a_failed_save_is_not_taken_for_the_defaults() {
     for file in ["server.json", "catalog.json"] {
-        only(&refusal(Site::server().file(file, "\r\n").open(&[])), Severity::Error, "empty");
+        only(
+            &refusal(Site::server().file(file, "\r\n").open(&[])),
+            Severity::Error,
+            "empty",
+        );
     }
 }
 
@@ -71,7 +102,11 @@ fn every_setting_is_read_among_comments_and_trailing_commas() {
         script_memory_limit_mib: 64,
         replay_arrivals: false,
         skeleton: None,
-        gait: GaitClips { idle: Some("Idle_Loop".into()), walk: None, run: Some("Sprint".into()) },
+        gait: GaitClips {
+            idle: Some("Idle_Loop".into()),
+            walk: None,
+            run: Some("Sprint".into()),
+        },
         max_speed: Some(12.5),
         connections_per_address: 3,
         handshakes_per_address: 4,
@@ -101,8 +136,17 @@ fn each_range_takes_its_edges_and_nothing_beyond_and_the_schema_says_the_same() 
             ["minimum", "maximum"].map(|edge| schema["properties"][key][edge].as_f64()),
             [Some(low), Some(high)]
         );
-        for (value, fits) in [(low, true), (high, true), (low - step, false), (high + step, false)] {
-            assert_eq!(from_file(&json!({ key: value }).to_string()).is_ok(), fits, "{key} = {value}");
+        for (value, fits) in [
+            (low, true),
+            (high, true),
+            (low - step, false),
+            (high + step, false),
+        ] {
+            assert_eq!(
+                from_file(&json!({ key: value }).to_string()).is_ok(),
+                fits,
+                "{key} = {value}"
+            );
         }
     }
 }
@@ -111,26 +155,55 @@ fn each_range_takes_its_edges_and_nothing_beyond_and_the_schema_says_the_same() 
 fn a_file_of_the_schemas_defaults_changes_nothing() {
     let schema: serde_json::Value = serde_json::from_str(&settings_schema()).unwrap();
     let properties = schema["properties"].as_object().unwrap();
-    let defaults: serde_json::Value = properties.iter().map(|(key, about)| (key, about["default"].clone())).collect();
-    assert_eq!((&defaults["port"], &defaults["storage"]), (&json!(7777), &json!("sqlite")));
-    assert_eq!(from_file(&defaults.to_string()).unwrap(), Settings::default());
+    let defaults: serde_json::Value = properties
+        .iter()
+        .map(|(key, about)| (key, about["default"].clone()))
+        .collect();
+    assert_eq!(
+        (&defaults["port"], &defaults["storage"]),
+        (&json!(7777), &json!("sqlite"))
+    );
+    assert_eq!(
+        from_file(&defaults.to_string()).unwrap(),
+        Settings::default()
+    );
 }
 
 #[test]
 fn a_wrong_setting_stops_the_start_with_its_name_line_and_fix() {
     for (member, column, says) in [
-        (r#""maxPlayer": 8"#, 1, r#"unknown setting "maxPlayer"; did you mean "maxPlayers"?"#),
+        (
+            r#""maxPlayer": 8"#,
+            1,
+            r#"unknown setting "maxPlayer"; did you mean "maxPlayers"?"#,
+        ),
         (r#""tick_rate": 8"#, 1, r#"did you mean "tickRate"?"#),
         (r#""motd": "hi""#, 1, "the choices are bind, port"),
         (r#""port": "7777""#, 9, "without quotes"),
-        (r#""port": 1.5"#, 9, r#""port" must be a whole number from 0 to 65535"#),
+        (
+            r#""port": 1.5"#,
+            9,
+            r#""port" must be a whole number from 0 to 65535"#,
+        ),
         (r#""scriptTimeLimit": 1e999"#, 20, "(seconds)"),
         (r#""bind": "0.0.0.0:7777""#, 9, "without a port"),
-        (r#""resources": ["a", 2]"#, 20, r#"each item of "resources" must be text"#),
+        (
+            r#""resources": ["a", 2]"#,
+            20,
+            r#"each item of "resources" must be text"#,
+        ),
         (r#""port": 1, "port": 2"#, 12, "already given on line 2"),
         (r#""storage": "mysql://x""#, 12, "postgres://"),
-        (r#""gait": { "wlak": "x" }"#, 11, r#"unknown key "wlak" of "gait"; did you mean "walk"?"#),
-        (r#""gait": { "run": 1 }"#, 18, r#""run" of "gait" must be text"#),
+        (
+            r#""gait": { "wlak": "x" }"#,
+            11,
+            r#"unknown key "wlak" of "gait"; did you mean "walk"?"#,
+        ),
+        (
+            r#""gait": { "run": 1 }"#,
+            18,
+            r#""run" of "gait" must be text"#,
+        ),
         (r#""port": NaN"#, 9, "ordinary number"),
         ("```", 1, "pasted"),
         (r#"name: "x""#, 1, "double quotes"),
@@ -138,15 +211,25 @@ fn a_wrong_setting_stops_the_start_with_its_name_line_and_fix() {
     ] {
         let problems = refusal(from_file(&format!("{{\n{member}\n}}")));
         let problem = only(&problems, Severity::Error, says);
-        assert_eq!((problem.line, problem.column), (Some(2), Some(column)), "{problem}");
+        assert_eq!(
+            (problem.line, problem.column),
+            (Some(2), Some(column)),
+            "{problem}"
+        );
     }
 }
 
 #[test]
 fn all_wrong_settings_are_reported_at_once_and_secrets_are_not_repeated() {
-    let problems = refusal(from_file(r#"{ "password": 4711, "storage": "mysql://me:hunter2@db" }"#));
+    let problems = refusal(from_file(
+        r#"{ "password": 4711, "storage": "mysql://me:hunter2@db" }"#,
+    ));
     assert_eq!(problems.len(), 2);
-    assert!(problems.iter().all(|problem| !problem.message.contains("4711") && !problem.message.contains("hunter2")));
+    assert!(
+        problems.iter().all(
+            |problem| !problem.message.contains("4711") && !problem.message.contains("hunter2")
+        )
+    );
 }
 
 #[test]
@@ -154,7 +237,12 @@ fn an_override_is_json_when_that_fits_and_text_otherwise() {
     assert_eq!(overridden("port", "0").port, 0);
     assert!(!overridden("replayArrivals", "false").replay_arrivals);
     assert_eq!(overridden("bind", "::").bind.to_string(), "::");
-    for (given, name) in [("123", "123"), ("true", "true"), ("My server", "My server"), (r#""quoted""#, "quoted")] {
+    for (given, name) in [
+        ("123", "123"),
+        ("true", "true"),
+        ("My server", "My server"),
+        (r#""quoted""#, "quoted"),
+    ] {
         assert_eq!(overridden("name", given).name.as_deref(), Some(name));
     }
     for list in [r#"["a","b"]"#, "a,b", "a, b,", "[a,b]"] {
@@ -164,36 +252,90 @@ fn an_override_is_json_when_that_fits_and_text_otherwise() {
 
 #[test]
 fn overrides_win_over_the_file_and_later_ones_over_earlier() {
-    let site = Site::server().file("server.json", r#"{ "port": 1, "maxPlayers": 2, "password": "x" }"#);
-    let settings = site.open(&[("port", "3"), ("port", "4"), ("password", "")]).unwrap().settings;
-    assert_eq!((settings.port, settings.max_players, settings.password), (4, 2, None));
+    let site = Site::server().file(
+        "server.json",
+        r#"{ "port": 1, "maxPlayers": 2, "password": "x" }"#,
+    );
+    let settings = site
+        .open(&[("port", "3"), ("port", "4"), ("password", "")])
+        .unwrap()
+        .settings;
+    assert_eq!(
+        (settings.port, settings.max_players, settings.password),
+        (4, 2, None)
+    );
 }
 
 #[test]
 fn a_bad_override_is_a_wrong_call_even_when_the_folder_is_bad_too() {
-    for (key, value, says) in [("prot", "1", r#"did you mean "port"?"#), ("port", "70000", "not 70000")] {
+    for (key, value, says) in [
+        ("prot", "1", r#"did you mean "port"?"#),
+        ("port", "70000", "not 70000"),
+    ] {
         let error = Site::empty().open(&[(key, value)]).unwrap_err();
-        assert!(matches!(error, OpenError::Override { .. }) && error.to_string().contains(says), "{error}");
+        assert!(
+            matches!(error, OpenError::Override { .. }) && error.to_string().contains(says),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn the_catalog_is_read_and_its_mistakes_are_placed() {
     let open = |text| Site::server().file("catalog.json", text).open(&[]);
-    let expected = Catalog { models: vec!["m".into()], effects: vec![], clips: vec!["c".into()] };
-    assert_eq!(open(r#"{ "models": ["m"], "clips": [" c "] }"#).unwrap().catalog, Some(expected));
-    assert_eq!(only(&refusal(open("{\n\"model\": [] }")), Severity::Error, r#"mean "models"?"#).line, Some(2));
-    assert_eq!(only(&refusal(open("{\"clips\": [\n\"a\",\n7] }")), Severity::Error, "must be text").line, Some(3));
+    let expected = Catalog {
+        models: vec!["m".into()],
+        effects: vec![],
+        clips: vec!["c".into()],
+    };
+    assert_eq!(
+        open(r#"{ "models": ["m"], "clips": [" c "] }"#)
+            .unwrap()
+            .catalog,
+        Some(expected)
+    );
+    assert_eq!(
+        only(
+            &refusal(open("{\n\"model\": [] }")),
+            Severity::Error,
+            r#"mean "models"?"#
+        )
+        .line,
+        Some(2)
+    );
+    assert_eq!(
+        only(
+            &refusal(open("{\"clips\": [\n\"a\",\n7] }")),
+            Severity::Error,
+            "must be text"
+        )
+        .line,
+        Some(3)
+    );
 }
 
 #[test]
 fn the_skeleton_is_found_as_windows_would_find_it() {
     let site = Site::server()
-        .file("server.json", "{\n\"skeleton\": \".\\\\Rigs\\\\HERO.json\" }")
+        .file(
+            "server.json",
+            "{\n\"skeleton\": \".\\\\Rigs\\\\HERO.json\" }",
+        )
         .file("rigs/hero.json", "\u{feff}{}\r\n");
     let skeleton = site.open(&[]).unwrap().skeleton.unwrap();
-    assert_eq!((skeleton.path, skeleton.text.as_str()), (site.path("rigs/hero.json"), "{}\n"));
+    assert_eq!(
+        (skeleton.path, skeleton.text.as_str()),
+        (site.path("rigs/hero.json"), "{}\n")
+    );
 
     std::fs::rename(site.path("rigs/hero.json"), site.path("rigs/heros.json")).unwrap();
-    assert_eq!(only(&refusal(site.open(&[])), Severity::Error, r#"mean "rigs/heros.json"?"#).line, Some(2));
+    assert_eq!(
+        only(
+            &refusal(site.open(&[])),
+            Severity::Error,
+            r#"mean "rigs/heros.json"?"#
+        )
+        .line,
+        Some(2)
+    );
 }

@@ -34,12 +34,17 @@ impl Site {
 
     /// Empty files under `folder`.
     pub fn files(self, folder: &str, names: &[&str]) -> Self {
-        names.iter().fold(self, |site, name| site.file(&format!("{folder}/{name}"), ""))
+        names.iter().fold(self, |site, name| {
+            site.file(&format!("{folder}/{name}"), "")
+        })
     }
 
     /// A file that takes no room on disk.
     pub fn sparse_file(self, relative: &str, size: u64) -> Self {
-        fs::File::create(self.with_parents(relative)).unwrap().set_len(size).unwrap();
+        fs::File::create(self.with_parents(relative))
+            .unwrap()
+            .set_len(size)
+            .unwrap();
         self
     }
 
@@ -51,22 +56,28 @@ impl Site {
 
     /// A manifest with the name on line 2 and the inside of its `kcds` section on line 4.
     pub fn manifest(self, folder: &str, name: &str, section: &str) -> Self {
-        let manifest = format!("{{\n  \"name\": \"{name}\",\n  \"kcds\": {{\n{section}\n  }}\n}}\n");
+        let manifest =
+            format!("{{\n  \"name\": \"{name}\",\n  \"kcds\": {{\n{section}\n  }}\n}}\n");
         self.file(&format!("{folder}/package.json"), manifest)
     }
 
     pub fn resource_at(self, folder: &str, name: &str) -> Self {
-        self.manifest(folder, name, "").files(folder, &["server.js"])
+        self.manifest(folder, name, "")
+            .files(folder, &["server.js"])
     }
 
     /// `resources/<name>`, with a `server.js`.
     pub fn resource(self, name: &str, section: &str) -> Self {
         let folder = format!("resources/{name}");
-        self.manifest(&folder, name, section).files(&folder, &["server.js"])
+        self.manifest(&folder, name, section)
+            .files(&folder, &["server.js"])
     }
 
     pub fn open(&self, overrides: &[(&str, &str)]) -> Result<ServerFolder, OpenError> {
-        let overrides: Vec<_> = overrides.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
+        let overrides: Vec<_> = overrides
+            .iter()
+            .map(|&(key, value)| (key.to_owned(), value.to_owned()))
+            .collect();
         ServerFolder::open(self.root(), &overrides)
     }
 
@@ -91,22 +102,39 @@ impl Site {
 }
 
 pub fn names(scan: &Scan) -> Vec<&str> {
-    scan.resources.iter().map(|resource| resource.name.as_str()).collect()
+    scan.resources
+        .iter()
+        .map(|resource| resource.name.as_str())
+        .collect()
 }
 
 pub fn paths(scripts: &Option<Scripts>) -> Vec<&str> {
-    scripts.iter().flat_map(|scripts| &scripts.files).map(|script| script.path.as_str()).collect()
+    scripts
+        .iter()
+        .flat_map(|scripts| &scripts.files)
+        .map(|script| script.path.as_str())
+        .collect()
 }
 
 pub fn sent(resource: &Resource) -> Vec<&str> {
-    resource.client_files.iter().map(|file| file.path.as_str()).collect()
+    resource
+        .client_files
+        .iter()
+        .map(|file| file.path.as_str())
+        .collect()
 }
 
 /// The one problem, which must be of this severity and say this.
 #[track_caller]
 pub fn only<'a>(problems: &'a [Problem], severity: Severity, says: &str) -> &'a Problem {
-    let [problem] = problems else { panic!("expected one problem saying {says:?}, got {problems:#?}") };
+    let [problem] = problems else {
+        panic!("expected one problem saying {says:?}, got {problems:#?}")
+    };
     assert_eq!(problem.severity, severity, "{problem}");
-    assert!(problem.message.contains(says), "{:?} doesn't say {says:?}", problem.message);
+    assert!(
+        problem.message.contains(says),
+        "{:?} doesn't say {says:?}",
+        problem.message
+    );
     problem
 }

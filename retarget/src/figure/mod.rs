@@ -68,15 +68,22 @@ impl Figure {
     /// Its document and its buffer, for tests to change.
     pub fn parts(&self) -> (Value, Vec<u8>) {
         let bones = bones::of(self);
-        let children =
-            |parent: usize| (0..bones.len()).filter(|&bone| bones[bone].parent == Some(parent)).collect::<Vec<_>>();
+        let children = |parent: usize| {
+            (0..bones.len())
+                .filter(|&bone| bones[bone].parent == Some(parent))
+                .collect::<Vec<_>>()
+        };
         let mut nodes = Vec::new();
         for (index, bone) in bones.iter().enumerate() {
-            let out =
-                [("RightArm", -self.arms_out), ("LeftArm", self.arms_out)].into_iter().find(|arm| arm.0 == bone.role);
-            let rotation = self.local_rotation(&bones, index, DVec3::Y * out.map_or(0.0, |arm| arm.1));
+            let out = [("RightArm", -self.arms_out), ("LeftArm", self.arms_out)]
+                .into_iter()
+                .find(|arm| arm.0 == bone.role);
+            let rotation =
+                self.local_rotation(&bones, index, DVec3::Y * out.map_or(0.0, |arm| arm.1));
             let translation = self.parent_axes(bone).inverse() * bone.offset;
-            nodes.push(json!({ "name": bone.name, "translation": translation, "rotation": rotation }));
+            nodes.push(
+                json!({ "name": bone.name, "translation": translation, "rotation": rotation }),
+            );
             if !children(index).is_empty() {
                 nodes[index]["children"] = children(index).into();
             }
@@ -85,7 +92,10 @@ impl Figure {
             json!({ "name": "Armature", "children": [0], "rotation": self.turn, "scale": DVec3::splat(self.scale) }),
         );
         let mut writer = GlbWriter::default();
-        let animations: Vec<Value> = MOTIONS.iter().map(|motion| self.animation(motion, &bones, &mut writer)).collect();
+        let animations: Vec<Value> = MOTIONS
+            .iter()
+            .map(|motion| self.animation(motion, &bones, &mut writer))
+            .collect();
         let (joints, root): (Vec<usize>, _) = ((0..bones.len()).collect(), bones.len());
         writer.parts(json!({
             "scene": 0, "scenes": [{ "nodes": [root] }], "nodes": nodes, "skins": [{ "joints": joints }],
@@ -94,18 +104,29 @@ impl Figure {
     }
 
     fn animation(&self, motion: &motions::Motion, bones: &[Bone], writer: &mut GlbWriter) -> Value {
-        let times = || (0..=(motion.seconds * KEYS_A_SECOND) as u32).map(|key| f64::from(key) / KEYS_A_SECOND);
+        let times = || {
+            (0..=(motion.seconds * KEYS_A_SECOND) as u32).map(|key| f64::from(key) / KEYS_A_SECOND)
+        };
         let input = writer.floats(&times().map(|time| [time as f32]).collect::<Vec<_>>());
-        let hips = |time: f64| self.parent_axes(&bones[0]).inverse() * (bones[0].offset + (motion.hips)(time));
-        let places: Vec<[f32; 3]> = times().map(|time| hips(time).as_vec3().to_array()).collect();
+        let hips = |time: f64| {
+            self.parent_axes(&bones[0]).inverse() * (bones[0].offset + (motion.hips)(time))
+        };
+        let places: Vec<[f32; 3]> = times()
+            .map(|time| hips(time).as_vec3().to_array())
+            .collect();
         let mut outputs = vec![(0, "translation", writer.floats(&places))];
         for (index, bone) in bones.iter().enumerate() {
-            let rotation = |time| self.local_rotation(bones, index, (motion.turn)(&bone.role, time).into());
-            let rotations: Vec<[f32; 4]> = times().map(|time| rotation(time).as_quat().to_array()).collect();
+            let rotation =
+                |time| self.local_rotation(bones, index, (motion.turn)(&bone.role, time).into());
+            let rotations: Vec<[f32; 4]> = times()
+                .map(|time| rotation(time).as_quat().to_array())
+                .collect();
             outputs.push((index, "rotation", writer.floats(&rotations)));
         }
-        let samplers: Vec<Value> =
-            outputs.iter().map(|(.., output)| json!({ "input": input, "output": output })).collect();
+        let samplers: Vec<Value> = outputs
+            .iter()
+            .map(|(.., output)| json!({ "input": input, "output": output }))
+            .collect();
         let channel = |(sampler, (node, path, _)): (usize, _)| json!({ "sampler": sampler, "target": { "node": node, "path": path } });
         let channels: Vec<Value> = outputs.into_iter().enumerate().map(channel).collect();
         json!({ "name": motion.name, "samplers": samplers, "channels": channels })
@@ -126,6 +147,8 @@ impl Figure {
     }
 
     fn local_rotation(&self, bones: &[Bone], bone: usize, turn: DVec3) -> DQuat {
-        self.parent_axes(&bones[bone]).inverse() * whipcord_motion::turn_from_degrees(turn) * self.axes(bone)
+        self.parent_axes(&bones[bone]).inverse()
+            * whipcord_motion::turn_from_degrees(turn)
+            * self.axes(bone)
     }
 }

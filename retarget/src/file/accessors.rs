@@ -28,13 +28,23 @@ struct Run {
 
 impl<'a> Accessors<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, open: None, read: HashMap::new(), spent: 0 }
+        Self {
+            model,
+            open: None,
+            read: HashMap::new(),
+            spent: 0,
+        }
     }
 
     /// Every component of every element. Whole numbers are normalised, as animations have them.
     pub fn numbers(&mut self, index: usize, shape: Shape) -> Result<Rc<[f32]>> {
         let fault = |what: &str| malformed(format!("accessor {index} {what}"));
-        let accessor = self.model.document.accessors.get(index).ok_or_else(|| fault("doesn't exist"))?;
+        let accessor = self
+            .model
+            .document
+            .accessors
+            .get(index)
+            .ok_or_else(|| fault("doesn't exist"))?;
         if accessor.shape != shape || accessor.count == 0 {
             return Err(fault("is empty, or of the wrong type for its channel"));
         }
@@ -49,7 +59,9 @@ impl<'a> Accessors<'a> {
         let (size, number): (usize, fn(&[u8]) -> f32) = match accessor.component_type {
             5120 => (1, |b| (f32::from(b[0] as i8) / 127.0).max(-1.0)),
             5121 => (1, |b| f32::from(b[0]) / 255.0),
-            5122 => (2, |b| (f32::from(i16::from_le_bytes([b[0], b[1]])) / 32767.0).max(-1.0)),
+            5122 => (2, |b| {
+                (f32::from(i16::from_le_bytes([b[0], b[1]])) / 32767.0).max(-1.0)
+            }),
             5123 => (2, |b| f32::from(u16::from_le_bytes([b[0], b[1]])) / 65535.0),
             5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
             _ => return Err(fault("has a component type that animations can't have")),
@@ -58,7 +70,12 @@ impl<'a> Accessors<'a> {
         self.spend(count.saturating_mul(width as u64 * 4))?;
         let mut numbers: Vec<f32> = match accessor.buffer_view {
             Some(view) => {
-                let bytes = self.bytes(&Run { view, offset: accessor.byte_offset, count, element_bytes })?;
+                let bytes = self.bytes(&Run {
+                    view,
+                    offset: accessor.byte_offset,
+                    count,
+                    element_bytes,
+                })?;
                 bytes.chunks_exact(size).map(number).collect()
             }
             None => vec![0.0; count as usize * width],
@@ -77,11 +94,25 @@ impl<'a> Accessors<'a> {
                     element_bytes,
                 })
             };
-            let (places, values) = (part(&sparse.indices, index_bytes)?, part(&sparse.values, element_bytes)?);
-            for (place, value) in places.chunks_exact(index_bytes as usize).zip(values.chunks_exact(width * size)) {
-                let place = place.iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
-                let element = numbers.chunks_exact_mut(width).nth(place).ok_or_else(|| fault("has a stray index"))?;
-                element.iter_mut().zip(value.chunks_exact(size)).for_each(|(slot, bytes)| *slot = number(bytes));
+            let (places, values) = (
+                part(&sparse.indices, index_bytes)?,
+                part(&sparse.values, element_bytes)?,
+            );
+            for (place, value) in places
+                .chunks_exact(index_bytes as usize)
+                .zip(values.chunks_exact(width * size))
+            {
+                let place = place
+                    .iter()
+                    .rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
+                let element = numbers
+                    .chunks_exact_mut(width)
+                    .nth(place)
+                    .ok_or_else(|| fault("has a stray index"))?;
+                element
+                    .iter_mut()
+                    .zip(value.chunks_exact(size))
+                    .for_each(|(slot, bytes)| *slot = number(bytes));
             }
         }
         if !numbers.iter().all(|number| number.is_finite()) {
@@ -93,25 +124,45 @@ impl<'a> Accessors<'a> {
     /// The elements, packed together.
     fn bytes(&mut self, run: &Run) -> Result<Vec<u8>> {
         let fault = |what: &str| malformed(format!("buffer view {} {what}", run.view));
-        let view = self.model.document.buffer_views.get(run.view).ok_or_else(|| fault("doesn't exist"))?;
+        let view = self
+            .model
+            .document
+            .buffer_views
+            .get(run.view)
+            .ok_or_else(|| fault("doesn't exist"))?;
         let stride = view.byte_stride.map_or(0, u64::from).max(run.element_bytes);
-        let length = (run.count - 1).saturating_mul(stride).saturating_add(run.element_bytes);
+        let length = (run.count - 1)
+            .saturating_mul(stride)
+            .saturating_add(run.element_bytes);
         if run.offset.saturating_add(length) > view.byte_length {
-            return Err(fault(&format!("is too short for the {} elements that an accessor claims", run.count)));
+            return Err(fault(&format!(
+                "is too short for the {} elements that an accessor claims",
+                run.count
+            )));
         }
         self.spend(length)?;
         let start = view.byte_offset.saturating_add(run.offset);
-        let bytes = self.model.buffers.read(view.buffer, start..start.saturating_add(length), &mut self.open)?;
+        let bytes = self.model.buffers.read(
+            view.buffer,
+            start..start.saturating_add(length),
+            &mut self.open,
+        )?;
         if stride == run.element_bytes {
             return Ok(bytes);
         }
-        Ok(bytes.chunks(stride as usize).flat_map(|element| &element[..run.element_bytes as usize]).copied().collect())
+        Ok(bytes
+            .chunks(stride as usize)
+            .flat_map(|element| &element[..run.element_bytes as usize])
+            .copied()
+            .collect())
     }
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
         self.spent = self.spent.saturating_add(bytes);
         if self.spent > BUDGET_MIB << 20 {
-            return Err(Error::TooLarge(format!("a clip claims over {BUDGET_MIB} MiB of keys")));
+            return Err(Error::TooLarge(format!(
+                "a clip claims over {BUDGET_MIB} MiB of keys"
+            )));
         }
         Ok(())
     }

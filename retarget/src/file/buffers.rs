@@ -16,7 +16,10 @@ use crate::error::{Error, Result, malformed};
 
 enum Source {
     Own,
-    Embedded { uri: String, bytes: OnceLock<Option<Vec<u8>>> },
+    Embedded {
+        uri: String,
+        bytes: OnceLock<Option<Vec<u8>>>,
+    },
     Beside(String),
 }
 
@@ -39,29 +42,68 @@ impl Buffers {
     pub fn new(buffers: Vec<Buffer>, model: &Path, own: Option<Range<u64>>, within: &Path) -> Self {
         let source = |buffer: Buffer| match buffer.uri {
             None => Source::Own,
-            Some(uri) if uri.starts_with("data:") => Source::Embedded { uri, bytes: OnceLock::new() },
+            Some(uri) if uri.starts_with("data:") => Source::Embedded {
+                uri,
+                bytes: OnceLock::new(),
+            },
             Some(uri) => Source::Beside(file_name(&uri)),
         };
-        Self { sources: buffers.into_iter().map(source).collect(), model: model.into(), own, within: within.into() }
+        Self {
+            sources: buffers.into_iter().map(source).collect(),
+            model: model.into(),
+            own,
+            within: within.into(),
+        }
     }
 
     /// The names of the buffers' and the images' own files, and where each is.
     pub fn files(&self, images: &[Buffer]) -> Result<Vec<(String, PathBuf)>> {
-        let file = |source: &Source| if let Source::Beside(name) = source { Some(name.clone()) } else { None };
-        let images = images.iter().filter_map(|image| image.uri.as_deref()).filter(|uri| !uri.starts_with("data:"));
-        let names = self.sources.iter().filter_map(file).chain(images.map(file_name));
-        names.map(|name| self.locate(&name).map(|path| (name, path))).collect()
+        let file = |source: &Source| {
+            if let Source::Beside(name) = source {
+                Some(name.clone())
+            } else {
+                None
+            }
+        };
+        let images = images
+            .iter()
+            .filter_map(|image| image.uri.as_deref())
+            .filter(|uri| !uri.starts_with("data:"));
+        let names = self
+            .sources
+            .iter()
+            .filter_map(file)
+            .chain(images.map(file_name));
+        names
+            .map(|name| self.locate(&name).map(|path| (name, path)))
+            .collect()
     }
 
     /// Nothing is allocated until the bytes are known to be there.
-    pub fn read(&self, index: usize, range: Range<u64>, last: &mut Option<OpenBuffer>) -> Result<Vec<u8>> {
-        let source = self.sources.get(index).ok_or_else(|| malformed(format!("there is no buffer {index}")))?;
+    pub fn read(
+        &self,
+        index: usize,
+        range: Range<u64>,
+        last: &mut Option<OpenBuffer>,
+    ) -> Result<Vec<u8>> {
+        let source = self
+            .sources
+            .get(index)
+            .ok_or_else(|| malformed(format!("there is no buffer {index}")))?;
         let short = |size: u64| {
-            let name = if let Source::Beside(name) = source { quote(name) } else { format!("buffer {index}") };
+            let name = if let Source::Beside(name) = source {
+                quote(name)
+            } else {
+                format!("buffer {index}")
+            };
             Error::Truncated(format!("{name} has {size} bytes of at least {}", range.end))
         };
         if let Source::Embedded { uri, bytes } = source {
-            let decode = || STANDARD_NO_PAD.decode(uri.split_once(";base64,")?.1.trim_end_matches('=')).ok();
+            let decode = || {
+                STANDARD_NO_PAD
+                    .decode(uri.split_once(";base64,")?.1.trim_end_matches('='))
+                    .ok()
+            };
             let bytes = bytes.get_or_init(decode).as_ref();
             let bytes = bytes.ok_or_else(|| malformed(format!("buffer {index} is not base64")))?;
             if range.end > bytes.len() as u64 {
@@ -77,7 +119,8 @@ impl Buffers {
             return Err(short(open.range.end - open.range.start));
         }
         let mut bytes = vec![0; (range.end - range.start) as usize];
-        open.file.seek_relative((open.range.start + range.start) as i64 - open.position as i64)?;
+        open.file
+            .seek_relative((open.range.start + range.start) as i64 - open.position as i64)?;
         open.file.read_exact(&mut bytes)?;
         open.position = open.range.start + range.end;
         Ok(bytes)
@@ -85,19 +128,32 @@ impl Buffers {
 
     fn open(&self, index: usize, source: &Source) -> Result<OpenBuffer> {
         let (file, range) = if let Source::Beside(name) = source {
-            let (file, size) = open_file(&self.locate(name)?).map_err(|_| Error::MissingBuffer(quote(name)))?;
+            let (file, size) =
+                open_file(&self.locate(name)?).map_err(|_| Error::MissingBuffer(quote(name)))?;
             (file, 0..size)
         } else {
-            let range = self.own.clone().ok_or_else(|| malformed(format!("buffer {index} has no data")))?;
+            let range = self
+                .own
+                .clone()
+                .ok_or_else(|| malformed(format!("buffer {index} has no data")))?;
             (open_file(&self.model)?.0, range)
         };
-        Ok(OpenBuffer { index, file, range, position: 0 })
+        Ok(OpenBuffer {
+            index,
+            file,
+            range,
+            position: 0,
+        })
     }
 
     fn locate(&self, name: &str) -> Result<PathBuf> {
         let foreign = || Error::ForeignBuffer(quote(name));
-        let real = |folder: &Path| if folder == "" { Path::new(".") } else { folder }.canonicalize();
-        let (mut path, within) = (real(self.model.parent().unwrap_or(&self.model))?, real(&self.within)?);
+        let real =
+            |folder: &Path| if folder == "" { Path::new(".") } else { folder }.canonicalize();
+        let (mut path, within) = (
+            real(self.model.parent().unwrap_or(&self.model))?,
+            real(&self.within)?,
+        );
         if name.starts_with('/') || name.contains(':') {
             return Err(foreign());
         }
@@ -106,7 +162,11 @@ impl Buffers {
             // Packs are made on systems that ignore letter case.
             let in_any_case = || {
                 let mut entries = path.read_dir().ok()?.flatten();
-                entries.find(|entry| entry.file_name().eq_ignore_ascii_case(part))?.path().canonicalize().ok()
+                entries
+                    .find(|entry| entry.file_name().eq_ignore_ascii_case(part))?
+                    .path()
+                    .canonicalize()
+                    .ok()
             };
             let next = path.join(part).canonicalize().ok().or_else(in_any_case);
             path = next.ok_or_else(|| Error::MissingBuffer(quote(name)))?;
@@ -122,7 +182,10 @@ fn file_name(uri: &str) -> String {
     let mut parts = uri.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
-        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+        match part
+            .get(..2)
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok())
+        {
             Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
             None => bytes.extend(b"%".iter().chain(part.as_bytes())),
         }

@@ -31,23 +31,35 @@ impl Container {
         let mut head = Vec::new();
         file.by_ref().take(20).read_to_end(&mut head)?;
         if !head.starts_with(b"glTF") {
-            let start = if head.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+            let start = if head.starts_with("\u{feff}".as_bytes()) {
+                3
+            } else {
+                0
+            };
             return match head[start..].trim_ascii_start() {
                 _ if size == 0 => Err(Error::NotGltf("it is empty".into())),
-                [b'{', 0, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                    Err(Error::NotGltf("it is saved as UTF-16; save it as UTF-8".into()))
-                }
+                [b'{', 0, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(Error::NotGltf(
+                    "it is saved as UTF-16; save it as UTF-8".into(),
+                )),
                 [] | [b'{', ..] => {
                     file.seek(SeekFrom::Start(start as u64))?;
-                    Ok(Self { json: file.take(size), binary: None })
+                    Ok(Self {
+                        json: file.take(size),
+                        binary: None,
+                    })
                 }
-                [b'P', b'K', ..] => Err(Error::NotGltf("it is a zip archive; unpack it first".into())),
+                [b'P', b'K', ..] => Err(Error::NotGltf(
+                    "it is a zip archive; unpack it first".into(),
+                )),
                 _ => Err(Error::NotGltf("it is neither a .glb nor JSON".into())),
             };
         }
         let short = |due: u64| Error::Truncated(format!("it has {size} bytes of at least {due}"));
-        let &[_, version, due, json_bytes, kind] = head.as_chunks::<4>().0 else { return Err(short(20)) };
-        let [version, due, json_bytes] = [version, due, json_bytes].map(|word| u64::from(u32::from_le_bytes(word)));
+        let &[_, version, due, json_bytes, kind] = head.as_chunks::<4>().0 else {
+            return Err(short(20));
+        };
+        let [version, due, json_bytes] =
+            [version, due, json_bytes].map(|word| u64::from(u32::from_le_bytes(word)));
         let json_end = 20 + json_bytes;
         if version != 2 {
             return Err(Error::NotGltf(format!("its version is {version}")));
@@ -59,14 +71,22 @@ impl Container {
         let mut chunk = [[0; 4]; 2];
         file.seek(SeekFrom::Start(json_end))?;
         let has_binary = file.read_exact(chunk.as_flattened_mut()).is_ok() && chunk[1] == *b"BIN\0";
-        let binary = has_binary.then(|| json_end + 8..size.min(json_end + 8 + u64::from(u32::from_le_bytes(chunk[0]))));
+        let binary = has_binary.then(|| {
+            json_end + 8..size.min(json_end + 8 + u64::from(u32::from_le_bytes(chunk[0])))
+        });
         file.seek(SeekFrom::Start(20))?;
-        Ok(Self { json: file.take(json_bytes), binary })
+        Ok(Self {
+            json: file.take(json_bytes),
+            binary,
+        })
     }
 }
 
 pub(super) fn json_error(error: serde_json::Error) -> Error {
-    let text: String = escape_controls(&error.to_string()).chars().take(300).collect();
+    let text: String = escape_controls(&error.to_string())
+        .chars()
+        .take(300)
+        .collect();
     match error.classify() {
         Category::Io => Error::Unreadable(error.into()),
         Category::Eof => Error::Truncated(format!("its JSON stops at line {}", error.line())),

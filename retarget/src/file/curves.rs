@@ -33,22 +33,49 @@ impl Curves {
     /// Reads the curves that move the subtree.
     pub fn read(model: &Model, clip: usize, subtree: &Subtree) -> Result<Self> {
         let animation = &model.document.animations[clip];
-        let (mut accessors, mut curves, mut seen) = (Accessors::new(model), Vec::new(), HashSet::new());
+        let (mut accessors, mut curves, mut seen) =
+            (Accessors::new(model), Vec::new(), HashSet::new());
         let (mut first, mut last) = (f64::INFINITY, 0.0_f64);
         for channel in &animation.channels {
-            let fault = |what: &str| malformed(format!("sampler {} of animation {clip} {what}", channel.sampler));
-            let sampler = animation.samplers.get(channel.sampler).ok_or_else(|| fault("doesn't exist"))?;
+            let fault = |what: &str| {
+                malformed(format!(
+                    "sampler {} of animation {clip} {what}",
+                    channel.sampler
+                ))
+            };
+            let sampler = animation
+                .samplers
+                .get(channel.sampler)
+                .ok_or_else(|| fault("doesn't exist"))?;
             let times = accessors.numbers(sampler.input, Shape::Scalar)?;
-            (first, last) = (first.min(times[0].into()), last.max(times[times.len() - 1].into()));
+            (first, last) = (
+                first.min(times[0].into()),
+                last.max(times[times.len() - 1].into()),
+            );
             let (property, interpolation) = (channel.target.path, sampler.interpolation);
-            let Some(node) = channel.target.node.and_then(|node| subtree.find(node)) else { continue };
+            let Some(node) = channel.target.node.and_then(|node| subtree.find(node)) else {
+                continue;
+            };
             if property == Property::Other || !seen.insert((node, property)) {
                 continue;
             }
-            let shape = if property == Property::Rotation { Shape::Vec4 } else { Shape::Vec3 };
-            let curve =
-                Curve { node, property, interpolation, times, values: accessors.numbers(sampler.output, shape)? };
-            let per_key = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+            let shape = if property == Property::Rotation {
+                Shape::Vec4
+            } else {
+                Shape::Vec3
+            };
+            let curve = Curve {
+                node,
+                property,
+                interpolation,
+                times,
+                values: accessors.numbers(sampler.output, shape)?,
+            };
+            let per_key = if interpolation == Interpolation::CubicSpline {
+                3
+            } else {
+                1
+            };
             if curve.values.len() != curve.times.len() * per_key * curve.width() {
                 return Err(fault("has different numbers of times and values"));
             } else if !curve.times.is_sorted() {
@@ -56,8 +83,16 @@ impl Curves {
             }
             curves.push(curve);
         }
-        let start = if first.is_finite() && first > LATE_START_SECONDS { first } else { 0.0 };
-        Ok(Self { curves, start, seconds: (last - start).max(0.0) })
+        let start = if first.is_finite() && first > LATE_START_SECONDS {
+            first
+        } else {
+            0.0
+        };
+        Ok(Self {
+            curves,
+            start,
+            seconds: (last - start).max(0.0),
+        })
     }
 
     /// Whether it moves nothing of the subtree.
@@ -83,12 +118,21 @@ pub(super) fn rotation(xyzw: DVec4) -> DQuat {
 
 impl Curve {
     fn width(&self) -> usize {
-        if self.property == Property::Rotation { 4 } else { 3 }
+        if self.property == Property::Rotation {
+            4
+        } else {
+            3
+        }
     }
 
     fn element(&self, index: usize) -> DVec4 {
         let parts = &self.values[index * self.width()..][..self.width()];
-        DVec4::new(parts[0].into(), parts[1].into(), parts[2].into(), parts.get(3).map_or(0.0, |&w| w.into()))
+        DVec4::new(
+            parts[0].into(),
+            parts[1].into(),
+            parts[2].into(),
+            parts.get(3).map_or(0.0, |&w| w.into()),
+        )
     }
 
     fn value(&self, time: f64) -> DVec4 {
@@ -104,8 +148,12 @@ impl Curve {
         let span = f64::from(self.times[next]) - start;
         let u = ((time - start) / span).clamp(0.0, 1.0);
         if is_cubic {
-            let (leave, arrive) = (self.element(key * 3 + 2) * span, self.element(next * 3) * span);
-            at(key).lerp(at(next), u * u * (3.0 - 2.0 * u)) + (leave * (1.0 - u) - arrive * u) * (u * (1.0 - u))
+            let (leave, arrive) = (
+                self.element(key * 3 + 2) * span,
+                self.element(next * 3) * span,
+            );
+            at(key).lerp(at(next), u * u * (3.0 - 2.0 * u))
+                + (leave * (1.0 - u) - arrive * u) * (u * (1.0 - u))
         } else if self.property == Property::Rotation {
             rotation(at(key)).slerp(rotation(at(next)), u).into()
         } else {

@@ -166,7 +166,9 @@ pub(super) struct Buffer {
     pub uri: Option<String>,
 }
 
-fn capped<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+fn capped<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     struct Items<T>(PhantomData<T>);
     impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
         type Value = Vec<T>;
@@ -179,7 +181,9 @@ fn capped<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Re
             let mut items = Vec::new();
             while let Some(item) = list.next_element()? {
                 if items.len() == MOST_ITEMS {
-                    return Err(A::Error::custom(format!("a list has over {MOST_ITEMS} items")));
+                    return Err(A::Error::custom(format!(
+                        "a list has over {MOST_ITEMS} items"
+                    )));
                 }
                 items.push(item);
             }

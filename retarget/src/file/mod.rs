@@ -37,9 +37,16 @@ const HARMLESS_EXTENSIONS: [&str; 6] = [
 /// The names of a file's clips, as [`Model::clip_names`] gives them. It reads no buffer, and holds none of the file.
 pub fn clip_names(path: &Path) -> Result<Vec<String>> {
     let json = std::io::BufReader::new(Container::open(path)?.json);
-    let outline = Outline::deserialize(&mut serde_json::Deserializer::from_reader(json)).map_err(json_error)?;
+    let outline = Outline::deserialize(&mut serde_json::Deserializer::from_reader(json))
+        .map_err(json_error)?;
     check_version(&outline.asset)?;
-    Ok(distinct(outline.animations.iter().map(|animation| animation.name.as_deref()), "animation"))
+    Ok(distinct(
+        outline
+            .animations
+            .iter()
+            .map(|animation| animation.name.as_deref()),
+        "animation",
+    ))
 }
 
 /// An open `.glb` or `.gltf`. Only the bytes that a clip needs are ever read from its buffers.
@@ -55,22 +62,43 @@ impl Model {
     pub fn open(path: &Path, within: &Path) -> Result<Self> {
         let mut container = Container::open(path)?;
         if container.json.limit() > MOST_JSON_MIB << 20 {
-            return Err(Error::TooLarge(format!("its JSON is over {MOST_JSON_MIB} MiB; export it as a .glb")));
+            return Err(Error::TooLarge(format!(
+                "its JSON is over {MOST_JSON_MIB} MiB; export it as a .glb"
+            )));
         }
         let mut json = Vec::with_capacity(container.json.limit() as usize);
         container.json.read_to_end(&mut json)?;
-        let mut document =
-            Document::deserialize(&mut serde_json::Deserializer::from_slice(&json)).map_err(json_error)?;
+        let mut document = Document::deserialize(&mut serde_json::Deserializer::from_slice(&json))
+            .map_err(json_error)?;
         drop(json);
         check_version(&document.asset)?;
-        let is_harmless = |name: &str| HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
-        if let Some(name) = document.extensions_required.iter().find(|name| !is_harmless(name)) {
+        let is_harmless = |name: &str| {
+            HARMLESS_EXTENSIONS
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
+        if let Some(name) = document
+            .extensions_required
+            .iter()
+            .find(|name| !is_harmless(name))
+        {
             return Err(Error::Extension(quote(name)));
         }
         Ok(Self {
-            buffers: Buffers::new(std::mem::take(&mut document.buffers), path, container.binary, within),
+            buffers: Buffers::new(
+                std::mem::take(&mut document.buffers),
+                path,
+                container.binary,
+                within,
+            ),
             nodes: Nodes::new(&document)?,
-            clips: distinct(document.animations.iter().map(|animation| animation.name.as_deref()), "animation"),
+            clips: distinct(
+                document
+                    .animations
+                    .iter()
+                    .map(|animation| animation.name.as_deref()),
+                "animation",
+            ),
             document,
         })
     }
@@ -92,14 +120,19 @@ impl Model {
 
     pub(crate) fn find_clip(&self, name: &str) -> Result<usize> {
         let names = || self.clips.iter().map(String::as_str);
-        let found =
-            names().position(|own| own == name).or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)));
+        let found = names()
+            .position(|own| own == name)
+            .or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)));
         found.ok_or_else(|| match suggestion(name, names()) {
             _ if self.clips.is_empty() => Error::NoClips,
-            hint if hint.is_empty() => {
-                Error::UnknownClip { name: quote(name), hint: format!("; it has {}", some_of(names())) }
-            }
-            hint => Error::UnknownClip { name: quote(name), hint: whipcord_protocol::escape_controls(&hint).into() },
+            hint if hint.is_empty() => Error::UnknownClip {
+                name: quote(name),
+                hint: format!("; it has {}", some_of(names())),
+            },
+            hint => Error::UnknownClip {
+                name: quote(name),
+                hint: whipcord_protocol::escape_controls(&hint).into(),
+            },
         })
     }
 }
@@ -107,14 +140,19 @@ impl Model {
 fn check_version(asset: &Asset) -> Result<()> {
     match asset.version.split('.').next() {
         Some("2") => Ok(()),
-        _ => Err(Error::NotGltf(format!("its version is {}", quote(&asset.version)))),
+        _ => Err(Error::NotGltf(format!(
+            "its version is {}",
+            quote(&asset.version)
+        ))),
     }
 }
 
 fn distinct<'a>(names: impl Iterator<Item = Option<&'a str>>, unnamed: &str) -> Vec<String> {
     let mut taken = HashSet::new();
     let name = |(index, name): (usize, Option<&str>)| {
-        let mut name = name.filter(|name| !name.is_empty()).map_or_else(|| format!("{unnamed}_{index}"), String::from);
+        let mut name = name
+            .filter(|name| !name.is_empty())
+            .map_or_else(|| format!("{unnamed}_{index}"), String::from);
         while !taken.insert(name.clone()) {
             name = format!("{name}_{index}");
         }

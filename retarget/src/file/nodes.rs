@@ -21,9 +21,16 @@ pub(super) struct Local {
 
 impl Local {
     fn of(node: &document::Node) -> Self {
-        if let Some(matrix) = node.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix))) {
+        if let Some(matrix) = node
+            .matrix
+            .map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)))
+        {
             let (scale, turn, translation) = matrix.to_scale_rotation_translation();
-            return Self { translation, rotation: rotation(turn.into()), scale };
+            return Self {
+                translation,
+                rotation: rotation(turn.into()),
+                scale,
+            };
         }
         Self {
             translation: node.translation.unwrap_or_default().into(),
@@ -71,32 +78,59 @@ impl Nodes {
         let missing = |index: u32| malformed(format!("there is no node {index}"));
         for (parent, node) in document.nodes.iter().enumerate() {
             for &child in &node.children {
-                if nodes.get_mut(child as usize).ok_or_else(|| missing(child))?.parent.replace(parent).is_some() {
+                if nodes
+                    .get_mut(child as usize)
+                    .ok_or_else(|| missing(child))?
+                    .parent
+                    .replace(parent)
+                    .is_some()
+                {
                     return Err(malformed(format!("node {child} has two parents")));
                 }
             }
         }
         for &joint in document.skins.iter().flat_map(|skin| &skin.joints) {
-            nodes.get_mut(joint as usize).ok_or_else(|| missing(joint))?.is_joint = true;
+            nodes
+                .get_mut(joint as usize)
+                .ok_or_else(|| missing(joint))?
+                .is_joint = true;
         }
-        let channels = document.animations.iter().flat_map(|animation| &animation.channels);
+        let channels = document
+            .animations
+            .iter()
+            .flat_map(|animation| &animation.channels);
         for target in channels.filter_map(|channel| channel.target.node) {
-            nodes.get_mut(target).ok_or_else(|| malformed(format!("there is no node {target}")))?.is_animated = true;
+            nodes
+                .get_mut(target)
+                .ok_or_else(|| malformed(format!("there is no node {target}")))?
+                .is_animated = true;
         }
-        let mut waiting: Vec<usize> = (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).collect();
+        let mut waiting: Vec<usize> = (0..nodes.len())
+            .filter(|&node| nodes[node].parent.is_none())
+            .collect();
         let mut placed = 0;
         while let Some(parent) = waiting.pop() {
             placed += 1;
             let (rest, depth) = (nodes[parent].rest, nodes[parent].depth + 1);
             if depth > MOST_DEPTH {
-                return Err(Error::TooLarge(format!("its nodes are nested over {MOST_DEPTH} deep")));
+                return Err(Error::TooLarge(format!(
+                    "its nodes are nested over {MOST_DEPTH} deep"
+                )));
             }
-            for child in document.nodes[parent].children.iter().map(|&child| child as usize) {
+            for child in document.nodes[parent]
+                .children
+                .iter()
+                .map(|&child| child as usize)
+            {
                 (nodes[child].rest, nodes[child].depth) = (rest * nodes[child].rest, depth);
                 waiting.push(child);
             }
         }
-        if placed < nodes.len() { Err(malformed("a node is its own ancestor")) } else { Ok(Self(nodes)) }
+        if placed < nodes.len() {
+            Err(malformed("a node is its own ancestor"))
+        } else {
+            Ok(Self(nodes))
+        }
     }
 
     /// From its parent up to its root.
@@ -124,16 +158,26 @@ pub(crate) struct Subtree {
 
 impl Subtree {
     pub fn new(nodes: &Nodes, wanted: impl Iterator<Item = usize>) -> Result<Self> {
-        let mut members: Vec<usize> = wanted.flat_map(|node| nodes.ancestors(node).chain([node])).collect();
+        let mut members: Vec<usize> = wanted
+            .flat_map(|node| nodes.ancestors(node).chain([node]))
+            .collect();
         members.sort_unstable_by_key(|&node| (nodes.0[node].depth, node));
         members.dedup();
         if members.len() > MOST_POSED {
-            return Err(Error::TooLarge(format!("its body hangs from over {MOST_POSED} nodes")));
+            return Err(Error::TooLarge(format!(
+                "its body hangs from over {MOST_POSED} nodes"
+            )));
         }
         let mut indices = vec![None; nodes.0.len()];
-        members.iter().enumerate().for_each(|(index, &node)| indices[node] = Some(index));
+        members
+            .iter()
+            .enumerate()
+            .for_each(|(index, &node)| indices[node] = Some(index));
         Ok(Self {
-            parents: members.iter().map(|&node| indices[nodes.0[node].parent?]).collect(),
+            parents: members
+                .iter()
+                .map(|&node| indices[nodes.0[node].parent?])
+                .collect(),
             rest: members.iter().map(|&node| nodes.0[node].local).collect(),
             indices,
         })

@@ -14,25 +14,42 @@ impl GlbWriter {
     /// Adds an accessor of scalars, or vectors of 3 or 4, and gives its index.
     pub fn floats<const WIDTH: usize>(&mut self, elements: &[[f32; WIDTH]]) -> usize {
         let bound = |pick: fn(f32, f32) -> f32| -> Vec<Option<f32>> {
-            (0..WIDTH).map(|axis| elements.iter().map(|element| element[axis]).reduce(pick)).collect()
+            (0..WIDTH)
+                .map(|axis| elements.iter().map(|element| element[axis]).reduce(pick))
+                .collect()
         };
-        let shape = if WIDTH == 1 { "SCALAR".into() } else { format!("VEC{WIDTH}") };
+        let shape = if WIDTH == 1 {
+            "SCALAR".into()
+        } else {
+            format!("VEC{WIDTH}")
+        };
         let (min, max) = (bound(f32::min), bound(f32::max));
         let accessor = json!({ "componentType": 5126, "count": elements.len(), "type": shape, "min": min, "max": max });
-        self.add(accessor, elements.as_flattened().iter().flat_map(|number| number.to_le_bytes()))
+        self.add(
+            accessor,
+            elements
+                .as_flattened()
+                .iter()
+                .flat_map(|number| number.to_le_bytes()),
+        )
     }
 
     /// Adds an accessor of vertex indices, and gives its index.
     pub fn indices(&mut self, indices: &[u32]) -> usize {
         let accessor = json!({ "componentType": 5125, "count": indices.len(), "type": "SCALAR" });
-        self.add(accessor, indices.iter().flat_map(|index| index.to_le_bytes()))
+        self.add(
+            accessor,
+            indices.iter().flat_map(|index| index.to_le_bytes()),
+        )
     }
 
     fn add(&mut self, mut accessor: Value, bytes: impl Iterator<Item = u8>) -> usize {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
         accessor["bufferView"] = self.views.len().into();
-        self.views.push(json!({ "buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start }));
+        self.views.push(
+            json!({ "buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start }),
+        );
         self.accessors.push(accessor);
         self.accessors.len() - 1
     }
@@ -41,15 +58,24 @@ impl GlbWriter {
     pub fn parts(self, mut document: Value) -> (Value, Vec<u8>) {
         document["asset"] = json!({ "version": "2.0", "generator": "Whipcord" });
         document["buffers"] = json!([{ "byteLength": self.bytes.len() }]);
-        (document["bufferViews"], document["accessors"]) = (self.views.into(), self.accessors.into());
+        (document["bufferViews"], document["accessors"]) =
+            (self.views.into(), self.accessors.into());
         (document, self.bytes)
     }
 
     /// A whole file from [`parts`](Self::parts).
     pub fn pack((document, buffer): (Value, Vec<u8>)) -> Vec<u8> {
         // The length is worked out as it is written.
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.into()) };
+        let header = gltf::binary::Header {
+            magic: *b"glTF",
+            version: 2,
+            length: 0,
+        };
+        let glb = gltf::Glb {
+            header,
+            json: document.to_string().into_bytes().into(),
+            bin: Some(buffer.into()),
+        };
         glb.to_vec().expect("writing to memory can't fail")
     }
 }

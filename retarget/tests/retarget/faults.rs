@@ -17,17 +17,56 @@ fn each_fault_is_named() {
     type Change = fn(&mut Value);
     let cases: [(Change, &str); 12] = [
         (|d| d["animations"] = json!([]), "has no animations"),
-        (|d| d["animations"][0]["name"] = "Rayse".into(), "did you mean Rayse?"),
-        (|d| d["extensionsRequired"] = json!(["EXT_meshopt_compression"]), "extension 'EXT_meshopt_compression'"),
-        (|d| d["asset"]["version"] = "1.0".into(), "its version is '1.0'"),
-        (|d| d["accessors"][0]["count"] = json!(u64::MAX), "claims over 128 MiB"),
-        (|d| d["accessors"][0]["count"] = 1_000_000.into(), "too short for the 1000000 elements"),
-        (|d| d["accessors"][1] = json!({ "componentType": 5126, "type": "VEC3", "count": 4e9 as u64 }), "claims over"),
+        (
+            |d| d["animations"][0]["name"] = "Rayse".into(),
+            "did you mean Rayse?",
+        ),
+        (
+            |d| d["extensionsRequired"] = json!(["EXT_meshopt_compression"]),
+            "extension 'EXT_meshopt_compression'",
+        ),
+        (
+            |d| d["asset"]["version"] = "1.0".into(),
+            "its version is '1.0'",
+        ),
+        (
+            |d| d["accessors"][0]["count"] = json!(u64::MAX),
+            "claims over 128 MiB",
+        ),
+        (
+            |d| d["accessors"][0]["count"] = 1_000_000.into(),
+            "too short for the 1000000 elements",
+        ),
+        (
+            |d| {
+                d["accessors"][1] =
+                    json!({ "componentType": 5126, "type": "VEC3", "count": 4e9 as u64 })
+            },
+            "claims over",
+        ),
         (|d| d["nodes"][1]["children"] = json!([0]), "two parents"),
-        (|d| d["nodes"] = json!(vec![json!({}); 70_000]), "over 65536 items"),
-        (|d| d["bufferViews"][0]["byteOffset"] = json!(u64::MAX), "is truncated"),
-        (|d| d["nodes"].as_array_mut().unwrap().iter_mut().for_each(|node| node["name"] = "x".into()), "give a map"),
-        (|d| *d = json!({ "asset": { "version": "2.0" }, "nodes": [{ "name": "Cube" }] }), "has no skeleton"),
+        (
+            |d| d["nodes"] = json!(vec![json!({}); 70_000]),
+            "over 65536 items",
+        ),
+        (
+            |d| d["bufferViews"][0]["byteOffset"] = json!(u64::MAX),
+            "is truncated",
+        ),
+        (
+            |d| {
+                d["nodes"]
+                    .as_array_mut()
+                    .unwrap()
+                    .iter_mut()
+                    .for_each(|node| node["name"] = "x".into())
+            },
+            "give a map",
+        ),
+        (
+            |d| *d = json!({ "asset": { "version": "2.0" }, "nodes": [{ "name": "Cube" }] }),
+            "has no skeleton",
+        ),
     ];
     for (change, words) in cases {
         assert_says(Saved::changed(change).refusal(), words);
@@ -39,7 +78,10 @@ fn each_fault_is_named() {
 
 #[test]
 fn a_file_cut_anywhere_is_truncated() {
-    let (glb, gltf) = (Figure::default().glb(), Figure::default().parts().0.to_string());
+    let (glb, gltf) = (
+        Figure::default().glb(),
+        Figure::default().parts().0.to_string(),
+    );
     for whole in [&glb[..], gltf.as_bytes()] {
         for length in [5, 19, 21, 500, whole.len() / 2, whole.len() - 1] {
             let saved = Saved::new(&whole[..length]);
@@ -53,10 +95,22 @@ fn a_file_cut_anywhere_is_truncated() {
 fn a_buffer_must_be_whole_and_within_the_folder() {
     let (mut document, buffer) = Figure::default().parts();
     let outside = Saved::new(&buffer);
-    let climbing = format!("../{}/model.glb", outside.folder.path().file_name().unwrap().display());
-    let mut cases = vec![("gone.bin", "'gone.bin', which is missing"), ("short.bin", "'short.bin' has 10 bytes")];
+    let climbing = format!(
+        "../{}/model.glb",
+        outside.folder.path().file_name().unwrap().display()
+    );
+    let mut cases = vec![
+        ("gone.bin", "'gone.bin', which is missing"),
+        ("short.bin", "'short.bin' has 10 bytes"),
+    ];
     cases.extend(
-        [&climbing, outside.path.to_str().unwrap(), "%2e%2e/nothing.bin", "file:x.bin"].map(|uri| (uri, "outside")),
+        [
+            &climbing,
+            outside.path.to_str().unwrap(),
+            "%2e%2e/nothing.bin",
+            "file:x.bin",
+        ]
+        .map(|uri| (uri, "outside")),
     );
     cases.extend(cfg!(unix).then_some(("link.bin", "outside")));
     for (uri, words) in cases {
@@ -66,7 +120,11 @@ fn a_buffer_must_be_whole_and_within_the_folder() {
         #[cfg(unix)]
         std::os::unix::fs::symlink(&outside.path, saved.folder.path().join("link.bin")).unwrap();
         assert_says(saved.refusal(), words);
-        assert_eq!(clip_names(&saved.path).unwrap().len(), 7, "listing needs no buffer");
+        assert_eq!(
+            clip_names(&saved.path).unwrap().len(),
+            7,
+            "listing needs no buffer"
+        );
     }
 }
 
@@ -83,18 +141,31 @@ fn numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
 fn whatever_numbers_a_file_has_the_result_is_an_error_or_valid() {
     let (mut whole, buffer) = Figure::default().parts();
     whole["animations"].as_array_mut().unwrap().truncate(1);
-    ["accessors", "bufferViews"].into_iter().for_each(|list| whole[list].as_array_mut().unwrap().truncate(26));
-    let odd = [json!(0), json!(1), json!(3), json!(-1), json!(1e300), json!(1e-300), json!(u64::MAX), json!(5122)];
+    ["accessors", "bufferViews"]
+        .into_iter()
+        .for_each(|list| whole[list].as_array_mut().unwrap().truncate(26));
+    let odd = [
+        json!(0),
+        json!(1),
+        json!(3),
+        json!(-1),
+        json!(1e300),
+        json!(1e-300),
+        json!(u64::MAX),
+        json!(5122),
+    ];
     let (mut random, mut imported) = (fastrand::Rng::with_seed(9), 0);
     for _ in 0..400 {
-        let (mut document, mut buffer, mut found) = (whole.clone(), buffer[..16_000].to_vec(), Vec::new());
+        let (mut document, mut buffer, mut found) =
+            (whole.clone(), buffer[..16_000].to_vec(), Vec::new());
         numbers(&mut document, &mut found);
         for _ in 0..2 {
-            *found.swap_remove(random.usize(..found.len())) = odd[random.usize(..odd.len())].clone();
+            *found.swap_remove(random.usize(..found.len())) =
+                odd[random.usize(..odd.len())].clone();
             buffer[random.usize(..16_000)] = random.u8(..);
         }
-        if let Ok(result) =
-            Saved::new(whipcord_retarget::GlbWriter::pack((document, buffer))).import("Raise", &Options::default())
+        if let Ok(result) = Saved::new(whipcord_retarget::GlbWriter::pack((document, buffer)))
+            .import("Raise", &Options::default())
         {
             assert_definable(&result.animation);
             imported += 1;
@@ -113,6 +184,13 @@ fn models_that_are_no_humanoids_are_refused_from_shared() {
         ("Box.glb", "has no skeleton"),
     ] {
         let model = Model::open(&shared(name), &shared("")).unwrap();
-        assert_says(model.retargeter(&Skeleton::humanoid(), &JointMap::new()).err().unwrap().to_string(), words);
+        assert_says(
+            model
+                .retargeter(&Skeleton::humanoid(), &JointMap::new())
+                .err()
+                .unwrap()
+                .to_string(),
+            words,
+        );
     }
 }

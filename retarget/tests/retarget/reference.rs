@@ -28,15 +28,25 @@ impl File {
             gltf::buffer::Source::Bin => blob.take().unwrap(),
             gltf::buffer::Source::Uri(uri) => std::fs::read(path.with_file_name(uri)).unwrap(),
         });
-        Self { buffers: buffers.collect(), gltf }
+        Self {
+            buffers: buffers.collect(),
+            gltf,
+        }
     }
 
     pub fn node(&self, name: &str) -> usize {
-        self.gltf.nodes().position(|node| node.name() == Some(name)).unwrap_or_else(|| panic!("no node {name}"))
+        self.gltf
+            .nodes()
+            .position(|node| node.name() == Some(name))
+            .unwrap_or_else(|| panic!("no node {name}"))
     }
 
     pub fn tracks(&self, clip: &str) -> Vec<Track> {
-        let animation = self.gltf.animations().find(|animation| animation.name() == Some(clip)).unwrap();
+        let animation = self
+            .gltf
+            .animations()
+            .find(|animation| animation.name() == Some(clip))
+            .unwrap();
         let track = |channel: gltf::animation::Channel| {
             let reader = channel.reader(|buffer| Some(&self.buffers[buffer.index()]));
             let values = match reader.read_outputs()? {
@@ -61,20 +71,31 @@ impl File {
     /// Every node's place in the file's world.
     pub fn places(&self, tracks: &[Track], time: f32) -> Vec<Vec3> {
         let rest = self.gltf.nodes().map(|node| node.transform().decomposed());
-        let mut locals: Vec<_> = rest.map(|(t, r, s)| (Vec3::from(t), Quat::from_array(r), Vec3::from(s))).collect();
+        let mut locals: Vec<_> = rest
+            .map(|(t, r, s)| (Vec3::from(t), Quat::from_array(r), Vec3::from(s)))
+            .collect();
         for track in tracks {
             match track.property {
                 Property::Translation => locals[track.node].0 = track.value(time).truncate(),
-                Property::Rotation => locals[track.node].1 = Quat::from_vec4(track.value(time)).normalize(),
+                Property::Rotation => {
+                    locals[track.node].1 = Quat::from_vec4(track.value(time)).normalize()
+                }
                 _ => locals[track.node].2 = track.value(time).truncate(),
             }
         }
         let mut places = vec![Vec3::ZERO; locals.len()];
-        let mut waiting: Vec<_> =
-            self.gltf.scenes().next().unwrap().nodes().map(|node| (node, Mat4::IDENTITY)).collect();
+        let mut waiting: Vec<_> = self
+            .gltf
+            .scenes()
+            .next()
+            .unwrap()
+            .nodes()
+            .map(|node| (node, Mat4::IDENTITY))
+            .collect();
         while let Some((node, parent)) = waiting.pop() {
             let (translation, rotation, scale) = locals[node.index()];
-            let world = parent * Mat4::from_scale_rotation_translation(scale, rotation, translation);
+            let world =
+                parent * Mat4::from_scale_rotation_translation(scale, rotation, translation);
             places[node.index()] = world.w_axis.truncate();
             waiting.extend(node.children().map(|child| (child, world)));
         }
@@ -83,7 +104,10 @@ impl File {
 }
 
 pub fn seconds(tracks: &[Track]) -> f32 {
-    tracks.iter().map(|track| track.times[track.times.len() - 1]).fold(0.0, f32::max)
+    tracks
+        .iter()
+        .map(|track| track.times[track.times.len() - 1])
+        .fold(0.0, f32::max)
 }
 
 impl Track {
@@ -96,7 +120,9 @@ impl Track {
         let share = (time - self.times[after - 1]) / (self.times[after] - self.times[after - 1]);
         let (from, to) = (self.values[after - 1], self.values[after]);
         match self.property {
-            Property::Rotation => Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into(),
+            Property::Rotation => Quat::from_vec4(from)
+                .slerp(Quat::from_vec4(to), share)
+                .into(),
             _ => from.lerp(to, share),
         }
     }

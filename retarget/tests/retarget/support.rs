@@ -4,14 +4,16 @@ use glam::{DVec2, DVec3};
 use serde_json::Value;
 use tempfile::TempDir;
 use whipcord_motion::{
-    Actor, Animation, Body, Definition, DefinitionId, Library, Performance, Playable, Playhead, Playing, Poser,
-    Skeleton, Stance, Transform,
+    Actor, Animation, Body, Definition, DefinitionId, Library, Performance, Playable, Playhead,
+    Playing, Poser, Skeleton, Stance, Transform,
 };
 use whipcord_protocol::read::{self, Reader};
 use whipcord_retarget::{Error, GlbWriter, Imported, JointMap, Model, Options, figure::Figure};
 
 pub fn shared(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/gltf").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../shared/gltf")
+        .join(name)
 }
 
 /// A model in a folder of its own.
@@ -40,17 +42,24 @@ impl Saved {
     }
 
     pub fn import(&self, clip: &str, options: &Options) -> Result<Imported, Error> {
-        self.open()?.retargeter(&Skeleton::humanoid(), &JointMap::new())?.import(clip, options)
+        self.open()?
+            .retargeter(&Skeleton::humanoid(), &JointMap::new())?
+            .import(clip, options)
     }
 
     pub fn refusal(&self) -> String {
-        self.import("Raise", &Options::default()).unwrap_err().to_string()
+        self.import("Raise", &Options::default())
+            .unwrap_err()
+            .to_string()
     }
 }
 
 pub fn assert_definable(animation: &Animation) {
     let value = read::animation_value(animation);
-    assert_eq!(read::animation(&Reader::new("animation", &value, 0)).as_ref(), Ok(animation));
+    assert_eq!(
+        read::animation(&Reader::new("animation", &value, 0)).as_ref(),
+        Ok(animation)
+    );
     assert!(animation.keys.len() <= 32);
 }
 
@@ -64,16 +73,42 @@ pub struct Player {
 impl Player {
     pub fn new(animation: &Animation) -> Self {
         let (poser, id) = (Poser::new(Skeleton::humanoid()), DefinitionId(1));
-        let library = [(id, Playable::new(&Definition::single("", animation.clone()), poser.skeleton()))].into();
-        let head = Playhead { start: 0.0, offset: 0.0, speed: 1.0 };
-        let pose =
-            Some(Playing { take: 0, definition: Some(id), head, looped: animation.looped, blend_at: DVec2::ZERO });
-        Self { poser, library, performance: Performance { pose, ..Performance::default() } }
+        let library = [(
+            id,
+            Playable::new(&Definition::single("", animation.clone()), poser.skeleton()),
+        )]
+        .into();
+        let head = Playhead {
+            start: 0.0,
+            offset: 0.0,
+            speed: 1.0,
+        };
+        let pose = Some(Playing {
+            take: 0,
+            definition: Some(id),
+            head,
+            looped: animation.looped,
+            blend_at: DVec2::ZERO,
+        });
+        Self {
+            poser,
+            library,
+            performance: Performance {
+                pose,
+                ..Performance::default()
+            },
+        }
     }
 
     pub fn joint(&mut self, name: &str, time: f64) -> Transform {
-        let (actor, mut body) =
-            (Actor { id: 1, stance: Stance::default(), performance: &self.performance }, Body::default());
+        let (actor, mut body) = (
+            Actor {
+                id: 1,
+                stance: Stance::default(),
+                performance: &self.performance,
+            },
+            Body::default(),
+        );
         self.poser.pose(actor, &self.library, &(), time, &mut body);
         body.joints[self.poser.skeleton().find(name).unwrap()]
     }

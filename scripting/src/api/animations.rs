@@ -139,17 +139,30 @@ pub(super) fn player_calls(player: Group) -> Group {
 }
 
 fn checked(call: &Call, animation: Animation) -> Result<Animation> {
-    call.host.known.borrow().check_effects(&animation).map(|()| animation)
+    call.host
+        .known
+        .borrow()
+        .check_effects(&animation)
+        .map(|()| animation)
 }
 
 fn attached(call: &Call, props: Vec<Carried>) -> Result<Vec<PropState>> {
-    props.into_iter().map(|prop| super::props::attached(call, prop)).collect()
+    props
+        .into_iter()
+        .map(|prop| super::props::attached(call, prop))
+        .collect()
 }
 
 fn define(call: &Call, name: &str, source: Source) -> Result<Value> {
-    let hidden = call.world_mut().definitions.define(name, call.run.id, source);
+    let hidden = call
+        .world_mut()
+        .definitions
+        .define(name, call.run.id, source);
     if let Some(other) = hidden {
-        let text = format!("the animation {name} replaces the one that {} defined", call.host.name_of(other));
+        let text = format!(
+            "the animation {name} replaces the one that {} defined",
+            call.host.name_of(other)
+        );
         call.host.warn(call.run, text);
     }
     Ok(Value::Undefined)
@@ -159,40 +172,69 @@ fn define(call: &Call, name: &str, source: Source) -> Result<Value> {
 pub(super) fn resolve(call: &Call, name: &str) -> Option<DefinitionId> {
     let found = call.world_mut().definitions.resolve(name);
     if found.is_none() {
-        call.host.warn_once_about(call.run, &format!("animation {name}"), || {
-            let world = call.world();
-            match world.definitions.names().any(|defined| defined == name) {
-                true => {
-                    format!("{}: a member of the blend space {} is no longer defined", call.entry.label, quote(name))
+        call.host
+            .warn_once_about(call.run, &format!("animation {name}"), || {
+                let world = call.world();
+                match world.definitions.names().any(|defined| defined == name) {
+                    true => {
+                        format!(
+                            "{}: a member of the blend space {} is no longer defined",
+                            call.entry.label,
+                            quote(name)
+                        )
+                    }
+                    false => format!(
+                        "{}: no animation is named {}{}",
+                        call.entry.label,
+                        quote(name),
+                        suggestion(
+                            name,
+                            world
+                                .definitions
+                                .names()
+                                .chain(world.definitions.clip_names())
+                        )
+                    ),
                 }
-                false => format!(
-                    "{}: no animation is named {}{}",
-                    call.entry.label,
-                    quote(name),
-                    suggestion(name, world.definitions.names().chain(world.definitions.clip_names()))
-                ),
-            }
-        });
+            });
     }
     found
 }
 
 fn play(call: &Call) -> Result<Value> {
     let is_clip = matches!(call.arg(0).value(), Value::String(name) if name.is_empty());
-    let name = if is_clip { "" } else { call.arg(0).plain_name()? };
+    let name = if is_clip {
+        ""
+    } else {
+        call.arg(0).plain_name()?
+    };
     let mut options = read::play_options(&call.arg(1))?;
     let props = attached(call, std::mem::take(&mut options.props))?;
-    let streamed = call.world().definitions.clip(options.clip.as_deref().unwrap_or(name));
+    let streamed = call
+        .world()
+        .definitions
+        .clip(options.clip.as_deref().unwrap_or(name));
     let definition = match &options.clip {
-        None if is_clip => return Err(ScriptError::type_error("clip is required when the name is ''")),
+        None if is_clip => {
+            return Err(ScriptError::type_error(
+                "clip is required when the name is ''",
+            ));
+        }
         Some(_) if !is_clip => {
-            return Err(ScriptError::type_error(format!("with clip, the name must be '', got {}", quote(name))));
+            return Err(ScriptError::type_error(format!(
+                "with clip, the name must be '', got {}",
+                quote(name)
+            )));
         }
         Some(_) if streamed.is_some() => streamed,
         Some(clip) if !call.host.known.borrow().has_clip(clip) => {
-            call.host.warn_once_about(call.run, &format!("clip {clip}"), || {
-                format!("playAnimation: the clip {} is not in catalog.json", quote(clip))
-            });
+            call.host
+                .warn_once_about(call.run, &format!("clip {clip}"), || {
+                    format!(
+                        "playAnimation: the clip {} is not in catalog.json",
+                        quote(clip)
+                    )
+                });
             return Ok(false.into());
         }
         Some(_) => None,
@@ -204,7 +246,11 @@ fn play(call: &Call) -> Result<Value> {
     if streamed.is_some() && definition == streamed {
         // It is ours to play, not the game's, and like any clip it finishes when it runs out.
         options.clip = None;
-        (options.looped, options.hold) = (options.looped.or(Some(false)), options.hold.or(Some(false)));
+        (options.looped, options.hold) =
+            (options.looped.or(Some(false)), options.hold.or(Some(false)));
     }
-    Ok(call.world_mut().play(call.id(), call.run.id, definition, options, props).into())
+    Ok(call
+        .world_mut()
+        .play(call.id(), call.run.id, definition, options, props)
+        .into())
 }

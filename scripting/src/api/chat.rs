@@ -34,10 +34,19 @@ fn send(call: &Call, player: Option<Id>, first: usize) -> Result<Value> {
     let options = call.optional(first + 1, |options| {
         let options = options.as_options();
         let fields = options.object(["author", "color"])?;
-        let author = fields.optional("author", |author| author.text(ranges::NAME_BYTES))?.map(String::from);
+        let author = fields
+            .optional("author", |author| author.text(ranges::NAME_BYTES))?
+            .map(String::from);
         Ok((author, fields.optional("color", super::color::any_as_hex)?))
     })?;
     let (author, color) = options.unwrap_or_default();
-    let line = ChatLine { author: author.unwrap_or_else(|| "Server".into()), text, color };
-    Ok(call.world_mut().send(player, Change::Chat(player, line)).into())
+    let line = ChatLine {
+        author: author.unwrap_or_else(|| "Server".into()),
+        text,
+        color,
+    };
+    Ok(call
+        .world_mut()
+        .send(player, Change::Chat(player, line))
+        .into())
 }

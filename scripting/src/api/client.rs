@@ -7,15 +7,27 @@ use super::{Call, Group};
 use crate::ThirdPerson;
 use crate::host::{Channel, Function};
 
-pub(super) const DEFAULT_CAMERA: ThirdPerson = ThirdPerson { distance: 3.0, height: 1.5 };
+pub(super) const DEFAULT_CAMERA: ThirdPerson = ThirdPerson {
+    distance: 3.0,
+    height: 1.5,
+};
 /// As many as a server takes at once.
 const MOST_EVENTS_A_TICK: usize = 200;
 
 /// Takes the server's groups that a client has a part of.
 pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
     let finding = ["all", "getById", "find", "inRadius", "nearest"];
-    let reading =
-        ["id", "nickname", "position", "rotation", "velocity", "dimension", "physicalProp", "state", "toString"];
+    let reading = [
+        "id",
+        "nickname",
+        "position",
+        "rotation",
+        "velocity",
+        "dimension",
+        "physicalProp",
+        "state",
+        "toString",
+    ];
     vec![
         player.read_only(
             "Someone in view, to be read only. One who has gone still reads their last values.",
@@ -88,12 +100,25 @@ pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
 fn third_person(call: &Call, options: &Reader) -> Result<ThirdPerson> {
     let fields = options.any_object()?;
     let camera = ThirdPerson {
-        distance: fields.number("distance", ranges::CAMERA_DISTANCE)?.unwrap_or(DEFAULT_CAMERA.distance),
-        height: fields.number("height", ranges::CAMERA_HEIGHT)?.unwrap_or(DEFAULT_CAMERA.height),
+        distance: fields
+            .number("distance", ranges::CAMERA_DISTANCE)?
+            .unwrap_or(DEFAULT_CAMERA.distance),
+        height: fields
+            .number("height", ranges::CAMERA_HEIGHT)?
+            .unwrap_or(DEFAULT_CAMERA.height),
     };
-    for (name, _) in fields.entries().filter(|(name, _)| !matches!(*name, "distance" | "height")) {
-        let text = || format!("Camera.setThirdPerson: {} is ignored; only distance and height apply", quote(name));
-        call.host.warn_once_about(call.run, &format!("camera {}", quote(name)), text);
+    for (name, _) in fields
+        .entries()
+        .filter(|(name, _)| !matches!(*name, "distance" | "height"))
+    {
+        let text = || {
+            format!(
+                "Camera.setThirdPerson: {} is ignored; only distance and height apply",
+                quote(name)
+            )
+        };
+        call.host
+            .warn_once_about(call.run, &format!("camera {}", quote(name)), text);
     }
     Ok(camera)
 }

@@ -7,7 +7,11 @@ use whipcord_protocol::{Result, Value};
 use super::vectors::{Numbers, lerp, with_copies};
 use super::{Call, Group};
 
-const COLOR: Numbers<4> = Numbers { class: "Color", fields: ["r", "g", "b", "a"], range: UNIT };
+const COLOR: Numbers<4> = Numbers {
+    class: "Color",
+    fields: ["r", "g", "b", "a"],
+    range: UNIT,
+};
 
 pub(super) fn color() -> Group {
     let class = Group::class(
@@ -50,32 +54,57 @@ pub(super) fn color() -> Group {
 
 fn from_rgb(call: &Call) -> Result<Value> {
     let [r, g, b] = [0, 1, 2].map(|index| call.arg(index).number(BYTE));
-    COLOR.make([r?, g?, b?, call.optional(3, |alpha| alpha.number(BYTE))?.unwrap_or(255.0)].map(|part| part / 255.0))
+    COLOR.make(
+        [
+            r?,
+            g?,
+            b?,
+            call.optional(3, |alpha| alpha.number(BYTE))?
+                .unwrap_or(255.0),
+        ]
+        .map(|part| part / 255.0),
+    )
 }
 
 fn from_hex(reader: &Reader) -> Result<[f64; 4]> {
     let text = reader.string()?;
-    let digits: Option<Vec<u32>> =
-        text.strip_prefix('#').unwrap_or(text).chars().take(9).map(|digit| digit.to_digit(16)).collect();
+    let digits: Option<Vec<u32>> = text
+        .strip_prefix('#')
+        .unwrap_or(text)
+        .chars()
+        .take(9)
+        .map(|digit| digit.to_digit(16))
+        .collect();
     let bytes: Vec<u32> = match digits {
-        Some(digits) if matches!(digits.len(), 3 | 4) => digits.iter().map(|digit| digit * 17).collect(),
-        Some(digits) if matches!(digits.len(), 6 | 8) => digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect(),
+        Some(digits) if matches!(digits.len(), 3 | 4) => {
+            digits.iter().map(|digit| digit * 17).collect()
+        }
+        Some(digits) if matches!(digits.len(), 6 | 8) => digits
+            .chunks(2)
+            .map(|pair| pair[0] * 16 + pair[1])
+            .collect(),
         _ => return Err(reader.wrong_type("a colour like #rgb, #rrggbb or #rrggbbaa")),
     };
-    Ok(std::array::from_fn(|index| bytes.get(index).map_or(1.0, |&byte| f64::from(byte) / 255.0)))
+    Ok(std::array::from_fn(|index| {
+        bytes
+            .get(index)
+            .map_or(1.0, |&byte| f64::from(byte) / 255.0)
+    }))
 }
 
 fn hex(parts: &[f64]) -> String {
-    parts.iter().fold("#".into(), |text, part| format!("{text}{:02x}", (part * 255.0).round() as u8))
+    parts.iter().fold("#".into(), |text, part| {
+        format!("{text}{:02x}", (part * 255.0).round() as u8)
+    })
 }
 
 /// A `Color`, a hex string or a number like `0xff8800`, as `#rrggbb`.
 pub(super) fn any_as_hex(reader: &Reader) -> Result<String> {
     match reader.value() {
         Value::String(_) => from_hex(reader).map(|parts| hex(&parts[..3])),
-        Value::Number(_) => {
-            reader.number(Range::whole(0.0, f64::from(0xff_ff_ff))).map(|number| format!("#{:06x}", number as u32))
-        }
+        Value::Number(_) => reader
+            .number(Range::whole(0.0, f64::from(0xff_ff_ff)))
+            .map(|number| format!("#{:06x}", number as u32)),
         _ => COLOR.read(reader).map(|parts| hex(&parts[..3])),
     }
 }

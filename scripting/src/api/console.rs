@@ -25,8 +25,13 @@ pub(super) fn lua_print() -> Group {
         "print(...values: Printable[]): void",
         "Writes to the log, with tabs between the values and tables spelt out.",
         |call| {
-            let words: Vec<String> = call.arguments.iter().map(|value| printed(call.host, value)).collect();
-            call.host.log(Level::Info, Some(call.run.name()), &words.join("\t"));
+            let words: Vec<String> = call
+                .arguments
+                .iter()
+                .map(|value| printed(call.host, value))
+                .collect();
+            call.host
+                .log(Level::Info, Some(call.run.name()), &words.join("\t"));
             Ok(Value::Undefined)
         },
     )
@@ -58,9 +63,9 @@ fn log(call: &Call, level: Level) -> Result<Value> {
 pub(crate) fn printed(host: &Host, value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Error(error) => {
-            error.trace.iter().fold(error.to_string(), |text, place| format!("{text}\n    at {place}"))
-        }
+        Value::Error(error) => error.trace.iter().fold(error.to_string(), |text, place| {
+            format!("{text}\n    at {place}")
+        }),
         other => nested(host, other),
     }
 }
@@ -70,22 +75,42 @@ pub(super) fn nested(host: &Host, value: &Value) -> String {
         true => format!("{open}{close}"),
         false => format!("{open} {} {close}", parts.join(", ")),
     };
-    let field =
-        |name: &str, value| match !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_$…".contains(c)) {
-            true => format!("{name}: {}", nested(host, value)),
-            false => format!("{}: {}", nested(host, &name.into()), nested(host, value)),
-        };
+    let field = |name: &str, value| match !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_$…".contains(c))
+    {
+        true => format!("{name}: {}", nested(host, value)),
+        false => format!("{}: {}", nested(host, &name.into()), nested(host, value)),
+    };
     match value {
-        Value::String(text) => format!("'{}'", escape_controls(&text.replace('\\', "\\\\").replace('\'', "\\'"))),
+        Value::String(text) => format!(
+            "'{}'",
+            escape_controls(&text.replace('\\', "\\\\").replace('\'', "\\'"))
+        ),
         Value::Number(number) => number_text(*number),
-        Value::List(items) => between("[", items.iter().map(|item| nested(host, item)).collect(), "]"),
+        Value::List(items) => between(
+            "[",
+            items.iter().map(|item| nested(host, item)).collect(),
+            "]",
+        ),
         Value::EmptyList => "[]".into(),
-        Value::Object(fields) => between("{", fields.iter().map(|(name, value)| field(name, value)).collect(), "}"),
+        Value::Object(fields) => between(
+            "{",
+            fields
+                .iter()
+                .map(|(name, value)| field(name, value))
+                .collect(),
+            "}",
+        ),
         // An engine's own collection: its kind, and its contents.
-        Value::Instance("", fields) => {
-            fields.iter().map(|(kind, contents)| format!("{kind} {}", nested(host, contents))).collect()
+        Value::Instance("", fields) => fields
+            .iter()
+            .map(|(kind, contents)| format!("{kind} {}", nested(host, contents)))
+            .collect(),
+        Value::Instance(class, fields) => {
+            format!("{class} {}", nested(host, &Value::Object(fields.clone())))
         }
-        Value::Instance(class, fields) => format!("{class} {}", nested(host, &Value::Object(fields.clone()))),
         Value::Table(entries) => {
             let entry = |(key, value): &(Value, Value)| match key {
                 Value::String(name) => format!("{name}: {}", nested(host, value)),
@@ -95,7 +120,9 @@ pub(super) fn nested(host: &Host, value: &Value) -> String {
         }
         Value::Error(error) => format!("[{error}]"),
         Value::Host(_) if value.host::<Function>().is_some() => "[Function]".into(),
-        _ => value.host::<Handle>().map_or_else(|| value.describe(), |handle| handle_text(host, handle)),
+        _ => value
+            .host::<Handle>()
+            .map_or_else(|| value.describe(), |handle| handle_text(host, handle)),
     }
 }
 
@@ -108,6 +135,12 @@ fn handle_text(host: &Host, handle: &Handle) -> String {
     };
     nested(
         host,
-        &Value::Instance(handle.class, vec![("id".into(), handle.id.into()), (name.into(), text.as_str().into())]),
+        &Value::Instance(
+            handle.class,
+            vec![
+                ("id".into(), handle.id.into()),
+                (name.into(), text.as_str().into()),
+            ],
+        ),
     )
 }

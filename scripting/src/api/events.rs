@@ -29,28 +29,43 @@ impl<'a> Call<'a> {
             && let Some(meant) = super::raised::slip_for(self.host.mode.side, name)
         {
             // Scripts may raise any name of their own, so this is for `check` and not for the log.
-            self.host.suspect(self.run, format!("Whipcord raises no event {} (did you mean {meant}?)", quote(name)));
+            self.host.suspect(
+                self.run,
+                format!(
+                    "Whipcord raises no event {} (did you mean {meant}?)",
+                    quote(name)
+                ),
+            );
         }
         Ok(self.host.listen(self.run, channel, handler, once))
     }
 
     fn unlisten(&self, channel: &Channel) -> Result<Value> {
-        Ok(self.host.unlisten(self.run.id, channel, &Function::read(&self.arg(1))?).into())
+        Ok(self
+            .host
+            .unlisten(self.run.id, channel, &Function::read(&self.arg(1))?)
+            .into())
     }
 
     /// The arguments from this one on, refused here so that the sender hears of it and not each listener.
     fn passable_rest(&self, index: usize) -> Result<&'a [Value]> {
         let (name, values) = (self.entry.parameters[index].name, self.rest(index));
-        values.iter().try_for_each(|value| self.reader(name, value).passable().map(drop))?;
+        values
+            .iter()
+            .try_for_each(|value| self.reader(name, value).passable().map(drop))?;
         Ok(values)
     }
 
     /// Runs the handlers now. The promise resolves when all have finished, whether or not they threw.
     fn emit(&self, channel: &Channel, arguments: &[Value], only: Option<RunId>) -> Result<Value> {
-        let (finished, waiting) =
-            (Promise::new(self.host, None), self.host.dispatch(channel, arguments, only).promises);
+        let (finished, waiting) = (
+            Promise::new(self.host, None),
+            self.host.dispatch(channel, arguments, only).promises,
+        );
         let settled = finished.clone();
-        Promise::all(self.host, waiting).then(self.host, move |host, _| settled.settle(host, Ok(Value::Undefined)));
+        Promise::all(self.host, waiting).then(self.host, move |host, _| {
+            settled.settle(host, Ok(Value::Undefined))
+        });
         Ok(Value::Host(finished))
     }
 
@@ -62,7 +77,10 @@ impl<'a> Call<'a> {
                 "Event payload too long: at most {most} bytes of JSON, got {bytes}"
             )));
         }
-        Ok(self.world_mut().send(player, Change::Event(player, name, payload)).into())
+        Ok(self
+            .world_mut()
+            .send(player, Change::Event(player, name, payload))
+            .into())
     }
 }
 

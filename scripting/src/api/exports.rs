@@ -11,7 +11,10 @@ use crate::host::{Function, Host, Promise, Run, not_available};
 impl Call<'_> {
     fn other_resource(&self) -> Result<Rc<Run>> {
         let name = self.arg(0).string()?;
-        self.host.running(name).filter(|run| run.is_available()).ok_or_else(|| not_available(name))
+        self.host
+            .running(name)
+            .filter(|run| run.is_available())
+            .ok_or_else(|| not_available(name))
     }
 }
 
@@ -42,7 +45,11 @@ pub(super) fn imports() -> Group {
     Group::namespace("kcds.core.Imports", "").function(
         "get(resource: string): object",
         "All that a running resource has registered so far.",
-        |call| Ok(Value::object(call.other_resource()?.exports.borrow().clone())),
+        |call| {
+            Ok(Value::object(
+                call.other_resource()?.exports.borrow().clone(),
+            ))
+        },
     )
 }
 
@@ -80,21 +87,38 @@ fn send(call: &Call) -> Result<Rc<Promise>> {
     };
     let promise = Promise::new(call.host, Some(&run));
     let answer = promise.clone();
-    call.host.defer(move |host| deliver(host, &run, &kind, payload, answer));
+    call.host
+        .defer(move |host| deliver(host, &run, &kind, payload, answer));
     Ok(promise)
 }
 
 fn deliver(host: &Host, run: &Rc<Run>, kind: &str, payload: Value, answer: Rc<Promise>) {
     let Some(handler) = run.message_handlers.borrow().get(kind).cloned() else {
-        let unhandled = ScriptError::plain(format!("{} has no handler for the message {}", run.name(), quote(kind)));
-        return answer.settle(host, Err(if run.is_available() { unhandled } else { not_available(run.name()) }));
+        let unhandled = ScriptError::plain(format!(
+            "{} has no handler for the message {}",
+            run.name(),
+            quote(kind)
+        ));
+        return answer.settle(
+            host,
+            Err(if run.is_available() {
+                unhandled
+            } else {
+                not_available(run.name())
+            }),
+        );
     };
     let replied = answer.clone();
     let reply = Function::native(Copying::Strict, move |host, values| {
         replied.settle(host, Ok(values.into_iter().next().unwrap_or_default()));
         Ok(Value::Undefined)
     });
-    let result = host.call(&handler, &[payload, reply.into()], Returns::PromiseOnly, kind);
+    let result = host.call(
+        &handler,
+        &[payload, reply.into()],
+        Returns::PromiseOnly,
+        kind,
+    );
     let (run, kind) = (Rc::downgrade(run), kind.to_owned());
     host.on_failure(result, move |host, error| {
         run.upgrade().inspect(|run| host.report(run, &kind, &error));

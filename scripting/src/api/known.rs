@@ -19,7 +19,9 @@ struct Lists {
 pub(crate) struct Known(Option<Lists>);
 
 fn without_extension(path: &str) -> &str {
-    path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(stem, _)| stem)
+    path.rsplit_once('.')
+        .filter(|(_, extension)| !extension.contains('/'))
+        .map_or(path, |(stem, _)| stem)
 }
 
 /// A model goes by its path or by its bare name.
@@ -31,18 +33,30 @@ fn model_names(path: &str) -> [String; 2] {
 impl Known {
     pub(crate) fn new(catalog: Option<&Catalog>) -> Self {
         let lowered = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
-        Self(catalog.map(|catalog| Lists {
-            models: catalog.models.iter().flat_map(|model| model_names(model)).collect(),
-            effects: lowered(&catalog.effects),
-            clips: lowered(&catalog.clips),
-            streamed: HashSet::new(),
+        Self(catalog.map(|catalog| {
+            Lists {
+                models: catalog
+                    .models
+                    .iter()
+                    .flat_map(|model| model_names(model))
+                    .collect(),
+                effects: lowered(&catalog.effects),
+                clips: lowered(&catalog.clips),
+                streamed: HashSet::new(),
+            }
         }))
     }
 
     pub(crate) fn note_streamed(&mut self, resources: &[Resource]) {
         let Some(lists) = &mut self.0 else { return };
-        let paths = resources.iter().flat_map(|resource| &resource.client_files).map(|file| model_key(&file.path));
-        lists.streamed = paths.filter_map(|path| path.strip_prefix("stream/").map(model_names)).flatten().collect();
+        let paths = resources
+            .iter()
+            .flat_map(|resource| &resource.client_files)
+            .map(|file| model_key(&file.path));
+        lists.streamed = paths
+            .filter_map(|path| path.strip_prefix("stream/").map(model_names))
+            .flatten()
+            .collect();
     }
 
     pub(super) fn check_model(&self, model: &str) -> Result<()> {
@@ -58,9 +72,17 @@ impl Known {
     /// An effect is streamed if its library, the first word of its name, is.
     pub(super) fn check_effects(&self, animation: &Animation) -> Result<()> {
         let Some(lists) = &self.0 else { return Ok(()) };
-        for event in animation.events.iter().filter(|event| event.kind == EventKind::Effect) {
+        for event in animation
+            .events
+            .iter()
+            .filter(|event| event.kind == EventKind::Effect)
+        {
             let name = event.name.to_lowercase();
-            if !lists.effects.contains(&name) && !lists.streamed.contains(name.split('.').next().unwrap_or_default()) {
+            if !lists.effects.contains(&name)
+                && !lists
+                    .streamed
+                    .contains(name.split('.').next().unwrap_or_default())
+            {
                 return Err(unlisted("effect", &event.name, &name, &lists.effects));
             }
         }
@@ -68,7 +90,9 @@ impl Known {
     }
 
     pub(super) fn has_clip(&self, clip: &str) -> bool {
-        self.0.as_ref().is_none_or(|lists| lists.clips.contains(&clip.to_lowercase()))
+        self.0
+            .as_ref()
+            .is_none_or(|lists| lists.clips.contains(&clip.to_lowercase()))
     }
 }
 

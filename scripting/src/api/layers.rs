@@ -107,7 +107,9 @@ fn play_layer(call: &Call) -> Result<Value> {
         id if call.world().layers.last(id).player == call.id() => Ok(id),
         _ => Err(leader.out_of_range("a layer of the same player")),
     })?;
-    let Some(definition) = super::animations::resolve(call, name) else { return Ok(false.into()) };
+    let Some(definition) = super::animations::resolve(call, name) else {
+        return Ok(false.into());
+    };
     let mut world = call.world_mut();
     let layer = world.play_layer(call.id(), call.run.id, definition, options)?;
     Ok(layer.map_or(false.into(), |id| world.layers.value(id)))
@@ -120,7 +122,10 @@ fn aim(call: &Call, aim: Aim, index: usize) -> Result<Value> {
         _ if target.value().fields().is_some() => read::position(target).map(Target::Point),
         _ => Err(target.wrong_type("a Vector3, a player, a prop or null")),
     })?;
-    Ok(call.world_mut().set_aim(call.id(), call.run.id, aim, target).into())
+    Ok(call
+        .world_mut()
+        .set_aim(call.id(), call.run.id, aim, target)
+        .into())
 }
 
 fn posed(call: &Call) -> Body {
@@ -130,6 +135,10 @@ fn posed(call: &Call) -> Body {
 }
 
 fn joint(call: &Call) -> Result<Option<Transform>> {
-    let index = call.world().poser.skeleton().find(call.arg(0).plain_name()?);
+    let index = call
+        .world()
+        .poser
+        .skeleton()
+        .find(call.arg(0).plain_name()?);
     Ok(index.map(|index| posed(call).joints[index]))
 }

@@ -51,7 +51,10 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
 });
 static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
     let own = client::groups(player(), state::player_state(), events::events());
-    own.into_iter().chain([timers::globals()]).chain(common()).collect()
+    own.into_iter()
+        .chain([timers::globals()])
+        .chain(common())
+        .collect()
 });
 static TEST: LazyLock<[Group; 3]> = LazyLock::new(testing::groups);
 
@@ -63,7 +66,9 @@ fn player() -> Group {
         state::player_calls,
         events::player_calls,
     ];
-    extensions.into_iter().fold(players::player(), |player, extend| extend(player))
+    extensions
+        .into_iter()
+        .fold(players::player(), |player, extend| extend(player))
 }
 
 /// What is the same on both sides.

@@ -22,7 +22,9 @@ impl<'a> Call<'a> {
     }
 
     fn reason(&self, default: &'static str) -> Result<&'a str> {
-        Ok(self.optional(0, |reason| reason.text(ranges::CHAT_BYTES))?.unwrap_or(default))
+        Ok(self
+            .optional(0, |reason| reason.text(ranges::CHAT_BYTES))?
+            .unwrap_or(default))
     }
 }
 
@@ -68,25 +70,41 @@ pub(super) fn player() -> Group {
 
 pub(super) fn join_request() -> Group {
     Group::unnamed_class("JoinRequest", "What `playerConnecting` gets.")
-        .getter("nickname: string", "The nickname that they ask for.", |call| {
-            Ok(call.data::<JoinRequest>().hello.nickname.as_str().into())
-        })
+        .getter(
+            "nickname: string",
+            "The nickname that they ask for.",
+            |call| Ok(call.data::<JoinRequest>().hello.nickname.as_str().into()),
+        )
         .getter("ip: string", "The address that they come from.", |call| {
             Ok(call.data::<JoinRequest>().origin.ip.as_str().into())
         })
-        .getter("identity: string", "What their `player.identity` will be.", |call| {
-            Ok(call.data::<JoinRequest>().origin.identity.as_str().into())
-        })
-        .getter("joinToken: string | null", "Whatever their client sent to prove itself.", |call| {
-            Ok(call.data::<JoinRequest>().hello.join_token.as_deref().into())
-        })
+        .getter(
+            "identity: string",
+            "What their `player.identity` will be.",
+            |call| Ok(call.data::<JoinRequest>().origin.identity.as_str().into()),
+        )
+        .getter(
+            "joinToken: string | null",
+            "Whatever their client sent to prove itself.",
+            |call| {
+                Ok(call
+                    .data::<JoinRequest>()
+                    .hello
+                    .join_token
+                    .as_deref()
+                    .into())
+            },
+        )
         .method(
             "reject(reason?: string): boolean",
             "Refuses them, and tells them why. `false` if it is already decided.",
             |call| {
                 Ok(call
                     .host
-                    .refuse(call.data::<JoinRequest>().connection, call.reason("the server refused you")?)
+                    .refuse(
+                        call.data::<JoinRequest>().connection,
+                        call.reason("the server refused you")?,
+                    )
                     .into())
             },
         )
@@ -98,12 +116,21 @@ fn teleport(call: &Call) -> Result<Value> {
 
 fn place(call: &Call, position: Option<DVec3>, rotation: Option<DQuat>) -> Result<Value> {
     // The twist about z, which a lean forward or to the side doesn't change.
-    let heading = rotation.map(|rotation| (rotation * DVec3::Y, rotation * DVec3::X)).map(|(forward, right)| {
-        let radians =
-            if forward.truncate().length() > 1e-6 { (-forward.x).atan2(forward.y) } else { right.y.atan2(right.x) };
-        (radians.to_degrees() * 1e9).round() / 1e9 + 0.0
-    });
-    Ok(call.world_mut().place(call.id(), position, heading).is_some().into())
+    let heading = rotation
+        .map(|rotation| (rotation * DVec3::Y, rotation * DVec3::X))
+        .map(|(forward, right)| {
+            let radians = if forward.truncate().length() > 1e-6 {
+                (-forward.x).atan2(forward.y)
+            } else {
+                right.y.atan2(right.x)
+            };
+            (radians.to_degrees() * 1e9).round() / 1e9 + 0.0
+        });
+    Ok(call
+        .world_mut()
+        .place(call.id(), position, heading)
+        .is_some()
+        .into())
 }
 
 fn set_dimension(call: &Call) -> Result<Value> {
@@ -111,12 +138,19 @@ fn set_dimension(call: &Call) -> Result<Value> {
     if call.player().state.placement.dimension == dimension {
         return Ok(call.world().players.get(call.id()).is_some().into());
     }
-    Ok(call.world_mut().place(call.id(), None, None).map(|placement| placement.dimension = dimension).is_some().into())
+    Ok(call
+        .world_mut()
+        .place(call.id(), None, None)
+        .map(|placement| placement.dimension = dimension)
+        .is_some()
+        .into())
 }
 
 pub(super) fn dimension(reader: &Reader) -> Result<u32> {
     const _: () = assert!(ranges::DIMENSION.max == DEFAULT_DIMENSION as f64);
-    reader.number(ranges::DIMENSION).map(|dimension| dimension as u32)
+    reader
+        .number(ranges::DIMENSION)
+        .map(|dimension| dimension as u32)
 }
 
 fn find(call: &Call) -> Result<Value> {
@@ -126,9 +160,14 @@ fn find(call: &Call) -> Result<Value> {
     } else {
         wanted.string()?.to_lowercase()
     };
-    let by_id = text.trim().parse().ok().filter(|&id| world.players.get(id).is_some());
+    let by_id = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|&id| world.players.get(id).is_some());
     let by_name = |player: &Player| {
-        matches!(wanted.value(), Value::String(_)) && player.state.nickname.to_lowercase().contains(&text)
+        matches!(wanted.value(), Value::String(_))
+            && player.state.nickname.to_lowercase().contains(&text)
     };
     Ok(call.players(by_id.map_or_else(|| world.players.ids_where(by_name), |id| vec![id])))
 }
@@ -136,7 +175,11 @@ fn find(call: &Call) -> Result<Value> {
 /// One player or a list of them, each as themselves or by id.
 pub(super) fn player_ids(reader: &Reader) -> Result<Vec<Id>> {
     let player = |reader: &Reader| {
-        if let Value::Number(_) = reader.value() { lookup_id(reader) } else { handle_id(reader, "Player") }
+        if let Value::Number(_) = reader.value() {
+            lookup_id(reader)
+        } else {
+            handle_id(reader, "Player")
+        }
     };
     match reader.value().items() {
         Some(_) => reader.list(ranges::PLAYER_LIST, "players", player),
@@ -148,7 +191,10 @@ fn by_distance(call: &Call, position: DVec3, radius: f64, options_index: usize) 
     let options = call.optional(options_index, |options| {
         let options = options.as_options();
         let fields = options.object(["dimension", "except"])?;
-        Ok((fields.optional("dimension", dimension)?, fields.optional("except", player_ids)?.unwrap_or_default()))
+        Ok((
+            fields.optional("dimension", dimension)?,
+            fields.optional("except", player_ids)?.unwrap_or_default(),
+        ))
     })?;
     let (dimension, mut except) = options.unwrap_or_default();
     except.sort_unstable();
@@ -159,7 +205,9 @@ fn by_distance(call: &Call, position: DVec3, radius: f64, options_index: usize) 
             && except.binary_search(id).is_err()
     });
     let distances = candidates.map(|(id, player)| (player.position().distance(position), id));
-    let mut near: Vec<(f64, Id)> = distances.filter(|&(distance, _)| distance <= radius).collect();
+    let mut near: Vec<(f64, Id)> = distances
+        .filter(|&(distance, _)| distance <= radius)
+        .collect();
     near.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(near.into_iter().map(|(_, id)| id).collect())
 }

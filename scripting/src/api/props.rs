@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 
 use glam::DVec3;
 use whipcord_motion::{Glide, Leg, Transform};
-use whipcord_protocol::read::{self, Carried, PROP_PHYSICS, Reader, quaternion_value, vector_value, word_for};
+use whipcord_protocol::read::{
+    self, Carried, PROP_PHYSICS, Reader, quaternion_value, vector_value, word_for,
+};
 use whipcord_protocol::{
-    Attachment, DEFAULT_DIMENSION, Id, PropPhysics, PropState, Result, ScriptError, Value, quote, suggestion,
+    Attachment, DEFAULT_DIMENSION, Id, PropPhysics, PropState, Result, ScriptError, Value, quote,
+    suggestion,
 };
 
 use super::players::dimension;
@@ -22,7 +25,10 @@ impl<'a> Call<'a> {
     }
 
     fn change_prop(&self, change: impl FnOnce(&mut PropState)) -> Result<Value> {
-        Ok(self.world_mut().change_prop(self.id(), |prop| change(&mut prop.state)).into())
+        Ok(self
+            .world_mut()
+            .change_prop(self.id(), |prop| change(&mut prop.state))
+            .into())
     }
 
     /// Puts it somewhere at once, which ends any glide.
@@ -35,7 +41,11 @@ impl<'a> Call<'a> {
 
     /// How this prop's positions are read: in the world, or near its joint.
     fn position_reader(&self) -> fn(&Reader) -> Result<DVec3> {
-        if self.prop().state.attachment.is_some() { read::joint_offset } else { read::position }
+        if self.prop().state.attachment.is_some() {
+            read::joint_offset
+        } else {
+            read::position
+        }
     }
 
     fn prop_position(&self) -> Result<DVec3> {
@@ -47,15 +57,30 @@ impl<'a> Call<'a> {
         let start = self.host.now();
         self.change_prop(|prop| {
             let Transform { position, rotation } = prop.shown(start);
-            (prop.position, prop.rotation) =
-                legs.last().map_or((position, rotation), |end| (end.position, end.rotation));
-            prop.glide = Some(Glide { start, position, rotation: rotation.normalize(), smooth, legs });
+            (prop.position, prop.rotation) = legs
+                .last()
+                .map_or((position, rotation), |end| (end.position, end.rotation));
+            prop.glide = Some(Glide {
+                start,
+                position,
+                rotation: rotation.normalize(),
+                smooth,
+                legs,
+            });
         })
     }
 
-    fn change_audience(&self, change: impl FnOnce(&mut Audience, Option<BTreeSet<Id>>)) -> Result<Value> {
-        let players = self.or_clear(0, super::players::player_ids)?.map(BTreeSet::from_iter);
-        Ok(self.world_mut().change_prop(self.id(), |prop| change(&mut prop.audience, players)).into())
+    fn change_audience(
+        &self,
+        change: impl FnOnce(&mut Audience, Option<BTreeSet<Id>>),
+    ) -> Result<Value> {
+        let players = self
+            .or_clear(0, super::players::player_ids)?
+            .map(BTreeSet::from_iter);
+        Ok(self
+            .world_mut()
+            .change_prop(self.id(), |prop| change(&mut prop.audience, players))
+            .into())
     }
 }
 
@@ -137,7 +162,10 @@ pub(super) fn player_calls(player: Group) -> Group {
             "attachProp(options: CarriedProp): Prop | false",
             "Makes a prop that follows a joint, until it is destroyed or they leave.",
             |call| {
-                let (state, mut world) = (attached(call, read::carried(&call.arg(0))?)?, call.world_mut());
+                let (state, mut world) = (
+                    attached(call, read::carried(&call.arg(0))?)?,
+                    call.world_mut(),
+                );
                 if world.players.get(call.id()).is_some() {
                     world.spawn_prop(call.run.id, state)
                 } else {
@@ -151,12 +179,23 @@ pub(super) fn player_calls(player: Group) -> Group {
             |call| {
                 let prop = call.arg(0);
                 let (id, mut world) = (
-                    if let Value::Number(_) = prop.value() { lookup_id(&prop)? } else { handle_id(&prop, "Prop")? },
+                    if let Value::Number(_) = prop.value() {
+                        lookup_id(&prop)?
+                    } else {
+                        handle_id(&prop, "Prop")?
+                    },
                     call.world_mut(),
                 );
-                let attachment = world.props.get(id).filter(|prop| prop.listed).and_then(|prop| prop.state.attachment);
-                Ok((attachment.is_some_and(|attachment| attachment.holder == call.id()) && world.destroy_prop(id))
-                    .into())
+                let attachment = world
+                    .props
+                    .get(id)
+                    .filter(|prop| prop.listed)
+                    .and_then(|prop| prop.state.attachment);
+                Ok(
+                    (attachment.is_some_and(|attachment| attachment.holder == call.id())
+                        && world.destroy_prop(id))
+                    .into(),
+                )
             },
         )
 }
@@ -167,7 +206,9 @@ fn spawn(call: &Call) -> Result<Value> {
         position: read::position(&call.arg(1))?,
         rotation: call.optional(2, read::orientation)?.unwrap_or_default(),
         scale: call.optional(3, read::scale)?.unwrap_or(DVec3::ONE),
-        physics: call.optional(4, |physics: &Reader| physics.word(PROP_PHYSICS))?.unwrap_or_default(),
+        physics: call
+            .optional(4, |physics: &Reader| physics.word(PROP_PHYSICS))?
+            .unwrap_or_default(),
         visible: true,
         dimension: call.optional(5, dimension)?.unwrap_or(DEFAULT_DIMENSION),
         attachment: None,
@@ -180,18 +221,34 @@ fn spawn(call: &Call) -> Result<Value> {
 /// A prop on the player that the call is made on.
 pub(super) fn attached(
     call: &Call,
-    Carried { model, hand, joint, position, rotation, scale }: Carried,
+    Carried {
+        model,
+        hand,
+        joint,
+        position,
+        rotation,
+        scale,
+    }: Carried,
 ) -> Result<PropState> {
     call.host.known.borrow().check_model(&model)?;
     let world = call.world();
     let skeleton = world.poser.skeleton();
     let joint = joint.map_or(Ok(skeleton.slot(hand)), |name| {
         skeleton.find(&name).ok_or_else(|| {
-            let hint = suggestion(&name, skeleton.joints().iter().map(|joint| joint.name.as_str()));
-            ScriptError::range_error(format!("joint must be one of the skeleton's, got {}{hint}", quote(&name)))
+            let hint = suggestion(
+                &name,
+                skeleton.joints().iter().map(|joint| joint.name.as_str()),
+            );
+            ScriptError::range_error(format!(
+                "joint must be one of the skeleton's, got {}{hint}",
+                quote(&name)
+            ))
         })
     })?;
-    let attachment = Some(Attachment { holder: call.id(), joint: joint as u16 });
+    let attachment = Some(Attachment {
+        holder: call.id(),
+        joint: joint as u16,
+    });
     Ok(PropState {
         model,
         position,

@@ -22,8 +22,16 @@ const SERVER: &[Raised] = &[
         "The moment to call `player.spawn`. Otherwise they get a place on the floor within 10 m of the origin, 1.5 m from others while there is room.",
     ),
     ("playerSpawned", "player: Player", "They have a body."),
-    ("playerResourcesReady", "player: Player", "Their client has the resources' files."),
-    ("playerReady", "player: Player, arrival?: Arrival", "Right after that; `player.ready` is now `true`."),
+    (
+        "playerResourcesReady",
+        "player: Player",
+        "Their client has the resources' files.",
+    ),
+    (
+        "playerReady",
+        "player: Player, arrival?: Arrival",
+        "Right after that; `player.ready` is now `true`.",
+    ),
     (
         "playerDisconnect",
         "player: Player",
@@ -79,12 +87,19 @@ const SERVER: &[Raised] = &[
 ];
 
 pub(crate) fn events(side: Side) -> impl Iterator<Item = &'static Raised> {
-    SERVER.iter().filter(move |(name, ..)| side == Side::Server || name.starts_with("resource"))
+    SERVER
+        .iter()
+        .filter(move |(name, ..)| side == Side::Server || name.starts_with("resource"))
 }
 
 /// The event that a name is a letter or two away from, if it is not one itself.
 pub(super) fn slip_for(side: Side, name: &str) -> Option<&'static str> {
-    let distance = |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
-    let similar = events(side).map(|event| event.0).filter(|known| known.len().abs_diff(name.len()) <= 2);
-    similar.min_by_key(|known| (*known != name, distance(known))).filter(|known| *known != name && distance(known) <= 2)
+    let distance =
+        |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    let similar = events(side)
+        .map(|event| event.0)
+        .filter(|known| known.len().abs_diff(name.len()) <= 2);
+    similar
+        .min_by_key(|known| (*known != name, distance(known)))
+        .filter(|known| *known != name && distance(known) <= 2)
 }

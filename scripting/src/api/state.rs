@@ -11,7 +11,11 @@ use crate::handle::Handle;
 use crate::host::{Channel, Function};
 use crate::world::StateValue;
 
-const SCOPES: &[(&str, Scope)] = &[("broadcast", Scope::Broadcast), ("owner", Scope::Owner), ("server", Scope::Server)];
+const SCOPES: &[(&str, Scope)] = &[
+    ("broadcast", Scope::Broadcast),
+    ("owner", Scope::Owner),
+    ("server", Scope::Server),
+];
 
 impl<'a> Call<'a> {
     fn values(&self) -> Ref<'a, BTreeMap<String, StateValue>> {
@@ -24,8 +28,9 @@ impl<'a> Call<'a> {
 }
 
 pub(super) fn player_calls(player: Group) -> Group {
-    player
-        .getter("state: PlayerState", "Their replicated values.", |call| Ok(Handle::part_of(call.this, "PlayerState")))
+    player.getter("state: PlayerState", "Their replicated values.", |call| {
+        Ok(Handle::part_of(call.this, "PlayerState"))
+    })
 }
 
 pub(super) fn player_state() -> Group {
@@ -51,7 +56,9 @@ pub(super) fn player_state() -> Group {
 }
 
 fn value(held: Option<&StateValue>) -> Result<Value> {
-    held.map_or(Ok(Value::Undefined), |held| Value::from_json_text(&held.json))
+    held.map_or(Ok(Value::Undefined), |held| {
+        Value::from_json_text(&held.json)
+    })
 }
 
 fn set(call: &Call) -> Result<Value> {
@@ -65,25 +72,50 @@ fn set(call: &Call) -> Result<Value> {
             json.len()
         )));
     }
-    let scope = call.optional(2, |options| options.as_options().object(["scope"])?.word("scope", SCOPES))?.flatten();
+    let scope = call
+        .optional(2, |options| {
+            options
+                .as_options()
+                .object(["scope"])?
+                .word("scope", SCOPES)
+        })?
+        .flatten();
     let own_scope = call.values().get(key).map(|held| held.scope);
     if own_scope.is_none() && call.values().len() >= ranges::STATE_KEYS {
-        return Err(ScriptError::range_error(format!("a player can have at most {} keys", ranges::STATE_KEYS)));
+        return Err(ScriptError::range_error(format!(
+            "a player can have at most {} keys",
+            ranges::STATE_KEYS
+        )));
     }
     let scope = scope.or(own_scope).unwrap_or(Scope::Broadcast);
-    write(call, key, Some(StateValue { json, scope, owner: call.run.id })).map(Value::from)
+    write(
+        call,
+        key,
+        Some(StateValue {
+            json,
+            scope,
+            owner: call.run.id,
+        }),
+    )
+    .map(Value::from)
 }
 
 fn write(call: &Call, key: &str, new: Option<StateValue>) -> Result<bool> {
     let (id, old): (Id, _) = (call.id(), call.values().get(key).cloned());
     let mut world = call.world_mut();
-    let shown = |value: &Option<StateValue>| value.as_ref().map(|value| (value.json.clone(), value.scope));
+    let shown = |value: &Option<StateValue>| {
+        value
+            .as_ref()
+            .map(|value| (value.json.clone(), value.scope))
+    };
     let player = if shown(&old) == shown(&new) {
         world.players.get_mut(id)
     } else {
         world.change(id, PartKey::Value(key.to_owned()))
     };
-    let Some(player) = player else { return Ok(false) };
+    let Some(player) = player else {
+        return Ok(false);
+    };
     match new.clone() {
         Some(new) => player.values.insert(key.to_owned(), new),
         None => player.values.remove(key),

@@ -26,7 +26,11 @@ pub(super) fn storage() -> Group {
 }
 
 fn ask(call: &Call, op: StorageOp, read: fn(Response) -> Result<Value>) -> Result<Value> {
-    call.host.request(call.run, Request::Storage(call.host.storage_name(call.run), op), read)
+    call.host.request(
+        call.run,
+        Request::Storage(call.host.storage_name(call.run), op),
+        read,
+    )
 }
 
 /// The reader's refusal is preferred, because it names the part that JSON can't hold.

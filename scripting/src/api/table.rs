@@ -57,8 +57,11 @@ pub(crate) struct Entry {
 impl Entry {
     /// The type that it gives.
     pub(crate) fn result(&self) -> &'static str {
-        let separator =
-            if self.kind == Kind::Getter { self.signature.split_once(": ") } else { self.signature.rsplit_once("): ") };
+        let separator = if self.kind == Kind::Getter {
+            self.signature.split_once(": ")
+        } else {
+            self.signature.rsplit_once("): ")
+        };
         separator.map_or(self.class, |(_, result)| result)
     }
 
@@ -68,12 +71,19 @@ impl Entry {
 
     /// How to copy each argument. It ends with the parameters: further arguments are ignored.
     pub(crate) fn copying(&self) -> impl Iterator<Item = Copying> {
-        let rest = self.parameters.last().filter(|last| last.is_rest).into_iter().cycle();
-        self.parameters.iter().chain(rest).map(|parameter| match parameter.type_name.trim_end_matches("[]") {
-            "Printable" => Copying::Printable,
-            "Unchanged" => Copying::Unchanged,
-            name if name == "Function" || name.starts_with('(') => Copying::Handler,
-            _ => Copying::Strict,
+        let rest = self
+            .parameters
+            .last()
+            .filter(|last| last.is_rest)
+            .into_iter()
+            .cycle();
+        self.parameters.iter().chain(rest).map(|parameter| {
+            match parameter.type_name.trim_end_matches("[]") {
+                "Printable" => Copying::Printable,
+                "Unchanged" => Copying::Unchanged,
+                name if name == "Function" || name.starts_with('(') => Copying::Handler,
+                _ => Copying::Strict,
+            }
         })
     }
 }
@@ -99,28 +109,51 @@ pub(crate) struct Group {
 impl Group {
     pub(super) fn namespace(path: &'static str, doc: &'static str) -> Self {
         let name = path.rsplit('.').next().unwrap_or_default();
-        Self { path, name, doc, fields: &[], language: None, iterates_by: None, object: None, entries: Vec::new() }
+        Self {
+            path,
+            name,
+            doc,
+            fields: &[],
+            language: None,
+            iterates_by: None,
+            object: None,
+            entries: Vec::new(),
+        }
     }
 
     /// A class whose instances only the host makes.
     pub(super) fn class(path: &'static str, doc: &'static str) -> Self {
         let group = Self::namespace(path, doc);
         let name = group.name;
-        group.add(Kind::Constructor, name, "", |_| Err(ScriptError::type_error("scripts can't construct one")))
+        group.add(Kind::Constructor, name, "", |_| {
+            Err(ScriptError::type_error("scripts can't construct one"))
+        })
     }
 
     /// A class that scripts meet only as instances.
     pub(super) fn unnamed_class(name: &'static str, doc: &'static str) -> Self {
-        Self { path: "", ..Self::class(name, doc) }
+        Self {
+            path: "",
+            ..Self::class(name, doc)
+        }
     }
 
-    pub(super) fn object(path: &'static str, class: &'static str, doc: &'static str, object: Object) -> Self {
-        Self { object: Some((class, object)), ..Self::namespace(path, doc) }
+    pub(super) fn object(
+        path: &'static str,
+        class: &'static str,
+        doc: &'static str,
+        object: Object,
+    ) -> Self {
+        Self {
+            object: Some((class, object)),
+            ..Self::namespace(path, doc)
+        }
     }
 
     /// With only these entries, of which none can be assigned.
     pub(super) fn read_only(mut self, doc: &'static str, names: &[&str]) -> Self {
-        self.entries.retain(|entry| entry.kind == Kind::Constructor || names.contains(&entry.name));
+        self.entries
+            .retain(|entry| entry.kind == Kind::Constructor || names.contains(&entry.name));
         for entry in &mut self.entries {
             entry.is_writable = false;
             if entry.kind == Kind::Setter {
@@ -135,14 +168,25 @@ impl Group {
     }
 
     pub(super) fn only_in(self, language: Language) -> Self {
-        Self { language: Some(language), ..self }
+        Self {
+            language: Some(language),
+            ..self
+        }
     }
 
     pub(super) fn iterating_by(self, method: &'static str) -> Self {
-        Self { iterates_by: Some(method), ..self }
+        Self {
+            iterates_by: Some(method),
+            ..self
+        }
     }
 
-    pub(super) fn constructed_by(self, signature: &'static str, doc: &'static str, body: Body) -> Self {
+    pub(super) fn constructed_by(
+        self,
+        signature: &'static str,
+        doc: &'static str,
+        body: Body,
+    ) -> Self {
         let mut group = self.add(Kind::Constructor, signature, doc, body);
         group.entries.swap_remove(0);
         group.entries[0].name = group.name;
@@ -163,19 +207,33 @@ impl Group {
     }
 
     pub(super) fn getter(self, signature: &'static str, doc: &'static str, body: Body) -> Self {
-        self.add(Kind::Getter, signature, doc, body).add(Kind::Setter, signature, "", refuse_to_set)
+        self.add(Kind::Getter, signature, doc, body)
+            .add(Kind::Setter, signature, "", refuse_to_set)
     }
 
     /// A property that can be assigned too. `set` gets the value as its one argument.
-    pub(super) fn property(self, signature: &'static str, doc: &'static str, get: Body, set: Body) -> Self {
+    pub(super) fn property(
+        self,
+        signature: &'static str,
+        doc: &'static str,
+        get: Body,
+        set: Body,
+    ) -> Self {
         let mut group = self.add(Kind::Getter, signature, doc, get);
-        group.entries.last_mut().into_iter().for_each(|getter| getter.is_writable = true);
+        group
+            .entries
+            .last_mut()
+            .into_iter()
+            .for_each(|getter| getter.is_writable = true);
         group.add(Kind::Setter, signature, "", set)
     }
 
     /// Says that the last property can be assigned more than it gives: `name: Type`.
     pub(super) fn taking(mut self, signature: &'static str) -> Self {
-        self.entries.last_mut().into_iter().for_each(|setter| setter.parameters = parameters(signature));
+        self.entries
+            .last_mut()
+            .into_iter()
+            .for_each(|setter| setter.parameters = parameters(signature));
         self
     }
 
@@ -184,13 +242,29 @@ impl Group {
         let parameters = match kind {
             Kind::Getter => Vec::new(),
             Kind::Setter => parameters(signature),
-            _ => signature.split_once('(').map(|(_, list)| parameters(list)).unwrap_or_default(),
+            _ => signature
+                .split_once('(')
+                .map(|(_, list)| parameters(list))
+                .unwrap_or_default(),
         };
-        let label =
-            if kind == Kind::Function && !self.name.is_empty() { format!("{}.{name}", self.name) } else { name.into() };
-        let label = if kind == Kind::Setter { format!("{}.{name}", self.name) } else { label };
-        let own_class = |first: &Parameter| first.type_name.split(" | ").any(|accepted| accepted == self.name);
-        let takes_its_own_class = kind != Kind::Function && parameters.first().is_some_and(own_class);
+        let label = if kind == Kind::Function && !self.name.is_empty() {
+            format!("{}.{name}", self.name)
+        } else {
+            name.into()
+        };
+        let label = if kind == Kind::Setter {
+            format!("{}.{name}", self.name)
+        } else {
+            label
+        };
+        let own_class = |first: &Parameter| {
+            first
+                .type_name
+                .split(" | ")
+                .any(|accepted| accepted == self.name)
+        };
+        let takes_its_own_class =
+            kind != Kind::Function && parameters.first().is_some_and(own_class);
         let class = self.name;
         self.entries.push(Entry {
             kind,
@@ -209,19 +283,34 @@ impl Group {
 
     /// Every class has one, if only to refuse.
     pub(crate) fn constructor(&self) -> Option<&Entry> {
-        self.entries.first().filter(|entry| entry.kind == Kind::Constructor)
+        self.entries
+            .first()
+            .filter(|entry| entry.kind == Kind::Constructor)
     }
 
     pub(crate) fn setter(&self, getter: &Entry) -> &Entry {
         let is_its = |entry: &&Entry| entry.kind == Kind::Setter && entry.name == getter.name;
-        self.entries.iter().find(is_its).expect("every getter is added with a setter")
+        self.entries
+            .iter()
+            .find(is_its)
+            .expect("every getter is added with a setter")
     }
 
     /// The namespaces that lead to it, each as its whole path and its last name, and then its own name.
-    pub(crate) fn place(&self) -> Option<(impl Iterator<Item = (&'static str, &'static str)> + use<>, &'static str)> {
+    pub(crate) fn place(
+        &self,
+    ) -> Option<(
+        impl Iterator<Item = (&'static str, &'static str)> + use<>,
+        &'static str,
+    )> {
         let path = self.path;
         let namespaces = path.match_indices('.').map(move |(end, _)| &path[..end]);
-        (!path.is_empty()).then(|| (namespaces.map(|path| (path, path.rsplit('.').next().unwrap_or(path))), self.name))
+        (!path.is_empty()).then(|| {
+            (
+                namespaces.map(|path| (path, path.rsplit('.').next().unwrap_or(path))),
+                self.name,
+            )
+        })
     }
 }
 
@@ -279,22 +368,45 @@ impl<'a> Call<'a> {
             ))),
             false => (self.entry.body)(self),
         };
-        result.map_err(|error| if &*error.class == "Error" { error } else { error.in_call(&self.entry.label) })
+        result.map_err(|error| {
+            if &*error.class == "Error" {
+                error
+            } else {
+                error.in_call(&self.entry.label)
+            }
+        })
     }
 
     /// An argument, `Undefined` if it was left out.
     pub(crate) fn arg(&self, index: usize) -> Reader<'a> {
-        self.reader(self.entry.parameters[index].name, self.arguments.get(index).unwrap_or(&Value::Undefined))
+        self.reader(
+            self.entry.parameters[index].name,
+            self.arguments.get(index).unwrap_or(&Value::Undefined),
+        )
     }
 
     /// Reads an argument if it was given.
-    pub(crate) fn optional<T>(&self, index: usize, read: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<Option<T>> {
-        self.arg(index).given().map(|argument| read(&argument)).transpose()
+    pub(crate) fn optional<T>(
+        &self,
+        index: usize,
+        read: impl FnOnce(&Reader<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.arg(index)
+            .given()
+            .map(|argument| read(&argument))
+            .transpose()
     }
 
     /// Reads an argument that must be given, but may be null to clear something.
-    pub(crate) fn or_clear<T>(&self, index: usize, read: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<Option<T>> {
-        self.arg(index).or_clear()?.map(|argument| read(&argument)).transpose()
+    pub(crate) fn or_clear<T>(
+        &self,
+        index: usize,
+        read: impl FnOnce(&Reader<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.arg(index)
+            .or_clear()?
+            .map(|argument| read(&argument))
+            .transpose()
     }
 
     /// The arguments from this one on.
@@ -303,7 +415,11 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn reader<'v>(&self, name: &'v str, value: &'v Value) -> Reader<'v> {
-        Reader::new(name, value, usize::from(self.run.language() == Some(Language::Lua)))
+        Reader::new(
+            name,
+            value,
+            usize::from(self.run.language() == Some(Language::Lua)),
+        )
     }
 
     /// The id of the player, prop or layer that it is called on.
@@ -313,7 +429,10 @@ impl<'a> Call<'a> {
 
     /// What the object that it is called on carries.
     pub(crate) fn data<T: Any>(&self) -> &'a T {
-        self.this.host::<Handle>().and_then(Handle::data).expect("`run` has checked the class")
+        self.this
+            .host::<Handle>()
+            .and_then(Handle::data)
+            .expect("`run` has checked the class")
     }
 
     pub(crate) fn world(&self) -> Ref<'a, World> {
@@ -327,11 +446,18 @@ impl<'a> Call<'a> {
 
 /// The id of a handle of this class.
 pub(super) fn handle_id(reader: &Reader, class: &str) -> Result<Id> {
-    let handle = reader.value().host::<Handle>().filter(|handle| handle.class == class);
-    handle.map(|handle| handle.id).ok_or_else(|| reader.wrong_type(format!("a {class}")))
+    let handle = reader
+        .value()
+        .host::<Handle>()
+        .filter(|handle| handle.class == class);
+    handle
+        .map(|handle| handle.id)
+        .ok_or_else(|| reader.wrong_type(format!("a {class}")))
 }
 
 /// An id to look up. Any number will do: one that is no id finds nothing.
 pub(super) fn lookup_id(reader: &Reader) -> Result<Id> {
-    reader.number(whipcord_protocol::ranges::Range::whole(f64::MIN, f64::MAX)).map(|id| id as Id)
+    reader
+        .number(whipcord_protocol::ranges::Range::whole(f64::MIN, f64::MAX))
+        .map(|id| id as Id)
 }

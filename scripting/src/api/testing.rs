@@ -34,7 +34,9 @@ impl Call<'_> {
     }
 
     fn command(&self, command: fn(String) -> Command) -> Result<Value> {
-        let name = self.optional(0, Reader::string)?.map_or_else(|| self.host.storage_name(self.run), String::from);
+        let name = self
+            .optional(0, Reader::string)?
+            .map_or_else(|| self.host.storage_name(self.run), String::from);
         self.step(TestStep::Command(command(name)))
     }
 
@@ -48,7 +50,11 @@ pub(super) fn groups() -> [Group; 3] {
     let global = Group::namespace("", "").function(
         "test(name: string, body: (t: TestContext) => any): void",
         "Declares a test. Each runs on a fresh server, with empty storage and no network.",
-        |call| call.host.declare_test(call.run, call.name(0)?, Function::read(&call.arg(1))?).map(Value::from),
+        |call| {
+            call.host
+                .declare_test(call.run, call.name(0)?, Function::read(&call.arg(1))?)
+                .map(Value::from)
+        },
     );
     [global, super::assertions::calls(context()), client()]
 }
@@ -140,26 +146,48 @@ fn join(call: &Call) -> Result<Value> {
     let options = call.optional(1, |options| {
         let options = options.as_options();
         let fields = options.object(["link", "token"])?;
-        Ok((fields.word("link", LINKS)?, fields.optional("token", Reader::string)?.map(String::from)))
+        Ok((
+            fields.word("link", LINKS)?,
+            fields.optional("token", Reader::string)?.map(String::from),
+        ))
     })?;
     let (link, token) = options.unwrap_or_default();
-    call.host.take_step(call.run, TestStep::Join { nickname, link: link.unwrap_or_default(), token }, joined)
+    call.host.take_step(
+        call.run,
+        TestStep::Join {
+            nickname,
+            link: link.unwrap_or_default(),
+            token,
+        },
+        joined,
+    )
 }
 
 fn joined(host: &Host, answer: Value) -> Value {
     match answer.items() {
-        Some(&[Value::Number(client), Value::Number(player)]) => {
-            Handle::carrying("TestClient", TestClient(client as usize, host.world.borrow().players.value(player as Id)))
-        }
+        Some(&[Value::Number(client), Value::Number(player)]) => Handle::carrying(
+            "TestClient",
+            TestClient(
+                client as usize,
+                host.world.borrow().players.value(player as Id),
+            ),
+        ),
         _ => Value::Null,
     }
 }
 
 fn stub_fetch(call: &Call) -> Result<Value> {
-    let (url, options) = (super::url::read_url(&call.arg(0), None)?.into(), call.arg(1).as_options());
+    let (url, options) = (
+        super::url::read_url(&call.arg(0), None)?.into(),
+        call.arg(1).as_options(),
+    );
     let fields = options.object(["status", "body"])?;
-    let status = fields.number("status", STATUS)?.map_or(200, |status| status as u16);
-    let body = fields.optional("body", |body| body.string().map(String::from).or_else(|_| body.json()))?;
+    let status = fields
+        .number("status", STATUS)?
+        .map_or(200, |status| status as u16);
+    let body = fields.optional("body", |body| {
+        body.string().map(String::from).or_else(|_| body.json())
+    })?;
     let body = body.unwrap_or_default().into_bytes();
     call.tell_runner(ForRunner::Stub(HttpResponse {
         status,

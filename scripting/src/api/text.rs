@@ -25,13 +25,25 @@ pub(super) fn json() -> Group {
 }
 
 pub(super) fn crypto() -> Group {
-    Group::namespace("crypto", "").function("randomUUID(): string", "A version 4 UUID that can't be guessed.", |call| {
-        let mut bytes = [0; 16];
-        call.host.secret_random.borrow_mut().fill(&mut bytes);
-        (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
-        let hex = format!("{:032x}", u128::from_be_bytes(bytes));
-        Ok([&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-").into())
-    })
+    Group::namespace("crypto", "").function(
+        "randomUUID(): string",
+        "A version 4 UUID that can't be guessed.",
+        |call| {
+            let mut bytes = [0; 16];
+            call.host.secret_random.borrow_mut().fill(&mut bytes);
+            (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
+            let hex = format!("{:032x}", u128::from_be_bytes(bytes));
+            Ok([
+                &hex[..8],
+                &hex[8..12],
+                &hex[12..16],
+                &hex[16..20],
+                &hex[20..],
+            ]
+            .join("-")
+            .into())
+        },
+    )
 }
 
 /// A string's bytes, or binary data.
@@ -45,11 +57,19 @@ pub(super) fn bytes<'a>(reader: &Reader<'a>) -> Result<&'a [u8]> {
 
 pub(super) fn encoder() -> Group {
     Group::class("TextEncoder", "Text to UTF-8. In Lua, bytes are a string.")
-        .constructed_by("new()", "An encoder.", |_| Ok(Handle::carrying("TextEncoder", ())))
-        .getter("encoding: string", "`'utf-8'`.", |_| Ok("utf-8".into()))
-        .method("encode(text?: string): Uint8Array", "The text's bytes.", |call| {
-            Ok(Value::Bytes(call.optional(0, Reader::string)?.unwrap_or_default().into()))
+        .constructed_by("new()", "An encoder.", |_| {
+            Ok(Handle::carrying("TextEncoder", ()))
         })
+        .getter("encoding: string", "`'utf-8'`.", |_| Ok("utf-8".into()))
+        .method(
+            "encode(text?: string): Uint8Array",
+            "The text's bytes.",
+            |call| {
+                Ok(Value::Bytes(
+                    call.optional(0, Reader::string)?.unwrap_or_default().into(),
+                ))
+            },
+        )
 }
 
 struct Decoder {
@@ -67,15 +87,19 @@ pub(super) fn decoder() -> Group {
             "new(encoding?: string, options?: { fatal?: boolean, ignoreBOM?: boolean })",
             "With `fatal`, bytes that aren't UTF-8 throw.",
             |call| {
-                if call
-                    .optional(0, Reader::string)?
-                    .is_some_and(|name| !matches!(name.trim().to_lowercase().as_str(), "utf-8" | "utf8"))
-                {
+                if call.optional(0, Reader::string)?.is_some_and(|name| {
+                    !matches!(name.trim().to_lowercase().as_str(), "utf-8" | "utf8")
+                }) {
                     return Err(call.arg(0).out_of_range("'utf-8'"));
                 }
                 let flag = |name| {
-                    call.optional(1, |options| options.as_options().object(["fatal", "ignoreBOM"])?.boolean(name))
-                        .map(|flag| flag == Some(Some(true)))
+                    call.optional(1, |options| {
+                        options
+                            .as_options()
+                            .object(["fatal", "ignoreBOM"])?
+                            .boolean(name)
+                    })
+                    .map(|flag| flag == Some(Some(true)))
                 };
                 Ok(Handle::carrying(
                     "TextDecoder",
@@ -97,20 +121,40 @@ pub(super) fn decoder() -> Group {
 }
 
 fn decode(call: &Call) -> Result<Value> {
-    let (decoder, given) = (call.data::<Decoder>(), call.optional(0, bytes)?.unwrap_or_default());
-    let streams =
-        call.optional(1, |options| options.as_options().object(["stream"])?.boolean("stream"))? == Some(Some(true));
-    let (mut bytes, has_begun) = ([&decoder.pending.take(), given].concat(), decoder.has_begun.take());
+    let (decoder, given) = (
+        call.data::<Decoder>(),
+        call.optional(0, bytes)?.unwrap_or_default(),
+    );
+    let streams = call.optional(1, |options| {
+        options.as_options().object(["stream"])?.boolean("stream")
+    })? == Some(Some(true));
+    let (mut bytes, has_begun) = (
+        [&decoder.pending.take(), given].concat(),
+        decoder.has_begun.take(),
+    );
     if streams {
-        let last = bytes.utf8_chunks().last().map(|chunk| chunk.invalid()).unwrap_or_default();
-        let cut_off =
-            if std::str::from_utf8(last).is_err_and(|error| error.error_len().is_none()) { last.len() } else { 0 };
-        decoder.pending.replace(bytes.split_off(bytes.len() - cut_off));
+        let last = bytes
+            .utf8_chunks()
+            .last()
+            .map(|chunk| chunk.invalid())
+            .unwrap_or_default();
+        let cut_off = if std::str::from_utf8(last).is_err_and(|error| error.error_len().is_none()) {
+            last.len()
+        } else {
+            0
+        };
+        decoder
+            .pending
+            .replace(bytes.split_off(bytes.len() - cut_off));
         decoder.has_begun.set(has_begun || !bytes.is_empty());
     }
     if decoder.fatal && std::str::from_utf8(&bytes).is_err() {
         return Err(ScriptError::type_error("the bytes are not UTF-8"));
     }
     let text = String::from_utf8_lossy(&bytes);
-    Ok(text.strip_prefix('\u{feff}').filter(|_| !has_begun && !decoder.keeps_mark).unwrap_or(&text).into())
+    Ok(text
+        .strip_prefix('\u{feff}')
+        .filter(|_| !has_begun && !decoder.keeps_mark)
+        .unwrap_or(&text)
+        .into())
 }

@@ -22,7 +22,9 @@ impl SharedUrl {
     }
 
     pub(super) fn query(&self) -> String {
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(self.pairs()).finish()
+        form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.pairs())
+            .finish()
     }
 
     fn pairs(&self) -> Pairs {
@@ -32,16 +34,23 @@ impl SharedUrl {
     fn edit(&self, change: impl FnOnce(&mut Pairs)) -> Result<Value> {
         let mut pairs = self.pairs();
         change(&mut pairs);
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-        self.0.borrow_mut().set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(pairs)
+            .finish();
+        self.0
+            .borrow_mut()
+            .set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         Ok(Value::Undefined)
     }
 }
 
 /// A string or a `URL`, which may be relative to `base`.
 pub(super) fn read_url(reader: &Reader, base: Option<&Url>) -> Result<Url> {
-    if let Some(url) =
-        reader.value().host::<Handle>().filter(|handle| handle.class == "URL").and_then(Handle::data::<SharedUrl>)
+    if let Some(url) = reader
+        .value()
+        .host::<Handle>()
+        .filter(|handle| handle.class == "URL")
+        .and_then(Handle::data::<SharedUrl>)
     {
         return Ok(url.0.borrow().clone());
     }
@@ -63,19 +72,31 @@ pub(super) fn word(reader: &Reader) -> Result<String> {
 /// An object's fields, or a list of `[name, value]`.
 pub(super) fn read_pairs(reader: &Reader) -> Result<Pairs> {
     if reader.value().items().is_none() {
-        return reader.any_object()?.entries().map(|(name, value)| Ok((name.to_owned(), word(&value)?))).collect();
+        return reader
+            .any_object()?
+            .entries()
+            .map(|(name, value)| Ok((name.to_owned(), word(&value)?)))
+            .collect();
     }
     reader.list(0..=10_000, "pairs", |pair| {
-        pair.list(2..=2, "strings", word).map(|pair| (pair[0].clone(), pair[1].clone()))
+        pair.list(2..=2, "strings", word)
+            .map(|pair| (pair[0].clone(), pair[1].clone()))
     })
 }
 
 pub(super) fn pairs_value(pairs: Pairs) -> Value {
-    Value::list(pairs.into_iter().map(|(name, value)| Value::list([name, value])))
+    Value::list(
+        pairs
+            .into_iter()
+            .map(|(name, value)| Value::list([name, value])),
+    )
 }
 
 fn parsed(call: &Call) -> Result<Url> {
-    read_url(&call.arg(0), call.optional(1, |base| read_url(base, None))?.as_ref())
+    read_url(
+        &call.arg(0),
+        call.optional(1, |base| read_url(base, None))?.as_ref(),
+    )
 }
 
 fn href(call: &Call) -> Result<Value> {
@@ -104,19 +125,30 @@ pub(super) fn url() -> Group {
             "Throws a `TypeError` if it is not one.",
             |call| Ok(SharedUrl::value("URL", parsed(call)?)),
         )
-        .function("canParse(url: string, base?: string): boolean", "Whether the constructor would take it.", |call| {
-            Ok(parsed(call).is_ok().into())
-        })
+        .function(
+            "canParse(url: string, base?: string): boolean",
+            "Whether the constructor would take it.",
+            |call| Ok(parsed(call).is_ok().into()),
+        )
         .property("href: string", "The whole address.", href, |call| {
-            call.data::<SharedUrl>().0.replace(read_url(&call.arg(0), None)?);
+            call.data::<SharedUrl>()
+                .0
+                .replace(read_url(&call.arg(0), None)?);
             Ok(Value::Undefined)
         })
         .getter("origin: string", "Its protocol, host and port.", |call| {
             Ok(quirks::origin(&call.data::<SharedUrl>().0.borrow()).into())
         })
-        .getter("searchParams: URLSearchParams", "Its query. Changing it changes the URL.", |call| {
-            Ok(Handle::carrying("URLSearchParams", call.data::<SharedUrl>().clone()))
-        })
+        .getter(
+            "searchParams: URLSearchParams",
+            "Its query. Changing it changes the URL.",
+            |call| {
+                Ok(Handle::carrying(
+                    "URLSearchParams",
+                    call.data::<SharedUrl>().clone(),
+                ))
+            },
+        )
         .method("toString(): string", "The whole address.", href)
         .method("toJSON(): string", "The same.", href);
     with_parts! { class,
@@ -145,10 +177,17 @@ fn values_of(call: &Call) -> Result<Vec<String>> {
 
 fn new_params(call: &Call) -> Result<Value> {
     let pairs = call.optional(0, |init| {
-        match (init.value(), init.value().host::<Handle>().and_then(Handle::data::<SharedUrl>)) {
-            (Value::String(query), _) => {
-                Ok(form_urlencoded::parse(query.strip_prefix('?').unwrap_or(query).as_bytes()).into_owned().collect())
-            }
+        match (
+            init.value(),
+            init.value()
+                .host::<Handle>()
+                .and_then(Handle::data::<SharedUrl>),
+        ) {
+            (Value::String(query), _) => Ok(form_urlencoded::parse(
+                query.strip_prefix('?').unwrap_or(query).as_bytes(),
+            )
+            .into_owned()
+            .collect()),
             (_, Some(other)) => Ok(other.pairs()),
             _ => read_pairs(init),
         }
@@ -166,39 +205,80 @@ pub(super) fn search_params() -> Group {
             new_params,
         )
         .iterating_by("entries")
-        .getter("size: number", "How many pairs it has.", |call| Ok(call.data::<SharedUrl>().pairs().len().into()))
-        .method("get(name: string): string | null", "The first value of that name.", |call| {
-            Ok(values_of(call)?.into_iter().next().into())
+        .getter("size: number", "How many pairs it has.", |call| {
+            Ok(call.data::<SharedUrl>().pairs().len().into())
         })
-        .method("getAll(name: string): string[]", "Every value of that name.", |call| values_of(call).map(Value::list))
-        .method("has(name: string): boolean", "Whether it has that name.", |call| {
-            Ok((!values_of(call)?.is_empty()).into())
-        })
-        .method("append(name: string, value: string): void", "Adds a pair.", |call| {
-            let pair = (word(&call.arg(0))?, word(&call.arg(1))?);
-            call.data::<SharedUrl>().edit(|pairs| pairs.push(pair))
-        })
-        .method("set(name: string, value: string): void", "Replaces every value of that name.", |call| {
-            let pair = (word(&call.arg(0))?, word(&call.arg(1))?);
-            call.data::<SharedUrl>().edit(|pairs| {
-                let first = pairs.iter().position(|(name, _)| *name == pair.0).unwrap_or(pairs.len());
-                pairs.retain(|(name, _)| *name != pair.0);
-                pairs.insert(first, pair);
-            })
-        })
-        .method("delete(name: string): void", "Removes every value of that name.", |call| {
-            let unwanted = word(&call.arg(0))?;
-            call.data::<SharedUrl>().edit(|pairs| pairs.retain(|(name, _)| *name != unwanted))
-        })
+        .method(
+            "get(name: string): string | null",
+            "The first value of that name.",
+            |call| Ok(values_of(call)?.into_iter().next().into()),
+        )
+        .method(
+            "getAll(name: string): string[]",
+            "Every value of that name.",
+            |call| values_of(call).map(Value::list),
+        )
+        .method(
+            "has(name: string): boolean",
+            "Whether it has that name.",
+            |call| Ok((!values_of(call)?.is_empty()).into()),
+        )
+        .method(
+            "append(name: string, value: string): void",
+            "Adds a pair.",
+            |call| {
+                let pair = (word(&call.arg(0))?, word(&call.arg(1))?);
+                call.data::<SharedUrl>().edit(|pairs| pairs.push(pair))
+            },
+        )
+        .method(
+            "set(name: string, value: string): void",
+            "Replaces every value of that name.",
+            |call| {
+                let pair = (word(&call.arg(0))?, word(&call.arg(1))?);
+                call.data::<SharedUrl>().edit(|pairs| {
+                    let first = pairs
+                        .iter()
+                        .position(|(name, _)| *name == pair.0)
+                        .unwrap_or(pairs.len());
+                    pairs.retain(|(name, _)| *name != pair.0);
+                    pairs.insert(first, pair);
+                })
+            },
+        )
+        .method(
+            "delete(name: string): void",
+            "Removes every value of that name.",
+            |call| {
+                let unwanted = word(&call.arg(0))?;
+                call.data::<SharedUrl>()
+                    .edit(|pairs| pairs.retain(|(name, _)| *name != unwanted))
+            },
+        )
         .method("sort(): void", "Sorts the pairs by name.", |call| {
-            call.data::<SharedUrl>().edit(|pairs| pairs.sort_by(|a, b| a.0.cmp(&b.0)))
+            call.data::<SharedUrl>()
+                .edit(|pairs| pairs.sort_by(|a, b| a.0.cmp(&b.0)))
         })
         .method("keys(): string[]", "The names.", |call| {
-            Ok(Value::list(call.data::<SharedUrl>().pairs().into_iter().map(|pair| pair.0)))
+            Ok(Value::list(
+                call.data::<SharedUrl>()
+                    .pairs()
+                    .into_iter()
+                    .map(|pair| pair.0),
+            ))
         })
         .method("values(): string[]", "The values.", |call| {
-            Ok(Value::list(call.data::<SharedUrl>().pairs().into_iter().map(|pair| pair.1)))
+            Ok(Value::list(
+                call.data::<SharedUrl>()
+                    .pairs()
+                    .into_iter()
+                    .map(|pair| pair.1),
+            ))
         })
-        .method("entries(): [string, string][]", "The pairs.", |call| Ok(pairs_value(call.data::<SharedUrl>().pairs())))
-        .method("toString(): string", "The query, without `?`.", |call| Ok(call.data::<SharedUrl>().query().into()))
+        .method("entries(): [string, string][]", "The pairs.", |call| {
+            Ok(pairs_value(call.data::<SharedUrl>().pairs()))
+        })
+        .method("toString(): string", "The query, without `?`.", |call| {
+            Ok(call.data::<SharedUrl>().query().into())
+        })
 }

@@ -17,7 +17,11 @@ impl<const N: usize> Numbers<N> {
     /// An instance, or a plain object with the same fields.
     pub(super) fn read(&self, reader: &Reader) -> Result<[f64; N]> {
         if reader.value().fields().is_none() {
-            return Err(reader.wrong_type(format!("a {} or {{ {} }}", self.class, self.fields.join(", "))));
+            return Err(reader.wrong_type(format!(
+                "a {} or {{ {} }}",
+                self.class,
+                self.fields.join(", ")
+            )));
         }
         let fields = reader.object(self.fields)?;
         try_array(|index| fields.field(self.fields[index]).number(self.range))
@@ -29,21 +33,30 @@ impl<const N: usize> Numbers<N> {
 
     /// The call's arguments, one for each field. Without a default, one is required.
     pub(super) fn arguments(&self, call: &Call, defaults: [Option<f64>; N]) -> Result<Value> {
-        self.make(try_array(|index| match (call.arg(index).given(), defaults[index]) {
-            (None, Some(default)) => Ok(default),
-            _ => call.arg(index).number(self.range),
+        self.make(try_array(|index| {
+            match (call.arg(index).given(), defaults[index]) {
+                (None, Some(default)) => Ok(default),
+                _ => call.arg(index).number(self.range),
+            }
         })?)
     }
 
     pub(super) fn make(&self, numbers: [f64; N]) -> Result<Value> {
-        let fields = self.fields.into_iter().zip(numbers).map(|(name, number)| Ok((name.into(), finite(number)?)));
+        let fields = self
+            .fields
+            .into_iter()
+            .zip(numbers)
+            .map(|(name, number)| Ok((name.into(), finite(number)?)));
         Ok(Value::Instance(self.class, fields.collect::<Result<_>>()?))
     }
 }
 
 fn try_array<const N: usize>(mut make: impl FnMut(usize) -> Result<f64>) -> Result<[f64; N]> {
     let mut numbers = [0.0; N];
-    numbers.iter_mut().enumerate().try_for_each(|(index, number)| make(index).map(|made| *number = made))?;
+    numbers
+        .iter_mut()
+        .enumerate()
+        .try_for_each(|(index, number)| make(index).map(|made| *number = made))?;
     Ok(numbers)
 }
 
@@ -52,7 +65,9 @@ pub(super) fn finite(number: f64) -> Result<Value> {
     if number.is_finite() {
         Ok((number + 0.0).into())
     } else {
-        Err(ScriptError::range_error("the result is too large for a number"))
+        Err(ScriptError::range_error(
+            "the result is too large for a number",
+        ))
     }
 }
 
@@ -68,14 +83,26 @@ pub(super) fn lerp<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [f64
 pub(super) fn with_copies(group: Group) -> Group {
     group
         .method("clone(): this", "A copy.", |call| Ok(call.this.clone()))
-        .method("toJSON(): object", "Its fields as a plain object.", |call| {
-            Ok(Value::Object(call.this.fields().unwrap_or_default().to_vec()))
-        })
+        .method(
+            "toJSON(): object",
+            "Its fields as a plain object.",
+            |call| {
+                Ok(Value::Object(
+                    call.this.fields().unwrap_or_default().to_vec(),
+                ))
+            },
+        )
         .method("toString(): string", "Its class and its numbers.", |call| {
-            let Value::Instance(class, fields) = call.this else { return Ok(Value::Undefined) };
+            let Value::Instance(class, fields) = call.this else {
+                return Ok(Value::Undefined);
+            };
             Ok(format!(
                 "{class}({})",
-                fields.iter().map(|(_, number)| number.describe()).collect::<Vec<_>>().join(", ")
+                fields
+                    .iter()
+                    .map(|(_, number)| number.describe())
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
             .into())
         })
@@ -87,7 +114,11 @@ pub(super) const fn vector<const N: usize>() -> Numbers<N> {
         fields[index] = ["x", "y", "z", "w"][index];
         index += 1;
     }
-    Numbers { class: ["Vector2", "Vector3", "Vector4"][N - 2], fields, range: FINITE }
+    Numbers {
+        class: ["Vector2", "Vector3", "Vector4"][N - 2],
+        fields,
+        range: FINITE,
+    }
 }
 
 /// The vector that it is called on, and its first argument.
@@ -99,7 +130,10 @@ fn pair<const N: usize>(call: &Call, number_serves: bool) -> Result<([f64; N], [
     Ok((vector().this(call)?, other))
 }
 
-fn each<const N: usize>((a, b): ([f64; N], [f64; N]), operation: fn(f64, f64) -> f64) -> Result<Value> {
+fn each<const N: usize>(
+    (a, b): ([f64; N], [f64; N]),
+    operation: fn(f64, f64) -> f64,
+) -> Result<Value> {
     vector::<N>().make(std::array::from_fn(|index| operation(a[index], b[index])))
 }
 
@@ -144,9 +178,15 @@ macro_rules! vector_class {
 }
 
 pub(super) fn vector2() -> Group {
-    vector_class!(2, "Vector2", "x?: number, y?: number", "x: number, y: number", &["x", "y"])
-        .function("up(): Vector2", "+y.", |_| vector().make([0.0, 1.0]))
-        .function("right(): Vector2", "+x.", |_| vector().make([1.0, 0.0]))
+    vector_class!(
+        2,
+        "Vector2",
+        "x?: number, y?: number",
+        "x: number, y: number",
+        &["x", "y"]
+    )
+    .function("up(): Vector2", "+y.", |_| vector().make([0.0, 1.0]))
+    .function("right(): Vector2", "+x.", |_| vector().make([1.0, 0.0]))
 }
 
 pub(super) fn vector3() -> Group {
@@ -157,12 +197,27 @@ pub(super) fn vector3() -> Group {
         "x: number, y: number, z: number",
         &["x", "y", "z"]
     )
-    .function("up(): Vector3", "+y, as in KCDS, although the world is z-up.", |_| vector().make([0.0, 1.0, 0.0]))
-    .function("forward(): Vector3", "+z, as in KCDS, although a body faces +y.", |_| vector().make([0.0, 0.0, 1.0]))
-    .function("right(): Vector3", "+x.", |_| vector().make([1.0, 0.0, 0.0]))
-    .mutator("cross(other: Vector3): this", "Becomes the cross product.", |call| {
-        pair(call, false).and_then(|(a, b)| vector().make(glam::DVec3::from(a).cross(b.into()).into()))
+    .function(
+        "up(): Vector3",
+        "+y, as in KCDS, although the world is z-up.",
+        |_| vector().make([0.0, 1.0, 0.0]),
+    )
+    .function(
+        "forward(): Vector3",
+        "+z, as in KCDS, although a body faces +y.",
+        |_| vector().make([0.0, 0.0, 1.0]),
+    )
+    .function("right(): Vector3", "+x.", |_| {
+        vector().make([1.0, 0.0, 0.0])
     })
+    .mutator(
+        "cross(other: Vector3): this",
+        "Becomes the cross product.",
+        |call| {
+            pair(call, false)
+                .and_then(|(a, b)| vector().make(glam::DVec3::from(a).cross(b.into()).into()))
+        },
+    )
 }
 
 pub(super) fn vector4() -> Group {

@@ -1,5 +1,8 @@
 //! What crosses between the server and the scripts: a [`Tick`] goes in and a [`Batch`] comes out.
-#![allow(missing_docs, reason = "the variants are documented, and their fields are named for what they hold")]
+#![allow(
+    missing_docs,
+    reason = "the variants are documented, and their fields are named for what they hold"
+)]
 
 mod client;
 mod testing;
@@ -9,7 +12,9 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{Animation, Definition, DefinitionId, SkeletonSpec};
-use whipcord_protocol::{ChatLine, ClientSide, Hello, Id, Lock, Movement, Placement, PlayerPart, PropState};
+use whipcord_protocol::{
+    ChatLine, ClientSide, Hello, Id, Lock, Movement, Placement, PlayerPart, PropState,
+};
 use whipcord_resources::{Catalog, Language, Resource, Settings};
 
 pub use self::client::*;
@@ -110,7 +115,10 @@ pub enum Command {
     /// The same, for changed files: one that the owner stopped stays stopped.
     Reload(Vec<String>),
     /// Starts what an earlier host was running, with or without its dependencies.
-    Resume { running: Vec<String>, failed: Option<String> },
+    Resume {
+        running: Vec<String>,
+        failed: Option<String>,
+    },
     /// Stops everything.
     Shutdown,
     /// Prints each resource's state.
@@ -155,7 +163,8 @@ pub struct Audience {
 
 impl Audience {
     pub fn includes(&self, player: Id) -> bool {
-        self.only.as_ref().is_none_or(|only| only.contains(&player)) && !self.except.contains(&player)
+        self.only.as_ref().is_none_or(|only| only.contains(&player))
+            && !self.except.contains(&player)
     }
 }
 
@@ -215,7 +224,11 @@ pub enum StorageOp {
     /// Answers [`Response::Flag`]: whether the key had a value.
     Put(String, Option<String>),
     /// Writes only if the key still holds `expected`. Answers [`Response::Flag`]: whether it did.
-    Swap { key: String, expected: Option<String>, value: Option<String> },
+    Swap {
+        key: String,
+        expected: Option<String>,
+        value: Option<String>,
+    },
     /// Answers [`Response::Keys`]: those with this prefix, sorted.
     Keys(String),
 }
@@ -305,7 +318,12 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Lookup {
     /// The path that a `require` means.
-    Module { resource: String, language: Language, from: String, request: String },
+    Module {
+        resource: String,
+        language: Language,
+        from: String,
+        request: String,
+    },
     /// A module's text.
     Text { resource: String, path: String },
     /// The clips of a streamed glTF file.

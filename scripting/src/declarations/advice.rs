@@ -7,34 +7,61 @@ use crate::Side;
 use crate::api::{self, Group};
 
 fn groups() -> impl Iterator<Item = &'static Group> {
-    [api::groups(Side::Server), api::groups(Side::Client), api::test_groups()].into_iter().flatten()
+    [
+        api::groups(Side::Server),
+        api::groups(Side::Client),
+        api::test_groups(),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// What may have been meant on a line of source that failed with this message.
 pub fn advice(message: &str, line: &str) -> Option<String> {
     let after = |start: &str| words(message.split_once(start)?.1).next();
     if let Some(name) = after("ReferenceError: ").or(after("(global '")) {
-        let globals = groups().filter(|group| group.name.is_empty()).flat_map(|group| &group.entries);
+        let globals = groups()
+            .filter(|group| group.name.is_empty())
+            .flat_map(|group| &group.entries);
         let meant = nearest_word(
             name,
-            groups().map(|group| group.name).chain(globals.map(|entry| entry.name)).chain(["kcds"]),
+            groups()
+                .map(|group| group.name)
+                .chain(globals.map(|entry| entry.name))
+                .chain(["kcds"]),
         )?;
-        let path =
-            groups().find(|group| group.name == meant && !group.path.is_empty()).map_or(meant, |group| group.path);
+        let path = groups()
+            .find(|group| group.name == meant && !group.path.is_empty())
+            .map_or(meant, |group| group.path);
         return (path != name).then(|| format!("did you mean {path}?"));
     }
-    if !["not a callable function", "not a constructor", "to object", "a nil value"]
-        .iter()
-        .any(|sign| message.contains(sign))
+    if ![
+        "not a callable function",
+        "not a constructor",
+        "to object",
+        "a nil value",
+    ]
+    .iter()
+    .any(|sign| message.contains(sign))
     {
         return None;
     }
-    let members =
-        || groups().flat_map(|group| group.entries.iter().map(|entry| entry.name).chain(group.path.split('.')));
-    let used =
-        line.split(['.', ':']).skip(1).filter_map(|rest| words(rest).next().filter(|word| rest.starts_with(word)));
+    let members = || {
+        groups().flat_map(|group| {
+            group
+                .entries
+                .iter()
+                .map(|entry| entry.name)
+                .chain(group.path.split('.'))
+        })
+    };
+    let used = line
+        .split(['.', ':'])
+        .skip(1)
+        .filter_map(|rest| words(rest).next().filter(|word| rest.starts_with(word)));
     let unknown = used.filter(|word| word.len() > 3 && members().all(|member| member != *word));
     let slips = unknown.filter_map(|word| Some((word, nearest_word(word, members())?)));
-    let (word, meant) = slips.min_by_key(|(word, meant)| strsim::damerau_levenshtein(word, meant))?;
+    let (word, meant) =
+        slips.min_by_key(|(word, meant)| strsim::damerau_levenshtein(word, meant))?;
     Some(format!("did you mean {meant}, in place of {word}?"))
 }

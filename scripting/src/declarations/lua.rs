@@ -15,30 +15,56 @@ pub(super) fn declare(part: &Part) -> String {
     if !part.events.is_empty() {
         out += include_str!("promises.d.lua");
     }
-    part.shapes.iter().for_each(|shape| declare_shape(&mut out, shape));
-    let namespaces = part.groups.iter().filter_map(Group::place).flat_map(|(namespaces, _)| namespaces);
+    part.shapes
+        .iter()
+        .for_each(|shape| declare_shape(&mut out, shape));
+    let namespaces = part
+        .groups
+        .iter()
+        .filter_map(Group::place)
+        .flat_map(|(namespaces, _)| namespaces);
     for path in namespaces.map(|(path, _)| path).collect::<BTreeSet<_>>() {
         _ = writeln!(out, "\n---@class Whipcord.{path}\n{path} = {{}}");
     }
-    let groups = part.groups.iter().filter(|group| group.language != Some(Language::JavaScript));
+    let groups = part
+        .groups
+        .iter()
+        .filter(|group| group.language != Some(Language::JavaScript));
     groups.for_each(|group| declare_group(&mut out, part, group));
     out
 }
 
 fn doc(text: &str) -> String {
-    if text.is_empty() { "\n".into() } else { format!("\n---{text}\n") }
+    if text.is_empty() {
+        "\n".into()
+    } else {
+        format!("\n---{text}\n")
+    }
 }
 
 fn declare_shape(out: &mut String, shape: &Shape) {
     *out += &doc(shape.doc);
     _ = match &shape.alias {
-        Some(alias) => writeln!(out, "---@alias Whipcord.{} {}", shape.name, lua(&alias.notation(), Flow::Given)),
+        Some(alias) => writeln!(
+            out,
+            "---@alias Whipcord.{} {}",
+            shape.name,
+            lua(&alias.notation(), Flow::Given)
+        ),
         None => writeln!(out, "---@class (exact) Whipcord.{}", shape.name),
     };
     for field in &shape.fields {
-        let mark = if field.need == Need::Required { "" } else { "?" };
-        let (kind, text) = (lua(&field.kind.notation(), flow_of(shape)), field.description());
-        *out += format!("---@field {}{mark} {kind} # {text}", field.name).trim_end_matches([' ', '#']);
+        let mark = if field.need == Need::Required {
+            ""
+        } else {
+            "?"
+        };
+        let (kind, text) = (
+            lua(&field.kind.notation(), flow_of(shape)),
+            field.description(),
+        );
+        *out +=
+            format!("---@field {}{mark} {kind} # {text}", field.name).trim_end_matches([' ', '#']);
         out.push('\n');
     }
 }
@@ -46,12 +72,21 @@ fn declare_shape(out: &mut String, shape: &Shape) {
 fn declare_group(out: &mut String, part: &Part, group: &Group) {
     let (name, path) = (group.name, group.path);
     if let Some((class, _)) = group.object {
-        _ = writeln!(out, "{}---@type Whipcord.{class}\n{path} = nil", doc(group.doc));
+        _ = writeln!(
+            out,
+            "{}---@type Whipcord.{class}\n{path} = nil",
+            doc(group.doc)
+        );
         return;
     }
     if group.constructor().is_some() {
         if !group.fields.is_empty() {
-            let fields = group.fields.iter().map(|field| format!("{field}: number")).collect::<Vec<_>>().join(", ");
+            let fields = group
+                .fields
+                .iter()
+                .map(|field| format!("{field}: number"))
+                .collect::<Vec<_>>()
+                .join(", ");
             _ = writeln!(
                 out,
                 "\n---@alias Whipcord.{name}Like Whipcord.{name}|{{ {} }}",
@@ -59,14 +94,27 @@ fn declare_group(out: &mut String, part: &Part, group: &Group) {
             );
         }
         _ = writeln!(out, "{}---@class Whipcord.{name}", doc(group.doc));
-        group.fields.iter().for_each(|field| _ = writeln!(out, "---@field {field} number"));
+        group
+            .fields
+            .iter()
+            .for_each(|field| _ = writeln!(out, "---@field {field} number"));
         for entry in usable(group).filter(|entry| entry.kind == Kind::Getter) {
-            _ = writeln!(out, "---@field {} {} # {}", entry.name, lua(entry.result(), Flow::Got), entry.doc);
+            _ = writeln!(
+                out,
+                "---@field {} {} # {}",
+                entry.name,
+                lua(entry.result(), Flow::Got),
+                entry.doc
+            );
         }
         _ = writeln!(out, "local {name}Instance = {{}}");
     }
     if !path.is_empty() {
-        _ = writeln!(out, "{}---@class Whipcord.{name}Api\n{path} = {{}}", doc(group.doc));
+        _ = writeln!(
+            out,
+            "{}---@class Whipcord.{name}Api\n{path} = {{}}",
+            doc(group.doc)
+        );
     }
     usable(group)
         .filter(|entry| entry.kind != Kind::Getter)
@@ -92,7 +140,14 @@ fn declare_function(out: &mut String, part: &Part, group: &Group, entry: &Entry)
     match entry.result() {
         "void" => {}
         result => {
-            _ = writeln!(out, "---@return {}", lua(if result == "this" { group.name } else { result }, Flow::Got))
+            _ = writeln!(
+                out,
+                "---@return {}",
+                lua(
+                    if result == "this" { group.name } else { result },
+                    Flow::Got
+                )
+            )
         }
     }
     for (name, parameters, _) in part.events.iter().filter(|_| listens(group, entry)) {

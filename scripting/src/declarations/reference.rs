@@ -19,21 +19,29 @@ This page is generated from the API table by `scripts/generate`.
 
 /// Every entry of the API table, as Markdown.
 pub fn reference_page() -> String {
-    let (mut page, common, [server, client, test]) = (PREAMBLE.to_owned(), api::common(), Part::all());
+    let (mut page, common, [server, client, test]) =
+        (PREAMBLE.to_owned(), api::common(), Part::all());
     for (title, part) in [("On the server", &server), ("On a client", &client)] {
         _ = writeln!(page, "\n## {title}");
-        part.groups[..part.groups.len() - common.len()].iter().for_each(|group| describe_group(&mut page, group));
-        page += "\n### Events that it raises\n\n| Event | Its handler gets | When |\n|---|---|---|\n";
-        part.events
+        part.groups[..part.groups.len() - common.len()]
             .iter()
-            .for_each(|(name, parameters, doc)| _ = writeln!(page, "| `{name}` | {} | {doc} |", code(parameters)));
+            .for_each(|group| describe_group(&mut page, group));
+        page +=
+            "\n### Events that it raises\n\n| Event | Its handler gets | When |\n|---|---|---|\n";
+        part.events.iter().for_each(|(name, parameters, doc)| {
+            _ = writeln!(page, "| `{name}` | {} | {doc} |", code(parameters))
+        });
     }
     for (title, groups) in [("On both sides", &common[..]), ("In tests", test.groups)] {
         _ = writeln!(page, "\n## {title}");
-        groups.iter().for_each(|group| describe_group(&mut page, group));
+        groups
+            .iter()
+            .for_each(|group| describe_group(&mut page, group));
     }
     page += "\n## Types\n\nRanges include both ends.\n";
-    shapes::all().iter().for_each(|shape| describe_shape(&mut page, shape));
+    shapes::all()
+        .iter()
+        .for_each(|shape| describe_shape(&mut page, shape));
     page
 }
 
@@ -42,19 +50,44 @@ fn code(text: &str) -> String {
 }
 
 fn describe_group(page: &mut String, group: &Group) {
-    let title = [group.path, group.name, "Globals"].into_iter().find(|title| !title.is_empty()).unwrap_or_default();
-    let only = group.language.map_or_else(String::new, |language| format!(" ({language} only)"));
-    let doc = if group.doc.is_empty() { String::new() } else { format!("\n{}\n", group.doc) };
-    let heading = if group.entries.is_empty() { "" } else { "\n| | |\n|---|---|\n" };
+    let title = [group.path, group.name, "Globals"]
+        .into_iter()
+        .find(|title| !title.is_empty())
+        .unwrap_or_default();
+    let only = group
+        .language
+        .map_or_else(String::new, |language| format!(" ({language} only)"));
+    let doc = if group.doc.is_empty() {
+        String::new()
+    } else {
+        format!("\n{}\n", group.doc)
+    };
+    let heading = if group.entries.is_empty() {
+        ""
+    } else {
+        "\n| | |\n|---|---|\n"
+    };
     _ = write!(page, "\n### {title}{only}\n{doc}{heading}");
     for entry in usable(group) {
-        let access = if entry.is_writable { " Read and write." } else { "" };
-        _ = writeln!(page, "| {} | {}{access} |", code(&usage(group, entry)), entry.doc);
+        let access = if entry.is_writable {
+            " Read and write."
+        } else {
+            ""
+        };
+        _ = writeln!(
+            page,
+            "| {} | {}{access} |",
+            code(&usage(group, entry)),
+            entry.doc
+        );
     }
 }
 
 fn usage(group: &Group, entry: &Entry) -> String {
-    let signature = entry.signature.replace("Printable", "any").replace("Unchanged", "any");
+    let signature = entry
+        .signature
+        .replace("Printable", "any")
+        .replace("Unchanged", "any");
     match entry.kind {
         Kind::Constructor => format!("new {}{}", group.name, signature.trim_start_matches("new")),
         Kind::Function if group.name.is_empty() => signature,
@@ -70,7 +103,10 @@ fn describe_shape(page: &mut String, shape: &Shape) {
         None => *page += "| Field | Values | Default | |\n|---|---|---|---|\n",
     }
     for field in &shape.fields {
-        let limits = field.kind.limits().map_or_else(String::new, |limits| format!(": {limits}"));
+        let limits = field
+            .kind
+            .limits()
+            .map_or_else(String::new, |limits| format!(": {limits}"));
         let default = match &field.need {
             Need::Required => "required".into(),
             Need::Optional => String::new(),

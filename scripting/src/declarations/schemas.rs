@@ -9,9 +9,9 @@ use crate::api::shapes::{self, Need, Shape, Type};
 const NAME_PATTERN: &str = "^[A-Za-z0-9_]{1,48}$";
 
 pub(super) fn all() -> impl Iterator<Item = (&'static str, Json)> {
-    let parsed = |text: String| serde_json::from_str(&text).expect("the schemas are made of valid parts");
-    let mut animation =
-        json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A Whipcord animation" });
+    let parsed =
+        |text: String| serde_json::from_str(&text).expect("the schemas are made of valid parts");
+    let mut animation = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A Whipcord animation" });
     merge(&mut animation, of_type(&Type::Other("Animation")));
     [
         ("animation", animation),
@@ -42,8 +42,12 @@ fn of_shape(shape: &Shape) -> Json {
         }
         properties.insert(field.name.into(), schema);
     }
-    let required: Vec<_> =
-        shape.fields.iter().filter(|field| field.need == Need::Required).map(|field| field.name).collect();
+    let required: Vec<_> = shape
+        .fields
+        .iter()
+        .filter(|field| field.need == Need::Required)
+        .map(|field| field.name)
+        .collect();
     json!({ "description": shape.doc, "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 

@@ -11,16 +11,28 @@ use crate::api::shapes::{Need, Shape};
 use crate::api::{Entry, Group, Kind, Parameter};
 
 /// Where the browser's declarations are loaded too, theirs stands, since two that differ are an error.
-const UNLESS_IN_BROWSER: &str = "typeof globalThis extends { onmessage: any; NAME: infer Theirs } ? Theirs :";
+const UNLESS_IN_BROWSER: &str =
+    "typeof globalThis extends { onmessage: any; NAME: infer Theirs } ? Theirs :";
 
 pub(super) fn declare(part: &Part) -> String {
-    let groups = || part.groups.iter().filter(|group| group.language != Some(Language::Lua));
+    let groups = || {
+        part.groups
+            .iter()
+            .filter(|group| group.language != Some(Language::Lua))
+    };
     let mut out = format!("// {}\n\ndeclare namespace Whipcord {{\n", part.heading());
-    part.shapes.iter().for_each(|shape| declare_shape(&mut out, shape));
+    part.shapes
+        .iter()
+        .for_each(|shape| declare_shape(&mut out, shape));
     if !part.events.is_empty() {
         out += "  /** The events that Whipcord raises, with what their handlers get. */\n  interface RaisedEvents {\n";
         for (name, parameters, text) in &part.events {
-            _ = writeln!(out, "{}    {name}: [{}];", doc(4, text), typescript(parameters, Flow::Got));
+            _ = writeln!(
+                out,
+                "{}    {name}: [{}];",
+                doc(4, text),
+                typescript(parameters, Flow::Got)
+            );
         }
         out += "  }\n";
     }
@@ -31,7 +43,9 @@ pub(super) fn declare(part: &Part) -> String {
 
     let mut namespaces: BTreeMap<&str, String> = BTreeMap::new();
     for group in groups() {
-        let kind = group.object.map_or_else(|| format!("{}Api", group.name), |(class, _)| class.into());
+        let kind = group
+            .object
+            .map_or_else(|| format!("{}Api", group.name), |(class, _)| class.into());
         match group.path.split('.').collect::<Vec<_>>()[..] {
             [_, namespace, name] => {
                 _ = writeln!(
@@ -42,36 +56,63 @@ pub(super) fn declare(part: &Part) -> String {
             }
             [""] if group.name.is_empty() => {
                 usable(group).for_each(|entry| {
-                    _ = writeln!(out, "\n{}declare function {};", doc(0, entry.doc), signature(entry))
+                    _ = writeln!(
+                        out,
+                        "\n{}declare function {};",
+                        doc(0, entry.doc),
+                        signature(entry)
+                    )
                 });
             }
             [""] | [] => {}
             [name, ..] => {
-                _ = writeln!(out, "\ndeclare var {name}: {} Whipcord.{kind};", UNLESS_IN_BROWSER.replace("NAME", name))
+                _ = writeln!(
+                    out,
+                    "\ndeclare var {name}: {} Whipcord.{kind};",
+                    UNLESS_IN_BROWSER.replace("NAME", name)
+                )
             }
         }
     }
     if !namespaces.is_empty() {
         out += "\n/** A deep copy of data. */\ndeclare function structuredClone<T>(value: T): T;\n\ndeclare const kcds: {\n";
-        namespaces.iter().for_each(|(name, members)| _ = writeln!(out, "  readonly {name}: {{\n{members}  }};"));
+        namespaces
+            .iter()
+            .for_each(|(name, members)| _ = writeln!(out, "  readonly {name}: {{\n{members}  }};"));
         out += "};\n";
     }
     out
 }
 
 fn doc(indent: usize, text: &str) -> String {
-    if text.is_empty() { String::new() } else { format!("{:indent$}/** {text} */\n", "") }
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("{:indent$}/** {text} */\n", "")
+    }
 }
 
 fn declare_shape(out: &mut String, shape: &Shape) {
     *out += &doc(2, shape.doc);
     if let Some(alias) = &shape.alias {
-        _ = writeln!(out, "  type {} = {};", shape.name, typescript(&alias.notation(), Flow::Given));
+        _ = writeln!(
+            out,
+            "  type {} = {};",
+            shape.name,
+            typescript(&alias.notation(), Flow::Given)
+        );
         return;
     }
     _ = writeln!(out, "  interface {} {{", shape.name);
     for field in &shape.fields {
-        let (mark, kind) = (if field.need == Need::Required { "" } else { "?" }, field.kind.notation());
+        let (mark, kind) = (
+            if field.need == Need::Required {
+                ""
+            } else {
+                "?"
+            },
+            field.kind.notation(),
+        );
         _ = writeln!(
             out,
             "{}    {}{mark}: {};",
@@ -85,24 +126,52 @@ fn declare_shape(out: &mut String, shape: &Shape) {
 
 fn parameters(entry: &Entry) -> String {
     let one = |parameter: &Parameter| {
-        let (rest, mark) = (if parameter.is_rest { "..." } else { "" }, if parameter.is_optional { "?" } else { "" });
+        let (rest, mark) = (
+            if parameter.is_rest { "..." } else { "" },
+            if parameter.is_optional { "?" } else { "" },
+        );
         // An argument can be skipped with null, to reach a later one.
-        let skip = if parameter.is_optional && parameter.type_name != "any" { " | null" } else { "" };
-        format!("{rest}{}{mark}: {}{skip}", parameter.name, typescript(parameter.type_name, Flow::Given))
+        let skip = if parameter.is_optional && parameter.type_name != "any" {
+            " | null"
+        } else {
+            ""
+        };
+        format!(
+            "{rest}{}{mark}: {}{skip}",
+            parameter.name,
+            typescript(parameter.type_name, Flow::Given)
+        )
     };
-    entry.parameters.iter().map(one).collect::<Vec<_>>().join(", ")
+    entry
+        .parameters
+        .iter()
+        .map(one)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn signature(entry: &Entry) -> String {
-    let name = if entry.kind == Kind::Constructor { "new" } else { entry.name };
-    format!("{name}({}): {}", parameters(entry), typescript(entry.result(), Flow::Got))
+    let name = if entry.kind == Kind::Constructor {
+        "new"
+    } else {
+        entry.name
+    };
+    format!(
+        "{name}({}): {}",
+        parameters(entry),
+        typescript(entry.result(), Flow::Got)
+    )
 }
 
 /// A class is two interfaces: its instances, and `…Api`, which a namespace has too.
 fn declare_group(out: &mut String, group: &Group) {
     let name = group.name;
     if group.constructor().is_some() {
-        let fields: String = group.fields.iter().map(|field| format!("    {field}: number;\n")).collect();
+        let fields: String = group
+            .fields
+            .iter()
+            .map(|field| format!("    {field}: number;\n"))
+            .collect();
         if !fields.is_empty() {
             let fields = fields.replace("    a:", "    a?:");
             _ = writeln!(
@@ -111,7 +180,9 @@ fn declare_group(out: &mut String, group: &Group) {
             );
         }
         _ = write!(out, "{}  interface {name} {{\n{fields}", doc(2, group.doc));
-        usable(group).filter(|entry| entry.has_receiver()).for_each(|entry| declare_member(out, group, entry));
+        usable(group)
+            .filter(|entry| entry.has_receiver())
+            .for_each(|entry| declare_member(out, group, entry));
         if group.iterates_by.is_some() {
             *out += "    [Symbol.iterator](): Iterator<[string, string]>;\n    forEach(visit: (value: string, name: string) => void): void;\n";
         }
@@ -120,15 +191,24 @@ fn declare_group(out: &mut String, group: &Group) {
     if !group.path.is_empty() {
         _ = writeln!(out, "{}  interface {name}Api {{", doc(2, group.doc));
         if group.constructor().is_some() {
-            _ = writeln!(out, "    [Symbol.hasInstance](value: unknown): value is Whipcord.{name};");
+            _ = writeln!(
+                out,
+                "    [Symbol.hasInstance](value: unknown): value is Whipcord.{name};"
+            );
         }
-        usable(group).filter(|entry| !entry.has_receiver()).for_each(|entry| declare_member(out, group, entry));
+        usable(group)
+            .filter(|entry| !entry.has_receiver())
+            .for_each(|entry| declare_member(out, group, entry));
         *out += "  }\n";
     }
 }
 
 fn declare_member(out: &mut String, group: &Group, entry: &Entry) {
-    let (name, result, text) = (entry.name, typescript(entry.result(), Flow::Got), doc(4, entry.doc));
+    let (name, result, text) = (
+        entry.name,
+        typescript(entry.result(), Flow::Got),
+        doc(4, entry.doc),
+    );
     if listens(group, entry) {
         let handler = "(...values: Whipcord.RaisedEvents[Name]) => any";
         _ = writeln!(
@@ -138,7 +218,11 @@ fn declare_member(out: &mut String, group: &Group, entry: &Entry) {
     }
     _ = match entry.kind {
         Kind::Getter if entry.is_writable => {
-            writeln!(out, "{text}    get {name}(): {result};\n    set {name}({});", parameters(group.setter(entry)))
+            writeln!(
+                out,
+                "{text}    get {name}(): {result};\n    set {name}({});",
+                parameters(group.setter(entry))
+            )
         }
         Kind::Getter => writeln!(out, "{text}    readonly {name}: {result};"),
         _ => writeln!(out, "{text}    {};", signature(entry)),

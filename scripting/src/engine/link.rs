@@ -21,28 +21,56 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn new(host: &Host, run: &Rc<Run>) -> Self {
-        Self { host: host.this.clone(), run: Rc::downgrade(run), run_id: run.id, resource: run.name().into() }
+        Self {
+            host: host.this.clone(),
+            run: Rc::downgrade(run),
+            run_id: run.id,
+            resource: run.name().into(),
+        }
     }
 
     fn ends(&self) -> Result<(Rc<Host>, Rc<Run>)> {
-        self.host.upgrade().zip(self.run.upgrade()).ok_or_else(|| not_available(&self.resource))
+        self.host
+            .upgrade()
+            .zip(self.run.upgrade())
+            .ok_or_else(|| not_available(&self.resource))
     }
 
     /// Both ends, while the resource may still act. A finaliser can run after it has stopped.
     fn live_ends(&self) -> Result<(Rc<Host>, Rc<Run>)> {
-        self.ends()
-            .and_then(|(host, run)| run.engine().map(|_| (host, run)).ok_or_else(|| not_available(&self.resource)))
+        self.ends().and_then(|(host, run)| {
+            run.engine()
+                .map(|_| (host, run))
+                .ok_or_else(|| not_available(&self.resource))
+        })
     }
 
-    pub(super) fn invoke(&self, entry: &'static Entry, this: &Value, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn invoke(
+        &self,
+        entry: &'static Entry,
+        this: &Value,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let (host, run) = self.live_ends()?;
-        Call { host: &host, run: &run, entry, this, arguments }.run()
+        Call {
+            host: &host,
+            run: &run,
+            entry,
+            this,
+            arguments,
+        }
+        .run()
     }
 
     /// What a script in this language gets.
-    pub(super) fn groups(&self, language: Language) -> impl Iterator<Item = &'static Group> + use<> {
+    pub(super) fn groups(
+        &self,
+        language: Language,
+    ) -> impl Iterator<Item = &'static Group> + use<> {
         let host = self.host.upgrade();
-        let (side, is_test) = host.map(|host| (host.mode.side, host.is_test_file(self.run_id))).unwrap_or_default();
+        let (side, is_test) = host
+            .map(|host| (host.mode.side, host.is_test_file(self.run_id)))
+            .unwrap_or_default();
         api::groups(side)
             .iter()
             .chain(if is_test { api::test_groups() } else { &[] })
@@ -56,12 +84,18 @@ impl Link {
 
     /// Calls a function of the host's or of another resource's.
     pub(super) fn call(&self, function: &Function, arguments: &[Value]) -> Result<Value> {
-        self.live_ends()?.0.call(function, arguments, Returns::Value, "an export").map_err(|mut error| {
-            if let Function::Script(reference) = function {
-                error.trace.iter_mut().for_each(|place| *place = format!("{}/{place}", reference.resource));
-            }
-            error
-        })
+        self.live_ends()?
+            .0
+            .call(function, arguments, Returns::Value, "an export")
+            .map_err(|mut error| {
+                if let Function::Script(reference) = function {
+                    error
+                        .trace
+                        .iter_mut()
+                        .for_each(|place| *place = format!("{}/{place}", reference.resource));
+                }
+                error
+            })
     }
 
     pub(super) fn must_stop(&self) -> bool {
@@ -83,7 +117,10 @@ impl Link {
         let settler = |copying, outcome: fn(&Host, Value) -> Result<Value>| {
             let promise = promise.clone();
             let settle = move |host: &Host, arguments: Vec<Value>| {
-                promise.settle(host, outcome(host, arguments.into_iter().next().unwrap_or_default()));
+                promise.settle(
+                    host,
+                    outcome(host, arguments.into_iter().next().unwrap_or_default()),
+                );
                 Ok(Value::Undefined)
             };
             Function::native(copying, settle).into()
@@ -96,18 +133,27 @@ impl Link {
     }
 
     /// Calls the script's `resolve` or `reject` when the promise settles.
-    pub(super) fn follow(&self, promise: &Rc<Promise>, resolve: Function, reject: Function) -> Result<()> {
+    pub(super) fn follow(
+        &self,
+        promise: &Rc<Promise>,
+        resolve: Function,
+        reject: Function,
+    ) -> Result<()> {
         promise.then(&self.ends()?.0, move |host, result| {
-            let call = |function, value| host.call(function, &[value], Returns::PromiseOnly, "a promise");
+            let call =
+                |function, value| host.call(function, &[value], Returns::PromiseOnly, "a promise");
             // If the resource has stopped, nobody is left to tell.
-            _ = result.and_then(|value| call(&resolve, value)).or_else(|error| call(&reject, error.into()));
+            _ = result
+                .and_then(|value| call(&resolve, value))
+                .or_else(|error| call(&reject, error.into()));
         });
         Ok(())
     }
 
     /// Anything that a script threw, as an error.
     pub(super) fn thrown(&self, value: Value) -> ScriptError {
-        self.ends().map_or_else(|error| error, |(host, _)| thrown(&host, value))
+        self.ends()
+            .map_or_else(|error| error, |(host, _)| thrown(&host, value))
     }
 
     /// Says, once, that a name that a script read is not part of the API.
@@ -120,12 +166,17 @@ impl Link {
             let shown: String = name.chars().take(64).collect();
             let path = format!("{prefix}{name}");
             let has = |side| {
-                api::groups(side).iter().any(|group| group.path == path || group.path.starts_with(&format!("{path}.")))
+                api::groups(side)
+                    .iter()
+                    .any(|group| group.path == path || group.path.starts_with(&format!("{path}.")))
             };
             let text = || match host.mode.side {
                 Side::Client if has(Side::Server) => format!("{path} is only on the server"),
                 _ if has(Side::Client) => format!("{path} is only in client scripts"),
-                _ => format!("Whipcord doesn't provide {prefix}{shown}{}", suggestion(name, members)),
+                _ => format!(
+                    "Whipcord doesn't provide {prefix}{shown}{}",
+                    suggestion(name, members)
+                ),
             };
             host.warn_once_about(&run, &format!("{prefix}{shown}"), text);
         }
@@ -140,16 +191,21 @@ impl Link {
     /// Reads a module that [`locate`](Self::locate) found.
     pub(super) fn read(&self, path: String) -> Result<Script> {
         let (host, run) = self.ends()?;
-        host.read_module(&run.resource, &path).inspect(|_| host.note_module(&run, &path))
+        host.read_module(&run.resource, &path)
+            .inspect(|_| host.note_module(&run, &path))
     }
 
     pub(super) fn seed(&self) -> u64 {
-        self.host.upgrade().map_or(0, |host| host.random.borrow_mut().u64(..))
+        self.host
+            .upgrade()
+            .map_or(0, |host| host.random.borrow_mut().u64(..))
     }
 
     /// The tick's time in seconds: since the server started, and since 1970.
     pub(super) fn time(&self) -> (f64, f64) {
-        self.host.upgrade().map_or((0.0, 0.0), |host| (host.now(), host.setup.unix_epoch + host.now()))
+        self.host.upgrade().map_or((0.0, 0.0), |host| {
+            (host.now(), host.setup.unix_epoch + host.now())
+        })
     }
 
     pub(super) fn memory_limit(&self) -> usize {
@@ -158,7 +214,8 @@ impl Link {
 
     /// How long a call may take at present, and how long the resource has run in all, in seconds.
     pub(super) fn time_allowed_and_used(&self) -> (f64, f64) {
-        self.ends().map_or((0.0, 0.0), |(host, run)| host.time_allowed_and_used(&run))
+        self.ends()
+            .map_or((0.0, 0.0), |(host, run)| host.time_allowed_and_used(&run))
     }
 }
 
@@ -178,7 +235,11 @@ pub(super) struct Slots<T> {
 
 impl<T: Clone> Slots<T> {
     pub(super) fn new() -> Self {
-        Self { values: RefCell::default(), free: RefCell::default(), released: Rc::default() }
+        Self {
+            values: RefCell::default(),
+            free: RefCell::default(),
+            released: Rc::default(),
+        }
     }
 
     pub(super) fn keep(&self, link: &Link, value: T, identity: usize) -> Rc<Reference> {
@@ -189,13 +250,26 @@ impl<T: Clone> Slots<T> {
             values.push(None);
         }
         values[slot] = Some(value);
-        let (run, resource, released) = (link.run.clone(), link.resource.clone(), self.released.clone());
-        Rc::new(Reference { run, run_id: link.run_id, resource, slot, identity, released })
+        let (run, resource, released) = (
+            link.run.clone(),
+            link.resource.clone(),
+            self.released.clone(),
+        );
+        Rc::new(Reference {
+            run,
+            run_id: link.run_id,
+            resource,
+            slot,
+            identity,
+            released,
+        })
     }
 
     pub(super) fn get(&self, reference: &Reference) -> T {
         self.tidy();
-        self.values.borrow()[reference.slot].clone().expect("a reference keeps its slot")
+        self.values.borrow()[reference.slot]
+            .clone()
+            .expect("a reference keeps its slot")
     }
 
     fn tidy(&self) {

@@ -47,7 +47,11 @@ pub(crate) enum Returns {
 
 impl Returns {
     fn copying(self) -> Copying {
-        if self == Self::Value { Copying::Strict } else { Copying::Ignore }
+        if self == Self::Value {
+            Copying::Strict
+        } else {
+            Copying::Ignore
+        }
     }
 }
 
@@ -96,5 +100,8 @@ fn has_printed_enough(depth: usize, parts: usize) -> bool {
 }
 
 fn cannot_pass(value: &Value) -> ScriptError {
-    ScriptError::type_error(format!("{} can't be copied between resources", value.describe()))
+    ScriptError::type_error(format!(
+        "{} can't be copied between resources",
+        value.describe()
+    ))
 }

@@ -37,7 +37,10 @@ pub(super) struct Arrivals {
 
 impl Arrivals {
     pub(super) fn wake_at(&self) -> Option<f64> {
-        self.judging.iter().map(|judging| judging.deadline).reduce(f64::min)
+        self.judging
+            .iter()
+            .map(|judging| judging.deadline)
+            .reduce(f64::min)
     }
 }
 
@@ -59,7 +62,16 @@ impl Host {
         ready: bool,
     ) {
         let mut world = self.world.borrow_mut();
-        world.add_player(id, connection, who.0, who.1, Placement { lock: Lock::Free, ..placement });
+        world.add_player(
+            id,
+            connection,
+            who.0,
+            who.1,
+            Placement {
+                lock: Lock::Free,
+                ..placement
+            },
+        );
         if let Some(player) = world.players.get_mut(id) {
             (player.has_body, player.ready) = (true, ready);
         }
@@ -68,15 +80,22 @@ impl Host {
     /// Refuses someone who is being judged, and says whether they were.
     pub(crate) fn refuse(&self, connection: ConnectionId, reason: &str) -> bool {
         let judging = &mut self.arrivals.borrow_mut().judging;
-        let refused = judging.extract_if(.., |judging| judging.connection == connection).count() > 0;
-        self.world.borrow_mut().changes.extend(refused.then(|| Change::Disconnect(connection, reason.to_owned())));
+        let refused = judging
+            .extract_if(.., |judging| judging.connection == connection)
+            .count()
+            > 0;
+        self.world
+            .borrow_mut()
+            .changes
+            .extend(refused.then(|| Change::Disconnect(connection, reason.to_owned())));
         refused
     }
 
     /// Moves every arrival on as far as it can go. Says whether any moved.
     pub(super) fn advance_arrivals(&self) -> bool {
         let now = self.now();
-        let decided = |judging: &&Judging| judging.deadline <= now || judging.verdict.outcome().is_some();
+        let decided =
+            |judging: &&Judging| judging.deadline <= now || judging.verdict.outcome().is_some();
         let next = self
             .arrivals
             .borrow()
@@ -85,8 +104,12 @@ impl Host {
             .find(decided)
             .map(|judging| (judging.connection, judging.verdict.outcome()));
         match next {
-            Some((connection, None)) => self.refuse(connection, "the server took too long to decide"),
-            Some((connection, Some(Err(_)))) => self.refuse(connection, "the server could not check your request"),
+            Some((connection, None)) => {
+                self.refuse(connection, "the server took too long to decide")
+            }
+            Some((connection, Some(Err(_)))) => {
+                self.refuse(connection, "the server could not check your request")
+            }
             _ if self.is_busy() => false,
             Some((connection, Some(Ok(_)))) => self.admit(connection),
             None => self.make_ready() || self.judge(),
@@ -94,7 +117,9 @@ impl Host {
     }
 
     fn judge(&self) -> bool {
-        let Some(request) = self.arrivals.borrow_mut().waiting.pop_front() else { return false };
+        let Some(request) = self.arrivals.borrow_mut().waiting.pop_front() else {
+            return false;
+        };
         let (connection, verdict) = (request.connection, Promise::new(self, None));
         let request = Handle::carrying("JoinRequest", request);
         let judging = Judging {
@@ -108,17 +133,28 @@ impl Host {
         if dispatched.threw {
             self.refuse(connection, "the server could not check your request");
         }
-        Promise::all(self, dispatched.promises).then(self, move |host, result| verdict.settle(host, result));
+        Promise::all(self, dispatched.promises)
+            .then(self, move |host, result| verdict.settle(host, result));
         self.settle();
         true
     }
 
     fn admit(&self, connection: ConnectionId) -> bool {
-        let judged =
-            self.arrivals.borrow_mut().judging.extract_if(.., |judging| judging.connection == connection).next();
-        let request = judged.as_ref().and_then(|judged| judged.request.host::<Handle>()?.data::<JoinRequest>());
+        let judged = self
+            .arrivals
+            .borrow_mut()
+            .judging
+            .extract_if(.., |judging| judging.connection == connection)
+            .next();
+        let request = judged
+            .as_ref()
+            .and_then(|judged| judged.request.host::<Handle>()?.data::<JoinRequest>());
         let Some(request) = request else { return false };
-        let id = self.world.borrow_mut().admit(connection, request.hello.nickname.clone(), request.origin.clone());
+        let id = self.world.borrow_mut().admit(
+            connection,
+            request.hello.nickname.clone(),
+            request.origin.clone(),
+        );
         self.raise_about(id, "playerConnect");
         self.raise_about(id, "playerSpawning");
         {
@@ -133,7 +169,9 @@ impl Host {
     }
 
     fn make_ready(&self) -> bool {
-        let Some(id) = self.arrivals.borrow_mut().loaded.pop_front() else { return false };
+        let Some(id) = self.arrivals.borrow_mut().loaded.pop_front() else {
+            return false;
+        };
         self.raise_about(id, "playerResourcesReady");
         if let Some(player) = self.world.borrow_mut().players.get_mut(id) {
             player.ready = true;
@@ -158,11 +196,22 @@ impl Host {
     /// Tells a resource that has just started about everyone who is already there.
     pub(super) fn replay_arrivals(&self, run: RunId) {
         let players = self.world.borrow().players.ids_where(|_| true);
-        for (id, name) in players.into_iter().flat_map(|id| [(id, "playerConnect"), (id, "playerReady")]) {
-            let applies =
-                self.world.borrow().players.get(id).is_some_and(|player| player.ready || name == "playerConnect");
+        for (id, name) in players
+            .into_iter()
+            .flat_map(|id| [(id, "playerConnect"), (id, "playerReady")])
+        {
+            let applies = self
+                .world
+                .borrow()
+                .players
+                .get(id)
+                .is_some_and(|player| player.ready || name == "playerConnect");
             if let Some(player) = self.present(id).filter(|_| applies) {
-                self.dispatch(&Channel::shared(name), &[player, Value::object([("replayed", true.into())])], Some(run));
+                self.dispatch(
+                    &Channel::shared(name),
+                    &[player, Value::object([("replayed", true.into())])],
+                    Some(run),
+                );
                 self.settle();
             }
         }
@@ -170,17 +219,34 @@ impl Host {
 
     pub(super) fn left(&self, connection: ConnectionId) {
         let mut arrivals = self.arrivals.borrow_mut();
-        arrivals.waiting.retain(|request| request.connection != connection);
-        arrivals.judging.retain(|judging| judging.connection != connection);
-        let ids = self.world.borrow().players.ids_where(|player| player.connection == connection);
+        arrivals
+            .waiting
+            .retain(|request| request.connection != connection);
+        arrivals
+            .judging
+            .retain(|judging| judging.connection != connection);
+        let ids = self
+            .world
+            .borrow()
+            .players
+            .ids_where(|player| player.connection == connection);
         ids.into_iter().for_each(|id| self.remove_player(id));
     }
 
     pub(crate) fn kick(&self, id: Id, reason: &str) -> bool {
-        let Some(connection) = self.world.borrow().players.get(id).map(|player| player.connection) else {
+        let Some(connection) = self
+            .world
+            .borrow()
+            .players
+            .get(id)
+            .map(|player| player.connection)
+        else {
             return false;
         };
-        self.world.borrow_mut().changes.push(Change::Disconnect(connection, reason.to_owned()));
+        self.world
+            .borrow_mut()
+            .changes
+            .push(Change::Disconnect(connection, reason.to_owned()));
         self.remove_player(id);
         true
     }
@@ -191,16 +257,29 @@ impl Host {
     }
 
     pub(super) fn chat(&self, id: Id, text: &str) {
-        let Some(player) = self.present(id) else { return };
+        let Some(player) = self.present(id) else {
+            return;
+        };
         if let Some(line) = text.strip_prefix('/') {
-            self.raise("playerCommand", &[&[player][..], &command_line(line)].concat());
+            self.raise(
+                "playerCommand",
+                &[&[player][..], &command_line(line)].concat(),
+            );
             return;
         }
-        let relays = self.lifecycle.borrow().runs.iter().all(|run| !run.mutes_chat_relay.get());
+        let relays = self
+            .lifecycle
+            .borrow()
+            .runs
+            .iter()
+            .all(|run| !run.mutes_chat_relay.get());
         if relays {
             let mut world = self.world.borrow_mut();
-            let line =
-                ChatLine { author: world.players.last(id).state.nickname.clone(), text: text.to_owned(), color: None };
+            let line = ChatLine {
+                author: world.players.last(id).state.nickname.clone(),
+                text: text.to_owned(),
+                color: None,
+            };
             world.changes.push(Change::Chat(None, line));
         }
         self.raise("playerChat", &[player, text.into()]);
@@ -232,7 +311,12 @@ impl Host {
 /// A command, and its arguments as a list. Double quotes keep words together.
 pub(super) fn command_line(line: &str) -> [Value; 2] {
     let parts = line.split('"').enumerate();
-    let mut words =
-        parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+    let mut words = parts.flat_map(|(index, part)| {
+        if index % 2 == 1 {
+            vec![part]
+        } else {
+            part.split_whitespace().collect()
+        }
+    });
     [words.next().unwrap_or_default().into(), Value::list(words)]
 }

@@ -27,8 +27,13 @@ impl Host {
         match function {
             Function::Native(_, body) => body(self, arguments.to_vec()),
             Function::Script(reference) => {
-                let run = reference.run.upgrade().ok_or_else(|| not_available(&reference.resource))?;
-                self.enter(&run, label, |engine| engine.call(reference, arguments, returns))
+                let run = reference
+                    .run
+                    .upgrade()
+                    .ok_or_else(|| not_available(&reference.resource))?;
+                self.enter(&run, label, |engine| {
+                    engine.call(reference, arguments, returns)
+                })
             }
         }
     }
@@ -56,10 +61,16 @@ impl Host {
     }
 
     /// Calls `failed` if a call threw, or when the promise that it gave is rejected.
-    pub(crate) fn on_failure(&self, result: Result<Value>, failed: impl FnOnce(&Host, ScriptError) + 'static) {
+    pub(crate) fn on_failure(
+        &self,
+        result: Result<Value>,
+        failed: impl FnOnce(&Host, ScriptError) + 'static,
+    ) {
         match result.map(|value| Promise::of(&value)) {
             Ok(None) => {}
-            Ok(Some(promise)) => promise.watch(self, |host, result| _ = result.map_err(|error| failed(host, error))),
+            Ok(Some(promise)) => promise.watch(self, |host, result| {
+                _ = result.map_err(|error| failed(host, error))
+            }),
             Err(error) => failed(self, error),
         }
     }
@@ -90,7 +101,10 @@ impl Host {
         for generation in 1_u32.. {
             self.run_jobs();
             self.stop_runaways();
-            let (tasks, raised) = (self.tasks.take(), std::mem::take(&mut self.world.borrow_mut().raised));
+            let (tasks, raised) = (
+                self.tasks.take(),
+                std::mem::take(&mut self.world.borrow_mut().raised),
+            );
             if tasks.is_empty() && raised.is_empty() && !self.report_rejections() {
                 break;
             }
@@ -112,7 +126,10 @@ impl Host {
         for run in self.may_have_rejections.take().into_values() {
             if run.engine().is_some_and(|engine| engine.has_rejections()) {
                 any = true;
-                for error in self.enter(&run, "a promise", |engine| Ok(engine.take_rejections())).unwrap_or_default() {
+                for error in self
+                    .enter(&run, "a promise", |engine| Ok(engine.take_rejections()))
+                    .unwrap_or_default()
+                {
                     self.fail(&run, "an unhandled promise", &error);
                 }
             }
@@ -126,9 +143,26 @@ impl Host {
         if run.engine().is_none() {
             return;
         }
-        let place = error.trace.first().map_or_else(String::new, |place| format!("{place}: "));
-        let callers: String = error.trace.iter().skip(1).map(|place| format!("\n    called from {place}")).collect();
-        self.log(Level::Error, Some(run.name()), &format!("{place}{error} (in {during}){callers}"));
-        self.note_fault(Level::Error, run, format!("{error} (in {during})"), error.trace.clone());
+        let place = error
+            .trace
+            .first()
+            .map_or_else(String::new, |place| format!("{place}: "));
+        let callers: String = error
+            .trace
+            .iter()
+            .skip(1)
+            .map(|place| format!("\n    called from {place}"))
+            .collect();
+        self.log(
+            Level::Error,
+            Some(run.name()),
+            &format!("{place}{error} (in {during}){callers}"),
+        );
+        self.note_fault(
+            Level::Error,
+            run,
+            format!("{error} (in {during})"),
+            error.trace.clone(),
+        );
     }
 }

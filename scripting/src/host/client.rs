@@ -27,7 +27,8 @@ pub(crate) struct ClientState {
 impl ClientState {
     pub(crate) fn notify(&mut self, text: &str) {
         self.notifications.push_back(text.to_owned());
-        self.notifications.drain(..self.notifications.len().saturating_sub(MOST_NOTIFICATIONS));
+        self.notifications
+            .drain(..self.notifications.len().saturating_sub(MOST_NOTIFICATIONS));
     }
 
     pub(super) fn remove_owned_by(&mut self, run: RunId) {
@@ -44,9 +45,17 @@ impl Host {
                 self.world.borrow_mut().players.remove(id);
                 self.listeners.borrow_mut().remove_about(id);
             }
-            ClientInput::Modules(resource, files) => _ = self.files.borrow_mut().in_memory.insert(resource, files),
-            ClientInput::Event(name, payload) => self.client.borrow_mut().from_server.push_back((name, payload)),
-            ClientInput::Key(key) => _ = self.dispatch(&Channel::Key(key.to_lowercase()), &[], None),
+            ClientInput::Modules(resource, files) => {
+                _ = self.files.borrow_mut().in_memory.insert(resource, files)
+            }
+            ClientInput::Event(name, payload) => self
+                .client
+                .borrow_mut()
+                .from_server
+                .push_back((name, payload)),
+            ClientInput::Key(key) => {
+                _ = self.dispatch(&Channel::Key(key.to_lowercase()), &[], None)
+            }
         }
     }
 
@@ -55,13 +64,34 @@ impl Host {
         if world.players.get(id).is_none() {
             world.add_player(id, 0, String::new(), Origin::default(), state.placement);
         }
-        let Some(player) = world.players.get_mut(id) else { return };
-        let held = |(key, json)| (key, StateValue { json, scope: Scope::Broadcast, owner: 0 });
-        let old =
-            std::mem::replace(&mut player.values, std::mem::take(&mut state.values).into_iter().map(held).collect());
+        let Some(player) = world.players.get_mut(id) else {
+            return;
+        };
+        let held = |(key, json)| {
+            (
+                key,
+                StateValue {
+                    json,
+                    scope: Scope::Broadcast,
+                    owner: 0,
+                },
+            )
+        };
+        let old = std::mem::replace(
+            &mut player.values,
+            std::mem::take(&mut state.values)
+                .into_iter()
+                .map(held)
+                .collect(),
+        );
         (player.state, player.has_body, player.ready) = (state, true, true);
-        for key in old.keys().chain(player.values.keys()).collect::<BTreeSet<_>>() {
-            let [before, now] = [&old, &player.values].map(|values| values.get(key).map(|held| held.json.as_str()));
+        for key in old
+            .keys()
+            .chain(player.values.keys())
+            .collect::<BTreeSet<_>>()
+        {
+            let [before, now] =
+                [&old, &player.values].map(|values| values.get(key).map(|held| held.json.as_str()));
             if before != now {
                 self.state_changed(id, key, now, before);
             }
@@ -73,12 +103,24 @@ impl Host {
     pub(super) fn deliver_from_server(&self) -> bool {
         let next = {
             let waiting = &mut self.client.borrow_mut().from_server;
-            let may_wait = !waiting.is_empty() && waiting.len() <= MOST_HELD_EVENTS && self.is_busy();
-            let is_due = |(name, _): &(String, _)| !may_wait || self.listener_count(&Channel::shared(name.clone())) > 0;
-            waiting.iter().position(is_due).and_then(|index| waiting.remove(index))
+            let may_wait =
+                !waiting.is_empty() && waiting.len() <= MOST_HELD_EVENTS && self.is_busy();
+            let is_due = |(name, _): &(String, _)| {
+                !may_wait || self.listener_count(&Channel::shared(name.clone())) > 0
+            };
+            waiting
+                .iter()
+                .position(is_due)
+                .and_then(|index| waiting.remove(index))
         };
-        let Some((name, payload)) = next else { return false };
-        self.dispatch(&Channel::shared(name), &[Value::from_json_text(&payload).unwrap_or_default()], None);
+        let Some((name, payload)) = next else {
+            return false;
+        };
+        self.dispatch(
+            &Channel::shared(name),
+            &[Value::from_json_text(&payload).unwrap_or_default()],
+            None,
+        );
         self.settle();
         true
     }
@@ -88,10 +130,20 @@ impl Host {
             return Vec::new();
         }
         let client = &mut *self.client.borrow_mut();
-        let (camera, keys) = (client.camera.map(|(_, camera)| camera), self.listeners.borrow().keys());
+        let (camera, keys) = (
+            client.camera.map(|(_, camera)| camera),
+            self.listeners.borrow().keys(),
+        );
         let told = std::mem::replace(&mut client.told, (camera, keys.clone()));
-        let changed = [(told.0 != camera, ForGame::Camera(camera)), (told.1 != keys, ForGame::Keys(keys))];
-        let changed = changed.into_iter().filter_map(|(differs, news)| differs.then_some(news));
-        changed.chain(client.notifications.drain(..).map(ForGame::Notification)).collect()
+        let changed = [
+            (told.0 != camera, ForGame::Camera(camera)),
+            (told.1 != keys, ForGame::Keys(keys)),
+        ];
+        let changed = changed
+            .into_iter()
+            .filter_map(|(differs, news)| differs.then_some(news));
+        changed
+            .chain(client.notifications.drain(..).map(ForGame::Notification))
+            .collect()
     }
 }

@@ -47,12 +47,19 @@ pub(crate) enum Function {
 }
 
 impl Function {
-    pub(crate) fn native(copying: Copying, body: impl Fn(&Host, Vec<Value>) -> Result<Value> + 'static) -> Self {
+    pub(crate) fn native(
+        copying: Copying,
+        body: impl Fn(&Host, Vec<Value>) -> Result<Value> + 'static,
+    ) -> Self {
         Self::Native(copying, Rc::new(body))
     }
 
     pub(crate) fn read(reader: &Reader) -> Result<Self> {
-        reader.value().host::<Self>().cloned().ok_or_else(|| reader.wrong_type("a function"))
+        reader
+            .value()
+            .host::<Self>()
+            .cloned()
+            .ok_or_else(|| reader.wrong_type("a function"))
     }
 
     pub(crate) fn copying(&self) -> Copying {

@@ -43,13 +43,22 @@ pub(super) struct Lifecycle {
 
 impl Lifecycle {
     pub(super) fn wake_at(&self) -> Option<f64> {
-        self.restart_at.values().copied().chain(self.waiting.as_ref().map(|waiting| waiting.deadline)).reduce(f64::min)
+        self.restart_at
+            .values()
+            .copied()
+            .chain(self.waiting.as_ref().map(|waiting| waiting.deadline))
+            .reduce(f64::min)
     }
 }
 
 impl Host {
     pub(crate) fn running(&self, name: &str) -> Option<Rc<Run>> {
-        self.lifecycle.borrow().runs.iter().find(|run| run.name() == name).cloned()
+        self.lifecycle
+            .borrow()
+            .runs
+            .iter()
+            .find(|run| run.name() == name)
+            .cloned()
     }
 
     pub(crate) fn name_of(&self, id: super::RunId) -> String {
@@ -87,7 +96,8 @@ impl Host {
         let mut lifecycle = self.lifecycle.borrow_mut();
         let is_over = |waiting: &mut Waiting| {
             let is_done = waiting.done.outcome().is_some();
-            if is_done && waiting.stopping && self.requests.borrow().is_storing_for(waiting.run.id) {
+            if is_done && waiting.stopping && self.requests.borrow().is_storing_for(waiting.run.id)
+            {
                 waiting.deadline = waiting.deadline.min(now + STORING_SECONDS);
                 return waiting.deadline <= now;
             }
@@ -109,7 +119,10 @@ impl Host {
             match step {
                 Step::Start(name) => self.start(&name, true),
                 Step::Resume(name) => self.start(&name, false),
-                Step::Stop(name) => self.running(&name).into_iter().for_each(|run| self.wait_for(run, true)),
+                Step::Stop(name) => self
+                    .running(&name)
+                    .into_iter()
+                    .for_each(|run| self.wait_for(run, true)),
             }
         } else if let Some(command) = lifecycle.commands.pop_front() {
             drop(lifecycle);
@@ -117,8 +130,11 @@ impl Host {
             self.declare(&steps);
             self.lifecycle.borrow_mut().steps = steps;
         } else {
-            let due: Vec<String> =
-                lifecycle.restart_at.extract_if(.., |_, at| *at <= now).map(|(name, _)| name).collect();
+            let due: Vec<String> = lifecycle
+                .restart_at
+                .extract_if(.., |_, at| *at <= now)
+                .map(|(name, _)| name)
+                .collect();
             if due.is_empty() {
                 return false;
             }
@@ -150,7 +166,10 @@ impl Host {
             Command::Start(names) => {
                 let running = names.iter().filter(|name| self.running(name).is_some());
                 running.for_each(|name| self.log(Level::Info, Some(name), "is already running"));
-                let names = names.into_iter().filter(|name| self.is_known(name)).collect();
+                let names = names
+                    .into_iter()
+                    .filter(|name| self.is_known(name))
+                    .collect();
                 self.lifecycle.borrow_mut().shelf.start(names)
             }
             Command::Stop(name) => {
@@ -163,11 +182,17 @@ impl Host {
                 lifecycle.shelf.held_back.insert(name.clone());
                 plan::stop(&lifecycle.runs, &name)
             }
-            Command::Restart(names) => {
-                self.plan_restart(names.into_iter().filter(|name| self.is_known(name)).collect())
-            }
+            Command::Restart(names) => self.plan_restart(
+                names
+                    .into_iter()
+                    .filter(|name| self.is_known(name))
+                    .collect(),
+            ),
             Command::Reload(names) => {
-                let names = names.into_iter().filter(|name| self.lifecycle.borrow().shelf.should_run(name)).collect();
+                let names = names
+                    .into_iter()
+                    .filter(|name| self.lifecycle.borrow().shelf.should_run(name))
+                    .collect();
                 self.plan_restart(names)
             }
             Command::Resume { running, failed } => {
@@ -177,7 +202,11 @@ impl Host {
                     .iter()
                     .map(|resource| resource.name.clone())
                     .partition(|name| running.contains(name));
-                shelf.held_back.extend(others.into_iter().filter(|name| Some(name) != failed.as_ref()));
+                shelf.held_back.extend(
+                    others
+                        .into_iter()
+                        .filter(|name| Some(name) != failed.as_ref()),
+                );
                 shelf.wanted.extend(running.into_iter().chain(failed));
                 resumed.into_iter().map(Step::Resume).collect()
             }
@@ -190,26 +219,54 @@ impl Host {
     fn plan_restart(&self, names: BTreeSet<String>) -> VecDeque<Step> {
         let runs = self.lifecycle.borrow().runs.clone();
         let affected = self.lifecycle.borrow().shelf.affected_by(&runs, names);
-        if !runs.iter().filter(|run| affected.contains(run.name())).all(|run| self.can_replace(run)) {
+        if !runs
+            .iter()
+            .filter(|run| affected.contains(run.name()))
+            .all(|run| self.can_replace(run))
+        {
             return VecDeque::new();
         }
         let lifecycle = &mut *self.lifecycle.borrow_mut();
-        lifecycle.restart_at.retain(|name, _| !affected.contains(name));
+        lifecycle
+            .restart_at
+            .retain(|name, _| !affected.contains(name));
         lifecycle.shelf.restart(&runs, affected)
     }
 
     /// Raises `resourceStart` or `resourceStop`, and waits for its handlers before the step ends.
     pub(super) fn wait_for(&self, run: Rc<Run>, stopping: bool) {
-        let (event, seconds) = if stopping { ("resourceStop", STOP_SECONDS) } else { ("resourceStart", START_SECONDS) };
-        let promises = self.dispatch(&Channel::shared(event), &[run.name().into()], None).promises;
-        let waiting = Waiting { run, stopping, done: Promise::all(self, promises), deadline: self.now() + seconds };
+        let (event, seconds) = if stopping {
+            ("resourceStop", STOP_SECONDS)
+        } else {
+            ("resourceStart", START_SECONDS)
+        };
+        let promises = self
+            .dispatch(&Channel::shared(event), &[run.name().into()], None)
+            .promises;
+        let waiting = Waiting {
+            run,
+            stopping,
+            done: Promise::all(self, promises),
+            deadline: self.now() + seconds,
+        };
         self.lifecycle.borrow_mut().waiting = Some(waiting);
     }
 
-    fn finish_step(&self, Waiting { run, stopping, done, deadline }: &Waiting) {
+    fn finish_step(
+        &self,
+        Waiting {
+            run,
+            stopping,
+            done,
+            deadline,
+        }: &Waiting,
+    ) {
         if done.outcome().is_none() && *deadline <= self.now() {
-            let (event, seconds) =
-                if *stopping { ("resourceStop", STOP_SECONDS) } else { ("resourceStart", START_SECONDS) };
+            let (event, seconds) = if *stopping {
+                ("resourceStop", STOP_SECONDS)
+            } else {
+                ("resourceStart", START_SECONDS)
+            };
             self.log(
                 Level::Warn,
                 Some(run.name()),
@@ -226,13 +283,16 @@ impl Host {
     /// Logs an error at start, in a timer or in an unhandled promise, and applies the resource's `errorBehavior`.
     pub(super) fn fail(&self, run: &Rc<Run>, during: &str, error: &ScriptError) {
         self.report(run, during, error);
-        let goes_on = run.resource.error_behavior == ErrorBehavior::Continue || run.engine().is_none();
+        let goes_on =
+            run.resource.error_behavior == ErrorBehavior::Continue || run.engine().is_none();
         if !goes_on && !run.failing.replace(true) {
             let lifecycle = &mut *self.lifecycle.borrow_mut();
             // One that is already on its way out must not take its successor with it.
-            let leaving =
-                lifecycle.waiting.as_ref().is_some_and(|waiting| waiting.stopping && waiting.run.id == run.id)
-                    || lifecycle.steps.contains(&Step::Stop(run.name().to_owned()));
+            let leaving = lifecycle
+                .waiting
+                .as_ref()
+                .is_some_and(|waiting| waiting.stopping && waiting.run.id == run.id)
+                || lifecycle.steps.contains(&Step::Stop(run.name().to_owned()));
             if !leaving {
                 lifecycle.failed.push_back(run.name().to_owned());
             }
@@ -244,10 +304,16 @@ impl Host {
         let (now, name, lifecycle) = (self.now(), run.name(), &mut *self.lifecycle.borrow_mut());
         let starts_anyway = lifecycle.steps.contains(&Step::Start(name.to_owned()));
         (self.notify)(Notice::Intent(name.to_owned(), starts_anyway));
-        if run.resource.error_behavior != ErrorBehavior::Restart || lifecycle.shutting_down || starts_anyway {
+        if run.resource.error_behavior != ErrorBehavior::Restart
+            || lifecycle.shutting_down
+            || starts_anyway
+        {
             return;
         }
-        let last = lifecycle.back_off.get(name).filter(|_| now - run.started_at < MOST_BACK_OFF_SECONDS);
+        let last = lifecycle
+            .back_off
+            .get(name)
+            .filter(|_| now - run.started_at < MOST_BACK_OFF_SECONDS);
         let wait = last.map_or(1.0, |last| (last * 2.0).min(MOST_BACK_OFF_SECONDS));
         lifecycle.back_off.insert(name.to_owned(), wait);
         lifecycle.restart_at.insert(name.to_owned(), now + wait);

@@ -46,8 +46,20 @@ pub(super) struct Meter {
 
 impl Meter {
     pub(super) fn new(limit: Duration, beacon: Option<&'static Beacon>) -> Self {
-        let (chained, starting, deadline) = (Cell::new(false), Cell::new(false), Cell::new(Instant::now()));
-        Self { limit, stack: RefCell::default(), deadline, tick: Cell::new(0), chained, starting, beacon }
+        let (chained, starting, deadline) = (
+            Cell::new(false),
+            Cell::new(false),
+            Cell::new(Instant::now()),
+        );
+        Self {
+            limit,
+            stack: RefCell::default(),
+            deadline,
+            tick: Cell::new(0),
+            chained,
+            starting,
+            beacon,
+        }
     }
 
     pub(super) fn next_tick(&self) {
@@ -56,7 +68,11 @@ impl Meter {
 
     /// The time that a call may take at present.
     pub(super) fn limit(&self) -> Duration {
-        if self.starting.get() { self.limit.max(START_LIMIT) } else { self.limit }
+        if self.starting.get() {
+            self.limit.max(START_LIMIT)
+        } else {
+            self.limit
+        }
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -76,18 +92,26 @@ impl Meter {
                 usage.chain = Duration::ZERO;
             }
             let left_of_tick = (self.limit() * CALLS_A_TICK).saturating_sub(usage.tick.1);
-            self.allow(entered, self.limit().saturating_sub(usage.chain).min(left_of_tick));
+            self.allow(
+                entered,
+                self.limit().saturating_sub(usage.chain).min(left_of_tick),
+            );
         }
         if let [.., caller] = &self.stack.borrow()[..]
             && self.stack.borrow().len() >= MAX_NESTING
         {
             caller.run.run_away(Runaway::Recursion);
         }
-        self.stack.borrow_mut().push(Frame { run: run.clone(), entered, in_others: Duration::ZERO });
+        self.stack.borrow_mut().push(Frame {
+            run: run.clone(),
+            entered,
+            in_others: Duration::ZERO,
+        });
         self.switch_to(run.account);
         let result = work();
         let (elapsed, mut stack) = (entered.elapsed(), self.stack.borrow_mut());
-        let own = elapsed.saturating_sub(stack.pop().map_or(Duration::ZERO, |frame| frame.in_others));
+        let own =
+            elapsed.saturating_sub(stack.pop().map_or(Duration::ZERO, |frame| frame.in_others));
         self.switch_to(stack.last().map_or(0, |frame| frame.run.account));
         let usage = &mut *run.usage.borrow_mut();
         usage.total += own;
@@ -117,12 +141,20 @@ impl Meter {
             return;
         }
         let (stack, half) = (self.stack.borrow(), self.limit() / 2);
-        if let Some(frame) = stack.iter().rev().find(|frame| now - frame.entered >= half).or(stack.first()) {
+        if let Some(frame) = stack
+            .iter()
+            .rev()
+            .find(|frame| now - frame.entered >= half)
+            .or(stack.first())
+        {
             frame.run.run_away(Runaway::Time);
         }
         // Whoever is not to blame gets time to finish.
         self.deadline.set(now + half);
-        if let Some(beacon) = self.beacon.filter(|_| stack.iter().any(|frame| frame.run.runaway.get().is_none())) {
+        if let Some(beacon) = self
+            .beacon
+            .filter(|_| stack.iter().any(|frame| frame.run.runaway.get().is_none()))
+        {
             beacon.allow(half);
         }
     }

@@ -38,7 +38,9 @@ use crate::api::Known;
 use crate::memory;
 use crate::process::Beacon;
 use crate::world::World;
-use crate::{Batch, Command, Fault, Found, Input, Level, LogLine, Lookup, Notice, Setup, Side, Tick};
+use crate::{
+    Batch, Command, Fault, Found, Input, Level, LogLine, Lookup, Notice, Setup, Side, Tick,
+};
 
 /// Each warning that is given only once is remembered. Past this many, all are forgotten.
 const MAX_WARNINGS: usize = 1000;
@@ -94,14 +96,35 @@ impl ScriptHost {
     }
 
     /// The same, for either side's scripts.
-    pub fn on(side: Side, setup: Setup, notify: impl Fn(Notice) + 'static) -> Result<Self, SkeletonError> {
-        Self::watched_by(crate::process::own_beacon(), Mode { side, is_recorded: false }, setup, Box::new(notify))
+    pub fn on(
+        side: Side,
+        setup: Setup,
+        notify: impl Fn(Notice) + 'static,
+    ) -> Result<Self, SkeletonError> {
+        Self::watched_by(
+            crate::process::own_beacon(),
+            Mode {
+                side,
+                is_recorded: false,
+            },
+            setup,
+            Box::new(notify),
+        )
     }
 
     /// The syntax errors in a resource's own scripts, of both sides. Nothing of it runs.
     pub fn parse(&mut self, resource: &Resource) -> Vec<Fault> {
-        let sides = [&resource.server, &resource.client].into_iter().filter(|scripts| scripts.is_some());
-        sides.flat_map(|scripts| self.0.parse(Resource { server: scripts.clone(), ..resource.clone() })).collect()
+        let sides = [&resource.server, &resource.client]
+            .into_iter()
+            .filter(|scripts| scripts.is_some());
+        sides
+            .flat_map(|scripts| {
+                self.0.parse(Resource {
+                    server: scripts.clone(),
+                    ..resource.clone()
+                })
+            })
+            .collect()
     }
 
     /// Keeps the host off the disk for all resources but these: it has only what it is [told](Self::tell).
@@ -123,14 +146,21 @@ impl ScriptHost {
         if beacon.is_some() {
             memory::limit_to(setup.settings.script_memory_limit_mib);
         }
-        let skeleton = setup.skeleton.as_ref().map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new)?;
+        let skeleton = setup
+            .skeleton
+            .as_ref()
+            .map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new)?;
         let mut secret_random = blake3::Hasher::new_keyed(&setup.seed).finalize_xof();
         let mut seed = [0; 8];
         secret_random.fill(&mut seed);
         Ok(Self(Rc::new_cyclic(|this| Host {
             mode,
             this: this.clone(),
-            world: RefCell::new(World::new(skeleton, setup.settings.max_props as usize, setup.last_id)),
+            world: RefCell::new(World::new(
+                skeleton,
+                setup.settings.max_props as usize,
+                setup.last_id,
+            )),
             known: RefCell::new(Known::new(setup.catalog.as_ref())),
             random: RefCell::new(fastrand::Rng::with_seed(u64::from_le_bytes(seed))),
             secret_random: RefCell::new(secret_random),
@@ -169,7 +199,10 @@ impl ScriptHost {
         if host.has_garbage.take() {
             crate::engine::collect_garbage();
         }
-        let (for_game, for_runner) = (host.take_for_game(), std::mem::take(&mut host.testing.borrow_mut().outbox));
+        let (for_game, for_runner) = (
+            host.take_for_game(),
+            std::mem::take(&mut host.testing.borrow_mut().outbox),
+        );
         let watched = host.watches_motion().then(|| host.now());
         let world = &mut *host.world.borrow_mut();
         let due = [
@@ -195,7 +228,8 @@ impl Drop for ScriptHost {
         // Listeners and timers hold their resources, which hold them through their engines.
         let runs = std::mem::take(&mut self.0.lifecycle.borrow_mut().runs);
         drop(self.0.testing.take());
-        runs.iter().for_each(|run| drop((run.engine.take(), run.awaited.take())));
+        runs.iter()
+            .for_each(|run| drop((run.engine.take(), run.awaited.take())));
     }
 }
 
@@ -213,7 +247,11 @@ impl Host {
     pub(crate) fn log(&self, level: Level, resource: Option<&str>, text: &str) {
         for line in text.split('\n') {
             let text = escape_controls(line.strip_suffix('\r').unwrap_or(line)).into_owned();
-            (self.notify)(Notice::Log(LogLine { level, resource: resource.map(String::from), text }));
+            (self.notify)(Notice::Log(LogLine {
+                level,
+                resource: resource.map(String::from),
+                text,
+            }));
         }
     }
 
@@ -237,11 +275,23 @@ impl Host {
 
     /// The same, without a line in the log.
     pub(crate) fn suspect(&self, run: &Run, text: String) {
-        self.note_fault(Level::Warn, run, text, run.engine().map(|engine| engine.trace()).unwrap_or_default());
+        self.note_fault(
+            Level::Warn,
+            run,
+            text,
+            run.engine()
+                .map(|engine| engine.trace())
+                .unwrap_or_default(),
+        );
     }
 
     fn note_fault(&self, level: Level, run: &Run, message: String, trace: Vec<String>) {
-        (self.notify)(Notice::Fault(Fault { level, resource: run.name().to_owned(), message, trace }));
+        (self.notify)(Notice::Fault(Fault {
+            level,
+            resource: run.name().to_owned(),
+            message,
+            trace,
+        }));
     }
 
     /// Whether this resource has to stop now. Engines ask often while it runs.
@@ -249,7 +299,9 @@ impl Host {
         self.meter.check_time();
         let limit = self.memory_limit();
         if memory::used(run.account) > limit
-            && run.engine().is_some_and(|engine| engine.exceeds(limit, &|| memory::used(run.account)))
+            && run
+                .engine()
+                .is_some_and(|engine| engine.exceeds(limit, &|| memory::used(run.account)))
         {
             run.run_away(Runaway::Memory);
         }
@@ -262,7 +314,10 @@ impl Host {
 
     /// How long a call may take at present, and how long this resource has run in all, in seconds.
     pub(crate) fn time_allowed_and_used(&self, run: &Run) -> (f64, f64) {
-        (self.meter.limit().as_secs_f64(), run.usage.borrow().total.as_secs_f64())
+        (
+            self.meter.limit().as_secs_f64(),
+            run.usage.borrow().total.as_secs_f64(),
+        )
     }
 
     pub(crate) fn note_module(&self, run: &Run, path: &str) {
@@ -283,7 +338,9 @@ impl Host {
         let since = self.now();
         let mut world = self.world.borrow_mut();
         world.now = tick.now.max(since);
-        tick.moves.iter().for_each(|&(id, epoch, movement)| world.moved(id, epoch, movement));
+        tick.moves
+            .iter()
+            .for_each(|&(id, epoch, movement)| world.moved(id, epoch, movement));
         world.pass_events(since, self.listens_to("playerAnimationEvent"));
         if self.listens_to("playerLashHit") {
             world.judge_hits(since);
@@ -310,16 +367,29 @@ impl Host {
             Input::Command(Command::Console(line)) if self.listens_to("consoleCommand") => {
                 self.raise("consoleCommand", &arrivals::command_line(&line));
             }
-            Input::Command(Command::Console(_)) => {
-                self.log(Level::Warn, None, "that is not a command; type help for the list")
-            }
+            Input::Command(Command::Console(_)) => self.log(
+                Level::Warn,
+                None,
+                "that is not a command; type help for the list",
+            ),
             Input::Command(command) => self.queue(command),
-            Input::Connecting { connection, hello, origin } => {
-                self.connecting(JoinRequest { connection, hello, origin })
-            }
-            Input::Adopt { connection, id, nickname, origin, placement, ready } => {
-                self.adopt(connection, id, (nickname, origin), placement, ready)
-            }
+            Input::Connecting {
+                connection,
+                hello,
+                origin,
+            } => self.connecting(JoinRequest {
+                connection,
+                hello,
+                origin,
+            }),
+            Input::Adopt {
+                connection,
+                id,
+                nickname,
+                origin,
+                placement,
+                ready,
+            } => self.adopt(connection, id, (nickname, origin), placement, ready),
             Input::Loaded(id) => self.loaded(id),
             Input::Left(connection) => self.left(connection),
             Input::Chat(id, text) => self.chat(id, &text),

@@ -32,7 +32,11 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub(super) fn stock(&mut self, resources: Vec<Resource>) {
-        self.by_name = resources.iter().enumerate().map(|(index, resource)| (resource.name.clone(), index)).collect();
+        self.by_name = resources
+            .iter()
+            .enumerate()
+            .map(|(index, resource)| (resource.name.clone(), index))
+            .collect();
         self.resources = resources.into_iter().map(Rc::new).collect();
     }
 
@@ -41,8 +45,14 @@ impl Shelf {
     }
 
     pub(super) fn unknown(&self, name: &str) -> String {
-        let hint = suggestion(name, self.resources.iter().map(|resource| resource.name.as_str()));
-        format!("there is no resource named {} that can start{hint}", quote(name))
+        let hint = suggestion(
+            name,
+            self.resources.iter().map(|resource| resource.name.as_str()),
+        );
+        format!(
+            "there is no resource named {} that can start{hint}",
+            quote(name)
+        )
     }
 
     /// Starts these and all that they require.
@@ -50,26 +60,50 @@ impl Shelf {
         for resource in self.resources.iter().rev() {
             if names.contains(&resource.name) {
                 names.extend(
-                    resource.requires.iter().filter(|needed| !needed.optional).map(|needed| needed.name.clone()),
+                    resource
+                        .requires
+                        .iter()
+                        .filter(|needed| !needed.optional)
+                        .map(|needed| needed.name.clone()),
                 );
             }
         }
         self.held_back.retain(|name| !names.contains(name));
         self.wanted.extend(names.iter().cloned());
-        let ordered = self.resources.iter().filter(|resource| names.contains(&resource.name));
-        ordered.map(|resource| Step::Start(resource.name.clone())).collect()
+        let ordered = self
+            .resources
+            .iter()
+            .filter(|resource| names.contains(&resource.name));
+        ordered
+            .map(|resource| Step::Start(resource.name.clone()))
+            .collect()
     }
 
     /// Whether a saved file should start this resource anew.
     pub(super) fn should_run(&self, name: &str) -> bool {
-        self.get(name).is_some_and(|resource| resource.autostart || self.wanted.contains(name))
+        self.get(name)
+            .is_some_and(|resource| resource.autostart || self.wanted.contains(name))
             && !self.held_back.contains(name)
     }
 
     /// These, with all that depend on them and are running or were waiting for them.
-    pub(super) fn affected_by(&self, runs: &[Rc<Run>], names: BTreeSet<String>) -> BTreeSet<String> {
-        let waiting = self.resources.iter().filter(|resource| self.wanted.contains(&resource.name));
-        with_dependants(names, runs.iter().map(|run| &run.resource).chain(waiting).collect(), true)
+    pub(super) fn affected_by(
+        &self,
+        runs: &[Rc<Run>],
+        names: BTreeSet<String>,
+    ) -> BTreeSet<String> {
+        let waiting = self
+            .resources
+            .iter()
+            .filter(|resource| self.wanted.contains(&resource.name));
+        with_dependants(
+            names,
+            runs.iter()
+                .map(|run| &run.resource)
+                .chain(waiting)
+                .collect(),
+            true,
+        )
     }
 
     /// Stops those of these that run, then starts them all.
@@ -82,22 +116,42 @@ impl Shelf {
 
 /// Stops one, after all that can't do without it.
 pub(super) fn stop(runs: &[Rc<Run>], name: &str) -> VecDeque<Step> {
-    stops(runs, &with_dependants([name.to_owned()].into(), runs.iter().map(|run| &run.resource).collect(), false))
+    stops(
+        runs,
+        &with_dependants(
+            [name.to_owned()].into(),
+            runs.iter().map(|run| &run.resource).collect(),
+            false,
+        ),
+    )
 }
 
 pub(super) fn stop_all(runs: &[Rc<Run>]) -> VecDeque<Step> {
-    runs.iter().rev().map(|run| Step::Stop(run.name().to_owned())).collect()
+    runs.iter()
+        .rev()
+        .map(|run| Step::Stop(run.name().to_owned()))
+        .collect()
 }
 
 fn stops(runs: &[Rc<Run>], names: &BTreeSet<String>) -> VecDeque<Step> {
-    stop_all(runs).into_iter().filter(|step| matches!(step, Step::Stop(name) if names.contains(name))).collect()
+    stop_all(runs)
+        .into_iter()
+        .filter(|step| matches!(step, Step::Stop(name) if names.contains(name)))
+        .collect()
 }
 
-fn with_dependants(mut names: BTreeSet<String>, among: Vec<&Rc<Resource>>, optional_too: bool) -> BTreeSet<String> {
+fn with_dependants(
+    mut names: BTreeSet<String>,
+    among: Vec<&Rc<Resource>>,
+    optional_too: bool,
+) -> BTreeSet<String> {
     loop {
         let before = names.len();
         for resource in &among {
-            if resource.requires.iter().any(|needed| (optional_too || !needed.optional) && names.contains(&needed.name))
+            if resource
+                .requires
+                .iter()
+                .any(|needed| (optional_too || !needed.optional) && names.contains(&needed.name))
             {
                 names.insert(resource.name.clone());
             }

@@ -27,7 +27,11 @@ impl Promise {
     /// One that `owner` is to settle, or with `None` the host.
     pub(crate) fn new(host: &Host, owner: Option<&Rc<Run>>) -> Rc<Self> {
         let owner = owner.map(Rc::downgrade).unwrap_or_default();
-        Rc::new(Self { number: host.next_number(), owner, state: RefCell::new(State::Pending(Vec::new())) })
+        Rc::new(Self {
+            number: host.next_number(),
+            owner,
+            state: RefCell::new(State::Pending(Vec::new())),
+        })
     }
 
     /// One that has already settled.
@@ -38,7 +42,9 @@ impl Promise {
     }
 
     pub(crate) fn of(value: &Value) -> Option<Rc<Self>> {
-        let Value::Host(value) = value else { return None };
+        let Value::Host(value) = value else {
+            return None;
+        };
         (value.clone() as Rc<dyn Any>).downcast().ok()
     }
 
@@ -50,7 +56,9 @@ impl Promise {
     /// Only the first call counts. Waiters run once no script does.
     pub(crate) fn settle(&self, host: &Host, result: Result<Value>) {
         let mut state = self.state.borrow_mut();
-        let State::Pending(waiters) = &mut *state else { return };
+        let State::Pending(waiters) = &mut *state else {
+            return;
+        };
         for waiter in waiters.drain(..) {
             let result = result.clone();
             host.defer(move |host| waiter(host, result));
@@ -62,7 +70,11 @@ impl Promise {
     }
 
     /// Calls `waiter` when it settles, or with an error if its resource stops first.
-    pub(crate) fn then(self: &Rc<Self>, host: &Host, waiter: impl FnOnce(&Host, Result<Value>) + 'static) {
+    pub(crate) fn then(
+        self: &Rc<Self>,
+        host: &Host,
+        waiter: impl FnOnce(&Host, Result<Value>) + 'static,
+    ) {
         if let (Some(owner), State::Pending(_)) = (self.owner.upgrade(), &*self.state.borrow()) {
             owner.awaited.borrow_mut().insert(self.number, self.clone());
         }

@@ -7,21 +7,40 @@ impl Host {
     pub(super) fn list_resources(&self) {
         let lifecycle = self.lifecycle.borrow();
         let running = lifecycle.runs.iter().map(|run| (&run.resource, "running"));
-        let stopped = lifecycle.shelf.resources.iter().filter(|resource| self.running(&resource.name).is_none());
-        let rows = running.chain(stopped.map(|resource| (resource, "stopped"))).map(|(resource, state)| {
-            let language =
-                resource.server.as_ref().map_or_else(|| "none".into(), |scripts| scripts.language.to_string());
-            vec![resource.name.clone(), state.into(), language]
-        });
-        self.log(Level::Info, None, &table(&["resource", "state", "server scripts"], rows.collect()));
+        let stopped = lifecycle
+            .shelf
+            .resources
+            .iter()
+            .filter(|resource| self.running(&resource.name).is_none());
+        let rows = running
+            .chain(stopped.map(|resource| (resource, "stopped")))
+            .map(|(resource, state)| {
+                let language = resource
+                    .server
+                    .as_ref()
+                    .map_or_else(|| "none".into(), |scripts| scripts.language.to_string());
+                vec![resource.name.clone(), state.into(), language]
+            });
+        self.log(
+            Level::Info,
+            None,
+            &table(&["resource", "state", "server scripts"], rows.collect()),
+        );
     }
 
     pub(super) fn report_usage(&self) {
         let usage = |run: &std::rc::Rc<super::Run>| {
             let (name, usage) = (run.name().to_owned(), run.usage.borrow());
-            ResourceUsage { name, time: usage.total, calls: usage.calls, memory_bytes: memory::used(run.account) }
+            ResourceUsage {
+                name,
+                time: usage.total,
+                calls: usage.calls,
+                memory_bytes: memory::used(run.account),
+            }
         };
-        (self.notify)(Notice::Usage(self.lifecycle.borrow().runs.iter().map(usage).collect()));
+        (self.notify)(Notice::Usage(
+            self.lifecycle.borrow().runs.iter().map(usage).collect(),
+        ));
     }
 
     pub(super) fn profile(&self) {
@@ -35,7 +54,10 @@ impl Host {
                 run.name().to_owned(),
                 format!("{:.1} ms", usage.total.as_secs_f64() * 1000.0),
                 usage.calls.to_string(),
-                format!("{:.2} MiB", memory::used(run.account) as f64 / f64::from(1 << 20)),
+                format!(
+                    "{:.2} MiB",
+                    memory::used(run.account) as f64 / f64::from(1 << 20)
+                ),
                 if handler.is_empty() {
                     "-".into()
                 } else {
@@ -46,7 +68,10 @@ impl Host {
         self.log(
             Level::Info,
             None,
-            &table(&["resource", "time", "calls", "memory", "slowest handler"], rows.collect()),
+            &table(
+                &["resource", "time", "calls", "memory", "slowest handler"],
+                rows.collect(),
+            ),
         );
     }
 }
@@ -54,10 +79,19 @@ impl Host {
 /// Rows under headings, in columns as wide as their contents.
 pub fn table(headings: &[&str], mut rows: Vec<Vec<String>>) -> String {
     rows.insert(0, headings.iter().map(|&heading| heading.into()).collect());
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
     let widths: Vec<usize> = (0..headings.len()).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells: String = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
+        let cells: String = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| format!("{cell:width$}  "))
+            .collect();
         cells.trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")

@@ -42,11 +42,16 @@ pub(super) struct Requests {
 
 impl Requests {
     pub(super) fn is_storing_for(&self, run: RunId) -> bool {
-        self.pending.values().any(|pending| pending.run == run && !pending.counter.1)
+        self.pending
+            .values()
+            .any(|pending| pending.run == run && !pending.counter.1)
     }
 
     pub(super) fn remove_owned_by(&mut self, run: RunId) {
-        self.pending.values_mut().filter(|pending| pending.run == run).for_each(|pending| pending.finish = None);
+        self.pending
+            .values_mut()
+            .filter(|pending| pending.run == run)
+            .for_each(|pending| pending.finish = None);
         self.updates.retain(|(owner, _), _| *owner != run);
     }
 }
@@ -57,9 +62,9 @@ pub(crate) fn stored_text(value: &Value) -> Result<Option<String>> {
     let text = (!json.is_null()).then(|| json.to_string());
     match text.as_ref().map_or(0, String::len) {
         ..=MAX_STORED_BYTES => Ok(text),
-        bytes => {
-            Err(ScriptError::range_error(format!("a stored value must be at most 1 MiB as JSON, got {bytes} bytes")))
-        }
+        bytes => Err(ScriptError::range_error(format!(
+            "a stored value must be at most 1 MiB as JSON, got {bytes} bytes"
+        ))),
     }
 }
 
@@ -77,43 +82,94 @@ impl Host {
     ) -> Result<Value> {
         let promise = Promise::new(self, Some(run));
         let settled = promise.clone();
-        self.send(run, request, Box::new(move |host, response| settled.settle(host, response.and_then(read))))?;
+        self.send(
+            run,
+            request,
+            Box::new(move |host, response| settled.settle(host, response.and_then(read))),
+        )?;
         Ok(Value::Host(promise))
     }
 
     fn send(&self, run: &Run, request: Request, finish: Finish) -> Result<()> {
-        let (requests, is_fetch) = (&mut *self.requests.borrow_mut(), matches!(request, Request::Fetch(_)));
+        let (requests, is_fetch) = (
+            &mut *self.requests.borrow_mut(),
+            matches!(request, Request::Fetch(_)),
+        );
         let counter = (run.name().to_owned(), is_fetch);
         let count = requests.counts.entry(counter.clone()).or_default();
-        let (most, what) = if is_fetch { (MAX_FETCHES, "fetches") } else { (MAX_STORAGE_CALLS, "storage calls") };
+        let (most, what) = if is_fetch {
+            (MAX_FETCHES, "fetches")
+        } else {
+            (MAX_STORAGE_CALLS, "storage calls")
+        };
         if *count >= most {
-            return Err(ScriptError::range_error(format!("a resource can have at most {most} {what} in flight")));
+            return Err(ScriptError::range_error(format!(
+                "a resource can have at most {most} {what} in flight"
+            )));
         }
         *count += 1;
         let number = self.next_number();
-        requests.pending.insert(number, Pending { counter, run: run.id, finish: Some(finish) });
-        self.world.borrow_mut().changes.push(Change::Request(number, request));
+        requests.pending.insert(
+            number,
+            Pending {
+                counter,
+                run: run.id,
+                finish: Some(finish),
+            },
+        );
+        self.world
+            .borrow_mut()
+            .changes
+            .push(Change::Request(number, request));
         Ok(())
     }
 
     pub(super) fn request_done(&self, number: u64, result: Result<Response, String>) {
-        let Some(pending) = self.requests.borrow_mut().pending.remove(&number) else { return };
+        let Some(pending) = self.requests.borrow_mut().pending.remove(&number) else {
+            return;
+        };
         // The web's fetch fails with a TypeError.
-        let class = if pending.counter.1 { "TypeError" } else { "Error" };
-        self.requests.borrow_mut().counts.entry(pending.counter).and_modify(|count| *count -= 1);
+        let class = if pending.counter.1 {
+            "TypeError"
+        } else {
+            "Error"
+        };
+        self.requests
+            .borrow_mut()
+            .counts
+            .entry(pending.counter)
+            .and_modify(|count| *count -= 1);
         if let Some(finish) = pending.finish {
-            finish(self, result.map_err(|message| ScriptError::new(class, message)));
+            finish(
+                self,
+                result.map_err(|message| ScriptError::new(class, message)),
+            );
         }
     }
 
     /// Reads a key, lets `change` make the new value, and writes it if the key has not changed meanwhile.
-    pub(crate) fn update_stored(&self, run: &Rc<Run>, key: &str, change: Function) -> Result<Value> {
+    pub(crate) fn update_stored(
+        &self,
+        run: &Rc<Run>,
+        key: &str,
+        change: Function,
+    ) -> Result<Value> {
         let promise = Promise::new(self, Some(run));
-        let update = Rc::new(Update { run: run.clone(), key: key.to_owned(), change, promise: promise.clone() });
+        let update = Rc::new(Update {
+            run: run.clone(),
+            key: key.to_owned(),
+            change,
+            promise: promise.clone(),
+        });
         let mut requests = self.requests.borrow_mut();
-        let queue = requests.updates.entry((run.id, key.to_owned())).or_default();
+        let queue = requests
+            .updates
+            .entry((run.id, key.to_owned()))
+            .or_default();
         if queue.len() >= MAX_STORAGE_CALLS {
-            return Err(ScriptError::range_error(format!("at most {MAX_STORAGE_CALLS} updates can wait for one key")));
+            return Err(ScriptError::range_error(format!(
+                "at most {MAX_STORAGE_CALLS} updates can wait for one key"
+            )));
         }
         queue.push_back(update.clone());
         if queue.len() == 1 {
@@ -124,17 +180,33 @@ impl Host {
     }
 
     fn try_update(&self, update: Rc<Update>) {
-        self.ask(update.clone(), StorageOp::Get(update.key.clone()), |host, update, response| {
-            let Response::Stored(old) = response else { return Ok(()) };
-            let new = host.call(&update.change, &[stored_value(old.as_deref())?], Returns::Value, "Storage.update")?;
-            let (update, new) = (update.clone(), Promise::of(&new).unwrap_or_else(|| Promise::ready(host, Ok(new))));
-            new.then(host, move |host, new| {
-                if let Err(error) = new.and_then(|new| host.write_update(update.clone(), old, new)) {
-                    host.end_update(&update, Err(error));
-                }
-            });
-            Ok(())
-        });
+        self.ask(
+            update.clone(),
+            StorageOp::Get(update.key.clone()),
+            |host, update, response| {
+                let Response::Stored(old) = response else {
+                    return Ok(());
+                };
+                let new = host.call(
+                    &update.change,
+                    &[stored_value(old.as_deref())?],
+                    Returns::Value,
+                    "Storage.update",
+                )?;
+                let (update, new) = (
+                    update.clone(),
+                    Promise::of(&new).unwrap_or_else(|| Promise::ready(host, Ok(new))),
+                );
+                new.then(host, move |host, new| {
+                    if let Err(error) =
+                        new.and_then(|new| host.write_update(update.clone(), old, new))
+                    {
+                        host.end_update(&update, Err(error));
+                    }
+                });
+                Ok(())
+            },
+        );
     }
 
     fn write_update(&self, update: Rc<Update>, expected: Option<String>, new: Value) -> Result<()> {
@@ -146,7 +218,11 @@ impl Host {
         let value = stored_text(&new).map_err(|error| error.in_call("Storage.update"))?;
         self.ask(
             update.clone(),
-            StorageOp::Swap { key: update.key.clone(), expected, value },
+            StorageOp::Swap {
+                key: update.key.clone(),
+                expected,
+                value,
+            },
             move |host, update, response| {
                 match response {
                     Response::Flag(true) => host.end_update(update, Ok(new)),
@@ -171,17 +247,25 @@ impl Host {
                 host.end_update(&update, Err(error));
             }
         };
-        if let Err(error) =
-            self.send(&asking.run, Request::Storage(self.storage_name(&asking.run), op), Box::new(finish))
-        {
+        if let Err(error) = self.send(
+            &asking.run,
+            Request::Storage(self.storage_name(&asking.run), op),
+            Box::new(finish),
+        ) {
             self.defer(move |host| host.end_update(&asking, Err(error)));
         }
     }
 
     fn end_update(&self, update: &Update, result: Result<Value>) {
         update.promise.settle(self, result);
-        let (key, mut requests) = ((update.run.id, update.key.clone()), self.requests.borrow_mut());
-        let next = requests.updates.get_mut(&key).and_then(|queue| queue.pop_front().and(queue.front().cloned()));
+        let (key, mut requests) = (
+            (update.run.id, update.key.clone()),
+            self.requests.borrow_mut(),
+        );
+        let next = requests
+            .updates
+            .get_mut(&key)
+            .and_then(|queue| queue.pop_front().and(queue.front().cloned()));
         match next {
             Some(next) => {
                 drop(requests);

@@ -77,12 +77,18 @@ impl Run {
     }
 
     pub(crate) fn language(&self) -> Option<Language> {
-        self.resource.server.as_ref().map(|scripts| scripts.language)
+        self.resource
+            .server
+            .as_ref()
+            .map(|scripts| scripts.language)
     }
 
     /// Its engine, while it can still run.
     pub(crate) fn engine(&self) -> Option<Rc<dyn Engine>> {
-        self.engine.borrow().clone().filter(|_| self.runaway.get().is_none())
+        self.engine
+            .borrow()
+            .clone()
+            .filter(|_| self.runaway.get().is_none())
     }
 
     /// Whether others can call it. One without server scripts is, and has nothing to call.

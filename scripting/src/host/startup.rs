@@ -13,13 +13,26 @@ use crate::{Change, Fault, Level, Notice};
 impl Host {
     pub(super) fn start(&self, name: &str, needs_dependencies: bool) {
         let resource = self.lifecycle.borrow().shelf.get(name).cloned();
-        let Some(resource) = resource.filter(|_| self.running(name).is_none()) else { return };
-        let mut required = resource.requires.iter().filter(|needed| needs_dependencies && !needed.optional);
+        let Some(resource) = resource.filter(|_| self.running(name).is_none()) else {
+            return;
+        };
+        let mut required = resource
+            .requires
+            .iter()
+            .filter(|needed| needs_dependencies && !needed.optional);
         if let Some(missing) = required.find(|needed| self.running(&needed.name).is_none()) {
             (self.notify)(Notice::Intent(name.to_owned(), false));
-            let message = format!("not started: it requires {}, which is not running", missing.name);
+            let message = format!(
+                "not started: it requires {}, which is not running",
+                missing.name
+            );
             self.log(Level::Error, Some(name), &message);
-            let fault = Fault { level: Level::Error, resource: name.to_owned(), message, trace: Vec::new() };
+            let fault = Fault {
+                level: Level::Error,
+                resource: name.to_owned(),
+                message,
+                trace: Vec::new(),
+            };
             return (self.notify)(Notice::Fault(fault));
         }
         let run = self.load(resource);
@@ -28,7 +41,13 @@ impl Host {
         } else if self.running(name).is_some() {
             run.announced.set(true);
             self.log(Level::Info, None, &format!("started {name}"));
-            self.world.borrow_mut().changes.push(Change::ResourceStarted(name.to_owned(), client_side(&run.resource)));
+            self.world
+                .borrow_mut()
+                .changes
+                .push(Change::ResourceStarted(
+                    name.to_owned(),
+                    client_side(&run.resource),
+                ));
             self.wait_for(run, false);
         }
         self.meter.finish_start();
@@ -41,12 +60,25 @@ impl Host {
         self.load_clips(&run);
         self.meter.starting.set(true);
         if let Err(error) = self.give_engine(&run) {
-            self.log(Level::Error, Some(run.name()), &format!("its engine could not start: {error}"));
+            self.log(
+                Level::Error,
+                Some(run.name()),
+                &format!("its engine could not start: {error}"),
+            );
             run.failing.set(true);
         }
-        for script in run.resource.server.iter().flat_map(|scripts| &scripts.files) {
+        for script in run
+            .resource
+            .server
+            .iter()
+            .flat_map(|scripts| &scripts.files)
+        {
             if !run.failing.get() {
-                self.guard(&run, "its start", self.enter(&run, "its start", |engine| engine.load(script)));
+                self.guard(
+                    &run,
+                    "its start",
+                    self.enter(&run, "its start", |engine| engine.load(script)),
+                );
             }
         }
         self.settle();
@@ -61,7 +93,9 @@ impl Host {
 
     fn give_engine(&self, run: &Rc<Run>) -> Result<()> {
         if let Some(language) = run.language() {
-            let engine = self.meter.measure(run, "its start", || engine::create(language, Link::new(self, run)))?;
+            let engine = self.meter.measure(run, "its start", || {
+                engine::create(language, Link::new(self, run))
+            })?;
             run.engine.replace(Some(engine));
         }
         Ok(())
@@ -70,10 +104,15 @@ impl Host {
     pub(super) fn parse(&self, resource: Resource) -> Vec<Fault> {
         let trial = self.new_run(Rc::new(resource));
         self.meter.starting.set(true);
-        let scripts =
-            self.give_engine(&trial).ok().and(trial.resource.server.as_ref()).map_or(&[][..], |all| &all.files);
-        let errors =
-            scripts.iter().filter_map(|script| self.enter(&trial, "its start", |engine| engine.check(script)).err());
+        let scripts = self
+            .give_engine(&trial)
+            .ok()
+            .and(trial.resource.server.as_ref())
+            .map_or(&[][..], |all| &all.files);
+        let errors = scripts.iter().filter_map(|script| {
+            self.enter(&trial, "its start", |engine| engine.check(script))
+                .err()
+        });
         let fault = |error: whipcord_protocol::ScriptError| Fault {
             level: Level::Error,
             resource: trial.name().to_owned(),
@@ -94,52 +133,93 @@ impl Host {
             let read = |path: &String| self.read_module(&resource, path).ok();
             let modules: Vec<Script> = old.modules.borrow().iter().filter_map(read).collect();
             let trial = self.new_run(resource.clone());
-            let modules = modules.iter().filter(|_| trial.language() == old.language());
-            let mut scripts = resource.server.iter().flat_map(|scripts| &scripts.files).chain(modules);
+            let modules = modules
+                .iter()
+                .filter(|_| trial.language() == old.language());
+            let mut scripts = resource
+                .server
+                .iter()
+                .flat_map(|scripts| &scripts.files)
+                .chain(modules);
             self.meter.starting.set(true);
             let checked = self.give_engine(&trial).and_then(|()| {
-                scripts.try_for_each(|script| self.enter(&trial, "its start", |engine| engine.check(script)))
+                scripts.try_for_each(|script| {
+                    self.enter(&trial, "its start", |engine| engine.check(script))
+                })
             });
             self.meter.finish_start();
-            let parses = checked.inspect_err(|error| self.report(&trial, "its new version", error)).is_ok();
+            let parses = checked
+                .inspect_err(|error| self.report(&trial, "its new version", error))
+                .is_ok();
             trial.engine.take();
             parses
         });
         if !parses {
-            self.log(Level::Warn, Some(old.name()), "nothing was restarted; its old version keeps running");
+            self.log(
+                Level::Warn,
+                Some(old.name()),
+                "nothing was restarted; its old version keeps running",
+            );
         }
         parses
     }
 
     /// Stops each resource that has run away. Nothing of it runs again, and no other is stopped.
     pub(super) fn stop_runaways(&self) {
-        let runaways: Vec<_> =
-            self.lifecycle.borrow().runs.iter().filter(|run| run.runaway.get().is_some()).cloned().collect();
+        let runaways: Vec<_> = self
+            .lifecycle
+            .borrow()
+            .runs
+            .iter()
+            .filter(|run| run.runaway.get().is_some())
+            .cloned()
+            .collect();
         for run in runaways {
             let settings = &self.setup.settings;
             let cause = match run.runaway.get() {
                 Some(Runaway::Memory) => {
-                    format!("used more than {} MiB (scriptMemoryLimit)", settings.script_memory_limit_mib)
+                    format!(
+                        "used more than {} MiB (scriptMemoryLimit)",
+                        settings.script_memory_limit_mib
+                    )
                 }
                 Some(Runaway::Recursion) => "recursed too deeply".into(),
-                Some(Runaway::Loop) => "looped more often than its time limit allows (scriptTimeLimit)".into(),
-                _ => format!("ran past its time limit of {} s (scriptTimeLimit)", self.meter.limit().as_secs_f64()),
+                Some(Runaway::Loop) => {
+                    "looped more often than its time limit allows (scriptTimeLimit)".into()
+                }
+                _ => format!(
+                    "ran past its time limit of {} s (scriptTimeLimit)",
+                    self.meter.limit().as_secs_f64()
+                ),
             };
-            let place = run.runaway_trace.borrow().first().map_or_else(String::new, |place| format!("{place}: "));
+            let place = run
+                .runaway_trace
+                .borrow()
+                .first()
+                .map_or_else(String::new, |place| format!("{place}: "));
             let message = format!("the script {cause}, so the resource is stopped");
             self.log(Level::Error, Some(run.name()), &format!("{place}{message}"));
             self.note_fault(Level::Error, &run, message, run.runaway_trace.take());
             run.failing.set(true);
             self.tear_down(&run);
             if run.announced.get() {
-                self.world.borrow_mut().raise("resourceStop", vec![run.name().into()]);
+                self.world
+                    .borrow_mut()
+                    .raise("resourceStop", vec![run.name().into()]);
             }
         }
     }
 
     /// Removes everything that was recorded against the run, and frees its engine.
     pub(super) fn tear_down(&self, run: &Rc<Run>) {
-        if self.lifecycle.borrow_mut().runs.extract_if(.., |other| other.id == run.id).count() == 0 {
+        if self
+            .lifecycle
+            .borrow_mut()
+            .runs
+            .extract_if(.., |other| other.id == run.id)
+            .count()
+            == 0
+        {
             return;
         }
         let engine = run.engine.take();
@@ -157,15 +237,29 @@ impl Host {
         self.meter.measure(run, "its stop", || drop(engine));
         self.has_garbage.set(true);
         if run.announced.get() {
-            self.world.borrow_mut().changes.push(Change::ResourceStopped(run.name().to_owned()));
+            self.world
+                .borrow_mut()
+                .changes
+                .push(Change::ResourceStopped(run.name().to_owned()));
         }
         match (run.announced.get(), run.failing.get()) {
             (true, false) => self.log(Level::Info, None, &format!("stopped {}", run.name())),
-            (true, true) => self.log(Level::Warn, None, &format!("stopped {} after an error", run.name())),
-            (false, _) => self.log(Level::Warn, None, &format!("{} failed to start", run.name())),
+            (true, true) => self.log(
+                Level::Warn,
+                None,
+                &format!("stopped {} after an error", run.name()),
+            ),
+            (false, _) => self.log(
+                Level::Warn,
+                None,
+                &format!("{} failed to start", run.name()),
+            ),
         }
         if run.failing.get() {
-            self.lifecycle.borrow_mut().failed.retain(|name| name != run.name());
+            self.lifecycle
+                .borrow_mut()
+                .failed
+                .retain(|name| name != run.name());
             self.plan_recovery(run);
         }
     }
@@ -174,7 +268,11 @@ impl Host {
 fn client_side(resource: &Resource) -> Option<ClientSide> {
     resource.client.as_ref().map(|scripts| ClientSide {
         is_lua: scripts.language == Language::Lua,
-        scripts: scripts.files.iter().map(|script| script.path.clone()).collect(),
+        scripts: scripts
+            .files
+            .iter()
+            .map(|script| script.path.clone())
+            .collect(),
         exports: resource.exports.clone(),
         on_error: match resource.error_behavior {
             ErrorBehavior::Stop => OnError::Stop,

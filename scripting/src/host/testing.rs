@@ -24,7 +24,11 @@ pub(crate) struct Testing {
 
 impl Host {
     pub(crate) fn is_test_file(&self, run: RunId) -> bool {
-        self.testing.borrow().file.as_ref().is_some_and(|(id, _)| *id == run)
+        self.testing
+            .borrow()
+            .file
+            .as_ref()
+            .is_some_and(|(id, _)| *id == run)
     }
 
     /// Whose storage a resource uses.
@@ -45,47 +49,78 @@ impl Host {
             }
             TestInput::Begin(index) => self.begin_test(index),
             TestInput::Answer(answer) => {
-                let Some((promise, read, _)) = self.testing.borrow_mut().step.take() else { return };
-                let value = answer.map_err(ScriptError::plain).and_then(|json| Value::from_json_text(&json));
+                let Some((promise, read, _)) = self.testing.borrow_mut().step.take() else {
+                    return;
+                };
+                let value = answer
+                    .map_err(ScriptError::plain)
+                    .and_then(|json| Value::from_json_text(&json));
                 promise.settle(self, value.map(|value| read(self, value)));
             }
         }
     }
 
     pub(crate) fn declare_test(&self, run: &Run, name: &str, body: Function) -> Result<()> {
-        let place = run.engine().and_then(|engine| engine.trace().into_iter().next());
+        let place = run
+            .engine()
+            .and_then(|engine| engine.trace().into_iter().next());
         let testing = &mut *self.testing.borrow_mut();
         if testing.has_begun {
             return Err(ScriptError::type_error("one test can't declare another"));
         }
         testing.bodies.push(body);
-        testing.outbox.push(ForRunner::Declared(name.to_owned(), place));
+        testing
+            .outbox
+            .push(ForRunner::Declared(name.to_owned(), place));
         Ok(())
     }
 
     fn begin_test(&self, index: usize) {
         self.testing.borrow_mut().has_begun = true;
         let body = self.testing.borrow().bodies.get(index).cloned();
-        let body = body.ok_or_else(|| ScriptError::plain("the file doesn't declare the same tests each time"));
+        let body = body
+            .ok_or_else(|| ScriptError::plain("the file doesn't declare the same tests each time"));
         let context = Handle::carrying("TestContext", ());
-        let result = body.and_then(|body| self.call(&body, &[context], Returns::PromiseOnly, "a test"));
-        let ended = result.as_ref().ok().and_then(Promise::of).unwrap_or_else(|| Promise::ready(self, result));
+        let result =
+            body.and_then(|body| self.call(&body, &[context], Returns::PromiseOnly, "a test"));
+        let ended = result
+            .as_ref()
+            .ok()
+            .and_then(Promise::of)
+            .unwrap_or_else(|| Promise::ready(self, result));
         ended.then(self, |host, result| {
-            let unfinished = host.testing.borrow_mut().step.take().map(|(_, _, trace)| not_awaited(trace));
-            let resource = host.testing.borrow().file.as_ref().map(|(id, _)| host.name_of(*id)).unwrap_or_default();
+            let unfinished = host
+                .testing
+                .borrow_mut()
+                .step
+                .take()
+                .map(|(_, _, trace)| not_awaited(trace));
+            let resource = host
+                .testing
+                .borrow()
+                .file
+                .as_ref()
+                .map(|(id, _)| host.name_of(*id))
+                .unwrap_or_default();
             let fault = result.err().or(unfinished).map(|error| Fault {
                 level: Level::Error,
                 resource,
                 message: error.to_string(),
                 trace: error.trace,
             });
-            host.testing.borrow_mut().outbox.push(ForRunner::Ended(fault));
+            host.testing
+                .borrow_mut()
+                .outbox
+                .push(ForRunner::Ended(fault));
         });
     }
 
     /// Asks the runner for a step, and gives a promise of what `read` makes of its answer.
     pub(crate) fn take_step(&self, run: &Rc<Run>, step: TestStep, read: Reading) -> Result<Value> {
-        let trace = run.engine().map(|engine| engine.trace()).unwrap_or_default();
+        let trace = run
+            .engine()
+            .map(|engine| engine.trace())
+            .unwrap_or_default();
         let testing = &mut *self.testing.borrow_mut();
         if let Some((_, _, earlier)) = &testing.step {
             return Err(not_awaited(earlier.clone()));
@@ -98,7 +133,12 @@ impl Host {
 }
 
 fn not_awaited(trace: Vec<String>) -> ScriptError {
-    let place = trace.first().map_or_else(String::new, |place| format!(" at {place}"));
+    let place = trace
+        .first()
+        .map_or_else(String::new, |place| format!(" at {place}"));
     let message = format!("the step{place} was not waited for: use await, or in Lua :await()");
-    ScriptError { trace, ..ScriptError::plain(message) }
+    ScriptError {
+        trace,
+        ..ScriptError::plain(message)
+    }
 }

@@ -1,5 +1,8 @@
 //! A few shared words by which the child shows what it is doing. They can be read when it can no longer speak.
-#![allow(unsafe_code, reason = "memory that two processes share can only be reached through a pointer")]
+#![allow(
+    unsafe_code,
+    reason = "memory that two processes share can only be reached through a pointer"
+)]
 
 use std::fs::File;
 use std::io;
@@ -72,7 +75,8 @@ impl Beacon {
 
 /// Called inside the allocator, so it must not allocate.
 pub(crate) fn note_out_of_memory() {
-    OWN.get().inspect(|beacon| beacon.words().out_of_memory.store(1, Relaxed));
+    OWN.get()
+        .inspect(|beacon| beacon.words().out_of_memory.store(1, Relaxed));
 }
 
 pub(crate) fn own_beacon() -> Option<&'static Beacon> {

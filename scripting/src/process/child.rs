@@ -24,12 +24,17 @@ pub fn run_script_process(beacon: &Path) -> io::Result<()> {
         std::process::exit(101);
     }));
     let (ticks, inbox) = mpsc::channel::<Tick>();
-    std::thread::Builder::new().name("scripts".into()).stack_size(ScriptHost::STACK_BYTES).spawn(move || {
-        let notify = Box::new(|notice| send(&Output::Notice(notice)));
-        let mut host =
-            ScriptHost::watched_by(Some(beacon), mode, setup, notify).expect("the server has checked the skeleton");
-        inbox.into_iter().for_each(|tick| send(&Output::Batch(host.tick(tick))));
-    })?;
+    std::thread::Builder::new()
+        .name("scripts".into())
+        .stack_size(ScriptHost::STACK_BYTES)
+        .spawn(move || {
+            let notify = Box::new(|notice| send(&Output::Notice(notice)));
+            let mut host = ScriptHost::watched_by(Some(beacon), mode, setup, notify)
+                .expect("the server has checked the skeleton");
+            inbox
+                .into_iter()
+                .for_each(|tick| send(&Output::Batch(host.tick(tick))));
+        })?;
     // This thread only reads, so it sees the pipe close even while a script is stuck.
     while receive(&mut input).is_ok_and(|tick| ticks.send(tick).is_ok()) {}
     std::process::exit(0)
@@ -37,7 +42,11 @@ pub fn run_script_process(beacon: &Path) -> io::Result<()> {
 
 fn send(output: &Output) {
     let mut pipe = io::stdout().lock();
-    if pipe.write_all(&whipcord_protocol::frame(output)).and_then(|()| pipe.flush()).is_err() {
+    if pipe
+        .write_all(&whipcord_protocol::frame(output))
+        .and_then(|()| pipe.flush())
+        .is_err()
+    {
         std::process::exit(0);
     }
 }

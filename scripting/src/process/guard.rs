@@ -19,23 +19,36 @@ pub struct Stuck {
 }
 
 /// Runs `work`, which may make [`ScriptHost`]s, on a thread with the stack that they need. Use it once in a program.
-pub fn run_guarded<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<Result<T, Stuck>> {
+pub fn run_guarded<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> io::Result<Result<T, Stuck>> {
     let beacon = Beacon::map(&tempfile::tempfile()?)?;
     let (beacon, (done, outcome)) = (OWN.get_or_init(|| beacon), mpsc::channel());
-    let thread = std::thread::Builder::new().name("scripts".into()).stack_size(ScriptHost::STACK_BYTES);
+    let thread = std::thread::Builder::new()
+        .name("scripts".into())
+        .stack_size(ScriptHost::STACK_BYTES);
     thread.spawn(move || _ = done.send(work()))?;
     let (mut seen, mut waited) = (0, Duration::ZERO);
     loop {
         match outcome.recv_timeout(POLL) {
             Ok(result) => return Ok(Ok(result)),
-            Err(RecvTimeoutError::Disconnected) => return Err(io::Error::other("the scripts' thread failed")),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(io::Error::other("the scripts' thread failed"));
+            }
             Err(RecvTimeoutError::Timeout) => {}
         }
         let reading = beacon.read();
-        let is_same = std::mem::replace(&mut seen, reading.serial) == reading.serial && reading.running != 0;
-        waited = if is_same { waited + POLL } else { Duration::ZERO };
+        let is_same =
+            std::mem::replace(&mut seen, reading.serial) == reading.serial && reading.running != 0;
+        waited = if is_same {
+            waited + POLL
+        } else {
+            Duration::ZERO
+        };
         if waited > reading.allowed + 2 * GRACE {
-            return Ok(Err(Stuck { resource: memory::name_of(reading.running).unwrap_or_default() }));
+            return Ok(Err(Stuck {
+                resource: memory::name_of(reading.running).unwrap_or_default(),
+            }));
         }
     }
 }

@@ -21,6 +21,7 @@ pub(super) fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<T
     let mut length = [0; 4];
     pipe.read_exact(&mut length)?;
     let mut bytes = Vec::new();
-    pipe.take(u32::from_le_bytes(length).into()).read_to_end(&mut bytes)?;
+    pipe.take(u32::from_le_bytes(length).into())
+        .read_to_end(&mut bytes)?;
     whipcord_protocol::decode(&bytes).map_err(io::Error::other)
 }

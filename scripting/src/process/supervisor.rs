@@ -39,7 +39,12 @@ pub struct Launcher {
 impl Launcher {
     /// For a server's scripts, unrecorded.
     pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
-        Self { program, arguments, side: Side::Server, recorder: None }
+        Self {
+            program,
+            arguments,
+            side: Side::Server,
+            recorder: None,
+        }
     }
 }
 
@@ -109,7 +114,10 @@ impl ScriptProcess {
         intended: Vec<String>,
         on_event: impl Fn(ProcessEvent) + Send + 'static,
     ) -> io::Result<Self> {
-        let (file, path) = tempfile::Builder::new().prefix("whipcord-").tempfile()?.into_parts();
+        let (file, path) = tempfile::Builder::new()
+            .prefix("whipcord-")
+            .tempfile()?
+            .into_parts();
         let beacon = Beacon::map(&file)?;
         let mut command = Command::new(&launcher.program);
         command
@@ -124,9 +132,13 @@ impl ScriptProcess {
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, 0x200);
         let mut child = command.spawn()?;
-        let (mut input, output) =
-            child.stdin.take().zip(child.stdout.take()).ok_or_else(|| io::Error::other("no pipes"))?;
-        let [working, draining, overstayed, ended] = std::array::from_fn(|_| AtomicBool::new(false));
+        let (mut input, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or_else(|| io::Error::other("no pipes"))?;
+        let [working, draining, overstayed, ended] =
+            std::array::from_fn(|_| AtomicBool::new(false));
         let shared = Arc::new(Shared {
             child: Mutex::new(child),
             beacon,
@@ -136,9 +148,15 @@ impl ScriptProcess {
             overstayed,
             ended,
         });
-        let mode = Mode { side: launcher.side, is_recorded: launcher.recorder.is_some() };
+        let mode = Mode {
+            side: launcher.side,
+            is_recorded: launcher.recorder.is_some(),
+        };
         let (ticks, outbox) = mpsc::channel();
-        let (first, start) = (whipcord_protocol::frame(&(mode, setup)), Record::Start(Box::new(Start::of(setup))));
+        let (first, start) = (
+            whipcord_protocol::frame(&(mode, setup)),
+            Record::Start(Box::new(Start::of(setup))),
+        );
         let (writing, reading, watching) = (shared.clone(), shared.clone(), shared.clone());
         let write = move || {
             writing.record(|| start);
@@ -151,8 +169,20 @@ impl ScriptProcess {
         };
         let named = |name: &str| thread::Builder::new().name(name.into());
         named("script input").spawn(write)?;
-        named("script output").spawn(move || read(&reading, output, path, intended.into_iter().collect(), on_event))?;
-        Ok(Self { shared, ticks, watchdog: named("script watchdog").spawn(move || watch(&watching))? })
+        named("script output").spawn(move || {
+            read(
+                &reading,
+                output,
+                path,
+                intended.into_iter().collect(),
+                on_event,
+            )
+        })?;
+        Ok(Self {
+            shared,
+            ticks,
+            watchdog: named("script watchdog").spawn(move || watch(&watching))?,
+        })
     }
 
     /// Sends a tick. The next may follow once its batch has come.
@@ -179,7 +209,8 @@ fn read(
     mut intended: BTreeSet<String>,
     on_event: impl Fn(ProcessEvent),
 ) {
-    let (mut output, mut beacon_file, mut names) = (BufReader::new(output), Some(beacon_file), HashMap::new());
+    let (mut output, mut beacon_file, mut names) =
+        (BufReader::new(output), Some(beacon_file), HashMap::new());
     while let Ok(message) = receive(&mut output) {
         match message {
             Output::Started => drop(beacon_file.take()),
@@ -188,7 +219,9 @@ fn read(
             Output::Notice(Notice::Intent(name, false)) => _ = intended.remove(&name),
             Output::Notice(Notice::Usage(usage)) => on_event(ProcessEvent::Usage(usage)),
             Output::Notice(Notice::Fault(_)) => {}
-            Output::Notice(Notice::Read(lookup, found)) => shared.record(|| Record::Read(lookup, found)),
+            Output::Notice(Notice::Read(lookup, found)) => {
+                shared.record(|| Record::Read(lookup, found))
+            }
             Output::Notice(Notice::Log(line)) => {
                 shared.draining.store(true, SeqCst);
                 shared.record(|| Record::Log(line.clone()));
@@ -198,8 +231,16 @@ fn read(
             Output::Batch(batch) => {
                 shared.working.store(false, SeqCst);
                 shared.record(|| Record::Changes(batch.changes.clone()));
-                if let Some(text) = shared.recorder.as_ref().and_then(|recorder| recorder.take_failure()) {
-                    on_event(ProcessEvent::Log(LogLine { level: Level::Error, resource: None, text }));
+                if let Some(text) = shared
+                    .recorder
+                    .as_ref()
+                    .and_then(|recorder| recorder.take_failure())
+                {
+                    on_event(ProcessEvent::Log(LogLine {
+                        level: Level::Error,
+                        resource: None,
+                        text,
+                    }));
                 }
                 on_event(ProcessEvent::Batch(batch));
             }
@@ -218,8 +259,15 @@ fn read(
         Err(error) => format!("crashed ({error})"),
     };
     let culprit = names.remove(&last.running);
-    let survivors = intended.into_iter().filter(|name| Some(name) != culprit.as_ref()).collect();
-    on_event(ProcessEvent::Died(Death { culprit, cause, survivors }));
+    let survivors = intended
+        .into_iter()
+        .filter(|name| Some(name) != culprit.as_ref())
+        .collect();
+    on_event(ProcessEvent::Died(Death {
+        culprit,
+        cause,
+        survivors,
+    }));
 }
 
 fn watch(shared: &Shared) {
@@ -233,9 +281,11 @@ fn watch(shared: &Shared) {
         }
         let reading = shared.beacon.read();
         // A machine that slept, or a log that nobody reads, is not the script's fault.
-        let passed = std::mem::replace(&mut last, Instant::now()).elapsed().min(2 * POLL);
-        let is_same =
-            seen.replace((reading.serial, reading.running == 0)) == Some((reading.serial, reading.running == 0));
+        let passed = std::mem::replace(&mut last, Instant::now())
+            .elapsed()
+            .min(2 * POLL);
+        let is_same = seen.replace((reading.serial, reading.running == 0))
+            == Some((reading.serial, reading.running == 0));
         waited = if !is_same {
             Duration::ZERO
         } else if shared.draining.load(SeqCst) {
@@ -243,7 +293,12 @@ fn watch(shared: &Shared) {
         } else {
             waited + passed
         };
-        if waited > if reading.running == 0 { HOST_ALLOWANCE } else { reading.allowed + GRACE }
+        if waited
+            > if reading.running == 0 {
+                HOST_ALLOWANCE
+            } else {
+                reading.allowed + GRACE
+            }
             && shared.working.load(SeqCst)
         {
             shared.overstayed.store(true, SeqCst);

@@ -26,10 +26,24 @@ impl Player {
     /// When the animation runs out, or something that has faded can be cleared.
     pub(super) fn due(&self) -> Option<f64> {
         let performance = &self.state.performance;
-        let finish = self.action.as_ref().and(performance.actions.last()).and_then(|action| action.ends);
-        let actions = performance.actions.iter().filter_map(|action| Some(action.ends? + action.fade_out));
-        let layers = performance.layers.iter().filter_map(|layer| Some(layer.stopped? + layer.weight.duration));
-        actions.chain(layers).map(|faded| faded + CLEAR_AFTER_SECONDS).chain(finish).reduce(f64::min)
+        let finish = self
+            .action
+            .as_ref()
+            .and(performance.actions.last())
+            .and_then(|action| action.ends);
+        let actions = performance
+            .actions
+            .iter()
+            .filter_map(|action| Some(action.ends? + action.fade_out));
+        let layers = performance
+            .layers
+            .iter()
+            .filter_map(|layer| Some(layer.stopped? + layer.weight.duration));
+        actions
+            .chain(layers)
+            .map(|faded| faded + CLEAR_AFTER_SECONDS)
+            .chain(finish)
+            .reduce(f64::min)
     }
 }
 
@@ -48,17 +62,37 @@ impl World {
         }
         let now = self.now;
         let stored = definition.map(|definition| self.definitions.get(definition).clone());
-        let name = stored.as_ref().map(|stored| stored.name.clone()).or(options.clip.clone()).unwrap_or_default();
-        let own_loop = stored.is_some_and(|stored| stored.members.iter().any(|(animation, _)| animation.looped));
+        let name = stored
+            .as_ref()
+            .map(|stored| stored.name.clone())
+            .or(options.clip.clone())
+            .unwrap_or_default();
+        let own_loop = stored
+            .is_some_and(|stored| stored.members.iter().any(|(animation, _)| animation.looped));
         self.close_action(id, "replaced", options.fade);
         self.set_lock(id, options.lock);
-        let Some(player) = self.change(id, PartKey::Actions) else { return false };
-        let head = Playhead { start: now, offset: options.time, speed: options.speed };
+        let Some(player) = self.change(id, PartKey::Actions) else {
+            return false;
+        };
+        let head = Playhead {
+            start: now,
+            offset: options.time,
+            speed: options.speed,
+        };
         let playing = player.start(definition, head, options.looped.unwrap_or(own_loop));
         let actions = &mut player.state.performance.actions;
         actions.retain(|action| action.weight(now) > 0.0);
         actions.drain(..actions.len().saturating_sub(MAX_ACTIONS - 1));
-        let PlayOptions { upper_body, fade, clip, tags, gravity, speed, hold, .. } = options;
+        let PlayOptions {
+            upper_body,
+            fade,
+            clip,
+            tags,
+            gravity,
+            speed,
+            hold,
+            ..
+        } = options;
         let holds = hold.unwrap_or(true);
         actions.push(Action {
             playing,
@@ -71,19 +105,32 @@ impl World {
             tags,
             gravity,
         });
-        player.action = Some(CurrentAction { name, owner, speed, paused: false, holds, props: Vec::new() });
+        player.action = Some(CurrentAction {
+            name,
+            owner,
+            speed,
+            paused: false,
+            holds,
+            props: Vec::new(),
+        });
         self.set_action_props(id, props);
         self.pace_action(id, |_| {})
     }
 
     /// Stops the animation, fading out as it was asked to.
     pub(crate) fn stop_action(&mut self, id: Id) -> bool {
-        let fade = self.players.get(id).and_then(|player| Some(player.state.performance.actions.last()?.fade_out));
+        let fade = self
+            .players
+            .get(id)
+            .and_then(|player| Some(player.state.performance.actions.last()?.fade_out));
         self.end_action(id, "stopped", fade.unwrap_or(0.0))
     }
 
     pub(super) fn finish_action(&mut self, id: Id) {
-        let last = self.players.get(id).and_then(|player| player.state.performance.actions.last());
+        let last = self
+            .players
+            .get(id)
+            .and_then(|player| player.state.performance.actions.last());
         if last.is_some_and(|action| action.ends.is_some_and(|ends| ends <= self.now)) {
             // Clients knew when it would run out, so they need no message.
             self.release_action(id, "finished");
@@ -102,12 +149,16 @@ impl World {
         if !self.release_action(id, reason) {
             return false;
         }
-        let Some(player) = self.change(id, PartKey::Actions) else { return false };
+        let Some(player) = self.change(id, PartKey::Actions) else {
+            return false;
+        };
         let actions = &mut player.state.performance.actions;
         // Those replaced earlier in this tick now fade into this call's successor instead.
         let newest = actions.len().saturating_sub(1);
-        for (_, action) in
-            actions.iter_mut().enumerate().filter(|(index, action)| *index == newest || action.ends == Some(now))
+        for (_, action) in actions
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, action)| *index == newest || action.ends == Some(now))
         {
             (action.ends, action.fade_out) = (Some(now), fade);
         }
@@ -116,14 +167,29 @@ impl World {
     }
 
     fn release_action(&mut self, id: Id, reason: &str) -> bool {
-        let Some(action) = self.players.get_mut(id).and_then(|player| player.action.take()) else { return false };
-        action.props.into_iter().for_each(|prop| _ = self.destroy_prop(prop));
-        self.raise("playerAnimationEnd", vec![self.players.value(id), action.name.into(), reason.into()]);
+        let Some(action) = self
+            .players
+            .get_mut(id)
+            .and_then(|player| player.action.take())
+        else {
+            return false;
+        };
+        action
+            .props
+            .into_iter()
+            .for_each(|prop| _ = self.destroy_prop(prop));
+        self.raise(
+            "playerAnimationEnd",
+            vec![self.players.value(id), action.name.into(), reason.into()],
+        );
         true
     }
 
     fn set_lock(&mut self, id: Id, lock: Lock) {
-        if self.players.get(id).is_some_and(|player| player.state.placement.lock != lock)
+        if self
+            .players
+            .get(id)
+            .is_some_and(|player| player.state.placement.lock != lock)
             && let Some(placement) = self.place(id, None, None)
         {
             placement.lock = lock;
@@ -133,40 +199,79 @@ impl World {
     /// Changes the animation's speed or pause from now on, and works out when it will run out.
     pub(crate) fn pace_action(&mut self, id: Id, change: impl FnOnce(&mut CurrentAction)) -> bool {
         let (now, library) = (self.now, &self.definitions.library);
-        let Some(player) = self.players.get_mut(id) else { return false };
-        let (Some(current), Some(action)) = (&mut player.action, player.state.performance.actions.last_mut()) else {
+        let Some(player) = self.players.get_mut(id) else {
+            return false;
+        };
+        let (Some(current), Some(action)) = (
+            &mut player.action,
+            player.state.performance.actions.last_mut(),
+        ) else {
             return false;
         };
         change(current);
         let speed = if current.paused { 0.0 } else { current.speed };
         action.playing.set_speed(library, now, speed);
-        let runs_out = action.playing.moment(library, now).filter(|moment| !current.holds && !moment.looped);
-        let left = runs_out
-            .map(|moment| if moment.time < moment.length { (moment.length - moment.time) / speed } else { 0.0 });
+        let runs_out = action
+            .playing
+            .moment(library, now)
+            .filter(|moment| !current.holds && !moment.looped);
+        let left = runs_out.map(|moment| {
+            if moment.time < moment.length {
+                (moment.length - moment.time) / speed
+            } else {
+                0.0
+            }
+        });
         action.ends = left.map(|left| now + left).filter(|ends| ends.is_finite());
         self.change(id, PartKey::Actions).is_some()
     }
 
     /// Replaces the props held while the animation plays.
     pub(crate) fn set_action_props(&mut self, id: Id, props: Vec<PropState>) -> bool {
-        let Some(action) = self.players.get_mut(id).and_then(|player| player.action.as_mut()) else { return false };
+        let Some(action) = self
+            .players
+            .get_mut(id)
+            .and_then(|player| player.action.as_mut())
+        else {
+            return false;
+        };
         let (owner, old) = (action.owner, std::mem::take(&mut action.props));
         old.into_iter().for_each(|prop| _ = self.destroy_prop(prop));
-        let new = props.into_iter().map(|prop| self.add_prop(owner, prop, false)).collect();
-        self.players.get_mut(id).and_then(|player| player.action.as_mut()).map(|action| action.props = new).is_some()
+        let new = props
+            .into_iter()
+            .map(|prop| self.add_prop(owner, prop, false))
+            .collect();
+        self.players
+            .get_mut(id)
+            .and_then(|player| player.action.as_mut())
+            .map(|action| action.props = new)
+            .is_some()
     }
 
     pub(super) fn drop_faded(&mut self, id: Id) {
         let now = self.now;
-        let Some(player) = self.players.get_mut(id).filter(|player| player.due().is_some_and(|due| due <= now)) else {
+        let Some(player) = self
+            .players
+            .get_mut(id)
+            .filter(|player| player.due().is_some_and(|due| due <= now))
+        else {
             return;
         };
         let performance = &mut player.state.performance;
         let before = (performance.actions.len(), performance.layers.len());
-        performance.actions.retain(|action| action.ends.is_none_or(|ends| ends + action.fade_out > now));
-        performance.layers.retain(|layer| layer.stopped.is_none_or(|stopped| stopped + layer.weight.duration > now));
+        performance
+            .actions
+            .retain(|action| action.ends.is_none_or(|ends| ends + action.fade_out > now));
+        performance.layers.retain(|layer| {
+            layer
+                .stopped
+                .is_none_or(|stopped| stopped + layer.weight.duration > now)
+        });
         let after = (performance.actions.len(), performance.layers.len());
-        for (part, shrank) in [(PartKey::Actions, after.0 < before.0), (PartKey::Layers, after.1 < before.1)] {
+        for (part, shrank) in [
+            (PartKey::Actions, after.0 < before.0),
+            (PartKey::Layers, after.1 < before.1),
+        ] {
             if shrank {
                 self.change(id, part);
             }

@@ -57,8 +57,12 @@ impl Definitions {
     pub(crate) fn store(&mut self, definition: Definition) -> DefinitionId {
         let id = definition_id(&definition);
         self.stored.entry(id).or_insert_with(|| {
-            self.library.insert(id, Playable::new(&definition, &self.skeleton));
-            Stored { definition: Rc::new(definition), announced: false }
+            self.library
+                .insert(id, Playable::new(&definition, &self.skeleton));
+            Stored {
+                definition: Rc::new(definition),
+                announced: false,
+            }
         });
         self.may_have_unused = true;
         id
@@ -71,7 +75,10 @@ impl Definitions {
     /// Gives the name a meaning, and says which other resource's it now hides.
     pub(crate) fn define(&mut self, name: &str, owner: RunId, source: Source) -> Option<RunId> {
         let versions = self.names.entry(name.to_owned()).or_default();
-        let hidden = versions.last().map(|(run, _)| *run).filter(|&run| run != owner);
+        let hidden = versions
+            .last()
+            .map(|(run, _)| *run)
+            .filter(|&run| run != owner);
         versions.retain(|(run, _)| *run != owner);
         versions.push((owner, source));
         self.may_have_unused = true;
@@ -113,16 +120,25 @@ impl Definitions {
 
     /// What playing this name now would play.
     pub(crate) fn resolve(&mut self, name: &str) -> Option<DefinitionId> {
-        let Some((_, Source::Blend(members))) = self.names.get(name).and_then(|versions| versions.last()) else {
+        let Some((_, Source::Blend(members))) =
+            self.names.get(name).and_then(|versions| versions.last())
+        else {
             return self.animation(name);
         };
-        let members = members.iter().map(|(member, at)| Some((self.animation(member)?, *at)));
+        let members = members
+            .iter()
+            .map(|(member, at)| Some((self.animation(member)?, *at)));
         let members: Vec<_> = members.collect::<Option<_>>()?;
         if let Some((_, id)) = self.blends.get(name).filter(|(known, _)| *known == members) {
             return Some(*id);
         }
-        let animations = members.iter().map(|&(id, at)| (self.get(id).members[0].0.clone(), at));
-        let id = self.store(Definition { name: name.to_owned(), members: animations.collect() });
+        let animations = members
+            .iter()
+            .map(|&(id, at)| (self.get(id).members[0].0.clone(), at));
+        let id = self.store(Definition {
+            name: name.to_owned(),
+            members: animations.collect(),
+        });
         self.blends.insert(name.to_owned(), (members, id));
         Some(id)
     }
@@ -141,23 +157,41 @@ impl Definitions {
 
     /// The change that gives the server a definition, the first time that it is used.
     pub(super) fn announce(&mut self, id: DefinitionId) -> Option<Change> {
-        let stored = self.stored.get_mut(&id).filter(|stored| !stored.announced)?;
+        let stored = self
+            .stored
+            .get_mut(&id)
+            .filter(|stored| !stored.announced)?;
         stored.announced = true;
         Some(Change::Define(id, Definition::clone(&stored.definition)))
     }
 
-    pub(super) fn drop_unused(&mut self, played: impl Iterator<Item = DefinitionId>, changes: &mut Vec<Change>) {
+    pub(super) fn drop_unused(
+        &mut self,
+        played: impl Iterator<Item = DefinitionId>,
+        changes: &mut Vec<Change>,
+    ) {
         if !std::mem::take(&mut self.may_have_unused) {
             return;
         }
-        self.blends
-            .retain(|name, _| matches!(self.names.get(name).and_then(|all| all.last()), Some((_, Source::Blend(_)))));
-        let named = self.names.values().flatten().filter_map(|(_, source)| match source {
-            Source::Animation(id) => Some(*id),
-            Source::Blend(_) => None,
+        self.blends.retain(|name, _| {
+            matches!(
+                self.names.get(name).and_then(|all| all.last()),
+                Some((_, Source::Blend(_)))
+            )
         });
+        let named = self
+            .names
+            .values()
+            .flatten()
+            .filter_map(|(_, source)| match source {
+                Source::Animation(id) => Some(*id),
+                Source::Blend(_) => None,
+            });
         let named = named.chain(self.clips.values().flatten().map(|(_, id)| *id));
-        let used: HashSet<DefinitionId> = played.chain(named).chain(self.blends.values().map(|(_, id)| *id)).collect();
+        let used: HashSet<DefinitionId> = played
+            .chain(named)
+            .chain(self.blends.values().map(|(_, id)| *id))
+            .collect();
         for (id, stored) in self.stored.extract_if(.., |id, _| !used.contains(id)) {
             self.library.remove(&id);
             changes.extend(stored.announced.then_some(Change::Forget(id)));

@@ -41,24 +41,38 @@ impl World {
         let now = self.now;
         let mut crowd: HashMap<(u32, IVec2), Vec<Id>> = HashMap::new();
         for (id, player) in self.players.iter().filter(|(_, player)| player.has_body) {
-            crowd.entry((player.state.placement.dimension, cell(player.position()))).or_default().push(id);
+            crowd
+                .entry((player.state.placement.dimension, cell(player.position())))
+                .or_default()
+                .push(id);
         }
         let mut bodies: HashMap<Id, Vec<Capsule>> = HashMap::new();
         let mut body = Body::default();
-        let whips = self
-            .players
-            .ids_where(|player| player.state.performance.held.is_some_and(|held| held.kind == PropKind::Whip));
+        let whips = self.players.ids_where(|player| {
+            player
+                .state
+                .performance
+                .held
+                .is_some_and(|held| held.kind == PropKind::Whip)
+        });
         for attacker in whips {
             let samples = self.lash_path(attacker, since.max(now - MOST_SECONDS), &mut body);
             let points = samples.iter().flat_map(|sample| &sample.points);
-            let Some((low, high)) = points.map(|&point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            let Some((low, high)) = points
+                .map(|&point| (point, point))
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             else {
                 continue;
             };
             let dimension = self.players.last(attacker).state.placement.dimension;
             let (first, last) = (cell(low - BODY_METRES), cell(high + BODY_METRES));
-            let cells = (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| (dimension, IVec2::new(x, y))));
-            for &victim in cells.filter_map(|cell| crowd.get(&cell)).flatten().filter(|&&victim| victim != attacker) {
+            let cells = (first.x..=last.x)
+                .flat_map(|x| (first.y..=last.y).map(move |y| (dimension, IVec2::new(x, y))));
+            for &victim in cells
+                .filter_map(|cell| crowd.get(&cell))
+                .flatten()
+                .filter(|&&victim| victim != attacker)
+            {
                 let capsules = bodies.entry(victim).or_insert_with(|| {
                     self.pose(victim, now, &mut body);
                     body.capsules(self.poser.skeleton()).collect()
@@ -69,33 +83,67 @@ impl World {
                         && (capsule.from.max(capsule.to) + margin).cmpge(low).all()
                 };
                 if capsules.iter().any(near) {
-                    samples.windows(2).for_each(|step| self.strike(attacker, victim, &step[0], &step[1], capsules));
+                    samples.windows(2).for_each(|step| {
+                        self.strike(attacker, victim, &step[0], &step[1], capsules)
+                    });
                 }
             }
         }
-        self.contacts.retain(|_, touched| now - *touched < REARM_SECONDS);
+        self.contacts
+            .retain(|_, touched| now - *touched < REARM_SECONDS);
     }
 
-    fn strike(&mut self, attacker: Id, victim: Id, before: &Sample, after: &Sample, capsules: &[Capsule]) {
-        let start = if travel(before, after).is_some_and(|metres| metres < JUMP_METRES) { before } else { after };
-        let Some(contact) = sweep(&start.points, &after.points, after.radius, capsules) else { return };
+    fn strike(
+        &mut self,
+        attacker: Id,
+        victim: Id,
+        before: &Sample,
+        after: &Sample,
+        capsules: &[Capsule],
+    ) {
+        let start = if travel(before, after).is_some_and(|metres| metres < JUMP_METRES) {
+            before
+        } else {
+            after
+        };
+        let Some(contact) = sweep(&start.points, &after.points, after.radius, capsules) else {
+            return;
+        };
         let duration = after.time - before.time;
         let touched = self.contacts.insert((attacker, victim), after.time);
-        if touched.is_some_and(|touched| before.time + duration * contact.share - touched < REARM_SECONDS) {
+        if touched
+            .is_some_and(|touched| before.time + duration * contact.share - touched < REARM_SECONDS)
+        {
             return;
         }
         let skeleton = self.poser.skeleton();
         let hit = Value::object([
-            ("joint", skeleton.joints()[skeleton.limbs()[contact.capsule].from].name.as_str().into()),
+            (
+                "joint",
+                skeleton.joints()[skeleton.limbs()[contact.capsule].from]
+                    .name
+                    .as_str()
+                    .into(),
+            ),
             ("position", vector_value(contact.position)),
             ("speed", (contact.travel / duration).into()),
         ]);
-        self.raise("playerLashHit", vec![self.players.value(attacker), self.players.value(victim), hit]);
+        self.raise(
+            "playerLashHit",
+            vec![
+                self.players.value(attacker),
+                self.players.value(victim),
+                hit,
+            ],
+        );
     }
 
     /// The lash from `since` until now: at every frame of its track, and between them wherever it moves far.
     fn lash_path(&mut self, id: Id, since: f64, body: &mut Body) -> Vec<Sample> {
-        let (first, last) = (self.sample(id, since, body), self.sample(id, self.now, body));
+        let (first, last) = (
+            self.sample(id, since, body),
+            self.sample(id, self.now, body),
+        );
         if since >= self.now {
             return Vec::new();
         }
@@ -103,7 +151,9 @@ impl World {
         let playing = self.players.last(id).state.performance.playing();
         // Keys have no frames, so they are sampled at a steady rate.
         let mut times: Vec<f64> = playing
-            .flat_map(|playing| self.frame_times(playing, if rate > 0.0 { rate } else { 120.0 }, since))
+            .flat_map(|playing| {
+                self.frame_times(playing, if rate > 0.0 { rate } else { 120.0 }, since)
+            })
             .collect();
         times.sort_by(f64::total_cmp);
         times.dedup_by(|later, earlier| *later - *earlier < 1e-6);
@@ -116,7 +166,14 @@ impl World {
         path
     }
 
-    fn extend_path(&mut self, id: Id, path: &mut Vec<Sample>, to: Sample, halvings: u32, body: &mut Body) {
+    fn extend_path(
+        &mut self,
+        id: Id,
+        path: &mut Vec<Sample>,
+        to: Sample,
+        halvings: u32,
+        body: &mut Body,
+    ) {
         let from = &path[path.len() - 1];
         if halvings > 0 && travel(from, &to).is_some_and(|metres| metres > STRAIGHT_METRES) {
             let middle = self.sample(id, (from.time + to.time) / 2.0, body);
@@ -132,35 +189,54 @@ impl World {
         let next = move |&time: &f64| {
             let moment = playing.moment(&self.definitions.library, time)?;
             let clip = moment.mix.heaviest();
-            let (frame, pace) =
-                (moment.time_in(clip) * rate, playing.head.speed * clip.length() / moment.length * rate);
+            let (frame, pace) = (
+                moment.time_in(clip) * rate,
+                playing.head.speed * clip.length() / moment.length * rate,
+            );
             let next = if pace > 0.0 {
                 ((frame + 1e-6).floor() + 1.0).min(clip.length() * rate + 1e-6)
             } else {
                 (frame - 1e-6).ceil() - 1.0
             };
             let ended = !moment.looped && frame >= clip.length() * rate && pace > 0.0;
-            Some(time + (next - frame) / pace).filter(|&next| !ended && next > time && next < self.now - 1e-6)
+            Some(time + (next - frame) / pace)
+                .filter(|&next| !ended && next > time && next < self.now - 1e-6)
         };
-        std::iter::successors(Some(since), next).skip(1).take(MOST_FRAMES)
+        std::iter::successors(Some(since), next)
+            .skip(1)
+            .take(MOST_FRAMES)
     }
 
     fn sample(&mut self, id: Id, time: f64, body: &mut Body) -> Sample {
         self.pose(id, time, body);
-        match body.holding.filter(|holding| holding.source != LashSource::Physics) {
+        match body
+            .holding
+            .filter(|holding| holding.source != LashSource::Physics)
+        {
             Some(held) => Sample {
                 time,
                 points: body.lash.clone(),
                 radius: held.prop.physics.thickness / 2.0,
                 track_rate: held.track_rate,
             },
-            None => Sample { time, points: Vec::new(), radius: 0.0, track_rate: 0.0 },
+            None => Sample {
+                time,
+                points: Vec::new(),
+                radius: 0.0,
+                track_rate: 0.0,
+            },
         }
     }
 }
 
 /// How far the lash's fastest point moves, if both samples are of the same lash.
 fn travel(from: &Sample, to: &Sample) -> Option<f64> {
-    let distances = from.points.iter().zip(&to.points).map(|(from, to)| from.distance(*to));
-    distances.reduce(f64::max).filter(|_| from.points.len() == to.points.len())
+    let distances = from
+        .points
+        .iter()
+        .zip(&to.points)
+        .map(|(from, to)| from.distance(*to));
+    distances
+        .reduce(f64::max)
+        .filter(|_| from.points.len() == to.points.len())
 }

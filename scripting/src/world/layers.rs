@@ -34,7 +34,11 @@ impl World {
         definition: DefinitionId,
         options: LayerOptions<Id>,
     ) -> Result<Option<Id>> {
-        if !self.players.get(player_id).is_some_and(|player| player.has_body) {
+        if !self
+            .players
+            .get(player_id)
+            .is_some_and(|player| player.has_body)
+        {
             return Ok(None);
         }
         if self.layers_of(player_id).len() >= MAX_LAYERS {
@@ -45,15 +49,43 @@ impl World {
         self.last_layer += 1;
         let (id, now) = (self.last_layer, self.now);
         let stored = self.definitions.get(definition).clone();
-        let leader_loops = options.sync_with.and_then(|leader| Some(self.layer(leader)?.playing.looped));
+        let leader_loops = options
+            .sync_with
+            .and_then(|leader| Some(self.layer(leader)?.playing.looped));
         let own_loop = stored.members.iter().any(|(animation, _)| animation.looped);
         let looped = options.looped.or(leader_loops).unwrap_or(own_loop);
-        let mask =
-            options.joints.as_ref().map(|roots| self.poser.skeleton().subtrees(roots.iter().map(String::as_str)));
-        let LayerOptions { priority, additive, speed, fade, sync_with: leader, .. } = options;
-        let Some(player) = self.change(player_id, PartKey::Layers) else { return Ok(None) };
-        let playing = player.start(Some(definition), Playhead { start: now, offset: options.time, speed }, looped);
-        let weight = Fade { from: 0.0, to: options.weight, start: now, duration: fade, easing: Easing::EaseInOut };
+        let mask = options.joints.as_ref().map(|roots| {
+            self.poser
+                .skeleton()
+                .subtrees(roots.iter().map(String::as_str))
+        });
+        let LayerOptions {
+            priority,
+            additive,
+            speed,
+            fade,
+            sync_with: leader,
+            ..
+        } = options;
+        let Some(player) = self.change(player_id, PartKey::Layers) else {
+            return Ok(None);
+        };
+        let playing = player.start(
+            Some(definition),
+            Playhead {
+                start: now,
+                offset: options.time,
+                speed,
+            },
+            looped,
+        );
+        let weight = Fade {
+            from: 0.0,
+            to: options.weight,
+            start: now,
+            duration: fade,
+            easing: Easing::EaseInOut,
+        };
         let layers = &mut player.state.performance.layers;
         if let Some(fading) = layers.iter().rposition(|layer| layer.stopped.is_some())
             && layers.len() >= MAX_LAYERS_SHOWN
@@ -61,10 +93,29 @@ impl World {
             layers.remove(fading);
         }
         let place = layers.partition_point(|layer| layer.priority > priority);
-        layers.insert(place, Layer { id, playing, priority, weight, additive, mask, stopped: None });
+        layers.insert(
+            place,
+            Layer {
+                id,
+                playing,
+                priority,
+                weight,
+                additive,
+                mask,
+                stopped: None,
+            },
+        );
         let name = stored.name.clone();
-        let record =
-            LayerRecord { player: player_id, name, owner, speed, paused: false, fade, leader, last: (0.0, 0.0) };
+        let record = LayerRecord {
+            player: player_id,
+            name,
+            owner,
+            speed,
+            paused: false,
+            fade,
+            leader,
+            last: (0.0, 0.0),
+        };
         self.layers.insert(id, record);
         self.keep_in_step(player_id);
         Ok(Some(id))
@@ -72,45 +123,87 @@ impl World {
 
     /// A player's layers that have not been stopped, oldest first.
     pub(crate) fn layers_of(&self, player: Id) -> Vec<Id> {
-        let layers = self.players.get(player).into_iter().flat_map(|player| &player.state.performance.layers);
-        let mut ids: Vec<Id> = layers.filter(|layer| layer.stopped.is_none()).map(|layer| layer.id).collect();
+        let layers = self
+            .players
+            .get(player)
+            .into_iter()
+            .flat_map(|player| &player.state.performance.layers);
+        let mut ids: Vec<Id> = layers
+            .filter(|layer| layer.stopped.is_none())
+            .map(|layer| layer.id)
+            .collect();
         ids.sort_unstable();
         ids
     }
 
     fn layer(&self, id: Id) -> Option<&Layer> {
-        self.players.get(self.layers.get(id)?.player)?.state.performance.layers.iter().find(|layer| layer.id == id)
+        self.players
+            .get(self.layers.get(id)?.player)?
+            .state
+            .performance
+            .layers
+            .iter()
+            .find(|layer| layer.id == id)
     }
 
     fn layer_mut(&mut self, id: Id) -> Option<&mut Layer> {
         let player = self.change(self.layers.get(id)?.player, PartKey::Layers)?;
-        player.state.performance.layers.iter_mut().find(|layer| layer.id == id)
+        player
+            .state
+            .performance
+            .layers
+            .iter_mut()
+            .find(|layer| layer.id == id)
     }
 
     /// A layer's time and weight.
     pub(crate) fn layer_progress(&self, id: Id) -> (f64, f64) {
-        let progress =
-            |layer: &Layer| (layer.playing.time(&self.definitions.library, self.now), layer.weight.value(self.now));
+        let progress = |layer: &Layer| {
+            (
+                layer.playing.time(&self.definitions.library, self.now),
+                layer.weight.value(self.now),
+            )
+        };
         self.layer(id).map_or(self.layers.last(id).last, progress)
     }
 
     pub(crate) fn fade_layer(&mut self, id: Id, to: f64, duration: f64, easing: Easing) -> bool {
         let start = self.now;
-        let Some(layer) = self.layer_mut(id) else { return false };
-        layer.weight = Fade { from: layer.weight.value(start), to, start, duration, easing };
+        let Some(layer) = self.layer_mut(id) else {
+            return false;
+        };
+        layer.weight = Fade {
+            from: layer.weight.value(start),
+            to,
+            start,
+            duration,
+            easing,
+        };
         true
     }
 
     /// Gives a layer a pace of its own, so it stops following another. What is `None` stays as it is.
-    pub(crate) fn pace_layer(&mut self, id: Id, paused: Option<bool>, speed: Option<f64>, time: Option<f64>) -> bool {
-        let (Some(mut playing), Some(record)) = (self.layer(id).map(|layer| layer.playing), self.layers.get_mut(id))
-        else {
+    pub(crate) fn pace_layer(
+        &mut self,
+        id: Id,
+        paused: Option<bool>,
+        speed: Option<f64>,
+        time: Option<f64>,
+    ) -> bool {
+        let (Some(mut playing), Some(record)) = (
+            self.layer(id).map(|layer| layer.playing),
+            self.layers.get_mut(id),
+        ) else {
             return false;
         };
         record.leader = None;
         record.paused = paused.unwrap_or(record.paused);
         record.speed = speed.unwrap_or(record.speed);
-        playing.set_speed(&self.definitions.library, self.now, if record.paused { 0.0 } else { record.speed });
+        playing.set_speed(
+            &self.definitions.library,
+            self.now,
+            if record.paused { 0.0 } else { record.speed },
+        );
         if let (Some(time), Some(player)) = (time, self.players.get_mut(record.player)) {
             (playing.head.offset, playing.take) = (time, player.next_take());
         }
@@ -118,13 +211,18 @@ impl World {
     }
 
     pub(crate) fn blend_layer(&mut self, id: Id, at: DVec2) -> bool {
-        let Some(mut playing) = self.layer(id).map(|layer| layer.playing) else { return false };
+        let Some(mut playing) = self.layer(id).map(|layer| layer.playing) else {
+            return false;
+        };
         playing.set_blend(&self.definitions.library, self.now, at);
         self.replace_playing(id, playing)
     }
 
     fn replace_playing(&mut self, id: Id, playing: Playing) -> bool {
-        let replaced = self.layer_mut(id).map(|layer| layer.playing = playing).is_some();
+        let replaced = self
+            .layer_mut(id)
+            .map(|layer| layer.playing = playing)
+            .is_some();
         self.keep_in_step(self.layers.last(id).player);
         replaced
     }
@@ -133,20 +231,42 @@ impl World {
     /// A leader is always older, so one pass settles chains too.
     fn keep_in_step(&mut self, player: Id) {
         for id in self.layers_of(player) {
-            let leader = self.layers.get(id).and_then(|record| self.layer(record.leader?));
-            let (Some(leader), Some(own)) =
-                (leader.map(|layer| layer.playing), self.layer(id).map(|layer| layer.playing))
-            else {
+            let leader = self
+                .layers
+                .get(id)
+                .and_then(|record| self.layer(record.leader?));
+            let (Some(leader), Some(own)) = (
+                leader.map(|layer| layer.playing),
+                self.layer(id).map(|layer| layer.playing),
+            ) else {
                 continue;
             };
-            let length =
-                |playing: Playing| playing.moment(&self.definitions.library, self.now).map_or(0.0, |at| at.length);
-            let stretch = if length(leader) > 1e-6 { length(own) / length(leader) } else { 0.0 };
-            let (offset, speed) = (leader.head.elapsed(self.now) * stretch, leader.head.speed * stretch);
-            let head = Playhead { start: self.now, offset, speed };
+            let length = |playing: Playing| {
+                playing
+                    .moment(&self.definitions.library, self.now)
+                    .map_or(0.0, |at| at.length)
+            };
+            let stretch = if length(leader) > 1e-6 {
+                length(own) / length(leader)
+            } else {
+                0.0
+            };
+            let (offset, speed) = (
+                leader.head.elapsed(self.now) * stretch,
+                leader.head.speed * stretch,
+            );
+            let head = Playhead {
+                start: self.now,
+                offset,
+                speed,
+            };
             // The leader was moved by a seek, which passes no events.
             let jumped = (head.elapsed(self.now) - own.head.elapsed(self.now)).abs() > 1e-6;
-            let take = self.players.get_mut(player).filter(|_| jumped).map_or(own.take, |player| player.next_take());
+            let take = self
+                .players
+                .get_mut(player)
+                .filter(|_| jumped)
+                .map_or(own.take, |player| player.next_take());
             if let Some(layer) = self.layer_mut(id) {
                 layer.playing = Playing { take, head, ..own };
             }
@@ -161,10 +281,16 @@ impl World {
         if let Some(layer) = self.layer_mut(id) {
             layer.stopped = Some(now);
         }
-        let Some(record) = self.layers.remove(id) else { return false };
+        let Some(record) = self.layers.remove(id) else {
+            return false;
+        };
         record.last = last;
         if let Some(player) = self.players.get_mut(record.player) {
-            player.state.performance.layers.retain(|layer| layer.stopped.is_none() || layer.weight.value(now) > 0.0);
+            player
+                .state
+                .performance
+                .layers
+                .retain(|layer| layer.stopped.is_none() || layer.weight.value(now) > 0.0);
         }
         true
     }

@@ -94,15 +94,22 @@ impl World {
     /// A present player, with one part noted as changed.
     pub(crate) fn change(&mut self, id: Id, part: PartKey) -> Option<&mut Player> {
         let player = self.players.get_mut(id)?;
-        self.definitions.may_have_unused |= matches!(part, PartKey::Actions | PartKey::Layers | PartKey::Pose);
+        self.definitions.may_have_unused |=
+            matches!(part, PartKey::Actions | PartKey::Layers | PartKey::Pose);
         self.changed_parts.insert((id, part));
         Some(player)
     }
 
     /// Takes away all that a resource made, or was the last to put on a player.
     pub(crate) fn remove_owned_by(&mut self, run: RunId) {
-        self.props.ids_where(|prop| prop.owner == run).into_iter().for_each(|id| _ = self.destroy_prop(id));
-        self.layers.ids_where(|layer| layer.owner == run).into_iter().for_each(|id| _ = self.stop_layer(id, 0.0));
+        self.props
+            .ids_where(|prop| prop.owner == run)
+            .into_iter()
+            .for_each(|id| _ = self.destroy_prop(id));
+        self.layers
+            .ids_where(|layer| layer.owner == run)
+            .into_iter()
+            .for_each(|id| _ = self.stop_layer(id, 0.0));
         for id in self.players.ids_where(|_| true) {
             self.strip_player(id, run);
         }
@@ -112,7 +119,10 @@ impl World {
     /// Ends what has run out, and clears away what has faded.
     pub(crate) fn advance(&mut self) {
         let now = self.now;
-        for id in self.players.ids_where(|player| player.due().is_some_and(|due| due <= now)) {
+        for id in self
+            .players
+            .ids_where(|player| player.due().is_some_and(|due| due <= now))
+        {
             self.finish_action(id);
             self.drop_faded(id);
         }
@@ -120,7 +130,10 @@ impl World {
 
     /// When [`advance`](Self::advance) next has work.
     pub(crate) fn wake_at(&self) -> Option<f64> {
-        self.players.iter().filter_map(|(_, player)| player.due()).reduce(f64::min)
+        self.players
+            .iter()
+            .filter_map(|(_, player)| player.due())
+            .reduce(f64::min)
     }
 
     /// This tick's changes. Each definition comes before its first use, and is forgotten after its last.
@@ -130,29 +143,58 @@ impl World {
             changes.extend(self.players.get(id).map(|player| moved.change(id, player)));
         }
         for (id, key) in std::mem::take(&mut self.changed_parts) {
-            let Some(player) = self.players.get(id) else { continue };
+            let Some(player) = self.players.get(id) else {
+                continue;
+            };
             if let PartKey::Value(key) = key {
-                let shown = player.values.get(&key).filter(|value| value.scope != Scope::Server);
+                let shown = player
+                    .values
+                    .get(&key)
+                    .filter(|value| value.scope != Scope::Server);
                 let owner_only = shown.is_some_and(|value| value.scope == Scope::Owner);
-                changes.push(Change::Value { id, key, value: shown.map(|value| value.json.clone()), owner_only });
+                changes.push(Change::Value {
+                    id,
+                    key,
+                    value: shown.map(|value| value.json.clone()),
+                    owner_only,
+                });
                 continue;
             }
-            let used = player.state.performance.playing().filter_map(|playing| playing.definition);
+            let used = player
+                .state
+                .performance
+                .playing()
+                .filter_map(|playing| playing.definition);
             changes.extend(used.filter_map(|definition| self.definitions.announce(definition)));
             changes.push(Change::Part(id, player.state.part(&key)));
         }
         let props = std::mem::take(&mut self.changed_props).into_iter();
-        changes
-            .extend(props.map(|id| {
-                Change::Prop(id, self.props.get(id).map(|prop| (prop.state.clone(), prop.audience.clone())))
-            }));
-        let playing = self.players.iter().flat_map(|(_, player)| player.state.performance.playing());
-        self.definitions.drop_unused(playing.filter_map(|playing| playing.definition), &mut changes);
+        changes.extend(props.map(|id| {
+            Change::Prop(
+                id,
+                self.props
+                    .get(id)
+                    .map(|prop| (prop.state.clone(), prop.audience.clone())),
+            )
+        }));
+        let playing = self
+            .players
+            .iter()
+            .flat_map(|(_, player)| player.state.performance.playing());
+        self.definitions.drop_unused(
+            playing.filter_map(|playing| playing.definition),
+            &mut changes,
+        );
         changes
     }
 
     /// The objects that engines no longer need to keep for the host.
     pub(crate) fn retire(&mut self) -> Vec<ObjectKey> {
-        [self.players.retire(), self.props.retire(), self.layers.retire()].concat()
+        [
+            self.players.retire(),
+            self.props.retire(),
+            self.layers.retire(),
+        ]
+        .concat()
     }
 }

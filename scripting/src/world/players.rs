@@ -5,9 +5,12 @@ use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
 use whipcord_motion::{
-    Aims, Animation, Definition, DefinitionId, EventCursors, Hand, PhysicalProp, Playhead, Playing, Target,
+    Aims, Animation, Definition, DefinitionId, EventCursors, Hand, PhysicalProp, Playhead, Playing,
+    Target,
 };
-use whipcord_protocol::{DEFAULT_DIMENSION, Id, Movement, PartKey, Placement, PlayerState, wrap_degrees};
+use whipcord_protocol::{
+    DEFAULT_DIMENSION, Id, Movement, PartKey, Placement, PlayerState, wrap_degrees,
+};
 
 use super::World;
 use super::actions::CurrentAction;
@@ -36,7 +39,11 @@ pub(crate) enum Aim {
 
 impl Aim {
     pub(crate) fn reach(hand: Hand) -> Self {
-        if hand == Hand::Right { Self::RightHand } else { Self::LeftHand }
+        if hand == Hand::Right {
+            Self::RightHand
+        } else {
+            Self::LeftHand
+        }
     }
 
     fn of(self, aims: &mut Aims) -> &mut Option<Target> {
@@ -77,8 +84,19 @@ impl Player {
         self.takes
     }
 
-    pub(super) fn start(&mut self, definition: Option<DefinitionId>, head: Playhead, looped: bool) -> Playing {
-        Playing { take: self.next_take(), definition, head, looped, blend_at: DVec2::ZERO }
+    pub(super) fn start(
+        &mut self,
+        definition: Option<DefinitionId>,
+        head: Playhead,
+        looped: bool,
+    ) -> Playing {
+        Playing {
+            take: self.next_take(),
+            definition,
+            head,
+            looped,
+            blend_at: DVec2::ZERO,
+        }
     }
 }
 
@@ -91,18 +109,41 @@ pub(super) struct Moved {
 
 impl Moved {
     pub(super) fn change(self, id: Id, player: &Player) -> Change {
-        let Placement { epoch, movement, dimension, lock, .. } = player.state.placement;
-        let (position, heading) =
-            (self.position.then_some(movement.position), self.heading.then_some(movement.heading));
-        Change::Place { id, epoch, position, heading, dimension, lock }
+        let Placement {
+            epoch,
+            movement,
+            dimension,
+            lock,
+            ..
+        } = player.state.placement;
+        let (position, heading) = (
+            self.position.then_some(movement.position),
+            self.heading.then_some(movement.heading),
+        );
+        Change::Place {
+            id,
+            epoch,
+            position,
+            heading,
+            dimension,
+            lock,
+        }
     }
 }
 
 impl World {
     /// Adds a newcomer, without a body yet.
-    pub(crate) fn admit(&mut self, connection: ConnectionId, nickname: String, origin: Origin) -> Id {
+    pub(crate) fn admit(
+        &mut self,
+        connection: ConnectionId,
+        nickname: String,
+        origin: Origin,
+    ) -> Id {
         let id = self.next_id();
-        let placement = Placement { dimension: DEFAULT_DIMENSION, ..Placement::default() };
+        let placement = Placement {
+            dimension: DEFAULT_DIMENSION,
+            ..Placement::default()
+        };
         self.add_player(id, connection, nickname, origin, placement);
         self.changes.push(Change::Admit(connection, id));
         id
@@ -116,18 +157,40 @@ impl World {
         origin: Origin,
         placement: Placement,
     ) {
-        let state = PlayerState { nickname, placement, ..PlayerState::default() };
+        let state = PlayerState {
+            nickname,
+            placement,
+            ..PlayerState::default()
+        };
         // Clients tell takes apart by number, so a new host must not count from where the last one did.
         let takes = (self.now * 1000.0) as u64 as u32;
-        self.players.insert(id, Player { connection, origin, state, takes, ..Player::default() });
+        self.players.insert(
+            id,
+            Player {
+                connection,
+                origin,
+                state,
+                takes,
+                ..Player::default()
+            },
+        );
     }
 
     /// Takes a player out of the world. What they held and played stays readable.
     pub(crate) fn remove_player(&mut self, id: Id) {
         self.end_action(id, "stopped", 0.0);
-        self.layers.ids_where(|layer| layer.player == id).into_iter().for_each(|layer| _ = self.stop_layer(layer, 0.0));
-        let attached = self.players.get(id).map(|player| player.attached.clone()).unwrap_or_default();
-        attached.into_iter().for_each(|prop| _ = self.destroy_prop(prop));
+        self.layers
+            .ids_where(|layer| layer.player == id)
+            .into_iter()
+            .for_each(|layer| _ = self.stop_layer(layer, 0.0));
+        let attached = self
+            .players
+            .get(id)
+            .map(|player| player.attached.clone())
+            .unwrap_or_default();
+        attached
+            .into_iter()
+            .for_each(|prop| _ = self.destroy_prop(prop));
         self.raise("playerDisconnect", vec![self.players.value(id)]);
         self.players.remove(id);
         self.definitions.may_have_unused = true;
@@ -135,13 +198,22 @@ impl World {
 
     /// Believes the server about a movement, unless a script has moved the player since.
     pub(crate) fn moved(&mut self, id: Id, epoch: u32, movement: Movement) {
-        if let Some(player) = self.players.get_mut(id).filter(|player| player.state.placement.epoch == epoch) {
+        if let Some(player) = self
+            .players
+            .get_mut(id)
+            .filter(|player| player.state.placement.epoch == epoch)
+        {
             player.state.placement.movement = movement;
         }
     }
 
     /// Starts a new epoch, so that movement still in flight can't undo what the caller sets.
-    pub(crate) fn place(&mut self, id: Id, position: Option<DVec3>, heading: Option<f64>) -> Option<&mut Placement> {
+    pub(crate) fn place(
+        &mut self,
+        id: Id,
+        position: Option<DVec3>,
+        heading: Option<f64>,
+    ) -> Option<&mut Placement> {
         let player = self.players.get_mut(id)?;
         player.has_body |= position.is_some();
         let placement = &mut player.state.placement;
@@ -164,37 +236,69 @@ impl World {
         let mut taken = HashSet::new();
         for (_, player) in self.players.iter().filter(|(_, player)| player.has_body) {
             let at = player.position().truncate();
-            let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| cell(at) + glam::IVec2::new(x, y)));
-            taken.extend(around.filter(|spot| (spot.as_dvec2() * SPAWN_GAP).distance(at) < SPAWN_GAP));
+            let around =
+                (-1..=1).flat_map(|x| (-1..=1).map(move |y| cell(at) + glam::IVec2::new(x, y)));
+            taken.extend(
+                around.filter(|spot| (spot.as_dvec2() * SPAWN_GAP).distance(at) < SPAWN_GAP),
+            );
         }
         let most = (SPAWN_RADIUS / SPAWN_GAP) as i32;
-        let spots = (-most..=most).flat_map(|y| (-most..=most).map(move |x| glam::IVec2::new(-x, y)));
-        let free = spots.filter(|spot| !taken.contains(spot) && spot.as_dvec2().length() * SPAWN_GAP <= SPAWN_RADIUS);
-        let spot =
-            free.min_by_key(|spot| (spot.length_squared(), spot.y.abs())).map(|spot| spot.as_dvec2() * SPAWN_GAP);
-        let anywhere = || DVec2::from_angle(random.f64() * std::f64::consts::TAU) * random.f64().sqrt() * SPAWN_RADIUS;
+        let spots =
+            (-most..=most).flat_map(|y| (-most..=most).map(move |x| glam::IVec2::new(-x, y)));
+        let free = spots.filter(|spot| {
+            !taken.contains(spot) && spot.as_dvec2().length() * SPAWN_GAP <= SPAWN_RADIUS
+        });
+        let spot = free
+            .min_by_key(|spot| (spot.length_squared(), spot.y.abs()))
+            .map(|spot| spot.as_dvec2() * SPAWN_GAP);
+        let anywhere = || {
+            DVec2::from_angle(random.f64() * std::f64::consts::TAU)
+                * random.f64().sqrt()
+                * SPAWN_RADIUS
+        };
         spot.unwrap_or_else(anywhere).extend(0.0)
     }
 
     pub(crate) fn set_held(&mut self, id: Id, owner: RunId, held: Option<PhysicalProp>) -> bool {
-        let Some(player) = self.change(id, PartKey::Held) else { return false };
+        let Some(player) = self.change(id, PartKey::Held) else {
+            return false;
+        };
         (player.state.performance.held, player.held_by) = (held, Some(owner));
         true
     }
 
     pub(crate) fn set_pose(&mut self, id: Id, owner: RunId, animation: Option<Animation>) -> bool {
-        let head = Playhead { start: self.now, offset: 0.0, speed: 1.0 };
-        let stored =
-            animation.map(|animation| (animation.looped, self.definitions.store(Definition::single("", animation))));
+        let head = Playhead {
+            start: self.now,
+            offset: 0.0,
+            speed: 1.0,
+        };
+        let stored = animation.map(|animation| {
+            (
+                animation.looped,
+                self.definitions.store(Definition::single("", animation)),
+            )
+        });
         let pose = stored.map(|(_, definition)| (owner, self.definitions.get(definition).clone()));
-        let Some(player) = self.change(id, PartKey::Pose) else { return false };
-        player.state.performance.pose = stored.map(|(looped, definition)| player.start(Some(definition), head, looped));
+        let Some(player) = self.change(id, PartKey::Pose) else {
+            return false;
+        };
+        player.state.performance.pose =
+            stored.map(|(looped, definition)| player.start(Some(definition), head, looped));
         player.pose = pose;
         true
     }
 
-    pub(crate) fn set_aim(&mut self, id: Id, owner: RunId, aim: Aim, target: Option<Target>) -> bool {
-        let Some(player) = self.change(id, PartKey::Aims) else { return false };
+    pub(crate) fn set_aim(
+        &mut self,
+        id: Id,
+        owner: RunId,
+        aim: Aim,
+        target: Option<Target>,
+    ) -> bool {
+        let Some(player) = self.change(id, PartKey::Aims) else {
+            return false;
+        };
         *aim.of(&mut player.state.performance.aims) = target;
         player.aimed_by.insert(aim, owner);
         true
@@ -205,10 +309,22 @@ impl World {
         let player = self.players.last(id);
         let held = player.held_by == Some(run);
         let pose = player.pose.as_ref().is_some_and(|(owner, _)| *owner == run);
-        let action = player.action.as_ref().is_some_and(|action| action.owner == run);
-        let aims: Vec<Aim> = player.aimed_by.iter().filter(|(_, owner)| **owner == run).map(|(aim, _)| *aim).collect();
-        let keys: Vec<String> =
-            player.values.iter().filter(|(_, value)| value.owner == run).map(|(key, _)| key.clone()).collect();
+        let action = player
+            .action
+            .as_ref()
+            .is_some_and(|action| action.owner == run);
+        let aims: Vec<Aim> = player
+            .aimed_by
+            .iter()
+            .filter(|(_, owner)| **owner == run)
+            .map(|(aim, _)| *aim)
+            .collect();
+        let keys: Vec<String> = player
+            .values
+            .iter()
+            .filter(|(_, value)| value.owner == run)
+            .map(|(key, _)| key.clone())
+            .collect();
         if held {
             self.set_held(id, run, None);
         }
@@ -218,7 +334,8 @@ impl World {
         if action {
             self.end_action(id, "stopped", 0.0);
         }
-        aims.into_iter().for_each(|aim| _ = self.set_aim(id, run, aim, None));
+        aims.into_iter()
+            .for_each(|aim| _ = self.set_aim(id, run, aim, None));
         for key in keys {
             if let Some(player) = self.change(id, PartKey::Value(key.clone())) {
                 player.values.remove(&key);

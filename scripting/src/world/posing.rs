@@ -12,12 +12,20 @@ struct Rosters<'a>(&'a Roster<Player>, &'a Roster<Prop>, f64);
 
 impl Stage for Rosters<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &Performance)> {
-        self.0.get(id).map(|player| (player.state.placement.movement.stance(), &player.state.performance))
+        self.0.get(id).map(|player| {
+            (
+                player.state.placement.movement.stance(),
+                &player.state.performance,
+            )
+        })
     }
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
         // No client has an invisible prop, so none could follow it.
-        self.1.get(id).filter(|prop| prop.state.visible).map(|prop| prop.state.place(self.2))
+        self.1
+            .get(id)
+            .filter(|prop| prop.state.visible)
+            .map(|prop| prop.state.place(self.2))
     }
 }
 
@@ -25,21 +33,38 @@ impl World {
     /// Poses a player where they stand now, as their animations are at `time`.
     pub(crate) fn pose(&mut self, id: Id, time: f64, body: &mut Body) {
         let state = &self.players.last(id).state;
-        let actor = Actor { id, stance: state.placement.movement.stance(), performance: &state.performance };
-        self.poser.pose(actor, &self.definitions.library, &Rosters(&self.players, &self.props, time), time, body);
+        let actor = Actor {
+            id,
+            stance: state.placement.movement.stance(),
+            performance: &state.performance,
+        };
+        self.poser.pose(
+            actor,
+            &self.definitions.library,
+            &Rosters(&self.players, &self.props, time),
+            time,
+            body,
+        );
     }
 
     /// Raises `playerAnimationEvent` for what the playheads have passed since the last tick.
     pub(crate) fn pass_events(&mut self, since: f64, anyone_listens: bool) {
         let mut passed = Vec::new();
         for (id, player) in self.players.iter_mut() {
-            let sounding = player.state.performance.sounding(self.now).filter(|_| anyone_listens);
+            let sounding = player
+                .state
+                .performance
+                .sounding(self.now)
+                .filter(|_| anyone_listens);
             let fire = |name, event| passed.push((id, name, event));
-            player.cursors.advance(sounding, &self.definitions.library, since, fire);
+            player
+                .cursors
+                .advance(sounding, &self.definitions.library, since, fire);
         }
-        self.raised.extend(passed.into_iter().map(|(id, name, event)| Raised {
-            name: "playerAnimationEvent",
-            arguments: vec![self.players.value(id), name.into(), event_value(event)],
-        }));
+        self.raised
+            .extend(passed.into_iter().map(|(id, name, event)| Raised {
+                name: "playerAnimationEvent",
+                arguments: vec![self.players.value(id), name.into(), event_value(event)],
+            }));
     }
 }

@@ -20,7 +20,10 @@ pub(crate) struct Prop {
 impl World {
     pub(crate) fn spawn_prop(&mut self, owner: RunId, state: PropState) -> Result<Value> {
         if self.listed_props >= self.max_props {
-            let message = format!("the server already has {} props, which is its maxProps", self.max_props);
+            let message = format!(
+                "the server already has {} props, which is its maxProps",
+                self.max_props
+            );
             return Err(ScriptError::range_error(message));
         }
         let id = self.add_prop(owner, state, true);
@@ -36,21 +39,38 @@ impl World {
             player.attached.insert(id);
         }
         let holder = holder.map_or(Value::Null, |holder| self.players.value(holder));
-        self.props.insert(id, Prop { state, audience: Audience::default(), owner, listed, holder });
+        self.props.insert(
+            id,
+            Prop {
+                state,
+                audience: Audience::default(),
+                owner,
+                listed,
+                holder,
+            },
+        );
         self.changed_props.insert(id);
         id
     }
 
     pub(crate) fn change_prop(&mut self, id: Id, change: impl FnOnce(&mut Prop)) -> bool {
-        let Some(prop) = self.props.get_mut(id) else { return false };
+        let Some(prop) = self.props.get_mut(id) else {
+            return false;
+        };
         change(prop);
         self.changed_props.insert(id);
         true
     }
 
     pub(crate) fn destroy_prop(&mut self, id: Id) -> bool {
-        let Some(prop) = self.props.remove(id) else { return false };
-        if let Some(player) = prop.state.attachment.and_then(|attachment| self.players.get_mut(attachment.holder)) {
+        let Some(prop) = self.props.remove(id) else {
+            return false;
+        };
+        if let Some(player) = prop
+            .state
+            .attachment
+            .and_then(|attachment| self.players.get_mut(attachment.holder))
+        {
             player.attached.remove(&id);
         }
         if prop.listed {
@@ -63,7 +83,12 @@ impl World {
 
     /// An attached prop is wherever its holder is.
     pub(crate) fn dimension_of(&self, prop: &Prop) -> u32 {
-        let holder = prop.state.attachment.map(|attachment| self.players.last(attachment.holder));
-        holder.map_or(prop.state.dimension, |holder| holder.state.placement.dimension)
+        let holder = prop
+            .state
+            .attachment
+            .map(|attachment| self.players.last(attachment.holder));
+        holder.map_or(prop.state.dimension, |holder| {
+            holder.state.placement.dimension
+        })
     }
 }

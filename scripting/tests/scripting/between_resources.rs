@@ -37,12 +37,20 @@ fn pair(library: Language, user: Language, body: &str) -> Harness {
             "const api = Exports.get('library', 'api'); Events.on('playerReady', async (player) => {{ {body} }})"
         ),
         Language::Lua => {
-            format!("local api = Exports.get('library', 'api') Events.on('playerReady', function(player) {body} end)")
+            format!(
+                "local api = Exports.get('library', 'api') Events.on('playerReady', function(player) {body} end)"
+            )
         }
     };
     let mut harness = server(&[
-        ("library/package.json", r#"{ "name": "library", "kcds": { "exports": ["api"] } }"#),
-        (&format!("library/server.{}", library.extension()), library.pick(LIBRARY_JS, LIBRARY_LUA)),
+        (
+            "library/package.json",
+            r#"{ "name": "library", "kcds": { "exports": ["api"] } }"#,
+        ),
+        (
+            &format!("library/server.{}", library.extension()),
+            library.pick(LIBRARY_JS, LIBRARY_LUA),
+        ),
         (&format!("user/server.{}", user.extension()), &script),
     ]);
     harness.join("Anna", Link::LOOPBACK);
@@ -54,7 +62,11 @@ fn pair(library: Language, user: Language, body: &str) -> Harness {
 fn all_pairs_log(js: &str, lua: &str, expected: &[&str]) {
     for library in LANGUAGES {
         for user in LANGUAGES {
-            assert_eq!(logged(&mut pair(library, user, user.pick(js, lua))), expected, "{user:?} using {library:?}");
+            assert_eq!(
+                logged(&mut pair(library, user, user.pick(js, lua))),
+                expected,
+                "{user:?} using {library:?}"
+            );
         }
     }
 }
@@ -145,7 +157,10 @@ fn what_was_kept_from_a_stopped_resource_is_not_available() {
         let mut harness = pair(library, user, user.pick(js, lua));
         harness.command(Command::Stop("library".into()));
         harness.advance(1.0);
-        assert_eq!(logged(&mut harness), ["Error: Resource is not available: library"; 2]);
+        assert_eq!(
+            logged(&mut harness),
+            ["Error: Resource is not available: library"; 2]
+        );
     }
 }
 
@@ -156,11 +171,17 @@ fn a_method_that_two_objects_share_is_called_on_each() {
             "a/server.js",
             "function who() { return this.name; } Exports.register('teams', [{ name: 'red', who }, { name: 'blue', who }]);",
         ),
-        ("b/server.lua", "local teams = Exports.get('a', 'teams') say(teams[1].who(), teams[2].who())"),
+        (
+            "b/server.lua",
+            "local teams = Exports.get('a', 'teams') say(teams[1].who(), teams[2].who())",
+        ),
     ]);
     assert_eq!(
         logged(&mut harness),
-        ["the export 'teams' is not listed under kcds.exports in package.json", "red blue"]
+        [
+            "the export 'teams' is not listed under kcds.exports in package.json",
+            "red blue"
+        ]
     );
 }
 
@@ -187,5 +208,8 @@ fn what_cannot_be_copied_is_refused_where_it_is_sent() {
             "TypeError: Messages.send: payload.scores got a Map",
         ],
     );
-    lua_logs("say(attempt(function() Events.emit('e', { coroutine.create(say) }) end):match('^%a+'))", &["TypeError"]);
+    lua_logs(
+        "say(attempt(function() Events.emit('e', { coroutine.create(say) }) end):match('^%a+'))",
+        &["TypeError"],
+    );
 }

@@ -6,11 +6,25 @@ use crate::support::{both_log, js_logs, lua_logs, server};
 
 #[test]
 fn each_method_has_its_level_and_no_line_can_forge_another() {
-    let script = "for (const name of ['log', 'info', 'warn', 'error', 'debug']) console[name](name);
+    let script =
+        "for (const name of ['log', 'info', 'warn', 'error', 'debug']) console[name](name);
         console.log('one\\ntwo\\x1b[2J');";
-    let lines = server(&[("main/server.js", script)]).take_log().into_iter().filter(|line| line.resource.is_some());
-    let (levels, texts): (Vec<_>, Vec<_>) = lines.map(|line| (line.level, line.to_string())).unzip();
-    assert_eq!(levels[..5], [Level::Info, Level::Info, Level::Warn, Level::Error, Level::Debug]);
+    let lines = server(&[("main/server.js", script)])
+        .take_log()
+        .into_iter()
+        .filter(|line| line.resource.is_some());
+    let (levels, texts): (Vec<_>, Vec<_>) =
+        lines.map(|line| (line.level, line.to_string())).unzip();
+    assert_eq!(
+        levels[..5],
+        [
+            Level::Info,
+            Level::Info,
+            Level::Warn,
+            Level::Error,
+            Level::Debug
+        ]
+    );
     assert_eq!(texts[5..], ["[main] one", "[main] two\\u{1b}[2J"]);
 }
 
@@ -71,6 +85,10 @@ fn a_system_that_we_lack_reads_as_nothing_and_is_mentioned_once() {
     both_log(
         "say(kcds.players.Inventory === undefined, kcds.players.Inventory === undefined, kcds.horses === undefined);",
         "say(kcds.players.Inventory == nil, kcds.players.Inventory == nil, kcds.horses == nil)",
-        &["Whipcord doesn't provide kcds.players.Inventory", "Whipcord doesn't provide kcds.horses", "true true true"],
+        &[
+            "Whipcord doesn't provide kcds.players.Inventory",
+            "Whipcord doesn't provide kcds.horses",
+            "true true true",
+        ],
     );
 }

@@ -95,8 +95,21 @@ fn each_way_of_raising_reaches_only_its_own_listeners() {
     ]);
     let client = harness.join("Anna", Link::LOOPBACK);
     for _ in 0..2 {
-        harness.input(Input::ClientEvent(harness.client(client).id(), "e".into(), r#"{ "n": 4 }"#.into()));
+        harness.input(Input::ClientEvent(
+            harness.client(client).id(),
+            "e".into(),
+            r#"{ "n": 4 }"#.into(),
+        ));
     }
     harness.advance(0.2);
-    assert_eq!(logged(&mut harness), ["Anna 4", "a emit", "b emit", "b toResource", "a listens fire"]);
+    assert_eq!(
+        logged(&mut harness),
+        [
+            "Anna 4",
+            "a emit",
+            "b emit",
+            "b toResource",
+            "a listens fire"
+        ]
+    );
 }

@@ -55,10 +55,19 @@ fn definitions_are_listed_in_order_and_the_player_keeps_the_version_they_started
         prompt.gives("Animations.defined()", json!(["bow", "wave"]));
         prompt.gives("player.playAnimation('bow', { time: 5, speed: 0 })", true);
         prompt.run("Animations.define('bow', { keys: keys(2) })");
-        prompt.gives("[Animations.undefine('bow'), Animations.undefine('bow')]", json!([true, false]));
+        prompt.gives(
+            "[Animations.undefine('bow'), Animations.undefine('bow')]",
+            json!([true, false]),
+        );
         prompt.gives("player.animation", json!({ "name": "bow", "time": 5 }));
-        prompt.gives("[player.stopAnimation(), player.stopAnimation()]", json!([true, false]));
-        prompt.gives("[player.playAnimation('bow'), player.playAnimation('bow')]", json!([false, false]));
+        prompt.gives(
+            "[player.stopAnimation(), player.stopAnimation()]",
+            json!([true, false]),
+        );
+        prompt.gives(
+            "[player.playAnimation('bow'), player.playAnimation('bow')]",
+            json!([false, false]),
+        );
         assert_eq!(prompt.log, ["playAnimation: no animation is named 'bow'"]);
     });
 }
@@ -85,7 +94,12 @@ fn lua_clears_with_nil_or_null_and_reads_nil() {
         say(player:setPhysicalProp(null), player.physicalProp, player.animation, Player.getById(99))
         say(attempt(function() player:setPhysicalProp() end):match('^%a+'))
         say(Prop.spawn('barrel', origin, nil, 2).scale)",
-        &["true nil", "true nil nil nil", "TypeError", "Vector3(2, 2, 2)"],
+        &[
+            "true nil",
+            "true nil nil nil",
+            "TypeError",
+            "Vector3(2, 2, 2)",
+        ],
     );
 }
 

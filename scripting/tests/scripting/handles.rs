@@ -39,7 +39,9 @@ fn a_player_who_left_reads_their_last_values_and_their_methods_only_validate() {
     in_both(|prompt| {
         let bob = prompt.harness.join("Bob", Link::LOOPBACK);
         prompt.run("keep('bob', Player.nearest(origin, { except: player }))");
-        prompt.run("[bob.setPhysicalProp({ kind: 'chain' }), bob.setPoseAnimation({ keys: keys(1) })]");
+        prompt.run(
+            "[bob.setPhysicalProp({ kind: 'chain' }), bob.setPoseAnimation({ keys: keys(1) })]",
+        );
         prompt.run("[bob.teleport({ x: 5, y: 6, z: 0 }), bob.state.set('score', 2), bob.playAnimation('wave')]");
         prompt.run("keep('layer', bob.playLayer('wave', { weight: 40, fade: 0 }))");
         prompt.harness.leave(bob);
@@ -73,13 +75,19 @@ fn a_player_who_left_reads_their_last_values_and_their_methods_only_validate() {
         ] {
             prompt.gives(call, false);
         }
-        prompt.throws("bob.setPhysicalProp({ kind: 'rope', length: 99 })", "RangeError");
+        prompt.throws(
+            "bob.setPhysicalProp({ kind: 'rope', length: 99 })",
+            "RangeError",
+        );
         prompt.throws("bob.teleport()", "TypeError");
         prompt.gives(
             "[bob.nickname, bob.physicalProp.kind, count(bob.poseAnimation.keys), bob.position.x, bob.state.get('score')]",
             json!(["Bob", "chain", 1, 5, 2]),
         );
-        prompt.gives("[layer.name, layer.weight, count(Player.all())]", json!(["wave", 40, 1]));
+        prompt.gives(
+            "[layer.name, layer.weight, count(Player.all())]",
+            json!(["wave", 40, 1]),
+        );
         prompt.gives_about("bob.jointPosition('Hips').x", &[5.0]);
         prompt.gives("Player.getById(bob.id)", Json::Null);
     });
@@ -88,8 +96,13 @@ fn a_player_who_left_reads_their_last_values_and_their_methods_only_validate() {
 #[test]
 fn a_destroyed_prop_keeps_its_last_values_and_its_id_is_not_used_again() {
     in_both(|prompt| {
-        prompt.run("keep('prop', Prop.spawn('Barrel', { x: 1, y: 2, z: 3 }, { z: 90 }, 2, 'rigid', 7))");
-        prompt.gives("[prop.destroy(), prop.destroy(), prop.setPose(origin)]", json!([true, false, false]));
+        prompt.run(
+            "keep('prop', Prop.spawn('Barrel', { x: 1, y: 2, z: 3 }, { z: 90 }, 2, 'rigid', 7))",
+        );
+        prompt.gives(
+            "[prop.destroy(), prop.destroy(), prop.setPose(origin)]",
+            json!([true, false, false]),
+        );
         prompt.run("assign(prop, 'position', origin)");
         prompt.throws("assign(prop, 'scale', 0)", "RangeError");
         prompt.gives(
@@ -115,7 +128,10 @@ fn angles_turn_about_x_then_y_then_z() {
 fn props_are_destroyed_by_dimension() {
     in_both(|prompt| {
         prompt.run("noop(Prop.spawn('a', origin), Prop.spawn('b', origin, {}, 1, 'none', 0), Prop.spawn('c', origin))");
-        prompt.gives("[Prop.destroyAll(0), each(Prop.all(), 'model')]", json!([1, ["a", "c"]]));
+        prompt.gives(
+            "[Prop.destroyAll(0), each(Prop.all(), 'model')]",
+            json!([1, ["a", "c"]]),
+        );
         prompt.gives("[Prop.destroyAll(), Prop.all()]", json!([2, []]));
     });
 }
@@ -123,12 +139,20 @@ fn props_are_destroyed_by_dimension() {
 #[test]
 fn a_catalog_refuses_what_is_neither_listed_nor_streamed() {
     let files = [
-        ("catalog.json", r#"{ "models": ["objects/Barrel.cgf"], "effects": ["Fx.dust.small"], "clips": ["bow"] }"#),
-        ("art/package.json", r#"{ "name": "art", "kcds": { "files": ["stream/**"] } }"#),
+        (
+            "catalog.json",
+            r#"{ "models": ["objects/Barrel.cgf"], "effects": ["Fx.dust.small"], "clips": ["bow"] }"#,
+        ),
+        (
+            "art/package.json",
+            r#"{ "name": "art", "kcds": { "files": ["stream/**"] } }"#,
+        ),
         ("art/stream/mine/whip.cgf", "a mesh"),
     ];
     let effect = |name| {
-        format!("Animations.define('a', {{ keys: keys(1), events: [{{ time: 0, kind: 'effect', name: '{name}' }}] }})")
+        format!(
+            "Animations.define('a', {{ keys: keys(1), events: [{{ time: 0, kind: 'effect', name: '{name}' }}] }})"
+        )
     };
     for language in LANGUAGES {
         let mut prompt = Prompt::new(language, &files);
@@ -137,7 +161,10 @@ fn a_catalog_refuses_what_is_neither_listed_nor_streamed() {
         }
         prompt.throws("Prop.spawn('crate', origin)", "RangeError");
         prompt.throws("player.attachProp({ model: 'crate' })", "RangeError");
-        prompt.throws("player.playAnimation('wave', { props: [{ model: 'crate' }] })", "RangeError");
+        prompt.throws(
+            "player.playAnimation('wave', { props: [{ model: 'crate' }] })",
+            "RangeError",
+        );
         prompt.run(&effect("Fx.dust.small"));
         prompt.throws(&effect("Fx.dust.large"), "RangeError");
         prompt.gives("player.playAnimation('', { clip: 'bow' })", true);

@@ -57,7 +57,11 @@ fn every_lua_method_survives_forged_objects() {
         &[
             &["TypeError TypeError"][..],
             &["TypeError TypeError TypeError"; 4],
-            &["TypeError: kick: must be called on a Player, not on 7", "false", "string"],
+            &[
+                "TypeError: kick: must be called on a Player, not on 7",
+                "false",
+                "string",
+            ],
         ]
         .concat(),
     );

@@ -11,7 +11,9 @@ fn players_are_found_by_id_name_and_place() {
     in_both(|prompt| {
         for (name, x) in [("Hannah", 3), ("Bob", 1)] {
             prompt.harness.join(name, Link::LOOPBACK);
-            prompt.run(&format!("Player.getById(count(Player.all())).teleport({{ x: {x}, y: 50, z: 0 }})"));
+            prompt.run(&format!(
+                "Player.getById(count(Player.all())).teleport({{ x: {x}, y: 50, z: 0 }})"
+            ));
         }
         prompt.run("keep('here', { x: 0, y: 50, z: 0 })");
         prompt.run("[player.teleport({ x: 2, y: 50, z: 0 }), player.setDimension(5)]");
@@ -27,7 +29,10 @@ fn players_are_found_by_id_name_and_place() {
             prompt.gives(&format!("each(Player.{search}, 'nickname')"), names);
         }
         prompt.gives("Player.find('nobody')", json!([]));
-        prompt.gives("Player.nearest(here, { except: [Player.getById(3), player] }).nickname", "Hannah");
+        prompt.gives(
+            "Player.nearest(here, { except: [Player.getById(3), player] }).nickname",
+            "Hannah",
+        );
         prompt.gives("Player.nearest(here, { dimension: 6 })", Json::Null);
     });
 }
@@ -36,14 +41,24 @@ fn players_are_found_by_id_name_and_place() {
 fn the_default_spawn_is_on_the_floor_near_the_origin_and_clear_of_others() {
     let mut prompt = Prompt::new(Language::Lua, &[]);
     prompt.run("player.teleport({ x: 0.7, y: 0.4, z: 0 })");
-    (0..20).for_each(|index| _ = prompt.harness.join(&format!("Guest{index}"), Link::LOOPBACK));
+    (0..20).for_each(|index| {
+        _ = prompt
+            .harness
+            .join(&format!("Guest{index}"), Link::LOOPBACK)
+    });
     let places = prompt.run("each(Player.all(), 'position')");
-    let place = |place: &Json| glam::DVec3::from(["x", "y", "z"].map(|axis| place[axis].as_f64().unwrap()));
+    let place =
+        |place: &Json| glam::DVec3::from(["x", "y", "z"].map(|axis| place[axis].as_f64().unwrap()));
     let places: Vec<_> = places.as_array().unwrap().iter().map(place).collect();
     assert_eq!(places.len(), 21);
     for (index, place) in places.iter().enumerate() {
         assert!(place.z == 0.0 && place.length() <= 10.0, "{place}");
-        assert!(places[..index].iter().all(|other| other.distance(*place) >= 1.5 - 1e-9), "{places:?}");
+        assert!(
+            places[..index]
+                .iter()
+                .all(|other| other.distance(*place) >= 1.5 - 1e-9),
+            "{places:?}"
+        );
     }
 }
 
@@ -74,7 +89,10 @@ fn a_visit_raises_its_events_in_order() {
         Events.on('playerCommand', function(player, command, words) say(command, table.concat(words, '|')) end)
         Events.on('consoleCommand', function(command, words) say(command, #words) end)";
     for language in LANGUAGES {
-        let mut harness = server(&[(&format!("main/server.{}", language.extension()), language.pick(js, lua))]);
+        let mut harness = server(&[(
+            &format!("main/server.{}", language.extension()),
+            language.pick(js, lua),
+        )]);
         let client = harness.join("Anna", Link::LOOPBACK);
         let id = harness.client(client).id();
         harness.input(Input::Chat(id, "hello".into()));
@@ -83,9 +101,25 @@ fn a_visit_raises_its_events_in_order() {
         harness.advance(0.2);
         harness.leave(client);
         harness.advance(0.2);
-        let arrival = ["playerConnecting Anna 127.0.0.1", "Connect false", "false", "Spawning false", "Spawned false"];
-        let stay = ["40 true", "ResourcesReady false", "Ready true", "Anna hello", "give long whip|2", "reset 0"];
-        assert_eq!(logged(&mut harness), [&arrival[..], &stay, &["wave stopped", "Disconnect true"]].concat());
+        let arrival = [
+            "playerConnecting Anna 127.0.0.1",
+            "Connect false",
+            "false",
+            "Spawning false",
+            "Spawned false",
+        ];
+        let stay = [
+            "40 true",
+            "ResourcesReady false",
+            "Ready true",
+            "Anna hello",
+            "give long whip|2",
+            "reset 0",
+        ];
+        assert_eq!(
+            logged(&mut harness),
+            [&arrival[..], &stay, &["wave stopped", "Disconnect true"]].concat()
+        );
     }
 }
 
@@ -93,8 +127,13 @@ fn a_visit_raises_its_events_in_order() {
 fn chat_reaches_one_player_or_all() {
     in_both(|prompt| {
         let bob = prompt.harness.join("Bob", Link::LOOPBACK);
-        prompt.run("[Chat.sendToPlayer(player, 'psst', { author: 'Guard' }), Chat.sendToAll('hello')]");
-        assert_eq!(prompt.harness.client(prompt.client).chat(), ["Guard: psst", "Server: hello"]);
+        prompt.run(
+            "[Chat.sendToPlayer(player, 'psst', { author: 'Guard' }), Chat.sendToAll('hello')]",
+        );
+        assert_eq!(
+            prompt.harness.client(prompt.client).chat(),
+            ["Guard: psst", "Server: hello"]
+        );
         assert_eq!(prompt.harness.client(bob).chat(), ["Server: hello"]);
     });
 }

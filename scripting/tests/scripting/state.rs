@@ -11,10 +11,19 @@ fn values_are_kept_as_copies() {
             "[player.state.set('team', { name: 'red', share: 0.1 }), player.state.set('hp', 3, { scope: 'server' })]",
         );
         prompt.run("assign(player.state.get('team'), 'name', 'blue')");
-        prompt.gives("player.state.toObject()", json!({ "hp": 3, "team": { "name": "red", "share": 0.1 } }));
+        prompt.gives(
+            "player.state.toObject()",
+            json!({ "hp": 3, "team": { "name": "red", "share": 0.1 } }),
+        );
         prompt.gives("player.state.keys()", json!(["hp", "team"]));
-        prompt.gives("[player.state.has('hp'), player.state.remove('hp')]", json!([true, true]));
-        prompt.gives("[player.state.has('hp'), player.state.remove('hp')]", json!([false, false]));
+        prompt.gives(
+            "[player.state.has('hp'), player.state.remove('hp')]",
+            json!([true, true]),
+        );
+        prompt.gives(
+            "[player.state.has('hp'), player.state.remove('hp')]",
+            json!([false, false]),
+        );
         prompt.gives("player.state.get('hp')", Json::Null);
     });
 }
@@ -22,10 +31,14 @@ fn values_are_kept_as_copies() {
 #[test]
 fn a_player_has_room_for_128_keys() {
     in_both(|prompt| {
-        (0..128).for_each(|index| prompt.gives(&format!("player.state.set('key{index}', 1)"), true));
+        (0..128)
+            .for_each(|index| prompt.gives(&format!("player.state.set('key{index}', 1)"), true));
         prompt.throws("player.state.set('another', 1)", "RangeError");
         prompt.gives("player.state.set('key0', 2)", true);
-        prompt.gives("[player.state.remove('key0'), player.state.set('another', 1)]", json!([true, true]));
+        prompt.gives(
+            "[player.state.remove('key0'), player.state.set('another', 1)]",
+            json!([true, true]),
+        );
     });
 }
 

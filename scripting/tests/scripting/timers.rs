@@ -38,17 +38,36 @@ fn an_interval_that_is_no_multiple_of_the_tick_does_not_drift() {
 
 #[test]
 fn beats_missed_in_a_stall_do_not_pile_up() {
-    let script = [("resources/main/server.js", "setInterval(() => console.log(performance.now()), 1000)")];
+    let script = [(
+        "resources/main/server.js",
+        "setInterval(() => console.log(performance.now()), 1000)",
+    )];
     let root = whipcord_harness::scratch_server(&script).unwrap();
     let folder = whipcord_resources::ServerFolder::open(root.path(), &[]).unwrap();
     let settings = folder.settings.clone();
-    let setup = Setup { settings, skeleton: None, catalog: None, seed: [0; 32], unix_epoch: 0.0, last_id: 0 };
+    let setup = Setup {
+        settings,
+        skeleton: None,
+        catalog: None,
+        seed: [0; 32],
+        unix_epoch: 0.0,
+        last_id: 0,
+    };
     let (sender, notices) = std::sync::mpsc::channel();
     let mut host = ScriptHost::new(setup, move |notice| _ = sender.send(notice)).unwrap();
-    let inputs = vec![Input::Resources(folder.scan().resources), Input::Command(Command::Start(vec!["main".into()]))];
-    host.tick(Tick { inputs, ..Tick::default() });
+    let inputs = vec![
+        Input::Resources(folder.scan().resources),
+        Input::Command(Command::Start(vec!["main".into()])),
+    ];
+    host.tick(Tick {
+        inputs,
+        ..Tick::default()
+    });
     for now in [1.0, 7.5, 7.75, 8.0] {
-        host.tick(Tick { now, ..Tick::default() });
+        host.tick(Tick {
+            now,
+            ..Tick::default()
+        });
     }
     let beats = notices.try_iter().filter_map(|notice| match notice {
         Notice::Log(line) => line.resource.and(Some(line.text)),

@@ -13,8 +13,14 @@ fn a_url_is_parsed_resolved_and_edited() {
             json!(["https://example.com", "/a/b%20c", "?x=1", "#top", ""]),
         );
         prompt.run("noop(url.searchParams.append('y', 'a&b'), assign(url, 'port', 8080), assign(url, 'hash', ''))");
-        prompt.gives("url.toString()", "https://example.com:8080/a/b%20c?x=1&y=a%26b");
-        prompt.gives("[URL.canParse('nowhere'), URL.canParse('/a', 'http://example.com')]", json!([false, true]));
+        prompt.gives(
+            "url.toString()",
+            "https://example.com:8080/a/b%20c?x=1&y=a%26b",
+        );
+        prompt.gives(
+            "[URL.canParse('nowhere'), URL.canParse('/a', 'http://example.com')]",
+            json!([false, true]),
+        );
         prompt.throws("new URL('nowhere')", "TypeError");
     });
 }
@@ -41,11 +47,17 @@ fn headers_ignore_case_and_list_each_name_once() {
     in_both(|prompt| {
         prompt.run("keep('headers', new Headers([['X-B', '1'], ['Accept', ' text/plain '], ['x-b', '2']]))");
         prompt.gives("headers.get('X-b')", "1, 2");
-        prompt.gives("headers.entries()", json!([["accept", "text/plain"], ["x-b", "1, 2"]]));
+        prompt.gives(
+            "headers.entries()",
+            json!([["accept", "text/plain"], ["x-b", "1, 2"]]),
+        );
         prompt.throws("headers.set('x-b', 'a\\nb')", "TypeError");
         prompt.throws("headers.set('two words', 'a')", "TypeError");
         prompt.run("headers.delete('ACCEPT')");
-        prompt.gives("[headers.keys(), headers.values()]", json!([["x-b"], ["1, 2"]]));
+        prompt.gives(
+            "[headers.keys(), headers.values()]",
+            json!([["x-b"], ["1, 2"]]),
+        );
     });
 }
 
@@ -69,7 +81,10 @@ fn text_becomes_utf8_and_back() {
         say(decoder.decode(Uint8Array.of(255)), attempt(() => new TextDecoder('utf-8', { fatal: true }).decode(Uint8Array.of(255))).split(':')[0]);",
         &["true 195,169,240,159,152,128 é😀 😀", "é😀", "\u{fffd} TypeError"],
     );
-    lua_logs("say(#TextEncoder.new():encode('é'), TextDecoder.new():decode('a\\255'))", &["2 a\u{fffd}"]);
+    lua_logs(
+        "say(#TextEncoder.new():encode('é'), TextDecoder.new():decode('a\\255'))",
+        &["2 a\u{fffd}"],
+    );
 }
 
 #[test]
@@ -89,14 +104,23 @@ fn structured_clone_copies_deeply_and_keeps_shared_parts_shared() {
 #[test]
 fn uuids_are_version_4_and_differ() {
     in_both(|prompt| {
-        let uuids = [(); 2].map(|()| prompt.run("crypto.randomUUID()").as_str().unwrap().to_owned());
+        let uuids = [(); 2].map(|()| {
+            prompt
+                .run("crypto.randomUUID()")
+                .as_str()
+                .unwrap()
+                .to_owned()
+        });
         assert_ne!(uuids[0], uuids[1]);
         for uuid in uuids {
             assert_eq!(
                 uuid.replace(|c| matches!(c, '0'..='9' | 'a'..='f'), "x"),
                 "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
             );
-            assert!(&uuid[14..15] == "4" && "89ab".contains(&uuid[19..20]), "{uuid}");
+            assert!(
+                &uuid[14..15] == "4" && "89ab".contains(&uuid[19..20]),
+                "{uuid}"
+            );
         }
     });
 }

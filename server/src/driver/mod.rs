@@ -13,8 +13,8 @@ use tokio::time::Instant;
 use whipcord_protocol::{FileEntry, SHUTDOWN_REASON};
 use whipcord_resources::Resource;
 use whipcord_scripting::{
-    Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request, ResourceUsage, Response,
-    ScriptProcess, Setup,
+    Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request,
+    ResourceUsage, Response, ScriptProcess, Setup,
 };
 
 use crate::ServeError;
@@ -85,7 +85,13 @@ pub(crate) struct State {
     measuring: bool,
 }
 
-pub(crate) fn log(LogLine { level, resource, text }: &LogLine) {
+pub(crate) fn log(
+    LogLine {
+        level,
+        resource,
+        text,
+    }: &LogLine,
+) {
     let resource = resource.as_deref();
     match level {
         Level::Debug => tracing::debug!(resource, message = text),
@@ -108,8 +114,12 @@ impl Driver {
         mut events: mpsc::UnboundedReceiver<Event>,
         on_started: impl FnOnce(),
     ) -> Result<(), ServeError> {
-        let autostart: Vec<String> =
-            self.resources.iter().filter(|resource| resource.autostart).map(|resource| resource.name.clone()).collect();
+        let autostart: Vec<String> = self
+            .resources
+            .iter()
+            .filter(|resource| resource.autostart)
+            .map(|resource| resource.name.clone())
+            .collect();
         self.launch(autostart.clone())?;
         self.hub.input(Input::Resources(self.resources.clone()));
         self.hub.command(Command::Start(autostart));
@@ -119,9 +129,14 @@ impl Driver {
             if self.state.stopping && (self.hub.is_settled() || self.state.process.is_none()) {
                 return Ok(());
             }
-            on_started.take_if(|_| self.hub.has_started()).into_iter().for_each(|on_started| on_started());
-            let wake_at =
-                self.hub.wake_at().map(|seconds| self.started + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
+            on_started
+                .take_if(|_| self.hub.has_started())
+                .into_iter()
+                .for_each(|on_started| on_started());
+            let wake_at = self
+                .hub
+                .wake_at()
+                .map(|seconds| self.started + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
             tokio::select! {
                 1.. = traffic.recv_many(&mut arrived, 256) => arrived.drain(..).for_each(|(id, traffic)| self.carry(id, traffic)),
                 Some(event) = events.recv() => self.handle(event)?,
@@ -133,9 +148,20 @@ impl Driver {
     /// Gives the hub the movement that has arrived, and does what it asks.
     fn turn(&mut self) {
         let (began, now, sends) = (Instant::now(), self.now(), self.hub.sends());
-        let moves: Vec<_> = self.state.moves.lock().unwrap_or_else(PoisonError::into_inner).drain().collect();
-        moves.into_iter().for_each(|(id, own)| self.hub.receive_move(now, id, own));
-        self.hub.poll(now).into_iter().for_each(|output| self.perform(output));
+        let moves: Vec<_> = self
+            .state
+            .moves
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .drain()
+            .collect();
+        moves
+            .into_iter()
+            .for_each(|(id, own)| self.hub.receive_move(now, id, own));
+        self.hub
+            .poll(now)
+            .into_iter()
+            .for_each(|output| self.perform(output));
         let time = began.elapsed();
         self.state.profile.1 += time;
         if self.hub.sends() > sends {
@@ -144,8 +170,12 @@ impl Driver {
     }
 
     fn launch(&mut self, intended: Vec<String>) -> Result<(), ServeError> {
-        let failed = |source| ServeError::Io { doing: "start the script process".into(), source };
-        getrandom::fill(&mut self.setup.seed).map_err(|error| failed(std::io::Error::other(error.to_string())))?;
+        let failed = |source| ServeError::Io {
+            doing: "start the script process".into(),
+            source,
+        };
+        getrandom::fill(&mut self.setup.seed)
+            .map_err(|error| failed(std::io::Error::other(error.to_string())))?;
         self.setup.last_id = self.hub.last_id();
         self.state.generation += 1;
         let events = self.events.clone();
@@ -154,26 +184,49 @@ impl Driver {
             ProcessEvent::Log(line) => log(&line),
             event => _ = events.send(Event::Process(event)),
         };
-        self.state.process =
-            Some(ScriptProcess::spawn(&self.launcher, &self.setup, intended, on_event).map_err(failed)?);
+        self.state.process = Some(
+            ScriptProcess::spawn(&self.launcher, &self.setup, intended, on_event)
+                .map_err(failed)?,
+        );
         Ok(())
     }
 
-    fn replace_process(&mut self, Death { culprit, cause, survivors }: Death) -> Result<(), ServeError> {
+    fn replace_process(
+        &mut self,
+        Death {
+            culprit,
+            cause,
+            survivors,
+        }: Death,
+    ) -> Result<(), ServeError> {
         (self.state.process, self.state.measuring) = (None, false);
         self.state.totals.script_restarts += 1;
-        self.state.blameless_deaths = if culprit.is_some() { 0 } else { self.state.blameless_deaths + 1 };
+        self.state.blameless_deaths = if culprit.is_some() {
+            0
+        } else {
+            self.state.blameless_deaths + 1
+        };
         let text = match culprit {
-            Some(_) => format!("the script {cause}, so the resource is stopped and the script process is replaced"),
+            Some(_) => format!(
+                "the script {cause}, so the resource is stopped and the script process is replaced"
+            ),
             None => format!("the script process {cause}, and is replaced"),
         };
-        log(&LogLine { level: Level::Error, resource: culprit.clone(), text });
+        log(&LogLine {
+            level: Level::Error,
+            resource: culprit.clone(),
+            text,
+        });
         if self.state.blameless_deaths >= MOST_BLAMELESS_DEATHS {
             return Err(ServeError::ScriptProcess(cause));
         }
         if !self.state.stopping {
-            let resume = Input::Command(Command::Resume { running: survivors.clone(), failed: culprit });
-            self.hub.scripts_lost(self.now(), Input::Resources(self.resources.clone()), resume);
+            let resume = Input::Command(Command::Resume {
+                running: survivors.clone(),
+                failed: culprit,
+            });
+            self.hub
+                .scripts_lost(self.now(), Input::Resources(self.resources.clone()), resume);
             self.launch(survivors)?;
         }
         Ok(())
@@ -183,10 +236,15 @@ impl Driver {
         let now = self.now();
         match traffic {
             Traffic::Connected(link, ip, identity) => {
-                let refusal = self.bans.refusal(ip, &identity).or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
+                let refusal = self
+                    .bans
+                    .refusal(ip, &identity)
+                    .or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
                 self.state.links.insert(id, link);
                 self.hub.connected(now, id, ip, identity);
-                refusal.into_iter().for_each(|reason| self.hub.disconnect(id, &reason));
+                refusal
+                    .into_iter()
+                    .for_each(|reason| self.hub.disconnect(id, &reason));
             }
             Traffic::Stream(chunk) => self.hub.receive_stream(now, id, &chunk),
             Traffic::Written(bytes) => self.hub.stream_written(now, id, bytes),
@@ -207,7 +265,11 @@ impl Driver {
             Event::Process(ProcessEvent::Batch(batch)) => {
                 self.state.blameless_deaths = 0;
                 self.hub.apply(self.now(), batch);
-                let time = self.state.tick_sent.take().map_or(Duration::ZERO, |sent| sent.elapsed());
+                let time = self
+                    .state
+                    .tick_sent
+                    .take()
+                    .map_or(Duration::ZERO, |sent| sent.elapsed());
                 self.state.profile.1 += time;
                 self.state.totals.ticks.add(time);
             }
@@ -217,9 +279,11 @@ impl Driver {
                 self.resources = resources;
             }
             Event::Found(Finding::Order(order)) => self.obey(order),
-            Event::Done { generation, number, result } if generation == self.state.generation => {
-                self.hub.input(Input::Done(number, result))
-            }
+            Event::Done {
+                generation,
+                number,
+                result,
+            } if generation == self.state.generation => self.hub.input(Input::Done(number, result)),
             Event::Done { .. } => {}
             Event::StorageFailed => self.state.totals.storage_errors += 1,
             Event::Report(reply) => _ = reply.send(self.report()),
@@ -234,21 +298,36 @@ impl Driver {
         match output {
             Output::Stream(id, bytes) => links.get(&id).map_or((), |link| link.write(bytes)),
             // A datagram that can't be sent is as good as lost.
-            Output::Datagram(id, bytes) => _ = links.get(&id).map(|link| link.connection.send_datagram(bytes)),
+            Output::Datagram(id, bytes) => {
+                _ = links
+                    .get(&id)
+                    .map(|link| link.connection.send_datagram(bytes))
+            }
             Output::Close(id, reason) => self.hang_up(id, reason),
             Output::Admitted(id) => {
                 self.state.totals.admitted += 1;
-                _ = links.get(&id).map(|link| tokio::spawn(self.files.clone().serve(link.connection.clone())))
+                _ = links
+                    .get(&id)
+                    .map(|link| tokio::spawn(self.files.clone().serve(link.connection.clone())))
             }
             Output::Tick(tick) => {
                 self.state.tick_sent = Some(Instant::now());
-                self.state.process.iter().for_each(|process| process.send(&tick));
+                self.state
+                    .process
+                    .iter()
+                    .for_each(|process| process.send(&tick));
             }
             Output::Request(number, request) => self.request(number, request),
-            Output::Publish(name, run) => match self.resources.iter().find(|resource| resource.name == name) {
-                Some(resource) => _ = self.file_jobs.send(FileJob::Publish(Box::new(resource.clone()), run)),
-                None => self.hub.publish(run, Vec::new()),
-            },
+            Output::Publish(name, run) => {
+                match self.resources.iter().find(|resource| resource.name == name) {
+                    Some(resource) => {
+                        _ = self
+                            .file_jobs
+                            .send(FileJob::Publish(Box::new(resource.clone()), run))
+                    }
+                    None => self.hub.publish(run, Vec::new()),
+                }
+            }
             Output::Withdraw(name) => _ = self.file_jobs.send(FileJob::Withdraw(name)),
             Output::Log(line) => log(&line),
         }
@@ -256,7 +335,13 @@ impl Driver {
 
     fn request(&self, number: u64, request: Request) {
         let (events, generation) = (self.events.clone(), self.state.generation);
-        let reply = move |result| _ = events.send(Event::Done { generation, number, result });
+        let reply = move |result| {
+            _ = events.send(Event::Done {
+                generation,
+                number,
+                result,
+            })
+        };
         match request {
             Request::Storage(resource, op) => {
                 let events = self.events.clone();
@@ -266,7 +351,9 @@ impl Driver {
             }
             Request::Fetch(request) => {
                 let agent = self.http.clone();
-                tokio::task::spawn_blocking(move || reply(crate::fetch::fetch(&agent, request).map(Response::Http)));
+                tokio::task::spawn_blocking(move || {
+                    reply(crate::fetch::fetch(&agent, request).map(Response::Http))
+                });
             }
         }
     }

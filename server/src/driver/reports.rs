@@ -8,7 +8,10 @@ use crate::watching::{Phase, Report};
 impl Driver {
     pub(super) fn report(&self) -> Report {
         let mut totals = self.state.totals.clone();
-        self.state.links.values().for_each(|link| totals.carried += &link.connection);
+        self.state
+            .links
+            .values()
+            .for_each(|link| totals.carried += &link.connection);
         Report {
             phase: match (self.state.stopping, self.hub.has_started()) {
                 (true, _) => Phase::Stopping,

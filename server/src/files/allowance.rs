@@ -17,7 +17,9 @@ pub(super) struct Usage {
 /// The limit that was passed.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(super) enum Excess {
-    #[error("the running resources may have {MAX_FILES} files for clients in all; pack small ones together")]
+    #[error(
+        "the running resources may have {MAX_FILES} files for clients in all; pack small ones together"
+    )]
     Files,
     #[error("the paths of all files for clients may add up to {} MiB; shorten them", MAX_PATH_BYTES >> 20)]
     Paths,
@@ -27,7 +29,11 @@ pub(super) enum Excess {
 
 impl Usage {
     pub fn of_file(path: &str, size: u64) -> Self {
-        Self { files: 1, path_bytes: path.len(), content_bytes: size }
+        Self {
+            files: 1,
+            path_bytes: path.len(),
+            content_bytes: size,
+        }
     }
 
     pub fn check(self) -> Result<(), Excess> {

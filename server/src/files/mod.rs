@@ -52,28 +52,47 @@ struct Offer {
 impl FileStore {
     /// A store with nothing published, which seals with `secret`.
     pub(crate) fn new(secret: [u8; 32]) -> Self {
-        Self { secret, index: Mutex::default(), disk_turns: Semaphore::new(DISK_THREADS) }
+        Self {
+            secret,
+            index: Mutex::default(),
+            disk_turns: Semaphore::new(DISK_THREADS),
+        }
     }
 
     /// Offers the resource's files in place of its earlier ones. Returns their listing, and a message about whatever
     /// was left out. Blocks while it hashes.
     pub(crate) fn publish(&self, resource: &Resource) -> (Vec<FileEntry>, Vec<String>) {
         let mut messages = Vec::new();
-        let mut sources = self.index().sources.get(&resource.name).cloned().unwrap_or_default();
+        let mut sources = self
+            .index()
+            .sources
+            .get(&resource.name)
+            .cloned()
+            .unwrap_or_default();
         let mut hashed = Vec::new();
         for file in &resource.client_files {
-            let source = sources.remove(&file.source).unwrap_or_else(|| Arc::new(Source::new(file.source.clone())));
+            let source = sources
+                .remove(&file.source)
+                .unwrap_or_else(|| Arc::new(Source::new(file.source.clone())));
             match source.open() {
                 Ok((_, content)) => hashed.push((file, source, content)),
-                Err(cause) => messages.push(format!("clients won't get {}: {cause}", quote(&file.path))),
+                Err(cause) => {
+                    messages.push(format!("clients won't get {}: {cause}", quote(&file.path)))
+                }
             }
         }
 
         let mut index = self.index();
         index.withdraw(&resource.name);
-        let sources = hashed.iter().map(|(file, source, _)| (file.source.clone(), Arc::clone(source))).collect();
+        let sources = hashed
+            .iter()
+            .map(|(file, source, _)| (file.source.clone(), Arc::clone(source)))
+            .collect();
         index.sources.insert(resource.name.clone(), sources);
-        let others = index.usage.values().fold(Usage::default(), |sum, &usage| sum + usage);
+        let others = index
+            .usage
+            .values()
+            .fold(Usage::default(), |sum, &usage| sum + usage);
         let name = Arc::<str>::from(resource.name.as_str());
         let (mut own, mut listing, mut left_out) = (Usage::default(), Vec::new(), Vec::new());
         for (file, source, content) in hashed {
@@ -84,13 +103,26 @@ impl FileStore {
             }
             own = with_file;
             let id = FileId::new(&self.secret, &name, &content.hash);
-            let offer = Offer { resource: Arc::clone(&name), source, content, was_reported: AtomicBool::new(false) };
+            let offer = Offer {
+                resource: Arc::clone(&name),
+                source,
+                content,
+                was_reported: AtomicBool::new(false),
+            };
             index.offers.insert(id, Arc::new(offer));
-            listing.push(FileEntry { path: file.path.clone(), size: content.size, hash: content.hash });
+            listing.push(FileEntry {
+                path: file.path.clone(),
+                size: content.size,
+                hash: content.hash,
+            });
         }
         index.usage.insert(resource.name.clone(), own);
         if let Some(((path, excess), rest)) = left_out.split_first() {
-            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            let more = if rest.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", rest.len())
+            };
             messages.push(format!("clients won't get {}{more}: {excess}", quote(path)));
         }
         (listing, messages)
@@ -109,12 +141,21 @@ impl FileStore {
             if uploads.len() == MAX_DOWNLOADS {
                 uploads.join_next().await;
             }
-            uploads.spawn(upload::answer(Arc::clone(&self), Arc::clone(&route), request, reply));
+            uploads.spawn(upload::answer(
+                Arc::clone(&self),
+                Arc::clone(&route),
+                request,
+                reply,
+            ));
         }
     }
 
     fn offer(&self, id: FileId) -> Result<Arc<Offer>, Refusal> {
-        self.index().offers.get(&id).cloned().ok_or(Refusal::Withdrawn)
+        self.index()
+            .offers
+            .get(&id)
+            .cloned()
+            .ok_or(Refusal::Withdrawn)
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {

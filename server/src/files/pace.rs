@@ -58,7 +58,8 @@ impl Pace {
         }
         let least = LEAST_BYTES_A_SECOND * flow.shortest_round_trip.as_secs_f64();
         flow.bytes_a_round_trip = flow.bytes_a_round_trip.max(least);
-        let bytes_a_second = (flow.bytes_a_round_trip / round_trip.as_secs_f64()).max(LEAST_BYTES_A_SECOND);
+        let bytes_a_second =
+            (flow.bytes_a_round_trip / round_trip.as_secs_f64()).max(LEAST_BYTES_A_SECOND);
         let start = flow.free_at.max(now.checked_sub(CATCH_UP).unwrap_or(now));
         flow.free_at = start + Duration::from_secs_f64(bytes as f64 / bytes_a_second);
         start.saturating_duration_since(now)
@@ -71,11 +72,19 @@ mod tests {
 
     /// Sends for 20 s of virtual time through a bottleneck with an endless queue, which other traffic lengthens by
     /// `crowding` after the first write. Returns the bytes a second and the longest wait in the queue.
-    fn simulate(link_bytes_a_second: f64, empty_round_trip: Duration, crowding: Duration) -> (f64, Duration) {
+    fn simulate(
+        link_bytes_a_second: f64,
+        empty_round_trip: Duration,
+        crowding: Duration,
+    ) -> (f64, Duration) {
         const WRITE: usize = 8192;
         let (mut pace, started) = (Pace::default(), Instant::now());
-        let (mut now, mut link_free_at, mut longest_wait, mut sent) = (started, started, Duration::ZERO, 0);
-        let mut path = Path { round_trip: empty_round_trip, congestion_window: 64 << 20 };
+        let (mut now, mut link_free_at, mut longest_wait, mut sent) =
+            (started, started, Duration::ZERO, 0);
+        let mut path = Path {
+            round_trip: empty_round_trip,
+            congestion_window: 64 << 20,
+        };
         let mut answers = std::collections::VecDeque::new();
         while now < started + Duration::from_secs(20) {
             now += pace.wait_for(WRITE, path, now);
@@ -107,7 +116,11 @@ mod tests {
 
     #[test]
     fn a_queue_of_other_traffic_never_halts_a_download() {
-        let (speed, _) = simulate(12.5e6, Duration::from_millis(40), Duration::from_millis(300));
+        let (speed, _) = simulate(
+            12.5e6,
+            Duration::from_millis(40),
+            Duration::from_millis(300),
+        );
         assert!(speed > 490e3, "{speed}");
     }
 }

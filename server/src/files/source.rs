@@ -43,7 +43,10 @@ pub(super) struct Source {
 
 impl Source {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, known: Mutex::new(None) }
+        Self {
+            path,
+            known: Mutex::new(None),
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -69,7 +72,10 @@ impl Source {
         let mut hasher = blake3::Hasher::new();
         hasher.update_reader((&file).take(stamp.size))?;
         file.rewind()?;
-        let content = Content { size: hasher.count(), hash: hasher.finalize().into() };
+        let content = Content {
+            size: hasher.count(),
+            hash: hasher.finalize().into(),
+        };
         *known = stamp.is_settled(now).then_some((stamp, content));
         Ok((file, content))
     }
@@ -91,18 +97,37 @@ impl Stamp {
         #[cfg(unix)]
         let (changed, device_and_inode) = {
             use std::os::unix::fs::MetadataExt;
-            let time = u64::try_from(metadata.ctime()).ok().zip(u32::try_from(metadata.ctime_nsec()).ok());
-            (time.map(|(seconds, nanos)| Duration::new(seconds, nanos)), (metadata.dev(), metadata.ino()))
+            let time = u64::try_from(metadata.ctime())
+                .ok()
+                .zip(u32::try_from(metadata.ctime_nsec()).ok());
+            (
+                time.map(|(seconds, nanos)| Duration::new(seconds, nanos)),
+                (metadata.dev(), metadata.ino()),
+            )
         };
         #[cfg(not(unix))]
-        let (changed, device_and_inode) = (modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()), (0, 0));
-        Self { size: metadata.len(), modified, changed, device_and_inode }
+        let (changed, device_and_inode) = (
+            modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()),
+            (0, 0),
+        );
+        Self {
+            size: metadata.len(),
+            modified,
+            changed,
+            device_and_inode,
+        }
     }
 
     /// Whether any write after `now` must give another stamp. Two writes in one step of the file system's clock don't.
     fn is_settled(&self, now: SystemTime) -> bool {
-        let (Some(changed), Ok(now)) = (self.changed, now.duration_since(UNIX_EPOCH)) else { return false };
-        let clock_step = if changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(50) };
+        let (Some(changed), Ok(now)) = (self.changed, now.duration_since(UNIX_EPOCH)) else {
+            return false;
+        };
+        let clock_step = if changed.subsec_nanos() == 0 {
+            Duration::from_secs(2)
+        } else {
+            Duration::from_millis(50)
+        };
         now.abs_diff(changed) > clock_step
     }
 }

@@ -24,7 +24,14 @@ fn resource(name: &str, source: &Path, paths: impl IntoIterator<Item = String>) 
         exports: Vec::new(),
         requires: Vec::new(),
         error_behavior: ErrorBehavior::Stop,
-        client_files: paths.into_iter().map(|path| ClientFile { path, source: source.into(), size: 0 }).collect(),
+        client_files: paths
+            .into_iter()
+            .map(|path| ClientFile {
+                path,
+                source: source.into(),
+                size: 0,
+            })
+            .collect(),
     }
 }
 
@@ -39,11 +46,16 @@ impl Scene {
         let dir = TempDir::new().unwrap();
         let path = dir.path().join("a.bin");
         fs::write(&path, content).unwrap();
-        Self { store: FileStore::new(SECRET), path, _dir: dir }
+        Self {
+            store: FileStore::new(SECRET),
+            path,
+            _dir: dir,
+        }
     }
 
     fn publish(&self) -> (Vec<FileEntry>, Vec<String>) {
-        self.store.publish(&resource("whips", &self.path, ["a.bin".into()]))
+        self.store
+            .publish(&resource("whips", &self.path, ["a.bin".into()]))
     }
 
     fn open(&self, content: &[u8]) -> Result<Box<Upload>, Refusal> {
@@ -59,9 +71,16 @@ fn only_the_newest_files_of_a_running_resource_are_offered() {
     scene.publish();
     assert_eq!(scene.open(b"one").err(), None);
     fs::write(&scene.path, "two").unwrap();
-    let entry = FileEntry { path: "a.bin".into(), size: 3, hash: blake3::hash(b"two").into() };
+    let entry = FileEntry {
+        path: "a.bin".into(),
+        size: 3,
+        hash: blake3::hash(b"two").into(),
+    };
     assert_eq!(scene.publish(), (vec![entry], vec![]));
-    assert_eq!((scene.open(b"one").err(), scene.open(b"two").err()), (Some(Refusal::Withdrawn), None));
+    assert_eq!(
+        (scene.open(b"one").err(), scene.open(b"two").err()),
+        (Some(Refusal::Withdrawn), None)
+    );
     scene.store.withdraw("whips");
     assert_eq!(scene.open(b"two").err(), Some(Refusal::Withdrawn));
 }
@@ -97,26 +116,45 @@ fn a_file_written_to_during_its_upload_is_refused() {
 #[test]
 fn a_file_that_grew_too_large_or_vanished_since_the_scan_is_left_out() {
     let scene = Scene::with_file(b"");
-    File::create(&scene.path).unwrap().set_len((512 << 20) + 1).unwrap();
+    File::create(&scene.path)
+        .unwrap()
+        .set_len((512 << 20) + 1)
+        .unwrap();
     assert_eq!(
         scene.publish(),
-        (vec![], vec!["clients won't get 'a.bin': it is larger than 512 MiB; split it".into()])
+        (
+            vec![],
+            vec!["clients won't get 'a.bin': it is larger than 512 MiB; split it".into()]
+        )
     );
     fs::remove_file(&scene.path).unwrap();
-    assert_eq!(scene.publish(), (vec![], vec!["clients won't get 'a.bin': it is no longer a file".into()]));
+    assert_eq!(
+        scene.publish(),
+        (
+            vec![],
+            vec!["clients won't get 'a.bin': it is no longer a file".into()]
+        )
+    );
 }
 
 #[test]
 fn resources_share_one_allowance_that_keeps_the_listing_small() {
     let scene = Scene::with_file(b"x");
     let publish = |name, count, width| {
-        scene.store.publish(&resource(name, &scene.path, (0..count).map(|number| format!("{number:0width$}"))))
+        scene.store.publish(&resource(
+            name,
+            &scene.path,
+            (0..count).map(|number| format!("{number:0width$}")),
+        ))
     };
     let (first, _) = publish("first", 16_380, 64);
     assert!(whipcord_protocol::encode(&first).len() < 2 << 20);
     let (second, messages) = publish("second", 10, 1);
     assert_eq!((first.len(), second.len(), messages.len()), (16_380, 4, 1));
-    assert!(messages[0].starts_with("clients won't get '4' and 5 more: "), "{messages:?}");
+    assert!(
+        messages[0].starts_with("clients won't get '4' and 5 more: "),
+        "{messages:?}"
+    );
     scene.store.withdraw("first");
     assert_eq!(publish("second", 1025, 1024).0.len(), 1024);
 }

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use quinn::{Connection, RecvStream, SendStream, WriteError};
-use whipcord_resources::sealed::{Checked, FileId, Mismatch, REQUEST_BYTES, Refusal, Sealer, sealed_size};
+use whipcord_resources::sealed::{
+    Checked, FileId, Mismatch, REQUEST_BYTES, Refusal, Sealer, sealed_size,
+};
 
 use super::pace::{Pace, Path};
 use super::source::SourceError;
@@ -29,15 +31,24 @@ pub(super) struct Route {
 
 impl Route {
     pub fn new(connection: Connection) -> Self {
-        Self { connection, pace: Mutex::default() }
+        Self {
+            connection,
+            pace: Mutex::default(),
+        }
     }
 
     async fn write(&self, stream: &mut SendStream, bytes: &[u8]) -> Result<(), WriteError> {
         for slice in bytes.chunks(SLICE_BYTES) {
             let known = self.connection.stats().path;
-            let path = Path { round_trip: known.rtt, congestion_window: known.cwnd };
-            let wait =
-                self.pace.lock().unwrap_or_else(PoisonError::into_inner).wait_for(slice.len(), path, Instant::now());
+            let path = Path {
+                round_trip: known.rtt,
+                congestion_window: known.cwnd,
+            };
+            let wait = self
+                .pace
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .wait_for(slice.len(), path, Instant::now());
             if !wait.is_zero() {
                 tokio::time::sleep(wait).await;
             }
@@ -47,19 +58,30 @@ impl Route {
     }
 }
 
-pub(super) async fn answer(store: Arc<FileStore>, route: Arc<Route>, request: RecvStream, mut reply: SendStream) {
+pub(super) async fn answer(
+    store: Arc<FileStore>,
+    route: Arc<Route>,
+    request: RecvStream,
+    mut reply: SendStream,
+) {
     if let Err(refusal) = send(&store, &route, request, &mut reply).await {
         // It fails only if the client has already gone.
         reply.reset(refusal.code().into()).ok();
     }
 }
 
-async fn send(store: &FileStore, route: &Route, request: RecvStream, reply: &mut SendStream) -> Result<(), Refusal> {
+async fn send(
+    store: &FileStore,
+    route: &Route,
+    request: RecvStream,
+    reply: &mut SendStream,
+) -> Result<(), Refusal> {
     let id = read_request(request).await.ok_or(Refusal::BadRequest)?;
     let offer = store.offer(id)?;
     reply.set_priority(PRIORITY).ok();
     let secret = store.secret;
-    let mut upload = on_disk_thread(store, move || Upload::open(&secret, offer)?.next_batch()).await?;
+    let mut upload =
+        on_disk_thread(store, move || Upload::open(&secret, offer)?.next_batch()).await?;
     // A failed write means that the client no longer wants the file.
     while route.write(reply, &upload.batch).await.is_ok() {
         if (upload.batch.len() as u64) < BATCH_BYTES {
@@ -72,7 +94,10 @@ async fn send(store: &FileStore, route: &Route, request: RecvStream, reply: &mut
 }
 
 async fn read_request(mut stream: RecvStream) -> Option<FileId> {
-    let request = tokio::time::timeout(REQUEST_TIMEOUT, stream.read_to_end(REQUEST_BYTES)).await.ok()?.ok()?;
+    let request = tokio::time::timeout(REQUEST_TIMEOUT, stream.read_to_end(REQUEST_BYTES))
+        .await
+        .ok()?
+        .ok()?;
     FileId::from_request(&request)
 }
 
@@ -81,7 +106,9 @@ async fn on_disk_thread(
     work: impl FnOnce() -> Result<Box<Upload>, Refusal> + Send + 'static,
 ) -> Result<Box<Upload>, Refusal> {
     let _turn = store.disk_turns.acquire().await;
-    tokio::task::spawn_blocking(work).await.unwrap_or(Err(Refusal::Unreadable))
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or(Err(Refusal::Unreadable))
 }
 
 /// A file being sealed. Its methods block.
@@ -99,17 +126,30 @@ impl Upload {
             Err(SourceError::Unreadable(cause)) => return Err(unreadable(&offer, &cause)),
             Ok(_) | Err(SourceError::Gone | SourceError::TooLarge) => return Err(changed(&offer)),
         };
-        let container = Sealer::new(secret, &offer.resource, Checked::new(file, content.size, content.hash))
-            .map_err(|cause| unreadable(&offer, &cause))?;
+        let container = Sealer::new(
+            secret,
+            &offer.resource,
+            Checked::new(file, content.size, content.hash),
+        )
+        .map_err(|cause| unreadable(&offer, &cause))?;
         let batch = Vec::with_capacity(sealed_size(content.size).min(BATCH_BYTES) as usize);
-        Ok(Box::new(Self { offer, container, batch }))
+        Ok(Box::new(Self {
+            offer,
+            container,
+            batch,
+        }))
     }
 
     pub fn next_batch(mut self: Box<Self>) -> Result<Box<Self>, Refusal> {
         self.batch.clear();
-        match (&mut self.container).take(BATCH_BYTES).read_to_end(&mut self.batch) {
+        match (&mut self.container)
+            .take(BATCH_BYTES)
+            .read_to_end(&mut self.batch)
+        {
             Ok(_) => Ok(self),
-            Err(cause) if cause.get_ref().is_some_and(|inner| inner.is::<Mismatch>()) => Err(changed(&self.offer)),
+            Err(cause) if cause.get_ref().is_some_and(|inner| inner.is::<Mismatch>()) => {
+                Err(changed(&self.offer))
+            }
             Err(cause) => Err(unreadable(&self.offer, &cause)),
         }
     }
@@ -118,14 +158,19 @@ impl Upload {
 fn changed(offer: &Offer) -> Refusal {
     if !offer.was_reported.swap(true, Ordering::Relaxed) {
         let (path, resource) = (offer.source.path().display(), &offer.resource);
-        tracing::warn!("{path} changed after {resource} started, so clients can't get it; restart the resource");
+        tracing::warn!(
+            "{path} changed after {resource} started, so clients can't get it; restart the resource"
+        );
     }
     Refusal::Changed
 }
 
 fn unreadable(offer: &Offer, cause: &io::Error) -> Refusal {
     if !offer.was_reported.swap(true, Ordering::Relaxed) {
-        tracing::warn!("clients can't get {}: {cause}", offer.source.path().display());
+        tracing::warn!(
+            "clients can't get {}: {cause}",
+            offer.source.path().display()
+        );
     }
     Refusal::Unreadable
 }

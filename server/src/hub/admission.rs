@@ -9,12 +9,21 @@ use crate::bucket::Rate;
 
 /// Wrong passwords from one address. Past this, its hellos wait their turn unread, so that guessing at once, or hanging
 /// up early, gains nothing.
-const WRONG_PASSWORDS: Rate = Rate { a_second: 0.2, burst: 5.0 };
+const WRONG_PASSWORDS: Rate = Rate {
+    a_second: 0.2,
+    burst: 5.0,
+};
 
 impl Hub {
     pub(super) fn greet(&mut self, now: f64, connection: ConnectionId, mut hello: Hello) {
-        let Some(peer) = self.peers.get_mut(&connection) else { return };
-        let keyless = || peer.identity.is_empty().then(|| "the client showed no key of its own".to_owned());
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return;
+        };
+        let keyless = || {
+            peer.identity
+                .is_empty()
+                .then(|| "the client showed no key of its own".to_owned())
+        };
         if let Some(problem) = hello.problem().or_else(keyless) {
             return self.disconnect(connection, &problem);
         }
@@ -37,14 +46,24 @@ impl Hub {
         }
         hello.password = None;
         // Those whom the scripts are still judging hold a place, so that a race can't overfill the server.
-        let taken = self.peers.values().filter(|peer| !matches!(peer.stage, Stage::Greeting { .. })).count();
+        let taken = self
+            .peers
+            .values()
+            .filter(|peer| !matches!(peer.stage, Stage::Greeting { .. }))
+            .count();
         if taken >= self.settings.max_players as usize {
             return self.disconnect(connection, &format!("{FULL_REASON} ({taken} players)"));
         }
-        let Some(peer) = self.peers.get_mut(&connection) else { return };
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return;
+        };
         let origin = peer.origin();
         peer.stage = Stage::Waiting(hello.clone());
-        self.input(Input::Connecting { connection, hello, origin });
+        self.input(Input::Connecting {
+            connection,
+            hello,
+            origin,
+        });
     }
 
     /// Gives the hellos that are waiting another turn, oldest first.
@@ -52,11 +71,18 @@ impl Hub {
         if self.guesses.is_empty() {
             return;
         }
-        let unread = self.peers.iter_mut().filter_map(|(&connection, peer)| match &mut peer.stage {
-            Stage::Greeting { unread, .. } => Some((connection, unread.take()?)),
-            _ => None,
-        });
-        unread.collect::<Vec<_>>().into_iter().for_each(|(connection, hello)| self.greet(now, connection, *hello));
-        self.guesses.retain(|_, guesses| !guesses.is_rested(WRONG_PASSWORDS, now));
+        let unread =
+            self.peers
+                .iter_mut()
+                .filter_map(|(&connection, peer)| match &mut peer.stage {
+                    Stage::Greeting { unread, .. } => Some((connection, unread.take()?)),
+                    _ => None,
+                });
+        unread
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(connection, hello)| self.greet(now, connection, *hello));
+        self.guesses
+            .retain(|_, guesses| !guesses.is_rested(WRONG_PASSWORDS, now));
     }
 }

@@ -1,7 +1,9 @@
 //! What the scripts did, applied to the mirror; and what is undone when they are lost.
 
 use glam::DVec3;
-use whipcord_protocol::{Id, Lock, PartKey, PlayerPart, PlayerState, ServerMessage, TAG_TURN_BITS, Welcome, frame};
+use whipcord_protocol::{
+    Id, Lock, PartKey, PlayerPart, PlayerState, ServerMessage, TAG_TURN_BITS, Welcome, frame,
+};
 use whipcord_scripting::{Batch, Change, ConnectionId, Input, Level};
 
 use super::peer::{Peer, Stage};
@@ -14,15 +16,25 @@ impl Hub {
     /// Takes the scripts' answer to the last [`Output::Tick`].
     pub fn apply(&mut self, now: f64, batch: Batch) {
         let scripts = &mut self.scripts;
-        (scripts.working, scripts.busy, scripts.wake_at, scripts.last_id) =
-            (false, batch.busy, batch.wake_at, batch.last_id);
+        (
+            scripts.working,
+            scripts.busy,
+            scripts.wake_at,
+            scripts.last_id,
+        ) = (false, batch.busy, batch.wake_at, batch.last_id);
         scripts.has_started |= !batch.busy;
         // Messages go last, so that each finds the world as the whole tick left it.
         let is_message = |change: &Change| {
-            matches!(change, Change::Chat(..) | Change::Event(..) | Change::Ready(_) | Change::Disconnect(..))
+            matches!(
+                change,
+                Change::Chat(..) | Change::Event(..) | Change::Ready(_) | Change::Disconnect(..)
+            )
         };
         let (messages, changes): (Vec<_>, Vec<_>) = batch.changes.into_iter().partition(is_message);
-        changes.into_iter().chain(messages).for_each(|change| self.change(now, change));
+        changes
+            .into_iter()
+            .chain(messages)
+            .for_each(|change| self.change(now, change));
     }
 
     fn change(&mut self, now: f64, change: Change) {
@@ -31,42 +43,83 @@ impl Hub {
             Change::Disconnect(connection, reason) => self.disconnect(connection, &reason),
             Change::Ready(id) => {
                 for peer in self.audience(Some(id)) {
-                    peer.stage = Stage::Playing { id, loaded: true, ready: true };
+                    peer.stage = Stage::Playing {
+                        id,
+                        loaded: true,
+                        ready: true,
+                    };
                     peer.view.push_message(frame(&ServerMessage::Ready));
                 }
             }
-            Change::Place { id, epoch, position, heading, dimension, lock } => self.place(now, id, |placement| {
+            Change::Place {
+                id,
+                epoch,
+                position,
+                heading,
+                dimension,
+                lock,
+            } => self.place(now, id, |placement| {
                 (placement.epoch, placement.dimension, placement.lock) = (epoch, dimension, lock);
                 let movement = &mut placement.movement;
-                (movement.position, movement.heading) =
-                    (position.unwrap_or(movement.position), heading.unwrap_or(movement.heading));
+                (movement.position, movement.heading) = (
+                    position.unwrap_or(movement.position),
+                    heading.unwrap_or(movement.heading),
+                );
             }),
-            Change::Part(id, part) => self.mirror.players.get_mut(&id).map_or((), |player| player.apply(part)),
-            Change::Value { id, key, value, owner_only } => self.set_value(id, key, value, owner_only),
+            Change::Part(id, part) => self
+                .mirror
+                .players
+                .get_mut(&id)
+                .map_or((), |player| player.apply(part)),
+            Change::Value {
+                id,
+                key,
+                value,
+                owner_only,
+            } => self.set_value(id, key, value, owner_only),
             Change::Prop(id, prop) => self.mirror.set_prop(id, prop),
             Change::Define(id, definition) => {
-                _ = self.mirror.definitions.insert(id, frame(&ServerMessage::Define(id, definition)))
+                _ = self
+                    .mirror
+                    .definitions
+                    .insert(id, frame(&ServerMessage::Define(id, definition)))
             }
             Change::Forget(id) => {
                 self.mirror.definitions.remove(&id);
-                self.peers.values_mut().for_each(|peer| peer.view.forget(id));
+                self.peers
+                    .values_mut()
+                    .for_each(|peer| peer.view.forget(id));
             }
             Change::Chat(to, line) => {
                 let message = frame(&ServerMessage::Chat(line));
-                self.audience(to).for_each(|peer| peer.view.push_message(message.clone()));
+                self.audience(to)
+                    .for_each(|peer| peer.view.push_message(message.clone()));
             }
-            Change::Event(to, name, payload) => self.send_event(to, frame(&ServerMessage::Event(name, payload))),
+            Change::Event(to, name, payload) => {
+                self.send_event(to, frame(&ServerMessage::Event(name, payload)))
+            }
             Change::ResourceStarted(name, client) => {
                 self.runs += 1;
-                self.peers.values_mut().for_each(|peer| peer.awaits_listing |= client.is_some());
-                self.resources.push(Published { name: name.clone(), run: self.runs, files: None, client });
+                self.peers
+                    .values_mut()
+                    .for_each(|peer| peer.awaits_listing |= client.is_some());
+                self.resources.push(Published {
+                    name: name.clone(),
+                    run: self.runs,
+                    files: None,
+                    client,
+                });
                 self.outputs.push(Output::Publish(name, self.runs));
-                self.peers.values_mut().for_each(|peer| peer.has_resources = false);
+                self.peers
+                    .values_mut()
+                    .for_each(|peer| peer.has_resources = false);
             }
             Change::ResourceStopped(name) => {
                 self.resources.retain(|resource| resource.name != name);
                 self.outputs.push(Output::Withdraw(name));
-                self.peers.values_mut().for_each(|peer| peer.has_resources = false);
+                self.peers
+                    .values_mut()
+                    .for_each(|peer| peer.has_resources = false);
             }
             Change::Request(number, request) => self.outputs.push(Output::Request(number, request)),
         }
@@ -79,14 +132,24 @@ impl Hub {
             Some(Some(&connection)) => connection..connection + 1,
             Some(None) => 0..0,
         };
-        self.peers.range_mut(connections).map(|(_, peer)| peer).filter(|peer| peer.player().is_some())
+        self.peers
+            .range_mut(connections)
+            .map(|(_, peer)| peer)
+            .filter(|peer| peer.player().is_some())
     }
 
     fn admit(&mut self, now: f64, connection: ConnectionId, id: Id) {
-        let Some(peer) = self.peers.get_mut(&connection) else { return };
-        let Stage::Waiting(hello) =
-            std::mem::replace(&mut peer.stage, Stage::Playing { id, loaded: false, ready: false })
-        else {
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return;
+        };
+        let Stage::Waiting(hello) = std::mem::replace(
+            &mut peer.stage,
+            Stage::Playing {
+                id,
+                loaded: false,
+                ready: false,
+            },
+        ) else {
             return;
         };
         let (server_name, send_rate) = (self.settings.name.clone(), self.settings.send_rate);
@@ -97,16 +160,24 @@ impl Hub {
             skeleton: self.skeleton.clone(),
         })));
         peer.unwritten = (welcome.len(), now);
-        let text = format!("{} (id {id}) joined from {} as {}", hello.nickname, peer.ip, peer.identity);
+        let text = format!(
+            "{} (id {id}) joined from {} as {}",
+            hello.nickname, peer.ip, peer.identity
+        );
         peer.slot = self.mirror.add_player(id, hello.nickname);
-        self.outputs.extend([Output::Stream(connection, welcome), Output::Admitted(connection)]);
+        self.outputs.extend([
+            Output::Stream(connection, welcome),
+            Output::Admitted(connection),
+        ]);
         self.connections.insert(id, connection);
         self.log(Level::Info, text);
     }
 
     /// Starts a new epoch for a player, standing still.
     fn place(&mut self, now: f64, id: Id, change: impl FnOnce(&mut whipcord_protocol::Placement)) {
-        let Some(player) = self.mirror.players.get_mut(&id) else { return };
+        let Some(player) = self.mirror.players.get_mut(&id) else {
+            return;
+        };
         let placement = &mut player.state.placement;
         change(placement);
         (placement.movement.time, placement.movement.velocity) = (now, DVec3::ZERO);
@@ -119,15 +190,24 @@ impl Hub {
     }
 
     fn set_value(&mut self, id: Id, key: String, value: Option<String>, owner_only: bool) {
-        let Some(player) = self.mirror.players.get_mut(&id) else { return };
-        let (was_there, was_private) = (player.state.values.contains_key(&key), player.private.remove(&key));
+        let Some(player) = self.mirror.players.get_mut(&id) else {
+            return;
+        };
+        let (was_there, was_private) = (
+            player.state.values.contains_key(&key),
+            player.private.remove(&key),
+        );
         // Others must not even learn the name of a key that was never theirs to see.
         let others_care = (was_there && !was_private) || (value.is_some() && !owner_only);
         let owner_cares = was_there || value.is_some();
         player.private.extend(owner_only.then(|| key.clone()));
         let key = player.state.apply(PlayerPart::Value(key, value));
-        if others_care { &mut player.changed } else { &mut player.changed_privately }
-            .extend(owner_cares.then_some(key));
+        if others_care {
+            &mut player.changed
+        } else {
+            &mut player.changed_privately
+        }
+        .extend(owner_cares.then_some(key));
     }
 
     fn send_event(&mut self, to: Option<Id>, message: bytes::Bytes) {
@@ -140,7 +220,10 @@ impl Hub {
                 peer.held.push(message.clone());
                 // The count bounds what a loading client holds, and loading slowly is no reason to drop it.
                 peer.held_bytes += if has_loaded { message.len() } else { 0 };
-                overflowing.extend(peer.player().filter(|_| !has_loaded && peer.held.len() == MOST_HELD_EVENTS));
+                overflowing.extend(
+                    peer.player()
+                        .filter(|_| !has_loaded && peer.held.len() == MOST_HELD_EVENTS),
+                );
             }
         }
         for id in overflowing {
@@ -158,7 +241,10 @@ impl Hub {
     pub fn scripts_lost(&mut self, now: f64, first: Input, resume: Input) {
         let props = self.mirror.props.keys().map(|&id| Change::Prop(id, None));
         let definitions = self.mirror.definitions.keys().map(|&id| Change::Forget(id));
-        let resources = self.resources.iter().map(|resource| Change::ResourceStopped(resource.name.clone()));
+        let resources = self
+            .resources
+            .iter()
+            .map(|resource| Change::ResourceStopped(resource.name.clone()));
         let values = self.mirror.players.iter().flat_map(|(&id, player)| {
             player.state.values.keys().map(move |key| Change::Value {
                 id,
@@ -173,8 +259,15 @@ impl Hub {
             .players
             .keys()
             .flat_map(|&id| PartKey::PERFORMANCE.map(|key| Change::Part(id, blank.part(&key))));
-        let undone: Vec<Change> = props.chain(parts).chain(values).chain(definitions).chain(resources).collect();
-        undone.into_iter().for_each(|change| self.change(now, change));
+        let undone: Vec<Change> = props
+            .chain(parts)
+            .chain(values)
+            .chain(definitions)
+            .chain(resources)
+            .collect();
+        undone
+            .into_iter()
+            .for_each(|change| self.change(now, change));
         let locked: Vec<Id> = self
             .visitors()
             .filter(|visitor| visitor.state.placement.lock != Lock::Free)
@@ -191,12 +284,17 @@ impl Hub {
             let origin = peer.origin();
             match peer.stage {
                 Stage::Greeting { .. } => {}
-                Stage::Waiting(ref hello) => {
-                    arriving.push(Input::Connecting { connection, hello: hello.clone(), origin })
-                }
+                Stage::Waiting(ref hello) => arriving.push(Input::Connecting {
+                    connection,
+                    hello: hello.clone(),
+                    origin,
+                }),
                 Stage::Playing { id, loaded, ready } => {
-                    let Some(PlayerState { nickname, placement, .. }) =
-                        self.mirror.players.get(&id).map(|player| &player.state)
+                    let Some(PlayerState {
+                        nickname,
+                        placement,
+                        ..
+                    }) = self.mirror.players.get(&id).map(|player| &player.state)
                     else {
                         continue;
                     };
@@ -212,9 +310,21 @@ impl Hub {
                 }
             }
         }
-        let still_due = |input: &Input| matches!(input, Input::Chat(..) | Input::ClientEvent(..) | Input::Command(_));
-        let unsent = std::mem::take(&mut self.scripts.inputs).into_iter().filter(still_due);
-        self.scripts.inputs = inputs.into_iter().chain([resume]).chain(arriving).chain(unsent).collect();
+        let still_due = |input: &Input| {
+            matches!(
+                input,
+                Input::Chat(..) | Input::ClientEvent(..) | Input::Command(_)
+            )
+        };
+        let unsent = std::mem::take(&mut self.scripts.inputs)
+            .into_iter()
+            .filter(still_due);
+        self.scripts.inputs = inputs
+            .into_iter()
+            .chain([resume])
+            .chain(arriving)
+            .chain(unsent)
+            .collect();
         (self.scripts.working, self.scripts.urgent, self.scripts.busy) = (false, true, true);
     }
 }

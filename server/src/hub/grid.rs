@@ -17,16 +17,24 @@ pub(super) struct Grid<T> {
 impl<T: Copy> Grid<T> {
     /// For searches of this radius.
     pub(super) fn new(radius: f64) -> Self {
-        Self { radius, cells: HashMap::new() }
+        Self {
+            radius,
+            cells: HashMap::new(),
+        }
     }
 
     fn cell(&self, position: DVec3) -> IVec2 {
-        (position.truncate() * (2.0 / self.radius)).floor().as_ivec2()
+        (position.truncate() * (2.0 / self.radius))
+            .floor()
+            .as_ivec2()
     }
 
     /// Gives its index in its cell.
     pub(super) fn insert(&mut self, thing: T, (dimension, position): Place) -> usize {
-        let things = self.cells.entry((dimension, self.cell(position))).or_default();
+        let things = self
+            .cells
+            .entry((dimension, self.cell(position)))
+            .or_default();
         things.push((thing, position));
         things.len() - 1
     }
@@ -48,7 +56,10 @@ impl<T: Copy> Grid<T> {
         if self.cells.is_empty() {
             return;
         }
-        let (low, high) = (self.cell(position - self.radius), self.cell(position + self.radius));
+        let (low, high) = (
+            self.cell(position - self.radius),
+            self.cell(position + self.radius),
+        );
         for cell in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| IVec2::new(x, y))) {
             self.cells
                 .get(&(dimension, cell))

@@ -18,7 +18,9 @@ impl Hasher for IdHasher {
 
     fn write_u64(&mut self, id: u64) {
         // 2⁶⁴ over the golden ratio spreads neighbours evenly; the turn brings the best-mixed bits to the bottom.
-        self.0 = (self.0 ^ id).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
+        self.0 = (self.0 ^ id)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .rotate_left(26);
     }
 
     fn finish(&self) -> u64 {

@@ -4,7 +4,9 @@ use std::net::IpAddr;
 
 use bytes::Bytes;
 use glam::DVec3;
-use whipcord_protocol::{ClientMessage, Datagram, Id, Move, Movement, PartKey, decode, encode, is_control};
+use whipcord_protocol::{
+    ClientMessage, Datagram, Id, Move, Movement, PartKey, decode, encode, is_control,
+};
 use whipcord_scripting::{ConnectionId, Input, Level};
 
 use super::peer::{Peer, Stage};
@@ -52,7 +54,10 @@ impl Hub {
 
     /// Takes a chunk of a client's stream.
     pub fn receive_stream(&mut self, now: f64, connection: ConnectionId, chunk: &[u8]) {
-        self.peers.get_mut(&connection).into_iter().for_each(|peer| peer.reader.push(chunk));
+        self.peers
+            .get_mut(&connection)
+            .into_iter()
+            .for_each(|peer| peer.reader.push(chunk));
         while let Some(peer) = self.peers.get_mut(&connection) {
             match peer.reader.next_message::<ClientMessage>() {
                 Ok(Some(message)) if self.is_one_too_many(now, connection, &message) => {}
@@ -77,19 +82,33 @@ impl Hub {
         }
     }
 
-    pub(crate) fn receive_move(&mut self, now: f64, connection: ConnectionId, Move { epoch, movement }: Move) {
+    pub(crate) fn receive_move(
+        &mut self,
+        now: f64,
+        connection: ConnectionId,
+        Move { epoch, movement }: Move,
+    ) {
         if let Some(id) = self.peers.get(&connection).and_then(Peer::player) {
             self.believe(now, id, epoch, movement, false);
         }
     }
 
     fn handle(&mut self, now: f64, connection: ConnectionId, message: ClientMessage) {
-        let Some(peer) = self.peers.get_mut(&connection) else { return };
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return;
+        };
         let input = match (message, &mut peer.stage) {
             (ClientMessage::Hello(hello), Stage::Greeting { unread: None, .. }) => {
                 return self.greet(now, connection, hello);
             }
-            (ClientMessage::Loaded, Stage::Playing { id, loaded: loaded @ false, .. }) => {
+            (
+                ClientMessage::Loaded,
+                Stage::Playing {
+                    id,
+                    loaded: loaded @ false,
+                    ..
+                },
+            ) => {
                 *loaded = true;
                 self.mirror
                     .players
@@ -103,49 +122,98 @@ impl Hub {
             (ClientMessage::Rest(epoch, movement), &mut Stage::Playing { id, .. }) => {
                 return self.believe(now, id, epoch as u16, movement, true);
             }
-            (ClientMessage::Chat(text), Stage::Playing { id, .. }) => match text.replace(is_control, " ").trim() {
-                "" => return,
-                text => Input::Chat(*id, text.to_owned()),
-            },
-            (ClientMessage::Event(name, payload), Stage::Playing { id, .. }) => Input::ClientEvent(*id, name, payload),
+            (ClientMessage::Chat(text), Stage::Playing { id, .. }) => {
+                match text.replace(is_control, " ").trim() {
+                    "" => return,
+                    text => Input::Chat(*id, text.to_owned()),
+                }
+            }
+            (ClientMessage::Event(name, payload), Stage::Playing { id, .. }) => {
+                Input::ClientEvent(*id, name, payload)
+            }
             _ => return self.disconnect(connection, "the client sent a message out of turn"),
         };
         self.scripts.inputs.push(input);
     }
 
     /// Whether this is a chat line or an event over its player's rate. It is dropped before its payload is parsed.
-    fn is_one_too_many(&mut self, now: f64, connection: ConnectionId, message: &ClientMessage) -> bool {
-        let (is_chat, is_event) =
-            (matches!(message, ClientMessage::Chat(_)), matches!(message, ClientMessage::Event(..)));
-        let Some(peer) = self.peers.get_mut(&connection).filter(|_| is_chat || is_event) else { return false };
-        let Some(id) = peer.player().filter(|_| !peer.may_send(now, is_chat)) else { return false };
+    fn is_one_too_many(
+        &mut self,
+        now: f64,
+        connection: ConnectionId,
+        message: &ClientMessage,
+    ) -> bool {
+        let (is_chat, is_event) = (
+            matches!(message, ClientMessage::Chat(_)),
+            matches!(message, ClientMessage::Event(..)),
+        );
+        let Some(peer) = self
+            .peers
+            .get_mut(&connection)
+            .filter(|_| is_chat || is_event)
+        else {
+            return false;
+        };
+        let Some(id) = peer.player().filter(|_| !peer.may_send(now, is_chat)) else {
+            return false;
+        };
         self.dropped_messages += 1;
         if !std::mem::replace(&mut peer.flooded, true) {
-            let rate = if is_chat { "10 chat lines" } else { "50 events and chat lines" };
-            self.log(Level::Warn, format!("player {id} sends over {rate} a second; the rest are dropped"));
+            let rate = if is_chat {
+                "10 chat lines"
+            } else {
+                "50 events and chat lines"
+            };
+            self.log(
+                Level::Warn,
+                format!("player {id} sends over {rate} a second; the rest are dropped"),
+            );
         }
         true
     }
 
     /// Takes a movement if it is of this epoch and the newest, as far as a lock allows.
     fn believe(&mut self, now: f64, id: Id, epoch: u16, movement: Movement, rests: bool) {
-        let Some(player) = self.mirror.players.get_mut(&id) else { return };
+        let Some(player) = self.mirror.players.get_mut(&id) else {
+            return;
+        };
         let placement = &mut player.state.placement;
         // A rest repeats its last datagram's stamp.
         let slack = if rests { 0.002 } else { 0.0 };
-        if placement.epoch as u16 != epoch || player.reported.is_some_and(|reported| movement.time + slack <= reported)
+        if placement.epoch as u16 != epoch
+            || player
+                .reported
+                .is_some_and(|reported| movement.time + slack <= reported)
         {
             return;
         }
         player.reported = Some((movement.time + slack).min(now + MOST_AGE_SECONDS));
-        let time = movement.time.clamp(now - MOST_AGE_SECONDS, now).max(placement.movement.time + 0.002);
-        let velocity = if rests { DVec3::ZERO } else { movement.velocity };
+        let time = movement
+            .time
+            .clamp(now - MOST_AGE_SECONDS, now)
+            .max(placement.movement.time + 0.002);
+        let velocity = if rests {
+            DVec3::ZERO
+        } else {
+            movement.velocity
+        };
         player.has_jumped |= movement.position.distance(placement.movement.position) > JUMP_METRES;
         let from = placement.movement;
-        placement.movement = placement.lock.restrain(&from, Movement { time, velocity, ..movement });
+        placement.movement = placement.lock.restrain(
+            &from,
+            Movement {
+                time,
+                velocity,
+                ..movement
+            },
+        );
         if self.settings.max_speed.is_some() {
-            let metres = (placement.movement.position - from.position).truncate().length();
-            player.odometer.step(metres, movement.time.min(now + MOST_AGE_SECONDS), now);
+            let metres = (placement.movement.position - from.position)
+                .truncate()
+                .length();
+            player
+                .odometer
+                .step(metres, movement.time.min(now + MOST_AGE_SECONDS), now);
             rests.then(|| player.odometer.halt());
         }
         (player.moving_since, player.moved_for) = ((!rests).then_some(now), self.sends + 1);
@@ -156,10 +224,12 @@ impl Hub {
     pub(super) fn expire(&mut self, now: f64) {
         self.greet_unread(now);
         let overdue = |peer: &Peer| match peer.stage {
-            Stage::Greeting { since, ref unread } if now - since > HELLO_SECONDS => Some(match unread {
-                Some(_) => "too many wrong passwords from this address; try again in a minute",
-                None => "the client did not say hello",
-            }),
+            Stage::Greeting { since, ref unread } if now - since > HELLO_SECONDS => {
+                Some(match unread {
+                    Some(_) => "too many wrong passwords from this address; try again in a minute",
+                    None => "the client did not say hello",
+                })
+            }
             _ if peer.unwritten.0 > 0 && now - peer.unwritten.1 > STALL_SECONDS => {
                 Some("the client stopped taking data")
             }
@@ -168,16 +238,31 @@ impl Hub {
             }
             _ => None,
         };
-        let overdue: Vec<_> =
-            self.peers.iter().filter_map(|(&connection, peer)| Some((connection, overdue(peer)?))).collect();
+        let overdue: Vec<_> = self
+            .peers
+            .iter()
+            .filter_map(|(&connection, peer)| Some((connection, overdue(peer)?)))
+            .collect();
         for (connection, reason) in overdue {
-            self.peers.get_mut(&connection).into_iter().for_each(|peer| peer.view.take_messages().for_each(drop));
+            self.peers
+                .get_mut(&connection)
+                .into_iter()
+                .for_each(|peer| peer.view.take_messages().for_each(drop));
             self.disconnect(connection, reason);
         }
         for (&id, player) in &mut self.mirror.players {
-            let speed = self.settings.max_speed.and_then(|limit| player.odometer.excess(now, limit));
-            self.scripts.inputs.extend(speed.map(|speed| Input::Speeding(id, speed)));
-            if player.moving_since.take_if(|since| now - *since > SILENCE_SECONDS).is_some() {
+            let speed = self
+                .settings
+                .max_speed
+                .and_then(|limit| player.odometer.excess(now, limit));
+            self.scripts
+                .inputs
+                .extend(speed.map(|speed| Input::Speeding(id, speed)));
+            if player
+                .moving_since
+                .take_if(|since| now - *since > SILENCE_SECONDS)
+                .is_some()
+            {
                 let movement = &mut player.state.placement.movement;
                 (movement.time, movement.velocity) = (movement.time + 0.002, DVec3::ZERO);
                 player.changed.insert(PartKey::Placement);

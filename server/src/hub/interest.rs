@@ -49,25 +49,35 @@ impl Review<'_> {
     /// Brings the players in view up to date, with what is attached to them. Those who walk into view are found only
     /// when it is this client's turn to search.
     pub(super) fn players(&mut self, searches: bool) {
-        let (world, from, interest, mut crossed) = (self.world, self.own.place, &mut *self.interest, Vec::new());
+        let (world, from, interest, mut crossed) =
+            (self.world, self.own.place, &mut *self.interest, Vec::new());
         interest.is_sighted.resize(world.movers.len(), false);
         interest.sightings.retain(|sighting| {
             let mover = &world.movers[sighting.slot as usize];
-            let stays = mover.id == sighting.id && is_within(from, mover.place, world.view_distance + STAY_METRES);
+            let stays = mover.id == sighting.id
+                && is_within(from, mover.place, world.view_distance + STAY_METRES);
             if !stays {
                 interest.is_sighted[sighting.slot as usize] = false;
                 crossed.push((sighting.id, false));
             } else if mover.has_changed {
-                self.view.mark_player(mover.id, Some(&world.mirror.players[&mover.id].changed));
+                self.view
+                    .mark_player(mover.id, Some(&world.mirror.players[&mover.id].changed));
             }
             stays
         });
         let known = interest.sightings.len();
         let mut sight = |slot: Slot, position| {
-            if !interest.is_sighted[slot as usize] && is_within(from, (from.0, position), world.view_distance) {
+            if !interest.is_sighted[slot as usize]
+                && is_within(from, (from.0, position), world.view_distance)
+            {
                 let id = world.movers[slot as usize].id;
                 interest.is_sighted[slot as usize] = true;
-                interest.sightings.push(Sighting { id, slot, sent_in: world.number, told: Told::default() });
+                interest.sightings.push(Sighting {
+                    id,
+                    slot,
+                    sent_in: world.number,
+                    told: Told::default(),
+                });
                 crossed.push((id, true));
             }
         };
@@ -81,21 +91,39 @@ impl Review<'_> {
         }
         for (id, is_seen) in crossed {
             self.view.show_player(id, is_seen);
-            world.mirror.attached.get(&id).into_iter().flatten().for_each(|&prop| self.prop(prop, from, false));
+            world
+                .mirror
+                .attached
+                .get(&id)
+                .into_iter()
+                .flatten()
+                .for_each(|&prop| self.prop(prop, from, false));
         }
         if self.own.has_changed_privately {
-            self.view.mark_player(self.own.id, Some(&world.mirror.players[&self.own.id].changed_privately));
+            self.view.mark_player(
+                self.own.id,
+                Some(&world.mirror.players[&self.own.id].changed_privately),
+            );
         }
     }
 
     /// Brings the props in view up to date: those that have changed, and those that the client has moved toward or from.
     pub(super) fn props(&mut self) {
         let (world, to, from) = (self.world, self.own.place, self.interest.looked_from);
-        world.changed_attached.iter().for_each(|&id| self.prop(id, to, true));
+        world
+            .changed_attached
+            .iter()
+            .for_each(|&id| self.prop(id, to, true));
         if let Some(from) = from {
-            world.changed_props.near(from, |id, _| self.prop(id, from, true));
+            world
+                .changed_props
+                .near(from, |id, _| self.prop(id, from, true));
         }
-        let enough = if self.own.moved_for > 0 && !self.own.has_jumped { LOOK_AGAIN_METRES } else { 0.0 };
+        let enough = if self.own.moved_for > 0 && !self.own.has_jumped {
+            LOOK_AGAIN_METRES
+        } else {
+            0.0
+        };
         if !self.own.has_loaded || from.is_some_and(|from| is_within(from, to, enough)) {
             return;
         }
@@ -118,22 +146,33 @@ impl Review<'_> {
         }
         // After a short step, whatever is near now was within reach of the search above.
         if !is_step {
-            props.near(to, |id, position| come_near.extend(is_within(to, (to.0, position), near).then_some(id)));
+            props.near(to, |id, position| {
+                come_near.extend(is_within(to, (to.0, position), near).then_some(id))
+            });
         }
-        come_near.into_iter().for_each(|id| self.prop(id, to, false));
+        come_near
+            .into_iter()
+            .for_each(|id| self.prop(id, to, false));
     }
 
     fn prop(&mut self, id: Id, from: Place, has_changed: bool) {
-        let prop =
-            self.world.mirror.props.get(&id).filter(|prop| prop.state.visible && prop.audience.includes(self.own.id));
-        let is_seen = prop.map(|prop| &prop.state).is_some_and(|prop| match prop.attachment {
-            Some(attachment) => self.view.players.contains(&attachment.holder),
-            None => {
-                let place = (prop.dimension, prop.position);
-                is_within(from, place, self.world.view_distance)
-                    || is_within(from, place, self.world.view_distance + STAY_METRES) && self.view.props.contains(&id)
-            }
-        });
+        let prop = self
+            .world
+            .mirror
+            .props
+            .get(&id)
+            .filter(|prop| prop.state.visible && prop.audience.includes(self.own.id));
+        let is_seen = prop
+            .map(|prop| &prop.state)
+            .is_some_and(|prop| match prop.attachment {
+                Some(attachment) => self.view.players.contains(&attachment.holder),
+                None => {
+                    let place = (prop.dimension, prop.position);
+                    is_within(from, place, self.world.view_distance)
+                        || is_within(from, place, self.world.view_distance + STAY_METRES)
+                            && self.view.props.contains(&id)
+                }
+            });
         self.view.show_prop(id, is_seen, has_changed);
     }
 }

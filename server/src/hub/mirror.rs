@@ -5,7 +5,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
 use whipcord_motion::DefinitionId;
-use whipcord_protocol::{Id, PartKey, PlayerPart, PlayerState, PropState, ServerMessage, TAG_TURN_BITS, frame};
+use whipcord_protocol::{
+    Id, PartKey, PlayerPart, PlayerState, PropState, ServerMessage, TAG_TURN_BITS, frame,
+};
 use whipcord_scripting::Audience;
 
 use super::grid::{Grid, Place};
@@ -41,7 +43,10 @@ pub(super) struct MirroredPlayer {
 
 impl MirroredPlayer {
     pub(super) fn place(&self) -> Place {
-        (self.state.placement.dimension, self.state.placement.movement.position)
+        (
+            self.state.placement.dimension,
+            self.state.placement.movement.position,
+        )
     }
 
     pub(super) fn slot(&self) -> Slot {
@@ -57,9 +62,10 @@ impl MirroredPlayer {
     pub(super) fn message(&self, id: Id, key: Option<PartKey>, is_own: bool) -> Bytes {
         let is_hidden = |key: &String| !is_own && self.private.contains(key);
         let encode = |key: &Option<PartKey>| match key {
-            Some(PartKey::Value(key)) if is_hidden(key) => {
-                frame(&ServerMessage::Update(id, PlayerPart::Value(key.clone(), None)))
-            }
+            Some(PartKey::Value(key)) if is_hidden(key) => frame(&ServerMessage::Update(
+                id,
+                PlayerPart::Value(key.clone(), None),
+            )),
             Some(key) => frame(&ServerMessage::Update(id, self.state.part(key))),
             None => {
                 let mut state = Box::new(self.state.clone());
@@ -70,11 +76,21 @@ impl MirroredPlayer {
         if is_own && !self.private.is_empty() {
             return encode(&key);
         }
-        self.encoded.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with_key(encode).clone()
+        self.encoded
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_insert_with_key(encode)
+            .clone()
     }
 
     pub(super) fn end_send(&mut self) {
-        (self.changed, self.changed_privately, self.encoded, self.has_jumped) = Default::default();
+        (
+            self.changed,
+            self.changed_privately,
+            self.encoded,
+            self.has_jumped,
+        ) = Default::default();
     }
 }
 
@@ -89,7 +105,8 @@ pub(super) struct MirroredProp {
 
 impl MirroredProp {
     pub(super) fn message(&self, id: Id) -> &Bytes {
-        self.encoded.get_or_init(|| frame(&ServerMessage::Prop(id, self.state.clone())))
+        self.encoded
+            .get_or_init(|| frame(&ServerMessage::Prop(id, self.state.clone())))
     }
 }
 
@@ -113,7 +130,15 @@ impl Mirror {
     /// `reach` is the furthest that anything stays in view.
     pub(super) fn new(reach: f64) -> Self {
         let (players, slots, props, definitions, attached, changed_props) = Default::default();
-        Self { players, slots, props, definitions, free_props: Grid::new(reach), attached, changed_props }
+        Self {
+            players,
+            slots,
+            props,
+            definitions,
+            free_props: Grid::new(reach),
+            attached,
+            changed_props,
+        }
     }
 
     pub(super) fn slot_count(&self) -> usize {
@@ -121,34 +146,56 @@ impl Mirror {
     }
 
     pub(super) fn add_player(&mut self, id: Id, nickname: String) -> Slot {
-        let slot = self.slots.iter().position(|&(is_taken, _)| !is_taken).unwrap_or(self.slots.len());
-        self.slots.resize(self.slots.len().max(slot + 1), (false, (slot as Slot) << TAG_TURN_BITS));
+        let slot = self
+            .slots
+            .iter()
+            .position(|&(is_taken, _)| !is_taken)
+            .unwrap_or(self.slots.len());
+        self.slots.resize(
+            self.slots.len().max(slot + 1),
+            (false, (slot as Slot) << TAG_TURN_BITS),
+        );
         self.slots[slot].0 = true;
-        let mut player =
-            MirroredPlayer { state: PlayerState { nickname, ..PlayerState::default() }, ..MirroredPlayer::default() };
+        let mut player = MirroredPlayer {
+            state: PlayerState {
+                nickname,
+                ..PlayerState::default()
+            },
+            ..MirroredPlayer::default()
+        };
         player.state.placement.tag = self.slots[slot].1;
         self.players.insert(id, player);
         slot as Slot
     }
 
     pub(super) fn remove_player(&mut self, id: Id) -> Option<MirroredPlayer> {
-        self.players
-            .remove(&id)
-            .inspect(|player| self.slots[player.slot() as usize] = (false, player.state.placement.tag))
+        self.players.remove(&id).inspect(|player| {
+            self.slots[player.slot() as usize] = (false, player.state.placement.tag)
+        })
     }
 
     pub(super) fn set_prop(&mut self, id: Id, new: Option<(PropState, Audience)>) {
         let mut was_at = None;
-        if let Some(MirroredProp { state: old, index, .. }) = self.props.remove(&id) {
+        if let Some(MirroredProp {
+            state: old, index, ..
+        }) = self.props.remove(&id)
+        {
             match old.attachment.map(|attachment| attachment.holder) {
                 None => {
-                    let moved = self.free_props.remove(index, *was_at.insert((old.dimension, old.position)));
+                    let moved = self
+                        .free_props
+                        .remove(index, *was_at.insert((old.dimension, old.position)));
                     moved
                         .and_then(|moved| self.props.get_mut(&moved))
                         .into_iter()
                         .for_each(|moved| moved.index = index);
                 }
-                Some(holder) if self.attached.get_mut(&holder).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) => {
+                Some(holder)
+                    if self
+                        .attached
+                        .get_mut(&holder)
+                        .is_some_and(|ids| ids.remove(&id) && ids.is_empty()) =>
+                {
                     self.attached.remove(&holder);
                 }
                 Some(_) => {}
@@ -157,12 +204,25 @@ impl Mirror {
         self.changed_props.entry(id).or_insert(was_at);
         let Some((state, audience)) = new else { return };
         let index = match state.attachment {
-            None => self.free_props.insert(id, (state.dimension, state.position)),
+            None => self
+                .free_props
+                .insert(id, (state.dimension, state.position)),
             Some(attachment) => {
-                self.attached.entry(attachment.holder).or_default().insert(id);
+                self.attached
+                    .entry(attachment.holder)
+                    .or_default()
+                    .insert(id);
                 0
             }
         };
-        self.props.insert(id, MirroredProp { state, audience, index, encoded: OnceLock::new() });
+        self.props.insert(
+            id,
+            MirroredProp {
+                state,
+                audience,
+                index,
+                encoded: OnceLock::new(),
+            },
+        );
     }
 }

@@ -20,7 +20,8 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use whipcord_motion::SkeletonSpec;
 use whipcord_protocol::{
-    ClientSide, Course, FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage, frame,
+    ClientSide, Course, FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage,
+    frame,
 };
 use whipcord_resources::Settings;
 use whipcord_scripting::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
@@ -162,7 +163,11 @@ impl Hub {
                 .into_iter()
                 .map(|(id, (epoch, movement))| (id, epoch, movement))
                 .collect();
-            self.outputs.push(Output::Tick(Tick { now, moves, inputs: std::mem::take(&mut scripts.inputs) }));
+            self.outputs.push(Output::Tick(Tick {
+                now,
+                moves,
+                inputs: std::mem::take(&mut scripts.inputs),
+            }));
             (scripts.working, scripts.urgent, scripts.next_tick) =
                 (true, false, next_beat(now, self.settings.tick_rate));
         }
@@ -171,7 +176,10 @@ impl Hub {
 
     /// When to [`poll`](Self::poll) again if nothing arrives. An idle server needn't wake at all.
     pub fn wake_at(&self) -> Option<f64> {
-        self.tick_at().into_iter().chain((!self.peers.is_empty()).then_some(self.next_send)).reduce(f64::min)
+        self.tick_at()
+            .into_iter()
+            .chain((!self.peers.is_empty()).then_some(self.next_send))
+            .reduce(f64::min)
     }
 
     fn tick_at(&self) -> Option<f64> {
@@ -217,7 +225,11 @@ impl Hub {
 
     /// Gives a resource's files, as [`Output::Publish`] asked.
     pub fn publish(&mut self, run: u64, files: Vec<FileEntry>) {
-        if let Some(published) = self.resources.iter_mut().find(|published| published.run == run) {
+        if let Some(published) = self
+            .resources
+            .iter_mut()
+            .find(|published| published.run == run)
+        {
             published.files = Some(files);
         }
     }
@@ -227,13 +239,22 @@ impl Hub {
         self.mirror.players.iter().filter_map(|(&id, player)| {
             let connection = *self.connections.get(&id)?;
             let peer = self.peers.get(&connection)?;
-            Some(Visitor { id, connection, ip: peer.ip, identity: &peer.identity, state: &player.state })
+            Some(Visitor {
+                id,
+                connection,
+                ip: peer.ip,
+                identity: &peer.identity,
+                state: &player.state,
+            })
         })
     }
 
     /// Every prop.
     pub fn props(&self) -> impl Iterator<Item = (Id, &PropState)> {
-        self.mirror.props.iter().map(|(&id, prop)| (id, &prop.state))
+        self.mirror
+            .props
+            .iter()
+            .map(|(&id, prop)| (id, &prop.state))
     }
 
     pub(crate) fn prop_count(&self) -> usize {
@@ -255,31 +276,49 @@ impl Hub {
 
     /// Tells a client why, and closes its connection.
     pub fn disconnect(&mut self, connection: ConnectionId, reason: &str) {
-        let Some(peer) = self.peers.get_mut(&connection) else { return };
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return;
+        };
         // What scripts said just before a kick is usually the reason for it.
-        let last_words = peer.view.take_messages().chain([frame(&ServerMessage::Close(reason.to_owned()))]);
-        self.outputs.extend(last_words.map(|bytes| Output::Stream(connection, bytes)));
-        self.outputs.push(Output::Close(connection, reason.to_owned()));
+        let last_words = peer
+            .view
+            .take_messages()
+            .chain([frame(&ServerMessage::Close(reason.to_owned()))]);
+        self.outputs
+            .extend(last_words.map(|bytes| Output::Stream(connection, bytes)));
+        self.outputs
+            .push(Output::Close(connection, reason.to_owned()));
         self.closed(connection, reason);
     }
 
     /// Disconnects everyone for whose address and identity this gives a reason.
     pub fn disconnect_where(&mut self, reason: impl Fn(IpAddr, &str) -> Option<String>) {
-        let chosen =
-            self.peers.iter().filter_map(|(&connection, peer)| Some((connection, reason(peer.ip, &peer.identity)?)));
-        chosen.collect::<Vec<_>>().into_iter().for_each(|(connection, reason)| self.disconnect(connection, &reason));
+        let chosen = self
+            .peers
+            .iter()
+            .filter_map(|(&connection, peer)| Some((connection, reason(peer.ip, &peer.identity)?)));
+        chosen
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(connection, reason)| self.disconnect(connection, &reason));
     }
 
     /// Forgets a connection that has ended.
     pub fn closed(&mut self, connection: ConnectionId, reason: &str) {
-        let Some(peer) = self.peers.remove(&connection) else { return };
+        let Some(peer) = self.peers.remove(&connection) else {
+            return;
+        };
         if !matches!(peer.stage, Stage::Greeting { .. }) {
             self.scripts.inputs.push(Input::Left(connection));
         }
         match peer.stage {
             Stage::Playing { id, .. } => {
                 self.connections.remove(&id);
-                let nickname = self.mirror.remove_player(id).map(|player| player.state.nickname).unwrap_or_default();
+                let nickname = self
+                    .mirror
+                    .remove_player(id)
+                    .map(|player| player.state.nickname)
+                    .unwrap_or_default();
                 self.log(Level::Info, format!("{nickname} (id {id}) left: {reason}"));
             }
             _ => self.log(Level::Info, format!("{} did not get in: {reason}", peer.ip)),
@@ -288,6 +327,10 @@ impl Hub {
 
     fn log(&mut self, level: Level, text: String) {
         let text = whipcord_protocol::escape_controls(&text).into_owned();
-        self.outputs.push(Output::Log(LogLine { level, resource: None, text }));
+        self.outputs.push(Output::Log(LogLine {
+            level,
+            resource: None,
+            text,
+        }));
     }
 }

@@ -34,8 +34,10 @@ impl Odometer {
 
     /// Ends a window that is over, and gives its speed if that is above `limit`.
     pub(super) fn excess(&mut self, now: f64, limit: f64) -> Option<f64> {
-        self.opened.take_if(|opened| now - *opened >= WINDOW_SECONDS)?;
-        let speed = std::mem::take(&mut self.metres) / std::mem::take(&mut self.seconds).max(WINDOW_SECONDS);
+        self.opened
+            .take_if(|opened| now - *opened >= WINDOW_SECONDS)?;
+        let speed = std::mem::take(&mut self.metres)
+            / std::mem::take(&mut self.seconds).max(WINDOW_SECONDS);
         (speed > limit * TOLERANCE).then_some(speed)
     }
 }

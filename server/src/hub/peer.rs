@@ -11,14 +11,23 @@ use super::mirror::Slot;
 use super::view::View;
 use crate::bucket::{Bucket, Rate};
 
-const EVENTS: Rate = Rate { a_second: 50.0, burst: 200.0 };
+const EVENTS: Rate = Rate {
+    a_second: 50.0,
+    burst: 200.0,
+};
 /// Lower, since each line may go on to every player.
-const CHAT_LINES: Rate = Rate { a_second: 10.0, burst: 50.0 };
+const CHAT_LINES: Rate = Rate {
+    a_second: 10.0,
+    burst: 50.0,
+};
 
 #[derive(Debug)]
 pub(super) enum Stage {
     /// It has yet to say hello, or its hello waits because of wrong passwords from its address.
-    Greeting { since: f64, unread: Option<Box<Hello>> },
+    Greeting {
+        since: f64,
+        unread: Option<Box<Hello>>,
+    },
     /// The scripts are deciding.
     Waiting(Hello),
     Playing {
@@ -59,7 +68,10 @@ impl Peer {
         Self {
             ip,
             identity,
-            stage: Stage::Greeting { since: now, unread: None },
+            stage: Stage::Greeting {
+                since: now,
+                unread: None,
+            },
             reader: FrameReader::for_client_stream(),
             slot: 0,
             interest: Interest::default(),
@@ -76,11 +88,18 @@ impl Peer {
     }
 
     pub(super) fn origin(&self) -> Origin {
-        Origin { ip: self.ip.to_string(), identity: self.identity.clone() }
+        Origin {
+            ip: self.ip.to_string(),
+            identity: self.identity.clone(),
+        }
     }
 
     pub(super) fn player(&self) -> Option<Id> {
-        if let Stage::Playing { id, .. } = self.stage { Some(id) } else { None }
+        if let Stage::Playing { id, .. } = self.stage {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     pub(super) fn has_loaded(&self) -> bool {
@@ -91,7 +110,9 @@ impl Peer {
     pub(super) fn release_events(&mut self) {
         if self.has_loaded() && !self.awaits_listing {
             self.held_bytes = 0;
-            std::mem::take(&mut self.held).into_iter().for_each(|event| self.view.push_message(event));
+            std::mem::take(&mut self.held)
+                .into_iter()
+                .for_each(|event| self.view.push_message(event));
         }
     }
 

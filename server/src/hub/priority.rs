@@ -34,7 +34,10 @@ pub(super) struct Chooser {
 impl Chooser {
     /// Each course is repeated in full about once a second.
     pub(super) fn new(send_rate: u32) -> Self {
-        Self { candidates: Vec::new(), most_shorts: send_rate.try_into().unwrap_or(u8::MAX) }
+        Self {
+            candidates: Vec::new(),
+            most_shorts: send_rate.try_into().unwrap_or(u8::MAX),
+        }
     }
 
     /// Writes datagrams of at most `budget` bytes in all, and notes who was in them.
@@ -56,19 +59,28 @@ impl Chooser {
                     (sighting.told, is_behind) = (Told::default(), true);
                 }
                 steady += usize::from(sighting.told.is_steady());
-                self.candidates.push(Candidate { index, rank: mover.place.1.distance_squared(own.place.1) as f32 });
+                self.candidates.push(Candidate {
+                    index,
+                    rank: mover.place.1.distance_squared(own.place.1) as f32,
+                });
             }
         }
         // With room for about all of them, the order doesn't matter.
         let wanted = (self.candidates.len() - steady) * USUAL_BYTES[0] + steady * USUAL_BYTES[1];
         if is_behind || wanted + MOST_BYTES > budget {
-            self.rank(world.number, sightings, budget.max(MOST_BYTES) / LEAST_BYTES + steady);
+            self.rank(
+                world.number,
+                sightings,
+                budget.max(MOST_BYTES) / LEAST_BYTES + steady,
+            );
         }
         let mut waiting = self.candidates.iter().peekable();
         while waiting.peek().is_some() && budget > 0 {
             let size = budget.clamp(MOST_BYTES, MAX_DATAGRAM);
             let mut writer = CrowdWriter::new(own.place.1, world.tag_width, self.most_shorts, size);
-            while let Some(sighting) = waiting.peek().map(|candidate| &mut sightings[candidate.index as usize])
+            while let Some(sighting) = waiting
+                .peek()
+                .map(|candidate| &mut sightings[candidate.index as usize])
                 && world.packed[sighting.slot as usize]
                     .as_ref()
                     .is_none_or(|packed| writer.push(packed, &mut sighting.told))
@@ -77,7 +89,9 @@ impl Chooser {
                 waiting.next();
             }
             send(writer.finish(world.now));
-            budget = Some(budget.saturating_sub(size)).filter(|&left| left >= MOST_BYTES).unwrap_or(0);
+            budget = Some(budget.saturating_sub(size))
+                .filter(|&left| left >= MOST_BYTES)
+                .unwrap_or(0);
         }
     }
 
@@ -92,7 +106,8 @@ impl Chooser {
         self.candidates.select_nth_unstable_by_key(nearest, key);
         for candidate in &mut self.candidates[nearest..] {
             let waited = (number - sightings[candidate.index as usize].sent_in) as f32;
-            candidate.rank = 1.0 / (waited * (1.0 + HALF_WAY_METRES / (HALF_WAY_METRES + candidate.rank.sqrt())));
+            candidate.rank = 1.0
+                / (waited * (1.0 + HALF_WAY_METRES / (HALF_WAY_METRES + candidate.rank.sqrt())));
         }
         if self.candidates.len() > most {
             self.candidates[nearest..].select_nth_unstable_by_key(most - nearest, key);

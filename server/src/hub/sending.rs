@@ -34,11 +34,21 @@ struct Send<'a> {
 impl Hub {
     pub(super) fn send(&mut self, now: f64) {
         self.sends += 1;
-        let (settings, wants_listing) =
-            (&self.settings, self.peers.values().any(|peer| peer.player().is_some() && !peer.has_resources));
+        let (settings, wants_listing) = (
+            &self.settings,
+            self.peers
+                .values()
+                .any(|peer| peer.player().is_some() && !peer.has_resources),
+        );
         let send = Send {
             listing: wants_listing.then(|| self.listing()).flatten(),
-            world: Snapshot::new(&self.mirror, &mut self.courses, now, self.sends, settings.view_distance),
+            world: Snapshot::new(
+                &self.mirror,
+                &mut self.courses,
+                now,
+                self.sends,
+                settings.view_distance,
+            ),
             last_send: now - 1.0 / f64::from(settings.send_rate),
             search_every: (settings.send_rate / SEARCHES_A_SECOND).max(1).into(),
             stream_budget: STREAM_BYTES_A_SECOND / settings.send_rate as usize,
@@ -49,18 +59,26 @@ impl Hub {
         if peers.len() < 2 * CLIENTS_A_THREAD {
             send.serve(&mut peers, &mut self.outputs);
         } else {
-            let share = peers.len().div_ceil(rayon_core::current_num_threads()).max(CLIENTS_A_THREAD);
+            let share = peers
+                .len()
+                .div_ceil(rayon_core::current_num_threads())
+                .max(CLIENTS_A_THREAD);
             let mut outputs: Vec<Vec<Output>> = peers.chunks(share).map(|_| Vec::new()).collect();
             rayon_core::in_place_scope(|scope| {
                 let (mut shares, send) = (peers.chunks_mut(share).zip(&mut outputs), &send);
                 let own = shares.next();
-                shares.for_each(|(peers, outputs)| scope.spawn(move |_| send.serve(peers, outputs)));
-                own.into_iter().for_each(|(peers, outputs)| send.serve(peers, outputs));
+                shares
+                    .for_each(|(peers, outputs)| scope.spawn(move |_| send.serve(peers, outputs)));
+                own.into_iter()
+                    .for_each(|(peers, outputs)| send.serve(peers, outputs));
             });
             self.outputs.extend(outputs.into_iter().flatten());
         }
         self.mirror.changed_props.clear();
-        self.mirror.players.values_mut().for_each(|player| player.end_send());
+        self.mirror
+            .players
+            .values_mut()
+            .for_each(|player| player.end_send());
     }
 
     /// The running resources, once every one has had its files listed.
@@ -73,7 +91,12 @@ impl Hub {
                 client: resource.client.clone(),
             })
         };
-        let listings = self.resources.iter().map(listed).collect::<Option<_>>().filter(|_| !self.scripts.busy)?;
+        let listings = self
+            .resources
+            .iter()
+            .map(listed)
+            .collect::<Option<_>>()
+            .filter(|_| !self.scripts.busy)?;
         Some(frame(&ServerMessage::Resources(self.secret, listings)))
     }
 }
@@ -83,27 +106,52 @@ impl Send<'_> {
         let (world, mut chooser) = (&self.world, Chooser::new(self.send_rate));
         for (connection, peer) in peers.iter_mut().filter(|(_, peer)| peer.player().is_some()) {
             let (connection, own) = (**connection, &world.movers[peer.slot as usize]);
-            let mut review = Review { world, own, interest: &mut peer.interest, view: &mut peer.view };
+            let mut review = Review {
+                world,
+                own,
+                interest: &mut peer.interest,
+                view: &mut peer.view,
+            };
             review.players((world.number + u64::from(peer.slot)).is_multiple_of(self.search_every));
             review.props();
 
-            let (mut bytes, budget) =
-                (Vec::new(), STREAM_WINDOW.saturating_sub(peer.unwritten.0).min(self.stream_budget));
-            if let Some(listing) =
-                self.listing.as_ref().filter(|_| budget > 0 && !std::mem::replace(&mut peer.has_resources, true))
+            let (mut bytes, budget) = (
+                Vec::new(),
+                STREAM_WINDOW
+                    .saturating_sub(peer.unwritten.0)
+                    .min(self.stream_budget),
+            );
+            if let Some(listing) = self
+                .listing
+                .as_ref()
+                .filter(|_| budget > 0 && !std::mem::replace(&mut peer.has_resources, true))
             {
                 bytes.extend_from_slice(listing);
                 peer.awaits_listing = false;
                 peer.release_events();
             }
-            peer.view.flush(own.id, self.last_send, world.mirror, budget, &mut bytes);
+            peer.view
+                .flush(own.id, self.last_send, world.mirror, budget, &mut bytes);
             if !bytes.is_empty() {
-                peer.unwritten =
-                    (peer.unwritten.0 + bytes.len(), if peer.unwritten.0 == 0 { world.now } else { peer.unwritten.1 });
+                peer.unwritten = (
+                    peer.unwritten.0 + bytes.len(),
+                    if peer.unwritten.0 == 0 {
+                        world.now
+                    } else {
+                        peer.unwritten.1
+                    },
+                );
                 outputs.push(Output::Stream(connection, bytes.into()));
             }
-            let send = |datagram: Vec<u8>| outputs.push(Output::Datagram(connection, datagram.into()));
-            chooser.spend(world, own, &mut peer.interest.sightings, self.movement_budget, send);
+            let send =
+                |datagram: Vec<u8>| outputs.push(Output::Datagram(connection, datagram.into()));
+            chooser.spend(
+                world,
+                own,
+                &mut peer.interest.sightings,
+                self.movement_budget,
+                send,
+            );
         }
     }
 }

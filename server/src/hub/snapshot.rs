@@ -76,8 +76,9 @@ impl<'a> Snapshot<'a> {
                 has_jumped,
                 has_loaded: player.has_loaded,
             };
-            snapshot.packed[slot as usize] =
-                player.moving_since.map(|_| courses[slot as usize].pack(placement.tag, &placement.movement, now));
+            snapshot.packed[slot as usize] = player
+                .moving_since
+                .map(|_| courses[slot as usize].pack(placement.tag, &placement.movement, now));
             if player.has_loaded {
                 snapshot.crowd.insert(slot, place);
             }
@@ -86,13 +87,19 @@ impl<'a> Snapshot<'a> {
             }
         }
         for (&id, &was_at) in &mirror.changed_props {
-            let free = mirror.props.get(&id).map(|prop| &prop.state).filter(|prop| prop.attachment.is_none());
+            let free = mirror
+                .props
+                .get(&id)
+                .map(|prop| &prop.state)
+                .filter(|prop| prop.attachment.is_none());
             let is_at = free.map(|prop| (prop.dimension, prop.position));
             was_at
                 .into_iter()
                 .chain(is_at.filter(|_| is_at != was_at))
                 .for_each(|place| _ = snapshot.changed_props.insert(id, place));
-            snapshot.changed_attached.extend((was_at.is_none() && is_at.is_none()).then_some(id));
+            snapshot
+                .changed_attached
+                .extend((was_at.is_none() && is_at.is_none()).then_some(id));
         }
         snapshot
     }

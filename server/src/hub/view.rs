@@ -43,7 +43,11 @@ pub(super) struct View {
 
 impl View {
     pub(super) fn show_player(&mut self, id: Id, is_seen: bool) {
-        _ = if is_seen { self.players.insert(id) } else { self.players.remove(&id) };
+        _ = if is_seen {
+            self.players.insert(id)
+        } else {
+            self.players.remove(&id)
+        };
         self.mark_player(id, None);
     }
 
@@ -54,19 +58,27 @@ impl View {
             Some(BTreeSet::new())
         });
         match (&mut *waiting, parts) {
-            (Some(waiting), Some(parts)) if waiting.len() < MOST_PARTS => waiting.extend(parts.iter().cloned()),
+            (Some(waiting), Some(parts)) if waiting.len() < MOST_PARTS => {
+                waiting.extend(parts.iter().cloned())
+            }
             _ => *waiting = None,
         }
     }
 
     /// Puts a prop in view or out of it. With `changed`, one that stays in view is sent again.
     pub(super) fn show_prop(&mut self, id: Id, shown: bool, changed: bool) {
-        let differs = if shown { self.props.insert(id) || changed } else { self.props.remove(&id) };
+        let differs = if shown {
+            self.props.insert(id) || changed
+        } else {
+            self.props.remove(&id)
+        };
         if differs && !shown && !self.known.contains(&id) {
             // It came and went unseen. Dropping its place keeps the queue as short as the view.
             self.waiting_props.remove(&id);
             if self.queue.len() > 2 * self.waiting_props.len() + self.message_bytes + 1024 {
-                self.queue.retain(|item| !matches!(item, Item::Prop(id) if !self.waiting_props.contains(id)));
+                self.queue.retain(
+                    |item| !matches!(item, Item::Prop(id) if !self.waiting_props.contains(id)),
+                );
             }
         } else if differs && self.waiting_props.insert(id) {
             self.queue.push_back(Item::Prop(id));
@@ -79,10 +91,13 @@ impl View {
     }
 
     pub(super) fn take_messages(&mut self) -> impl Iterator<Item = Bytes> {
-        let queued = self
-            .queue
-            .drain(..)
-            .filter_map(|item| if let Item::Message(message) = item { Some(message) } else { None });
+        let queued = self.queue.drain(..).filter_map(|item| {
+            if let Item::Message(message) = item {
+                Some(message)
+            } else {
+                None
+            }
+        });
         queued.chain(self.new_messages.drain(..))
     }
 
@@ -91,19 +106,32 @@ impl View {
     }
 
     /// Writes what is waiting, until `out` has `budget` bytes. Players who come into view have been there `since`.
-    pub(super) fn flush(&mut self, own: Id, since: f64, mirror: &Mirror, budget: usize, out: &mut Vec<u8>) {
-        self.queue.extend(self.new_messages.drain(..).map(Item::Message));
+    pub(super) fn flush(
+        &mut self,
+        own: Id,
+        since: f64,
+        mirror: &Mirror,
+        budget: usize,
+        out: &mut Vec<u8>,
+    ) {
+        self.queue
+            .extend(self.new_messages.drain(..).map(Item::Message));
         let mut has_time = false;
         while out.len() < budget {
             if let Some(id) = self.player_queue.pop_front() {
                 let parts = self.waiting_parts.remove(&id).flatten();
-                if parts.is_none() && self.players.contains(&id) && !std::mem::replace(&mut has_time, true) {
+                if parts.is_none()
+                    && self.players.contains(&id)
+                    && !std::mem::replace(&mut has_time, true)
+                {
                     out.extend(frame(&ServerMessage::Time(since)));
                 }
                 self.write_player(id, id == own, parts, mirror, out);
             } else if let Some(definition) = self.forgotten.pop_first() {
                 // Only now is it certain that no player on the client still plays it.
-                if !mirror.definitions.contains_key(&definition) && self.definitions.remove(&definition) {
+                if !mirror.definitions.contains_key(&definition)
+                    && self.definitions.remove(&definition)
+                {
                     out.extend(frame(&ServerMessage::Forget(definition)));
                 }
             } else {
@@ -126,7 +154,12 @@ impl View {
             && self.queue.is_empty()
             && self.player_queue.capacity() + self.queue.capacity() > 256
         {
-            (self.player_queue, self.waiting_parts, self.queue, self.waiting_props) = Default::default();
+            (
+                self.player_queue,
+                self.waiting_parts,
+                self.queue,
+                self.waiting_props,
+            ) = Default::default();
         }
         let roomy = [&mut self.players, &mut self.props, &mut self.known]
             .into_iter()
@@ -142,17 +175,31 @@ impl View {
         mirror: &Mirror,
         out: &mut Vec<u8>,
     ) {
-        let Some(player) = mirror.players.get(&id).filter(|_| self.players.contains(&id)) else {
+        let Some(player) = mirror
+            .players
+            .get(&id)
+            .filter(|_| self.players.contains(&id))
+        else {
             return self.write_removal(id, out);
         };
-        for definition in player.state.performance.playing().filter_map(|playing| playing.definition) {
-            if let Some(message) = mirror.definitions.get(&definition).filter(|_| self.definitions.insert(definition)) {
+        for definition in player
+            .state
+            .performance
+            .playing()
+            .filter_map(|playing| playing.definition)
+        {
+            if let Some(message) = mirror
+                .definitions
+                .get(&definition)
+                .filter(|_| self.definitions.insert(definition))
+            {
                 out.extend_from_slice(message);
             }
         }
         self.known.insert(id);
         let keys = parts.map_or_else(|| vec![None], |parts| parts.into_iter().map(Some).collect());
-        keys.into_iter().for_each(|key| out.extend_from_slice(&player.message(id, key, is_own)));
+        keys.into_iter()
+            .for_each(|key| out.extend_from_slice(&player.message(id, key, is_own)));
     }
 
     fn write_prop(&mut self, id: Id, mirror: &Mirror, out: &mut Vec<u8>) {

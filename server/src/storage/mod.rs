@@ -69,7 +69,9 @@ impl Storage {
 
     /// The database at this `postgres://` URL. It connects when it is first used. No error repeats the password.
     pub fn postgres(url: &str) -> Result<Self, String> {
-        Ok(Self(Box::new(Postgres::new(url).map_err(|cause| format!("can't use the PostgreSQL URL: {cause}"))?)))
+        Ok(Self(Box::new(Postgres::new(url).map_err(|cause| {
+            format!("can't use the PostgreSQL URL: {cause}")
+        })?)))
     }
 
     /// Where it is, without any password.
@@ -89,22 +91,34 @@ impl Storage {
 
     /// Whether no resource has stored anything.
     pub fn is_empty(&mut self) -> Result<bool, String> {
-        self.0.page(("", ""), 1).map(|entries| entries.is_empty()).map_err(|error| self.failed(&error))
+        self.0
+            .page(("", ""), 1)
+            .map(|entries| entries.is_empty())
+            .map_err(|error| self.failed(&error))
     }
 
     /// Sets every key in `other` that this has, and counts them. Other keys there stay.
     pub fn copy_to(&mut self, other: &mut Self) -> Result<u64, String> {
         let (mut after, mut count) = ((String::new(), String::new()), 0);
         loop {
-            let entries = self.0.page((&after.0, &after.1), PAGE_ENTRIES).map_err(|error| self.failed(&error))?;
-            let Some((resource, key, _)) = entries.last() else { return Ok(count) };
-            (after, count) = ((resource.clone(), key.clone()), count + entries.len() as u64);
+            let entries = self
+                .0
+                .page((&after.0, &after.1), PAGE_ENTRIES)
+                .map_err(|error| self.failed(&error))?;
+            let Some((resource, key, _)) = entries.last() else {
+                return Ok(count);
+            };
+            (after, count) = (
+                (resource.clone(), key.clone()),
+                count + entries.len() as u64,
+            );
             let put = |(resource, key, value)| (resource, StorageOp::Put(key, Some(value)));
             other.execute(&entries.into_iter().map(put).collect::<Vec<_>>())?;
         }
     }
 
     fn failed(&self, error: &StorageError) -> String {
-        whipcord_protocol::escape_controls(&format!("storage failed ({}): {error}", self.place())).into()
+        whipcord_protocol::escape_controls(&format!("storage failed ({}): {error}", self.place()))
+            .into()
     }
 }

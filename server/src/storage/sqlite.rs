@@ -19,7 +19,10 @@ pub(super) struct Sqlite {
 
 impl Sqlite {
     pub(super) fn new(path: &Path) -> Self {
-        Self { path: path.into(), connection: None }
+        Self {
+            path: path.into(),
+            connection: None,
+        }
     }
 
     fn connection(&mut self) -> Result<&mut Connection, StorageError> {
@@ -39,19 +42,33 @@ impl Backend for Sqlite {
         if !self.path.exists() {
             return Ok(());
         }
-        let verdict: String = self.connection()?.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if verdict == "ok" { Ok(()) } else { Err(StorageError::Damaged(verdict.replace('\n', " "))) }
+        let verdict: String = self
+            .connection()?
+            .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict == "ok" {
+            Ok(())
+        } else {
+            Err(StorageError::Damaged(verdict.replace('\n', " ")))
+        }
     }
 
     fn transact(&mut self, calls: &[Call]) -> Result<Vec<Response>, StorageError> {
-        let transaction = self.connection()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let responses =
-            calls.iter().map(|(resource, op)| perform(&transaction, resource, op)).collect::<Result<_, _>>()?;
+        let transaction = self
+            .connection()?
+            .transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let responses = calls
+            .iter()
+            .map(|(resource, op)| perform(&transaction, resource, op))
+            .collect::<Result<_, _>>()?;
         transaction.commit()?;
         Ok(responses)
     }
 
-    fn page(&mut self, (resource, key): (&str, &str), most: u32) -> Result<Vec<Entry>, StorageError> {
+    fn page(
+        &mut self,
+        (resource, key): (&str, &str),
+        most: u32,
+    ) -> Result<Vec<Entry>, StorageError> {
         let sql = "SELECT resource, key, value FROM entries WHERE (resource, key) > (?1, ?2) ORDER BY 1, 2 LIMIT ?3";
         let mut select = self.connection()?.prepare_cached(sql)?;
         let entries = select.query_map(params![resource, key, most], |row| row.try_into())?;
@@ -82,16 +99,19 @@ fn open(path: &Path) -> Result<Connection, StorageError> {
 
 fn perform(connection: &Connection, resource: &str, op: &StorageOp) -> rusqlite::Result<Response> {
     let get = |key: &str| -> rusqlite::Result<Option<String>> {
-        let mut select = connection.prepare_cached("SELECT value FROM entries WHERE resource = ?1 AND key = ?2")?;
-        select.query_row([resource, key], |row| row.get(0)).optional()
+        let mut select = connection
+            .prepare_cached("SELECT value FROM entries WHERE resource = ?1 AND key = ?2")?;
+        select
+            .query_row([resource, key], |row| row.get(0))
+            .optional()
     };
     let put = |key: &str, value: &Option<String>| match value {
-        Some(value) => {
-            connection.prepare_cached("REPLACE INTO entries VALUES (?1, ?2, ?3)")?.execute([resource, key, value])
-        }
-        None => {
-            connection.prepare_cached("DELETE FROM entries WHERE resource = ?1 AND key = ?2")?.execute([resource, key])
-        }
+        Some(value) => connection
+            .prepare_cached("REPLACE INTO entries VALUES (?1, ?2, ?3)")?
+            .execute([resource, key, value]),
+        None => connection
+            .prepare_cached("DELETE FROM entries WHERE resource = ?1 AND key = ?2")?
+            .execute([resource, key]),
     };
     Ok(match op {
         StorageOp::Get(key) => Response::Stored(get(key)?),
@@ -100,14 +120,18 @@ fn perform(connection: &Connection, resource: &str, op: &StorageOp) -> rusqlite:
             put(key, value)?;
             Response::Flag(existed)
         }
-        StorageOp::Swap { key, expected, value } => {
-            Response::Flag(get(key)? == *expected && put(key, value).map(|_| true)?)
-        }
+        StorageOp::Swap {
+            key,
+            expected,
+            value,
+        } => Response::Flag(get(key)? == *expected && put(key, value).map(|_| true)?),
         StorageOp::Keys(prefix) => {
             // A range rather than LIKE, so that no character of the prefix has a meaning.
-            let mut select =
-                connection.prepare_cached("SELECT key FROM entries WHERE resource = ?1 AND key >= ?2 ORDER BY key")?;
-            let keys = select.query_map(params![resource, prefix], |row| row.get::<_, String>(0))?;
+            let mut select = connection.prepare_cached(
+                "SELECT key FROM entries WHERE resource = ?1 AND key >= ?2 ORDER BY key",
+            )?;
+            let keys =
+                select.query_map(params![resource, prefix], |row| row.get::<_, String>(0))?;
             Response::Keys(
                 keys.take_while(|key| key.as_ref().map_or(true, |key| key.starts_with(prefix)))
                     .collect::<Result<_, _>>()?,

@@ -21,26 +21,37 @@ pub(crate) struct StorageThread {
 impl StorageThread {
     pub(crate) fn spawn(mut storage: Storage) -> std::io::Result<Self> {
         let (calls, inbox) = mpsc::channel::<(Call, Reply)>();
-        let thread = std::thread::Builder::new().name("storage".into()).spawn(move || {
-            let mut last_failure = None;
-            while let Ok(first) = inbox.recv() {
-                // All that is waiting shares one wait for the disk.
-                let (calls, replies): (Vec<_>, Vec<_>) =
-                    [first].into_iter().chain(inbox.try_iter().take(MOST_AT_ONCE)).unzip();
-                let result = storage.execute(&calls);
-                // A script may swallow its error, and the owner must hear of a full disk all the same.
-                if let Some(message) = result.as_ref().err().filter(|&message| last_failure.as_ref() != Some(message)) {
-                    tracing::error!("{message}");
-                    last_failure = Some(message.clone());
-                }
-                match result {
-                    Ok(responses) => {
-                        replies.into_iter().zip(responses).for_each(|(reply, response)| reply(Ok(response)))
+        let thread = std::thread::Builder::new()
+            .name("storage".into())
+            .spawn(move || {
+                let mut last_failure = None;
+                while let Ok(first) = inbox.recv() {
+                    // All that is waiting shares one wait for the disk.
+                    let (calls, replies): (Vec<_>, Vec<_>) = [first]
+                        .into_iter()
+                        .chain(inbox.try_iter().take(MOST_AT_ONCE))
+                        .unzip();
+                    let result = storage.execute(&calls);
+                    // A script may swallow its error, and the owner must hear of a full disk all the same.
+                    if let Some(message) = result
+                        .as_ref()
+                        .err()
+                        .filter(|&message| last_failure.as_ref() != Some(message))
+                    {
+                        tracing::error!("{message}");
+                        last_failure = Some(message.clone());
                     }
-                    Err(message) => replies.into_iter().for_each(|reply| reply(Err(message.clone()))),
+                    match result {
+                        Ok(responses) => replies
+                            .into_iter()
+                            .zip(responses)
+                            .for_each(|(reply, response)| reply(Ok(response))),
+                        Err(message) => replies
+                            .into_iter()
+                            .for_each(|reply| reply(Err(message.clone()))),
+                    }
                 }
-            }
-        })?;
+            })?;
         Ok(Self { calls, thread })
     }
 
@@ -50,7 +61,8 @@ impl StorageThread {
         op: StorageOp,
         reply: impl FnOnce(Result<Response, String>) + Send + 'static,
     ) {
-        if let Err(mpsc::SendError((_, reply))) = self.calls.send(((resource, op), Box::new(reply))) {
+        if let Err(mpsc::SendError((_, reply))) = self.calls.send(((resource, op), Box::new(reply)))
+        {
             reply(Err("storage has stopped".into()));
         }
     }

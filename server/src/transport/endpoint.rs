@@ -20,7 +20,10 @@ const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// The default overflows when many clients connect at once.
 const SOCKET_BUFFER: usize = 4 << 20;
 /// Handshakes begun for addresses that may be forged. Past this, an address must first answer a QUIC retry.
-const ON_TRUST: Rate = Rate { a_second: 8.0, burst: 32.0 };
+const ON_TRUST: Rate = Rate {
+    a_second: 8.0,
+    burst: 32.0,
+};
 
 pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpoint> {
     // Quinn's defaults would let one peer hold hundreds of megabytes, and queue a second's worth of stale movement.
@@ -44,21 +47,37 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
 
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
     // The system may grant less, and not every system has both families on one socket.
-    _ = (socket.set_recv_buffer_size(SOCKET_BUFFER), socket.set_send_buffer_size(SOCKET_BUFFER));
+    _ = (
+        socket.set_recv_buffer_size(SOCKET_BUFFER),
+        socket.set_send_buffer_size(SOCKET_BUFFER),
+    );
     _ = address.is_ipv6().then(|| socket.set_only_v6(false));
     socket.bind(&address.into())?;
-    Endpoint::new(quinn::EndpointConfig::default(), Some(config), socket.into(), Arc::new(quinn::TokioRuntime))
+    Endpoint::new(
+        quinn::EndpointConfig::default(),
+        Some(config),
+        socket.into(),
+        Arc::new(quinn::TokioRuntime),
+    )
 }
 
 /// Takes connections until the endpoint closes.
 pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
     let mut on_trust = Bucket::default();
     for id in 1.. {
-        let Some(incoming) = endpoint.accept().await else { return };
+        let Some(incoming) = endpoint.accept().await else {
+            return;
+        };
         let (ip, now) = (incoming.remote_address().ip(), inbox.now());
         if incoming.remote_address_validated() || gate.exempts(ip) {
             match gate.enter(ip, now) {
-                Ok(pass) => drop(tokio::spawn(open(id, incoming, Some(pass), gate.clone(), inbox.clone()))),
+                Ok(pass) => drop(tokio::spawn(open(
+                    id,
+                    incoming,
+                    Some(pass),
+                    gate.clone(),
+                    inbox.clone(),
+                ))),
                 Err(_) => incoming.refuse(),
             }
         } else if gate.is_stranger(ip) && on_trust.take(ON_TRUST, now) {
@@ -71,12 +90,20 @@ pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
 }
 
 /// Without a pass, the address is counted once the handshake has proved it.
-async fn open(id: ConnectionId, incoming: Incoming, pass: Option<Pass>, gate: Arc<Gate>, inbox: Inbox) {
+async fn open(
+    id: ConnectionId,
+    incoming: Incoming,
+    pass: Option<Pass>,
+    gate: Arc<Gate>,
+    inbox: Inbox,
+) {
     let ip = incoming.remote_address().ip().to_canonical();
     let opening = async {
         let connection = incoming.await.ok()?;
         let pass = pass.map_or_else(|| gate.enter(ip, inbox.now()), Ok);
-        let pass = pass.inspect_err(|excess| close(&connection, &excess.to_string())).ok()?;
+        let pass = pass
+            .inspect_err(|excess| close(&connection, &excess.to_string()))
+            .ok()?;
         let streams = connection.accept_bi().await.ok()?;
         Some((connection, streams, pass))
     };

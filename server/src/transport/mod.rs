@@ -23,11 +23,17 @@ use crate::hub::{Heard, hear};
 /// How long last words get to arrive before the connection closes.
 const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
 /// How fast a client's stream is read: a little over what its events may come to. The rest waits at the client.
-const STREAM_BYTES: Rate = Rate { a_second: 2e6, burst: 8e6 };
+const STREAM_BYTES: Rate = Rate {
+    a_second: 2e6,
+    burst: 8e6,
+};
 /// What a chunk counts as at the least, since each is a trip to the hub.
 const LEAST_CHUNK_BYTES: usize = 512;
 /// Several times what a client needs while it sets its clock.
-const PINGS: Rate = Rate { a_second: 60.0, burst: 120.0 };
+const PINGS: Rate = Rate {
+    a_second: 60.0,
+    burst: 120.0,
+};
 
 /// What a connection's tasks tell the driver.
 pub(crate) enum Traffic {
@@ -91,10 +97,18 @@ impl Inbox {
         _ = self.traffic.send((id, traffic)).await;
     }
 
-    fn take_datagram(&self, id: ConnectionId, connection: &Connection, bytes: &[u8], pings: &mut Bucket) {
+    fn take_datagram(
+        &self,
+        id: ConnectionId,
+        connection: &Connection,
+        bytes: &[u8],
+        pings: &mut Bucket,
+    ) {
         let now = self.now();
         match hear(now, bytes) {
-            Some(Heard::Answer(answer)) if pings.take(PINGS, now) => _ = connection.send_datagram(answer),
+            Some(Heard::Answer(answer)) if pings.take(PINGS, now) => {
+                _ = connection.send_datagram(answer)
+            }
             Some(Heard::Move(new)) => {
                 let mut moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
                 let held = moves.entry(id).or_insert(new);
@@ -116,14 +130,31 @@ async fn carry(
     inbox: &Inbox,
 ) {
     let (outgoing, outbox) = mpsc::unbounded_channel();
-    inbox.send(id, Traffic::Connected(Link { connection: connection.clone(), outgoing }, ip, identity)).await;
+    inbox
+        .send(
+            id,
+            Traffic::Connected(
+                Link {
+                    connection: connection.clone(),
+                    outgoing,
+                },
+                ip,
+                identity,
+            ),
+        )
+        .await;
     tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
     let reason = read(id, connection, receive, inbox).await;
     inbox.send(id, Traffic::Closed(reason)).await;
 }
 
 /// Gives why the connection ended.
-async fn read(id: ConnectionId, connection: &Connection, mut stream: RecvStream, inbox: &Inbox) -> String {
+async fn read(
+    id: ConnectionId,
+    connection: &Connection,
+    mut stream: RecvStream,
+    inbox: &Inbox,
+) -> String {
     let datagrams = async {
         let mut pings = Bucket::default();
         while let Ok(datagram) = connection.read_datagram().await {
@@ -136,7 +167,11 @@ async fn read(id: ConnectionId, connection: &Connection, mut stream: RecvStream,
         async move {
             let mut allowance = Bucket::default();
             while let Ok(Some(chunk)) = stream.read_chunk(usize::MAX, true).await {
-                let wait = allowance.spend(STREAM_BYTES, inbox.now(), chunk.bytes.len().max(LEAST_CHUNK_BYTES) as f64);
+                let wait = allowance.spend(
+                    STREAM_BYTES,
+                    inbox.now(),
+                    chunk.bytes.len().max(LEAST_CHUNK_BYTES) as f64,
+                );
                 inbox.send(id, Traffic::Stream(chunk.bytes)).await;
                 if wait > 0.0 {
                     tokio::time::sleep(Duration::from_secs_f64(wait)).await;

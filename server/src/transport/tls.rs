@@ -10,7 +10,9 @@ use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls13_sig
 use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
-use rustls::{CertificateError, DigitallySignedStruct, DistinguishedName, PeerIncompatible, SignatureScheme};
+use rustls::{
+    CertificateError, DigitallySignedStruct, DistinguishedName, PeerIncompatible, SignatureScheme,
+};
 use whipcord_protocol::{ALPN, fingerprint};
 
 use crate::identity::Identity;
@@ -18,7 +20,10 @@ use crate::identity::Identity;
 /// A connection keeps its client's certificate. Ours are about 300 bytes.
 const MOST_CERTIFICATE_BYTES: usize = 2048;
 
-#[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler")]
+#[allow(
+    deprecated,
+    reason = "ring lacks only post-quantum key exchange, and builds with nothing but a C compiler"
+)]
 pub(crate) fn crypto_provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
@@ -44,7 +49,9 @@ impl ClientCertVerifier for AnyKey {
         _: UnixTime,
     ) -> Result<ClientCertVerified, rustls::Error> {
         let is_small = issuers.is_empty() && own.len() <= MOST_CERTIFICATE_BYTES;
-        is_small.then(ClientCertVerified::assertion).ok_or(CertificateError::BadEncoding.into())
+        is_small
+            .then(ClientCertVerified::assertion)
+            .ok_or(CertificateError::BadEncoding.into())
     }
 
     fn verify_tls12_signature(
@@ -79,7 +86,11 @@ pub(super) fn config(identity: &Identity) -> io::Result<QuicServerConfig> {
     let clients = Arc::new(AnyKey(provider.signature_verification_algorithms));
     let mut tls = rustls::ServerConfig::builder_with_provider(provider)
         .with_protocol_versions(&[&rustls::version::TLS13])
-        .and_then(|builder| builder.with_client_cert_verifier(clients).with_single_cert(vec![certificate], key.into()))
+        .and_then(|builder| {
+            builder
+                .with_client_cert_verifier(clients)
+                .with_single_cert(vec![certificate], key.into())
+        })
         .map_err(io::Error::other)?;
     tls.alpn_protocols = vec![ALPN.into()];
     tls.send_tls13_tickets = 0;
@@ -88,6 +99,13 @@ pub(super) fn config(identity: &Identity) -> io::Result<QuicServerConfig> {
 
 /// The fingerprint of the key that the client signed the handshake with.
 pub(super) fn client_identity(connection: &Connection) -> Option<String> {
-    let chain = connection.peer_identity()?.downcast::<Vec<CertificateDer>>().ok()?;
-    Some(fingerprint(&ParsedCertificate::try_from(chain.first()?).ok()?.subject_public_key_info()))
+    let chain = connection
+        .peer_identity()?
+        .downcast::<Vec<CertificateDer>>()
+        .ok()?;
+    Some(fingerprint(
+        &ParsedCertificate::try_from(chain.first()?)
+            .ok()?
+            .subject_public_key_info(),
+    ))
 }

@@ -23,17 +23,42 @@ pub(crate) struct Agones {
 impl Agones {
     /// `None` outside Agones.
     pub(crate) fn from_environment() -> Result<Option<Self>, ServeError> {
-        let Some(given) = std::env::var_os(PORT_VARIABLE).filter(|given| !given.is_empty()) else { return Ok(None) };
-        let port = given.to_str().and_then(|port| port.trim().parse().ok()).filter(|&port| port > 0);
-        let config = ureq::Agent::config_builder().proxy(None).max_redirects(0).timeout_global(Some(CALL_TIME));
-        Ok(Some(Self { port: port.ok_or(ServeError::AgonesPort)?, agent: config.build().new_agent() }))
+        let Some(given) = std::env::var_os(PORT_VARIABLE).filter(|given| !given.is_empty()) else {
+            return Ok(None);
+        };
+        let port = given
+            .to_str()
+            .and_then(|port| port.trim().parse().ok())
+            .filter(|&port| port > 0);
+        let config = ureq::Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .timeout_global(Some(CALL_TIME));
+        Ok(Some(Self {
+            port: port.ok_or(ServeError::AgonesPort)?,
+            agent: config.build().new_agent(),
+        }))
     }
 
     async fn post(&self, path: &str) -> Result<(), String> {
-        let (agent, url) = (self.agent.clone(), format!("http://localhost:{}/{path}", self.port));
-        let call = move || agent.post(url).content_type("application/json").send("{}")?.body_mut().read_to_vec();
-        let result = tokio::task::spawn_blocking(call).await.map_err(|error| error.to_string())?;
-        result.map(drop).map_err(|error| format!("can't tell Agones /{path} on port {}: {error}", self.port))
+        let (agent, url) = (
+            self.agent.clone(),
+            format!("http://localhost:{}/{path}", self.port),
+        );
+        let call = move || {
+            agent
+                .post(url)
+                .content_type("application/json")
+                .send("{}")?
+                .body_mut()
+                .read_to_vec()
+        };
+        let result = tokio::task::spawn_blocking(call)
+            .await
+            .map_err(|error| error.to_string())?;
+        result
+            .map(drop)
+            .map_err(|error| format!("can't tell Agones /{path} on port {}: {error}", self.port))
     }
 
     /// Reports health for as long as the driver answers, and readiness once the resources have started.
@@ -43,17 +68,27 @@ impl Agones {
             if let Some(report) = monitor.report().await {
                 let mut result = self.post("health").await;
                 if !is_ready && report.phase == Phase::Running {
-                    result =
-                        self.post("ready").await.inspect(|()| tracing::info!("told Agones that the server is ready"));
+                    result = self
+                        .post("ready")
+                        .await
+                        .inspect(|()| tracing::info!("told Agones that the server is ready"));
                     is_ready = result.is_ok();
                 }
-                match (&result, std::mem::replace(&mut was_failing, result.is_err())) {
+                match (
+                    &result,
+                    std::mem::replace(&mut was_failing, result.is_err()),
+                ) {
                     (Err(message), false) => tracing::warn!("{message}; trying again"),
                     (Ok(()), true) => tracing::info!("Agones answers again"),
                     _ => {}
                 }
             }
-            tokio::time::sleep(if is_ready && !was_failing { HEALTH_EVERY } else { RETRY_AFTER }).await;
+            tokio::time::sleep(if is_ready && !was_failing {
+                HEALTH_EVERY
+            } else {
+                RETRY_AFTER
+            })
+            .await;
         }
     }
 

@@ -32,7 +32,13 @@ pub(crate) async fn serve(listener: TcpListener, monitor: Arc<Monitor>, about: A
         .route("/healthz", get(health))
         .route("/status", get(status))
         .route("/metrics", get(figures))
-        .fallback(async || answer(StatusCode::NOT_FOUND, TEXT, "try /healthz, /status or /metrics\n".into()))
+        .fallback(async || {
+            answer(
+                StatusCode::NOT_FOUND,
+                TEXT,
+                "try /healthz, /status or /metrics\n".into(),
+            )
+        })
         .with_state(Arc::new((monitor, about)));
     _ = axum::serve(Limited::new(listener), routes).await;
 }
@@ -69,7 +75,9 @@ async fn health(State(watched): Watched) -> Response {
 
 async fn status(State(watched): Watched) -> Response {
     let (monitor, about) = &*watched;
-    let Some(report) = monitor.report().await else { return unavailable("not responding") };
+    let Some(report) = monitor.report().await else {
+        return unavailable("not responding");
+    };
     let status = json!({
         "name": about.name,
         "state": word(report.phase),
@@ -88,7 +96,13 @@ async fn status(State(watched): Watched) -> Response {
 
 async fn figures(State(watched): Watched) -> Response {
     let (monitor, about) = &*watched;
-    let Some(report) = monitor.report().await else { return unavailable("not responding") };
+    let Some(report) = monitor.report().await else {
+        return unavailable("not responding");
+    };
     let page = metrics::page(&report, about.max_players, &monitor.usage().await);
-    answer(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", page)
+    answer(
+        StatusCode::OK,
+        "text/plain; version=0.0.4; charset=utf-8",
+        page,
+    )
 }

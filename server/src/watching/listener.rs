@@ -14,7 +14,12 @@ use tokio::time::{Instant, Sleep};
 
 use crate::gate::{Gate, Limits, Pass};
 
-const LIMITS: Limits = Limits { per_address: 32, a_minute: 60_000, in_all: 256, limit_loopback: true };
+const LIMITS: Limits = Limits {
+    per_address: 32,
+    a_minute: 60_000,
+    in_all: 256,
+    limit_loopback: true,
+};
 const CONNECTION_TIME: Duration = Duration::from_secs(5);
 const MOST_REQUEST_BYTES: usize = 16 << 10;
 
@@ -26,7 +31,11 @@ pub(super) struct Limited {
 
 impl Limited {
     pub(super) fn new(listener: TcpListener) -> Self {
-        Self { listener, gate: Gate::new(LIMITS), started: Instant::now() }
+        Self {
+            listener,
+            gate: Gate::new(LIMITS),
+            started: Instant::now(),
+        }
     }
 }
 
@@ -37,9 +46,20 @@ impl Listener for Limited {
     async fn accept(&mut self) -> (Visit, SocketAddr) {
         loop {
             let (stream, address) = Listener::accept(&mut self.listener).await;
-            if let Ok(_pass) = self.gate.enter(address.ip(), self.started.elapsed().as_secs_f64()) {
+            if let Ok(_pass) = self
+                .gate
+                .enter(address.ip(), self.started.elapsed().as_secs_f64())
+            {
                 let deadline = Box::pin(tokio::time::sleep(CONNECTION_TIME));
-                return (Visit { stream, deadline, received: 0, _pass }, address);
+                return (
+                    Visit {
+                        stream,
+                        deadline,
+                        received: 0,
+                        _pass,
+                    },
+                    address,
+                );
             }
         }
     }
@@ -67,7 +87,11 @@ impl Visit {
 }
 
 impl AsyncRead for Visit {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context<'_>, out: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        out: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         let before = out.filled().len();
         ready!(self.stream(context)?.poll_read(context, out))?;
         self.received += out.filled().len() - before;
@@ -80,7 +104,11 @@ impl AsyncRead for Visit {
 }
 
 impl AsyncWrite for Visit {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         self.stream(context)?.poll_write(context, bytes)
     }
 

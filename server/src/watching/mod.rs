@@ -71,8 +71,15 @@ struct Asked {
 }
 
 impl Monitor {
-    pub(crate) fn new(events: mpsc::UnboundedSender<Event>, usage: watch::Receiver<Vec<ResourceUsage>>) -> Arc<Self> {
-        Arc::new(Self { events, asked: Mutex::default(), usage: Mutex::new((usage, None)) })
+    pub(crate) fn new(
+        events: mpsc::UnboundedSender<Event>,
+        usage: watch::Receiver<Vec<ResourceUsage>>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            events,
+            asked: Mutex::default(),
+            usage: Mutex::new((usage, None)),
+        })
     }
 
     /// `None` if the driver doesn't answer.
@@ -82,13 +89,20 @@ impl Monitor {
 
     async fn ask(&self) -> Option<Arc<Report>> {
         let mut asked = self.asked.lock().await;
-        if asked.latest.as_ref().is_none_or(|(made, _)| made.elapsed() > FRESH_FOR) {
+        if asked
+            .latest
+            .as_ref()
+            .is_none_or(|(made, _)| made.elapsed() > FRESH_FOR)
+        {
             let answer = asked.unanswered.get_or_insert_with(|| {
                 let (reply, answer) = oneshot::channel();
                 _ = self.events.send(Event::Report(reply));
                 answer
             });
-            asked.latest = answer.await.ok().map(|report| (Instant::now(), Arc::new(report)));
+            asked.latest = answer
+                .await
+                .ok()
+                .map(|report| (Instant::now(), Arc::new(report)));
             asked.unanswered = None;
         }
         asked.latest.as_ref().map(|(_, report)| report.clone())

@@ -20,7 +20,8 @@ pub fn steer(clients: &[Client]) {
     for (client, (radius, speed)) in clients.iter().zip(ROUNDS) {
         let at = client.movement().position.truncate();
         let outward = at.normalize_or(DVec2::X);
-        let way = outward.perp() * speed.signum() + outward * (radius - at.length()).clamp(-1.0, 1.0);
+        let way =
+            outward.perp() * speed.signum() + outward * (radius - at.length()).clamp(-1.0, 1.0);
         client.walk(way.normalize() * speed.abs());
     }
 }

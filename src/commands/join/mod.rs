@@ -63,14 +63,24 @@ pub struct Join {
 
 pub fn join(arguments: &Join) -> Result<(), Failure> {
     let mut options = ConnectOptions::new(&arguments.address, &arguments.name);
-    (options.join_token, options.server_key) = (arguments.token.clone(), arguments.server_key.clone());
-    (options.password, options.reconnect) = (arguments.password.clone(), arguments.reconnect.then(Reconnect::default));
+    (options.join_token, options.server_key) =
+        (arguments.token.clone(), arguments.server_key.clone());
+    (options.password, options.reconnect) = (
+        arguments.password.clone(),
+        arguments.reconnect.then(Reconnect::default),
+    );
     let mut client = Client::connect(&options).map_err(|error| {
         if let ConnectError::Options(_) = error {
             return Failure::Usage(error.to_string());
         }
-        let reason = if let ConnectError::Refused(reason) = &error { reason.clone() } else { error.to_string() };
-        _ = arguments.json.then(|| writeln!(io::stdout(), "{}", frames::closed(&reason, None)));
+        let reason = if let ConnectError::Refused(reason) = &error {
+            reason.clone()
+        } else {
+            error.to_string()
+        };
+        _ = arguments
+            .json
+            .then(|| writeln!(io::stdout(), "{}", frames::closed(&reason, None)));
         error.into()
     })?;
 
@@ -87,7 +97,10 @@ pub fn join(arguments: &Join) -> Result<(), Failure> {
     if ended.was_ready {
         Ok(())
     } else {
-        Err(Failure::Work(format!("the connection ended before the player was ready: {}", ended.reason)))
+        Err(Failure::Work(format!(
+            "the connection ended before the player was ready: {}",
+            ended.reason
+        )))
     }
 }
 
@@ -96,7 +109,12 @@ struct Ended {
     was_ready: bool,
 }
 
-fn play(arguments: &Join, client: &mut Client, printer: &mut Printer, interrupted: &AtomicBool) -> io::Result<Ended> {
+fn play(
+    arguments: &Join,
+    client: &mut Client,
+    printer: &mut Printer,
+    interrupted: &AtomicBool,
+) -> io::Result<Ended> {
     let period = Duration::from_secs_f64(1.0 / arguments.rate).max(if printer.is_live() {
         Duration::ZERO
     } else {
@@ -105,48 +123,85 @@ fn play(arguments: &Join, client: &mut Client, printer: &mut Printer, interrupte
     // When the next frame is due, and when to leave.
     let mut schedule: Option<(Instant, Option<Instant>)> = None;
     let mut scripts = ClientScripts::new(super::serve::launcher()?);
-    let mut unpressed: Vec<String> = arguments.press.iter().map(|key| key.to_lowercase()).collect();
+    let mut unpressed: Vec<String> = arguments
+        .press
+        .iter()
+        .map(|key| key.to_lowercase())
+        .collect();
     loop {
         let events = client.events();
         for event in scripts.update(client, &events) {
             if let ScriptEvent::Keys(bound) = &event {
-                unpressed.extract_if(.., |key| bound.contains(key)).for_each(|key| scripts.press(&key));
+                unpressed
+                    .extract_if(.., |key| bound.contains(key))
+                    .for_each(|key| scripts.press(&key));
             }
             printer.script_event(&event)?;
         }
         for event in events {
             match event {
-                Event::Closed(reason) => return Ok(Ended { reason, was_ready: schedule.is_some() }),
-                Event::Download(progress) => printer.download(progress),
-                Event::Ready if schedule.is_some() => {
-                    arguments.walk.into_iter().for_each(|velocity| client.walk(velocity))
+                Event::Closed(reason) => {
+                    return Ok(Ended {
+                        reason,
+                        was_ready: schedule.is_some(),
+                    });
                 }
+                Event::Download(progress) => printer.download(progress),
+                Event::Ready if schedule.is_some() => arguments
+                    .walk
+                    .into_iter()
+                    .for_each(|velocity| client.walk(velocity)),
                 Event::Ready => {
                     let now = Instant::now();
-                    schedule = Some((now, arguments.seconds.map(|seconds| now + Duration::from_secs_f64(seconds))));
-                    arguments.walk.into_iter().for_each(|velocity| client.walk(velocity));
-                    arguments.say.iter().try_for_each(|line| client.say(line)).map_err(io::Error::other)?;
+                    schedule = Some((
+                        now,
+                        arguments
+                            .seconds
+                            .map(|seconds| now + Duration::from_secs_f64(seconds)),
+                    ));
+                    arguments
+                        .walk
+                        .into_iter()
+                        .for_each(|velocity| client.walk(velocity));
+                    arguments
+                        .say
+                        .iter()
+                        .try_for_each(|line| client.say(line))
+                        .map_err(io::Error::other)?;
                 }
                 event => printer.event(&event)?,
             }
         }
         let mut wake_at = Instant::now() + if schedule.is_some() { POLL } else { POLL / 4 };
         if let Some((next_frame, leave_at)) = &mut schedule {
-            let (now, wall_time) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64());
+            let (now, wall_time) = (
+                Instant::now(),
+                SystemTime::UNIX_EPOCH
+                    .elapsed()
+                    .unwrap_or_default()
+                    .as_secs_f64(),
+            );
             client.update();
             printer.effects(client)?;
             if now >= *next_frame {
                 printer.frame(client, wall_time)?;
                 // Frames that there was no time for are skipped, not queued.
-                *next_frame += period * (now.duration_since(*next_frame).div_duration_f64(period) as u32 + 1);
+                *next_frame +=
+                    period * (now.duration_since(*next_frame).div_duration_f64(period) as u32 + 1);
             }
             if leave_at.is_some_and(|leave_at| now >= leave_at) {
-                return Ok(Ended { reason: "left".into(), was_ready: true });
+                return Ok(Ended {
+                    reason: "left".into(),
+                    was_ready: true,
+                });
             }
             wake_at = wake_at.min(*next_frame).min(leave_at.unwrap_or(wake_at));
         }
         if interrupted.load(Relaxed) {
-            return Ok(Ended { reason: "left".into(), was_ready: true });
+            return Ok(Ended {
+                reason: "left".into(),
+                was_ready: true,
+            });
         }
         std::thread::sleep(wake_at.saturating_duration_since(Instant::now()));
     }

@@ -19,9 +19,10 @@ impl Printer {
     pub fn new(json: bool) -> Self {
         match () {
             () if json => Self::Json,
-            () if io::stdout().is_terminal() => {
-                Self::Terminal(ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout()))
-            }
+            () if io::stdout().is_terminal() => Self::Terminal(ProgressBar::with_draw_target(
+                None,
+                ProgressDrawTarget::stdout(),
+            )),
             () => Self::Plain,
         }
     }
@@ -31,9 +32,17 @@ impl Printer {
     }
 
     fn line(&self, text: impl std::fmt::Display) -> io::Result<()> {
-        let text = if let Self::Json = self { frames::without_controls(&text.to_string()) } else { text.to_string() };
+        let text = if let Self::Json = self {
+            frames::without_controls(&text.to_string())
+        } else {
+            text.to_string()
+        };
         let write = || io::stdout().write_all(format!("{text}\n").as_bytes());
-        if let Self::Terminal(bar) = self { bar.suspend(write) } else { write() }
+        if let Self::Terminal(bar) = self {
+            bar.suspend(write)
+        } else {
+            write()
+        }
     }
 
     fn redraw(&self, template: &str, message: String) {
@@ -45,7 +54,13 @@ impl Printer {
 
     pub fn download(&self, progress: Progress) {
         if let Self::Terminal(bar) = self {
-            bar.update(|state| (state.set_len(progress.total_bytes), state.set_pos(progress.done_bytes)).1);
+            bar.update(|state| {
+                (
+                    state.set_len(progress.total_bytes),
+                    state.set_pos(progress.done_bytes),
+                )
+                    .1
+            });
         }
         self.redraw(
             "downloading {wide_bar} {bytes}/{total_bytes}, {msg}",
@@ -72,10 +87,14 @@ impl Printer {
     }
 
     pub fn effects(&self, client: &Client) -> io::Result<()> {
-        client.scene().effects().iter().try_for_each(|effect| match self {
-            Self::Json => self.line(frames::effect(effect)),
-            _ => self.line(summary::effect(client.scene(), effect)),
-        })
+        client
+            .scene()
+            .effects()
+            .iter()
+            .try_for_each(|effect| match self {
+                Self::Json => self.line(frames::effect(effect)),
+                _ => self.line(summary::effect(client.scene(), effect)),
+            })
     }
 
     pub fn frame(&self, client: &Client, wall_time: f64) -> io::Result<()> {
@@ -83,13 +102,20 @@ impl Printer {
             return self.line(frames::frame(client.scene(), wall_time));
         }
         let (scene, traffic) = (client.scene(), client.traffic());
-        let (ping, received) = (traffic.round_trip.as_millis(), HumanBytes(traffic.bytes_received));
+        let (ping, received) = (
+            traffic.round_trip.as_millis(),
+            HumanBytes(traffic.bytes_received),
+        );
         let text = format!(
             "server time {:.1} s, ping {ping} ms, {received} received\n{}\n",
             scene.server_time(),
             summary::scene(scene)
         );
-        if self.is_live() { Ok(()).inspect(|()| self.redraw("{msg}", text)) } else { self.line(text) }
+        if self.is_live() {
+            Ok(()).inspect(|()| self.redraw("{msg}", text))
+        } else {
+            self.line(text)
+        }
     }
 
     pub fn closed(&mut self, client: &Client, reason: &str) -> io::Result<()> {

@@ -47,17 +47,30 @@ impl LocalPlayer {
         (options.server_key, options.password) = (Some(server.fingerprint), server.password);
         adjust(&mut options);
         let on_log = Box::new(move |line: &_| say(&format!("client: {line}")));
-        let player = Player { options, launcher: serve::launcher()?, server_errors: server.errors, on_log };
+        let player = Player {
+            options,
+            launcher: serve::launcher()?,
+            server_errors: server.errors,
+            on_log,
+        };
         let (page, bridge) = (*page, page.open_bridge()?);
         let ((start, started), stop) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
         let stopped = stop.clone();
-        let thread = std::thread::Builder::new().name("player".into()).spawn(move || {
-            if started.recv().is_ok() {
-                page.announce(bridge.url(), say);
-                player.run(bridge, &stopped, |ending| say(&format!("the page's player has left: {}", ending.reason)));
-            }
-        })?;
-        Ok(Self { start: Some(start), stop, thread: Some(thread) })
+        let thread = std::thread::Builder::new()
+            .name("player".into())
+            .spawn(move || {
+                if started.recv().is_ok() {
+                    page.announce(bridge.url(), say);
+                    player.run(bridge, &stopped, |ending| {
+                        say(&format!("the page's player has left: {}", ending.reason))
+                    });
+                }
+            })?;
+        Ok(Self {
+            start: Some(start),
+            stop,
+            thread: Some(thread),
+        })
     }
 
     /// Announces the page and joins. Call it once the server's resources have started.

@@ -32,7 +32,9 @@ impl PageArguments {
         };
         if !self.no_open {
             // Some browsers don't return until they are closed.
-            _ = std::thread::Builder::new().name("browser".into()).spawn(open);
+            _ = std::thread::Builder::new()
+                .name("browser".into())
+                .spawn(open);
         }
     }
 }
@@ -41,5 +43,7 @@ impl PageArguments {
 fn has_desktop() -> bool {
     let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos"))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME"].iter().any(is_set)
+        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME"]
+            .iter()
+            .any(is_set)
 }

@@ -22,10 +22,20 @@ pub struct Reel {
 
 impl Reel {
     pub fn new(animation: Animation, prop: Option<PhysicalProp>, skeleton: &Skeleton) -> Self {
-        let (rehearsal, length) = (Rehearsal::new(&animation, prop, skeleton), animation.length());
+        let (rehearsal, length) = (
+            Rehearsal::new(&animation, prop, skeleton),
+            animation.length(),
+        );
         let count = (length * TIPS_A_SECOND).ceil().min(MOST_TIPS);
-        let mut reel = Self { animation, rehearsal, tips: Vec::new(), tip_seconds: length / count.max(1.0) };
-        reel.tips = (0..count as u32).map_while(|nth| reel.at(f64::from(nth) * reel.tip_seconds).lash.pop()).collect();
+        let mut reel = Self {
+            animation,
+            rehearsal,
+            tips: Vec::new(),
+            tip_seconds: length / count.max(1.0),
+        };
+        reel.tips = (0..count as u32)
+            .map_while(|nth| reel.at(f64::from(nth) * reel.tip_seconds).lash.pop())
+            .collect();
         reel
     }
 
@@ -35,21 +45,56 @@ impl Reel {
 
     /// Shows the effects and sounds whose times have been played.
     pub fn fire(&mut self, played: &[Range<f64>], feeds: &mut Feeds) {
-        let within = self.animation.events.iter().filter(|event| event.time <= self.animation.length());
+        let within = self
+            .animation
+            .events
+            .iter()
+            .filter(|event| event.time <= self.animation.length());
         for event in within.filter(|event| played.iter().any(|times| times.contains(&event.time))) {
-            let joint = event.joint.as_ref().and_then(|name| self.rehearsal.skeleton().find(name));
-            let position = joint.map_or(DVec3::ZERO, |joint| self.rehearsal.posed(event.time).joints[joint].position);
-            feeds.fire(event.kind, &event.name, position, event.scale.unwrap_or(1.0));
+            let joint = event
+                .joint
+                .as_ref()
+                .and_then(|name| self.rehearsal.skeleton().find(name));
+            let position = joint.map_or(DVec3::ZERO, |joint| {
+                self.rehearsal.posed(event.time).joints[joint].position
+            });
+            feeds.fire(
+                event.kind,
+                &event.name,
+                position,
+                event.scale.unwrap_or(1.0),
+            );
         }
     }
 
     pub fn show(&mut self, name: &str, mut playback: Playback, bridge: &mut Bridge) {
-        let Frame { time, joints, holding, lash } = self.at(playback.time());
+        let Frame {
+            time,
+            joints,
+            holding,
+            lash,
+        } = self.at(playback.time());
         playback.trail = self.tips_before(time).chain(lash.last().copied()).collect();
         bridge.panel.playback = Some(playback);
-        let body = Body { joints, holding, lash };
-        let tracks = vec![Track { kind: "animation", name: "", time, weight: None }];
-        let figure = Figure { id: 1, name, stance: Stance::default(), body: &body, lash: &body.lash, tracks };
+        let body = Body {
+            joints,
+            holding,
+            lash,
+        };
+        let tracks = vec![Track {
+            kind: "animation",
+            name: "",
+            time,
+            weight: None,
+        }];
+        let figure = Figure {
+            id: 1,
+            name,
+            stance: Stance::default(),
+            body: &body,
+            lash: &body.lash,
+            tracks,
+        };
         bridge.show(Some(&Picture::of_one(self.rehearsal.skeleton(), figure)));
     }
 
@@ -62,7 +107,11 @@ impl Reel {
         let count = self.tips.len() as i64;
         let end = ((time / self.tip_seconds).ceil() as i64).min(count);
         let start = end - ((TRAIL_SECONDS / self.tip_seconds) as i64).min(count);
-        let start = if self.animation.looped { start } else { start.max(0) };
+        let start = if self.animation.looped {
+            start
+        } else {
+            start.max(0)
+        };
         (start..end).map(move |nth| self.tips[nth.rem_euclid(count) as usize])
     }
 }
@@ -76,9 +125,23 @@ mod tests {
 
     /// A straight lash that rises evenly from level to upright in a second, while the arm holds still.
     fn rising(looped: bool, prop: Option<PhysicalProp>) -> Reel {
-        let mut animation = Animation::new([0.0, 1.0].map(|time| Key { time, ..Key::default() }).into());
-        let frames = (0..=10).map(|nth| [0.0, 9.0 * f64::from(nth)].repeat(2)).collect();
-        animation.lash_track = Some(LashTrack { rate: 10.0, length: 1.0, frames, space: Some(TrackSpace::Body) });
+        let mut animation = Animation::new(
+            [0.0, 1.0]
+                .map(|time| Key {
+                    time,
+                    ..Key::default()
+                })
+                .into(),
+        );
+        let frames = (0..=10)
+            .map(|nth| [0.0, 9.0 * f64::from(nth)].repeat(2))
+            .collect();
+        animation.lash_track = Some(LashTrack {
+            rate: 10.0,
+            length: 1.0,
+            frames,
+            space: Some(TrackSpace::Body),
+        });
         animation.looped = looped;
         Reel::new(animation, prop, &Skeleton::humanoid())
     }
@@ -92,7 +155,12 @@ mod tests {
 
     #[test]
     fn the_trail_reaches_back_over_the_start_only_in_a_loop() {
-        for (looped, time, pitch) in [(false, 0.8, 18.0), (false, 0.2, 0.0), (true, 0.8, 18.0), (true, 0.2, 54.0)] {
+        for (looped, time, pitch) in [
+            (false, 0.8, 18.0),
+            (false, 0.2, 0.0),
+            (true, 0.8, 18.0),
+            (true, 0.2, 54.0),
+        ] {
             let found = oldest_pitch(rising(looped, Some(default_prop())), time);
             assert!((found - pitch).abs() < 0.5, "{looped} {time}: {found}");
         }
@@ -100,7 +168,17 @@ mod tests {
 
     #[test]
     fn an_empty_hand_and_a_held_pose_leave_no_trail() {
-        let held = Reel::new(Animation::new(vec![Key::default()]), Some(default_prop()), &Skeleton::humanoid());
-        assert_eq!([rising(true, None).tips_before(0.5).count(), held.tips_before(0.0).count()], [0, 0]);
+        let held = Reel::new(
+            Animation::new(vec![Key::default()]),
+            Some(default_prop()),
+            &Skeleton::humanoid(),
+        );
+        assert_eq!(
+            [
+                rising(true, None).tips_before(0.5).count(),
+                held.tips_before(0.0).count()
+            ],
+            [0, 0]
+        );
     }
 }

@@ -39,30 +39,57 @@ pub struct Types {
 
 fn write(dir: &Path, name: &str, text: &str) -> Result<(), Failure> {
     let written = std::fs::create_dir_all(dir).and_then(|()| std::fs::write(dir.join(name), text));
-    written.map_err(|error| Failure::Work(format!("can't write {}: {error}", shown_path(&dir.join(name)))))
+    written.map_err(|error| {
+        Failure::Work(format!(
+            "can't write {}: {error}",
+            shown_path(&dir.join(name))
+        ))
+    })
 }
 
 pub fn types(Types { out }: &Types) -> Result<(), Failure> {
     let files = whipcord_scripting::generated_files();
-    files.iter().try_for_each(|(name, text)| write(out, name, text))?;
+    files
+        .iter()
+        .try_for_each(|(name, text)| write(out, name, text))?;
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-    until_unread(writeln!(io::stdout(), "wrote to {}: {}", shown_path(out), names.join(", ")))
+    until_unread(writeln!(
+        io::stdout(),
+        "wrote to {}: {}",
+        shown_path(out),
+        names.join(", ")
+    ))
 }
 
 pub fn new(New { dir, lua }: &New) -> Result<(), Failure> {
-    let (files, language) = if *lua { (LUA_FILES, "lua") } else { (JS_FILES, "ts") };
-    let is_in_the_way = |entry: io::Result<std::fs::DirEntry>| entry.is_ok_and(|entry| entry.file_name() != ".git");
-    if dir.is_file() || dir.read_dir().is_ok_and(|mut entries| entries.any(is_in_the_way)) {
+    let (files, language) = if *lua {
+        (LUA_FILES, "lua")
+    } else {
+        (JS_FILES, "ts")
+    };
+    let is_in_the_way =
+        |entry: io::Result<std::fs::DirEntry>| entry.is_ok_and(|entry| entry.file_name() != ".git");
+    if dir.is_file()
+        || dir
+            .read_dir()
+            .is_ok_and(|mut entries| entries.any(is_in_the_way))
+    {
         return Err(Failure::Work(format!(
             "{} exists and is not an empty folder; choose another name",
             shown_path(dir)
         )));
     }
     let folder = dir.canonicalize().or_else(|_| std::path::absolute(dir))?;
-    let name = folder.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "");
+    let name = folder
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .replace(char::is_control, "");
     let name = name[..name.floor_char_boundary(200)].trim();
     if name.is_empty() {
-        return Err(Failure::Usage("the folder needs a name, like my_whip".into()));
+        return Err(Failure::Usage(
+            "the folder needs a name, like my_whip".into(),
+        ));
     }
     let manifest = json!({
         "$schema": "./types/manifest.schema.json",
@@ -71,11 +98,24 @@ pub fn new(New { dir, lua }: &New) -> Result<(), Failure> {
         "kcds": { "serverScripts": [files[0].0] },
     });
     write(dir, "package.json", &format!("{manifest:#}\n"))?;
-    files.iter().try_for_each(|(name, text)| write(dir, name, text))?;
-    let wanted = [format!("server.d.{language}"), format!("test.d.{language}"), "manifest.schema.json".into()];
-    for (name, text) in whipcord_scripting::generated_files().iter().filter(|(name, _)| wanted.contains(name)) {
+    files
+        .iter()
+        .try_for_each(|(name, text)| write(dir, name, text))?;
+    let wanted = [
+        format!("server.d.{language}"),
+        format!("test.d.{language}"),
+        "manifest.schema.json".into(),
+    ];
+    for (name, text) in whipcord_scripting::generated_files()
+        .iter()
+        .filter(|(name, _)| wanted.contains(name))
+    {
         write(&dir.join("types"), name, text)?;
     }
     let next = "\n  whipcord check\n  whipcord test\n  whipcord serve --watch --open";
-    until_unread(writeln!(io::stdout(), "Made the resource {name} in {}. In that folder, try:{next}", shown_path(dir)))
+    until_unread(writeln!(
+        io::stdout(),
+        "Made the resource {name} in {}. In that folder, try:{next}",
+        shown_path(dir)
+    ))
 }

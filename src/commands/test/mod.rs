@@ -39,17 +39,32 @@ pub struct Test {
 
 pub fn test(arguments: &Test) -> Result<(), Failure> {
     let frame = |scene: &_| frames::frame(scene, 0.0);
-    let options = Options { filters: arguments.filter.clone(), seed: arguments.seed, frame, effect: frames::effect };
-    let (outcomes, path, verbose) = (Arc::new(Mutex::new(Vec::new())), arguments.path.clone(), arguments.verbose);
+    let options = Options {
+        filters: arguments.filter.clone(),
+        seed: arguments.seed,
+        frame,
+        effect: frames::effect,
+    };
+    let (outcomes, path, verbose) = (
+        Arc::new(Mutex::new(Vec::new())),
+        arguments.path.clone(),
+        arguments.verbose,
+    );
     let kept = outcomes.clone();
     let report = move |outcome: Outcome| {
         // The verdict is in the exit code, even if nobody reads this.
         _ = writeln!(io::stdout(), "{}", text(&outcome, verbose));
-        kept.lock().unwrap_or_else(PoisonError::into_inner).push(outcome);
+        kept.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(outcome);
     };
     let report_stuck = report.clone();
     if let Err(stuck) = whipcord_scripting::run_guarded(move || run(&path, &options, report))? {
-        report_stuck(failed(&arguments.path, "the next test", vec![Finding::error(&arguments.path, stuck)]));
+        report_stuck(failed(
+            &arguments.path,
+            "the next test",
+            vec![Finding::error(&arguments.path, stuck)],
+        ));
     }
     let outcomes = outcomes.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(file) = &arguments.junit {
@@ -62,44 +77,90 @@ pub fn test(arguments: &Test) -> Result<(), Failure> {
         } else {
             "none matches the filter"
         };
-        return Err(Failure::Work(format!("found no test in {}: {hint}", shown_path(&arguments.path))));
+        return Err(Failure::Work(format!(
+            "found no test in {}: {hint}",
+            shown_path(&arguments.path)
+        )));
     }
-    let failures = outcomes.iter().filter(|outcome| !outcome.failures.is_empty()).count();
-    _ = writeln!(io::stdout(), "\n{} passed, {failures} failed", outcomes.len() - failures);
-    if failures == 0 { Ok(()) } else { Err(Failure::Reported) }
+    let failures = outcomes
+        .iter()
+        .filter(|outcome| !outcome.failures.is_empty())
+        .count();
+    _ = writeln!(
+        io::stdout(),
+        "\n{} passed, {failures} failed",
+        outcomes.len() - failures
+    );
+    if failures == 0 {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
 }
 
 fn failed(path: &Path, name: &str, failures: Vec<Finding>) -> Outcome {
-    Outcome { file: path.to_owned(), name: name.into(), failures, printed: Vec::new(), time: Duration::ZERO }
+    Outcome {
+        file: path.to_owned(),
+        name: name.into(),
+        failures,
+        printed: Vec::new(),
+        time: Duration::ZERO,
+    }
 }
 
 fn run(path: &Path, options: &Options, report: impl Fn(Outcome)) {
     let subject = match Subject::open(path) {
         Ok(subject) => subject,
-        Err(error) => return report(failed(path, "reading", Finding::of_failure(error.into(), path))),
+        Err(error) => {
+            return report(failed(
+                path,
+                "reading",
+                Finding::of_failure(error.into(), path),
+            ));
+        }
     };
-    let broken: Vec<_> = subject.problems().map(Finding::from).filter(|finding| finding.is_error).collect();
+    let broken: Vec<_> = subject
+        .problems()
+        .map(Finding::from)
+        .filter(|finding| finding.is_error)
+        .collect();
     if !broken.is_empty() {
         report(failed(path, "reading", broken));
     }
     let only = path.is_file().then(|| path.canonicalize().ok());
-    for file in testing::discover(&subject)
-        .iter()
-        .filter(|file| only.as_ref().is_none_or(|only| file.path().canonicalize().ok() == *only))
-    {
+    for file in testing::discover(&subject).iter().filter(|file| {
+        only.as_ref()
+            .is_none_or(|only| file.path().canonicalize().ok() == *only)
+    }) {
         testing::run_file(&subject, file, options, &report);
     }
 }
 
 fn text(outcome: &Outcome, verbose: bool) -> String {
     let has_passed = outcome.failures.is_empty();
-    let mark = if has_passed { coloured("ok  ", 32) } else { coloured("FAIL", 31) };
-    let mut lines = vec![format!("{mark} {}: {}", shown_path(&outcome.file), outcome.name)];
-    lines.extend(outcome.failures.iter().map(|failure| findings::text(failure, coloured)));
+    let mark = if has_passed {
+        coloured("ok  ", 32)
+    } else {
+        coloured("FAIL", 31)
+    };
+    let mut lines = vec![format!(
+        "{mark} {}: {}",
+        shown_path(&outcome.file),
+        outcome.name
+    )];
+    lines.extend(
+        outcome
+            .failures
+            .iter()
+            .map(|failure| findings::text(failure, coloured)),
+    );
     // Uncaught errors are in the log as well, and have just been shown.
     let is_news = |line: &&whipcord_scripting::LogLine| {
         !line.text.starts_with("    called from")
-            && outcome.failures.iter().all(|failure| !line.text.ends_with(&failure.message))
+            && outcome
+                .failures
+                .iter()
+                .all(|failure| !line.text.ends_with(&failure.message))
     };
     let printed: Vec<_> = outcome.printed.iter().filter(is_news).collect();
     let shown = if verbose {
@@ -109,6 +170,10 @@ fn text(outcome: &Outcome, verbose: bool) -> String {
     } else {
         printed.len().min(MOST_LINES)
     };
-    lines.extend(printed[printed.len() - shown..].iter().map(|line| format!("      {line}")));
+    lines.extend(
+        printed[printed.len() - shown..]
+            .iter()
+            .map(|line| format!("      {line}")),
+    );
     lines.join("\n") + if has_passed { "" } else { "\n" }
 }

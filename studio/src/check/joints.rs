@@ -26,10 +26,15 @@ pub(super) fn check(
     problems: &mut Vec<Finding>,
 ) {
     let keys = &animation.keys;
-    let (known, unknown): (Vec<&str>, _) =
-        animation.joints().into_iter().partition(|joint| skeleton.find(joint).is_some());
+    let (known, unknown): (Vec<&str>, _) = animation
+        .joints()
+        .into_iter()
+        .partition(|joint| skeleton.find(joint).is_some());
     for joint in unknown {
-        let hint = suggestion(joint, skeleton.joints().iter().map(|joint| joint.name.as_str()));
+        let hint = suggestion(
+            joint,
+            skeleton.joints().iter().map(|joint| joint.name.as_str()),
+        );
         let message = format!("{joint} is an unknown joint, and is skipped{hint}");
         problems.push(Finding::new(Measure::UnknownJoint, None, message));
     }
@@ -49,7 +54,9 @@ fn angles(key: &Key, joint: &str) -> DVec3 {
 }
 
 fn shortest(from: &Key, to: &Key, joint: &str) -> f64 {
-    turn_from_degrees(angles(from, joint)).angle_between(turn_from_degrees(angles(to, joint))).to_degrees()
+    turn_from_degrees(angles(from, joint))
+        .angle_between(turn_from_degrees(angles(to, joint)))
+        .to_degrees()
 }
 
 /// How far the joint turns as its angles blend from one key to the next.
@@ -58,14 +65,22 @@ fn way(pair: &[Key], joint: &str) -> f64 {
         return 0.0;
     }
     let (from, to) = (angles(&pair[0], joint), angles(&pair[1], joint));
-    let turns: Vec<DQuat> =
-        (0..=STEPS).map(|step| turn_from_degrees(from.lerp(to, f64::from(step) / f64::from(STEPS)))).collect();
-    turns.windows(2).map(|step| step[0].angle_between(step[1]).to_degrees()).sum()
+    let turns: Vec<DQuat> = (0..=STEPS)
+        .map(|step| turn_from_degrees(from.lerp(to, f64::from(step) / f64::from(STEPS))))
+        .collect();
+    turns
+        .windows(2)
+        .map(|step| step[0].angle_between(step[1]).to_degrees())
+        .sum()
 }
 
 fn long_way(keys: &[Key], joint: &str) -> Option<Finding> {
     let is_long = |pair: &&[Key]| {
-        (angles(&pair[1], joint) - angles(&pair[0], joint)).abs().max_element() > 180.0 && way(pair, joint) > 180.5
+        (angles(&pair[1], joint) - angles(&pair[0], joint))
+            .abs()
+            .max_element()
+            > 180.0
+            && way(pair, joint) > 180.5
     };
     let pair = keys.windows(2).find(is_long)?;
     let message = format!(
@@ -77,15 +92,22 @@ fn long_way(keys: &[Key], joint: &str) -> Option<Finding> {
 }
 
 fn fast_turn(keys: &[Key], joint: &str) -> Option<Finding> {
-    let (span, speed) = largest(keys.windows(2).map(|pair| way(pair, joint) / (pair[1].time - pair[0].time)))?;
-    let message = format!("{joint} turns very fast, at {speed:.0}° a second; move its keys apart, or smooth it");
+    let (span, speed) = largest(
+        keys.windows(2)
+            .map(|pair| way(pair, joint) / (pair[1].time - pair[0].time)),
+    )?;
+    let message = format!(
+        "{joint} turns very fast, at {speed:.0}° a second; move its keys apart, or smooth it"
+    );
     (speed > FASTEST_TURN).then(|| Finding::new(Measure::FastTurn, Some(keys[span].time), message))
 }
 
 fn seam(first: &Key, last: &Key, joints: &[&str]) -> Option<Finding> {
     let rise = (first.lift.unwrap_or(0.0) - last.lift.unwrap_or(0.0)).abs();
     let what = match largest(joints.iter().map(|joint| shortest(first, last, joint))) {
-        Some((joint, degrees)) if degrees > SEAM_DEGREES => format!("{} ends {degrees:.0}°", joints[joint]),
+        Some((joint, degrees)) if degrees > SEAM_DEGREES => {
+            format!("{} ends {degrees:.0}°", joints[joint])
+        }
         _ if rise > SEAM_METRES => format!("the lift ends {rise:.2} m"),
         _ => return None,
     };
@@ -100,16 +122,31 @@ fn sparse_keys(animation: &Animation, whip: PhysicalProp, skeleton: &Skeleton) -
     let sweep = |pair: &[Key]| {
         let seconds = pair[1].time - pair[0].time;
         // Just short of the next key, where the hand may change or the loop wrap.
-        let times =
-            (0..=STEPS).map(|step| pair[0].time + seconds * (f64::from(step) / f64::from(STEPS)).min(1.0 - 1e-6));
-        let alongs: Vec<DVec3> = times.filter_map(|time| Some(rehearsal.posed(time).holding?.axes.x_axis)).collect();
-        let degrees = alongs.windows(2).map(|step| degrees_between(step[0], step[1])).sum::<f64>();
-        if seconds < REWIND_SECONDS { 0.0 } else { degrees }
+        let times = (0..=STEPS).map(|step| {
+            pair[0].time + seconds * (f64::from(step) / f64::from(STEPS)).min(1.0 - 1e-6)
+        });
+        let alongs: Vec<DVec3> = times
+            .filter_map(|time| Some(rehearsal.posed(time).holding?.axes.x_axis))
+            .collect();
+        let degrees = alongs
+            .windows(2)
+            .map(|step| degrees_between(step[0], step[1]))
+            .sum::<f64>();
+        if seconds < REWIND_SECONDS {
+            0.0
+        } else {
+            degrees
+        }
     };
     let (span, degrees) = largest(animation.keys.windows(2).map(sweep))?;
     let message = format!(
         "two keys are too far apart for a whip: its handle sweeps {degrees:.0}° between them; add a key on the way"
     );
-    (degrees > WIDEST_SWEEP_DEGREES)
-        .then(|| Finding::new(Measure::SparseKeys, Some(animation.keys[span].time), message))
+    (degrees > WIDEST_SWEEP_DEGREES).then(|| {
+        Finding::new(
+            Measure::SparseKeys,
+            Some(animation.keys[span].time),
+            message,
+        )
+    })
 }

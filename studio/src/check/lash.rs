@@ -49,7 +49,9 @@ pub struct LashMeasures {
 impl LashMeasures {
     /// How near the measures are to their limits. A tip that is limp or that thrashes counts against it too.
     pub(super) fn penalty(&self) -> f64 {
-        let near = self.fold / FOLD_DEGREES + (1.0 - self.reach) / (1.0 - REACH_SHARE) + self.coiled / COILED_SHARE;
+        let near = self.fold / FOLD_DEGREES
+            + (1.0 - self.reach) / (1.0 - REACH_SHARE)
+            + self.coiled / COILED_SHARE;
         near + (self.jumps + self.snaps) as f64 + (self.fastest / BRISK_SPEED).max(1e-3).ln().abs()
     }
 }
@@ -73,26 +75,66 @@ impl Shape {
     /// How far the furthest point is from its place in another, leaving out the hand's own move.
     fn distance(&self, other: &Self) -> f64 {
         let tips = (self.tip() - self.start).distance(other.tip() - other.start);
-        let pairs = self.points.iter().zip(&other.points).filter(|_| self.points.len() == other.points.len());
-        pairs.map(|(own, other)| own.distance(*other)).fold(tips, f64::max)
+        let pairs = self
+            .points
+            .iter()
+            .zip(&other.points)
+            .filter(|_| self.points.len() == other.points.len());
+        pairs
+            .map(|(own, other)| own.distance(*other))
+            .fold(tips, f64::max)
     }
 }
 
 fn shapes(animation: &Animation, prop: PhysicalProp, skeleton: &Skeleton) -> Vec<Shape> {
     // Played once, a loop shows its own end and not its start again.
-    let mut rehearsal = Rehearsal::new(&Animation { looped: false, ..animation.clone() }, Some(prop), skeleton);
-    let (rate, frames) =
-        animation.lash_track.as_ref().map_or((KEYED_RATE, usize::MAX), |track| (track.rate, track.frames.len()));
+    let mut rehearsal = Rehearsal::new(
+        &Animation {
+            looped: false,
+            ..animation.clone()
+        },
+        Some(prop),
+        skeleton,
+    );
+    let (rate, frames) = animation
+        .lash_track
+        .as_ref()
+        .map_or((KEYED_RATE, usize::MAX), |track| {
+            (track.rate, track.frames.len())
+        });
     let within = (animation.length() * rate + 1e-6) as usize + 1;
     let shape = |frame: usize| {
         let frame = rehearsal.posed(frame as f64 / rate);
-        let holding = frame.holding.filter(|holding| matches!(holding.source, LashSource::Track | LashSource::Keys))?;
-        let pieces: Vec<DVec3> = frame.lash.windows(2).map(|ends| ends[1] - ends[0]).collect();
-        let points = frame.lash.iter().map(|point| *point - holding.start).collect();
+        let holding = frame
+            .holding
+            .filter(|holding| matches!(holding.source, LashSource::Track | LashSource::Keys))?;
+        let pieces: Vec<DVec3> = frame
+            .lash
+            .windows(2)
+            .map(|ends| ends[1] - ends[0])
+            .collect();
+        let points = frame
+            .lash
+            .iter()
+            .map(|point| *point - holding.start)
+            .collect();
         let length = pieces.iter().map(|piece| piece.length()).sum();
-        Some(Shape { time: frame.time, hand: holding.hand, start: holding.start, points, pieces, length })
+        Some(Shape {
+            time: frame.time,
+            hand: holding.hand,
+            start: holding.start,
+            points,
+            pieces,
+            length,
+        })
     };
-    (0..if animation.looped { within.min(frames) } else { within }).filter_map(shape).collect()
+    (0..if animation.looped {
+        within.min(frames)
+    } else {
+        within
+    })
+        .filter_map(shape)
+        .collect()
 }
 
 pub(super) fn measure(
@@ -119,34 +161,68 @@ pub(super) fn measure(
     let shapes = shapes(animation, prop, skeleton);
     let time = |frame: usize| Some(shapes[frame].time);
 
-    let (furthest, off) = largest(shapes.iter().map(|shape| (shape.length - prop.length).abs()))?;
+    let (furthest, off) = largest(
+        shapes
+            .iter()
+            .map(|shape| (shape.length - prop.length).abs()),
+    )?;
     let length = shapes[furthest].length;
     let message = format!(
         "the lash's length is {length:.2} m and the prop's {} m, so it will jump; make them equal",
         prop.length
     );
-    note(off > prop.length * LENGTH_SHARE + 1e-9, Measure::Length, None, message);
+    note(
+        off > prop.length * LENGTH_SHARE + 1e-9,
+        Measure::Length,
+        None,
+        message,
+    );
 
-    let speeds = shapes.windows(2).map(|pair| pair[0].tip().distance(pair[1].tip()) / (pair[1].time - pair[0].time));
-    let (crack, fastest) = largest(speeds)
-        .map_or((0.0, 0.0), |(frame, speed)| (shapes[frame].time.midpoint(shapes[frame + 1].time), speed));
+    let speeds = shapes
+        .windows(2)
+        .map(|pair| pair[0].tip().distance(pair[1].tip()) / (pair[1].time - pair[0].time));
+    let (crack, fastest) = largest(speeds).map_or((0.0, 0.0), |(frame, speed)| {
+        (shapes[frame].time.midpoint(shapes[frame + 1].time), speed)
+    });
     let sharpest = |shape: &Shape| {
-        let spared = if fastest > 0.0 && (shape.time - crack).abs() <= CRACK_SECONDS { 2 } else { 0 };
-        shape.pieces.windows(2).rev().skip(spared).map(|pair| degrees_between(pair[0], pair[1])).fold(0.0, f64::max)
+        let spared = if fastest > 0.0 && (shape.time - crack).abs() <= CRACK_SECONDS {
+            2
+        } else {
+            0
+        };
+        shape
+            .pieces
+            .windows(2)
+            .rev()
+            .skip(spared)
+            .map(|pair| degrees_between(pair[0], pair[1]))
+            .fold(0.0, f64::max)
     };
     let (folded, fold) = largest(shapes.iter().map(sharpest))?;
     let message = format!(
         "the lash folds by {fold:.0}° between two pieces, over {FOLD_DEGREES}°; spread the bend over more of them"
     );
-    note(fold > FOLD_DEGREES + 1e-6, Measure::Fold, time(folded), message);
+    note(
+        fold > FOLD_DEGREES + 1e-6,
+        Measure::Fold,
+        time(folded),
+        message,
+    );
 
-    let (_, reach) = largest(shapes.iter().map(|shape| shape.tip().distance(shape.start) / shape.length.max(1e-9)))?;
+    let (_, reach) = largest(
+        shapes
+            .iter()
+            .map(|shape| shape.tip().distance(shape.start) / shape.length.max(1e-9)),
+    )?;
     let message = format!(
         "the lash's reach is {reach:.2} of its length, under {REACH_SHARE}: it never straightens; throw harder, or leave it more time"
     );
     note(reach < REACH_SHARE, Measure::Reach, None, message);
 
-    let near = shapes.iter().filter(|shape| shape.tip().distance(shape.hand) < shape.length / 2.0).count();
+    let near = shapes
+        .iter()
+        .filter(|shape| shape.tip().distance(shape.hand) < shape.length / 2.0)
+        .count();
     let coiled = near as f64 / shapes.len() as f64;
     let message = format!(
         "the lash is coiled, with its tip near the hand, {:.0} % of the time; let it hang or trail further out",
@@ -160,9 +236,16 @@ pub(super) fn measure(
         out > own.length * JUMP_SHARE && before.distance(after) < out / 2.0
     };
     let jumps: Vec<usize> = (1..shapes.len() - 1).filter(is_jump).collect();
-    let message =
-        format!("the lash jumps out and back in one frame (frames that do: {}); smooth them over", jumps.len());
-    note(!jumps.is_empty(), Measure::Jumps, jumps.first().and_then(|&frame| time(frame)), message);
+    let message = format!(
+        "the lash jumps out and back in one frame (frames that do: {}); smooth them over",
+        jumps.len()
+    );
+    note(
+        !jumps.is_empty(),
+        Measure::Jumps,
+        jumps.first().and_then(|&frame| time(frame)),
+        message,
+    );
 
     let is_snap = |&frame: &usize| {
         let mut pairs = shapes[frame - 1].pieces.iter().zip(&shapes[frame].pieces);
@@ -173,17 +256,42 @@ pub(super) fn measure(
         "the whole lash snaps round by over {SNAP_DEGREES}° in one frame (frames that do: {}); let the turn run from the handle to the tip",
         snaps.len()
     );
-    note(!snaps.is_empty(), Measure::Snaps, snaps.first().and_then(|&frame| time(frame)), message);
+    note(
+        !snaps.is_empty(),
+        Measure::Snaps,
+        snaps.first().and_then(|&frame| time(frame)),
+        message,
+    );
 
     let (first, last) = (&shapes[0], &shapes[shapes.len() - 1]);
     let seam = animation.looped.then(|| first.distance(last));
     if let Some(seam) = seam {
         let beside = [shapes.windows(2).next(), shapes.windows(2).next_back()];
-        let pace = beside.into_iter().flatten().map(|pair| pair[0].distance(&pair[1])).reduce(f64::min).unwrap_or(0.0);
+        let pace = beside
+            .into_iter()
+            .flatten()
+            .map(|pair| pair[0].distance(&pair[1]))
+            .reduce(f64::min)
+            .unwrap_or(0.0);
         let message = format!(
             "the loop has a seam: the lash ends {seam:.2} m from where it starts; make it again as a loop, or set \"loop\": false"
         );
-        note(seam > first.length * SEAM_SHARE + pace * 1.5, Measure::Seam, Some(last.time), message);
+        note(
+            seam > first.length * SEAM_SHARE + pace * 1.5,
+            Measure::Seam,
+            Some(last.time),
+            message,
+        );
     }
-    Some(LashMeasures { length, fold, crack, fastest, reach, coiled, jumps: jumps.len(), snaps: snaps.len(), seam })
+    Some(LashMeasures {
+        length,
+        fold,
+        crack,
+        fastest,
+        reach,
+        coiled,
+        jumps: jumps.len(),
+        snaps: snaps.len(),
+        seam,
+    })
 }

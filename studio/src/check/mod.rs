@@ -58,13 +58,19 @@ pub struct Finding {
 
 impl Finding {
     fn new(measure: Measure, time: Option<f64>, message: String) -> Self {
-        Self { measure, time: time.map(|time| crate::numbers::rounded(time, 3)), message }
+        Self {
+            measure,
+            time: time.map(|time| crate::numbers::rounded(time, 3)),
+            message,
+        }
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.time.iter().try_for_each(|time| write!(f, "at {time} s, "))?;
+        self.time
+            .iter()
+            .try_for_each(|time| write!(f, "at {time} s, "))?;
         f.write_str(&self.message)
     }
 }
@@ -104,7 +110,9 @@ impl Report {
 
     /// As `studio check` prints it.
     pub fn to_json(&self) -> Json {
-        let lash = |measure: fn(&LashMeasures) -> f64| self.lash.as_ref().map(|lash| number(measure(lash), 3));
+        let lash = |measure: fn(&LashMeasures) -> f64| {
+            self.lash.as_ref().map(|lash| number(measure(lash), 3))
+        };
         json!({
             "problems": self.problems,
             "length": lash(|lash| lash.length),

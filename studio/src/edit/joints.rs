@@ -18,17 +18,38 @@ const LIFT: &str = "lift";
 const REWIND_SECONDS: f64 = 1e-3;
 
 fn tracks(animation: &Animation) -> Vec<&str> {
-    animation.joints().into_iter().chain(animation.keys.iter().any(|key| key.lift.is_some()).then_some(LIFT)).collect()
+    animation
+        .joints()
+        .into_iter()
+        .chain(
+            animation
+                .keys
+                .iter()
+                .any(|key| key.lift.is_some())
+                .then_some(LIFT),
+        )
+        .collect()
 }
 
 /// One value for each key.
 pub(super) fn track(animation: &Animation, joint: &str) -> Vec<DVec3> {
-    let values =
-        animation.keys.iter().map(|key| if joint == LIFT { key.lift.map(|lift| [lift; 3]) } else { key.turn(joint) });
-    values.map(|value| value.unwrap_or_default().into()).collect()
+    let values = animation.keys.iter().map(|key| {
+        if joint == LIFT {
+            key.lift.map(|lift| [lift; 3])
+        } else {
+            key.turn(joint)
+        }
+    });
+    values
+        .map(|value| value.unwrap_or_default().into())
+        .collect()
 }
 
-pub(super) fn set_track(animation: &mut Animation, joint: &str, values: impl IntoIterator<Item = DVec3>) {
+pub(super) fn set_track(
+    animation: &mut Animation,
+    joint: &str,
+    values: impl IntoIterator<Item = DVec3>,
+) {
     for (key, value) in animation.keys.iter_mut().zip(values) {
         match key.pose.iter_mut().find(|(name, _)| name == joint) {
             _ if joint == LIFT => key.lift = Some(rounded(value.z, 4)),
@@ -43,14 +64,25 @@ pub(super) fn require(animation: &Animation, joint: &str) -> Result<()> {
     if all.contains(&joint) {
         return Ok(());
     }
-    Err(Error::Work(format!("no key names {}{}", quote(joint), suggestion(joint, all))))
+    Err(Error::Work(format!(
+        "no key names {}{}",
+        quote(joint),
+        suggestion(joint, all)
+    )))
 }
 
 /// Changes the named tracks, or all of them.
-fn change(animation: &mut Animation, joints: &[String], change: impl Fn(Vec<DVec3>) -> Vec<DVec3>) -> Result<()> {
-    joints.iter().try_for_each(|joint| require(animation, joint))?;
-    let chosen =
-        tracks(animation).into_iter().filter(|own| joints.is_empty() || joints.iter().any(|joint| joint == own));
+fn change(
+    animation: &mut Animation,
+    joints: &[String],
+    change: impl Fn(Vec<DVec3>) -> Vec<DVec3>,
+) -> Result<()> {
+    joints
+        .iter()
+        .try_for_each(|joint| require(animation, joint))?;
+    let chosen = tracks(animation)
+        .into_iter()
+        .filter(|own| joints.is_empty() || joints.iter().any(|joint| joint == own));
     for joint in chosen.map(String::from).collect::<Vec<_>>() {
         set_track(animation, &joint, change(track(animation, &joint)));
     }
@@ -92,7 +124,12 @@ pub(crate) struct Scale {
     #[serde(flatten)]
     files: Files,
     /// The joints to change, and lift for the hips' rise (default: all)
-    #[arg(long, value_name = "JOINT,…", value_delimiter = ',', visible_alias = "joint")]
+    #[arg(
+        long,
+        value_name = "JOINT,…",
+        value_delimiter = ',',
+        visible_alias = "joint"
+    )]
     #[serde(default)]
     joints: Vec<String>,
     /// The factor
@@ -104,7 +141,8 @@ pub(crate) struct Scale {
 impl Operation for Scale {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         let scaled = |track: Vec<DVec3>| track.into_iter().map(|turn| turn * self.by).collect();
-        self.files.repose(desk, |animation| change(animation, &self.joints, scaled))
+        self.files
+            .repose(desk, |animation| change(animation, &self.joints, scaled))
     }
 }
 
@@ -115,7 +153,13 @@ pub(crate) struct Offset {
     #[serde(flatten)]
     files: Files,
     /// The joints to change. With lift, the hips rise by z metres
-    #[arg(long, required = true, value_name = "JOINT,…", value_delimiter = ',', visible_alias = "joint")]
+    #[arg(
+        long,
+        required = true,
+        value_name = "JOINT,…",
+        value_delimiter = ',',
+        visible_alias = "joint"
+    )]
     #[schemars(length(min = 1))]
     joints: Vec<String>,
     /// The degrees to add about each axis
@@ -135,7 +179,11 @@ impl Operation for Offset {
                 if joint != LIFT && require(animation, joint).is_err() {
                     find_joint(&skeleton, joint)?;
                 }
-                set_track(animation, joint, track(animation, joint).into_iter().map(|turn| turn + by));
+                set_track(
+                    animation,
+                    joint,
+                    track(animation, joint).into_iter().map(|turn| turn + by),
+                );
             }
             Ok(())
         })
@@ -149,7 +197,12 @@ pub(crate) struct Smooth {
     #[serde(flatten)]
     files: Files,
     /// The joints to change, and lift for the hips' rise (default: all)
-    #[arg(long, value_name = "JOINT,…", value_delimiter = ',', visible_alias = "joint")]
+    #[arg(
+        long,
+        value_name = "JOINT,…",
+        value_delimiter = ',',
+        visible_alias = "joint"
+    )]
     #[serde(default)]
     joints: Vec<String>,
     /// The share of the way that each key moves (default 0.5)
@@ -165,7 +218,8 @@ impl Operation for Smooth {
             change(animation, &self.joints, |track| {
                 let mut smoothed = track.clone();
                 for key in 1..track.len() - 1 {
-                    let (before, after) = (times[key] - times[key - 1], times[key + 1] - times[key]);
+                    let (before, after) =
+                        (times[key] - times[key - 1], times[key + 1] - times[key]);
                     if before.min(after) >= REWIND_SECONDS {
                         let line = track[key - 1].lerp(track[key + 1], before / (before + after));
                         smoothed[key] = track[key].lerp(line, self.amount.unwrap_or(0.5));
@@ -184,7 +238,13 @@ pub(crate) struct Remove {
     #[serde(flatten)]
     files: Files,
     /// The joints to take out, and lift for the hips' rise
-    #[arg(long, required = true, value_name = "JOINT,…", value_delimiter = ',', visible_alias = "joint")]
+    #[arg(
+        long,
+        required = true,
+        value_name = "JOINT,…",
+        value_delimiter = ',',
+        visible_alias = "joint"
+    )]
     #[schemars(length(min = 1))]
     joints: Vec<String>,
 }
@@ -192,10 +252,13 @@ pub(crate) struct Remove {
 impl Operation for Remove {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         self.files.repose(desk, |animation| {
-            self.joints.iter().try_for_each(|joint| require(animation, joint))?;
+            self.joints
+                .iter()
+                .try_for_each(|joint| require(animation, joint))?;
             for key in &mut animation.keys {
                 key.pose.retain(|(joint, _)| !self.joints.contains(joint));
-                key.lift.take_if(|_| self.joints.iter().any(|joint| joint == LIFT));
+                key.lift
+                    .take_if(|_| self.joints.iter().any(|joint| joint == LIFT));
             }
             Ok(())
         })

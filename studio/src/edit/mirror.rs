@@ -22,7 +22,12 @@ pub(crate) struct Mirror {
     #[serde(flatten)]
     files: Files,
     /// The joints to copy across. One in the middle is mirrored in place (default: the whole animation swaps sides)
-    #[arg(long, value_name = "JOINT,…", value_delimiter = ',', visible_alias = "joint")]
+    #[arg(
+        long,
+        value_name = "JOINT,…",
+        value_delimiter = ',',
+        visible_alias = "joint"
+    )]
     #[serde(default)]
     joints: Vec<String>,
     #[command(flatten)]
@@ -34,13 +39,17 @@ impl Operation for Mirror {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         let skeleton = self.body.skeleton(desk)?;
         if self.joints.is_empty() {
-            return self.files.edit(desk, |animation| Ok(whole(animation.clone(), &skeleton)));
+            return self
+                .files
+                .edit(desk, |animation| Ok(whole(animation.clone(), &skeleton)));
         }
         self.files.repose(desk, |animation| {
             let before = animation.clone();
             for joint in &self.joints {
                 require(&before, joint)?;
-                let turns = track(&before, joint).into_iter().map(|turn| mirrored(turn, joint, &skeleton));
+                let turns = track(&before, joint)
+                    .into_iter()
+                    .map(|turn| mirrored(turn, joint, &skeleton));
                 set_track(animation, &twin(joint), turns);
             }
             Ok(())
@@ -49,15 +58,23 @@ impl Operation for Mirror {
 }
 
 fn twin(joint: &str) -> String {
-    let swapped = |(from, to): (&str, &str)| joint.contains(from).then(|| joint.replacen(from, to, 1));
-    [("Right", "Left"), ("Left", "Right")].into_iter().find_map(swapped).unwrap_or_else(|| joint.into())
+    let swapped =
+        |(from, to): (&str, &str)| joint.contains(from).then(|| joint.replacen(from, to, 1));
+    [("Right", "Left"), ("Left", "Right")]
+        .into_iter()
+        .find_map(swapped)
+        .unwrap_or_else(|| joint.into())
 }
 
 /// The twin's turn. Each is about its own parent's axes, which need not be mirror images.
 fn mirrored(turn: DVec3, joint: &str, skeleton: &Skeleton) -> DVec3 {
     let axes = |joint: &str| {
-        let parent = skeleton.find(joint).and_then(|joint| skeleton.joints()[joint].parent);
-        parent.map_or(DMat3::IDENTITY, |parent| DMat3::from_quat(skeleton.joints()[parent].rest.rotation))
+        let parent = skeleton
+            .find(joint)
+            .and_then(|joint| skeleton.joints()[joint].parent);
+        parent.map_or(DMat3::IDENTITY, |parent| {
+            DMat3::from_quat(skeleton.joints()[parent].rest.rotation)
+        })
     };
     let across = axes(&twin(joint)).transpose() * DMat3::from_diagonal(FLIP) * axes(joint);
     // Where they only differ in signs, so do the angles, whole turns and all.
@@ -65,13 +82,21 @@ fn mirrored(turn: DVec3, joint: &str, skeleton: &Skeleton) -> DVec3 {
     if across.diagonal().abs().min_element() > 1.0 - 1e-9 {
         return signed;
     }
-    nearest_angles(DQuat::from_mat3(&(across * DMat3::from_quat(turn_from_degrees(turn)) * across.transpose())), signed)
+    nearest_angles(
+        DQuat::from_mat3(
+            &(across * DMat3::from_quat(turn_from_degrees(turn)) * across.transpose()),
+        ),
+        signed,
+    )
 }
 
 fn whole(mut animation: Animation, skeleton: &Skeleton) -> Animation {
     for key in &mut animation.keys {
         for (joint, turn) in &mut key.pose {
-            (*turn, *joint) = (triple(mirrored((*turn).into(), joint, skeleton), 6), twin(joint));
+            (*turn, *joint) = (
+                triple(mirrored((*turn).into(), joint, skeleton), 6),
+                twin(joint),
+            );
         }
         for (setting, value) in &mut key.prop {
             match setting {
@@ -80,13 +105,27 @@ fn whole(mut animation: Animation, skeleton: &Skeleton) -> Animation {
                 _ => {}
             }
         }
-        key.lash.iter_mut().for_each(|[_, right, _]| *right = -*right);
+        key.lash
+            .iter_mut()
+            .for_each(|[_, right, _]| *right = -*right);
         if let Some(mesh) = &mut key.mesh {
-            (mesh.at, mesh.turn) = ((FLIP * DVec3::from(mesh.at)).into(), (-FLIP * DVec3::from(mesh.turn)).into());
+            (mesh.at, mesh.turn) = (
+                (FLIP * DVec3::from(mesh.at)).into(),
+                (-FLIP * DVec3::from(mesh.turn)).into(),
+            );
         }
     }
-    animation.events.iter_mut().flat_map(|event| &mut event.joint).for_each(|joint| *joint = twin(joint));
-    let frames = animation.lash_track.iter_mut().flat_map(|track| &mut track.frames);
-    frames.flat_map(|frame| frame.iter_mut().step_by(2)).for_each(|yaw| *yaw = -*yaw);
+    animation
+        .events
+        .iter_mut()
+        .flat_map(|event| &mut event.joint)
+        .for_each(|joint| *joint = twin(joint));
+    let frames = animation
+        .lash_track
+        .iter_mut()
+        .flat_map(|track| &mut track.frames);
+    frames
+        .flat_map(|frame| frame.iter_mut().step_by(2))
+        .for_each(|yaw| *yaw = -*yaw);
     animation
 }

@@ -21,7 +21,11 @@ const SAME_SECONDS: f64 = 5e-4;
 /// Add, change or remove keys, set the blend, the loop and the events, or start a new animation
 #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Patch {
-    #[arg(value_name = "A.json", required_unless_present = "new", help = "The animation's file")]
+    #[arg(
+        value_name = "A.json",
+        required_unless_present = "new",
+        help = "The animation's file"
+    )]
     #[schemars(description = "An animation's JSON file. Without it, the current animation")]
     animation: Option<PathBuf>,
     #[command(flatten)]
@@ -44,20 +48,35 @@ pub(crate) struct Patch {
 impl Operation for Patch {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         let skeleton = self.body.skeleton(desk)?;
-        let before =
-            if self.new { Animation::new(vec![Key::default()]) } else { desk.animation(self.animation.as_deref())? };
-        let after = self.with.read(desk, "with", |source| source.read("the patch", |patch| patched(&before, patch)))?;
-        let unknown = after.joints().into_iter().filter_map(|joint| find_joint(&skeleton, joint).err());
-        let stale = stale_lash(&after).filter(|_| after.keys != before.keys && after.lash_track == before.lash_track);
-        let warnings: Vec<String> = unknown.map(|error| error.to_string()).chain(stale).collect();
-        self.destination.deliver(desk, after, json!({ "warnings": warnings }))
+        let before = if self.new {
+            Animation::new(vec![Key::default()])
+        } else {
+            desk.animation(self.animation.as_deref())?
+        };
+        let after = self.with.read(desk, "with", |source| {
+            source.read("the patch", |patch| patched(&before, patch))
+        })?;
+        let unknown = after
+            .joints()
+            .into_iter()
+            .filter_map(|joint| find_joint(&skeleton, joint).err());
+        let stale = stale_lash(&after)
+            .filter(|_| after.keys != before.keys && after.lash_track == before.lash_track);
+        let warnings: Vec<String> = unknown
+            .map(|error| error.to_string())
+            .chain(stale)
+            .collect();
+        self.destination
+            .deliver(desk, after, json!({ "warnings": warnings }))
     }
 }
 
 fn patched(before: &Animation, patch: &Reader) -> whipcord_protocol::Result<Animation> {
     let mut whole = animation_json(before);
     let mut keys: Vec<Json> = whole["keys"].as_array().cloned().unwrap_or_default();
-    let apply = |list: &Reader, keys: &mut Vec<Json>| list.list(0..=256, "keys", |key| patch_key(before, keys, key));
+    let apply = |list: &Reader, keys: &mut Vec<Json>| {
+        list.list(0..=256, "keys", |key| patch_key(before, keys, key))
+    };
     if patch.value().items().is_some() {
         apply(patch, &mut keys)?;
     } else {
@@ -71,13 +90,18 @@ fn patched(before: &Animation, patch: &Reader) -> whipcord_protocol::Result<Anim
         .map_err(|error| ScriptError::plain(format!("once patched, {}", error.message)))
 }
 
-fn patch_key(before: &Animation, keys: &mut Vec<Json>, patch: &Reader) -> whipcord_protocol::Result<()> {
+fn patch_key(
+    before: &Animation,
+    keys: &mut Vec<Json>,
+    patch: &Reader,
+) -> whipcord_protocol::Result<()> {
     let fields = patch.object(["time", "pose", "lift", "prop", "lash", "mesh", "remove"])?;
     let time = fields.field("time").number(ranges::ANIMATION_TIME)?;
     let time_of = |key: &Json| key["time"].as_f64().unwrap_or_default();
     let apart = |key: usize| (time_of(&keys[key]) - time).abs();
-    let nearest =
-        (0..keys.len()).min_by(|&a, &b| apart(a).total_cmp(&apart(b))).filter(|&key| apart(key) <= SAME_SECONDS);
+    let nearest = (0..keys.len())
+        .min_by(|&a, &b| apart(a).total_cmp(&apart(b)))
+        .filter(|&key| apart(key) <= SAME_SECONDS);
     if fields.boolean("remove")? == Some(true) {
         keys.remove(nearest.ok_or_else(|| fields.field("time").out_of_range("the time of a key"))?);
         return Ok(());
@@ -99,7 +123,9 @@ fn patch_key(before: &Animation, keys: &mut Vec<Json>, patch: &Reader) -> whipco
 
 /// As RFC 7386 does it.
 fn merge(target: &mut Json, patch: Json) {
-    let Json::Object(changes) = patch else { return *target = patch };
+    let Json::Object(changes) = patch else {
+        return *target = patch;
+    };
     if !target.is_object() {
         *target = json!({});
     }

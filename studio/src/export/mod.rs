@@ -34,7 +34,9 @@ pub(crate) struct Export {
     /// The resource's folder
     dir: PathBuf,
     #[arg(long, value_name = "A.json", help = "The animation to play")]
-    #[schemars(description = "An animation's JSON file. Without it, the current animation if there is one")]
+    #[schemars(
+        description = "An animation's JSON file. Without it, the current animation if there is one"
+    )]
     animation: Option<PathBuf>,
     /// Leave the current animation out
     #[arg(skip)]
@@ -77,16 +79,30 @@ pub(crate) struct Export {
 
 impl Operation for Export {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let prop = self.prop.as_ref().map(|prop| prop.prop(desk)).transpose()?.flatten();
+        let prop = self
+            .prop
+            .as_ref()
+            .map(|prop| prop.prop(desk))
+            .transpose()?
+            .flatten();
         let skeleton = self.body.skeleton(desk)?;
-        let has_animation = self.animation.is_some() || (desk.current.is_some() && !self.no_animation);
-        let mut animation = has_animation.then(|| desk.animation(self.animation.as_deref())).transpose()?;
+        let has_animation =
+            self.animation.is_some() || (desk.current.is_some() && !self.no_animation);
+        let mut animation = has_animation
+            .then(|| desk.animation(self.animation.as_deref()))
+            .transpose()?;
         if animation.is_none() && prop.is_none() && self.mesh.is_none() {
-            return Err(Error::Usage("there is nothing to export: give an animation, a prop or a mesh".into()));
+            return Err(Error::Usage(
+                "there is nothing to export: give an animation, a prop or a mesh".into(),
+            ));
         }
         let mut warnings = Vec::new();
         if let Some(animation) = &mut animation {
-            let gone = if self.upper_body { keep_upper_body(animation, &skeleton) } else { Vec::new() };
+            let gone = if self.upper_body {
+                keep_upper_body(animation, &skeleton)
+            } else {
+                Vec::new()
+            };
             if animation.lash_track.is_some() && gone.iter().any(|joint| joint == "Hips") {
                 warnings.push(
                     "the lash was made with the hips turning; import only the upper body, and make it again".into(),
@@ -95,20 +111,36 @@ impl Operation for Export {
             if self.mesh.is_none() && animation.mesh_at(0.0).is_some() {
                 warnings.push("the animation has mesh keys, and no mesh is given".into());
             }
-            warnings.extend(check(animation, prop, &skeleton).problems.iter().map(ToString::to_string));
+            warnings.extend(
+                check(animation, prop, &skeleton)
+                    .problems
+                    .iter()
+                    .map(ToString::to_string),
+            );
         }
 
         let (name, dialect) = (self.name(desk)?, if self.lua { &LUA } else { &JAVASCRIPT });
         let (plain, mut files) = (plain_name(&name), Vec::new());
-        let mesh = self.mesh.as_ref().map(|mesh| mesh_files(desk, mesh, &name, &mut files)).transpose()?;
+        let mesh = self
+            .mesh
+            .as_ref()
+            .map(|mesh| mesh_files(desk, mesh, &name, &mut files))
+            .transpose()?;
         let script = Script {
             prop: prop.and_then(|prop| physical_prop_value(&prop).to_json().ok()),
-            animation: animation.as_ref().map(|animation| (plain.as_str(), crate::animation_json(animation))),
+            animation: animation
+                .as_ref()
+                .map(|animation| (plain.as_str(), crate::animation_json(animation))),
             mesh: mesh.map(|model| self.mesh_json(model, animation.as_ref())),
             upper_body: self.upper_body,
         };
         let manifest = add_scripts(&script, dialect, &name, &mut files);
-        let written = Package { dir: &self.dir, manifest, files }.write(&desk.folder, self.force)?;
+        let written = Package {
+            dir: &self.dir,
+            manifest,
+            files,
+        }
+        .write(&desk.folder, self.force)?;
         let played = animation.is_some().then_some(plain.as_str());
         Ok(json!({ "output": self.dir, "resource": name, "animation": played, "files": written, "warnings": warnings })
             .into())
@@ -119,24 +151,49 @@ impl Export {
     /// One line with no space at either end, as a manifest needs.
     fn name(&self, desk: &Desk) -> Result<String> {
         let dir = desk.folder.resolve(&self.dir)?;
-        let own = dir.file_name().map(Into::into).or_else(|| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
-        let name = self.name.clone().or_else(|| Some(own?.to_string_lossy().into())).unwrap_or_default();
+        let own = dir
+            .file_name()
+            .map(Into::into)
+            .or_else(|| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
+        let name = self
+            .name
+            .clone()
+            .or_else(|| Some(own?.to_string_lossy().into()))
+            .unwrap_or_default();
         let name = name.replace(is_control, " ");
         let name = name[..name.floor_char_boundary(MOST_NAME_BYTES)].trim();
-        if name.is_empty() { Err(Error::Usage("the resource needs a name".into())) } else { Ok(name.into()) }
+        if name.is_empty() {
+            Err(Error::Usage("the resource needs a name".into()))
+        } else {
+            Ok(name.into())
+        }
     }
 
     fn mesh_json(&self, model: String, animation: Option<&Animation>) -> Json {
         let place = |time: f64, MeshKey { at, turn }: &MeshKey| {
-            Value::object([("time", time.into()), ("at", (*at).into()), ("turn", (*turn).into())])
+            Value::object([
+                ("time", time.into()),
+                ("at", (*at).into()),
+                ("turn", (*turn).into()),
+            ])
         };
         let keyed = |key: &Key| Some(place(key.time, key.mesh.as_ref()?));
-        let mut keys: Vec<Value> = animation.iter().flat_map(|animation| &animation.keys).filter_map(keyed).collect();
+        let mut keys: Vec<Value> = animation
+            .iter()
+            .flat_map(|animation| &animation.keys)
+            .filter_map(keyed)
+            .collect();
         if keys.is_empty() {
-            let at = self.mesh_at.as_deref().and_then(|at| at.try_into().ok()).unwrap_or(MESH_PLACE);
+            let at = self
+                .mesh_at
+                .as_deref()
+                .and_then(|at| at.try_into().ok())
+                .unwrap_or(MESH_PLACE);
             keys.push(place(0.0, &MeshKey { at, turn: [0.0; 3] }));
         }
-        let smooth = animation.filter(|_| keys.len() > 1).map(|animation| animation.blend != Blend::Linear);
+        let smooth = animation
+            .filter(|_| keys.len() > 1)
+            .map(|animation| animation.blend != Blend::Linear);
         let fields = [
             ("model", model.into()),
             ("scale", self.mesh_scale.unwrap_or(1.0).into()),
@@ -148,9 +205,17 @@ impl Export {
 }
 
 /// Gives the manifest that lists them.
-fn add_scripts(script: &Script, dialect: &Dialect, name: &str, files: &mut Vec<(String, Content)>) -> Json {
+fn add_scripts(
+    script: &Script,
+    dialect: &Dialect,
+    name: &str,
+    files: &mut Vec<(String, Content)>,
+) -> Json {
     let mut manifest = json!({ "name": name, "version": "1.0.0", "kcds": {} });
-    for (side, text) in [("server", Some(script.server(dialect))), ("client", script.client(dialect))] {
+    for (side, text) in [
+        ("server", Some(script.server(dialect))),
+        ("client", script.client(dialect)),
+    ] {
         if let Some(text) = text {
             let file = format!("{side}.{}", dialect.extension);
             manifest["kcds"][format!("{side}Scripts")] = json!([file]);
@@ -161,25 +226,46 @@ fn add_scripts(script: &Script, dialect: &Dialect, name: &str, files: &mut Vec<(
 }
 
 /// Adds a model with its buffers and images, and gives the name that it is spawned by.
-fn mesh_files(desk: &Desk, mesh: &Path, resource: &str, files: &mut Vec<(String, Content)>) -> Result<String> {
+fn mesh_files(
+    desk: &Desk,
+    mesh: &Path,
+    resource: &str,
+    files: &mut Vec<(String, Content)>,
+) -> Result<String> {
     let (path, kind) = (desk.folder.resolve(mesh)?, extension(mesh));
     if !matches!(kind.as_str(), "glb" | "gltf") {
         return Err(Error::about(mesh, "must be a .glb or a .gltf"));
     }
-    let linked =
-        open_model(desk, &path).and_then(|model| model.linked_files()).map_err(|cause| Error::about(mesh, cause))?;
+    let linked = open_model(desk, &path)
+        .and_then(|model| model.linked_files())
+        .map_err(|cause| Error::about(mesh, cause))?;
     let portable = |name: &str| {
-        let is_portable = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if is_portable && name.len() <= MOST_NAME_BYTES { name.into() } else { plain_name(name) }
+        let is_portable = name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        if is_portable && name.len() <= MOST_NAME_BYTES {
+            name.into()
+        } else {
+            plain_name(name)
+        }
     };
     let folder = format!("objects/kcds/{}", portable(resource));
-    let model = format!("{folder}/{}.{kind}", portable(&mesh.file_stem().unwrap_or_default().to_string_lossy()));
+    let model = format!(
+        "{folder}/{}.{kind}",
+        portable(&mesh.file_stem().unwrap_or_default().to_string_lossy())
+    );
     files.push((format!("stream/{model}"), Content::CopyOf(path)));
     for (name, source) in linked {
-        if Path::new(&name).components().any(|part| part == Component::ParentDir) {
+        if Path::new(&name)
+            .components()
+            .any(|part| part == Component::ParentDir)
+        {
             return Err(Error::about(
                 mesh,
-                format!("needs {}, which is above its folder; export it as a .glb", quote(&name)),
+                format!(
+                    "needs {}, which is above its folder; export it as a .glb",
+                    quote(&name)
+                ),
             ));
         }
         let name = format!("stream/{folder}/{}", name.trim_start_matches("./"));
@@ -192,9 +278,16 @@ fn mesh_files(desk: &Desk, mesh: &Path, resource: &str, files: &mut Vec<(String,
 
 /// As an animation's name must be. One that loses more than punctuation gets a hash, so that it stays its own.
 pub(crate) fn plain_name(name: &str) -> String {
-    let plain: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    let plain: String = name
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+        .collect();
     if name.is_ascii() && (1..=MOST_PLAIN_NAME).contains(&plain.len()) {
         return plain;
     }
-    format!("{plain:.most$}_{}", &blake3::hash(name.as_bytes()).to_hex()[..6], most = MOST_PLAIN_NAME - 7)
+    format!(
+        "{plain:.most$}_{}",
+        &blake3::hash(name.as_bytes()).to_hex()[..6],
+        most = MOST_PLAIN_NAME - 7
+    )
 }

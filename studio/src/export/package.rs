@@ -30,8 +30,10 @@ impl Package<'_> {
     /// Gives the files' names. If one is in the way, it writes none.
     pub fn write(mut self, folder: &Folder, force: bool) -> Result<Vec<String>> {
         let mut unedited = self.unedited(folder)?;
-        let names: Vec<String> =
-            [MANIFEST.into()].into_iter().chain(self.files.iter().map(|(name, _)| name.clone())).collect();
+        let names: Vec<String> = [MANIFEST.into()]
+            .into_iter()
+            .chain(self.files.iter().map(|(name, _)| name.clone()))
+            .collect();
         for name in &names {
             let path = self.dir.join(name);
             if folder.resolve(&path)?.exists() && !force && !unedited.contains(name) {
@@ -49,7 +51,10 @@ impl Package<'_> {
             hashes.insert(name.clone(), file_hash(&folder.resolve(&path)?).into());
         }
         self.manifest[NOTE] = json!({ "version": NOTE_VERSION, "files": hashes });
-        folder.write(&self.dir.join(MANIFEST), format!("{:#}\n", self.manifest).as_bytes())?;
+        folder.write(
+            &self.dir.join(MANIFEST),
+            format!("{:#}\n", self.manifest).as_bytes(),
+        )?;
         unedited.retain(|name| !names.contains(name));
         for path in unedited.iter().map(|name| self.dir.join(name)) {
             std::fs::remove_file(folder.resolve(&path)?)
@@ -61,14 +66,29 @@ impl Package<'_> {
     /// The files of the last export that are as it left them.
     fn unedited(&self, folder: &Folder) -> Result<Vec<String>> {
         let source = Source::file(&folder.resolve(&self.dir.join(MANIFEST))?);
-        let mut manifest = source.ok().and_then(|source| source.value.to_json().ok()).unwrap_or_default();
-        let note = manifest.as_object_mut().and_then(|fields| fields.shift_remove(NOTE)).unwrap_or_default();
+        let mut manifest = source
+            .ok()
+            .and_then(|source| source.value.to_json().ok())
+            .unwrap_or_default();
+        let note = manifest
+            .as_object_mut()
+            .and_then(|fields| fields.shift_remove(NOTE))
+            .unwrap_or_default();
         let hash = |name: &str| match name {
             MANIFEST => Some(text_hash(&manifest)),
-            _ if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) => None,
+            _ if !Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_))) =>
+            {
+                None
+            }
             _ => file_hash(&folder.resolve(&self.dir.join(name)).ok()?),
         };
-        let noted = note["files"].as_object().filter(|_| note["version"] == NOTE_VERSION).into_iter().flatten();
+        let noted = note["files"]
+            .as_object()
+            .filter(|_| note["version"] == NOTE_VERSION)
+            .into_iter()
+            .flatten();
         Ok(noted
             .filter(|(name, noted)| hash(name).is_some_and(|hash| **noted == hash))
             .map(|(name, _)| name.clone())
@@ -86,5 +106,7 @@ fn text_hash(json: &Json) -> String {
 
 fn file_hash(path: &Path) -> Option<String> {
     let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    Some(short(blake3::Hasher::new().update_reader(file).ok()?.finalize()))
+    Some(short(
+        blake3::Hasher::new().update_reader(file).ok()?.finalize(),
+    ))
 }

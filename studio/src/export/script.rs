@@ -33,31 +33,58 @@ pub(super) struct Dialect {
 impl Script<'_> {
     pub fn server(&self, dialect: &Dialect) -> String {
         let plays = self.animation.is_some();
-        let options = if self.upper_body { json!({ "upperBody": true }) } else { json!({ "lockMovement": true }) };
+        let options = if self.upper_body {
+            json!({ "upperBody": true })
+        } else {
+            json!({ "lockMovement": true })
+        };
         let constants = [
             ("PROP", self.prop.as_ref()),
             ("MESH", self.mesh.as_ref()),
-            ("NAME", self.animation.as_ref().map(|(name, _)| json!(name)).as_ref()),
+            (
+                "NAME",
+                self.animation
+                    .as_ref()
+                    .map(|(name, _)| json!(name))
+                    .as_ref(),
+            ),
             ("OPTIONS", plays.then_some(&options)),
-            ("ANIMATION", self.animation.as_ref().map(|(_, animation)| animation)),
+            (
+                "ANIMATION",
+                self.animation.as_ref().map(|(_, animation)| animation),
+            ),
         ]
         .map(|(name, value)| {
             let [before, after] = dialect.constant;
             value
-                .map(|value| format!("{before} {name} = {}{after}\n", dialect.syntax.literal(value)))
+                .map(|value| {
+                    format!(
+                        "{before} {name} = {}{after}\n",
+                        dialect.syntax.literal(value)
+                    )
+                })
                 .unwrap_or_default()
         });
         let parts = [
             (plays, dialect.define),
             (self.mesh.is_some(), dialect.meshes),
-            (self.mesh.as_ref().is_some_and(|mesh| mesh["keys"].get(1).is_some()), dialect.mesh_motion),
+            (
+                self.mesh
+                    .as_ref()
+                    .is_some_and(|mesh| mesh["keys"].get(1).is_some()),
+                dialect.mesh_motion,
+            ),
             (true, dialect.welcome[0]),
             (self.prop.is_some(), dialect.give_prop),
             (plays, dialect.play),
             (self.mesh.is_some(), dialect.give_mesh),
             (true, dialect.welcome[1]),
         ];
-        let code: String = parts.into_iter().filter(|(is_needed, _)| *is_needed).map(|(_, text)| text).collect();
+        let code: String = parts
+            .into_iter()
+            .filter(|(is_needed, _)| *is_needed)
+            .map(|(_, text)| text)
+            .collect();
         [dialect.heading, &constants.concat(), &code].concat()
     }
 

@@ -28,11 +28,28 @@ pub(super) struct Converted {
 /// Works in a scratch folder under `within`, or else the system's.
 pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     let failed = |cause: std::io::Error| Error::about(fbx, format!("can't be converted: {cause}"));
-    let source = fbx.metadata().and_then(|_| std::path::absolute(fbx)).map_err(failed)?;
-    let scratch = within.map_or_else(tempfile::tempdir, tempfile::tempdir_in).map_err(failed)?;
-    let (glb, log) = (scratch.path().join("model.glb"), scratch.path().join("blender.log"));
-    let mut blender = Command::new(std::env::var_os("WHIPCORD_BLENDER").unwrap_or_else(|| "blender".into()));
-    blender.args(["--background", "--factory-startup", "--python-exit-code", "1", "--python-expr", SCRIPT, "--"]);
+    let source = fbx
+        .metadata()
+        .and_then(|_| std::path::absolute(fbx))
+        .map_err(failed)?;
+    let scratch = within
+        .map_or_else(tempfile::tempdir, tempfile::tempdir_in)
+        .map_err(failed)?;
+    let (glb, log) = (
+        scratch.path().join("model.glb"),
+        scratch.path().join("blender.log"),
+    );
+    let mut blender =
+        Command::new(std::env::var_os("WHIPCORD_BLENDER").unwrap_or_else(|| "blender".into()));
+    blender.args([
+        "--background",
+        "--factory-startup",
+        "--python-exit-code",
+        "1",
+        "--python-expr",
+        SCRIPT,
+        "--",
+    ]);
     blender.arg(source).arg(&glb).stdin(Stdio::null());
     let said = std::fs::File::create(&log).map_err(failed)?;
     let mut child = blender.stdout(said.try_clone().map_err(failed)?).stderr(said).spawn().map_err(|cause| {
@@ -44,7 +61,10 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     while child.try_wait().map_err(failed)?.is_none() {
         if started.elapsed() > PATIENCE {
             _ = child.kill().and_then(|()| child.wait());
-            return Err(Error::about(fbx, format!("Blender took over {} s to convert it", PATIENCE.as_secs())));
+            return Err(Error::about(
+                fbx,
+                format!("Blender took over {} s to convert it", PATIENCE.as_secs()),
+            ));
         }
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -57,8 +77,14 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
             .find(|cause| !cause.starts_with("script failed"));
         return Err(Error::about(
             fbx,
-            format!("Blender could not convert it: {}", said.unwrap_or("it gave no reason")),
+            format!(
+                "Blender could not convert it: {}",
+                said.unwrap_or("it gave no reason")
+            ),
         ));
     }
-    Ok(Converted { glb, _scratch: scratch })
+    Ok(Converted {
+        glb,
+        _scratch: scratch,
+    })
 }

@@ -80,36 +80,74 @@ pub(crate) struct Import {
 impl Operation for Import {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         if self.all && (self.clip.is_some() || self.destination.output.is_none()) {
-            return Err(Error::Usage("importing all clips needs an output folder, and no clip's name".into()));
+            return Err(Error::Usage(
+                "importing all clips needs an output folder, and no clip's name".into(),
+            ));
         }
-        let map = self.map.as_ref().map(|map| map.read(desk, "map", |source| source.read("the map", joint_map)));
-        let (map, skeleton) = (map.transpose()?.unwrap_or_default(), self.body.skeleton(desk)?);
+        let map = self
+            .map
+            .as_ref()
+            .map(|map| map.read(desk, "map", |source| source.read("the map", joint_map)));
+        let (map, skeleton) = (
+            map.transpose()?.unwrap_or_default(),
+            self.body.skeleton(desk)?,
+        );
         let path = desk.folder.resolve(&self.model)?;
-        let converted = (extension(&path) == "fbx").then(|| fbx::to_glb(&path, desk.folder.root())).transpose()?;
-        let model = open_model(desk, converted.as_ref().map_or(&path, |converted| &converted.glb));
+        let converted = (extension(&path) == "fbx")
+            .then(|| fbx::to_glb(&path, desk.folder.root()))
+            .transpose()?;
+        let model = open_model(
+            desk,
+            converted.as_ref().map_or(&path, |converted| &converted.glb),
+        );
         let model = model.map_err(|cause| self.fault(cause))?;
         let clips = model.clip_names();
         if self.list {
             return Ok(json!({ "clips": clips }).into());
         }
-        let first = clips.first().ok_or_else(|| self.fault(whipcord_retarget::Error::NoClips))?;
-        let retargeter = model.retargeter(&skeleton, &map).map_err(|cause| self.fault(cause))?;
+        let first = clips
+            .first()
+            .ok_or_else(|| self.fault(whipcord_retarget::Error::NoClips))?;
+        let retargeter = model
+            .retargeter(&skeleton, &map)
+            .map_err(|cause| self.fault(cause))?;
         let mut warnings = Vec::new();
         let missing = retargeter.missing_limbs().join(", ");
-        warnings.extend((!missing.is_empty()).then(|| format!("no joint was found for {missing}; give a map")));
+        warnings.extend(
+            (!missing.is_empty()).then(|| format!("no joint was found for {missing}; give a map")),
+        );
         let ignored = model.ignored_extensions().iter();
-        warnings.extend(ignored.map(|name| format!("the extension {} is for meshes, and was ignored", quote(name))));
+        warnings.extend(ignored.map(|name| {
+            format!(
+                "the extension {} is for meshes, and was ignored",
+                quote(name)
+            )
+        }));
         let mut outcome = match &self.destination.output {
             Some(folder) if self.all => self.every(desk, &retargeter, &skeleton, clips, folder)?,
             _ => {
                 if self.clip.is_none() && clips.len() > 1 {
-                    warnings.push(format!("no clip was named, so this is the first of the model's {}", clips.len()));
+                    warnings.push(format!(
+                        "no clip was named, so this is the first of the model's {}",
+                        clips.len()
+                    ));
                 }
-                self.one(desk, &retargeter, &skeleton, self.clip.as_ref().unwrap_or(first), &self.destination)?
+                self.one(
+                    desk,
+                    &retargeter,
+                    &skeleton,
+                    self.clip.as_ref().unwrap_or(first),
+                    &self.destination,
+                )?
             }
         };
-        let mapped = retargeter.pairs().filter_map(|(ours, theirs)| Some((ours.to_owned(), theirs?.into())));
-        let unpaired = retargeter.pairs().filter(|(_, theirs)| theirs.is_none()).map(|(ours, _)| ours);
+        let mapped = retargeter
+            .pairs()
+            .filter_map(|(ours, theirs)| Some((ours.to_owned(), theirs?.into())));
+        let unpaired = retargeter
+            .pairs()
+            .filter(|(_, theirs)| theirs.is_none())
+            .map(|(ours, _)| ours);
         outcome.report["mapped"] = mapped.collect::<Map<_, _>>().into();
         outcome.report["unmappedGltf"] = retargeter.unpaired_nodes().into();
         outcome.report["unmappedGame"] = unpaired.collect();
@@ -133,20 +171,32 @@ impl Import {
     ) -> Result<Outcome> {
         let usual = Options::default();
         let options = Options {
-            limits: Limits { keys: self.max_keys.unwrap_or(usual.limits.keys), ..usual.limits },
+            limits: Limits {
+                keys: self.max_keys.unwrap_or(usual.limits.keys),
+                ..usual.limits
+            },
             rate: self.rate.unwrap_or(usual.rate),
             from: self.from.unwrap_or(usual.from),
             to: self.to,
             looped: self.looped,
             bake_loop: self.bake_loop,
         };
-        let mut imported = retargeter.import(clip, &options).map_err(|cause| self.fault(cause))?;
+        let mut imported = retargeter
+            .import(clip, &options)
+            .map_err(|cause| self.fault(cause))?;
         if self.upper_body {
-            imported.left_out.extend(keep_upper_body(&mut imported.animation, skeleton));
+            imported
+                .left_out
+                .extend(keep_upper_body(&mut imported.animation, skeleton));
         }
-        let error = json!({ "mean": number(imported.error.mean, 2), "max": number(imported.error.max, 2) });
-        let mut report = json!({ "clip": clip, "errorDegrees": error, "leftOut": imported.left_out });
-        imported.stretch.iter().for_each(|stretch| report["stretch"] = stretch_json(stretch));
+        let error =
+            json!({ "mean": number(imported.error.mean, 2), "max": number(imported.error.max, 2) });
+        let mut report =
+            json!({ "clip": clip, "errorDegrees": error, "leftOut": imported.left_out });
+        imported
+            .stretch
+            .iter()
+            .for_each(|stretch| report["stretch"] = stretch_json(stretch));
         to.deliver(desk, imported.animation, report)
     }
 
@@ -166,7 +216,9 @@ impl Import {
             while !taken.insert(name.to_lowercase()) {
                 name = format!("{name}_{index}");
             }
-            let destination = Destination { output: Some(folder.join(name + ".json")) };
+            let destination = Destination {
+                output: Some(folder.join(name + ".json")),
+            };
             match self.one(desk, retargeter, skeleton, clip, &destination) {
                 Ok(outcome) => reports.push(outcome.report),
                 Err(error) if reports.is_empty() && index + 1 == clips.len() => return Err(error),
@@ -178,9 +230,18 @@ impl Import {
 }
 
 /// Its other files may be anywhere that the studio may read.
-pub(crate) fn open_model(desk: &Desk, path: &Path) -> std::result::Result<Model, whipcord_retarget::Error> {
+pub(crate) fn open_model(
+    desk: &Desk,
+    path: &Path,
+) -> std::result::Result<Model, whipcord_retarget::Error> {
     let real = path.canonicalize()?;
-    Model::open(path, desk.folder.root().or(real.ancestors().last()).unwrap_or(&real))
+    Model::open(
+        path,
+        desk.folder
+            .root()
+            .or(real.ancestors().last())
+            .unwrap_or(&real),
+    )
 }
 
 pub(crate) fn stretch_json(stretch: &Stretch) -> Json {
@@ -190,7 +251,13 @@ pub(crate) fn stretch_json(stretch: &Stretch) -> Json {
 fn joint_map(reader: &Reader) -> whipcord_protocol::Result<JointMap> {
     let pairs = reader.any_object()?;
     let pair = |(ours, theirs): (&str, Reader)| {
-        Ok((ours.to_owned(), theirs.given().map_or(Ok(""), |name| name.string())?.to_owned()))
+        Ok((
+            ours.to_owned(),
+            theirs
+                .given()
+                .map_or(Ok(""), |name| name.string())?
+                .to_owned(),
+        ))
     };
     pairs.entries().map(pair).collect()
 }

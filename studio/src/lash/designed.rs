@@ -106,11 +106,15 @@ impl Roll {
     fn angles(&self, direction: DVec3, near: f64) -> [f64; 2] {
         let local = self.axes.transpose() * direction;
         let round = local.y.atan2(local.x);
-        [round - ((round - near) / TAU).round() * TAU, local.z.clamp(-1.0, 1.0).asin()]
+        [
+            round - ((round - near) / TAU).round() * TAU,
+            local.z.clamp(-1.0, 1.0).asin(),
+        ]
     }
 
     fn swung(&self, angles: [f64; 2], share: f64) -> DVec3 {
-        let [(sin, cos), (out, flat)] = angles.map(|angle| (angle * (1.0 - smoothstep(share))).sin_cos());
+        let [(sin, cos), (out, flat)] =
+            angles.map(|angle| (angle * (1.0 - smoothstep(share))).sin_cos());
         self.axes * DVec3::new(cos * flat, sin * flat, out)
     }
 }
@@ -129,31 +133,57 @@ impl Design {
     pub fn track(&self, swing: &Swing) -> Result<(LashTrack, Json)> {
         let (throw, mut warnings) = (self.throw(swing)?, Vec::new());
         match throw {
-            None => warnings.push("the handle makes no fast move, so the lash only trails; give throwAt to throw it"),
-            Some(throw) if self.throw_at.is_none() && throw.stop - throw.fastest > self.stop_seconds => {
+            None => warnings.push(
+                "the handle makes no fast move, so the lash only trails; give throwAt to throw it",
+            ),
+            Some(throw)
+                if self.throw_at.is_none() && throw.stop - throw.fastest > self.stop_seconds =>
+            {
                 warnings.push("no move of the handle stops hard, so its fastest is the throw; throwAt picks another");
             }
             Some(_) => {}
         }
         let roll = throw.map(|throw| self.roll(&throw, swing));
         let first = &swing.holds[0].holding;
-        let mut trail =
-            Trail { shape: [DVec3::NEG_Z; PIECES], start: first.start, root: DVec3::NEG_Z, reached: Vec::new() };
+        let mut trail = Trail {
+            shape: [DVec3::NEG_Z; PIECES],
+            start: first.start,
+            root: DVec3::NEG_Z,
+            reached: Vec::new(),
+        };
         let mut kept = Vec::new();
         for (step, is_kept) in swing.schedule() {
             let (time, holding) = (step as f64 * swing.step_seconds, &swing.holds[step].holding);
-            let rolling = roll.as_ref().filter(|_| is_kept || swing.span.looped).map(|roll| {
-                let since = time - roll.begin;
-                (roll, if swing.span.looped { since.rem_euclid(swing.span.seconds) } else { since })
-            });
+            let rolling = roll
+                .as_ref()
+                .filter(|_| is_kept || swing.span.looped)
+                .map(|roll| {
+                    let since = time - roll.begin;
+                    (
+                        roll,
+                        if swing.span.looped {
+                            since.rem_euclid(swing.span.seconds)
+                        } else {
+                            since
+                        },
+                    )
+                });
             self.advance(&mut trail, holding, rolling, swing.step_seconds);
             if is_kept {
                 kept.push(trail.shape);
             }
         }
         let throw = throw.zip(roll).map(|(throw, roll)| {
-            let time =
-                |time: f64| number(if swing.span.looped { time.rem_euclid(swing.span.seconds) } else { time }, 3);
+            let time = |time: f64| {
+                number(
+                    if swing.span.looped {
+                        time.rem_euclid(swing.span.seconds)
+                    } else {
+                        time
+                    },
+                    3,
+                )
+            };
             json!({
                 "start": time(throw.start),
                 "fastest": time(throw.fastest),
@@ -163,35 +193,55 @@ impl Design {
                 "direction": numbers(roll.axes.x_axis, 3),
             })
         });
-        Ok((swing.track(kept), json!({ "throw": throw, "warnings": warnings })))
+        Ok((
+            swing.track(kept),
+            json!({ "throw": throw, "warnings": warnings }),
+        ))
     }
 
     fn throw(&self, swing: &Swing) -> Result<Option<Throw>> {
         let throw = match self.throw_at {
             Some(time) if time > swing.span.seconds => {
-                return Err(Error::Work(format!("the throw at {time} s is past the end, at {} s", swing.span.seconds)));
+                return Err(Error::Work(format!(
+                    "the throw at {time} s is past the end, at {} s",
+                    swing.span.seconds
+                )));
             }
             Some(time) => Some(swing.throw_at(time, self.throw_share)),
             None => swing.find_throw(self.throw_share, self.stop_seconds),
         };
-        let Some(toward) = &self.throw_toward else { return Ok(throw) };
+        let Some(toward) = &self.throw_toward else {
+            return Ok(throw);
+        };
         let direction = DVec3::from_slice(toward).try_normalize();
-        let direction = direction.ok_or_else(|| Error::Usage("the throw's direction must not be 0,0,0".into()))?;
+        let direction = direction
+            .ok_or_else(|| Error::Usage("the throw's direction must not be 0,0,0".into()))?;
         Ok(throw.map(|throw| Throw { direction, ..throw }))
     }
 
     fn roll(&self, throw: &Throw, swing: &Swing) -> Roll {
         let whole = swing.span.seconds;
-        let crack = (throw.stop + self.roll_after).min(if swing.span.looped { f64::INFINITY } else { whole });
+        let crack = (throw.stop + self.roll_after).min(if swing.span.looped {
+            f64::INFINITY
+        } else {
+            whole
+        });
         // After a very short throw the pieces would all swing at once.
         let seconds = (crack - throw.start).max(self.turn_seconds * 2.5);
-        let seconds = seconds.min(if swing.span.looped { whole * 0.75 } else { crack });
+        let seconds = seconds.min(if swing.span.looped {
+            whole * 0.75
+        } else {
+            crack
+        });
         let turn_seconds = self.turn_seconds.min(seconds / 2.0);
-        let arrival = |piece: usize| ((piece + 1) as f64 / PIECES as f64).powf(self.roll_power.recip());
+        let arrival =
+            |piece: usize| ((piece + 1) as f64 / PIECES as f64).powf(self.roll_power.recip());
         let share = |piece: usize| (arrival(piece) - arrival(0)) / (1.0 - arrival(0));
         let ahead = swing.clear_of_floor(throw.direction, crack);
         // The pieces come round outside the handle's arc, or overhead after a thrust.
-        let side = (throw.outward + DVec3::Z * 0.5).reject_from(ahead).normalize_or(ahead.any_orthonormal_vector());
+        let side = (throw.outward + DVec3::Z * 0.5)
+            .reject_from(ahead)
+            .normalize_or(ahead.any_orthonormal_vector());
         Roll {
             begin: crack - seconds,
             seconds,
@@ -202,36 +252,67 @@ impl Design {
     }
 
     /// `rolling` has the seconds since the roll began.
-    fn advance(&self, trail: &mut Trail, holding: &Holding, rolling: Option<(&Roll, f64)>, step_seconds: f64) {
-        let after = rolling.map(|(roll, since)| since - roll.seconds).filter(|&after| after > 0.0);
-        let fall = self.fall_speed * step_seconds * after.map_or(1.0, |after| smoothstep(after / FLOAT_SECONDS));
-        let rolling = rolling.filter(|&(roll, since)| (0.0..roll.seconds + step_seconds).contains(&since));
+    fn advance(
+        &self,
+        trail: &mut Trail,
+        holding: &Holding,
+        rolling: Option<(&Roll, f64)>,
+        step_seconds: f64,
+    ) {
+        let after = rolling
+            .map(|(roll, since)| since - roll.seconds)
+            .filter(|&after| after > 0.0);
+        let fall = self.fall_speed
+            * step_seconds
+            * after.map_or(1.0, |after| smoothstep(after / FLOAT_SECONDS));
+        let rolling =
+            rolling.filter(|&(roll, since)| (0.0..roll.seconds + step_seconds).contains(&since));
         if rolling.is_none() {
             trail.reached.clear();
         }
-        let mut pen = Pen::new(holding, if rolling.is_some() { ROLLING_BEND } else { TRAILING_BEND });
-        let (mut old, mut joint, length) = (trail.shape, trail.start, holding.prop.length / PIECES as f64);
+        let mut pen = Pen::new(
+            holding,
+            if rolling.is_some() {
+                ROLLING_BEND
+            } else {
+                TRAILING_BEND
+            },
+        );
+        let (mut old, mut joint, length) = (
+            trail.shape,
+            trail.start,
+            holding.prop.length / PIECES as f64,
+        );
         old[0] = trail.root;
         for piece in 0..PIECES {
             let was = joint + old[piece] * length;
             joint += trail.shape[piece] * length;
-            let mut wanted = if let Some((roll, since)) = rolling.filter(|(roll, since)| *since >= roll.starts[piece]) {
+            let mut wanted = if let Some((roll, since)) =
+                rolling.filter(|(roll, since)| *since >= roll.starts[piece])
+            {
                 if trail.reached.len() == piece {
                     // Each goes round the same way as the one before, or the lash would twist into a knot.
                     let near = trail.reached.last().map_or(FRAC_PI_4, |before| before[0]);
                     trail.reached.push(roll.angles(old[piece], near));
                 }
-                roll.swung(trail.reached[piece], (since - roll.starts[piece]) / roll.turn_seconds)
+                roll.swung(
+                    trail.reached[piece],
+                    (since - roll.starts[piece]) / roll.turn_seconds,
+                )
             } else {
                 let out = piece as f64 / (PIECES - 1) as f64;
-                let sunk = was - DVec3::Z * fall * (self.root_fall_share + (1.0 - self.root_fall_share) * out);
+                let sunk = was
+                    - DVec3::Z * fall * (self.root_fall_share + (1.0 - self.root_fall_share) * out);
                 let beside = old[piece.saturating_sub(1)] + old[(piece + 1).min(PIECES - 1)];
                 let trailing = (sunk - pen.point).normalize_or(old[piece]);
-                trailing.lerp(beside / 2.0, EVENING_RATE * step_seconds).normalize_or(trailing)
+                trailing
+                    .lerp(beside / 2.0, EVENING_RATE * step_seconds)
+                    .normalize_or(trailing)
             };
             if piece == 0 {
                 trail.root = within(ROOT_BEND, holding.axes.x_axis, wanted);
-                wanted = slerp_direction(trail.root, holding.axes.x_axis, self.root_keep).normalize();
+                wanted =
+                    slerp_direction(trail.root, holding.axes.x_axis, self.root_keep).normalize();
             }
             trail.shape[piece] = pen.lay(wanted);
         }

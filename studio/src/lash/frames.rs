@@ -27,14 +27,20 @@ impl Swing<'_> {
     pub fn bake(&self, shapes: &[Shape]) -> LashTrack {
         let frame = |time: f64| {
             let (step, share) = self.locate(time);
-            Frame { time, shape: blend(&shapes[step], &shapes[step + 1], share), clearance: 0.0 }
+            Frame {
+                time,
+                shape: blend(&shapes[step], &shapes[step + 1], share),
+                clearance: 0.0,
+            }
         };
         let mut frames: Vec<Frame> = self.span.times(self.rate).map(frame).collect();
         frames.iter_mut().for_each(|frame| self.lay(frame));
         let count = frames.len();
         for _ in 0..MENDING_ROUNDS {
             let mut is_sound = true;
-            for (from, to) in (0..count - usize::from(!self.span.looped)).map(|from| (from, (from + 1) % count)) {
+            for (from, to) in
+                (0..count - usize::from(!self.span.looped)).map(|from| (from, (from + 1) % count))
+            {
                 let dip = self.dip(&frames[from], &frames[to]);
                 let lagging = lagging(&frames[from].shape, &frames[to].shape);
                 if dip > 0.0 || lagging.is_some() {
@@ -50,26 +56,44 @@ impl Swing<'_> {
                 break;
             }
         }
-        let mut shapes = frames.iter().map(|frame| frame.shape.map(DVec3::yxz).to_vec());
-        self.span.bake(self.rate, self.whip.length, Some(TrackSpace::Body), |_| shapes.next().unwrap_or_default())
+        let mut shapes = frames
+            .iter()
+            .map(|frame| frame.shape.map(DVec3::yxz).to_vec());
+        self.span
+            .bake(self.rate, self.whip.length, Some(TrackSpace::Body), |_| {
+                shapes.next().unwrap_or_default()
+            })
     }
 
     fn lay(&self, frame: &mut Frame) {
-        frame.shape = Pen::new(&self.holding_at(frame.time), MOST_BEND).raised(frame.clearance).lay_all(frame.shape);
+        frame.shape = Pen::new(&self.holding_at(frame.time), MOST_BEND)
+            .raised(frame.clearance)
+            .lay_all(frame.shape);
     }
 
     /// How far the lash must rise to stay out of the floor as its pieces turn from one frame to the next.
     fn dip(&self, from: &Frame, to: &Frame) -> f64 {
-        let end = if to.time > from.time { to.time } else { self.span.seconds };
+        let end = if to.time > from.time {
+            to.time
+        } else {
+            self.span.seconds
+        };
         let depth = |step: u32| {
             let share = f64::from(step) / f64::from(STEPS_BETWEEN);
             let holding = self.holding_at(from.time + (end - from.time) * share);
-            let heights = blend(&from.shape, &to.shape, share).into_iter().scan(holding.start.z, |height, piece| {
-                *height += piece.z * self.whip.length / PIECES as f64;
-                Some(*height)
-            });
+            let heights = blend(&from.shape, &to.shape, share).into_iter().scan(
+                holding.start.z,
+                |height, piece| {
+                    *height += piece.z * self.whip.length / PIECES as f64;
+                    Some(*height)
+                },
+            );
             let lowest = heights.fold(f64::INFINITY, f64::min);
-            if lowest < 0.0 { floor(&holding) - lowest } else { 0.0 }
+            if lowest < 0.0 {
+                floor(&holding) - lowest
+            } else {
+                0.0
+            }
         };
         (1..STEPS_BETWEEN).map(depth).fold(0.0, f64::max)
     }
@@ -77,9 +101,15 @@ impl Swing<'_> {
 
 /// A lash whose every piece turns far in one frame reads as a stick. This lets its slowest part fall behind.
 fn lagging(before: &Shape, shape: &Shape) -> Option<Shape> {
-    let turns: [f64; PIECES] = std::array::from_fn(|piece| degrees_between(before[piece], shape[piece]));
+    let turns: [f64; PIECES] =
+        std::array::from_fn(|piece| degrees_between(before[piece], shape[piece]));
     let slowest = (0..PIECES).min_by(|&a, &b| turns[a].total_cmp(&turns[b]))?;
-    let held =
-        |piece: usize| within(SLOWEST_TURN + LAG_EASING * piece.abs_diff(slowest) as f64, before[piece], shape[piece]);
+    let held = |piece: usize| {
+        within(
+            SLOWEST_TURN + LAG_EASING * piece.abs_diff(slowest) as f64,
+            before[piece],
+            shape[piece],
+        )
+    };
     (turns[slowest] > SLOWEST_TURN + 1.0).then(|| std::array::from_fn(held))
 }

@@ -1,7 +1,9 @@
 //! A lash from a few shapes that are given by hand, at times of their own.
 
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
-use whipcord_motion::{Animation, Blend, Holding, LashTrack, PhysicalProp, Skeleton, TrackSpace, slerp_direction};
+use whipcord_motion::{
+    Animation, Blend, Holding, LashTrack, PhysicalProp, Skeleton, TrackSpace, slerp_direction,
+};
 use whipcord_protocol::ranges::{self, Range};
 use whipcord_protocol::read::{BLENDS, Reader, SPACES};
 
@@ -32,12 +34,19 @@ pub(super) struct Keys {
 impl Keys {
     /// A list of keys, or an object that has one.
     pub fn read(reader: &Reader) -> whipcord_protocol::Result<Self> {
-        let mut own = Self { times: Vec::new(), keys: Vec::new(), blend: Blend::Smooth, space: TrackSpace::Handle };
+        let mut own = Self {
+            times: Vec::new(),
+            keys: Vec::new(),
+            blend: Blend::Smooth,
+            space: TrackSpace::Handle,
+        };
         if reader.value().items().is_some() {
             own.keys = reader.list(1..=256, "keys", |key| own.key(key))?;
         } else {
             let fields = reader.object(["keys", "blend", "space"])?;
-            own.keys = fields.field("keys").list(1..=256, "keys", |key| own.key(key))?;
+            own.keys = fields
+                .field("keys")
+                .list(1..=256, "keys", |key| own.key(key))?;
             own.blend = fields.word("blend", BLENDS)?.unwrap_or(own.blend);
             own.space = fields.word("space", SPACES)?.unwrap_or(own.space);
         }
@@ -48,13 +57,23 @@ impl Keys {
         let fields = reader.object(["time", "side", "up", "curl", "sway", "sag", "twist"])?;
         let time = fields.field("time").number(ranges::ANIMATION_TIME)?;
         if let Some(before) = self.times.last().filter(|&&before| time <= before) {
-            return Err(fields.field("time").out_of_range(format!("later than {before}")));
+            return Err(fields
+                .field("time")
+                .out_of_range(format!("later than {before}")));
         }
         self.times.push(time);
         let number = |name, range| fields.number(name, range).map(Option::unwrap_or_default);
         Ok(Key {
-            aim: DVec3::new(number("side", ANGLE)?, number("up", ANGLE)?, number("sag", ranges::UNIT)?),
-            bend: DVec3::new(number("curl", ANGLE)?, number("sway", ANGLE)?, number("twist", ANGLE)?),
+            aim: DVec3::new(
+                number("side", ANGLE)?,
+                number("up", ANGLE)?,
+                number("sag", ranges::UNIT)?,
+            ),
+            bend: DVec3::new(
+                number("curl", ANGLE)?,
+                number("sway", ANGLE)?,
+                number("twist", ANGLE)?,
+            ),
         })
     }
 
@@ -67,9 +86,15 @@ impl Keys {
     ) -> Result<LashTrack> {
         let last = self.times[self.times.len() - 1];
         // A held pose lasts as long as its track.
-        let seconds = if animation.keys.len() == 1 { last } else { animation.length() };
+        let seconds = if animation.keys.len() == 1 {
+            last
+        } else {
+            animation.length()
+        };
         if last > seconds {
-            return Err(Error::Work(format!("the lash's key at {last} s is past the animation's end, at {seconds} s")));
+            return Err(Error::Work(format!(
+                "the lash's key at {last} s is past the animation's end, at {seconds} s"
+            )));
         }
         let (first, looped) = (self.times[0], animation.looped);
         if looped && last < first + seconds {
@@ -77,33 +102,61 @@ impl Keys {
             self.keys.push(self.keys[0]);
         }
         let mut rehearsal = Rehearsal::new(animation, Some(whip), skeleton);
-        Ok(Span { seconds, looped }.bake(rate, whip.length, Some(TrackSpace::Body), |time| {
-            let key = self.at(if looped && time < first { time + seconds } else { time }, looped);
-            let shape = rehearsal.posed(time).holding.map(|holding| self.shape(key, &holding));
-            shape.into_iter().flatten().map(DVec3::yxz).collect()
-        }))
+        Ok(
+            Span { seconds, looped }.bake(rate, whip.length, Some(TrackSpace::Body), |time| {
+                let key = self.at(
+                    if looped && time < first {
+                        time + seconds
+                    } else {
+                        time
+                    },
+                    looped,
+                );
+                let shape = rehearsal
+                    .posed(time)
+                    .holding
+                    .map(|holding| self.shape(key, &holding));
+                shape.into_iter().flatten().map(DVec3::yxz).collect()
+            }),
+        )
     }
 
     fn at(&self, time: f64, looped: bool) -> Key {
-        let [_, inner @ .., _] = &self.times[..] else { return self.keys[0] };
-        let span = inner.partition_point(|&start| start <= time);
-        let u = ((time - self.times[span]) / (self.times[span + 1] - self.times[span])).clamp(0.0, 1.0);
-        let blended = |part: fn(&Key) -> DVec3| {
-            let curve = self.blend.curve(&self.times, |key| part(&self.keys[key]), span, looped);
-            curve.into_iter().rfold(DVec3::ZERO, |sum, coefficient| sum * u + coefficient)
+        let [_, inner @ .., _] = &self.times[..] else {
+            return self.keys[0];
         };
-        Key { aim: blended(|key| key.aim), bend: blended(|key| key.bend) }
+        let span = inner.partition_point(|&start| start <= time);
+        let u =
+            ((time - self.times[span]) / (self.times[span + 1] - self.times[span])).clamp(0.0, 1.0);
+        let blended = |part: fn(&Key) -> DVec3| {
+            let curve = self
+                .blend
+                .curve(&self.times, |key| part(&self.keys[key]), span, looped);
+            curve
+                .into_iter()
+                .rfold(DVec3::ZERO, |sum, coefficient| sum * u + coefficient)
+        };
+        Key {
+            aim: blended(|key| key.aim),
+            bend: blended(|key| key.bend),
+        }
     }
 
     fn shape(&self, key: Key, holding: &Holding) -> Shape {
         let ([side, up, sag], [curl, sway, twist]) = (key.aim.to_array(), key.bend.to_array());
         let body = DMat3::from_cols(DVec3::Y, DVec3::X, DVec3::Z);
-        let axes = if self.space == TrackSpace::Body { body } else { holding.axes };
-        let mut frame = DQuat::from_rotation_z(side.to_radians()) * DQuat::from_rotation_y(-up.to_radians());
+        let axes = if self.space == TrackSpace::Body {
+            body
+        } else {
+            holding.axes
+        };
+        let mut frame =
+            DQuat::from_rotation_z(side.to_radians()) * DQuat::from_rotation_y(-up.to_radians());
         let piece = |piece: usize| {
             let out = (piece as f64 + 0.5) / PIECES as f64;
             // The twist turns the way that it bends, most at the tip.
-            let axis = DQuat::from_rotation_x(-twist.to_radians() * out * out) * DVec3::new(0.0, -curl, sway);
+            let axis = DQuat::from_rotation_x(-twist.to_radians() * out * out)
+                * DVec3::new(0.0, -curl, sway);
             let half = DQuat::from_scaled_axis(axis * (0.5 / PIECES as f64).to_radians());
             let direction = axes * (frame * half * DVec3::X);
             frame = frame * half * half;

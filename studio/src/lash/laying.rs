@@ -32,12 +32,20 @@ pub(super) fn blend(from: &Shape, to: &Shape, share: f64) -> Shape {
 /// The nearest direction to `wanted` that is within an angle of `line`.
 pub(super) fn within(degrees: f64, line: DVec3, wanted: DVec3) -> DVec3 {
     let bend = degrees_between(line, wanted);
-    if bend > degrees { slerp_direction(line, wanted, degrees / bend).normalize() } else { wanted }
+    if bend > degrees {
+        slerp_direction(line, wanted, degrees / bend).normalize()
+    } else {
+        wanted
+    }
 }
 
 /// The least height of a point. As in the clients' physics, the floor sinks with a handle that is beneath it.
 pub(super) fn floor(holding: &Holding) -> f64 {
-    if holding.prop.physics.collide == Collide::Nothing { f64::NEG_INFINITY } else { RADIUS.min(holding.start.z) }
+    if holding.prop.physics.collide == Collide::Nothing {
+        f64::NEG_INFINITY
+    } else {
+        RADIUS.min(holding.start.z)
+    }
 }
 
 /// Lays pieces end to end, each bent no more than allowed and raised off the floor.
@@ -66,7 +74,10 @@ impl Pen {
 
     /// With the floor this much higher.
     pub fn raised(self, metres: f64) -> Self {
-        Self { floor: self.floor + metres, ..self }
+        Self {
+            floor: self.floor + metres,
+            ..self
+        }
     }
 
     /// Lays a piece as near to `wanted` as it may be, and gives its direction.
@@ -79,9 +90,12 @@ impl Pen {
         self.heading = (direction.with_z(0.0) + self.heading * 0.02).normalize_or(self.heading);
         let steepest = ((self.floor - self.point.z) / self.piece).min(0.0);
         if direction.z < steepest {
-            let raised = |heading: DVec3| (heading * (1.0 - steepest * steepest).sqrt()).with_z(steepest);
+            let raised =
+                |heading: DVec3| (heading * (1.0 - steepest * steepest).sqrt()).with_z(steepest);
             // Raising a piece that points back the way the lash came would fold it.
-            let bend = self.before.map_or(0.0, |before| degrees_between(before, raised(self.heading)));
+            let bend = self
+                .before
+                .map_or(0.0, |before| degrees_between(before, raised(self.heading)));
             if bend > self.most_bend.max(MOST_BEND) {
                 let veer = came.truncate().angle_to(self.heading.truncate());
                 self.heading = DQuat::from_rotation_z(veer.clamp(-FRAC_PI_2, FRAC_PI_2)) * came;

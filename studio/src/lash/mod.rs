@@ -27,7 +27,9 @@ use crate::numbers::{number, triple};
 /// The segments of a track, and the points of a key lash.
 const PIECES: usize = 12;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 enum Mode {
     /// A clean throw, laid out from the hand's motion
@@ -86,15 +88,26 @@ impl Operation for Lash {
         let rate = self.rate.unwrap_or(40.0);
         let swing = || Swing::of(&animation, tracked(prop)?, &skeleton, rate);
         let (track, mut report) = match self.mode {
-            Mode::Designed => self.design.track(&swing()?).map(|(track, report)| (Some(track), report))?,
+            Mode::Designed => self
+                .design
+                .track(&swing()?)
+                .map(|(track, report)| (Some(track), report))?,
             Mode::Simulated => {
                 let (track, report) = self.simulation.track(&swing()?);
                 (Some(track), report)
             }
             Mode::Keyed => {
-                let keys = self.keys.as_ref().ok_or_else(|| Error::Usage("the keyed mode needs keys".into()))?;
-                let keys = keys.read(desk, "keys", |source| source.read("the lash", keyed::Keys::read))?;
-                (Some(keys.track(&animation, tracked(prop)?, &skeleton, rate)?), json!({}))
+                let keys = self
+                    .keys
+                    .as_ref()
+                    .ok_or_else(|| Error::Usage("the keyed mode needs keys".into()))?;
+                let keys = keys.read(desk, "keys", |source| {
+                    source.read("the lash", keyed::Keys::read)
+                })?;
+                (
+                    Some(keys.track(&animation, tracked(prop)?, &skeleton, rate)?),
+                    json!({}),
+                )
             }
             Mode::KeyLashes => {
                 key_from_physics(&mut animation, whip(prop)?, &skeleton);
@@ -115,13 +128,20 @@ impl Lash {
     fn refuse_other_modes_settings(&self) -> Result<()> {
         let given = [
             (self.design != Design::default(), Mode::Designed, "designed"),
-            (self.simulation != Simulation::default(), Mode::Simulated, "simulated"),
+            (
+                self.simulation != Simulation::default(),
+                Mode::Simulated,
+                "simulated",
+            ),
             (self.keys.is_some(), Mode::Keyed, "keyed"),
         ];
-        match given.into_iter().find(|&(is_given, mode, _)| is_given && mode != self.mode) {
-            Some((.., name)) => {
-                Err(Error::Usage(format!("a setting is given that only the {name} mode uses; choose that mode")))
-            }
+        match given
+            .into_iter()
+            .find(|&(is_given, mode, _)| is_given && mode != self.mode)
+        {
+            Some((.., name)) => Err(Error::Usage(format!(
+                "a setting is given that only the {name} mode uses; choose that mode"
+            ))),
             None => Ok(()),
         }
     }
@@ -135,7 +155,10 @@ fn whip(prop: Option<PhysicalProp>) -> Result<PhysicalProp> {
 fn tracked(prop: Option<PhysicalProp>) -> Result<PhysicalProp> {
     let (whip, most) = (whip(prop)?, ranges::TRACK_LENGTH.max);
     if whip.length > most {
-        return Err(Error::Usage(format!("a track is at most {most} m long, and the whip is {} m", whip.length)));
+        return Err(Error::Usage(format!(
+            "a track is at most {most} m long, and the whip is {} m",
+            whip.length
+        )));
     }
     Ok(whip)
 }
@@ -149,12 +172,17 @@ fn key_from_physics(animation: &mut Animation, whip: PhysicalProp, skeleton: &Sk
         frames[last] = frames[0].clone();
     }
     for (key, frame) in animation.keys.iter_mut().zip(frames) {
-        let Some(holding) = frame.holding else { continue };
+        let Some(holding) = frame.holding else {
+            continue;
+        };
         let mut point = glam::DVec3::ZERO;
         let next = |direction| {
             point += direction * (whip.length / PIECES as f64);
             triple(holding.axes.transpose() * point, 3)
         };
-        key.lash = laying::directions_of(&frame.lash).into_iter().map(next).collect();
+        key.lash = laying::directions_of(&frame.lash)
+            .into_iter()
+            .map(next)
+            .collect();
     }
 }

@@ -53,8 +53,16 @@ pub(super) struct Simulation {
 
 impl Simulation {
     fn trials(&self, whip: PhysicalProp) -> Vec<(PhysicalProp, Plait)> {
-        let tried = |given: Option<f64>, all: &[f64]| given.map_or_else(|| all.to_vec(), |given| vec![given]);
-        let (mut whip, mut plait) = (PhysicalProp { segments: SEGMENTS, ..whip }, Plait::default());
+        let tried = |given: Option<f64>, all: &[f64]| {
+            given.map_or_else(|| all.to_vec(), |given| vec![given])
+        };
+        let (mut whip, mut plait) = (
+            PhysicalProp {
+                segments: SEGMENTS,
+                ..whip
+            },
+            Plait::default(),
+        );
         whip.physics.gravity = self.gravity.unwrap_or(whip.physics.gravity);
         plait.stiffness = self.stiffness.unwrap_or(plait.stiffness);
         plait.taper = self.taper.unwrap_or(plait.taper);
@@ -64,7 +72,13 @@ impl Simulation {
             for tip_stiffness in tried(self.tip_stiffness, &TIP_STIFFNESSES) {
                 for air in tried(self.drag, &DRAGS) {
                     (whip.physics.damping, whip.physics.air) = (damping, air);
-                    trials.push((whip, Plait { tip_stiffness, ..plait }));
+                    trials.push((
+                        whip,
+                        Plait {
+                            tip_stiffness,
+                            ..plait
+                        },
+                    ));
                 }
             }
         }
@@ -74,7 +88,9 @@ impl Simulation {
     pub fn track(&self, swing: &Swing) -> (LashTrack, Json) {
         let trials = self.trials(swing.whip);
         let mut before = swing.holds[0].holding;
-        let hung = trials.iter().map(|(whip, plait)| Rope::plaited(whip, plait, before.start, before.axes.x_axis));
+        let hung = trials
+            .iter()
+            .map(|(whip, plait)| Rope::plaited(whip, plait, before.start, before.axes.x_axis));
         let (mut ropes, mut stepper): (Vec<Rope>, _) = (hung.collect(), Stepper::default());
         let mut kept = vec![Vec::new(); ropes.len()];
         for (step, is_kept) in swing.schedule() {
@@ -83,7 +99,12 @@ impl Simulation {
                 if holding.prop.hand != before.prop.hand {
                     rope.carry(holding.start - before.start);
                 }
-                rope.drive(&Drive { anchor: holding.start, along: holding.axes.x_axis, capsules, shape: None });
+                rope.drive(&Drive {
+                    anchor: holding.start,
+                    along: holding.axes.x_axis,
+                    capsules,
+                    shape: None,
+                });
             }
             stepper.step(&mut ropes, STEPS_A_POSE);
             for (rope, shapes) in ropes.iter().zip(&mut kept).filter(|_| is_kept) {
@@ -93,10 +114,19 @@ impl Simulation {
         }
         let rated = kept.into_iter().zip(&trials).map(|(shapes, trial)| {
             let track = swing.track(shapes);
-            let lashed = Animation { lash_track: Some(track.clone()), ..swing.animation.clone() };
-            (check(&lashed, Some(swing.whip), swing.skeleton).penalty(), track, trial)
+            let lashed = Animation {
+                lash_track: Some(track.clone()),
+                ..swing.animation.clone()
+            };
+            (
+                check(&lashed, Some(swing.whip), swing.skeleton).penalty(),
+                track,
+                trial,
+            )
         });
-        let (_, track, (whip, plait)) = rated.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is always a trial");
+        let (_, track, (whip, plait)) = rated
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .expect("there is always a trial");
         let settings = json!({
             "gravity": number(whip.physics.gravity, 6),
             "damping": number(whip.physics.damping, 6),
@@ -106,6 +136,9 @@ impl Simulation {
             "taper": number(plait.taper, 6),
             "floorFriction": number(plait.friction, 6),
         });
-        (track, json!({ "tried": trials.len(), "settings": settings }))
+        (
+            track,
+            json!({ "tried": trials.len(), "settings": settings }),
+        )
     }
 }

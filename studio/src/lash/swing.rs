@@ -34,21 +34,42 @@ pub(super) struct Swing<'a> {
 }
 
 impl<'a> Swing<'a> {
-    pub fn of(animation: &'a Animation, whip: PhysicalProp, skeleton: &'a Skeleton, rate: f64) -> Result<Self> {
-        let span = Span { seconds: animation.length(), looped: animation.looped };
+    pub fn of(
+        animation: &'a Animation,
+        whip: PhysicalProp,
+        skeleton: &'a Skeleton,
+        rate: f64,
+    ) -> Result<Self> {
+        let span = Span {
+            seconds: animation.length(),
+            looped: animation.looped,
+        };
         if span.seconds < POSE_SECONDS {
             return Err(Error::Work(
-                "a held pose has no motion for a lash to follow; add a key, or use the keyed mode".into(),
+                "a held pose has no motion for a lash to follow; add a key, or use the keyed mode"
+                    .into(),
             ));
         }
         let mut rehearsal = Rehearsal::new(animation, Some(whip), skeleton);
         let steps = (span.seconds / POSE_SECONDS).round();
         let hold = |step: u32| {
-            let frame = rehearsal.posed((span.seconds * f64::from(step) / steps).min(span.seconds - 1e-9));
-            frame.holding.map(|holding| Hold { holding, capsules: rehearsal.capsules(&frame, &holding) })
+            let frame =
+                rehearsal.posed((span.seconds * f64::from(step) / steps).min(span.seconds - 1e-9));
+            frame.holding.map(|holding| Hold {
+                holding,
+                capsules: rehearsal.capsules(&frame, &holding),
+            })
         };
         let holds = (0..=steps as u32).filter_map(hold).collect();
-        Ok(Self { animation, whip, skeleton, holds, step_seconds: span.seconds / steps, span, rate })
+        Ok(Self {
+            animation,
+            whip,
+            skeleton,
+            holds,
+            step_seconds: span.seconds / steps,
+            span,
+            rate,
+        })
     }
 
     /// In one round.
@@ -65,39 +86,65 @@ impl<'a> Swing<'a> {
         let (steps, warm_up) = (self.steps(), (WARM_UP_SECONDS / self.step_seconds) as usize);
         if self.span.looped {
             let skipped = warm_up.div_ceil(steps).max(WARM_UP_ROUNDS) * steps;
-            (0..skipped + 2 * steps + self.seam_steps()).map(|step| (step % steps, step >= skipped)).collect()
+            (0..skipped + 2 * steps + self.seam_steps())
+                .map(|step| (step % steps, step >= skipped))
+                .collect()
         } else {
-            std::iter::repeat_n((0, false), warm_up).chain((0..=steps).map(|step| (step, true))).collect()
+            std::iter::repeat_n((0, false), warm_up)
+                .chain((0..=steps).map(|step| (step, true)))
+                .collect()
         }
     }
 
     pub fn track(&self, kept: Vec<Shape>) -> LashTrack {
-        self.bake(&if self.span.looped { self.seamless(&kept) } else { kept })
+        self.bake(&if self.span.looped {
+            self.seamless(&kept)
+        } else {
+            kept
+        })
     }
 
     /// The step that a time is in, and the share of the way through it.
     pub fn locate(&self, time: f64) -> (usize, f64) {
         let step = ((time / self.step_seconds + 1e-6) as usize).min(self.steps() - 1);
-        (step, (time / self.step_seconds - step as f64).clamp(0.0, 1.0))
+        (
+            step,
+            (time / self.step_seconds - step as f64).clamp(0.0, 1.0),
+        )
     }
 
     pub fn holding_at(&self, time: f64) -> Holding {
         let (step, share) = self.locate(time);
         let [from, to] = [step, step + 1].map(|step| self.holds[step].holding);
-        Holding { start: from.start.lerp(to.start, share), ..from }
+        Holding {
+            start: from.start.lerp(to.start, share),
+            ..from
+        }
     }
 
     /// One round out of two, joined where they are most alike.
     fn seamless(&self, kept: &[Shape]) -> Vec<Shape> {
         let (steps, seam) = (self.steps(), self.seam_steps());
-        let apart = |step: usize| kept[step].iter().zip(&kept[step + steps]).map(|(a, b)| a.distance_squared(*b)).sum();
+        let apart = |step: usize| {
+            kept[step]
+                .iter()
+                .zip(&kept[step + steps])
+                .map(|(a, b)| a.distance_squared(*b))
+                .sum()
+        };
         let apart: Vec<f64> = (0..steps + seam).map(apart).collect();
         let cost = |start: &usize| apart[*start..][..seam].iter().sum::<f64>();
-        let start = (0..steps).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        let start = (0..steps)
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+            .unwrap_or(0);
         let shape = |step: usize| {
             let past = (step + steps - start) % steps;
             if past < seam {
-                blend(&kept[start + past + steps], &kept[start + past], smoothstep(past as f64 / seam as f64))
+                blend(
+                    &kept[start + past + steps],
+                    &kept[start + past],
+                    smoothstep(past as f64 / seam as f64),
+                )
             } else {
                 kept[start + past]
             }

@@ -28,13 +28,21 @@ pub(super) struct Throw {
 impl Swing<'_> {
     fn within(&self, step: isize) -> usize {
         let steps = self.steps() as isize;
-        (if self.span.looped { step.rem_euclid(steps) } else { step.clamp(0, steps) }) as usize
+        (if self.span.looped {
+            step.rem_euclid(steps)
+        } else {
+            step.clamp(0, steps)
+        }) as usize
     }
 
     /// Of the handle's tip, from this step to the next. A loop's jump at the wrap and a change of hands are no moves.
     fn velocity(&self, step: isize) -> DVec3 {
         let own = self.within(step);
-        match self.holds.get(own..own + 2).filter(|_| self.span.looped || step >= 0) {
+        match self
+            .holds
+            .get(own..own + 2)
+            .filter(|_| self.span.looped || step >= 0)
+        {
             Some([from, to]) if from.holding.prop.hand == to.holding.prop.hand => {
                 (to.holding.start - from.holding.start) / self.step_seconds
             }
@@ -48,11 +56,17 @@ impl Swing<'_> {
         let speed = self.velocity(peak).length();
         let extent = |way: isize| {
             let steps = (1..self.steps() as isize / 2).map(|offset| peak + offset * way);
-            steps.take_while(|&step| self.velocity(step).length() > speed * share).last().unwrap_or(peak)
+            steps
+                .take_while(|&step| self.velocity(step).length() > speed * share)
+                .last()
+                .unwrap_or(peak)
         };
         let (first, last) = (extent(-1), extent(1));
         let outward = self.holds[self.within(peak)].holding.axes.x_axis;
-        let thrust: DVec3 = (first..=last).map(|step| self.velocity(step)).map(|moved| moved * moved.length()).sum();
+        let thrust: DVec3 = (first..=last)
+            .map(|step| self.velocity(step))
+            .map(|moved| moved * moved.length())
+            .sum();
         let seconds = |step: f64| step * self.step_seconds;
         Throw {
             start: seconds(first as f64),
@@ -67,13 +81,21 @@ impl Swing<'_> {
     /// The fastest move that stops within `stop_seconds`, or failing that the fastest. `None` for a calm hand.
     pub fn find_throw(&self, share: f64, stop_seconds: f64) -> Option<Throw> {
         let speed = |step: isize| self.velocity(step).length();
-        let is_peak = |&step: &isize| speed(step) >= speed(step - 1).max(speed(step + 1)).max(LEAST_SPEED);
+        let is_peak =
+            |&step: &isize| speed(step) >= speed(step - 1).max(speed(step + 1)).max(LEAST_SPEED);
         let mut peaks: Vec<isize> = (0..self.steps() as isize).filter(is_peak).collect();
         peaks.sort_by(|&a, &b| speed(b).total_cmp(&speed(a)));
         let top = speed(*peaks.first()?);
-        let peaks = peaks.iter().take_while(|&&peak| speed(peak) >= top * LEAST_SHARE_OF_TOP).take(64);
-        let mut throws = peaks.map(|&peak| self.throw_at((peak as f64 + 0.5) * self.step_seconds, share));
-        throws.clone().find(|throw| throw.stop - throw.fastest <= stop_seconds).or_else(|| throws.next())
+        let peaks = peaks
+            .iter()
+            .take_while(|&&peak| speed(peak) >= top * LEAST_SHARE_OF_TOP)
+            .take(64);
+        let mut throws =
+            peaks.map(|&peak| self.throw_at((peak as f64 + 0.5) * self.step_seconds, share));
+        throws
+            .clone()
+            .find(|throw| throw.stop - throw.fastest <= stop_seconds)
+            .or_else(|| throws.next())
     }
 
     /// The nearest direction in which the lash can be straight at `time` without meeting the floor.
@@ -84,8 +106,8 @@ impl Swing<'_> {
             return direction;
         }
         // A throw straight down has no heading of its own, and goes away from the body.
-        let heading =
-            direction.with_z(0.0) + holding.start.with_z(0.0).normalize_or(DVec3::Y) * direction.z.powi(2) * 0.5;
+        let heading = direction.with_z(0.0)
+            + holding.start.with_z(0.0).normalize_or(DVec3::Y) * direction.z.powi(2) * 0.5;
         (heading.normalize_or(DVec3::Y) * (1.0 - steepest * steepest).sqrt()).with_z(steepest)
     }
 }

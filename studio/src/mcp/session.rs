@@ -25,24 +25,44 @@ pub(super) struct Session {
 
 impl Session {
     pub fn new(folder: Folder) -> Self {
-        Self { desk: Desk { folder, current: None }, done: VecDeque::new(), undone: VecDeque::new() }
+        Self {
+            desk: Desk {
+                folder,
+                current: None,
+            },
+            done: VecDeque::new(),
+            undone: VecDeque::new(),
+        }
     }
 
     pub fn advance(&mut self, tool: &str, animation: Animation) {
         self.undone.clear();
-        self.done.push_back(Change { tool: tool.into(), other: self.desk.current.replace(animation) });
+        self.done.push_back(Change {
+            tool: tool.into(),
+            other: self.desk.current.replace(animation),
+        });
         if self.done.len() > MOST_UNDOS {
             self.done.pop_front();
         }
     }
 
     pub fn undo(&mut self) -> Result<Json> {
-        let tool = cross(&mut self.done, &mut self.undone, &mut self.desk.current, "undo")?;
+        let tool = cross(
+            &mut self.done,
+            &mut self.undone,
+            &mut self.desk.current,
+            "undo",
+        )?;
         Ok(self.state("undone", tool))
     }
 
     pub fn redo(&mut self) -> Result<Json> {
-        let tool = cross(&mut self.undone, &mut self.done, &mut self.desk.current, "redo")?;
+        let tool = cross(
+            &mut self.undone,
+            &mut self.done,
+            &mut self.desk.current,
+            "redo",
+        )?;
         Ok(self.state("redone", tool))
     }
 
@@ -58,7 +78,9 @@ fn cross(
     current: &mut Option<Animation>,
     verb: &str,
 ) -> Result<String> {
-    let mut change = from.pop_back().ok_or_else(|| Error::Work(format!("there is nothing to {verb}")))?;
+    let mut change = from
+        .pop_back()
+        .ok_or_else(|| Error::Work(format!("there is nothing to {verb}")))?;
     std::mem::swap(current, &mut change.other);
     let tool = change.tool.clone();
     to.push_back(change);

@@ -30,8 +30,11 @@ pub(super) fn entries() -> [Entry; 7] {
 
 /// In order. A folder's name ends in a slash.
 fn listing(desk: &Desk, dir: &Path) -> Result<Vec<String>> {
-    let entries =
-        desk.folder.resolve(dir)?.read_dir().map_err(|cause| Error::about(dir, format!("can't be listed: {cause}")))?;
+    let entries = desk
+        .folder
+        .resolve(dir)?
+        .read_dir()
+        .map_err(|cause| Error::about(dir, format!("can't be listed: {cause}")))?;
     let name = |entry: std::fs::DirEntry| {
         let is_dir = desk.folder.resolve(&entry.path()).ok()?.is_dir();
         Some(entry.file_name().to_string_lossy().into_owned() + if is_dir { "/" } else { "" })
@@ -106,7 +109,12 @@ impl Call for Redo {
 }
 
 fn save_path(name: &str) -> Result<PathBuf> {
-    if name.trim().is_empty() || name.len() > 100 || !name.chars().all(|c| c.is_alphanumeric() || " -_".contains(c)) {
+    if name.trim().is_empty()
+        || name.len() > 100
+        || !name
+            .chars()
+            .all(|c| c.is_alphanumeric() || " -_".contains(c))
+    {
         return Err(Error::Usage(format!(
             "name must be 1 to 100 letters, digits, spaces, - and _, got {}",
             quote(name)
@@ -117,7 +125,11 @@ fn save_path(name: &str) -> Result<PathBuf> {
 
 fn saved_names(desk: &Desk) -> Vec<String> {
     let files = listing(desk, SAVES.as_ref()).unwrap_or_default();
-    files.iter().filter_map(|file| file.strip_suffix(".json")).map(String::from).collect()
+    files
+        .iter()
+        .filter_map(|file| file.strip_suffix(".json"))
+        .map(String::from)
+        .collect()
 }
 
 /// Keep the current animation by name, as saves/NAME.json
@@ -134,9 +146,15 @@ impl Operation for Save {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         let (path, animation) = (save_path(&self.name)?, desk.animation(None)?);
         if !self.replace && desk.folder.resolve(&path)?.exists() {
-            return Err(Error::Work(format!("there is a save named {}; set replace to replace it", quote(&self.name))));
+            return Err(Error::Work(format!(
+                "there is a save named {}; set replace to replace it",
+                quote(&self.name)
+            )));
         }
-        Ok(Destination { output: Some(path) }.deliver(desk, animation, json!({}))?.report.into())
+        Ok(Destination { output: Some(path) }
+            .deliver(desk, animation, json!({}))?
+            .report
+            .into())
     }
 }
 
@@ -154,7 +172,10 @@ impl Operation for Load {
         let path = match (&self.name, &self.animation) {
             (Some(name), None) if !desk.folder.resolve(&save_path(name)?)?.exists() => {
                 let hint = suggestion(name, saved_names(desk).iter().map(String::as_str));
-                return Err(Error::Work(format!("there is no save named {}{hint}", quote(name))));
+                return Err(Error::Work(format!(
+                    "there is no save named {}{hint}",
+                    quote(name)
+                )));
             }
             (Some(name), None) => save_path(name)?,
             (None, Some(path)) => path.clone(),

@@ -31,11 +31,18 @@ pub(super) struct Canvas(Pixmap);
 
 impl Canvas {
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        let pixmap = (width * height <= MOST_PIXELS).then(|| Pixmap::new(width, height)).flatten();
-        let large =
-            || Error::Usage(format!("a picture of {width} by {height} is too large; ask for fewer or smaller views"));
+        let pixmap = (width * height <= MOST_PIXELS)
+            .then(|| Pixmap::new(width, height))
+            .flatten();
+        let large = || {
+            Error::Usage(format!(
+                "a picture of {width} by {height} is too large; ask for fewer or smaller views"
+            ))
+        };
         let mut pixmap = pixmap.ok_or_else(large)?;
-        pixmap.fill(tiny_skia::Color::from_rgba8(PAPER[0], PAPER[1], PAPER[2], 255));
+        pixmap.fill(tiny_skia::Color::from_rgba8(
+            PAPER[0], PAPER[1], PAPER[2], 255,
+        ));
         Ok(Self(pixmap))
     }
 
@@ -53,11 +60,18 @@ impl Canvas {
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {
-        self.0.encode_png().map_err(|cause| Error::Work(format!("the picture can't be encoded: {cause}")))
+        self.0
+            .encode_png()
+            .map_err(|cause| Error::Work(format!("the picture can't be encoded: {cause}")))
     }
 
     /// With round ends, so that one point is a dot.
-    pub fn line(&mut self, points: impl IntoIterator<Item = DVec2>, width: f64, [red, green, blue]: Ink) {
+    pub fn line(
+        &mut self,
+        points: impl IntoIterator<Item = DVec2>,
+        width: f64,
+        [red, green, blue]: Ink,
+    ) {
         let (mut path, mut paint) = (PathBuilder::new(), Paint::default());
         for point in points.into_iter().map(|point| point.as_vec2()) {
             if path.is_empty() {
@@ -66,9 +80,16 @@ impl Canvas {
             path.line_to(point.x, point.y);
         }
         paint.set_color_rgba8(red, green, blue, 255);
-        let stroke =
-            Stroke { width: width as f32, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
-        path.finish().inspect(|path| self.0.stroke_path(path, &paint, &stroke, Transform::identity(), None));
+        let stroke = Stroke {
+            width: width as f32,
+            line_cap: LineCap::Round,
+            line_join: LineJoin::Round,
+            ..Stroke::default()
+        };
+        path.finish().inspect(|path| {
+            self.0
+                .stroke_path(path, &paint, &stroke, Transform::identity(), None)
+        });
     }
 
     /// From its top left corner.
@@ -80,7 +101,11 @@ impl Canvas {
     /// The other must fit.
     pub fn paste(&mut self, other: &Self, x: u32, y: u32) {
         let (own_width, width) = (self.width() as usize * 4, other.width() as usize * 4);
-        let rows = self.0.data_mut().chunks_exact_mut(own_width).skip(y as usize);
+        let rows = self
+            .0
+            .data_mut()
+            .chunks_exact_mut(own_width)
+            .skip(y as usize);
         rows.zip(other.0.data().chunks_exact(width))
             .for_each(|(own, row)| own[x as usize * 4..][..width].copy_from_slice(row));
     }
@@ -103,7 +128,8 @@ impl DrawTarget for Canvas {
         let (width, height) = (self.width() as i32, self.height() as i32);
         for Pixel(at, _) in pixels {
             if (0..width).contains(&at.x) && (0..height).contains(&at.y) {
-                self.0.data_mut()[(at.y * width + at.x) as usize * 4..][..3].copy_from_slice(&BLACK);
+                self.0.data_mut()[(at.y * width + at.x) as usize * 4..][..3]
+                    .copy_from_slice(&BLACK);
             }
         }
         Ok(())

@@ -26,26 +26,49 @@ pub(super) fn draw(footage: &mut Footage, speed: f64, size: u32) -> Result<Film>
     let step = f64::from(DELAY) / 100.0 * speed;
     let count = (((footage.to - footage.from) / step).round() as usize).max(1);
     if count > MOST_FRAMES {
-        let message =
-            format!("the film would have {count} frames, and the limit is {MOST_FRAMES}; play it faster, or a part");
+        let message = format!(
+            "the film would have {count} frames, and the limit is {MOST_FRAMES}; play it faster, or a part"
+        );
         return Err(Error::Usage(message));
     }
-    let times: Vec<f64> = (0..count).map(|frame| footage.from + frame as f64 * step).collect();
+    let times: Vec<f64> = (0..count)
+        .map(|frame| footage.from + frame as f64 * step)
+        .collect();
     let (views, mut palette) = (View::all(footage, size, true)?, Palette::new());
     let mut picture = Canvas::new(views[0].width() * 3, views[0].height())?;
     let (width, height) = (picture.width(), picture.height());
     let failed = |cause: EncodingError| Error::Work(format!("the film can't be encoded: {cause}"));
-    let mut encoder =
-        Encoder::new(Vec::new(), width as u16, height as u16, palette.colours.as_flattened()).map_err(failed)?;
+    let mut encoder = Encoder::new(
+        Vec::new(),
+        width as u16,
+        height as u16,
+        palette.colours.as_flattened(),
+    )
+    .map_err(failed)?;
     encoder.set_repeat(Repeat::Infinite).map_err(failed)?;
     for frame in footage.frames(&times) {
-        (0..)
-            .zip(&views)
-            .for_each(|(column, view)| picture.paste(&view.draw(footage, &frame), column * view.width(), 0));
-        let still = gif::Frame::from_indexed_pixels(width as u16, height as u16, palette.indices(&picture), None);
-        encoder.write_frame(&gif::Frame { delay: DELAY, ..still }).map_err(failed)?;
+        (0..).zip(&views).for_each(|(column, view)| {
+            picture.paste(&view.draw(footage, &frame), column * view.width(), 0)
+        });
+        let still = gif::Frame::from_indexed_pixels(
+            width as u16,
+            height as u16,
+            palette.indices(&picture),
+            None,
+        );
+        encoder
+            .write_frame(&gif::Frame {
+                delay: DELAY,
+                ..still
+            })
+            .map_err(failed)?;
     }
-    Ok(Film { gif: encoder.into_inner().map_err(failed)?, width, height, frames: count })
+    Ok(Film {
+        gif: encoder.into_inner().map_err(failed)?,
+        width,
+        height,
+        frames: count,
+    })
 }
 
 /// The paper is first.
@@ -58,22 +81,41 @@ impl Palette {
     fn new() -> Self {
         let shade = |ink: Ink, step: u32| -> Ink {
             std::array::from_fn(|part| {
-                ((u32::from(ink[part]) * step + u32::from(PAPER[part]) * (SHADES - step)) / SHADES) as u8
+                ((u32::from(ink[part]) * step + u32::from(PAPER[part]) * (SHADES - step)) / SHADES)
+                    as u8
             })
         };
-        let shades = INKS.into_iter().flat_map(|ink| (1..=SHADES).map(move |step| shade(ink, step)));
-        Self { colours: [PAPER].into_iter().chain(shades).collect(), nearest: HashMap::new() }
+        let shades = INKS
+            .into_iter()
+            .flat_map(|ink| (1..=SHADES).map(move |step| shade(ink, step)));
+        Self {
+            colours: [PAPER].into_iter().chain(shades).collect(),
+            nearest: HashMap::new(),
+        }
     }
 
     fn indices(&mut self, picture: &Canvas) -> Vec<u8> {
         let mut indices = Vec::with_capacity(picture.pixels().len());
-        for run in picture.pixels().chunk_by(|a, b| u32::from_ne_bytes(*a) == u32::from_ne_bytes(*b)) {
+        for run in picture
+            .pixels()
+            .chunk_by(|a, b| u32::from_ne_bytes(*a) == u32::from_ne_bytes(*b))
+        {
             let [red, green, blue, _] = run[0];
-            let index = *self.nearest.entry([red, green, blue]).or_insert_with_key(|wanted| {
-                let off =
-                    |own: &Ink| own.iter().zip(wanted).map(|(a, b)| u32::from(a.abs_diff(*b)).pow(2)).sum::<u32>();
-                (0..).zip(&self.colours).min_by_key(|(_, own)| off(own)).map_or(0, |(index, _)| index)
-            });
+            let index = *self
+                .nearest
+                .entry([red, green, blue])
+                .or_insert_with_key(|wanted| {
+                    let off = |own: &Ink| {
+                        own.iter()
+                            .zip(wanted)
+                            .map(|(a, b)| u32::from(a.abs_diff(*b)).pow(2))
+                            .sum::<u32>()
+                    };
+                    (0..)
+                        .zip(&self.colours)
+                        .min_by_key(|(_, own)| off(own))
+                        .map_or(0, |(index, _)| index)
+                });
             indices.resize(indices.len() + run.len(), index);
         }
         indices

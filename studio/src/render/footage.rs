@@ -40,22 +40,52 @@ impl Footage {
         to: Option<f64>,
     ) -> Result<Self> {
         let (seconds, source) = match document {
-            Document::Animation(own) => (own.length(), Source::Played(Box::new(Rehearsal::new(&own, prop, &skeleton)))),
+            Document::Animation(own) => (
+                own.length(),
+                Source::Played(Box::new(Rehearsal::new(&own, prop, &skeleton))),
+            ),
             Document::RopeKeys(keys) => (keys.seconds(), Source::Recorded(keys)),
         };
         let (from, to) = (from.unwrap_or(0.0), to.unwrap_or(seconds).min(seconds));
         if from > to {
-            return Err(Error::Work(format!("it lasts {seconds} s, so it has no part from {from} to {to} s")));
+            return Err(Error::Work(format!(
+                "it lasts {seconds} s, so it has no part from {from} to {to} s"
+            )));
         }
-        let mut own = Self { source, skeleton, from, to, trail: Vec::new(), bounds: [DVec3::MAX, DVec3::MIN] };
-        let steps = ((to - from) * TRAIL_RATE).ceil().clamp(1.0, MOST_TRAIL_POINTS);
-        let times: Vec<f64> = (0..=steps as u32).map(|step| from + (to - from) * f64::from(step) / steps).collect();
+        let mut own = Self {
+            source,
+            skeleton,
+            from,
+            to,
+            trail: Vec::new(),
+            bounds: [DVec3::MAX, DVec3::MIN],
+        };
+        let steps = ((to - from) * TRAIL_RATE)
+            .ceil()
+            .clamp(1.0, MOST_TRAIL_POINTS);
+        let times: Vec<f64> = (0..=steps as u32)
+            .map(|step| from + (to - from) * f64::from(step) / steps)
+            .collect();
         let hand = own.skeleton.slot(Default::default());
         for frame in own.frames(&times) {
-            own.trail.push((frame.time, frame.lash.last().copied().unwrap_or_else(|| frame.joints[hand].position)));
-            for point in frame.joints.iter().map(|joint| joint.position).chain(frame.lash) {
-                own.bounds =
-                    [own.bounds[0].min(point - MARGIN), own.bounds[1].max(point + MARGIN + DVec3::Z * HEADROOM)];
+            own.trail.push((
+                frame.time,
+                frame
+                    .lash
+                    .last()
+                    .copied()
+                    .unwrap_or_else(|| frame.joints[hand].position),
+            ));
+            for point in frame
+                .joints
+                .iter()
+                .map(|joint| joint.position)
+                .chain(frame.lash)
+            {
+                own.bounds = [
+                    own.bounds[0].min(point - MARGIN),
+                    own.bounds[1].max(point + MARGIN + DVec3::Z * HEADROOM),
+                ];
             }
         }
         Ok(own)
@@ -66,21 +96,36 @@ impl Footage {
             Source::Played(rehearsal) => rehearsal.round(times.iter().copied()),
             Source::Recorded(keys) => times
                 .iter()
-                .map(|&time| Frame { time, joints: Vec::new(), holding: None, lash: keys.at(time) })
+                .map(|&time| Frame {
+                    time,
+                    joints: Vec::new(),
+                    holding: None,
+                    lash: keys.at(time),
+                })
                 .collect(),
         }
     }
 
     /// Spread evenly over the time and the tip's way together, so that a throw of a fifth of a second isn't missed.
     pub fn telling_times(&self, count: usize) -> Vec<f64> {
-        let moves = || self.trail.windows(2).map(|pair| pair[0].1.distance(pair[1].1));
+        let moves = || {
+            self.trail
+                .windows(2)
+                .map(|pair| pair[0].1.distance(pair[1].1))
+        };
         let (way, steps) = (moves().sum::<f64>().max(0.5), (self.trail.len() - 1) as f64);
         let mut progress = vec![0.0];
-        moves().for_each(|moved| progress.push(progress[progress.len() - 1] + moved / way + 0.7 / steps));
+        moves().for_each(|moved| {
+            progress.push(progress[progress.len() - 1] + moved / way + 0.7 / steps)
+        });
         let whole = progress[progress.len() - 1];
         let time = |index: usize| {
             let due = whole * index as f64 / (count - 1).max(1) as f64;
-            rounded(self.trail[progress.partition_point(|&made| made < due - 1e-9)].0, 3).min(self.to)
+            rounded(
+                self.trail[progress.partition_point(|&made| made < due - 1e-9)].0,
+                3,
+            )
+            .min(self.to)
         };
         let mut times: Vec<f64> = (0..count).map(time).collect();
         times.dedup();

@@ -65,7 +65,10 @@ impl Operation for Render {
     fn run(&self, desk: &Desk) -> Result<Outcome> {
         let is_film = match self.output.as_deref().map(|path| (extension(path), path)) {
             Some((kind, path)) if kind != "png" && kind != "gif" => {
-                return Err(Error::Usage(format!("{} should end in .png or .gif", shown(path))));
+                return Err(Error::Usage(format!(
+                    "{} should end in .png or .gif",
+                    shown(path)
+                )));
             }
             named => named.is_some_and(|(kind, _)| kind == "gif"),
         };
@@ -76,20 +79,29 @@ impl Operation for Render {
         };
         let mut footage = Footage::new(document, prop, skeleton, self.from, self.to)?;
         let size = self.size.unwrap_or(300);
-        let times = self.at.clone().unwrap_or_else(|| footage.telling_times(self.frames.unwrap_or(10)));
+        let times = self
+            .at
+            .clone()
+            .unwrap_or_else(|| footage.telling_times(self.frames.unwrap_or(10)));
         let sheet = sheet::draw(&mut footage, &times, size)?;
         let times: Vec<_> = times.iter().map(|&time| number(time, 3)).collect();
-        let mut report =
-            json!({ "output": self.output, "width": sheet.width(), "height": sheet.height(), "times": times });
+        let mut report = json!({ "output": self.output, "width": sheet.width(), "height": sheet.height(), "times": times });
         let png = sheet.png()?;
         if is_film {
             let film = film::draw(&mut footage, self.speed.unwrap_or(1.0), size)?;
-            report =
-                json!({ "output": self.output, "width": film.width, "height": film.height, "frames": film.frames });
-            self.output.iter().try_for_each(|path| desk.folder.write(path, &film.gif))?;
+            report = json!({ "output": self.output, "width": film.width, "height": film.height, "frames": film.frames });
+            self.output
+                .iter()
+                .try_for_each(|path| desk.folder.write(path, &film.gif))?;
         } else {
-            self.output.iter().try_for_each(|path| desk.folder.write(path, &png))?;
+            self.output
+                .iter()
+                .try_for_each(|path| desk.folder.write(path, &png))?;
         }
-        Ok(Outcome { report, animation: None, png: Some(png) })
+        Ok(Outcome {
+            report,
+            animation: None,
+            png: Some(png),
+        })
     }
 }

@@ -12,11 +12,17 @@ const LEGEND_HEIGHT: u32 = 20;
 
 pub(super) fn draw(footage: &mut Footage, times: &[f64], size: u32) -> Result<Canvas> {
     let (views, frames) = (View::all(footage, size, false)?, footage.frames(times));
-    let (width, band_height) = (views[0].width(), views.iter().map(View::height).sum::<u32>() + BAND_GAP);
+    let (width, band_height) = (
+        views[0].width(),
+        views.iter().map(View::height).sum::<u32>() + BAND_GAP,
+    );
     let count = frames.len() as u32;
     let bands = count.div_ceil((MOST_WIDTH / width).max(1));
     let columns = count.div_ceil(bands);
-    let legend = format!("grid: {} m   blue: right   green: left   red: the tip's trail", views[0].grid_metres());
+    let legend = format!(
+        "grid: {} m   blue: right   green: left   red: the tip's trail",
+        views[0].grid_metres()
+    );
     let sheet_width = (columns * width).max(legend.len() as u32 * 7 + 8);
     let mut sheet = Canvas::new(sheet_width, bands * band_height - BAND_GAP + LEGEND_HEIGHT)?;
     for (index, frame) in (0..).zip(&frames) {

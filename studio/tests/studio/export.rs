@@ -9,10 +9,16 @@ use crate::support::*;
 fn a_second_export_replaces_only_what_nobody_edited() {
     let folder = Folder::imported("Swing");
     let whole = folder.run("export @whip --animation @a.json");
-    assert_eq!(whole["files"], json!(["package.json", "server.js", "client.js"]));
+    assert_eq!(
+        whole["files"],
+        json!(["package.json", "server.js", "client.js"])
+    );
     folder.write("whip/notes.txt", "mine");
     folder.run("export @whip --animation @a.json --upper-body --lua");
-    assert_eq!(folder.json("whip/package.json")["kcds"], json!({ "serverScripts": ["server.lua"] }));
+    assert_eq!(
+        folder.json("whip/package.json")["kcds"],
+        json!({ "serverScripts": ["server.lua"] })
+    );
     assert!(!folder.path("whip/server.js").exists() && !folder.path("whip/client.js").exists());
 
     let edited = folder.text("whip/server.lua") + "print('mine')";
@@ -26,14 +32,22 @@ fn a_second_export_replaces_only_what_nobody_edited() {
     assert!(folder.text("whip/server.lua") != edited && folder.text("whip/notes.txt") == "mine");
 
     folder.write("theirs/package.json", r#"{ "name": "theirs" }"#);
-    folder.assert_refused("export @theirs --animation @a.json", "package.json: was not made by the studio");
+    folder.assert_refused(
+        "export @theirs --animation @a.json",
+        "package.json: was not made by the studio",
+    );
 }
 
 #[test]
 fn a_lash_without_a_whip_is_a_warning_and_nothing_at_all_an_error() {
     let folder = Folder::imported("Swing");
     folder.run("lash @a.json -o @a.json");
-    assert!(folder.run("export @x --animation @a.json")["warnings"][0].as_str().unwrap().contains("only a whip"));
+    assert!(
+        folder.run("export @x --animation @a.json")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("only a whip")
+    );
     assert!(!folder.text("x/server.js").contains("setPhysicalProp"));
     folder.assert_refused("export @y", "nothing to export");
     folder.assert_refused(r#"export @y --prop {"kind":"wip"}"#, "did you mean whip?");
@@ -44,21 +58,29 @@ fn a_lash_without_a_whip_is_a_warning_and_nothing_at_all_an_error() {
 #[test]
 fn a_gltf_takes_its_buffers_and_images_along() {
     let (folder, (mut document, buffer)) = (Folder::new(), Figure::default().parts());
-    (document["buffers"][0]["uri"], document["images"]) = ("my%20data.bin".into(), json!([{ "uri": "skins/a.png" }]));
+    (document["buffers"][0]["uri"], document["images"]) =
+        ("my%20data.bin".into(), json!([{ "uri": "skins/a.png" }]));
     folder.write("pack/statue.gltf", document.to_string());
     folder.write("pack/my data.bin", buffer);
-    folder.assert_refused("export @park --mesh @pack/statue.gltf", "'skins/a.png', which is missing");
+    folder.assert_refused(
+        "export @park --mesh @pack/statue.gltf",
+        "'skins/a.png', which is missing",
+    );
     folder.write("pack/skins/a.png", "image");
     let files = folder.run("export @park --mesh @pack/statue.gltf")["files"].take();
-    let streamed =
-        ["statue.gltf", "my data.bin", "skins/a.png"].map(|name| json!(format!("stream/objects/kcds/park/{name}")));
+    let streamed = ["statue.gltf", "my data.bin", "skins/a.png"]
+        .map(|name| json!(format!("stream/objects/kcds/park/{name}")));
     assert_eq!(files.as_array().unwrap()[1..4], streamed);
-    assert_eq!(folder.text("park/stream/objects/kcds/park/skins/a.png"), "image");
+    assert_eq!(
+        folder.text("park/stream/objects/kcds/park/skins/a.png"),
+        "image"
+    );
 }
 
 #[test]
 fn names_in_other_alphabets_stay_distinct() {
     let folder = Folder::imported("Raise");
-    let [whip, rope] = ["кнут", "трос"].map(|name| folder.run(&format!("export @{name} --animation @a.json")));
+    let [whip, rope] =
+        ["кнут", "трос"].map(|name| folder.run(&format!("export @{name} --animation @a.json")));
     assert!(whip["resource"] == "кнут" && whip["animation"] != rope["animation"]);
 }

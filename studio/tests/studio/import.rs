@@ -11,32 +11,64 @@ fn the_report_names_the_pairs_and_the_error() {
         json!(["Raise", "Idle", "Walk", "Run", "Swing", "Dance", "Spin"])
     );
     let report = folder.run("import @m.glb --rate 30 -o @b.json");
-    assert!(report["warnings"][0].as_str().unwrap().contains("the first of the model's 7"));
+    assert!(
+        report["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("the first of the model's 7")
+    );
     assert_eq!(
         (&report["mapped"]["RightArm"], &report["keys"]),
-        (&json!("mixamorig:RightArm"), &json!(folder.animation("b.json").keys.len()))
+        (
+            &json!("mixamorig:RightArm"),
+            &json!(folder.animation("b.json").keys.len())
+        )
     );
     assert!(
-        report["unmappedGame"].as_array().unwrap().contains(&json!("RightHandSlot"))
+        report["unmappedGame"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("RightHandSlot"))
             && report["unmappedGltf"].is_array()
     );
     assert!(
         report["errorDegrees"]["max"].as_f64().unwrap() < 1.0
-            && report["leftOut"].as_array().unwrap().contains(&json!("Head"))
+            && report["leftOut"]
+                .as_array()
+                .unwrap()
+                .contains(&json!("Head"))
     );
     folder.write("map.json", "\u{feff}{ \"LeftArm\": null,\r\n}");
     let mapped = folder.run("import @m.glb --clip Raise --map @map.json");
-    assert!(mapped["mapped"]["LeftArm"].is_null() && mapped["warnings"][0].as_str().unwrap().contains("LeftArm"));
+    assert!(
+        mapped["mapped"]["LeftArm"].is_null()
+            && mapped["warnings"][0].as_str().unwrap().contains("LeftArm")
+    );
 }
 
 #[test]
 fn a_part_the_upper_body_or_every_clip_is_imported() {
     let folder = Folder::imported("Raise");
-    let part = folder.run("import @m.glb --clip Dance --from 1 --to 2.5 --max-keys 5 --loop --upper-body -o @b.json");
-    assert_eq!((&part["seconds"], &part["keys"], &part["loop"]), (&json!(1.5), &json!(5), &json!(true)));
+    let part = folder.run(
+        "import @m.glb --clip Dance --from 1 --to 2.5 --max-keys 5 --loop --upper-body -o @b.json",
+    );
+    assert_eq!(
+        (&part["seconds"], &part["keys"], &part["loop"]),
+        (&json!(1.5), &json!(5), &json!(true))
+    );
     let upper = folder.animation("b.json");
-    assert!(upper.joints().contains(&"Spine") && !upper.joints().contains(&"Hips") && upper.keys[1].lift.is_none());
-    assert_eq!(folder.run("import @m.glb --all -o @clips")["clips"].as_array().unwrap().len(), 7);
+    assert!(
+        upper.joints().contains(&"Spine")
+            && !upper.joints().contains(&"Hips")
+            && upper.keys[1].lift.is_none()
+    );
+    assert_eq!(
+        folder.run("import @m.glb --all -o @clips")["clips"]
+            .as_array()
+            .unwrap()
+            .len(),
+        7
+    );
     assert_eq!(folder.text("clips/Raise.json"), folder.text("a.json"));
 }
 
@@ -48,7 +80,10 @@ fn a_faulty_model_is_named_with_its_fault_and_nothing_is_written() {
     folder.write("cut.glb", &Figure::default().glb()[..5000]);
     folder.run("mesh box -o @box.glb");
     for (model, words) in [
-        ("binless.gltf", "binless.gltf: needs the file 'gone.bin', which is missing"),
+        (
+            "binless.gltf",
+            "binless.gltf: needs the file 'gone.bin', which is missing",
+        ),
         ("cut.glb", "cut.glb: is truncated"),
         ("box.glb", "box.glb: has no animations"),
         ("none.glb", "none.glb: can't be read"),
@@ -57,23 +92,35 @@ fn a_faulty_model_is_named_with_its_fault_and_nothing_is_written() {
         folder.assert_refused(&format!("import @{model} -o @b.json"), words);
     }
     folder.assert_refused("import @m.glb -o @m.glb", "should end in .json");
-    assert!(!folder.path("b.json").exists() && std::fs::read(folder.path("m.glb")).unwrap() == Figure::default().glb());
+    assert!(
+        !folder.path("b.json").exists()
+            && std::fs::read(folder.path("m.glb")).unwrap() == Figure::default().glb()
+    );
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn whole_libraries_import_in_one_call_and_other_models_say_why_not_from_shared() {
     let folder = Folder::new();
-    for (model, count) in [("Knight.glb", 76), ("AnimationLibrary_Godot_Standard.gltf", 46)] {
+    for (model, count) in [
+        ("Knight.glb", 76),
+        ("AnimationLibrary_Godot_Standard.gltf", 46),
+    ] {
         let report = folder.run(&format!("import %{model} --all -o @{count}"));
         assert_eq!(
-            (report["clips"].as_array().unwrap().len(), &report["failed"], &report["warnings"]),
+            (
+                report["clips"].as_array().unwrap().len(),
+                &report["failed"],
+                &report["warnings"]
+            ),
             (count, &json!([]), &json!([]))
         );
     }
-    for (model, words) in
-        [("Fox", "is not a humanoid"), ("InterpolationTest", "has no skeleton"), ("Box", "has no animations")]
-    {
+    for (model, words) in [
+        ("Fox", "is not a humanoid"),
+        ("InterpolationTest", "has no skeleton"),
+        ("Box", "has no animations"),
+    ] {
         folder.assert_refused(&format!("import %{model}.glb"), words);
     }
 }

@@ -60,22 +60,36 @@ impl Folder {
 
     /// With the default whip.
     pub fn rehearsal(&self, name: &str) -> Rehearsal {
-        Rehearsal::new(&self.animation(name), Some(default_prop()), &Skeleton::humanoid())
+        Rehearsal::new(
+            &self.animation(name),
+            Some(default_prop()),
+            &Skeleton::humanoid(),
+        )
     }
 
     pub fn attempt(&self, line: &str) -> Result<Value, Error> {
         let word = |word: &str| match word.split_at(1) {
             ("@", name) => self.path(name),
-            ("%", name) => Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/gltf").join(name),
+            ("%", name) => Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("../../shared/gltf")
+                .join(name),
             _ => word.into(),
         };
-        let line = Line::try_parse_from(["studio"].into_iter().chain(line.split_whitespace()).map(word));
-        line.map_err(|error| Error::Usage(error.to_string()))?.command.run()
+        let line = Line::try_parse_from(
+            ["studio"]
+                .into_iter()
+                .chain(line.split_whitespace())
+                .map(word),
+        );
+        line.map_err(|error| Error::Usage(error.to_string()))?
+            .command
+            .run()
     }
 
     #[track_caller]
     pub fn run(&self, line: &str) -> Value {
-        self.attempt(line).unwrap_or_else(|error| panic!("{line}: {error}"))
+        self.attempt(line)
+            .unwrap_or_else(|error| panic!("{line}: {error}"))
     }
 
     #[track_caller]
@@ -87,7 +101,10 @@ impl Folder {
 
 /// Keys that turn one joint about x, blended linearly and played once.
 pub fn turning(joint: &str, keys: &[(f64, f64)]) -> Value {
-    let keys: Vec<_> = keys.iter().map(|(time, x)| json!({ "time": time, "pose": { joint: [x, 0, 0] } })).collect();
+    let keys: Vec<_> = keys
+        .iter()
+        .map(|(time, x)| json!({ "time": time, "pose": { joint: [x, 0, 0] } }))
+        .collect();
     json!({ "keys": keys, "blend": "linear", "loop": false })
 }
 
@@ -96,18 +113,36 @@ pub fn point(json: &Value) -> DVec3 {
 }
 
 pub fn pieces(frame: &Frame) -> Vec<DVec3> {
-    frame.lash.windows(2).map(|ends| (ends[1] - ends[0]).normalize()).collect()
+    frame
+        .lash
+        .windows(2)
+        .map(|ends| (ends[1] - ends[0]).normalize())
+        .collect()
 }
 
 /// How far apart the furthest two matching joints or points of the lash are.
 pub fn apart(a: &Frame, b: &Frame) -> f64 {
     let points = |frame: &Frame| -> Vec<DVec3> {
-        frame.joints.iter().map(|joint| joint.position).chain(frame.lash.clone()).collect()
+        frame
+            .joints
+            .iter()
+            .map(|joint| joint.position)
+            .chain(frame.lash.clone())
+            .collect()
     };
     assert_eq!(a.lash.len(), b.lash.len());
-    points(a).into_iter().zip(points(b)).map(|(a, b)| a.distance(b)).fold(0.0, f64::max)
+    points(a)
+        .into_iter()
+        .zip(points(b))
+        .map(|(a, b)| a.distance(b))
+        .fold(0.0, f64::max)
 }
 
 pub fn measures(check: &Value) -> Vec<&str> {
-    check["problems"].as_array().unwrap().iter().map(|problem| problem["measure"].as_str().unwrap()).collect()
+    check["problems"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|problem| problem["measure"].as_str().unwrap())
+        .collect()
 }

@@ -16,8 +16,13 @@ use crate::support::{Served, scratch_server, whipcord};
 fn all_at_once<T: Send>(count: usize, each: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let each = &each;
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..count).map(|number| scope.spawn(move || each(number))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        let threads: Vec<_> = (0..count)
+            .map(|number| scope.spawn(move || each(number)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }
 
@@ -33,7 +38,10 @@ fn an_identity_is_the_same_on_every_visit_and_its_key_is_private_and_never_repla
     assert!(served.expect("[r] is ").ends_with(&bo.identity().unwrap()));
     assert_ne!(ada.identity().unwrap(), bo.identity().unwrap());
 
-    let (path, identity) = (ada.home.clone().unwrap().join("client.key"), ada.identity().unwrap());
+    let (path, identity) = (
+        ada.home.clone().unwrap().join("client.key"),
+        ada.identity().unwrap(),
+    );
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     let text = std::fs::read_to_string(&path).unwrap();
     std::fs::write(&path, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
@@ -46,7 +54,10 @@ fn an_identity_is_the_same_on_every_visit_and_its_key_is_private_and_never_repla
 #[test]
 fn nobody_gets_in_without_a_key_or_with_one_that_they_do_not_hold() {
     let mut served = serve(&EMPTY, &[]);
-    for (key, cause) in [(Key::None, "the client showed no key of its own"), (Key::Borrowed, "BadSignature")] {
+    for (key, cause) in [
+        (Key::None, "the client showed no key of its own"),
+        (Key::Borrowed, "BadSignature"),
+    ] {
         let fate = Stranger::connect(&served, &endpoint(Ipv4Addr::LOCALHOST, key)).map_or_else(
             |error| error.to_string(),
             |mut stranger| {
@@ -62,13 +73,33 @@ fn nobody_gets_in_without_a_key_or_with_one_that_they_do_not_hold() {
 #[test]
 fn join_and_bots_need_the_password_and_the_log_never_shows_it() {
     let mut served = serve(&EMPTY, &["password=sésame"]);
-    for (given, cause) in [(&[][..], "needs a password"), (&["--password", "sesame"], "the password is wrong")] {
+    for (given, cause) in [
+        (&[][..], "needs a password"),
+        (&["--password", "sesame"], "the password is wrong"),
+    ] {
         let output = served.join(given).output().unwrap();
-        assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(cause));
+        assert!(
+            output.status.code() == Some(1)
+                && String::from_utf8_lossy(&output.stderr).contains(cause)
+        );
     }
     served.join_json(&["--for", "0", "--password", "sésame"]);
-    let bots = ["bots", &served.address, "--count", "12", "--for", "0", "--json", "--password", "sésame"];
-    let output = whipcord().args(bots).env("WHIPCORD_HOME", served.home.path()).output().unwrap();
+    let bots = [
+        "bots",
+        &served.address,
+        "--count",
+        "12",
+        "--for",
+        "0",
+        "--json",
+        "--password",
+        "sésame",
+    ];
+    let output = whipcord()
+        .args(bots)
+        .env("WHIPCORD_HOME", served.home.path())
+        .output()
+        .unwrap();
     assert_eq!(crate::support::json_lines(&output)[0]["connected"], 12);
     assert_eq!(served.count("same"), 0);
 }
@@ -78,17 +109,34 @@ fn guesses_are_slowed_for_their_own_address_only() {
     let (served, started) = (serve(&EMPTY, &["password=right"]), Instant::now());
     let knock = |from: [u8; 4], password: &str| {
         let mut stranger = Stranger::connect(&served, &endpoint(from.into(), Key::Own)).unwrap();
-        stranger.greet(Hello { password: Some(password.into()), ..Hello::new("a") });
+        stranger.greet(Hello {
+            password: Some(password.into()),
+            ..Hello::new("a")
+        });
         stranger
     };
-    let guessers: Vec<_> = (0..40).map(|guess| knock([127, 0, 0, 2], &guess.to_string())).collect();
-    assert!(matches!(knock([127, 0, 0, 3], "right").next(), Some(ServerMessage::Welcome(_))));
+    let guessers: Vec<_> = (0..40)
+        .map(|guess| knock([127, 0, 0, 2], &guess.to_string()))
+        .collect();
+    assert!(matches!(
+        knock([127, 0, 0, 3], "right").next(),
+        Some(ServerMessage::Welcome(_))
+    ));
     let fates: Vec<_> = guessers.iter().map(Stranger::fate).collect();
     let count = |text| fates.iter().filter(|fate| fate.starts_with(text)).count();
     let answered = count("the password is wrong");
-    assert!((5..=5 + started.elapsed().as_secs() as usize / 5).contains(&answered), "{fates:?}");
+    assert!(
+        (5..=5 + started.elapsed().as_secs() as usize / 5).contains(&answered),
+        "{fates:?}"
+    );
     assert_eq!(count("too many wrong passwords"), 40 - answered);
-    assert!(matches!(knock([127, 0, 0, 2], "right").next(), Some(ServerMessage::Welcome(_))), "it only has to wait");
+    assert!(
+        matches!(
+            knock([127, 0, 0, 2], "right").next(),
+            Some(ServerMessage::Welcome(_))
+        ),
+        "it only has to wait"
+    );
 }
 
 #[test]
@@ -97,7 +145,8 @@ fn bans_by_identity_and_by_address_outlast_a_restart() {
     let mut served = Served::folder(folder.path(), &[]);
     let [ada, bo] = ["Ada", "Bo"].map(|name| Client::connect(&person(&served, name)).unwrap());
     let from_elsewhere = |served: &Served| {
-        let mut stranger = Stranger::connect(served, &endpoint([127, 0, 0, 9].into(), Key::Own)).unwrap();
+        let mut stranger =
+            Stranger::connect(served, &endpoint([127, 0, 0, 9].into(), Key::Own)).unwrap();
         stranger.greet(Hello::new("Cy"));
         stranger
     };
@@ -105,16 +154,28 @@ fn bans_by_identity_and_by_address_outlast_a_restart() {
     served.expect("joined from 127.0.0.9");
     served.enter("ban bo cheating");
     served.enter("ban 127.0.0.9");
-    served.enter(&format!("ban {} in advance", person(&served, "Di").identity().unwrap().to_uppercase()));
-    assert_eq!([closed(&bo), cy.fate()], ["you are banned: cheating", "you are banned"]);
+    served.enter(&format!(
+        "ban {} in advance",
+        person(&served, "Di").identity().unwrap().to_uppercase()
+    ));
+    assert_eq!(
+        [closed(&bo), cy.fate()],
+        ["you are banned: cheating", "you are banned"]
+    );
     assert_playing(&ada);
     served.stop();
 
     let mut served = Served::folder(folder.path(), &[]);
     let mut renamed = person(&served, "Bo");
     renamed.nickname = "Someone else".into();
-    assert_eq!(refusal(&renamed), "the server refused: you are banned: cheating");
-    assert_eq!(refusal(&person(&served, "Di")), "the server refused: you are banned: in advance");
+    assert_eq!(
+        refusal(&renamed),
+        "the server refused: you are banned: cheating"
+    );
+    assert_eq!(
+        refusal(&person(&served, "Di")),
+        "the server refused: you are banned: in advance"
+    );
     assert_eq!(from_elsewhere(&served).fate(), "you are banned");
     Client::connect(&person(&served, "Ada")).unwrap();
     let script = [
@@ -128,7 +189,10 @@ fn bans_by_identity_and_by_address_outlast_a_restart() {
         served.expect(answer);
     }
     Client::connect(&renamed).unwrap();
-    assert!(matches!(from_elsewhere(&served).next(), Some(ServerMessage::Welcome(_))));
+    assert!(matches!(
+        from_elsewhere(&served).next(),
+        Some(ServerMessage::Welcome(_))
+    ));
 }
 
 #[test]
@@ -138,8 +202,14 @@ fn of_many_who_race_for_the_last_place_one_gets_it() {
     let first = served.client("first");
     let options = served.options("racer");
     let racers = all_at_once(30, |_| Client::connect(&options));
-    let refusals: Vec<_> = racers.iter().filter_map(|racer| Some(racer.as_ref().err()?.to_string())).collect();
-    assert_eq!(refusals, ["the server refused: the server is full (2 players)"; 29]);
+    let refusals: Vec<_> = racers
+        .iter()
+        .filter_map(|racer| Some(racer.as_ref().err()?.to_string()))
+        .collect();
+    assert_eq!(
+        refusals,
+        ["the server refused: the server is full (2 players)"; 29]
+    );
     assert_playing(&first);
 }
 
@@ -153,7 +223,13 @@ fn nothing_of_the_world_or_its_files_reaches_a_client_that_has_not_been_admitted
           Promise.create(function(done) setTimeout(done, 1000) end):await()
           request:reject('no')
         end)";
-    let served = serve(&[("resources/r/server.lua", script), ("resources/r/stream/a.txt", "secret")], &[]);
+    let served = serve(
+        &[
+            ("resources/r/server.lua", script),
+            ("resources/r/stream/a.txt", "secret"),
+        ],
+        &[],
+    );
     let walker = served.client("walker");
     walker.walk([1.0, 0.0].into());
     let mut insider = Stranger::arrive(&served);
@@ -166,7 +242,10 @@ fn nothing_of_the_world_or_its_files_reaches_a_client_that_has_not_been_admitted
     let download = |stranger: &Stranger| {
         wait(async {
             let (mut send, mut receive) = stranger.connection.open_bi().await.ok()?;
-            send.write_all(&request).await.ok().and(send.finish().ok())?;
+            send.write_all(&request)
+                .await
+                .ok()
+                .and(send.finish().ok())?;
             receive.read_chunk(usize::MAX, true).await.ok()?
         })
     };
@@ -175,6 +254,9 @@ fn nothing_of_the_world_or_its_files_reaches_a_client_that_has_not_been_admitted
     let mut spy = Stranger::arrive(&served);
     spy.greet(Hello::new("spy"));
     assert!(download(&spy).is_none());
-    assert_eq!([spy.next(), spy.next()], [Some(ServerMessage::Close("no".into())), None]);
+    assert_eq!(
+        [spy.next(), spy.next()],
+        [Some(ServerMessage::Close("no".into())), None]
+    );
     assert_eq!(spy.connection.stats().frame_rx.datagram, 0);
 }

@@ -18,7 +18,11 @@ pub struct Cluster {
 
 /// Debian keeps the server's programs off the path.
 fn program(name: &str) -> PathBuf {
-    let versions = Path::new("/usr/lib/postgresql").read_dir().into_iter().flatten().flatten();
+    let versions = Path::new("/usr/lib/postgresql")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
     versions
         .map(|version| version.path().join("bin").join(name))
         .filter(|path| path.exists())
@@ -29,16 +33,40 @@ fn program(name: &str) -> PathBuf {
 impl Cluster {
     pub fn start() -> Self {
         let id_of = |name| {
-            String::from_utf8(Command::new("id").args(["-u", name]).output().ok()?.stdout).ok()?.trim().parse().ok()
+            String::from_utf8(Command::new("id").args(["-u", name]).output().ok()?.stdout)
+                .ok()?
+                .trim()
+                .parse()
+                .ok()
         };
-        let user = rustix::process::geteuid().is_root().then(|| id_of("postgres").or_else(|| id_of("nobody")).unwrap());
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let cluster = Self { folder: tempfile::tempdir().unwrap(), port, user };
+        let user = rustix::process::geteuid()
+            .is_root()
+            .then(|| id_of("postgres").or_else(|| id_of("nobody")).unwrap());
+        let port = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
+        let cluster = Self {
+            folder: tempfile::tempdir().unwrap(),
+            port,
+            user,
+        };
         std::os::unix::fs::chown(cluster.folder.path(), user, None).unwrap();
         cluster.write("password", PASSWORD);
         cluster.run(
             "initdb",
-            &["-N", "-U", "owner", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-locale"],
+            &[
+                "-N",
+                "-U",
+                "owner",
+                "-A",
+                "scram-sha-256",
+                "--pwfile=password",
+                "-E",
+                "UTF8",
+                "--no-locale",
+            ],
         );
         cluster.configure("");
         cluster.control(&["start"]);
@@ -56,26 +84,45 @@ impl Cluster {
 
     /// Sets what the next start has, beyond the address.
     pub fn configure(&self, settings: &str) {
-        let address = format!("listen_addresses = '127.0.0.1'\nport = {}\nunix_socket_directories = ''", self.port);
-        self.write("data/postgresql.auto.conf", &format!("{address}\n{settings}\n"));
+        let address = format!(
+            "listen_addresses = '127.0.0.1'\nport = {}\nunix_socket_directories = ''",
+            self.port
+        );
+        self.write(
+            "data/postgresql.auto.conf",
+            &format!("{address}\n{settings}\n"),
+        );
     }
 
     fn command(&self, name: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program(name));
-        command.args(arguments).current_dir(self.folder.path()).env("PGDATA", self.folder.path().join("data"));
+        command
+            .args(arguments)
+            .current_dir(self.folder.path())
+            .env("PGDATA", self.folder.path().join("data"));
         self.user.into_iter().for_each(|user| _ = command.uid(user));
         command
     }
 
     fn run(&self, name: &str, arguments: &[&str]) -> String {
-        let output = self.command(name, arguments).output().expect("PostgreSQL is installed");
+        let output = self
+            .command(name, arguments)
+            .output()
+            .expect("PostgreSQL is installed");
         let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
-        assert!(output.status.success(), "{name}: {}\n{log}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{name}: {}\n{log}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8_lossy(&output.stdout).trim().into()
     }
 
     pub fn control(&self, arguments: &[&str]) {
-        self.run("pg_ctl", &[&["--wait", "--timeout=120", "--log=log"], arguments].concat());
+        self.run(
+            "pg_ctl",
+            &[&["--wait", "--timeout=120", "--log=log"], arguments].concat(),
+        );
     }
 
     /// Asks through PostgreSQL's own client.
@@ -84,12 +131,17 @@ impl Cluster {
     }
 
     pub fn url(&self) -> String {
-        format!("postgres://owner:{PASSWORD}@127.0.0.1:{}/postgres", self.port)
+        format!(
+            "postgres://owner:{PASSWORD}@127.0.0.1:{}/postgres",
+            self.port
+        )
     }
 }
 
 impl Drop for Cluster {
     fn drop(&mut self) {
-        _ = self.command("pg_ctl", &["stop", "--mode=immediate"]).output();
+        _ = self
+            .command("pg_ctl", &["stop", "--mode=immediate"])
+            .output();
     }
 }

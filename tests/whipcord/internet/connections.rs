@@ -15,13 +15,22 @@ const ELSEWHERE: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 2);
 fn admitted(served: &Served, endpoint: &quinn::Endpoint) -> Result<Stranger, String> {
     let mut stranger = Stranger::connect(served, endpoint).map_err(|error| error.to_string())?;
     stranger.greet(Hello::new("a"));
-    if let Some(ServerMessage::Welcome(_)) = stranger.next() { Ok(stranger) } else { Err(stranger.fate()) }
+    if let Some(ServerMessage::Welcome(_)) = stranger.next() {
+        Ok(stranger)
+    } else {
+        Err(stranger.fate())
+    }
 }
 
 #[track_caller]
 fn assert_turned_away(served: &Served, endpoint: &quinn::Endpoint) {
     let error = admitted(served, endpoint).err();
-    assert!(error.as_ref().is_some_and(|error| error.contains("refused to accept")), "{error:?}");
+    assert!(
+        error
+            .as_ref()
+            .is_some_and(|error| error.contains("refused to accept")),
+        "{error:?}"
+    );
 }
 
 #[test]
@@ -29,45 +38,73 @@ fn an_address_gets_so_many_connections_and_each_comes_back_when_it_ends() {
     let mut served = serve(&EMPTY, &["limitLoopback=true", "connectionsPerAddress=2"]);
     let (bystander, greedy) = (served.client("a"), endpoint(ELSEWHERE, Key::Own));
     let held = [(); 2].map(|()| admitted(&served, &greedy).unwrap());
-    assert_harmless(&served, &bystander, || (0..100).for_each(|_| assert_turned_away(&served, &greedy)));
+    assert_harmless(&served, &bystander, || {
+        (0..100).for_each(|_| assert_turned_away(&served, &greedy))
+    });
     assert_eq!(served.count("refusing 127.0.0.2: too many connections"), 1);
     held[0].connection.close(0_u8.into(), b"");
     eventually("a free place", || admitted(&served, &greedy).ok());
 
     let _second = served.client("b");
-    assert!(matches!(Client::connect(&served.options("c")), Err(ConnectError::Busy { .. })));
+    assert!(matches!(
+        Client::connect(&served.options("c")),
+        Err(ConnectError::Busy { .. })
+    ));
 }
 
 #[test]
 fn an_address_gets_so_many_handshakes_a_minute() {
     let served = serve(&EMPTY, &["limitLoopback=true", "handshakesPerAddress=3"]);
-    let (bystander, hasty, started) = (served.client("a"), endpoint(ELSEWHERE, Key::Own), Instant::now());
+    let (bystander, hasty, started) = (
+        served.client("a"),
+        endpoint(ELSEWHERE, Key::Own),
+        Instant::now(),
+    );
     let mut count = 0;
-    assert_harmless(&served, &bystander, || count += (0..50).filter(|_| admitted(&served, &hasty).is_ok()).count());
-    assert!((3..=3 + started.elapsed().as_secs() as usize / 20).contains(&count), "{count}");
+    assert_harmless(&served, &bystander, || {
+        count += (0..50)
+            .filter(|_| admitted(&served, &hasty).is_ok())
+            .count()
+    });
+    assert!(
+        (3..=3 + started.elapsed().as_secs() as usize / 20).contains(&count),
+        "{count}"
+    );
 }
 
 #[test]
 fn loopback_is_exempt_unless_the_owner_says_otherwise() {
-    let served = serve(&EMPTY, &["connectionsPerAddress=1", "handshakesPerAddress=1"]);
-    ["a", "b", "c"].map(|name| served.client(name)).iter().for_each(assert_playing);
+    let served = serve(
+        &EMPTY,
+        &["connectionsPerAddress=1", "handshakesPerAddress=1"],
+    );
+    ["a", "b", "c"]
+        .map(|name| served.client(name))
+        .iter()
+        .for_each(assert_playing);
 }
 
 #[test]
 fn under_load_an_address_must_answer_a_retry_before_it_costs_a_handshake() {
     let served = serve(&EMPTY, &["limitLoopback=true"]);
     let (bystander, started, mut packet) = (served.client("a"), Instant::now(), [0; 2000]);
-    let socket =
-        |ip: Ipv4Addr| UdpSocket::bind((ip, 0)).inspect(|new| new.set_read_timeout(Some(PATIENCE)).unwrap()).unwrap();
+    let socket = |ip: Ipv4Addr| {
+        UdpSocket::bind((ip, 0))
+            .inspect(|new| new.set_read_timeout(Some(PATIENCE)).unwrap())
+            .unwrap()
+    };
     let (dialler, mut handshakes, mut count) = (endpoint(Ipv4Addr::LOCALHOST, Key::Own), 0, 0_u32);
     // Each first packet comes from an address that never answers, as a forged one would.
     assert_harmless(&served, &bystander, || {
         for _ in 0..150 {
             let (catcher, _inside) = (socket(Ipv4Addr::LOCALHOST), RUNTIME.enter());
-            let _dialling = dialler.connect(catcher.local_addr().unwrap(), "whipcord").unwrap();
+            let _dialling = dialler
+                .connect(catcher.local_addr().unwrap(), "whipcord")
+                .unwrap();
             // The port may be one that an abandoned attempt is still closing towards.
-            let size =
-                std::iter::repeat_with(|| catcher.recv(&mut packet).unwrap()).find(|&size| size >= 1200).unwrap();
+            let size = std::iter::repeat_with(|| catcher.recv(&mut packet).unwrap())
+                .find(|&size| size >= 1200)
+                .unwrap();
             count += 1;
             let silent = socket(Ipv4Addr::from_bits(0x7f01_0000 + count));
             silent.send_to(&packet[..size], &served.address).unwrap();
@@ -76,7 +113,10 @@ fn under_load_an_address_must_answer_a_retry_before_it_costs_a_handshake() {
             handshakes += u64::from(packet[0] & 0xb0 != 0xb0);
         }
     });
-    assert!((1..=32 + 8 * (started.elapsed().as_secs() + 1)).contains(&handshakes), "{handshakes} of {count}");
+    assert!(
+        (1..=32 + 8 * (started.elapsed().as_secs() + 1)).contains(&handshakes),
+        "{handshakes} of {count}"
+    );
     assert_playing(&served.client("newcomer"));
 }
 
@@ -85,9 +125,11 @@ fn whoever_does_not_say_hello_is_dropped_and_holds_no_place_meanwhile() {
     let served = serve(&EMPTY, &["maxPlayers=1"]);
     let mut idlers: Vec<_> = (0..60).map(|_| Stranger::arrive(&served)).collect();
     let (mute, slow) = idlers.split_at_mut(30);
-    slow.iter_mut().for_each(|idler| idler.write(&greeting(PROTOCOL_VERSION)));
+    slow.iter_mut()
+        .for_each(|idler| idler.write(&greeting(PROTOCOL_VERSION)));
     let bystander = served.client("a");
-    slow.iter().for_each(|idler| assert_eq!(idler.fate(), "the client did not say hello"));
+    slow.iter()
+        .for_each(|idler| assert_eq!(idler.fate(), "the client did not say hello"));
     mute.iter().for_each(|idler| assert_eq!(idler.fate(), ""));
     assert_playing(&bystander);
 }

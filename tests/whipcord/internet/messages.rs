@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use glam::DVec3;
 use whipcord_client_sync::{Client, Event};
-use whipcord_protocol::{ClientMessage, Datagram, Hello, Move, Movement, ServerMessage, encode, frame};
+use whipcord_protocol::{
+    ClientMessage, Datagram, Hello, Move, Movement, ServerMessage, encode, frame,
+};
 
 use super::stranger::{Stranger, wait};
 use super::{EMPTY, assert_harmless, assert_playing, events_until, serve};
@@ -20,35 +22,73 @@ fn a_message_past_a_limit_ends_its_connection_at_once() {
     let served = serve(&EMPTY, &["maxPlayers=100"]);
     let nested = |depth| event("[".repeat(depth) + &"]".repeat(depth));
     let text = |bytes: usize| event(format!("\"{}\"", "x".repeat(bytes - 2)));
-    let rest = |x| ClientMessage::Rest(1, Movement { position: DVec3::X * x, ..Movement::default() });
+    let rest = |x| {
+        ClientMessage::Rest(
+            1,
+            Movement {
+                position: DVec3::X * x,
+                ..Movement::default()
+            },
+        )
+    };
     let cases = [
         // Only the length is sent, so the refusal can't have waited for the rest.
-        (65_537_u32.to_le_bytes().to_vec(), "a message of 65537 bytes is over the limit of 65536"),
-        ([&u32::MAX.to_le_bytes()[..], &[0; 4 << 20]].concat(), "over the limit"),
-        ([&60_000_u32.to_le_bytes()[..], &[0x91; 60_000]].concat(), "malformed"),
+        (
+            65_537_u32.to_le_bytes().to_vec(),
+            "a message of 65537 bytes is over the limit of 65536",
+        ),
+        (
+            [&u32::MAX.to_le_bytes()[..], &[0; 4 << 20]].concat(),
+            "over the limit",
+        ),
+        (
+            [&60_000_u32.to_le_bytes()[..], &[0x91; 60_000]].concat(),
+            "malformed",
+        ),
         (frame(&nested(16_000)).into(), "an event's payload"),
         (frame(&nested(65)).into(), "an event's payload"),
         (frame(&text(32_769)).into(), "an event's payload"),
-        (frame(&ClientMessage::Chat("x".repeat(1025))).into(), "a chat line's length"),
-        (frame(&ClientMessage::Event("x".repeat(257), "1".into())).into(), "an event's name"),
+        (
+            frame(&ClientMessage::Chat("x".repeat(1025))).into(),
+            "a chat line's length",
+        ),
+        (
+            frame(&ClientMessage::Event("x".repeat(257), "1".into())).into(),
+            "an event's name",
+        ),
         (frame(&rest(f64::NAN)).into(), "a movement"),
         (frame(&rest(100_000.5)).into(), "a movement"),
-        (frame(&ClientMessage::Hello(Hello::new("again"))).into(), "out of turn"),
+        (
+            frame(&ClientMessage::Hello(Hello::new("again"))).into(),
+            "out of turn",
+        ),
     ];
     let bystander = served.client("a");
     assert_harmless(&served, &bystander, || {
         for (bytes, cause) in &cases {
             let mut stranger = Stranger::join(&served);
             stranger.write(bytes);
-            assert!(stranger.fate().contains(cause), "{cause}: {}", stranger.fate());
+            assert!(
+                stranger.fate().contains(cause),
+                "{cause}: {}",
+                stranger.fate()
+            );
         }
     });
     let mut within = Stranger::join(&served);
     let named = ClientMessage::Event("x".repeat(256), "1".into());
-    [nested(64), text(32_768), named, ClientMessage::Chat("x".repeat(1024))]
-        .iter()
-        .for_each(|message| within.say(message));
-    while !matches!(within.next().expect("each limit's own value is allowed"), ServerMessage::Chat(_)) {}
+    [
+        nested(64),
+        text(32_768),
+        named,
+        ClientMessage::Chat("x".repeat(1024)),
+    ]
+    .iter()
+    .for_each(|message| within.say(message));
+    while !matches!(
+        within.next().expect("each limit's own value is allowed"),
+        ServerMessage::Chat(_)
+    ) {}
 }
 
 #[test]
@@ -59,29 +99,65 @@ fn events_and_chat_past_their_rates_are_dropped() {
         kcds.core.Events.on('playerChat', function(_, text) if text == 'spam' then counts.lines = counts.lines + 1 end end)
         kcds.core.Events.on('consoleCommand', function() print('counted ' .. counts.events .. ' ' .. counts.lines) end)";
     let mut served = serve(&[("resources/r/server.lua", script)], &[]);
-    let (bystander, mut flooder, started) = (served.client("a"), Stranger::join(&served), Instant::now());
-    let (lines, events) = (frame(&ClientMessage::Chat("spam".into())), frame(&event(format!("{:1000}", 1))));
-    assert_harmless(&served, &bystander, || flooder.write(&[lines.repeat(1000), events.repeat(4000)].concat()));
+    let (bystander, mut flooder, started) =
+        (served.client("a"), Stranger::join(&served), Instant::now());
+    let (lines, events) = (
+        frame(&ClientMessage::Chat("spam".into())),
+        frame(&event(format!("{:1000}", 1))),
+    );
+    assert_harmless(&served, &bystander, || {
+        flooder.write(&[lines.repeat(1000), events.repeat(4000)].concat())
+    });
     served.enter("count");
-    let (line, seconds) = (served.expect("[r] counted "), started.elapsed().as_secs_f64());
-    let [lines, events] = [0, 1].map(|from_end| line.rsplit(' ').nth(from_end).unwrap().parse::<f64>().unwrap());
-    assert!((50.0..=50.0 + 10.0 * seconds).contains(&lines), "{line} in {seconds} s");
-    assert!((200.0..=200.0 + 50.0 * seconds).contains(&(events + lines)), "{line} in {seconds} s");
+    let (line, seconds) = (
+        served.expect("[r] counted "),
+        started.elapsed().as_secs_f64(),
+    );
+    let [lines, events] = [0, 1].map(|from_end| {
+        line.rsplit(' ')
+            .nth(from_end)
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
+    });
+    assert!(
+        (50.0..=50.0 + 10.0 * seconds).contains(&lines),
+        "{line} in {seconds} s"
+    );
+    assert!(
+        (200.0..=200.0 + 50.0 * seconds).contains(&(events + lines)),
+        "{line} in {seconds} s"
+    );
     assert_eq!(served.count("the rest are dropped"), 1);
-    assert!(seconds > (16e6 - 8e6 - 2e6) / 2e6, "16 MB are read at 2 MB a second after the first 8");
+    assert!(
+        seconds > (16e6 - 8e6 - 2e6) / 2e6,
+        "16 MB are read at 2 MB a second after the first 8"
+    );
 }
 
 #[test]
 fn pings_past_their_rate_are_not_answered() {
     let served = serve(&EMPTY, &[]);
-    let (bystander, pinger, started) = (served.client("a"), Stranger::join(&served), Instant::now());
+    let (bystander, pinger, started) =
+        (served.client("a"), Stranger::join(&served), Instant::now());
     assert_harmless(&served, &bystander, || {
         for number in 0..2000 {
-            wait(pinger.connection.send_datagram_wait(encode(&Datagram::Ping(number)).into())).unwrap();
+            wait(
+                pinger
+                    .connection
+                    .send_datagram_wait(encode(&Datagram::Ping(number)).into()),
+            )
+            .unwrap();
         }
     });
-    let answers = eventually("a burst", || Some(pinger.connection.stats().frame_rx.datagram).filter(|&n| n >= 120));
-    assert!(answers <= 120 + 60 * (started.elapsed().as_secs() + 1), "{answers} in {:?}", started.elapsed());
+    let answers = eventually("a burst", || {
+        Some(pinger.connection.stats().frame_rx.datagram).filter(|&n| n >= 120)
+    });
+    assert!(
+        answers <= 120 + 60 * (started.elapsed().as_secs() + 1),
+        "{answers} in {:?}",
+        started.elapsed()
+    );
 }
 
 #[test]
@@ -93,7 +169,10 @@ fn a_client_that_falls_too_far_behind_is_dropped() {
             for _ = 1, player.nickname == 'stranger' and 20 or 0 do player:emit('x', text) end
           end
         end, 20)";
-    let served = serve(&[("resources/r/server.lua", script)], &["scriptTimeLimit=60"]);
+    let served = serve(
+        &[("resources/r/server.lua", script)],
+        &["scriptTimeLimit=60"],
+    );
     assert_harmless(&served, &served.client("a"), || {
         let mut stranger = Stranger::arrive(&served);
         stranger.greet(Hello::new("stranger"));
@@ -113,25 +192,50 @@ fn a_bad_hello_is_refused_and_no_control_character_reaches_the_log_or_another_pl
     let mut served = serve(&[("resources/r/server.lua", script)], &[]);
     let (bystander, nasty) = (served.client("a"), "\x1b[2J\r\nforged\u{9b}\u{202e}\x07");
     assert_harmless(&served, &bystander, || {
-        for nickname in ["", " ", "\u{200b}\u{3164}", nasty, &"é".repeat(33), &"x".repeat(60_000)] {
+        for nickname in [
+            "",
+            " ",
+            "\u{200b}\u{3164}",
+            nasty,
+            &"é".repeat(33),
+            &"x".repeat(60_000),
+        ] {
             let mut stranger = Stranger::arrive(&served);
             stranger.greet(Hello::new(nickname));
-            assert!(stranger.fate().starts_with("a nickname must be"), "{nickname:?}");
+            assert!(
+                stranger.fate().starts_with("a nickname must be"),
+                "{nickname:?}"
+            );
         }
         let mut stranger = Stranger::arrive(&served);
-        stranger.greet(Hello { join_token: Some("x".repeat(4097)), ..Hello::new("a") });
+        stranger.greet(Hello {
+            join_token: Some("x".repeat(4097)),
+            ..Hello::new("a")
+        });
         assert_eq!(stranger.fate(), "a join token must be at most 4096 bytes");
     });
     let mut stranger = Stranger::arrive(&served);
-    stranger.greet(Hello { join_token: Some(nasty.into()), ..Hello::new("👩‍🚀".repeat(10) + "بو") });
+    stranger.greet(Hello {
+        join_token: Some(nasty.into()),
+        ..Hello::new("👩‍🚀".repeat(10) + "بو")
+    });
     assert!(matches!(stranger.next(), Some(ServerMessage::Welcome(_))));
     stranger.say(&event(serde_json::json!(nasty).to_string()));
     stranger.say(&ClientMessage::Chat(nasty.into()));
     let heard = events_until(&bystander, |event| matches!(event, Event::Chat(_)));
-    assert!(heard.iter().any(|event| matches!(event, Event::Chat(line) if line.text == "[2J  forged")), "{heard:?}");
+    assert!(
+        heard
+            .iter()
+            .any(|event| matches!(event, Event::Chat(line) if line.text == "[2J  forged")),
+        "{heard:?}"
+    );
     stranger.connection.close(0_u8.into(), nasty.as_bytes());
     served.expect("left: disconnected");
-    let printed = served.join(&["--for", "0.2", "--json"]).output().unwrap().stdout;
+    let printed = served
+        .join(&["--for", "0.2", "--json"])
+        .output()
+        .unwrap()
+        .stdout;
     let printed = String::from_utf8(printed).unwrap();
     assert!(printed.contains(r#""payload":"\u009b2J""#), "{printed}");
     assert_eq!(served.count("forged"), 3);
@@ -154,14 +258,29 @@ fn movement_that_is_impossible_or_locked_is_not_believed() {
     let (bystander, mut stranger) = (served.client("a"), Stranger::join(&served));
     let ask = |stranger: &mut Stranger, command: &str| {
         stranger.say(&ClientMessage::Chat(command.into()));
-        std::iter::from_fn(|| stranger.next())
-            .find_map(|got| if let ServerMessage::Chat(line) = got { Some(line.text) } else { None })
+        std::iter::from_fn(|| stranger.next()).find_map(|got| {
+            if let ServerMessage::Chat(line) = got {
+                Some(line.text)
+            } else {
+                None
+            }
+        })
     };
     // It tries every epoch that it may be in. The server keeps one movement a turn, so each waits for an answer.
     let go = |stranger: &mut Stranger, time: f64, x: f64| {
         for epoch in 0..4 {
-            let packed = Move { epoch, movement: Movement { position: DVec3::X * x, ..Movement::default() } }.pack();
-            stranger.connection.send_datagram(encode(&Datagram::Move(time, packed)).into()).unwrap();
+            let packed = Move {
+                epoch,
+                movement: Movement {
+                    position: DVec3::X * x,
+                    ..Movement::default()
+                },
+            }
+            .pack();
+            stranger
+                .connection
+                .send_datagram(encode(&Datagram::Move(time, packed)).into())
+                .unwrap();
             ask(stranger, "/where");
         }
     };
@@ -169,9 +288,23 @@ fn movement_that_is_impossible_or_locked_is_not_believed() {
         .into_iter()
         .for_each(|(time, x)| go(&mut stranger, time, x));
     assert_eq!(ask(&mut stranger, "/where").unwrap(), "1");
-    eventually("a true move", || (go(&mut stranger, 1e6, 5.0), ask(&mut stranger, "/where").filter(|x| x == "5")).1);
+    eventually("a true move", || {
+        (
+            go(&mut stranger, 1e6, 5.0),
+            ask(&mut stranger, "/where").filter(|x| x == "5"),
+        )
+            .1
+    });
     ask(&mut stranger, "/lock");
-    (0..4).for_each(|epoch| stranger.say(&ClientMessage::Rest(epoch, Movement { time: 1e6, ..Movement::default() })));
+    (0..4).for_each(|epoch| {
+        stranger.say(&ClientMessage::Rest(
+            epoch,
+            Movement {
+                time: 1e6,
+                ..Movement::default()
+            },
+        ))
+    });
     go(&mut stranger, 2e6, 9.0);
     assert_eq!(ask(&mut stranger, "/where").unwrap(), "5");
     assert_playing(&bystander);
@@ -191,11 +324,24 @@ fn a_speeding_player_raises_an_event_and_plays_on() {
 #[test]
 fn a_client_leaves_a_server_that_wants_more_of_its_disk_or_memory_than_it_allows() {
     let script = "for n = 1, 10000 do kcds.world.Prop.spawn('box', { x = 0, y = 0, z = 0 }) end";
-    let served = serve(&[("resources/r/server.lua", script), ("resources/r/stream/big", &"x".repeat(3 << 20))], &[]);
+    let served = serve(
+        &[
+            ("resources/r/server.lua", script),
+            ("resources/r/stream/big", &"x".repeat(3 << 20)),
+        ],
+        &[],
+    );
     let (mut small_disk, mut small_memory) = (served.options("a"), served.options("b"));
     (small_disk.cache_limit, small_memory.memory_limit) = (2 << 20, 1 << 20);
     assert!(closed(&Client::connect(&small_disk).unwrap()).ends_with("files or 2 MiB"));
     assert!(!served.home.path().join("cache").exists());
-    assert!(closed(&Client::connect(&small_memory).unwrap()).ends_with("the client's limit of 1 MiB"));
-    assert_eq!(served.client("c").with_replica(|replica| replica.props().len()), 10_000);
+    assert!(
+        closed(&Client::connect(&small_memory).unwrap()).ends_with("the client's limit of 1 MiB")
+    );
+    assert_eq!(
+        served
+            .client("c")
+            .with_replica(|replica| replica.props().len()),
+        10_000
+    );
 }

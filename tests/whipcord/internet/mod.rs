@@ -20,7 +20,13 @@ const EMPTY: [(&str, &str); 1] = [("resources/r/server.lua", "")];
 
 /// A server with these `KEY=VALUE` settings.
 fn serve(files: &[(&str, &str)], settings: &[&str]) -> Served {
-    Served::files(files, &settings.iter().flat_map(|setting| ["--set", setting]).collect::<Vec<_>>())
+    Served::files(
+        files,
+        &settings
+            .iter()
+            .flat_map(|setting| ["--set", setting])
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Someone with a home, and so an identity, of their own.
@@ -50,7 +56,9 @@ fn assert_playing(client: &Client) {
     let text = format!("still here {}", fastrand::u32(..));
     client.say(&text).unwrap();
     let is_echo = |event: &Event| matches!(event, Event::Chat(line) if line.text == text);
-    let events = events_until(client, |event| is_echo(event) || matches!(event, Event::Closed(_)));
+    let events = events_until(client, |event| {
+        is_echo(event) || matches!(event, Event::Closed(_))
+    });
     assert!(events.iter().any(is_echo), "{:?}", events.last());
 }
 

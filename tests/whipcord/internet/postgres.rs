@@ -27,10 +27,17 @@ fn two_servers_count_to_2000_across_a_restart_and_a_crash_of_the_database() {
         cluster.control(&["start"]);
         servers[0].expect(" is back");
     }
-    servers.iter_mut().for_each(|served| while !served.expect("added ").ends_with("added 1000") {});
+    servers
+        .iter_mut()
+        .for_each(|served| while !served.expect("added ").ends_with("added 1000") {});
     servers[1].enter("read");
     assert!(servers[1].expect("reads").ends_with("reads 2000"));
-    assert_eq!(servers.each_mut().map(|served| served.count(PASSWORD) + served.count("ERROR")), [0, 0]);
+    assert_eq!(
+        servers
+            .each_mut()
+            .map(|served| served.count(PASSWORD) + served.count("ERROR")),
+        [0, 0]
+    );
 }
 
 #[test]
@@ -39,11 +46,18 @@ fn a_commit_that_is_lost_on_its_way_there_or_back_happens_exactly_once() {
     let cluster = Cluster::start();
     for (key, arrives) in [("lost there", false), ("lost back", true)] {
         let (proxy, port) = (TcpListener::bind("127.0.0.1:0").unwrap(), cluster.port);
-        let url = cluster.url().replace(&format!(":{port}/"), &format!(":{}/", proxy.local_addr().unwrap().port()));
+        let url = cluster.url().replace(
+            &format!(":{port}/"),
+            &format!(":{}/", proxy.local_addr().unwrap().port()),
+        );
         let cutting = std::thread::spawn(move || {
             for (mut client, cuts) in proxy.incoming().flatten().zip([true, false]) {
-                let (mut database, mut bytes) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), [0; 1 << 16]);
-                let (mut from, mut to) = (database.try_clone().unwrap(), client.try_clone().unwrap());
+                let (mut database, mut bytes) = (
+                    TcpStream::connect(("127.0.0.1", port)).unwrap(),
+                    [0; 1 << 16],
+                );
+                let (mut from, mut to) =
+                    (database.try_clone().unwrap(), client.try_clone().unwrap());
                 std::thread::spawn(move || std::io::copy(&mut from, &mut to));
                 while let Ok(size @ 1..) = client.read(&mut bytes) {
                     let is_cut = cuts && bytes[..size].ends_with(b"COMMIT\0");
@@ -56,10 +70,26 @@ fn a_commit_that_is_lost_on_its_way_there_or_back_happens_exactly_once() {
                 }
             }
         });
-        let swap = StorageOp::Swap { key: key.into(), expected: None, value: Some("1".into()) };
-        assert_eq!(Storage::postgres(&url).unwrap().execute(&[("r".into(), swap)]), Ok(vec![Response::Flag(true)]));
-        assert_eq!(cluster.query(&format!("SELECT value FROM whipcord_entries WHERE key = '{key}'")), "1");
-        crate::support::eventually("a second connection", || cutting.is_finished().then_some(()));
+        let swap = StorageOp::Swap {
+            key: key.into(),
+            expected: None,
+            value: Some("1".into()),
+        };
+        assert_eq!(
+            Storage::postgres(&url)
+                .unwrap()
+                .execute(&[("r".into(), swap)]),
+            Ok(vec![Response::Flag(true)])
+        );
+        assert_eq!(
+            cluster.query(&format!(
+                "SELECT value FROM whipcord_entries WHERE key = '{key}'"
+            )),
+            "1"
+        );
+        crate::support::eventually("a second connection", || {
+            cutting.is_finished().then_some(())
+        });
     }
 }
 
@@ -69,17 +99,37 @@ fn a_database_that_can_not_be_used_stops_the_start_without_showing_the_password(
     let (cluster, folder) = (Cluster::start(), scratch_server(&EMPTY).unwrap());
     let assert_refused = |url: &str, cause: &str| {
         let arguments = ["--port", "0", "--set", &format!("storage={url}")];
-        let output =
-            whipcord().arg("serve").arg(folder.path()).args(arguments).env("PGPASSWORD", PASSWORD).output().unwrap();
+        let output = whipcord()
+            .arg("serve")
+            .arg(folder.path())
+            .args(arguments)
+            .env("PGPASSWORD", PASSWORD)
+            .output()
+            .unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(output.status.code() == Some(1) && text.contains(cause) && !text.contains(PASSWORD), "{text}");
+        assert!(
+            output.status.code() == Some(1) && text.contains(cause) && !text.contains(PASSWORD),
+            "{text}"
+        );
     };
-    assert_refused(&cluster.url().replace('@', "x@"), "password authentication failed");
-    assert_refused(&(cluster.url() + "x"), "database \"postgresx\" does not exist");
-    assert_refused(&(cluster.url() + "?sslmode=require"), "server does not support TLS");
+    assert_refused(
+        &cluster.url().replace('@', "x@"),
+        "password authentication failed",
+    );
+    assert_refused(
+        &(cluster.url() + "x"),
+        "database \"postgresx\" does not exist",
+    );
+    assert_refused(
+        &(cluster.url() + "?sslmode=require"),
+        "server does not support TLS",
+    );
     Storage::postgres(&cluster.url()).unwrap().check().unwrap();
     cluster.query("UPDATE whipcord_format SET version = 2");
-    assert_refused(&cluster.url().replace(&format!(":{PASSWORD}"), ""), "its format 2 is from a newer Whipcord");
+    assert_refused(
+        &cluster.url().replace(&format!(":{PASSWORD}"), ""),
+        "its format 2 is from a newer Whipcord",
+    );
     cluster.control(&["stop"]);
     assert_refused(&cluster.url(), "Connection refused");
 }
@@ -95,23 +145,55 @@ fn sslmode_decides_how_far_the_database_is_trusted() {
         CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
     });
     let key = KeyPair::generate().unwrap();
-    let certificate = CertificateParams::new(["localhost".into()]).unwrap().signed_by(&key, &issuer).unwrap();
+    let certificate = CertificateParams::new(["localhost".into()])
+        .unwrap()
+        .signed_by(&key, &issuer)
+        .unwrap();
     cluster.write("data/server.key", &key.serialize_pem());
     cluster.write("data/server.crt", &certificate.pem());
-    cluster.write("data/pg_hba.conf", "hostssl all all 127.0.0.1/32 scram-sha-256\n");
+    cluster.write(
+        "data/pg_hba.conf",
+        "hostssl all all 127.0.0.1/32 scram-sha-256\n",
+    );
     cluster.configure("ssl = on");
     cluster.control(&["restart"]);
-    let (right, wrong) =
-        (cluster.write("a b.pem", &issuer.pem()).replace(' ', "%20"), cluster.write("other.pem", &impostor.pem()));
+    let (right, wrong) = (
+        cluster.write("a b.pem", &issuer.pem()).replace(' ', "%20"),
+        cluster.write("other.pem", &impostor.pem()),
+    );
     for (host, options, failure) in [
         ("127.0.0.1", String::new(), None),
         ("127.0.0.1", "sslmode=disable".into(), Some("no encryption")),
-        ("127.0.0.1", "sslmode=require&channel_binding=require".into(), None),
-        ("127.0.0.1", format!("sslmode=require&sslrootcert={wrong}"), Some("invalid peer certificate")),
-        ("127.0.0.1", format!("sslmode=verify-ca&sslrootcert={right}"), None),
-        ("127.0.0.1", format!("sslmode=verify-full&sslrootcert={right}"), Some("not valid for name")),
-        ("localhost", format!("sslmode=verify-full&sslrootcert={right}"), None),
-        ("localhost", "sslmode=verify-full".into(), Some("UnknownIssuer")),
+        (
+            "127.0.0.1",
+            "sslmode=require&channel_binding=require".into(),
+            None,
+        ),
+        (
+            "127.0.0.1",
+            format!("sslmode=require&sslrootcert={wrong}"),
+            Some("invalid peer certificate"),
+        ),
+        (
+            "127.0.0.1",
+            format!("sslmode=verify-ca&sslrootcert={right}"),
+            None,
+        ),
+        (
+            "127.0.0.1",
+            format!("sslmode=verify-full&sslrootcert={right}"),
+            Some("not valid for name"),
+        ),
+        (
+            "localhost",
+            format!("sslmode=verify-full&sslrootcert={right}"),
+            None,
+        ),
+        (
+            "localhost",
+            "sslmode=verify-full".into(),
+            Some("UnknownIssuer"),
+        ),
     ] {
         let url = format!("{}?{options}", cluster.url().replace("127.0.0.1", host));
         match (Storage::postgres(&url).unwrap().check(), failure) {

@@ -8,7 +8,9 @@ use rcgen::{CertificateParams, KeyPair};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use tokio::runtime::Runtime;
-use whipcord_protocol::{ALPN, ClientMessage, FrameReader, Hello, PROTOCOL_VERSION, ServerMessage, frame, greeting};
+use whipcord_protocol::{
+    ALPN, ClientMessage, FrameReader, Hello, PROTOCOL_VERSION, ServerMessage, frame, greeting,
+};
 
 use crate::keys::OwnServer;
 use crate::support::{PATIENCE, Served};
@@ -16,7 +18,11 @@ use crate::support::{PATIENCE, Served};
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
 pub fn wait<T>(future: impl Future<Output = T>) -> T {
-    RUNTIME.block_on(async { tokio::time::timeout(PATIENCE, future).await.expect("it never happened") })
+    RUNTIME.block_on(async {
+        tokio::time::timeout(PATIENCE, future)
+            .await
+            .expect("it never happened")
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,18 +36,31 @@ pub enum Key {
 #[allow(deprecated, reason = "ring is the only provider that is built")]
 pub fn endpoint(from: Ipv4Addr, key: Key) -> Endpoint {
     let [own, other] = [(); 2].map(|()| KeyPair::generate_for(&rcgen::PKCS_ED25519).unwrap());
-    let shown = CertificateParams::default().self_signed(if key == Key::Borrowed { &other } else { &own }).unwrap();
-    let signer =
-        rustls::crypto::ring::sign::any_supported_type(&PrivateKeyDer::Pkcs8(own.serialize_der().into())).unwrap();
-    let credentials = Arc::new(SingleCertAndKey::from(CertifiedKey::new(vec![shown.into()], signer)));
-    let builder = rustls::ClientConfig::builder().dangerous().with_custom_certificate_verifier(Arc::new(OwnServer));
-    let mut tls =
-        if key == Key::None { builder.with_no_client_auth() } else { builder.with_client_cert_resolver(credentials) };
+    let shown = CertificateParams::default()
+        .self_signed(if key == Key::Borrowed { &other } else { &own })
+        .unwrap();
+    let signer = rustls::crypto::ring::sign::any_supported_type(&PrivateKeyDer::Pkcs8(
+        own.serialize_der().into(),
+    ))
+    .unwrap();
+    let credentials = Arc::new(SingleCertAndKey::from(CertifiedKey::new(
+        vec![shown.into()],
+        signer,
+    )));
+    let builder = rustls::ClientConfig::builder()
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(OwnServer));
+    let mut tls = if key == Key::None {
+        builder.with_no_client_auth()
+    } else {
+        builder.with_client_cert_resolver(credentials)
+    };
     tls.alpn_protocols = vec![ALPN.into()];
     let mut transport = quinn::TransportConfig::default();
     transport.keep_alive_interval(Some(std::time::Duration::from_secs(1)));
-    let mut config =
-        quinn::ClientConfig::new(Arc::new(quinn::crypto::rustls::QuicClientConfig::try_from(tls).unwrap()));
+    let mut config = quinn::ClientConfig::new(Arc::new(
+        quinn::crypto::rustls::QuicClientConfig::try_from(tls).unwrap(),
+    ));
     config.transport_config(Arc::new(transport));
     let mut endpoint = wait(async { Endpoint::client((from, 0).into()).unwrap() });
     endpoint.set_default_client_config(config);
@@ -59,9 +78,17 @@ impl Stranger {
     /// Shakes hands, and says nothing.
     pub fn connect(served: &Served, endpoint: &Endpoint) -> Result<Self, ConnectionError> {
         wait(async {
-            let connection = endpoint.connect(served.address.parse().unwrap(), "whipcord").unwrap().await?;
+            let connection = endpoint
+                .connect(served.address.parse().unwrap(), "whipcord")
+                .unwrap()
+                .await?;
             let (send, receive) = connection.open_bi().await?;
-            Ok(Self { connection, send, receive, reader: FrameReader::new(1 << 20) })
+            Ok(Self {
+                connection,
+                send,
+                receive,
+                reader: FrameReader::new(1 << 20),
+            })
         })
     }
 
@@ -97,7 +124,9 @@ impl Stranger {
     pub fn next(&mut self) -> Option<ServerMessage> {
         loop {
             match self.reader.next_message().unwrap() {
-                None => self.reader.push(&wait(self.receive.read_chunk(usize::MAX, true)).ok()??.bytes),
+                None => self
+                    .reader
+                    .push(&wait(self.receive.read_chunk(usize::MAX, true)).ok()??.bytes),
                 message => return message,
             }
         }
@@ -106,7 +135,9 @@ impl Stranger {
     /// Waits for the server to hang up, and gives its reason.
     pub fn fate(&self) -> String {
         match wait(self.connection.closed()) {
-            ConnectionError::ApplicationClosed(close) => String::from_utf8_lossy(&close.reason).into(),
+            ConnectionError::ApplicationClosed(close) => {
+                String::from_utf8_lossy(&close.reason).into()
+            }
             error => error.to_string(),
         }
     }

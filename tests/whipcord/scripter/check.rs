@@ -10,7 +10,10 @@ fn check(files: &[(&str, &str)], path: &str) -> (i32, Value) {
     let folder = scratch_server(files).unwrap();
     let (code, output) = run(folder.path(), &["check", "--json", path]);
     assert!(!folder.path().join("data").exists());
-    (code, serde_json::from_str(&output).unwrap_or_else(|_| panic!("{output}")))
+    (
+        code,
+        serde_json::from_str(&output).unwrap_or_else(|_| panic!("{output}")),
+    )
 }
 
 fn places(findings: &Value) -> Vec<String> {
@@ -25,8 +28,18 @@ fn places(findings: &Value) -> Vec<String> {
 #[test]
 fn each_kind_of_mistake_has_its_file_line_source_and_suggestion() {
     let cases = [
-        ("server.js", "\nkcds.world.Prop.spawn('box');", 2, Value::Null),
-        ("server.lua", "\nkcds.world.Prop.spawn('box')", 2, Value::Null),
+        (
+            "server.js",
+            "\nkcds.world.Prop.spawn('box');",
+            2,
+            Value::Null,
+        ),
+        (
+            "server.lua",
+            "\nkcds.world.Prop.spawn('box')",
+            2,
+            Value::Null,
+        ),
         (
             "server.js",
             "kcds.core.Events.on('playerReady', (p) => {\n\n  p.setPhysicalProp({ kind: 'whip', lenght: 2 });\n});",
@@ -51,27 +64,65 @@ fn each_kind_of_mistake_has_its_file_line_source_and_suggestion() {
             2,
             json!("did you mean stopAnimation, in place of stopAnimaton?"),
         ),
-        ("server.js", "\n\nEvents.on('x', () => {});", 3, json!("did you mean kcds.core.Events?")),
-        ("server.lua", "\n\nEvents.on('x', function() end)", 3, json!("did you mean kcds.core.Events?")),
+        (
+            "server.js",
+            "\n\nEvents.on('x', () => {});",
+            3,
+            json!("did you mean kcds.core.Events?"),
+        ),
+        (
+            "server.lua",
+            "\n\nEvents.on('x', function() end)",
+            3,
+            json!("did you mean kcds.core.Events?"),
+        ),
         ("server.js", "\nconst = 1;", 2, Value::Null),
         ("server.lua", "\nlocal = 1", 2, Value::Null),
-        ("server.js", "\nsetInterval(() => null.x, 100);", 2, Value::Null),
-        ("server.lua", "\nkcds.core.Events.on('resourceStop', function() error('no') end)", 2, Value::Null),
-        ("server.lua", "kcds.core.Events.on('playerReady', function()\n  while true do end\nend)", 2, Value::Null),
+        (
+            "server.js",
+            "\nsetInterval(() => null.x, 100);",
+            2,
+            Value::Null,
+        ),
+        (
+            "server.lua",
+            "\nkcds.core.Events.on('resourceStop', function() error('no') end)",
+            2,
+            Value::Null,
+        ),
+        (
+            "server.lua",
+            "kcds.core.Events.on('playerReady', function()\n  while true do end\nend)",
+            2,
+            Value::Null,
+        ),
     ];
     for (file, source, line, suggestion) in cases {
         let path = format!("resources/r/{file}");
         let (code, report) = check(&[(&path, source)], ".");
-        assert_eq!((code, places(&report["errors"])), (1, vec![format!("{path}:{line}")]), "{source}\n{report:#}");
-        assert_eq!(report["errors"][0]["source"], source.lines().nth(line - 1).unwrap().trim());
-        assert_eq!(report["errors"][0]["suggestion"], suggestion, "{source}\n{report:#}");
+        assert_eq!(
+            (code, places(&report["errors"])),
+            (1, vec![format!("{path}:{line}")]),
+            "{source}\n{report:#}"
+        );
+        assert_eq!(
+            report["errors"][0]["source"],
+            source.lines().nth(line - 1).unwrap().trim()
+        );
+        assert_eq!(
+            report["errors"][0]["suggestion"], suggestion,
+            "{source}\n{report:#}"
+        );
     }
 }
 
 #[test]
 fn every_problem_is_reported_on_both_sides_and_through_exports() {
     let files = [
-        ("resources/a/package.json", "{\n  \"name\": \"a\"\n  \"kcds\": {}\n}"),
+        (
+            "resources/a/package.json",
+            "{\n  \"name\": \"a\"\n  \"kcds\": {}\n}",
+        ),
         (
             "resources/b/package.json",
             r#"{ "name": "b", "kcds": { "serverScripts": ["1.js", "2.js"], "client": "c.lua" } }"#,
@@ -83,7 +134,10 @@ fn every_problem_is_reported_on_both_sides_and_through_exports() {
             "resources/c/package.json",
             r#"{ "name": "c", "kcds": { "server": "s.lua", "client": "c.js", "exports": ["f"] } }"#,
         ),
-        ("resources/c/s.lua", "kcds.core.Exports.register('f', function()\n  error('deep')\nend)"),
+        (
+            "resources/c/s.lua",
+            "kcds.core.Exports.register('f', function()\n  error('deep')\nend)",
+        ),
         ("resources/c/c.js", "\n\n\nkcds.ui.Key.bind(5, () => {});"),
         (
             "resources/d/server.js",
@@ -96,25 +150,48 @@ fn every_problem_is_reported_on_both_sides_and_through_exports() {
     assert!(code == 1 && errors.remove(0).starts_with("resources/a/package.json:"));
     assert_eq!(
         errors,
-        ["b/1.js:1", "b/2.js:2", "b/c.lua:3", "c/c.js:4", "c/s.lua:2"].map(|place| format!("resources/{place}")),
+        ["b/1.js:1", "b/2.js:2", "b/c.lua:3", "c/c.js:4", "c/s.lua:2"]
+            .map(|place| format!("resources/{place}")),
         "{report:#}"
     );
-    assert_eq!(places(&report["warnings"]), ["resources/d/server.js:1", "resources/d/server.js:3"]);
-    assert_eq!(report["warnings"][0]["suggestion"], "did you mean playerReady?");
+    assert_eq!(
+        places(&report["warnings"]),
+        ["resources/d/server.js:1", "resources/d/server.js:3"]
+    );
+    assert_eq!(
+        report["warnings"][0]["suggestion"],
+        "did you mean playerReady?"
+    );
 }
 
 #[test]
 fn one_resource_is_checked_with_what_it_requires_and_without_its_neighbours() {
     let files = [
         ("server.json", r#"{ "password": "secret" }"#),
-        ("resources/base/server.lua", "kcds.core.Events.on('ask', function() end)"),
+        (
+            "resources/base/server.lua",
+            "kcds.core.Events.on('ask', function() end)",
+        ),
         ("resources/broken/server.js", "("),
         ("resources/[group]/package.json", "{}"),
-        ("resources/own/package.json", r#"{ "name": "own", "kcds": { "requires": ["base"] } }"#),
-        ("resources/own/server.js", "kcds.core.Imports.get('base'); kcds.core.Storage.set('k', 1);"),
+        (
+            "resources/own/package.json",
+            r#"{ "name": "own", "kcds": { "requires": ["base"] } }"#,
+        ),
+        (
+            "resources/own/server.js",
+            "kcds.core.Imports.get('base'); kcds.core.Storage.set('k', 1);",
+        ),
     ];
-    for path in ["resources/own", "resources/own/server.js", "resources/base/../own/package.json"] {
-        assert_eq!(check(&files, path), (0, json!({ "errors": [], "warnings": [] })));
+    for path in [
+        "resources/own",
+        "resources/own/server.js",
+        "resources/base/../own/package.json",
+    ] {
+        assert_eq!(
+            check(&files, path),
+            (0, json!({ "errors": [], "warnings": [] }))
+        );
     }
 }
 
@@ -125,19 +202,30 @@ fn what_the_check_itself_lacks_is_only_a_warning() {
         "kcds.core.Events.on('playerConnecting', (request) => request.reject('closed'))",
     ] {
         let (code, report) = check(&[("resources/r/server.js", source)], ".");
-        assert_eq!((code, report["warnings"].as_array().unwrap().len()), (0, 1), "{report}");
+        assert_eq!(
+            (code, report["warnings"].as_array().unwrap().len()),
+            (0, 1),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn settings_animations_and_rope_keys_are_checked_too() {
     let key = |time: &str| {
-        format!("{{ \"keys\": [\n{{ \"time\": 0, \"pose\": {{}} }},\n{{ \"time\": {time}, \"pose\": {{}} }}\n] }}")
+        format!(
+            "{{ \"keys\": [\n{{ \"time\": 0, \"pose\": {{}} }},\n{{ \"time\": {time}, \"pose\": {{}} }}\n] }}"
+        )
     };
     assert_eq!(check(&[("a.json", &key("1"))], "a.json").0, 0);
     for (file, text, path, place) in [
         ("a.json", key("0"), "a.json", "a.json:3"),
-        ("server.json", "{\n\"maxPlayer\": 3 }".into(), ".", "server.json:2"),
+        (
+            "server.json",
+            "{\n\"maxPlayer\": 3 }".into(),
+            ".",
+            "server.json:2",
+        ),
         (
             "resources/r/rope_keys.json",
             "{\n\"rate\": 0,\n\"frames\": [[0, 0, 0, 1, 1, 1]] }".into(),
@@ -147,7 +235,11 @@ fn settings_animations_and_rope_keys_are_checked_too() {
         ("a.json", key("1"), "nothing", "nothing:null"),
     ] {
         let (code, report) = check(&[(file, &text)], path);
-        assert_eq!((code, places(&report["errors"])), (1, vec![place.into()]), "{report}");
+        assert_eq!(
+            (code, places(&report["errors"])),
+            (1, vec![place.into()]),
+            "{report}"
+        );
     }
 }
 
@@ -155,5 +247,10 @@ fn settings_animations_and_rope_keys_are_checked_too() {
 fn a_script_that_cannot_be_interrupted_ends_the_check() {
     let source = "kcds.core.Events.on('playerReady', () => /^(a+)+$/.test('a'.repeat(60) + '!'))";
     let folder = scratch_server(&[("resources/slow/server.js", source)]).unwrap();
-    assert_run(folder.path(), &["check"], 1, &["a script of slow ran past its time limit"]);
+    assert_run(
+        folder.path(),
+        &["check"],
+        1,
+        &["a script of slow ran past its time limit"],
+    );
 }

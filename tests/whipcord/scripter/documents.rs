@@ -18,20 +18,40 @@ fn files_of(page: &str) -> Vec<(String, String)> {
         };
         Some((format!("resources/{path}"), source.to_owned()))
     };
-    page.split("```").enumerate().skip(1).step_by(2).filter_map(file).collect()
+    page.split("```")
+        .enumerate()
+        .skip(1)
+        .step_by(2)
+        .filter_map(file)
+        .collect()
 }
 
 #[test]
 fn every_script_passes_its_check_and_every_test_passes() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages =
-        root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
+    let pages = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
     let mut count = 0;
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
         let files = files_of(&std::fs::read_to_string(&page).unwrap());
         let folder = scratch_server(&files).unwrap();
-        for resource in folder.path().join("resources").read_dir().unwrap().map(|entry| entry.unwrap()) {
-            assert_eq!(run(&resource.path(), &["check"]).1, "0 errors, 0 warnings\n", "in {}", page.display());
+        for resource in folder
+            .path()
+            .join("resources")
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap())
+        {
+            assert_eq!(
+                run(&resource.path(), &["check"]).1,
+                "0 errors, 0 warnings\n",
+                "in {}",
+                page.display()
+            );
             count += 1;
         }
         if files.iter().any(|(path, _)| path.contains(".test.")) {

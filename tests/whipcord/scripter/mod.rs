@@ -12,24 +12,47 @@ use crate::support::whipcord;
 
 /// Runs the binary in a folder, and gives its exit code and all that it printed.
 fn run(dir: &Path, arguments: &[&str]) -> (i32, String) {
-    let output = whipcord().current_dir(dir).args(arguments).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let output = whipcord()
+        .current_dir(dir)
+        .args(arguments)
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }
 
 #[track_caller]
 fn assert_run(dir: &Path, arguments: &[&str], code: i32, texts: &[&str]) {
     let (got, output) = run(dir, arguments);
-    let missing: Vec<_> = texts.iter().filter(|text| !output.contains(**text)).collect();
-    assert!(got == code && missing.is_empty(), "{arguments:?} gave {got}, without {missing:?}:\n{output}");
+    let missing: Vec<_> = texts
+        .iter()
+        .filter(|text| !output.contains(**text))
+        .collect();
+    assert!(
+        got == code && missing.is_empty(),
+        "{arguments:?} gave {got}, without {missing:?}:\n{output}"
+    );
 }
 
 #[test]
 fn a_new_resource_passes_check_and_test_in_both_languages_and_nothing_is_overwritten() {
     for flags in [&[][..], &["--lua"]] {
         let (home, name) = (tempfile::tempdir().unwrap(), "my \"whip\" é");
-        assert_run(home.path(), &[&["new", name], flags].concat(), 0, &["whipcord test"]);
+        assert_run(
+            home.path(),
+            &[&["new", name], flags].concat(),
+            0,
+            &["whipcord test"],
+        );
         assert_run(home.path(), &["check", name], 0, &["0 errors, 0 warnings"]);
-        assert_run(&home.path().join(name), &["test"], 0, &["2 passed, 0 failed"]);
+        assert_run(
+            &home.path().join(name),
+            &["test"],
+            0,
+            &["2 passed, 0 failed"],
+        );
         assert!(!home.path().join(name).join("data").exists());
         assert_run(home.path(), &["new", name], 1, &["is not an empty folder"]);
     }

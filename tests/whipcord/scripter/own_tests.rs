@@ -17,8 +17,12 @@ fn assert_test(server: (&str, &str), [js, lua]: [&str; 2], code: i32, texts: &[&
         ("js", format!("test('it', async (t) => {{\n{js}\n}});")),
         ("lua", format!("test('it', function(t)\n{lua}\nend)")),
     ] {
-        let folder = scratch_server(&[server, (&format!("resources/r/a.test.{kind}"), &source)]).unwrap();
-        let texts: Vec<_> = texts.iter().map(|text| text.replace("KIND", kind)).collect();
+        let folder =
+            scratch_server(&[server, (&format!("resources/r/a.test.{kind}"), &source)]).unwrap();
+        let texts: Vec<_> = texts
+            .iter()
+            .map(|text| text.replace("KIND", kind))
+            .collect();
         assert_run(
             &folder.path().join("resources/r"),
             &["test"],
@@ -50,47 +54,117 @@ fn every_assertion_can_fail_and_pass() {
         ("t.ok(false)", "t.ok(1)"),
         ("t.ok(null)", "t.ok('a')"),
         ("t.equal(1, '1')", "t.equal('1', '1')"),
-        ("t.equal(J('[1]'), J('[1,2]'))", "t.equal(J('[1,[2]]'), J('[1,[2]]'))"),
-        (r#"t.equal(J('{"a":1,"b":2}'), J('{"a":1}'))"#, r#"t.equal(J('{"a":1,"b":null}'), J('{"a":1}'))"#),
-        (r#"t.matches(J('{"a":1}'), J('{"a":1,"b":2}'))"#, r#"t.matches(J('{"a":1,"b":2}'), J('{"a":1}'))"#),
-        ("t.near(J('[1]'), J('[1.2]'), 0.1)", "t.near(J('[1]'), J('[1.2]'), 0.25)"),
+        (
+            "t.equal(J('[1]'), J('[1,2]'))",
+            "t.equal(J('[1,[2]]'), J('[1,[2]]'))",
+        ),
+        (
+            r#"t.equal(J('{"a":1,"b":2}'), J('{"a":1}'))"#,
+            r#"t.equal(J('{"a":1,"b":null}'), J('{"a":1}'))"#,
+        ),
+        (
+            r#"t.matches(J('{"a":1}'), J('{"a":1,"b":2}'))"#,
+            r#"t.matches(J('{"a":1,"b":2}'), J('{"a":1}'))"#,
+        ),
+        (
+            "t.near(J('[1]'), J('[1.2]'), 0.1)",
+            "t.near(J('[1]'), J('[1.2]'), 0.25)",
+        ),
         ("t.near(0/0, 1, 5)", "t.near(-1, 1, 2)"),
-        ("t.throws(kcds.world.Prop.all)", "t.throws(kcds.world.Prop.spawn)"),
-        ("t.throws(kcds.world.Prop.spawn, 'RangeError')", "t.throws(kcds.world.Prop.spawn, 'TypeError')"),
-        ("t.equal(kcds.world.Prop.all, kcds.world.Prop.spawn)", "t.equal(kcds.world.Prop.all, kcds.world.Prop.all)"),
+        (
+            "t.throws(kcds.world.Prop.all)",
+            "t.throws(kcds.world.Prop.spawn)",
+        ),
+        (
+            "t.throws(kcds.world.Prop.spawn, 'RangeError')",
+            "t.throws(kcds.world.Prop.spawn, 'TypeError')",
+        ),
+        (
+            "t.equal(kcds.world.Prop.all, kcds.world.Prop.spawn)",
+            "t.equal(kcds.world.Prop.all, kcds.world.Prop.all)",
+        ),
         ("t.equal(1)", "t.equal(null, null)"),
     ];
-    for (kind, head, open, close) in
-        [("js", "const J = JSON.parse;", "(t) => {", "}"), ("lua", "local J = json.decode", "function(t)", "end")]
-    {
+    for (kind, head, open, close) in [
+        ("js", "const J = JSON.parse;", "(t) => {", "}"),
+        ("lua", "local J = json.decode", "function(t)", "end"),
+    ] {
         let one = |(fails, passes): &(&str, &str)| {
-            format!("\ntest('fails', {open} {fails} {close});test('passes', {open} {passes} {close});")
+            format!(
+                "\ntest('fails', {open} {fails} {close});test('passes', {open} {passes} {close});"
+            )
         };
         let source = head.to_owned() + &cases.iter().map(one).collect::<String>();
-        let folder = scratch_server(&[WHIP, (&format!("resources/r/a.test.{kind}"), &source)]).unwrap();
-        assert_run(folder.path(), &["test", "--filter", "FAILS"], 1, &["\n0 passed, 12 failed"]);
-        assert_run(folder.path(), &["test", "--filter", "passes"], 0, &["\n12 passed, 0 failed"]);
-        assert_run(folder.path(), &["test", "--filter", "neither"], 1, &["none matches the filter"]);
+        let folder =
+            scratch_server(&[WHIP, (&format!("resources/r/a.test.{kind}"), &source)]).unwrap();
+        assert_run(
+            folder.path(),
+            &["test", "--filter", "FAILS"],
+            1,
+            &["\n0 passed, 12 failed"],
+        );
+        assert_run(
+            folder.path(),
+            &["test", "--filter", "passes"],
+            0,
+            &["\n12 passed, 0 failed"],
+        );
+        assert_run(
+            folder.path(),
+            &["test", "--filter", "neither"],
+            1,
+            &["none matches the filter"],
+        );
     }
 }
 
 #[test]
 fn an_error_at_load_or_in_a_handler_fails_at_its_own_line_unless_it_is_expected() {
-    let join = ["await t.join('a'); t.ok(false)", "t:join('a'):await() t:ok(false)"];
-    assert_test(("resources/r/server.lua", "\n\nerror('at load')"), join, 1, &["server.lua:3: error", "at load"]);
-    let in_ready = ("resources/r/server.js", "kcds.core.Events.on('playerReady', (p) => {\n  p.teleport(1);\n});");
-    assert_test(in_ready, join, 1, &["server.js:2: error: TypeError: teleport", "    2 | p.teleport(1);"]);
-    let expecting = ["t.expectError('teleport'); await t.join('a')", "t:expectError('teleport') t:join('a'):await()"];
+    let join = [
+        "await t.join('a'); t.ok(false)",
+        "t:join('a'):await() t:ok(false)",
+    ];
+    assert_test(
+        ("resources/r/server.lua", "\n\nerror('at load')"),
+        join,
+        1,
+        &["server.lua:3: error", "at load"],
+    );
+    let in_ready = (
+        "resources/r/server.js",
+        "kcds.core.Events.on('playerReady', (p) => {\n  p.teleport(1);\n});",
+    );
+    assert_test(
+        in_ready,
+        join,
+        1,
+        &[
+            "server.js:2: error: TypeError: teleport",
+            "    2 | p.teleport(1);",
+        ],
+    );
+    let expecting = [
+        "t.expectError('teleport'); await t.join('a')",
+        "t:expectError('teleport') t:join('a'):await()",
+    ];
     assert_test(in_ready, expecting, 0, &["1 passed"]);
     assert_test(WHIP, expecting, 1, &["a.test.KIND:1: error", "none came"]);
 }
 
 #[test]
 fn a_test_that_forgets_to_wait_or_waits_for_ever_fails() {
-    assert_test(WHIP, ["t.advance(1);", "t:advance(1)"], 1, &["a.test.KIND:2: error", "was not waited for"]);
     assert_test(
         WHIP,
-        ["await new Promise(() => {});", "Promise.create(function() end):await()"],
+        ["t.advance(1);", "t:advance(1)"],
+        1,
+        &["a.test.KIND:2: error", "was not waited for"],
+    );
+    assert_test(
+        WHIP,
+        [
+            "await new Promise(() => {});",
+            "Promise.create(function() end):await()",
+        ],
         1,
         &["doesn't happen"],
     );
@@ -121,7 +195,12 @@ fn a_test_moves_players_and_time_and_has_storage_stubs_and_each_clients_own_view
         t:advance(600):await() t:ok(table.concat(t:log():await()):find('ten minutes'))
         t:restart():await() t:equal(kcds.core.Storage.get('k'):await(), 'hi')
         a.player:setDimension(1) t:advance(2):await() t:equal(#b:view():await().players, 1)";
-    assert_test(("resources/r/server.js", server), [js, lua], 0, &["1 passed"]);
+    assert_test(
+        ("resources/r/server.js", server),
+        [js, lua],
+        0,
+        &["1 passed"],
+    );
 }
 
 #[test]
@@ -142,17 +221,26 @@ fn each_test_has_a_fresh_server_and_junit_keeps_text_as_text() {
         "&#60;no&#62;: expected a true value",
         "]]&#62;",
     ] {
-        assert!(xml.contains(text) && !xml.contains('\x07'), "{text} is not in {xml}");
+        assert!(
+            xml.contains(text) && !xml.contains('\x07'),
+            "{text} is not in {xml}"
+        );
     }
 }
 
 #[test]
 fn every_example_passes_its_check_and_its_own_tests() {
-    for example in
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path())
+    for example in Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("examples")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
     {
         if example.is_dir() {
-            assert_eq!(run(&example, &["check"]), (0, "0 errors, 0 warnings\n".into()));
+            assert_eq!(
+                run(&example, &["check"]),
+                (0, "0 errors, 0 warnings\n".into())
+            );
             assert_run(&example, &["test"], 0, &[" passed, 0 failed"]);
         }
     }

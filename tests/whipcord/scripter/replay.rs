@@ -24,7 +24,10 @@ const TALLY: &str = "local seen = {}
 /// A server that has recorded this many bots in `run.rec`, and was then killed.
 fn recorded(bots: usize) -> Served {
     // A port of our own that nothing answers on.
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let closed = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let dice = DICE.replace("ADDRESS", &format!("http://{closed}/"));
     let files = [
         ("resources/dice/server.js", dice.as_str()),
@@ -35,11 +38,34 @@ fn recorded(bots: usize) -> Served {
     let recording = folder.path().join("run.rec");
     let mut served = Served::folder(
         folder.path(),
-        &["--record", recording.to_str().unwrap(), "--set", "maxPlayers=64", "--set", "password=hunter2"],
+        &[
+            "--record",
+            recording.to_str().unwrap(),
+            "--set",
+            "maxPlayers=64",
+            "--set",
+            "password=hunter2",
+        ],
     );
     let mut command = whipcord();
-    command.args(["bots", &served.address, "--count", &bots.to_string(), "--for", "1", "--password", "hunter2"]);
-    assert!(command.env("WHIPCORD_HOME", served.home.path()).output().unwrap().status.success());
+    command.args([
+        "bots",
+        &served.address,
+        "--count",
+        &bots.to_string(),
+        "--for",
+        "1",
+        "--password",
+        "hunter2",
+    ]);
+    assert!(
+        command
+            .env("WHIPCORD_HOME", served.home.path())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     served.expect(&format!("[dice] visit {bots} "));
     served.kill();
     served.keep(folder);
@@ -52,9 +78,23 @@ fn fifty_bots_with_timers_random_numbers_pairs_and_storage_replay_identically_wi
     for gone in ["resources", "data"] {
         std::fs::remove_dir_all(served.root.join(gone)).unwrap();
     }
-    let last_visit = served.log.iter().find_map(|line| line.split_once("[dice] visit 50 ")).unwrap().1;
-    assert_run(&served.root, &["replay", "run.rec"], 0, &[": identical", last_visit]);
-    assert_eq!(served.root.read_dir().unwrap().count(), 1, "a replay writes nothing");
+    let last_visit = served
+        .log
+        .iter()
+        .find_map(|line| line.split_once("[dice] visit 50 "))
+        .unwrap()
+        .1;
+    assert_run(
+        &served.root,
+        &["replay", "run.rec"],
+        0,
+        &[": identical", last_visit],
+    );
+    assert_eq!(
+        served.root.read_dir().unwrap().count(),
+        1,
+        "a replay writes nothing"
+    );
     let bytes = std::fs::read(served.root.join("run.rec")).unwrap();
     assert!(!bytes.windows(7).any(|window| window == b"hunter2"));
 }
@@ -62,27 +102,56 @@ fn fifty_bots_with_timers_random_numbers_pairs_and_storage_replay_identically_wi
 #[test]
 fn an_edit_is_tried_against_the_recording_and_its_first_difference_is_named() {
     let served = recorded(2);
-    let (root, script) = (&served.root, std::fs::read_to_string(served.root.join("resources/dice/server.js")).unwrap());
+    let (root, script) = (
+        &served.root,
+        std::fs::read_to_string(served.root.join("resources/dice/server.js")).unwrap(),
+    );
     // This shifts the number of every later request, whose answers must still find them.
-    served.write("resources/dice/server.js", format!("setTimeout(() => {{}}); {script}"));
-    assert_run(root, &["replay", "run.rec"], 0, &["dice runs as it is now", ": identical"]);
+    served.write(
+        "resources/dice/server.js",
+        format!("setTimeout(() => {{}}); {script}"),
+    );
+    assert_run(
+        root,
+        &["replay", "run.rec"],
+        0,
+        &["dice runs as it is now", ": identical"],
+    );
     served.write("resources/dice/server.js", script);
     served.write("resources/dice/sides.js", "module.exports = -100");
     assert_run(
         root,
         &["replay", "run.rec"],
         1,
-        &["the first change that differs", "the first printed line that differs", "RangeError"],
+        &[
+            "the first change that differs",
+            "the first printed line that differs",
+            "RangeError",
+        ],
     );
     served.write("resources/dice/sides.js", "module.exports = 0");
     assert_run(
         root,
         &["replay", "run.rec"],
         1,
-        &["  recorded: player ", r#" holds {"kind":"rope","segments":2,"#, "every printed line is as recorded"],
+        &[
+            "  recorded: player ",
+            r#" holds {"kind":"rope","segments":2,"#,
+            "every printed line is as recorded",
+        ],
     );
-    assert_run(root, &["replay", "run.rec", "--as-recorded"], 0, &[": identical"]);
-    assert_run(root, &["serve", "--port", "0", "--record", "run.rec"], 1, &["never overwrites"]);
+    assert_run(
+        root,
+        &["replay", "run.rec", "--as-recorded"],
+        0,
+        &[": identical"],
+    );
+    assert_run(
+        root,
+        &["serve", "--port", "0", "--record", "run.rec"],
+        1,
+        &["never overwrites"],
+    );
 }
 
 #[test]
@@ -98,19 +167,29 @@ fn a_replaced_script_process_is_replayed_without_the_tick_that_hung() {
         ),
     ]);
     let folder = folder.unwrap();
-    let mut served = Served::folder(folder.path(), &["--record", folder.path().join("run.rec").to_str().unwrap()]);
+    let mut served = Served::folder(
+        folder.path(),
+        &["--record", folder.path().join("run.rec").to_str().unwrap()],
+    );
     served.expect("[good] last");
     served.enter("go");
     served.expect("the script process is replaced");
     served.expect("[good] last");
     served.stop();
-    assert_run(folder.path(), &["replay", "run.rec"], 0, &["never finished", ": identical"]);
+    assert_run(
+        folder.path(),
+        &["replay", "run.rec"],
+        0,
+        &["never finished", ": identical"],
+    );
 }
 
 #[test]
 fn a_recording_of_version_1_replays_whole_and_up_to_any_cut() {
-    let whole = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripting/tests/scripting/recording-v1.bin"))
-        .unwrap();
+    let whole = std::fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("scripting/tests/scripting/recording-v1.bin"),
+    )
+    .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let replay = |bytes: &[u8]| {
         std::fs::write(folder.path().join("a.rec"), bytes).unwrap();
@@ -126,7 +205,10 @@ fn a_recording_of_version_1_replays_whole_and_up_to_any_cut() {
     );
     for cut in (13..whole.len()).step_by(whole.len() / 12) {
         let (code, output) = replay(&whole[..cut]);
-        assert!(code == 0 && output.contains(": identical"), "{cut}: {output}");
+        assert!(
+            code == 0 && output.contains(": identical"),
+            "{cut}: {output}"
+        );
     }
     for (bytes, cause) in [
         (&b"hello"[..], "not a recording"),

@@ -17,18 +17,28 @@ fn tools() -> PathBuf {
 
 fn output(command: &mut Command) -> (bool, String) {
     let output = command.output().expect("scripts/test installs the tools");
-    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+    (
+        output.status.success(),
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+    )
 }
 
 fn tsc(dir: &Path, arguments: &[&str]) -> (bool, String) {
-    output(Command::new(tools().join("node_modules/.bin/tsc")).current_dir(dir).args(arguments))
+    output(
+        Command::new(tools().join("node_modules/.bin/tsc"))
+            .current_dir(dir)
+            .args(arguments),
+    )
 }
 
 #[test]
 #[ignore = "needs TypeScript from npm"]
 fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
     for project in ["examples/jsconfig.json", "examples/jsconfig.client.json"] {
-        assert_eq!(tsc(root(), &["--checkJs", "--strict", "-p", project]), (true, String::new()));
+        assert_eq!(
+            tsc(root(), &["--checkJs", "--strict", "-p", project]),
+            (true, String::new())
+        );
     }
     let folder = tempfile::tempdir().unwrap();
     let dir = folder.path();
@@ -58,20 +68,31 @@ fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
     ];
     std::fs::write(
         dir.join("server.js"),
-        format!("kcds.core.Events.on('playerReady', (player) => {{\n{}\n}});", mistakes.join("\n")),
+        format!(
+            "kcds.core.Events.on('playerReady', (player) => {{\n{}\n}});",
+            mistakes.join("\n")
+        ),
     )
     .unwrap();
     let (passed, errors) = tsc(dir, &["-p", "jsconfig.json"]);
-    assert!(!passed && (2..2 + mistakes.len()).all(|line| errors.contains(&format!("server.js({line},"))), "{errors}");
+    assert!(
+        !passed
+            && (2..2 + mistakes.len()).all(|line| errors.contains(&format!("server.js({line},"))),
+        "{errors}"
+    );
 }
 
 #[test]
 #[ignore = "needs Ajv from npm"]
 fn the_schemas_accept_the_examples_and_reject_mistakes() {
     let read = |path: &str| {
-        serde_json::from_str::<serde_json::Value>(&std::fs::read_to_string(root().join(path)).unwrap()).unwrap()
+        serde_json::from_str::<serde_json::Value>(
+            &std::fs::read_to_string(root().join(path)).unwrap(),
+        )
+        .unwrap()
     };
-    let key = json!({ "time": 0, "pose": { "RightArm": [720, 0, 0] }, "prop": { "hand": "LeftHand" } });
+    let key =
+        json!({ "time": 0, "pose": { "RightArm": [720, 0, 0] }, "prop": { "hand": "LeftHand" } });
     let cases = json!([
         ["manifest", read("examples/duel/resources/duel_rules/package.json"), true],
         ["manifest", { "name": "a", "kcds": { "requires": [{ "name": "b", "optional": true }], "language": { "client": "lua" } } }, true],
@@ -86,9 +107,19 @@ fn the_schemas_accept_the_examples_and_reject_mistakes() {
         ["animation", { "keys": [] }, false],
     ]);
     let mut node = Command::new("node");
-    let (_, verdicts) = output(node.arg(tools().join("validate.js")).arg(root().join("types")).arg(cases.to_string()));
+    let (_, verdicts) = output(
+        node.arg(tools().join("validate.js"))
+            .arg(root().join("types"))
+            .arg(cases.to_string()),
+    );
     assert_eq!(
         verdicts.trim(),
-        cases.as_array().unwrap().iter().map(|case| case[2].clone()).collect::<serde_json::Value>().to_string()
+        cases
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|case| case[2].clone())
+            .collect::<serde_json::Value>()
+            .to_string()
     );
 }

@@ -7,16 +7,30 @@ fn failed_work_is_exit_1_and_a_wrong_call_exit_2() {
     std::fs::write(folder.path().join("hero.fbx"), "").unwrap();
     studio(folder.path(), &["import", "figure.glb", "-o", "a.json"]);
     for (line, code, words) in [
-        ("import figure.glb --clip Jump", 1, "figure.glb: has no clip named 'Jump'"),
+        (
+            "import figure.glb --clip Jump",
+            1,
+            "figure.glb: has no clip named 'Jump'",
+        ),
         ("import hero.fbx", 1, "needs Blender"),
         ("check missing.json", 1, "missing.json"),
-        ("sample a.json --at -1", 2, "--at must be a number from 0 to 3600"),
+        (
+            "sample a.json --at -1",
+            2,
+            "--at must be a number from 0 to 3600",
+        ),
         ("lash a.json --prop {", 2, "prop: invalid JSON"),
         ("lash a.json --mode fancy", 2, "designed"),
     ] {
         let mut command = whipcord();
-        command.current_dir(&folder).env("WHIPCORD_BLENDER", folder.path().join("no-blender"));
-        let output = command.arg("studio").args(line.split(' ')).output().unwrap();
+        command
+            .current_dir(&folder)
+            .env("WHIPCORD_BLENDER", folder.path().join("no-blender"));
+        let output = command
+            .arg("studio")
+            .args(line.split(' '))
+            .output()
+            .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(
             output.status.code() == Some(code) && said.contains(words) && output.stdout.is_empty(),
@@ -47,7 +61,10 @@ fn an_fbx_goes_through_the_program_that_stands_for_blender() {
             .unwrap();
         (!String::from_utf8_lossy(&output.stderr).contains("busy")).then_some(output)
     });
-    assert!(String::from_utf8_lossy(&listed.stdout).starts_with(r#"{"clips":["Raise","#), "{listed:?}");
+    assert!(
+        String::from_utf8_lossy(&listed.stdout).starts_with(r#"{"clips":["Raise","#),
+        "{listed:?}"
+    );
 
     std::fs::write(folder.path().join("empty.fbx"), "").unwrap();
     let mut command = whipcord();
@@ -57,5 +74,8 @@ fn an_fbx_goes_through_the_program_that_stands_for_blender() {
         .args(["studio", "import", "empty.fbx"])
         .output()
         .unwrap();
-    assert!(String::from_utf8_lossy(&refused.stderr).contains("could not convert it: no data"), "{refused:?}");
+    assert!(
+        String::from_utf8_lossy(&refused.stderr).contains("could not convert it: no data"),
+        "{refused:?}"
+    );
 }

@@ -14,8 +14,17 @@ struct Agent {
 
 impl Agent {
     fn start(dir: &Path) -> Self {
-        let mut server = whipcord().arg("mcp").arg(dir).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut agent = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
+        let mut server = whipcord()
+            .arg("mcp")
+            .arg(dir)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut agent = Self {
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+        };
         let client = json!({ "name": "test", "version": "1" });
         agent.request(
             "initialize",
@@ -31,21 +40,33 @@ impl Agent {
 
     fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params }));
-        serde_json::from_str::<Value>(&(&mut self.replies).lines().next().unwrap().unwrap()).unwrap()["result"].take()
+        serde_json::from_str::<Value>(&(&mut self.replies).lines().next().unwrap().unwrap())
+            .unwrap()["result"]
+            .take()
     }
 
     #[track_caller]
     fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        let mut result = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let mut result = self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        );
         assert_eq!(result["isError"], false, "{tool}: {result}");
         result["structuredContent"].take()
     }
 
     #[track_caller]
     fn assert_refused(&mut self, tool: &str, arguments: Value, words: &str) {
-        let result = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let result = self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        );
         assert!(
-            result["isError"] == true && result["content"][0]["text"].as_str().unwrap().contains(words),
+            result["isError"] == true
+                && result["content"][0]["text"]
+                    .as_str()
+                    .unwrap()
+                    .contains(words),
             "{tool} {arguments}: {result}"
         );
     }
@@ -63,13 +84,19 @@ fn changes_are_undone_redone_and_saved_for_the_next_session() {
     let folder = with_figure();
     let mut agent = Agent::start(folder.path());
     agent.assert_refused("check", json!({}), "no current animation");
-    agent.call("import", json!({ "model": "figure.glb", "clip": "Swing", "rate": null }));
+    agent.call(
+        "import",
+        json!({ "model": "figure.glb", "clip": "Swing", "rate": null }),
+    );
     agent.call("retime", json!({ "seconds": 3 }));
     agent.call("save", json!({ "name": "slow" }));
     agent.assert_refused("save", json!({ "name": "slow" }), "set replace");
     agent.assert_refused("trim", json!({ "from": 9 }), "no part");
     assert_eq!(agent.call("undo", json!({}))["current"]["seconds"], 2);
-    assert_eq!(agent.call("undo", json!({})), json!({ "undone": "import", "current": null, "undos": 0, "redos": 2 }));
+    assert_eq!(
+        agent.call("undo", json!({})),
+        json!({ "undone": "import", "current": null, "undos": 0, "redos": 2 })
+    );
     agent.assert_refused("undo", json!({}), "nothing to undo");
     agent.call("redo", json!({}));
     agent.call("lash", json!({ "rollAfter": 0.2, "prop": { "kind": "whip", "length": 2 }, "output": "agents.json" }));
@@ -77,12 +104,30 @@ fn changes_are_undone_redone_and_saved_for_the_next_session() {
     assert_eq!(agent.call("show", json!({}))["lashTrack"]["frames"], 80);
     assert!(agent.call("sample", json!({ "at": 0, "prop": null }))["lash"].is_null());
 
-    studio(folder.path(), &["import", "figure.glb", "--clip", "Swing", "-o", "a.json"]);
     studio(
         folder.path(),
-        &["lash", "a.json", "--roll-after", "0.2", "--prop", r#"{"kind":"whip","length":2}"#, "-o", "a.json"],
+        &["import", "figure.glb", "--clip", "Swing", "-o", "a.json"],
     );
-    assert_eq!(agent.call("compare", json!({ "animation": "agents.json", "other": "a.json" }))["same"], true);
+    studio(
+        folder.path(),
+        &[
+            "lash",
+            "a.json",
+            "--roll-after",
+            "0.2",
+            "--prop",
+            r#"{"kind":"whip","length":2}"#,
+            "-o",
+            "a.json",
+        ],
+    );
+    assert_eq!(
+        agent.call(
+            "compare",
+            json!({ "animation": "agents.json", "other": "a.json" })
+        )["same"],
+        true
+    );
     agent.server.stdin = None;
     assert!(eventually("its exit", || agent.server.try_wait().unwrap()).success());
 
@@ -97,23 +142,55 @@ fn every_command_is_a_tool_and_wrong_arguments_are_named() {
     let folder = with_figure();
     let mut agent = Agent::start(folder.path());
     let tools = agent.request("tools/list", json!({}))["tools"].take();
-    let help = String::from_utf8(whipcord().args(["studio", "--help"]).output().unwrap().stdout).unwrap();
-    let commands =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
-    let commands: Vec<&str> = commands.filter(|command| !["preview", "help"].contains(command)).collect();
+    let help = String::from_utf8(
+        whipcord()
+            .args(["studio", "--help"])
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap();
+    let commands = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
+    let commands: Vec<&str> = commands
+        .filter(|command| !["preview", "help"].contains(command))
+        .collect();
     assert!(commands.len() > 20, "{help}");
     for command in commands {
-        let tool = tools.as_array().unwrap().iter().find(|tool| tool["name"] == command).expect(command);
+        let tool = tools
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|tool| tool["name"] == command)
+            .expect(command);
         let properties = tool["inputSchema"]["properties"].as_object().unwrap();
         assert!(
-            tool["description"] != "" && properties.values().all(|property| property["description"].is_string()),
+            tool["description"] != ""
+                && properties
+                    .values()
+                    .all(|property| property["description"].is_string()),
             "{tool}"
         );
     }
-    agent.assert_refused("import", json!({ "model": "figure.glb", "clpi": "Run" }), "did you mean clip?");
+    agent.assert_refused(
+        "import",
+        json!({ "model": "figure.glb", "clpi": "Run" }),
+        "did you mean clip?",
+    );
     agent.assert_refused("import", json!({}), "model is required");
-    agent.assert_refused("lash", json!({ "rate": "40" }), "rate must be a number from 1 to 60");
-    agent.assert_refused("lash", json!({ "mode": "simulate" }), "did you mean simulated?");
+    agent.assert_refused(
+        "lash",
+        json!({ "rate": "40" }),
+        "rate must be a number from 1 to 60",
+    );
+    agent.assert_refused(
+        "lash",
+        json!({ "mode": "simulate" }),
+        "did you mean simulated?",
+    );
 }
 
 #[cfg(unix)]
@@ -124,7 +201,17 @@ fn nothing_outside_its_folder_is_read_or_written() {
     let outer = with_figure();
     let (root, other) = (outer.path().join("root"), outer.path().join("root2"));
     studio(outer.path(), &["import", "figure.glb", "-o", "root/a.json"]);
-    studio(outer.path(), &["import", "figure.glb", "--clip", "Run", "-o", "root2/b.json"]);
+    studio(
+        outer.path(),
+        &[
+            "import",
+            "figure.glb",
+            "--clip",
+            "Run",
+            "-o",
+            "root2/b.json",
+        ],
+    );
     let before = std::fs::read(other.join("b.json")).unwrap();
     std::fs::create_dir(root.join("trap")).unwrap();
     for link in ["door", "saves", "trap/stream"] {
@@ -140,7 +227,11 @@ fn nothing_outside_its_folder_is_read_or_written() {
     std::fs::write(outer.path().join("data.bin"), buffer).unwrap();
 
     let mut agent = Agent::start(&root);
-    for inside in [Path::new("inner.json"), Path::new("trap/../a.json"), &root.join("a.json")] {
+    for inside in [
+        Path::new("inner.json"),
+        Path::new("trap/../a.json"),
+        &root.join("a.json"),
+    ] {
         agent.call("load", json!({ "animation": inside }));
     }
     agent.call("mesh", json!({ "shape": "box", "output": "box.glb" }));
@@ -170,15 +261,31 @@ fn nothing_outside_its_folder_is_read_or_written() {
             agent.assert_refused(tool, json!({ option: path }), "is outside");
         }
         agent.assert_refused("export", json!({ "dir": "x", "mesh": path }), "is outside");
-        agent.assert_refused("import", json!({ "model": "box.glb", "map": path }), "is outside");
+        agent.assert_refused(
+            "import",
+            json!({ "model": "box.glb", "map": path }),
+            "is outside",
+        );
     }
     agent.assert_refused("render", json!({ "output": "door/a.png" }), "is outside");
-    agent.assert_refused("mesh", json!({ "shape": "box", "output": "door/a.glb" }), "is outside");
-    agent.assert_refused("export", json!({ "dir": "trap", "mesh": "box.glb", "force": true }), "is outside");
+    agent.assert_refused(
+        "mesh",
+        json!({ "shape": "box", "output": "door/a.glb" }),
+        "is outside",
+    );
+    agent.assert_refused(
+        "export",
+        json!({ "dir": "trap", "mesh": "box.glb", "force": true }),
+        "is outside",
+    );
     agent.assert_refused("save", json!({ "name": "x" }), "is outside");
     agent.assert_refused("save", json!({ "name": "../x" }), "letters");
     agent.assert_refused("import", json!({ "model": "reaching.gltf" }), "is outside");
-    agent.assert_refused("export", json!({ "dir": "x", "mesh": "reaching.gltf" }), "is outside");
+    agent.assert_refused(
+        "export",
+        json!({ "dir": "x", "mesh": "reaching.gltf" }),
+        "is outside",
+    );
     assert_eq!(agent.call("saves", json!({}))["saves"], json!([]));
     assert!(other.read_dir().unwrap().count() == 1 && std::fs::read(&absolute).unwrap() == before);
 }
@@ -187,13 +294,28 @@ fn nothing_outside_its_folder_is_read_or_written() {
 #[ignore = "needs the MCP client from npm"]
 fn the_official_typescript_client_lists_the_tools_and_makes_an_export() {
     let folder = with_figure();
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/whipcord/studio/mcp_client/make-export.js");
-    let output =
-        Command::new("node").arg(script).arg(env!("CARGO_BIN_EXE_whipcord")).arg(folder.path()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let script = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/whipcord/studio/mcp_client/make-export.js");
+    let output = Command::new("node")
+        .arg(script)
+        .arg(env!("CARGO_BIN_EXE_whipcord"))
+        .arg(folder.path())
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let served = Served::folder(&folder.path().join("crack"), &[]);
     eventually("the whip and its animation", || {
-        let is_cracking = |player: &Value| player["animation"]["name"] == "crack" && player["lash"][12].is_array();
-        served.join_json(&["--for", "0.5"]).iter().any(|line| is_cracking(&line["players"][0])).then_some(())
+        let is_cracking = |player: &Value| {
+            player["animation"]["name"] == "crack" && player["lash"][12].is_array()
+        };
+        served
+            .join_json(&["--for", "0.5"])
+            .iter()
+            .any(|line| is_cracking(&line["players"][0]))
+            .then_some(())
     });
 }

@@ -22,7 +22,16 @@ fn with_figure() -> TempDir {
 /// Runs `whipcord studio` in a folder, and gives its report.
 #[track_caller]
 fn studio(dir: &Path, arguments: &[&str]) -> Value {
-    let output = whipcord().current_dir(dir).arg("studio").args(arguments).output().unwrap();
-    assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let output = whipcord()
+        .current_dir(dir)
+        .arg("studio")
+        .args(arguments)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{arguments:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).unwrap()
 }

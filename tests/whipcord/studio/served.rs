@@ -9,7 +9,8 @@ use super::{studio, with_figure};
 use crate::support::{Served, eventually, whipcord};
 
 const LANGUAGES: [&[&str]; 2] = [&[], &["--lua"]];
-const PROP: &str = r#"{"kind":"whip","length":2.1,"grip":{"pitch":35,"twist":-20},"physics":{"collide":2}}"#;
+const PROP: &str =
+    r#"{"kind":"whip","length":2.1,"grip":{"pitch":35,"twist":-20},"physics":{"collide":2}}"#;
 
 fn point(json: &Value) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| json[axis].as_f64().unwrap()))
@@ -18,12 +19,26 @@ fn point(json: &Value) -> DVec3 {
 /// Exports as `resources/<name>`, checks it, and serves it beside a resource that turns each player.
 fn serve(dir: &Path, name: &str, arguments: &[&[&str]]) -> Served {
     let resource = format!("resources/{name}");
-    studio(dir, &[&["export", &resource][..], &arguments.concat()].concat());
-    let checked = whipcord().current_dir(dir).args(["check", &resource]).output().unwrap();
-    assert!(String::from_utf8_lossy(&checked.stdout).contains("0 errors, 0 warnings"), "{checked:?}");
+    studio(
+        dir,
+        &[&["export", &resource][..], &arguments.concat()].concat(),
+    );
+    let checked = whipcord()
+        .current_dir(dir)
+        .args(["check", &resource])
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8_lossy(&checked.stdout).contains("0 errors, 0 warnings"),
+        "{checked:?}"
+    );
     let turn = "kcds.core.Events.on('playerSpawned', (player) => player.spawn({ x: 30, y: -7, z: 0 }, { z: 130 }));";
     std::fs::create_dir_all(dir.join("resources/turn")).unwrap();
-    std::fs::write(dir.join("resources/turn/package.json"), r#"{ "name": "turn" }"#).unwrap();
+    std::fs::write(
+        dir.join("resources/turn/package.json"),
+        r#"{ "name": "turn" }"#,
+    )
+    .unwrap();
     std::fs::write(dir.join("resources/turn/server.js"), turn).unwrap();
     Served::folder(dir, &[])
 }
@@ -32,13 +47,24 @@ fn serve(dir: &Path, name: &str, arguments: &[&[&str]]) -> Served {
 fn watch(served: &mut Served, arguments: &[&str]) -> (Vec<Value>, Vec<Value>) {
     let seen = eventually("frames of the animation", || {
         let lines = served.join_json(&[&["--for", "2.6", "--rate", "6"], arguments].concat());
-        let playing: Vec<&Value> = lines.iter().filter(|line| line["players"][0]["animation"].is_object()).collect();
+        let playing: Vec<&Value> = lines
+            .iter()
+            .filter(|line| line["players"][0]["animation"].is_object())
+            .collect();
         let time = |frame: &Value| frame["serverTime"].as_f64().unwrap();
-        let frames: Vec<Value> =
-            playing.iter().filter(|frame| time(frame) > time(playing[0]) + 0.5).map(|&frame| frame.clone()).collect();
+        let frames: Vec<Value> = playing
+            .iter()
+            .filter(|frame| time(frame) > time(playing[0]) + 0.5)
+            .map(|&frame| frame.clone())
+            .collect();
         (frames.len() >= 6).then_some((lines, frames))
     });
-    assert_eq!(served.count("ERROR") + served.count("WARN"), 0, "{:?}", served.log);
+    assert_eq!(
+        served.count("ERROR") + served.count("WARN"),
+        0,
+        "{:?}",
+        served.log
+    );
     seen
 }
 
@@ -47,27 +73,62 @@ fn a_client_sees_what_the_studio_samples_in_both_languages() {
     for (language, mode) in LANGUAGES.into_iter().zip(["designed", "simulated"]) {
         let folder = with_figure();
         let dir = folder.path();
-        studio(dir, &["import", "figure.glb", "--clip", "Swing", "-o", "a.json"]);
-        studio(dir, &["lash", "a.json", "--mode", mode, "--prop", PROP, "-o", "b.json"]);
-        let mut served = serve(dir, "crack", &[&["--animation", "b.json", "--prop", PROP], language]);
+        studio(
+            dir,
+            &["import", "figure.glb", "--clip", "Swing", "-o", "a.json"],
+        );
+        studio(
+            dir,
+            &[
+                "lash", "a.json", "--mode", mode, "--prop", PROP, "-o", "b.json",
+            ],
+        );
+        let mut served = serve(
+            dir,
+            "crack",
+            &[&["--animation", "b.json", "--prop", PROP], language],
+        );
         for frame in watch(&mut served, &["--walk", "1,0"]).1 {
             let player = &frame["players"][0];
             assert_eq!(
-                (&player["animation"]["name"], &player["physicalProp"]["grip"]["pitch"]),
+                (
+                    &player["animation"]["name"],
+                    &player["physicalProp"]["grip"]["pitch"]
+                ),
                 (&json!("crack"), &json!(35))
             );
-            let (origin, heading) = (point(&player["position"]), player["heading"].as_f64().unwrap());
+            let (origin, heading) = (
+                point(&player["position"]),
+                player["heading"].as_f64().unwrap(),
+            );
             assert!(
                 origin.distance(DVec3::new(30.0, -7.0, 0.0)) < 0.5 && heading != 0.0,
                 "it is held: {origin} {heading}"
             );
-            let sample =
-                studio(dir, &["sample", "b.json", "--prop", PROP, "--at", &player["animation"]["time"].to_string()]);
-            let joints = sample["joints"].as_object().unwrap().iter().map(|(name, own)| (own, &player["joints"][name]));
+            let sample = studio(
+                dir,
+                &[
+                    "sample",
+                    "b.json",
+                    "--prop",
+                    PROP,
+                    "--at",
+                    &player["animation"]["time"].to_string(),
+                ],
+            );
+            let joints = sample["joints"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(name, own)| (own, &player["joints"][name]));
             let lash = (0..13).map(|index| (&sample["lash"][index], &player["lash"][index]));
             for (own, seen) in joints.chain(lash) {
                 let seen = DQuat::from_rotation_z(-heading.to_radians()) * (point(seen) - origin);
-                assert!(seen.distance(point(own)) < 0.002, "{seen} for {own} at {}", sample["time"]);
+                assert!(
+                    seen.distance(point(own)) < 0.002,
+                    "{seen} for {own} at {}",
+                    sample["time"]
+                );
             }
         }
     }
@@ -77,31 +138,68 @@ fn a_client_sees_what_the_studio_samples_in_both_languages() {
 fn names_stay_text_and_an_upper_body_export_lets_the_player_walk() {
     let sound = r#"a'b"c\n]]--`${x}`</script>é"#;
     // Windows has no such folders' names.
-    let name = if cfg!(unix) { "it's \"a\"\nwhip'); throw 1; --" } else { "it's a whip" };
+    let name = if cfg!(unix) {
+        "it's \"a\"\nwhip'); throw 1; --"
+    } else {
+        "it's a whip"
+    };
     for language in LANGUAGES {
         let folder = with_figure();
         let pose = json!({ "RightArm": [90, 0, 0], "Hips": [0, 0, 90] });
         let keys = json!([{ "time": 0, "pose": pose, "lift": -0.5 }, { "time": 0.5, "pose": pose, "lift": -0.5 }]);
         let events = json!([{ "time": 0.2, "kind": "sound", "name": sound }]);
-        std::fs::write(folder.path().join("a.json"), json!({ "keys": keys, "events": events }).to_string()).unwrap();
+        std::fs::write(
+            folder.path().join("a.json"),
+            json!({ "keys": keys, "events": events }).to_string(),
+        )
+        .unwrap();
         let mesh = format!("{name}.glb");
         studio(folder.path(), &["mesh", "box", "-o", &mesh]);
-        let mut served =
-            serve(folder.path(), name, &[&["--animation", "a.json", "--upper-body", "--mesh", &mesh], language]);
+        let mut served = serve(
+            folder.path(),
+            name,
+            &[
+                &["--animation", "a.json", "--upper-body", "--mesh", &mesh],
+                language,
+            ],
+        );
         let (lines, frames) = watch(&mut served, &["--walk", "1,0"]);
-        assert!(lines.iter().any(|line| line["type"] == "effect" && line["name"] == sound));
-        let [first, last] = [&frames[0], &frames[frames.len() - 1]].map(|frame| &frame["players"][0]);
-        assert!(point(&last["position"]).x > point(&first["position"]).x + 0.3, "{last}");
-        assert!(point(&last["joints"]["Hips"]).z > 0.9 && point(&last["joints"]["RightHand"]).z > 1.3);
+        assert!(
+            lines
+                .iter()
+                .any(|line| line["type"] == "effect" && line["name"] == sound)
+        );
+        let [first, last] =
+            [&frames[0], &frames[frames.len() - 1]].map(|frame| &frame["players"][0]);
+        assert!(
+            point(&last["position"]).x > point(&first["position"]).x + 0.3,
+            "{last}"
+        );
+        assert!(
+            point(&last["joints"]["Hips"]).z > 0.9 && point(&last["joints"]["RightHand"]).z > 1.3
+        );
         let model = frames[0]["props"][0]["model"].as_str().unwrap();
-        assert!(folder.path().join("resources").join(name).join("stream").join(model).is_file(), "{model}");
+        assert!(
+            folder
+                .path()
+                .join("resources")
+                .join(name)
+                .join("stream")
+                .join(model)
+                .is_file(),
+            "{model}"
+        );
     }
 }
 
 #[test]
 fn joints_named_like_keywords_reach_the_server_as_they_are() {
     for (language, file, probe) in [
-        (LANGUAGES[0], "server.js", "console.log('got', Object.keys(ANIMATION.keys[0].pose).length);"),
+        (
+            LANGUAGES[0],
+            "server.js",
+            "console.log('got', Object.keys(ANIMATION.keys[0].pose).length);",
+        ),
         (
             LANGUAGES[1],
             "server.lua",
@@ -110,12 +208,22 @@ fn joints_named_like_keywords_reach_the_server_as_they_are() {
     ] {
         let folder = tempfile::tempdir().unwrap();
         let pose = json!({ "end": [1, 2, 3], "__proto__": [1, 2, 3], "9th": [1, 2, 3] });
-        std::fs::write(folder.path().join("a.json"), json!({ "keys": [{ "time": 0, "pose": pose }] }).to_string())
-            .unwrap();
-        studio(folder.path(), &[&["export", "odd", "--animation", "a.json"], language].concat());
+        std::fs::write(
+            folder.path().join("a.json"),
+            json!({ "keys": [{ "time": 0, "pose": pose }] }).to_string(),
+        )
+        .unwrap();
+        studio(
+            folder.path(),
+            &[&["export", "odd", "--animation", "a.json"], language].concat(),
+        );
         let script = folder.path().join("odd").join(file);
         std::fs::write(&script, std::fs::read_to_string(&script).unwrap() + probe).unwrap();
-        assert!(Served::folder(&folder.path().join("odd"), &[]).expect("got ").ends_with("got 3"));
+        assert!(
+            Served::folder(&folder.path().join("odd"), &[])
+                .expect("got ")
+                .ends_with("got 3")
+        );
     }
 }
 
@@ -123,13 +231,17 @@ fn joints_named_like_keywords_reach_the_server_as_they_are() {
 fn a_mesh_follows_its_keys_and_a_restart_gives_each_player_one() {
     for language in LANGUAGES {
         let folder = tempfile::tempdir().unwrap();
-        let key =
-            |time: f64, z: f64| json!({ "time": time, "pose": {}, "mesh": { "at": [1, 2, z], "turn": [0, 0, 0] } });
+        let key = |time: f64, z: f64| json!({ "time": time, "pose": {}, "mesh": { "at": [1, 2, z], "turn": [0, 0, 0] } });
         // It rises at 1 m/s for longer than any test lasts.
-        let animation = json!({ "keys": [key(0.0, 0.0), key(60.0, 60.0)], "blend": "linear", "loop": false });
+        let animation =
+            json!({ "keys": [key(0.0, 0.0), key(60.0, 60.0)], "blend": "linear", "loop": false });
         std::fs::write(folder.path().join("a.json"), animation.to_string()).unwrap();
         studio(folder.path(), &["mesh", "sphere", "-o", "ball.glb"]);
-        let mut served = serve(folder.path(), "rise", &[&["--animation", "a.json", "--mesh", "ball.glb"], language]);
+        let mut served = serve(
+            folder.path(),
+            "rise",
+            &[&["--animation", "a.json", "--mesh", "ball.glb"], language],
+        );
         eventually("a mesh in step with its animation", || {
             let off = |frame: &Value| {
                 let (player, prop) = (&frame["players"][0], &frame["props"][0]);
@@ -137,14 +249,23 @@ fn a_mesh_follows_its_keys_and_a_restart_gives_each_player_one() {
                 let due = DVec3::new(31.0, -5.0, player["animation"]["time"].as_f64().unwrap());
                 point(&prop["position"]).distance(due)
             };
-            (watch(&mut served, &[]).1.iter().filter(|frame| off(frame) < 0.2).count() >= 5).then_some(())
+            (watch(&mut served, &[])
+                .1
+                .iter()
+                .filter(|frame| off(frame) < 0.2)
+                .count()
+                >= 5)
+                .then_some(())
         });
         let _staying = served.client("staying");
         served.enter("restart rise");
         eventually("a mesh and the animation for each of two players", || {
             let lines = served.join_json(&["--for", "0.5"]);
             let frame = lines.iter().rfind(|line| line["type"] == "frame")?;
-            let playing = frame["players"].as_array()?.iter().filter(|player| player["animation"]["name"] == "rise");
+            let playing = frame["players"]
+                .as_array()?
+                .iter()
+                .filter(|player| player["animation"]["name"] == "rise");
             (playing.count() == 2 && frame["props"].as_array()?.len() == 2).then_some(())
         });
     }

@@ -22,7 +22,9 @@ pub fn scenario(name: &str, argument: &str, home: &Path, mut enter: impl FnMut(&
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let lines = BufReader::new(node.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let lines = BufReader::new(node.stdout.take().unwrap())
+        .lines()
+        .map_while(Result::ok);
     lines.for_each(|line| line.strip_prefix("enter ").into_iter().for_each(&mut enter));
     assert!(node.wait().unwrap().success(), "the scenario {name} failed");
 }

@@ -15,9 +15,20 @@ struct Paged {
 
 impl Paged {
     fn start(command: &mut Command) -> Self {
-        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut paged = Self { child, url: String::new(), before: String::new() };
-        for line in BufReader::new(paged.child.stdout.take().unwrap()).lines().map(Result::unwrap) {
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut paged = Self {
+            child,
+            url: String::new(),
+            before: String::new(),
+        };
+        for line in BufReader::new(paged.child.stdout.take().unwrap())
+            .lines()
+            .map(Result::unwrap)
+        {
             if let Some((_, url)) = line.split_once("page at ") {
                 paged.url = url.into();
                 return paged;
@@ -28,9 +39,18 @@ impl Paged {
     }
 
     fn page(&self) -> String {
-        let (host, path) = self.url.strip_prefix("http://").unwrap().split_once('/').unwrap();
+        let (host, path) = self
+            .url
+            .strip_prefix("http://")
+            .unwrap()
+            .split_once('/')
+            .unwrap();
         let (mut stream, mut answer) = (TcpStream::connect(host).unwrap(), String::new());
-        write!(stream, "GET /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        write!(
+            stream,
+            "GET /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
+        )
+        .unwrap();
         stream.read_to_string(&mut answer).unwrap();
         answer
     }
@@ -51,22 +71,33 @@ impl Drop for Paged {
 fn wrong_calls_are_refused_before_any_page_is_served() {
     let calls: [(&[&str], &str); 2] = [
         (&["play", "127.0.0.1", "--name", ""], "nickname"),
-        (&["play", "127.0.0.1", "--page-port", "70000"], "--page-port"),
+        (
+            &["play", "127.0.0.1", "--page-port", "70000"],
+            "--page-port",
+        ),
     ];
     for (arguments, cause) in calls {
         let output = whipcord().args(arguments).output().unwrap();
         assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]));
-        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{output:?}"
+        );
     }
 }
 
 #[test]
 #[ignore = "needs npm"]
 fn play_joins_with_no_page_open_and_ends_with_the_server() {
-    let script = "kcds.core.Events.on('playerReady', (player) => console.log('here is', player.nickname));";
+    let script =
+        "kcds.core.Events.on('playerReady', (player) => console.log('here is', player.nickname));";
     let mut served = Served::files(&[("resources/a/server.js", script)], &[]);
     let arguments = ["play", &served.address, "--name", "Ada", "--no-open"];
-    let mut player = Paged::start(whipcord().args(arguments).env("WHIPCORD_HOME", served.home.path()));
+    let mut player = Paged::start(
+        whipcord()
+            .args(arguments)
+            .env("WHIPCORD_HOME", served.home.path()),
+    );
     served.expect("here is Ada");
     assert!(player.page().contains("<canvas"));
     served.stop();
@@ -79,7 +110,14 @@ fn play_joins_with_no_page_open_and_ends_with_the_server() {
 fn the_open_demo_starts_the_browser_runs_until_interrupted_and_leaves_nothing_behind() {
     let (dir, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let (browser, opened) = (dir.path().join("browser.sh"), dir.path().join("opened"));
-    std::fs::write(&browser, format!("echo \"$1\" > {0}.part && mv {0}.part {0}", opened.display())).unwrap();
+    std::fs::write(
+        &browser,
+        format!(
+            "echo \"$1\" > {0}.part && mv {0}.part {0}",
+            opened.display()
+        ),
+    )
+    .unwrap();
     let mut demo = Paged::start(
         whipcord()
             .args(["demo", "--open"])
@@ -87,15 +125,38 @@ fn the_open_demo_starts_the_browser_runs_until_interrupted_and_leaves_nothing_be
             .env("WHIPCORD_HOME", temporary.path())
             .env("TMPDIR", temporary.path()),
     );
-    assert_eq!(eventually("the browser", || std::fs::read_to_string(&opened).ok()).trim(), demo.url);
+    assert_eq!(
+        eventually("the browser", || std::fs::read_to_string(&opened).ok()).trim(),
+        demo.url
+    );
     assert!(demo.page().contains("<canvas"));
 
-    let address = demo.before.split("running at ").nth(1).unwrap().split(',').next().unwrap();
+    let address = demo
+        .before
+        .split("running at ")
+        .nth(1)
+        .unwrap()
+        .split(',')
+        .next()
+        .unwrap();
     let arguments = ["join", address, "--json", "--for", "2"];
-    let frames =
-        crate::support::json_lines(&whipcord().args(arguments).env("WHIPCORD_HOME", dir.path()).output().unwrap());
+    let frames = crate::support::json_lines(
+        &whipcord()
+            .args(arguments)
+            .env("WHIPCORD_HOME", dir.path())
+            .output()
+            .unwrap(),
+    );
     let place = |frame: &serde_json::Value| Some(frame["players"].get(3)?["position"].to_string());
-    assert!(frames.iter().filter_map(place).collect::<std::collections::HashSet<_>>().len() > 1, "a bot walks");
+    assert!(
+        frames
+            .iter()
+            .filter_map(place)
+            .collect::<std::collections::HashSet<_>>()
+            .len()
+            > 1,
+        "a bot walks"
+    );
 
     crate::support::signal(demo.child.id(), rustix::process::Signal::INT);
     assert_eq!(demo.code(), Some(0));

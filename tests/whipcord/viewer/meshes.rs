@@ -17,13 +17,19 @@ const PNG: &[u8] =
 /// An upright triangle a metre high, in glTF's axes, and its texture's coordinates.
 fn points() -> Vec<u8> {
     let corners = [-0.5, 0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 1.0, 0.0];
-    corners.into_iter().chain([0.0; 6]).flat_map(f32::to_le_bytes).collect()
+    corners
+        .into_iter()
+        .chain([0.0; 6])
+        .flat_map(f32::to_le_bytes)
+        .collect()
 }
 
 /// Unlit, so that its pixels have its own colour.
 fn triangle(buffer: Option<&str>, color: Value) -> Value {
     let mut buffers = json!([{ "byteLength": 60 }]);
-    buffer.into_iter().for_each(|uri| buffers[0]["uri"] = uri.into());
+    buffer
+        .into_iter()
+        .for_each(|uri| buffers[0]["uri"] = uri.into());
     json!({
         "asset": { "version": "2.0" },
         "extensionsUsed": ["KHR_materials_unlit"],
@@ -45,9 +51,19 @@ fn triangle(buffer: Option<&str>, color: Value) -> Value {
 fn glb(document: &Value) -> Vec<u8> {
     let (mut text, points) = (document.to_string().into_bytes(), points());
     text.resize(text.len().next_multiple_of(4), b' ');
-    let [whole, first, second] =
-        [28 + text.len() + points.len(), text.len(), points.len()].map(|size| (size as u32).to_le_bytes());
-    [&b"glTF\x02\0\0\0"[..], &whole, &first, b"JSON", &text, &second, b"BIN\0", &points].concat()
+    let [whole, first, second] = [28 + text.len() + points.len(), text.len(), points.len()]
+        .map(|size| (size as u32).to_le_bytes());
+    [
+        &b"glTF\x02\0\0\0"[..],
+        &whole,
+        &first,
+        b"JSON",
+        &text,
+        &second,
+        b"BIN\0",
+        &points,
+    ]
+    .concat()
 }
 
 #[test]
@@ -71,20 +87,46 @@ fn streamed_models_are_drawn_and_fetch_nothing_from_outside_their_resource() {
         ("package.json", br#"{ "name": "models" }"#.to_vec()),
         ("server.js", script.into()),
         // Mirrored, and so seen from its back unless the page turns it.
-        ("stream/objects/whole.glb", changed("/nodes/0", json!({ "mesh": 0, "scale": [-1, 1, 1] }))),
+        (
+            "stream/objects/whole.glb",
+            changed("/nodes/0", json!({ "mesh": 0, "scale": [-1, 1, 1] })),
+        ),
         (
             "stream/objects/huge.glb",
-            changed("/accessors/1", json!({ "componentType": 5126, "count": 4e8, "type": "VEC2" })),
+            changed(
+                "/accessors/1",
+                json!({ "componentType": 5126, "count": 4e8, "type": "VEC2" }),
+            ),
         ),
-        ("stream/objects/endless.glb", changed("/nodes/0", json!({ "mesh": 0, "children": [0] }))),
-        ("stream/objects/parts.gltf", gltf("parts.bin", json!({ "baseColorTexture": { "index": 0 } }))),
+        (
+            "stream/objects/endless.glb",
+            changed("/nodes/0", json!({ "mesh": 0, "children": [0] })),
+        ),
+        (
+            "stream/objects/parts.gltf",
+            gltf("parts.bin", json!({ "baseColorTexture": { "index": 0 } })),
+        ),
         ("stream/objects/parts.bin", points()),
         ("stream/textures/one pixel.png", PNG.into()),
-        ("stream/objects/broken.glb", glb(&triangle(None, magenta()))[..200].into()),
-        ("stream/objects/remote.gltf", gltf(&format!("http://{}/parts.bin", outside.local_addr().unwrap()), magenta())),
-        ("stream/objects/climbing.gltf", gltf("../../../../page.js", magenta())),
+        (
+            "stream/objects/broken.glb",
+            glb(&triangle(None, magenta()))[..200].into(),
+        ),
+        (
+            "stream/objects/remote.gltf",
+            gltf(
+                &format!("http://{}/parts.bin", outside.local_addr().unwrap()),
+                magenta(),
+            ),
+        ),
+        (
+            "stream/objects/climbing.gltf",
+            gltf("../../../../page.js", magenta()),
+        ),
     ];
-    files.into_iter().for_each(|(path, content)| served.write(&format!("resources/models/{path}"), content));
+    files
+        .into_iter()
+        .for_each(|(path, content)| served.write(&format!("resources/models/{path}"), content));
     served.enter("refresh");
     scenario_at(&mut served, "meshes");
     assert_eq!(outside.accept().unwrap_err().kind(), ErrorKind::WouldBlock);

@@ -52,10 +52,19 @@ fn a_key_that_a_client_script_bound_switches_the_camera_and_its_errors_show() {
         console.log('V is bound');";
     let files = [
         STAGE,
-        ("resources/keys/package.json", r#"{ "name": "keys", "kcds": { "clientScripts": ["client.js"] } }"#),
+        (
+            "resources/keys/package.json",
+            r#"{ "name": "keys", "kcds": { "clientScripts": ["client.js"] } }"#,
+        ),
         ("resources/keys/client.js", script),
-        ("resources/tricks/package.json", r#"{ "name": "tricks", "kcds": { "clientScripts": ["client.lua"] } }"#),
-        ("resources/tricks/client.lua", "kcds.ui.Key.bind('x', function() error('no such trick') end)"),
+        (
+            "resources/tricks/package.json",
+            r#"{ "name": "tricks", "kcds": { "clientScripts": ["client.lua"] } }"#,
+        ),
+        (
+            "resources/tricks/client.lua",
+            "kcds.ui.Key.bind('x', function() error('no such trick') end)",
+        ),
     ];
     scenario_at(&mut Served::files(&files, &[]), "scripts");
 }
@@ -63,16 +72,28 @@ fn a_key_that_a_client_script_bound_switches_the_camera_and_its_errors_show() {
 #[test]
 #[ignore = "needs Chromium and npm"]
 fn an_open_server_lets_its_own_player_in_and_shows_its_scripts_errors() {
-    let script = "kcds.core.Events.on('playerCommand', () => { throw new Error('no such trick'); });";
-    let (folder, home) = (scratch_server(&[("resources/tricks/server.js", script)]), tempfile::tempdir().unwrap());
-    scenario("serve", folder.as_ref().unwrap().path().to_str().unwrap(), home.path(), |_| {});
+    let script =
+        "kcds.core.Events.on('playerCommand', () => { throw new Error('no such trick'); });";
+    let (folder, home) = (
+        scratch_server(&[("resources/tricks/server.js", script)]),
+        tempfile::tempdir().unwrap(),
+    );
+    scenario(
+        "serve",
+        folder.as_ref().unwrap().path().to_str().unwrap(),
+        home.path(),
+        |_| {},
+    );
 }
 
 #[test]
 #[ignore = "needs Chromium and npm"]
 fn markup_shows_as_text() {
     let script = "kcds.world.Prop.spawn('<img src=x onerror=alert(1)>', { x: 1, y: 1, z: 0 });";
-    scenario_at(&mut serve(script, &["--set", "name=<img src=x onerror=alert(1)>"]), "text");
+    scenario_at(
+        &mut serve(script, &["--set", "name=<img src=x onerror=alert(1)>"]),
+        "text",
+    );
 }
 
 #[test]

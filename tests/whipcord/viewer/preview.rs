@@ -6,17 +6,33 @@ use crate::support::whipcord;
 #[test]
 fn a_preview_of_what_cant_be_read_names_the_cause_and_serves_no_page() {
     let dir = tempfile::tempdir().unwrap();
-    std::fs::write(dir.path().join("good.json"), r#"{ "keys": [{ "time": 0, "pose": {} }] }"#).unwrap();
-    std::fs::write(dir.path().join("late.json"), "{ \"keys\": [\n{ \"time\": 1, \"pose\": {} }] }").unwrap();
+    std::fs::write(
+        dir.path().join("good.json"),
+        r#"{ "keys": [{ "time": 0, "pose": {} }] }"#,
+    )
+    .unwrap();
+    std::fs::write(
+        dir.path().join("late.json"),
+        "{ \"keys\": [\n{ \"time\": 1, \"pose\": {} }] }",
+    )
+    .unwrap();
     let calls: [(&[&str], &str); 3] = [
         (&["missing.json"], "missing.json: can't be read"),
         (&["late.json"], "late.json:2:"),
         (&["good.json", "--prop", r#"{ "kind": "wip" }"#], "wip"),
     ];
     for (arguments, cause) in calls {
-        let output = whipcord().args(["studio", "preview"]).args(arguments).current_dir(dir.path()).output().unwrap();
+        let output = whipcord()
+            .args(["studio", "preview"])
+            .args(arguments)
+            .current_dir(dir.path())
+            .output()
+            .unwrap();
         assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]));
-        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{output:?}"
+        );
     }
 }
 

@@ -12,7 +12,10 @@ impl Build {
     fn new() -> Self {
         let dir = tempfile::tempdir().unwrap();
         let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
-        rustc.args(["--edition=2024", "build.rs", "--out-dir"]).arg(dir.path()).current_dir(env!("CARGO_MANIFEST_DIR"));
+        rustc
+            .args(["--edition=2024", "build.rs", "--out-dir"])
+            .arg(dir.path())
+            .current_dir(env!("CARGO_MANIFEST_DIR"));
         assert!(rustc.status().unwrap().success());
         Self(dir)
     }
@@ -20,7 +23,10 @@ impl Build {
     /// What it tells cargo, with only these folders on the `PATH`.
     fn run(&self, path: impl AsRef<OsStr>) -> String {
         let mut script = Command::new(self.0.path().join("build"));
-        script.env("OUT_DIR", self.0.path()).env("PATH", path).current_dir(env!("CARGO_MANIFEST_DIR"));
+        script
+            .env("OUT_DIR", self.0.path())
+            .env("PATH", path)
+            .current_dir(env!("CARGO_MANIFEST_DIR"));
         let output = script.output().unwrap();
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
@@ -36,7 +42,11 @@ fn without_a_working_npm_the_build_warns_and_keeps_the_cause() {
     let (build, programs) = (Build::new(), tempfile::tempdir().unwrap());
     for cause in ["npm was not found", "npm failed"] {
         let said = build.run(programs.path());
-        assert!(said.lines().any(|line| line.starts_with("cargo::warning=") && line.contains(cause)), "{said}");
+        assert!(
+            said.lines()
+                .any(|line| line.starts_with("cargo::warning=") && line.contains(cause)),
+            "{said}"
+        );
         assert!(build.read("problem.txt").starts_with(cause));
         assert_eq!(build.read("page.js"), "");
         _ = std::os::unix::fs::symlink("/usr/bin/false", programs.path().join("npm"));
@@ -48,12 +58,17 @@ fn without_a_working_npm_the_build_warns_and_keeps_the_cause() {
 fn once_npm_is_there_the_next_build_has_the_page_and_is_not_run_again() {
     let build = Build::new();
     let runs_again = |said: &str| {
-        let mut watched = said.lines().filter_map(|line| line.strip_prefix("cargo::rerun-if-changed="));
+        let mut watched = said
+            .lines()
+            .filter_map(|line| line.strip_prefix("cargo::rerun-if-changed="));
         watched.any(|path| !Path::new(env!("CARGO_MANIFEST_DIR")).join(path).exists())
     };
     assert!(runs_again(&build.run("/nowhere")));
     let said = build.run(std::env::var_os("PATH").unwrap());
     assert!(!runs_again(&said) && !said.contains("warning"), "{said}");
     assert_eq!(build.read("problem.txt"), "");
-    assert!(build.read("page.js").contains("Three.js Authors"), "its licence goes with it");
+    assert!(
+        build.read("page.js").contains("Three.js Authors"),
+        "its licence goes with it"
+    );
 }

@@ -17,9 +17,29 @@ fn open() -> (Bridge, Page) {
 /// Shows one body at rest.
 fn show_at(bridge: &mut Bridge, position: DVec3) {
     let (mut poser, mut body) = (Poser::new(Skeleton::humanoid()), Body::default());
-    let stance = Stance { position, ..Stance::default() };
-    poser.pose(Actor { id: 1, stance, performance: &Performance::default() }, &Library::new(), &(), 0.0, &mut body);
-    let figure = Figure { id: 1, name: "a", stance, body: &body, lash: &[], tracks: Vec::new() };
+    let stance = Stance {
+        position,
+        ..Stance::default()
+    };
+    poser.pose(
+        Actor {
+            id: 1,
+            stance,
+            performance: &Performance::default(),
+        },
+        &Library::new(),
+        &(),
+        0.0,
+        &mut body,
+    );
+    let figure = Figure {
+        id: 1,
+        name: "a",
+        stance,
+        body: &body,
+        lash: &[],
+        tracks: Vec::new(),
+    };
     bridge.show(Some(&Picture::of_one(poser.skeleton(), figure)));
 }
 
@@ -38,7 +58,10 @@ fn a_page_that_does_not_ask_misses_frames_and_then_gets_the_newest() {
     for wanted in [0.0, 100.0] {
         page.ask(&mut bridge);
         (0..100).for_each(|step| show_at(&mut bridge, DVec3::X * (wanted + f64::from(step))));
-        assert_eq!(page.read().unwrap().0["world"]["figures"][0]["position"], json!([wanted, 0.0, 0.0]));
+        assert_eq!(
+            page.read().unwrap().0["world"]["figures"][0]["position"],
+            json!([wanted, 0.0, 0.0])
+        );
         assert!(!bridge.wants_frame());
     }
     drop(bridge);
@@ -65,16 +88,28 @@ fn a_page_that_asks_without_reading_is_soon_sent_nothing_more() {
 fn each_line_of_chat_comes_once_and_a_new_page_gets_the_last_two_hundred() {
     let (mut bridge, mut page) = open();
     let next = |bridge: &mut Bridge, page: &mut Page, lines: std::ops::Range<u32>| {
-        lines.for_each(|line| bridge.feeds.chat(&ChatLine { author: "a".into(), text: line.to_string(), color: None }));
+        lines.for_each(|line| {
+            bridge.feeds.chat(&ChatLine {
+                author: "a".into(),
+                text: line.to_string(),
+                color: None,
+            })
+        });
         page.ask(bridge);
         bridge.show(None);
         chat(&page.read().unwrap().0)
     };
     assert_eq!(next(&mut bridge, &mut page, 0..2), [0, 1]);
     assert_eq!(next(&mut bridge, &mut page, 2..3), [2]);
-    assert_eq!(next(&mut bridge, &mut page, 3..1000), Vec::from_iter(800..1000));
+    assert_eq!(
+        next(&mut bridge, &mut page, 3..1000),
+        Vec::from_iter(800..1000)
+    );
     let mut reloaded = Address::of(&bridge).page().unwrap();
-    assert_eq!(next(&mut bridge, &mut reloaded, 1000..1001), Vec::from_iter(801..1001));
+    assert_eq!(
+        next(&mut bridge, &mut reloaded, 1000..1001),
+        Vec::from_iter(801..1001)
+    );
 }
 
 #[test]
@@ -93,16 +128,29 @@ fn each_page_gets_the_skeleton_once_and_joints_to_a_hair_at_the_worlds_edge() {
     let hips = origin + glam::Vec3::from_slice(&numbers).as_dvec3();
     assert!(hips.distance(far + DVec3::Z * 0.98) < 1e-4, "{hips}");
     assert_eq!(next(&mut page).0.0["world"]["skeleton"], Value::Null);
-    assert_eq!(next(&mut address.page().unwrap()).0.0["world"]["skeleton"], first["world"]["skeleton"]);
+    assert_eq!(
+        next(&mut address.page().unwrap()).0.0["world"]["skeleton"],
+        first["world"]["skeleton"]
+    );
 }
 
 #[test]
 fn a_page_that_closes_with_a_key_held_stops_the_player() {
     let (mut bridge, mut page) = open();
     page.send(r#"{"type":"steer","x":1,"y":0,"run":true}"#);
-    assert!(matches!(next_input(&mut bridge), Input::Steer { x: 1.0, y: 0.0, run: true }));
+    assert!(matches!(
+        next_input(&mut bridge),
+        Input::Steer {
+            x: 1.0,
+            y: 0.0,
+            run: true
+        }
+    ));
     drop(page);
-    assert!(matches!(next_input(&mut bridge), Input::Steer { x: 0.0, y: 0.0, .. }));
+    assert!(matches!(
+        next_input(&mut bridge),
+        Input::Steer { x: 0.0, y: 0.0, .. }
+    ));
 }
 
 #[test]
@@ -110,6 +158,9 @@ fn a_page_is_told_the_end_without_asking() {
     let (mut bridge, mut page) = open();
     bridge.panel.status = Status::Disconnected("kicked".into());
     std::thread::spawn(|| bridge.close(|_| true));
-    assert_eq!(page.read().unwrap().0["panel"]["status"], json!({ "state": "disconnected", "reason": "kicked" }));
+    assert_eq!(
+        page.read().unwrap().0["panel"]["status"],
+        json!({ "state": "disconnected", "reason": "kicked" })
+    );
     assert_eq!(page.read(), None);
 }

@@ -23,20 +23,53 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn new(count: usize, kind: PropKind, collide: Collide) -> Self {
-        let physics = Physics { collide, ..Physics::default() };
-        let prop = PhysicalProp { segments: SEGMENTS, length: LENGTH, physics, ..PhysicalProp::new(kind) };
-        Self { count, prop, detail: Detail::Full, asleep: false, step: Stepper::step }
+        let physics = Physics {
+            collide,
+            ..Physics::default()
+        };
+        let prop = PhysicalProp {
+            segments: SEGMENTS,
+            length: LENGTH,
+            physics,
+            ..PhysicalProp::new(kind)
+        };
+        Self {
+            count,
+            prop,
+            detail: Detail::Full,
+            asleep: false,
+            step: Stepper::step,
+        }
     }
 
     fn anchors(&self, frame: usize) -> Vec<DVec3> {
         let anchor = |index: usize| hand(frame as f64 * FRAME_SECONDS + index as f64 * STAGGER);
-        (0..self.count).map(|index| if self.asleep { hand(0.0) } else { anchor(index) }).collect()
+        (0..self.count)
+            .map(|index| {
+                if self.asleep {
+                    hand(0.0)
+                } else {
+                    anchor(index)
+                }
+            })
+            .collect()
     }
 
-    fn frame(&self, stepper: &mut Stepper, ropes: &mut [Rope], anchors: &[DVec3], capsules: &[Capsule]) {
+    fn frame(
+        &self,
+        stepper: &mut Stepper,
+        ropes: &mut [Rope],
+        anchors: &[DVec3],
+        capsules: &[Capsule],
+    ) {
         for (rope, &anchor) in ropes.iter_mut().zip(anchors) {
             rope.set_physics(&self.prop.physics);
-            rope.drive(&Drive { anchor, along: DVec3::Y, capsules, shape: None });
+            rope.drive(&Drive {
+                anchor,
+                along: DVec3::Y,
+                capsules,
+                shape: None,
+            });
         }
         (self.step)(stepper, ropes, FRAME_STEPS);
     }
@@ -45,8 +78,13 @@ impl Crowd {
 impl Subject for Crowd {
     fn run(&self) -> Outcome {
         let (body, start, mut stepper) = (standing_body(), self.anchors(0), Stepper::default());
-        let mut ropes: Vec<_> = start.iter().map(|&anchor| Rope::new(&self.prop, anchor, DVec3::Y)).collect();
-        ropes.iter_mut().for_each(|rope| rope.set_detail(self.detail));
+        let mut ropes: Vec<_> = start
+            .iter()
+            .map(|&anchor| Rope::new(&self.prop, anchor, DVec3::Y))
+            .collect();
+        ropes
+            .iter_mut()
+            .for_each(|rope| rope.set_detail(self.detail));
         if self.asleep {
             let fell_asleep = (0..3600).any(|_| {
                 self.frame(&mut stepper, &mut ropes[..1], &start, &body);
@@ -69,8 +107,11 @@ impl Subject for Crowd {
 
 /// A torso, a head, two legs and two arms at the origin, without the right forearm.
 fn standing_body() -> [Capsule; 9] {
-    let upright =
-        |x, low, high, radius| Capsule { from: DVec3::new(x, 0.0, low), to: DVec3::new(x, 0.0, high), radius };
+    let upright = |x, low, high, radius| Capsule {
+        from: DVec3::new(x, 0.0, low),
+        to: DVec3::new(x, 0.0, high),
+        radius,
+    };
     [
         upright(0.0, 1.0, 1.4, 0.15),
         upright(0.0, 1.55, 1.65, 0.12),

@@ -22,14 +22,25 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         let defaults = IntegrationParameters::default();
-        Self { substeps: defaults.num_solver_iterations, warm_joints: defaults.warmstart_joints }
+        Self {
+            substeps: defaults.num_solver_iterations,
+            warm_joints: defaults.warmstart_joints,
+        }
     }
 }
 
 impl fmt::Display for Tuning {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let warmth = if self.warm_joints { ", warm-started" } else { "" };
-        let note = if *self == Self::default() { " (default)" } else { "" };
+        let warmth = if self.warm_joints {
+            ", warm-started"
+        } else {
+            ""
+        };
+        let note = if *self == Self::default() {
+            " (default)"
+        } else {
+            ""
+        };
         write!(out, "rapier3d, {} iterations{warmth}{note}", self.substeps)
     }
 }
@@ -46,22 +57,34 @@ impl Subject for RapierChain {
         world.integration_parameters.num_solver_iterations = self.0.substeps;
         world.integration_parameters.warmstart_joints = self.0.warm_joints;
 
-        let (length, mass) = (LENGTH as f32 / f32::from(SEGMENTS), physics.mass as f32 / f32::from(SEGMENTS));
+        let (length, mass) = (
+            LENGTH as f32 / f32::from(SEGMENTS),
+            physics.mass as f32 / f32::from(SEGMENTS),
+        );
         let (top, half) = (narrow(hand(0.0)), Vector::Z * length / 2.0);
         let spin = mass * (physics.thickness as f32 / 2.0).powi(2) / 2.0;
         let tumble = mass * length * length / 12.0 + spin / 2.0;
-        let holder = world.insert_body(RigidBodyBuilder::kinematic_position_based().translation(top));
+        let holder =
+            world.insert_body(RigidBodyBuilder::kinematic_position_based().translation(top));
         let mut rods = Vec::new();
         for index in 0..SEGMENTS {
             let rod = RigidBodyBuilder::dynamic()
                 .translation(top - half * f32::from(2 * index + 1))
-                .additional_mass_properties(MassProperties::new(Vector::ZERO, mass, Vector::new(tumble, tumble, spin)))
+                .additional_mass_properties(MassProperties::new(
+                    Vector::ZERO,
+                    mass,
+                    Vector::new(tumble, tumble, spin),
+                ))
                 .linear_damping(physics.damping as f32)
                 .angular_damping(physics.damping as f32)
                 .can_sleep(false);
             let rod = world.insert_body(rod);
-            let (parent, socket) = rods.last().map_or((holder, Vector::ZERO), |&parent| (parent, -half));
-            let joint = SphericalJointBuilder::new().local_anchor1(socket).local_anchor2(half);
+            let (parent, socket) = rods
+                .last()
+                .map_or((holder, Vector::ZERO), |&parent| (parent, -half));
+            let joint = SphericalJointBuilder::new()
+                .local_anchor1(socket)
+                .local_anchor2(half);
             world.insert_impulse_joint(parent, rod, joint);
             rods.push(rod);
         }
@@ -74,8 +97,11 @@ impl Subject for RapierChain {
                 world.step();
             });
             // From the hand through each rod's far end, which is how the chain would be drawn.
-            let ends = rods.iter().map(|&rod| world.bodies[rod].position().transform_point(-half));
-            let points = std::iter::once(anchor).chain(ends.map(|end| DVec3::from(end.to_array().map(f64::from))));
+            let ends = rods
+                .iter()
+                .map(|&rod| world.bodies[rod].position().transform_point(-half));
+            let points = std::iter::once(anchor)
+                .chain(ends.map(|end| DVec3::from(end.to_array().map(f64::from))));
             outcome.gauge(&points.collect::<Vec<_>>());
         }
         outcome

@@ -14,7 +14,11 @@ const BUDGET: Duration = Duration::from_millis(400);
 /// A hand beside its body that swings a figure of eight, at up to about 4 m/s, starting from rest.
 pub fn hand(seconds: f64) -> DVec3 {
     let swing = |radius: f64, rate: f64| radius * (1.0 - (rate * seconds).cos());
-    DVec3::new(0.35 + swing(0.15, 4.0), swing(0.4, 6.0) - 0.2, 1.2 + swing(0.25, 12.0))
+    DVec3::new(
+        0.35 + swing(0.15, 4.0),
+        swing(0.4, 6.0) - 0.2,
+        1.2 + swing(0.25, 12.0),
+    )
 }
 
 /// What one run found.
@@ -38,7 +42,10 @@ impl Outcome {
 
     /// Counts the stretch of a rope that passes through `points`.
     pub fn gauge(&mut self, points: &[DVec3]) {
-        let length: f64 = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+        let length: f64 = points
+            .windows(2)
+            .map(|ends| ends[0].distance(ends[1]))
+            .sum();
         self.stretch = self.stretch.max((length / LENGTH - 1.0).abs());
     }
 }

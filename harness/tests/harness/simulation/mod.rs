@@ -21,7 +21,12 @@ fn random_link(random: &mut Rng) -> Link {
     let is_worst = random.u8(..4) == 0;
     let mut share = || if is_worst { 1.0 } else { random.f64() };
     let delay = share().powi(2);
-    Link { delay, jitter: delay * share() / 2.0, loss: share() / 4.0, duplicates: share() / 4.0 }
+    Link {
+        delay,
+        jitter: delay * share() / 2.0,
+        loss: share() / 4.0,
+        duplicates: share() / 4.0,
+    }
 }
 
 /// Stirs the world for about 20 s, and gives the clients that have not left.
@@ -41,11 +46,14 @@ fn stir(harness: &mut Harness, is_js: [bool; 2], random: &mut Rng) -> Vec<Client
                 clients.retain(|&other| other != client);
             }
             (30..55, Some(client)) => {
-                let velocity = DVec2::from_angle(random.f64() * 7.0) * [0.0, 1.4, 12.0][random.usize(..3)];
+                let velocity =
+                    DVec2::from_angle(random.f64() * 7.0) * [0.0, 1.4, 12.0][random.usize(..3)];
                 harness.act(client, |session, now| session.walk(now, velocity));
             }
             (55..60, Some(client)) if harness.client(client).session.is_ready() => {
-                harness.act(client, |session, _| session.send(&ClientMessage::Chat("hello".into())).unwrap());
+                harness.act(client, |session, _| {
+                    session.send(&ClientMessage::Chat("hello".into())).unwrap()
+                });
             }
             (60..65, Some(client)) => harness.client_mut(client).link = random_link(random),
             (65..70, Some(client)) => harness.client_mut(client).is_stalled ^= true,
@@ -58,12 +66,23 @@ fn stir(harness: &mut Harness, is_js: [bool; 2], random: &mut Rng) -> Vec<Client
             (82, _) => harness.command(Command::Stop(resource)),
             (83, _) if random.bool() => {
                 harness
-                    .replace_scripts(RESOURCES.iter().chain(&["witness"]).map(|&name| name.into()).collect(), None)
+                    .replace_scripts(
+                        RESOURCES
+                            .iter()
+                            .chain(&["witness"])
+                            .map(|&name| name.into())
+                            .collect(),
+                        None,
+                    )
                     .unwrap();
             }
             _ => {}
         }
-        harness.advance(if random.bool() { 0.0 } else { random.f64() * 1.4 });
+        harness.advance(if random.bool() {
+            0.0
+        } else {
+            random.f64() * 1.4
+        });
     }
     clients
 }
@@ -73,9 +92,13 @@ fn simulate(seed: u64) -> [usize; 3] {
     let mut random = Rng::with_seed(seed);
     // A JavaScript engine takes far longer to start.
     let is_js = [random.u8(..3) == 0, false];
-    let mut files: Vec<_> =
-        (0..2).map(|which| scripts::random_script(RESOURCES[which], is_js[which], &mut random)).collect();
-    files.push(("resources/witness/server.lua".into(), scripts::WITNESS.into()));
+    let mut files: Vec<_> = (0..2)
+        .map(|which| scripts::random_script(RESOURCES[which], is_js[which], &mut random))
+        .collect();
+    files.push((
+        "resources/witness/server.lua".into(),
+        scripts::WITNESS.into(),
+    ));
     let settings = serde_json::json!({ "viewDistance": VIEW_METRES, "scriptTimeLimit": 600 });
     files.push(("server.json".into(), settings.to_string()));
     let (mut harness, mut truth) = (Harness::from_files(&files, seed).unwrap(), Truth::default());
@@ -99,11 +122,17 @@ fn simulate(seed: u64) -> [usize; 3] {
             Some("kicked" | "the client did not say hello") => false,
             Some(reason) => panic!("a client was dropped: {reason}"),
         });
-        match clients.iter().map(|&client| truth.compare(&mut harness, client)).collect::<Result<Vec<_>, _>>() {
+        match clients
+            .iter()
+            .map(|&client| truth.compare(&mut harness, client))
+            .collect::<Result<Vec<_>, _>>()
+        {
             Ok(counts) if was_equal => {
                 return counts
                     .iter()
-                    .fold([counts.len(), 0, 0], |[all, a, b], [players, props]| [all, a + players, b + props]);
+                    .fold([counts.len(), 0, 0], |[all, a, b], [players, props]| {
+                        [all, a + players, b + props]
+                    });
             }
             Err(difference) if harness.now() > deadline => panic!("{difference}"),
             compared => was_equal = compared.is_ok(),
@@ -114,13 +143,22 @@ fn simulate(seed: u64) -> [usize; 3] {
 #[test]
 fn every_replica_ends_equal_to_what_its_client_may_see() {
     let chosen = std::env::var("WHIPCORD_SIMULATION").unwrap_or("0..300".into());
-    let (first, end) = chosen.split_once("..").expect("WHIPCORD_SIMULATION is like 0..10000");
-    let (seeds, mut totals, mut failed) = (first.parse::<u64>().unwrap()..end.parse().unwrap(), [0; 3], Vec::new());
+    let (first, end) = chosen
+        .split_once("..")
+        .expect("WHIPCORD_SIMULATION is like 0..10000");
+    let (seeds, mut totals, mut failed) = (
+        first.parse::<u64>().unwrap()..end.parse().unwrap(),
+        [0; 3],
+        Vec::new(),
+    );
     for seed in seeds.clone() {
         match std::panic::catch_unwind(|| simulate(seed)) {
             Ok(counts) => totals = std::array::from_fn(|index| totals[index] + counts[index]),
             Err(_) => {
-                eprintln!("seed {seed} failed; run it again with WHIPCORD_SIMULATION={seed}..{}", seed + 1);
+                eprintln!(
+                    "seed {seed} failed; run it again with WHIPCORD_SIMULATION={seed}..{}",
+                    seed + 1
+                );
                 failed.push(seed);
                 assert!(failed.len() < 10, "these seeds failed: {failed:?}");
             }
@@ -129,5 +167,8 @@ fn every_replica_ends_equal_to_what_its_client_may_see() {
     let [replicas, players, props] = totals;
     println!("seeds {seeds:?}: {replicas} replicas, holding {players} players and {props} props");
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
-    assert!(seeds.count() < 50 || players.min(props) > replicas, "the worlds were too empty to show anything");
+    assert!(
+        seeds.count() < 50 || players.min(props) > replicas,
+        "the worlds were too empty to show anything"
+    );
 }

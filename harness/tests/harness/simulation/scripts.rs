@@ -10,22 +10,55 @@ const CALLS: &[(&str, &str)] = &[
         "p.setPhysicalProp(n ? { kind: 'whip', length: n } : null)",
         "p:setPhysicalProp(n > 0 and { kind = 'chain' } or nil)",
     ),
-    ("p.setPoseAnimation(n ? swing(10 * n) : null)", "p:setPoseAnimation(n > 0 and swing(20 * n) or nil)"),
-    ("Animations.define(own + n, swing(Math.random() * 90))", "Animations.define(own .. n, swing(math.random(90)))"),
-    ("Animations.undefine(own + n)", "Animations.undefine(own .. n)"),
+    (
+        "p.setPoseAnimation(n ? swing(10 * n) : null)",
+        "p:setPoseAnimation(n > 0 and swing(20 * n) or nil)",
+    ),
+    (
+        "Animations.define(own + n, swing(Math.random() * 90))",
+        "Animations.define(own .. n, swing(math.random(90)))",
+    ),
+    (
+        "Animations.undefine(own + n)",
+        "Animations.undefine(own .. n)",
+    ),
     (
         "p.playAnimation(own + n, { lockMovement: n == 1, props: [{ model: 'cup' }] })",
         "p:playAnimation(own .. n, { loop = n == 0, hold = n == 1 })",
     ),
-    ("p.playAnimation(own + 0); p.playAnimation(own + 1); p.setAnimationSpeed(n)", "p:pauseAnimation()"),
+    (
+        "p.playAnimation(own + 0); p.playAnimation(own + 1); p.setAnimationSpeed(n)",
+        "p:pauseAnimation()",
+    ),
     ("p.stopAnimation()", "p:stopAnimation()"),
-    ("if (p.layers.length < 16) p.playLayer(own + n)", "if #p.layers < 16 then p:playLayer(own .. n) end"),
-    ("p.layers[0]?.stop(n / 2)", "if p.layers[1] then p.layers[1]:fadeTo(30 * n, 500) end"),
-    ("p.lookAt(n ? any(Player.all()) : null)", "p:reach('LeftHand', n > 0 and o or nil)"),
-    ("Prop.spawn('box', at, {}, 1, 'static', n ? p.dimension : 7)", "Prop.spawn('ball', at)"),
-    ("Prop.spawn('crate', at).setPose(at, { z: 90 })", "Prop.spawn('gone', at):destroy()"),
-    ("p.attachProp({ model: 'hat', joint: 'Head' })", "p:attachProp({ model = 'torch', hand = 'left' })"),
-    ("o?.setPose(near, { x: 10 * n })", "if o then o.visible = n > 0 end"),
+    (
+        "if (p.layers.length < 16) p.playLayer(own + n)",
+        "if #p.layers < 16 then p:playLayer(own .. n) end",
+    ),
+    (
+        "p.layers[0]?.stop(n / 2)",
+        "if p.layers[1] then p.layers[1]:fadeTo(30 * n, 500) end",
+    ),
+    (
+        "p.lookAt(n ? any(Player.all()) : null)",
+        "p:reach('LeftHand', n > 0 and o or nil)",
+    ),
+    (
+        "Prop.spawn('box', at, {}, 1, 'static', n ? p.dimension : 7)",
+        "Prop.spawn('ball', at)",
+    ),
+    (
+        "Prop.spawn('crate', at).setPose(at, { z: 90 })",
+        "Prop.spawn('gone', at):destroy()",
+    ),
+    (
+        "p.attachProp({ model: 'hat', joint: 'Head' })",
+        "p:attachProp({ model = 'torch', hand = 'left' })",
+    ),
+    (
+        "o?.setPose(near, { x: 10 * n })",
+        "if o then o.visible = n > 0 end",
+    ),
     ("o?.glideTo(near)", "if o then o:glideTo(near) end"),
     ("o?.destroy()", "if o then o:destroy() end"),
     (
@@ -33,13 +66,19 @@ const CALLS: &[(&str, &str)] = &[
         "if o and o:hideFrom(n > 0 and { p } or nil) then console.log('except', o.id, n > 0 and p.id or 0) end",
     ),
     ("p.teleport(at)", "p:spawn(at, { z = 45 * n })"),
-    ("p.setDimension(n ? 4294967295 : 7)", "p:setDimension(4294967295)"),
+    (
+        "p.setDimension(n ? 4294967295 : 7)",
+        "p:setDimension(4294967295)",
+    ),
     (
         "p.state.set('k' + any([0, 1]), scopes[n] + Math.random(), { scope: scopes[n] })",
         "p.state:set('k' .. math.random(0, 1), scopes[n + 1] .. math.random(), { scope = scopes[n + 1] })",
     ),
     ("p.state.remove('k' + n)", "p.state:remove('k' .. n)"),
-    ("if (Math.random() < 0.1) return p.kick('kicked')", "p:emit('note', n)"),
+    (
+        "if (Math.random() < 0.1) return p.kick('kicked')",
+        "p:emit('note', n)",
+    ),
 ];
 
 const JS: &str = "
@@ -84,20 +123,42 @@ end)";
 
 /// A resource's script, with its path: a few random calls on each of some timers and events.
 pub fn random_script(name: &str, is_js: bool, random: &mut Rng) -> (String, String) {
-    let mut source = if is_js { format!("const own = '{name}';{JS}") } else { format!("local own = '{name}'{LUA}") };
+    let mut source = if is_js {
+        format!("const own = '{name}';{JS}")
+    } else {
+        format!("local own = '{name}'{LUA}")
+    };
     for _ in 0..random.u8(3..12) {
-        let calls: Vec<_> = (0..random.u8(1..4)).map(|_| CALLS[random.usize(..CALLS.len())]).collect();
-        let calls = calls.iter().map(|&(js, lua)| if is_js { js } else { lua }).collect::<Vec<_>>().join(";\n");
+        let calls: Vec<_> = (0..random.u8(1..4))
+            .map(|_| CALLS[random.usize(..CALLS.len())])
+            .collect();
+        let calls = calls
+            .iter()
+            .map(|&(js, lua)| if is_js { js } else { lua })
+            .collect::<Vec<_>>()
+            .join(";\n");
         let handler = match is_js {
             true => format!("act((p, o, n, at, near) => {{ {calls} }})"),
             false => format!("act(function(p, o, n, at, near) {calls} end)"),
         };
-        let events =
-            ["playerConnect", "playerSpawned", "playerReady", "playerDisconnect", "playerChat", "resourceStop"];
+        let events = [
+            "playerConnect",
+            "playerSpawned",
+            "playerReady",
+            "playerDisconnect",
+            "playerChat",
+            "resourceStop",
+        ];
         source += &match events.get(random.usize(..3 * events.len())) {
             Some(event) => format!("\nEvents.on('{event}', {handler});"),
             None => format!("\nsetInterval({handler}, {});", random.u32(150..2500)),
         };
     }
-    (format!("resources/{name}/server.{}", if is_js { "js" } else { "lua" }), source)
+    (
+        format!(
+            "resources/{name}/server.{}",
+            if is_js { "js" } else { "lua" }
+        ),
+        source,
+    )
 }

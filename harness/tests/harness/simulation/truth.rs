@@ -26,7 +26,13 @@ pub struct Truth {
 }
 
 fn same<T: PartialEq + Debug>(what: impl Debug, got: T, expected: T) -> Result<(), String> {
-    if got == expected { Ok(()) } else { Err(format!("{what:?}:\n  got      {got:?}\n  expected {expected:?}")) }
+    if got == expected {
+        Ok(())
+    } else {
+        Err(format!(
+            "{what:?}:\n  got      {got:?}\n  expected {expected:?}"
+        ))
+    }
 }
 
 impl Truth {
@@ -39,13 +45,25 @@ impl Truth {
             let (kind, rest) = line.text.split_once(' ').unwrap_or_default();
             match kind {
                 "only" | "except" => {
-                    let ids: Vec<Id> = rest.split_whitespace().map(|id| id.parse().unwrap()).collect();
-                    let audience = if kind == "only" { &mut self.only } else { &mut self.except };
-                    _ = if ids[1] == 0 { audience.remove(&ids[0]) } else { audience.insert(ids[0], ids[1]) };
+                    let ids: Vec<Id> = rest
+                        .split_whitespace()
+                        .map(|id| id.parse().unwrap())
+                        .collect();
+                    let audience = if kind == "only" {
+                        &mut self.only
+                    } else {
+                        &mut self.except
+                    };
+                    _ = if ids[1] == 0 {
+                        audience.remove(&ids[0])
+                    } else {
+                        audience.insert(ids[0], ids[1])
+                    };
                 }
                 "player" if line.resource.is_some() => {
                     let (id, dimension, at, values, plays) = serde_json::from_str(rest).unwrap();
-                    self.players.insert(id, (dimension, DVec3::from_array(at), values, plays));
+                    self.players
+                        .insert(id, (dimension, DVec3::from_array(at), values, plays));
                 }
                 "prop" => {
                     let (id, model, visible) = serde_json::from_str(rest).unwrap();
@@ -59,8 +77,14 @@ impl Truth {
     /// Says how a client's world differs from what it may see. Gives how many players and props it has.
     pub fn compare(&self, harness: &mut Harness, client: ClientId) -> Result<[usize; 2], String> {
         same("ready", harness.client(client).session.is_ready(), true)?;
-        let (own, replica) = (harness.client(client).id(), harness.client(client).replica());
-        let &(own_dimension, own_position, ..) = self.players.get(&own).ok_or("the scripts have lost the player")?;
+        let (own, replica) = (
+            harness.client(client).id(),
+            harness.client(client).replica(),
+        );
+        let &(own_dimension, own_position, ..) = self
+            .players
+            .get(&own)
+            .ok_or("the scripts have lost the player")?;
         // Between the two distances, what was in view stays, so either answer is right.
         let is_near = |dimension, position: DVec3, is_there: bool| {
             let reach = VIEW_METRES + if is_there { STAY_METRES } else { 0.0 };
@@ -69,53 +93,116 @@ impl Truth {
 
         let mut players = BTreeMap::<Id, PlayerState>::new();
         for visitor in harness.hub.visitors() {
-            let (dimension, position, values, _) =
-                self.players.get(&visitor.id).ok_or("a player is unknown to scripts")?;
-            let may_see =
-                |value: &String| value.starts_with("broadcast") || visitor.id == own && value.starts_with("owner");
-            let values = values.iter().enumerate().filter(|(_, value)| may_see(value));
-            let values = values.map(|(index, value)| (format!("k{index}"), json!(value).to_string())).collect();
-            if is_near(*dimension, *position, replica.players().contains_key(&visitor.id)) {
-                players.insert(visitor.id, PlayerState { values, ..visitor.state.clone() });
+            let (dimension, position, values, _) = self
+                .players
+                .get(&visitor.id)
+                .ok_or("a player is unknown to scripts")?;
+            let may_see = |value: &String| {
+                value.starts_with("broadcast") || visitor.id == own && value.starts_with("owner")
+            };
+            let values = values
+                .iter()
+                .enumerate()
+                .filter(|(_, value)| may_see(value));
+            let values = values
+                .map(|(index, value)| (format!("k{index}"), json!(value).to_string()))
+                .collect();
+            if is_near(
+                *dimension,
+                *position,
+                replica.players().contains_key(&visitor.id),
+            ) {
+                players.insert(
+                    visitor.id,
+                    PlayerState {
+                        values,
+                        ..visitor.state.clone()
+                    },
+                );
             }
         }
-        let replicated: BTreeMap<_, _> =
-            replica.players().iter().map(|(&id, player)| (id, player.state.clone())).collect();
+        let replicated: BTreeMap<_, _> = replica
+            .players()
+            .iter()
+            .map(|(&id, player)| (id, player.state.clone()))
+            .collect();
         same("players", &replicated, &players)?;
 
         // An animation's own prop is not listed for scripts. It must end with its animation.
-        let (cups, listed): (Vec<_>, Vec<_>) = harness.hub.props().partition(|(_, prop)| prop.model == "cup");
-        let mut playing: BTreeSet<_> =
-            self.players.iter().filter(|(_, (.., plays))| plays[1] != "").map(|(&id, _)| id).collect();
+        let (cups, listed): (Vec<_>, Vec<_>) = harness
+            .hub
+            .props()
+            .partition(|(_, prop)| prop.model == "cup");
+        let mut playing: BTreeSet<_> = self
+            .players
+            .iter()
+            .filter(|(_, (.., plays))| plays[1] != "")
+            .map(|(&id, _)| id)
+            .collect();
         let mut holders = cups.iter().map(|(_, cup)| cup.attachment.unwrap().holder);
-        same("the holder of a cup that was left behind", holders.find(|holder| !playing.remove(holder)), None)?;
-        let mirrored = listed.iter().map(|&(id, prop)| (id, (prop.model.clone(), prop.visible)));
+        same(
+            "the holder of a cup that was left behind",
+            holders.find(|holder| !playing.remove(holder)),
+            None,
+        )?;
+        let mirrored = listed
+            .iter()
+            .map(|&(id, prop)| (id, (prop.model.clone(), prop.visible)));
         same("the server's props", &mirrored.collect(), &self.props)?;
         let is_seen = |(id, prop): &(Id, &PropState)| {
             let is_in_reach = match prop.attachment {
                 Some(attachment) => players.contains_key(&attachment.holder),
-                None => is_near(prop.dimension, prop.position, replica.props().contains_key(id)),
+                None => is_near(
+                    prop.dimension,
+                    prop.position,
+                    replica.props().contains_key(id),
+                ),
             };
-            let is_allowed = self.only.get(id).is_none_or(|&only| only == own) && self.except.get(id) != Some(&own);
+            let is_allowed = self.only.get(id).is_none_or(|&only| only == own)
+                && self.except.get(id) != Some(&own);
             prop.visible && is_in_reach && is_allowed
         };
-        let props: BTreeMap<_, _> = harness.hub.props().filter(is_seen).map(|(id, prop)| (id, prop.clone())).collect();
+        let props: BTreeMap<_, _> = harness
+            .hub
+            .props()
+            .filter(is_seen)
+            .map(|(id, prop)| (id, prop.clone()))
+            .collect();
         same("props", replica.props(), &props)?;
 
-        let mut played =
-            players.values().flat_map(|player| player.performance.playing()).filter_map(|one| one.definition);
-        same("a missing definition", played.find(|id| !replica.library().contains_key(id)), None)?;
-        same("no stale definitions", replica.library().len() <= harness.hub.definition_count(), true)?;
+        let mut played = players
+            .values()
+            .flat_map(|player| player.performance.playing())
+            .filter_map(|one| one.definition);
+        same(
+            "a missing definition",
+            played.find(|id| !replica.library().contains_key(id)),
+            None,
+        )?;
+        same(
+            "no stale definitions",
+            replica.library().len() <= harness.hub.definition_count(),
+            true,
+        )?;
 
         let scene = harness.scene(client);
         for &id in players.keys() {
-            let (shown, (_, position, _, plays)) =
-                (scene.player(id).ok_or("a player is not shown")?, &self.players[&id]);
-            let held = shown
-                .physical_prop
-                .map_or(json!(""), |prop| physical_prop_value(&prop).to_json().unwrap()["kind"].clone());
-            let animation = shown.animation.as_ref().map_or("", |animation| &animation.name);
-            same(("what is shown of", id), &json!([held, animation, shown.layers.len()]), plays)?;
+            let (shown, (_, position, _, plays)) = (
+                scene.player(id).ok_or("a player is not shown")?,
+                &self.players[&id],
+            );
+            let held = shown.physical_prop.map_or(json!(""), |prop| {
+                physical_prop_value(&prop).to_json().unwrap()["kind"].clone()
+            });
+            let animation = shown
+                .animation
+                .as_ref()
+                .map_or("", |animation| &animation.name);
+            same(
+                ("what is shown of", id),
+                &json!([held, animation, shown.layers.len()]),
+                plays,
+            )?;
             if shown.stance.position.distance(*position) > 1e-6 {
                 same(("the position of", id), shown.stance.position, *position)?;
             }

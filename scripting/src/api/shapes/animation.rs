@@ -18,7 +18,9 @@ fn meaning(setting: PropSetting) -> &'static str {
         PropSetting::Air => "Drag, which moves a light rope more.",
         PropSetting::Bend => "The largest angle at a joint, in degrees; 0 is free.",
         PropSetting::Stiffness => "Above 0 it stretches like a spring, less the higher it is.",
-        PropSetting::Collide => "0 with nothing, 1 with the floor and bodies, 2 with the floor only.",
+        PropSetting::Collide => {
+            "0 with nothing, 1 with the floor and bodies, 2 with the floor only."
+        }
         PropSetting::Shape => "How closely a whip's lash keeps to the arc of `curl` and `sway`.",
         PropSetting::Curl => "Degrees that the arc bends toward the handle's up.",
         PropSetting::Sway => "Degrees that it bends toward the handle's right.",
@@ -30,9 +32,11 @@ fn meaning(setting: PropSetting) -> &'static str {
 
 fn with_defaults(shape: Shape, settings: &[(&'static str, PropSetting, Range)]) -> Shape {
     let rope = PhysicalProp::new(PropKind::Rope);
-    settings.iter().fold(shape, |shape, &(name, setting, range)| {
-        shape.or(name, Number(range), rope.get(setting), meaning(setting))
-    })
+    settings
+        .iter()
+        .fold(shape, |shape, &(name, setting, range)| {
+            shape.or(name, Number(range), rope.get(setting), meaning(setting))
+        })
 }
 
 pub(super) fn shapes() -> Vec<Shape> {

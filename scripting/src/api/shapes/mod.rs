@@ -53,8 +53,12 @@ pub(crate) struct Shape {
     pub(crate) alias: Option<Type>,
 }
 
-static SHAPES: LazyLock<Vec<Shape>> =
-    LazyLock::new(|| [animation::shapes(), options::shapes(), seen::shapes()].into_iter().flatten().collect());
+static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
+    [animation::shapes(), options::shapes(), seen::shapes()]
+        .into_iter()
+        .flatten()
+        .collect()
+});
 
 pub(crate) fn all() -> &'static [Shape] {
     &SHAPES
@@ -66,15 +70,28 @@ pub(crate) fn named(name: &str) -> Option<&'static Shape> {
 
 impl Shape {
     fn new(name: &'static str, doc: &'static str) -> Self {
-        Self { name, doc, fields: Vec::new(), alias: None }
+        Self {
+            name,
+            doc,
+            fields: Vec::new(),
+            alias: None,
+        }
     }
 
     fn alias(name: &'static str, kind: Type, doc: &'static str) -> Self {
-        Self { alias: Some(kind), ..Self::new(name, doc) }
+        Self {
+            alias: Some(kind),
+            ..Self::new(name, doc)
+        }
     }
 
     fn field(mut self, name: &'static str, kind: Type, need: Need, doc: &'static str) -> Self {
-        self.fields.push(Field { name, kind, need, doc });
+        self.fields.push(Field {
+            name,
+            kind,
+            need,
+            doc,
+        });
         self
     }
 
@@ -93,7 +110,12 @@ impl Shape {
         default: impl Into<whipcord_protocol::Value>,
         doc: &'static str,
     ) -> Self {
-        self.field(name, kind, Need::Default(default.into().to_json().unwrap_or_default()), doc)
+        self.field(
+            name,
+            kind,
+            Need::Default(default.into().to_json().unwrap_or_default()),
+            doc,
+        )
     }
 }
 
@@ -116,7 +138,11 @@ impl Type {
             Self::Number(_) => "number".into(),
             Self::Boolean => "boolean".into(),
             Self::Text(_) | Self::Name => "string".into(),
-            Self::Words(words) => words.iter().map(|word| format!("'{word}'")).collect::<Vec<_>>().join(" | "),
+            Self::Words(words) => words
+                .iter()
+                .map(|word| format!("'{word}'"))
+                .collect::<Vec<_>>()
+                .join(" | "),
             Self::List(item, _) => item.notation() + "[]",
             Self::ByName(item, _) => format!("Record<string, {}>", item.notation()),
             Self::Other(notation) => (*notation).into(),
@@ -125,17 +151,28 @@ impl Type {
 
     /// What the notation doesn't say, if anything.
     pub(crate) fn limits(&self) -> Option<String> {
-        let each = |item: &Self| item.limits().map_or_else(String::new, |limits| format!(", each {limits}"));
+        let each = |item: &Self| {
+            item.limits()
+                .map_or_else(String::new, |limits| format!(", each {limits}"))
+        };
         Some(match self {
             Self::Number(range) if *range == FINITE => return None,
             Self::Number(range) => {
                 let whole = if range.whole { ", whole" } else { "" };
-                format!("{} to {}{whole}", number_text(range.min), number_text(range.max))
+                format!(
+                    "{} to {}{whole}",
+                    number_text(range.min),
+                    number_text(range.max)
+                )
             }
             Self::Text(bytes) => format!("up to {bytes} bytes"),
             Self::Name => "1 to 48 letters, digits and underscores".into(),
-            Self::List(item, count) if count.start() == count.end() => format!("{} items{}", count.end(), each(item)),
-            Self::List(item, count) => format!("{} to {} items{}", count.start(), count.end(), each(item)),
+            Self::List(item, count) if count.start() == count.end() => {
+                format!("{} items{}", count.end(), each(item))
+            }
+            Self::List(item, count) => {
+                format!("{} to {} items{}", count.start(), count.end(), each(item))
+            }
             Self::ByName(item, most) => format!("up to {most} names{}", each(item)),
             Self::Boolean | Self::Words(_) | Self::Other(_) => return None,
         })
@@ -145,9 +182,20 @@ impl Type {
 impl Field {
     /// Its doc, limits and default, as sentences.
     pub(crate) fn description(&self) -> String {
-        let limits = self.kind.limits().map(|limits| format!("Allowed: {limits}."));
-        let default = if let Need::Default(value) = &self.need { Some(format!("Default: {value}.")) } else { None };
+        let limits = self
+            .kind
+            .limits()
+            .map(|limits| format!("Allowed: {limits}."));
+        let default = if let Need::Default(value) = &self.need {
+            Some(format!("Default: {value}."))
+        } else {
+            None
+        };
         let doc = Some(self.doc.to_owned()).filter(|doc| !doc.is_empty());
-        [doc, limits, default].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        [doc, limits, default]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

@@ -3,14 +3,26 @@
 use super::Shape;
 use super::Type::Other;
 
-fn of(name: &'static str, doc: &'static str, fields: &[(&'static str, &'static str, &'static str)]) -> Shape {
-    fields.iter().fold(Shape::new(name, doc), |shape, &(name, kind, doc)| shape.required(name, Other(kind), doc))
+fn of(
+    name: &'static str,
+    doc: &'static str,
+    fields: &[(&'static str, &'static str, &'static str)],
+) -> Shape {
+    fields
+        .iter()
+        .fold(Shape::new(name, doc), |shape, &(name, kind, doc)| {
+            shape.required(name, Other(kind), doc)
+        })
 }
 
 pub(super) fn shapes() -> Vec<Shape> {
     let (time, players, props) = (
         ("serverTime", "number", "In seconds."),
-        ("players", "SeenPlayer[]", "By rising id, its own among them."),
+        (
+            "players",
+            "SeenPlayer[]",
+            "By rising id, its own among them.",
+        ),
         ("props", "SeenProp[]", "By rising id."),
     );
     vec![
@@ -23,12 +35,28 @@ pub(super) fn shapes() -> Vec<Shape> {
                 ("position", "number[]", ""),
                 ("heading", "number", "In degrees."),
                 ("physicalProp", "Required<PhysicalProp> | null", ""),
-                ("animation", "{ name: string, time: number } | null", "With the time within its loop."),
+                (
+                    "animation",
+                    "{ name: string, time: number } | null",
+                    "With the time within its loop.",
+                ),
                 ("pose", "{ time: number } | null", "Of `setPoseAnimation`."),
-                ("layers", "{ name: string, time: number, weight: number }[]", ""),
+                (
+                    "layers",
+                    "{ name: string, time: number, weight: number }[]",
+                    "",
+                ),
                 ("joints", "Record<string, number[]>", "Every joint's place."),
-                ("lash", "number[][] | null", "From the start of the rope or lash."),
-                ("state", "Record<string, any>", "What this client may see of `player.state`."),
+                (
+                    "lash",
+                    "number[][] | null",
+                    "From the start of the rope or lash.",
+                ),
+                (
+                    "state",
+                    "Record<string, any>",
+                    "What this client may see of `player.state`.",
+                ),
             ],
         ),
         of(
@@ -67,9 +95,17 @@ pub(super) fn shapes() -> Vec<Shape> {
                 players,
                 props,
                 ("chat", "string[]", "Each line as `author: text`."),
-                ("events", "{ name: string, payload: any }[]", "From `player.emit` and `Events.broadcast`."),
+                (
+                    "events",
+                    "{ name: string, payload: any }[]",
+                    "From `player.emit` and `Events.broadcast`.",
+                ),
                 ("notifications", "string[]", "From its client scripts."),
-                ("camera", "{ distance: number, height: number } | null", "As its client scripts have set it."),
+                (
+                    "camera",
+                    "{ distance: number, height: number } | null",
+                    "As its client scripts have set it.",
+                ),
                 ("closed", "string | null", "Why its connection ended."),
             ],
         ),

@@ -32,9 +32,24 @@ fn samples() -> Vec<(&'static str, Read, Json, &'static str)> {
         ("TimedEvent", ANIMATION, animation.clone(), "/events/0"),
         ("LashTrack", ANIMATION, animation, "/lashTrack"),
         ("PlayOptions", PLAY, json!({}), ""),
-        ("LookLimits", PLAY, json!({ "lockRotation": {} }), "/lockRotation"),
-        ("CarriedProp", |reader| read::carried(reader).map(drop), json!({ "model": "m" }), ""),
-        ("LayerOptions", |reader| read::layer_options(reader, |_| Ok(())).map(drop), json!({}), ""),
+        (
+            "LookLimits",
+            PLAY,
+            json!({ "lockRotation": {} }),
+            "/lockRotation",
+        ),
+        (
+            "CarriedProp",
+            |reader| read::carried(reader).map(drop),
+            json!({ "model": "m" }),
+            "",
+        ),
+        (
+            "LayerOptions",
+            |reader| read::layer_options(reader, |_| Ok(())).map(drop),
+            json!({}),
+            "",
+        ),
         (
             "BlendMember",
             |reader| read::blend_members(reader, |name| name.string().map(String::from)).map(drop),
@@ -43,11 +58,18 @@ fn samples() -> Vec<(&'static str, Read, Json, &'static str)> {
         ),
         (
             "GlideOptions",
-            |reader| read::glide_options(reader, glam::DVec3::ZERO, glam::DQuat::IDENTITY).map(drop),
+            |reader| {
+                read::glide_options(reader, glam::DVec3::ZERO, glam::DQuat::IDENTITY).map(drop)
+            },
             json!({}),
             "",
         ),
-        ("PathPoint", |reader| read::path_legs(reader, glam::DQuat::IDENTITY, read::position).map(drop), point, "/0"),
+        (
+            "PathPoint",
+            |reader| read::path_legs(reader, glam::DQuat::IDENTITY, read::position).map(drop),
+            point,
+            "/0",
+        ),
     ]
 }
 
@@ -56,7 +78,11 @@ fn each_shape_has_its_readers_fields_needs_ranges_and_words() {
     for (name, read, sample, pointer) in samples() {
         let with = |field: &str, value: Option<Json>| {
             let mut changed = sample.clone();
-            let fields = changed.pointer_mut(pointer).unwrap().as_object_mut().unwrap();
+            let fields = changed
+                .pointer_mut(pointer)
+                .unwrap()
+                .as_object_mut()
+                .unwrap();
             _ = match value {
                 Some(value) => fields.insert(field.into(), value),
                 None => fields.remove(field),
@@ -65,23 +91,56 @@ fn each_shape_has_its_readers_fields_needs_ranges_and_words() {
         };
         let shape = named(name).unwrap();
         let refusal = with("zzzzzzzzzzzz", Some(1.into())).unwrap_err().message;
-        let known = refusal.split_once("(use ").unwrap().1.trim_end_matches(')').replace(" or ", ", ");
-        assert_eq!(known, shape.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", "), "{name}");
+        let known = refusal
+            .split_once("(use ")
+            .unwrap()
+            .1
+            .trim_end_matches(')')
+            .replace(" or ", ", ");
+        assert_eq!(
+            known,
+            shape
+                .fields
+                .iter()
+                .map(|field| field.name)
+                .collect::<Vec<_>>()
+                .join(", "),
+            "{name}"
+        );
         for field in &shape.fields {
             let accepts = |value: Json| with(field.name, Some(value)).is_ok();
             let place = format!("{name}.{}", field.name);
-            assert_eq!(with(field.name, None).is_err(), field.need == Need::Required, "{place}");
+            assert_eq!(
+                with(field.name, None).is_err(),
+                field.need == Need::Required,
+                "{place}"
+            );
             match &field.kind {
                 Type::Number(range) => {
                     // A second key can't be at time 0.
-                    assert!(accepts(range.max.into()) && (accepts(range.min.into()) || name == "Keyframe"), "{place}");
-                    assert!(!accepts((range.max + 0.001).into()) && !accepts((range.min - 0.001).into()), "{place}");
+                    assert!(
+                        accepts(range.max.into())
+                            && (accepts(range.min.into()) || name == "Keyframe"),
+                        "{place}"
+                    );
+                    assert!(
+                        !accepts((range.max + 0.001).into())
+                            && !accepts((range.min - 0.001).into()),
+                        "{place}"
+                    );
                 }
                 Type::Words(words) => {
-                    assert!(words.iter().all(|&word| accepts(word.into())) && !accepts("z".into()), "{place}")
+                    assert!(
+                        words.iter().all(|&word| accepts(word.into())) && !accepts("z".into()),
+                        "{place}"
+                    )
                 }
                 Type::Text(bytes) => {
-                    assert!(accepts("a".repeat(*bytes).into()) && !accepts("a".repeat(bytes + 1).into()), "{place}")
+                    assert!(
+                        accepts("a".repeat(*bytes).into())
+                            && !accepts("a".repeat(bytes + 1).into()),
+                        "{place}"
+                    )
                 }
                 Type::Boolean => assert!(accepts(true.into()) && !accepts(1.into()), "{place}"),
                 _ => assert!(field.name == "syncWith" || !accepts(Json::Null), "{place}"),

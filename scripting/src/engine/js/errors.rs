@@ -2,7 +2,9 @@
 
 use boa_engine::error::{EngineError, RuntimeLimitError};
 use boa_engine::vm::SourcePath;
-use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, js_string};
+use boa_engine::{
+    Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, js_string,
+};
 use whipcord_protocol::{Budget, ScriptError, Value};
 use whipcord_resources::Script;
 
@@ -13,10 +15,17 @@ use crate::host::{Function, Runaway};
 impl Js {
     /// An error of the host's, as a real instance of its class.
     pub(super) fn throw(&self, error: &ScriptError, context: &mut Context) -> JsError {
-        self.error_object(error, context).map_or_else(|failure| failure, |object| JsError::from_opaque(object.into()))
+        self.error_object(error, context).map_or_else(
+            |failure| failure,
+            |object| JsError::from_opaque(object.into()),
+        )
     }
 
-    pub(super) fn error_object(&self, error: &ScriptError, context: &mut Context) -> JsResult<JsObject> {
+    pub(super) fn error_object(
+        &self,
+        error: &ScriptError,
+        context: &mut Context,
+    ) -> JsResult<JsObject> {
         let native = match &*error.class {
             "TypeError" => JsNativeError::typ(),
             "RangeError" => JsNativeError::range(),
@@ -27,27 +36,43 @@ impl Js {
             _ => JsNativeError::error(),
         };
         let is_custom = native.is_error() && &*error.class != "Error";
-        let object = native.with_message(error.message.clone()).into_opaque(context);
+        let object = native
+            .with_message(error.message.clone())
+            .into_opaque(context);
         let places = error.trace.iter().cloned().chain(current_trace(context));
         let stack: String = places.map(|place| format!("    at ({place})\n")).collect();
         let name = is_custom.then(|| ("name", error.class.to_string()));
         for (key, text) in name.into_iter().chain([("stack", stack)]) {
-            let hidden = boa_engine::property::PropertyDescriptor::builder().writable(true).configurable(true);
-            object.define_property_or_throw(JsString::from(key), hidden.value(JsString::from(text)), context)?;
+            let hidden = boa_engine::property::PropertyDescriptor::builder()
+                .writable(true)
+                .configurable(true);
+            object.define_property_or_throw(
+                JsString::from(key),
+                hidden.value(JsString::from(text)),
+                context,
+            )?;
         }
         Ok(object)
     }
 
     /// What a call ends with when it is broken off at this place.
     pub(super) fn broken_off(&self, trace: Vec<String>, context: &mut Context) -> JsError {
-        self.throw(&ScriptError { trace, ..ScriptError::plain("interrupted") }, context)
+        self.throw(
+            &ScriptError {
+                trace,
+                ..ScriptError::plain("interrupted")
+            },
+            context,
+        )
     }
 
     /// Whatever a script threw. One of the engine's own limits marks the resource as a runaway.
     pub(super) fn caught(&self, error: JsError, context: &mut Context) -> ScriptError {
         if let Some(engine_error) = error.as_engine() {
             match engine_error {
-                EngineError::RuntimeLimit(RuntimeLimitError::LoopIteration) => self.link.run_away(Runaway::Loop),
+                EngineError::RuntimeLimit(RuntimeLimitError::LoopIteration) => {
+                    self.link.run_away(Runaway::Loop)
+                }
                 EngineError::RuntimeLimit(_) => self.link.run_away(Runaway::Recursion),
                 _ => {}
             }
@@ -56,10 +81,9 @@ impl Js {
                 ..ScriptError::plain(engine_error.to_string())
             };
         }
-        let value = error
-            .clone()
-            .into_opaque(context)
-            .and_then(|value| self.copy(&value, Copying::Printable, &mut Budget::default(), context));
+        let value = error.clone().into_opaque(context).and_then(|value| {
+            self.copy(&value, Copying::Printable, &mut Budget::default(), context)
+        });
         let mut caught = value.map_or_else(
             |_| ScriptError::plain("a value that can't be read was thrown"),
             |value| self.link.thrown(value),
@@ -70,20 +94,33 @@ impl Js {
         caught
     }
 
-    pub(super) fn read_error(&self, error: &JsObject, context: &mut Context) -> JsResult<ScriptError> {
+    pub(super) fn read_error(
+        &self,
+        error: &JsObject,
+        context: &mut Context,
+    ) -> JsResult<ScriptError> {
         let mut text = |key: JsString| -> JsResult<String> {
             let value: JsValue = error.get(key, context)?;
-            Ok(if value.is_undefined() { String::new() } else { value.to_string(context)?.to_std_string_lossy() })
+            Ok(if value.is_undefined() {
+                String::new()
+            } else {
+                value.to_string(context)?.to_std_string_lossy()
+            })
         };
         let (class, message) = (text(js_string!("name"))?, text(js_string!("message"))?);
         let mut trace = parse_trace(&text(js_string!("stack"))?);
-        if let (Some(name), Some(place)) = (message.strip_suffix(" is not defined"), trace.first_mut())
+        if let (Some(name), Some(place)) =
+            (message.strip_suffix(" is not defined"), trace.first_mut())
             && class == "ReferenceError"
             && let Some(exact) = self.next_use(name, place)
         {
             *place = exact;
         }
-        Ok(ScriptError { class: class.into(), message, trace })
+        Ok(ScriptError {
+            class: class.into(),
+            message,
+            trace,
+        })
     }
 
     /// boa knows no place for a bare name, and gives the start of the function or the call around it.
@@ -93,31 +130,46 @@ impl Js {
         let uses_it = |line: &str| {
             let code = line.split("//").next().unwrap_or_default();
             let paths = code.split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c));
-            paths.map(|path| path.trim_start_matches("...")).any(|path| path.split('.').next() == Some(name))
+            paths
+                .map(|path| path.trim_start_matches("..."))
+                .any(|path| path.split('.').next() == Some(name))
         };
-        let mut lines = (1..).zip(sources.get(path)?.lines()).skip_while(|&(number, _)| number < first);
-        lines.find(|(_, line)| uses_it(line)).map(|(number, _)| format!("{path}:{number}"))
+        let mut lines = (1..)
+            .zip(sources.get(path)?.lines())
+            .skip_while(|&(number, _)| number < first);
+        lines
+            .find(|(_, line)| uses_it(line))
+            .map(|(number, _)| format!("{path}:{number}"))
     }
 }
 
 /// Where the script is now, innermost first. The prelude has no path, so it is left out.
 pub(super) fn current_trace(context: &Context) -> Vec<String> {
-    let places = context.stack_trace().map(|frame| frame.position()).filter_map(|place| match place.path {
-        SourcePath::Path(path) => Some(match place.position {
-            Some(position) => format!("{}:{}", path.display(), position.line_number()),
-            None => path.display().to_string(),
-        }),
-        _ => None,
-    });
+    let places = context
+        .stack_trace()
+        .map(|frame| frame.position())
+        .filter_map(|place| match place.path {
+            SourcePath::Path(path) => Some(match place.position {
+                Some(position) => format!("{}:{}", path.display(), position.line_number()),
+                None => path.display().to_string(),
+            }),
+            _ => None,
+        });
     places.take(TRACE_DEPTH).collect()
 }
 
 /// Makes `reject` say which resource an error's places are in, and add the place where this script got the promise.
 pub(super) fn placing(reject: Function, owner: Option<String>, context: &Context) -> Function {
-    let (folder, asked_at) = (owner.map(|name| name + "/").unwrap_or_default(), current_trace(context));
+    let (folder, asked_at) = (
+        owner.map(|name| name + "/").unwrap_or_default(),
+        current_trace(context),
+    );
     Function::native(Copying::Ignore, move |host, mut reason| {
         if let [Value::Error(error)] = &mut reason[..] {
-            error.trace.iter_mut().for_each(|place| place.insert_str(0, &folder));
+            error
+                .trace
+                .iter_mut()
+                .for_each(|place| place.insert_str(0, &folder));
             error.trace.extend_from_slice(&asked_at);
         }
         host.call(&reject, &reason, Returns::PromiseOnly, "a promise")
@@ -127,25 +179,46 @@ pub(super) fn placing(reject: Function, owner: Option<String>, context: &Context
 /// Reads lines of the form `at name (file:line:column)`, which is all that boa shows of a trace.
 fn parse_trace(text: &str) -> Vec<String> {
     let place = |line: &str| {
-        let place = line.strip_prefix("    at")?.split_once(" (")?.1.strip_suffix(')')?;
+        let place = line
+            .strip_prefix("    at")?
+            .split_once(" (")?
+            .1
+            .strip_suffix(')')?;
         let mut parts = place.split(':');
-        let file = parts.next().filter(|file| file.contains('.') && !file.starts_with("native at "))?;
-        Some(parts.next().filter(|line| *line != "?").map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")))
+        let file = parts
+            .next()
+            .filter(|file| file.contains('.') && !file.starts_with("native at "))?;
+        Some(
+            parts
+                .next()
+                .filter(|line| *line != "?")
+                .map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")),
+        )
     };
     let mut places: Vec<String> = text.lines().filter_map(place).take(TRACE_DEPTH).collect();
     // A constructor that a class leaves implicit has no line, and would hide the one that matters.
-    places.drain(..places.iter().position(|place| place.contains(':')).unwrap_or(0));
+    places.drain(
+        ..places
+            .iter()
+            .position(|place| place.contains(':'))
+            .unwrap_or(0),
+    );
     places
 }
 
 /// A parser's error, with its place taken out of its message.
 pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
-    let message = error.as_native().map_or_else(|| error.to_string(), |native| native.message().to_owned());
+    let message = error
+        .as_native()
+        .map_or_else(|| error.to_string(), |native| native.message().to_owned());
     let (message, place) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
     let lines = script.source.lines().count().max(1);
     let line = place.split(',').next().and_then(|line| line.parse().ok());
     let Some(line) = line.or((message == "abrupt end").then_some(usize::MAX)) else {
-        return ScriptError { trace: vec![script.path.clone()], ..ScriptError::new("SyntaxError", message) };
+        return ScriptError {
+            trace: vec![script.path.clone()],
+            ..ScriptError::new("SyntaxError", message)
+        };
     };
     // Past the last line is the wrapper's own closing bracket.
     let message = if line > lines {
@@ -153,9 +226,18 @@ pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
     } else {
         message
     };
-    let line_text = script.source.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim_start();
+    let line_text = script
+        .source
+        .lines()
+        .nth(line.saturating_sub(1))
+        .unwrap_or_default()
+        .trim_start();
     let is_module = line_text.starts_with("import ") || line_text.starts_with("export ");
-    let hint = if is_module { " (scripts are CommonJS: use require and module.exports)" } else { "" };
+    let hint = if is_module {
+        " (scripts are CommonJS: use require and module.exports)"
+    } else {
+        ""
+    };
     ScriptError {
         trace: vec![format!("{}:{}", script.path, line.min(lines))],
         ..ScriptError::new("SyntaxError", format!("{message}{hint}"))

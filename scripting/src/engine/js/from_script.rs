@@ -45,24 +45,52 @@ impl Js {
     ) -> JsResult<Value> {
         match copying {
             Copying::Ignore => Ok(Value::Undefined),
-            Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, (value.clone(), None), 0))),
-            Copying::Handler if let Some(function) = value.as_callable() => Ok(self.function(&function, None).into()),
-            _ => Copier { js: self, printing: copying == Copying::Printable, parts: 0, call, budget, context }
-                .value(value, None),
+            Copying::Unchanged => Ok(Value::Host(self.slots.keep(
+                &self.link,
+                (value.clone(), None),
+                0,
+            ))),
+            Copying::Handler if let Some(function) = value.as_callable() => {
+                Ok(self.function(&function, None).into())
+            }
+            _ => Copier {
+                js: self,
+                printing: copying == Copying::Printable,
+                parts: 0,
+                call,
+                budget,
+                context,
+            }
+            .value(value, None),
         }
     }
 
     pub(super) fn function(&self, function: &JsObject, this: Option<&JsObject>) -> Function {
         // One method of two objects is two functions to whoever calls it from outside.
         let identity = address(function) ^ this.map_or(0, |this| address(this).reverse_bits());
-        Function::Script(self.slots.keep(&self.link, (function.clone().into(), this.cloned()), identity))
+        Function::Script(self.slots.keep(
+            &self.link,
+            (function.clone().into(), this.cloned()),
+            identity,
+        ))
     }
 
     /// A promise of the host's that settles as the script's does.
-    pub(super) fn adopt_promise(&self, promise: &JsValue, copying: Copying, context: &mut Context) -> JsResult<Value> {
-        let [adopted, resolve, reject] =
-            self.link.adopt_promise(copying).map_err(|error| self.throw(&error, context))?;
-        let arguments = [promise.clone(), self.native(&resolve, context).into(), self.native(&reject, context).into()];
+    pub(super) fn adopt_promise(
+        &self,
+        promise: &JsValue,
+        copying: Copying,
+        context: &mut Context,
+    ) -> JsResult<Value> {
+        let [adopted, resolve, reject] = self
+            .link
+            .adopt_promise(copying)
+            .map_err(|error| self.throw(&error, context))?;
+        let arguments = [
+            promise.clone(),
+            self.native(&resolve, context).into(),
+            self.native(&reject, context).into(),
+        ];
         self.helper("watch", &arguments, context)?;
         Ok(adopted)
     }
@@ -79,7 +107,13 @@ fn is_proxy(object: &JsObject) -> bool {
 impl Copier<'_> {
     fn allowed(&mut self, result: Result<()>) -> JsResult<()> {
         result.map_err(|error| {
-            self.js.throw(&self.call.into_iter().fold(error, |error, call| error.in_call(call)), self.context)
+            self.js.throw(
+                &self
+                    .call
+                    .into_iter()
+                    .fold(error, |error, call| error.in_call(call)),
+                self.context,
+            )
         })
     }
 
@@ -124,7 +158,10 @@ impl Copier<'_> {
         }
         if object.is::<ErrorData>() {
             let error = self.js.read_error(object, self.context)?;
-            self.spend(error.trace.len(), error.class.len() + error.message.len() + error.trace.concat().len())?;
+            self.spend(
+                error.trace.len(),
+                error.class.len() + error.message.len() + error.trace.concat().len(),
+            )?;
             return Ok(error.into());
         }
         if object.is::<Record>() || is_proxy(object) {
@@ -135,34 +172,64 @@ impl Copier<'_> {
             if value.is_promise() {
                 return self.js.adopt_promise(&value, Copying::Strict, self.context);
             }
-            if let Some(buffer) = self.js.helper("bytes", std::slice::from_ref(&value), self.context)?.as_object() {
+            if let Some(buffer) = self
+                .js
+                .helper("bytes", std::slice::from_ref(&value), self.context)?
+                .as_object()
+            {
                 let buffer = JsArrayBuffer::from_object(buffer)?;
                 self.spend(0, buffer.byte_length())?;
-                return Ok(Value::Bytes(buffer.data().map(|bytes| bytes.to_vec()).unwrap_or_default()));
+                return Ok(Value::Bytes(
+                    buffer
+                        .data()
+                        .map(|bytes| bytes.to_vec())
+                        .unwrap_or_default(),
+                ));
             }
         }
-        let described =
-            self.js.helper("describe", &[value, self.printing.into()], self.context)?.to_object(self.context)?;
-        let kind = described.get(0, self.context)?.to_string(self.context)?.to_std_string_lossy();
+        let described = self
+            .js
+            .helper("describe", &[value, self.printing.into()], self.context)?
+            .to_object(self.context)?;
+        let kind = described
+            .get(0, self.context)?
+            .to_string(self.context)?
+            .to_std_string_lossy();
         match described.get(1, self.context)?.as_object() {
-            Some(contents) => Ok(Value::Instance("", vec![(kind.into(), self.container(&contents)?)])),
-            None => Ok(Value::Other(if self.printing { kind } else { format!("a {kind}") })),
+            Some(contents) => Ok(Value::Instance(
+                "",
+                vec![(kind.into(), self.container(&contents)?)],
+            )),
+            None => Ok(Value::Other(if self.printing {
+                kind
+            } else {
+                format!("a {kind}")
+            })),
         }
     }
 
     /// One that came from outside goes on as itself, so that it is the same function when it comes home.
     fn function(&mut self, function: &JsObject, holder: Option<&JsObject>) -> JsResult<Value> {
-        let origin = function.borrow().properties().get(&JsString::from(ORIGIN).into());
+        let origin = function
+            .borrow()
+            .properties()
+            .get(&JsString::from(ORIGIN).into());
         let origin = origin.and_then(|origin| origin.value()?.as_object());
         if let Some(held) = origin.as_ref().and_then(JsObject::downcast_ref::<Held>) {
             return Ok(held.0.clone());
         }
         let is_method = holder.is_some() && self.asks("usesThis", &[function.clone().into()])?;
-        Ok(self.js.function(function, holder.filter(|_| is_method)).into())
+        Ok(self
+            .js
+            .function(function, holder.filter(|_| is_method))
+            .into())
     }
 
     fn asks(&mut self, helper: &str, arguments: &[JsValue]) -> JsResult<bool> {
-        Ok(self.js.helper(helper, arguments, self.context)?.to_boolean())
+        Ok(self
+            .js
+            .helper(helper, arguments, self.context)?
+            .to_boolean())
     }
 
     fn container(&mut self, object: &JsObject) -> JsResult<Value> {
@@ -170,7 +237,14 @@ impl Copier<'_> {
             return Ok(Value::Other("[Circular]".into()));
         }
         if self.printing && has_printed_enough(self.budget.depth(), self.parts) {
-            return Ok(Value::Other(if object.is_array() { "[Array]" } else { "[Object]" }.into()));
+            return Ok(Value::Other(
+                if object.is_array() {
+                    "[Array]"
+                } else {
+                    "[Object]"
+                }
+                .into(),
+            ));
         }
         let entered = self.budget.enter(address(object));
         self.allowed(entered)?;
@@ -189,8 +263,10 @@ impl Copier<'_> {
             None if !is_proxy(object) => self.fields(object)?,
             None if self.asks("isArray", &[object.clone().into()])? => self.items(object)?,
             None => {
-                let plain =
-                    self.js.helper("spread", &[object.clone().into()], self.context)?.to_object(self.context)?;
+                let plain = self
+                    .js
+                    .helper("spread", &[object.clone().into()], self.context)?
+                    .to_object(self.context)?;
                 self.fields(&plain)?
             }
         };
@@ -199,19 +275,31 @@ impl Copier<'_> {
     }
 
     fn shown(&mut self, count: usize) -> JsResult<usize> {
-        let shown = if self.printing { count.min(PRINTED_ITEMS) } else { count };
+        let shown = if self.printing {
+            count.min(PRINTED_ITEMS)
+        } else {
+            count
+        };
         self.parts = self.parts.saturating_add(shown);
         self.spend(shown, 0).map(|()| shown)
     }
 
     fn items(&mut self, array: &JsObject) -> JsResult<Value> {
-        let count = array.get(js_string!("length"), self.context)?.to_length(self.context)? as usize;
+        let count = array
+            .get(js_string!("length"), self.context)?
+            .to_length(self.context)? as usize;
         let mut items = Vec::with_capacity(self.shown(count)?);
-        for index in 0..if self.printing { count.min(PRINTED_ITEMS) } else { count } {
+        for index in 0..if self.printing {
+            count.min(PRINTED_ITEMS)
+        } else {
+            count
+        } {
             let item = array.get(index, self.context)?;
             items.push(self.value(&item, None)?);
         }
-        items.extend((items.len() < count).then(|| Value::Other(format!("… {} more", count - items.len()))));
+        items.extend(
+            (items.len() < count).then(|| Value::Other(format!("… {} more", count - items.len()))),
+        );
         Ok(Value::List(items))
     }
 
@@ -222,7 +310,12 @@ impl Copier<'_> {
         for key in &keys[..shown] {
             let own = object.borrow().properties().get(key);
             let name = match key {
-                _ if own.as_ref().is_some_and(|own| own.enumerable() == Some(false)) => continue,
+                _ if own
+                    .as_ref()
+                    .is_some_and(|own| own.enumerable() == Some(false)) =>
+                {
+                    continue;
+                }
                 PropertyKey::Symbol(_) => continue,
                 PropertyKey::String(name) => self.text(name)?,
                 PropertyKey::Index(index) => index.get().to_string(),
@@ -233,7 +326,12 @@ impl Copier<'_> {
             };
             fields.push((name.into(), self.value(&value, Some(object))?));
         }
-        fields.extend((shown < keys.len()).then(|| ("…".into(), Value::Other(format!("{} more", keys.len() - shown)))));
+        fields.extend((shown < keys.len()).then(|| {
+            (
+                "…".into(),
+                Value::Other(format!("{} more", keys.len() - shown)),
+            )
+        }));
         Ok(Value::Object(fields))
     }
 }

@@ -32,7 +32,11 @@ impl Jobs {
                 let context = RefCell::new(context);
                 let polled = std::pin::pin!(job.call(&context))
                     .poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
-                if let std::task::Poll::Ready(result) = polled { result } else { Ok(JsValue::undefined()) }
+                if let std::task::Poll::Ready(result) = polled {
+                    result
+                } else {
+                    Ok(JsValue::undefined())
+                }
             }
             // The rest serve `Atomics.waitAsync` and finalisation registries, neither of which has to fire.
             _ => Ok(JsValue::undefined()),
@@ -71,9 +75,19 @@ impl Hooks {
     }
 
     pub(super) fn take_rejections(&self) -> Vec<JsValue> {
-        let reason =
-            |promise: JsPromise| if let PromiseState::Rejected(reason) = promise.state() { Some(reason) } else { None };
-        self.rejections.take().in_order.into_values().filter_map(reason).collect()
+        let reason = |promise: JsPromise| {
+            if let PromiseState::Rejected(reason) = promise.state() {
+                Some(reason)
+            } else {
+                None
+            }
+        };
+        self.rejections
+            .take()
+            .in_order
+            .into_values()
+            .filter_map(reason)
+            .collect()
     }
 }
 
@@ -100,14 +114,21 @@ impl HostHooks for Hooks {
         }
     }
 
-    fn promise_rejection_tracker(&self, promise: &JsObject<Promise>, operation: OperationType, _: &mut Context) {
+    fn promise_rejection_tracker(
+        &self,
+        promise: &JsObject<Promise>,
+        operation: OperationType,
+        _: &mut Context,
+    ) {
         let (rejections, object) = (&mut *self.rejections.borrow_mut(), promise.clone().upcast());
         if let Some(number) = rejections.numbers.remove(&object) {
             rejections.in_order.remove(&number);
         } else if operation == OperationType::Reject {
             rejections.count += 1;
             rejections.numbers.insert(object, rejections.count);
-            rejections.in_order.insert(rejections.count, promise.clone().into());
+            rejections
+                .in_order
+                .insert(rejections.count, promise.clone().into());
         }
     }
 }

@@ -14,7 +14,9 @@ use std::rc::Rc;
 use std::task::{Poll, Waker};
 
 use boa_engine::error::RuntimeLimitError;
-use boa_engine::{Context, Finalize, JsData, JsError, JsObject, JsResult, JsString, JsValue, Source, Trace};
+use boa_engine::{
+    Context, Finalize, JsData, JsError, JsObject, JsResult, JsString, JsValue, Source, Trace,
+};
 use whipcord_protocol::{Budget, Result, ScriptError, Value};
 use whipcord_resources::Script;
 
@@ -75,7 +77,9 @@ impl Js {
             .host_hooks(hooks.clone())
             .clock(Rc::new(TickClock(link.clone())));
         let builder = builder.module_loader(Rc::new(boa_engine::module::IdleModuleLoader));
-        let context = builder.build().map_err(|error| ScriptError::plain(error.to_string()))?;
+        let context = builder
+            .build()
+            .map_err(|error| ScriptError::plain(error.to_string()))?;
         let js = Rc::new(Self {
             random: RefCell::new(fastrand::Rng::with_seed(link.seed())),
             link,
@@ -98,13 +102,21 @@ impl Js {
 
     /// The engine that a native function was called in.
     fn of(context: &Context) -> JsResult<Rc<Self>> {
-        context.get_data::<std::rc::Weak<Self>>().and_then(std::rc::Weak::upgrade).ok_or_else(interruption)
+        context
+            .get_data::<std::rc::Weak<Self>>()
+            .and_then(std::rc::Weak::upgrade)
+            .ok_or_else(interruption)
     }
 
     /// Runs `work` with the context, whether or not a script further up the stack is using it.
-    #[allow(unsafe_code, reason = "boa's context can only be reached through the call that holds it")]
+    #[allow(
+        unsafe_code,
+        reason = "boa's context can only be reached through the call that holds it"
+    )]
     fn with_context<T>(&self, work: impl FnOnce(&mut Context) -> T) -> T {
-        let Some(mut lent) = self.lent.take() else { return work(&mut self.context.borrow_mut()) };
+        let Some(mut lent) = self.lent.take() else {
+            return work(&mut self.context.borrow_mut());
+        };
         // SAFETY: `lend` made this from a `&mut Context` that it holds, unused, until it takes the pointer back, and
         // that is further up this thread's stack. Taking it out of the cell keeps this reborrow the only one.
         let result = work(unsafe { lent.as_mut() });
@@ -126,7 +138,9 @@ impl Js {
 
     fn enter<T>(&self, work: impl FnOnce(&mut Context) -> JsResult<T>) -> Result<T> {
         self.with_context(|context| {
-            let result = self.with_limits(true, context, work).map_err(|error| self.caught(error, context));
+            let result = self
+                .with_limits(true, context, work)
+                .map_err(|error| self.caught(error, context));
             context.clear_kept_objects();
             result
         })
@@ -134,7 +148,12 @@ impl Js {
 
     /// Runs `work` with boa's own limits on loops and recursion, or without them. They must be off for what follows an
     /// `await`: boa would end that function without a word, where a runaway has to be seen.
-    fn with_limits<T>(&self, limited: bool, context: &mut Context, work: impl FnOnce(&mut Context) -> T) -> T {
+    fn with_limits<T>(
+        &self,
+        limited: bool,
+        context: &mut Context,
+        work: impl FnOnce(&mut Context) -> T,
+    ) -> T {
         // A suspended generator keeps its count of turns, so the limit grows with the time that has been used.
         let (allowed, used) = self.link.time_allowed_and_used();
         let turns = ((allowed + 4.0 * used) * LOOP_TURNS_A_SECOND) as u64;
@@ -148,8 +167,15 @@ impl Js {
     }
 
     /// Calls what a script gave to `then`, as interruptibly as a handler.
-    fn run_callback(&self, callback: JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
-        let result = self.with_limits(true, context, |context| self.run([&[callback], arguments].concat(), context));
+    fn run_callback(
+        &self,
+        callback: JsValue,
+        arguments: &[JsValue],
+        context: &mut Context,
+    ) -> JsResult<JsValue> {
+        let result = self.with_limits(true, context, |context| {
+            self.run([&[callback], arguments].concat(), context)
+        });
         match result {
             // It must not become a rejection, which the script could catch.
             Err(error) if error.as_engine().is_none() && self.link.must_stop() => {
@@ -161,26 +187,42 @@ impl Js {
     }
 
     /// Calls one of the prelude's functions.
-    fn helper(&self, name: &str, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
-        self.helper_function(name, context)?.call(&JsValue::undefined(), arguments, context)
+    fn helper(
+        &self,
+        name: &str,
+        arguments: &[JsValue],
+        context: &mut Context,
+    ) -> JsResult<JsValue> {
+        self.helper_function(name, context)?
+            .call(&JsValue::undefined(), arguments, context)
     }
 
     fn helper_function(&self, name: &str, context: &mut Context) -> JsResult<JsObject> {
-        self.prelude.get().ok_or_else(interruption)?.0.get(JsString::from(name), context)?.to_object(context)
+        self.prelude
+            .get()
+            .ok_or_else(interruption)?
+            .0
+            .get(JsString::from(name), context)?
+            .to_object(context)
     }
 
     /// Calls `call[0]` with the rest. Unless it is inside another call, it is broken off when the resource must stop.
     fn run(&self, call: Vec<JsValue>, context: &mut Context) -> JsResult<JsValue> {
         // Breaking off leaves the engine's frames in place, which a caller beneath could not unwind.
         if !self.is_outermost(context) {
-            return call[0].to_object(context)?.call(&JsValue::undefined(), &call[1..], context);
+            return call[0]
+                .to_object(context)?
+                .call(&JsValue::undefined(), &call[1..], context);
         }
         self.next_call.replace(call);
         let script = &self.prelude.get().ok_or_else(interruption)?.1;
         {
             let mut running = std::pin::pin!(script.evaluate_async_with_budget(context, BUDGET));
             loop {
-                match running.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop())) {
+                match running
+                    .as_mut()
+                    .poll(&mut std::task::Context::from_waker(Waker::noop()))
+                {
                     Poll::Ready(result) => return result,
                     Poll::Pending if self.link.must_stop() => break,
                     Poll::Pending => {}
@@ -197,18 +239,31 @@ impl Js {
     /// A script as the function that CommonJS calls. The wrapper shares line 1, so line numbers hold.
     fn compile(&self, script: &Script, context: &mut Context) -> JsResult<JsValue> {
         let source = script.source.as_str();
-        if Path::new(&script.path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        if Path::new(&script.path)
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        {
             return self.helper(
                 "json",
-                &[JsString::from(source).into(), JsString::from(script.path.as_str()).into()],
+                &[
+                    JsString::from(source).into(),
+                    JsString::from(script.path.as_str()).into(),
+                ],
                 context,
             );
         }
-        self.sources.borrow_mut().insert(script.path.clone(), script.source.clone());
+        self.sources
+            .borrow_mut()
+            .insert(script.path.clone(), script.source.clone());
         let comment = if source.starts_with("#!") { "//" } else { "" };
-        let wrapped = format!("(function (exports, require, module, __filename, __dirname) {{{comment}{source}\n}})");
-        match boa_engine::Script::parse(Source::from_bytes(&wrapped).with_path(Path::new(&script.path)), None, context)
-        {
+        let wrapped = format!(
+            "(function (exports, require, module, __filename, __dirname) {{{comment}{source}\n}})"
+        );
+        match boa_engine::Script::parse(
+            Source::from_bytes(&wrapped).with_path(Path::new(&script.path)),
+            None,
+            context,
+        ) {
             Ok(parsed) => parsed.evaluate(context),
             Err(error) => Err(self.throw(&errors::syntax_error(&error, script), context)),
         }
@@ -236,7 +291,14 @@ impl Engine for Js {
     fn load(&self, script: &Script) -> Result<Value> {
         self.enter(|context| {
             let main = self.helper_function("main", context)?.into();
-            self.run(vec![main, JsString::from(script.path.as_str()).into(), self.compile(script, context)?], context)?;
+            self.run(
+                vec![
+                    main,
+                    JsString::from(script.path.as_str()).into(),
+                    self.compile(script, context)?,
+                ],
+                context,
+            )?;
             Ok(Value::Undefined)
         })
     }
@@ -255,13 +317,18 @@ impl Engine for Js {
             match (result.as_promise(), returns) {
                 (Some(_), _) => self.adopt_promise(&result, returns.copying(), context),
                 (None, Returns::PromiseOnly) => Ok(Value::Undefined),
-                (None, Returns::Value) => self.copy(&result, Copying::Strict, &mut Budget::default(), context),
+                (None, Returns::Value) => {
+                    self.copy(&result, Copying::Strict, &mut Budget::default(), context)
+                }
             }
         })
     }
 
     fn queue_job(&self, function: &Value) -> Result<()> {
-        self.enter(|context| self.helper("queue", &[self.to_script(function, context)?], context).map(drop))
+        self.enter(|context| {
+            self.helper("queue", &[self.to_script(function, context)?], context)
+                .map(drop)
+        })
     }
 
     fn has_jobs(&self) -> bool {
@@ -270,7 +337,10 @@ impl Engine for Js {
 
     fn run_jobs(&self) -> Result<()> {
         self.enter(|context| {
-            let mut run_next = || self.with_limits(false, context, |context| self.jobs.run_next(context)).transpose();
+            let mut run_next = || {
+                self.with_limits(false, context, |context| self.jobs.run_next(context))
+                    .transpose()
+            };
             let is_placed = || !self.hooks.place.borrow().is_empty();
             loop {
                 match run_next() {
@@ -282,7 +352,9 @@ impl Engine for Js {
             }
             // Between jobs there is no place to name. A few more show where the chain is made.
             self.hooks.wants_place.set(true);
-            (0..4).take_while(|_| !is_placed()).try_for_each(|_| run_next().map(drop))?;
+            (0..4)
+                .take_while(|_| !is_placed())
+                .try_for_each(|_| run_next().map(drop))?;
             Err(self.broken_off(self.hooks.place.take(), context))
         })
     }
@@ -293,7 +365,11 @@ impl Engine for Js {
 
     fn take_rejections(&self) -> Vec<ScriptError> {
         let reasons = self.hooks.take_rejections().into_iter();
-        self.with_context(|context| reasons.map(|reason| self.caught(JsError::from_opaque(reason), context)).collect())
+        self.with_context(|context| {
+            reasons
+                .map(|reason| self.caught(JsError::from_opaque(reason), context))
+                .collect()
+        })
     }
 
     fn trace(&self) -> Vec<String> {
@@ -305,7 +381,9 @@ impl Engine for Js {
         _ = self.enter(|context| {
             keys.iter().try_for_each(|key| {
                 let object = self.live.borrow_mut().remove(key);
-                object.map_or(Ok(()), |object| self.remember_weakly(*key, &object, context))
+                object.map_or(Ok(()), |object| {
+                    self.remember_weakly(*key, &object, context)
+                })
             })
         });
     }

@@ -23,25 +23,45 @@ impl Js {
             Value::Undefined => JsValue::undefined(),
             Value::Null => JsValue::null(),
             Value::Bool(value) => (*value).into(),
-            Value::Number(number) if f64::from(*number as i32).to_bits() == number.to_bits() => (*number as i32).into(),
+            Value::Number(number) if f64::from(*number as i32).to_bits() == number.to_bits() => {
+                (*number as i32).into()
+            }
             Value::Number(number) => (*number).into(),
             Value::String(text) => JsString::from(text.as_str()).into(),
-            Value::Bytes(bytes) => JsUint8Array::from_array_buffer(buffer(bytes, context)?, context)?.into(),
+            Value::Bytes(bytes) => {
+                JsUint8Array::from_array_buffer(buffer(bytes, context)?, context)?.into()
+            }
             Value::List(items) => {
-                let items: Vec<JsValue> =
-                    items.iter().map(|item| self.to_script(item, context)).collect::<JsResult<_>>()?;
+                let items: Vec<JsValue> = items
+                    .iter()
+                    .map(|item| self.to_script(item, context))
+                    .collect::<JsResult<_>>()?;
                 JsArray::from_iter(items, context).into()
             }
             Value::EmptyList => JsArray::from_iter([], context).into(),
-            Value::Object(fields) => self.fill(ObjectInitializer::new(context).build(), fields, context)?.into(),
+            Value::Object(fields) => self
+                .fill(ObjectInitializer::new(context).build(), fields, context)?
+                .into(),
             Value::Instance(class, fields) => {
-                let (group, prototype) = (api::class(class).ok_or_else(interruption)?, self.prototype(class)?);
-                let object = ObjectInitializer::with_native_data_and_proto(Record(group), prototype, context).build();
+                let (group, prototype) = (
+                    api::class(class).ok_or_else(interruption)?,
+                    self.prototype(class)?,
+                );
+                let object = ObjectInitializer::with_native_data_and_proto(
+                    Record(group),
+                    prototype,
+                    context,
+                )
+                .build();
                 self.fill(object, fields, context)?.into()
             }
             Value::Table(entries) => {
-                let fields = entries.iter().map(|(key, value)| Ok((key.to_field_name()?.into(), value.clone())));
-                let fields = fields.collect::<Result<_, _>>().map_err(|error| self.throw(&error, context))?;
+                let fields = entries
+                    .iter()
+                    .map(|(key, value)| Ok((key.to_field_name()?.into(), value.clone())));
+                let fields = fields
+                    .collect::<Result<_, _>>()
+                    .map_err(|error| self.throw(&error, context))?;
                 self.to_script(&Value::Object(fields), context)?
             }
             Value::Error(error) => self.error_object(error, context)?.into(),
@@ -62,7 +82,11 @@ impl Js {
     }
 
     fn prototype(&self, class: &str) -> JsResult<JsObject> {
-        self.prototypes.borrow().get(class).cloned().ok_or_else(interruption)
+        self.prototypes
+            .borrow()
+            .get(class)
+            .cloned()
+            .ok_or_else(interruption)
     }
 
     fn host_value(&self, value: &Value, context: &mut Context) -> JsResult<JsValue> {
@@ -79,17 +103,31 @@ impl Js {
         }
         if let Some(promise) = Promise::of(value) {
             let (own, settlers) = JsPromise::new_pending(context);
-            let (resolve, reject) = (self.function(&settlers.resolve, None), self.function(&settlers.reject, None));
+            let (resolve, reject) = (
+                self.function(&settlers.resolve, None),
+                self.function(&settlers.reject, None),
+            );
             let reject = placing(reject, promise.owner_name(), context);
-            self.link.follow(&promise, resolve, reject).map_err(|error| self.throw(&error, context))?;
+            self.link
+                .follow(&promise, resolve, reject)
+                .map_err(|error| self.throw(&error, context))?;
             return Ok(own.into());
         }
-        match (value.host::<Function>(), value.host::<Reference>(), value.host::<Buffer>()) {
-            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => Ok(self.slots.get(reference).0),
-            (Some(Function::Native(..)), ..) => Ok(self.native(value, context).into()),
-            (Some(function), ..) => {
-                self.same_object(function.key(), false, |context| Ok(self.native(value, context)), context)
+        match (
+            value.host::<Function>(),
+            value.host::<Reference>(),
+            value.host::<Buffer>(),
+        ) {
+            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => {
+                Ok(self.slots.get(reference).0)
             }
+            (Some(Function::Native(..)), ..) => Ok(self.native(value, context).into()),
+            (Some(function), ..) => self.same_object(
+                function.key(),
+                false,
+                |context| Ok(self.native(value, context)),
+                context,
+            ),
             (_, Some(reference), _) if self.link.owns(reference) => Ok(self.slots.get(reference).0),
             (.., Some(Buffer(bytes))) => Ok(buffer(bytes, context)?.into()),
             _ => Err(self.throw(&cannot_pass(value), context)),
@@ -98,19 +136,30 @@ impl Js {
 
     /// A JavaScript function that calls one from outside this resource.
     pub(super) fn native(&self, function: &Value, context: &mut Context) -> JsObject {
-        let call = |_: &JsValue, arguments: &[JsValue], Held(function): &Held, context: &mut Context| {
-            let (js, function) = (Self::of(context)?, function.host::<Function>().ok_or_else(interruption)?);
-            let mut budget = Budget::default();
-            let arguments =
-                arguments.iter().map(|argument| js.copy(argument, function.copying(), &mut budget, context));
-            let arguments: Vec<Value> = arguments.collect::<JsResult<_>>()?;
-            let result = js.call_out(context, || js.link.call(function, &arguments))?;
-            js.to_script(&result, context)
-        };
+        let call =
+            |_: &JsValue, arguments: &[JsValue], Held(function): &Held, context: &mut Context| {
+                let (js, function) = (
+                    Self::of(context)?,
+                    function.host::<Function>().ok_or_else(interruption)?,
+                );
+                let mut budget = Budget::default();
+                let arguments = arguments
+                    .iter()
+                    .map(|argument| js.copy(argument, function.copying(), &mut budget, context));
+                let arguments: Vec<Value> = arguments.collect::<JsResult<_>>()?;
+                let result = js.call_out(context, || js.link.call(function, &arguments))?;
+                js.to_script(&result, context)
+            };
         let native = NativeFunction::from_copy_closure_with_captures(call, Held(function.clone()));
-        let object: JsObject = FunctionObjectBuilder::new(context.realm(), native).build().into();
-        let origin = PropertyDescriptor::builder().value(JsObject::from_proto_and_data(None, Held(function.clone())));
-        object.insert_property(JsString::from(ORIGIN), origin.writable(false).enumerable(false).configurable(false));
+        let object: JsObject = FunctionObjectBuilder::new(context.realm(), native)
+            .build()
+            .into();
+        let origin = PropertyDescriptor::builder()
+            .value(JsObject::from_proto_and_data(None, Held(function.clone())));
+        object.insert_property(
+            JsString::from(ORIGIN),
+            origin.writable(false).enumerable(false).configurable(false),
+        );
         object
     }
 
@@ -126,8 +175,10 @@ impl Js {
             return Ok(object.clone().into());
         }
         let weak = self.weak.borrow().0.get(&key).cloned();
-        if let Some(object) =
-            weak.map(|weak| self.helper("deref", &[weak], context)).transpose()?.filter(JsValue::is_object)
+        if let Some(object) = weak
+            .map(|weak| self.helper("deref", &[weak], context))
+            .transpose()?
+            .filter(JsValue::is_object)
         {
             return Ok(object);
         }
@@ -140,12 +191,18 @@ impl Js {
         Ok(object.into())
     }
 
-    pub(super) fn remember_weakly(&self, key: ObjectKey, object: &JsObject, context: &mut Context) -> JsResult<()> {
+    pub(super) fn remember_weakly(
+        &self,
+        key: ObjectKey,
+        object: &JsObject,
+        context: &mut Context,
+    ) -> JsResult<()> {
         let (mut known, mut sweep_at) = self.weak.take();
         known.insert(key, self.helper("weak", &[object.clone().into()], context)?);
         if known.len() > sweep_at {
             known.retain(|_, weak| {
-                self.helper("deref", std::slice::from_ref(weak), context).is_ok_and(|object| object.is_object())
+                self.helper("deref", std::slice::from_ref(weak), context)
+                    .is_ok_and(|object| object.is_object())
             });
             sweep_at = 2 * known.len() + 64;
         }

@@ -1,6 +1,9 @@
 //! The functions that scripts call. They are C closures, because only those raise a plain string and leave the
 //! caller's line on the stack after a tail call.
-#![allow(unsafe_code, reason = "mlua can only make C closures through Lua's own API")]
+#![allow(
+    unsafe_code,
+    reason = "mlua can only make C closures through Lua's own API"
+)]
 
 use std::ffi::c_int;
 

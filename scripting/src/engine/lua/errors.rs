@@ -40,27 +40,45 @@ impl LuaEngine {
     pub(super) fn interruption(&self, known: Vec<String>) -> mlua::Error {
         let mut stopped_at = self.stopped_at.borrow_mut();
         if stopped_at.is_empty() {
-            *stopped_at = if known.is_empty() { self.current_trace() } else { known };
+            *stopped_at = if known.is_empty() {
+                self.current_trace()
+            } else {
+                known
+            };
         }
         mlua::Error::runtime("interrupted")
     }
 
     /// For an error that was caught: raises it on if the resource must stop. A script may recover from a stack
     /// overflow that it catches itself.
-    pub(super) fn check_caught(&self, failure: &mlua::Value, trace: &mlua::Value, uncaught: bool) -> mlua::Result<()> {
+    pub(super) fn check_caught(
+        &self,
+        failure: &mlua::Value,
+        trace: &mlua::Value,
+        uncaught: bool,
+    ) -> mlua::Result<()> {
         match failure {
-            mlua::Value::String(text) if text.as_bytes() == b"not enough memory" => self.link.run_away(Runaway::Memory),
+            mlua::Value::String(text) if text.as_bytes() == b"not enough memory" => {
+                self.link.run_away(Runaway::Memory)
+            }
             mlua::Value::String(text) if uncaught && is_overflow(&text.to_string_lossy()) => {
                 self.link.run_away(Runaway::Recursion)
             }
             mlua::Value::Error(error) => self.note_memory_error(error),
             _ => {}
         }
-        if self.link.must_stop() { Err(self.interruption(places(trace))) } else { Ok(()) }
+        if self.link.must_stop() {
+            Err(self.interruption(places(trace)))
+        } else {
+            Ok(())
+        }
     }
 
     fn note_memory_error(&self, error: &mlua::Error) {
-        if error.chain().any(|cause| matches!(cause.downcast_ref(), Some(mlua::Error::MemoryError(_)))) {
+        if error
+            .chain()
+            .any(|cause| matches!(cause.downcast_ref(), Some(mlua::Error::MemoryError(_))))
+        {
             self.link.run_away(Runaway::Memory);
         }
     }
@@ -72,7 +90,10 @@ impl LuaEngine {
                 self.note_memory_error(&error);
                 let text = error.to_string();
                 let message = text.split("\nstack traceback:").next().unwrap_or_default();
-                ScriptError { trace: self.stopped_at.borrow().clone(), ..ScriptError::plain(message) }
+                ScriptError {
+                    trace: self.stopped_at.borrow().clone(),
+                    ..ScriptError::plain(message)
+                }
             }
         }
     }
@@ -80,7 +101,9 @@ impl LuaEngine {
     /// An error of the host's, as Lua's errors are: a string.
     pub(super) fn error_text(&self, error: &ScriptError) -> mlua::Result<mlua::Value> {
         self.last_class.replace(error.class.clone());
-        self.lua.create_string(error.to_string()).map(mlua::Value::String)
+        self.lua
+            .create_string(error.to_string())
+            .map(mlua::Value::String)
     }
 
     /// Whatever a script threw, with the trace that was captured then.
@@ -90,43 +113,75 @@ impl LuaEngine {
             let copied = self.copy(value, Copying::Printable, &mut Budget::default());
             return ScriptError {
                 trace,
-                ..copied.map_or_else(|failure| self.failed(failure), |value| self.link.thrown(value))
+                ..copied.map_or_else(
+                    |failure| self.failed(failure),
+                    |value| self.link.thrown(value),
+                )
             };
         };
         let text = text.to_string_lossy();
         let (place, text) = split_place(&text);
         // Lua cuts long file names short, and `error(…, 2)` can name the prelude.
         if let Some(place) = place.filter(|place| !place.starts_with(['[', '.'])) {
-            let repeated = trace.iter().position(|known| known == place).map_or(0, |index| index + 1);
+            let repeated = trace
+                .iter()
+                .position(|known| known == place)
+                .map_or(0, |index| index + 1);
             trace.splice(..repeated, [place.to_owned()]);
         }
         let is_class = |class: &&str| {
             !class.is_empty() && **class == **self.last_class.borrow()
                 || class.ends_with("Error") && class.chars().all(|c| c.is_ascii_alphanumeric())
         };
-        let (class, message) = text.split_once(": ").filter(|(class, _)| is_class(class)).unwrap_or(("Error", text));
-        ScriptError { trace, ..ScriptError::new(class, message) }
+        let (class, message) = text
+            .split_once(": ")
+            .filter(|(class, _)| is_class(class))
+            .unwrap_or(("Error", text));
+        ScriptError {
+            trace,
+            ..ScriptError::new(class, message)
+        }
     }
 }
 
 fn is_overflow(message: &str) -> bool {
-    matches!(split_place(message).1, "stack overflow" | "C stack overflow" | "error in error handling")
+    matches!(
+        split_place(message).1,
+        "stack overflow" | "C stack overflow" | "error in error handling"
+    )
 }
 
 /// The lines of a trace that was captured as one string.
 fn places(trace: &mlua::Value) -> Vec<String> {
-    trace.as_string().map(|trace| trace.to_string_lossy().lines().map(String::from).collect()).unwrap_or_default()
+    trace
+        .as_string()
+        .map(|trace| trace.to_string_lossy().lines().map(String::from).collect())
+        .unwrap_or_default()
 }
 
 /// Takes off the `file:line: ` that Lua puts before a message.
 fn split_place(text: &str) -> (Option<&str>, &str) {
-    let is_place = |place: &str| place.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-    text.split_once(": ").filter(|(place, _)| is_place(place)).map_or((None, text), |(place, rest)| (Some(place), rest))
+    let is_place = |place: &str| {
+        place
+            .rsplit_once(':')
+            .is_some_and(|(_, line)| line.parse::<u32>().is_ok())
+    };
+    text.split_once(": ")
+        .filter(|(place, _)| is_place(place))
+        .map_or((None, text), |(place, rest)| (Some(place), rest))
 }
 
 pub(super) fn syntax_error(error: mlua::Error, script: &Script) -> Failure {
-    let mlua::Error::SyntaxError { message, .. } = &error else { return error.into() };
+    let mlua::Error::SyntaxError { message, .. } = &error else {
+        return error.into();
+    };
     let (place, message) = split_place(message);
-    let line = place.and_then(|place| place.rsplit_once(':')).map_or_else(String::new, |(_, line)| format!(":{line}"));
-    ScriptError { trace: vec![format!("{}{line}", script.path)], ..ScriptError::new("SyntaxError", message) }.into()
+    let line = place
+        .and_then(|place| place.rsplit_once(':'))
+        .map_or_else(String::new, |(_, line)| format!(":{line}"));
+    ScriptError {
+        trace: vec![format!("{}{line}", script.path)],
+        ..ScriptError::new("SyntaxError", message)
+    }
+    .into()
 }

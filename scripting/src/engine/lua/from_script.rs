@@ -18,11 +18,18 @@ struct Copier<'a> {
 }
 
 impl LuaEngine {
-    pub(super) fn copy(&self, value: &mlua::Value, copying: Copying, budget: &mut Budget) -> Result<Value, Failure> {
+    pub(super) fn copy(
+        &self,
+        value: &mlua::Value,
+        copying: Copying,
+        budget: &mut Budget,
+    ) -> Result<Value, Failure> {
         match copying {
             Copying::Ignore => Ok(Value::Undefined),
             Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, value.clone(), 0))),
-            Copying::Handler if let Some(function) = value.as_function() => Ok(self.function(function.clone()).into()),
+            Copying::Handler if let Some(function) = value.as_function() => {
+                Ok(self.function(function.clone()).into())
+            }
             Copying::Strict
                 if let Some((value, size)) = value
                     .as_table()
@@ -32,23 +39,42 @@ impl LuaEngine {
                 budget.spend(size.parts, size.bytes)?;
                 Ok(value)
             }
-            _ => Copier { engine: self, printing: copying == Copying::Printable, parts: 0, budget }.value(value),
+            _ => Copier {
+                engine: self,
+                printing: copying == Copying::Printable,
+                parts: 0,
+                budget,
+            }
+            .value(value),
         }
     }
 
     pub(super) fn function(&self, function: mlua::Function) -> Function {
         let address = function.to_pointer() as usize;
-        Function::Script(self.slots.keep(&self.link, mlua::Value::Function(function), address))
+        Function::Script(
+            self.slots
+                .keep(&self.link, mlua::Value::Function(function), address),
+        )
     }
 
     pub(super) fn as_promise<'a>(&self, value: &'a mlua::Value) -> Option<&'a Table> {
-        value.as_table().filter(|table| table.metatable().is_some_and(|meta| meta == self.prelude().promise_meta))
+        value.as_table().filter(|table| {
+            table
+                .metatable()
+                .is_some_and(|meta| meta == self.prelude().promise_meta)
+        })
     }
 
     /// A promise of the host's that settles as the script's does.
-    pub(super) fn adopt_promise(&self, promise: &Table, copying: Copying) -> Result<Value, Failure> {
+    pub(super) fn adopt_promise(
+        &self,
+        promise: &Table,
+        copying: Copying,
+    ) -> Result<Value, Failure> {
         let [adopted, resolve, reject] = self.link.adopt_promise(copying)?;
-        self.prelude().watch.call::<()>((promise, self.native(resolve)?, self.native(reject)?))?;
+        self.prelude()
+            .watch
+            .call::<()>((promise, self.native(resolve)?, self.native(reject)?))?;
         Ok(adopted)
     }
 }
@@ -60,7 +86,11 @@ impl Copier<'_> {
             // As Lua writes them: `nil`, and `20.0` apart from `20`.
             Lua::Nil | Lua::Integer(_) if self.printing => Value::Other(value.to_string()?),
             Lua::Number(_) if self.printing => Value::Other(
-                self.engine.lua.coerce_string(value.clone())?.map(|text| text.to_string_lossy()).unwrap_or_default(),
+                self.engine
+                    .lua
+                    .coerce_string(value.clone())?
+                    .map(|text| text.to_string_lossy())
+                    .unwrap_or_default(),
             ),
             Lua::Nil => Value::Null,
             Lua::LightUserData(pointer) if pointer.0.is_null() => Value::Null,
@@ -88,8 +118,13 @@ impl Copier<'_> {
 
     fn table(&mut self, table: &Table) -> Result<Value, Failure> {
         let (prelude, meta) = (self.engine.prelude(), table.metatable());
-        let class =
-            meta.as_ref().and_then(|meta| self.engine.classes.borrow().get(&(meta.to_pointer() as usize)).copied());
+        let class = meta.as_ref().and_then(|meta| {
+            self.engine
+                .classes
+                .borrow()
+                .get(&(meta.to_pointer() as usize))
+                .copied()
+        });
         match (class, meta) {
             (Some(class), _) if class.fields.is_empty() => {
                 if let Some(held) = held(&table.raw_get(&prelude.held_key)?) {
@@ -108,21 +143,40 @@ impl Copier<'_> {
                     self.engine.adopt_promise(table, Copying::Strict)
                 };
             }
-            (None, Some(meta)) if self.printing && meta.raw_get::<mlua::Value>("__tostring")?.is_function() => {
+            (None, Some(meta))
+                if self.printing && meta.raw_get::<mlua::Value>("__tostring")?.is_function() =>
+            {
                 return Ok(Value::Other(mlua::Value::Table(table.clone()).to_string()?));
             }
             _ => {}
         }
         let address = table.to_pointer() as usize;
-        if self.printing && (self.budget.is_open(address) || has_printed_enough(self.budget.depth(), self.parts)) {
-            return Ok(Value::Other(if self.budget.is_open(address) { "[Circular]" } else { "[table]" }.into()));
+        if self.printing
+            && (self.budget.is_open(address) || has_printed_enough(self.budget.depth(), self.parts))
+        {
+            return Ok(Value::Other(
+                if self.budget.is_open(address) {
+                    "[Circular]"
+                } else {
+                    "[table]"
+                }
+                .into(),
+            ));
         }
         self.budget.enter(address)?;
         let value = match class.filter(|class| !class.fields.is_empty()) {
             Some(class) => {
                 self.budget.spend(class.fields.len(), 0)?;
-                let field = |&name: &&'static str| Ok((name.into(), self.field(&table.raw_get(name)?)?));
-                Value::Instance(class.name, class.fields.iter().map(field).collect::<Result<Fields, Failure>>()?)
+                let field =
+                    |&name: &&'static str| Ok((name.into(), self.field(&table.raw_get(name)?)?));
+                Value::Instance(
+                    class.name,
+                    class
+                        .fields
+                        .iter()
+                        .map(field)
+                        .collect::<Result<Fields, Failure>>()?,
+                )
             }
             None => self.entries(table)?,
         };
@@ -131,14 +185,21 @@ impl Copier<'_> {
     }
 
     fn field(&mut self, value: &mlua::Value) -> Result<Value, Failure> {
-        if value.is_nil() { Ok(Value::Undefined) } else { self.value(value) }
+        if value.is_nil() {
+            Ok(Value::Undefined)
+        } else {
+            self.value(value)
+        }
     }
 
     /// A list if its keys are 1 to n, an object if they are all names, and otherwise the table as it is. Keys are
     /// sorted, so that the result is the same on every run.
     fn entries(&mut self, table: &Table) -> Result<Value, Failure> {
-        let (mut entries, left_out) =
-            if self.printing { self.first_entries(table)? } else { (self.all_entries(table)?, 0) };
+        let (mut entries, left_out) = if self.printing {
+            self.first_entries(table)?
+        } else {
+            (self.all_entries(table)?, 0)
+        };
         entries.sort_by(|(a, _), (b, _)| match (a, b) {
             (Value::Number(a), Value::Number(b)) => a.total_cmp(b),
             (Value::String(a), Value::String(b)) => a.cmp(b),
@@ -150,25 +211,47 @@ impl Copier<'_> {
             .zip(1_u32..)
             .all(|((key, _), index)| matches!(key, Value::Number(n) if *n == f64::from(index)));
         if is_list && !entries.is_empty() {
-            return Ok(Value::List(entries.into_iter().map(|(_, item)| item).chain(more).collect()));
+            return Ok(Value::List(
+                entries
+                    .into_iter()
+                    .map(|(_, item)| item)
+                    .chain(more)
+                    .collect(),
+            ));
         }
         entries.extend(more.map(|more| ("…".into(), more)));
-        if entries.is_empty() || entries.iter().any(|(key, _)| !matches!(key, Value::String(_))) {
+        if entries.is_empty()
+            || entries
+                .iter()
+                .any(|(key, _)| !matches!(key, Value::String(_)))
+        {
             return Ok(Value::Table(entries));
         }
-        let named = |(key, value)| if let Value::String(name) = key { Some((name.into(), value)) } else { None };
-        Ok(Value::Object(entries.into_iter().filter_map(named).collect()))
+        let named = |(key, value)| {
+            if let Value::String(name) = key {
+                Some((name.into(), value))
+            } else {
+                None
+            }
+        };
+        Ok(Value::Object(
+            entries.into_iter().filter_map(named).collect(),
+        ))
     }
 
     fn all_entries(&mut self, table: &Table) -> Result<Vec<(Value, Value)>, Failure> {
         let (mut entries, mut failure) = (Vec::new(), None);
         let walked = table.for_each(|key: mlua::Value, value: mlua::Value| {
-            self.entry(&key, &value).map(|entry| entries.push(entry)).map_err(|error| {
-                failure = Some(error);
-                mlua::Error::StackError
-            })
+            self.entry(&key, &value)
+                .map(|entry| entries.push(entry))
+                .map_err(|error| {
+                    failure = Some(error);
+                    mlua::Error::StackError
+                })
         });
-        walked.map(|()| entries).map_err(|error| failure.unwrap_or(error.into()))
+        walked
+            .map(|()| entries)
+            .map_err(|error| failure.unwrap_or(error.into()))
     }
 
     /// As many as are printed, and how many more there are. The walk comes first, since a `__tostring` may change the table.
@@ -179,7 +262,10 @@ impl Copier<'_> {
             count += 1;
             Ok(())
         })?;
-        let entries = first.iter().map(|(key, value)| self.entry(key, value)).collect::<Result<_, _>>()?;
+        let entries = first
+            .iter()
+            .map(|(key, value)| self.entry(key, value))
+            .collect::<Result<_, _>>()?;
         Ok((entries, count - first.len()))
     }
 
@@ -187,7 +273,10 @@ impl Copier<'_> {
         self.budget.spend(1, 0)?;
         self.parts += 1;
         let index = key.as_integer().and_then(|index| exactly(index).ok());
-        Ok((index.map_or_else(|| self.value(key), Ok)?, self.value(value)?))
+        Ok((
+            index.map_or_else(|| self.value(key), Ok)?,
+            self.value(value)?,
+        ))
     }
 }
 
@@ -199,7 +288,9 @@ fn held(value: &mlua::Value) -> Option<Value> {
 fn exactly(integer: i64) -> Result<Value, ScriptError> {
     match integer as f64 {
         number if number as i128 == i128::from(integer) => Ok(number.into()),
-        _ => Err(ScriptError::range_error(format!("{integer} has too many digits to be copied exactly: use a string"))),
+        _ => Err(ScriptError::range_error(format!(
+            "{integer} has too many digits to be copied exactly: use a string"
+        ))),
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use mlua::{AnyUserData, FromLuaMulti, Function, IntoLuaMulti, MultiValue, Table, Value as LuaValue};
+use mlua::{
+    AnyUserData, FromLuaMulti, Function, IntoLuaMulti, MultiValue, Table, Value as LuaValue,
+};
 use whipcord_protocol::{Budget, Value};
 use whipcord_resources::Language;
 
@@ -29,7 +31,12 @@ impl LuaEngine {
     ) -> mlua::Result<Function> {
         let weak = Rc::downgrade(self);
         self.lua.create_function(move |_, arguments| {
-            body(&*weak.upgrade().ok_or_else(|| mlua::Error::runtime("stopped"))?, arguments)
+            body(
+                &*weak
+                    .upgrade()
+                    .ok_or_else(|| mlua::Error::runtime("stopped"))?,
+                arguments,
+            )
         })
     }
 
@@ -39,14 +46,28 @@ impl LuaEngine {
         let (host, held_key) = (self.services()?, lua.create_table()?);
         host.set("bind", &bind)?;
         host.set("HELD", &held_key)?;
-        host.set("locate", bind.call::<Function>(lua.create_any_userdata(Target::Locate)?)?)?;
-        host.set("compile", bind.call::<Function>(lua.create_any_userdata(Target::Compile)?)?)?;
+        host.set(
+            "locate",
+            bind.call::<Function>(lua.create_any_userdata(Target::Locate)?)?,
+        )?;
+        host.set(
+            "compile",
+            bind.call::<Function>(lua.create_any_userdata(Target::Compile)?)?,
+        )?;
         // Promises come first, because they need the functions that the sandbox replaces.
-        let promises: Table = lua.load(include_str!("promise.lua")).set_name("=[whipcord]").call(&host)?;
-        let makers: Table = lua.load(include_str!("prelude.lua")).set_name("=[whipcord]").call(&host)?;
+        let promises: Table = lua
+            .load(include_str!("promise.lua"))
+            .set_name("=[whipcord]")
+            .call(&host)?;
+        let makers: Table = lua
+            .load(include_str!("prelude.lua"))
+            .set_name("=[whipcord]")
+            .call(&host)?;
         let weak_table = |mode| {
             let table = lua.create_table()?;
-            table.set_metatable(Some(lua.create_table_from([("__mode", mode)])?)).map(|()| table)
+            table
+                .set_metatable(Some(lua.create_table_from([("__mode", mode)])?))
+                .map(|()| table)
         };
         _ = self.prelude.set(Prelude {
             bind,
@@ -62,19 +83,30 @@ impl LuaEngine {
             origins: weak_table("k")?,
             list_meta: lua.create_table()?,
         });
-        self.link.groups(Language::Lua).try_for_each(|group| self.install_group(group, &makers))
+        self.link
+            .groups(Language::Lua)
+            .try_for_each(|group| self.install_group(group, &makers))
     }
 
     /// What the preludes can ask for.
     fn services(self: &Rc<Self>) -> mlua::Result<Table> {
         let error = |engine: &Self, (value, trace): (LuaValue, LuaValue)| {
-            engine.lua.create_any_userdata(Held(engine.thrown(&value, &trace).into()))
+            engine
+                .lua
+                .create_any_userdata(Held(engine.thrown(&value, &trace).into()))
         };
-        let check_caught = |engine: &Self, (failure, trace, uncaught): (LuaValue, LuaValue, bool)| {
-            engine.check_caught(&failure, &trace, uncaught)
-        };
+        let check_caught =
+            |engine: &Self, (failure, trace, uncaught): (LuaValue, LuaValue, bool)| {
+                engine.check_caught(&failure, &trace, uncaught)
+            };
         let id = |_: &Self, held: Option<AnyUserData>| {
-            Ok(held.and_then(|held| held.borrow::<Held>().ok()?.0.host::<Handle>().map(|handle| handle.id as f64)))
+            Ok(held.and_then(|held| {
+                held.borrow::<Held>()
+                    .ok()?
+                    .0
+                    .host::<Handle>()
+                    .map(|handle| handle.id as f64)
+            }))
         };
         let missing = |engine: &Self, (namespace, name): (String, mlua::LuaString)| {
             engine.link.missing(&namespace, &name.to_string_lossy());
@@ -83,19 +115,34 @@ impl LuaEngine {
         let note = |flag: fn(&Self) -> &std::cell::Cell<bool>| {
             self.service(move |engine, ()| {
                 flag(engine).set(true);
-                if engine.link.must_stop() { Err(engine.interruption(Vec::new())) } else { Ok(()) }
+                if engine.link.must_stop() {
+                    Err(engine.interruption(Vec::new()))
+                } else {
+                    Ok(())
+                }
             })
         };
         let host = self.lua.create_table_from([
-            ("capture", self.service(|engine, failure: LuaValue| Ok((failure, engine.current_trace().join("\n"))))?),
+            (
+                "capture",
+                self.service(|engine, failure: LuaValue| {
+                    Ok((failure, engine.current_trace().join("\n")))
+                })?,
+            ),
             ("check_caught", self.service(check_caught)?),
             ("error", self.service(error)?),
             ("id", self.service(id)?),
             ("missing", self.service(missing)?),
-            ("must_stop", self.service(|engine, ()| Ok(engine.link.must_stop()))?),
+            (
+                "must_stop",
+                self.service(|engine, ()| Ok(engine.link.must_stop()))?,
+            ),
             ("note_jobs", note(|engine| &engine.has_jobs)?),
             ("note_rejections", note(|engine| &engine.has_rejections)?),
-            ("time", self.service(|engine, ()| Ok((engine.link.time().0, engine.link.time().1 as i64)))?),
+            (
+                "time",
+                self.service(|engine, ()| Ok((engine.link.time().0, engine.link.time().1 as i64)))?,
+            ),
         ])?;
         host.set("seed", self.link.seed() as i64)?;
         host.set("null", LuaValue::NULL)?;
@@ -106,32 +153,59 @@ impl LuaEngine {
         let lua = &self.lua;
         let object = lua.create_table()?;
         // A global function is bound to a table that no script has, so that `print(_G)` is not taken for `_G:print()`.
-        let home = if group.path.is_empty() && group.constructor().is_none() { lua.globals() } else { object.clone() };
-        let (methods, getters, setters) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
+        let home = if group.path.is_empty() && group.constructor().is_none() {
+            lua.globals()
+        } else {
+            object.clone()
+        };
+        let (methods, getters, setters) = (
+            lua.create_table()?,
+            lua.create_table()?,
+            lua.create_table()?,
+        );
         for entry in &group.entries {
             let target = lua.create_any_userdata(Target::Entry(entry))?;
             match entry.kind {
-                Kind::Function => home.raw_set(entry.name, self.prelude().bind.call::<Function>((target, &object))?)?,
-                Kind::Constructor => object.raw_set("new", self.prelude().bind.call::<Function>((target, &object))?)?,
+                Kind::Function => home.raw_set(
+                    entry.name,
+                    self.prelude().bind.call::<Function>((target, &object))?,
+                )?,
+                Kind::Constructor => object.raw_set(
+                    "new",
+                    self.prelude().bind.call::<Function>((target, &object))?,
+                )?,
                 Kind::Method | Kind::Mutator => methods.raw_set(entry.name, target)?,
                 Kind::Getter => getters.raw_set(entry.name, target)?,
                 Kind::Setter => setters.raw_set(entry.name, target)?,
             }
         }
         if group.constructor().is_some() {
-            let meta: Table = makers.get::<Function>("class")?.call((group.name, methods, getters, setters))?;
-            self.classes.borrow_mut().insert(meta.to_pointer() as usize, group);
+            let meta: Table = makers
+                .get::<Function>("class")?
+                .call((group.name, methods, getters, setters))?;
+            self.classes
+                .borrow_mut()
+                .insert(meta.to_pointer() as usize, group);
             self.metatables.borrow_mut().insert(group.name, meta);
         }
-        let Some((namespaces, name)) = group.place() else { return Ok(()) };
+        let Some((namespaces, name)) = group.place() else {
+            return Ok(());
+        };
         let mut parent = lua.globals();
         for (path, name) in namespaces {
             if parent.raw_get::<LuaValue>(name)?.is_nil() {
-                parent.raw_set(name, makers.get::<Function>("namespace")?.call::<Table>(path)?)?;
+                parent.raw_set(
+                    name,
+                    makers.get::<Function>("namespace")?.call::<Table>(path)?,
+                )?;
             }
             parent = parent.raw_get(name)?;
         }
-        let given = self.link.object(group).map(|value| self.to_script(&value)).transpose()?;
+        let given = self
+            .link
+            .object(group)
+            .map(|value| self.to_script(&value))
+            .transpose()?;
         Ok(parent.raw_set(name, given.unwrap_or(LuaValue::Table(object)))?)
     }
 
@@ -140,8 +214,13 @@ impl LuaEngine {
         &self,
         (target, receiver, arguments): (AnyUserData, LuaValue, MultiValue),
     ) -> mlua::Result<(bool, LuaValue)> {
-        let name =
-            || arguments.front().and_then(LuaValue::as_string).map(|name| name.to_string_lossy()).unwrap_or_default();
+        let name = || {
+            arguments
+                .front()
+                .and_then(LuaValue::as_string)
+                .map(|name| name.to_string_lossy())
+                .unwrap_or_default()
+        };
         let result = match target.borrow::<Target>().map(|target| *target) {
             Ok(Target::Entry(entry)) => self.invoke(entry, &receiver, arguments),
             Ok(Target::Locate) => self
@@ -150,12 +229,20 @@ impl LuaEngine {
                 .map_err(Failure::from)
                 .and_then(|path| self.to_script(&path.into())),
             Ok(Target::Compile) => {
-                match self.link.read(name()).map_err(Failure::from).and_then(|script| self.compile(&script)) {
+                match self
+                    .link
+                    .read(name())
+                    .map_err(Failure::from)
+                    .and_then(|script| self.compile(&script))
+                {
                     // As Lua writes a syntax error: with the module's own line first.
                     Err(Failure::Script(error)) if !error.trace.is_empty() => {
                         return Ok((
                             false,
-                            LuaValue::String(self.lua.create_string(format!("{}: {error}", error.trace[0]))?),
+                            LuaValue::String(
+                                self.lua
+                                    .create_string(format!("{}: {error}", error.trace[0]))?,
+                            ),
                         ));
                     }
                     compiled => compiled.map(LuaValue::Function),
@@ -177,10 +264,18 @@ impl LuaEngine {
     }
 
     fn call_out(&self, function: &Value, arguments: &MultiValue) -> Result<LuaValue, Failure> {
-        let Some(function) = function.host::<host::Function>() else { return Ok(LuaValue::Nil) };
+        let Some(function) = function.host::<host::Function>() else {
+            return Ok(LuaValue::Nil);
+        };
         let mut budget = Budget::default();
-        let arguments = arguments.iter().map(|argument| self.copy(argument, function.copying(), &mut budget));
-        self.to_script(&self.link.call(function, &arguments.collect::<Result<Vec<_>, _>>()?)?)
+        let arguments = arguments
+            .iter()
+            .map(|argument| self.copy(argument, function.copying(), &mut budget));
+        self.to_script(
+            &self
+                .link
+                .call(function, &arguments.collect::<Result<Vec<_>, _>>()?)?,
+        )
     }
 
     fn invoke(
@@ -197,10 +292,18 @@ impl LuaEngine {
             Err(Failure::Script(error)) => Err(error.in_call(&entry.label).into()),
             copied => copied,
         };
-        let this = copy(receiver, if entry.has_receiver() { Copying::Strict } else { Copying::Ignore })?;
+        let this = copy(
+            receiver,
+            if entry.has_receiver() {
+                Copying::Strict
+            } else {
+                Copying::Ignore
+            },
+        )?;
         let given = arguments.iter().zip(entry.copying());
-        let arguments: Vec<Value> =
-            given.map(|(argument, copying)| copy(argument, copying)).collect::<Result<_, _>>()?;
+        let arguments: Vec<Value> = given
+            .map(|(argument, copying)| copy(argument, copying))
+            .collect::<Result<_, _>>()?;
         match (self.link.invoke(entry, &this, &arguments)?, receiver) {
             (Value::Instance(_, fields), LuaValue::Table(table)) if entry.kind == Kind::Mutator => {
                 Ok(LuaValue::Table(self.fill(table.clone(), &fields)?))
@@ -211,7 +314,9 @@ impl LuaEngine {
 
     /// Whether a first argument that is the object itself is meant as one, as in `v.dot(v)` but not `v:dot()`.
     fn passes_itself(&self, entry: &Entry, count: usize) -> bool {
-        let without_colon = |frame: &mlua::debug::Debug| frame.names().name_what.is_some_and(|what| what != "method");
+        let without_colon = |frame: &mlua::debug::Debug| {
+            frame.names().name_what.is_some_and(|what| what != "method")
+        };
         entry.kind == Kind::Setter
             || entry.takes_its_own_class
                 && count <= entry.parameters.len()

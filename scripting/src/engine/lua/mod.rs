@@ -12,7 +12,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use mlua::chunk::ChunkMode;
-use mlua::{AnyUserData, Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, VmState};
+use mlua::{
+    AnyUserData, Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, VmState,
+};
 use whipcord_protocol::{Budget, Result, ScriptError, Value};
 use whipcord_resources::Script;
 
@@ -69,8 +71,14 @@ pub(super) struct LuaEngine {
 
 impl LuaEngine {
     pub(super) fn new(link: Link) -> Result<Rc<Self>> {
-        let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::OS;
-        let lua = Lua::new_with(libraries, LuaOptions::new()).map_err(|error| ScriptError::plain(error.to_string()))?;
+        let libraries = StdLib::COROUTINE
+            | StdLib::TABLE
+            | StdLib::STRING
+            | StdLib::UTF8
+            | StdLib::MATH
+            | StdLib::OS;
+        let lua = Lua::new_with(libraries, LuaOptions::new())
+            .map_err(|error| ScriptError::plain(error.to_string()))?;
         let engine = Rc::new(Self {
             link,
             slots: Slots::new(),
@@ -84,7 +92,11 @@ impl LuaEngine {
             last_class: RefCell::default(),
             lua,
         });
-        let (weak, link, waited) = (Rc::downgrade(&engine), engine.link.clone(), Cell::new(false));
+        let (weak, link, waited) = (
+            Rc::downgrade(&engine),
+            engine.link.clone(),
+            Cell::new(false),
+        );
         engine.enter(|| {
             engine.install()?;
             engine.lua.set_memory_limit(engine.link.memory_limit())?;
@@ -94,7 +106,9 @@ impl LuaEngine {
                 move |_, _| match (link.must_stop(), weak.upgrade()) {
                     (false, _) => Ok(VmState::Continue),
                     // Between two promise jobs there is no place to name, and the next will give one.
-                    (true, Some(engine)) if engine.current_trace().is_empty() && !waited.replace(true) => {
+                    (true, Some(engine))
+                        if engine.current_trace().is_empty() && !waited.replace(true) =>
+                    {
                         Ok(VmState::Continue)
                     }
                     (true, Some(engine)) => Err(engine.interruption(Vec::new())),
@@ -106,7 +120,9 @@ impl LuaEngine {
     }
 
     fn prelude(&self) -> &Prelude {
-        self.prelude.get().expect("the engine is given out only once it is installed")
+        self.prelude
+            .get()
+            .expect("the engine is given out only once it is installed")
     }
 
     fn enter<T>(&self, work: impl FnOnce() -> Result<T, Failure>) -> Result<T> {
@@ -114,18 +130,31 @@ impl LuaEngine {
     }
 
     fn compile(&self, script: &Script) -> Result<Function, Failure> {
-        let comment = if script.source.starts_with("#!") { "--" } else { "" };
-        let chunk = self.lua.load(format!("{comment}{}", script.source)).set_name(format!("@{}", script.path));
-        chunk.set_mode(ChunkMode::Text).into_function().map_err(|error| errors::syntax_error(error, script))
+        let comment = if script.source.starts_with("#!") {
+            "--"
+        } else {
+            ""
+        };
+        let chunk = self
+            .lua
+            .load(format!("{comment}{}", script.source))
+            .set_name(format!("@{}", script.path));
+        chunk
+            .set_mode(ChunkMode::Text)
+            .into_function()
+            .map_err(|error| errors::syntax_error(error, script))
     }
 
     fn run(&self, call: MultiValue, returns: Returns) -> Result<Value, Failure> {
-        let (ok, value, trace): (bool, mlua::Value, mlua::Value) = self.prelude().call.call(call)?;
+        let (ok, value, trace): (bool, mlua::Value, mlua::Value) =
+            self.prelude().call.call(call)?;
         match (ok, self.as_promise(&value), returns) {
             (false, ..) => Err(self.thrown(&value, &trace).into()),
             (true, Some(promise), _) => self.adopt_promise(promise, returns.copying()),
             (true, None, Returns::PromiseOnly) => Ok(Value::Undefined),
-            (true, None, Returns::Value) => self.copy(&value, Copying::Strict, &mut Budget::default()),
+            (true, None, Returns::Value) => {
+                self.copy(&value, Copying::Strict, &mut Budget::default())
+            }
         }
     }
 }
@@ -136,13 +165,24 @@ impl Engine for LuaEngine {
     }
 
     fn load(&self, script: &Script) -> Result<Value> {
-        self.enter(|| self.run(vec![mlua::Value::Function(self.compile(script)?)].into(), Returns::PromiseOnly))
+        self.enter(|| {
+            self.run(
+                vec![mlua::Value::Function(self.compile(script)?)].into(),
+                Returns::PromiseOnly,
+            )
+        })
     }
 
     fn call(&self, function: &Reference, arguments: &[Value], returns: Returns) -> Result<Value> {
         self.enter(|| {
             let arguments = arguments.iter().map(|argument| self.to_script(argument));
-            self.run([Ok(self.slots.get(function))].into_iter().chain(arguments).collect::<Result<_, _>>()?, returns)
+            self.run(
+                [Ok(self.slots.get(function))]
+                    .into_iter()
+                    .chain(arguments)
+                    .collect::<Result<_, _>>()?,
+                returns,
+            )
         })
     }
 
@@ -166,8 +206,12 @@ impl Engine for LuaEngine {
 
     fn take_rejections(&self) -> Vec<ScriptError> {
         self.has_rejections.set(false);
-        let errors: Result<Vec<AnyUserData>> = self.enter(|| Ok(self.prelude().take_rejections.call(())?));
-        let errors = errors.unwrap_or_default().into_iter().filter_map(|error| error.take::<Held>().ok());
+        let errors: Result<Vec<AnyUserData>> =
+            self.enter(|| Ok(self.prelude().take_rejections.call(())?));
+        let errors = errors
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(|error| error.take::<Held>().ok());
         errors.map(|Held(error)| self.link.thrown(error)).collect()
     }
 

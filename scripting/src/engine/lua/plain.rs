@@ -1,5 +1,8 @@
 //! A quick way to copy the tables that nearly every call gets: names or a list, holding only plain values.
-#![allow(unsafe_code, reason = "reading Lua's stack directly is several times quicker than a reference for each part")]
+#![allow(
+    unsafe_code,
+    reason = "reading Lua's stack directly is several times quicker than a reference for each part"
+)]
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -38,7 +41,8 @@ unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -
     let (mut items, mut fields) = (Vec::new(), Fields::new());
     // SAFETY: there is room for a key and a value, the table doesn't change during the walk, and no key is converted.
     unsafe {
-        if depth == 0 || ffi::lua_checkstack(state, 3) == 0 || ffi::lua_getmetatable(state, -1) != 0 {
+        if depth == 0 || ffi::lua_checkstack(state, 3) == 0 || ffi::lua_getmetatable(state, -1) != 0
+        {
             return None;
         }
         ffi::lua_pushnil(state);
@@ -47,7 +51,9 @@ unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -
             let value = match ffi::lua_type(state, -1) {
                 ffi::LUA_TBOOLEAN => Value::Bool(ffi::lua_toboolean(state, -1) != 0),
                 // A larger integer might not be exact.
-                ffi::LUA_TNUMBER => Some(ffi::lua_tonumber(state, -1)).filter(|number| number.abs() < 9e15)?.into(),
+                ffi::LUA_TNUMBER => Some(ffi::lua_tonumber(state, -1))
+                    .filter(|number| number.abs() < 9e15)?
+                    .into(),
                 ffi::LUA_TSTRING => text(state, -1, size)?.into(),
                 ffi::LUA_TTABLE => top_table(state, size, depth - 1)?,
                 _ => return None,
@@ -78,8 +84,12 @@ unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -
 unsafe fn text<'a>(state: *mut ffi::lua_State, index: i32, size: &mut Size) -> Option<&'a str> {
     let mut length = 0;
     // SAFETY: Lua gives a string's own bytes, which last while it is on the stack.
-    let bytes =
-        unsafe { std::slice::from_raw_parts(ffi::lua_tolstring(state, index, &raw mut length).cast::<u8>(), length) };
+    let bytes = unsafe {
+        std::slice::from_raw_parts(
+            ffi::lua_tolstring(state, index, &raw mut length).cast::<u8>(),
+            length,
+        )
+    };
     size.bytes = Some(size.bytes + length).filter(|&bytes| bytes <= MOST_BYTES)?;
     std::str::from_utf8(bytes).ok()
 }
@@ -90,7 +100,9 @@ fn name(name: &str) -> Cow<'static, str> {
     if name.len() > 24 {
         return name.to_owned().into();
     }
-    let slot = name.bytes().fold(0, |hash: usize, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % KEPT.len();
+    let slot = name.bytes().fold(0, |hash: usize, byte| {
+        hash.wrapping_mul(31).wrapping_add(byte.into())
+    }) % KEPT.len();
     match KEPT[slot].get_or_init(|| name.into()) {
         kept if kept.bytes().eq(name.bytes()) => Cow::Borrowed(kept),
         _ => name.to_owned().into(),

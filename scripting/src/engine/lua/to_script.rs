@@ -19,7 +19,9 @@ impl LuaEngine {
         Ok(match value {
             Value::Undefined | Value::Null => Lua::Nil,
             Value::Bool(value) => Lua::Boolean(*value),
-            Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => Lua::Integer(*number as i64),
+            Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => {
+                Lua::Integer(*number as i64)
+            }
             Value::Number(number) => Lua::Number(*number),
             Value::String(text) => Lua::String(lua.create_string(text)?),
             Value::Bytes(bytes) => Lua::String(lua.create_string(bytes)?),
@@ -32,10 +34,13 @@ impl LuaEngine {
                 Lua::Table(table)
             }
             Value::EmptyList => self.to_script(&Value::List(Vec::new()))?,
-            Value::Object(fields) => Lua::Table(self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?),
-            Value::Instance(class, fields) => {
-                Lua::Table(self.of_class(class, self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?)?)
+            Value::Object(fields) => {
+                Lua::Table(self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?)
             }
+            Value::Instance(class, fields) => Lua::Table(self.of_class(
+                class,
+                self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?,
+            )?),
             Value::Table(entries) => {
                 let table = lua.create_table()?;
                 for (key, value) in entries {
@@ -50,7 +55,9 @@ impl LuaEngine {
 
     /// For where nil would leave a hole in a list, or be no key.
     fn never_nil(&self, value: &Value) -> Result<mlua::Value, Failure> {
-        Ok(Some(self.to_script(value)?).filter(|value| !value.is_nil()).unwrap_or(mlua::Value::NULL))
+        Ok(Some(self.to_script(value)?)
+            .filter(|value| !value.is_nil())
+            .unwrap_or(mlua::Value::NULL))
     }
 
     pub(super) fn fill(&self, table: Table, fields: &Fields) -> Result<Table, Failure> {
@@ -62,7 +69,9 @@ impl LuaEngine {
 
     fn of_class(&self, class: &str, table: Table) -> Result<Table, Failure> {
         let meta = self.metatables.borrow().get(class).cloned();
-        table.set_metatable(Some(meta.ok_or_else(|| ScriptError::type_error(format!("Lua has no {class}")))?))?;
+        table.set_metatable(Some(
+            meta.ok_or_else(|| ScriptError::type_error(format!("Lua has no {class}")))?,
+        ))?;
         Ok(table)
     }
 
@@ -74,21 +83,38 @@ impl LuaEngine {
             let object = self.same_object(handle.key(), || {
                 let held = self.lua.create_any_userdata(Held(value.clone()))?;
                 Ok(mlua::Value::Table(
-                    self.of_class(handle.class, self.lua.create_table_from([(&self.prelude().held_key, held)])?)?,
+                    self.of_class(
+                        handle.class,
+                        self.lua
+                            .create_table_from([(&self.prelude().held_key, held)])?,
+                    )?,
                 ))
             })?;
-            self.live
-                .borrow_mut()
-                .extend(object.as_table().filter(|_| handle.is_live()).map(|table| (handle.key(), table.clone())));
+            self.live.borrow_mut().extend(
+                object
+                    .as_table()
+                    .filter(|_| handle.is_live())
+                    .map(|table| (handle.key(), table.clone())),
+            );
             return Ok(object);
         }
         if let Some(promise) = Promise::of(value) {
-            let (own, resolve, reject) = self.prelude().deferred.call(self.current_trace().join("\n"))?;
-            self.link.follow(&promise, self.function(resolve), self.function(reject))?;
+            let (own, resolve, reject) = self
+                .prelude()
+                .deferred
+                .call(self.current_trace().join("\n"))?;
+            self.link
+                .follow(&promise, self.function(resolve), self.function(reject))?;
             return Ok(own);
         }
-        match (value.host::<Function>(), value.host::<Reference>(), value.host::<Buffer>()) {
-            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => Ok(self.slots.get(reference)),
+        match (
+            value.host::<Function>(),
+            value.host::<Reference>(),
+            value.host::<Buffer>(),
+        ) {
+            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => {
+                Ok(self.slots.get(reference))
+            }
             (Some(Function::Native(..)), ..) => self.native(value.clone()),
             (Some(function), ..) => self.same_object(function.key(), || self.native(value.clone())),
             (_, Some(reference), _) if self.link.owns(reference) => Ok(self.slots.get(reference)),
@@ -113,7 +139,8 @@ impl LuaEngine {
     ) -> Result<mlua::Value, Failure> {
         let (objects, key) = (
             &self.prelude().objects,
-            self.lua.create_string([key.0 as u64, key.1].map(u64::to_le_bytes).as_flattened())?,
+            self.lua
+                .create_string([key.0 as u64, key.1].map(u64::to_le_bytes).as_flattened())?,
         );
         match objects.raw_get(&key)? {
             mlua::Value::Nil => {

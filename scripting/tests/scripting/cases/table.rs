@@ -7,8 +7,12 @@ struct Table(Vec<Case>);
 
 impl Table {
     fn add(&mut self, template: &str, values: &[impl ToString], throws: Option<&'static str>) {
-        let case = |value: String| Case { source: template.replace('#', &value), throws };
-        self.0.extend(values.iter().map(ToString::to_string).map(case));
+        let case = |value: String| Case {
+            source: template.replace('#', &value),
+            throws,
+        };
+        self.0
+            .extend(values.iter().map(ToString::to_string).map(case));
     }
 
     fn accepts(&mut self, template: &str, values: &[impl ToString]) {
@@ -33,18 +37,45 @@ impl Table {
 
     fn whole(&mut self, template: &str, min: u32, max: u32) {
         self.number(template, min, max);
-        self.out_of_range(template, &[f64::from(min) - 1.0, f64::from(min) + 0.5, f64::from(max) + 1.0]);
+        self.out_of_range(
+            template,
+            &[
+                f64::from(min) - 1.0,
+                f64::from(min) + 0.5,
+                f64::from(max) + 1.0,
+            ],
+        );
     }
 
     /// `#` is how many.
     fn count(&mut self, template: &str, min: usize, max: usize) {
         self.accepts(template, &[min, max]);
-        self.out_of_range(template, &min.checked_sub(1).into_iter().chain([max + 1]).collect::<Vec<_>>());
+        self.out_of_range(
+            template,
+            &min.checked_sub(1)
+                .into_iter()
+                .chain([max + 1])
+                .collect::<Vec<_>>(),
+        );
     }
 
     fn word(&mut self, template: &str, words: &[&str]) {
-        self.accepts(template, &words.iter().map(|word| format!("'{word}'")).collect::<Vec<_>>());
-        self.wrong_type(template, &["'other'", "''", "1", &format!("'{}'", words[0].to_uppercase())]);
+        self.accepts(
+            template,
+            &words
+                .iter()
+                .map(|word| format!("'{word}'"))
+                .collect::<Vec<_>>(),
+        );
+        self.wrong_type(
+            template,
+            &[
+                "'other'",
+                "''",
+                "1",
+                &format!("'{}'", words[0].to_uppercase()),
+            ],
+        );
     }
 
     fn boolean(&mut self, template: &str) {
@@ -60,7 +91,13 @@ impl Table {
     /// Text of up to so many bytes.
     fn text(&mut self, template: &str, most: usize) {
         self.accepts(template, &["'a'".into(), format!("text({most})")]);
-        self.out_of_range(template, &[format!("text({})", most + 1), format!("'{}'", "é".repeat(most / 2 + 1))]);
+        self.out_of_range(
+            template,
+            &[
+                format!("text({})", most + 1),
+                format!("'{}'", "é".repeat(most / 2 + 1)),
+            ],
+        );
         self.wrong_type(template, &["1", "true"]);
     }
 
@@ -80,17 +117,36 @@ impl Table {
     }
 
     fn position(&mut self, template: &str) {
-        for axes in ["{ x: #, y: 0, z: 0 }", "{ x: 0, y: #, z: 0 }", "{ x: 0, y: 0, z: # }"] {
+        for axes in [
+            "{ x: #, y: 0, z: 0 }",
+            "{ x: 0, y: #, z: 0 }",
+            "{ x: 0, y: 0, z: # }",
+        ] {
             self.number(&template.replace('#', axes), -100_000, 100_000);
         }
         self.accepts(template, &["new Vector3(1, 2, 3)"]);
-        self.wrong_type(template, &["{ x: 0, y: 0 }", "{ x: 0, y: 0, z: 0, q: 0 }", "[0, 0, 0]", "1", "new Vector2()"]);
+        self.wrong_type(
+            template,
+            &[
+                "{ x: 0, y: 0 }",
+                "{ x: 0, y: 0, z: 0, q: 0 }",
+                "[0, 0, 0]",
+                "1",
+                "new Vector2()",
+            ],
+        );
     }
 
     fn orientation(&mut self, template: &str) {
-        self.accepts(template, &["{}", "{ z: 90 }", "{ x: 1e300 }", "Quaternion.identity()"]);
+        self.accepts(
+            template,
+            &["{}", "{ z: 90 }", "{ x: 1e300 }", "Quaternion.identity()"],
+        );
         self.out_of_range(template, &["{ z: NaN }", "new Quaternion(0, 0, 0, 0)"]);
-        self.wrong_type(template, &["90", "{ yaw: 90 }", "{ z: null }", "[0, 0, 90]"]);
+        self.wrong_type(
+            template,
+            &["90", "{ yaw: 90 }", "{ z: null }", "[0, 0, 90]"],
+        );
     }
 
     fn scale(&mut self, template: &str) {
@@ -101,14 +157,35 @@ impl Table {
     fn model(&mut self, template: &str) {
         self.text(template, 256);
         self.accepts(template, &["'Objects/Barrel.cgf'"]);
-        self.wrong_type(template, &["''", "'/barrel'", "'../barrel'", "'c:/barrel'", "null"]);
+        self.wrong_type(
+            template,
+            &["''", "'/barrel'", "'../barrel'", "'c:/barrel'", "null"],
+        );
     }
 
     fn json(&mut self, template: &str, most_bytes: usize) {
         // A string's quotes count.
-        self.accepts(template, &[&format!("text({})", most_bytes - 2), "null", "{ a: [1, 'b', true] }", "nested(64)"]);
-        self.out_of_range(template, &[&format!("text({})", most_bytes - 1), "NaN", "{ a: Infinity }"]);
-        self.wrong_type(template, &["noop", "{ who: player }", "cyclic()", "nested(65)"]);
+        self.accepts(
+            template,
+            &[
+                &format!("text({})", most_bytes - 2),
+                "null",
+                "{ a: [1, 'b', true] }",
+                "nested(64)",
+            ],
+        );
+        self.out_of_range(
+            template,
+            &[
+                &format!("text({})", most_bytes - 1),
+                "NaN",
+                "{ a: Infinity }",
+            ],
+        );
+        self.wrong_type(
+            template,
+            &["noop", "{ who: player }", "cyclic()", "nested(65)"],
+        );
     }
 }
 
@@ -135,7 +212,17 @@ fn within(outer: &str) -> impl Fn(&str) -> String + use<> {
 
 pub fn cases() -> Vec<Case> {
     let mut table = Table::default();
-    for add in [physical_props, animations, playing, layers, world_props, players, messages, timers, sizes] {
+    for add in [
+        physical_props,
+        animations,
+        playing,
+        layers,
+        world_props,
+        players,
+        messages,
+        timers,
+        sizes,
+    ] {
         add(&mut table);
     }
     table.0
@@ -144,9 +231,18 @@ pub fn cases() -> Vec<Case> {
 fn physical_props(t: &mut Table) {
     let prop = within("player.setPhysicalProp({ kind: 'whip', # })");
     t.clearable("player.setPhysicalProp(#)");
-    t.wrong_type("player.setPhysicalProp(#)", &["{}", "{ length: 1 }", "{ kind: null }", "['rope']"]);
-    t.word("player.setPhysicalProp({ kind: # })", &["rope", "whip", "chain"]);
-    t.optional(&prop("#"), &["segments", "length", "hand", "grip", "physics"]);
+    t.wrong_type(
+        "player.setPhysicalProp(#)",
+        &["{}", "{ length: 1 }", "{ kind: null }", "['rope']"],
+    );
+    t.word(
+        "player.setPhysicalProp({ kind: # })",
+        &["rope", "whip", "chain"],
+    );
+    t.optional(
+        &prop("#"),
+        &["segments", "length", "hand", "grip", "physics"],
+    );
     t.optional(&prop("grip: { # }"), &["pitch"]);
     t.optional(&prop("physics: { # }"), &["gravity"]);
     t.whole(&prop("segments: #"), 2, 64);
@@ -171,7 +267,10 @@ fn animations(t: &mut Table) {
     );
     t.name("Animations.define(#, { keys: keys(1) })");
     t.name("Animations.undefine(#)");
-    t.wrong_type("Animations.define(#)", &["", "'a'", "'a', null", "'', { keys: keys(1) }"]);
+    t.wrong_type(
+        "Animations.define(#)",
+        &["", "'a'", "'a', null", "'', { keys: keys(1) }"],
+    );
     // The key's time, the rate and the length take 2 bytes each, 248 frames 1984, and this one 10 or 11.
     let sized = "player.setPoseAnimation({ keys: [{ time: 0, pose: {}, lash: [[0, 0, #]] }], lashTrack: { rate: 1, length: 1, frames: times(248, [0, 0, 0, 0]) } })";
     t.accepts(sized, &["0.125", "0.12549", "10.25"]);
@@ -179,19 +278,38 @@ fn animations(t: &mut Table) {
     for call in ["player.setPoseAnimation(#)", "Animations.define('a', #)"] {
         t.wrong_type(
             call,
-            &["{}", "{ keys: 1 }", "{ keys: [1] }", "{ keys: [{ time: 0 }] }", "{ keys: [{ pose: {} }] }"],
+            &[
+                "{}",
+                "{ keys: 1 }",
+                "{ keys: [1] }",
+                "{ keys: [{ time: 0 }] }",
+                "{ keys: [{ pose: {} }] }",
+            ],
         );
-        let second_key = call.replace('#', "{ keys: [{ time: 0, pose: {} }, { time: #, pose: {} }] }");
+        let second_key = call.replace(
+            '#',
+            "{ keys: [{ time: 0, pose: {} }, { time: #, pose: {} }] }",
+        );
         t.accepts(&second_key, &[0.001, 60.0]);
         t.out_of_range(&second_key, &[0.0, -1.0, 60.001]);
         t.out_of_range(call, &["{ keys: [{ time: 0.001, pose: {} }] }"]);
-        pose(t, within(&call.replace('#', "{ keys: [{ time: 0, pose: # }] }")));
-        key(t, within(&call.replace('#', "{ keys: [{ time: 0, pose: {}, # }] }")));
+        pose(
+            t,
+            within(&call.replace('#', "{ keys: [{ time: 0, pose: # }] }")),
+        );
+        key(
+            t,
+            within(&call.replace('#', "{ keys: [{ time: 0, pose: {}, # }] }")),
+        );
         let animation = within(&call.replace('#', "{ keys: keys(2), # }"));
         t.optional(&animation("#"), &["blend", "loop", "events", "lashTrack"]);
         t.word(&animation("blend: #"), &["spline", "smooth", "linear"]);
         t.boolean(&animation("loop: #"));
-        t.count(&animation("events: times(#, { time: 0, kind: 'sound', name: 'a' })"), 0, 32);
+        t.count(
+            &animation("events: times(#, { time: 0, kind: 'sound', name: 'a' })"),
+            0,
+            32,
+        );
         event(t, within(&animation("events: [{ # }]")));
         lash_track(t, within(&animation("lashTrack: { # }")));
     }
@@ -200,7 +318,10 @@ fn animations(t: &mut Table) {
 fn pose(t: &mut Table, pose: impl Fn(&str) -> String) {
     t.count(&pose("joints(#)"), 0, 32);
     t.number(&pose("{ Head: [0, #, 0] }"), -720, 720);
-    t.wrong_type(&pose("{ Head: # }"), &["[0, 0]", "[0, 0, 0, 0]", "origin", "0", "null"]);
+    t.wrong_type(
+        &pose("{ Head: # }"),
+        &["[0, 0]", "[0, 0, 0, 0]", "origin", "0", "null"],
+    );
     t.accepts(&pose("{ #: [0, 0, 0] }"), &["Tail".into(), "a".repeat(48)]);
     t.wrong_type(&pose("{ #: [0, 0, 0] }"), &["a".repeat(49)]);
 }
@@ -209,7 +330,10 @@ fn key(t: &mut Table, key: impl Fn(&str) -> String) {
     t.optional(&key("#"), &["lift", "prop", "lash", "mesh"]);
     t.number(&key("lift: #"), -2, 2);
     t.optional(&key("prop: { # }"), &["hand", "pitch"]);
-    t.wrong_type(&key("prop: { # }"), &["length: 1", "segments: 4", "kind: 'rope'"]);
+    t.wrong_type(
+        &key("prop: { # }"),
+        &["length: 1", "segments: 4", "kind: 'rope'"],
+    );
     t.word(&key("prop: { hand: # }"), &["RightHand", "LeftHand"]);
     t.whole(&key("prop: { collide: # }"), 0, 2);
     for (name, min, max) in GRIP.into_iter().chain(PHYSICS) {
@@ -219,7 +343,10 @@ fn key(t: &mut Table, key: impl Fn(&str) -> String) {
     t.number(&key("lash: [[0, 0, #]]"), -20, 20);
     t.wrong_type(&key("lash: [#]"), &["[0, 0]", "[0, 0, 0, 0]", "1"]);
     t.accepts(&key("mesh: #"), &["{ at: [0, 0, 1], turn: [0, 90, 0] }"]);
-    t.wrong_type(&key("mesh: #"), &["{ at: [0, 0], turn: [0, 0, 0] }", "{ at: [0, 0, 0] }"]);
+    t.wrong_type(
+        &key("mesh: #"),
+        &["{ at: [0, 0], turn: [0, 0, 0] }", "{ at: [0, 0, 0] }"],
+    );
 }
 
 fn event(t: &mut Table, event: impl Fn(&str) -> String) {
@@ -228,8 +355,18 @@ fn event(t: &mut Table, event: impl Fn(&str) -> String) {
     t.number(&sound("scale: #"), 0.01, 100);
     t.name(&sound("joint: #"));
     t.number(&event("time: #, kind: 'sound', name: 'a'"), 0, 60);
-    t.word(&event("time: 0, kind: #, name: 'a.b.c'"), &["effect", "sound"]);
-    t.wrong_type(&event("#"), &["kind: 'sound', name: 'a'", "time: 0, name: 'a'", "time: 0, kind: 'sound'"]);
+    t.word(
+        &event("time: 0, kind: #, name: 'a.b.c'"),
+        &["effect", "sound"],
+    );
+    t.wrong_type(
+        &event("#"),
+        &[
+            "kind: 'sound', name: 'a'",
+            "time: 0, name: 'a'",
+            "time: 0, kind: 'sound'",
+        ],
+    );
     let effect = event("time: 0, kind: 'effect', name: #");
     t.accepts(&effect, &["'Library.group.name'", "'a.b.c.d'"]);
     t.out_of_range(&effect, &["'a'", "'a.b'", "'a..c'", "'a.b.'", "''"]);
@@ -239,23 +376,51 @@ fn event(t: &mut Table, event: impl Fn(&str) -> String) {
 fn lash_track(t: &mut Table, track: impl Fn(&str) -> String) {
     let frames = within(&track("rate: 30, length: 1, frames: #"));
     t.number(&track("rate: #, length: 1, frames: [[0, 0, 0, 0]]"), 1, 60);
-    t.number(&track("rate: 30, length: #, frames: [[0, 0, 0, 0]]"), 0.1, 6);
+    t.number(
+        &track("rate: 30, length: #, frames: [[0, 0, 0, 0]]"),
+        0.1,
+        6,
+    );
     t.number(&frames("[[0, #, 0, 0]]"), -360, 360);
     t.accepts(&frames("[times(#, 0)]"), &[4, 32]);
     t.out_of_range(&frames("[times(#, 0)]"), &[2, 5, 31, 34]);
     t.out_of_range(&frames("#"), &["[]", "[times(4, 0), times(6, 0)]"]);
     t.word(&frames("[[0, 0, 0, 0]], space: #"), &["handle", "body"]);
     t.optional(&frames("[[0, 0, 0, 0]], #"), &["space"]);
-    t.wrong_type(&track("#"), &["rate: 30, length: 1", "length: 1, frames: [[0, 0, 0, 0]]"]);
+    t.wrong_type(
+        &track("#"),
+        &["rate: 30, length: 1", "length: 1, frames: [[0, 0, 0, 0]]"],
+    );
 }
 
 fn playing(t: &mut Table) {
     let play = within("player.playAnimation('wave', { # })");
     t.name("player.playAnimation(#)");
-    t.wrong_type("player.playAnimation(#)", &["", "null", "''", "'wave', 1", "'wave', { clip: 'bow' }"]);
-    t.optional(&play("#"), &["loop", "time", "speed", "lockMovement", "lockRotation", "upperBody", "clip"]);
+    t.wrong_type(
+        "player.playAnimation(#)",
+        &["", "null", "''", "'wave', 1", "'wave', { clip: 'bow' }"],
+    );
+    t.optional(
+        &play("#"),
+        &[
+            "loop",
+            "time",
+            "speed",
+            "lockMovement",
+            "lockRotation",
+            "upperBody",
+            "clip",
+        ],
+    );
     t.optional(&play("#"), &["tags", "gravity", "props", "hold", "fade"]);
-    for flag in ["loop", "lockMovement", "lockRotation", "upperBody", "gravity", "hold"] {
+    for flag in [
+        "loop",
+        "lockMovement",
+        "lockRotation",
+        "upperBody",
+        "gravity",
+        "hold",
+    ] {
         t.boolean(&play(&format!("{flag}: #")));
     }
     t.number(&play("time: #"), 0, 1e9);
@@ -272,10 +437,17 @@ fn playing(t: &mut Table) {
     t.number("player.setAnimationSpeed(#)", 0, 10);
     t.clearable("player.setAnimationProps(#)");
     t.out_of_range("player.setAnimationProps(times(#, { model: 'cup' }))", &[3]);
-    for call in [&play("props: [{ # }]"), "player.setAnimationProps([{ # }])", "player.attachProp({ # })"] {
+    for call in [
+        &play("props: [{ # }]"),
+        "player.setAnimationProps([{ # }])",
+        "player.attachProp({ # })",
+    ] {
         t.model(&call.replace('#', "model: #"));
         let carried = within(&call.replace('#', "model: 'cup', #"));
-        t.optional(&carried("#"), &["hand", "joint", "position", "rotation", "scale"]);
+        t.optional(
+            &carried("#"),
+            &["hand", "joint", "position", "rotation", "scale"],
+        );
         t.word(&carried("hand: #"), &["left", "right"]);
         t.accepts(&carried("joint: #"), &["'Head'"]);
         t.wrong_type(&carried("joint: #"), &["'a b'", "1"]);
@@ -291,7 +463,12 @@ fn playing(t: &mut Table) {
 fn layers(t: &mut Table) {
     let layer = within("player.playLayer('wave', { # }).stop()");
     t.name("player.playLayer(#)");
-    t.optional(&layer("#"), &["priority", "weight", "mode", "joints", "loop", "time", "speed", "fade", "syncWith"]);
+    t.optional(
+        &layer("#"),
+        &[
+            "priority", "weight", "mode", "joints", "loop", "time", "speed", "fade", "syncWith",
+        ],
+    );
     t.whole(&layer("priority: #"), 0, 10);
     t.number(&layer("weight: #"), 0, 100);
     t.number(&layer("time: #"), 0, 1e9);
@@ -305,7 +482,10 @@ fn layers(t: &mut Table) {
     t.wrong_type(&layer("syncWith: #"), &["player", "1"]);
     t.number("layer.fadeTo(#, 100)", 0, 100);
     t.number("layer.fadeTo(50, #)", 0, 3_600_000);
-    t.word("layer.fadeTo(50, 100, #)", &["linear", "easeIn", "easeOut", "easeInOut", "step"]);
+    t.word(
+        "layer.fadeTo(50, 100, #)",
+        &["linear", "easeIn", "easeOut", "easeInOut", "step"],
+    );
     t.number("layer.play(#)", 0, 1e9);
     t.number("layer.setSpeed(#)", -10, 10);
     t.number("layer.setBlend(#)", -1e6, 1e6);
@@ -316,16 +496,29 @@ fn layers(t: &mut Table) {
     t.count("Animations.defineBlend('mix', members(#))", 1, 16);
     let member = within("Animations.defineBlend('mix', [{ animation: 'wave', at: [7] }, { # }])");
     t.number(&member("animation: 'wave', at: [#]"), -1e6, 1e6);
-    t.out_of_range(&member("animation: 'wave', at: #"), &["[]", "[7]", "[0, 0]", "[0, 0, 0]"]);
+    t.out_of_range(
+        &member("animation: 'wave', at: #"),
+        &["[]", "[7]", "[0, 0]", "[0, 0, 0]"],
+    );
     t.out_of_range(&member("#"), &["animation: 'missing', at: [1]"]);
-    t.wrong_type(&member("#"), &["animation: 'wave'", "at: [1]", "animation: 'wave', at: 1"]);
-    for call in ["player.lookAt(#)", "player.aimAt(#)", "player.reach('LeftHand', #)"] {
+    t.wrong_type(
+        &member("#"),
+        &["animation: 'wave'", "at: [1]", "animation: 'wave', at: 1"],
+    );
+    for call in [
+        "player.lookAt(#)",
+        "player.aimAt(#)",
+        "player.reach('LeftHand', #)",
+    ] {
         t.clearable(call);
         t.position(call);
         t.accepts(call, &["player", "prop"]);
         t.wrong_type(call, &["layer"]);
     }
-    t.word("player.reach(#, origin)", &["RightHand", "LeftHand", "right", "left"]);
+    t.word(
+        "player.reach(#, origin)",
+        &["RightHand", "LeftHand", "right", "left"],
+    );
     t.name("player.jointPosition(#)");
     t.name("player.jointRotation(#)");
 }
@@ -341,27 +534,45 @@ fn world_props(t: &mut Table) {
     t.position("assign(prop, 'position', #)");
     t.orientation("assign(prop, 'rotation', #)");
     t.scale("assign(prop, 'scale', #)");
-    t.word("Prop.spawn('barrel', origin, {}, 1, #)", &["static", "rigid", "none"]);
+    t.word(
+        "Prop.spawn('barrel', origin, {}, 1, #)",
+        &["static", "rigid", "none"],
+    );
     t.word("assign(prop, 'physics', #)", &["static", "rigid", "none"]);
     t.boolean("assign(prop, 'visible', #)");
     t.wrong_type("assign(prop, #, 1)", &["'id'", "'model'", "'dimension'"]);
-    t.whole("Prop.spawn('barrel', origin, {}, 1, 'none', #)", 0, u32::MAX);
+    t.whole(
+        "Prop.spawn('barrel', origin, {}, 1, 'none', #)",
+        0,
+        u32::MAX,
+    );
     t.whole("Prop.destroyAll(#)", 0, u32::MAX);
-    for call in ["prop.glideTo(#)", "prop.followPath([{ ms: 1, position: # }])"] {
+    for call in [
+        "prop.glideTo(#)",
+        "prop.followPath([{ ms: 1, position: # }])",
+    ] {
         t.position(call);
     }
     t.orientation("prop.glideTo(origin, #)");
-    for call in ["prop.glideTo(origin, {}, { ms: 1, FIELD })", "prop.followPath([{ position: origin, ms: 1, FIELD }])"]
-    {
+    for call in [
+        "prop.glideTo(origin, {}, { ms: 1, FIELD })",
+        "prop.followPath([{ position: origin, ms: 1, FIELD }])",
+    ] {
         t.number(&call.replace("ms: 1, FIELD", "ms: #"), 0, 10_000);
         t.number(&call.replace("FIELD", "arc: #"), 0, 5);
         t.wrong_type(&call.replace("FIELD", "#: 1"), &["time"]);
     }
-    for call in ["prop.glideTo(origin, {}, { ease: # })", "prop.followPath([{ ms: 1, position: origin }], { ease: # })"]
-    {
+    for call in [
+        "prop.glideTo(origin, {}, { ease: # })",
+        "prop.followPath([{ ms: 1, position: origin }], { ease: # })",
+    ] {
         t.word(call, &["smooth", "linear"]);
     }
-    t.count("prop.followPath(times(#, { ms: 1, position: origin }))", 1, 32);
+    t.count(
+        "prop.followPath(times(#, { ms: 1, position: origin }))",
+        1,
+        32,
+    );
     t.wrong_type("prop.followPath([{ # }])", &["ms: 1", "position: origin"]);
     for call in ["prop.showOnlyTo(#)", "prop.hideFrom(#)"] {
         t.accepts(call, &["null", "[]", "[player]", "player"]);
@@ -370,16 +581,26 @@ fn world_props(t: &mut Table) {
 }
 
 fn players(t: &mut Table) {
-    for call in ["player.teleport(#)", "player.spawn(#)", "assign(player, 'position', #)"] {
+    for call in [
+        "player.teleport(#)",
+        "player.spawn(#)",
+        "assign(player, 'position', #)",
+    ] {
         t.position(call);
     }
     t.orientation("player.spawn(origin, #)");
     t.orientation("assign(player, 'rotation', #)");
     t.whole("player.setDimension(#)", 0, u32::MAX);
     t.whole("assign(player, 'dimension', #)", 0, u32::MAX);
-    t.wrong_type("player.#", &["teleport()", "spawn()", "setDimension()", "kick(1)"]);
+    t.wrong_type(
+        "player.#",
+        &["teleport()", "spawn()", "setDimension()", "kick(1)"],
+    );
     t.out_of_range("player.kick(#)", &["text(1025)"]);
-    t.wrong_type("assign(player, #, 1)", &["'id'", "'nickname'", "'velocity'", "'physicalProp'"]);
+    t.wrong_type(
+        "assign(player, #, 1)",
+        &["'id'", "'nickname'", "'velocity'", "'physicalProp'"],
+    );
     t.number("Player.inRadius(origin, #)", 0, 1e9);
     for call in ["Player.inRadius(#, 1, {})", "Player.nearest(#, {})"] {
         t.position(call);
@@ -402,7 +623,10 @@ fn messages(t: &mut Table) {
         let options = within(&call.replace('#', "'hello', { # }"));
         t.optional(&options("#"), &["author", "color"]);
         t.text(&options("author: #"), 256);
-        t.accepts(&options("color: #"), &["'#f80'", "'#ff8800'", "0xffffff", "Color.red()"]);
+        t.accepts(
+            &options("color: #"),
+            &["'#f80'", "'#ff8800'", "0xffffff", "Color.red()"],
+        );
         t.wrong_type(&options("color: #"), &["'orange'", "true"]);
         t.out_of_range(&options("color: #"), &["-1", "0x1000000"]);
     }
@@ -410,18 +634,42 @@ fn messages(t: &mut Table) {
     t.boolean("Chat.setChatRelay(#)");
     t.text("player.state.set(#, 1)", 64);
     t.json("player.state.set('key', #)", 4096);
-    t.word("player.state.set('key', 1, { scope: # })", &["broadcast", "owner", "server"]);
+    t.word(
+        "player.state.set('key', 1, { scope: # })",
+        &["broadcast", "owner", "server"],
+    );
     t.optional("player.state.set('key', 1, { # })", &["scope"]);
-    t.wrong_type("player.state.#", &["set('key')", "get()", "onChange('key')", "onChange(1, noop)"]);
+    t.wrong_type(
+        "player.state.#",
+        &[
+            "set('key')",
+            "get()",
+            "onChange('key')",
+            "onChange(1, noop)",
+        ],
+    );
     for call in ["player.emit(#)", "Events.broadcast(#)"] {
         t.text(call, 256);
         t.json(&call.replace('#', "'news', #"), 32_768);
     }
-    t.wrong_type("Events.#", &["on('a')", "on(1, noop)", "on('', noop)", "once('a', 1)", "off('a')", "emit()"]);
+    t.wrong_type(
+        "Events.#",
+        &[
+            "on('a')",
+            "on(1, noop)",
+            "on('', noop)",
+            "once('a', 1)",
+            "off('a')",
+            "emit()",
+        ],
+    );
 }
 
 fn timers(t: &mut Table) {
-    for call in ["clearTimeout(setTimeout(#))", "clearInterval(setInterval(#))"] {
+    for call in [
+        "clearTimeout(setTimeout(#))",
+        "clearInterval(setInterval(#))",
+    ] {
         let delay = call.replace('#', "noop, #");
         t.accepts(&delay, &[-1, 0, i32::MAX]);
         t.out_of_range(&delay, &["2147483648", "NaN", "Infinity", "-Infinity"]);
@@ -433,8 +681,25 @@ fn timers(t: &mut Table) {
 
 fn sizes(t: &mut Table) {
     let emit = "Events.emit('unheard', #)";
-    t.accepts(emit, &["nested(64)", "times(999, times(1000, 0))", "times(15, text(1048576))"]);
+    t.accepts(
+        emit,
+        &[
+            "nested(64)",
+            "times(999, times(1000, 0))",
+            "times(15, text(1048576))",
+        ],
+    );
     t.wrong_type(emit, &["nested(65)", "cyclic()"]);
-    t.out_of_range(emit, &["times(1001, times(1000, 0))", "times(17, text(1048576))", "doubled(60)"]);
-    t.wrong_type("player.setPhysicalProp(#)", &["cyclic()", "{ kind: nested(1000) }"]);
+    t.out_of_range(
+        emit,
+        &[
+            "times(1001, times(1000, 0))",
+            "times(17, text(1048576))",
+            "doubled(60)",
+        ],
+    );
+    t.wrong_type(
+        "player.setPhysicalProp(#)",
+        &["cyclic()", "{ kind: nested(1000) }"],
+    );
 }

@@ -27,7 +27,12 @@ impl Prompt {
         let script = language.pick(include_str!("prompt.js"), include_str!("prompt.lua"));
         let mut harness = server(&[&[(path.as_str(), script)], more_files].concat());
         let client = harness.join("Anna", Link::LOOPBACK);
-        let mut prompt = Self { language, harness, client, log: Vec::new() };
+        let mut prompt = Self {
+            language,
+            harness,
+            client,
+            log: Vec::new(),
+        };
         prompt.run("Animations.define('wave', { keys: keys(3) })");
         prompt
     }
@@ -37,11 +42,20 @@ impl Prompt {
     pub fn attempt(&mut self, source: &str) -> Result<Json, String> {
         let source = self.language.pick(source.to_owned(), as_lua(source));
         let id = self.harness.client(self.client).id();
-        self.harness.input(Input::ClientEvent(id, "run".into(), Json::from(source.as_str()).to_string()));
+        self.harness.input(Input::ClientEvent(
+            id,
+            "run".into(),
+            Json::from(source.as_str()).to_string(),
+        ));
         self.harness.advance(0.1);
         self.log.extend(logged(&mut self.harness));
-        let answer = self.log.iter().position(|line| line.starts_with("= ") || line.starts_with("! "));
-        let answer = self.log.remove(answer.unwrap_or_else(|| panic!("no answer to {source}: {:?}", self.log)));
+        let answer = self
+            .log
+            .iter()
+            .position(|line| line.starts_with("= ") || line.starts_with("! "));
+        let answer = self
+            .log
+            .remove(answer.unwrap_or_else(|| panic!("no answer to {source}: {:?}", self.log)));
         match answer.split_at(2) {
             ("= ", value) => Ok(serde_json::from_str(value).unwrap()),
             (_, error) => Err(error.to_owned()),
@@ -58,7 +72,12 @@ impl Prompt {
 
     #[track_caller]
     pub fn gives(&mut self, source: &str, expected: impl Into<Json>) {
-        assert_eq!(self.run(source), expected.into(), "{source} in {:?}", self.language);
+        assert_eq!(
+            self.run(source),
+            expected.into(),
+            "{source} in {:?}",
+            self.language
+        );
     }
 
     /// For a number, or an object's numbers in the order of their names.
@@ -66,17 +85,28 @@ impl Prompt {
     pub fn gives_about(&mut self, source: &str, expected: &[f64]) {
         let mut value = self.run(source);
         value.sort_all_objects();
-        let parts = value.as_object().map_or_else(|| vec![&value], |fields| fields.values().collect());
-        let is_near = |(part, expected): (&&Json, &f64)| (part.as_f64().unwrap() - expected).abs() < 1e-9;
+        let parts = value
+            .as_object()
+            .map_or_else(|| vec![&value], |fields| fields.values().collect());
+        let is_near =
+            |(part, expected): (&&Json, &f64)| (part.as_f64().unwrap() - expected).abs() < 1e-9;
         let agrees = parts.len() == expected.len() && parts.iter().zip(expected).all(is_near);
-        assert!(agrees, "{source} in {:?} gave {value}, not {expected:?}", self.language);
+        assert!(
+            agrees,
+            "{source} in {:?} gave {value}, not {expected:?}",
+            self.language
+        );
     }
 
     #[track_caller]
     pub fn throws(&mut self, source: &str, start: &str) {
         let result = self.attempt(source);
         let agrees = result.as_ref().is_err_and(|error| error.starts_with(start));
-        assert!(agrees, "{source} in {:?} gave {result:?}, not {start}", self.language);
+        assert!(
+            agrees,
+            "{source} in {:?} gave {result:?}, not {start}",
+            self.language
+        );
     }
 }
 
@@ -84,9 +114,15 @@ impl Prompt {
 pub fn literal(value: &Json) -> String {
     match value {
         Json::String(text) => format!("'{text}'"),
-        Json::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
+        Json::Array(items) => format!(
+            "[{}]",
+            items.iter().map(literal).collect::<Vec<_>>().join(", ")
+        ),
         Json::Object(fields) => {
-            let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}: {}", literal(value))).collect();
+            let fields: Vec<_> = fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", literal(value)))
+                .collect();
             format!("{{ {} }}", fields.join(", "))
         }
         other => other.to_string(),
@@ -98,8 +134,20 @@ fn as_lua(source: &str) -> String {
         let mut parts = code.split("new ");
         let start = parts.next().unwrap_or_default().to_owned();
         let code = parts.fold(start, |code, part| code + &part.replacen('(', ".new(", 1));
-        code.replace('[', "{").replace(']', "}").replace(':', "=").replace("undefined", "nil")
+        code.replace('[', "{")
+            .replace(']', "}")
+            .replace(':', "=")
+            .replace("undefined", "nil")
     };
     let parts = source.split('\'').enumerate();
-    parts.map(|(index, part)| if index % 2 == 0 { code(part) } else { part.into() }).collect::<Vec<_>>().join("'")
+    parts
+        .map(|(index, part)| {
+            if index % 2 == 0 {
+                code(part)
+            } else {
+                part.into()
+            }
+        })
+        .collect::<Vec<_>>()
+        .join("'")
 }

@@ -18,12 +18,25 @@ pub fn server(files: &[(&str, &str)]) -> Harness {
     };
     // So that a busy machine fails no test.
     let settings = ("server.json", r#"{ "scriptTimeLimit": 60 }"#);
-    Harness::from_files(&files.iter().chain([&settings]).map(file).collect::<Vec<_>>(), 1).unwrap()
+    Harness::from_files(
+        &files
+            .iter()
+            .chain([&settings])
+            .map(file)
+            .collect::<Vec<_>>(),
+        1,
+    )
+    .unwrap()
 }
 
 /// What has been logged by or about resources since the last call.
 pub fn logged(harness: &mut Harness) -> Vec<String> {
-    harness.take_log().into_iter().filter(|line| line.resource.is_some()).map(|line| line.text).collect()
+    harness
+        .take_log()
+        .into_iter()
+        .filter(|line| line.resource.is_some())
+        .map(|line| line.text)
+        .collect()
 }
 
 /// Runs `body` once `player` is ready and for five seconds after, and checks all that it logs.

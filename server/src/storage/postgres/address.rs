@@ -25,8 +25,13 @@ impl Address {
             return Err("it must start with postgres://".into());
         };
         // Read in any other way, a part of the password would pass for the host and reach the log.
-        if rest.rsplit_once('@').is_some_and(|(login, _)| login.contains(['@', '/', '?'])) {
-            return Err("in a user, a password or an option, write @ as %40, / as %2F and ? as %3F".into());
+        if rest
+            .rsplit_once('@')
+            .is_some_and(|(login, _)| login.contains(['@', '/', '?']))
+        {
+            return Err(
+                "in a user, a password or an option, write @ as %40, / as %2F and ? as %3F".into(),
+            );
         }
         let (base, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (mut mode, mut roots, mut others) = (None, None, Vec::new());
@@ -37,8 +42,14 @@ impl Address {
                 _ => others.push(option),
             }
         }
-        let mut config: Config = format!("postgres://{base}?{}", others.join("&")).parse().map_err(|e| explain(&e))?;
-        let default_mode = if roots.as_deref() == Some("system") { "verify-full" } else { "prefer" };
+        let mut config: Config = format!("postgres://{base}?{}", others.join("&"))
+            .parse()
+            .map_err(|e| explain(&e))?;
+        let default_mode = if roots.as_deref() == Some("system") {
+            "verify-full"
+        } else {
+            "prefer"
+        };
         let (ssl_mode, tls) = match (mode.as_deref().unwrap_or(default_mode), roots.as_deref()) {
             ("disable", _) => (SslMode::Disable, Trust::anyone()),
             ("allow" | "prefer", _) => (SslMode::Prefer, Trust::anyone()),
@@ -51,15 +62,29 @@ impl Address {
                     "anyone can get a public certificate: give sslrootcert a file, or use sslmode=verify-full".into()
                 );
             }
-            ("verify-full", file) => (SslMode::Require, Trust::issuers(file.filter(|&file| file != "system"), true)?),
-            _ => return Err("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into()),
+            ("verify-full", file) => (
+                SslMode::Require,
+                Trust::issuers(file.filter(|&file| file != "system"), true)?,
+            ),
+            _ => {
+                return Err(
+                    "sslmode must be disable, allow, prefer, require, verify-ca or verify-full"
+                        .into(),
+                );
+            }
         };
-        config.ssl_mode(ssl_mode).keepalives_idle(SILENCE).keepalives_interval(SILENCE);
+        config
+            .ssl_mode(ssl_mode)
+            .keepalives_idle(SILENCE)
+            .keepalives_interval(SILENCE);
         config.tcp_user_timeout(config.get_tcp_user_timeout().copied().unwrap_or(SILENCE));
         if config.get_application_name().is_none() {
             config.application_name("whipcord");
         }
-        if let Some(password) = std::env::var("PGPASSWORD").ok().filter(|_| config.get_password().is_none()) {
+        if let Some(password) = std::env::var("PGPASSWORD")
+            .ok()
+            .filter(|_| config.get_password().is_none())
+        {
             config.password(password);
         }
         let host = match config.get_hosts().first().ok_or("it names no host")? {
@@ -67,8 +92,15 @@ impl Address {
             #[cfg(unix)]
             Host::Unix(path) => path.display().to_string(),
         };
-        let (port, name) = (config.get_ports().first().unwrap_or(&5432), config.get_dbname().unwrap_or_default());
-        Ok(Self { place: format!("postgres://{host}:{port}/{name}"), config, tls })
+        let (port, name) = (
+            config.get_ports().first().unwrap_or(&5432),
+            config.get_dbname().unwrap_or_default(),
+        );
+        Ok(Self {
+            place: format!("postgres://{host}:{port}/{name}"),
+            config,
+            tls,
+        })
     }
 }
 
@@ -78,7 +110,10 @@ mod tests {
 
     #[test]
     fn no_part_of_a_password_is_ever_shown() {
-        let good = ["postgres://me:s3cret@db/game", "postgresql://db:5432/game?password=s3cret&sslmode=require"];
+        let good = [
+            "postgres://me:s3cret@db/game",
+            "postgresql://db:5432/game?password=s3cret&sslmode=require",
+        ];
         for address in good.map(|url| Address::parse(url).unwrap()) {
             assert_eq!(
                 (address.place.as_str(), address.config.get_password()),
@@ -95,7 +130,10 @@ mod tests {
             "postgres://me:s3cret@db/game?sslmode=verify-ca",
             "mysql://me:s3cret@db",
         ] {
-            assert!(!Address::parse(url).unwrap_err().contains("s3cret"), "{url}");
+            assert!(
+                !Address::parse(url).unwrap_err().contains("s3cret"),
+                "{url}"
+            );
         }
     }
 }

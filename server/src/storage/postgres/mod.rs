@@ -41,7 +41,9 @@ struct Session {
 
 impl Session {
     fn open(address: &Address) -> Result<Self, StorageError> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let connecting = async {
             let (client, connection) = address.config.connect(address.tls.connector()).await?;
             tokio::spawn(connection);
@@ -51,7 +53,10 @@ impl Session {
             .block_on(async { timeout(CONNECTING_TIME, connecting).await })
             .unwrap_or(Err(StorageError::Silent))
         {
-            Ok(client) => Ok(Self { client, runtime: Some(runtime) }),
+            Ok(client) => Ok(Self {
+                client,
+                runtime: Some(runtime),
+            }),
             // A name look-up that is still under way isn't waited for.
             Err(error) => Err(error).inspect_err(|_| runtime.shutdown_background()),
         }
@@ -61,7 +66,10 @@ impl Session {
 impl Drop for Session {
     /// Unlike a plain drop, this is allowed inside another runtime.
     fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        self.runtime
+            .take()
+            .into_iter()
+            .for_each(Runtime::shutdown_background);
     }
 }
 
@@ -79,17 +87,24 @@ fn may_pass(error: &StorageError) -> bool {
     // A lost connection, a deadlock, a restart, too many connections, a standby, a transaction left idle.
     const PASSING: [&str; 6] = ["08", "40", "57P", "53300", "25006", "25P03"];
     match error {
-        StorageError::Postgres(error) => {
-            error.code().is_none_or(|state| PASSING.iter().any(|class| state.code().starts_with(class)))
-        }
+        StorageError::Postgres(error) => error
+            .code()
+            .is_none_or(|state| PASSING.iter().any(|class| state.code().starts_with(class))),
         error => matches!(error, StorageError::Silent),
     }
 }
 
 impl Postgres {
     pub(super) fn new(url: &str) -> Result<Self, String> {
-        let name = getrandom::u64().map_err(|error| error.to_string())?.cast_signed();
-        Ok(Self { address: Address::parse(url)?, session: None, writer: (name, 0), down_since: None })
+        let name = getrandom::u64()
+            .map_err(|error| error.to_string())?
+            .cast_signed();
+        Ok(Self {
+            address: Address::parse(url)?,
+            session: None,
+            writer: (name, 0),
+            down_since: None,
+        })
     }
 
     /// Any failure drops the connection, and with it the transaction.
@@ -98,10 +113,14 @@ impl Postgres {
         time: Duration,
         work: impl AsyncFnOnce(&Client) -> Result<T, StorageError>,
     ) -> Result<T, StorageError> {
-        let session = self.session.take().map_or_else(|| Session::open(&self.address), Ok)?;
+        let session = self
+            .session
+            .take()
+            .map_or_else(|| Session::open(&self.address), Ok)?;
         let runtime = session.runtime.as_ref().ok_or(StorageError::Silent)?;
         let done = runtime.block_on(async { timeout(time, work(&session.client)).await });
-        done.unwrap_or(Err(StorageError::Silent)).inspect(|_| self.session = Some(session))
+        done.unwrap_or(Err(StorageError::Silent))
+            .inspect(|_| self.session = Some(session))
     }
 
     fn keep_trying<T>(
@@ -114,8 +133,12 @@ impl Postgres {
             match self.try_once(time, &mut work) {
                 Err(error) if may_pass(&error) => {
                     let since = self.down_since.get_or_insert_with(|| {
-                        let cause = whipcord_protocol::escape_controls(&error.to_string()).into_owned();
-                        tracing::warn!("lost {}: {cause}; storage calls wait for it", self.address.place);
+                        let cause =
+                            whipcord_protocol::escape_controls(&error.to_string()).into_owned();
+                        tracing::warn!(
+                            "lost {}: {cause}; storage calls wait for it",
+                            self.address.place
+                        );
                         Instant::now()
                     });
                     if since.elapsed() >= OUTAGE_PATIENCE {
@@ -141,36 +164,55 @@ impl Backend for Postgres {
     }
 
     fn check(&mut self) -> Result<(), StorageError> {
-        self.try_once(ANSWER_TIME, async |client| statements::page(client, ("", ""), 0).await).map(drop)
+        self.try_once(ANSWER_TIME, async |client| {
+            statements::page(client, ("", ""), 0).await
+        })
+        .map(drop)
     }
 
     fn transact(&mut self, calls: &[Call]) -> Result<Vec<Response>, StorageError> {
         let written = |(_, op): &Call| match op {
-            StorageOp::Put(_, value) | StorageOp::Swap { value, .. } => Some(value.as_ref().map_or(0, String::len)),
+            StorageOp::Put(_, value) | StorageOp::Swap { value, .. } => {
+                Some(value.as_ref().map_or(0, String::len))
+            }
             StorageOp::Get(_) | StorageOp::Keys(_) => None,
         };
-        let Some(bytes) = calls.iter().filter_map(written).reduce(|sum, bytes| sum + bytes) else {
-            return self.keep_trying(ANSWER_TIME, async |client| statements::read(client, calls).await);
+        let Some(bytes) = calls
+            .iter()
+            .filter_map(written)
+            .reduce(|sum, bytes| sum + bytes)
+        else {
+            return self.keep_trying(ANSWER_TIME, async |client| {
+                statements::read(client, calls).await
+            });
         };
         self.writer.1 += 1;
         // The answers of a try whose commit was sent. They stand if the next try finds that it went through.
         let (writer, mut unconfirmed) = (self.writer, None);
-        let done = self.keep_trying(ANSWER_TIME + Duration::from_secs(bytes as u64 >> 20), async |client| {
-            let Some(responses) = statements::begin_writing(client, writer, calls).await? else {
-                return Ok(client.batch_execute("ROLLBACK").await?);
-            };
-            unconfirmed = Some(responses);
-            Ok(client.batch_execute("COMMIT").await?)
-        });
+        let done = self.keep_trying(
+            ANSWER_TIME + Duration::from_secs(bytes as u64 >> 20),
+            async |client| {
+                let Some(responses) = statements::begin_writing(client, writer, calls).await?
+                else {
+                    return Ok(client.batch_execute("ROLLBACK").await?);
+                };
+                unconfirmed = Some(responses);
+                Ok(client.batch_execute("COMMIT").await?)
+            },
+        );
         match (done, unconfirmed) {
             (Ok(()), Some(responses)) => Ok(responses),
-            (Ok(()), None) => Err(StorageError::Damaged("whipcord_writers lists a batch that was never sent".into())),
+            (Ok(()), None) => Err(StorageError::Damaged(
+                "whipcord_writers lists a batch that was never sent".into(),
+            )),
             (Err(error), Some(_)) if may_pass(&error) => Err(StorageError::Uncertain(error.into())),
             (Err(error), _) => Err(error),
         }
     }
 
     fn page(&mut self, after: (&str, &str), most: u32) -> Result<Vec<Entry>, StorageError> {
-        self.keep_trying(ANSWER_TIME * 10, async |client| statements::page(client, after, most).await)
+        self.keep_trying(ANSWER_TIME * 10, async |client| {
+            statements::page(client, after, most).await
+        })
     }
 }

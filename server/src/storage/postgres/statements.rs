@@ -33,14 +33,22 @@ pub(super) async fn prepare(client: &Client) -> Result<(), StorageError> {
          END $$"
     );
     client.batch_execute(&tables).await?;
-    let versions = client.query_typed("SELECT version::bigint FROM whipcord_format", &[]).await?;
-    match versions.first().map(|row| row.try_get::<_, i64>(0)).transpose()? {
+    let versions = client
+        .query_typed("SELECT version::bigint FROM whipcord_format", &[])
+        .await?;
+    match versions
+        .first()
+        .map(|row| row.try_get::<_, i64>(0))
+        .transpose()?
+    {
         Some(newer) if newer > i64::from(FORMAT) => return Err(StorageError::Format(newer)),
         Some(_) => {}
         None => return Err(StorageError::Damaged("whipcord_format is empty".into())),
     }
     // Only tidying, which a user who may only read can do without.
-    _ = client.batch_execute("DELETE FROM whipcord_writers WHERE seen < now() - interval '7 days'").await;
+    _ = client
+        .batch_execute("DELETE FROM whipcord_writers WHERE seen < now() - interval '7 days'")
+        .await;
     Ok(())
 }
 
@@ -54,7 +62,11 @@ async fn pipeline(steps: impl Iterator<Item = Step<'_>>) -> Result<Vec<Vec<Row>>
         sent.push((early, step));
     }
     for (early, step) in sent {
-        answers.push(if let Poll::Ready(rows) = early { rows } else { step.await }?);
+        answers.push(if let Poll::Ready(rows) = early {
+            rows
+        } else {
+            step.await
+        }?);
     }
     Ok(answers)
 }
@@ -62,11 +74,16 @@ async fn pipeline(steps: impl Iterator<Item = Step<'_>>) -> Result<Vec<Vec<Row>>
 /// A statement that writes gives a row if its answer is `true`.
 fn step<'a>(client: &'a Client, (resource, op): &'a Call) -> Step<'a> {
     const ENTRY: &str = "whipcord_entries WHERE resource = $1 AND key = $2";
-    const INSERT: &str = "INSERT INTO whipcord_entries VALUES ($1, $2, $3) ON CONFLICT (resource, key)";
+    const INSERT: &str =
+        "INSERT INTO whipcord_entries VALUES ($1, $2, $3) ON CONFLICT (resource, key)";
     let (key, value, expected) = match op {
         StorageOp::Get(key) | StorageOp::Keys(key) => (key, &None, &None),
         StorageOp::Put(key, value) => (key, value, &None),
-        StorageOp::Swap { key, expected, value } => (key, value, expected),
+        StorageOp::Swap {
+            key,
+            expected,
+            value,
+        } => (key, value, expected),
     };
     let sql = match (op, expected, value) {
         (StorageOp::Get(_), ..) => format!("SELECT value FROM {ENTRY}"),
@@ -85,19 +102,36 @@ fn step<'a>(client: &'a Client, (resource, op): &'a Call) -> Step<'a> {
     };
     Box::pin(async move {
         let (key, text) = (key.as_bytes(), || Type::TEXT);
-        client.query_typed(&sql, &[(resource, text()), (&key, Type::BYTEA), (value, text()), (expected, text())]).await
+        client
+            .query_typed(
+                &sql,
+                &[
+                    (resource, text()),
+                    (&key, Type::BYTEA),
+                    (value, text()),
+                    (expected, text()),
+                ],
+            )
+            .await
     })
 }
 
 fn key_in(row: &Row, column: usize) -> Result<String, StorageError> {
-    String::from_utf8(row.try_get(column)?).map_err(|_| StorageError::Damaged("a key is not UTF-8".into()))
+    String::from_utf8(row.try_get(column)?)
+        .map_err(|_| StorageError::Damaged("a key is not UTF-8".into()))
 }
 
 fn responses(calls: &[Call], answers: &[Vec<Row>]) -> Result<Vec<Response>, StorageError> {
     let response = |((_, op), rows): (&Call, &Vec<Row>)| {
         Ok(match op {
-            StorageOp::Get(_) => Response::Stored(rows.first().map(|row| row.try_get(0)).transpose()?),
-            StorageOp::Keys(_) => Response::Keys(rows.iter().map(|row| key_in(row, 0)).collect::<Result<_, _>>()?),
+            StorageOp::Get(_) => {
+                Response::Stored(rows.first().map(|row| row.try_get(0)).transpose()?)
+            }
+            StorageOp::Keys(_) => Response::Keys(
+                rows.iter()
+                    .map(|row| key_in(row, 0))
+                    .collect::<Result<_, _>>()?,
+            ),
             StorageOp::Put(..) | StorageOp::Swap { .. } => Response::Flag(!rows.is_empty()),
         })
     };
@@ -105,7 +139,10 @@ fn responses(calls: &[Call], answers: &[Vec<Row>]) -> Result<Vec<Response>, Stor
 }
 
 pub(super) async fn read(client: &Client, calls: &[Call]) -> Result<Vec<Response>, StorageError> {
-    responses(calls, &pipeline(calls.iter().map(|call| step(client, call))).await?)
+    responses(
+        calls,
+        &pipeline(calls.iter().map(|call| step(client, call))).await?,
+    )
 }
 
 /// Does the calls in a transaction, and leaves it open. `None` if this writer's batch has been committed before.
@@ -116,23 +153,46 @@ pub(super) async fn begin_writing(
 ) -> Result<Option<Vec<Response>>, StorageError> {
     let stripe = |(resource, op): &Call| match op {
         StorageOp::Put(key, _) | StorageOp::Swap { key, .. } => Some(
-            blake3::Hasher::new().update(resource.as_bytes()).update(key.as_bytes()).finalize().as_bytes()[0] % STRIPES,
+            blake3::Hasher::new()
+                .update(resource.as_bytes())
+                .update(key.as_bytes())
+                .finalize()
+                .as_bytes()[0]
+                % STRIPES,
         ),
         StorageOp::Get(_) | StorageOp::Keys(_) => None,
     };
     // Taken in order before any write, so that two servers' batches never deadlock.
-    let locks = calls.iter().filter_map(stripe).collect::<BTreeSet<_>>().into_iter();
-    let locks: String = locks.map(|stripe| format!("SELECT pg_advisory_xact_lock({LOCK_SPACE}, {stripe});")).collect();
-    let begin =
-        format!("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'; {locks}");
+    let locks = calls
+        .iter()
+        .filter_map(stripe)
+        .collect::<BTreeSet<_>>()
+        .into_iter();
+    let locks: String = locks
+        .map(|stripe| format!("SELECT pg_advisory_xact_lock({LOCK_SPACE}, {stripe});"))
+        .collect();
+    let begin = format!(
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'; {locks}"
+    );
     let claim = "INSERT INTO whipcord_writers AS known VALUES ($1, $2, now())
                  ON CONFLICT (writer) DO UPDATE SET batch = $2, seen = now() WHERE known.batch < $2 RETURNING 1";
     let opening: [Step; 2] = [
         Box::pin(async { client.batch_execute(&begin).await.map(|()| Vec::new()) }),
-        Box::pin(async { client.query_typed(claim, &[(&writer, Type::INT8), (&batch, Type::INT8)]).await }),
+        Box::pin(async {
+            client
+                .query_typed(claim, &[(&writer, Type::INT8), (&batch, Type::INT8)])
+                .await
+        }),
     ];
-    let answers = pipeline(opening.into_iter().chain(calls.iter().map(|call| step(client, call)))).await?;
-    (!answers[1].is_empty()).then(|| responses(calls, &answers[2..])).transpose()
+    let answers = pipeline(
+        opening
+            .into_iter()
+            .chain(calls.iter().map(|call| step(client, call))),
+    )
+    .await?;
+    (!answers[1].is_empty())
+        .then(|| responses(calls, &answers[2..]))
+        .transpose()
 }
 
 pub(super) async fn page(
@@ -144,6 +204,13 @@ pub(super) async fn page(
         "SELECT resource, key, value FROM whipcord_entries WHERE (resource, key) > ($1, $2)
          ORDER BY resource, key LIMIT {most}"
     );
-    let rows = client.query_typed(&sql, &[(&resource, Type::TEXT), (&key.as_bytes(), Type::BYTEA)]).await?;
-    rows.iter().map(|row| Ok((row.try_get(0)?, key_in(row, 1)?, row.try_get(2)?))).collect()
+    let rows = client
+        .query_typed(
+            &sql,
+            &[(&resource, Type::TEXT), (&key.as_bytes(), Type::BYTEA)],
+        )
+        .await?;
+    rows.iter()
+        .map(|row| Ok((row.try_get(0)?, key_in(row, 1)?, row.try_get(2)?)))
+        .collect()
 }

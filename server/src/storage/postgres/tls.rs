@@ -23,28 +23,49 @@ pub(super) struct Trust {
 
 impl Trust {
     pub(super) fn anyone() -> Self {
-        Self { issuers: None, checks_name: false, algorithms: crypto_provider().signature_verification_algorithms }
+        Self {
+            issuers: None,
+            checks_name: false,
+            algorithms: crypto_provider().signature_verification_algorithms,
+        }
     }
 
     /// Those in a PEM file, or else the web's.
     pub(super) fn issuers(file: Option<&str>, checks_name: bool) -> Result<Self, String> {
         let mut issuers = RootCertStore::empty();
         if let Some(file) = file {
-            let text = whipcord_resources::read_text(file.as_ref()).map_err(|problem| problem.to_string())?;
-            if issuers.add_parsable_certificates(CertificateDer::pem_slice_iter(text.as_bytes()).flatten()).0 == 0 {
+            let text = whipcord_resources::read_text(file.as_ref())
+                .map_err(|problem| problem.to_string())?;
+            if issuers
+                .add_parsable_certificates(
+                    CertificateDer::pem_slice_iter(text.as_bytes()).flatten(),
+                )
+                .0
+                == 0
+            {
                 return Err(format!("{file} holds no certificate in PEM form"));
             }
         } else {
             issuers.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
         }
-        Ok(Self { issuers: Some(Arc::new(issuers)), checks_name, ..Self::anyone() })
+        Ok(Self {
+            issuers: Some(Arc::new(issuers)),
+            checks_name,
+            ..Self::anyone()
+        })
     }
 
     pub(super) fn connector(&self) -> MakeRustlsConnect {
-        let builder =
-            rustls::ClientConfig::builder_with_provider(crypto_provider()).with_safe_default_protocol_versions();
-        let builder = builder.expect("ring supports the default versions").dangerous();
-        MakeRustlsConnect::new(builder.with_custom_certificate_verifier(Arc::new(self.clone())).with_no_client_auth())
+        let builder = rustls::ClientConfig::builder_with_provider(crypto_provider())
+            .with_safe_default_protocol_versions();
+        let builder = builder
+            .expect("ring supports the default versions")
+            .dangerous();
+        MakeRustlsConnect::new(
+            builder
+                .with_custom_certificate_verifier(Arc::new(self.clone()))
+                .with_no_client_auth(),
+        )
     }
 }
 
@@ -59,8 +80,16 @@ impl ServerCertVerifier for Trust {
     ) -> Result<ServerCertVerified, Error> {
         if let Some(issuers) = &self.issuers {
             let own = ParsedCertificate::try_from(own)?;
-            verify_server_cert_signed_by_trust_anchor(&own, issuers, chain, now, self.algorithms.all)?;
-            self.checks_name.then(|| verify_server_name(&own, name)).transpose()?;
+            verify_server_cert_signed_by_trust_anchor(
+                &own,
+                issuers,
+                chain,
+                now,
+                self.algorithms.all,
+            )?;
+            self.checks_name
+                .then(|| verify_server_name(&own, name))
+                .transpose()?;
         }
         Ok(ServerCertVerified::assertion())
     }
