@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use glam::DVec2;
 use whipcord_motion::{
-    Actor, Animation, Body, Definition, DefinitionId, Key, Library, Performance, Playable,
+    Actor, Animation, AnimationState, Body, Definition, DefinitionId, Key, Library, Playable,
     Playhead, Playing, Poser, Skeleton, Stance,
 };
 
@@ -53,9 +53,9 @@ fn nanoseconds_a_pose(poser: &mut Poser, library: &Library, times: &[f64], body:
         looped: true,
         blend_at: DVec2::ZERO,
     };
-    let performance = Performance {
+    let performance = AnimationState {
         pose: Some(playing),
-        ..Performance::default()
+        ..AnimationState::default()
     };
     let actor = Actor {
         id: 0,

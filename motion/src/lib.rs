@@ -5,8 +5,10 @@
 #![warn(missing_docs)]
 
 mod animation;
+mod animation_state;
 mod capsule;
 mod clip;
+mod compat;
 mod events;
 mod gait;
 mod gait_spec;
@@ -18,7 +20,6 @@ mod key_lash;
 mod lash;
 mod library;
 mod mixer;
-mod performance;
 mod playing;
 mod poser;
 mod prop_mixer;
@@ -30,8 +31,11 @@ mod track;
 mod transform;
 
 pub use animation::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace};
+pub use animation_state::{Action, Aims, AnimationState, Easing, Fade, Layer, Target};
 pub use capsule::Capsule;
 pub use clip::{Clip, smoothstep};
+#[allow(deprecated)]
+pub use compat::Performance;
 pub use events::EventCursors;
 pub use gait::{RUN_SPEED, Stance, WALK_SPEED, cadence};
 pub use gait_spec::{GaitSpec, MAX_CLIP_JOINTS, MAX_CLIP_KEYS, MAX_CLIP_SECONDS};
@@ -39,7 +43,6 @@ pub use glide::{Glide, Leg};
 pub use held::{Collide, Grip, HANDLE_LENGTH, Hand, PhysicalProp, Physics, PropKind, PropSetting};
 pub use lash::{Holding, LashSource};
 pub use library::{Definition, DefinitionId, Library, MAX_BLEND_MEMBERS, Mix, Playable};
-pub use performance::{Action, Aims, Easing, Fade, Layer, Performance, Target};
 pub use playing::{Moment, Playhead, Playing};
 pub use poser::{Actor, Body, Poser, PropPlace, Stage};
 pub use skeleton::{

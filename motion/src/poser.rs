@@ -7,7 +7,7 @@ use crate::ik::Chains;
 use crate::mixer::{Mixer, Reach};
 use crate::prop_mixer::key_prop;
 use crate::{
-    Capsule, Hand, Holding, JointMask, Library, Performance, PhysicalProp, Skeleton, Stance,
+    AnimationState, Capsule, Hand, Holding, JointMask, Library, PhysicalProp, Skeleton, Stance,
     Target, Transform,
 };
 
@@ -33,13 +33,13 @@ pub enum PropPlace {
 /// The rest of the world, as far as a pose depends on it. `()` is an empty one.
 pub trait Stage {
     /// A player's stance and performance.
-    fn player(&self, id: u64) -> Option<(Stance, &Performance)>;
+    fn player(&self, id: u64) -> Option<(Stance, &AnimationState)>;
     /// A prop's place.
     fn prop(&self, id: u64) -> Option<PropPlace>;
 }
 
 impl Stage for () {
-    fn player(&self, _: u64) -> Option<(Stance, &Performance)> {
+    fn player(&self, _: u64) -> Option<(Stance, &AnimationState)> {
         None
     }
 
@@ -56,7 +56,7 @@ pub struct Actor<'a> {
     /// Where it stands.
     pub stance: Stance,
     /// What it holds and plays.
-    pub performance: &'a Performance,
+    pub performance: &'a AnimationState,
 }
 
 /// A posed body. The caller keeps it, so that posing reuses its buffers.
@@ -176,7 +176,7 @@ impl Poser {
     fn animate(
         &mut self,
         stance: &Stance,
-        plays: &Performance,
+        plays: &AnimationState,
         library: &Library,
         now: f64,
         joints: &mut Vec<Transform>,
@@ -297,7 +297,7 @@ impl Poser {
 /// Applies prop keys in the order of the pose, so that the pose animation has the last word.
 fn keyed_prop(
     mut prop: PhysicalProp,
-    performance: &Performance,
+    performance: &AnimationState,
     library: &Library,
     now: f64,
 ) -> PhysicalProp {

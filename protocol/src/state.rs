@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{
-    Action, Aims, Definition, DefinitionId, Glide, Layer, Performance, PhysicalProp, Playing,
+    Action, Aims, AnimationState, Definition, DefinitionId, Glide, Layer, PhysicalProp, Playing,
     PropPlace, Transform,
 };
 
@@ -82,7 +82,7 @@ pub struct PlayerState {
     /// Where they are.
     pub placement: Placement,
     /// What they hold and play.
-    pub performance: Performance,
+    pub performance: AnimationState,
     /// `player.state`, each value as JSON text.
     pub values: BTreeMap<String, String>,
 }
@@ -122,7 +122,7 @@ pub enum PartKey {
 }
 
 impl PartKey {
-    /// The parts of a [`Performance`].
+    /// The parts of a [`AnimationState`].
     pub const PERFORMANCE: [Self; 5] = [
         Self::Held,
         Self::Actions,

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use whipcord_motion::{
-    Actor, Animation, Body, Definition, DefinitionId, Library, MAX_CLIP_SECONDS, Performance,
+    Actor, Animation, AnimationState, Body, Definition, DefinitionId, Library, MAX_CLIP_SECONDS,
     Playable, Playhead, Playing, Poser, Skeleton, Stance,
 };
 use whipcord_protocol::quote;
@@ -256,9 +256,9 @@ impl Retargeter<'_> {
             looped: animation.looped,
             blend_at: DVec2::ZERO,
         };
-        let performance = Performance {
+        let performance = AnimationState {
             pose: Some(playing),
-            ..Performance::default()
+            ..AnimationState::default()
         };
         let (mut body, mut errors) = (Body::default(), Vec::new());
         let steps = (animation.length() * DEFAULT_RATE).round().max(1.0);

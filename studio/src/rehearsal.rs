@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use whipcord_motion::rope::{Drive, Rope, STEP_RATE, Stepper};
 use whipcord_motion::{
-    Action, Actor, Animation, Body, Capsule, Collide, Definition, DefinitionId, Holding,
-    LashSource, Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, Skeleton,
+    Action, Actor, Animation, AnimationState, Body, Capsule, Collide, Definition, DefinitionId,
+    Holding, LashSource, Library, PhysicalProp, Playable, Playhead, Playing, Poser, Skeleton,
     Stance, Transform,
 };
 
@@ -31,7 +31,7 @@ pub struct Frame {
 pub struct Rehearsal {
     poser: Poser,
     library: Library,
-    performance: Performance,
+    performance: AnimationState,
     length: f64,
     looped: bool,
     stepper: Stepper,
@@ -85,10 +85,10 @@ impl Rehearsal {
                 Playable::new(&Definition::single("", animation.clone()), skeleton),
             )]
             .into(),
-            performance: Performance {
+            performance: AnimationState {
                 held: prop,
                 actions: vec![action],
-                ..Performance::default()
+                ..AnimationState::default()
             },
             length: animation.length(),
             looped,

@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use whipcord_motion::rope::{Detail, STEP_RATE};
-use whipcord_motion::{Actor, Performance, Poser, PropPlace, Skeleton, Stage, Stance, Transform};
+use whipcord_motion::{
+    Actor, AnimationState, Poser, PropPlace, Skeleton, Stage, Stance, Transform,
+};
 use whipcord_protocol::Id;
 
 use self::ropes::Ropes;
@@ -88,7 +90,7 @@ struct Moment<'a> {
 }
 
 impl Stage for Moment<'_> {
-    fn player(&self, id: Id) -> Option<(Stance, &Performance)> {
+    fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
         let player = self.replica.players().get(&id)?;
         let movement = if id == self.replica.welcome().id {
             self.own.at(self.time)
@@ -247,7 +249,7 @@ impl Scene {
                 pose(&mut self.poser, &mut view.body);
             }
             view.cursors.advance(
-                performance.sounding(time),
+                performance.event_sources(time),
                 library,
                 player.seen_since,
                 |_, event| {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 
-use whipcord_motion::Performance;
+use whipcord_motion::AnimationState;
 use whipcord_protocol::{
     ClientMessage, ClientSide, FileEntry, Id, OnError, PlayerState, ResourceListing,
 };
@@ -248,9 +248,9 @@ impl ScriptFeed {
                     && known.values == state.values
             };
             if !self.players.get(&id).is_some_and(is_same) {
-                let performance = Performance {
+                let performance = AnimationState {
                     held: state.performance.held,
-                    ..Performance::default()
+                    ..AnimationState::default()
                 };
                 let mut told = PlayerState {
                     performance,

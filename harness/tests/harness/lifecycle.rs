@@ -1,7 +1,7 @@
 //! Resources starting, failing, restarting and stopping.
 
 use serde_json::json;
-use whipcord_motion::Performance;
+use whipcord_motion::AnimationState;
 use whipcord_protocol::Lock;
 use whipcord_scripting::Command;
 
@@ -55,7 +55,7 @@ fn stopping_or_losing_a_resource_leaves_nothing_on_the_server_or_on_any_client()
                     player.values.len(),
                     player.placement.lock
                 ),
-                (&Performance::default(), 0, Lock::Free)
+                (&AnimationState::default(), 0, Lock::Free)
             );
             assert_eq!(
                 (

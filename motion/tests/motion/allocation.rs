@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 use glam::DVec3;
-use whipcord_motion::{Body, EventCursors, Performance, PropPlace, Stage, Stance, Target};
+use whipcord_motion::{AnimationState, Body, EventCursors, PropPlace, Stage, Stance, Target};
 
 use crate::random_scenes::random_scene;
 
@@ -44,10 +44,10 @@ fn allocations_in(work: impl FnOnce()) -> usize {
 }
 
 /// Every prop is on another player, who has to be posed as well.
-struct Carrier(Performance);
+struct Carrier(AnimationState);
 
 impl Stage for Carrier {
-    fn player(&self, _: u64) -> Option<(Stance, &Performance)> {
+    fn player(&self, _: u64) -> Option<(Stance, &AnimationState)> {
         Some((Stance::default(), &self.0))
     }
 
@@ -74,7 +74,7 @@ fn posing_and_firing_events_allocate_nothing_once_warm() {
             for now in (0..40).map(|step| from + f64::from(step) * 0.1) {
                 scene.pose_into(&stage, now, &mut body);
                 cursors.advance(
-                    scene.performance.sounding(now),
+                    scene.performance.event_sources(now),
                     &scene.library,
                     0.0,
                     |_, event| _ = black_box(event),

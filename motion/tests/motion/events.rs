@@ -58,7 +58,7 @@ impl Watcher {
             mut fired,
         ) = (&self.scene, Vec::new());
         self.cursors.advance(
-            performance.sounding(now),
+            performance.event_sources(now),
             library,
             self.since,
             |_, event| fired.push(event.time),

@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DQuat, DVec3};
 use whipcord_motion::{
-    Aims, Animation, Body, Hand, Performance, PropKind, PropPlace, Skeleton, SkeletonSpec, Stage,
-    Stance, Target, Transform,
+    Aims, Animation, AnimationState, Body, Hand, PropKind, PropPlace, Skeleton, SkeletonSpec,
+    Stage, Stance, Target, Transform,
 };
 
 use crate::scene::*;
@@ -251,12 +251,12 @@ fn the_elbow_points_where_a_persons_would() {
 
 /// Player 2 stands 0.6 m ahead, facing this way. Prop 3 is free, 4 is in their right hand and 5 on our own head.
 struct Company {
-    performance: Performance,
+    performance: AnimationState,
     skeleton: Skeleton,
 }
 
 impl Stage for Company {
-    fn player(&self, id: u64) -> Option<(Stance, &Performance)> {
+    fn player(&self, id: u64) -> Option<(Stance, &AnimationState)> {
         let other = Stance {
             position: DVec3::Y * 0.6,
             heading: 180.0,

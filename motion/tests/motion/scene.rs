@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 use whipcord_motion::{
-    Action, Actor, Animation, Blend, Body, Definition, DefinitionId, Easing, Fade, Key, Layer,
-    Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind, Skeleton,
+    Action, Actor, Animation, AnimationState, Blend, Body, Definition, DefinitionId, Easing, Fade,
+    Key, Layer, Library, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind, Skeleton,
     Stage, Stance, Transform,
 };
 
@@ -13,7 +13,7 @@ pub struct Scene {
     pub poser: Poser,
     pub library: Library,
     pub stance: Stance,
-    pub performance: Performance,
+    pub performance: AnimationState,
 }
 
 impl Scene {

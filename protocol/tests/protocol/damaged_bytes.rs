@@ -8,8 +8,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use whipcord_motion::{
-    Actor, Body, Library, Performance, PhysicalProp, Playable, Playhead, Playing, Poser, PropKind,
-    Skeleton, Stance,
+    Actor, AnimationState, Body, Library, PhysicalProp, Playable, Playhead, Playing, Poser,
+    PropKind, Skeleton, Stance,
 };
 use whipcord_protocol::{
     ClientMessage, CrowdReader, Datagram, Move, ServerMessage, WireError, decode, encode,
@@ -101,10 +101,10 @@ fn posed(message: ServerMessage) -> Option<Body> {
             let held = Some(PhysicalProp::new(PropKind::Whip));
             (
                 Stance::default(),
-                Performance {
+                AnimationState {
                     pose,
                     held,
-                    ..Performance::default()
+                    ..AnimationState::default()
                 },
             )
         }

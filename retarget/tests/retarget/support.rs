@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use serde_json::Value;
 use tempfile::TempDir;
 use whipcord_motion::{
-    Actor, Animation, Body, Definition, DefinitionId, Library, Performance, Playable, Playhead,
+    Actor, Animation, AnimationState, Body, Definition, DefinitionId, Library, Playable, Playhead,
     Playing, Poser, Skeleton, Stance, Transform,
 };
 use whipcord_protocol::read::{self, Reader};
@@ -67,7 +67,7 @@ pub fn assert_definable(animation: &Animation) {
 pub struct Player {
     poser: Poser,
     library: Library,
-    performance: Performance,
+    performance: AnimationState,
 }
 
 impl Player {
@@ -93,9 +93,9 @@ impl Player {
         Self {
             poser,
             library,
-            performance: Performance {
+            performance: AnimationState {
                 pose,
-                ..Performance::default()
+                ..AnimationState::default()
             },
         }
     }

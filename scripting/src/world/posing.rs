@@ -1,6 +1,6 @@
 //! Bodies posed on the server, by the same code that clients run.
 
-use whipcord_motion::{Actor, Body, Performance, PropPlace, Stage, Stance};
+use whipcord_motion::{Actor, AnimationState, Body, PropPlace, Stage, Stance};
 use whipcord_protocol::Id;
 use whipcord_protocol::read::event_value;
 
@@ -11,7 +11,7 @@ use crate::handle::Roster;
 struct Rosters<'a>(&'a Roster<Player>, &'a Roster<Prop>, f64);
 
 impl Stage for Rosters<'_> {
-    fn player(&self, id: Id) -> Option<(Stance, &Performance)> {
+    fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
         self.0.get(id).map(|player| {
             (
                 player.state.placement.movement.stance(),
@@ -51,15 +51,15 @@ impl World {
     pub(crate) fn pass_events(&mut self, since: f64, anyone_listens: bool) {
         let mut passed = Vec::new();
         for (id, player) in self.players.iter_mut() {
-            let sounding = player
+            let sources = player
                 .state
                 .performance
-                .sounding(self.now)
+                .event_sources(self.now)
                 .filter(|_| anyone_listens);
             let fire = |name, event| passed.push((id, name, event));
             player
                 .cursors
-                .advance(sounding, &self.definitions.library, since, fire);
+                .advance(sources, &self.definitions.library, since, fire);
         }
         self.raised
             .extend(passed.into_iter().map(|(id, name, event)| Raised {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde_json::{Value, json};
-use whipcord_motion::{Actor, Body, Library, Performance, Poser, Skeleton, Stance};
+use whipcord_motion::{Actor, AnimationState, Body, Library, Poser, Skeleton, Stance};
 use whipcord_protocol::ChatLine;
 use whipcord_viewer::{Bridge, Figure, Input, Picture, Status};
 
@@ -25,7 +25,7 @@ fn show_at(bridge: &mut Bridge, position: DVec3) {
         Actor {
             id: 1,
             stance,
-            performance: &Performance::default(),
+            performance: &AnimationState::default(),
         },
         &Library::new(),
         &(),

@@ -8,7 +8,7 @@ use crate::{JointMask, PhysicalProp, Playing};
 
 /// What a body holds and plays.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Performance {
+pub struct AnimationState {
     /// From `setPhysicalProp`.
     pub held: Option<PhysicalProp>,
     /// From `playAnimation`, oldest first. All but the last have ended, and may still be fading out.
@@ -21,7 +21,7 @@ pub struct Performance {
     pub aims: Aims,
 }
 
-impl Performance {
+impl AnimationState {
     /// The `playAnimation` that has not ended at `now`.
     pub fn action(&self, now: f64) -> Option<&Action> {
         self.actions
@@ -60,7 +60,7 @@ impl Performance {
     }
 
     /// Everything whose events fire, each with the server time that it has run to by `now`.
-    pub fn sounding(&self, now: f64) -> impl Iterator<Item = (&Playing, f64)> {
+    pub fn event_sources(&self, now: f64) -> impl Iterator<Item = (&Playing, f64)> {
         // A hair past the end, so that rounding can't lose an event on a one-shot's last key.
         let until = move |ends: Option<f64>| ends.map_or(now, |ends| ends.min(now) + 1e-6);
         let actions = self
