@@ -8,8 +8,8 @@ use crate::catalog::Catalog;
 use crate::layout::{self, CATALOG_FILE, DATA_FOLDER, SETTINGS_FILE};
 use crate::listing::Listing;
 use crate::problem::Problem;
-use crate::scan::{self, Scan};
-use crate::settings::{Origins, Settings};
+use crate::scan::{self, Loaded};
+use crate::settings::{AllSettings, ExtraSettings, Origins, Settings};
 use crate::text::read_text;
 use crate::tree::{PathError, Tree};
 use crate::wording::{printable, quoted};
@@ -29,6 +29,10 @@ pub struct ServerFolder {
     /// What looks like a mistake, but doesn't stop the start.
     pub warnings: Vec<Problem>,
     origins: Origins,
+    /// The settings that [`Settings`] has no field for. They come from the same places.
+    // This field stays last, so that a folder that was serialised without it can still be read.
+    #[serde(default)]
+    pub extra_settings: ExtraSettings,
 }
 
 /// A skeleton file, decoded but not parsed.
@@ -67,7 +71,7 @@ impl ServerFolder {
     /// which commas separate the items of a list.
     pub fn open(dir: &Path, overrides: &[(String, String)]) -> Result<Self, OpenError> {
         // Tried first on their own, so that a wrong call is reported as one whatever state the folder is in.
-        apply_overrides(&mut Settings::default(), overrides)?;
+        apply_overrides(&mut AllSettings::default(), overrides)?;
 
         let root = layout::find_root(dir).map_err(OpenError::Folder)?;
         let listing = Listing::read(&root)
@@ -75,7 +79,7 @@ impl ServerFolder {
         let location_of = |name| listing.get(name).map(|entry| entry.location.as_path());
 
         let from_file = location_of(SETTINGS_FILE)
-            .map(Settings::read)
+            .map(AllSettings::read)
             .transpose()
             .map_err(OpenError::Files)?;
         let (mut settings, origins) = from_file.unwrap_or_default();
@@ -86,6 +90,7 @@ impl ServerFolder {
             .transpose()
             .map_err(OpenError::Files)?;
         let skeleton = settings
+            .main
             .skeleton
             .as_deref()
             .map(|written| read_skeleton(&root, written, &origins));
@@ -95,11 +100,12 @@ impl ServerFolder {
         let warnings = layout::overlooked_files(&listing);
         Ok(Self {
             root,
-            settings,
+            settings: settings.main,
             catalog,
             skeleton,
             warnings,
             origins,
+            extra_settings: settings.extra,
         })
     }
 
@@ -109,17 +115,18 @@ impl ServerFolder {
     }
 
     /// Finds and reads the resources as they are on disk now. The settings are not read again.
-    pub fn scan(&self) -> Scan {
+    pub fn load(&self) -> Loaded {
         scan::scan(
             &self.root,
             self.settings.resources.as_deref(),
+            self.extra_settings.edition,
             &self.origins,
         )
     }
 }
 
 fn apply_overrides(
-    settings: &mut Settings,
+    settings: &mut AllSettings,
     overrides: &[(String, String)],
 ) -> Result<(), OpenError> {
     overrides.iter().try_for_each(|(key, value)| {

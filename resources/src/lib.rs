@@ -7,11 +7,11 @@
 //! use whipcord_resources::ServerFolder;
 //!
 //! let folder = ServerFolder::open("my-server".as_ref(), &[("port".into(), "7000".into())])?;
-//! let scan = folder.scan();
-//! for problem in &scan.problems {
+//! let loaded = folder.load();
+//! for problem in &loaded.problems {
 //!     eprintln!("{problem}");
 //! }
-//! for resource in scan.resources.iter().filter(|resource| resource.autostart) {
+//! for resource in loaded.resources.iter().filter(|resource| resource.autostart) {
 //!     println!("starting {}", resource.name);
 //! }
 //! # Ok::<(), whipcord_resources::OpenError>(())
@@ -20,6 +20,8 @@
 #![warn(missing_docs)]
 
 mod catalog;
+mod compat;
+mod edition;
 mod folder;
 mod json;
 mod layout;
@@ -37,11 +39,16 @@ mod tree;
 mod wording;
 
 pub use catalog::Catalog;
+#[allow(deprecated)]
+pub use compat::Scan;
+pub use edition::{Difference, Edition};
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
 pub use manifest::manifest_schema;
 pub use modules::{ModuleError, ModuleFiles, locate_module, resolve_module};
 pub use problem::{Problem, Severity};
-pub use resource::{ClientFile, Dependency, ErrorBehavior, Language, Resource, Script, Scripts};
-pub use scan::Scan;
-pub use settings::{GaitClips, Settings, settings_schema};
+pub use resource::{
+    ClientFile, Dependency, ErrorBehavior, Language, LoadedResource, Resource, Script, Scripts,
+};
+pub use scan::Loaded;
+pub use settings::{ExtraSettings, GaitClips, Settings, settings_schema};
 pub use text::read_text;

@@ -1,9 +1,12 @@
 //! A resource, read and ready to run.
 
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+use crate::edition::Edition;
 
 /// A sound resource: its scripts are in memory, and everything that it requires is sound too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +30,45 @@ pub struct Resource {
     pub error_behavior: ErrorBehavior,
     /// What clients download, sorted by path.
     pub client_files: Vec<ClientFile>,
+}
+
+/// A [`Resource`] together with its edition. It dereferences to the resource.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LoadedResource {
+    /// Its scripts, its files and the rest of its manifest.
+    pub resource: Resource,
+    /// The edition that its manifest names, or else the server's `edition` setting.
+    #[serde(default)]
+    pub edition: Edition,
+}
+
+impl LoadedResource {
+    /// Pairs a resource with the edition that it runs in.
+    pub fn new(resource: Resource, edition: Edition) -> Self {
+        Self { resource, edition }
+    }
+}
+
+/// Gives the resource edition 1, which is how it ran before there were editions.
+impl From<Resource> for LoadedResource {
+    fn from(resource: Resource) -> Self {
+        Self::new(resource, Edition::One)
+    }
+}
+
+impl Deref for LoadedResource {
+    type Target = Resource;
+
+    fn deref(&self) -> &Resource {
+        &self.resource
+    }
+}
+
+impl DerefMut for LoadedResource {
+    fn deref_mut(&mut self) -> &mut Resource {
+        &mut self.resource
+    }
 }
 
 /// The scripts of one side.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 pub(crate) use parse::{Dialect, parse};
 
+use crate::edition::Edition;
 use crate::problem::{Fault, Position, Problem};
 use crate::text::read_text_up_to;
 use crate::wording::quoted;
@@ -109,6 +110,33 @@ impl Node {
             Value::Bool(value) => Ok(value),
             _ => Err(self.must_be(subject, "true or false, without quotes")),
         }
+    }
+
+    /// Reads the value of an `edition` key, in a manifest or in the settings.
+    pub fn edition(&self) -> Result<Edition, Fault> {
+        let known = |number: f64| {
+            Edition::ALL
+                .iter()
+                .copied()
+                .find(|edition| f64::from(edition.number()) == number)
+        };
+        let numbers: Vec<_> = Edition::ALL.iter().map(Edition::to_string).collect();
+        let mut fault = self.must_be("\"edition\"", &numbers.join(" or "));
+        match &self.value {
+            Value::Number(number) => {
+                if let Some(edition) = known(*number) {
+                    return Ok(edition);
+                }
+                if number.fract() == 0.0 && *number > f64::from(Edition::LATEST.number()) {
+                    fault.message += "; this Whipcord is too old for that edition, so upgrade it";
+                }
+            }
+            Value::Text(text) if text.trim().parse().ok().and_then(known).is_some() => {
+                fault.message += "; write it as a plain number, without quotes";
+            }
+            _ => {}
+        }
+        Err(fault)
     }
 
     /// A list's items. A lone value counts as a list of one, since PowerShell unwraps those, and null as none.

@@ -4,6 +4,7 @@ mod schema;
 mod values;
 
 pub use self::schema::manifest_schema;
+use crate::edition::Edition;
 use crate::json::{Located, Member, Node, Value};
 use crate::problem::{Fault, Position, Report};
 use crate::resource::{Dependency, ErrorBehavior, Language};
@@ -22,6 +23,7 @@ const SCRIPT_KEYS: [&str; 3] = ["serverScripts", "clientScripts", "sharedScripts
 #[derive(Default)]
 pub(crate) struct Manifest {
     pub name: Option<Located>,
+    pub edition: Option<Edition>,
     pub server: Side,
     pub client: Side,
     pub shared_scripts: Vec<Located>,
@@ -82,6 +84,7 @@ impl Manifest {
             "language" => {
                 [self.server.language, self.client.language] = values::languages(node, report)?
             }
+            "edition" => self.edition = Some(node.edition()?),
             "errorBehavior" => self.error_behavior = values::error_behavior(node)?,
             "requires" | "resourceDependencies" => {
                 for item in node.one_or_many() {
@@ -127,6 +130,7 @@ fn warn_of_misplaced_keys(top_level: &[Member], has_section: bool, report: &mut 
                 key,
                 "errorBehavior" | "resourceDependencies" | "clientFiles"
             )
+            || (key == "edition" && matches!(member.node.value, Value::Number(_)))
         {
             report.warn(
                 member.at,

@@ -7,10 +7,11 @@ const DEPENDENCIES: &str = r#""type": ["string", "array", "object"], "items": { 
     "properties": { "name": { "type": "string" }, "optional": { "type": "boolean" } },
     "required": ["name"], "additionalProperties": false }"#;
 const ERROR_BEHAVIOR: &str = r#""enum": ["stop", "restart", "continue"], "default": "stop""#;
+const EDITION: &str = r#""enum": [1, 2]"#;
 const ANYTHING: &str = r#""deprecated": true"#;
 
 /// Each with its schema and its doc.
-pub(super) const KEYS: [(&str, &str, &str); 14] = [
+pub(super) const KEYS: [(&str, &str, &str); 15] = [
     (
         "serverScripts",
         TEXTS,
@@ -58,6 +59,11 @@ pub(super) const KEYS: [(&str, &str, &str); 14] = [
         "errorBehavior",
         ERROR_BEHAVIOR,
         "What follows an error at start, in a timer or in an unhandled promise.",
+    ),
+    (
+        "edition",
+        EDITION,
+        "The edition of the script API that it was written for. Without it, the server's edition setting applies.",
     ),
     ("priority", ANYTHING, "It has no effect."),
     ("loadingScreen", ANYTHING, "It has no effect."),

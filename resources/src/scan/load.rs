@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{client_files, scripts};
+use crate::edition::Edition;
 use crate::json::{self, Dialect, Located, MAX_CONFIG_MIB};
 use crate::manifest::Manifest;
 use crate::problem::{Position, Problem, Report};
-use crate::resource::{Dependency, Resource};
+use crate::resource::{Dependency, LoadedResource, Resource};
 use crate::tree::Tree;
 
 /// A folder with a manifest, sound or not.
@@ -17,11 +18,11 @@ pub(super) struct Candidate {
     pub declared_name: Option<Located>,
     pub requires: Vec<(Dependency, Position)>,
     /// `None` once it is known to be broken.
-    pub resource: Option<Resource>,
+    pub resource: Option<LoadedResource>,
 }
 
 impl Candidate {
-    pub fn load(manifest: &Path, problems: &mut Vec<Problem>) -> Self {
+    pub fn load(manifest: &Path, default_edition: Edition, problems: &mut Vec<Problem>) -> Self {
         let dir = manifest.parent().unwrap_or(manifest);
         let mut candidate = Self {
             manifest: manifest.to_owned(),
@@ -37,7 +38,9 @@ impl Candidate {
         let mut report = Report::new(manifest);
         let tree = Tree::new(dir);
         match read_manifest(&tree, manifest, &mut report) {
-            Ok(manifest) => candidate.read_files(&tree, dir, manifest, &mut report),
+            Ok(manifest) => {
+                candidate.read_files(&tree, dir, manifest, default_edition, &mut report)
+            }
             Err(problem) => report.add(problem),
         }
         problems.extend(
@@ -64,7 +67,14 @@ impl Candidate {
             .of_resource(self.name())
     }
 
-    fn read_files(&mut self, tree: &Tree, dir: &Path, manifest: Manifest, report: &mut Report) {
+    fn read_files(
+        &mut self,
+        tree: &Tree,
+        dir: &Path,
+        manifest: Manifest,
+        default_edition: Edition,
+        report: &mut Report,
+    ) {
         self.declared_name = manifest.name.clone();
         // What follows from a half-understood manifest would only mislead.
         if report.has_errors() {
@@ -84,7 +94,7 @@ impl Candidate {
             let advice = "this resource does nothing: add a server.js or server.lua, or list \"serverScripts\" in \"kcds\"";
             report.warn(Position::START, advice);
         }
-        self.resource = Some(Resource {
+        let resource = Resource {
             name: self.name().to_owned(),
             dir: dir.to_owned(),
             autostart: true,
@@ -98,7 +108,9 @@ impl Candidate {
                 .collect(),
             error_behavior: manifest.error_behavior,
             client_files,
-        });
+        };
+        let edition = manifest.edition.unwrap_or(default_edition);
+        self.resource = Some(LoadedResource::new(resource, edition));
     }
 }
 

@@ -15,23 +15,30 @@ use serde::{Deserialize, Serialize};
 use self::discover::Discovery;
 use self::load::Candidate;
 use self::roster::Roster;
+use crate::edition::Edition;
 use crate::layout::find_manifests;
 use crate::problem::Problem;
-use crate::resource::Resource;
+use crate::resource::LoadedResource;
 use crate::settings::Origins;
 use crate::wording::quoted;
 
 /// The resources of a server folder at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Scan {
+#[non_exhaustive]
+pub struct Loaded {
     /// Every sound resource, each after those it requires; otherwise in the order of the `resources` setting, then
     /// by name.
-    pub resources: Vec<Resource>,
+    pub resources: Vec<LoadedResource>,
     /// Warnings, and at least one error for each resource that was left out.
     pub problems: Vec<Problem>,
 }
 
-pub(crate) fn scan(root: &Path, listed: Option<&[String]>, origins: &Origins) -> Scan {
+pub(crate) fn scan(
+    root: &Path,
+    listed: Option<&[String]>,
+    default_edition: Edition,
+    origins: &Origins,
+) -> Loaded {
     let Discovery {
         manifests,
         mut problems,
@@ -43,7 +50,7 @@ pub(crate) fn scan(root: &Path, listed: Option<&[String]>, origins: &Origins) ->
     }
     let candidates = manifests
         .iter()
-        .map(|manifest| Candidate::load(manifest, &mut problems))
+        .map(|manifest| Candidate::load(manifest, default_edition, &mut problems))
         .collect();
     let mut roster = Roster::new(candidates, &mut problems);
     roster.reject_unsatisfied(&mut problems);
@@ -70,7 +77,7 @@ pub(crate) fn scan(root: &Path, listed: Option<&[String]>, origins: &Origins) ->
             .filter_map(|name| roster.index_of(name))
             .collect()
     });
-    Scan {
+    Loaded {
         resources: roster.into_start_order(listed),
         problems,
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::graph::dependencies_first;
 use super::load::Candidate;
 use crate::problem::Problem;
-use crate::resource::Resource;
+use crate::resource::LoadedResource;
 use crate::wording::{did_you_mean, quoted};
 
 /// A suggestion compares one name with all the others, so they are rationed to keep a scan linear.
@@ -122,7 +122,7 @@ impl Roster {
     }
 
     /// The sound resources: `listed` ones in that order, then the rest by name, each after what it requires.
-    pub fn into_start_order(mut self, listed: Option<Vec<usize>>) -> Vec<Resource> {
+    pub fn into_start_order(mut self, listed: Option<Vec<usize>>) -> Vec<LoadedResource> {
         let required = self.edges(false);
         let mut autostart = vec![listed.is_none(); self.candidates.len()];
         let listed = listed.unwrap_or_default();
@@ -138,10 +138,9 @@ impl Roster {
         let order = dependencies_first(&required, preferred, |_| {}).into_iter();
         order
             .filter_map(|index| {
-                Some(Resource {
-                    autostart: autostart[index],
-                    ..self.candidates[index].resource.take()?
-                })
+                let mut resource = self.candidates[index].resource.take()?;
+                resource.autostart = autostart[index];
+                Some(resource)
             })
             .collect()
     }

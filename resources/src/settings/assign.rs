@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::table::{Kind, MAX_NAME_CHARS, SETTINGS};
-use super::{GaitClips, Settings};
+use super::{AllSettings, GaitClips};
 use crate::json::{Node, Value};
 use crate::problem::{Fault, Position};
 use crate::wording::{quoted, suggest_or_list};
 
 /// Sets one setting, or leaves `settings` as it was.
 pub(super) fn assign(
-    settings: &mut Settings,
+    settings: &mut AllSettings,
     key: &str,
     key_at: Position,
     node: &Node,
@@ -49,6 +49,7 @@ pub(super) fn assign(
         Kind::IpAddress(field) => *field(settings) = given.ip_address()?,
         Kind::SocketAddress(field) => *field(settings) = given.socket_address()?,
         Kind::Gait(field) => *field(settings) = given.gait()?,
+        Kind::Edition(field) => *field(settings) = node.edition()?,
     }
     Ok(())
 }

@@ -12,10 +12,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::schema::settings_schema;
+use crate::edition::Edition;
 use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
 use crate::problem::{Fault, Position, Problem, Report};
 
-/// A server's settings. Values that were read are within the ranges given here.
+/// A server's settings, apart from those in [`ExtraSettings`]. Values that were read are within the ranges given here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// The address to listen on.
@@ -64,6 +65,17 @@ pub struct Settings {
     pub limit_loopback: bool,
 }
 
+/// The settings that were added after the first release.
+///
+/// Programs build [`Settings`] field by field, so that struct can't grow. Every new setting goes here.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ExtraSettings {
+    /// The edition of resources whose manifests name none.
+    pub edition: Edition,
+}
+
 /// The names of clips in the glTF files that resources stream.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GaitClips {
@@ -104,7 +116,14 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+/// Everything that `server.json` and `--set` can set.
+#[derive(Default)]
+pub(crate) struct AllSettings {
+    pub main: Settings,
+    pub extra: ExtraSettings,
+}
+
+impl AllSettings {
     pub(crate) fn read(path: &Path) -> Result<(Self, Origins), Vec<Problem>> {
         let document = json::read(path, Dialect::Commented, MAX_CONFIG_MIB)
             .map_err(|problem| vec![problem])?;

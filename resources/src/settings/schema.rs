@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Settings;
+use super::AllSettings;
 use super::table::{Kind, MAX_NAME_CHARS, SETTINGS, Setting};
+use crate::edition::Edition;
 
 /// The JSON Schema (draft 7) of `server.json`, with each setting's meaning, range and default.
 pub fn settings_schema() -> String {
@@ -37,7 +38,7 @@ fn bounded(
 }
 
 fn kind_schema(kind: &Kind) -> Value {
-    let (defaults, text) = (&mut Settings::default(), json!(["string", "null"]));
+    let (defaults, text) = (&mut AllSettings::default(), json!(["string", "null"]));
     match kind {
         Kind::Whole(range, _, field) => {
             bounded("integer", *range.start(), *range.end(), *field(defaults))
@@ -76,6 +77,7 @@ fn kind_schema(kind: &Kind) -> Value {
             "anyOf": [{ "type": text }, { "type": "integer", "minimum": 0, "maximum": u16::MAX }, { "const": false }],
             "default": field(defaults),
         }),
+        Kind::Edition(field) => json!({ "enum": Edition::ALL, "default": field(defaults) }),
         Kind::Gait(_) => {
             let clip = |when: &str| json!({ "type": text, "description": format!("The name of the clip for {when}.") });
             json!({

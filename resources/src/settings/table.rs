@@ -4,12 +4,13 @@ use std::net::{IpAddr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::{GaitClips, Settings};
+use super::{AllSettings, GaitClips};
+use crate::edition::Edition;
 
 pub(super) const MAX_NAME_CHARS: usize = 100;
 
 /// Where a setting is kept.
-pub(super) type Field<T> = fn(&mut Settings) -> &mut T;
+pub(super) type Field<T> = fn(&mut AllSettings) -> &mut T;
 
 /// What a setting takes. A `&str` is its unit, for messages.
 pub(super) enum Kind {
@@ -27,6 +28,7 @@ pub(super) enum Kind {
     IpAddress(Field<IpAddr>),
     SocketAddress(Field<Option<SocketAddr>>),
     Gait(Field<GaitClips>),
+    Edition(Field<Edition>),
 }
 
 pub(super) struct Setting {
@@ -43,115 +45,122 @@ pub(super) const SETTINGS: &[Setting] = &[
     setting(
         "bind",
         "The IP address to listen on. 0.0.0.0 lets other machines in.",
-        Kind::IpAddress(|s| &mut s.bind),
+        Kind::IpAddress(|s| &mut s.main.bind),
     ),
     setting(
         "port",
         "The UDP port. 0 picks a free one.",
-        Kind::Port(|s| &mut s.port),
+        Kind::Port(|s| &mut s.main.port),
     ),
     setting(
         "http",
         "Where to answer /healthz, /status and /metrics: IP:PORT, or a port on loopback.",
-        Kind::SocketAddress(|s| &mut s.http),
+        Kind::SocketAddress(|s| &mut s.main.http),
     ),
     setting(
         "storage",
         "Where Storage is kept: \"sqlite\" for a file in data/, or a postgres:// URL.",
-        Kind::DatabaseUrl(|s| &mut s.storage),
+        Kind::DatabaseUrl(|s| &mut s.main.storage),
     ),
     setting(
         "maxProps",
         "World props at once.",
-        Kind::Whole(0..=10_000_000, "", |s| &mut s.max_props),
+        Kind::Whole(0..=10_000_000, "", |s| &mut s.main.max_props),
     ),
     setting(
         "name",
         "The server's name.",
-        Kind::ServerName(|s| &mut s.name),
+        Kind::ServerName(|s| &mut s.main.name),
     ),
     setting(
         "maxPlayers",
         "Players at once.",
-        Kind::Whole(1..=10_000, "", |s| &mut s.max_players),
+        Kind::Whole(1..=10_000, "", |s| &mut s.main.max_players),
     ),
     setting(
         "password",
         "What a player must give to join.",
-        Kind::Secret(|s| &mut s.password),
+        Kind::Secret(|s| &mut s.main.password),
     ),
     setting(
         "resources",
         "The resources to start, along with those they require. Without it, all start.",
-        Kind::Names(|s| &mut s.resources),
+        Kind::Names(|s| &mut s.main.resources),
     ),
     setting(
         "tickRate",
         "Ticks a second.",
-        Kind::Whole(1..=240, " (Hz)", |s| &mut s.tick_rate),
+        Kind::Whole(1..=240, " (Hz)", |s| &mut s.main.tick_rate),
     ),
     setting(
         "sendRate",
         "Movement updates a second.",
-        Kind::Whole(1..=120, " (Hz)", |s| &mut s.send_rate),
+        Kind::Whole(1..=120, " (Hz)", |s| &mut s.main.send_rate),
     ),
     setting(
         "movementBudget",
         "Bytes a second that each client gets for other players' movement.",
         Kind::Whole(2000..=1_000_000, " (bytes a second)", |s| {
-            &mut s.movement_budget
+            &mut s.main.movement_budget
         }),
     ),
     setting(
         "viewDistance",
         "How far players see, in metres.",
-        Kind::Number(1.0..=100_000.0, " (metres)", |s| &mut s.view_distance),
+        Kind::Number(1.0..=100_000.0, " (metres)", |s| &mut s.main.view_distance),
     ),
     setting(
         "scriptTimeLimit",
         "Seconds that one call into a script may take.",
-        Kind::Seconds(0.01..=600.0, |s| &mut s.script_time_limit),
+        Kind::Seconds(0.01..=600.0, |s| &mut s.main.script_time_limit),
     ),
     setting(
         "scriptMemoryLimit",
         "MiB of memory for each resource.",
-        Kind::Whole(1..=16_384, " (MiB)", |s| &mut s.script_memory_limit_mib),
+        Kind::Whole(1..=16_384, " (MiB)", |s| {
+            &mut s.main.script_memory_limit_mib
+        }),
     ),
     setting(
         "replayArrivals",
         "Whether a resource that starts late gets arrival events for players who are already there.",
-        Kind::Flag(|s| &mut s.replay_arrivals),
+        Kind::Flag(|s| &mut s.main.replay_arrivals),
     ),
     setting(
         "skeleton",
         "The path of a skeleton file, from the server folder.",
-        Kind::Text(|s| &mut s.skeleton),
+        Kind::Text(|s| &mut s.main.skeleton),
     ),
     setting(
         "gait",
         "Clips from glTF files in resources' stream/ folders, in place of the built-in gait.",
-        Kind::Gait(|s| &mut s.gait),
+        Kind::Gait(|s| &mut s.main.gait),
     ),
     setting(
         "maxSpeed",
         "A player who moves faster than this, in m/s, raises playerSpeeding.",
-        Kind::OptionalNumber(0.1..=1000.0, " (m/s)", |s| &mut s.max_speed),
+        Kind::OptionalNumber(0.1..=1000.0, " (m/s)", |s| &mut s.main.max_speed),
     ),
     setting(
         "connectionsPerAddress",
         "Connections at once from one IPv4 address or IPv6 /64.",
-        Kind::Whole(1..=100_000, "", |s| &mut s.connections_per_address),
+        Kind::Whole(1..=100_000, "", |s| &mut s.main.connections_per_address),
     ),
     setting(
         "handshakesPerAddress",
         "New connections a minute from one IPv4 address or IPv6 /64. All may come at once.",
         Kind::Whole(1..=1_000_000, " (a minute)", |s| {
-            &mut s.handshakes_per_address
+            &mut s.main.handshakes_per_address
         }),
     ),
     setting(
         "limitLoopback",
         "Whether the limits on an address hold for this machine's own too.",
-        Kind::Flag(|s| &mut s.limit_loopback),
+        Kind::Flag(|s| &mut s.main.limit_loopback),
+    ),
+    setting(
+        "edition",
+        "The edition of the script API for resources whose manifests name none.",
+        Kind::Edition(|s| &mut s.extra.edition),
     ),
 ];

@@ -8,9 +8,9 @@ use crate::support::{Site, names, only};
 #[track_caller]
 fn rejection(site: Site, says: &str) -> Problem {
     let site = site.resource("good", "");
-    let scan = site.scan();
-    assert_eq!(names(&scan), ["good"], "{says}");
-    let problem = only(&scan.problems, Severity::Error, says);
+    let loaded = site.load();
+    assert_eq!(names(&loaded), ["good"], "{says}");
+    let problem = only(&loaded.problems, Severity::Error, says);
     assert_eq!(problem.resource.as_deref(), Some("bad"));
     assert!(
         problem.file.starts_with(site.path("resources/bad")),
@@ -137,12 +137,12 @@ fn a_copy_is_skipped_in_favour_of_the_folder_with_the_resources_name() {
     let site = Site::server()
         .resource("whip", "")
         .resource_at("resources/Copy of whip", "whip");
-    let scan = site.scan();
+    let loaded = site.load();
     assert_eq!(
-        (names(&scan), &scan.resources[0].dir),
+        (names(&loaded), &loaded.resources[0].dir),
         (vec!["whip"], &site.path("resources/whip"))
     );
-    let problem = only(&scan.problems, Severity::Error, "duplicate name");
+    let problem = only(&loaded.problems, Severity::Error, "duplicate name");
     assert_eq!(
         (&problem.file, problem.line),
         (&site.path("resources/Copy of whip/package.json"), Some(2))
@@ -151,7 +151,7 @@ fn a_copy_is_skipped_in_favour_of_the_folder_with_the_resources_name() {
 
 #[test]
 fn breakage_spreads_to_dependants_but_not_to_optional_ones() {
-    let scan = Site::server()
+    let loaded = Site::server()
         .file("resources/core/package.json", "{")
         .resource("shop", r#""requires": ["core"]"#)
         .resource("sale", r#""requires": ["shop"]"#)
@@ -159,15 +159,15 @@ fn breakage_spreads_to_dependants_but_not_to_optional_ones() {
             "chat",
             r#""requires": [{ "name": "shop", "optional": true }]"#,
         )
-        .scan();
-    assert_eq!(names(&scan), ["chat"]);
+        .load();
+    assert_eq!(names(&loaded), ["chat"]);
     only(
-        &scan.problems[1..2],
+        &loaded.problems[1..2],
         Severity::Error,
         r#"requires "core", which is broken"#,
     );
     only(
-        &scan.problems[2..],
+        &loaded.problems[2..],
         Severity::Error,
         r#"requires "shop", which is broken"#,
     );
@@ -175,19 +175,20 @@ fn breakage_spreads_to_dependants_but_not_to_optional_ones() {
 
 #[test]
 fn every_member_of_a_cycle_is_told_the_whole_cycle() {
-    let scan = Site::server()
+    let loaded = Site::server()
         .resource("a", r#""requires": ["free", "b"]"#)
         .resource("b", r#""requires": ["c"]"#)
         .resource("c", r#""requires": ["a"]"#)
         .resource("free", "")
-        .scan();
-    assert_eq!((names(&scan), scan.problems.len()), (vec!["free"], 3));
+        .load();
+    assert_eq!((names(&loaded), loaded.problems.len()), (vec!["free"], 3));
     assert!(
-        scan.problems
+        loaded
+            .problems
             .iter()
             .all(|problem| problem.message.contains("a → b → c → a")),
         "{:#?}",
-        scan.problems
+        loaded.problems
     );
 }
 
@@ -195,12 +196,12 @@ fn every_member_of_a_cycle_is_told_the_whole_cycle() {
 #[test]
 fn control_characters_never_reach_a_terminal() {
     let section = r#""\u001b[2J": 1, "requires": ["x\nforged line\u202e"]"#;
-    let scan = Site::server()
+    let loaded = Site::server()
         .manifest("resources/\u{1b}[31m", "a", section)
         .file("resources/\u{7}/package.json", "\u{1b}");
-    let scan = scan.scan();
-    assert_eq!(scan.problems.len(), 3);
-    for problem in scan.problems {
+    let loaded = loaded.load();
+    assert_eq!(loaded.problems.len(), 3);
+    for problem in loaded.problems {
         let shown = format!("{problem} {}", problem.resource.as_deref().unwrap());
         assert!(
             !shown.contains(|c: char| c.is_control() || c == '\u{202e}'),

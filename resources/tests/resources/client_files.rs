@@ -85,9 +85,9 @@ fn no_pattern_gives_away_what_is_private() {
     };
     assert_eq!(sent(&site("**").only_resource()), ["ui/data/x.png"]);
     for pattern in private.into_iter().chain(["package.json", "data"]) {
-        let scan = site(pattern).scan();
-        only(&scan.problems, Severity::Warning, "on the server");
-        assert_eq!(scan.resources[0].client_files, [], "{pattern}");
+        let loaded = site(pattern).load();
+        only(&loaded.problems, Severity::Warning, "on the server");
+        assert_eq!(loaded.resources[0].client_files, [], "{pattern}");
     }
 }
 
@@ -98,7 +98,7 @@ fn a_client_script_in_a_private_place_is_an_error() {
         .file("resources/a/data/c.js", "");
     assert_eq!(
         only(
-            &site.scan().problems,
+            &site.load().problems,
             Severity::Error,
             "data/ stays on the server"
         )
@@ -109,15 +109,15 @@ fn a_client_script_in_a_private_place_is_an_error() {
 
 #[test]
 fn a_file_may_be_512_megabytes_and_no_more() {
-    let scan = Site::server()
+    let loaded = Site::server()
         .resource("fits", "")
         .sparse_file("resources/fits/stream/a.glb", 512 << 20)
         .resource("over", "")
         .sparse_file("resources/over/stream/a.glb", (512 << 20) + 1)
-        .scan();
-    assert_eq!(names(&scan), ["fits"]);
+        .load();
+    assert_eq!(names(&loaded), ["fits"]);
     assert!(
-        only(&scan.problems, Severity::Error, "512")
+        only(&loaded.problems, Severity::Error, "512")
             .file
             .ends_with("over/stream/a.glb")
     );

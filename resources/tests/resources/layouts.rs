@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use whipcord_resources::{Language, OpenError, Scan, ServerFolder, Severity};
+use whipcord_resources::{Language, Loaded, OpenError, ServerFolder, Severity};
 
 use crate::support::{Site, names, only};
 
@@ -17,12 +17,15 @@ fn resources_are_found_in_groups_and_unzipped_levels_but_not_in_clutter() {
         .resource_at("resources/.git/old", "old")
         .resource_at("resources/[props]/[leather]/whip/tools", "part_of_whip")
         .files("resources", &["Thumbs.db", "README.md"]);
-    let scan = site.scan();
+    let loaded = site.load();
     assert_eq!(
-        (names(&scan), &scan.problems[..]),
+        (names(&loaded), &loaded.problems[..]),
         (vec!["chain", "rope", "whip"], &[][..])
     );
-    assert_eq!(scan.resources[1].dir, site.path("resources/rope (1)/rope"));
+    assert_eq!(
+        loaded.resources[1].dir,
+        site.path("resources/rope (1)/rope")
+    );
 }
 
 #[test]
@@ -46,9 +49,9 @@ fn a_single_resource_is_a_server_even_with_a_resources_folder_of_its_own() {
 
 #[test]
 fn a_single_resource_with_a_broken_manifest_is_reported() {
-    let scan = Site::empty().file("package.json", "{\n  name").scan();
+    let loaded = Site::empty().file("package.json", "{\n  name").load();
     assert_eq!(
-        only(&scan.problems, Severity::Error, "invalid JSON").line,
+        only(&loaded.problems, Severity::Error, "invalid JSON").line,
         Some(2)
     );
 }
@@ -83,12 +86,12 @@ fn the_resources_folder_stands_for_its_server() {
 
 #[test]
 fn any_folder_of_resources_can_be_served() {
-    let scan = Site::empty()
+    let loaded = Site::empty()
         .resource_at("a", "a")
         .resource_at("b/b", "b")
         .resource_at("[x]/[y]/c", "c")
-        .scan();
-    assert_eq!(names(&scan), ["a", "b", "c"]);
+        .load();
+    assert_eq!(names(&loaded), ["a", "b", "c"]);
 }
 
 #[test]
@@ -133,7 +136,7 @@ fn files_that_would_be_ignored_in_silence_get_a_warning() {
             &Site::server()
                 .resource("a", "")
                 .file(file, "")
-                .scan()
+                .load()
                 .problems,
             Severity::Warning,
             advice,
@@ -153,7 +156,7 @@ fn files_that_would_be_ignored_in_silence_get_a_warning() {
         &Site::server()
             .resource("a", "")
             .resource_at(".", "top")
-            .scan()
+            .load()
             .problems,
         Severity::Warning,
         "won't run",
@@ -164,9 +167,9 @@ fn files_that_would_be_ignored_in_silence_get_a_warning() {
 fn scanning_again_sees_what_was_added() {
     let site = Site::empty().file("server.json", "{}");
     let folder = site.open(&[]).unwrap();
-    only(&folder.scan().problems, Severity::Warning, "no resources");
+    only(&folder.load().problems, Severity::Warning, "no resources");
     let _site = site.resource("late", "");
-    assert_eq!(names(&folder.scan()), ["late"]);
+    assert_eq!(names(&folder.load()), ["late"]);
 }
 
 #[test]
@@ -178,13 +181,13 @@ fn everything_read_survives_the_trip_to_a_script_process() {
         .file("bones.json", "{}");
     let folder = site.open(&[]).unwrap();
     let read = (
-        folder.scan(),
+        folder.load(),
         folder,
         site.open(&[("port", "x")]).unwrap_err(),
     );
     let bytes = rmp_serde::to_vec(&read).unwrap();
     assert_eq!(
-        rmp_serde::from_slice::<(Scan, ServerFolder, OpenError)>(&bytes).unwrap(),
+        rmp_serde::from_slice::<(Loaded, ServerFolder, OpenError)>(&bytes).unwrap(),
         read
     );
 }
@@ -198,9 +201,9 @@ fn a_folder_name_that_unzipping_left_in_a_dos_code_page_loads_and_travels() {
         .path("resources")
         .join(std::ffi::OsStr::from_bytes(b"bi\x9f"));
     std::fs::rename(site.path("resources/whip"), &odd).unwrap();
-    let bytes = rmp_serde::to_vec(&site.scan()).unwrap();
+    let bytes = rmp_serde::to_vec(&site.load()).unwrap();
     assert_eq!(
-        rmp_serde::from_slice::<Scan>(&bytes).unwrap().resources[0].dir,
+        rmp_serde::from_slice::<Loaded>(&bytes).unwrap().resources[0].dir,
         odd
     );
 }
@@ -209,9 +212,9 @@ fn a_folder_name_that_unzipping_left_in_a_dos_code_page_loads_and_travels() {
 #[ignore = "needs the studio's exports in ../shared"]
 fn the_studios_exports_load_together_and_alone_from_shared() {
     let exports = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/exports");
-    let scan = ServerFolder::open(&exports, &[]).unwrap().scan();
-    assert_eq!((scan.resources.len(), scan.problems), (6, vec![]));
-    for resource in scan.resources {
+    let loaded = ServerFolder::open(&exports, &[]).unwrap().load();
+    assert_eq!((loaded.resources.len(), loaded.problems), (6, vec![]));
+    for resource in loaded.resources {
         let language = if resource.name.ends_with("_lua") {
             Language::Lua
         } else {
@@ -221,7 +224,7 @@ fn the_studios_exports_load_together_and_alone_from_shared() {
         assert_eq!(
             ServerFolder::open(&resource.dir, &[])
                 .unwrap()
-                .scan()
+                .load()
                 .resources,
             [resource]
         );

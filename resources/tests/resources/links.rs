@@ -19,7 +19,7 @@ fn a_trial_server_may_link_to_the_resource_that_it_is_kept_in() {
         .resource_at(".", "whip")
         .link("trial/resources/whip", "../..");
     assert_eq!(
-        names(&ServerFolder::open(&site.path("trial"), &[]).unwrap().scan()),
+        names(&ServerFolder::open(&site.path("trial"), &[]).unwrap().load()),
         ["whip"]
     );
 }
@@ -67,9 +67,9 @@ fn a_link_out_of_the_folder_breaks_the_resource() {
             .resource("a", section)
             .file("private/x.js", "");
         let target = site.path(target);
-        let scan = site.link(&format!("resources/a/{link}"), target).scan();
-        only(&scan.problems, Severity::Error, "through the link");
-        assert_eq!(scan.resources, []);
+        let loaded = site.link(&format!("resources/a/{link}"), target).load();
+        only(&loaded.problems, Severity::Error, "through the link");
+        assert_eq!(loaded.resources, []);
     }
 }
 
@@ -87,11 +87,11 @@ fn a_link_gives_no_private_file_a_public_name() {
 
 #[test]
 fn a_link_that_leads_nowhere_is_pointed_out() {
-    let scan = Site::server()
+    let loaded = Site::server()
         .resource("a", "")
         .link("resources/moved", "../gone")
-        .scan();
-    only(&scan.problems, Severity::Warning, "leads nowhere");
+        .load();
+    only(&loaded.problems, Severity::Warning, "leads nowhere");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod broken;
 mod client_files;
+mod editions;
 mod encodings;
 mod layouts;
 #[cfg(unix)]

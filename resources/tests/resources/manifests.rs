@@ -41,7 +41,7 @@ fn among_files_that_differ_only_in_case_the_exact_one_is_needed() {
     );
     only(
         &site(r#""server": "a.JS""#, &["A.js", "a.js"])
-            .scan()
+            .load()
             .problems,
         Severity::Error,
         "letter case",
@@ -73,7 +73,7 @@ fn with_no_script_listed_the_default_one_runs() {
         ["server.lua"]
     );
     only(
-        &site("", &both).scan().problems,
+        &site("", &both).load().problems,
         Severity::Error,
         "both server.js and server.lua",
     );
@@ -139,15 +139,15 @@ fn a_likely_slip_is_a_warning_and_the_resource_still_loads() {
             r#"move it into "kcds""#,
         ),
     ] {
-        let scan = site(section, &["server.js", "c.js"]).scan();
+        let loaded = site(section, &["server.js", "c.js"]).load();
         assert_eq!(
-            only(&scan.problems, Severity::Warning, says).line,
+            only(&loaded.problems, Severity::Warning, says).line,
             Some(line)
         );
-        assert_eq!(names(&scan), ["a"]);
+        assert_eq!(names(&loaded), ["a"]);
     }
     only(
-        &site("", &["main.js"]).scan().problems,
+        &site("", &["main.js"]).load().problems,
         Severity::Warning,
         "does nothing",
     );

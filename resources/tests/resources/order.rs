@@ -6,15 +6,15 @@ use crate::support::{Site, names, only};
 
 #[test]
 fn dependencies_start_first_and_the_rest_by_name() {
-    let scan = Site::server()
+    let loaded = Site::server()
         .resource("d", "")
         .resource("a", r#""requires": ["z", { "name": "y", "optional": true }, { "name": "gone", "optional": true }]"#)
         .resource("z", "")
         .resource("y", "")
         .resource("b", "")
-        .scan();
+        .load();
     assert_eq!(
-        (names(&scan), &scan.problems[..]),
+        (names(&loaded), &loaded.problems[..]),
         (vec!["z", "y", "a", "b", "d"], &[][..])
     );
 }
@@ -22,15 +22,15 @@ fn dependencies_start_first_and_the_rest_by_name() {
 #[test]
 fn in_a_cycle_the_optional_requirement_gives_way() {
     for (lenient, strict) in [("a", "b"), ("b", "a")] {
-        let scan = Site::server()
+        let loaded = Site::server()
             .resource(
                 lenient,
                 &format!(r#""requires": [{{ "name": "{strict}", "optional": true }}]"#),
             )
             .resource(strict, &format!(r#""requires": ["{lenient}"]"#))
-            .scan();
+            .load();
         assert_eq!(
-            (names(&scan), &scan.problems[..]),
+            (names(&loaded), &loaded.problems[..]),
             (vec![lenient, strict], &[][..])
         );
     }
@@ -38,7 +38,7 @@ fn in_a_cycle_the_optional_requirement_gives_way() {
 
 #[test]
 fn a_list_starts_only_its_resources_and_what_they_need() {
-    let scan = Site::server()
+    let loaded = Site::server()
         .file("server.json", r#"{ "resources": ["shop", "chat"] }"#)
         .resource(
             "shop",
@@ -49,15 +49,15 @@ fn a_list_starts_only_its_resources_and_what_they_need() {
         .resource("maps", "")
         .resource("chat", "")
         .resource("admin", "")
-        .scan();
-    let started: Vec<_> = scan
+        .load();
+    let started: Vec<_> = loaded
         .resources
         .iter()
         .filter(|r| r.autostart)
         .map(|r| r.name.as_str())
         .collect();
     assert_eq!(
-        (started, scan.resources.len()),
+        (started, loaded.resources.len()),
         (vec!["core", "money", "shop", "chat"], 6)
     );
 }
@@ -70,9 +70,9 @@ fn a_listed_name_that_is_not_there_is_reported_at_its_line() {
             "{ \"resources\": [\n\"studio_export\",\n\"leather\"] }",
         )
         .resource_at("resources/leather", "studio_export");
-    let scan = site.scan();
+    let loaded = site.load();
     let problem = only(
-        &scan.problems,
+        &loaded.problems,
         Severity::Error,
         r#"in that folder is named "studio_export""#,
     );
@@ -80,12 +80,12 @@ fn a_listed_name_that_is_not_there_is_reported_at_its_line() {
         (&problem.file, problem.line),
         (&site.path("server.json"), Some(3))
     );
-    assert!(scan.resources[0].autostart);
+    assert!(loaded.resources[0].autostart);
 
-    let scan = site.open(&[("resources", "studio_exprot")]).unwrap().scan();
+    let loaded = site.open(&[("resources", "studio_exprot")]).unwrap().load();
     assert_eq!(
         only(
-            &scan.problems,
+            &loaded.problems,
             Severity::Error,
             r#"did you mean "studio_export"?"#
         )
@@ -106,14 +106,14 @@ fn a_chain_of_thousands_is_ordered_on_a_small_stack() {
             )
         },
     );
-    let scan = std::thread::Builder::new()
+    let loaded = std::thread::Builder::new()
         .stack_size(128 << 10)
-        .spawn(move || site.scan())
+        .spawn(move || site.load())
         .unwrap()
         .join()
         .unwrap();
     assert!(
-        names(&scan)
+        names(&loaded)
             .into_iter()
             .eq((0..=COUNT).rev().map(|index| format!("r{index}")))
     );

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use whipcord_resources::{OpenError, Problem, Resource, Scan, Scripts, ServerFolder, Severity};
+use whipcord_resources::{Loaded, OpenError, Problem, Resource, Scripts, ServerFolder, Severity};
 
 pub struct Site(TempDir);
 
@@ -81,17 +81,17 @@ impl Site {
         ServerFolder::open(self.root(), &overrides)
     }
 
-    pub fn scan(&self) -> Scan {
-        self.open(&[]).unwrap().scan()
+    pub fn load(&self) -> Loaded {
+        self.open(&[]).unwrap().load()
     }
 
     /// The one resource, which must load without even a warning.
     #[track_caller]
     pub fn only_resource(&self) -> Resource {
-        let mut scan = self.scan();
-        assert_eq!(scan.problems, []);
-        assert_eq!(scan.resources.len(), 1);
-        scan.resources.remove(0)
+        let mut loaded = self.load();
+        assert_eq!(loaded.problems, []);
+        assert_eq!(loaded.resources.len(), 1);
+        loaded.resources.remove(0).resource
     }
 
     fn with_parents(&self, relative: &str) -> PathBuf {
@@ -101,8 +101,9 @@ impl Site {
     }
 }
 
-pub fn names(scan: &Scan) -> Vec<&str> {
-    scan.resources
+pub fn names(loaded: &Loaded) -> Vec<&str> {
+    loaded
+        .resources
         .iter()
         .map(|resource| resource.name.as_str())
         .collect()

@@ -1,0 +1,141 @@
+//! Editions, and the one list of what differs between them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the script API's behaviour that a resource was written for.
+///
+/// Resources of all editions run side by side. They differ only in the ways that [`Difference`] lists.
+///
+/// ```
+/// use whipcord_resources::{Difference, Edition};
+///
+/// assert_eq!(Edition::default().number(), 1);
+/// assert_eq!(Edition::from_number(2), Some(Edition::Two));
+/// assert!(Edition::Two.has(Difference::EmptyNameFindsNobody));
+/// assert!(!Edition::One.has(Difference::EmptyNameFindsNobody));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Edition {
+    /// The behaviour of the first release. A resource gets it when nothing names an edition.
+    #[default]
+    One = 1,
+    /// The second edition.
+    Two = 2,
+}
+
+impl Edition {
+    /// Every edition that this build knows, oldest first.
+    pub const ALL: &[Self] = &[Self::One, Self::Two];
+
+    /// The newest edition that this build knows.
+    pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
+
+    /// The number that stands for this edition in manifests and settings.
+    pub const fn number(self) -> u32 {
+        self as u32
+    }
+
+    /// The edition with this number, or `None` if this build knows no such edition.
+    pub fn from_number(number: u32) -> Option<Self> {
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|edition| edition.number() == number)
+    }
+
+    /// Whether this edition has the newer of the two behaviours that `difference` describes.
+    pub fn has(self, difference: Difference) -> bool {
+        self >= difference.row().since
+    }
+}
+
+/// Displays the edition's number.
+impl fmt::Display for Edition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.number().fmt(f)
+    }
+}
+
+impl Serialize for Edition {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.number().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Edition {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = u32::deserialize(deserializer)?;
+        Self::from_number(number).ok_or_else(|| {
+            serde::de::Error::custom(format_args!(
+                "this Whipcord knows editions 1 to {}, not edition {number}",
+                Self::LATEST
+            ))
+        })
+    }
+}
+
+/// A way in which editions differ. Each variant is named for the newer behaviour.
+///
+/// Code asks [`Edition::has`] about a difference, and never compares editions itself. That keeps this list complete.
+///
+/// ```
+/// use whipcord_resources::{Difference, Edition};
+///
+/// let difference = Difference::EmptyNameFindsNobody;
+/// assert_eq!(difference.subject(), "`Player.find('')`");
+/// assert_eq!(difference.behavior_in(Edition::One), "finds every player");
+/// assert_eq!(difference.since(), Edition::Two);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
+#[non_exhaustive]
+pub enum Difference {
+    /// `Player.find('')` finds nobody, so a command with its name left out picks no one.
+    EmptyNameFindsNobody,
+}
+
+/// One row of the table in `docs/editions.md`. Its texts are Markdown.
+struct Row {
+    subject: &'static str,
+    /// The first edition that behaves as `after` says.
+    since: Edition,
+    before: &'static str,
+    after: &'static str,
+}
+
+impl Difference {
+    /// Every difference, in the order of the table in the manual.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+    fn row(self) -> Row {
+        match self {
+            Self::EmptyNameFindsNobody => Row {
+                subject: "`Player.find('')`",
+                since: Edition::Two,
+                before: "finds every player",
+                after: "finds nobody, so a command with its name left out picks no one",
+            },
+        }
+    }
+
+    /// The call or feature that differs, in Markdown.
+    pub fn subject(self) -> &'static str {
+        self.row().subject
+    }
+
+    /// The first edition that has the newer behaviour.
+    pub fn since(self) -> Edition {
+        self.row().since
+    }
+
+    /// What the [subject](Self::subject) does in `edition`, in Markdown.
+    pub fn behavior_in(self, edition: Edition) -> &'static str {
+        if edition.has(self) {
+            self.row().after
+        } else {
+            self.row().before
+        }
+    }
+}
