@@ -1,6 +1,7 @@
 //! What can be played, by id: single animations and blend spaces.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,8 @@ impl Definition {
 #[derive(Clone, Debug)]
 pub struct Playable {
     name: String,
-    members: Vec<(Clip, DVec2)>,
+    /// Shared, so that copying a [`Library`] copies no animation.
+    members: Arc<[(Clip, DVec2)]>,
 }
 
 /// A [`Playable`] at one place of its blend space.
@@ -69,7 +71,7 @@ impl Playable {
     /// beyond the outermost.
     pub fn mix(&self, at: DVec2) -> Mix<'_> {
         let mut weights = [0.0; MAX_BLEND_MEMBERS];
-        for (weight, (_, own)) in weights.iter_mut().zip(&self.members) {
+        for (weight, (_, own)) in weights.iter_mut().zip(self.members.iter()) {
             let others = self
                 .members
                 .iter()

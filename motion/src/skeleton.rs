@@ -293,6 +293,16 @@ impl JointMask {
             .is_some_and(|bits| bits >> (joint % 64) & 1 == 1)
     }
 
+    /// The set whose joint `n` is bit `n % 64` of word `n / 64`.
+    pub fn from_bits(bits: [u64; MAX_JOINTS / 64]) -> Self {
+        Self(bits)
+    }
+
+    /// The inverse of [`from_bits`](Self::from_bits).
+    pub fn to_bits(self) -> [u64; MAX_JOINTS / 64] {
+        self.0
+    }
+
     fn insert(&mut self, joint: usize) {
         self.0[joint / 64] |= 1 << (joint % 64);
     }

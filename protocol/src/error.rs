@@ -1,80 +1,27 @@
-//! What a call throws.
+//! What can be wrong with received bytes.
 
-use std::fmt;
-
-/// An error as scripts see it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ScriptError {
-    /// `TypeError`, `RangeError`, `Error`, or the name of a class of the script's own.
-    pub class: Box<str>,
-    /// What went wrong, and what is allowed.
-    pub message: String,
-    /// Where it was thrown, innermost first, each as `file:line`.
-    pub trace: Vec<String>,
+/// Why received bytes can't be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum WireError {
+    #[error("this is not a Whipcord client")]
+    Greeting,
+    #[error(
+        "the server speaks protocol versions 1 to 2 and the client version {0}: update the {older}",
+        older = if *.0 < 1 { "client" } else { "server" }
+    )]
+    Version(u32),
+    #[error("a message of {size} bytes is over the limit of {limit}")]
+    TooLarge { size: usize, limit: usize },
+    #[error("the world in view needs more than the client's limit of {} MiB", limit >> 20)]
+    World { limit: usize },
+    #[error("a message is malformed: {0}")]
+    Malformed(String),
 }
 
-impl ScriptError {
-    /// An error of any class.
-    pub fn new(class: &str, message: impl Into<String>) -> Self {
-        Self {
-            class: class.into(),
-            message: message.into(),
-            trace: Vec::new(),
-        }
+impl WireError {
+    /// For a decoder's error, whose message may repeat some of the bytes.
+    pub(crate) fn malformed(error: impl ToString) -> Self {
+        Self::Malformed(whipcord_entities::text::quote(&error.to_string()))
     }
-
-    /// A plain `Error`.
-    pub fn plain(message: impl Into<String>) -> Self {
-        Self::new("Error", message)
-    }
-
-    /// The wrong kind of thing.
-    pub fn type_error(message: impl Into<String>) -> Self {
-        Self::new("TypeError", message)
-    }
-
-    /// The right kind of thing, but too much, too little or not finite.
-    pub fn range_error(message: impl Into<String>) -> Self {
-        Self::new("RangeError", message)
-    }
-
-    /// Names the call at the start of the message.
-    #[must_use]
-    pub fn in_call(mut self, call: &str) -> Self {
-        self.message = format!("{call}: {}", self.message);
-        self
-    }
-}
-
-impl fmt::Display for ScriptError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.class, self.message)
-    }
-}
-
-impl std::error::Error for ScriptError {}
-
-/// The known word that `given` is most likely a slip for.
-pub fn nearest_word<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if given.is_empty() || given.len() > 64 {
-        return None;
-    }
-    let given = given.to_lowercase();
-    let distance = |word: &str| {
-        let word = word.to_lowercase();
-        let edits = strsim::damerau_levenshtein(&given, &word);
-        let is_start = given.len().min(word.len()) >= 3
-            && (word.starts_with(&given) || given.starts_with(&word));
-        (edits <= word.len().max(given.len()) / 3 || is_start).then_some(edits)
-    };
-    known
-        .into_iter()
-        .filter_map(|word| Some((distance(word)?, word)))
-        .min_by_key(|&(edits, _)| edits)
-        .map(|(_, word)| word)
-}
-
-/// ` (did you mean …?)` for a near miss, or nothing.
-pub fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest_word(given, known).map_or_else(String::new, |word| format!(" (did you mean {word}?)"))
 }

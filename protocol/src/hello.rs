@@ -1,24 +1,8 @@
 //! How a client introduces itself.
 
 use serde::{Deserialize, Serialize};
-
-use crate::{is_control, ranges};
-
-/// What a server that is stopping tells its clients. They may try again.
-pub const SHUTDOWN_REASON: &str = "the server is shutting down";
-/// How a full server's refusal starts. A client may try again.
-pub const FULL_REASON: &str = "the server is full";
-
-/// Spaces, joiners, fillers and marks that show nothing by themselves.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace()
-        || matches!(
-            c,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180b}'..='\u{180f}'
-        )
-        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}')
-        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{e0000}'..='\u{e0fff}')
-}
+use whipcord_entities::ranges;
+use whipcord_entities::text::is_nickname;
 
 /// A client's introduction.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,12 +26,8 @@ impl Hello {
 
     /// Why a server would refuse it, if it would.
     pub fn problem(&self) -> Option<String> {
-        let (nickname, allowed) = (&self.nickname, ranges::NICKNAME_CHARACTERS);
-        if !allowed.contains(&nickname.chars().count())
-            || nickname.chars().all(is_blank)
-            || nickname.contains(is_control)
-        {
-            let (least, most) = allowed.into_inner();
+        if !is_nickname(&self.nickname) {
+            let (least, most) = ranges::NICKNAME_CHARACTERS.into_inner();
             return Some(format!(
                 "a nickname must be {least} to {most} characters, with no control characters"
             ));

@@ -1,41 +1,54 @@
-//! Whipcord's values, their validation, the replicated state and the messages that carry it.
+//! Whipcord's wire protocol: the messages between a client and a server, and each version's encoding of them.
+//!
+//! A [`ClientCodec`] and a [`ServerCodec`] agree on a [`Version`], and turn the bytes of a connection's stream into
+//! [`ToServer`] and [`ToClient`] messages. Neither does any I/O.
+//!
+//! ```
+//! use whipcord_protocol::{ClientCodec, CloseCode, CloseReason, Hello, ServerCodec, ToClient, ToServer, Version};
+//!
+//! let (mut client, mut server) = (ClientCodec::new(Version::LATEST), ServerCodec::default());
+//! server.push(&client.open(&Hello::new("Ada")));
+//! assert_eq!(server.next_message()?, Some(ToServer::Hello(Hello::new("Ada"))));
+//! assert_eq!(server.version(), Version::V2);
+//!
+//! let refusal = ToClient::Close(CloseReason::new(CloseCode::Full, "come back at noon"));
+//! client.push(&server.encode(&refusal));
+//! assert_eq!(client.next_message()?, Some(refusal));
+//! # Ok::<(), whipcord_protocol::WireError>(())
+//! ```
 #![warn(missing_docs)]
 
 mod bits;
-mod budget;
 mod check;
 mod client_side;
+mod close;
+mod codec;
+mod compat;
 mod crowd;
+mod datagram;
 mod error;
+mod framing;
 mod hello;
-mod json;
 mod message;
-mod movement;
-pub mod ranges;
-pub mod read;
-mod state;
-mod value;
-mod wire;
+mod msgpack;
+mod tls;
+pub mod v1;
+pub mod v2;
+mod version;
 
-pub use budget::{Budget, MAX_BYTES, MAX_DEPTH, MAX_PARTS};
-pub use check::{MAX_ACTIONS, MAX_LAYERS_SHOWN};
-pub use client_side::*;
+pub use client_side::{ClientSide, OnError};
+pub use close::{CloseCode, CloseReason};
+pub use codec::{ClientCodec, ServerCodec};
+pub use compat::*;
 pub use crowd::{Course, CrowdReader, CrowdWriter, PackedMove, TAG_TURN_BITS, Told};
-pub use error::{ScriptError, nearest_word, suggestion};
-pub use hello::{FULL_REASON, Hello, SHUTDOWN_REASON};
+pub use datagram::{Datagram, MAX_DATAGRAM, Move};
+pub use error::WireError;
+pub use framing::{FrameReader, MAX_CLIENT_FRAME, MAX_SERVER_FRAME, greeting};
+pub use hello::Hello;
 pub use message::{
-    ChatLine, ClientMessage, Datagram, FileEntry, ResourceListing, ServerMessage, Welcome,
+    ChatLine, FileEntry, ResourceListing, RunningResource, ToClient, ToServer, Welcome,
 };
-pub use movement::{MAX_SPEED, Move, Movement, wrap_degrees};
-pub use state::{
-    Attachment, DEFAULT_DIMENSION, Id, Lock, LookLimits, PartKey, Placement, PlayerPart,
-    PlayerState, PropPhysics, PropState, definition_id,
-};
-pub use value::{Fields, HostValue, Value, escape_controls, is_control, number_text, quote};
-pub use wire::{
-    ALPN, FrameReader, MAX_CLIENT_FRAME, MAX_DATAGRAM, MAX_SERVER_FRAME, PROTOCOL_VERSION,
-    WireError, decode, encode, fingerprint, frame, greeting,
-};
-
-/// The result of a script's call.
-pub type Result<T, E = ScriptError> = std::result::Result<T, E>;
+pub use msgpack::{decode, decode_with_trailer, encode, frame, frame_with_trailer};
+pub use tls::{ALPN, fingerprint};
+pub use v1::definition_id;
+pub use version::Version;

@@ -1,28 +1,76 @@
-//! What crosses the network. The short names are what goes on the wire.
+//! The messages of a connection's reliable stream, as the server and the client use them. Each protocol version
+//! converts them to types of its own.
 
 use serde::{Deserialize, Serialize};
+use whipcord_entities::{Entity, Id, Movement, Part};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
 
-use crate::{ClientSide, Hello, Id, Movement, PlayerPart, PlayerState, PropState};
+use crate::{ClientSide, CloseReason, Hello};
 
-/// From a client, reliably and in order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ClientMessage {
-    /// Always the first.
-    #[serde(rename = "h")]
+/// A message from a client.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ToServer {
+    /// The client introduces itself. This is always its first message.
     Hello(Hello),
-    /// It has the resources' files.
-    #[serde(rename = "l")]
+    /// The client has downloaded the resources' files.
     Loaded,
-    /// It has stopped, in this epoch. A datagram could be lost, and no other would follow.
-    #[serde(rename = "r")]
+    /// The player has stopped, in this epoch. It is sent reliably because no later datagram would make up for a loss.
     Rest(u32, Movement),
     /// A line of chat, or a command.
-    #[serde(rename = "c")]
     Chat(String),
-    /// A name, and a payload as JSON text.
-    #[serde(rename = "e")]
+    /// An event's name, and its payload as JSON text.
     Event(String, String),
+}
+
+/// A message from the server.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ToClient {
+    /// The client has been admitted. This is always the first message, unless the client is refused.
+    Welcome(Box<Welcome>),
+    /// The secret that opens sealed files, and the running resources in the order that they started.
+    Resources([u8; 32], Vec<RunningResource>),
+    /// The server time from which the entities that follow count as in view.
+    Time(f64),
+    /// An animation. It is sent once, before its first use.
+    Define(DefinitionId, Definition),
+    /// Nothing uses this animation any more.
+    Forget(DefinitionId),
+    /// A whole entity. It replaces any that the client has with this id.
+    Entity(Id, Box<Entity>),
+    /// One part of an entity that the client has.
+    Update(Id, Part),
+    /// An entity is gone, or out of view.
+    Remove(Id),
+    /// The client has the world, including all that `playerReady` did to it.
+    Ready,
+    /// A line of chat.
+    Chat(ChatLine),
+    /// An event's name, and its payload as JSON text.
+    Event(String, String),
+    /// Why the connection ends. This is always the last message.
+    Close(CloseReason),
+}
+
+/// A running resource.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunningResource {
+    /// Its name, files and client scripts.
+    pub listing: ResourceListing,
+    /// The number of the edition that its scripts are written for.
+    pub edition: u32,
+}
+
+impl From<ResourceListing> for RunningResource {
+    /// A resource of edition 1.
+    fn from(listing: ResourceListing) -> Self {
+        Self {
+            listing,
+            edition: 1,
+        }
+    }
 }
 
 /// What a client learns on being admitted.
@@ -61,7 +109,7 @@ pub struct FileEntry {
     pub hash: [u8; 32],
 }
 
-/// A running resource, as clients know it.
+/// A running resource's name, files and client scripts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ResourceListing {
     /// From its manifest.
@@ -72,68 +120,4 @@ pub struct ResourceListing {
     pub files: Vec<FileEntry>,
     /// What it runs on clients, if anything.
     pub client: Option<ClientSide>,
-}
-
-/// From the server, reliably and in order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ServerMessage {
-    /// Always the first, unless the client is refused.
-    #[serde(rename = "w")]
-    Welcome(Box<Welcome>),
-    /// The secret that opens sealed files, and the running resources in the order they started.
-    #[serde(rename = "m")]
-    Resources(
-        #[serde(with = "serde_bytes")] [u8; 32],
-        Vec<ResourceListing>,
-    ),
-    /// The server time from which the players that follow count as in view.
-    #[serde(rename = "t")]
-    Time(f64),
-    /// Sent once, before its first use.
-    #[serde(rename = "d")]
-    Define(DefinitionId, Definition),
-    /// Nothing uses it any more.
-    #[serde(rename = "f")]
-    Forget(DefinitionId),
-    /// A player, whole.
-    #[serde(rename = "n")]
-    Player(Id, Box<PlayerState>),
-    /// One part of a player in view.
-    #[serde(rename = "u")]
-    Update(Id, PlayerPart),
-    /// A prop, whole.
-    #[serde(rename = "p")]
-    Prop(Id, PropState),
-    /// A player or a prop is gone, or out of view.
-    #[serde(rename = "x")]
-    Remove(Id),
-    /// The client has the world, with all that `playerReady` did to it.
-    #[serde(rename = "r")]
-    Ready,
-    /// A line of chat.
-    #[serde(rename = "c")]
-    Chat(ChatLine),
-    /// A name, and a payload as JSON text.
-    #[serde(rename = "e")]
-    Event(String, String),
-    /// Why the connection ends. Always the last.
-    #[serde(rename = "q")]
-    Close(String),
-}
-
-/// Unreliable, in either direction.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Datagram {
-    /// A client asks the time, with a number to match the answer by.
-    #[serde(rename = "i")]
-    Ping(u16),
-    /// The server's time on receiving that ping.
-    #[serde(rename = "o")]
-    Pong(u16, f64),
-    /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock.
-    #[serde(rename = "m")]
-    Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
-    /// The server's time of sending, and other players' movements for a [`CrowdReader`](crate::CrowdReader).
-    #[serde(rename = "c")]
-    Crowd(f64, #[serde(with = "serde_bytes")] Vec<u8>),
 }

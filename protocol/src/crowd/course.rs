@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, I64Vec3, IVec3};
+use whipcord_entities::{Movement, wrap_degrees};
 use whipcord_motion::cadence;
 
 use super::{
@@ -10,7 +11,6 @@ use super::{
     STRIDE_BITS, VELOCITY_BITS, centimetres,
 };
 use crate::bits::Bits;
-use crate::{Movement, wrap_degrees};
 
 /// A walk or a run straight ahead is only its speed, in these steps.
 const SPEED_STEP: f64 = 0.1;

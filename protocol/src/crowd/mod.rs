@@ -14,9 +14,11 @@ pub use self::course::{Course, PackedMove};
 pub use self::reader::CrowdReader;
 pub use self::writer::{CrowdWriter, Told};
 
-/// The low bits of a [`Placement::tag`](crate::Placement::tag), which change with each epoch and each new holder of the
+/// The low bits of a [`Placement::tag`](whipcord_entities::Placement::tag), which change with each epoch and each new holder of the
 /// slot above them.
 pub const TAG_TURN_BITS: u32 = 2;
+/// More slots than a server can have players.
+pub(crate) const MAX_SLOTS: u32 = 1 << 14;
 const ORIGIN_BITS: u32 = 25;
 const TAG_WIDTH_BITS: u32 = 5;
 /// For an offset in centimetres of up to 20 m, 81 m, 327 m, and any.

@@ -1,15 +1,16 @@
 //! Unpacks a server's movement datagrams, in whatever order they come.
 
 use glam::I64Vec3;
+use whipcord_entities::Movement;
 
 use super::course::{Line, heading, share_of_stride};
 use super::{
-    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, ORIGIN_BITS,
-    SPEED_BITS, STRIDE_BITS, TAG_TURN_BITS, TAG_WIDTH_BITS, VELOCITY_BITS, centimetres,
+    AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, MAX_SLOTS, OFFSET_BITS,
+    ORIGIN_BITS, SPEED_BITS, STRIDE_BITS, TAG_TURN_BITS, TAG_WIDTH_BITS, VELOCITY_BITS,
+    centimetres,
 };
-use crate::Movement;
+
 use crate::bits::BitReader;
-use crate::check::MAX_SLOTS;
 
 /// It bounds what a server can make a client keep.
 const MOST_TAG_BITS: u32 = MAX_SLOTS.ilog2() + TAG_TURN_BITS;

@@ -4,10 +4,12 @@ use std::fmt::Debug;
 
 use glam::{DQuat, DVec2, DVec3};
 use proptest::prelude::*;
+use whipcord_entities::is_valid_definition;
 use whipcord_motion::{
     Action, Aims, Animation, Definition, DefinitionId, Key, LashTrack, Layer, PhysicalProp,
     PropKind, PropSetting, Target,
 };
+use whipcord_protocol::read::{self, Reader};
 use whipcord_protocol::{
     Attachment, ChatLine, ClientMessage, Hello, MAX_ACTIONS, MAX_LAYERS_SHOWN, Movement, Placement,
     PlayerPart, PlayerState, PropState, ServerMessage, Welcome, decode, encode,
@@ -281,4 +283,46 @@ fn a_hello_needs_a_printable_nickname_and_a_short_token() {
         password: None,
     };
     assert_each_spoils(longest, |hello| hello.problem().is_none(), changes);
+}
+
+/// Changes one number of an animation.
+fn spoil(animation: &mut Animation, which: usize, value: f64) {
+    let mut numbers: Vec<&mut f64> = Vec::new();
+    for key in &mut animation.keys {
+        numbers.push(&mut key.time);
+        numbers.extend(key.pose.iter_mut().flat_map(|(_, turn)| turn));
+        numbers.extend(key.lift.iter_mut().chain(key.lash.iter_mut().flatten()));
+        numbers.extend(key.prop.iter_mut().map(|(_, value)| value));
+        numbers.extend(
+            key.mesh
+                .iter_mut()
+                .flat_map(|mesh| mesh.at.iter_mut().chain(&mut mesh.turn)),
+        );
+    }
+    for event in &mut animation.events {
+        numbers.push(&mut event.time);
+        numbers.extend(&mut event.scale);
+    }
+    if let Some(track) = &mut animation.lash_track {
+        numbers.extend([&mut track.rate, &mut track.length]);
+        numbers.extend(track.frames.iter_mut().flatten());
+    }
+    let count = numbers.len();
+    *numbers[which % count] = value;
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(1000))]
+
+    #[test]
+    fn the_wire_accepts_exactly_the_animations_that_scripts_can_make(
+        mut animation in crate::values::animation(),
+        which in any::<usize>(),
+        value in prop_oneof![-3.0..3.0, -800.0..800.0, Just(f64::NAN), Just(1e6)],
+    ) {
+        spoil(&mut animation, which, value);
+        let as_script_sees_it = read::animation_value(&animation);
+        let script_can = read::clip(&Reader::new("", &as_script_sees_it, 0)).is_ok_and(|read| read == animation);
+        prop_assert_eq!(is_valid_definition(&Definition::single("a", animation)), script_can);
+    }
 }

@@ -12,10 +12,13 @@ use whipcord_motion::{
     PropKind, Skeleton, Stance,
 };
 use whipcord_protocol::{
-    ClientMessage, CrowdReader, Datagram, Move, ServerMessage, WireError, decode, encode,
+    ClientMessage, CrowdReader, Datagram, Move, ServerCodec, ServerMessage, Version, WireError,
+    decode, encode, greeting,
 };
 
+use crate::handshake::connected;
 use crate::messages::{JOINTS, client_message, datagram, server_message};
+use crate::version_2::{field, framed};
 
 /// Serde reserves up to 1 MiB for a list on the word of its header, and lists nest a few deep.
 const MOST_BYTES: usize = 8 << 20;
@@ -52,7 +55,20 @@ unsafe impl GlobalAlloc for Measuring {
 
 /// Reads the bytes as everything that they could be, and gives how much that allocated.
 fn cost_of_reading(bytes: &[u8]) -> usize {
+    let (mut client, mut server) = connected(Version::V2);
+    let mut newcomer = ServerCodec::default();
+    newcomer.push(&greeting(1));
+    client.push(&framed(bytes));
+    server.push(&framed(bytes));
+    newcomer.push(&framed(bytes));
     ALLOCATED.set(0);
+    let _ = client
+        .next_message()
+        .map(|message| message.map(|message| message.check(JOINTS)));
+    let _ = server
+        .next_message()
+        .map(|message| message.map(|message| message.check()));
+    let _ = newcomer.next_message();
     let _ = decode::<ServerMessage>(bytes).and_then(|message| message.check(JOINTS));
     let _ = decode::<ClientMessage>(bytes).and_then(|message| message.check());
     let _ = decode::<Datagram>(bytes);
@@ -136,6 +152,7 @@ proptest! {
     fn damaged_messages_are_cheap_and_safe_to_pose_if_they_pass(bytes in damaged(prop_oneof![
         4 => server_message().prop_map(|message| encode(&message)),
         1 => client_message().prop_map(|message| encode(&message)),
+        4 => server_message().prop_map(|message| Version::V2.encode(&message.into()).unwrap()[4..].to_vec()),
         1 => datagram().prop_map(|message| encode(&message)),
     ])) {
         prop_assert!(cost_of_reading(&bytes) < MOST_BYTES);
@@ -149,7 +166,7 @@ proptest! {
     #![proptest_config(crate::seeded(24))]
 
     #[test]
-    fn a_length_of_four_billion_is_not_believed_anywhere(message in server_message()) {
+    fn a_length_of_four_billion_is_not_trusted_anywhere(message in server_message()) {
         let bytes = encode(&message);
         for at in 0..bytes.len().min(400) {
             for marker in &MARKERS[..4] {
@@ -188,4 +205,11 @@ fn a_refusal_repeats_little_of_what_was_sent_and_no_control_characters() {
         error.len() < 300 && !error.contains(char::is_control),
         "{error:?}"
     );
+}
+
+#[test]
+fn a_list_of_empty_items_is_counted_before_it_is_decoded() {
+    // An update whose layers are 100,000 empty messages of two bytes each.
+    let update = field(7, &field(2, &field(6, &b"\x0a\x00".repeat(100_000))));
+    assert!(cost_of_reading(&update) < MOST_BYTES);
 }

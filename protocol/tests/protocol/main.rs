@@ -1,13 +1,16 @@
 //! Values and wire messages, through the public API.
+#![allow(deprecated, reason = "many of these tests are of version 1")]
 
 mod checks;
 mod content_size;
 mod damaged_bytes;
 mod framing;
 mod getters;
+mod handshake;
 mod messages;
 mod moves;
 mod values;
+mod version_2;
 
 use proptest::test_runner::{Config, RngSeed};
 

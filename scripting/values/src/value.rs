@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::fmt::Debug;
 use std::rc::Rc;
 
+use whipcord_entities::text::{number_text, quote};
+
 use crate::ScriptError;
 
 /// An object's fields, in order.
@@ -123,53 +125,6 @@ impl Value {
             Self::Other(description) => description.clone(),
         }
     }
-}
-
-/// A number as JavaScript writes it.
-pub fn number_text(number: f64) -> String {
-    match number.abs() {
-        0.0 => "0".into(),
-        f64::INFINITY => if number > 0.0 {
-            "Infinity"
-        } else {
-            "-Infinity"
-        }
-        .into(),
-        size if size >= 1e21 => format!("{number:e}").replace('e', "e+"),
-        size if size < 1e-6 => format!("{number:e}"),
-        _ => number.to_string(),
-    }
-}
-
-/// Someone's text inside a message: quoted, escaped and cut short.
-pub fn quote(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let shown: String = text.chars().take(SHOWN).collect();
-    format!(
-        "'{}{}'",
-        escape_controls(&shown),
-        if shown.len() < text.len() { "…" } else { "" }
-    )
-}
-
-/// Text that can't move a terminal's cursor, start a log line of its own or reverse what follows it.
-pub fn escape_controls(text: &str) -> Cow<'_, str> {
-    if !text.contains(|c| is_control(c) && c != '\t') {
-        return text.into();
-    }
-    let escape = |c: char| {
-        if is_control(c) && c != '\t' {
-            c.escape_default().to_string()
-        } else {
-            c.to_string()
-        }
-    };
-    text.chars().map(escape).collect::<String>().into()
-}
-
-/// Control characters, line separators and the marks that override the direction of text.
-pub fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 macro_rules! value_from {

@@ -1,9 +1,9 @@
 //! The limits on a value's depth and size, kept while an adapter converts it.
 
+use whipcord_entities::ranges::MAX_DEPTH;
+
 use crate::ScriptError;
 
-/// How deep lists and objects may nest.
-pub const MAX_DEPTH: usize = 64;
 /// How many parts a call's values may have, counting a shared part each time it appears.
 pub const MAX_PARTS: usize = 1_000_000;
 /// How many bytes of text a call's values may have, counted likewise.

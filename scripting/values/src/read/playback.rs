@@ -1,10 +1,11 @@
 //! The options of `playAnimation`, `playLayer` and `defineBlend`.
 
 use glam::DVec2;
+use whipcord_entities::{Lock, LookLimits, ranges};
 use whipcord_motion::Easing;
 
 use super::{Carried, Object, Reader, carried};
-use crate::{Lock, LookLimits, Result, ScriptError, Value, ranges};
+use crate::{Result, ScriptError, Value};
 
 /// What a fade's `easing` may be.
 pub const EASINGS: &[(&str, Easing)] = &[

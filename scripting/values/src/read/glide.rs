@@ -1,11 +1,12 @@
 //! The arguments of `glideTo` and `followPath`.
 
 use glam::{DQuat, DVec3};
+use whipcord_entities::ranges;
 use whipcord_motion::Leg;
 
 use super::playback::options;
 use super::{Object, Reader, orientation};
-use crate::{Result, ranges};
+use crate::Result;
 
 /// How long a glide takes unless it says.
 pub const DEFAULT_GLIDE_MS: f64 = 400.0;

@@ -1,13 +1,14 @@
 //! Animations, for `setPoseAnimation` and `Animations.define`.
 
+use whipcord_entities::ranges::{self, Count, Range};
+use whipcord_entities::text::{is_effect_name, number_text};
 use whipcord_motion::{
     Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace, is_plain_name,
 };
 
 use super::held::{prop_key, prop_key_value};
 use super::{Reader, word_for};
-use crate::ranges::{self, Count, Range};
-use crate::{Result, ScriptError, Value, number_text};
+use crate::{Result, ScriptError, Value};
 
 /// The curves between keys.
 pub const BLENDS: &[(&str, Blend)] = &[
@@ -129,17 +130,10 @@ fn event(reader: &Reader) -> Result<TimedEvent> {
         fields.field("kind").word(EVENT_KINDS)?,
     );
     let name = fields.field("name");
-    if kind == EventKind::Effect {
-        let words = name.string()?.split('.');
-        if words.clone().count() < 3
-            || words
-                .clone()
-                .any(|word| word.is_empty() || word.contains(char::is_whitespace))
-        {
-            return Err(
-                name.out_of_range("three or more words joined by dots, like Library.group.name")
-            );
-        }
+    if kind == EventKind::Effect && !is_effect_name(name.string()?) {
+        return Err(
+            name.out_of_range("three or more words joined by dots, like Library.group.name")
+        );
     }
     Ok(TimedEvent {
         time,

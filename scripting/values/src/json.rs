@@ -2,7 +2,10 @@
 
 use serde_json::Value as Json;
 
-use crate::{MAX_DEPTH, Result, ScriptError, Value, number_text};
+use whipcord_entities::ranges::MAX_DEPTH;
+use whipcord_entities::text::{json_depth, number_text};
+
+use crate::{Result, ScriptError, Value};
 
 /// The largest whole number that a double holds exactly.
 const MAX_EXACT: f64 = 9_007_199_254_740_992.0;
@@ -10,15 +13,8 @@ const MAX_EXACT: f64 = 9_007_199_254_740_992.0;
 impl Value {
     /// Reads JSON text that is nested no deeper than any other value may be.
     pub fn from_json_text(text: &str) -> Result<Self> {
-        fn depth(json: &Json) -> usize {
-            match json {
-                Json::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-                Json::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-                _ => 0,
-            }
-        }
         match serde_json::from_str(text).map_err(|error| error.to_string()) {
-            Ok(json) if depth(&json) <= MAX_DEPTH => Ok(json.into()),
+            Ok(json) if json_depth(&json) <= MAX_DEPTH => Ok(json.into()),
             // The parser has a deeper limit of its own, which only its message tells from bad syntax.
             Err(message) if !message.starts_with("recursion limit") => {
                 Err(ScriptError::new("SyntaxError", message))

@@ -1,10 +1,10 @@
 //! `setPhysicalProp`'s options, and the prop settings on an animation's keys.
 
+use whipcord_entities::ranges::{self, GRIP, PHYSICS, Range};
 use whipcord_motion::{Hand, PhysicalProp, PropKind, PropSetting};
 
 use super::reader::is_same;
 use super::{Reader, word_for};
-use crate::ranges::{self, GRIP, PHYSICS, Range};
 use crate::{Result, Value};
 
 /// What a player may hold.

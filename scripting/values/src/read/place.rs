@@ -1,11 +1,13 @@
 //! Positions, orientations, scales and models.
 
 use glam::{DQuat, DVec3};
+use whipcord_entities::PropPhysics;
+use whipcord_entities::ranges::{self, Range};
+use whipcord_entities::text::{is_relative_path, number_text};
 use whipcord_motion::{Hand, turn_from_degrees};
 
 use super::Reader;
-use crate::ranges::{self, Range};
-use crate::{PropPhysics, Result, ScriptError, Value};
+use crate::{Result, ScriptError, Value};
 
 /// What a world prop's `physics` may be.
 pub const PROP_PHYSICS: &[(&str, PropPhysics)] = &[
@@ -73,23 +75,10 @@ pub fn scale(reader: &Reader) -> Result<DVec3> {
 /// A relative path or a bare name.
 pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
     let model = reader.label(ranges::NAME_BYTES)?;
-    if model.contains(':')
-        || model
-            .split(['/', '\\'])
-            .any(|part| part.trim().is_empty() || part == "..")
-    {
+    if !is_relative_path(model) {
         return Err(reader.wrong_type("a relative path or a bare name"));
     }
     Ok(model)
-}
-
-/// The form in which models' names are compared: without case, and with either slash.
-pub fn model_key(model: &str) -> String {
-    model
-        .to_lowercase()
-        .replace('\\', "/")
-        .trim_start_matches("./")
-        .to_owned()
 }
 
 /// A model to put on a player.
@@ -113,7 +102,7 @@ pub struct Carried {
 pub fn joint_offset(reader: &Reader) -> Result<DVec3> {
     let (offset, most) = (vector(reader, ranges::FINITE)?, ranges::ATTACH_DISTANCE);
     if offset.length() > most {
-        let (path, distance) = (reader.path(), crate::number_text(offset.length()));
+        let (path, distance) = (reader.path(), number_text(offset.length()));
         return Err(ScriptError::range_error(format!(
             "{path} must be at most {most} m from the joint, got {distance} m"
         )));

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use whipcord_entities::ranges::{Count, FINITE, Range};
+use whipcord_entities::text::{is_control, quote};
 use whipcord_motion::is_plain_name;
 
-use crate::ranges::{Count, FINITE, Range};
-use crate::value::is_control;
-use crate::{Result, ScriptError, Value, nearest_word, quote, suggestion};
+use crate::{Result, ScriptError, Value, nearest_word, suggestion};
 
 #[derive(Clone, Copy, Debug)]
 enum Step<'a> {

@@ -1,11 +1,11 @@
-//! The one table of what each number and each list may be.
+//! The allowed range of every number, and the allowed length of every list. Scripts and the network share this table.
 #![allow(missing_docs, reason = "each constant is named for its field")]
 
 use std::fmt;
 
 use whipcord_motion::PropSetting;
 
-use crate::number_text;
+use crate::number::number_text;
 
 /// The numbers from `min` to `max`, both included.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +40,14 @@ impl Range {
     /// False for NaN.
     pub fn contains(&self, number: f64) -> bool {
         (self.min..=self.max).contains(&number) && (!self.whole || number.fract() == 0.0)
+    }
+
+    /// Whether all three numbers are in the range.
+    pub fn contains_all(&self, numbers: impl Into<[f64; 3]>) -> bool {
+        numbers
+            .into()
+            .into_iter()
+            .all(|number| self.contains(number))
     }
 }
 
@@ -121,6 +129,10 @@ pub const ANIMATION_PROPS: Count = 1..=2;
 pub const ATTACH_DISTANCE: f64 = 5.0;
 
 pub const MAX_LAYERS: usize = 16;
+/// How many layers an entity may have: those that play, and as many again that are still fading out.
+pub const MAX_LAYERS_SHOWN: usize = 2 * MAX_LAYERS;
+/// How many actions an entity may have: the one that plays, and those that are still fading out.
+pub const MAX_ACTIONS: usize = 4;
 pub const PRIORITY: Range = Range::whole(0.0, 10.0);
 pub const WEIGHT: Range = Range::new(0.0, 100.0);
 pub const LAYER_SPEED: Range = Range::within(10.0);
@@ -143,6 +155,10 @@ pub const NAME_BYTES: usize = 256;
 pub const CAMERA_DISTANCE: Range = Range::new(0.0, 100.0);
 pub const CAMERA_HEIGHT: Range = Range::within(100.0);
 
+/// A time on the server's clock, in seconds.
+pub const SERVER_TIME: Range = Range::within(1e12);
+/// How deep lists and objects may nest.
+pub const MAX_DEPTH: usize = 64;
 pub const TIMER_MS: Range = Range::new(0.0, i32::MAX as f64);
 pub const PAYLOAD_BYTES: usize = 32 * 1024;
 pub const CHAT_BYTES: usize = 1024;

@@ -1,67 +1,30 @@
-//! A player's movement, and how it is packed into datagrams.
+//! Datagrams, which are the same in protocol versions 1 and 2. A datagram that can't be read is dropped.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use whipcord_motion::Stance;
+use whipcord_entities::{Movement, wrap_degrees};
 
 use crate::bits::{BitReader, BitWriter, Bits};
-use crate::ranges;
 
-/// The fastest that a velocity can say, along each axis, in m/s.
-pub const MAX_SPEED: f64 = 327.0;
+/// The largest datagram that is sent. It fits the smallest QUIC packet.
+pub const MAX_DATAGRAM: usize = 1100;
 const MILLIMETRE_BITS: u32 = 28;
 
-/// Where a player is at one moment, and how they are moving.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Movement {
-    /// On the server's clock.
-    pub time: f64,
-    /// On the floor between the feet.
-    pub position: DVec3,
-    /// Degrees about +z; 0 faces +y.
-    pub heading: f64,
-    /// In m/s.
-    pub velocity: DVec3,
-    /// The share of a stride that the legs are at. The player's own client counts it, so everyone sees one step.
-    pub stride: f64,
-}
-
-impl Movement {
-    /// Whether it is finite and inside the world.
-    pub fn is_possible(&self) -> bool {
-        self.time.abs() <= 1e12
-            && self
-                .position
-                .to_array()
-                .into_iter()
-                .all(|part| ranges::COORDINATE.contains(part))
-            && self.heading.abs() <= 360.0
-            && self
-                .velocity
-                .to_array()
-                .into_iter()
-                .all(|part| part.abs() <= MAX_SPEED)
-            && ranges::UNIT.contains(self.stride)
-    }
-
-    /// What posing needs of it.
-    pub fn stance(&self) -> Stance {
-        Stance {
-            position: self.position,
-            heading: self.heading,
-            speed: self.velocity.truncate().length(),
-            stride: self.stride,
-        }
-    }
-}
-
-/// An angle in degrees as one above −180 and up to 180. One that already is stays exact.
-pub fn wrap_degrees(angle: f64) -> f64 {
-    if angle > -180.0 && angle <= 180.0 {
-        angle
-    } else {
-        180.0 - (180.0 - angle).rem_euclid(360.0)
-    }
+/// An unreliable message, in either direction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Datagram {
+    /// A client asks the time, with a number to match the answer by.
+    #[serde(rename = "i")]
+    Ping(u16),
+    /// The server's time on receiving that ping.
+    #[serde(rename = "o")]
+    Pong(u16, f64),
+    /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock.
+    #[serde(rename = "m")]
+    Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
+    /// The server's time of sending, and other players' movements for a [`CrowdReader`](crate::CrowdReader).
+    #[serde(rename = "c")]
+    Crowd(f64, #[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 /// A client's own movement, as it tells the server.

@@ -14,7 +14,7 @@ pub use animation::{
 pub use glide::{DEFAULT_GLIDE_MS, glide_options, path_is_smooth, path_legs};
 pub use held::{HANDS, KINDS, physical_prop, physical_prop_value};
 pub use place::{
-    Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, model_key, orientation, position,
+    Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, orientation, position,
     quaternion_value, scale, vector, vector_value,
 };
 pub use playback::{
@@ -22,3 +22,4 @@ pub use playback::{
     layer_options, play_options,
 };
 pub use reader::{Object, Reader, word_for};
+pub use whipcord_entities::text::model_key;

@@ -1,0 +1,244 @@
+//! An entity, and the parts by which it changes.
+
+use std::collections::BTreeMap;
+
+use whipcord_motion::{Action, Aims, AnimationState, Layer, PhysicalProp, Playing};
+
+use crate::text::is_json;
+use crate::{Body, Look, Place, Placement, animation, ranges};
+
+/// Whose an entity is, which decides when it is removed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Owner {
+    /// A script made it. It is removed when that script's resource stops.
+    #[default]
+    Script,
+    /// It is a client's own player. It is removed when that client leaves.
+    Client,
+}
+
+/// Anything in the replicated world.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Entity {
+    /// Whose it is. This never changes.
+    pub owner: Owner,
+    /// Where it is.
+    pub place: Place,
+    /// How it behaves physically.
+    pub body: Body,
+    /// What it looks like.
+    pub look: Look,
+    /// The values that scripts keep on it, each as JSON text.
+    pub state: BTreeMap<String, String>,
+    /// Allocated on first use, because most entities are never animated.
+    animation: Option<Box<AnimationState>>,
+}
+
+/// The new value of one part of an entity. The animation is split into five, which change separately.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each replaces the field of that name")]
+pub enum Part {
+    Place(Place),
+    Body(Body),
+    Look(Look),
+    Held(Option<PhysicalProp>),
+    Actions(Vec<Action>),
+    Layers(Vec<Layer>),
+    Pose(Option<Playing>),
+    Aims(Aims),
+    /// One key of the state, with its value as JSON text. `None` removes the key.
+    State(String, Option<String>),
+}
+
+/// Names a [`Part`] without its value. It serves as a dirty flag.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each names the `Part` of that name")]
+pub enum PartName {
+    Place,
+    Body,
+    Look,
+    Held,
+    Actions,
+    Layers,
+    Pose,
+    Aims,
+    State(String),
+}
+
+impl PartName {
+    /// The parts that make up the animation.
+    pub const ANIMATION: [Self; 5] = [
+        Self::Held,
+        Self::Actions,
+        Self::Layers,
+        Self::Pose,
+        Self::Aims,
+    ];
+}
+
+static NOT_ANIMATED: AnimationState = AnimationState {
+    held: None,
+    actions: Vec::new(),
+    layers: Vec::new(),
+    pose: None,
+    aims: Aims {
+        look: None,
+        aim: None,
+        reach: [None; 2],
+    },
+};
+
+impl Entity {
+    /// A client's player, before scripts have done anything to it.
+    pub fn player(nickname: String, placement: Placement) -> Self {
+        Self {
+            owner: Owner::Client,
+            place: Place::Streamed(placement),
+            look: Look {
+                name: Some(nickname),
+                ..Look::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    /// Its name, or an empty string if it has none.
+    pub fn name(&self) -> &str {
+        self.look.name.as_deref().unwrap_or_default()
+    }
+
+    /// What it holds and plays.
+    pub fn animation(&self) -> &AnimationState {
+        self.animation.as_deref().unwrap_or(&NOT_ANIMATED)
+    }
+
+    /// The same as [`animation`](Self::animation), for changing it.
+    pub fn animation_mut(&mut self) -> &mut AnimationState {
+        self.animation.get_or_insert_default()
+    }
+
+    /// Replaces one part, and returns its name.
+    pub fn apply(&mut self, part: Part) -> PartName {
+        let name = part.name();
+        match part {
+            Part::Place(place) => self.place = place,
+            Part::Body(body) => self.body = body,
+            Part::Look(look) => self.look = look,
+            Part::Held(held) => self.animation_mut().held = held,
+            Part::Actions(actions) => self.animation_mut().actions = actions,
+            Part::Layers(layers) => self.animation_mut().layers = layers,
+            Part::Pose(pose) => self.animation_mut().pose = pose,
+            Part::Aims(aims) => self.animation_mut().aims = aims,
+            Part::State(key, Some(value)) => drop(self.state.insert(key, value)),
+            Part::State(key, None) => drop(self.state.remove(&key)),
+        }
+
+        name
+    }
+
+    /// A copy of one part.
+    pub fn part(&self, name: &PartName) -> Part {
+        let animation = self.animation();
+        match name {
+            PartName::Place => Part::Place(self.place.clone()),
+            PartName::Body => Part::Body(self.body),
+            PartName::Look => Part::Look(self.look.clone()),
+            PartName::Held => Part::Held(animation.held),
+            PartName::Actions => Part::Actions(animation.actions.clone()),
+            PartName::Layers => Part::Layers(animation.layers.clone()),
+            PartName::Pose => Part::Pose(animation.pose),
+            PartName::Aims => Part::Aims(animation.aims),
+            PartName::State(key) => Part::State(key.clone(), self.state.get(key).cloned()),
+        }
+    }
+
+    /// Copies of the parts that differ from those of a default entity. Applying them to one rebuilds this entity,
+    /// apart from its owner.
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
+        let animation = self.animation.iter().flat_map(|_| PartName::ANIMATION);
+        let names = [PartName::Place, PartName::Body, PartName::Look]
+            .into_iter()
+            .chain(animation);
+        let state = self.state.keys().cloned().map(PartName::State);
+        let blank = Self::default();
+        names
+            .chain(state)
+            .map(|name| self.part(&name))
+            .filter(move |part| *part != blank.part(&part.name()))
+    }
+
+    /// Whether it holds only what a script could have made, for a skeleton with this many joints.
+    pub fn is_valid(&self, joints: usize) -> bool {
+        self.state.len() <= ranges::STATE_KEYS && self.parts().all(|part| part.is_valid(joints))
+    }
+}
+
+impl PartialEq for Entity {
+    /// An empty animation is the same whether or not it has been allocated.
+    fn eq(&self, other: &Self) -> bool {
+        let Self {
+            owner,
+            place,
+            body,
+            look,
+            state,
+            animation: _,
+        } = self;
+        (owner, place, body, look, state, self.animation())
+            == (
+                &other.owner,
+                &other.place,
+                &other.body,
+                &other.look,
+                &other.state,
+                other.animation(),
+            )
+    }
+}
+
+impl Part {
+    /// Which part this is.
+    pub fn name(&self) -> PartName {
+        match self {
+            Self::Place(_) => PartName::Place,
+            Self::Body(_) => PartName::Body,
+            Self::Look(_) => PartName::Look,
+            Self::Held(_) => PartName::Held,
+            Self::Actions(_) => PartName::Actions,
+            Self::Layers(_) => PartName::Layers,
+            Self::Pose(_) => PartName::Pose,
+            Self::Aims(_) => PartName::Aims,
+            Self::State(key, _) => PartName::State(key.clone()),
+        }
+    }
+
+    /// Whether it holds only what a script could have made, for a skeleton with this many joints.
+    pub fn is_valid(&self, joints: usize) -> bool {
+        match self {
+            Self::Place(place) => place.is_valid(joints),
+            Self::Body(_) => true,
+            Self::Look(look) => look.is_valid(),
+            Self::Held(held) => held.iter().all(animation::is_valid_held_prop),
+            Self::Actions(actions) => {
+                actions.len() <= ranges::MAX_ACTIONS
+                    && actions.iter().all(animation::is_valid_action)
+            }
+            Self::Layers(layers) => {
+                layers.len() <= ranges::MAX_LAYERS_SHOWN
+                    && layers.iter().all(animation::is_valid_layer)
+            }
+            Self::Pose(pose) => pose.iter().all(animation::is_valid_playing),
+            Self::Aims(aims) => animation::are_valid_aims(aims),
+            Self::State(key, value) => {
+                key.len() <= ranges::STATE_KEY_BYTES
+                    && value
+                        .iter()
+                        .all(|json| is_json(json, ranges::STATE_VALUE_BYTES))
+            }
+        }
+    }
+}

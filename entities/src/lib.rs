@@ -1,0 +1,45 @@
+//! The entity model that scripts, the server and clients share, and the limits on what an entity may hold.
+//!
+//! An [`Entity`] is an [`Id`] with parts. There are no kinds: a player is an entity that a client owns and whose
+//! movement is streamed, and a prop is an entity with a model that a script has put somewhere.
+//!
+//! ```
+//! use glam::{DQuat, DVec3};
+//! use whipcord_entities::{Entity, Part, PartName, Place, ScriptedPlace};
+//!
+//! let mut barrel = Entity::default();
+//! barrel.place = Place::Scripted(ScriptedPlace::new(DVec3::new(4.0, 0.0, 0.0), DQuat::IDENTITY));
+//! barrel.look.model = Some("barrel.glb".into());
+//!
+//! // A change replaces one part, and only that part is replicated.
+//! let changed = barrel.apply(Part::State("full".into(), Some("true".into())));
+//! assert_eq!(changed, PartName::State("full".into()));
+//! assert_eq!(barrel.state["full"], "true");
+//! ```
+//!
+//! These types have no format of their own. `whipcord-protocol` converts them for the network and for recordings, so
+//! they can gain fields without changing any released format.
+#![warn(missing_docs)]
+
+mod animation;
+mod body;
+mod entity;
+mod look;
+mod movement;
+mod number;
+mod place;
+pub mod ranges;
+pub mod text;
+
+pub use animation::is_valid_definition;
+pub use body::{Body, PropPhysics};
+pub use entity::{Entity, Owner, Part, PartName};
+pub use look::Look;
+pub use movement::{Lock, LookLimits, MAX_SPEED, Movement, Placement, wrap_degrees};
+pub use place::{Attachment, Place, ScriptedPlace};
+
+/// An entity's id. All entities share one sequence, and no id is used twice.
+pub type Id = u64;
+
+/// The dimension that players start in.
+pub const DEFAULT_DIMENSION: u32 = u32::MAX;

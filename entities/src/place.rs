@@ -1,0 +1,166 @@
+//! The part that says where an entity is.
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+use whipcord_motion::{Glide, Leg, PropPlace, Transform};
+
+use crate::{DEFAULT_DIMENSION, Id, Placement, ranges};
+
+/// Where an entity is, and how its movement reaches clients.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Place {
+    /// It has no position, so it is never in view and never drawn.
+    #[default]
+    Nowhere,
+    /// It moves continuously, like a player. Its movement is streamed in datagrams.
+    Streamed(Placement),
+    /// It stays where a script puts it, like a prop. Each change is sent reliably.
+    Scripted(ScriptedPlace),
+}
+
+impl Place {
+    /// The placement, if the movement is streamed.
+    pub fn streamed(&self) -> Option<&Placement> {
+        if let Self::Streamed(placement) = self {
+            Some(placement)
+        } else {
+            None
+        }
+    }
+
+    /// The same as [`streamed`](Self::streamed), for changing it.
+    pub fn streamed_mut(&mut self) -> Option<&mut Placement> {
+        if let Self::Streamed(placement) = self {
+            Some(placement)
+        } else {
+            None
+        }
+    }
+
+    /// The place, if a script sets it.
+    pub fn scripted(&self) -> Option<&ScriptedPlace> {
+        if let Self::Scripted(place) = self {
+            Some(place)
+        } else {
+            None
+        }
+    }
+
+    /// The same as [`scripted`](Self::scripted), for changing it.
+    pub fn scripted_mut(&mut self) -> Option<&mut ScriptedPlace> {
+        if let Self::Scripted(place) = self {
+            Some(place)
+        } else {
+            None
+        }
+    }
+
+    /// The entity that this one is attached to.
+    pub fn holder(&self) -> Option<Id> {
+        Some(self.scripted()?.attachment?.holder)
+    }
+
+    /// The dimension and the position in the world. An attached entity has none of its own.
+    pub fn location(&self) -> Option<(u32, DVec3)> {
+        match self {
+            Self::Streamed(placement) => Some((placement.dimension, placement.movement.position)),
+            Self::Scripted(place) if place.attachment.is_none() => {
+                Some((place.dimension, place.position))
+            }
+            Self::Scripted(_) | Self::Nowhere => None,
+        }
+    }
+
+    pub(crate) fn is_valid(&self, joints: usize) -> bool {
+        match self {
+            Self::Nowhere => true,
+            Self::Streamed(placement) => placement.is_valid(),
+            Self::Scripted(place) => place.is_valid(joints),
+        }
+    }
+}
+
+/// The joint that an attached entity follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attachment {
+    /// The entity that carries it. Its movement is streamed.
+    pub holder: Id,
+    /// An index into the skeleton's joints.
+    pub joint: u16,
+}
+
+/// A place that a script has set: in the world, or on another entity's joint.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScriptedPlace {
+    /// In the world, or in the joint's frame if the entity is attached.
+    pub position: DVec3,
+    /// In the same frame as `position`.
+    pub rotation: DQuat,
+    /// Ignored while the entity is attached, because it is then seen wherever its holder is.
+    pub dimension: u32,
+    /// The joint that the entity follows.
+    pub attachment: Option<Attachment>,
+    /// The path along which clients show the entity moving to `position`.
+    pub glide: Option<Box<Glide>>,
+}
+
+impl ScriptedPlace {
+    /// A place in the dimension that players start in.
+    pub fn new(position: DVec3, rotation: DQuat) -> Self {
+        Self {
+            position,
+            rotation,
+            dimension: DEFAULT_DIMENSION,
+            attachment: None,
+            glide: None,
+        }
+    }
+
+    /// Where the entity is shown at a server time, in the same frame as `position`.
+    pub fn shown(&self, now: f64) -> Transform {
+        let gliding = self.glide.as_ref().and_then(|glide| glide.at(now));
+        gliding.unwrap_or(Transform {
+            position: self.position,
+            rotation: self.rotation,
+        })
+    }
+
+    /// Where inverse kinematics finds the entity at a server time.
+    pub fn ik_target(&self, now: f64) -> PropPlace {
+        let position = self.shown(now).position;
+        match self.attachment {
+            Some(Attachment { holder, joint }) => PropPlace::Attached {
+                holder,
+                joint: joint.into(),
+                offset: position,
+            },
+            None => PropPlace::Free(position),
+        }
+    }
+
+    fn is_valid(&self, joints: usize) -> bool {
+        ranges::COORDINATE.contains_all(self.position)
+            && self.rotation.is_normalized()
+            && self.glide.as_deref().is_none_or(is_valid_glide)
+            && self
+                .attachment
+                .is_none_or(|attachment| usize::from(attachment.joint) < joints)
+    }
+}
+
+fn is_valid_glide(glide: &Glide) -> bool {
+    let is_valid_leg = |leg: &Leg| {
+        ranges::COORDINATE.contains_all(leg.position)
+            && leg.rotation.is_normalized()
+            && ranges::GLIDE_MS.contains(leg.seconds * 1000.0)
+            && ranges::GLIDE_ARC.contains(leg.arc)
+    };
+    // A glide may start on an earlier glide's arc, which can be above the edge of the world.
+    ranges::SERVER_TIME.contains(glide.start)
+        && glide.position.length() < 1e9
+        && glide.rotation.is_normalized()
+        && ranges::PATH_LEGS.contains(&glide.legs.len())
+        && glide.legs.iter().all(is_valid_leg)
+}

@@ -1,0 +1,101 @@
+//! Rules for the text that users supply, and safe ways to show it.
+
+use std::borrow::Cow;
+
+use serde_json::Value as Json;
+
+pub use crate::number::number_text;
+use crate::ranges;
+
+/// Prepares a user's text for an error message: it is quoted, escaped, and cut short if it is long.
+pub fn quote(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let shown: String = text.chars().take(SHOWN).collect();
+    format!(
+        "'{}{}'",
+        escape_controls(&shown),
+        if shown.len() < text.len() { "…" } else { "" }
+    )
+}
+
+/// Escapes the characters that could move a terminal's cursor, start a new log line or reverse the text.
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
+    if !text.contains(|c| is_control(c) && c != '\t') {
+        return text.into();
+    }
+    let escape = |c: char| {
+        if is_control(c) && c != '\t' {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    text.chars().map(escape).collect::<String>().into()
+}
+
+/// Whether this is a control character, a line separator or a mark that overrides the direction of text.
+pub fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Whether this is a space, a joiner, a filler or another mark that shows nothing by itself.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(
+            c,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180b}'..='\u{180f}'
+        )
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}')
+        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// Whether this is a valid nickname: 1 to 32 characters, not all blank, with no control characters.
+pub fn is_nickname(text: &str) -> bool {
+    ranges::NICKNAME_CHARACTERS.contains(&text.chars().count())
+        && !text.chars().all(is_blank)
+        && !text.contains(is_control)
+}
+
+/// Whether this is a valid name for an asset: 1 to 256 bytes, with no control characters.
+pub fn is_label(text: &str) -> bool {
+    (1..=ranges::NAME_BYTES).contains(&text.len()) && !text.contains(is_control)
+}
+
+/// Whether this is a bare name, or a relative path that stays inside its folder.
+pub fn is_relative_path(text: &str) -> bool {
+    !text.contains(':')
+        && text
+            .split(['/', '\\'])
+            .all(|part| !part.trim().is_empty() && part != "..")
+}
+
+/// Whether this has the form of an effect's name: three or more words joined by dots.
+pub fn is_effect_name(text: &str) -> bool {
+    let mut words = text.split('.');
+    words.clone().count() >= 3
+        && words.all(|word| !word.is_empty() && !word.contains(char::is_whitespace))
+}
+
+/// The form in which models' names are compared: without case, and with either slash.
+pub fn model_key(model: &str) -> String {
+    model
+        .to_lowercase()
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .to_owned()
+}
+
+/// How many lists and objects are nested in this value, itself included.
+pub fn json_depth(json: &Json) -> usize {
+    match json {
+        Json::Array(items) => 1 + items.iter().map(json_depth).max().unwrap_or(0),
+        Json::Object(fields) => 1 + fields.values().map(json_depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// Whether this is JSON of at most `most_bytes`, nested no deeper than [`ranges::MAX_DEPTH`].
+pub fn is_json(text: &str, most_bytes: usize) -> bool {
+    text.len() <= most_bytes
+        && serde_json::from_str(text).is_ok_and(|json| json_depth(&json) <= ranges::MAX_DEPTH)
+}

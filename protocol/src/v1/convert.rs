@@ -1,0 +1,192 @@
+//! Conversions between version 1 and the current messages and entities.
+
+use whipcord_entities::{Entity, Part, Place, ScriptedPlace};
+
+use super::messages::{ClientMessage, ServerMessage};
+use super::state::{PlayerPart, PlayerState, PropState};
+use crate::{CloseCode, CloseReason, ToClient, ToServer};
+
+/// The text that a stopping server sends. Version 1 clients compare with it to decide whether to reconnect.
+pub const SHUTDOWN_REASON: &str = "the server is shutting down";
+/// How a full server's refusal starts. Version 1 clients compare with it to decide whether to try again.
+pub const FULL_REASON: &str = "the server is full";
+
+/// Gives a code to a version 1 server's reason, which is only a sentence.
+pub fn close_reason(text: String) -> CloseReason {
+    let code = match text.as_str() {
+        SHUTDOWN_REASON => CloseCode::ShuttingDown,
+        "the server needs a password" | "the password is wrong" => CloseCode::Password,
+        text if text.starts_with(FULL_REASON) => CloseCode::Full,
+        text if text.starts_with("you are banned") => CloseCode::Banned,
+        _ => CloseCode::Other,
+    };
+    CloseReason::new(code, text)
+}
+
+/// Whether version 1 shows this entity as a player.
+pub(crate) fn is_player(entity: &Entity) -> bool {
+    entity.place.streamed().is_some() && entity.look.name.is_some()
+}
+
+impl PlayerState {
+    /// The entity as a player, if it has a name and its movement is streamed.
+    pub fn from_entity(entity: &Entity) -> Option<Self> {
+        Some(Self {
+            placement: *entity.place.streamed()?,
+            nickname: entity.look.name.clone()?,
+            performance: entity.animation().clone(),
+            values: entity.state.clone(),
+        })
+    }
+}
+
+impl From<PlayerState> for Entity {
+    fn from(player: PlayerState) -> Self {
+        let mut entity = Self::player(player.nickname, player.placement);
+        *entity.animation_mut() = player.performance;
+        entity.state = player.values;
+        entity
+    }
+}
+
+impl PropState {
+    /// The entity as a prop, if it has a model and a script sets its place.
+    pub fn from_entity(entity: &Entity) -> Option<Self> {
+        let place = entity.place.scripted()?;
+        Some(Self {
+            model: entity.look.model.clone()?,
+            position: place.position,
+            rotation: place.rotation,
+            scale: entity.look.scale,
+            physics: entity.body.physics,
+            visible: entity.look.visible,
+            dimension: place.dimension,
+            attachment: place.attachment,
+            glide: place.glide.as_deref().cloned(),
+        })
+    }
+
+    pub(crate) fn scripted_place(&self) -> ScriptedPlace {
+        let mut place = ScriptedPlace::new(self.position, self.rotation);
+        place.dimension = self.dimension;
+        place.attachment = self.attachment;
+        place.glide = self.glide.clone().map(Box::new);
+        place
+    }
+}
+
+impl From<PropState> for Entity {
+    fn from(prop: PropState) -> Self {
+        let mut entity = Self::default();
+        entity.place = Place::Scripted(prop.scripted_place());
+        entity.body.physics = prop.physics;
+        entity.look.model = Some(prop.model);
+        entity.look.scale = prop.scale;
+        entity.look.visible = prop.visible;
+        entity
+    }
+}
+
+impl PlayerPart {
+    /// The part as a player's, if version 1's players have it.
+    pub fn from_part(part: Part) -> Option<Self> {
+        Some(match part {
+            Part::Place(Place::Streamed(placement)) => Self::Placement(placement),
+            Part::Held(held) => Self::Held(held),
+            Part::Actions(actions) => Self::Actions(actions),
+            Part::Layers(layers) => Self::Layers(layers),
+            Part::Pose(pose) => Self::Pose(pose),
+            Part::Aims(aims) => Self::Aims(aims),
+            Part::State(key, value) => Self::Value(key, value),
+            _ => return None,
+        })
+    }
+}
+
+impl From<PlayerPart> for Part {
+    fn from(part: PlayerPart) -> Self {
+        match part {
+            PlayerPart::Placement(placement) => Self::Place(Place::Streamed(placement)),
+            PlayerPart::Held(held) => Self::Held(held),
+            PlayerPart::Actions(actions) => Self::Actions(actions),
+            PlayerPart::Layers(layers) => Self::Layers(layers),
+            PlayerPart::Pose(pose) => Self::Pose(pose),
+            PlayerPart::Aims(aims) => Self::Aims(aims),
+            PlayerPart::Value(key, value) => Self::State(key, value),
+        }
+    }
+}
+
+impl ServerMessage {
+    pub(super) fn from_current(message: &ToClient) -> Option<Self> {
+        Some(match message {
+            ToClient::Welcome(welcome) => Self::Welcome(welcome.clone()),
+            ToClient::Resources(secret, resources) => Self::Resources(
+                *secret,
+                resources
+                    .iter()
+                    .map(|resource| resource.listing.clone())
+                    .collect(),
+            ),
+            ToClient::Time(time) => Self::Time(*time),
+            ToClient::Define(id, definition) => Self::Define(*id, definition.clone()),
+            ToClient::Forget(id) => Self::Forget(*id),
+            ToClient::Entity(id, entity) => match PlayerState::from_entity(entity) {
+                Some(player) => Self::Player(*id, Box::new(player)),
+                None => Self::Prop(*id, PropState::from_entity(entity)?),
+            },
+            ToClient::Update(id, part) => Self::Update(*id, PlayerPart::from_part(part.clone())?),
+            ToClient::Remove(id) => Self::Remove(*id),
+            ToClient::Ready => Self::Ready,
+            ToClient::Chat(line) => Self::Chat(line.clone()),
+            ToClient::Event(name, payload) => Self::Event(name.clone(), payload.clone()),
+            ToClient::Close(reason) => Self::Close(reason.text.clone()),
+        })
+    }
+}
+
+impl From<ServerMessage> for ToClient {
+    fn from(message: ServerMessage) -> Self {
+        match message {
+            ServerMessage::Welcome(welcome) => Self::Welcome(welcome),
+            ServerMessage::Resources(secret, listings) => {
+                Self::Resources(secret, listings.into_iter().map(Into::into).collect())
+            }
+            ServerMessage::Time(time) => Self::Time(time),
+            ServerMessage::Define(id, definition) => Self::Define(id, definition),
+            ServerMessage::Forget(id) => Self::Forget(id),
+            ServerMessage::Player(id, player) => Self::Entity(id, Box::new((*player).into())),
+            ServerMessage::Update(id, part) => Self::Update(id, part.into()),
+            ServerMessage::Prop(id, prop) => Self::Entity(id, Box::new(prop.into())),
+            ServerMessage::Remove(id) => Self::Remove(id),
+            ServerMessage::Ready => Self::Ready,
+            ServerMessage::Chat(line) => Self::Chat(line),
+            ServerMessage::Event(name, payload) => Self::Event(name, payload),
+            ServerMessage::Close(text) => Self::Close(close_reason(text)),
+        }
+    }
+}
+
+impl From<ToServer> for ClientMessage {
+    fn from(message: ToServer) -> Self {
+        match message {
+            ToServer::Hello(hello) => Self::Hello(hello),
+            ToServer::Loaded => Self::Loaded,
+            ToServer::Rest(epoch, movement) => Self::Rest(epoch, movement),
+            ToServer::Chat(text) => Self::Chat(text),
+            ToServer::Event(name, payload) => Self::Event(name, payload),
+        }
+    }
+}
+
+impl From<ClientMessage> for ToServer {
+    fn from(message: ClientMessage) -> Self {
+        match message {
+            ClientMessage::Hello(hello) => Self::Hello(hello),
+            ClientMessage::Loaded => Self::Loaded,
+            ClientMessage::Rest(epoch, movement) => Self::Rest(epoch, movement),
+            ClientMessage::Chat(text) => Self::Chat(text),
+            ClientMessage::Event(name, payload) => Self::Event(name, payload),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Protocol version 1. **It is frozen:** released clients, servers and recordings depend on every byte of it.
+//!
+//! A frame is one MessagePack value in which structs are arrays, so no field can ever be added. Recorded bytes in the
+//! tests pin it. What version 1 has no way to say is left out when a message is converted.
+#![allow(deprecated, reason = "these types are deprecated only for other uses")]
+
+mod convert;
+pub mod layout;
+mod messages;
+mod state;
+
+use bytes::Bytes;
+use whipcord_motion::{Definition, DefinitionId};
+
+pub(crate) use self::convert::is_player;
+pub use self::convert::{FULL_REASON, SHUTDOWN_REASON, close_reason};
+use self::layout::Layout;
+pub use self::messages::{ClientMessage, ServerMessage};
+pub use self::state::{PlayerPart, PlayerState, PropState};
+use crate::{
+    CloseCode, CloseReason, Hello, ToClient, ToServer, WireError, decode, decode_with_trailer,
+    encode, frame, frame_with_trailer,
+};
+
+/// A definition's id in every version: the first 8 bytes of the BLAKE3 hash of its version 1 encoding.
+///
+/// If definitions gain a field, it must be hashed too, but only when it is set, so that existing ids stay the same.
+pub fn definition_id(definition: &Definition) -> DefinitionId {
+    let hash = blake3::hash(&encode(&definition.to_v1()));
+    DefinitionId(u64::from_be_bytes(std::array::from_fn(|index| {
+        hash.as_bytes()[index]
+    })))
+}
+
+pub(crate) fn encode_to_client(message: &ToClient) -> Option<Bytes> {
+    ServerMessage::from_current(message).map(|message| frame(&message))
+}
+
+pub(crate) fn encode_to_server(message: &ToServer) -> Bytes {
+    frame(&ClientMessage::from(message.clone()))
+}
+
+pub(crate) fn encode_hello(hello: &Hello, trailer: &[u8]) -> Bytes {
+    frame_with_trailer(&ClientMessage::Hello(hello.clone()), trailer)
+}
+
+/// A close with its code in the trailer, for a client whose version is not known yet.
+pub(crate) fn encode_early_close(reason: &CloseReason) -> Bytes {
+    frame_with_trailer(
+        &ServerMessage::Close(reason.text.clone()),
+        &reason.code.number().to_le_bytes(),
+    )
+}
+
+pub(crate) fn decode_to_client(frame: &[u8]) -> Result<ToClient, WireError> {
+    let mut message = decode::<ServerMessage>(frame)?.into();
+    if let ToClient::Close(reason) = &mut message
+        && let Some(code) = decode_with_trailer::<ServerMessage>(frame)?.1.first_chunk()
+    {
+        reason.code = CloseCode::from_number(u32::from_le_bytes(*code).into());
+    }
+    Ok(message)
+}
+
+pub(crate) fn decode_to_server(frame: &[u8]) -> Result<ToServer, WireError> {
+    decode::<ClientMessage>(frame).map(Into::into)
+}
+
+/// Decodes a client's first frame, and returns its trailer too.
+pub(crate) fn decode_first(frame: &[u8]) -> Result<(ToServer, &[u8]), WireError> {
+    decode_with_trailer::<ClientMessage>(frame).map(|(message, trailer)| (message.into(), trailer))
+}
