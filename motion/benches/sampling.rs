@@ -53,14 +53,14 @@ fn nanoseconds_a_pose(poser: &mut Poser, library: &Library, times: &[f64], body:
         looped: true,
         blend_at: DVec2::ZERO,
     };
-    let performance = AnimationState {
+    let state = AnimationState {
         pose: Some(playing),
         ..AnimationState::default()
     };
     let actor = Actor {
         id: 0,
         stance: Stance::default(),
-        performance: &performance,
+        performance: &state,
     };
     let started = Instant::now();
     for &now in times {
@@ -102,7 +102,8 @@ fn main() {
         });
         let round = |index: usize| {
             let mut costs = [0.0; 2];
-            // Each goes first in every other round, so that drift in the machine's speed favours neither.
+            // Each goes first in every other round, so that drift in the machine's speed favours
+            // neither.
             for which in [index % 2, 1 - index % 2] {
                 costs[which] = nanoseconds_a_pose(&mut poser, &libraries[which], &times, &mut body);
             }

@@ -6,24 +6,39 @@ use serde::{Deserialize, Serialize};
 
 use crate::PropSetting;
 
-/// The curve between keys.
+/// How values are interpolated between keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Blend {
-    /// A cubic through every key.
+    /// A cubic curve that passes through every key.
     #[default]
     Spline,
-    /// Comes to rest at every key.
+    /// The motion eases to a stop at every key.
     Smooth,
-    /// A constant speed between keys.
+    /// The motion has a constant speed between keys.
     Linear,
 }
 
-/// Keys, with what happens along them.
+/// A keyframe animation, with its timed events and an optional track for a whip's lash.
+///
+/// ```
+/// use whipcord_motion::{Animation, Blend, Key};
+///
+/// let key = |time, degrees| Key {
+///     time,
+///     pose: vec![("RightArm".into(), [degrees, 0.0, 0.0])],
+///     ..Key::default()
+/// };
+/// let mut raise = Animation::new(vec![key(0.0, 0.0), key(2.0, 80.0)]);
+/// raise.blend = Blend::Linear;
+///
+/// assert_eq!(raise.length(), 2.0);
+/// assert_eq!(raise.pose_at(0.5).turn("RightArm"), Some([20.0, 0.0, 0.0]));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Animation {
-    /// At least one; the first at time 0, each later than the last.
+    /// There is at least one key. The first is at time 0, and each is later than the one before.
     pub keys: Vec<Key>,
-    /// The curve between keys.
+    /// How values are interpolated between keys.
     pub blend: Blend,
     /// Whether it starts over at its end, or stays on the last key.
     pub looped: bool,
@@ -34,7 +49,7 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// A looping spline through these keys.
+    /// Makes a looping spline through these keys.
     pub fn new(keys: Vec<Key>) -> Self {
         Self {
             keys,
@@ -45,7 +60,8 @@ impl Animation {
         }
     }
 
-    /// In seconds: the last key's time or, with one key, the track's. 0 is a held pose.
+    /// Returns the length in seconds, which is the time of the last key. An animation with one key
+    /// lasts as long as its lash track. A length of 0 means a held pose.
     pub fn length(&self) -> f64 {
         match (&self.keys[..], &self.lash_track) {
             ([_, .., last], _) => last.time,
@@ -66,25 +82,26 @@ impl Animation {
     }
 }
 
-/// A pose at a moment.
+/// A keyframe: the pose at one time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Key {
     /// In seconds.
     pub time: f64,
-    /// Joints by name, each with its turn in degrees.
+    /// Pairs of a joint's name and its Euler angles in degrees.
     pub pose: Vec<(String, [f64; 3])>,
     /// How far the hips rise, in metres.
     pub lift: Option<f64>,
-    /// Settings of the held prop, numbered as [`PhysicalProp::get`](crate::PhysicalProp::get) gives them.
+    /// Settings of the held prop, numbered as [`PhysicalProp::get`](crate::PhysicalProp::get) gives
+    /// them.
     pub prop: Vec<(PropSetting, f64)>,
     /// Points `[along, right, up]` from the handle's tip. Empty when the key has no lash.
     pub lash: Vec<[f64; 3]>,
-    /// Where the studio's export puts its mesh. Kept, never played.
+    /// Where the studio's export places its mesh. The runtime stores this but does not play it.
     pub mesh: Option<MeshKey>,
 }
 
 impl Key {
-    /// A joint's turn, if this key names it.
+    /// Returns a joint's Euler angles in degrees, if this key names the joint.
     pub fn turn(&self, joint: &str) -> Option<[f64; 3]> {
         self.pose
             .iter()
@@ -93,12 +110,12 @@ impl Key {
     }
 }
 
-/// A mesh's place at a key.
+/// The position and rotation of a mesh at a key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MeshKey {
-    /// In metres.
+    /// The position in metres.
     pub at: [f64; 3],
-    /// In degrees.
+    /// The Euler angles in degrees.
     pub turn: [f64; 3],
 }
 
@@ -120,9 +137,9 @@ pub struct TimedEvent {
     pub kind: EventKind,
     /// The game's name for it.
     pub name: String,
-    /// Where it happens; without one, at the body's origin.
+    /// The joint at which it happens. `None` means the body's origin.
     pub joint: Option<String>,
-    /// Its size; 1 without one.
+    /// The size of the effect. `None` means 1.
     pub scale: Option<f64>,
 }
 
@@ -139,12 +156,12 @@ pub enum TrackSpace {
 /// A lash's shape, frame by frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LashTrack {
-    /// Frames a second.
+    /// Frames per second.
     pub rate: f64,
     /// The lash's length in metres while the track plays.
     pub length: f64,
-    /// Each is `[yaw, pitch, yaw, pitch, …]` in degrees, one pair a segment.
+    /// Each frame is `[yaw, pitch, yaw, pitch, …]` in degrees, with one pair for each segment.
     pub frames: Vec<Vec<f64>>,
-    /// `None` means the handle's.
+    /// The axes that the angles are measured from. `None` means the handle's axes.
     pub space: Option<TrackSpace>,
 }

@@ -1,4 +1,5 @@
-//! Everything that moves one body, as replicated state. With the server's time it gives the pose.
+//! The replicated state that describes how one body moves. The pose is computed from this state and
+//! the server's time.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -6,18 +7,19 @@ use serde::{Deserialize, Serialize};
 use crate::clip::smoothstep;
 use crate::{JointMask, PhysicalProp, Playing};
 
-/// What a body holds and plays.
+/// What a body holds and which animations it plays. [`Poser`](crate::Poser) turns it into a pose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AnimationState {
-    /// From `setPhysicalProp`.
+    /// The prop that `setPhysicalProp` put in the hand.
     pub held: Option<PhysicalProp>,
-    /// From `playAnimation`, oldest first. All but the last have ended, and may still be fading out.
+    /// The animations from `playAnimation`, oldest first. All but the last have ended, but they may
+    /// still be fading out.
     pub actions: Vec<Action>,
-    /// From `playLayer`, by falling priority and then newest first.
+    /// The layers from `playLayer`, highest priority first. Among equals, the newest comes first.
     pub layers: Vec<Layer>,
-    /// From `setPoseAnimation`.
+    /// The animation from `setPoseAnimation`.
     pub pose: Option<Playing>,
-    /// From `lookAt`, `aimAt` and `reach`.
+    /// The targets from `lookAt`, `aimAt` and `reach`.
     pub aims: Aims,
 }
 
@@ -29,7 +31,7 @@ impl AnimationState {
             .filter(|action| action.ends.is_none_or(|ends| ends > now))
     }
 
-    /// The actions, newest first, each with the most that it may take of the pose.
+    /// Lists the actions, newest first, each with the largest weight that it may have in the pose.
     pub(crate) fn weighted_actions(&self, now: f64) -> impl Iterator<Item = (&Action, f64)> {
         self.actions
             .iter()
@@ -42,16 +44,18 @@ impl AnimationState {
                         .is_some_and(|next| next.began <= ends)
                 };
                 match action.ends {
-                    // One replaced while fading in keeps rising, to fill what its own predecessor goes on giving up.
-                    Some(ends) if action.began < ends && replaced_at(ends) => {
-                        (action, action.risen(now) * action.left(now))
-                    }
+                    // An action that was replaced during its fade-in keeps fading in. It has to
+                    // fill the weight that the action before it is still giving up.
+                    Some(ends) if action.began < ends && replaced_at(ends) => (
+                        action,
+                        action.fade_in_weight(now) * action.fade_out_weight(now),
+                    ),
                     _ => (action, action.weight(now)),
                 }
             })
     }
 
-    /// Everything that refers to a definition.
+    /// Lists every playback: the actions, the layers and the pose animation.
     pub fn playing(&self) -> impl Iterator<Item = &Playing> {
         let actions = self.actions.iter().map(|action| &action.playing);
         actions
@@ -59,9 +63,10 @@ impl AnimationState {
             .chain(&self.pose)
     }
 
-    /// Everything whose events fire, each with the server time that it has run to by `now`.
+    /// Lists the playbacks whose events can fire. Each comes with the server time up to which it
+    /// has played, which is `now` unless it ended earlier.
     pub fn event_sources(&self, now: f64) -> impl Iterator<Item = (&Playing, f64)> {
-        // A hair past the end, so that rounding can't lose an event on a one-shot's last key.
+        // Go slightly past the end, so that rounding can't lose an event on the last key.
         let until = move |ends: Option<f64>| ends.map_or(now, |ends| ends.min(now) + 1e-6);
         let actions = self
             .actions
@@ -77,7 +82,7 @@ impl AnimationState {
     }
 }
 
-/// One `playAnimation`.
+/// The state of one `playAnimation` call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Action {
     /// What plays, and its time.
@@ -86,31 +91,32 @@ pub struct Action {
     pub upper_body: bool,
     /// The server time at which it began to fade in.
     pub began: f64,
-    /// In seconds.
+    /// The length of the fade-in, in seconds.
     pub fade_in: f64,
     /// The server time at which it stops or runs out, once that is known.
     pub ends: Option<f64>,
-    /// In seconds, from `ends`. If it is replaced, this must be its successor's `fade_in`, or the pose dips.
+    /// The length of the fade-out, in seconds from `ends`. When another action replaces this one,
+    /// it must equal that action's `fade_in`, or the total weight dips during the cross-fade.
     pub fade_out: f64,
     /// One of the game's own clips, for clients that have it.
     pub clip: Option<String>,
-    /// For the game; not interpreted.
+    /// Whipcord passes this to the game without interpreting it.
     pub tags: Option<String>,
-    /// For the game; not interpreted.
+    /// Whipcord passes this to the game without interpreting it.
     pub gravity: Option<bool>,
 }
 
 impl Action {
-    /// How much of the pose it decides at `now`, 0–1.
+    /// Returns its weight in the pose at `now`, from 0 to 1.
     pub fn weight(&self, now: f64) -> f64 {
-        self.risen(self.ends.map_or(now, |ends| ends.min(now))) * self.left(now)
+        self.fade_in_weight(self.ends.map_or(now, |ends| ends.min(now))) * self.fade_out_weight(now)
     }
 
-    fn risen(&self, now: f64) -> f64 {
+    fn fade_in_weight(&self, now: f64) -> f64 {
         Easing::EaseInOut.share(now - self.began, self.fade_in)
     }
 
-    fn left(&self, now: f64) -> f64 {
+    fn fade_out_weight(&self, now: f64) -> f64 {
         let ended = self.ends.filter(|&ends| ends <= now);
         ended.map_or(1.0, |ends| {
             1.0 - Easing::EaseInOut.share(now - ends, self.fade_out)
@@ -118,7 +124,7 @@ impl Action {
     }
 }
 
-/// The pace of a fade.
+/// The curve of a fade, as a function of its progress `u` from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Easing {
     /// `u`
@@ -130,7 +136,7 @@ pub enum Easing {
     EaseOut,
     /// `3u² − 2u³`
     EaseInOut,
-    /// Nothing until the end.
+    /// The value stays at 0 and jumps to 1 at the end.
     Step,
 }
 
@@ -151,18 +157,26 @@ impl Easing {
     }
 }
 
-/// A weight as a function of the server's clock.
+/// A weight that changes over time on the server's clock.
+///
+/// ```
+/// use whipcord_motion::{Easing, Fade};
+///
+/// let fade = Fade { from: 0.0, to: 100.0, start: 10.0, duration: 2.0, easing: Easing::EaseIn };
+/// assert_eq!(fade.value(11.0), 25.0);
+/// assert_eq!(fade.value(60.0), 100.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fade {
     /// The weight at `start`, 0–100.
     pub from: f64,
     /// The weight after `duration`, 0–100.
     pub to: f64,
-    /// A server time.
+    /// The server time at which the fade starts.
     pub start: f64,
     /// In seconds.
     pub duration: f64,
-    /// Its pace.
+    /// The curve that the weight follows.
     pub easing: Easing,
 }
 
@@ -174,10 +188,10 @@ impl Fade {
     }
 }
 
-/// One `playLayer`.
+/// The state of one `playLayer` call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
-    /// Never reused.
+    /// The layer's id, which is never reused.
     pub id: u64,
     /// What plays, and its time.
     pub playing: Playing,
@@ -187,7 +201,7 @@ pub struct Layer {
     pub weight: Fade,
     /// Whether it adds to the pose beneath instead of replacing it.
     pub additive: bool,
-    /// The joints that it moves; `None` is all.
+    /// The joints that it moves. `None` means all of them.
     pub mask: Option<JointMask>,
     /// The server time at which it was stopped, while it fades out.
     pub stopped: Option<f64>,
@@ -198,13 +212,13 @@ pub struct Layer {
 pub enum Target {
     /// A place in the world.
     Point(DVec3),
-    /// A player, by id: the head for a look, otherwise the chest.
+    /// A player, by id. A look targets the head, and an aim or a reach targets the chest.
     Player(u64),
     /// A prop, by id.
     Prop(u64),
 }
 
-/// A body's inverse kinematics.
+/// The targets of a body's inverse kinematics (IK).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aims {
     /// Turns the neck and head.

@@ -6,7 +6,8 @@ use crate::key_lash::KeyLashes;
 use crate::track::Track;
 use crate::{Animation, Blend, Key, MeshKey, PropSetting, Skeleton, TimedEvent};
 
-/// One curve between two keys: `c[0] + c[1]·u + c[2]·u² + c[3]·u³`. All three blends are cubics.
+/// The curve between two keys: `c[0] + c[1]·u + c[2]·u² + c[3]·u³`. Every [`Blend`] can be written
+/// as a cubic.
 type Cubic = [DVec3; 4];
 
 /// What a curve moves.
@@ -18,14 +19,23 @@ pub(crate) enum Channel {
 }
 
 /// An [`Animation`] ready to sample. Sampling allocates nothing.
+///
+/// ```
+/// use whipcord_motion::{Animation, Clip, Key, Skeleton};
+///
+/// let animation = Animation::new(vec![Key::default(), Key { time: 1.5, ..Key::default() }]);
+/// assert_eq!(Clip::new(&animation, &Skeleton::humanoid()).length(), 1.5);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Clip {
     length: f64,
     times: Vec<f64>,
     channels: Vec<Channel>,
-    /// Span by span, one for each channel, so that a sample reads one run of memory.
+    /// The curves for playing once. All the channels of a span are stored together, so that a
+    /// sample reads contiguous memory.
     once: Vec<Cubic>,
-    /// The same for a loop, whose spline has other slopes at its ends. Empty when nothing differs.
+    /// The curves for looping, where a spline has different slopes at its ends. This is empty for
+    /// the other blends, which use `once`.
     looping: Vec<Cubic>,
     blend: Blend,
     prop_keys: Vec<(PropSetting, Vec<(f64, f64)>)>,
@@ -35,10 +45,11 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// Lays out a valid animation. Joints that the skeleton lacks are left out.
+    /// Prepares a valid animation for sampling. Joints that the skeleton lacks are left out.
     pub fn new(animation: &Animation, skeleton: &Skeleton) -> Self {
         let keys = &animation.keys;
         let times: Vec<f64> = keys.iter().map(|key| key.time).collect();
+        debug_assert!(times.is_sorted(), "an animation's keys are in time order");
         let mut curves: Vec<(Channel, Vec<DVec3>)> = Vec::new();
         let mut prop_keys: Vec<(PropSetting, Vec<(f64, f64)>)> = Vec::new();
         for (index, key) in keys.iter().enumerate() {
@@ -87,7 +98,7 @@ impl Clip {
         }
     }
 
-    /// In seconds; 0 is a held pose.
+    /// Returns the length in seconds. A length of 0 means a held pose.
     pub fn length(&self) -> f64 {
         self.length
     }
@@ -130,7 +141,8 @@ impl Clip {
 }
 
 impl Animation {
-    /// A key that holds what a valid animation shows at `time`: every joint that it names, and its lift. For editing.
+    /// Samples a valid animation at `time` and returns the result as a key, for use in editors. The
+    /// key has the lift and every joint that the animation names.
     pub fn pose_at(&self, time: f64) -> Key {
         let times: Vec<f64> = self.keys.iter().map(|key| key.time).collect();
         let (span, u) = locate(&times, time);
@@ -161,7 +173,8 @@ impl Animation {
         }
     }
 
-    /// As [`pose_at`](Self::pose_at), with the prop settings, the key lash and the mesh's place that hold then.
+    /// Like [`pose_at`](Self::pose_at), but the key also has the prop settings, the key lash and
+    /// the mesh placement at that time.
     pub fn key_at(&self, time: f64) -> Key {
         let clip = Clip::new(self, &Skeleton::humanoid());
         let pieces = clip.key_lashes.pieces(time).into_iter().flatten();
@@ -177,7 +190,8 @@ impl Animation {
         }
     }
 
-    /// Where the mesh keys put a mesh: eased like prop keys, and at the nearest one outside their times.
+    /// Returns the mesh placement at `time`. Mesh keys are eased like prop keys. Before the first
+    /// mesh key and after the last, the nearest one applies.
     pub fn mesh_at(&self, time: f64) -> Option<MeshKey> {
         let placed = || {
             self.keys
@@ -204,7 +218,7 @@ impl Animation {
     }
 }
 
-/// The span that a time is in, and the share of the way through it.
+/// Returns the index of the span that contains `time`, and the progress through it from 0 to 1.
 #[inline]
 fn locate(times: &[f64], time: f64) -> (usize, f64) {
     match times.len() {
@@ -237,7 +251,8 @@ impl Blend {
         cubic(times, values, span, self, looped)
     }
 
-    /// How far prop keys and key lashes have blended at `u`. They never overshoot, so a spline counts as smooth.
+    /// Eases the progress `u` between two prop keys or key lashes. These must not overshoot, so a
+    /// spline is treated as smooth.
     pub(crate) fn prop_share(self, u: f64) -> f64 {
         if self == Self::Linear {
             u
@@ -247,7 +262,12 @@ impl Blend {
     }
 }
 
-/// Eases from 0 to 1 as `u` does, and stays there outside that range.
+/// The curve `3u² − 2u³`, which eases from 0 to 1. `u` is clamped to the range from 0 to 1.
+///
+/// ```
+/// assert_eq!(whipcord_motion::smoothstep(0.25), 0.15625);
+/// assert_eq!(whipcord_motion::smoothstep(2.0), 1.0);
+/// ```
 pub fn smoothstep(u: f64) -> f64 {
     let u = u.clamp(0.0, 1.0);
     u * u * (3.0 - 2.0 * u)

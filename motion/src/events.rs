@@ -1,21 +1,25 @@
-//! Which of an animation's timed events its playhead has passed.
+//! Works out which of an animation's timed events the playhead has passed.
 
 use crate::{Library, Playing, TimedEvent};
 
-/// How far one take's events have been fired.
+/// Records how far the events of one playback have been fired.
 #[derive(Clone, Copy, Debug)]
 struct Cursor {
-    take: u32,
-    /// In cycles, which stay continuous through changes of speed and blend.
+    /// The playback's [`Playing::take`].
+    serial: u32,
+    /// The position in cycles. Unlike seconds, cycles stay continuous when the speed or the blend
+    /// changes.
     cycles: f64,
-    /// 1 or −1: the way it last moved, kept through a pause. 0 before it moves, and in a held pose.
+    /// The direction of the last movement, 1 or −1, which a pause leaves unchanged. It is 0 before
+    /// the first movement and in a held pose.
     direction: f64,
     seen: bool,
 }
 
 impl Cursor {
-    /// Moves to `cycles` if that lies ahead, and gives the stretch covered. A pause or a change of speed that
-    /// arrives late puts the playhead back, and that is no second pass.
+    /// Advances to `cycles` and returns the interval that was covered. The cursor never moves back:
+    /// a pause or a speed change that arrives late rewinds the playhead, and the events must not
+    /// fire again.
     fn run_to(&mut self, cycles: f64) -> (f64, f64) {
         let from = self.cycles;
         if (cycles - from) * self.direction > 0.0 {
@@ -26,12 +30,38 @@ impl Cursor {
 }
 
 /// Fires one body's timed events, each once as the playhead reaches it.
+///
+/// ```
+/// use whipcord_motion::*;
+///
+/// let mut animation = Animation::new(vec![Key::default(), Key { time: 1.0, ..Key::default() }]);
+/// let (kind, name) = (EventKind::Sound, "crack".to_owned());
+/// animation.events.push(TimedEvent { time: 0.5, kind, name, joint: None, scale: None });
+/// let playable = Playable::new(&Definition::single("swing", animation), &Skeleton::humanoid());
+/// let library = Library::from([(DefinitionId(1), playable)]);
+/// let playing = Playing {
+///     take: 0,
+///     definition: Some(DefinitionId(1)),
+///     head: Playhead { start: 0.0, offset: 0.0, speed: 1.0 },
+///     looped: false,
+///     blend_at: glam::DVec2::ZERO,
+/// };
+///
+/// let (mut cursors, mut fired_at) = (EventCursors::default(), Vec::new());
+/// for now in [0.4, 0.6, 0.8] {
+///     cursors.advance([(&playing, now)].into_iter(), &library, 0.0, |_, _| fired_at.push(now));
+/// }
+/// assert_eq!(fired_at, [0.6]);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct EventCursors(Vec<Cursor>);
 
 impl EventCursors {
-    /// Reports the events passed since the last call, each at most once, with the name of what plays. Each
-    /// [`Playing`] comes with the server time to advance it to. Nothing before `watching_since` is reported.
+    /// Calls `fire` with the animation's name and the event, at most once for each event that was
+    /// passed since the last call.
+    ///
+    /// Each [`Playing`] comes with the server time to advance it to. Events before `watching_since`
+    /// are not reported.
     pub fn advance<'a, 'p>(
         &mut self,
         playing: impl Iterator<Item = (&'p Playing, f64)>,
@@ -50,11 +80,14 @@ impl EventCursors {
                 cycles => cycles.clamp(0.0, 1.0),
             };
             let moving = (head.speed != 0.0).then(|| head.speed.signum());
-            let known = self.0.iter().position(|cursor| cursor.take == playing.take);
+            let known = self
+                .0
+                .iter()
+                .position(|cursor| cursor.serial == playing.take);
             let index = known.unwrap_or_else(|| {
                 let (cycles, direction) = (cycles_at(watching_since), moving.unwrap_or(0.0));
                 self.0.push(Cursor {
-                    take: playing.take,
+                    serial: playing.take,
                     cycles,
                     direction,
                     seen: true,
@@ -67,7 +100,8 @@ impl EventCursors {
                 cursor.direction = 0.0;
             }
 
-            // The speed may have changed since the last call, so the way there and the way on are taken apart.
+            // The speed may have changed since the last call, so the intervals before and after the
+            // change are handled separately.
             let changed_at = cycles_at(head.start);
             let before_change = cursor.run_to(changed_at);
             if let Some(direction) =
@@ -109,7 +143,8 @@ impl EventCursors {
     }
 }
 
-/// Whether a playhead going from `from` (excluded) to `to` (included) meets `share` of a cycle.
+/// Returns whether a playhead that moves from `from` (excluded) to `to` (included) crosses the
+/// point `share` of a cycle.
 fn passes(share: f64, from: f64, to: f64, looped: bool) -> bool {
     match (looped, to >= from) {
         (true, true) => (to - share).floor() > (from - share).floor(),

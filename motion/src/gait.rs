@@ -1,4 +1,4 @@
-//! A body's own motion: idle, walk and run, blended by speed and in phase with each other.
+//! Locomotion: the idle, walk and run cycles, which are blended by speed and kept in phase.
 
 use std::f64::consts::TAU;
 
@@ -19,9 +19,9 @@ pub struct Stance {
     pub position: DVec3,
     /// Degrees about +z; 0 faces +y.
     pub heading: f64,
-    /// Along the floor, in m/s.
+    /// The horizontal speed in m/s.
     pub speed: f64,
-    /// The share of a full stride (two steps) that it is at, 0–1.
+    /// The phase of the stride, from 0 to 1. A stride is two steps.
     pub stride: f64,
 }
 
@@ -35,7 +35,15 @@ impl Stance {
     }
 }
 
-/// Strides a second at a speed in m/s. A walk covers 1.45 m in a stride and a run 3.2 m.
+/// Returns the strides per second at a speed in m/s. One stride covers 1.45 m at a walk and 3.2 m
+/// at a run.
+///
+/// ```
+/// use whipcord_motion::{WALK_SPEED, cadence};
+///
+/// let metres_per_stride = WALK_SPEED / cadence(WALK_SPEED);
+/// assert!((metres_per_stride - 1.45).abs() < 1e-9);
+/// ```
 pub fn cadence(speed: f64) -> f64 {
     let (walk, run) = (WALK_SPEED / 1.45, RUN_SPEED / 3.2);
     // A slow walk takes shorter steps as well as fewer.
@@ -46,8 +54,8 @@ fn run_share(speed: f64) -> f64 {
     ((speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0)
 }
 
-/// How far a gait swings each part, in degrees, and how the hips ride, in metres.
-struct Swing {
+/// The parameters of a built-in gait. Angles are in degrees, and the lift of the hips is in metres.
+struct GaitParameters {
     thigh: f64,
     thigh_forward: f64,
     knee_swing: f64,
@@ -60,7 +68,7 @@ struct Swing {
     lift_feet_apart: f64,
 }
 
-const WALK: Swing = Swing {
+const WALK: GaitParameters = GaitParameters {
     thigh: 24.0,
     thigh_forward: 5.0,
     knee_swing: 52.0,
@@ -72,7 +80,7 @@ const WALK: Swing = Swing {
     lift_feet_together: 0.0,
     lift_feet_apart: -0.05,
 };
-const RUN: Swing = Swing {
+const RUN: GaitParameters = GaitParameters {
     thigh: 38.0,
     thigh_forward: 16.0,
     knee_swing: 78.0,
@@ -85,8 +93,8 @@ const RUN: Swing = Swing {
     lift_feet_apart: 0.02,
 };
 
-impl Swing {
-    /// One stride, a second long.
+impl GaitParameters {
+    /// Builds one stride that lasts a second.
     fn animation(&self) -> Animation {
         const KEYS: u8 = 12;
         Animation::new(
@@ -125,7 +133,7 @@ impl Swing {
 /// The idle, the walk and the run for one skeleton.
 #[derive(Clone, Debug)]
 pub(crate) struct Gait {
-    /// Without one, idle is the rest pose.
+    /// `None` means that an idle body stands in the rest pose.
     idle: Option<Clip>,
     walk: Stride,
     run: Stride,
@@ -134,7 +142,7 @@ pub(crate) struct Gait {
 impl Gait {
     pub(crate) fn new(skeleton: &Skeleton) -> Self {
         let own = skeleton.gait();
-        let stride = |own: Option<&Animation>, built_in: &Swing| match own {
+        let stride = |own: Option<&Animation>, built_in: &GaitParameters| match own {
             Some(animation) => Stride::lined_up(Clip::new(animation, skeleton), skeleton),
             None => Stride::whole(Clip::new(&built_in.animation(), skeleton)),
         };
@@ -147,7 +155,8 @@ impl Gait {
         }
     }
 
-    /// The clips that take part, each with its time and its weight. What they leave is the rest pose.
+    /// Lists the active clips, each with its time and its weight. Any remaining weight goes to the
+    /// rest pose.
     pub(crate) fn clips(
         &self,
         stance: &Stance,

@@ -1,4 +1,5 @@
-//! A server's own idle, walk and run, and the limits that a client holds them to.
+//! A server's custom idle, walk and run animations, and the limits that a client checks them
+//! against.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,15 +12,16 @@ pub const MAX_CLIP_JOINTS: usize = 32;
 /// The longest such clip, in seconds.
 pub const MAX_CLIP_SECONDS: f64 = 600.0;
 
-/// Animations in place of the built-in ones. Each loops, and has only turns and lift.
+/// Animations that replace the built-in idle, walk and run. Each one loops, and contains only joint
+/// rotations and lift.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GaitSpec {
-    /// Plays on the shared clock.
+    /// The idle animation, which is timed by the shared clock.
     pub idle: Option<Animation>,
-    /// Plays by the stride, starting on either foot.
+    /// The walk, which is timed by the phase of the stride. It may start on either foot.
     pub walk: Option<Animation>,
-    /// Plays by the stride, in step with the walk.
+    /// The run, which is timed by the phase of the stride and kept in step with the walk.
     pub run: Option<Animation>,
 }
 
@@ -39,7 +41,8 @@ impl GaitSpec {
 }
 
 impl Animation {
-    /// What keeps it from being a clip as a model gives one, which may be long but has only turns and lift.
+    /// Returns the reason why this animation is not valid as a model's clip, or `None` if it is
+    /// valid. Such a clip may be long, but it may contain only joint rotations and lift.
     pub fn clip_fault(&self) -> Option<&'static str> {
         let keys = &self.keys;
         let is_in_range = |key: &Key| {

@@ -1,4 +1,5 @@
-//! A prop's way to where the server already has it.
+//! The path along which clients move a prop to its new place. On the server, the prop is already
+//! there.
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -6,31 +7,43 @@ use serde::{Deserialize, Serialize};
 use crate::Transform;
 use crate::clip::smoothstep;
 
-/// One stretch of a [`Glide`].
+/// One section of a [`Glide`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leg {
     /// How long it takes.
     pub seconds: f64,
     /// Where it ends.
     pub position: DVec3,
-    /// How the prop is turned there.
+    /// The prop's rotation at the end of the section.
     pub rotation: DQuat,
     /// How far its middle rises above the straight line, in metres.
     pub arc: f64,
 }
 
-/// A prop's place as a function of the server's clock.
+/// A prop's position and rotation as a function of the server's clock.
+///
+/// ```
+/// use glam::{DQuat, DVec3};
+/// use whipcord_motion::{Glide, Leg};
+///
+/// let rotation = DQuat::IDENTITY;
+/// let legs = vec![Leg { seconds: 2.0, position: DVec3::X * 4.0, rotation, arc: 1.0 }];
+/// let glide = Glide { start: 10.0, position: DVec3::ZERO, rotation, smooth: false, legs };
+///
+/// assert_eq!(glide.at(11.0).unwrap().position, DVec3::new(2.0, 0.0, 1.0));
+/// assert_eq!(glide.at(12.0), None);
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Glide {
-    /// A server time.
+    /// The server time at which the glide starts.
     pub start: f64,
-    /// Where the prop was then.
+    /// The prop's position at the start.
     pub position: DVec3,
-    /// How it was turned.
+    /// The prop's rotation at the start.
     pub rotation: DQuat,
-    /// Whether it gathers speed at the start of the whole way and slows at its end.
+    /// Whether the prop eases in at the start of the whole path and eases out at its end.
     pub smooth: bool,
-    /// In order.
+    /// The sections of the path, in order.
     pub legs: Vec<Leg>,
 }
 

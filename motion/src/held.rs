@@ -8,11 +8,11 @@ pub const HANDLE_LENGTH: f64 = 0.45;
 /// The three things that a hand can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PropKind {
-    /// Even mass, hanging from the hand.
+    /// A rope of uniform mass that hangs from the hand.
     Rope,
     /// A handle and a tapered lash.
     Whip,
-    /// Moves like a rope; clients draw links.
+    /// A chain moves like a rope, but clients draw it as links.
     Chain,
 }
 
@@ -69,7 +69,7 @@ pub struct Physics {
     pub air: f64,
     /// The largest angle at a joint in degrees; 0 is free.
     pub bend: f64,
-    /// 0 does not stretch; above that it is a spring that stretches less the higher this is.
+    /// At 0 the rope does not stretch. Above 0 it is a spring, and a higher value stretches less.
     pub stiffness: f64,
     /// What it collides with.
     pub collide: Collide,
@@ -83,7 +83,7 @@ pub struct Physics {
     pub friction: f64,
     /// The rope's diameter in metres.
     pub thickness: f64,
-    /// In m/s along world x.
+    /// The wind speed in m/s along the world's x axis.
     pub wind: f64,
 }
 
@@ -108,6 +108,14 @@ impl Default for Physics {
 }
 
 /// A rope, whip or chain in a player's hand.
+///
+/// ```
+/// use whipcord_motion::{PhysicalProp, PropKind, PropSetting};
+///
+/// let mut whip = PhysicalProp::new(PropKind::Whip);
+/// whip.set(PropSetting::Pitch, 40.0);
+/// assert_eq!((whip.length, whip.grip.pitch), (1.6, 40.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PhysicalProp {
     /// Which of the three it is.
@@ -176,7 +184,8 @@ impl PropSetting {
 }
 
 impl PhysicalProp {
-    /// A setting as a number. The right hand is 0 and the left 1; `collide` counts as scripts do.
+    /// Returns a setting as a number. The right hand is 0 and the left is 1. `collide` has the same
+    /// numbers as in scripts.
     pub fn get(&self, setting: PropSetting) -> f64 {
         match setting {
             PropSetting::Hand => f64::from(self.hand as u8),

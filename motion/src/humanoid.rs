@@ -27,10 +27,11 @@ impl SkeletonSpec {
     /// The built-in skeleton: 27 joints, standing with its arms down.
     pub fn humanoid() -> Self {
         let mut joints = Vec::new();
-        let mut chain = |side: &str, parent: Option<&str>, links: &[(&str, [f64; 3])]| {
+        let mut chain = |side: &str, parent: Option<&str>, bones: &[(&str, [f64; 3])]| {
             let mut parent = parent.map(str::to_owned);
-            for &(part, offset) in links {
-                // The arm is turned so that +z bends the elbow; the slot turns back to the body's axes.
+            for &(part, offset) in bones {
+                // The arm's frame is rotated so that +z bends the elbow. The slot's frame is
+                // rotated back to the body's axes.
                 let rotation = match part {
                     "Arm" => Some([0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2]),
                     "HandSlot" => Some([0.0, -FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2]),

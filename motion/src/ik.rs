@@ -21,9 +21,10 @@ const SPINE: Limits = Limits {
     yaw: 90.0,
     pitch: 60.0,
 };
-/// The share of an aim that the spine takes; the arm does the rest.
+/// The fraction of an aim's rotation that the spine makes. The arm makes the rest.
 const SPINE_SHARE: f64 = 0.5;
-/// How strongly the elbow of a forward reach is drawn down. At this, it points about 30° out from straight down.
+/// How strongly the elbow is pulled down in a forward reach. With this value, it points about 30°
+/// outward from straight down.
 const ELBOW_DROOP: f64 = 1.2;
 
 /// A joint, with everything that turns with it.
@@ -40,7 +41,7 @@ struct Arm {
     hand: usize,
 }
 
-/// The joints that IK works on. What a skeleton lacks is skipped.
+/// The joints that IK works on. Joints that the skeleton lacks are skipped.
 #[derive(Clone, Debug)]
 pub(crate) struct Chains {
     neck: Vec<Pivot>,
@@ -81,7 +82,8 @@ impl Chains {
         }
     }
 
-    /// The height at rest that others look at (`head`) or aim at.
+    /// Returns the rest height of the head, which others look at, or of the chest, which they aim
+    /// at.
     pub(crate) fn height(&self, skeleton: &Skeleton, head: bool) -> f64 {
         let chain = if head { &self.neck } else { &self.spine };
         chain
@@ -89,14 +91,15 @@ impl Chains {
             .map_or(1.5, |pivot| skeleton.joints()[pivot.joint].rest.position.z)
     }
 
-    /// Turns the face toward the target, as far as a neck goes.
+    /// Turns the face toward the target, within the neck's limits.
     pub(crate) fn look(&self, skeleton: &Skeleton, joints: &mut [Transform], target: DVec3) {
         let (Some(base), Some(head)) = (self.neck.first(), self.neck.last()) else {
             return;
         };
         let chest = parent_turn(skeleton, joints, base.joint);
         for (done, pivot) in self.neck.iter().enumerate() {
-            // Each turn moves the head, so each joint takes its share of what is left from there.
+            // Each rotation moves the head, so the remaining rotation is computed again for each
+            // joint.
             let facing = chest
                 * facing(
                     chest.inverse() * (target - joints[head.joint].position),
@@ -110,7 +113,8 @@ impl Chains {
         }
     }
 
-    /// Turns the spine part of the way, then swings the arm until the hand lies on the line to the target.
+    /// Turns the spine part of the way, then swings the arm until the hand lies on the line to the
+    /// target.
     pub(crate) fn aim(
         &self,
         skeleton: &Skeleton,
@@ -126,7 +130,9 @@ impl Chains {
                     &SPINE,
                 ) * body.inverse();
             let each = DQuat::IDENTITY.slerp(full, SPINE_SHARE / self.spine.len() as f64);
-            self.spine.iter().for_each(|pivot| pivot.turn(joints, each));
+            for pivot in &self.spine {
+                pivot.turn(joints, each);
+            }
         }
         let Some(arm) = &self.arms[hand as usize] else {
             return;
@@ -135,8 +141,9 @@ impl Chains {
         let chest = parent_turn(skeleton, joints, arm.shoulder.joint);
         let direction = |point: DVec3| (chest.inverse() * (point - shoulder)).try_normalize();
         if let (Some(from), Some(to)) = (direction(joints[arm.hand].position), direction(target)) {
-            // The shortest swing from a hanging arm would spin it under a target overhead. Going by way of straight
-            // ahead moves that spot to behind the back, where the arm lets go.
+            // The shortest rotation from a hanging arm has a singularity overhead, where the arm
+            // would spin. Rotating by way of straight ahead moves the singularity behind the back,
+            // where the aim fades out.
             let swing = DQuat::from_rotation_arc(DVec3::Y, to);
             let swing =
                 DQuat::IDENTITY.slerp(swing, hold_until_behind(to.y.clamp(-1.0, 1.0).acos()));
@@ -206,7 +213,7 @@ impl Pivot {
     }
 }
 
-/// The body's axes as this joint carries them, whatever its rest frame is.
+/// Returns how far a joint has rotated from its rest orientation, in world space.
 fn turn_from_rest(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQuat {
     joints[joint].rotation * skeleton.joints()[joint].rest.rotation.inverse()
 }
@@ -219,10 +226,10 @@ fn parent_turn(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQuat
     )
 }
 
-/// The turn from straight ahead toward a direction. It lets go as the direction passes behind or overhead, where
-/// a plain limit would snap from one side to the other.
+/// Returns the rotation from straight ahead toward a direction. The rotation fades out as the
+/// direction passes behind or overhead, where a plain clamp would snap from one side to the other.
 fn facing(direction: DVec3, limits: &Limits) -> DQuat {
-    // A target on the joint itself has no direction but rounding's.
+    // When the target is on the joint itself, the direction is only rounding noise.
     if direction.length() < 1e-6 {
         return DQuat::IDENTITY;
     }
@@ -235,13 +242,16 @@ fn facing(direction: DVec3, limits: &Limits) -> DQuat {
         * DQuat::from_rotation_x(pitch.clamp(-most_pitch, most_pitch))
 }
 
-/// 1 up to 135° from straight ahead, easing to 0 straight behind. The angle is in radians.
+/// Returns 1 up to 135° from straight ahead, and eases to 0 straight behind. The angle is in
+/// radians.
 fn hold_until_behind(angle: f64) -> f64 {
     smoothstep((PI - angle) / (PI / 4.0))
 }
 
-/// Where the elbow points, square to the line from shoulder to hand. Any such rule has a singular direction; carrying
-/// one elbow from a home direction puts it opposite home, which is down through the back.
+/// Returns the elbow's pole vector, which is perpendicular to the line from shoulder to hand.
+///
+/// Every rule for this has a singular direction. We rotate one elbow direction along from a `home`
+/// direction, which puts the singularity opposite `home`: down through the back.
 fn elbow_direction(hand: Hand, line: DVec3) -> DVec3 {
     let out = if hand == Hand::Right { 1.0 } else { -1.0 };
     let home = DVec3::new(0.55 * out, 0.55, 0.63).normalize();
@@ -249,7 +259,7 @@ fn elbow_direction(hand: Hand, line: DVec3) -> DVec3 {
     let carried = DQuat::from_rotation_arc(home, line)
         * DQuat::from_rotation_arc(DVec3::NEG_Z, home)
         * hanging;
-    // Carried alone, the elbow of an arm held in front sticks out sideways.
+    // Without the droop, the elbow of an arm held in front would stick out sideways.
     let droop = DVec3::NEG_Z * (ELBOW_DROOP * line.y.max(0.0));
     (carried + droop).reject_from_normalized(line).normalize()
 }

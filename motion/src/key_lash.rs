@@ -1,4 +1,4 @@
-//! Lashes drawn on an animation's keys.
+//! Interpolates the lash shapes that are stored on an animation's keys.
 
 use glam::DVec3;
 
@@ -11,7 +11,8 @@ struct Piece {
     length: f64,
 }
 
-/// From one key that has a lash to the next, both cut into the same number of pieces.
+/// The interval between two keys that have lashes. Both lashes are resampled to the same number of
+/// pieces.
 #[derive(Clone, Debug)]
 struct Span {
     start: f64,
@@ -33,7 +34,7 @@ impl KeyLashes {
             .filter(|key| !key.lash.is_empty())
             .collect();
         let spans = keys.iter().enumerate().map(|(index, from)| {
-            // The last lash holds for ever.
+            // The last lash stays in place for the rest of the animation.
             let (to, end) = keys
                 .get(index + 1)
                 .map_or((from, f64::INFINITY), |to| (to, to.time));
@@ -76,7 +77,7 @@ fn pieces(lash: &[[f64; 3]], count: usize) -> Vec<Piece> {
     if lash.len() != count {
         points = resample(&points, count);
     }
-    // A piece of no length keeps the direction of the one before, so that it grows out straight.
+    // A piece of zero length takes the direction of the one before, so that it grows out straight.
     let mut direction = DVec3::X;
     let piece = |ends: &[DVec3]| {
         let vector = ends[1] - ends[0];
@@ -89,7 +90,7 @@ fn pieces(lash: &[[f64; 3]], count: usize) -> Vec<Piece> {
     points.windows(2).map(piece).collect()
 }
 
-/// `count + 1` points at even distances along the line.
+/// Returns `count + 1` evenly spaced points along the polyline.
 fn resample(points: &[DVec3], count: usize) -> Vec<DVec3> {
     let total: f64 = points
         .windows(2)

@@ -1,4 +1,4 @@
-//! The handle, and whatever moves the lash when physics doesn't.
+//! Places a whip's handle, and shapes the lash when an animation or a setting controls it.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -13,30 +13,32 @@ pub enum LashSource {
     Keys,
     /// The arc of `curl` and `sway`, held exactly.
     Shape,
-    /// Each client's simulation.
+    /// The rope simulation that each client runs.
     Physics,
 }
 
 /// A physical prop as it is held at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Holding {
-    /// With the animations' prop keys applied.
+    /// The prop's settings, with the animations' prop keys applied.
     pub prop: PhysicalProp,
-    /// The hand's slot: where a handle, rope or chain starts.
+    /// The position of the hand's slot, where a handle, rope or chain starts.
     pub hand: DVec3,
     /// Where the rope or lash starts: a whip's handle's tip, or the hand.
     pub start: DVec3,
-    /// The handle's along, right and up, as columns.
+    /// The handle's axes as columns: along, right and up.
     pub axes: DMat3,
-    /// What moves it.
+    /// What decides the shape of the rope or lash.
     pub source: LashSource,
-    /// The track's frames for each second of its animation, or 0 without a track.
+    /// The lash track's frames per second of animation time, or 0 without a track.
     pub track_rate: f64,
 }
 
 impl Holding {
-    /// Grips the prop and writes its lash: from the first of `moments` that has one, or else the shape's arc.
-    /// `lash` is left empty where physics alone decides.
+    /// Places the prop in the hand and writes the lash's points to `lash`.
+    ///
+    /// The points come from the first of `moments` that has a lash, or else from the arc of the
+    /// `shape` setting. `lash` stays empty when physics alone decides.
     pub(crate) fn new<'a>(
         prop: PhysicalProp,
         slot: &Transform,
@@ -118,7 +120,7 @@ fn lay(start: DVec3, axes: DMat3, pieces: impl Iterator<Item = DVec3>, lash: &mu
     }));
 }
 
-/// Equal chords of an even bend, so that the lash has exactly the prop's length.
+/// Divides a circular arc into equal chords, so that the lash has exactly the prop's length.
 fn arc(prop: &PhysicalProp) -> impl Iterator<Item = DVec3> {
     let (toward, degrees) =
         DVec3::new(0.0, prop.physics.sway, prop.physics.curl).normalize_and_length();

@@ -1,7 +1,10 @@
 //! Poses, lashes and ropes: the one implementation that the server and every client share.
 //!
-//! It is pure maths, with no I/O and no clock. Units are metres, seconds and degrees. The world is z-up with a floor
-//! at z = 0, and a body's frame is x right, y forward.
+//! The crate is pure maths, with no I/O and no clock. Units are metres, seconds and degrees. The
+//! world is z-up with a floor at z = 0. In a body's frame, x points right and y points forward.
+//!
+//! Start with [`Poser`], which turns an [`AnimationState`] into joint positions, and with [`rope`],
+//! which simulates ropes, chains and whips.
 #![warn(missing_docs)]
 
 mod animation;

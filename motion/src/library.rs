@@ -1,4 +1,4 @@
-//! What can be played, by id: single animations and blend spaces.
+//! The library of playable definitions: single animations and blend spaces, looked up by id.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,14 +18,14 @@ pub struct DefinitionId(pub u64);
 /// Something playable: one animation, or several placed in a blend space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
-    /// What scripts play it by. Empty for a pose animation.
+    /// The name that scripts play it by. It is empty for a pose animation.
     pub name: String,
     /// 1 to [`MAX_BLEND_MEMBERS`] animations, each with its place. A 1D space has every y at 0.
     pub members: Vec<(Animation, DVec2)>,
 }
 
 impl Definition {
-    /// One animation on its own.
+    /// Makes a definition that has one animation.
     pub fn single(name: impl Into<String>, animation: Animation) -> Self {
         Self {
             name: name.into(),
@@ -35,6 +35,20 @@ impl Definition {
 }
 
 /// A [`Definition`] ready to sample.
+///
+/// ```
+/// use glam::DVec2;
+/// use whipcord_motion::{Animation, Definition, Key, Playable, Skeleton};
+///
+/// let lasting = |time| Animation::new(vec![Key::default(), Key { time, ..Key::default() }]);
+/// let members = vec![(lasting(1.0), DVec2::ZERO), (lasting(3.0), DVec2::X)];
+/// let space = Playable::new(&Definition { name: "sway".into(), members }, &Skeleton::humanoid());
+///
+/// let mix = space.mix(DVec2::new(0.25, 0.0));
+/// let weights: Vec<f64> = mix.members().map(|(_, weight)| weight).collect();
+/// assert_eq!(weights, [0.75, 0.25]);
+/// assert_eq!(mix.length(), 1.5);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Playable {
     name: String,
@@ -42,7 +56,7 @@ pub struct Playable {
     members: Arc<[(Clip, DVec2)]>,
 }
 
-/// A [`Playable`] at one place of its blend space.
+/// The weights of a [`Playable`]'s members at one position in its blend space.
 #[derive(Clone, Copy, Debug)]
 pub struct Mix<'a> {
     playable: &'a Playable,
@@ -50,8 +64,9 @@ pub struct Mix<'a> {
 }
 
 impl Playable {
-    /// Lays out a valid definition.
+    /// Prepares a valid definition for sampling.
     pub fn new(definition: &Definition, skeleton: &Skeleton) -> Self {
+        debug_assert!(definition.members.len() <= MAX_BLEND_MEMBERS);
         let members = definition
             .members
             .iter()
@@ -62,13 +77,14 @@ impl Playable {
         }
     }
 
-    /// What scripts play it by.
+    /// Returns the name that scripts play it by.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Weighs the members by gradient bands: exact at each member, linear between neighbours in 1D, and level
-    /// beyond the outermost.
+    /// Weights the members with gradient band interpolation. A member has the full weight at its
+    /// own position. In 1D the weights are linear between neighbours, and constant beyond the
+    /// outermost members.
     pub fn mix(&self, at: DVec2) -> Mix<'_> {
         let mut weights = [0.0; MAX_BLEND_MEMBERS];
         for (weight, (_, own)) in weights.iter_mut().zip(self.members.iter()) {
@@ -84,9 +100,9 @@ impl Playable {
         }
         // The nearest member's weight is at least a half, so the total is never 0.
         let total: f64 = weights[..self.members.len()].iter().sum();
-        weights[..self.members.len()]
-            .iter_mut()
-            .for_each(|weight| *weight /= total);
+        for weight in &mut weights[..self.members.len()] {
+            *weight /= total;
+        }
         Mix {
             playable: self,
             weights,
@@ -103,7 +119,8 @@ impl<'a> Mix<'a> {
             .filter(|&(_, weight)| weight > 0.0)
     }
 
-    /// The member that gives the events, the prop keys and the lash.
+    /// Returns the member with the greatest weight. It supplies the events, the prop keys and the
+    /// lash.
     pub fn heaviest(&self) -> &'a Clip {
         let first = (&self.playable.members[0].0, 0.0);
         self.members()
@@ -114,7 +131,8 @@ impl<'a> Mix<'a> {
             .0
     }
 
-    /// One cycle in seconds: the weighted mean over the members that move.
+    /// Returns the length of one cycle in seconds: the weighted mean of the members' lengths,
+    /// leaving out held poses.
     pub fn length(&self) -> f64 {
         let moving = self.members().filter(|(clip, _)| clip.length() > 0.0);
         let (sum, total) = moving.fold((0.0, 0.0), |(sum, total), (clip, w)| {
@@ -123,11 +141,11 @@ impl<'a> Mix<'a> {
         if total > 0.0 { sum / total } else { 0.0 }
     }
 
-    /// What scripts play it by.
+    /// Returns the name that scripts play it by.
     pub fn name(&self) -> &'a str {
         self.playable.name()
     }
 }
 
-/// Everything playable that one side knows.
+/// All the definitions that a server or a client knows, by id.
 pub type Library = HashMap<DefinitionId, Playable>;

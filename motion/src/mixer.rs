@@ -1,4 +1,4 @@
-//! Blends clips into one turn for each joint.
+//! Blends clips into one rotation for each joint.
 
 use glam::{DQuat, DVec3};
 
@@ -7,12 +7,12 @@ use crate::{Clip, JointMask, Moment, turn_from_degrees};
 
 /// Which channels a clip may move.
 #[derive(Clone, Copy)]
-pub(crate) struct Reach<'a> {
+pub(crate) struct ChannelFilter<'a> {
     pub(crate) joints: Option<&'a JointMask>,
     pub(crate) lift: bool,
 }
 
-impl Reach<'_> {
+impl ChannelFilter<'_> {
     pub(crate) const ALL: Self = Self {
         joints: None,
         lift: true,
@@ -31,15 +31,17 @@ impl Reach<'_> {
 struct Claim {
     turn: DQuat,
     lift: f64,
+    /// The weight that sources have used so far in this pass, from 0 to 1.
     taken: f64,
-    /// What was left of this channel before the source that is being added.
+    /// The weight that was still free before the current source was added.
     available: f64,
 }
 
-/// A pose under construction. Sources claim weight in a round, which is then laid over the pose so far.
+/// Builds a pose in passes. In each pass, sources claim weight in priority order, and the result is
+/// then blended over the pose so far.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Mixer {
-    /// For each joint, over its rest rotation.
+    /// Each joint's rotation, applied on top of its rest rotation.
     pub(crate) turns: Vec<DQuat>,
     pub(crate) lift: f64,
     /// One for each joint, then one for the lift.
@@ -55,36 +57,37 @@ impl Mixer {
         self.lift = 0.0;
     }
 
-    /// Lets one source take up to `weight` of what this round has left of each channel. Its clips come with their
-    /// times and their shares of it.
+    /// Adds one source to the pass. For each channel, the source gets `weight` or the weight that
+    /// is still free, whichever is less. Each of its clips comes with a time and a fraction of that
+    /// weight.
     pub(crate) fn claim<'a>(
         &mut self,
         clips: impl Iterator<Item = (&'a Clip, f64, f64)>,
         looped: bool,
         weight: f64,
-        reach: Reach,
+        filter: ChannelFilter,
     ) {
         for (nth, (clip, time, share)) in clips.enumerate() {
             if nth == 0 {
-                self.claims
-                    .iter_mut()
-                    .for_each(|claim| claim.available = 1.0 - claim.taken);
+                for claim in &mut self.claims {
+                    claim.available = 1.0 - claim.taken;
+                }
                 self.claimed = true;
             }
             for (channel, value) in clip
                 .sample(time, looped)
-                .filter(|(channel, _)| reach.covers(*channel))
+                .filter(|(channel, _)| filter.covers(*channel))
             {
                 let claim = &mut self.claims[match channel {
                     Channel::Joint(joint) => joint,
                     Channel::Lift => self.turns.len(),
                 }];
-                let take = weight.min(claim.available) * share;
-                if take <= 0.0 {
+                let granted = weight.min(claim.available) * share;
+                if granted <= 0.0 {
                     continue;
                 }
-                claim.taken += take;
-                let part = take / claim.taken;
+                claim.taken += granted;
+                let part = granted / claim.taken;
                 match channel {
                     Channel::Joint(_) => {
                         claim.turn = slerp(claim.turn, turn_from_degrees(value), part)
@@ -95,16 +98,16 @@ impl Mixer {
         }
     }
 
-    pub(crate) fn claim_moment(&mut self, moment: &Moment, weight: f64, reach: Reach) {
+    pub(crate) fn claim_moment(&mut self, moment: &Moment, weight: f64, filter: ChannelFilter) {
         let clips = moment
             .mix
             .members()
             .map(|(clip, share)| (clip, moment.time_in(clip), share));
-        self.claim(clips, moment.looped, weight, reach);
+        self.claim(clips, moment.looped, weight, filter);
     }
 
-    /// Ends the round. The weight that nobody took goes to the pose beneath.
-    pub(crate) fn settle(&mut self) {
+    /// Ends the pass. Weight that no source claimed goes to the pose from the earlier passes.
+    pub(crate) fn finish_pass(&mut self) {
         if !std::mem::take(&mut self.claimed) {
             return;
         }
@@ -116,16 +119,17 @@ impl Mixer {
             .zip(&mut self.claims)
             .filter(|(_, claim)| claim.taken > 0.0)
         {
+            debug_assert!(claim.taken <= 1.0 + 1e-9, "sources share a weight of 1");
             *turn = slerp(*turn, claim.turn, claim.taken);
             claim.taken = 0.0;
         }
     }
 
-    /// Puts a source's turns on top, with their angles scaled by `weight`.
-    pub(crate) fn add(&mut self, moment: &Moment, weight: f64, reach: Reach) {
+    /// Applies an additive source on top of the pose, with its angles scaled by `weight`.
+    pub(crate) fn add(&mut self, moment: &Moment, weight: f64, filter: ChannelFilter) {
         for (clip, share) in moment.mix.members() {
             let samples = clip.sample(moment.time_in(clip), moment.looped);
-            for (channel, value) in samples.filter(|(channel, _)| reach.covers(*channel)) {
+            for (channel, value) in samples.filter(|(channel, _)| filter.covers(*channel)) {
                 let value: DVec3 = value * (weight * share);
                 match channel {
                     Channel::Joint(joint) => {

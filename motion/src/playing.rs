@@ -6,18 +6,23 @@ use serde::{Deserialize, Serialize};
 use crate::{Clip, DefinitionId, Library, Mix};
 
 /// An animation's time as a function of the server's clock.
+///
+/// ```
+/// let head = whipcord_motion::Playhead { start: 10.0, offset: 1.0, speed: 2.0 };
+/// assert_eq!(head.elapsed(11.5), 4.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Playhead {
     /// The server time at which it was at `offset`.
     pub start: f64,
-    /// In seconds of the animation, counting earlier loops.
+    /// The animation's time at `start`, in seconds. It includes earlier loops.
     pub offset: f64,
-    /// 0 is paused; below 0 runs backwards.
+    /// The playback rate. 0 pauses the animation, and a negative rate plays it backwards.
     pub speed: f64,
 }
 
 impl Playhead {
-    /// Seconds of the animation at `now`, counting earlier loops.
+    /// Returns the animation's time at `now`, in seconds. It includes earlier loops.
     pub fn elapsed(&self, now: f64) -> f64 {
         self.offset + self.speed * (now - self.start).max(0.0)
     }
@@ -26,11 +31,12 @@ impl Playhead {
 /// One definition being played.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Playing {
-    /// Differs for every start or seek on a player, so that a restart can be told from a change of speed.
+    /// A serial number that changes with every start or seek on a player. It tells a restart apart
+    /// from a change of speed.
     pub take: u32,
-    /// `None` for one of the game's own clips.
+    /// The definition that plays, or `None` for one of the game's own clips.
     pub definition: Option<DefinitionId>,
-    /// Its time.
+    /// The playhead, which gives the animation's time.
     pub head: Playhead,
     /// Whether it starts over at its end.
     pub looped: bool,
@@ -41,9 +47,9 @@ pub struct Playing {
 /// A [`Playing`] at one server time.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment<'a> {
-    /// What plays.
+    /// The clips that play, with their weights.
     pub mix: Mix<'a>,
-    /// One cycle in seconds.
+    /// The length of one cycle in seconds.
     pub length: f64,
     /// Seconds within the cycle.
     pub time: f64,
@@ -52,7 +58,8 @@ pub struct Moment<'a> {
 }
 
 impl Moment<'_> {
-    /// The time within one member. Members of a blend space keep to the same share of their cycles.
+    /// Returns the time within one member's clip. All the members of a blend space are at the same
+    /// phase of their cycles.
     pub fn time_in(&self, clip: &Clip) -> f64 {
         if clip.length() == self.length || self.length == 0.0 {
             self.time
@@ -63,7 +70,7 @@ impl Moment<'_> {
 }
 
 impl Playing {
-    /// Where it is at `now`, or `None` if the library lacks it.
+    /// Evaluates the playback at `now`. Returns `None` if the library lacks its definition.
     pub fn moment<'a>(&self, library: &'a Library, now: f64) -> Option<Moment<'a>> {
         let mix = library.get(&self.definition?)?.mix(self.blend_at);
         let (length, elapsed) = (mix.length(), self.head.elapsed(now));
@@ -86,7 +93,7 @@ impl Playing {
             .map_or_else(|| self.head.elapsed(now), |moment| moment.time)
     }
 
-    /// Carries on from where it is at `now`, at another speed.
+    /// Changes the speed, continuing from the position at `now`.
     pub fn set_speed(&mut self, library: &Library, now: f64, speed: f64) {
         let offset = if self.looped {
             self.head.elapsed(now)
@@ -100,7 +107,7 @@ impl Playing {
         };
     }
 
-    /// Moves within its blend space, keeping its share of the cycle.
+    /// Moves to another position in the blend space, keeping the phase of the cycle.
     pub fn set_blend(&mut self, library: &Library, now: f64, at: DVec2) {
         let length = |playing: &Self| {
             playing
@@ -113,7 +120,7 @@ impl Playing {
         let after = length(self);
         if before > 0.0 && after > 0.0 {
             let cycles = self.head.offset / before;
-            // A cycle of next to no length is run more often than a number can count.
+            // An extremely short cycle repeats more often than an f64 can count exactly.
             let cycles = if cycles.abs() < 1e15 {
                 cycles
             } else {

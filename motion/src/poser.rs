@@ -1,17 +1,18 @@
-//! From a body's state and the time to its joints, handle and lash. The server and every client run this.
+//! Computes a body's joints, handle and lash from its state and the time. The server and every
+//! client run this code.
 
 use glam::DVec3;
 
 use crate::gait::Gait;
 use crate::ik::Chains;
-use crate::mixer::{Mixer, Reach};
+use crate::mixer::{ChannelFilter, Mixer};
 use crate::prop_mixer::key_prop;
 use crate::{
     AnimationState, Capsule, Hand, Holding, JointMask, Library, PhysicalProp, Skeleton, Stance,
     Target, Transform,
 };
 
-/// A layer gives the lash once it has half the weight.
+/// A layer supplies the lash once its weight reaches this percentage.
 const LEADING_WEIGHT: f64 = 50.0;
 
 /// Where a prop is, for IK to follow.
@@ -30,9 +31,9 @@ pub enum PropPlace {
     },
 }
 
-/// The rest of the world, as far as a pose depends on it. `()` is an empty one.
+/// Looks up the other players and props that IK can target. `()` stands for an empty world.
 pub trait Stage {
-    /// A player's stance and performance.
+    /// Returns a player's stance and animation state.
     fn player(&self, id: u64) -> Option<(Stance, &AnimationState)>;
     /// A prop's place.
     fn prop(&self, id: u64) -> Option<PropPlace>;
@@ -66,8 +67,8 @@ pub struct Body {
     pub joints: Vec<Transform>,
     /// Its physical prop.
     pub holding: Option<Holding>,
-    /// World points from the handle's tip. Where physics moves the lash, this is the shape that it is pulled
-    /// toward, or empty.
+    /// The lash's points in world space, starting at the handle's tip. When physics moves the lash,
+    /// this holds the shape that the lash is pulled toward, or is empty.
     pub lash: Vec<DVec3>,
 }
 
@@ -84,6 +85,23 @@ impl Body {
 }
 
 /// Poses bodies of one skeleton. Once its buffers have grown it allocates nothing.
+///
+/// ```
+/// use glam::DVec3;
+/// use whipcord_motion::{Actor, AnimationState, Body, Library, Poser, Skeleton, Stance, Target};
+///
+/// let mut poser = Poser::new(Skeleton::humanoid());
+/// let door_handle = DVec3::new(0.2, 0.4, 1.2);
+/// let mut state = AnimationState::default();
+/// state.aims.reach[0] = Some(Target::Point(door_handle));
+///
+/// let actor = Actor { id: 1, stance: Stance::default(), performance: &state };
+/// let mut body = Body::default();
+/// poser.pose(actor, &Library::new(), &(), 0.0, &mut body);
+///
+/// let hand = poser.skeleton().find("RightHand").unwrap();
+/// assert!(body.joints[hand].position.distance(door_handle) < 1e-6);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Poser {
     skeleton: Skeleton,
@@ -125,14 +143,16 @@ impl Poser {
     ) {
         let Actor {
             stance,
-            performance,
+            performance: state,
             ..
         } = actor;
-        self.animate(&stance, performance, library, now, &mut body.joints);
-        let held = performance
-            .held
-            .map(|prop| keyed_prop(prop, performance, library, now));
-        let (aims, facing) = (&performance.aims, stance.frame().rotation);
+        self.animate(&stance, state, library, now, &mut body.joints);
+        debug_assert_eq!(body.joints.len(), self.skeleton.joints().len());
+
+        // Inverse kinematics adjusts the animated pose: first the aim, then the look, then the
+        // hands.
+        let held = state.held.map(|prop| keyed_prop(prop, state, library, now));
+        let (aims, facing) = (&state.aims, stance.frame().rotation);
         let locate = |poser: &mut Self, target: Option<Target>, head, joints: &[Transform]| {
             poser.locate(target?, head, (actor.id, joints), library, stage, now)
         };
@@ -154,15 +174,17 @@ impl Poser {
                     .reach(&self.skeleton, &mut body.joints, hand, point);
             }
         }
+
+        // The prop goes into the hand last, once the hand has its final place.
         body.lash.clear();
         body.holding = held.map(|prop| {
             let slot = self.skeleton.slot(prop.hand);
-            let layers = performance.layers.iter().filter(|layer| {
+            let layers = state.layers.iter().filter(|layer| {
                 layer.weight.value(now) >= LEADING_WEIGHT
                     && layer.mask.is_none_or(|mask| mask.contains(slot))
             });
-            let action = performance.action(now).map(|action| &action.playing);
-            let playing = performance
+            let action = state.action(now).map(|action| &action.playing);
+            let playing = state
                 .pose
                 .iter()
                 .chain(layers.map(|layer| &layer.playing))
@@ -172,26 +194,28 @@ impl Poser {
         });
     }
 
-    /// Everything but IK.
+    /// Computes the joints in world space from the gait and the animations, without IK.
     fn animate(
         &mut self,
         stance: &Stance,
-        plays: &AnimationState,
+        state: &AnimationState,
         library: &Library,
         now: f64,
         joints: &mut Vec<Transform>,
     ) {
         let mixer = &mut self.mixer;
         mixer.reset(self.skeleton.joints().len());
-        mixer.claim(self.gait.clips(stance, now), true, 1.0, Reach::ALL);
-        mixer.settle();
+        // The gait is the base pose.
+        mixer.claim(self.gait.clips(stance, now), true, 1.0, ChannelFilter::ALL);
+        mixer.finish_pass();
 
-        for (action, weight) in plays.weighted_actions(now) {
+        // Actions replace it, newest first.
+        for (action, weight) in state.weighted_actions(now) {
             if let Some(moment) = (weight > 0.0)
                 .then(|| action.playing.moment(library, now))
                 .flatten()
             {
-                let upper_body = Reach {
+                let upper_body = ChannelFilter {
                     joints: Some(&self.upper_body),
                     lift: false,
                 };
@@ -201,15 +225,16 @@ impl Poser {
                     if action.upper_body {
                         upper_body
                     } else {
-                        Reach::ALL
+                        ChannelFilter::ALL
                     },
                 );
             }
         }
-        mixer.settle();
+        mixer.finish_pass();
 
+        // Override layers come next, and then additive layers.
         for additive in [false, true] {
-            for layer in plays
+            for layer in state
                 .layers
                 .iter()
                 .filter(|layer| layer.additive == additive)
@@ -221,23 +246,25 @@ impl Poser {
                 else {
                     continue;
                 };
-                let reach = Reach {
+                let filter = ChannelFilter {
                     joints: layer.mask.as_ref(),
                     lift: layer.mask.is_none_or(|mask| mask.contains(self.hips)),
                 };
                 if additive {
-                    mixer.add(&moment, weight, reach)
+                    mixer.add(&moment, weight, filter)
                 } else {
-                    mixer.claim_moment(&moment, weight, reach)
+                    mixer.claim_moment(&moment, weight, filter)
                 }
             }
-            mixer.settle();
+            mixer.finish_pass();
         }
 
-        if let Some(moment) = plays.pose.and_then(|pose| pose.moment(library, now)) {
-            mixer.add(&moment, 1.0, Reach::ALL);
+        // The pose animation is added on top of everything else.
+        if let Some(moment) = state.pose.and_then(|pose| pose.moment(library, now)) {
+            mixer.add(&moment, 1.0, ChannelFilter::ALL);
         }
 
+        // Forward kinematics turns the local rotations into world transforms.
         let frame = stance.frame();
         joints.clear();
         for (index, (joint, turn)) in self.skeleton.joints().iter().zip(&mixer.turns).enumerate() {
@@ -256,7 +283,8 @@ impl Poser {
         }
     }
 
-    /// Others are taken without their own IK, so that two players who reach for each other have one answer.
+    /// Returns a target's position in the world. Other players are posed without their own IK, so
+    /// that two players who reach for each other don't form a cycle.
     fn locate(
         &mut self,
         target: Target,
@@ -283,9 +311,9 @@ impl Poser {
                     joint,
                     offset,
                 } => {
-                    let (stance, performance) = stage.player(holder)?;
+                    let (stance, state) = stage.player(holder)?;
                     let mut joints = std::mem::take(&mut self.other_joints);
-                    self.animate(&stance, performance, library, now, &mut joints);
+                    self.animate(&stance, state, library, now, &mut joints);
                     self.other_joints = joints;
                     Some(self.other_joints.get(joint)?.point(offset))
                 }
@@ -294,25 +322,26 @@ impl Poser {
     }
 }
 
-/// Applies prop keys in the order of the pose, so that the pose animation has the last word.
+/// Applies prop keys in the same order as the pose is built: actions, layers, and then the pose
+/// animation.
 fn keyed_prop(
     mut prop: PhysicalProp,
-    performance: &AnimationState,
+    state: &AnimationState,
     library: &Library,
     now: f64,
 ) -> PhysicalProp {
-    let actions = performance
+    let actions = state
         .weighted_actions(now)
         .map(|(action, weight)| (&action.playing, weight));
     key_prop(&mut prop, actions, library, now);
-    let layers = performance
+    let layers = state
         .layers
         .iter()
         .map(|layer| (&layer.playing, layer.weight.value(now) / 100.0));
     key_prop(&mut prop, layers, library, now);
     key_prop(
         &mut prop,
-        performance.pose.iter().map(|pose| (pose, 1.0)),
+        state.pose.iter().map(|pose| (pose, 1.0)),
         library,
         now,
     );

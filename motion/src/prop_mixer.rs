@@ -1,20 +1,22 @@
-//! Blends animations' prop keys into a held prop, by the rule that joints are blended by.
+//! Blends the animations' prop keys into a held prop's settings, with the same weighting as for
+//! joints.
 
 use crate::{Library, PhysicalProp, Playing, PropSetting};
 
 /// `Wind` is the last setting.
 const SETTINGS: usize = PropSetting::Wind as usize + 1;
 
-/// What the sources so far want of one setting.
+/// The blended value of one setting, over the sources so far.
 #[derive(Clone, Copy)]
 struct Claim {
     setting: PropSetting,
     value: f64,
     taken: f64,
-    largest_take: f64,
+    largest_granted: f64,
 }
 
-/// Lets each source in turn take up to its weight of what is left of each setting. The prop keeps the remainder.
+/// Blends the sources in order. For each setting, a source gets its weight or the weight that is
+/// still free, whichever is less. The prop's own value gets the remaining weight.
 pub(crate) fn key_prop<'a>(
     prop: &mut PhysicalProp,
     sources: impl Iterator<Item = (&'a Playing, f64)>,
@@ -32,14 +34,14 @@ pub(crate) fn key_prop<'a>(
                 setting,
                 value,
                 taken: 0.0,
-                largest_take: 0.0,
+                largest_granted: 0.0,
             });
-            let take = weight.min(1.0 - claim.taken);
-            claim.taken += take;
+            let granted = weight.min(1.0 - claim.taken);
+            claim.taken += granted;
             if !setting.is_discrete() {
-                claim.value = blend(claim.value, value, take / claim.taken);
-            } else if take > claim.largest_take {
-                (claim.value, claim.largest_take) = (value, take);
+                claim.value = blend(claim.value, value, granted / claim.taken);
+            } else if granted > claim.largest_granted {
+                (claim.value, claim.largest_granted) = (value, granted);
             }
         }
     }
@@ -59,8 +61,8 @@ pub(crate) fn key_prop<'a>(
     }
 }
 
-/// Exact between equal values, and at a share that only rounding keeps from 1: a `shape` a hair under 1 would hand
-/// the lash to physics.
+/// Interpolates linearly. The result is exact when the values are equal or when `share` is within
+/// rounding of 1. This matters because a `shape` just under 1 would hand the lash over to physics.
 fn blend(from: f64, to: f64, share: f64) -> f64 {
     if share > 1.0 - 1e-12 {
         to

@@ -1,4 +1,5 @@
-//! A body's joints and capsules: the form that is written, and the checked form that is posed.
+//! A body's joints and capsules: [`SkeletonSpec`] as a file describes them, and the validated
+//! [`Skeleton`].
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ pub const MAX_CAPSULES: usize = 64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SkeletonSpec {
-    /// In any order.
+    /// The joints, in any order.
     pub joints: Vec<JointSpec>,
     /// The body, for collisions and hits.
     #[serde(default)]
@@ -38,7 +39,7 @@ pub struct JointSpec {
     pub parent: Option<String>,
     /// In the parent's frame, in metres.
     pub offset: [f64; 3],
-    /// As xyzw.
+    /// The rest rotation, as a quaternion in xyzw order.
     #[serde(default)]
     pub rotation: Option<[f64; 4]>,
 }
@@ -114,7 +115,20 @@ pub struct Limb {
     pub radius: f64,
 }
 
-/// A checked skeleton, with parents before their children.
+/// A validated skeleton, in which parents come before their children.
+///
+/// ```
+/// use whipcord_motion::{Skeleton, SkeletonError, SkeletonSpec};
+///
+/// let mut spec = SkeletonSpec::humanoid();
+/// let skeleton = Skeleton::new(&spec)?;
+/// let upper_body = skeleton.subtrees(["Spine"]);
+/// assert!(upper_body.contains(skeleton.find("Head").unwrap()));
+///
+/// spec.joints[1].parent = Some("Pelvis".into());
+/// assert_eq!(Skeleton::new(&spec).err(), Some(SkeletonError::Unknown("Pelvis".into())));
+/// # Ok::<(), SkeletonError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Skeleton {
     joints: Vec<Joint>,
@@ -197,6 +211,11 @@ impl Skeleton {
             return Err(SkeletonError::Rest(name));
         }
         let parent = spec.parent.as_ref().and_then(|parent| self.find(parent));
+        debug_assert_eq!(
+            parent.is_some(),
+            spec.parent.is_some(),
+            "parents are added first"
+        );
         if self
             .by_name
             .insert(name.clone(), self.joints.len())
@@ -228,7 +247,7 @@ impl Skeleton {
         &self.limbs
     }
 
-    /// What it has in place of the built-in idle, walk and run.
+    /// Returns the animations that replace the built-in idle, walk and run, if there are any.
     pub fn gait(&self) -> Option<&GaitSpec> {
         self.gait.as_deref()
     }
@@ -243,19 +262,18 @@ impl Skeleton {
         self.slots[hand as usize]
     }
 
-    /// Whether `joint` is `root` or hangs from it.
+    /// Returns whether `joint` is `root` or one of its descendants.
     pub fn is_under(&self, joint: usize, root: usize) -> bool {
         std::iter::successors(Some(joint), |&index| self.joints[index].parent)
             .any(|index| index == root)
     }
 
-    /// The named joints and all that hangs from them. Unknown names add nothing.
+    /// Returns the named joints and all their descendants. Unknown names are ignored.
     pub fn subtrees<'a>(&self, roots: impl IntoIterator<Item = &'a str>) -> JointMask {
         let mut mask = JointMask::NONE;
-        roots
-            .into_iter()
-            .filter_map(|name| self.find(name))
-            .for_each(|root| mask.insert(root));
+        for root in roots.into_iter().filter_map(|name| self.find(name)) {
+            mask.insert(root);
+        }
         for (index, joint) in self.joints.iter().enumerate() {
             if joint.parent.is_some_and(|parent| mask.contains(parent)) {
                 mask.insert(index);
@@ -265,7 +283,8 @@ impl Skeleton {
     }
 }
 
-/// A joint may only hang from a cycle. Climbing once for every joint is sure to end on it.
+/// Finds a joint that is on the cycle. `start` may only be a descendant of one, but going up once
+/// for every joint is sure to end on the cycle.
 fn on_cycle<'a>(start: &'a JointSpec, joints: &[&'a JointSpec]) -> &'a JointSpec {
     let parent = |child: &JointSpec| {
         joints

@@ -10,20 +10,20 @@ use crate::{Clip, Skeleton, Transform, turn_from_degrees};
 const SAMPLES: u32 = 128;
 /// The most strides that one clip is searched for.
 const MOST_STRIDES: u32 = 16;
-/// Knees that part by less than this, in metres, aren't stepping.
+/// If the knees move apart by less than this many metres, the clip has no steps in it.
 const LEAST_SWING: f64 = 0.01;
 
-/// One stride of a clip. At share 0 the right knee is passing the left on its way forward.
+/// One stride of a clip. At phase 0, the right knee is passing the left on its way forward.
 #[derive(Clone, Debug)]
 pub(crate) struct Stride {
     pub(crate) clip: Clip,
     seconds: f64,
-    /// The share of the stride at which the clip starts.
+    /// The phase of the stride at which the clip starts.
     start: f64,
 }
 
 impl Stride {
-    /// A clip that is known to be one stride, from share 0.
+    /// Wraps a clip that is known to be exactly one stride, starting at phase 0.
     pub(crate) fn whole(clip: Clip) -> Self {
         Self {
             seconds: clip.length(),
@@ -32,7 +32,8 @@ impl Stride {
         }
     }
 
-    /// Takes the strongest wave in how far the right knee leads the left: its period is the stride.
+    /// Finds the stride with a Fourier analysis of how far the right knee is ahead of the left. The
+    /// period of the strongest frequency is the stride.
     pub(crate) fn lined_up(clip: Clip, skeleton: &Skeleton) -> Self {
         let pair = |part| {
             Some([
@@ -64,7 +65,7 @@ impl Stride {
         }
     }
 
-    /// The clip's time at a share of the stride.
+    /// Returns the clip's time at a phase of the stride.
     pub(crate) fn time(&self, share: f64) -> f64 {
         (share - self.start).rem_euclid(1.0) * self.seconds
     }

@@ -1,4 +1,4 @@
-//! Whether a moving lash touches a body between two moments.
+//! Continuous collision detection between a moving lash and a body.
 
 use glam::DVec3;
 
@@ -20,7 +20,20 @@ pub struct Contact {
     pub travel: f64,
 }
 
-/// The first contact of a lash of this radius, whose points move straight from `before` to `after`.
+/// Finds the first contact between a lash and the capsules. The lash has the given radius, and its
+/// points move in straight lines from `before` to `after`.
+///
+/// ```
+/// use glam::DVec3;
+/// use whipcord_motion::{Capsule, sweep};
+///
+/// let post = Capsule { from: DVec3::ZERO, to: DVec3::Z * 2.0, radius: 0.5 };
+/// let lash_at = |x| [DVec3::new(x, -1.0, 1.0), DVec3::new(x, 1.0, 1.0)];
+///
+/// // The lash moves 4 m, and meets the post after 1.5 m.
+/// let contact = sweep(&lash_at(-2.0), &lash_at(2.0), 0.0, &[post]).unwrap();
+/// assert!((contact.share - 1.5 / 4.0).abs() < 1e-3);
+/// ```
 pub fn sweep(
     before: &[DVec3],
     after: &[DVec3],
@@ -33,7 +46,8 @@ pub fn sweep(
         let fastest = moves[0].length().max(moves[1].length());
         for (index, capsule) in capsules.iter().enumerate() {
             let mut share = 0.0;
-            // No point of the piece closes a gap faster than its fastest end, so these steps skip no contact.
+            // This is conservative advancement. No point of the piece moves faster than its faster
+            // end, so these steps cannot skip a contact.
             while first.map_or(share <= 1.0, |first| share < first.share) {
                 let piece = [from[0] + moves[0] * share, from[1] + moves[1] * share];
                 let (along, distance) = nearest(piece, [capsule.from, capsule.to]);
@@ -55,7 +69,8 @@ pub fn sweep(
     first
 }
 
-/// The share along `a` of its point nearest to `b`, and the distance between the two segments.
+/// Returns how far along `a` its nearest point to `b` is, from 0 to 1, and the distance between the
+/// two segments.
 fn nearest(a: [DVec3; 2], b: [DVec3; 2]) -> (f64, f64) {
     let (u, v, apart) = (a[1] - a[0], b[1] - b[0], a[0] - b[0]);
     let (uu, uv, vv) = (u.dot(u), u.dot(v), v.dot(v));

@@ -54,14 +54,23 @@ impl Track {
 }
 
 impl LashTrack {
-    /// Gives a valid track's directions `(along, right, up)` at any time, for editing. `wrap` is the loop's length.
+    /// Returns a function that samples a valid track at any time, for use in editors. It gives each
+    /// segment's direction as `(along, right, up)`. `wrap` is the length of the loop, if the
+    /// animation loops.
     pub fn sampler(&self, wrap: Option<f64>) -> impl Fn(f64) -> Vec<DVec3> + use<> {
         let track = Track::new(self);
         move |time| track.pieces(time, wrap).map(DVec3::normalize).collect()
     }
 }
 
-/// Turns one unit vector `(along, right, up)` toward another at an even pace.
+/// Rotates one unit vector `(along, right, up)` toward another at a constant angular speed.
+///
+/// ```
+/// use glam::DVec3;
+///
+/// let direction = whipcord_motion::slerp_direction(DVec3::X, DVec3::Z, 1.0 / 3.0);
+/// assert!((direction.angle_between(DVec3::X).to_degrees() - 30.0).abs() < 1e-6);
+/// ```
 pub fn slerp_direction(from: DVec3, to: DVec3, share: f64) -> DVec3 {
     let cosine = from.dot(to);
     let across = to - from * cosine;
@@ -71,7 +80,8 @@ pub fn slerp_direction(from: DVec3, to: DVec3, share: f64) -> DVec3 {
     } else if cosine > 0.0 {
         return from;
     } else {
-        // Opposites have no plane of their own: go by way of up, or of along when they are vertical.
+        // Opposite vectors don't define a plane, so rotate through the up axis. If they are
+        // vertical, rotate through the along axis.
         let via = if from.z.abs() > 1.0 - 1e-9 {
             DVec3::X
         } else {

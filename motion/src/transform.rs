@@ -1,4 +1,4 @@
-//! Places and turns.
+//! Positions and rotations.
 
 use glam::{DQuat, DVec3};
 
@@ -7,17 +7,17 @@ use glam::{DQuat, DVec3};
 pub struct Transform {
     /// In metres.
     pub position: DVec3,
-    /// From this frame to the one it is given in.
+    /// The rotation from this frame to its parent frame.
     pub rotation: DQuat,
 }
 
 impl Transform {
-    /// Where a point of this frame lies in the outer one.
+    /// Transforms a point from this frame to its parent frame.
     pub fn point(&self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local
     }
 
-    /// Where a frame inside this one lies in the outer one.
+    /// Transforms a child frame from this frame to its parent frame.
     pub fn then(&self, local: &Transform) -> Transform {
         Transform {
             position: self.point(local.position),
@@ -27,9 +27,16 @@ impl Transform {
 }
 
 /// The rotation `Rz · Ry · Rx` for angles `[x, y, z]` in degrees.
+///
+/// ```
+/// use glam::DVec3;
+///
+/// let turn_left = whipcord_motion::turn_from_degrees(DVec3::new(0.0, 0.0, 90.0));
+/// assert!((turn_left * DVec3::Y).abs_diff_eq(DVec3::NEG_X, 1e-12));
+/// ```
 pub fn turn_from_degrees(angles: DVec3) -> DQuat {
     let half = angles * (std::f64::consts::PI / 360.0);
-    // Most keyed turns are about one axis, and a sine costs more than the test.
+    // Most keyed rotations are about one axis, and testing for zero is cheaper than a sine.
     let sin_cos = |angle: f64| {
         if angle == 0.0 {
             (0.0, 1.0)

@@ -1,52 +1,60 @@
-//! Turns each segment by its velocities, within the hard limits of `bend` and the floor.
+//! Integrates each segment's direction from the velocities, and enforces the `bend` limit and the
+//! floor.
 
 use super::lanes::{Lanes, Vector};
 use super::material::Material;
-use super::state::{Link, Surroundings};
+use super::state::{Environment, Segment};
 
-/// The bend limit gives up on a segment that it would put this share of its length under the floor.
-const HOPELESS_DIP: f32 = 0.1;
+/// The bend limit is skipped for a segment if it would put this fraction of the segment's length
+/// under the floor.
+const MAX_FLOOR_DIP: f32 = 0.1;
 
-/// Turns the segments by a sub-step's worth of their velocities.
+/// Rotates the segments by the velocities of their ends over one sub-step.
 pub(super) fn turn<L: Lanes>(
-    links: &mut [Link<L>],
+    segments: &mut [Segment<L>],
     material: &Material<L>,
-    around: &Surroundings<L>,
+    environment: &Environment<L>,
 ) {
     let one = L::all(1.0);
-    let mut near_velocity = around.anchor_velocity;
-    for link in links {
-        let relative = link.velocity - near_velocity;
-        let turn = (relative - link.direction * relative.dot(link.direction))
-            * (material.seconds / link.length);
+    let mut near_velocity = environment.anchor_velocity;
+    for segment in segments {
+        let relative = segment.velocity - near_velocity;
+        let turn = (relative - segment.direction * relative.dot(segment.direction))
+            * (material.seconds / segment.length);
         let kept = one - turn.length_squared().at_most(one) * L::all(0.5);
-        let turned = link.direction * kept + turn;
-        link.direction = turned * (one / turned.length_squared().root());
-        near_velocity = link.velocity;
+        let turned = segment.direction * kept + turn;
+        segment.direction = turned * (one / turned.length_squared().root());
+        near_velocity = segment.velocity;
     }
 }
 
-/// Works out the points from the directions, first turning those that break a limit. The floor has the last word.
+/// Computes the points from the directions, after correcting any direction that breaks a limit. The
+/// floor takes priority over the bend limit.
 pub(super) fn place<L: Lanes, const BEND_LIMITED: bool>(
-    links: &mut [Link<L>],
+    segments: &mut [Segment<L>],
     material: &Material<L>,
     floor: L,
 ) {
     let mut position = Vector::<L>::default();
     let mut near_direction = None;
-    for link in links {
+    for segment in segments {
         if BEND_LIMITED && let Some(near_direction) = near_direction {
-            let limited = within_bend(link.direction, near_direction, material);
-            // Aimed into the floor and tilted back out, it would swing the lying rope round at every wobble above it.
-            let least_rise = floor - position.z - link.length * L::all(HOPELESS_DIP);
-            link.direction =
-                Vector::if_below(limited.z * link.length, least_rise, link.direction, limited);
+            let limited = within_bend(segment.direction, near_direction, material);
+            // If the limit aimed a segment into the floor and the floor tilted it back out, every
+            // wobble higher up would swing the lying part of the rope around.
+            let least_rise = floor - position.z - segment.length * L::all(MAX_FLOOR_DIP);
+            segment.direction = Vector::if_below(
+                limited.z * segment.length,
+                least_rise,
+                segment.direction,
+                limited,
+            );
         }
-        link.direction = above_floor(link.direction, link.length, floor - position.z);
-        position += link.direction * link.length;
+        segment.direction = above_floor(segment.direction, segment.length, floor - position.z);
+        position += segment.direction * segment.length;
         position.z = position.z.at_least(floor);
-        link.position = position;
-        near_direction = Some(link.direction);
+        segment.position = position;
+        near_direction = Some(segment.direction);
     }
 }
 
@@ -59,7 +67,8 @@ fn within_bend<L: Lanes>(
     let cos = direction.dot(near);
     let aside = direction - near * cos;
     let sin = aside.length();
-    // The sine of the angle that is left, which unlike a cosine stays precise for small limits.
+    // This is the sine of the angle that remains before the limit. Unlike a cosine, it stays
+    // precise for small limits.
     let spare = material.bend_sin * cos - material.bend_cos * sin;
     if spare.lanes_below(L::all(0.0)) == 0 {
         return direction;

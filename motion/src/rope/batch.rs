@@ -1,38 +1,40 @@
-//! Steps a few ropes together, one in each lane.
+//! Steps a few ropes together, one in each SIMD lane.
 
 use super::Rope;
+use super::anchor_motion::AnchorMotion;
 use super::capsules::Obstacles;
 use super::contact::{Clearance, IN_CONTACT, Lane, update_clearances};
 use super::lanes::{Lanes, Packed, Vector};
 use super::material::{Features, Material};
-use super::passage::Passage;
-use super::state::{Build, Goal, Link, Surroundings};
+use super::state::{Environment, Goal, Segment, SegmentSpec};
 use super::{advance, bending, forces, overload, tension};
 
 /// A rope's place in a batch.
 #[derive(Debug, Default)]
-struct Seat {
+struct Slot {
     rope: usize,
-    passage: Passage,
+    anchor_motion: AnchorMotion,
     obstacles: Obstacles,
     /// Whether the holder keeps still in this call, so that the rope may fall asleep.
     may_sleep: bool,
 }
 
-/// Working storage for `L::WIDTH` ropes. A lane's result doesn't depend on the width, or on the other lanes.
+/// Working storage for `L::WIDTH` ropes. A lane's result doesn't depend on the width, or on the
+/// other lanes.
 #[derive(Debug, Default)]
 pub(super) struct Batch<L> {
-    seats: Vec<Seat>,
-    /// A bit for each lane whose rope is still being stepped, and for each that has capsules in reach.
+    slots: Vec<Slot>,
+    /// A bit for each lane whose rope is still being stepped.
     running: u32,
+    /// A bit for each lane that has capsules within reach.
     near_bodies: u32,
     /// A bit for each lane that may have a contact.
     touching: u32,
     material: Material<L>,
-    around: Surroundings<L>,
+    environment: Environment<L>,
     capsule_speed: L,
-    links: Vec<Link<L>>,
-    builds: Vec<Build<L>>,
+    segments: Vec<Segment<L>>,
+    specs: Vec<SegmentSpec<L>>,
     goals: Vec<Goal<L>>,
     clearances: Vec<Clearance<L>>,
     tension_rows: Vec<tension::Row<L>>,
@@ -41,12 +43,19 @@ pub(super) struct Batch<L> {
 }
 
 impl<L: Lanes> Batch<L> {
-    /// Steps the `chosen` ropes: at least one and no more than fit, all with these features and this many sub-steps.
+    /// Steps the `chosen` ropes. They must all have these features and the same number of
+    /// sub-steps.
     pub fn run(&mut self, ropes: &mut [Rope], chosen: &[usize], features: Features, steps: u32) {
+        debug_assert!((1..=L::WIDTH).contains(&chosen.len()));
+        debug_assert!(
+            chosen
+                .iter()
+                .all(|&rope| ropes[rope].features() == features)
+        );
         self.load(ropes, chosen, features, steps);
-        for substep in 0..self.seats[0].passage.substeps {
+        for substep in 0..self.slots[0].anchor_motion.substeps {
             self.substep(ropes, features, substep);
-            self.retire_sleepers(ropes);
+            self.unload_sleeping(ropes);
             if self.running == 0 {
                 break;
             }
@@ -57,25 +66,28 @@ impl<L: Lanes> Batch<L> {
     }
 
     fn load(&mut self, ropes: &mut [Rope], chosen: &[usize], features: Features, steps: u32) {
-        let segments = chosen
+        let segment_count = chosen
             .iter()
-            .map(|&rope| ropes[rope].links.len())
+            .map(|&rope| ropes[rope].segments.len())
             .max()
             .unwrap_or(0);
-        self.seats.resize_with(L::WIDTH, Seat::default);
-        self.links.resize(segments, Link::default());
-        self.builds.resize(segments, Build::default());
-        self.goals.resize(segments, Goal::default());
-        self.clearances.resize(segments, Clearance::default());
-        self.tension_rows.resize(segments, tension::Row::default());
+        self.slots.resize_with(L::WIDTH, Slot::default);
+        self.segments.resize(segment_count, Segment::default());
+        self.specs.resize(segment_count, SegmentSpec::default());
+        self.goals.resize(segment_count, Goal::default());
+        self.clearances.resize(segment_count, Clearance::default());
+        self.tension_rows
+            .resize(segment_count, tension::Row::default());
         self.overload_rows
-            .resize(segments, overload::Row::default());
-        self.bending_rows.resize(segments, bending::Row::default());
+            .resize(segment_count, overload::Row::default());
+        self.bending_rows
+            .resize(segment_count, bending::Row::default());
         (self.running, self.near_bodies) = ((1 << chosen.len()) - 1, 0);
-        self.around = Surroundings::default();
+        self.environment = Environment::default();
 
         for lane in 0..L::WIDTH {
-            // Spare lanes repeat a rope, so that they hold ordinary numbers.
+            // Spare lanes repeat the first rope, so that they never compute with NaNs or
+            // infinities.
             self.fill_lane(
                 lane,
                 &ropes[*chosen.get(lane).unwrap_or(&chosen[0])],
@@ -83,23 +95,23 @@ impl<L: Lanes> Batch<L> {
                 steps,
             );
         }
-        for (clearance, link) in self.clearances.iter_mut().zip(&self.links) {
+        for (clearance, segment) in self.clearances.iter_mut().zip(&self.segments) {
             *clearance = Clearance {
-                position: link.position,
+                position: segment.position,
                 ..Clearance::default()
             };
         }
-        for (lane, (seat, &index)) in self.seats.iter_mut().zip(chosen).enumerate() {
+        for (lane, (slot, &index)) in self.slots.iter_mut().zip(chosen).enumerate() {
             let rope = &mut ropes[index];
-            (seat.rope, seat.may_sleep) = (index, !rope.holder_moves());
-            seat.passage = rope.depart(steps);
-            if rope.meets_bodies() {
-                seat.obstacles.gather(
+            (slot.rope, slot.may_sleep) = (index, !rope.holder_moves());
+            slot.anchor_motion = rope.plan_anchor_motion(steps);
+            if rope.collides_with_bodies() {
+                slot.obstacles.gather(
                     &rope.now.capsules,
                     &rope.target().capsules,
-                    &rope.journey(steps),
+                    &rope.anchor_path(steps),
                 );
-                if seat.obstacles.is_empty() {
+                if slot.obstacles.is_empty() {
                     rope.contacts.fill(Default::default());
                 } else {
                     self.near_bodies |= 1 << lane;
@@ -113,7 +125,7 @@ impl<L: Lanes> Batch<L> {
                             },
                         );
                     }
-                    self.capsule_speed.set_lane(lane, seat.obstacles.top_speed);
+                    self.capsule_speed.set_lane(lane, slot.obstacles.top_speed);
                 }
             }
         }
@@ -122,175 +134,208 @@ impl<L: Lanes> Batch<L> {
 
     fn fill_lane(&mut self, lane: usize, rope: &Rope, features: Features, steps: u32) {
         self.material.set_lane(lane, rope.material);
-        let mut places = self.links.iter_mut().zip(&mut self.builds);
-        for ((link, build), (link_lanes, build_lanes)) in
-            rope.links.iter().zip(&rope.builds).zip(&mut places)
+        let mut places = self.segments.iter_mut().zip(&mut self.specs);
+        for ((segment, spec), (segment_lanes, spec_lanes)) in
+            rope.segments.iter().zip(&rope.specs).zip(&mut places)
         {
-            link_lanes.set_lane(lane, *link);
-            build_lanes.set_lane(lane, *build);
+            segment_lanes.set_lane(lane, *segment);
+            spec_lanes.set_lane(lane, *spec);
         }
-        for (link_lanes, build_lanes) in places {
+        for (segment_lanes, spec_lanes) in places {
             let direction = Vector {
                 x: 1.0,
                 y: 0.0,
                 z: 0.0,
             };
-            link_lanes.set_lane(
+            segment_lanes.set_lane(
                 lane,
-                Link {
+                Segment {
                     direction,
                     length: rope.material.rest_length,
-                    ..Link::default()
+                    ..Segment::default()
                 },
             );
-            build_lanes.set_lane(lane, Build::default());
+            spec_lanes.set_lane(lane, SegmentSpec::default());
         }
         if features.pulled {
             let padded = rope.goals(steps).chain(std::iter::repeat(Goal::default()));
-            self.goals
-                .iter_mut()
-                .zip(padded)
-                .for_each(|(lanes, goal)| lanes.set_lane(lane, goal));
+            for (lanes, goal) in self.goals.iter_mut().zip(padded) {
+                lanes.set_lane(lane, goal);
+            }
         }
     }
 
     fn unload(&mut self, ropes: &mut [Rope], lane: usize) {
-        let seat = &self.seats[lane];
-        let rope = &mut ropes[seat.rope];
-        rope.links
-            .iter_mut()
-            .zip(&self.links)
-            .for_each(|(link, lanes)| *link = lanes.lane(lane));
-        seat.passage.finish(rope);
+        let slot = &self.slots[lane];
+        let rope = &mut ropes[slot.rope];
+        for (segment, lanes) in rope.segments.iter_mut().zip(&self.segments) {
+            *segment = lanes.lane(lane);
+        }
+        slot.anchor_motion.finish(rope);
         self.running &= !(1 << lane);
     }
 
     fn substep(&mut self, ropes: &mut [Rope], features: Features, substep: u32) {
         let Self {
-            links,
-            builds,
+            segments,
+            specs,
             material,
-            around,
+            environment,
             ..
         } = self;
         for lane in set_bits(self.running) {
-            let seat = &mut self.seats[lane];
-            around.set_lane(lane, seat.passage.next(&ropes[seat.rope]));
+            let slot = &mut self.slots[lane];
+            environment.set_lane(lane, slot.anchor_motion.next(&ropes[slot.rope]));
         }
+        // Apply the forces that act on each point separately.
         if !features.lash {
-            bending::calm(links, builds, material, around);
+            bending::damp_zigzag(segments, specs, material, environment);
         }
-        forces::accelerate(links, builds, material);
+        forces::accelerate(segments, specs, material);
         for lane in set_bits(self.running) {
-            let seat = &self.seats[lane];
-            let rope = &ropes[seat.rope];
+            let slot = &self.slots[lane];
+            let rope = &ropes[slot.rope];
             if let Some(pin) = rope.pin {
-                let tail = &mut links[rope.links.len() - 1];
+                let tail = &mut segments[rope.segments.len() - 1];
                 tail.support.set_lane(lane, Vector::default());
                 tail.velocity.set_lane(
                     lane,
-                    seat.passage.toward_pin(rope, pin, tail.position.lane(lane)),
+                    slot.anchor_motion
+                        .toward_pin(rope, pin, tail.position.lane(lane)),
                 );
             }
             if self.touching & (1 << lane) != 0 {
                 Lane {
-                    links,
-                    builds,
+                    segments,
+                    specs,
                     lane,
                 }
-                .anticipate(&rope.contacts);
+                .warm_start(&rope.contacts);
             }
         }
         if features.pulled {
-            forces::pull(links, &mut self.goals, material, around);
+            forces::pull(segments, &mut self.goals, material, environment);
         }
+        // Solve the constraints along the rope: bending first, and then length.
         if features.lash {
-            bending::solve::<L, true>(links, builds, &mut self.bending_rows, material, around);
+            bending::solve::<L, true>(
+                segments,
+                specs,
+                &mut self.bending_rows,
+                material,
+                environment,
+            );
         } else if features.bend_limited {
-            bending::solve::<L, false>(links, builds, &mut self.bending_rows, material, around);
+            bending::solve::<L, false>(
+                segments,
+                specs,
+                &mut self.bending_rows,
+                material,
+                environment,
+            );
         }
         let greatest_load = if features.elastic {
-            tension::solve::<L, true>(links, builds, &mut self.tension_rows, material, around)
+            tension::solve::<L, true>(
+                segments,
+                specs,
+                &mut self.tension_rows,
+                material,
+                environment,
+            )
         } else {
-            tension::solve::<L, false>(links, builds, &mut self.tension_rows, material, around)
+            tension::solve::<L, false>(
+                segments,
+                specs,
+                &mut self.tension_rows,
+                material,
+                environment,
+            )
         };
-        overload::steady(
-            links,
-            builds,
+        overload::stabilise(
+            segments,
+            specs,
             &mut self.overload_rows,
             material,
-            around,
+            environment,
             greatest_load,
         );
+        // Resolve collisions with bodies and with the floor.
         if self.near_bodies & self.running != 0 {
-            self.meet_bodies(ropes, substep);
+            self.collide_with_bodies(ropes, substep);
         }
         let Self {
-            links,
-            builds,
+            segments,
+            specs,
             material,
-            around,
+            environment,
             ..
         } = self;
-        forces::meet_floor(links, material, around);
-        advance::turn(links, material, around);
+        forces::collide_with_floor(segments, material, environment);
+        // Move the segments, and push them out of anything that they have entered.
+        advance::turn(segments, material, environment);
         for lane in set_bits(self.touching & self.running) {
-            let seat = &mut self.seats[lane];
+            let slot = &mut self.slots[lane];
             let Rope {
                 contacts, material, ..
-            } = &ropes[seat.rope];
-            seat.obstacles
+            } = &ropes[slot.rope];
+            slot.obstacles
                 .move_to((substep + 1) as f32 * material.seconds);
             Lane {
-                links,
-                builds,
+                segments,
+                specs,
                 lane,
             }
-            .extricate(contacts, &seat.obstacles, material.seconds);
+            .depenetrate(contacts, &slot.obstacles, material.seconds);
         }
         if features.bend_limited {
-            advance::place::<L, true>(links, material, around.floor);
+            advance::place::<L, true>(segments, material, environment.floor);
         } else {
-            advance::place::<L, false>(links, material, around.floor);
+            advance::place::<L, false>(segments, material, environment.floor);
         }
     }
 
-    fn meet_bodies(&mut self, ropes: &mut [Rope], substep: u32) {
+    fn collide_with_bodies(&mut self, ropes: &mut [Rope], substep: u32) {
         let Self {
-            links,
-            builds,
+            segments,
+            specs,
             clearances,
             material,
-            around,
+            environment,
             ..
         } = self;
-        update_clearances(links, clearances, self.capsule_speed, material, around);
+        update_clearances(
+            segments,
+            clearances,
+            self.capsule_speed,
+            material,
+            environment,
+        );
         self.touching = 0;
         let mut near_gap = L::all(0.0);
         for (index, clearance) in clearances.iter_mut().enumerate() {
-            clearance.inherit(near_gap - links[index].length);
+            clearance.inherit(near_gap - segments[index].length);
             for lane in set_bits(
                 clearance.gap.lanes_below(clearance.reach) & self.near_bodies & self.running,
             ) {
-                let seat = &mut self.seats[lane];
+                let slot = &mut self.slots[lane];
                 let Rope {
                     contacts, material, ..
-                } = &mut ropes[seat.rope];
+                } = &mut ropes[slot.rope];
                 let gap = contacts.get_mut(index).map_or(f32::MAX, |contact| {
-                    seat.obstacles.move_to(substep as f32 * material.seconds);
+                    slot.obstacles.move_to(substep as f32 * material.seconds);
                     let (reach, anchor_velocity) = (
                         clearance.reach.lane(lane),
-                        around.anchor_velocity.lane(lane),
+                        environment.anchor_velocity.lane(lane),
                     );
                     let mut rope = Lane {
-                        links,
-                        builds,
+                        segments,
+                        specs,
                         lane,
                     };
                     let gap = rope.collide(
                         index,
                         contact,
-                        &seat.obstacles,
+                        &slot.obstacles,
                         reach,
                         material,
                         anchor_velocity,
@@ -304,16 +349,19 @@ impl<L: Lanes> Batch<L> {
         }
     }
 
-    /// A rope leaves at the very sub-step at which it falls asleep, wherever in a call that is.
-    fn retire_sleepers(&mut self, ropes: &mut [Rope]) {
+    /// Takes a rope out of the batch at the exact sub-step at which it falls asleep, so that the
+    /// result doesn't depend on how time is divided into calls.
+    fn unload_sleeping(&mut self, ropes: &mut [Rope]) {
         for lane in set_bits(self.running) {
-            if !self.seats[lane].may_sleep {
+            if !self.slots[lane].may_sleep {
                 continue;
             }
-            let rope = &mut ropes[self.seats[lane].rope];
-            rope.stillness.watch(
+            let rope = &mut ropes[self.slots[lane].rope];
+            rope.sleep.watch(
                 rope.stride,
-                self.links.iter().map(|link| link.position.lane(lane)),
+                self.segments
+                    .iter()
+                    .map(|segment| segment.position.lane(lane)),
             );
             if rope.is_asleep() {
                 self.unload(ropes, lane);

@@ -1,4 +1,5 @@
-//! The capsules round a rope during one call: moving evenly, relative to the anchor, and tested four at a time.
+//! The capsules around a rope during one step call. They are stored relative to the anchor, move at
+//! constant speed, and are tested four at a time.
 
 use glam::DVec3;
 use wide::f32x4;
@@ -6,7 +7,7 @@ use wide::f32x4;
 use super::lanes::{Lanes, Packed, Vector, packed};
 use crate::Capsule;
 
-/// A capsule whose end would move faster than this, in m/s, is taken to be another capsule.
+/// If a capsule's end would move faster than this many m/s, it is treated as a different capsule.
 const TOP_CAPSULE_SPEED: f64 = 60.0;
 
 packed! {
@@ -19,7 +20,7 @@ packed! {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Quartet {
+struct ObstacleGroup {
     start: Obstacle<f32x4>,
     from_velocity: Vector<f32x4>,
     axis_velocity: Vector<f32x4>,
@@ -28,18 +29,18 @@ struct Quartet {
 
 /// Where a segment comes nearest to a capsule.
 pub(super) struct Approach {
-    /// Negative when they overlap.
+    /// The distance between the surfaces, which is negative when they overlap.
     pub gap: f32,
     /// How far along the segment, 0–1.
     pub share: f32,
-    /// Out of the capsule.
+    /// The contact normal, which points out of the capsule.
     pub normal: Vector<f32>,
-    /// The capsule's there, relative to the anchor.
+    /// The capsule's velocity at that point, relative to the anchor.
     pub velocity: Vector<f32>,
 }
 
-/// A rope's journey during one call.
-pub(super) struct Journey {
+/// The path of a rope's anchor during one step call, and the rope's size.
+pub(super) struct AnchorPath {
     pub from: DVec3,
     pub to: DVec3,
     pub seconds: f64,
@@ -51,7 +52,7 @@ pub(super) struct Journey {
 /// The capsules within a rope's reach.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Obstacles {
-    quartets: Vec<Quartet>,
+    groups: Vec<ObstacleGroup>,
     /// The time into the call that `now` stands for.
     moment: Option<f32>,
     /// The speed of the fastest capsule relative to the anchor.
@@ -60,26 +61,26 @@ pub(super) struct Obstacles {
 
 impl Obstacles {
     /// Starts a call, in which each capsule moves from its place in `before` to that in `after`.
-    pub fn gather(&mut self, before: &[Capsule], after: &[Capsule], journey: &Journey) {
-        self.quartets.clear();
-        self.quartets.reserve(after.len().div_ceil(4));
+    pub fn gather(&mut self, before: &[Capsule], after: &[Capsule], anchor_path: &AnchorPath) {
+        self.groups.clear();
+        self.groups.reserve(after.len().div_ceil(4));
         (self.moment, self.top_speed) = (None, 0.0);
         let mut count = 0;
         for (index, end) in after.iter().enumerate() {
             let start = before
                 .get(index)
-                .filter(|start| is_same_capsule(start, end, journey.seconds))
+                .filter(|start| is_same_capsule(start, end, anchor_path.seconds))
                 .unwrap_or(end);
-            let from_shift = end.from - start.from - (journey.to - journey.from);
-            let to_shift = end.to - start.to - (journey.to - journey.from);
+            let from_shift = end.from - start.from - (anchor_path.to - anchor_path.from);
+            let to_shift = end.to - start.to - (anchor_path.to - anchor_path.from);
             let shift = from_shift
                 .length_squared()
                 .max(to_shift.length_squared())
                 .sqrt();
-            let radius = end.radius + journey.rope_radius;
-            let (from, axis) = (start.from - journey.from, start.to - start.from);
-            let in_reach =
-                (from + axis / 2.0).length() < journey.reach + radius + shift + axis.length() / 2.0;
+            let radius = end.radius + anchor_path.rope_radius;
+            let (from, axis) = (start.from - anchor_path.from, start.to - start.from);
+            let in_reach = (from + axis / 2.0).length()
+                < anchor_path.reach + radius + shift + axis.length() / 2.0;
             if !in_reach {
                 continue;
             }
@@ -88,13 +89,13 @@ impl Obstacles {
                     radius: f32x4::splat(f32::MIN),
                     ..Obstacle::default()
                 };
-                self.quartets.push(Quartet {
+                self.groups.push(ObstacleGroup {
                     start: absent,
-                    ..Quartet::default()
+                    ..ObstacleGroup::default()
                 });
             }
-            let (quartet, lane) = (&mut self.quartets[count / 4], count % 4);
-            quartet.start.set_lane(
+            let (group, lane) = (&mut self.groups[count / 4], count % 4);
+            group.start.set_lane(
                 lane,
                 Obstacle {
                     from: from.into(),
@@ -102,19 +103,19 @@ impl Obstacles {
                     radius: radius as f32,
                 },
             );
-            quartet
+            group
                 .from_velocity
-                .set_lane(lane, (from_shift / journey.seconds).into());
-            quartet
+                .set_lane(lane, (from_shift / anchor_path.seconds).into());
+            group
                 .axis_velocity
-                .set_lane(lane, ((to_shift - from_shift) / journey.seconds).into());
-            self.top_speed = self.top_speed.max((shift / journey.seconds) as f32);
+                .set_lane(lane, ((to_shift - from_shift) / anchor_path.seconds).into());
+            self.top_speed = self.top_speed.max((shift / anchor_path.seconds) as f32);
             count += 1;
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.quartets.is_empty()
+        self.groups.is_empty()
     }
 
     /// Puts the capsules where they are `seconds` into the call.
@@ -123,18 +124,19 @@ impl Obstacles {
             return;
         }
         let seconds = f32x4::splat(seconds);
-        for Quartet {
+        for ObstacleGroup {
             start,
             from_velocity,
             axis_velocity,
             now,
-        } in &mut self.quartets
+        } in &mut self.groups
         {
             let (from, axis) = (
                 start.from + *from_velocity * seconds,
                 start.axis + *axis_velocity * seconds,
             );
-            // A capsule shrinks to leave the anchor outside, or it would fight the hand for ever.
+            // A capsule shrinks until the anchor is outside it. Otherwise it would keep pushing
+            // against the hand.
             let to_anchor = from + axis * unit_range(-from.dot(axis) / squared(axis));
             *now = Obstacle {
                 from,
@@ -144,11 +146,13 @@ impl Obstacles {
         }
     }
 
-    /// The nearest approach of any capsule to the segment from `near` to `near + span`. There must be a capsule.
+    /// The nearest approach of any capsule to the segment from `near` to `near + span`. There must
+    /// be a capsule.
     pub fn nearest(&self, near: Vector<f32>, span: Vector<f32>) -> Approach {
+        debug_assert!(!self.is_empty());
         let (mut least, mut found) = (f32::MAX, (0, Closest::default()));
-        for (index, quartet) in self.quartets.iter().enumerate() {
-            let closest = closest(Vector::all(near), Vector::all(span), &quartet.now);
+        for (index, group) in self.groups.iter().enumerate() {
+            let closest = closest(Vector::all(near), Vector::all(span), &group.now);
             let [a, b, c, d] = closest.gap.to_array();
             let gap = a.at_most(b).at_most(c.at_most(d));
             if gap < least {
@@ -162,13 +166,13 @@ impl Obstacles {
             .iter()
             .position(|&gap| gap == least)
             .unwrap_or(0);
-        let (quartet, closest) = (&self.quartets[found.0], found.1.lane(lane));
+        let (group, closest) = (&self.groups[found.0], found.1.lane(lane));
         Approach {
             gap: least,
             share: closest.on_segment,
             normal: closest.offset * closest.offset.length().recip(),
-            velocity: quartet.from_velocity.lane(lane)
-                + quartet.axis_velocity.lane(lane) * closest.on_axis,
+            velocity: group.from_velocity.lane(lane)
+                + group.axis_velocity.lane(lane) * closest.on_axis,
         }
     }
 }
@@ -218,7 +222,7 @@ pub(super) fn closest<L: Lanes>(
     }
 }
 
-/// Safe to divide by, for a capsule that is a ball.
+/// Returns a squared length that is safe to divide by, even for a capsule that is a sphere.
 #[inline(always)]
 fn squared<L: Lanes>(vector: Vector<L>) -> L {
     vector.length_squared().at_least(L::all(1e-12))

@@ -1,22 +1,25 @@
 //! Contacts between segments and capsules.
 //!
-//! Few segments touch anything, so this works on one lane at a time. Each segment remembers how far it was from every
-//! capsule, and isn't tested again until it could have covered that distance.
+//! Few segments touch anything, so this works on one lane at a time. Each segment remembers how far
+//! it was from every capsule, and isn't tested again until it could have covered that distance.
 
 use super::capsules::Obstacles;
 use super::forces::lasting_share;
 use super::lanes::{Lanes, Packed, Vector};
 use super::material::Material;
-use super::state::{Build, Link, Surroundings};
+use super::state::{Environment, Segment, SegmentSpec};
 
 /// An overlap this deep, in metres, is left alone, so that a resting contact doesn't flicker.
 const RESTING_DEPTH: f32 = 0.001;
-/// The share of a deeper overlap that is undone in a second, and the most speed that this may give, in m/s.
+/// The share of a deeper overlap that is undone in a second, and the most speed that this may give,
+/// in m/s.
 const ESCAPE_RATE: f32 = 60.0;
 const ESCAPE_SPEED: f32 = 1.5;
-/// Nearer the anchor than this share of the first segment, a push has too little leverage to act on.
+/// A contact nearer to the anchor than this fraction of the first segment is ignored, because it
+/// has too little leverage.
 const LEAST_LEVERAGE: f32 = 0.2;
-/// The gap of a segment whose expected impulse has to be taken back in the next sub-step, however far it is by then.
+/// A special gap that marks a segment as in contact. Its expected impulse must be undone in the
+/// next sub-step, however far it has moved by then.
 pub(super) const IN_CONTACT: f32 = f32::MIN;
 
 /// The impulse that a capsule is expected to give a segment in the next sub-step.
@@ -25,31 +28,32 @@ pub(super) struct Contact {
     impulse: Vector<f32>,
     /// The part of it along the normal.
     push: f32,
-    /// The speed that the capsule took from the segment in the last sub-step; 0 when there is no contact.
-    check: f32,
+    /// The speed that the capsule took from the segment in the last sub-step; 0 when there is no
+    /// contact.
+    lost_speed: f32,
     /// How far along the segment it acts.
     share: f32,
 }
 
 impl Contact {
     pub fn is_touching(&self) -> bool {
-        self.check > 0.0
+        self.lost_speed > 0.0
     }
 }
 
-/// What is known of a segment's distance from the capsules.
+/// A cached lower bound on a segment's distance from the capsules.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Clearance<L> {
-    /// It is at least this far from them all.
+    /// The segment is at least this far from every capsule.
     pub gap: L,
     /// How much nearer it could come in this sub-step.
     pub reach: L,
-    /// Where its far end was when that held.
+    /// The position of the segment's far end when `gap` was last updated.
     pub position: Vector<L>,
 }
 
 impl<L: Lanes> Clearance<L> {
-    /// Widens the gap to one that follows from the segment before.
+    /// Raises the bound to `gap`, which was derived from the previous segment's bound.
     #[inline(always)]
     pub fn inherit(&mut self, gap: L) {
         self.gap = L::all(IN_CONTACT).if_below(self.gap, self.gap.at_least(gap), self.gap);
@@ -58,34 +62,36 @@ impl<L: Lanes> Clearance<L> {
 
 /// One rope within a batch.
 pub(super) struct Lane<'a, L> {
-    pub links: &'a mut [Link<L>],
-    pub builds: &'a [Build<L>],
+    pub segments: &'a mut [Segment<L>],
+    pub specs: &'a [SegmentSpec<L>],
     pub lane: usize,
 }
 
-/// Takes the last sub-step's motion off each gap, and works out each reach for this one.
+/// Subtracts the last sub-step's motion from each gap, and computes how far each segment can move
+/// in this one.
 pub(super) fn update_clearances<L: Lanes>(
-    links: &[Link<L>],
+    segments: &[Segment<L>],
     clearances: &mut [Clearance<L>],
     capsule_speed: L,
     material: &Material<L>,
-    around: &Surroundings<L>,
+    environment: &Environment<L>,
 ) {
     let capsule_travel = capsule_speed * material.seconds;
     let (mut near_moved, mut near_speed) = (L::all(0.0), L::all(0.0));
-    for (link, clearance) in links.iter().zip(clearances) {
-        let moved = (link.position - clearance.position).length_squared();
-        let speed = (link.velocity - around.anchor_velocity).length_squared();
+    for (segment, clearance) in segments.iter().zip(clearances) {
+        let moved = (segment.position - clearance.position).length_squared();
+        let speed = (segment.velocity - environment.anchor_velocity).length_squared();
         clearance.gap = clearance.gap - moved.at_least(near_moved).root() - capsule_travel;
-        clearance.position = link.position;
+        clearance.position = segment.position;
         clearance.reach = speed.at_least(near_speed).root() * material.seconds + capsule_travel;
         (near_moved, near_speed) = (moved, speed);
     }
 }
 
 impl<L: Lanes> Lane<'_, L> {
-    /// Applies the expected impulses, so that the tensions allow for them.
-    pub fn anticipate(&mut self, contacts: &[Contact]) {
+    /// Applies the impulses expected from the last sub-step, so that the tension solver takes them
+    /// into account.
+    pub fn warm_start(&mut self, contacts: &[Contact]) {
         for (index, contact) in contacts
             .iter()
             .enumerate()
@@ -95,8 +101,8 @@ impl<L: Lanes> Lane<'_, L> {
         }
     }
 
-    /// Replaces a segment's expected impulse with what it takes to stop it at the nearest capsule, with Coulomb
-    /// friction. Returns its clearance.
+    /// Replaces a segment's expected impulse with what it takes to stop it at the nearest capsule,
+    /// with Coulomb friction. Returns its clearance.
     pub fn collide(
         &mut self,
         index: usize,
@@ -142,29 +148,32 @@ impl<L: Lanes> Lane<'_, L> {
         self.apply(index, share, impulse);
         let lasting = lasting_share(
             push,
-            expected.push.max(expected.check / mobility),
+            expected.push.max(expected.lost_speed / mobility),
             material.fall / mobility,
         );
         *contact = Contact {
             impulse: impulse * lasting,
             push: push * lasting,
-            check: push * mobility,
+            lost_speed: push * mobility,
             share,
         };
         IN_CONTACT
     }
 
-    /// Turns the segments at and beside each contact out of the capsules.
+    /// Rotates the segments at and next to each contact out of the capsules.
     ///
-    /// A contact checks two points after the tensions are settled, so the rest of the rope still drags them inward,
-    /// by up to the speed that they were checked by. Left alone, a fast lash would saw through an arm.
-    pub fn extricate(&mut self, contacts: &[Contact], obstacles: &Obstacles, seconds: f32) {
+    /// A contact slows two points after the tensions have been solved, so the rest of the rope
+    /// still drags those points inward, by up to the speed that they lost. Without this correction,
+    /// a fast lash would cut through an arm.
+    pub fn depenetrate(&mut self, contacts: &[Contact], obstacles: &Obstacles, seconds: f32) {
         let mut near = Vector::default();
-        for (index, link) in self.links.iter_mut().enumerate().take(contacts.len()) {
-            let (mut direction, length) =
-                (link.direction.lane(self.lane), link.length.lane(self.lane));
+        for (index, segment) in self.segments.iter_mut().enumerate().take(contacts.len()) {
+            let (mut direction, length) = (
+                segment.direction.lane(self.lane),
+                segment.length.lane(self.lane),
+            );
             let beside = &contacts[index.saturating_sub(1)..contacts.len().min(index + 2)];
-            let dragged = beside.iter().map(|contact| contact.check).sum::<f32>() * seconds;
+            let dragged = beside.iter().map(|contact| contact.lost_speed).sum::<f32>() * seconds;
             if dragged > RESTING_DEPTH {
                 let approach = obstacles.nearest(near, direction * length);
                 let depth = (-approach.gap - RESTING_DEPTH).min(dragged);
@@ -173,7 +182,7 @@ impl<L: Lanes> Lane<'_, L> {
                     let lever = outward.length() * approach.share.max(LEAST_LEVERAGE) * length;
                     direction += outward * ((depth / lever).min(1.0) / outward.length());
                     direction = direction * direction.length().recip();
-                    link.direction.set_lane(self.lane, direction);
+                    segment.direction.set_lane(self.lane, direction);
                 }
             }
             near += direction * length;
@@ -181,11 +190,11 @@ impl<L: Lanes> Lane<'_, L> {
     }
 
     fn point(&self, index: usize) -> (Vector<f32>, Vector<f32>, f32) {
-        let (link, lane) = (&self.links[index], self.lane);
+        let (segment, lane) = (&self.segments[index], self.lane);
         (
-            link.position.lane(lane),
-            link.velocity.lane(lane),
-            self.builds[index].inverse_mass.lane(lane),
+            segment.position.lane(lane),
+            segment.velocity.lane(lane),
+            self.specs[index].inverse_mass.lane(lane),
         )
     }
 
@@ -198,7 +207,7 @@ impl<L: Lanes> Lane<'_, L> {
 
     fn kick(&mut self, index: usize, impulse: Vector<f32>) {
         let (_, velocity, inverse_mass) = self.point(index);
-        self.links[index]
+        self.segments[index]
             .velocity
             .set_lane(self.lane, velocity + impulse * inverse_mass);
     }

@@ -1,4 +1,4 @@
-//! What moves a rope from outside, and whether that wakes it.
+//! The inputs that move a rope from outside, and the rules for when they wake it.
 
 use glam::DVec3;
 
@@ -7,43 +7,47 @@ use super::lanes::Vector;
 use super::{Detail, Rope};
 use crate::{Capsule, Collide, PropKind};
 
-/// An anchor that is driven further than this at once, in metres, has teleported.
+/// An anchor that moves further than this many metres in one drive has teleported.
 const LONGEST_MOVE: f64 = 5.0;
-/// So has one that would move faster than this, in m/s.
+/// An anchor that would move faster than this many m/s has also teleported.
 const TOP_ANCHOR_SPEED: f64 = 100.0;
 /// A smaller change of a position or a direction is rounding, not motion.
 const ROUNDING: f64 = 1e-8;
 /// A capsule within this many metres of a rope counts as touching it.
 const TOUCHING: f32 = 0.005;
 
-/// Where a rope's holder, and what is round it, will be when the next step call ends.
+/// Where a rope's anchor and the bodies around it will be when the next step call ends.
 #[derive(Clone, Copy, Debug)]
 pub struct Drive<'a> {
-    /// The rope's first point. It moves there evenly across the call.
+    /// The rope's first point. It moves there at a constant speed during the call.
     pub anchor: DVec3,
     /// The handle's unit direction, along which a whip's lash leaves.
     pub along: DVec3,
-    /// The bodies to collide with. Keep their order from one drive to the next, so that each is seen to move.
+    /// The bodies to collide with. Keep them in the same order in every drive, because a capsule's
+    /// velocity is computed from its previous position.
     pub capsules: &'a [Capsule],
-    /// The arc that a whip is pulled toward by `physics.shape`, as one more point than it has segments.
+    /// The arc that a whip is pulled toward by `physics.shape`, as one more point than it has
+    /// segments.
     pub shape: Option<&'a [DVec3]>,
 }
 
-/// A [`Drive`], in storage that is reused.
+/// An owned copy of a [`Drive`], whose storage is reused.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Hold {
+pub(super) struct DriveState {
     pub anchor: DVec3,
     pub along: DVec3,
     pub capsules: Vec<Capsule>,
-    /// The goal of each link's point relative to the anchor, or nothing.
+    /// The goal of each segment's far end, relative to the anchor. It is empty when there is no
+    /// shape.
     pub shape: Vec<Vector<f32>>,
 }
 
 impl Rope {
-    /// Says where the holder will be when the next step call ends. Without this, everything stays where it is.
+    /// Sets where the anchor will be when the next step call ends. Without a drive, the anchor
+    /// stays where it is.
     ///
-    /// An anchor that jumps over 5 m, or would move at over 100 m/s, takes the rope with it as [`Rope::carry`] does.
-    /// One that isn't finite is ignored.
+    /// If the anchor jumps more than 5 m, or would move faster than 100 m/s, the whole rope moves
+    /// with it as in [`Rope::carry`]. A drive whose anchor isn't finite is ignored.
     pub fn drive(&mut self, drive: &Drive) {
         if !drive.anchor.is_finite() {
             return;
@@ -60,12 +64,12 @@ impl Rope {
             self.now.along
         };
         self.next.capsules.clear();
-        if self.meets_bodies() {
+        if self.collides_with_bodies() {
             self.next.capsules.extend_from_slice(drive.capsules);
         }
         self.next.shape.clear();
         let is_usable = |shape: &&[DVec3]| {
-            shape.len() == self.links.len() + 1 && shape.iter().all(|p| p.is_finite())
+            shape.len() == self.segments.len() + 1 && shape.iter().all(|p| p.is_finite())
         };
         if is_whip && let Some(shape) = drive.shape.filter(is_usable) {
             self.next.shape.extend(
@@ -75,20 +79,21 @@ impl Rope {
             );
         }
         if self.holder_moves() || (self.is_asleep() && self.touching_capsule_moves()) {
-            self.stillness.disturb();
+            self.sleep.wake();
         }
     }
 
-    /// The hold at the end of the coming call.
-    pub(super) fn target(&self) -> &Hold {
+    /// Returns the drive state at the end of the coming call.
+    pub(super) fn target(&self) -> &DriveState {
         if self.driven { &self.next } else { &self.now }
     }
 
-    pub(super) fn meets_bodies(&self) -> bool {
+    pub(super) fn collides_with_bodies(&self) -> bool {
         self.physics.collide == Collide::FloorAndBodies && self.detail == Detail::Full
     }
 
-    /// Carries the rope, if no hand could take it to its target in `seconds`.
+    /// Teleports the rope if the anchor would have to move impossibly fast to reach its target in
+    /// `seconds`.
     pub(super) fn catch_teleport(&mut self, seconds: f64) {
         let jump = self.target().anchor - self.now.anchor;
         if jump.length_squared() > (TOP_ANCHOR_SPEED * seconds).powi(2) {
@@ -96,8 +101,8 @@ impl Rope {
         }
     }
 
-    /// Ends a call: the target becomes the present.
-    pub(super) fn arrive(&mut self) {
+    /// Ends a step call by making the target the current state.
+    pub(super) fn commit_drive(&mut self) {
         if std::mem::take(&mut self.driven) {
             std::mem::swap(&mut self.now, &mut self.next);
         }
@@ -143,12 +148,18 @@ impl Rope {
             axis: (capsule.to - capsule.from).into(),
             radius: (capsule.radius + self.physics.thickness / 2.0) as f32,
         };
-        // A segment's clearance also clears the segments that follow within that distance along the rope.
+        // A segment's clearance also clears the segments that follow within that distance along the
+        // rope.
         let mut clearance = 0.0;
-        self.links.iter().any(|link| {
-            clearance -= link.length;
+        self.segments.iter().any(|segment| {
+            clearance -= segment.length;
             if clearance < TOUCHING {
-                clearance = closest(link.position, link.direction * -link.length, &obstacle).gap;
+                clearance = closest(
+                    segment.position,
+                    segment.direction * -segment.length,
+                    &obstacle,
+                )
+                .gap;
             }
             clearance < TOUCHING
         })

@@ -1,6 +1,6 @@
-//! Arithmetic that reads the same for one rope and for a rope in each SIMD lane.
+//! Arithmetic that is written once and works both for one rope and for a rope in each SIMD lane.
 //!
-//! Only exactly rounded operations are offered, so every width gives the same bits.
+//! Only exactly rounded operations are offered, so every lane width gives bit-identical results.
 
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
@@ -169,7 +169,7 @@ impl<L: Lanes> Vector<L> {
         self.dot(self)
     }
 
-    /// Never quite zero, so that it is safe to divide by.
+    /// Returns the length. It is never exactly zero, so it is safe to divide by.
     #[inline(always)]
     pub fn length(self) -> L {
         (self.length_squared() + L::all(1e-24)).root()

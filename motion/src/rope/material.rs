@@ -1,7 +1,7 @@
 //! Turns a prop's settings into the coefficients of one sub-step.
 
 use super::lanes::packed;
-use super::state::Build;
+use super::state::SegmentSpec;
 use crate::{Collide, Physics, PropKind};
 
 /// The gravity that sizes and stiffnesses are tuned for, in m/s².
@@ -10,29 +10,31 @@ pub(super) const STANDARD_GRAVITY: f64 = 9.8;
 const DRAG: f64 = 0.1;
 /// A spring's shortest and longest, in rest lengths.
 const STRETCH_RANGE: (f64, f64) = (0.5, 3.0);
-/// Softer springs behave alike, and would overflow.
+/// The stiffness is clamped to at least this. Softer springs behave the same, and would overflow.
 const LEAST_STIFFNESS: f64 = 1e-3;
 /// Joints start to resist at this share of `bend`, so that they seldom hit the hard stop.
 const FREE_SHARE_OF_BEND: f64 = 0.85;
 /// Seconds by which a limited joint looks ahead.
 const BEND_LOOKAHEAD: f64 = 0.01;
-/// The rate, per second, at which a rope's inner friction calms a zigzag of single segments. Smooth curves feel next
-/// to none of it.
+/// The rate per second at which a rope's internal friction damps a zigzag of single segments.
+/// Smooth curves are hardly affected.
 const ZIGZAG_DAMPING: f64 = 120.0;
-/// With fewer segments than this a zigzag is a real swing, and is calmed far less.
+/// With fewer segments than this, a zigzag is a real swing, so it is damped far less.
 const SMOOTH_SEGMENTS: f64 = 16.0;
 
 /// A lash's mass at the handle, in kg/m.
 const LASH_DENSITY: f64 = 0.1;
 /// The share of its diameter at the handle that a lash has lost at the tip.
 const LASH_TAPER: f64 = 0.8;
-/// The share of its length over which a lash as thick as its root would droop under [`STANDARD_GRAVITY`].
+/// The share of its length over which a lash as thick as its root would droop under
+/// [`STANDARD_GRAVITY`].
 const LASH_DROOP: f64 = 0.28;
-/// A lash's inner friction: the seconds of bending speed that count as bend.
+/// A lash's internal friction, in seconds. The bending speed times this is added to the bend.
 const LASH_VISCOSITY: f64 = 0.025;
-/// The binding at the handle stiffens this share of a lash, and leaves this much limpness at the very root.
+/// The binding at the handle stiffens this fraction of a lash's length.
 const BINDING_SHARE: f64 = 0.2;
-const BINDING_LIMPNESS: f64 = 0.08;
+/// The fraction of its flexibility that a lash keeps right at the handle.
+const BINDING_FLEXIBILITY: f64 = 0.08;
 
 /// The shape's pull at `shape: 0.5`, in rad/s.
 const PULL_RATE: f64 = 45.0;
@@ -54,7 +56,7 @@ packed! {
         wind: L,
         friction: L,
         /// The stretch of a segment for a unit of tension.
-        give: L,
+        compliance: L,
         shortest: L,
         longest: L,
         /// How much a joint yields to a unit of impulse.
@@ -69,7 +71,8 @@ packed! {
         pull: L,
         /// The share of velocity, relative to the shape, that the pull leaves.
         pull_retained: L,
-        /// The share by which segments yield, so that a rope held taut at both ends has a finite tension.
+        /// The share by which segments yield, so that a rope held taut at both ends has a finite
+        /// tension.
         slack: L,
     }
 }
@@ -111,7 +114,8 @@ pub(super) fn applicable(kind: PropKind, physics: &Physics) -> Physics {
     }
 }
 
-/// The least world height of a point. The floor sinks with an anchor that is beneath it, rather than fight the hand.
+/// Returns the lowest world height that a point may have. If the anchor is below the floor, the
+/// floor moves down with it, so that it doesn't push against the hand.
 pub(super) fn floor_height(physics: &Physics, anchor_height: f64) -> f64 {
     match physics.collide {
         Collide::Nothing => anchor_height - 1e6,
@@ -119,20 +123,21 @@ pub(super) fn floor_height(physics: &Physics, anchor_height: f64) -> f64 {
     }
 }
 
-/// How a lash is made. The default is the one that clients simulate.
+/// The physical properties of a whip's lash. The default is the lash that clients simulate.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plait {
-    /// The share of its diameter that it has lost at the tip, from 0 to under 1.
+pub struct LashMaterial {
+    /// The fraction of its diameter that the lash has lost at the tip, from 0 to under 1.
     pub taper: f64,
-    /// Multiplies its stiffness everywhere. Above 0.
+    /// A factor for the stiffness along the whole lash. It must be above 0.
     pub stiffness: f64,
-    /// Multiplies its stiffness at the tip, and less and less toward the handle. Above 0.
+    /// A further factor for the stiffness at the tip, which fades out toward the handle. It must be
+    /// above 0.
     pub tip_stiffness: f64,
-    /// Against the floor and bodies.
+    /// The coefficient of friction against the floor and bodies.
     pub friction: f64,
 }
 
-impl Default for Plait {
+impl Default for LashMaterial {
     fn default() -> Self {
         Self {
             taper: LASH_TAPER,
@@ -143,43 +148,49 @@ impl Default for Plait {
     }
 }
 
-/// What link `index` of `segments` is made of.
-pub(super) fn build(kind: PropKind, plait: &Plait, index: usize, segments: usize) -> Build<f32> {
+/// Computes the constant properties of the segment at `index`.
+pub(super) fn segment_spec(
+    kind: PropKind,
+    lash: &LashMaterial,
+    index: usize,
+    segment_count: usize,
+) -> SegmentSpec<f32> {
     let diameter = |place: f64| match kind {
-        PropKind::Whip => 1.0 - plait.taper * place / segments as f64,
+        PropKind::Whip => 1.0 - lash.taper * place / segment_count as f64,
         PropKind::Rope | PropKind::Chain => 1.0,
     };
     let joint = index as f64;
     // A point carries half of each segment beside it.
-    let beyond = if index + 1 < segments {
+    let beyond = if index + 1 < segment_count {
         diameter(joint + 1.5).powi(2)
     } else {
         0.0
     };
     let mass = (diameter(joint + 0.5).powi(2) + beyond) / 2.0;
-    // A solid rod would go by the fourth power; a plaited one also loses its core toward the tip.
-    let binding = (BINDING_LIMPNESS + joint / segments as f64 / BINDING_SHARE).min(1.0);
-    let stiffening = plait.stiffness * plait.tip_stiffness.powf(joint / segments as f64);
-    let limpness = binding * diameter(joint).powi(-5) / stiffening;
-    Build {
+    // A solid rod's stiffness goes with the fourth power of its diameter. A plaited lash also loses
+    // its core toward the tip, so we use the fifth.
+    let binding = (BINDING_FLEXIBILITY + joint / segment_count as f64 / BINDING_SHARE).min(1.0);
+    let stiffening = lash.stiffness * lash.tip_stiffness.powf(joint / segment_count as f64);
+    let flexibility = binding * diameter(joint).powi(-5) / stiffening;
+    SegmentSpec {
         present: 1.0,
         inverse_mass: mass.recip() as f32,
         exposure: diameter(joint + 1.0).recip() as f32,
-        limpness: limpness as f32,
+        flexibility: flexibility as f32,
     }
 }
 
-/// Everything that a [`Material`] follows from.
-pub(super) struct Recipe<'a> {
+/// The inputs from which a [`Material`] is computed.
+pub(super) struct MaterialInputs<'a> {
     pub physics: &'a Physics,
     pub features: Features,
     pub length: f64,
-    pub segments: usize,
+    pub segment_count: usize,
     pub seconds: f64,
     pub pinned: bool,
 }
 
-impl Recipe<'_> {
+impl MaterialInputs<'_> {
     pub fn material(&self) -> Material<f32> {
         let Self {
             physics,
@@ -188,14 +199,14 @@ impl Recipe<'_> {
             seconds,
             ..
         } = *self;
-        let segments = self.segments as f64;
-        let rest_length = length / segments;
+        let segment_count = self.segment_count as f64;
+        let rest_length = length / segment_count;
         let density = if features.lash {
             LASH_DENSITY
         } else {
             physics.mass / length
         };
-        let segment_stiffness = physics.stiffness.max(LEAST_STIFFNESS) * segments;
+        let segment_stiffness = physics.stiffness.max(LEAST_STIFFNESS) * segment_count;
 
         let pull_rate = if features.pulled {
             self.pull_rate()
@@ -204,7 +215,7 @@ impl Recipe<'_> {
         };
         let own_share = 1.0 / (1.0 + (pull_rate / PULL_TAKEOVER).powi(4));
 
-        let zigzag_damping = ZIGZAG_DAMPING * (segments / SMOOTH_SEGMENTS).min(1.0).powi(4);
+        let zigzag_damping = ZIGZAG_DAMPING * (segment_count / SMOOTH_SEGMENTS).min(1.0).powi(4);
         let bend = physics.bend.to_radians();
         let (softness, lookahead) = if features.lash {
             let rigidity = own_share * STANDARD_GRAVITY * (LASH_DROOP * length).powi(3);
@@ -227,7 +238,7 @@ impl Recipe<'_> {
             inner_friction: ((1.0 - (-zigzag_damping * seconds).exp()) / 16.0) as f32,
             wind: physics.wind as f32,
             friction: physics.friction as f32,
-            give: (density * rest_length / (segment_stiffness * seconds)) as f32,
+            compliance: (density * rest_length / (segment_stiffness * seconds)) as f32,
             shortest: (rest_length * STRETCH_RANGE.0) as f32,
             longest: (rest_length * STRETCH_RANGE.1) as f32,
             softness: softness as f32,
@@ -241,7 +252,8 @@ impl Recipe<'_> {
         }
     }
 
-    /// The frequency of the critically damped spring toward the shape, held to what a sub-step can resolve.
+    /// Returns the frequency of the critically damped spring toward the shape, limited to what a
+    /// sub-step can resolve.
     fn pull_rate(&self) -> f64 {
         let shape = self.physics.shape;
         (PULL_RATE * shape / (1.0 - shape).max(1e-6)).min(0.5 / self.seconds)

@@ -1,6 +1,7 @@
 //! Rope, chain and whip physics.
 //!
-//! Each frame, [`Rope::drive`] every rope, give them all to [`Stepper::step`], and read [`Rope::points`].
+//! Each frame, [`Rope::drive`] every rope, give them all to [`Stepper::step`], and read
+//! [`Rope::points`].
 //!
 //! ```
 //! use glam::DVec3;
@@ -15,6 +16,7 @@
 //! ```
 
 mod advance;
+mod anchor_motion;
 mod batch;
 mod bending;
 mod capsules;
@@ -25,7 +27,6 @@ mod lanes;
 mod layout;
 mod material;
 mod overload;
-mod passage;
 mod sleep;
 mod state;
 mod stepper;
@@ -35,20 +36,24 @@ use glam::DVec3;
 
 use self::contact::Contact;
 pub use self::drive::Drive;
-use self::drive::Hold;
-pub use self::material::Plait;
-use self::material::{Features, Material, Recipe, STANDARD_GRAVITY, floor_height};
-use self::sleep::Stillness;
-use self::state::{Build, Link};
+use self::drive::DriveState;
+pub use self::material::LashMaterial;
+use self::material::{Features, Material, MaterialInputs, STANDARD_GRAVITY, floor_height};
+use self::sleep::SleepTracker;
+use self::state::{Segment, SegmentSpec};
 pub use self::stepper::Stepper;
+#[allow(deprecated)]
+pub use crate::compat::Plait;
 use crate::{PhysicalProp, Physics, PropKind};
 
-/// Steps in a second.
+/// Simulation steps per second.
 pub const STEP_RATE: f64 = 720.0;
 
-/// How much work a rope is worth. Every level has the same points and keeps the length and the floor.
+/// A rope's level of detail. Every level has the same number of points, keeps the rope's length,
+/// and collides with the floor.
 ///
-/// A short rope of many segments is simulated more often than its level says, as it needs to be.
+/// A short rope with many segments is simulated more often than its level says, because it would be
+/// unstable otherwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Detail {
     /// Simulated at every step, with bodies.
@@ -62,14 +67,15 @@ pub enum Detail {
 
 impl Detail {
     /// Steps in one sub-step, for a rope of this size.
-    fn stride(self, length: f64, segments: usize) -> u32 {
+    fn stride(self, length: f64, segment_count: usize) -> u32 {
         let wanted = match self {
             Self::Full => 1,
             Self::Reduced => 3,
             Self::Minimal => 6,
         };
-        // A wave crosses the top segment of a hanging rope in this time. A sub-step much longer can't hold it still.
-        let crossing = (length / STANDARD_GRAVITY).sqrt() / segments as f64;
+        // A wave crosses the top segment of a hanging rope in this time. With a much longer
+        // sub-step, the rope would not hang still.
+        let crossing = (length / STANDARD_GRAVITY).sqrt() / segment_count as f64;
         ((0.6 * crossing * STEP_RATE) as u32).clamp(1, wanted)
     }
 }
@@ -87,25 +93,26 @@ pub struct Rope {
     paused: bool,
     pin: Option<DVec3>,
     material: Material<f32>,
-    builds: Vec<Build<f32>>,
-    links: Vec<Link<f32>>,
+    specs: Vec<SegmentSpec<f32>>,
+    segments: Vec<Segment<f32>>,
     contacts: Vec<Contact>,
-    stillness: Stillness,
-    now: Hold,
-    /// Meaningful only while `driven`.
-    next: Hold,
+    sleep: SleepTracker,
+    now: DriveState,
+    /// The drive for the coming call. It is valid only while `driven` is set.
+    next: DriveState,
     driven: bool,
     /// Whether the handle's direction in `now` is too old to work out a speed from.
     handle_is_stale: bool,
-    /// Steps that have passed but don't yet make up a sub-step, and how far the anchor moved in them.
-    owed_steps: u32,
-    owed_move: DVec3,
+    /// Steps that have passed but don't yet make up a sub-step, and how far the anchor moved in
+    /// them.
+    leftover_steps: u32,
+    leftover_move: DVec3,
 }
 
 impl Rope {
     /// A rope hanging near rest from `anchor`. A whip's lash leaves in the direction `along`.
     pub fn new(prop: &PhysicalProp, anchor: DVec3, along: DVec3) -> Self {
-        let segments = usize::from(prop.segments.max(1));
+        let segment_count = usize::from(prop.segments.max(1));
         let mut rope = Self {
             kind: prop.kind,
             length: prop.length,
@@ -115,36 +122,49 @@ impl Rope {
             paused: false,
             pin: None,
             material: Material::default(),
-            builds: (0..segments)
-                .map(|index| material::build(prop.kind, &Plait::default(), index, segments))
+            specs: (0..segment_count)
+                .map(|index| {
+                    material::segment_spec(
+                        prop.kind,
+                        &LashMaterial::default(),
+                        index,
+                        segment_count,
+                    )
+                })
                 .collect(),
-            links: vec![Link::default(); segments],
-            contacts: vec![Contact::default(); segments],
-            stillness: Stillness::new(segments),
-            now: Hold {
+            segments: vec![Segment::default(); segment_count],
+            contacts: vec![Contact::default(); segment_count],
+            sleep: SleepTracker::new(segment_count),
+            now: DriveState {
                 anchor,
                 along: along.normalize_or(DVec3::NEG_Z),
-                ..Hold::default()
+                ..DriveState::default()
             },
-            next: Hold::default(),
+            next: DriveState::default(),
             driven: false,
             handle_is_stale: false,
-            owed_steps: 0,
-            owed_move: DVec3::ZERO,
+            leftover_steps: 0,
+            leftover_move: DVec3::ZERO,
         };
-        rope.material = rope.recipe().material();
+        rope.material = rope.material_inputs().material();
         rope.hang();
         rope
     }
 
-    /// A whip's lash of another make, for designing tracks. [`set_physics`](Self::set_physics) resets its friction.
-    pub fn plaited(whip: &PhysicalProp, plait: &Plait, anchor: DVec3, along: DVec3) -> Self {
+    /// Makes a whip's lash from a custom material, for designing tracks.
+    /// [`set_physics`](Self::set_physics) resets its friction.
+    pub fn with_material(
+        whip: &PhysicalProp,
+        lash: &LashMaterial,
+        anchor: DVec3,
+        along: DVec3,
+    ) -> Self {
         let mut rope = Self::new(whip, anchor, along);
-        let segments = rope.links.len();
-        rope.builds = (0..segments)
-            .map(|index| material::build(whip.kind, plait, index, segments))
+        let segment_count = rope.segments.len();
+        rope.specs = (0..segment_count)
+            .map(|index| material::segment_spec(whip.kind, lash, index, segment_count))
             .collect();
-        rope.physics.friction = plait.friction;
+        rope.physics.friction = lash.friction;
         rope.reconfigure();
         rope
     }
@@ -159,41 +179,45 @@ impl Rope {
         self.reconfigure();
         let stops_stretching = old.stiffness > 0.0 && physics.stiffness == 0.0;
         if stops_stretching {
-            self.links
-                .iter_mut()
-                .for_each(|link| link.length = self.material.rest_length);
+            for segment in &mut self.segments {
+                segment.length = self.material.rest_length;
+            }
         }
         if stops_stretching || old.collide != physics.collide {
-            self.forget_loads();
+            self.clear_warm_start();
             self.place();
         }
     }
 
-    /// Changes how much work the rope is worth. It doesn't wake the rope.
+    /// Changes the level of detail. This doesn't wake the rope.
     pub fn set_detail(&mut self, detail: Detail) {
         if std::mem::replace(&mut self.detail, detail) != detail {
             let old = self.material.seconds;
-            self.stride = detail.stride(self.length, self.links.len());
-            self.material = self.recipe().material();
+            self.stride = detail.stride(self.length, self.segments.len());
+            self.material = self.material_inputs().material();
             let scale = self.material.seconds / old;
-            self.links.iter_mut().for_each(|link| link.tension *= scale);
-            self.forget_loads();
+            for segment in &mut self.segments {
+                segment.tension *= scale;
+            }
+            self.clear_warm_start();
             self.place();
         }
     }
 
-    /// While a rope is paused the stepper leaves it as it is, and drops its drive.
+    /// Pauses or resumes the rope. The stepper leaves a paused rope as it is, and discards its
+    /// drive.
     pub fn set_paused(&mut self, paused: bool) {
         self.paused = paused;
     }
 
-    /// Draws the last point to a place in the world, or as near as the rope reaches, and holds it there. `None` lets go.
+    /// Pulls the last point to a place in the world, or as near as the rope reaches, and holds it
+    /// there. `None` releases it.
     pub fn pin_tail(&mut self, pin: Option<DVec3>) {
         let pin = pin.filter(|pin| pin.is_finite());
         if std::mem::replace(&mut self.pin, pin) != pin {
-            let last = self.links.len() - 1;
-            let free = material::build(self.kind, &Plait::default(), last, last + 1);
-            self.builds[last].inverse_mass = if pin.is_some() {
+            let last = self.segments.len() - 1;
+            let free = material::segment_spec(self.kind, &LashMaterial::default(), last, last + 1);
+            self.specs[last].inverse_mass = if pin.is_some() {
                 0.0
             } else {
                 free.inverse_mass
@@ -202,46 +226,54 @@ impl Rope {
         }
     }
 
-    /// Takes over from a shown shape and the velocity of each of its points. The first point becomes the anchor.
+    /// Continues the simulation from an animated shape and the velocities of its points. The first
+    /// point becomes the anchor.
     ///
-    /// The shape is resampled and scaled to this rope's segments and length. Missing velocities are zero. A shape of
-    /// fewer than two points, or with one that isn't finite, is ignored.
+    /// The shape is resampled and scaled to this rope's segments and length. Missing velocities are
+    /// zero. A shape is ignored if it has fewer than two points, or a point that isn't finite.
     pub fn adopt(&mut self, points: &[DVec3], velocities: &[DVec3]) {
         if points.len() < 2 || !points.iter().all(|point| point.is_finite()) {
             return;
         }
         self.now.anchor = points[0];
         self.now.shape.clear();
-        self.break_with_the_past();
+        self.clear_motion_history();
         self.trace(points, velocities);
     }
 
-    /// Moves the whole rope, and its pin, with no forces: for a teleport or skipped time.
+    /// Moves the whole rope and its pin without applying any force. Use it for a teleport or after
+    /// skipped time.
     pub fn carry(&mut self, offset: DVec3) {
         if offset == DVec3::ZERO || !offset.is_finite() {
             return;
         }
         self.now.anchor += offset;
         self.pin = self.pin.map(|pin| pin + offset);
-        self.break_with_the_past();
+        self.clear_motion_history();
         self.place();
     }
 
-    /// Whether the rope has come to rest, and costs next to nothing until something moves it.
+    /// Returns whether the rope has come to rest. A sleeping rope costs almost nothing until
+    /// something moves it.
     pub fn is_asleep(&self) -> bool {
-        self.stillness.is_asleep()
+        self.sleep.is_asleep()
     }
 
-    /// One more point than there are segments, the first at the anchor.
+    /// Returns the points in world space, starting at the anchor. There is one more point than
+    /// there are segments.
     pub fn points(&self) -> impl ExactSizeIterator<Item = DVec3> {
         let floor = floor_height(&self.physics, self.now.anchor.z);
         let mut point = self.now.anchor;
-        (0..self.links.len() + 1).map(move |index| {
-            if let Some(link) = index.checked_sub(1).map(|index| &self.links[index]) {
-                // Between the sub-steps of a lower detail the anchor moves on, and may bring the floor nearer.
-                let direction =
-                    advance::above_floor(link.direction, link.length, (floor - point.z) as f32);
-                point += DVec3::from(direction * link.length);
+        (0..self.segments.len() + 1).map(move |index| {
+            if let Some(segment) = index.checked_sub(1).map(|index| &self.segments[index]) {
+                // Between the sub-steps of a lower detail the anchor moves on, and may bring the
+                // floor nearer.
+                let direction = advance::above_floor(
+                    segment.direction,
+                    segment.length,
+                    (floor - point.z) as f32,
+                );
+                point += DVec3::from(direction * segment.length);
                 point.z = point.z.max(floor);
             }
             point
@@ -249,7 +281,7 @@ impl Rope {
     }
 
     fn segment_length(&self) -> f64 {
-        self.length / self.links.len() as f64
+        self.length / self.segments.len() as f64
     }
 
     fn features(&self) -> Features {
@@ -261,46 +293,47 @@ impl Rope {
         }
     }
 
-    fn recipe(&self) -> Recipe<'_> {
-        Recipe {
+    fn material_inputs(&self) -> MaterialInputs<'_> {
+        MaterialInputs {
             physics: &self.physics,
             features: self.features(),
             length: self.length,
-            segments: self.links.len(),
+            segment_count: self.segments.len(),
             seconds: f64::from(self.stride) / STEP_RATE,
             pinned: self.pin.is_some(),
         }
     }
 
     fn reconfigure(&mut self) {
-        self.material = self.recipe().material();
-        self.stillness.disturb();
+        self.material = self.material_inputs().material();
+        self.sleep.wake();
     }
 
-    /// After a jump, nothing may take its speed from where it was before.
-    fn break_with_the_past(&mut self) {
+    /// Forgets the previous positions after a jump, so that no velocity is computed across it.
+    fn clear_motion_history(&mut self) {
         self.handle_is_stale = true;
         self.now.capsules.clear();
-        self.forget_loads();
-        self.stillness.disturb();
+        self.clear_warm_start();
+        self.sleep.wake();
     }
 
-    /// Drops what one sub-step hands to the next, which holds only for the same sub-step in the same place.
-    fn forget_loads(&mut self) {
-        (self.owed_steps, self.owed_move) = (0, DVec3::ZERO);
+    /// Discards the impulses that one sub-step passes to the next. They are valid only while the
+    /// sub-step's length and the rope's place stay the same.
+    fn clear_warm_start(&mut self) {
+        (self.leftover_steps, self.leftover_move) = (0, DVec3::ZERO);
         self.contacts.fill(Contact::default());
-        self.links
-            .iter_mut()
-            .for_each(|link| link.support = Default::default());
+        for segment in &mut self.segments {
+            segment.support = Default::default();
+        }
     }
 
     /// Works out the points from the directions, after a change from outside.
     fn place(&mut self) {
         let floor = (floor_height(&self.physics, self.now.anchor.z) - self.now.anchor.z) as f32;
         if self.features().bend_limited {
-            advance::place::<f32, true>(&mut self.links, &self.material, floor);
+            advance::place::<f32, true>(&mut self.segments, &self.material, floor);
         } else {
-            advance::place::<f32, false>(&mut self.links, &self.material, floor);
+            advance::place::<f32, false>(&mut self.segments, &self.material, floor);
         }
     }
 }

@@ -5,25 +5,27 @@ use super::lanes::Vector;
 
 /// A rope is still while every point stays within this many metres of where it was.
 const STILL_DISTANCE: f32 = 0.001;
-/// It sleeps after this many steps of that: long enough not to catch a long rope at the top of a swing.
+/// A rope sleeps after being still for this many steps. That is long enough not to mistake the top
+/// of a long rope's swing for rest.
 const STILL_STEPS: u32 = STEP_RATE as u32;
-/// Steps from one look to the next.
-const LOOK_STEPS: u32 = 36;
+/// The number of steps between two checks.
+const CHECK_STEPS: u32 = 36;
 
-/// Watches positions rather than speeds, which flicker in a contact and vanish at the end of every swing.
+/// Detects rest from positions. Speeds would mislead, because they flicker in a contact and drop to
+/// zero at the end of every swing.
 #[derive(Clone, Debug)]
-pub(super) struct Stillness {
+pub(super) struct SleepTracker {
     marks: Vec<Vector<f32>>,
     steps: u32,
-    next_look: u32,
+    next_check: u32,
 }
 
-impl Stillness {
-    pub fn new(segments: usize) -> Self {
+impl SleepTracker {
+    pub fn new(segment_count: usize) -> Self {
         Self {
-            marks: vec![Vector::default(); segments],
+            marks: vec![Vector::default(); segment_count],
             steps: 0,
-            next_look: LOOK_STEPS,
+            next_check: CHECK_STEPS,
         }
     }
 
@@ -31,25 +33,24 @@ impl Stillness {
         self.steps >= STILL_STEPS
     }
 
-    pub fn disturb(&mut self) {
-        (self.steps, self.next_look) = (0, LOOK_STEPS);
+    pub fn wake(&mut self) {
+        (self.steps, self.next_check) = (0, CHECK_STEPS);
     }
 
     /// Lets `steps` pass, after which the points are at `positions`.
     pub fn watch(&mut self, steps: u32, positions: impl Iterator<Item = Vector<f32>> + Clone) {
         self.steps += steps;
-        if self.steps < self.next_look {
+        if self.steps < self.next_check {
             return;
         }
-        self.next_look += LOOK_STEPS;
+        self.next_check += CHECK_STEPS;
         let strayed =
             |(now, mark): (Vector<f32>, &Vector<f32>)| (now - *mark).length() > STILL_DISTANCE;
         if positions.clone().zip(&self.marks).any(strayed) {
-            self.marks
-                .iter_mut()
-                .zip(positions)
-                .for_each(|(mark, now)| *mark = now);
-            self.disturb();
+            for (mark, now) in self.marks.iter_mut().zip(positions) {
+                *mark = now;
+            }
+            self.wake();
         }
     }
 }

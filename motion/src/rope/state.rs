@@ -1,13 +1,13 @@
 //! What the solver reads and writes, for one rope or for a batch.
 //!
-//! A rope is stored as directions and lengths, not as points, so no error of the solver can stretch it. Masses are in
-//! units of one segment's mass at the anchor.
+//! A rope is stored as directions and lengths, not as points, so no error of the solver can stretch
+//! it. Masses are in units of one segment's mass at the anchor.
 
 use super::lanes::{Vector, packed};
 
 packed! {
     /// A segment and the point at its far end.
-    struct Link {
+    struct Segment {
         /// A unit vector, away from the anchor.
         direction: Vector<L>,
         length: L,
@@ -23,21 +23,21 @@ packed! {
 }
 
 packed! {
-    /// What a link is made of. It doesn't change while the rope is stepped.
-    struct Build {
+    /// The properties of a segment that don't change while the rope is stepped.
+    struct SegmentSpec {
         /// 1, or 0 in the padding after a rope that is shorter than its batch.
         present: L,
         inverse_mass: L,
         /// Scales the material's drag.
         exposure: L,
         /// Scales the material's softness, at the joint before the segment.
-        limpness: L,
+        flexibility: L,
     }
 }
 
 packed! {
-    /// The world as a rope meets it in one sub-step.
-    struct Surroundings {
+    /// The motion of the anchor and the handle, and the height of the floor, in one sub-step.
+    struct Environment {
         anchor_velocity: Vector<L>,
         /// The least height of a point above the anchor when the sub-step ends. Never positive.
         floor: L,

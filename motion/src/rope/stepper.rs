@@ -13,15 +13,17 @@ struct Work {
     substeps: u32,
 }
 
-/// The order of the fields puts ropes that can share a batch together, and those of like length side by side.
+/// Sorting by these fields groups the ropes that can share a batch, with ropes of similar length
+/// next to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
     work: Work,
-    segments: usize,
+    segment_count: usize,
     rope: usize,
 }
 
-/// Moves ropes on in time. It holds only working storage, so any stepper can step any rope.
+/// Advances ropes in time. It holds only working storage, so any stepper can step any rope. The
+/// [module's documentation](super) has an example.
 #[derive(Debug, Default)]
 pub struct Stepper {
     queue: Vec<Entry>,
@@ -31,7 +33,7 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    /// Moves every rope on by `steps` ÷ [`STEP_RATE`] seconds, several at a time across SIMD lanes.
+    /// Advances every rope by `steps` ÷ [`STEP_RATE`] seconds, several at a time across SIMD lanes.
     pub fn step(&mut self, ropes: &mut [Rope], steps: u32) {
         self.enqueue(ropes, steps);
         self.queue.sort_unstable();
@@ -41,10 +43,9 @@ impl Stepper {
             .flat_map(|alike| alike.chunks(8))
         {
             let mut chosen = [0; 8];
-            chosen
-                .iter_mut()
-                .zip(entries)
-                .for_each(|(rope, entry)| *rope = entry.rope);
+            for (rope, entry) in chosen.iter_mut().zip(entries) {
+                *rope = entry.rope;
+            }
             let (chosen, features) = (&chosen[..entries.len()], entries[0].work.features);
             match chosen.len() {
                 1 => self.one.run(ropes, chosen, features, steps),
@@ -63,7 +64,7 @@ impl Stepper {
         }
     }
 
-    /// Lists the ropes that need a batch, and sees the others through the call.
+    /// Queues the ropes that need simulating, and finishes the call for the others.
     fn enqueue(&mut self, ropes: &mut [Rope], steps: u32) {
         self.queue.clear();
         if steps == 0 {
@@ -76,7 +77,7 @@ impl Stepper {
                 continue;
             }
             if rope.is_asleep() {
-                rope.arrive();
+                rope.commit_drive();
                 continue;
             }
             rope.catch_teleport(f64::from(steps) / STEP_RATE);
@@ -86,14 +87,14 @@ impl Stepper {
             };
             // A shape that comes or goes with a drive changes the coefficients, as a setting would.
             if work.features.pulled != (rope.material.pull > 0.0) {
-                rope.material = rope.recipe().material();
+                rope.material = rope.material_inputs().material();
             }
             if work.substeps == 0 {
-                rope.depart(steps).finish(rope);
+                rope.plan_anchor_motion(steps).finish(rope);
             } else {
                 self.queue.push(Entry {
                     work,
-                    segments: rope.links.len(),
+                    segment_count: rope.segments.len(),
                     rope: index,
                 });
             }

@@ -23,7 +23,8 @@ static ALLOCATOR: Counting = Counting;
     unsafe_code,
     reason = "allocations can only be counted by an allocator, which is an unsafe trait"
 )]
-// SAFETY: every call goes to the system allocator unchanged, and the counter itself never allocates.
+// SAFETY: every call goes to the system allocator unchanged, and the counter itself never
+// allocates.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
@@ -64,9 +65,9 @@ impl Stage for Carrier {
 fn posing_and_firing_events_allocate_nothing_once_warm() {
     for seed in 0..50 {
         let mut scene = random_scene(&mut fastrand::Rng::with_seed(seed));
-        scene.performance.aims.look = Some(Target::Prop(3));
+        scene.state.aims.look = Some(Target::Prop(3));
         let (stage, mut body, mut cursors) = (
-            Carrier(scene.performance.clone()),
+            Carrier(scene.state.clone()),
             Body::default(),
             EventCursors::default(),
         );
@@ -74,7 +75,7 @@ fn posing_and_firing_events_allocate_nothing_once_warm() {
             for now in (0..40).map(|step| from + f64::from(step) * 0.1) {
                 scene.pose_into(&stage, now, &mut body);
                 cursors.advance(
-                    scene.performance.event_sources(now),
+                    scene.state.event_sources(now),
                     &scene.library,
                     0.0,
                     |_, event| _ = black_box(event),

@@ -17,7 +17,7 @@ fn space(members: &[(f64, f64, f64)]) -> Scene {
 }
 
 fn head_at(scene: &mut Scene, x: f64, y: f64) -> f64 {
-    scene.performance.layers[0]
+    scene.state.layers[0]
         .playing
         .set_blend(&scene.library, 0.0, DVec2::new(x, y));
     scene.bend("Head", 0.0)

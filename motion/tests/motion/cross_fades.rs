@@ -16,7 +16,7 @@ fn an_animation_eases_in_and_out_over_its_fade() {
     ] {
         assert_close(scene.bend("Head", time), degrees);
     }
-    assert!(scene.performance.action(4.9).is_some() && scene.performance.action(5.0).is_none());
+    assert!(scene.state.action(4.9).is_some() && scene.state.action(5.0).is_none());
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn a_shared_joint_never_dips_toward_rest_however_fast_animations_replace_each_ot
             for step in 0..20 {
                 let now = began + f64::from(step) / 20.0 * if nth < 3 { gap } else { 1.2 };
                 scene
-                    .performance
+                    .state
                     .actions
                     .retain(|action| action.ends.is_none_or(|ends| now < ends + action.fade_out));
                 assert_close(scene.bend("Head", now), 60.0);

@@ -6,7 +6,8 @@ use crate::scene::*;
 
 const UNEVEN: [(f64, f64); 4] = [(0.0, 10.0), (0.5, 40.0), (2.0, -20.0), (3.0, 10.0)];
 
-/// Checks the head against the Hermite basis functions, given the slope at each of [`UNEVEN`]'s keys.
+/// Checks the head against the Hermite basis functions, given the slope at each of [`UNEVEN`]'s
+/// keys.
 fn assert_hermite(animation: Animation, slopes: [f64; 4]) {
     let mut scene = Scene::posing(animation);
     for span in 0..3 {
@@ -62,7 +63,7 @@ fn a_looping_spline_has_one_slope_across_the_wrap() {
 #[test]
 fn the_loop_option_decides_the_end_slopes_not_the_definition() {
     let mut scene = Scene::posing(looping(nod(Blend::Spline, &UNEVEN)));
-    scene.performance.pose.as_mut().unwrap().looped = false;
+    scene.state.pose.as_mut().unwrap().looped = false;
     // Halfway along a span, the slopes add duration ÷ 8 times their difference.
     assert_close(scene.bend("Head", 0.25), 25.0 + 0.5 / 8.0 * 15.0);
 }

@@ -49,26 +49,17 @@ impl Watcher {
 
     /// The times of the events that fire.
     fn frame(&mut self, now: f64) -> Vec<f64> {
-        let (
-            Scene {
-                performance,
-                library,
-                ..
-            },
-            mut fired,
-        ) = (&self.scene, Vec::new());
-        self.cursors.advance(
-            performance.event_sources(now),
-            library,
-            self.since,
-            |_, event| fired.push(event.time),
-        );
+        let (Scene { state, library, .. }, mut fired) = (&self.scene, Vec::new());
+        self.cursors
+            .advance(state.event_sources(now), library, self.since, |_, event| {
+                fired.push(event.time)
+            });
         fired
     }
 
     fn set_speed(&mut self, now: f64, speed: f64) {
         self.scene
-            .performance
+            .state
             .pose
             .as_mut()
             .unwrap()
@@ -76,11 +67,12 @@ impl Watcher {
     }
 
     fn set_blend(&mut self, now: f64, x: f64) {
-        self.scene.performance.pose.as_mut().unwrap().set_blend(
-            &self.scene.library,
-            now,
-            DVec2::X * x,
-        );
+        self.scene
+            .state
+            .pose
+            .as_mut()
+            .unwrap()
+            .set_blend(&self.scene.library, now, DVec2::X * x);
     }
 }
 
@@ -151,7 +143,7 @@ fn a_late_watcher_gets_nothing_that_is_past() {
 #[test]
 fn a_start_offset_skips_what_lies_before_it() {
     let mut watcher = Watcher::new(false, &[0.0, 0.25, 0.5, 0.75]);
-    watcher.scene.performance.pose.as_mut().unwrap().head = Playhead {
+    watcher.scene.state.pose.as_mut().unwrap().head = Playhead {
         start: 2.0,
         offset: 0.5,
         speed: 1.0,
@@ -163,7 +155,7 @@ fn a_start_offset_skips_what_lies_before_it() {
 fn a_restart_fires_again() {
     let mut watcher = Watcher::new(false, &[0.0]);
     assert_eq!(watcher.frame(0.1), [0.0]);
-    let playing = watcher.scene.performance.pose.as_mut().unwrap();
+    let playing = watcher.scene.state.pose.as_mut().unwrap();
     (playing.take, playing.head.start) = (playing.take + 1, 0.15);
     assert_eq!(watcher.frame(0.2), [0.0]);
 }
@@ -222,7 +214,7 @@ fn a_blend_space_keeps_firing_after_resting_on_a_held_pose() {
     let mut watcher = Watcher::of(Scene::new());
     let members = [(1.0, 0.0), (0.0, 1.0), (4.0, 2.0)]
         .map(|(length, x)| (with_events(length, true, &[length / 2.0]), DVec2::X * x));
-    watcher.scene.performance.pose = Some(watcher.scene.define_blend(members.into()));
+    watcher.scene.state.pose = Some(watcher.scene.define_blend(members.into()));
     assert_eq!(watcher.frame(100.0), [0.5]);
     watcher.set_blend(100.0, 1.0);
     assert_eq!(watcher.frame(100.1), NONE);

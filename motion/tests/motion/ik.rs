@@ -64,7 +64,7 @@ fn assert_no_flip(scene: &mut Scene, circles: Vec<[DVec3; 3]>, aims: impl Fn(DVe
         for step in 0..=720 {
             let (sin, cos) = (f64::from(step) / 2.0).to_radians().sin_cos();
             let target = centre + start * cos + quarter * sin;
-            scene.performance.aims = aims(target);
+            scene.state.aims = aims(target);
             let joints = scene.body(0.0).joints;
             for (index, (before, now)) in before.iter().zip(&joints).enumerate() {
                 let degrees = before.rotation.angle_between(now.rotation).to_degrees();
@@ -86,7 +86,7 @@ fn a_look_faces_the_target_from_wherever_the_body_and_head_are_turned() {
     let hand = scene.place("RightHand", 0.0);
     for local in [[0.0, 3.0, 1.6], [2.0, 1.0, 0.0], [-0.5, 0.6, 2.0]] {
         let target = scene.stance.frame().point(local.into());
-        scene.performance.aims = look(target);
+        scene.state.aims = look(target);
         assert_at(
             facing(&mut scene, "Head"),
             (target - scene.place("Head", 0.0)).normalize(),
@@ -104,7 +104,7 @@ fn a_look_stops_at_the_necks_limits_and_lets_go_behind() {
         (DVec3::Z, steepest),
         (DVec3::NEG_Y, DVec3::Y),
     ] {
-        scene.performance.aims = look(HEAD + way * 1000.0);
+        scene.state.aims = look(HEAD + way * 1000.0);
         assert!(
             facing(&mut scene, "Head").distance(expected) < 1e-3,
             "toward {way}"
@@ -132,7 +132,7 @@ fn an_aim_points_the_holding_arm_and_turns_the_chest_half_way() {
         ]
         .map(DVec3::from)
         {
-            scene.performance.aims = aim(target);
+            scene.state.aims = aim(target);
             let shoulder = scene.place(arm, 0.0);
             assert_at(
                 (scene.place(wrist, 0.0) - shoulder).normalize(),
@@ -179,11 +179,11 @@ fn a_hand_reaches_any_reachable_target_with_its_bones_kept() {
                 speed: 3.0,
                 stride: 0.2,
             };
-            scene.performance.aims = aim(scattered(&mut random, 1e5));
+            scene.state.aims = aim(scattered(&mut random, 1e5));
             let away = scattered(&mut random, 1.0).normalize()
                 * between(&mut random, upper - lower, upper + lower);
             let target = scene.place(joints[0], 0.0) + away;
-            scene.performance.aims.reach = reach(hand, target).reach;
+            scene.state.aims.reach = reach(hand, target).reach;
             let [shoulder, elbow, wrist] = joints.map(|joint| scene.place(joint, 0.0));
             assert_at(wrist, target);
             assert_close(shoulder.distance(elbow), upper);
@@ -195,7 +195,7 @@ fn a_hand_reaches_any_reachable_target_with_its_bones_kept() {
 #[test]
 fn an_arm_stretches_toward_what_it_cannot_reach_and_takes_its_prop_along() {
     let mut scene = Scene::new().holding(PropKind::Rope);
-    scene.performance.aims = reach(Hand::Right, shoulder(1.0) + DVec3::Y * 3.0);
+    scene.state.aims = reach(Hand::Right, shoulder(1.0) + DVec3::Y * 3.0);
     let wrist = scene.place("RightHand", 0.0);
     assert_at(
         wrist,
@@ -233,7 +233,7 @@ fn the_elbow_points_where_a_persons_would() {
         for (way, natural) in cases {
             let [way, natural] = [way, natural].map(|[x, y, z]| DVec3::new(x * out, y, z));
             let mut scene = Scene::new();
-            scene.performance.aims = reach(hand, shoulder(out) + way);
+            scene.state.aims = reach(hand, shoulder(out) + way);
             let points = (scene.place(elbow, 0.0) - shoulder(out)).reject_from(way);
             assert!(
                 points.angle_between(natural).to_degrees() < 30.0,
@@ -249,9 +249,10 @@ fn the_elbow_points_where_a_persons_would() {
     }
 }
 
-/// Player 2 stands 0.6 m ahead, facing this way. Prop 3 is free, 4 is in their right hand and 5 on our own head.
+/// Player 2 stands 0.6 m ahead, facing this way. Prop 3 is free, 4 is in their right hand and 5 on
+/// our own head.
 struct Company {
-    performance: AnimationState,
+    state: AnimationState,
     skeleton: Skeleton,
 }
 
@@ -265,7 +266,7 @@ impl Stage for Company {
         [(OWN_ID, Stance::default()), (2, other)]
             .iter()
             .find(|at| at.0 == id)
-            .map(|at| (at.1, &self.performance))
+            .map(|at| (at.1, &self.state))
     }
 
     fn prop(&self, id: u64) -> Option<PropPlace> {
@@ -287,10 +288,10 @@ impl Stage for Company {
 
 fn in_company(aims: Aims, joint: &str) -> Transform {
     let (mut scene, mut body) = (Scene::new(), Body::default());
-    scene.performance.aims = aims;
+    scene.state.aims = aims;
     scene.pose_into(
         &Company {
-            performance: scene.performance.clone(),
+            state: scene.state.clone(),
             skeleton: Skeleton::humanoid(),
         },
         0.0,

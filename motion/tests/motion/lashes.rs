@@ -256,7 +256,7 @@ fn a_track_comes_before_keys_then_shape_then_physics() {
     assert_eq!(source(&mut scene), LashSource::Track);
     scene.set_pose(Animation::new(keys));
     assert_eq!(source(&mut scene), LashSource::Keys);
-    scene.performance.pose = None;
+    scene.state.pose = None;
     assert_eq!(source(&mut scene), LashSource::Shape);
     scene.held().physics.shape = 0.5;
     assert_eq!(source(&mut scene), LashSource::Physics);
@@ -274,7 +274,7 @@ fn the_pose_animations_lash_comes_before_a_leading_layers_and_then_the_played_on
     assert_pieces(&mut scene, 0.0, &[UP]);
     scene.set_pose(bent(&[]));
     assert_pieces(&mut scene, 0.0, &[RIGHT]);
-    scene.performance.layers[0].mask = Some(scene.poser.skeleton().subtrees(["LeftArm"]));
+    scene.state.layers[0].mask = Some(scene.poser.skeleton().subtrees(["LeftArm"]));
     assert_pieces(&mut scene, 0.0, &[ALONG; 2]);
     scene.layer(keyed(RIGHT), 49.0);
     assert_pieces(&mut scene, 0.0, &[ALONG; 2]);

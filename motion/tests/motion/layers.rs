@@ -57,7 +57,7 @@ fn a_mask_keeps_a_layer_to_its_subtrees_and_lift_goes_with_the_hips() {
             [0.0, 30.0, 30.0, 30.0, 0.0]
         );
         assert_close(scene.lift(0.0), 0.0);
-        scene.performance.layers[0].mask = whole;
+        scene.state.layers[0].mask = whole;
         assert_close(scene.lift(0.0), 0.5);
     }
 }

@@ -155,7 +155,7 @@ pub fn random_scene(random: &mut Rng) -> Scene {
             .bool()
             .then(|| Target::Point(near + DVec3::from(triple(random, 1.0))))
     });
-    scene.performance.aims = Aims {
+    scene.state.aims = Aims {
         look,
         aim,
         reach: [right, left],

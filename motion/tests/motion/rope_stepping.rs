@@ -1,4 +1,5 @@
-//! Results don't depend on batching, on how steps are split among calls, or on where in the world a rope is.
+//! Results don't depend on batching, on how steps are split among calls, or on where in the world a
+//! rope is.
 
 use whipcord_motion::rope::Detail;
 
@@ -43,7 +44,8 @@ fn simd_batches_agree_with_the_scalar_reference() {
     }
 }
 
-/// The points after the anchor has gone out and back at an even speed and rested, in calls of `steps`.
+/// The points after the anchor has gone out and back at an even speed and rested, in calls of
+/// `steps`.
 fn out_and_back(kind: PropKind, detail: Detail, origin: DVec3, steps: u32) -> Vec<DVec3> {
     let mut rig = Rig::new(&PhysicalProp::new(kind), origin + DVec3::Z);
     rig.rope.set_detail(detail);

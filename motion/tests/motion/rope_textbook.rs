@@ -20,7 +20,8 @@ fn period(rig: &mut Rig) -> f64 {
 
 #[test]
 fn a_hanging_chain_swings_with_the_period_of_its_first_mode() {
-    // The mode's shape is J0(2.4048 √height), with the height as a share of the length, from the tip.
+    // The mode's shape is J0(2.4048 √height), with the height as a share of the length, from the
+    // tip.
     let mode = |height: f64| {
         let q = 2.4048_f64.powi(2) * height / 4.0;
         1.0 - q + q.powi(2) / 4.0 - q.powi(3) / 36.0 + q.powi(4) / 576.0
@@ -104,8 +105,9 @@ fn energy_never_grows_without_input() {
             );
             let mut rig = Rig::released(&prop, DVec3::Z * 0.7 * length, DVec3::X);
             let (readings, margin) = (energies(&mut rig, 900), 0.002 * 9.8 * length / 2.0);
-            // It starts with none. A joint's hard stop moves points without giving them speed, and that reads as a
-            // flash of energy, so single readings are judged only where the joints are free.
+            // It starts with none. A joint's hard stop moves points without giving them speed, and
+            // that reads as a flash of energy, so single readings are judged only where the joints
+            // are free.
             assert!(
                 bend > 0.0 || readings.iter().all(|&energy| energy < margin),
                 "{prop:?}"

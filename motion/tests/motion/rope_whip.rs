@@ -6,8 +6,8 @@ use super::*;
 
 const SHOULDER: DVec3 = DVec3::new(0.0, 0.0, 1.5);
 
-/// Raises the arm behind the head and strikes forward in a quarter of a second. Returns the top speeds of the
-/// handle's tip, which outruns the hand, and of the lash's.
+/// Raises the arm behind the head and strikes forward in a quarter of a second. Returns the top
+/// speeds of the handle's tip, which outruns the hand, and of the lash's.
 fn strike(prop: &PhysicalProp) -> (f64, f64, Vec<DVec3>) {
     let ease = |share: f64| share.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * share.clamp(0.0, 1.0));
     let arm = |time: f64| {

@@ -13,7 +13,7 @@ pub struct Scene {
     pub poser: Poser,
     pub library: Library,
     pub stance: Stance,
-    pub performance: AnimationState,
+    pub state: AnimationState,
 }
 
 impl Scene {
@@ -22,12 +22,12 @@ impl Scene {
     }
 
     pub fn with_skeleton(skeleton: Skeleton) -> Self {
-        let (library, stance, performance) = Default::default();
+        let (library, stance, state) = Default::default();
         Self {
             poser: Poser::new(skeleton),
             library,
             stance,
-            performance,
+            state,
         }
     }
 
@@ -39,12 +39,12 @@ impl Scene {
     }
 
     pub fn holding(mut self, kind: PropKind) -> Self {
-        self.performance.held = Some(PhysicalProp::new(kind));
+        self.state.held = Some(PhysicalProp::new(kind));
         self
     }
 
     pub fn held(&mut self) -> &mut PhysicalProp {
-        self.performance.held.as_mut().unwrap()
+        self.state.held.as_mut().unwrap()
     }
 
     /// Adds it to the library, and gives it as started at time 0.
@@ -78,14 +78,14 @@ impl Scene {
     }
 
     pub fn set_pose(&mut self, animation: Animation) {
-        self.performance.pose = Some(self.define(animation));
+        self.state.pose = Some(self.define(animation));
     }
 
     /// `playAnimation`, replacing what plays.
     pub fn play(&mut self, animation: Animation, now: f64, fade: f64) -> &mut Action {
         let mut playing = self.define(animation);
         playing.head.start = now;
-        let actions = &mut self.performance.actions;
+        let actions = &mut self.state.actions;
         if let Some(last) = actions.last_mut().filter(|last| last.ends.is_none()) {
             (last.ends, last.fade_out) = (Some(now), fade);
         }
@@ -109,7 +109,7 @@ impl Scene {
     }
 
     pub fn layer_of(&mut self, playing: Playing, weight: f64) -> &mut Layer {
-        let layers = &mut self.performance.layers;
+        let layers = &mut self.state.layers;
         layers.push_mut(Layer {
             id: playing.take.into(),
             playing,
@@ -131,7 +131,7 @@ impl Scene {
         let actor = Actor {
             id: OWN_ID,
             stance: self.stance,
-            performance: &self.performance,
+            performance: &self.state,
         };
         self.poser.pose(actor, &self.library, stage, now, body);
     }
