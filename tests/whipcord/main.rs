@@ -11,6 +11,7 @@ mod files;
 mod internet;
 mod join;
 mod keys;
+mod released;
 #[cfg(target_os = "linux")]
 mod runaways;
 mod scripter;

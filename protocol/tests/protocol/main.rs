@@ -9,6 +9,7 @@ mod getters;
 mod handshake;
 mod messages;
 mod moves;
+mod released;
 mod values;
 mod version_2;
 

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# What the scripts that work with the released commit share. Source it from the repository's root.
+
+released_commit=6e791153327f8f3ce7bd40d300eff14190cdf883
+target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+# All that is made from the released commit is kept here. Delete the folder to have it made again.
+released=$target/released
+
+# Replaces the folder $1 with the released commit's files.
+unpack_released() {
+  if ! git cat-file -e "$released_commit^{commit}" 2>/dev/null; then
+    cat >&2 <<END
+The compatibility checks build the released commit, ${released_commit:0:7}, and git doesn't have it here.
+In a shallow clone, run "git fetch --unshallow". A source archive has no history, so clone the repository.
+END
+    exit 1
+  fi
+  rm -rf "$1"
+  mkdir -p "$1"
+  git archive "$released_commit" | tar -xf - -C "$1"
+}
+
+# Runs the cargo command $2 in the folder $1, which holds another copy of the workspace.
+#
+# The build folder is today's, so the dependencies that are compiled there are reused. Cargo names a workspace member's
+# files after its relative path and its profile, so the copy needs a profile of its own or it would overwrite today's
+# crates. The dependencies have no debug information anyway, so that setting changes only the members. The finished
+# programs go to $released/out, and leave target/debug/whipcord alone.
+cargo_in() {
+  (cd "$1" && CARGO_BUILD_BUILD_DIR=$target CARGO_TARGET_DIR=$released/out \
+    cargo "$2" --config profile.dev.debug=false "${@:3}")
+}

@@ -1,0 +1,1 @@
+kcds.ui.Hud.showNotification('read from a sealed file');
