@@ -74,7 +74,7 @@ impl HostValue for Handle {
 
 /// Things of one class by id. One that is gone keeps its last values for as long as a script holds it.
 #[derive(Debug)]
-pub(crate) struct Roster<T> {
+pub(crate) struct HandleMap<T> {
     class: &'static str,
     live: BTreeMap<Id, (Rc<Handle>, T)>,
     gone: HashMap<Id, (Rc<Handle>, T)>,
@@ -82,7 +82,7 @@ pub(crate) struct Roster<T> {
     retired: Vec<ObjectKey>,
 }
 
-impl<T> Roster<T> {
+impl<T> HandleMap<T> {
     pub(crate) fn new(class: &'static str) -> Self {
         Self {
             class,

@@ -6,20 +6,25 @@
 
 mod api;
 mod boundary;
+mod catalog;
 pub mod clips;
 mod declarations;
 mod engine;
 mod handle;
+mod heartbeat;
 mod host;
 mod memory;
 mod process;
 pub mod recording;
+mod run_id;
+mod script_host;
 mod world;
 
 pub use boundary::*;
 pub use declarations::{advice, generated_files, reference_page};
-pub use host::{Mode, ScriptHost, table};
+pub use host::{Mode, table};
 pub use memory::CountingAllocator;
 pub use process::{
     Death, Launcher, ProcessEvent, ScriptProcess, Stuck, run_guarded, run_script_process,
 };
+pub use script_host::ScriptHost;

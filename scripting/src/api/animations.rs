@@ -140,8 +140,7 @@ pub(super) fn player_calls(player: Group) -> Group {
 
 fn checked(call: &Call, animation: Animation) -> Result<Animation> {
     call.host
-        .known
-        .borrow()
+        .catalog
         .check_effects(&animation)
         .map(|()| animation)
 }
@@ -161,9 +160,9 @@ fn define(call: &Call, name: &str, source: Source) -> Result<Value> {
     if let Some(other) = hidden {
         let text = format!(
             "the animation {name} replaces the one that {} defined",
-            call.host.name_of(other)
+            call.host.running.name_of(other)
         );
-        call.host.warn(call.run, text);
+        call.host.logger.warn(call.run, text);
     }
     Ok(Value::Undefined)
 }
@@ -173,6 +172,7 @@ pub(super) fn resolve(call: &Call, name: &str) -> Option<DefinitionId> {
     let found = call.world_mut().definitions.resolve(name);
     if found.is_none() {
         call.host
+            .logger
             .warn_once_about(call.run, &format!("animation {name}"), || {
                 let world = call.world();
                 match world.definitions.names().any(|defined| defined == name) {
@@ -227,8 +227,9 @@ fn play(call: &Call) -> Result<Value> {
             )));
         }
         Some(_) if streamed.is_some() => streamed,
-        Some(clip) if !call.host.known.borrow().has_clip(clip) => {
+        Some(clip) if !call.host.catalog.has_clip(clip) => {
             call.host
+                .logger
                 .warn_once_about(call.run, &format!("clip {clip}"), || {
                     format!(
                         "playAnimation: the clip {} is not in catalog.json",

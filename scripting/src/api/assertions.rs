@@ -7,9 +7,8 @@ use whipcord_resources::Language;
 
 use super::console::nested;
 use super::{Call, Group};
-use crate::engine::Returns;
 use crate::handle::Handle;
-use crate::host::Function;
+use crate::host::{Function, Returns};
 
 const MOST_DIFFERENCES: usize = 12;
 const MOST_CHARACTERS: usize = 160;

@@ -38,7 +38,7 @@ pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
             &["get", "has", "keys", "toObject", "onChange"],
         ),
         Group::object("kcds.players.LocalPlayer", "Player", "The client's own player.", |host| {
-            host.world.borrow().players.value(host.client.borrow().own)
+            host.world.borrow().players.value(host.client.own_id())
         }),
         events
             .read_only(
@@ -61,12 +61,12 @@ pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
                 "Shows the player from behind. `null` gives the camera back to the game.",
                 |call| {
                     let camera = call.or_clear(0, |options| third_person(call, &options.as_options()))?;
-                    call.host.client.borrow_mut().camera = camera.map(|camera| (call.run.id, camera));
+                    call.host.client.set_camera(call.run.id, camera);
                     Ok(Value::Undefined)
                 },
             )
             .function("isThirdPerson(): boolean", "Whether a script has set it.", |call| {
-                Ok(call.host.client.borrow().camera.is_some().into())
+                Ok(call.host.client.camera().is_some().into())
             }),
         Group::namespace("kcds.ui.Key", "A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case.")
             .function(
@@ -74,22 +74,22 @@ pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
                 "Calls the handler when the key goes down, in place of this resource's earlier one.",
                 |call| {
                     let (channel, handler) = (Channel::Key(key(&call.arg(0))?), Function::read(&call.arg(1))?);
-                    call.host.unlisten_all(call.run.id, &channel);
-                    call.host.listen(call.run, channel, handler, false);
+                    call.host.listeners.remove_all(call.run.id, &channel);
+                    call.host.listeners.add(call.run, channel, handler, false);
                     Ok(Value::Undefined)
                 },
             )
             .function(
                 "unbind(key: string): boolean",
                 "Removes this resource's handler, and says whether it had one.",
-                |call| Ok(call.host.unlisten_all(call.run.id, &Channel::Key(key(&call.arg(0))?)).into()),
+                |call| Ok(call.host.listeners.remove_all(call.run.id, &Channel::Key(key(&call.arg(0))?)).into()),
             ),
         Group::namespace("kcds.ui.Hud", "").function(
             "showNotification(text: string): void",
             "Shows plain text of up to 1024 bytes for a moment.",
             |call| {
                 let text = call.arg(0).text(ranges::CHAT_BYTES)?.replace(is_control, " ");
-                call.host.client.borrow_mut().notify(&text);
+                call.host.client.notify(&text);
                 Ok(Value::Undefined)
             },
         ),
@@ -118,6 +118,7 @@ fn third_person(call: &Call, options: &Reader) -> Result<ThirdPerson> {
             )
         };
         call.host
+            .logger
             .warn_once_about(call.run, &format!("camera {}", quote(name)), text);
     }
     Ok(camera)

@@ -31,6 +31,7 @@ pub(super) fn lua_print() -> Group {
                 .map(|value| printed(call.host, value))
                 .collect();
             call.host
+                .logger
                 .log(Level::Info, Some(call.run.name()), &words.join("\t"));
             Ok(Value::Undefined)
         },
@@ -55,7 +56,7 @@ fn log(call: &Call, level: Level) -> Result<Value> {
         text += rest;
     }
     values.for_each(|value| text.extend([" ", &value]));
-    call.host.log(level, Some(call.run.name()), &text);
+    call.host.logger.log(level, Some(call.run.name()), &text);
     Ok(Value::Undefined)
 }
 

@@ -4,7 +4,8 @@ use whipcord_protocol::{Id, Result, ScriptError, Value, quote, ranges};
 
 use super::{Call, Group};
 use crate::Change;
-use crate::host::{Channel, Function, Promise, RunId, not_available};
+use crate::host::{Channel, Function, Promise, not_available};
+use crate::run_id::RunId;
 
 impl<'a> Call<'a> {
     pub(super) fn name(&self, index: usize) -> Result<&'a str> {
@@ -29,7 +30,7 @@ impl<'a> Call<'a> {
             && let Some(meant) = super::raised::slip_for(self.host.mode.side, name)
         {
             // Scripts may raise any name of their own, so this is for `check` and not for the log.
-            self.host.suspect(
+            self.host.logger.warn_without_logging(
                 self.run,
                 format!(
                     "Whipcord raises no event {} (did you mean {meant}?)",
@@ -37,13 +38,18 @@ impl<'a> Call<'a> {
                 ),
             );
         }
-        Ok(self.host.listen(self.run, channel, handler, once))
+        Ok(self
+            .host
+            .listeners
+            .add(self.run, channel, handler, once)
+            .into())
     }
 
     fn unlisten(&self, channel: &Channel) -> Result<Value> {
         Ok(self
             .host
-            .unlisten(self.run.id, channel, &Function::read(&self.arg(1))?)
+            .listeners
+            .remove(self.run.id, channel, &Function::read(&self.arg(1))?)
             .into())
     }
 
@@ -104,14 +110,14 @@ pub(super) fn events() -> Group {
             let handler = Function::read(&call.arg(1))?;
             Ok([call.shared(0)?, call.local()?]
                 .iter()
-                .any(|channel| call.host.unlisten(call.run.id, channel, &handler))
+                .any(|channel| call.host.listeners.remove(call.run.id, channel, &handler))
                 .into())
         },
     )
     .function(
         "listenerCount(name: string): number",
         "How many `on` and `once` handlers all resources have for it.",
-        |call| Ok(call.host.listener_count(&call.shared(0)?).into()),
+        |call| Ok(call.host.listeners.count(&call.shared(0)?).into()),
     )
     .function(
         "emit(name: string, ...values: any[]): Promise<void>",
@@ -126,7 +132,7 @@ pub(super) fn events() -> Group {
             call.emit(
                 &channel,
                 call.passable_rest(2)?,
-                Some(call.host.running(resource).ok_or_else(|| not_available(resource))?.id),
+                Some(call.host.running.get(resource).ok_or_else(|| not_available(resource))?.id),
             )
         },
     )

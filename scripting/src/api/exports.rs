@@ -5,14 +5,15 @@ use std::rc::Rc;
 use whipcord_protocol::{Result, ScriptError, Value, quote, suggestion};
 
 use super::{Call, Group};
-use crate::engine::{Copying, Returns};
+use crate::host::{Copying, Returns};
 use crate::host::{Function, Host, Promise, Run, not_available};
 
 impl Call<'_> {
     fn other_resource(&self) -> Result<Rc<Run>> {
         let name = self.arg(0).string()?;
         self.host
-            .running(name)
+            .running
+            .get(name)
             .filter(|run| run.is_available())
             .ok_or_else(|| not_available(name))
     }
@@ -26,7 +27,7 @@ pub(super) fn exports() -> Group {
             value.passable()?;
             if !call.run.resource.exports.iter().any(|listed| listed == name) {
                 let text = || format!("the export {} is not listed under kcds.exports in package.json", quote(name));
-                call.host.warn_once_about(call.run, &format!("export {} {name}", call.run.id), text);
+                call.host.logger.warn_once_about(call.run, &format!("export {} {name}", call.run.id), text);
             }
             call.run.exports.borrow_mut().insert(name.to_owned(), value.value().clone());
             Ok(Value::Undefined)
@@ -88,6 +89,7 @@ fn send(call: &Call) -> Result<Rc<Promise>> {
     let promise = Promise::new(call.host, Some(&run));
     let answer = promise.clone();
     call.host
+        .scheduler
         .defer(move |host| deliver(host, &run, &kind, payload, answer));
     Ok(promise)
 }
@@ -121,7 +123,8 @@ fn deliver(host: &Host, run: &Rc<Run>, kind: &str, payload: Value, answer: Rc<Pr
     );
     let (run, kind) = (Rc::downgrade(run), kind.to_owned());
     host.on_failure(result, move |host, error| {
-        run.upgrade().inspect(|run| host.report(run, &kind, &error));
+        run.upgrade()
+            .inspect(|run| host.logger.report(run, &kind, &error));
         answer.settle(host, Err(error));
     });
 }

@@ -9,9 +9,8 @@ use whipcord_protocol::{Result, ScriptError, Value};
 
 use super::url::{Pairs, SharedUrl, pairs_value, read_pairs, read_url, word};
 use super::{Call, Group};
-use crate::engine::Buffer;
 use crate::handle::Handle;
-use crate::host::Promise;
+use crate::host::{Buffer, Promise};
 use crate::{HttpRequest, HttpResponse, Request, Response};
 
 pub(super) fn global(globals: Group) -> Group {

@@ -9,7 +9,7 @@ mod console;
 mod events;
 mod exports;
 mod fetch;
-mod known;
+
 mod layers;
 mod players;
 mod props;
@@ -28,7 +28,7 @@ mod vectors;
 use std::sync::LazyLock;
 
 pub(crate) use self::console::printed;
-pub(crate) use self::known::Known;
+
 pub(crate) use self::table::{Call, Entry, Group, Kind, Parameter};
 use crate::Side;
 

@@ -214,7 +214,7 @@ fn spawn(call: &Call) -> Result<Value> {
         attachment: None,
         glide: None,
     };
-    call.host.known.borrow().check_model(&state.model)?;
+    call.host.catalog.check_model(&state.model)?;
     call.world_mut().spawn_prop(call.run.id, state)
 }
 
@@ -230,7 +230,7 @@ pub(super) fn attached(
         scale,
     }: Carried,
 ) -> Result<PropState> {
-    call.host.known.borrow().check_model(&model)?;
+    call.host.catalog.check_model(&model)?;
     let world = call.world();
     let skeleton = world.poser.skeleton();
     let joint = joint.map_or(Ok(skeleton.slot(hand)), |name| {

@@ -51,7 +51,7 @@ pub(super) fn player_state() -> Group {
         .method("onChange(key: string | null, handler: (key: string, value: any, previous: any) => void): Function", "Calls the handler after each change of one key or, with `null`, of any. It gives a function that removes the handler.", |call| {
             let key = call.or_clear(0, |_| call.key())?.map(String::from);
             let (handler, is_present) = (Function::read(&call.arg(1))?, call.world().players.get(call.id()).is_some());
-            Ok(if is_present { call.host.listen(call.run, Channel::State(call.id(), key), handler, false) } else { false.into() })
+            Ok(if is_present { call.host.listeners.add(call.run, Channel::State(call.id(), key), handler, false).into() } else { false.into() })
         })
 }
 

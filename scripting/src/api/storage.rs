@@ -28,7 +28,7 @@ pub(super) fn storage() -> Group {
 fn ask(call: &Call, op: StorageOp, read: fn(Response) -> Result<Value>) -> Result<Value> {
     call.host.request(
         call.run,
-        Request::Storage(call.host.storage_name(call.run), op),
+        Request::Storage(call.host.testing.storage_name(call.run), op),
         read,
     )
 }

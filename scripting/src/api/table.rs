@@ -8,9 +8,8 @@ use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Id, Result, ScriptError, Value};
 use whipcord_resources::Language;
 
-use crate::engine::Copying;
 use crate::handle::Handle;
-use crate::host::{Host, Run};
+use crate::host::{Copying, Host, Run};
 use crate::world::World;
 
 pub(crate) type Body = fn(&Call) -> Result<Value>;

@@ -36,12 +36,12 @@ impl Call<'_> {
     fn command(&self, command: fn(String) -> Command) -> Result<Value> {
         let name = self
             .optional(0, Reader::string)?
-            .map_or_else(|| self.host.storage_name(self.run), String::from);
+            .map_or_else(|| self.host.testing.storage_name(self.run), String::from);
         self.step(TestStep::Command(command(name)))
     }
 
     fn tell_runner(&self, message: ForRunner) -> Result<Value> {
-        self.host.testing.borrow_mut().outbox.push(message);
+        self.host.testing.tell_runner(message);
         Ok(Value::Undefined)
     }
 }
@@ -52,7 +52,8 @@ pub(super) fn groups() -> [Group; 3] {
         "Declares a test. Each runs on a fresh server, with empty storage and no network.",
         |call| {
             call.host
-                .declare_test(call.run, call.name(0)?, Function::read(&call.arg(1))?)
+                .testing
+                .declare(call.run, call.name(0)?, Function::read(&call.arg(1))?)
                 .map(Value::from)
         },
     );

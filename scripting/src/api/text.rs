@@ -30,7 +30,7 @@ pub(super) fn crypto() -> Group {
         "A version 4 UUID that can't be guessed.",
         |call| {
             let mut bytes = [0; 16];
-            call.host.secret_random.borrow_mut().fill(&mut bytes);
+            call.host.random.fill_secret(&mut bytes);
             (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
             let hex = format!("{:032x}", u128::from_be_bytes(bytes));
             Ok([

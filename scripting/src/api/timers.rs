@@ -73,6 +73,6 @@ fn clear(call: &Call) -> Result<Value> {
     })?;
     id.into_iter()
         .filter(|id| id.fract() == 0.0)
-        .for_each(|id| call.host.clear_timer(call.run.id, id as u64));
+        .for_each(|id| call.host.timers.clear(call.run.id, id as u64));
     Ok(Value::Undefined)
 }

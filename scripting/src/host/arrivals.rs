@@ -1,16 +1,18 @@
 //! Players arriving and leaving, and what they send.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use whipcord_protocol::{ChatLine, Hello, Id, Lock, Placement, Value};
+use whipcord_protocol::{ChatLine, Hello, Id, Lock, Placement, Result, Value};
 
-use super::{Channel, Host, Promise, RunId};
-use crate::handle::{Handle, ObjectKey};
+use super::{Channel, Host, Promise};
+use crate::handle::Handle;
+use crate::run_id::RunId;
 use crate::{Change, ConnectionId, Origin};
 
 /// How long `playerConnecting` may keep someone waiting.
-const JUDGING_SECONDS: f64 = 30.0;
+const REVIEW_SECONDS: f64 = 30.0;
 
 /// What `playerConnecting` gets.
 #[derive(Debug)]
@@ -20,7 +22,8 @@ pub(crate) struct JoinRequest {
     pub(crate) origin: Origin,
 }
 
-struct Judging {
+/// A request whose `playerConnecting` handlers have not finished.
+struct Review {
     connection: ConnectionId,
     request: Value,
     verdict: Rc<Promise>,
@@ -30,29 +33,67 @@ struct Judging {
 /// Arrivals wait while resources start or stop, so that none slips past a resource that is restarting.
 #[derive(Default)]
 pub(super) struct Arrivals {
-    waiting: VecDeque<JoinRequest>,
-    judging: Vec<Judging>,
-    loaded: VecDeque<Id>,
+    requests: RefCell<VecDeque<JoinRequest>>,
+    reviews: RefCell<Vec<Review>>,
+    /// The players whose clients have loaded the resources' files.
+    loaded: RefCell<VecDeque<Id>>,
 }
 
 impl Arrivals {
     pub(super) fn wake_at(&self) -> Option<f64> {
-        self.judging
+        let reviews = self.reviews.borrow();
+        reviews
             .iter()
-            .map(|judging| judging.deadline)
+            .map(|review| review.deadline)
             .reduce(f64::min)
+    }
+
+    pub(super) fn add_request(&self, request: JoinRequest) {
+        self.requests.borrow_mut().push_back(request);
+    }
+
+    fn next_request(&self) -> Option<JoinRequest> {
+        self.requests.borrow_mut().pop_front()
+    }
+
+    pub(super) fn add_loaded(&self, id: Id) {
+        self.loaded.borrow_mut().push_back(id);
+    }
+
+    fn next_loaded(&self) -> Option<Id> {
+        self.loaded.borrow_mut().pop_front()
+    }
+
+    fn begin_review(&self, review: Review) {
+        self.reviews.borrow_mut().push(review);
+    }
+
+    /// The first review that is over, with its verdict, or `None` for one that ran out of time.
+    fn next_verdict(&self, now: f64) -> Option<(ConnectionId, Option<Result<Value>>)> {
+        self.reviews.borrow().iter().find_map(|review| {
+            let verdict = review.verdict.outcome();
+            (verdict.is_some() || review.deadline <= now).then_some((review.connection, verdict))
+        })
+    }
+
+    fn end_review(&self, connection: ConnectionId) -> Option<Review> {
+        let mut reviews = self.reviews.borrow_mut();
+        reviews
+            .extract_if(.., |review| review.connection == connection)
+            .next()
+    }
+
+    fn forget(&self, connection: ConnectionId) {
+        self.requests
+            .borrow_mut()
+            .retain(|request| request.connection != connection);
+        self.reviews
+            .borrow_mut()
+            .retain(|review| review.connection != connection);
     }
 }
 
 impl Host {
-    pub(super) fn connecting(&self, request: JoinRequest) {
-        self.arrivals.borrow_mut().waiting.push_back(request);
-    }
-
-    pub(super) fn loaded(&self, id: Id) {
-        self.arrivals.borrow_mut().loaded.push_back(id);
-    }
-
     pub(super) fn adopt(
         &self,
         connection: ConnectionId,
@@ -77,58 +118,44 @@ impl Host {
         }
     }
 
-    /// Refuses someone who is being judged, and says whether they were.
+    /// Refuses someone whose request is under review, and says whether it was.
     pub(crate) fn refuse(&self, connection: ConnectionId, reason: &str) -> bool {
-        let judging = &mut self.arrivals.borrow_mut().judging;
-        let refused = judging
-            .extract_if(.., |judging| judging.connection == connection)
-            .count()
-            > 0;
-        self.world
-            .borrow_mut()
-            .changes
-            .extend(refused.then(|| Change::Disconnect(connection, reason.to_owned())));
-        refused
+        if self.arrivals.end_review(connection).is_none() {
+            return false;
+        }
+        let change = Change::Disconnect(connection, reason.to_owned());
+        self.world.borrow_mut().changes.push(change);
+        true
     }
 
     /// Moves every arrival on as far as it can go. Says whether any moved.
     pub(super) fn advance_arrivals(&self) -> bool {
-        let now = self.now();
-        let decided =
-            |judging: &&Judging| judging.deadline <= now || judging.verdict.outcome().is_some();
-        let next = self
-            .arrivals
-            .borrow()
-            .judging
-            .iter()
-            .find(decided)
-            .map(|judging| (judging.connection, judging.verdict.outcome()));
-        match next {
+        match self.arrivals.next_verdict(self.now()) {
             Some((connection, None)) => {
                 self.refuse(connection, "the server took too long to decide")
             }
             Some((connection, Some(Err(_)))) => {
                 self.refuse(connection, "the server could not check your request")
             }
-            _ if self.is_busy() => false,
+            _ if self.lifecycle.is_busy() => false,
             Some((connection, Some(Ok(_)))) => self.admit(connection),
-            None => self.make_ready() || self.judge(),
+            None => self.make_ready() || self.review_next(),
         }
     }
 
-    fn judge(&self) -> bool {
-        let Some(request) = self.arrivals.borrow_mut().waiting.pop_front() else {
+    fn review_next(&self) -> bool {
+        let Some(request) = self.arrivals.next_request() else {
             return false;
         };
         let (connection, verdict) = (request.connection, Promise::new(self, None));
         let request = Handle::carrying("JoinRequest", request);
-        let judging = Judging {
+        let review = Review {
             connection,
             request: request.clone(),
             verdict: verdict.clone(),
-            deadline: self.now() + JUDGING_SECONDS,
+            deadline: self.now() + REVIEW_SECONDS,
         };
-        self.arrivals.borrow_mut().judging.push(judging);
+        self.arrivals.begin_review(review);
         let dispatched = self.dispatch(&Channel::shared("playerConnecting"), &[request], None);
         if dispatched.threw {
             self.refuse(connection, "the server could not check your request");
@@ -140,15 +167,10 @@ impl Host {
     }
 
     fn admit(&self, connection: ConnectionId) -> bool {
-        let judged = self
-            .arrivals
-            .borrow_mut()
-            .judging
-            .extract_if(.., |judging| judging.connection == connection)
-            .next();
-        let request = judged
+        let review = self.arrivals.end_review(connection);
+        let request = review
             .as_ref()
-            .and_then(|judged| judged.request.host::<Handle>()?.data::<JoinRequest>());
+            .and_then(|review| review.request.host::<Handle>()?.data::<JoinRequest>());
         let Some(request) = request else { return false };
         let id = self.world.borrow_mut().admit(
             connection,
@@ -160,7 +182,7 @@ impl Host {
         {
             let world = &mut *self.world.borrow_mut();
             if world.players.get(id).is_some_and(|player| !player.has_body) {
-                let position = world.default_spawn(&mut self.random.borrow_mut());
+                let position = self.random.with_rng(|rng| world.default_spawn(rng));
                 world.place(id, Some(position), Some(0.0));
             }
         }
@@ -169,7 +191,7 @@ impl Host {
     }
 
     fn make_ready(&self) -> bool {
-        let Some(id) = self.arrivals.borrow_mut().loaded.pop_front() else {
+        let Some(id) = self.arrivals.next_loaded() else {
             return false;
         };
         self.raise_about(id, "playerResourcesReady");
@@ -218,19 +240,15 @@ impl Host {
     }
 
     pub(super) fn left(&self, connection: ConnectionId) {
-        let mut arrivals = self.arrivals.borrow_mut();
-        arrivals
-            .waiting
-            .retain(|request| request.connection != connection);
-        arrivals
-            .judging
-            .retain(|judging| judging.connection != connection);
+        self.arrivals.forget(connection);
         let ids = self
             .world
             .borrow()
             .players
             .ids_where(|player| player.connection == connection);
-        ids.into_iter().for_each(|id| self.remove_player(id));
+        for id in ids {
+            self.remove_player(id);
+        }
     }
 
     pub(crate) fn kick(&self, id: Id, reason: &str) -> bool {
@@ -253,7 +271,7 @@ impl Host {
 
     fn remove_player(&self, id: Id) {
         self.world.borrow_mut().remove_player(id);
-        self.listeners.borrow_mut().remove_about(id);
+        self.listeners.remove_about(id);
     }
 
     pub(super) fn chat(&self, id: Id, text: &str) {
@@ -267,13 +285,7 @@ impl Host {
             );
             return;
         }
-        let relays = self
-            .lifecycle
-            .borrow()
-            .runs
-            .iter()
-            .all(|run| !run.mutes_chat_relay.get());
-        if relays {
+        if !self.running.any_mutes_chat_relay() {
             let mut world = self.world.borrow_mut();
             let line = ChatLine {
                 author: world.players.last(id).state.nickname.clone(),
@@ -294,16 +306,6 @@ impl Host {
     pub(super) fn client_event(&self, id: Id, name: String, payload: &str) {
         if let (Some(player), Ok(payload)) = (self.present(id), Value::from_json_text(payload)) {
             self.dispatch(&Channel::Client(name), &[player, payload], None);
-        }
-    }
-
-    pub(super) fn retire_objects(&self) {
-        let keys: Vec<ObjectKey> = self.world.borrow_mut().retire();
-        let runs = self.lifecycle.borrow().runs.clone();
-        for run in runs.iter().filter(|_| !keys.is_empty()) {
-            if let Some(engine) = run.engine() {
-                self.meter.measure(run, "tidying", || engine.retire(&keys));
-            }
         }
     }
 }

@@ -5,12 +5,7 @@ use std::rc::Rc;
 use whipcord_protocol::{Result, ScriptError, Value};
 
 use super::run::not_available;
-use super::{Channel, Function, Host, Promise, Run};
-use crate::Level;
-use crate::engine::{Engine, Returns};
-
-/// Work that must wait until no script is running.
-pub(super) type Task = Box<dyn FnOnce(&Host)>;
+use super::{Channel, Engine, Function, Host, Promise, Returns, Run};
 
 /// What follows from a call this many steps on shares one time limit, so that an endless chain is stopped.
 const FRESH_GENERATIONS: u32 = 2;
@@ -32,7 +27,7 @@ impl Host {
                     .upgrade()
                     .ok_or_else(|| not_available(&reference.resource))?;
                 self.enter(&run, label, |engine| {
-                    engine.call(reference, arguments, returns)
+                    engine.call(reference.slot, arguments, returns)
                 })
             }
         }
@@ -46,9 +41,7 @@ impl Host {
         work: impl FnOnce(&dyn Engine) -> Result<T>,
     ) -> Result<T> {
         let engine = run.engine().ok_or_else(|| not_available(run.name()))?;
-        if !run.has_jobs.replace(true) {
-            self.with_jobs.borrow_mut().push_back(run.clone());
-        }
+        self.scheduler.expect_jobs(run);
         let result = self.meter.measure(run, label, || work(engine.as_ref()));
         if run.runaway.get().is_none() {
             return result;
@@ -69,14 +62,12 @@ impl Host {
         match result.map(|value| Promise::of(&value)) {
             Ok(None) => {}
             Ok(Some(promise)) => promise.watch(self, |host, result| {
-                _ = result.map_err(|error| failed(host, error))
+                if let Err(error) = result {
+                    failed(host, error);
+                }
             }),
             Err(error) => failed(self, error),
         }
-    }
-
-    pub(crate) fn defer(&self, task: impl FnOnce(&Host) + 'static) {
-        self.tasks.borrow_mut().push_back(Box::new(task));
     }
 
     /// Runs the promise jobs of every resource that has run, unless a script is still running.
@@ -84,16 +75,15 @@ impl Host {
         if !self.meter.is_idle() {
             return;
         }
-        let was_chained = self.meter.chained.replace(true);
-        while let Some(run) = { self.with_jobs.borrow_mut().pop_front() } {
+        let was_chained = self.meter.set_chained(true);
+        while let Some(run) = self.scheduler.next_with_jobs() {
             if run.engine().is_some_and(|engine| engine.has_jobs()) {
                 // A job's own errors become rejections; an error here is a runaway, which `enter` has noted.
                 _ = self.enter(&run, "a promise", |engine| engine.run_jobs());
             }
-            run.has_jobs.set(false);
-            self.may_have_rejections.borrow_mut().insert(run.id, run);
+            self.scheduler.jobs_done(run);
         }
-        self.meter.chained.set(was_chained);
+        self.meter.set_chained(was_chained);
     }
 
     /// Runs everything that follows from the last call, until nothing does.
@@ -102,13 +92,13 @@ impl Host {
             self.run_jobs();
             self.stop_runaways();
             let (tasks, raised) = (
-                self.tasks.take(),
+                self.scheduler.take_tasks(),
                 std::mem::take(&mut self.world.borrow_mut().raised),
             );
             if tasks.is_empty() && raised.is_empty() && !self.report_rejections() {
                 break;
             }
-            self.meter.chained.set(generation >= FRESH_GENERATIONS);
+            self.meter.set_chained(generation >= FRESH_GENERATIONS);
             for event in raised {
                 self.dispatch(&Channel::shared(event.name), &event.arguments, None);
             }
@@ -117,13 +107,13 @@ impl Host {
                 self.run_jobs();
             }
         }
-        self.meter.chained.set(false);
+        self.meter.set_chained(false);
     }
 
-    /// Says whether there were any.
+    /// Reports unhandled rejections, and says whether there were any.
     fn report_rejections(&self) -> bool {
         let mut any = false;
-        for run in self.may_have_rejections.take().into_values() {
+        for run in self.scheduler.take_with_rejections() {
             if run.engine().is_some_and(|engine| engine.has_rejections()) {
                 any = true;
                 for error in self
@@ -135,34 +125,5 @@ impl Host {
             }
         }
         any
-    }
-
-    /// Logs an uncaught error with its resource, file and line.
-    pub(crate) fn report(&self, run: &Run, during: &str, error: &ScriptError) {
-        // A runaway gets a line of its own.
-        if run.engine().is_none() {
-            return;
-        }
-        let place = error
-            .trace
-            .first()
-            .map_or_else(String::new, |place| format!("{place}: "));
-        let callers: String = error
-            .trace
-            .iter()
-            .skip(1)
-            .map(|place| format!("\n    called from {place}"))
-            .collect();
-        self.log(
-            Level::Error,
-            Some(run.name()),
-            &format!("{place}{error} (in {during}){callers}"),
-        );
-        self.note_fault(
-            Level::Error,
-            run,
-            format!("{error} (in {during})"),
-            error.trace.clone(),
-        );
     }
 }

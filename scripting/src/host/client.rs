@@ -1,65 +1,110 @@
 //! What a host does only on a client: players in view, events from the server, keys and the camera.
 
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, VecDeque};
 
 use whipcord_protocol::{Id, PlayerState, Value};
 
-use super::{Channel, Host, RunId};
+use super::{Channel, Host};
+use crate::run_id::RunId;
 use crate::world::StateValue;
 use crate::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
 
 /// How many events can wait for a resource that is starting.
-const MOST_HELD_EVENTS: usize = 512;
+const MAX_HELD_EVENTS: usize = 512;
 /// Of one tick's notifications, only this many of the last are shown.
-const MOST_NOTIFICATIONS: usize = 16;
+const MAX_NOTIFICATIONS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct ClientState {
-    pub(crate) own: Id,
-    /// The last resource to set it, with what it set.
-    pub(crate) camera: Option<(RunId, ThirdPerson)>,
-    notifications: VecDeque<String>,
-    from_server: VecDeque<(String, String)>,
-    /// What the game was last told.
-    told: (Option<ThirdPerson>, Vec<String>),
+    own_id: Cell<Id>,
+    /// The last resource to set the camera, with what it set.
+    camera: Cell<Option<(RunId, ThirdPerson)>>,
+    notifications: RefCell<VecDeque<String>>,
+    /// The names and payloads of the server's events that have not been raised yet.
+    from_server: RefCell<VecDeque<(String, String)>>,
+    /// The camera and the bound keys, as the game was last told.
+    told: RefCell<(Option<ThirdPerson>, Vec<String>)>,
 }
 
 impl ClientState {
-    pub(crate) fn notify(&mut self, text: &str) {
-        self.notifications.push_back(text.to_owned());
-        self.notifications
-            .drain(..self.notifications.len().saturating_sub(MOST_NOTIFICATIONS));
+    pub(crate) fn own_id(&self) -> Id {
+        self.own_id.get()
     }
 
-    pub(super) fn remove_owned_by(&mut self, run: RunId) {
-        self.camera.take_if(|(owner, _)| *owner == run);
+    pub(crate) fn camera(&self) -> Option<ThirdPerson> {
+        self.camera.get().map(|(_, camera)| camera)
+    }
+
+    pub(crate) fn set_camera(&self, run: RunId, camera: Option<ThirdPerson>) {
+        self.camera.set(camera.map(|camera| (run, camera)));
+    }
+
+    pub(crate) fn notify(&self, text: &str) {
+        let mut notifications = self.notifications.borrow_mut();
+        notifications.push_back(text.to_owned());
+        if notifications.len() > MAX_NOTIFICATIONS {
+            notifications.pop_front();
+        }
+    }
+
+    pub(super) fn remove_owned_by(&self, run: RunId) {
+        self.camera
+            .update(|camera| camera.filter(|(owner, _)| *owner != run));
+    }
+
+    fn add_event(&self, name: String, payload: String) {
+        self.from_server.borrow_mut().push_back((name, payload));
+    }
+
+    /// Takes the first event from the server that need not wait. If too many wait, none does.
+    fn next_event(&self, should_wait: impl Fn(&str) -> bool) -> Option<(String, String)> {
+        let mut events = self.from_server.borrow_mut();
+        let is_full = events.len() > MAX_HELD_EVENTS;
+        let index = events
+            .iter()
+            .position(|(name, _)| is_full || !should_wait(name))?;
+        events.remove(index)
+    }
+
+    /// What has changed since the game was last told.
+    fn take_for_game(&self, keys: Vec<String>) -> Vec<ForGame> {
+        let (camera, mut news) = (self.camera(), Vec::new());
+        let (told_camera, told_keys) = self.told.replace((camera, keys.clone()));
+        if told_camera != camera {
+            news.push(ForGame::Camera(camera));
+        }
+        if told_keys != keys {
+            news.push(ForGame::Keys(keys));
+        }
+        news.extend(
+            self.notifications
+                .take()
+                .into_iter()
+                .map(ForGame::Notification),
+        );
+        news
     }
 }
 
 impl Host {
-    pub(super) fn take_on_client(&self, input: ClientInput) {
+    pub(super) fn handle_client_input(&self, input: ClientInput) {
         match input {
-            ClientInput::Own(id) => self.client.borrow_mut().own = id,
-            ClientInput::Player(id, Some(state)) => self.see(id, *state),
+            ClientInput::Own(id) => self.client.own_id.set(id),
+            ClientInput::Player(id, Some(state)) => self.update_player(id, *state),
             ClientInput::Player(id, None) => {
                 self.world.borrow_mut().players.remove(id);
-                self.listeners.borrow_mut().remove_about(id);
+                self.listeners.remove_about(id);
             }
-            ClientInput::Modules(resource, files) => {
-                _ = self.files.borrow_mut().in_memory.insert(resource, files)
-            }
-            ClientInput::Event(name, payload) => self
-                .client
-                .borrow_mut()
-                .from_server
-                .push_back((name, payload)),
+            ClientInput::Modules(resource, files) => self.files.add_in_memory(resource, files),
+            ClientInput::Event(name, payload) => self.client.add_event(name, payload),
             ClientInput::Key(key) => {
-                _ = self.dispatch(&Channel::Key(key.to_lowercase()), &[], None)
+                self.dispatch(&Channel::Key(key.to_lowercase()), &[], None);
             }
         }
     }
 
-    fn see(&self, id: Id, mut state: PlayerState) {
+    fn update_player(&self, id: Id, mut state: PlayerState) {
         let world = &mut *self.world.borrow_mut();
         if world.players.get(id).is_none() {
             world.add_player(id, 0, String::new(), Origin::default(), state.placement);
@@ -101,18 +146,9 @@ impl Host {
     /// Raises the next event from the server, and says whether there was one. While resources start, one that nobody
     /// listens for waits; the others don't, since a `resourceStart` handler may be waiting for one.
     pub(super) fn deliver_from_server(&self) -> bool {
-        let next = {
-            let waiting = &mut self.client.borrow_mut().from_server;
-            let may_wait =
-                !waiting.is_empty() && waiting.len() <= MOST_HELD_EVENTS && self.is_busy();
-            let is_due = |(name, _): &(String, _)| {
-                !may_wait || self.listener_count(&Channel::shared(name.clone())) > 0
-            };
-            waiting
-                .iter()
-                .position(is_due)
-                .and_then(|index| waiting.remove(index))
-        };
+        let next = self.client.next_event(|name| {
+            self.lifecycle.is_busy() && self.listeners.count(&Channel::shared(name.to_owned())) == 0
+        });
         let Some((name, payload)) = next else {
             return false;
         };
@@ -129,21 +165,6 @@ impl Host {
         if self.mode.side != Side::Client {
             return Vec::new();
         }
-        let client = &mut *self.client.borrow_mut();
-        let (camera, keys) = (
-            client.camera.map(|(_, camera)| camera),
-            self.listeners.borrow().keys(),
-        );
-        let told = std::mem::replace(&mut client.told, (camera, keys.clone()));
-        let changed = [
-            (told.0 != camera, ForGame::Camera(camera)),
-            (told.1 != keys, ForGame::Keys(keys)),
-        ];
-        let changed = changed
-            .into_iter()
-            .filter_map(|(differs, news)| differs.then_some(news));
-        changed
-            .chain(client.notifications.drain(..).map(ForGame::Notification))
-            .collect()
+        self.client.take_for_game(self.listeners.keys())
     }
 }

@@ -1,14 +1,14 @@
 //! Listeners, and calling them.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use whipcord_protocol::{Id, Value};
 
-use super::{Function, Host, Promise, Run, RunId};
-use crate::engine::{Copying, Returns};
+use super::{Copying, Function, Host, Promise, Returns, Run};
+use crate::run_id::RunId;
 
 /// Where a listener listens. Channels never mix, so a client can't raise one of the server's events.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,46 +47,108 @@ struct Listener {
 }
 
 #[derive(Default)]
-pub(super) struct Listeners(HashMap<Channel, Vec<Rc<Listener>>>);
+pub(crate) struct Listeners(RefCell<HashMap<Channel, Vec<Rc<Listener>>>>);
 
 impl Listeners {
-    /// Takes out those marked as removed.
-    fn tidy(&mut self, channel: &Channel) {
-        if let Some(listeners) = self.0.get_mut(channel) {
-            listeners.retain(|listener| !listener.removed.get());
-            if listeners.is_empty() {
-                self.0.remove(channel);
-            }
-        }
+    /// Adds a listener, and gives the function that removes it.
+    pub(crate) fn add(
+        &self,
+        run: &Rc<Run>,
+        channel: Channel,
+        function: Function,
+        once: bool,
+    ) -> Function {
+        let listener = Rc::new(Listener {
+            run: run.clone(),
+            function,
+            once,
+            removed: Cell::new(false),
+        });
+        let weak = Rc::downgrade(&listener);
+        let mut channels = self.0.borrow_mut();
+        channels.entry(channel.clone()).or_default().push(listener);
+        Function::native(Copying::Ignore, move |host: &Host, _| {
+            let was_listening = weak
+                .upgrade()
+                .is_some_and(|listener| !listener.removed.replace(true));
+            host.listeners.sweep(&channel);
+            Ok(was_listening.into())
+        })
     }
 
-    pub(super) fn remove_owned_by(&mut self, run: RunId) {
-        self.0.retain(|_, listeners| {
+    /// Removes this resource's latest listener with that function, and says whether there was one.
+    pub(crate) fn remove(&self, run: RunId, channel: &Channel, function: &Function) -> bool {
+        let found = self
+            .0
+            .borrow()
+            .get(channel)
+            .into_iter()
+            .flatten()
+            .rev()
+            .any(|listener| {
+                listener.run.id == run
+                    && listener.function.key() == function.key()
+                    && !listener.removed.replace(true)
+            });
+        self.sweep(channel);
+        found
+    }
+
+    /// Removes all of this resource's listeners on a channel, and says whether it had any.
+    pub(crate) fn remove_all(&self, run: RunId, channel: &Channel) -> bool {
+        let mut found = false;
+        for listener in self.0.borrow().get(channel).into_iter().flatten() {
+            found |= listener.run.id == run && !listener.removed.replace(true);
+        }
+        self.sweep(channel);
+        found
+    }
+
+    pub(super) fn remove_owned_by(&self, run: RunId) {
+        self.0.borrow_mut().retain(|_, listeners| {
             listeners.retain(|listener| listener.run.id != run);
             !listeners.is_empty()
         });
     }
 
-    /// The keys that are bound, sorted.
-    pub(super) fn keys(&self) -> Vec<String> {
-        let key = |channel: &Channel| {
-            if let Channel::Key(key) = channel {
-                Some(key.clone())
-            } else {
-                None
-            }
-        };
-        self.0
-            .keys()
-            .filter_map(key)
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect()
+    /// Removes the listeners on a player's state.
+    pub(super) fn remove_about(&self, player: Id) {
+        let mut channels = self.0.borrow_mut();
+        channels.retain(|channel, _| !matches!(channel, Channel::State(id, _) if *id == player));
     }
 
-    pub(super) fn remove_about(&mut self, player: Id) {
-        self.0
-            .retain(|channel, _| !matches!(channel, Channel::State(id, _) if *id == player));
+    pub(crate) fn count(&self, channel: &Channel) -> usize {
+        let channels = self.0.borrow();
+        let listeners = channels.get(channel).into_iter().flatten();
+        listeners.filter(|listener| !listener.removed.get()).count()
+    }
+
+    /// The keys that are bound, sorted.
+    pub(super) fn keys(&self) -> Vec<String> {
+        let mut keys = Vec::new();
+        for channel in self.0.borrow().keys() {
+            if let Channel::Key(key) = channel {
+                keys.push(key.clone());
+            }
+        }
+        keys.sort();
+        keys
+    }
+
+    /// A copy of the channel's list, which stays the same while handlers add and remove listeners.
+    fn snapshot(&self, channel: &Channel) -> Vec<Rc<Listener>> {
+        self.0.borrow().get(channel).cloned().unwrap_or_default()
+    }
+
+    /// Takes out the listeners that are marked as removed.
+    fn sweep(&self, channel: &Channel) {
+        let mut channels = self.0.borrow_mut();
+        if let Some(listeners) = channels.get_mut(channel) {
+            listeners.retain(|listener| !listener.removed.get());
+            if listeners.is_empty() {
+                channels.remove(channel);
+            }
+        }
     }
 }
 
@@ -99,71 +161,6 @@ pub(crate) struct Dispatched {
 }
 
 impl Host {
-    /// Adds a listener, and gives the function that removes it.
-    pub(crate) fn listen(
-        &self,
-        run: &Rc<Run>,
-        channel: Channel,
-        function: Function,
-        once: bool,
-    ) -> Value {
-        let listener = Rc::new(Listener {
-            run: run.clone(),
-            function,
-            once,
-            removed: Cell::new(false),
-        });
-        let weak = Rc::downgrade(&listener);
-        self.listeners
-            .borrow_mut()
-            .0
-            .entry(channel.clone())
-            .or_default()
-            .push(listener);
-        let remove = move |host: &Host, _| {
-            let was_listening = weak
-                .upgrade()
-                .is_some_and(|listener| !listener.removed.replace(true));
-            host.listeners.borrow_mut().tidy(&channel);
-            Ok(was_listening.into())
-        };
-        Function::native(Copying::Ignore, remove).into()
-    }
-
-    /// Removes this resource's latest listener with that function, and says whether there was one.
-    pub(crate) fn unlisten(&self, run: RunId, channel: &Channel, function: &Function) -> bool {
-        let mut listeners = self.listeners.borrow_mut();
-        let mut own = listeners
-            .0
-            .get(channel)
-            .into_iter()
-            .flatten()
-            .rev()
-            .filter(|listener| listener.run.id == run);
-        let found = own.any(|listener| {
-            listener.function.key() == function.key() && !listener.removed.replace(true)
-        });
-        listeners.tidy(channel);
-        found
-    }
-
-    /// Removes all of this resource's listeners on a channel, and says whether it had any.
-    pub(crate) fn unlisten_all(&self, run: RunId, channel: &Channel) -> bool {
-        let mut listeners = self.listeners.borrow_mut();
-        let own = listeners
-            .0
-            .get(channel)
-            .into_iter()
-            .flatten()
-            .filter(|listener| listener.run.id == run);
-        let found = own
-            .filter(|listener| !listener.removed.replace(true))
-            .count()
-            > 0;
-        listeners.tidy(channel);
-        found
-    }
-
     /// Calls a player's `onChange` handlers, once no script is running.
     pub(crate) fn state_changed(&self, id: Id, key: &str, new: Option<&str>, old: Option<&str>) {
         let value = |json: Option<&str>| {
@@ -171,22 +168,11 @@ impl Host {
                 .unwrap_or_default()
         };
         let (arguments, key) = ([key.into(), value(new), value(old)], key.to_owned());
-        self.defer(move |host| {
-            [Some(key), None]
-                .into_iter()
-                .for_each(|key| _ = host.dispatch(&Channel::State(id, key), &arguments, None))
+        self.scheduler.defer(move |host| {
+            for key in [Some(key), None] {
+                host.dispatch(&Channel::State(id, key), &arguments, None);
+            }
         });
-    }
-
-    pub(crate) fn listener_count(&self, channel: &Channel) -> usize {
-        self.listeners
-            .borrow()
-            .0
-            .get(channel)
-            .into_iter()
-            .flatten()
-            .filter(|listener| !listener.removed.get())
-            .count()
     }
 
     /// Calls the listeners that the channel has now, in the order they were added: all, or one resource's.
@@ -196,13 +182,7 @@ impl Host {
         arguments: &[Value],
         only: Option<RunId>,
     ) -> Dispatched {
-        let snapshot = self
-            .listeners
-            .borrow()
-            .0
-            .get(channel)
-            .cloned()
-            .unwrap_or_default();
+        let snapshot = self.listeners.snapshot(channel);
         let mut dispatched = Dispatched::default();
         for listener in snapshot
             .iter()
@@ -225,15 +205,15 @@ impl Host {
                     .extend(result.as_ref().ok().and_then(Promise::of));
                 let (run, label) = (Rc::downgrade(&listener.run), channel.label().to_owned());
                 self.on_failure(result, move |host, error| {
-                    _ = run
-                        .upgrade()
-                        .inspect(|run| host.report(run, &label, &error))
+                    if let Some(run) = run.upgrade() {
+                        host.logger.report(&run, &label, &error);
+                    }
                 });
             }
             self.run_jobs();
         }
         if snapshot.iter().any(|listener| listener.once) {
-            self.listeners.borrow_mut().tidy(channel);
+            self.listeners.sweep(channel);
         }
         dispatched
     }

@@ -1,9 +1,12 @@
 //! All that a host reads of its resources' files, in one place, so that a run can be recorded and replayed.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::SystemTime;
 
+use whipcord_motion::Skeleton;
 use whipcord_protocol::{Result, ScriptError};
 use whipcord_resources::{Language, ModuleFiles, Resource, Script, locate_module, read_text};
 
@@ -13,14 +16,22 @@ use crate::{Found, Level, Lookup, Notice, Side};
 /// A file's size and the time that it was written.
 type Stamp = Option<(u64, SystemTime)>;
 
+pub(crate) struct Files {
+    side: Side,
+    /// While the run is recorded, this is told of everything that is read.
+    recorder: Option<Rc<dyn Fn(Notice)>>,
+    state: RefCell<State>,
+}
+
 #[derive(Default)]
-pub(super) struct Files {
-    /// On a client, by resource.
-    pub(super) in_memory: HashMap<String, ModuleFiles>,
-    /// In a replay: the only resources whose files are read, and what the recording has for the rest.
-    pub(super) on_disk: Option<HashSet<String>>,
-    pub(super) told: HashMap<Lookup, Found>,
-    /// So that a restart retargets only the files that have changed.
+struct State {
+    /// On a client, each resource's files.
+    in_memory: HashMap<String, ModuleFiles>,
+    /// In a replay, the only resources whose files are read.
+    on_disk: Option<HashSet<String>>,
+    /// In a replay, what the recording has for the other resources.
+    recorded: HashMap<Lookup, Found>,
+    /// A cache, so that a restart retargets only the files that have changed.
     clips: HashMap<PathBuf, (Stamp, Found)>,
 }
 
@@ -38,7 +49,27 @@ fn found<E: ToString>(text: Result<String, E>) -> Found {
     text.map_or_else(|error| Found::Failure(error.to_string()), Found::Text)
 }
 
-impl Host {
+impl Files {
+    pub(super) fn new(side: Side, recorder: Option<Rc<dyn Fn(Notice)>>) -> Self {
+        Self {
+            side,
+            recorder,
+            state: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn read_only_for(&self, resources: HashSet<String>) {
+        self.state.borrow_mut().on_disk = Some(resources);
+    }
+
+    pub(crate) fn add_recorded(&self, lookup: Lookup, found: Found) {
+        self.state.borrow_mut().recorded.insert(lookup, found);
+    }
+
+    pub(super) fn add_in_memory(&self, resource: String, files: ModuleFiles) {
+        self.state.borrow_mut().in_memory.insert(resource, files);
+    }
+
     /// The path of the module that `require` means.
     pub(crate) fn locate_module(
         &self,
@@ -89,7 +120,7 @@ impl Host {
         read: impl FnOnce(Option<&ModuleFiles>) -> Found,
     ) -> Result<String> {
         let (resource, none) = (lookup.resource().to_owned(), ModuleFiles::default());
-        let is_client = self.mode.side == Side::Client;
+        let is_client = self.side == Side::Client;
         match self.look_up(lookup, |files| {
             read(is_client.then(|| files.in_memory.get(&resource).unwrap_or(&none)))
         }) {
@@ -101,73 +132,78 @@ impl Host {
         }
     }
 
-    fn look_up(&self, lookup: Lookup, read: impl FnOnce(&mut Files) -> Found) -> Found {
-        let files = &mut *self.files.borrow_mut();
+    fn look_up(&self, lookup: Lookup, read: impl FnOnce(&mut State) -> Found) -> Found {
+        let files = &mut *self.state.borrow_mut();
         if files
             .on_disk
             .as_ref()
             .is_some_and(|names| !names.contains(lookup.resource()))
         {
             let missing = || Found::Failure("the recording doesn't have this file".into());
-            return files.told.get(&lookup).cloned().unwrap_or_else(missing);
+            return files.recorded.get(&lookup).cloned().unwrap_or_else(missing);
         }
         let found = read(files);
-        if self.mode.is_recorded {
-            (self.notify)(Notice::Read(lookup, found.clone()));
+        if let Some(recorder) = &self.recorder {
+            recorder(Notice::Read(lookup, found.clone()));
         }
         found
     }
 
-    /// Makes the clips of the resource's streamed glTF files playable.
-    pub(super) fn load_clips(&self, run: &Run) {
-        self.files
+    fn forget_deleted_clips(&self) {
+        self.state
             .borrow_mut()
             .clips
             .retain(|path, _| path.exists());
-        for file in run
-            .resource
-            .client_files
-            .iter()
-            .filter(|file| crate::clips::may_have_clips(&file.path))
-        {
+    }
+
+    /// The clips of the glTF file at `path`, retargeted to the skeleton.
+    fn clips(&self, lookup: Lookup, path: &Path, folder: &Path, skeleton: &Skeleton) -> Found {
+        self.look_up(lookup, |files| {
+            let stamp: Stamp = path
+                .metadata()
+                .and_then(|file| Ok((file.len(), file.modified()?)))
+                .ok();
+            if let Some((_, found)) = files.clips.get(path).filter(|(known, _)| *known == stamp) {
+                return found.clone();
+            }
+            let found = crate::clips::read(path, folder, skeleton);
+            files.clips.insert(path.to_owned(), (stamp, found.clone()));
+            found
+        })
+    }
+}
+
+impl Host {
+    /// Makes the clips of the resource's streamed glTF files playable.
+    pub(super) fn load_clips(&self, run: &Run) {
+        self.files.forget_deleted_clips();
+        for file in &run.resource.client_files {
+            if !crate::clips::may_have_clips(&file.path) {
+                continue;
+            }
             let lookup = Lookup::Clips {
                 resource: run.name().to_owned(),
                 path: file.path.clone(),
             };
+            let world = &mut *self.world.borrow_mut();
+            let skeleton = world.poser.skeleton();
             let (clips, problems) =
-                match self.look_up(lookup, |files| self.retarget(files, run, &file.source)) {
+                match self
+                    .files
+                    .clips(lookup, &file.source, &run.resource.dir, skeleton)
+                {
                     Found::Clips(clips, problems) => (clips, problems),
                     Found::Failure(problem) | Found::Text(problem) => (Vec::new(), vec![problem]),
                 };
             for problem in problems {
-                self.log(
-                    Level::Warn,
-                    Some(run.name()),
-                    &format!("{}: {problem}", file.path),
-                );
-                self.note_fault(Level::Warn, run, problem, vec![file.path.clone()]);
+                let line = format!("{}: {problem}", file.path);
+                self.logger.log(Level::Warn, Some(run.name()), &line);
+                self.logger
+                    .fault(Level::Warn, run.name(), problem, vec![file.path.clone()]);
             }
-            let definitions = &mut self.world.borrow_mut().definitions;
-            clips
-                .into_iter()
-                .for_each(|(name, animation)| definitions.add_clip(&name, run.id, animation));
+            for (name, animation) in clips {
+                world.definitions.add_clip(&name, run.id, animation);
+            }
         }
-    }
-
-    fn retarget(&self, files: &mut Files, run: &Run, path: &Path) -> Found {
-        let stamp: Stamp = path
-            .metadata()
-            .and_then(|file| Ok((file.len(), file.modified()?)))
-            .ok();
-        if let Some((_, found)) = files.clips.get(path).filter(|(known, _)| *known == stamp) {
-            return found.clone();
-        }
-        let found = crate::clips::read(
-            path,
-            &run.resource.dir,
-            self.world.borrow().poser.skeleton(),
-        );
-        files.clips.insert(path.to_owned(), (stamp, found.clone()));
-        found
     }
 }

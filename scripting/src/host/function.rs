@@ -7,9 +7,9 @@ use std::rc::{Rc, Weak};
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{HostValue, Result, Value};
 
-use super::{Host, Run, RunId};
-use crate::engine::Copying;
+use super::{Copying, Host, Run};
 use crate::handle::ObjectKey;
+use crate::run_id::RunId;
 
 /// A value that stays in its engine. It keeps nothing alive once its resource has stopped.
 #[derive(Debug)]

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::{Run, Runaway};
+use crate::heartbeat::Heartbeat;
 use crate::memory;
-use crate::process::Beacon;
 
 /// A resource may use this many calls' worth of time in one tick.
 const CALLS_A_TICK: u32 = 10;
@@ -39,13 +39,13 @@ pub(super) struct Meter {
     deadline: Cell<Instant>,
     tick: Cell<u64>,
     /// Whether the calls now being made follow from earlier ones, and so share their time.
-    pub(super) chained: Cell<bool>,
-    pub(super) starting: Cell<bool>,
-    beacon: Option<&'static Beacon>,
+    chained: Cell<bool>,
+    starting: Cell<bool>,
+    heartbeat: Option<&'static Heartbeat>,
 }
 
 impl Meter {
-    pub(super) fn new(limit: Duration, beacon: Option<&'static Beacon>) -> Self {
+    pub(super) fn new(limit: Duration, heartbeat: Option<&'static Heartbeat>) -> Self {
         let (chained, starting, deadline) = (
             Cell::new(false),
             Cell::new(false),
@@ -58,7 +58,7 @@ impl Meter {
             tick: Cell::new(0),
             chained,
             starting,
-            beacon,
+            heartbeat,
         }
     }
 
@@ -127,6 +127,16 @@ impl Meter {
         result
     }
 
+    /// Sets whether the calls from now on share their time with earlier ones, and gives the old setting.
+    pub(super) fn set_chained(&self, chained: bool) -> bool {
+        self.chained.replace(chained)
+    }
+
+    /// Begins a start, which gets a longer allowance than a call.
+    pub(super) fn begin_start(&self) {
+        self.starting.set(true);
+    }
+
     /// Ends a start, whose longer allowance must not count against the calls after it.
     pub(super) fn finish_start(&self) {
         self.starting.set(false);
@@ -151,25 +161,25 @@ impl Meter {
         }
         // Whoever is not to blame gets time to finish.
         self.deadline.set(now + half);
-        if let Some(beacon) = self
-            .beacon
+        if let Some(heartbeat) = self
+            .heartbeat
             .filter(|_| stack.iter().any(|frame| frame.run.runaway.get().is_none()))
         {
-            beacon.allow(half);
+            heartbeat.allow(half);
         }
     }
 
     fn allow(&self, from: Instant, time: Duration) {
         self.deadline.set(from + time);
-        if let Some(beacon) = self.beacon {
-            beacon.allow(time);
+        if let Some(heartbeat) = self.heartbeat {
+            heartbeat.allow(time);
         }
     }
 
     fn switch_to(&self, account: memory::Account) {
         memory::charge_to(account);
-        if let Some(beacon) = self.beacon {
-            beacon.set_running(account);
+        if let Some(heartbeat) = self.heartbeat {
+            heartbeat.set_running(account);
         }
     }
 }

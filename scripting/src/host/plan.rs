@@ -20,18 +20,18 @@ pub(super) enum Step {
 
 /// The resources on disk, and which of them should be running.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct Registry {
     /// Dependencies first.
-    pub(super) resources: Vec<Rc<Resource>>,
+    resources: Vec<Rc<Resource>>,
     by_name: HashMap<String, usize>,
     /// Asked for and not stopped by the owner, though it may have failed.
-    pub(super) wanted: BTreeSet<String>,
-    /// Stopped by the owner, which a saved file doesn't undo.
-    pub(super) held_back: BTreeSet<String>,
+    wanted: BTreeSet<String>,
+    /// Saving a file of one of these doesn't start it again.
+    stopped_by_owner: BTreeSet<String>,
 }
 
-impl Shelf {
-    pub(super) fn stock(&mut self, resources: Vec<Resource>) {
+impl Registry {
+    pub(super) fn replace(&mut self, resources: Vec<Resource>) {
         self.by_name = resources
             .iter()
             .enumerate()
@@ -44,6 +44,36 @@ impl Shelf {
         self.by_name.get(name).map(|&index| &self.resources[index])
     }
 
+    pub(super) fn all(&self) -> &[Rc<Resource>] {
+        &self.resources
+    }
+
+    /// Notes that the owner has stopped this resource.
+    pub(super) fn keep_stopped(&mut self, name: &str) {
+        self.wanted.remove(name);
+        self.stopped_by_owner.insert(name.to_owned());
+    }
+
+    /// Starts what was running when the last script process died. `failed` is the one to blame.
+    pub(super) fn resume(
+        &mut self,
+        running: Vec<String>,
+        failed: Option<String>,
+    ) -> VecDeque<Step> {
+        let mut steps = VecDeque::new();
+        for resource in &self.resources {
+            let name = resource.name.clone();
+            if running.contains(&name) {
+                steps.push_back(Step::Resume(name));
+            } else if Some(&name) != failed.as_ref() {
+                self.stopped_by_owner.insert(name);
+            }
+        }
+        self.wanted.extend(running.into_iter().chain(failed));
+        steps
+    }
+
+    /// The message for a name that is no resource's.
     pub(super) fn unknown(&self, name: &str) -> String {
         let hint = suggestion(
             name,
@@ -68,7 +98,7 @@ impl Shelf {
                 );
             }
         }
-        self.held_back.retain(|name| !names.contains(name));
+        self.stopped_by_owner.retain(|name| !names.contains(name));
         self.wanted.extend(names.iter().cloned());
         let ordered = self
             .resources
@@ -83,7 +113,7 @@ impl Shelf {
     pub(super) fn should_run(&self, name: &str) -> bool {
         self.get(name)
             .is_some_and(|resource| resource.autostart || self.wanted.contains(name))
-            && !self.held_back.contains(name)
+            && !self.stopped_by_owner.contains(name)
     }
 
     /// These, with all that depend on them and are running or were waiting for them.

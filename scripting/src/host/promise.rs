@@ -61,7 +61,7 @@ impl Promise {
         };
         for waiter in waiters.drain(..) {
             let result = result.clone();
-            host.defer(move |host| waiter(host, result));
+            host.scheduler.defer(move |host| waiter(host, result));
         }
         *state = State::Settled(result);
         if let Some(owner) = self.owner.upgrade() {
@@ -87,7 +87,7 @@ impl Promise {
             State::Pending(waiters) => waiters.push(Box::new(waiter)),
             State::Settled(result) => {
                 let result = result.clone();
-                host.defer(move |host| waiter(host, result));
+                host.scheduler.defer(move |host| waiter(host, result));
             }
         }
     }

@@ -5,13 +5,12 @@ use crate::{Level, Notice, ResourceUsage, memory};
 
 impl Host {
     pub(super) fn list_resources(&self) {
-        let lifecycle = self.lifecycle.borrow();
-        let running = lifecycle.runs.iter().map(|run| (&run.resource, "running"));
-        let stopped = lifecycle
-            .shelf
-            .resources
+        let (runs, registry) = (self.running.all(), self.lifecycle.registry());
+        let running = runs.iter().map(|run| (&run.resource, "running"));
+        let stopped = registry
+            .all()
             .iter()
-            .filter(|resource| self.running(&resource.name).is_none());
+            .filter(|resource| self.running.get(&resource.name).is_none());
         let rows = running
             .chain(stopped.map(|resource| (resource, "stopped")))
             .map(|(resource, state)| {
@@ -21,7 +20,7 @@ impl Host {
                     .map_or_else(|| "none".into(), |scripts| scripts.language.to_string());
                 vec![resource.name.clone(), state.into(), language]
             });
-        self.log(
+        self.logger.log(
             Level::Info,
             None,
             &table(&["resource", "state", "server scripts"], rows.collect()),
@@ -38,14 +37,14 @@ impl Host {
                 memory_bytes: memory::used(run.account),
             }
         };
-        (self.notify)(Notice::Usage(
-            self.lifecycle.borrow().runs.iter().map(usage).collect(),
+        self.logger.notify(Notice::Usage(
+            self.running.all().iter().map(usage).collect(),
         ));
     }
 
     pub(super) fn profile(&self) {
-        crate::engine::collect_garbage();
-        let mut runs = self.lifecycle.borrow().runs.clone();
+        self.engines.collect_garbage();
+        let mut runs = self.running.all();
         runs.sort_by_key(|run| std::cmp::Reverse(run.usage.borrow().total));
         let rows = runs.iter().map(|run| {
             let usage = run.usage.borrow();
@@ -65,7 +64,7 @@ impl Host {
                 },
             ]
         });
-        self.log(
+        self.logger.log(
             Level::Info,
             None,
             &table(

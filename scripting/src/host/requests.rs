@@ -1,12 +1,13 @@
 //! Storage and fetch: slow work that the server does, and whose results come back as inputs.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
 use whipcord_protocol::{Result, ScriptError, Value};
 
-use super::{Function, Host, Promise, Run, RunId};
-use crate::engine::Returns;
+use super::{Function, Host, Promise, Returns, Run};
+use crate::run_id::RunId;
 use crate::{Change, Request, Response, StorageOp};
 
 /// The largest value that can be stored, as JSON text.
@@ -16,9 +17,16 @@ const MAX_STORAGE_CALLS: usize = 10_000;
 
 type Finish = Box<dyn FnOnce(&Host, Result<Response>)>;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Storage,
+    Fetch,
+}
+
 struct Pending {
-    /// By name, because the server is still working on it after a restart.
-    counter: (String, bool),
+    /// The limit counts by name, because the server still works on a request after a restart.
+    resource: String,
+    kind: Kind,
     run: RunId,
     finish: Option<Finish>,
 }
@@ -32,27 +40,101 @@ struct Update {
 }
 
 #[derive(Default)]
-pub(super) struct Requests {
+pub(super) struct Requests(RefCell<State>);
+
+#[derive(Default)]
+struct State {
     pending: BTreeMap<u64, Pending>,
-    /// For each resource, how many storage calls (false) and fetches (true) are in flight.
-    counts: HashMap<(String, bool), usize>,
-    /// Updates of one key take turns, so that they don't make each other start over. The first is at work.
+    /// How many requests of each kind each resource has in flight.
+    counts: HashMap<(String, Kind), usize>,
+    /// Updates of one key take turns, so that they don't make each other start over. The first in
+    /// each queue is in progress.
     updates: HashMap<(RunId, String), VecDeque<Rc<Update>>>,
 }
 
 impl Requests {
     pub(super) fn is_storing_for(&self, run: RunId) -> bool {
-        self.pending
-            .values()
-            .any(|pending| pending.run == run && !pending.counter.1)
+        let state = self.0.borrow();
+        let mut pending = state.pending.values();
+        pending.any(|pending| pending.run == run && pending.kind == Kind::Storage)
     }
 
-    pub(super) fn remove_owned_by(&mut self, run: RunId) {
-        self.pending
-            .values_mut()
-            .filter(|pending| pending.run == run)
-            .for_each(|pending| pending.finish = None);
-        self.updates.retain(|(owner, _), _| *owner != run);
+    pub(super) fn remove_owned_by(&self, run: RunId) {
+        let state = &mut *self.0.borrow_mut();
+        for pending in state.pending.values_mut() {
+            if pending.run == run {
+                pending.finish = None;
+            }
+        }
+        state.updates.retain(|(owner, _), _| *owner != run);
+    }
+
+    /// Records a request if the resource has room for one more, and gives its number.
+    fn add(
+        &self,
+        run: &Run,
+        kind: Kind,
+        finish: Finish,
+        next_number: impl FnOnce() -> u64,
+    ) -> Result<u64> {
+        let (resource, state) = (run.name().to_owned(), &mut *self.0.borrow_mut());
+        let count = state.counts.entry((resource.clone(), kind)).or_default();
+        let (most, what) = match kind {
+            Kind::Fetch => (MAX_FETCHES, "fetches"),
+            Kind::Storage => (MAX_STORAGE_CALLS, "storage calls"),
+        };
+        if *count >= most {
+            return Err(ScriptError::range_error(format!(
+                "a resource can have at most {most} {what} in flight"
+            )));
+        }
+        *count += 1;
+        let number = next_number();
+        let pending = Pending {
+            resource,
+            kind,
+            run: run.id,
+            finish: Some(finish),
+        };
+        state.pending.insert(number, pending);
+        Ok(number)
+    }
+
+    /// Removes a request, and gives what is to be done with its result if its resource still runs.
+    fn complete(&self, number: u64) -> Option<(Kind, Finish)> {
+        let state = &mut *self.0.borrow_mut();
+        let pending = state.pending.remove(&number)?;
+        let count = state.counts.entry((pending.resource, pending.kind));
+        count.and_modify(|count| *count -= 1);
+        Some((pending.kind, pending.finish?))
+    }
+
+    /// Queues an update, and says whether it is the first for its key and so can begin.
+    fn queue_update(&self, update: Rc<Update>) -> Result<bool> {
+        let updates = &mut self.0.borrow_mut().updates;
+        let queue = updates
+            .entry((update.run.id, update.key.clone()))
+            .or_default();
+        if queue.len() >= MAX_STORAGE_CALLS {
+            return Err(ScriptError::range_error(format!(
+                "at most {MAX_STORAGE_CALLS} updates can wait for one key"
+            )));
+        }
+        queue.push_back(update);
+        Ok(queue.len() == 1)
+    }
+
+    /// Removes a finished update from its queue, and gives the next one.
+    fn next_update(&self, finished: &Update) -> Option<Rc<Update>> {
+        let updates = &mut self.0.borrow_mut().updates;
+        let key = (finished.run.id, finished.key.clone());
+        let queue = updates.get_mut(&key)?;
+        queue.pop_front();
+        let next = queue.front().cloned();
+        if next.is_none() {
+            updates.remove(&key);
+        }
+        next
     }
 }
 
@@ -91,32 +173,13 @@ impl Host {
     }
 
     fn send(&self, run: &Run, request: Request, finish: Finish) -> Result<()> {
-        let (requests, is_fetch) = (
-            &mut *self.requests.borrow_mut(),
-            matches!(request, Request::Fetch(_)),
-        );
-        let counter = (run.name().to_owned(), is_fetch);
-        let count = requests.counts.entry(counter.clone()).or_default();
-        let (most, what) = if is_fetch {
-            (MAX_FETCHES, "fetches")
-        } else {
-            (MAX_STORAGE_CALLS, "storage calls")
+        let kind = match request {
+            Request::Fetch(_) => Kind::Fetch,
+            Request::Storage(..) => Kind::Storage,
         };
-        if *count >= most {
-            return Err(ScriptError::range_error(format!(
-                "a resource can have at most {most} {what} in flight"
-            )));
-        }
-        *count += 1;
-        let number = self.next_number();
-        requests.pending.insert(
-            number,
-            Pending {
-                counter,
-                run: run.id,
-                finish: Some(finish),
-            },
-        );
+        let number = self
+            .requests
+            .add(run, kind, finish, || self.next_number())?;
         self.world
             .borrow_mut()
             .changes
@@ -125,26 +188,18 @@ impl Host {
     }
 
     pub(super) fn request_done(&self, number: u64, result: Result<Response, String>) {
-        let Some(pending) = self.requests.borrow_mut().pending.remove(&number) else {
+        let Some((kind, finish)) = self.requests.complete(number) else {
             return;
         };
-        // The web's fetch fails with a TypeError.
-        let class = if pending.counter.1 {
-            "TypeError"
-        } else {
-            "Error"
+        let class = match kind {
+            // The web's fetch fails with a TypeError.
+            Kind::Fetch => "TypeError",
+            Kind::Storage => "Error",
         };
-        self.requests
-            .borrow_mut()
-            .counts
-            .entry(pending.counter)
-            .and_modify(|count| *count -= 1);
-        if let Some(finish) = pending.finish {
-            finish(
-                self,
-                result.map_err(|message| ScriptError::new(class, message)),
-            );
-        }
+        finish(
+            self,
+            result.map_err(|message| ScriptError::new(class, message)),
+        );
     }
 
     /// Reads a key, lets `change` make the new value, and writes it if the key has not changed meanwhile.
@@ -161,19 +216,7 @@ impl Host {
             change,
             promise: promise.clone(),
         });
-        let mut requests = self.requests.borrow_mut();
-        let queue = requests
-            .updates
-            .entry((run.id, key.to_owned()))
-            .or_default();
-        if queue.len() >= MAX_STORAGE_CALLS {
-            return Err(ScriptError::range_error(format!(
-                "at most {MAX_STORAGE_CALLS} updates can wait for one key"
-            )));
-        }
-        queue.push_back(update.clone());
-        if queue.len() == 1 {
-            drop(requests);
+        if self.requests.queue_update(update.clone())? {
             self.try_update(update);
         }
         Ok(Value::Host(promise))
@@ -249,29 +292,18 @@ impl Host {
         };
         if let Err(error) = self.send(
             &asking.run,
-            Request::Storage(self.storage_name(&asking.run), op),
+            Request::Storage(self.testing.storage_name(&asking.run), op),
             Box::new(finish),
         ) {
-            self.defer(move |host| host.end_update(&asking, Err(error)));
+            self.scheduler
+                .defer(move |host| host.end_update(&asking, Err(error)));
         }
     }
 
     fn end_update(&self, update: &Update, result: Result<Value>) {
         update.promise.settle(self, result);
-        let (key, mut requests) = (
-            (update.run.id, update.key.clone()),
-            self.requests.borrow_mut(),
-        );
-        let next = requests
-            .updates
-            .get_mut(&key)
-            .and_then(|queue| queue.pop_front().and(queue.front().cloned()));
-        match next {
-            Some(next) => {
-                drop(requests);
-                self.try_update(next);
-            }
-            None => _ = requests.updates.remove(&key),
+        if let Some(next) = self.requests.next_update(update) {
+            self.try_update(next);
         }
     }
 }

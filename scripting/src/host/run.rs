@@ -8,12 +8,9 @@ use whipcord_protocol::{ScriptError, Value};
 use whipcord_resources::{Language, Resource};
 
 use super::meter::Usage;
-use super::{Function, Promise};
-use crate::engine::Engine;
+use super::{Engine, Function, Promise};
 use crate::memory::Account;
-
-/// Differs for every start of every resource. Whatever a script makes is recorded against it.
-pub(crate) type RunId = u64;
+use crate::run_id::RunId;
 
 /// Why a resource must stop at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +88,18 @@ impl Run {
             .filter(|_| self.runaway.get().is_none())
     }
 
-    /// Whether others can call it. One without server scripts is, and has nothing to call.
+    /// The call stack of its script, innermost first.
+    pub(crate) fn trace(&self) -> Vec<String> {
+        self.engine()
+            .map(|engine| engine.trace())
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn note_module(&self, path: &str) {
+        self.modules.borrow_mut().insert(path.to_owned());
+    }
+
+    /// Whether others can call it. A resource without server scripts counts as available.
     pub(crate) fn is_available(&self) -> bool {
         self.language().is_none() || self.engine().is_some()
     }

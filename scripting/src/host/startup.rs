@@ -7,40 +7,35 @@ use whipcord_resources::{ErrorBehavior, Language, Resource, Script};
 
 use super::run::not_available;
 use super::{Host, Run, Runaway};
-use crate::engine::{self, Link};
 use crate::{Change, Fault, Level, Notice};
 
 impl Host {
     pub(super) fn start(&self, name: &str, needs_dependencies: bool) {
-        let resource = self.lifecycle.borrow().shelf.get(name).cloned();
-        let Some(resource) = resource.filter(|_| self.running(name).is_none()) else {
+        let resource = self.lifecycle.registry().get(name).cloned();
+        let Some(resource) = resource.filter(|_| self.running.get(name).is_none()) else {
             return;
         };
         let mut required = resource
             .requires
             .iter()
             .filter(|needed| needs_dependencies && !needed.optional);
-        if let Some(missing) = required.find(|needed| self.running(&needed.name).is_none()) {
-            (self.notify)(Notice::Intent(name.to_owned(), false));
+        if let Some(missing) = required.find(|needed| self.running.get(&needed.name).is_none()) {
+            self.logger.notify(Notice::Intent(name.to_owned(), false));
             let message = format!(
                 "not started: it requires {}, which is not running",
                 missing.name
             );
-            self.log(Level::Error, Some(name), &message);
-            let fault = Fault {
-                level: Level::Error,
-                resource: name.to_owned(),
-                message,
-                trace: Vec::new(),
-            };
-            return (self.notify)(Notice::Fault(fault));
+            self.logger.log(Level::Error, Some(name), &message);
+            self.logger.fault(Level::Error, name, message, Vec::new());
+            return;
         }
         let run = self.load(resource);
         if run.failing.get() {
             self.tear_down(&run);
-        } else if self.running(name).is_some() {
+        } else if self.running.get(name).is_some() {
             run.announced.set(true);
-            self.log(Level::Info, None, &format!("started {name}"));
+            self.logger
+                .log(Level::Info, None, &format!("started {name}"));
             self.world
                 .borrow_mut()
                 .changes
@@ -56,11 +51,11 @@ impl Host {
     /// Runs a resource's scripts. The caller finishes the start.
     pub(super) fn load(&self, resource: Rc<Resource>) -> Rc<Run> {
         let run = self.new_run(resource);
-        self.lifecycle.borrow_mut().runs.push(run.clone());
+        self.running.add(run.clone());
         self.load_clips(&run);
-        self.meter.starting.set(true);
-        if let Err(error) = self.give_engine(&run) {
-            self.log(
+        self.meter.begin_start();
+        if let Err(error) = self.create_engine(&run) {
+            self.logger.log(
                 Level::Error,
                 Some(run.name()),
                 &format!("its engine could not start: {error}"),
@@ -87,25 +82,26 @@ impl Host {
 
     fn new_run(&self, resource: Rc<Resource>) -> Rc<Run> {
         let account = crate::memory::account_for(&resource.name);
-        (self.notify)(Notice::Account(account, resource.name.clone()));
+        self.logger
+            .notify(Notice::Account(account, resource.name.clone()));
         Rc::new(Run::new(self.next_number(), resource, account, self.now()))
     }
 
-    fn give_engine(&self, run: &Rc<Run>) -> Result<()> {
+    fn create_engine(&self, run: &Rc<Run>) -> Result<()> {
         if let Some(language) = run.language() {
             let engine = self.meter.measure(run, "its start", || {
-                engine::create(language, Link::new(self, run))
+                self.engines.create(language, self, run)
             })?;
             run.engine.replace(Some(engine));
         }
         Ok(())
     }
 
-    pub(super) fn parse(&self, resource: Resource) -> Vec<Fault> {
+    pub(crate) fn parse(&self, resource: Resource) -> Vec<Fault> {
         let trial = self.new_run(Rc::new(resource));
-        self.meter.starting.set(true);
+        self.meter.begin_start();
         let scripts = self
-            .give_engine(&trial)
+            .create_engine(&trial)
             .ok()
             .and(trial.resource.server.as_ref())
             .map_or(&[][..], |all| &all.files);
@@ -127,10 +123,10 @@ impl Host {
 
     /// Whether the version on disk parses, with the modules that the running one uses. If not, it says why.
     pub(super) fn can_replace(&self, old: &Run) -> bool {
-        let resource = self.lifecycle.borrow().shelf.get(old.name()).cloned();
+        let resource = self.lifecycle.registry().get(old.name()).cloned();
         let parses = resource.is_some_and(|resource| {
             // A module that is gone may no longer be needed.
-            let read = |path: &String| self.read_module(&resource, path).ok();
+            let read = |path: &String| self.files.read_module(&resource, path).ok();
             let modules: Vec<Script> = old.modules.borrow().iter().filter_map(read).collect();
             let trial = self.new_run(resource.clone());
             let modules = modules
@@ -141,21 +137,21 @@ impl Host {
                 .iter()
                 .flat_map(|scripts| &scripts.files)
                 .chain(modules);
-            self.meter.starting.set(true);
-            let checked = self.give_engine(&trial).and_then(|()| {
+            self.meter.begin_start();
+            let checked = self.create_engine(&trial).and_then(|()| {
                 scripts.try_for_each(|script| {
                     self.enter(&trial, "its start", |engine| engine.check(script))
                 })
             });
             self.meter.finish_start();
             let parses = checked
-                .inspect_err(|error| self.report(&trial, "its new version", error))
+                .inspect_err(|error| self.logger.report(&trial, "its new version", error))
                 .is_ok();
             trial.engine.take();
             parses
         });
         if !parses {
-            self.log(
+            self.logger.log(
                 Level::Warn,
                 Some(old.name()),
                 "nothing was restarted; its old version keeps running",
@@ -166,15 +162,7 @@ impl Host {
 
     /// Stops each resource that has run away. Nothing of it runs again, and no other is stopped.
     pub(super) fn stop_runaways(&self) {
-        let runaways: Vec<_> = self
-            .lifecycle
-            .borrow()
-            .runs
-            .iter()
-            .filter(|run| run.runaway.get().is_some())
-            .cloned()
-            .collect();
-        for run in runaways {
+        for run in self.running.runaways() {
             let settings = &self.setup.settings;
             let cause = match run.runaway.get() {
                 Some(Runaway::Memory) => {
@@ -198,8 +186,10 @@ impl Host {
                 .first()
                 .map_or_else(String::new, |place| format!("{place}: "));
             let message = format!("the script {cause}, so the resource is stopped");
-            self.log(Level::Error, Some(run.name()), &format!("{place}{message}"));
-            self.note_fault(Level::Error, &run, message, run.runaway_trace.take());
+            self.logger
+                .log(Level::Error, Some(run.name()), &format!("{place}{message}"));
+            self.logger
+                .fault(Level::Error, run.name(), message, run.runaway_trace.take());
             run.failing.set(true);
             self.tear_down(&run);
             if run.announced.get() {
@@ -212,22 +202,15 @@ impl Host {
 
     /// Removes everything that was recorded against the run, and frees its engine.
     pub(super) fn tear_down(&self, run: &Rc<Run>) {
-        if self
-            .lifecycle
-            .borrow_mut()
-            .runs
-            .extract_if(.., |other| other.id == run.id)
-            .count()
-            == 0
-        {
+        if !self.running.remove(run.id) {
             return;
         }
         let engine = run.engine.take();
-        self.listeners.borrow_mut().remove_owned_by(run.id);
-        self.timers.borrow_mut().remove_owned_by(run.id);
-        self.requests.borrow_mut().remove_owned_by(run.id);
+        self.listeners.remove_owned_by(run.id);
+        self.timers.remove_owned_by(run.id);
+        self.requests.remove_owned_by(run.id);
         self.world.borrow_mut().remove_owned_by(run.id);
-        self.client.borrow_mut().remove_owned_by(run.id);
+        self.client.remove_owned_by(run.id);
         run.exports.take();
         run.message_handlers.take();
         for promise in run.awaited.take().into_values() {
@@ -235,7 +218,6 @@ impl Host {
         }
         // Lua runs the script's finalisers here, and they can hang.
         self.meter.measure(run, "its stop", || drop(engine));
-        self.has_garbage.set(true);
         if run.announced.get() {
             self.world
                 .borrow_mut()
@@ -243,23 +225,21 @@ impl Host {
                 .push(Change::ResourceStopped(run.name().to_owned()));
         }
         match (run.announced.get(), run.failing.get()) {
-            (true, false) => self.log(Level::Info, None, &format!("stopped {}", run.name())),
-            (true, true) => self.log(
+            (true, false) => self
+                .logger
+                .log(Level::Info, None, &format!("stopped {}", run.name())),
+            (true, true) => self.logger.log(
                 Level::Warn,
                 None,
                 &format!("stopped {} after an error", run.name()),
             ),
-            (false, _) => self.log(
+            (false, _) => self.logger.log(
                 Level::Warn,
                 None,
                 &format!("{} failed to start", run.name()),
             ),
         }
         if run.failing.get() {
-            self.lifecycle
-                .borrow_mut()
-                .failed
-                .retain(|name| name != run.name());
             self.plan_recovery(run);
         }
     }

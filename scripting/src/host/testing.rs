@@ -1,55 +1,121 @@
 //! Runs one test of a test file. The file is a resource that nobody else hears of, so it outlasts its subject's restart.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use whipcord_protocol::{Result, ScriptError, Value};
 
-use super::{Function, Host, Promise, Run, RunId};
-use crate::engine::Returns;
+use super::{Function, Host, Promise, Returns, Run};
 use crate::handle::Handle;
+use crate::run_id::RunId;
 use crate::{Fault, ForRunner, Level, TestInput, TestStep};
 
-/// Makes a step's answer what the test gets.
-type Reading = fn(&Host, Value) -> Value;
+/// Turns the runner's answer to a step into what the test gets.
+type ReadAnswer = fn(&Host, Value) -> Value;
+
+/// A step that the runner has not answered yet.
+struct PendingStep {
+    promise: Rc<Promise>,
+    read: ReadAnswer,
+    trace: Vec<String>,
+}
 
 #[derive(Default)]
-pub(crate) struct Testing {
+pub(crate) struct Testing(RefCell<State>);
+
+#[derive(Default)]
+struct State {
     /// The file's run, and the resource that it tests.
     file: Option<(RunId, String)>,
     bodies: Vec<Function>,
     has_begun: bool,
-    step: Option<(Rc<Promise>, Reading, Vec<String>)>,
-    pub(crate) outbox: Vec<ForRunner>,
+    step: Option<PendingStep>,
+    outbox: Vec<ForRunner>,
 }
 
-impl Host {
+impl Testing {
     pub(crate) fn is_test_file(&self, run: RunId) -> bool {
-        self.testing
-            .borrow()
-            .file
-            .as_ref()
-            .is_some_and(|(id, _)| *id == run)
+        self.file_run() == Some(run)
     }
 
-    /// Whose storage a resource uses.
+    fn file_run(&self) -> Option<RunId> {
+        self.0.borrow().file.as_ref().map(|(id, _)| *id)
+    }
+
+    fn set_file(&self, run: RunId, subject: String) {
+        self.0.borrow_mut().file = Some((run, subject));
+    }
+
+    /// Whose storage a resource uses. A test file uses that of the resource that it tests.
     pub(crate) fn storage_name(&self, run: &Run) -> String {
-        match &self.testing.borrow().file {
+        match &self.0.borrow().file {
             Some((id, subject)) if *id == run.id => subject.clone(),
             _ => run.name().to_owned(),
         }
     }
 
-    pub(super) fn take_for_test(&self, input: TestInput) {
+    pub(crate) fn tell_runner(&self, message: ForRunner) {
+        self.0.borrow_mut().outbox.push(message);
+    }
+
+    pub(super) fn take_messages(&self) -> Vec<ForRunner> {
+        std::mem::take(&mut self.0.borrow_mut().outbox)
+    }
+
+    pub(super) fn clear(&self) {
+        drop(self.0.take());
+    }
+
+    pub(crate) fn declare(&self, run: &Run, name: &str, body: Function) -> Result<()> {
+        let place = run.trace().into_iter().next();
+        let state = &mut *self.0.borrow_mut();
+        if state.has_begun {
+            return Err(ScriptError::type_error("one test can't declare another"));
+        }
+        state.bodies.push(body);
+        state
+            .outbox
+            .push(ForRunner::Declared(name.to_owned(), place));
+        Ok(())
+    }
+
+    /// Gives a test's body. From now on, no test can be declared.
+    fn begin(&self, index: usize) -> Result<Function> {
+        let state = &mut *self.0.borrow_mut();
+        state.has_begun = true;
+        let body = state.bodies.get(index).cloned();
+        body.ok_or_else(|| ScriptError::plain("the file doesn't declare the same tests each time"))
+    }
+
+    fn check_no_step_pending(&self) -> Result<()> {
+        match &self.0.borrow().step {
+            Some(earlier) => Err(not_awaited(earlier.trace.clone())),
+            None => Ok(()),
+        }
+    }
+
+    fn begin_step(&self, step: TestStep, pending: PendingStep) {
+        self.0.borrow_mut().step = Some(pending);
+        self.tell_runner(ForRunner::Step(step));
+    }
+
+    fn end_step(&self) -> Option<PendingStep> {
+        self.0.borrow_mut().step.take()
+    }
+}
+
+impl Host {
+    pub(super) fn handle_test_input(&self, input: TestInput) {
         match input {
             TestInput::Load(file, subject) => {
-                // The next number is its run's, and its scripts may use storage as they load.
-                self.testing.borrow_mut().file = Some((self.last_number.get() + 1, subject));
+                // The next number will be its run's, and its scripts may use storage as they load.
+                self.testing.set_file(self.last_number.get() + 1, subject);
                 self.load(Rc::new(*file));
                 self.meter.finish_start();
             }
             TestInput::Begin(index) => self.begin_test(index),
             TestInput::Answer(answer) => {
-                let Some((promise, read, _)) = self.testing.borrow_mut().step.take() else {
+                let Some(PendingStep { promise, read, .. }) = self.testing.end_step() else {
                     return;
                 };
                 let value = answer
@@ -60,27 +126,11 @@ impl Host {
         }
     }
 
-    pub(crate) fn declare_test(&self, run: &Run, name: &str, body: Function) -> Result<()> {
-        let place = run
-            .engine()
-            .and_then(|engine| engine.trace().into_iter().next());
-        let testing = &mut *self.testing.borrow_mut();
-        if testing.has_begun {
-            return Err(ScriptError::type_error("one test can't declare another"));
-        }
-        testing.bodies.push(body);
-        testing
-            .outbox
-            .push(ForRunner::Declared(name.to_owned(), place));
-        Ok(())
-    }
-
     fn begin_test(&self, index: usize) {
-        self.testing.borrow_mut().has_begun = true;
-        let body = self.testing.borrow().bodies.get(index).cloned();
-        let body = body
-            .ok_or_else(|| ScriptError::plain("the file doesn't declare the same tests each time"));
-        let context = Handle::carrying("TestContext", ());
+        let (body, context) = (
+            self.testing.begin(index),
+            Handle::carrying("TestContext", ()),
+        );
         let result =
             body.and_then(|body| self.call(&body, &[context], Returns::PromiseOnly, "a test"));
         let ended = result
@@ -89,45 +139,34 @@ impl Host {
             .and_then(Promise::of)
             .unwrap_or_else(|| Promise::ready(self, result));
         ended.then(self, |host, result| {
-            let unfinished = host
-                .testing
-                .borrow_mut()
-                .step
-                .take()
-                .map(|(_, _, trace)| not_awaited(trace));
-            let resource = host
-                .testing
-                .borrow()
-                .file
-                .as_ref()
-                .map(|(id, _)| host.name_of(*id))
-                .unwrap_or_default();
+            let unfinished = host.testing.end_step().map(|step| not_awaited(step.trace));
+            let file = host.testing.file_run();
             let fault = result.err().or(unfinished).map(|error| Fault {
                 level: Level::Error,
-                resource,
+                resource: file.map(|id| host.running.name_of(id)).unwrap_or_default(),
                 message: error.to_string(),
                 trace: error.trace,
             });
-            host.testing
-                .borrow_mut()
-                .outbox
-                .push(ForRunner::Ended(fault));
+            host.testing.tell_runner(ForRunner::Ended(fault));
         });
     }
 
     /// Asks the runner for a step, and gives a promise of what `read` makes of its answer.
-    pub(crate) fn take_step(&self, run: &Rc<Run>, step: TestStep, read: Reading) -> Result<Value> {
-        let trace = run
-            .engine()
-            .map(|engine| engine.trace())
-            .unwrap_or_default();
-        let testing = &mut *self.testing.borrow_mut();
-        if let Some((_, _, earlier)) = &testing.step {
-            return Err(not_awaited(earlier.clone()));
-        }
+    pub(crate) fn take_step(
+        &self,
+        run: &Rc<Run>,
+        step: TestStep,
+        read: ReadAnswer,
+    ) -> Result<Value> {
+        let trace = run.trace();
+        self.testing.check_no_step_pending()?;
         let promise = Promise::new(self, None);
-        testing.step = Some((promise.clone(), read, trace));
-        testing.outbox.push(ForRunner::Step(step));
+        let pending = PendingStep {
+            promise: promise.clone(),
+            read,
+            trace,
+        };
+        self.testing.begin_step(step, pending);
         Ok(Value::Host(promise))
     }
 }

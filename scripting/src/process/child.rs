@@ -5,15 +5,15 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc;
 
-use super::beacon::{Beacon, OWN};
 use super::pipe::{Output, receive};
+use crate::heartbeat::{Heartbeat, OWN};
 use crate::{Mode, ScriptHost, Setup, Tick};
 
 /// Runs scripts for the parent that is on standard input and output, and ends the process when the parent is gone.
 /// It returns only with an error.
-pub fn run_script_process(beacon: &Path) -> io::Result<()> {
-    let beacon = Beacon::map(&OpenOptions::new().read(true).write(true).open(beacon)?)?;
-    let beacon = OWN.get_or_init(|| beacon);
+pub fn run_script_process(heartbeat: &Path) -> io::Result<()> {
+    let heartbeat = Heartbeat::map(&OpenOptions::new().read(true).write(true).open(heartbeat)?)?;
+    let heartbeat = OWN.get_or_init(|| heartbeat);
     send(&Output::Started);
     let mut input = io::stdin().lock();
     let (mode, setup): (Mode, Setup) = receive(&mut input)?;
@@ -29,7 +29,7 @@ pub fn run_script_process(beacon: &Path) -> io::Result<()> {
         .stack_size(ScriptHost::STACK_BYTES)
         .spawn(move || {
             let notify = Box::new(|notice| send(&Output::Notice(notice)));
-            let mut host = ScriptHost::watched_by(Some(beacon), mode, setup, notify)
+            let mut host = ScriptHost::watched_by(Some(heartbeat), mode, setup, notify)
                 .expect("the server has checked the skeleton");
             inbox
                 .into_iter()

@@ -4,8 +4,8 @@ use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use super::beacon::{Beacon, OWN};
 use super::supervisor::{GRACE, POLL};
+use crate::heartbeat::{Heartbeat, OWN};
 use crate::{ScriptHost, memory};
 
 /// A script that can't be interrupted. Its thread is still running, so the program should end.
@@ -22,8 +22,8 @@ pub struct Stuck {
 pub fn run_guarded<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<Result<T, Stuck>> {
-    let beacon = Beacon::map(&tempfile::tempfile()?)?;
-    let (beacon, (done, outcome)) = (OWN.get_or_init(|| beacon), mpsc::channel());
+    let heartbeat = Heartbeat::map(&tempfile::tempfile()?)?;
+    let (heartbeat, (done, outcome)) = (OWN.get_or_init(|| heartbeat), mpsc::channel());
     let thread = std::thread::Builder::new()
         .name("scripts".into())
         .stack_size(ScriptHost::STACK_BYTES);
@@ -37,7 +37,7 @@ pub fn run_guarded<T: Send + 'static>(
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        let reading = beacon.read();
+        let reading = heartbeat.read();
         let is_same =
             std::mem::replace(&mut seen, reading.serial) == reading.serial && reading.running != 0;
         waited = if is_same {

@@ -1,12 +1,10 @@
 //! Scripts in a child process, which the server replaces when an engine hangs, crashes or runs out of memory.
 
-mod beacon;
 mod child;
 mod guard;
 mod pipe;
 mod supervisor;
 
-pub(crate) use self::beacon::{Beacon, note_out_of_memory, own_beacon};
 pub use self::child::run_script_process;
 pub use self::guard::{Stuck, run_guarded};
 pub use self::supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};

@@ -10,7 +10,7 @@ use crate::{Batch, Notice};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Output {
-    /// The child has mapped the beacon, so its file can go.
+    /// The child has mapped the heartbeat, so its file can go.
     Started,
     Notice(Notice),
     Batch(Batch),

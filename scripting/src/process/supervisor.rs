@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
-use super::beacon::Beacon;
 use super::pipe::{Output, receive};
+use crate::heartbeat::Heartbeat;
 use crate::recording::{Record, Recorder, Start};
 use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tick};
 
@@ -74,7 +74,7 @@ pub enum ProcessEvent {
 
 struct Shared {
     child: Mutex<Child>,
-    beacon: Beacon,
+    heartbeat: Heartbeat,
     recorder: Option<Arc<Recorder>>,
     /// A tick has been sent and not answered.
     working: AtomicBool,
@@ -118,7 +118,7 @@ impl ScriptProcess {
             .prefix("whipcord-")
             .tempfile()?
             .into_parts();
-        let beacon = Beacon::map(&file)?;
+        let heartbeat = Heartbeat::map(&file)?;
         let mut command = Command::new(&launcher.program);
         command
             .args(&launcher.arguments)
@@ -141,7 +141,7 @@ impl ScriptProcess {
             std::array::from_fn(|_| AtomicBool::new(false));
         let shared = Arc::new(Shared {
             child: Mutex::new(child),
-            beacon,
+            heartbeat,
             recorder: launcher.recorder.clone(),
             working,
             draining,
@@ -205,15 +205,15 @@ impl Drop for ScriptProcess {
 fn read(
     shared: &Shared,
     output: ChildStdout,
-    beacon_file: TempPath,
+    heartbeat_file: TempPath,
     mut intended: BTreeSet<String>,
     on_event: impl Fn(ProcessEvent),
 ) {
-    let (mut output, mut beacon_file, mut names) =
-        (BufReader::new(output), Some(beacon_file), HashMap::new());
+    let (mut output, mut heartbeat_file, mut names) =
+        (BufReader::new(output), Some(heartbeat_file), HashMap::new());
     while let Ok(message) = receive(&mut output) {
         match message {
-            Output::Started => drop(beacon_file.take()),
+            Output::Started => drop(heartbeat_file.take()),
             Output::Notice(Notice::Account(account, name)) => _ = names.insert(account, name),
             Output::Notice(Notice::Intent(name, true)) => _ = intended.insert(name),
             Output::Notice(Notice::Intent(name, false)) => _ = intended.remove(&name),
@@ -246,7 +246,7 @@ fn read(
             }
         }
     }
-    let (status, last) = (shared.kill(), shared.beacon.read());
+    let (status, last) = (shared.kill(), shared.heartbeat.read());
     if shared.ended.swap(true, SeqCst) {
         return;
     }
@@ -279,7 +279,7 @@ fn watch(shared: &Shared) {
             thread::park();
             seen = None;
         }
-        let reading = shared.beacon.read();
+        let reading = shared.heartbeat.read();
         // A machine that slept, or a log that nobody reads, is not the script's fault.
         let passed = std::mem::replace(&mut last, Instant::now())
             .elapsed()

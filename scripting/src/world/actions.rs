@@ -5,7 +5,7 @@ use whipcord_protocol::read::PlayOptions;
 use whipcord_protocol::{Id, Lock, MAX_ACTIONS, PartKey, PropState};
 
 use super::{Player, World};
-use crate::host::RunId;
+use crate::run_id::RunId;
 
 /// What has faded out is cleared this much later, so that an animation played over and over costs one message each.
 const CLEAR_AFTER_SECONDS: f64 = 2.0;

@@ -9,7 +9,7 @@ use whipcord_protocol::definition_id;
 
 use crate::Change;
 use crate::clips::clip_name;
-use crate::host::RunId;
+use crate::run_id::RunId;
 
 /// What a name stands for.
 #[derive(Debug)]

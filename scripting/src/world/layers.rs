@@ -7,7 +7,7 @@ use whipcord_protocol::read::LayerOptions;
 use whipcord_protocol::{Id, MAX_LAYERS_SHOWN, PartKey, Result, ScriptError};
 
 use super::World;
-use crate::host::RunId;
+use crate::run_id::RunId;
 
 /// What only the script side knows of a layer.
 #[derive(Debug)]

@@ -17,8 +17,8 @@ pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::layers::LayerRecord;
 pub(crate) use self::players::{Aim, Player, StateValue};
 pub(crate) use self::props::Prop;
-use crate::handle::{ObjectKey, Roster};
-use crate::host::RunId;
+use crate::handle::{HandleMap, ObjectKey};
+use crate::run_id::RunId;
 use crate::{Change, Scope};
 
 /// An event that the host raises once no handler is running.
@@ -32,9 +32,9 @@ pub(crate) struct Raised {
 pub(crate) struct World {
     /// The server's time, frozen for the tick.
     pub(crate) now: f64,
-    pub(crate) players: Roster<Player>,
-    pub(crate) props: Roster<Prop>,
-    pub(crate) layers: Roster<LayerRecord>,
+    pub(crate) players: HandleMap<Player>,
+    pub(crate) props: HandleMap<Prop>,
+    pub(crate) layers: HandleMap<LayerRecord>,
     pub(crate) definitions: Definitions,
     pub(crate) poser: Poser,
     pub(crate) raised: Vec<Raised>,
@@ -57,9 +57,9 @@ impl World {
     pub(crate) fn new(skeleton: Skeleton, max_props: usize, last_id: Id) -> Self {
         Self {
             now: 0.0,
-            players: Roster::new("Player"),
-            props: Roster::new("Prop"),
-            layers: Roster::new("Layer"),
+            players: HandleMap::new("Player"),
+            props: HandleMap::new("Prop"),
+            layers: HandleMap::new("Layer"),
             definitions: Definitions::new(skeleton.clone()),
             poser: Poser::new(skeleton),
             raised: Vec::new(),

@@ -14,7 +14,7 @@ use whipcord_protocol::{
 
 use super::World;
 use super::actions::CurrentAction;
-use crate::host::RunId;
+use crate::run_id::RunId;
 use crate::{Change, ConnectionId, Origin, Scope};
 
 const SPAWN_RADIUS: f64 = 10.0;

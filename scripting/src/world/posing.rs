@@ -5,12 +5,12 @@ use whipcord_protocol::Id;
 use whipcord_protocol::read::event_value;
 
 use super::{Player, Prop, Raised, World};
-use crate::handle::Roster;
+use crate::handle::HandleMap;
 
 /// The players and the props, at a server time.
-struct Rosters<'a>(&'a Roster<Player>, &'a Roster<Prop>, f64);
+struct HandleMaps<'a>(&'a HandleMap<Player>, &'a HandleMap<Prop>, f64);
 
-impl Stage for Rosters<'_> {
+impl Stage for HandleMaps<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
         self.0.get(id).map(|player| {
             (
@@ -41,7 +41,7 @@ impl World {
         self.poser.pose(
             actor,
             &self.definitions.library,
-            &Rosters(&self.players, &self.props, time),
+            &HandleMaps(&self.players, &self.props, time),
             time,
             body,
         );

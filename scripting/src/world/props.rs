@@ -4,7 +4,7 @@ use whipcord_protocol::{Id, PropState, Result, ScriptError, Value};
 
 use super::World;
 use crate::Audience;
-use crate::host::RunId;
+use crate::run_id::RunId;
 
 #[derive(Debug)]
 pub(crate) struct Prop {

@@ -7,6 +7,7 @@ mod errors;
 mod events;
 mod getters;
 mod handles;
+mod imports;
 mod lua_sandbox;
 mod maths;
 mod modules;

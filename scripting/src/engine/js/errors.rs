@@ -9,8 +9,8 @@ use whipcord_protocol::{Budget, ScriptError, Value};
 use whipcord_resources::Script;
 
 use super::Js;
-use crate::engine::{Copying, Returns, TRACE_DEPTH};
-use crate::host::{Function, Runaway};
+use crate::engine::TRACE_DEPTH;
+use crate::host::{Copying, Function, Returns, Runaway};
 
 impl Js {
     /// An error of the host's, as a real instance of its class.
@@ -71,9 +71,9 @@ impl Js {
         if let Some(engine_error) = error.as_engine() {
             match engine_error {
                 EngineError::RuntimeLimit(RuntimeLimitError::LoopIteration) => {
-                    self.link.run_away(Runaway::Loop)
+                    self.bridge.run_away(Runaway::Loop)
                 }
-                EngineError::RuntimeLimit(_) => self.link.run_away(Runaway::Recursion),
+                EngineError::RuntimeLimit(_) => self.bridge.run_away(Runaway::Recursion),
                 _ => {}
             }
             return ScriptError {
@@ -86,7 +86,7 @@ impl Js {
         });
         let mut caught = value.map_or_else(
             |_| ScriptError::plain("a value that can't be read was thrown"),
-            |value| self.link.thrown(value),
+            |value| self.bridge.thrown(value),
         );
         if caught.trace.is_empty() {
             caught.trace = parse_trace(&error.to_string());

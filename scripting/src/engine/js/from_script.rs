@@ -9,8 +9,8 @@ use whipcord_protocol::{Budget, Fields, Result, Value};
 
 use super::to_script::ORIGIN;
 use super::{Held, Js, Record};
-use crate::engine::{Copying, PRINTED_ITEMS, has_printed_enough};
-use crate::host::Function;
+use crate::engine::{PRINTED_ITEMS, has_printed_enough};
+use crate::host::{Copying, Function};
 
 /// One conversion.
 struct Copier<'a> {
@@ -46,7 +46,7 @@ impl Js {
         match copying {
             Copying::Ignore => Ok(Value::Undefined),
             Copying::Unchanged => Ok(Value::Host(self.slots.keep(
-                &self.link,
+                &self.bridge,
                 (value.clone(), None),
                 0,
             ))),
@@ -69,7 +69,7 @@ impl Js {
         // One method of two objects is two functions to whoever calls it from outside.
         let identity = address(function) ^ this.map_or(0, |this| address(this).reverse_bits());
         Function::Script(self.slots.keep(
-            &self.link,
+            &self.bridge,
             (function.clone().into(), this.cloned()),
             identity,
         ))
@@ -83,7 +83,7 @@ impl Js {
         context: &mut Context,
     ) -> JsResult<Value> {
         let [adopted, resolve, reject] = self
-            .link
+            .bridge
             .adopt_promise(copying)
             .map_err(|error| self.throw(&error, context))?;
         let arguments = [

@@ -12,7 +12,7 @@ use boa_engine::job::{Job, JobCallback, JobExecutor};
 use boa_engine::object::builtins::{JsFunction, JsPromise};
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 
-use crate::engine::Link;
+use crate::engine::Bridge;
 
 #[derive(Default)]
 pub(super) struct Jobs(RefCell<VecDeque<Job>>);
@@ -134,7 +134,7 @@ impl HostHooks for Hooks {
 }
 
 /// Gives `Date` the tick's time.
-pub(super) struct TickClock(pub(super) Link);
+pub(super) struct TickClock(pub(super) Bridge);
 
 impl Clock for TickClock {
     fn now(&self) -> JsInstant {

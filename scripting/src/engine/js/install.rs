@@ -12,7 +12,7 @@ use whipcord_resources::Language;
 
 use super::{Held, Js, interruption};
 use crate::api::{Entry, Group, Kind};
-use crate::engine::Copying;
+use crate::host::Copying;
 
 type Service = fn(&Js, &[JsValue], &mut Context) -> JsResult<JsValue>;
 
@@ -38,11 +38,11 @@ const SERVICES: [(&str, Service); 6] = [
     }),
     ("missing", |js, arguments, context| {
         let (namespace, name) = (text(arguments, 0, context)?, text(arguments, 1, context)?);
-        js.lend(context, || js.link.missing(&namespace, &name));
+        js.lend(context, || js.bridge.missing(&namespace, &name));
         Ok(JsValue::undefined())
     }),
     ("locate", |js, arguments, context| {
-        let path = js.link.locate(
+        let path = js.bridge.locate(
             Language::JavaScript,
             &text(arguments, 0, context)?,
             &text(arguments, 1, context)?,
@@ -51,7 +51,7 @@ const SERVICES: [(&str, Service); 6] = [
     }),
     ("compile", |js, arguments, context| {
         let script = js
-            .link
+            .bridge
             .read(text(arguments, 0, context)?)
             .map_err(|error| js.throw(&error, context))?;
         js.compile(&script, context)
@@ -82,7 +82,7 @@ impl Js {
             helpers,
             Script::parse(Source::from_bytes("__whipcord()"), None, context)?,
         ));
-        self.link
+        self.bridge
             .groups(Language::JavaScript)
             .try_for_each(|group| self.install_group(group, context))
     }
@@ -105,7 +105,7 @@ impl Js {
                 class
             }
             None if group.path.is_empty() => context.global_object(),
-            None if let Some(value) = self.link.object(group) => {
+            None if let Some(value) = self.bridge.object(group) => {
                 self.to_script(&value, context)?.to_object(context)?
             }
             None => ObjectInitializer::new(context).build(),
@@ -175,7 +175,7 @@ impl Js {
         work: impl FnOnce() -> Result<Value>,
     ) -> JsResult<Value> {
         let result = self.lend(context, work);
-        if self.link.must_stop() {
+        if self.bridge.must_stop() {
             return Err(interruption());
         }
         result.map_err(|error| self.throw(&error, context))
@@ -204,7 +204,7 @@ impl Js {
         let arguments: Vec<Value> = given
             .map(|(argument, copying)| copy(argument, copying))
             .collect::<JsResult<_>>()?;
-        let result = self.call_out(context, || self.link.invoke(entry, &receiver, &arguments))?;
+        let result = self.call_out(context, || self.bridge.invoke(entry, &receiver, &arguments))?;
         match (entry.kind, &result, this.as_object()) {
             (Kind::Mutator, Value::Instance(_, fields), Some(this)) => {
                 for (name, value) in fields {

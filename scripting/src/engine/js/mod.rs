@@ -21,10 +21,10 @@ use whipcord_protocol::{Budget, Result, ScriptError, Value};
 use whipcord_resources::Script;
 
 use self::hooks::{Hooks, Jobs, TickClock};
-use super::link::Slots;
-use super::{Copying, Engine, Link, Returns};
+use super::Bridge;
+use super::bridge::Slots;
 use crate::handle::ObjectKey;
-use crate::host::Reference;
+use crate::host::{Copying, Engine, Returns};
 
 /// How much bytecode runs between two looks at the clock.
 const BUDGET: u32 = 20_000;
@@ -35,7 +35,7 @@ const VM_STACK_VALUES: usize = 1 << 20;
 const LOOP_TURNS_A_SECOND: f64 = 30e6;
 
 /// Frees what no JavaScript resource of this thread can reach.
-pub(crate) fn collect_garbage() {
+pub(super) fn collect_garbage() {
     boa_gc::force_collect();
 }
 
@@ -48,7 +48,7 @@ struct Held(#[unsafe_ignore_trace] Value);
 struct Record(#[unsafe_ignore_trace] &'static crate::api::Group);
 
 pub(super) struct Js {
-    link: Link,
+    bridge: Bridge,
     /// Each with the object that it was a method of.
     slots: Slots<(JsValue, Option<JsObject>)>,
     /// The script's objects for what the host still has.
@@ -70,19 +70,19 @@ pub(super) struct Js {
 }
 
 impl Js {
-    pub(super) fn new(link: Link) -> Result<Rc<Self>> {
+    pub(super) fn new(bridge: Bridge) -> Result<Rc<Self>> {
         let (jobs, hooks) = (Rc::new(Jobs::default()), Rc::new(Hooks::default()));
         let builder = Context::builder()
             .job_executor(jobs.clone())
             .host_hooks(hooks.clone())
-            .clock(Rc::new(TickClock(link.clone())));
+            .clock(Rc::new(TickClock(bridge.clone())));
         let builder = builder.module_loader(Rc::new(boa_engine::module::IdleModuleLoader));
         let context = builder
             .build()
             .map_err(|error| ScriptError::plain(error.to_string()))?;
         let js = Rc::new(Self {
-            random: RefCell::new(fastrand::Rng::with_seed(link.seed())),
-            link,
+            random: RefCell::new(fastrand::Rng::with_seed(bridge.seed())),
+            bridge,
             slots: Slots::new(),
             live: RefCell::default(),
             weak: RefCell::default(),
@@ -155,7 +155,7 @@ impl Js {
         work: impl FnOnce(&mut Context) -> T,
     ) -> T {
         // A suspended generator keeps its count of turns, so the limit grows with the time that has been used.
-        let (allowed, used) = self.link.time_allowed_and_used();
+        let (allowed, used) = self.bridge.time_allowed_and_used();
         let turns = ((allowed + 4.0 * used) * LOOP_TURNS_A_SECOND) as u64;
         let (before, limits) = (context.runtime_limits(), context.runtime_limits_mut());
         limits.set_loop_iteration_limit(if limited { turns } else { u64::MAX });
@@ -178,7 +178,7 @@ impl Js {
         });
         match result {
             // It must not become a rejection, which the script could catch.
-            Err(error) if error.as_engine().is_none() && self.link.must_stop() => {
+            Err(error) if error.as_engine().is_none() && self.bridge.must_stop() => {
                 self.hooks.place.replace(self.caught(error, context).trace);
                 Err(interruption())
             }
@@ -224,7 +224,7 @@ impl Js {
                     .poll(&mut std::task::Context::from_waker(Waker::noop()))
                 {
                     Poll::Ready(result) => return result,
-                    Poll::Pending if self.link.must_stop() => break,
+                    Poll::Pending if self.bridge.must_stop() => break,
                     Poll::Pending => {}
                 }
             }
@@ -303,10 +303,10 @@ impl Engine for Js {
         })
     }
 
-    fn call(&self, function: &Reference, arguments: &[Value], returns: Returns) -> Result<Value> {
+    fn call(&self, slot: usize, arguments: &[Value], returns: Returns) -> Result<Value> {
         self.enter(|context| {
             let mut call = Vec::with_capacity(arguments.len() + 1);
-            call.push(match self.slots.get(function) {
+            call.push(match self.slots.get(slot) {
                 (function, Some(this)) => self.helper("bind", &[function, this.into()], context)?,
                 (function, None) => function,
             });
@@ -345,7 +345,7 @@ impl Engine for Js {
             loop {
                 match run_next() {
                     Err(_) if is_placed() => break,
-                    Ok(Some(_)) if self.link.must_stop() => break,
+                    Ok(Some(_)) if self.bridge.must_stop() => break,
                     Ok(Some(_)) => {}
                     ended => return ended.map(drop),
                 }

@@ -10,9 +10,9 @@ use whipcord_protocol::{Budget, Fields, Value};
 use super::errors::placing;
 use super::{Held, Js, Record, interruption};
 use crate::api;
-use crate::engine::{Buffer, cannot_pass};
+use crate::engine::cannot_pass;
 use crate::handle::{Handle, ObjectKey};
-use crate::host::{Function, Promise, Reference};
+use crate::host::{Buffer, Function, Promise, Reference};
 
 /// The hidden property in which a function from outside keeps what it stands for.
 pub(super) const ORIGIN: &str = "__origin";
@@ -108,7 +108,7 @@ impl Js {
                 self.function(&settlers.reject, None),
             );
             let reject = placing(reject, promise.owner_name(), context);
-            self.link
+            self.bridge
                 .follow(&promise, resolve, reject)
                 .map_err(|error| self.throw(&error, context))?;
             return Ok(own.into());
@@ -118,8 +118,8 @@ impl Js {
             value.host::<Reference>(),
             value.host::<Buffer>(),
         ) {
-            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => {
-                Ok(self.slots.get(reference).0)
+            (Some(Function::Script(reference)), ..) if self.bridge.owns(reference) => {
+                Ok(self.slots.get(reference.slot).0)
             }
             (Some(Function::Native(..)), ..) => Ok(self.native(value, context).into()),
             (Some(function), ..) => self.same_object(
@@ -128,7 +128,9 @@ impl Js {
                 |context| Ok(self.native(value, context)),
                 context,
             ),
-            (_, Some(reference), _) if self.link.owns(reference) => Ok(self.slots.get(reference).0),
+            (_, Some(reference), _) if self.bridge.owns(reference) => {
+                Ok(self.slots.get(reference.slot).0)
+            }
             (.., Some(Buffer(bytes))) => Ok(buffer(bytes, context)?.into()),
             _ => Err(self.throw(&cannot_pass(value), context)),
         }
@@ -147,7 +149,7 @@ impl Js {
                     .iter()
                     .map(|argument| js.copy(argument, function.copying(), &mut budget, context));
                 let arguments: Vec<Value> = arguments.collect::<JsResult<_>>()?;
-                let result = js.call_out(context, || js.link.call(function, &arguments))?;
+                let result = js.call_out(context, || js.bridge.call(function, &arguments))?;
                 js.to_script(&result, context)
             };
         let native = NativeFunction::from_copy_closure_with_captures(call, Held(function.clone()));

@@ -4,8 +4,8 @@ use whipcord_protocol::{Budget, ScriptError};
 use whipcord_resources::Script;
 
 use super::LuaEngine;
-use crate::engine::{Copying, TRACE_DEPTH};
-use crate::host::Runaway;
+use crate::engine::TRACE_DEPTH;
+use crate::host::{Copying, Runaway};
 
 /// An error for the script, or one of the engine's own.
 pub(super) enum Failure {
@@ -59,15 +59,15 @@ impl LuaEngine {
     ) -> mlua::Result<()> {
         match failure {
             mlua::Value::String(text) if text.as_bytes() == b"not enough memory" => {
-                self.link.run_away(Runaway::Memory)
+                self.bridge.run_away(Runaway::Memory)
             }
             mlua::Value::String(text) if uncaught && is_overflow(&text.to_string_lossy()) => {
-                self.link.run_away(Runaway::Recursion)
+                self.bridge.run_away(Runaway::Recursion)
             }
             mlua::Value::Error(error) => self.note_memory_error(error),
             _ => {}
         }
-        if self.link.must_stop() {
+        if self.bridge.must_stop() {
             Err(self.interruption(places(trace)))
         } else {
             Ok(())
@@ -79,7 +79,7 @@ impl LuaEngine {
             .chain()
             .any(|cause| matches!(cause.downcast_ref(), Some(mlua::Error::MemoryError(_))))
         {
-            self.link.run_away(Runaway::Memory);
+            self.bridge.run_away(Runaway::Memory);
         }
     }
 
@@ -115,7 +115,7 @@ impl LuaEngine {
                 trace,
                 ..copied.map_or_else(
                     |failure| self.failed(failure),
-                    |value| self.link.thrown(value),
+                    |value| self.bridge.thrown(value),
                 )
             };
         };

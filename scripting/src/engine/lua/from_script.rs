@@ -5,8 +5,8 @@ use whipcord_protocol::{Budget, Fields, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};
-use crate::engine::{Copying, PRINTED_ITEMS, has_printed_enough};
-use crate::host::Function;
+use crate::engine::{PRINTED_ITEMS, has_printed_enough};
+use crate::host::{Copying, Function};
 
 /// One conversion.
 struct Copier<'a> {
@@ -26,7 +26,7 @@ impl LuaEngine {
     ) -> Result<Value, Failure> {
         match copying {
             Copying::Ignore => Ok(Value::Undefined),
-            Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.link, value.clone(), 0))),
+            Copying::Unchanged => Ok(Value::Host(self.slots.keep(&self.bridge, value.clone(), 0))),
             Copying::Handler if let Some(function) = value.as_function() => {
                 Ok(self.function(function.clone()).into())
             }
@@ -53,7 +53,7 @@ impl LuaEngine {
         let address = function.to_pointer() as usize;
         Function::Script(
             self.slots
-                .keep(&self.link, mlua::Value::Function(function), address),
+                .keep(&self.bridge, mlua::Value::Function(function), address),
         )
     }
 
@@ -71,7 +71,7 @@ impl LuaEngine {
         promise: &Table,
         copying: Copying,
     ) -> Result<Value, Failure> {
-        let [adopted, resolve, reject] = self.link.adopt_promise(copying)?;
+        let [adopted, resolve, reject] = self.bridge.adopt_promise(copying)?;
         self.prelude()
             .watch
             .call::<()>((promise, self.native(resolve)?, self.native(reject)?))?;

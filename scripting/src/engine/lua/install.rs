@@ -11,9 +11,9 @@ use whipcord_resources::Language;
 use super::errors::Failure;
 use super::{Held, LuaEngine, Prelude, bound};
 use crate::api::{Entry, Group, Kind};
-use crate::engine::Copying;
 use crate::handle::Handle;
 use crate::host;
+use crate::host::Copying;
 
 /// What a bound function calls.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl LuaEngine {
             origins: weak_table("k")?,
             list_meta: lua.create_table()?,
         });
-        self.link
+        self.bridge
             .groups(Language::Lua)
             .try_for_each(|group| self.install_group(group, &makers))
     }
@@ -109,13 +109,13 @@ impl LuaEngine {
             }))
         };
         let missing = |engine: &Self, (namespace, name): (String, mlua::LuaString)| {
-            engine.link.missing(&namespace, &name.to_string_lossy());
+            engine.bridge.missing(&namespace, &name.to_string_lossy());
             Ok(())
         };
         let note = |flag: fn(&Self) -> &std::cell::Cell<bool>| {
             self.service(move |engine, ()| {
                 flag(engine).set(true);
-                if engine.link.must_stop() {
+                if engine.bridge.must_stop() {
                     Err(engine.interruption(Vec::new()))
                 } else {
                     Ok(())
@@ -135,16 +135,18 @@ impl LuaEngine {
             ("missing", self.service(missing)?),
             (
                 "must_stop",
-                self.service(|engine, ()| Ok(engine.link.must_stop()))?,
+                self.service(|engine, ()| Ok(engine.bridge.must_stop()))?,
             ),
             ("note_jobs", note(|engine| &engine.has_jobs)?),
             ("note_rejections", note(|engine| &engine.has_rejections)?),
             (
                 "time",
-                self.service(|engine, ()| Ok((engine.link.time().0, engine.link.time().1 as i64)))?,
+                self.service(|engine, ()| {
+                    Ok((engine.bridge.time().0, engine.bridge.time().1 as i64))
+                })?,
             ),
         ])?;
-        host.set("seed", self.link.seed() as i64)?;
+        host.set("seed", self.bridge.seed() as i64)?;
         host.set("null", LuaValue::NULL)?;
         Ok(host)
     }
@@ -202,7 +204,7 @@ impl LuaEngine {
             parent = parent.raw_get(name)?;
         }
         let given = self
-            .link
+            .bridge
             .object(group)
             .map(|value| self.to_script(&value))
             .transpose()?;
@@ -224,13 +226,13 @@ impl LuaEngine {
         let result = match target.borrow::<Target>().map(|target| *target) {
             Ok(Target::Entry(entry)) => self.invoke(entry, &receiver, arguments),
             Ok(Target::Locate) => self
-                .link
+                .bridge
                 .locate(Language::Lua, "", &name())
                 .map_err(Failure::from)
                 .and_then(|path| self.to_script(&path.into())),
             Ok(Target::Compile) => {
                 match self
-                    .link
+                    .bridge
                     .read(name())
                     .map_err(Failure::from)
                     .and_then(|script| self.compile(&script))
@@ -254,7 +256,7 @@ impl LuaEngine {
             }
         };
         let result = result.map_err(|failure| self.failed(failure));
-        if self.link.must_stop() {
+        if self.bridge.must_stop() {
             return Err(self.interruption(Vec::new()));
         }
         match result {
@@ -273,7 +275,7 @@ impl LuaEngine {
             .map(|argument| self.copy(argument, function.copying(), &mut budget));
         self.to_script(
             &self
-                .link
+                .bridge
                 .call(function, &arguments.collect::<Result<Vec<_>, _>>()?)?,
         )
     }
@@ -304,7 +306,7 @@ impl LuaEngine {
         let arguments: Vec<Value> = given
             .map(|(argument, copying)| copy(argument, copying))
             .collect::<Result<_, _>>()?;
-        match (self.link.invoke(entry, &this, &arguments)?, receiver) {
+        match (self.bridge.invoke(entry, &this, &arguments)?, receiver) {
             (Value::Instance(_, fields), LuaValue::Table(table)) if entry.kind == Kind::Mutator => {
                 Ok(LuaValue::Table(self.fill(table.clone(), &fields)?))
             }

@@ -19,11 +19,11 @@ use whipcord_protocol::{Budget, Result, ScriptError, Value};
 use whipcord_resources::Script;
 
 use self::errors::Failure;
-use super::link::Slots;
-use super::{Copying, Engine, Link, Returns};
+use super::Bridge;
+use super::bridge::Slots;
 use crate::api::Group;
 use crate::handle::ObjectKey;
-use crate::host::Reference;
+use crate::host::{Copying, Engine, Returns};
 
 /// How many instructions run between two looks at the clock.
 const HOOK_INSTRUCTIONS: u32 = 10_000;
@@ -52,7 +52,7 @@ struct Prelude {
 }
 
 pub(super) struct LuaEngine {
-    link: Link,
+    bridge: Bridge,
     slots: Slots<mlua::Value>,
     /// The script's objects for what the host still has.
     live: RefCell<HashMap<ObjectKey, Table>>,
@@ -70,7 +70,7 @@ pub(super) struct LuaEngine {
 }
 
 impl LuaEngine {
-    pub(super) fn new(link: Link) -> Result<Rc<Self>> {
+    pub(super) fn new(bridge: Bridge) -> Result<Rc<Self>> {
         let libraries = StdLib::COROUTINE
             | StdLib::TABLE
             | StdLib::STRING
@@ -80,7 +80,7 @@ impl LuaEngine {
         let lua = Lua::new_with(libraries, LuaOptions::new())
             .map_err(|error| ScriptError::plain(error.to_string()))?;
         let engine = Rc::new(Self {
-            link,
+            bridge,
             slots: Slots::new(),
             live: RefCell::default(),
             metatables: RefCell::default(),
@@ -92,18 +92,18 @@ impl LuaEngine {
             last_class: RefCell::default(),
             lua,
         });
-        let (weak, link, waited) = (
+        let (weak, bridge, waited) = (
             Rc::downgrade(&engine),
-            engine.link.clone(),
+            engine.bridge.clone(),
             Cell::new(false),
         );
         engine.enter(|| {
             engine.install()?;
-            engine.lua.set_memory_limit(engine.link.memory_limit())?;
+            engine.lua.set_memory_limit(engine.bridge.memory_limit())?;
             // The global hook, because a thread's own would miss coroutines.
             Ok(engine.lua.set_global_hook(
                 HookTriggers::new().every_nth_instruction(HOOK_INSTRUCTIONS),
-                move |_, _| match (link.must_stop(), weak.upgrade()) {
+                move |_, _| match (bridge.must_stop(), weak.upgrade()) {
                     (false, _) => Ok(VmState::Continue),
                     // Between two promise jobs there is no place to name, and the next will give one.
                     (true, Some(engine))
@@ -173,11 +173,11 @@ impl Engine for LuaEngine {
         })
     }
 
-    fn call(&self, function: &Reference, arguments: &[Value], returns: Returns) -> Result<Value> {
+    fn call(&self, slot: usize, arguments: &[Value], returns: Returns) -> Result<Value> {
         self.enter(|| {
             let arguments = arguments.iter().map(|argument| self.to_script(argument));
             self.run(
-                [Ok(self.slots.get(function))]
+                [Ok(self.slots.get(slot))]
                     .into_iter()
                     .chain(arguments)
                     .collect::<Result<_, _>>()?,
@@ -212,7 +212,9 @@ impl Engine for LuaEngine {
             .unwrap_or_default()
             .into_iter()
             .filter_map(|error| error.take::<Held>().ok());
-        errors.map(|Held(error)| self.link.thrown(error)).collect()
+        errors
+            .map(|Held(error)| self.bridge.thrown(error))
+            .collect()
     }
 
     fn trace(&self) -> Vec<String> {

@@ -5,9 +5,9 @@ use whipcord_protocol::{Fields, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};
-use crate::engine::{Buffer, cannot_pass};
+use crate::engine::cannot_pass;
 use crate::handle::{Handle, ObjectKey};
-use crate::host::{Function, Promise, Reference};
+use crate::host::{Buffer, Function, Promise, Reference};
 
 /// Whole numbers up to this are exact as doubles, and become integers.
 const MAX_EXACT: f64 = 9_007_199_254_740_992.0;
@@ -103,7 +103,7 @@ impl LuaEngine {
                 .prelude()
                 .deferred
                 .call(self.current_trace().join("\n"))?;
-            self.link
+            self.bridge
                 .follow(&promise, self.function(resolve), self.function(reject))?;
             return Ok(own);
         }
@@ -112,12 +112,14 @@ impl LuaEngine {
             value.host::<Reference>(),
             value.host::<Buffer>(),
         ) {
-            (Some(Function::Script(reference)), ..) if self.link.owns(reference) => {
-                Ok(self.slots.get(reference))
+            (Some(Function::Script(reference)), ..) if self.bridge.owns(reference) => {
+                Ok(self.slots.get(reference.slot))
             }
             (Some(Function::Native(..)), ..) => self.native(value.clone()),
             (Some(function), ..) => self.same_object(function.key(), || self.native(value.clone())),
-            (_, Some(reference), _) if self.link.owns(reference) => Ok(self.slots.get(reference)),
+            (_, Some(reference), _) if self.bridge.owns(reference) => {
+                Ok(self.slots.get(reference.slot))
+            }
             (.., Some(Buffer(bytes))) => Ok(mlua::Value::String(self.lua.create_string(bytes)?)),
             _ => Err(cannot_pass(value).into()),
         }

@@ -6,21 +6,23 @@ use std::rc::{Rc, Weak};
 use whipcord_protocol::{Result, ScriptError, Value, suggestion};
 use whipcord_resources::{Language, Script};
 
-use super::{Copying, Returns};
 use crate::Side;
 use crate::api::{self, Call, Entry, Group};
-use crate::host::{Function, Host, Promise, Reference, Run, RunId, Runaway, not_available};
+use crate::host::{
+    Copying, Function, Host, Promise, Reference, Returns, Run, Runaway, not_available,
+};
+use crate::run_id::RunId;
 
 #[derive(Clone)]
-pub(crate) struct Link {
+pub(super) struct Bridge {
     host: Weak<Host>,
     run: Weak<Run>,
     run_id: RunId,
     resource: Rc<str>,
 }
 
-impl Link {
-    pub(crate) fn new(host: &Host, run: &Rc<Run>) -> Self {
+impl Bridge {
+    pub(super) fn new(host: &Host, run: &Rc<Run>) -> Self {
         Self {
             host: host.this.clone(),
             run: Rc::downgrade(run),
@@ -69,7 +71,7 @@ impl Link {
     ) -> impl Iterator<Item = &'static Group> + use<> {
         let host = self.host.upgrade();
         let (side, is_test) = host
-            .map(|host| (host.mode.side, host.is_test_file(self.run_id)))
+            .map(|host| (host.mode.side, host.testing.is_test_file(self.run_id)))
             .unwrap_or_default();
         api::groups(side)
             .iter()
@@ -178,27 +180,30 @@ impl Link {
                     suggestion(name, members)
                 ),
             };
-            host.warn_once_about(&run, &format!("{prefix}{shown}"), text);
+            host.logger
+                .warn_once_about(&run, &format!("{prefix}{shown}"), text);
         }
     }
 
     /// The path of the module that `require` means.
     pub(super) fn locate(&self, language: Language, from: &str, request: &str) -> Result<String> {
         let (host, run) = self.ends()?;
-        host.locate_module(&run.resource, language, from, request)
+        host.files
+            .locate_module(&run.resource, language, from, request)
     }
 
     /// Reads a module that [`locate`](Self::locate) found.
     pub(super) fn read(&self, path: String) -> Result<Script> {
         let (host, run) = self.ends()?;
-        host.read_module(&run.resource, &path)
-            .inspect(|_| host.note_module(&run, &path))
+        host.files
+            .read_module(&run.resource, &path)
+            .inspect(|_| run.note_module(&path))
     }
 
     pub(super) fn seed(&self) -> u64 {
         self.host
             .upgrade()
-            .map_or(0, |host| host.random.borrow_mut().u64(..))
+            .map_or(0, |host| host.random.with_rng(|rng| rng.u64(..)))
     }
 
     /// The tick's time in seconds: since the server started, and since 1970.
@@ -242,7 +247,7 @@ impl<T: Clone> Slots<T> {
         }
     }
 
-    pub(super) fn keep(&self, link: &Link, value: T, identity: usize) -> Rc<Reference> {
+    pub(super) fn keep(&self, bridge: &Bridge, value: T, identity: usize) -> Rc<Reference> {
         self.tidy();
         let mut values = self.values.borrow_mut();
         let slot = self.free.borrow_mut().pop().unwrap_or(values.len());
@@ -251,13 +256,13 @@ impl<T: Clone> Slots<T> {
         }
         values[slot] = Some(value);
         let (run, resource, released) = (
-            link.run.clone(),
-            link.resource.clone(),
+            bridge.run.clone(),
+            bridge.resource.clone(),
             self.released.clone(),
         );
         Rc::new(Reference {
             run,
-            run_id: link.run_id,
+            run_id: bridge.run_id,
             resource,
             slot,
             identity,
@@ -265,9 +270,9 @@ impl<T: Clone> Slots<T> {
         })
     }
 
-    pub(super) fn get(&self, reference: &Reference) -> T {
+    pub(super) fn get(&self, slot: usize) -> T {
         self.tidy();
-        self.values.borrow()[reference.slot]
+        self.values.borrow()[slot]
             .clone()
             .expect("a reference keeps its slot")
     }

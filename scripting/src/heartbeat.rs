@@ -1,4 +1,5 @@
-//! A few shared words by which the child shows what it is doing. They can be read when it can no longer speak.
+//! A few words of shared memory through which the script process shows what it is running. Its
+//! supervisor can read them even when the process hangs or has died.
 #![allow(
     unsafe_code,
     reason = "memory that two processes share can only be reached through a pointer"
@@ -12,10 +13,8 @@ use std::time::Duration;
 
 use memmap2::MmapRaw;
 
-use crate::memory::Account;
-
-/// That of the process that runs scripts, for its allocator and its hosts to reach.
-pub(super) static OWN: OnceLock<Beacon> = OnceLock::new();
+/// This process's heartbeat, if it runs scripts. The allocator and the hosts write to it.
+pub(crate) static OWN: OnceLock<Heartbeat> = OnceLock::new();
 
 #[repr(C)]
 struct Words {
@@ -27,19 +26,20 @@ struct Words {
 }
 
 #[derive(Debug)]
-pub(crate) struct Beacon(MmapRaw);
+pub(crate) struct Heartbeat(MmapRaw);
 
 /// What the parent sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Reading {
-    pub(super) serial: u64,
-    pub(super) allowed: Duration,
-    pub(super) running: Account,
-    pub(super) out_of_memory: bool,
+pub(crate) struct Reading {
+    pub(crate) serial: u64,
+    pub(crate) allowed: Duration,
+    /// The memory account of the resource that is running, or 0 for none.
+    pub(crate) running: u16,
+    pub(crate) out_of_memory: bool,
 }
 
-impl Beacon {
-    pub(super) fn map(file: &File) -> io::Result<Self> {
+impl Heartbeat {
+    pub(crate) fn map(file: &File) -> io::Result<Self> {
         file.set_len(size_of::<Words>() as u64)?;
         MmapRaw::map_raw(file).map(Self)
     }
@@ -58,16 +58,16 @@ impl Beacon {
         words.serial.store(words.serial.load(Relaxed) + 1, Relaxed);
     }
 
-    pub(crate) fn set_running(&self, account: Account) {
+    pub(crate) fn set_running(&self, account: u16) {
         self.words().running.store(account.into(), Relaxed);
     }
 
-    pub(super) fn read(&self) -> Reading {
+    pub(crate) fn read(&self) -> Reading {
         let words = self.words();
         Reading {
             serial: words.serial.load(Relaxed),
             allowed: Duration::from_millis(words.allowed_ms.load(Relaxed)),
-            running: words.running.load(Relaxed) as Account,
+            running: words.running.load(Relaxed) as u16,
             out_of_memory: words.out_of_memory.load(Relaxed) != 0,
         }
     }
@@ -75,10 +75,11 @@ impl Beacon {
 
 /// Called inside the allocator, so it must not allocate.
 pub(crate) fn note_out_of_memory() {
-    OWN.get()
-        .inspect(|beacon| beacon.words().out_of_memory.store(1, Relaxed));
+    if let Some(heartbeat) = OWN.get() {
+        heartbeat.words().out_of_memory.store(1, Relaxed);
+    }
 }
 
-pub(crate) fn own_beacon() -> Option<&'static Beacon> {
+pub(crate) fn own() -> Option<&'static Heartbeat> {
     OWN.get()
 }

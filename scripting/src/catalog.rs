@@ -1,5 +1,6 @@
 //! The game's models, effects and clips, for a server that lists them in `catalog.json`.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use whipcord_motion::{Animation, EventKind};
@@ -12,11 +13,11 @@ struct Lists {
     effects: HashSet<String>,
     clips: HashSet<String>,
     /// Every file under a `stream/` folder, by its path there, without an extension.
-    streamed: HashSet<String>,
+    streamed: RefCell<HashSet<String>>,
 }
 
-/// Without a catalog, every name passes.
-pub(crate) struct Known(Option<Lists>);
+/// Checks the names of assets. Without a catalog, every name passes.
+pub(crate) struct AssetCatalog(Option<Lists>);
 
 fn without_extension(path: &str) -> &str {
     path.rsplit_once('.')
@@ -30,7 +31,7 @@ fn model_names(path: &str) -> [String; 2] {
     [stem.rsplit('/').next().unwrap_or_default().to_owned(), stem]
 }
 
-impl Known {
+impl AssetCatalog {
     pub(crate) fn new(catalog: Option<&Catalog>) -> Self {
         let lowered = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
         Self(catalog.map(|catalog| {
@@ -42,27 +43,29 @@ impl Known {
                     .collect(),
                 effects: lowered(&catalog.effects),
                 clips: lowered(&catalog.clips),
-                streamed: HashSet::new(),
+                streamed: RefCell::default(),
             }
         }))
     }
 
-    pub(crate) fn note_streamed(&mut self, resources: &[Resource]) {
-        let Some(lists) = &mut self.0 else { return };
+    pub(crate) fn note_streamed(&self, resources: &[Resource]) {
+        let Some(lists) = &self.0 else { return };
         let paths = resources
             .iter()
             .flat_map(|resource| &resource.client_files)
             .map(|file| model_key(&file.path));
-        lists.streamed = paths
+        *lists.streamed.borrow_mut() = paths
             .filter_map(|path| path.strip_prefix("stream/").map(model_names))
             .flatten()
             .collect();
     }
 
-    pub(super) fn check_model(&self, model: &str) -> Result<()> {
+    pub(crate) fn check_model(&self, model: &str) -> Result<()> {
         let [_, name] = model_names(model);
         match &self.0 {
-            Some(lists) if !lists.models.contains(&name) && !lists.streamed.contains(&name) => {
+            Some(lists)
+                if !lists.models.contains(&name) && !lists.streamed.borrow().contains(&name) =>
+            {
                 Err(unlisted("model", model, &name, &lists.models))
             }
             _ => Ok(()),
@@ -70,7 +73,7 @@ impl Known {
     }
 
     /// An effect is streamed if its library, the first word of its name, is.
-    pub(super) fn check_effects(&self, animation: &Animation) -> Result<()> {
+    pub(crate) fn check_effects(&self, animation: &Animation) -> Result<()> {
         let Some(lists) = &self.0 else { return Ok(()) };
         for event in animation
             .events
@@ -81,6 +84,7 @@ impl Known {
             if !lists.effects.contains(&name)
                 && !lists
                     .streamed
+                    .borrow()
                     .contains(name.split('.').next().unwrap_or_default())
             {
                 return Err(unlisted("effect", &event.name, &name, &lists.effects));
@@ -89,7 +93,7 @@ impl Known {
         Ok(())
     }
 
-    pub(super) fn has_clip(&self, clip: &str) -> bool {
+    pub(crate) fn has_clip(&self, clip: &str) -> bool {
         self.0
             .as_ref()
             .is_none_or(|lists| lists.clips.contains(&clip.to_lowercase()))

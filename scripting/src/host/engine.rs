@@ -1,0 +1,73 @@
+//! What the host needs from a script engine, whatever its language.
+
+use whipcord_protocol::{HostValue, Result, ScriptError, Value};
+use whipcord_resources::Script;
+
+use crate::handle::ObjectKey;
+
+/// How a script's value becomes a [`Value`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Copying {
+    /// Copies the whole value, and fails if some of it can't be copied.
+    Strict,
+    /// Like `Strict`, but another resource's function is called through this resource, which
+    /// copies the arguments.
+    Handler,
+    /// Copies as much as is worth printing. It never fails on a value's shape.
+    Printable,
+    /// Keeps a reference, to be handed back to the same resource.
+    Unchanged,
+    /// Copies nothing.
+    Ignore,
+}
+
+/// What a caller wants of a function's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Returns {
+    Value,
+    /// Only whether and how the function finishes, since a handler may return anything.
+    PromiseOnly,
+}
+
+impl Returns {
+    pub(crate) fn copying(self) -> Copying {
+        match self {
+            Self::Value => Copying::Strict,
+            Self::PromiseOnly => Copying::Ignore,
+        }
+    }
+}
+
+/// Bytes that JavaScript gets as an `ArrayBuffer`.
+#[derive(Debug)]
+pub(crate) struct Buffer(pub(crate) Vec<u8>);
+
+impl HostValue for Buffer {
+    fn describe(&self) -> String {
+        "binary data".into()
+    }
+}
+
+/// One resource's interpreter, with its own globals. Any method may be called from inside another.
+pub(crate) trait Engine {
+    /// Parses a script without running it.
+    fn check(&self, script: &Script) -> Result<()>;
+    /// Runs one of the manifest's scripts. It gives a promise if the script waits for something.
+    fn load(&self, script: &Script) -> Result<Value>;
+    /// Calls the function that the engine keeps in this slot.
+    fn call(&self, slot: usize, arguments: &[Value], returns: Returns) -> Result<Value>;
+    /// Queues a call of a function behind the promise jobs that are waiting.
+    fn queue_job(&self, function: &Value) -> Result<()>;
+    fn has_jobs(&self) -> bool;
+    /// Runs promise jobs until there are none, or the resource must stop.
+    fn run_jobs(&self) -> Result<()>;
+    fn has_rejections(&self) -> bool;
+    /// The errors of the promises that were rejected and have no handler.
+    fn take_rejections(&self) -> Vec<ScriptError>;
+    /// The call stack of the script that is calling the host, innermost first.
+    fn trace(&self) -> Vec<String>;
+    /// Stops keeping these objects alive for the host.
+    fn retire(&self, keys: &[ObjectKey]);
+    /// Whether the resource's memory, as `used` counts it, is over the limit even without garbage.
+    fn exceeds(&self, limit: usize, used: &dyn Fn() -> usize) -> bool;
+}

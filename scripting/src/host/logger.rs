@@ -1,0 +1,92 @@
+//! Log lines, warnings and faults, which leave the host as soon as they are written.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use whipcord_protocol::{ScriptError, escape_controls};
+
+use super::Run;
+use crate::{Fault, Level, LogLine, Notice};
+
+/// Each warning that is given only once is remembered. Past this many, all are forgotten.
+const MAX_WARNINGS: usize = 1000;
+
+pub(crate) struct Logger {
+    notify: Rc<dyn Fn(Notice)>,
+    warned_about: RefCell<HashSet<String>>,
+}
+
+impl Logger {
+    pub(super) fn new(notify: Rc<dyn Fn(Notice)>) -> Self {
+        Self {
+            notify,
+            warned_about: RefCell::default(),
+        }
+    }
+
+    pub(super) fn notify(&self, notice: Notice) {
+        (self.notify)(notice);
+    }
+
+    pub(crate) fn log(&self, level: Level, resource: Option<&str>, text: &str) {
+        for line in text.split('\n') {
+            let text = escape_controls(line.strip_suffix('\r').unwrap_or(line)).into_owned();
+            self.notify(Notice::Log(LogLine {
+                level,
+                resource: resource.map(String::from),
+                text,
+            }));
+        }
+    }
+
+    /// Warns of something that a script is doing now.
+    pub(crate) fn warn(&self, run: &Run, text: String) {
+        self.log(Level::Warn, Some(run.name()), &text);
+        self.warn_without_logging(run, text);
+    }
+
+    /// Warns the first time that this subject comes up.
+    pub(crate) fn warn_once_about(&self, run: &Run, subject: &str, text: impl FnOnce() -> String) {
+        let mut warned = self.warned_about.borrow_mut();
+        if warned.len() >= MAX_WARNINGS {
+            warned.clear();
+        }
+        if warned.insert(subject.to_owned()) {
+            drop(warned);
+            self.warn(run, text());
+        }
+    }
+
+    /// Gives a warning that `whipcord check` shows and the log does not.
+    pub(crate) fn warn_without_logging(&self, run: &Run, text: String) {
+        self.fault(Level::Warn, run.name(), text, run.trace());
+    }
+
+    pub(super) fn fault(&self, level: Level, resource: &str, message: String, trace: Vec<String>) {
+        self.notify(Notice::Fault(Fault {
+            level,
+            resource: resource.to_owned(),
+            message,
+            trace,
+        }));
+    }
+
+    /// Logs an uncaught error with its resource, file and line.
+    pub(crate) fn report(&self, run: &Run, during: &str, error: &ScriptError) {
+        // A resource that passed a limit is reported when it is stopped.
+        if run.engine().is_none() {
+            return;
+        }
+        let message = format!("{error} (in {during})");
+        let mut text = match error.trace.first() {
+            Some(place) => format!("{place}: {message}"),
+            None => message.clone(),
+        };
+        for place in error.trace.iter().skip(1) {
+            text += &format!("\n    called from {place}");
+        }
+        self.log(Level::Error, Some(run.name()), &text);
+        self.fault(Level::Error, run.name(), message, error.trace.clone());
+    }
+}

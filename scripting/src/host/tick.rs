@@ -1,0 +1,135 @@
+//! One tick: time moves on, the inputs are handled in order, and the changes leave as a batch.
+
+use super::{Channel, Host, JoinRequest, arrivals};
+use crate::{Batch, Command, Input, Level, Tick};
+
+impl Host {
+    pub(crate) fn tick(&self, tick: Tick) -> Batch {
+        self.meter.next_tick();
+        self.advance_world(&tick);
+        self.fire_timers();
+        for input in tick.inputs {
+            self.handle_input(input);
+            self.run_until_idle();
+        }
+        self.run_until_idle();
+        self.retire_objects();
+        if self.running.take_any_stopped() {
+            self.engines.collect_garbage();
+        }
+
+        let wake_at = self.wake_at();
+        let world = &mut *self.world.borrow_mut();
+        Batch {
+            changes: world.take_changes(),
+            last_id: world.last_id,
+            wake_at,
+            busy: self.lifecycle.is_busy(),
+            for_game: self.take_for_game(),
+            for_runner: self.testing.take_messages(),
+        }
+    }
+
+    /// When the host next has work, even if no input comes.
+    fn wake_at(&self) -> Option<f64> {
+        let due = [
+            self.world.borrow().wake_at(),
+            self.timers.wake_at(),
+            self.lifecycle.wake_at(),
+            self.arrivals.wake_at(),
+            self.watches_motion().then(|| self.now()),
+        ];
+        due.into_iter().flatten().reduce(f64::min)
+    }
+
+    fn listens_to(&self, event: &'static str) -> bool {
+        self.listeners.count(&Channel::shared(event)) > 0
+    }
+
+    /// Whether every tick has work, because a resource follows animations as they play.
+    fn watches_motion(&self) -> bool {
+        self.world.borrow().players.len() > 0
+            && (self.listens_to("playerAnimationEvent") || self.listens_to("playerLashHit"))
+    }
+
+    fn advance_world(&self, tick: &Tick) {
+        let since = self.now();
+        let mut world = self.world.borrow_mut();
+        world.now = tick.now.max(since);
+        for &(id, epoch, movement) in &tick.moves {
+            world.moved(id, epoch, movement);
+        }
+        world.pass_events(since, self.listens_to("playerAnimationEvent"));
+        if self.listens_to("playerLashHit") {
+            world.judge_hits(since);
+        }
+        world.advance();
+        drop(world);
+        self.settle();
+    }
+
+    /// Runs all that can run without waiting for another input.
+    fn run_until_idle(&self) {
+        self.settle();
+        while self.advance_lifecycle() || self.advance_arrivals() || self.deliver_from_server() {}
+    }
+
+    /// Tells the engines which players, props and layers are gone, so that they can free them.
+    fn retire_objects(&self) {
+        let keys = self.world.borrow_mut().retire();
+        if keys.is_empty() {
+            return;
+        }
+        for run in self.running.all() {
+            if let Some(engine) = run.engine() {
+                self.meter.measure(&run, "tidying", || engine.retire(&keys));
+            }
+        }
+    }
+
+    fn handle_input(&self, input: Input) {
+        match input {
+            Input::Resources(resources) => {
+                self.catalog.note_streamed(&resources);
+                self.lifecycle.set_resources(resources);
+            }
+            Input::Command(Command::List) => self.list_resources(),
+            Input::Command(Command::Profile) => self.profile(),
+            Input::Command(Command::Console(line)) if self.listens_to("consoleCommand") => {
+                self.raise("consoleCommand", &arrivals::command_line(&line));
+            }
+            Input::Command(Command::Console(_)) => self.logger.log(
+                Level::Warn,
+                None,
+                "that is not a command; type help for the list",
+            ),
+            Input::Command(command) => self.lifecycle.queue(command),
+            Input::Connecting {
+                connection,
+                hello,
+                origin,
+            } => self.arrivals.add_request(JoinRequest {
+                connection,
+                hello,
+                origin,
+            }),
+            Input::Adopt {
+                connection,
+                id,
+                nickname,
+                origin,
+                placement,
+                ready,
+            } => self.adopt(connection, id, (nickname, origin), placement, ready),
+            Input::Loaded(id) => self.arrivals.add_loaded(id),
+            Input::Left(connection) => self.left(connection),
+            Input::Chat(id, text) => self.chat(id, &text),
+            Input::Speeding(id, speed) => self.speeding(id, speed),
+            Input::Measure => self.report_usage(),
+            Input::ClientEvent(id, name, payload) => self.client_event(id, name, &payload),
+            Input::Done(number, result) => self.request_done(number, result),
+            Input::Client(input) => self.handle_client_input(input),
+            Input::Test(input) => self.handle_test_input(input),
+        }
+    }
+}
