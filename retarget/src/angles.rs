@@ -1,18 +1,29 @@
-//! Rotations as angles that blend well.
+//! Converts rotations to Euler angles that interpolate well.
 
 use glam::{DMat3, DQuat, DVec3};
 
-/// Within about a third of a degree of a pole, x and z turn about the same axis.
+/// Within about a third of a degree of gimbal lock, x and z rotate about the same axis.
 const POLE: f64 = 0.005;
 
-/// Of all the `[x, y, z]` in degrees that give this rotation, the one nearest to `near`.
+/// Converts a rotation to Euler angles `[x, y, z]` in degrees. Many sets of angles give the same
+/// rotation, and this returns the one nearest to `near`.
+///
+/// ```
+/// use glam::{DQuat, DVec3};
+/// use whipcord_retarget::nearest_angles;
+///
+/// let rotation = DQuat::from_rotation_z(10_f64.to_radians());
+/// let angles = nearest_angles(rotation, DVec3::new(0.0, 0.0, 350.0));
+/// assert!(angles.abs_diff_eq(DVec3::new(0.0, 0.0, 370.0), 1e-9));
+/// ```
 pub fn nearest_angles(rotation: DQuat, near: DVec3) -> DVec3 {
     let m = DMat3::from_quat(rotation);
     let level = (m.x_axis.x * m.x_axis.x + m.x_axis.y * m.x_axis.y).sqrt();
     let y = (-m.x_axis.z).atan2(level).to_degrees();
     let unwrapped = |angles: DVec3| angles - ((angles - near) / 360.0).round() * 360.0;
     if level < POLE {
-        // An arm held out to the side is here. Only the sum or the difference of x and z counts, so z stays.
+        // This is gimbal lock, as in an arm held out to the side. Only the sum or the difference of
+        // x and z matters, so z keeps its value.
         let rest = DMat3::from_rotation_z(-near.z.to_radians()) * m;
         return unwrapped(DVec3::new(
             (-rest.z_axis.y).atan2(rest.y_axis.y).to_degrees(),

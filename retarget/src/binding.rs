@@ -1,4 +1,4 @@
-//! Lays our bones along a rig's at rest, and from then on turns them as the rig turns.
+//! Aligns our bones with a rig's bones in the rest pose, and then rotates them as the rig moves.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use whipcord_motion::{Skeleton, Transform};
@@ -6,7 +6,7 @@ use whipcord_motion::{Skeleton, Transform};
 use crate::error::Result;
 use crate::file::{Curves, Nodes, Subtree};
 use crate::matching::{Pairs, SIDES};
-use crate::take::Frame;
+use crate::sampled::Frame;
 use crate::upright::to_body;
 
 const TRUNK: [&str; 9] = [
@@ -14,15 +14,16 @@ const TRUNK: [&str; 9] = [
 ];
 /// The bones that accuracy is measured on.
 pub(crate) const LIMBS: [&str; 4] = ["Arm", "ForeArm", "UpLeg", "Leg"];
-/// A bone shorter than this, in metres, points nowhere.
+/// A bone shorter than this many metres has no usable direction.
 const SHORTEST_BONE: f64 = 0.005;
-/// A trunk bone that rests further than this from ours is a pivot or a helper, and is not laid along.
+/// A trunk bone that rests at a larger angle than this from ours is a pivot or a helper, so we
+/// don't align with it.
 const MOST_TRUNK_LEAN_DEGREES: f64 = 50.0;
-/// An elbow or a knee that rests bent by this much shows which way it hinges.
+/// An elbow or a knee that is bent this much in the rest pose shows which way it hinges.
 const CLEAR_BEND_DEGREES: f64 = 25.0;
 
-/// One of our joints, and the node that it follows. Nodes are indices into the subtree.
-struct Link {
+/// Binds one of our joints to the node that it follows. Nodes are indices into the subtree.
+struct JointBinding {
     node: usize,
     /// From the node's frame to our joint's.
     offset: DMat3,
@@ -35,7 +36,7 @@ pub(crate) struct Binding {
     pub skeleton: Skeleton,
     pub subtree: Subtree,
     to_body: DAffine3,
-    links: Vec<Option<Link>>,
+    bindings: Vec<Option<JointBinding>>,
     /// The hips' node and its height at rest.
     hips: Option<(usize, f64)>,
     /// How high the feet rest above the file's floor.
@@ -48,19 +49,19 @@ impl Binding {
         let to_body = to_body(nodes, pairs, skeleton);
         let place = |node: usize| to_body.transform_point3(nodes.place(node));
         let joints = skeleton.joints();
-        // For each joint, the turn in the body's frame that lays it along the rig's bone.
-        let mut laid: Vec<DQuat> = Vec::new();
-        let mut links = Vec::new();
+        // For each joint, the rotation in the body's frame that aligns it with the rig's bone.
+        let mut alignments: Vec<DQuat> = Vec::new();
+        let mut bindings = Vec::new();
         for (index, joint) in joints.iter().enumerate() {
             let part = part_of(&joint.name);
             let is_trunk = TRUNK.contains(&part);
-            // A lean of the trunk or a slope of the collarbone must not twist what hangs from it.
+            // A leaning trunk or a sloping collarbone must not twist its children.
             let starts_upright =
                 is_trunk || matches!(part, "Shoulder" | "Arm" | "UpLeg" | "Foot" | "ToeBase");
             let mut turn = joint
                 .parent
                 .filter(|_| !starts_upright)
-                .map_or(DQuat::IDENTITY, |parent| laid[parent]);
+                .map_or(DQuat::IDENTITY, |parent| alignments[parent]);
             let bone = |index: usize| {
                 let (child, target) = bone_end(index, pairs, skeleton)?;
                 let ours =
@@ -82,18 +83,19 @@ impl Binding {
                     };
                     turn = twist_toward(theirs, turn * hinge, lower) * turn;
                 }
-                // Only the way that these rest matters: their own nodes carry their turns.
+                // The hips and hands are aligned only at rest. After that, they follow their nodes'
+                // rotations.
                 let keeps_aiming = !matches!(part, "Hips" | "Hand");
                 aim = subtree
                     .find(target)
                     .filter(|_| keeps_aiming)
                     .map(|node| (node, joint.rest.rotation.inverse() * ours));
             }
-            laid.push(turn);
-            links.push(pairs.get(&joint.name).and_then(|&node| {
+            alignments.push(turn);
+            bindings.push(pairs.get(&joint.name).and_then(|&node| {
                 let rest = to_body.matrix3 * nodes.0[node].rest.matrix3;
                 let offset = rest.inverse() * DMat3::from_quat(turn * joint.rest.rotation);
-                Some(Link {
+                Some(JointBinding {
                     node: subtree.find(node)?,
                     offset,
                     aim,
@@ -105,11 +107,12 @@ impl Binding {
             .get("Hips")
             .and_then(|&node| Some((subtree.find(node)?, place(node).z)));
         let feet_at_rest = pairs.get("RightFoot").map_or(0.0, |&node| place(node).z);
+        debug_assert_eq!(bindings.len(), joints.len());
         Ok(Self {
             skeleton: skeleton.clone(),
             subtree,
             to_body,
-            links,
+            bindings,
             hips,
             feet_at_rest,
         })
@@ -117,28 +120,28 @@ impl Binding {
 
     /// The joints that follow a node, in the order of a [`Frame`]'s turns.
     pub fn joints(&self) -> Vec<String> {
-        let linked = self
+        let bound = self
             .skeleton
             .joints()
             .iter()
-            .zip(&self.links)
-            .filter(|(_, link)| link.is_some());
-        linked.map(|(joint, _)| joint.name.clone()).collect()
+            .zip(&self.bindings)
+            .filter(|(_, binding)| binding.is_some());
+        bound.map(|(joint, _)| joint.name.clone()).collect()
     }
 
     pub fn frame(&self, curves: &Curves, time: f64) -> Frame {
         let posed = self.subtree.pose(curves, time, &self.to_body);
-        let mut worlds: Vec<DQuat> = Vec::with_capacity(self.links.len());
-        let mut turns = Vec::with_capacity(self.links.len());
-        for (joint, link) in self.skeleton.joints().iter().zip(&self.links) {
+        let mut worlds: Vec<DQuat> = Vec::with_capacity(self.bindings.len());
+        let mut turns = Vec::with_capacity(self.bindings.len());
+        for (joint, binding) in self.skeleton.joints().iter().zip(&self.bindings) {
             let parent = joint
                 .parent
                 .map_or(DQuat::IDENTITY, |parent| worlds[parent]);
-            let world = link
+            let world = binding
                 .as_ref()
-                .and_then(|link| link.world(&posed))
+                .and_then(|binding| binding.world(&posed))
                 .unwrap_or(parent * joint.local.rotation);
-            if link.is_some() {
+            if binding.is_some() {
                 turns.push((parent.inverse() * world * joint.local.rotation.inverse()).normalize());
             }
             worlds.push(world);
@@ -152,20 +155,22 @@ impl Binding {
         }
     }
 
-    /// For each limb, the angle in degrees between the rig's at a time and that of our posed joints.
+    /// Returns, for each limb, the angle in degrees between the rig's bone at `time` and our posed
+    /// bone.
     pub fn limb_errors(&self, curves: &Curves, time: f64, joints: &[Transform]) -> Vec<f64> {
         let posed = self.subtree.pose(curves, time, &self.to_body);
-        let error = |(link, joint): (&Option<Link>, &Transform)| {
-            let link = link.as_ref().filter(|link| link.is_limb)?;
-            let (theirs, ours) = link.bone(&posed)?;
+        let error = |(binding, joint): (&Option<JointBinding>, &Transform)| {
+            let binding = binding.as_ref().filter(|binding| binding.is_limb)?;
+            let (theirs, ours) = binding.bone(&posed)?;
             Some(theirs.angle_between(joint.rotation * ours).to_degrees())
         };
-        self.links.iter().zip(joints).filter_map(error).collect()
+        self.bindings.iter().zip(joints).filter_map(error).collect()
     }
 }
 
-impl Link {
-    /// The rig's bone in the body's frame, and ours in its joint's.
+impl JointBinding {
+    /// Returns the direction of the rig's bone in the body's frame, and of our bone in its joint's
+    /// frame.
     fn bone(&self, posed: &[DAffine3]) -> Option<(DVec3, DVec3)> {
         let (target, ours) = self.aim?;
         Some((
@@ -174,13 +179,15 @@ impl Link {
         ))
     }
 
-    /// `None` while the node is scaled to nothing.
+    /// Returns our joint's rotation in the body's frame, or `None` while the node is scaled to
+    /// zero.
     fn world(&self, posed: &[DAffine3]) -> Option<DQuat> {
         let axes = posed[self.node].matrix3 * self.offset;
         let x = axes.x_axis.try_normalize()?;
         let y = axes.y_axis.reject_from_normalized(x).try_normalize()?;
         let world = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
-        // Stretch, sliding joints and nodes in between all move a bone's end without turning its node.
+        // Scaling, translated joints and intermediate nodes can all move a bone's end without
+        // rotating its node.
         Some(self.bone(posed).map_or(world, |(theirs, ours)| {
             DQuat::from_rotation_arc(world * ours, theirs) * world
         }))
@@ -221,13 +228,14 @@ fn bone_end(index: usize, pairs: &Pairs, skeleton: &Skeleton) -> Option<(usize, 
     }
 }
 
-/// The turn about `bone` that brings the way it hinges round to where the `lower` bone is bent.
+/// Returns the twist about `bone` that lines up its hinge direction with the way the `lower` bone
+/// is bent.
 fn twist_toward(bone: DVec3, hinge: DVec3, lower: DVec3) -> DQuat {
     let (hinge, bent) = (
         hinge.reject_from_normalized(bone),
         lower.reject_from_normalized(bone),
     );
-    // One that is bent the wrong way is only drawn oddly.
+    // A limb that rests bent backwards is a quirk of the model, and says nothing about the hinge.
     if bent.length() < CLEAR_BEND_DEGREES.to_radians().sin() || bent.dot(hinge) <= 0.0 {
         return DQuat::IDENTITY;
     }

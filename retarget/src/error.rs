@@ -1,6 +1,7 @@
 //! Why a model or a clip can't be used.
 
-/// Why a model or a clip can't be used. Messages don't name the model's file: put its name in front.
+/// Why a model or a clip can't be used. Messages don't name the model's file: put its name in
+/// front.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
@@ -45,7 +46,7 @@ pub(crate) fn malformed(what: impl Into<String>) -> Error {
     Error::Malformed(what.into())
 }
 
-/// The first few of someone's names, for a message.
+/// Lists the first few names, for an error message.
 pub(crate) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 12;
     let mut names = names.into_iter();

@@ -1,24 +1,27 @@
-//! Chooses which frames become keys.
+//! Keyframe reduction: chooses which sampled frames become keys.
 
 use glam::DVec3;
 use whipcord_motion::Blend;
 
-/// No more keys are added once the joints' errors together move the body by less than this, in metres.
+/// Keys are added until the combined error of the joints moves the body by less than this many
+/// metres.
 const TOLERANCE: f64 = 0.008;
-/// Where keys are plenty, a long take starts with one every so many frames, so that the work grows evenly with it.
+/// When the key limit is generous, a long motion starts with a key at this interval of frames. That
+/// keeps the fitting time linear in the motion's length.
 const SEED_FRAMES: usize = 240;
 /// How often each key is tried a little earlier and later.
 const NUDGE_ROUNDS: usize = 3;
 
-/// Frames of channels, each channel three numbers.
+/// The sampled frames. Each frame has three numbers for every channel.
 pub(crate) struct Table {
     pub times: Vec<f64>,
     /// The frames that must be keys.
     pub forced: Vec<usize>,
     values: Vec<DVec3>,
-    /// The sine of each value's y, which says how far its x and z turn about one axis.
+    /// The sine of each value's y angle, which tells how nearly its x and z rotate about the same
+    /// axis.
     overlaps: Vec<f64>,
-    /// Square metres for each square unit of a channel's error.
+    /// For each channel, the factor that converts its squared error to square metres.
     weights: Vec<f64>,
 }
 
@@ -34,6 +37,7 @@ impl Table {
     }
 
     pub fn push(&mut self, time: f64, values: &[DVec3]) {
+        debug_assert_eq!(values.len(), self.weights.len());
         self.times.push(time);
         self.values.extend(values);
         self.overlaps
@@ -52,7 +56,7 @@ impl Table {
 
 /// How far the curve between two keys is from the frames, in square metres.
 #[derive(Clone, Copy, Default)]
-struct Miss {
+struct SpanError {
     total: f64,
     worst: f64,
     worst_frame: usize,
@@ -60,13 +64,13 @@ struct Miss {
 
 pub(crate) struct Fit<'a> {
     pub blend: Blend,
-    /// Frames, in order.
+    /// The indices of the frames that are keys, in order.
     pub keys: Vec<usize>,
     table: &'a Table,
     looped: bool,
     times: Vec<f64>,
     /// One for each span.
-    misses: Vec<Miss>,
+    errors: Vec<SpanError>,
     curves: Vec<[DVec3; 4]>,
 }
 
@@ -79,30 +83,38 @@ impl<'a> Fit<'a> {
             keys.dedup();
         }
         let times = keys.iter().map(|&frame| table.times[frame]).collect();
-        let misses = vec![Miss::default(); keys.len() - 1];
+        let errors = vec![SpanError::default(); keys.len() - 1];
         let mut fit = Self {
             blend,
             keys,
             table,
             looped,
             times,
-            misses,
+            errors,
             curves: Vec::new(),
         };
-        (0..fit.misses.len()).for_each(|span| fit.measure(span));
+        for span in 0..fit.errors.len() {
+            fit.measure(span);
+        }
         while let Some(span) = fit.worst_span().filter(|_| fit.keys.len() < most_keys) {
             fit.split(span);
         }
         for _ in 0..NUDGE_ROUNDS {
             if !fit.is_close() {
-                (1..fit.keys.len() - 1).for_each(|key| fit.nudge(key));
+                for key in 1..fit.keys.len() - 1 {
+                    fit.nudge(key);
+                }
             }
         }
+        debug_assert!(
+            fit.keys.is_sorted_by(|a, b| a < b),
+            "no frame is a key twice"
+        );
         fit
     }
 
     pub fn cost(&self) -> f64 {
-        self.misses.iter().map(|miss| miss.total).sum()
+        self.errors.iter().map(|span_error| span_error.total).sum()
     }
 
     /// Whether every frame is within the tolerance.
@@ -112,10 +124,10 @@ impl<'a> Fit<'a> {
 
     fn worst_span(&self) -> Option<usize> {
         let missed = self
-            .misses
+            .errors
             .iter()
             .enumerate()
-            .filter(|(_, miss)| miss.worst > TOLERANCE * TOLERANCE);
+            .filter(|(_, span_error)| span_error.worst > TOLERANCE * TOLERANCE);
         missed
             .max_by(|a, b| a.1.total.total_cmp(&b.1.total))
             .map(|(span, _)| span)
@@ -124,12 +136,12 @@ impl<'a> Fit<'a> {
     /// Adds a key at the span's worst frame or in its middle, whichever leaves less error.
     fn split(&mut self, span: usize) {
         let (worst, middle) = (
-            self.misses[span].worst_frame,
+            self.errors[span].worst_frame,
             self.keys[span].midpoint(self.keys[span + 1]),
         );
         self.keys.insert(span + 1, worst);
         self.times.insert(span + 1, 0.0);
-        self.misses.insert(span + 1, Miss::default());
+        self.errors.insert(span + 1, SpanError::default());
         let cost = self.put(span + 1, middle);
         if worst != middle && self.put(span + 1, worst) > cost {
             self.put(span + 1, middle);
@@ -143,7 +155,7 @@ impl<'a> Fit<'a> {
         }
         let cost = self
             .spans_near(key)
-            .map(|span| self.misses[span].total)
+            .map(|span| self.errors[span].total)
             .sum();
         let step = ((after - before) / 12).max(1);
         for frame in [own.saturating_sub(step), own + step]
@@ -157,10 +169,11 @@ impl<'a> Fit<'a> {
         self.put(key, own);
     }
 
-    /// The spans whose curves a key shapes. A looping spline's two ends share a slope.
+    /// Lists the spans whose curves depend on a key. The two ends of a looping spline share a
+    /// slope.
     fn spans_near(&self, key: usize) -> impl Iterator<Item = usize> + use<> {
         let (count, reach) = (
-            self.misses.len(),
+            self.errors.len(),
             if self.blend == Blend::Spline { 2 } else { 1 },
         );
         let near = key.saturating_sub(reach)..(key + reach).min(count);
@@ -170,19 +183,21 @@ impl<'a> Fit<'a> {
         near.chain(ends.into_iter().flatten())
     }
 
-    /// Moves a key to a frame, and gives the cost of the spans that it shapes.
+    /// Moves a key to a frame, and returns the cost of the spans that depend on it.
     fn put(&mut self, key: usize, frame: usize) -> f64 {
         (self.keys[key], self.times[key]) = (frame, self.table.times[frame]);
-        self.spans_near(key).for_each(|span| self.measure(span));
+        for span in self.spans_near(key) {
+            self.measure(span);
+        }
         self.spans_near(key)
-            .map(|span| self.misses[span].total)
+            .map(|span| self.errors[span].total)
             .sum()
     }
 
     fn measure(&mut self, span: usize) {
         let (table, width) = (self.table, self.table.weights.len());
         let frames = self.keys[span] + 1..self.keys[span + 1];
-        let mut miss = Miss::default();
+        let mut span_error = SpanError::default();
         if !frames.is_empty() {
             let curve = |channel: usize| {
                 self.blend.curve(
@@ -209,11 +224,11 @@ impl<'a> Fit<'a> {
                 // The square of the rotation that small errors in the three angles make together.
                 error += weight * (off.length_squared() - 2.0 * overlap * off.x * off.z);
             }
-            miss.total += error;
-            if error > miss.worst {
-                (miss.worst, miss.worst_frame) = (error, frame);
+            span_error.total += error;
+            if error > span_error.worst {
+                (span_error.worst, span_error.worst_frame) = (error, frame);
             }
         }
-        self.misses[span] = miss;
+        self.errors[span] = span_error;
     }
 }

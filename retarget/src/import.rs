@@ -1,4 +1,4 @@
-//! From a model's clip to an animation, with a report.
+//! Converts a model's clip to an animation, and reports how accurate the result is.
 
 use glam::{DVec2, DVec3};
 use whipcord_motion::{
@@ -12,22 +12,22 @@ use crate::error::{Error, Result, some_of};
 use crate::file::{Curves, Model};
 use crate::loops::Stretch;
 use crate::matching::{JointMap, Pairs, SIDES, pair};
-use crate::take::{Limits, Take};
+use crate::sampled::{Limits, SampledMotion};
 
 const DEFAULT_RATE: f64 = 60.0;
 
 /// How to import a clip.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// What the result must fit.
+    /// The limits that the result must fit.
     pub limits: Limits,
-    /// The samples a second that keys are chosen from, 1 to 240.
+    /// How many times a second the clip is sampled before keys are chosen, from 1 to 240.
     pub rate: f64,
     /// Where to start, in seconds of the clip.
     pub from: f64,
-    /// Where to end, if before the clip does.
+    /// Where to end, in seconds of the clip. `None` means the clip's end.
     pub to: Option<f64>,
-    /// Whether it loops. By default it does if it ends as it starts.
+    /// Whether the result loops. `None` means that it loops if its last pose matches its first.
     pub looped: Option<bool>,
     /// Whether to bake a loop out of it.
     pub bake_loop: bool,
@@ -46,12 +46,12 @@ impl Default for Options {
     }
 }
 
-/// How far our upper arms, forearms, thighs and shins point from the file's, in degrees.
+/// The angle in degrees between our upper arms, forearms, thighs and shins and those of the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct AngleError {
-    /// Over all limbs and times.
+    /// The mean over all limbs and times.
     pub mean: f64,
-    /// Of any limb at any time.
+    /// The largest angle of any limb at any time.
     pub max: f64,
 }
 
@@ -60,15 +60,33 @@ pub struct AngleError {
 pub struct Imported {
     /// The result.
     pub animation: Animation,
-    /// Paired joints that it doesn't name: the still ones, and those past the limit.
+    /// The paired joints that the animation omits, because they don't move or are over the limit.
     pub left_out: Vec<String>,
-    /// Measured between the keys.
+    /// The error, measured between the keys.
     pub error: AngleError,
     /// The part of the clip that a baked loop came from.
     pub stretch: Option<Stretch>,
 }
 
-/// A model's rig, paired with a skeleton. Make one, and take any number of clips from it.
+/// A model's rig, paired with a skeleton. One retargeter can import any number of clips.
+///
+/// ```
+/// use whipcord_motion::Skeleton;
+/// use whipcord_retarget::{JointMap, Model, Options, figure::Figure};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("figure.glb");
+/// # std::fs::write(&path, Figure::default().glb())?;
+/// let model = Model::open(&path, folder.path())?;
+/// let retargeter = model.retargeter(&Skeleton::humanoid(), &JointMap::new())?;
+/// assert!(retargeter.missing_limbs().is_empty());
+///
+/// let first_half = Options { to: Some(0.5), ..Options::default() };
+/// let imported = retargeter.import("Raise", &first_half)?;
+/// assert_eq!(imported.animation.length(), 0.5);
+/// assert!(imported.error.max < 2.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Retargeter<'a> {
     model: &'a Model,
     pairs: Pairs,
@@ -84,7 +102,7 @@ impl Model {
             .get("Hips")
             .zip(pairs.get("Head"))
             .map(|(&hips, &head)| nodes.place(head) - nodes.place(hips));
-        // With some limbs missing, it may be half a person or a whole animal.
+        // A rig with some limbs missing may be part of a person, or an animal with a level trunk.
         let is_level = trunk.is_some_and(|trunk| trunk.angle_between(DVec3::Y).to_degrees() > 45.0);
         if map.is_empty() && (missing.len() == 2 * LIMBS.len() || (!missing.is_empty() && is_level))
         {
@@ -123,21 +141,22 @@ fn missing_limbs(pairs: &Pairs) -> Vec<String> {
 }
 
 impl Retargeter<'_> {
-    /// A clip for a server to send, within [`Limits::CLIP`]. It is `looped` if it ends as it starts.
+    /// Imports a clip for a server to send, within [`Limits::CLIP`]. The result loops if its last
+    /// pose matches its first.
     pub fn clip(&self, name: &str) -> Result<Animation> {
-        let (take, _) = self.take(name, &Options::default())?;
-        Ok(take
-            .keyed(&self.binding.skeleton, Limits::CLIP, take.is_seamless())?
+        let (motion, _) = self.sample(name, &Options::default())?;
+        Ok(motion
+            .keyed(&self.binding.skeleton, Limits::CLIP, motion.is_seamless())?
             .0)
     }
 
-    /// A clip, with how well it came out.
+    /// Imports a clip and measures how accurate the result is.
     pub fn import(&self, name: &str, options: &Options) -> Result<Imported> {
-        let (mut take, curves) = self.take(name, options)?;
+        let (mut motion, curves) = self.sample(name, options)?;
         let mut stretch = None;
         if options.bake_loop {
-            let (baked, part) = take.looped(&self.binding.skeleton)?;
-            (take, stretch) = (
+            let (baked, part) = motion.looped(&self.binding.skeleton)?;
+            (motion, stretch) = (
                 baked,
                 Some(Stretch {
                     from: part.from + options.from,
@@ -146,9 +165,9 @@ impl Retargeter<'_> {
                 }),
             );
         }
-        check_length(name, take.seconds, options.limits.seconds)?;
-        let looped = options.looped.unwrap_or_else(|| take.is_seamless());
-        let (animation, left_out) = take.keyed(&self.binding.skeleton, options.limits, looped)?;
+        check_length(name, motion.seconds, options.limits.seconds)?;
+        let looped = options.looped.unwrap_or_else(|| motion.is_seamless());
+        let (animation, left_out) = motion.keyed(&self.binding.skeleton, options.limits, looped)?;
         let error = self.error(
             &animation,
             &curves,
@@ -162,7 +181,7 @@ impl Retargeter<'_> {
         })
     }
 
-    /// Our joints in order, each with its node's name if it has one.
+    /// Lists our joints in order, each with the name of its node if it has one.
     pub fn pairs(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         let node = |joint: &str| {
             self.pairs
@@ -176,7 +195,7 @@ impl Retargeter<'_> {
             .map(move |joint| (joint.name.as_str(), node(&joint.name)))
     }
 
-    /// The model's joints that none of ours follows.
+    /// Lists the model's joints that are not paired with one of ours.
     pub fn unpaired_nodes(&self) -> Vec<&str> {
         let joints = self.binding.skeleton.joints();
         let paired: Vec<usize> = joints
@@ -194,7 +213,7 @@ impl Retargeter<'_> {
         missing_limbs(&self.pairs)
     }
 
-    fn take(&self, name: &str, options: &Options) -> Result<(Take, Curves)> {
+    fn sample(&self, name: &str, options: &Options) -> Result<(SampledMotion, Curves)> {
         let curves = Curves::read(
             self.model,
             self.model.find_clip(name)?,
@@ -220,26 +239,27 @@ impl Retargeter<'_> {
         }
         check_length(name, to - from, MAX_CLIP_SECONDS)?;
         let rate = options.rate.clamp(1.0, 240.0);
-        let mut take = Take::sample(self.binding.joints(), to - from, rate, |time| {
+        let mut motion = SampledMotion::sample(self.binding.joints(), to - from, rate, |time| {
             self.binding.frame(&curves, from + time)
         });
-        // Some rigs rest with their hips at the origin, and are only stood on the floor by their clips.
+        // Some rigs rest with their hips at the origin, and rely on their clips to lift them onto
+        // the floor.
         let sunk = -self.binding.feet_at_rest;
         if sunk > 0.5
-            && take
+            && motion
                 .frames
                 .iter()
                 .any(|frame| (frame.hips.z - sunk).abs() < 0.25)
-            && take.frames[0].hips.z > 0.1
+            && motion.frames[0].hips.z > 0.1
         {
-            take.frames
-                .iter_mut()
-                .for_each(|frame| frame.hips.z -= sunk + 0.08);
+            for frame in &mut motion.frames {
+                frame.hips.z -= sunk + 0.08;
+            }
         }
-        Ok((take, curves))
+        Ok((motion, curves))
     }
 
-    /// Plays the animation as a client would, at times between its samples.
+    /// Measures the error by playing the animation as a client would, at times between the samples.
     fn error(&self, animation: &Animation, curves: &Curves, from: f64) -> AngleError {
         let mut poser = Poser::new(self.binding.skeleton.clone());
         let (id, definition) = (DefinitionId(0), Definition::single("", animation.clone()));
@@ -256,7 +276,7 @@ impl Retargeter<'_> {
             looped: animation.looped,
             blend_at: DVec2::ZERO,
         };
-        let performance = AnimationState {
+        let state = AnimationState {
             pose: Some(playing),
             ..AnimationState::default()
         };
@@ -268,7 +288,7 @@ impl Retargeter<'_> {
             let actor = Actor {
                 id: 0,
                 stance: Stance::default(),
-                performance: &performance,
+                performance: &state,
             };
             poser.pose(actor, &library, &(), time, &mut body);
             errors.extend(self.binding.limb_errors(curves, from + time, &body.joints));

@@ -1,5 +1,8 @@
 //! glTF clips, retargeted onto Whipcord's skeleton.
 //!
+//! Open a [`Model`], pair its rig with a skeleton to get a [`Retargeter`], and import clips from
+//! that.
+//!
 //! ```
 //! use whipcord_motion::Skeleton;
 //! use whipcord_retarget::{Model, figure::Figure};
@@ -17,6 +20,7 @@
 
 mod angles;
 mod binding;
+mod compat;
 mod error;
 pub mod figure;
 mod file;
@@ -25,13 +29,15 @@ mod import;
 mod loops;
 mod matching;
 mod names;
-mod take;
+mod sampled;
 mod upright;
 
 pub use angles::nearest_angles;
+#[allow(deprecated)]
+pub use compat::Take;
 pub use error::Error;
 pub use file::{GlbWriter, Model, clip_names};
 pub use import::{AngleError, Imported, Options, Retargeter};
 pub use loops::Stretch;
 pub use matching::JointMap;
-pub use take::{Limits, Take};
+pub use sampled::{Limits, SampledMotion};

@@ -1,4 +1,4 @@
-//! Bakes a seamless loop out of a longer take.
+//! Bakes a seamless loop out of a longer motion.
 
 use std::f64::consts::{PI, TAU};
 
@@ -6,28 +6,29 @@ use glam::{DQuat, DVec3};
 use whipcord_motion::Skeleton;
 
 use crate::error::{Error, Result};
-use crate::take::{Frame, Take, reach};
+use crate::sampled::{Frame, SampledMotion, reach};
 
 const SHORTEST_SECONDS: f64 = 1.2;
 const LONGEST_SECONDS: f64 = 4.0;
-/// A difference in speed counts as the difference in pose that it makes in this time.
+/// A difference in speed costs as much as the difference in pose that it causes in this time.
 const SPEED_SECONDS: f64 = 0.1;
-/// What a metre of the hips' wandering costs, against a metre of seam.
+/// The cost of a metre of horizontal hip travel, relative to a metre of mismatch at the seam.
 const WANDER_WEIGHT: f64 = 0.25;
 
-/// The part of a take that became a loop.
+/// The part of a motion that became a loop.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stretch {
-    /// In seconds of the take.
+    /// Where the part starts, in seconds of the original motion.
     pub from: f64,
-    /// In seconds of the take.
+    /// Where the part ends, in seconds of the original motion.
     pub to: f64,
-    /// The largest difference at a joint between its ends, before that was spread over the loop.
+    /// The largest mismatch at any joint between the two ends, before it was spread over the loop.
     pub seam_degrees: f64,
 }
 
-impl Take {
-    /// The stretch of 1.2 to 4 s that ends most like it starts, made seamless and facing one way.
+impl SampledMotion {
+    /// Finds the part of 1.2 to 4 s whose end best matches its start. Returns that part, made
+    /// seamless and with any slow turning of the hips removed, and says where it came from.
     pub fn looped(&self, skeleton: &Skeleton) -> Result<(Self, Stretch)> {
         let (first, last) = self.best_stretch(skeleton).ok_or_else(|| {
             Error::Clip(format!(
@@ -61,11 +62,9 @@ impl Take {
         for (index, frame) in frames.iter_mut().enumerate() {
             let share = index as f64 / steps;
             frame.hips += rise * share;
-            frame
-                .turns
-                .iter_mut()
-                .zip(&seams)
-                .for_each(|(turn, seam)| *turn = DQuat::from_scaled_axis(*seam * share) * *turn);
+            for (turn, seam) in frame.turns.iter_mut().zip(&seams) {
+                *turn = DQuat::from_scaled_axis(*seam * share) * *turn;
+            }
         }
         let step = self.step_seconds();
         let seam_degrees = seams
@@ -101,7 +100,7 @@ impl Take {
         self.frames.iter().scan(0.0, next).collect()
     }
 
-    /// Its first and last frames.
+    /// Returns the first and last frames of the part that loops best.
     fn best_stretch(&self, skeleton: &Skeleton) -> Option<(usize, usize)> {
         let (step, count) = (self.step_seconds(), self.frames.len());
         if self.seconds < SHORTEST_SECONDS - 1e-3 {
@@ -114,10 +113,9 @@ impl Take {
             .collect();
         if let Some(hips) = self.hips() {
             // The heading is taken out afterwards, so it is no part of the seam.
-            poses
-                .iter_mut()
-                .zip(self.headings(hips))
-                .for_each(|(pose, z)| pose[hips] = DQuat::from_rotation_z(-z) * pose[hips]);
+            for (pose, z) in poses.iter_mut().zip(self.headings(hips)) {
+                pose[hips] = DQuat::from_rotation_z(-z) * pose[hips];
+            }
         }
         let speeds = |frame: usize| -> Vec<DVec3> {
             let (before, after) = (frame.saturating_sub(1), (frame + 1).min(count - 1));
@@ -155,7 +153,7 @@ impl Take {
     }
 }
 
-/// The short turn from one rotation to another, as an axis scaled by radians.
+/// Returns the shortest rotation from one orientation to another, as an axis scaled by radians.
 fn between(from: DQuat, to: DQuat) -> DVec3 {
     let turn = to * from.inverse();
     if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()

@@ -1,4 +1,4 @@
-//! Pairs the skeleton's joints with a model's nodes: by name, and by how the nodes hang together.
+//! Pairs the skeleton's joints with a model's nodes, using their names and their hierarchy.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -9,13 +9,14 @@ use crate::error::{Error, Result};
 use crate::file::Nodes;
 use crate::names::{Name, Side, without_serial};
 
-/// Pairs to add or change: our joint's name, and the node's. An empty name leaves the joint unpaired.
+/// Pairs to add or change, from our joint's name to the node's name. An empty node name leaves the
+/// joint unpaired.
 pub type JointMap = BTreeMap<String, String>;
 
 pub(crate) const SIDES: [(&str, Side); 2] = [("Right", Side::Right), ("Left", Side::Left)];
 pub(crate) const SPINE: [&str; 5] = ["Spine", "Spine1", "Spine2", "Spine3", "Spine4"];
 
-/// One of our joints, and what others call it, likeliest first.
+/// One of our joints and the names that other rigs use for it, most likely first.
 type Role = (&'static str, &'static [&'static str]);
 const ARM: [Role; 3] = [
     (
@@ -72,14 +73,15 @@ const SPINE_STEMS: [&str; 6] = ["spine", "chest", "upperchest", "waist", "abdome
 /// The most nodes that are tried for one joint.
 const MOST_CANDIDATES: usize = 12;
 
-/// Nodes by our joints' names. It also has landmarks that are no joints of ours: `RightWrist`, where a forearm ends
-/// short of the hand's own node, `RightAnkle` likewise, and `RightKnuckle`, toward which the hand points.
+/// Maps our joints' names to nodes. It also has landmarks that are not joints of ours. `RightWrist`
+/// is where a forearm ends if that is before the hand's node, `RightAnkle` is the same for the
+/// shin, and the hand points toward `RightKnuckle`.
 pub(crate) type Pairs = HashMap<String, usize>;
 
 struct Matcher<'a> {
     nodes: &'a Nodes,
     names: Vec<Name>,
-    /// The nodes that may be paired, those that a skin uses first.
+    /// The nodes that may be paired. Those that a skin uses come first.
     order: Vec<usize>,
     pairs: Pairs,
 }
@@ -191,7 +193,8 @@ impl<'a> Matcher<'a> {
             })
     }
 
-    /// The unpaired nodes with one of these names, likeliest first. Those of the same body as the hips lead.
+    /// Lists the unpaired nodes that have one of these names, most likely first. Descendants of the
+    /// hips come before other nodes.
     fn candidates(&self, side: Side, parts: &[&str]) -> Vec<usize> {
         let named = |part: &str| {
             let is_named =
@@ -226,7 +229,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn hips(&mut self) {
-        // Rigify counts the whole trunk as spine: the hips have no number, and the head is the sixth.
+        // Rigify calls the whole trunk "spine". The hips have no number, and the head is number 6.
         let rigify = self
             .first(Side::Middle, &["spine1"])
             .and(self.first(Side::Middle, &["spine"]));
@@ -237,7 +240,8 @@ impl<'a> Matcher<'a> {
         );
     }
 
-    /// Prefers three nodes that hang from one another, which tells an elbow from an IK target of that name.
+    /// Pairs an arm or a leg. It prefers three nodes that form a parent chain, which tells a real
+    /// elbow apart from an IK target with the same name.
     fn limb(&mut self, side: &str, which: Side, roles: &[Role; 3], (landmark, part): (&str, &str)) {
         let joints = roles.map(|(role, _)| format!("{side}{role}"));
         let [uppers, lowers, ends] = [0, 1, 2].map(|index| {
@@ -271,10 +275,9 @@ impl<'a> Matcher<'a> {
             ]
             .map(|node| node.copied()),
         };
-        joints
-            .into_iter()
-            .zip(chosen)
-            .for_each(|(joint, node)| self.offer(joint, node));
+        for (joint, node) in joints.into_iter().zip(chosen) {
+            self.offer(joint, node);
+        }
         let between = |&node: &usize| chosen[2].is_some_and(|end| self.nodes.is_under(end, node));
         self.offer(
             format!("{side}{landmark}"),
@@ -366,7 +369,8 @@ impl<'a> Matcher<'a> {
         spine
     }
 
-    /// Pairs two spines of different counts by their shares of the way up. Their last joints carry the arms.
+    /// Pairs two spines that have different numbers of joints, by their relative heights. The arms
+    /// are attached to the last joint of each.
     fn spread(&mut self, ours: &[&str], theirs: &[usize]) {
         let (Some(&first), Some(&last)) = (theirs.first(), theirs.last()) else {
             return;
@@ -377,12 +381,12 @@ impl<'a> Matcher<'a> {
         let mut next = 0;
         for (index, &node) in theirs.iter().enumerate() {
             if theirs.len() >= ours.len() {
-                // Each of ours takes the node at its own share of the count.
+                // Each of our joints gets the node at the same relative position in the list.
                 let own =
                     |&joint: &usize| joint * (theirs.len() - 1) / (ours.len() - 1).max(1) == index;
-                (0..ours.len())
-                    .filter(own)
-                    .for_each(|joint| self.offer(ours[joint].into(), Some(node)));
+                for joint in (0..ours.len()).filter(own) {
+                    self.offer(ours[joint].into(), Some(node));
+                }
             } else {
                 let nearest = (height(node) / whole * ours.len() as f64).round() as usize;
                 let joint = nearest.clamp(next, ours.len() - (theirs.len() - index));

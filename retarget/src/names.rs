@@ -76,7 +76,7 @@ impl Name {
     }
 }
 
-/// Splits at separators, before a capital that starts a word, and round numbers.
+/// Splits a name at separators, before a capital that starts a word, and on both sides of numbers.
 fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().take(128).collect();
     let mut words = vec![String::new()];

@@ -6,12 +6,14 @@ use whipcord_motion::Skeleton;
 use crate::file::Nodes;
 use crate::matching::Pairs;
 
-/// A rig that stands within this angle of an axis is taken to stand along it, with a stoop of its own.
+/// A rig that stands within this angle of an axis is treated as upright along that axis, with a
+/// stooped posture.
 const STOOP_DEGREES: f64 = 30.0;
 /// Another axis must be nearer by this much to be chosen over glTF's own up.
 const Y_UP_BIAS_DEGREES: f64 = 4.0;
 
-/// From the file's world to a body's frame: x right, y forward, z up, and legs as long as the skeleton's.
+/// Returns the transform from the file's world to a body's frame, where x is right, y is forward
+/// and z is up. It also scales the rig's legs to the length of the skeleton's.
 pub(crate) fn to_body(nodes: &Nodes, pairs: &Pairs, skeleton: &Skeleton) -> DAffine3 {
     let theirs = |joint: &str| pairs.get(joint).map(|&node| nodes.place(node));
     let ours = |joint: &str| {

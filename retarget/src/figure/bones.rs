@@ -28,9 +28,9 @@ pub(super) struct Bone {
     pub offset: DVec3,
 }
 
-/// A right-hand bone's offset, and its name in the order of [`Naming`].
-type Link = ([f64; 3], [&'static str; 5]);
-const ARM: [Link; 5] = [
+/// The offset of a bone on the right side, and its names in the order of [`Naming`].
+type BoneSpec = ([f64; 3], [&'static str; 5]);
+const ARM: [BoneSpec; 5] = [
     (
         [0.04, 0.02, 0.04],
         ["Shoulder", "shoulder", "clavicle", "Shoulder", "Clavicle"],
@@ -55,7 +55,7 @@ const ARM: [Link; 5] = [
         ],
     ),
 ];
-const LEG: [Link; 4] = [
+const LEG: [BoneSpec; 4] = [
     (
         [0.1, 0.0, -0.06],
         ["UpLeg", "thigh", "thigh", "UpperLeg", "Thigh"],
@@ -113,16 +113,16 @@ pub(super) fn of(figure: &Figure) -> Vec<Bone> {
     );
     add(naming.trunk("Head", 6, count), "Head", neck, DVec3::Z * 0.1);
     for (side, out) in [("Right", 1.0), ("Left", -1.0)] {
-        for (mut parent, mut extra, links) in
+        for (mut parent, mut extra, chain) in
             [(chest, above, &ARM[..]), (hips, DVec3::ZERO, &LEG[..])]
         {
-            for (index, (offset, names)) in links.iter().enumerate() {
+            for (index, (offset, names)) in chain.iter().enumerate() {
                 let mut offset =
                     DVec3::from(*offset) * DVec3::new(out, 1.0, 1.0) + std::mem::take(&mut extra);
                 if figure.twist_bones && offset.length() > 0.25 && index > 0 {
                     offset /= 2.0;
                     parent = add(
-                        naming.twist(side, links[index - 1].1[naming as usize]),
+                        naming.twist(side, chain[index - 1].1[naming as usize]),
                         "Twist",
                         parent,
                         offset,

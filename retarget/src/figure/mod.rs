@@ -25,10 +25,11 @@ use crate::GlbWriter;
 
 const KEYS_A_SECOND: f64 = 30.0;
 
-/// How the figure is rigged. None of it changes the motions.
+/// Settings for how the figure is rigged. None of them changes the motions. The [crate's
+/// documentation](crate) has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Figure {
-    /// Whose names the joints have.
+    /// The naming convention of the joints.
     pub naming: Naming,
     /// How far out the arms rest, in degrees: 90 is a T-pose and 45 an A-pose.
     pub arms_out: f64,
@@ -60,12 +61,12 @@ impl Default for Figure {
 }
 
 impl Figure {
-    /// The whole file.
+    /// Returns the figure as the bytes of a `.glb` file.
     pub fn glb(&self) -> Vec<u8> {
         GlbWriter::pack(self.parts())
     }
 
-    /// Its document and its buffer, for tests to change.
+    /// Returns the figure's JSON document and binary buffer, so that tests can change them.
     pub fn parts(&self) -> (Value, Vec<u8>) {
         let bones = bones::of(self);
         let children = |parent: usize| {

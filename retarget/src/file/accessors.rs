@@ -8,7 +8,7 @@ use super::buffers::OpenBuffer;
 use super::document::Shape;
 use crate::error::{Error, Result, malformed};
 
-/// The most that one clip may read and hold, however many its accessors claim.
+/// The most memory that reading one clip may use, whatever sizes its accessors claim.
 const BUDGET_MIB: u64 = 128;
 
 pub(super) struct Accessors<'a> {
@@ -18,7 +18,7 @@ pub(super) struct Accessors<'a> {
     spent: u64,
 }
 
-/// Where some elements lie.
+/// The location of a run of elements in a buffer view.
 struct Run {
     view: usize,
     offset: u64,
@@ -36,7 +36,8 @@ impl<'a> Accessors<'a> {
         }
     }
 
-    /// Every component of every element. Whole numbers are normalised, as animations have them.
+    /// Reads every component of every element. Integers are normalised, as glTF specifies for
+    /// animations.
     pub fn numbers(&mut self, index: usize, shape: Shape) -> Result<Rc<[f32]>> {
         let fault = |what: &str| malformed(format!("accessor {index} {what}"));
         let accessor = self

@@ -30,7 +30,8 @@ pub(super) struct Buffers {
     within: PathBuf,
 }
 
-/// The file that was read last. A clip's accessors mostly follow one another in it.
+/// The buffer file that was read last. It stays open because a clip's accessors are mostly
+/// consecutive in it.
 pub(super) struct OpenBuffer {
     index: usize,
     file: BufReader<File>,
@@ -157,9 +158,10 @@ impl Buffers {
         if name.starts_with('/') || name.contains(':') {
             return Err(foreign());
         }
-        // Step by step, so that no message tells what exists outside the folder.
+        // Resolve one component at a time, so that no error message reveals what exists outside the
+        // folder.
         for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
-            // Packs are made on systems that ignore letter case.
+            // Asset packs are often made on systems that ignore letter case.
             let in_any_case = || {
                 let mut entries = path.read_dir().ok()?.flatten();
                 entries

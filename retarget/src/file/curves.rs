@@ -136,10 +136,11 @@ impl Curve {
     }
 
     fn value(&self, time: f64) -> DVec4 {
-        // A cubic key is its arriving slope, its value and its leaving slope.
+        // A cubic key has three parts: the in-tangent, the value and the out-tangent.
         let is_cubic = self.interpolation == Interpolation::CubicSpline;
         let at = |key: usize| self.element(if is_cubic { key * 3 + 1 } else { key });
-        // Compared as the file has them, so that a step is taken at its own time.
+        // Compare as 32-bit floats, like the file, so that a step happens exactly at its key's
+        // time.
         let next = self.times.partition_point(|&start| start <= time as f32);
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return at(next.saturating_sub(1));

@@ -1,10 +1,12 @@
-//! The parts of a glTF document that animation needs. Everything else is skipped unread, and no index is trusted.
+//! The parts of a glTF document that animation needs. Everything else is skipped unread, and no
+//! index is trusted.
 
 use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Visitor};
 
-/// The most nodes, and the most animations. An empty one takes two bytes to write, and far more to hold.
+/// The maximum number of nodes, and of animations. An empty one takes two bytes in the file but far
+/// more in memory.
 const MOST_ITEMS: usize = 65_536;
 
 /// Only enough to list the clips.
@@ -43,7 +45,7 @@ pub(super) struct Document {
     pub buffer_views: Vec<View>,
     #[serde(default, deserialize_with = "capped")]
     pub buffers: Vec<Buffer>,
-    /// Only their addresses matter, which are as a buffer's.
+    /// Only the images' URIs matter, and those have the same form as a buffer's.
     #[serde(default, deserialize_with = "capped")]
     pub images: Vec<Buffer>,
 }

@@ -24,7 +24,7 @@ pub use self::writer::GlbWriter;
 use crate::error::{Error, Result, some_of};
 
 const MOST_JSON_MIB: u64 = 256;
-/// Required extensions that start so concern only meshes and their looks.
+/// Required extensions with these prefixes affect only meshes and materials.
 const HARMLESS_EXTENSIONS: [&str; 6] = [
     "KHR_materials_",
     "KHR_texture_",
@@ -34,7 +34,17 @@ const HARMLESS_EXTENSIONS: [&str; 6] = [
     "KHR_draco_mesh_compression",
 ];
 
-/// The names of a file's clips, as [`Model::clip_names`] gives them. It reads no buffer, and holds none of the file.
+/// Lists a file's clips, as [`Model::clip_names`] does. It reads no buffers and does not keep the
+/// file in memory.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("figure.glb");
+/// # std::fs::write(&path, whipcord_retarget::figure::Figure::default().glb())?;
+/// let names = whipcord_retarget::clip_names(&path)?;
+/// assert!(names.iter().any(|name| name == "Walk"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn clip_names(path: &Path) -> Result<Vec<String>> {
     let json = std::io::BufReader::new(Container::open(path)?.json);
     let outline = Outline::deserialize(&mut serde_json::Deserializer::from_reader(json))
@@ -103,7 +113,8 @@ impl Model {
         })
     }
 
-    /// In the file's order. A clip without a name is `animation_N`, and a repeated name gets `_N`, by its index.
+    /// Returns the clips' names in the file's order. A clip without a name is called `animation_N`,
+    /// and a repeated name gets the suffix `_N`, where N is the clip's index.
     pub fn clip_names(&self) -> &[String] {
         &self.clips
     }
@@ -113,7 +124,8 @@ impl Model {
         &self.document.extensions_required
     }
 
-    /// The other files that hold its buffers and images: what it calls each, and where that is.
+    /// Lists the separate files that hold the model's buffers and images, each with its name in the
+    /// model and its path.
     pub fn linked_files(&self) -> Result<Vec<(String, PathBuf)>> {
         self.buffers.files(&self.document.images)
     }

@@ -7,7 +7,8 @@ use super::curves::rotation;
 use super::document::{self, Document};
 use crate::error::{Error, Result, malformed};
 
-/// Far deeper than any rig, and a bound on every climb to the root.
+/// The deepest allowed hierarchy. It is far deeper than any rig, and it bounds every walk up to the
+/// root.
 const MOST_DEPTH: usize = 256;
 /// The most nodes that are posed for each frame.
 const MOST_POSED: usize = 1024;

@@ -2,7 +2,17 @@
 
 use serde_json::{Value, json};
 
-/// Collects accessors, and wraps a document round them.
+/// Builds a small `.glb` file. It collects accessors and then adds them to a document.
+///
+/// ```
+/// use serde_json::json;
+/// use whipcord_retarget::GlbWriter;
+///
+/// let mut writer = GlbWriter::default();
+/// let corners = writer.floats(&[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
+/// let document = json!({ "meshes": [{ "primitives": [{ "attributes": { "POSITION": corners } }] }] });
+/// assert!(GlbWriter::pack(writer.parts(document)).starts_with(b"glTF"));
+/// ```
 #[derive(Debug, Default)]
 pub struct GlbWriter {
     bytes: Vec<u8>,
@@ -54,7 +64,8 @@ impl GlbWriter {
         self.accessors.len() - 1
     }
 
-    /// The document, an object, with its asset, accessors and buffer filled in; and that buffer.
+    /// Fills in the `asset`, the accessors and the buffer of `document`, which must be an object.
+    /// Returns the document and the buffer's bytes.
     pub fn parts(self, mut document: Value) -> (Value, Vec<u8>) {
         document["asset"] = json!({ "version": "2.0", "generator": "Whipcord" });
         document["buffers"] = json!([{ "byteLength": self.bytes.len() }]);
@@ -63,7 +74,7 @@ impl GlbWriter {
         (document, self.bytes)
     }
 
-    /// A whole file from [`parts`](Self::parts).
+    /// Packs the result of [`parts`](Self::parts) into the bytes of a `.glb` file.
     pub fn pack((document, buffer): (Value, Vec<u8>)) -> Vec<u8> {
         // The length is worked out as it is written.
         let header = gltf::binary::Header {

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use serde_json::json;
 use whipcord_motion::{Animation, JointSpec, Key, Skeleton, SkeletonSpec, turn_from_degrees};
 use whipcord_retarget::figure::Figure;
-use whipcord_retarget::{JointMap, Limits, Options, Take, clip_names, nearest_angles};
+use whipcord_retarget::{JointMap, Limits, Options, SampledMotion, clip_names, nearest_angles};
 
 use crate::support::*;
 
@@ -135,7 +135,7 @@ fn past_32_joints_the_body_comes_first_and_then_the_most_moving() {
             ..Key::default()
         },
     ]);
-    let (_, left_out) = Take::of(&animation, 30.0)
+    let (_, left_out) = SampledMotion::of(&animation, 30.0)
         .keyed(&Skeleton::new(&spec).unwrap(), Limits::STUDIO, false)
         .unwrap();
     assert_eq!(left_out, fingers[..5]);

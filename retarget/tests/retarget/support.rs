@@ -67,7 +67,7 @@ pub fn assert_definable(animation: &Animation) {
 pub struct Player {
     poser: Poser,
     library: Library,
-    performance: AnimationState,
+    state: AnimationState,
 }
 
 impl Player {
@@ -93,7 +93,7 @@ impl Player {
         Self {
             poser,
             library,
-            performance: AnimationState {
+            state: AnimationState {
                 pose,
                 ..AnimationState::default()
             },
@@ -105,7 +105,7 @@ impl Player {
             Actor {
                 id: 1,
                 stance: Stance::default(),
-                performance: &self.performance,
+                performance: &self.state,
             },
             Body::default(),
         );

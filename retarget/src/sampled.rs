@@ -13,22 +13,25 @@ use crate::fit::{Fit, Table};
 
 /// A joint that never turns further than this from its rest is still.
 const STILL_DEGREES: f64 = 0.25;
-/// A clip loops if every joint ends this near to how it started, and the hips within [`SEAM_METRES`].
+/// A clip loops if every joint ends this near to how it started, and the hips within
+/// [`SEAM_METRES`].
 const SEAM_DEGREES: f64 = 5.0;
 const SEAM_METRES: f64 = 0.03;
-/// The time in which angles that have grown too large are wound back.
+/// When angles have grown too large, they are reset to equivalent small ones within this time.
 const REWIND_SECONDS: f64 = 1e-4;
-/// A joint's error counts as at least this far from it, in metres: a hand may hold something.
+/// A joint's error is measured at least this many metres from it, because a hand may hold
+/// something.
 const LEAST_REACH: f64 = 0.35;
 
-/// What an animation must fit.
+/// The limits that an imported animation must fit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// The most keys; at least 2.
+    /// The maximum number of keys, which must be at least 2.
     pub keys: usize,
-    /// The longest time.
+    /// The maximum length in seconds.
     pub seconds: f64,
-    /// Whether it is for people to edit: then it is a spline where that fits as well, and has no still joints.
+    /// Whether people will edit the result. If so, it uses a spline where that fits about as well,
+    /// and it omits joints that don't move.
     pub editable: bool,
 }
 
@@ -54,22 +57,42 @@ pub(crate) struct Frame {
     pub hips: DVec3,
 }
 
-/// A motion sampled at even times, both ends included.
+/// A motion sampled at regular intervals, including both ends. It can be made into a loop and
+/// reduced to keys.
+///
+/// ```
+/// use whipcord_motion::{Animation, Blend, Key, Skeleton};
+/// use whipcord_retarget::{Limits, SampledMotion};
+///
+/// // Eleven keys that lie on a straight line need only two.
+/// let key = |step: u8| Key {
+///     time: f64::from(step) / 10.0,
+///     pose: vec![("RightArm".into(), [f64::from(step) * 6.0, 0.0, 0.0])],
+///     ..Key::default()
+/// };
+/// let raise = Animation { blend: Blend::Linear, ..Animation::new((0..=10).map(key).collect()) };
+///
+/// let motion = SampledMotion::of(&raise, 60.0);
+/// let (reduced, _) = motion.keyed(&Skeleton::humanoid(), Limits::CLIP, false)?;
+/// assert_eq!(reduced.keys.len(), 2);
+/// # Ok::<(), whipcord_retarget::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub struct Take {
+pub struct SampledMotion {
     pub(crate) joints: Vec<String>,
     pub(crate) frames: Vec<Frame>,
     pub(crate) seconds: f64,
 }
 
-impl Take {
+impl SampledMotion {
     pub(crate) fn sample(
         joints: Vec<String>,
         seconds: f64,
         rate: f64,
         frame: impl Fn(f64) -> Frame,
     ) -> Self {
-        // Times in a file are single floats, so a whole number of frames may be a hair more.
+        // Files store times as 32-bit floats, so a whole number of frames may come out slightly
+        // larger.
         let steps = if seconds < 1e-3 {
             0
         } else {
@@ -85,7 +108,7 @@ impl Take {
         }
     }
 
-    /// An animation's turns and lift, `rate` times a second.
+    /// Samples an animation's joint rotations and lift `rate` times a second.
     pub fn of(animation: &Animation, rate: f64) -> Self {
         Self::sample(
             animation.joints().into_iter().map(String::from).collect(),
@@ -110,7 +133,7 @@ impl Take {
         self.seconds / (self.frames.len() - 1).max(1) as f64
     }
 
-    /// Whether it ends as it starts.
+    /// Returns whether the last pose matches the first.
     pub fn is_seamless(&self) -> bool {
         let (first, last) = (&self.frames[0], &self.frames[self.frames.len() - 1]);
         (first.hips.z - last.hips.z).abs() <= SEAM_METRES
@@ -121,7 +144,8 @@ impl Take {
                 .all(|(a, b)| a.angle_between(*b).to_degrees() <= SEAM_DEGREES)
     }
 
-    /// Puts keys where they lower the error most. It also gives the joints that were left out.
+    /// Reduces the motion to keys, placing them where they lower the error most. Returns the
+    /// animation and the names of the joints that were left out.
     pub fn keyed(
         &self,
         skeleton: &Skeleton,
@@ -137,7 +161,8 @@ impl Take {
             )));
         }
         let linear = Fit::new(&table, Blend::Linear, looped, limits.keys);
-        // A spline would swing wide beside a rewind, and where a loop ends a whole turn on from its start.
+        // A spline would overshoot next to an angle reset, and where a loop ends a whole turn away
+        // from its start.
         let mut ends = table
             .frame(0)
             .iter()
@@ -179,7 +204,8 @@ impl Take {
         ))
     }
 
-    /// The body before fingers, and the most moving first.
+    /// Chooses the joints to keep. Over the limit, body joints are preferred to fingers, and then
+    /// the joints that move most.
     fn chosen_joints(&self, limits: Limits) -> Vec<usize> {
         let turns = |joint: usize| self.frames.iter().map(move |frame| frame.turns[joint]);
         let least_w = (STILL_DEGREES.to_radians() / 2.0).cos();
@@ -228,7 +254,8 @@ impl Take {
                 .iter()
                 .any(|turn| turn.abs().max_element() > ranges::TURN.max)
             {
-                // The frame before gets a twin a moment later, the same pose in small angles.
+                // Repeat the previous frame a moment later, with the same pose written in small
+                // angles.
                 table.force_last();
                 before = angles(&self.frames[index - 1], &rest);
                 table.push(
@@ -248,7 +275,7 @@ impl Take {
     }
 }
 
-/// How far from a joint the things that it turns can be, in metres.
+/// Returns the distance in metres from a joint to its furthest descendant.
 pub(crate) fn reach(joint: &str, skeleton: &Skeleton) -> f64 {
     let (Some(root), joints) = (skeleton.find(joint), skeleton.joints()) else {
         return LEAST_REACH;
