@@ -6,11 +6,13 @@ use clap::{Arg, Subcommand};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
+use whipcord_studio_edits::schema::{schema_of, validate};
 
-use crate::desk::{Desk, Operation};
 use crate::error::{Error, Result};
-use crate::mcp::Entry;
-use crate::schema::{schema_of, validate};
+use crate::flags::long_name;
+use crate::operation::Operation;
+use crate::tool::Entry;
+use crate::workspace::Workspace;
 use crate::{edit, export, import, inspect, lash, mesh, render};
 
 macro_rules! operations {
@@ -21,7 +23,7 @@ macro_rules! operations {
         }
 
         impl Command {
-            /// Does the work, and gives its report.
+/// Runs the subcommand and returns its report.
             pub fn run(&self) -> Result<Json> {
                 match &self.0 {
                     $(Chosen::$variant(options) => run(&**options),)*
@@ -60,6 +62,20 @@ operations! {
 }
 
 /// One of the studio's subcommands, with its options.
+///
+/// ```
+/// use clap::Parser;
+///
+/// #[derive(Parser)]
+/// struct Arguments {
+///     #[command(subcommand)]
+///     command: whipcord_studio::Command,
+/// }
+///
+/// let report = Arguments::parse_from(["studio", "joints", "Head"]).command.run()?;
+/// assert_eq!(report["joints"]["Head"]["parent"], "Neck1");
+/// # Ok::<(), whipcord_studio::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Command(Chosen);
 
@@ -90,7 +106,7 @@ impl Subcommand for Command {
     }
 }
 
-/// Lets a number start with a minus, and refuses those that JSON can't hold.
+/// Lets a numeric argument start with a minus sign, and refuses numbers that JSON can't hold.
 fn numeric(argument: Arg) -> Arg {
     let finite = |text: &str| {
         text.trim()
@@ -109,17 +125,8 @@ fn numeric(argument: Arg) -> Arg {
 fn run<T: Operation + Serialize + JsonSchema>(options: &T) -> Result<Json> {
     let arguments =
         serde_json::to_value(options).map_err(|error| Error::Usage(error.to_string()))?;
-    validate(&schema_of::<T>(), &arguments.into(), flag)?;
-    Ok(options.run(&Desk::default())?.report)
-}
-
-/// `rollAfter` as `--roll-after`.
-fn flag(name: &str) -> String {
-    let letters = name.chars().flat_map(|c| {
-        c.is_uppercase()
-            .then_some('-')
-            .into_iter()
-            .chain(c.to_lowercase())
-    });
-    "--".chars().chain(letters).collect()
+    validate(&schema_of::<T>(), &arguments.into(), |name| {
+        format!("--{}", long_name(name))
+    })?;
+    Ok(options.run(&Workspace::default())?.report)
 }

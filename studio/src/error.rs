@@ -1,4 +1,4 @@
-//! Why an operation gave no result.
+//! The error type of the studio's operations.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -8,13 +8,13 @@ use whipcord_resources::Problem;
 
 use crate::source::problem;
 
-/// Why an operation gave no result.
+/// The reason why an operation failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The options are wrong, whatever the files hold.
+    /// The options are wrong, whatever the files contain. The command exits with code 2.
     #[error("{0}")]
     Usage(String),
-    /// The work failed.
+    /// The options are valid, but the work failed. The command exits with code 1.
     #[error("{0}")]
     Work(String),
 }
@@ -36,5 +36,14 @@ impl From<Problem> for Error {
 impl From<ScriptError> for Error {
     fn from(error: ScriptError) -> Self {
         Self::Usage(error.message)
+    }
+}
+
+impl From<whipcord_studio_edits::Error> for Error {
+    fn from(error: whipcord_studio_edits::Error) -> Self {
+        match error {
+            whipcord_studio_edits::Error::Usage(message) => Self::Usage(message),
+            other => Self::Work(other.to_string()),
+        }
     }
 }

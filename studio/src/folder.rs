@@ -1,4 +1,4 @@
-//! Where the studio may read and write, and writing so that a failure loses nothing.
+//! Confines the studio to a folder, and writes files so that a failure loses nothing.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::error::{Error, Result};
 
-/// Anywhere by default.
+/// Where the studio may read and write. The default allows any path.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Folder {
     confinement: Option<Confinement>,
@@ -14,9 +14,9 @@ pub(crate) struct Folder {
 
 #[derive(Clone, Debug)]
 struct Confinement {
-    /// With no links in it.
+    /// The canonical path, which has no symbolic links in it.
     real: PathBuf,
-    /// As its owner spelled it.
+    /// The absolute path as the user spelled it.
     given: PathBuf,
 }
 
@@ -41,7 +41,7 @@ impl Folder {
             .map(|confinement| confinement.real.as_path())
     }
 
-    /// The path to open for one that a user gave, which need not exist.
+    /// Returns the path to open for a path that a user gave. The file need not exist.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let Some(Confinement { real, given }) = &self.confinement else {
             return Ok(path.into());
@@ -53,7 +53,8 @@ impl Folder {
             )
         };
         let mut resolved = real.clone();
-        // Step by step, so that no message tells what exists outside.
+        // Resolve one component at a time, so that no error message reveals what exists outside the
+        // folder.
         for part in path
             .strip_prefix(real)
             .or_else(|_| path.strip_prefix(given))
@@ -81,7 +82,8 @@ impl Folder {
         self.write_with(path, |file| file.write_all(bytes))
     }
 
-    /// Makes its folders, and replaces the file only once the new one is whole.
+    /// Writes a file, creating its folders. An existing file is replaced only once the new one is
+    /// complete.
     pub fn write_with(
         &self,
         path: &Path,
@@ -97,7 +99,7 @@ impl Folder {
             Ok(old) if old.is_dir() || self.confinement.is_some() => {
                 Err(io::Error::other("it is not a file"))
             }
-            // A device or a pipe must stay what it is.
+            // A device or a pipe is written to, and not replaced.
             Ok(_) => fill(&mut fs::File::create(&target)?),
             Err(_) => replace(&target, None, fill),
         };
@@ -115,17 +117,17 @@ fn replace(
         .filter(|parent| *parent != "")
         .unwrap_or(".".as_ref());
     fs::create_dir_all(folder)?;
-    // Opened as any file is, so that it isn't private as temporary ones are.
+    // Create it as an ordinary file, because a temporary file would be readable only by its owner.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     fill(draft.as_file_mut())?;
-    permissions
-        .into_iter()
-        .try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
     draft.persist(target)?;
     Ok(())
 }
 
-/// In lower case, and empty for none.
+/// Returns a path's extension in lower case, or an empty string if it has none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension()
         .unwrap_or_default()

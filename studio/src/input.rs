@@ -1,4 +1,4 @@
-//! Animations and props from files and options, by the same rules as from scripts.
+//! Reads animations and props from files and options, with the same validation as for scripts.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use whipcord_motion::{Animation, Collide, PhysicalProp, PropKind};
 use whipcord_protocol::read;
 use whipcord_resources::Problem;
 
-use crate::RopeKeys;
+use crate::rope_keys::RopeKeys;
 use crate::source::Source;
 
 /// Either kind of file that the studio writes.
@@ -18,12 +18,32 @@ pub enum Document {
     RopeKeys(RopeKeys),
 }
 
-/// Reads the JSON that `Animations.define` takes, however an editor saved it.
+/// Reads a file with the JSON that `Animations.define` takes. The file may have comments and
+/// trailing commas, and be in UTF-8 or UTF-16.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("nod.json");
+/// std::fs::write(&path, r#"{ "keys": [{ "time": 0, "pose": { "Head": [-20, 0, 0] } },] }"#)?;
+/// let nod = whipcord_studio::read_animation(&path).unwrap();
+/// assert_eq!(nod.joints(), ["Head"]);
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub fn read_animation(path: &Path) -> Result<Animation, Problem> {
     Source::file(path)?.read("the animation", read::animation)
 }
 
 /// Reads an animation, or rope keys if the file has frames in place of keys.
+///
+/// ```
+/// use whipcord_studio::{Document, read_document};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("rope_keys.json");
+/// std::fs::write(&path, r#"{ "rate": 30, "frames": [[0, 0, 1, 0, 0, 0]] }"#)?;
+/// assert!(matches!(read_document(&path), Ok(Document::RopeKeys(_))));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub fn read_document(path: &Path) -> Result<Document, Problem> {
     let source = Source::file(path)?;
     if source.has("frames") && !source.has("keys") {
@@ -37,21 +57,24 @@ pub fn read_document(path: &Path) -> Result<Document, Problem> {
     }
 }
 
-/// An animation as `Animations.define` takes it.
-pub fn animation_json(animation: &Animation) -> serde_json::Value {
-    read::animation_value(animation)
-        .to_json()
-        .unwrap_or_default()
-}
-
-/// What the hand holds unless `--prop` says otherwise: a whip that collides with the floor only.
+/// Returns the prop that is held unless `--prop` names another: a whip that collides only with the
+/// floor.
 pub fn default_prop() -> PhysicalProp {
     let mut whip = PhysicalProp::new(PropKind::Whip);
     whip.physics.collide = Collide::Floor;
     whip
 }
 
-/// Reads `--prop`: the JSON that `setPhysicalProp` takes, or the path of a file with it. `null` is an empty hand.
+/// Reads `--prop`: the JSON that `setPhysicalProp` takes, or the path of a file with it. `null` is
+/// an empty hand.
+///
+/// ```
+/// use whipcord_studio::parse_prop;
+///
+/// let chain = parse_prop(r#"{ "kind": "chain", "length": 2 }"#).unwrap();
+/// assert_eq!(chain.map(|prop| prop.length), Some(2.0));
+/// assert_eq!(parse_prop("null").unwrap(), None);
+/// ```
 pub fn parse_prop(argument: &str) -> Result<Option<PhysicalProp>, Problem> {
     let source = if is_inline(argument) {
         Source::text("--prop".as_ref(), argument.into())

@@ -8,22 +8,25 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use whipcord_motion::{Animation, Key, Skeleton, turn_from_degrees};
+use whipcord_studio_edits::check::check;
+use whipcord_studio_edits::numbers::{largest, number, numbers};
+use whipcord_studio_edits::{Frame, Playback, find_joint};
 
-use crate::check::check;
-use crate::desk::{Body, Desk, Operation, Outcome, Performer, Subject, find_joint};
 use crate::error::{Error, Result};
-use crate::numbers::{largest, number, numbers, point};
-use crate::{Frame, Rehearsal, RopeKeys, rope_keys};
+use crate::operation::{Operation, Outcome};
+use crate::options::{Character, InputFile, SkeletonFile};
+use crate::rope_keys::{self, RopeKeys};
+use crate::workspace::Workspace;
 
 /// Measure an animation and its lash, and list the problems that would look wrong
 #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Check {
     #[command(flatten)]
     #[serde(flatten)]
-    subject: Subject,
+    input: InputFile,
     #[command(flatten)]
     #[serde(flatten)]
-    performer: Performer,
+    character: Character,
     /// Fail if there is any problem
     #[arg(long)]
     #[serde(default)]
@@ -33,9 +36,9 @@ pub(crate) struct Check {
 impl Operation for Check {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let (prop, skeleton) = self.performer.read(desk)?;
-        let report = check(&self.subject.read(desk)?, prop, &skeleton);
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let (prop, skeleton) = self.character.read(workspace)?;
+        let report = check(&self.input.read(workspace)?, prop, &skeleton);
         if self.strict && !report.problems.is_empty() {
             let problems: String = report
                 .problems
@@ -53,22 +56,23 @@ impl Operation for Check {
 pub(crate) struct Sample {
     #[command(flatten)]
     #[serde(flatten)]
-    subject: Subject,
+    input: InputFile,
     /// Seconds from the start. Past its end, a loop starts over
     #[arg(long, value_name = "T")]
     #[schemars(range(min = 0, max = 3600))]
     at: f64,
     #[command(flatten)]
     #[serde(flatten)]
-    performer: Performer,
+    character: Character,
 }
 
 impl Operation for Sample {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let (prop, skeleton) = self.performer.read(desk)?;
-        let frame = Rehearsal::new(&self.subject.read(desk)?, prop, &skeleton).at(self.at);
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let (prop, skeleton) = self.character.read(workspace)?;
+        let frame = Playback::new(&self.input.read(workspace)?, prop, &skeleton).at(self.at);
+        let point = |point: DVec3| numbers(point, 5);
         let joints = skeleton.joints().iter().zip(&frame.joints);
         let joints: Map<_, _> = joints
             .map(|(joint, posed)| (joint.name.clone(), point(posed.position)))
@@ -84,7 +88,7 @@ impl Operation for Sample {
 pub(crate) struct Record {
     #[command(flatten)]
     #[serde(flatten)]
-    subject: Subject,
+    input: InputFile,
     /// The file to write the recording to
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -98,26 +102,27 @@ pub(crate) struct Record {
     seconds: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
-    performer: Performer,
+    character: Character,
 }
 
 impl Operation for Record {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let (prop, skeleton) = self.performer.read(desk)?;
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let (prop, skeleton) = self.character.read(workspace)?;
         let prop = prop.ok_or_else(|| {
             Error::Usage("an empty hand has no rope to record; give a prop".into())
         })?;
-        let mut rehearsal = Rehearsal::new(&self.subject.read(desk)?, Some(prop), &skeleton);
+        let mut playback = Playback::new(&self.input.read(workspace)?, Some(prop), &skeleton);
         let rate = self.rate.unwrap_or(30.0);
-        let count = (self.seconds.unwrap_or(rehearsal.length()) * rate + 1e-6) as usize + 1;
+        let count = (self.seconds.unwrap_or(playback.length()) * rate + 1e-6) as usize + 1;
         if !rope_keys::FRAMES.contains(&count) {
             let most = rope_keys::FRAMES.end();
             return Err(Error::Usage(format!(
                 "that is {count} frames, and a recording has at most {most}"
             )));
         }
-        let frames = rehearsal.round((0..count).map(|frame| frame as f64 / rate));
-        // Key lashes may differ in their points, and a recording's frames may not.
+        let frames = playback.round((0..count).map(|frame| frame as f64 / rate));
+        // Key lashes may have different numbers of points, but every frame of a recording must have
+        // the same.
         let points = frames
             .iter()
             .map(|frame| frame.lash.len())
@@ -133,7 +138,7 @@ impl Operation for Record {
                 })
                 .collect()
         };
-        desk.write_json(
+        workspace.write_json(
             &self.output,
             &RopeKeys {
                 rate,
@@ -150,21 +155,24 @@ impl Operation for Record {
 pub(crate) struct Compare {
     #[command(flatten)]
     #[serde(flatten)]
-    subject: Subject,
+    input: InputFile,
     /// The other animation's file
     #[arg(value_name = "B.json")]
     other: PathBuf,
     #[command(flatten)]
     #[serde(flatten)]
-    performer: Performer,
+    character: Character,
 }
 
 impl Operation for Compare {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let (prop, skeleton) = self.performer.read(desk)?;
-        let both = [self.subject.read(desk)?, desk.animation(Some(&self.other))?];
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let (prop, skeleton) = self.character.read(workspace)?;
+        let both = [
+            self.input.read(workspace)?,
+            workspace.animation(Some(&self.other))?,
+        ];
         let seconds = both[0].length().max(both[1].length());
         let steps = (seconds * 60.0).ceil().max(1.0);
         let times: Vec<f64> = (0..=steps as u32)
@@ -172,7 +180,7 @@ impl Operation for Compare {
             .collect();
         let [own, other] = both
             .each_ref()
-            .map(|one| Rehearsal::new(one, prop, &skeleton).round(times.iter().copied()));
+            .map(|one| Playback::new(one, prop, &skeleton).round(times.iter().copied()));
         let spread = |apart: &dyn Fn(&Frame, &Frame) -> f64| {
             let all: Vec<f64> = own
                 .iter()
@@ -243,28 +251,28 @@ pub(crate) struct Joints {
     at: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
-    body: Body,
+    skeleton: SkeletonFile,
 }
 
 impl Operation for Joints {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let skeleton = self.body.skeleton(desk)?;
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let skeleton = self.skeleton.read(workspace)?;
         let key = match (self.animation.as_deref(), self.at) {
             (None, None) => Key::default(),
             (path, at) => Key {
                 time: 0.0,
-                ..desk.animation(path)?.pose_at(at.unwrap_or(0.0))
+                ..workspace.animation(path)?.pose_at(at.unwrap_or(0.0))
             },
         };
-        let frame = Rehearsal::new(&Animation::new(vec![key.clone()]), None, &skeleton).posed(0.0);
+        let frame = Playback::new(&Animation::new(vec![key.clone()]), None, &skeleton).posed(0.0);
         let chosen: Vec<usize> = match &self.joints[..] {
             [] => (0..skeleton.joints().len()).collect(),
             names => names
                 .iter()
                 .map(|name| find_joint(&skeleton, name))
-                .collect::<Result<_>>()?,
+                .collect::<std::result::Result<_, _>>()?,
         };
         let all = skeleton.joints();
         let describe = |index: usize| {

@@ -1,14 +1,17 @@
-//! Whipcord's studio: import, lash design, checks, edits, pictures, export and MCP.
+//! Whipcord's studio: the subcommands and the MCP server that import, edit, check, draw and export
+//! animations.
 //!
-//! Each [`Command`] is one struct of options, from which its flags and its MCP schema are both derived.
+//! This crate handles flags, files and MCP. The edits, the lash designs and the check are in
+//! [`whipcord_studio_edits`], which works on animations in memory. Each [`Command`] is one struct
+//! of options, from which its flags and its MCP schema are both derived.
 #![warn(missing_docs)]
 
-pub mod check;
 mod command;
-mod desk;
+mod compat;
 mod edit;
 mod error;
 mod export;
+mod flags;
 mod folder;
 mod import;
 mod input;
@@ -17,18 +20,19 @@ mod lash;
 mod literal;
 pub mod mcp;
 mod mesh;
-mod numbers;
-mod rehearsal;
+mod operation;
+mod options;
 mod render;
 mod rope_keys;
-mod schema;
+mod session;
 mod source;
-mod track;
+mod tool;
+mod workspace;
 
 pub use command::Command;
+#[allow(deprecated)]
+pub use compat::Rehearsal;
 pub use error::Error;
-pub use input::{
-    Document, animation_json, default_prop, parse_prop, read_animation, read_document,
-};
-pub use rehearsal::{Frame, Rehearsal};
+pub use input::{Document, default_prop, parse_prop, read_animation, read_document};
 pub use rope_keys::{RopeKeys, read_rope_keys};
+pub use whipcord_studio_edits::{Frame, Playback, animation_json, check};

@@ -20,7 +20,8 @@ pub(crate) enum Syntax {
 }
 
 impl Syntax {
-    /// On one line where that fits. A list of numbers is never broken.
+    /// Writes a value as source text, on one line if it fits. A list of numbers is never split
+    /// across lines.
     pub fn literal(self, value: &Json) -> String {
         self.indented(value, 0)
     }
@@ -69,7 +70,7 @@ impl Syntax {
         let is_word =
             is_plain_name(name) && !name.starts_with(|first: char| first.is_ascii_digit());
         match self {
-            // Written plainly, even in quotes, it would set the object's prototype.
+            // As a plain key, even a quoted one, this name would set the object's prototype.
             Self::JavaScript if name == "__proto__" => format!("[{}]: ", self.string(name)),
             Self::JavaScript if is_word => format!("{name}: "),
             Self::Json | Self::JavaScript => format!("{}: ", self.string(name)),

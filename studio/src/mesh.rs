@@ -10,11 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use whipcord_protocol::quote;
 use whipcord_retarget::GlbWriter;
+use whipcord_studio_edits::numbers::numbers;
 
-use crate::desk::{Desk, Operation, Outcome, shown};
 use crate::error::{Error, Result};
 use crate::folder::extension;
-use crate::numbers::numbers;
+use crate::operation::{Operation, Outcome};
+use crate::workspace::{Workspace, shown};
 
 const AROUND: u32 = 32;
 
@@ -45,7 +46,7 @@ pub(crate) struct Mesh {
 }
 
 impl Operation for Mesh {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
         let size = match *self.size.as_deref().unwrap_or(&[1.0]) {
             [all] => DVec3::splat(all),
             [x, y] if self.shape == Shape::Plane => DVec3::new(x, y, 1.0),
@@ -89,7 +90,8 @@ impl Operation for Mesh {
             "meshes": [{ "primitives": [{ "attributes": attributes, "indices": writer.indices(&surface.indices), "material": 0 }] }],
             "materials": [{ "pbrMetallicRoughness": material, "doubleSided": self.shape == Shape::Plane }],
         });
-        desk.folder
+        workspace
+            .folder
             .write(&self.output, &GlbWriter::pack(writer.parts(document)))?;
         let size = if self.shape == Shape::Plane {
             size.with_z(0.0)
@@ -100,7 +102,7 @@ impl Operation for Mesh {
     }
 }
 
-/// glTF's colours are linear, and those that people write are sRGB.
+/// Parses an sRGB colour and converts it to the linear values that glTF uses.
 fn linear(hex: &str) -> Result<[f32; 4]> {
     let digits = Some(hex.trim_start_matches('#')).filter(|digits| digits.len() == 6);
     let [_, red, green, blue] = digits
@@ -122,10 +124,10 @@ fn linear(hex: &str) -> Result<[f32; 4]> {
     Ok([red, green, blue, 255].map(|part| decoded(f32::from(part) / 255.0).min(1.0)))
 }
 
-/// From −1 to 1 on each axis, with z up.
+/// A triangle mesh that spans −1 to 1 on each axis, with z up.
 #[derive(Default)]
 struct Surface {
-    /// Each is a place and its normal.
+    /// The vertices, each as a position and a normal.
     corners: Vec<(Vec3, Vec3)>,
     indices: Vec<u32>,
 }
@@ -136,10 +138,12 @@ impl Surface {
         let ring = |share: f32| Vec3::new((share * TAU).cos(), (share * TAU).sin(), 0.0);
         match shape {
             Shape::Plane => surface.square(Vec3::Z, 0.0),
-            Shape::Box => Vec3::AXES
-                .into_iter()
-                .flat_map(|axis| [axis, -axis])
-                .for_each(|face| surface.square(face, 1.0)),
+            Shape::Box => {
+                for axis in Vec3::AXES {
+                    surface.square(axis, 1.0);
+                    surface.square(-axis, 1.0);
+                }
+            }
             Shape::Cylinder => {
                 surface.grid(AROUND, 1, |u, v| (ring(u).with_z(v * 2.0 - 1.0), ring(u)));
                 surface.grid(AROUND, 1, |u, v| ((ring(u) * v).with_z(-1.0), Vec3::NEG_Z));
@@ -165,7 +169,8 @@ impl Surface {
         });
     }
 
-    /// Seen from outside, the first share runs to the right and the second upward.
+    /// Adds a grid of triangles. Seen from outside, the first parameter of `corner` runs to the
+    /// right and the second runs upward.
     fn grid(&mut self, columns: u32, rows: u32, corner: impl Fn(f32, f32) -> (Vec3, Vec3)) {
         let first = self.corners.len() as u32;
         for row in 0..=rows {

@@ -8,14 +8,14 @@ use whipcord_protocol::ranges::{self, Count, Range};
 use whipcord_protocol::read::Reader;
 use whipcord_resources::Problem;
 
-use crate::numbers::number;
 use crate::source::Source;
+use whipcord_studio_edits::numbers::number;
 
 const RATE: Range = Range::new(1.0, 240.0);
 pub(crate) const FRAMES: Count = 1..=14_400;
 /// From one segment to the 64 that a prop can have.
 const NUMBERS: Count = 6..=195;
-/// A file without a version has this one, as the game's studio writes it.
+/// The version of a file that states none, such as those that the game's studio writes.
 const VERSION: f64 = 1.0;
 
 /// A rope's points, frame by frame.
@@ -23,11 +23,23 @@ const VERSION: f64 = 1.0;
 pub struct RopeKeys {
     /// Frames a second.
     pub rate: f64,
-    /// In metres. There is at least one, and all have the same two or more points.
+    /// The points of each frame, in metres. There is at least one frame. Every frame has the same
+    /// number of points, which is at least two.
     pub frames: Vec<Vec<DVec3>>,
 }
 
 /// Reads and validates a `rope_keys.json`.
+///
+/// ```
+/// use glam::DVec3;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("rope_keys.json");
+/// std::fs::write(&path, r#"{ "rate": 1, "frames": [[0,0,1, 0,0,0], [0,0,1, 1,0,1]] }"#)?;
+/// let recording = whipcord_studio::read_rope_keys(&path).unwrap();
+/// assert_eq!(recording.at(0.5)[1], DVec3::new(0.5, 0.0, 0.5));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub fn read_rope_keys(path: &Path) -> Result<RopeKeys, Problem> {
     Source::file(path)?.read("the recording", RopeKeys::read)
 }
@@ -58,12 +70,12 @@ impl RopeKeys {
         })
     }
 
-    /// From the first frame to the last.
+    /// Returns the time from the first frame to the last.
     pub fn seconds(&self) -> f64 {
         (self.frames.len() - 1) as f64 / self.rate
     }
 
-    /// The points at a time, between frames too.
+    /// Returns the points at a time, interpolating between frames.
     pub fn at(&self, seconds: f64) -> Vec<DVec3> {
         let place = seconds.clamp(0.0, self.seconds()) * self.rate;
         let [from, to] =
@@ -74,7 +86,7 @@ impl RopeKeys {
             .collect()
     }
 
-    /// As its file has it.
+    /// Returns the JSON that its file holds.
     pub fn to_json(&self) -> Json {
         let frame = |points: &Vec<DVec3>| {
             points

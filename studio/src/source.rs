@@ -1,4 +1,4 @@
-//! JSON that people edit, kept with its text so that a refusal can name its line.
+//! JSON that people edit. The text is kept so that an error message can name the line.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -17,7 +17,7 @@ pub(crate) struct Source {
     pub value: Value,
 }
 
-/// A fault of a file as a whole.
+/// Makes a problem that is about a whole file and has no line number.
 pub(crate) fn problem(file: &Path, message: impl AsRef<str>) -> Problem {
     let message = escape_controls(message.as_ref()).into_owned();
     Problem {
@@ -43,13 +43,14 @@ impl Source {
         };
         source.value = source.convert(&source.tree()?, 0)?;
         if let Value::Object(fields) = &mut source.value {
-            // It is for editors.
+            // `$schema` is only a hint for text editors.
             fields.retain(|(name, _)| name != "$schema");
         }
         Ok(source)
     }
 
-    /// Reads it by the rules that scripts meet. `noun` is what a message calls the whole.
+    /// Reads the value with the same validation as for scripts. `noun` is what error messages call
+    /// the whole value.
     pub fn read<T>(
         &self,
         noun: &str,

@@ -12,19 +12,20 @@ use serde_json::{Value as Json, json};
 use whipcord_motion::{Animation, Blend, Key, MeshKey};
 use whipcord_protocol::read::physical_prop_value;
 use whipcord_protocol::{Value, is_control, quote};
+use whipcord_studio_edits::check::check;
+use whipcord_studio_edits::{animation_json, keep_upper_body};
 
 use self::package::{Content, Package};
 use self::script::{Dialect, JAVASCRIPT, LUA, Script};
-use crate::check::check;
-use crate::desk::{Body, Desk, JsonOption, Operation, Outcome};
-use crate::edit::keep_upper_body;
 use crate::error::{Error, Result};
 use crate::folder::extension;
-use crate::import::open_model;
+use crate::operation::{Operation, Outcome};
+use crate::options::{JsonOption, SkeletonFile};
+use crate::workspace::Workspace;
 
 const MOST_NAME_BYTES: usize = 100;
 const MOST_PLAIN_NAME: usize = 48;
-/// Ahead and to the right of the player, at the height of a hand.
+/// The default place of a mesh: ahead and to the right of the player, at the height of a hand.
 const MESH_PLACE: [f64; 3] = [0.8, 0.8, 1.0];
 
 /// Write a resource that gives every player a prop, an animation, a mesh, or several of these
@@ -74,22 +75,22 @@ pub(crate) struct Export {
     force: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    body: Body,
+    skeleton: SkeletonFile,
 }
 
 impl Operation for Export {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
         let prop = self
             .prop
             .as_ref()
-            .map(|prop| prop.prop(desk))
+            .map(|prop| prop.prop(workspace))
             .transpose()?
             .flatten();
-        let skeleton = self.body.skeleton(desk)?;
+        let skeleton = self.skeleton.read(workspace)?;
         let has_animation =
-            self.animation.is_some() || (desk.current.is_some() && !self.no_animation);
+            self.animation.is_some() || (workspace.current.is_some() && !self.no_animation);
         let mut animation = has_animation
-            .then(|| desk.animation(self.animation.as_deref()))
+            .then(|| workspace.animation(self.animation.as_deref()))
             .transpose()?;
         if animation.is_none() && prop.is_none() && self.mesh.is_none() {
             return Err(Error::Usage(
@@ -119,18 +120,21 @@ impl Operation for Export {
             );
         }
 
-        let (name, dialect) = (self.name(desk)?, if self.lua { &LUA } else { &JAVASCRIPT });
+        let (name, dialect) = (
+            self.name(workspace)?,
+            if self.lua { &LUA } else { &JAVASCRIPT },
+        );
         let (plain, mut files) = (plain_name(&name), Vec::new());
         let mesh = self
             .mesh
             .as_ref()
-            .map(|mesh| mesh_files(desk, mesh, &name, &mut files))
+            .map(|mesh| mesh_files(workspace, mesh, &name, &mut files))
             .transpose()?;
         let script = Script {
             prop: prop.and_then(|prop| physical_prop_value(&prop).to_json().ok()),
             animation: animation
                 .as_ref()
-                .map(|animation| (plain.as_str(), crate::animation_json(animation))),
+                .map(|animation| (plain.as_str(), animation_json(animation))),
             mesh: mesh.map(|model| self.mesh_json(model, animation.as_ref())),
             upper_body: self.upper_body,
         };
@@ -140,7 +144,7 @@ impl Operation for Export {
             manifest,
             files,
         }
-        .write(&desk.folder, self.force)?;
+        .write(&workspace.folder, self.force)?;
         let played = animation.is_some().then_some(plain.as_str());
         Ok(json!({ "output": self.dir, "resource": name, "animation": played, "files": written, "warnings": warnings })
             .into())
@@ -148,9 +152,9 @@ impl Operation for Export {
 }
 
 impl Export {
-    /// One line with no space at either end, as a manifest needs.
-    fn name(&self, desk: &Desk) -> Result<String> {
-        let dir = desk.folder.resolve(&self.dir)?;
+    /// Returns the resource's name. A manifest needs it on one line, with no space at either end.
+    fn name(&self, workspace: &Workspace) -> Result<String> {
+        let dir = workspace.folder.resolve(&self.dir)?;
         let own = dir
             .file_name()
             .map(Into::into)
@@ -204,7 +208,7 @@ impl Export {
     }
 }
 
-/// Gives the manifest that lists them.
+/// Adds the scripts to `files`, and returns the manifest that lists them.
 fn add_scripts(
     script: &Script,
     dialect: &Dialect,
@@ -225,18 +229,20 @@ fn add_scripts(
     manifest
 }
 
-/// Adds a model with its buffers and images, and gives the name that it is spawned by.
+/// Adds a model with its buffers and images to `files`, and returns the name that scripts spawn it
+/// by.
 fn mesh_files(
-    desk: &Desk,
+    workspace: &Workspace,
     mesh: &Path,
     resource: &str,
     files: &mut Vec<(String, Content)>,
 ) -> Result<String> {
-    let (path, kind) = (desk.folder.resolve(mesh)?, extension(mesh));
+    let (path, kind) = (workspace.folder.resolve(mesh)?, extension(mesh));
     if !matches!(kind.as_str(), "glb" | "gltf") {
         return Err(Error::about(mesh, "must be a .glb or a .gltf"));
     }
-    let linked = open_model(desk, &path)
+    let linked = workspace
+        .open_model(&path)
         .and_then(|model| model.linked_files())
         .map_err(|cause| Error::about(mesh, cause))?;
     let portable = |name: &str| {
@@ -276,7 +282,8 @@ fn mesh_files(
     Ok(model)
 }
 
-/// As an animation's name must be. One that loses more than punctuation gets a hash, so that it stays its own.
+/// Turns a name into a valid animation name. If it is too long or not ASCII, a hash is added to
+/// keep it unique.
 pub(crate) fn plain_name(name: &str) -> String {
     let plain: String = name
         .chars()

@@ -1,4 +1,5 @@
-//! Writes an export's files. Its manifest notes them, so that the next export replaces only what nobody has edited.
+//! Writes an export's files. The manifest records their hashes, so that the next export replaces
+//! only files that nobody has edited.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -22,12 +23,13 @@ pub(super) enum Content {
 pub(super) struct Package<'a> {
     pub dir: &'a Path,
     pub manifest: Json,
-    /// By their paths in the folder.
+    /// The files, each with its path within the folder.
     pub files: Vec<(String, Content)>,
 }
 
 impl Package<'_> {
-    /// Gives the files' names. If one is in the way, it writes none.
+    /// Writes the files and returns their names. If another file is in the way of one, nothing is
+    /// written.
     pub fn write(mut self, folder: &Folder, force: bool) -> Result<Vec<String>> {
         let mut unedited = self.unedited(folder)?;
         let names: Vec<String> = [MANIFEST.into()]
@@ -63,7 +65,7 @@ impl Package<'_> {
         Ok(names)
     }
 
-    /// The files of the last export that are as it left them.
+    /// Lists the files of the last export that have not been edited since.
     fn unedited(&self, folder: &Folder) -> Result<Vec<String>> {
         let source = Source::file(&folder.resolve(&self.dir.join(MANIFEST))?);
         let mut manifest = source

@@ -1,4 +1,5 @@
-//! An export's scripts. Whatever came from a user is in a constant at the top, and the rest is fixed text.
+//! Generates an export's scripts. All user data goes into constants at the top, and the rest is
+//! fixed text.
 
 use serde_json::{Value as Json, json};
 
@@ -6,7 +7,7 @@ use crate::literal::Syntax;
 
 pub(super) struct Script<'a> {
     pub prop: Option<Json>,
-    /// With the name that it is defined by.
+    /// The animation, with the name that it is defined by.
     pub animation: Option<(&'a str, Json)>,
     pub mesh: Option<Json>,
     pub upper_body: bool,
@@ -22,7 +23,7 @@ pub(super) struct Dialect {
     define: &'static str,
     meshes: &'static str,
     mesh_motion: &'static str,
-    /// Round the lines that give a player things.
+    /// The text before and after the lines that give a player things.
     welcome: [&'static str; 2],
     give_prop: &'static str,
     play: &'static str,
@@ -88,7 +89,8 @@ impl Script<'_> {
         [dialect.heading, &constants.concat(), &code].concat()
     }
 
-    /// A player who is held in place has nothing to do but watch.
+    /// Returns a client script with a third-person camera, if the player is locked in place to
+    /// watch the animation.
     pub fn client(&self, dialect: &Dialect) -> Option<String> {
         (self.animation.is_some() && !self.upper_body).then(|| dialect.client.into())
     }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::error::{Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 /// The paths come as arguments, so that no name is ever read as code.
 const SCRIPT: &str = "
 import bpy, sys
@@ -19,13 +19,14 @@ bpy.ops.import_scene.fbx(filepath=source, use_image_search=False, anim_offset=0)
 bpy.ops.export_scene.gltf(filepath=target, export_format='GLB', export_materials='NONE')
 ";
 
-/// The file lasts as long as this does.
+/// A converted file, which is deleted when this is dropped.
 pub(super) struct Converted {
     pub glb: PathBuf,
     _scratch: TempDir,
 }
 
-/// Works in a scratch folder under `within`, or else the system's.
+/// Converts the file in a temporary folder under `within`, or else under the system's temporary
+/// folder.
 pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     let failed = |cause: std::io::Error| Error::about(fbx, format!("can't be converted: {cause}"));
     let source = fbx
@@ -59,11 +60,11 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     })?;
     let started = Instant::now();
     while child.try_wait().map_err(failed)?.is_none() {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > TIMEOUT {
             _ = child.kill().and_then(|()| child.wait());
             return Err(Error::about(
                 fbx,
-                format!("Blender took over {} s to convert it", PATIENCE.as_secs()),
+                format!("Blender took over {} s to convert it", TIMEOUT.as_secs()),
             ));
         }
         std::thread::sleep(Duration::from_millis(20));

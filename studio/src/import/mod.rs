@@ -12,14 +12,16 @@ use serde_json::{Map, Value as Json, json};
 use whipcord_motion::Skeleton;
 use whipcord_protocol::quote;
 use whipcord_protocol::read::Reader;
-use whipcord_retarget::{JointMap, Limits, Model, Options, Retargeter, Stretch};
+use whipcord_retarget::{JointMap, Limits, Options, Retargeter, Stretch};
+use whipcord_studio_edits::keep_upper_body;
+use whipcord_studio_edits::numbers::number;
 
-use crate::desk::{Body, Desk, Destination, JsonOption, Operation, Outcome};
-use crate::edit::keep_upper_body;
 use crate::error::{Error, Result};
 use crate::export::plain_name;
 use crate::folder::extension;
-use crate::numbers::number;
+use crate::operation::{Operation, Outcome};
+use crate::options::{JsonOption, OutputFile, SkeletonFile};
+use crate::workspace::Workspace;
 
 /// Import a humanoid's clip from a .glb, a .gltf or (through Blender) an .fbx, or list its clips
 #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
@@ -29,7 +31,7 @@ pub(crate) struct Import {
     model: PathBuf,
     #[command(flatten)]
     #[serde(flatten)]
-    destination: Destination,
+    output_file: OutputFile,
     /// The clip's name (default: the first)
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
@@ -74,12 +76,12 @@ pub(crate) struct Import {
     upper_body: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    body: Body,
+    skeleton: SkeletonFile,
 }
 
 impl Operation for Import {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        if self.all && (self.clip.is_some() || self.destination.output.is_none()) {
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        if self.all && (self.clip.is_some() || self.output_file.output.is_none()) {
             return Err(Error::Usage(
                 "importing all clips needs an output folder, and no clip's name".into(),
             ));
@@ -87,19 +89,17 @@ impl Operation for Import {
         let map = self
             .map
             .as_ref()
-            .map(|map| map.read(desk, "map", |source| source.read("the map", joint_map)));
+            .map(|map| map.read(workspace, "map", |source| source.read("the map", joint_map)));
         let (map, skeleton) = (
             map.transpose()?.unwrap_or_default(),
-            self.body.skeleton(desk)?,
+            self.skeleton.read(workspace)?,
         );
-        let path = desk.folder.resolve(&self.model)?;
+        let path = workspace.folder.resolve(&self.model)?;
         let converted = (extension(&path) == "fbx")
-            .then(|| fbx::to_glb(&path, desk.folder.root()))
+            .then(|| fbx::to_glb(&path, workspace.folder.root()))
             .transpose()?;
-        let model = open_model(
-            desk,
-            converted.as_ref().map_or(&path, |converted| &converted.glb),
-        );
+        let model =
+            workspace.open_model(converted.as_ref().map_or(&path, |converted| &converted.glb));
         let model = model.map_err(|cause| self.fault(cause))?;
         let clips = model.clip_names();
         if self.list {
@@ -123,8 +123,10 @@ impl Operation for Import {
                 quote(name)
             )
         }));
-        let mut outcome = match &self.destination.output {
-            Some(folder) if self.all => self.every(desk, &retargeter, &skeleton, clips, folder)?,
+        let mut outcome = match &self.output_file.output {
+            Some(folder) if self.all => {
+                self.every(workspace, &retargeter, &skeleton, clips, folder)?
+            }
             _ => {
                 if self.clip.is_none() && clips.len() > 1 {
                     warnings.push(format!(
@@ -133,11 +135,11 @@ impl Operation for Import {
                     ));
                 }
                 self.one(
-                    desk,
+                    workspace,
                     &retargeter,
                     &skeleton,
                     self.clip.as_ref().unwrap_or(first),
-                    &self.destination,
+                    &self.output_file,
                 )?
             }
         };
@@ -163,11 +165,11 @@ impl Import {
 
     fn one(
         &self,
-        desk: &Desk,
+        workspace: &Workspace,
         retargeter: &Retargeter,
         skeleton: &Skeleton,
         clip: &str,
-        to: &Destination,
+        to: &OutputFile,
     ) -> Result<Outcome> {
         let usual = Options::default();
         let options = Options {
@@ -193,17 +195,16 @@ impl Import {
             json!({ "mean": number(imported.error.mean, 2), "max": number(imported.error.max, 2) });
         let mut report =
             json!({ "clip": clip, "errorDegrees": error, "leftOut": imported.left_out });
-        imported
-            .stretch
-            .iter()
-            .for_each(|stretch| report["stretch"] = stretch_json(stretch));
-        to.deliver(desk, imported.animation, report)
+        if let Some(stretch) = &imported.stretch {
+            report["stretch"] = stretch_json(stretch);
+        }
+        to.finish(workspace, imported.animation, report)
     }
 
-    /// One clip that can't be imported doesn't hold up the others.
+    /// Imports every clip. A clip that can't be imported doesn't stop the others.
     fn every(
         &self,
-        desk: &Desk,
+        workspace: &Workspace,
         retargeter: &Retargeter,
         skeleton: &Skeleton,
         clips: &[String],
@@ -216,10 +217,10 @@ impl Import {
             while !taken.insert(name.to_lowercase()) {
                 name = format!("{name}_{index}");
             }
-            let destination = Destination {
+            let output_file = OutputFile {
                 output: Some(folder.join(name + ".json")),
             };
-            match self.one(desk, retargeter, skeleton, clip, &destination) {
+            match self.one(workspace, retargeter, skeleton, clip, &output_file) {
                 Ok(outcome) => reports.push(outcome.report),
                 Err(error) if reports.is_empty() && index + 1 == clips.len() => return Err(error),
                 Err(error) => failures.push(json!({ "clip": clip, "error": error.to_string() })),
@@ -227,21 +228,6 @@ impl Import {
         }
         Ok(json!({ "clips": reports, "failed": failures }).into())
     }
-}
-
-/// Its other files may be anywhere that the studio may read.
-pub(crate) fn open_model(
-    desk: &Desk,
-    path: &Path,
-) -> std::result::Result<Model, whipcord_retarget::Error> {
-    let real = path.canonicalize()?;
-    Model::open(
-        path,
-        desk.folder
-            .root()
-            .or(real.ancestors().last())
-            .unwrap_or(&real),
-    )
 }
 
 pub(crate) fn stretch_json(stretch: &Stretch) -> Json {

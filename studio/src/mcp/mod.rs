@@ -1,6 +1,5 @@
 //! The studio as an MCP server, over standard input and output.
 
-mod session;
 mod tools;
 
 use std::path::Path;
@@ -10,22 +9,17 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
 use tokio::sync::Mutex;
-use whipcord_protocol::{Value, quote, suggestion};
+use whipcord_protocol::{quote, suggestion};
 
-use self::session::Session;
-use crate::desk::{Operation, Outcome};
 use crate::error::{Error, Result};
 use crate::folder::Folder;
-use crate::schema::{Fields, schema_of, validate};
+use crate::session::Session;
+use crate::tool::Entry;
 
 const INSTRUCTIONS: &str = "Whipcord's studio makes animations and whip resources for a game server.
 
@@ -38,6 +32,13 @@ without one. Units are metres, seconds and degrees. On a body x is right, y is a
 [x, y, z] about its parent's axes; the joints tool says which way each one moves it.";
 
 /// Serves one client until it closes standard input. It reads and writes only under `folder`.
+///
+/// ```
+/// // It fails at once if the folder doesn't exist.
+/// let parent = tempfile::tempdir()?;
+/// assert!(whipcord_studio::mcp::serve(&parent.path().join("missing")).is_err());
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub fn serve(folder: &Path) -> Result<()> {
     let session = Arc::new(Mutex::new(Session::new(Folder::confined(folder)?)));
     let server = Server {
@@ -65,77 +66,9 @@ pub fn serve(folder: &Path) -> Result<()> {
             Err(cause) => Err(failed(&cause)),
         }
     });
-    // Dropping it would wait for a read of standard input.
+    // Dropping the runtime would block until a read of standard input returns.
     runtime.shutdown_background();
     result
-}
-
-/// What a tool does to the session.
-trait Call: DeserializeOwned + JsonSchema {
-    const READS_ONLY: bool;
-
-    fn call(&self, name: &str, session: &mut Session) -> Result<Outcome>;
-}
-
-impl<T: Operation + DeserializeOwned + JsonSchema> Call for T {
-    const READS_ONLY: bool = <T as Operation>::READS_ONLY;
-
-    fn call(&self, name: &str, session: &mut Session) -> Result<Outcome> {
-        let mut outcome = self.run(&session.desk)?;
-        outcome
-            .animation
-            .take()
-            .into_iter()
-            .for_each(|animation| session.advance(name, animation));
-        Ok(outcome)
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct Entry {
-    tool: Tool,
-    call: fn(&str, Json, &mut Session) -> Result<Outcome>,
-}
-
-impl Entry {
-    pub fn of<T: Operation + DeserializeOwned + JsonSchema>(name: &'static str) -> Self {
-        Self::calling::<T>(name)
-    }
-
-    fn calling<T: Call>(name: &'static str) -> Self {
-        let mut schema = schema_of::<T>();
-        let description = schema.shift_remove("description").unwrap_or_default();
-        let tool = Tool::new(
-            name,
-            description.as_str().unwrap_or_default().to_owned(),
-            schema,
-        );
-        Self {
-            tool: tool.annotate(
-                ToolAnnotations::new()
-                    .read_only(T::READS_ONLY)
-                    .open_world(false),
-            ),
-            call: |name, arguments, session| {
-                T::deserialize(arguments)
-                    .map_err(|error| Error::Usage(error.to_string()))?
-                    .call(name, session)
-            },
-        }
-    }
-
-    fn run(&self, mut arguments: Fields, session: &mut Session) -> Result<Outcome> {
-        // Some clients send null for what they leave out. Only an empty hand is meant by it.
-        arguments
-            .get_mut("prop")
-            .into_iter()
-            .filter(|prop| prop.is_null())
-            .for_each(|prop| *prop = "null".into());
-        arguments.retain(|_, value| !value.is_null());
-        let arguments = Value::from(Json::from(arguments));
-        validate(&self.tool.input_schema, &arguments, str::to_owned)?;
-        (self.call)(&self.tool.name, arguments.to_json()?, session)
-    }
 }
 
 struct Server {

@@ -1,4 +1,4 @@
-//! The tools that only a session needs: its history, its saves, and a look at its files.
+//! The tools that only an MCP session has: undo and redo, saves, and listing files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,12 +6,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use whipcord_protocol::{quote, suggestion};
+use whipcord_studio_edits::animation_json;
 
-use super::session::Session;
-use super::{Call, Entry};
-use crate::animation_json;
-use crate::desk::{Desk, Destination, Operation, Outcome, Subject};
 use crate::error::{Error, Result};
+use crate::operation::{Operation, Outcome};
+use crate::options::{InputFile, OutputFile};
+use crate::session::Session;
+use crate::tool::{Call, Entry};
+use crate::workspace::Workspace;
 
 const SAVES: &str = "saves";
 const MOST_LISTED: usize = 500;
@@ -28,15 +30,15 @@ pub(super) fn entries() -> [Entry; 7] {
     ]
 }
 
-/// In order. A folder's name ends in a slash.
-fn listing(desk: &Desk, dir: &Path) -> Result<Vec<String>> {
-    let entries = desk
+/// Lists a folder's entries in order. The name of a subfolder ends in a slash.
+fn listing(workspace: &Workspace, dir: &Path) -> Result<Vec<String>> {
+    let entries = workspace
         .folder
         .resolve(dir)?
         .read_dir()
         .map_err(|cause| Error::about(dir, format!("can't be listed: {cause}")))?;
     let name = |entry: std::fs::DirEntry| {
-        let is_dir = desk.folder.resolve(&entry.path()).ok()?.is_dir();
+        let is_dir = workspace.folder.resolve(&entry.path()).ok()?.is_dir();
         Some(entry.file_name().to_string_lossy().into_owned() + if is_dir { "/" } else { "" })
     };
     let mut names: Vec<String> = entries.flatten().filter_map(name).collect();
@@ -54,8 +56,8 @@ struct Files {
 impl Operation for Files {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let names = listing(desk, self.dir.as_deref().unwrap_or(".".as_ref()))?;
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let names = listing(workspace, self.dir.as_deref().unwrap_or(".".as_ref()))?;
         let (listed, more) = names.split_at(names.len().min(MOST_LISTED));
         Ok(json!({ "files": listed, "more": more.len() }).into())
     }
@@ -65,7 +67,7 @@ impl Operation for Files {
 #[derive(Deserialize, JsonSchema)]
 struct Show {
     #[serde(flatten)]
-    subject: Subject,
+    input: InputFile,
     /// Give a lash track's frames, which are long, and not only their count
     #[serde(default)]
     frames: bool,
@@ -74,8 +76,8 @@ struct Show {
 impl Operation for Show {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let animation = self.subject.read(desk)?;
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let animation = self.input.read(workspace)?;
         let mut json = animation_json(&animation);
         if let Some(track) = animation.lash_track.filter(|_| !self.frames) {
             json["lashTrack"]["frames"] = track.frames.len().into();
@@ -123,8 +125,8 @@ fn save_path(name: &str) -> Result<PathBuf> {
     Ok(Path::new(SAVES).join(format!("{name}.json")))
 }
 
-fn saved_names(desk: &Desk) -> Vec<String> {
-    let files = listing(desk, SAVES.as_ref()).unwrap_or_default();
+fn saved_names(workspace: &Workspace) -> Vec<String> {
+    let files = listing(workspace, SAVES.as_ref()).unwrap_or_default();
     files
         .iter()
         .filter_map(|file| file.strip_suffix(".json"))
@@ -143,16 +145,16 @@ struct Save {
 }
 
 impl Operation for Save {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let (path, animation) = (save_path(&self.name)?, desk.animation(None)?);
-        if !self.replace && desk.folder.resolve(&path)?.exists() {
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let (path, animation) = (save_path(&self.name)?, workspace.animation(None)?);
+        if !self.replace && workspace.folder.resolve(&path)?.exists() {
             return Err(Error::Work(format!(
                 "there is a save named {}; set replace to replace it",
                 quote(&self.name)
             )));
         }
-        Ok(Destination { output: Some(path) }
-            .deliver(desk, animation, json!({}))?
+        Ok(OutputFile { output: Some(path) }
+            .finish(workspace, animation, json!({}))?
             .report
             .into())
     }
@@ -168,10 +170,10 @@ struct Load {
 }
 
 impl Operation for Load {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
         let path = match (&self.name, &self.animation) {
-            (Some(name), None) if !desk.folder.resolve(&save_path(name)?)?.exists() => {
-                let hint = suggestion(name, saved_names(desk).iter().map(String::as_str));
+            (Some(name), None) if !workspace.folder.resolve(&save_path(name)?)?.exists() => {
+                let hint = suggestion(name, saved_names(workspace).iter().map(String::as_str));
                 return Err(Error::Work(format!(
                     "there is no save named {}{hint}",
                     quote(name)
@@ -181,7 +183,7 @@ impl Operation for Load {
             (None, Some(path)) => path.clone(),
             _ => return Err(Error::Usage("give either name or animation".into())),
         };
-        Destination { output: None }.deliver(desk, desk.animation(Some(&path))?, json!({}))
+        OutputFile { output: None }.finish(workspace, workspace.animation(Some(&path))?, json!({}))
     }
 }
 
@@ -192,7 +194,7 @@ struct Saves {}
 impl Operation for Saves {
     const READS_ONLY: bool = true;
 
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        Ok(json!({ "saves": saved_names(desk) }).into())
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        Ok(json!({ "saves": saved_names(workspace) }).into())
     }
 }

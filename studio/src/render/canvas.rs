@@ -1,4 +1,4 @@
-//! Lines and words on a bitmap.
+//! Draws lines and text on a bitmap.
 
 use std::convert::Infallible;
 
@@ -10,21 +10,22 @@ use embedded_graphics::text::{Baseline, Text};
 use glam::DVec2;
 use tiny_skia::{LineCap, LineJoin, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::MOST_PIXELS;
 use crate::error::{Error, Result};
 
-pub(super) type Ink = [u8; 3];
+const MOST_PIXELS: u32 = 32 << 20;
 
-pub(super) const PAPER: Ink = [255, 255, 255];
-pub(super) const BLACK: Ink = [25, 25, 30];
-pub(super) const GRID: Ink = [226, 229, 234];
-pub(super) const TRUNK: Ink = [150, 156, 166];
-pub(super) const RIGHT: Ink = [70, 130, 215];
-pub(super) const LEFT: Ink = [120, 190, 140];
-pub(super) const LASH: Ink = [110, 50, 15];
-pub(super) const TRAIL: Ink = [235, 60, 50];
-pub(super) const OLD_TRAIL: Ink = [250, 205, 185];
-pub(super) const INKS: [Ink; 8] = [BLACK, GRID, TRUNK, RIGHT, LEFT, LASH, TRAIL, OLD_TRAIL];
+pub(super) type Colour = [u8; 3];
+
+pub(super) const BACKGROUND: Colour = [255, 255, 255];
+pub(super) const BLACK: Colour = [25, 25, 30];
+pub(super) const GRID: Colour = [226, 229, 234];
+pub(super) const TRUNK: Colour = [150, 156, 166];
+pub(super) const RIGHT: Colour = [70, 130, 215];
+pub(super) const LEFT: Colour = [120, 190, 140];
+pub(super) const LASH: Colour = [110, 50, 15];
+pub(super) const TRAIL: Colour = [235, 60, 50];
+pub(super) const OLD_TRAIL: Colour = [250, 205, 185];
+pub(super) const COLOURS: [Colour; 8] = [BLACK, GRID, TRUNK, RIGHT, LEFT, LASH, TRAIL, OLD_TRAIL];
 
 #[derive(Clone)]
 pub(super) struct Canvas(Pixmap);
@@ -41,7 +42,10 @@ impl Canvas {
         };
         let mut pixmap = pixmap.ok_or_else(large)?;
         pixmap.fill(tiny_skia::Color::from_rgba8(
-            PAPER[0], PAPER[1], PAPER[2], 255,
+            BACKGROUND[0],
+            BACKGROUND[1],
+            BACKGROUND[2],
+            255,
         ));
         Ok(Self(pixmap))
     }
@@ -65,12 +69,12 @@ impl Canvas {
             .map_err(|cause| Error::Work(format!("the picture can't be encoded: {cause}")))
     }
 
-    /// With round ends, so that one point is a dot.
+    /// Draws a polyline with round ends, so that a single point makes a dot.
     pub fn line(
         &mut self,
         points: impl IntoIterator<Item = DVec2>,
         width: f64,
-        [red, green, blue]: Ink,
+        [red, green, blue]: Colour,
     ) {
         let (mut path, mut paint) = (PathBuilder::new(), Paint::default());
         for point in points.into_iter().map(|point| point.as_vec2()) {
@@ -86,28 +90,30 @@ impl Canvas {
             line_join: LineJoin::Round,
             ..Stroke::default()
         };
-        path.finish().inspect(|path| {
+        if let Some(path) = path.finish() {
             self.0
-                .stroke_path(path, &paint, &stroke, Transform::identity(), None)
-        });
+                .stroke_path(&path, &paint, &stroke, Transform::identity(), None);
+        }
     }
 
-    /// From its top left corner.
+    /// Draws text with its top left corner at `x`, `y`.
     pub fn write(&mut self, text: &str, x: i32, y: i32) {
         let style = MonoTextStyle::new(&FONT_7X13, BinaryColor::On);
         let Ok(_) = Text::with_baseline(text, Point::new(x, y), style, Baseline::Top).draw(self);
     }
 
-    /// The other must fit.
+    /// Copies another canvas onto this one, with its top left corner at `x`, `y`.
     pub fn paste(&mut self, other: &Self, x: u32, y: u32) {
+        debug_assert!(x + other.width() <= self.width() && y + other.height() <= self.height());
         let (own_width, width) = (self.width() as usize * 4, other.width() as usize * 4);
         let rows = self
             .0
             .data_mut()
             .chunks_exact_mut(own_width)
             .skip(y as usize);
-        rows.zip(other.0.data().chunks_exact(width))
-            .for_each(|(own, row)| own[x as usize * 4..][..width].copy_from_slice(row));
+        for (own, row) in rows.zip(other.0.data().chunks_exact(width)) {
+            own[x as usize * 4..][..width].copy_from_slice(row);
+        }
     }
 }
 

@@ -1,8 +1,8 @@
-//! Pictures of an animation or a recording, drawn on the processor.
+//! Pictures of an animation or a rope recording, drawn on the CPU.
 
+mod animated_gif;
 mod canvas;
-mod film;
-mod footage;
+mod scene;
 mod sheet;
 mod view;
 
@@ -12,15 +12,15 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use whipcord_studio_edits::numbers::number;
 
-use self::footage::Footage;
-use crate::desk::{Desk, Operation, Outcome, Performer, Subject, shown};
+use self::scene::Scene;
 use crate::error::{Error, Result};
 use crate::folder::extension;
-use crate::numbers::number;
-use crate::{Document, read_document};
-
-const MOST_PIXELS: u32 = 32 << 20;
+use crate::input::{Document, read_document};
+use crate::operation::{Operation, Outcome};
+use crate::options::{Character, InputFile};
+use crate::workspace::{Workspace, shown};
 
 /// Draw an animation or a rope_keys.json from the front, the side and the top, with the tip's trail: as a contact
 /// sheet (.png) or a film (.gif)
@@ -28,7 +28,7 @@ const MOST_PIXELS: u32 = 32 << 20;
 pub(crate) struct Render {
     #[command(flatten)]
     #[serde(flatten)]
-    subject: Subject,
+    input: InputFile,
     /// The .png or .gif to write
     #[arg(short, long, required = true, value_name = "SHEET.png")]
     output: Option<PathBuf>,
@@ -58,12 +58,12 @@ pub(crate) struct Render {
     speed: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
-    performer: Performer,
+    character: Character,
 }
 
 impl Operation for Render {
-    fn run(&self, desk: &Desk) -> Result<Outcome> {
-        let is_film = match self.output.as_deref().map(|path| (extension(path), path)) {
+    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+        let is_gif = match self.output.as_deref().map(|path| (extension(path), path)) {
             Some((kind, path)) if kind != "png" && kind != "gif" => {
                 return Err(Error::Usage(format!(
                     "{} should end in .png or .gif",
@@ -72,36 +72,42 @@ impl Operation for Render {
             }
             named => named.is_some_and(|(kind, _)| kind == "gif"),
         };
-        let (prop, skeleton) = self.performer.read(desk)?;
-        let document = match &self.subject.animation {
-            Some(path) => read_document(&desk.folder.resolve(path)?)?,
-            None => Document::Animation(desk.animation(None)?),
+        let (prop, skeleton) = self.character.read(workspace)?;
+        let document = match &self.input.animation {
+            Some(path) => read_document(&workspace.folder.resolve(path)?)?,
+            None => Document::Animation(workspace.animation(None)?),
         };
-        let mut footage = Footage::new(document, prop, skeleton, self.from, self.to)?;
+        let mut scene = Scene::new(document, prop, skeleton, self.from, self.to)?;
         let size = self.size.unwrap_or(300);
         let times = self
             .at
             .clone()
-            .unwrap_or_else(|| footage.telling_times(self.frames.unwrap_or(10)));
-        let sheet = sheet::draw(&mut footage, &times, size)?;
+            .unwrap_or_else(|| scene.sheet_times(self.frames.unwrap_or(10)));
+        let sheet = sheet::draw(&mut scene, &times, size)?;
         let times: Vec<_> = times.iter().map(|&time| number(time, 3)).collect();
         let mut report = json!({ "output": self.output, "width": sheet.width(), "height": sheet.height(), "times": times });
         let png = sheet.png()?;
-        if is_film {
-            let film = film::draw(&mut footage, self.speed.unwrap_or(1.0), size)?;
-            report = json!({ "output": self.output, "width": film.width, "height": film.height, "frames": film.frames });
-            self.output
-                .iter()
-                .try_for_each(|path| desk.folder.write(path, &film.gif))?;
+        if is_gif {
+            let animated = animated_gif::draw(&mut scene, self.speed.unwrap_or(1.0), size)?;
+            report = json!({ "output": self.output, "width": animated.width, "height": animated.height, "frames": animated.frames });
+            self.write(workspace, &animated.gif)?;
         } else {
-            self.output
-                .iter()
-                .try_for_each(|path| desk.folder.write(path, &png))?;
+            self.write(workspace, &png)?;
         }
         Ok(Outcome {
             report,
             animation: None,
             png: Some(png),
         })
+    }
+}
+
+impl Render {
+    /// Writes the picture if there is an output file. Over MCP there may be none.
+    fn write(&self, workspace: &Workspace, bytes: &[u8]) -> Result<()> {
+        match &self.output {
+            Some(path) => workspace.folder.write(path, bytes),
+            None => Ok(()),
+        }
     }
 }

@@ -1,17 +1,17 @@
 //! The contact sheet: a column of three views for each moment.
 
 use super::canvas::Canvas;
-use super::footage::Footage;
+use super::scene::Scene;
 use super::view::View;
 use crate::error::Result;
 
-/// Past this many pixels, the moments go on in another band below.
+/// When a row would be wider than this many pixels, the sheet continues in another row below.
 const MOST_WIDTH: u32 = 1800;
 const BAND_GAP: u32 = 14;
 const LEGEND_HEIGHT: u32 = 20;
 
-pub(super) fn draw(footage: &mut Footage, times: &[f64], size: u32) -> Result<Canvas> {
-    let (views, frames) = (View::all(footage, size, false)?, footage.frames(times));
+pub(super) fn draw(scene: &mut Scene, times: &[f64], size: u32) -> Result<Canvas> {
+    let (views, frames) = (View::all(scene, size, false)?, scene.frames(times));
     let (width, band_height) = (
         views[0].width(),
         views.iter().map(View::height).sum::<u32>() + BAND_GAP,
@@ -28,7 +28,7 @@ pub(super) fn draw(footage: &mut Footage, times: &[f64], size: u32) -> Result<Ca
     for (index, frame) in (0..).zip(&frames) {
         let mut top = index / columns * band_height;
         for view in &views {
-            sheet.paste(&view.draw(footage, frame), index % columns * width, top);
+            sheet.paste(&view.draw(scene, frame), index % columns * width, top);
             top += view.height();
         }
     }

@@ -1,15 +1,15 @@
 //! One moment seen from one side.
 
 use glam::{DMat3, DVec2, DVec3};
+use whipcord_studio_edits::Frame;
 
-use super::canvas::{self, Canvas, Ink};
-use super::footage::Footage;
-use crate::Frame;
+use super::canvas::{self, Canvas, Colour};
+use super::scene::Scene;
 use crate::error::Result;
 
 /// How much of the trail behind the tip is drawn strongly, in seconds.
 const FRESH_SECONDS: f64 = 0.12;
-/// Enough for a caption, in pixels.
+/// The smallest side of a view in pixels, which leaves room for a caption.
 const LEAST_SIDE: f64 = 110.0;
 /// Each view's name, and the body's directions that are to the right and upward in it.
 const VIEWS: [(&str, DVec3, DVec3); 3] = [
@@ -22,12 +22,12 @@ const VIEWS: [(&str, DVec3, DVec3); 3] = [
 struct Stick {
     ends: [DVec3; 2],
     width: f64,
-    ink: Ink,
+    colour: Colour,
 }
 
 pub(super) struct View {
     name: &'static str,
-    /// To right, up and toward the eye.
+    /// Maps the body's frame to the view's axes: right, up and toward the eye.
     projection: DMat3,
     centre: DVec2,
     /// Pixels a metre.
@@ -38,9 +38,10 @@ pub(super) struct View {
 }
 
 impl View {
-    /// Front, side and top, at one scale and of one width. With `even`, they are of one height too.
-    pub fn all(footage: &Footage, size: u32, even: bool) -> Result<Vec<Self>> {
-        let [low, high] = footage.bounds;
+    /// Makes the front, side and top views, with the same scale and width. With `even`, they also
+    /// have the same height.
+    pub fn all(scene: &Scene, size: u32, even: bool) -> Result<Vec<Self>> {
+        let [low, high] = scene.bounds;
         let (scale, extent) = (f64::from(size) / (high - low).max_element(), high - low);
         let view = |(name, right, up): (&'static str, DVec3, DVec3)| {
             let height = if even {
@@ -64,7 +65,7 @@ impl View {
                 size,
                 backdrop,
             };
-            view.draw_backdrop(footage, up == DVec3::Z);
+            view.draw_backdrop(scene, up == DVec3::Z);
             Ok(view)
         };
         VIEWS.into_iter().map(view).collect()
@@ -78,7 +79,7 @@ impl View {
         self.backdrop.height()
     }
 
-    /// Between the grid's lines, in metres.
+    /// Returns the spacing of the grid's lines, in metres.
     pub fn grid_metres(&self) -> f64 {
         10_f64.powf((12.0 / self.scale).log10().ceil().max(0.0))
     }
@@ -88,7 +89,7 @@ impl View {
             + self.size / 2.0
     }
 
-    fn draw_backdrop(&mut self, footage: &Footage, has_floor: bool) {
+    fn draw_backdrop(&mut self, scene: &Scene, has_floor: bool) {
         let (origin, spacing, size) = (
             self.pixel(DVec3::ZERO),
             self.grid_metres() * self.scale,
@@ -112,7 +113,7 @@ impl View {
                 canvas::TRUNK,
             );
         }
-        let trail: Vec<DVec2> = footage
+        let trail: Vec<DVec2> = scene
             .trail
             .iter()
             .map(|(_, tip)| self.pixel(*tip))
@@ -129,9 +130,9 @@ impl View {
         );
     }
 
-    pub fn draw(&self, footage: &Footage, frame: &Frame) -> Canvas {
+    pub fn draw(&self, scene: &Scene, frame: &Frame) -> Canvas {
         let mut picture = self.backdrop.clone();
-        let fresh = footage
+        let fresh = scene
             .trail
             .iter()
             .filter(|(time, _)| (frame.time - FRESH_SECONDS..frame.time).contains(time));
@@ -143,7 +144,7 @@ impl View {
             1.2,
             canvas::TRAIL,
         );
-        let mut sticks = self.body(footage, frame);
+        let mut sticks = self.body(scene, frame);
         sticks.extend(
             frame
                 .holding
@@ -158,13 +159,13 @@ impl View {
         );
         let depth = |stick: &Stick| (self.projection * (stick.ends[0] + stick.ends[1])).z;
         sticks.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
-        sticks.iter().for_each(|stick| {
+        for stick in &sticks {
             picture.line(
                 stick.ends.map(|end| self.pixel(end)),
                 stick.width,
-                stick.ink,
-            )
-        });
+                stick.colour,
+            );
+        }
         picture.line(
             frame.lash.last().map(|tip| self.pixel(*tip)),
             5.0,
@@ -174,22 +175,20 @@ impl View {
         picture
     }
 
-    fn stick(&self, ends: [DVec3; 2], metres: f64, ink: Ink) -> Stick {
+    fn stick(&self, ends: [DVec3; 2], metres: f64, colour: Colour) -> Stick {
         Stick {
             ends,
             width: (metres * self.scale).max(1.5),
-            ink,
+            colour,
         }
     }
 
-    fn body(&self, footage: &Footage, frame: &Frame) -> Vec<Stick> {
+    fn body(&self, scene: &Scene, frame: &Frame) -> Vec<Stick> {
         if frame.joints.is_empty() {
             return Vec::new();
         }
-        let (skeleton, at) = (&footage.skeleton, |joint: usize| {
-            frame.joints[joint].position
-        });
-        let ink = |joint: usize| match skeleton.joints()[joint].rest.position.x {
+        let (skeleton, at) = (&scene.skeleton, |joint: usize| frame.joints[joint].position);
+        let colour = |joint: usize| match skeleton.joints()[joint].rest.position.x {
             0.02.. => canvas::RIGHT,
             ..=-0.02 => canvas::LEFT,
             _ => canvas::TRUNK,
@@ -199,14 +198,14 @@ impl View {
             .iter()
             .enumerate()
             .filter_map(|(joint, own)| Some((own.parent?, joint, 0.06)));
-        // Slimmer than they collide, so that the pose can be read.
+        // Limbs are drawn slimmer than their capsules, so that the pose is easy to read.
         let limbs = skeleton
             .limbs()
             .iter()
             .map(|limb| (limb.from, limb.to, limb.radius * 1.4));
         let mut sticks: Vec<Stick> = bones
             .chain(limbs)
-            .map(|(from, to, width)| self.stick([at(from), at(to)], width, ink(to)))
+            .map(|(from, to, width)| self.stick([at(from), at(to)], width, colour(to)))
             .collect();
         if let Some(head) = skeleton.find("Head") {
             let turn =

@@ -1,7 +1,7 @@
 use glam::DVec3;
 use serde_json::{Value, json};
 use whipcord_motion::{Hand, PhysicalProp, Skeleton};
-use whipcord_studio::{Rehearsal, default_prop};
+use whipcord_studio::{Playback, default_prop};
 
 use crate::support::*;
 
@@ -144,8 +144,8 @@ fn a_mirrored_animation_is_the_mirror_image_lash_and_all() {
             ..default_prop()
         };
         let (mut own, mut mirrored) = (
-            folder.rehearsal("b.json"),
-            Rehearsal::new(&folder.animation("c.json"), Some(left_handed), &skeleton),
+            folder.playback("b.json"),
+            Playback::new(&folder.animation("c.json"), Some(left_handed), &skeleton),
         );
         for time in [0.0, 0.77, 2.3, 5.1] {
             let (own, mirrored) = (own.at(time), mirrored.at(time));
@@ -240,7 +240,7 @@ fn edits_of_time_move_the_body_the_lash_the_grip_and_the_events_together() {
             Some(seconds)
         );
         assert_eq!(folder.json("c.json")["events"][0]["time"], event, "{edit}");
-        let (mut old, mut new) = (folder.rehearsal("b.json"), folder.rehearsal("c.json"));
+        let (mut old, mut new) = (folder.playback("b.json"), folder.playback("c.json"));
         for time in (0..37).map(|step| f64::from(step) / 37.0 * seconds) {
             assert!(
                 apart(&old.at(back(time)), &new.at(time)) < 0.003,
@@ -258,8 +258,8 @@ fn a_track_too_fast_for_its_rate_is_resampled() {
     assert_eq!(folder.json("c.json")["lashTrack"]["rate"], 40);
     assert!(
         apart(
-            &folder.rehearsal("b.json").at(1.05),
-            &folder.rehearsal("c.json").at(0.525)
+            &folder.playback("b.json").at(1.05),
+            &folder.playback("c.json").at(0.525)
         ) < 0.002
     );
 }

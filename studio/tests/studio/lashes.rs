@@ -1,6 +1,6 @@
 use glam::DVec3;
 use serde_json::{Value, json};
-use whipcord_studio::Rehearsal;
+use whipcord_studio::Playback;
 
 use crate::support::*;
 
@@ -11,9 +11,9 @@ fn seconds(json: &Value) -> f64 {
 }
 
 /// The least height of any point of the lash, between frames too.
-fn lowest(rehearsal: &mut Rehearsal) -> f64 {
-    let length = rehearsal.length();
-    let frames = rehearsal.round((0..500).map(|step| f64::from(step) / 500.0 * length));
+fn lowest(playback: &mut Playback) -> f64 {
+    let length = playback.length();
+    let frames = playback.round((0..500).map(|step| f64::from(step) / 500.0 * length));
     frames
         .iter()
         .flat_map(|frame| &frame.lash)
@@ -65,9 +65,9 @@ fn both_modes_give_a_seamless_body_space_track_that_passes_the_check_and_stays_a
             folder.animation("a.json").keys
         );
 
-        let mut rehearsal = folder.rehearsal("b.json");
-        let frames = rehearsal.round((0..80).map(|frame| f64::from(frame) / 40.0));
-        assert!(lowest(&mut rehearsal) > -0.005, "{mode}");
+        let mut playback = folder.playback("b.json");
+        let frames = playback.round((0..80).map(|frame| f64::from(frame) / 40.0));
+        assert!(lowest(&mut playback) > -0.005, "{mode}");
         let beside = apart(&frames[78], &frames[79]).max(apart(&frames[0], &frames[1]));
         assert!(
             apart(&frames[79], &frames[0]) < beside * 1.5 + 0.005,
@@ -87,12 +87,12 @@ fn the_designed_turn_runs_from_the_handle_to_the_tip_and_ends_straight() {
         "{throw}"
     );
     assert!((seconds(&throw["straight"]) - seconds(&throw["stop"]) - 0.1).abs() < 0.002);
-    let (direction, mut rehearsal) = (point(&throw["direction"]), folder.rehearsal("b.json"));
+    let (direction, mut playback) = (point(&throw["direction"]), folder.playback("b.json"));
     assert!(direction.y > 0.7, "{direction}");
     let mut arrival = |piece: usize| {
         let mut times = (160..240).map(|step| f64::from(step) / 200.0);
         times
-            .find(|&time| pieces(&rehearsal.at(time))[piece].angle_between(direction) < 0.1)
+            .find(|&time| pieces(&playback.at(time))[piece].angle_between(direction) < 0.1)
             .unwrap()
     };
     let [first, middle, last] = [0, 5, 10].map(&mut arrival);
@@ -100,7 +100,7 @@ fn the_designed_turn_runs_from_the_handle_to_the_tip_and_ends_straight() {
         first < middle && middle < last && last - middle < middle - first,
         "{first} {middle} {last}"
     );
-    let straight = pieces(&rehearsal.at(seconds(&throw["straight"])));
+    let straight = pieces(&playback.at(seconds(&throw["straight"])));
     assert!(
         straight
             .iter()
@@ -115,7 +115,7 @@ fn the_throw_can_be_timed_and_aimed() {
     let throw =
         folder.run("lash @a.json --throw-at 1.65 --throw-toward -2,0,0 -o @b.json")["throw"].take();
     assert!((seconds(&throw["fastest"]) - 1.65).abs() < 0.01);
-    let straight = pieces(&folder.rehearsal("b.json").at(seconds(&throw["straight"])));
+    let straight = pieces(&folder.playback("b.json").at(seconds(&throw["straight"])));
     assert!(
         straight[1..].iter().all(|piece| piece.x < -0.98),
         "{straight:?}"
@@ -134,7 +134,7 @@ fn a_designed_lash_has_no_swing_of_its_own() {
                 .unwrap()
                 .contains("only trails")
     );
-    let frames = folder.rehearsal("b.json").round([5.0, 5.2, 5.5, 6.0]);
+    let frames = folder.playback("b.json").round([5.0, 5.2, 5.5, 6.0]);
     assert!(frames.iter().all(|frame| apart(frame, &frames[0]) < 0.02));
     assert!(
         pieces(&frames[0])[3].z < -0.95 && frames[0].lash[12].z < 0.02,
@@ -202,9 +202,9 @@ fn a_keyed_lash_is_aimed_curled_twisted_and_sagged() {
     folder.run(&format!(
         "lash @a.json --mode keyed --keys {keys} -o @b.json"
     ));
-    let mut rehearsal = folder.rehearsal("b.json");
+    let mut playback = folder.playback("b.json");
     let mut tip = |time: f64| {
-        Some(rehearsal.at(time).lash)
+        Some(playback.at(time).lash)
             .map(|lash| lash[12] - lash[0])
             .unwrap()
     };
@@ -246,7 +246,7 @@ fn a_keyed_lash_gives_a_held_pose_its_length_and_loops_back() {
         ))["seconds"],
         2
     );
-    assert!(pieces(&folder.rehearsal("b.json").at(1.5))[11].distance(DVec3::NEG_X) < 1e-3);
+    assert!(pieces(&folder.playback("b.json").at(1.5))[11].distance(DVec3::NEG_X) < 1e-3);
     folder.run("check @b.json --strict");
 }
 
@@ -255,11 +255,11 @@ fn key_lashes_hold_what_physics_shows_and_take_the_track_out() {
     let folder = Folder::imported("Raise");
     folder.run("lash @a.json -o @b.json");
     folder.run("lash @b.json --mode key-lashes -o @c.json");
-    let (keyed, mut physics) = (folder.animation("c.json"), folder.rehearsal("a.json"));
+    let (keyed, mut physics) = (folder.animation("c.json"), folder.playback("a.json"));
     assert!(keyed.lash_track.is_none());
     for key in &keyed.keys {
         let (own, simulated) = (
-            folder.rehearsal("c.json").at(key.time).lash,
+            folder.playback("c.json").at(key.time).lash,
             physics.at(key.time).lash,
         );
         assert!(
@@ -322,7 +322,7 @@ fn real_sword_swings_pass_the_check_in_both_modes_from_shared() {
         for mode in MODES {
             let check =
                 folder.run(&format!("lash @a.json --mode {mode} -o @b.json"))["check"].take();
-            let lowest = lowest(&mut folder.rehearsal("b.json"));
+            let lowest = lowest(&mut folder.playback("b.json"));
             assert!(lowest > -0.02, "{clip} {mode} sinks to {lowest}");
             assert!(
                 measures(&check).is_empty() && check["fastest"].as_f64().unwrap() > 10.0,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use whipcord_motion::{Animation, Skeleton};
 use whipcord_retarget::figure::Figure;
-use whipcord_studio::{Command, Error, Frame, Rehearsal, default_prop, read_animation};
+use whipcord_studio::{Command, Error, Frame, Playback, default_prop, read_animation};
 
 #[derive(Parser)]
 pub struct Line {
@@ -59,8 +59,8 @@ impl Folder {
     }
 
     /// With the default whip.
-    pub fn rehearsal(&self, name: &str) -> Rehearsal {
-        Rehearsal::new(
+    pub fn playback(&self, name: &str) -> Playback {
+        Playback::new(
             &self.animation(name),
             Some(default_prop()),
             &Skeleton::humanoid(),

@@ -1,0 +1,7 @@
+mod dependencies;
+mod joints;
+mod lashes;
+mod options;
+mod patches;
+mod support;
+mod timing;
