@@ -69,8 +69,20 @@ impl ServerFolder {
     ///
     /// Each override is a key of `server.json` and a value: JSON if that suits the setting, otherwise plain text, in
     /// which commas separate the items of a list.
+    ///
+    /// ```
+    /// use whipcord_resources::ServerFolder;
+    ///
+    /// # let scratch = tempfile::tempdir()?;
+    /// # let dir = scratch.path();
+    /// std::fs::write(dir.join("server.json"), r#"{ "port": 7000, "maxPlayers": 8 }"#)?;
+    /// let folder = ServerFolder::open(dir, &[("maxPlayers".into(), "64".into())])?;
+    /// assert_eq!((folder.settings.port, folder.settings.max_players), (7000, 64));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open(dir: &Path, overrides: &[(String, String)]) -> Result<Self, OpenError> {
-        // Tried first on their own, so that a wrong call is reported as one whatever state the folder is in.
+        // The overrides are checked on their own first, so that a wrong argument is reported whatever state the folder
+        // is in.
         apply_overrides(&mut AllSettings::default(), overrides)?;
 
         let root = layout::find_root(dir).map_err(OpenError::Folder)?;
@@ -115,6 +127,20 @@ impl ServerFolder {
     }
 
     /// Finds and reads the resources as they are on disk now. The settings are not read again.
+    ///
+    /// ```
+    /// use whipcord_resources::{ServerFolder, Severity};
+    ///
+    /// # let scratch = tempfile::tempdir()?;
+    /// # let dir = scratch.path();
+    /// # std::fs::create_dir_all(dir.join("resources/nameless"))?;
+    /// std::fs::write(dir.join("resources/nameless/package.json"), "{}")?;
+    /// let loaded = ServerFolder::open(dir, &[])?.load();
+    /// // A broken resource is left out, and a problem says why.
+    /// assert!(loaded.resources.is_empty());
+    /// assert_eq!(loaded.problems[0].severity, Severity::Error);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load(&self) -> Loaded {
         scan::scan(
             &self.root,
@@ -131,9 +157,9 @@ fn apply_overrides(
 ) -> Result<(), OpenError> {
     overrides.iter().try_for_each(|(key, value)| {
         let refused = settings.apply_override(key, value);
-        refused.map_err(|fault| OpenError::Override {
+        refused.map_err(|error| OpenError::Override {
             key: key.clone(),
-            message: fault.message,
+            message: error.message,
         })
     })
 }
@@ -153,7 +179,7 @@ fn read_skeleton(root: &Path, written: &str, origins: &Origins) -> Result<Skelet
         Err(error) => Err(error),
     };
     let path = path.map_err(|error| {
-        origins.blame(
+        origins.error_about(
             root,
             "skeleton",
             written,

@@ -16,7 +16,8 @@ const RESOURCES_FOLDER: &str = "resources";
 
 /// How far below `resources/` a resource may be.
 const SERVER_DEPTH: usize = 8;
-/// Any other folder might be someone's whole home, so only its children and one level from unzipping are searched.
+/// A folder that is not `resources/` might be someone's whole home, so it is searched only two levels deep. The second
+/// level is the one that unzipping adds.
 const LOOSE_DEPTH: usize = 2;
 
 /// The server's own folder, given that folder, its `resources/`, or the folder that it was unzipped into.
@@ -108,7 +109,7 @@ pub(crate) fn find_manifests(root: &Path) -> Discovery {
     below
 }
 
-/// Warnings for settings that their owner believes are in force.
+/// Warns of files that look like the settings or the catalog, but are not read.
 pub(crate) fn overlooked_files(root: &Listing) -> Vec<Problem> {
     let resources = root
         .folder(RESOURCES_FOLDER)

@@ -3,18 +3,23 @@
 //! These files are edited by hand and copied between systems, so text encodings, path separators and letter case are
 //! forgiven. What is really wrong becomes a [`Problem`] that names the file, the line and the fix.
 //!
-//! ```no_run
-//! use whipcord_resources::ServerFolder;
+//! ```
+//! use whipcord_resources::{Edition, ServerFolder};
 //!
-//! let folder = ServerFolder::open("my-server".as_ref(), &[("port".into(), "7000".into())])?;
-//! let loaded = folder.load();
+//! # let scratch = tempfile::tempdir()?;
+//! # let dir = scratch.path();
+//! # std::fs::create_dir_all(dir.join("resources/hello"))?;
+//! let manifest = r#"{ "name": "hello", "kcds": { "edition": 2 } }"#;
+//! std::fs::write(dir.join("resources/hello/package.json"), manifest)?;
+//! std::fs::write(dir.join("resources/hello/server.js"), "console.log('hello')")?;
+//!
+//! let loaded = ServerFolder::open(dir, &[])?.load();
 //! for problem in &loaded.problems {
 //!     eprintln!("{problem}");
 //! }
-//! for resource in loaded.resources.iter().filter(|resource| resource.autostart) {
-//!     println!("starting {}", resource.name);
-//! }
-//! # Ok::<(), whipcord_resources::OpenError>(())
+//! assert_eq!(loaded.resources[0].name, "hello");
+//! assert_eq!(loaded.resources[0].edition, Edition::Two);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 #![warn(missing_docs)]
@@ -28,6 +33,7 @@ mod layout;
 mod listing;
 mod manifest;
 mod modules;
+pub mod private_file;
 mod problem;
 mod resource;
 mod scan;
@@ -43,6 +49,7 @@ pub use catalog::Catalog;
 pub use compat::Scan;
 pub use edition::{Difference, Edition};
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
+pub use listing::is_skipped_name;
 pub use manifest::manifest_schema;
 pub use modules::{ModuleError, ModuleFiles, locate_module, resolve_module};
 pub use problem::{Problem, Severity};

@@ -22,14 +22,28 @@ pub(crate) struct Entry {
     pub is_link: bool,
 }
 
+/// Whether searches of a server folder skip the file or folder with this name.
+///
+/// They skip what is hidden, and the folders that npm and the archiver of macOS create.
+///
+/// ```
+/// use whipcord_resources::is_skipped_name;
+///
+/// assert!(is_skipped_name(".git") && is_skipped_name("node_modules"));
+/// assert!(!is_skipped_name("stream"));
+/// ```
+pub fn is_skipped_name(name: &str) -> bool {
+    name.starts_with('.') || is_one_of(name, ["node_modules", "__MACOSX"])
+}
+
+fn is_one_of(name: &str, names: [&str; 2]) -> bool {
+    names.iter().any(|other| other.eq_ignore_ascii_case(name))
+}
+
 impl Entry {
-    /// Whether it is hidden, or something that a file manager, an archiver or npm leaves behind.
-    pub fn is_clutter(&self) -> bool {
-        const CLUTTER: [&str; 4] = ["__MACOSX", "Thumbs.db", "desktop.ini", "node_modules"];
-        self.name.starts_with('.')
-            || CLUTTER
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(&self.name))
+    /// Whether searches skip it, or it is one of the files that Windows Explorer leaves in folders.
+    fn is_clutter(&self) -> bool {
+        is_skipped_name(&self.name) || is_one_of(&self.name, ["Thumbs.db", "desktop.ini"])
     }
 }
 

@@ -99,7 +99,7 @@ pub(crate) struct Position {
 impl Position {
     pub const START: Self = Self { line: 1, column: 1 };
 
-    /// Where one stands after reading `text` from here.
+    /// Returns the position just after `text`, if `text` starts at this position.
     pub fn after(self, text: &str) -> Self {
         text.chars()
             .fold(self, |Self { line, column }, character| match character {
@@ -114,8 +114,8 @@ impl Position {
             })
     }
 
-    pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault {
+    pub fn error(self, message: impl Into<String>) -> TextError {
+        TextError {
             at: self,
             message: message.into(),
         }
@@ -124,12 +124,12 @@ impl Position {
 
 /// A mistake at a place in a text, found by code that doesn't know which file the text is from.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct TextError {
     pub at: Position,
     pub message: String,
 }
 
-impl Fault {
+impl TextError {
     pub fn in_file(self, file: &Path) -> Problem {
         Problem::error(file, self.message).at(self.at)
     }
@@ -162,10 +162,10 @@ impl Report {
         self.add(Problem::warning(&self.file, message).at(at));
     }
 
-    /// The value, or `None` once its fault has been noted.
-    pub fn check<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
+    /// Returns the value, or records the error and returns `None`.
+    pub fn check<T>(&mut self, result: Result<T, TextError>) -> Option<T> {
         result
-            .map_err(|fault| self.error(fault.at, fault.message))
+            .map_err(|error| self.error(error.at, error.message))
             .ok()
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::edition::Edition;
 
-/// A sound resource: its scripts are in memory, and everything that it requires is sound too.
+/// A resource that loaded without errors. Its scripts are in memory, and every resource that it requires loaded too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resource {
     /// The manifest's `name`. It may hold spaces and slashes, so it is not safe as a file name.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::problem::{Fault, Position, Problem};
+use crate::problem::{Position, Problem, TextError};
 
 /// The limit on scripts, modules, the catalog and the skeleton.
 pub(crate) const MAX_TEXT_MIB: u64 = 32;
@@ -17,6 +17,14 @@ const END_OF_FILE_MARK: char = '\u{1a}';
 /// Reads a text file of up to 32 MiB in UTF-8, UTF-16 (with or without a byte-order mark) or Windows-1252.
 ///
 /// The result has no byte-order mark and ends its lines with `\n`; line numbers are those that an editor shows.
+///
+/// ```
+/// # let scratch = tempfile::tempdir()?;
+/// # let path = scratch.path().join("note.txt");
+/// std::fs::write(&path, b"caf\xe9\r\n")?;
+/// assert_eq!(whipcord_resources::read_text(&path)?, "café\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn read_text(path: &Path) -> Result<String, Problem> {
     read_text_up_to(path, MAX_TEXT_MIB)
 }
@@ -38,12 +46,12 @@ pub(crate) fn read_text_up_to(path: &Path, limit_mib: u64) -> Result<String, Pro
             format!("is larger than {limit_mib} MiB, the limit for this kind of file"),
         ));
     }
-    decode(&bytes).map_err(|fault| fault.in_file(path))
+    decode(&bytes).map_err(|error| error.in_file(path))
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, Fault> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, TextError> {
     if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
-        return Err(Position::START.fault("this file is saved as UTF-32; save it as UTF-8"));
+        return Err(Position::START.error("this file is saved as UTF-32; save it as UTF-8"));
     }
     let encoding =
         Encoding::for_bom(bytes).map_or_else(|| guess_encoding(bytes), |(encoding, _)| encoding);
@@ -54,7 +62,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, Fault> {
     let text = trimmed.replace("\r\n", "\n").replace('\r', "\n");
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         None => Ok(text),
-        Some(offset) => Err(Position::START.after(&text[..offset]).fault(format!(
+        Some(offset) => Err(Position::START.after(&text[..offset]).error(format!(
             "this is not {} text: the file is binary, damaged or in two encodings; retype this part and save as UTF-8",
             encoding.name()
         ))),

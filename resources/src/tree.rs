@@ -9,7 +9,7 @@ use std::rc::Rc;
 use crate::listing::{Entry, Kind, Listing};
 use crate::wording::{nearest, quoted};
 
-/// Why a path leads to nothing usable. Each message reads on from the quoted path.
+/// Why a path leads to nothing usable. Each message continues a sentence that starts with the quoted path.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PathError {
     #[error("was not found{}", .near.as_ref().map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default())]
@@ -31,7 +31,7 @@ pub(crate) enum PathError {
 pub(crate) struct Found {
     /// From the tree's root, with forward slashes, spelled as on disk.
     pub path: String,
-    /// The same once links are followed, which identifies the file.
+    /// The path after links are followed, which identifies the file.
     pub real_path: String,
     pub location: PathBuf,
     pub kind: Kind,
@@ -51,7 +51,7 @@ impl Tree {
         }
     }
 
-    /// Accepts either slash, `.` and `..`, and any letter case.
+    /// Finds the file or folder at a relative path. The path may use either slash, `.` and `..`, and any letter case.
     pub fn find(&self, written: &str) -> Result<Found, PathError> {
         let parts = components(written)?;
         let mut found = Found {
@@ -145,7 +145,7 @@ pub(crate) fn components(written: &str) -> Result<Vec<&str>, PathError> {
     Ok(parts)
 }
 
-/// By the rules of any system, so that a resource behaves the same on all of them.
+/// Applies the rules of every operating system, so that a resource behaves the same on all of them.
 pub(crate) fn is_absolute(written: &str) -> bool {
     matches!(written.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..])
 }
@@ -163,7 +163,7 @@ pub(crate) fn parent(path: &str) -> &str {
         .map_or("", |(parent, _)| parent)
 }
 
-/// In lower case, and empty if there is none.
+/// Returns a path's extension in lower case, or an empty string if it has none.
 pub(crate) fn extension(path: &str) -> String {
     Path::new(path)
         .extension()

@@ -6,9 +6,9 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use whipcord_resources::private_file;
 
 use crate::ServeError;
-use crate::disk::write_privately;
 use crate::gate::Subscriber;
 
 const FORMAT: u32 = 1;
@@ -17,7 +17,7 @@ const FORMAT: u32 = 1;
 #[serde(deny_unknown_fields)]
 pub(crate) struct BanList {
     format: u32,
-    /// Each with its reason.
+    /// Maps each banned address to the reason for its ban.
     #[serde(default)]
     pub(crate) addresses: BTreeMap<IpAddr, String>,
     #[serde(default)]
@@ -27,7 +27,7 @@ pub(crate) struct BanList {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BannedPlayer {
-    /// When they were banned, if they were there.
+    /// The player's nickname at the time of the ban, if they were connected.
     pub(crate) nickname: String,
     pub(crate) reason: String,
 }
@@ -38,7 +38,7 @@ pub(crate) struct Bans {
     by_subscriber: HashMap<Subscriber, IpAddr>,
 }
 
-/// `text` as an identity, if it is one.
+/// Returns `text` as an identity, or `None` if it is not one.
 pub(crate) fn identity(text: &str) -> Option<String> {
     (text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit()))
         .then(|| text.to_lowercase())
@@ -102,7 +102,7 @@ impl Bans {
         &self.list
     }
 
-    /// What someone is told, if they are banned.
+    /// Returns the refusal to send to this player if they are banned.
     pub(crate) fn refusal(&self, ip: IpAddr, identity: &str) -> Option<String> {
         let by_address = || self.list.addresses.get(self.by_subscriber.get(&ip.into())?);
         let reason = self
@@ -118,7 +118,7 @@ impl Bans {
         })
     }
 
-    /// Changes the file as it is now, so that the owner's own edits stay. If that fails, nothing changes.
+    /// Reads the file again before changing it, so that the owner's own edits are kept. If that fails, nothing changes.
     pub(crate) fn change<T>(
         &mut self,
         change: impl FnOnce(&mut BanList) -> Result<T, String>,
@@ -130,7 +130,7 @@ impl Bans {
         let result = change(&mut list)?;
         let bytes = serde_json::to_vec_pretty(&list).map_err(io::Error::from);
         bytes
-            .and_then(|bytes| write_privately(&self.path, &bytes, true))
+            .and_then(|bytes| private_file::replace(&self.path, &bytes))
             .map_err(|cause| failed(&cause))?;
         *self = Self::of(self.path.clone(), list);
         Ok(result)

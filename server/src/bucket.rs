@@ -1,4 +1,4 @@
-//! A rate with room for bursts.
+//! A token bucket, which limits a rate and allows bursts.
 
 /// How often something may happen.
 #[derive(Clone, Copy, Debug)]
@@ -23,19 +23,21 @@ impl Bucket {
         self.used(rate, now) + 1.0 <= rate.burst
     }
 
-    /// Whether it is as good as new.
+    /// Whether the whole burst is available again.
     pub(crate) fn is_rested(&self, rate: Rate, now: f64) -> bool {
         self.used(rate, now) == 0.0
     }
 
-    /// Counts one if there is room, and says whether there was.
+    /// Takes one token if there is one, and returns whether there was.
     pub(crate) fn take(&mut self, rate: Rate, now: f64) -> bool {
-        self.has_room(rate, now)
-            .then(|| self.spend(rate, now, 1.0))
-            .is_some()
+        let has_room = self.has_room(rate, now);
+        if has_room {
+            self.spend(rate, now, 1.0);
+        }
+        has_room
     }
 
-    /// Counts an amount whether or not there is room, and gives the seconds until it is within the rate again.
+    /// Takes `amount` tokens even if there are too few, and returns the seconds until that debt is paid off.
     pub(crate) fn spend(&mut self, rate: Rate, now: f64, amount: f64) -> f64 {
         *self = Self {
             used: self.used(rate, now) + amount,

@@ -26,7 +26,7 @@ pub(crate) enum Order {
     Rescan(Option<Command>),
     Scripts(Command),
     Players,
-    /// Who, and why.
+    /// The player, and the reason.
     Kick(String, String),
     Ban(String, String),
     Unban(String),
@@ -36,7 +36,7 @@ pub(crate) enum Order {
 }
 
 impl Order {
-    /// `None` for an empty line.
+    /// Parses a line of the console. An empty line gives `None`.
     pub(crate) fn parse(line: &str) -> Option<Self> {
         let split = |text: &'_ str| {
             let (first, rest) = text

@@ -7,7 +7,7 @@ use ureq::{Agent, ResponseExt, http};
 use whipcord_scripting::{HttpRequest, HttpResponse};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
 pub(crate) fn agent() -> Agent {
     let tls = ureq::tls::TlsConfig::builder()
@@ -58,15 +58,15 @@ fn send(agent: &Agent, request: HttpRequest) -> Result<HttpResponse, ureq::Error
         )
     });
     let (headers, mut body) = (headers.collect(), Vec::new());
-    // Counted after decompression, which is where a small response can grow.
+    // The size is limited after decompression, because a small response can expand to a huge one.
     if response
         .into_body()
         .into_reader()
-        .take(MOST_BYTES + 1)
+        .take(MAX_BYTES + 1)
         .read_to_end(&mut body)? as u64
-        > MOST_BYTES
+        > MAX_BYTES
     {
-        return Err(ureq::Error::BodyExceedsLimit(MOST_BYTES));
+        return Err(ureq::Error::BodyExceedsLimit(MAX_BYTES));
     }
     Ok(HttpResponse {
         status: status.as_u16(),

@@ -32,9 +32,9 @@ pub(crate) struct Limits {
     pub(crate) limit_loopback: bool,
 }
 
-/// The limit that a connection would pass.
+/// The limit that a new connection would exceed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Excess {
+pub(crate) enum LimitExceeded {
     #[error("too many connections from this address")]
     Connections,
     #[error("too many connection attempts from this address; try again in a minute")]
@@ -44,7 +44,7 @@ pub(crate) enum Excess {
 }
 
 #[derive(Default)]
-struct Tally {
+struct AddressCounts {
     connections: u32,
     handshakes: Bucket,
     was_reported: bool,
@@ -52,20 +52,20 @@ struct Tally {
 
 #[derive(Default)]
 struct Counts {
-    addresses: HashMap<Subscriber, Tally>,
+    addresses: HashMap<Subscriber, AddressCounts>,
     connections: u32,
     refused: u64,
     next_sweep: f64,
 }
 
-/// Counts connections. Only an address that has proved itself is counted against, so that forged packets can't use up
+/// Counts connections. An address is counted only once it has been validated, so that forged packets can't use up
 /// another's share or fill the table.
 pub(crate) struct Gate {
     limits: Limits,
     counts: Mutex<Counts>,
 }
 
-/// One connection's place, which it holds until this is dropped.
+/// A connection's slot within the limits. Dropping this frees the slot.
 pub(crate) struct Pass(Option<(Arc<Gate>, Subscriber)>);
 
 impl Gate {
@@ -90,8 +90,8 @@ impl Gate {
         self.counts().refused
     }
 
-    /// Counts a connection from an address that has proved itself.
-    pub(crate) fn enter(self: &Arc<Self>, ip: IpAddr, now: f64) -> Result<Pass, Excess> {
+    /// Counts a connection from an address that has been validated, or says which limit it would exceed.
+    pub(crate) fn enter(self: &Arc<Self>, ip: IpAddr, now: f64) -> Result<Pass, LimitExceeded> {
         if self.exempts(ip) {
             return Ok(Pass(None));
         }
@@ -103,31 +103,31 @@ impl Gate {
         };
         if now >= counts.next_sweep {
             counts.next_sweep = now + SWEEP_SECONDS;
-            counts
-                .addresses
-                .retain(|_, tally| tally.connections > 0 || !tally.handshakes.is_rested(rate, now));
+            counts.addresses.retain(|_, address| {
+                address.connections > 0 || !address.handshakes.is_rested(rate, now)
+            });
         }
         if counts.connections >= limits.in_all {
             counts.refused += 1;
-            return Err(Excess::Overload);
+            return Err(LimitExceeded::Overload);
         }
-        let tally = counts.addresses.entry(ip.into()).or_default();
-        let excess = if tally.connections >= limits.per_address {
-            Excess::Connections
-        } else if tally.handshakes.take(rate, now) {
-            (tally.connections, counts.connections) =
-                (tally.connections + 1, counts.connections + 1);
+        let address = counts.addresses.entry(ip.into()).or_default();
+        let exceeded = if address.connections >= limits.per_address {
+            LimitExceeded::Connections
+        } else if address.handshakes.take(rate, now) {
+            (address.connections, counts.connections) =
+                (address.connections + 1, counts.connections + 1);
             return Ok(Pass(Some((self.clone(), ip.into()))));
         } else {
-            Excess::Handshakes
+            LimitExceeded::Handshakes
         };
         counts.refused += 1;
-        let is_news = !std::mem::replace(&mut tally.was_reported, true);
+        let is_first_refusal = !std::mem::replace(&mut address.was_reported, true);
         drop(guard);
-        if is_news {
-            tracing::warn!("refusing {}: {excess}", ip.to_canonical());
+        if is_first_refusal {
+            tracing::warn!("refusing {}: {exceeded}", ip.to_canonical());
         }
-        Err(excess)
+        Err(exceeded)
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
@@ -143,7 +143,7 @@ impl Drop for Pass {
             counts
                 .addresses
                 .entry(*subscriber)
-                .and_modify(|tally| tally.connections -= 1);
+                .and_modify(|address| address.connections -= 1);
         }
     }
 }
@@ -159,7 +159,7 @@ mod tests {
         limit_loopback: false,
     };
 
-    fn enter(gate: &Arc<Gate>, ip: &str, now: f64) -> Result<Pass, Excess> {
+    fn enter(gate: &Arc<Gate>, ip: &str, now: f64) -> Result<Pass, LimitExceeded> {
         gate.enter(ip.parse().unwrap(), now)
     }
 
@@ -175,16 +175,16 @@ mod tests {
             "2001:db8:0:1::1",
         ];
         let passes = ips.map(|ip| enter(&gate, ip, 0.0));
-        let excess = passes.each_ref().map(|pass| pass.as_ref().err().copied());
+        let exceeded = passes.each_ref().map(|pass| pass.as_ref().err().copied());
         assert_eq!(
-            excess,
+            exceeded,
             [
                 None,
                 None,
-                Some(Excess::Connections),
+                Some(LimitExceeded::Connections),
                 None,
                 None,
-                Some(Excess::Overload)
+                Some(LimitExceeded::Overload)
             ]
         );
         assert!(enter(&gate, "::1", 0.0).is_ok() && enter(&gate, "::ffff:127.0.0.1", 0.0).is_ok());

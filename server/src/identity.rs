@@ -5,12 +5,12 @@ use std::path::Path;
 
 use rcgen::{CertificateParams, KeyPair, PublicKeyData};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use whipcord_resources::private_file::{KeyFileError, read_or_create_key};
 
 use crate::ServeError;
-use crate::disk::write_privately;
 
 const FILE: &str = "server.key";
-const HEADER: &str = "whipcord server key, format 1\n";
+const HEADER: &str = "whipcord server key, format 1";
 
 pub(crate) struct Identity(KeyPair);
 
@@ -22,46 +22,28 @@ impl Identity {
             path: path.clone(),
             cause: error.to_string(),
         };
-        match std::fs::read_to_string(&path) {
-            Ok(text) => {
-                let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-                let pem = text
-                    .strip_prefix(HEADER)
-                    .ok_or_else(|| failed(&"it is damaged, or from a newer Whipcord"))?;
-                KeyPair::from_pem(pem)
-                    .map(Self)
-                    .map_err(|_| failed(&"it is damaged"))
+        let new_key =
+            KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(|error| failed(&error))?;
+        match read_or_create_key(&path, HEADER, &new_key.serialize_pem()) {
+            Ok(pem) => KeyPair::from_pem(&pem)
+                .map(Self)
+                .map_err(|_| failed(&"it is damaged")),
+            Err(KeyFileError::Unwritable(error))
+                if matches!(
+                    error.kind(),
+                    ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
+                ) =>
+            {
+                tracing::warn!(
+                    "can't write {}: {error}; clients will see a new key after each start",
+                    path.display()
+                );
+                Ok(Self(new_key))
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                let key =
-                    KeyPair::generate_for(&rcgen::PKCS_ED25519).map_err(|error| failed(&error))?;
-                match write_privately(
-                    &path,
-                    (HEADER.to_owned() + &key.serialize_pem()).as_bytes(),
-                    false,
-                ) {
-                    // Another server on this folder got there first.
-                    Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => {
-                        return Self::open(data);
-                    }
-                    Err(error)
-                        if matches!(
-                            error.kind(),
-                            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
-                        ) =>
-                    {
-                        tracing::warn!(
-                            "can't write {}: {error}; clients will see a new key after each start",
-                            path.display()
-                        );
-                    }
-                    written => written.map_err(|error| ServeError::Io {
-                        doing: format!("write {}", path.display()),
-                        source: error,
-                    })?,
-                }
-                Ok(Self(key))
-            }
+            Err(KeyFileError::Unwritable(source)) => Err(ServeError::Io {
+                doing: format!("write {}", path.display()),
+                source,
+            }),
             Err(error) => Err(failed(&error)),
         }
     }
@@ -70,7 +52,7 @@ impl Identity {
         whipcord_protocol::fingerprint(&self.0.subject_public_key_info())
     }
 
-    /// What opens sealed files. It follows from the key, so that clients' caches outlast a restart.
+    /// The secret that opens sealed files. It is derived from the key, so clients' caches stay valid after a restart.
     pub(crate) fn file_secret(&self) -> [u8; 32] {
         blake3::derive_key("whipcord sealed files 1", self.0.serialized_der())
     }

@@ -4,7 +4,6 @@
 mod bans;
 mod bucket;
 mod console;
-mod disk;
 mod driver;
 mod error;
 mod fetch;

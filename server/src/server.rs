@@ -24,11 +24,11 @@ use crate::scanner::{self, Cue, Scanner};
 use crate::skeleton::read_skeleton;
 use crate::storage::{Storage, StorageThread};
 use crate::transport::{self, Inbox};
-use crate::watching::{self, About, Agones, Monitor};
+use crate::watching::{self, Agones, Monitor, ServerInfo};
 
 /// How much network traffic may wait for the hub before connections are made to wait.
 const TRAFFIC_QUEUE: usize = 4096;
-/// Connections beyond `maxPlayers`, for those who are on their way in or being told why not.
+/// How many connections are allowed beyond `maxPlayers`, for clients that are still joining or are being refused.
 const SPARE_CONNECTIONS: u32 = 2048;
 
 /// Types into a server's console, from any thread.
@@ -61,7 +61,7 @@ impl Server {
     pub fn bind(folder: ServerFolder) -> Result<Self, ServeError> {
         let settings = &folder.settings;
         folder.warnings.iter().for_each(scanner::report);
-        // Unheeded, SIGXFSZ would end the server where a write should only fail.
+        // Without a handler, SIGXFSZ would kill the server when a write should only fail.
         #[cfg(any(target_os = "linux", target_os = "macos"))]
         drop(tokio::signal::unix::signal(
             tokio::signal::unix::SignalKind::from_raw(25),
@@ -105,7 +105,7 @@ impl Server {
         self.address
     }
 
-    /// What clients pin.
+    /// The fingerprint of the server's key, which clients pin.
     pub fn fingerprint(&self) -> String {
         self.identity.fingerprint()
     }
@@ -143,7 +143,7 @@ impl Server {
         };
         let (events, event_inbox) = mpsc::unbounded_channel();
         let (settings, catalog) = (folder.settings.clone(), folder.catalog.clone());
-        // Resources that found no data at their start might begin afresh and write over it later.
+        // Check the storage first. A resource that found no data at its start might later overwrite the real data.
         let checked = tokio::task::spawn_blocking(move || storage.check().map(|()| storage)).await;
         let storage = checked
             .unwrap_or_else(|panic| Err(panic.to_string()))
@@ -184,14 +184,14 @@ impl Server {
                 "answering HTTP at http://{}",
                 listener.local_addr().map_err(failed("answer HTTP"))?
             );
-            let about = About {
+            let info = ServerInfo {
                 name: settings.name.clone(),
                 port: address.port(),
                 key: identity.fingerprint(),
                 max_players: settings.max_players,
                 has_password: settings.password.is_some(),
             };
-            tasks.spawn(watching::serve(listener, monitor.clone(), about));
+            tasks.spawn(watching::serve(listener, monitor.clone(), info));
         }
         _ = agones
             .clone()
@@ -249,7 +249,7 @@ impl Server {
             endpoint.close(0_u8.into(), b"the server failed");
         }
         _ = tokio::time::timeout(Duration::from_millis(1500), endpoint.wait_idle()).await;
-        // Last, since Agones answers by deleting the pod.
+        // This comes last, because Agones responds by deleting the pod.
         if let Some(agones) = agones {
             agones.shut_down().await;
         }

@@ -43,7 +43,7 @@ pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, Serv
     checked(&spec).map(|_| Some(spec))
 }
 
-/// As for scripts, the last resource to start that has the name wins.
+/// If several resources have a clip of this name, the one that starts last wins, as it does for scripts.
 fn find_clip(
     name: &str,
     resources: &[Resource],

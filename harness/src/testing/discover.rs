@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use whipcord_resources::{Language, Resource};
+use whipcord_resources::{Language, Resource, is_skipped_name};
 
 use crate::Subject;
 
@@ -67,8 +67,7 @@ fn search(home: &Path, folder: &str, found: &mut impl FnMut(String, Language)) {
     for name in names {
         let (relative, lower) = (format!("{folder}{name}"), name.to_lowercase());
         let path = home.join(&relative);
-        if lower.starts_with('.') || matches!(lower.as_str(), "node_modules" | "__macosx" | "data")
-        {
+        if is_skipped_name(&name) || lower == "data" {
             continue;
         } else if path.is_dir() {
             // A folder with a manifest is another resource.

@@ -8,7 +8,7 @@ use std::path::Path;
 pub(crate) use parse::{Dialect, parse};
 
 use crate::edition::Edition;
-use crate::problem::{Fault, Position, Problem};
+use crate::problem::{Position, Problem, TextError};
 use crate::text::read_text_up_to;
 use crate::wording::quoted;
 
@@ -41,13 +41,13 @@ pub(crate) struct Member {
 
 /// A string, and where it was written.
 #[derive(Clone, Debug)]
-pub(crate) struct Located {
+pub(crate) struct LocatedText {
     pub text: String,
     pub at: Position,
 }
 
 pub(crate) fn read(path: &Path, dialect: Dialect, limit_mib: u64) -> Result<Node, Problem> {
-    parse(&read_text_up_to(path, limit_mib)?, dialect).map_err(|fault| fault.in_file(path))
+    parse(&read_text_up_to(path, limit_mib)?, dialect).map_err(|error| error.in_file(path))
 }
 
 // In these methods `subject` is how a message refers to the value: usually its key, in quotes.
@@ -71,14 +71,14 @@ impl Node {
     }
 
     /// An object's members. A repeated key is refused, because one of its values would be ignored in silence.
-    pub fn members(&self, subject: &str) -> Result<&[Member], Fault> {
+    pub fn members(&self, subject: &str) -> Result<&[Member], TextError> {
         let Value::Object(members) = &self.value else {
             return Err(self.must_be(subject, "an object, { … }"));
         };
         let mut first_lines = HashMap::new();
         for Member { key, at, .. } in members.iter().filter(|member| !member.is_annotation()) {
             if let Some(line) = first_lines.insert(key, at.line) {
-                return Err(at.fault(format!(
+                return Err(at.error(format!(
                     "{} is already given on line {line}; keep only one",
                     quoted(key)
                 )));
@@ -87,17 +87,17 @@ impl Node {
         Ok(members)
     }
 
-    pub fn text(&self, subject: &str) -> Result<Located, Fault> {
+    pub fn text(&self, subject: &str) -> Result<LocatedText, TextError> {
         let text = self
             .as_text()
             .ok_or_else(|| self.must_be(subject, "text in double quotes"))?;
-        Ok(Located {
+        Ok(LocatedText {
             text: text.to_owned(),
             at: self.at,
         })
     }
 
-    pub fn texts(&self, subject: &str) -> Result<Vec<Located>, Fault> {
+    pub fn texts(&self, subject: &str) -> Result<Vec<LocatedText>, TextError> {
         let Value::List(items) = &self.value else {
             return Err(self.must_be(subject, r#"a list like ["a", "b"]"#));
         };
@@ -105,7 +105,7 @@ impl Node {
         items.iter().map(|item| item.text(&subject)).collect()
     }
 
-    pub fn boolean(&self, subject: &str) -> Result<bool, Fault> {
+    pub fn boolean(&self, subject: &str) -> Result<bool, TextError> {
         match self.value {
             Value::Bool(value) => Ok(value),
             _ => Err(self.must_be(subject, "true or false, without quotes")),
@@ -113,7 +113,7 @@ impl Node {
     }
 
     /// Reads the value of an `edition` key, in a manifest or in the settings.
-    pub fn edition(&self) -> Result<Edition, Fault> {
+    pub fn edition(&self) -> Result<Edition, TextError> {
         let known = |number: f64| {
             Edition::ALL
                 .iter()
@@ -121,22 +121,22 @@ impl Node {
                 .find(|edition| f64::from(edition.number()) == number)
         };
         let numbers: Vec<_> = Edition::ALL.iter().map(Edition::to_string).collect();
-        let mut fault = self.must_be("\"edition\"", &numbers.join(" or "));
+        let mut error = self.must_be("\"edition\"", &numbers.join(" or "));
         match &self.value {
             Value::Number(number) => {
                 if let Some(edition) = known(*number) {
                     return Ok(edition);
                 }
                 if number.fract() == 0.0 && *number > f64::from(Edition::LATEST.number()) {
-                    fault.message += "; this Whipcord is too old for that edition, so upgrade it";
+                    error.message += "; this Whipcord is too old for that edition, so upgrade it";
                 }
             }
             Value::Text(text) if text.trim().parse().ok().and_then(known).is_some() => {
-                fault.message += "; write it as a plain number, without quotes";
+                error.message += "; write it as a plain number, without quotes";
             }
             _ => {}
         }
-        Err(fault)
+        Err(error)
     }
 
     /// A list's items. A lone value counts as a list of one, since PowerShell unwraps those, and null as none.
@@ -148,7 +148,7 @@ impl Node {
         }
     }
 
-    pub fn must_be(&self, subject: &str, expected: &str) -> Fault {
+    pub fn must_be(&self, subject: &str, expected: &str) -> TextError {
         let found = match &self.value {
             Value::Null => "null".to_owned(),
             Value::Bool(value) => value.to_string(),
@@ -159,7 +159,7 @@ impl Node {
             Value::Object(_) => "an object".to_owned(),
         };
         self.at
-            .fault(format!("{subject} must be {expected}, not {found}"))
+            .error(format!("{subject} must be {expected}, not {found}"))
     }
 }
 

@@ -5,7 +5,7 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ParseStringErrorKind, ast, parse_to_ast};
 
 use super::{Member, Node, Value};
-use crate::problem::{Fault, Position};
+use crate::problem::{Position, TextError};
 use crate::wording::quoted;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +16,7 @@ pub(crate) enum Dialect {
     Commented,
 }
 
-pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Node, Fault> {
+pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Node, TextError> {
     let options = ParseOptions {
         allow_comments: dialect == Dialect::Commented,
         allow_trailing_commas: dialect == Dialect::Commented,
@@ -38,13 +38,14 @@ pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Node, Fault> {
             position: Position::START,
         }
         .convert(value)),
-        // A failed save leaves this, and falling back on the defaults would hide the loss.
+        // A failed save can leave an empty file, and using the defaults would hide that loss.
         None => Err(Position::START
-            .fault("the file is empty; it should hold a JSON object, even if only {}")),
+            .error("the file is empty; it should hold a JSON object, even if only {}")),
     }
 }
 
-/// Only ever moves forward, so placing every value costs one pass over the text.
+/// Turns byte offsets into lines and columns. It only moves forward, so all the values together cost one pass over the
+/// text.
 struct Cursor<'a> {
     text: &'a str,
     offset: usize,
@@ -96,7 +97,7 @@ impl Cursor<'_> {
     }
 }
 
-fn explain(error: &ParseError, text: &str) -> Fault {
+fn explain(error: &ParseError, text: &str) -> TextError {
     let (before, rest) = text.split_at(text.floor_char_boundary(error.range().start));
     let advice = match error.kind() {
         _ if rest.starts_with(['“', '”', '„', '‘', '’']) => {
@@ -142,5 +143,5 @@ fn explain(error: &ParseError, text: &str) -> Fault {
     };
     Position::START
         .after(before)
-        .fault(format!("invalid JSON: {advice}"))
+        .error(format!("invalid JSON: {advice}"))
 }

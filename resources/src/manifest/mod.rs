@@ -5,8 +5,8 @@ mod values;
 
 pub use self::schema::manifest_schema;
 use crate::edition::Edition;
-use crate::json::{Located, Member, Node, Value};
-use crate::problem::{Fault, Position, Report};
+use crate::json::{LocatedText, Member, Node, Value};
+use crate::problem::{Position, Report, TextError};
 use crate::resource::{Dependency, ErrorBehavior, Language};
 use crate::wording::{did_you_mean, nearest, quoted};
 
@@ -22,12 +22,12 @@ const SCRIPT_KEYS: [&str; 3] = ["serverScripts", "clientScripts", "sharedScripts
 
 #[derive(Default)]
 pub(crate) struct Manifest {
-    pub name: Option<Located>,
+    pub name: Option<LocatedText>,
     pub edition: Option<Edition>,
     pub server: Side,
     pub client: Side,
-    pub shared_scripts: Vec<Located>,
-    pub files: Vec<Located>,
+    pub shared_scripts: Vec<LocatedText>,
+    pub files: Vec<LocatedText>,
     pub exports: Vec<String>,
     pub requires: Vec<(Dependency, Position)>,
     pub error_behavior: ErrorBehavior,
@@ -35,7 +35,7 @@ pub(crate) struct Manifest {
 
 #[derive(Default)]
 pub(crate) struct Side {
-    pub scripts: Vec<Located>,
+    pub scripts: Vec<LocatedText>,
     pub language: Option<Language>,
 }
 
@@ -64,7 +64,7 @@ impl Manifest {
         manifest
     }
 
-    fn take(&mut self, member: &Member, report: &mut Report) -> Result<(), Fault> {
+    fn take(&mut self, member: &Member, report: &mut Report) -> Result<(), TextError> {
         let node = &member.node;
         let subject = format!("each item of {}", quoted(&member.key));
         let texts = || {

@@ -70,6 +70,12 @@ pub(super) const KEYS: [(&str, &str, &str); 15] = [
 ];
 
 /// The JSON Schema of a resource's `package.json`.
+///
+/// ```
+/// let schema: serde_json::Value = serde_json::from_str(&whipcord_resources::manifest_schema())?;
+/// assert_eq!(schema["required"][0], "name");
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 pub fn manifest_schema() -> String {
     let keys = KEYS
         .map(|(key, schema, doc)| format!(r#""{key}": {{ "description": "{doc}", {schema} }}"#))

@@ -1,19 +1,19 @@
 //! The manifest's values that are more than lists of text.
 
 use super::warn_of_unknown_key;
-use crate::json::{Located, Node, Value};
-use crate::problem::{Fault, Report};
+use crate::json::{LocatedText, Node, Value};
+use crate::problem::{Report, TextError};
 use crate::resource::{Dependency, ErrorBehavior, Language};
 use crate::wording::{quoted, suggest_or_list};
 
 /// The same as npm's limit.
 pub(super) const MAX_NAME_BYTES: usize = 214;
 
-pub(super) fn name(document: &Node) -> Result<Located, Fault> {
+pub(super) fn name(document: &Node) -> Result<LocatedText, TextError> {
     let missing = || {
         document
             .at
-            .fault(r#"the resource has no name; add one, like "name": "my_resource""#)
+            .error(r#"the resource has no name; add one, like "name": "my_resource""#)
     };
     let node = document.get("name").ok_or_else(missing)?;
     let name = node.text("\"name\"")?;
@@ -31,7 +31,10 @@ pub(super) fn name(document: &Node) -> Result<Located, Fault> {
 }
 
 /// The server's language and the client's.
-pub(super) fn languages(node: &Node, report: &mut Report) -> Result<[Option<Language>; 2], Fault> {
+pub(super) fn languages(
+    node: &Node,
+    report: &mut Report,
+) -> Result<[Option<Language>; 2], TextError> {
     let language = |node: &Node| {
         let is_short_form = node
             .as_text()
@@ -57,7 +60,7 @@ pub(super) fn languages(node: &Node, report: &mut Report) -> Result<[Option<Lang
     Ok([server, client])
 }
 
-pub(super) fn error_behavior(node: &Node) -> Result<ErrorBehavior, Fault> {
+pub(super) fn error_behavior(node: &Node) -> Result<ErrorBehavior, TextError> {
     let choices = [
         ("stop", ErrorBehavior::Stop),
         ("restart", ErrorBehavior::Restart),
@@ -70,7 +73,7 @@ pub(super) fn dependency(
     node: &Node,
     subject: &str,
     report: &mut Report,
-) -> Result<Dependency, Fault> {
+) -> Result<Dependency, TextError> {
     if let Some(name) = node.as_text() {
         return Ok(Dependency {
             name: name.to_owned(),
@@ -99,7 +102,7 @@ fn choose<T: Copy, const N: usize>(
     node: &Node,
     key: &str,
     choices: [(&str, T); N],
-) -> Result<Option<T>, Fault> {
+) -> Result<Option<T>, TextError> {
     if matches!(node.value, Value::Null) {
         return Ok(None);
     }
@@ -111,7 +114,7 @@ fn choose<T: Copy, const N: usize>(
         Some(&(_, choice)) => Ok(Some(choice)),
         None => {
             let advice = suggest_or_list(&given, &choices.map(|(name, _)| name));
-            Err(node.at.fault(format!(
+            Err(node.at.error(format!(
                 "{} can't be {}{advice}",
                 quoted(key),
                 quoted(&given)

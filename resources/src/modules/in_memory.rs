@@ -1,4 +1,4 @@
-//! A resource's modules as a client has them: never on its disk unsealed.
+//! A resource's modules, held in memory. Clients use this so that they never write a script to disk unencrypted.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,6 +13,16 @@ use crate::resource::{Language, Script};
 use crate::tree::{Found, PathError, components, extension};
 
 /// Scripts and JSON files by their paths, for `require` to search as it would a folder.
+///
+/// ```
+/// use whipcord_resources::{Language, ModuleFiles};
+///
+/// let mut files = ModuleFiles::default();
+/// files.insert("lib/dice.js", b"exports.sides = 6;")?;
+/// let path = files.locate(Language::JavaScript, "client.js", "./lib/dice")?;
+/// assert_eq!(files.get(&path).unwrap().source, "exports.sides = 6;");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModuleFiles(BTreeMap<String, Script>);
 
@@ -24,7 +34,7 @@ impl ModuleFiles {
 
     /// Adds a file, decoded as [`read_text`](crate::read_text) would.
     pub fn insert(&mut self, path: &str, bytes: &[u8]) -> Result<(), Problem> {
-        let source = crate::text::decode(bytes).map_err(|fault| fault.in_file(Path::new(path)))?;
+        let source = crate::text::decode(bytes).map_err(|error| error.in_file(Path::new(path)))?;
         self.0.insert(
             fold(path),
             Script {
@@ -40,7 +50,7 @@ impl ModuleFiles {
         self.0.get(&fold(path))
     }
 
-    /// As [`locate_module`](super::locate_module).
+    /// Finds a module among these files, as [`locate_module`](super::locate_module) does on disk.
     pub fn locate(
         &self,
         language: Language,

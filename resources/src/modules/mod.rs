@@ -82,6 +82,19 @@ pub enum ModuleError {
 /// Finds and reads the module that the script at `from` asks for, in the resource whose folder is `dir`.
 ///
 /// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather than code to run.
+///
+/// ```
+/// use whipcord_resources::{Language, resolve_module};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let dir = scratch.path();
+/// # std::fs::create_dir(dir.join("lib"))?;
+/// std::fs::write(dir.join("lib/dice.js"), "exports.sides = 6;")?;
+/// let module = resolve_module(dir, Language::JavaScript, "server.js", "./lib/dice")?;
+/// assert_eq!(module.path, "lib/dice.js");
+/// assert_eq!(module.source, "exports.sides = 6;");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn resolve_module(
     dir: &Path,
     language: Language,
@@ -102,6 +115,17 @@ pub fn resolve_module(
 /// The path that [`resolve_module`] would give, without reading the module.
 ///
 /// A file has the same path however it was asked for, links included, so the path can key a cache.
+///
+/// ```
+/// use whipcord_resources::{Language, locate_module};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let dir = scratch.path();
+/// # std::fs::create_dir(dir.join("lib"))?;
+/// std::fs::write(dir.join("lib/dice.lua"), "return 6")?;
+/// assert_eq!(locate_module(dir, Language::Lua, "server.lua", "lib.dice")?, "lib/dice.lua");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn locate_module(
     dir: &Path,
     language: Language,

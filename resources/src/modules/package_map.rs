@@ -3,7 +3,7 @@
 use crate::json::{Member, Node, Value};
 
 pub(super) const REQUIRE_CONDITIONS: &[&str] = &["require", "node", "default"];
-/// Only used to explain a failure: what an `import` would have been given.
+/// The conditions that an `import` would match. They are used only to explain why a `require` failed.
 pub(super) const IMPORT_CONDITIONS: &[&str] = &["import", "module-sync", "node", "default"];
 
 /// What `map` gives for `key`, which is `.`, `./sub/path` or `#name`.

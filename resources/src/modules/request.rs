@@ -38,7 +38,7 @@ impl<'a> Request<'a> {
             Place::Disk(_) => json::read(&file.location, Dialect::Strict, MAX_CONFIG_MIB),
             Place::Memory(files) => {
                 let text = files.get(&file.path).map_or("", |file| &file.source);
-                json::parse(text, Dialect::Strict).map_err(|fault| fault.in_file(&file.location))
+                json::parse(text, Dialect::Strict).map_err(|error| error.in_file(&file.location))
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::patterns::{PatternError, expand};
 use super::scripts::ResourceScripts;
-use crate::json::Located;
+use crate::json::LocatedText;
 use crate::layout::{DATA_FOLDER, SETTINGS_FILE};
 use crate::listing::fold;
 use crate::manifest::{DEFAULT_SCRIPTS, MANIFEST_FILE};
@@ -18,7 +18,7 @@ const MAX_FILE_MIB: u64 = 512;
 
 pub(super) fn collect(
     tree: &Tree,
-    patterns: &[Located],
+    patterns: &[LocatedText],
     scripts: &ResourceScripts,
     report: &mut Report,
 ) -> Vec<ClientFile> {
@@ -60,7 +60,7 @@ pub(super) fn collect(
 
 fn public_matches(
     tree: &Tree,
-    pattern: &Located,
+    pattern: &LocatedText,
     privacy: &Privacy,
     report: &mut Report,
 ) -> Vec<Found> {
@@ -109,7 +109,7 @@ fn measure(file: Found) -> Result<ClientFile, Problem> {
 
 /// What must stay on the server, whatever the patterns say.
 struct Privacy {
-    /// Folded real paths.
+    /// The paths of these files, with links resolved and letter case folded.
     server_scripts: HashSet<String>,
 }
 

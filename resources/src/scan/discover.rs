@@ -59,7 +59,8 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
     found
 }
 
-/// A link to one of these would bring in the server itself, or the whole disk.
+/// Returns the folders that enclose `dir`. Following a link to one of them would search the server itself, or the whole
+/// disk.
 fn folders_above(dir: &Path) -> HashSet<PathBuf> {
     let dir = dir.canonicalize().unwrap_or_default();
     // An author may keep a trial server inside the resource, and link back to it from there.

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use super::{client_files, scripts};
 use crate::edition::Edition;
-use crate::json::{self, Dialect, Located, MAX_CONFIG_MIB};
+use crate::json::{self, Dialect, LocatedText, MAX_CONFIG_MIB};
 use crate::manifest::Manifest;
 use crate::problem::{Position, Problem, Report};
 use crate::resource::{Dependency, LoadedResource, Resource};
 use crate::tree::Tree;
 
-/// A folder with a manifest, sound or not.
+/// A folder with a manifest, whether or not it loads.
 pub(super) struct Candidate {
     pub manifest: PathBuf,
     pub folder_name: String,
-    pub declared_name: Option<Located>,
+    pub declared_name: Option<LocatedText>,
     pub requires: Vec<(Dependency, Position)>,
     /// `None` once it is known to be broken.
     pub resource: Option<LoadedResource>,
@@ -76,7 +76,7 @@ impl Candidate {
         report: &mut Report,
     ) {
         self.declared_name = manifest.name.clone();
-        // What follows from a half-understood manifest would only mislead.
+        // Stop here, because further errors would only be consequences of those in the manifest.
         if report.has_errors() {
             return;
         }

@@ -1,11 +1,11 @@
-//! From a server folder to its resources, in start order.
+//! Finds and loads a server folder's resources, and puts them in the order in which they start.
 
 mod client_files;
 pub(crate) mod discover;
 mod graph;
 mod load;
 mod patterns;
-mod roster;
+mod resource_set;
 mod scripts;
 
 use std::path::Path;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::discover::Discovery;
 use self::load::Candidate;
-use self::roster::Roster;
+use self::resource_set::ResourceSet;
 use crate::edition::Edition;
 use crate::layout::find_manifests;
 use crate::problem::Problem;
@@ -26,8 +26,8 @@ use crate::wording::quoted;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// Every sound resource, each after those it requires; otherwise in the order of the `resources` setting, then
-    /// by name.
+    /// Every resource that loaded, in start order. Each comes after those that it requires. Apart from that, they
+    /// follow the `resources` setting and then their names.
     pub resources: Vec<LoadedResource>,
     /// Warnings, and at least one error for each resource that was left out.
     pub problems: Vec<Problem>,
@@ -52,33 +52,28 @@ pub(crate) fn scan(
         .iter()
         .map(|manifest| Candidate::load(manifest, default_edition, &mut problems))
         .collect();
-    let mut roster = Roster::new(candidates, &mut problems);
-    roster.reject_unsatisfied(&mut problems);
+    let mut all = ResourceSet::new(candidates, &mut problems);
+    all.reject_unsatisfied(&mut problems);
 
     for name in listed
         .unwrap_or_default()
         .iter()
-        .filter(|name| roster.index_of(name).is_none())
+        .filter(|name| all.index_of(name).is_none())
     {
         let message = format!(
             "\"resources\" lists {}, which was not found{}",
             quoted(name),
-            roster.suggestion(name)
+            all.suggestion(name)
         );
         problems.push(
             origins
-                .blame(root, "resources", name, message)
+                .error_about(root, "resources", name, message)
                 .of_resource(name),
         );
     }
-    let listed = listed.map(|names| {
-        names
-            .iter()
-            .filter_map(|name| roster.index_of(name))
-            .collect()
-    });
+    let listed = listed.map(|names| names.iter().filter_map(|name| all.index_of(name)).collect());
     Loaded {
-        resources: roster.into_start_order(listed),
+        resources: all.into_start_order(listed),
         problems,
     }
 }

@@ -10,7 +10,7 @@ use crate::tree::{Found, PathError, Tree, components, join};
 /// Far deeper than any real asset folder, and shallow enough for the stack.
 const MAX_DEPTH: usize = 64;
 
-/// Each message reads on from the quoted pattern.
+/// Why a pattern can't be used. Each message continues a sentence that starts with the quoted pattern.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum PatternError {
     #[error(transparent)]

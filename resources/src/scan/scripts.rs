@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::json::Located;
+use crate::json::LocatedText;
 use crate::listing::Kind;
 use crate::manifest::{DEFAULT_SCRIPTS, Manifest, Side};
-use crate::problem::{Fault, Position, Report};
+use crate::problem::{Position, Report, TextError};
 use crate::resource::{Language, Script, Scripts};
 use crate::text::read_text;
 use crate::tree::{Found, PathError, Tree, extension};
@@ -70,7 +70,7 @@ pub(super) fn read(tree: &Tree, manifest: &Manifest, report: &mut Report) -> Res
     }
 }
 
-fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<Located> {
+fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<LocatedText> {
     let mut present = DEFAULT_SCRIPTS.to_vec();
     present.retain(|(name, _)| !matches!(tree.find(name), Err(PathError::Missing { .. })));
     if present.len() > 1 {
@@ -78,7 +78,7 @@ fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<Located> {
     }
     present
         .into_iter()
-        .map(|(name, _)| Located {
+        .map(|(name, _)| LocatedText {
             text: name.to_owned(),
             at: Position::START,
         })
@@ -88,7 +88,7 @@ fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<Located> {
 /// `earlier`, followed by the scripts of `list`.
 fn read_list(
     tree: &Tree,
-    list: &[Located],
+    list: &[LocatedText],
     earlier: &[ScriptFile],
     report: &mut Report,
 ) -> Vec<ScriptFile> {
@@ -123,7 +123,7 @@ fn read_list(
     files
 }
 
-fn locate(tree: &Tree, written: &Located) -> Result<Found, Fault> {
+fn locate(tree: &Tree, written: &LocatedText) -> Result<Found, TextError> {
     let cause = match tree.find(&written.text) {
         Ok(found) if found.kind == Kind::File => return Ok(found),
         Ok(_) => "is not a file".to_owned(),
@@ -134,7 +134,7 @@ fn locate(tree: &Tree, written: &Located) -> Result<Found, Fault> {
     };
     Err(written
         .at
-        .fault(format!("the script {} {cause}", quoted(&written.text))))
+        .error(format!("the script {} {cause}", quoted(&written.text))))
 }
 
 fn assemble(
@@ -172,13 +172,13 @@ fn language_by_extension<'a>(
     side_name: &str,
     side: &Side,
     files: &'a [ScriptFile],
-) -> Result<Option<(Language, &'a ScriptFile)>, Fault> {
+) -> Result<Option<(Language, &'a ScriptFile)>, TextError> {
     let mut settled = None;
     for file in files {
         let refuse = |cause: &str| {
             Err(file
                 .at
-                .fault(format!("the script {} {cause}", quoted(&file.found.path))))
+                .error(format!("the script {} {cause}", quoted(&file.found.path))))
         };
         let language = match extension(&file.found.path).as_str() {
             "js" | "cjs" => Language::JavaScript,

@@ -1,4 +1,4 @@
-//! Holding a stream to the size and hash that were listed for it.
+//! Checks a stream against the size and hash that were listed for it.
 
 use std::io::{self, Read};
 
@@ -8,6 +8,16 @@ use std::io::{self, Read};
 pub struct Mismatch;
 
 /// A reader that yields no more than the listed size, and fails instead of ending if the content was different.
+///
+/// ```
+/// use std::io::read_to_string;
+/// use whipcord_resources::sealed::Checked;
+///
+/// let hash = *blake3::hash(b"crack").as_bytes();
+/// assert_eq!(read_to_string(Checked::new(&b"crack"[..], 5, hash))?, "crack");
+/// assert!(read_to_string(Checked::new(&b"crash"[..], 5, hash)).is_err());
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub struct Checked<R> {
     content: R,
     hasher: blake3::Hasher,

@@ -44,7 +44,8 @@ pub fn sealed_size(plain_bytes: u64) -> u64 {
     plain_bytes.saturating_add(HEADER_BYTES as u64 + chunks * TAG_BYTES as u64)
 }
 
-/// Reads as the container of what another reader yields. If that reader fails, the container gets no last chunk.
+/// A reader that encrypts another reader's bytes into a container. If that reader fails, the container gets no last
+/// chunk. The [module's page](super) has an example.
 pub struct Sealer<R> {
     plain: R,
     chunks: Chunks,
@@ -69,7 +70,7 @@ impl<R: Read> Read for Sealer<R> {
     }
 }
 
-/// Reads as a container's content. Each chunk is checked before any of it is given out, but only reaching the end
+/// A reader that decrypts a container. Each chunk is checked before any of it is given out, but only reaching the end
 /// without an error shows that the container is whole.
 pub struct Unsealer<R> {
     sealed: R,
@@ -113,7 +114,8 @@ enum Direction {
 enum Next {
     Chunk(u32),
     End,
-    /// Final, so that a caller who reads on can't skip a bad chunk or take the failure for the end.
+    /// An error is permanent, so that a caller who keeps reading can't skip a bad chunk or mistake the failure for the
+    /// end.
     Failure,
 }
 

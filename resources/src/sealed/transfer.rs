@@ -22,6 +22,14 @@ pub struct FileId([u8; 32]);
 
 impl FileId {
     /// The id of the content whose BLAKE3 hash is `hash`.
+    ///
+    /// ```
+    /// use whipcord_resources::sealed::FileId;
+    ///
+    /// let id = FileId::new(&[7; 32], "whips", blake3::hash(b"crack").as_bytes());
+    /// // The client sends the request, and the server reads the id from it.
+    /// assert_eq!(FileId::from_request(&id.to_request()), Some(id));
+    /// ```
     pub fn new(secret: &[u8; 32], resource: &str, hash: &[u8; 32]) -> Self {
         let mut id = blake3::Hasher::new_derive_key(ID_CONTEXT);
         Self(

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::table::{Kind, MAX_NAME_CHARS, SETTINGS};
 use super::{AllSettings, GaitClips};
 use crate::json::{Node, Value};
-use crate::problem::{Fault, Position};
+use crate::problem::{Position, TextError};
 use crate::wording::{quoted, suggest_or_list};
 
 /// Sets one setting, or leaves `settings` as it was.
@@ -16,7 +16,7 @@ pub(super) fn assign(
     key: &str,
     key_at: Position,
     node: &Node,
-) -> Result<(), Fault> {
+) -> Result<(), TextError> {
     let subject = &quoted(key);
     let Some(setting) = SETTINGS.iter().find(|setting| setting.name == key) else {
         let advice = suggest_or_list(
@@ -26,7 +26,7 @@ pub(super) fn assign(
                 .map(|setting| setting.name)
                 .collect::<Vec<_>>(),
         );
-        return Err(key_at.fault(format!("unknown setting {subject}{advice}")));
+        return Err(key_at.error(format!("unknown setting {subject}{advice}")));
     };
     let given = Given { subject, node };
     match &setting.kind {
@@ -62,30 +62,30 @@ struct Given<'a> {
 }
 
 impl Given<'_> {
-    fn must_be(self, expected: &str) -> Fault {
+    fn must_be(self, expected: &str) -> TextError {
         self.node.must_be(self.subject, expected)
     }
 
-    fn number_that(self, fits: impl Fn(f64) -> bool, expected: String) -> Result<f64, Fault> {
+    fn number_that(self, fits: impl Fn(f64) -> bool, expected: String) -> Result<f64, TextError> {
         match &self.node.value {
             Value::Number(number) if fits(*number) => Ok(*number),
             Value::Text(text) if text.parse().is_ok_and(fits) => {
-                let fault = self.must_be(&expected);
-                Err(fault.at.fault(format!(
+                let error = self.must_be(&expected);
+                Err(error.at.error(format!(
                     "{}; write it as a plain number, without quotes",
-                    fault.message
+                    error.message
                 )))
             }
             _ => Err(self.must_be(&expected)),
         }
     }
 
-    fn number(self, range: RangeInclusive<f64>, unit: &str) -> Result<f64, Fault> {
+    fn number(self, range: RangeInclusive<f64>, unit: &str) -> Result<f64, TextError> {
         let expected = format!("a number from {} to {}{unit}", range.start(), range.end());
         self.number_that(|number| range.contains(&number), expected)
     }
 
-    fn whole(self, range: RangeInclusive<u32>, unit: &str) -> Result<u32, Fault> {
+    fn whole(self, range: RangeInclusive<u32>, unit: &str) -> Result<u32, TextError> {
         let (low, high) = range.into_inner();
         let fits = |number: f64| {
             number.fract() == 0.0 && (f64::from(low)..=f64::from(high)).contains(&number)
@@ -94,16 +94,16 @@ impl Given<'_> {
             .map(|number| number as u32)
     }
 
-    fn port(self) -> Result<u16, Fault> {
+    fn port(self) -> Result<u16, TextError> {
         self.whole(0..=u16::MAX.into(), "").map(|port| port as u16)
     }
 
-    fn seconds(self, range: RangeInclusive<f64>) -> Result<Duration, Fault> {
+    fn seconds(self, range: RangeInclusive<f64>) -> Result<Duration, TextError> {
         self.number(range, " (seconds)")
             .map(Duration::from_secs_f64)
     }
 
-    fn optional_text(self) -> Result<Option<String>, Fault> {
+    fn optional_text(self) -> Result<Option<String>, TextError> {
         match self.node.value {
             Value::Null => Ok(None),
             _ => Ok(Some(self.node.text(self.subject)?.text).filter(|text| !text.is_empty())),
@@ -111,15 +111,15 @@ impl Given<'_> {
     }
 
     /// Messages end up in logs, so this one doesn't repeat the value.
-    fn secret(self) -> Result<Option<String>, Fault> {
-        self.optional_text().map_err(|fault| {
-            fault
+    fn secret(self) -> Result<Option<String>, TextError> {
+        self.optional_text().map_err(|error| {
+            error
                 .at
-                .fault(format!("{} must be text in double quotes", self.subject))
+                .error(format!("{} must be text in double quotes", self.subject))
         })
     }
 
-    fn server_name(self) -> Result<Option<String>, Fault> {
+    fn server_name(self) -> Result<Option<String>, TextError> {
         match self.optional_text()? {
             Some(name)
                 if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) =>
@@ -130,7 +130,7 @@ impl Given<'_> {
         }
     }
 
-    fn names(self) -> Result<Option<Vec<String>>, Fault> {
+    fn names(self) -> Result<Option<Vec<String>>, TextError> {
         match self.node.value {
             Value::Null => Ok(None),
             _ => Ok(Some(
@@ -143,7 +143,7 @@ impl Given<'_> {
         }
     }
 
-    fn gait(self) -> Result<GaitClips, Fault> {
+    fn gait(self) -> Result<GaitClips, TextError> {
         let mut gait = GaitClips::default();
         let members = if matches!(self.node.value, Value::Null) {
             &[]
@@ -158,7 +158,7 @@ impl Given<'_> {
                 "run" => &mut gait.run,
                 other => {
                     let advice = suggest_or_list(other, &["idle", "walk", "run"]);
-                    return Err(member.at.fault(format!("unknown key {subject}{advice}")));
+                    return Err(member.at.error(format!("unknown key {subject}{advice}")));
                 }
             };
             *clip = Given {
@@ -170,7 +170,7 @@ impl Given<'_> {
         Ok(gait)
     }
 
-    fn database_url(self) -> Result<Option<String>, Fault> {
+    fn database_url(self) -> Result<Option<String>, TextError> {
         let Some(url) = self
             .secret()?
             .filter(|url| !url.eq_ignore_ascii_case("sqlite"))
@@ -179,14 +179,14 @@ impl Given<'_> {
         };
         match url.split_once("://") {
             Some(("postgres" | "postgresql", rest)) => Ok(Some(format!("postgres://{rest}"))),
-            _ => Err(self.node.at.fault(format!(
+            _ => Err(self.node.at.error(format!(
                 "{} must be \"sqlite\" or a postgres:// URL",
                 self.subject
             ))),
         }
     }
 
-    fn ip_address(self) -> Result<IpAddr, Fault> {
+    fn ip_address(self) -> Result<IpAddr, TextError> {
         let address = self
             .node
             .as_text()
@@ -196,7 +196,7 @@ impl Given<'_> {
         })
     }
 
-    fn socket_address(self) -> Result<Option<SocketAddr>, Fault> {
+    fn socket_address(self) -> Result<Option<SocketAddr>, TextError> {
         let address = match &self.node.value {
             Value::Null | Value::Bool(false) => return Ok(None),
             Value::Text(text) if text.is_empty() || text == "off" => return Ok(None),

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::schema::settings_schema;
 use crate::edition::Edition;
 use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
-use crate::problem::{Fault, Position, Problem, Report};
+use crate::problem::{Position, Problem, Report, TextError};
 
 /// A server's settings, apart from those in [`ExtraSettings`]. Values that were read are within the ranges given here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -150,11 +150,11 @@ impl AllSettings {
     }
 
     /// Takes `value` as JSON if that suits the setting, and otherwise as plain text.
-    pub(crate) fn apply_override(&mut self, key: &str, value: &str) -> Result<(), Fault> {
+    pub(crate) fn apply_override(&mut self, key: &str, value: &str) -> Result<(), TextError> {
         let mut assign = |node: &Node| assign::assign(self, key, Position::START, node);
         match json::parse(value, Dialect::Strict).map(|node| assign(&node)) {
             Ok(Ok(())) => Ok(()),
-            Ok(Err(fault)) => assign(&plain_value(key, value)).map_err(|_| fault),
+            Ok(Err(error)) => assign(&plain_value(key, value)).map_err(|_| error),
             Err(_) => assign(&plain_value(key, value)),
         }
     }
@@ -184,7 +184,8 @@ fn plain_value(key: &str, value: &str) -> Node {
     ))
 }
 
-/// Where `server.json` names files and resources, which turn out to be missing only after it has been read.
+/// The positions at which `server.json` names files and resources. They are kept for errors that are found only after
+/// the file has been read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origins {
     #[serde(with = "crate::serde_path")]
@@ -211,7 +212,7 @@ impl Origins {
     }
 
     /// An error about `value` of the setting `key`: at its line if the file has it, otherwise at the server folder.
-    pub fn blame(&self, root: &Path, key: &str, value: &str, message: String) -> Problem {
+    pub fn error_about(&self, root: &Path, key: &str, value: &str, message: String) -> Problem {
         match self
             .by_key
             .get(key)

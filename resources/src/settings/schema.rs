@@ -7,6 +7,12 @@ use super::table::{Kind, MAX_NAME_CHARS, SETTINGS, Setting};
 use crate::edition::Edition;
 
 /// The JSON Schema (draft 7) of `server.json`, with each setting's meaning, range and default.
+///
+/// ```
+/// let schema: serde_json::Value = serde_json::from_str(&whipcord_resources::settings_schema())?;
+/// assert_eq!(schema["properties"]["port"]["default"], 7777);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 pub fn settings_schema() -> String {
     let property = |setting: &Setting| {
         let mut schema = kind_schema(&setting.kind);

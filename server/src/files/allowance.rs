@@ -1,4 +1,4 @@
-//! What the running resources may offer together. It keeps the entries of the listing under 2 MiB.
+//! The limits on the files that all running resources offer together. They keep the listing's entries under 2 MiB.
 
 use std::ops::Add;
 
@@ -14,9 +14,9 @@ pub(super) struct Usage {
     content_bytes: u64,
 }
 
-/// The limit that was passed.
+/// The limit that was exceeded.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(super) enum Excess {
+pub(super) enum LimitExceeded {
     #[error(
         "the running resources may have {MAX_FILES} files for clients in all; pack small ones together"
     )]
@@ -36,13 +36,13 @@ impl Usage {
         }
     }
 
-    pub fn check(self) -> Result<(), Excess> {
+    pub fn check(self) -> Result<(), LimitExceeded> {
         if self.files > MAX_FILES {
-            Err(Excess::Files)
+            Err(LimitExceeded::Files)
         } else if self.path_bytes > MAX_PATH_BYTES {
-            Err(Excess::Paths)
+            Err(LimitExceeded::Paths)
         } else if self.content_bytes > MAX_TOTAL_BYTES {
-            Err(Excess::Content)
+            Err(LimitExceeded::Content)
         } else {
             Ok(())
         }

@@ -21,7 +21,7 @@ use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, Refusal};
 use allowance::Usage;
 use source::{Content, Source};
 
-/// How many threads read and seal at once, so that a crowd of newcomers can't crowd out play.
+/// How many threads may read and encrypt files at once, so that many new players can't slow the game down.
 const DISK_THREADS: usize = 2;
 
 /// Hashes resources' files, and sends them to clients that ask.
@@ -33,15 +33,15 @@ pub(crate) struct FileStore {
 
 #[derive(Default)]
 struct Index {
-    offers: HashMap<FileId, Arc<Offer>>,
-    /// By running resource.
+    offers: HashMap<FileId, Arc<PublishedFile>>,
+    /// Keyed by the name of a running resource.
     usage: HashMap<String, Usage>,
-    /// By resource. They outlive a stop, so that a restart need not hash again.
+    /// Keyed by resource name. They are kept when a resource stops, so that a restart need not hash its files again.
     sources: HashMap<String, HashMap<PathBuf, Arc<Source>>>,
 }
 
 /// A published file.
-struct Offer {
+struct PublishedFile {
     resource: Arc<str>,
     source: Arc<Source>,
     content: Content,
@@ -103,7 +103,7 @@ impl FileStore {
             }
             own = with_file;
             let id = FileId::new(&self.secret, &name, &content.hash);
-            let offer = Offer {
+            let offer = PublishedFile {
                 resource: Arc::clone(&name),
                 source,
                 content,
@@ -150,7 +150,7 @@ impl FileStore {
         }
     }
 
-    fn offer(&self, id: FileId) -> Result<Arc<Offer>, Refusal> {
+    fn offer(&self, id: FileId) -> Result<Arc<PublishedFile>, Refusal> {
         self.index()
             .offers
             .get(&id)

@@ -1,4 +1,4 @@
-//! Holds one client's downloads just under what its link carries.
+//! Paces one client's downloads to just under the bandwidth of its connection.
 //!
 //! Priorities order only what is still on the server. QUIC's congestion control sends until packets are lost, which
 //! fills the queue at the link's narrowest point, and movement would wait in that queue too. A longer round trip shows
@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 /// How much downloads may add to the round trip.
 const TARGET_DELAY: Duration = Duration::from_millis(15);
 /// Other traffic lengthens the round trip too, and must not bring a download to a halt.
-const LEAST_BYTES_A_SECOND: f64 = 500e3;
+const MIN_BYTES_A_SECOND: f64 = 500e3;
 /// About QUIC's own first window. On a local network that is full speed at once.
 const FIRST_BYTES_A_ROUND_TRIP: f64 = 12e3;
-const MOST_GROWTH: f64 = 1.15;
-/// Timers are coarse, so a little lost time may be made up.
+const MAX_GROWTH: f64 = 1.15;
+/// Timers are coarse, so the sender may catch up on this much lost time.
 const CATCH_UP: Duration = Duration::from_millis(2);
-/// After a pause this long the queue has drained, and the route may be another.
+/// After a pause this long the queue has drained and the route may have changed, so pacing starts afresh.
 const FORGET_AFTER: Duration = Duration::from_secs(2);
 
 /// What QUIC knows of the link.
@@ -26,7 +26,7 @@ pub(super) struct Path {
 }
 
 #[derive(Default)]
-pub(super) struct Pace(Option<Flow>);
+pub(super) struct Pacer(Option<Flow>);
 
 struct Flow {
     bytes_a_round_trip: f64,
@@ -35,8 +35,8 @@ struct Flow {
     free_at: Instant,
 }
 
-impl Pace {
-    /// Books `bytes`, and says how long to wait before writing them.
+impl Pacer {
+    /// Reserves bandwidth for `bytes`, and returns how long to wait before writing them.
     pub fn wait_for(&mut self, bytes: usize, path: Path, now: Instant) -> Duration {
         let round_trip = path.round_trip.max(Duration::from_micros(100));
         self.0.take_if(|flow| now > flow.free_at + FORGET_AFTER);
@@ -49,17 +49,17 @@ impl Pace {
         flow.shortest_round_trip = flow.shortest_round_trip.min(round_trip);
         if now >= flow.adjusted_at + round_trip + TARGET_DELAY {
             let room = (flow.shortest_round_trip + TARGET_DELAY).div_duration_f64(round_trip);
-            // The round trip tells of the past, so only half the step is taken: a whole one would overshoot.
-            let growth = room.sqrt().min(MOST_GROWTH);
-            // What QUIC can't send yet would pile up in it, and later leave unpaced.
+            // The round-trip time lags behind the queue, so a full correction would overshoot. Apply half of it.
+            let growth = room.sqrt().min(MAX_GROWTH);
+            // Stay within QUIC's own rate, or data would pile up in its buffer and later leave unpaced.
             let most = 1.5 * path.congestion_window as f64;
             flow.bytes_a_round_trip = (flow.bytes_a_round_trip * growth).min(most);
             flow.adjusted_at = now;
         }
-        let least = LEAST_BYTES_A_SECOND * flow.shortest_round_trip.as_secs_f64();
+        let least = MIN_BYTES_A_SECOND * flow.shortest_round_trip.as_secs_f64();
         flow.bytes_a_round_trip = flow.bytes_a_round_trip.max(least);
         let bytes_a_second =
-            (flow.bytes_a_round_trip / round_trip.as_secs_f64()).max(LEAST_BYTES_A_SECOND);
+            (flow.bytes_a_round_trip / round_trip.as_secs_f64()).max(MIN_BYTES_A_SECOND);
         let start = flow.free_at.max(now.checked_sub(CATCH_UP).unwrap_or(now));
         flow.free_at = start + Duration::from_secs_f64(bytes as f64 / bytes_a_second);
         start.saturating_duration_since(now)
@@ -78,7 +78,7 @@ mod tests {
         crowding: Duration,
     ) -> (f64, Duration) {
         const WRITE: usize = 8192;
-        let (mut pace, started) = (Pace::default(), Instant::now());
+        let (mut pace, started) = (Pacer::default(), Instant::now());
         let (mut now, mut link_free_at, mut longest_wait, mut sent) =
             (started, started, Duration::ZERO, 0);
         let mut path = Path {

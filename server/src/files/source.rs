@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use whipcord_resources::sealed::MAX_FILE_BYTES;
 
-/// What a file holds.
+/// The size and hash of a file's content.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Content {
     pub size: u64,
@@ -38,7 +38,7 @@ impl From<io::Error> for SourceError {
 pub(super) struct Source {
     path: PathBuf,
     /// Locked while hashing, so that many requests for a touched file hash it once.
-    known: Mutex<Option<(Stamp, Content)>>,
+    known: Mutex<Option<(FileVersion, Content)>>,
 }
 
 impl Source {
@@ -53,7 +53,7 @@ impl Source {
         &self.path
     }
 
-    /// The file, at its start, and what it holds now. Blocks.
+    /// Opens the file, and returns it with its current size and hash. This blocks.
     pub fn open(&self) -> Result<(File, Content), SourceError> {
         // Opening a pipe would wait for a writer.
         if !self.path.metadata()?.is_file() {
@@ -62,7 +62,7 @@ impl Source {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let mut file = File::open(&self.path)?;
         let now = SystemTime::now();
-        let stamp = Stamp::of(&file.metadata()?);
+        let stamp = FileVersion::of(&file.metadata()?);
         if let Some((_, content)) = known.filter(|(earlier, _)| *earlier == stamp) {
             return Ok((file, content));
         }
@@ -81,17 +81,18 @@ impl Source {
     }
 }
 
-/// What the file system says of a file, and changes when it is written or replaced.
+/// The metadata of a file that changes when the file is written or replaced.
 #[derive(Clone, Copy, PartialEq)]
-struct Stamp {
+struct FileVersion {
     size: u64,
     modified: Option<SystemTime>,
-    /// Since 1970. On Unix it is the inode's time, which a copy that keeps dates can't set back.
+    /// The time of the last change, since 1970. On Unix it is the inode's time, which a copy that keeps dates can't set
+    /// back.
     changed: Option<Duration>,
     device_and_inode: (u64, u64),
 }
 
-impl Stamp {
+impl FileVersion {
     fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok();
         #[cfg(unix)]
@@ -118,7 +119,8 @@ impl Stamp {
         }
     }
 
-    /// Whether any write after `now` must give another stamp. Two writes in one step of the file system's clock don't.
+    /// Whether any write after `now` is sure to change this metadata. Two writes within one step of the file system's
+    /// clock get the same time.
     fn is_settled(&self, now: SystemTime) -> bool {
         let (Some(changed), Ok(now)) = (self.changed, now.duration_since(UNIX_EPOCH)) else {
             return false;

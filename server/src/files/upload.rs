@@ -1,4 +1,4 @@
-//! One request and its answer: the file's container, or a reset that says why not.
+//! Answers one download request, with the file's container or with a stream reset that says why not.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -11,9 +11,9 @@ use whipcord_resources::sealed::{
     Checked, FileId, Mismatch, REQUEST_BYTES, Refusal, Sealer, sealed_size,
 };
 
-use super::pace::{Pace, Path};
+use super::pace::{Pacer, Path};
 use super::source::SourceError;
-use super::{FileStore, Offer};
+use super::{FileStore, PublishedFile};
 
 /// The control stream keeps the default of 0, and datagrams go before any stream.
 const PRIORITY: i32 = -1;
@@ -23,10 +23,10 @@ const BATCH_BYTES: u64 = 128 << 10;
 /// How much is written at once: a burst that even a slow link passes in a few milliseconds.
 const SLICE_BYTES: usize = 8 << 10;
 
-/// The way to one client, which its uploads share.
+/// The state that all the uploads to one client share.
 pub(super) struct Route {
     connection: Connection,
-    pace: Mutex<Pace>,
+    pace: Mutex<Pacer>,
 }
 
 impl Route {
@@ -113,14 +113,14 @@ async fn on_disk_thread(
 
 /// A file being sealed. Its methods block.
 pub(super) struct Upload {
-    offer: Arc<Offer>,
+    offer: Arc<PublishedFile>,
     /// Checked as it is read, because the file can be written to meanwhile.
     container: Sealer<Checked<File>>,
     batch: Vec<u8>,
 }
 
 impl Upload {
-    pub fn open(secret: &[u8; 32], offer: Arc<Offer>) -> Result<Box<Self>, Refusal> {
+    pub fn open(secret: &[u8; 32], offer: Arc<PublishedFile>) -> Result<Box<Self>, Refusal> {
         let (file, content) = match offer.source.open() {
             Ok((file, content)) if content == offer.content => (file, content),
             Err(SourceError::Unreadable(cause)) => return Err(unreadable(&offer, &cause)),
@@ -155,7 +155,7 @@ impl Upload {
     }
 }
 
-fn changed(offer: &Offer) -> Refusal {
+fn changed(offer: &PublishedFile) -> Refusal {
     if !offer.was_reported.swap(true, Ordering::Relaxed) {
         let (path, resource) = (offer.source.path().display(), &offer.resource);
         tracing::warn!(
@@ -165,7 +165,7 @@ fn changed(offer: &Offer) -> Refusal {
     Refusal::Changed
 }
 
-fn unreadable(offer: &Offer, cause: &io::Error) -> Refusal {
+fn unreadable(offer: &PublishedFile, cause: &io::Error) -> Refusal {
     if !offer.was_reported.swap(true, Ordering::Relaxed) {
         tracing::warn!(
             "clients can't get {}: {cause}",

@@ -79,12 +79,13 @@ impl Storage {
         self.0.place()
     }
 
-    /// Finds out now whether it is out of reach, damaged or from a newer Whipcord.
+    /// Checks that the database can be reached, is not damaged, and is not from a newer Whipcord.
     pub fn check(&mut self) -> Result<(), String> {
         self.0.check().map_err(|error| self.failed(&error))
     }
 
-    /// Does these calls, each for a resource by name, in one transaction. It returns once that is on the disk.
+    /// Runs these calls in one transaction. Each names the resource whose storage it uses. This returns once the
+    /// changes are on disk.
     pub fn execute(&mut self, calls: &[(String, StorageOp)]) -> Result<Vec<Response>, String> {
         self.0.transact(calls).map_err(|error| self.failed(&error))
     }
@@ -97,7 +98,8 @@ impl Storage {
             .map_err(|error| self.failed(&error))
     }
 
-    /// Sets every key in `other` that this has, and counts them. Other keys there stay.
+    /// Copies every key of this storage into `other`, and returns how many there were. The other keys of `other` are
+    /// kept.
     pub fn copy_to(&mut self, other: &mut Self) -> Result<u64, String> {
         let (mut after, mut count) = ((String::new(), String::new()), 0);
         loop {

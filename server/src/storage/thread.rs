@@ -1,4 +1,4 @@
-//! Storage calls, done away from the hub.
+//! Runs storage calls on their own thread, so that they never block the game.
 
 use std::sync::mpsc;
 use std::thread::JoinHandle;
@@ -8,7 +8,7 @@ use whipcord_scripting::{Response, StorageOp};
 use super::{Call, Storage};
 
 /// How many calls share one commit at the most.
-const MOST_AT_ONCE: usize = 1000;
+const MAX_AT_ONCE: usize = 1000;
 
 type Reply = Box<dyn FnOnce(Result<Response, String>) + Send>;
 
@@ -26,10 +26,10 @@ impl StorageThread {
             .spawn(move || {
                 let mut last_failure = None;
                 while let Ok(first) = inbox.recv() {
-                    // All that is waiting shares one wait for the disk.
+                    // All the waiting calls go into one transaction, so they share one disk sync.
                     let (calls, replies): (Vec<_>, Vec<_>) = [first]
                         .into_iter()
-                        .chain(inbox.try_iter().take(MOST_AT_ONCE))
+                        .chain(inbox.try_iter().take(MAX_AT_ONCE))
                         .unzip();
                     let result = storage.execute(&calls);
                     // A script may swallow its error, and the owner must hear of a full disk all the same.

@@ -107,9 +107,8 @@ async fn open(
         let streams = connection.accept_bi().await.ok()?;
         Some((connection, streams, pass))
     };
-    if let Ok(Some((connection, streams, _pass))) = timeout(HANDSHAKE_TIME, opening).await {
+    if let Ok(Some((connection, streams, pass))) = timeout(HANDSHAKE_TIME, opening).await {
         let identity = tls::client_identity(&connection).unwrap_or_default();
-        carry(id, &connection, (ip, identity), streams, &inbox).await;
-        connection.closed().await;
+        carry(id, &connection, (ip, identity), streams, pass, &inbox).await;
     }
 }

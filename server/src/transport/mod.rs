@@ -18,6 +18,7 @@ use whipcord_scripting::ConnectionId;
 pub(crate) use self::endpoint::{accept, bind};
 pub(crate) use self::tls::crypto_provider;
 use crate::bucket::{Bucket, Rate};
+use crate::gate::Pass;
 use crate::hub::{Heard, hear};
 
 /// How long last words get to arrive before the connection closes.
@@ -127,6 +128,7 @@ async fn carry(
     connection: &Connection,
     (ip, identity): (IpAddr, String),
     (send, receive): (SendStream, RecvStream),
+    pass: Pass,
     inbox: &Inbox,
 ) {
     let (outgoing, outbox) = mpsc::unbounded_channel();
@@ -145,7 +147,12 @@ async fn carry(
         .await;
     tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
     let reason = read(id, connection, receive, inbox).await;
+    if connection.close_reason().is_some() {
+        // The slot is freed before the end is announced, so that whoever hears of it can connect at once.
+        drop(pass);
+    }
     inbox.send(id, Traffic::Closed(reason)).await;
+    connection.closed().await;
 }
 
 /// Gives why the connection ended.

@@ -11,13 +11,14 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use whipcord_protocol::PROTOCOL_VERSION;
 
-use super::listener::Limited;
-use super::{Monitor, Phase, metrics};
+use super::listener::LimitedListener;
+use super::metrics::{self, Scrape};
+use super::{Monitor, Phase};
 
 const TEXT: &str = "text/plain; charset=utf-8";
 
 /// What never changes while the server runs.
-pub(crate) struct About {
+pub(crate) struct ServerInfo {
     pub(crate) name: Option<String>,
     pub(crate) port: u16,
     pub(crate) key: String,
@@ -25,13 +26,13 @@ pub(crate) struct About {
     pub(crate) has_password: bool,
 }
 
-type Watched = State<Arc<(Arc<Monitor>, About)>>;
+type SharedState = State<Arc<(Arc<Monitor>, ServerInfo)>>;
 
-pub(crate) async fn serve(listener: TcpListener, monitor: Arc<Monitor>, about: About) {
+pub(crate) async fn serve(listener: TcpListener, monitor: Arc<Monitor>, info: ServerInfo) {
     let routes = Router::new()
         .route("/healthz", get(health))
         .route("/status", get(status))
-        .route("/metrics", get(figures))
+        .route("/metrics", get(prometheus_metrics))
         .fallback(async || {
             answer(
                 StatusCode::NOT_FOUND,
@@ -39,8 +40,8 @@ pub(crate) async fn serve(listener: TcpListener, monitor: Arc<Monitor>, about: A
                 "try /healthz, /status or /metrics\n".into(),
             )
         })
-        .with_state(Arc::new((monitor, about)));
-    _ = axum::serve(Limited::new(listener), routes).await;
+        .with_state(Arc::new((monitor, info)));
+    _ = axum::serve(LimitedListener::new(listener), routes).await;
 }
 
 /// Each connection has one request, so that its time limit never cuts off a later one.
@@ -58,7 +59,7 @@ fn unavailable(why: &str) -> Response {
     answer(StatusCode::SERVICE_UNAVAILABLE, TEXT, format!("{why}\n"))
 }
 
-fn word(phase: Phase) -> &'static str {
+fn phase_name(phase: Phase) -> &'static str {
     match phase {
         Phase::Starting => "starting",
         Phase::Running => "running",
@@ -66,43 +67,43 @@ fn word(phase: Phase) -> &'static str {
     }
 }
 
-async fn health(State(watched): Watched) -> Response {
-    match watched.0.report().await.map(|report| report.phase) {
+async fn health(State(state): SharedState) -> Response {
+    match state.0.report().await.map(|report| report.phase) {
         Some(Phase::Running) => answer(StatusCode::OK, TEXT, "ok\n".into()),
-        phase => unavailable(phase.map_or("not responding", word)),
+        phase => unavailable(phase.map_or("not responding", phase_name)),
     }
 }
 
-async fn status(State(watched): Watched) -> Response {
-    let (monitor, about) = &*watched;
+async fn status(State(state): SharedState) -> Response {
+    let (monitor, info) = &*state;
     let Some(report) = monitor.report().await else {
         return unavailable("not responding");
     };
     let status = json!({
-        "name": about.name,
-        "state": word(report.phase),
+        "name": info.name,
+        "state": phase_name(report.phase),
         "version": env!("CARGO_PKG_VERSION"),
         "protocol": PROTOCOL_VERSION,
-        "port": about.port,
-        "key": about.key,
+        "port": info.port,
+        "key": info.key,
         "players": report.players,
-        "maxPlayers": about.max_players,
-        "hasPassword": about.has_password,
+        "maxPlayers": info.max_players,
+        "hasPassword": info.has_password,
         "resources": report.resources,
         "uptimeSeconds": report.uptime_seconds as u64,
     });
     answer(StatusCode::OK, "application/json", format!("{status}\n"))
 }
 
-async fn figures(State(watched): Watched) -> Response {
-    let (monitor, about) = &*watched;
+async fn prometheus_metrics(State(state): SharedState) -> Response {
+    let (monitor, info) = &*state;
     let Some(report) = monitor.report().await else {
         return unavailable("not responding");
     };
-    let page = metrics::page(&report, about.max_players, &monitor.usage().await);
-    answer(
-        StatusCode::OK,
-        "text/plain; version=0.0.4; charset=utf-8",
-        page,
-    )
+    let body = metrics::render(Scrape {
+        report,
+        max_players: info.max_players,
+        usage: monitor.usage().await,
+    });
+    answer(StatusCode::OK, metrics::CONTENT_TYPE, body)
 }

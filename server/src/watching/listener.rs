@@ -20,16 +20,16 @@ const LIMITS: Limits = Limits {
     in_all: 256,
     limit_loopback: true,
 };
-const CONNECTION_TIME: Duration = Duration::from_secs(5);
-const MOST_REQUEST_BYTES: usize = 16 << 10;
+const CONNECTION_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_REQUEST_BYTES: usize = 16 << 10;
 
-pub(super) struct Limited {
+pub(super) struct LimitedListener {
     listener: TcpListener,
     gate: Arc<Gate>,
     started: Instant,
 }
 
-impl Limited {
+impl LimitedListener {
     pub(super) fn new(listener: TcpListener) -> Self {
         Self {
             listener,
@@ -39,20 +39,20 @@ impl Limited {
     }
 }
 
-impl Listener for Limited {
-    type Io = Visit;
+impl Listener for LimitedListener {
+    type Io = LimitedStream;
     type Addr = SocketAddr;
 
-    async fn accept(&mut self) -> (Visit, SocketAddr) {
+    async fn accept(&mut self) -> (LimitedStream, SocketAddr) {
         loop {
             let (stream, address) = Listener::accept(&mut self.listener).await;
             if let Ok(_pass) = self
                 .gate
                 .enter(address.ip(), self.started.elapsed().as_secs_f64())
             {
-                let deadline = Box::pin(tokio::time::sleep(CONNECTION_TIME));
+                let deadline = Box::pin(tokio::time::sleep(CONNECTION_TIMEOUT));
                 return (
-                    Visit {
+                    LimitedStream {
                         stream,
                         deadline,
                         received: 0,
@@ -69,15 +69,16 @@ impl Listener for Limited {
     }
 }
 
-pub(super) struct Visit {
+pub(super) struct LimitedStream {
+    /// Fields are dropped in order, so the slot is free again by the time that the peer sees the stream close.
+    _pass: Pass,
     stream: TcpStream,
     deadline: Pin<Box<Sleep>>,
     received: usize,
-    _pass: Pass,
 }
 
-impl Visit {
-    /// The stream, while there is time. The task is woken when there is no more.
+impl LimitedStream {
+    /// Returns the stream, or an error once the deadline has passed. The task is woken at the deadline.
     fn stream(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
         match self.deadline.as_mut().poll(context) {
             Poll::Ready(()) => Err(ErrorKind::TimedOut.into()),
@@ -86,7 +87,7 @@ impl Visit {
     }
 }
 
-impl AsyncRead for Visit {
+impl AsyncRead for LimitedStream {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
@@ -95,7 +96,7 @@ impl AsyncRead for Visit {
         let before = out.filled().len();
         ready!(self.stream(context)?.poll_read(context, out))?;
         self.received += out.filled().len() - before;
-        if self.received > MOST_REQUEST_BYTES {
+        if self.received > MAX_REQUEST_BYTES {
             out.set_filled(before);
             return Poll::Ready(Err(ErrorKind::QuotaExceeded.into()));
         }
@@ -103,7 +104,7 @@ impl AsyncRead for Visit {
     }
 }
 
-impl AsyncWrite for Visit {
+impl AsyncWrite for LimitedStream {
     fn poll_write(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,

@@ -16,7 +16,7 @@ use self::address::Address;
 use super::{Backend, Call, Entry, StorageError};
 
 const CONNECTING_TIME: Duration = Duration::from_secs(10);
-/// For one try at a batch, with a second more for each MiB that it writes.
+/// The timeout of one attempt at a batch. Each MiB that the batch writes adds a second.
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// How long calls wait for a database that has gone away. After that each batch gets one try, until it is back.
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(30);
@@ -187,7 +187,8 @@ impl Backend for Postgres {
             });
         };
         self.writer.1 += 1;
-        // The answers of a try whose commit was sent. They stand if the next try finds that it went through.
+        // The results of an attempt whose commit was sent but not confirmed. They are returned if the next attempt
+        // finds that the commit succeeded.
         let (writer, mut unconfirmed) = (self.writer, None);
         let done = self.keep_trying(
             ANSWER_TIME + Duration::from_secs(bytes as u64 >> 20),

@@ -45,7 +45,7 @@ pub(super) async fn prepare(client: &Client) -> Result<(), StorageError> {
         Some(_) => {}
         None => return Err(StorageError::Damaged("whipcord_format is empty".into())),
     }
-    // Only tidying, which a user who may only read can do without.
+    // This only tidies up, so it may fail for a database user who can only read.
     _ = client
         .batch_execute("DELETE FROM whipcord_writers WHERE seen < now() - interval '7 days'")
         .await;

@@ -15,7 +15,7 @@ use crate::transport::crypto_provider;
 
 #[derive(Clone, Debug)]
 pub(super) struct Trust {
-    /// Without any, the connection is encrypted but the other end could be anyone.
+    /// The trusted root certificates. Without any, the connection is encrypted but the other end could be anyone.
     issuers: Option<Arc<RootCertStore>>,
     checks_name: bool,
     algorithms: WebPkiSupportedAlgorithms,
@@ -30,7 +30,7 @@ impl Trust {
         }
     }
 
-    /// Those in a PEM file, or else the web's.
+    /// Trusts the root certificates in a PEM file, or else the public ones that browsers trust.
     pub(super) fn issuers(file: Option<&str>, checks_name: bool) -> Result<Self, String> {
         let mut issuers = RootCertStore::empty();
         if let Some(file) = file {

@@ -9,19 +9,19 @@ use crate::problem::Problem;
 use crate::resource::LoadedResource;
 use crate::wording::{did_you_mean, quoted};
 
-/// A suggestion compares one name with all the others, so they are rationed to keep a scan linear.
+/// A suggestion compares one name with all the others, so their number is limited to keep a scan's time linear.
 const MAX_SUGGESTIONS: u32 = 20;
 const MAX_CYCLE_NAMES_SHOWN: usize = 8;
 
-pub(super) struct Roster {
+pub(super) struct ResourceSet {
     /// Sorted by name, with one candidate for each.
     candidates: Vec<Candidate>,
     index_by_name: HashMap<String, usize>,
     suggestions_left: Cell<u32>,
 }
 
-impl Roster {
-    /// Of several with one name, the one in a folder of that name is kept, or else the first.
+impl ResourceSet {
+    /// If several candidates have the same name, this keeps the one in a folder of that name, or else the first.
     pub fn new(mut all: Vec<Candidate>, problems: &mut Vec<Problem>) -> Self {
         all.sort_by_cached_key(|c| {
             (
@@ -121,7 +121,8 @@ impl Roster {
         }
     }
 
-    /// The sound resources: `listed` ones in that order, then the rest by name, each after what it requires.
+    /// Returns the resources that loaded: the `listed` ones in that order, then the rest by name, each after those that
+    /// it requires.
     pub fn into_start_order(mut self, listed: Option<Vec<usize>>) -> Vec<LoadedResource> {
         let required = self.edges(false);
         let mut autostart = vec![listed.is_none(); self.candidates.len()];
