@@ -26,6 +26,12 @@ pub(crate) static FILES: [(&str, &str, &str); 3] = [
 pub struct NoPage(&'static str);
 
 /// Whether this build has the page. Without it, a [`Bridge`](crate::Bridge) serves empty files.
+///
+/// ```
+/// if let Err(reason) = whipcord_viewer::check_page() {
+///     eprintln!("{reason}");
+/// }
+/// ```
 pub fn check_page() -> Result<(), NoPage> {
     match built!("problem.txt") {
         "" => Ok(()),

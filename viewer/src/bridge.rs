@@ -11,14 +11,17 @@ use axum::serve::ListenerExt;
 use bytes::Bytes;
 use tokio::sync::oneshot;
 
+use crate::feed::Feeds;
 use crate::frame::{self, Sent};
 use crate::guard::Guard;
-use crate::web::{self, Arrival, MOST_PAGES, PageId, Web};
-use crate::{Feeds, Input, Panel, Picture};
+use crate::input::Input;
+use crate::panel::Panel;
+use crate::picture::Picture;
+use crate::web::{self, MAX_PAGES, PageEvent, PageId, WebState};
 
-const MOST_ARRIVALS: usize = 256;
-/// How long the last frames have to go out.
-const CLOSING_TIME: Duration = Duration::from_secs(1);
+const MAX_QUEUED_EVENTS: usize = 256;
+/// How long the last frames may take to be sent when the bridge is dropped.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Why the page can't be served.
 #[derive(Debug, thiserror::Error)]
@@ -41,22 +44,46 @@ struct Page {
 
 /// Serves the page on loopback until it is dropped. A page is sent nothing but the frames that it asks for, one at a
 /// time, so a slow or hidden one misses frames and never falls behind.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use whipcord_viewer::{Bridge, Input, Status};
+///
+/// let mut bridge = Bridge::open(0)?;
+/// assert!(bridge.url().starts_with("http://127.0.0.1:"));
+/// bridge.panel.status = Status::Playing;
+///
+/// // A program repeats these two steps for as long as it has something to show.
+/// for input in bridge.wait(Duration::from_millis(10)) {
+///     if let Input::Say { text } = input {
+///         bridge.feeds.notify(&text);
+///     }
+/// }
+/// if bridge.wants_frame() {
+///     bridge.show(None);
+/// }
+///
+/// bridge.panel.status = Status::Disconnected("the show is over".into());
+/// bridge.close(|_| false);
+/// # Ok::<(), whipcord_viewer::BridgeError>(())
+/// ```
 #[derive(Debug)]
 pub struct Bridge {
-    /// What the next frames say besides their picture.
+    /// The status, the title and the rest of what each frame carries besides its picture.
     pub panel: Panel,
-    /// What has happened lately. Each page gets each item once.
+    /// Recent chat, log lines, notifications and effects.
     pub feeds: Feeds,
     url: String,
-    arrivals: mpsc::Receiver<Arrival>,
+    events: mpsc::Receiver<PageEvent>,
     pages: BTreeMap<PageId, Page>,
-    /// The page whose keys are held down.
+    /// The page that steered last. If it closes, the player stops.
     steering: Option<PageId>,
     web: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Bridge {
-    /// Takes the port; 0 picks a free one.
+    /// Starts serving the page on this port. Port 0 picks a free one.
     pub fn open(port: u16) -> Result<Self, BridgeError> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|source| BridgeError::Port { port, source })?;
@@ -65,9 +92,9 @@ impl Bridge {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let ((sender, arrivals), (stop, stopped)) =
-            (mpsc::sync_channel(MOST_ARRIVALS), oneshot::channel());
-        let (url, web) = (guard.url(), Arc::new(Web::new(sender)));
+        let (sender, events) = mpsc::sync_channel(MAX_QUEUED_EVENTS);
+        let (stop, stopped) = oneshot::channel();
+        let (url, web) = (guard.url(), Arc::new(WebState::new(sender)));
         let serve = async move {
             let Ok(listener) = tokio::net::TcpListener::from_std(listener) else {
                 return;
@@ -77,7 +104,7 @@ impl Bridge {
                 _ = axum::serve(listener, web::router(guard, web.clone())).into_future() => {}
                 _ = stopped => {}
             }
-            _ = tokio::time::timeout(CLOSING_TIME, web.seats.acquire_many(MOST_PAGES)).await;
+            _ = tokio::time::timeout(CLOSE_TIMEOUT, web.page_slots.acquire_many(MAX_PAGES)).await;
         };
         let thread = std::thread::Builder::new()
             .name("page".into())
@@ -90,7 +117,7 @@ impl Bridge {
             panel,
             feeds,
             url,
-            arrivals,
+            events,
             pages,
             steering: None,
             web: Some((stop, thread)),
@@ -102,23 +129,23 @@ impl Bridge {
         &self.url
     }
 
-    /// What pages have sent, as soon as there is anything, or nothing once `patience` has run out.
-    pub fn wait(&mut self, patience: Duration) -> Vec<Input> {
-        let first = self.arrivals.recv_timeout(patience).ok();
-        let arrivals: Vec<Arrival> = first
+    /// Waits for input from the pages and returns it. The list is empty if none came within `timeout`.
+    pub fn wait(&mut self, timeout: Duration) -> Vec<Input> {
+        let first = self.events.recv_timeout(timeout).ok();
+        let events: Vec<PageEvent> = first
             .into_iter()
-            .chain(self.arrivals.try_iter())
-            .take(MOST_ARRIVALS)
+            .chain(self.events.try_iter())
+            .take(MAX_QUEUED_EVENTS)
             .collect();
-        arrivals
+        events
             .into_iter()
-            .filter_map(|arrival| self.receive(arrival))
+            .filter_map(|event| self.receive(event))
             .collect()
     }
 
-    fn receive(&mut self, arrival: Arrival) -> Option<Input> {
-        match arrival {
-            Arrival::Opened(id, outbox) => {
+    fn receive(&mut self, event: PageEvent) -> Option<Input> {
+        match event {
+            PageEvent::Opened(id, outbox) => {
                 self.pages.insert(
                     id,
                     Page {
@@ -129,7 +156,7 @@ impl Bridge {
                 );
                 None
             }
-            Arrival::Said(id, input) => {
+            PageEvent::Input(id, input) => {
                 match input {
                     Input::Frame => self.pages.get_mut(&id)?.wants_frame = true,
                     Input::Steer { .. } => self.steering = Some(id),
@@ -137,7 +164,7 @@ impl Bridge {
                 }
                 Some(input)
             }
-            Arrival::Closed(id) => {
+            PageEvent::Closed(id) => {
                 self.pages.remove(&id);
                 self.steering
                     .take_if(|steering| *steering == id)
@@ -147,7 +174,7 @@ impl Bridge {
                         run: false,
                     })
             }
-            Arrival::File(request) => Some(Input::File(request)),
+            PageEvent::File(request) => Some(Input::File(request)),
         }
     }
 
@@ -158,7 +185,8 @@ impl Bridge {
 
     /// Answers the pages that have asked for a frame. Without a picture they show only the panel.
     pub fn show(&mut self, picture: Option<&Picture>) {
-        // A page that asks without reading gets no more than its outbox holds, and the last place is kept for the end.
+        // A page that asks for frames without reading them gets no more than its outbox holds. The outbox's last
+        // slot is reserved for the frame that `close` sends.
         for page in self
             .pages
             .values_mut()
@@ -174,11 +202,12 @@ impl Bridge {
         }
     }
 
-    /// Sends every page the panel one last time. If none is open, it first waits for one while `goes_on_waiting`.
-    pub fn close(mut self, mut goes_on_waiting: impl FnMut(Duration) -> bool) {
+    /// Sends every page the panel one last time. If no page is open, it first waits for one for as long as
+    /// `keep_waiting`, which gets the time waited so far, returns true.
+    pub fn close(mut self, mut keep_waiting: impl FnMut(Duration) -> bool) {
         let started = Instant::now();
         self.wait(Duration::ZERO);
-        while self.pages.is_empty() && goes_on_waiting(started.elapsed()) {
+        while self.pages.is_empty() && keep_waiting(started.elapsed()) {
             self.wait(Duration::from_millis(50));
         }
         for page in self.pages.values_mut() {

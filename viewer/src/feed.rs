@@ -1,78 +1,186 @@
-//! What has happened lately, kept within limits for pages that are slow, hidden or not open yet.
+//! Recent chat, log lines, notifications and effects. A limited number are kept for pages that are slow, hidden or
+//! not open yet.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use serde::Serialize;
-use serde_json::{Value, json};
 use whipcord_client_sync::Effect;
 use whipcord_client_sync::scripts::Level;
 use whipcord_motion::EventKind;
 use whipcord_protocol::ChatLine;
 
-/// Each feed's name in a frame, how many items it keeps, and for how long they are worth showing.
-const KINDS: [(&str, usize, Duration); 4] = [
-    ("chat", 200, Duration::MAX),
-    ("log", 200, Duration::MAX),
-    ("notifications", 4, Duration::from_secs(20)),
-    ("effects", 64, Duration::from_secs(2)),
-];
-const CHAT: usize = 0;
-const LOG: usize = 1;
-const NOTIFICATIONS: usize = 2;
-const EFFECTS: usize = 3;
 /// Longer texts are cut, so that a script can't fill the page.
-const MOST_TEXT_BYTES: usize = 4096;
+const MAX_TEXT_BYTES: usize = 4096;
 
-/// Whose line of the inspector's log it is.
+/// Where a line of the inspector's log comes from.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum Origin {
-    /// The server's, when it runs in this process.
+    /// The server, when it runs in this process.
     Server,
-    /// A client script's, or the client's own.
+    /// A client script, or the client itself.
     Client,
 }
 
-#[derive(Debug, Default)]
-struct Feed {
-    items: VecDeque<(Instant, Value)>,
-    /// How many there have ever been.
-    count: u64,
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ChatLine"))]
+struct ChatItem {
+    author: String,
+    text: String,
+    /// As `#rrggbb`.
+    color: Option<String>,
 }
 
-/// How many of each feed's items a page has passed.
-pub(crate) type Cursors = [u64; KINDS.len()];
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "LogLine"))]
+struct LogItem {
+    origin: Origin,
+    level: LogLevel,
+    text: String,
+}
 
-/// Chat, log lines, notifications and effects.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+enum LogLevel {
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Effect"))]
+#[serde(rename_all = "camelCase")]
+struct EffectItem {
+    is_sound: bool,
+    name: String,
+    /// In world coordinates.
+    #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
+    position: DVec3,
+    scale: f64,
+}
+
+/// The items of each feed that a page has not been sent yet.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct News<'a> {
+    chat: Vec<&'a ChatItem>,
+    log: Vec<&'a LogItem>,
+    notifications: Vec<&'a String>,
+    effects: Vec<&'a EffectItem>,
+}
+
+/// For one page, how many items of each feed it has been sent or has missed.
 #[derive(Debug, Default)]
-pub struct Feeds([Feed; KINDS.len()]);
+pub(crate) struct Cursors {
+    chat: u64,
+    log: u64,
+    notifications: u64,
+    effects: u64,
+}
 
-fn cut(text: &str) -> &str {
-    &text[..text.floor_char_boundary(MOST_TEXT_BYTES)]
+#[derive(Debug)]
+struct Feed<T> {
+    items: VecDeque<(Instant, T)>,
+    /// How many items have ever been added.
+    count: u64,
+    capacity: usize,
+    /// An older item is no longer worth showing.
+    max_age: Duration,
+}
+
+impl<T> Feed<T> {
+    fn new(capacity: usize, max_age: Duration) -> Self {
+        Self {
+            items: VecDeque::new(),
+            count: 0,
+            capacity,
+            max_age,
+        }
+    }
+
+    fn push(&mut self, item: T) {
+        if self.items.len() == self.capacity {
+            self.items.pop_front();
+        }
+        self.items.push_back((Instant::now(), item));
+        self.count += 1;
+    }
+
+    /// Returns the items after `cursor` that are still worth showing, and moves the cursor to the end.
+    fn read(&self, cursor: &mut u64) -> Vec<&T> {
+        debug_assert!(*cursor <= self.count, "the cursor belongs to another feed");
+        let unseen = (self.count - *cursor).min(self.items.len() as u64) as usize;
+        *cursor = self.count;
+        self.items
+            .range(self.items.len() - unseen..)
+            .filter(|(added, _)| added.elapsed() < self.max_age)
+            .map(|(_, item)| item)
+            .collect()
+    }
+}
+
+/// Recent chat, log lines, notifications and effects. Each page gets each item once, with its next frame.
+///
+/// ```
+/// use whipcord_client_sync::scripts::Level;
+/// use whipcord_viewer::{Bridge, Origin};
+///
+/// let mut bridge = Bridge::open(0)?;
+/// bridge.feeds.notify("The round starts in ten seconds");
+/// bridge.feeds.log(Origin::Client, Level::Warn, "tent.glb is missing");
+/// # Ok::<(), whipcord_viewer::BridgeError>(())
+/// ```
+#[derive(Debug)]
+pub struct Feeds {
+    chat: Feed<ChatItem>,
+    log: Feed<LogItem>,
+    notifications: Feed<String>,
+    effects: Feed<EffectItem>,
+}
+
+impl Default for Feeds {
+    fn default() -> Self {
+        Self {
+            chat: Feed::new(200, Duration::MAX),
+            log: Feed::new(200, Duration::MAX),
+            notifications: Feed::new(4, Duration::from_secs(20)),
+            effects: Feed::new(64, Duration::from_secs(2)),
+        }
+    }
 }
 
 impl Feeds {
     /// Adds a line of chat.
     pub fn chat(&mut self, line: &ChatLine) {
-        self.push(
-            CHAT,
-            json!({ "author": cut(&line.author), "text": cut(&line.text), "color": line.color }),
-        );
+        self.chat.push(ChatItem {
+            author: truncated(&line.author),
+            text: truncated(&line.text),
+            color: line.color.clone(),
+        });
     }
 
     /// Adds a line to the inspector's log.
     pub fn log(&mut self, origin: Origin, level: Level, text: &str) {
-        self.push(
-            LOG,
-            json!({ "origin": origin, "level": level, "text": cut(text) }),
-        );
+        let level = match level {
+            Level::Debug => LogLevel::Debug,
+            Level::Info => LogLevel::Info,
+            Level::Warn => LogLevel::Warn,
+            Level::Error => LogLevel::Error,
+        };
+        self.log.push(LogItem {
+            origin,
+            level,
+            text: truncated(text),
+        });
     }
 
     /// Shows a text for a moment.
     pub fn notify(&mut self, text: &str) {
-        self.push(NOTIFICATIONS, cut(text).into());
+        self.notifications.push(truncated(text));
     }
 
     pub(crate) fn effect(&mut self, effect: &Effect) {
@@ -81,33 +189,25 @@ impl Feeds {
 
     /// Shows an effect or a sound at a place in the world.
     pub fn fire(&mut self, kind: EventKind, name: &str, position: DVec3, scale: f64) {
-        let is_sound = kind == EventKind::Sound;
-        self.push(
-            EFFECTS,
-            json!({ "isSound": is_sound, "name": cut(name), "position": position, "scale": scale }),
-        );
+        self.effects.push(EffectItem {
+            is_sound: kind == EventKind::Sound,
+            name: truncated(name),
+            position,
+            scale,
+        });
     }
 
-    fn push(&mut self, kind: usize, item: Value) {
-        let feed = &mut self.0[kind];
-        feed.items.push_back((Instant::now(), item));
-        feed.items
-            .drain(..feed.items.len().saturating_sub(KINDS[kind].1));
-        feed.count += 1;
-    }
-
-    /// Each feed's name, and the items that are new to a page.
-    pub(crate) fn since(&self, cursors: &mut Cursors) -> BTreeMap<&'static str, Vec<&Value>> {
-        let mut news = BTreeMap::new();
-        for ((feed, cursor), (name, _, life)) in self.0.iter().zip(cursors).zip(KINDS) {
-            let unseen = (feed.count - std::mem::replace(cursor, feed.count))
-                .min(feed.items.len() as u64) as usize;
-            let fresh = feed
-                .items
-                .range(feed.items.len() - unseen..)
-                .filter(|(at, _)| at.elapsed() < life);
-            news.insert(name, fresh.map(|(_, item)| item).collect());
+    /// Returns the items that are new to the page with these cursors, and moves the cursors past them.
+    pub(crate) fn read(&self, cursors: &mut Cursors) -> News<'_> {
+        News {
+            chat: self.chat.read(&mut cursors.chat),
+            log: self.log.read(&mut cursors.log),
+            notifications: self.notifications.read(&mut cursors.notifications),
+            effects: self.effects.read(&mut cursors.effects),
         }
-        news
     }
+}
+
+fn truncated(text: &str) -> String {
+    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
 }

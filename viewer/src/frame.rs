@@ -1,24 +1,27 @@
-//! A frame's bytes, which `page/src/frame.ts` reads: the header's length as a little-endian `u32`, the header as JSON
-//! padded to four bytes, and then `f32`s. For each figure in turn those are every joint's position and rotation (xyzw),
-//! and then the points of what it holds: the hand, and the lash from its start.
-
-use std::collections::BTreeMap;
+//! Encodes a frame for `page/src/frame.ts` to read. A frame has three parts:
+//!
+//! 1. The length of the header, as a little-endian `u32`.
+//! 2. The [`FrameHeader`] as JSON, padded with spaces to a multiple of four bytes.
+//! 3. Little-endian `f32`s for each figure in turn: every joint's position and rotation (x, y, z, w), and then the
+//!    points of what the figure holds, which are the hand followed by the lash.
 
 use bytes::Bytes;
 use glam::DVec3;
 use serde::Serialize;
-use serde_json::{Value, json};
-use whipcord_motion::{LashSource, PropKind, Skeleton};
+use whipcord_motion::{LashSource, PropKind};
 use whipcord_protocol::Id;
 
-use crate::feed::Cursors;
+use crate::feed::{Cursors, Feeds, News};
+use crate::panel::Panel;
+use crate::picture::{Figure, Picture, Track};
 use crate::props::{PropChanges, SentProps};
-use crate::{Feeds, Figure, Panel, Picture, Track};
+use crate::skeleton::PageSkeleton;
 
-/// Points are given from a multiple of this near the player, since an `f32` is a centimetre out at the world's edge.
+/// Points are sent relative to an origin near the player, because an `f32` is off by a centimetre at the world's edge.
+/// The origin's coordinates are multiples of this many metres.
 const ORIGIN_STEP: f64 = 256.0;
 
-/// What one page has been sent.
+/// What one page has been sent so far.
 #[derive(Debug, Default)]
 pub(crate) struct Sent {
     cursors: Cursors,
@@ -26,27 +29,35 @@ pub(crate) struct Sent {
     props: SentProps,
 }
 
+/// The JSON part of a frame.
 #[derive(Serialize)]
-struct Header<'a> {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct FrameHeader<'a> {
     panel: &'a Panel,
-    news: BTreeMap<&'static str, Vec<&'a Value>>,
-    world: Option<World<'a>>,
+    news: News<'a>,
+    world: Option<WorldHeader<'a>>,
 }
 
 #[derive(Serialize)]
-struct World<'a> {
-    /// Only in a page's first.
-    skeleton: Option<Value>,
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct WorldHeader<'a> {
+    /// Only the first world that a page gets has the skeleton.
+    skeleton: Option<PageSkeleton<'a>>,
+    #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
     origin: DVec3,
+    /// The id of the page's own player.
     own: Id,
     figures: Vec<FigureHeader<'a>>,
     props: PropChanges<'a>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct FigureHeader<'a> {
     id: Id,
     name: &'a str,
+    /// Relative to the world's `origin`.
+    #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
     position: DVec3,
     heading: f32,
     speed: f32,
@@ -54,12 +65,46 @@ struct FigureHeader<'a> {
     tracks: &'a [Track<'a>],
 }
 
+/// The rope, whip or chain that a figure holds.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Held {
-    kind: PropKind,
+    kind: HeldKind,
     thickness: f64,
-    source: &'static str,
+    source: HeldSource,
+    /// How many points it has among the frame's numbers.
     points: usize,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+enum HeldKind {
+    Rope,
+    Whip,
+    Chain,
+}
+
+/// What moves the lash.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+enum HeldSource {
+    Track,
+    Keys,
+    Shape,
+    Physics,
+}
+
+/// The third part of a frame.
+#[derive(Default)]
+struct Numbers(Vec<u8>);
+
+impl Numbers {
+    fn push(&mut self, values: &[f64]) {
+        for &value in values {
+            self.0.extend_from_slice(&(value as f32).to_le_bytes());
+        }
+    }
 }
 
 pub(crate) fn encode(
@@ -68,104 +113,87 @@ pub(crate) fn encode(
     picture: Option<&Picture>,
     sent: &mut Sent,
 ) -> Bytes {
-    let mut numbers = Vec::new();
-    let world = picture.map(|picture| {
-        let own = picture
-            .figures
-            .iter()
-            .find(|figure| figure.id == picture.own);
-        let origin = own.map_or(DVec3::ZERO, |own| {
-            (own.stance.position / ORIGIN_STEP).round() * ORIGIN_STEP
-        });
-        let posed = picture
-            .figures
-            .iter()
-            .filter(|figure| figure.body.joints.len() == picture.skeleton.joints().len());
-        World {
-            skeleton: (!std::mem::replace(&mut sent.has_skeleton, true))
-                .then(|| describe(picture.skeleton)),
-            origin,
-            own: picture.own,
-            figures: posed
-                .map(|figure| write(figure, origin, &mut numbers))
-                .collect(),
-            props: sent.props.changes(&picture.props, picture.models),
-        }
-    });
-    let mut bytes = vec![0; 4];
-    let header = Header {
+    let mut numbers = Numbers::default();
+    let header = FrameHeader {
         panel,
-        news: feeds.since(&mut sent.cursors),
-        world,
+        news: feeds.read(&mut sent.cursors),
+        world: picture.map(|picture| encode_world(picture, sent, &mut numbers)),
     };
+    let mut bytes = vec![0; 4];
     serde_json::to_writer(&mut bytes, &header)
-        .expect("a header has only string keys, and memory takes any write");
+        .expect("a header has only string keys, and writing to memory can't fail");
     bytes.resize(bytes.len().next_multiple_of(4), b' ');
     let length = bytes.len() as u32 - 4;
     bytes[..4].copy_from_slice(&length.to_le_bytes());
-    bytes.extend_from_slice(numbers.as_flattened());
+    bytes.extend_from_slice(&numbers.0);
     bytes.into()
 }
 
-fn write<'a>(figure: &'a Figure, origin: DVec3, numbers: &mut Vec<[u8; 4]>) -> FigureHeader<'a> {
-    let mut put =
-        |values: &[f64]| numbers.extend(values.iter().map(|&value| (value as f32).to_le_bytes()));
-    for joint in &figure.body.joints {
-        put(&(joint.position - origin).to_array());
-        put(&joint.rotation.to_array());
+fn encode_world<'a>(
+    picture: &'a Picture,
+    sent: &mut Sent,
+    numbers: &mut Numbers,
+) -> WorldHeader<'a> {
+    let own = picture
+        .figures
+        .iter()
+        .find(|figure| figure.id == picture.own);
+    let origin = own.map_or(DVec3::ZERO, |own| {
+        (own.stance.position / ORIGIN_STEP).round() * ORIGIN_STEP
+    });
+    let mut figures = Vec::new();
+    for figure in &picture.figures {
+        // The page expects every joint of every figure, so one that has not been posed yet is left out.
+        if figure.body.joints.len() == picture.skeleton.joints().len() {
+            figures.push(encode_figure(figure, origin, numbers));
+        }
     }
-    let held = figure
-        .body
-        .holding
-        .filter(|_| figure.lash.len() > 1)
-        .map(|holding| {
-            [&holding.hand]
-                .into_iter()
-                .chain(figure.lash)
-                .for_each(|point| put(&(point - origin).to_array()));
-            let source = match holding.source {
-                LashSource::Track => "track",
-                LashSource::Keys => "keys",
-                LashSource::Shape => "shape",
-                LashSource::Physics => "physics",
-            };
-            Held {
-                kind: holding.prop.kind,
-                thickness: holding.prop.physics.thickness,
-                source,
-                points: figure.lash.len() + 1,
-            }
-        });
-    let Figure {
-        id,
-        name,
-        stance,
-        tracks,
-        ..
-    } = figure;
-    let (position, heading, speed) = (
-        stance.position - origin,
-        stance.heading as f32,
-        stance.speed as f32,
-    );
-    FigureHeader {
-        id: *id,
-        name,
-        position,
-        heading,
-        speed,
-        held,
-        tracks,
+    let skeleton = (!sent.has_skeleton).then(|| PageSkeleton::new(picture.skeleton));
+    sent.has_skeleton = true;
+    WorldHeader {
+        skeleton,
+        origin,
+        own: picture.own,
+        figures,
+        props: sent.props.changes(&picture.props, picture.models),
     }
 }
 
-fn describe(skeleton: &Skeleton) -> Value {
-    let joints = skeleton.joints().iter().map(|joint| {
-        json!({ "name": joint.name, "parent": joint.parent, "position": joint.rest.position, "rotation": joint.rest.rotation })
-    });
-    let limbs = skeleton
-        .limbs()
-        .iter()
-        .map(|limb| json!({ "from": limb.from, "to": limb.to, "radius": limb.radius }));
-    json!({ "joints": joints.collect::<Value>(), "limbs": limbs.collect::<Value>() })
+fn encode_figure<'a>(figure: &'a Figure, origin: DVec3, numbers: &mut Numbers) -> FigureHeader<'a> {
+    for joint in &figure.body.joints {
+        numbers.push(&(joint.position - origin).to_array());
+        numbers.push(&joint.rotation.to_array());
+    }
+    FigureHeader {
+        id: figure.id,
+        name: figure.name,
+        position: figure.stance.position - origin,
+        heading: figure.stance.heading as f32,
+        speed: figure.stance.speed as f32,
+        held: encode_held(figure, origin, numbers),
+        tracks: &figure.tracks,
+    }
+}
+
+fn encode_held(figure: &Figure, origin: DVec3, numbers: &mut Numbers) -> Option<Held> {
+    let holding = figure.body.holding.filter(|_| figure.lash.len() > 1)?;
+    numbers.push(&(holding.hand - origin).to_array());
+    for point in figure.lash {
+        numbers.push(&(point - origin).to_array());
+    }
+    Some(Held {
+        kind: match holding.prop.kind {
+            PropKind::Rope => HeldKind::Rope,
+            PropKind::Whip => HeldKind::Whip,
+            PropKind::Chain => HeldKind::Chain,
+        },
+        thickness: holding.prop.physics.thickness,
+        source: match holding.source {
+            LashSource::Track => HeldSource::Track,
+            LashSource::Keys => HeldSource::Keys,
+            LashSource::Shape => HeldSource::Shape,
+            LashSource::Physics => HeldSource::Physics,
+        },
+        points: figure.lash.len() + 1,
+    })
 }

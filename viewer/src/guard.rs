@@ -29,7 +29,7 @@ impl Guard {
         format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
     }
 
-    /// Any other name could be one that a web site has pointed at this machine.
+    /// Any other host name could be one that a web site has pointed at this machine (DNS rebinding).
     fn is_own_host(&self, host: &str) -> bool {
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         matches!(name, "127.0.0.1" | "localhost") && port == self.port.to_string()

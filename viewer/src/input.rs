@@ -1,4 +1,4 @@
-//! What a page asks for.
+//! The messages that a page sends to the bridge.
 
 use std::io::Read;
 
@@ -7,10 +7,11 @@ use tokio::sync::oneshot;
 
 /// Something that a page has sent.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 #[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum Input {
-    /// It is ready to draw another frame.
+    /// The page is ready to draw another frame.
     Frame,
     /// Go this way along the floor, or stop if both are 0. A page that closes stops too.
     Steer { x: f64, y: f64, run: bool },
@@ -20,21 +21,21 @@ pub enum Input {
     Press { key: String },
     /// Go to this second of a preview.
     Seek { time: f64 },
-    /// Go on by this many seconds of a preview, or back below 0, from wherever it is by now.
+    /// Move a preview forward by this many seconds from its current time, or back if the number is negative.
     Step { seconds: f64 },
     /// Play a preview at this speed; 0 pauses.
     Speed { speed: f64 },
-    /// It needs a resource's file.
+    /// The page needs a resource's file.
     #[serde(skip)]
     File(FileRequest),
 }
 
-/// A page's wish for a file. Dropping it says that there is none.
+/// A page's request for a file. If it is dropped unanswered, the page gets a 404.
 #[derive(Debug)]
 pub struct FileRequest {
     /// The resource's name.
     pub resource: String,
-    /// Within the resource.
+    /// The file's path within the resource.
     pub path: String,
     pub(crate) reply: oneshot::Sender<Content>,
 }
@@ -48,7 +49,7 @@ impl std::fmt::Debug for Content {
 }
 
 impl FileRequest {
-    /// Gives the file, which is read on another thread.
+    /// Answers with the file's content, which is read on another thread.
     pub fn answer(self, content: impl Read + Send + 'static) {
         _ = self.reply.send(Content(Box::new(content)));
     }

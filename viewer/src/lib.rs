@@ -1,23 +1,27 @@
 //! Whipcord's browser page, and the bridge that feeds it from a client.
 //!
-//! A [`Bridge`] serves the page on loopback. The page only draws and takes input: it asks for a frame when it has drawn
-//! the last, and the thread that owns the bridge answers with a [`Picture`] of that moment. [`Player`] is such a thread's
-//! work for a player on a server.
+//! A [`Bridge`] serves the page on the loopback interface. The page only draws and takes input. It asks for a frame
+//! whenever it has drawn the last one, and the thread that owns the bridge answers with a [`Picture`] of that moment.
+//! [`Player`] runs that loop for a player on a server. The example of [`Bridge`] shows how to write your own.
 #![warn(missing_docs)]
 
 mod assets;
 mod bridge;
+mod compat;
 mod feed;
 mod frame;
 mod guard;
 mod input;
-mod legs;
 mod models;
 mod panel;
 mod picture;
 mod playback;
 mod player;
 mod props;
+mod skeleton;
+mod steering;
+#[cfg(test)]
+mod typescript;
 mod web;
 
 pub use assets::{NoPage, check_page};

@@ -7,17 +7,18 @@ use whipcord_protocol::ResourceListing;
 use whipcord_protocol::read::model_key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct ModelFile {
     resource: String,
     path: String,
-    /// Changes with any of the resource's files, since a `.gltf` may use the others.
+    /// A hash of all the resource's files, because a `.gltf` may refer to the others.
     version: String,
 }
 
 /// The glTF files under the running resources' `stream/` folders.
 #[derive(Debug, Default)]
 pub(crate) struct Models {
-    /// By each name that a prop may use for it.
+    /// Each file is listed under every name that a prop may use for it.
     files: HashMap<String, ModelFile>,
     version: u64,
 }
@@ -27,15 +28,15 @@ impl Models {
         self.version
     }
 
-    /// Where two files have one name, the resource that started later wins, and within it a `.glb`.
+    /// Replaces the list of models. If two files have the same name, the one whose resource started later wins. Within
+    /// a resource, a `.glb` wins over a `.gltf`.
     pub(crate) fn list(&mut self, resources: &[ResourceListing]) {
         let mut files = HashMap::new();
         for resource in resources {
             let mut hasher = blake3::Hasher::new();
-            resource
-                .files
-                .iter()
-                .for_each(|file| _ = hasher.update(&file.hash));
+            for file in &resource.files {
+                hasher.update(&file.hash);
+            }
             let version = hasher.finalize().to_hex()[..16].to_owned();
             let pairs = [".gltf", ".glb"]
                 .into_iter()
@@ -64,7 +65,7 @@ impl Models {
         self.files = files;
     }
 
-    /// By its path under `stream/` with any extension, or by a bare name in any folder.
+    /// Finds a model by its path under `stream/`, with any extension, or by its bare name in any folder.
     pub(crate) fn find(&self, model: &str) -> Option<&ModelFile> {
         let key = model_key(model);
         let stem = key

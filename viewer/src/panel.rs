@@ -1,43 +1,47 @@
-//! What every frame says besides its picture.
+//! The status and statistics that every frame carries besides its picture.
 
 use serde::Serialize;
 
-use crate::Playback;
+use crate::playback::Playback;
 
 /// The state of play, for the page's screens and its inspector.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Panel {
     /// How far the player has come.
     pub status: Status,
     /// The server's name or address, or the file that is previewed.
     pub title: String,
-    /// Only in a preview.
+    /// The preview's clock. It is absent when playing on a server.
     pub playback: Option<Playback>,
     pub(crate) download: Option<Download>,
     /// The keys that client scripts have bound.
     pub(crate) keys: Vec<String>,
-    pub(crate) camera: Option<Camera>,
-    pub(crate) link: Option<Link>,
+    pub(crate) camera: Option<ScriptCamera>,
+    #[serde(rename = "link")]
+    pub(crate) network: Option<NetworkStats>,
 }
 
 /// How far the player has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "state", content = "reason", rename_all = "camelCase")]
 pub enum Status {
     /// The server has not answered yet.
     #[default]
     Connecting,
-    /// Admitted, and getting the resources' files.
+    /// The player was admitted, and is downloading the resources' files.
     Loading,
-    /// In the world.
+    /// The player is in the world.
     Playing,
-    /// Never got in, for this reason.
+    /// The player never got in, for this reason.
     Refused(String),
-    /// Was admitted, and is no longer connected, for this reason.
+    /// The player was admitted but is no longer connected, for this reason.
     Disconnected(String),
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Download {
     pub(crate) done_bytes: u64,
@@ -47,15 +51,19 @@ pub(crate) struct Download {
 
 /// Where a client script has put the camera, in metres.
 #[derive(Debug, Serialize)]
-pub(crate) struct Camera {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct ScriptCamera {
     pub(crate) distance: f64,
     pub(crate) height: f64,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Link {
+pub(crate) struct NetworkStats {
     pub(crate) ping_ms: f64,
-    pub(crate) received_a_second: f64,
-    pub(crate) sent_a_second: f64,
+    #[serde(rename = "receivedASecond")]
+    pub(crate) received_bytes_per_second: f64,
+    #[serde(rename = "sentASecond")]
+    pub(crate) sent_bytes_per_second: f64,
 }

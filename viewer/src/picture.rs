@@ -14,7 +14,7 @@ pub struct Picture<'a> {
     pub(crate) skeleton: &'a Skeleton,
     pub(crate) own: Id,
     pub(crate) figures: Vec<Figure<'a>>,
-    /// By rising id.
+    /// Sorted by id.
     pub(crate) props: Vec<&'a PropView>,
     pub(crate) models: Option<&'a Models>,
 }
@@ -22,9 +22,9 @@ pub struct Picture<'a> {
 /// One body.
 #[derive(Debug)]
 pub struct Figure<'a> {
-    /// It decides the colours.
+    /// The player's id, which decides the body's colours.
     pub id: Id,
-    /// For its name tag.
+    /// The text of its name tag.
     pub name: &'a str,
     /// Where it stands.
     pub stance: Stance,
@@ -38,19 +38,43 @@ pub struct Figure<'a> {
 
 /// Something that a body plays.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Track<'a> {
     /// `animation`, `clip`, `pose` or `layer`.
+    #[cfg_attr(test, ts(type = r#""animation" | "clip" | "pose" | "layer""#))]
     pub kind: &'static str,
-    /// Empty for a pose animation.
+    /// The name of the animation or the layer. It is empty for a pose animation.
     pub name: &'a str,
-    /// Seconds within its loop.
+    /// The seconds since the start of the current loop.
     pub time: f64,
-    /// A layer's, from 0 to 100.
+    /// The weight of a layer, from 0 to 100. The other kinds have none.
     pub weight: Option<f64>,
 }
 
 impl<'a> Picture<'a> {
-    /// One body on an empty floor.
+    /// Makes a picture of one body on an empty floor.
+    ///
+    /// ```
+    /// use whipcord_motion::{Body, Skeleton, Stance};
+    /// use whipcord_viewer::{Bridge, Figure, Picture};
+    ///
+    /// let skeleton = Skeleton::humanoid();
+    /// let body = Body {
+    ///     joints: skeleton.joints().iter().map(|joint| joint.rest).collect(),
+    ///     holding: None,
+    ///     lash: Vec::new(),
+    /// };
+    /// let figure = Figure {
+    ///     id: 1,
+    ///     name: "Ada",
+    ///     stance: Stance::default(),
+    ///     body: &body,
+    ///     lash: &[],
+    ///     tracks: Vec::new(),
+    /// };
+    /// Bridge::open(0)?.show(Some(&Picture::of_one(&skeleton, figure)));
+    /// # Ok::<(), whipcord_viewer::BridgeError>(())
+    /// ```
     pub fn of_one(skeleton: &'a Skeleton, figure: Figure<'a>) -> Self {
         Self {
             skeleton,

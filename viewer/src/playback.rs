@@ -5,14 +5,26 @@ use std::ops::Range;
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::Input;
+use crate::input::Input;
 
-/// How long a one-shot rests at its end before it plays again.
+/// How long an animation that doesn't loop pauses at its end before it plays again.
 const REST_SECONDS: f64 = 0.5;
-const MOST_SPEED: f64 = 10.0;
+const MAX_SPEED: f64 = 10.0;
 
-/// Where a preview is.
+/// The clock of a preview: its time within the animation, and its speed.
+///
+/// ```
+/// use whipcord_viewer::{Input, Playback};
+///
+/// let mut playback = Playback::default();
+/// playback.fit(2.0, true);
+/// playback.apply(&Input::Speed { speed: 0.5 });
+/// playback.advance(5.0);
+/// // 2.5 seconds of a 2-second loop have played.
+/// assert_eq!(playback.time(), 0.5);
+/// ```
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Playback {
     time: f64,
     length: f64,
@@ -20,8 +32,9 @@ pub struct Playback {
     /// Why the file on disk is not what is shown.
     pub error: Option<String>,
     /// Where the lash's tip has just been, oldest first.
+    #[cfg_attr(test, ts(as = "Vec<crate::typescript::Triple>"))]
     pub trail: Vec<DVec3>,
-    /// Like `time`, but it runs on through the rest.
+    /// Like `time`, but it keeps running during the pause at the end.
     #[serde(skip)]
     elapsed: f64,
     #[serde(skip)]
@@ -48,30 +61,29 @@ impl Playback {
         self.time
     }
 
-    /// Fits it to an animation of this length in seconds, keeping the time if it can.
+    /// Sets the animation's length in seconds. The time is kept, unless it is past the new end.
     pub fn fit(&mut self, length: f64, looped: bool) {
-        (self.length, self.cycle) = (
-            length,
-            if looped {
-                length
-            } else {
-                length + REST_SECONDS
-            },
-        );
+        self.length = length;
+        self.cycle = if looped {
+            length
+        } else {
+            length + REST_SECONDS
+        };
         self.seek(self.time);
     }
 
-    /// Takes what concerns it.
-    pub fn obey(&mut self, input: &Input) {
+    /// Applies a seek, a step or a change of speed. Other inputs are ignored.
+    pub fn apply(&mut self, input: &Input) {
         match *input {
             Input::Seek { time } => self.seek(time),
             Input::Step { seconds } => self.seek(self.time + seconds),
-            Input::Speed { speed } => self.speed = speed.clamp(0.0, MOST_SPEED),
+            Input::Speed { speed } => self.speed = speed.clamp(0.0, MAX_SPEED),
             _ => {}
         }
     }
 
-    /// Lets real seconds pass, and gives the times that it played: before a wrap, and after it.
+    /// Advances the clock by `seconds` of real time. Returns the two ranges of animation time that were played: one
+    /// before the loop started again and one after. Either may be empty.
     pub fn advance(&mut self, seconds: f64) -> [Range<f64>; 2] {
         let (from, to) = (self.elapsed, self.elapsed + self.speed * seconds);
         if to == from || self.length == 0.0 {
@@ -113,7 +125,7 @@ mod tests {
     #[test]
     fn slow_motion_plays_each_time_once_a_round() {
         let mut playback = playing(1.0, true);
-        playback.obey(&Input::Speed { speed: 0.25 });
+        playback.apply(&Input::Speed { speed: 0.25 });
         let played: Vec<_> = (0..16).flat_map(|_| playback.advance(0.75)).collect();
         assert_eq!(
             [0.0, 0.375, 0.9]
@@ -127,7 +139,7 @@ mod tests {
         let mut playback = playing(2.0, true);
         [Input::Speed { speed: 0.0 }, Input::Seek { time: 9.0 }]
             .iter()
-            .for_each(|input| playback.obey(input));
+            .for_each(|input| playback.apply(input));
         assert!(playback.advance(1.0).iter().all(Range::is_empty));
         assert_eq!(playback.time(), 2.0);
         playback.fit(1.5, true);
@@ -137,7 +149,7 @@ mod tests {
     #[test]
     fn steps_add_up_and_stop_at_the_start() {
         let mut playback = playing(2.0, true);
-        let after = |seconds| (playback.obey(&Input::Step { seconds }), playback.time()).1;
+        let after = |seconds| (playback.apply(&Input::Step { seconds }), playback.time()).1;
         assert_eq!([0.25, 0.25, -1.0].map(after), [0.25, 0.5, 0.0]);
     }
 

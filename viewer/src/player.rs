@@ -8,20 +8,51 @@ use glam::DVec2;
 use whipcord_client_sync::scripts::{ClientScripts, Launcher, Level, LogLine, ScriptEvent};
 use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Progress, Traffic};
 
-use crate::legs::Legs;
+use crate::bridge::Bridge;
+use crate::feed::Origin;
+use crate::input::Input;
 use crate::models::Models;
-use crate::panel::{Camera, Download, Link};
-use crate::{Bridge, Input, Origin, Picture, Status};
+use crate::panel::{Download, NetworkStats, ScriptCamera, Status};
+use crate::picture::Picture;
+use crate::steering::Steering;
 
-/// Scripts and the legs go on this often while no page asks for frames.
+/// Client scripts and movement are updated at least this often, even while no page asks for frames.
 const IDLE_FRAME: Duration = Duration::from_millis(33);
-/// How long the reason for the end waits for a page that is still opening.
-const LINGERING: Duration = Duration::from_secs(15);
-const LINK_PERIOD: Duration = Duration::from_secs(1);
+/// After a failure, how long to wait for a page to open so that it can show the reason.
+const ENDING_TIMEOUT: Duration = Duration::from_secs(15);
+const STATS_PERIOD: Duration = Duration::from_secs(1);
 
-/// Whom to join, and what to do besides showing it.
+/// Joins a server, shows the game on a bridge's pages, and plays as the pages' input says.
+///
+/// ```
+/// use std::sync::atomic::AtomicBool;
+///
+/// use whipcord_client_sync::ConnectOptions;
+/// use whipcord_client_sync::scripts::Launcher;
+/// use whipcord_viewer::{Bridge, Player};
+///
+/// # let home = tempfile::tempdir()?;
+/// # let (address, nickname) = ("127.0.0.1:0", "");
+/// let mut options = ConnectOptions::new(address, nickname);
+/// # options.home = Some(home.path().into());
+/// let player = Player {
+///     options,
+///     launcher: Launcher::new("whipcord".into(), vec!["script-process".into()]),
+///     server_errors: None,
+///     on_log: Box::new(|line| println!("{line}")),
+/// };
+/// let bridge = Bridge::open(0)?;
+/// println!("open {}", bridge.url());
+///
+/// // Another thread sets this to leave the server.
+/// let stop = AtomicBool::new(false);
+/// # stop.store(true, std::sync::atomic::Ordering::Relaxed);
+/// let ending = player.run(bridge, &stop, |ending| println!("closed: {}", ending.reason));
+/// # assert!(!ending.is_success, "an empty nickname is refused before anything is sent");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Player {
-    /// Whom to join, and as who.
+    /// The server to join, and the player's nickname and credentials.
     pub options: ConnectOptions,
     /// Starts the process that client scripts run in.
     pub launcher: Launcher,
@@ -31,17 +62,18 @@ pub struct Player {
     pub on_log: Box<dyn FnMut(&LogLine) + Send>,
 }
 
-/// How a visit ended.
+/// How a player's session ended.
 #[derive(Debug)]
 pub struct Ending {
-    /// In words for the player.
+    /// The reason, in words for the player.
     pub reason: String,
-    /// Whether they had been in the world, or else chose to leave.
+    /// Whether the player got into the world or chose to leave, as opposed to failing to join.
     pub is_success: bool,
 }
 
 impl Player {
-    /// Plays until the connection ends or `stop` is set. `on_end` is called at once; the page may take longer to be told.
+    /// Plays until the connection ends or `stop` is set. It calls `on_end` as soon as that happens, and may then wait a
+    /// while for a page to show the reason.
     pub fn run(
         self,
         mut bridge: Bridge,
@@ -51,7 +83,7 @@ impl Player {
         bridge.panel.title.clone_from(&self.options.address);
         let ending = match connect(&self.options, &mut bridge) {
             Ok(client) => {
-                let ending = Visit::new(self, client, &mut bridge).run(stop);
+                let ending = Session::new(self, client, &mut bridge).run(stop);
                 bridge.panel.status = Status::Disconnected(ending.reason.clone());
                 ending
             }
@@ -64,12 +96,12 @@ impl Player {
             }
         };
         on_end(&ending);
-        bridge.close(|waited| !ending.is_success && waited < LINGERING && !stop.load(Relaxed));
+        bridge.close(|waited| !ending.is_success && waited < ENDING_TIMEOUT && !stop.load(Relaxed));
         ending
     }
 }
 
-/// Keeps answering the page meanwhile.
+/// Connects on another thread, so that the page gets its frames in the meantime.
 fn connect(options: &ConnectOptions, bridge: &mut Bridge) -> Result<Client, ConnectError> {
     std::thread::scope(|scope| {
         let connecting = scope.spawn(|| Client::connect(options));
@@ -83,64 +115,60 @@ fn connect(options: &ConnectOptions, bridge: &mut Bridge) -> Result<Client, Conn
     })
 }
 
-struct Visit<'a> {
+struct Session<'a> {
     player: Player,
     client: Client,
     scripts: ClientScripts,
     bridge: &'a mut Bridge,
-    legs: Legs,
+    steering: Steering,
     models: Models,
-    stepped: Instant,
-    measured: (Instant, Traffic),
+    last_step: Instant,
+    last_traffic: (Instant, Traffic),
 }
 
-impl<'a> Visit<'a> {
+impl<'a> Session<'a> {
     fn new(player: Player, client: Client, bridge: &'a mut Bridge) -> Self {
         bridge.panel.status = Status::Loading;
         if let Some(name) = client.with_replica(|replica| replica.welcome().server_name.clone()) {
             bridge.panel.title = name;
         }
-        let (scripts, now, traffic) = (
-            ClientScripts::new(player.launcher.clone()),
-            Instant::now(),
-            client.traffic(),
-        );
-        let (legs, models) = Default::default();
+        let now = Instant::now();
         Self {
+            scripts: ClientScripts::new(player.launcher.clone()),
+            steering: Steering::default(),
+            models: Models::default(),
+            last_step: now,
+            last_traffic: (now, client.traffic()),
             player,
             client,
-            scripts,
             bridge,
-            legs,
-            models,
-            stepped: now,
-            measured: (now, traffic),
         }
     }
 
     fn run(mut self, stop: &AtomicBool) -> Ending {
         while !stop.load(Relaxed) {
             let inputs = self.bridge.wait(IDLE_FRAME);
-            // The time that has passed belongs to the keys as they were.
-            let seconds = std::mem::replace(&mut self.stepped, Instant::now())
+            // Move first: the time that has passed was spent with the keys as they were before these inputs.
+            let seconds = std::mem::replace(&mut self.last_step, Instant::now())
                 .elapsed()
                 .as_secs_f64();
-            if let Some(own) = self.legs.step(self.client.movement(), seconds) {
+            if let Some(own) = self.steering.step(self.client.movement(), seconds) {
                 self.client.set_movement(own);
             }
-            inputs.into_iter().for_each(|input| self.obey(input));
+            for input in inputs {
+                self.apply_input(input);
+            }
 
             let events = self.client.events();
-            events.iter().for_each(|event| self.note(event));
-            self.client
-                .update()
-                .effects()
-                .iter()
-                .for_each(|effect| self.bridge.feeds.effect(effect));
-            self.scripts
-                .update(&self.client, &events)
-                .into_iter()
-                .for_each(|event| self.follow(event));
+            for event in &events {
+                self.on_client_event(event);
+            }
+            for effect in self.client.update().effects() {
+                self.bridge.feeds.effect(effect);
+            }
+            for event in self.scripts.update(&self.client, &events) {
+                self.on_script_event(event);
+            }
             for line in self
                 .player
                 .server_errors
@@ -156,7 +184,7 @@ impl<'a> Visit<'a> {
                     is_success: is_playing,
                 };
             }
-            self.measure();
+            self.update_network_stats();
             if self.bridge.wants_frame() {
                 self.bridge.show(
                     is_playing
@@ -171,9 +199,9 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn obey(&mut self, input: Input) {
+    fn apply_input(&mut self, input: Input) {
         match input {
-            Input::Steer { x, y, run } => self.legs.steer(DVec2::new(x, y), run),
+            Input::Steer { x, y, run } => self.steering.steer(DVec2::new(x, y), run),
             Input::Say { text } => {
                 self.client.say(&text).unwrap_or_else(|error| {
                     self.bridge.feeds.notify(&format!("Not sent: {error}"))
@@ -193,7 +221,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn note(&mut self, event: &Event) {
+    fn on_client_event(&mut self, event: &Event) {
         let Bridge { panel, feeds, .. } = self.bridge;
         match event {
             Event::Ready => panel.status = Status::Playing,
@@ -220,7 +248,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn follow(&mut self, event: ScriptEvent) {
+    fn on_script_event(&mut self, event: ScriptEvent) {
         let Bridge { panel, feeds, .. } = self.bridge;
         match event {
             ScriptEvent::Log(line) => {
@@ -229,7 +257,7 @@ impl<'a> Visit<'a> {
             }
             ScriptEvent::Notification(text) => feeds.notify(&text),
             ScriptEvent::Camera(view) => {
-                panel.camera = view.map(|view| Camera {
+                panel.camera = view.map(|view| ScriptCamera {
                     distance: view.distance,
                     height: view.height,
                 });
@@ -239,16 +267,17 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn measure(&mut self) {
-        let (since, before) = self.measured;
-        if since.elapsed() >= LINK_PERIOD {
+    fn update_network_stats(&mut self) {
+        let (since, before) = self.last_traffic;
+        if since.elapsed() >= STATS_PERIOD {
             let (now, seconds) = (self.client.traffic(), since.elapsed().as_secs_f64());
-            self.bridge.panel.link = Some(Link {
+            self.bridge.panel.network = Some(NetworkStats {
                 ping_ms: now.round_trip.as_secs_f64() * 1000.0,
-                received_a_second: (now.bytes_received - before.bytes_received) as f64 / seconds,
-                sent_a_second: (now.bytes_sent - before.bytes_sent) as f64 / seconds,
+                received_bytes_per_second: (now.bytes_received - before.bytes_received) as f64
+                    / seconds,
+                sent_bytes_per_second: (now.bytes_sent - before.bytes_sent) as f64 / seconds,
             });
-            self.measured = (Instant::now(), now);
+            self.last_traffic = (Instant::now(), now);
         }
     }
 }

@@ -7,47 +7,55 @@ use whipcord_protocol::Id;
 
 use crate::models::{ModelFile, Models};
 
-/// A prop's model never changes.
+/// The part of a prop that can change. Its model never does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-struct Place {
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct PropTransform {
     id: Id,
+    /// In world coordinates.
+    #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
     position: DVec3,
+    #[cfg_attr(test, ts(as = "crate::typescript::Quadruple"))]
     rotation: DQuat,
+    #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
     scale: DVec3,
 }
 
 #[derive(Serialize)]
-struct Placed<'a> {
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Prop"))]
+struct PlacedProp<'a> {
     #[serde(flatten)]
-    place: Place,
+    transform: PropTransform,
     model: &'a str,
     file: Option<&'a ModelFile>,
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct PropChanges<'a> {
-    placed: Vec<Placed<'a>>,
+    placed: Vec<PlacedProp<'a>>,
     removed: Vec<Id>,
 }
 
 /// The props that one page has.
 #[derive(Debug, Default)]
 pub(crate) struct SentProps {
-    /// By rising id.
-    places: Vec<Place>,
+    /// Sorted by id.
+    transforms: Vec<PropTransform>,
     models_version: Option<u64>,
 }
 
 impl SentProps {
-    /// What takes the page from its props to these, which are by rising id.
+    /// Returns the changes that bring the page up to date with `props`, which must be sorted by id.
     pub(crate) fn changes<'a>(
         &mut self,
         props: &[&'a PropView],
         models: Option<&'a Models>,
     ) -> PropChanges<'a> {
+        debug_assert!(props.is_sorted_by_key(|prop| prop.id));
         let version = models.map(Models::version);
         let files_changed = std::mem::replace(&mut self.models_version, version) != version;
-        let mut before = std::mem::replace(&mut self.places, Vec::with_capacity(props.len()))
+        let mut before = std::mem::replace(&mut self.transforms, Vec::with_capacity(props.len()))
             .into_iter()
             .peekable();
         let mut changes = PropChanges::default();
@@ -59,7 +67,7 @@ impl SentProps {
             ..
         } in props
         {
-            let place = Place {
+            let transform = PropTransform {
                 id: *id,
                 position: *position,
                 rotation: *rotation,
@@ -68,15 +76,15 @@ impl SentProps {
             changes.removed.extend(
                 std::iter::from_fn(|| before.next_if(|old| old.id < *id)).map(|old| old.id),
             );
-            if before.next_if(|old| old.id == *id) != Some(place) || files_changed {
+            if before.next_if(|old| old.id == *id) != Some(transform) || files_changed {
                 let file = models.and_then(|models| models.find(&state.model));
-                changes.placed.push(Placed {
-                    place,
+                changes.placed.push(PlacedProp {
+                    transform,
                     model: &state.model,
                     file,
                 });
             }
-            self.places.push(place);
+            self.transforms.push(transform);
         }
         changes.removed.extend(before.map(|old| old.id));
         changes

@@ -15,57 +15,57 @@ use axum::{Router, middleware};
 use bytes::Bytes;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
+use crate::assets;
 use crate::guard::{self, Guard};
-use crate::input::Content;
-use crate::{FileRequest, Input, assets};
+use crate::input::{Content, FileRequest, Input};
 
-pub(crate) const MOST_PAGES: u32 = 8;
-const MOST_MESSAGE_BYTES: usize = 16 << 10;
+pub(crate) const MAX_PAGES: u32 = 8;
+const MAX_MESSAGE_BYTES: usize = 16 << 10;
 /// A page needs a model whole, so a larger one is shown as a marker.
-const MOST_FILE_BYTES: u64 = 128 << 20;
+const MAX_FILE_BYTES: u64 = 128 << 20;
 
 pub(crate) type PageId = u64;
 
-/// What the web's thread tells the bridge's owner.
+/// What the HTTP thread tells the bridge.
 #[derive(Debug)]
-pub(crate) enum Arrival {
-    /// With where to put its frames.
+pub(crate) enum PageEvent {
+    /// A page connected. Its frames go into this channel.
     Opened(PageId, mpsc::Sender<Bytes>),
-    Said(PageId, Input),
+    Input(PageId, Input),
     Closed(PageId),
     File(FileRequest),
 }
 
 #[derive(Debug)]
-pub(crate) struct Web {
-    arrivals: SyncSender<Arrival>,
+pub(crate) struct WebState {
+    events: SyncSender<PageEvent>,
     next_page: AtomicU64,
-    /// A socket holds one until it has closed.
-    pub(crate) seats: Arc<Semaphore>,
-    reading: Semaphore,
+    /// Limits the number of pages. A socket holds a permit until it has closed.
+    pub(crate) page_slots: Arc<Semaphore>,
+    file_reads: Semaphore,
 }
 
-impl Web {
-    pub(crate) fn new(arrivals: SyncSender<Arrival>) -> Self {
-        let seats = Arc::new(Semaphore::new(MOST_PAGES as usize));
+impl WebState {
+    pub(crate) fn new(events: SyncSender<PageEvent>) -> Self {
+        let page_slots = Arc::new(Semaphore::new(MAX_PAGES as usize));
         Self {
-            arrivals,
+            events,
             next_page: AtomicU64::new(0),
-            seats,
-            reading: Semaphore::new(2),
+            page_slots,
+            file_reads: Semaphore::new(2),
         }
     }
 
-    /// Waits while the owner is behind, which in turn makes the page wait.
-    async fn tell(&self, mut arrival: Arrival) {
-        while let Err(TrySendError::Full(refused)) = self.arrivals.try_send(arrival) {
-            arrival = refused;
+    /// Passes an event to the bridge. It waits while the queue is full, which in turn makes the page wait.
+    async fn send_event(&self, mut event: PageEvent) {
+        while let Err(TrySendError::Full(refused)) = self.events.try_send(event) {
+            event = refused;
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
     }
 }
 
-pub(crate) fn router(guard: Guard, web: Arc<Web>) -> Router {
+pub(crate) fn router(guard: Guard, web: Arc<WebState>) -> Router {
     let root = format!("/{}/", guard.secret);
     let mut router = Router::new()
         .route(root.trim_end_matches('/'), get(Redirect::temporary(&root)))
@@ -83,8 +83,8 @@ pub(crate) fn router(guard: Guard, web: Arc<Web>) -> Router {
     ))
 }
 
-async fn socket(State(web): State<Arc<Web>>, upgrade: WebSocketUpgrade) -> Response {
-    let Ok(seat) = web.seats.clone().try_acquire_owned() else {
+async fn socket(State(web): State<Arc<WebState>>, upgrade: WebSocketUpgrade) -> Response {
+    let Ok(slot) = web.page_slots.clone().try_acquire_owned() else {
         return (
             StatusCode::SERVICE_UNAVAILABLE,
             "Too many pages show this player.\n",
@@ -92,21 +92,21 @@ async fn socket(State(web): State<Arc<Web>>, upgrade: WebSocketUpgrade) -> Respo
             .into_response();
     };
     upgrade
-        .max_message_size(MOST_MESSAGE_BYTES)
-        .max_frame_size(MOST_MESSAGE_BYTES)
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES)
         .on_upgrade(async move |socket| {
             // Room for the frame that was asked for, and for the last one.
             let (page, (outbox, frames)) = (web.next_page.fetch_add(1, Relaxed), mpsc::channel(2));
-            web.tell(Arrival::Opened(page, outbox)).await;
+            web.send_event(PageEvent::Opened(page, outbox)).await;
             relay(&web, page, socket, frames).await;
-            web.tell(Arrival::Closed(page)).await;
-            drop(seat);
+            web.send_event(PageEvent::Closed(page)).await;
+            drop(slot);
         })
 }
 
-/// Until either side ends, or the page sends what ours never would.
+/// Passes frames to the page and input to the bridge, until either side closes or the page sends an invalid message.
 async fn relay(
-    web: &Web,
+    web: &WebState,
     page: PageId,
     mut socket: WebSocket,
     mut frames: mpsc::Receiver<Bytes>,
@@ -118,7 +118,7 @@ async fn relay(
                 None => break,
             },
             message = socket.recv() => if let Message::Text(text) = message?.ok()? {
-                web.tell(Arrival::Said(page, serde_json::from_str(&text).ok()?)).await;
+                web.send_event(PageEvent::Input(page, serde_json::from_str(&text).ok()?)).await;
             },
         }
     }
@@ -128,13 +128,14 @@ async fn relay(
     None
 }
 
-/// Always as bytes of no type, so that a server's file can never run as a script or show as a page.
+/// Serves a resource's file. Its type is always `application/octet-stream`, so that a server's file can never run as a
+/// script or be shown as a page.
 async fn file(
-    State(web): State<Arc<Web>>,
+    State(web): State<Arc<WebState>>,
     Path((resource, path)): Path<(String, String)>,
 ) -> Response {
-    let (_turn, (reply, answer)) = (web.reading.acquire().await, oneshot::channel());
-    web.tell(Arrival::File(FileRequest {
+    let (_turn, (reply, answer)) = (web.file_reads.acquire().await, oneshot::channel());
+    web.send_event(PageEvent::File(FileRequest {
         resource,
         path,
         reply,
@@ -146,12 +147,12 @@ async fn file(
     let read = move || {
         let mut bytes = Vec::new();
         content
-            .take(MOST_FILE_BYTES + 1)
+            .take(MAX_FILE_BYTES + 1)
             .read_to_end(&mut bytes)
             .map(|_| bytes)
     };
     match tokio::task::spawn_blocking(read).await {
-        Ok(Ok(bytes)) if bytes.len() as u64 > MOST_FILE_BYTES => {
+        Ok(Ok(bytes)) if bytes.len() as u64 > MAX_FILE_BYTES => {
             StatusCode::PAYLOAD_TOO_LARGE.into_response()
         }
         Ok(Ok(bytes)) => {

@@ -12,9 +12,9 @@ function holdTheCrack() {
   const isWanted = ({ own, figures }) => {
     const { time } = figures.find(({ id }) => id === own).tracks[0];
     const seen = figures.filter((figure) => Math.abs(bearing(figure)) < 42);
-    const strollers = seen.filter(({ speed }) => speed > 0.5);
-    const isClear = (stroller) => seen.every((other) => other === stroller || Math.abs(bearing(other) - bearing(stroller)) > (other.id === own ? 7 : 3.5));
-    return time > 0.915 && time < 0.935 && strollers.length >= 2 && strollers.every(isClear);
+    const walkers = seen.filter(({ speed }) => speed > 0.5);
+    const isClear = (walker) => seen.every((other) => other === walker || Math.abs(bearing(other) - bearing(walker)) > (other.id === own ? 7 : 3.5));
+    return time > 0.915 && time < 0.935 && walkers.length >= 2 && walkers.every(isClear);
   };
   window.WebSocket = class extends window.WebSocket {
     constructor(url) {

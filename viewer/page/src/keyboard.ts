@@ -1,17 +1,17 @@
 // Walking, the page's own keys, and those that client scripts have bound.
-import type { Send } from './link';
+import type { Send } from './socket';
 
-/** Right and forward, by where the key is, so that every layout has the same four. */
-const WAYS: Record<string, [number, number]> = {
+/** The direction of each walking key, as [right, forward]. Keys go by their position, so every keyboard layout has the same four. */
+const DIRECTIONS: Record<string, [number, number]> = {
   KeyW: [0, 1], KeyA: [-1, 0], KeyS: [0, -1], KeyD: [1, 0],
   ArrowUp: [0, 1], ArrowLeft: [-1, 0], ArrowDown: [0, -1], ArrowRight: [1, 0],
 };
 
-/** As `Key.bind` names it. */
+/** Returns the key's name as `Key.bind` spells it. */
 function keyName({ code, key }: KeyboardEvent): string {
   if (code === 'Space') return 'space';
   if (code.startsWith('Digit')) return code.slice(5);
-  // A letter of another alphabet goes by its place.
+  // A letter of another alphabet is named after the Latin key in the same position.
   if (code.startsWith('Key') && !/^[ -~]$/.test(key)) return code.slice(3).toLowerCase();
   return key.replace(/^Arrow/, '').toLowerCase();
 }
@@ -33,7 +33,7 @@ export class Keyboard {
       this.isRunning = event.shiftKey;
       this.steer();
     });
-    // The key would come up where the page can't see it.
+    // When the page loses the focus it gets no keyup event, so the keys are released here.
     addEventListener('blur', () => this.release());
     addEventListener('focusin', () => this.release());
     document.addEventListener('visibilitychange', () => this.release());
@@ -54,7 +54,7 @@ export class Keyboard {
     const action = isBound ? () => this.send({ type: 'press', key: name }) : this.shortcuts.get(event.key === '/' ? '/' : name);
     if (action) event.preventDefault();
     if (!event.repeat) action?.();
-    if (event.code in WAYS) this.held.add(event.code);
+    if (event.code in DIRECTIONS) this.held.add(event.code);
     this.isRunning = event.shiftKey;
     this.steer();
   }
@@ -65,7 +65,7 @@ export class Keyboard {
   }
 
   private steer(): void {
-    const sum = (axis: 0 | 1): number => Math.sign([...this.held].reduce((total, code) => total + (WAYS[code]?.[axis] ?? 0), 0));
+    const sum = (axis: 0 | 1): number => Math.sign([...this.held].reduce((total, code) => total + (DIRECTIONS[code]?.[axis] ?? 0), 0));
     const [right, forward, sin, cos] = [sum(0), sum(1), Math.sin(this.yaw), Math.cos(this.yaw)];
     const [x, y] = [right * cos - forward * sin, right * sin + forward * cos];
     const run = this.isRunning && this.held.size > 0;

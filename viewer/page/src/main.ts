@@ -1,7 +1,7 @@
 // The page only draws and takes input. The world, and every pose in it, comes from the native player.
 import type { Frame } from './frame';
 import { Keyboard } from './keyboard';
-import { connect } from './link';
+import { connect } from './socket';
 import { View } from './scene/view';
 import { Chat } from './ui/chat';
 import { element } from './ui/dom';
@@ -37,7 +37,7 @@ function start(view: View): void {
   }
 
   function draw({ panel, news, world }: Frame): void {
-    // First, so that the player makes the next frame while this one is drawn.
+    // Ask first, so that the bridge prepares the next frame while this one is drawn.
     send({ type: 'frame' });
     transport.show(panel.playback);
     if (!world) return;

@@ -53,11 +53,5 @@ export default async (page, file) => {
   await drawFrames(page, 5);
   const time = await eventually('time passing', async () => parseFloat(await page.textContent('#clock')));
   assert.ok(time <= (0.1 * (Date.now() - started)) / 1000 + 0.001, `${time}`);
-  // A page that is seconds behind is rightly not shown it, so it may take another round.
-  await eventually('the sound', async () => {
-    if (await page.evaluate(() => window.hasSeen)) return true;
-    await seek(0);
-    await page.keyboard.press('Space');
-    await drawFrames(page, 20);
-  });
+  await page.waitForFunction(() => window.hasSeen);
 };

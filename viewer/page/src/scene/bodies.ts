@@ -4,19 +4,19 @@ import {
   type Scene, Vector3,
 } from 'three';
 import { type Figure, JOINT_NUMBERS, type Skeleton } from '../frame';
-import { DYES, lookOf } from './looks';
+import { TINTS, lookOf } from './looks';
 import { makePerson } from './person';
 
 /** The texture's height that every WebGL 2 allows. */
-const MOST_BODIES = 2048;
+const MAX_BODIES = 2048;
 
-/** A row holds each dye's colour, and then each joint's turn from rest and its shift. */
+/** A row of the texture holds the colour of each tint, and then each joint's rotation from rest and its translation. */
 const SKINNING = /* glsl */ `
   uniform highp sampler2D poses;
   attribute vec4 rig;
   vec4 cell(float column) { return texelFetch(poses, ivec2(column, gl_InstanceID), 0); }
   vec3 follow(float joint, vec4 point) {
-    float column = ${DYES.length}.0 + 2.0 * joint;
+    float column = ${TINTS.length}.0 + 2.0 * joint;
     vec4 turn = cell(column);
     return point.xyz + 2.0 * cross(turn.xyz, cross(turn.xyz, point.xyz) + turn.w * point.xyz) + point.w * cell(column + 1.0).xyz;
   }
@@ -34,7 +34,7 @@ export class Bodies {
   constructor(scene: Scene, skeleton: Skeleton) {
     this.geometry = makePerson(skeleton);
     this.rest = skeleton.joints.map(({ position, rotation }) => ({ position: new Vector3(...position), unturn: new Quaternion(...rotation).invert() }));
-    this.width = DYES.length + 2 * this.rest.length;
+    this.width = TINTS.length + 2 * this.rest.length;
     const mesh = new Mesh(this.geometry, this.skinned(new MeshLambertMaterial({ vertexColors: true })));
     mesh.customDepthMaterial = this.skinned(new MeshDepthMaterial());
     mesh.castShadow = mesh.receiveShadow = true;
@@ -43,8 +43,8 @@ export class Bodies {
   }
 
   draw(figures: Figure[]): void {
-    const count = Math.min(figures.length, MOST_BODIES);
-    if (count * this.width * 4 > this.cells.length) this.grow(Math.min(2 * count, MOST_BODIES));
+    const count = Math.min(figures.length, MAX_BODIES);
+    if (count * this.width * 4 > this.cells.length) this.grow(Math.min(2 * count, MAX_BODIES));
     figures.slice(0, count).forEach((figure, row) => this.write(figure, row * this.width * 4));
     this.geometry.instanceCount = count;
     this.poses.value.needsUpdate = count > 0;
@@ -52,12 +52,12 @@ export class Bodies {
 
   private write({ id, joints }: Figure, start: number): void {
     const look = lookOf(id);
-    DYES.forEach((dye, column) => {
-      look[dye]?.toArray(this.cells, start + 4 * column);
-      this.cells[start + 4 * column + 3] = look[dye] ? 1 : 0;
+    TINTS.forEach((tint, column) => {
+      look[tint]?.toArray(this.cells, start + 4 * column);
+      this.cells[start + 4 * column + 3] = look[tint] ? 1 : 0;
     });
     this.rest.forEach(({ position, unturn }, joint) => {
-      const cell = start + 4 * (DYES.length + 2 * joint);
+      const cell = start + 4 * (TINTS.length + 2 * joint);
       turn.fromArray(joints, joint * JOINT_NUMBERS + 3).multiply(unturn).toArray(this.cells, cell);
       shift.fromArray(joints, joint * JOINT_NUMBERS).sub(moved.copy(position).applyQuaternion(turn)).toArray(this.cells, cell + 4);
     });

@@ -4,14 +4,14 @@ import type { Figure } from '../frame';
 import { Instances } from './instances';
 import { Path, carry } from './path';
 
-/** From one link to the next, in widths of the chain. */
+/** The distance from one link to the next, in widths of the chain. */
 const PITCH = 1.15;
 const WIRE = 0.15;
 const LEAST_WIDTH = 0.036;
 /** A long or distant chain has fewer and longer links. */
-const [MOST_NEAR_LINKS, MOST_FAR_LINKS, NEAR_METRES] = [600, 40, 20];
+const [MAX_NEAR_LINKS, MAX_FAR_LINKS, NEAR_METRES] = [600, 40, 20];
 
-/** A link 1 wide that lies along y, and reaches round its neighbours' wire. */
+/** Makes a link that is 1 wide, lies along y, and reaches round the wire of its neighbours. */
 function makeLink(): BufferGeometry {
   const ring = new TorusGeometry(0.5 - WIRE, WIRE, 5, 10);
   const points = ring.getAttribute('position');
@@ -41,8 +41,9 @@ export class Chains {
       if (held?.kind !== 'Chain') continue;
       path.lay(cord.subarray(3), 2);
       const width = Math.max(held.thickness * 1.15, LEAST_WIDTH);
-      const most = path.point(0).distanceTo(eye) < NEAR_METRES ? MOST_NEAR_LINKS : MOST_FAR_LINKS;
-      // Counted from the hand at a fixed pitch, so that links don't slide as the curve's length wavers.
+      const most = path.point(0).distanceTo(eye) < NEAR_METRES ? MAX_NEAR_LINKS : MAX_FAR_LINKS;
+      // Links are placed from the hand at a fixed spacing, so that they don't slide when the curve's length changes a
+      // little.
       const pitch = Math.max(width * PITCH, Math.ceil(path.length) / most);
       across.set(0.36, 0.48, 0.8);
       to.copy(path.point(0));

@@ -49,7 +49,7 @@ export class Cords {
     for (const [share, radius, color] of HANDLE) this.tubes.ring(centre.lerpVectors(hand, tip, share), along, radius, color, share * 16);
   }
 
-  /** Carries a tube on along the path, and ends it. A strand winds round once in `pitch` metres. */
+  /** Continues a tube along the path, and ends it. A strand winds round once in `pitch` metres. */
   private lash(radiusAt: (share: number) => number, colorAt: (share: number) => Color, pitch: number): void {
     const { path, tubes } = this;
     for (let index = 0; index < path.count; index++) {

@@ -4,7 +4,7 @@ import type { Effect } from '../frame';
 import type { Labels } from '../ui/labels';
 import { Instances } from './instances';
 
-const MOST = 64;
+const MAX_COUNT = 64;
 const [BURST_SECONDS, LABEL_SECONDS] = [0.5, 1.1];
 const RAYS = 14;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
@@ -22,7 +22,7 @@ export class Effects {
 
   draw(fresh: Effect[], origin: Vector3, camera: Camera, labels: Labels, seconds: number): void {
     this.live.push(...fresh.map((effect) => ({ effect, fired: seconds })));
-    this.live = this.live.filter(({ fired }) => seconds - fired < LABEL_SECONDS).slice(-MOST);
+    this.live = this.live.filter(({ fired }) => seconds - fired < LABEL_SECONDS).slice(-MAX_COUNT);
     this.rays.count = 0;
     for (const { effect, fired } of this.live) {
       const age = seconds - fired;

@@ -34,7 +34,7 @@ export function makeFloor(): Mesh {
   map.repeat.setScalar(TILES);
   map.colorSpace = SRGBColorSpace;
   map.anisotropy = 4;
-  // A model that lies flat on the floor wins.
+  // A model that lies flat on the floor is drawn over it.
   const material = new MeshLambertMaterial({ map, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
   const floor = new Mesh(new PlaneGeometry(FLOOR_TILE * TILES, FLOOR_TILE * TILES, 16, 16), material);
   floor.receiveShadow = true;

@@ -23,7 +23,7 @@ export class Instances {
     return this.mesh.count;
   }
 
-  /** Only this many are drawn. */
+  /** The number of copies that are drawn. */
   set count(count: number) {
     this.mesh.count = count;
     this.mesh.visible = count > 0;
@@ -43,19 +43,19 @@ export class Instances {
     this.count++;
   }
 
-  /** For a shape of radius 1 that is 1 long in y, about its middle. */
+  /** Adds a copy that reaches from one point to another. The shape must have a radius of 1, be 1 long in y, and be centred. */
   addBetween(from: Vector3, to: Vector3, radius: number, color?: Color): void {
     const length = way.subVectors(to, from).length();
     turn.setFromUnitVectors(Y, length > 0 ? way.divideScalar(length) : Y);
     this.add(between.compose(middle.lerpVectors(from, to, 0.5), turn, size.set(radius, length, radius)), color);
   }
 
-  /** For a shape of radius 1. */
+  /** Adds a copy at a point. The shape must have a radius of 1. */
   addAt(centre: Vector3, radius: number, color?: Color): void {
     this.add(between.makeScale(radius, radius, radius).setPosition(centre), color);
   }
 
-  /** Leaves the geometry and the material to their owner. */
+  /** Frees the copies. The geometry and the material are left for their owner to free. */
   dispose(): void {
     this.mesh.removeFromParent();
     this.mesh.dispose();

@@ -1,11 +1,11 @@
 // Builds one skinned shape out of tubes, each a run of oval rings.
 import { Color, Float32BufferAttribute, InstancedBufferGeometry, Vector3 } from 'three';
-import { DYES, type Dye } from './looks';
+import { TINTS, type Tint } from './looks';
 
-/** A dye, a dye and a shade of it, or a colour that every body shares. */
-export type Paint = Dye | [Dye, number] | number;
+/** A tint, a tint and a shade of it, or a colour that every body shares. */
+export type Paint = Tint | [Tint, number] | number;
 
-/** A joint, or the share of the way from following one to following another. */
+/** The joint that a ring follows, or two joints and the skinning weight of the second. */
 export type Binding = number | [number, number, number];
 
 export interface Ring {
@@ -13,7 +13,7 @@ export interface Ring {
   /** Half its width, and half its depth. */
   radii: [number, number];
   binding: Binding;
-  /** From this ring on. A change makes a sharp edge. */
+  /** The paint from this ring onward. A change of paint makes a sharp edge. */
   paint?: Paint;
 }
 
@@ -22,11 +22,14 @@ const [FORWARD, UP] = [new Vector3(0, 1, 0), new Vector3(0, 0, 1)];
 export class Loft {
   private readonly positions: number[] = [];
   private readonly colors: number[] = [];
-  /** Two joints, the second's share, and the dye. */
+  /** For each vertex: two joints, the weight of the second, and the tint. */
   private readonly rigs: number[] = [];
   private readonly triangles: number[] = [];
 
-  /** Rings lie square to the line from the first to the last. Their depth is along y, or along z if that line is y. */
+  /**
+   * Adds a tube. Its rings are perpendicular to the line from the first to the last. Their depth is along y, or along z
+   * if that line is y.
+   */
   tube(paint: Paint, rings: Ring[], sides = 10): void {
     const along = new Vector3().subVectors(rings.at(-1)?.centre ?? UP, rings[0]?.centre ?? UP).normalize();
     const across = new Vector3().crossVectors(Math.abs(along.y) > 0.9 ? UP : FORWARD, along).normalize();
@@ -61,14 +64,14 @@ export class Loft {
   }
 
   private ring({ centre, radii, binding }: Ring, paint: Paint, across: Vector3, deep: Vector3, sides: number): void {
-    const [dye, shade]: [Dye, number] = Array.isArray(paint) ? paint : [typeof paint === 'string' ? paint : 'plain', 1];
+    const [tint, shade]: [Tint, number] = Array.isArray(paint) ? paint : [typeof paint === 'string' ? paint : 'plain', 1];
     const color = new Color(typeof paint === 'number' ? paint : 0xffffff).multiplyScalar(shade);
     for (let side = 0; side < sides; side++) {
       const angle = (2 * Math.PI * side) / sides;
       const point = centre.clone().addScaledVector(across, radii[0] * Math.sin(-angle)).addScaledVector(deep, radii[1] * Math.cos(angle));
       this.positions.push(...point);
       this.colors.push(...color);
-      this.rigs.push(...(Array.isArray(binding) ? binding : [binding, binding, 0]), DYES.indexOf(dye));
+      this.rigs.push(...(Array.isArray(binding) ? binding : [binding, binding, 0]), TINTS.indexOf(tint));
     }
   }
 }

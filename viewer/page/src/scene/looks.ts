@@ -2,8 +2,8 @@
 import { Color } from 'three';
 
 /** The parts whose colour differs between players. `plain` is white, for parts that bring their own. */
-export const DYES = ['plain', 'tunic', 'trousers', 'skin', 'hair', 'hat', 'beard', 'locks'] as const;
-export type Dye = (typeof DYES)[number];
+export const TINTS = ['plain', 'tunic', 'trousers', 'skin', 'hair', 'hat', 'beard', 'locks'] as const;
+export type Tint = (typeof TINTS)[number];
 
 const colors = (...values: number[]): Color[] => values.map((value) => new Color(value));
 const PLAIN = new Color(0xffffff);
@@ -14,7 +14,7 @@ const HAIRS = colors(0x3a2618, 0x1d1816, 0x8a4a22, 0x2b2019, 0xc09a52);
 const HATS = colors(0x6b4a2b, 0xc8ab72, 0x3d3632);
 
 /** A part with no colour is not worn. */
-export function lookOf(id: number): Record<Dye, Color | undefined> {
+export function lookOf(id: number): Record<Tint, Color | undefined> {
   const pick = (choices: Color[], turn = id): Color | undefined => choices[turn % choices.length];
   const hair = pick(HAIRS);
   return {

@@ -1,11 +1,11 @@
-// Streamed glTF files. They come from a server that nobody has vouched for.
+// Loads streamed glTF files. They come from the server, so they are not trusted.
 import {
   type BufferGeometry, Float32BufferAttribute, InstancedMesh, LoadingManager, type Material, Matrix4, Mesh, MeshStandardMaterial,
   type Object3D, SkinnedMesh, Texture, Vector3,
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { ModelFile } from '../frame';
-import { type Claims, checkClaims } from './model-check';
+import { type GltfHeader, checkGltfHeader } from './model-check';
 
 /** One shape of a model, and each place where the model has it. */
 export interface Part {
@@ -14,8 +14,8 @@ export interface Part {
   places: Matrix4[];
 }
 
-/** Each is a draw call. */
-const MOST_PARTS = 256;
+/** The limit on a model's parts, since each part costs a draw call. */
+const MAX_PARTS = 256;
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
 
@@ -32,17 +32,17 @@ export async function loadModel({ resource, path }: ModelFile): Promise<Part[]> 
   const url = root + path.split('/').map(encodeURIComponent).join('/');
   const loader = new GLTFLoader(new LoadingManager().setURLModifier((wanted) => confine(wanted, root)));
   loader.register((parser) => {
-    checkClaims(parser.json as Claims);
+    checkGltfHeader(parser.json as GltfHeader);
     return { name: 'claims' };
   });
   const { scene, scenes } = await loader.loadAsync(url);
   const parts = scenes.length > 0 ? partsOf(scene) : [];
   if (parts.length === 0) throw new Error('it has no mesh');
-  if (parts.length > MOST_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MOST_PARTS} are drawn`);
+  if (parts.length > MAX_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MAX_PARTS} are drawn`);
   return parts;
 }
 
-/** Only meshes: a file's lights and cameras are left out. */
+/** Loads only the meshes. A file's lights and cameras are left out. */
 function partsOf(scene: Object3D): Part[] {
   const parts = new Map<string, Part>();
   scene.updateMatrixWorld(true);
@@ -50,10 +50,10 @@ function partsOf(scene: Object3D): Part[] {
     if (!(node instanceof Mesh)) return;
     const mesh = node as Mesh<BufferGeometry, Material>;
     const [geometry, { material }] = [atRest(mesh), mesh];
-    // With no surroundings to mirror, a whole metal would be black.
+    // The scene has no environment map, so a fully metallic material would be black.
     if (material instanceof MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.4);
     for (const place of placesOf(mesh)) {
-      // One draw call can't have copies of both hands: half would be inside out.
+      // Mirrored and unmirrored copies can't share a draw call, because half of them would be inside out.
       const isMirrored = place.determinant() < 0;
       const key = [geometry.uuid, material.uuid, isMirrored].join();
       const part = parts.get(key) ?? { geometry: isMirrored ? mirrored(geometry) : geometry, material, places: [] };

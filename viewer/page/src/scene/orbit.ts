@@ -16,7 +16,7 @@ const STARTS = {
 const NEAREST = 1.2;
 const FURTHEST = 60;
 const FLOOR_CLEARANCE = 0.15;
-/** How quickly a change of view is made, as a rate of decay a second. */
+/** How quickly the camera moves to a new view, as a rate of exponential decay per second. */
 const EASING = 9;
 
 export class Orbit {
@@ -29,7 +29,7 @@ export class Orbit {
   private height = 0;
   private ownDistance = 0;
   private script: ScriptCamera | null = null;
-  /** How far it has yet to swing, to get behind the player. */
+  /** The angle that the camera still has to turn to get behind the player. */
   private swing = 0;
   private followedAt?: number;
 
@@ -76,7 +76,7 @@ export class Orbit {
     target.fromArray(player.position).z += this.height;
     camera.position.set(Math.sin(yaw) * Math.cos(pitch), -Math.cos(yaw) * Math.cos(pitch), Math.sin(pitch));
     camera.position.multiplyScalar(this.distance).add(target);
-    // A player under the floor has to see too.
+    // The camera may go under the floor if the player is there.
     if (target.z > 0) camera.position.z = Math.max(camera.position.z, FLOOR_CLEARANCE);
     camera.lookAt(target);
     camera.aspect = innerWidth / Math.max(innerHeight, 1);

@@ -10,7 +10,7 @@ export interface OverlayChoice {
 }
 
 const TRAIL_SECONDS = 0.8;
-/** A longer step is a teleport, or a move of the origin. */
+/** A tip that moves further than this in one frame was teleported, or the origin has moved. */
 const LONGEST_STEP = 12;
 const [BONE, JOINT, OLD, NEW] = [new Color(0xffffff), new Color(0xffc23d), new Color(0xffb13d), new Color(0xf0280f)];
 
@@ -44,7 +44,7 @@ export class Overlays {
     this.trails = new Shapes(scene, new MeshBasicMaterial());
   }
 
-  /** A preview brings its own trail, which holds while it is paused. */
+  /** A preview supplies its own trail, which stays while the preview is paused. */
   draw(figures: Figure[], choice: OverlayChoice, givenTrail: Triple[] | undefined, seconds: number): void {
     [this.bones, this.capsules, this.trails].forEach((shapes) => shapes.clear());
     const tips: typeof this.tips = new Map();

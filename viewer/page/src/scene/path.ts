@@ -18,7 +18,7 @@ export class Path {
     return (this.points[Math.min(Math.max(index, 0), this.count - 1)] ??= new Vector3());
   }
 
-  /** From the start to a point. */
+  /** Returns the distance along the path from its start to a point. */
   distance(index: number): number {
     return this.distances[index] ?? 0;
   }
@@ -36,13 +36,13 @@ export class Path {
         .addScaledVector(b, (u * u * (3 * u - 5) + 2) / 2)
         .addScaledVector(c, u * (u * (4 - 3 * u) + 1) / 2)
         .addScaledVector(d, u * u * (u - 1) / 2);
-      // Rounding must not take it under a floor that it lies on.
+      // Smoothing must not push the path under a floor that it lies on.
       point.z = Math.max(point.z, Math.min(b.z, c.z, 0.01));
       this.distances[index] = index === 0 ? 0 : this.distance(index - 1) + point.distanceTo(this.point(index - 1));
     }
   }
 
-  /** The point this far along. */
+  /** Returns the point at this distance along the path. */
   at(distance: number, target: Vector3): Vector3 {
     let [low, high] = [0, this.count - 1];
     while (high - low > 1) {
@@ -55,7 +55,7 @@ export class Path {
   }
 }
 
-/** Turns `across` as little as makes it square to the unit vector `along`, so that a tube doesn't twist. */
+/** Rotates `across` as little as possible to make it perpendicular to the unit vector `along`, so that a tube doesn't twist. */
 export function carry(across: Vector3, along: Vector3): Vector3 {
   across.addScaledVector(along, -across.dot(along));
   if (across.lengthSq() < 1e-6) across.set(0, along.z, -along.y);

@@ -1,4 +1,4 @@
-// A body's shape, made to measure round the skeleton at rest. Sizes are in metres.
+// Builds a body's mesh around the skeleton at rest. Sizes are in metres.
 import { type InstancedBufferGeometry, Vector3 } from 'three';
 import type { Skeleton } from '../frame';
 import { type Binding, Loft, type Paint, type Ring } from './loft';
@@ -22,7 +22,7 @@ class Tailor {
     return new Vector3(x, y, z).add(new Vector3().fromArray(this.skeleton.joints[joint]?.position ?? [0, 0, 0]));
   }
 
-  /** Makes rings at shares of the way from one joint to another. */
+  /** Makes rings at fractions of the way from one joint to another. */
   bone(from: number, to: number): (share: number, width: number, depth: number, binding?: Binding, paint?: Paint) => Ring {
     return (share, width, depth, binding = from, paint) => ({ centre: this.at(from).lerp(this.at(to), share), radii: [width, depth], binding, paint });
   }
@@ -105,7 +105,7 @@ class Tailor {
       thigh(0.87, 0.063, 0.067), thigh(1, 0.06, 0.068, [hip, knee, 0.5]), shin(0.13, 0.058, 0.062), shin(0.28, 0.056, 0.06, knee, 0x75502f),
       shin(0.27, 0.068, 0.072), shin(0.42, 0.064, 0.068), shin(0.42, 0.058, 0.062, knee, LEATHER), shin(0.82, 0.044, 0.049), shin(1.06, 0.045, 0.054, ankle),
     ]);
-    // Down to the floor, however high the ankle is.
+    // The foot reaches down to the floor, however high the ankle is.
     const ring = (y: number, width: number, top: number, bottom: number): Ring =>
       ({ centre: this.at(ankle, 0, y).setZ((top + bottom) / 2), radii: [width, (top - bottom) / 2], binding: ankle });
     const outline: [number, number, number][] = [[-0.068, 0.001, 0.05], [-0.055, 0.04, 0.09], [0, 0.05, 0.125], [0.07, 0.052, 0.095], [0.14, 0.053, 0.07], [0.185, 0.038, 0.055], [0.2, 0.001, 0.03]];

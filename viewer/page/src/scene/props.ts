@@ -41,7 +41,7 @@ class Batch {
     this.write(prop, slot);
   }
 
-  /** The last takes its place. */
+  /** Removes a prop, and moves the last prop into its slot. */
   remove(id: number): void {
     const [slot, last] = [this.slots.get(id), this.props.pop()];
     this.slots.delete(id);

@@ -30,7 +30,7 @@ export function makeSky(towardSun: Vector3): Mesh {
       }`,
   });
   const sky = new Mesh(new SphereGeometry(500, 16, 12), material);
-  // Last, so that only the pixels that show it are shaded.
+  // The sky is drawn last, so that only the pixels that show it are shaded.
   sky.renderOrder = 1;
   return sky;
 }

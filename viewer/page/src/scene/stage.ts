@@ -34,7 +34,7 @@ export class Stage {
 
     const ambient = new HemisphereLight(0xcddfff, 0xb5a27c, 1.3);
     ambient.position.copy(UP);
-    // Low and from the other side, to give shape to what the sun doesn't reach.
+    // A fill light, low and opposite the sun, gives shape to what the sun doesn't reach.
     const fill = new DirectionalLight(0xdfe8ff, 0.85);
     fill.position.set(-0.5, 0.85, 0.2);
     this.scene.fog = new Fog(HORIZON, 18, 150);
@@ -52,7 +52,7 @@ export class Stage {
     this.renderer.render(this.scene, camera);
   }
 
-  /** Spends the shadow map on what the camera sees best, and moves it by whole texels so that edges don't crawl. */
+  /** Fits the shadow map to what is near the camera, and moves it by whole texels so that shadow edges don't shimmer. */
   private aimShadows(camera: PerspectiveCamera, target: Vector3, distance: number): void {
     const half = 8 * Math.ceil((9 + distance) / 8);
     const texel = (2 * half) / SHADOW_TEXELS;

@@ -6,7 +6,7 @@ import {
 import { carry } from './path';
 
 const SIDES = 7;
-/** The first is repeated at the end, where the pattern wraps. */
+/** The first vertex of a ring is repeated at its end, where the texture wraps. */
 const RING_VERTICES = SIDES + 1;
 const LAYOUT = { position: [3, 0], normal: [3, 3], color: [3, 6], uv: [2, 9] } as const;
 const VERTEX_NUMBERS = 11;
@@ -37,7 +37,7 @@ export class Tubes {
     scene.add(this.mesh);
   }
 
-  /** Starts a tube. All of them are really one, which has no thickness between an end and the next start. */
+  /** Starts a tube. All the tubes are one mesh, which has no thickness between the end of one and the start of the next. */
   begin(centre: Vector3, along: Vector3, color: Color): void {
     this.across.set(0.36, 0.48, 0.8);
     this.ring(centre, along, 0, color, 0);

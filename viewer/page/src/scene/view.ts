@@ -25,7 +25,7 @@ export class View {
   private readonly chains: Chains;
   private readonly props: Props;
   private readonly effects: Effects;
-  /** What needs the skeleton, which comes with the first frame. */
+  /** The parts of the scene that need the skeleton, which comes with the first frame. */
   private rigged?: { bodies: Bodies; overlays: Overlays; head: number };
   private readonly origin = new Vector3();
 
@@ -40,7 +40,7 @@ export class View {
     this.effects = new Effects(scene);
   }
 
-  /** What the last frame took. */
+  /** The draw calls and triangles of the last frame. */
   get cost(): { calls: number; triangles: number } {
     return this.stage.renderer.info.render;
   }

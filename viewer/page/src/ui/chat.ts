@@ -1,12 +1,12 @@
 // Chat and commands.
 import type { ChatLine } from '../frame';
-import type { Send } from '../link';
+import type { Send } from '../socket';
 import { appendTo, element, make } from './dom';
 
-const MOST_LINES = 200;
+const MAX_LINES = 200;
 const FRESH_MS = 20_000;
 /** The protocol's limit. A longer line stays in the box, to be shortened. */
-const MOST_BYTES = 1024;
+const MAX_BYTES = 1024;
 
 export class Chat {
   private readonly input = element('chat-input', HTMLInputElement);
@@ -34,21 +34,21 @@ export class Chat {
   add({ author, text, color }: ChatLine): void {
     const line = make('li', '', make('b', '', author), make('span', '', text));
     line.style.color = color ?? '';
-    appendTo(element('chat-lines'), line, MOST_LINES);
+    appendTo(element('chat-lines'), line, MAX_LINES);
     setTimeout(() => line.classList.add('old'), FRESH_MS);
   }
 
   private submit(): void {
     const text = this.input.value.trim().replace(/\p{Surrogate}/gu, '\uFFFD');
-    if (new TextEncoder().encode(text).length > MOST_BYTES) {
-      this.input.setCustomValidity(`A line can have at most ${MOST_BYTES} bytes.`);
+    if (new TextEncoder().encode(text).length > MAX_BYTES) {
+      this.input.setCustomValidity(`A line can have at most ${MAX_BYTES} bytes.`);
       this.input.reportValidity();
       return;
     }
     if (text) {
       this.send({ type: 'say', text });
       this.history.unshift(text);
-      this.history.splice(MOST_LINES);
+      this.history.splice(MAX_LINES);
     }
     this.recalled = 0;
     this.input.value = '';

@@ -3,8 +3,8 @@ import type { Panel } from '../frame';
 import { appendTo, bytes, element, make, setData, setText } from './dom';
 
 const NOTIFICATION_MS = 6000;
-const MOST_NOTIFICATIONS = 4;
-const MOST_KEYS = 8;
+const MAX_NOTIFICATIONS = 4;
+const MAX_KEYS = 8;
 
 export class Hud {
   private keys = '';
@@ -26,7 +26,7 @@ export class Hud {
     if (keys.join() !== this.keys) {
       this.keys = keys.join();
       const hint = element('bound-keys');
-      hint.replaceChildren(...keys.slice(0, MOST_KEYS).map((key) => make('kbd', '', key.toUpperCase())), ' scripted');
+      hint.replaceChildren(...keys.slice(0, MAX_KEYS).map((key) => make('kbd', '', key.toUpperCase())), ' scripted');
       hint.hidden = keys.length === 0;
     }
   }
@@ -38,7 +38,7 @@ export class Hud {
 
   notify(text: string): void {
     const notification = make('div', 'card', text);
-    appendTo(element('notifications'), notification, MOST_NOTIFICATIONS);
+    appendTo(element('notifications'), notification, MAX_NOTIFICATIONS);
     setTimeout(() => notification.remove(), NOTIFICATION_MS);
   }
 }

@@ -1,11 +1,11 @@
-// What everyone plays, what it costs, and what scripts have said.
+// The inspector: each player's animations, the cost of drawing and of the network, and the scripts' log.
 import type { Figure, LogLine, Panel, Track, Triple, World } from '../frame';
 import type { OverlayChoice } from '../scene/overlays';
 import { appendTo, bytes, element, make, setText } from './dom';
 
 const REFRESH_MS = 100;
-const MOST_PLAYERS = 16;
-const MOST_LINES = 200;
+const MAX_PLAYERS = 16;
+const MAX_LINES = 200;
 
 function row(className: string, left: Node | string, right: string): HTMLElement {
   return make('div', className, make('span', '', left), make('span', '', right));
@@ -54,7 +54,7 @@ export class Inspector {
   }
 
   log({ origin, level, text }: LogLine): void {
-    appendTo(element('log'), make('li', level, make('small', '', origin), text), MOST_LINES);
+    appendTo(element('log'), make('li', level, make('small', '', origin), text), MAX_LINES);
     if (this.panel.hidden && (level === 'Error' || level === 'Warn')) {
       setText(element('error-count'), String(++this.unseenErrors));
       element('error-count').hidden = false;
@@ -62,7 +62,7 @@ export class Inspector {
   }
 
   /** Call it for every frame that is drawn. */
-  show(world: World, { link }: Panel, cost: { calls: number; triangles: number }): void {
+  show(world: World, { link: network }: Panel, cost: { calls: number; triangles: number }): void {
     const now = performance.now();
     this.counted.frames++;
     if (now - this.counted.since > 1000) {
@@ -71,18 +71,18 @@ export class Inspector {
     }
     if (this.panel.hidden || now - this.refreshed < REFRESH_MS) return;
     this.refreshed = now;
-    if (link) {
-      setText(element('ping'), `${link.pingMs.toFixed(0)} ms`);
-      setText(element('received'), `${bytes(link.receivedASecond)}/s`);
-      setText(element('sent'), `${bytes(link.sentASecond)}/s`);
+    if (network) {
+      setText(element('ping'), `${network.pingMs.toFixed(0)} ms`);
+      setText(element('received'), `${bytes(network.receivedASecond)}/s`);
+      setText(element('sent'), `${bytes(network.sentASecond)}/s`);
     }
     setText(element('draw-calls'), String(cost.calls));
     setText(element('triangles'), String(cost.triangles));
 
     const [x, y] = world.figures.find(({ id }) => id === world.own)?.position ?? [0, 0];
     const distance = ({ position }: Figure): number => Math.hypot(position[0] - x, position[1] - y);
-    const nearest = [...world.figures].sort((a, b) => distance(a) - distance(b)).slice(0, MOST_PLAYERS);
-    // By id, so that rows don't swap as people walk.
+    const nearest = [...world.figures].sort((a, b) => distance(a) - distance(b)).slice(0, MAX_PLAYERS);
+    // Rows are sorted by id, so that they don't swap as people walk.
     nearest.sort((a, b) => Number(b.id === world.own) - Number(a.id === world.own) || a.id - b.id);
     const rest = world.figures.length - nearest.length;
     const more = rest > 0 ? [make('li', '', make('small', '', `and ${rest} further away`))] : [];

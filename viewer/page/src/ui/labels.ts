@@ -4,8 +4,8 @@ import { element, make, setText } from './dom';
 
 export type LabelKind = 'name' | 'own' | 'marker' | 'effect';
 
-/** Only the nearest are shown. */
-const MOST = 40;
+/** Only this many labels are shown, nearest first. */
+const MAX_COUNT = 40;
 const FAR_METRES = 32;
 const FADE_METRES = 8;
 
@@ -39,7 +39,7 @@ export class Labels {
   /** Shows those that have been added since the last call. */
   flush(): void {
     // The nearest come last, and so lie on top.
-    const shown = this.wanted.sort((a, b) => b.distance - a.distance).slice(-MOST);
+    const shown = this.wanted.sort((a, b) => b.distance - a.distance).slice(-MAX_COUNT);
     this.wanted = [];
     shown.forEach(({ kind, text, x, y, opacity }, index) => {
       const label = (this.pool[index] ??= this.layer.appendChild(make('div', '')));

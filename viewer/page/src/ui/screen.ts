@@ -22,7 +22,7 @@ export class Screen {
     this.end('disconnected', 'Disconnected', 'whipcord has stopped, or too many pages show it', AGAIN);
   }
 
-  /** The first ending stands. */
+  /** Shows why play has ended. Only the first reason is shown. */
   end(state: string, title: string, reason: string, advice: string): void {
     this.set(state, title, reason, advice);
     this.hasEnded = true;

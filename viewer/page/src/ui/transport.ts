@@ -1,6 +1,6 @@
 // A preview's scrub bar, pause and slow motion.
-import type { Playback } from '../frame';
-import type { Input, Send } from '../link';
+import type { Input, Playback } from '../frame';
+import type { Send } from '../socket';
 import { element, setText } from './dom';
 
 const STEP_SECONDS = 1 / 60;

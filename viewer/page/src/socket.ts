@@ -1,14 +1,5 @@
-// The socket to the native player.
-import { type Frame, FrameReader } from './frame';
-
-export type Input =
-  | { type: 'frame' }
-  | { type: 'steer'; x: number; y: number; run: boolean }
-  | { type: 'say'; text: string }
-  | { type: 'press'; key: string }
-  | { type: 'seek'; time: number }
-  | { type: 'step'; seconds: number }
-  | { type: 'speed'; speed: number };
+// The WebSocket to the bridge in the whipcord process.
+import { type Frame, FrameReader, type Input } from './frame';
 
 export type Send = (input: Input) => void;
 

@@ -1,0 +1,129 @@
+// Generated from the Rust types in viewer/src. To update it, run: UPDATE_TYPES=1 cargo test --workspace --lib typescript
+
+export type ChatLine = { author: string, text: string,
+/**
+ * As `#rrggbb`.
+ */
+color: string | null, };
+
+export type Download = { doneBytes: number, totalBytes: number, filesLeft: number, };
+
+export type Effect = { isSound: boolean, name: string,
+/**
+ * In world coordinates.
+ */
+position: Triple, scale: number, };
+
+export type FigureHeader = { id: number, name: string,
+/**
+ * Relative to the world's `origin`.
+ */
+position: Triple, heading: number, speed: number, held: Held | null, tracks: Array<Track>, };
+
+export type FrameHeader = { panel: Panel, news: News, world: WorldHeader | null, };
+
+export type Held = { kind: HeldKind, thickness: number, source: HeldSource,
+/**
+ * How many points it has among the frame's numbers.
+ */
+points: number, };
+
+export type HeldKind = "Rope" | "Whip" | "Chain";
+
+export type HeldSource = "track" | "keys" | "shape" | "physics";
+
+export type Input = { "type": "frame" } | { "type": "steer", x: number, y: number, run: boolean, } | { "type": "say", text: string, } | { "type": "press", key: string, } | { "type": "seek", time: number, } | { "type": "step", seconds: number, } | { "type": "speed", speed: number, };
+
+export type Joint = { name: string, parent: number | null, position: Triple, rotation: Quadruple, };
+
+export type Limb = { from: number, to: number, radius: number, };
+
+export type LogLevel = "Debug" | "Info" | "Warn" | "Error";
+
+export type LogLine = { origin: Origin, level: LogLevel, text: string, };
+
+export type ModelFile = { resource: string, path: string,
+/**
+ * A hash of all the resource's files, because a `.gltf` may refer to the others.
+ */
+version: string, };
+
+export type NetworkStats = { pingMs: number, receivedASecond: number, sentASecond: number, };
+
+export type News = { chat: Array<ChatLine>, log: Array<LogLine>, notifications: Array<string>, effects: Array<Effect>, };
+
+export type Origin = "server" | "client";
+
+export type Panel = {
+/**
+ * How far the player has come.
+ */
+status: Status,
+/**
+ * The server's name or address, or the file that is previewed.
+ */
+title: string,
+/**
+ * The preview's clock. It is absent when playing on a server.
+ */
+playback: Playback | null, download: Download | null,
+/**
+ * The keys that client scripts have bound.
+ */
+keys: Array<string>, camera: ScriptCamera | null, link: NetworkStats | null, };
+
+export type Playback = { time: number, length: number, speed: number,
+/**
+ * Why the file on disk is not what is shown.
+ */
+error: string | null,
+/**
+ * Where the lash's tip has just been, oldest first.
+ */
+trail: Array<Triple>, };
+
+export type Prop = { model: string, file: ModelFile | null, id: number,
+/**
+ * In world coordinates.
+ */
+position: Triple, rotation: Quadruple, scale: Triple, };
+
+export type PropChanges = { placed: Array<Prop>, removed: Array<number>, };
+
+export type Quadruple = [number, number, number, number];
+
+export type ScriptCamera = { distance: number, height: number, };
+
+export type Skeleton = { joints: Array<Joint>, limbs: Array<Limb>, };
+
+export type Status = { "state": "connecting" } | { "state": "loading" } | { "state": "playing" } | { "state": "refused", "reason": string } | { "state": "disconnected", "reason": string };
+
+export type Track = {
+/**
+ * `animation`, `clip`, `pose` or `layer`.
+ */
+kind: "animation" | "clip" | "pose" | "layer",
+/**
+ * The name of the animation or the layer. It is empty for a pose animation.
+ */
+name: string,
+/**
+ * The seconds since the start of the current loop.
+ */
+time: number,
+/**
+ * The weight of a layer, from 0 to 100. The other kinds have none.
+ */
+weight: number | null, };
+
+export type Triple = [number, number, number];
+
+export type WorldHeader = {
+/**
+ * Only the first world that a page gets has the skeleton.
+ */
+skeleton: Skeleton | null, origin: Triple,
+/**
+ * The id of the page's own player.
+ */
+own: number, figures: Array<FigureHeader>, props: PropChanges, };
