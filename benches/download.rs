@@ -2,7 +2,7 @@
 //! needs Linux.
 //!
 //! One client walks. Another samples the age of the walker's newest movement every millisecond, first undisturbed and
-//! then while it downloads: over plain loopback, and through a relay that acts as a slower link.
+//! then while it downloads: over plain loopback, and through a relay that acts as a slower network.
 
 #[path = "../tests/whipcord/support.rs"]
 mod support;
@@ -25,16 +25,16 @@ const LONGEST_DOWNLOAD: Duration = Duration::from_secs(20);
 /// Memory counts as level if it grows by less than this share of the file.
 const LEVEL_SHARE: f64 = 0.05;
 
-/// A link whose way to the client has a bottleneck, which drops what would wait in it for too long.
+/// A network with a bottleneck on the way to the client. It drops packets that would wait there for too long.
 #[derive(Clone, Copy)]
-struct Link {
+struct SimulatedNetwork {
     megabits: f64,
     one_way: Duration,
     longest_wait: Duration,
 }
 
 fn main() {
-    let slow = |megabits| Link {
+    let slow = |megabits| SimulatedNetwork {
         megabits,
         one_way: Duration::from_millis(20),
         longest_wait: Duration::from_millis(200),
@@ -52,12 +52,12 @@ fn main() {
     );
 }
 
-fn measure(title: &str, link: Option<Link>, rounds: u64) {
+fn measure(title: &str, network: Option<SimulatedNetwork>, rounds: u64) {
     let mut served = Served::files(&[("resources/big/stream/file.bin", "")], &[]);
     let walker = served.client("Walker");
     let mut options = served.options("Downloader");
-    if let Some(link) = link {
-        options.address = relay(link, &served.address);
+    if let Some(network) = network {
+        options.address = relay(network, &served.address);
     }
     let client = Client::connect(&options).unwrap();
     eventually("ready", || {
@@ -144,7 +144,7 @@ fn quantile(samples: &mut [f64], share: f64) -> f64 {
 }
 
 /// Relays one client to the server until it has been silent for a while. Returns the address for the client.
-fn relay(link: Link, server: &str) -> String {
+fn relay(network: SimulatedNetwork, server: &str) -> String {
     let (front, back) = (
         UdpSocket::bind("127.0.0.1:0").unwrap(),
         UdpSocket::bind("127.0.0.1:0").unwrap(),
@@ -162,13 +162,13 @@ fn relay(link: Link, server: &str) -> String {
             let now = Instant::now();
             while let Ok((size, from)) = front.recv_from(&mut packet) {
                 (client, heard_at) = (Some(from), now);
-                up.push_back((now + link.one_way, packet[..size].to_vec()));
+                up.push_back((now + network.one_way, packet[..size].to_vec()));
             }
             while let Ok(size) = back.recv(&mut packet) {
-                if free_at < now + link.longest_wait {
+                if free_at < now + network.longest_wait {
                     free_at = free_at.max(now)
-                        + Duration::from_secs_f64(size as f64 * 8e-6 / link.megabits);
-                    down.push_back((free_at + link.one_way, packet[..size].to_vec()));
+                        + Duration::from_secs_f64(size as f64 * 8e-6 / network.megabits);
+                    down.push_back((free_at + network.one_way, packet[..size].to_vec()));
                 }
             }
             while let Some((_, bytes)) = up.pop_front_if(|(due, _)| *due <= now) {

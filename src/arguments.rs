@@ -53,7 +53,7 @@ pub enum Command {
     Reference,
     /// Run scripts for the server that started this process
     #[command(hide = true)]
-    ScriptProcess { beacon: PathBuf },
+    ScriptProcess { heartbeat: PathBuf },
 }
 
 #[derive(Debug, Args)]

@@ -7,19 +7,19 @@ use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::Layer;
 use tracing_subscriber::layer::Context;
 
-/// Lines past this many unread are dropped.
-const MOST_WAITING: usize = 256;
+/// Once this many lines are unread, further ones are dropped.
+const MAX_WAITING: usize = 256;
 
 static LISTENER: OnceLock<SyncSender<String>> = OnceLock::new();
 
-/// The lines from now on. Only the first caller gets any.
+/// Returns a channel with the warnings and errors that are logged from now on. Only the first caller gets any.
 pub fn errors() -> Receiver<String> {
-    let (lines, inbox) = mpsc::sync_channel(MOST_WAITING);
+    let (lines, inbox) = mpsc::sync_channel(MAX_WAITING);
     _ = LISTENER.set(lines);
     inbox
 }
 
-/// The part of the log that passes them on.
+/// The logging layer that sends warnings and errors to that channel.
 pub struct Tap;
 
 impl<S: Subscriber> Layer<S> for Tap {

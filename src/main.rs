@@ -22,7 +22,7 @@ enum Failure {
     Work(String),
     /// The call was wrong.
     Usage(String),
-    /// The work failed, and has said why.
+    /// The work failed, and the command has already printed why.
     Reported,
 }
 
@@ -49,8 +49,8 @@ fn main() -> ExitCode {
         Command::Completions { shell } => commands::completions(shell),
         Command::Demo(arguments) => commands::demo(&arguments),
         Command::Reference => commands::reference(),
-        Command::ScriptProcess { beacon } => {
-            whipcord_scripting::run_script_process(&beacon).map_err(Failure::from)
+        Command::ScriptProcess { heartbeat } => {
+            whipcord_scripting::run_script_process(&heartbeat).map_err(Failure::from)
         }
     };
     let (code, message) = match result {

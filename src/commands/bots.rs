@@ -6,20 +6,21 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use glam::DVec2;
 use serde_json::{Value, json};
-use whipcord_client_sync::{ConnectOptions, Event, Member, MovementStats, Session, Swarm};
+use whipcord_client_sync::{Event, Member, MovementStats, Session, Swarm};
 use whipcord_motion::WALK_SPEED;
 use whipcord_protocol::Id;
 
-use super::until_unread;
+use super::connect::ServerArguments;
+use super::ignore_broken_pipe;
 use crate::Failure;
 use crate::arguments::number;
 
 const JOINING_POLL: Duration = Duration::from_millis(10);
-const JOINING_TIME: Duration = Duration::from_secs(60);
-/// Between the last arrival and the measurement, for the first snapshots to drain.
-const SETTLING: Duration = Duration::from_secs(2);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
+/// The wait between the last bot's arrival and the measurement, which lets the first snapshots drain.
+const SETTLE_TIME: Duration = Duration::from_secs(2);
 const STEERING_POLL: Duration = Duration::from_millis(250);
-/// The chance that a bot turns at one steering: about once in five seconds.
+/// The chance that a bot turns each time it is steered. That makes about one turn in five seconds.
 const TURN_CHANCE: f64 = 0.05;
 const NEAREST: usize = 20;
 
@@ -27,13 +28,13 @@ struct Bot {
     member: Member,
     join_ms: Option<f64>,
     closed: Option<String>,
-    /// Its nearest others at the last look, with their counts of updates then.
+    /// The players nearest to it at the last sample, each with its count of updates at that time.
     nearest: Vec<(Id, u64)>,
 }
 
 /// What is summed over the bots while they are measured.
 #[derive(Default)]
-struct Looks {
+struct Samples {
     count: u64,
     visible: u64,
     nearest_updates: u64,
@@ -42,9 +43,8 @@ struct Looks {
 
 #[derive(Debug, Args)]
 pub struct Bots {
-    /// The server, as HOST:PORT, or HOST for port 7777
-    #[arg(value_name = "ADDR")]
-    pub address: String,
+    #[command(flatten)]
+    pub server: ServerArguments,
     /// How many players
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
     pub count: u16,
@@ -54,9 +54,6 @@ pub struct Bots {
     /// The side of the square that they wander in
     #[arg(long, value_name = "METRES", default_value = "50", value_parser = |text: &str| number(text, 0.0, 200_000.0))]
     pub spread: f64,
-    /// The server's password, if it has one
-    #[arg(long, value_name = "P", allow_hyphen_values = true)]
-    pub password: Option<String>,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -69,19 +66,21 @@ pub fn bots(arguments: &Bots) -> Result<(), Failure> {
     } else {
         readable(&summary, "")
     };
-    until_unread(writeln!(io::stdout(), "{}", text.trim_end()))?;
+    ignore_broken_pipe(writeln!(io::stdout(), "{}", text.trim_end()))?;
     match refusal {
         Some(reason) if summary["connected"] == 0 => {
             Err(Failure::Work(format!("no bot got in: {reason}")))
         }
-        Some(reason) => Ok(()).inspect(|()| eprintln!("not every bot stayed: {reason}")),
+        Some(reason) => {
+            eprintln!("not every bot stayed: {reason}");
+            Ok(())
+        }
         None => Ok(()),
     }
 }
 
 async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
-    let mut options = ConnectOptions::new(&arguments.address, "bot");
-    options.password = arguments.password.clone();
+    let options = arguments.server.options("bot");
     let swarm = Swarm::connect(&options, arguments.count.into()).await?;
     let new = |member: &Member| Bot {
         member: member.clone(),
@@ -106,7 +105,7 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
     while bots
         .iter()
         .any(|bot| bot.join_ms.is_none() && bot.closed.is_none())
-        && swarm.started().elapsed() < JOINING_TIME
+        && swarm.started().elapsed() < JOIN_TIMEOUT
     {
         tokio::time::sleep(JOINING_POLL).await;
         steer_all(&mut bots, 0.0);
@@ -116,24 +115,24 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
         bots.iter().filter(|bot| bot.join_ms.is_some()).count()
     );
 
-    let (mut looks, mut stats, mut udp, mut seconds) = Default::default();
+    let (mut samples, mut stats, mut udp, mut seconds) = Default::default();
     for (is_measured, length) in [
-        (false, SETTLING),
+        (false, SETTLE_TIME),
         (true, Duration::from_secs_f64(arguments.seconds)),
     ] {
         let (started, before) = (Instant::now(), udp_totals(&bots));
-        (looks, stats) = (Looks::default(), MovementStats::default());
-        let mut looked = started;
+        (samples, stats) = (Samples::default(), MovementStats::default());
+        let mut last_sample = started;
         while started.elapsed() < length && bots.iter().any(|bot| bot.closed.is_none()) {
             tokio::time::sleep(STEERING_POLL.min(length.saturating_sub(started.elapsed()))).await;
             steer_all(&mut bots, TURN_CHANCE);
-            if looked.elapsed() >= Duration::from_secs(1) || started.elapsed() >= length {
-                let since = std::mem::replace(&mut looked, Instant::now())
+            if last_sample.elapsed() >= Duration::from_secs(1) || started.elapsed() >= length {
+                let since = std::mem::replace(&mut last_sample, Instant::now())
                     .elapsed()
                     .as_secs_f64();
                 bots.iter_mut()
                     .filter(|bot| bot.closed.is_none())
-                    .for_each(|bot| bot.look(since, &mut looks));
+                    .for_each(|bot| bot.sample(since, &mut samples));
             }
         }
         bots.iter()
@@ -147,13 +146,14 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
     }
     swarm.leave().await;
     Ok((
-        summary(&bots, &looks, &stats, udp, seconds),
+        summary(&bots, &samples, &stats, udp, seconds),
         bots.into_iter().find_map(|bot| bot.closed),
     ))
 }
 
 impl Bot {
-    /// Takes a random place in the square on being placed, and then wanders inside it.
+    /// Moves the bot to a random place in the square when it is first placed, and then makes it wander inside the
+    /// square.
     fn steer(&mut self, half: f64, turn_chance: f64, started: Instant, random: &mut fastrand::Rng) {
         self.member.act(|session, now| {
             let mut own = session.movement(now);
@@ -171,7 +171,8 @@ impl Bot {
                     _ => {}
                 }
             }
-            // Only now, so that the crowd never meets at the spawn.
+            // The bot reports its files as loaded only after it has moved, so that the crowd never gathers at the spawn
+            // point.
             if session
                 .replica()
                 .is_some_and(|replica| !replica.players().is_empty())
@@ -194,8 +195,8 @@ impl Bot {
         });
     }
 
-    /// Counts who it sees, and how often its nearest others were updated in the last `seconds`.
-    fn look(&mut self, seconds: f64, looks: &mut Looks) {
+    /// Counts the players that the bot sees, and how often the nearest were updated in the last `seconds`.
+    fn sample(&mut self, seconds: f64, samples: &mut Samples) {
         self.member.act(|session, now| {
             let (at, Some(replica)) = (session.movement(now).position, session.replica()) else {
                 return;
@@ -205,8 +206,8 @@ impl Bot {
                 .iter()
                 .filter_map(|&(id, before)| Some((replica.updates(id)?, before)))
             {
-                looks.nearest_updates += updates.saturating_sub(before);
-                looks.nearest_seconds += seconds;
+                samples.nearest_updates += updates.saturating_sub(before);
+                samples.nearest_seconds += seconds;
             }
             let others = replica
                 .players()
@@ -220,7 +221,8 @@ impl Bot {
                 ))
             };
             let mut others: Vec<_> = others.filter_map(seen).collect();
-            (looks.count, looks.visible) = (looks.count + 1, looks.visible + others.len() as u64);
+            (samples.count, samples.visible) =
+                (samples.count + 1, samples.visible + others.len() as u64);
             if others.len() > NEAREST {
                 others.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));
             }
@@ -244,7 +246,7 @@ fn udp_totals(bots: &[Bot]) -> [u64; 4] {
 
 fn summary(
     bots: &[Bot],
-    looks: &Looks,
+    samples: &Samples,
     stats: &MovementStats,
     udp: [u64; 4],
     seconds: f64,
@@ -271,9 +273,9 @@ fn summary(
         "joinMs": { "p50": join_ms(0.5), "p99": join_ms(0.99) },
         "updateAgeMs": { "p50": stats.age_ms(0.5), "p99": stats.age_ms(0.99), "max": stats.age_ms(1.0) },
         "stalestMs": (stats.longest_gap * 1000.0).round(),
-        "visibleMean": ratio(looks.visible, looks.count as f64),
+        "visibleMean": ratio(samples.visible, samples.count as f64),
         "updatesPerClientPerSecond": ratio(stats.updates, client_seconds),
-        "nearestUpdatesPerSecond": ratio(looks.nearest_updates, looks.nearest_seconds),
+        "nearestUpdatesPerSecond": ratio(samples.nearest_updates, samples.nearest_seconds),
         "bytesPerUpdate": ratio(stats.bytes, stats.updates as f64),
         "bytesPerClientPerSecond": ratio(udp[1], client_seconds),
         "datagramsPerClientPerSecond": ratio(udp[0], client_seconds),

@@ -10,7 +10,7 @@ use whipcord_motion::Skeleton;
 use whipcord_studio::Document;
 
 use super::findings::{self, coloured, counted};
-use super::until_unread;
+use super::ignore_broken_pipe;
 use crate::Failure;
 
 #[derive(Debug, Args)]
@@ -50,7 +50,7 @@ pub fn check(arguments: &Check) -> Result<(), Failure> {
             counted(warnings.len(), "warning")
         )
     };
-    until_unread(writeln!(io::stdout(), "{output}"))?;
+    ignore_broken_pipe(writeln!(io::stdout(), "{output}"))?;
     if errors.is_empty() {
         Ok(())
     } else {
@@ -91,7 +91,8 @@ fn of_path(path: &Path) -> Vec<Finding> {
     }
 }
 
-/// What the server would refuse is an error. What the studio finds odd is a warning, since it still plays.
+/// Checks an animation's file. What the server would refuse is an error. The studio's findings are warnings, because
+/// the animation still plays.
 fn animation(path: &Path) -> Vec<Finding> {
     match whipcord_studio::read_document(path) {
         Ok(Document::Animation(animation)) => {

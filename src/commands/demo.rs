@@ -1,7 +1,7 @@
 //! `whipcord demo`.
 
-mod strollers;
 mod terminal;
+mod walkers;
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -15,17 +15,17 @@ use whipcord_resources::ServerFolder;
 use whipcord_server::Server;
 
 use super::play::{LocalPlayer, LocalServer, PageArguments, print};
-use super::{serve, until_unread};
+use super::{ignore_broken_pipe, serve};
 use crate::{Failure, log};
 
 static SHOWCASE: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/showcase/resources");
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 const NAMES: [&str; 3] = ["Ada", "Bo", "Cy"];
-/// The showcase gives its three acts in turn, so after these the page's player gets the whip.
-const STROLLERS: [&str; 6] = ["Dara", "Emil", "Fen", "Gus", "Hana", "Ivo"];
+/// The showcase hands out its three acts in turn. With six more bots, the page's player gets the whip.
+const WALKERS: [&str; 6] = ["Dara", "Emil", "Fen", "Gus", "Hana", "Ivo"];
 const FRAME: Duration = Duration::from_millis(33);
-const READY_TIME: Duration = Duration::from_secs(20);
+const READY_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Args)]
 pub struct Demo {
@@ -74,16 +74,16 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let serving = runtime.spawn(server.run(serve::launcher()?, false, || {}));
     let shown = join_all(&NAMES, address, &home).and_then(|mut clients| {
         let Some(player) = player else {
-            return until_unread(terminal::show(address, &mut clients));
+            return ignore_broken_pipe(terminal::show(address, &mut clients));
         };
-        let others = join_all(&STROLLERS, address, &home)?;
+        let others = join_all(&WALKERS, address, &home)?;
         let count = clients.len() + others.len();
         print(&format!(
             "The showcase is running at {address}, with {count} bots to walk among. Ctrl+C ends it."
         ));
         player.start();
         while !INTERRUPTED.load(Relaxed) && !serving.is_finished() {
-            strollers::steer(&others);
+            walkers::steer(&others);
             clients
                 .iter()
                 .chain(&others)
@@ -104,7 +104,7 @@ fn join_all(names: &[&str], address: SocketAddr, home: &Path) -> Result<Vec<Clie
         options.home = Some(home.to_owned());
         let (client, asked) = (Client::connect(&options)?, Instant::now());
         while !client.events().contains(&Event::Ready) {
-            if asked.elapsed() > READY_TIME {
+            if asked.elapsed() > READY_TIMEOUT {
                 return Err(Failure::Work(format!("{name} did not become ready")));
             }
             std::thread::sleep(FRAME / 4);

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use whipcord_harness::Finding;
 use whipcord_protocol::escape_controls;
 
-const MOST_SOURCE_CHARACTERS: usize = 200;
+const MAX_SOURCE_CHARACTERS: usize = 200;
 
-/// From the current folder, if it is within that.
+/// Shows a path relative to the current folder if it is inside that folder.
 pub fn shown_path(path: &Path) -> String {
     let relative = std::env::current_dir()
         .ok()
@@ -25,7 +25,7 @@ fn place(file: &Path, line: Option<u32>) -> String {
     shown_path(file) + &line.map_or_else(String::new, |line| format!(":{line}"))
 }
 
-/// In a colour on a terminal: 31 is red, 32 green and 33 yellow.
+/// Colours the text if the output is a terminal. The ANSI code 31 is red, 32 is green and 33 is yellow.
 pub fn coloured(text: &str, colour: u8) -> String {
     if crate::log::is_colourful() {
         format!("\x1b[1;{colour}m{text}\x1b[0m")
@@ -37,7 +37,7 @@ pub fn coloured(text: &str, colour: u8) -> String {
 fn source(finding: &Finding) -> Option<String> {
     finding
         .source()
-        .map(|line| line.trim().chars().take(MOST_SOURCE_CHARACTERS).collect())
+        .map(|line| line.trim().chars().take(MAX_SOURCE_CHARACTERS).collect())
 }
 
 /// `file:line: error: message`, which editors can follow, and then the line itself.

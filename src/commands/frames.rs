@@ -8,7 +8,7 @@ use whipcord_motion::EventKind;
 use whipcord_protocol::is_control;
 use whipcord_protocol::read::{PROP_PHYSICS, physical_prop_value, word_for};
 
-/// To a micrometre or a microsecond, and whole numbers without a point.
+/// Rounds to six decimal places, and writes a whole number without a decimal point.
 fn number(number: f64) -> Value {
     whipcord_protocol::Value::Number((number * 1e6).round() / 1e6)
         .to_json()
@@ -133,7 +133,7 @@ pub fn script_event(event: &ScriptEvent) -> Option<Value> {
     })
 }
 
-/// JSON lets some control characters stand as they are, and this may be read on a terminal.
+/// Escapes the control characters that JSON allows unescaped, because the output may be shown on a terminal.
 pub fn without_controls(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     json.chars().for_each(|c| {

@@ -2,6 +2,7 @@
 
 mod bots;
 mod check;
+mod connect;
 mod demo;
 mod findings;
 mod frames;
@@ -38,7 +39,7 @@ pub use self::test::{Test, test};
 use crate::Failure;
 
 pub fn reference() -> Result<(), Failure> {
-    until_unread(io::stdout().write_all(whipcord_scripting::reference_page().as_bytes()))
+    ignore_broken_pipe(io::stdout().write_all(whipcord_scripting::reference_page().as_bytes()))
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
@@ -49,18 +50,15 @@ pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
         "whipcord",
         &mut script,
     );
-    until_unread(io::stdout().write_all(&script))
+    ignore_broken_pipe(io::stdout().write_all(&script))
 }
 
-/// Output that nobody reads any more, as behind `head`, is no failure.
-fn until_unread(result: io::Result<()>) -> Result<(), Failure> {
-    Ok(result.or_else(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })?)
+/// Treats a closed pipe as success, because a reader such as `head` may stop early.
+fn ignore_broken_pipe(result: io::Result<()>) -> Result<(), Failure> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 /// Calls `on_signal` for each Ctrl+C or request to terminate. Call it inside a tokio runtime.
@@ -88,8 +86,8 @@ fn on_signals(mut on_signal: impl FnMut() + Send + 'static) -> io::Result<()> {
     Ok(())
 }
 
-/// A flag that Ctrl+C sets, for as long as the runtime is kept.
-fn interruption() -> io::Result<(tokio::runtime::Runtime, Arc<AtomicBool>)> {
+/// Returns a flag that Ctrl+C sets. It works for as long as the caller keeps the runtime that comes with it.
+fn interrupt_flag() -> io::Result<(tokio::runtime::Runtime, Arc<AtomicBool>)> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .enable_io()

@@ -1,6 +1,6 @@
 //! `whipcord studio preview`.
 
-mod reel;
+mod timeline;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,12 +12,15 @@ use whipcord_resources::{Problem, read_text};
 use whipcord_studio::{default_prop, parse_prop, read_animation};
 use whipcord_viewer::{Playback, Status};
 
-use self::reel::Reel;
-use super::interruption;
+use self::timeline::Timeline;
+use super::interrupt_flag;
 use super::play::{PageArguments, print};
 use crate::Failure;
 
-const LOOK_PERIOD: Duration = Duration::from_millis(200);
+/// How often the files are checked for changes.
+const RELOAD_PERIOD: Duration = Duration::from_millis(200);
+/// After a longer wait, as when the page was hidden, the preview goes on from about where it was.
+const MAX_STEP: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Args)]
 pub struct Preview {
@@ -32,19 +35,20 @@ pub struct Preview {
 }
 
 impl Preview {
-    fn load(&self) -> Result<Reel, Problem> {
+    fn load(&self) -> Result<Timeline, Problem> {
         let prop = self
             .prop
             .as_deref()
             .map_or(Ok(Some(default_prop())), parse_prop)?;
-        Ok(Reel::new(
+        Ok(Timeline::new(
             read_animation(&self.animation)?,
             prop,
             &Skeleton::humanoid(),
         ))
     }
 
-    /// Comparing texts notices every way of saving, on any file system. A prop that is no file is never readable.
+    /// Reads the animation's file and the prop's. Comparing their texts detects every way of saving, on any file
+    /// system. A prop that is given as JSON is not a file, so its text is always `None`.
     fn texts(&self) -> [Option<String>; 2] {
         [Some(&*self.animation), self.prop.as_deref().map(Path::new)]
             .map(|path| read_text(path?).ok())
@@ -52,9 +56,9 @@ impl Preview {
 }
 
 pub fn preview(arguments: &Preview) -> Result<(), Failure> {
-    let (mut texts, mut reel) = (arguments.texts(), arguments.load()?);
+    let (mut texts, mut timeline) = (arguments.texts(), arguments.load()?);
     let mut bridge = arguments.page.open_bridge()?;
-    let (_signals, interrupted) = interruption()?;
+    let (_signals, interrupted) = interrupt_flag()?;
     let name = arguments
         .animation
         .file_name()
@@ -67,27 +71,33 @@ pub fn preview(arguments: &Preview) -> Result<(), Failure> {
     ));
     arguments.page.announce(bridge.url(), print);
 
-    let (mut playback, mut stepped, mut looked) =
-        (Playback::default(), Instant::now(), Instant::now());
-    reel.fit(&mut playback);
+    let mut playback = Playback::default();
+    let mut last_step = Instant::now();
+    let mut last_check = Instant::now();
+    timeline.fit(&mut playback);
     while !interrupted.load(Relaxed) {
-        let inputs = bridge.wait(LOOK_PERIOD);
-        // The time that has passed belongs to the speed as it was.
-        let seconds = std::mem::replace(&mut stepped, Instant::now())
-            .elapsed()
-            .as_secs_f64();
-        reel.fire(&playback.advance(seconds), &mut bridge.feeds);
-        inputs.iter().for_each(|input| playback.obey(input));
+        let inputs = bridge.wait(RELOAD_PERIOD);
+        // The clock moves only when a page is there to see it. So the frame that a page is waiting for has the effects
+        // that were just played, however slowly the page draws.
+        if !inputs.is_empty() {
+            let step = last_step.elapsed().min(MAX_STEP);
+            last_step = Instant::now();
+            // Advance first: that time passed at the speed from before these inputs.
+            timeline.fire(&playback.advance(step.as_secs_f64()), &mut bridge.feeds);
+        }
+        for input in &inputs {
+            playback.apply(input);
+        }
 
-        if looked.elapsed() >= LOOK_PERIOD {
-            looked = Instant::now();
+        if last_check.elapsed() >= RELOAD_PERIOD {
+            last_check = Instant::now();
             if std::mem::replace(&mut texts, arguments.texts()) != texts {
                 playback.error = arguments
                     .load()
-                    .map(|fresh| reel = fresh)
+                    .map(|fresh| timeline = fresh)
                     .err()
                     .map(|problem| problem.to_string());
-                reel.fit(&mut playback);
+                timeline.fit(&mut playback);
                 print(
                     playback
                         .error
@@ -97,7 +107,7 @@ pub fn preview(arguments: &Preview) -> Result<(), Failure> {
             }
         }
         if bridge.wants_frame() {
-            reel.show(&name, playback.clone(), &mut bridge);
+            timeline.show(&name, playback.clone(), &mut bridge);
         }
     }
     bridge.panel.status = Status::Disconnected("the preview was stopped".into());

@@ -26,7 +26,8 @@ pub struct Replay {
     quiet: bool,
 }
 
-/// The verdict is in the exit code, even if nobody reads this. A recording may come from anyone, so its text is escaped.
+/// Prints a line, and ignores a closed pipe because the exit code carries the result. A recording may come from anyone,
+/// so its text is escaped.
 fn say(text: &str) {
     _ = writeln!(io::stdout(), "{}", escape_controls(text));
 }

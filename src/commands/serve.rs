@@ -20,7 +20,7 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     } else {
         log::start(tracing::Level::DEBUG)
     }
-    // The page's own flags can mean nothing else.
+    // `--no-open` and `--page-port` only make sense with a page, so they imply `--open`.
     let opens = arguments.open || arguments.page.no_open || arguments.page.page_port.is_some();
     let mut overrides = arguments.set.clone();
     overrides.extend(arguments.bind.map(|ip| ("bind".into(), ip.to_string())));
@@ -64,12 +64,14 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         };
         let on_started = || {
             tracing::info!("listening on {address}{reach}");
-            player.iter_mut().for_each(|player| player.start());
+            if let Some(player) = &mut player {
+                player.start();
+            }
         };
         Ok(server.run(launcher, arguments.watch, on_started).await?)
     });
     terminal::restore();
-    // A fetch that is still waiting for an answer has nobody to give it to.
+    // Don't wait for fetches that are under way, because no script is left to get their answers.
     runtime.shutdown_background();
     result
 }
@@ -90,7 +92,8 @@ fn recorder(path: &Path) -> Result<Arc<Recorder>, Failure> {
 
 /// Runs this same program as the script process.
 pub fn launcher() -> io::Result<Launcher> {
-    // This one still works when an upgrade has replaced the file, and so never pairs two versions.
+    // This path still leads to the running program after an upgrade has replaced its file, so the server and its script
+    // process always have the same version.
     let running = Path::new("/proc/self/exe");
     let program = if running.exists() {
         running.to_owned()

@@ -6,7 +6,7 @@ use whipcord_client_sync::{PlayerView, Scene};
 const COLUMNS: usize = 26;
 const ROWS: usize = 9;
 /// A character has two dots across and four down, which makes the dots about square.
-const DOTS_A_METRE: f64 = 10.0;
+const DOTS_PER_METRE: f64 = 10.0;
 /// How far behind a player their picture starts, in metres.
 const BEHIND: f64 = 2.0;
 
@@ -16,8 +16,8 @@ impl Canvas {
     fn dot(&mut self, at: DVec2) {
         const BITS: [[u8; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
         let (x, y) = (
-            ((at.x + BEHIND) * DOTS_A_METRE).round(),
-            (ROWS * 4 - 1) as f64 - (at.y * DOTS_A_METRE).round(),
+            ((at.x + BEHIND) * DOTS_PER_METRE).round(),
+            (ROWS * 4 - 1) as f64 - (at.y * DOTS_PER_METRE).round(),
         );
         if (0.0..(COLUMNS * 2) as f64).contains(&x) && (0.0..(ROWS * 4) as f64).contains(&y) {
             let (x, y) = (x as usize, y as usize);
@@ -26,7 +26,9 @@ impl Canvas {
     }
 
     fn line(&mut self, from: DVec2, to: DVec2) {
-        let steps = (from.distance(to) * DOTS_A_METRE).ceil().clamp(1.0, 256.0) as u32;
+        let steps = (from.distance(to) * DOTS_PER_METRE)
+            .ceil()
+            .clamp(1.0, 256.0) as u32;
         (0..=steps).for_each(|step| self.dot(from.lerp(to, f64::from(step) / f64::from(steps))));
     }
 }

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use whipcord_resources::ServerFolder;
 use whipcord_server::Storage as Store;
 
-use super::until_unread;
+use super::ignore_broken_pipe;
 use crate::Failure;
 
 #[derive(Debug, Args)]
@@ -55,7 +55,7 @@ pub fn storage(
             "{cause}\nThe source is unchanged. To finish the copy, run it again with --overwrite."
         ))
     })?;
-    until_unread(writeln!(
+    ignore_broken_pipe(writeln!(
         io::stdout(),
         "copied {count} values from {} to {}",
         from.place(),

@@ -7,7 +7,7 @@ use whipcord_motion::{LashSource, PropKind};
 use whipcord_protocol::escape_controls;
 use whipcord_scripting::table;
 
-const MOST_ROWS: usize = 12;
+const MAX_ROWS: usize = 12;
 
 fn place(point: DVec3) -> String {
     // Adding 0 keeps a tiny negative number from showing as -0.00.
@@ -84,12 +84,12 @@ pub fn scene(scene: &Scene) -> String {
     };
     let mut text = table(
         &["id", "player", "position", "holds", "plays", "tip"],
-        scene.players().iter().take(MOST_ROWS).map(row).collect(),
+        scene.players().iter().take(MAX_ROWS).map(row).collect(),
     );
-    if let Some(more @ 1..) = scene.players().len().checked_sub(MOST_ROWS) {
+    if let Some(more @ 1..) = scene.players().len().checked_sub(MAX_ROWS) {
         text += &format!("\n… and {more} more players");
     }
-    for prop in scene.props().take(MOST_ROWS / 2) {
+    for prop in scene.props().take(MAX_ROWS / 2) {
         text += &format!(
             "\nprop {}: {} at {}",
             prop.id,
@@ -97,7 +97,7 @@ pub fn scene(scene: &Scene) -> String {
             place(prop.position)
         );
     }
-    if let Some(more @ 1..) = scene.props().count().checked_sub(MOST_ROWS / 2) {
+    if let Some(more @ 1..) = scene.props().count().checked_sub(MAX_ROWS / 2) {
         text += &format!("\n… and {more} more props");
     }
     text

@@ -8,7 +8,7 @@ use whipcord_server::Console;
 
 use crate::log;
 
-const MOST_LINE_BYTES: u64 = 64 << 10;
+const MAX_LINE_BYTES: u64 = 64 << 10;
 
 /// Passes lines to the console until the input ends, which doesn't stop the server.
 pub fn read_console(console: Console) -> io::Result<()> {
@@ -23,7 +23,7 @@ pub fn read_console(console: Console) -> io::Result<()> {
             let (mut input, mut line) = (io::stdin().lock(), Vec::new());
             while input
                 .by_ref()
-                .take(MOST_LINE_BYTES)
+                .take(MAX_LINE_BYTES)
                 .read_until(b'\n', &mut line)
                 .is_ok_and(|bytes| bytes > 0)
             {

@@ -9,26 +9,23 @@ use std::time::{Duration, Instant, SystemTime};
 use clap::Args;
 use glam::DVec2;
 use whipcord_client_sync::scripts::{ClientScripts, ScriptEvent};
-use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Reconnect};
+use whipcord_client_sync::{Client, ConnectError, Event, Reconnect};
 
 use self::printer::Printer;
-use super::{frames, interruption, until_unread};
+use super::connect::PlayerArguments;
+use super::{frames, ignore_broken_pipe, interrupt_flag};
 use crate::Failure;
 use crate::arguments::{chat_line, number, velocity};
 
-/// Chat, effects and client scripts are attended to at least this often, whatever the rate of frames.
+/// Chat, effects and client scripts are handled at least this often, whatever the frame rate.
 const POLL: Duration = Duration::from_millis(20);
 /// Where the summary can't be redrawn, it is printed this often at the most.
 const LOGGED_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Args)]
 pub struct Join {
-    /// The server, as HOST:PORT, or HOST for port 7777
-    #[arg(value_name = "ADDR")]
-    pub address: String,
-    /// The player's nickname
-    #[arg(long, value_name = "N", default_value = "player")]
-    pub name: String,
+    #[command(flatten)]
+    pub player: PlayerArguments,
     /// Leave this long after being ready [default: stay]
     #[arg(long = "for", value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0, 1e9))]
     pub seconds: Option<f64>,
@@ -47,28 +44,14 @@ pub struct Join {
     /// Press a key once, as soon as a client script has bound it
     #[arg(long, value_name = "KEY")]
     pub press: Vec<String>,
-    /// The server's password, if it has one
-    #[arg(long, value_name = "P", allow_hyphen_values = true)]
-    pub password: Option<String>,
     /// Come back when the connection is lost or the server restarts
     #[arg(long)]
     pub reconnect: bool,
-    /// What the server's playerConnecting gets as request.joinToken
-    #[arg(long, value_name = "TEXT")]
-    pub token: Option<String>,
-    /// The key that the server must have, as it prints it at its start. It replaces the pinned one
-    #[arg(long, value_name = "FINGERPRINT")]
-    pub server_key: Option<String>,
 }
 
 pub fn join(arguments: &Join) -> Result<(), Failure> {
-    let mut options = ConnectOptions::new(&arguments.address, &arguments.name);
-    (options.join_token, options.server_key) =
-        (arguments.token.clone(), arguments.server_key.clone());
-    (options.password, options.reconnect) = (
-        arguments.password.clone(),
-        arguments.reconnect.then(Reconnect::default),
-    );
+    let mut options = arguments.player.options();
+    options.reconnect = arguments.reconnect.then(Reconnect::default);
     let mut client = Client::connect(&options).map_err(|error| {
         if let ConnectError::Options(_) = error {
             return Failure::Usage(error.to_string());
@@ -78,22 +61,22 @@ pub fn join(arguments: &Join) -> Result<(), Failure> {
         } else {
             error.to_string()
         };
-        _ = arguments
-            .json
-            .then(|| writeln!(io::stdout(), "{}", frames::closed(&reason, None)));
+        if arguments.json {
+            _ = writeln!(io::stdout(), "{}", frames::closed(&reason, None));
+        }
         error.into()
     })?;
 
-    let (_signals, interrupted) = interruption()?;
+    let (_signals, interrupted) = interrupt_flag()?;
 
     let mut printer = Printer::new(arguments.json);
     let ended = play(arguments, &mut client, &mut printer, &interrupted);
     client.leave();
     let ended = match ended {
         Ok(ended) => ended,
-        Err(error) => return until_unread(Err(error)),
+        Err(error) => return ignore_broken_pipe(Err(error)),
     };
-    until_unread(printer.closed(&client, &ended.reason))?;
+    ignore_broken_pipe(printer.closed(&client, &ended.reason))?;
     if ended.was_ready {
         Ok(())
     } else {
@@ -147,27 +130,21 @@ fn play(
                     });
                 }
                 Event::Download(progress) => printer.download(progress),
-                Event::Ready if schedule.is_some() => arguments
-                    .walk
-                    .into_iter()
-                    .for_each(|velocity| client.walk(velocity)),
                 Event::Ready => {
-                    let now = Instant::now();
-                    schedule = Some((
-                        now,
-                        arguments
+                    if let Some(velocity) = arguments.walk {
+                        client.walk(velocity);
+                    }
+                    // After a reconnection the player walks on, but the clock and the chat lines don't start again.
+                    if schedule.is_none() {
+                        let now = Instant::now();
+                        let leave_at = arguments
                             .seconds
-                            .map(|seconds| now + Duration::from_secs_f64(seconds)),
-                    ));
-                    arguments
-                        .walk
-                        .into_iter()
-                        .for_each(|velocity| client.walk(velocity));
-                    arguments
-                        .say
-                        .iter()
-                        .try_for_each(|line| client.say(line))
-                        .map_err(io::Error::other)?;
+                            .map(|seconds| now + Duration::from_secs_f64(seconds));
+                        schedule = Some((now, leave_at));
+                        for line in &arguments.say {
+                            client.say(line).map_err(io::Error::other)?;
+                        }
+                    }
                 }
                 event => printer.event(&event)?,
             }

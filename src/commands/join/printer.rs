@@ -17,13 +17,15 @@ pub enum Printer {
 
 impl Printer {
     pub fn new(json: bool) -> Self {
-        match () {
-            () if json => Self::Json,
-            () if io::stdout().is_terminal() => Self::Terminal(ProgressBar::with_draw_target(
+        if json {
+            Self::Json
+        } else if io::stdout().is_terminal() {
+            Self::Terminal(ProgressBar::with_draw_target(
                 None,
                 ProgressDrawTarget::stdout(),
-            )),
-            () => Self::Plain,
+            ))
+        } else {
+            Self::Plain
         }
     }
 
@@ -55,11 +57,8 @@ impl Printer {
     pub fn download(&self, progress: Progress) {
         if let Self::Terminal(bar) = self {
             bar.update(|state| {
-                (
-                    state.set_len(progress.total_bytes),
-                    state.set_pos(progress.done_bytes),
-                )
-                    .1
+                state.set_len(progress.total_bytes);
+                state.set_pos(progress.done_bytes);
             });
         }
         self.redraw(
@@ -112,7 +111,8 @@ impl Printer {
             summary::scene(scene)
         );
         if self.is_live() {
-            Ok(()).inspect(|()| self.redraw("{msg}", text))
+            self.redraw("{msg}", text);
+            Ok(())
         } else {
             self.line(text)
         }

@@ -31,12 +31,12 @@ pub struct LocalPlayer {
 }
 
 impl LocalPlayer {
-    /// Takes the page's port. Every line for the user goes to `say`.
+    /// Opens the page's port. Every line for the user goes to `say`.
     pub fn open(server: LocalServer, page: &PageArguments, say: fn(&str)) -> Result<Self, Failure> {
         Self::open_with(server, page, say, |_| {})
     }
 
-    /// The same, with a say in who the player is.
+    /// Like [`open`](Self::open), but `adjust` can change the player's options first.
     pub fn open_with(
         server: LocalServer,
         page: &PageArguments,
@@ -75,7 +75,9 @@ impl LocalPlayer {
 
     /// Announces the page and joins. Call it once the server's resources have started.
     pub fn start(&self) {
-        self.start.iter().for_each(|start| _ = start.send(()));
+        if let Some(start) = &self.start {
+            _ = start.send(());
+        }
     }
 }
 

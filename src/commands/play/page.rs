@@ -1,4 +1,4 @@
-//! Serving the page, and showing the user to it.
+//! Serves the page, and opens it in the user's browser.
 
 use clap::Args;
 use whipcord_viewer::Bridge;
@@ -21,7 +21,7 @@ impl PageArguments {
         Ok(Bridge::open(self.page_port.unwrap_or(0))?)
     }
 
-    /// Says where the page is, and opens it if it may and can.
+    /// Prints the page's address, and opens it in a browser unless `--no-open` was given.
     pub fn announce(self, url: &str, say: fn(&str)) {
         say(&format!("page at {url}"));
         let url = url.to_owned();
@@ -39,7 +39,7 @@ impl PageArguments {
     }
 }
 
-/// Without one, the system's browser would be one for text, and take over the terminal.
+/// Whether there is a graphical desktop. Without one, a text browser would start and take over the terminal.
 fn has_desktop() -> bool {
     let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos"))

@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::findings::shown_path;
-use super::until_unread;
+use super::ignore_broken_pipe;
 use crate::Failure;
 
 const JS_FILES: [(&str, &str); 3] = [
@@ -53,7 +53,7 @@ pub fn types(Types { out }: &Types) -> Result<(), Failure> {
         .iter()
         .try_for_each(|(name, text)| write(out, name, text))?;
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-    until_unread(writeln!(
+    ignore_broken_pipe(writeln!(
         io::stdout(),
         "wrote to {}: {}",
         shown_path(out),
@@ -113,7 +113,7 @@ pub fn new(New { dir, lua }: &New) -> Result<(), Failure> {
         write(&dir.join("types"), name, text)?;
     }
     let next = "\n  whipcord check\n  whipcord test\n  whipcord serve --watch --open";
-    until_unread(writeln!(
+    ignore_broken_pipe(writeln!(
         io::stdout(),
         "Made the resource {name} in {}. In that folder, try:{next}",
         shown_path(dir)

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use clap::{Args, Subcommand};
 use whipcord_studio::Error;
 
+use super::ignore_broken_pipe;
 use super::preview::{Preview, preview};
-use super::until_unread;
 use crate::Failure;
 
 #[derive(Debug, Args)]
@@ -31,7 +31,7 @@ pub fn studio(arguments: &Studio) -> Result<(), Failure> {
             if report.get("output").is_some_and(|output| output.is_null()) {
                 eprintln!("note: nothing was written; give -o FILE to keep the result");
             }
-            until_unread(writeln!(io::stdout(), "{report}"))
+            ignore_broken_pipe(writeln!(io::stdout(), "{report}"))
         }
     }
 }

@@ -16,7 +16,7 @@ use super::frames;
 use crate::Failure;
 
 /// Of a failed test's log, this many of the last lines are shown.
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 
 #[derive(Debug, Args)]
 pub struct Test {
@@ -52,7 +52,7 @@ pub fn test(arguments: &Test) -> Result<(), Failure> {
     );
     let kept = outcomes.clone();
     let report = move |outcome: Outcome| {
-        // The verdict is in the exit code, even if nobody reads this.
+        // A closed pipe is ignored, because the exit code carries the result.
         _ = writeln!(io::stdout(), "{}", text(&outcome, verbose));
         kept.lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -68,7 +68,7 @@ pub fn test(arguments: &Test) -> Result<(), Failure> {
     }
     let outcomes = outcomes.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(file) = &arguments.junit {
-        std::fs::write(file, junit::document(&outcomes))
+        junit::write(file, &outcomes)
             .map_err(|error| Failure::Work(format!("can't write {}: {error}", file.display())))?;
     }
     if outcomes.is_empty() {
@@ -168,7 +168,7 @@ fn text(outcome: &Outcome, verbose: bool) -> String {
     } else if has_passed {
         0
     } else {
-        printed.len().min(MOST_LINES)
+        printed.len().min(MAX_LINES)
     };
     lines.extend(
         printed[printed.len() - shown..]

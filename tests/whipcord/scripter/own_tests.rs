@@ -206,7 +206,7 @@ fn a_test_moves_players_and_time_and_has_storage_stubs_and_each_clients_own_view
 #[test]
 fn each_test_has_a_fresh_server_and_junit_keeps_text_as_text() {
     let source = "for (const name of ['<a & \"b\">', 'second']) test(name, async (t) => {
-        t.equal(await kcds.core.Storage.update('n', (n) => n + 1), 1); console.log('\\x07]]>'); t.ok(name === 'second', '<no>'); });";
+        t.equal(await kcds.core.Storage.update('n', (n) => n + 1), 1); console.log('\\x07\\uffff]]>'); t.ok(name === 'second', '<no>'); });";
     let folder = scratch_server(&[WHIP, ("resources/r/deep/a.test.js", source)]).unwrap();
     assert_run(
         folder.path(),
@@ -216,13 +216,14 @@ fn each_test_has_a_fresh_server_and_junit_keeps_text_as_text() {
     );
     let xml = std::fs::read_to_string(folder.path().join("out.xml")).unwrap();
     for text in [
-        r#"<testsuites tests="2" failures="1""#,
-        r#"name="&#60;a &#38; &#34;b&#34;&#62;""#,
-        "&#60;no&#62;: expected a true value",
-        "]]&#62;",
+        r#"<testsuites tests="2" skipped="0" failures="1""#,
+        r#"name="&lt;a &amp; &quot;b&quot;&gt;""#,
+        "&lt;no&gt;: expected a true value",
+        "]]&gt;",
+        r#"file="resources/r/deep/a.test.js""#,
     ] {
         assert!(
-            xml.contains(text) && !xml.contains('\x07'),
+            xml.contains(text) && !xml.contains(['\x07', '\u{ffff}']),
             "{text} is not in {xml}"
         );
     }

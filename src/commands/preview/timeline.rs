@@ -1,4 +1,4 @@
-//! One round of an animation, which can be shown at any of its times.
+//! One cycle of an animation, which can be shown at any time within it.
 
 use std::ops::Range;
 
@@ -8,11 +8,11 @@ use whipcord_studio::{Frame, Rehearsal};
 use whipcord_viewer::{Bridge, Feeds, Figure, Picture, Playback, Track};
 
 const TRAIL_SECONDS: f64 = 0.6;
-const TIPS_A_SECOND: f64 = 240.0;
+const TIPS_PER_SECOND: f64 = 240.0;
 /// A very long animation has a coarser trail.
-const MOST_TIPS: f64 = 20_000.0;
+const MAX_TIPS: f64 = 20_000.0;
 
-pub struct Reel {
+pub struct Timeline {
     animation: Animation,
     rehearsal: Rehearsal,
     /// The lash's tip, every `tip_seconds` from 0. They are kept because a rope can't be simulated backward.
@@ -20,23 +20,28 @@ pub struct Reel {
     tip_seconds: f64,
 }
 
-impl Reel {
+impl Timeline {
     pub fn new(animation: Animation, prop: Option<PhysicalProp>, skeleton: &Skeleton) -> Self {
         let (rehearsal, length) = (
             Rehearsal::new(&animation, prop, skeleton),
             animation.length(),
         );
-        let count = (length * TIPS_A_SECOND).ceil().min(MOST_TIPS);
-        let mut reel = Self {
+        let count = (length * TIPS_PER_SECOND).ceil().min(MAX_TIPS);
+        let mut timeline = Self {
             animation,
             rehearsal,
             tips: Vec::new(),
             tip_seconds: length / count.max(1.0),
         };
-        reel.tips = (0..count as u32)
-            .map_while(|nth| reel.at(f64::from(nth) * reel.tip_seconds).lash.pop())
+        timeline.tips = (0..count as u32)
+            .map_while(|nth| {
+                timeline
+                    .at(f64::from(nth) * timeline.tip_seconds)
+                    .lash
+                    .pop()
+            })
             .collect();
-        reel
+        timeline
     }
 
     pub fn fit(&self, playback: &mut Playback) {
@@ -102,7 +107,8 @@ impl Reel {
         self.rehearsal.round([time]).remove(0)
     }
 
-    /// Oldest first. In a loop they reach back over its start.
+    /// Returns the tip's positions shortly before `time`, oldest first. In a loop they wrap round to the previous
+    /// cycle.
     fn tips_before(&self, time: f64) -> impl Iterator<Item = DVec3> {
         let count = self.tips.len() as i64;
         let end = ((time / self.tip_seconds).ceil() as i64).min(count);
@@ -124,7 +130,7 @@ mod tests {
     use super::*;
 
     /// A straight lash that rises evenly from level to upright in a second, while the arm holds still.
-    fn rising(looped: bool, prop: Option<PhysicalProp>) -> Reel {
+    fn rising(looped: bool, prop: Option<PhysicalProp>) -> Timeline {
         let mut animation = Animation::new(
             [0.0, 1.0]
                 .map(|time| Key {
@@ -143,13 +149,13 @@ mod tests {
             space: Some(TrackSpace::Body),
         });
         animation.looped = looped;
-        Reel::new(animation, prop, &Skeleton::humanoid())
+        Timeline::new(animation, prop, &Skeleton::humanoid())
     }
 
     /// In degrees.
-    fn oldest_pitch(mut reel: Reel, time: f64) -> f64 {
-        let start = reel.at(time).lash[0];
-        let way = reel.tips_before(time).next().unwrap() - start;
+    fn oldest_pitch(mut timeline: Timeline, time: f64) -> f64 {
+        let start = timeline.at(time).lash[0];
+        let way = timeline.tips_before(time).next().unwrap() - start;
         way.z.atan2(way.y).to_degrees()
     }
 
@@ -168,7 +174,7 @@ mod tests {
 
     #[test]
     fn an_empty_hand_and_a_held_pose_leave_no_trail() {
-        let held = Reel::new(
+        let held = Timeline::new(
             Animation::new(vec![Key::default()]),
             Some(default_prop()),
             &Skeleton::humanoid(),
