@@ -5,18 +5,8 @@ use rustix::process::Signal;
 use crate::runaways::{Cost, RUNAWAYS, Runaway, Trial};
 use crate::support::{Served, eventually, is_running, signal};
 
+/// Checks that the runaway is stopped at the expected cost, and that the rest of the server carries on.
 fn contain(runaway: &Runaway) {
-    // A starved machine can miss the moment for the gentler way, and then rightly replaces the process.
-    let mut costs = (0..3).map(|_| cost_of(runaway));
-    assert!(
-        costs.any(|cost| runaway.cost == cost || runaway.cost == Cost::Either),
-        "{}",
-        runaway.kind
-    );
-}
-
-/// Checks that it is contained, in one way or the other.
-fn cost_of(runaway: &Runaway) -> Cost {
     let (mut trial, kind) = (Trial::new(runaway), runaway.kind);
     let process = trial.served.script_pid();
     trial.served.enter("go");
@@ -26,6 +16,10 @@ fn cost_of(runaway: &Runaway) -> Cost {
     } else {
         Cost::Resource
     };
+    assert!(
+        runaway.cost == cost || runaway.cost == Cost::Either,
+        "{kind}: {line}"
+    );
     let place = if cost == Cost::Resource {
         format!("{}:2: ", runaway.file)
     } else {
@@ -60,7 +54,6 @@ fn cost_of(runaway: &Runaway) -> Cost {
         (0, 1),
         "{kind}"
     );
-    cost
 }
 
 #[test]

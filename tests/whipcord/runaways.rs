@@ -5,14 +5,15 @@ use whipcord_client_sync::glam::DVec2;
 
 use crate::support::Served;
 
-/// What a runaway costs.
+/// What has to be stopped to contain a runaway script.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cost {
-    /// Only its resource, with a line that names the place.
+    /// Only its resource is stopped, and the log names the line of the script.
     Resource,
-    /// The script process.
+    /// The whole script process is replaced.
     Process,
-    /// The first, on a machine that reaches the engine's count of turns within the time limit.
+    /// Only the resource if the loop reaches the engine's iteration limit within the time limit, and otherwise the
+    /// process.
     Either,
 }
 
@@ -189,7 +190,7 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Entering `go` sets the runaway off, on line 2 of its file.
+    /// Starts the server. The console command `go` then starts the runaway code, which is on line 2 of its file.
     pub fn new(runaway: &Runaway) -> Self {
         let source = match runaway.file {
             "server.js" => format!(
@@ -217,7 +218,7 @@ impl Trial {
         }
     }
 
-    /// When the walker's newest movement that the watcher has was made.
+    /// The timestamp of the newest movement of the walker that the watcher has received.
     pub fn newest_movement(&self) -> f64 {
         let walker = self.walker.id();
         self.watcher.with_replica(|replica| {

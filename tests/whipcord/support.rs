@@ -49,7 +49,7 @@ pub struct Served {
     lines: Receiver<String>,
     /// Every line of output that has been read so far.
     pub log: Vec<String>,
-    /// How many of them `expect` has passed.
+    /// How many of those lines `expect` has already searched.
     passed: usize,
     pub address: String,
     pub root: PathBuf,
@@ -66,7 +66,7 @@ impl Served {
         served
     }
 
-    /// Keeps a folder for as long as it lasts itself.
+    /// Keeps a temporary folder until this server is dropped.
     pub fn keep(&mut self, scratch: TempDir) {
         self.scratch = Some(scratch);
     }
@@ -197,6 +197,35 @@ impl Served {
         json_lines(&output)
     }
 
+    /// Runs one `whipcord join --json`, and returns the objects that it has printed as soon as `is_enough` accepts them.
+    pub fn join_until(
+        &self,
+        arguments: &[&str],
+        is_enough: impl Fn(&[Value]) -> bool,
+    ) -> Vec<Value> {
+        let mut child = self
+            .join(arguments)
+            .args(["--json", "--for", &PATIENCE.as_secs().to_string()])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut lines = Vec::new();
+        while !is_enough(&lines) {
+            let Some(line) = output.next() else { break };
+            lines.push(serde_json::from_str(&line.unwrap()).unwrap());
+        }
+        // The player leaves when nobody reads its output any more.
+        drop(output);
+        let status = child.wait().unwrap();
+        assert!(
+            status.success() && is_enough(&lines),
+            "join ended ({status}) with: {:?}",
+            &lines[lines.len().saturating_sub(2)..]
+        );
+        lines
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.id()
     }
@@ -297,7 +326,7 @@ pub fn resident_bytes(pid: u32) -> u64 {
     line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024
 }
 
-/// From the scheduler's own count for each living thread, which is finer than clock ticks.
+/// A process's CPU time, summed from the scheduler's count for each living thread, which is finer than clock ticks.
 pub fn cpu_seconds(pid: u32) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
     let nanoseconds = |thread: std::fs::DirEntry| {

@@ -8,7 +8,7 @@ use whipcord_client_sync::Client;
 use whipcord_protocol::{Hello, ServerMessage};
 use whipcord_resources::sealed::FileId;
 
-use super::stranger::{Key, Stranger, endpoint, wait};
+use super::raw_client::{Key, RawClient, endpoint, wait};
 use super::{EMPTY, assert_playing, person, refusal, serve};
 use crate::console::closed;
 use crate::support::{Served, scratch_server, whipcord};
@@ -58,14 +58,15 @@ fn nobody_gets_in_without_a_key_or_with_one_that_they_do_not_hold() {
         (Key::None, "the client showed no key of its own"),
         (Key::Borrowed, "BadSignature"),
     ] {
-        let fate = Stranger::connect(&served, &endpoint(Ipv4Addr::LOCALHOST, key)).map_or_else(
-            |error| error.to_string(),
-            |mut stranger| {
-                stranger.greet(Hello::new("a"));
-                stranger.fate()
-            },
-        );
-        assert!(fate.contains(cause), "{fate}");
+        let close_reason = RawClient::connect(&served, &endpoint(Ipv4Addr::LOCALHOST, key))
+            .map_or_else(
+                |error| error.to_string(),
+                |mut raw_client| {
+                    raw_client.greet(Hello::new("a"));
+                    raw_client.close_reason()
+                },
+            );
+        assert!(close_reason.contains(cause), "{close_reason}");
     }
     assert_eq!(served.count("joined"), 0);
 }
@@ -108,12 +109,12 @@ fn join_and_bots_need_the_password_and_the_log_never_shows_it() {
 fn guesses_are_slowed_for_their_own_address_only() {
     let (served, started) = (serve(&EMPTY, &["password=right"]), Instant::now());
     let knock = |from: [u8; 4], password: &str| {
-        let mut stranger = Stranger::connect(&served, &endpoint(from.into(), Key::Own)).unwrap();
-        stranger.greet(Hello {
+        let mut raw_client = RawClient::connect(&served, &endpoint(from.into(), Key::Own)).unwrap();
+        raw_client.greet(Hello {
             password: Some(password.into()),
             ..Hello::new("a")
         });
-        stranger
+        raw_client
     };
     let guessers: Vec<_> = (0..40)
         .map(|guess| knock([127, 0, 0, 2], &guess.to_string()))
@@ -122,8 +123,13 @@ fn guesses_are_slowed_for_their_own_address_only() {
         knock([127, 0, 0, 3], "right").next(),
         Some(ServerMessage::Welcome(_))
     ));
-    let fates: Vec<_> = guessers.iter().map(Stranger::fate).collect();
-    let count = |text| fates.iter().filter(|fate| fate.starts_with(text)).count();
+    let fates: Vec<_> = guessers.iter().map(RawClient::close_reason).collect();
+    let count = |text| {
+        fates
+            .iter()
+            .filter(|close_reason| close_reason.starts_with(text))
+            .count()
+    };
     let answered = count("the password is wrong");
     assert!(
         (5..=5 + started.elapsed().as_secs() as usize / 5).contains(&answered),
@@ -145,10 +151,10 @@ fn bans_by_identity_and_by_address_outlast_a_restart() {
     let mut served = Served::folder(folder.path(), &[]);
     let [ada, bo] = ["Ada", "Bo"].map(|name| Client::connect(&person(&served, name)).unwrap());
     let from_elsewhere = |served: &Served| {
-        let mut stranger =
-            Stranger::connect(served, &endpoint([127, 0, 0, 9].into(), Key::Own)).unwrap();
-        stranger.greet(Hello::new("Cy"));
-        stranger
+        let mut raw_client =
+            RawClient::connect(served, &endpoint([127, 0, 0, 9].into(), Key::Own)).unwrap();
+        raw_client.greet(Hello::new("Cy"));
+        raw_client
     };
     let cy = from_elsewhere(&served);
     served.expect("joined from 127.0.0.9");
@@ -159,7 +165,7 @@ fn bans_by_identity_and_by_address_outlast_a_restart() {
         person(&served, "Di").identity().unwrap().to_uppercase()
     ));
     assert_eq!(
-        [closed(&bo), cy.fate()],
+        [closed(&bo), cy.close_reason()],
         ["you are banned: cheating", "you are banned"]
     );
     assert_playing(&ada);
@@ -176,7 +182,7 @@ fn bans_by_identity_and_by_address_outlast_a_restart() {
         refusal(&person(&served, "Di")),
         "the server refused: you are banned: in advance"
     );
-    assert_eq!(from_elsewhere(&served).fate(), "you are banned");
+    assert_eq!(from_elsewhere(&served).close_reason(), "you are banned");
     Client::connect(&person(&served, "Ada")).unwrap();
     let script = [
         ("bans", "cheating"),
@@ -232,16 +238,16 @@ fn nothing_of_the_world_or_its_files_reaches_a_client_that_has_not_been_admitted
     );
     let walker = served.client("walker");
     walker.walk([1.0, 0.0].into());
-    let mut insider = Stranger::arrive(&served);
+    let mut insider = RawClient::arrive(&served);
     insider.greet(Hello::new("insider"));
     let request = loop {
         if let ServerMessage::Resources(secret, listings) = insider.next().unwrap() {
             break FileId::new(&secret, "r", &listings[0].files[0].hash).to_request();
         }
     };
-    let download = |stranger: &Stranger| {
+    let download = |raw_client: &RawClient| {
         wait(async {
-            let (mut send, mut receive) = stranger.connection.open_bi().await.ok()?;
+            let (mut send, mut receive) = raw_client.connection.open_bi().await.ok()?;
             send.write_all(&request)
                 .await
                 .ok()
@@ -251,7 +257,7 @@ fn nothing_of_the_world_or_its_files_reaches_a_client_that_has_not_been_admitted
     };
     assert!(download(&insider).is_some());
 
-    let mut spy = Stranger::arrive(&served);
+    let mut spy = RawClient::arrive(&served);
     spy.greet(Hello::new("spy"));
     assert!(download(&spy).is_none());
     assert_eq!(

@@ -6,19 +6,19 @@ use std::time::Instant;
 use whipcord_client_sync::{Client, ConnectError};
 use whipcord_protocol::{Hello, PROTOCOL_VERSION, ServerMessage, greeting};
 
-use super::stranger::{Key, RUNTIME, Stranger, endpoint};
+use super::raw_client::{Key, RUNTIME, RawClient, endpoint};
 use super::{EMPTY, assert_harmless, assert_playing, serve};
-use crate::support::{PATIENCE, Served, eventually};
+use crate::support::{PATIENCE, Served};
 
 const ELSEWHERE: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 2);
 
-fn admitted(served: &Served, endpoint: &quinn::Endpoint) -> Result<Stranger, String> {
-    let mut stranger = Stranger::connect(served, endpoint).map_err(|error| error.to_string())?;
-    stranger.greet(Hello::new("a"));
-    if let Some(ServerMessage::Welcome(_)) = stranger.next() {
-        Ok(stranger)
+fn admitted(served: &Served, endpoint: &quinn::Endpoint) -> Result<RawClient, String> {
+    let mut raw_client = RawClient::connect(served, endpoint).map_err(|error| error.to_string())?;
+    raw_client.greet(Hello::new("a"));
+    if let Some(ServerMessage::Welcome(_)) = raw_client.next() {
+        Ok(raw_client)
     } else {
-        Err(stranger.fate())
+        Err(raw_client.close_reason())
     }
 }
 
@@ -43,7 +43,8 @@ fn an_address_gets_so_many_connections_and_each_comes_back_when_it_ends() {
     });
     assert_eq!(served.count("refusing 127.0.0.2: too many connections"), 1);
     held[0].connection.close(0_u8.into(), b"");
-    eventually("a free place", || admitted(&served, &greedy).ok());
+    served.expect("left: disconnected");
+    let _replacement = admitted(&served, &greedy).unwrap();
 
     let _second = served.client("b");
     assert!(matches!(
@@ -97,15 +98,14 @@ fn under_load_an_address_must_answer_a_retry_before_it_costs_a_handshake() {
     // Each first packet comes from an address that never answers, as a forged one would.
     assert_harmless(&served, &bystander, || {
         for _ in 0..150 {
-            let (catcher, _inside) = (socket(Ipv4Addr::LOCALHOST), RUNTIME.enter());
+            count += 1;
+            // Each catcher has an address of its own, so it never gets a packet of an earlier, abandoned connection.
+            let catcher = socket(Ipv4Addr::from_bits(0x7f02_0000 + count));
+            let _inside = RUNTIME.enter();
             let _dialling = dialler
                 .connect(catcher.local_addr().unwrap(), "whipcord")
                 .unwrap();
-            // The port may be one that an abandoned attempt is still closing towards.
-            let size = std::iter::repeat_with(|| catcher.recv(&mut packet).unwrap())
-                .find(|&size| size >= 1200)
-                .unwrap();
-            count += 1;
+            let size = catcher.recv(&mut packet).unwrap();
             let silent = socket(Ipv4Addr::from_bits(0x7f01_0000 + count));
             silent.send_to(&packet[..size], &served.address).unwrap();
             silent.recv(&mut packet).unwrap();
@@ -123,13 +123,14 @@ fn under_load_an_address_must_answer_a_retry_before_it_costs_a_handshake() {
 #[test]
 fn whoever_does_not_say_hello_is_dropped_and_holds_no_place_meanwhile() {
     let served = serve(&EMPTY, &["maxPlayers=1"]);
-    let mut idlers: Vec<_> = (0..60).map(|_| Stranger::arrive(&served)).collect();
+    let mut idlers: Vec<_> = (0..60).map(|_| RawClient::arrive(&served)).collect();
     let (mute, slow) = idlers.split_at_mut(30);
     slow.iter_mut()
         .for_each(|idler| idler.write(&greeting(PROTOCOL_VERSION)));
     let bystander = served.client("a");
     slow.iter()
-        .for_each(|idler| assert_eq!(idler.fate(), "the client did not say hello"));
-    mute.iter().for_each(|idler| assert_eq!(idler.fate(), ""));
+        .for_each(|idler| assert_eq!(idler.close_reason(), "the client did not say hello"));
+    mute.iter()
+        .for_each(|idler| assert_eq!(idler.close_reason(), ""));
     assert_playing(&bystander);
 }

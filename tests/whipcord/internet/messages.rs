@@ -8,7 +8,7 @@ use whipcord_protocol::{
     ClientMessage, Datagram, Hello, Move, Movement, ServerMessage, encode, frame,
 };
 
-use super::stranger::{Stranger, wait};
+use super::raw_client::{RawClient, wait};
 use super::{EMPTY, assert_harmless, assert_playing, events_until, serve};
 use crate::console::closed;
 use crate::support::eventually;
@@ -66,16 +66,16 @@ fn a_message_past_a_limit_ends_its_connection_at_once() {
     let bystander = served.client("a");
     assert_harmless(&served, &bystander, || {
         for (bytes, cause) in &cases {
-            let mut stranger = Stranger::join(&served);
-            stranger.write(bytes);
+            let mut raw_client = RawClient::join(&served);
+            raw_client.write(bytes);
             assert!(
-                stranger.fate().contains(cause),
+                raw_client.close_reason().contains(cause),
                 "{cause}: {}",
-                stranger.fate()
+                raw_client.close_reason()
             );
         }
     });
-    let mut within = Stranger::join(&served);
+    let mut within = RawClient::join(&served);
     let named = ClientMessage::Event("x".repeat(256), "1".into());
     [
         nested(64),
@@ -100,7 +100,7 @@ fn events_and_chat_past_their_rates_are_dropped() {
         kcds.core.Events.on('consoleCommand', function() print('counted ' .. counts.events .. ' ' .. counts.lines) end)";
     let mut served = serve(&[("resources/r/server.lua", script)], &[]);
     let (bystander, mut flooder, started) =
-        (served.client("a"), Stranger::join(&served), Instant::now());
+        (served.client("a"), RawClient::join(&served), Instant::now());
     let (lines, events) = (
         frame(&ClientMessage::Chat("spam".into())),
         frame(&event(format!("{:1000}", 1))),
@@ -139,7 +139,7 @@ fn events_and_chat_past_their_rates_are_dropped() {
 fn pings_past_their_rate_are_not_answered() {
     let served = serve(&EMPTY, &[]);
     let (bystander, pinger, started) =
-        (served.client("a"), Stranger::join(&served), Instant::now());
+        (served.client("a"), RawClient::join(&served), Instant::now());
     assert_harmless(&served, &bystander, || {
         for number in 0..2000 {
             wait(
@@ -166,7 +166,7 @@ fn a_client_that_falls_too_far_behind_is_dropped() {
         local text = ('x'):rep(30000)
         setInterval(function()
           for _, player in ipairs(kcds.players.Player.all()) do
-            for _ = 1, player.nickname == 'stranger' and 20 or 0 do player:emit('x', text) end
+            for _ = 1, player.nickname == 'raw_client' and 20 or 0 do player:emit('x', text) end
           end
         end, 20)";
     let served = serve(
@@ -174,11 +174,14 @@ fn a_client_that_falls_too_far_behind_is_dropped() {
         &["scriptTimeLimit=60"],
     );
     assert_harmless(&served, &served.client("a"), || {
-        let mut stranger = Stranger::arrive(&served);
-        stranger.greet(Hello::new("stranger"));
-        assert!(matches!(stranger.next(), Some(ServerMessage::Welcome(_))));
-        stranger.say(&ClientMessage::Loaded);
-        assert_eq!(stranger.fate(), "the client is over 16 MiB behind");
+        let mut raw_client = RawClient::arrive(&served);
+        raw_client.greet(Hello::new("stranger"));
+        assert!(matches!(raw_client.next(), Some(ServerMessage::Welcome(_))));
+        raw_client.say(&ClientMessage::Loaded);
+        assert_eq!(
+            raw_client.close_reason(),
+            "the client is over 16 MiB behind"
+        );
     });
 }
 
@@ -200,28 +203,31 @@ fn a_bad_hello_is_refused_and_no_control_character_reaches_the_log_or_another_pl
             &"é".repeat(33),
             &"x".repeat(60_000),
         ] {
-            let mut stranger = Stranger::arrive(&served);
-            stranger.greet(Hello::new(nickname));
+            let mut raw_client = RawClient::arrive(&served);
+            raw_client.greet(Hello::new(nickname));
             assert!(
-                stranger.fate().starts_with("a nickname must be"),
+                raw_client.close_reason().starts_with("a nickname must be"),
                 "{nickname:?}"
             );
         }
-        let mut stranger = Stranger::arrive(&served);
-        stranger.greet(Hello {
+        let mut raw_client = RawClient::arrive(&served);
+        raw_client.greet(Hello {
             join_token: Some("x".repeat(4097)),
             ..Hello::new("a")
         });
-        assert_eq!(stranger.fate(), "a join token must be at most 4096 bytes");
+        assert_eq!(
+            raw_client.close_reason(),
+            "a join token must be at most 4096 bytes"
+        );
     });
-    let mut stranger = Stranger::arrive(&served);
-    stranger.greet(Hello {
+    let mut raw_client = RawClient::arrive(&served);
+    raw_client.greet(Hello {
         join_token: Some(nasty.into()),
         ..Hello::new("👩‍🚀".repeat(10) + "بو")
     });
-    assert!(matches!(stranger.next(), Some(ServerMessage::Welcome(_))));
-    stranger.say(&event(serde_json::json!(nasty).to_string()));
-    stranger.say(&ClientMessage::Chat(nasty.into()));
+    assert!(matches!(raw_client.next(), Some(ServerMessage::Welcome(_))));
+    raw_client.say(&event(serde_json::json!(nasty).to_string()));
+    raw_client.say(&ClientMessage::Chat(nasty.into()));
     let heard = events_until(&bystander, |event| matches!(event, Event::Chat(_)));
     assert!(
         heard
@@ -229,7 +235,7 @@ fn a_bad_hello_is_refused_and_no_control_character_reaches_the_log_or_another_pl
             .any(|event| matches!(event, Event::Chat(line) if line.text == "[2J  forged")),
         "{heard:?}"
     );
-    stranger.connection.close(0_u8.into(), nasty.as_bytes());
+    raw_client.connection.close(0_u8.into(), nasty.as_bytes());
     served.expect("left: disconnected");
     let printed = served
         .join(&["--for", "0.2", "--json"])
@@ -246,7 +252,7 @@ fn a_bad_hello_is_refused_and_no_control_character_reaches_the_log_or_another_pl
 }
 
 #[test]
-fn movement_that_is_impossible_or_locked_is_not_believed() {
+fn movement_that_is_impossible_or_locked_is_ignored() {
     let script = "
         kcds.characters.Animations.define('still', { keys = { { time = 0, pose = {} }, { time = 1, pose = {} } } })
         kcds.core.Events.on('playerSpawning', function(p) p:spawn({ x = 1, y = 0, z = 0 }) end)
@@ -255,10 +261,10 @@ fn movement_that_is_impossible_or_locked_is_not_believed() {
           kcds.core.Chat.sendToPlayer(p, string.format('%g', p.position.x))
         end)";
     let served = serve(&[("resources/r/server.lua", script)], &[]);
-    let (bystander, mut stranger) = (served.client("a"), Stranger::join(&served));
-    let ask = |stranger: &mut Stranger, command: &str| {
-        stranger.say(&ClientMessage::Chat(command.into()));
-        std::iter::from_fn(|| stranger.next()).find_map(|got| {
+    let (bystander, mut raw_client) = (served.client("a"), RawClient::join(&served));
+    let ask = |raw_client: &mut RawClient, command: &str| {
+        raw_client.say(&ClientMessage::Chat(command.into()));
+        std::iter::from_fn(|| raw_client.next()).find_map(|got| {
             if let ServerMessage::Chat(line) = got {
                 Some(line.text)
             } else {
@@ -266,47 +272,59 @@ fn movement_that_is_impossible_or_locked_is_not_believed() {
             }
         })
     };
-    // It tries every epoch that it may be in. The server keeps one movement a turn, so each waits for an answer.
-    let go = |stranger: &mut Stranger, time: f64, x: f64| {
-        for epoch in 0..4 {
-            let packed = Move {
-                epoch,
-                movement: Movement {
-                    position: DVec3::X * x,
-                    ..Movement::default()
-                },
-            }
-            .pack();
-            stranger
-                .connection
-                .send_datagram(encode(&Datagram::Move(time, packed)).into())
-                .unwrap();
-            ask(stranger, "/where");
-        }
+    // The raw client doesn't track its own state, so its epoch comes from what the bystander sees of it.
+    let placement = || {
+        bystander.with_replica(|replica| {
+            let mut players = replica.players().iter();
+            let (_, player) = players.find(|(id, _)| **id != replica.welcome().id)?;
+            Some((
+                player.state.placement.epoch,
+                player.state.placement.movement.position.x,
+            ))
+        })
     };
-    [(1e6, 100_001.0), (f64::NAN, 5.0), (f64::INFINITY, 5.0)]
-        .into_iter()
-        .for_each(|(time, x)| go(&mut stranger, time, x));
-    assert_eq!(ask(&mut stranger, "/where").unwrap(), "1");
-    eventually("a true move", || {
-        (
-            go(&mut stranger, 1e6, 5.0),
-            ask(&mut stranger, "/where").filter(|x| x == "5"),
-        )
-            .1
+    let send_move = |raw_client: &mut RawClient, epoch: u32, time: f64, x: f64| {
+        let movement = Movement {
+            position: DVec3::X * x,
+            ..Movement::default()
+        };
+        let packed = Move {
+            epoch: epoch as u16,
+            movement,
+        }
+        .pack();
+        let datagram = encode(&Datagram::Move(time, packed));
+        raw_client
+            .connection
+            .send_datagram(datagram.into())
+            .unwrap();
+        // The server keeps only one movement between its turns, so wait until it has had a turn.
+        ask(raw_client, "/where");
+    };
+
+    let (epoch, _) = eventually("the spawn", || placement().filter(|&(_, x)| x == 1.0));
+    for (time, x) in [(1e6, 100_001.0), (f64::NAN, 5.0), (f64::INFINITY, 5.0)] {
+        send_move(&mut raw_client, epoch, time, x);
+        assert_eq!(ask(&mut raw_client, "/where").unwrap(), "1");
+    }
+    send_move(&mut raw_client, epoch, 1e6, 5.0);
+    eventually("the valid move", || {
+        ask(&mut raw_client, "/where").filter(|x| x == "5")
     });
-    ask(&mut stranger, "/lock");
-    (0..4).for_each(|epoch| {
-        stranger.say(&ClientMessage::Rest(
+
+    ask(&mut raw_client, "/lock");
+    let (locked_epoch, _) = eventually("the lock", || placement().filter(|&(now, _)| now != epoch));
+    for epoch in [epoch, locked_epoch] {
+        raw_client.say(&ClientMessage::Rest(
             epoch,
             Movement {
                 time: 1e6,
                 ..Movement::default()
             },
-        ))
-    });
-    go(&mut stranger, 2e6, 9.0);
-    assert_eq!(ask(&mut stranger, "/where").unwrap(), "5");
+        ));
+        send_move(&mut raw_client, epoch, 2e6, 9.0);
+    }
+    assert_eq!(ask(&mut raw_client, "/where").unwrap(), "5");
     assert_playing(&bystander);
 }
 

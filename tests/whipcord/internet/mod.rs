@@ -7,9 +7,9 @@ mod cluster;
 mod connections;
 mod messages;
 mod postgres;
+mod raw_client;
 mod staying_up;
 mod storage;
-mod stranger;
 mod watching;
 
 use whipcord_client_sync::{Client, ConnectOptions, Event};
@@ -62,7 +62,8 @@ fn assert_playing(client: &Client) {
     assert!(events.iter().any(is_echo), "{:?}", events.last());
 }
 
-/// Passes a limit in four rounds while a bystander plays. The first warms the server up; the others may not grow it.
+/// Runs `round`, which exceeds some limit, four times while a bystander plays. The first round warms the server up, and
+/// the other three must not make its memory grow.
 #[track_caller]
 fn assert_harmless(served: &Served, bystander: &Client, mut round: impl FnMut()) {
     let sizes = [(); 4].map(|()| {

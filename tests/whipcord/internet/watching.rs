@@ -151,7 +151,7 @@ fn http_connections_are_limited_in_number_size_and_time() {
     idlers
         .iter_mut()
         .for_each(|idler| assert_eq!(answer(idler), ""));
-    assert_eq!(eventually("room", || get(&address, "/healthz")).0, 200);
+    assert_eq!(get(&address, "/healthz").unwrap().0, 200);
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn a_json_log_has_one_object_a_line_with_the_resource_as_a_field() {
             .unwrap()
     };
     assert_eq!(
-        json!(["level", "resource", "message"].map(|field| &find("2J")[field])),
+        json!(["level", "resource", "message"].map(|field| &find("[2J")[field])),
         json!(["WARN", "r", "a \"b\"\\u{1b}[2J"])
     );
     assert_eq!(

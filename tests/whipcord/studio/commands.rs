@@ -42,25 +42,20 @@ fn failed_work_is_exit_1_and_a_wrong_call_exit_2() {
 #[cfg(unix)]
 #[test]
 fn an_fbx_goes_through_the_program_that_stands_for_blender() {
-    use std::os::unix::fs::PermissionsExt;
-
     let folder = with_figure();
-    let (blender, name) = (folder.path().join("blender"), "it's \"a\" hero.FBX");
-    let script = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done\n[ -s \"$2\" ] || { echo 'RuntimeError: Error: no data'; exit 1; }\ncp \"$2\" \"$3\"\n";
-    std::fs::write(&blender, script).unwrap();
-    std::fs::set_permissions(&blender, PermissionsExt::from_mode(0o755)).unwrap();
+    // A script written here could not be run while another test's new process still had it open (ETXTBSY).
+    let blender = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/whipcord/studio/fake-blender"
+    );
+    let name = "it's \"a\" hero.FBX";
     std::fs::rename(folder.path().join("figure.glb"), folder.path().join(name)).unwrap();
-    // The script is busy while another test's child process still holds it open from a fork.
-    let listed = crate::support::eventually("a conversion", || {
-        let mut command = whipcord();
-        let output = command
-            .current_dir(&folder)
-            .env("WHIPCORD_BLENDER", &blender)
-            .args(["studio", "import", name, "--list"])
-            .output()
-            .unwrap();
-        (!String::from_utf8_lossy(&output.stderr).contains("busy")).then_some(output)
-    });
+    let listed = whipcord()
+        .current_dir(&folder)
+        .env("WHIPCORD_BLENDER", blender)
+        .args(["studio", "import", name, "--list"])
+        .output()
+        .unwrap();
     assert!(
         String::from_utf8_lossy(&listed.stdout).starts_with(r#"{"clips":["Raise","#),
         "{listed:?}"
@@ -70,7 +65,7 @@ fn an_fbx_goes_through_the_program_that_stands_for_blender() {
     let mut command = whipcord();
     let refused = command
         .current_dir(&folder)
-        .env("WHIPCORD_BLENDER", &blender)
+        .env("WHIPCORD_BLENDER", blender)
         .args(["studio", "import", "empty.fbx"])
         .output()
         .unwrap();

@@ -308,14 +308,9 @@ fn the_official_typescript_client_lists_the_tools_and_makes_an_export() {
         String::from_utf8_lossy(&output.stderr)
     );
     let served = Served::folder(&folder.path().join("crack"), &[]);
-    eventually("the whip and its animation", || {
-        let is_cracking = |player: &Value| {
-            player["animation"]["name"] == "crack" && player["lash"][12].is_array()
-        };
-        served
-            .join_json(&["--for", "0.5"])
-            .iter()
-            .any(|line| is_cracking(&line["players"][0]))
-            .then_some(())
-    });
+    let is_cracking = |line: &Value| {
+        let player = &line["players"][0];
+        player["animation"]["name"] == "crack" && player["lash"][12].is_array()
+    };
+    served.join_until(&[], |lines| lines.iter().any(is_cracking));
 }

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
 
 use super::{studio, with_figure};
-use crate::support::{Served, eventually, whipcord};
+use crate::support::{Served, whipcord};
 
 const LANGUAGES: [&[&str]; 2] = [&[], &["--lua"]];
 const PROP: &str =
@@ -43,21 +43,28 @@ fn serve(dir: &Path, name: &str, arguments: &[&[&str]]) -> Served {
     Served::folder(dir, &[])
 }
 
-/// What a client prints, and its frames from half a second after the animation began. A slow machine joins again.
-fn watch(served: &mut Served, arguments: &[&str]) -> (Vec<Value>, Vec<Value>) {
-    let seen = eventually("frames of the animation", || {
-        let lines = served.join_json(&[&["--for", "2.6", "--rate", "6"], arguments].concat());
-        let playing: Vec<&Value> = lines
-            .iter()
-            .filter(|line| line["players"][0]["animation"].is_object())
-            .collect();
-        let time = |frame: &Value| frame["serverTime"].as_f64().unwrap();
-        let frames: Vec<Value> = playing
-            .iter()
-            .filter(|frame| time(frame) > time(playing[0]) + 0.5)
-            .map(|&frame| frame.clone())
-            .collect();
-        (frames.len() >= 6).then_some((lines, frames))
+/// The frames among `lines` in which the animation has played for over half a second, so that it has faded in.
+fn settled_frames(lines: &[Value]) -> Vec<&Value> {
+    let time = |frame: &Value| frame["serverTime"].as_f64().unwrap();
+    let mut playing = lines
+        .iter()
+        .filter(|line| line["players"][0]["animation"].is_object());
+    let Some(first) = playing.next() else {
+        return Vec::new();
+    };
+    playing
+        .filter(|frame| time(frame) > time(first) + 0.5)
+        .collect()
+}
+
+/// Joins once, and returns what the client has printed when it has six settled frames and `is_enough` accepts it.
+fn watch(
+    served: &mut Served,
+    arguments: &[&str],
+    is_enough: impl Fn(&[Value]) -> bool,
+) -> Vec<Value> {
+    let lines = served.join_until(&[&["--rate", "6"], arguments].concat(), |lines| {
+        settled_frames(lines).len() >= 6 && is_enough(lines)
     });
     assert_eq!(
         served.count("ERROR") + served.count("WARN"),
@@ -65,7 +72,7 @@ fn watch(served: &mut Served, arguments: &[&str]) -> (Vec<Value>, Vec<Value>) {
         "{:?}",
         served.log
     );
-    seen
+    lines
 }
 
 #[test]
@@ -88,7 +95,8 @@ fn a_client_sees_what_the_studio_samples_in_both_languages() {
             "crack",
             &[&["--animation", "b.json", "--prop", PROP], language],
         );
-        for frame in watch(&mut served, &["--walk", "1,0"]).1 {
+        let lines = watch(&mut served, &["--walk", "1,0"], |_| true);
+        for frame in settled_frames(&lines) {
             let player = &frame["players"][0];
             assert_eq!(
                 (
@@ -163,12 +171,11 @@ fn names_stay_text_and_an_upper_body_export_lets_the_player_walk() {
                 language,
             ],
         );
-        let (lines, frames) = watch(&mut served, &["--walk", "1,0"]);
-        assert!(
-            lines
-                .iter()
-                .any(|line| line["type"] == "effect" && line["name"] == sound)
-        );
+        let is_the_sound = |line: &Value| line["type"] == "effect" && line["name"] == sound;
+        let lines = watch(&mut served, &["--walk", "1,0"], |lines| {
+            lines.iter().any(is_the_sound)
+        });
+        let frames = settled_frames(&lines);
         let [first, last] =
             [&frames[0], &frames[frames.len() - 1]].map(|frame| &frame["players"][0]);
         assert!(
@@ -242,31 +249,26 @@ fn a_mesh_follows_its_keys_and_a_restart_gives_each_player_one() {
             "rise",
             &[&["--animation", "a.json", "--mesh", "ball.glb"], language],
         );
-        eventually("a mesh in step with its animation", || {
-            let off = |frame: &Value| {
-                let (player, prop) = (&frame["players"][0], &frame["props"][0]);
-                assert_eq!(prop["model"], "objects/kcds/rise/ball.glb");
-                let due = DVec3::new(31.0, -5.0, player["animation"]["time"].as_f64().unwrap());
-                point(&prop["position"]).distance(due)
-            };
-            (watch(&mut served, &[])
-                .1
-                .iter()
-                .filter(|frame| off(frame) < 0.2)
-                .count()
-                >= 5)
-                .then_some(())
+        let is_in_step = |frame: &&Value| {
+            let (player, prop) = (&frame["players"][0], &frame["props"][0]);
+            assert_eq!(prop["model"], "objects/kcds/rise/ball.glb");
+            let due = DVec3::new(31.0, -5.0, player["animation"]["time"].as_f64().unwrap());
+            point(&prop["position"]).distance(due) < 0.2
+        };
+        // Five frames in a row span more than the 0.4 s in which a mesh that stood still would be near enough.
+        watch(&mut served, &[], |lines| {
+            settled_frames(lines).iter().rev().take(5).all(is_in_step)
         });
+
         let _staying = served.client("staying");
+        served.expect("listening on");
         served.enter("restart rise");
-        eventually("a mesh and the animation for each of two players", || {
-            let lines = served.join_json(&["--for", "0.5"]);
-            let frame = lines.iter().rfind(|line| line["type"] == "frame")?;
-            let playing = frame["players"]
-                .as_array()?
-                .iter()
-                .filter(|player| player["animation"]["name"] == "rise");
-            (playing.count() == 2 && frame["props"].as_array()?.len() == 2).then_some(())
-        });
+        served.expect("started rise");
+        let has_two_of_each = |frame: &Value| {
+            let players = frame["players"].as_array().into_iter().flatten();
+            let playing = players.filter(|player| player["animation"]["name"] == "rise");
+            playing.count() == 2 && frame["props"].as_array().unwrap().len() == 2
+        };
+        served.join_until(&[], |lines| lines.last().is_some_and(has_two_of_each));
     }
 }

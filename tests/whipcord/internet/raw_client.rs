@@ -67,15 +67,15 @@ pub fn endpoint(from: Ipv4Addr, key: Key) -> Endpoint {
     endpoint
 }
 
-pub struct Stranger {
+pub struct RawClient {
     pub connection: Connection,
     send: SendStream,
     receive: RecvStream,
     reader: FrameReader,
 }
 
-impl Stranger {
-    /// Shakes hands, and says nothing.
+impl RawClient {
+    /// Completes the QUIC handshake, and sends nothing more.
     pub fn connect(served: &Served, endpoint: &Endpoint) -> Result<Self, ConnectionError> {
         wait(async {
             let connection = endpoint
@@ -92,19 +92,19 @@ impl Stranger {
         })
     }
 
-    /// From 127.0.0.1, with a key of its own.
+    /// Connects from 127.0.0.1 with a key of its own.
     pub fn arrive(served: &Served) -> Self {
         Self::connect(served, &endpoint(Ipv4Addr::LOCALHOST, Key::Own)).unwrap()
     }
 
-    /// The same, once it is ready.
+    /// Connects, says hello, and waits until the player is ready.
     pub fn join(served: &Served) -> Self {
-        let mut stranger = Self::arrive(served);
-        stranger.greet(Hello::new("stranger"));
-        assert!(matches!(stranger.next(), Some(ServerMessage::Welcome(_))));
-        stranger.say(&ClientMessage::Loaded);
-        while stranger.next().expect("ready") != ServerMessage::Ready {}
-        stranger
+        let mut raw_client = Self::arrive(served);
+        raw_client.greet(Hello::new("stranger"));
+        assert!(matches!(raw_client.next(), Some(ServerMessage::Welcome(_))));
+        raw_client.say(&ClientMessage::Loaded);
+        while raw_client.next().expect("ready") != ServerMessage::Ready {}
+        raw_client
     }
 
     pub fn greet(&mut self, hello: Hello) {
@@ -116,7 +116,7 @@ impl Stranger {
         self.write(&frame(message));
     }
 
-    /// The server may have hung up already.
+    /// Writes bytes to the stream. A failure is ignored, because the server may have hung up already.
     pub fn write(&mut self, bytes: &[u8]) {
         _ = wait(self.send.write_all(bytes));
     }
@@ -133,7 +133,7 @@ impl Stranger {
     }
 
     /// Waits for the server to hang up, and gives its reason.
-    pub fn fate(&self) -> String {
+    pub fn close_reason(&self) -> String {
         match wait(self.connection.closed()) {
             ConnectionError::ApplicationClosed(close) => {
                 String::from_utf8_lossy(&close.reason).into()
