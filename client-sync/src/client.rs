@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use glam::DVec2;
 use tokio::sync::watch;
-use whipcord_protocol::{ClientMessage, Id, ResourceListing, ranges};
+use whipcord_entities::{Id, ranges};
+use whipcord_protocol::{CloseReason, ResourceListing, ToServer};
 
 use crate::files::Cache;
 use crate::identity::Identity;
-use crate::presence::{SharedPresence, Visitor};
+use crate::reconnect::{Connector, SharedState};
 use crate::{
     ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene,
     Session,
@@ -46,13 +47,13 @@ pub struct Traffic {
 /// A player on a server. Only [`connect`](Self::connect) and [`leave`](Self::leave) wait for the network. Dropping it leaves.
 #[derive(Debug)]
 pub struct Client {
-    presence: SharedPresence,
+    state: SharedState,
     cache: Cache,
     leaving: watch::Sender<bool>,
     thread: Option<JoinHandle<()>>,
     scene: Scene,
-    /// The number of the visit that the scene shows.
-    shown_visit: u64,
+    /// The number of the connection that the scene shows.
+    shown_connection: u64,
 }
 
 impl Client {
@@ -62,18 +63,18 @@ impl Client {
             .hello()
             .problem()
             .map_or(Ok(()), |problem| Err(ConnectError::Options(problem)))?;
-        let (home, presence, leaving) = (
+        let (home, state, leaving) = (
             options.resolved_home()?,
-            SharedPresence::default(),
+            SharedState::default(),
             watch::Sender::new(false),
         );
         let cache = Cache::new(&home, options.cache_limit);
-        let visitor = Visitor {
+        let connector = Connector {
             options: options.clone(),
             identity: Identity::open(&home)?,
             home,
             cache: cache.clone(),
-            presence: presence.clone(),
+            state: state.clone(),
             leaving: leaving.subscribe(),
         };
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -83,18 +84,18 @@ impl Client {
         let thread = std::thread::Builder::new()
             .name("whipcord client".into())
             .spawn(move || {
-                runtime.block_on(visitor.run(|result| _ = report.send(result)));
+                runtime.block_on(connector.run(|result| _ = report.send(result)));
                 // A name look-up that is still under way can't be cancelled, and isn't waited for.
                 runtime.shutdown_background();
             })?;
         match outcome.recv().map_err(io::Error::other)? {
             Ok(()) => Ok(Self {
-                presence,
+                state,
                 cache,
                 leaving,
                 thread: Some(thread),
                 scene: Scene::default(),
-                shown_visit: 0,
+                shown_connection: 0,
             }),
             Err(error) => Err(error).inspect_err(|_| _ = thread.join()),
         }
@@ -107,15 +108,16 @@ impl Client {
 
     /// Brings the scene up to the present: call it once a frame.
     pub fn update(&mut self) -> &Scene {
-        let visit = self.presence.visit();
-        if std::mem::replace(&mut self.shown_visit, visit.number) != visit.number {
+        let current = self.state.current();
+        if std::mem::replace(&mut self.shown_connection, current.number) != current.number {
             self.scene.detail = std::mem::take(&mut self.scene).detail;
         }
-        visit
+        // The lock ends with this statement, so the network thread goes on while the bodies are posed.
+        let pending = current
             .shared
             .session()
-            .update(visit.shared.now(), &mut self.scene);
-        &self.scene
+            .begin_update(current.shared.now(), &mut self.scene);
+        pending.finish()
     }
 
     /// The scene as of the last [`update`](Self::update).
@@ -130,12 +132,23 @@ impl Client {
 
     /// What has happened since the last call.
     pub fn events(&self) -> Vec<Event> {
-        self.presence.take_events()
+        self.state.take_events()
+    }
+
+    /// Why the latest connection ended, once it has, with a code for a program to decide by.
+    pub fn close_reason(&self) -> Option<CloseReason> {
+        self.read(|session, _| session.close_reason().cloned())
     }
 
     /// Reads the replicated state itself. The network waits meanwhile.
     pub fn with_replica<T>(&self, read: impl FnOnce(&Replica) -> T) -> T {
-        self.read(|session, _| read(session.replica().expect("a visit begins with its welcome")))
+        self.read(|session, _| {
+            read(
+                session
+                    .replica()
+                    .expect("a client exists only once it has been welcomed"),
+            )
+        })
     }
 
     /// The server's time now, in seconds.
@@ -161,14 +174,16 @@ impl Client {
 
     /// Sends a line of chat. One that starts with `/` is a command.
     pub fn say(&self, text: &str) -> Result<(), SendError> {
-        self.act(|session, _| session.send(&ClientMessage::Chat(text.into())))
+        self.act(|session, _| session.send_message(ToServer::Chat(text.into())))
             .map_err(|_| SendError::ChatTooLong)
     }
 
     /// Sends an event to the scripts' `Events.fromClient` handlers.
     pub fn emit(&self, name: &str, payload: &serde_json::Value) -> Result<(), SendError> {
-        self.act(|session, _| session.send(&ClientMessage::Event(name.into(), payload.to_string())))
-            .map_err(|_| SendError::BadEvent)
+        self.act(|session, _| {
+            session.send_message(ToServer::Event(name.into(), payload.to_string()))
+        })
+        .map_err(|_| SendError::BadEvent)
     }
 
     /// The running resources and their files.
@@ -188,7 +203,7 @@ impl Client {
     /// Does what [`open_file`](Self::open_file) does, on any thread.
     pub fn file_reader(&self) -> FileReader {
         FileReader {
-            presence: self.presence.clone(),
+            state: self.state.clone(),
             cache: self.cache.clone(),
         }
     }
@@ -196,7 +211,7 @@ impl Client {
     /// What the latest connection has carried so far.
     pub fn traffic(&self) -> Traffic {
         let (stats, round_trip) = (
-            self.presence.visit().connection.stats(),
+            self.state.current().connection.stats(),
             self.read(|session, _| session.clock().round_trip()),
         );
         Traffic {
@@ -213,12 +228,12 @@ impl Client {
     }
 
     fn read<T>(&self, read: impl FnOnce(&Session, f64) -> T) -> T {
-        let shared = self.presence.visit().shared;
+        let shared = self.state.current().shared;
         read(&shared.session(), shared.now())
     }
 
     fn act<T>(&self, action: impl FnOnce(&mut Session, f64) -> T) -> T {
-        let shared = self.presence.visit().shared;
+        let shared = self.state.current().shared;
         let result = action(&mut shared.session(), shared.now());
         shared.wake.notify_one();
         result

@@ -9,40 +9,46 @@
 //!
 //! Units are metres, seconds and degrees. The world is z-up with a floor at z = 0, and a heading of 0 faces +y.
 //!
-//! [`Session`] is the same logic without sockets or a clock, for tests and for other transports.
+//! [`Session`] is the same logic without sockets or a clock, for tests and for other transports. It comes from
+//! `whipcord-client-sync-core`, which is all that this crate has in a WebAssembly build.
 #![warn(missing_docs)]
 
+#[cfg(not(target_family = "wasm"))]
 mod client;
-mod clock;
-mod event;
+#[cfg(not(target_family = "wasm"))]
 mod files;
+#[cfg(not(target_family = "wasm"))]
 mod identity;
+#[cfg(not(target_family = "wasm"))]
 mod network;
+#[cfg(not(target_family = "wasm"))]
 mod options;
-mod own;
+#[cfg(not(target_family = "wasm"))]
 mod pins;
-mod presence;
-mod replica;
-mod scene;
-#[cfg(feature = "scripts")]
+#[cfg(not(target_family = "wasm"))]
+mod reconnect;
+#[cfg(all(feature = "scripts", not(target_family = "wasm")))]
 pub mod scripts;
-mod session;
-mod stats;
+#[cfg(not(target_family = "wasm"))]
 mod swarm;
-mod trail;
+#[cfg(not(target_family = "wasm"))]
 mod transport;
+#[cfg(not(target_family = "wasm"))]
 mod verifier;
-mod weight;
 
-pub use client::{Client, SendError, Traffic};
-pub use clock::Clock;
-pub use event::Event;
-pub use files::{FileError, FileReader, Progress};
-pub use options::{ConnectError, ConnectOptions, Reconnect};
-pub use own::OwnMovement;
-pub use replica::{RemotePlayer, Replica};
-pub use scene::{AnimationView, DetailDistances, Effect, LayerView, PlayerView, PropView, Scene};
-pub use session::{Outgoing, Session};
-pub use stats::MovementStats;
-pub use swarm::{Member, Swarm};
-pub use {glam, whipcord_motion as motion, whipcord_protocol as protocol};
+#[allow(deprecated)]
+pub use whipcord_client_sync_core::RemotePlayer;
+pub use whipcord_client_sync_core::{
+    AnimationView, Clock, DetailDistances, Effect, Event, LayerView, MovementStats, Outgoing,
+    OwnMovement, PendingUpdate, PlayerView, Progress, PropView, Replica, Scene, Session,
+};
+#[cfg(not(target_family = "wasm"))]
+pub use {
+    client::{Client, SendError, Traffic},
+    files::{FileError, FileReader},
+    options::{ConnectError, ConnectOptions, Reconnect},
+    swarm::{Member, Swarm},
+};
+pub use {
+    glam, whipcord_entities as entities, whipcord_motion as motion, whipcord_protocol as protocol,
+};

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use quinn::{Connection, ConnectionError, SendStream};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
+use whipcord_protocol::{CloseCode, CloseReason, v1};
 
 use crate::files::Cache;
 use crate::{Event, Outgoing, Session};
@@ -16,7 +17,7 @@ const MOST_UNSENT: usize = 4096;
 /// Longer than a server may take to judge a newcomer. Keep-alives alone would let it keep the client waiting for ever.
 const ADMISSION_SECONDS: f64 = 90.0;
 /// How long the client's last messages get to arrive.
-const LAST_WORDS_TIME: Duration = Duration::from_millis(250);
+const LINGER_TIME: Duration = Duration::from_millis(250);
 
 /// What the game's thread and the network's share.
 #[derive(Debug)]
@@ -48,13 +49,8 @@ impl Shared {
     }
 }
 
-/// Runs until the session has closed, and says whether that was the network's doing rather than a choice of either
-/// side. `on_admitted` is called when the server has let the client in.
-pub(crate) async fn run(
-    shared: &Arc<Shared>,
-    connection: &Connection,
-    on_admitted: impl FnOnce(),
-) -> bool {
+/// Runs until the session has closed. `on_admitted` is called when the server has let the client in.
+pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) {
     let Ok((send, mut stream)) = connection.open_bi().await else {
         return end(shared, connection);
     };
@@ -71,17 +67,22 @@ pub(crate) async fn run(
                     Outgoing::Datagram(bytes) => _ = connection.send_datagram(bytes),
                     Outgoing::Stream(bytes) => {
                         if let Err(mpsc::error::TrySendError::Full(_)) = outbox.try_send(bytes) {
-                            session.close("the server is not taking what the client sends");
+                            session.close_with(CloseReason::new(
+                                CloseCode::TooSlow,
+                                "the server is not taking what the client sends",
+                            ));
                         }
                     }
                 }
             }
-            on_admitted
-                .take_if(|_| session.replica().is_some())
-                .into_iter()
-                .for_each(|on_admitted| on_admitted());
+            if let Some(on_admitted) = on_admitted.take_if(|_| session.replica().is_some()) {
+                on_admitted();
+            }
             if on_admitted.is_some() && shared.now() > ADMISSION_SECONDS {
-                session.close("the server never decided whether to let the client in");
+                session.close_with(CloseReason::new(
+                    CloseCode::TooSlow,
+                    "the server never decided whether to let the client in",
+                ));
             }
             if session.closed().is_some() {
                 break;
@@ -100,7 +101,7 @@ pub(crate) async fn run(
         tokio::select! {
             biased;
             Ok(datagram) = connection.read_datagram() => {
-                // The time is read before the lock, which the game may hold for a whole frame.
+                // The time is read before the lock, which the game may be holding.
                 let now = shared.now();
                 shared.session().receive_datagram(now, &datagram);
             }
@@ -114,8 +115,7 @@ pub(crate) async fn run(
         }
     }
     drop((outbox, downloads));
-    _ = tokio::time::timeout(LAST_WORDS_TIME, writer.join_next()).await;
-    false
+    _ = tokio::time::timeout(LINGER_TIME, writer.join_next()).await;
 }
 
 async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {
@@ -132,7 +132,7 @@ async fn download(shared: Arc<Shared>, cache: Cache, connection: Connection) {
     let Some((secret, resources)) = shared
         .session()
         .replica()
-        .map(|replica| (replica.secret(), replica.resources().to_vec()))
+        .map(|replica| (replica.file_secret(), replica.resources().to_vec()))
     else {
         return;
     };
@@ -152,20 +152,22 @@ async fn download(shared: Arc<Shared>, cache: Cache, connection: Connection) {
     session.files_loaded();
 }
 
-/// Closes the session with why its connection ended, and says whether the connection was lost.
-fn end(shared: &Shared, connection: &Connection) -> bool {
-    let (reason, was_lost) = match connection.close_reason() {
-        Some(ConnectionError::ApplicationClosed(close)) if !close.reason.is_empty() => {
-            (String::from_utf8_lossy(&close.reason).into(), false)
+/// Closes the session with the reason that its connection ended.
+fn end(shared: &Shared, connection: &Connection) {
+    let lost = |text: &str| CloseReason::new(CloseCode::ConnectionLost, text);
+    let reason = match connection.close_reason() {
+        Some(ConnectionError::ApplicationClosed(close)) => {
+            let text = String::from_utf8_lossy(&close.reason).into_owned();
+            match close.error_code.into_inner() {
+                0 if text.is_empty() => lost("the server closed the connection"),
+                // A version 1 server sends no code.
+                0 => v1::close_reason(text),
+                code => CloseReason::new(CloseCode::from_number(code), text),
+            }
         }
-        Some(ConnectionError::TimedOut) => ("the connection timed out".into(), true),
-        None | Some(ConnectionError::ApplicationClosed(_)) => {
-            ("the server closed the connection".into(), true)
-        }
-        Some(error) => (format!("the connection failed: {error}"), true),
+        Some(ConnectionError::TimedOut) => lost("the connection timed out"),
+        Some(error) => lost(&format!("the connection failed: {error}")),
+        None => lost("the server closed the connection"),
     };
-    let mut session = shared.session();
-    let was_open = session.closed().is_none();
-    session.close(&reason);
-    was_open && was_lost
+    shared.session().close_with(reason);
 }

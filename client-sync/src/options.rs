@@ -8,7 +8,7 @@ use whipcord_protocol::Hello;
 use whipcord_resources::sealed::MAX_TOTAL_BYTES;
 
 use crate::identity::Identity;
-use crate::weight::MEMORY_LIMIT;
+use whipcord_client_sync_core::DEFAULT_MEMORY_LIMIT;
 
 /// Whom to join, and as who.
 #[derive(Clone, Debug)]
@@ -83,7 +83,7 @@ impl ConnectOptions {
             home: None,
             reconnect: None,
             cache_limit: MAX_TOTAL_BYTES,
-            memory_limit: MEMORY_LIMIT,
+            memory_limit: DEFAULT_MEMORY_LIMIT,
         }
     }
 

@@ -144,7 +144,7 @@ async fn reach(
 }
 
 fn unreachable(server: &str, cause: &dyn std::fmt::Display) -> ConnectError {
-    let cause = whipcord_protocol::escape_controls(&cause.to_string()).into();
+    let cause = whipcord_entities::text::escape_controls(&cause.to_string()).into();
     ConnectError::Unreachable {
         server: server.into(),
         cause,

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use whipcord_scripting::Command;
+use whipcord_scripting_boundary::Command;
 
 use crate::harness::NO_NETWORK;
-use crate::{Finding, Harness, HarnessError, Link, Subject};
+use crate::{Finding, Harness, HarnessError, LinkConditions, Subject};
 
 /// How long the pretend player stays, so that short timers fire.
 const VISIT_SECONDS: f64 = 5.0;
@@ -28,7 +28,7 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
     }
     let mut harness = Harness::serve(subject.starting(subject.resources()), 1)?;
     harness.finish_starting();
-    let visitor = harness.join("Checker", Link::LOOPBACK);
+    let visitor = harness.join("Checker", LinkConditions::LOOPBACK);
     let refusal = harness.client(visitor).session.closed().map(String::from);
     harness.advance(VISIT_SECONDS);
     harness.leave(visitor);
@@ -42,7 +42,7 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
         .resources()
         .flat_map(|resource| harness.scripts.parse(resource))
         .chain(faults);
-    for mut finding in faults.map(|fault| Finding::of_fault(fault, &subject.scan.resources)) {
+    for mut finding in faults.map(|fault| Finding::of_fault(fault, &subject.loaded.resources)) {
         finding.is_error &= !finding.message.contains(NO_NETWORK);
         // A timer repeats its error, and a syntax error is found twice.
         let is_repeat = |other: &Finding| {

@@ -7,10 +7,11 @@ use std::{fmt, io};
 use whipcord_client_sync::Event;
 use whipcord_client_sync::scripts::ScriptFeed;
 use whipcord_protocol::{FileEntry, ResourceListing};
-use whipcord_resources::{ClientFile, Resource};
-use whipcord_scripting::{Fault, Notice, ScriptHost, Side};
+use whipcord_resources::{ClientFile, LoadedResource};
+use whipcord_scripting::ScriptHost;
+use whipcord_scripting_boundary::{Fault, Notice, Side};
 
-use crate::Visit;
+use crate::SimulatedClient;
 use crate::harness::UNIX_EPOCH;
 use crate::journal::Journal;
 
@@ -26,7 +27,10 @@ impl fmt::Debug for ClientSide {
     }
 }
 
-fn files<'a>(resources: &'a [Resource], name: &'a str) -> impl Iterator<Item = &'a ClientFile> {
+fn files<'a>(
+    resources: &'a [LoadedResource],
+    name: &'a str,
+) -> impl Iterator<Item = &'a ClientFile> {
     resources
         .iter()
         .filter(move |resource| resource.name == name)
@@ -34,7 +38,7 @@ fn files<'a>(resources: &'a [Resource], name: &'a str) -> impl Iterator<Item = &
 }
 
 /// A resource's files, unhashed.
-pub(crate) fn listing(resources: &[Resource], name: &str) -> Vec<FileEntry> {
+pub(crate) fn listing(resources: &[LoadedResource], name: &str) -> Vec<FileEntry> {
     files(resources, name)
         .map(|file| FileEntry {
             path: file.path.clone(),
@@ -44,7 +48,7 @@ pub(crate) fn listing(resources: &[Resource], name: &str) -> Vec<FileEntry> {
         .collect()
 }
 
-impl Visit {
+impl SimulatedClient {
     /// Presses a key, for its client scripts.
     pub fn press(&mut self, key: &str) {
         self.scripts.feed.press(key);
@@ -65,7 +69,7 @@ impl Visit {
         &mut self,
         now: f64,
         events: impl Iterator<Item = &'a Event>,
-        resources: &[Resource],
+        resources: &[LoadedResource],
         journal: &Rc<RefCell<Journal>>,
     ) {
         self.last_run = self.server_time(now);
@@ -105,25 +109,24 @@ impl Visit {
             self.session.clock().server_time(now),
             self.session.movement(now),
         );
-        let Some(tick) = feed.tick(time, replica, &own) else {
+        let Some(tick) = feed.next_tick(time, replica, &own) else {
             return;
         };
         let host = host.get_or_insert_with(|| {
             let (id, journal) = (replica.welcome().id, journal.clone());
             let nickname = replica
-                .players()
-                .get(&id)
-                .map(|own| own.state.nickname.clone())
+                .entity(id)
+                .map(|own| own.name().to_owned())
                 .unwrap_or_default();
             let notify = move |notice: Notice| journal.borrow_mut().note(notice, Some(&nickname));
             let setup = ScriptFeed::setup(blake3::hash(&id.to_le_bytes()).into(), UNIX_EPOCH);
             ScriptHost::on(Side::Client, setup, notify)
                 .expect("only a skeleton can be refused, and it has none")
         });
-        let (news, messages) = feed.apply(host.tick(tick));
+        let (news, messages) = feed.apply_batch(host.run_tick(tick));
         self.script_events.extend(news);
-        messages
-            .iter()
-            .for_each(|message| _ = self.session.send(message));
+        for message in messages {
+            _ = self.session.send_message(message);
+        }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use whipcord_resources::{OpenError, Problem, Resource, Severity, read_text};
-use whipcord_scripting::{Fault, Level};
+use whipcord_resources::{LoadedResource, OpenError, Problem, Severity, read_text};
+use whipcord_scripting_boundary::{Fault, Level};
 use whipcord_server::ServeError;
 
 use crate::HarnessError;
@@ -56,7 +56,7 @@ impl Finding {
     }
 
     /// Places a script's fault among the resources' files.
-    pub(crate) fn of_fault(fault: Fault, resources: &[Resource]) -> Self {
+    pub(crate) fn of_fault(fault: Fault, resources: &[LoadedResource]) -> Self {
         let home = resources
             .iter()
             .find(|resource| resource.name == fault.resource)

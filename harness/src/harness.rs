@@ -9,16 +9,17 @@ use std::rc::Rc;
 use bytes::Bytes;
 use tempfile::TempDir;
 use whipcord_client_sync::{Event, Outgoing, Scene, Session};
-use whipcord_protocol::Hello;
-use whipcord_resources::{OpenError, Problem, Resource, ServerFolder};
-use whipcord_scripting::{
-    Command, ForRunner, HttpResponse, Input, LogLine, Request, Response, ScriptHost, Setup,
+use whipcord_protocol::{CloseCode, CloseReason, Hello, Version};
+use whipcord_resources::{LoadedResource, OpenError, Problem, ServerFolder};
+use whipcord_scripting::ScriptHost;
+use whipcord_scripting_boundary::{
+    Command, ForRunner, HttpResponse, Input, LogLine, Request, Response, Setup,
 };
-use whipcord_server::{Hub, Output, ServeError, Storage, read_skeleton};
+use whipcord_server::{Hub, ServeError, Storage, Task, read_skeleton};
 
 use crate::client_side::{self, ClientSide};
 use crate::journal::Journal;
-use crate::{Link, Visit};
+use crate::{LinkConditions, SimulatedClient};
 
 /// 1 January 2030, so that scripts see the same date on every run.
 pub(crate) const UNIX_EPOCH: f64 = 1_893_456_000.0;
@@ -55,7 +56,7 @@ enum Way {
 enum Packet {
     Stream(Bytes),
     Datagram(Bytes),
-    Closed(String),
+    Closed(CloseReason),
 }
 
 /// A server with scratch storage and no network, and the clients that have joined it.
@@ -64,6 +65,8 @@ pub struct Harness {
     pub hub: Hub,
     /// What the last scan of the folder found wrong.
     pub problems: Vec<Problem>,
+    /// The highest protocol version that clients offer when they connect.
+    pub client_version: Version,
     pub(crate) folder: ServerFolder,
     _scratch_folder: Option<TempDir>,
     setup: Setup,
@@ -71,11 +74,11 @@ pub struct Harness {
     storage: (Storage, TempDir),
     pub(crate) journal: Rc<RefCell<Journal>>,
     /// As of the last scan.
-    pub(crate) resources: Vec<Resource>,
+    pub(crate) resources: Vec<LoadedResource>,
     /// What a test has said, and what it has given `fetch` to answer with.
     pub(crate) for_runner: VecDeque<ForRunner>,
     stubs: HashMap<String, HttpResponse>,
-    pub(crate) visits: Vec<Visit>,
+    pub(crate) clients: Vec<SimulatedClient>,
     /// By arrival time, as bits, and then by the order of sending.
     in_flight: BTreeMap<(u64, u64), (ClientId, Way, Packet)>,
     sent: u64,
@@ -117,6 +120,7 @@ impl Harness {
         let mut harness = Self {
             hub: Hub::new(setup.settings.clone(), setup.skeleton.clone(), [0; 32]),
             problems: Vec::new(),
+            client_version: Version::LATEST,
             folder,
             _scratch_folder: None,
             scripts: script_host(&setup, &journal)?,
@@ -126,7 +130,7 @@ impl Harness {
             resources: Vec::new(),
             for_runner: VecDeque::new(),
             stubs: HashMap::new(),
-            visits: Vec::new(),
+            clients: Vec::new(),
             in_flight: BTreeMap::new(),
             sent: 0,
             ticks: 0,
@@ -135,12 +139,12 @@ impl Harness {
         };
         let autostart = harness
             .folder
-            .scan()
+            .load()
             .resources
             .into_iter()
             .filter(|resource| resource.autostart);
         harness.command(Command::Start(
-            autostart.map(|resource| resource.name).collect(),
+            autostart.map(|resource| resource.name.clone()).collect(),
         ));
         Ok(harness)
     }
@@ -174,16 +178,16 @@ impl Harness {
 
     /// Reads the resources from disk and gives the scripts a command, as the console does.
     pub fn command(&mut self, command: Command) {
-        let scan = self.folder.scan();
+        let scan = self.folder.load();
         self.problems = scan.problems;
         self.resources = scan.resources.clone();
-        self.hub.input(Input::Resources(scan.resources));
-        self.input(Input::Command(command));
+        self.hub.queue_input(Input::Resources(scan.resources));
+        self.send_input(Input::Command(command));
     }
 
     /// Gives the scripts an input, and runs what follows without moving time.
-    pub fn input(&mut self, input: Input) {
-        self.hub.input(input);
+    pub fn send_input(&mut self, input: Input) {
+        self.hub.queue_input(input);
         self.advance(0.0);
     }
 
@@ -195,9 +199,9 @@ impl Harness {
     ) -> Result<(), HarnessError> {
         self.setup.last_id = self.hub.last_id();
         self.scripts = script_host(&self.setup, &self.journal)?;
-        self.hub.scripts_lost(
+        self.hub.reset_scripts(
             self.now,
-            Input::Resources(self.folder.scan().resources),
+            Input::Resources(self.folder.load().resources),
             Input::Command(Command::Resume { running, failed }),
         );
         self.advance(0.0);
@@ -210,14 +214,14 @@ impl Harness {
     }
 
     /// Starts a client connecting.
-    pub fn connect(&mut self, hello: Hello, link: Link) -> ClientId {
-        let id = ClientId(self.visits.len());
+    pub fn connect(&mut self, hello: Hello, link: LinkConditions) -> ClientId {
+        let id = ClientId(self.clients.len());
         // The same nickname is the same person, so that a test can have someone come back.
         let identity = blake3::hash(hello.nickname.as_bytes()).to_string();
         self.hub
             .connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into(), identity);
-        self.visits.push(Visit {
-            session: Session::new(hello),
+        self.clients.push(SimulatedClient {
+            session: Session::with_highest_version(hello, self.client_version),
             events: Vec::new(),
             link,
             is_stalled: false,
@@ -238,12 +242,12 @@ impl Harness {
     }
 
     /// Connects a client, and moves time on until it is ready or refused, or a minute has passed.
-    pub fn join(&mut self, nickname: &str, link: Link) -> ClientId {
+    pub fn join(&mut self, nickname: &str, link: LinkConditions) -> ClientId {
         self.join_as(Hello::new(nickname), link)
     }
 
     /// The same, with a token or a password.
-    pub fn join_as(&mut self, hello: Hello, link: Link) -> ClientId {
+    pub fn join_as(&mut self, hello: Hello, link: LinkConditions) -> ClientId {
         let (id, asked) = (self.connect(hello, link), self.now);
         while !self.client(id).session.is_ready()
             && self.client(id).session.closed().is_none()
@@ -260,29 +264,29 @@ impl Harness {
     }
 
     /// One of the clients.
-    pub fn client(&self, id: ClientId) -> &Visit {
-        &self.visits[id.0]
+    pub fn client(&self, id: ClientId) -> &SimulatedClient {
+        &self.clients[id.0]
     }
 
     /// The same, to change it.
-    pub fn client_mut(&mut self, id: ClientId) -> &mut Visit {
-        &mut self.visits[id.0]
+    pub fn client_mut(&mut self, id: ClientId) -> &mut SimulatedClient {
+        &mut self.clients[id.0]
     }
 
     /// Does something with a client's session, at its own time.
     pub fn act<T>(&mut self, id: ClientId, action: impl FnOnce(&mut Session, f64) -> T) -> T {
-        let visit = &mut self.visits[id.0];
-        let now = visit.local_time(self.now);
-        action(&mut visit.session, now)
+        let simulated = &mut self.clients[id.0];
+        let now = simulated.local_time(self.now);
+        action(&mut simulated.session, now)
     }
 
     /// What a client shows now.
     pub fn scene(&mut self, id: ClientId) -> &mut Scene {
-        let visit = &mut self.visits[id.0];
-        visit
+        let simulated = &mut self.clients[id.0];
+        simulated
             .session
-            .update(visit.local_time(self.now), &mut visit.scene);
-        &mut visit.scene
+            .update(simulated.local_time(self.now), &mut simulated.scene);
+        &mut simulated.scene
     }
 
     /// Moves time on, doing everything at the moment that it is due.
@@ -291,10 +295,10 @@ impl Harness {
         loop {
             while self.deliver() | self.run_server() | self.run_clients() {}
             let clients = self
-                .visits
+                .clients
                 .iter()
-                .filter(|visit| !visit.has_left)
-                .map(|visit| visit.wake_at());
+                .filter(|simulated| !simulated.has_left)
+                .map(|simulated| simulated.wake_at());
             let packet = self
                 .in_flight
                 .keys()
@@ -322,9 +326,9 @@ impl Harness {
         for (way, pause) in [(Way::ToServer, 1.5 * send), (Way::ToClient, tick + send)] {
             self.advance(pause);
             let last = self
-                .visits
+                .clients
                 .iter()
-                .map(|visit| visit.stream_arrives[way as usize])
+                .map(|simulated| simulated.stream_arrives[way as usize])
                 .fold(self.now, f64::max);
             self.advance(last - self.now + INSTANT);
         }
@@ -339,28 +343,28 @@ impl Harness {
     }
 
     fn send(&mut self, id: ClientId, way: Way, packet: Packet) {
-        let visit = &mut self.visits[id.0];
+        let simulated = &mut self.clients[id.0];
         if let Packet::Stream(bytes) | Packet::Datagram(bytes) = &packet {
             *if way == Way::ToServer {
-                &mut visit.bytes_sent
+                &mut simulated.bytes_sent
             } else {
-                &mut visit.bytes_received
+                &mut simulated.bytes_received
             } += bytes.len();
         }
         let arrives = if let Packet::Datagram(bytes) = &packet {
-            if let Some(delay) = visit.link.duplicate(&mut self.random) {
+            if let Some(delay) = simulated.link.duplicate(&mut self.random) {
                 self.sent += 1;
                 let copy = (id, way, Packet::Datagram(bytes.clone()));
                 self.in_flight
                     .insert(((self.now + delay).to_bits(), self.sent), copy);
             }
-            visit
+            simulated
                 .link
                 .datagram(&mut self.random)
                 .map(|delay| self.now + delay)
         } else {
-            let last = &mut visit.stream_arrives[way as usize];
-            *last = last.max(self.now + visit.link.stream(&mut self.random));
+            let last = &mut simulated.stream_arrives[way as usize];
+            *last = last.max(self.now + simulated.link.stream(&mut self.random));
             Some(*last)
         };
         self.sent += 1;
@@ -368,7 +372,7 @@ impl Harness {
             .extend(arrives.map(|arrives| ((arrives.to_bits(), self.sent), (id, way, packet))));
     }
 
-    /// These three each say whether they did anything.
+    /// This and the next two methods each return whether they did anything.
     fn deliver(&mut self) -> bool {
         let Some(entry) = self
             .in_flight
@@ -378,7 +382,7 @@ impl Harness {
             return false;
         };
         let ((id, way, packet), now) = (entry.remove(), self.now);
-        let (connection, visit) = (id.0 as u64, &mut self.visits[id.0]);
+        let (connection, simulated) = (id.0 as u64, &mut self.clients[id.0]);
         match (way, packet) {
             (Way::ToServer, Packet::Stream(bytes)) => {
                 self.hub.receive_stream(now, connection, &bytes)
@@ -386,35 +390,35 @@ impl Harness {
             (Way::ToServer, Packet::Datagram(bytes)) => {
                 self.hub.receive_datagram(now, connection, &bytes)
             }
-            (Way::ToServer, Packet::Closed(reason)) => self.hub.closed(connection, &reason),
-            (Way::ToClient, Packet::Stream(bytes)) => visit.unread.push(bytes),
-            (Way::ToClient, Packet::Datagram(bytes)) => visit
+            (Way::ToServer, Packet::Closed(reason)) => self.hub.closed(connection, &reason.text),
+            (Way::ToClient, Packet::Stream(bytes)) => simulated.unread.push(bytes),
+            (Way::ToClient, Packet::Datagram(bytes)) => simulated
                 .session
-                .receive_datagram(visit.local_time(now), &bytes),
-            (Way::ToClient, Packet::Closed(reason)) => visit.session.close(&reason),
+                .receive_datagram(simulated.local_time(now), &bytes),
+            (Way::ToClient, Packet::Closed(reason)) => simulated.session.close_with(reason),
         }
         true
     }
 
     fn run_server(&mut self) -> bool {
-        let outputs = self.hub.poll(self.now);
-        let any = !outputs.is_empty();
-        for output in outputs {
-            match output {
-                Output::Stream(to, bytes) => {
+        let tasks = self.hub.poll_tasks(self.now);
+        let any = !tasks.is_empty();
+        for task in tasks {
+            match task {
+                Task::Stream(to, bytes) => {
                     self.send(ClientId(to as usize), Way::ToClient, Packet::Stream(bytes))
                 }
-                Output::Datagram(to, bytes) => self.send(
+                Task::Datagram(to, bytes) => self.send(
                     ClientId(to as usize),
                     Way::ToClient,
                     Packet::Datagram(bytes),
                 ),
-                Output::Close(to, reason) => {
+                Task::Close(to, reason) => {
                     self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason))
                 }
-                Output::Tick(tick) => {
+                Task::Tick(tick) => {
                     self.ticks += 1;
-                    let mut batch = self.scripts.tick(tick);
+                    let mut batch = self.scripts.run_tick(tick);
                     for message in batch.for_runner.drain(..) {
                         match message {
                             ForRunner::Stub(response) => {
@@ -423,26 +427,28 @@ impl Harness {
                             message => self.for_runner.push_back(message),
                         }
                     }
-                    self.hub.apply(self.now, batch);
+                    self.hub.apply_batch(self.now, batch);
                 }
-                Output::Request(number, Request::Storage(resource, op)) => {
+                Task::Request(number, Request::Storage(resource, op)) => {
                     let result = self
                         .storage
                         .0
                         .execute(&[(resource, op)])
                         .map(|mut responses| responses.remove(0));
-                    self.hub.input(Input::Done(number, result));
+                    self.hub.queue_input(Input::Done(number, result));
                 }
-                Output::Request(number, Request::Fetch(request)) => {
+                Task::Request(number, Request::Fetch(request)) => {
                     let stub = self.stubs.get(&request.url).cloned().map(Response::Http);
                     self.hub
-                        .input(Input::Done(number, stub.ok_or_else(|| NO_NETWORK.into())))
+                        .queue_input(Input::Done(number, stub.ok_or_else(|| NO_NETWORK.into())))
                 }
-                Output::Publish(name, run) => self
+                Task::Publish(name, run) => self
                     .hub
                     .publish(run, client_side::listing(&self.resources, &name)),
-                Output::Admitted(_) | Output::Withdraw(_) => {}
-                Output::Log(line) => self.journal.borrow_mut().lines.push(line),
+
+                Task::Log(line) => self.journal.borrow_mut().lines.push(line),
+                // The rest is about downloads, which only QUIC carries.
+                _ => {}
             }
         }
         any
@@ -450,36 +456,36 @@ impl Harness {
 
     fn run_clients(&mut self) -> bool {
         let mut any = false;
-        for index in 0..self.visits.len() {
-            let visit = &mut self.visits[index];
-            let now = visit.local_time(self.now + INSTANT);
-            for bytes in if visit.is_stalled {
+        for index in 0..self.clients.len() {
+            let simulated = &mut self.clients[index];
+            let now = simulated.local_time(self.now + INSTANT);
+            for bytes in if simulated.is_stalled {
                 Vec::new()
             } else {
-                std::mem::take(&mut visit.unread)
+                std::mem::take(&mut simulated.unread)
             } {
-                visit.session.receive_stream(now, &bytes);
+                simulated.session.receive_stream(now, &bytes);
                 self.hub.stream_written(self.now, index as u64, bytes.len());
             }
             let (events, has_files) = (
-                visit.session.take_events(),
-                !visit.is_loading && visit.session.take_files_wanted(),
+                simulated.session.take_events(),
+                !simulated.is_loading && simulated.session.take_files_wanted(),
             );
             if has_files {
-                visit.session.files_loaded();
+                simulated.session.files_loaded();
             }
-            visit.run_scripts(
+            simulated.run_scripts(
                 now,
                 events.iter().chain(has_files.then_some(&Event::FilesReady)),
                 &self.resources,
                 &self.journal,
             );
-            visit.events.extend(events);
-            if visit.has_left {
+            simulated.events.extend(events);
+            if simulated.has_left {
                 continue;
             }
-            visit.has_left = visit.session.closed().is_some();
-            let packets = visit
+            simulated.has_left = simulated.session.closed().is_some();
+            let packets = simulated
                 .session
                 .poll(now)
                 .into_iter()
@@ -488,9 +494,9 @@ impl Harness {
                     Outgoing::Datagram(bytes) => Packet::Datagram(bytes),
                 });
             for packet in packets.chain(
-                visit
+                simulated
                     .has_left
-                    .then(|| Packet::Closed("disconnected".into())),
+                    .then(|| Packet::Closed(CloseReason::new(CloseCode::Other, "disconnected"))),
             ) {
                 self.send(ClientId(index), Way::ToServer, packet);
                 any = true;

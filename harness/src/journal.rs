@@ -1,6 +1,6 @@
 //! What the scripts of both sides have logged and got wrong.
 
-use whipcord_scripting::{Fault, LogLine, Notice};
+use whipcord_scripting_boundary::{Fault, LogLine, Notice};
 
 #[derive(Debug, Default)]
 pub(crate) struct Journal {

@@ -3,10 +3,23 @@
 //!
 //! It runs the same logic as the real programs, with no sockets, threads or clock, so a minute takes milliseconds
 //! and a failure can be run again.
+//!
+//! ```
+//! use whipcord_harness::{Harness, LinkConditions};
+//!
+//! let script = "Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip' }));";
+//! let mut harness = Harness::from_files(&[("resources/whip/server.js", script)], 1)?;
+//! let ada = harness.join("Ada", LinkConditions::POOR);
+//! harness.advance(1.0);
+//! assert!(!harness.scene(ada).players()[0].lash.is_empty());
+//! # Ok::<(), whipcord_harness::HarnessError>(())
+//! ```
 #![warn(missing_docs)]
 
 mod check;
+mod client;
 mod client_side;
+mod compat;
 mod finding;
 mod harness;
 mod journal;
@@ -15,12 +28,13 @@ pub mod replay;
 mod scratch;
 mod subject;
 pub mod testing;
-mod visit;
 
 pub use check::check;
+pub use client::SimulatedClient;
+#[allow(deprecated)]
+pub use compat::{Link, Visit};
 pub use finding::Finding;
 pub use harness::{ClientId, Harness, HarnessError};
-pub use link::Link;
+pub use link::LinkConditions;
 pub use scratch::scratch_server;
 pub use subject::Subject;
-pub use visit::Visit;

@@ -2,7 +2,7 @@
 
 /// What a link does to packets, each way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Link {
+pub struct LinkConditions {
     /// In seconds.
     pub delay: f64,
     /// The delay varies evenly by up to this much either way.
@@ -13,7 +13,7 @@ pub struct Link {
     pub duplicates: f64,
 }
 
-impl Link {
+impl LinkConditions {
     /// No delay and no loss.
     pub const LOOPBACK: Self = Self {
         delay: 0.0,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use whipcord_resources::{OpenError, Problem, Resource, Scan, ServerFolder};
+use whipcord_resources::{Loaded, OpenError, Problem, Resource, ServerFolder};
 
 /// A server, or one resource within the server that it lies in, so that what it requires is found.
 #[derive(Debug)]
@@ -10,7 +10,11 @@ pub struct Subject {
     /// The server's folder, without a password: pretend players have none.
     pub folder: ServerFolder,
     /// All of the server's resources.
-    pub scan: Scan,
+    pub loaded: Loaded,
+    /// The same resources, without their editions.
+    #[deprecated(note = "use `loaded`")]
+    #[allow(deprecated)]
+    pub scan: whipcord_resources::Scan,
     /// The folder of the one resource that is meant, if one is.
     only: Option<PathBuf>,
 }
@@ -61,11 +65,22 @@ impl Subject {
         Self::of(&dir, None)
     }
 
+    #[allow(deprecated, reason = "`scan` is released")]
     fn of(root: &Path, only: Option<PathBuf>) -> Result<Self, OpenError> {
         let mut folder = ServerFolder::open(root, &[])?;
         folder.settings.password = None;
+        let loaded = folder.load();
+        let resources = loaded
+            .resources
+            .iter()
+            .map(|loaded| loaded.resource.clone())
+            .collect();
         Ok(Self {
-            scan: folder.scan(),
+            scan: whipcord_resources::Scan {
+                resources,
+                problems: loaded.problems.clone(),
+            },
+            loaded,
             folder,
             only,
         })
@@ -73,15 +88,16 @@ impl Subject {
 
     /// The sound resources that are meant.
     pub fn resources(&self) -> impl Iterator<Item = &Resource> {
-        self.scan
+        self.loaded
             .resources
             .iter()
+            .map(|loaded| &loaded.resource)
             .filter(|resource| self.only.as_ref().is_none_or(|only| resource.dir == *only))
     }
 
     /// What is wrong with their files, and with the server's if all of it is meant.
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
-        let all = self.folder.warnings.iter().chain(&self.scan.problems);
+        let all = self.folder.warnings.iter().chain(&self.loaded.problems);
         all.filter(|problem| {
             self.only
                 .as_ref()

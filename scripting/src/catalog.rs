@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
+use whipcord_entities::text::quote;
 use whipcord_motion::{Animation, EventKind};
-use whipcord_protocol::read::model_key;
-use whipcord_protocol::{Result, ScriptError, quote, suggestion};
-use whipcord_resources::{Catalog, Resource};
+use whipcord_resources::{Catalog, LoadedResource};
+use whipcord_scripting_values::read::model_key;
+use whipcord_scripting_values::{Result, ScriptError, suggestion};
 
 struct Lists {
     models: HashSet<String>,
@@ -48,7 +49,7 @@ impl AssetCatalog {
         }))
     }
 
-    pub(crate) fn note_streamed(&self, resources: &[Resource]) {
+    pub(crate) fn note_streamed(&self, resources: &[LoadedResource]) {
         let Some(lists) = &self.0 else { return };
         let paths = resources
             .iter()

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use whipcord_protocol::{HostValue, Id, Value};
+use whipcord_entities::Id;
+use whipcord_scripting_values::{HostValue, Value};
 
 /// What tells one object from another, so that an engine can give the same script object every time.
 pub(crate) type ObjectKey = (usize, u64);

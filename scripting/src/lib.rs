@@ -1,30 +1,33 @@
 //! Whipcord's script API, and the host that runs JavaScript and Lua against it.
 //!
-//! Scripts sit behind a message boundary: a [`ScriptHost`] takes a [`Tick`] and gives a [`Batch`]. Tests call it
-//! directly; the server runs it in a [`ScriptProcess`].
+//! Scripts sit behind a message boundary: a [`ScriptHost`] takes a tick and returns a batch of changes. Tests call it
+//! directly, and the server runs it in a process of its own. The messages and that process's supervisor are in
+//! [`whipcord_scripting_boundary`], so that the server links no script engine.
 #![warn(missing_docs)]
 
 mod api;
-mod boundary;
 mod catalog;
 pub mod clips;
+mod compat;
 mod declarations;
 mod engine;
 mod handle;
-mod heartbeat;
 mod host;
 mod memory;
 mod process;
-pub mod recording;
 mod run_id;
 mod script_host;
 mod world;
 
-pub use boundary::*;
+#[allow(deprecated)]
+pub use compat::{Batch, Change, ClientInput, Input, ProcessEvent, ScriptProcess, Tick, recording};
 pub use declarations::{advice, generated_files, reference_page};
-pub use host::{Mode, table};
 pub use memory::CountingAllocator;
-pub use process::{
-    Death, Launcher, ProcessEvent, ScriptProcess, Stuck, run_guarded, run_script_process,
-};
+pub use process::{Stuck, run_guarded, run_script_process};
 pub use script_host::ScriptHost;
+pub use whipcord_scripting_boundary::{
+    Audience, ClientStep, Command, ConnectionId, Death, Fault, ForGame, ForRunner, Found,
+    HttpRequest, HttpResponse, Launcher, Level, LogLine, Lookup, Mode, Notice, Origin, Request,
+    ResourceUsage, Response, Scope, Setup, Side, StorageOp, TestInput, TestLink, TestStep,
+    ThirdPerson, table,
+};

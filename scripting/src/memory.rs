@@ -99,7 +99,7 @@ unsafe fn tagged(size: usize, layout: Layout, allocate: impl FnOnce(Layout) -> *
     let account = CURRENT.get();
     if adjust(account, |used| used + size) > CEILING.load(Relaxed) {
         refund(account, size);
-        crate::heartbeat::note_out_of_memory();
+        whipcord_scripting_boundary::heartbeat::note_out_of_memory();
         return std::ptr::null_mut();
     }
     let block = allocate(layout);

@@ -4,17 +4,45 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use whipcord_motion::SkeletonError;
-use whipcord_resources::Resource;
+use whipcord_resources::{LoadedResource, Resource};
+use whipcord_scripting_boundary::heartbeat::{self, Heartbeat};
+use whipcord_scripting_boundary::{
+    Batch, Fault, Found, Lookup, Mode, Notice, Setup, Side, Tick, v1,
+};
 
 use crate::engine::Engines;
-use crate::heartbeat::{self, Heartbeat};
-use crate::host::{Host, Mode};
-use crate::{Batch, Fault, Found, Lookup, Notice, Setup, Side, Tick, memory};
+
+use crate::host::Host;
+use crate::memory;
 
 /// Runs scripts. It has no clock and no sockets: it takes a [`Tick`] and gives a [`Batch`].
 ///
 /// It needs a stack of [`STACK_BYTES`](Self::STACK_BYTES) to stop endless recursion by itself.
-pub struct ScriptHost(Rc<Host>);
+///
+/// ```
+/// use whipcord_resources::{ServerFolder, Settings};
+/// use whipcord_scripting::ScriptHost;
+/// use whipcord_scripting_boundary::{Change, Command, Input, Setup, Tick};
+///
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("package.json"), r#"{ "name": "hello" }"#)?;
+/// std::fs::write(folder.path().join("server.lua"), "Chat.sendToAll('Hello')")?;
+/// let resources = ServerFolder::open(folder.path(), &[])?.load().resources;
+///
+/// let settings = Settings::default();
+/// let setup = Setup { settings, skeleton: None, catalog: None, seed: [0; 32], unix_epoch: 0.0, last_id: 0 };
+/// let mut host = ScriptHost::new(setup, |_notice| {})?;
+/// let start = Input::Command(Command::Start(vec!["hello".into()]));
+/// let batch = host.run_tick(Tick::new(0.0, vec![Input::Resources(resources), start]));
+///
+/// assert!(matches!(&batch.changes[0], Change::Chat(None, line) if line.text == "Hello"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct ScriptHost {
+    host: Rc<Host>,
+    /// Serves only the deprecated `tick`.
+    pub(crate) downgrader: v1::Downgrader,
+}
 
 impl ScriptHost {
     /// The stack that a thread needs to run scripts. Only the part that is used takes memory.
@@ -48,17 +76,20 @@ impl ScriptHost {
         if heartbeat.is_some() {
             memory::limit_to(setup.settings.script_memory_limit_mib);
         }
-        Host::new(mode, setup, &Engines, heartbeat, notify.into()).map(Self)
+        Ok(Self {
+            host: Host::new(mode, setup, &Engines, heartbeat, notify.into())?,
+            downgrader: v1::Downgrader::default(),
+        })
     }
 
     /// The syntax errors in a resource's own scripts, of both sides. None of the scripts runs.
     pub fn parse(&mut self, resource: &Resource) -> Vec<Fault> {
         let mut faults = Vec::new();
         for scripts in [&resource.server, &resource.client].into_iter().flatten() {
-            faults.extend(self.0.parse(Resource {
+            faults.extend(self.host.parse(LoadedResource::from(Resource {
                 server: Some(scripts.clone()),
                 ..resource.clone()
-            }));
+            })));
         }
         faults
     }
@@ -66,22 +97,22 @@ impl ScriptHost {
     /// Lets the host read only these resources from the disk. For the others, it has only what it
     /// is [told](Self::tell).
     pub fn read_only_for(&mut self, resources: HashSet<String>) {
-        self.0.files.read_only_for(resources);
+        self.host.files.read_only_for(resources);
     }
 
     /// Gives the host a recording's answer to a lookup.
     pub fn tell(&mut self, lookup: Lookup, found: Found) {
-        self.0.files.add_recorded(lookup, found);
+        self.host.files.add_recorded(lookup, found);
     }
 
     /// Moves time on, runs all that is due and all that the inputs cause, and gives what changed.
-    pub fn tick(&mut self, tick: Tick) -> Batch {
-        self.0.tick(tick)
+    pub fn run_tick(&mut self, tick: Tick) -> Batch {
+        self.host.tick(tick)
     }
 }
 
 impl Drop for ScriptHost {
     fn drop(&mut self) {
-        self.0.release_engines();
+        self.host.release_engines();
     }
 }

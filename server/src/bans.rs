@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use whipcord_protocol::{CloseCode, CloseReason};
 use whipcord_resources::private_file;
 
 use crate::ServeError;
@@ -55,7 +56,7 @@ fn read(path: &Path) -> Result<BanList, String> {
     }
     let text = whipcord_resources::read_text(path).map_err(|problem| problem.message)?;
     let wrong = |error: serde_json::Error| {
-        whipcord_protocol::escape_controls(&error.to_string()).into_owned()
+        whipcord_entities::text::escape_controls(&error.to_string()).into_owned()
     };
     match serde_json::from_str::<serde_json::Value>(&text).map_err(wrong)?["format"].as_u64() {
         Some(newer) if newer > u64::from(FORMAT) => {
@@ -71,7 +72,7 @@ fn read(path: &Path) -> Result<BanList, String> {
             Some(identity) => Ok((identity, player)),
             None => Err(format!(
                 "{} is not an identity of 64 hexadecimal digits",
-                whipcord_protocol::quote(&key)
+                whipcord_entities::text::quote(&key)
             )),
         });
     Ok(BanList {
@@ -103,7 +104,7 @@ impl Bans {
     }
 
     /// Returns the refusal to send to this player if they are banned.
-    pub(crate) fn refusal(&self, ip: IpAddr, identity: &str) -> Option<String> {
+    pub(crate) fn refusal(&self, ip: IpAddr, identity: &str) -> Option<CloseReason> {
         let by_address = || self.list.addresses.get(self.by_subscriber.get(&ip.into())?);
         let reason = self
             .list
@@ -111,11 +112,12 @@ impl Bans {
             .get(identity)
             .map(|player| &player.reason)
             .or_else(by_address)?;
-        Some(if reason.is_empty() {
+        let text = if reason.is_empty() {
             "you are banned".into()
         } else {
             format!("you are banned: {reason}")
-        })
+        };
+        Some(CloseReason::new(CloseCode::Banned, text))
     }
 
     /// Reads the file again before changing it, so that the owner's own edits are kept. If that fails, nothing changes.

@@ -1,6 +1,6 @@
 //! The console's commands.
 
-use whipcord_scripting::Command;
+use whipcord_scripting_boundary::Command;
 
 pub(crate) const HELP: &str = "\
 start NAME             start a resource, and what it requires

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::time::Duration;
 
 use ureq::{Agent, ResponseExt, http};
-use whipcord_scripting::{HttpRequest, HttpResponse};
+use whipcord_scripting_boundary::{HttpRequest, HttpResponse};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MAX_BYTES: u64 = 16 << 20;

@@ -3,6 +3,7 @@
 
 mod bans;
 mod bucket;
+mod compat;
 mod console;
 mod driver;
 mod error;
@@ -18,8 +19,10 @@ mod storage;
 mod transport;
 mod watching;
 
+#[allow(deprecated)]
+pub use compat::hub::{Output, Visitor};
 pub use error::ServeError;
-pub use hub::{Hub, Output, Visitor};
+pub use hub::{ConnectedPlayer, Hub, Task};
 pub use server::{Console, Server};
 pub use skeleton::read_skeleton;
 pub use storage::Storage;

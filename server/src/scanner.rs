@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use notify::event::{EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-use whipcord_resources::{Problem, Resource, ServerFolder, Severity};
-use whipcord_scripting::{Command, Level, LogLine};
+use whipcord_resources::{LoadedResource, Problem, ServerFolder, Severity};
+use whipcord_scripting_boundary::{Command, Level, LogLine};
 
 use crate::console::Order;
 
@@ -24,7 +24,7 @@ pub(crate) enum Cue {
 
 /// What the scanner passes on, in the order that it was asked.
 pub(crate) enum Finding {
-    Resources(Vec<Resource>),
+    Resources(Vec<LoadedResource>),
     Order(Order),
 }
 
@@ -76,8 +76,8 @@ impl Scanner {
     }
 
     /// Logs the problems that the last scan didn't have, or with `repeat` all of them.
-    pub(crate) fn scan(&mut self, repeat: bool) -> Vec<Resource> {
-        let scan = self.folder.scan();
+    pub(crate) fn scan(&mut self, repeat: bool) -> Vec<LoadedResource> {
+        let scan = self.folder.load();
         scan.problems
             .iter()
             .filter(|problem| repeat || !self.reported.contains(problem))
@@ -161,7 +161,7 @@ impl Scanner {
                 .iter()
                 .any(|path| path.starts_with(dir) || dir.starts_with(path))
         };
-        let (old, new): (Vec<&Resource>, Vec<&Resource>) = resources
+        let (old, new): (Vec<&LoadedResource>, Vec<&LoadedResource>) = resources
             .iter()
             .partition(|resource| known.contains(&resource.name));
         let reload = old

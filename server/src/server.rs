@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use whipcord_motion::SkeletonSpec;
 use whipcord_resources::{ServerFolder, Settings};
-use whipcord_scripting::{Launcher, Setup};
+use whipcord_scripting_boundary::{Launcher, Setup};
 
 use crate::ServeError;
 use crate::bans::Bans;

@@ -1,10 +1,10 @@
 //! The skeleton that a server's players have, and how they stand, walk and run.
 
+use whipcord_entities::text::{escape_controls, quote, suggestion};
 use whipcord_motion::{Animation, GaitSpec, Skeleton, SkeletonSpec};
-use whipcord_protocol::{escape_controls, quote, suggestion};
-use whipcord_resources::{Resource, ServerFolder};
+use whipcord_resources::{LoadedResource, ServerFolder};
 use whipcord_retarget::Model;
-use whipcord_scripting::clips::{clip_name, may_have_clips};
+use whipcord_scripting_boundary::clips::{clip_name, may_have_clips};
 
 use crate::ServeError;
 
@@ -29,7 +29,7 @@ pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, Serv
     let checked = |spec: &SkeletonSpec| {
         Skeleton::new(spec).map_err(|error| ServeError::Gait(error.to_string()))
     };
-    let (skeleton, resources) = (checked(&spec)?, folder.scan().resources);
+    let (skeleton, resources) = (checked(&spec)?, folder.load().resources);
     let clip = |name: &Option<String>| {
         name.as_deref()
             .map(|name| find_clip(name, &resources, &skeleton))
@@ -46,7 +46,7 @@ pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, Serv
 /// If several resources have a clip of this name, the one that starts last wins, as it does for scripts.
 fn find_clip(
     name: &str,
-    resources: &[Resource],
+    resources: &[LoadedResource],
     skeleton: &Skeleton,
 ) -> Result<Animation, ServeError> {
     let mut known = Vec::new();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{DigitallySignedStruct, SignatureScheme};
-use whipcord_protocol::{ALPN, FrameReader, PROTOCOL_VERSION, ServerMessage, greeting};
+use whipcord_protocol::{ALPN, FrameReader, ServerMessage, greeting};
 
 use crate::support::{Served, scratch_server, whipcord};
 
@@ -161,15 +161,12 @@ async fn a_client_with_another_protocol_version_is_told_so() {
         .await
         .unwrap();
     let (mut send, mut receive) = connection.open_bi().await.unwrap();
-    send.write_all(&greeting(PROTOCOL_VERSION + 1))
-        .await
-        .unwrap();
+    send.write_all(&greeting(99)).await.unwrap();
     let mut reader = FrameReader::new(1024);
     reader.push(&receive.read_chunk(1024, true).await.unwrap().unwrap().bytes);
-    let told = format!(
-        "the server speaks protocol version {PROTOCOL_VERSION} and the client version {}: update the server",
-        PROTOCOL_VERSION + 1
-    );
+    let told =
+        "the server speaks protocol versions 1 to 2 and the client version 99: update the server"
+            .to_owned();
     assert_eq!(
         reader.next_message(),
         Ok(Some(ServerMessage::Close(told.clone())))

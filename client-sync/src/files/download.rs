@@ -6,11 +6,12 @@ use std::time::Duration;
 use quinn::{Connection, ReadError, RecvStream};
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncRead, AsyncReadExt};
+use whipcord_client_sync_core::Progress;
 use whipcord_resources::sealed::{Refusal, sealed_size};
 
 use super::entry::{Entry, Stamp};
 use super::eviction::PARTIAL_EXTENSION;
-use super::progress::{Meter, Progress};
+use super::progress::Meter;
 use super::{Cache, FileError, Interest, lock};
 
 /// How much is gathered for each trip to a blocking thread, and so between reports of progress.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use whipcord_protocol::{FileEntry, quote};
+use whipcord_entities::text::quote;
+use whipcord_protocol::FileEntry;
 use whipcord_resources::sealed::{Checked, EXTENSION, FileId, Unsealer};
 
 use super::Interest;

@@ -23,8 +23,8 @@ use whipcord_resources::sealed::{
 use entry::{Entry, Stamp};
 pub use error::FileError;
 use progress::Meter;
-pub use progress::Progress;
 pub use reader::FileReader;
+use whipcord_client_sync_core::Progress;
 
 /// The version of the cache's layout.
 const LAYOUT_FOLDER: &str = "v1";

@@ -2,18 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::lock;
+use whipcord_client_sync_core::Progress;
 
-/// How far the download of the files that the cache lacked has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Progress {
-    /// How much of `total_bytes` has arrived.
-    pub done_bytes: u64,
-    /// The size of all that has to be downloaded. It shrinks if the server turns out not to have a file any more.
-    pub total_bytes: u64,
-    /// The files not yet verified and stored. The download is over when this is 0.
-    pub files_left: usize,
-}
+use super::lock;
 
 /// The progress of several downloads together.
 pub(super) struct Meter<F> {

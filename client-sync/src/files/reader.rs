@@ -2,15 +2,15 @@
 
 use std::io::Read;
 
-use whipcord_protocol::read::model_key;
+use whipcord_entities::text::model_key;
 
 use super::{Cache, FileError};
-use crate::presence::SharedPresence;
+use crate::reconnect::SharedState;
 
 /// Opens a [`Client`](crate::Client)'s files away from the game's thread. It follows the server's latest listing.
 #[derive(Clone, Debug)]
 pub struct FileReader {
-    pub(crate) presence: SharedPresence,
+    pub(crate) state: SharedState,
     pub(crate) cache: Cache,
 }
 
@@ -23,8 +23,8 @@ impl FileReader {
     ) -> Result<Option<impl Read + Send + use<>>, FileError> {
         let wanted = model_key(path);
         let listed = self
-            .presence
-            .visit()
+            .state
+            .current()
             .shared
             .session()
             .replica()
@@ -34,7 +34,7 @@ impl FileReader {
                     .iter()
                     .find(|listing| listing.name == resource)?;
                 Some((
-                    replica.secret(),
+                    replica.file_secret(),
                     listing
                         .files
                         .iter()

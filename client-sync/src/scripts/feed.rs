@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 
+use whipcord_entities::{Entity, Id};
 use whipcord_motion::AnimationState;
-use whipcord_protocol::{
-    ClientMessage, ClientSide, FileEntry, Id, OnError, PlayerState, ResourceListing,
+use whipcord_protocol::{ClientSide, FileEntry, OnError, ResourceListing, ToServer};
+use whipcord_resources::{
+    Edition, ErrorBehavior, Language, LoadedResource, ModuleFiles, Resource, Scripts, Settings,
 };
-use whipcord_resources::{ErrorBehavior, Language, ModuleFiles, Resource, Scripts, Settings};
-use whipcord_scripting::{
+use whipcord_scripting_boundary::{
     Batch, Change, ClientInput, Command, ForGame, Input, Level, LogLine, Setup, Tick,
 };
 
@@ -28,12 +29,14 @@ const TICK_SECONDS: f64 = 1.0 / 60.0;
 #[derive(Debug, Default)]
 pub struct ScriptFeed {
     /// What the scripts have been asked to run, in order, each with the server's number for its run.
-    running: Vec<(u64, Resource, ModuleFiles)>,
-    /// Set from a list that changes those, until its files are there.
+    running: Vec<(u64, LoadedResource, ModuleFiles)>,
+    /// The number of each listed resource's edition, by its run.
+    editions: BTreeMap<u64, u32>,
+    /// The events that wait while the files of changed resources are downloaded.
     held: Option<VecDeque<Input>>,
     has_files: bool,
     /// The players as the scripts last heard of them.
-    players: BTreeMap<Id, PlayerState>,
+    players: BTreeMap<Id, Entity>,
     inputs: Vec<Input>,
     is_working: bool,
     wake_at: Option<f64>,
@@ -70,6 +73,11 @@ impl ScriptFeed {
         match event {
             Event::Resources => {
                 self.has_files = false;
+                self.editions = with_scripts(replica)
+                    .filter_map(|(listing, _)| {
+                        Some((listing.run, replica.edition_of(&listing.name)?))
+                    })
+                    .collect();
                 if !with_scripts(replica)
                     .map(|(listing, _)| listing.run)
                     .eq(self.running.iter().map(|run| run.0))
@@ -110,9 +118,8 @@ impl ScriptFeed {
 
     /// The resources whose files [`load`](Self::load) now needs, if it is due.
     pub fn due(&self, replica: &Replica) -> Option<Vec<ResourceListing>> {
-        let is_due = self.held.is_some()
-            && self.has_files
-            && replica.players().contains_key(&replica.welcome().id);
+        let is_due =
+            self.held.is_some() && self.has_files && replica.entity(replica.welcome().id).is_some();
         is_due.then(|| {
             with_scripts(replica)
                 .map(|(listing, _)| listing.clone())
@@ -134,20 +141,26 @@ impl ScriptFeed {
                 resource.name.clone(),
                 ModuleFiles::default(),
             ));
-            self.inputs
-                .extend([Input::Command(Command::Stop(resource.name)), forget]);
+            self.inputs.extend([
+                Input::Command(Command::Stop(resource.resource.name)),
+                forget,
+            ]);
         }
         let (kept, mut problems) = (self.running.len(), Vec::new());
         for listing in listings {
             if self.running.iter().all(|(run, ..)| *run != listing.run) {
-                match assemble(listing, &read) {
+                match assemble(
+                    listing,
+                    self.editions.get(&listing.run).copied().unwrap_or(1),
+                    &read,
+                ) {
                     Ok((resource, modules)) => self.running.push((listing.run, resource, modules)),
                     Err(cause) => problems.push(LogLine {
                         level: Level::Error,
                         resource: Some(listing.name.clone()),
                         text: format!(
                             "its client scripts can't start: {}",
-                            whipcord_protocol::escape_controls(&cause)
+                            whipcord_entities::text::escape_controls(&cause)
                         ),
                     }),
                 }
@@ -197,7 +210,7 @@ impl ScriptFeed {
         self.start(survivors);
     }
 
-    /// The server time at which [`tick`](Self::tick) has work if nothing else happens.
+    /// The server time at which [`next_tick`](Self::next_tick) has work if nothing else happens.
     pub fn wake_at(&self) -> Option<f64> {
         self.wake_at
             .filter(|_| !self.is_working)
@@ -205,7 +218,7 @@ impl ScriptFeed {
     }
 
     /// The next tick, if the scripts are free and have anything to do at the server time `now`.
-    pub fn tick(&mut self, now: f64, replica: &Replica, own: &OwnMovement) -> Option<Tick> {
+    pub fn next_tick(&mut self, now: f64, replica: &Replica, own: &OwnMovement) -> Option<Tick> {
         if self.is_working || (!self.has_scripts() && self.inputs.is_empty()) {
             return None;
         }
@@ -214,22 +227,24 @@ impl ScriptFeed {
         if inputs.is_empty() && self.wake_at().is_none_or(|due| due > now) {
             return None;
         }
-        let moves = replica.players().iter().map(|(&id, player)| {
-            let mut movement = replica.shown(id, player, now);
+        let mut tick = Tick::new(now, inputs);
+        for (id, entity) in replica.movers() {
+            let Some((placement, mut movement)) =
+                entity.place.streamed().zip(replica.shown_movement(id, now))
+            else {
+                continue;
+            };
             if id == own_id {
                 (movement.position, movement.heading, movement.velocity) =
                     (own.position, own.heading, own.velocity);
             }
-            (id, player.state.placement.epoch, movement)
-        });
+            tick.moves.push((id, placement.epoch, movement));
+        }
         (self.is_working, self.next_tick) = (true, now + TICK_SECONDS);
-        Some(Tick {
-            now,
-            moves: moves.collect(),
-            inputs,
-        })
+        Some(tick)
     }
 
+    /// The inputs that bring the scripts' players up to date with the replica's.
     fn changed_players(&mut self, replica: &Replica) -> Vec<Input> {
         let mut inputs = Vec::from_iter(
             self.players
@@ -238,36 +253,39 @@ impl ScriptFeed {
         );
         let gone = self
             .players
-            .extract_if(.., |id, _| !replica.players().contains_key(id));
-        inputs.extend(gone.map(|(id, _)| ClientInput::Player(id, None)));
-        for (&id, player) in replica.players() {
-            let state = &player.state;
-            let is_same = |known: &PlayerState| {
-                (known.placement.epoch, known.performance.held)
-                    == (state.placement.epoch, state.performance.held)
-                    && known.values == state.values
+            .extract_if(.., |&id, _| replica.entity(id).is_none());
+        inputs.extend(gone.map(|(id, _)| ClientInput::Gone(id)));
+
+        let epoch = |entity: &Entity| entity.place.streamed().map(|placement| placement.epoch);
+        for (id, entity) in replica.movers() {
+            let held = entity.animation().held;
+            let is_same = |known: &Entity| {
+                epoch(known) == epoch(entity)
+                    && known.animation().held == held
+                    && known.state == entity.state
             };
-            if !self.players.get(&id).is_some_and(is_same) {
-                let performance = AnimationState {
-                    held: state.performance.held,
-                    ..AnimationState::default()
-                };
-                let mut told = PlayerState {
-                    performance,
-                    ..state.clone()
-                };
-                told.placement.movement = *replica
-                    .newest_movement(id)
-                    .unwrap_or(&state.placement.movement);
-                inputs.push(ClientInput::Player(id, Some(Box::new(told.clone()))));
-                self.players.insert(id, told);
+            if self.players.get(&id).is_some_and(is_same) {
+                continue;
             }
+            // Client scripts can't see animations, so those are left out.
+            let mut told = entity.clone();
+            *told.animation_mut() = AnimationState {
+                held,
+                ..AnimationState::default()
+            };
+            if let Some((placement, newest)) =
+                told.place.streamed_mut().zip(replica.newest_movement(id))
+            {
+                placement.movement = *newest;
+            }
+            inputs.push(ClientInput::Entity(id, Box::new(told.clone())));
+            self.players.insert(id, told);
         }
         inputs.into_iter().map(Input::Client).collect()
     }
 
     /// Takes the answer to the last tick. Gives what to tell the game, and what to send the server.
-    pub fn apply(&mut self, batch: Batch) -> (Vec<ScriptEvent>, Vec<ClientMessage>) {
+    pub fn apply_batch(&mut self, batch: Batch) -> (Vec<ScriptEvent>, Vec<ToServer>) {
         (self.is_working, self.wake_at) = (false, batch.wake_at);
         let events = batch.for_game.into_iter().map(|news| match news {
             ForGame::Notification(text) => ScriptEvent::Notification(text),
@@ -275,7 +293,7 @@ impl ScriptFeed {
             ForGame::Keys(keys) => ScriptEvent::Keys(keys),
         });
         let messages = batch.changes.into_iter().filter_map(|change| match change {
-            Change::Event(_, name, payload) => Some(ClientMessage::Event(name, payload)),
+            Change::Event(_, name, payload) => Some(ToServer::Event(name, payload)),
             _ => None,
         });
         (events.collect(), messages.collect())
@@ -285,8 +303,11 @@ impl ScriptFeed {
 /// The resource as a host runs it, with its client scripts in the place of a server's.
 fn assemble(
     listing: &ResourceListing,
+    edition: u32,
     read: impl Fn(&ResourceListing, &FileEntry) -> io::Result<Vec<u8>>,
-) -> Result<(Resource, ModuleFiles), String> {
+) -> Result<(LoadedResource, ModuleFiles), String> {
+    let too_new = || format!("they are written for edition {edition}, which needs a newer client");
+    let edition = Edition::from_number(edition).ok_or_else(too_new)?;
     let side = listing.client.as_ref().ok_or("it has none")?;
     let is_script = |file: &FileEntry| side.scripts.contains(&file.path);
     let mut files: Vec<_> = listing
@@ -340,5 +361,5 @@ fn assemble(
         },
         client_files: Vec::new(),
     };
-    Ok((resource, modules))
+    Ok((LoadedResource::new(resource, edition), modules))
 }

@@ -3,17 +3,17 @@
 //! The [`Launcher`] names a program that calls [`run_script_process`] with its last argument, and has
 //! [`CountingAllocator`] as its global allocator. `whipcord script-process` is one.
 
+mod compat;
 mod feed;
 
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
 use std::time::SystemTime;
 
-use whipcord_protocol::{ClientMessage, FileEntry, ResourceListing};
-pub use whipcord_scripting::{
-    CountingAllocator, Launcher, Level, LogLine, ThirdPerson, run_script_process,
-};
-use whipcord_scripting::{Death, ProcessEvent, ScriptProcess, Side};
+use whipcord_protocol::{FileEntry, ResourceListing, ToServer};
+pub use whipcord_scripting::{CountingAllocator, run_script_process};
+use whipcord_scripting_boundary::{Death, ProcessEvent, ScriptProcess, Side};
+pub use whipcord_scripting_boundary::{Launcher, Level, LogLine, ThirdPerson};
 
 pub use self::feed::ScriptFeed;
 use crate::{Client, Event};
@@ -120,10 +120,10 @@ impl ClientScripts {
             match event {
                 ProcessEvent::Log(line) => news.push(ScriptEvent::Log(line)),
                 ProcessEvent::Batch(batch) => {
-                    let (events, messages) = self.feed.apply(batch);
+                    let (events, messages) = self.feed.apply_batch(batch);
                     news.extend(events);
                     for message in messages {
-                        if let ClientMessage::Event(name, payload) = message {
+                        if let ToServer::Event(name, payload) = message {
                             // The scripts' own limits are the same, so this can't be refused.
                             _ = serde_json::from_str(&payload)
                                 .map(|payload| client.emit(&name, &payload));
@@ -145,7 +145,7 @@ impl ClientScripts {
                     self.end_process(news);
                     self.feed.restart(survivors);
                 }
-                ProcessEvent::Usage(_) => {}
+                _ => {}
             }
         }
     }
@@ -158,7 +158,8 @@ impl ClientScripts {
 
     fn send(&mut self, client: &Client) -> io::Result<()> {
         let (now, own) = (client.server_time(), client.movement());
-        let Some(tick) = client.with_replica(|replica| self.feed.tick(now, replica, &own)) else {
+        let Some(tick) = client.with_replica(|replica| self.feed.next_tick(now, replica, &own))
+        else {
             return Ok(());
         };
         if self.process.is_none() {
@@ -178,9 +179,9 @@ impl ClientScripts {
             })?;
             self.process = Some((process, inbox));
         }
-        self.process
-            .iter()
-            .for_each(|(process, _)| process.send(&tick));
+        if let Some((process, _)) = &self.process {
+            process.send(tick);
+        }
         Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! The first thing that a replay did otherwise, in words.
 
-use whipcord_protocol::read::{animation_value, physical_prop_value};
-use whipcord_protocol::{PlayerPart, Value, escape_controls};
-use whipcord_scripting::{Change, Request};
+use whipcord_entities::Part;
+use whipcord_entities::text::escape_controls;
+use whipcord_scripting_boundary::{Change, Request};
+use whipcord_scripting_values::Value;
+use whipcord_scripting_values::read::{animation_value, physical_prop_value};
 
 /// How much is shown before the first character that differs, and in all.
 const LEAD: usize = 120;
@@ -73,23 +75,22 @@ pub(super) fn describe(change: &Change) -> String {
                 "player {id} is placed at {position:?}, heading {heading:?}, in dimension {dimension}, lock {lock:?}"
             )
         }
-        Change::Part(id, PlayerPart::Held(held)) => {
+        Change::Update(id, Part::Held(held)) => {
             format!(
                 "player {id} holds {}",
                 json(held.as_ref().map(physical_prop_value).into())
             )
         }
-        Change::Part(id, part) => format!("player {id} has {part:?}"),
-        Change::Value { id, key, value, .. } => {
+        Change::Update(id, part) => format!("entity {id} has {part:?}"),
+        Change::State { id, key, value, .. } => {
             format!(
                 "player {id}'s state {key} is {}",
                 value.as_deref().unwrap_or("removed")
             )
         }
-        Change::Prop(id, None) => format!("prop {id} is destroyed"),
-        Change::Prop(id, Some((state, audience))) => {
-            format!("prop {id} is {state:?}, {audience:?}")
-        }
+        Change::Insert(id, entity) => format!("entity {id} is {entity:?}"),
+        Change::Audience(id, audience) => format!("entity {id} is shown to {audience:?}"),
+        Change::Remove(id) => format!("entity {id} is destroyed"),
         Change::Define(_, definition) => {
             let members: Vec<_> = definition
                 .members
@@ -113,7 +114,9 @@ pub(super) fn describe(change: &Change) -> String {
         .trim_end()
         .into(),
         Change::Event(to, name, payload) => format!("the event {name} to {}: {payload}", whom(to)),
-        Change::ResourceStarted(name, _) => format!("{name} starts"),
+        Change::ResourceStarted { name, edition, .. } => {
+            format!("{name} starts, in edition {edition}")
+        }
         Change::ResourceStopped(name) => format!("{name} stops"),
         Change::Request(_, Request::Storage(resource, op)) => {
             format!("{resource} uses storage: {op:?}")
@@ -125,5 +128,6 @@ pub(super) fn describe(change: &Change) -> String {
                 request.method, request.url, request.headers
             )
         }
+        other => format!("{other:?}"),
     }
 }

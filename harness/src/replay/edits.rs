@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use whipcord_resources::{Resource, Severity, read_text};
-use whipcord_scripting::recording::Record;
-use whipcord_scripting::{Found, Input, Lookup};
+use whipcord_resources::{LoadedResource, Severity, read_text};
+use whipcord_scripting_boundary::recording::Record;
+use whipcord_scripting_boundary::{Found, Input, Lookup};
 
 use crate::Subject;
 
-/// The recorded resources whose server side now differs from the last recorded version, as they are now. They are
-/// looked for in `server`, or else where they were. One that is gone is left as recorded; one that is broken is an error.
-pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<Resource>, String> {
+/// Finds the recorded resources whose server side differs from the last recorded version, and returns them as they are
+/// now. It looks in `server`, or else where they were. A resource that is gone is left as recorded, and one that is
+/// broken is an error.
+pub fn find_edits(recording: &Path, server: Option<&Path>) -> Result<Vec<LoadedResource>, String> {
     let (mut recorded, mut modules) = (BTreeMap::new(), HashMap::new());
     for record in super::open(recording)
         .map_err(|error| format!("{}: {error}", recording.display()))?
@@ -50,7 +51,7 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
     for old in recorded.values() {
         let has_it = |subject: &Subject| {
             subject
-                .scan
+                .loaded
                 .resources
                 .iter()
                 .any(|resource| resource.dir == old.dir)
@@ -58,10 +59,10 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
         if server.is_none() && !subject.as_ref().is_some_and(has_it) {
             subject = Subject::open(&old.dir).ok();
         }
-        let Some(Subject { scan, .. }) = &subject else {
+        let Some(Subject { loaded, .. }) = &subject else {
             continue;
         };
-        let Some(new) = scan
+        let Some(new) = loaded
             .resources
             .iter()
             .find(|resource| resource.name == old.name)
@@ -71,7 +72,8 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
                     && (problem.resource.as_ref() == Some(&old.name)
                         || problem.file.starts_with(&old.dir))
             };
-            scan.problems
+            loaded
+                .problems
                 .iter()
                 .find(is_its)
                 .map_or(Ok(()), |problem| {
@@ -85,12 +87,13 @@ pub fn edited_resources(recording: &Path, server: Option<&Path>) -> Result<Vec<R
         let differs = |((_, path), text): (&(String, String), &Option<String>)| {
             text.is_none() || read_text(&new.dir.join(path)).ok() != *text
         };
-        let server_side = |resource: &Resource| {
+        let server_side = |resource: &LoadedResource| {
             (
                 resource.server.clone(),
                 resource.exports.clone(),
                 resource.requires.clone(),
                 resource.error_behavior,
+                resource.edition,
             )
         };
         if server_side(new) != server_side(old) || own_modules.any(differs) {

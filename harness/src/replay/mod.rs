@@ -1,8 +1,8 @@
 //! `whipcord replay`: runs a recording's inputs again, with no network and no writes, and compares what comes out.
 
-mod bridge;
 mod difference;
 mod edits;
+mod renumber;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -11,13 +11,16 @@ use std::io::BufReader;
 use std::path::Path;
 use std::rc::Rc;
 
-use whipcord_resources::Resource;
-use whipcord_scripting::recording::{ReadError, Reader, Record};
-use whipcord_scripting::{Change, Input, LogLine, ScriptHost, Tick};
+use whipcord_resources::LoadedResource;
+use whipcord_scripting::ScriptHost;
+use whipcord_scripting_boundary::recording::{ReadError, Reader, Record};
+use whipcord_scripting_boundary::{Change, Input, LogLine, Tick, v1};
 
-use self::bridge::Bridge;
 pub use self::difference::Difference;
-pub use self::edits::edited_resources;
+pub use self::edits::find_edits;
+use self::renumber::Renumberer;
+#[allow(deprecated)]
+pub use crate::compat::{edited_resources, replay};
 use crate::journal::Journal;
 
 /// How a replay went.
@@ -44,12 +47,12 @@ fn open(path: &Path) -> Result<Reader<BufReader<File>>, ReadError> {
 }
 
 /// Replays a recording, with `edited` in the place of the resources of their names. `print` gets each line with its time.
-pub fn replay(
+pub fn run(
     path: &Path,
-    edited: &[Resource],
+    edited: &[LoadedResource],
     mut print: impl FnMut(f64, &LogLine),
 ) -> Result<Summary, ReadError> {
-    let edited: HashMap<&str, &Resource> = edited
+    let edited: HashMap<&str, &LoadedResource> = edited
         .iter()
         .map(|resource| (resource.name.as_str(), resource))
         .collect();
@@ -57,9 +60,11 @@ pub fn replay(
         Summary::default(),
         Rc::new(RefCell::new(Journal::default())),
     );
-    let (mut host, mut bridge) = (None, Bridge::default());
+    let (mut host, mut renumberer) = (None, Renumberer::default());
     let (mut tick, mut recorded_lines): (Option<Tick>, _) = (None, Vec::new());
-    for record in open(path)? {
+    let (reader, mut downgrader) = (open(path)?, v1::Downgrader::default());
+    let is_version_1 = reader.version() == 1;
+    for record in reader {
         match record {
             Err(error) => summary.ended_early = Some(error),
             Ok(Record::Start(start)) => {
@@ -70,7 +75,7 @@ pub fn replay(
                 });
                 let new = host.insert(new.map_err(std::io::Error::other)?);
                 new.read_only_for(edited.keys().map(|&name| name.to_owned()).collect());
-                bridge = Bridge::default();
+                (renumberer, downgrader) = Default::default();
             }
             Ok(Record::Tick(next)) => (tick, recorded_lines) = (Some(next), Vec::new()),
             Ok(Record::Read(lookup, found)) => {
@@ -86,12 +91,17 @@ pub fn replay(
                         for resource in resources {
                             edited
                                 .get(resource.name.as_str())
-                                .inspect(|new| *resource = Resource::clone(new));
+                                .inspect(|new| *resource = LoadedResource::clone(new));
                         }
                     }
                 }
-                let (now, replayed) = (tick.now, host.tick(bridge.adapt(tick)).changes);
-                bridge.note(&recorded, &replayed);
+                let now = tick.now;
+                let mut replayed = host.run_tick(renumberer.adapt(tick)).changes;
+                if is_version_1 {
+                    // Only what version 1 could record is compared, in the form that it recorded it.
+                    replayed = v1::upgrade_changes(downgrader.changes(replayed));
+                }
+                renumberer.note(&recorded, &replayed);
                 let Journal { lines, .. } = journal.take();
                 lines.iter().for_each(|line| print(now, line));
                 summary.compare(
@@ -100,6 +110,7 @@ pub fn replay(
                     [std::mem::take(&mut recorded_lines), lines],
                 );
             }
+            Ok(other) => debug_assert!(false, "replay has no arm for {other:?}"),
         }
     }
     summary.unfinished.extend(tick.map(|tick| tick.now));

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use whipcord_client_sync::{Effect, Scene};
-use whipcord_scripting::LogLine;
+use whipcord_scripting_boundary::LogLine;
 
 pub use self::discover::{TestFile, discover};
 use self::run::Run;

@@ -1,7 +1,7 @@
 //! One test, from starting its server to its verdict.
 
-use whipcord_resources::{ErrorBehavior, Resource, Script, Scripts, read_text};
-use whipcord_scripting::{Fault, ForRunner, Input, Level, LogLine, TestInput};
+use whipcord_resources::{ErrorBehavior, LoadedResource, Resource, Script, Scripts, read_text};
+use whipcord_scripting_boundary::{Fault, ForRunner, Input, Level, LogLine, TestInput};
 
 use super::{Options, TestFile};
 use crate::{ClientId, Finding, Harness, Subject};
@@ -19,7 +19,7 @@ pub(super) struct Run<'a> {
     pub(super) options: &'a Options,
     pub(super) clients: Vec<ClientId>,
     /// The server's resources, and the test file.
-    resources: Vec<Resource>,
+    resources: Vec<LoadedResource>,
     /// Each test's name and place.
     declared: Vec<(String, Option<String>)>,
     /// The errors that the test expects, and whether each has come.
@@ -63,7 +63,7 @@ impl<'a> Run<'a> {
             .resources
             .iter()
             .cloned()
-            .chain([own.clone()])
+            .chain([own.clone().into()])
             .collect();
         let mut run = Self {
             harness,
@@ -79,7 +79,7 @@ impl<'a> Run<'a> {
             .as_ref()
             .map_or(OWN_NAME, |resource| &resource.name);
         run.harness
-            .input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
+            .send_input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
         run.check_errors()?;
         while let Some(ForRunner::Declared(name, place)) = run.harness.for_runner.pop_front() {
             run.declared.push((name, place));
@@ -108,7 +108,8 @@ impl<'a> Run<'a> {
             message,
             trace: Vec::from_iter(place.clone()),
         };
-        self.harness.input(Input::Test(TestInput::Begin(index)));
+        self.harness
+            .send_input(Input::Test(TestInput::Begin(index)));
         let mut idle_since = self.harness.now();
         let fault = loop {
             let message = self.harness.for_runner.pop_front();
@@ -123,7 +124,8 @@ impl<'a> Run<'a> {
             match message {
                 Some(ForRunner::Step(step)) => {
                     let answer = self.perform(step).map(|json| json.to_string());
-                    self.harness.input(Input::Test(TestInput::Answer(answer)));
+                    self.harness
+                        .send_input(Input::Test(TestInput::Answer(answer)));
                     idle_since = self.harness.now();
                 }
                 Some(ForRunner::Ended(Some(fault))) => {

@@ -4,11 +4,11 @@ use glam::DVec3;
 use serde_json::{Value as Json, json};
 use whipcord_client_sync::Event;
 use whipcord_client_sync::scripts::ScriptEvent;
-use whipcord_protocol::{ClientMessage, Hello};
-use whipcord_scripting::{ClientStep, Command, TestLink, TestStep};
+use whipcord_protocol::{Hello, ToServer};
+use whipcord_scripting_boundary::{ClientStep, Command, TestLink, TestStep};
 
 use super::run::Run;
-use crate::{ClientId, Link};
+use crate::{ClientId, LinkConditions};
 
 const FRAMES_A_SECOND: f64 = 60.0;
 
@@ -52,7 +52,7 @@ impl Run<'_> {
                         .map(|known| known.name.as_str());
                     return Err(format!(
                         "there is no resource named {name}{}",
-                        whipcord_protocol::suggestion(name, known)
+                        whipcord_scripting_values::suggestion(name, known)
                     ));
                 }
                 self.harness.command(command);
@@ -70,10 +70,10 @@ impl Run<'_> {
         token: Option<String>,
     ) -> Result<Json, String> {
         let link = match link {
-            TestLink::Loopback => Link::LOOPBACK,
-            TestLink::Good => Link::GOOD,
-            TestLink::Average => Link::AVERAGE,
-            TestLink::Poor => Link::POOR,
+            TestLink::Loopback => LinkConditions::LOOPBACK,
+            TestLink::Good => LinkConditions::GOOD,
+            TestLink::Average => LinkConditions::AVERAGE,
+            TestLink::Poor => LinkConditions::POOR,
         };
         let mut hello = Hello::new(&nickname);
         hello.join_token = token;
@@ -105,12 +105,12 @@ impl Run<'_> {
         }
         let mut send = |message| {
             harness
-                .act(client, |session, _| session.send(&message))
+                .act(client, |session, _| session.send_message(message))
                 .map_err(|error| error.to_string())
         };
         match step {
-            ClientStep::Say(text) => send(ClientMessage::Chat(text))?,
-            ClientStep::Emit(name, payload) => send(ClientMessage::Event(name, payload))?,
+            ClientStep::Say(text) => send(ToServer::Chat(text))?,
+            ClientStep::Emit(name, payload) => send(ToServer::Event(name, payload))?,
             ClientStep::Walk(velocity) => {
                 harness.act(client, |session, now| session.walk(now, velocity))
             }
@@ -167,9 +167,9 @@ impl Run<'_> {
     }
 
     fn view(&mut self, client: ClientId) -> Json {
-        let (mut view, visit) = (self.frame(client), self.harness.client(client));
+        let (mut view, simulated) = (self.frame(client), self.harness.client(client));
         let (mut notifications, mut camera) = (Vec::new(), Json::Null);
-        for event in &visit.script_events {
+        for event in &simulated.script_events {
             match event {
                 ScriptEvent::Notification(text) => notifications.push(text.clone()),
                 ScriptEvent::Camera(set) => {
@@ -180,14 +180,14 @@ impl Run<'_> {
                 _ => {}
             }
         }
-        let events = visit.events.iter().filter_map(|event| match event {
+        let events = simulated.events.iter().filter_map(|event| match event {
             Event::Script { name, payload } => Some(json!({ "name": name, "payload": payload })),
             _ => None,
         });
         (view["chat"], view["events"], view["closed"]) = (
-            visit.chat().into(),
+            simulated.chat().into(),
             events.collect(),
-            visit.session.closed().into(),
+            simulated.session.closed().into(),
         );
         (view["notifications"], view["camera"]) = (notifications.into(), camera);
         view

@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use glam::DVec2;
-use whipcord_harness::{Harness, Link};
+use whipcord_harness::{Harness, LinkConditions};
 
 struct Counting;
 
@@ -45,7 +45,7 @@ fn posing_and_simulating_a_crowd_allocates_nothing() {
         });";
     let mut harness = Harness::from_files(&[("resources/crowd/server.js", script)], 1).unwrap();
     let clients: Vec<_> = (0..12)
-        .map(|index| harness.join(&format!("p{index}"), Link::LOOPBACK))
+        .map(|index| harness.join(&format!("p{index}"), LinkConditions::LOOPBACK))
         .collect();
     harness.act(clients[1], |session, now| {
         session.walk(now, DVec2::new(0.0, 0.01))

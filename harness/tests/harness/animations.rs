@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde_json::json;
-use whipcord_harness::{ClientId, Link};
+use whipcord_harness::{ClientId, LinkConditions};
 
 use crate::stage::{Stage, assert_close, assert_near, vector};
 
@@ -126,7 +126,7 @@ fn effects(stage: &mut Stage, client: ClientId, frames: u32, seconds: f64) -> Ve
 fn events_fire_on_clients_each_time_whatever_the_frame_rate_and_the_delay() {
     for frames in [5, 45, 1000] {
         let mut stage = Stage::new();
-        let (_a, b) = (stage.enter("a"), stage.join("b", Link::AVERAGE));
+        let (_a, b) = (stage.enter("a"), stage.join("b", LinkConditions::AVERAGE));
         stage.scene(b);
         stage.js(&format!("{EVENTS} named('a').playAnimation('x')"));
         assert_eq!(
@@ -185,7 +185,7 @@ fn props_are_held_while_an_animation_plays_and_follow_their_joint() {
         stage
             .scene(a)
             .props()
-            .map(|prop| prop.state.model.clone())
+            .map(|prop| prop.model().to_owned())
             .collect::<Vec<_>>()
     };
     stage.js("Animations.define('x', hold({ RightArm: [90, 0, 0] })); named('a').playAnimation('x', { props: [{ model: 'cup', position: { x: 0, y: 0, z: -0.1 } }, { model: 'loaf', hand: 'left' }] })");

@@ -1,9 +1,9 @@
 //! Players arriving, being judged, and leaving.
 
 use serde_json::json;
-use whipcord_harness::{ClientId, Link};
+use whipcord_harness::{ClientId, LinkConditions};
 use whipcord_protocol::Hello;
-use whipcord_scripting::Command;
+use whipcord_scripting_boundary::Command;
 
 use crate::stage::{Language, Stage};
 
@@ -16,7 +16,7 @@ fn knock(stage: &mut Stage, nickname: &str, token: Option<&str>) -> ClientId {
             join_token: token.map(String::from),
             password: None,
         },
-        Link::LOOPBACK,
+        LinkConditions::LOOPBACK,
     );
     stage.advance(0.2);
     client
@@ -153,7 +153,8 @@ fn a_full_server_and_a_bad_nickname_are_told_why() {
             Some("a nickname must be 1 to 32 characters, with no control characters")
         );
     }
-    let racing = ["a", "b", "c"].map(|name| stage.connect(Hello::new(name), Link::LOOPBACK));
+    let racing =
+        ["a", "b", "c"].map(|name| stage.connect(Hello::new(name), LinkConditions::LOOPBACK));
     stage.advance(0.2);
     assert_eq!(
         racing.map(|client| refusal(&stage, client)),
@@ -187,15 +188,15 @@ fn a_connection_that_never_says_hello_or_talks_nonsense_is_closed() {
     let mut stage = Stage::new();
     let quiet = stage.connect(
         Hello::new("a"),
-        Link {
+        LinkConditions {
             delay: 11.0,
-            ..Link::LOOPBACK
+            ..LinkConditions::LOOPBACK
         },
     );
     let confused = stage.enter("b");
     stage
         .act(confused, |session, _| {
-            session.send(&whipcord_protocol::ClientMessage::Loaded)
+            session.send_message(whipcord_protocol::ToServer::Loaded)
         })
         .unwrap();
     stage.advance(22.0);

@@ -1,8 +1,8 @@
 //! Scripts on clients.
 
 use whipcord_client_sync::scripts::{ScriptEvent, ThirdPerson};
-use whipcord_harness::{ClientId, Link};
-use whipcord_scripting::Command;
+use whipcord_harness::{ClientId, LinkConditions};
+use whipcord_scripting_boundary::Command;
 
 use crate::stage::{Language, Stage};
 
@@ -166,7 +166,7 @@ fn events_sent_before_a_clients_scripts_run_reach_them_on_joining_and_after_a_re
         kcds.core.Events.fromClient('all', (player, count) => console.log(player.nickname, count));";
     for language in Language::BOTH {
         let mut stage = with_client(language, source, &[("resources/ui/server.js", server)]);
-        let a = stage.join("a", Link::POOR);
+        let a = stage.join("a", LinkConditions::POOR);
         stage.advance(5.0);
         assert_eq!(printed(&mut stage), ["[ui] a 512"]);
         stage.client_mut(a).is_loading = true;

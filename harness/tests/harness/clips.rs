@@ -2,9 +2,9 @@
 
 use glam::DVec2;
 use serde_json::json;
-use whipcord_harness::{Harness, Link, scratch_server};
+use whipcord_harness::{Harness, LinkConditions, scratch_server};
 use whipcord_retarget::figure::Figure;
-use whipcord_scripting::Command;
+use whipcord_scripting_boundary::Command;
 
 use crate::stage::{Language, Stage, assert_near};
 
@@ -115,7 +115,7 @@ fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
 
     let (harness, _folder) = serve(r#"{ "idle": "Idle", "walk": "Walk" }"#);
     let mut harness = harness.unwrap();
-    let a = harness.join("a", Link::LOOPBACK);
+    let a = harness.join("a", LinkConditions::LOOPBACK);
     let forward = |harness: &mut Harness, [from, to]: [&str; 2]| {
         let scene = harness.scene(a);
         let limb = scene.joint(scene.own_id(), to).unwrap().position

@@ -1,6 +1,6 @@
 //! Everyone is in step with the server's clock. These run in virtual time, so they measure no machine.
 
-use whipcord_harness::{ClientId, Link};
+use whipcord_harness::{ClientId, LinkConditions};
 use whipcord_protocol::Hello;
 
 use crate::stage::Stage;
@@ -15,7 +15,7 @@ fn percentile_99(mut errors: Vec<f64>) -> f64 {
 }
 
 /// How far apart two clients show one animation: one on loopback, and one on `link` who joins 10 s later.
-fn disagreements(link: Link, seed: u64) -> Vec<f64> {
+fn disagreements(link: LinkConditions, seed: u64) -> Vec<f64> {
     let mut stage = Stage::with(&[], seed);
     let near = stage.enter("near");
     stage.js("Animations.define('x', { keys: [{ time: 0, pose: {} }, { time: 60, pose: {} }] }); named('near').playAnimation('x')");
@@ -34,8 +34,8 @@ fn disagreements(link: Link, seed: u64) -> Vec<f64> {
 #[test]
 fn two_clients_show_the_same_moment_of_an_animation() {
     for (name, link, limit) in [
-        ("average", Link::AVERAGE, 0.005),
-        ("poor", Link::POOR, 0.015),
+        ("average", LinkConditions::AVERAGE, 0.005),
+        ("poor", LinkConditions::POOR, 0.015),
     ] {
         let worst = percentile_99((0..40).flat_map(|seed| disagreements(link, seed)).collect());
         println!("{name}: {:.2} ms at the 99th percentile", worst * 1000.0);
@@ -47,7 +47,7 @@ fn two_clients_show_the_same_moment_of_an_animation() {
 fn clocks_100_ppm_apart_do_not_drift_in_an_hour_and_never_step_back() {
     for drift in [100e-6, -100e-6] {
         let mut stage = Stage::new();
-        let client = stage.connect(Hello::new("a"), Link::AVERAGE);
+        let client = stage.connect(Hello::new("a"), LinkConditions::AVERAGE);
         stage.client_mut(client).drift = drift;
         stage.advance(5.0);
         let (mut last, mut errors) = (0.0, Vec::new());
@@ -76,10 +76,10 @@ fn clocks_100_ppm_apart_do_not_drift_in_an_hour_and_never_step_back() {
 fn the_estimate_never_steps_back_while_it_settles_or_when_the_route_changes() {
     for seed in 0..10 {
         let mut stage = Stage::with(&[], seed);
-        let (client, mut last) = (stage.connect(Hello::new("a"), Link::POOR), 0.0);
+        let (client, mut last) = (stage.connect(Hello::new("a"), LinkConditions::POOR), 0.0);
         for step in 0..8000 {
             if step == 4000 {
-                stage.client_mut(client).link = Link::GOOD;
+                stage.client_mut(client).link = LinkConditions::GOOD;
             }
             stage.advance(0.002);
             let time = estimate(&mut stage, client);

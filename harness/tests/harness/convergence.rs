@@ -1,14 +1,17 @@
 //! After random calls, joins, leaves and restarts on the poor link, every replica equals the server's state.
+//!
+//! This reads both sides through the released accessors, which have to keep up with every change.
+#![allow(deprecated)]
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::DVec2;
 use serde_json::json;
-use whipcord_harness::{ClientId, Link};
+use whipcord_harness::{ClientId, LinkConditions};
 use whipcord_protocol::Hello;
 use whipcord_protocol::read::physical_prop_value;
-use whipcord_scripting::Command;
+use whipcord_scripting_boundary::Command;
 
 use crate::stage::{Language, Stage};
 
@@ -105,7 +108,7 @@ fn play(seed: u64) {
     for step in 0..250 {
         match (random.u8(..100), random.choice(clients.clone())) {
             (0..6, _) | (_, None) => {
-                clients.push(stage.connect(Hello::new(format!("p{step}")), Link::POOR))
+                clients.push(stage.connect(Hello::new(format!("p{step}")), LinkConditions::POOR))
             }
             (6..9, Some(client)) => {
                 stage.leave(client);
@@ -129,7 +132,7 @@ fn play(seed: u64) {
             random.f64() * 0.25
         });
     }
-    clients.push(stage.join("late", Link::POOR));
+    clients.push(stage.join("late", LinkConditions::POOR));
     clients
         .iter()
         .for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::ZERO)));

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, DVec3};
 use whipcord_client_sync::Session;
-use whipcord_harness::{ClientId, Link};
+use whipcord_harness::{ClientId, LinkConditions};
 use whipcord_protocol::Hello;
 
-use crate::stage::{Stage, assert_near};
+use crate::stage::{Props, Stage, assert_near};
 
 /// Players on a line half a metre apart, who all walk across it.
 fn parade(count: usize, settings: &str) -> (Stage, Vec<ClientId>) {
@@ -18,7 +18,7 @@ fn parade(count: usize, settings: &str) -> (Stage, Vec<ClientId>) {
     );
     stage.js("Events.on('playerSpawning', (p) => p.spawn({ x: p.id / 2, y: 0, z: 0 })); 0");
     let clients: Vec<_> = (0..count)
-        .map(|index| stage.connect(Hello::new(format!("p{index}")), Link::LOOPBACK))
+        .map(|index| stage.connect(Hello::new(format!("p{index}")), LinkConditions::LOOPBACK))
         .collect();
     stage.advance(0.51);
     clients
@@ -30,10 +30,9 @@ fn parade(count: usize, settings: &str) -> (Stage, Vec<ClientId>) {
 fn updates(stage: &Stage, client: ClientId) -> Vec<u64> {
     let replica = stage.client(client).replica();
     replica
-        .players()
-        .keys()
+        .movers()
         .skip(1)
-        .map(|&id| replica.updates(id).unwrap())
+        .map(|(id, _)| replica.updates(id).unwrap())
         .collect()
 }
 
@@ -99,7 +98,8 @@ fn a_crowd_served_by_several_threads_ends_where_everyone_stopped() {
         .for_each(|&client| stage.act(client, |session, now| session.walk(now, DVec2::ZERO)));
     stage.advance(0.5);
     for (index, &client) in clients.iter().enumerate() {
-        let players = stage.client(client).replica().players();
+        let players: std::collections::BTreeMap<_, _> =
+            stage.client(client).replica().movers().collect();
         assert!(
             players
                 .keys()
@@ -124,7 +124,10 @@ fn a_crowd_served_by_several_threads_ends_where_everyone_stopped() {
 fn a_slot_that_passes_to_a_newcomer_takes_no_movement_with_it() {
     for seed in 0..10 {
         let mut stage = Stage::with(&[], seed);
-        let (watcher, leaver) = (stage.join("watcher", Link::POOR), stage.enter("leaver"));
+        let (watcher, leaver) = (
+            stage.join("watcher", LinkConditions::POOR),
+            stage.enter("leaver"),
+        );
         stage.act(leaver, |session, now| session.walk(now, DVec2::X * 5.0));
         stage.advance(2.0);
         stage.leave(leaver);
@@ -153,7 +156,7 @@ fn a_first_snapshot_and_the_removal_of_15000_props_are_spread_over_sends() {
         crate::stage::Language::Lua,
         "for n = 1, 15000 do Prop.spawn('box', { x = n % 100, y = n // 200, z = 0 }) end",
     );
-    let a = stage.connect(Hello::new("a"), Link::LOOPBACK);
+    let a = stage.connect(Hello::new("a"), LinkConditions::LOOPBACK);
     // Off the beat, so that each step below holds exactly one send.
     stage.advance(0.01);
     let sends_until = |stage: &mut Stage, count: usize| {
@@ -162,7 +165,7 @@ fn a_first_snapshot_and_the_removal_of_15000_props_are_spread_over_sends() {
             .client(a)
             .session
             .replica()
-            .is_none_or(|replica| replica.props().len() != count)
+            .is_none_or(|replica| replica.prop_count() != count)
         {
             let before = stage.client(a).bytes_received;
             stage.advance(0.05);
@@ -170,7 +173,7 @@ fn a_first_snapshot_and_the_removal_of_15000_props_are_spread_over_sends() {
             assert!(
                 count == 0
                     || !stage.client(a).session.is_ready()
-                    || stage.client(a).replica().props().len() == count,
+                    || stage.client(a).replica().prop_count() == count,
                 "ready means the whole world"
             );
             sends += 1;
@@ -201,21 +204,24 @@ fn a_walker_among_changing_props_has_all_that_are_near_and_none_that_are_far() {
             stage.advance(0.25);
             let (at, seen) = (
                 stage.seen(a, a).stance.position,
-                stage.client(a).replica().props(),
+                stage.client(a).replica().prop_map(),
             );
             assert!(
                 stage
                     .hub
-                    .props()
-                    .all(|(id, prop)| seen.get(&id) == Some(prop)
-                        || prop.position.distance(at) > 30.0 && !seen.contains_key(&id)),
+                    .prop_map()
+                    .into_iter()
+                    .all(|(id, prop)| seen.get(&id) == Some(&prop)
+                        || crate::stage::position(prop).distance(at) > 30.0
+                            && !seen.contains_key(&id)),
                 "seed {seed}"
             );
             assert!(
-                seen.values().all(|prop| prop.position.distance(at) <= 55.0)
+                seen.values()
+                    .all(|prop| crate::stage::position(prop).distance(at) <= 55.0)
                     && seen
                         .keys()
-                        .all(|id| stage.hub.props().any(|(other, _)| other == *id)),
+                        .all(|id| stage.hub.entities().any(|(other, _)| other == *id)),
                 "seed {seed}"
             );
         }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use whipcord_harness::{Harness, Link};
+use whipcord_harness::{Harness, LinkConditions};
 use whipcord_motion::{LashSource, PropKind};
-use whipcord_protocol::ClientMessage;
-use whipcord_scripting::{Command, Level};
+use whipcord_protocol::ToServer;
+use whipcord_scripting_boundary::{Command, Level};
 
 fn open(name: &str) -> Harness {
     let harness = Harness::open(
@@ -31,7 +31,7 @@ fn assert_quiet(harness: &mut Harness) {
 #[test]
 fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_props() {
     let mut harness = open("showcase");
-    let watcher = ["a", "b", "c"].map(|name| harness.join(name, Link::GOOD))[2];
+    let watcher = ["a", "b", "c"].map(|name| harness.join(name, LinkConditions::GOOD))[2];
     let held: Vec<_> = harness
         .scene(watcher)
         .players()
@@ -92,13 +92,13 @@ fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_pro
 fn the_duel_scores_hits_on_the_server_and_saves_wins() {
     let mut harness = open("duel");
     let (ada, bo) = (
-        harness.join("Ada", Link::AVERAGE),
-        harness.join("Bo", Link::AVERAGE),
+        harness.join("Ada", LinkConditions::AVERAGE),
+        harness.join("Bo", LinkConditions::AVERAGE),
     );
     let say = |harness: &mut Harness, client, text: &str| {
         harness
             .act(client, |session, _| {
-                session.send(&ClientMessage::Chat(text.into()))
+                session.send_message(ToServer::Chat(text.into()))
             })
             .unwrap();
         harness.advance(1.5);

@@ -68,9 +68,12 @@ fn a_player_has_at_most_16_layers_and_stopped_ones_make_room_at_once() {
     assert_eq!(
         (
             stage.client(a).session.closed(),
-            stage.client(a).replica().players()[&1]
-                .state
-                .performance
+            stage
+                .client(a)
+                .replica()
+                .entity(1)
+                .unwrap()
+                .animation()
                 .layers
                 .len()
         ),

@@ -1,11 +1,11 @@
 //! Resources starting, failing, restarting and stopping.
 
 use serde_json::json;
+use whipcord_entities::Lock;
 use whipcord_motion::AnimationState;
-use whipcord_protocol::Lock;
-use whipcord_scripting::Command;
+use whipcord_scripting_boundary::Command;
 
-use crate::stage::{Language, Stage, assert_near};
+use crate::stage::{Language, Props, Stage, assert_near};
 
 const EVERYTHING: [(&str, &str); 2] = [
     ("resources/all/server.js", include_str!("everything.js")),
@@ -33,7 +33,7 @@ fn stopping_or_losing_a_resource_leaves_nothing_on_the_server_or_on_any_client()
         stage.advance(1.0);
         assert_eq!(
             (
-                stage.client(a).replica().props().len(),
+                stage.client(a).replica().prop_count(),
                 stage.client(a).replica().library().len()
             ),
             (6, 3)
@@ -48,18 +48,18 @@ fn stopping_or_losing_a_resource_leaves_nothing_on_the_server_or_on_any_client()
         let (late, events) = (stage.enter("late"), stage.client(a).events.len());
         stage.advance(2.0);
         for replica in [a, late].map(|client| stage.client(client).replica()) {
-            let player = &replica.players().values().next().unwrap().state;
+            let player = replica.movers().next().unwrap().1;
             assert_eq!(
                 (
-                    &player.performance,
-                    player.values.len(),
-                    player.placement.lock
+                    player.animation(),
+                    player.state.len(),
+                    player.place.streamed().unwrap().lock
                 ),
                 (&AnimationState::default(), 0, Lock::Free)
             );
             assert_eq!(
                 (
-                    replica.props().len(),
+                    replica.prop_count(),
                     replica.library().len(),
                     replica.resources().len()
                 ),
@@ -108,7 +108,7 @@ fn a_full_prop_limit_is_given_back_by_every_stop() {
         for _ in 0..50 {
             assert_eq!(stage.printed(), ["[fill] 40 RangeError"]);
             let client = stage.enter("a");
-            assert_eq!(stage.client(client).replica().props().len(), 40);
+            assert_eq!(stage.client(client).replica().prop_count(), 40);
             stage.leave(client);
             stage.command(Command::Stop("fill".into()));
             stage.command(Command::Start(vec!["fill".into()]));
@@ -301,7 +301,7 @@ fn error_behavior_decides_what_an_error_at_start_in_a_timer_or_in_a_promise_does
             (
                 count("[r] load"),
                 count(&format!("[r] {file}:2: Error: x")),
-                stage.hub.props().count()
+                stage.hub.prop_count()
             ),
             (starts, starts, props),
             "{behavior}: {failure}\n{printed:?}"
@@ -339,9 +339,9 @@ fn start_and_stop_handlers_are_awaited_for_up_to_30_and_10_seconds() {
     assert!(stage.hub.has_started());
     stage.command(Command::Stop("slow".into()));
     stage.advance(9.5);
-    assert_eq!(stage.hub.props().count(), 39, "it still works");
+    assert_eq!(stage.hub.prop_count(), 39, "it still works");
     stage.advance(0.6);
-    assert_eq!(stage.hub.props().count(), 0);
+    assert_eq!(stage.hub.prop_count(), 0);
 }
 
 #[test]

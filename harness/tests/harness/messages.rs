@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 use whipcord_client_sync::Event;
-use whipcord_harness::{ClientId, Link};
-use whipcord_protocol::{ClientMessage, Hello};
-use whipcord_scripting::Command;
+use whipcord_harness::{ClientId, LinkConditions};
+use whipcord_protocol::{Hello, ToServer};
+use whipcord_scripting_boundary::Command;
 
 use crate::stage::{Language, Stage};
 
-fn send(stage: &mut Stage, client: ClientId, message: ClientMessage) {
+fn send(stage: &mut Stage, client: ClientId, message: ToServer) {
     stage
-        .act(client, |session, _| session.send(&message))
+        .act(client, |session, _| session.send_message(message))
         .unwrap();
 }
 
@@ -36,7 +36,7 @@ fn chat_is_relayed_unless_a_resource_says_not_and_commands_never_are() {
     let (a, b) = (stage.enter("a"), stage.enter("b"));
     stage.js("globalThis.heard = []; for (const name of ['playerChat', 'playerCommand']) Events.on(name, (p, ...rest) => heard.push([p.nickname, ...rest]))");
     let say = |stage: &mut Stage, text: &str| {
-        send(stage, a, ClientMessage::Chat(text.into()));
+        send(stage, a, ToServer::Chat(text.into()));
         stage.advance(0.1);
     };
     say(&mut stage, "hi\u{1b}[2J\nthere");
@@ -69,7 +69,7 @@ fn events_go_both_ways_and_to_the_right_clients() {
         send(
             &mut stage,
             a,
-            ClientMessage::Event("ask".into(), r#"{"n":41}"#.into()),
+            ToServer::Event("ask".into(), r#"{"n":41}"#.into()),
         );
         stage.advance(0.2);
         assert_eq!(
@@ -96,7 +96,7 @@ fn a_client_cannot_raise_the_servers_events_or_fill_its_log() {
             send(
                 &mut stage,
                 a,
-                ClientMessage::Event("playerDisconnect".into(), "null".into()),
+                ToServer::Event("playerDisconnect".into(), "null".into()),
             )
         });
         stage.advance(1.0);
@@ -113,13 +113,7 @@ fn a_client_gets_a_burst_of_200_and_then_50_a_second() {
     let a = stage.enter("a");
     stage.js("globalThis.count = 0; Events.fromClient('x', () => count++); 0");
     for expected in [200, 250] {
-        (0..300).for_each(|_| {
-            send(
-                &mut stage,
-                a,
-                ClientMessage::Event("x".into(), "null".into()),
-            )
-        });
+        (0..300).for_each(|_| send(&mut stage, a, ToServer::Event("x".into(), "null".into())));
         stage.advance(1.001);
         assert_eq!(stage.js("count"), expected);
     }
@@ -129,7 +123,7 @@ fn a_client_gets_a_burst_of_200_and_then_50_a_second() {
 fn up_to_512_events_are_held_for_a_client_that_is_still_loading() {
     for language in Language::BOTH {
         let mut stage = Stage::new();
-        let a = stage.connect(Hello::new("a"), Link::LOOPBACK);
+        let a = stage.connect(Hello::new("a"), LinkConditions::LOOPBACK);
         stage.client_mut(a).is_loading = true;
         stage.advance(0.2);
         stage.run(

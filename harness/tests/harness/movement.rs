@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 use whipcord_client_sync::Event;
-use whipcord_harness::{ClientId, Link};
-use whipcord_protocol::{Lock, LookLimits};
+use whipcord_entities::{Lock, LookLimits};
+use whipcord_harness::{ClientId, LinkConditions};
 
 use crate::stage::{Stage, assert_close, assert_near, vector};
 
@@ -16,8 +16,8 @@ fn a_walker_is_shown_moving_evenly_and_rests_exactly_where_they_stopped() {
     for seed in 0..8 {
         let mut stage = Stage::with(&[], seed);
         let (a, b) = (
-            stage.join("a", Link::AVERAGE),
-            stage.join("b", Link::AVERAGE),
+            stage.join("a", LinkConditions::AVERAGE),
+            stage.join("b", LinkConditions::AVERAGE),
         );
         stage.advance(4.0);
         stage.scene(b);
@@ -45,7 +45,7 @@ fn a_walker_is_shown_moving_evenly_and_rests_exactly_where_they_stopped() {
 fn a_teleport_is_not_undone_by_movement_still_in_flight() {
     for seed in 0..8 {
         let mut stage = Stage::with(&[], seed);
-        let (a, b) = (stage.join("a", Link::POOR), stage.enter("b"));
+        let (a, b) = (stage.join("a", LinkConditions::POOR), stage.enter("b"));
         walk(&mut stage, a, 0.0, 1.0);
         stage.advance(2.0);
         stage.js("named('a').teleport({ x: 100, y: 0, z: 0 })");
@@ -111,13 +111,21 @@ fn a_lock_holds_the_place_or_the_heading_too_until_the_animation_ends() {
         ),
     ] {
         let mut stage = Stage::new();
-        let (a, b) = (stage.join("a", Link::AVERAGE), stage.enter("b"));
+        let (a, b) = (stage.join("a", LinkConditions::AVERAGE), stage.enter("b"));
         stage.js(&format!("Animations.define('x', swing(90)); named('a').playAnimation('x', {{ loop: false, hold: false, {options} }})"));
         // The client doesn't know of the lock yet.
         walk(&mut stage, a, 1.0, 0.0);
         stage.advance(1.9);
         assert_eq!(
-            stage.client(a).replica().players()[&1].state.placement.lock,
+            stage
+                .client(a)
+                .replica()
+                .entity(1)
+                .unwrap()
+                .place
+                .streamed()
+                .unwrap()
+                .lock,
             lock
         );
         for client in [a, b] {

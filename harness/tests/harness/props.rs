@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use serde_json::json;
 use whipcord_harness::ClientId;
 
-use crate::stage::{Language, Stage, assert_close};
+use crate::stage::{Language, Props, Stage, assert_close};
 
 fn shown(stage: &mut Stage, client: ClientId) -> (DVec3, DQuat) {
     stage
@@ -60,7 +60,7 @@ fn a_prop_is_shown_only_to_some_or_hidden_from_some() {
             stage.run(language, &format!("box.{call}"));
             stage.advance(0.1);
             assert_eq!(
-                [a, b, c].map(|client| stage.client(client).replica().props().len()),
+                [a, b, c].map(|client| stage.client(client).replica().prop_count()),
                 seen,
                 "{call}"
             );

@@ -1,20 +1,16 @@
 //! What clients have of the world, with the faults that other servers have shipped.
 
 use glam::{DQuat, DVec2, DVec3};
-use whipcord_harness::{ClientId, Link};
-use whipcord_protocol::{PlayerState, PropState};
+use whipcord_entities::Entity;
+use whipcord_harness::{ClientId, LinkConditions};
 
-use crate::stage::{Language, Stage, assert_close, assert_near};
+use crate::stage::{Language, Props, Stage, assert_close, assert_near};
 
-fn world(stage: &Stage, client: ClientId) -> (Vec<PlayerState>, Vec<PropState>) {
+fn world(stage: &Stage, client: ClientId) -> (Vec<Entity>, Vec<Entity>) {
     let replica = stage.client(client).replica();
     (
-        replica
-            .players()
-            .values()
-            .map(|player| player.state.clone())
-            .collect(),
-        replica.props().values().cloned().collect(),
+        replica.movers().map(|(_, player)| player.clone()).collect(),
+        replica.prop_map().into_values().cloned().collect(),
     )
 }
 
@@ -22,7 +18,7 @@ fn models(stage: &mut Stage, client: ClientId) -> Vec<String> {
     stage
         .scene(client)
         .props()
-        .map(|prop| prop.state.model.clone())
+        .map(|prop| prop.model().to_owned())
         .collect()
 }
 
@@ -69,7 +65,7 @@ fn someone_who_joins_reconnects_or_walks_into_view_has_what_the_others_have() {
 fn everyone_ends_on_the_last_of_one_ticks_changes() {
     for language in Language::BOTH {
         let mut stage = Stage::new();
-        let (a, b) = (stage.enter("a"), stage.join("b", Link::POOR));
+        let (a, b) = (stage.enter("a"), stage.join("b", LinkConditions::POOR));
         let started = stage.now();
         stage.run(language, language.pick(
             "{ const p = named('a'); Animations.define('x', swing(10)); Animations.define('y', swing(90)); p.playAnimation('x'); p.playAnimation('y'); p.setAnimationSpeed(0.25);
@@ -86,10 +82,16 @@ fn everyone_ends_on_the_last_of_one_ticks_changes() {
         assert_eq!(models(&mut stage, b), ["cup", "box"]);
         assert!(
             props[0]
+                .place
+                .scripted()
+                .unwrap()
                 .rotation
                 .abs_diff_eq(DQuat::from_rotation_z(90_f64.to_radians()), 1e-12)
         );
-        assert_eq!(props[1].position, DVec3::new(4.0, 5.0, 6.0));
+        assert_eq!(
+            props[1].place.scripted().unwrap().position,
+            DVec3::new(4.0, 5.0, 6.0)
+        );
     }
 }
 
@@ -97,7 +99,7 @@ fn everyone_ends_on_the_last_of_one_ticks_changes() {
 fn a_stopped_loop_is_stopped_for_onlookers_and_latecomers() {
     for language in Language::BOTH {
         let mut stage = Stage::new();
-        let (a, onlooker) = (stage.enter("a"), stage.join("b", Link::AVERAGE));
+        let (a, onlooker) = (stage.enter("a"), stage.join("b", LinkConditions::AVERAGE));
         stage.run(
             language,
             "Animations.define('x', swing(90)); named('a').playAnimation('x'); named('a').setPoseAnimation(swing(40))",
@@ -126,7 +128,7 @@ fn a_stopped_loop_is_stopped_for_onlookers_and_latecomers() {
 fn one_request_plays_an_animation_that_the_client_has_never_seen() {
     for language in Language::BOTH {
         let mut stage = Stage::new();
-        let (a, b) = (stage.enter("a"), stage.join("b", Link::POOR));
+        let (a, b) = (stage.enter("a"), stage.join("b", LinkConditions::POOR));
         stage.run(language, "Animations.define('x', swing(90))");
         stage.advance(2.0);
         assert!(stage.client(b).replica().library().is_empty());
@@ -198,10 +200,7 @@ fn an_attached_prop_goes_and_returns_with_its_holder() {
             }
             stage.leave(a);
             stage.advance(0.1);
-            assert_eq!(
-                (world(&stage, b).1.len(), stage.hub.props().count()),
-                (0, 0)
-            );
+            assert_eq!((world(&stage, b).1.len(), stage.hub.prop_count()), (0, 0));
         }
     }
 }
@@ -244,7 +243,7 @@ fn a_stalled_clients_changes_merge_and_it_catches_up() {
         world(&stage, slow)
             .1
             .iter()
-            .all(|prop| prop.position.x == 60.0)
+            .all(|prop| crate::stage::position(prop).x == 60.0)
     );
     assert!(stage.client(slow).bytes_received * 5 < stage.client(fast).bytes_received);
 }
@@ -256,7 +255,7 @@ fn a_client_that_takes_nothing_is_dropped_and_the_others_play_on() {
     stage.client_mut(stalled).is_stalled = true;
     stage.js("Chat.sendToAll('hello')");
     stage.advance(29.0);
-    assert_eq!(stage.hub.visitors().count(), 2);
+    assert_eq!(stage.hub.players().count(), 2);
     stage.advance(2.0);
     assert_eq!(
         stage.client(stalled).session.closed(),

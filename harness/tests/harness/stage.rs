@@ -1,12 +1,15 @@
 //! A harness with one resource in each language, which run whatever a test gives them.
 
+use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
 use glam::DVec3;
 use serde_json::Value;
-use whipcord_client_sync::PlayerView;
-use whipcord_harness::{ClientId, Harness, Link};
-use whipcord_scripting::{Command, Input, Level};
+use whipcord_client_sync::{PlayerView, Replica};
+use whipcord_entities::{Entity, Id};
+use whipcord_harness::{ClientId, Harness, LinkConditions};
+use whipcord_scripting_boundary::{Command, Input, Level};
+use whipcord_server::Hub;
 
 const JS: &str = r"
 Object.assign(globalThis, kcds.core, kcds.players, kcds.world, kcds.characters, kcds.math);
@@ -89,7 +92,7 @@ impl Stage {
     pub fn run(&mut self, language: Language, source: &str) -> Value {
         self.collect_log();
         let hex: String = source.bytes().map(|byte| format!("%{byte:02x}")).collect();
-        self.input(Input::Command(Command::Console(format!(
+        self.send_input(Input::Command(Command::Console(format!(
             "{} {hex}",
             language.resource()
         ))));
@@ -131,7 +134,7 @@ impl Stage {
     }
 
     pub fn enter(&mut self, nickname: &str) -> ClientId {
-        self.join(nickname, Link::LOOPBACK)
+        self.join(nickname, LinkConditions::LOOPBACK)
     }
 
     pub fn write(&self, path: &str, text: &str) {
@@ -160,6 +163,39 @@ impl Stage {
         let arm = self.joint(by, who, "RightForeArm") - self.joint(by, who, "RightArm");
         arm.y.atan2(-arm.z).to_degrees()
     }
+}
+
+/// Picks the props out of a server's or a client's entities.
+pub trait Props {
+    fn props_by_id(&self) -> impl Iterator<Item = (Id, &Entity)>;
+
+    fn prop_map(&self) -> BTreeMap<Id, &Entity> {
+        self.props_by_id().collect()
+    }
+
+    fn prop_count(&self) -> usize {
+        self.props_by_id().count()
+    }
+}
+
+fn is_prop((_, entity): &(Id, &Entity)) -> bool {
+    entity.place.scripted().is_some()
+}
+
+impl Props for Replica {
+    fn props_by_id(&self) -> impl Iterator<Item = (Id, &Entity)> {
+        self.entities().filter(is_prop)
+    }
+}
+
+impl Props for Hub {
+    fn props_by_id(&self) -> impl Iterator<Item = (Id, &Entity)> {
+        self.entities().filter(is_prop)
+    }
+}
+
+pub fn position(entity: &Entity) -> DVec3 {
+    entity.place.location().unwrap().1
 }
 
 pub fn vector(json: &Value) -> DVec3 {

@@ -1,7 +1,7 @@
 //! `Storage`, on a real SQLite file.
 
 use serde_json::json;
-use whipcord_scripting::{Command, Response, StorageOp};
+use whipcord_scripting_boundary::{Command, Response, StorageOp};
 use whipcord_server::Storage;
 
 use crate::stage::{Language, Stage};

@@ -4,7 +4,7 @@ use whipcord_protocol::{ChatLine, Id, Result, Value, ranges};
 
 use super::table::handle_id;
 use super::{Call, Group};
-use crate::Change;
+use whipcord_scripting_boundary::Change;
 
 pub(super) fn chat() -> Group {
     Group::namespace(

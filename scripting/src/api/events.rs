@@ -3,9 +3,9 @@
 use whipcord_protocol::{Id, Result, ScriptError, Value, quote, ranges};
 
 use super::{Call, Group};
-use crate::Change;
 use crate::host::{Channel, Function, Promise, not_available};
 use crate::run_id::RunId;
+use whipcord_scripting_boundary::Change;
 
 impl<'a> Call<'a> {
     pub(super) fn name(&self, index: usize) -> Result<&'a str> {

@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use whipcord_protocol::{ChatLine, Hello, Id, Lock, Placement, Result, Value};
+use whipcord_entities::{Id, Lock, Placement};
+use whipcord_protocol::{ChatLine, Hello};
+use whipcord_scripting_boundary::{Change, ConnectionId, Origin};
+use whipcord_scripting_values::{Result, Value};
 
 use super::{Channel, Host, Promise};
 use crate::handle::Handle;
 use crate::run_id::RunId;
-use crate::{Change, ConnectionId, Origin};
 
 /// How long `playerConnecting` may keep someone waiting.
 const REVIEW_SECONDS: f64 = 30.0;

@@ -3,12 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, VecDeque};
 
-use whipcord_protocol::{Id, PlayerState, Value};
+use whipcord_entities::Id;
+use whipcord_protocol::PlayerState;
+use whipcord_scripting_boundary::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
+use whipcord_scripting_values::Value;
 
 use super::{Channel, Host};
 use crate::run_id::RunId;
 use crate::world::StateValue;
-use crate::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
 
 /// How many events can wait for a resource that is starting.
 const MAX_HELD_EVENTS: usize = 512;
@@ -91,8 +93,12 @@ impl Host {
     pub(super) fn handle_client_input(&self, input: ClientInput) {
         match input {
             ClientInput::Own(id) => self.client.own_id.set(id),
-            ClientInput::Player(id, Some(state)) => self.update_player(id, *state),
-            ClientInput::Player(id, None) => {
+            ClientInput::Entity(id, entity) => {
+                if let Some(state) = PlayerState::from_entity(&entity) {
+                    self.update_player(id, state)
+                }
+            }
+            ClientInput::Gone(id) => {
                 self.world.borrow_mut().players.remove(id);
                 self.listeners.remove_about(id);
             }
@@ -101,6 +107,7 @@ impl Host {
             ClientInput::Key(key) => {
                 self.dispatch(&Channel::Key(key.to_lowercase()), &[], None);
             }
+            other => debug_assert!(false, "the host has no arm for {other:?}"),
         }
     }
 

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use whipcord_protocol::ScriptError;
 use whipcord_resources::ErrorBehavior;
+use whipcord_scripting_boundary::{Command, Level, Notice};
+use whipcord_scripting_values::ScriptError;
 
 use super::lifecycle::{Next, Waiting};
 use super::plan::{self, Step};
 use super::{Channel, Host, Promise, Run};
-use crate::{Command, Level, Notice};
 
 /// The event that a start or a stop raises, and how many seconds its handlers may take.
 fn event_and_seconds(stopping: bool) -> (&'static str, f64) {

@@ -1,7 +1,7 @@
 //! What the host needs from a script engine, whatever its language.
 
-use whipcord_protocol::{HostValue, Result, ScriptError, Value};
 use whipcord_resources::Script;
+use whipcord_scripting_values::{HostValue, Result, ScriptError, Value};
 
 use crate::handle::ObjectKey;
 

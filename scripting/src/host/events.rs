@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use whipcord_protocol::{Id, Value};
+use whipcord_entities::Id;
+use whipcord_scripting_values::Value;
 
 use super::{Copying, Function, Host, Promise, Returns, Run};
 use crate::run_id::RunId;

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use std::time::SystemTime;
 
 use whipcord_motion::Skeleton;
-use whipcord_protocol::{Result, ScriptError};
 use whipcord_resources::{Language, ModuleFiles, Resource, Script, locate_module, read_text};
+use whipcord_scripting_boundary::{Found, Level, Lookup, Notice, Side};
+use whipcord_scripting_values::{Result, ScriptError};
 
 use super::{Host, Run};
-use crate::{Found, Level, Lookup, Notice, Side};
 
 /// A file's size and the time that it was written.
 type Stamp = Option<(u64, SystemTime)>;
@@ -33,16 +33,6 @@ struct State {
     recorded: HashMap<Lookup, Found>,
     /// A cache, so that a restart retargets only the files that have changed.
     clips: HashMap<PathBuf, (Stamp, Found)>,
-}
-
-impl Lookup {
-    /// The name of the resource that it is about.
-    pub fn resource(&self) -> &str {
-        let (Self::Module { resource, .. }
-        | Self::Text { resource, .. }
-        | Self::Clips { resource, .. }) = self;
-        resource
-    }
 }
 
 fn found<E: ToString>(text: Result<String, E>) -> Found {

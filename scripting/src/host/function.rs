@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{HostValue, Result, Value};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{HostValue, Result, Value};
 
 use super::{Copying, Host, Run};
 use crate::handle::ObjectKey;

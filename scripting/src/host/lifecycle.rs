@@ -5,11 +5,11 @@ use std::cell::{Ref, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
-use whipcord_resources::{ErrorBehavior, Resource};
+use whipcord_resources::{ErrorBehavior, LoadedResource};
+use whipcord_scripting_boundary::Command;
 
 use super::plan::{self, Registry, Step};
 use super::{Promise, Run};
-use crate::Command;
 use crate::run_id::RunId;
 
 /// How long a stop waits for storage calls that nobody awaits, such as a save in `playerDisconnect`.
@@ -59,7 +59,7 @@ impl Lifecycle {
         Ref::map(self.0.borrow(), |state| &state.registry)
     }
 
-    pub(super) fn set_resources(&self, resources: Vec<Resource>) {
+    pub(super) fn set_resources(&self, resources: Vec<LoadedResource>) {
         self.0.borrow_mut().registry.replace(resources);
     }
 

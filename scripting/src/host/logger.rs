@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use whipcord_protocol::{ScriptError, escape_controls};
+use whipcord_entities::text::escape_controls;
+use whipcord_scripting_boundary::{Fault, Level, LogLine, Notice};
+use whipcord_scripting_values::ScriptError;
 
 use super::Run;
-use crate::{Fault, Level, LogLine, Notice};
 
 /// Each warning that is given only once is remembered. Past this many, all are forgotten.
 const MAX_WARNINGS: usize = 1000;

@@ -4,8 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use whipcord_scripting_boundary::heartbeat::Heartbeat;
+
 use super::{Run, Runaway};
-use crate::heartbeat::Heartbeat;
 use crate::memory;
 
 /// A resource may use this many calls' worth of time in one tick.

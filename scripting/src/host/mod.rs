@@ -31,32 +31,22 @@ mod timers;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use serde::{Deserialize, Serialize};
 use whipcord_motion::{Skeleton, SkeletonError};
-use whipcord_protocol::Result;
 use whipcord_resources::Language;
+use whipcord_scripting_boundary::heartbeat::Heartbeat;
+use whipcord_scripting_boundary::{Mode, Notice, Setup};
+use whipcord_scripting_values::Result;
 
 pub(crate) use self::arrivals::JoinRequest;
 pub(crate) use self::engine::{Buffer, Copying, Engine, Returns};
 pub(crate) use self::events::Channel;
 pub(crate) use self::function::{Function, Reference};
 pub(crate) use self::promise::Promise;
-pub use self::reports::table;
 pub(crate) use self::requests::{stored_text, stored_value};
 pub(crate) use self::run::{Run, Runaway, not_available};
 use crate::catalog::AssetCatalog;
-use crate::heartbeat::Heartbeat;
+use crate::memory;
 use crate::world::World;
-use crate::{Notice, Setup, Side, memory};
-
-/// What a host is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mode {
-    /// Which part of the API its scripts get.
-    pub side: Side,
-    /// Whether it gives a [`Notice::Read`] for all that it reads from the disk.
-    pub is_recorded: bool,
-}
 
 /// Makes engines for the host, which knows no language itself.
 pub(crate) trait EngineFactory {

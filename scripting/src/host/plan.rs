@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
-use whipcord_protocol::{quote, suggestion};
-use whipcord_resources::Resource;
+use whipcord_entities::text::quote;
+use whipcord_resources::LoadedResource;
+use whipcord_scripting_values::suggestion;
 
 use super::Run;
 
@@ -22,7 +23,7 @@ pub(super) enum Step {
 #[derive(Default)]
 pub(super) struct Registry {
     /// Dependencies first.
-    resources: Vec<Rc<Resource>>,
+    resources: Vec<Rc<LoadedResource>>,
     by_name: HashMap<String, usize>,
     /// Asked for and not stopped by the owner, though it may have failed.
     wanted: BTreeSet<String>,
@@ -31,7 +32,7 @@ pub(super) struct Registry {
 }
 
 impl Registry {
-    pub(super) fn replace(&mut self, resources: Vec<Resource>) {
+    pub(super) fn replace(&mut self, resources: Vec<LoadedResource>) {
         self.by_name = resources
             .iter()
             .enumerate()
@@ -40,11 +41,11 @@ impl Registry {
         self.resources = resources.into_iter().map(Rc::new).collect();
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Rc<Resource>> {
+    pub(super) fn get(&self, name: &str) -> Option<&Rc<LoadedResource>> {
         self.by_name.get(name).map(|&index| &self.resources[index])
     }
 
-    pub(super) fn all(&self) -> &[Rc<Resource>] {
+    pub(super) fn all(&self) -> &[Rc<LoadedResource>] {
         &self.resources
     }
 
@@ -172,7 +173,7 @@ fn stops(runs: &[Rc<Run>], names: &BTreeSet<String>) -> VecDeque<Step> {
 
 fn with_dependants(
     mut names: BTreeSet<String>,
-    among: Vec<&Rc<Resource>>,
+    among: Vec<&Rc<LoadedResource>>,
     optional_too: bool,
 ) -> BTreeSet<String> {
     loop {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use whipcord_protocol::{HostValue, Result, Value};
+use whipcord_scripting_values::{HostValue, Result, Value};
 
 use super::{Host, Run};
 

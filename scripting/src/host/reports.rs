@@ -1,7 +1,9 @@
 //! The console's `resources` and `profile`, and the figures for metrics.
 
+use whipcord_scripting_boundary::{Level, Notice, ResourceUsage, table};
+
 use super::Host;
-use crate::{Level, Notice, ResourceUsage, memory};
+use crate::memory;
 
 impl Host {
     pub(super) fn list_resources(&self) {
@@ -73,25 +75,4 @@ impl Host {
             ),
         );
     }
-}
-
-/// Rows under headings, in columns as wide as their contents.
-pub fn table(headings: &[&str], mut rows: Vec<Vec<String>>) -> String {
-    rows.insert(0, headings.iter().map(|&heading| heading.into()).collect());
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..headings.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells: String = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, &width)| format!("{cell:width$}  "))
-            .collect();
-        cells.trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_scripting_boundary::{Change, Request, Response, StorageOp};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::{Function, Host, Promise, Returns, Run};
 use crate::run_id::RunId;
-use crate::{Change, Request, Response, StorageOp};
 
 /// The largest value that can be stored, as JSON text.
 const MAX_STORED_BYTES: usize = 1 << 20;

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use whipcord_protocol::{ScriptError, Value};
-use whipcord_resources::{Language, Resource};
+use whipcord_resources::{Language, LoadedResource};
+use whipcord_scripting_values::{ScriptError, Value};
 
 use super::meter::Usage;
 use super::{Engine, Function, Promise};
@@ -23,7 +23,7 @@ pub(crate) enum Runaway {
 
 pub(crate) struct Run {
     pub(crate) id: RunId,
-    pub(crate) resource: Rc<Resource>,
+    pub(crate) resource: Rc<LoadedResource>,
     pub(super) account: Account,
     /// `None` once it has stopped, and for a resource with no server scripts.
     pub(super) engine: RefCell<Option<Rc<dyn Engine>>>,
@@ -48,7 +48,7 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(super) fn new(id: RunId, resource: Rc<Resource>, account: Account, now: f64) -> Self {
+    pub(super) fn new(id: RunId, resource: Rc<LoadedResource>, account: Account, now: f64) -> Self {
         Self {
             id,
             resource,

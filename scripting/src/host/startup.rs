@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use whipcord_protocol::{ClientSide, OnError, Result};
-use whipcord_resources::{ErrorBehavior, Language, Resource, Script};
+use whipcord_protocol::{ClientSide, OnError};
+use whipcord_resources::{ErrorBehavior, Language, LoadedResource, Script};
+use whipcord_scripting_boundary::{Change, Fault, Level, Notice};
+use whipcord_scripting_values::Result;
 
 use super::run::not_available;
 use super::{Host, Run, Runaway};
-use crate::{Change, Fault, Level, Notice};
 
 impl Host {
     pub(super) fn start(&self, name: &str, needs_dependencies: bool) {
@@ -39,17 +40,18 @@ impl Host {
             self.world
                 .borrow_mut()
                 .changes
-                .push(Change::ResourceStarted(
-                    name.to_owned(),
-                    client_side(&run.resource),
-                ));
+                .push(Change::ResourceStarted {
+                    name: name.to_owned(),
+                    client: client_side(&run.resource),
+                    edition: run.resource.edition,
+                });
             self.wait_for(run, false);
         }
         self.meter.finish_start();
     }
 
     /// Runs a resource's scripts. The caller finishes the start.
-    pub(super) fn load(&self, resource: Rc<Resource>) -> Rc<Run> {
+    pub(super) fn load(&self, resource: Rc<LoadedResource>) -> Rc<Run> {
         let run = self.new_run(resource);
         self.running.add(run.clone());
         self.load_clips(&run);
@@ -80,7 +82,7 @@ impl Host {
         run
     }
 
-    fn new_run(&self, resource: Rc<Resource>) -> Rc<Run> {
+    fn new_run(&self, resource: Rc<LoadedResource>) -> Rc<Run> {
         let account = crate::memory::account_for(&resource.name);
         self.logger
             .notify(Notice::Account(account, resource.name.clone()));
@@ -97,7 +99,7 @@ impl Host {
         Ok(())
     }
 
-    pub(crate) fn parse(&self, resource: Resource) -> Vec<Fault> {
+    pub(crate) fn parse(&self, resource: LoadedResource) -> Vec<Fault> {
         let trial = self.new_run(Rc::new(resource));
         self.meter.begin_start();
         let scripts = self
@@ -109,7 +111,7 @@ impl Host {
             self.enter(&trial, "its start", |engine| engine.check(script))
                 .err()
         });
-        let fault = |error: whipcord_protocol::ScriptError| Fault {
+        let fault = |error: whipcord_scripting_values::ScriptError| Fault {
             level: Level::Error,
             resource: trial.name().to_owned(),
             message: error.to_string(),
@@ -245,7 +247,7 @@ impl Host {
     }
 }
 
-fn client_side(resource: &Resource) -> Option<ClientSide> {
+fn client_side(resource: &LoadedResource) -> Option<ClientSide> {
     resource.client.as_ref().map(|scripts| ClientSide {
         is_lua: scripts.language == Language::Lua,
         scripts: scripts

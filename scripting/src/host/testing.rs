@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_scripting_boundary::{Fault, ForRunner, Level, TestInput, TestStep};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::{Function, Host, Promise, Returns, Run};
 use crate::handle::Handle;
 use crate::run_id::RunId;
-use crate::{Fault, ForRunner, Level, TestInput, TestStep};
 
 /// Turns the runner's answer to a step into what the test gets.
 type ReadAnswer = fn(&Host, Value) -> Value;
@@ -108,9 +108,16 @@ impl Host {
     pub(super) fn handle_test_input(&self, input: TestInput) {
         match input {
             TestInput::Load(file, subject) => {
+                // A test file is written for the same edition as the resource that it tests.
+                let edition = self
+                    .running
+                    .get(&subject)
+                    .map_or_else(Default::default, |run| run.resource.edition);
                 // The next number will be its run's, and its scripts may use storage as they load.
                 self.testing.set_file(self.last_number.get() + 1, subject);
-                self.load(Rc::new(*file));
+                self.load(Rc::new(whipcord_resources::LoadedResource::new(
+                    *file, edition,
+                )));
                 self.meter.finish_start();
             }
             TestInput::Begin(index) => self.begin_test(index),

@@ -1,7 +1,8 @@
 //! One tick: time moves on, the inputs are handled in order, and the changes leave as a batch.
 
+use whipcord_scripting_boundary::{Batch, Command, Input, Level, Tick};
+
 use super::{Channel, Host, JoinRequest, arrivals};
-use crate::{Batch, Command, Input, Level, Tick};
 
 impl Host {
     pub(crate) fn tick(&self, tick: Tick) -> Batch {
@@ -20,14 +21,14 @@ impl Host {
 
         let wake_at = self.wake_at();
         let world = &mut *self.world.borrow_mut();
-        Batch {
-            changes: world.take_changes(),
-            last_id: world.last_id,
-            wake_at,
-            busy: self.lifecycle.is_busy(),
-            for_game: self.take_for_game(),
-            for_runner: self.testing.take_messages(),
-        }
+        let mut batch = Batch::default();
+        batch.changes = world.take_changes();
+        batch.last_id = world.last_id;
+        batch.wake_at = wake_at;
+        batch.busy = self.lifecycle.is_busy();
+        batch.for_game = self.take_for_game();
+        batch.for_runner = self.testing.take_messages();
+        batch
     }
 
     /// When the host next has work, even if no input comes.
@@ -130,6 +131,7 @@ impl Host {
             Input::Done(number, result) => self.request_done(number, result),
             Input::Client(input) => self.handle_client_input(input),
             Input::Test(input) => self.handle_test_input(input),
+            other => debug_assert!(false, "the host has no arm for {other:?}"),
         }
     }
 }

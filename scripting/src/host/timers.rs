@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::{Function, Host, Returns, Run};
 use crate::run_id::RunId;

@@ -4,8 +4,8 @@ use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use super::supervisor::{GRACE, POLL};
-use crate::heartbeat::{Heartbeat, OWN};
+use whipcord_scripting_boundary::heartbeat::{self, GRACE, POLL};
+
 use crate::{ScriptHost, memory};
 
 /// A script that can't be interrupted. Its thread is still running, so the program should end.
@@ -22,8 +22,8 @@ pub struct Stuck {
 pub fn run_guarded<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<Result<T, Stuck>> {
-    let heartbeat = Heartbeat::map(&tempfile::tempfile()?)?;
-    let (heartbeat, (done, outcome)) = (OWN.get_or_init(|| heartbeat), mpsc::channel());
+    let heartbeat = heartbeat::install(&tempfile::tempfile()?)?;
+    let (done, outcome) = mpsc::channel();
     let thread = std::thread::Builder::new()
         .name("scripts".into())
         .stack_size(ScriptHost::STACK_BYTES);

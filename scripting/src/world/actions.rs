@@ -1,8 +1,10 @@
 //! `playAnimation`: starting, cross-fading, pausing and ending.
 
+use whipcord_entities::ranges::MAX_ACTIONS;
+use whipcord_entities::{Id, Lock};
 use whipcord_motion::{Action, DefinitionId, Playhead};
-use whipcord_protocol::read::PlayOptions;
-use whipcord_protocol::{Id, Lock, MAX_ACTIONS, PartKey, PropState};
+use whipcord_protocol::{PartKey, PropState};
+use whipcord_scripting_values::read::PlayOptions;
 
 use super::{Player, World};
 use crate::run_id::RunId;

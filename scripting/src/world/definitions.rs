@@ -6,8 +6,8 @@ use std::rc::Rc;
 use glam::DVec2;
 use whipcord_motion::{Animation, Definition, DefinitionId, Library, Playable, Skeleton};
 use whipcord_protocol::definition_id;
+use whipcord_scripting_boundary::Change;
 
-use crate::Change;
 use crate::clips::clip_name;
 use crate::run_id::RunId;
 

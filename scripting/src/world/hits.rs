@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, IVec2};
+use whipcord_entities::Id;
 use whipcord_motion::{Body, Capsule, LashSource, Playing, PropKind, sweep};
-use whipcord_protocol::read::vector_value;
-use whipcord_protocol::{Id, Value};
+use whipcord_scripting_values::Value;
+use whipcord_scripting_values::read::vector_value;
 
 use super::World;
 

@@ -1,10 +1,12 @@
 //! `playLayer`: starting, fading, seeking, keeping in step and stopping.
 
 use glam::DVec2;
+use whipcord_entities::Id;
+use whipcord_entities::ranges::{MAX_LAYERS, MAX_LAYERS_SHOWN};
 use whipcord_motion::{DefinitionId, Easing, Fade, Layer, Playhead, Playing};
-use whipcord_protocol::ranges::MAX_LAYERS;
-use whipcord_protocol::read::LayerOptions;
-use whipcord_protocol::{Id, MAX_LAYERS_SHOWN, PartKey, Result, ScriptError};
+use whipcord_protocol::PartKey;
+use whipcord_scripting_values::read::LayerOptions;
+use whipcord_scripting_values::{Result, ScriptError};
 
 use super::World;
 use crate::run_id::RunId;

@@ -10,8 +10,11 @@ mod props;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use whipcord_entities::Id;
 use whipcord_motion::{Poser, Skeleton};
-use whipcord_protocol::{Id, PartKey, Value};
+use whipcord_protocol::PartKey;
+use whipcord_scripting_boundary::{Change, Scope};
+use whipcord_scripting_values::Value;
 
 pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::layers::LayerRecord;
@@ -19,7 +22,6 @@ pub(crate) use self::players::{Aim, Player, StateValue};
 pub(crate) use self::props::Prop;
 use crate::handle::{HandleMap, ObjectKey};
 use crate::run_id::RunId;
-use crate::{Change, Scope};
 
 /// An event that the host raises once no handler is running.
 #[derive(Debug)]
@@ -152,7 +154,7 @@ impl World {
                     .get(&key)
                     .filter(|value| value.scope != Scope::Server);
                 let owner_only = shown.is_some_and(|value| value.scope == Scope::Owner);
-                changes.push(Change::Value {
+                changes.push(Change::State {
                     id,
                     key,
                     value: shown.map(|value| value.json.clone()),
@@ -166,17 +168,17 @@ impl World {
                 .playing()
                 .filter_map(|playing| playing.definition);
             changes.extend(used.filter_map(|definition| self.definitions.announce(definition)));
-            changes.push(Change::Part(id, player.state.part(&key)));
+            changes.push(Change::Update(id, player.state.part(&key).into()));
         }
-        let props = std::mem::take(&mut self.changed_props).into_iter();
-        changes.extend(props.map(|id| {
-            Change::Prop(
-                id,
-                self.props
-                    .get(id)
-                    .map(|prop| (prop.state.clone(), prop.audience.clone())),
-            )
-        }));
+        for id in std::mem::take(&mut self.changed_props) {
+            match self.props.get(id) {
+                Some(prop) => changes.extend([
+                    Change::Insert(id, Box::new(prop.state.clone().into())),
+                    Change::Audience(id, prop.audience.clone()),
+                ]),
+                None => changes.push(Change::Remove(id)),
+            }
+        }
         let playing = self
             .players
             .iter()

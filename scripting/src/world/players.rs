@@ -4,18 +4,17 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
+use whipcord_entities::{DEFAULT_DIMENSION, Id, Movement, Placement, wrap_degrees};
 use whipcord_motion::{
     Aims, Animation, Definition, DefinitionId, EventCursors, Hand, PhysicalProp, Playhead, Playing,
     Target,
 };
-use whipcord_protocol::{
-    DEFAULT_DIMENSION, Id, Movement, PartKey, Placement, PlayerState, wrap_degrees,
-};
+use whipcord_protocol::{PartKey, PlayerState};
+use whipcord_scripting_boundary::{Change, ConnectionId, Origin, Scope};
 
 use super::World;
 use super::actions::CurrentAction;
 use crate::run_id::RunId;
-use crate::{Change, ConnectionId, Origin, Scope};
 
 const SPAWN_RADIUS: f64 = 10.0;
 const SPAWN_GAP: f64 = 1.5;

@@ -1,8 +1,8 @@
 //! Bodies posed on the server, by the same code that clients run.
 
+use whipcord_entities::Id;
 use whipcord_motion::{Actor, AnimationState, Body, PropPlace, Stage, Stance};
-use whipcord_protocol::Id;
-use whipcord_protocol::read::event_value;
+use whipcord_scripting_values::read::event_value;
 
 use super::{Player, Prop, Raised, World};
 use crate::handle::HandleMap;

@@ -1,9 +1,11 @@
 //! World props, free or attached to a player.
 
-use whipcord_protocol::{Id, PropState, Result, ScriptError, Value};
+use whipcord_entities::Id;
+use whipcord_protocol::PropState;
+use whipcord_scripting_boundary::Audience;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::World;
-use crate::Audience;
 use crate::run_id::RunId;
 
 #[derive(Debug)]

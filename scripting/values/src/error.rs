@@ -53,28 +53,3 @@ impl fmt::Display for ScriptError {
 }
 
 impl std::error::Error for ScriptError {}
-
-/// The known word that `given` is most likely a slip for.
-pub fn nearest_word<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if given.is_empty() || given.len() > 64 {
-        return None;
-    }
-    let given = given.to_lowercase();
-    let distance = |word: &str| {
-        let word = word.to_lowercase();
-        let edits = strsim::damerau_levenshtein(&given, &word);
-        let is_start = given.len().min(word.len()) >= 3
-            && (word.starts_with(&given) || given.starts_with(&word));
-        (edits <= word.len().max(given.len()) / 3 || is_start).then_some(edits)
-    };
-    known
-        .into_iter()
-        .filter_map(|word| Some((distance(word)?, word)))
-        .min_by_key(|&(edits, _)| edits)
-        .map(|(_, word)| word)
-}
-
-/// ` (did you mean …?)` for a near miss, or nothing.
-pub fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest_word(given, known).map_or_else(String::new, |word| format!(" (did you mean {word}?)"))
-}

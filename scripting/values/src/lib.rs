@@ -21,8 +21,9 @@ pub mod read;
 mod value;
 
 pub use budget::{Budget, MAX_BYTES, MAX_PARTS};
-pub use error::{ScriptError, nearest_word, suggestion};
+pub use error::ScriptError;
 pub use value::{Fields, HostValue, Value};
+pub use whipcord_entities::text::{nearest_word, suggestion};
 
 /// The result of a script's call.
 pub type Result<T, E = ScriptError> = std::result::Result<T, E>;

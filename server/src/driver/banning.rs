@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
-use whipcord_protocol::quote;
-use whipcord_scripting::table;
+use whipcord_entities::text::quote;
+use whipcord_scripting_boundary::table;
 
 use super::Driver;
 use crate::bans::{BannedPlayer, identity};
@@ -17,22 +17,22 @@ impl Driver {
                 .change(|list| Ok(list.addresses.insert(ip, reason)))?;
             format!("banned {ip}")
         } else {
-            let visitor = match identity(who) {
+            let player = match identity(who) {
                 Some(identity) => self
                     .hub
-                    .visitors()
-                    .find(|visitor| visitor.identity == identity),
-                None => Some(self.visitor(who)?),
+                    .players()
+                    .find(|player| player.identity == identity),
+                None => Some(self.find_player(who)?),
             };
-            let (key, nickname, advice) = match visitor {
-                Some(visitor) => {
+            let (key, nickname, advice) = match player {
+                Some(player) => {
                     let advice = format!(
                         "; a new key gets round this, and `ban {}` bans the address too",
-                        visitor.ip
+                        player.ip
                     );
                     (
-                        visitor.identity.to_owned(),
-                        visitor.state.nickname.clone(),
+                        player.identity.to_owned(),
+                        player.entity.name().to_owned(),
                         advice,
                     )
                 }
@@ -46,7 +46,7 @@ impl Driver {
             format!("banned {key}{advice}")
         };
         self.hub
-            .disconnect_where(|ip, identity| self.bans.refusal(ip, identity));
+            .close_where(|ip, identity| self.bans.refusal(ip, identity));
         Ok(answer)
     }
 

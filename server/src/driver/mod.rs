@@ -5,14 +5,15 @@ mod orders;
 mod reports;
 
 use std::collections::HashMap;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
-use whipcord_protocol::{FileEntry, SHUTDOWN_REASON};
-use whipcord_resources::Resource;
-use whipcord_scripting::{
+use whipcord_protocol::v1::SHUTDOWN_REASON;
+use whipcord_protocol::{CloseCode, CloseReason, FileEntry};
+use whipcord_resources::LoadedResource;
+use whipcord_scripting_boundary::{
     Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request,
     ResourceUsage, Response, ScriptProcess, Setup,
 };
@@ -21,10 +22,10 @@ use crate::ServeError;
 use crate::bans::Bans;
 use crate::files::FileStore;
 use crate::gate::Gate;
-use crate::hub::{Hub, Output};
+use crate::hub::{Hub, Task};
 use crate::scanner::Finding;
 use crate::storage::StorageThread;
-use crate::transport::{Link, Moves, Traffic};
+use crate::transport::{ConnectionHandle, Moves, Traffic};
 use crate::watching::{Report, Totals};
 
 /// A process that dies this many times running with no resource to blame will never work.
@@ -48,7 +49,7 @@ pub(crate) enum Event {
 
 /// Work on the file store, which is done in order.
 pub(crate) enum FileJob {
-    Publish(Box<Resource>, u64),
+    Publish(Box<LoadedResource>, u64),
     Withdraw(String),
 }
 
@@ -58,7 +59,7 @@ pub(crate) struct Driver {
     pub(crate) events: mpsc::UnboundedSender<Event>,
     pub(crate) launcher: Launcher,
     pub(crate) setup: Setup,
-    pub(crate) resources: Vec<Resource>,
+    pub(crate) resources: Vec<LoadedResource>,
     pub(crate) storage: StorageThread,
     pub(crate) files: Arc<FileStore>,
     pub(crate) file_jobs: std::sync::mpsc::Sender<FileJob>,
@@ -72,7 +73,7 @@ pub(crate) struct Driver {
 /// What starts out empty.
 #[derive(Default)]
 pub(crate) struct State {
-    links: HashMap<ConnectionId, Link>,
+    connections: HashMap<ConnectionId, ConnectionHandle>,
     process: Option<ScriptProcess>,
     generation: u64,
     blameless_deaths: u32,
@@ -83,6 +84,10 @@ pub(crate) struct State {
     tick_sent: Option<Instant>,
     totals: Totals,
     measuring: bool,
+}
+
+fn shutting_down() -> CloseReason {
+    CloseReason::new(CloseCode::ShuttingDown, SHUTDOWN_REASON)
 }
 
 pub(crate) fn log(
@@ -121,7 +126,8 @@ impl Driver {
             .map(|resource| resource.name.clone())
             .collect();
         self.launch(autostart.clone())?;
-        self.hub.input(Input::Resources(self.resources.clone()));
+        self.hub
+            .queue_input(Input::Resources(self.resources.clone()));
         self.hub.command(Command::Start(autostart));
         let (mut on_started, mut arrived) = (Some(on_started), Vec::new());
         loop {
@@ -129,16 +135,15 @@ impl Driver {
             if self.state.stopping && (self.hub.is_settled() || self.state.process.is_none()) {
                 return Ok(());
             }
-            on_started
-                .take_if(|_| self.hub.has_started())
-                .into_iter()
-                .for_each(|on_started| on_started());
+            if let Some(on_started) = on_started.take_if(|_| self.hub.has_started()) {
+                on_started();
+            }
             let wake_at = self
                 .hub
                 .wake_at()
                 .map(|seconds| self.started + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
             tokio::select! {
-                1.. = traffic.recv_many(&mut arrived, 256) => arrived.drain(..).for_each(|(id, traffic)| self.carry(id, traffic)),
+                1.. = traffic.recv_many(&mut arrived, 256) => arrived.drain(..).for_each(|(id, traffic)| self.handle_traffic(id, traffic)),
                 Some(event) = events.recv() => self.handle(event)?,
                 () = tokio::time::sleep_until(wake_at.unwrap_or(self.started)), if wake_at.is_some() => {}
             }
@@ -148,20 +153,13 @@ impl Driver {
     /// Gives the hub the movement that has arrived, and does what it asks.
     fn turn(&mut self) {
         let (began, now, sends) = (Instant::now(), self.now(), self.hub.sends());
-        let moves: Vec<_> = self
-            .state
-            .moves
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .drain()
-            .collect();
-        moves
-            .into_iter()
-            .for_each(|(id, own)| self.hub.receive_move(now, id, own));
-        self.hub
-            .poll(now)
-            .into_iter()
-            .for_each(|output| self.perform(output));
+        self.state.moves.retain(|&connection, own| {
+            self.hub.receive_move(now, connection, *own);
+            false
+        });
+        for task in self.hub.poll_tasks(now) {
+            self.perform(task);
+        }
         let time = began.elapsed();
         self.state.profile.1 += time;
         if self.hub.sends() > sends {
@@ -226,30 +224,30 @@ impl Driver {
                 failed: culprit,
             });
             self.hub
-                .scripts_lost(self.now(), Input::Resources(self.resources.clone()), resume);
+                .reset_scripts(self.now(), Input::Resources(self.resources.clone()), resume);
             self.launch(survivors)?;
         }
         Ok(())
     }
 
-    fn carry(&mut self, id: ConnectionId, traffic: Traffic) {
+    fn handle_traffic(&mut self, id: ConnectionId, traffic: Traffic) {
         let now = self.now();
         match traffic {
-            Traffic::Connected(link, ip, identity) => {
+            Traffic::Connected(handle, ip, identity) => {
                 let refusal = self
                     .bans
                     .refusal(ip, &identity)
-                    .or(self.state.stopping.then(|| SHUTDOWN_REASON.into()));
-                self.state.links.insert(id, link);
+                    .or(self.state.stopping.then(shutting_down));
+                self.state.connections.insert(id, handle);
                 self.hub.connected(now, id, ip, identity);
-                refusal
-                    .into_iter()
-                    .for_each(|reason| self.hub.disconnect(id, &reason));
+                if let Some(reason) = refusal {
+                    self.hub.close(id, reason);
+                }
             }
             Traffic::Stream(chunk) => self.hub.receive_stream(now, id, &chunk),
             Traffic::Written(bytes) => self.hub.stream_written(now, id, bytes),
             Traffic::Closed(reason) => {
-                self.hang_up(id, reason.clone());
+                self.close_connection(id, CloseReason::new(CloseCode::Other, &reason));
                 self.hub.closed(id, &reason);
             }
         }
@@ -264,7 +262,7 @@ impl Driver {
             }
             Event::Process(ProcessEvent::Batch(batch)) => {
                 self.state.blameless_deaths = 0;
-                self.hub.apply(self.now(), batch);
+                self.hub.apply_batch(self.now(), batch);
                 let time = self
                     .state
                     .tick_sent
@@ -274,16 +272,19 @@ impl Driver {
                 self.state.totals.ticks.add(time);
             }
             Event::Process(ProcessEvent::Died(death)) => self.replace_process(death)?,
+            Event::Process(other) => debug_assert!(false, "the driver has no arm for {other:?}"),
             Event::Found(Finding::Resources(resources)) => {
-                self.hub.input(Input::Resources(resources.clone()));
+                self.hub.queue_input(Input::Resources(resources.clone()));
                 self.resources = resources;
             }
-            Event::Found(Finding::Order(order)) => self.obey(order),
+            Event::Found(Finding::Order(order)) => self.run_order(order),
             Event::Done {
                 generation,
                 number,
                 result,
-            } if generation == self.state.generation => self.hub.input(Input::Done(number, result)),
+            } if generation == self.state.generation => {
+                self.hub.queue_input(Input::Done(number, result))
+            }
             Event::Done { .. } => {}
             Event::StorageFailed => self.state.totals.storage_errors += 1,
             Event::Report(reply) => _ = reply.send(self.report()),
@@ -293,32 +294,33 @@ impl Driver {
         Ok(())
     }
 
-    fn perform(&mut self, output: Output) {
-        let links = &self.state.links;
-        match output {
-            Output::Stream(id, bytes) => links.get(&id).map_or((), |link| link.write(bytes)),
+    fn perform(&mut self, task: Task) {
+        let connections = &self.state.connections;
+        match task {
+            Task::Stream(id, bytes) => connections
+                .get(&id)
+                .map_or((), |handle| handle.write(bytes)),
             // A datagram that can't be sent is as good as lost.
-            Output::Datagram(id, bytes) => {
-                _ = links
+            Task::Datagram(id, bytes) => {
+                _ = connections
                     .get(&id)
-                    .map(|link| link.connection.send_datagram(bytes))
+                    .map(|handle| handle.connection.send_datagram(bytes))
             }
-            Output::Close(id, reason) => self.hang_up(id, reason),
-            Output::Admitted(id) => {
+            Task::Close(id, reason) => self.close_connection(id, reason),
+            Task::Admitted(id) => {
                 self.state.totals.admitted += 1;
-                _ = links
+                _ = connections
                     .get(&id)
-                    .map(|link| tokio::spawn(self.files.clone().serve(link.connection.clone())))
+                    .map(|handle| tokio::spawn(self.files.clone().serve(handle.connection.clone())))
             }
-            Output::Tick(tick) => {
+            Task::Tick(tick) => {
                 self.state.tick_sent = Some(Instant::now());
-                self.state
-                    .process
-                    .iter()
-                    .for_each(|process| process.send(&tick));
+                if let Some(process) = &self.state.process {
+                    process.send(tick);
+                }
             }
-            Output::Request(number, request) => self.request(number, request),
-            Output::Publish(name, run) => {
+            Task::Request(number, request) => self.request(number, request),
+            Task::Publish(name, run) => {
                 match self.resources.iter().find(|resource| resource.name == name) {
                     Some(resource) => {
                         _ = self
@@ -328,8 +330,8 @@ impl Driver {
                     None => self.hub.publish(run, Vec::new()),
                 }
             }
-            Output::Withdraw(name) => _ = self.file_jobs.send(FileJob::Withdraw(name)),
-            Output::Log(line) => log(&line),
+            Task::Withdraw(name) => _ = self.file_jobs.send(FileJob::Withdraw(name)),
+            Task::Log(line) => log(&line),
         }
     }
 

@@ -1,14 +1,15 @@
 //! Carries out the console's orders.
 
-use whipcord_protocol::{SHUTDOWN_REASON, escape_controls, quote};
-use whipcord_scripting::{Command, table};
+use whipcord_entities::text::{escape_controls, quote};
+use whipcord_protocol::{CloseCode, CloseReason};
+use whipcord_scripting_boundary::{Command, table};
 
 use super::Driver;
 use crate::console::Order;
-use crate::hub::Visitor;
+use crate::hub::ConnectedPlayer;
 
 impl Driver {
-    pub(super) fn obey(&mut self, order: Order) {
+    pub(super) fn run_order(&mut self, order: Order) {
         let answer = match order {
             Order::Scripts(Command::Profile) => {
                 self.hub.command(Command::Profile);
@@ -46,31 +47,30 @@ impl Driver {
     fn begin_shutdown(&mut self) {
         if !std::mem::replace(&mut self.state.stopping, true) {
             tracing::info!("shutting down");
-            self.hub
-                .disconnect_where(|_, _| Some(SHUTDOWN_REASON.into()));
+            self.hub.close_where(|_, _| Some(super::shutting_down()));
             self.hub.command(Command::Shutdown);
         }
     }
 
     fn players(&self) -> String {
-        let row = |visitor: Visitor| {
+        let row = |player: ConnectedPlayer| {
             let ping = self
                 .state
-                .links
-                .get(&visitor.connection)
-                .map_or(0, |link| link.connection.rtt().as_millis());
-            let at = visitor.state.placement.movement.position;
+                .connections
+                .get(&player.connection)
+                .map_or(0, |handle| handle.connection.rtt().as_millis());
+            let at = player.placement.movement.position;
             let place = format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z);
             vec![
-                visitor.id.to_string(),
-                visitor.state.nickname.clone(),
-                visitor.ip.to_string(),
+                player.id.to_string(),
+                player.entity.name().to_owned(),
+                player.ip.to_string(),
                 format!("{ping} ms"),
                 place,
-                visitor.identity.to_owned(),
+                player.identity.to_owned(),
             ]
         };
-        let rows: Vec<_> = self.hub.visitors().map(row).collect();
+        let rows: Vec<_> = self.hub.players().map(row).collect();
         if rows.is_empty() {
             "nobody is playing".into()
         } else {
@@ -82,30 +82,29 @@ impl Driver {
     }
 
     /// A player by id, or by a nickname that only one has.
-    pub(super) fn visitor(&self, who: &str) -> Result<Visitor<'_>, String> {
+    pub(super) fn find_player(&self, who: &str) -> Result<ConnectedPlayer<'_>, String> {
         let mut named = self
             .hub
-            .visitors()
-            .filter(|visitor| visitor.state.nickname.to_lowercase() == who.to_lowercase());
+            .players()
+            .filter(|player| player.entity.name().to_lowercase() == who.to_lowercase());
         let by_id = self
             .hub
-            .visitors()
-            .find(|visitor| who.parse() == Ok(visitor.id));
+            .players()
+            .find(|player| who.parse() == Ok(player.id));
         by_id
             .or(named.next().filter(|_| named.next().is_none()))
             .ok_or_else(|| format!("no one player is {}; type players for the ids", quote(who)))
     }
 
     fn kick(&mut self, who: &str, reason: &str) -> Result<String, String> {
-        let connection = self.visitor(who)?.connection;
-        self.hub.disconnect(
-            connection,
-            if reason.is_empty() {
-                "you were kicked"
-            } else {
-                reason
-            },
-        );
+        let connection = self.find_player(who)?.connection;
+        let text = if reason.is_empty() {
+            "you were kicked"
+        } else {
+            reason
+        };
+        self.hub
+            .close(connection, CloseReason::new(CloseCode::Kicked, text));
         Ok(String::new())
     }
 }

@@ -1,6 +1,7 @@
 //! What the driver tells those who watch the server.
 
-use whipcord_scripting::{ConnectionId, Input};
+use whipcord_protocol::CloseReason;
+use whipcord_scripting_boundary::{ConnectionId, Input};
 
 use super::Driver;
 use crate::watching::{Phase, Report};
@@ -9,9 +10,9 @@ impl Driver {
     pub(super) fn report(&self) -> Report {
         let mut totals = self.state.totals.clone();
         self.state
-            .links
+            .connections
             .values()
-            .for_each(|link| totals.carried += &link.connection);
+            .for_each(|handle| totals.carried += &handle.connection);
         Report {
             phase: match (self.state.stopping, self.hub.has_started()) {
                 (true, _) => Phase::Stopping,
@@ -19,9 +20,9 @@ impl Driver {
                 (false, false) => Phase::Starting,
             },
             uptime_seconds: self.now(),
-            players: self.hub.visitors().count(),
-            connections: self.state.links.len(),
-            props: self.hub.prop_count(),
+            players: self.hub.players().count(),
+            connections: self.state.connections.len(),
+            props: self.hub.entities().len() - self.hub.players().count(),
             resources: self.hub.running().map(String::from).collect(),
             refused: self.gate.refused(),
             dropped_messages: self.hub.dropped_messages(),
@@ -32,15 +33,15 @@ impl Driver {
     /// Asks the scripts what each resource uses, unless they have yet to answer the last time.
     pub(super) fn measure(&mut self) {
         if !std::mem::replace(&mut self.state.measuring, true) {
-            self.hub.input(Input::Measure);
+            self.hub.queue_input(Input::Measure);
         }
     }
 
     /// Closes a connection, and keeps its figures.
-    pub(super) fn hang_up(&mut self, id: ConnectionId, reason: String) {
-        if let Some(link) = self.state.links.remove(&id) {
-            self.state.totals.carried += &link.connection;
-            link.close(reason);
+    pub(super) fn close_connection(&mut self, id: ConnectionId, reason: CloseReason) {
+        if let Some(handle) = self.state.connections.remove(&id) {
+            self.state.totals.carried += &handle.connection;
+            handle.close(reason);
         }
     }
 }

@@ -14,7 +14,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
-use whipcord_protocol::{FileEntry, quote};
+use whipcord_entities::text::quote;
+use whipcord_protocol::FileEntry;
 use whipcord_resources::Resource;
 use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, Refusal};
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, IVec2};
 
 /// A dimension, and a position in it.
-pub(super) type Place = (u32, DVec3);
+pub(super) type Location = (u32, DVec3);
 
 /// Things with their positions, in square cells on the floor.
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub(super) struct Grid<T> {
 }
 
 impl<T: Copy> Grid<T> {
-    /// For searches of this radius.
+    /// A grid for searches of this radius.
     pub(super) fn new(radius: f64) -> Self {
         Self {
             radius,
@@ -29,8 +29,8 @@ impl<T: Copy> Grid<T> {
             .as_ivec2()
     }
 
-    /// Gives its index in its cell.
-    pub(super) fn insert(&mut self, thing: T, (dimension, position): Place) -> usize {
+    /// Adds a thing, and returns its index in its cell.
+    pub(super) fn insert(&mut self, thing: T, (dimension, position): Location) -> usize {
         let things = self
             .cells
             .entry((dimension, self.cell(position)))
@@ -39,8 +39,8 @@ impl<T: Copy> Grid<T> {
         things.len() - 1
     }
 
-    /// Gives the thing that has taken over its index.
-    pub(super) fn remove(&mut self, index: usize, (dimension, position): Place) -> Option<T> {
+    /// Removes the thing at this index of its cell, and returns the thing that has taken over the index.
+    pub(super) fn remove(&mut self, index: usize, (dimension, position): Location) -> Option<T> {
         let key = (dimension, self.cell(position));
         let things = self.cells.get_mut(&key)?;
         things.swap_remove(index);
@@ -51,8 +51,8 @@ impl<T: Copy> Grid<T> {
         moved
     }
 
-    /// Visits everything within the radius, and some that is further.
-    pub(super) fn near(&self, (dimension, position): Place, mut visit: impl FnMut(T, DVec3)) {
+    /// Visits everything within the radius. It also visits some things that are further away.
+    pub(super) fn near(&self, (dimension, position): Location, mut visit: impl FnMut(T, DVec3)) {
         if self.cells.is_empty() {
             return;
         }

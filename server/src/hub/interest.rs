@@ -1,23 +1,26 @@
-//! Who sees what: their own dimension, as far as the view distance.
+//! Decides which entities a client sees: those in its own dimension, as far as the view distance.
+//!
+//! The search depends only on an entity's place. Entities whose movement is streamed are checked at every send. The
+//! others are checked when they change and when the client moves, and attached ones follow their holder.
 
-use whipcord_protocol::{Id, Told};
+use glam::DVec3;
+use whipcord_entities::Id;
+use whipcord_protocol::Told;
 
-use super::grid::Place;
-use super::mirror::Slot;
-use super::snapshot::{Mover, Snapshot};
-use super::view::View;
+use super::grid::Location;
+use super::mirror::{Dirty, Slot};
+use super::snapshot::{Mover, STAY_METRES, Snapshot};
+use super::view::{Priority, View};
 
-/// What is in view stays until it is this much further, so that nothing flickers at the edge.
-pub(super) const STAY_METRES: f64 = 25.0;
-/// A player who is moving has their props chosen anew after this far.
-const LOOK_AGAIN_METRES: f64 = 4.0;
+/// A moving client searches the grid again once it has gone this far.
+const SEARCH_AGAIN_METRES: f64 = 4.0;
 
-/// Another player in a client's view, or its own.
+/// A mover that a client sees. Its own player is one of them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sighting {
     id: Id,
     pub(super) slot: Slot,
-    /// The number of the last send that gave the client their movement.
+    /// The number of the last send that gave the client its movement.
     pub(super) sent_in: u64,
     pub(super) told: Told,
 }
@@ -25,154 +28,189 @@ pub(super) struct Sighting {
 /// What one client can see.
 #[derive(Debug, Default)]
 pub(super) struct Interest {
-    /// In the order of their slots, which packs best.
+    /// Sorted by slot, which packs best.
     pub(super) sightings: Vec<Sighting>,
     /// By slot.
     is_sighted: Vec<bool>,
-    /// Where the props in view were last chosen from.
-    looked_from: Option<Place>,
+    /// Where the grid was last searched from.
+    searched_from: Option<Location>,
 }
 
-fn is_within(from: Place, (dimension, position): Place, distance: f64) -> bool {
+fn is_within(from: Location, (dimension, position): Location, distance: f64) -> bool {
     dimension == from.0 && position.distance_squared(from.1) <= distance * distance
 }
 
-/// One client's turn in a send.
-pub(super) struct Review<'a> {
+/// Brings one client's view up to date during a send.
+pub(super) struct InterestUpdate<'a> {
     pub(super) world: &'a Snapshot<'a>,
-    pub(super) own: &'a Mover,
+    pub(super) own_slot: Slot,
     pub(super) interest: &'a mut Interest,
     pub(super) view: &'a mut View,
 }
 
-impl Review<'_> {
-    /// Brings the players in view up to date, with what is attached to them. Those who walk into view are found only
-    /// when it is this client's turn to search.
-    pub(super) fn players(&mut self, searches: bool) {
-        let (world, from, interest, mut crossed) =
-            (self.world, self.own.place, &mut *self.interest, Vec::new());
+impl InterestUpdate<'_> {
+    /// Movers that walk into view are found only when `searches` is set, which spreads that work over several sends.
+    pub(super) fn run(&mut self, searches: bool) {
+        let own = &self.world.movers[self.own_slot as usize];
+        self.update_movers(own, searches);
+        self.update_changed(own);
+        self.search_grid(own);
+    }
+
+    fn update_movers(&mut self, own: &Mover, searches: bool) {
+        let (world, from, interest) = (self.world, own.location, &mut *self.interest);
+        let may_see = |mover: &Mover| {
+            !mover.is_restricted
+                || mover.id == own.id
+                || world
+                    .mirror
+                    .get(mover.id)
+                    .is_some_and(|found| found.may_be_seen_by(own.id))
+        };
+        let mut crossed = Vec::new();
+
+        // Drop the movers that have left, and note the changes of those that stay.
         interest.is_sighted.resize(world.movers.len(), false);
         interest.sightings.retain(|sighting| {
             let mover = &world.movers[sighting.slot as usize];
             let stays = mover.id == sighting.id
-                && is_within(from, mover.place, world.view_distance + STAY_METRES);
+                && is_within(from, mover.location, world.view_distance + STAY_METRES)
+                && may_see(mover);
             if !stays {
                 interest.is_sighted[sighting.slot as usize] = false;
                 crossed.push((sighting.id, false));
             } else if mover.has_changed {
-                self.view
-                    .mark_player(mover.id, Some(&world.mirror.players[&mover.id].changed));
+                self.view.mark(
+                    mover.id,
+                    &world.mirror.changes[&mover.id].dirty,
+                    Priority::High,
+                );
             }
             stays
         });
-        let known = interest.sightings.len();
-        let mut sight = |slot: Slot, position| {
-            if !interest.is_sighted[slot as usize]
-                && is_within(from, (from.0, position), world.view_distance)
+
+        // Add the movers that have come into view.
+        let stayed = interest.sightings.len();
+        let mut consider = |slot: Slot, position: DVec3| {
+            if interest.is_sighted[slot as usize]
+                || !is_within(from, (from.0, position), world.view_distance)
             {
-                let id = world.movers[slot as usize].id;
+                return;
+            }
+            let mover = &world.movers[slot as usize];
+            if may_see(mover) {
                 interest.is_sighted[slot as usize] = true;
                 interest.sightings.push(Sighting {
-                    id,
+                    id: mover.id,
                     slot,
                     sent_in: world.number,
                     told: Told::default(),
                 });
-                crossed.push((id, true));
+                crossed.push((mover.id, true));
             }
         };
-        match (self.own.has_loaded, searches || self.own.has_jumped) {
-            (false, _) => sight(world.mirror.players[&self.own.id].slot(), from.1),
-            (true, true) => world.crowd.near(from, sight),
-            (true, false) => world.jumpers.near(from, sight),
+        if own.is_loading {
+            consider(self.own_slot, from.1);
+        } else if searches || own.has_jumped {
+            world.crowd.near(from, consider);
+        } else {
+            world.jumpers.near(from, consider);
         }
-        if interest.sightings.len() > known {
+        if interest.sightings.len() > stayed {
             interest.sightings.sort_by_key(|sighting| sighting.slot);
         }
+
+        // What is attached to a mover comes and goes with it.
         for (id, is_seen) in crossed {
-            self.view.show_player(id, is_seen);
-            world
-                .mirror
-                .attached
-                .get(&id)
-                .into_iter()
-                .flatten()
-                .for_each(|&prop| self.prop(prop, from, false));
+            self.view.set_visible(id, is_seen, Priority::High);
+            for &attached in world.mirror.attached.get(&id).into_iter().flatten() {
+                self.check(attached, own.id, from);
+            }
         }
-        if self.own.has_changed_privately {
-            self.view.mark_player(
-                self.own.id,
-                Some(&world.mirror.players[&self.own.id].changed_privately),
-            );
+        if own.has_changed {
+            let private_parts = world.mirror.changes[&own.id].private_parts.clone();
+            self.view
+                .mark(own.id, &Dirty::Parts(private_parts), Priority::High);
         }
     }
 
-    /// Brings the props in view up to date: those that have changed, and those that the client has moved toward or from.
-    pub(super) fn props(&mut self) {
-        let (world, to, from) = (self.world, self.own.place, self.interest.looked_from);
-        world
-            .changed_attached
-            .iter()
-            .for_each(|&id| self.prop(id, to, true));
-        if let Some(from) = from {
-            world
-                .changed_props
-                .near(from, |id, _| self.prop(id, from, true));
+    /// Looks at the entities, other than movers, that have changed since the last send.
+    fn update_changed(&mut self, own: &Mover) {
+        let (world, searched_from) = (self.world, self.interest.searched_from);
+        let mut update = |id: Id, from: Location| {
+            if self.check(id, own.id, from) {
+                self.view
+                    .mark(id, &world.mirror.changes[&id].dirty, Priority::Normal);
+            }
+        };
+        for &id in &world.changed_anywhere {
+            update(id, own.location);
         }
-        let enough = if self.own.moved_for > 0 && !self.own.has_jumped {
-            LOOK_AGAIN_METRES
+        if let Some(from) = searched_from {
+            world.changed_nearby.near(from, |id, _| update(id, from));
+        }
+    }
+
+    /// Finds the entities in the grid that the client has moved toward or away from.
+    fn search_grid(&mut self, own: &Mover) {
+        let (world, to, from) = (self.world, own.location, self.interest.searched_from);
+        let enough = if own.moved_for > 0 && !own.has_jumped {
+            SEARCH_AGAIN_METRES
         } else {
             0.0
         };
-        if !self.own.has_loaded || from.is_some_and(|from| is_within(from, to, enough)) {
+        if own.is_loading || from.is_some_and(|from| is_within(from, to, enough)) {
             return;
         }
-        self.interest.looked_from = Some(to);
-        // Only a prop that has come near or gone far can differ, and finding those is plain arithmetic.
+        self.interest.searched_from = Some(to);
+
+        // Only an entity that has come near or gone far can differ, and arithmetic finds those without a look-up.
         let (near, far) = (world.view_distance, world.view_distance + STAY_METRES);
-        let is_step = from.is_some_and(|from| is_within(from, to, STAY_METRES));
-        let (props, mut come_near) = (&world.mirror.free_props, Vec::new());
+        let mut come_near = Vec::new();
         if let Some(from) = from {
-            props.near(from, |id, position| {
-                let place = (from.0, position);
-                if !is_within(to, place, far) {
-                    if is_within(from, place, far) {
-                        self.view.show_prop(id, false, false);
+            world.mirror.grid.near(from, |id, position| {
+                let location = (from.0, position);
+                if !is_within(to, location, far) {
+                    if is_within(from, location, far) {
+                        self.view.set_visible(id, false, Priority::Normal);
                     }
-                } else if is_within(to, place, near) && !is_within(from, place, near) {
+                } else if is_within(to, location, near) && !is_within(from, location, near) {
                     come_near.push(id);
                 }
             });
         }
-        // After a short step, whatever is near now was within reach of the search above.
-        if !is_step {
-            props.near(to, |id, position| {
-                come_near.extend(is_within(to, (to.0, position), near).then_some(id))
-            });
-        }
-        come_near
-            .into_iter()
-            .for_each(|id| self.prop(id, to, false));
-    }
-
-    fn prop(&mut self, id: Id, from: Place, has_changed: bool) {
-        let prop = self
-            .world
-            .mirror
-            .props
-            .get(&id)
-            .filter(|prop| prop.state.visible && prop.audience.includes(self.own.id));
-        let is_seen = prop
-            .map(|prop| &prop.state)
-            .is_some_and(|prop| match prop.attachment {
-                Some(attachment) => self.view.players.contains(&attachment.holder),
-                None => {
-                    let place = (prop.dimension, prop.position);
-                    is_within(from, place, self.world.view_distance)
-                        || is_within(from, place, self.world.view_distance + STAY_METRES)
-                            && self.view.props.contains(&id)
+        // After a short step, the search above has already covered everything that is near now.
+        if !from.is_some_and(|from| is_within(from, to, STAY_METRES)) {
+            world.mirror.grid.near(to, |id, position| {
+                if is_within(to, (to.0, position), near) {
+                    come_near.push(id);
                 }
             });
-        self.view.show_prop(id, is_seen, has_changed);
+        }
+        for id in come_near {
+            self.check(id, own.id, to);
+        }
+    }
+
+    /// Puts an entity that is not a mover in or out of view, and returns whether it is in view.
+    fn check(&mut self, id: Id, viewer: Id, from: Location) -> bool {
+        let distance = self.world.view_distance;
+        let found = self
+            .world
+            .mirror
+            .get(id)
+            .filter(|found| found.may_be_seen_by(viewer));
+        let is_seen = found.is_some_and(|found| {
+            match (found.entity.place.holder(), found.entity.place.location()) {
+                (Some(holder), _) => self.view.sees(holder),
+                (None, Some(location)) => {
+                    is_within(from, location, distance)
+                        || is_within(from, location, distance + STAY_METRES) && self.view.sees(id)
+                }
+                (None, None) => false,
+            }
+        });
+        self.view.set_visible(id, is_seen, Priority::Normal);
+        is_seen
     }
 }

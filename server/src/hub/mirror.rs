@@ -1,228 +1,291 @@
-//! The server's copy of the world. Each message about it is encoded once, for everyone who needs it.
+//! The server's copy of the world: every entity, indexes for finding them, and what has changed since the last send.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Mutex, OnceLock, PoisonError};
 
-use bytes::Bytes;
+use rustc_hash::FxHashMap;
+use slab::Slab;
+use whipcord_entities::{Entity, Id, Part, PartName, Place, Placement};
 use whipcord_motion::DefinitionId;
-use whipcord_protocol::{
-    Id, PartKey, PlayerPart, PlayerState, PropState, ServerMessage, TAG_TURN_BITS, frame,
-};
-use whipcord_scripting::Audience;
+use whipcord_protocol::TAG_TURN_BITS;
+use whipcord_scripting_boundary::Audience;
 
-use super::grid::{Grid, Place};
-use super::ids::IdMap;
-use super::odometer::Odometer;
+use super::grid::{Grid, Location};
+use super::replicated::Replicated;
+use super::shared_message::SharedMessage;
+use super::speed_check::SpeedCheck;
+use crate::compat::view::ReleasedView;
 
-/// A player's index in the tables of one send. The lowest free one is used, so that tags stay short.
+/// The index of an entity whose movement is streamed. Slots are reused, so that the tags in datagrams stay short.
 pub(super) type Slot = u32;
 
+/// What the server knows of an entity's streamed movement, apart from its placement.
 #[derive(Debug, Default)]
-pub(super) struct MirroredPlayer {
-    pub(super) state: PlayerState,
-    /// The keys of `player.state` that only their own client sees.
-    pub(super) private: BTreeSet<String>,
-    /// The client's own stamp on its newest movement in this epoch.
+pub(super) struct Track {
+    pub(super) id: Id,
+    /// The client's own timestamp on its newest movement in this epoch.
     pub(super) reported: Option<f64>,
-    /// When that arrived, if they have not come to rest since.
+    /// When that movement arrived, unless the entity has stopped since.
     pub(super) moving_since: Option<f64>,
     /// The number of the first send that has that movement.
     pub(super) moved_for: u64,
-    pub(super) odometer: Odometer,
-    /// Their client has its files. Until then it sees only itself, and nobody sees it.
-    pub(super) has_loaded: bool,
-    /// They have arrived or gone far since the last send, so who sees them can't wait for its turn.
+    pub(super) speed_check: SpeedCheck,
+    /// Its client is still downloading files. Until it has them it sees only itself, and nobody sees it.
+    pub(super) is_loading: bool,
+    /// It has arrived or gone far since the last send, so every client must check at once whether it sees it.
     pub(super) has_jumped: bool,
-    /// What has changed since the last send.
-    pub(super) changed: BTreeSet<PartKey>,
-    /// The same, for what only their own client sees.
-    pub(super) changed_privately: BTreeSet<PartKey>,
-    /// This send's messages about them: for a part or, with `None`, the whole.
-    encoded: Mutex<HashMap<Option<PartKey>, Bytes>>,
 }
 
-impl MirroredPlayer {
-    pub(super) fn place(&self) -> Place {
-        (
-            self.state.placement.dimension,
-            self.state.placement.movement.position,
-        )
-    }
-
-    pub(super) fn slot(&self) -> Slot {
-        self.state.placement.tag >> TAG_TURN_BITS
-    }
-
-    pub(super) fn apply(&mut self, part: PlayerPart) {
-        let key = self.state.apply(part);
-        self.changed.insert(key);
-    }
-
-    /// One part of the player or, with `None`, the whole, as their own client or another sees it.
-    pub(super) fn message(&self, id: Id, key: Option<PartKey>, is_own: bool) -> Bytes {
-        let is_hidden = |key: &String| !is_own && self.private.contains(key);
-        let encode = |key: &Option<PartKey>| match key {
-            Some(PartKey::Value(key)) if is_hidden(key) => frame(&ServerMessage::Update(
-                id,
-                PlayerPart::Value(key.clone(), None),
-            )),
-            Some(key) => frame(&ServerMessage::Update(id, self.state.part(key))),
-            None => {
-                let mut state = Box::new(self.state.clone());
-                state.values.retain(|key, _| !is_hidden(key));
-                frame(&ServerMessage::Player(id, state))
-            }
-        };
-        if is_own && !self.private.is_empty() {
-            return encode(&key);
-        }
-        self.encoded
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_insert_with_key(encode)
-            .clone()
-    }
-
-    pub(super) fn end_send(&mut self) {
-        (
-            self.changed,
-            self.changed_privately,
-            self.encoded,
-            self.has_jumped,
-        ) = Default::default();
-    }
+/// Which parts of an entity need sending.
+#[derive(Clone, Debug)]
+pub(super) enum Dirty {
+    Parts(BTreeSet<PartName>),
+    Whole,
 }
 
+/// What has happened to one entity since the last send.
 #[derive(Debug)]
-pub(super) struct MirroredProp {
-    pub(super) state: PropState,
-    pub(super) audience: Audience,
-    /// Its index in its cell of the grid.
-    index: usize,
-    encoded: OnceLock<Bytes>,
-}
-
-impl MirroredProp {
-    pub(super) fn message(&self, id: Id) -> &Bytes {
-        self.encoded
-            .get_or_init(|| frame(&ServerMessage::Prop(id, self.state.clone())))
-    }
+pub(super) struct Changed {
+    pub(super) dirty: Dirty,
+    /// The changed parts that only its owner's client sees.
+    pub(super) private_parts: BTreeSet<PartName>,
+    /// Where it was at the last send, if it was in the grid.
+    pub(super) was_at: Option<Location>,
+    /// Whether it was attached at the last send.
+    pub(super) was_attached: bool,
 }
 
 #[derive(Debug)]
 pub(super) struct Mirror {
-    pub(super) players: BTreeMap<Id, MirroredPlayer>,
-    /// For each slot: whether it is taken, and the last tag that was given for it.
-    slots: Vec<(bool, u32)>,
-    pub(super) props: IdMap<MirroredProp>,
+    /// The server gives out the ids itself, so their hash needs no defence against collisions.
+    entities: FxHashMap<Id, Replicated>,
+    /// By slot.
+    pub(super) tracks: Slab<Track>,
+    /// The last tag that was given for each slot, free ones included.
+    last_tags: Vec<u32>,
+    /// The entities that scripts have placed in the world.
+    pub(super) grid: Grid<Id>,
+    /// The entities that are attached, by their holder.
+    pub(super) attached: FxHashMap<Id, BTreeSet<Id>>,
+    pub(super) changes: BTreeMap<Id, Changed>,
     /// Each as its `Define` message.
-    pub(super) definitions: HashMap<DefinitionId, Bytes>,
-    /// The props that are not attached.
-    pub(super) free_props: Grid<Id>,
-    /// The others, by their holder.
-    pub(super) attached: IdMap<BTreeSet<Id>>,
-    /// The props that have changed since the last send, each with where it was before, unless it was new or attached.
-    pub(super) changed_props: BTreeMap<Id, Option<Place>>,
+    pub(super) definitions: HashMap<DefinitionId, SharedMessage>,
+    /// Serves only the deprecated `Hub::visitors` and `Hub::props`. Any change to an entity clears it.
+    pub(super) released_view: ReleasedView,
+}
+
+/// Where an entity is in the grid, if it is in it.
+pub(super) fn grid_location(place: &Place) -> Option<Location> {
+    place.scripted().and(place.location())
 }
 
 impl Mirror {
-    /// `reach` is the furthest that anything stays in view.
+    /// `reach` is the greatest distance at which anything stays in view.
     pub(super) fn new(reach: f64) -> Self {
-        let (players, slots, props, definitions, attached, changed_props) = Default::default();
         Self {
-            players,
-            slots,
-            props,
-            definitions,
-            free_props: Grid::new(reach),
-            attached,
-            changed_props,
+            entities: FxHashMap::default(),
+            tracks: Slab::new(),
+            last_tags: Vec::new(),
+            grid: Grid::new(reach),
+            attached: FxHashMap::default(),
+            changes: BTreeMap::new(),
+            definitions: HashMap::new(),
+            released_view: ReleasedView::default(),
         }
     }
 
-    pub(super) fn slot_count(&self) -> usize {
-        self.slots.len()
+    pub(super) fn get(&self, id: Id) -> Option<&Replicated> {
+        self.entities.get(&id)
     }
 
-    pub(super) fn add_player(&mut self, id: Id, nickname: String) -> Slot {
-        let slot = self
-            .slots
+    pub(super) fn entities(&self) -> impl ExactSizeIterator<Item = (Id, &Entity)> {
+        self.entities
             .iter()
-            .position(|&(is_taken, _)| !is_taken)
-            .unwrap_or(self.slots.len());
-        self.slots.resize(
-            self.slots.len().max(slot + 1),
-            (false, (slot as Slot) << TAG_TURN_BITS),
-        );
-        self.slots[slot].0 = true;
-        let mut player = MirroredPlayer {
-            state: PlayerState {
-                nickname,
-                ..PlayerState::default()
-            },
-            ..MirroredPlayer::default()
-        };
-        player.state.placement.tag = self.slots[slot].1;
-        self.players.insert(id, player);
-        slot as Slot
+            .map(|(&id, replicated)| (id, &replicated.entity))
     }
 
-    pub(super) fn remove_player(&mut self, id: Id) -> Option<MirroredPlayer> {
-        self.players.remove(&id).inspect(|player| {
-            self.slots[player.slot() as usize] = (false, player.state.placement.tag)
+    /// One more than the highest slot that has been used.
+    pub(super) fn slot_count(&self) -> usize {
+        self.last_tags.len()
+    }
+
+    pub(super) fn slot(&self, id: Id) -> Option<Slot> {
+        let replicated = self.get(id)?;
+        replicated
+            .entity
+            .place
+            .streamed()
+            .map(|_| replicated.index as Slot)
+    }
+
+    /// Every change to an entity goes through here, so that nothing stale is sent.
+    fn get_mut(&mut self, id: Id) -> Option<&mut Replicated> {
+        let replicated = self.entities.get_mut(&id)?;
+        replicated.forget_encoded();
+        self.released_view.clear();
+        Some(replicated)
+    }
+
+    /// An entity's streamed movement. A change to it goes out in datagrams, unless the place is also [marked](Self::mark).
+    pub(super) fn movement_mut(&mut self, id: Id) -> Option<(&mut Placement, &mut Track)> {
+        let replicated = self.entities.get_mut(&id)?;
+        replicated.forget_encoded();
+        self.released_view.clear();
+        Some((
+            replicated.entity.place.streamed_mut()?,
+            &mut self.tracks[replicated.index],
+        ))
+    }
+
+    /// The entity's entry in this send's changes. Call it before moving the entity, so that it notes the old location.
+    fn changed(&mut self, id: Id) -> &mut Changed {
+        self.changes.entry(id).or_insert_with(|| {
+            let place = self.entities.get(&id).map(|old| &old.entity.place);
+            Changed {
+                dirty: Dirty::Parts(BTreeSet::new()),
+                private_parts: BTreeSet::new(),
+                was_at: place.and_then(grid_location),
+                was_attached: place.and_then(Place::holder).is_some(),
+            }
         })
     }
 
-    pub(super) fn set_prop(&mut self, id: Id, new: Option<(PropState, Audience)>) {
-        let mut was_at = None;
-        if let Some(MirroredProp {
-            state: old, index, ..
-        }) = self.props.remove(&id)
-        {
-            match old.attachment.map(|attachment| attachment.holder) {
-                None => {
-                    let moved = self
-                        .free_props
-                        .remove(index, *was_at.insert((old.dimension, old.position)));
-                    moved
-                        .and_then(|moved| self.props.get_mut(&moved))
-                        .into_iter()
-                        .for_each(|moved| moved.index = index);
-                }
-                Some(holder)
-                    if self
-                        .attached
-                        .get_mut(&holder)
-                        .is_some_and(|ids| ids.remove(&id) && ids.is_empty()) =>
-                {
-                    self.attached.remove(&holder);
-                }
-                Some(_) => {}
-            }
+    /// Notes that a part has to be sent to everyone who sees the entity.
+    pub(super) fn mark(&mut self, id: Id, part: PartName) {
+        if let Dirty::Parts(parts) = &mut self.changed(id).dirty {
+            parts.insert(part);
         }
-        self.changed_props.entry(id).or_insert(was_at);
-        let Some((state, audience)) = new else { return };
-        let index = match state.attachment {
-            None => self
-                .free_props
-                .insert(id, (state.dimension, state.position)),
-            Some(attachment) => {
-                self.attached
-                    .entry(attachment.holder)
-                    .or_default()
-                    .insert(id);
-                0
-            }
+    }
+
+    /// Adds an entity, in place of any that has this id.
+    pub(super) fn insert(&mut self, id: Id, entity: Entity) {
+        self.remove(id);
+        self.entities.insert(id, Replicated::new(entity));
+        self.add_to_index(id);
+    }
+
+    pub(super) fn remove(&mut self, id: Id) -> Option<Entity> {
+        self.changed(id).dirty = Dirty::Whole;
+        self.remove_from_index(id);
+        self.released_view.clear();
+        self.entities
+            .remove(&id)
+            .map(|replicated| replicated.entity)
+    }
+
+    pub(super) fn update(&mut self, id: Id, part: Part) {
+        if self.get(id).is_none() {
+            return;
+        }
+        let name = part.name();
+        self.mark(id, name.clone());
+        if name == PartName::Place {
+            self.remove_from_index(id);
+        }
+        if let Some(replicated) = self.get_mut(id) {
+            replicated.entity.apply(part);
+        }
+        match name {
+            PartName::Place => self.add_to_index(id),
+            PartName::Look => self.review_viewers(id),
+            _ => {}
+        }
+    }
+
+    pub(super) fn set_audience(&mut self, id: Id, audience: Audience) {
+        let Some(replicated) = self.get_mut(id) else {
+            return;
         };
-        self.props.insert(
-            id,
-            MirroredProp {
-                state,
-                audience,
-                index,
-                encoded: OnceLock::new(),
-            },
-        );
+        replicated.audience = audience;
+        self.review_viewers(id);
+    }
+
+    /// Makes the next send work out afresh who sees this entity.
+    fn review_viewers(&mut self, id: Id) {
+        self.changed(id);
+        if let Some(slot) = self.slot(id) {
+            self.tracks[slot as usize].has_jumped = true;
+        }
+    }
+
+    /// Sets or removes one key of an entity's state.
+    pub(super) fn set_state(
+        &mut self,
+        id: Id,
+        key: String,
+        value: Option<String>,
+        owner_only: bool,
+    ) {
+        let Some(replicated) = self.get_mut(id) else {
+            return;
+        };
+        let was_there = replicated.entity.state.contains_key(&key);
+        let was_private = replicated.private_keys.remove(&key);
+        // Other clients must not even learn the name of a key that they were never meant to see.
+        let others_care = (was_there && !was_private) || (value.is_some() && !owner_only);
+        let owner_cares = was_there || value.is_some();
+        if owner_only {
+            replicated.private_keys.insert(key.clone());
+        }
+        let part = replicated.entity.apply(Part::State(key, value));
+        if others_care {
+            self.mark(id, part);
+        } else if owner_cares {
+            self.changed(id).private_parts.insert(part);
+        }
+    }
+
+    /// Forgets the changes, once every client has taken note of them.
+    pub(super) fn end_send(&mut self) {
+        self.changes.clear();
+        for (_, track) in &mut self.tracks {
+            track.has_jumped = false;
+        }
+    }
+
+    fn add_to_index(&mut self, id: Id) {
+        let Some(replicated) = self.entities.get_mut(&id) else {
+            return;
+        };
+        let place = &mut replicated.entity.place;
+        if let Some(placement) = place.streamed_mut() {
+            let slot = self.tracks.insert(Track {
+                id,
+                has_jumped: true,
+                ..Track::default()
+            });
+            if slot == self.last_tags.len() {
+                self.last_tags.push((slot as Slot) << TAG_TURN_BITS);
+            }
+            placement.tag = self.last_tags[slot];
+            debug_assert_eq!((placement.tag >> TAG_TURN_BITS) as usize, slot);
+            replicated.index = slot;
+        } else if let Some(holder) = place.holder() {
+            self.attached.entry(holder).or_default().insert(id);
+        } else if let Some(location) = grid_location(place) {
+            replicated.index = self.grid.insert(id, location);
+        }
+    }
+
+    fn remove_from_index(&mut self, id: Id) {
+        let Some(Replicated { entity, index, .. }) = self.entities.get(&id) else {
+            return;
+        };
+        let index = *index;
+        if let Some(placement) = entity.place.streamed() {
+            self.last_tags[index] = placement.tag;
+            let track = self.tracks.remove(index);
+            debug_assert_eq!(track.id, id);
+        } else if let Some(holder) = entity.place.holder() {
+            let siblings = self.attached.entry(holder).or_default();
+            siblings.remove(&id);
+            if siblings.is_empty() {
+                self.attached.remove(&holder);
+            }
+        } else if let Some(location) = grid_location(&entity.place)
+            && let Some(moved) = self.grid.remove(index, location)
+            && let Some(moved) = self.entities.get_mut(&moved)
+        {
+            moved.index = index;
+        }
     }
 }

@@ -1,95 +1,80 @@
-//! The server's logic, with no sockets and no clock: it takes the time and messages, and gives [`Output`]s.
+//! The server's logic, with no sockets and no clock. It takes the time and messages, and returns [`Task`]s.
 
 mod admission;
 mod batches;
+
 mod grid;
-mod ids;
 mod inbound;
 mod interest;
 mod mirror;
-mod odometer;
+mod movement;
 mod peer;
 mod priority;
+mod recovery;
+mod replicated;
+mod script_queue;
 mod sending;
+mod shared_message;
 mod snapshot;
+mod speed_check;
 mod view;
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 
 use bytes::Bytes;
+use whipcord_entities::text::escape_controls;
+use whipcord_entities::{Entity, Id, Placement};
 use whipcord_motion::SkeletonSpec;
-use whipcord_protocol::{
-    ClientSide, Course, FileEntry, Id, Movement, Placement, PlayerState, PropState, ServerMessage,
-    frame,
-};
+use whipcord_protocol::{CloseReason, Course, FileEntry, RunningResource, ToClient};
 use whipcord_resources::Settings;
-use whipcord_scripting::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
+use whipcord_scripting_boundary::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
 
-pub(crate) use self::inbound::{Heard, hear};
+pub(crate) use self::inbound::{ClientDatagram, read_datagram};
 use self::mirror::Mirror;
 use self::peer::{Peer, Stage};
+use self::script_queue::ScriptQueue;
 use crate::bucket::Bucket;
+use crate::compat::view::ReleasedView;
 use crate::gate::Subscriber;
 
 /// Something for the hub's driver to do.
 #[derive(Debug)]
-pub enum Output {
-    /// Write to a client's stream, and report it with [`Hub::stream_written`].
+#[non_exhaustive]
+pub enum Task {
+    /// Write to a client's stream, and then report it with [`Hub::stream_written`].
     Stream(ConnectionId, Bytes),
     /// Send a datagram.
     Datagram(ConnectionId, Bytes),
-    /// Close a connection once its stream is written. The hub has already forgotten it.
-    Close(ConnectionId, String),
-    /// This connection may now download files.
+    /// Close a connection once its stream has been written. The hub has already forgotten it.
+    Close(ConnectionId, CloseReason),
+    /// Let this connection download files from now on.
     Admitted(ConnectionId),
-    /// Give this to the scripts, and their answer to [`Hub::apply`].
+    /// Give this to the scripts, and give their answer to [`Hub::apply_batch`].
     Tick(Tick),
-    /// Do this, and give the result to [`Hub::input`] as an [`Input::Done`].
+    /// Carry out this request, and give the result to [`Hub::queue_input`] as an [`Input::Done`].
     Request(u64, Request),
     /// List this resource's files, and give them to [`Hub::publish`] with the same number.
     Publish(String, u64),
-    /// This resource has stopped.
+    /// Stop serving this resource's files.
     Withdraw(String),
-    /// Write to the log.
+    /// Write a line to the log.
     Log(LogLine),
 }
 
-/// A resource that is running, with its files once they have been listed.
+/// A resource that is running.
 #[derive(Debug)]
 struct Published {
-    name: String,
-    run: u64,
-    files: Option<Vec<FileEntry>>,
-    client: Option<ClientSide>,
+    resource: RunningResource,
+    /// Whether the driver has listed its files yet.
+    has_files: bool,
 }
 
-/// What the scripts are doing, and what waits for them.
-#[derive(Debug, Default)]
-struct Scripts {
-    inputs: Vec<Input>,
-    /// Each player's newest movement and its epoch. It outlasts one who leaves, for `playerDisconnect` to see.
-    moved: BTreeMap<Id, (u32, Movement)>,
-    /// An input that someone is waiting for, and that shouldn't wait for the next tick.
-    urgent: bool,
-    working: bool,
-    busy: bool,
-    has_started: bool,
-    wake_at: Option<f64>,
-    next_tick: f64,
-    last_id: Id,
-}
-
-impl Scripts {
-    fn note_move(&mut self, id: Id, placement: &Placement) {
-        self.moved.insert(id, (placement.epoch, placement.movement));
-    }
-}
-
-/// A connected player, for the console.
+/// A player who has been admitted.
 #[derive(Clone, Debug)]
-pub struct Visitor<'a> {
-    /// Their id.
+#[non_exhaustive]
+pub struct ConnectedPlayer<'a> {
+    /// Their entity's id.
     pub id: Id,
     /// Their connection.
     pub connection: ConnectionId,
@@ -97,110 +82,118 @@ pub struct Visitor<'a> {
     pub ip: IpAddr,
     /// The fingerprint of their key.
     pub identity: &'a str,
-    /// What the server knows of them.
-    pub state: &'a PlayerState,
+    /// Their entity, including the state that only their own client sees.
+    pub entity: &'a Entity,
+    /// Where their entity is.
+    pub placement: &'a Placement,
 }
 
-/// Connections, the tick, interest and replication.
+/// The server's logic: connections, the tick, interest and replication.
+///
+/// A driver feeds it bytes and the time, and carries out the tasks that it returns. Here a client says hello, and the
+/// hub asks the scripts whether to let it in:
+///
+/// ```
+/// use std::net::Ipv4Addr;
+///
+/// use whipcord_protocol::{ClientCodec, Hello, Version};
+/// use whipcord_resources::Settings;
+/// use whipcord_scripting_boundary::Input;
+/// use whipcord_server::{Hub, Task};
+///
+/// let mut hub = Hub::new(Settings::default(), None, [0; 32]);
+/// hub.connected(0.0, 1, Ipv4Addr::LOCALHOST.into(), "the key's fingerprint".into());
+/// hub.receive_stream(0.0, 1, &ClientCodec::new(Version::LATEST).open(&Hello::new("Ada")));
+///
+/// let [Task::Tick(tick)] = &hub.poll_tasks(0.0)[..] else { panic!() };
+/// assert!(matches!(&tick.inputs[..], [Input::Connecting { hello, .. }] if hello.nickname == "Ada"));
+/// ```
 #[derive(Debug)]
 pub struct Hub {
     settings: Settings,
     skeleton: Option<SkeletonSpec>,
     secret: [u8; 32],
     peers: BTreeMap<ConnectionId, Peer>,
-    connections: HashMap<Id, ConnectionId>,
-    /// Wrong passwords of late.
+    connections: BTreeMap<Id, ConnectionId>,
+    /// Recent wrong passwords.
     guesses: HashMap<Subscriber, Bucket>,
     dropped_messages: u64,
     mirror: Mirror,
     /// By slot.
     courses: Vec<Course>,
     resources: Vec<Published>,
+    /// How many times a resource has started.
     runs: u64,
-    scripts: Scripts,
+    scripts: ScriptQueue,
     next_send: f64,
     sends: u64,
-    outputs: Vec<Output>,
+    tasks: Vec<Task>,
 }
 
-/// The next beat of a steady rate after `now`.
+/// The first multiple of `1 / rate` seconds after `now`.
 fn next_beat(now: f64, rate: u32) -> f64 {
     ((now * f64::from(rate) + 1e-6).floor() + 1.0) / f64::from(rate)
 }
 
 impl Hub {
-    /// `secret` is what admitted clients open sealed files with.
+    /// A hub with no connections. Admitted clients are given `secret`, which opens sealed files.
     pub fn new(settings: Settings, skeleton: Option<SkeletonSpec>, secret: [u8; 32]) -> Self {
         Self {
-            mirror: Mirror::new(settings.view_distance + interest::STAY_METRES),
+            mirror: Mirror::new(settings.view_distance + snapshot::STAY_METRES),
             courses: Vec::new(),
             settings,
             skeleton,
             secret,
             peers: BTreeMap::new(),
-            connections: HashMap::new(),
+            connections: BTreeMap::new(),
             guesses: HashMap::new(),
             dropped_messages: 0,
             resources: Vec::new(),
             runs: 0,
-            scripts: Scripts::default(),
+            scripts: ScriptQueue::default(),
             next_send: 0.0,
             sends: 0,
-            outputs: Vec::new(),
+            tasks: Vec::new(),
         }
     }
 
-    /// Does what is due, and gives all that there is to do.
-    pub fn poll(&mut self, now: f64) -> Vec<Output> {
+    /// Runs the send and the tick if they are due, and returns everything that the driver has to do.
+    pub fn poll_tasks(&mut self, now: f64) -> Vec<Task> {
         if now >= self.next_send {
             self.next_send = next_beat(now, self.settings.send_rate);
-            self.expire(now);
+            self.greet_deferred(now);
+            self.drop_overdue(now);
+            self.review_movement(now);
             self.send(now);
         }
-        if self.tick_at().is_some_and(|due| due <= now) {
-            let scripts = &mut self.scripts;
-            let moves = std::mem::take(&mut scripts.moved)
-                .into_iter()
-                .map(|(id, (epoch, movement))| (id, epoch, movement))
-                .collect();
-            self.outputs.push(Output::Tick(Tick {
-                now,
-                moves,
-                inputs: std::mem::take(&mut scripts.inputs),
-            }));
-            (scripts.working, scripts.urgent, scripts.next_tick) =
-                (true, false, next_beat(now, self.settings.tick_rate));
+        if self.scripts.tick_at().is_some_and(|due| due <= now) {
+            let tick = self
+                .scripts
+                .take_tick(now, next_beat(now, self.settings.tick_rate));
+            self.tasks.push(Task::Tick(tick));
         }
-        std::mem::take(&mut self.outputs)
+        std::mem::take(&mut self.tasks)
     }
 
-    /// When to [`poll`](Self::poll) again if nothing arrives. An idle server needn't wake at all.
+    /// When to call [`poll_tasks`](Self::poll_tasks) again if nothing arrives. An idle server needn't wake at all.
     pub fn wake_at(&self) -> Option<f64> {
-        self.tick_at()
+        let send_at = (!self.peers.is_empty()).then_some(self.next_send);
+        self.scripts
+            .tick_at()
             .into_iter()
-            .chain((!self.peers.is_empty()).then_some(self.next_send))
+            .chain(send_at)
             .reduce(f64::min)
     }
 
-    fn tick_at(&self) -> Option<f64> {
-        let scripts = &self.scripts;
-        match scripts.wake_at {
-            _ if scripts.working => None,
-            _ if scripts.urgent => Some(0.0),
-            _ if !scripts.inputs.is_empty() => Some(scripts.next_tick),
-            wake_at => wake_at.map(|wake_at| wake_at.max(scripts.next_tick)),
-        }
-    }
-
-    /// Queues something for the scripts, which get it as soon as they are free.
-    pub fn input(&mut self, input: Input) {
+    /// Queues an input for the scripts, which get it as soon as they are free.
+    pub fn queue_input(&mut self, input: Input) {
         self.scripts.urgent = true;
         self.scripts.inputs.push(input);
     }
 
     /// Queues a command for the resources.
     pub fn command(&mut self, command: Command) {
-        self.input(Input::Command(command));
+        self.queue_input(Input::Command(command));
     }
 
     /// Whether the scripts have had every input, and no resource is starting or stopping.
@@ -218,51 +211,54 @@ impl Hub {
         self.sends
     }
 
-    /// The highest id given, for the next script host to count on from.
+    /// The highest id that has been given out. A new script host counts on from it.
     pub fn last_id(&self) -> Id {
         self.scripts.last_id
     }
 
-    /// Gives a resource's files, as [`Output::Publish`] asked.
+    /// Supplies a resource's files, as [`Task::Publish`] asked.
     pub fn publish(&mut self, run: u64, files: Vec<FileEntry>) {
         if let Some(published) = self
             .resources
             .iter_mut()
-            .find(|published| published.run == run)
+            .find(|published| published.resource.listing.run == run)
         {
-            published.files = Some(files);
+            published.resource.listing.files = files;
+            published.has_files = true;
         }
     }
 
     /// Everyone who has been admitted, by rising id.
-    pub fn visitors(&self) -> impl Iterator<Item = Visitor<'_>> {
-        self.mirror.players.iter().filter_map(|(&id, player)| {
-            let connection = *self.connections.get(&id)?;
-            let peer = self.peers.get(&connection)?;
-            Some(Visitor {
-                id,
-                connection,
-                ip: peer.ip,
-                identity: &peer.identity,
-                state: &player.state,
-            })
+    pub fn players(&self) -> impl Iterator<Item = ConnectedPlayer<'_>> {
+        self.connections.keys().filter_map(|&id| self.player(id))
+    }
+
+    fn player(&self, id: Id) -> Option<ConnectedPlayer<'_>> {
+        let connection = *self.connections.get(&id)?;
+        let (peer, entity) = (self.peers.get(&connection)?, &self.mirror.get(id)?.entity);
+        Some(ConnectedPlayer {
+            id,
+            connection,
+            ip: peer.ip,
+            identity: &peer.identity,
+            entity,
+            placement: entity.place.streamed()?,
         })
     }
 
-    /// Every prop.
-    pub fn props(&self) -> impl Iterator<Item = (Id, &PropState)> {
-        self.mirror
-            .props
-            .iter()
-            .map(|(&id, prop)| (id, &prop.state))
+    /// Every entity, in no particular order.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = (Id, &Entity)> {
+        self.mirror.entities()
     }
 
-    pub(crate) fn prop_count(&self) -> usize {
-        self.mirror.props.len()
+    pub(crate) fn released_view(&self) -> &ReleasedView {
+        &self.mirror.released_view
     }
 
     pub(crate) fn running(&self) -> impl Iterator<Item = &str> {
-        self.resources.iter().map(|resource| resource.name.as_str())
+        self.resources
+            .iter()
+            .map(|published| published.resource.listing.name.as_str())
     }
 
     pub(crate) fn dropped_messages(&self) -> u64 {
@@ -275,35 +271,31 @@ impl Hub {
     }
 
     /// Tells a client why, and closes its connection.
-    pub fn disconnect(&mut self, connection: ConnectionId, reason: &str) {
+    pub fn close(&mut self, connection: ConnectionId, reason: CloseReason) {
         let Some(peer) = self.peers.get_mut(&connection) else {
             return;
         };
-        // What scripts said just before a kick is usually the reason for it.
-        let last_words = peer
-            .view
-            .take_messages()
-            .chain([frame(&ServerMessage::Close(reason.to_owned()))]);
-        self.outputs
-            .extend(last_words.map(|bytes| Output::Stream(connection, bytes)));
-        self.outputs
-            .push(Output::Close(connection, reason.to_owned()));
-        self.closed(connection, reason);
+        // Waiting messages go first, because what scripts said just before a kick is usually the reason for it.
+        let close = peer.codec.encode(&ToClient::Close(reason.clone()));
+        let frames = peer.view.take_messages().chain([close]);
+        self.tasks
+            .extend(frames.map(|bytes| Task::Stream(connection, bytes)));
+        self.tasks.push(Task::Close(connection, reason.clone()));
+        self.closed(connection, &reason.text);
     }
 
-    /// Disconnects everyone for whose address and identity this gives a reason.
-    pub fn disconnect_where(&mut self, reason: impl Fn(IpAddr, &str) -> Option<String>) {
+    /// Closes every connection for whose address and identity `reason` returns a reason.
+    pub fn close_where(&mut self, reason: impl Fn(IpAddr, &str) -> Option<CloseReason>) {
         let chosen = self
             .peers
             .iter()
             .filter_map(|(&connection, peer)| Some((connection, reason(peer.ip, &peer.identity)?)));
-        chosen
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|(connection, reason)| self.disconnect(connection, &reason));
+        for (connection, reason) in chosen.collect::<Vec<_>>() {
+            self.close(connection, reason);
+        }
     }
 
-    /// Forgets a connection that has ended.
+    /// Forgets a connection that has ended. The reason goes in the log.
     pub fn closed(&mut self, connection: ConnectionId, reason: &str) {
         let Some(peer) = self.peers.remove(&connection) else {
             return;
@@ -311,23 +303,22 @@ impl Hub {
         if !matches!(peer.stage, Stage::Greeting { .. }) {
             self.scripts.inputs.push(Input::Left(connection));
         }
-        match peer.stage {
-            Stage::Playing { id, .. } => {
+        match peer.player() {
+            Some(id) => {
                 self.connections.remove(&id);
-                let nickname = self
-                    .mirror
-                    .remove_player(id)
-                    .map(|player| player.state.nickname)
-                    .unwrap_or_default();
-                self.log(Level::Info, format!("{nickname} (id {id}) left: {reason}"));
+                let entity = self.mirror.remove(id).unwrap_or_default();
+                self.log(
+                    Level::Info,
+                    format!("{} (id {id}) left: {reason}", entity.name()),
+                );
             }
-            _ => self.log(Level::Info, format!("{} did not get in: {reason}", peer.ip)),
+            None => self.log(Level::Info, format!("{} did not get in: {reason}", peer.ip)),
         }
     }
 
     fn log(&mut self, level: Level, text: String) {
-        let text = whipcord_protocol::escape_controls(&text).into_owned();
-        self.outputs.push(Output::Log(LogLine {
+        let text = escape_controls(&text).into_owned();
+        self.tasks.push(Task::Log(LogLine {
             level,
             resource: None,
             text,

@@ -3,11 +3,12 @@
 use std::net::IpAddr;
 
 use bytes::Bytes;
-use whipcord_protocol::{FrameReader, Hello, Id};
-use whipcord_scripting::Origin;
+use whipcord_entities::Id;
+use whipcord_protocol::{Hello, ServerCodec};
+use whipcord_scripting_boundary::Origin;
 
 use super::interest::Interest;
-use super::mirror::Slot;
+
 use super::view::View;
 use crate::bucket::{Bucket, Rate};
 
@@ -26,7 +27,7 @@ pub(super) enum Stage {
     /// It has yet to say hello, or its hello waits because of wrong passwords from its address.
     Greeting {
         since: f64,
-        unread: Option<Box<Hello>>,
+        deferred: Option<Box<Hello>>,
     },
     /// The scripts are deciding.
     Waiting(Hello),
@@ -39,26 +40,45 @@ pub(super) enum Stage {
     },
 }
 
+/// The stream bytes that the driver has been given and has not written yet.
+#[derive(Debug, Default)]
+pub(super) struct Unwritten {
+    pub(super) bytes: usize,
+    /// When the client last took any, or when the first of them began to wait.
+    pub(super) progress_at: f64,
+}
+
+impl Unwritten {
+    pub(super) fn add(&mut self, bytes: usize, now: f64) {
+        if self.bytes == 0 {
+            self.progress_at = now;
+        }
+        self.bytes += bytes;
+    }
+
+    pub(super) fn subtract(&mut self, bytes: usize, now: f64) {
+        (self.bytes, self.progress_at) = (self.bytes.saturating_sub(bytes), now);
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Peer {
     pub(super) ip: IpAddr,
     pub(super) identity: String,
     pub(super) stage: Stage,
-    pub(super) reader: FrameReader,
-    /// Its player's, once it is playing.
-    pub(super) slot: Slot,
+    pub(super) codec: ServerCodec,
     pub(super) interest: Interest,
     pub(super) view: View,
-    /// Events sent before it had loaded, or while it lacked the listing.
+    /// The events that wait until it has loaded, or until it has the new list of resources.
     pub(super) held: Vec<Bytes>,
     pub(super) held_bytes: usize,
     /// Client scripts have started that it has not been told of, and events may be meant for them.
-    pub(super) awaits_listing: bool,
-    /// Bytes given to the driver and not yet written, and when that last fell.
-    pub(super) unwritten: (usize, f64),
+    pub(super) awaits_resources: bool,
+    pub(super) unwritten: Unwritten,
+    /// It has the current list of resources.
     pub(super) has_resources: bool,
-    /// It has been told of in the log for sending too much.
-    pub(super) flooded: bool,
+    /// The log has already said that it sends too much.
+    pub(super) has_flooded: bool,
     events: Bucket,
     chat_lines: Bucket,
 }
@@ -70,18 +90,17 @@ impl Peer {
             identity,
             stage: Stage::Greeting {
                 since: now,
-                unread: None,
+                deferred: None,
             },
-            reader: FrameReader::for_client_stream(),
-            slot: 0,
+            codec: ServerCodec::default(),
             interest: Interest::default(),
             view: View::default(),
             held: Vec::new(),
             held_bytes: 0,
-            awaits_listing: false,
-            unwritten: (0, now),
+            awaits_resources: false,
+            unwritten: Unwritten::default(),
             has_resources: false,
-            flooded: false,
+            has_flooded: false,
             events: Bucket::default(),
             chat_lines: Bucket::default(),
         }
@@ -108,11 +127,11 @@ impl Peer {
 
     /// Sends the events that were held, if it can take them now.
     pub(super) fn release_events(&mut self) {
-        if self.has_loaded() && !self.awaits_listing {
+        if self.has_loaded() && !self.awaits_resources {
             self.held_bytes = 0;
-            std::mem::take(&mut self.held)
-                .into_iter()
-                .for_each(|event| self.view.push_message(event));
+            for event in std::mem::take(&mut self.held) {
+                self.view.push_message(event);
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! Spends a client's bytes for movement: on the nearest first, then on whoever has waited longest.
+//! Fills a client's datagrams within its movement budget: the nearest movers first, then those that have waited longest.
 
 use whipcord_protocol::{CrowdWriter, MAX_DATAGRAM, Told};
 
@@ -7,12 +7,12 @@ use super::snapshot::{Mover, Snapshot};
 
 /// This many of the nearest get every update, if they leave half the budget for the others.
 const NEAREST: usize = 20;
-/// Waiting counts double for someone very near, and half as much again at this distance. The spread is kept this
-/// narrow so that nobody waits for more than twice their even share.
+/// Waiting time counts double for a mover that is very near, and 1.5 times at this distance. The weights are this close
+/// together so that no mover waits more than twice its fair share.
 const HALF_WAY_METRES: f32 = 15.0;
-/// What a movement takes at the most, as a rule: in full, and in the short form.
+/// The most bytes that a movement usually takes: in full, and in the short form.
 const USUAL_BYTES: [usize; 2] = [10, 4];
-/// Below what a movement in full can take, to know how many to rank.
+/// Less than any full movement takes. It bounds how many movers need ranking.
 const LEAST_BYTES: usize = 7;
 /// No movement is longer, with the datagram's own header.
 const MOST_BYTES: usize = 50;
@@ -25,13 +25,13 @@ struct Candidate {
     rank: f32,
 }
 
-/// One thread's, which reuses its buffer from client to client.
-pub(super) struct Chooser {
+/// Each thread has one, and reuses its buffer from client to client.
+pub(super) struct MovementSender {
     candidates: Vec<Candidate>,
     most_shorts: u8,
 }
 
-impl Chooser {
+impl MovementSender {
     /// Each course is repeated in full about once a second.
     pub(super) fn new(send_rate: u32) -> Self {
         Self {
@@ -41,7 +41,7 @@ impl Chooser {
     }
 
     /// Writes datagrams of at most `budget` bytes in all, and notes who was in them.
-    pub(super) fn spend(
+    pub(super) fn send(
         &mut self,
         world: &Snapshot,
         own: &Mover,
@@ -54,14 +54,14 @@ impl Chooser {
         for (sighting, index) in sightings.iter_mut().zip(0..) {
             let mover = &world.movers[sighting.slot as usize];
             if mover.moved_for > sighting.sent_in && mover.id != own.id {
-                // Whoever is sent seldom is sent in full, so that one loss never costs them more than itself.
+                // A mover that is sent rarely is always sent in full, so that a lost datagram costs only one update.
                 if sighting.sent_in + 2 < world.number {
                     (sighting.told, is_behind) = (Told::default(), true);
                 }
                 steady += usize::from(sighting.told.is_steady());
                 self.candidates.push(Candidate {
                     index,
-                    rank: mover.place.1.distance_squared(own.place.1) as f32,
+                    rank: mover.location.1.distance_squared(own.location.1) as f32,
                 });
             }
         }
@@ -77,7 +77,8 @@ impl Chooser {
         let mut waiting = self.candidates.iter().peekable();
         while waiting.peek().is_some() && budget > 0 {
             let size = budget.clamp(MOST_BYTES, MAX_DATAGRAM);
-            let mut writer = CrowdWriter::new(own.place.1, world.tag_width, self.most_shorts, size);
+            let mut writer =
+                CrowdWriter::new(own.location.1, world.tag_width, self.most_shorts, size);
             while let Some(sighting) = waiting
                 .peek()
                 .map(|candidate| &mut sightings[candidate.index as usize])

@@ -1,29 +1,30 @@
-//! The send: once each interval, every client gets what has changed in its view.
+//! The send: once in each interval, every client gets what has changed in its view.
 
-use bytes::Bytes;
-use whipcord_protocol::{ResourceListing, ServerMessage, frame};
-use whipcord_scripting::ConnectionId;
+use whipcord_protocol::{RunningResource, ToClient};
+use whipcord_scripting_boundary::ConnectionId;
 
-use super::interest::Review;
+use super::interest::InterestUpdate;
 use super::peer::Peer;
-use super::priority::Chooser;
+use super::priority::MovementSender;
+use super::replicated::Recipient;
+use super::shared_message::SharedMessage;
 use super::snapshot::Snapshot;
-use super::{Hub, Output, Published};
+use super::{Hub, Task};
 
-/// How much may be on its way into one client's stream. The rest waits as names of changes, where it merges.
+/// How much may be on its way into one client's stream. The rest waits as dirty flags, which merge.
 const STREAM_WINDOW: usize = 256 << 10;
 /// How much of the world one client is sent in a second, so that a large change is spread over many sends.
 const STREAM_BYTES_A_SECOND: usize = 1280 << 10;
-/// How often each client searches for players who have walked into view.
+/// How often each client searches for movers that have walked into view.
 const SEARCHES_A_SECOND: u32 = 4;
 /// Fewer clients than this aren't worth waking another thread for.
 const CLIENTS_A_THREAD: usize = 128;
 
-/// What every client's turn in one send shares.
+/// What all the clients share during one send.
 struct Send<'a> {
     world: Snapshot<'a>,
-    listing: Option<Bytes>,
-    /// Whoever comes into view now has come since then.
+    resources: Option<SharedMessage>,
+    /// The time of the last send. Whatever comes into view now has come since then.
     last_send: f64,
     search_every: u64,
     stream_budget: usize,
@@ -34,14 +35,13 @@ struct Send<'a> {
 impl Hub {
     pub(super) fn send(&mut self, now: f64) {
         self.sends += 1;
-        let (settings, wants_listing) = (
-            &self.settings,
-            self.peers
-                .values()
-                .any(|peer| peer.player().is_some() && !peer.has_resources),
-        );
+        let settings = &self.settings;
+        let wants_resources = self
+            .peers
+            .values()
+            .any(|peer| peer.player().is_some() && !peer.has_resources);
         let send = Send {
-            listing: wants_listing.then(|| self.listing()).flatten(),
+            resources: wants_resources.then(|| self.resources_message()).flatten(),
             world: Snapshot::new(
                 &self.mirror,
                 &mut self.courses,
@@ -57,95 +57,75 @@ impl Hub {
         };
         let mut peers: Vec<(&ConnectionId, &mut Peer)> = self.peers.iter_mut().collect();
         if peers.len() < 2 * CLIENTS_A_THREAD {
-            send.serve(&mut peers, &mut self.outputs);
+            send.serve(&mut peers, &mut self.tasks);
         } else {
             let share = peers
                 .len()
                 .div_ceil(rayon_core::current_num_threads())
                 .max(CLIENTS_A_THREAD);
-            let mut outputs: Vec<Vec<Output>> = peers.chunks(share).map(|_| Vec::new()).collect();
+            let mut tasks: Vec<Vec<Task>> = peers.chunks(share).map(|_| Vec::new()).collect();
             rayon_core::in_place_scope(|scope| {
-                let (mut shares, send) = (peers.chunks_mut(share).zip(&mut outputs), &send);
-                let own = shares.next();
-                shares
-                    .for_each(|(peers, outputs)| scope.spawn(move |_| send.serve(peers, outputs)));
-                own.into_iter()
-                    .for_each(|(peers, outputs)| send.serve(peers, outputs));
+                let (mut shares, send) = (peers.chunks_mut(share).zip(&mut tasks), &send);
+                let own_share = shares.next();
+                for (peers, tasks) in shares {
+                    scope.spawn(move |_| send.serve(peers, tasks));
+                }
+                if let Some((peers, tasks)) = own_share {
+                    send.serve(peers, tasks);
+                }
             });
-            self.outputs.extend(outputs.into_iter().flatten());
+            self.tasks.extend(tasks.into_iter().flatten());
         }
-        self.mirror.changed_props.clear();
-        self.mirror
-            .players
-            .values_mut()
-            .for_each(|player| player.end_send());
+        self.mirror.end_send();
     }
 
-    /// The running resources, once every one has had its files listed.
-    fn listing(&self) -> Option<Bytes> {
-        let listed = |resource: &Published| {
-            Some(ResourceListing {
-                name: resource.name.clone(),
-                run: resource.run,
-                files: resource.files.clone()?,
-                client: resource.client.clone(),
-            })
-        };
-        let listings = self
-            .resources
-            .iter()
-            .map(listed)
-            .collect::<Option<_>>()
-            .filter(|_| !self.scripts.busy)?;
-        Some(frame(&ServerMessage::Resources(self.secret, listings)))
+    /// The list of running resources, once none is starting and all their files have been listed.
+    fn resources_message(&self) -> Option<SharedMessage> {
+        let is_complete =
+            !self.scripts.busy && self.resources.iter().all(|published| published.has_files);
+        is_complete.then(|| {
+            let resources: Vec<RunningResource> = self
+                .resources
+                .iter()
+                .map(|published| published.resource.clone())
+                .collect();
+            SharedMessage::new(ToClient::Resources(self.secret, resources))
+        })
     }
 }
 
 impl Send<'_> {
-    fn serve(&self, peers: &mut [(&ConnectionId, &mut Peer)], outputs: &mut Vec<Output>) {
-        let (world, mut chooser) = (&self.world, Chooser::new(self.send_rate));
-        for (connection, peer) in peers.iter_mut().filter(|(_, peer)| peer.player().is_some()) {
-            let (connection, own) = (**connection, &world.movers[peer.slot as usize]);
-            let mut review = Review {
+    fn serve(&self, peers: &mut [(&ConnectionId, &mut Peer)], tasks: &mut Vec<Task>) {
+        let (world, mut movement) = (&self.world, MovementSender::new(self.send_rate));
+        for (connection, peer) in peers {
+            let Some(own_slot) = peer.player().and_then(|id| world.mirror.slot(id)) else {
+                continue;
+            };
+            let (connection, own) = (**connection, &world.movers[own_slot as usize]);
+
+            let searches = (world.number + u64::from(own_slot)).is_multiple_of(self.search_every);
+            InterestUpdate {
                 world,
-                own,
+                own_slot,
                 interest: &mut peer.interest,
                 view: &mut peer.view,
-            };
-            review.players((world.number + u64::from(peer.slot)).is_multiple_of(self.search_every));
-            review.props();
+            }
+            .run(searches);
 
-            let (mut bytes, budget) = (
-                Vec::new(),
-                STREAM_WINDOW
-                    .saturating_sub(peer.unwritten.0)
-                    .min(self.stream_budget),
+            let bytes = self.stream_bytes(
+                peer,
+                Recipient {
+                    player: own.id,
+                    version: peer.codec.version(),
+                },
             );
-            if let Some(listing) = self
-                .listing
-                .as_ref()
-                .filter(|_| budget > 0 && !std::mem::replace(&mut peer.has_resources, true))
-            {
-                bytes.extend_from_slice(listing);
-                peer.awaits_listing = false;
-                peer.release_events();
-            }
-            peer.view
-                .flush(own.id, self.last_send, world.mirror, budget, &mut bytes);
             if !bytes.is_empty() {
-                peer.unwritten = (
-                    peer.unwritten.0 + bytes.len(),
-                    if peer.unwritten.0 == 0 {
-                        world.now
-                    } else {
-                        peer.unwritten.1
-                    },
-                );
-                outputs.push(Output::Stream(connection, bytes.into()));
+                peer.unwritten.add(bytes.len(), world.now);
+                tasks.push(Task::Stream(connection, bytes.into()));
             }
-            let send =
-                |datagram: Vec<u8>| outputs.push(Output::Datagram(connection, datagram.into()));
-            chooser.spend(
+
+            let send = |datagram: Vec<u8>| tasks.push(Task::Datagram(connection, datagram.into()));
+            movement.send(
                 world,
                 own,
                 &mut peer.interest.sightings,
@@ -153,5 +133,24 @@ impl Send<'_> {
                 send,
             );
         }
+    }
+
+    /// As much of what is waiting for this client's stream as its budget allows.
+    fn stream_bytes(&self, peer: &mut Peer, to: Recipient) -> Vec<u8> {
+        let budget = STREAM_WINDOW
+            .saturating_sub(peer.unwritten.bytes)
+            .min(self.stream_budget);
+        let mut bytes = Vec::new();
+        if let Some(resources) = &self.resources
+            && budget > 0
+            && !peer.has_resources
+        {
+            bytes.extend_from_slice(resources.bytes(to.version));
+            (peer.has_resources, peer.awaits_resources) = (true, false);
+            peer.release_events();
+        }
+        peer.view
+            .flush(to, self.last_send, self.world.mirror, budget, &mut bytes);
+        bytes
     }
 }

@@ -1,23 +1,27 @@
-//! The world laid out for one send. It is only read, so every core can serve clients from it.
+//! The world, laid out for one send. It is only read, so every core can serve clients from it.
 
-use whipcord_protocol::{Course, Id, PackedMove, TAG_TURN_BITS};
+use whipcord_entities::{Id, Place};
+use whipcord_protocol::{Course, PackedMove, TAG_TURN_BITS};
 
-use super::grid::{Grid, Place};
-use super::interest::STAY_METRES;
-use super::mirror::{Mirror, Slot};
+use super::grid::{Grid, Location};
+use super::mirror::{Mirror, Slot, grid_location};
 
-/// What a viewer needs to know of a player, kept small because each viewer reads every one in its view.
+/// An entity stays in view until it is this much beyond the view distance, so that nothing flickers at the edge.
+pub(super) const STAY_METRES: f64 = 25.0;
+
+/// What a client needs to know of an entity whose movement is streamed. It is small, because every client reads one for
+/// each such entity in its view.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mover {
     /// 0 for a free slot.
     pub(super) id: Id,
-    pub(super) place: Place,
-    /// The number of the first send that has their newest movement, or 0 while they are at rest.
+    pub(super) location: Location,
+    /// The number of the first send that has its newest movement, or 0 while it is at rest.
     pub(super) moved_for: u64,
     pub(super) has_changed: bool,
-    pub(super) has_changed_privately: bool,
     pub(super) has_jumped: bool,
-    pub(super) has_loaded: bool,
+    pub(super) is_loading: bool,
+    pub(super) is_restricted: bool,
 }
 
 pub(super) struct Snapshot<'a> {
@@ -28,16 +32,17 @@ pub(super) struct Snapshot<'a> {
     pub(super) view_distance: f64,
     /// By slot.
     pub(super) movers: Vec<Mover>,
-    /// By slot, for those who are moving.
+    /// By slot, for those that are moving.
     pub(super) packed: Vec<Option<PackedMove>>,
     pub(super) tag_width: u32,
+    /// All the movers.
     pub(super) crowd: Grid<Slot>,
-    /// Only those who have jumped.
+    /// Only the movers that have jumped.
     pub(super) jumpers: Grid<Slot>,
-    /// Free props that have changed, where they were and where they are.
-    pub(super) changed_props: Grid<Id>,
-    /// Changed props that have no place of their own.
-    pub(super) changed_attached: Vec<Id>,
+    /// The other entities that have changed, both where they were and where they are.
+    pub(super) changed_nearby: Grid<Id>,
+    /// The changed entities that are or were attached. They have no location, so every client must look at them.
+    pub(super) changed_anywhere: Vec<Id>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -60,47 +65,70 @@ impl<'a> Snapshot<'a> {
             tag_width: slots.next_power_of_two().ilog2() + TAG_TURN_BITS,
             crowd: Grid::new(view_distance),
             jumpers: Grid::new(view_distance),
-            changed_props: Grid::new(view_distance + STAY_METRES),
-            changed_attached: Vec::new(),
+            changed_nearby: Grid::new(view_distance + STAY_METRES),
+            changed_anywhere: Vec::new(),
         };
-        for (&id, player) in &mirror.players {
-            let (slot, place, placement) = (player.slot(), player.place(), &player.state.placement);
-            let moved_for = player.moving_since.map_or(0, |_| player.moved_for);
-            let (has_changed, has_jumped) = (!player.changed.is_empty(), player.has_jumped);
-            snapshot.movers[slot as usize] = Mover {
-                id,
-                place,
-                moved_for,
-                has_changed,
-                has_changed_privately: !player.changed_privately.is_empty(),
-                has_jumped,
-                has_loaded: player.has_loaded,
-            };
-            snapshot.packed[slot as usize] = player
-                .moving_since
-                .map(|_| courses[slot as usize].pack(placement.tag, &placement.movement, now));
-            if player.has_loaded {
-                snapshot.crowd.insert(slot, place);
-            }
-            if player.has_loaded && has_jumped {
-                snapshot.jumpers.insert(slot, place);
-            }
-        }
-        for (&id, &was_at) in &mirror.changed_props {
-            let free = mirror
-                .props
-                .get(&id)
-                .map(|prop| &prop.state)
-                .filter(|prop| prop.attachment.is_none());
-            let is_at = free.map(|prop| (prop.dimension, prop.position));
-            was_at
-                .into_iter()
-                .chain(is_at.filter(|_| is_at != was_at))
-                .for_each(|place| _ = snapshot.changed_props.insert(id, place));
-            snapshot
-                .changed_attached
-                .extend((was_at.is_none() && is_at.is_none()).then_some(id));
-        }
+        snapshot.add_movers(courses);
+        snapshot.add_changes();
         snapshot
+    }
+
+    fn add_movers(&mut self, courses: &mut [Course]) {
+        for (slot, track) in &self.mirror.tracks {
+            let replicated = self
+                .mirror
+                .get(track.id)
+                .expect("a track is removed with its entity");
+            let placement = replicated
+                .entity
+                .place
+                .streamed()
+                .expect("only streamed entities have tracks");
+            let location = (placement.dimension, placement.movement.position);
+            self.movers[slot] = Mover {
+                id: track.id,
+                location,
+                moved_for: track.moving_since.map_or(0, |_| track.moved_for),
+                has_changed: false,
+                has_jumped: track.has_jumped,
+                is_loading: track.is_loading,
+                is_restricted: replicated.is_restricted(),
+            };
+            if track.moving_since.is_some() {
+                self.packed[slot] =
+                    Some(courses[slot].pack(placement.tag, &placement.movement, self.now));
+            }
+            if !track.is_loading {
+                self.crowd.insert(slot as Slot, location);
+                if track.has_jumped {
+                    self.jumpers.insert(slot as Slot, location);
+                }
+            }
+        }
+    }
+
+    fn add_changes(&mut self) {
+        for (&id, changed) in &self.mirror.changes {
+            if let Some(slot) = self.mirror.slot(id) {
+                self.movers[slot as usize].has_changed = true;
+                continue;
+            }
+            let place = self
+                .mirror
+                .get(id)
+                .map(|replicated| &replicated.entity.place);
+            let is_at = place.and_then(grid_location);
+            if changed.was_attached || place.and_then(Place::holder).is_some() {
+                self.changed_anywhere.push(id);
+                continue;
+            }
+            for location in changed
+                .was_at
+                .into_iter()
+                .chain(is_at.filter(|_| is_at != changed.was_at))
+            {
+                self.changed_nearby.insert(id, location);
+            }
+        }
     }
 }

@@ -1,87 +1,104 @@
 //! What one client sees, what it has been sent, and what is waiting for it.
 //!
-//! What waits is only the name of a change. The bytes come from the mirror when it is sent, so changes merge and a
-//! newcomer is served by the same code as everyone else.
+//! For each client we queue dirty flags, and encode the current value when we send. So changes merge, a slow client
+//! costs a bounded amount, and a newcomer is served by the same code as everyone else.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use bytes::Bytes;
+use rustc_hash::{FxHashMap, FxHashSet};
+use whipcord_entities::Id;
 use whipcord_motion::DefinitionId;
-use whipcord_protocol::{Id, PartKey, ServerMessage, frame};
+use whipcord_protocol::ToClient;
 
-use super::ids::{IdMap, IdSet};
-use super::mirror::Mirror;
+use super::mirror::{Dirty, Mirror};
+use super::replicated::Recipient;
 
-/// Past this many changed parts it is cheaper to send the player whole, and the list stays short.
+/// Past this many changed parts it is cheaper to send the whole entity, and the list stays short.
 const MOST_PARTS: usize = 256;
+
+/// Which queue a change waits in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Priority {
+    /// For movers, so that a flood of other changes holds up nobody's animation.
+    High,
+    Normal,
+}
 
 #[derive(Debug)]
 enum Item {
-    Prop(Id),
+    Entity(Id),
     Message(Bytes),
 }
 
 #[derive(Debug, Default)]
 pub(super) struct View {
-    pub(super) players: IdSet,
-    pub(super) props: IdSet,
-    /// The players and props that the client has been sent.
-    known: IdSet,
-    definitions: HashSet<DefinitionId>,
-    forgotten: BTreeSet<DefinitionId>,
-    /// Players go first, so that a flood of props holds up no animation.
-    player_queue: VecDeque<Id>,
-    /// For each player in the queue, the parts that changed, or `None` for all.
-    waiting_parts: IdMap<Option<BTreeSet<PartKey>>>,
-    /// Messages keep their place among props, so that one never arrives before a prop that it speaks of.
+    /// The entities that the client should have.
+    visible: FxHashSet<Id>,
+    /// The entities that it has been sent.
+    known: FxHashSet<Id>,
+    /// Each of these is in one of the two queues.
+    dirty: FxHashMap<Id, Dirty>,
+    high_priority: VecDeque<Id>,
+    /// Messages keep their place among entities, so that a message never arrives before an entity that it names.
     queue: VecDeque<Item>,
-    waiting_props: IdSet,
-    /// These join the queue once the send has put in the props that changed before them.
+    /// These join the queue after the entities that changed before them have.
     new_messages: Vec<Bytes>,
     pub(super) message_bytes: usize,
+    /// The definitions that the client has been sent.
+    definitions: HashSet<DefinitionId>,
+    forgotten: BTreeSet<DefinitionId>,
 }
 
 impl View {
-    pub(super) fn show_player(&mut self, id: Id, is_seen: bool) {
-        _ = if is_seen {
-            self.players.insert(id)
-        } else {
-            self.players.remove(&id)
-        };
-        self.mark_player(id, None);
+    pub(super) fn sees(&self, id: Id) -> bool {
+        self.visible.contains(&id)
     }
 
-    /// Notes that a player has changed in these parts or, with `None`, has come into view or left it.
-    pub(super) fn mark_player(&mut self, id: Id, parts: Option<&BTreeSet<PartKey>>) {
-        let waiting = self.waiting_parts.entry(id).or_insert_with(|| {
-            self.player_queue.push_back(id);
-            Some(BTreeSet::new())
-        });
-        match (&mut *waiting, parts) {
-            (Some(waiting), Some(parts)) if waiting.len() < MOST_PARTS => {
-                waiting.extend(parts.iter().cloned())
-            }
-            _ => *waiting = None,
+    /// Puts an entity in or out of view.
+    pub(super) fn set_visible(&mut self, id: Id, is_visible: bool, priority: Priority) {
+        let has_changed = if is_visible {
+            self.visible.insert(id)
+        } else {
+            self.visible.remove(&id)
+        };
+        if !has_changed {
+            return;
+        }
+        if is_visible || self.known.contains(&id) {
+            return self.mark(id, &Dirty::Whole, priority);
+        }
+        // It came and went before it was sent. Dropping its place keeps the queues no longer than the view.
+        self.dirty.remove(&id);
+        if self.queue.len() + self.high_priority.len()
+            > 2 * self.dirty.len() + self.message_bytes + 1024
+        {
+            self.high_priority.retain(|id| self.dirty.contains_key(id));
+            self.queue
+                .retain(|item| !matches!(item, Item::Entity(id) if !self.dirty.contains_key(id)));
         }
     }
 
-    /// Puts a prop in view or out of it. With `changed`, one that stays in view is sent again.
-    pub(super) fn show_prop(&mut self, id: Id, shown: bool, changed: bool) {
-        let differs = if shown {
-            self.props.insert(id) || changed
-        } else {
-            self.props.remove(&id)
-        };
-        if differs && !shown && !self.known.contains(&id) {
-            // It came and went unseen. Dropping its place keeps the queue as short as the view.
-            self.waiting_props.remove(&id);
-            if self.queue.len() > 2 * self.waiting_props.len() + self.message_bytes + 1024 {
-                self.queue.retain(
-                    |item| !matches!(item, Item::Prop(id) if !self.waiting_props.contains(id)),
-                );
+    /// Notes that parts of an entity need sending, and merges them with any that are waiting.
+    pub(super) fn mark(&mut self, id: Id, dirty: &Dirty, priority: Priority) {
+        if matches!(dirty, Dirty::Parts(parts) if parts.is_empty()) {
+            return;
+        }
+        match self.dirty.entry(id) {
+            Entry::Vacant(entry) => {
+                entry.insert(dirty.clone());
+                match priority {
+                    Priority::High => self.high_priority.push_back(id),
+                    Priority::Normal => self.queue.push_back(Item::Entity(id)),
+                }
             }
-        } else if differs && self.waiting_props.insert(id) {
-            self.queue.push_back(Item::Prop(id));
+            Entry::Occupied(mut entry) => match (entry.get_mut(), dirty) {
+                (Dirty::Parts(waiting), Dirty::Parts(parts)) if waiting.len() < MOST_PARTS => {
+                    waiting.extend(parts.iter().cloned())
+                }
+                (waiting, _) => *waiting = Dirty::Whole,
+            },
         }
     }
 
@@ -90,13 +107,11 @@ impl View {
         self.new_messages.push(message);
     }
 
+    /// Takes the waiting messages of a client that is being disconnected.
     pub(super) fn take_messages(&mut self) -> impl Iterator<Item = Bytes> {
-        let queued = self.queue.drain(..).filter_map(|item| {
-            if let Item::Message(message) = item {
-                Some(message)
-            } else {
-                None
-            }
+        let queued = self.queue.drain(..).filter_map(|item| match item {
+            Item::Message(message) => Some(message),
+            Item::Entity(_) => None,
         });
         queued.chain(self.new_messages.drain(..))
     }
@@ -105,10 +120,10 @@ impl View {
         self.forgotten.extend(self.definitions.get(&definition));
     }
 
-    /// Writes what is waiting, until `out` has `budget` bytes. Players who come into view have been there `since`.
+    /// Writes what is waiting, until `out` has `budget` bytes. Movers that come into view count as seen from `since`.
     pub(super) fn flush(
         &mut self,
-        own: Id,
+        to: Recipient,
         since: f64,
         mirror: &Mirror,
         budget: usize,
@@ -116,27 +131,24 @@ impl View {
     ) {
         self.queue
             .extend(self.new_messages.drain(..).map(Item::Message));
-        let mut has_time = false;
+        let mut time = Some(ToClient::Time(since));
         while out.len() < budget {
-            if let Some(id) = self.player_queue.pop_front() {
-                let parts = self.waiting_parts.remove(&id).flatten();
-                if parts.is_none()
-                    && self.players.contains(&id)
-                    && !std::mem::replace(&mut has_time, true)
-                {
-                    out.extend(frame(&ServerMessage::Time(since)));
+            if let Some(id) = self.high_priority.pop_front() {
+                let arrives = matches!(self.dirty.get(&id), Some(Dirty::Whole)) && self.sees(id);
+                if let Some(time) = time.take_if(|_| arrives) {
+                    write(&time, to, out);
                 }
-                self.write_player(id, id == own, parts, mirror, out);
+                self.write_entity(id, to, mirror, out);
             } else if let Some(definition) = self.forgotten.pop_first() {
-                // Only now is it certain that no player on the client still plays it.
+                // The movers are up to date by now, so none on the client still plays it.
                 if !mirror.definitions.contains_key(&definition)
                     && self.definitions.remove(&definition)
                 {
-                    out.extend(frame(&ServerMessage::Forget(definition)));
+                    write(&ToClient::Forget(definition), to, out);
                 }
             } else {
                 match self.queue.pop_front() {
-                    Some(Item::Prop(id)) => self.write_prop(id, mirror, out),
+                    Some(Item::Entity(id)) => self.write_entity(id, to, mirror, out),
                     Some(Item::Message(message)) => {
                         self.message_bytes -= message.len();
                         out.extend_from_slice(&message);
@@ -148,74 +160,71 @@ impl View {
         self.shrink();
     }
 
-    /// A client that has passed through a crowd shouldn't keep the room for it.
-    fn shrink(&mut self) {
-        if self.player_queue.is_empty()
-            && self.queue.is_empty()
-            && self.player_queue.capacity() + self.queue.capacity() > 256
-        {
-            (
-                self.player_queue,
-                self.waiting_parts,
-                self.queue,
-                self.waiting_props,
-            ) = Default::default();
-        }
-        let roomy = [&mut self.players, &mut self.props, &mut self.known]
-            .into_iter()
-            .filter(|ids| ids.capacity() > 4 * ids.len() + 64);
-        roomy.for_each(IdSet::shrink_to_fit);
-    }
-
-    fn write_player(
-        &mut self,
-        id: Id,
-        is_own: bool,
-        parts: Option<BTreeSet<PartKey>>,
-        mirror: &Mirror,
-        out: &mut Vec<u8>,
-    ) {
-        let Some(player) = mirror
-            .players
-            .get(&id)
-            .filter(|_| self.players.contains(&id))
-        else {
-            return self.write_removal(id, out);
+    fn write_entity(&mut self, id: Id, to: Recipient, mirror: &Mirror, out: &mut Vec<u8>) {
+        let Some(dirty) = self.dirty.remove(&id) else {
+            return;
         };
-        for definition in player
-            .state
-            .performance
+        let Some(replicated) = mirror.get(id).filter(|_| self.sees(id)) else {
+            return self.write_removal(id, to, out);
+        };
+        // A definition must arrive before its first use.
+        for definition in replicated
+            .entity
+            .animation()
             .playing()
             .filter_map(|playing| playing.definition)
         {
-            if let Some(message) = mirror
-                .definitions
-                .get(&definition)
-                .filter(|_| self.definitions.insert(definition))
+            if let Some(message) = mirror.definitions.get(&definition)
+                && self.definitions.insert(definition)
             {
-                out.extend_from_slice(message);
+                out.extend_from_slice(message.bytes(to.version));
             }
         }
-        self.known.insert(id);
-        let keys = parts.map_or_else(|| vec![None], |parts| parts.into_iter().map(Some).collect());
-        keys.into_iter()
-            .for_each(|key| out.extend_from_slice(&player.message(id, key, is_own)));
-    }
-
-    fn write_prop(&mut self, id: Id, mirror: &Mirror, out: &mut Vec<u8>) {
-        if !self.waiting_props.remove(&id) {
-            return;
+        match dirty {
+            Dirty::Parts(parts)
+                if self.known.contains(&id)
+                    && to.version.has_partial_updates(&replicated.entity) =>
+            {
+                for frame in parts
+                    .iter()
+                    .filter_map(|part| replicated.frame(id, Some(part), to))
+                {
+                    out.extend_from_slice(&frame);
+                }
+            }
+            _ => match replicated.frame(id, None, to) {
+                Some(frame) => {
+                    self.known.insert(id);
+                    out.extend_from_slice(&frame);
+                }
+                None => self.write_removal(id, to, out),
+            },
         }
-        let Some(prop) = self.props.get(&id).and_then(|id| mirror.props.get(id)) else {
-            return self.write_removal(id, out);
-        };
-        self.known.insert(id);
-        out.extend_from_slice(prop.message(id));
     }
 
-    fn write_removal(&mut self, id: Id, out: &mut Vec<u8>) {
+    fn write_removal(&mut self, id: Id, to: Recipient, out: &mut Vec<u8>) {
         if self.known.remove(&id) {
-            out.extend(frame(&ServerMessage::Remove(id)));
+            write(&ToClient::Remove(id), to, out);
         }
     }
+
+    /// Frees the memory that a client needed only while it passed through a crowd.
+    fn shrink(&mut self) {
+        if self.high_priority.is_empty()
+            && self.queue.is_empty()
+            && self.high_priority.capacity() + self.queue.capacity() > 256
+        {
+            debug_assert!(self.dirty.is_empty(), "every dirty entity is in a queue");
+            (self.high_priority, self.queue, self.dirty) = Default::default();
+        }
+        for ids in [&mut self.visible, &mut self.known] {
+            if ids.capacity() > 4 * ids.len() + 64 {
+                ids.shrink_to_fit();
+            }
+        }
+    }
+}
+
+fn write(message: &ToClient, to: Recipient, out: &mut Vec<u8>) {
+    out.extend_from_slice(&to.version.encode(message).unwrap_or_default());
 }

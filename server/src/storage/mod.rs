@@ -6,7 +6,7 @@ mod thread;
 
 use std::path::Path;
 
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 
 use self::postgres::Postgres;
 use self::sqlite::Sqlite;
@@ -120,7 +120,10 @@ impl Storage {
     }
 
     fn failed(&self, error: &StorageError) -> String {
-        whipcord_protocol::escape_controls(&format!("storage failed ({}): {error}", self.place()))
-            .into()
+        whipcord_entities::text::escape_controls(&format!(
+            "storage failed ({}): {error}",
+            self.place()
+        ))
+        .into()
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 
 use super::{Backend, Call, Entry, StorageError};
 

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::thread::JoinHandle;
 
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 
 use super::{Call, Storage};
 

@@ -8,9 +8,10 @@ use std::time::Duration;
 use quinn::{Endpoint, Incoming, TransportConfig};
 use socket2::{Domain, Socket, Type};
 use tokio::time::timeout;
-use whipcord_scripting::ConnectionId;
+use whipcord_protocol::{CloseCode, CloseReason};
+use whipcord_scripting_boundary::ConnectionId;
 
-use super::{Inbox, carry, close, tls};
+use super::{Inbox, close, serve_connection, tls};
 use crate::bucket::{Bucket, Rate};
 use crate::gate::{Gate, Pass};
 use crate::identity::Identity;
@@ -102,13 +103,18 @@ async fn open(
         let connection = incoming.await.ok()?;
         let pass = pass.map_or_else(|| gate.enter(ip, inbox.now()), Ok);
         let pass = pass
-            .inspect_err(|excess| close(&connection, &excess.to_string()))
+            .inspect_err(|excess| {
+                close(
+                    &connection,
+                    &CloseReason::new(CloseCode::RateLimited, excess.to_string()),
+                )
+            })
             .ok()?;
         let streams = connection.accept_bi().await.ok()?;
         Some((connection, streams, pass))
     };
     if let Ok(Some((connection, streams, pass))) = timeout(HANDSHAKE_TIME, opening).await {
         let identity = tls::client_identity(&connection).unwrap_or_default();
-        carry(id, &connection, (ip, identity), streams, pass, &inbox).await;
+        serve_connection(id, &connection, (ip, identity), streams, pass, &inbox).await;
     }
 }

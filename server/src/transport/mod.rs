@@ -3,26 +3,27 @@
 mod endpoint;
 mod tls;
 
-use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use dashmap::DashMap;
 use quinn::{Connection, ConnectionError, RecvStream, SendStream};
+use rustc_hash::FxBuildHasher;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
-use whipcord_protocol::Move;
-use whipcord_scripting::ConnectionId;
+use whipcord_protocol::{CloseReason, Move};
+use whipcord_scripting_boundary::ConnectionId;
 
 pub(crate) use self::endpoint::{accept, bind};
 pub(crate) use self::tls::crypto_provider;
 use crate::bucket::{Bucket, Rate};
 use crate::gate::Pass;
-use crate::hub::{Heard, hear};
+use crate::hub::{ClientDatagram, read_datagram};
 
-/// How long last words get to arrive before the connection closes.
-const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
+/// How long the last messages are given to arrive before the connection closes.
+const LINGER_TIME: Duration = Duration::from_secs(1);
 /// How fast a client's stream is read: a little over what its events may come to. The rest waits at the client.
 const STREAM_BYTES: Rate = Rate {
     a_second: 2e6,
@@ -39,7 +40,7 @@ const PINGS: Rate = Rate {
 /// What a connection's tasks tell the driver.
 pub(crate) enum Traffic {
     /// With the address that it came from, and the fingerprint of its key.
-    Connected(Link, IpAddr, String),
+    Connected(ConnectionHandle, IpAddr, String),
     Stream(Bytes),
     Written(usize),
     Closed(String),
@@ -47,37 +48,37 @@ pub(crate) enum Traffic {
 
 enum Outgoing {
     Bytes(Bytes),
-    Close(String),
+    Close(CloseReason),
 }
 
 /// The driver's end of a connection.
-pub(crate) struct Link {
+pub(crate) struct ConnectionHandle {
     pub(crate) connection: Connection,
     /// The hub limits what it has on its way here.
     outgoing: mpsc::UnboundedSender<Outgoing>,
 }
 
-impl Link {
+impl ConnectionHandle {
     pub(crate) fn write(&self, bytes: Bytes) {
         _ = self.outgoing.send(Outgoing::Bytes(bytes));
     }
 
     /// Closes it once what has been written has arrived, or soon in any case.
-    pub(crate) fn close(self, reason: String) {
+    pub(crate) fn close(self, reason: CloseReason) {
         _ = self.outgoing.send(Outgoing::Close(reason.clone()));
         tokio::spawn(async move {
-            _ = timeout(LAST_WORDS_TIME, self.connection.closed()).await;
+            _ = timeout(LINGER_TIME, self.connection.closed()).await;
             close(&self.connection, &reason);
         });
     }
 }
 
-fn close(connection: &Connection, reason: &str) {
-    connection.close(0_u8.into(), reason.as_bytes());
+fn close(connection: &Connection, reason: &CloseReason) {
+    connection.close(reason.code.number().into(), reason.text.as_bytes());
 }
 
 /// Each client's newest movement. It waits here for the hub's next turn, so that it wakes nobody.
-pub(crate) type Moves = Arc<Mutex<HashMap<ConnectionId, Move>>>;
+pub(crate) type Moves = Arc<DashMap<ConnectionId, Move, FxBuildHasher>>;
 
 /// A connection's way to the driver.
 #[derive(Clone)]
@@ -106,24 +107,23 @@ impl Inbox {
         pings: &mut Bucket,
     ) {
         let now = self.now();
-        match hear(now, bytes) {
-            Some(Heard::Answer(answer)) if pings.take(PINGS, now) => {
+        match read_datagram(now, bytes) {
+            Some(ClientDatagram::Ping(answer)) if pings.take(PINGS, now) => {
                 _ = connection.send_datagram(answer)
             }
-            Some(Heard::Move(new)) => {
-                let mut moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
-                let held = moves.entry(id).or_insert(new);
+            Some(ClientDatagram::Move(new)) => {
+                let mut held = self.moves.entry(id).or_insert(new);
                 if new.movement.time > held.movement.time {
                     *held = new;
                 }
             }
-            Some(Heard::Answer(_)) | None => {}
+            Some(ClientDatagram::Ping(_)) | None => {}
         }
     }
 }
 
 /// Serves a connection, from this address and identity, until it ends.
-async fn carry(
+async fn serve_connection(
     id: ConnectionId,
     connection: &Connection,
     (ip, identity): (IpAddr, String),
@@ -136,7 +136,7 @@ async fn carry(
         .send(
             id,
             Traffic::Connected(
-                Link {
+                ConnectionHandle {
                     connection: connection.clone(),
                     outgoing,
                 },

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde_json::json;
 use tokio::net::TcpListener;
-use whipcord_protocol::PROTOCOL_VERSION;
+use whipcord_protocol::Version;
 
 use super::listener::LimitedListener;
 use super::metrics::{self, Scrape};
@@ -83,7 +83,9 @@ async fn status(State(state): SharedState) -> Response {
         "name": info.name,
         "state": phase_name(report.phase),
         "version": env!("CARGO_PKG_VERSION"),
-        "protocol": PROTOCOL_VERSION,
+        // A released client compares this with its own version, which is still spoken.
+    "protocol": Version::ALL[0].number(),
+    "protocols": Version::ALL.iter().map(|version| version.number()).collect::<Vec<_>>(),
         "port": info.port,
         "key": info.key,
         "players": report.players,

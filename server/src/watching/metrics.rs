@@ -10,7 +10,7 @@ use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, EncodeGaugeValue, EncodeMetric, text};
 use prometheus_client::metrics::MetricType::{self, Counter, Gauge};
 use prometheus_client::registry::Registry;
-use whipcord_scripting::ResourceUsage;
+use whipcord_scripting_boundary::ResourceUsage;
 
 use super::report::Report;
 

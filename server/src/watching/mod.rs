@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 use tokio::time::{Instant, timeout};
-use whipcord_scripting::ResourceUsage;
+use whipcord_scripting_boundary::ResourceUsage;
 
 pub(crate) use self::agones::Agones;
 pub(crate) use self::http::{ServerInfo, serve};

@@ -1,4 +1,5 @@
-//! Random scripts, joins, leaves and restarts over bad links. Every replica must end equal to what its client may see.
+//! Random scripts, joins, leaves and restarts over bad links, in every protocol version.
+//! Every replica must end equal to what its client may see.
 //!
 //! `WHIPCORD_SIMULATION=0..10000` chooses the seeds.
 
@@ -7,9 +8,9 @@ mod truth;
 
 use fastrand::Rng;
 use glam::DVec2;
-use whipcord_harness::{ClientId, Harness, Link};
-use whipcord_protocol::{ClientMessage, Hello};
-use whipcord_scripting::Command;
+use whipcord_harness::{ClientId, Harness, LinkConditions};
+use whipcord_protocol::{Hello, ToServer, Version};
+use whipcord_scripting_boundary::Command;
 
 use self::truth::{Truth, VIEW_METRES};
 
@@ -17,11 +18,11 @@ const RESOURCES: [&str; 2] = ["first", "second"];
 const MOST_CLIENTS: usize = 5;
 
 /// Up to a second of delay, jitter that reorders, and a quarter lost or doubled. One link in four is the worst.
-fn random_link(random: &mut Rng) -> Link {
+fn random_link(random: &mut Rng) -> LinkConditions {
     let is_worst = random.u8(..4) == 0;
     let mut share = || if is_worst { 1.0 } else { random.f64() };
     let delay = share().powi(2);
-    Link {
+    LinkConditions {
         delay,
         jitter: delay * share() / 2.0,
         loss: share() / 4.0,
@@ -37,6 +38,7 @@ fn stir(harness: &mut Harness, is_js: [bool; 2], random: &mut Rng) -> Vec<Client
         let resource = RESOURCES[which].to_owned();
         match (random.u8(..100), random.choice(clients.clone())) {
             (0..25, _) | (_, None) if clients.len() < MOST_CLIENTS => {
+                harness.client_version = Version::ALL[step % Version::ALL.len()];
                 let client = harness.connect(Hello::new(format!("p{step}")), random_link(random));
                 harness.client_mut(client).is_loading = random.u8(..5) == 0;
                 clients.push(client);
@@ -52,7 +54,9 @@ fn stir(harness: &mut Harness, is_js: [bool; 2], random: &mut Rng) -> Vec<Client
             }
             (55..60, Some(client)) if harness.client(client).session.is_ready() => {
                 harness.act(client, |session, _| {
-                    session.send(&ClientMessage::Chat("hello".into())).unwrap()
+                    session
+                        .send_message(ToServer::Chat("hello".into()))
+                        .unwrap()
                 });
             }
             (60..65, Some(client)) => harness.client_mut(client).link = random_link(random),

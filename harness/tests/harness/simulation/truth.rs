@@ -5,10 +5,12 @@ use std::fmt::Debug;
 
 use glam::DVec3;
 use serde_json::{Value, json};
+use whipcord_entities::{Entity, Id};
 use whipcord_harness::{ClientId, Harness};
-use whipcord_protocol::read::physical_prop_value;
-use whipcord_protocol::{Id, PlayerState, PropState};
-use whipcord_scripting::{Command, Input, Level};
+use whipcord_scripting_boundary::{Command, Input, Level};
+use whipcord_scripting_values::read::physical_prop_value;
+
+use crate::stage::Props;
 
 pub const VIEW_METRES: f64 = 40.0;
 const STAY_METRES: f64 = 25.0;
@@ -39,7 +41,7 @@ impl Truth {
     /// Takes the log so far, and a new report from the witness.
     pub fn refresh(&mut self, harness: &mut Harness) {
         (self.players, self.props) = Default::default();
-        harness.input(Input::Command(Command::Console("report".into())));
+        harness.send_input(Input::Command(Command::Console("report".into())));
         for line in harness.take_log() {
             assert_ne!(line.level, Level::Error, "{line}");
             let (kind, rest) = line.text.split_once(' ').unwrap_or_default();
@@ -91,55 +93,46 @@ impl Truth {
             dimension == own_dimension && position.distance(own_position) <= reach
         };
 
-        let mut players = BTreeMap::<Id, PlayerState>::new();
-        for visitor in harness.hub.visitors() {
+        let mut players = BTreeMap::<Id, Entity>::new();
+        for player in harness.hub.players() {
             let (dimension, position, values, _) = self
                 .players
-                .get(&visitor.id)
+                .get(&player.id)
                 .ok_or("a player is unknown to scripts")?;
             let may_see = |value: &String| {
-                value.starts_with("broadcast") || visitor.id == own && value.starts_with("owner")
+                value.starts_with("broadcast") || player.id == own && value.starts_with("owner")
             };
             let values = values
                 .iter()
                 .enumerate()
                 .filter(|(_, value)| may_see(value));
-            let values = values
+            let mut expected = player.entity.clone();
+            expected.state = values
                 .map(|(index, value)| (format!("k{index}"), json!(value).to_string()))
                 .collect();
-            if is_near(
-                *dimension,
-                *position,
-                replica.players().contains_key(&visitor.id),
-            ) {
-                players.insert(
-                    visitor.id,
-                    PlayerState {
-                        values,
-                        ..visitor.state.clone()
-                    },
-                );
+            if is_near(*dimension, *position, replica.entity(player.id).is_some()) {
+                players.insert(player.id, expected);
             }
         }
         let replicated: BTreeMap<_, _> = replica
-            .players()
-            .iter()
-            .map(|(&id, player)| (id, player.state.clone()))
+            .movers()
+            .map(|(id, player)| (id, player.clone()))
             .collect();
         same("players", &replicated, &players)?;
 
         // An animation's own prop is not listed for scripts. It must end with its animation.
         let (cups, listed): (Vec<_>, Vec<_>) = harness
             .hub
-            .props()
-            .partition(|(_, prop)| prop.model == "cup");
+            .prop_map()
+            .into_iter()
+            .partition(|(_, prop)| prop.look.model.as_deref() == Some("cup"));
         let mut playing: BTreeSet<_> = self
             .players
             .iter()
             .filter(|(_, (.., plays))| plays[1] != "")
             .map(|(&id, _)| id)
             .collect();
-        let mut holders = cups.iter().map(|(_, cup)| cup.attachment.unwrap().holder);
+        let mut holders = cups.iter().map(|(_, cup)| cup.place.holder().unwrap());
         same(
             "the holder of a cup that was left behind",
             holders.find(|holder| !playing.remove(holder)),
@@ -147,32 +140,29 @@ impl Truth {
         )?;
         let mirrored = listed
             .iter()
-            .map(|&(id, prop)| (id, (prop.model.clone(), prop.visible)));
+            .map(|&(id, prop)| (id, (prop.look.model.clone().unwrap(), prop.look.visible)));
         same("the server's props", &mirrored.collect(), &self.props)?;
-        let is_seen = |(id, prop): &(Id, &PropState)| {
-            let is_in_reach = match prop.attachment {
+        let is_seen = |(id, prop): &(Id, &Entity)| {
+            let place = prop.place.scripted().unwrap();
+            let is_in_reach = match place.attachment {
                 Some(attachment) => players.contains_key(&attachment.holder),
                 None => is_near(
-                    prop.dimension,
-                    prop.position,
-                    replica.props().contains_key(id),
+                    place.dimension,
+                    place.position,
+                    replica.entity(*id).is_some(),
                 ),
             };
             let is_allowed = self.only.get(id).is_none_or(|&only| only == own)
                 && self.except.get(id) != Some(&own);
-            prop.visible && is_in_reach && is_allowed
+            prop.look.visible && is_in_reach && is_allowed
         };
-        let props: BTreeMap<_, _> = harness
-            .hub
-            .props()
-            .filter(is_seen)
-            .map(|(id, prop)| (id, prop.clone()))
-            .collect();
-        same("props", replica.props(), &props)?;
+        let props: BTreeMap<_, _> = harness.hub.prop_map().into_iter().filter(is_seen).collect();
+        same("props", &replica.prop_map(), &props)?;
+        let prop_count = props.len();
 
         let mut played = players
             .values()
-            .flat_map(|player| player.performance.playing())
+            .flat_map(|player| player.animation().playing())
             .filter_map(|one| one.definition);
         same(
             "a missing definition",
@@ -207,6 +197,6 @@ impl Truth {
                 same(("the position of", id), shown.stance.position, *position)?;
             }
         }
-        Ok([players.len(), props.len()])
+        Ok([players.len(), prop_count])
     }
 }

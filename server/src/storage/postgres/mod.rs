@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 use tokio_postgres::Client;
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 
 use self::address::Address;
 use super::{Backend, Call, Entry, StorageError};
@@ -133,8 +133,8 @@ impl Postgres {
             match self.try_once(time, &mut work) {
                 Err(error) if may_pass(&error) => {
                     let since = self.down_since.get_or_insert_with(|| {
-                        let cause =
-                            whipcord_protocol::escape_controls(&error.to_string()).into_owned();
+                        let cause = whipcord_entities::text::escape_controls(&error.to_string())
+                            .into_owned();
                         tracing::warn!(
                             "lost {}: {cause}; storage calls wait for it",
                             self.address.place

@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use tokio_postgres::types::Type;
 use tokio_postgres::{Client, Error, Row};
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 
 use crate::storage::{Call, Entry, StorageError};
 

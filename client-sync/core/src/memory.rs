@@ -1,0 +1,88 @@
+//! Estimates how much memory the replicated world takes, so that a server can't make it grow without end.
+
+use std::collections::HashMap;
+
+use whipcord_entities::Entity;
+use whipcord_motion::{AnimationState, Definition, DefinitionId, Leg};
+use whipcord_protocol::{WireError, encode};
+
+/// How many bytes the world in view may take, unless [`Session::limit_memory`](crate::Session::limit_memory) is called.
+pub const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
+/// An entity that moves or is animated, with all that it can hold and play, its recent movement, and its posed body.
+const ANIMATED_BYTES: usize = 16 << 10;
+/// What a map spends on one entry besides its content.
+const ENTRY_BYTES: usize = 96;
+
+#[derive(Debug)]
+pub(crate) struct MemoryUse {
+    bytes: usize,
+    limit: usize,
+    definitions: HashMap<DefinitionId, usize>,
+}
+
+pub(crate) fn of_entity(entity: &Entity) -> usize {
+    let state = entity.state.keys().map(|key| of_state_entry(entity, key));
+    of_entity_without_state(entity) + state.sum::<usize>()
+}
+
+pub(crate) fn of_state_entry(entity: &Entity, key: &str) -> usize {
+    entity
+        .state
+        .get(key)
+        .map_or(0, |json| ENTRY_BYTES + key.len() + json.len())
+}
+
+pub(crate) fn of_entity_without_state(entity: &Entity) -> usize {
+    if entity.place.streamed().is_some() || *entity.animation() != AnimationState::default() {
+        return ANIMATED_BYTES;
+    }
+    let glide = entity
+        .place
+        .scripted()
+        .and_then(|place| place.glide.as_ref());
+    let legs = glide.map_or(0, |glide| glide.legs.len());
+    let texts = entity.name().len() + entity.look.model.as_ref().map_or(0, String::len);
+    ENTRY_BYTES + size_of::<Entity>() + texts + legs * size_of::<Leg>()
+}
+
+impl MemoryUse {
+    pub(crate) fn new(limit: usize) -> Self {
+        Self {
+            bytes: 0,
+            limit,
+            definitions: HashMap::new(),
+        }
+    }
+
+    /// Counts `new` bytes in place of `old`, and fails if the total is then over the limit.
+    pub(crate) fn replace(&mut self, old: usize, new: usize) -> Result<(), WireError> {
+        debug_assert!(old <= self.bytes, "only what was counted can be freed");
+        self.bytes = (self.bytes + new).saturating_sub(old);
+        if self.bytes <= self.limit {
+            Ok(())
+        } else {
+            Err(WireError::World { limit: self.limit })
+        }
+    }
+
+    /// Counts a definition for a skeleton with this many joints or, with `None`, frees it.
+    pub(crate) fn define(
+        &mut self,
+        id: DefinitionId,
+        definition: Option<&Definition>,
+        joints: usize,
+    ) -> Result<(), WireError> {
+        let new = definition.map(|definition| {
+            // Once it is ready to play, each key may have a rotation for every joint.
+            let keys: usize = definition
+                .members
+                .iter()
+                .map(|(member, _)| member.keys.len())
+                .sum();
+            1024 + 2 * encode(definition).len() + keys * joints * 32
+        });
+        let old = self.definitions.remove(&id);
+        self.definitions.extend(new.map(|new| (id, new)));
+        self.replace(old.unwrap_or(0), new.unwrap_or(0))
+    }
+}

@@ -1,0 +1,166 @@
+//! The recent movement of the entities in view whose movement is streamed.
+
+use std::collections::BTreeMap;
+
+use whipcord_entities::{Id, Movement, Placement};
+use whipcord_protocol::{CrowdReader, TAG_TURN_BITS};
+
+use crate::MovementStats;
+use crate::interpolation::Interpolator;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mover {
+    /// As the server last said reliably.
+    pub(crate) placement: Placement,
+    /// The server time at which it came into view. Its animations' earlier events don't fire.
+    pub(crate) seen_since: f64,
+}
+
+/// The movement that has arrived for one of the server's slots.
+#[derive(Debug)]
+struct Track {
+    id: Id,
+    tag: u32,
+    updates: u64,
+    interpolator: Interpolator,
+}
+
+fn slot(tag: u32) -> usize {
+    (tag >> TAG_TURN_BITS) as usize
+}
+
+#[derive(Debug)]
+pub(crate) struct Movers {
+    by_id: BTreeMap<Id, Mover>,
+    /// By slot. These are kept apart from the entities, so that a datagram of many movements touches little memory.
+    tracks: Vec<Option<Track>>,
+    reader: CrowdReader,
+    stats: MovementStats,
+    /// The time between the server's sends.
+    interval: f64,
+    /// Whether a scene shows them. If none does, only the newest movements are kept.
+    pub(crate) is_shown: bool,
+}
+
+impl Movers {
+    pub(crate) fn new(interval: f64) -> Self {
+        Self {
+            by_id: BTreeMap::new(),
+            tracks: Vec::new(),
+            reader: CrowdReader::default(),
+            stats: MovementStats::default(),
+            interval,
+            is_shown: false,
+        }
+    }
+
+    /// By rising id.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Id, &Mover)> {
+        self.by_id.iter().map(|(&id, mover)| (id, mover))
+    }
+
+    pub(crate) fn get(&self, id: Id) -> Option<&Mover> {
+        self.by_id.get(&id)
+    }
+
+    fn track(&self, id: Id, mover: &Mover) -> Option<&Track> {
+        // The slot may have passed to another entity already.
+        self.tracks
+            .get(slot(mover.placement.tag))?
+            .as_ref()
+            .filter(|track| track.id == id)
+    }
+
+    pub(crate) fn newest(&self, id: Id) -> Option<&Movement> {
+        self.track(id, self.get(id)?)
+            .map(|track| track.interpolator.newest())
+    }
+
+    pub(crate) fn updates(&self, id: Id) -> Option<u64> {
+        self.track(id, self.get(id)?).map(|track| track.updates)
+    }
+
+    /// Where to show a mover at the server time `now`.
+    pub(crate) fn shown(&self, id: Id, mover: &Mover, now: f64) -> Movement {
+        self.track(id, mover)
+            .map_or(mover.placement.movement, |track| {
+                track.interpolator.shown(now)
+            })
+    }
+
+    /// Takes a placement that the server sent reliably. `seen_since` applies if the entity wasn't a mover before.
+    pub(crate) fn place(&mut self, id: Id, placement: Placement, seen_since: f64, now: f64) {
+        let is_same_epoch = self
+            .get(id)
+            .is_some_and(|old| old.placement.epoch == placement.epoch);
+        self.by_id
+            .entry(id)
+            .or_insert(Mover {
+                placement,
+                seen_since,
+            })
+            .placement = placement;
+
+        let slot = slot(placement.tag);
+        self.tracks
+            .resize_with(self.tracks.len().max(slot + 1), || None);
+        match &mut self.tracks[slot] {
+            Some(track) if track.id == id && is_same_epoch => {
+                track
+                    .interpolator
+                    .push(placement.movement, now, self.is_shown)
+            }
+            // A new epoch starts afresh, so that nothing is interpolated across a teleport.
+            track => {
+                let interpolator = Interpolator::new(placement.movement, now, self.interval);
+                *track = Some(Track {
+                    id,
+                    tag: placement.tag,
+                    updates: 0,
+                    interpolator,
+                });
+            }
+        }
+    }
+
+    pub(crate) fn remove(&mut self, id: Id) {
+        if let Some(mover) = self.by_id.remove(&id) {
+            self.tracks[slot(mover.placement.tag)].take_if(|track| track.id == id);
+        }
+    }
+
+    /// Takes a datagram's movements. One with an unknown tag is from another epoch, or of an entity not yet in view.
+    pub(crate) fn receive(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
+        self.stats.bytes += bytes as u64;
+        let moves = self.reader.read(sent, packed);
+        // The tracks are read in a loop of their own, so that the cache misses overlap.
+        let gap = |&(tag, _): &(u32, _)| {
+            let track = self
+                .tracks
+                .get(slot(tag))?
+                .as_ref()
+                .filter(|track| track.tag == tag)?;
+            Some(track.interpolator.gap(now))
+        };
+        let gaps: Vec<_> = moves.iter().map(gap).collect();
+        for ((tag, movement), gap) in moves.into_iter().zip(gaps) {
+            if let Some((gap, Some(track))) = gap.zip(self.tracks.get_mut(slot(tag))) {
+                self.stats.count(now - movement.time, gap);
+                track.updates += 1;
+                track.interpolator.push(movement, now, self.is_shown);
+            }
+        }
+    }
+
+    pub(crate) fn take_stats(&mut self, own_id: Id, now: f64) -> MovementStats {
+        let others = self
+            .tracks
+            .iter()
+            .flatten()
+            .filter(|track| track.id != own_id);
+        self.stats.longest_gap = others
+            .map(|track| track.interpolator.gap(now))
+            .fold(self.stats.longest_gap, f64::max);
+        std::mem::take(&mut self.stats)
+    }
+}

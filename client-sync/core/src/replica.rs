@@ -1,0 +1,212 @@
+//! The client's copy of the part of the world that it sees.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use whipcord_entities::ranges::STATE_KEYS;
+use whipcord_entities::{Entity, Id, Movement, Part, PartName};
+use whipcord_motion::{Library, Playable, Skeleton};
+use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
+
+use crate::compat::view::ReleasedView;
+use crate::memory::{self, MemoryUse};
+use crate::movers::Movers;
+
+/// The state that the server has replicated. A [`Scene`](crate::Scene) turns it into something to draw.
+#[derive(Debug)]
+pub struct Replica {
+    welcome: Welcome,
+    skeleton: Skeleton,
+    /// Each is shared with the scene, so that the scene can pose it while the replica goes on changing.
+    pub(crate) entities: BTreeMap<Id, Arc<Entity>>,
+    pub(crate) movers: Movers,
+    /// Shared in the same way.
+    pub(crate) library: Arc<Library>,
+    resources: Vec<ResourceListing>,
+    /// For each of the resources.
+    editions: Vec<u32>,
+    file_secret: [u8; 32],
+    /// The entities that have changed since a scene last looked, or `None` if it should look at all of them.
+    pub(crate) changed: Option<BTreeSet<Id>>,
+    /// The server time from which arriving entities count as in view.
+    arrival_time: f64,
+    memory: MemoryUse,
+    pub(crate) released_view: ReleasedView,
+}
+
+impl Replica {
+    pub(crate) fn new(welcome: Welcome, memory_limit: usize) -> Result<Self, WireError> {
+        let skeleton = welcome
+            .skeleton
+            .as_ref()
+            .map_or_else(|| Ok(Skeleton::humanoid()), Skeleton::new);
+        Ok(Self {
+            skeleton: skeleton.map_err(|error| WireError::Malformed(error.to_string()))?,
+            entities: BTreeMap::new(),
+            movers: Movers::new(1.0 / f64::from(welcome.send_rate)),
+            library: Arc::default(),
+            resources: Vec::new(),
+            editions: Vec::new(),
+            file_secret: [0; 32],
+            changed: None,
+            arrival_time: 0.0,
+            memory: MemoryUse::new(memory_limit),
+            released_view: ReleasedView::default(),
+            welcome,
+        })
+    }
+
+    /// What the server said when it admitted the client, including the id of the client's own player.
+    pub fn welcome(&self) -> &Welcome {
+        &self.welcome
+    }
+
+    /// The skeleton that every body has.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// One entity, if it is in view.
+    pub fn entity(&self, id: Id) -> Option<&Entity> {
+        self.entities.get(&id).map(Arc::as_ref)
+    }
+
+    /// Every entity in view, by rising id.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = (Id, &Entity)> {
+        self.entities
+            .iter()
+            .map(|(&id, entity)| (id, entity.as_ref()))
+    }
+
+    /// The entities whose movement is streamed, which are the players, by rising id. The client's own is among them.
+    pub fn movers(&self) -> impl Iterator<Item = (Id, &Entity)> {
+        self.movers
+            .iter()
+            .map(|(id, _)| (id, self.entities[&id].as_ref()))
+    }
+
+    /// The newest movement that has arrived for a mover. The server's time less its `time` is its age.
+    pub fn newest_movement(&self, player: Id) -> Option<&Movement> {
+        self.movers.newest(player)
+    }
+
+    /// Where to show a mover at a server time. This lags behind the newest movement, so that it can be interpolated.
+    pub fn shown_movement(&self, id: Id, server_time: f64) -> Option<Movement> {
+        Some(self.movers.shown(id, self.movers.get(id)?, server_time))
+    }
+
+    /// How many datagrams have moved a mover since it came into view or was last teleported.
+    pub fn updates(&self, player: Id) -> Option<u64> {
+        self.movers.updates(player)
+    }
+
+    /// The animations that the client has been sent and not told to forget.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The running resources, in the order that they started.
+    pub fn resources(&self) -> &[ResourceListing] {
+        &self.resources
+    }
+
+    /// The number of the edition that a running resource's scripts are written for.
+    pub fn edition_of(&self, resource: &str) -> Option<u32> {
+        self.resources
+            .iter()
+            .position(|listing| listing.name == resource)
+            .map(|index| self.editions[index])
+    }
+
+    /// The secret that opens the resources' sealed files.
+    pub fn file_secret(&self) -> [u8; 32] {
+        self.file_secret
+    }
+
+    /// Applies a checked message about the world, at the server time `now`.
+    pub(crate) fn apply(&mut self, message: ToClient, now: f64) -> Result<(), WireError> {
+        match message {
+            ToClient::Resources(secret, resources) => {
+                self.file_secret = secret;
+                (self.resources, self.editions) = resources
+                    .into_iter()
+                    .map(|resource| (resource.listing, resource.edition))
+                    .unzip();
+            }
+            ToClient::Time(time) => self.arrival_time = time,
+            ToClient::Define(id, definition) => {
+                self.memory
+                    .define(id, Some(&definition), self.skeleton.joints().len())?;
+                Arc::make_mut(&mut self.library)
+                    .insert(id, Playable::new(&definition, &self.skeleton));
+            }
+            ToClient::Forget(id) => {
+                self.memory.define(id, None, 0)?;
+                Arc::make_mut(&mut self.library).remove(&id);
+            }
+            ToClient::Entity(id, entity) => self.replace(id, Some(*entity), now)?,
+            ToClient::Update(id, part) => self.update(id, part, now)?,
+            ToClient::Remove(id) => self.replace(id, None, now)?,
+            _ => return Err(WireError::Malformed("a message out of turn".into())),
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, id: Id, new: Option<Entity>, now: f64) -> Result<(), WireError> {
+        self.memory.replace(
+            self.entity(id).map_or(0, memory::of_entity),
+            new.as_ref().map_or(0, memory::of_entity),
+        )?;
+        self.movers.remove(id);
+        match new {
+            Some(entity) => self.entities.insert(id, Arc::new(entity)),
+            None => self.entities.remove(&id),
+        };
+        self.follow_place(id, now);
+        self.note_change(id);
+        Ok(())
+    }
+
+    fn update(&mut self, id: Id, part: Part, now: f64) -> Result<(), WireError> {
+        let missing = || WireError::Malformed("an update of an entity that is not in view".into());
+        let entity = Arc::make_mut(self.entities.get_mut(&id).ok_or_else(missing)?);
+        let name = part.name();
+        let size = |entity: &Entity| match &name {
+            PartName::State(key) => memory::of_state_entry(entity, key),
+            _ => memory::of_entity_without_state(entity),
+        };
+        let old_size = size(entity);
+        entity.apply(part);
+        let (new_size, keys) = (size(entity), entity.state.len());
+
+        if name == PartName::Place {
+            self.follow_place(id, now);
+        }
+        self.note_change(id);
+        // Within one send, new keys may arrive before the removal of old ones.
+        if keys > 2 * STATE_KEYS {
+            return Err(WireError::Malformed("an entity has too many values".into()));
+        }
+        self.memory.replace(old_size, new_size)
+    }
+
+    /// Keeps the movers in step with an entity's place.
+    fn follow_place(&mut self, id: Id, now: f64) {
+        match self
+            .entities
+            .get(&id)
+            .and_then(|entity| entity.place.streamed())
+        {
+            Some(placement) => self.movers.place(id, *placement, self.arrival_time, now),
+            None => self.movers.remove(id),
+        }
+    }
+
+    fn note_change(&mut self, id: Id) {
+        self.released_view
+            .refresh(id, self.entities.get(&id).map(Arc::as_ref));
+        // If no scene is looking, the set must not grow without end.
+        self.changed
+            .take_if(|changed| changed.insert(id) && changed.len() > self.entities.len() + 1024);
+    }
+}

@@ -1,0 +1,284 @@
+//! The replica as something to draw: interpolated, posed and simulated.
+
+mod inputs;
+mod ropes;
+mod views;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use whipcord_entities::Id;
+use whipcord_motion::{Actor, Library, Poser, Skeleton, Transform};
+
+use self::inputs::Inputs;
+pub use self::ropes::DetailDistances;
+use self::ropes::Ropes;
+pub use self::views::{AnimationView, Effect, LayerView, PlayerView, PropView};
+use crate::interpolation::HISTORY_SECONDS;
+use crate::own::OwnPlayer;
+use crate::replica::Replica;
+
+/// What one client shows at one moment. Updating it allocates only when the world has changed or an effect fires.
+#[derive(Debug)]
+pub struct Scene {
+    /// Lowers the ropes' detail with distance. With `None`, the default, every rope has the full detail.
+    pub detail: Option<DetailDistances>,
+    own_id: Id,
+    time: Option<f64>,
+    poser: Poser,
+    /// By rising id.
+    players: Vec<PlayerView>,
+    props: BTreeMap<Id, PropView>,
+    /// The props that are attached or gliding, and so are placed anew each frame.
+    moving: BTreeSet<Id>,
+    effects: Vec<Effect>,
+    ropes: Ropes,
+    inputs: Inputs,
+    /// Whether more time has passed since the last frame than is simulated.
+    skips_time: bool,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            detail: None,
+            own_id: 0,
+            time: None,
+            poser: Poser::new(Skeleton::humanoid()),
+            players: Vec::new(),
+            props: BTreeMap::new(),
+            moving: BTreeSet::new(),
+            effects: Vec::new(),
+            ropes: Ropes::default(),
+            inputs: Inputs::default(),
+            skips_time: false,
+        }
+    }
+}
+
+/// A scene that has copied what it needs from a session, and has yet to pose it. See
+/// [`Session::begin_update`](crate::Session::begin_update).
+#[derive(Debug)]
+#[must_use = "the scene doesn't change until the update is finished"]
+pub struct PendingUpdate<'a>(pub(crate) &'a mut Scene);
+
+impl<'a> PendingUpdate<'a> {
+    /// Poses the bodies, steps the ropes and places the props. This is the slow part of a frame.
+    pub fn finish(self) -> &'a Scene {
+        self.0.finish_update();
+        self.0
+    }
+}
+
+impl Scene {
+    /// The server's time that it shows, in seconds.
+    pub fn server_time(&self) -> f64 {
+        self.time.unwrap_or(0.0)
+    }
+
+    /// The client's own player's id.
+    pub fn own_id(&self) -> Id {
+        self.own_id
+    }
+
+    /// The skeleton that every body's joints are in the order of.
+    pub fn skeleton(&self) -> &Skeleton {
+        self.poser.skeleton()
+    }
+
+    /// The players in view, the client's own among them, by rising id.
+    pub fn players(&self) -> &[PlayerView] {
+        &self.players
+    }
+
+    /// One player, if they are in view.
+    pub fn player(&self, id: Id) -> Option<&PlayerView> {
+        self.players
+            .binary_search_by_key(&id, |player| player.id)
+            .ok()
+            .map(|index| &self.players[index])
+    }
+
+    /// Where a player's joint is in the world.
+    pub fn joint(&self, player: Id, name: &str) -> Option<Transform> {
+        Some(self.player(player)?.body.joints[self.skeleton().find(name)?])
+    }
+
+    /// The props in view, by rising id.
+    pub fn props(&self) -> impl Iterator<Item = &PropView> {
+        // A holder's removal can arrive just before the removal of what it carried.
+        self.props.values().filter(|prop| {
+            prop.entity
+                .place
+                .holder()
+                .is_none_or(|holder| self.player(holder).is_some())
+        })
+    }
+
+    /// The effects and sounds that fired between the last update and this one.
+    pub fn effects(&self) -> &[Effect] {
+        &self.effects
+    }
+
+    pub(crate) fn begin_update(&mut self, replica: &mut Replica, own: &OwnPlayer, now: f64) {
+        if self.time.is_none() {
+            self.poser = Poser::new(replica.skeleton().clone());
+            self.own_id = replica.welcome().id;
+            replica.movers.is_shown = true;
+            replica.changed = None;
+        }
+        let last = self.time.unwrap_or(now);
+        let now = now.max(last);
+        // After a long pause, only its end is simulated.
+        let from = last.max(now - HISTORY_SECONDS);
+        (self.time, self.skips_time) = (Some(now), from > last);
+        self.inputs.read(replica, own, from, now);
+    }
+
+    fn finish_update(&mut self) {
+        let (Some(library), Some(now)) = (self.inputs.library.take(), self.time) else {
+            return;
+        };
+        self.effects.clear();
+        self.match_props();
+        self.match_players();
+        for slice in 0..self.inputs.slices.len() {
+            self.advance(slice, &library);
+        }
+        for (view, character) in self.players.iter_mut().zip(&self.inputs.characters) {
+            view.describe(&character.entity, &library, now);
+        }
+        self.place_moving_props(now);
+    }
+
+    /// Brings the props' views up to date with the entities that have changed.
+    fn match_props(&mut self) {
+        if std::mem::take(&mut self.inputs.is_complete) {
+            self.props.clear();
+        }
+        for (id, entity) in std::mem::take(&mut self.inputs.changed) {
+            match entity.and_then(|entity| PropView::new(id, entity)) {
+                Some(view) => {
+                    self.moving.extend(view.may_move().then_some(id));
+                    self.props.insert(id, view);
+                }
+                None => drop(self.props.remove(&id)),
+            }
+        }
+    }
+
+    /// Gives each character a view, in the same order.
+    fn match_players(&mut self) {
+        let ids = self.inputs.characters.iter().map(|character| character.id);
+        if !self.players.iter().map(|view| view.id).eq(ids.clone()) {
+            let mut old: BTreeMap<Id, PlayerView> =
+                self.players.drain(..).map(|view| (view.id, view)).collect();
+            self.players.extend(ids.map(|id| {
+                old.remove(&id).unwrap_or_else(|| PlayerView {
+                    id,
+                    ..PlayerView::default()
+                })
+            }));
+        }
+        for (view, character) in self.players.iter_mut().zip(&self.inputs.characters) {
+            view.rope.jumps |= view.epoch != character.epoch || self.skips_time;
+            view.epoch = character.epoch;
+        }
+    }
+
+    /// Poses the bodies at the end of one slice, fires the events that it passes, and steps the ropes through it.
+    fn advance(&mut self, index: usize, library: &Library) {
+        let (slice, moment) = (
+            self.inputs.slices[index],
+            self.inputs.moment(index, &self.props),
+        );
+        let time = slice.time;
+        // Before the last slice, a body is posed only if a rope or an event needs it.
+        let poses_all = index + 1 == self.inputs.slices.len()
+            || self
+                .players
+                .iter()
+                .any(|view| view.body.holding.as_ref().is_some_and(ropes::meets_bodies));
+        for ((view, character), &stance) in self
+            .players
+            .iter_mut()
+            .zip(&self.inputs.characters)
+            .zip(moment.stances)
+        {
+            let animation = character.entity.animation();
+            view.stance = stance;
+            let actor = Actor {
+                id: view.id,
+                stance,
+                performance: animation,
+            };
+            let mut is_posed = false;
+            let mut pose = |poser: &mut Poser, body: &mut _| {
+                if !std::mem::replace(&mut is_posed, true) {
+                    poser.pose(actor, library, &moment, time, body);
+                }
+            };
+            if poses_all
+                || animation.held.is_some()
+                || view.body.holding.is_some()
+                || view.body.joints.is_empty()
+            {
+                pose(&mut self.poser, &mut view.body);
+            }
+            view.cursors.advance(
+                animation.event_sources(time),
+                library,
+                character.seen_since,
+                |_, event| {
+                    pose(&mut self.poser, &mut view.body);
+                    let joint = event
+                        .joint
+                        .as_ref()
+                        .and_then(|name| self.poser.skeleton().find(name));
+                    self.effects.push(Effect {
+                        player: view.id,
+                        kind: event.kind,
+                        name: event.name.clone(),
+                        position: joint
+                            .map_or(stance.position, |joint| view.body.joints[joint].position),
+                        scale: event.scale.unwrap_or(1.0),
+                        server_time: time,
+                    });
+                },
+            );
+        }
+        let detail = self
+            .detail
+            .map(|detail| (detail.viewpoint.unwrap_or(slice.own_position), detail));
+        self.ropes.step(
+            &mut self.players,
+            self.poser.skeleton(),
+            detail,
+            slice.steps,
+        );
+    }
+
+    fn place_moving_props(&mut self, now: f64) {
+        let players = &self.players;
+        self.moving.retain(|id| {
+            let Some(prop) = self.props.get_mut(id) else {
+                return false;
+            };
+            let Some(place) = prop.entity.place.scripted() else {
+                return false;
+            };
+            let joint = place.attachment.and_then(|attachment| {
+                let holder = players
+                    .binary_search_by_key(&attachment.holder, |player| player.id)
+                    .ok()?;
+                Some(players[holder].body.joints[usize::from(attachment.joint)])
+            });
+            let shown = place.shown(now);
+            Transform {
+                position: prop.position,
+                rotation: prop.rotation,
+            } = joint.map_or(shown, |joint| joint.then(&shown));
+            place.attachment.is_some()
+                || place.glide.as_ref().is_some_and(|glide| glide.end() > now)
+        });
+    }
+}

@@ -1,0 +1,361 @@
+//! A client's logic, with no sockets and no clock: it takes the time and bytes, and gives bytes.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use glam::DVec2;
+use whipcord_entities::text::escape_controls;
+use whipcord_protocol::{
+    ClientCodec, CloseCode, CloseReason, Datagram, Hello, Move, ToClient, ToServer, Version,
+    WireError, decode, encode,
+};
+
+use crate::own::{OwnPlayer, Report};
+use crate::{
+    Clock, DEFAULT_MEMORY_LIMIT, Event, MovementStats, OwnMovement, PendingUpdate, Replica, Scene,
+};
+
+/// If the game takes no events, the oldest are dropped past this many.
+const MOST_EVENTS: usize = 65_536;
+/// And the scripts' newest are dropped past this many bytes of payloads.
+const MOST_PAYLOAD_BYTES: usize = 32 << 20;
+const MOST_REASON_BYTES: usize = 4096;
+
+/// Bytes for the server.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outgoing {
+    /// For the stream: reliable and in order.
+    Stream(Bytes),
+    /// For a datagram.
+    Datagram(Bytes),
+}
+
+/// The logic of one connection to a server. `Client` drives it over QUIC, and a test can drive it in virtual time. The
+/// [crate's page](crate) has an example.
+///
+/// Every `now` is the client's own clock, in seconds from any start.
+#[derive(Debug)]
+pub struct Session {
+    codec: ClientCodec,
+    /// The messages that wait until the server has chosen a protocol version.
+    unsent: Vec<ToServer>,
+    clock: Clock,
+    replica: Option<Replica>,
+    own: OwnPlayer,
+    next_send: f64,
+    has_loaded: bool,
+    is_ready: bool,
+    closed: Option<CloseReason>,
+    /// A list of resources has come that nobody has fetched the files of.
+    wants_files: bool,
+    events: VecDeque<Event>,
+    /// Of the events that have not been taken.
+    payload_bytes: usize,
+    memory_limit: usize,
+    outgoing: Vec<Outgoing>,
+}
+
+impl Session {
+    /// A session that is about to say hello.
+    pub fn new(hello: Hello) -> Self {
+        Self::with_highest_version(hello, Version::LATEST)
+    }
+
+    /// A session that offers no protocol version above this one. It shows what an older client would be sent.
+    pub fn with_highest_version(hello: Hello, highest: Version) -> Self {
+        let codec = ClientCodec::new(highest);
+        Self {
+            outgoing: vec![Outgoing::Stream(codec.open(&hello))],
+            codec,
+            unsent: Vec::new(),
+            clock: Clock::default(),
+            replica: None,
+            own: OwnPlayer::default(),
+            next_send: f64::MIN,
+            has_loaded: false,
+            is_ready: false,
+            closed: None,
+            wants_files: false,
+            events: VecDeque::new(),
+            payload_bytes: 0,
+            memory_limit: DEFAULT_MEMORY_LIMIT,
+        }
+    }
+
+    /// Sets roughly how many bytes the world in view may take, before the client has been admitted.
+    pub fn limit_memory(&mut self, bytes: usize) {
+        self.memory_limit = bytes;
+    }
+
+    /// The world, once the client has been admitted.
+    pub fn replica(&self) -> Option<&Replica> {
+        self.replica.as_ref()
+    }
+
+    /// The estimate of the server's clock.
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// Whether [`Event::Ready`] has come.
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    /// Why it ended, once it has.
+    pub fn closed(&self) -> Option<&str> {
+        self.closed.as_ref().map(|reason| reason.text.as_str())
+    }
+
+    /// Why it ended, with a code for a program to decide by.
+    pub fn close_reason(&self) -> Option<&CloseReason> {
+        self.closed.as_ref()
+    }
+
+    /// The protocol version that the server chose, once it has answered.
+    pub fn version(&self) -> Option<Version> {
+        self.codec.version()
+    }
+
+    /// Takes a chunk of the server's stream.
+    pub fn receive_stream(&mut self, now: f64, chunk: &[u8]) {
+        self.codec.push(chunk);
+        if let Err(error) = self.read_messages(now) {
+            let text = format!("the server sent something that can't be used: {error}");
+            self.close_with(CloseReason::new(CloseCode::BadMessage, text));
+        }
+        for message in std::mem::take(&mut self.unsent) {
+            self.queue(message);
+        }
+    }
+
+    fn read_messages(&mut self, now: f64) -> Result<(), WireError> {
+        while self.closed.is_none()
+            && let Some(message) = self.codec.next_message()?
+        {
+            self.handle(now, message)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a datagram.
+    pub fn receive_datagram(&mut self, now: f64, bytes: &[u8]) {
+        match (decode(bytes), &mut self.replica) {
+            (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
+            (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {
+                replica
+                    .movers
+                    .receive(sent, &packed, bytes.len(), self.clock.server_time(now));
+            }
+            _ => {}
+        }
+    }
+
+    fn handle(&mut self, now: f64, message: ToClient) -> Result<(), WireError> {
+        message.check(
+            self.replica
+                .as_ref()
+                .map_or(0, |replica| replica.skeleton().joints().len()),
+        )?;
+        if let ToClient::Time(time) = message {
+            self.clock.hint(now, time);
+        }
+        let now = self.clock.server_time(now);
+        match (message, &mut self.replica) {
+            (ToClient::Close(reason), _) => self.close_with(reason),
+            (ToClient::Welcome(welcome), None) => {
+                self.replica = Some(Replica::new(*welcome, self.memory_limit)?)
+            }
+            (_, None) => return Err(WireError::Malformed("a message before the welcome".into())),
+            (ToClient::Ready, _) => {
+                self.is_ready = true;
+                self.raise(Event::Ready);
+            }
+            (ToClient::Chat(line), _) => self.raise(Event::Chat(line)),
+            (ToClient::Event(name, payload), _) => {
+                self.payload_bytes += payload.len();
+                if self.payload_bytes <= MOST_PAYLOAD_BYTES
+                    && let Ok(payload) = serde_json::from_str(&payload)
+                {
+                    self.raise(Event::Script { name, payload });
+                }
+            }
+            (message @ ToClient::Resources(..), Some(replica)) => {
+                replica.apply(message, now)?;
+                self.wants_files = true;
+                self.raise(Event::Resources);
+            }
+            (message, Some(replica)) => {
+                replica.apply(message, now)?;
+                if let Some(placement) = replica
+                    .movers
+                    .get(replica.welcome().id)
+                    .map(|own| own.placement)
+                    && self.own.place(&placement, now)
+                {
+                    let (position, heading) =
+                        (placement.movement.position, placement.movement.heading);
+                    self.raise(Event::Placed {
+                        position,
+                        heading,
+                        lock: placement.lock,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an event for the game. A transport reports its downloads this way.
+    pub fn raise(&mut self, event: Event) {
+        if self.closed.is_some() {
+            return;
+        }
+        // Only the latest progress is worth keeping.
+        self.events
+            .pop_back_if(|last| matches!((last, &event), (Event::Download(_), Event::Download(_))));
+        self.events
+            .drain(..self.events.len().saturating_sub(MOST_EVENTS));
+        self.events.push_back(event);
+    }
+
+    /// Ends the session, with the code [`CloseCode::Other`].
+    pub fn close(&mut self, reason: &str) {
+        self.close_with(CloseReason::new(CloseCode::Other, reason));
+    }
+
+    /// Ends the session. If it has ended already, the first reason stands.
+    pub fn close_with(&mut self, mut reason: CloseReason) {
+        reason.text =
+            escape_controls(&reason.text[..reason.text.floor_char_boundary(MOST_REASON_BYTES)])
+                .into_owned();
+        self.raise(Event::Closed(reason.text.clone()));
+        self.closed.get_or_insert(reason);
+    }
+
+    /// What has happened since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.payload_bytes = 0;
+        self.events.drain(..).collect()
+    }
+
+    /// How other players' movement has been arriving since the last call.
+    pub fn take_movement_stats(&mut self, now: f64) -> MovementStats {
+        let now = self.clock.server_time(now);
+        self.replica
+            .as_mut()
+            .map(|replica| replica.movers.take_stats(replica.welcome().id, now))
+            .unwrap_or_default()
+    }
+
+    /// Whether a new list of resources has come since the last call. Fetch their files, then call
+    /// [`files_loaded`](Self::files_loaded).
+    pub fn take_files_wanted(&mut self) -> bool {
+        std::mem::take(&mut self.wants_files)
+    }
+
+    /// Tells the server, the first time, that the client can play.
+    pub fn files_loaded(&mut self) {
+        if !std::mem::replace(&mut self.has_loaded, true) {
+            self.queue(ToServer::Loaded);
+        }
+    }
+
+    /// Queues a chat line or an event, if it is within the limits.
+    pub fn send_message(&mut self, message: ToServer) -> Result<(), WireError> {
+        message.check()?;
+        // Nothing would ever take it from a session that has closed.
+        if self.closed.is_none() {
+            self.queue(message);
+        }
+        Ok(())
+    }
+
+    fn queue(&mut self, message: ToServer) {
+        match self.codec.encode(&message) {
+            Some(frame) => self.outgoing.push(Outgoing::Stream(frame)),
+            None => self.unsent.push(message),
+        }
+    }
+
+    /// Where the client's own player is.
+    pub fn movement(&self, now: f64) -> OwnMovement {
+        self.own.read(self.clock.server_time(now))
+    }
+
+    /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk). It is `false`, and
+    /// does nothing, if the server has placed the player since this was read, or it is outside the world.
+    pub fn set_movement(&mut self, now: f64, movement: OwnMovement) -> bool {
+        self.own.set(movement, self.clock.server_time(now))
+    }
+
+    /// Keeps the player going at this velocity in m/s, facing that way, until told otherwise. Zero stops.
+    pub fn walk(&mut self, now: f64, velocity: DVec2) {
+        self.own.walk(velocity, self.clock.server_time(now));
+    }
+
+    /// Brings a scene up to the present.
+    pub fn update(&mut self, now: f64, scene: &mut Scene) {
+        self.begin_update(now, scene).finish();
+    }
+
+    /// The first half of [`update`](Self::update), which only copies what the frame needs. The result doesn't borrow the
+    /// session, so a lock around the session can be released before the slow half.
+    pub fn begin_update<'a>(&mut self, now: f64, scene: &'a mut Scene) -> PendingUpdate<'a> {
+        if let Some(replica) = &mut self.replica {
+            scene.begin_update(replica, &self.own, self.clock.server_time(now));
+        }
+        PendingUpdate(scene)
+    }
+
+    /// What to send now.
+    pub fn poll(&mut self, now: f64) -> Vec<Outgoing> {
+        let datagram = |datagram: &Datagram| Outgoing::Datagram(encode(datagram).into());
+        self.outgoing.extend(
+            self.clock
+                .ping(now)
+                .map(|number| datagram(&Datagram::Ping(number))),
+        );
+        if let Some(replica) = self
+            .replica
+            .as_ref()
+            .filter(|_| self.own.is_active() && now >= self.next_send)
+        {
+            let (interval, time) = (
+                1.0 / f64::from(replica.welcome().send_rate),
+                self.clock.server_time(now),
+            );
+            // Aim to arrive in the second half of the server's interval, so that its next send comes soon enough to carry
+            // QUIC's acknowledgement too. All clients then send at nearly the same moment, which wakes the server less
+            // often. Their ids spread them out a little.
+            let phase = 0.62 + (replica.welcome().id % 16) as f64 / 120.0;
+            let arrives = (time + self.clock.one_way()) / interval - phase;
+            self.next_send = now + ((arrives + 0.25).floor() + 1.0 - arrives) * interval;
+            match self.own.report(time) {
+                Some(Report::Resting(epoch, movement)) => {
+                    self.queue(ToServer::Rest(epoch, movement))
+                }
+                Some(Report::Moving(epoch, movement)) => {
+                    let packed = Move {
+                        epoch: epoch as u16,
+                        movement,
+                    }
+                    .pack();
+                    self.outgoing
+                        .push(datagram(&Datagram::Move(movement.time, packed)));
+                }
+                None => {}
+            }
+        }
+        std::mem::take(&mut self.outgoing)
+    }
+
+    /// When to [`poll`](Self::poll) again if nothing else happens.
+    pub fn wake_at(&self) -> f64 {
+        match () {
+            () if !self.outgoing.is_empty() => f64::MIN,
+            () if self.own.is_active() => self.clock.ping_at().min(self.next_send),
+            () => self.clock.ping_at(),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What comes out of the scripts.
+#![allow(
+    missing_docs,
+    reason = "the variants are documented, and their fields are named for what they hold"
+)]
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use whipcord_entities::{Entity, Id, Lock, Part};
+use whipcord_motion::{Definition, DefinitionId};
+use whipcord_protocol::v1::layout;
+use whipcord_protocol::v2::embedded;
+use whipcord_protocol::{ChatLine, ClientSide};
+use whipcord_resources::Edition;
+
+use crate::{ConnectionId, ForGame, ForRunner, Request};
+
+/// What one tick did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Batch {
+    pub changes: Vec<Change>,
+    /// The highest id given so far.
+    pub last_id: Id,
+    /// When the scripts need a tick even if nothing happens.
+    pub wake_at: Option<f64>,
+    /// Whether resources are still starting or stopping.
+    pub busy: bool,
+    /// From a host on a client.
+    pub for_game: Vec<ForGame>,
+    /// From a host that runs a test.
+    pub for_runner: Vec<ForRunner>,
+}
+
+/// Who sees a value of `player.state`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    Broadcast,
+    Owner,
+    Server,
+}
+
+/// Which of the players near an entity see it. Clients are never told.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Audience {
+    /// `None` is everyone.
+    pub only: Option<BTreeSet<Id>>,
+    pub except: BTreeSet<Id>,
+}
+
+impl Audience {
+    pub fn includes(&self, player: Id) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&player))
+            && !self.except.contains(&player)
+    }
+}
+
+/// One effect of the scripts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Change {
+    /// Lets a connection in, as the player with this id.
+    Admit(ConnectionId, Id),
+    /// Refuses a newcomer or kicks a player.
+    Disconnect(ConnectionId, String),
+    /// `playerReady` has run.
+    Ready(Id),
+    /// Starts a new epoch for an entity whose movement is streamed. Without a position or a heading, the server keeps the
+    /// one that it has, which may be newer than the scripts'.
+    Place {
+        id: Id,
+        epoch: u32,
+        position: Option<DVec3>,
+        heading: Option<f64>,
+        dimension: u32,
+        #[serde(with = "layout")]
+        lock: Lock,
+    },
+    /// Makes an entity, in place of any that has this id. Everyone may see it.
+    Insert(Id, #[serde(with = "embedded")] Box<Entity>),
+    /// Replaces one part of an entity.
+    Update(Id, #[serde(with = "embedded")] Part),
+    /// Sets one key of an entity's state to JSON text. A value that only scripts may see counts as removed.
+    State {
+        id: Id,
+        key: String,
+        value: Option<String>,
+        owner_only: bool,
+    },
+    /// Says who may see an entity.
+    Audience(Id, Audience),
+    /// Destroys an entity.
+    Remove(Id),
+    /// Supplies an animation, before its first use.
+    Define(
+        #[serde(with = "layout")] DefinitionId,
+        #[serde(with = "embedded")] Definition,
+    ),
+    /// Nothing uses this animation any more.
+    Forget(#[serde(with = "layout")] DefinitionId),
+    /// A line of chat, for one player or for everyone.
+    Chat(Option<Id>, #[serde(with = "layout")] ChatLine),
+    /// An event's name and its payload as JSON text, for one player or for everyone.
+    Event(Option<Id>, String, String),
+    ResourceStarted {
+        name: String,
+        #[serde(with = "layout")]
+        client: Option<ClientSide>,
+        edition: Edition,
+    },
+    ResourceStopped(String),
+    /// Slow work for the server to do. It is answered by an [`Input::Done`](crate::Input::Done) with the same number.
+    Request(u64, Request),
+}

@@ -1,0 +1,313 @@
+//! Starts the script process, feeds it ticks, and kills it when a call runs too long.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::io::{self, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use tempfile::TempPath;
+
+use crate::heartbeat::{GRACE, Heartbeat, POLL};
+use crate::pipe::{self, Output};
+use crate::recording::{Record, Recorder, Start};
+use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tick};
+
+/// How long the host's own work between two calls may take.
+const HOST_ALLOWANCE: Duration = Duration::from_secs(30);
+
+/// The command that calls `whipcord_scripting::run_script_process` with the path that is added to its arguments.
+#[derive(Clone, Debug)]
+pub struct Launcher {
+    /// Usually the server's own executable.
+    pub program: PathBuf,
+    /// What makes it act as the script process.
+    pub arguments: Vec<OsString>,
+    /// Which part of the API its scripts get.
+    pub side: Side,
+    /// Where to record all that enters and leaves it.
+    pub recorder: Option<Arc<Recorder>>,
+}
+
+impl Launcher {
+    /// For a server's scripts, unrecorded.
+    pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
+        Self {
+            program,
+            arguments,
+            side: Side::Server,
+            recorder: None,
+        }
+    }
+}
+
+/// How a script process ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Death {
+    /// The resource that was running.
+    pub culprit: Option<String>,
+    /// What happened, as the end of a sentence about the culprit or the process.
+    pub cause: String,
+    /// The other resources that were running or about to.
+    pub survivors: Vec<String>,
+}
+
+/// What a script process does.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum ProcessEvent {
+    /// It wrote a line.
+    Log(LogLine),
+    /// It answered an [`Input::Measure`](crate::Input::Measure).
+    Usage(Vec<ResourceUsage>),
+    /// It finished a tick.
+    Batch(Batch),
+    /// It is gone. Always the last.
+    Died(Death),
+}
+
+struct Shared {
+    child: Mutex<Child>,
+    heartbeat: Heartbeat,
+    recorder: Option<Arc<Recorder>>,
+    /// A tick has been sent and not answered.
+    working: AtomicBool,
+    /// The server is behind with the child's output, which can hold the child up through no fault of its own.
+    draining: AtomicBool,
+    timed_out: AtomicBool,
+    ended: AtomicBool,
+}
+
+impl Shared {
+    fn record(&self, record: impl FnOnce() -> Record) {
+        if let Some(recorder) = &self.recorder {
+            recorder.append(&record());
+        }
+    }
+
+    fn kill(&self) -> io::Result<std::process::ExitStatus> {
+        let mut child = self.child.lock().unwrap_or_else(PoisonError::into_inner);
+        _ = child.kill();
+        child.wait()
+    }
+}
+
+/// A running script process. Dropping it kills the process.
+pub struct ScriptProcess {
+    shared: Arc<Shared>,
+    ticks: mpsc::Sender<Tick>,
+    watchdog: JoinHandle<()>,
+}
+
+impl ScriptProcess {
+    /// Starts the process. `on_event` is called from another thread. `intended` is what it will be asked to run, in
+    /// case it dies before it can say.
+    pub fn spawn(
+        launcher: &Launcher,
+        setup: &Setup,
+        intended: Vec<String>,
+        on_event: impl Fn(ProcessEvent) + Send + 'static,
+    ) -> io::Result<Self> {
+        let (file, path) = tempfile::Builder::new()
+            .prefix("whipcord-")
+            .tempfile()?
+            .into_parts();
+        let heartbeat = Heartbeat::map(&file)?;
+        let mut command = Command::new(&launcher.program);
+        command
+            .args(&launcher.arguments)
+            .arg(&path)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .env("RUST_BACKTRACE", "0");
+        // Ctrl+C is for the server, which then stops the resources in order.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x200);
+        let mut child = command.spawn()?;
+        let (mut input, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or_else(|| io::Error::other("no pipes"))?;
+        let [working, draining, timed_out, ended] = std::array::from_fn(|_| AtomicBool::new(false));
+        let shared = Arc::new(Shared {
+            child: Mutex::new(child),
+            heartbeat,
+            recorder: launcher.recorder.clone(),
+            working,
+            draining,
+            timed_out,
+            ended,
+        });
+        let mode = Mode {
+            side: launcher.side,
+            is_recorded: launcher.recorder.is_some(),
+        };
+        let (ticks, outbox) = mpsc::channel();
+        let (setup, (version_sender, version)) = (setup.clone(), mpsc::channel());
+        let (writing, reading, watching) = (shared.clone(), shared.clone(), shared.clone());
+        let write = move || -> io::Result<()> {
+            writing.record(|| Record::Start(Box::new(Start::of(&setup))));
+            let version = version.recv().map_err(io::Error::other)?;
+            input.write_all(&pipe::setup_frame(version, mode, &setup))?;
+            for tick in outbox {
+                let frame = pipe::tick_frame(version, &tick);
+                writing.record(|| Record::Tick(tick));
+                input.write_all(&frame)?;
+            }
+            Ok(())
+        };
+        let named = |name: &str| thread::Builder::new().name(name.into());
+        named("script input").spawn(write)?;
+        named("script output").spawn(move || {
+            read(
+                &reading,
+                output,
+                path,
+                version_sender,
+                intended.into_iter().collect(),
+                on_event,
+            )
+        })?;
+        Ok(Self {
+            shared,
+            ticks,
+            watchdog: named("script watchdog").spawn(move || watch(&watching))?,
+        })
+    }
+
+    /// Sends a tick. The next may follow once its batch has come.
+    pub fn send(&self, tick: Tick) {
+        self.shared.working.store(true, SeqCst);
+        self.watchdog.thread().unpark();
+        // If the process is gone, the reader is about to say so.
+        _ = self.ticks.send(tick);
+    }
+}
+
+impl Drop for ScriptProcess {
+    fn drop(&mut self) {
+        self.shared.ended.store(true, SeqCst);
+        self.watchdog.thread().unpark();
+        _ = self.shared.kill();
+    }
+}
+
+fn read(
+    shared: &Shared,
+    output: ChildStdout,
+    heartbeat_file: TempPath,
+    version_sender: mpsc::Sender<u32>,
+    mut intended: BTreeSet<String>,
+    on_event: impl Fn(ProcessEvent),
+) {
+    let (mut output, mut names) = (BufReader::new(output), HashMap::new());
+    let version = pipe::read_started(&mut output).ok();
+    // The child has mapped the heartbeat by now, or has died.
+    drop(heartbeat_file);
+    if let Some(version) = version {
+        _ = version_sender.send(version);
+    }
+    while let Some(version) = version
+        && let Ok(message) = pipe::read_output(version, &mut output)
+    {
+        match message {
+            Output::Notice(Notice::Account(account, name)) => _ = names.insert(account, name),
+            Output::Notice(Notice::Intent(name, true)) => _ = intended.insert(name),
+            Output::Notice(Notice::Intent(name, false)) => _ = intended.remove(&name),
+            Output::Notice(Notice::Usage(usage)) => on_event(ProcessEvent::Usage(usage)),
+            Output::Notice(Notice::Fault(_)) => {}
+            Output::Notice(Notice::Read(lookup, found)) => {
+                shared.record(|| Record::Read(lookup, found))
+            }
+            Output::Notice(Notice::Log(line)) => {
+                shared.draining.store(true, SeqCst);
+                shared.record(|| Record::Log(line.clone()));
+                on_event(ProcessEvent::Log(line));
+                shared.draining.store(false, SeqCst);
+            }
+            Output::Batch(batch) => {
+                shared.working.store(false, SeqCst);
+                shared.record(|| Record::Changes(batch.changes.clone()));
+                if let Some(text) = shared
+                    .recorder
+                    .as_ref()
+                    .and_then(|recorder| recorder.take_failure())
+                {
+                    on_event(ProcessEvent::Log(LogLine {
+                        level: Level::Error,
+                        resource: None,
+                        text,
+                    }));
+                }
+                on_event(ProcessEvent::Batch(batch));
+            }
+        }
+    }
+    let (status, last) = (shared.kill(), shared.heartbeat.read());
+    if shared.ended.swap(true, SeqCst) {
+        return;
+    }
+    let cause = match status {
+        _ if shared.timed_out.load(SeqCst) => {
+            "ran past its time limit (scriptTimeLimit) where it could not be interrupted".into()
+        }
+        _ if last.out_of_memory => "ran out of memory (scriptMemoryLimit)".into(),
+        Ok(status) => format!("crashed ({status})"),
+        Err(error) => format!("crashed ({error})"),
+    };
+    let culprit = names.remove(&last.running);
+    let survivors = intended
+        .into_iter()
+        .filter(|name| Some(name) != culprit.as_ref())
+        .collect();
+    on_event(ProcessEvent::Died(Death {
+        culprit,
+        cause,
+        survivors,
+    }));
+}
+
+fn watch(shared: &Shared) {
+    let (mut seen, mut waited, mut last) = (None, Duration::ZERO, Instant::now());
+    while !shared.ended.load(SeqCst) {
+        if shared.working.load(SeqCst) {
+            thread::sleep(POLL);
+        } else {
+            thread::park();
+            seen = None;
+        }
+        let reading = shared.heartbeat.read();
+        // A machine that slept, or a log that nobody reads, is not the script's fault.
+        let passed = std::mem::replace(&mut last, Instant::now())
+            .elapsed()
+            .min(2 * POLL);
+        let is_same = seen.replace((reading.serial, reading.running == 0))
+            == Some((reading.serial, reading.running == 0));
+        waited = if !is_same {
+            Duration::ZERO
+        } else if shared.draining.load(SeqCst) {
+            waited
+        } else {
+            waited + passed
+        };
+        if waited
+            > if reading.running == 0 {
+                HOST_ALLOWANCE
+            } else {
+                reading.allowed + GRACE
+            }
+            && shared.working.load(SeqCst)
+        {
+            shared.timed_out.store(true, SeqCst);
+            _ = shared.kill();
+            return;
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What goes into the scripts.
+#![allow(
+    missing_docs,
+    reason = "the variants are documented, and their fields are named for what they hold"
+)]
+
+use serde::{Deserialize, Serialize};
+use whipcord_entities::{Id, Movement, Placement};
+use whipcord_protocol::Hello;
+use whipcord_protocol::v1::layout;
+use whipcord_resources::LoadedResource;
+
+use crate::{ClientInput, Command, Response, TestInput};
+
+/// The server's number for a connection, from before it has a player.
+pub type ConnectionId = u64;
+
+/// Who is at the other end of a connection.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub ip: String,
+    /// The fingerprint of the key that the client has proved it holds.
+    pub identity: String,
+}
+
+/// Everything that has happened since the last tick.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tick {
+    /// The server's time, which stands still for the whole tick.
+    pub now: f64,
+    /// The newest movement of each entity that has moved, with its epoch.
+    #[serde(with = "compact_moves")]
+    pub moves: Vec<(Id, u32, Movement)>,
+    pub inputs: Vec<Input>,
+}
+
+impl Tick {
+    /// A tick in which nothing has moved.
+    pub fn new(now: f64, inputs: Vec<Input>) -> Self {
+        Self {
+            now,
+            moves: Vec::new(),
+            inputs,
+        }
+    }
+}
+
+/// Something that happened outside the scripts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Input {
+    /// Every resource on disk, dependencies first.
+    Resources(Vec<LoadedResource>),
+    Command(Command),
+    /// Someone wants to join.
+    Connecting {
+        connection: ConnectionId,
+        #[serde(with = "layout")]
+        hello: Hello,
+        origin: Origin,
+    },
+    /// Someone who was already playing under an earlier host.
+    Adopt {
+        connection: ConnectionId,
+        id: Id,
+        nickname: String,
+        origin: Origin,
+        #[serde(with = "layout")]
+        placement: Placement,
+        ready: bool,
+    },
+    /// A client has the resources' files.
+    Loaded(Id),
+    Left(ConnectionId),
+    Chat(Id, String),
+    /// A player has moved faster than the `maxSpeed` setting: this fast, in m/s.
+    Speeding(Id, f64),
+    /// Asks for a [`Notice::Usage`](crate::Notice::Usage).
+    Measure,
+    /// A name, and a payload as JSON text.
+    ClientEvent(Id, String, String),
+    /// A [`Change::Request`](crate::Change::Request) has finished.
+    Done(u64, Result<Response, String>),
+    /// For a host on a client.
+    Client(ClientInput),
+    /// For a host that runs a test.
+    Test(TestInput),
+}
+
+/// Writes each movement as an array. A tick can have thousands, and field names would double their size.
+mod compact_moves {
+    use serde::{Deserialize, Deserializer, Serializer};
+    use whipcord_entities::{Id, Movement};
+
+    type Row = (Id, u32, f64, [f64; 3], f64, [f64; 3], f64);
+
+    pub(super) fn serialize<S: Serializer>(
+        moves: &[(Id, u32, Movement)],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(moves.iter().map(|&(id, epoch, movement)| -> Row {
+            let Movement {
+                time,
+                position,
+                heading,
+                velocity,
+                stride,
+            } = movement;
+            (
+                id,
+                epoch,
+                time,
+                position.into(),
+                heading,
+                velocity.into(),
+                stride,
+            )
+        }))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<(Id, u32, Movement)>, D::Error> {
+        let movement = |(id, epoch, time, position, heading, velocity, stride): Row| {
+            (
+                id,
+                epoch,
+                Movement {
+                    time,
+                    position: position.into(),
+                    heading,
+                    velocity: velocity.into(),
+                    stride,
+                },
+            )
+        };
+        Ok(Vec::deserialize(deserializer)?
+            .into_iter()
+            .map(movement)
+            .collect())
+    }
+}

@@ -1,0 +1,104 @@
+//! One entity as the server holds it: its parts, who may see them, and their encoded messages.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use bytes::Bytes;
+use whipcord_entities::{Entity, Id, Part, PartName};
+use whipcord_protocol::{ToClient, Version};
+use whipcord_scripting_boundary::Audience;
+
+/// The client that something is encoded for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recipient {
+    /// The id of its own player.
+    pub(super) player: Id,
+    pub(super) version: Version,
+}
+
+#[derive(Debug)]
+struct Encoded {
+    version: Version,
+    /// `None` is the whole entity.
+    part: Option<PartName>,
+    frame: Option<Bytes>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Replicated {
+    pub(super) entity: Entity,
+    pub(super) audience: Audience,
+    /// The keys of its state that only its owner's client sees.
+    pub(super) private_keys: BTreeSet<String>,
+    /// Its slot if its movement is streamed, and otherwise its position in its cell of the grid.
+    pub(super) index: usize,
+    /// The messages that have been encoded since it last changed, for other clients to share.
+    encoded: Mutex<Vec<Encoded>>,
+}
+
+impl Replicated {
+    pub(super) fn new(entity: Entity) -> Self {
+        Self {
+            entity,
+            ..Self::default()
+        }
+    }
+
+    /// Whether some clients may not see it, however near they are.
+    pub(super) fn is_restricted(&self) -> bool {
+        !self.entity.look.visible
+            || self.audience.only.is_some()
+            || !self.audience.except.is_empty()
+    }
+
+    pub(super) fn may_be_seen_by(&self, player: Id) -> bool {
+        self.entity.look.visible && self.audience.includes(player)
+    }
+
+    pub(super) fn forget_encoded(&mut self) {
+        self.encoded
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clear();
+    }
+
+    /// The frame for one part, or for the whole entity if `part` is `None`. Returns `None` if the recipient's version
+    /// has no way to say it.
+    pub(super) fn frame(&self, id: Id, part: Option<&PartName>, to: Recipient) -> Option<Bytes> {
+        if id == to.player && !self.private_keys.is_empty() {
+            return to.version.encode(&self.message(id, part, &BTreeSet::new()));
+        }
+        let mut encoded = self.encoded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = encoded
+            .iter()
+            .find(|found| found.version == to.version && found.part.as_ref() == part)
+        {
+            return found.frame.clone();
+        }
+        let frame = to
+            .version
+            .encode(&self.message(id, part, &self.private_keys));
+        // Most entities only ever have one.
+        encoded.reserve_exact(1);
+        encoded.push(Encoded {
+            version: to.version,
+            part: part.cloned(),
+            frame: frame.clone(),
+        });
+        frame
+    }
+
+    fn message(&self, id: Id, part: Option<&PartName>, hidden_keys: &BTreeSet<String>) -> ToClient {
+        match part {
+            Some(PartName::State(key)) if hidden_keys.contains(key) => {
+                ToClient::Update(id, Part::State(key.clone(), None))
+            }
+            Some(name) => ToClient::Update(id, self.entity.part(name)),
+            None => {
+                let mut entity = Box::new(self.entity.clone());
+                entity.state.retain(|key, _| !hidden_keys.contains(key));
+                ToClient::Entity(id, entity)
+            }
+        }
+    }
+}
