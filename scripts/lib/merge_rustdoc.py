@@ -2,8 +2,8 @@
 
     merge_rustdoc.py CRATE.json... > MERGED.json
 
-cargo-semver-checks reads one crate at a time, so to it an item that has moved to another crate and is re-exported at its
-old path looks removed. In the merged crate, each crate is a module and every re-export between them can be followed.
+cargo-semver-checks reads one crate at a time, so it reports an item as removed if the item has moved to another crate,
+even if it is re-exported at its old path. In the merged crate, each crate is a module, and re-exports can be followed.
 """
 
 import json
@@ -13,7 +13,7 @@ from typing import Any
 
 Object = dict[str, Any]
 
-# The version of rustdoc's format that ID_FIELDS was written for. For a new one, compare it with the rustdoc-types crate.
+# The version of rustdoc's format that ID_FIELDS was written for. The rustdoc-types crate describes each version.
 FORMAT_VERSION = 57
 # The fields that hold an item's id, or a list of ids.
 ID_FIELDS = {"id", "parent", "items", "fields", "tuple", "variants", "impls", "implementations"}

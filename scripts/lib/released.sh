@@ -2,7 +2,8 @@
 # What the scripts that work with the released commit share. Source it from the repository's root.
 
 released_commit=6e791153327f8f3ce7bd40d300eff14190cdf883
-target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+mkdir -p "${CARGO_TARGET_DIR:-target}"
+target=$(realpath "${CARGO_TARGET_DIR:-target}")
 # All that is made from the released commit is kept here. Delete the folder to have it made again.
 released=$target/released
 
@@ -18,6 +19,17 @@ END
   rm -rf "$1"
   mkdir -p "$1"
   git archive "$released_commit" | tar -xf - -C "$1"
+}
+
+# Adds today's fixture maker to the copy of the released commit in $1, as the example make-fixtures.
+add_fixture_maker() {
+  tar -cf - tests/whipcord/released protocol/tests/protocol/released | tar -xf - -C "$1"
+  cat >> "$1/Cargo.toml" <<END
+
+[[example]]
+name = "make-fixtures"
+path = "tests/whipcord/released/make_fixtures.rs"
+END
 }
 
 # Runs the cargo command $2 in the folder $1, which holds another copy of the workspace.

@@ -3,7 +3,7 @@
 
 mod admission;
 mod agones;
-mod cluster;
+pub mod cluster;
 mod connections;
 mod messages;
 mod postgres;

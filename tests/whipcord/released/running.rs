@@ -1,4 +1,5 @@
-//! A released client on today's server, and today's client on a released server.
+//! A released client on today's server, today's client on a released server, and released scripts
+//! on today's server.
 
 use serde_json::{Value, json};
 
@@ -162,4 +163,16 @@ fn reconnect(server: &Program, client: &Program) {
 fn either_client_tries_again_when_the_other_builds_server_stops() {
     reconnect(&today(), &released());
     reconnect(&released(), &today());
+}
+
+#[test]
+#[ignore = "needs scripts/build-released"]
+fn the_released_examples_pass_their_own_tests_today() {
+    let examples = released().0.with_file_name("examples");
+    for example in ["duel", "showcase"] {
+        let [old, new] =
+            [released(), today()].map(|program| program.run(&examples, &["test", example]));
+        // The last line counts the tests that passed and failed.
+        assert_eq!(new.lines().last(), old.lines().last(), "{new}");
+    }
 }

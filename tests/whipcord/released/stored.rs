@@ -12,6 +12,10 @@ use super::program::{Program, copy_folder};
 use super::scenarios;
 use super::{fixture, released, today};
 
+/// How the `stored` server shows the values that it has saved.
+const SAVED: &str =
+    r#"holds [["best",{"name":"Zoë","laps":[1.5,null,true]}],["visits",3],["鞭","whip"]]"#;
+
 /// A copy of the `stored` server, with the fixtures in the places where they were made.
 fn copy_of_fixtures() -> TempDir {
     let root = tempfile::tempdir().unwrap();
@@ -49,9 +53,7 @@ fn assert_opens(program: &Program, root: &Path, fingerprints: &Value) {
         fingerprints["server"]
     );
     server.enter("show");
-    server.expect(
-        r#"holds [["best",{"name":"Zoë","laps":[1.5,null,true]}],["visits",3],["鞭","whip"]]"#,
-    );
+    server.expect(SAVED);
 
     server.enter("bans");
     for ban in [
@@ -92,6 +94,25 @@ fn the_released_binary_opens_what_is_stored_today() {
     let root = tempfile::tempdir().unwrap();
     let fingerprints = scenarios::store(&today(), root.path());
     assert_opens(&released(), root.path(), &fingerprints);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs scripts/build-released and PostgreSQL"]
+fn each_build_reads_what_the_other_stores_in_postgres() {
+    for [writer, reader] in [[released(), today()], [today(), released()]] {
+        let cluster = crate::internet::cluster::Cluster::start();
+        let setting = format!("storage={}", cluster.url());
+        let root = tempfile::tempdir().unwrap();
+        copy_folder(&scenarios::path("servers/stored"), root.path());
+        for (program, command, answer) in [(writer, "save", "saved"), (reader, "show", SAVED)] {
+            let (mut server, _) = program.serve(root.path(), &["--set", &setting]);
+            server.enter(command);
+            server.expect(&format!("[keeper] {answer}"));
+            server.quit();
+        }
+        assert!(!root.path().join("data/storage.sqlite").exists());
+    }
 }
 
 #[test]

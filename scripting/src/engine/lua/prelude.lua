@@ -4,7 +4,7 @@ local bind, check_caught = host.bind, host.check_caught
 local error, next, rawequal, rawget, rawset, select, setmetatable, tostring, type =
   error, next, rawequal, rawget, rawset, select, setmetatable, tostring, type
 local raw_pcall, raw_xpcall, raw_load, raw_pairs = pcall, xpcall, load, pairs
-local close, resume, sort, math_type = coroutine.close, coroutine.resume, table.sort, math.type
+local close, resume, sort = coroutine.close, coroutine.resume, table.sort
 local HELD = host.HELD
 
 -- Whatever can catch an error must let the one through that stops the resource.
