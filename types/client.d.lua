@@ -46,8 +46,8 @@ function Promise.all(promises) end
 ---A rope, a whip or a chain. The getter omits `physics.shape` and the settings after it while they have their defaults.
 ---@class (exact) Whipcord.PhysicalProp
 ---@field kind "rope"|"whip"|"chain"
----@field segments? number # Without it: 16 for a rope, 20 for a whip, 24 for a chain. Allowed: 2 to 64, whole.
----@field length? number # Metres, rounded to centimetres. Without it: 1.2, 1.6 and 1.5. Allowed: 0.2 to 20.
+---@field segments? number # The default is 16 for a rope, 20 for a whip and 24 for a chain. Allowed: 2 to 64, whole.
+---@field length? number # In metres, rounded to centimetres. The default is 1.2 for a rope, 1.6 for a whip and 1.5 for a chain. Allowed: 0.2 to 20.
 ---@field hand? Whipcord.Hand # The hand that holds it. Default: "RightHand".
 ---@field grip? Whipcord.Grip
 ---@field physics? Whipcord.Physics
@@ -57,7 +57,7 @@ function Promise.all(promises) end
 ---@field pitch? number # Degrees: 0 continues the forearm, and 90 points out of the fist. Allowed: 0 to 180. Default: 90.
 ---@field twist? number # Degrees about the forearm. Allowed: -180 to 180. Default: 0.
 
----How it moves.
+---How a rope, a whip or a chain moves.
 ---@class (exact) Whipcord.Physics
 ---@field gravity? number # In m/s². Allowed: 0 to 30. Default: 9.8.
 ---@field damping? number # Speed decays as e^(−damping · t). Allowed: 0 to 5. Default: 0.3.
@@ -73,12 +73,12 @@ function Promise.all(promises) end
 ---@field thickness? number # In metres. Allowed: 0.005 to 0.2. Default: 0.02.
 ---@field wind? number # In m/s along world x. Allowed: 0 to 20. Default: 0.
 
----Whom to look among. Players who have not spawned are never found.
+---Which players to search among. Players who have not spawned are never found.
 ---@class (exact) Whipcord.SearchOptions
----@field dimension? number # Only this one. Allowed: 0 to 4294967295, whole.
+---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
 ---@field except? Whipcord.Player|number|Whipcord.Player[]|number[] # Players, or their ids, to leave out.
 
----Any other field is ignored, with a warning.
+---Where the camera is. Any other field is ignored, with a warning.
 ---@class (exact) Whipcord.CameraOptions
 ---@field distance? number # Metres behind the player. Allowed: 0 to 100. Default: 3.
 ---@field height? number # Metres above their feet. Allowed: -100 to 100. Default: 1.5.
@@ -98,23 +98,23 @@ kcds.players = {}
 ---@class Whipcord.kcds.ui
 kcds.ui = {}
 
----Someone in view, to be read only. One who has gone still reads their last values.
+---A player in view, who can only be read. One who has gone keeps their last values.
 ---@class Whipcord.Player
 ---@field id number # A whole number that is never used again.
----@field nickname string # Chosen by the client, and not unique.
----@field position Whipcord.Vector3 # A copy of where they stand. Assigning teleports.
----@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning turns them.
----@field velocity Whipcord.Vector3 # In m/s.
----@field dimension number # Players see only their own. It is 4294967295 at first.
----@field physicalProp Whipcord.PhysicalProp|nil # What they hold, with the defaults filled in.
+---@field nickname string # The name that their client chose. It is not unique.
+---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
+---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
+---@field velocity Whipcord.Vector3 # Their velocity in m/s.
+---@field dimension number # Players see only what is in their own dimension. It is 4294967295 at first.
+---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
 ---@field state Whipcord.PlayerState # Their replicated values.
 local PlayerInstance = {}
 
----Someone in view, to be read only. One who has gone still reads their last values.
+---A player in view, who can only be read. One who has gone keeps their last values.
 ---@class Whipcord.PlayerApi
 kcds.players.Player = {}
 
----Everyone, by rising id.
+---Every player, by rising id.
 ---@return Whipcord.Player[]
 function kcds.players.Player.all() end
 
@@ -128,7 +128,7 @@ function kcds.players.Player.getById(id) end
 ---@return Whipcord.Player[]
 function kcds.players.Player.find(text) end
 
----Everyone within the radius, nearest first.
+---Every player within the radius, nearest first.
 ---@param position Whipcord.Vector3Like
 ---@param radius number
 ---@param options? Whipcord.SearchOptions
@@ -167,7 +167,7 @@ function PlayerStateInstance:keys() end
 ---@return table
 function PlayerStateInstance:toObject() end
 
----Calls the handler after each change of one key or, with `null`, of any. It gives a function that removes the handler.
+---Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler.
 ---@param key string|nil
 ---@param handler fun(key: string, value: any, previous: any): any
 ---@return function
@@ -181,7 +181,7 @@ kcds.players.LocalPlayer = nil
 ---@class Whipcord.EventsApi
 kcds.core.Events = {}
 
----Listens for one of the server's events or another resource's, and gives a function that stops listening.
+---Listens for one of the server's events or another resource's. It returns a function that stops listening.
 ---@param name string
 ---@param handler function
 ---@return function
@@ -189,7 +189,7 @@ kcds.core.Events = {}
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.on(name, handler) end
 
----The same, for the next one only.
+---Like `on`, but the handler is called only for the next event.
 ---@param name string
 ---@param handler function
 ---@return function
@@ -203,7 +203,7 @@ function kcds.core.Events.once(name, handler) end
 ---@return boolean
 function kcds.core.Events.off(name, handler) end
 
----How many `on` and `once` handlers all resources have for it.
+---How many `on` and `once` handlers all resources have for the event.
 ---@param name string
 ---@return number
 function kcds.core.Events.listenerCount(name) end
@@ -214,20 +214,20 @@ function kcds.core.Events.listenerCount(name) end
 ---@return Whipcord.Promise<nil>
 function kcds.core.Events.emit(name, ...) end
 
----The same, for one resource's handlers.
+---Like `emit`, but it runs only one resource's handlers.
 ---@param resource string
 ---@param name string
 ---@param ... any
 ---@return Whipcord.Promise<nil>
 function kcds.core.Events.toResource(resource, name, ...) end
 
----Listens for what this resource itself fires.
+---Listens for an event that this resource itself raises with `fire`.
 ---@param name string
 ---@param handler function
 ---@return function
 function kcds.core.Events.listen(name, handler) end
 
----Runs this resource's `listen` handlers with the values themselves.
+---Runs this resource's `listen` handlers. The values are not copied.
 ---@param name string
 ---@param ... any
 ---@return Whipcord.Promise<nil>
@@ -239,7 +239,7 @@ function kcds.core.Events.fire(name, ...) end
 ---@return boolean
 function kcds.core.Events.toServer(name, payload) end
 
----The last setting holds until its resource stops.
+---The game's camera. The latest setting holds until the resource that made it stops.
 ---@class Whipcord.CameraApi
 kcds.ui.Camera = {}
 
@@ -247,7 +247,7 @@ kcds.ui.Camera = {}
 ---@param options Whipcord.CameraOptions|nil
 function kcds.ui.Camera.setThirdPerson(options) end
 
----Whether a script has set it.
+---Whether a script has set the camera.
 ---@return boolean
 function kcds.ui.Camera.isThirdPerson() end
 
@@ -255,7 +255,7 @@ function kcds.ui.Camera.isThirdPerson() end
 ---@class Whipcord.KeyApi
 kcds.ui.Key = {}
 
----Calls the handler when the key goes down, in place of this resource's earlier one.
+---Calls the handler when the key goes down. It replaces this resource's earlier handler for that key.
 ---@param key string
 ---@param handler fun(): any
 function kcds.ui.Key.bind(key, handler) end
@@ -272,25 +272,25 @@ kcds.ui.Hud = {}
 ---@param text string
 function kcds.ui.Hud.showNotification(text) end
 
----Calls the handler once. A delay below 0 counts as 0.
+---Calls the handler once, after `ms`. A delay below 0 counts as 0.
 ---@param handler function
 ---@param ms? number
 ---@param ... any
 ---@return number
 function setTimeout(handler, ms, ...) end
 
----Calls it on every beat. Beats don't drift, and missed ones are skipped.
+---Calls the handler every `ms`. The calls don't drift, and missed ones are skipped.
 ---@param handler function
 ---@param ms? number
 ---@param ... any
 ---@return number
 function setInterval(handler, ms, ...) end
 
----Cancels a timer of this resource's. Any other id does nothing.
+---Cancels one of this resource's timers. Any other id does nothing.
 ---@param id? number
 function clearTimeout(id) end
 
----The same.
+---The same as `clearTimeout`.
 ---@param id? number
 function clearInterval(id) end
 
@@ -298,11 +298,11 @@ function clearInterval(id) end
 ---@param handler function
 function queueMicrotask(handler) end
 
----Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves.
+---Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.
 ---@class Whipcord.ExportsApi
 kcds.core.Exports = {}
 
----Offers a value. Its name belongs in the manifest's `exports`.
+---Offers a value to other resources. List its name in the manifest's `exports`.
 ---@param name string
 ---@param value any
 function kcds.core.Exports.register(name, value) end
@@ -316,7 +316,7 @@ function kcds.core.Exports.get(resource, name) end
 ---@class Whipcord.ImportsApi
 kcds.core.Imports = {}
 
----All that a running resource has registered so far.
+---All the exports that a running resource has registered so far.
 ---@param resource string
 ---@return table
 function kcds.core.Imports.get(resource) end
@@ -330,14 +330,14 @@ kcds.core.Messages = {}
 ---@param handler fun(payload: any, reply: fun(value?: any): any): any
 function kcds.core.Messages.handle(type, handler) end
 
----Resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops.
+---Sends a message, and resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops.
 ---@param resource string
 ---@param type string
 ---@param payload? any
 ---@return Whipcord.Promise<any>
 function kcds.core.Messages.request(resource, type, payload) end
 
----The same, without waiting for a reply. A message that nobody handles is dropped.
+---Sends a message without waiting for a reply. A message that nobody handles is dropped.
 ---@param resource string
 ---@param type string
 ---@param payload? any
@@ -345,7 +345,7 @@ function kcds.core.Messages.send(resource, type, payload) end
 
 ---@alias Whipcord.Vector2Like Whipcord.Vector2|{ x: number, y: number }
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector2
 ---@field x number
 ---@field y number
@@ -353,21 +353,21 @@ function kcds.core.Messages.send(resource, type, payload) end
 ---@field lengthSquared number # The square of its length.
 local Vector2Instance = {}
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector2Api
 kcds.math.Vector2 = {}
 
----Parts that are left out are 0.
+---Makes a vector. Parts that are left out are 0.
 ---@param x? number
 ---@param y? number
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.new(x, y) end
 
----Every part 0.
+---A vector with every part 0.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.zero() end
 
----Every part 1.
+---A vector with every part 1.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.one() end
 
@@ -377,12 +377,12 @@ function kcds.math.Vector2.one() end
 ---@return Whipcord.Vector2
 function Vector2Instance:set(x, y) end
 
----Adds.
+---Adds the other vector to it.
 ---@param other Whipcord.Vector2Like
 ---@return Whipcord.Vector2
 function Vector2Instance:add(other) end
 
----Subtracts.
+---Subtracts the other vector from it.
 ---@param other Whipcord.Vector2Like
 ---@return Whipcord.Vector2
 function Vector2Instance:sub(other) end
@@ -401,7 +401,7 @@ function Vector2Instance:div(other) end
 ---@return Whipcord.Vector2
 function Vector2Instance:normalize() end
 
----Moves that share of the way to the other.
+---Moves it that share of the way to the other vector.
 ---@param other Whipcord.Vector2Like
 ---@param share number
 ---@return Whipcord.Vector2
@@ -412,12 +412,12 @@ function Vector2Instance:lerp(other, share) end
 ---@return number
 function Vector2Instance:dot(other) end
 
----The distance to the other.
+---The distance to the other vector.
 ---@param other Whipcord.Vector2Like
 ---@return number
 function Vector2Instance:distance(other) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Vector2
 function Vector2Instance:clone() end
 
@@ -429,17 +429,17 @@ function Vector2Instance:toJSON() end
 ---@return string
 function Vector2Instance:toString() end
 
----+y.
+---The unit vector along +y.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.up() end
 
----+x.
+---The unit vector along +x.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.right() end
 
 ---@alias Whipcord.Vector3Like Whipcord.Vector3|{ x: number, y: number, z: number }
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector3
 ---@field x number
 ---@field y number
@@ -448,22 +448,22 @@ function kcds.math.Vector2.right() end
 ---@field lengthSquared number # The square of its length.
 local Vector3Instance = {}
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector3Api
 kcds.math.Vector3 = {}
 
----Parts that are left out are 0.
+---Makes a vector. Parts that are left out are 0.
 ---@param x? number
 ---@param y? number
 ---@param z? number
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.new(x, y, z) end
 
----Every part 0.
+---A vector with every part 0.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.zero() end
 
----Every part 1.
+---A vector with every part 1.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.one() end
 
@@ -474,12 +474,12 @@ function kcds.math.Vector3.one() end
 ---@return Whipcord.Vector3
 function Vector3Instance:set(x, y, z) end
 
----Adds.
+---Adds the other vector to it.
 ---@param other Whipcord.Vector3Like
 ---@return Whipcord.Vector3
 function Vector3Instance:add(other) end
 
----Subtracts.
+---Subtracts the other vector from it.
 ---@param other Whipcord.Vector3Like
 ---@return Whipcord.Vector3
 function Vector3Instance:sub(other) end
@@ -498,7 +498,7 @@ function Vector3Instance:div(other) end
 ---@return Whipcord.Vector3
 function Vector3Instance:normalize() end
 
----Moves that share of the way to the other.
+---Moves it that share of the way to the other vector.
 ---@param other Whipcord.Vector3Like
 ---@param share number
 ---@return Whipcord.Vector3
@@ -509,12 +509,12 @@ function Vector3Instance:lerp(other, share) end
 ---@return number
 function Vector3Instance:dot(other) end
 
----The distance to the other.
+---The distance to the other vector.
 ---@param other Whipcord.Vector3Like
 ---@return number
 function Vector3Instance:distance(other) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Vector3
 function Vector3Instance:clone() end
 
@@ -526,26 +526,26 @@ function Vector3Instance:toJSON() end
 ---@return string
 function Vector3Instance:toString() end
 
----+y, as in KCDS, although the world is z-up.
+---The unit vector along +y, as in KCDS, although the world is z-up.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.up() end
 
----+z, as in KCDS, although a body faces +y.
+---The unit vector along +z, as in KCDS, although a body faces +y.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.forward() end
 
----+x.
+---The unit vector along +x.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.right() end
 
----Becomes the cross product.
+---Sets it to its cross product with the other vector.
 ---@param other Whipcord.Vector3Like
 ---@return Whipcord.Vector3
 function Vector3Instance:cross(other) end
 
 ---@alias Whipcord.Vector4Like Whipcord.Vector4|{ x: number, y: number, z: number, w: number }
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector4
 ---@field x number
 ---@field y number
@@ -555,11 +555,11 @@ function Vector3Instance:cross(other) end
 ---@field lengthSquared number # The square of its length.
 local Vector4Instance = {}
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector4Api
 kcds.math.Vector4 = {}
 
----Parts that are left out are 0.
+---Makes a vector. Parts that are left out are 0.
 ---@param x? number
 ---@param y? number
 ---@param z? number
@@ -567,11 +567,11 @@ kcds.math.Vector4 = {}
 ---@return Whipcord.Vector4
 function kcds.math.Vector4.new(x, y, z, w) end
 
----Every part 0.
+---A vector with every part 0.
 ---@return Whipcord.Vector4
 function kcds.math.Vector4.zero() end
 
----Every part 1.
+---A vector with every part 1.
 ---@return Whipcord.Vector4
 function kcds.math.Vector4.one() end
 
@@ -583,12 +583,12 @@ function kcds.math.Vector4.one() end
 ---@return Whipcord.Vector4
 function Vector4Instance:set(x, y, z, w) end
 
----Adds.
+---Adds the other vector to it.
 ---@param other Whipcord.Vector4Like
 ---@return Whipcord.Vector4
 function Vector4Instance:add(other) end
 
----Subtracts.
+---Subtracts the other vector from it.
 ---@param other Whipcord.Vector4Like
 ---@return Whipcord.Vector4
 function Vector4Instance:sub(other) end
@@ -607,7 +607,7 @@ function Vector4Instance:div(other) end
 ---@return Whipcord.Vector4
 function Vector4Instance:normalize() end
 
----Moves that share of the way to the other.
+---Moves it that share of the way to the other vector.
 ---@param other Whipcord.Vector4Like
 ---@param share number
 ---@return Whipcord.Vector4
@@ -618,12 +618,12 @@ function Vector4Instance:lerp(other, share) end
 ---@return number
 function Vector4Instance:dot(other) end
 
----The distance to the other.
+---The distance to the other vector.
 ---@param other Whipcord.Vector4Like
 ---@return number
 function Vector4Instance:distance(other) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Vector4
 function Vector4Instance:clone() end
 
@@ -649,7 +649,7 @@ local QuaternionInstance = {}
 ---@class Whipcord.QuaternionApi
 kcds.math.Quaternion = {}
 
----With no arguments, no turn.
+---Makes a quaternion. With no arguments, it is the identity.
 ---@param w? number
 ---@param x? number
 ---@param y? number
@@ -657,7 +657,7 @@ kcds.math.Quaternion = {}
 ---@return Whipcord.Quaternion
 function kcds.math.Quaternion.new(w, x, y, z) end
 
----No turn.
+---The rotation that turns nothing.
 ---@return Whipcord.Quaternion
 function kcds.math.Quaternion.identity() end
 
@@ -668,7 +668,7 @@ function kcds.math.Quaternion.identity() end
 ---@return Whipcord.Quaternion
 function kcds.math.Quaternion.fromEuler(x, y, z) end
 
----A turn about an axis of any length but 0.
+---A turn about an axis, which can have any length but 0.
 ---@param axis Whipcord.Vector3Like
 ---@param angle number
 ---@return Whipcord.Quaternion
@@ -682,7 +682,7 @@ function kcds.math.Quaternion.fromAxisAngle(axis, angle) end
 ---@return Whipcord.Quaternion
 function QuaternionInstance:set(w, x, y, z) end
 
----Becomes the other turn followed by this one.
+---Sets it to the other rotation followed by this one.
 ---@param other Whipcord.QuaternionLike
 ---@return Whipcord.Quaternion
 function QuaternionInstance:mul(other) end
@@ -695,11 +695,11 @@ function QuaternionInstance:normalize() end
 ---@return Whipcord.Quaternion
 function QuaternionInstance:conjugate() end
 
----Becomes the turn that undoes it.
+---Sets it to the rotation that undoes it.
 ---@return Whipcord.Quaternion
 function QuaternionInstance:inverse() end
 
----Turns that share of the short way to the other.
+---Turns it that share of the short way to the other rotation.
 ---@param other Whipcord.QuaternionLike
 ---@param share number
 ---@return Whipcord.Quaternion
@@ -719,7 +719,7 @@ function QuaternionInstance:rotateVector(vector) end
 ---@return Whipcord.Vector3
 function QuaternionInstance:toEuler() end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Quaternion
 function QuaternionInstance:clone() end
 
@@ -745,7 +745,7 @@ local ColorInstance = {}
 ---@class Whipcord.ColorApi
 kcds.math.Color = {}
 
----With no arguments, black.
+---Makes a colour. With no arguments, it is black.
 ---@param r? number
 ---@param g? number
 ---@param b? number
@@ -753,7 +753,7 @@ kcds.math.Color = {}
 ---@return Whipcord.Color
 function kcds.math.Color.new(r, g, b, a) end
 
----From parts of 0 to 255.
+---Makes a colour from parts of 0 to 255.
 ---@param r number
 ---@param g number
 ---@param b number
@@ -761,48 +761,48 @@ function kcds.math.Color.new(r, g, b, a) end
 ---@return Whipcord.Color
 function kcds.math.Color.fromRGB(r, g, b, a) end
 
----From `#rgb`, `#rrggbb` or `#rrggbbaa`.
+---Makes a colour from `#rgb`, `#rrggbb` or `#rrggbbaa`.
 ---@param hex string
 ---@return Whipcord.Color
 function kcds.math.Color.fromHex(hex) end
 
----#ffffff.
+---The colour `#ffffff`.
 ---@return Whipcord.Color
 function kcds.math.Color.white() end
 
----#000000.
+---The colour `#000000`.
 ---@return Whipcord.Color
 function kcds.math.Color.black() end
 
----#ff0000.
+---The colour `#ff0000`.
 ---@return Whipcord.Color
 function kcds.math.Color.red() end
 
----#00ff00.
+---The colour `#00ff00`.
 ---@return Whipcord.Color
 function kcds.math.Color.green() end
 
----#0000ff.
+---The colour `#0000ff`.
 ---@return Whipcord.Color
 function kcds.math.Color.blue() end
 
----#ffff00.
+---The colour `#ffff00`.
 ---@return Whipcord.Color
 function kcds.math.Color.yellow() end
 
----#00ffff.
+---The colour `#00ffff`.
 ---@return Whipcord.Color
 function kcds.math.Color.cyan() end
 
----#ff00ff.
+---The colour `#ff00ff`.
 ---@return Whipcord.Color
 function kcds.math.Color.magenta() end
 
----#00000000.
+---The colour `#00000000`.
 ---@return Whipcord.Color
 function kcds.math.Color.transparent() end
 
----Sets every part; alpha is 1 unless given.
+---Sets every part. Alpha is 1 unless it is given.
 ---@param r number
 ---@param g number
 ---@param b number
@@ -810,18 +810,18 @@ function kcds.math.Color.transparent() end
 ---@return Whipcord.Color
 function ColorInstance:set(r, g, b, a) end
 
----Moves a share, 0 to 1, of the way to the other.
+---Moves it a share of the way, from 0 to 1, to the other colour.
 ---@param other Whipcord.ColorLike
 ---@param share number
 ---@return Whipcord.Color
 function ColorInstance:lerp(other, share) end
 
----As `#rrggbb`, or with `true` as `#rrggbbaa`.
+---Writes it as `#rrggbb`, or with `true` as `#rrggbbaa`.
 ---@param alpha? boolean
 ---@return string
 function ColorInstance:toHex(alpha) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Color
 function ColorInstance:clone() end
 
@@ -837,23 +837,23 @@ function ColorInstance:toString() end
 ---@class Whipcord.consoleApi
 console = {}
 
----An ordinary line.
+---Writes an ordinary line.
 ---@param ... any
 function console.log(...) end
 
----The same.
+---The same as `log`.
 ---@param ... any
 function console.info(...) end
 
----A warning.
+---Writes a warning.
 ---@param ... any
 function console.warn(...) end
 
----An error.
+---Writes an error.
 ---@param ... any
 function console.error(...) end
 
----A line for debugging.
+---Writes a line for debugging.
 ---@param ... any
 function console.debug(...) end
 
@@ -865,12 +865,12 @@ function print(...) end
 ---@class Whipcord.jsonApi
 json = {}
 
----A value as JSON text.
+---Writes a value as JSON text.
 ---@param value any
 ---@return string
 function json.encode(value) end
 
----The value of JSON text.
+---Parses JSON text.
 ---@param text string
 ---@return any
 function json.decode(text) end
@@ -889,35 +889,35 @@ crypto = {}
 ---@return string
 function crypto.randomUUID() end
 
----A parsed address.
+---A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is.
 ---@class Whipcord.URL
 ---@field href string # The whole address.
 ---@field origin string # Its protocol, host and port.
----@field searchParams Whipcord.URLSearchParams # Its query. Changing it changes the URL.
----@field protocol string # As on the web.
----@field username string # As on the web.
----@field password string # As on the web.
----@field host string # As on the web.
----@field hostname string # As on the web.
----@field port string # As on the web.
----@field pathname string # As on the web.
----@field search string # As on the web.
----@field hash string # As on the web.
+---@field searchParams Whipcord.URLSearchParams # Its query. Changing this changes the URL.
+---@field protocol string # Its scheme, with the colon.
+---@field username string # The user name before the host.
+---@field password string # The password before the host.
+---@field host string # Its host name and port.
+---@field hostname string # Its host name, without the port.
+---@field port string # Its port, or `''` for the scheme's default.
+---@field pathname string # Its path.
+---@field search string # Its query, with the `?`.
+---@field hash string # Its fragment, with the `#`.
 local URLInstance = {}
 
----A parsed address.
+---A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is.
 ---@class Whipcord.URLApi
 URL = {}
 
----Throws a `TypeError` if it is not one.
+---Parses an address, which may be relative to `base`. It throws a `TypeError` if it can't.
 ---@param url string|Whipcord.URL
 ---@param base? string|Whipcord.URL
 ---@return Whipcord.URL
 function URL.new(url, base) end
 
----Whether the constructor would take it.
----@param url string
----@param base? string
+---Whether the constructor would accept these arguments.
+---@param url string|Whipcord.URL
+---@param base? string|Whipcord.URL
 ---@return boolean
 function URL.canParse(url, base) end
 
@@ -925,7 +925,7 @@ function URL.canParse(url, base) end
 ---@return string
 function URLInstance:toString() end
 
----The same.
+---The whole address.
 ---@return string
 function URLInstance:toJSON() end
 
@@ -938,7 +938,7 @@ local URLSearchParamsInstance = {}
 ---@class Whipcord.URLSearchParamsApi
 URLSearchParams = {}
 
----From a query, an object or a list of pairs.
+---Makes one from a query, an object or a list of pairs.
 ---@param init? string|table|[string, string][]
 ---@return Whipcord.URLSearchParams
 function URLSearchParams.new(init) end
@@ -983,7 +983,7 @@ function URLSearchParamsInstance:keys() end
 ---@return string[]
 function URLSearchParamsInstance:values() end
 
----The pairs.
+---The pairs of name and value.
 ---@return [string, string][]
 function URLSearchParamsInstance:entries() end
 
@@ -991,16 +991,16 @@ function URLSearchParamsInstance:entries() end
 ---@return string
 function URLSearchParamsInstance:toString() end
 
----Text to UTF-8. In Lua, bytes are a string.
+---Encodes text as UTF-8. In Lua, bytes are a string.
 ---@class Whipcord.TextEncoder
----@field encoding string # `'utf-8'`.
+---@field encoding string # Always `'utf-8'`.
 local TextEncoderInstance = {}
 
----Text to UTF-8. In Lua, bytes are a string.
+---Encodes text as UTF-8. In Lua, bytes are a string.
 ---@class Whipcord.TextEncoderApi
 TextEncoder = {}
 
----An encoder.
+---Makes an encoder.
 ---@return Whipcord.TextEncoder
 function TextEncoder.new() end
 
@@ -1009,16 +1009,16 @@ function TextEncoder.new() end
 ---@return string
 function TextEncoderInstance:encode(text) end
 
----UTF-8 to text.
+---Decodes UTF-8 into text.
 ---@class Whipcord.TextDecoder
----@field encoding string # `'utf-8'`.
+---@field encoding string # Always `'utf-8'`.
 local TextDecoderInstance = {}
 
----UTF-8 to text.
+---Decodes UTF-8 into text.
 ---@class Whipcord.TextDecoderApi
 TextDecoder = {}
 
----With `fatal`, bytes that aren't UTF-8 throw.
+---Makes a decoder. With `fatal`, it throws on bytes that aren't UTF-8.
 ---@param encoding? string
 ---@param options? { fatal?: boolean, ignoreBOM?: boolean }
 ---@return Whipcord.TextDecoder

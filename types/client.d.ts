@@ -6,9 +6,9 @@ declare namespace Whipcord {
   /** A rope, a whip or a chain. The getter omits `physics.shape` and the settings after it while they have their defaults. */
   interface PhysicalProp {
     kind: 'rope' | 'whip' | 'chain';
-    /** Without it: 16 for a rope, 20 for a whip, 24 for a chain. Allowed: 2 to 64, whole. */
+    /** The default is 16 for a rope, 20 for a whip and 24 for a chain. Allowed: 2 to 64, whole. */
     segments?: number;
-    /** Metres, rounded to centimetres. Without it: 1.2, 1.6 and 1.5. Allowed: 0.2 to 20. */
+    /** In metres, rounded to centimetres. The default is 1.2 for a rope, 1.6 for a whip and 1.5 for a chain. Allowed: 0.2 to 20. */
     length?: number;
     /** The hand that holds it. Default: "RightHand". */
     hand?: Whipcord.Hand;
@@ -22,7 +22,7 @@ declare namespace Whipcord {
     /** Degrees about the forearm. Allowed: -180 to 180. Default: 0. */
     twist?: number;
   }
-  /** How it moves. */
+  /** How a rope, a whip or a chain moves. */
   interface Physics {
     /** In m/s². Allowed: 0 to 30. Default: 9.8. */
     gravity?: number;
@@ -51,14 +51,14 @@ declare namespace Whipcord {
     /** In m/s along world x. Allowed: 0 to 20. Default: 0. */
     wind?: number;
   }
-  /** Whom to look among. Players who have not spawned are never found. */
+  /** Which players to search among. Players who have not spawned are never found. */
   interface SearchOptions {
-    /** Only this one. Allowed: 0 to 4294967295, whole. */
+    /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players, or their ids, to leave out. */
     except?: Whipcord.Player | number | Whipcord.Player[] | number[];
   }
-  /** Any other field is ignored, with a warning. */
+  /** Where the camera is. Any other field is ignored, with a warning. */
   interface CameraOptions {
     /** Metres behind the player. Allowed: 0 to 100. Default: 3. */
     distance?: number;
@@ -67,42 +67,42 @@ declare namespace Whipcord {
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
-    /** For every resource, your own included. A returned promise is waited for, up to 30 s. */
+    /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. */
     resourceStart: [name: string];
-    /** Likewise, for up to 10 s. */
+    /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
     resourceStop: [name: string];
   }
-  /** Someone in view, to be read only. One who has gone still reads their last values. */
+  /** A player in view, who can only be read. One who has gone keeps their last values. */
   interface Player {
     /** A whole number that is never used again. */
     readonly id: number;
-    /** Chosen by the client, and not unique. */
+    /** The name that their client chose. It is not unique. */
     readonly nickname: string;
-    /** A copy of where they stand. Assigning teleports. */
+    /** A copy of where they stand. Assigning it teleports them. */
     readonly position: Whipcord.Vector3;
-    /** Their heading, as a turn about z. Assigning turns them. */
+    /** Their heading, as a turn about z. Assigning it turns them. */
     readonly rotation: Whipcord.Quaternion;
-    /** In m/s. */
+    /** Their velocity in m/s. */
     readonly velocity: Whipcord.Vector3;
-    /** Players see only their own. It is 4294967295 at first. */
+    /** Players see only what is in their own dimension. It is 4294967295 at first. */
     readonly dimension: number;
     /** Their id and nickname. */
     toString(): string;
-    /** What they hold, with the defaults filled in. */
+    /** The rope, whip or chain that they hold, with the defaults filled in. */
     readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
     /** Their replicated values. */
     readonly state: Whipcord.PlayerState;
   }
-  /** Someone in view, to be read only. One who has gone still reads their last values. */
+  /** A player in view, who can only be read. One who has gone keeps their last values. */
   interface PlayerApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Player;
-    /** Everyone, by rising id. */
+    /** Every player, by rising id. */
     all(): Whipcord.Player[];
     /** The player with this id. */
     getById(id: number): Whipcord.Player | null;
     /** The player with this id, or else all whose nicknames contain the text, in any case. */
     find(text: string | number): Whipcord.Player[];
-    /** Everyone within the radius, nearest first. */
+    /** Every player within the radius, nearest first. */
     inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Player[];
     /** The nearest player. */
     nearest(position: Whipcord.Vector3Like, options?: Whipcord.SearchOptions | null): Whipcord.Player | null;
@@ -117,44 +117,44 @@ declare namespace Whipcord {
     keys(): string[];
     /** A copy of all the values. */
     toObject(): Record<string, any>;
-    /** Calls the handler after each change of one key or, with `null`, of any. It gives a function that removes the handler. */
+    /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. */
     onChange(key: string | null, handler: (key: string, value: any, previous: any) => void): () => boolean;
   }
   /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
   interface EventsApi {
-    /** Listens for one of the server's events or another resource's, and gives a function that stops listening. */
+    /** Listens for one of the server's events or another resource's. It returns a function that stops listening. */
     on<Name extends keyof Whipcord.RaisedEvents>(name: Name, handler: (...values: Whipcord.RaisedEvents[Name]) => any): () => boolean;
-    /** Listens for one of the server's events or another resource's, and gives a function that stops listening. */
+    /** Listens for one of the server's events or another resource's. It returns a function that stops listening. */
     on(name: string, handler: (...values: any[]) => any): () => boolean;
-    /** The same, for the next one only. */
+    /** Like `on`, but the handler is called only for the next event. */
     once<Name extends keyof Whipcord.RaisedEvents>(name: Name, handler: (...values: Whipcord.RaisedEvents[Name]) => any): () => boolean;
-    /** The same, for the next one only. */
+    /** Like `on`, but the handler is called only for the next event. */
     once(name: string, handler: (...values: any[]) => any): () => boolean;
     /** Removes a handler that this resource added with `on`, `once` or `listen`. */
     off(name: string, handler: (...values: any[]) => any): boolean;
-    /** How many `on` and `once` handlers all resources have for it. */
+    /** How many `on` and `once` handlers all resources have for the event. */
     listenerCount(name: string): number;
     /** Runs every resource's handlers now, each with a copy of the values. It resolves when they have finished. */
     emit(name: string, ...values: any[]): Promise<void>;
-    /** The same, for one resource's handlers. */
+    /** Like `emit`, but it runs only one resource's handlers. */
     toResource(resource: string, name: string, ...values: any[]): Promise<void>;
-    /** Listens for what this resource itself fires. */
+    /** Listens for an event that this resource itself raises with `fire`. */
     listen(name: string, handler: (...values: any[]) => any): () => boolean;
-    /** Runs this resource's `listen` handlers with the values themselves. */
+    /** Runs this resource's `listen` handlers. The values are not copied. */
     fire(name: string, ...values: any[]): Promise<void>;
     /** Sends JSON data of up to 32 KiB to the server's `fromClient` handlers, up to 200 times a tick. */
     toServer(name: string, payload?: any): boolean;
   }
-  /** The last setting holds until its resource stops. */
+  /** The game's camera. The latest setting holds until the resource that made it stops. */
   interface CameraApi {
     /** Shows the player from behind. `null` gives the camera back to the game. */
     setThirdPerson(options: Whipcord.CameraOptions | null): void;
-    /** Whether a script has set it. */
+    /** Whether a script has set the camera. */
     isThirdPerson(): boolean;
   }
   /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. */
   interface KeyApi {
-    /** Calls the handler when the key goes down, in place of this resource's earlier one. */
+    /** Calls the handler when the key goes down. It replaces this resource's earlier handler for that key. */
     bind(key: string, handler: () => void): void;
     /** Removes this resource's handler, and says whether it had one. */
     unbind(key: string): boolean;
@@ -163,24 +163,24 @@ declare namespace Whipcord {
     /** Shows plain text of up to 1024 bytes for a moment. */
     showNotification(text: string): void;
   }
-  /** Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves. */
+  /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
   interface ExportsApi {
-    /** Offers a value. Its name belongs in the manifest's `exports`. */
+    /** Offers a value to other resources. List its name in the manifest's `exports`. */
     register(name: string, value: any): void;
     /** One export of a running resource. */
     get(resource: string, name: string): any;
   }
   interface ImportsApi {
-    /** All that a running resource has registered so far. */
+    /** All the exports that a running resource has registered so far. */
     get(resource: string): Record<string, any>;
   }
   /** Requests between resources. A message is delivered after the current handler returns. */
   interface MessagesApi {
     /** Sets this resource's handler for a type of message. */
     handle(type: string, handler: (payload: any, reply: (value?: any) => void) => void): void;
-    /** Resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops. */
+    /** Sends a message, and resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops. */
     request(resource: string, type: string, payload?: any): Promise<any>;
-    /** The same, without waiting for a reply. A message that nobody handles is dropped. */
+    /** Sends a message without waiting for a reply. A message that nobody handles is dropped. */
     send(resource: string, type: string, payload?: any): void;
   }
   /** A `Vector2`, or a plain object with its fields. */
@@ -188,7 +188,7 @@ declare namespace Whipcord {
     x: number;
     y: number;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector2 {
     x: number;
     y: number;
@@ -198,9 +198,9 @@ declare namespace Whipcord {
     readonly lengthSquared: number;
     /** Sets every part. */
     set(x: number, y: number): this;
-    /** Adds. */
+    /** Adds the other vector to it. */
     add(other: Whipcord.Vector2Like): this;
-    /** Subtracts. */
+    /** Subtracts the other vector from it. */
     sub(other: Whipcord.Vector2Like): this;
     /** Multiplies each part. */
     mul(other: number | Whipcord.Vector2Like): this;
@@ -208,31 +208,31 @@ declare namespace Whipcord {
     div(other: number | Whipcord.Vector2Like): this;
     /** Makes its length 1. A zero vector stays as it is. */
     normalize(): this;
-    /** Moves that share of the way to the other. */
+    /** Moves it that share of the way to the other vector. */
     lerp(other: Whipcord.Vector2Like, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.Vector2Like): number;
-    /** The distance to the other. */
+    /** The distance to the other vector. */
     distance(other: Whipcord.Vector2Like): number;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
     /** Its class and its numbers. */
     toString(): string;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector2Api {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Vector2;
-    /** Parts that are left out are 0. */
+    /** Makes a vector. Parts that are left out are 0. */
     new(x?: number | null, y?: number | null): Whipcord.Vector2;
-    /** Every part 0. */
+    /** A vector with every part 0. */
     zero(): Whipcord.Vector2;
-    /** Every part 1. */
+    /** A vector with every part 1. */
     one(): Whipcord.Vector2;
-    /** +y. */
+    /** The unit vector along +y. */
     up(): Whipcord.Vector2;
-    /** +x. */
+    /** The unit vector along +x. */
     right(): Whipcord.Vector2;
   }
   /** A `Vector3`, or a plain object with its fields. */
@@ -241,7 +241,7 @@ declare namespace Whipcord {
     y: number;
     z: number;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector3 {
     x: number;
     y: number;
@@ -252,9 +252,9 @@ declare namespace Whipcord {
     readonly lengthSquared: number;
     /** Sets every part. */
     set(x: number, y: number, z: number): this;
-    /** Adds. */
+    /** Adds the other vector to it. */
     add(other: Whipcord.Vector3Like): this;
-    /** Subtracts. */
+    /** Subtracts the other vector from it. */
     sub(other: Whipcord.Vector3Like): this;
     /** Multiplies each part. */
     mul(other: number | Whipcord.Vector3Like): this;
@@ -262,35 +262,35 @@ declare namespace Whipcord {
     div(other: number | Whipcord.Vector3Like): this;
     /** Makes its length 1. A zero vector stays as it is. */
     normalize(): this;
-    /** Moves that share of the way to the other. */
+    /** Moves it that share of the way to the other vector. */
     lerp(other: Whipcord.Vector3Like, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.Vector3Like): number;
-    /** The distance to the other. */
+    /** The distance to the other vector. */
     distance(other: Whipcord.Vector3Like): number;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
     /** Its class and its numbers. */
     toString(): string;
-    /** Becomes the cross product. */
+    /** Sets it to its cross product with the other vector. */
     cross(other: Whipcord.Vector3Like): this;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector3Api {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Vector3;
-    /** Parts that are left out are 0. */
+    /** Makes a vector. Parts that are left out are 0. */
     new(x?: number | null, y?: number | null, z?: number | null): Whipcord.Vector3;
-    /** Every part 0. */
+    /** A vector with every part 0. */
     zero(): Whipcord.Vector3;
-    /** Every part 1. */
+    /** A vector with every part 1. */
     one(): Whipcord.Vector3;
-    /** +y, as in KCDS, although the world is z-up. */
+    /** The unit vector along +y, as in KCDS, although the world is z-up. */
     up(): Whipcord.Vector3;
-    /** +z, as in KCDS, although a body faces +y. */
+    /** The unit vector along +z, as in KCDS, although a body faces +y. */
     forward(): Whipcord.Vector3;
-    /** +x. */
+    /** The unit vector along +x. */
     right(): Whipcord.Vector3;
   }
   /** A `Vector4`, or a plain object with its fields. */
@@ -300,7 +300,7 @@ declare namespace Whipcord {
     z: number;
     w: number;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector4 {
     x: number;
     y: number;
@@ -312,9 +312,9 @@ declare namespace Whipcord {
     readonly lengthSquared: number;
     /** Sets every part. */
     set(x: number, y: number, z: number, w: number): this;
-    /** Adds. */
+    /** Adds the other vector to it. */
     add(other: Whipcord.Vector4Like): this;
-    /** Subtracts. */
+    /** Subtracts the other vector from it. */
     sub(other: Whipcord.Vector4Like): this;
     /** Multiplies each part. */
     mul(other: number | Whipcord.Vector4Like): this;
@@ -322,27 +322,27 @@ declare namespace Whipcord {
     div(other: number | Whipcord.Vector4Like): this;
     /** Makes its length 1. A zero vector stays as it is. */
     normalize(): this;
-    /** Moves that share of the way to the other. */
+    /** Moves it that share of the way to the other vector. */
     lerp(other: Whipcord.Vector4Like, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.Vector4Like): number;
-    /** The distance to the other. */
+    /** The distance to the other vector. */
     distance(other: Whipcord.Vector4Like): number;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
     /** Its class and its numbers. */
     toString(): string;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector4Api {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Vector4;
-    /** Parts that are left out are 0. */
+    /** Makes a vector. Parts that are left out are 0. */
     new(x?: number | null, y?: number | null, z?: number | null, w?: number | null): Whipcord.Vector4;
-    /** Every part 0. */
+    /** A vector with every part 0. */
     zero(): Whipcord.Vector4;
-    /** Every part 1. */
+    /** A vector with every part 1. */
     one(): Whipcord.Vector4;
   }
   /** A `Quaternion`, or a plain object with its fields. */
@@ -360,15 +360,15 @@ declare namespace Whipcord {
     z: number;
     /** Sets every part. */
     set(w: number, x: number, y: number, z: number): this;
-    /** Becomes the other turn followed by this one. */
+    /** Sets it to the other rotation followed by this one. */
     mul(other: Whipcord.QuaternionLike): this;
     /** Makes its length 1. */
     normalize(): this;
     /** Negates x, y and z. */
     conjugate(): this;
-    /** Becomes the turn that undoes it. */
+    /** Sets it to the rotation that undoes it. */
     inverse(): this;
-    /** Turns that share of the short way to the other. */
+    /** Turns it that share of the short way to the other rotation. */
     slerp(other: Whipcord.QuaternionLike, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.QuaternionLike): number;
@@ -376,7 +376,7 @@ declare namespace Whipcord {
     rotateVector(vector: Whipcord.Vector3Like): Whipcord.Vector3;
     /** The angles that `fromEuler` would take. */
     toEuler(): Whipcord.Vector3;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
@@ -386,13 +386,13 @@ declare namespace Whipcord {
   /** A rotation. Its angles are in radians. Methods that return `this` change the quaternion. */
   interface QuaternionApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Quaternion;
-    /** With no arguments, no turn. */
+    /** Makes a quaternion. With no arguments, it is the identity. */
     new(w?: number | null, x?: number | null, y?: number | null, z?: number | null): Whipcord.Quaternion;
-    /** No turn. */
+    /** The rotation that turns nothing. */
     identity(): Whipcord.Quaternion;
     /** The rotation `Rz · Ry · Rx`. */
     fromEuler(x: number, y: number, z: number): Whipcord.Quaternion;
-    /** A turn about an axis of any length but 0. */
+    /** A turn about an axis, which can have any length but 0. */
     fromAxisAngle(axis: Whipcord.Vector3Like, angle: number): Whipcord.Quaternion;
   }
   /** A `Color`, or a plain object with its fields. */
@@ -408,13 +408,13 @@ declare namespace Whipcord {
     g: number;
     b: number;
     a: number;
-    /** Sets every part; alpha is 1 unless given. */
+    /** Sets every part. Alpha is 1 unless it is given. */
     set(r: number, g: number, b: number, a?: number | null): this;
-    /** Moves a share, 0 to 1, of the way to the other. */
+    /** Moves it a share of the way, from 0 to 1, to the other colour. */
     lerp(other: Whipcord.ColorLike, share: number): this;
-    /** As `#rrggbb`, or with `true` as `#rrggbbaa`. */
+    /** Writes it as `#rrggbb`, or with `true` as `#rrggbbaa`. */
     toHex(alpha?: boolean | null): string;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
@@ -424,42 +424,42 @@ declare namespace Whipcord {
   /** Red, green, blue and alpha, each from 0 to 1. Methods that return `this` change the colour. */
   interface ColorApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Color;
-    /** With no arguments, black. */
+    /** Makes a colour. With no arguments, it is black. */
     new(r?: number | null, g?: number | null, b?: number | null, a?: number | null): Whipcord.Color;
-    /** From parts of 0 to 255. */
+    /** Makes a colour from parts of 0 to 255. */
     fromRGB(r: number, g: number, b: number, a?: number | null): Whipcord.Color;
-    /** From `#rgb`, `#rrggbb` or `#rrggbbaa`. */
+    /** Makes a colour from `#rgb`, `#rrggbb` or `#rrggbbaa`. */
     fromHex(hex: string): Whipcord.Color;
-    /** #ffffff. */
+    /** The colour `#ffffff`. */
     white(): Whipcord.Color;
-    /** #000000. */
+    /** The colour `#000000`. */
     black(): Whipcord.Color;
-    /** #ff0000. */
+    /** The colour `#ff0000`. */
     red(): Whipcord.Color;
-    /** #00ff00. */
+    /** The colour `#00ff00`. */
     green(): Whipcord.Color;
-    /** #0000ff. */
+    /** The colour `#0000ff`. */
     blue(): Whipcord.Color;
-    /** #ffff00. */
+    /** The colour `#ffff00`. */
     yellow(): Whipcord.Color;
-    /** #00ffff. */
+    /** The colour `#00ffff`. */
     cyan(): Whipcord.Color;
-    /** #ff00ff. */
+    /** The colour `#ff00ff`. */
     magenta(): Whipcord.Color;
-    /** #00000000. */
+    /** The colour `#00000000`. */
     transparent(): Whipcord.Color;
   }
   /** Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`. */
   interface consoleApi {
-    /** An ordinary line. */
+    /** Writes an ordinary line. */
     log(...values: any[]): void;
-    /** The same. */
+    /** The same as `log`. */
     info(...values: any[]): void;
-    /** A warning. */
+    /** Writes a warning. */
     warn(...values: any[]): void;
-    /** An error. */
+    /** Writes an error. */
     error(...values: any[]): void;
-    /** A line for debugging. */
+    /** Writes a line for debugging. */
     debug(...values: any[]): void;
   }
   interface performanceApi {
@@ -470,54 +470,54 @@ declare namespace Whipcord {
     /** A version 4 UUID that can't be guessed. */
     randomUUID(): string;
   }
-  /** A parsed address. */
+  /** A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is. */
   interface URL {
     /** The whole address. */
     get href(): string;
-    set href(href: string);
+    set href(href: string | Whipcord.URL);
     /** Its protocol, host and port. */
     readonly origin: string;
-    /** Its query. Changing it changes the URL. */
+    /** Its query. Changing this changes the URL. */
     readonly searchParams: Whipcord.URLSearchParams;
     /** The whole address. */
     toString(): string;
-    /** The same. */
+    /** The whole address. */
     toJSON(): string;
-    /** As on the web. */
+    /** Its scheme, with the colon. */
     get protocol(): string;
     set protocol(protocol: string);
-    /** As on the web. */
+    /** The user name before the host. */
     get username(): string;
     set username(username: string);
-    /** As on the web. */
+    /** The password before the host. */
     get password(): string;
     set password(password: string);
-    /** As on the web. */
+    /** Its host name and port. */
     get host(): string;
     set host(host: string);
-    /** As on the web. */
+    /** Its host name, without the port. */
     get hostname(): string;
     set hostname(hostname: string);
-    /** As on the web. */
+    /** Its port, or `''` for the scheme's default. */
     get port(): string;
     set port(port: string);
-    /** As on the web. */
+    /** Its path. */
     get pathname(): string;
     set pathname(pathname: string);
-    /** As on the web. */
+    /** Its query, with the `?`. */
     get search(): string;
     set search(search: string);
-    /** As on the web. */
+    /** Its fragment, with the `#`. */
     get hash(): string;
     set hash(hash: string);
   }
-  /** A parsed address. */
+  /** A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is. */
   interface URLApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.URL;
-    /** Throws a `TypeError` if it is not one. */
+    /** Parses an address, which may be relative to `base`. It throws a `TypeError` if it can't. */
     new(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): Whipcord.URL;
-    /** Whether the constructor would take it. */
-    canParse(url: string, base?: string | null): boolean;
+    /** Whether the constructor would accept these arguments. */
+    canParse(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): boolean;
   }
   /** A query's names and values. */
   interface URLSearchParams {
@@ -541,7 +541,7 @@ declare namespace Whipcord {
     keys(): string[];
     /** The values. */
     values(): string[];
-    /** The pairs. */
+    /** The pairs of name and value. */
     entries(): [string, string][];
     /** The query, without `?`. */
     toString(): string;
@@ -551,47 +551,47 @@ declare namespace Whipcord {
   /** A query's names and values. */
   interface URLSearchParamsApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.URLSearchParams;
-    /** From a query, an object or a list of pairs. */
+    /** Makes one from a query, an object or a list of pairs. */
     new(init?: string | Record<string, any> | [string, string][] | null): Whipcord.URLSearchParams;
   }
-  /** Text to UTF-8. In Lua, bytes are a string. */
+  /** Encodes text as UTF-8. In Lua, bytes are a string. */
   interface TextEncoder {
-    /** `'utf-8'`. */
+    /** Always `'utf-8'`. */
     readonly encoding: string;
     /** The text's bytes. */
     encode(text?: string | null): Uint8Array;
   }
-  /** Text to UTF-8. In Lua, bytes are a string. */
+  /** Encodes text as UTF-8. In Lua, bytes are a string. */
   interface TextEncoderApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.TextEncoder;
-    /** An encoder. */
+    /** Makes an encoder. */
     new(): Whipcord.TextEncoder;
   }
-  /** UTF-8 to text. */
+  /** Decodes UTF-8 into text. */
   interface TextDecoder {
-    /** `'utf-8'`. */
+    /** Always `'utf-8'`. */
     readonly encoding: string;
     /** The bytes' text. With `stream`, a character may continue in the next call. */
     decode(bytes?: Uint8Array | ArrayBuffer | null, options?: { stream?: boolean } | null): string;
   }
-  /** UTF-8 to text. */
+  /** Decodes UTF-8 into text. */
   interface TextDecoderApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.TextDecoder;
-    /** With `fatal`, bytes that aren't UTF-8 throw. */
+    /** Makes a decoder. With `fatal`, it throws on bytes that aren't UTF-8. */
     new(encoding?: string | null, options?: { fatal?: boolean, ignoreBOM?: boolean } | null): Whipcord.TextDecoder;
   }
 }
 
-/** Calls the handler once. A delay below 0 counts as 0. */
+/** Calls the handler once, after `ms`. A delay below 0 counts as 0. */
 declare function setTimeout(handler: (...values: any[]) => any, ms?: number | null, ...values: any[]): number;
 
-/** Calls it on every beat. Beats don't drift, and missed ones are skipped. */
+/** Calls the handler every `ms`. The calls don't drift, and missed ones are skipped. */
 declare function setInterval(handler: (...values: any[]) => any, ms?: number | null, ...values: any[]): number;
 
-/** Cancels a timer of this resource's. Any other id does nothing. */
+/** Cancels one of this resource's timers. Any other id does nothing. */
 declare function clearTimeout(id?: number | null): void;
 
-/** The same. */
+/** The same as `clearTimeout`. */
 declare function clearInterval(id?: number | null): void;
 
 /** Calls the handler as soon as the current one has returned. */
@@ -618,18 +618,18 @@ declare const kcds: {
   readonly core: {
     /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
     readonly Events: Whipcord.EventsApi;
-    /** Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves. */
+    /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
     readonly Exports: Whipcord.ExportsApi;
     readonly Imports: Whipcord.ImportsApi;
     /** Requests between resources. A message is delivered after the current handler returns. */
     readonly Messages: Whipcord.MessagesApi;
   };
   readonly math: {
-    /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+    /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
     readonly Vector2: Whipcord.Vector2Api;
-    /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+    /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
     readonly Vector3: Whipcord.Vector3Api;
-    /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+    /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
     readonly Vector4: Whipcord.Vector4Api;
     /** A rotation. Its angles are in radians. Methods that return `this` change the quaternion. */
     readonly Quaternion: Whipcord.QuaternionApi;
@@ -637,13 +637,13 @@ declare const kcds: {
     readonly Color: Whipcord.ColorApi;
   };
   readonly players: {
-    /** Someone in view, to be read only. One who has gone still reads their last values. */
+    /** A player in view, who can only be read. One who has gone keeps their last values. */
     readonly Player: Whipcord.PlayerApi;
     /** The client's own player. */
     readonly LocalPlayer: Whipcord.Player;
   };
   readonly ui: {
-    /** The last setting holds until its resource stops. */
+    /** The game's camera. The latest setting holds until the resource that made it stops. */
     readonly Camera: Whipcord.CameraApi;
     /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. */
     readonly Key: Whipcord.KeyApi;

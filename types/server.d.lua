@@ -46,8 +46,8 @@ function Promise.all(promises) end
 ---A rope, a whip or a chain. The getter omits `physics.shape` and the settings after it while they have their defaults.
 ---@class (exact) Whipcord.PhysicalProp
 ---@field kind "rope"|"whip"|"chain"
----@field segments? number # Without it: 16 for a rope, 20 for a whip, 24 for a chain. Allowed: 2 to 64, whole.
----@field length? number # Metres, rounded to centimetres. Without it: 1.2, 1.6 and 1.5. Allowed: 0.2 to 20.
+---@field segments? number # The default is 16 for a rope, 20 for a whip and 24 for a chain. Allowed: 2 to 64, whole.
+---@field length? number # In metres, rounded to centimetres. The default is 1.2 for a rope, 1.6 for a whip and 1.5 for a chain. Allowed: 0.2 to 20.
 ---@field hand? Whipcord.Hand # The hand that holds it. Default: "RightHand".
 ---@field grip? Whipcord.Grip
 ---@field physics? Whipcord.Physics
@@ -57,7 +57,7 @@ function Promise.all(promises) end
 ---@field pitch? number # Degrees: 0 continues the forearm, and 90 points out of the fist. Allowed: 0 to 180. Default: 90.
 ---@field twist? number # Degrees about the forearm. Allowed: -180 to 180. Default: 0.
 
----How it moves.
+---How a rope, a whip or a chain moves.
 ---@class (exact) Whipcord.Physics
 ---@field gravity? number # In m/s². Allowed: 0 to 30. Default: 9.8.
 ---@field damping? number # Speed decays as e^(−damping · t). Allowed: 0 to 5. Default: 0.3.
@@ -73,9 +73,9 @@ function Promise.all(promises) end
 ---@field thickness? number # In metres. Allowed: 0.005 to 0.2. Default: 0.02.
 ---@field wind? number # In m/s along world x. Allowed: 0 to 20. Default: 0.
 
----Keys, with what happens along them. `setPoseAnimation` takes at most 32 keys and 2000 bytes.
+---Keyframes, and the events that happen along the way. `setPoseAnimation` takes at most 32 keys and 2000 bytes.
 ---@class (exact) Whipcord.Animation
----@field keys Whipcord.Keyframe[] # The first at time 0, and each later than the last. Allowed: 1 to 64 items.
+---@field keys Whipcord.Keyframe[] # The first is at time 0, and each is later than the one before. Allowed: 1 to 64 items.
 ---@field blend? "spline"|"smooth"|"linear" # The curve between keys. Default: "spline".
 ---@field loop? boolean # With `false` it stays on the last key. Default: true.
 ---@field events? Whipcord.TimedEvent[] # Effects and sounds. Allowed: 0 to 32 items.
@@ -119,14 +119,14 @@ function Promise.all(promises) end
 ---@field time number # In seconds. Allowed: 0 to 60.
 ---@field kind "effect"|"sound"
 ---@field name string # An effect's has at least three words joined by dots: `Library.group.name`. Allowed: up to 256 bytes.
----@field joint? string # Where it happens; without it, at the feet. Allowed: 1 to 48 letters, digits and underscores.
+---@field joint? string # Where it happens. The default is at the feet. Allowed: 1 to 48 letters, digits and underscores.
 ---@field scale? number # Its size. Allowed: 0.01 to 100.
 
 ---A lash's shape, frame by frame.
 ---@class (exact) Whipcord.LashTrack
 ---@field rate number # Frames a second. Allowed: 1 to 60.
 ---@field length number # The lash's length in metres while it plays. Allowed: 0.1 to 6.
----@field frames number[][] # All of one length: a yaw and a pitch in degrees for each segment. Allowed: 1 to 600 items, each 4 to 32 items, each -360 to 360.
+---@field frames number[][] # Each frame has a yaw and a pitch in degrees for each segment, so all are of one length. Allowed: 1 to 600 items, each 4 to 32 items, each -360 to 360.
 ---@field space? "handle"|"body" # Whose axes the angles are measured from. Default: "handle".
 
 ---A quaternion, which is normalised; or angles in degrees, applied in the order x, y, z. A player keeps only the turn about z.
@@ -140,7 +140,7 @@ function Promise.all(promises) end
 
 ---How to play an animation.
 ---@class (exact) Whipcord.PlayOptions
----@field loop? boolean # Without it, the animation's own; a clip doesn't loop.
+---@field loop? boolean # The default is the animation's own `loop`, and `false` for a clip.
 ---@field time? number # Where to start, in seconds. Allowed: 0 to 1000000000. Default: 0.
 ---@field speed? number # Allowed: 0 to 10. Default: 1.
 ---@field lockMovement? boolean # Keeps the player in place. Default: false.
@@ -149,8 +149,8 @@ function Promise.all(promises) end
 ---@field clip? string # A streamed clip, or one of the game's own. The animation's name must then be `''`. Allowed: up to 256 bytes.
 ---@field tags? string # Only passed on to clients. Allowed: up to 256 bytes.
 ---@field gravity? boolean # Only passed on to clients.
----@field props? Whipcord.CarriedProp[] # Held until it ends. Allowed: 1 to 2 items.
----@field hold? boolean # Whether one that doesn't loop stays on its last key. Without it an animation does, and a clip ends.
+---@field props? Whipcord.CarriedProp[] # Models that the player holds until it ends. Allowed: 1 to 2 items.
+---@field hold? boolean # Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends.
 ---@field fade? number # Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15.
 
 ---How far a player whose heading is held may look, in degrees.
@@ -170,40 +170,40 @@ function Promise.all(promises) end
 
 ---How to play a layer.
 ---@class (exact) Whipcord.LayerOptions
----@field priority? number # Higher ones take their weight first. Allowed: 0 to 10, whole. Default: 0.
+---@field priority? number # Layers of higher priority take their weight first. Allowed: 0 to 10, whole. Default: 0.
 ---@field weight? number # Allowed: 0 to 100. Default: 100.
 ---@field mode? "override"|"additive" # Default: "override".
----@field joints? string[] # It moves these and all that hangs from them; without it, the whole body. Allowed: 1 to 32 items, each 1 to 48 letters, digits and underscores.
----@field loop? boolean # Without it, that of `syncWith`, or else the animation's.
+---@field joints? string[] # The layer moves only these joints and those that hang from them. By default it moves the whole body. Allowed: 1 to 32 items, each 1 to 48 letters, digits and underscores.
+---@field loop? boolean # The default is that of the `syncWith` layer, or else the animation's.
 ---@field time? number # Where to start, in seconds. Allowed: 0 to 1000000000. Default: 0.
 ---@field speed? number # Allowed: -10 to 10. Default: 1.
----@field fade? number # Seconds, in and out. Allowed: 0 to 10. Default: 0.15.
----@field syncWith? Whipcord.Layer # Another of the player's layers, whose share of its cycle this one keeps, until you call this one's `play`, `pause` or `setSpeed`.
+---@field fade? number # Seconds of fade, in and out. Allowed: 0 to 10. Default: 0.15.
+---@field syncWith? Whipcord.Layer # Another of the player's layers. This one stays at the same share of its cycle as that one, until you call this one's `play`, `pause` or `setSpeed`.
 
----One of a blend space's 1 to 16 members. All have as many coordinates, and no two are in one place.
+---One of a blend space's 1 to 16 members. All have the same number of coordinates, and no two are in the same place.
 ---@class (exact) Whipcord.BlendMember
 ---@field animation string # An animation or a clip, not a blend space. Defining it again updates the blend space for whoever plays it next. Allowed: 1 to 48 letters, digits and underscores.
 ---@field at number[] # Allowed: 1 to 2 items, each -1000000 to 1000000.
 
----Whom to look among. Players who have not spawned are never found.
+---Which players to search among. Players who have not spawned are never found.
 ---@class (exact) Whipcord.SearchOptions
----@field dimension? number # Only this one. Allowed: 0 to 4294967295, whole.
+---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
 ---@field except? Whipcord.Player|number|Whipcord.Player[]|number[] # Players, or their ids, to leave out.
 
 ---How a prop gets to its new place. Assigning `position` or `rotation`, or `setPose`, ends a glide.
 ---@class (exact) Whipcord.GlideOptions
 ---@field ms? number # Allowed: 0 to 10000. Default: 400.
----@field arc? number # Metres that the middle of the way rises. Allowed: 0 to 5. Default: 0.
+---@field arc? number # How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0.
 ---@field ease? "smooth"|"linear" # `'smooth'` starts and ends slowly. Default: "smooth".
 
 ---One point of a prop's path. Who sees the prop is decided by where it ends.
 ---@class (exact) Whipcord.PathPoint
----@field ms number # From the point before. Allowed: 0 to 10000.
+---@field ms number # The time that it takes from the point before. Allowed: 0 to 10000.
 ---@field position Whipcord.Vector3Like
----@field rotation? Whipcord.Orientation # Without it, the rotation stays.
----@field arc? number # Metres that the middle of the way rises. Allowed: 0 to 5. Default: 0.
+---@field rotation? Whipcord.Orientation # If it is left out, the rotation stays as it is.
+---@field arc? number # How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0.
 
----How a line looks.
+---How a line of chat looks.
 ---@class (exact) Whipcord.ChatOptions
 ---@field author? string # Allowed: up to 256 bytes. Default: "Server".
 ---@field color? Whipcord.ColorLike|string|number # Like `'#f80'`, `'#ff8800'` or `0xff8800`.
@@ -216,7 +216,7 @@ function Promise.all(promises) end
 ---@class (exact) Whipcord.Hit
 ---@field joint string # The joint at which the struck capsule starts.
 ---@field position Whipcord.Vector3 # The point of contact, in the world.
----@field speed number # Of that part of the lash, in m/s.
+---@field speed number # The speed of that part of the lash, in m/s.
 
 ---@class Whipcord.kcds
 kcds = {}
@@ -239,18 +239,18 @@ kcds.world = {}
 ---Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`.
 ---@class Whipcord.Player
 ---@field id number # A whole number that is never used again.
----@field nickname string # Chosen by the client, and not unique.
+---@field nickname string # The name that their client chose. It is not unique.
 ---@field ip string # The address that they joined from.
----@field identity string # The fingerprint of their client's key, the same on every visit: the key for bans and saved data.
+---@field identity string # The fingerprint of their client's key. It is the same on every visit, so use it for bans and saved data.
 ---@field ready boolean # Whether `playerReady` has been raised for them.
----@field position Whipcord.Vector3 # A copy of where they stand. Assigning teleports.
----@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning turns them.
----@field velocity Whipcord.Vector3 # In m/s.
----@field dimension number # Players see only their own. It is 4294967295 at first.
----@field physicalProp Whipcord.PhysicalProp|nil # What they hold, with the defaults filled in.
----@field poseAnimation Whipcord.Animation|nil # That animation, with `blend` and `loop` filled in.
----@field animationSpeed number|nil # Its speed: 0 while it is paused, `null` if none plays.
----@field animation { name: string, time: number }|nil # What plays, and the time within its loop.
+---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
+---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
+---@field velocity Whipcord.Vector3 # Their velocity in m/s.
+---@field dimension number # Players see only what is in their own dimension. It is 4294967295 at first.
+---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
+---@field poseAnimation Whipcord.Animation|nil # The animation that `setPoseAnimation` set, with `blend` and `loop` filled in.
+---@field animationSpeed number|nil # Their animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
 ---@field layers Whipcord.Layer[] # Their layers, oldest first.
 ---@field state Whipcord.PlayerState # Their replicated values.
 local PlayerInstance = {}
@@ -259,7 +259,7 @@ local PlayerInstance = {}
 ---@class Whipcord.PlayerApi
 kcds.players.Player = {}
 
----Everyone, by rising id.
+---Every player, by rising id.
 ---@return Whipcord.Player[]
 function kcds.players.Player.all() end
 
@@ -273,7 +273,7 @@ function kcds.players.Player.getById(id) end
 ---@return Whipcord.Player[]
 function kcds.players.Player.find(text) end
 
----Everyone within the radius, nearest first.
+---Every player within the radius, nearest first.
 ---@param position Whipcord.Vector3Like
 ---@param radius number
 ---@param options? Whipcord.SearchOptions
@@ -297,7 +297,7 @@ function PlayerInstance:teleport(position) end
 ---@return boolean
 function PlayerInstance:spawn(position, orientation) end
 
----Moves them to a dimension: a whole number from 0 to 4294967295.
+---Moves them to a dimension, which is a whole number from 0 to 4294967295.
 ---@param dimension number
 ---@return boolean
 function PlayerInstance:setDimension(dimension) end
@@ -321,35 +321,35 @@ function PlayerInstance:setPhysicalProp(options) end
 ---@return boolean
 function PlayerInstance:setPoseAnimation(animation) end
 
----Plays a defined animation or a streamed clip. `false` before they have a body, and for an unknown name.
+---Plays a defined animation or a streamed clip. It returns `false` before they have a body, and for an unknown name.
 ---@param name string
 ---@param options? Whipcord.PlayOptions
 ---@return boolean
 function PlayerInstance:playAnimation(name, options) end
 
----Stops it, and says whether one was playing.
+---Stops their animation, and says whether one was playing.
 ---@return boolean
 function PlayerInstance:stopAnimation() end
 
----Holds it where it is.
+---Pauses their animation where it is.
 ---@return boolean
 function PlayerInstance:pauseAnimation() end
 
----Lets it go on.
+---Resumes their animation after a pause.
 ---@return boolean
 function PlayerInstance:resumeAnimation() end
 
----Changes its speed, 0 to 10. A paused one stays paused.
+---Sets their animation's speed, from 0 to 10. A paused animation stays paused.
 ---@param speed number
 ---@return boolean
 function PlayerInstance:setAnimationSpeed(speed) end
 
----Replaces the props that are held while it plays.
+---Replaces the props that they hold while their animation plays.
 ---@param props Whipcord.CarriedProp[]|nil
 ---@return boolean
 function PlayerInstance:setAnimationProps(props) end
 
----Plays an animation or a blend space as one of up to 16 layers. `false` where `playAnimation` would be.
+---Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would.
 ---@param name string
 ---@param options? Whipcord.LayerOptions
 ---@return Whipcord.Layer|false
@@ -366,7 +366,7 @@ function PlayerInstance:lookAt(target) end
 function PlayerInstance:aimAt(target) end
 
 ---Puts a hand on the target, or as near as the arm reaches.
----@param hand Whipcord.Hand|"right"|"left"
+---@param hand Whipcord.Hand|"left"|"right"
 ---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Prop|nil
 ---@return boolean
 function PlayerInstance:reach(hand, target) end
@@ -381,7 +381,7 @@ function PlayerInstance:jointPosition(joint) end
 ---@return Whipcord.Quaternion|nil
 function PlayerInstance:jointRotation(joint) end
 
----Their lash from the handle's tip, or `null` if physics moves it.
+---The points of their lash, starting at the handle's tip, or `null` if physics moves it.
 ---@return Whipcord.Vector3[]|nil
 function PlayerInstance:lashPoints() end
 
@@ -390,7 +390,7 @@ function PlayerInstance:lashPoints() end
 ---@return Whipcord.Prop|false
 function PlayerInstance:attachProp(options) end
 
----Destroys a prop that is attached to them, and says whether it was.
+---Destroys a prop that is attached to them, and says whether it was attached.
 ---@param prop Whipcord.Prop|number
 ---@return boolean
 function PlayerInstance:detachProp(prop) end
@@ -401,24 +401,24 @@ function PlayerInstance:detachProp(prop) end
 ---@return boolean
 function PlayerInstance:emit(name, payload) end
 
----What `playerConnecting` gets.
+---Someone's request to join, which `playerConnecting` gets.
 ---@class Whipcord.JoinRequest
 ---@field nickname string # The nickname that they ask for.
 ---@field ip string # The address that they come from.
 ---@field identity string # What their `player.identity` will be.
----@field joinToken string|nil # Whatever their client sent to prove itself.
+---@field joinToken string|nil # Whatever their client sent to prove who they are.
 local JoinRequestInstance = {}
 
----Refuses them, and tells them why. `false` if it is already decided.
+---Refuses them, and tells them why. It returns `false` if the request is already decided.
 ---@param reason? string
 ---@return boolean
 function JoinRequestInstance:reject(reason) end
 
----Up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value goes when the resource that set it stops.
+---A player's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops.
 ---@class Whipcord.PlayerState
 local PlayerStateInstance = {}
 
----Sets a value for everyone who sees the player, for their own client, or for the server alone. Without a scope a key keeps its own, at first `'broadcast'`.
+---Sets a value. Its scope says who gets it: everyone who sees the player (`'broadcast'`), their own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast.
 ---@param key string
 ---@param value any
 ---@param options? { scope?: "broadcast"|"owner"|"server" }
@@ -448,7 +448,7 @@ function PlayerStateInstance:toObject() end
 ---@return boolean
 function PlayerStateInstance:remove(key) end
 
----Calls the handler after each change of one key or, with `null`, of any. It gives a function that removes the handler.
+---Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler.
 ---@param key string|nil
 ---@param handler fun(key: string, value: any, previous: any): any
 ---@return function
@@ -458,17 +458,17 @@ function PlayerStateInstance:onChange(key, handler) end
 ---@class Whipcord.AnimationsApi
 kcds.characters.Animations = {}
 
----Names an animation. Whoever is playing an earlier version keeps it.
+---Gives an animation a name. A player who is playing an earlier version keeps that version.
 ---@param name string
 ---@param animation Whipcord.Animation
 function kcds.characters.Animations.define(name, animation) end
 
----Names a 1D or 2D blend space of animations that are already defined.
+---Gives a name to a 1D or 2D blend space of animations that are already defined.
 ---@param name string
 ---@param members Whipcord.BlendMember[]
 function kcds.characters.Animations.defineBlend(name, members) end
 
----Every name, sorted.
+---Every name that is defined, sorted.
 ---@return string[]
 function kcds.characters.Animations.defined() end
 
@@ -483,33 +483,33 @@ function kcds.characters.Animations.undefine(name) end
 
 ---One animation among several on a player. Once it is stopped, its methods do nothing and return `false`.
 ---@class Whipcord.Layer
----@field name string # What it plays.
----@field time number # Seconds within its loop.
----@field weight number # Its weight now, 0 to 100.
+---@field name string # The name of the animation that it plays.
+---@field time number # The time within its loop, in seconds.
+---@field weight number # Its weight now, from 0 to 100.
 local LayerInstance = {}
 
----Moves its weight over up to an hour. The easing is `'linear'` unless given.
+---Changes its weight over `ms`, which can be up to an hour. The easing is `'linear'` unless given.
 ---@param weight number
 ---@param ms number
 ---@param easing? Whipcord.Easing
 ---@return boolean
 function LayerInstance:fadeTo(weight, ms, easing) end
 
----Goes on after a pause, from `time` if it is given.
+---Resumes it after a pause, from `time` if that is given.
 ---@param time? number
 ---@return boolean
 function LayerInstance:play(time) end
 
----Holds it where it is.
+---Pauses it where it is.
 ---@return boolean
 function LayerInstance:pause() end
 
----Changes its speed, −10 to 10.
+---Sets its speed, from −10 to 10.
 ---@param speed number
 ---@return boolean
 function LayerInstance:setSpeed(speed) end
 
----Moves within its blend space.
+---Sets its position in its blend space.
 ---@param x number
 ---@param y? number
 ---@return boolean
@@ -523,13 +523,13 @@ function LayerInstance:stop(fade) end
 ---A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`.
 ---@class Whipcord.Prop
 ---@field id number # A whole number that is never used again.
----@field model string # As it was given.
----@field dimension number # For an attached prop, its holder's.
----@field position Whipcord.Vector3 # A copy. For an attached prop it is measured from the joint.
----@field rotation Whipcord.Quaternion # A copy. Angles in degrees can be assigned too.
----@field scale Whipcord.Vector3 # A copy. One number can be assigned too.
----@field physics Whipcord.PropPhysics # Carried to clients, for the game to apply.
----@field visible boolean # An invisible prop is on no client.
+---@field model string # Its model, spelt as it was given.
+---@field dimension number # The dimension that it is in. An attached prop is in its holder's.
+---@field position Whipcord.Vector3 # A copy of its position. For an attached prop, it is measured from the joint.
+---@field rotation Whipcord.Quaternion # A copy of its rotation. Angles in degrees can be assigned too.
+---@field scale Whipcord.Vector3 # A copy of its scale. One number can be assigned too, for all three axes.
+---@field physics Whipcord.PropPhysics # How the game should simulate it. Whipcord only passes this on to clients.
+---@field visible boolean # Whether it is visible. An invisible prop is not sent to any client.
 ---@field attachedTo Whipcord.Player|nil # The player that it follows.
 ---@field joint string|nil # The joint that it follows.
 local PropInstance = {}
@@ -538,7 +538,7 @@ local PropInstance = {}
 ---@class Whipcord.PropApi
 kcds.world.Prop = {}
 
----Puts a model in the world, in the dimension that players start in unless one is given.
+---Puts a model in the world. Unless a dimension is given, it is in the one that players start in.
 ---@param model string
 ---@param position Whipcord.Vector3Like
 ---@param orientation? Whipcord.Orientation
@@ -557,38 +557,38 @@ function kcds.world.Prop.all() end
 ---@return Whipcord.Prop|nil
 function kcds.world.Prop.getById(id) end
 
----Destroys every resource's props, or those in one dimension, and counts them.
+---Destroys every resource's props, or those in one dimension, and returns how many there were.
 ---@param dimension? number
 ---@return number
 function kcds.world.Prop.destroyAll(dimension) end
 
----Sets all three at once. What is left out stays.
+---Sets its position, rotation and scale at once. What is left out stays as it is.
 ---@param position Whipcord.Vector3Like
 ---@param orientation? Whipcord.Orientation
 ---@param scale? number|Whipcord.Vector3Like
 ---@return boolean
 function PropInstance:setPose(position, orientation, scale) end
 
----Moves it there smoothly on clients, in one message. On the server it is there at once.
+---Moves it smoothly on clients, with one message. On the server it arrives at once.
 ---@param position Whipcord.Vector3Like
 ---@param rotation? Whipcord.Orientation
 ---@param options? Whipcord.GlideOptions
 ---@return boolean
 function PropInstance:glideTo(position, rotation, options) end
 
----The same, by way of 1 to 32 points.
+---Like `glideTo`, but along a path of 1 to 32 points.
 ---@param points Whipcord.PathPoint[]
 ---@param options? { ease?: "smooth"|"linear" }
 ---@return boolean
 function PropInstance:followPath(points, options) end
 
----Keeps it from everyone else's client. `null` shows it to all again.
----@param players Whipcord.Player[]|nil
+---Sends it only to these players' clients. `null` shows it to everyone again.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
 ---@return boolean
 function PropInstance:showOnlyTo(players) end
 
 ---Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list.
----@param players Whipcord.Player[]|nil
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
 ---@return boolean
 function PropInstance:hideFrom(players) end
 
@@ -604,7 +604,7 @@ function PropInstance:toString() end
 ---@class Whipcord.EventsApi
 kcds.core.Events = {}
 
----Listens for one of the server's events or another resource's, and gives a function that stops listening.
+---Listens for one of the server's events or another resource's. It returns a function that stops listening.
 ---@param name string
 ---@param handler function
 ---@return function
@@ -628,7 +628,7 @@ kcds.core.Events = {}
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.on(name, handler) end
 
----The same, for the next one only.
+---Like `on`, but the handler is called only for the next event.
 ---@param name string
 ---@param handler function
 ---@return function
@@ -658,7 +658,7 @@ function kcds.core.Events.once(name, handler) end
 ---@return boolean
 function kcds.core.Events.off(name, handler) end
 
----How many `on` and `once` handlers all resources have for it.
+---How many `on` and `once` handlers all resources have for the event.
 ---@param name string
 ---@return number
 function kcds.core.Events.listenerCount(name) end
@@ -669,38 +669,38 @@ function kcds.core.Events.listenerCount(name) end
 ---@return Whipcord.Promise<nil>
 function kcds.core.Events.emit(name, ...) end
 
----The same, for one resource's handlers.
+---Like `emit`, but it runs only one resource's handlers.
 ---@param resource string
 ---@param name string
 ---@param ... any
 ---@return Whipcord.Promise<nil>
 function kcds.core.Events.toResource(resource, name, ...) end
 
----Listens for what this resource itself fires.
+---Listens for an event that this resource itself raises with `fire`.
 ---@param name string
 ---@param handler function
 ---@return function
 function kcds.core.Events.listen(name, handler) end
 
----Runs this resource's `listen` handlers with the values themselves.
+---Runs this resource's `listen` handlers. The values are not copied.
 ---@param name string
 ---@param ... any
 ---@return Whipcord.Promise<nil>
 function kcds.core.Events.fire(name, ...) end
 
----Listens for an event from clients. Nothing else hears those.
+---Listens for an event from clients. Their events reach no other kind of handler.
 ---@param name string
 ---@param handler fun(player: Whipcord.Player, payload: any): any
 ---@return function
 function kcds.core.Events.fromClient(name, handler) end
 
----The same, for the next one only.
+---Like `fromClient`, but the handler is called only for the next event.
 ---@param name string
 ---@param handler fun(player: Whipcord.Player, payload: any): any
 ---@return function
 function kcds.core.Events.onceFromClient(name, handler) end
 
----Removes such a handler.
+---Removes a handler that this resource added with `fromClient` or `onceFromClient`.
 ---@param name string
 ---@param handler function
 ---@return boolean
@@ -729,7 +729,7 @@ function kcds.core.Chat.sendToPlayer(player, text, options) end
 ---@return boolean
 function kcds.core.Chat.sendToAll(text, options) end
 
----With `false`, players' lines reach only `playerChat`, until this resource says `true` or stops.
+---With `false`, players' lines are not passed on to everyone, and reach only `playerChat`. That lasts until this resource passes `true` or stops.
 ---@param relay boolean
 function kcds.core.Chat.setChatRelay(relay) end
 
@@ -737,12 +737,12 @@ function kcds.core.Chat.setChatRelay(relay) end
 ---@class Whipcord.StorageApi
 kcds.core.Storage = {}
 
----The value, or `null`.
+---The stored value, or `null`.
 ---@param key string
 ---@return Whipcord.Promise<any>
 function kcds.core.Storage.get(key) end
 
----Stores a value; `null` removes it. Once this resolves, it survives a crash.
+---Stores a value; `null` removes it. Once the promise resolves, the value survives a crash.
 ---@param key string
 ---@param value any
 ---@return Whipcord.Promise<nil>
@@ -758,31 +758,31 @@ function kcds.core.Storage.remove(key) end
 ---@return Whipcord.Promise<string[]>
 function kcds.core.Storage.keys(prefix) end
 
----Stores what `change` makes of the value, and resolves with that. If a `set` comes between, `change` runs again.
+---Passes the stored value to `change`, stores what that returns, and resolves with it. If a `set` comes in between, `change` runs again.
 ---@param key string
 ---@param change fun(value: any): any
 ---@return Whipcord.Promise<any>
 function kcds.core.Storage.update(key, change) end
 
----Calls the handler once. A delay below 0 counts as 0.
+---Calls the handler once, after `ms`. A delay below 0 counts as 0.
 ---@param handler function
 ---@param ms? number
 ---@param ... any
 ---@return number
 function setTimeout(handler, ms, ...) end
 
----Calls it on every beat. Beats don't drift, and missed ones are skipped.
+---Calls the handler every `ms`. The calls don't drift, and missed ones are skipped.
 ---@param handler function
 ---@param ms? number
 ---@param ... any
 ---@return number
 function setInterval(handler, ms, ...) end
 
----Cancels a timer of this resource's. Any other id does nothing.
+---Cancels one of this resource's timers. Any other id does nothing.
 ---@param id? number
 function clearTimeout(id) end
 
----The same.
+---The same as `clearTimeout`.
 ---@param id? number
 function clearInterval(id) end
 
@@ -790,9 +790,9 @@ function clearInterval(id) end
 ---@param handler function
 function queueMicrotask(handler) end
 
----An HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise.
+---Makes an HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise.
 ---@param url string|Whipcord.URL
----@param options? { method?: string, headers?: table, body?: string }
+---@param options? { method?: string, headers?: table|[string, string][], body?: string }
 ---@return Whipcord.Promise<Whipcord.Response>
 function fetch(url, options) end
 
@@ -809,19 +809,19 @@ local ResponseInstance = {}
 ---@class Whipcord.ResponseApi
 Response = {}
 
----The body as UTF-8.
+---The body, decoded as UTF-8.
 ---@return Whipcord.Promise<string>
 function ResponseInstance:text() end
 
----The body as JSON.
+---The body, parsed as JSON.
 ---@return Whipcord.Promise<any>
 function ResponseInstance:json() end
 
----The body itself.
+---The body's bytes.
 ---@return Whipcord.Promise<string>
 function ResponseInstance:bytes() end
 
----The same.
+---The body's bytes, as an `ArrayBuffer`.
 ---@return Whipcord.Promise<string>
 function ResponseInstance:arrayBuffer() end
 
@@ -833,12 +833,12 @@ local HeadersInstance = {}
 ---@class Whipcord.HeadersApi
 Headers = {}
 
----From an object or a list of pairs.
+---Makes headers from an object or a list of pairs.
 ---@param init? table|[string, string][]
 ---@return Whipcord.Headers
 function Headers.new(init) end
 
----Its values, joined by commas.
+---A header's values, joined by commas.
 ---@param name string
 ---@return string|nil
 function HeadersInstance:get(name) end
@@ -848,17 +848,17 @@ function HeadersInstance:get(name) end
 ---@return boolean
 function HeadersInstance:has(name) end
 
----Adds a value.
+---Adds a value to a header.
 ---@param name string
 ---@param value string
 function HeadersInstance:append(name, value) end
 
----Replaces its values.
+---Replaces a header's values.
 ---@param name string
 ---@param value string
 function HeadersInstance:set(name, value) end
 
----Removes it.
+---Removes a header.
 ---@param name string
 function HeadersInstance:delete(name) end
 
@@ -866,19 +866,19 @@ function HeadersInstance:delete(name) end
 ---@return string[]
 function HeadersInstance:keys() end
 
----What `get` gives for each.
+---What `get` returns for each name.
 ---@return string[]
 function HeadersInstance:values() end
 
----Both, as pairs.
+---The pairs of name and value.
 ---@return [string, string][]
 function HeadersInstance:entries() end
 
----Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves.
+---Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.
 ---@class Whipcord.ExportsApi
 kcds.core.Exports = {}
 
----Offers a value. Its name belongs in the manifest's `exports`.
+---Offers a value to other resources. List its name in the manifest's `exports`.
 ---@param name string
 ---@param value any
 function kcds.core.Exports.register(name, value) end
@@ -892,7 +892,7 @@ function kcds.core.Exports.get(resource, name) end
 ---@class Whipcord.ImportsApi
 kcds.core.Imports = {}
 
----All that a running resource has registered so far.
+---All the exports that a running resource has registered so far.
 ---@param resource string
 ---@return table
 function kcds.core.Imports.get(resource) end
@@ -906,14 +906,14 @@ kcds.core.Messages = {}
 ---@param handler fun(payload: any, reply: fun(value?: any): any): any
 function kcds.core.Messages.handle(type, handler) end
 
----Resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops.
+---Sends a message, and resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops.
 ---@param resource string
 ---@param type string
 ---@param payload? any
 ---@return Whipcord.Promise<any>
 function kcds.core.Messages.request(resource, type, payload) end
 
----The same, without waiting for a reply. A message that nobody handles is dropped.
+---Sends a message without waiting for a reply. A message that nobody handles is dropped.
 ---@param resource string
 ---@param type string
 ---@param payload? any
@@ -921,7 +921,7 @@ function kcds.core.Messages.send(resource, type, payload) end
 
 ---@alias Whipcord.Vector2Like Whipcord.Vector2|{ x: number, y: number }
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector2
 ---@field x number
 ---@field y number
@@ -929,21 +929,21 @@ function kcds.core.Messages.send(resource, type, payload) end
 ---@field lengthSquared number # The square of its length.
 local Vector2Instance = {}
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector2Api
 kcds.math.Vector2 = {}
 
----Parts that are left out are 0.
+---Makes a vector. Parts that are left out are 0.
 ---@param x? number
 ---@param y? number
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.new(x, y) end
 
----Every part 0.
+---A vector with every part 0.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.zero() end
 
----Every part 1.
+---A vector with every part 1.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.one() end
 
@@ -953,12 +953,12 @@ function kcds.math.Vector2.one() end
 ---@return Whipcord.Vector2
 function Vector2Instance:set(x, y) end
 
----Adds.
+---Adds the other vector to it.
 ---@param other Whipcord.Vector2Like
 ---@return Whipcord.Vector2
 function Vector2Instance:add(other) end
 
----Subtracts.
+---Subtracts the other vector from it.
 ---@param other Whipcord.Vector2Like
 ---@return Whipcord.Vector2
 function Vector2Instance:sub(other) end
@@ -977,7 +977,7 @@ function Vector2Instance:div(other) end
 ---@return Whipcord.Vector2
 function Vector2Instance:normalize() end
 
----Moves that share of the way to the other.
+---Moves it that share of the way to the other vector.
 ---@param other Whipcord.Vector2Like
 ---@param share number
 ---@return Whipcord.Vector2
@@ -988,12 +988,12 @@ function Vector2Instance:lerp(other, share) end
 ---@return number
 function Vector2Instance:dot(other) end
 
----The distance to the other.
+---The distance to the other vector.
 ---@param other Whipcord.Vector2Like
 ---@return number
 function Vector2Instance:distance(other) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Vector2
 function Vector2Instance:clone() end
 
@@ -1005,17 +1005,17 @@ function Vector2Instance:toJSON() end
 ---@return string
 function Vector2Instance:toString() end
 
----+y.
+---The unit vector along +y.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.up() end
 
----+x.
+---The unit vector along +x.
 ---@return Whipcord.Vector2
 function kcds.math.Vector2.right() end
 
 ---@alias Whipcord.Vector3Like Whipcord.Vector3|{ x: number, y: number, z: number }
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector3
 ---@field x number
 ---@field y number
@@ -1024,22 +1024,22 @@ function kcds.math.Vector2.right() end
 ---@field lengthSquared number # The square of its length.
 local Vector3Instance = {}
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector3Api
 kcds.math.Vector3 = {}
 
----Parts that are left out are 0.
+---Makes a vector. Parts that are left out are 0.
 ---@param x? number
 ---@param y? number
 ---@param z? number
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.new(x, y, z) end
 
----Every part 0.
+---A vector with every part 0.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.zero() end
 
----Every part 1.
+---A vector with every part 1.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.one() end
 
@@ -1050,12 +1050,12 @@ function kcds.math.Vector3.one() end
 ---@return Whipcord.Vector3
 function Vector3Instance:set(x, y, z) end
 
----Adds.
+---Adds the other vector to it.
 ---@param other Whipcord.Vector3Like
 ---@return Whipcord.Vector3
 function Vector3Instance:add(other) end
 
----Subtracts.
+---Subtracts the other vector from it.
 ---@param other Whipcord.Vector3Like
 ---@return Whipcord.Vector3
 function Vector3Instance:sub(other) end
@@ -1074,7 +1074,7 @@ function Vector3Instance:div(other) end
 ---@return Whipcord.Vector3
 function Vector3Instance:normalize() end
 
----Moves that share of the way to the other.
+---Moves it that share of the way to the other vector.
 ---@param other Whipcord.Vector3Like
 ---@param share number
 ---@return Whipcord.Vector3
@@ -1085,12 +1085,12 @@ function Vector3Instance:lerp(other, share) end
 ---@return number
 function Vector3Instance:dot(other) end
 
----The distance to the other.
+---The distance to the other vector.
 ---@param other Whipcord.Vector3Like
 ---@return number
 function Vector3Instance:distance(other) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Vector3
 function Vector3Instance:clone() end
 
@@ -1102,26 +1102,26 @@ function Vector3Instance:toJSON() end
 ---@return string
 function Vector3Instance:toString() end
 
----+y, as in KCDS, although the world is z-up.
+---The unit vector along +y, as in KCDS, although the world is z-up.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.up() end
 
----+z, as in KCDS, although a body faces +y.
+---The unit vector along +z, as in KCDS, although a body faces +y.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.forward() end
 
----+x.
+---The unit vector along +x.
 ---@return Whipcord.Vector3
 function kcds.math.Vector3.right() end
 
----Becomes the cross product.
+---Sets it to its cross product with the other vector.
 ---@param other Whipcord.Vector3Like
 ---@return Whipcord.Vector3
 function Vector3Instance:cross(other) end
 
 ---@alias Whipcord.Vector4Like Whipcord.Vector4|{ x: number, y: number, z: number, w: number }
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector4
 ---@field x number
 ---@field y number
@@ -1131,11 +1131,11 @@ function Vector3Instance:cross(other) end
 ---@field lengthSquared number # The square of its length.
 local Vector4Instance = {}
 
----Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.
+---Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector.
 ---@class Whipcord.Vector4Api
 kcds.math.Vector4 = {}
 
----Parts that are left out are 0.
+---Makes a vector. Parts that are left out are 0.
 ---@param x? number
 ---@param y? number
 ---@param z? number
@@ -1143,11 +1143,11 @@ kcds.math.Vector4 = {}
 ---@return Whipcord.Vector4
 function kcds.math.Vector4.new(x, y, z, w) end
 
----Every part 0.
+---A vector with every part 0.
 ---@return Whipcord.Vector4
 function kcds.math.Vector4.zero() end
 
----Every part 1.
+---A vector with every part 1.
 ---@return Whipcord.Vector4
 function kcds.math.Vector4.one() end
 
@@ -1159,12 +1159,12 @@ function kcds.math.Vector4.one() end
 ---@return Whipcord.Vector4
 function Vector4Instance:set(x, y, z, w) end
 
----Adds.
+---Adds the other vector to it.
 ---@param other Whipcord.Vector4Like
 ---@return Whipcord.Vector4
 function Vector4Instance:add(other) end
 
----Subtracts.
+---Subtracts the other vector from it.
 ---@param other Whipcord.Vector4Like
 ---@return Whipcord.Vector4
 function Vector4Instance:sub(other) end
@@ -1183,7 +1183,7 @@ function Vector4Instance:div(other) end
 ---@return Whipcord.Vector4
 function Vector4Instance:normalize() end
 
----Moves that share of the way to the other.
+---Moves it that share of the way to the other vector.
 ---@param other Whipcord.Vector4Like
 ---@param share number
 ---@return Whipcord.Vector4
@@ -1194,12 +1194,12 @@ function Vector4Instance:lerp(other, share) end
 ---@return number
 function Vector4Instance:dot(other) end
 
----The distance to the other.
+---The distance to the other vector.
 ---@param other Whipcord.Vector4Like
 ---@return number
 function Vector4Instance:distance(other) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Vector4
 function Vector4Instance:clone() end
 
@@ -1225,7 +1225,7 @@ local QuaternionInstance = {}
 ---@class Whipcord.QuaternionApi
 kcds.math.Quaternion = {}
 
----With no arguments, no turn.
+---Makes a quaternion. With no arguments, it is the identity.
 ---@param w? number
 ---@param x? number
 ---@param y? number
@@ -1233,7 +1233,7 @@ kcds.math.Quaternion = {}
 ---@return Whipcord.Quaternion
 function kcds.math.Quaternion.new(w, x, y, z) end
 
----No turn.
+---The rotation that turns nothing.
 ---@return Whipcord.Quaternion
 function kcds.math.Quaternion.identity() end
 
@@ -1244,7 +1244,7 @@ function kcds.math.Quaternion.identity() end
 ---@return Whipcord.Quaternion
 function kcds.math.Quaternion.fromEuler(x, y, z) end
 
----A turn about an axis of any length but 0.
+---A turn about an axis, which can have any length but 0.
 ---@param axis Whipcord.Vector3Like
 ---@param angle number
 ---@return Whipcord.Quaternion
@@ -1258,7 +1258,7 @@ function kcds.math.Quaternion.fromAxisAngle(axis, angle) end
 ---@return Whipcord.Quaternion
 function QuaternionInstance:set(w, x, y, z) end
 
----Becomes the other turn followed by this one.
+---Sets it to the other rotation followed by this one.
 ---@param other Whipcord.QuaternionLike
 ---@return Whipcord.Quaternion
 function QuaternionInstance:mul(other) end
@@ -1271,11 +1271,11 @@ function QuaternionInstance:normalize() end
 ---@return Whipcord.Quaternion
 function QuaternionInstance:conjugate() end
 
----Becomes the turn that undoes it.
+---Sets it to the rotation that undoes it.
 ---@return Whipcord.Quaternion
 function QuaternionInstance:inverse() end
 
----Turns that share of the short way to the other.
+---Turns it that share of the short way to the other rotation.
 ---@param other Whipcord.QuaternionLike
 ---@param share number
 ---@return Whipcord.Quaternion
@@ -1295,7 +1295,7 @@ function QuaternionInstance:rotateVector(vector) end
 ---@return Whipcord.Vector3
 function QuaternionInstance:toEuler() end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Quaternion
 function QuaternionInstance:clone() end
 
@@ -1321,7 +1321,7 @@ local ColorInstance = {}
 ---@class Whipcord.ColorApi
 kcds.math.Color = {}
 
----With no arguments, black.
+---Makes a colour. With no arguments, it is black.
 ---@param r? number
 ---@param g? number
 ---@param b? number
@@ -1329,7 +1329,7 @@ kcds.math.Color = {}
 ---@return Whipcord.Color
 function kcds.math.Color.new(r, g, b, a) end
 
----From parts of 0 to 255.
+---Makes a colour from parts of 0 to 255.
 ---@param r number
 ---@param g number
 ---@param b number
@@ -1337,48 +1337,48 @@ function kcds.math.Color.new(r, g, b, a) end
 ---@return Whipcord.Color
 function kcds.math.Color.fromRGB(r, g, b, a) end
 
----From `#rgb`, `#rrggbb` or `#rrggbbaa`.
+---Makes a colour from `#rgb`, `#rrggbb` or `#rrggbbaa`.
 ---@param hex string
 ---@return Whipcord.Color
 function kcds.math.Color.fromHex(hex) end
 
----#ffffff.
+---The colour `#ffffff`.
 ---@return Whipcord.Color
 function kcds.math.Color.white() end
 
----#000000.
+---The colour `#000000`.
 ---@return Whipcord.Color
 function kcds.math.Color.black() end
 
----#ff0000.
+---The colour `#ff0000`.
 ---@return Whipcord.Color
 function kcds.math.Color.red() end
 
----#00ff00.
+---The colour `#00ff00`.
 ---@return Whipcord.Color
 function kcds.math.Color.green() end
 
----#0000ff.
+---The colour `#0000ff`.
 ---@return Whipcord.Color
 function kcds.math.Color.blue() end
 
----#ffff00.
+---The colour `#ffff00`.
 ---@return Whipcord.Color
 function kcds.math.Color.yellow() end
 
----#00ffff.
+---The colour `#00ffff`.
 ---@return Whipcord.Color
 function kcds.math.Color.cyan() end
 
----#ff00ff.
+---The colour `#ff00ff`.
 ---@return Whipcord.Color
 function kcds.math.Color.magenta() end
 
----#00000000.
+---The colour `#00000000`.
 ---@return Whipcord.Color
 function kcds.math.Color.transparent() end
 
----Sets every part; alpha is 1 unless given.
+---Sets every part. Alpha is 1 unless it is given.
 ---@param r number
 ---@param g number
 ---@param b number
@@ -1386,18 +1386,18 @@ function kcds.math.Color.transparent() end
 ---@return Whipcord.Color
 function ColorInstance:set(r, g, b, a) end
 
----Moves a share, 0 to 1, of the way to the other.
+---Moves it a share of the way, from 0 to 1, to the other colour.
 ---@param other Whipcord.ColorLike
 ---@param share number
 ---@return Whipcord.Color
 function ColorInstance:lerp(other, share) end
 
----As `#rrggbb`, or with `true` as `#rrggbbaa`.
+---Writes it as `#rrggbb`, or with `true` as `#rrggbbaa`.
 ---@param alpha? boolean
 ---@return string
 function ColorInstance:toHex(alpha) end
 
----A copy.
+---Makes a copy.
 ---@return Whipcord.Color
 function ColorInstance:clone() end
 
@@ -1413,23 +1413,23 @@ function ColorInstance:toString() end
 ---@class Whipcord.consoleApi
 console = {}
 
----An ordinary line.
+---Writes an ordinary line.
 ---@param ... any
 function console.log(...) end
 
----The same.
+---The same as `log`.
 ---@param ... any
 function console.info(...) end
 
----A warning.
+---Writes a warning.
 ---@param ... any
 function console.warn(...) end
 
----An error.
+---Writes an error.
 ---@param ... any
 function console.error(...) end
 
----A line for debugging.
+---Writes a line for debugging.
 ---@param ... any
 function console.debug(...) end
 
@@ -1441,12 +1441,12 @@ function print(...) end
 ---@class Whipcord.jsonApi
 json = {}
 
----A value as JSON text.
+---Writes a value as JSON text.
 ---@param value any
 ---@return string
 function json.encode(value) end
 
----The value of JSON text.
+---Parses JSON text.
 ---@param text string
 ---@return any
 function json.decode(text) end
@@ -1465,35 +1465,35 @@ crypto = {}
 ---@return string
 function crypto.randomUUID() end
 
----A parsed address.
+---A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is.
 ---@class Whipcord.URL
 ---@field href string # The whole address.
 ---@field origin string # Its protocol, host and port.
----@field searchParams Whipcord.URLSearchParams # Its query. Changing it changes the URL.
----@field protocol string # As on the web.
----@field username string # As on the web.
----@field password string # As on the web.
----@field host string # As on the web.
----@field hostname string # As on the web.
----@field port string # As on the web.
----@field pathname string # As on the web.
----@field search string # As on the web.
----@field hash string # As on the web.
+---@field searchParams Whipcord.URLSearchParams # Its query. Changing this changes the URL.
+---@field protocol string # Its scheme, with the colon.
+---@field username string # The user name before the host.
+---@field password string # The password before the host.
+---@field host string # Its host name and port.
+---@field hostname string # Its host name, without the port.
+---@field port string # Its port, or `''` for the scheme's default.
+---@field pathname string # Its path.
+---@field search string # Its query, with the `?`.
+---@field hash string # Its fragment, with the `#`.
 local URLInstance = {}
 
----A parsed address.
+---A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is.
 ---@class Whipcord.URLApi
 URL = {}
 
----Throws a `TypeError` if it is not one.
+---Parses an address, which may be relative to `base`. It throws a `TypeError` if it can't.
 ---@param url string|Whipcord.URL
 ---@param base? string|Whipcord.URL
 ---@return Whipcord.URL
 function URL.new(url, base) end
 
----Whether the constructor would take it.
----@param url string
----@param base? string
+---Whether the constructor would accept these arguments.
+---@param url string|Whipcord.URL
+---@param base? string|Whipcord.URL
 ---@return boolean
 function URL.canParse(url, base) end
 
@@ -1501,7 +1501,7 @@ function URL.canParse(url, base) end
 ---@return string
 function URLInstance:toString() end
 
----The same.
+---The whole address.
 ---@return string
 function URLInstance:toJSON() end
 
@@ -1514,7 +1514,7 @@ local URLSearchParamsInstance = {}
 ---@class Whipcord.URLSearchParamsApi
 URLSearchParams = {}
 
----From a query, an object or a list of pairs.
+---Makes one from a query, an object or a list of pairs.
 ---@param init? string|table|[string, string][]
 ---@return Whipcord.URLSearchParams
 function URLSearchParams.new(init) end
@@ -1559,7 +1559,7 @@ function URLSearchParamsInstance:keys() end
 ---@return string[]
 function URLSearchParamsInstance:values() end
 
----The pairs.
+---The pairs of name and value.
 ---@return [string, string][]
 function URLSearchParamsInstance:entries() end
 
@@ -1567,16 +1567,16 @@ function URLSearchParamsInstance:entries() end
 ---@return string
 function URLSearchParamsInstance:toString() end
 
----Text to UTF-8. In Lua, bytes are a string.
+---Encodes text as UTF-8. In Lua, bytes are a string.
 ---@class Whipcord.TextEncoder
----@field encoding string # `'utf-8'`.
+---@field encoding string # Always `'utf-8'`.
 local TextEncoderInstance = {}
 
----Text to UTF-8. In Lua, bytes are a string.
+---Encodes text as UTF-8. In Lua, bytes are a string.
 ---@class Whipcord.TextEncoderApi
 TextEncoder = {}
 
----An encoder.
+---Makes an encoder.
 ---@return Whipcord.TextEncoder
 function TextEncoder.new() end
 
@@ -1585,16 +1585,16 @@ function TextEncoder.new() end
 ---@return string
 function TextEncoderInstance:encode(text) end
 
----UTF-8 to text.
+---Decodes UTF-8 into text.
 ---@class Whipcord.TextDecoder
----@field encoding string # `'utf-8'`.
+---@field encoding string # Always `'utf-8'`.
 local TextDecoderInstance = {}
 
----UTF-8 to text.
+---Decodes UTF-8 into text.
 ---@class Whipcord.TextDecoderApi
 TextDecoder = {}
 
----With `fatal`, bytes that aren't UTF-8 throw.
+---Makes a decoder. With `fatal`, it throws on bytes that aren't UTF-8.
 ---@param encoding? string
 ---@param options? { fatal?: boolean, ignoreBOM?: boolean }
 ---@return Whipcord.TextDecoder

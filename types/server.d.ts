@@ -6,9 +6,9 @@ declare namespace Whipcord {
   /** A rope, a whip or a chain. The getter omits `physics.shape` and the settings after it while they have their defaults. */
   interface PhysicalProp {
     kind: 'rope' | 'whip' | 'chain';
-    /** Without it: 16 for a rope, 20 for a whip, 24 for a chain. Allowed: 2 to 64, whole. */
+    /** The default is 16 for a rope, 20 for a whip and 24 for a chain. Allowed: 2 to 64, whole. */
     segments?: number;
-    /** Metres, rounded to centimetres. Without it: 1.2, 1.6 and 1.5. Allowed: 0.2 to 20. */
+    /** In metres, rounded to centimetres. The default is 1.2 for a rope, 1.6 for a whip and 1.5 for a chain. Allowed: 0.2 to 20. */
     length?: number;
     /** The hand that holds it. Default: "RightHand". */
     hand?: Whipcord.Hand;
@@ -22,7 +22,7 @@ declare namespace Whipcord {
     /** Degrees about the forearm. Allowed: -180 to 180. Default: 0. */
     twist?: number;
   }
-  /** How it moves. */
+  /** How a rope, a whip or a chain moves. */
   interface Physics {
     /** In m/s². Allowed: 0 to 30. Default: 9.8. */
     gravity?: number;
@@ -51,9 +51,9 @@ declare namespace Whipcord {
     /** In m/s along world x. Allowed: 0 to 20. Default: 0. */
     wind?: number;
   }
-  /** Keys, with what happens along them. `setPoseAnimation` takes at most 32 keys and 2000 bytes. */
+  /** Keyframes, and the events that happen along the way. `setPoseAnimation` takes at most 32 keys and 2000 bytes. */
   interface Animation {
-    /** The first at time 0, and each later than the last. Allowed: 1 to 64 items. */
+    /** The first is at time 0, and each is later than the one before. Allowed: 1 to 64 items. */
     keys: Whipcord.Keyframe[];
     /** The curve between keys. Default: "spline". */
     blend?: 'spline' | 'smooth' | 'linear';
@@ -126,7 +126,7 @@ declare namespace Whipcord {
     kind: 'effect' | 'sound';
     /** An effect's has at least three words joined by dots: `Library.group.name`. Allowed: up to 256 bytes. */
     name: string;
-    /** Where it happens; without it, at the feet. Allowed: 1 to 48 letters, digits and underscores. */
+    /** Where it happens. The default is at the feet. Allowed: 1 to 48 letters, digits and underscores. */
     joint?: string;
     /** Its size. Allowed: 0.01 to 100. */
     scale?: number;
@@ -137,7 +137,7 @@ declare namespace Whipcord {
     rate: number;
     /** The lash's length in metres while it plays. Allowed: 0.1 to 6. */
     length: number;
-    /** All of one length: a yaw and a pitch in degrees for each segment. Allowed: 1 to 600 items, each 4 to 32 items, each -360 to 360. */
+    /** Each frame has a yaw and a pitch in degrees for each segment, so all are of one length. Allowed: 1 to 600 items, each 4 to 32 items, each -360 to 360. */
     frames: number[][];
     /** Whose axes the angles are measured from. Default: "handle". */
     space?: 'handle' | 'body';
@@ -150,7 +150,7 @@ declare namespace Whipcord {
   type Easing = 'linear' | 'easeIn' | 'easeOut' | 'easeInOut' | 'step';
   /** How to play an animation. */
   interface PlayOptions {
-    /** Without it, the animation's own; a clip doesn't loop. */
+    /** The default is the animation's own `loop`, and `false` for a clip. */
     loop?: boolean;
     /** Where to start, in seconds. Allowed: 0 to 1000000000. Default: 0. */
     time?: number;
@@ -168,9 +168,9 @@ declare namespace Whipcord {
     tags?: string;
     /** Only passed on to clients. */
     gravity?: boolean;
-    /** Held until it ends. Allowed: 1 to 2 items. */
+    /** Models that the player holds until it ends. Allowed: 1 to 2 items. */
     props?: Whipcord.CarriedProp[];
-    /** Whether one that doesn't loop stays on its last key. Without it an animation does, and a clip ends. */
+    /** Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends. */
     hold?: boolean;
     /** Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15. */
     fade?: number;
@@ -201,35 +201,35 @@ declare namespace Whipcord {
   }
   /** How to play a layer. */
   interface LayerOptions {
-    /** Higher ones take their weight first. Allowed: 0 to 10, whole. Default: 0. */
+    /** Layers of higher priority take their weight first. Allowed: 0 to 10, whole. Default: 0. */
     priority?: number;
     /** Allowed: 0 to 100. Default: 100. */
     weight?: number;
     /** Default: "override". */
     mode?: 'override' | 'additive';
-    /** It moves these and all that hangs from them; without it, the whole body. Allowed: 1 to 32 items, each 1 to 48 letters, digits and underscores. */
+    /** The layer moves only these joints and those that hang from them. By default it moves the whole body. Allowed: 1 to 32 items, each 1 to 48 letters, digits and underscores. */
     joints?: string[];
-    /** Without it, that of `syncWith`, or else the animation's. */
+    /** The default is that of the `syncWith` layer, or else the animation's. */
     loop?: boolean;
     /** Where to start, in seconds. Allowed: 0 to 1000000000. Default: 0. */
     time?: number;
     /** Allowed: -10 to 10. Default: 1. */
     speed?: number;
-    /** Seconds, in and out. Allowed: 0 to 10. Default: 0.15. */
+    /** Seconds of fade, in and out. Allowed: 0 to 10. Default: 0.15. */
     fade?: number;
-    /** Another of the player's layers, whose share of its cycle this one keeps, until you call this one's `play`, `pause` or `setSpeed`. */
+    /** Another of the player's layers. This one stays at the same share of its cycle as that one, until you call this one's `play`, `pause` or `setSpeed`. */
     syncWith?: Whipcord.Layer;
   }
-  /** One of a blend space's 1 to 16 members. All have as many coordinates, and no two are in one place. */
+  /** One of a blend space's 1 to 16 members. All have the same number of coordinates, and no two are in the same place. */
   interface BlendMember {
     /** An animation or a clip, not a blend space. Defining it again updates the blend space for whoever plays it next. Allowed: 1 to 48 letters, digits and underscores. */
     animation: string;
     /** Allowed: 1 to 2 items, each -1000000 to 1000000. */
     at: number[];
   }
-  /** Whom to look among. Players who have not spawned are never found. */
+  /** Which players to search among. Players who have not spawned are never found. */
   interface SearchOptions {
-    /** Only this one. Allowed: 0 to 4294967295, whole. */
+    /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players, or their ids, to leave out. */
     except?: Whipcord.Player | number | Whipcord.Player[] | number[];
@@ -238,22 +238,22 @@ declare namespace Whipcord {
   interface GlideOptions {
     /** Allowed: 0 to 10000. Default: 400. */
     ms?: number;
-    /** Metres that the middle of the way rises. Allowed: 0 to 5. Default: 0. */
+    /** How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0. */
     arc?: number;
     /** `'smooth'` starts and ends slowly. Default: "smooth". */
     ease?: 'smooth' | 'linear';
   }
   /** One point of a prop's path. Who sees the prop is decided by where it ends. */
   interface PathPoint {
-    /** From the point before. Allowed: 0 to 10000. */
+    /** The time that it takes from the point before. Allowed: 0 to 10000. */
     ms: number;
     position: Whipcord.Vector3Like;
-    /** Without it, the rotation stays. */
+    /** If it is left out, the rotation stays as it is. */
     rotation?: Whipcord.Orientation;
-    /** Metres that the middle of the way rises. Allowed: 0 to 5. Default: 0. */
+    /** How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0. */
     arc?: number;
   }
-  /** How a line looks. */
+  /** How a line of chat looks. */
   interface ChatOptions {
     /** Allowed: up to 256 bytes. Default: "Server". */
     author?: string;
@@ -271,76 +271,76 @@ declare namespace Whipcord {
     joint: string;
     /** The point of contact, in the world. */
     position: Whipcord.Vector3;
-    /** Of that part of the lash, in m/s. */
+    /** The speed of that part of the lash, in m/s. */
     speed: number;
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
     /** Someone asks to join. `request.reject(reason)` refuses them, and so does throwing. If a handler returns a promise, they wait for it, and are refused after 30 s. */
     playerConnecting: [request: Whipcord.JoinRequest];
-    /** They are admitted. They have no body yet, so `playAnimation` and `playLayer` return `false`. */
+    /** A player is admitted. They have no body yet, so `playAnimation` and `playLayer` return `false`. */
     playerConnect: [player: Whipcord.Player, arrival?: Whipcord.Arrival];
-    /** The moment to call `player.spawn`. Otherwise they get a place on the floor within 10 m of the origin, 1.5 m from others while there is room. */
+    /** This is the moment to call `player.spawn`. Otherwise they get a place on the floor within 10 m of the origin, 1.5 m from others while there is room. */
     playerSpawning: [player: Whipcord.Player];
-    /** They have a body. */
+    /** The player now has a body. */
     playerSpawned: [player: Whipcord.Player];
-    /** Their client has the resources' files. */
+    /** The player's client has the resources' files. */
     playerResourcesReady: [player: Whipcord.Player];
-    /** Right after that; `player.ready` is now `true`. */
+    /** It follows `playerResourcesReady` at once. `player.ready` is now `true`. */
     playerReady: [player: Whipcord.Player, arrival?: Whipcord.Arrival];
-    /** They left or were kicked: once for everyone who had `playerConnect`. They can be read but not changed. */
+    /** A player left or was kicked. It is raised once for everyone who had `playerConnect`. The player can be read but not changed. */
     playerDisconnect: [player: Whipcord.Player];
-    /** They sent a line. It has gone to everyone, unless a resource called `Chat.setChatRelay(false)`. */
+    /** A player sent a line. It has gone to everyone, unless a resource called `Chat.setChatRelay(false)`. */
     playerChat: [player: Whipcord.Player, text: string];
-    /** They sent a line that starts with `/`. `args` is its words, and double quotes keep words together. */
+    /** A player sent a line that starts with `/`. `args` is its words, and double quotes keep words together. */
     playerCommand: [player: Whipcord.Player, command: string, args: string[]];
-    /** They moved faster than the `maxSpeed` setting, at this many m/s. */
+    /** A player moved faster than the `maxSpeed` setting. `speed` is in m/s. */
     playerSpeeding: [player: Whipcord.Player, speed: number];
     /** The owner typed a line that is not one of the server's commands. */
     consoleCommand: [command: string, args: string[]];
-    /** Once for each `playAnimation` that returned `true`. */
+    /** An animation ended. It is raised once for each `playAnimation` that returned `true`. */
     playerAnimationEnd: [player: Whipcord.Player, name: string, reason: 'stopped' | 'replaced' | 'finished'];
     /** An animation passed one of its `events`. `name` is `''` for `setPoseAnimation`. */
     playerAnimationEvent: [player: Whipcord.Player, name: string, event: Whipcord.TimedEvent];
-    /** A lash that a track, keys or a full shape move has swept through someone. */
+    /** A lash has swept through someone. Only a lash that is moved by a track, by keys or by a full `shape` can hit. */
     playerLashHit: [attacker: Whipcord.Player, victim: Whipcord.Player, hit: Whipcord.Hit];
-    /** For every resource's props, attached ones too, but not those that an animation holds. */
+    /** Any resource made a prop. Attached props count, but not those that an animation holds. */
     propSpawn: [prop: Whipcord.Prop];
-    /** Likewise. */
+    /** A prop that had `propSpawn` was destroyed. */
     propDestroy: [prop: Whipcord.Prop];
-    /** For every resource, your own included. A returned promise is waited for, up to 30 s. */
+    /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. */
     resourceStart: [name: string];
-    /** Likewise, for up to 10 s. */
+    /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
     resourceStop: [name: string];
   }
   /** Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`. */
   interface Player {
     /** A whole number that is never used again. */
     readonly id: number;
-    /** Chosen by the client, and not unique. */
+    /** The name that their client chose. It is not unique. */
     readonly nickname: string;
     /** The address that they joined from. */
     readonly ip: string;
-    /** The fingerprint of their client's key, the same on every visit: the key for bans and saved data. */
+    /** The fingerprint of their client's key. It is the same on every visit, so use it for bans and saved data. */
     readonly identity: string;
     /** Whether `playerReady` has been raised for them. */
     readonly ready: boolean;
-    /** A copy of where they stand. Assigning teleports. */
+    /** A copy of where they stand. Assigning it teleports them. */
     get position(): Whipcord.Vector3;
     set position(position: Whipcord.Vector3Like);
-    /** Their heading, as a turn about z. Assigning turns them. */
+    /** Their heading, as a turn about z. Assigning it turns them. */
     get rotation(): Whipcord.Quaternion;
     set rotation(rotation: Whipcord.Orientation);
-    /** In m/s. */
+    /** Their velocity in m/s. */
     readonly velocity: Whipcord.Vector3;
-    /** Players see only their own. It is 4294967295 at first. */
+    /** Players see only what is in their own dimension. It is 4294967295 at first. */
     get dimension(): number;
     set dimension(dimension: number);
     /** Moves them at once. */
     teleport(position: Whipcord.Vector3Like): boolean;
     /** Places and turns them. In `playerSpawning` it replaces the default spawn. */
     spawn(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null): boolean;
-    /** Moves them to a dimension: a whole number from 0 to 4294967295. */
+    /** Moves them to a dimension, which is a whole number from 0 to 4294967295. */
     setDimension(dimension: number): boolean;
     /** Disconnects them, and tells them why. */
     kick(reason?: string | null): boolean;
@@ -348,29 +348,29 @@ declare namespace Whipcord {
     toString(): string;
     /** Replaces the rope, whip or chain that they hold. */
     setPhysicalProp(options: Whipcord.PhysicalProp | null): boolean;
-    /** What they hold, with the defaults filled in. */
+    /** The rope, whip or chain that they hold, with the defaults filled in. */
     readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
     /** Plays a small animation on top of whatever else the body does. */
     setPoseAnimation(animation: Whipcord.Animation | null): boolean;
-    /** That animation, with `blend` and `loop` filled in. */
+    /** The animation that `setPoseAnimation` set, with `blend` and `loop` filled in. */
     readonly poseAnimation: Whipcord.Animation | null;
-    /** Plays a defined animation or a streamed clip. `false` before they have a body, and for an unknown name. */
+    /** Plays a defined animation or a streamed clip. It returns `false` before they have a body, and for an unknown name. */
     playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
-    /** Stops it, and says whether one was playing. */
+    /** Stops their animation, and says whether one was playing. */
     stopAnimation(): boolean;
-    /** Holds it where it is. */
+    /** Pauses their animation where it is. */
     pauseAnimation(): boolean;
-    /** Lets it go on. */
+    /** Resumes their animation after a pause. */
     resumeAnimation(): boolean;
-    /** Changes its speed, 0 to 10. A paused one stays paused. */
+    /** Sets their animation's speed, from 0 to 10. A paused animation stays paused. */
     setAnimationSpeed(speed: number): boolean;
-    /** Replaces the props that are held while it plays. */
+    /** Replaces the props that they hold while their animation plays. */
     setAnimationProps(props: Whipcord.CarriedProp[] | null): boolean;
-    /** Its speed: 0 while it is paused, `null` if none plays. */
+    /** Their animation's speed. It is 0 while the animation is paused, and `null` if none plays. */
     readonly animationSpeed: number | null;
-    /** What plays, and the time within its loop. */
+    /** The name of the animation that is playing, and the time within its loop. */
     readonly animation: { name: string, time: number } | null;
-    /** Plays an animation or a blend space as one of up to 16 layers. `false` where `playAnimation` would be. */
+    /** Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would. */
     playLayer(name: string, options?: Whipcord.LayerOptions | null): Whipcord.Layer | false;
     /** Their layers, oldest first. */
     readonly layers: Whipcord.Layer[];
@@ -379,16 +379,16 @@ declare namespace Whipcord {
     /** Turns their chest toward the target, and points the holding arm at it. */
     aimAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Prop | null): boolean;
     /** Puts a hand on the target, or as near as the arm reaches. */
-    reach(hand: Whipcord.Hand | 'right' | 'left', target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Prop | null): boolean;
+    reach(hand: Whipcord.Hand | 'left' | 'right', target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Prop | null): boolean;
     /** Where a joint is in the world now. */
     jointPosition(joint: string): Whipcord.Vector3 | null;
     /** How a joint is turned in the world now. */
     jointRotation(joint: string): Whipcord.Quaternion | null;
-    /** Their lash from the handle's tip, or `null` if physics moves it. */
+    /** The points of their lash, starting at the handle's tip, or `null` if physics moves it. */
     lashPoints(): Whipcord.Vector3[] | null;
     /** Makes a prop that follows a joint, until it is destroyed or they leave. */
     attachProp(options: Whipcord.CarriedProp): Whipcord.Prop | false;
-    /** Destroys a prop that is attached to them, and says whether it was. */
+    /** Destroys a prop that is attached to them, and says whether it was attached. */
     detachProp(prop: Whipcord.Prop | number): boolean;
     /** Their replicated values. */
     readonly state: Whipcord.PlayerState;
@@ -398,18 +398,18 @@ declare namespace Whipcord {
   /** Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`. */
   interface PlayerApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Player;
-    /** Everyone, by rising id. */
+    /** Every player, by rising id. */
     all(): Whipcord.Player[];
     /** The player with this id. */
     getById(id: number): Whipcord.Player | null;
     /** The player with this id, or else all whose nicknames contain the text, in any case. */
     find(text: string | number): Whipcord.Player[];
-    /** Everyone within the radius, nearest first. */
+    /** Every player within the radius, nearest first. */
     inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Player[];
     /** The nearest player. */
     nearest(position: Whipcord.Vector3Like, options?: Whipcord.SearchOptions | null): Whipcord.Player | null;
   }
-  /** What `playerConnecting` gets. */
+  /** Someone's request to join, which `playerConnecting` gets. */
   interface JoinRequest {
     /** The nickname that they ask for. */
     readonly nickname: string;
@@ -417,14 +417,14 @@ declare namespace Whipcord {
     readonly ip: string;
     /** What their `player.identity` will be. */
     readonly identity: string;
-    /** Whatever their client sent to prove itself. */
+    /** Whatever their client sent to prove who they are. */
     readonly joinToken: string | null;
-    /** Refuses them, and tells them why. `false` if it is already decided. */
+    /** Refuses them, and tells them why. It returns `false` if the request is already decided. */
     reject(reason?: string | null): boolean;
   }
-  /** Up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value goes when the resource that set it stops. */
+  /** A player's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops. */
   interface PlayerState {
-    /** Sets a value for everyone who sees the player, for their own client, or for the server alone. Without a scope a key keeps its own, at first `'broadcast'`. */
+    /** Sets a value. Its scope says who gets it: everyone who sees the player (`'broadcast'`), their own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast. */
     set(key: string, value: any, options?: { scope?: 'broadcast' | 'owner' | 'server' } | null): boolean;
     /** A copy of the value, or `undefined`. */
     get(key: string): any;
@@ -436,16 +436,16 @@ declare namespace Whipcord {
     toObject(): Record<string, any>;
     /** Removes a value, and says whether there was one. */
     remove(key: string): boolean;
-    /** Calls the handler after each change of one key or, with `null`, of any. It gives a function that removes the handler. */
+    /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. */
     onChange(key: string | null, handler: (key: string, value: any, previous: any) => void): () => boolean;
   }
   /** Animations by name. All resources share the names: the latest definition wins until its resource stops. */
   interface AnimationsApi {
-    /** Names an animation. Whoever is playing an earlier version keeps it. */
+    /** Gives an animation a name. A player who is playing an earlier version keeps that version. */
     define(name: string, animation: Whipcord.Animation): void;
-    /** Names a 1D or 2D blend space of animations that are already defined. */
+    /** Gives a name to a 1D or 2D blend space of animations that are already defined. */
     defineBlend(name: string, members: Whipcord.BlendMember[]): void;
-    /** Every name, sorted. */
+    /** Every name that is defined, sorted. */
     defined(): string[];
     /** The names of the clips in running resources' streamed glTF files, sorted. */
     clips(): string[];
@@ -454,21 +454,21 @@ declare namespace Whipcord {
   }
   /** One animation among several on a player. Once it is stopped, its methods do nothing and return `false`. */
   interface Layer {
-    /** What it plays. */
+    /** The name of the animation that it plays. */
     readonly name: string;
-    /** Seconds within its loop. */
+    /** The time within its loop, in seconds. */
     readonly time: number;
-    /** Its weight now, 0 to 100. */
+    /** Its weight now, from 0 to 100. */
     readonly weight: number;
-    /** Moves its weight over up to an hour. The easing is `'linear'` unless given. */
+    /** Changes its weight over `ms`, which can be up to an hour. The easing is `'linear'` unless given. */
     fadeTo(weight: number, ms: number, easing?: Whipcord.Easing | null): boolean;
-    /** Goes on after a pause, from `time` if it is given. */
+    /** Resumes it after a pause, from `time` if that is given. */
     play(time?: number | null): boolean;
-    /** Holds it where it is. */
+    /** Pauses it where it is. */
     pause(): boolean;
-    /** Changes its speed, −10 to 10. */
+    /** Sets its speed, from −10 to 10. */
     setSpeed(speed: number): boolean;
-    /** Moves within its blend space. */
+    /** Sets its position in its blend space. */
     setBlend(x: number, y?: number | null): boolean;
     /** Fades it out over 0 to 10 seconds, or over its own `fade`, and removes it. */
     stop(fade?: number | null): boolean;
@@ -477,39 +477,39 @@ declare namespace Whipcord {
   interface Prop {
     /** A whole number that is never used again. */
     readonly id: number;
-    /** As it was given. */
+    /** Its model, spelt as it was given. */
     readonly model: string;
-    /** For an attached prop, its holder's. */
+    /** The dimension that it is in. An attached prop is in its holder's. */
     readonly dimension: number;
-    /** A copy. For an attached prop it is measured from the joint. */
+    /** A copy of its position. For an attached prop, it is measured from the joint. */
     get position(): Whipcord.Vector3;
     set position(position: Whipcord.Vector3Like);
-    /** A copy. Angles in degrees can be assigned too. */
+    /** A copy of its rotation. Angles in degrees can be assigned too. */
     get rotation(): Whipcord.Quaternion;
     set rotation(rotation: Whipcord.Orientation);
-    /** A copy. One number can be assigned too. */
+    /** A copy of its scale. One number can be assigned too, for all three axes. */
     get scale(): Whipcord.Vector3;
     set scale(scale: number | Whipcord.Vector3Like);
-    /** Carried to clients, for the game to apply. */
+    /** How the game should simulate it. Whipcord only passes this on to clients. */
     get physics(): Whipcord.PropPhysics;
     set physics(physics: Whipcord.PropPhysics);
-    /** An invisible prop is on no client. */
+    /** Whether it is visible. An invisible prop is not sent to any client. */
     get visible(): boolean;
     set visible(visible: boolean);
     /** The player that it follows. */
     readonly attachedTo: Whipcord.Player | null;
     /** The joint that it follows. */
     readonly joint: string | null;
-    /** Sets all three at once. What is left out stays. */
+    /** Sets its position, rotation and scale at once. What is left out stays as it is. */
     setPose(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null, scale?: number | Whipcord.Vector3Like | null): boolean;
-    /** Moves it there smoothly on clients, in one message. On the server it is there at once. */
+    /** Moves it smoothly on clients, with one message. On the server it arrives at once. */
     glideTo(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null, options?: Whipcord.GlideOptions | null): boolean;
-    /** The same, by way of 1 to 32 points. */
+    /** Like `glideTo`, but along a path of 1 to 32 points. */
     followPath(points: Whipcord.PathPoint[], options?: { ease?: 'smooth' | 'linear' } | null): boolean;
-    /** Keeps it from everyone else's client. `null` shows it to all again. */
-    showOnlyTo(players: Whipcord.Player[] | null): boolean;
+    /** Sends it only to these players' clients. `null` shows it to everyone again. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
     /** Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list. */
-    hideFrom(players: Whipcord.Player[] | null): boolean;
+    hideFrom(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
     /** Takes it out of the world. */
     destroy(): boolean;
     /** Its id and model. */
@@ -518,42 +518,42 @@ declare namespace Whipcord {
   /** A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
   interface PropApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Prop;
-    /** Puts a model in the world, in the dimension that players start in unless one is given. */
+    /** Puts a model in the world. Unless a dimension is given, it is in the one that players start in. */
     spawn(model: string, position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null, scale?: number | Whipcord.Vector3Like | null, physics?: Whipcord.PropPhysics | null, dimension?: number | null): Whipcord.Prop;
     /** Every prop, by rising id. */
     all(): Whipcord.Prop[];
     /** The prop with this id. */
     getById(id: number): Whipcord.Prop | null;
-    /** Destroys every resource's props, or those in one dimension, and counts them. */
+    /** Destroys every resource's props, or those in one dimension, and returns how many there were. */
     destroyAll(dimension?: number | null): number;
   }
   /** Handlers run in the order they were added. One that throws is logged, and the others still run. */
   interface EventsApi {
-    /** Listens for one of the server's events or another resource's, and gives a function that stops listening. */
+    /** Listens for one of the server's events or another resource's. It returns a function that stops listening. */
     on<Name extends keyof Whipcord.RaisedEvents>(name: Name, handler: (...values: Whipcord.RaisedEvents[Name]) => any): () => boolean;
-    /** Listens for one of the server's events or another resource's, and gives a function that stops listening. */
+    /** Listens for one of the server's events or another resource's. It returns a function that stops listening. */
     on(name: string, handler: (...values: any[]) => any): () => boolean;
-    /** The same, for the next one only. */
+    /** Like `on`, but the handler is called only for the next event. */
     once<Name extends keyof Whipcord.RaisedEvents>(name: Name, handler: (...values: Whipcord.RaisedEvents[Name]) => any): () => boolean;
-    /** The same, for the next one only. */
+    /** Like `on`, but the handler is called only for the next event. */
     once(name: string, handler: (...values: any[]) => any): () => boolean;
     /** Removes a handler that this resource added with `on`, `once` or `listen`. */
     off(name: string, handler: (...values: any[]) => any): boolean;
-    /** How many `on` and `once` handlers all resources have for it. */
+    /** How many `on` and `once` handlers all resources have for the event. */
     listenerCount(name: string): number;
     /** Runs every resource's handlers now, each with a copy of the values. It resolves when they have finished. */
     emit(name: string, ...values: any[]): Promise<void>;
-    /** The same, for one resource's handlers. */
+    /** Like `emit`, but it runs only one resource's handlers. */
     toResource(resource: string, name: string, ...values: any[]): Promise<void>;
-    /** Listens for what this resource itself fires. */
+    /** Listens for an event that this resource itself raises with `fire`. */
     listen(name: string, handler: (...values: any[]) => any): () => boolean;
-    /** Runs this resource's `listen` handlers with the values themselves. */
+    /** Runs this resource's `listen` handlers. The values are not copied. */
     fire(name: string, ...values: any[]): Promise<void>;
-    /** Listens for an event from clients. Nothing else hears those. */
+    /** Listens for an event from clients. Their events reach no other kind of handler. */
     fromClient(name: string, handler: (player: Whipcord.Player, payload: any) => void): () => boolean;
-    /** The same, for the next one only. */
+    /** Like `fromClient`, but the handler is called only for the next event. */
     onceFromClient(name: string, handler: (player: Whipcord.Player, payload: any) => void): () => boolean;
-    /** Removes such a handler. */
+    /** Removes a handler that this resource added with `fromClient` or `onceFromClient`. */
     offFromClient(name: string, handler: (...values: any[]) => any): boolean;
     /** Sends JSON data of up to 32 KiB to every client. */
     broadcast(name: string, payload?: any): boolean;
@@ -564,20 +564,20 @@ declare namespace Whipcord {
     sendToPlayer(player: Whipcord.Player, text: string, options?: Whipcord.ChatOptions | null): boolean;
     /** Sends a line to everyone. */
     sendToAll(text: string, options?: Whipcord.ChatOptions | null): boolean;
-    /** With `false`, players' lines reach only `playerChat`, until this resource says `true` or stops. */
+    /** With `false`, players' lines are not passed on to everyone, and reach only `playerChat`. That lasts until this resource passes `true` or stops. */
     setChatRelay(relay: boolean): void;
   }
   /** JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB. */
   interface StorageApi {
-    /** The value, or `null`. */
+    /** The stored value, or `null`. */
     get(key: string): Promise<any>;
-    /** Stores a value; `null` removes it. Once this resolves, it survives a crash. */
+    /** Stores a value; `null` removes it. Once the promise resolves, the value survives a crash. */
     set(key: string, value: any): Promise<void>;
     /** Removes a value, and says whether there was one. */
     remove(key: string): Promise<boolean>;
     /** The keys that start with the prefix, sorted. */
     keys(prefix?: string | null): Promise<string[]>;
-    /** Stores what `change` makes of the value, and resolves with that. If a `set` comes between, `change` runs again. */
+    /** Passes the stored value to `change`, stores what that returns, and resolves with it. If a `set` comes in between, `change` runs again. */
     update(key: string, change: (value: any) => any): Promise<any>;
   }
   /** What `fetch` resolves with. Its body has already arrived, and can be read more than once. */
@@ -592,13 +592,13 @@ declare namespace Whipcord {
     readonly url: string;
     /** A copy of its headers. */
     readonly headers: Whipcord.Headers;
-    /** The body as UTF-8. */
+    /** The body, decoded as UTF-8. */
     text(): Promise<string>;
-    /** The body as JSON. */
+    /** The body, parsed as JSON. */
     json(): Promise<any>;
-    /** The body itself. */
+    /** The body's bytes. */
     bytes(): Promise<Uint8Array>;
-    /** The same. */
+    /** The body's bytes, as an `ArrayBuffer`. */
     arrayBuffer(): Promise<ArrayBuffer>;
   }
   /** What `fetch` resolves with. Its body has already arrived, and can be read more than once. */
@@ -607,21 +607,21 @@ declare namespace Whipcord {
   }
   /** HTTP headers. Their names are compared without case. */
   interface Headers {
-    /** Its values, joined by commas. */
+    /** A header's values, joined by commas. */
     get(name: string): string | null;
     /** Whether it has that header. */
     has(name: string): boolean;
-    /** Adds a value. */
+    /** Adds a value to a header. */
     append(name: string, value: string): void;
-    /** Replaces its values. */
+    /** Replaces a header's values. */
     set(name: string, value: string): void;
-    /** Removes it. */
+    /** Removes a header. */
     delete(name: string): void;
     /** The names, sorted. */
     keys(): string[];
-    /** What `get` gives for each. */
+    /** What `get` returns for each name. */
     values(): string[];
-    /** Both, as pairs. */
+    /** The pairs of name and value. */
     entries(): [string, string][];
     [Symbol.iterator](): Iterator<[string, string]>;
     forEach(visit: (value: string, name: string) => void): void;
@@ -629,27 +629,27 @@ declare namespace Whipcord {
   /** HTTP headers. Their names are compared without case. */
   interface HeadersApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Headers;
-    /** From an object or a list of pairs. */
+    /** Makes headers from an object or a list of pairs. */
     new(init?: Record<string, any> | [string, string][] | null): Whipcord.Headers;
   }
-  /** Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves. */
+  /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
   interface ExportsApi {
-    /** Offers a value. Its name belongs in the manifest's `exports`. */
+    /** Offers a value to other resources. List its name in the manifest's `exports`. */
     register(name: string, value: any): void;
     /** One export of a running resource. */
     get(resource: string, name: string): any;
   }
   interface ImportsApi {
-    /** All that a running resource has registered so far. */
+    /** All the exports that a running resource has registered so far. */
     get(resource: string): Record<string, any>;
   }
   /** Requests between resources. A message is delivered after the current handler returns. */
   interface MessagesApi {
     /** Sets this resource's handler for a type of message. */
     handle(type: string, handler: (payload: any, reply: (value?: any) => void) => void): void;
-    /** Resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops. */
+    /** Sends a message, and resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops. */
     request(resource: string, type: string, payload?: any): Promise<any>;
-    /** The same, without waiting for a reply. A message that nobody handles is dropped. */
+    /** Sends a message without waiting for a reply. A message that nobody handles is dropped. */
     send(resource: string, type: string, payload?: any): void;
   }
   /** A `Vector2`, or a plain object with its fields. */
@@ -657,7 +657,7 @@ declare namespace Whipcord {
     x: number;
     y: number;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector2 {
     x: number;
     y: number;
@@ -667,9 +667,9 @@ declare namespace Whipcord {
     readonly lengthSquared: number;
     /** Sets every part. */
     set(x: number, y: number): this;
-    /** Adds. */
+    /** Adds the other vector to it. */
     add(other: Whipcord.Vector2Like): this;
-    /** Subtracts. */
+    /** Subtracts the other vector from it. */
     sub(other: Whipcord.Vector2Like): this;
     /** Multiplies each part. */
     mul(other: number | Whipcord.Vector2Like): this;
@@ -677,31 +677,31 @@ declare namespace Whipcord {
     div(other: number | Whipcord.Vector2Like): this;
     /** Makes its length 1. A zero vector stays as it is. */
     normalize(): this;
-    /** Moves that share of the way to the other. */
+    /** Moves it that share of the way to the other vector. */
     lerp(other: Whipcord.Vector2Like, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.Vector2Like): number;
-    /** The distance to the other. */
+    /** The distance to the other vector. */
     distance(other: Whipcord.Vector2Like): number;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
     /** Its class and its numbers. */
     toString(): string;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector2Api {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Vector2;
-    /** Parts that are left out are 0. */
+    /** Makes a vector. Parts that are left out are 0. */
     new(x?: number | null, y?: number | null): Whipcord.Vector2;
-    /** Every part 0. */
+    /** A vector with every part 0. */
     zero(): Whipcord.Vector2;
-    /** Every part 1. */
+    /** A vector with every part 1. */
     one(): Whipcord.Vector2;
-    /** +y. */
+    /** The unit vector along +y. */
     up(): Whipcord.Vector2;
-    /** +x. */
+    /** The unit vector along +x. */
     right(): Whipcord.Vector2;
   }
   /** A `Vector3`, or a plain object with its fields. */
@@ -710,7 +710,7 @@ declare namespace Whipcord {
     y: number;
     z: number;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector3 {
     x: number;
     y: number;
@@ -721,9 +721,9 @@ declare namespace Whipcord {
     readonly lengthSquared: number;
     /** Sets every part. */
     set(x: number, y: number, z: number): this;
-    /** Adds. */
+    /** Adds the other vector to it. */
     add(other: Whipcord.Vector3Like): this;
-    /** Subtracts. */
+    /** Subtracts the other vector from it. */
     sub(other: Whipcord.Vector3Like): this;
     /** Multiplies each part. */
     mul(other: number | Whipcord.Vector3Like): this;
@@ -731,35 +731,35 @@ declare namespace Whipcord {
     div(other: number | Whipcord.Vector3Like): this;
     /** Makes its length 1. A zero vector stays as it is. */
     normalize(): this;
-    /** Moves that share of the way to the other. */
+    /** Moves it that share of the way to the other vector. */
     lerp(other: Whipcord.Vector3Like, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.Vector3Like): number;
-    /** The distance to the other. */
+    /** The distance to the other vector. */
     distance(other: Whipcord.Vector3Like): number;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
     /** Its class and its numbers. */
     toString(): string;
-    /** Becomes the cross product. */
+    /** Sets it to its cross product with the other vector. */
     cross(other: Whipcord.Vector3Like): this;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector3Api {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Vector3;
-    /** Parts that are left out are 0. */
+    /** Makes a vector. Parts that are left out are 0. */
     new(x?: number | null, y?: number | null, z?: number | null): Whipcord.Vector3;
-    /** Every part 0. */
+    /** A vector with every part 0. */
     zero(): Whipcord.Vector3;
-    /** Every part 1. */
+    /** A vector with every part 1. */
     one(): Whipcord.Vector3;
-    /** +y, as in KCDS, although the world is z-up. */
+    /** The unit vector along +y, as in KCDS, although the world is z-up. */
     up(): Whipcord.Vector3;
-    /** +z, as in KCDS, although a body faces +y. */
+    /** The unit vector along +z, as in KCDS, although a body faces +y. */
     forward(): Whipcord.Vector3;
-    /** +x. */
+    /** The unit vector along +x. */
     right(): Whipcord.Vector3;
   }
   /** A `Vector4`, or a plain object with its fields. */
@@ -769,7 +769,7 @@ declare namespace Whipcord {
     z: number;
     w: number;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector4 {
     x: number;
     y: number;
@@ -781,9 +781,9 @@ declare namespace Whipcord {
     readonly lengthSquared: number;
     /** Sets every part. */
     set(x: number, y: number, z: number, w: number): this;
-    /** Adds. */
+    /** Adds the other vector to it. */
     add(other: Whipcord.Vector4Like): this;
-    /** Subtracts. */
+    /** Subtracts the other vector from it. */
     sub(other: Whipcord.Vector4Like): this;
     /** Multiplies each part. */
     mul(other: number | Whipcord.Vector4Like): this;
@@ -791,27 +791,27 @@ declare namespace Whipcord {
     div(other: number | Whipcord.Vector4Like): this;
     /** Makes its length 1. A zero vector stays as it is. */
     normalize(): this;
-    /** Moves that share of the way to the other. */
+    /** Moves it that share of the way to the other vector. */
     lerp(other: Whipcord.Vector4Like, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.Vector4Like): number;
-    /** The distance to the other. */
+    /** The distance to the other vector. */
     distance(other: Whipcord.Vector4Like): number;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
     /** Its class and its numbers. */
     toString(): string;
   }
-  /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+  /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
   interface Vector4Api {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Vector4;
-    /** Parts that are left out are 0. */
+    /** Makes a vector. Parts that are left out are 0. */
     new(x?: number | null, y?: number | null, z?: number | null, w?: number | null): Whipcord.Vector4;
-    /** Every part 0. */
+    /** A vector with every part 0. */
     zero(): Whipcord.Vector4;
-    /** Every part 1. */
+    /** A vector with every part 1. */
     one(): Whipcord.Vector4;
   }
   /** A `Quaternion`, or a plain object with its fields. */
@@ -829,15 +829,15 @@ declare namespace Whipcord {
     z: number;
     /** Sets every part. */
     set(w: number, x: number, y: number, z: number): this;
-    /** Becomes the other turn followed by this one. */
+    /** Sets it to the other rotation followed by this one. */
     mul(other: Whipcord.QuaternionLike): this;
     /** Makes its length 1. */
     normalize(): this;
     /** Negates x, y and z. */
     conjugate(): this;
-    /** Becomes the turn that undoes it. */
+    /** Sets it to the rotation that undoes it. */
     inverse(): this;
-    /** Turns that share of the short way to the other. */
+    /** Turns it that share of the short way to the other rotation. */
     slerp(other: Whipcord.QuaternionLike, share: number): this;
     /** The dot product. */
     dot(other: Whipcord.QuaternionLike): number;
@@ -845,7 +845,7 @@ declare namespace Whipcord {
     rotateVector(vector: Whipcord.Vector3Like): Whipcord.Vector3;
     /** The angles that `fromEuler` would take. */
     toEuler(): Whipcord.Vector3;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
@@ -855,13 +855,13 @@ declare namespace Whipcord {
   /** A rotation. Its angles are in radians. Methods that return `this` change the quaternion. */
   interface QuaternionApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Quaternion;
-    /** With no arguments, no turn. */
+    /** Makes a quaternion. With no arguments, it is the identity. */
     new(w?: number | null, x?: number | null, y?: number | null, z?: number | null): Whipcord.Quaternion;
-    /** No turn. */
+    /** The rotation that turns nothing. */
     identity(): Whipcord.Quaternion;
     /** The rotation `Rz · Ry · Rx`. */
     fromEuler(x: number, y: number, z: number): Whipcord.Quaternion;
-    /** A turn about an axis of any length but 0. */
+    /** A turn about an axis, which can have any length but 0. */
     fromAxisAngle(axis: Whipcord.Vector3Like, angle: number): Whipcord.Quaternion;
   }
   /** A `Color`, or a plain object with its fields. */
@@ -877,13 +877,13 @@ declare namespace Whipcord {
     g: number;
     b: number;
     a: number;
-    /** Sets every part; alpha is 1 unless given. */
+    /** Sets every part. Alpha is 1 unless it is given. */
     set(r: number, g: number, b: number, a?: number | null): this;
-    /** Moves a share, 0 to 1, of the way to the other. */
+    /** Moves it a share of the way, from 0 to 1, to the other colour. */
     lerp(other: Whipcord.ColorLike, share: number): this;
-    /** As `#rrggbb`, or with `true` as `#rrggbbaa`. */
+    /** Writes it as `#rrggbb`, or with `true` as `#rrggbbaa`. */
     toHex(alpha?: boolean | null): string;
-    /** A copy. */
+    /** Makes a copy. */
     clone(): this;
     /** Its fields as a plain object. */
     toJSON(): Record<string, any>;
@@ -893,42 +893,42 @@ declare namespace Whipcord {
   /** Red, green, blue and alpha, each from 0 to 1. Methods that return `this` change the colour. */
   interface ColorApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Color;
-    /** With no arguments, black. */
+    /** Makes a colour. With no arguments, it is black. */
     new(r?: number | null, g?: number | null, b?: number | null, a?: number | null): Whipcord.Color;
-    /** From parts of 0 to 255. */
+    /** Makes a colour from parts of 0 to 255. */
     fromRGB(r: number, g: number, b: number, a?: number | null): Whipcord.Color;
-    /** From `#rgb`, `#rrggbb` or `#rrggbbaa`. */
+    /** Makes a colour from `#rgb`, `#rrggbb` or `#rrggbbaa`. */
     fromHex(hex: string): Whipcord.Color;
-    /** #ffffff. */
+    /** The colour `#ffffff`. */
     white(): Whipcord.Color;
-    /** #000000. */
+    /** The colour `#000000`. */
     black(): Whipcord.Color;
-    /** #ff0000. */
+    /** The colour `#ff0000`. */
     red(): Whipcord.Color;
-    /** #00ff00. */
+    /** The colour `#00ff00`. */
     green(): Whipcord.Color;
-    /** #0000ff. */
+    /** The colour `#0000ff`. */
     blue(): Whipcord.Color;
-    /** #ffff00. */
+    /** The colour `#ffff00`. */
     yellow(): Whipcord.Color;
-    /** #00ffff. */
+    /** The colour `#00ffff`. */
     cyan(): Whipcord.Color;
-    /** #ff00ff. */
+    /** The colour `#ff00ff`. */
     magenta(): Whipcord.Color;
-    /** #00000000. */
+    /** The colour `#00000000`. */
     transparent(): Whipcord.Color;
   }
   /** Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`. */
   interface consoleApi {
-    /** An ordinary line. */
+    /** Writes an ordinary line. */
     log(...values: any[]): void;
-    /** The same. */
+    /** The same as `log`. */
     info(...values: any[]): void;
-    /** A warning. */
+    /** Writes a warning. */
     warn(...values: any[]): void;
-    /** An error. */
+    /** Writes an error. */
     error(...values: any[]): void;
-    /** A line for debugging. */
+    /** Writes a line for debugging. */
     debug(...values: any[]): void;
   }
   interface performanceApi {
@@ -939,54 +939,54 @@ declare namespace Whipcord {
     /** A version 4 UUID that can't be guessed. */
     randomUUID(): string;
   }
-  /** A parsed address. */
+  /** A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is. */
   interface URL {
     /** The whole address. */
     get href(): string;
-    set href(href: string);
+    set href(href: string | Whipcord.URL);
     /** Its protocol, host and port. */
     readonly origin: string;
-    /** Its query. Changing it changes the URL. */
+    /** Its query. Changing this changes the URL. */
     readonly searchParams: Whipcord.URLSearchParams;
     /** The whole address. */
     toString(): string;
-    /** The same. */
+    /** The whole address. */
     toJSON(): string;
-    /** As on the web. */
+    /** Its scheme, with the colon. */
     get protocol(): string;
     set protocol(protocol: string);
-    /** As on the web. */
+    /** The user name before the host. */
     get username(): string;
     set username(username: string);
-    /** As on the web. */
+    /** The password before the host. */
     get password(): string;
     set password(password: string);
-    /** As on the web. */
+    /** Its host name and port. */
     get host(): string;
     set host(host: string);
-    /** As on the web. */
+    /** Its host name, without the port. */
     get hostname(): string;
     set hostname(hostname: string);
-    /** As on the web. */
+    /** Its port, or `''` for the scheme's default. */
     get port(): string;
     set port(port: string);
-    /** As on the web. */
+    /** Its path. */
     get pathname(): string;
     set pathname(pathname: string);
-    /** As on the web. */
+    /** Its query, with the `?`. */
     get search(): string;
     set search(search: string);
-    /** As on the web. */
+    /** Its fragment, with the `#`. */
     get hash(): string;
     set hash(hash: string);
   }
-  /** A parsed address. */
+  /** A parsed address. As on the web, assigning a value that a part can't have leaves the part as it is. */
   interface URLApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.URL;
-    /** Throws a `TypeError` if it is not one. */
+    /** Parses an address, which may be relative to `base`. It throws a `TypeError` if it can't. */
     new(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): Whipcord.URL;
-    /** Whether the constructor would take it. */
-    canParse(url: string, base?: string | null): boolean;
+    /** Whether the constructor would accept these arguments. */
+    canParse(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): boolean;
   }
   /** A query's names and values. */
   interface URLSearchParams {
@@ -1010,7 +1010,7 @@ declare namespace Whipcord {
     keys(): string[];
     /** The values. */
     values(): string[];
-    /** The pairs. */
+    /** The pairs of name and value. */
     entries(): [string, string][];
     /** The query, without `?`. */
     toString(): string;
@@ -1020,54 +1020,54 @@ declare namespace Whipcord {
   /** A query's names and values. */
   interface URLSearchParamsApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.URLSearchParams;
-    /** From a query, an object or a list of pairs. */
+    /** Makes one from a query, an object or a list of pairs. */
     new(init?: string | Record<string, any> | [string, string][] | null): Whipcord.URLSearchParams;
   }
-  /** Text to UTF-8. In Lua, bytes are a string. */
+  /** Encodes text as UTF-8. In Lua, bytes are a string. */
   interface TextEncoder {
-    /** `'utf-8'`. */
+    /** Always `'utf-8'`. */
     readonly encoding: string;
     /** The text's bytes. */
     encode(text?: string | null): Uint8Array;
   }
-  /** Text to UTF-8. In Lua, bytes are a string. */
+  /** Encodes text as UTF-8. In Lua, bytes are a string. */
   interface TextEncoderApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.TextEncoder;
-    /** An encoder. */
+    /** Makes an encoder. */
     new(): Whipcord.TextEncoder;
   }
-  /** UTF-8 to text. */
+  /** Decodes UTF-8 into text. */
   interface TextDecoder {
-    /** `'utf-8'`. */
+    /** Always `'utf-8'`. */
     readonly encoding: string;
     /** The bytes' text. With `stream`, a character may continue in the next call. */
     decode(bytes?: Uint8Array | ArrayBuffer | null, options?: { stream?: boolean } | null): string;
   }
-  /** UTF-8 to text. */
+  /** Decodes UTF-8 into text. */
   interface TextDecoderApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.TextDecoder;
-    /** With `fatal`, bytes that aren't UTF-8 throw. */
+    /** Makes a decoder. With `fatal`, it throws on bytes that aren't UTF-8. */
     new(encoding?: string | null, options?: { fatal?: boolean, ignoreBOM?: boolean } | null): Whipcord.TextDecoder;
   }
 }
 
-/** Calls the handler once. A delay below 0 counts as 0. */
+/** Calls the handler once, after `ms`. A delay below 0 counts as 0. */
 declare function setTimeout(handler: (...values: any[]) => any, ms?: number | null, ...values: any[]): number;
 
-/** Calls it on every beat. Beats don't drift, and missed ones are skipped. */
+/** Calls the handler every `ms`. The calls don't drift, and missed ones are skipped. */
 declare function setInterval(handler: (...values: any[]) => any, ms?: number | null, ...values: any[]): number;
 
-/** Cancels a timer of this resource's. Any other id does nothing. */
+/** Cancels one of this resource's timers. Any other id does nothing. */
 declare function clearTimeout(id?: number | null): void;
 
-/** The same. */
+/** The same as `clearTimeout`. */
 declare function clearInterval(id?: number | null): void;
 
 /** Calls the handler as soon as the current one has returned. */
 declare function queueMicrotask(handler: (...values: any[]) => any): void;
 
-/** An HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise. */
-declare function fetch(url: string | Whipcord.URL, options?: { method?: string, headers?: Record<string, any>, body?: string | Uint8Array } | null): Promise<Whipcord.Response>;
+/** Makes an HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise. */
+declare function fetch(url: string | Whipcord.URL, options?: { method?: string, headers?: Record<string, any> | [string, string][], body?: string | Uint8Array } | null): Promise<Whipcord.Response>;
 
 declare var Response: typeof globalThis extends { onmessage: any; Response: infer Theirs } ? Theirs : Whipcord.ResponseApi;
 
@@ -1102,18 +1102,18 @@ declare const kcds: {
     readonly Chat: Whipcord.ChatApi;
     /** JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB. */
     readonly Storage: Whipcord.StorageApi;
-    /** Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves. */
+    /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
     readonly Exports: Whipcord.ExportsApi;
     readonly Imports: Whipcord.ImportsApi;
     /** Requests between resources. A message is delivered after the current handler returns. */
     readonly Messages: Whipcord.MessagesApi;
   };
   readonly math: {
-    /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+    /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
     readonly Vector2: Whipcord.Vector2Api;
-    /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+    /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
     readonly Vector3: Whipcord.Vector3Api;
-    /** Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector. */
+    /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */
     readonly Vector4: Whipcord.Vector4Api;
     /** A rotation. Its angles are in radians. Methods that return `this` change the quaternion. */
     readonly Quaternion: Whipcord.QuaternionApi;

@@ -3,7 +3,7 @@
 
 ---How a test's player joins.
 ---@class (exact) Whipcord.JoinOptions
----@field link? "loopback"|"good"|"average"|"poor" # Each way, `good` is 40 ± 6 ms with 0.2 % loss, `average` 100 ± 15 ms with 2 %, and `poor` 200 ± 30 ms with 10 %. Default: "loopback".
+---@field link? "loopback"|"good"|"average"|"poor" # The simulated network. Each way, `good` is 40 ± 6 ms with 0.2 % loss, `average` 100 ± 15 ms with 2 %, and `poor` 200 ± 30 ms with 10 %. Default: "loopback".
 ---@field token? string # What `playerConnecting` gets as `joinToken`.
 
 ---What a test's `fetch` gets.
@@ -18,11 +18,11 @@
 ---@field position number[]
 ---@field heading number # In degrees.
 ---@field physicalProp Whipcord.PhysicalProp|nil
----@field animation { name: string, time: number }|nil # With the time within its loop.
----@field pose { time: number }|nil # Of `setPoseAnimation`.
+---@field animation { name: string, time: number }|nil # What plays, and the time within its loop.
+---@field pose { time: number }|nil # The time within the animation of `setPoseAnimation`.
 ---@field layers { name: string, time: number, weight: number }[]
 ---@field joints table<string, number[]> # Every joint's place.
----@field lash number[][]|nil # From the start of the rope or lash.
+---@field lash number[][]|nil # The points of the rope or lash, from its start.
 ---@field state table<string, any> # What this client may see of `player.state`.
 
 ---A prop as a client shows it, in the world.
@@ -39,14 +39,14 @@
 ---What a client shows at one moment.
 ---@class (exact) Whipcord.Frame
 ---@field serverTime number # In seconds.
----@field players Whipcord.SeenPlayer[] # By rising id, its own among them.
+---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
 ---@field props Whipcord.SeenProp[] # By rising id.
 ---@field effects { kind: string, name: string, player: number, position: number[] }[] # Those that fired since the frame before.
 
 ---What a client shows, and what it has been sent since it joined.
 ---@class (exact) Whipcord.View
 ---@field serverTime number # In seconds.
----@field players Whipcord.SeenPlayer[] # By rising id, its own among them.
+---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
 ---@field props Whipcord.SeenProp[] # By rising id.
 ---@field chat string[] # Each line as `author: text`.
 ---@field events { name: string, payload: any }[] # From `player.emit` and `Events.broadcast`.
@@ -59,7 +59,7 @@
 ---@param body fun(t: Whipcord.TestContext): any
 function test(name, body) end
 
----What a test's function gets. Time moves only in the calls that give a promise: wait for each.
+---What a test's function gets. Time moves only in the calls that return a promise, so wait for each.
 ---@class Whipcord.TestContext
 local TestContextInstance = {}
 
@@ -74,17 +74,17 @@ function TestContextInstance:join(nickname, options) end
 ---@return Whipcord.Promise<nil>
 function TestContextInstance:advance(seconds) end
 
----Restarts a resource: the one under test, unless another is named.
+---Restarts the resource under test, or the one that is named.
 ---@param resource? string
 ---@return Whipcord.Promise<nil>
 function TestContextInstance:restart(resource) end
 
----Stops one.
+---Stops the resource under test, or the one that is named.
 ---@param resource? string
 ---@return Whipcord.Promise<nil>
 function TestContextInstance:stop(resource) end
 
----Starts one.
+---Starts the resource under test, or the one that is named.
 ---@param resource? string
 ---@return Whipcord.Promise<nil>
 function TestContextInstance:start(resource) end
@@ -98,12 +98,12 @@ function TestContextInstance:console(line) end
 ---@return Whipcord.Promise<string[]>
 function TestContextInstance:log() end
 
----Sets what `fetch` gets from exactly this address. Any other fails.
----@param url string
+---Sets what `fetch` gets from exactly this address. A `fetch` of any other address fails.
+---@param url string|Whipcord.URL
 ---@param response Whipcord.StubResponse
 function TestContextInstance:stubFetch(url, response) end
 
----Allows scripts' uncaught errors that contain the text, and requires one. Any other fails the test.
+---Expects a script to have an uncaught error that contains the text. The test fails if none does, and on any other uncaught error.
 ---@param text string
 function TestContextInstance:expectError(text) end
 
@@ -112,13 +112,13 @@ function TestContextInstance:expectError(text) end
 ---@param message? string
 function TestContextInstance:ok(value, message) end
 
----Compares in depth. A field that is null counts as left out.
+---Compares two values in depth. A field that is null counts as left out.
 ---@param actual any
 ---@param expected any
 ---@param message? string
 function TestContextInstance:equal(actual, expected, message) end
 
----The same, but objects may have more fields than expected.
+---Like `equal`, but objects may have more fields than expected.
 ---@param actual any
 ---@param expected any
 ---@param message? string
@@ -131,12 +131,12 @@ function TestContextInstance:matches(actual, expected, message) end
 ---@param message? string
 function TestContextInstance:near(actual, expected, tolerance, message) end
 
----Fails unless the function throws at once, with the text in its class or message.
+---Fails unless the function throws at once, with the text in the error's class or message.
 ---@param action fun(): any
 ---@param text? string
 function TestContextInstance:throws(action, text) end
 
----A test's client. What it does resolves once the server has had it, and every client has had the result.
+---A test's client. Each of its actions resolves once the server has received it, and every client has received the result.
 ---@class Whipcord.TestClient
 ---@field player Whipcord.Player # Its player on the server.
 local TestClientInstance = {}
@@ -152,13 +152,13 @@ function TestClientInstance:say(text) end
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:emit(name, payload) end
 
----Keeps walking at this velocity in m/s. Zero stops.
+---Keeps walking at this velocity in m/s. A velocity of zero stops it.
 ---@param x number
 ---@param y number
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:walk(x, y) end
 
----Reports standing there, which a lock overrules.
+---Tells the server that it stands there. A player whose movement is locked stays in place.
 ---@param position Whipcord.Vector3Like
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:moveTo(position) end
@@ -181,7 +181,7 @@ function TestClientInstance:sees(player) end
 ---@return Whipcord.Promise<Whipcord.View>
 function TestClientInstance:view() end
 
----Moves the clock on by up to a minute, and gives what it shows 60 times a second.
+---Moves the clock on by up to a minute, and returns what it showed, at 60 frames a second.
 ---@param seconds number
 ---@return Whipcord.Promise<Whipcord.Frame[]>
 function TestClientInstance:watch(seconds) end

@@ -3,7 +3,7 @@
 declare namespace Whipcord {
   /** How a test's player joins. */
   interface JoinOptions {
-    /** Each way, `good` is 40 ± 6 ms with 0.2 % loss, `average` 100 ± 15 ms with 2 %, and `poor` 200 ± 30 ms with 10 %. Default: "loopback". */
+    /** The simulated network. Each way, `good` is 40 ± 6 ms with 0.2 % loss, `average` 100 ± 15 ms with 2 %, and `poor` 200 ± 30 ms with 10 %. Default: "loopback". */
     link?: 'loopback' | 'good' | 'average' | 'poor';
     /** What `playerConnecting` gets as `joinToken`. */
     token?: string;
@@ -23,14 +23,14 @@ declare namespace Whipcord {
     /** In degrees. */
     heading: number;
     physicalProp: Required<Whipcord.PhysicalProp> | null;
-    /** With the time within its loop. */
+    /** What plays, and the time within its loop. */
     animation: { name: string, time: number } | null;
-    /** Of `setPoseAnimation`. */
+    /** The time within the animation of `setPoseAnimation`. */
     pose: { time: number } | null;
     layers: { name: string, time: number, weight: number }[];
     /** Every joint's place. */
     joints: Record<string, number[]>;
-    /** From the start of the rope or lash. */
+    /** The points of the rope or lash, from its start. */
     lash: number[][] | null;
     /** What this client may see of `player.state`. */
     state: Record<string, any>;
@@ -52,7 +52,7 @@ declare namespace Whipcord {
   interface Frame {
     /** In seconds. */
     serverTime: number;
-    /** By rising id, its own among them. */
+    /** By rising id, including the client's own player. */
     players: Whipcord.SeenPlayer[];
     /** By rising id. */
     props: Whipcord.SeenProp[];
@@ -63,7 +63,7 @@ declare namespace Whipcord {
   interface View {
     /** In seconds. */
     serverTime: number;
-    /** By rising id, its own among them. */
+    /** By rising id, including the client's own player. */
     players: Whipcord.SeenPlayer[];
     /** By rising id. */
     props: Whipcord.SeenProp[];
@@ -78,38 +78,38 @@ declare namespace Whipcord {
     /** Why its connection ended. */
     closed: string | null;
   }
-  /** What a test's function gets. Time moves only in the calls that give a promise: wait for each. */
+  /** What a test's function gets. Time moves only in the calls that return a promise, so wait for each. */
   interface TestContext {
     /** Brings a player in, and waits until they are ready. It rejects with the reason if they are refused. */
     join(nickname: string, options?: Whipcord.JoinOptions | null): Promise<Whipcord.TestClient>;
     /** Moves the clock on by up to a day. */
     advance(seconds: number): Promise<void>;
-    /** Restarts a resource: the one under test, unless another is named. */
+    /** Restarts the resource under test, or the one that is named. */
     restart(resource?: string | null): Promise<void>;
-    /** Stops one. */
+    /** Stops the resource under test, or the one that is named. */
     stop(resource?: string | null): Promise<void>;
-    /** Starts one. */
+    /** Starts the resource under test, or the one that is named. */
     start(resource?: string | null): Promise<void>;
     /** Raises `consoleCommand`. */
     console(line: string): Promise<void>;
     /** The server's log so far, each line as `[resource] text`. */
     log(): Promise<string[]>;
-    /** Sets what `fetch` gets from exactly this address. Any other fails. */
-    stubFetch(url: string, response: Whipcord.StubResponse): void;
-    /** Allows scripts' uncaught errors that contain the text, and requires one. Any other fails the test. */
+    /** Sets what `fetch` gets from exactly this address. A `fetch` of any other address fails. */
+    stubFetch(url: string | Whipcord.URL, response: Whipcord.StubResponse): void;
+    /** Expects a script to have an uncaught error that contains the text. The test fails if none does, and on any other uncaught error. */
     expectError(text: string): void;
     /** Fails on `false`, `null`, `undefined` and, in JavaScript, 0, `NaN` and `''`. */
     ok(value: any, message?: string | null): void;
-    /** Compares in depth. A field that is null counts as left out. */
+    /** Compares two values in depth. A field that is null counts as left out. */
     equal(actual: any, expected: any, message?: string | null): void;
-    /** The same, but objects may have more fields than expected. */
+    /** Like `equal`, but objects may have more fields than expected. */
     matches(actual: any, expected: any, message?: string | null): void;
     /** Like `equal`, but each number may be off by the tolerance. */
     near(actual: any, expected: any, tolerance: number, message?: string | null): void;
-    /** Fails unless the function throws at once, with the text in its class or message. */
+    /** Fails unless the function throws at once, with the text in the error's class or message. */
     throws(action: () => any, text?: string | null): void;
   }
-  /** A test's client. What it does resolves once the server has had it, and every client has had the result. */
+  /** A test's client. Each of its actions resolves once the server has received it, and every client has received the result. */
   interface TestClient {
     /** Its player on the server. */
     readonly player: Whipcord.Player;
@@ -117,9 +117,9 @@ declare namespace Whipcord {
     say(text: string): Promise<void>;
     /** Sends an event to the `fromClient` handlers. */
     emit(name: string, payload?: any): Promise<void>;
-    /** Keeps walking at this velocity in m/s. Zero stops. */
+    /** Keeps walking at this velocity in m/s. A velocity of zero stops it. */
     walk(x: number, y: number): Promise<void>;
-    /** Reports standing there, which a lock overrules. */
+    /** Tells the server that it stands there. A player whose movement is locked stays in place. */
     moveTo(position: Whipcord.Vector3Like): Promise<void>;
     /** Presses a key, for its client scripts. */
     press(key: string): Promise<void>;
@@ -129,7 +129,7 @@ declare namespace Whipcord {
     sees(player: Whipcord.Player): Promise<Whipcord.SeenPlayer>;
     /** All that it shows now, and all that it has been sent. */
     view(): Promise<Whipcord.View>;
-    /** Moves the clock on by up to a minute, and gives what it shows 60 times a second. */
+    /** Moves the clock on by up to a minute, and returns what it showed, at 60 frames a second. */
     watch(seconds: number): Promise<Whipcord.Frame[]>;
   }
 }

@@ -1,226 +1,309 @@
 //! What players hold and play, and the animations that can be played by name.
 
-use whipcord_motion::{Animation, Definition, DefinitionId};
+use glam::DVec2;
+use whipcord_motion::{self as motion, Definition, DefinitionId};
 use whipcord_protocol::read::{self, Carried, Reader};
 use whipcord_protocol::{PropState, Result, ScriptError, Value, quote, ranges, suggestion};
 
-use super::{Call, Group};
+use super::params::PlainName;
+use super::props;
+use super::table::{Call, List, Nullable, Output, Param, Type, api};
 use crate::world::Source;
 
-pub(super) fn animations() -> Group {
-    Group::namespace(
-        "kcds.characters.Animations",
-        "Animations by name. All resources share the names: the latest definition wins until its resource stops.",
-    )
-    .function(
-        "define(name: string, animation: Animation): void",
-        "Names an animation. Whoever is playing an earlier version keeps it.",
-        |call| {
-            let name = call.arg(0).plain_name()?;
-            let animation = checked(call, read::animation(&call.arg(1))?)?;
-            let id = call.world_mut().definitions.store(Definition::single(name, animation));
-            define(call, name, Source::Animation(id))
-        },
-    )
-    .function(
-        "defineBlend(name: string, members: BlendMember[]): void",
-        "Names a 1D or 2D blend space of animations that are already defined.",
-        |call| {
-            let name = call.arg(0).plain_name()?;
-            let member = |reader: &Reader| match reader.plain_name()? {
-                member if member != name && call.world().definitions.animation(member).is_some() => {
-                    Ok(member.to_owned())
-                }
-                _ => Err(reader.out_of_range("the name of another animation that is defined, and not a blend space")),
-            };
-            let members = read::blend_members(&call.arg(1), member)?;
-            let keys = |(member, _): &(String, _)| {
-                let definitions = &call.world().definitions;
-                definitions.animation(member).map_or(0, |id| definitions.get(id).members[0].0.keys.len())
-            };
-            match members.iter().map(keys).sum() {
-                ..=ranges::BLEND_KEYS => define(call, name, Source::Blend(members)),
-                keys => Err(ScriptError::range_error(format!(
-                    "members must have at most {} keys in all, got {keys}",
-                    ranges::BLEND_KEYS
-                ))),
+pub(super) struct Animations;
+
+/// Animations by name. All resources share the names: the latest definition wins until its resource
+/// stops.
+#[api(namespace = "kcds.characters.Animations")]
+impl Animations {
+    /// Gives an animation a name. A player who is playing an earlier version keeps that version.
+    fn define(call: &Call, name: PlainName, animation: AnimationData) -> Result<()> {
+        call.host.catalog.check_effects(&animation.0)?;
+        let definition = Definition::single(name.0, animation.0);
+        let id = call.world_mut().definitions.store(definition);
+        define(call, name.0, Source::Animation(id));
+        Ok(())
+    }
+
+    /// Gives a name to a 1D or 2D blend space of animations that are already defined.
+    fn define_blend(call: &Call, name: PlainName, members: BlendMembers) -> Result<()> {
+        let members = members.of_blend(call, name.0)?;
+        let keys = |(member, _): &(String, _)| {
+            let definitions = &call.world().definitions;
+            let id = definitions.animation(member);
+            id.map_or(0, |id| definitions.get(id).members[0].0.keys.len())
+        };
+        let keys: usize = members.iter().map(keys).sum();
+        if keys > ranges::BLEND_KEYS {
+            return Err(ScriptError::range_error(format!(
+                "members must have at most {} keys in all, got {keys}",
+                ranges::BLEND_KEYS
+            )));
+        }
+        define(call, name.0, Source::Blend(members));
+        Ok(())
+    }
+
+    /// Every name that is defined, sorted.
+    fn defined(call: &Call) -> List<String> {
+        call.world().definitions.names().map(String::from).collect()
+    }
+
+    /// The names of the clips in running resources' streamed glTF files, sorted.
+    fn clips(call: &Call) -> List<String> {
+        call.world()
+            .definitions
+            .clip_names()
+            .map(String::from)
+            .collect()
+    }
+
+    /// Removes a name, and says whether it existed.
+    fn undefine(call: &Call, name: PlainName) -> bool {
+        call.world_mut().definitions.undefine(name.0)
+    }
+}
+
+pub(super) struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
+    /// Replaces the rope, whip or chain that they hold.
+    #[method]
+    fn set_physical_prop(call: &Call, options: Nullable<PhysicalProp>) -> bool {
+        let held = options.0.map(|held| held.0);
+        call.world_mut().set_held(call.id(), call.run.id, held)
+    }
+
+    /// The rope, whip or chain that they hold, with the defaults filled in.
+    #[getter]
+    fn physical_prop(call: &Call) -> Option<HeldProp> {
+        let player = call.player();
+        let held = player.state.performance.held.as_ref()?;
+        Some(HeldProp(read::physical_prop_value(held)))
+    }
+
+    /// Plays a small animation on top of whatever else the body does.
+    #[method]
+    fn set_pose_animation(call: &Call, animation: Nullable<PoseAnimation>) -> Result<bool> {
+        let animation = animation.0.map(|animation| animation.0);
+        if let Some(animation) = &animation {
+            call.host.catalog.check_effects(animation)?;
+        }
+        Ok(call.world_mut().set_pose(call.id(), call.run.id, animation))
+    }
+
+    /// The animation that `setPoseAnimation` set, with `blend` and `loop` filled in.
+    #[getter]
+    fn pose_animation(call: &Call) -> Option<Animation> {
+        let player = call.player();
+        let (_, definition) = player.pose.as_ref()?;
+        Some(Animation(read::animation_value(&definition.members[0].0)))
+    }
+
+    /// Plays a defined animation or a streamed clip. It returns `false` before they have a body,
+    /// and for an unknown name.
+    #[method]
+    fn play_animation(call: &Call, name: NameOrEmpty, options: PlayOptions) -> Result<bool> {
+        play(call, name.0, options.0)
+    }
+
+    /// Stops their animation, and says whether one was playing.
+    #[method]
+    fn stop_animation(call: &Call) -> bool {
+        call.world_mut().stop_action(call.id())
+    }
+
+    /// Pauses their animation where it is.
+    #[method]
+    fn pause_animation(call: &Call) -> bool {
+        call.world_mut()
+            .pace_action(call.id(), |action| action.paused = true)
+    }
+
+    /// Resumes their animation after a pause.
+    #[method]
+    fn resume_animation(call: &Call) -> bool {
+        call.world_mut()
+            .pace_action(call.id(), |action| action.paused = false)
+    }
+
+    /// Sets their animation's speed, from 0 to 10. A paused animation stays paused.
+    #[method]
+    fn set_animation_speed(call: &Call, speed: Speed) -> bool {
+        call.world_mut()
+            .pace_action(call.id(), |action| action.speed = speed.0)
+    }
+
+    /// Replaces the props that they hold while their animation plays.
+    #[method]
+    fn set_animation_props(call: &Call, props: Nullable<CarriedProps>) -> Result<bool> {
+        let props = attached(call, props.0.map_or_else(Vec::new, |props| props.0))?;
+        Ok(call.world_mut().set_action_props(call.id(), props))
+    }
+
+    /// Their animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+    #[getter]
+    fn animation_speed(call: &Call) -> Option<f64> {
+        let player = call.player();
+        let action = player.action.as_ref()?;
+        Some(if action.paused { 0.0 } else { action.speed })
+    }
+
+    /// The name of the animation that is playing, and the time within its loop.
+    #[getter]
+    fn animation(call: &Call) -> Option<Progress> {
+        let (player, world) = (call.player(), call.world());
+        let name = player.action.as_ref()?.name.clone();
+        let action = player.state.performance.actions.last()?;
+        let time = action.playing.time(&world.definitions.library, world.now);
+        Some(Progress { name, time })
+    }
+}
+
+#[derive(Param)]
+#[param(read = read::animation, ty = Type::Named("Animation"))]
+struct AnimationData(motion::Animation);
+
+#[derive(Param)]
+#[param(read = read::pose_animation, ty = Type::Named("Animation"))]
+struct PoseAnimation(motion::Animation);
+
+#[derive(Output)]
+struct Animation(Value);
+
+#[derive(Param)]
+#[param(read = read::physical_prop, ty = Type::Named("PhysicalProp"))]
+struct PhysicalProp(motion::PhysicalProp);
+
+#[derive(Output)]
+#[output(ty = Type::Complete("PhysicalProp"))]
+struct HeldProp(Value);
+
+#[derive(Param)]
+#[param(read = read::play_options, ty = Type::Named("PlayOptions"), optional)]
+struct PlayOptions(read::PlayOptions);
+
+#[derive(Param)]
+#[param(number = ranges::SPEED)]
+struct Speed(f64);
+
+/// An animation's name, or `''` when the options name a clip.
+#[derive(Param)]
+#[param(read = name_or_empty, ty = Type::String)]
+struct NameOrEmpty<'a>(&'a str);
+
+fn name_or_empty<'a>(reader: &Reader<'a>) -> Result<&'a str> {
+    match reader.value() {
+        Value::String(name) if name.is_empty() => Ok(""),
+        _ => reader.plain_name(),
+    }
+}
+
+#[derive(Param)]
+#[param(read = carried_props, ty = Type::Named("CarriedProp").array())]
+struct CarriedProps(Vec<Carried>);
+
+fn carried_props(reader: &Reader) -> Result<Vec<Carried>> {
+    match reader.value().items() {
+        Some([]) => Ok(Vec::new()),
+        _ => read::animation_props(reader),
+    }
+}
+
+/// A blend space's members. Parsing waits for the blend space's name, which no member may have.
+struct BlendMembers<'a>(Reader<'a>);
+
+impl<'a> Param<'a> for BlendMembers<'a> {
+    fn ty() -> Type {
+        Type::Named("BlendMember").array()
+    }
+
+    fn read(_: &Call, reader: &Reader<'a>) -> Result<Self> {
+        Ok(Self(*reader))
+    }
+}
+
+impl BlendMembers<'_> {
+    fn of_blend(&self, call: &Call, blend: &str) -> Result<Vec<(String, DVec2)>> {
+        read::blend_members(&self.0, |reader| {
+            let member = reader.plain_name()?;
+            if member == blend || call.world().definitions.animation(member).is_none() {
+                let allowed =
+                    "the name of another animation that is defined, and not a blend space";
+                return Err(reader.out_of_range(allowed));
             }
-        },
-    )
-    .function("defined(): string[]", "Every name, sorted.", |call| Ok(Value::list(call.world().definitions.names())))
-    .function(
-        "clips(): string[]",
-        "The names of the clips in running resources' streamed glTF files, sorted.",
-        |call| Ok(Value::list(call.world().definitions.clip_names())),
-    )
-    .function("undefine(name: string): boolean", "Removes a name, and says whether it existed.", |call| {
-        Ok(call.world_mut().definitions.undefine(call.arg(0).plain_name()?).into())
-    })
+            Ok(member.to_owned())
+        })
+    }
 }
 
-pub(super) fn player_calls(player: Group) -> Group {
-    player
-        .method(
-            "setPhysicalProp(options: PhysicalProp | null): boolean",
-            "Replaces the rope, whip or chain that they hold.",
-            |call| {
-                let held = call.or_clear(0, read::physical_prop)?;
-                Ok(call.world_mut().set_held(call.id(), call.run.id, held).into())
-            },
-        )
-        .getter("physicalProp: Required<PhysicalProp> | null", "What they hold, with the defaults filled in.", |call| {
-            Ok(call.player().state.performance.held.as_ref().map(read::physical_prop_value).into())
-        })
-        .method(
-            "setPoseAnimation(animation: Animation | null): boolean",
-            "Plays a small animation on top of whatever else the body does.",
-            |call| {
-                let animation = call.or_clear(0, |animation| checked(call, read::pose_animation(animation)?))?;
-                Ok(call.world_mut().set_pose(call.id(), call.run.id, animation).into())
-            },
-        )
-        .getter("poseAnimation: Animation | null", "That animation, with `blend` and `loop` filled in.", |call| {
-            Ok(call
-                .player()
-                .pose
-                .as_ref()
-                .map(|(_, definition)| read::animation_value(&definition.members[0].0))
-                .into())
-        })
-        .method(
-            "playAnimation(name: string, options?: PlayOptions): boolean",
-            "Plays a defined animation or a streamed clip. `false` before they have a body, and for an unknown name.",
-            play,
-        )
-        .method("stopAnimation(): boolean", "Stops it, and says whether one was playing.", |call| {
-            Ok(call.world_mut().stop_action(call.id()).into())
-        })
-        .method("pauseAnimation(): boolean", "Holds it where it is.", |call| {
-            Ok(call.world_mut().pace_action(call.id(), |action| action.paused = true).into())
-        })
-        .method("resumeAnimation(): boolean", "Lets it go on.", |call| {
-            Ok(call.world_mut().pace_action(call.id(), |action| action.paused = false).into())
-        })
-        .method(
-            "setAnimationSpeed(speed: number): boolean",
-            "Changes its speed, 0 to 10. A paused one stays paused.",
-            |call| {
-                let speed = call.arg(0).number(ranges::SPEED)?;
-                Ok(call.world_mut().pace_action(call.id(), |action| action.speed = speed).into())
-            },
-        )
-        .method(
-            "setAnimationProps(props: CarriedProp[] | null): boolean",
-            "Replaces the props that are held while it plays.",
-            |call| {
-                let is_empty = |props: &Reader| props.value().items().is_some_and(<[_]>::is_empty);
-                let props = call
-                    .or_clear(0, |props| if is_empty(props) { Ok(Vec::new()) } else { read::animation_props(props) })?;
-                let props = attached(call, props.unwrap_or_default())?;
-                Ok(call.world_mut().set_action_props(call.id(), props).into())
-            },
-        )
-        .getter("animationSpeed: number | null", "Its speed: 0 while it is paused, `null` if none plays.", |call| {
-            Ok(call.player().action.as_ref().map(|action| if action.paused { 0.0 } else { action.speed }).into())
-        })
-        .getter(
-            "animation: { name: string, time: number } | null",
-            "What plays, and the time within its loop.",
-            |call| {
-                let (player, world) = (call.player(), call.world());
-                let playing = player.action.as_ref().zip(player.state.performance.actions.last());
-                let value = playing.map(|(current, action)| {
-                    let time = action.playing.time(&world.definitions.library, world.now);
-                    Value::object([("name", current.name.as_str().into()), ("time", time.into())])
-                });
-                Ok(value.into())
-            },
-        )
+struct Progress {
+    name: String,
+    time: f64,
 }
 
-fn checked(call: &Call, animation: Animation) -> Result<Animation> {
-    call.host
-        .catalog
-        .check_effects(&animation)
-        .map(|()| animation)
+impl Output for Progress {
+    fn ty() -> Type {
+        Type::object([("name", Type::String), ("time", Type::Number)])
+    }
+
+    fn into_value(self) -> Value {
+        Value::object([("name", self.name.into()), ("time", self.time.into())])
+    }
 }
 
-fn attached(call: &Call, props: Vec<Carried>) -> Result<Vec<PropState>> {
-    props
+fn attached(call: &Call, carried: Vec<Carried>) -> Result<Vec<PropState>> {
+    carried
         .into_iter()
-        .map(|prop| super::props::attached(call, prop))
+        .map(|prop| props::attached(call, prop))
         .collect()
 }
 
-fn define(call: &Call, name: &str, source: Source) -> Result<Value> {
+fn define(call: &Call, name: &str, source: Source) {
     let hidden = call
         .world_mut()
         .definitions
         .define(name, call.run.id, source);
     if let Some(other) = hidden {
-        let text = format!(
-            "the animation {name} replaces the one that {} defined",
-            call.host.running.name_of(other)
-        );
+        let other = call.host.running.name_of(other);
+        let text = format!("the animation {name} replaces the one that {other} defined");
         call.host.logger.warn(call.run, text);
     }
-    Ok(Value::Undefined)
 }
 
-/// What a name stands for. An unknown one is logged once.
+/// The definition that a name stands for. An unknown name is logged once.
 pub(super) fn resolve(call: &Call, name: &str) -> Option<DefinitionId> {
     let found = call.world_mut().definitions.resolve(name);
     if found.is_none() {
-        call.host
-            .logger
-            .warn_once_about(call.run, &format!("animation {name}"), || {
-                let world = call.world();
-                match world.definitions.names().any(|defined| defined == name) {
-                    true => {
-                        format!(
-                            "{}: a member of the blend space {} is no longer defined",
-                            call.entry.label,
-                            quote(name)
-                        )
-                    }
-                    false => format!(
-                        "{}: no animation is named {}{}",
-                        call.entry.label,
-                        quote(name),
-                        suggestion(
-                            name,
-                            world
-                                .definitions
-                                .names()
-                                .chain(world.definitions.clip_names())
-                        )
-                    ),
-                }
-            });
+        let (subject, text) = (format!("animation {name}"), || why_unknown(call, name));
+        call.host.logger.warn_once_about(call.run, &subject, text);
     }
     found
 }
 
-fn play(call: &Call) -> Result<Value> {
-    let is_clip = matches!(call.arg(0).value(), Value::String(name) if name.is_empty());
-    let name = if is_clip {
-        ""
-    } else {
-        call.arg(0).plain_name()?
-    };
-    let mut options = read::play_options(&call.arg(1))?;
+fn why_unknown(call: &Call, name: &str) -> String {
+    let (label, quoted, definitions) = (call.label, quote(name), &call.world().definitions);
+    if definitions.names().any(|defined| defined == name) {
+        return format!("{label}: a member of the blend space {quoted} is no longer defined");
+    }
+    let hint = suggestion(name, definitions.names().chain(definitions.clip_names()));
+    format!("{label}: no animation is named {quoted}{hint}")
+}
+
+fn play(call: &Call, name: &str, mut options: read::PlayOptions) -> Result<bool> {
     let props = attached(call, std::mem::take(&mut options.props))?;
     let streamed = call
         .world()
         .definitions
         .clip(options.clip.as_deref().unwrap_or(name));
     let definition = match &options.clip {
-        None if is_clip => {
+        None if name.is_empty() => {
             return Err(ScriptError::type_error(
                 "clip is required when the name is ''",
             ));
         }
-        Some(_) if !is_clip => {
+        Some(_) if !name.is_empty() => {
             return Err(ScriptError::type_error(format!(
                 "with clip, the name must be '', got {}",
                 quote(name)
@@ -228,30 +311,25 @@ fn play(call: &Call) -> Result<Value> {
         }
         Some(_) if streamed.is_some() => streamed,
         Some(clip) if !call.host.catalog.has_clip(clip) => {
-            call.host
-                .logger
-                .warn_once_about(call.run, &format!("clip {clip}"), || {
-                    format!(
-                        "playAnimation: the clip {} is not in catalog.json",
-                        quote(clip)
-                    )
-                });
-            return Ok(false.into());
+            let (subject, clip) = (format!("clip {clip}"), quote(clip));
+            let text = || format!("playAnimation: the clip {clip} is not in catalog.json");
+            call.host.logger.warn_once_about(call.run, &subject, text);
+            return Ok(false);
         }
         Some(_) => None,
         None => match resolve(call, name) {
-            None => return Ok(false.into()),
+            None => return Ok(false),
             found => found,
         },
     };
     if streamed.is_some() && definition == streamed {
-        // It is ours to play, not the game's, and like any clip it finishes when it runs out.
+        // Whipcord plays a streamed clip itself, so the game is not told its name. Like any clip,
+        // it finishes when it runs out.
         options.clip = None;
         (options.looped, options.hold) =
             (options.looped.or(Some(false)), options.hold.or(Some(false)));
     }
     Ok(call
         .world_mut()
-        .play(call.id(), call.run.id, definition, options, props)
-        .into())
+        .play(call.id(), call.run.id, definition, options, props))
 }

@@ -6,128 +6,111 @@ use whipcord_protocol::{Result, ScriptError, Value, quote};
 use whipcord_resources::Language;
 
 use super::console::nested;
-use super::{Call, Group};
+use super::params::Printable;
+use super::table::{Call, Param, Type, api};
 use crate::handle::Handle;
 use crate::host::{Function, Returns};
 
-const MOST_DIFFERENCES: usize = 12;
-const MOST_CHARACTERS: usize = 160;
+const MAX_DIFFERENCES: usize = 12;
+const MAX_CHARACTERS: usize = 160;
 
-pub(super) fn calls(context: Group) -> Group {
-    context
-        .method(
-            "ok(value: Printable, message?: string): void",
-            "Fails on `false`, `null`, `undefined` and, in JavaScript, 0, `NaN` and `''`.",
-            |call| {
-                let is_js = call.run.language() == Some(Language::JavaScript);
-                match call.arg(0).value() {
-                    value @ (Value::Undefined | Value::Null | Value::Bool(false)) => {
-                        fail(call, 1, &is_not_true(call, value))
-                    }
-                    value @ Value::Number(number)
-                        if is_js && (*number == 0.0 || number.is_nan()) =>
-                    {
-                        fail(call, 1, &is_not_true(call, value))
-                    }
-                    value @ Value::String(text) if is_js && text.is_empty() => {
-                        fail(call, 1, &is_not_true(call, value))
-                    }
-                    _ => Ok(Value::Undefined),
-                }
-            },
-        )
-        .method(
-            "equal(actual: any, expected: any, message?: string): void",
-            "Compares in depth. A field that is null counts as left out.",
-            |call| compare(call, 0.0, false, 2),
-        )
-        .method(
-            "matches(actual: any, expected: any, message?: string): void",
-            "The same, but objects may have more fields than expected.",
-            |call| compare(call, 0.0, true, 2),
-        )
-        .method(
-            "near(actual: any, expected: any, tolerance: number, message?: string): void",
-            "Like `equal`, but each number may be off by the tolerance.",
-            |call| compare(call, call.arg(2).number(Range::new(0.0, 1e9))?, false, 3),
-        )
-        .method(
-            "throws(action: () => any, text?: string): void",
-            "Fails unless the function throws at once, with the text in its class or message.",
-            throws,
-        )
+pub(super) struct Assertions;
+
+#[api]
+impl Assertions {
+    /// Fails on `false`, `null`, `undefined` and, in JavaScript, 0, `NaN` and `''`.
+    #[method]
+    fn ok(call: &Call, value: Printable, message: Message) -> Result<()> {
+        let is_js = call.run.language() == Some(Language::JavaScript);
+        let is_false = match value.0 {
+            Value::Undefined | Value::Null | Value::Bool(false) => true,
+            Value::Number(number) => is_js && (*number == 0.0 || number.is_nan()),
+            Value::String(text) => is_js && text.is_empty(),
+            _ => false,
+        };
+        if is_false {
+            let value = shown(call, value.0);
+            return fail(message, &format!("expected a true value, got {value}"));
+        }
+        Ok(())
+    }
+
+    /// Compares two values in depth. A field that is null counts as left out.
+    #[method]
+    fn equal(call: &Call, actual: &Value, expected: Expected, message: Message) -> Result<()> {
+        Comparison::new(call, 0.0, false).assert(actual, expected.0, message)
+    }
+
+    /// Like `equal`, but objects may have more fields than expected.
+    #[method]
+    fn matches(call: &Call, actual: &Value, expected: Expected, message: Message) -> Result<()> {
+        Comparison::new(call, 0.0, true).assert(actual, expected.0, message)
+    }
+
+    /// Like `equal`, but each number may be off by the tolerance.
+    #[method]
+    fn near(
+        call: &Call,
+        actual: &Value,
+        expected: Result<Expected>,
+        tolerance: Tolerance,
+        message: Message,
+    ) -> Result<()> {
+        Comparison::new(call, tolerance.0, false).assert(actual, expected?.0, message)
+    }
+
+    /// Fails unless the function throws at once, with the text in the error's class or message.
+    #[method]
+    fn throws(call: &Call, action: Action, text: Option<&str>) -> Result<()> {
+        let text = text.unwrap_or_default();
+        let reason = match call
+            .host
+            .call(&action.0, &[], Returns::PromiseOnly, "a test")
+        {
+            Err(error) if error.to_string().contains(text) => return Ok(()),
+            Err(error) => format!("expected an error with {}, got {error}", quote(text)),
+            Ok(_) => "expected an error, and none was thrown".into(),
+        };
+        fail(Ok(None), &reason)
+    }
 }
 
-fn is_not_true(call: &Call, value: &Value) -> String {
-    format!("expected a true value, got {}", shown(call, value))
+/// An assertion's own message. It is only checked if the assertion fails.
+type Message<'a> = Result<Option<&'a str>>;
+
+#[derive(Param)]
+#[param(number = Range::new(0.0, 1e9))]
+struct Tolerance(f64);
+
+#[derive(Param)]
+#[param(read = Function::read, ty = Type::function([], Type::Any))]
+struct Action(Function);
+
+#[derive(Param)]
+#[param(read = expected, ty = Type::Any)]
+struct Expected<'a>(&'a Value);
+
+fn expected<'a>(reader: &Reader<'a>) -> Result<&'a Value> {
+    match reader.value() {
+        // Comparing with nothing is nearly always a misspelt name, which would otherwise pass.
+        Value::Undefined => Err(reader.wrong_type("a value to compare with; for none, null")),
+        value => Ok(value),
+    }
 }
 
-fn fail(call: &Call, message_index: usize, reason: &str) -> Result<Value> {
-    let message = call
-        .optional(message_index, Reader::string)?
-        .map_or_else(String::new, |text| format!("{text}: "));
-    Err(ScriptError::new(
-        "AssertionError",
-        format!("{message}{reason}"),
-    ))
-}
-
-fn throws(call: &Call) -> Result<Value> {
-    let (action, text) = (
-        Function::read(&call.arg(0))?,
-        call.optional(1, Reader::string)?.unwrap_or_default(),
-    );
-    let reason = match call.host.call(&action, &[], Returns::PromiseOnly, "a test") {
-        Err(error) if error.to_string().contains(text) => return Ok(Value::Undefined),
-        Err(error) => format!("expected an error with {}, got {error}", quote(text)),
-        Ok(_) => "expected an error, and none was thrown".into(),
+fn fail(message: Message, reason: &str) -> Result<()> {
+    let text = match message? {
+        Some(message) => format!("{message}: {reason}"),
+        None => reason.to_owned(),
     };
-    Err(ScriptError::new("AssertionError", reason))
+    Err(ScriptError::new("AssertionError", text))
 }
 
 fn shown(call: &Call, value: &Value) -> String {
     let text = nested(call.host, value);
-    text.char_indices()
-        .nth(MOST_CHARACTERS)
-        .map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
-}
-
-fn compare(call: &Call, tolerance: f64, allows_more: bool, message_index: usize) -> Result<Value> {
-    // Comparing with nothing is nearly always a misspelt name, which would otherwise pass.
-    let (actual, expected) = (call.arg(0).value(), call.arg(1).value());
-    if matches!(expected, Value::Undefined) {
-        return Err(call
-            .arg(1)
-            .wrong_type("a value to compare with; for none, null"));
-    }
-    let mut comparison = Comparison {
-        call,
-        tolerance,
-        allows_more,
-        found: Vec::new(),
-    };
-    comparison.walk("", actual, expected);
-    let found = comparison.found;
-    match &found[..] {
-        [] => Ok(Value::Undefined),
-        [only] => fail(call, message_index, only),
-        _ => {
-            let lines: String = found
-                .iter()
-                .take(MOST_DIFFERENCES)
-                .map(|line| format!("\n  {line}"))
-                .collect();
-            let more = if found.len() > MOST_DIFFERENCES {
-                "\n  …"
-            } else {
-                ""
-            };
-            fail(
-                call,
-                message_index,
-                &format!("{} differences{lines}{more}", found.len()),
-            )
-        }
+    match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
     }
 }
 
@@ -138,7 +121,35 @@ struct Comparison<'a> {
     found: Vec<String>,
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    fn new(call: &'a Call<'a>, tolerance: f64, allows_more: bool) -> Self {
+        Self {
+            call,
+            tolerance,
+            allows_more,
+            found: Vec::new(),
+        }
+    }
+
+    /// Fails with the differences, if there are any.
+    fn assert(mut self, actual: &Value, expected: &Value, message: Message) -> Result<()> {
+        self.walk("", actual, expected);
+        match &self.found[..] {
+            [] => Ok(()),
+            [only] => fail(message, only),
+            found => {
+                let mut reason = format!("{} differences", found.len());
+                for line in found.iter().take(MAX_DIFFERENCES) {
+                    reason += &format!("\n  {line}");
+                }
+                if found.len() > MAX_DIFFERENCES {
+                    reason += "\n  …";
+                }
+                fail(message, &reason)
+            }
+        }
+    }
+
     fn walk(&mut self, path: &str, actual: &Value, expected: &Value) {
         if let (Some(items), Some(wanted)) = (actual.items(), expected.items()) {
             if items.len() != wanted.len() {
@@ -152,7 +163,7 @@ impl Comparison<'_> {
                     ),
                 );
             }
-            let first = usize::from(self.call.run.language() == Some(Language::Lua));
+            let first = self.call.first_index();
             for (index, (item, wanted)) in (first..).zip(items.iter().zip(wanted)) {
                 self.walk(&format!("{path}[{index}]"), item, wanted);
             }
@@ -176,9 +187,9 @@ impl Comparison<'_> {
                 );
             }
             if !self.allows_more {
-                others
-                    .into_iter()
-                    .for_each(|(name, value)| self.walk(&below(name), value, &Value::Undefined));
+                for (name, value) in others {
+                    self.walk(&below(name), value, &Value::Undefined);
+                }
             }
         } else if !self.is_same(actual, expected) {
             let margin = if self.tolerance > 0.0 {
@@ -221,7 +232,8 @@ impl Comparison<'_> {
                     };
                     let other = a.iter().find(|(other, _)| self.is_same(other, key));
                     other.is_some_and(|(_, other)| {
-                        (inner.walk("", other, value), inner.found.is_empty()).1
+                        inner.walk("", other, value);
+                        inner.found.is_empty()
                     })
                 };
                 (self.allows_more || a.len() == b.len()) && b.iter().all(has)

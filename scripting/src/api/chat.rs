@@ -1,52 +1,57 @@
 //! Chat.
 
-use whipcord_protocol::{ChatLine, Id, Result, Value, ranges};
-
-use super::table::handle_id;
-use super::{Call, Group};
+use whipcord_protocol::{ChatLine, Id, ranges};
 use whipcord_scripting_boundary::Change;
 
-pub(super) fn chat() -> Group {
-    Group::namespace(
-        "kcds.core.Chat",
-        "A line is plain text of up to 1024 bytes. Its author is `Server` unless one is given.",
-    )
-    .function(
-        "sendToPlayer(player: Player, text: string, options?: ChatOptions): boolean",
-        "Sends a line to one player.",
-        |call| send(call, Some(handle_id(&call.arg(0), "Player")?), 1),
-    )
-    .function("sendToAll(text: string, options?: ChatOptions): boolean", "Sends a line to everyone.", |call| {
-        send(call, None, 0)
-    })
-    .function(
-        "setChatRelay(relay: boolean): void",
-        "With `false`, players' lines reach only `playerChat`, until this resource says `true` or stops.",
-        |call| {
-            call.run.mutes_chat_relay.set(!call.arg(0).boolean()?);
-            Ok(Value::Undefined)
-        },
-    )
+use super::color::HexColor;
+use super::params::{Line, PlayerId};
+use super::table::{Call, Options, Param, api};
+
+pub(super) struct Chat;
+
+/// A line is plain text of up to 1024 bytes. Its author is `Server` unless one is given.
+#[api(namespace = "kcds.core.Chat")]
+impl Chat {
+    /// Sends a line to one player.
+    fn send_to_player(
+        call: &Call,
+        player: PlayerId,
+        text: Line,
+        options: Option<ChatOptions>,
+    ) -> bool {
+        send(call, Some(player.0), text, options.unwrap_or_default())
+    }
+
+    /// Sends a line to everyone.
+    fn send_to_all(call: &Call, text: Line, options: Option<ChatOptions>) -> bool {
+        send(call, None, text, options.unwrap_or_default())
+    }
+
+    /// With `false`, players' lines are not passed on to everyone, and reach only `playerChat`.
+    /// That lasts until this resource passes `true` or stops.
+    fn set_chat_relay(call: &Call, relay: bool) {
+        call.run.mutes_chat_relay.set(!relay);
+    }
 }
 
-fn send(call: &Call, player: Option<Id>, first: usize) -> Result<Value> {
-    let text = call.arg(first).text(ranges::CHAT_BYTES)?.to_owned();
-    let options = call.optional(first + 1, |options| {
-        let options = options.as_options();
-        let fields = options.object(["author", "color"])?;
-        let author = fields
-            .optional("author", |author| author.text(ranges::NAME_BYTES))?
-            .map(String::from);
-        Ok((author, fields.optional("color", super::color::any_as_hex)?))
-    })?;
-    let (author, color) = options.unwrap_or_default();
+/// How a line of chat looks.
+#[derive(Options)]
+pub(super) struct ChatOptions {
+    #[field(default = "Server")]
+    author: Author,
+    /// Like `'#f80'`, `'#ff8800'` or `0xff8800`.
+    color: Option<HexColor>,
+}
+
+#[derive(Param)]
+#[param(text = ranges::NAME_BYTES)]
+struct Author(String);
+
+fn send(call: &Call, player: Option<Id>, text: Line, options: ChatOptions) -> bool {
     let line = ChatLine {
-        author: author.unwrap_or_else(|| "Server".into()),
-        text,
-        color,
+        author: options.author.0,
+        text: text.0.to_owned(),
+        color: options.color.map(|color| color.0),
     };
-    Ok(call
-        .world_mut()
-        .send(player, Change::Chat(player, line))
-        .into())
+    call.world_mut().send(player, Change::Chat(player, line))
 }

@@ -1,23 +1,22 @@
 //! What client scripts have in place of the server's calls.
 
 use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value, is_control, quote, ranges};
+use whipcord_protocol::{Result, ScriptError, is_control, quote, ranges};
 
-use super::{Call, Group};
+use super::events;
+use super::params::{JsonPayload, KeyName, Line, Name};
+use super::table::{Call, Group, Nullable, Options, Param, Type, api};
 use crate::ThirdPerson;
 use crate::host::{Channel, Function};
 
-pub(super) const DEFAULT_CAMERA: ThirdPerson = ThirdPerson {
-    distance: 3.0,
-    height: 1.5,
-};
-/// As many as a server takes at once.
-const MOST_EVENTS_A_TICK: usize = 200;
+/// This is as many as a server takes at once.
+const MAX_EVENTS_A_TICK: usize = 200;
 
-/// Takes the server's groups that a client has a part of.
-pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
-    let finding = ["all", "getById", "find", "inRadius", "nearest"];
-    let reading = [
+/// The part of the server's `Player` that a client has.
+pub(super) fn player(server: Group) -> Group {
+    let doc = "A player in view, who can only be read. One who has gone keeps their last values.";
+    let functions = ["all", "getById", "find", "inRadius", "nearest"];
+    let members = [
         "id",
         "nickname",
         "position",
@@ -28,106 +27,156 @@ pub(super) fn groups(player: Group, state: Group, events: Group) -> Vec<Group> {
         "state",
         "toString",
     ];
-    vec![
-        player.read_only(
-            "Someone in view, to be read only. One who has gone still reads their last values.",
-            &[&finding[..], &reading].concat(),
-        ),
-        state.read_only(
-            "The values that the server lets this client see.",
-            &["get", "has", "keys", "toObject", "onChange"],
-        ),
-        Group::object("kcds.players.LocalPlayer", "Player", "The client's own player.", |host| {
-            host.world.borrow().players.value(host.client.own_id())
-        }),
-        events
-            .read_only(
-                "`on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload.",
-                &["on", "once", "off", "listenerCount", "emit", "toResource", "listen", "fire"],
-            )
-            .function(
-                "toServer(name: string, payload?: any): boolean",
-                "Sends JSON data of up to 32 KiB to the server's `fromClient` handlers, up to 200 times a tick.",
-                |call| {
-                    if call.world().changes.len() >= MOST_EVENTS_A_TICK {
-                        return Err(ScriptError::range_error(format!("at most {MOST_EVENTS_A_TICK} events a tick")));
-                    }
-                    call.send_across(None)
-                },
-            ),
-        Group::namespace("kcds.ui.Camera", "The last setting holds until its resource stops.")
-            .function(
-                "setThirdPerson(options: CameraOptions | null): void",
-                "Shows the player from behind. `null` gives the camera back to the game.",
-                |call| {
-                    let camera = call.or_clear(0, |options| third_person(call, &options.as_options()))?;
-                    call.host.client.set_camera(call.run.id, camera);
-                    Ok(Value::Undefined)
-                },
-            )
-            .function("isThirdPerson(): boolean", "Whether a script has set it.", |call| {
-                Ok(call.host.client.camera().is_some().into())
-            }),
-        Group::namespace("kcds.ui.Key", "A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case.")
-            .function(
-                "bind(key: string, handler: () => void): void",
-                "Calls the handler when the key goes down, in place of this resource's earlier one.",
-                |call| {
-                    let (channel, handler) = (Channel::Key(key(&call.arg(0))?), Function::read(&call.arg(1))?);
-                    call.host.listeners.remove_all(call.run.id, &channel);
-                    call.host.listeners.add(call.run, channel, handler, false);
-                    Ok(Value::Undefined)
-                },
-            )
-            .function(
-                "unbind(key: string): boolean",
-                "Removes this resource's handler, and says whether it had one.",
-                |call| Ok(call.host.listeners.remove_all(call.run.id, &Channel::Key(key(&call.arg(0))?)).into()),
-            ),
-        Group::namespace("kcds.ui.Hud", "").function(
-            "showNotification(text: string): void",
-            "Shows plain text of up to 1024 bytes for a moment.",
-            |call| {
-                let text = call.arg(0).text(ranges::CHAT_BYTES)?.replace(is_control, " ");
-                call.host.client.notify(&text);
-                Ok(Value::Undefined)
-            },
-        ),
-    ]
+    server.read_only(doc, &[&functions[..], &members].concat())
 }
 
-/// KCDS's camera has more settings than ours, so the others are no error.
-fn third_person(call: &Call, options: &Reader) -> Result<ThirdPerson> {
-    let fields = options.any_object()?;
-    let camera = ThirdPerson {
-        distance: fields
-            .number("distance", ranges::CAMERA_DISTANCE)?
-            .unwrap_or(DEFAULT_CAMERA.distance),
-        height: fields
-            .number("height", ranges::CAMERA_HEIGHT)?
-            .unwrap_or(DEFAULT_CAMERA.height),
-    };
-    for (name, _) in fields
-        .entries()
-        .filter(|(name, _)| !matches!(*name, "distance" | "height"))
-    {
-        let text = || {
-            format!(
-                "Camera.setThirdPerson: {} is ignored; only distance and height apply",
-                quote(name)
-            )
+/// The part of the server's `PlayerState` that a client has.
+pub(super) fn player_state(server: Group) -> Group {
+    let doc = "The values that the server lets this client see.";
+    server.read_only(doc, &["get", "has", "keys", "toObject", "onChange"])
+}
+
+pub(super) fn local_player() -> Group {
+    let doc = "The client's own player.";
+    Group::object("kcds.players.LocalPlayer", "Player", doc, |host| {
+        host.world.borrow().players.value(host.client.own_id())
+    })
+}
+
+/// The part of the server's `Events` that a client has, with its own additions.
+pub(super) fn events(server: Group) -> Group {
+    let doc = "`on` also hears what the server sends with `player.emit` and `Events.broadcast`, \
+        with its payload.";
+    let names = [
+        "on",
+        "once",
+        "off",
+        "listenerCount",
+        "emit",
+        "toResource",
+        "listen",
+        "fire",
+    ];
+    server.read_only(doc, &names).with(Events::entries())
+}
+
+struct Events;
+
+#[api]
+impl Events {
+    /// Sends JSON data of up to 32 KiB to the server's `fromClient` handlers, up to 200 times a
+    /// tick.
+    fn to_server(call: &Call, name: Result<Name>, payload: Result<JsonPayload>) -> Result<bool> {
+        if call.world().changes.len() >= MAX_EVENTS_A_TICK {
+            let message = format!("at most {MAX_EVENTS_A_TICK} events a tick");
+            return Err(ScriptError::range_error(message));
+        }
+        events::send(call, None, name?, payload?)
+    }
+}
+
+pub(super) struct Camera;
+
+/// The game's camera. The latest setting holds until the resource that made it stops.
+#[api(namespace = "kcds.ui.Camera")]
+impl Camera {
+    /// Shows the player from behind. `null` gives the camera back to the game.
+    fn set_third_person(call: &Call, options: Nullable<CameraSettings>) {
+        let Some(CameraSettings { options, ignored }) = options.0 else {
+            return call.host.client.set_camera(call.run.id, None);
         };
-        call.host
-            .logger
-            .warn_once_about(call.run, &format!("camera {}", quote(name)), text);
+        for name in ignored {
+            let (subject, label) = (format!("camera {name}"), call.label);
+            let text = || format!("{label}: {name} is ignored; only distance and height apply");
+            call.host.logger.warn_once_about(call.run, &subject, text);
+        }
+        let camera = ThirdPerson {
+            distance: options.distance.0,
+            height: options.height.0,
+        };
+        call.host.client.set_camera(call.run.id, Some(camera));
     }
-    Ok(camera)
+
+    /// Whether a script has set the camera.
+    fn is_third_person(call: &Call) -> bool {
+        call.host.client.camera().is_some()
+    }
 }
 
-pub(super) fn key(reader: &Reader) -> Result<String> {
-    let name = reader.label(32)?;
-    if name.contains(char::is_whitespace) {
-        return Err(reader.wrong_type("a key's name, like 'v', 'f5' or 'space'"));
+pub(super) struct Key;
+
+/// A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case.
+#[api(namespace = "kcds.ui.Key")]
+impl Key {
+    /// Calls the handler when the key goes down. It replaces this resource's earlier handler for
+    /// that key.
+    fn bind(call: &Call, key: KeyName, handler: KeyHandler) {
+        let channel = Channel::Key(key.0);
+        call.host.listeners.remove_all(call.run.id, &channel);
+        call.host.listeners.add(call.run, channel, handler.0, false);
     }
-    Ok(name.to_lowercase())
+
+    /// Removes this resource's handler, and says whether it had one.
+    fn unbind(call: &Call, key: KeyName) -> bool {
+        call.host
+            .listeners
+            .remove_all(call.run.id, &Channel::Key(key.0))
+    }
+}
+
+pub(super) struct Hud;
+
+#[api(namespace = "kcds.ui.Hud")]
+impl Hud {
+    /// Shows plain text of up to 1024 bytes for a moment.
+    fn show_notification(call: &Call, text: Line) {
+        call.host.client.notify(&text.0.replace(is_control, " "));
+    }
+}
+
+#[derive(Param)]
+#[param(read = Function::read, ty = Type::function([], Type::Void))]
+struct KeyHandler(Function);
+
+/// Where the camera is. Any other field is ignored, with a warning.
+#[derive(Options)]
+pub(super) struct CameraOptions {
+    /// Metres behind the player.
+    #[field(default = 3.0)]
+    distance: Distance,
+    /// Metres above their feet.
+    #[field(default = 1.5)]
+    height: Height,
+}
+
+#[derive(Param)]
+#[param(number = ranges::CAMERA_DISTANCE)]
+struct Distance(f64);
+
+#[derive(Param)]
+#[param(number = ranges::CAMERA_HEIGHT)]
+struct Height(f64);
+
+/// KCDS's camera has more settings than ours, so unknown fields are no error here.
+struct CameraSettings {
+    options: CameraOptions,
+    /// The quoted names of the unknown fields.
+    ignored: Vec<String>,
+}
+
+impl Param<'_> for CameraSettings {
+    fn ty() -> Type {
+        CameraOptions::ty()
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        let reader = reader.as_options();
+        let fields = reader.any_object()?;
+        let names = fields.entries().map(|(name, _)| name);
+        let ignored = names.filter(|name| !CameraOptions::NAMES.contains(name));
+        Ok(Self {
+            options: CameraOptions::from_fields(call, &fields)?,
+            ignored: ignored.map(quote).collect(),
+        })
+    }
 }

@@ -4,69 +4,145 @@ use whipcord_protocol::ranges::{BYTE, Range, UNIT};
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, Value};
 
-use super::vectors::{Numbers, lerp, with_copies};
-use super::{Call, Group};
+use super::numbers::{CommonMethods, Numbers, lerp};
+use super::table::{Call, Group, Output, Param, Receiver, Type, api};
 
-const COLOR: Numbers<4> = Numbers {
+const CLASS: Numbers<4> = Numbers {
     class: "Color",
     fields: ["r", "g", "b", "a"],
     range: UNIT,
 };
 
-pub(super) fn color() -> Group {
-    let class = Group::class(
-        "kcds.math.Color",
-        "Red, green, blue and alpha, each from 0 to 1. Methods that return `this` change the colour.",
-    )
-    .with_fields(&COLOR.fields)
-    .constructed_by("new(r?: number, g?: number, b?: number, a?: number)", "With no arguments, black.", |call| {
-        COLOR.arguments(call, [0.0, 0.0, 0.0, 1.0].map(Some))
-    })
-    .function("fromRGB(r: number, g: number, b: number, a?: number): Color", "From parts of 0 to 255.", from_rgb)
-    .function("fromHex(hex: string): Color", "From `#rgb`, `#rrggbb` or `#rrggbbaa`.", |call| {
-        COLOR.make(from_hex(&call.arg(0))?)
-    })
-    .function("white(): Color", "#ffffff.", |_| COLOR.make([1.0; 4]))
-    .function("black(): Color", "#000000.", |_| COLOR.make([0.0, 0.0, 0.0, 1.0]))
-    .function("red(): Color", "#ff0000.", |_| COLOR.make([1.0, 0.0, 0.0, 1.0]))
-    .function("green(): Color", "#00ff00.", |_| COLOR.make([0.0, 1.0, 0.0, 1.0]))
-    .function("blue(): Color", "#0000ff.", |_| COLOR.make([0.0, 0.0, 1.0, 1.0]))
-    .function("yellow(): Color", "#ffff00.", |_| COLOR.make([1.0, 1.0, 0.0, 1.0]))
-    .function("cyan(): Color", "#00ffff.", |_| COLOR.make([0.0, 1.0, 1.0, 1.0]))
-    .function("magenta(): Color", "#ff00ff.", |_| COLOR.make([1.0, 0.0, 1.0, 1.0]))
-    .function("transparent(): Color", "#00000000.", |_| COLOR.make([0.0; 4]))
-    .mutator(
-        "set(r: number, g: number, b: number, a?: number): this",
-        "Sets every part; alpha is 1 unless given.",
-        |call| COLOR.arguments(call, [None, None, None, Some(1.0)]),
-    )
-    .mutator("lerp(other: Color, share: number): this", "Moves a share, 0 to 1, of the way to the other.", |call| {
-        COLOR.make(
-            lerp(COLOR.this(call)?, COLOR.read(&call.arg(0))?, call.arg(1).number(UNIT)?).map(|part| part.min(1.0)),
-        )
-    })
-    .method("toHex(alpha?: boolean): string", "As `#rrggbb`, or with `true` as `#rrggbbaa`.", |call| {
-        let parts = if call.optional(0, Reader::boolean)? == Some(true) { 4 } else { 3 };
-        Ok(hex(&COLOR.this(call)?[..parts]).into())
-    });
-    with_copies(class)
+pub(super) fn class() -> Group {
+    let group = Color::group().with_fields(&CLASS.fields);
+    group.with(CommonMethods::entries())
 }
 
-fn from_rgb(call: &Call) -> Result<Value> {
-    let [r, g, b] = [0, 1, 2].map(|index| call.arg(index).number(BYTE));
-    COLOR.make(
-        [
-            r?,
-            g?,
-            b?,
-            call.optional(3, |alpha| alpha.number(BYTE))?
-                .unwrap_or(255.0),
-        ]
-        .map(|part| part / 255.0),
-    )
+#[derive(Param)]
+#[param(read = CLASS.read, ty = Type::Named(CLASS.class))]
+struct Color([f64; 4]);
+
+/// Red, green, blue and alpha, each from 0 to 1. Methods that return `this` change the colour.
+#[api(class = "kcds.math.Color")]
+impl Color {
+    /// Makes a colour. With no arguments, it is black.
+    #[constructor]
+    fn new(r: Option<Share>, g: Option<Share>, b: Option<Share>, a: Option<Share>) -> Self {
+        let [r, g, b] = [r, g, b].map(|part| part.map_or(0.0, |part| part.0));
+        Self([r, g, b, a.map_or(1.0, |a| a.0)])
+    }
+
+    /// Makes a colour from parts of 0 to 255.
+    #[name = "fromRGB"]
+    fn from_rgb(r: Byte, g: Byte, b: Byte, a: Option<Byte>) -> Self {
+        Self([r.0, g.0, b.0, a.map_or(255.0, |a| a.0)].map(|part| part / 255.0))
+    }
+
+    /// Makes a colour from `#rgb`, `#rrggbb` or `#rrggbbaa`.
+    fn from_hex(hex: HexParts) -> Self {
+        Self(hex.0)
+    }
+
+    /// The colour `#ffffff`.
+    fn white() -> Self {
+        Self([1.0; 4])
+    }
+
+    /// The colour `#000000`.
+    fn black() -> Self {
+        Self([0.0, 0.0, 0.0, 1.0])
+    }
+
+    /// The colour `#ff0000`.
+    fn red() -> Self {
+        Self([1.0, 0.0, 0.0, 1.0])
+    }
+
+    /// The colour `#00ff00`.
+    fn green() -> Self {
+        Self([0.0, 1.0, 0.0, 1.0])
+    }
+
+    /// The colour `#0000ff`.
+    fn blue() -> Self {
+        Self([0.0, 0.0, 1.0, 1.0])
+    }
+
+    /// The colour `#ffff00`.
+    fn yellow() -> Self {
+        Self([1.0, 1.0, 0.0, 1.0])
+    }
+
+    /// The colour `#00ffff`.
+    fn cyan() -> Self {
+        Self([0.0, 1.0, 1.0, 1.0])
+    }
+
+    /// The colour `#ff00ff`.
+    fn magenta() -> Self {
+        Self([1.0, 0.0, 1.0, 1.0])
+    }
+
+    /// The colour `#00000000`.
+    fn transparent() -> Self {
+        Self([0.0; 4])
+    }
+
+    /// Sets every part. Alpha is 1 unless it is given.
+    #[mutator]
+    fn set(r: Share, g: Share, b: Share, a: Option<Share>) -> Self {
+        Self([r.0, g.0, b.0, a.map_or(1.0, |a| a.0)])
+    }
+
+    /// Moves it a share of the way, from 0 to 1, to the other colour.
+    #[mutator]
+    fn lerp(this: Self, other: Self, share: Share) -> Self {
+        Self(lerp(this.0, other.0, share.0).map(|part| part.min(1.0)))
+    }
+
+    /// Writes it as `#rrggbb`, or with `true` as `#rrggbbaa`.
+    #[method]
+    fn to_hex(alpha: Option<bool>, this: Self) -> String {
+        let parts = if alpha == Some(true) { 4 } else { 3 };
+        hex(&this.0[..parts])
+    }
 }
 
-fn from_hex(reader: &Reader) -> Result<[f64; 4]> {
+impl Receiver<'_> for Color {
+    fn of(call: &Call) -> Result<Self> {
+        CLASS.this(call).map(Self)
+    }
+}
+
+impl Output for Color {
+    fn ty() -> Type {
+        Type::Named(CLASS.class)
+    }
+
+    fn into_value(self) -> Value {
+        CLASS.instance(self.0)
+    }
+}
+
+#[derive(Param)]
+#[param(number = UNIT)]
+struct Share(f64);
+
+#[derive(Param)]
+#[param(number = BYTE)]
+struct Byte(f64);
+
+/// The parts of a colour that was given as a hex string.
+#[derive(Param)]
+#[param(read = hex_parts, ty = Type::String)]
+struct HexParts([f64; 4]);
+
+/// A `Color`, a hex string or a number like `0xff8800`, turned into `#rrggbb`.
+#[derive(Param)]
+#[param(read = any_as_hex, ty = Type::Named(CLASS.class).or(Type::String).or(Type::Number))]
+pub(super) struct HexColor(pub(super) String);
+
+fn hex_parts(reader: &Reader) -> Result<[f64; 4]> {
     let text = reader.string()?;
     let digits: Option<Vec<u32>> = text
         .strip_prefix('#')
@@ -98,13 +174,12 @@ fn hex(parts: &[f64]) -> String {
     })
 }
 
-/// A `Color`, a hex string or a number like `0xff8800`, as `#rrggbb`.
-pub(super) fn any_as_hex(reader: &Reader) -> Result<String> {
+fn any_as_hex(reader: &Reader) -> Result<String> {
     match reader.value() {
-        Value::String(_) => from_hex(reader).map(|parts| hex(&parts[..3])),
+        Value::String(_) => hex_parts(reader).map(|parts| hex(&parts[..3])),
         Value::Number(_) => reader
             .number(Range::whole(0.0, f64::from(0xff_ff_ff)))
             .map(|number| format!("#{:06x}", number as u32)),
-        _ => COLOR.read(reader).map(|parts| hex(&parts[..3])),
+        _ => CLASS.read(reader).map(|parts| hex(&parts[..3])),
     }
 }

@@ -1,47 +1,62 @@
 //! `console`, Lua's `print`, and values written readably.
 
-use whipcord_protocol::{Result, Value, escape_controls, number_text};
-use whipcord_resources::Language;
+use whipcord_protocol::{Value, escape_controls, number_text};
 
-use super::{Call, Group};
+use super::params::Printable;
+use super::table::{Call, Rest, api};
 use crate::Level;
 use crate::handle::Handle;
 use crate::host::{Function, Host};
 
-pub(super) fn console() -> Group {
-    Group::namespace(
-        "console",
-        "Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.",
-    )
-    .function("log(...values: Printable[]): void", "An ordinary line.", |call| log(call, Level::Info))
-    .function("info(...values: Printable[]): void", "The same.", |call| log(call, Level::Info))
-    .function("warn(...values: Printable[]): void", "A warning.", |call| log(call, Level::Warn))
-    .function("error(...values: Printable[]): void", "An error.", |call| log(call, Level::Error))
-    .function("debug(...values: Printable[]): void", "A line for debugging.", |call| log(call, Level::Debug))
+pub(super) struct Console;
+
+/// Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.
+#[api(namespace = "console")]
+impl Console {
+    /// Writes an ordinary line.
+    fn log(call: &Call, values: Rest<Printable>) {
+        log(call, Level::Info, values.all);
+    }
+
+    /// The same as `log`.
+    fn info(call: &Call, values: Rest<Printable>) {
+        log(call, Level::Info, values.all);
+    }
+
+    /// Writes a warning.
+    fn warn(call: &Call, values: Rest<Printable>) {
+        log(call, Level::Warn, values.all);
+    }
+
+    /// Writes an error.
+    fn error(call: &Call, values: Rest<Printable>) {
+        log(call, Level::Error, values.all);
+    }
+
+    /// Writes a line for debugging.
+    fn debug(call: &Call, values: Rest<Printable>) {
+        log(call, Level::Debug, values.all);
+    }
 }
 
-pub(super) fn lua_print() -> Group {
-    Group::namespace("", "").only_in(Language::Lua).function(
-        "print(...values: Printable[]): void",
-        "Writes to the log, with tabs between the values and tables spelt out.",
-        |call| {
-            let words: Vec<String> = call
-                .arguments
-                .iter()
-                .map(|value| printed(call.host, value))
-                .collect();
-            call.host
-                .logger
-                .log(Level::Info, Some(call.run.name()), &words.join("\t"));
-            Ok(Value::Undefined)
-        },
-    )
+pub(super) struct Print;
+
+#[api(namespace = "")]
+impl Print {
+    /// Writes to the log, with tabs between the values and tables spelt out.
+    fn print(call: &Call, values: Rest<Printable>) {
+        let words = values.all.iter().map(|value| printed(call.host, value));
+        let text = words.collect::<Vec<_>>().join("\t");
+        call.host
+            .logger
+            .log(Level::Info, Some(call.run.name()), &text);
+    }
 }
 
-fn log(call: &Call, level: Level) -> Result<Value> {
-    let mut values = call.arguments.iter().map(|value| printed(call.host, value));
+fn log(call: &Call, level: Level, arguments: &[Value]) {
+    let mut values = arguments.iter().map(|value| printed(call.host, value));
     let mut text = values.next().unwrap_or_default();
-    if let [Value::String(format), _, ..] = call.arguments {
+    if let [Value::String(format), _, ..] = arguments {
         text.clear();
         let mut rest = format.as_str();
         while let Some((before, after)) = rest.split_once('%') {
@@ -55,9 +70,10 @@ fn log(call: &Call, level: Level) -> Result<Value> {
         }
         text += rest;
     }
-    values.for_each(|value| text.extend([" ", &value]));
+    for value in values {
+        text.extend([" ", &value]);
+    }
     call.host.logger.log(level, Some(call.run.name()), &text);
-    Ok(Value::Undefined)
 }
 
 /// A value as the log shows it. A string stands as it is; inside anything else it is quoted.

@@ -1,175 +1,156 @@
 //! Events: the host's, between resources, and to and from clients.
 
 use whipcord_protocol::{Id, Result, ScriptError, Value, quote, ranges};
-
-use super::{Call, Group};
-use crate::host::{Channel, Function, Promise, not_available};
-use crate::run_id::RunId;
 use whipcord_scripting_boundary::Change;
 
-impl<'a> Call<'a> {
-    pub(super) fn name(&self, index: usize) -> Result<&'a str> {
-        self.arg(index).label(ranges::NAME_BYTES)
+use super::params::{JsonPayload, Name, PLAYER, Passable, Unchanged, Unsubscribe};
+use super::raised;
+use super::table::{Call, Param, PromiseOf, Rest, Type, api};
+use crate::host::{Channel, Function, Promise, not_available};
+use crate::run_id::RunId;
+
+pub(super) struct Events;
+
+/// Handlers run in the order they were added. One that throws is logged, and the others still run.
+#[api(namespace = "kcds.core.Events")]
+impl Events {
+    /// Listens for one of the server's events or another resource's. It returns a function that
+    /// stops listening.
+    fn on(call: &Call, name: Name, handler: Function) -> Unsubscribe {
+        listen(call, shared(&name), handler, false)
     }
 
-    fn shared(&self, index: usize) -> Result<Channel> {
-        Ok(Channel::shared(self.name(index)?.to_owned()))
+    /// Like `on`, but the handler is called only for the next event.
+    fn once(call: &Call, name: Name, handler: Function) -> Unsubscribe {
+        listen(call, shared(&name), handler, true)
     }
 
-    fn local(&self) -> Result<Channel> {
-        Ok(Channel::Local(self.run.id, self.name(0)?.to_owned()))
+    /// Removes a handler that this resource added with `on`, `once` or `listen`.
+    fn off(call: &Call, name: Result<Name>, handler: Function) -> Result<bool> {
+        let name = name?;
+        let remove = |channel| call.host.listeners.remove(call.run.id, &channel, &handler);
+        Ok(remove(shared(&name)) || remove(local(call, &name)))
     }
 
-    fn client(&self) -> Result<Channel> {
-        Ok(Channel::Client(self.name(0)?.to_owned()))
+    /// How many `on` and `once` handlers all resources have for the event.
+    fn listener_count(call: &Call, name: Name) -> usize {
+        call.host.listeners.count(&shared(&name))
     }
 
-    fn listen(&self, channel: Channel, once: bool) -> Result<Value> {
-        let handler = Function::read(&self.arg(1))?;
-        if let Channel::Shared(name) = &channel
-            && let Some(meant) = super::raised::slip_for(self.host.mode.side, name)
-        {
-            // Scripts may raise any name of their own, so this is for `check` and not for the log.
-            self.host.logger.warn_without_logging(
-                self.run,
-                format!(
-                    "Whipcord raises no event {} (did you mean {meant}?)",
-                    quote(name)
-                ),
-            );
-        }
-        Ok(self
-            .host
-            .listeners
-            .add(self.run, channel, handler, once)
-            .into())
+    /// Runs every resource's handlers now, each with a copy of the values. It resolves when they
+    /// have finished.
+    fn emit(call: &Call, name: Name, values: Rest<Passable>) -> PromiseOf<()> {
+        emit(call, &shared(&name), values.all, None)
     }
 
-    fn unlisten(&self, channel: &Channel) -> Result<Value> {
-        Ok(self
-            .host
-            .listeners
-            .remove(self.run.id, channel, &Function::read(&self.arg(1))?)
-            .into())
+    /// Like `emit`, but it runs only one resource's handlers.
+    fn to_resource(
+        call: &Call,
+        resource: &str,
+        name: Name,
+        values: Rest<Passable>,
+    ) -> Result<PromiseOf<()>> {
+        let run = call.host.running.get(resource);
+        let run = run.ok_or_else(|| not_available(resource))?;
+        Ok(emit(call, &shared(&name), values.all, Some(run.id)))
     }
 
-    /// The arguments from this one on, refused here so that the sender hears of it and not each listener.
-    fn passable_rest(&self, index: usize) -> Result<&'a [Value]> {
-        let (name, values) = (self.entry.parameters[index].name, self.rest(index));
-        values
-            .iter()
-            .try_for_each(|value| self.reader(name, value).passable().map(drop))?;
-        Ok(values)
+    /// Listens for an event that this resource itself raises with `fire`.
+    fn listen(call: &Call, name: Name, handler: Function) -> Unsubscribe {
+        listen(call, local(call, &name), handler, false)
     }
 
-    /// Runs the handlers now. The promise resolves when all have finished, whether or not they threw.
-    fn emit(&self, channel: &Channel, arguments: &[Value], only: Option<RunId>) -> Result<Value> {
-        let (finished, waiting) = (
-            Promise::new(self.host, None),
-            self.host.dispatch(channel, arguments, only).promises,
-        );
-        let settled = finished.clone();
-        Promise::all(self.host, waiting).then(self.host, move |host, _| {
-            settled.settle(host, Ok(Value::Undefined))
-        });
-        Ok(Value::Host(finished))
+    /// Runs this resource's `listen` handlers. The values are not copied.
+    fn fire(call: &Call, name: Name, values: Rest<Unchanged>) -> PromiseOf<()> {
+        emit(call, &local(call, &name), values.all, None)
     }
 
-    pub(super) fn send_across(&self, player: Option<Id>) -> Result<Value> {
-        let (name, payload) = (self.name(0)?.to_owned(), self.arg(1).json()?);
-        if payload.len() > ranges::PAYLOAD_BYTES {
-            let (most, bytes) = (ranges::PAYLOAD_BYTES, payload.len());
-            return Err(ScriptError::range_error(format!(
-                "Event payload too long: at most {most} bytes of JSON, got {bytes}"
-            )));
-        }
-        Ok(self
-            .world_mut()
-            .send(player, Change::Event(player, name, payload))
-            .into())
+    /// Listens for an event from clients. Their events reach no other kind of handler.
+    fn from_client(call: &Call, name: Name, handler: ClientHandler) -> Unsubscribe {
+        listen(call, Channel::Client(name.0.to_owned()), handler.0, false)
+    }
+
+    /// Like `fromClient`, but the handler is called only for the next event.
+    fn once_from_client(call: &Call, name: Name, handler: ClientHandler) -> Unsubscribe {
+        listen(call, Channel::Client(name.0.to_owned()), handler.0, true)
+    }
+
+    /// Removes a handler that this resource added with `fromClient` or `onceFromClient`.
+    fn off_from_client(call: &Call, name: Name, handler: Function) -> bool {
+        let channel = Channel::Client(name.0.to_owned());
+        call.host.listeners.remove(call.run.id, &channel, &handler)
+    }
+
+    /// Sends JSON data of up to 32 KiB to every client.
+    fn broadcast(call: &Call, name: Name, payload: JsonPayload) -> Result<bool> {
+        send(call, None, name, payload)
     }
 }
 
-pub(super) fn events() -> Group {
-    Group::namespace(
-        "kcds.core.Events",
-        "Handlers run in the order they were added. One that throws is logged, and the others still run.",
-    )
-    .function(
-        "on(name: string, handler: Function): Function",
-        "Listens for one of the server's events or another resource's, and gives a function that stops listening.",
-        |call| call.listen(call.shared(0)?, false),
-    )
-    .function("once(name: string, handler: Function): Function", "The same, for the next one only.", |call| {
-        call.listen(call.shared(0)?, true)
-    })
-    .function(
-        "off(name: string, handler: Function): boolean",
-        "Removes a handler that this resource added with `on`, `once` or `listen`.",
-        |call| {
-            let handler = Function::read(&call.arg(1))?;
-            Ok([call.shared(0)?, call.local()?]
-                .iter()
-                .any(|channel| call.host.listeners.remove(call.run.id, channel, &handler))
-                .into())
-        },
-    )
-    .function(
-        "listenerCount(name: string): number",
-        "How many `on` and `once` handlers all resources have for it.",
-        |call| Ok(call.host.listeners.count(&call.shared(0)?).into()),
-    )
-    .function(
-        "emit(name: string, ...values: any[]): Promise<void>",
-        "Runs every resource's handlers now, each with a copy of the values. It resolves when they have finished.",
-        |call| call.emit(&call.shared(0)?, call.passable_rest(1)?, None),
-    )
-    .function(
-        "toResource(resource: string, name: string, ...values: any[]): Promise<void>",
-        "The same, for one resource's handlers.",
-        |call| {
-            let (resource, channel) = (call.arg(0).string()?, call.shared(1)?);
-            call.emit(
-                &channel,
-                call.passable_rest(2)?,
-                Some(call.host.running.get(resource).ok_or_else(|| not_available(resource))?.id),
-            )
-        },
-    )
-    .function(
-        "listen(name: string, handler: Function): Function",
-        "Listens for what this resource itself fires.",
-        |call| call.listen(call.local()?, false),
-    )
-    .function(
-        "fire(name: string, ...values: Unchanged[]): Promise<void>",
-        "Runs this resource's `listen` handlers with the values themselves.",
-        |call| call.emit(&call.local()?, call.rest(1), None),
-    )
-    .function(
-        "fromClient(name: string, handler: (player: Player, payload: any) => void): Function",
-        "Listens for an event from clients. Nothing else hears those.",
-        |call| call.listen(call.client()?, false),
-    )
-    .function(
-        "onceFromClient(name: string, handler: (player: Player, payload: any) => void): Function",
-        "The same, for the next one only.",
-        |call| call.listen(call.client()?, true),
-    )
-    .function("offFromClient(name: string, handler: Function): boolean", "Removes such a handler.", |call| {
-        call.unlisten(&call.client()?)
-    })
-    .function(
-        "broadcast(name: string, payload?: any): boolean",
-        "Sends JSON data of up to 32 KiB to every client.",
-        |call| call.send_across(None),
-    )
+pub(super) struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
+    /// Sends JSON data of up to 32 KiB to their client.
+    #[method]
+    fn emit(call: &Call, name: Name, payload: JsonPayload) -> Result<bool> {
+        send(call, Some(call.id()), name, payload)
+    }
 }
 
-pub(super) fn player_calls(player: Group) -> Group {
-    player.method(
-        "emit(name: string, payload?: any): boolean",
-        "Sends JSON data of up to 32 KiB to their client.",
-        |call| call.send_across(Some(call.id())),
-    )
+#[derive(Param)]
+#[param(read = Function::read, ty = client_handler_type())]
+struct ClientHandler(Function);
+
+fn client_handler_type() -> Type {
+    Type::function([("player", PLAYER), ("payload", Type::Any)], Type::Void)
+}
+
+fn shared(name: &Name) -> Channel {
+    Channel::shared(name.0.to_owned())
+}
+
+fn local(call: &Call, name: &Name) -> Channel {
+    Channel::Local(call.run.id, name.0.to_owned())
+}
+
+fn listen(call: &Call, channel: Channel, handler: Function, once: bool) -> Unsubscribe {
+    if let Channel::Shared(name) = &channel
+        && let Some(meant) = raised::misspelt(call.host.mode.side, name)
+    {
+        // Scripts may raise any name of their own, so this is for `check` and not for the log.
+        let name = quote(name);
+        let text = format!("Whipcord raises no event {name} (did you mean {meant}?)");
+        call.host.logger.warn_without_logging(call.run, text);
+    }
+    let remove = call.host.listeners.add(call.run, channel, handler, once);
+    Unsubscribe(remove.into())
+}
+
+/// Runs the handlers now. The promise resolves when all have finished, whether or not they threw.
+fn emit(call: &Call, channel: &Channel, arguments: &[Value], only: Option<RunId>) -> PromiseOf<()> {
+    let finished = Promise::new(call.host, None);
+    let waiting = call.host.dispatch(channel, arguments, only).promises;
+    let settled = finished.clone();
+    Promise::all(call.host, waiting).then(call.host, move |host, _| {
+        settled.settle(host, Ok(Value::Undefined))
+    });
+    PromiseOf::new(Value::Host(finished))
+}
+
+/// Sends an event over the network: to one client, to all, or from a client to the server.
+pub(super) fn send(
+    call: &Call,
+    player: Option<Id>,
+    name: Name,
+    payload: JsonPayload,
+) -> Result<bool> {
+    let (most, bytes) = (ranges::PAYLOAD_BYTES, payload.0.len());
+    if bytes > most {
+        return Err(ScriptError::range_error(format!(
+            "Event payload too long: at most {most} bytes of JSON, got {bytes}"
+        )));
+    }
+    let event = Change::Event(player, name.0.to_owned(), payload.0);
+    Ok(call.world_mut().send(player, event))
 }

@@ -2,129 +2,147 @@
 
 use std::rc::Rc;
 
+use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, ScriptError, Value, quote, suggestion};
 
-use super::{Call, Group};
-use crate::host::{Copying, Returns};
-use crate::host::{Function, Host, Promise, Run, not_available};
+use super::params::{AnyObject, Name, Passable};
+use super::table::{Call, Field, Param, PromiseOf, Type, api};
+use crate::host::{Copying, Function, Host, Promise, Returns, Run, not_available};
 
-impl Call<'_> {
-    fn other_resource(&self) -> Result<Rc<Run>> {
-        let name = self.arg(0).string()?;
-        self.host
-            .running
-            .get(name)
-            .filter(|run| run.is_available())
-            .ok_or_else(|| not_available(name))
+pub(super) struct Exports;
+
+/// Functions and data for other resources, in either language. Data is copied; players, props and
+/// functions are passed by reference.
+#[api(namespace = "kcds.core.Exports")]
+impl Exports {
+    /// Offers a value to other resources. List its name in the manifest's `exports`.
+    fn register(call: &Call, name: Name, value: Exported) {
+        let (name, run) = (name.0, call.run);
+        if !run.resource.exports.iter().any(|listed| listed == name) {
+            let (subject, name) = (format!("export {} {name}", run.id), quote(name));
+            let text =
+                || format!("the export {name} is not listed under kcds.exports in package.json");
+            call.host.logger.warn_once_about(run, &subject, text);
+        }
+        run.exports
+            .borrow_mut()
+            .insert(name.to_owned(), value.0.clone());
+    }
+
+    /// One export of a running resource.
+    fn get(call: &Call, resource: Result<&str>, name: Name) -> Result<Value> {
+        let run = available(call, resource?)?;
+        let exports = run.exports.borrow();
+        exports.get(name.0).cloned().ok_or_else(|| {
+            let hint = suggestion(name.0, exports.keys().map(String::as_str));
+            let (resource, name) = (run.name(), quote(name.0));
+            ScriptError::plain(format!("Export not found: {resource} has no {name}{hint}"))
+        })
     }
 }
 
-pub(super) fn exports() -> Group {
-    Group::namespace("kcds.core.Exports", "Functions and data for other resources, in either language. Data is copied; players, props and functions stay themselves.")
-        .function("register(name: string, value: any): void", "Offers a value. Its name belongs in the manifest's `exports`.", |call| {
-            let (name, value) = (call.name(0)?, call.arg(1));
-            value.or_clear()?;
-            value.passable()?;
-            if !call.run.resource.exports.iter().any(|listed| listed == name) {
-                let text = || format!("the export {} is not listed under kcds.exports in package.json", quote(name));
-                call.host.logger.warn_once_about(call.run, &format!("export {} {name}", call.run.id), text);
-            }
-            call.run.exports.borrow_mut().insert(name.to_owned(), value.value().clone());
-            Ok(Value::Undefined)
-        })
-        .function("get(resource: string, name: string): any", "One export of a running resource.", |call| {
-            let (name, run) = (call.name(1)?, call.other_resource()?);
-            let exports = run.exports.borrow();
-            exports.get(name).cloned().ok_or_else(|| {
-                let hint = suggestion(name, exports.keys().map(String::as_str));
-                ScriptError::plain(format!("Export not found: {} has no {}{hint}", run.name(), quote(name)))
-            })
-        })
+pub(super) struct Imports;
+
+#[api(namespace = "kcds.core.Imports")]
+impl Imports {
+    /// All the exports that a running resource has registered so far.
+    fn get(call: &Call, resource: &str) -> Result<AnyObject> {
+        let exports = available(call, resource)?.exports.borrow().clone();
+        Ok(AnyObject(Value::object(exports)))
+    }
 }
 
-pub(super) fn imports() -> Group {
-    Group::namespace("kcds.core.Imports", "").function(
-        "get(resource: string): object",
-        "All that a running resource has registered so far.",
-        |call| {
-            Ok(Value::object(
-                call.other_resource()?.exports.borrow().clone(),
-            ))
-        },
-    )
+pub(super) struct Messages;
+
+/// Requests between resources. A message is delivered after the current handler returns.
+#[api(namespace = "kcds.core.Messages")]
+impl Messages {
+    /// Sets this resource's handler for a type of message.
+    fn handle(call: &Call, r#type: Name, handler: MessageHandler) {
+        let mut handlers = call.run.message_handlers.borrow_mut();
+        handlers.insert(r#type.0.to_owned(), handler.0);
+    }
+
+    /// Sends a message, and resolves with the reply. It rejects if there is no handler, the handler
+    /// throws, or its resource stops.
+    fn request(
+        call: &Call,
+        resource: Result<&str>,
+        r#type: Name,
+        payload: Passable,
+    ) -> Result<PromiseOf<Value>> {
+        let reply = send(call, resource?, r#type, payload);
+        Ok(PromiseOf::new(Value::Host(reply)))
+    }
+
+    /// Sends a message without waiting for a reply. A message that nobody handles is dropped.
+    fn send(call: &Call, resource: Result<&str>, r#type: Name, payload: Passable) -> Result<()> {
+        send(call, resource?, r#type, payload);
+        Ok(())
+    }
 }
 
-pub(super) fn messages() -> Group {
-    Group::namespace(
-        "kcds.core.Messages",
-        "Requests between resources. A message is delivered after the current handler returns.",
-    )
-    .function(
-        "handle(type: string, handler: (payload: any, reply: (value?: any) => void) => void): void",
-        "Sets this resource's handler for a type of message.",
-        |call| {
-            call.run.message_handlers.borrow_mut().insert(call.name(0)?.to_owned(), Function::read(&call.arg(1))?);
-            Ok(Value::Undefined)
-        },
-    )
-    .function(
-        "request(resource: string, type: string, payload?: any): Promise<any>",
-        "Resolves with the reply. It rejects if there is no handler, the handler throws, or its resource stops.",
-        |call| send(call).map(|reply| Value::Host(reply)),
-    )
-    .function(
-        "send(resource: string, type: string, payload?: any): void",
-        "The same, without waiting for a reply. A message that nobody handles is dropped.",
-        |call| send(call).map(|_| Value::Undefined),
-    )
+#[derive(Param)]
+#[param(read = exported, ty = Type::Any)]
+struct Exported<'a>(&'a Value);
+
+fn exported<'a>(reader: &Reader<'a>) -> Result<&'a Value> {
+    reader.or_clear()?;
+    reader.passable()
 }
 
-fn send(call: &Call) -> Result<Rc<Promise>> {
-    let (kind, payload) = (call.name(1)?.to_owned(), call.arg(2).passable()?.clone());
-    call.arg(0).string()?;
-    let run = match call.other_resource() {
+#[derive(Param)]
+#[param(read = Function::read, ty = message_handler_type())]
+struct MessageHandler(Function);
+
+fn message_handler_type() -> Type {
+    let value = Field::optional("value", Type::Any);
+    let reply = Type::Function(vec![value], Box::new(Type::Void));
+    Type::function([("payload", Type::Any), ("reply", reply)], Type::Void)
+}
+
+fn available(call: &Call, resource: &str) -> Result<Rc<Run>> {
+    let run = call.host.running.get(resource);
+    run.filter(|run| run.is_available())
+        .ok_or_else(|| not_available(resource))
+}
+
+/// Queues a message, and gives the promise of its reply.
+fn send(call: &Call, resource: &str, kind: Name, payload: Passable) -> Rc<Promise> {
+    let run = match available(call, resource) {
         Ok(run) => run,
-        Err(error) => return Ok(Promise::ready(call.host, Err(error))),
+        Err(error) => return Promise::ready(call.host, Err(error)),
     };
     let promise = Promise::new(call.host, Some(&run));
-    let answer = promise.clone();
+    let (kind, payload, answer) = (kind.0.to_owned(), payload.0.clone(), promise.clone());
     call.host
         .scheduler
         .defer(move |host| deliver(host, &run, &kind, payload, answer));
-    Ok(promise)
+    promise
 }
 
 fn deliver(host: &Host, run: &Rc<Run>, kind: &str, payload: Value, answer: Rc<Promise>) {
     let Some(handler) = run.message_handlers.borrow().get(kind).cloned() else {
-        let unhandled = ScriptError::plain(format!(
-            "{} has no handler for the message {}",
-            run.name(),
-            quote(kind)
-        ));
-        return answer.settle(
-            host,
-            Err(if run.is_available() {
-                unhandled
-            } else {
-                not_available(run.name())
-            }),
-        );
+        let (resource, kind) = (run.name(), quote(kind));
+        let error = if run.is_available() {
+            ScriptError::plain(format!("{resource} has no handler for the message {kind}"))
+        } else {
+            not_available(resource)
+        };
+        return answer.settle(host, Err(error));
     };
     let replied = answer.clone();
     let reply = Function::native(Copying::Strict, move |host, values| {
         replied.settle(host, Ok(values.into_iter().next().unwrap_or_default()));
         Ok(Value::Undefined)
     });
-    let result = host.call(
-        &handler,
-        &[payload, reply.into()],
-        Returns::PromiseOnly,
-        kind,
-    );
+    let arguments = [payload, reply.into()];
+    let result = host.call(&handler, &arguments, Returns::PromiseOnly, kind);
     let (run, kind) = (Rc::downgrade(run), kind.to_owned());
     host.on_failure(result, move |host, error| {
-        run.upgrade()
-            .inspect(|run| host.logger.report(run, &kind, &error));
+        if let Some(run) = run.upgrade() {
+            host.logger.report(&run, &kind, &error);
+        }
         answer.settle(host, Err(error));
     });
 }

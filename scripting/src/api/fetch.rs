@@ -5,244 +5,321 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_protocol::{Result, ScriptError, Value, quote};
 
-use super::url::{Pairs, SharedUrl, pairs_value, read_pairs, read_url, word};
-use super::{Call, Group};
+use super::table::{Call, List, Options, Output, Param, PromiseOf, Type, api};
+use super::text::bytes;
+use super::url::{Pairs, SharedUrl, Stringified, absolute_url, pairs, pairs_type, url_type};
 use crate::handle::Handle;
-use crate::host::{Buffer, Promise};
-use crate::{HttpRequest, HttpResponse, Request, Response};
+use crate::host::Buffer;
+use crate::{HttpRequest, HttpResponse, Request};
 
-pub(super) fn global(globals: Group) -> Group {
-    let doc = "An HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise.";
-    globals.function("fetch(url: string | URL, options?: { method?: string, headers?: object, body?: string | Uint8Array }): Promise<Response>", doc, |call| {
-        let respond = |response| Ok(if let Response::Http(response) = response { Handle::carrying("Response", response) } else { Value::Undefined });
-        let promise = request(call).and_then(|request| call.host.request(call.run, Request::Fetch(request), respond));
-        Ok(promise.unwrap_or_else(|error| Value::Host(Promise::ready(call.host, Err(error.in_call("fetch"))))))
-    })
+pub(super) struct Fetch;
+
+#[api]
+impl Fetch {
+    /// Makes an HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB.
+    /// Every failure rejects the promise.
+    fn fetch(
+        call: &Call,
+        url: Result<HttpUrl>,
+        options: Result<Option<FetchOptions>>,
+    ) -> PromiseOf<Response> {
+        let send = || {
+            let request = request(url?, options?.unwrap_or_default())?;
+            call.host
+                .request(call.run, Request::Fetch(request), response)
+        };
+        match send() {
+            Ok(promise) => PromiseOf::new(promise),
+            Err(error) => PromiseOf::ready(call.host, Err(error.in_call(call.label))),
+        }
+    }
 }
 
-fn request(call: &Call) -> Result<HttpRequest> {
-    let url = read_url(&call.arg(0), None)?;
+#[derive(Output)]
+pub(super) struct Response(Value);
+
+/// What `fetch` resolves with. Its body has already arrived, and can be read more than once.
+#[api(class = "Response")]
+impl Response {
+    /// The HTTP status.
+    #[getter]
+    fn status(this: &HttpResponse) -> u32 {
+        this.status.into()
+    }
+
+    /// The status's usual name.
+    #[getter]
+    fn status_text(this: &HttpResponse) -> &str {
+        &this.status_text
+    }
+
+    /// Whether the status is 200 to 299.
+    #[getter]
+    fn ok(this: &HttpResponse) -> bool {
+        (200..300).contains(&this.status)
+    }
+
+    /// The address after any redirects.
+    #[getter]
+    fn url(this: &HttpResponse) -> &str {
+        &this.url
+    }
+
+    /// A copy of its headers.
+    #[getter]
+    fn headers(this: &HttpResponse) -> Headers {
+        HeaderList::instance(this.headers.clone())
+    }
+
+    /// The body, decoded as UTF-8.
+    #[method]
+    fn text(call: &Call, this: &HttpResponse) -> PromiseOf<String> {
+        PromiseOf::ready(call.host, Ok(text(&this.body)))
+    }
+
+    /// The body, parsed as JSON.
+    #[method]
+    fn json(call: &Call, this: &HttpResponse) -> PromiseOf<Value> {
+        PromiseOf::ready(call.host, Value::from_json_text(&text(&this.body)))
+    }
+
+    /// The body's bytes.
+    #[method]
+    fn bytes(call: &Call, this: &HttpResponse) -> PromiseOf<Vec<u8>> {
+        PromiseOf::ready(call.host, Ok(this.body.clone()))
+    }
+
+    /// The body's bytes, as an `ArrayBuffer`.
+    #[method]
+    fn array_buffer(call: &Call, this: &HttpResponse) -> PromiseOf<ArrayBuffer> {
+        let buffer = Value::Host(Rc::new(Buffer(this.body.clone())));
+        PromiseOf::ready(call.host, Ok(ArrayBuffer(buffer)))
+    }
+}
+
+#[derive(Output)]
+pub(super) struct Headers(Value);
+
+/// HTTP headers. Their names are compared without case.
+#[api(class = "Headers")]
+impl Headers {
+    /// Makes headers from an object or a list of pairs.
+    #[constructor]
+    fn new(init: Option<HeadersInit>) -> Self {
+        HeaderList::instance(init.map_or_else(Vec::new, |init| init.0))
+    }
+
+    /// A header's values, joined by commas.
+    #[method]
+    fn get(this: &HeaderList, name: Token) -> Option<String> {
+        this.combined().remove(&name.0)
+    }
+
+    /// Whether it has that header.
+    #[method]
+    fn has(this: &HeaderList, name: Token) -> bool {
+        this.combined().contains_key(&name.0)
+    }
+
+    /// Adds a value to a header.
+    #[method]
+    fn append(this: &HeaderList, name: Result<Token>, value: Stringified) -> Result<()> {
+        let header = header((name?.0, value.0))?;
+        this.0.borrow_mut().push(header);
+        Ok(())
+    }
+
+    /// Replaces a header's values.
+    #[method]
+    fn set(this: &HeaderList, name: Result<Token>, value: Stringified) -> Result<()> {
+        let header = header((name?.0, value.0))?;
+        this.remove(&header.0);
+        this.0.borrow_mut().push(header);
+        Ok(())
+    }
+
+    /// Removes a header.
+    #[method]
+    fn delete(this: &HeaderList, name: Token) {
+        this.remove(&name.0);
+    }
+
+    /// The names, sorted.
+    #[method]
+    fn keys(this: &HeaderList) -> List<String> {
+        this.combined().into_keys().collect()
+    }
+
+    /// What `get` returns for each name.
+    #[method]
+    fn values(this: &HeaderList) -> List<String> {
+        this.combined().into_values().collect()
+    }
+
+    /// The pairs of name and value.
+    #[method]
+    fn entries(this: &HeaderList) -> List<(String, String)> {
+        this.combined().into_iter().collect()
+    }
+}
+
+/// What a `Headers` object carries.
+struct HeaderList(RefCell<Pairs>);
+
+impl HeaderList {
+    fn instance(headers: Pairs) -> Headers {
+        Headers(Handle::carrying("Headers", Self(RefCell::new(headers))))
+    }
+
+    fn remove(&self, name: &str) {
+        self.0.borrow_mut().retain(|(other, _)| other != name);
+    }
+
+    /// Each name once, with its values joined by commas.
+    fn combined(&self) -> BTreeMap<String, String> {
+        let mut combined = BTreeMap::<String, String>::new();
+        for (name, value) in self.0.borrow().iter() {
+            combined
+                .entry(name.clone())
+                .and_modify(|all| all.extend([", ", value]))
+                .or_insert_with(|| value.clone());
+        }
+        combined
+    }
+}
+
+#[derive(Output)]
+#[output(ty = Type::Buffer)]
+struct ArrayBuffer(Value);
+
+#[derive(Param)]
+#[param(read = http_url, ty = url_type())]
+struct HttpUrl(url::Url);
+
+fn http_url(reader: &Reader) -> Result<url::Url> {
+    let url = absolute_url(reader)?;
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(call.arg(0).wrong_type("an http or https address"));
+        return Err(reader.wrong_type("an http or https address"));
     }
-    let mut request = HttpRequest {
-        method: "GET".into(),
-        url: url.into(),
-        headers: Vec::new(),
-        body: None,
-    };
-    let Some(options) = call.arg(1).given().map(Reader::as_options) else {
-        return Ok(request);
-    };
-    let fields = options.object(["method", "headers", "body"])?;
-    request.method = fields
-        .optional("method", token)?
-        .map_or(request.method, |method| method.to_uppercase());
-    request.headers = fields
-        .optional("headers", read_headers)?
-        .unwrap_or_default();
-    let Some(body) = fields.field("body").given() else {
-        return Ok(request);
-    };
-    if matches!(request.method.as_str(), "GET" | "HEAD") {
-        return Err(ScriptError::type_error(format!(
-            "a {} request can't have a body",
-            request.method
-        )));
+    Ok(url)
+}
+
+#[derive(Options)]
+#[options(inline)]
+struct FetchOptions {
+    method: Option<Token>,
+    headers: Option<HeadersInit>,
+    body: Option<Result<Body>>,
+}
+
+/// A method or a header's name, in lower case.
+#[derive(Param)]
+#[param(read = token, ty = Type::String)]
+struct Token(String);
+
+fn token(reader: &Reader) -> Result<String> {
+    match reader.string()? {
+        text if is_token(text) => Ok(text.to_lowercase()),
+        _ => Err(reader.wrong_type("one word, with no spaces")),
     }
-    let (bytes, content_type) = match body
-        .value()
-        .host::<Handle>()
-        .and_then(Handle::data::<SharedUrl>)
-    {
-        Some(form) => (
-            form.query().into_bytes(),
-            Some("application/x-www-form-urlencoded;charset=UTF-8"),
-        ),
-        None => (
-            super::text::bytes(&body)?.to_vec(),
-            body.string().ok().map(|_| "text/plain;charset=UTF-8"),
-        ),
-    };
-    let is_unnamed = request
-        .headers
-        .iter()
-        .all(|(name, _)| name != "content-type");
-    request.headers.extend(
-        content_type
-            .filter(|_| is_unnamed)
-            .map(|kind| ("content-type".into(), kind.into())),
-    );
-    Ok(HttpRequest {
-        body: Some(bytes),
-        ..request
-    })
 }
 
 fn is_token(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+    !text.is_empty() && text.bytes().all(is_allowed)
 }
 
-fn token(reader: &Reader) -> Result<String> {
-    Some(reader.string()?)
-        .filter(|text| is_token(text))
-        .map(str::to_lowercase)
-        .ok_or_else(|| reader.wrong_type("one word, with no spaces"))
+#[derive(Param)]
+#[param(read = headers, ty = pairs_type())]
+struct HeadersInit(Pairs);
+
+fn headers(reader: &Reader) -> Result<Pairs> {
+    let handle = reader.value().host::<Handle>();
+    match handle.and_then(Handle::data::<HeaderList>) {
+        Some(headers) => Ok(headers.0.borrow().clone()),
+        None => pairs(reader)?.into_iter().map(header).collect(),
+    }
 }
 
 fn header((name, value): (String, String)) -> Result<(String, String)> {
     if !is_token(&name) || value.trim().contains(['\r', '\n', '\0']) {
         return Err(ScriptError::type_error(format!(
             "the header {} needs a name of one word and a value of one line",
-            whipcord_protocol::quote(&name)
+            quote(&name)
         )));
     }
     Ok((name.to_lowercase(), value.trim().to_owned()))
 }
 
-fn read_headers(reader: &Reader) -> Result<Pairs> {
-    match reader
-        .value()
-        .host::<Handle>()
-        .and_then(Handle::data::<RefCell<Pairs>>)
-    {
-        Some(headers) => Ok(headers.borrow().clone()),
-        None => read_pairs(reader)?.into_iter().map(header).collect(),
-    }
+/// A request's body, or `None` if it is null.
+#[derive(Param)]
+#[param(read = body, ty = Type::String.or(Type::Bytes))]
+struct Body(Option<Content>);
+
+struct Content {
+    bytes: Vec<u8>,
+    /// The content type that follows from the kind of value.
+    implied_type: Option<&'static str>,
 }
 
-fn body(call: &Call, read: fn(&[u8]) -> Result<Value>) -> Result<Value> {
-    Ok(Value::Host(Promise::ready(
-        call.host,
-        read(&call.data::<HttpResponse>().body),
-    )))
+fn body(reader: &Reader) -> Result<Option<Content>> {
+    let (bytes, implied_type) = match (reader.value(), SharedUrl::of(reader.value())) {
+        (Value::Null, _) => return Ok(None),
+        (_, Some(form)) => (
+            form.query().into_bytes(),
+            Some("application/x-www-form-urlencoded;charset=UTF-8"),
+        ),
+        (Value::String(text), _) => (text.as_bytes().to_vec(), Some("text/plain;charset=UTF-8")),
+        _ => (bytes(reader)?.to_vec(), None),
+    };
+    Ok(Some(Content {
+        bytes,
+        implied_type,
+    }))
+}
+
+fn request(url: HttpUrl, options: FetchOptions) -> Result<HttpRequest> {
+    let method = options.method.map(|method| method.0.to_uppercase());
+    let mut request = HttpRequest {
+        method: method.unwrap_or_else(|| "GET".into()),
+        url: url.0.into(),
+        headers: options.headers.map_or_else(Vec::new, |headers| headers.0),
+        body: None,
+    };
+    let body = options
+        .body
+        .map_or(Ok(None), |body| body.map(|body| body.0));
+    let Some(content) = body.transpose() else {
+        return Ok(request);
+    };
+    if matches!(request.method.as_str(), "GET" | "HEAD") {
+        let message = format!("a {} request can't have a body", request.method);
+        return Err(ScriptError::type_error(message));
+    }
+    let content = content?;
+    let has_type = request
+        .headers
+        .iter()
+        .any(|(name, _)| name == "content-type");
+    if !has_type && let Some(implied) = content.implied_type {
+        request
+            .headers
+            .push(("content-type".into(), implied.into()));
+    }
+    request.body = Some(content.bytes);
+    Ok(request)
+}
+
+fn response(response: crate::Response) -> Result<Value> {
+    Ok(match response {
+        crate::Response::Http(response) => Handle::carrying("Response", response),
+        _ => Value::Undefined,
+    })
 }
 
 fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).into_owned()
-}
-
-pub(super) fn response() -> Group {
-    Group::class(
-        "Response",
-        "What `fetch` resolves with. Its body has already arrived, and can be read more than once.",
-    )
-    .getter("status: number", "The HTTP status.", |call| {
-        Ok(u32::from(call.data::<HttpResponse>().status).into())
-    })
-    .getter("statusText: string", "The status's usual name.", |call| {
-        Ok(call.data::<HttpResponse>().status_text.as_str().into())
-    })
-    .getter("ok: boolean", "Whether the status is 200 to 299.", |call| {
-        Ok((200..300)
-            .contains(&call.data::<HttpResponse>().status)
-            .into())
-    })
-    .getter("url: string", "The address after any redirects.", |call| {
-        Ok(call.data::<HttpResponse>().url.as_str().into())
-    })
-    .getter("headers: Headers", "A copy of its headers.", |call| {
-        Ok(Handle::carrying(
-            "Headers",
-            RefCell::new(call.data::<HttpResponse>().headers.clone()),
-        ))
-    })
-    .method("text(): Promise<string>", "The body as UTF-8.", |call| {
-        body(call, |bytes| Ok(text(bytes).into()))
-    })
-    .method("json(): Promise<any>", "The body as JSON.", |call| {
-        body(call, |bytes| Value::from_json_text(&text(bytes)))
-    })
-    .method("bytes(): Promise<Uint8Array>", "The body itself.", |call| {
-        body(call, |bytes| Ok(Value::Bytes(bytes.to_vec())))
-    })
-    .method("arrayBuffer(): Promise<ArrayBuffer>", "The same.", |call| {
-        body(call, |bytes| {
-            Ok(Value::Host(Rc::new(Buffer(bytes.to_vec()))))
-        })
-    })
-}
-
-/// Each name once, with its values joined by commas.
-fn combined(call: &Call) -> BTreeMap<String, String> {
-    let mut combined = BTreeMap::<String, String>::new();
-    for (name, value) in call.data::<RefCell<Pairs>>().borrow().iter() {
-        combined
-            .entry(name.clone())
-            .and_modify(|all| all.extend([", ", value]))
-            .or_insert_with(|| value.clone());
-    }
-    combined
-}
-
-fn joined(call: &Call) -> Result<Option<String>> {
-    Ok(combined(call).remove(&token(&call.arg(0))?))
-}
-
-fn edit(call: &Call, replaces: bool, value: Option<String>) -> Result<Value> {
-    let (name, mut headers) = (
-        token(&call.arg(0))?,
-        call.data::<RefCell<Pairs>>().borrow_mut(),
-    );
-    let added = value
-        .map(|value| header((name.clone(), value)))
-        .transpose()?;
-    headers.retain(|(other, _)| !replaces || *other != name);
-    headers.extend(added);
-    Ok(Value::Undefined)
-}
-
-pub(super) fn headers() -> Group {
-    Group::class(
-        "Headers",
-        "HTTP headers. Their names are compared without case.",
-    )
-    .constructed_by(
-        "new(init?: object | [string, string][])",
-        "From an object or a list of pairs.",
-        |call| {
-            Ok(Handle::carrying(
-                "Headers",
-                RefCell::new(call.optional(0, read_headers)?.unwrap_or_default()),
-            ))
-        },
-    )
-    .iterating_by("entries")
-    .method(
-        "get(name: string): string | null",
-        "Its values, joined by commas.",
-        |call| joined(call).map(Value::from),
-    )
-    .method(
-        "has(name: string): boolean",
-        "Whether it has that header.",
-        |call| Ok(joined(call)?.is_some().into()),
-    )
-    .method(
-        "append(name: string, value: string): void",
-        "Adds a value.",
-        |call| edit(call, false, Some(word(&call.arg(1))?)),
-    )
-    .method(
-        "set(name: string, value: string): void",
-        "Replaces its values.",
-        |call| edit(call, true, Some(word(&call.arg(1))?)),
-    )
-    .method("delete(name: string): void", "Removes it.", |call| {
-        edit(call, true, None)
-    })
-    .method("keys(): string[]", "The names, sorted.", |call| {
-        Ok(Value::list(combined(call).into_keys()))
-    })
-    .method("values(): string[]", "What `get` gives for each.", |call| {
-        Ok(Value::list(combined(call).into_values()))
-    })
-    .method("entries(): [string, string][]", "Both, as pairs.", |call| {
-        Ok(pairs_value(combined(call).into_iter().collect()))
-    })
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    String::from_utf8_lossy(bytes).into_owned()
 }

@@ -1,131 +1,225 @@
 //! Layers, IK, and reading a body on the server.
 
-use glam::DVec2;
-use whipcord_motion::{Body, LashSource, Target, Transform};
-use whipcord_protocol::read::{self, EASINGS, HANDS, Reader, quaternion_value, vector_value};
-use whipcord_protocol::{Result, Value, ranges};
+use glam::{DQuat, DVec2, DVec3};
+use whipcord_motion::{self as motion, Body, Hand, LashSource, Target, Transform};
+use whipcord_protocol::read::{self, EASINGS, HANDS, Reader, SIDES};
+use whipcord_protocol::{Id, Result, Value, ranges};
 
-use super::table::handle_id;
-use super::{Call, Group};
+use super::animations::resolve;
+use super::params::{PLAYER, PROP, PlainName, VECTOR3, handle_id};
+use super::table::{Call, List, Nullable, OrFalse, Output, Param, Type, api};
 use crate::handle::Handle;
 use crate::world::Aim;
 
-pub(super) fn layer() -> Group {
-    Group::unnamed_class(
-        "Layer",
-        "One animation among several on a player. Once it is stopped, its methods do nothing and return `false`.",
-    )
-    .getter("name: string", "What it plays.", |call| Ok(call.world().layers.last(call.id()).name.as_str().into()))
-    .getter("time: number", "Seconds within its loop.", |call| Ok(call.world().layer_progress(call.id()).0.into()))
-    .getter("weight: number", "Its weight now, 0 to 100.", |call| Ok(call.world().layer_progress(call.id()).1.into()))
-    .method(
-        "fadeTo(weight: number, ms: number, easing?: Easing): boolean",
-        "Moves its weight over up to an hour. The easing is `'linear'` unless given.",
-        |call| {
-            let (weight, ms) = (call.arg(0).number(ranges::WEIGHT)?, call.arg(1).number(ranges::FADE_MS)?);
-            let easing = call.optional(2, |easing| easing.word(EASINGS))?.unwrap_or_default();
-            Ok(call.world_mut().fade_layer(call.id(), weight, ms / 1000.0, easing).into())
-        },
-    )
-    .method("play(time?: number): boolean", "Goes on after a pause, from `time` if it is given.", |call| {
-        let time = call.optional(0, |time| time.number(ranges::START_TIME))?;
-        Ok(call.world_mut().pace_layer(call.id(), Some(false), None, time).into())
-    })
-    .method("pause(): boolean", "Holds it where it is.", |call| {
-        Ok(call.world_mut().pace_layer(call.id(), Some(true), None, None).into())
-    })
-    .method("setSpeed(speed: number): boolean", "Changes its speed, −10 to 10.", |call| {
-        let speed = call.arg(0).number(ranges::LAYER_SPEED)?;
-        Ok(call.world_mut().pace_layer(call.id(), None, Some(speed), None).into())
-    })
-    .method("setBlend(x: number, y?: number): boolean", "Moves within its blend space.", |call| {
-        let part = |part: &Reader| part.number(ranges::BLEND_COORDINATE);
-        let at = DVec2::new(part(&call.arg(0))?, call.optional(1, part)?.unwrap_or(0.0));
-        Ok(call.world_mut().blend_layer(call.id(), at).into())
-    })
-    .method(
-        "stop(fade?: number): boolean",
-        "Fades it out over 0 to 10 seconds, or over its own `fade`, and removes it.",
-        |call| {
-            let fade = call
-                .optional(0, |fade| fade.number(ranges::FADE_SECONDS))?
-                .unwrap_or(call.world().layers.last(call.id()).fade);
-            Ok(call.world_mut().stop_layer(call.id(), fade).into())
-        },
-    )
+#[derive(Output)]
+pub(super) struct Layer(Value);
+
+/// One animation among several on a player. Once it is stopped, its methods do nothing and return
+/// `false`.
+#[api(unnamed_class = "Layer")]
+impl Layer {
+    /// The name of the animation that it plays.
+    #[getter]
+    fn name(call: &Call) -> String {
+        call.world().layers.last(call.id()).name.clone()
+    }
+
+    /// The time within its loop, in seconds.
+    #[getter]
+    fn time(call: &Call) -> f64 {
+        call.world().layer_progress(call.id()).0
+    }
+
+    /// Its weight now, from 0 to 100.
+    #[getter]
+    fn weight(call: &Call) -> f64 {
+        call.world().layer_progress(call.id()).1
+    }
+
+    /// Changes its weight over `ms`, which can be up to an hour. The easing is `'linear'` unless
+    /// given.
+    #[method]
+    fn fade_to(call: &Call, weight: Weight, ms: FadeMs, easing: Option<Easing>) -> bool {
+        let easing = easing.map(|easing| easing.0).unwrap_or_default();
+        call.world_mut()
+            .fade_layer(call.id(), weight.0, ms.0 / 1000.0, easing)
+    }
+
+    /// Resumes it after a pause, from `time` if that is given.
+    #[method]
+    fn play(call: &Call, time: Option<StartTime>) -> bool {
+        let time = time.map(|time| time.0);
+        call.world_mut()
+            .pace_layer(call.id(), Some(false), None, time)
+    }
+
+    /// Pauses it where it is.
+    #[method]
+    fn pause(call: &Call) -> bool {
+        call.world_mut()
+            .pace_layer(call.id(), Some(true), None, None)
+    }
+
+    /// Sets its speed, from −10 to 10.
+    #[method]
+    fn set_speed(call: &Call, speed: Speed) -> bool {
+        call.world_mut()
+            .pace_layer(call.id(), None, Some(speed.0), None)
+    }
+
+    /// Sets its position in its blend space.
+    #[method]
+    fn set_blend(call: &Call, x: Coordinate, y: Option<Coordinate>) -> bool {
+        let at = DVec2::new(x.0, y.map_or(0.0, |y| y.0));
+        call.world_mut().blend_layer(call.id(), at)
+    }
+
+    /// Fades it out over 0 to 10 seconds, or over its own `fade`, and removes it.
+    #[method]
+    fn stop(call: &Call, fade: Option<FadeSeconds>) -> bool {
+        let fade = fade.map_or(call.world().layers.last(call.id()).fade, |fade| fade.0);
+        call.world_mut().stop_layer(call.id(), fade)
+    }
 }
 
-pub(super) fn player_calls(player: Group) -> Group {
-    player
-        .method(
-            "playLayer(name: string, options?: LayerOptions): Layer | false",
-            "Plays an animation or a blend space as one of up to 16 layers. `false` where `playAnimation` would be.",
-            play_layer,
-        )
-        .getter("layers: Layer[]", "Their layers, oldest first.", |call| {
-            let world = call.world();
-            Ok(Value::list(world.layers_of(call.id()).into_iter().map(|id| world.layers.value(id))))
-        })
-        .method(
-            "lookAt(target: Vector3 | Player | Prop | null): boolean",
-            "Turns their head toward the target.",
-            |call| aim(call, Aim::Look, 0),
-        )
-        .method(
-            "aimAt(target: Vector3 | Player | Prop | null): boolean",
-            "Turns their chest toward the target, and points the holding arm at it.",
-            |call| aim(call, Aim::Point, 0),
-        )
-        .method(
-            "reach(hand: Hand | 'right' | 'left', target: Vector3 | Player | Prop | null): boolean",
-            "Puts a hand on the target, or as near as the arm reaches.",
-            |call| {
-                let hand = call.arg(0).word(HANDS).or_else(|error| call.arg(0).word(read::SIDES).map_err(|_| error))?;
-                aim(call, Aim::reach(hand), 1)
-            },
-        )
-        .method("jointPosition(joint: string): Vector3 | null", "Where a joint is in the world now.", |call| {
-            Ok(joint(call)?.map(|joint| vector_value(joint.position)).into())
-        })
-        .method("jointRotation(joint: string): Quaternion | null", "How a joint is turned in the world now.", |call| {
-            Ok(joint(call)?.map(|joint| quaternion_value(joint.rotation)).into())
-        })
-        .method(
-            "lashPoints(): Vector3[] | null",
-            "Their lash from the handle's tip, or `null` if physics moves it.",
-            |call| {
-                let body = posed(call);
-                let is_known = body.holding.is_some_and(|holding| holding.source != LashSource::Physics);
-                Ok(is_known.then(|| Value::list(body.lash.into_iter().map(vector_value))).into())
-            },
-        )
+pub(super) struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
+    /// Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever
+    /// `playAnimation` would.
+    #[method]
+    fn play_layer(call: &Call, name: PlainName, options: LayerOptions) -> Result<OrFalse<Layer>> {
+        let Some(definition) = resolve(call, name.0) else {
+            return Ok(OrFalse(None));
+        };
+        let mut world = call.world_mut();
+        let layer = world.play_layer(call.id(), call.run.id, definition, options.0)?;
+        Ok(OrFalse(layer.map(|id| Layer(world.layers.value(id)))))
+    }
+
+    /// Their layers, oldest first.
+    #[getter]
+    fn layers(call: &Call) -> List<Layer> {
+        let world = call.world();
+        let ids = world.layers_of(call.id()).into_iter();
+        ids.map(|id| Layer(world.layers.value(id))).collect()
+    }
+
+    /// Turns their head toward the target.
+    #[method]
+    fn look_at(call: &Call, target: Nullable<AimTarget>) -> bool {
+        aim(call, Aim::Look, target)
+    }
+
+    /// Turns their chest toward the target, and points the holding arm at it.
+    #[method]
+    fn aim_at(call: &Call, target: Nullable<AimTarget>) -> bool {
+        aim(call, Aim::Point, target)
+    }
+
+    /// Puts a hand on the target, or as near as the arm reaches.
+    #[method]
+    fn reach(call: &Call, hand: HandOrSide, target: Nullable<AimTarget>) -> bool {
+        aim(call, Aim::reach(hand.0), target)
+    }
+
+    /// Where a joint is in the world now.
+    #[method]
+    fn joint_position(call: &Call, joint: PlainName) -> Option<DVec3> {
+        find_joint(call, joint.0).map(|joint| joint.position)
+    }
+
+    /// How a joint is turned in the world now.
+    #[method]
+    fn joint_rotation(call: &Call, joint: PlainName) -> Option<DQuat> {
+        find_joint(call, joint.0).map(|joint| joint.rotation)
+    }
+
+    /// The points of their lash, starting at the handle's tip, or `null` if physics moves it.
+    #[method]
+    fn lash_points(call: &Call) -> Option<List<DVec3>> {
+        let body = posed(call);
+        let is_known = body
+            .holding
+            .is_some_and(|holding| holding.source != LashSource::Physics);
+        is_known.then(|| body.lash.into_iter().collect())
+    }
 }
 
-fn play_layer(call: &Call) -> Result<Value> {
-    let name = call.arg(0).plain_name()?;
-    let options = read::layer_options(&call.arg(1), |leader| match handle_id(leader, "Layer")? {
-        id if call.world().layers.last(id).player == call.id() => Ok(id),
-        _ => Err(leader.out_of_range("a layer of the same player")),
-    })?;
-    let Some(definition) = super::animations::resolve(call, name) else {
-        return Ok(false.into());
-    };
-    let mut world = call.world_mut();
-    let layer = world.play_layer(call.id(), call.run.id, definition, options)?;
-    Ok(layer.map_or(false.into(), |id| world.layers.value(id)))
+#[derive(Param)]
+#[param(number = ranges::WEIGHT)]
+struct Weight(f64);
+
+#[derive(Param)]
+#[param(number = ranges::FADE_MS)]
+struct FadeMs(f64);
+
+#[derive(Param)]
+#[param(number = ranges::FADE_SECONDS)]
+struct FadeSeconds(f64);
+
+#[derive(Param)]
+#[param(number = ranges::START_TIME)]
+struct StartTime(f64);
+
+#[derive(Param)]
+#[param(number = ranges::LAYER_SPEED)]
+struct Speed(f64);
+
+#[derive(Param)]
+#[param(number = ranges::BLEND_COORDINATE)]
+struct Coordinate(f64);
+
+#[derive(Param)]
+#[param(words = EASINGS, ty = Type::Named("Easing"))]
+struct Easing(motion::Easing);
+
+#[derive(Param)]
+#[param(read = hand_or_side, ty = Type::Named("Hand").or(Type::words(SIDES)))]
+struct HandOrSide(Hand);
+
+fn hand_or_side(reader: &Reader) -> Result<Hand> {
+    reader
+        .word(HANDS)
+        .or_else(|error| reader.word(SIDES).map_err(|_| error))
 }
 
-fn aim(call: &Call, aim: Aim, index: usize) -> Result<Value> {
-    let target = call.or_clear(index, |target| match target.value().host::<Handle>() {
+#[derive(Param)]
+#[param(read = target, ty = VECTOR3.or(PLAYER).or(PROP))]
+struct AimTarget(Target);
+
+fn target(reader: &Reader) -> Result<Target> {
+    match reader.value().host::<Handle>() {
         Some(handle) if handle.class == "Player" => Ok(Target::Player(handle.id)),
         Some(handle) if handle.class == "Prop" => Ok(Target::Prop(handle.id)),
-        _ if target.value().fields().is_some() => read::position(target).map(Target::Point),
-        _ => Err(target.wrong_type("a Vector3, a player, a prop or null")),
-    })?;
-    Ok(call
-        .world_mut()
+        _ if reader.value().fields().is_some() => read::position(reader).map(Target::Point),
+        _ => Err(reader.wrong_type("a Vector3, a player, a prop or null")),
+    }
+}
+
+struct LayerOptions(read::LayerOptions<Id>);
+
+impl Param<'_> for LayerOptions {
+    const IS_OPTIONAL: bool = true;
+
+    fn ty() -> Type {
+        Type::Named("LayerOptions")
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        let sync_with = |leader: &Reader| match handle_id(leader, "Layer")? {
+            id if call.world().layers.last(id).player == call.id() => Ok(id),
+            _ => Err(leader.out_of_range("a layer of the same player")),
+        };
+        read::layer_options(reader, sync_with).map(Self)
+    }
+}
+
+fn aim(call: &Call, aim: Aim, target: Nullable<AimTarget>) -> bool {
+    let target = target.0.map(|target| target.0);
+    call.world_mut()
         .set_aim(call.id(), call.run.id, aim, target)
-        .into())
 }
 
 fn posed(call: &Call) -> Body {
@@ -134,11 +228,7 @@ fn posed(call: &Call) -> Body {
     body
 }
 
-fn joint(call: &Call) -> Result<Option<Transform>> {
-    let index = call
-        .world()
-        .poser
-        .skeleton()
-        .find(call.arg(0).plain_name()?);
-    Ok(index.map(|index| posed(call).joints[index]))
+fn find_joint(call: &Call, name: &str) -> Option<Transform> {
+    let index = call.world().poser.skeleton().find(name)?;
+    Some(posed(call).joints[index])
 }

@@ -1,4 +1,4 @@
-//! The one API table. Each entry has its name, its parameters' types, a doc line and its body.
+//! The script API. Each entry is a typed Rust function; [`table`] explains how to write one.
 
 mod animations;
 mod assertions;
@@ -9,8 +9,9 @@ mod console;
 mod events;
 mod exports;
 mod fetch;
-
 mod layers;
+mod numbers;
+mod params;
 mod players;
 mod props;
 mod quaternion;
@@ -27,70 +28,83 @@ mod vectors;
 
 use std::sync::LazyLock;
 
-pub(crate) use self::console::printed;
+use whipcord_resources::Language;
 
-pub(crate) use self::table::{Call, Entry, Group, Kind, Parameter};
+pub(crate) use self::console::printed;
+pub(crate) use self::table::{Entry, Field, Group, Kind, Need, Parameter, Shape, Type};
 use crate::Side;
 
 static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
-    let own = [
+    let mut groups = vec![
         player(),
-        players::join_request(),
-        state::player_state(),
-        animations::animations(),
-        layers::layer(),
-        props::prop(),
-        events::events(),
-        chat::chat(),
-        storage::storage(),
-        fetch::global(timers::globals()),
-        fetch::response(),
-        fetch::headers(),
+        players::JoinRequest::group(),
+        state::PlayerState::group(),
+        animations::Animations::group(),
+        layers::Layer::group(),
+        props::Prop::group(),
+        events::Events::group(),
+        chat::Chat::group(),
+        storage::Storage::group(),
+        timers::Timers::group().with(fetch::Fetch::entries()),
+        fetch::Response::group(),
+        fetch::Headers::group().iterating_by("entries"),
     ];
-    own.into_iter().chain(common()).collect()
+    groups.extend(common());
+    groups
 });
+
 static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
-    let own = client::groups(player(), state::player_state(), events::events());
-    own.into_iter()
-        .chain([timers::globals()])
-        .chain(common())
-        .collect()
+    let mut groups = vec![
+        client::player(player()),
+        client::player_state(state::PlayerState::group()),
+        client::local_player(),
+        client::events(events::Events::group()),
+        client::Camera::group(),
+        client::Key::group(),
+        client::Hud::group(),
+        timers::Timers::group(),
+    ];
+    groups.extend(common());
+    groups
 });
-static TEST: LazyLock<[Group; 3]> = LazyLock::new(testing::groups);
+
+static TEST: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    vec![
+        testing::Globals::group(),
+        testing::TestContext::group().with(assertions::Assertions::entries()),
+        testing::TestClient::group(),
+    ]
+});
 
 fn player() -> Group {
-    let extensions = [
-        animations::player_calls,
-        layers::player_calls,
-        props::player_calls,
-        state::player_calls,
-        events::player_calls,
-    ];
-    extensions
-        .into_iter()
-        .fold(players::player(), |player, extend| extend(player))
+    players::Player::group()
+        .with(animations::PlayerCalls::entries())
+        .with(layers::PlayerCalls::entries())
+        .with(props::PlayerCalls::entries())
+        .with(state::PlayerCalls::entries())
+        .with(events::PlayerCalls::entries())
 }
 
-/// What is the same on both sides.
+/// The groups that are the same on both sides.
 pub(crate) fn common() -> Vec<Group> {
     vec![
-        exports::exports(),
-        exports::imports(),
-        exports::messages(),
-        vectors::vector2(),
-        vectors::vector3(),
-        vectors::vector4(),
-        quaternion::quaternion(),
-        color::color(),
-        console::console(),
-        console::lua_print(),
-        text::json(),
-        timers::performance(),
-        text::crypto(),
-        url::url(),
-        url::search_params(),
-        text::encoder(),
-        text::decoder(),
+        exports::Exports::group(),
+        exports::Imports::group(),
+        exports::Messages::group(),
+        vectors::class::<2>().with(vectors::Vector2::entries()),
+        vectors::class::<3>().with(vectors::Vector3::entries()),
+        vectors::class::<4>(),
+        quaternion::class(),
+        color::class(),
+        console::Console::group(),
+        console::Print::group().only_in(Language::Lua),
+        text::Json::group().only_in(Language::Lua),
+        timers::Performance::group(),
+        text::Crypto::group(),
+        url::Url::group(),
+        url::SearchParams::group().iterating_by("entries"),
+        text::TextEncoder::group(),
+        text::TextDecoder::group(),
     ]
 }
 
@@ -101,9 +115,9 @@ pub(crate) fn groups(side: Side) -> &'static [Group] {
     }
 }
 
-/// What a test has beyond the server's.
+/// The groups that a test has beyond the server's.
 pub(crate) fn test_groups() -> &'static [Group] {
-    &*TEST
+    &TEST
 }
 
 /// One of the classes whose instances are plain fields, which both sides share.

@@ -3,200 +3,279 @@
 use std::cell::Ref;
 
 use glam::{DQuat, DVec3};
-use whipcord_protocol::read::{self, Reader, quaternion_value, vector_value};
-use whipcord_protocol::{DEFAULT_DIMENSION, Id, Result, Value, ranges};
+use whipcord_protocol::read::Reader;
+use whipcord_protocol::{Id, Result, Value, ranges};
 
-use super::table::{handle_id, lookup_id};
-use super::{Call, Group};
-use crate::host::JoinRequest;
-use crate::world::Player;
+use super::console::printed;
+use super::params::{ANY_WHOLE, AnyId, Dimension, Line, Orientation, PlayerIds, Position};
+use super::table::{Call, List, Options, Output, Param, Type, api};
+use crate::{host, world};
+
+#[derive(Output)]
+pub(super) struct Player(pub(super) Value);
+
+/// Someone who is playing. One who has left still reads their last values; their methods do nothing
+/// and return `false`.
+#[api(class = "kcds.players.Player")]
+impl Player {
+    /// Every player, by rising id.
+    fn all(call: &Call) -> List<Player> {
+        players(call, call.world().players.ids_where(|_| true))
+    }
+
+    /// The player with this id.
+    fn get_by_id(call: &Call, id: AnyId) -> Option<Player> {
+        let world = call.world();
+        world
+            .players
+            .get(id.0)
+            .map(|_| Player(world.players.value(id.0)))
+    }
+
+    /// The player with this id, or else all whose nicknames contain the text, in any case.
+    fn find(call: &Call, text: Search) -> List<Player> {
+        let (world, (id, text)) = (call.world(), text.0);
+        let ids = match (id, text) {
+            (Some(id), _) if world.players.get(id).is_some() => vec![id],
+            (_, Some(text)) => world
+                .players
+                .ids_where(|player| player.state.nickname.to_lowercase().contains(&text)),
+            (_, None) => Vec::new(),
+        };
+        players(call, ids)
+    }
+
+    /// Every player within the radius, nearest first.
+    fn in_radius(
+        call: &Call,
+        position: Position,
+        radius: Radius,
+        options: Option<SearchOptions>,
+    ) -> List<Player> {
+        players(call, by_distance(call, position.0, radius.0, options))
+    }
+
+    /// The nearest player.
+    fn nearest(call: &Call, position: Position, options: Option<SearchOptions>) -> Option<Player> {
+        let ids = by_distance(call, position.0, f64::INFINITY, options);
+        ids.first()
+            .map(|&id| Player(call.world().players.value(id)))
+    }
+
+    /// A whole number that is never used again.
+    #[getter]
+    fn id(call: &Call) -> Id {
+        call.id()
+    }
+
+    /// The name that their client chose. It is not unique.
+    #[getter]
+    fn nickname(call: &Call) -> String {
+        call.player().state.nickname.clone()
+    }
+
+    /// The address that they joined from.
+    #[getter]
+    fn ip(call: &Call) -> String {
+        call.player().origin.ip.clone()
+    }
+
+    /// The fingerprint of their client's key. It is the same on every visit, so use it for bans and
+    /// saved data.
+    #[getter]
+    fn identity(call: &Call) -> String {
+        call.player().origin.identity.clone()
+    }
+
+    /// Whether `playerReady` has been raised for them.
+    #[getter]
+    fn ready(call: &Call) -> bool {
+        call.player().ready
+    }
+
+    /// A copy of where they stand. Assigning it teleports them.
+    #[getter]
+    fn position(call: &Call) -> DVec3 {
+        call.player().position()
+    }
+
+    #[setter]
+    fn assign_position(call: &Call, position: Position) -> bool {
+        Self::teleport(call, position)
+    }
+
+    /// Their heading, as a turn about z. Assigning it turns them.
+    #[getter]
+    fn rotation(call: &Call) -> DQuat {
+        let movement = call.player().state.placement.movement;
+        movement.stance().frame().rotation
+    }
+
+    #[setter]
+    fn assign_rotation(call: &Call, rotation: Orientation) -> bool {
+        place(call, None, Some(rotation))
+    }
+
+    /// Their velocity in m/s.
+    #[getter]
+    fn velocity(call: &Call) -> DVec3 {
+        call.player().state.placement.movement.velocity
+    }
+
+    /// Players see only what is in their own dimension. It is 4294967295 at first.
+    #[getter]
+    fn dimension(call: &Call) -> u32 {
+        call.player().state.placement.dimension
+    }
+
+    #[setter]
+    fn assign_dimension(call: &Call, dimension: Dimension) -> bool {
+        Self::set_dimension(call, dimension)
+    }
+
+    /// Moves them at once.
+    #[method]
+    fn teleport(call: &Call, position: Position) -> bool {
+        place(call, Some(position.0), None)
+    }
+
+    /// Places and turns them. In `playerSpawning` it replaces the default spawn.
+    #[method]
+    fn spawn(call: &Call, position: Position, orientation: Option<Orientation>) -> bool {
+        place(call, Some(position.0), orientation)
+    }
+
+    /// Moves them to a dimension, which is a whole number from 0 to 4294967295.
+    #[method]
+    fn set_dimension(call: &Call, dimension: Dimension) -> bool {
+        if call.player().state.placement.dimension == dimension.0 {
+            return call.world().players.get(call.id()).is_some();
+        }
+        call.world_mut()
+            .place(call.id(), None, None)
+            .map(|placement| placement.dimension = dimension.0)
+            .is_some()
+    }
+
+    /// Disconnects them, and tells them why.
+    #[method]
+    fn kick(call: &Call, reason: Option<Line>) -> bool {
+        let reason = reason.map_or("you were kicked", |reason| reason.0);
+        call.host.kick(call.id(), reason)
+    }
+
+    /// Their id and nickname.
+    #[method]
+    fn to_string(call: &Call) -> String {
+        printed(call.host, call.this)
+    }
+}
+
+pub(super) struct JoinRequest;
+
+/// Someone's request to join, which `playerConnecting` gets.
+#[api(unnamed_class = "JoinRequest")]
+impl JoinRequest {
+    /// The nickname that they ask for.
+    #[getter]
+    fn nickname(this: &host::JoinRequest) -> &str {
+        &this.hello.nickname
+    }
+
+    /// The address that they come from.
+    #[getter]
+    fn ip(this: &host::JoinRequest) -> &str {
+        &this.origin.ip
+    }
+
+    /// What their `player.identity` will be.
+    #[getter]
+    fn identity(this: &host::JoinRequest) -> &str {
+        &this.origin.identity
+    }
+
+    /// Whatever their client sent to prove who they are.
+    #[getter]
+    fn join_token(this: &host::JoinRequest) -> Option<&str> {
+        this.hello.join_token.as_deref()
+    }
+
+    /// Refuses them, and tells them why. It returns `false` if the request is already decided.
+    #[method]
+    fn reject(call: &Call, this: &host::JoinRequest, reason: Option<Line>) -> bool {
+        let reason = reason.map_or("the server refused you", |reason| reason.0);
+        call.host.refuse(this.connection, reason)
+    }
+}
+
+/// Which players to search among. Players who have not spawned are never found.
+#[derive(Options)]
+pub(super) struct SearchOptions {
+    /// Searches only this dimension.
+    dimension: Option<Dimension>,
+    /// Players, or their ids, to leave out.
+    except: Option<PlayerIds>,
+}
+
+#[derive(Param)]
+#[param(number = ranges::RADIUS)]
+struct Radius(f64);
+
+/// What `find` looks for: an id, a part of a nickname in lower case, or a string that can be
+/// either.
+#[derive(Param)]
+#[param(read = search, ty = Type::String.or(Type::Number))]
+struct Search((Option<Id>, Option<String>));
+
+fn search(reader: &Reader) -> Result<(Option<Id>, Option<String>)> {
+    if let Value::Number(_) = reader.value() {
+        return Ok((Some(reader.number(ANY_WHOLE)? as Id), None));
+    }
+    let text = reader.string()?.to_lowercase();
+    Ok((text.trim().parse().ok(), Some(text)))
+}
 
 impl<'a> Call<'a> {
-    /// The player that it is called on, present or not.
-    pub(super) fn player(&self) -> Ref<'a, Player> {
+    /// The player that the call is made on, who may have left.
+    pub(super) fn player(&self) -> Ref<'a, world::Player> {
         Ref::map(self.world(), |world| world.players.last(self.id()))
     }
-
-    fn players(&self, ids: impl IntoIterator<Item = Id>) -> Value {
-        Value::list(ids.into_iter().map(|id| self.world().players.value(id)))
-    }
-
-    fn reason(&self, default: &'static str) -> Result<&'a str> {
-        Ok(self
-            .optional(0, |reason| reason.text(ranges::CHAT_BYTES))?
-            .unwrap_or(default))
-    }
 }
 
-pub(super) fn player() -> Group {
-    Group::class("kcds.players.Player", "Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`.")
-        .function("all(): Player[]", "Everyone, by rising id.", |call| Ok(call.players(call.world().players.ids_where(|_| true))))
-        .function("getById(id: number): Player | null", "The player with this id.", |call| {
-            let (id, world) = (lookup_id(&call.arg(0))?, call.world());
-            Ok(world.players.get(id).map(|_| world.players.value(id)).into())
-        })
-        .function("find(text: string | number): Player[]", "The player with this id, or else all whose nicknames contain the text, in any case.", find)
-        .function("inRadius(position: Vector3, radius: number, options?: SearchOptions): Player[]", "Everyone within the radius, nearest first.", |call| {
-            let (position, radius) = (read::position(&call.arg(0))?, call.arg(1).number(ranges::RADIUS)?);
-            Ok(call.players(by_distance(call, position, radius, 2)?))
-        })
-        .function("nearest(position: Vector3, options?: SearchOptions): Player | null", "The nearest player.", |call| {
-            let nearest = by_distance(call, read::position(&call.arg(0))?, f64::INFINITY, 1)?.first().copied();
-            Ok(nearest.map(|id| call.world().players.value(id)).into())
-        })
-        .getter("id: number", "A whole number that is never used again.", |call| Ok(call.id().into()))
-        .getter("nickname: string", "Chosen by the client, and not unique.", |call| Ok(call.player().state.nickname.as_str().into()))
-        .getter("ip: string", "The address that they joined from.", |call| Ok(call.player().origin.ip.as_str().into()))
-        .getter("identity: string", "The fingerprint of their client's key, the same on every visit: the key for bans and saved data.", |call| Ok(call.player().origin.identity.as_str().into()))
-        .getter("ready: boolean", "Whether `playerReady` has been raised for them.", |call| Ok(call.player().ready.into()))
-        .property("position: Vector3", "A copy of where they stand. Assigning teleports.", |call| Ok(vector_value(call.player().position())), teleport)
-        .property(
-            "rotation: Quaternion",
-            "Their heading, as a turn about z. Assigning turns them.",
-            |call| Ok(quaternion_value(call.player().state.placement.movement.stance().frame().rotation)),
-            |call| place(call, None, Some(read::orientation(&call.arg(0))?)),
-        )
-        .taking("rotation: Orientation")
-        .getter("velocity: Vector3", "In m/s.", |call| Ok(vector_value(call.player().state.placement.movement.velocity)))
-        .property("dimension: number", "Players see only their own. It is 4294967295 at first.", |call| Ok(call.player().state.placement.dimension.into()), set_dimension)
-        .method("teleport(position: Vector3): boolean", "Moves them at once.", teleport)
-        .method("spawn(position: Vector3, orientation?: Orientation): boolean", "Places and turns them. In `playerSpawning` it replaces the default spawn.", |call| {
-            place(call, Some(read::position(&call.arg(0))?), call.optional(1, read::orientation)?)
-        })
-        .method("setDimension(dimension: number): boolean", "Moves them to a dimension: a whole number from 0 to 4294967295.", set_dimension)
-        .method("kick(reason?: string): boolean", "Disconnects them, and tells them why.", |call| Ok(call.host.kick(call.id(), call.reason("you were kicked")?).into()))
-        .method("toString(): string", "Their id and nickname.", |call| Ok(super::printed(call.host, call.this).into()))
+fn players(call: &Call, ids: Vec<Id>) -> List<Player> {
+    let world = call.world();
+    ids.into_iter()
+        .map(|id| Player(world.players.value(id)))
+        .collect()
 }
 
-pub(super) fn join_request() -> Group {
-    Group::unnamed_class("JoinRequest", "What `playerConnecting` gets.")
-        .getter(
-            "nickname: string",
-            "The nickname that they ask for.",
-            |call| Ok(call.data::<JoinRequest>().hello.nickname.as_str().into()),
-        )
-        .getter("ip: string", "The address that they come from.", |call| {
-            Ok(call.data::<JoinRequest>().origin.ip.as_str().into())
-        })
-        .getter(
-            "identity: string",
-            "What their `player.identity` will be.",
-            |call| Ok(call.data::<JoinRequest>().origin.identity.as_str().into()),
-        )
-        .getter(
-            "joinToken: string | null",
-            "Whatever their client sent to prove itself.",
-            |call| {
-                Ok(call
-                    .data::<JoinRequest>()
-                    .hello
-                    .join_token
-                    .as_deref()
-                    .into())
-            },
-        )
-        .method(
-            "reject(reason?: string): boolean",
-            "Refuses them, and tells them why. `false` if it is already decided.",
-            |call| {
-                Ok(call
-                    .host
-                    .refuse(
-                        call.data::<JoinRequest>().connection,
-                        call.reason("the server refused you")?,
-                    )
-                    .into())
-            },
-        )
-}
-
-fn teleport(call: &Call) -> Result<Value> {
-    place(call, Some(read::position(&call.arg(0))?), None)
-}
-
-fn place(call: &Call, position: Option<DVec3>, rotation: Option<DQuat>) -> Result<Value> {
-    // The twist about z, which a lean forward or to the side doesn't change.
-    let heading = rotation
-        .map(|rotation| (rotation * DVec3::Y, rotation * DVec3::X))
-        .map(|(forward, right)| {
-            let radians = if forward.truncate().length() > 1e-6 {
-                (-forward.x).atan2(forward.y)
-            } else {
-                right.y.atan2(right.x)
-            };
-            (radians.to_degrees() * 1e9).round() / 1e9 + 0.0
-        });
-    Ok(call
-        .world_mut()
+fn place(call: &Call, position: Option<DVec3>, rotation: Option<Orientation>) -> bool {
+    let heading = rotation.map(|rotation| heading_degrees(rotation.0));
+    call.world_mut()
         .place(call.id(), position, heading)
         .is_some()
-        .into())
 }
 
-fn set_dimension(call: &Call) -> Result<Value> {
-    let dimension = dimension(&call.arg(0))?;
-    if call.player().state.placement.dimension == dimension {
-        return Ok(call.world().players.get(call.id()).is_some().into());
-    }
-    Ok(call
-        .world_mut()
-        .place(call.id(), None, None)
-        .map(|placement| placement.dimension = dimension)
-        .is_some()
-        .into())
-}
-
-pub(super) fn dimension(reader: &Reader) -> Result<u32> {
-    const _: () = assert!(ranges::DIMENSION.max == DEFAULT_DIMENSION as f64);
-    reader
-        .number(ranges::DIMENSION)
-        .map(|dimension| dimension as u32)
-}
-
-fn find(call: &Call) -> Result<Value> {
-    let (wanted, world) = (call.arg(0), call.world());
-    let text = if let Value::Number(_) = wanted.value() {
-        lookup_id(&wanted)?.to_string()
+/// A rotation's twist about z, which a lean forward or to the side doesn't change.
+fn heading_degrees(rotation: DQuat) -> f64 {
+    let (forward, right) = (rotation * DVec3::Y, rotation * DVec3::X);
+    let radians = if forward.truncate().length() > 1e-6 {
+        (-forward.x).atan2(forward.y)
     } else {
-        wanted.string()?.to_lowercase()
+        right.y.atan2(right.x)
     };
-    let by_id = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|&id| world.players.get(id).is_some());
-    let by_name = |player: &Player| {
-        matches!(wanted.value(), Value::String(_))
-            && player.state.nickname.to_lowercase().contains(&text)
-    };
-    Ok(call.players(by_id.map_or_else(|| world.players.ids_where(by_name), |id| vec![id])))
+    (radians.to_degrees() * 1e9).round() / 1e9 + 0.0
 }
 
-/// One player or a list of them, each as themselves or by id.
-pub(super) fn player_ids(reader: &Reader) -> Result<Vec<Id>> {
-    let player = |reader: &Reader| {
-        if let Value::Number(_) = reader.value() {
-            lookup_id(reader)
-        } else {
-            handle_id(reader, "Player")
-        }
-    };
-    match reader.value().items() {
-        Some(_) => reader.list(ranges::PLAYER_LIST, "players", player),
-        None => player(reader).map(|id| vec![id]),
-    }
-}
-
-fn by_distance(call: &Call, position: DVec3, radius: f64, options_index: usize) -> Result<Vec<Id>> {
-    let options = call.optional(options_index, |options| {
-        let options = options.as_options();
-        let fields = options.object(["dimension", "except"])?;
-        Ok((
-            fields.optional("dimension", dimension)?,
-            fields.optional("except", player_ids)?.unwrap_or_default(),
-        ))
-    })?;
-    let (dimension, mut except) = options.unwrap_or_default();
+fn by_distance(
+    call: &Call,
+    position: DVec3,
+    radius: f64,
+    options: Option<SearchOptions>,
+) -> Vec<Id> {
+    let options = options.unwrap_or_default();
+    let dimension = options.dimension.map(|dimension| dimension.0);
+    let mut except = options.except.map_or_else(Vec::new, |ids| ids.0);
     except.sort_unstable();
     let world = call.world();
     let candidates = world.players.iter().filter(|(id, player)| {
@@ -209,5 +288,5 @@ fn by_distance(call: &Call, position: DVec3, radius: f64, options_index: usize) 
         .filter(|&(distance, _)| distance <= radius)
         .collect();
     near.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(near.into_iter().map(|(_, id)| id).collect())
+    near.into_iter().map(|(_, id)| id).collect()
 }

@@ -3,36 +3,347 @@
 use std::cell::Ref;
 use std::collections::BTreeSet;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use whipcord_motion::{Glide, Leg, Transform};
-use whipcord_protocol::read::{
-    self, Carried, PROP_PHYSICS, Reader, quaternion_value, vector_value, word_for,
-};
+use whipcord_protocol::read::{self, Carried, PROP_PHYSICS, Reader};
 use whipcord_protocol::{
     Attachment, DEFAULT_DIMENSION, Id, PropPhysics, PropState, Result, ScriptError, Value, quote,
     suggestion,
 };
 
-use super::players::dimension;
-use super::table::{handle_id, lookup_id};
-use super::{Call, Group};
-use crate::Audience;
-use crate::world::Prop;
+use super::console::printed;
+use super::params::{
+    AnyId, Dimension, Orientation, PROP, PlayerIds, Position, VECTOR3, handle_or_id,
+};
+use super::players::Player;
+use super::table::{Call, List, Nullable, Options, OrFalse, Output, Param, Type, api};
+use crate::world;
+
+#[derive(Output)]
+pub(super) struct Prop(Value);
+
+/// A model in the world. One that is destroyed still reads its last values; its methods do nothing
+/// and return `false`.
+#[api(class = "kcds.world.Prop")]
+impl Prop {
+    /// Puts a model in the world. Unless a dimension is given, it is in the one that players start
+    /// in.
+    fn spawn(
+        call: &Call,
+        model: Model,
+        position: Position,
+        orientation: Option<Orientation>,
+        scale: Option<Scale>,
+        physics: Option<Physics>,
+        dimension: Option<Dimension>,
+    ) -> Result<Prop> {
+        call.host.catalog.check_model(model.0)?;
+        let state = PropState {
+            model: model.0.to_owned(),
+            position: position.0,
+            rotation: orientation.map_or(DQuat::IDENTITY, |rotation| rotation.0),
+            scale: scale.map_or(DVec3::ONE, |scale| scale.0),
+            physics: physics.map(|physics| physics.0).unwrap_or_default(),
+            visible: true,
+            dimension: dimension.map_or(DEFAULT_DIMENSION, |dimension| dimension.0),
+            attachment: None,
+            glide: None,
+        };
+        call.world_mut().spawn_prop(call.run.id, state).map(Prop)
+    }
+
+    /// Every prop, by rising id.
+    fn all(call: &Call) -> List<Prop> {
+        let props = &call.world().props;
+        let ids = props.ids_where(|prop| prop.listed);
+        ids.into_iter().map(|id| Prop(props.value(id))).collect()
+    }
+
+    /// The prop with this id.
+    fn get_by_id(call: &Call, id: AnyId) -> Option<Prop> {
+        let props = &call.world().props;
+        let prop = props.get(id.0).filter(|prop| prop.listed);
+        prop.map(|_| Prop(props.value(id.0)))
+    }
+
+    /// Destroys every resource's props, or those in one dimension, and returns how many there were.
+    fn destroy_all(call: &Call, dimension: Option<Dimension>) -> usize {
+        let (only, mut world) = (dimension.map(|only| only.0), call.world_mut());
+        let ids = world.props.ids_where(|prop| {
+            prop.listed && only.is_none_or(|only| only == world.dimension_of(prop))
+        });
+        ids.into_iter().filter(|&id| world.destroy_prop(id)).count()
+    }
+
+    /// A whole number that is never used again.
+    #[getter]
+    fn id(call: &Call) -> Id {
+        call.id()
+    }
+
+    /// Its model, spelt as it was given.
+    #[getter]
+    fn model(call: &Call) -> String {
+        call.prop().state.model.clone()
+    }
+
+    /// The dimension that it is in. An attached prop is in its holder's.
+    #[getter]
+    fn dimension(call: &Call) -> u32 {
+        call.world().dimension_of(&call.prop())
+    }
+
+    /// A copy of its position. For an attached prop, it is measured from the joint.
+    #[getter]
+    fn position(call: &Call) -> DVec3 {
+        call.prop().state.position
+    }
+
+    #[setter]
+    fn assign_position(call: &Call, position: PropPosition) -> bool {
+        call.place_prop(|prop| prop.position = position.0)
+    }
+
+    /// A copy of its rotation. Angles in degrees can be assigned too.
+    #[getter]
+    fn rotation(call: &Call) -> DQuat {
+        call.prop().state.rotation
+    }
+
+    #[setter]
+    fn assign_rotation(call: &Call, rotation: Orientation) -> bool {
+        call.place_prop(|prop| prop.rotation = rotation.0)
+    }
+
+    /// A copy of its scale. One number can be assigned too, for all three axes.
+    #[getter]
+    fn scale(call: &Call) -> DVec3 {
+        call.prop().state.scale
+    }
+
+    #[setter]
+    fn assign_scale(call: &Call, scale: Scale) -> bool {
+        call.change_prop(|prop| prop.scale = scale.0)
+    }
+
+    /// How the game should simulate it. Whipcord only passes this on to clients.
+    #[getter]
+    fn physics(call: &Call) -> Physics {
+        Physics(call.prop().state.physics)
+    }
+
+    #[setter]
+    fn assign_physics(call: &Call, physics: Physics) -> bool {
+        call.change_prop(|prop| prop.physics = physics.0)
+    }
+
+    /// Whether it is visible. An invisible prop is not sent to any client.
+    #[getter]
+    fn visible(call: &Call) -> bool {
+        call.prop().state.visible
+    }
+
+    #[setter]
+    fn assign_visible(call: &Call, visible: bool) -> bool {
+        call.change_prop(|prop| prop.visible = visible)
+    }
+
+    /// The player that it follows.
+    #[getter]
+    fn attached_to(call: &Call) -> Option<Player> {
+        match call.prop().holder.clone() {
+            Value::Null => None,
+            holder => Some(Player(holder)),
+        }
+    }
+
+    /// The joint that it follows.
+    #[getter]
+    fn joint(call: &Call) -> Option<String> {
+        let (index, world) = (call.prop().state.attachment?.joint, call.world());
+        let joint = &world.poser.skeleton().joints()[usize::from(index)];
+        Some(joint.name.clone())
+    }
+
+    /// Sets its position, rotation and scale at once. What is left out stays as it is.
+    #[method]
+    fn set_pose(
+        call: &Call,
+        position: PropPosition,
+        orientation: Option<Orientation>,
+        scale: Option<Scale>,
+    ) -> bool {
+        call.place_prop(|prop| {
+            prop.position = position.0;
+            prop.rotation = orientation.map_or(prop.rotation, |rotation| rotation.0);
+            prop.scale = scale.map_or(prop.scale, |scale| scale.0);
+        })
+    }
+
+    /// Moves it smoothly on clients, with one message. On the server it arrives at once.
+    #[method]
+    fn glide_to(
+        call: &Call,
+        position: PropPosition,
+        rotation: Option<Orientation>,
+        options: GlideOptions,
+    ) -> bool {
+        let (mut leg, smooth) = options.0;
+        leg.position = position.0;
+        leg.rotation = rotation.map_or(call.prop().state.rotation, |rotation| rotation.0);
+        call.glide(vec![leg], smooth)
+    }
+
+    /// Like `glideTo`, but along a path of 1 to 32 points.
+    #[method]
+    fn follow_path(call: &Call, points: Path, options: Option<PathOptions>) -> bool {
+        let ease = options.unwrap_or_default().ease;
+        call.glide(points.0, ease.is_none_or(|is_smooth| is_smooth.0))
+    }
+
+    /// Sends it only to these players' clients. `null` shows it to everyone again.
+    #[method]
+    fn show_only_to(call: &Call, players: Nullable<PlayerIds>) -> bool {
+        let players = players.0.map(|ids| BTreeSet::from_iter(ids.0));
+        call.world_mut()
+            .change_prop(call.id(), |prop| prop.audience.only = players)
+    }
+
+    /// Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the
+    /// list.
+    #[method]
+    fn hide_from(call: &Call, players: Nullable<PlayerIds>) -> bool {
+        let players = players
+            .0
+            .map_or_else(BTreeSet::new, |ids| BTreeSet::from_iter(ids.0));
+        call.world_mut()
+            .change_prop(call.id(), |prop| prop.audience.except = players)
+    }
+
+    /// Takes it out of the world.
+    #[method]
+    fn destroy(call: &Call) -> bool {
+        call.world_mut().destroy_prop(call.id())
+    }
+
+    /// Its id and model.
+    #[method]
+    fn to_string(call: &Call) -> String {
+        printed(call.host, call.this)
+    }
+}
+
+pub(super) struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
+    /// Makes a prop that follows a joint, until it is destroyed or they leave.
+    #[method]
+    fn attach_prop(call: &Call, options: CarriedProp) -> Result<OrFalse<Prop>> {
+        let (state, mut world) = (attached(call, options.0)?, call.world_mut());
+        if world.players.get(call.id()).is_none() {
+            return Ok(OrFalse(None));
+        }
+        Ok(OrFalse(Some(Prop(world.spawn_prop(call.run.id, state)?))))
+    }
+
+    /// Destroys a prop that is attached to them, and says whether it was attached.
+    #[method]
+    fn detach_prop(call: &Call, prop: PropOrId) -> bool {
+        let (id, mut world) = (prop.0, call.world_mut());
+        let attachment = world
+            .props
+            .get(id)
+            .filter(|prop| prop.listed)
+            .and_then(|prop| prop.state.attachment);
+        attachment.is_some_and(|attachment| attachment.holder == call.id())
+            && world.destroy_prop(id)
+    }
+}
+
+#[derive(Param)]
+#[param(read = read::model, ty = Type::String)]
+struct Model<'a>(&'a str);
+
+#[derive(Param)]
+#[param(read = read::scale, ty = Type::Number.or(VECTOR3))]
+struct Scale(DVec3);
+
+#[derive(Param)]
+#[param(words = PROP_PHYSICS, ty = Type::Named("PropPhysics"))]
+struct Physics(PropPhysics);
+
+#[derive(Param)]
+#[param(read = read::carried, ty = Type::Named("CarriedProp"))]
+struct CarriedProp(Carried);
+
+#[derive(Param)]
+#[param(read = prop_or_id, ty = PROP.or(Type::Number))]
+struct PropOrId(Id);
+
+fn prop_or_id(reader: &Reader) -> Result<Id> {
+    handle_or_id(reader, "Prop")
+}
+
+/// A place in the world or, for an attached prop, near its joint.
+struct PropPosition(DVec3);
+
+impl Param<'_> for PropPosition {
+    fn ty() -> Type {
+        VECTOR3
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        call.position_reader()(reader).map(Self)
+    }
+}
+
+/// A leg that has no destination yet, and whether the glide is smooth.
+#[derive(Param)]
+#[param(read = glide_options, ty = Type::Named("GlideOptions"), optional)]
+struct GlideOptions((Leg, bool));
+
+fn glide_options(reader: &Reader) -> Result<(Leg, bool)> {
+    read::glide_options(reader, DVec3::ZERO, DQuat::IDENTITY)
+}
+
+struct Path(Vec<Leg>);
+
+impl Param<'_> for Path {
+    fn ty() -> Type {
+        Type::Named("PathPoint").array()
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        read::path_legs(reader, call.prop().state.rotation, call.position_reader()).map(Self)
+    }
+}
+
+#[derive(Options)]
+#[options(inline)]
+struct PathOptions {
+    ease: Option<IsSmooth>,
+}
+
+#[derive(Param)]
+#[param(words = EASES)]
+struct IsSmooth(bool);
+
+pub(super) const EASES: &[(&str, bool)] = &[("smooth", true), ("linear", false)];
 
 impl<'a> Call<'a> {
-    fn prop(&self) -> Ref<'a, Prop> {
+    /// The prop that the call is made on, which may have been destroyed.
+    fn prop(&self) -> Ref<'a, world::Prop> {
         Ref::map(self.world(), |world| world.props.last(self.id()))
     }
 
-    fn change_prop(&self, change: impl FnOnce(&mut PropState)) -> Result<Value> {
-        Ok(self
-            .world_mut()
+    fn change_prop(&self, change: impl FnOnce(&mut PropState)) -> bool {
+        self.world_mut()
             .change_prop(self.id(), |prop| change(&mut prop.state))
-            .into())
     }
 
-    /// Puts it somewhere at once, which ends any glide.
-    fn place_prop(&self, change: impl FnOnce(&mut PropState)) -> Result<Value> {
+    /// Puts the prop somewhere at once, which ends any glide.
+    fn place_prop(&self, change: impl FnOnce(&mut PropState)) -> bool {
         self.change_prop(|prop| {
             prop.glide = None;
             change(prop);
@@ -48,12 +359,9 @@ impl<'a> Call<'a> {
         }
     }
 
-    fn prop_position(&self) -> Result<DVec3> {
-        self.position_reader()(&self.arg(0))
-    }
-
-    /// Starts from where it is shown now, so that a glide can cut another short without a jump.
-    fn glide(&self, legs: Vec<Leg>, smooth: bool) -> Result<Value> {
+    /// Starts from where the prop is shown now, so that a glide can cut another short without a
+    /// jump.
+    fn glide(&self, legs: Vec<Leg>, smooth: bool) -> bool {
         let start = self.host.now();
         self.change_prop(|prop| {
             let Transform { position, rotation } = prop.shown(start);
@@ -69,191 +377,32 @@ impl<'a> Call<'a> {
             });
         })
     }
-
-    fn change_audience(
-        &self,
-        change: impl FnOnce(&mut Audience, Option<BTreeSet<Id>>),
-    ) -> Result<Value> {
-        let players = self
-            .or_clear(0, super::players::player_ids)?
-            .map(BTreeSet::from_iter);
-        Ok(self
-            .world_mut()
-            .change_prop(self.id(), |prop| change(&mut prop.audience, players))
-            .into())
-    }
 }
 
-pub(super) fn prop() -> Group {
-    Group::class("kcds.world.Prop", "A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`.")
-        .function(
-            "spawn(model: string, position: Vector3, orientation?: Orientation, scale?: number | Vector3, physics?: PropPhysics, dimension?: number): Prop",
-            "Puts a model in the world, in the dimension that players start in unless one is given.",
-            spawn,
-        )
-        .function("all(): Prop[]", "Every prop, by rising id.", |call| {
-            let props = &call.world().props;
-            Ok(Value::list(props.ids_where(|prop| prop.listed).into_iter().map(|id| props.value(id))))
-        })
-        .function("getById(id: number): Prop | null", "The prop with this id.", |call| {
-            let (id, props) = (lookup_id(&call.arg(0))?, &call.world().props);
-            Ok(props.get(id).filter(|prop| prop.listed).map(|_| props.value(id)).into())
-        })
-        .function("destroyAll(dimension?: number): number", "Destroys every resource's props, or those in one dimension, and counts them.", |call| {
-            let (only, mut world) = (call.optional(0, dimension)?, call.world_mut());
-            let doomed = world.props.ids_where(|prop| prop.listed && only.is_none_or(|only| only == world.dimension_of(prop)));
-            Ok(doomed.into_iter().filter(|&id| world.destroy_prop(id)).count().into())
-        })
-        .getter("id: number", "A whole number that is never used again.", |call| Ok(call.id().into()))
-        .getter("model: string", "As it was given.", |call| Ok(call.prop().state.model.as_str().into()))
-        .getter("dimension: number", "For an attached prop, its holder's.", |call| Ok(call.world().dimension_of(&call.prop()).into()))
-        .property("position: Vector3", "A copy. For an attached prop it is measured from the joint.", |call| Ok(vector_value(call.prop().state.position)), |call| {
-            let position = call.prop_position()?;
-            call.place_prop(|prop| prop.position = position)
-        })
-        .property("rotation: Quaternion", "A copy. Angles in degrees can be assigned too.", |call| Ok(quaternion_value(call.prop().state.rotation)), |call| {
-            let rotation = read::orientation(&call.arg(0))?;
-            call.place_prop(|prop| prop.rotation = rotation)
-        })
-        .taking("rotation: Orientation")
-        .property("scale: Vector3", "A copy. One number can be assigned too.", |call| Ok(vector_value(call.prop().state.scale)), |call| {
-            let scale = read::scale(&call.arg(0))?;
-            call.change_prop(|prop| prop.scale = scale)
-        })
-        .taking("scale: number | Vector3")
-        .property("physics: PropPhysics", "Carried to clients, for the game to apply.", |call| Ok(word_for(PROP_PHYSICS, call.prop().state.physics).into()), |call| {
-            let physics = call.arg(0).word(PROP_PHYSICS)?;
-            call.change_prop(|prop| prop.physics = physics)
-        })
-        .property("visible: boolean", "An invisible prop is on no client.", |call| Ok(call.prop().state.visible.into()), |call| {
-            let visible = call.arg(0).boolean()?;
-            call.change_prop(|prop| prop.visible = visible)
-        })
-        .getter("attachedTo: Player | null", "The player that it follows.", |call| Ok(call.prop().holder.clone()))
-        .getter("joint: string | null", "The joint that it follows.", |call| {
-            let name = |attachment: Attachment| call.world().poser.skeleton().joints()[usize::from(attachment.joint)].name.clone();
-            Ok(call.prop().state.attachment.map(name).into())
-        })
-        .method("setPose(position: Vector3, orientation?: Orientation, scale?: number | Vector3): boolean", "Sets all three at once. What is left out stays.", |call| {
-            let (position, rotation, scale) = (call.prop_position()?, call.optional(1, read::orientation)?, call.optional(2, read::scale)?);
-            call.place_prop(|prop| (prop.position, prop.rotation, prop.scale) = (position, rotation.unwrap_or(prop.rotation), scale.unwrap_or(prop.scale)))
-        })
-        .method("glideTo(position: Vector3, rotation?: Orientation, options?: GlideOptions): boolean", "Moves it there smoothly on clients, in one message. On the server it is there at once.", |call| {
-            let (position, rotation) = (call.prop_position()?, call.optional(1, read::orientation)?.unwrap_or(call.prop().state.rotation));
-            read::glide_options(&call.arg(2), position, rotation).and_then(|(leg, smooth)| call.glide(vec![leg], smooth))
-        })
-        .method("followPath(points: PathPoint[], options?: { ease?: 'smooth' | 'linear' }): boolean", "The same, by way of 1 to 32 points.", |call| {
-            let legs = read::path_legs(&call.arg(0), call.prop().state.rotation, call.position_reader())?;
-            call.glide(legs, read::path_is_smooth(&call.arg(1))?)
-        })
-        .method("showOnlyTo(players: Player[] | null): boolean", "Keeps it from everyone else's client. `null` shows it to all again.", |call| {
-            call.change_audience(|audience, players| audience.only = players)
-        })
-        .method("hideFrom(players: Player[] | null): boolean", "Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list.", |call| {
-            call.change_audience(|audience, players| audience.except = players.unwrap_or_default())
-        })
-        .method("destroy(): boolean", "Takes it out of the world.", |call| Ok(call.world_mut().destroy_prop(call.id()).into()))
-        .method("toString(): string", "Its id and model.", |call| Ok(super::printed(call.host, call.this).into()))
-}
-
-pub(super) fn player_calls(player: Group) -> Group {
-    player
-        .method(
-            "attachProp(options: CarriedProp): Prop | false",
-            "Makes a prop that follows a joint, until it is destroyed or they leave.",
-            |call| {
-                let (state, mut world) = (
-                    attached(call, read::carried(&call.arg(0))?)?,
-                    call.world_mut(),
-                );
-                if world.players.get(call.id()).is_some() {
-                    world.spawn_prop(call.run.id, state)
-                } else {
-                    Ok(false.into())
-                }
-            },
-        )
-        .method(
-            "detachProp(prop: Prop | number): boolean",
-            "Destroys a prop that is attached to them, and says whether it was.",
-            |call| {
-                let prop = call.arg(0);
-                let (id, mut world) = (
-                    if let Value::Number(_) = prop.value() {
-                        lookup_id(&prop)?
-                    } else {
-                        handle_id(&prop, "Prop")?
-                    },
-                    call.world_mut(),
-                );
-                let attachment = world
-                    .props
-                    .get(id)
-                    .filter(|prop| prop.listed)
-                    .and_then(|prop| prop.state.attachment);
-                Ok(
-                    (attachment.is_some_and(|attachment| attachment.holder == call.id())
-                        && world.destroy_prop(id))
-                    .into(),
-                )
-            },
-        )
-}
-
-fn spawn(call: &Call) -> Result<Value> {
-    let state = PropState {
-        model: read::model(&call.arg(0))?.to_owned(),
-        position: read::position(&call.arg(1))?,
-        rotation: call.optional(2, read::orientation)?.unwrap_or_default(),
-        scale: call.optional(3, read::scale)?.unwrap_or(DVec3::ONE),
-        physics: call
-            .optional(4, |physics: &Reader| physics.word(PROP_PHYSICS))?
-            .unwrap_or_default(),
-        visible: true,
-        dimension: call.optional(5, dimension)?.unwrap_or(DEFAULT_DIMENSION),
-        attachment: None,
-        glide: None,
-    };
-    call.host.catalog.check_model(&state.model)?;
-    call.world_mut().spawn_prop(call.run.id, state)
-}
-
-/// A prop on the player that the call is made on.
-pub(super) fn attached(
-    call: &Call,
-    Carried {
-        model,
-        hand,
-        joint,
-        position,
-        rotation,
-        scale,
-    }: Carried,
-) -> Result<PropState> {
-    call.host.catalog.check_model(&model)?;
+/// The state of a prop on the player that the call is made on.
+pub(super) fn attached(call: &Call, carried: Carried) -> Result<PropState> {
+    call.host.catalog.check_model(&carried.model)?;
     let world = call.world();
     let skeleton = world.poser.skeleton();
-    let joint = joint.map_or(Ok(skeleton.slot(hand)), |name| {
-        skeleton.find(&name).ok_or_else(|| {
-            let hint = suggestion(
-                &name,
-                skeleton.joints().iter().map(|joint| joint.name.as_str()),
-            );
+    let joint = match &carried.joint {
+        None => skeleton.slot(carried.hand),
+        Some(name) => skeleton.find(name).ok_or_else(|| {
+            let names = skeleton.joints().iter().map(|joint| joint.name.as_str());
+            let (quoted, hint) = (quote(name), suggestion(name, names));
             ScriptError::range_error(format!(
-                "joint must be one of the skeleton's, got {}{hint}",
-                quote(&name)
+                "joint must be one of the skeleton's, got {quoted}{hint}"
             ))
-        })
-    })?;
+        })?,
+    };
     let attachment = Some(Attachment {
         holder: call.id(),
         joint: joint as u16,
     });
     Ok(PropState {
-        model,
-        position,
-        rotation,
-        scale,
+        model: carried.model,
+        position: carried.position,
+        rotation: carried.rotation,
+        scale: carried.scale,
         physics: PropPhysics::None,
         visible: true,
         dimension: DEFAULT_DIMENSION,

@@ -1,103 +1,157 @@
-//! The events that the host raises.
+//! The events that the host raises. A test raises each one, and compares what its handler gets with
+//! this list.
 
+use std::sync::LazyLock;
+
+use super::params::{PLAYER, PROP};
+use super::table::{Field, Type};
 use crate::Side;
 
-/// A name, its handler's parameters, and when it comes.
-pub(crate) type Raised = (&'static str, &'static str, &'static str);
-
-const SERVER: &[Raised] = &[
-    (
-        "playerConnecting",
-        "request: JoinRequest",
-        "Someone asks to join. `request.reject(reason)` refuses them, and so does throwing. If a handler returns a promise, they wait for it, and are refused after 30 s.",
-    ),
-    (
-        "playerConnect",
-        "player: Player, arrival?: Arrival",
-        "They are admitted. They have no body yet, so `playAnimation` and `playLayer` return `false`.",
-    ),
-    (
-        "playerSpawning",
-        "player: Player",
-        "The moment to call `player.spawn`. Otherwise they get a place on the floor within 10 m of the origin, 1.5 m from others while there is room.",
-    ),
-    ("playerSpawned", "player: Player", "They have a body."),
-    (
-        "playerResourcesReady",
-        "player: Player",
-        "Their client has the resources' files.",
-    ),
-    (
-        "playerReady",
-        "player: Player, arrival?: Arrival",
-        "Right after that; `player.ready` is now `true`.",
-    ),
-    (
-        "playerDisconnect",
-        "player: Player",
-        "They left or were kicked: once for everyone who had `playerConnect`. They can be read but not changed.",
-    ),
-    (
-        "playerChat",
-        "player: Player, text: string",
-        "They sent a line. It has gone to everyone, unless a resource called `Chat.setChatRelay(false)`.",
-    ),
-    (
-        "playerCommand",
-        "player: Player, command: string, args: string[]",
-        "They sent a line that starts with `/`. `args` is its words, and double quotes keep words together.",
-    ),
-    (
-        "playerSpeeding",
-        "player: Player, speed: number",
-        "They moved faster than the `maxSpeed` setting, at this many m/s.",
-    ),
-    (
-        "consoleCommand",
-        "command: string, args: string[]",
-        "The owner typed a line that is not one of the server's commands.",
-    ),
-    (
-        "playerAnimationEnd",
-        "player: Player, name: string, reason: 'stopped' | 'replaced' | 'finished'",
-        "Once for each `playAnimation` that returned `true`.",
-    ),
-    (
-        "playerAnimationEvent",
-        "player: Player, name: string, event: TimedEvent",
-        "An animation passed one of its `events`. `name` is `''` for `setPoseAnimation`.",
-    ),
-    (
-        "playerLashHit",
-        "attacker: Player, victim: Player, hit: Hit",
-        "A lash that a track, keys or a full shape move has swept through someone.",
-    ),
-    (
-        "propSpawn",
-        "prop: Prop",
-        "For every resource's props, attached ones too, but not those that an animation holds.",
-    ),
-    ("propDestroy", "prop: Prop", "Likewise."),
-    (
-        "resourceStart",
-        "name: string",
-        "For every resource, your own included. A returned promise is waited for, up to 30 s.",
-    ),
-    ("resourceStop", "name: string", "Likewise, for up to 10 s."),
-];
-
-pub(crate) fn events(side: Side) -> impl Iterator<Item = &'static Raised> {
-    SERVER
-        .iter()
-        .filter(move |(name, ..)| side == Side::Server || name.starts_with("resource"))
+pub(crate) struct Event {
+    pub(crate) name: &'static str,
+    /// What its handlers get.
+    pub(crate) parameters: Vec<Field>,
+    /// When it is raised.
+    pub(crate) doc: &'static str,
 }
 
-/// The event that a name is a letter or two away from, if it is not one itself.
-pub(super) fn slip_for(side: Side, name: &str) -> Option<&'static str> {
+fn event<const N: usize>(name: &'static str, parameters: [Field; N], doc: &'static str) -> Event {
+    Event {
+        name,
+        parameters: parameters.into(),
+        doc,
+    }
+}
+
+static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
+    let player = || Field::required("player", PLAYER);
+    let arrival = || Field::optional("arrival", Type::Named("Arrival"));
+    let text = |name| Field::required(name, Type::String);
+    let args = || Field::required("args", Type::String.array());
+    let reasons = Type::Words(vec!["stopped", "replaced", "finished"]);
+    vec![
+        event(
+            "playerConnecting",
+            [Field::required("request", Type::Named("JoinRequest"))],
+            "Someone asks to join. `request.reject(reason)` refuses them, and so does \
+             throwing. If a handler returns a promise, they wait for it, and are refused \
+             after 30 s.",
+        ),
+        event(
+            "playerConnect",
+            [player(), arrival()],
+            "A player is admitted. They have no body yet, so `playAnimation` and \
+             `playLayer` return `false`.",
+        ),
+        event(
+            "playerSpawning",
+            [player()],
+            "This is the moment to call `player.spawn`. Otherwise they get a place on the \
+             floor within 10 m of the origin, 1.5 m from others while there is room.",
+        ),
+        event("playerSpawned", [player()], "The player now has a body."),
+        event(
+            "playerResourcesReady",
+            [player()],
+            "The player's client has the resources' files.",
+        ),
+        event(
+            "playerReady",
+            [player(), arrival()],
+            "It follows `playerResourcesReady` at once. `player.ready` is now `true`.",
+        ),
+        event(
+            "playerDisconnect",
+            [player()],
+            "A player left or was kicked. It is raised once for everyone who had \
+             `playerConnect`. The player can be read but not changed.",
+        ),
+        event(
+            "playerChat",
+            [player(), text("text")],
+            "A player sent a line. It has gone to everyone, unless a resource called \
+             `Chat.setChatRelay(false)`.",
+        ),
+        event(
+            "playerCommand",
+            [player(), text("command"), args()],
+            "A player sent a line that starts with `/`. `args` is its words, and double \
+             quotes keep words together.",
+        ),
+        event(
+            "playerSpeeding",
+            [player(), Field::required("speed", Type::Number)],
+            "A player moved faster than the `maxSpeed` setting. `speed` is in m/s.",
+        ),
+        event(
+            "consoleCommand",
+            [text("command"), args()],
+            "The owner typed a line that is not one of the server's commands.",
+        ),
+        event(
+            "playerAnimationEnd",
+            [player(), text("name"), Field::required("reason", reasons)],
+            "An animation ended. It is raised once for each `playAnimation` that returned \
+             `true`.",
+        ),
+        event(
+            "playerAnimationEvent",
+            [
+                player(),
+                text("name"),
+                Field::required("event", Type::Named("TimedEvent")),
+            ],
+            "An animation passed one of its `events`. `name` is `''` for \
+             `setPoseAnimation`.",
+        ),
+        event(
+            "playerLashHit",
+            [
+                Field::required("attacker", PLAYER),
+                Field::required("victim", PLAYER),
+                Field::required("hit", Type::Named("Hit")),
+            ],
+            "A lash has swept through someone. Only a lash that is moved by a track, by \
+             keys or by a full `shape` can hit.",
+        ),
+        event(
+            "propSpawn",
+            [Field::required("prop", PROP)],
+            "Any resource made a prop. Attached props count, but not those that an \
+             animation holds.",
+        ),
+        event(
+            "propDestroy",
+            [Field::required("prop", PROP)],
+            "A prop that had `propSpawn` was destroyed.",
+        ),
+        event(
+            "resourceStart",
+            [text("name")],
+            "A resource, which may be your own, is starting. If a handler returns a \
+             promise, the start waits for it for up to 30 s.",
+        ),
+        event(
+            "resourceStop",
+            [text("name")],
+            "A resource, which may be your own, is stopping. If a handler returns a \
+             promise, the stop waits for it for up to 10 s.",
+        ),
+    ]
+});
+
+pub(crate) fn events(side: Side) -> impl Iterator<Item = &'static Event> {
+    let is_raised =
+        move |event: &&Event| side == Side::Server || event.name.starts_with("resource");
+    EVENTS.iter().filter(is_raised)
+}
+
+/// The event whose name is a letter or two away from `name`, unless `name` is an event itself.
+pub(super) fn misspelt(side: Side, name: &str) -> Option<&'static str> {
     let distance =
         |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
     let similar = events(side)
-        .map(|event| event.0)
+        .map(|event| event.name)
         .filter(|known| known.len().abs_diff(name.len()) <= 2);
     similar
         .min_by_key(|known| (*known != name, distance(known)))

@@ -3,13 +3,137 @@
 use std::cell::Ref;
 use std::collections::BTreeMap;
 
-use whipcord_protocol::{Id, PartKey, Result, ScriptError, Value, ranges};
+use whipcord_protocol::read::Reader;
+use whipcord_protocol::{PartKey, Result, ScriptError, Value, ranges};
 
-use super::{Call, Group};
+use super::params::{AnyObject, JsonText, Unsubscribe};
+use super::table::{Call, List, Nullable, Options, Output, Param, Type, api};
 use crate::Scope;
 use crate::handle::Handle;
 use crate::host::{Channel, Function};
 use crate::world::StateValue;
+
+pub(super) struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
+    /// Their replicated values.
+    #[getter]
+    fn state(call: &Call) -> PlayerState {
+        PlayerState(Handle::part_of(call.this, "PlayerState"))
+    }
+}
+
+#[derive(Output)]
+pub(super) struct PlayerState(Value);
+
+/// A player's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value
+/// is removed when the resource that set it stops.
+#[api(unnamed_class = "PlayerState")]
+impl PlayerState {
+    /// Sets a value. Its scope says who gets it: everyone who sees the player (`'broadcast'`),
+    /// their own client (`'owner'`), or only the server. Without a scope, a key keeps the one that
+    /// it had, and a new key is broadcast.
+    #[method]
+    fn set(
+        call: &Call,
+        key: Key,
+        value: JsonText,
+        options: Result<Option<SetOptions>>,
+    ) -> Result<bool> {
+        let json = value.0;
+        if json.len() > ranges::STATE_VALUE_BYTES {
+            return Err(ScriptError::range_error(format!(
+                "value must be at most {} bytes of JSON, got {}",
+                ranges::STATE_VALUE_BYTES,
+                json.len()
+            )));
+        }
+        let scope = options?.unwrap_or_default().scope.map(|scope| scope.0);
+        let own_scope = values(call).get(key.0).map(|held| held.scope);
+        if own_scope.is_none() && values(call).len() >= ranges::STATE_KEYS {
+            return Err(ScriptError::range_error(format!(
+                "a player can have at most {} keys",
+                ranges::STATE_KEYS
+            )));
+        }
+        let value = StateValue {
+            json,
+            scope: scope.or(own_scope).unwrap_or(Scope::Broadcast),
+            owner: call.run.id,
+        };
+        Ok(write(call, key.0, Some(value)))
+    }
+
+    /// A copy of the value, or `undefined`.
+    #[method]
+    fn get(call: &Call, key: Key) -> Result<Value> {
+        match values(call).get(key.0) {
+            Some(held) => Value::from_json_text(&held.json),
+            None => Ok(Value::Undefined),
+        }
+    }
+
+    /// Whether the key has a value.
+    #[method]
+    fn has(call: &Call, key: Key) -> bool {
+        values(call).contains_key(key.0)
+    }
+
+    /// Every key, sorted.
+    #[method]
+    fn keys(call: &Call) -> List<String> {
+        values(call).keys().cloned().collect()
+    }
+
+    /// A copy of all the values.
+    #[method]
+    fn to_object(call: &Call) -> Result<AnyObject> {
+        let mut fields = Vec::new();
+        for (key, held) in values(call).iter() {
+            fields.push((key.clone(), Value::from_json_text(&held.json)?));
+        }
+        Ok(AnyObject(Value::object(fields)))
+    }
+
+    /// Removes a value, and says whether there was one.
+    #[method]
+    fn remove(call: &Call, key: Key) -> bool {
+        let had = values(call).contains_key(key.0);
+        had && write(call, key.0, None)
+    }
+
+    /// Calls the handler after each change of one key or, with `null`, of any key. It returns a
+    /// function that removes the handler.
+    #[method]
+    fn on_change(call: &Call, key: Nullable<Key>, handler: ChangeHandler) -> Unsubscribe {
+        // Like every method of a player who has left, this returns `false`.
+        if call.world().players.get(call.id()).is_none() {
+            return Unsubscribe(false.into());
+        }
+        let channel = Channel::State(call.id(), key.0.map(|key| key.0.to_owned()));
+        let remove = call.host.listeners.add(call.run, channel, handler.0, false);
+        Unsubscribe(remove.into())
+    }
+}
+
+#[derive(Param)]
+#[param(read = key, ty = Type::String)]
+struct Key<'a>(&'a str);
+
+fn key<'a>(reader: &Reader<'a>) -> Result<&'a str> {
+    reader.label(ranges::STATE_KEY_BYTES)
+}
+
+#[derive(Options)]
+#[options(inline)]
+struct SetOptions {
+    scope: Option<ScopeWord>,
+}
+
+#[derive(Param)]
+#[param(words = SCOPES)]
+struct ScopeWord(Scope);
 
 const SCOPES: &[(&str, Scope)] = &[
     ("broadcast", Scope::Broadcast),
@@ -17,91 +141,26 @@ const SCOPES: &[(&str, Scope)] = &[
     ("server", Scope::Server),
 ];
 
-impl<'a> Call<'a> {
-    fn values(&self) -> Ref<'a, BTreeMap<String, StateValue>> {
-        Ref::map(self.player(), |player| &player.values)
-    }
+#[derive(Param)]
+#[param(read = Function::read, ty = change_handler_type())]
+struct ChangeHandler(Function);
 
-    fn key(&self) -> Result<&'a str> {
-        self.arg(0).label(ranges::STATE_KEY_BYTES)
-    }
+fn change_handler_type() -> Type {
+    let parameters = [
+        ("key", Type::String),
+        ("value", Type::Any),
+        ("previous", Type::Any),
+    ];
+    Type::function(parameters, Type::Void)
 }
 
-pub(super) fn player_calls(player: Group) -> Group {
-    player.getter("state: PlayerState", "Their replicated values.", |call| {
-        Ok(Handle::part_of(call.this, "PlayerState"))
-    })
+fn values<'a>(call: &Call<'a>) -> Ref<'a, BTreeMap<String, StateValue>> {
+    Ref::map(call.player(), |player| &player.values)
 }
 
-pub(super) fn player_state() -> Group {
-    Group::unnamed_class("PlayerState", "Up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value goes when the resource that set it stops.")
-        .method("set(key: string, value: any, options?: { scope?: 'broadcast' | 'owner' | 'server' }): boolean", "Sets a value for everyone who sees the player, for their own client, or for the server alone. Without a scope a key keeps its own, at first `'broadcast'`.", set)
-        .method("get(key: string): any", "A copy of the value, or `undefined`.", |call| value(call.values().get(call.key()?)))
-        .method("has(key: string): boolean", "Whether the key has a value.", |call| Ok(call.values().contains_key(call.key()?).into()))
-        .method("keys(): string[]", "Every key, sorted.", |call| Ok(Value::list(call.values().keys().cloned())))
-        .method("toObject(): object", "A copy of all the values.", |call| {
-            let fields: Result<Vec<_>> = call.values().iter().map(|(key, held)| Ok((key.clone(), value(Some(held))?))).collect();
-            fields.map(Value::object)
-        })
-        .method("remove(key: string): boolean", "Removes a value, and says whether there was one.", |call| {
-            let key = call.key()?;
-            let had = call.values().contains_key(key);
-            Ok((had && write(call, key, None)?).into())
-        })
-        .method("onChange(key: string | null, handler: (key: string, value: any, previous: any) => void): Function", "Calls the handler after each change of one key or, with `null`, of any. It gives a function that removes the handler.", |call| {
-            let key = call.or_clear(0, |_| call.key())?.map(String::from);
-            let (handler, is_present) = (Function::read(&call.arg(1))?, call.world().players.get(call.id()).is_some());
-            Ok(if is_present { call.host.listeners.add(call.run, Channel::State(call.id(), key), handler, false).into() } else { false.into() })
-        })
-}
-
-fn value(held: Option<&StateValue>) -> Result<Value> {
-    held.map_or(Ok(Value::Undefined), |held| {
-        Value::from_json_text(&held.json)
-    })
-}
-
-fn set(call: &Call) -> Result<Value> {
-    let (key, given) = (call.key()?, call.arg(1));
-    given.or_clear()?;
-    let json = given.json()?;
-    if json.len() > ranges::STATE_VALUE_BYTES {
-        return Err(ScriptError::range_error(format!(
-            "value must be at most {} bytes of JSON, got {}",
-            ranges::STATE_VALUE_BYTES,
-            json.len()
-        )));
-    }
-    let scope = call
-        .optional(2, |options| {
-            options
-                .as_options()
-                .object(["scope"])?
-                .word("scope", SCOPES)
-        })?
-        .flatten();
-    let own_scope = call.values().get(key).map(|held| held.scope);
-    if own_scope.is_none() && call.values().len() >= ranges::STATE_KEYS {
-        return Err(ScriptError::range_error(format!(
-            "a player can have at most {} keys",
-            ranges::STATE_KEYS
-        )));
-    }
-    let scope = scope.or(own_scope).unwrap_or(Scope::Broadcast);
-    write(
-        call,
-        key,
-        Some(StateValue {
-            json,
-            scope,
-            owner: call.run.id,
-        }),
-    )
-    .map(Value::from)
-}
-
-fn write(call: &Call, key: &str, new: Option<StateValue>) -> Result<bool> {
-    let (id, old): (Id, _) = (call.id(), call.values().get(key).cloned());
+/// Sets or removes a value, and says whether the player is still there.
+fn write(call: &Call, key: &str, new: Option<StateValue>) -> bool {
+    let (id, old) = (call.id(), values(call).get(key).cloned());
     let mut world = call.world_mut();
     let shown = |value: &Option<StateValue>| {
         value
@@ -114,7 +173,7 @@ fn write(call: &Call, key: &str, new: Option<StateValue>) -> Result<bool> {
         world.change(id, PartKey::Value(key.to_owned()))
     };
     let Some(player) = player else {
-        return Ok(false);
+        return false;
     };
     match new.clone() {
         Some(new) => player.values.insert(key.to_owned(), new),
@@ -124,5 +183,5 @@ fn write(call: &Call, key: &str, new: Option<StateValue>) -> Result<bool> {
     if old != new {
         call.host.state_changed(id, key, new, old);
     }
-    Ok(true)
+    true
 }

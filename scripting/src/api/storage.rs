@@ -3,39 +3,73 @@
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, Value, ranges};
 
-use super::{Call, Group};
+use super::params::Name;
+use super::table::{Call, List, Output, Param, PromiseOf, Type, api};
 use crate::host::{Function, stored_text, stored_value};
 use crate::{Request, Response, StorageOp};
 
-pub(super) fn storage() -> Group {
-    Group::namespace("kcds.core.Storage", "JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB.")
-        .function("get(key: string): Promise<any>", "The value, or `null`.", |call| ask(call, StorageOp::Get(call.name(0)?.to_owned()), answer))
-        .function("set(key: string, value: any): Promise<void>", "Stores a value; `null` removes it. Once this resolves, it survives a crash.", |call| {
-            let (key, value) = (call.name(0)?.to_owned(), call.or_clear(1, text)?.flatten());
-            ask(call, StorageOp::Put(key, value), |_| Ok(Value::Undefined))
-        })
-        .function("remove(key: string): Promise<boolean>", "Removes a value, and says whether there was one.", |call| {
-            ask(call, StorageOp::Put(call.name(0)?.to_owned(), None), answer)
-        })
-        .function("keys(prefix?: string): Promise<string[]>", "The keys that start with the prefix, sorted.", |call| {
-            ask(call, StorageOp::Keys(call.optional(0, |prefix| prefix.text(ranges::NAME_BYTES))?.unwrap_or_default().to_owned()), answer)
-        })
-        .function("update(key: string, change: (value: any) => any): Promise<any>", "Stores what `change` makes of the value, and resolves with that. If a `set` comes between, `change` runs again.", |call| {
-            call.host.update_stored(call.run, call.name(0)?, Function::read(&call.arg(1))?)
-        })
+pub(super) struct Storage;
+
+/// JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a
+/// value up to 1 MiB.
+#[api(namespace = "kcds.core.Storage")]
+impl Storage {
+    /// The stored value, or `null`.
+    fn get(call: &Call, key: Name) -> Result<PromiseOf<Value>> {
+        ask(call, StorageOp::Get(key.0.to_owned()), answer)
+    }
+
+    /// Stores a value; `null` removes it. Once the promise resolves, the value survives a crash.
+    fn set(call: &Call, key: Name, value: Storable) -> Result<PromiseOf<()>> {
+        let put = StorageOp::Put(key.0.to_owned(), value.0);
+        ask(call, put, |_| Ok(Value::Undefined))
+    }
+
+    /// Removes a value, and says whether there was one.
+    fn remove(call: &Call, key: Name) -> Result<PromiseOf<bool>> {
+        ask(call, StorageOp::Put(key.0.to_owned(), None), answer)
+    }
+
+    /// The keys that start with the prefix, sorted.
+    fn keys(call: &Call, prefix: Option<Prefix>) -> Result<PromiseOf<List<String>>> {
+        let prefix = prefix.map_or_else(String::new, |prefix| prefix.0);
+        ask(call, StorageOp::Keys(prefix), answer)
+    }
+
+    /// Passes the stored value to `change`, stores what that returns, and resolves with it. If a
+    /// `set` comes in between, `change` runs again.
+    fn update(call: &Call, key: Name, change: Updater) -> Result<PromiseOf<Value>> {
+        let promise = call.host.update_stored(call.run, key.0, change.0)?;
+        Ok(PromiseOf::new(promise))
+    }
 }
 
-fn ask(call: &Call, op: StorageOp, read: fn(Response) -> Result<Value>) -> Result<Value> {
-    call.host.request(
-        call.run,
-        Request::Storage(call.host.testing.storage_name(call.run), op),
-        read,
-    )
+#[derive(Param)]
+#[param(text = ranges::NAME_BYTES)]
+struct Prefix(String);
+
+#[derive(Param)]
+#[param(read = Function::read, ty = Type::function([("value", Type::Any)], Type::Any))]
+struct Updater(Function);
+
+/// A value as storage keeps it, or `None` to remove it.
+#[derive(Param)]
+#[param(read = storable, ty = Type::Any)]
+struct Storable(Option<String>);
+
+fn storable(reader: &Reader) -> Result<Option<String>> {
+    reader.or_clear()?;
+    // The reader's error is the better one, because it names the part that JSON can't hold.
+    stored_text(reader.value()).map_err(|error| reader.json().err().unwrap_or(error))
 }
 
-/// The reader's refusal is preferred, because it names the part that JSON can't hold.
-fn text(value: &Reader) -> Result<Option<String>> {
-    stored_text(value.value()).map_err(|error| value.json().err().unwrap_or(error))
+fn ask<T: Output>(
+    call: &Call,
+    op: StorageOp,
+    read: fn(Response) -> Result<Value>,
+) -> Result<PromiseOf<T>> {
+    let request = Request::Storage(call.host.testing.storage_name(call.run), op);
+    Ok(PromiseOf::new(call.host.request(call.run, request, read)?))
 }
 
 fn answer(response: Response) -> Result<Value> {

@@ -1,200 +1,273 @@
 //! What a resource's own tests have, beside the server's API.
 
 use glam::DVec2;
-use whipcord_protocol::ranges::{self, Range};
-use whipcord_protocol::read::{self, Reader};
+use whipcord_protocol::ranges::Range;
+use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Id, MAX_SPEED, Result, Value};
 
-use super::table::handle_id;
-use super::{Call, Group};
+use super::params::{JsonPayload, KeyName, Line, Name, PlayerId, Position};
+use super::players::Player;
+use super::table::{Call, List, Options, Output, Param, PromiseOf, Type, api};
+use super::url::AbsoluteUrl;
 use crate::handle::Handle;
 use crate::host::{Function, Host};
 use crate::{ClientStep, Command, ForRunner, HttpResponse, TestLink, TestStep};
 
-pub(super) const LINKS: &[(&str, TestLink)] = &[
+/// A step of a test, which resolves when the runner has taken it.
+type Step<T = ()> = Result<PromiseOf<T>>;
+
+pub(super) struct Globals;
+
+#[api(namespace = "")]
+impl Globals {
+    /// Declares a test. Each runs on a fresh server, with empty storage and no network.
+    fn test(call: &Call, name: Name, body: TestBody) -> Result<()> {
+        call.host.testing.declare(call.run, name.0, body.0)
+    }
+}
+
+pub(super) struct TestContext;
+
+/// What a test's function gets. Time moves only in the calls that return a promise, so wait for
+/// each.
+#[api(unnamed_class = "TestContext")]
+impl TestContext {
+    /// Brings a player in, and waits until they are ready. It rejects with the reason if they are
+    /// refused.
+    #[method]
+    fn join(call: &Call, nickname: String, options: Option<JoinOptions>) -> Step<TestClient> {
+        let JoinOptions { link, token } = options.unwrap_or_default();
+        let step = TestStep::Join {
+            nickname,
+            link: link.0,
+            token,
+        };
+        Ok(PromiseOf::new(call.host.take_step(call.run, step, joined)?))
+    }
+
+    /// Moves the clock on by up to a day.
+    #[method]
+    fn advance(call: &Call, seconds: AdvanceSeconds) -> Step {
+        step(call, TestStep::Advance(seconds.0))
+    }
+
+    /// Restarts the resource under test, or the one that is named.
+    #[method]
+    fn restart(call: &Call, resource: Option<String>) -> Step {
+        command(call, resource, |name| Command::Restart(vec![name]))
+    }
+
+    /// Stops the resource under test, or the one that is named.
+    #[method]
+    fn stop(call: &Call, resource: Option<String>) -> Step {
+        command(call, resource, Command::Stop)
+    }
+
+    /// Starts the resource under test, or the one that is named.
+    #[method]
+    fn start(call: &Call, resource: Option<String>) -> Step {
+        command(call, resource, |name| Command::Start(vec![name]))
+    }
+
+    /// Raises `consoleCommand`.
+    #[method]
+    fn console(call: &Call, line: String) -> Step {
+        step(call, TestStep::Command(Command::Console(line)))
+    }
+
+    /// The server's log so far, each line as `[resource] text`.
+    #[method]
+    fn log(call: &Call) -> Step<List<String>> {
+        step(call, TestStep::Log)
+    }
+
+    /// Sets what `fetch` gets from exactly this address. A `fetch` of any other address fails.
+    #[method]
+    fn stub_fetch(call: &Call, url: AbsoluteUrl, response: StubResponse) {
+        let response = HttpResponse {
+            status: response.status.0 as u16,
+            status_text: String::new(),
+            url: url.0.into(),
+            headers: Vec::new(),
+            body: response.body.map_or_else(Vec::new, |body| body.0.into()),
+        };
+        call.host.testing.tell_runner(ForRunner::Stub(response));
+    }
+
+    /// Expects a script to have an uncaught error that contains the text. The test fails if none
+    /// does, and on any other uncaught error.
+    #[method]
+    fn expect_error(call: &Call, text: String) {
+        call.host.testing.tell_runner(ForRunner::ExpectError(text));
+    }
+}
+
+#[derive(Output)]
+pub(super) struct TestClient(Value);
+
+/// A test's client. Each of its actions resolves once the server has received it, and every client
+/// has received the result.
+#[api(unnamed_class = "TestClient")]
+impl TestClient {
+    /// Its player on the server.
+    #[getter]
+    fn player(this: &Client) -> Player {
+        Player(this.player.clone())
+    }
+
+    /// Sends a line of chat. One that starts with `/` is a command.
+    #[method]
+    fn say(call: &Call, this: &Client, text: Line) -> Step {
+        this.step(call, ClientStep::Say(text.0.into()))
+    }
+
+    /// Sends an event to the `fromClient` handlers.
+    #[method]
+    fn emit(call: &Call, this: &Client, name: Name, payload: JsonPayload) -> Step {
+        this.step(call, ClientStep::Emit(name.0.into(), payload.0))
+    }
+
+    /// Keeps walking at this velocity in m/s. A velocity of zero stops it.
+    #[method]
+    fn walk(call: &Call, this: &Client, x: Speed, y: Speed) -> Step {
+        this.step(call, ClientStep::Walk(DVec2::new(x.0, y.0)))
+    }
+
+    /// Tells the server that it stands there. A player whose movement is locked stays in place.
+    #[method]
+    fn move_to(call: &Call, this: &Client, position: Position) -> Step {
+        this.step(call, ClientStep::MoveTo(position.0))
+    }
+
+    /// Presses a key, for its client scripts.
+    #[method]
+    fn press(call: &Call, this: &Client, key: KeyName) -> Step {
+        this.step(call, ClientStep::Press(key.0))
+    }
+
+    /// Disconnects.
+    #[method]
+    fn leave(call: &Call, this: &Client) -> Step {
+        this.step(call, ClientStep::Leave)
+    }
+
+    /// How it shows a player now. It rejects if they are not in its view.
+    #[method]
+    fn sees(call: &Call, this: &Client, player: PlayerId) -> Step<SeenPlayer> {
+        this.step(call, ClientStep::Sees(player.0))
+    }
+
+    /// All that it shows now, and all that it has been sent.
+    #[method]
+    fn view(call: &Call, this: &Client) -> Step<View> {
+        this.step(call, ClientStep::View)
+    }
+
+    /// Moves the clock on by up to a minute, and returns what it showed, at 60 frames a second.
+    #[method]
+    fn watch(call: &Call, this: &Client, seconds: WatchSeconds) -> Step<List<Frame>> {
+        this.step(call, ClientStep::Watch(seconds.0))
+    }
+}
+
+/// What a `TestClient` carries.
+struct Client {
+    /// The runner's number for it.
+    number: usize,
+    player: Value,
+}
+
+impl Client {
+    fn step<T: Output>(&self, call: &Call, action: ClientStep) -> Step<T> {
+        step(call, TestStep::Client(self.number, action))
+    }
+}
+
+#[derive(Output)]
+struct SeenPlayer(Value);
+
+#[derive(Output)]
+struct View(Value);
+
+#[derive(Output)]
+struct Frame(Value);
+
+#[derive(Param)]
+#[param(read = Function::read, ty = Type::function([("t", Type::Named("TestContext"))], Type::Any))]
+struct TestBody(Function);
+
+#[derive(Param)]
+#[param(number = Range::new(0.0, 86_400.0))]
+struct AdvanceSeconds(f64);
+
+#[derive(Param)]
+#[param(number = Range::new(0.0, 60.0))]
+struct WatchSeconds(f64);
+
+#[derive(Param)]
+#[param(number = Range::new(-MAX_SPEED, MAX_SPEED))]
+struct Speed(f64);
+
+/// How a test's player joins.
+#[derive(Options)]
+pub(super) struct JoinOptions {
+    /// The simulated network. Each way, `good` is 40 ± 6 ms with 0.2 % loss, `average` 100 ± 15 ms
+    /// with 2 %, and `poor` 200 ± 30 ms with 10 %.
+    #[field(default = TestLink::Loopback)]
+    link: Network,
+    /// What `playerConnecting` gets as `joinToken`.
+    token: Option<String>,
+}
+
+#[derive(Param)]
+#[param(words = NETWORKS)]
+struct Network(TestLink);
+
+const NETWORKS: &[(&str, TestLink)] = &[
     ("loopback", TestLink::Loopback),
     ("good", TestLink::Good),
     ("average", TestLink::Average),
     ("poor", TestLink::Poor),
 ];
-const ADVANCE_SECONDS: Range = Range::new(0.0, 86_400.0);
-const WATCH_SECONDS: Range = Range::new(0.0, 60.0);
-pub(super) const STATUS: Range = Range::whole(200.0, 599.0);
 
-/// One of a test's clients: the runner's number for it, and its player.
-struct TestClient(usize, Value);
-
-impl Call<'_> {
-    fn step(&self, step: TestStep) -> Result<Value> {
-        self.host.take_step(self.run, step, |_, answer| answer)
-    }
-
-    fn client_step(&self, step: ClientStep) -> Result<Value> {
-        self.step(TestStep::Client(self.data::<TestClient>().0, step))
-    }
-
-    fn command(&self, command: fn(String) -> Command) -> Result<Value> {
-        let name = self
-            .optional(0, Reader::string)?
-            .map_or_else(|| self.host.testing.storage_name(self.run), String::from);
-        self.step(TestStep::Command(command(name)))
-    }
-
-    fn tell_runner(&self, message: ForRunner) -> Result<Value> {
-        self.host.testing.tell_runner(message);
-        Ok(Value::Undefined)
-    }
+/// What a test's `fetch` gets.
+#[derive(Options)]
+pub(super) struct StubResponse {
+    #[field(default = 200_u32)]
+    status: Status,
+    /// Text, or data to send as JSON.
+    body: Option<StubBody>,
 }
 
-pub(super) fn groups() -> [Group; 3] {
-    let global = Group::namespace("", "").function(
-        "test(name: string, body: (t: TestContext) => any): void",
-        "Declares a test. Each runs on a fresh server, with empty storage and no network.",
-        |call| {
-            call.host
-                .testing
-                .declare(call.run, call.name(0)?, Function::read(&call.arg(1))?)
-                .map(Value::from)
-        },
-    );
-    [global, super::assertions::calls(context()), client()]
+#[derive(Param)]
+#[param(number = Range::whole(200.0, 599.0))]
+struct Status(u32);
+
+#[derive(Param)]
+#[param(read = text_or_json, ty = Type::Any)]
+struct StubBody(String);
+
+fn text_or_json(reader: &Reader) -> Result<String> {
+    reader.string().map(String::from).or_else(|_| reader.json())
 }
 
-fn context() -> Group {
-    Group::unnamed_class(
-        "TestContext",
-        "What a test's function gets. Time moves only in the calls that give a promise: wait for each.",
-    )
-    .method(
-        "join(nickname: string, options?: JoinOptions): Promise<TestClient>",
-        "Brings a player in, and waits until they are ready. It rejects with the reason if they are refused.",
-        join,
-    )
-    .method("advance(seconds: number): Promise<void>", "Moves the clock on by up to a day.", |call| {
-        call.step(TestStep::Advance(call.arg(0).number(ADVANCE_SECONDS)?))
-    })
-    .method(
-        "restart(resource?: string): Promise<void>",
-        "Restarts a resource: the one under test, unless another is named.",
-        |call| call.command(|name| Command::Restart(vec![name])),
-    )
-    .method("stop(resource?: string): Promise<void>", "Stops one.", |call| call.command(Command::Stop))
-    .method("start(resource?: string): Promise<void>", "Starts one.", |call| {
-        call.command(|name| Command::Start(vec![name]))
-    })
-    .method("console(line: string): Promise<void>", "Raises `consoleCommand`.", |call| {
-        call.step(TestStep::Command(Command::Console(call.arg(0).string()?.into())))
-    })
-    .method("log(): Promise<string[]>", "The server's log so far, each line as `[resource] text`.", |call| {
-        call.step(TestStep::Log)
-    })
-    .method(
-        "stubFetch(url: string, response: StubResponse): void",
-        "Sets what `fetch` gets from exactly this address. Any other fails.",
-        stub_fetch,
-    )
-    .method(
-        "expectError(text: string): void",
-        "Allows scripts' uncaught errors that contain the text, and requires one. Any other fails the test.",
-        |call| call.tell_runner(ForRunner::ExpectError(call.arg(0).string()?.into())),
-    )
+fn step<T: Output>(call: &Call, step: TestStep) -> Step<T> {
+    let promise = call.host.take_step(call.run, step, |_, answer| answer)?;
+    Ok(PromiseOf::new(promise))
 }
 
-fn client() -> Group {
-    Group::unnamed_class(
-        "TestClient",
-        "A test's client. What it does resolves once the server has had it, and every client has had the result.",
-    )
-    .getter("player: Player", "Its player on the server.", |call| Ok(call.data::<TestClient>().1.clone()))
-    .method(
-        "say(text: string): Promise<void>",
-        "Sends a line of chat. One that starts with `/` is a command.",
-        |call| call.client_step(ClientStep::Say(call.arg(0).text(ranges::CHAT_BYTES)?.into())),
-    )
-    .method(
-        "emit(name: string, payload?: any): Promise<void>",
-        "Sends an event to the `fromClient` handlers.",
-        |call| call.client_step(ClientStep::Emit(call.name(0)?.into(), call.arg(1).json()?)),
-    )
-    .method("walk(x: number, y: number): Promise<void>", "Keeps walking at this velocity in m/s. Zero stops.", |call| {
-        let part = |index| call.arg(index).number(Range::new(-MAX_SPEED, MAX_SPEED));
-        call.client_step(ClientStep::Walk(DVec2::new(part(0)?, part(1)?)))
-    })
-    .method("moveTo(position: Vector3): Promise<void>", "Reports standing there, which a lock overrules.", |call| {
-        call.client_step(ClientStep::MoveTo(read::position(&call.arg(0))?))
-    })
-    .method("press(key: string): Promise<void>", "Presses a key, for its client scripts.", |call| {
-        call.client_step(ClientStep::Press(super::client::key(&call.arg(0))?))
-    })
-    .method("leave(): Promise<void>", "Disconnects.", |call| call.client_step(ClientStep::Leave))
-    .method(
-        "sees(player: Player): Promise<SeenPlayer>",
-        "How it shows a player now. It rejects if they are not in its view.",
-        |call| call.client_step(ClientStep::Sees(handle_id(&call.arg(0), "Player")?)),
-    )
-    .method("view(): Promise<View>", "All that it shows now, and all that it has been sent.", |call| {
-        call.client_step(ClientStep::View)
-    })
-    .method(
-        "watch(seconds: number): Promise<Frame[]>",
-        "Moves the clock on by up to a minute, and gives what it shows 60 times a second.",
-        |call| call.client_step(ClientStep::Watch(call.arg(0).number(WATCH_SECONDS)?)),
-    )
-}
-
-fn join(call: &Call) -> Result<Value> {
-    let nickname = call.arg(0).string()?.to_owned();
-    let options = call.optional(1, |options| {
-        let options = options.as_options();
-        let fields = options.object(["link", "token"])?;
-        Ok((
-            fields.word("link", LINKS)?,
-            fields.optional("token", Reader::string)?.map(String::from),
-        ))
-    })?;
-    let (link, token) = options.unwrap_or_default();
-    call.host.take_step(
-        call.run,
-        TestStep::Join {
-            nickname,
-            link: link.unwrap_or_default(),
-            token,
-        },
-        joined,
-    )
+fn command(call: &Call, resource: Option<String>, command: fn(String) -> Command) -> Step {
+    let name = resource.unwrap_or_else(|| call.host.testing.storage_name(call.run));
+    step(call, TestStep::Command(command(name)))
 }
 
 fn joined(host: &Host, answer: Value) -> Value {
-    match answer.items() {
-        Some(&[Value::Number(client), Value::Number(player)]) => Handle::carrying(
-            "TestClient",
-            TestClient(
-                client as usize,
-                host.world.borrow().players.value(player as Id),
-            ),
-        ),
-        _ => Value::Null,
-    }
-}
-
-fn stub_fetch(call: &Call) -> Result<Value> {
-    let (url, options) = (
-        super::url::read_url(&call.arg(0), None)?.into(),
-        call.arg(1).as_options(),
-    );
-    let fields = options.object(["status", "body"])?;
-    let status = fields
-        .number("status", STATUS)?
-        .map_or(200, |status| status as u16);
-    let body = fields.optional("body", |body| {
-        body.string().map(String::from).or_else(|_| body.json())
-    })?;
-    let body = body.unwrap_or_default().into_bytes();
-    call.tell_runner(ForRunner::Stub(HttpResponse {
-        status,
-        status_text: String::new(),
-        url,
-        headers: Vec::new(),
-        body,
-    }))
+    let Some(&[Value::Number(number), Value::Number(player)]) = answer.items() else {
+        return Value::Null;
+    };
+    let client = Client {
+        number: number as usize,
+        player: host.world.borrow().players.value(player as Id),
+    };
+    Handle::carrying("TestClient", client)
 }

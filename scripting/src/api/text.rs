@@ -4,49 +4,137 @@ use std::cell::{Cell, RefCell};
 
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, ScriptError, Value};
-use whipcord_resources::Language;
 
-use super::{Call, Group};
+use super::params::JsonText;
+use super::table::{Call, Options, Output, Param, Type, api};
 use crate::handle::Handle;
 
-pub(super) fn json() -> Group {
-    Group::namespace(
-        "json",
-        "An empty table is written as `{}`, unless it began as a list. A JSON `null` is `nil`, or the global `null` inside a list.",
-    )
-    .only_in(Language::Lua)
-    .function("encode(value: any): string", "A value as JSON text.", |call| {
-        call.arg(0).or_clear()?;
-        call.arg(0).json().map(Value::from)
-    })
-    .function("decode(text: string): any", "The value of JSON text.", |call| {
-        Value::from_json_text(call.arg(0).string()?.trim_start_matches('\u{feff}'))
-    })
+pub(super) struct Json;
+
+/// An empty table is written as `{}`, unless it began as a list. A JSON `null` is `nil`, or the
+/// global `null` inside a list.
+#[api(namespace = "json")]
+impl Json {
+    /// Writes a value as JSON text.
+    fn encode(value: JsonText) -> String {
+        value.0
+    }
+
+    /// Parses JSON text.
+    fn decode(text: &str) -> Result<Value> {
+        Value::from_json_text(text.trim_start_matches('\u{feff}'))
+    }
 }
 
-pub(super) fn crypto() -> Group {
-    Group::namespace("crypto", "").function(
-        "randomUUID(): string",
-        "A version 4 UUID that can't be guessed.",
-        |call| {
-            let mut bytes = [0; 16];
-            call.host.random.fill_secret(&mut bytes);
-            (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
-            let hex = format!("{:032x}", u128::from_be_bytes(bytes));
-            Ok([
-                &hex[..8],
-                &hex[8..12],
-                &hex[12..16],
-                &hex[16..20],
-                &hex[20..],
-            ]
-            .join("-")
-            .into())
-        },
-    )
+pub(super) struct Crypto;
+
+#[api(namespace = "crypto")]
+impl Crypto {
+    /// A version 4 UUID that can't be guessed.
+    #[name = "randomUUID"]
+    fn random_uuid(call: &Call) -> String {
+        let mut bytes = [0; 16];
+        call.host.random.fill_secret(&mut bytes);
+        (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
+        let hex = format!("{:032x}", u128::from_be_bytes(bytes));
+        let parts = [0..8, 8..12, 12..16, 16..20, 20..32];
+        parts.map(|part| &hex[part]).join("-")
+    }
 }
 
-/// A string's bytes, or binary data.
+#[derive(Output)]
+pub(super) struct TextEncoder(Value);
+
+/// Encodes text as UTF-8. In Lua, bytes are a string.
+#[api(class = "TextEncoder")]
+impl TextEncoder {
+    /// Makes an encoder.
+    #[constructor]
+    fn new() -> Self {
+        Self(Handle::carrying("TextEncoder", ()))
+    }
+
+    /// Always `'utf-8'`.
+    #[getter]
+    fn encoding() -> &'static str {
+        "utf-8"
+    }
+
+    /// The text's bytes.
+    #[method]
+    fn encode(text: Option<&str>) -> Vec<u8> {
+        text.unwrap_or_default().into()
+    }
+}
+
+#[derive(Output)]
+pub(super) struct TextDecoder(Value);
+
+/// Decodes UTF-8 into text.
+#[api(class = "TextDecoder")]
+impl TextDecoder {
+    /// Makes a decoder. With `fatal`, it throws on bytes that aren't UTF-8.
+    #[constructor]
+    fn new(_encoding: Option<Utf8>, options: Option<DecoderOptions>) -> Self {
+        let options = options.unwrap_or_default();
+        let decoder = Decoder {
+            fatal: options.fatal == Some(true),
+            keeps_bom: options.ignore_bom == Some(true),
+            pending: RefCell::default(),
+            has_begun: Cell::default(),
+        };
+        Self(Handle::carrying("TextDecoder", decoder))
+    }
+
+    /// Always `'utf-8'`.
+    #[getter]
+    fn encoding() -> &'static str {
+        "utf-8"
+    }
+
+    /// The bytes' text. With `stream`, a character may continue in the next call.
+    #[method]
+    fn decode(
+        this: &Decoder,
+        bytes: Option<Bytes>,
+        options: Option<DecodeOptions>,
+    ) -> Result<String> {
+        let streams = options.unwrap_or_default().stream == Some(true);
+        this.decode(bytes.map_or(&[], |bytes| bytes.0), streams)
+    }
+}
+
+#[derive(Options)]
+#[options(inline)]
+struct DecoderOptions {
+    fatal: Option<bool>,
+    #[name = "ignoreBOM"]
+    ignore_bom: Option<bool>,
+}
+
+#[derive(Options)]
+#[options(inline)]
+struct DecodeOptions {
+    stream: Option<bool>,
+}
+
+/// The name of the only encoding that there is.
+#[derive(Param)]
+#[param(read = utf8, ty = Type::String)]
+struct Utf8(());
+
+fn utf8(reader: &Reader) -> Result<()> {
+    match reader.string()?.trim().to_lowercase().as_str() {
+        "utf-8" | "utf8" => Ok(()),
+        _ => Err(reader.out_of_range("'utf-8'")),
+    }
+}
+
+#[derive(Param)]
+#[param(read = bytes, ty = Type::Bytes.or(Type::Buffer))]
+struct Bytes<'a>(&'a [u8]);
+
+/// Binary data, or a string's bytes.
 pub(super) fn bytes<'a>(reader: &Reader<'a>) -> Result<&'a [u8]> {
     match reader.value() {
         Value::String(text) => Ok(text.as_bytes()),
@@ -55,106 +143,34 @@ pub(super) fn bytes<'a>(reader: &Reader<'a>) -> Result<&'a [u8]> {
     }
 }
 
-pub(super) fn encoder() -> Group {
-    Group::class("TextEncoder", "Text to UTF-8. In Lua, bytes are a string.")
-        .constructed_by("new()", "An encoder.", |_| {
-            Ok(Handle::carrying("TextEncoder", ()))
-        })
-        .getter("encoding: string", "`'utf-8'`.", |_| Ok("utf-8".into()))
-        .method(
-            "encode(text?: string): Uint8Array",
-            "The text's bytes.",
-            |call| {
-                Ok(Value::Bytes(
-                    call.optional(0, Reader::string)?.unwrap_or_default().into(),
-                ))
-            },
-        )
-}
-
 struct Decoder {
     fatal: bool,
-    keeps_mark: bool,
-    /// While a stream is under way: the start of a character that the last chunk cut off.
+    keeps_bom: bool,
+    /// In a stream, the start of a character that the last chunk cut off.
     pending: RefCell<Vec<u8>>,
     /// Whether the stream has given any text, after which a byte order mark is text too.
     has_begun: Cell<bool>,
 }
 
-pub(super) fn decoder() -> Group {
-    Group::class("TextDecoder", "UTF-8 to text.")
-        .constructed_by(
-            "new(encoding?: string, options?: { fatal?: boolean, ignoreBOM?: boolean })",
-            "With `fatal`, bytes that aren't UTF-8 throw.",
-            |call| {
-                if call.optional(0, Reader::string)?.is_some_and(|name| {
-                    !matches!(name.trim().to_lowercase().as_str(), "utf-8" | "utf8")
-                }) {
-                    return Err(call.arg(0).out_of_range("'utf-8'"));
-                }
-                let flag = |name| {
-                    call.optional(1, |options| {
-                        options
-                            .as_options()
-                            .object(["fatal", "ignoreBOM"])?
-                            .boolean(name)
-                    })
-                    .map(|flag| flag == Some(Some(true)))
-                };
-                Ok(Handle::carrying(
-                    "TextDecoder",
-                    Decoder {
-                        fatal: flag("fatal")?,
-                        keeps_mark: flag("ignoreBOM")?,
-                        pending: RefCell::default(),
-                        has_begun: Cell::default(),
-                    },
-                ))
-            },
-        )
-        .getter("encoding: string", "`'utf-8'`.", |_| Ok("utf-8".into()))
-        .method(
-            "decode(bytes?: Uint8Array | ArrayBuffer, options?: { stream?: boolean }): string",
-            "The bytes' text. With `stream`, a character may continue in the next call.",
-            decode,
-        )
-}
-
-fn decode(call: &Call) -> Result<Value> {
-    let (decoder, given) = (
-        call.data::<Decoder>(),
-        call.optional(0, bytes)?.unwrap_or_default(),
-    );
-    let streams = call.optional(1, |options| {
-        options.as_options().object(["stream"])?.boolean("stream")
-    })? == Some(Some(true));
-    let (mut bytes, has_begun) = (
-        [&decoder.pending.take(), given].concat(),
-        decoder.has_begun.take(),
-    );
-    if streams {
-        let last = bytes
-            .utf8_chunks()
-            .last()
-            .map(|chunk| chunk.invalid())
-            .unwrap_or_default();
-        let cut_off = if std::str::from_utf8(last).is_err_and(|error| error.error_len().is_none()) {
-            last.len()
-        } else {
-            0
-        };
-        decoder
-            .pending
-            .replace(bytes.split_off(bytes.len() - cut_off));
-        decoder.has_begun.set(has_begun || !bytes.is_empty());
+impl Decoder {
+    fn decode(&self, chunk: &[u8], streams: bool) -> Result<String> {
+        let mut bytes = [&self.pending.take(), chunk].concat();
+        let has_begun = self.has_begun.take();
+        if streams {
+            let last = bytes.utf8_chunks().last();
+            let last = last.map(|chunk| chunk.invalid()).unwrap_or_default();
+            let is_cut = std::str::from_utf8(last).is_err_and(|error| error.error_len().is_none());
+            let whole = bytes.len() - if is_cut { last.len() } else { 0 };
+            self.pending.replace(bytes.split_off(whole));
+            self.has_begun.set(has_begun || !bytes.is_empty());
+        }
+        if self.fatal && std::str::from_utf8(&bytes).is_err() {
+            return Err(ScriptError::type_error("the bytes are not UTF-8"));
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        match text.strip_prefix('\u{feff}') {
+            Some(rest) if !has_begun && !self.keeps_bom => Ok(rest.into()),
+            _ => Ok(text.into()),
+        }
     }
-    if decoder.fatal && std::str::from_utf8(&bytes).is_err() {
-        return Err(ScriptError::type_error("the bytes are not UTF-8"));
-    }
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text
-        .strip_prefix('\u{feff}')
-        .filter(|_| !has_begun && !decoder.keeps_mark)
-        .unwrap_or(&text)
-        .into())
 }

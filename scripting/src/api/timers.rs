@@ -1,78 +1,93 @@
 //! Timers, microtasks and the clock.
 
+use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, Value, ranges};
 
-use super::{Call, Group};
+use super::params::Unchanged;
+use super::table::{Call, Param, Rest, Type, api};
 use crate::host::Function;
 
-pub(super) fn globals() -> Group {
-    Group::namespace(
-        "",
-        "Timers run on ticks. A resource can have 100,000 at once.",
-    )
-    .function(
-        "setTimeout(handler: Function, ms?: number, ...values: Unchanged[]): number",
-        "Calls the handler once. A delay below 0 counts as 0.",
-        |call| set(call, false),
-    )
-    .function(
-        "setInterval(handler: Function, ms?: number, ...values: Unchanged[]): number",
-        "Calls it on every beat. Beats don't drift, and missed ones are skipped.",
-        |call| set(call, true),
-    )
-    .function(
-        "clearTimeout(id?: number): void",
-        "Cancels a timer of this resource's. Any other id does nothing.",
-        clear,
-    )
-    .function("clearInterval(id?: number): void", "The same.", clear)
-    .function(
-        "queueMicrotask(handler: Function): void",
-        "Calls the handler as soon as the current one has returned.",
-        |call| {
-            call.host
-                .queue_microtask(call.run, &Function::read(&call.arg(0))?)
-                .map(Value::from)
-        },
-    )
-}
+pub(super) struct Timers;
 
-pub(super) fn performance() -> Group {
-    Group::namespace("performance", "").function(
-        "now(): number",
-        "The server's time in milliseconds. Like every clock here, it stands still during a tick.",
-        |call| Ok((call.host.now() * 1000.0).into()),
-    )
-}
+/// Timers run on ticks. A resource can have 100,000 at once.
+#[api(namespace = "")]
+impl Timers {
+    /// Calls the handler once, after `ms`. A delay below 0 counts as 0.
+    fn set_timeout(
+        call: &Call,
+        handler: Function,
+        ms: Option<Delay>,
+        values: Rest<Unchanged>,
+    ) -> Result<u64> {
+        call.host
+            .set_timer(call.run, handler, values.all, seconds(ms), false)
+    }
 
-fn set(call: &Call, repeats: bool) -> Result<Value> {
-    let handler = Function::read(&call.arg(0))?;
-    // A delay worked out from a deadline that has just passed is negative, and means now.
-    let ms = call.optional(1, |ms| match ms.value() {
-        Value::Number(number) if number.is_finite() && *number < 0.0 => Ok(0.0),
-        _ => ms.number(ranges::TIMER_MS),
-    })?;
-    call.host
-        .set_timer(
-            call.run,
-            handler,
-            call.rest(2),
-            ms.unwrap_or(0.0) / 1000.0,
-            repeats,
-        )
-        .map(Value::from)
-}
+    /// Calls the handler every `ms`. The calls don't drift, and missed ones are skipped.
+    fn set_interval(
+        call: &Call,
+        handler: Function,
+        ms: Option<Delay>,
+        values: Rest<Unchanged>,
+    ) -> Result<u64> {
+        call.host
+            .set_timer(call.run, handler, values.all, seconds(ms), true)
+    }
 
-fn clear(call: &Call) -> Result<Value> {
-    let id = call.optional(0, |id| {
-        if let Value::Number(id) = id.value() {
-            Ok(*id)
-        } else {
-            Err(id.wrong_type("a timer's id"))
+    /// Cancels one of this resource's timers. Any other id does nothing.
+    fn clear_timeout(call: &Call, id: Option<TimerId>) {
+        if let Some(TimerId(id)) = id
+            && id.fract() == 0.0
+        {
+            call.host.timers.clear(call.run.id, id as u64);
         }
-    })?;
-    id.into_iter()
-        .filter(|id| id.fract() == 0.0)
-        .for_each(|id| call.host.timers.clear(call.run.id, id as u64));
-    Ok(Value::Undefined)
+    }
+
+    /// The same as `clearTimeout`.
+    fn clear_interval(call: &Call, id: Option<TimerId>) {
+        Self::clear_timeout(call, id);
+    }
+
+    /// Calls the handler as soon as the current one has returned.
+    fn queue_microtask(call: &Call, handler: Function) -> Result<()> {
+        call.host.queue_microtask(call.run, &handler)
+    }
+}
+
+pub(super) struct Performance;
+
+#[api(namespace = "performance")]
+impl Performance {
+    /// The server's time in milliseconds. Like every clock here, it stands still during a tick.
+    fn now(call: &Call) -> f64 {
+        call.host.now() * 1000.0
+    }
+}
+
+/// A delay in milliseconds.
+#[derive(Param)]
+#[param(read = delay, ty = Type::Number)]
+struct Delay(f64);
+
+fn delay(reader: &Reader) -> Result<f64> {
+    match reader.value() {
+        // A delay worked out from a deadline that has just passed is negative, and means now.
+        Value::Number(ms) if ms.is_finite() && *ms < 0.0 => Ok(0.0),
+        _ => reader.number(ranges::TIMER_MS),
+    }
+}
+
+fn seconds(ms: Option<Delay>) -> f64 {
+    ms.map_or(0.0, |ms| ms.0 / 1000.0)
+}
+
+#[derive(Param)]
+#[param(read = timer_id, ty = Type::Number)]
+struct TimerId(f64);
+
+fn timer_id(reader: &Reader) -> Result<f64> {
+    match reader.value() {
+        Value::Number(id) => Ok(*id),
+        _ => Err(reader.wrong_type("a timer's id")),
+    }
 }

@@ -3,282 +3,396 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use url::{Url, form_urlencoded, quirks};
+use url::{form_urlencoded, quirks};
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, ScriptError, Value, quote};
 
-use super::{Call, Group};
+use super::table::{List, Output, Param, Type, api};
 use crate::handle::Handle;
 
-/// Both classes carry a URL, so that a URL and its `searchParams` change together.
-#[derive(Clone)]
-pub(super) struct SharedUrl(Rc<RefCell<Url>>);
+#[derive(Output)]
+#[output(ty = Type::Named("URL"))]
+pub(super) struct Url(Value);
+
+/// A parsed address. As on the web, assigning a value that a part can't have leaves the part as it
+/// is.
+#[api(class = "URL")]
+impl Url {
+    /// Parses an address, which may be relative to `base`. It throws a `TypeError` if it can't.
+    #[constructor]
+    fn new(url: Result<UrlOrText>, base: Option<AbsoluteUrl>) -> Result<Self> {
+        let url = url?.0.resolve(base.map(|base| base.0).as_ref())?;
+        Ok(Self(Handle::carrying("URL", SharedUrl::new(url))))
+    }
+
+    /// Whether the constructor would accept these arguments.
+    fn can_parse(url: Result<UrlOrText>, base: Result<Option<AbsoluteUrl>>) -> bool {
+        base.and_then(|base| url?.0.resolve(base.map(|base| base.0).as_ref()))
+            .is_ok()
+    }
+
+    /// The whole address.
+    #[getter]
+    fn href(this: &SharedUrl) -> String {
+        this.0.borrow().as_str().into()
+    }
+
+    #[setter]
+    fn assign_href(this: &SharedUrl, href: AbsoluteUrl) {
+        this.0.replace(href.0);
+    }
+
+    /// Its protocol, host and port.
+    #[getter]
+    fn origin(this: &SharedUrl) -> String {
+        quirks::origin(&this.0.borrow())
+    }
+
+    /// Its query. Changing this changes the URL.
+    #[getter]
+    fn search_params(this: &SharedUrl) -> SearchParams {
+        SearchParams(Handle::carrying("URLSearchParams", this.clone()))
+    }
+
+    /// The whole address.
+    #[method]
+    fn to_string(this: &SharedUrl) -> String {
+        Self::href(this)
+    }
+
+    /// The whole address.
+    #[method]
+    #[name = "toJSON"]
+    fn to_json(this: &SharedUrl) -> String {
+        Self::href(this)
+    }
+
+    /// Its scheme, with the colon.
+    #[getter]
+    fn protocol(this: &SharedUrl) -> String {
+        quirks::protocol(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_protocol(this: &SharedUrl, protocol: Stringified) {
+        _ = quirks::set_protocol(&mut this.0.borrow_mut(), &protocol.0);
+    }
+
+    /// The user name before the host.
+    #[getter]
+    fn username(this: &SharedUrl) -> String {
+        quirks::username(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_username(this: &SharedUrl, username: Stringified) {
+        _ = quirks::set_username(&mut this.0.borrow_mut(), &username.0);
+    }
+
+    /// The password before the host.
+    #[getter]
+    fn password(this: &SharedUrl) -> String {
+        quirks::password(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_password(this: &SharedUrl, password: Stringified) {
+        _ = quirks::set_password(&mut this.0.borrow_mut(), &password.0);
+    }
+
+    /// Its host name and port.
+    #[getter]
+    fn host(this: &SharedUrl) -> String {
+        quirks::host(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_host(this: &SharedUrl, host: Stringified) {
+        _ = quirks::set_host(&mut this.0.borrow_mut(), &host.0);
+    }
+
+    /// Its host name, without the port.
+    #[getter]
+    fn hostname(this: &SharedUrl) -> String {
+        quirks::hostname(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_hostname(this: &SharedUrl, hostname: Stringified) {
+        _ = quirks::set_hostname(&mut this.0.borrow_mut(), &hostname.0);
+    }
+
+    /// Its port, or `''` for the scheme's default.
+    #[getter]
+    fn port(this: &SharedUrl) -> String {
+        quirks::port(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_port(this: &SharedUrl, port: Stringified) {
+        _ = quirks::set_port(&mut this.0.borrow_mut(), &port.0);
+    }
+
+    /// Its path.
+    #[getter]
+    fn pathname(this: &SharedUrl) -> String {
+        quirks::pathname(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_pathname(this: &SharedUrl, pathname: Stringified) {
+        quirks::set_pathname(&mut this.0.borrow_mut(), &pathname.0);
+    }
+
+    /// Its query, with the `?`.
+    #[getter]
+    fn search(this: &SharedUrl) -> String {
+        quirks::search(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_search(this: &SharedUrl, search: Stringified) {
+        quirks::set_search(&mut this.0.borrow_mut(), &search.0);
+    }
+
+    /// Its fragment, with the `#`.
+    #[getter]
+    fn hash(this: &SharedUrl) -> String {
+        quirks::hash(&this.0.borrow()).into()
+    }
+
+    #[setter]
+    fn assign_hash(this: &SharedUrl, hash: Stringified) {
+        quirks::set_hash(&mut this.0.borrow_mut(), &hash.0);
+    }
+}
+
+#[derive(Output)]
+#[output(ty = Type::Named("URLSearchParams"))]
+pub(super) struct SearchParams(Value);
+
+/// A query's names and values.
+#[api(class = "URLSearchParams")]
+impl SearchParams {
+    /// Makes one from a query, an object or a list of pairs.
+    #[constructor]
+    fn new(init: Option<Query>) -> Result<Self> {
+        let pairs = init.map_or_else(Vec::new, |init| init.0);
+        let url = url::Url::parse_with_params("query:/", pairs)
+            .map_err(|error| ScriptError::type_error(error.to_string()))?;
+        Ok(Self(Handle::carrying(
+            "URLSearchParams",
+            SharedUrl::new(url),
+        )))
+    }
+
+    /// How many pairs it has.
+    #[getter]
+    fn size(this: &SharedUrl) -> usize {
+        this.pairs().len()
+    }
+
+    /// The first value of that name.
+    #[method]
+    fn get(this: &SharedUrl, name: Stringified) -> Option<String> {
+        this.values_of(name.0).next()
+    }
+
+    /// Every value of that name.
+    #[method]
+    fn get_all(this: &SharedUrl, name: Stringified) -> List<String> {
+        this.values_of(name.0).collect()
+    }
+
+    /// Whether it has that name.
+    #[method]
+    fn has(this: &SharedUrl, name: Stringified) -> bool {
+        this.values_of(name.0).next().is_some()
+    }
+
+    /// Adds a pair.
+    #[method]
+    fn append(this: &SharedUrl, name: Stringified, value: Stringified) {
+        this.edit(|pairs| pairs.push((name.0, value.0)));
+    }
+
+    /// Replaces every value of that name.
+    #[method]
+    fn set(this: &SharedUrl, name: Stringified, value: Stringified) {
+        this.edit(|pairs| {
+            let first = pairs.iter().position(|(other, _)| *other == name.0);
+            let first = first.unwrap_or(pairs.len());
+            pairs.retain(|(other, _)| *other != name.0);
+            pairs.insert(first, (name.0, value.0));
+        });
+    }
+
+    /// Removes every value of that name.
+    #[method]
+    fn delete(this: &SharedUrl, name: Stringified) {
+        this.edit(|pairs| pairs.retain(|(other, _)| *other != name.0));
+    }
+
+    /// Sorts the pairs by name.
+    #[method]
+    fn sort(this: &SharedUrl) {
+        this.edit(|pairs| pairs.sort_by(|a, b| a.0.cmp(&b.0)));
+    }
+
+    /// The names.
+    #[method]
+    fn keys(this: &SharedUrl) -> List<String> {
+        this.pairs().into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// The values.
+    #[method]
+    fn values(this: &SharedUrl) -> List<String> {
+        this.pairs().into_iter().map(|(_, value)| value).collect()
+    }
+
+    /// The pairs of name and value.
+    #[method]
+    fn entries(this: &SharedUrl) -> List<(String, String)> {
+        this.pairs().into_iter().collect()
+    }
+
+    /// The query, without `?`.
+    #[method]
+    fn to_string(this: &SharedUrl) -> String {
+        this.query()
+    }
+}
 
 pub(super) type Pairs = Vec<(String, String)>;
 
+/// Both classes carry a URL, so that a URL and its `searchParams` change together.
+#[derive(Clone)]
+pub(super) struct SharedUrl(Rc<RefCell<url::Url>>);
+
 impl SharedUrl {
-    fn value(class: &'static str, url: Url) -> Value {
-        Handle::carrying(class, Self(Rc::new(RefCell::new(url))))
+    fn new(url: url::Url) -> Self {
+        Self(Rc::new(RefCell::new(url)))
+    }
+
+    /// What the value carries, if it is a `URL` or a `URLSearchParams`.
+    pub(super) fn of(value: &Value) -> Option<&Self> {
+        value.host::<Handle>()?.data()
     }
 
     pub(super) fn query(&self) -> String {
-        form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(self.pairs())
-            .finish()
+        encode(self.pairs())
     }
 
     fn pairs(&self) -> Pairs {
         self.0.borrow().query_pairs().into_owned().collect()
     }
 
-    fn edit(&self, change: impl FnOnce(&mut Pairs)) -> Result<Value> {
+    fn values_of(&self, wanted: String) -> impl Iterator<Item = String> {
+        let pairs = self.pairs().into_iter();
+        pairs.filter_map(move |(name, value)| (name == wanted).then_some(value))
+    }
+
+    fn edit(&self, change: impl FnOnce(&mut Pairs)) {
         let mut pairs = self.pairs();
         change(&mut pairs);
-        let query = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(pairs)
-            .finish();
-        self.0
-            .borrow_mut()
-            .set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
-        Ok(Value::Undefined)
+        let query = encode(pairs);
+        let query = Some(query.as_str()).filter(|query| !query.is_empty());
+        self.0.borrow_mut().set_query(query);
     }
 }
 
-/// A string or a `URL`, which may be relative to `base`.
-pub(super) fn read_url(reader: &Reader, base: Option<&Url>) -> Result<Url> {
-    if let Some(url) = reader
-        .value()
-        .host::<Handle>()
-        .filter(|handle| handle.class == "URL")
-        .and_then(Handle::data::<SharedUrl>)
-    {
-        return Ok(url.0.borrow().clone());
-    }
-    let text = reader.string()?;
-    Url::options()
-        .base_url(base)
-        .parse(text)
-        .map_err(|error| ScriptError::type_error(format!("Invalid URL {}: {error}", quote(text))))
+fn encode(pairs: Pairs) -> String {
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    query.extend_pairs(pairs).finish()
 }
 
-/// A string, or a number or a boolean written as one.
-pub(super) fn word(reader: &Reader) -> Result<String> {
+/// A `URL`, or a string that may be relative to some base.
+#[derive(Param)]
+#[param(read = Address::read, ty = url_type())]
+struct UrlOrText<'a>(Address<'a>);
+
+enum Address<'a> {
+    Parsed(url::Url),
+    Text(&'a str),
+}
+
+impl<'a> Address<'a> {
+    fn read(reader: &Reader<'a>) -> Result<Self> {
+        let handle = reader.value().host::<Handle>();
+        let url = handle.filter(|handle| handle.class == "URL");
+        match url.and_then(Handle::data::<SharedUrl>) {
+            Some(url) => Ok(Self::Parsed(url.0.borrow().clone())),
+            None => reader.string().map(Self::Text),
+        }
+    }
+
+    fn resolve(self, base: Option<&url::Url>) -> Result<url::Url> {
+        match self {
+            Self::Parsed(url) => Ok(url),
+            Self::Text(text) => {
+                let parsed = url::Url::options().base_url(base).parse(text);
+                parsed.map_err(|error| {
+                    ScriptError::type_error(format!("Invalid URL {}: {error}", quote(text)))
+                })
+            }
+        }
+    }
+}
+
+#[derive(Param)]
+#[param(read = absolute_url, ty = url_type())]
+pub(super) struct AbsoluteUrl(pub(super) url::Url);
+
+pub(super) fn absolute_url(reader: &Reader) -> Result<url::Url> {
+    Address::read(reader)?.resolve(None)
+}
+
+pub(super) fn url_type() -> Type {
+    Type::String.or(Type::Named("URL"))
+}
+
+/// A string. As on the web, a number or a boolean is accepted too, and written as a string.
+#[derive(Param)]
+#[param(read = stringified, ty = Type::String)]
+pub(super) struct Stringified(pub(super) String);
+
+fn stringified(reader: &Reader) -> Result<String> {
     match reader.value() {
         value @ (Value::Number(_) | Value::Bool(_)) => Ok(value.describe()),
         _ => reader.string().map(String::from),
     }
 }
 
-/// An object's fields, or a list of `[name, value]`.
-pub(super) fn read_pairs(reader: &Reader) -> Result<Pairs> {
+#[derive(Param)]
+#[param(read = query, ty = Type::String.or(pairs_type()))]
+struct Query(Pairs);
+
+fn query(reader: &Reader) -> Result<Pairs> {
+    if let Value::String(query) = reader.value() {
+        let query = query.strip_prefix('?').unwrap_or(query).as_bytes();
+        return Ok(form_urlencoded::parse(query).into_owned().collect());
+    }
+    match SharedUrl::of(reader.value()) {
+        Some(other) => Ok(other.pairs()),
+        None => pairs(reader),
+    }
+}
+
+/// Reads an object's fields, or a list of `[name, value]`.
+pub(super) fn pairs(reader: &Reader) -> Result<Pairs> {
     if reader.value().items().is_none() {
-        return reader
-            .any_object()?
-            .entries()
-            .map(|(name, value)| Ok((name.to_owned(), word(&value)?)))
+        let fields = reader.any_object()?.entries();
+        return fields
+            .map(|(name, value)| Ok((name.to_owned(), stringified(&value)?)))
             .collect();
     }
     reader.list(0..=10_000, "pairs", |pair| {
-        pair.list(2..=2, "strings", word)
-            .map(|pair| (pair[0].clone(), pair[1].clone()))
+        let pair = pair.list(2..=2, "strings", stringified)?;
+        Ok((pair[0].clone(), pair[1].clone()))
     })
 }
 
-pub(super) fn pairs_value(pairs: Pairs) -> Value {
-    Value::list(
-        pairs
-            .into_iter()
-            .map(|(name, value)| Value::list([name, value])),
-    )
-}
-
-fn parsed(call: &Call) -> Result<Url> {
-    read_url(
-        &call.arg(0),
-        call.optional(1, |base| read_url(base, None))?.as_ref(),
-    )
-}
-
-fn href(call: &Call) -> Result<Value> {
-    Ok(call.data::<SharedUrl>().0.borrow().as_str().into())
-}
-
-/// As on the web, a part that can't be set is left as it is.
-macro_rules! with_parts {
-    ($class:expr, $($name:literal: $get:path, $set:path;)*) => {
-        $class$(.property(
-            concat!($name, ": string"),
-            "As on the web.",
-            |call| Ok($get(&call.data::<SharedUrl>().0.borrow()).into()),
-            |call| {
-                _ = $set(&mut call.data::<SharedUrl>().0.borrow_mut(), &word(&call.arg(0))?);
-                Ok(Value::Undefined)
-            },
-        ))*
-    };
-}
-
-pub(super) fn url() -> Group {
-    let class = Group::class("URL", "A parsed address.")
-        .constructed_by(
-            "new(url: string | URL, base?: string | URL)",
-            "Throws a `TypeError` if it is not one.",
-            |call| Ok(SharedUrl::value("URL", parsed(call)?)),
-        )
-        .function(
-            "canParse(url: string, base?: string): boolean",
-            "Whether the constructor would take it.",
-            |call| Ok(parsed(call).is_ok().into()),
-        )
-        .property("href: string", "The whole address.", href, |call| {
-            call.data::<SharedUrl>()
-                .0
-                .replace(read_url(&call.arg(0), None)?);
-            Ok(Value::Undefined)
-        })
-        .getter("origin: string", "Its protocol, host and port.", |call| {
-            Ok(quirks::origin(&call.data::<SharedUrl>().0.borrow()).into())
-        })
-        .getter(
-            "searchParams: URLSearchParams",
-            "Its query. Changing it changes the URL.",
-            |call| {
-                Ok(Handle::carrying(
-                    "URLSearchParams",
-                    call.data::<SharedUrl>().clone(),
-                ))
-            },
-        )
-        .method("toString(): string", "The whole address.", href)
-        .method("toJSON(): string", "The same.", href);
-    with_parts! { class,
-        "protocol": quirks::protocol, quirks::set_protocol;
-        "username": quirks::username, quirks::set_username;
-        "password": quirks::password, quirks::set_password;
-        "host": quirks::host, quirks::set_host;
-        "hostname": quirks::hostname, quirks::set_hostname;
-        "port": quirks::port, quirks::set_port;
-        "pathname": quirks::pathname, quirks::set_pathname;
-        "search": quirks::search, quirks::set_search;
-        "hash": quirks::hash, quirks::set_hash;
-    }
-}
-
-fn values_of(call: &Call) -> Result<Vec<String>> {
-    let wanted = word(&call.arg(0))?;
-    Ok(call
-        .data::<SharedUrl>()
-        .pairs()
-        .into_iter()
-        .filter(|(name, _)| *name == wanted)
-        .map(|(_, value)| value)
-        .collect())
-}
-
-fn new_params(call: &Call) -> Result<Value> {
-    let pairs = call.optional(0, |init| {
-        match (
-            init.value(),
-            init.value()
-                .host::<Handle>()
-                .and_then(Handle::data::<SharedUrl>),
-        ) {
-            (Value::String(query), _) => Ok(form_urlencoded::parse(
-                query.strip_prefix('?').unwrap_or(query).as_bytes(),
-            )
-            .into_owned()
-            .collect()),
-            (_, Some(other)) => Ok(other.pairs()),
-            _ => read_pairs(init),
-        }
-    })?;
-    let url = Url::parse_with_params("query:/", pairs.unwrap_or_default())
-        .map_err(|error| ScriptError::type_error(error.to_string()))?;
-    Ok(SharedUrl::value("URLSearchParams", url))
-}
-
-pub(super) fn search_params() -> Group {
-    Group::class("URLSearchParams", "A query's names and values.")
-        .constructed_by(
-            "new(init?: string | object | [string, string][])",
-            "From a query, an object or a list of pairs.",
-            new_params,
-        )
-        .iterating_by("entries")
-        .getter("size: number", "How many pairs it has.", |call| {
-            Ok(call.data::<SharedUrl>().pairs().len().into())
-        })
-        .method(
-            "get(name: string): string | null",
-            "The first value of that name.",
-            |call| Ok(values_of(call)?.into_iter().next().into()),
-        )
-        .method(
-            "getAll(name: string): string[]",
-            "Every value of that name.",
-            |call| values_of(call).map(Value::list),
-        )
-        .method(
-            "has(name: string): boolean",
-            "Whether it has that name.",
-            |call| Ok((!values_of(call)?.is_empty()).into()),
-        )
-        .method(
-            "append(name: string, value: string): void",
-            "Adds a pair.",
-            |call| {
-                let pair = (word(&call.arg(0))?, word(&call.arg(1))?);
-                call.data::<SharedUrl>().edit(|pairs| pairs.push(pair))
-            },
-        )
-        .method(
-            "set(name: string, value: string): void",
-            "Replaces every value of that name.",
-            |call| {
-                let pair = (word(&call.arg(0))?, word(&call.arg(1))?);
-                call.data::<SharedUrl>().edit(|pairs| {
-                    let first = pairs
-                        .iter()
-                        .position(|(name, _)| *name == pair.0)
-                        .unwrap_or(pairs.len());
-                    pairs.retain(|(name, _)| *name != pair.0);
-                    pairs.insert(first, pair);
-                })
-            },
-        )
-        .method(
-            "delete(name: string): void",
-            "Removes every value of that name.",
-            |call| {
-                let unwanted = word(&call.arg(0))?;
-                call.data::<SharedUrl>()
-                    .edit(|pairs| pairs.retain(|(name, _)| *name != unwanted))
-            },
-        )
-        .method("sort(): void", "Sorts the pairs by name.", |call| {
-            call.data::<SharedUrl>()
-                .edit(|pairs| pairs.sort_by(|a, b| a.0.cmp(&b.0)))
-        })
-        .method("keys(): string[]", "The names.", |call| {
-            Ok(Value::list(
-                call.data::<SharedUrl>()
-                    .pairs()
-                    .into_iter()
-                    .map(|pair| pair.0),
-            ))
-        })
-        .method("values(): string[]", "The values.", |call| {
-            Ok(Value::list(
-                call.data::<SharedUrl>()
-                    .pairs()
-                    .into_iter()
-                    .map(|pair| pair.1),
-            ))
-        })
-        .method("entries(): [string, string][]", "The pairs.", |call| {
-            Ok(pairs_value(call.data::<SharedUrl>().pairs()))
-        })
-        .method("toString(): string", "The query, without `?`.", |call| {
-            Ok(call.data::<SharedUrl>().query().into())
-        })
+pub(super) fn pairs_type() -> Type {
+    Type::AnyObject.or(Type::Tuple(vec![Type::String; 2]).array())
 }

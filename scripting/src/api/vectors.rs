@@ -1,231 +1,255 @@
-//! `Vector2`, `Vector3` and `Vector4`, and what all classes of plain numbers share.
+//! `Vector2`, `Vector3` and `Vector4`.
 
-use whipcord_protocol::ranges::{FINITE, Range};
+use glam::DVec3;
+use whipcord_protocol::ranges::FINITE;
 use whipcord_protocol::read::Reader;
 use whipcord_protocol::{Result, ScriptError, Value};
 
-use super::{Call, Group};
+use super::numbers::{CommonMethods, Numbers, all_finite, finite, lerp};
+use super::params::Finite;
+use super::table::{Arguments, Call, Group, Output, Param, Parameter, Receiver, Type, api};
 
-/// A class whose instances are `N` named numbers.
-pub(super) struct Numbers<const N: usize> {
-    pub(super) class: &'static str,
-    pub(super) fields: [&'static str; N],
-    pub(super) range: Range,
+const AXES: &[&str] = &["x", "y", "z", "w"];
+const PATHS: [&str; 3] = [
+    "kcds.math.Vector2",
+    "kcds.math.Vector3",
+    "kcds.math.Vector4",
+];
+
+/// The class of vectors with `N` parts.
+pub(super) fn class<const N: usize>() -> Group {
+    let group = Vector::<N>::group().with_fields(&AXES[..N]);
+    group.with(CommonMethods::entries())
 }
 
-impl<const N: usize> Numbers<N> {
-    /// An instance, or a plain object with the same fields.
-    pub(super) fn read(&self, reader: &Reader) -> Result<[f64; N]> {
-        if reader.value().fields().is_none() {
-            return Err(reader.wrong_type(format!(
-                "a {} or {{ {} }}",
-                self.class,
-                self.fields.join(", ")
-            )));
+/// A vector whose parts are finite.
+pub(super) struct Vector<const N: usize>(pub(super) [f64; N]);
+
+// Methods take `this` after `other`, so that a mistake in the argument is reported first.
+/// Wherever a vector is expected, a plain object with the same fields works too. Methods that
+/// return `this` change the vector.
+#[api(class = PATHS[N - 2])]
+impl<const N: usize> Vector<N> {
+    /// Makes a vector. Parts that are left out are 0.
+    #[constructor]
+    fn new(parts: Parts<N, Option<Finite>>) -> Self {
+        Self(parts.0.map(|part| part.map_or(0.0, |part| part.0)))
+    }
+
+    /// A vector with every part 0.
+    fn zero() -> Self {
+        Self([0.0; N])
+    }
+
+    /// A vector with every part 1.
+    fn one() -> Self {
+        Self([1.0; N])
+    }
+
+    /// Its length.
+    #[getter]
+    fn length(this: Self) -> Result<f64> {
+        finite(length(this.0))
+    }
+
+    /// The square of its length.
+    #[getter]
+    fn length_squared(this: Self) -> Result<f64> {
+        finite(dot(this.0, this.0))
+    }
+
+    /// Sets every part.
+    #[mutator]
+    fn set(parts: Parts<N, Finite>) -> Self {
+        Self(parts.0.map(|part| part.0))
+    }
+
+    /// Adds the other vector to it.
+    #[mutator]
+    fn add(other: Self, this: Self) -> Result<Self> {
+        this.combine(other.0, |a, b| a + b)
+    }
+
+    /// Subtracts the other vector from it.
+    #[mutator]
+    fn sub(other: Self, this: Self) -> Result<Self> {
+        this.combine(other.0, |a, b| a - b)
+    }
+
+    /// Multiplies each part.
+    #[mutator]
+    fn mul(other: Factors<N>, this: Self) -> Result<Self> {
+        this.combine(other.0, |a, b| a * b)
+    }
+
+    /// Divides each part. Dividing by zero is a `RangeError`.
+    #[mutator]
+    fn div(other: Factors<N>, this: Self) -> Result<Self> {
+        if other.0.contains(&0.0) {
+            return Err(ScriptError::range_error("can't divide by zero"));
         }
-        let fields = reader.object(self.fields)?;
-        try_array(|index| fields.field(self.fields[index]).number(self.range))
+        this.combine(other.0, |a, b| a / b)
     }
 
-    pub(super) fn this(&self, call: &Call) -> Result<[f64; N]> {
-        self.read(&call.reader("this", call.this))
+    /// Makes its length 1. A zero vector stays as it is.
+    #[mutator]
+    fn normalize(this: Self) -> Result<Self> {
+        let length = length(this.0);
+        let scaled = |part| if length > 0.0 { part / length } else { 0.0 };
+        Self::checked(this.0.map(scaled))
     }
 
-    /// The call's arguments, one for each field. Without a default, one is required.
-    pub(super) fn arguments(&self, call: &Call, defaults: [Option<f64>; N]) -> Result<Value> {
-        self.make(try_array(|index| {
-            match (call.arg(index).given(), defaults[index]) {
-                (None, Some(default)) => Ok(default),
-                _ => call.arg(index).number(self.range),
-            }
-        })?)
+    /// Moves it that share of the way to the other vector.
+    #[mutator]
+    fn lerp(other: Self, this: Self, share: Finite) -> Result<Self> {
+        Self::checked(lerp(this.0, other.0, share.0))
     }
 
-    pub(super) fn make(&self, numbers: [f64; N]) -> Result<Value> {
-        let fields = self
-            .fields
-            .into_iter()
-            .zip(numbers)
-            .map(|(name, number)| Ok((name.into(), finite(number)?)));
-        Ok(Value::Instance(self.class, fields.collect::<Result<_>>()?))
+    /// The dot product.
+    #[method]
+    fn dot(other: Self, this: Self) -> Result<f64> {
+        finite(dot(this.0, other.0))
     }
-}
 
-fn try_array<const N: usize>(mut make: impl FnMut(usize) -> Result<f64>) -> Result<[f64; N]> {
-    let mut numbers = [0.0; N];
-    numbers
-        .iter_mut()
-        .enumerate()
-        .try_for_each(|(index, number)| make(index).map(|made| *number = made))?;
-    Ok(numbers)
-}
-
-pub(super) fn finite(number: f64) -> Result<Value> {
-    // Adding 0 turns −0 into 0, which scripts would otherwise print and compare differently.
-    if number.is_finite() {
-        Ok((number + 0.0).into())
-    } else {
-        Err(ScriptError::range_error(
-            "the result is too large for a number",
-        ))
+    /// The distance to the other vector.
+    #[method]
+    fn distance(other: Self, this: Self) -> Result<f64> {
+        let difference: [f64; N] = std::array::from_fn(|index| this.0[index] - other.0[index]);
+        finite(length(difference))
     }
 }
 
-pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
+/// What only `Vector2` has.
+pub(super) struct Vector2;
+
+#[api]
+impl Vector2 {
+    /// The unit vector along +y.
+    fn up() -> Vector<2> {
+        Vector([0.0, 1.0])
+    }
+
+    /// The unit vector along +x.
+    fn right() -> Vector<2> {
+        Vector([1.0, 0.0])
+    }
+}
+
+/// What only `Vector3` has.
+pub(super) struct Vector3;
+
+#[api]
+impl Vector3 {
+    /// The unit vector along +y, as in KCDS, although the world is z-up.
+    fn up() -> Vector<3> {
+        Vector([0.0, 1.0, 0.0])
+    }
+
+    /// The unit vector along +z, as in KCDS, although a body faces +y.
+    fn forward() -> Vector<3> {
+        Vector([0.0, 0.0, 1.0])
+    }
+
+    /// The unit vector along +x.
+    fn right() -> Vector<3> {
+        Vector([1.0, 0.0, 0.0])
+    }
+
+    /// Sets it to its cross product with the other vector.
+    #[mutator]
+    fn cross(other: Vector<3>, this: Vector<3>) -> Result<Vector<3>> {
+        Vector::checked(DVec3::from(this.0).cross(other.0.into()).into())
+    }
+}
+
+impl<const N: usize> Vector<N> {
+    pub(super) const CLASS: Numbers<N> = Numbers {
+        class: ["Vector2", "Vector3", "Vector4"][N - 2],
+        fields: *AXES.first_chunk().expect("a vector has up to four parts"),
+        range: FINITE,
+    };
+
+    pub(super) fn checked(parts: [f64; N]) -> Result<Self> {
+        all_finite(parts).map(Self)
+    }
+
+    fn combine(&self, other: [f64; N], operation: fn(f64, f64) -> f64) -> Result<Self> {
+        Self::checked(std::array::from_fn(|index| {
+            operation(self.0[index], other[index])
+        }))
+    }
+}
+
+impl<const N: usize> Param<'_> for Vector<N> {
+    fn ty() -> Type {
+        Type::Named(Self::CLASS.class)
+    }
+
+    fn read(_: &Call, reader: &Reader) -> Result<Self> {
+        Self::CLASS.read(reader).map(Self)
+    }
+}
+
+impl<const N: usize> Receiver<'_> for Vector<N> {
+    fn of(call: &Call) -> Result<Self> {
+        Self::CLASS.this(call).map(Self)
+    }
+}
+
+impl<const N: usize> Output for Vector<N> {
+    fn ty() -> Type {
+        Type::Named(Self::CLASS.class)
+    }
+
+    fn into_value(self) -> Value {
+        Self::CLASS.instance(self.0)
+    }
+}
+
+/// A vector, or one number for all of its parts.
+struct Factors<const N: usize>([f64; N]);
+
+impl<const N: usize> Param<'_> for Factors<N> {
+    fn ty() -> Type {
+        Type::Number.or(<Vector<N> as Param>::ty())
+    }
+
+    fn read(_: &Call, reader: &Reader) -> Result<Self> {
+        match reader.value().fields() {
+            Some(_) => Vector::CLASS.read(reader).map(Self),
+            None => Ok(Self([reader.number(FINITE)?; N])),
+        }
+    }
+}
+
+/// One argument for each of a vector's parts, named `x`, `y` and so on.
+struct Parts<const N: usize, T>([T; N]);
+
+impl<'a, const N: usize, T: Param<'a> + Default> Arguments<'a> for Parts<N, T> {
+    fn describe(_: &'static str) -> Vec<Parameter> {
+        AXES[..N]
+            .iter()
+            .flat_map(|axis| T::describe(axis))
+            .collect()
+    }
+
+    fn take(call: &Call<'a>, first: usize, _: &'static str) -> Result<Self> {
+        let mut parts = std::array::from_fn(|_| T::default());
+        for (index, part) in parts.iter_mut().enumerate() {
+            *part = T::take(call, first + index, AXES[index])?;
+        }
+        Ok(Self(parts))
+    }
+}
+
+fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     a.into_iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-pub(super) fn lerp<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [f64; N] {
-    std::array::from_fn(|index| a[index] * (1.0 - share) + b[index] * share)
-}
-
-/// The methods that every class of plain numbers has.
-pub(super) fn with_copies(group: Group) -> Group {
-    group
-        .method("clone(): this", "A copy.", |call| Ok(call.this.clone()))
-        .method(
-            "toJSON(): object",
-            "Its fields as a plain object.",
-            |call| {
-                Ok(Value::Object(
-                    call.this.fields().unwrap_or_default().to_vec(),
-                ))
-            },
-        )
-        .method("toString(): string", "Its class and its numbers.", |call| {
-            let Value::Instance(class, fields) = call.this else {
-                return Ok(Value::Undefined);
-            };
-            Ok(format!(
-                "{class}({})",
-                fields
-                    .iter()
-                    .map(|(_, number)| number.describe())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-            .into())
-        })
-}
-
-pub(super) const fn vector<const N: usize>() -> Numbers<N> {
-    let (mut fields, mut index) = ([""; N], 0);
-    while index < N {
-        fields[index] = ["x", "y", "z", "w"][index];
-        index += 1;
+fn length<const N: usize>(parts: [f64; N]) -> f64 {
+    match dot(parts, parts) {
+        squared if squared.is_normal() => squared.sqrt(),
+        // The square has overflowed or underflowed, which the slower `hypot` avoids.
+        _ => parts.into_iter().fold(0.0, f64::hypot),
     }
-    Numbers {
-        class: ["Vector2", "Vector3", "Vector4"][N - 2],
-        fields,
-        range: FINITE,
-    }
-}
-
-/// The vector that it is called on, and its first argument.
-fn pair<const N: usize>(call: &Call, number_serves: bool) -> Result<([f64; N], [f64; N])> {
-    let other = match call.arg(0) {
-        other if number_serves && other.value().fields().is_none() => [other.number(FINITE)?; N],
-        other => vector().read(&other)?,
-    };
-    Ok((vector().this(call)?, other))
-}
-
-fn each<const N: usize>(
-    (a, b): ([f64; N], [f64; N]),
-    operation: fn(f64, f64) -> f64,
-) -> Result<Value> {
-    vector::<N>().make(std::array::from_fn(|index| operation(a[index], b[index])))
-}
-
-fn length<const N: usize>(numbers: [f64; N]) -> f64 {
-    Some(dot(numbers, numbers))
-        .filter(|squared| squared.is_normal())
-        .map_or_else(|| numbers.into_iter().fold(0.0, f64::hypot), f64::sqrt)
-}
-
-macro_rules! vector_class {
-    ($n:literal, $class:literal, $optional:literal, $required:literal, $fields:expr) => {
-        with_copies(
-            Group::class(concat!("kcds.math.", $class), "Wherever one is due, a plain object with the same fields serves. Methods that return `this` change the vector.")
-                .with_fields($fields)
-                .constructed_by(concat!("new(", $optional, ")"), "Parts that are left out are 0.", |call| vector::<$n>().arguments(call, [Some(0.0); $n]))
-                .function(concat!("zero(): ", $class), "Every part 0.", |_| vector().make([0.0; $n]))
-                .function(concat!("one(): ", $class), "Every part 1.", |_| vector().make([1.0; $n]))
-                .getter("length: number", "Its length.", |call| finite(length(vector::<$n>().this(call)?)))
-                .getter("lengthSquared: number", "The square of its length.", |call| vector::<$n>().this(call).and_then(|this| finite(dot(this, this))))
-                .mutator(concat!("set(", $required, "): this"), "Sets every part.", |call| vector::<$n>().arguments(call, [None; $n]))
-                .mutator(concat!("add(other: ", $class, "): this"), "Adds.", |call| each(pair::<$n>(call, false)?, |a, b| a + b))
-                .mutator(concat!("sub(other: ", $class, "): this"), "Subtracts.", |call| each(pair::<$n>(call, false)?, |a, b| a - b))
-                .mutator(concat!("mul(other: number | ", $class, "): this"), "Multiplies each part.", |call| each(pair::<$n>(call, true)?, |a, b| a * b))
-                .mutator(concat!("div(other: number | ", $class, "): this"), "Divides each part. Dividing by zero is a `RangeError`.", |call| match pair::<$n>(call, true)? {
-                    (_, divisors) if divisors.contains(&0.0) => Err(ScriptError::range_error("can't divide by zero")),
-                    both => each(both, |a, b| a / b),
-                })
-                .mutator("normalize(): this", "Makes its length 1. A zero vector stays as it is.", |call| {
-                    let this = vector::<$n>().this(call)?;
-                    each((this, [length(this); $n]), |part, length| if length > 0.0 { part / length } else { 0.0 })
-                })
-                .mutator(concat!("lerp(other: ", $class, ", share: number): this"), "Moves that share of the way to the other.", |call| {
-                    let (this, other) = pair::<$n>(call, false)?;
-                    vector().make(lerp(this, other, call.arg(1).number(FINITE)?))
-                })
-                .method(concat!("dot(other: ", $class, "): number"), "The dot product.", |call| pair::<$n>(call, false).and_then(|(a, b)| finite(dot(a, b))))
-                .method(concat!("distance(other: ", $class, "): number"), "The distance to the other.", |call| {
-                    pair::<$n>(call, false).and_then(|(a, b)| finite(length::<$n>(std::array::from_fn(|index| a[index] - b[index]))))
-                }),
-        )
-    };
-}
-
-pub(super) fn vector2() -> Group {
-    vector_class!(
-        2,
-        "Vector2",
-        "x?: number, y?: number",
-        "x: number, y: number",
-        &["x", "y"]
-    )
-    .function("up(): Vector2", "+y.", |_| vector().make([0.0, 1.0]))
-    .function("right(): Vector2", "+x.", |_| vector().make([1.0, 0.0]))
-}
-
-pub(super) fn vector3() -> Group {
-    vector_class!(
-        3,
-        "Vector3",
-        "x?: number, y?: number, z?: number",
-        "x: number, y: number, z: number",
-        &["x", "y", "z"]
-    )
-    .function(
-        "up(): Vector3",
-        "+y, as in KCDS, although the world is z-up.",
-        |_| vector().make([0.0, 1.0, 0.0]),
-    )
-    .function(
-        "forward(): Vector3",
-        "+z, as in KCDS, although a body faces +y.",
-        |_| vector().make([0.0, 0.0, 1.0]),
-    )
-    .function("right(): Vector3", "+x.", |_| {
-        vector().make([1.0, 0.0, 0.0])
-    })
-    .mutator(
-        "cross(other: Vector3): this",
-        "Becomes the cross product.",
-        |call| {
-            pair(call, false)
-                .and_then(|(a, b)| vector().make(glam::DVec3::from(a).cross(b.into()).into()))
-        },
-    )
-}
-
-pub(super) fn vector4() -> Group {
-    vector_class!(
-        4,
-        "Vector4",
-        "x?: number, y?: number, z?: number, w?: number",
-        "x: number, y: number, z: number, w: number",
-        &["x", "y", "z", "w"]
-    )
 }

@@ -1,8 +1,7 @@
-//! Suggestions for the errors that an engine words itself, which know nothing of the API.
+//! Suggestions for the errors that an engine writes itself, without knowing the API's names.
 
 use whipcord_protocol::nearest_word;
 
-use super::notation::words;
 use crate::Side;
 use crate::api::{self, Group};
 
@@ -16,7 +15,17 @@ fn groups() -> impl Iterator<Item = &'static Group> {
     .flatten()
 }
 
-/// What may have been meant on a line of source that failed with this message.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
+/// Suggests the API name that was probably meant on a line of source that failed with this message.
+///
+/// ```
+/// let advice = whipcord_scripting::advice("TypeError: not a callable function", "player.telport(to)");
+/// assert_eq!(advice.unwrap(), "did you mean teleport, in place of telport?");
+/// ```
 pub fn advice(message: &str, line: &str) -> Option<String> {
     let after = |start: &str| words(message.split_once(start)?.1).next();
     if let Some(name) = after("ReferenceError: ").or(after("(global '")) {
@@ -60,8 +69,8 @@ pub fn advice(message: &str, line: &str) -> Option<String> {
         .skip(1)
         .filter_map(|rest| words(rest).next().filter(|word| rest.starts_with(word)));
     let unknown = used.filter(|word| word.len() > 3 && members().all(|member| member != *word));
-    let slips = unknown.filter_map(|word| Some((word, nearest_word(word, members())?)));
+    let misspellings = unknown.filter_map(|word| Some((word, nearest_word(word, members())?)));
     let (word, meant) =
-        slips.min_by_key(|(word, meant)| strsim::damerau_levenshtein(word, meant))?;
+        misspellings.min_by_key(|(word, meant)| strsim::damerau_levenshtein(word, meant))?;
     Some(format!("did you mean {meant}, in place of {word}?"))
 }

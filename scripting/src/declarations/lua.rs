@@ -6,18 +6,18 @@ use std::fmt::Write;
 use whipcord_resources::Language;
 
 use super::Part;
-use super::notation::{Flow, flow_of, listens, lua, lua_fields, usable};
-use crate::api::shapes::{Need, Shape};
-use crate::api::{Entry, Group, Kind};
+use super::fields::description;
+use super::notation::{Flow, fields, flow_of, listens, lua, mark, usable};
+use crate::api::{Entry, Group, Kind, Need, Shape, Type};
 
 pub(super) fn declare(part: &Part) -> String {
     let mut out = format!("---@meta\n-- {}\n", part.heading());
     if !part.events.is_empty() {
         out += include_str!("promises.d.lua");
     }
-    part.shapes
-        .iter()
-        .for_each(|shape| declare_shape(&mut out, shape));
+    for shape in &part.shapes {
+        declare_shape(&mut out, shape);
+    }
     let namespaces = part
         .groups
         .iter()
@@ -30,7 +30,9 @@ pub(super) fn declare(part: &Part) -> String {
         .groups
         .iter()
         .filter(|group| group.language != Some(Language::JavaScript));
-    groups.for_each(|group| declare_group(&mut out, part, group));
+    for group in groups {
+        declare_group(&mut out, part, group);
+    }
     out
 }
 
@@ -49,20 +51,13 @@ fn declare_shape(out: &mut String, shape: &Shape) {
             out,
             "---@alias Whipcord.{} {}",
             shape.name,
-            lua(&alias.notation(), Flow::Given)
+            lua(alias, Flow::In)
         ),
         None => writeln!(out, "---@class (exact) Whipcord.{}", shape.name),
     };
     for field in &shape.fields {
-        let mark = if field.need == Need::Required {
-            ""
-        } else {
-            "?"
-        };
-        let (kind, text) = (
-            lua(&field.kind.notation(), flow_of(shape)),
-            field.description(),
-        );
+        let mark = mark(field.need != Need::Required);
+        let (kind, text) = (lua(&field.kind, flow_of(shape)), description(field));
         *out +=
             format!("---@field {}{mark} {kind} # {text}", field.name).trim_end_matches([' ', '#']);
         out.push('\n');
@@ -94,16 +89,15 @@ fn declare_group(out: &mut String, part: &Part, group: &Group) {
             );
         }
         _ = writeln!(out, "{}---@class Whipcord.{name}", doc(group.doc));
-        group
-            .fields
-            .iter()
-            .for_each(|field| _ = writeln!(out, "---@field {field} number"));
+        for field in group.fields {
+            _ = writeln!(out, "---@field {field} number");
+        }
         for entry in usable(group).filter(|entry| entry.kind == Kind::Getter) {
             _ = writeln!(
                 out,
                 "---@field {} {} # {}",
                 entry.name,
-                lua(entry.result(), Flow::Got),
+                lua(&entry.result, Flow::Out),
                 entry.doc
             );
         }
@@ -116,45 +110,37 @@ fn declare_group(out: &mut String, part: &Part, group: &Group) {
             doc(group.doc)
         );
     }
-    usable(group)
-        .filter(|entry| entry.kind != Kind::Getter)
-        .for_each(|entry| declare_function(out, part, group, entry));
+    for entry in usable(group).filter(|entry| entry.kind != Kind::Getter) {
+        declare_function(out, part, group, entry);
+    }
 }
 
 fn declare_function(out: &mut String, part: &Part, group: &Group, entry: &Entry) {
     *out += &doc(entry.doc);
     let mut names = Vec::new();
     for parameter in &entry.parameters {
-        let (name, kind) = match parameter.is_rest {
-            true => ("...", parameter.type_name.trim_end_matches("[]")),
-            false => (parameter.name, parameter.type_name),
+        let name = if parameter.is_rest {
+            "..."
+        } else {
+            parameter.name
         };
-        _ = writeln!(
-            out,
-            "---@param {name}{} {}",
-            if parameter.is_optional { "?" } else { "" },
-            lua(kind, Flow::Given)
-        );
+        let (mark, kind) = (mark(parameter.is_optional), lua(&parameter.ty, Flow::In));
+        _ = writeln!(out, "---@param {name}{mark} {kind}");
         names.push(name);
     }
-    match entry.result() {
-        "void" => {}
-        result => {
-            _ = writeln!(
-                out,
-                "---@return {}",
-                lua(
-                    if result == "this" { group.name } else { result },
-                    Flow::Got
-                )
-            )
-        }
+    let result = match &entry.result {
+        Type::This => &Type::Named(group.name),
+        result => result,
+    };
+    if *result != Type::Void {
+        _ = writeln!(out, "---@return {}", lua(result, Flow::Out));
     }
-    for (name, parameters, _) in part.events.iter().filter(|_| listens(group, entry)) {
+    for event in part.events.iter().filter(|_| listens(group, entry)) {
+        let parameters = fields(&event.parameters, |kind| lua(kind, Flow::Out));
         _ = writeln!(
             out,
-            "---@overload fun(name: \"{name}\", handler: fun({})): function",
-            lua_fields(parameters, Flow::Got)
+            "---@overload fun(name: \"{}\", handler: fun({parameters})): function",
+            event.name
         );
     }
     let home = match entry.kind {

@@ -1,6 +1,8 @@
-//! All that is generated from the API table: declarations for editors, JSON Schemas and the reference page.
+//! All that is generated from the API table: declarations for editors, JSON Schemas and the
+//! reference page.
 
 mod advice;
+mod fields;
 mod lua;
 mod notation;
 mod reference;
@@ -10,43 +12,49 @@ mod typescript;
 pub use self::advice::advice;
 pub use self::reference::reference_page;
 use crate::Side;
-use crate::api::raised::{self, Raised};
-use crate::api::shapes::{self, Shape};
-use crate::api::{self, Group};
+use crate::api::raised::{self, Event};
+use crate::api::shapes;
+use crate::api::{self, Group, Shape};
 
-/// What one declaration file has.
+/// The contents of one declaration file.
 struct Part {
     name: &'static str,
     groups: &'static [Group],
-    events: Vec<&'static Raised>,
+    events: Vec<&'static Event>,
     shapes: Vec<&'static Shape>,
 }
 
 impl Part {
-    /// With the shapes that it mentions, but for those that are `declared` elsewhere.
+    /// Adds the shapes that the groups and events mention, except those that are `declared`
+    /// already.
     fn new(
         name: &'static str,
         groups: &'static [Group],
-        events: Vec<&'static Raised>,
+        events: Vec<&'static Event>,
         declared: &[&Shape],
     ) -> Self {
-        let entries = groups.iter().flat_map(|group| &group.entries);
-        let mut texts: Vec<String> = entries.map(|entry| entry.signature.to_owned()).collect();
-        texts.extend(events.iter().map(|event| event.1.to_owned()));
+        let mut names = Vec::new();
+        for group in groups {
+            for entry in notation::usable(group) {
+                let parameters = if entry.is_writable {
+                    &group.setter(entry).parameters
+                } else {
+                    &entry.parameters
+                };
+                names.extend(parameters.iter().flat_map(|one| one.ty.names()));
+                names.extend(entry.result.names());
+            }
+        }
+        for event in &events {
+            names.extend(event.parameters.iter().flat_map(|one| one.kind.names()));
+        }
         let mut mentioned = Vec::new();
-        while let Some(text) = texts.pop() {
-            for shape in notation::words(&text).filter_map(shapes::named) {
-                if !mentioned.contains(&shape.name) {
-                    mentioned.push(shape.name);
-                    texts.extend(
-                        shape
-                            .fields
-                            .iter()
-                            .map(|field| &field.kind)
-                            .chain(&shape.alias)
-                            .map(|kind| kind.notation()),
-                    );
-                }
+        while let Some(name) = names.pop() {
+            if let Some(shape) = shapes::named(name)
+                && !mentioned.contains(&name)
+            {
+                mentioned.push(name);
+                names.extend(shape.names());
             }
         }
         let is_new = |shape: &&Shape| {
@@ -60,7 +68,7 @@ impl Part {
         }
     }
 
-    /// The server's, a client's, and what a test adds to the server's.
+    /// The files for the server, for a client, and for what a test adds to the server's API.
     fn all() -> [Self; 3] {
         let of =
             |name, side| Self::new(name, api::groups(side), raised::events(side).collect(), &[]);
@@ -77,7 +85,13 @@ impl Part {
     }
 }
 
-/// What `whipcord types` writes: each file's name and text.
+/// The name and text of each file that `whipcord types` writes.
+///
+/// ```
+/// let files = whipcord_scripting::generated_files();
+/// let (_, text) = files.iter().find(|(name, _)| name == "server.d.ts").unwrap();
+/// assert!(text.contains("interface Player {"));
+/// ```
 pub fn generated_files() -> Vec<(String, String)> {
     let mut files = Vec::new();
     for part in Part::all() {

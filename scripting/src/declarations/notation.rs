@@ -1,35 +1,17 @@
-//! The table writes types as TypeScript does. This reads that notation, and writes it for each language.
-
-use std::sync::LazyLock;
+//! Writes the table's types for TypeScript, for Lua and for the reference page.
 
 use crate::Side;
-use crate::api::{self, Entry, Group, Kind, shapes};
+use crate::api::{self, Entry, Field, Group, Kind, Need, Parameter, Shape, Type};
 
-/// Whether scripts give a value or get it. They may give a plain object for a vector.
+/// Whether scripts pass a value in or get it back. They may pass a plain object for a vector.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Flow {
-    Given,
-    Got,
+    In,
+    Out,
 }
 
-static CLASSES: LazyLock<Vec<&'static Group>> = LazyLock::new(|| {
-    api::groups(Side::Server)
-        .iter()
-        .chain(api::test_groups())
-        .filter(|group| group.constructor().is_some())
-        .collect()
-});
-
-fn is_in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_word(c))
-        .filter(|word| !word.is_empty())
-}
-
-/// The entries that scripts can use. A class that only the host makes has a constructor with no doc.
+/// The entries that scripts can use. This leaves out the constructor of a class that only the host
+/// makes, which has no doc.
 pub(super) fn usable(group: &Group) -> impl Iterator<Item = &Entry> {
     group
         .entries
@@ -37,108 +19,132 @@ pub(super) fn usable(group: &Group) -> impl Iterator<Item = &Entry> {
         .filter(|entry| entry.kind != Kind::Setter && !entry.doc.is_empty())
 }
 
-/// Whether it is `Events.on` or `Events.once`, whose handlers get what the event gives.
+/// Whether it is `Events.on` or `Events.once`, whose handlers' types depend on the event.
 pub(super) fn listens(group: &Group, entry: &Entry) -> bool {
     group.name == "Events" && matches!(entry.name, "on" | "once")
 }
 
-/// A field that scripts give, unless it is of something that they only get.
-pub(super) fn flow_of(shape: &shapes::Shape) -> Flow {
+/// Scripts pass most shapes in. `Hit` is the only one with a vector that they just get back.
+pub(super) fn flow_of(shape: &Shape) -> Flow {
     if shape.name == "Hit" {
-        Flow::Got
+        Flow::Out
     } else {
-        Flow::Given
+        Flow::In
     }
 }
 
-/// The full name of one of the API's own types.
-fn own(word: &str, flow: Flow) -> Option<String> {
-    match CLASSES.iter().find(|class| class.name == word) {
-        Some(class) if flow == Flow::Given && !class.fields.is_empty() => {
-            Some(format!("Whipcord.{word}Like"))
-        }
-        class => {
-            (class.is_some() || shapes::named(word).is_some()).then(|| format!("Whipcord.{word}"))
-        }
+/// The `?` after an optional name.
+pub(super) fn mark(is_optional: bool) -> &'static str {
+    if is_optional { "?" } else { "" }
+}
+
+/// The name that declarations give one of the API's classes or shapes.
+fn qualified(name: &str, flow: Flow) -> String {
+    let is_plain_numbers = |group: &Group| group.name == name && !group.fields.is_empty();
+    if flow == Flow::In && api::groups(Side::Server).iter().any(is_plain_numbers) {
+        format!("Whipcord.{name}Like")
+    } else {
+        format!("Whipcord.{name}")
     }
 }
 
-/// Splits at a separator that is inside no bracket.
-pub(super) fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    let (mut depth, mut start, mut parts) = (0, 0, Vec::new());
-    for (index, c) in text.char_indices() {
-        if depth == 0 && index >= start && text[index..].starts_with(separator) {
-            parts.push(&text[start..index]);
-            start = index + separator.len();
-        }
-        match c {
-            '(' | '{' | '[' | '<' => depth += 1,
-            '>' if text[..index].ends_with('=') => {}
-            ')' | '}' | ']' | '>' => depth -= 1,
-            _ => {}
-        }
-    }
-    parts.push(&text[start..]);
-    parts
+fn join<T>(items: &[T], separator: &str, write: impl Fn(&T) -> String) -> String {
+    items.iter().map(write).collect::<Vec<_>>().join(separator)
 }
 
-pub(super) fn typescript(text: &str, flow: Flow) -> String {
-    let translate = |piece: &str| {
-        let word = piece.trim_end_matches(|c| !is_in_word(c));
-        let translated = match word {
-            "Printable" | "Unchanged" => "any".into(),
-            "Function" if flow == Flow::Given => "(...values: any[]) => any".into(),
-            "Function" => "() => boolean".into(),
-            "object" => "Record<string, any>".into(),
-            _ => own(word, flow).unwrap_or_else(|| word.into()),
-        };
-        translated + &piece[word.len()..]
-    };
-    text.split_inclusive(|c| !is_in_word(c))
-        .map(translate)
-        .collect()
+/// Writes `a: T, b?: U`.
+pub(super) fn fields(fields: &[Field], write: impl Fn(&Type) -> String) -> String {
+    join(fields, ", ", |field| {
+        let mark = mark(field.need != Need::Required);
+        format!("{}{mark}: {}", field.name, write(&field.kind))
+    })
 }
 
-/// A list of `name: Type`.
-pub(super) fn lua_fields(list: &str, flow: Flow) -> String {
-    let fields = split(list, ", ")
-        .into_iter()
-        .filter_map(|field| field.split_once(": "));
-    fields
-        .map(|(name, kind)| format!("{name}: {}", lua(kind, flow)))
-        .collect::<Vec<_>>()
-        .join(", ")
+/// Writes `a: T, b?: U, ...c: V[]`.
+pub(super) fn parameters(entry: &Entry, write: impl Fn(&Parameter) -> String) -> String {
+    join(&entry.parameters, ", ", |parameter| {
+        let (name, kind) = (parameter.name, write(parameter));
+        if parameter.is_rest {
+            format!("...{name}: {kind}[]")
+        } else {
+            format!("{name}{}: {kind}", mark(parameter.is_optional))
+        }
+    })
 }
 
-pub(super) fn lua(text: &str, flow: Flow) -> String {
-    let inside = |open: &str, close: &str| text.strip_prefix(open)?.strip_suffix(close);
-    if let [parameters, _] = split(text, " => ")[..] {
-        return format!(
-            "fun({}): any",
-            lua_fields(&parameters[1..parameters.len() - 1], Flow::Got)
-        );
+/// The type as the reference page shows it, which is TypeScript with short names.
+pub(super) fn short(kind: &Type) -> String {
+    typescript_with(kind, short)
+}
+
+pub(super) fn typescript(kind: &Type, flow: Flow) -> String {
+    match kind {
+        Type::Named(name) => qualified(name, flow),
+        Type::AnyObject => "Record<string, any>".into(),
+        Type::AnyFunction if flow == Flow::In => "(...values: any[]) => any".into(),
+        // The only functions that the API gives are those that remove a listener.
+        Type::AnyFunction => "() => boolean".into(),
+        _ => typescript_with(kind, |inner| typescript(inner, flow)),
     }
-    if let choices @ [_, _, ..] = &split(text, " | ")[..] {
-        let mut choices: Vec<_> = choices.iter().map(|choice| lua(choice, flow)).collect();
-        choices.dedup();
-        return choices.join("|");
+}
+
+/// Writes the outermost part of a type, and lets `inner` write the types inside it.
+fn typescript_with(kind: &Type, inner: impl Fn(&Type) -> String) -> String {
+    match kind {
+        Type::Any => "any".into(),
+        Type::Void => "void".into(),
+        Type::Null => "null".into(),
+        Type::False => "false".into(),
+        Type::Boolean => "boolean".into(),
+        Type::Number | Type::Bounded(_) => "number".into(),
+        Type::String | Type::Text(_) | Type::Name => "string".into(),
+        Type::Words(words) => join(words, " | ", |word| format!("'{word}'")),
+        Type::Bytes => "Uint8Array".into(),
+        Type::Buffer => "ArrayBuffer".into(),
+        // A list of three is not written as a tuple, which would refuse an array in a variable.
+        Type::Array(item) | Type::List(item, _) => inner(item) + "[]",
+        Type::Tuple(items) => format!("[{}]", join(items, ", ", inner)),
+        Type::AnyObject => "object".into(),
+        Type::Object(members) => format!("{{ {} }}", fields(members, inner)),
+        Type::Record(item) | Type::ByName(item, _) => format!("Record<string, {}>", inner(item)),
+        Type::AnyFunction => "Function".into(),
+        Type::Function(parameters, result) => {
+            format!("({}) => {}", fields(parameters, &inner), inner(result))
+        }
+        Type::Promise(value) => format!("Promise<{}>", inner(value)),
+        Type::Union(choices) => join(choices, " | ", inner),
+        Type::Named(name) => (*name).into(),
+        Type::Complete(name) => format!("Required<{}>", inner(&Type::Named(name))),
+        Type::This => "this".into(),
     }
-    match text {
-        "null" | "void" => "nil".into(),
-        "object" => "table".into(),
-        "Function" => "function".into(),
-        "Printable" | "Unchanged" => "any".into(),
-        "Uint8Array" | "ArrayBuffer" => "string".into(),
-        _ if let Some(item) = text.strip_suffix("[]") => lua(item, flow) + "[]",
-        _ if let Some(fields) = inside("{ ", " }") => format!("{{ {} }}", lua_fields(fields, flow)),
-        _ if let Some(word) = inside("'", "'") => format!("\"{word}\""),
-        _ if let Some(value) = inside("Promise<", ">") => {
-            format!("Whipcord.Promise<{}>", lua(value, flow))
+}
+
+pub(super) fn lua(kind: &Type, flow: Flow) -> String {
+    let inner = |kind: &Type| lua(kind, flow);
+    match kind {
+        Type::Any | Type::False | Type::Boolean | Type::Number | Type::Bounded(_) => short(kind),
+        Type::Void | Type::Null => "nil".into(),
+        Type::String | Type::Text(_) | Type::Name | Type::Bytes | Type::Buffer => "string".into(),
+        Type::Words(words) => join(words, "|", |word| format!("\"{word}\"")),
+        Type::Array(item) | Type::List(item, _) => inner(item) + "[]",
+        Type::Tuple(items) => format!("[{}]", join(items, ", ", inner)),
+        Type::AnyObject => "table".into(),
+        Type::Object(members) => format!("{{ {} }}", fields(members, inner)),
+        Type::Record(item) | Type::ByName(item, _) => format!("table<string, {}>", inner(item)),
+        Type::AnyFunction => "function".into(),
+        Type::Function(parameters, _) => {
+            format!(
+                "fun({}): any",
+                fields(parameters, |kind| lua(kind, Flow::Out))
+            )
         }
-        _ if let Some(value) = inside("Record<string, ", ">") => {
-            format!("table<string, {}>", lua(value, flow))
+        Type::Promise(value) => format!("Whipcord.Promise<{}>", inner(value)),
+        Type::Union(choices) => {
+            let mut choices: Vec<_> = choices.iter().map(inner).collect();
+            choices.dedup();
+            choices.join("|")
         }
-        _ if let Some(value) = inside("Required<", ">") => lua(value, flow),
-        _ => own(text, flow).unwrap_or_else(|| text.into()),
+        Type::Named(name) | Type::Complete(name) => qualified(name, flow),
+        Type::This => "self".into(),
     }
 }

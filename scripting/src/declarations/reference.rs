@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::Part;
-use super::notation::usable;
-use crate::api::shapes::{self, Need, Shape};
-use crate::api::{self, Entry, Group, Kind};
+use super::fields::limits;
+use super::notation::{fields, parameters, short, usable};
+use crate::api::{self, Entry, Group, Kind, Need, Shape, shapes};
 
 const PREAMBLE: &str = "\
 # API reference
@@ -18,30 +18,36 @@ This page is generated from the API table by `scripts/generate`.
 ";
 
 /// Every entry of the API table, as Markdown.
+///
+/// ```
+/// let page = whipcord_scripting::reference_page();
+/// assert!(page.contains("`.teleport(position: Vector3): boolean`"));
+/// ```
 pub fn reference_page() -> String {
     let (mut page, common, [server, client, test]) =
         (PREAMBLE.to_owned(), api::common(), Part::all());
     for (title, part) in [("On the server", &server), ("On a client", &client)] {
         _ = writeln!(page, "\n## {title}");
-        part.groups[..part.groups.len() - common.len()]
-            .iter()
-            .for_each(|group| describe_group(&mut page, group));
+        for group in &part.groups[..part.groups.len() - common.len()] {
+            describe_group(&mut page, group);
+        }
         page +=
             "\n### Events that it raises\n\n| Event | Its handler gets | When |\n|---|---|---|\n";
-        part.events.iter().for_each(|(name, parameters, doc)| {
-            _ = writeln!(page, "| `{name}` | {} | {doc} |", code(parameters))
-        });
+        for event in &part.events {
+            let parameters = code(&fields(&event.parameters, short));
+            _ = writeln!(page, "| `{}` | {parameters} | {} |", event.name, event.doc);
+        }
     }
     for (title, groups) in [("On both sides", &common[..]), ("In tests", test.groups)] {
         _ = writeln!(page, "\n## {title}");
-        groups
-            .iter()
-            .for_each(|group| describe_group(&mut page, group));
+        for group in groups {
+            describe_group(&mut page, group);
+        }
     }
     page += "\n## Types\n\nRanges include both ends.\n";
-    shapes::all()
-        .iter()
-        .for_each(|shape| describe_shape(&mut page, shape));
+    for shape in shapes::all() {
+        describe_shape(&mut page, shape);
+    }
     page
 }
 
@@ -84,29 +90,25 @@ fn describe_group(page: &mut String, group: &Group) {
 }
 
 fn usage(group: &Group, entry: &Entry) -> String {
-    let signature = entry
-        .signature
-        .replace("Printable", "any")
-        .replace("Unchanged", "any");
+    let (name, result) = (entry.name, short(&entry.result));
+    let parameters = parameters(entry, |parameter| short(&parameter.ty));
     match entry.kind {
-        Kind::Constructor => format!("new {}{}", group.name, signature.trim_start_matches("new")),
-        Kind::Function if group.name.is_empty() => signature,
-        Kind::Function => format!("{}.{signature}", group.name),
-        _ => format!(".{signature}"),
+        Kind::Constructor => format!("new {name}({parameters})"),
+        Kind::Function if group.name.is_empty() => format!("{name}({parameters}): {result}"),
+        Kind::Function => format!("{}.{name}({parameters}): {result}", group.name),
+        Kind::Getter | Kind::Setter => format!(".{name}: {result}"),
+        Kind::Method | Kind::Mutator => format!(".{name}({parameters}): {result}"),
     }
 }
 
 fn describe_shape(page: &mut String, shape: &Shape) {
     _ = writeln!(page, "\n### {}\n\n{}\n", shape.name, shape.doc);
     match &shape.alias {
-        Some(alias) => _ = writeln!(page, "`{}`", alias.notation()),
+        Some(alias) => _ = writeln!(page, "`{}`", short(alias)),
         None => *page += "| Field | Values | Default | |\n|---|---|---|---|\n",
     }
     for field in &shape.fields {
-        let limits = field
-            .kind
-            .limits()
-            .map_or_else(String::new, |limits| format!(": {limits}"));
+        let limits = limits(&field.kind).map_or_else(String::new, |limits| format!(": {limits}"));
         let default = match &field.need {
             Need::Required => "required".into(),
             Need::Optional => String::new(),
@@ -116,7 +118,7 @@ fn describe_shape(page: &mut String, shape: &Shape) {
             page,
             "| `{}` | {}{limits} | {default} | {} |",
             field.name,
-            code(&field.kind.notation()),
+            code(&short(&field.kind)),
             field.doc
         );
     }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 use whipcord_protocol::Value;
 use whipcord_protocol::ranges::FINITE;
 
-use crate::api::shapes::{self, Need, Shape, Type};
+use crate::api::{Need, Shape, Type, shapes};
 
 const NAME_PATTERN: &str = "^[A-Za-z0-9_]{1,48}$";
 
@@ -12,7 +12,7 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, Json)> {
     let parsed =
         |text: String| serde_json::from_str(&text).expect("the schemas are made of valid parts");
     let mut animation = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A Whipcord animation" });
-    merge(&mut animation, of_type(&Type::Other("Animation")));
+    merge(&mut animation, of_type(&Type::Named("Animation")));
     [
         ("animation", animation),
         ("manifest", parsed(whipcord_resources::manifest_schema())),
@@ -54,8 +54,8 @@ fn of_shape(shape: &Shape) -> Json {
 fn of_type(kind: &Type) -> Json {
     let number = |number: f64| Value::Number(number).to_json().unwrap_or_default();
     match kind {
-        Type::Number(range) if *range == FINITE => json!({ "type": "number" }),
-        Type::Number(range) => {
+        Type::Bounded(range) if *range == FINITE => json!({ "type": "number" }),
+        Type::Bounded(range) => {
             json!({ "type": if range.whole { "integer" } else { "number" }, "minimum": number(range.min), "maximum": number(range.max) })
         }
         Type::Boolean => json!({ "type": "boolean" }),
@@ -71,6 +71,7 @@ fn of_type(kind: &Type) -> Json {
             "additionalProperties": of_type(item),
             "maxProperties": most,
         }),
-        Type::Other(name) => shapes::named(name).map_or_else(|| json!({}), of_shape),
+        Type::Named(name) => shapes::named(name).map_or_else(|| json!({}), of_shape),
+        _ => json!({}),
     }
 }

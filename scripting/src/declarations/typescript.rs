@@ -6,11 +6,12 @@ use std::fmt::Write;
 use whipcord_resources::Language;
 
 use super::Part;
-use super::notation::{Flow, flow_of, listens, typescript, usable};
-use crate::api::shapes::{Need, Shape};
-use crate::api::{Entry, Group, Kind, Parameter};
+use super::fields::description;
+use super::notation::{self, Flow, fields, flow_of, listens, mark, typescript, usable};
+use crate::api::{Entry, Group, Kind, Need, Shape, Type};
 
-/// Where the browser's declarations are loaded too, theirs stands, since two that differ are an error.
+/// Uses the browser's declaration of a global if that is loaded too, since two different ones are
+/// an error.
 const UNLESS_IN_BROWSER: &str =
     "typeof globalThis extends { onmessage: any; NAME: infer Theirs } ? Theirs :";
 
@@ -21,24 +22,25 @@ pub(super) fn declare(part: &Part) -> String {
             .filter(|group| group.language != Some(Language::Lua))
     };
     let mut out = format!("// {}\n\ndeclare namespace Whipcord {{\n", part.heading());
-    part.shapes
-        .iter()
-        .for_each(|shape| declare_shape(&mut out, shape));
+    for shape in &part.shapes {
+        declare_shape(&mut out, shape);
+    }
     if !part.events.is_empty() {
         out += "  /** The events that Whipcord raises, with what their handlers get. */\n  interface RaisedEvents {\n";
-        for (name, parameters, text) in &part.events {
+        for event in &part.events {
+            let parameters = fields(&event.parameters, |kind| typescript(kind, Flow::Out));
             _ = writeln!(
                 out,
-                "{}    {name}: [{}];",
-                doc(4, text),
-                typescript(parameters, Flow::Got)
+                "{}    {}: [{parameters}];",
+                doc(4, event.doc),
+                event.name
             );
         }
         out += "  }\n";
     }
-    groups()
-        .filter(|group| !group.name.is_empty() && group.object.is_none())
-        .for_each(|group| declare_group(&mut out, group));
+    for group in groups().filter(|group| !group.name.is_empty() && group.object.is_none()) {
+        declare_group(&mut out, group);
+    }
     out += "}\n";
 
     let mut namespaces: BTreeMap<&str, String> = BTreeMap::new();
@@ -55,14 +57,10 @@ pub(super) fn declare(part: &Part) -> String {
                 );
             }
             [""] if group.name.is_empty() => {
-                usable(group).for_each(|entry| {
-                    _ = writeln!(
-                        out,
-                        "\n{}declare function {};",
-                        doc(0, entry.doc),
-                        signature(entry)
-                    )
-                });
+                for entry in usable(group) {
+                    let (doc, signature) = (doc(0, entry.doc), signature(entry));
+                    _ = writeln!(out, "\n{doc}declare function {signature};");
+                }
             }
             [""] | [] => {}
             [name, ..] => {
@@ -76,9 +74,9 @@ pub(super) fn declare(part: &Part) -> String {
     }
     if !namespaces.is_empty() {
         out += "\n/** A deep copy of data. */\ndeclare function structuredClone<T>(value: T): T;\n\ndeclare const kcds: {\n";
-        namespaces
-            .iter()
-            .for_each(|(name, members)| _ = writeln!(out, "  readonly {name}: {{\n{members}  }};"));
+        for (name, members) in &namespaces {
+            _ = writeln!(out, "  readonly {name}: {{\n{members}  }};");
+        }
         out += "};\n";
     }
     out
@@ -99,55 +97,34 @@ fn declare_shape(out: &mut String, shape: &Shape) {
             out,
             "  type {} = {};",
             shape.name,
-            typescript(&alias.notation(), Flow::Given)
+            typescript(alias, Flow::In)
         );
         return;
     }
     _ = writeln!(out, "  interface {} {{", shape.name);
     for field in &shape.fields {
-        let (mark, kind) = (
-            if field.need == Need::Required {
-                ""
-            } else {
-                "?"
-            },
-            field.kind.notation(),
-        );
+        let mark = mark(field.need != Need::Required);
         _ = writeln!(
             out,
             "{}    {}{mark}: {};",
-            doc(4, &field.description()),
+            doc(4, &description(field)),
             field.name,
-            typescript(&kind, flow_of(shape))
+            typescript(&field.kind, flow_of(shape))
         );
     }
     *out += "  }\n";
 }
 
 fn parameters(entry: &Entry) -> String {
-    let one = |parameter: &Parameter| {
-        let (rest, mark) = (
-            if parameter.is_rest { "..." } else { "" },
-            if parameter.is_optional { "?" } else { "" },
-        );
-        // An argument can be skipped with null, to reach a later one.
-        let skip = if parameter.is_optional && parameter.type_name != "any" {
-            " | null"
+    notation::parameters(entry, |parameter| {
+        let kind = typescript(&parameter.ty, Flow::In);
+        // An optional argument can be skipped with null, to reach a later one.
+        if parameter.is_optional && parameter.ty != Type::Any {
+            kind + " | null"
         } else {
-            ""
-        };
-        format!(
-            "{rest}{}{mark}: {}{skip}",
-            parameter.name,
-            typescript(parameter.type_name, Flow::Given)
-        )
-    };
-    entry
-        .parameters
-        .iter()
-        .map(one)
-        .collect::<Vec<_>>()
-        .join(", ")
+            kind
+        }
+    })
 }
 
 fn signature(entry: &Entry) -> String {
@@ -159,11 +136,12 @@ fn signature(entry: &Entry) -> String {
     format!(
         "{name}({}): {}",
         parameters(entry),
-        typescript(entry.result(), Flow::Got)
+        typescript(&entry.result, Flow::Out)
     )
 }
 
-/// A class is two interfaces: its instances, and `…Api`, which a namespace has too.
+/// Declares one interface for a class's instances, and one named `…Api` for the functions of a
+/// class or a namespace.
 fn declare_group(out: &mut String, group: &Group) {
     let name = group.name;
     if group.constructor().is_some() {
@@ -180,9 +158,9 @@ fn declare_group(out: &mut String, group: &Group) {
             );
         }
         _ = write!(out, "{}  interface {name} {{\n{fields}", doc(2, group.doc));
-        usable(group)
-            .filter(|entry| entry.has_receiver())
-            .for_each(|entry| declare_member(out, group, entry));
+        for entry in usable(group).filter(|entry| entry.has_receiver()) {
+            declare_member(out, group, entry);
+        }
         if group.iterates_by.is_some() {
             *out += "    [Symbol.iterator](): Iterator<[string, string]>;\n    forEach(visit: (value: string, name: string) => void): void;\n";
         }
@@ -196,9 +174,9 @@ fn declare_group(out: &mut String, group: &Group) {
                 "    [Symbol.hasInstance](value: unknown): value is Whipcord.{name};"
             );
         }
-        usable(group)
-            .filter(|entry| !entry.has_receiver())
-            .for_each(|entry| declare_member(out, group, entry));
+        for entry in usable(group).filter(|entry| !entry.has_receiver()) {
+            declare_member(out, group, entry);
+        }
         *out += "  }\n";
     }
 }
@@ -206,7 +184,7 @@ fn declare_group(out: &mut String, group: &Group) {
 fn declare_member(out: &mut String, group: &Group, entry: &Entry) {
     let (name, result, text) = (
         entry.name,
-        typescript(entry.result(), Flow::Got),
+        typescript(&entry.result, Flow::Out),
         doc(4, entry.doc),
     );
     if listens(group, entry) {

@@ -1,4 +1,4 @@
-//! An engine's way to the host, and the values that it keeps for the host.
+//! The calls that an engine makes to the host, on behalf of its resource.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -7,7 +7,7 @@ use whipcord_protocol::{Result, ScriptError, Value, suggestion};
 use whipcord_resources::{Language, Script};
 
 use crate::Side;
-use crate::api::{self, Call, Entry, Group};
+use crate::api::{self, Entry, Group};
 use crate::host::{
     Copying, Function, Host, Promise, Reference, Returns, Run, Runaway, not_available,
 };
@@ -31,16 +31,17 @@ impl Bridge {
         }
     }
 
-    fn ends(&self) -> Result<(Rc<Host>, Rc<Run>)> {
+    fn upgrade(&self) -> Result<(Rc<Host>, Rc<Run>)> {
         self.host
             .upgrade()
             .zip(self.run.upgrade())
             .ok_or_else(|| not_available(&self.resource))
     }
 
-    /// Both ends, while the resource may still act. A finaliser can run after it has stopped.
-    fn live_ends(&self) -> Result<(Rc<Host>, Rc<Run>)> {
-        self.ends().and_then(|(host, run)| {
+    /// The host and the run, if the resource may still act. A finaliser can run after it has
+    /// stopped.
+    fn upgrade_running(&self) -> Result<(Rc<Host>, Rc<Run>)> {
+        self.upgrade().and_then(|(host, run)| {
             run.engine()
                 .map(|_| (host, run))
                 .ok_or_else(|| not_available(&self.resource))
@@ -53,18 +54,11 @@ impl Bridge {
         this: &Value,
         arguments: &[Value],
     ) -> Result<Value> {
-        let (host, run) = self.live_ends()?;
-        Call {
-            host: &host,
-            run: &run,
-            entry,
-            this,
-            arguments,
-        }
-        .run()
+        let (host, run) = self.upgrade_running()?;
+        entry.call(&host, &run, this, arguments)
     }
 
-    /// What a script in this language gets.
+    /// The groups of the API that a script in this language gets.
     pub(super) fn groups(
         &self,
         language: Language,
@@ -86,35 +80,55 @@ impl Bridge {
 
     /// Calls a function of the host's or of another resource's.
     pub(super) fn call(&self, function: &Function, arguments: &[Value]) -> Result<Value> {
-        self.live_ends()?
+        self.upgrade_running()?
             .0
             .call(function, arguments, Returns::Value, "an export")
             .map_err(|mut error| {
                 if let Function::Script(reference) = function {
-                    error
-                        .trace
-                        .iter_mut()
-                        .for_each(|place| *place = format!("{}/{place}", reference.resource));
+                    for place in &mut error.trace {
+                        *place = format!("{}/{place}", reference.resource);
+                    }
                 }
                 error
             })
     }
 
     pub(super) fn must_stop(&self) -> bool {
-        self.ends().map_or(true, |(host, run)| host.must_stop(&run))
+        self.upgrade()
+            .map_or(true, |(host, run)| host.must_stop(&run))
     }
 
     pub(super) fn run_away(&self, cause: Runaway) {
-        self.run.upgrade().inspect(|run| run.run_away(cause));
+        if let Some(run) = self.run.upgrade() {
+            run.run_away(cause);
+        }
+    }
+
+    /// A reference to the value in one of the engine's slots. Dropping it adds the slot to `released`.
+    pub(super) fn reference(
+        &self,
+        slot: usize,
+        identity: usize,
+        released: Rc<RefCell<Vec<usize>>>,
+    ) -> Reference {
+        Reference {
+            run: self.run.clone(),
+            run_id: self.run_id,
+            resource: self.resource.clone(),
+            slot,
+            identity,
+            released,
+        }
     }
 
     pub(super) fn owns(&self, reference: &Reference) -> bool {
         reference.run_id == self.run_id
     }
 
-    /// A promise that stands for one of the script's, with the functions that resolve and reject it.
+    /// Makes a host promise to mirror one of the script's, with the functions that resolve and
+    /// reject it.
     pub(super) fn adopt_promise(&self, copying: Copying) -> Result<[Value; 3]> {
-        let (host, run) = self.ends()?;
+        let (host, run) = self.upgrade()?;
         let promise = Promise::new(&host, Some(&run));
         let settler = |copying, outcome: fn(&Host, Value) -> Result<Value>| {
             let promise = promise.clone();
@@ -141,7 +155,7 @@ impl Bridge {
         resolve: Function,
         reject: Function,
     ) -> Result<()> {
-        promise.then(&self.ends()?.0, move |host, result| {
+        promise.then(&self.upgrade()?.0, move |host, result| {
             let call =
                 |function, value| host.call(function, &[value], Returns::PromiseOnly, "a promise");
             // If the resource has stopped, nobody is left to tell.
@@ -152,15 +166,15 @@ impl Bridge {
         Ok(())
     }
 
-    /// Anything that a script threw, as an error.
+    /// Converts anything that a script threw to an error.
     pub(super) fn thrown(&self, value: Value) -> ScriptError {
-        self.ends()
+        self.upgrade()
             .map_or_else(|error| error, |(host, _)| thrown(&host, value))
     }
 
-    /// Says, once, that a name that a script read is not part of the API.
-    pub(super) fn missing(&self, namespace: &str, name: &str) {
-        if let Ok((host, run)) = self.ends() {
+    /// Warns, once for each name, that a script has read a name that is not part of the API.
+    pub(super) fn warn_missing(&self, namespace: &str, name: &str) {
+        if let Ok((host, run)) = self.upgrade() {
             let prefix = format!("{namespace}.");
             let members = api::groups(host.mode.side)
                 .iter()
@@ -187,14 +201,14 @@ impl Bridge {
 
     /// The path of the module that `require` means.
     pub(super) fn locate(&self, language: Language, from: &str, request: &str) -> Result<String> {
-        let (host, run) = self.ends()?;
+        let (host, run) = self.upgrade()?;
         host.files
             .locate_module(&run.resource, language, from, request)
     }
 
     /// Reads a module that [`locate`](Self::locate) found.
     pub(super) fn read(&self, path: String) -> Result<Script> {
-        let (host, run) = self.ends()?;
+        let (host, run) = self.upgrade()?;
         host.files
             .read_module(&run.resource, &path)
             .inspect(|_| run.note_module(&path))
@@ -219,7 +233,7 @@ impl Bridge {
 
     /// How long a call may take at present, and how long the resource has run in all, in seconds.
     pub(super) fn time_allowed_and_used(&self) -> (f64, f64) {
-        self.ends()
+        self.upgrade()
             .map_or((0.0, 0.0), |(host, run)| host.time_allowed_and_used(&run))
     }
 }
@@ -228,59 +242,5 @@ fn thrown(host: &Host, value: Value) -> ScriptError {
     match value {
         Value::Error(error) => *error,
         other => ScriptError::plain(api::printed(host, &other)),
-    }
-}
-
-/// An engine's values that the host holds [`Reference`]s to.
-pub(super) struct Slots<T> {
-    values: RefCell<Vec<Option<T>>>,
-    free: RefCell<Vec<usize>>,
-    released: Rc<RefCell<Vec<usize>>>,
-}
-
-impl<T: Clone> Slots<T> {
-    pub(super) fn new() -> Self {
-        Self {
-            values: RefCell::default(),
-            free: RefCell::default(),
-            released: Rc::default(),
-        }
-    }
-
-    pub(super) fn keep(&self, bridge: &Bridge, value: T, identity: usize) -> Rc<Reference> {
-        self.tidy();
-        let mut values = self.values.borrow_mut();
-        let slot = self.free.borrow_mut().pop().unwrap_or(values.len());
-        if slot == values.len() {
-            values.push(None);
-        }
-        values[slot] = Some(value);
-        let (run, resource, released) = (
-            bridge.run.clone(),
-            bridge.resource.clone(),
-            self.released.clone(),
-        );
-        Rc::new(Reference {
-            run,
-            run_id: bridge.run_id,
-            resource,
-            slot,
-            identity,
-            released,
-        })
-    }
-
-    pub(super) fn get(&self, slot: usize) -> T {
-        self.tidy();
-        self.values.borrow()[slot]
-            .clone()
-            .expect("a reference keeps its slot")
-    }
-
-    fn tidy(&self) {
-        while let Some(slot) = { self.released.borrow_mut().pop() } {
-            self.values.borrow_mut()[slot] = None;
-            self.free.borrow_mut().push(slot);
-        }
     }
 }

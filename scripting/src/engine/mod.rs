@@ -3,6 +3,7 @@
 mod bridge;
 mod js;
 mod lua;
+mod slots;
 
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ use crate::host::{Engine, EngineFactory, Host, Run};
 
 /// How many calls of an error's trace are kept.
 const TRACE_DEPTH: usize = 8;
-/// How deep and how wide a value is printed.
+/// How many levels of a value are printed, and how many items of each level.
 const PRINTED_DEPTH: usize = 6;
 const PRINTED_ITEMS: usize = 100;
 /// Once a line has this many parts, further lists and objects are only named.

@@ -1,6 +1,7 @@
 //! The scripter's loop: `new`, `types`, `check`, `test` and `replay`.
 
 mod check;
+mod declared_types;
 mod documents;
 mod own_tests;
 mod replay;

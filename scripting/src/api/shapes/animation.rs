@@ -4,8 +4,8 @@ use whipcord_motion::{PhysicalProp, PropKind, PropSetting};
 use whipcord_protocol::ranges::{self, Range};
 use whipcord_protocol::read::{BLENDS, EVENT_KINDS, HANDS, KINDS, SPACES};
 
-use super::Shape;
-use super::Type::{self, Boolean, ByName, Name, Number, Other, Text};
+use crate::api::table::Shape;
+use crate::api::table::Type::{self, Boolean, Bounded, ByName, Name, Named, Text};
 
 fn meaning(setting: PropSetting) -> &'static str {
     match setting {
@@ -35,56 +35,151 @@ fn with_defaults(shape: Shape, settings: &[(&'static str, PropSetting, Range)]) 
     settings
         .iter()
         .fold(shape, |shape, &(name, setting, range)| {
-            shape.or(name, Number(range), rope.get(setting), meaning(setting))
+            shape.or(name, Bounded(range), rope.get(setting), meaning(setting))
         })
 }
 
 pub(super) fn shapes() -> Vec<Shape> {
     let prop_key = Shape::new(
         "PropKey",
-        "Settings of the held prop at a key. They change what clients show, not `player.physicalProp`.",
+        "Settings of the held prop at a key. They change what clients show, not \
+                 `player.physicalProp`.",
     );
-    let prop_key = prop_key.optional("hand", Other("Hand"), meaning(PropSetting::Hand));
+    let prop_key = prop_key.optional("hand", Named("Hand"), meaning(PropSetting::Hand));
     let settings = ranges::GRIP.iter().chain(ranges::PHYSICS);
-    let frame = Type::list(Number(ranges::TRACK_ANGLE), ranges::TRACK_FRAME_ANGLES);
+    let frame = Type::list(Bounded(ranges::TRACK_ANGLE), ranges::TRACK_FRAME_ANGLES);
     vec![
         Shape::alias("Hand", Type::words(HANDS), "A hand, by its joint's name."),
-        Shape::new("PhysicalProp", "A rope, a whip or a chain. The getter omits `physics.shape` and the settings after it while they have their defaults.")
-            .required("kind", Type::words(KINDS), "")
-            .optional("segments", Number(ranges::SEGMENTS), "Without it: 16 for a rope, 20 for a whip, 24 for a chain.")
-            .optional("length", Number(ranges::PROP_LENGTH), "Metres, rounded to centimetres. Without it: 1.2, 1.6 and 1.5.")
-            .or("hand", Other("Hand"), "RightHand", meaning(PropSetting::Hand))
-            .optional("grip", Other("Grip"), "")
-            .optional("physics", Other("Physics"), ""),
-        with_defaults(Shape::new("Grip", "How a whip's handle lies in the hand."), ranges::GRIP),
-        with_defaults(Shape::new("Physics", "How it moves."), ranges::PHYSICS),
-        Shape::new("Animation", "Keys, with what happens along them. `setPoseAnimation` takes at most 32 keys and 2000 bytes.")
-            .required("keys", Type::list(Other("Keyframe"), ranges::DEFINED_KEYS), "The first at time 0, and each later than the last.")
-            .or("blend", Type::words(BLENDS), "spline", "The curve between keys.")
-            .or("loop", Boolean, true, "With `false` it stays on the last key.")
-            .optional("events", Type::list(Other("TimedEvent"), ranges::EVENTS), "Effects and sounds.")
-            .optional("lashTrack", Other("LashTrack"), "A recorded path for a whip's lash."),
+        Shape::new(
+            "PhysicalProp",
+            "A rope, a whip or a chain. The getter omits `physics.shape` and the settings \
+                 after it while they have their defaults.",
+        )
+        .required("kind", Type::words(KINDS), "")
+        .optional(
+            "segments",
+            Bounded(ranges::SEGMENTS),
+            "The default is 16 for a rope, 20 for a whip and 24 for a chain.",
+        )
+        .optional(
+            "length",
+            Bounded(ranges::PROP_LENGTH),
+            "In metres, rounded to centimetres. The default is 1.2 for a rope, 1.6 for a \
+                 whip and 1.5 for a chain.",
+        )
+        .or(
+            "hand",
+            Named("Hand"),
+            "RightHand",
+            meaning(PropSetting::Hand),
+        )
+        .optional("grip", Named("Grip"), "")
+        .optional("physics", Named("Physics"), ""),
+        with_defaults(
+            Shape::new("Grip", "How a whip's handle lies in the hand."),
+            ranges::GRIP,
+        ),
+        with_defaults(
+            Shape::new("Physics", "How a rope, a whip or a chain moves."),
+            ranges::PHYSICS,
+        ),
+        Shape::new(
+            "Animation",
+            "Keyframes, and the events that happen along the way. `setPoseAnimation` takes \
+                 at most 32 keys and 2000 bytes.",
+        )
+        .required(
+            "keys",
+            Type::list(Named("Keyframe"), ranges::DEFINED_KEYS),
+            "The first is at time 0, and each is later than the one before.",
+        )
+        .or(
+            "blend",
+            Type::words(BLENDS),
+            "spline",
+            "The curve between keys.",
+        )
+        .or(
+            "loop",
+            Boolean,
+            true,
+            "With `false` it stays on the last key.",
+        )
+        .optional(
+            "events",
+            Type::list(Named("TimedEvent"), ranges::EVENTS),
+            "Effects and sounds.",
+        )
+        .optional(
+            "lashTrack",
+            Named("LashTrack"),
+            "A recorded path for a whip's lash.",
+        ),
         Shape::new("Keyframe", "A pose at a moment.")
-            .required("time", Number(ranges::ANIMATION_TIME), "In seconds.")
-            .required("pose", ByName(Box::new(Type::triple(ranges::TURN)), ranges::KEY_JOINTS), "Each joint's turn in degrees about x, y and z. Joints that the skeleton lacks are skipped.")
-            .or("lift", Number(ranges::LIFT), 0.0, "Metres that the hips rise.")
-            .optional("prop", Other("PropKey"), "")
-            .optional("lash", Type::list(Type::triple(ranges::LASH_COORDINATE), ranges::LASH_POINTS), "Points `[along, right, up]` from the handle's tip.")
-            .optional("mesh", Other("MeshKey"), ""),
-        settings.fold(prop_key, |shape, &(name, setting, range)| shape.optional(name, Number(range), meaning(setting))),
-        Shape::new("MeshKey", "Where the studio's export puts its mesh. It is kept, and never played.")
-            .required("at", Type::triple(ranges::COORDINATE), "In metres.")
-            .required("turn", Type::triple(ranges::FINITE), "In degrees."),
-        Shape::new("TimedEvent", "An effect or a sound at a moment of an animation.")
-            .required("time", Number(ranges::ANIMATION_TIME), "In seconds.")
-            .required("kind", Type::words(EVENT_KINDS), "")
-            .required("name", Text(ranges::NAME_BYTES), "An effect's has at least three words joined by dots: `Library.group.name`.")
-            .optional("joint", Name, "Where it happens; without it, at the feet.")
-            .optional("scale", Number(ranges::SCALE), "Its size."),
+            .required("time", Bounded(ranges::ANIMATION_TIME), "In seconds.")
+            .required(
+                "pose",
+                ByName(Box::new(Type::triple(ranges::TURN)), ranges::KEY_JOINTS),
+                "Each joint's turn in degrees about x, y and z. Joints that the skeleton lacks \
+                 are skipped.",
+            )
+            .or(
+                "lift",
+                Bounded(ranges::LIFT),
+                0.0,
+                "Metres that the hips rise.",
+            )
+            .optional("prop", Named("PropKey"), "")
+            .optional(
+                "lash",
+                Type::list(Type::triple(ranges::LASH_COORDINATE), ranges::LASH_POINTS),
+                "Points `[along, right, up]` from the handle's tip.",
+            )
+            .optional("mesh", Named("MeshKey"), ""),
+        settings.fold(prop_key, |shape, &(name, setting, range)| {
+            shape.optional(name, Bounded(range), meaning(setting))
+        }),
+        Shape::new(
+            "MeshKey",
+            "Where the studio's export puts its mesh. It is kept, and never played.",
+        )
+        .required("at", Type::triple(ranges::COORDINATE), "In metres.")
+        .required("turn", Type::triple(ranges::FINITE), "In degrees."),
+        Shape::new(
+            "TimedEvent",
+            "An effect or a sound at a moment of an animation.",
+        )
+        .required("time", Bounded(ranges::ANIMATION_TIME), "In seconds.")
+        .required("kind", Type::words(EVENT_KINDS), "")
+        .required(
+            "name",
+            Text(ranges::NAME_BYTES),
+            "An effect's has at least three words joined by dots: `Library.group.name`.",
+        )
+        .optional(
+            "joint",
+            Name,
+            "Where it happens. The default is at the feet.",
+        )
+        .optional("scale", Bounded(ranges::SCALE), "Its size."),
         Shape::new("LashTrack", "A lash's shape, frame by frame.")
-            .required("rate", Number(ranges::TRACK_RATE), "Frames a second.")
-            .required("length", Number(ranges::TRACK_LENGTH), "The lash's length in metres while it plays.")
-            .required("frames", Type::list(frame, ranges::TRACK_FRAMES), "All of one length: a yaw and a pitch in degrees for each segment.")
-            .or("space", Type::words(SPACES), "handle", "Whose axes the angles are measured from."),
+            .required("rate", Bounded(ranges::TRACK_RATE), "Frames a second.")
+            .required(
+                "length",
+                Bounded(ranges::TRACK_LENGTH),
+                "The lash's length in metres while it plays.",
+            )
+            .required(
+                "frames",
+                Type::list(frame, ranges::TRACK_FRAMES),
+                "Each frame has a yaw and a pitch in degrees for each segment, so all are of \
+                 one length.",
+            )
+            .or(
+                "space",
+                Type::words(SPACES),
+                "handle",
+                "Whose axes the angles are measured from.",
+            ),
     ]
 }

@@ -1,113 +1,109 @@
 //! What a test's client shows. The fields are those of `whipcord join --json`.
 
-use super::Shape;
-use super::Type::Other;
-
-fn of(
-    name: &'static str,
-    doc: &'static str,
-    fields: &[(&'static str, &'static str, &'static str)],
-) -> Shape {
-    fields
-        .iter()
-        .fold(Shape::new(name, doc), |shape, &(name, kind, doc)| {
-            shape.required(name, Other(kind), doc)
-        })
-}
+use crate::api::table::Shape;
+use crate::api::table::Type::{self, Any, Complete, Named, Null, Number, Record, String};
 
 pub(super) fn shapes() -> Vec<Shape> {
-    let (time, players, props) = (
-        ("serverTime", "number", "In seconds."),
-        (
+    vec![player(), prop(), frame(), view()]
+}
+
+fn player() -> Shape {
+    let animation = Type::object([("name", String), ("time", Number)]);
+    let pose = Type::object([("time", Number)]);
+    let layer = Type::object([("name", String), ("time", Number), ("weight", Number)]);
+    Shape::new(
+        "SeenPlayer",
+        "A player as a client shows them. Points are `[x, y, z]` in the world.",
+    )
+    .required("id", Number, "")
+    .required("nickname", String, "")
+    .required("position", Number.array(), "")
+    .required("heading", Number, "In degrees.")
+    .required("physicalProp", Complete("PhysicalProp").or(Null), "")
+    .required(
+        "animation",
+        animation.or(Null),
+        "What plays, and the time within its loop.",
+    )
+    .required(
+        "pose",
+        pose.or(Null),
+        "The time within the animation of `setPoseAnimation`.",
+    )
+    .required("layers", layer.array(), "")
+    .required(
+        "joints",
+        Record(Box::new(Number.array())),
+        "Every joint's place.",
+    )
+    .required(
+        "lash",
+        Number.array().array().or(Null),
+        "The points of the rope or lash, from its start.",
+    )
+    .required(
+        "state",
+        Record(Box::new(Any)),
+        "What this client may see of `player.state`.",
+    )
+}
+
+fn prop() -> Shape {
+    Shape::new("SeenProp", "A prop as a client shows it, in the world.")
+        .required("id", Number, "")
+        .required("model", String, "")
+        .required("position", Number.array(), "")
+        .required("rotation", Number.array(), "As x, y, z, w.")
+        .required("scale", Number.array(), "")
+        .required("physics", Named("PropPhysics"), "")
+        .required("attachedTo", Number.or(Null), "A player's id.")
+        .required("joint", String.or(Null), "")
+}
+
+/// The fields that a frame and a view share.
+fn scene(name: &'static str, doc: &'static str) -> Shape {
+    Shape::new(name, doc)
+        .required("serverTime", Number, "In seconds.")
+        .required(
             "players",
-            "SeenPlayer[]",
-            "By rising id, its own among them.",
-        ),
-        ("props", "SeenProp[]", "By rising id."),
-    );
-    vec![
-        of(
-            "SeenPlayer",
-            "A player as a client shows them. Points are `[x, y, z]` in the world.",
-            &[
-                ("id", "number", ""),
-                ("nickname", "string", ""),
-                ("position", "number[]", ""),
-                ("heading", "number", "In degrees."),
-                ("physicalProp", "Required<PhysicalProp> | null", ""),
-                (
-                    "animation",
-                    "{ name: string, time: number } | null",
-                    "With the time within its loop.",
-                ),
-                ("pose", "{ time: number } | null", "Of `setPoseAnimation`."),
-                (
-                    "layers",
-                    "{ name: string, time: number, weight: number }[]",
-                    "",
-                ),
-                ("joints", "Record<string, number[]>", "Every joint's place."),
-                (
-                    "lash",
-                    "number[][] | null",
-                    "From the start of the rope or lash.",
-                ),
-                (
-                    "state",
-                    "Record<string, any>",
-                    "What this client may see of `player.state`.",
-                ),
-            ],
-        ),
-        of(
-            "SeenProp",
-            "A prop as a client shows it, in the world.",
-            &[
-                ("id", "number", ""),
-                ("model", "string", ""),
-                ("position", "number[]", ""),
-                ("rotation", "number[]", "As x, y, z, w."),
-                ("scale", "number[]", ""),
-                ("physics", "PropPhysics", ""),
-                ("attachedTo", "number | null", "A player's id."),
-                ("joint", "string | null", ""),
-            ],
-        ),
-        of(
-            "Frame",
-            "What a client shows at one moment.",
-            &[
-                time,
-                players,
-                props,
-                (
-                    "effects",
-                    "{ kind: string, name: string, player: number, position: number[] }[]",
-                    "Those that fired since the frame before.",
-                ),
-            ],
-        ),
-        of(
-            "View",
-            "What a client shows, and what it has been sent since it joined.",
-            &[
-                time,
-                players,
-                props,
-                ("chat", "string[]", "Each line as `author: text`."),
-                (
-                    "events",
-                    "{ name: string, payload: any }[]",
-                    "From `player.emit` and `Events.broadcast`.",
-                ),
-                ("notifications", "string[]", "From its client scripts."),
-                (
-                    "camera",
-                    "{ distance: number, height: number } | null",
-                    "As its client scripts have set it.",
-                ),
-                ("closed", "string | null", "Why its connection ended."),
-            ],
-        ),
-    ]
+            Named("SeenPlayer").array(),
+            "By rising id, including the client's own player.",
+        )
+        .required("props", Named("SeenProp").array(), "By rising id.")
+}
+
+fn frame() -> Shape {
+    let effect = Type::object([
+        ("kind", String),
+        ("name", String),
+        ("player", Number),
+        ("position", Number.array()),
+    ]);
+    scene("Frame", "What a client shows at one moment.").required(
+        "effects",
+        effect.array(),
+        "Those that fired since the frame before.",
+    )
+}
+
+fn view() -> Shape {
+    let event = Type::object([("name", String), ("payload", Any)]);
+    let camera = Type::object([("distance", Number), ("height", Number)]);
+    scene(
+        "View",
+        "What a client shows, and what it has been sent since it joined.",
+    )
+    .required("chat", String.array(), "Each line as `author: text`.")
+    .required(
+        "events",
+        event.array(),
+        "From `player.emit` and `Events.broadcast`.",
+    )
+    .required("notifications", String.array(), "From its client scripts.")
+    .required(
+        "camera",
+        camera.or(Null),
+        "As its client scripts have set it.",
+    )
+    .required("closed", String.or(Null), "Why its connection ended.")
 }

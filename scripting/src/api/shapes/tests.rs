@@ -1,10 +1,12 @@
-//! The shapes say what the readers do.
+//! Compares the shapes with the parsers that they describe.
 
 use serde_json::{Value as Json, json};
 use whipcord_protocol::read::{self, Reader};
 use whipcord_protocol::{Result, Value};
 
-use super::{Need, Type, named};
+use super::named;
+use crate::Side;
+use crate::api::{self, Need, Type, raised};
 
 type Read = fn(&Reader) -> Result<()>;
 
@@ -15,11 +17,12 @@ const PLAY: Read = |reader| read::play_options(reader).map(drop);
 /// Each shape with its reader, a valid argument, and where in that the shape is.
 fn samples() -> Vec<(&'static str, Read, Json, &'static str)> {
     let prop = json!({ "kind": "rope", "grip": {}, "physics": {} });
-    let animation = json!({
-        "keys": [{ "time": 0, "pose": {}, "prop": {}, "mesh": { "at": [0, 0, 0], "turn": [0, 0, 0] } }, { "time": 1, "pose": {} }],
-        "events": [{ "time": 0, "kind": "sound", "name": "a.b.c" }],
-        "lashTrack": { "rate": 1, "length": 1, "frames": [[0, 0, 0, 0]] },
-    });
+    let mesh = json!({ "at": [0, 0, 0], "turn": [0, 0, 0] });
+    let first_key = json!({ "time": 0, "pose": {}, "prop": {}, "mesh": mesh });
+    let keys = json!([first_key, { "time": 1, "pose": {} }]);
+    let events = json!([{ "time": 0, "kind": "sound", "name": "a.b.c" }]);
+    let track = json!({ "rate": 1, "length": 1, "frames": [[0, 0, 0, 0]] });
+    let animation = json!({ "keys": keys, "events": events, "lashTrack": track });
     let point = json!([{ "ms": 1, "position": { "x": 0, "y": 0, "z": 0 } }]);
     vec![
         ("PhysicalProp", PROP, prop.clone(), ""),
@@ -116,7 +119,7 @@ fn each_shape_has_its_readers_fields_needs_ranges_and_words() {
                 "{place}"
             );
             match &field.kind {
-                Type::Number(range) => {
+                Type::Bounded(range) => {
                     // A second key can't be at time 0.
                     assert!(
                         accepts(range.max.into())
@@ -146,5 +149,31 @@ fn each_shape_has_its_readers_fields_needs_ranges_and_words() {
                 _ => assert!(field.name == "syncWith" || !accepts(Json::Null), "{place}"),
             }
         }
+    }
+}
+
+#[test]
+fn every_type_that_is_named_is_a_class_or_a_shape() {
+    let groups = [
+        api::groups(Side::Server),
+        api::groups(Side::Client),
+        api::test_groups(),
+    ];
+    let groups = || groups.into_iter().flatten();
+    let mut names: Vec<_> = super::all()
+        .iter()
+        .flat_map(|shape| shape.names())
+        .collect();
+    for entry in groups().flat_map(|group| &group.entries) {
+        names.extend(entry.result.names());
+        names.extend(entry.parameters.iter().flat_map(|one| one.ty.names()));
+    }
+    for event in raised::events(Side::Server) {
+        names.extend(event.parameters.iter().flat_map(|one| one.kind.names()));
+    }
+    assert!(names.contains(&"Hit") && names.contains(&"Orientation"));
+    for name in names {
+        let is_class = groups().any(|group| group.name == name && group.constructor().is_some());
+        assert!(is_class || named(name).is_some(), "{name} is not declared");
     }
 }

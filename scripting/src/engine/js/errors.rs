@@ -1,4 +1,4 @@
-//! Errors in both directions, with the script's file and line.
+//! Converts errors to and from JavaScript, with the script's file and line.
 
 use boa_engine::error::{EngineError, RuntimeLimitError};
 use boa_engine::vm::SourcePath;
@@ -13,7 +13,7 @@ use crate::engine::TRACE_DEPTH;
 use crate::host::{Copying, Function, Returns, Runaway};
 
 impl Js {
-    /// An error of the host's, as a real instance of its class.
+    /// Converts a host error to a real instance of its class.
     pub(super) fn throw(&self, error: &ScriptError, context: &mut Context) -> JsError {
         self.error_object(error, context).map_or_else(
             |failure| failure,
@@ -55,8 +55,8 @@ impl Js {
         Ok(object)
     }
 
-    /// What a call ends with when it is broken off at this place.
-    pub(super) fn broken_off(&self, trace: Vec<String>, context: &mut Context) -> JsError {
+    /// The error that a call ends with when it is interrupted at this trace.
+    pub(super) fn interrupted_at(&self, trace: Vec<String>, context: &mut Context) -> JsError {
         self.throw(
             &ScriptError {
                 trace,
@@ -66,7 +66,8 @@ impl Js {
         )
     }
 
-    /// Whatever a script threw. One of the engine's own limits marks the resource as a runaway.
+    /// Converts whatever a script threw to an error. If it is one of the engine's own limits, the
+    /// resource is also marked to be stopped.
     pub(super) fn caught(&self, error: JsError, context: &mut Context) -> ScriptError {
         if let Some(engine_error) = error.as_engine() {
             match engine_error {
@@ -123,7 +124,8 @@ impl Js {
         })
     }
 
-    /// boa knows no place for a bare name, and gives the start of the function or the call around it.
+    /// Finds the first line from `place` on that uses this name. For an undefined name, boa only
+    /// reports the start of the surrounding function or call.
     fn next_use(&self, name: &str, place: &str) -> Option<String> {
         let (path, first) = place.rsplit_once(':')?;
         let (sources, first) = (self.sources.borrow(), first.parse::<usize>().ok()?);
@@ -143,7 +145,7 @@ impl Js {
     }
 }
 
-/// Where the script is now, innermost first. The prelude has no path, so it is left out.
+/// The script's call stack, innermost first. The prelude has no path, so it is left out.
 pub(super) fn current_trace(context: &Context) -> Vec<String> {
     let places = context
         .stack_trace()
@@ -158,7 +160,8 @@ pub(super) fn current_trace(context: &Context) -> Vec<String> {
     places.take(TRACE_DEPTH).collect()
 }
 
-/// Makes `reject` say which resource an error's places are in, and add the place where this script got the promise.
+/// Wraps `reject` so that an error's trace names the resource that it came from, and ends with the
+/// line where this script got the promise.
 pub(super) fn placing(reject: Function, owner: Option<String>, context: &Context) -> Function {
     let (folder, asked_at) = (
         owner.map(|name| name + "/").unwrap_or_default(),
@@ -206,7 +209,7 @@ fn parse_trace(text: &str) -> Vec<String> {
     places
 }
 
-/// A parser's error, with its place taken out of its message.
+/// Converts a parser's error, and moves its position from the message to the trace.
 pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
     let message = error
         .as_native()
@@ -220,7 +223,7 @@ pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
             ..ScriptError::new("SyntaxError", message)
         };
     };
-    // Past the last line is the wrapper's own closing bracket.
+    // An error past the last line is at the wrapper's own closing bracket.
     let message = if line > lines {
         "unexpected end of the file: a bracket, a quote or a comment is not closed"
     } else {

@@ -1,4 +1,4 @@
-//! JavaScript's values as [`Value`]s.
+//! Converts JavaScript's values to [`Value`]s.
 
 use boa_engine::builtins::error::Error as ErrorData;
 use boa_engine::builtins::proxy::Proxy;
@@ -12,11 +12,11 @@ use super::{Held, Js, Record};
 use crate::engine::{PRINTED_ITEMS, has_printed_enough};
 use crate::host::{Copying, Function};
 
-/// One conversion.
+/// The state of one value's conversion.
 struct Copier<'a> {
     js: &'a Js,
     printing: bool,
-    /// How many items and fields it has taken.
+    /// How many items and fields have been copied so far.
     parts: usize,
     /// The API's call that the value is an argument of, for messages.
     call: Option<&'a str>,
@@ -66,7 +66,8 @@ impl Js {
     }
 
     pub(super) fn function(&self, function: &JsObject, this: Option<&JsObject>) -> Function {
-        // One method of two objects is two functions to whoever calls it from outside.
+        // A method is called with its object, so the same method of two objects counts as two
+        // functions.
         let identity = address(function) ^ this.map_or(0, |this| address(this).reverse_bits());
         Function::Script(self.slots.keep(
             &self.bridge,
@@ -75,7 +76,7 @@ impl Js {
         ))
     }
 
-    /// A promise of the host's that settles as the script's does.
+    /// Makes a host promise that settles when the script's promise does.
     pub(super) fn adopt_promise(
         &self,
         promise: &JsValue,
@@ -208,7 +209,8 @@ impl Copier<'_> {
         }
     }
 
-    /// One that came from outside goes on as itself, so that it is the same function when it comes home.
+    /// A function from another resource is unwrapped, so that its owner gets the same function
+    /// back.
     fn function(&mut self, function: &JsObject, holder: Option<&JsObject>) -> JsResult<Value> {
         let origin = function
             .borrow()

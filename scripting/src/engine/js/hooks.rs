@@ -1,4 +1,4 @@
-//! What boa asks of its host: a job queue, a clock, and an ear for rejections.
+//! What boa needs from its host: a job queue, a clock, and a tracker of rejected promises.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -27,7 +27,7 @@ impl Jobs {
         Some(match job {
             Job::PromiseJob(job) => job.call(context),
             Job::GenericJob(job) => job.call(context),
-            // `import()`, which has no loader here and only needs polling to be rejected.
+            // This is `import()`. There is no loader, so polling it is enough to reject it.
             Job::AsyncJob(job) => {
                 let context = RefCell::new(context);
                 let polled = std::pin::pin!(job.call(&context))
@@ -64,7 +64,8 @@ struct Rejections {
 #[derive(Default)]
 pub(super) struct Hooks {
     rejections: RefCell<Rejections>,
-    /// Set once the resource must stop, so that the next callback that a script queues can say where it is.
+    /// This is set once the resource must stop, so that the next callback that a script queues
+    /// records its trace.
     pub(super) wants_place: Cell<bool>,
     pub(super) place: RefCell<Vec<String>>,
 }

@@ -23,7 +23,7 @@ fn text(arguments: &[JsValue], index: usize, context: &mut Context) -> JsResult<
         .to_std_string_lossy())
 }
 
-/// What the prelude can ask for.
+/// The host's functions that the prelude can call.
 const SERVICES: [(&str, Service); 6] = [
     ("nextCall", |js, _, context| {
         Ok(JsArray::from_iter(js.next_call.take(), context).into())
@@ -38,7 +38,7 @@ const SERVICES: [(&str, Service); 6] = [
     }),
     ("missing", |js, arguments, context| {
         let (namespace, name) = (text(arguments, 0, context)?, text(arguments, 1, context)?);
-        js.lend(context, || js.bridge.missing(&namespace, &name));
+        js.lend(context, || js.bridge.warn_missing(&namespace, &name));
         Ok(JsValue::undefined())
     }),
     ("locate", |js, arguments, context| {
@@ -168,7 +168,8 @@ impl Js {
         define(&parent, name, member(object).enumerable(true), context)
     }
 
-    /// Runs something of the host's for a script. It throws what no script can catch once the resource must stop.
+    /// Runs host code for a script. Once the resource must stop, it throws an error that no script
+    /// can catch.
     pub(super) fn call_out(
         &self,
         context: &mut Context,

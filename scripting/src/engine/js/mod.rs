@@ -22,16 +22,17 @@ use whipcord_resources::Script;
 
 use self::hooks::{Hooks, Jobs, TickClock};
 use super::Bridge;
-use super::bridge::Slots;
+use super::slots::Slots;
 use crate::handle::ObjectKey;
 use crate::host::{Copying, Engine, Returns};
 
-/// How much bytecode runs between two looks at the clock.
+/// How much bytecode runs between two checks of the time limit.
 const BUDGET: u32 = 20_000;
 const RECURSION_LIMIT: usize = 4_000;
 const VM_STACK_VALUES: usize = 1 << 20;
-/// Inside a native function's callback boa can only count a loop's turns. A loop that does any work takes longer
-/// than this a turn, so reaching the count means that the time limit has passed too, or the loop is empty.
+/// Inside a native function's callback, boa can't be interrupted and can only count a loop's turns.
+/// A loop that does any work is slower than this, so one that reaches the count has either passed
+/// the time limit too or is empty.
 const LOOP_TURNS_A_SECOND: f64 = 30e6;
 
 /// Frees what no JavaScript resource of this thread can reach.
@@ -39,7 +40,7 @@ pub(super) fn collect_garbage() {
     boa_gc::force_collect();
 }
 
-/// What a script's object holds for the host: a handle, or a function from outside.
+/// The host's value behind a script's object: a handle, or a function from outside this resource.
 #[derive(Trace, Finalize, JsData)]
 struct Held(#[unsafe_ignore_trace] Value);
 
@@ -49,22 +50,22 @@ struct Record(#[unsafe_ignore_trace] &'static crate::api::Group);
 
 pub(super) struct Js {
     bridge: Bridge,
-    /// Each with the object that it was a method of.
+    /// The values that the host refers to. A method is kept with the object that it belongs to.
     slots: Slots<(JsValue, Option<JsObject>)>,
-    /// The script's objects for what the host still has.
+    /// The script's objects for the players, props and layers that still exist.
     live: RefCell<HashMap<ObjectKey, JsObject>>,
-    /// `WeakRef`s to the others, and how many there may be before the dead ones are swept.
+    /// `WeakRef`s to all other objects, and how many there may be before the dead ones are removed.
     weak: RefCell<(HashMap<ObjectKey, JsValue>, usize)>,
     prototypes: RefCell<HashMap<&'static str, JsObject>>,
     /// The prelude's functions, and the script that makes an interruptible call.
     prelude: OnceCell<(JsObject, boa_engine::Script)>,
     next_call: RefCell<Vec<JsValue>>,
-    /// Each script's text by its path, for the errors that boa places badly.
+    /// Each script's text by its path, to find the line of errors that boa reports inexactly.
     sources: RefCell<HashMap<String, String>>,
     random: RefCell<fastrand::Rng>,
     jobs: Rc<Jobs>,
     hooks: Rc<Hooks>,
-    /// Set while a script is calling the host, which may call back in.
+    /// The context, while a script is calling the host, which may call back into this engine.
     lent: Cell<Option<NonNull<Context>>>,
     context: RefCell<Context>,
 }
@@ -146,8 +147,9 @@ impl Js {
         })
     }
 
-    /// Runs `work` with boa's own limits on loops and recursion, or without them. They must be off for what follows an
-    /// `await`: boa would end that function without a word, where a runaway has to be seen.
+    /// Runs `work` with boa's own limits on loops and recursion on or off. They must be off for the
+    /// code after an `await`, because boa would end that function silently, and the host has to
+    /// notice a runaway.
     fn with_limits<T>(
         &self,
         limited: bool,
@@ -166,7 +168,8 @@ impl Js {
         result
     }
 
-    /// Calls what a script gave to `then`, as interruptibly as a handler.
+    /// Calls a callback that a script passed to `then`, so that it can be interrupted like a
+    /// handler.
     fn run_callback(
         &self,
         callback: JsValue,
@@ -177,7 +180,7 @@ impl Js {
             self.run([&[callback], arguments].concat(), context)
         });
         match result {
-            // It must not become a rejection, which the script could catch.
+            // The interruption must not become a rejection, which the script could catch.
             Err(error) if error.as_engine().is_none() && self.bridge.must_stop() => {
                 self.hooks.place.replace(self.caught(error, context).trace);
                 Err(interruption())
@@ -206,9 +209,11 @@ impl Js {
             .to_object(context)
     }
 
-    /// Calls `call[0]` with the rest. Unless it is inside another call, it is broken off when the resource must stop.
+    /// Calls `call[0]` with the other items as arguments. Only an outermost call is interrupted
+    /// when the resource must stop.
     fn run(&self, call: Vec<JsValue>, context: &mut Context) -> JsResult<JsValue> {
-        // Breaking off leaves the engine's frames in place, which a caller beneath could not unwind.
+        // An interruption leaves the engine's frames in place, and an outer call could not unwind
+        // them.
         if !self.is_outermost(context) {
             return call[0]
                 .to_object(context)?
@@ -229,14 +234,15 @@ impl Js {
                 }
             }
         }
-        Err(self.broken_off(errors::current_trace(context), context))
+        Err(self.interrupted_at(errors::current_trace(context), context))
     }
 
     fn is_outermost(&self, context: &Context) -> bool {
         context.stack_trace().next().is_none()
     }
 
-    /// A script as the function that CommonJS calls. The wrapper shares line 1, so line numbers hold.
+    /// Wraps a script in the function that CommonJS calls. The wrapper starts on line 1, so line
+    /// numbers stay right.
     fn compile(&self, script: &Script, context: &mut Context) -> JsResult<JsValue> {
         let source = script.source.as_str();
         if Path::new(&script.path)
@@ -350,12 +356,13 @@ impl Engine for Js {
                     ended => return ended.map(drop),
                 }
             }
-            // Between jobs there is no place to name. A few more show where the chain is made.
+            // Between jobs there is no script line to report. Running a few more shows which line
+            // queues them.
             self.hooks.wants_place.set(true);
             (0..4)
                 .take_while(|_| !is_placed())
                 .try_for_each(|_| run_next().map(drop))?;
-            Err(self.broken_off(self.hooks.place.take(), context))
+            Err(self.interrupted_at(self.hooks.place.take(), context))
         })
     }
 

@@ -1,4 +1,5 @@
-// What is better written in JavaScript than in the adapter. It runs before any script, so it can keep the real built-ins.
+// The parts of the adapter that are easier to write in JavaScript. This runs before any script, so
+// it can keep the real built-ins.
 (function (host) {
   'use strict';
   const { Promise, Map, Set, WeakRef, Proxy, ArrayBuffer, Uint8Array, DataView, Date, RegExp, Error, TypeError } = globalThis;
@@ -107,7 +108,8 @@
       };
       Object.defineProperty(prototype, 'forEach', { value: forEach, writable: true, configurable: true });
     },
-    // A namespace's prototype, which hears of every name that the namespace lacks.
+    // A namespace's prototype, which tells the host whenever a script reads a name that the
+    // namespace lacks.
     fallback: (path) => new Proxy({}, {
       get(target, name) {
         if (typeof name === 'string' && !(name in target) && name !== 'then' && name !== 'toJSON') host.missing(path, name);
@@ -120,7 +122,8 @@
         return value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength);
       }
     },
-    // An unusual object's kind, and for printing its text or its contents.
+    // Describes an object that can't be copied: its kind and, when printing, its text or its
+    // contents.
     describe(value, printing) {
       const kind = Object.prototype.toString.call(value).slice(8, -1);
       if (!printing) return [kind];

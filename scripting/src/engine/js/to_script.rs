@@ -1,4 +1,4 @@
-//! [`Value`]s as JavaScript's.
+//! Converts [`Value`]s to JavaScript's values.
 
 use boa_engine::builtins::array_buffer::AlignedVec;
 use boa_engine::object::builtins::{JsArray, JsArrayBuffer, JsPromise, JsUint8Array};
@@ -14,7 +14,7 @@ use crate::engine::cannot_pass;
 use crate::handle::{Handle, ObjectKey};
 use crate::host::{Buffer, Function, Promise, Reference};
 
-/// The hidden property in which a function from outside keeps what it stands for.
+/// The hidden property in which a wrapper keeps the function from outside that it calls.
 pub(super) const ORIGIN: &str = "__origin";
 
 impl Js {
@@ -165,7 +165,7 @@ impl Js {
         object
     }
 
-    /// The object that this key had before, if a script could still have it.
+    /// The object that was made for this key before, if a script could still hold it.
     fn same_object(
         &self,
         key: ObjectKey,

@@ -1,4 +1,5 @@
-//! Errors in both directions, with the script's file and line. In Lua an error is a string: `Class: message`.
+//! Converts errors to and from Lua, with the script's file and line. In Lua an error is a string of
+//! the form `Class: message`.
 
 use whipcord_protocol::{Budget, ScriptError};
 use whipcord_resources::Script;
@@ -7,7 +8,7 @@ use super::LuaEngine;
 use crate::engine::TRACE_DEPTH;
 use crate::host::{Copying, Runaway};
 
-/// An error for the script, or one of the engine's own.
+/// Either an error to raise in the script, or a failure of the engine itself.
 pub(super) enum Failure {
     Script(ScriptError),
     Engine(mlua::Error),
@@ -26,7 +27,7 @@ impl From<mlua::Error> for Failure {
 }
 
 impl LuaEngine {
-    /// Where the script is now, innermost first. Only the script's own chunks are named with `@`.
+    /// The script's call stack, innermost first. Only the script's own chunks have names with `@`.
     pub(super) fn current_trace(&self) -> Vec<String> {
         let place = |frame: &mlua::debug::Debug| {
             let file = frame.source().source?.strip_prefix('@')?.to_owned();
@@ -36,7 +37,8 @@ impl LuaEngine {
         frames.flatten().take(TRACE_DEPTH).collect()
     }
 
-    /// The error that stops the resource. It notes where the script was, the first time that is known.
+    /// Makes the error that stops the resource, and records where the script was unless that is
+    /// known already.
     pub(super) fn interruption(&self, known: Vec<String>) -> mlua::Error {
         let mut stopped_at = self.stopped_at.borrow_mut();
         if stopped_at.is_empty() {
@@ -49,7 +51,7 @@ impl LuaEngine {
         mlua::Error::runtime("interrupted")
     }
 
-    /// For an error that was caught: raises it on if the resource must stop. A script may recover from a stack
+    /// Raises a caught error again if the resource must stop. A script may recover from a stack
     /// overflow that it catches itself.
     pub(super) fn check_caught(
         &self,
@@ -98,7 +100,7 @@ impl LuaEngine {
         }
     }
 
-    /// An error of the host's, as Lua's errors are: a string.
+    /// Converts a host error to a string, which is what Lua's errors are.
     pub(super) fn error_text(&self, error: &ScriptError) -> mlua::Result<mlua::Value> {
         self.last_class.replace(error.class.clone());
         self.lua
@@ -106,7 +108,7 @@ impl LuaEngine {
             .map(mlua::Value::String)
     }
 
-    /// Whatever a script threw, with the trace that was captured then.
+    /// Converts whatever a script threw to an error, with the trace that was captured at the throw.
     pub(super) fn thrown(&self, value: &mlua::Value, trace: &mlua::Value) -> ScriptError {
         let mut trace = places(trace);
         let mlua::Value::String(text) = value else {

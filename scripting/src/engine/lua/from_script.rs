@@ -1,4 +1,4 @@
-//! Lua's values as [`Value`]s.
+//! Converts Lua's values to [`Value`]s.
 
 use mlua::Table;
 use whipcord_protocol::{Budget, Fields, ScriptError, Value};
@@ -8,11 +8,11 @@ use super::{Held, LuaEngine};
 use crate::engine::{PRINTED_ITEMS, has_printed_enough};
 use crate::host::{Copying, Function};
 
-/// One conversion.
+/// The state of one value's conversion.
 struct Copier<'a> {
     engine: &'a LuaEngine,
     printing: bool,
-    /// How many items and fields it has taken.
+    /// How many items and fields have been copied so far.
     parts: usize,
     budget: &'a mut Budget,
 }
@@ -65,7 +65,7 @@ impl LuaEngine {
         })
     }
 
-    /// A promise of the host's that settles as the script's does.
+    /// Makes a host promise that settles when the script's promise does.
     pub(super) fn adopt_promise(
         &self,
         promise: &Table,
@@ -83,7 +83,7 @@ impl Copier<'_> {
     fn value(&mut self, value: &mlua::Value) -> Result<Value, Failure> {
         use mlua::Value as Lua;
         Ok(match value {
-            // As Lua writes them: `nil`, and `20.0` apart from `20`.
+            // Print these as Lua does: `nil`, and `20.0` rather than `20` for a float.
             Lua::Nil | Lua::Integer(_) if self.printing => Value::Other(value.to_string()?),
             Lua::Number(_) if self.printing => Value::Other(
                 self.engine
@@ -106,7 +106,8 @@ impl Copier<'_> {
                     Err(_) => Value::Bytes(bytes.to_vec()),
                 }
             }
-            // One that came from outside goes on as itself, so that it is the same function when it comes home.
+            // A function from another resource is unwrapped, so that its owner gets the same
+            // function back.
             Lua::Function(function) => held(&self.engine.prelude().origins.raw_get(function)?)
                 .unwrap_or_else(|| self.engine.function(function.clone()).into()),
             Lua::Table(table) => self.table(table)?,
@@ -192,8 +193,8 @@ impl Copier<'_> {
         }
     }
 
-    /// A list if its keys are 1 to n, an object if they are all names, and otherwise the table as it is. Keys are
-    /// sorted, so that the result is the same on every run.
+    /// Copies a table as a list if its keys are 1 to n, as an object if they are all names, and
+    /// otherwise as it is. Keys are sorted, so that the result is the same on every run.
     fn entries(&mut self, table: &Table) -> Result<Value, Failure> {
         let (mut entries, left_out) = if self.printing {
             self.first_entries(table)?
@@ -254,7 +255,8 @@ impl Copier<'_> {
             .map_err(|error| failure.unwrap_or(error.into()))
     }
 
-    /// As many as are printed, and how many more there are. The walk comes first, since a `__tostring` may change the table.
+    /// Copies the entries that will be printed, and counts the rest. It collects them before it
+    /// converts any, because a `__tostring` may change the table.
     fn first_entries(&mut self, table: &Table) -> Result<(Vec<(Value, Value)>, usize), Failure> {
         let (mut first, mut count) = (Vec::new(), 0);
         table.for_each(|key: mlua::Value, value: mlua::Value| {
@@ -284,7 +286,7 @@ fn held(value: &mlua::Value) -> Option<Value> {
     Some(value.as_userdata()?.borrow::<Held>().ok()?.0.clone())
 }
 
-/// Outside Lua every number is a double, and a long id must not be rounded to another.
+/// Refuses an integer that a double can't hold, so that a long id is never rounded to another id.
 fn exactly(integer: i64) -> Result<Value, ScriptError> {
     match integer as f64 {
         number if number as i128 == i128::from(integer) => Ok(number.into()),

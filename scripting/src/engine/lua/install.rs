@@ -24,7 +24,7 @@ enum Target {
 }
 
 impl LuaEngine {
-    /// A Lua function with access to the engine.
+    /// Makes a Lua function whose body has access to the engine.
     fn service<A: FromLuaMulti, R: IntoLuaMulti>(
         self: &Rc<Self>,
         body: impl Fn(&Self, A) -> mlua::Result<R> + 'static,
@@ -88,7 +88,7 @@ impl LuaEngine {
             .try_for_each(|group| self.install_group(group, &makers))
     }
 
-    /// What the preludes can ask for.
+    /// The host's functions that the preludes can call.
     fn services(self: &Rc<Self>) -> mlua::Result<Table> {
         let error = |engine: &Self, (value, trace): (LuaValue, LuaValue)| {
             engine
@@ -109,7 +109,9 @@ impl LuaEngine {
             }))
         };
         let missing = |engine: &Self, (namespace, name): (String, mlua::LuaString)| {
-            engine.bridge.missing(&namespace, &name.to_string_lossy());
+            engine
+                .bridge
+                .warn_missing(&namespace, &name.to_string_lossy());
             Ok(())
         };
         let note = |flag: fn(&Self) -> &std::cell::Cell<bool>| {
@@ -237,7 +239,7 @@ impl LuaEngine {
                     .map_err(Failure::from)
                     .and_then(|script| self.compile(&script))
                 {
-                    // As Lua writes a syntax error: with the module's own line first.
+                    // Write it as Lua writes a syntax error, with the module's own line first.
                     Err(Failure::Script(error)) if !error.trace.is_empty() => {
                         return Ok((
                             false,
@@ -314,7 +316,8 @@ impl LuaEngine {
         }
     }
 
-    /// Whether a first argument that is the object itself is meant as one, as in `v.dot(v)` but not `v:dot()`.
+    /// Whether a first argument that is the object itself is a real argument, as in `v.dot(v)`,
+    /// rather than the receiver, as in `v:dot()`.
     fn passes_itself(&self, entry: &Entry, count: usize) -> bool {
         let without_colon = |frame: &mlua::debug::Debug| {
             frame.names().name_what.is_some_and(|what| what != "method")

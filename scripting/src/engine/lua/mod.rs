@@ -20,18 +20,18 @@ use whipcord_resources::Script;
 
 use self::errors::Failure;
 use super::Bridge;
-use super::bridge::Slots;
+use super::slots::Slots;
 use crate::api::Group;
 use crate::handle::ObjectKey;
 use crate::host::{Copying, Engine, Returns};
 
-/// How many instructions run between two looks at the clock.
+/// How many instructions run between two checks of the time limit.
 const HOOK_INSTRUCTIONS: u32 = 10_000;
 
-/// What a script's object holds for the host.
+/// The host's value behind one of a script's objects.
 struct Held(Value);
 
-/// What the preludes made.
+/// The functions and tables that the preludes return.
 struct Prelude {
     bind: Function,
     call: Function,
@@ -43,9 +43,9 @@ struct Prelude {
     promise_meta: Table,
     /// The key under which a handle's table has its [`Held`].
     held_key: Table,
-    /// Weakly, every object that was made for something of the host's.
+    /// A weak table of every object that was made for one of the host's values.
     objects: Table,
-    /// For each function from outside, the [`Held`] that it stands for.
+    /// Maps each wrapper of a function from outside this resource to its [`Held`].
     origins: Table,
     /// Marks a table that began as a list, so that it is still one when it is empty.
     list_meta: Table,
@@ -54,7 +54,7 @@ struct Prelude {
 pub(super) struct LuaEngine {
     bridge: Bridge,
     slots: Slots<mlua::Value>,
-    /// The script's objects for what the host still has.
+    /// The script's objects for the players, props and layers that still exist.
     live: RefCell<HashMap<ObjectKey, Table>>,
     /// Each class's metatable, by the class's name and by its own address.
     metatables: RefCell<HashMap<&'static str, Table>>,
@@ -62,9 +62,10 @@ pub(super) struct LuaEngine {
     prelude: OnceCell<Prelude>,
     has_jobs: Cell<bool>,
     has_rejections: Cell<bool>,
-    /// Where the script was last seen once it had to stop.
+    /// The script's call stack when it was first interrupted.
     stopped_at: RefCell<Vec<String>>,
-    /// The class of the last error that the script was given, which its text alone may not show to be one.
+    /// The class of the last error that the script was given. It lets us recognise that error's
+    /// text if the script throws it again.
     last_class: RefCell<Box<str>>,
     lua: Lua,
 }
@@ -100,12 +101,13 @@ impl LuaEngine {
         engine.enter(|| {
             engine.install()?;
             engine.lua.set_memory_limit(engine.bridge.memory_limit())?;
-            // The global hook, because a thread's own would miss coroutines.
+            // This must be the global hook, because a thread's own hook would miss coroutines.
             Ok(engine.lua.set_global_hook(
                 HookTriggers::new().every_nth_instruction(HOOK_INSTRUCTIONS),
                 move |_, _| match (bridge.must_stop(), weak.upgrade()) {
                     (false, _) => Ok(VmState::Continue),
-                    // Between two promise jobs there is no place to name, and the next will give one.
+                    // Between two promise jobs there is no script line to report, so wait for the
+                    // next job.
                     (true, Some(engine))
                         if engine.current_trace().is_empty() && !waited.replace(true) =>
                     {
@@ -227,7 +229,8 @@ impl Engine for LuaEngine {
     }
 
     fn exceeds(&self, limit: usize, used: &dyn Fn() -> usize) -> bool {
-        // Lua limits its own heap, collecting first. What is left to limit is what the host keeps for it.
+        // Lua limits its own heap, and collects garbage first. So this only has to limit the memory
+        // that the host holds for the resource.
         used().saturating_sub(self.lua.used_memory()) > limit
     }
 }

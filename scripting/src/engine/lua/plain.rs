@@ -1,4 +1,5 @@
-//! A quick way to copy the tables that nearly every call gets: names or a list, holding only plain values.
+//! A fast path for copying the tables that nearly every call gets: objects and lists of plain
+//! values.
 #![allow(
     unsafe_code,
     reason = "reading Lua's stack directly is several times quicker than a reference for each part"
@@ -10,19 +11,20 @@ use std::sync::OnceLock;
 use mlua::{Lua, Table, ffi};
 use whipcord_protocol::{Fields, Value};
 
-/// Well inside every limit of a value, so that only the general way has to report those.
+/// These are far below the limits on a value, so only the slow path has to report those.
 const MOST_DEPTH: usize = 8;
 const MOST_PARTS: usize = 50_000;
 const MOST_BYTES: usize = 1 << 20;
 
-/// The parts and the bytes of text that a copy has.
+/// How many parts, and how many bytes of text, have been copied.
 #[derive(Default)]
 pub(super) struct Size {
     pub(super) parts: usize,
     pub(super) bytes: usize,
 }
 
-/// What the general way would make of the table, or `None` if it holds anything that needs the general way.
+/// Copies the table as the slow path would, or gives `None` if it holds anything that needs that
+/// path.
 pub(super) fn copy(lua: &Lua, table: &Table) -> Option<(Value, Size)> {
     let (mut size, mut value) = (Size::default(), None);
     // SAFETY: the table is the one value on the stack, which is left empty.
@@ -80,7 +82,7 @@ unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -
     })
 }
 
-/// The string at this index, for as long as it stays there.
+/// The string at this stack index. It is valid only while it stays on the stack.
 unsafe fn text<'a>(state: *mut ffi::lua_State, index: i32, size: &mut Size) -> Option<&'a str> {
     let mut length = 0;
     // SAFETY: Lua gives a string's own bytes, which last while it is on the stack.
@@ -94,7 +96,8 @@ unsafe fn text<'a>(state: *mut ffi::lua_State, index: i32, size: &mut Size) -> O
     std::str::from_utf8(bytes).ok()
 }
 
-/// A field's name. The same few come in call after call, so the first short one for each slot is kept for good.
+/// Interns a field's name. Calls use the same few names again and again, so each slot of a small
+/// cache keeps the first short name that hashes to it.
 fn name(name: &str) -> Cow<'static, str> {
     static KEPT: [OnceLock<Box<str>>; 1024] = [const { OnceLock::new() }; 1024];
     if name.len() > 24 {

@@ -7,7 +7,7 @@ local raw_pcall, raw_xpcall, raw_load, raw_pairs = pcall, xpcall, load, pairs
 local close, resume, sort = coroutine.close, coroutine.resume, table.sort
 local HELD = host.HELD
 
--- Whatever can catch an error must let the one through that stops the resource.
+-- Every function that can catch an error must pass on the error that stops the resource.
 local function guard(ok, ...)
   if not ok then check_caught((...)) end
   return ok, ...
@@ -126,7 +126,7 @@ function prelude.class(name, methods, getters, setters)
   return meta
 end
 
--- A table that hears of every name that it lacks.
+-- A table that tells the host whenever a script reads a name that it lacks.
 function prelude.namespace(path)
   return setmetatable({}, { __index = function(_, name) host.missing(path, tostring(name)) end })
 end

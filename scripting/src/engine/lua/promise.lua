@@ -5,7 +5,7 @@ local error, next, rawequal, select, setmetatable, type, xpcall = error, next, r
 local create, resume, running, status, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.status, coroutine.yield
 
 local methods, meta = {}, { __name = "Promise", __metatable = "Promise" }
--- Kept apart from the promises, so that a script sees no fields.
+-- A promise's state is kept outside it, so that a script sees no fields on it.
 local records = setmetatable({}, { __mode = "k" })
 local tasks = setmetatable({}, { __mode = "k" })
 local jobs, first, last = {}, 1, 0
@@ -49,7 +49,8 @@ local function settle(promise, ok, value, trace)
   end
 end
 
--- A new promise, and functions of which only the first call counts. A rejection's place is `trace`, or else its own.
+-- Makes a promise and the functions that settle it. Only the first call of any of them counts. A
+-- rejection is reported at `trace` if that is given, or else where `reject` was called.
 local function deferred(trace)
   local promise, called = new(), false
   local function once(ok, value, where)
@@ -63,7 +64,8 @@ local function deferred(trace)
   return promise, settler(true), settler(false), once
 end
 
--- The rejection that `await` raised last. After a tail call, its place is the only one left.
+-- The rejection that `await` raised last. After a tail call the stack is empty, so its trace is
+-- used.
 local rethrown
 
 local function note_failure(failure)
@@ -75,7 +77,7 @@ end
 
 local function finish(done, ok, ...)
   if ok then return done(true, ...) end
-  -- Running out of memory skips the handler, so the failure may be bare.
+  -- Lua skips the message handler when memory runs out, so the failure may have no trace.
   local noted = type(...) == "table" and ... or { ... }
   check_caught(noted[1], noted[2], true)
   done(false, noted[1], noted[2])
@@ -98,7 +100,7 @@ local function spawn(done, body, ...)
   wake(thread, done, body, ...)
 end
 
--- A handler's coroutine is not the script's to yield.
+-- A script must not yield the coroutine that its handler runs in.
 function coroutine.yield(...)
   if tasks[running()] then error("attempt to yield from outside a coroutine", 2) end
   return yield(...)
@@ -206,7 +208,8 @@ end)
 
 local exported = { meta = meta, deferred = deferred }
 
--- Gives whether it succeeded, its value or a promise of it, and where it failed.
+-- Calls `body`. Returns whether it succeeded, its value or a promise of it, and the trace of a
+-- failure.
 function exported.call(body, ...)
   local ended, result, trace, promise
   spawn(function(ok, value, where)

@@ -1,4 +1,4 @@
-//! [`Value`]s as Lua's.
+//! Converts [`Value`]s to Lua's values.
 
 use mlua::Table;
 use whipcord_protocol::{Fields, ScriptError, Value};
@@ -53,7 +53,7 @@ impl LuaEngine {
         })
     }
 
-    /// For where nil would leave a hole in a list, or be no key.
+    /// Converts a list's item or a table's key, where nil would leave a hole or be refused.
     fn never_nil(&self, value: &Value) -> Result<mlua::Value, Failure> {
         Ok(Some(self.to_script(value)?)
             .filter(|value| !value.is_nil())
@@ -133,7 +133,7 @@ impl LuaEngine {
         Ok(bound)
     }
 
-    /// The object that this key had before, if a script could still have it.
+    /// The object that was made for this key before, if a script could still hold it.
     fn same_object(
         &self,
         key: ObjectKey,

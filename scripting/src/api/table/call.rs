@@ -1,0 +1,54 @@
+//! What an entry can reach while it runs.
+
+use std::cell::{Ref, RefMut};
+use std::rc::Rc;
+
+use whipcord_protocol::read::Reader;
+use whipcord_protocol::{Id, Value};
+use whipcord_resources::Language;
+
+use crate::handle::Handle;
+use crate::host::{Host, Run};
+use crate::world::World;
+
+/// One call of an entry.
+pub(crate) struct Call<'a> {
+    pub(in crate::api) host: &'a Host,
+    /// The resource whose script makes the call.
+    pub(in crate::api) run: &'a Rc<Run>,
+    /// What messages call the entry.
+    pub(in crate::api) label: &'a str,
+    /// The object that the call is made on.
+    pub(in crate::api) this: &'a Value,
+    /// Entries get these only through their typed parameters.
+    pub(super) arguments: &'a [Value],
+}
+
+impl<'a> Call<'a> {
+    /// An argument, which is `Undefined` if it was left out.
+    pub(in crate::api) fn argument(&self, index: usize, name: &'a str) -> Reader<'a> {
+        self.reader(name, self.arguments.get(index).unwrap_or(&Value::Undefined))
+    }
+
+    pub(in crate::api) fn reader<'v>(&self, name: &'v str, value: &'v Value) -> Reader<'v> {
+        Reader::new(name, value, self.first_index())
+    }
+
+    /// What the calling script's language counts lists from.
+    pub(in crate::api) fn first_index(&self) -> usize {
+        usize::from(self.run.language() == Some(Language::Lua))
+    }
+
+    /// The id of the player, prop or layer that the call is made on.
+    pub(in crate::api) fn id(&self) -> Id {
+        self.this.host::<Handle>().map_or(0, |handle| handle.id)
+    }
+
+    pub(in crate::api) fn world(&self) -> Ref<'a, World> {
+        self.host.world.borrow()
+    }
+
+    pub(in crate::api) fn world_mut(&self) -> RefMut<'a, World> {
+        self.host.world.borrow_mut()
+    }
+}

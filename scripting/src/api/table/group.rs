@@ -1,0 +1,210 @@
+//! A namespace or a class, with its entries.
+
+use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_resources::Language;
+
+use super::call::Call;
+use super::entry::{Entry, Kind, Parameter};
+use super::types::Type;
+use crate::host::{Copying, Host};
+
+type GetObject = fn(&Host) -> Value;
+
+#[derive(Debug)]
+pub(crate) struct Group {
+    /// Where scripts find it, such as `kcds.world.Prop`. It is empty for the globals, and for a
+    /// class that has no name in scripts.
+    pub(crate) path: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) doc: &'static str,
+    /// The fields of a class whose instances are plain numbers. Other classes' instances are
+    /// handles.
+    pub(crate) fields: &'static [&'static str],
+    /// The one language that has it, if only one does.
+    pub(crate) language: Option<Language>,
+    /// The method whose list an instance iterates over.
+    pub(crate) iterates_by: Option<&'static str>,
+    /// For a name that stands for one object: its class, and the function that gives the object.
+    pub(crate) object: Option<(&'static str, GetObject)>,
+    pub(crate) entries: Vec<Entry>,
+}
+
+impl Group {
+    pub(in crate::api) fn namespace(path: &'static str, doc: &'static str) -> Self {
+        Self {
+            path,
+            name: last_name(path),
+            doc,
+            fields: &[],
+            language: None,
+            iterates_by: None,
+            object: None,
+            entries: Vec::new(),
+        }
+    }
+
+    /// A class. Only the host makes its instances, unless it is given a constructor.
+    pub(in crate::api) fn class(path: &'static str, doc: &'static str) -> Self {
+        let refusal = Entry::new(Kind::Constructor, "", "", Vec::new(), Type::Void, |_| {
+            Err(ScriptError::type_error("scripts can't construct one"))
+        });
+        Self::namespace(path, doc).with(vec![refusal])
+    }
+
+    /// A class that scripts meet only as instances.
+    pub(in crate::api) fn unnamed_class(name: &'static str, doc: &'static str) -> Self {
+        Self {
+            path: "",
+            ..Self::class(name, doc)
+        }
+    }
+
+    pub(in crate::api) fn object(
+        path: &'static str,
+        class: &'static str,
+        doc: &'static str,
+        object: GetObject,
+    ) -> Self {
+        Self {
+            object: Some((class, object)),
+            ..Self::namespace(path, doc)
+        }
+    }
+
+    pub(in crate::api) fn with(mut self, entries: Vec<Entry>) -> Self {
+        for entry in entries {
+            self.add(entry);
+        }
+        self
+    }
+
+    fn add(&mut self, entry: Entry) {
+        match entry.kind {
+            Kind::Constructor => {
+                debug_assert!(self.entries.len() <= 1, "a constructor comes first");
+                self.entries.clear();
+                self.push(Entry {
+                    name: self.name,
+                    ..entry
+                });
+            }
+            // A property refuses to be assigned unless a setter follows its getter.
+            Kind::Getter => {
+                let value = Parameter {
+                    name: entry.name,
+                    ty: entry.result.clone(),
+                    is_optional: false,
+                    is_rest: false,
+                    copying: Copying::Strict,
+                };
+                let (name, parameters) = (entry.name, vec![vec![value]]);
+                self.push(entry);
+                self.push(Entry::new(
+                    Kind::Setter,
+                    name,
+                    "",
+                    parameters,
+                    Type::Void,
+                    refuse_to_set,
+                ));
+            }
+            Kind::Setter => {
+                self.entries.pop();
+                let getter = self.entries.last_mut();
+                let getter = getter.filter(|getter| getter.name == entry.name);
+                getter.expect("a setter follows its getter").is_writable = true;
+                self.push(entry);
+            }
+            Kind::Function | Kind::Method | Kind::Mutator => self.push(entry),
+        }
+    }
+
+    fn push(&mut self, mut entry: Entry) {
+        entry.class = self.name;
+        entry.label = match entry.kind {
+            Kind::Function | Kind::Setter if !self.name.is_empty() => {
+                format!("{}.{}", self.name, entry.name)
+            }
+            _ => entry.name.into(),
+        };
+        let first = entry.parameters.first();
+        entry.takes_its_own_class = entry.kind != Kind::Function
+            && first.is_some_and(|first| first.ty.choices().contains(&Type::Named(self.name)));
+        self.entries.push(entry);
+    }
+
+    /// Keeps only these entries, and lets none of them be assigned.
+    pub(in crate::api) fn read_only(mut self, doc: &'static str, names: &[&str]) -> Self {
+        debug_assert!(
+            names
+                .iter()
+                .all(|name| self.entries.iter().any(|entry| entry.name == *name)),
+            "{} lacks one of {names:?}",
+            self.name
+        );
+        self.entries
+            .retain(|entry| entry.kind == Kind::Constructor || names.contains(&entry.name));
+        for entry in &mut self.entries {
+            entry.is_writable = false;
+            if entry.kind == Kind::Setter {
+                entry.body = refuse_to_set;
+            }
+        }
+        Self { doc, ..self }
+    }
+
+    pub(in crate::api) fn with_fields(self, fields: &'static [&'static str]) -> Self {
+        Self { fields, ..self }
+    }
+
+    pub(in crate::api) fn only_in(self, language: Language) -> Self {
+        Self {
+            language: Some(language),
+            ..self
+        }
+    }
+
+    pub(in crate::api) fn iterating_by(self, method: &'static str) -> Self {
+        Self {
+            iterates_by: Some(method),
+            ..self
+        }
+    }
+
+    /// Every class has a constructor, even if it only refuses. A namespace has none.
+    pub(crate) fn constructor(&self) -> Option<&Entry> {
+        self.entries
+            .first()
+            .filter(|entry| entry.kind == Kind::Constructor)
+    }
+
+    pub(crate) fn setter(&self, getter: &Entry) -> &Entry {
+        let is_its = |entry: &&Entry| entry.kind == Kind::Setter && entry.name == getter.name;
+        self.entries
+            .iter()
+            .find(is_its)
+            .expect("every getter is added with a setter")
+    }
+
+    /// The namespaces that lead to it, each as its whole path and its last name, and then its own
+    /// name.
+    pub(crate) fn place(
+        &self,
+    ) -> Option<(
+        impl Iterator<Item = (&'static str, &'static str)> + use<>,
+        &'static str,
+    )> {
+        let path = self.path;
+        let namespaces = path.match_indices('.').map(move |(end, _)| &path[..end]);
+        let namespaces = namespaces.map(|path| (path, last_name(path)));
+        (!path.is_empty()).then_some((namespaces, self.name))
+    }
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+fn refuse_to_set(_: &Call) -> Result<Value> {
+    Err(ScriptError::type_error("this property can only be read"))
+}
