@@ -72,6 +72,24 @@ fn every_runaway_in_lua_is_contained() {
         .for_each(contain);
 }
 
+#[test]
+fn a_script_process_that_gets_no_cpu_time_is_not_replaced() {
+    let script =
+        "kcds.core.Events.on('consoleCommand', function() print('looping') while true do end end)";
+    let mut served = Served::files(&[("resources/bad/server.lua", script)], &[]);
+    let process = served.script_pid().unwrap();
+    served.enter("go");
+    served.expect("looping");
+    // To the server, a process that is paused until well past the limit of 1 s looks like one on an overloaded machine.
+    signal(process, Signal::STOP);
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    assert!(is_running(process), "the script process was replaced");
+    signal(process, Signal::CONT);
+    let line = served.expect("so the resource is stopped");
+    assert!(line.contains("[bad] server.lua:1: "), "{line}");
+    assert_eq!(served.script_pid(), Some(process));
+}
+
 const STUCK: &str = "kcds.core.Events.on('consoleCommand', () => { console.log('stuck'); /(a+)+$/.test('a'.repeat(60) + '!') })";
 
 #[test]

@@ -25,6 +25,7 @@ mod client;
 pub mod clips;
 mod command;
 pub mod compat;
+mod grace;
 pub mod heartbeat;
 mod notice;
 pub mod pipe;

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
+use crate::grace::GracePeriod;
 use crate::heartbeat::{GRACE, Heartbeat, POLL};
 use crate::pipe::{self, Output};
 use crate::recording::{Record, Recorder, Start};
@@ -275,6 +276,12 @@ fn read(
 }
 
 fn watch(shared: &Shared) {
+    let pid = shared
+        .child
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .id();
+    let mut grace = None;
     let (mut seen, mut waited, mut last) = (None, Duration::ZERO, Instant::now());
     while !shared.ended.load(SeqCst) {
         if shared.working.load(SeqCst) {
@@ -297,14 +304,14 @@ fn watch(shared: &Shared) {
         } else {
             waited + passed
         };
-        if waited
-            > if reading.running == 0 {
-                HOST_ALLOWANCE
-            } else {
-                reading.allowed + GRACE
-            }
-            && shared.working.load(SeqCst)
-        {
+        let is_stuck = if reading.running == 0 || waited <= reading.allowed {
+            grace = None;
+            reading.running == 0 && waited > HOST_ALLOWANCE
+        } else {
+            let grace = grace.get_or_insert_with(|| GracePeriod::start(pid, GRACE));
+            grace.is_over(waited - reading.allowed)
+        };
+        if is_stuck && shared.working.load(SeqCst) {
             shared.timed_out.store(true, SeqCst);
             _ = shared.kill();
             return;
