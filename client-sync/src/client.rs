@@ -1,4 +1,5 @@
-//! The client that a game links: a connection on a thread of its own, and a scene on the game's.
+//! The client that a game links. Its connection runs on its own thread, and its scene is updated on
+//! the game's thread.
 
 use std::io::{self, Read};
 use std::sync::mpsc;
@@ -32,19 +33,20 @@ pub enum SendError {
     BadEvent,
 }
 
-/// What a connection has carried.
+/// A connection's traffic statistics.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Traffic {
-    /// UDP payload bytes.
+    /// The UDP payload bytes received.
     pub bytes_received: u64,
-    /// UDP payload bytes.
+    /// The UDP payload bytes sent.
     pub bytes_sent: u64,
     /// The smoothed time from a ping to its answer.
     pub round_trip: Duration,
 }
 
-/// A player on a server. Only [`connect`](Self::connect) and [`leave`](Self::leave) wait for the network. Dropping it leaves.
+/// A player's connection to a server. Only [`connect`](Self::connect) and [`leave`](Self::leave)
+/// wait for the network. Dropping the client leaves the server.
 #[derive(Debug)]
 pub struct Client {
     state: SharedState,
@@ -57,7 +59,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// Connects, and waits until the server has let the client in. [`Event::Ready`] follows once it has its files.
+    /// Connects, and waits until the server has let the client in. [`Event::Ready`] follows once it
+    /// has its files.
     pub fn connect(options: &ConnectOptions) -> Result<Self, ConnectError> {
         options
             .hello()
@@ -112,7 +115,8 @@ impl Client {
         if std::mem::replace(&mut self.shown_connection, current.number) != current.number {
             self.scene.detail = std::mem::take(&mut self.scene).detail;
         }
-        // The lock ends with this statement, so the network thread goes on while the bodies are posed.
+        // The lock is released after this statement, so the network thread keeps running while the
+        // bodies are posed.
         let pending = current
             .shared
             .session()
@@ -125,22 +129,23 @@ impl Client {
         &self.scene
     }
 
-    /// The same, to set its [`detail`](Scene::detail).
+    /// Returns the scene mutably, for example to set its [`detail`](Scene::detail).
     pub fn scene_mut(&mut self) -> &mut Scene {
         &mut self.scene
     }
 
-    /// What has happened since the last call.
+    /// Takes the events that have happened since the last call.
     pub fn events(&self) -> Vec<Event> {
         self.state.take_events()
     }
 
-    /// Why the latest connection ended, once it has, with a code for a program to decide by.
+    /// Returns why the latest connection ended, or `None` while it is open. The reason has a code
+    /// that a program can match on.
     pub fn close_reason(&self) -> Option<CloseReason> {
         self.read(|session, _| session.close_reason().cloned())
     }
 
-    /// Reads the replicated state itself. The network waits meanwhile.
+    /// Gives `read` the replicated state. The network thread is blocked until `read` returns.
     pub fn with_replica<T>(&self, read: impl FnOnce(&Replica) -> T) -> T {
         self.read(|session, _| {
             read(
@@ -161,13 +166,15 @@ impl Client {
         self.read(Session::movement)
     }
 
-    /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk). It is `false`, and
-    /// does nothing, if the server has placed the player since this was read, or it is outside the world.
+    /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk).
+    /// It does nothing and returns `false` if the server has placed the player since `movement` was
+    /// read, or if `movement` is outside the world.
     pub fn set_movement(&self, movement: OwnMovement) -> bool {
         self.act(|session, now| session.set_movement(now, movement))
     }
 
-    /// Keeps the player going at this velocity in m/s, facing that way, until told otherwise. Zero stops.
+    /// Keeps the player walking at this velocity in m/s, facing the way they walk. A velocity of
+    /// zero stops them.
     pub fn walk(&self, velocity: DVec2) {
         self.act(|session, now| session.walk(now, velocity));
     }
@@ -191,7 +198,8 @@ impl Client {
         self.with_replica(|replica| replica.resources().to_vec())
     }
 
-    /// Reads a resource's file from the cache. `None` if the resource has no such file; paths are compared without case.
+    /// Opens a resource's file from the cache, or returns `None` if the resource has no such file.
+    /// Paths are case-insensitive.
     pub fn open_file(
         &self,
         resource: &str,
@@ -200,7 +208,7 @@ impl Client {
         self.file_reader().open(resource, path)
     }
 
-    /// Does what [`open_file`](Self::open_file) does, on any thread.
+    /// Returns a handle that opens files as [`open_file`](Self::open_file) does, from any thread.
     pub fn file_reader(&self) -> FileReader {
         FileReader {
             state: self.state.clone(),
@@ -208,7 +216,7 @@ impl Client {
         }
     }
 
-    /// What the latest connection has carried so far.
+    /// Returns the traffic statistics of the latest connection.
     pub fn traffic(&self) -> Traffic {
         let (stats, round_trip) = (
             self.state.current().connection.stats(),

@@ -23,7 +23,8 @@ impl Identity {
             .map_err(io::Error::other)
     }
 
-    /// Reads the key in `home`, or makes one. A damaged key is never replaced, because saved games depend on it.
+    /// Reads the key in `home`, or makes one. A damaged key is never replaced, because saved games
+    /// depend on it.
     pub(crate) fn open(home: &Path) -> Result<Self, ConnectError> {
         let path = home.join(FILE);
         Self::read_or_create(&path).map_err(|source| ConnectError::Identity { path, source })
@@ -49,7 +50,7 @@ impl Identity {
         whipcord_protocol::fingerprint(&self.0.subject_public_key_info())
     }
 
-    /// What TLS needs to prove that the client holds the key.
+    /// Returns the certificate and private key with which TLS proves the client's identity.
     pub(crate) fn credentials(
         &self,
     ) -> io::Result<(CertificateDer<'static>, PrivateKeyDer<'static>)> {

@@ -14,19 +14,21 @@ use crate::{Event, Outgoing, Session};
 
 /// How many messages may wait for a server that isn't reading.
 const MOST_UNSENT: usize = 4096;
-/// Longer than a server may take to judge a newcomer. Keep-alives alone would let it keep the client waiting for ever.
+/// How long the client waits to be admitted, which is longer than a server may take to decide.
+/// Keep-alives would otherwise let the server keep the client waiting for ever.
 const ADMISSION_SECONDS: f64 = 90.0;
 /// How long the client's last messages get to arrive.
 const LINGER_TIME: Duration = Duration::from_millis(250);
 
-/// What the game's thread and the network's share.
+/// The state of one connection, shared by the game's thread and the network thread.
 #[derive(Debug)]
 pub(crate) struct Shared {
     session: Mutex<Session>,
     started: Instant,
-    /// The game has given the session something to send.
+    /// Wakes the network thread when the game has given the session something to send.
     pub(crate) wake: Notify,
-    /// Without one, the client downloads nothing, and its owner says when it has loaded.
+    /// The file cache. Without one, the client downloads nothing, and its owner must call
+    /// [`Session::files_loaded`].
     cache: Option<Cache>,
 }
 
@@ -49,7 +51,8 @@ impl Shared {
     }
 }
 
-/// Runs until the session has closed. `on_admitted` is called when the server has let the client in.
+/// Runs until the session has closed. `on_admitted` is called when the server has let the client
+/// in.
 pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) {
     let Ok((send, mut stream)) = connection.open_bi().await else {
         return end(shared, connection);
@@ -63,7 +66,7 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
             let mut session = shared.session();
             for outgoing in session.poll(shared.now()) {
                 match outgoing {
-                    // A datagram that can't be sent is as good as lost.
+                    // A datagram that can't be sent is treated as lost.
                     Outgoing::Datagram(bytes) => _ = connection.send_datagram(bytes),
                     Outgoing::Stream(bytes) => {
                         if let Err(mpsc::error::TrySendError::Full(_)) = outbox.try_send(bytes) {
@@ -92,7 +95,8 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
                 .as_ref()
                 .filter(|_| session.take_files_wanted())
             {
-                // Dropping the old set cancels a download that the new list may have made pointless.
+                // Dropping the old set cancels a download that the new list may have made
+                // pointless.
                 downloads = JoinSet::new();
                 downloads.spawn(download(shared.clone(), cache.clone(), connection.clone()));
             }

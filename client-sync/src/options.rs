@@ -1,4 +1,4 @@
-//! Whom a client joins and how, and why it may not get in.
+//! The options for connecting to a server, and the errors that connecting can give.
 
 use std::io;
 use std::path::PathBuf;
@@ -10,45 +10,48 @@ use whipcord_resources::sealed::MAX_TOTAL_BYTES;
 use crate::identity::Identity;
 use whipcord_client_sync_core::DEFAULT_MEMORY_LIMIT;
 
-/// Whom to join, and as who.
+/// Which server to join, and how.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ConnectOptions {
-    /// `HOST:PORT`, or a host for port 7777.
+    /// The server's address, as `HOST:PORT` or `HOST`. The default port is 7777.
     pub address: String,
-    /// 1 to 32 characters.
+    /// The player's name, of 1 to 32 characters.
     pub nickname: String,
-    /// For the server's `playerConnecting` to judge.
+    /// A token that the server's `playerConnecting` handlers can check.
     pub join_token: Option<String>,
-    /// For a server that has one.
+    /// The server's password, if it has one.
     pub password: Option<String>,
     /// The fingerprint that the server must have. It replaces the pinned one.
     pub server_key: Option<String>,
-    /// Where its key, known servers and the cache are kept. Without it: `WHIPCORD_HOME`, or the platform's data folder.
+    /// The folder for the client's key, its known servers and its cache. The default is
+    /// `WHIPCORD_HOME`, or else the platform's data folder.
     pub home: Option<PathBuf>,
-    /// Whether to come back after losing the connection. Off by default.
+    /// How to reconnect after losing the connection. By default the client doesn't reconnect.
     pub reconnect: Option<Reconnect>,
-    /// How many bytes of files a server may ask the client to keep: 16 GiB, or less. The cache keeps as much again of
-    /// other servers' files.
+    /// How many bytes of files a server may ask the client to keep. The default and maximum is 16
+    /// GiB. The cache also keeps up to this many bytes of other servers' files.
     pub cache_limit: u64,
-    /// Roughly how many bytes of memory the world in view may take: 1 GiB. Past it, the client leaves.
+    /// Roughly how many bytes of memory the replicated world may take before the client
+    /// disconnects. The default is 1 GiB.
     pub memory_limit: usize,
 }
 
-/// How a client comes back when its connection is lost or the server restarts. It never does after a kick or a ban.
+/// How a client reconnects when its connection is lost or the server restarts. It never reconnects
+/// after a kick or a ban.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reconnect {
-    /// Before the first attempt. Each wait is twice the last, less a random share of up to half, so that a crowd
-    /// doesn't return at one moment.
+    /// The wait before the first attempt, which doubles for each later attempt. Each wait is
+    /// shortened at random by up to half, so that clients don't all return at once.
     pub first_wait: Duration,
-    /// Where the doubling ends.
+    /// The upper limit on the wait between attempts.
     pub longest_wait: Duration,
-    /// From losing the connection.
+    /// How long after losing the connection the client stops trying.
     pub give_up_after: Duration,
 }
 
 impl Default for Reconnect {
-    /// From half a second to 15 s, for 5 minutes.
+    /// Waits half a second at first and 15 seconds at most, and gives up after 5 minutes.
     fn default() -> Self {
         let [first_wait, longest_wait, give_up_after] =
             [500, 15_000, 300_000].map(Duration::from_millis);
@@ -61,7 +64,7 @@ impl Default for Reconnect {
 }
 
 impl Reconnect {
-    /// `attempt` counts from 1, and `random` is from 0 to 1.
+    /// Returns the wait before an attempt. `attempt` counts from 1, and `random` is from 0 to 1.
     pub(crate) fn wait_before(&self, attempt: u32, random: f64) -> Duration {
         let wait = self
             .first_wait
@@ -72,7 +75,7 @@ impl Reconnect {
 }
 
 impl ConnectOptions {
-    /// With everything else at its default.
+    /// Creates options with this address and nickname, and defaults for everything else.
     pub fn new(address: impl Into<String>, nickname: impl Into<String>) -> Self {
         Self {
             address: address.into(),
@@ -87,7 +90,8 @@ impl ConnectOptions {
         }
     }
 
-    /// The fingerprint of the client's own key, which servers see as `player.identity`. The key is made on first use.
+    /// The fingerprint of the client's own key, which servers see as `player.identity`. The key is
+    /// made on first use.
     pub fn identity(&self) -> Result<String, ConnectError> {
         Ok(Identity::open(&self.resolved_home()?)?.fingerprint())
     }
@@ -118,7 +122,7 @@ impl ConnectOptions {
     }
 }
 
-/// Why a client didn't get in.
+/// Why a client could not join a server.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]

@@ -1,4 +1,5 @@
-//! The keys of the servers that this client has met. Each is trusted on first use, and must stay the same.
+//! The keys of the servers that this client has met. Each is trusted on first use, and must stay
+//! the same.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! The network thread: one connection to a server or, with [`Reconnect`], one after another.
+//! The network thread, which connects to a server and, with [`Reconnect`], connects again when the
+//! connection is lost.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,14 +23,15 @@ const LEFT: &str = "left";
 pub(crate) struct Current {
     pub(crate) shared: Arc<Shared>,
     pub(crate) connection: Connection,
-    /// How many came before it.
+    /// How many connections came before this one.
     pub(crate) number: u64,
 }
 
 /// What the network thread shares with the game's thread.
 #[derive(Debug, Default)]
 pub(crate) struct State {
-    /// It stays after it has ended, so that the game always has a world to read.
+    /// The latest connection. It is kept after it ends, so that the game always has a world to
+    /// read.
     current: Option<Current>,
     /// The events that come before those of the current session.
     events: Vec<Event>,
@@ -59,7 +61,8 @@ impl SharedState {
     fn raise(&self, event: Event) {
         let mut state = self.lock();
         state.gather();
-        // A game that takes no events shouldn't collect one for every attempt.
+        // Keep only the latest `Reconnecting` event, so that they don't pile up if the game takes
+        // no events.
         state.events.pop_if(|last| {
             matches!(
                 (last, &event),
@@ -84,7 +87,8 @@ impl SharedState {
 }
 
 impl State {
-    /// Takes the session's events. The client may reconnect when a session closes, so the [`Connector`] raises `Closed`.
+    /// Collects the session's events, except `Closed`. The [`Connector`] raises that itself, once
+    /// it knows that the client won't reconnect.
     fn gather(&mut self) {
         let events = self
             .current
@@ -99,11 +103,11 @@ impl State {
 struct Ending {
     was_admitted: bool,
     error: ConnectError,
-    /// The network failed, or the server will take the client later.
+    /// Whether another attempt could succeed, as after a network failure or a server restart.
     may_retry: bool,
 }
 
-/// The network thread's work.
+/// Makes the client's connections, on the network thread.
 pub(crate) struct Connector {
     pub(crate) options: ConnectOptions,
     pub(crate) home: PathBuf,
@@ -114,7 +118,8 @@ pub(crate) struct Connector {
 }
 
 impl Connector {
-    /// Runs until the client has left or been shut out. `report` hears how the first attempt went.
+    /// Runs until the client leaves or can't reconnect. `report` is called with the result of the
+    /// first attempt.
     pub(crate) async fn run(mut self, report: impl Fn(Result<(), ConnectError>)) {
         let mut ending = self.connect_once(|| report(Ok(()))).await;
         if !ending.was_admitted {
@@ -201,7 +206,8 @@ impl Connector {
             .unwrap_or(CloseReason::new(CloseCode::Other, ""));
         connection.close(0_u8.into(), b"");
         _ = tokio::time::timeout(LEAVING_TIME, endpoint.wait_idle()).await;
-        // A full server may still be counting the client's own old connection, until that times out.
+        // A full server may still be counting the client's own old connection, until that times
+        // out.
         let may_retry = match reason.code {
             CloseCode::ConnectionLost | CloseCode::ShuttingDown => true,
             CloseCode::Full => !was_admitted,

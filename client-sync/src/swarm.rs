@@ -1,4 +1,4 @@
-//! Many real clients in one process, for loading a server.
+//! Runs many real clients in one process, to load-test a server.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,12 +12,15 @@ use crate::network::{self, Shared};
 use crate::transport::{Route, failure};
 use crate::{ConnectError, ConnectOptions, Session};
 
-/// Sharing sockets keeps a large swarm under the usual limit of open files, and no socket's buffer overflows.
+/// How many clients share a socket. Sharing keeps a large swarm under the usual limit on open
+/// files, and this few don't overflow the socket's buffer.
 const CLIENTS_A_SOCKET: usize = 16;
-/// Longer than one client would wait, since all the handshakes share this machine.
+/// The handshake timeout. It is longer than a single client's, since all the handshakes share this
+/// machine.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 
-/// One client of a [`Swarm`]. It has no scene and downloads no files: call [`Session::files_loaded`] to let it play.
+/// One client of a [`Swarm`]. It has no scene and downloads no files: call
+/// [`Session::files_loaded`] to let it play.
 #[derive(Clone, Debug)]
 pub struct Member {
     shared: Arc<Shared>,
@@ -25,7 +28,7 @@ pub struct Member {
 }
 
 impl Member {
-    /// Does something with its session, at its own time.
+    /// Calls `action` with the client's session and its local time.
     pub fn act<T>(&self, action: impl FnOnce(&mut Session, f64) -> T) -> T {
         let (mut session, now) = (self.shared.session(), self.shared.now());
         let (due, result) = (session.wake_at(), action(&mut session, now));
@@ -35,7 +38,8 @@ impl Member {
         result
     }
 
-    /// The UDP datagrams and their payload bytes so far: those received, and those sent.
+    /// Returns the UDP totals as `[received, sent]`, each a count of datagrams and of payload
+    /// bytes.
     pub fn udp(&self) -> [(u64, u64); 2] {
         let stats = self
             .connection
@@ -47,6 +51,27 @@ impl Member {
 }
 
 /// Clients that all start connecting at once, on the caller's tokio runtime.
+///
+/// ```no_run
+/// use std::time::Duration;
+/// use whipcord_client_sync::{ConnectError, ConnectOptions, Swarm};
+///
+/// # async fn example() -> Result<(), ConnectError> {
+/// let swarm = Swarm::connect(&ConnectOptions::new("localhost", "Bot"), 100).await?;
+/// for _ in 0..600 {
+///     for member in swarm.members() {
+///         member.act(|session, _now| {
+///             if session.take_files_wanted() {
+///                 session.files_loaded();
+///             }
+///         });
+///     }
+///     tokio::time::sleep(Duration::from_millis(100)).await;
+/// }
+/// swarm.leave().await;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct Swarm {
     members: Vec<Member>,
@@ -56,8 +81,8 @@ pub struct Swarm {
 }
 
 impl Swarm {
-    /// Checks the server's key as one client would, then starts `count` clients, named by the nickname and a number.
-    /// Each has a new identity.
+    /// Checks the server's key as one client would, then starts `count` clients, named by the
+    /// nickname and a number. Each has a new identity.
     pub async fn connect(options: &ConnectOptions, count: usize) -> Result<Self, ConnectError> {
         let route = Route::find(options, &options.resolved_home()?).await?;
         let mut swarm = Self {
@@ -104,12 +129,12 @@ impl Swarm {
         &self.members
     }
 
-    /// When they started connecting.
+    /// When the clients started connecting.
     pub fn started(&self) -> Instant {
         self.started
     }
 
-    /// Tells the server that they are all leaving, and waits a moment for that to go out.
+    /// Tells the server that all the clients are leaving, and waits a moment for that to go out.
     pub async fn leave(mut self) {
         self.tasks.abort_all();
         self.endpoints

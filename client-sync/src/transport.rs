@@ -14,10 +14,11 @@ use crate::pins::Pin;
 use crate::verifier::KeyVerifier;
 use crate::{ConnectError, ConnectOptions};
 
-/// The key is what is checked, so every server has this name.
+/// The TLS name of every server. Clients check a server's key, not its name.
 const SERVER_NAME: &str = "whipcord";
 const DEFAULT_PORT: u16 = 7777;
-/// Short enough that a command reports an unreachable server within 5 s of its start.
+/// The connection timeout. It is short enough that a command reports an unreachable server within 5
+/// s.
 const REACH_TIME: Duration = Duration::from_millis(4500);
 
 #[allow(
@@ -68,7 +69,8 @@ fn config(verifier: Arc<KeyVerifier>, identity: &Identity) -> std::io::Result<qu
     Ok(config)
 }
 
-/// Connects, and pins the server's key if this is the first time. The verifier that it gives accepts only that key.
+/// Connects to the server, and pins its key on first use. The returned verifier accepts only that
+/// key.
 pub(crate) async fn connect(
     options: &ConnectOptions,
     home: &std::path::Path,
@@ -151,7 +153,7 @@ fn unreachable(server: &str, cause: &dyn std::fmt::Display) -> ConnectError {
     }
 }
 
-/// What a failed handshake means.
+/// Converts a handshake's error to a [`ConnectError`].
 pub(crate) fn failure(server: &str, error: &ConnectionError) -> ConnectError {
     match error {
         ConnectionError::ConnectionClosed(close)
@@ -195,7 +197,7 @@ impl Route {
         endpoint_for(self.address)
     }
 
-    /// Each connection has an identity of its own.
+    /// Starts a connection with a new identity.
     pub(crate) fn connect(&self, endpoint: &Endpoint) -> std::io::Result<quinn::Connecting> {
         endpoint
             .connect_with(

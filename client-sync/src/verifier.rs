@@ -9,7 +9,8 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
 use whipcord_protocol::fingerprint;
 
-/// Accepts the pinned key, or on first use any. Either way the server must prove that it holds it.
+/// Accepts only the pinned key, or any key on first use. In both cases the server must prove that
+/// it holds the private key.
 #[derive(Debug)]
 pub(crate) struct KeyVerifier {
     pub(crate) expected: Option<String>,
@@ -29,7 +30,7 @@ impl ServerCertVerifier for KeyVerifier {
         _: UnixTime,
     ) -> Verified<ServerCertVerified> {
         let key = fingerprint(&ParsedCertificate::try_from(certificate)?.subject_public_key_info());
-        // Of several addresses, the first to show a key decides what the others must show.
+        // When several addresses are tried, all must show the same key as the first that answered.
         let first = self.found.get_or_init(|| key.clone());
         match self.expected.as_ref().unwrap_or(first) == &key {
             true => Ok(ServerCertVerified::assertion()),

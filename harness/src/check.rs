@@ -7,11 +7,22 @@ use whipcord_scripting_boundary::Command;
 use crate::harness::NO_NETWORK;
 use crate::{Finding, Harness, HarnessError, LinkConditions, Subject};
 
-/// How long the pretend player stays, so that short timers fire.
+/// How long the simulated player stays, so that short timers fire.
 const VISIT_SECONDS: f64 = 5.0;
 
-/// Reads the settings and manifests, parses the scripts, starts the resources, and lets a player arrive and leave.
-/// Nothing is written, and nothing is fetched.
+/// Checks a server or a resource, and returns the problems found. It reads the settings and
+/// manifests, parses the scripts, starts the resources, and lets a player join and leave. It
+/// changes none of the server's files and uses no network.
+///
+/// ```
+/// use whipcord_harness::{check, scratch_server};
+///
+/// let server = scratch_server(&[("resources/greeter/server.js", "greet();")])?;
+/// let findings = check(server.path());
+/// assert!(findings[0].is_error);
+/// assert_eq!(findings[0].line, Some(1));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub fn check(path: &Path) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Err(error) = try_out(path, &mut findings) {
@@ -36,8 +47,9 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
     harness.command(Command::Shutdown);
     harness.finish_starting();
 
-    // Running stops at a resource's first syntax error, and doesn't begin if what it requires has failed.
-    let faults = std::mem::take(&mut harness.journal.borrow_mut().faults);
+    // The scripts are also parsed separately. A run stops at a resource's first syntax error, and
+    // skips a resource whose dependency failed.
+    let faults = std::mem::take(&mut harness.script_log.borrow_mut().faults);
     let faults = subject
         .resources()
         .flat_map(|resource| harness.scripts.parse(resource))

@@ -10,37 +10,39 @@ use crate::client_side::ClientSide;
 /// A client, with its own clock and link.
 #[derive(Debug)]
 pub struct SimulatedClient {
-    /// Its logic. Give it times from [`local_time`](Self::local_time).
+    /// The client's session. Give it times from [`local_time`](Self::local_time).
     pub session: Session,
     /// Every event so far.
     pub events: Vec<Event>,
     /// All that its client scripts have asked of the game so far.
     pub script_events: Vec<ScriptEvent>,
-    /// Its link, which may be changed at any time.
+    /// The client's network conditions, which may be changed at any time.
     pub link: LinkConditions,
-    /// While this is set it reads nothing of its stream, like a client that has hung.
+    /// While this is set, the client doesn't read its stream, as if it had hung.
     pub is_stalled: bool,
-    /// While this is set it doesn't finish loading.
+    /// While this is set, the client doesn't finish loading.
     pub is_loading: bool,
-    /// How much faster its clock runs than the server's: 100e-6 is 100 ppm. Set it before time passes.
+    /// How much faster its clock runs than the server's: 100e-6 is 100 ppm. Set it before time
+    /// passes.
     pub drift: f64,
-    /// The bytes of the messages that it has received, without QUIC's own.
+    /// The bytes of the messages that it has received, without QUIC's overhead.
     pub bytes_received: usize,
-    /// The same, for what it has sent.
+    /// The bytes of the messages that it has sent, without QUIC's overhead.
     pub bytes_sent: usize,
     pub(crate) scene: Scene,
     pub(crate) scripts: ClientSide,
     pub(crate) clock_start: f64,
-    /// When the last stream bytes arrive in each direction, since later ones can't pass them.
+    /// The arrival time of the latest stream bytes in each direction. Later bytes can't overtake
+    /// them.
     pub(crate) stream_arrives: [f64; 2],
     pub(crate) unread: Vec<bytes::Bytes>,
-    /// The server time at which its scripts were last looked at.
+    /// The server time at which the client's scripts were last polled.
     pub(crate) last_run: f64,
     pub(crate) has_left: bool,
 }
 
 impl SimulatedClient {
-    /// Its own clock at a server time.
+    /// Converts a server time to the client's local time.
     pub fn local_time(&self, server_time: f64) -> f64 {
         self.clock_start + server_time * (1.0 + self.drift)
     }

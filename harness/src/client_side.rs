@@ -1,4 +1,5 @@
-//! A client's scripts in virtual time. Their files come straight from the disk, since only QUIC carries downloads.
+//! A client's scripts in virtual time. Their files come straight from the disk, since only QUIC
+//! carries downloads.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,7 +14,7 @@ use whipcord_scripting_boundary::{Fault, Notice, Side};
 
 use crate::SimulatedClient;
 use crate::harness::UNIX_EPOCH;
-use crate::journal::Journal;
+use crate::script_log::ScriptLog;
 
 #[derive(Default)]
 pub(crate) struct ClientSide {
@@ -37,7 +38,7 @@ fn files<'a>(
         .flat_map(|resource| &resource.client_files)
 }
 
-/// A resource's files, unhashed.
+/// Lists a resource's client files, with all their hashes set to zero.
 pub(crate) fn listing(resources: &[LoadedResource], name: &str) -> Vec<FileEntry> {
     files(resources, name)
         .map(|file| FileEntry {
@@ -54,23 +55,24 @@ impl SimulatedClient {
         self.scripts.feed.press(key);
     }
 
-    /// The server time at which it next has something to do.
+    /// The server time at which the client next has something to do.
     pub(crate) fn wake_at(&self) -> f64 {
         let own = self.server_time(self.session.wake_at());
-        // Its estimate of the server's time may be behind, so scripts that are due by the true time wait a little.
+        // The client's estimate of the server's time may lag. Its scripts then aren't due yet, so
+        // poll them again a millisecond later.
         self.scripts
             .feed
             .wake_at()
             .map_or(own, |due| own.min(due.max(self.last_run + 0.001)))
     }
 
-    /// `now` is its own time.
+    /// Runs one tick of the client's scripts, if one is due. `now` is the client's local time.
     pub(crate) fn run_scripts<'a>(
         &mut self,
         now: f64,
         events: impl Iterator<Item = &'a Event>,
         resources: &[LoadedResource],
-        journal: &Rc<RefCell<Journal>>,
+        script_log: &Rc<RefCell<ScriptLog>>,
     ) {
         self.last_run = self.server_time(now);
         let (ClientSide { feed, host }, Some(replica), None) = (
@@ -95,7 +97,7 @@ impl SimulatedClient {
             .unwrap_or_default()
         {
             let resource = line.resource.unwrap_or_default();
-            journal.borrow_mut().faults.push(Fault {
+            script_log.borrow_mut().faults.push(Fault {
                 level: line.level,
                 resource,
                 message: line.text,
@@ -113,12 +115,13 @@ impl SimulatedClient {
             return;
         };
         let host = host.get_or_insert_with(|| {
-            let (id, journal) = (replica.welcome().id, journal.clone());
+            let (id, script_log) = (replica.welcome().id, script_log.clone());
             let nickname = replica
                 .entity(id)
                 .map(|own| own.name().to_owned())
                 .unwrap_or_default();
-            let notify = move |notice: Notice| journal.borrow_mut().note(notice, Some(&nickname));
+            let notify =
+                move |notice: Notice| script_log.borrow_mut().note(notice, Some(&nickname));
             let setup = ScriptFeed::setup(blake3::hash(&id.to_le_bytes()).into(), UNIX_EPOCH);
             ScriptHost::on(Side::Client, setup, notify)
                 .expect("only a skeleton can be refused, and it has none")

@@ -11,11 +11,11 @@ use crate::HarnessError;
 /// Something to fix, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
-    /// Otherwise it is a warning.
+    /// Whether this is an error rather than a warning.
     pub is_error: bool,
     /// The file, or a folder if no one file is at fault.
     pub file: PathBuf,
-    /// Counted from 1.
+    /// The line number, counted from 1.
     pub line: Option<u32>,
     /// The cause, often with the fix.
     pub message: String,
@@ -35,7 +35,7 @@ impl Finding {
         }
     }
 
-    /// The text of its line.
+    /// Reads the source line that the finding points to.
     pub fn source(&self) -> Option<String> {
         let index = (self.line? as usize).checked_sub(1)?;
         read_text(&self.file)
@@ -45,7 +45,8 @@ impl Finding {
             .map(String::from)
     }
 
-    /// What may have been meant, from the message itself or from the names on its line.
+    /// Suggests a fix: the message's own "did you mean", or advice based on the names in the source
+    /// line.
     pub fn suggestion(&self) -> Option<String> {
         let own = self
             .message
@@ -55,7 +56,7 @@ impl Finding {
             .or_else(|| whipcord_scripting::advice(&self.message, &self.source()?))
     }
 
-    /// Places a script's fault among the resources' files.
+    /// Converts a script's fault to a finding, resolving its trace to the resources' files.
     pub(crate) fn of_fault(fault: Fault, resources: &[LoadedResource]) -> Self {
         let home = resources
             .iter()
@@ -68,7 +69,8 @@ impl Finding {
                 .and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
             let (mut file, line) = split.unwrap_or((place, None));
             let mut dir = &home;
-            // Each export that the error has come back through has put its resource's name in front.
+            // An error that passed through exports has each exporting resource's name in front of
+            // its path.
             while let Some((other, rest)) = resources
                 .iter()
                 .filter(|_| !dir.join(file).exists())
@@ -95,7 +97,7 @@ impl Finding {
         }
     }
 
-    /// Why the server at `path` can't start.
+    /// Converts the error that kept the server at `path` from starting into findings.
     pub fn of_failure(error: HarnessError, path: &Path) -> Vec<Self> {
         match error {
             HarnessError::Folder(OpenError::Files(problems)) => {

@@ -18,15 +18,15 @@ use whipcord_scripting_boundary::{
 use whipcord_server::{Hub, ServeError, Storage, Task, read_skeleton};
 
 use crate::client_side::{self, ClientSide};
-use crate::journal::Journal;
+use crate::script_log::ScriptLog;
 use crate::{LinkConditions, SimulatedClient};
 
 /// 1 January 2030, so that scripts see the same date on every run.
 pub(crate) const UNIX_EPOCH: f64 = 1_893_456_000.0;
-/// Lets what is due at a time happen at it, whatever the rounding between two clocks.
+/// A tolerance in seconds, so that rounding between two clocks doesn't delay something that is due.
 const INSTANT: f64 = 1e-9;
 
-/// What a `fetch` fails with.
+/// The error message of a `fetch` that has no stub.
 pub(crate) const NO_NETWORK: &str = "fetch failed: there is no network here";
 
 /// Names one of a harness's clients.
@@ -48,7 +48,7 @@ pub enum HarnessError {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum Direction {
     ToServer,
     ToClient,
 }
@@ -72,25 +72,29 @@ pub struct Harness {
     setup: Setup,
     pub(crate) scripts: ScriptHost,
     storage: (Storage, TempDir),
-    pub(crate) journal: Rc<RefCell<Journal>>,
-    /// As of the last scan.
+    pub(crate) script_log: Rc<RefCell<ScriptLog>>,
+    /// The resources that the last scan of the folder found.
     pub(crate) resources: Vec<LoadedResource>,
-    /// What a test has said, and what it has given `fetch` to answer with.
+    /// The messages from a running test that the runner has not handled yet.
     pub(crate) for_runner: VecDeque<ForRunner>,
     stubs: HashMap<String, HttpResponse>,
     pub(crate) clients: Vec<SimulatedClient>,
-    /// By arrival time, as bits, and then by the order of sending.
-    in_flight: BTreeMap<(u64, u64), (ClientId, Way, Packet)>,
+    /// The packets in transit, ordered by arrival time (as the float's bits) and then by order of
+    /// sending.
+    in_flight: BTreeMap<(u64, u64), (ClientId, Direction, Packet)>,
     sent: u64,
     ticks: u64,
     random: fastrand::Rng,
     now: f64,
 }
 
-fn script_host(setup: &Setup, journal: &Rc<RefCell<Journal>>) -> Result<ScriptHost, HarnessError> {
-    let journal = journal.clone();
+fn script_host(
+    setup: &Setup,
+    script_log: &Rc<RefCell<ScriptLog>>,
+) -> Result<ScriptHost, HarnessError> {
+    let script_log = script_log.clone();
     Ok(ScriptHost::new(setup.clone(), move |notice| {
-        journal.borrow_mut().note(notice, None)
+        script_log.borrow_mut().note(notice, None)
     })?)
 }
 
@@ -100,9 +104,10 @@ impl Harness {
         Self::serve(ServerFolder::open(dir, &[])?, seed)
     }
 
-    /// The same, for a folder that is already open.
+    /// Starts the server in a folder that is already open. The seed works as in
+    /// [`open`](Self::open).
     pub fn serve(folder: ServerFolder, seed: u64) -> Result<Self, HarnessError> {
-        let (mut random, journal) = (fastrand::Rng::with_seed(seed), Rc::default());
+        let (mut random, script_log) = (fastrand::Rng::with_seed(seed), Rc::default());
         let (settings, skeleton, catalog) = (
             folder.settings.clone(),
             read_skeleton(&folder)?,
@@ -123,10 +128,10 @@ impl Harness {
             client_version: Version::LATEST,
             folder,
             _scratch_folder: None,
-            scripts: script_host(&setup, &journal)?,
+            scripts: script_host(&setup, &script_log)?,
             setup,
             storage: (Storage::new(scratch.path()), scratch),
-            journal,
+            script_log,
             resources: Vec::new(),
             for_runner: VecDeque::new(),
             stubs: HashMap::new(),
@@ -149,8 +154,8 @@ impl Harness {
         Ok(harness)
     }
 
-    /// Starts a server in a scratch folder made of these files, each a path and its text. A resource that has no
-    /// `package.json` among them gets one with its folder's name.
+    /// Starts a server in a scratch folder made of these files, each a path and its text. A
+    /// resource that has no `package.json` among them gets one with its folder's name.
     pub fn from_files(
         files: &[(impl AsRef<Path>, impl AsRef<str>)],
         seed: u64,
@@ -185,20 +190,21 @@ impl Harness {
         self.send_input(Input::Command(command));
     }
 
-    /// Gives the scripts an input, and runs what follows without moving time.
+    /// Gives the scripts an input, and runs everything that it causes without advancing time.
     pub fn send_input(&mut self, input: Input) {
         self.hub.queue_input(input);
         self.advance(0.0);
     }
 
-    /// Does what the server does when the script process dies: these resources start anew, and `failed` doesn't.
+    /// Replaces the script host, as the server does when the script process dies. The `running`
+    /// resources start again, and `failed` stays stopped.
     pub fn replace_scripts(
         &mut self,
         running: Vec<String>,
         failed: Option<String>,
     ) -> Result<(), HarnessError> {
         self.setup.last_id = self.hub.last_id();
-        self.scripts = script_host(&self.setup, &self.journal)?;
+        self.scripts = script_host(&self.setup, &self.script_log)?;
         self.hub.reset_scripts(
             self.now,
             Input::Resources(self.folder.load().resources),
@@ -210,13 +216,14 @@ impl Harness {
 
     /// The lines logged since the last call.
     pub fn take_log(&mut self) -> Vec<LogLine> {
-        std::mem::take(&mut self.journal.borrow_mut().lines)
+        std::mem::take(&mut self.script_log.borrow_mut().lines)
     }
 
     /// Starts a client connecting.
     pub fn connect(&mut self, hello: Hello, link: LinkConditions) -> ClientId {
         let id = ClientId(self.clients.len());
-        // The same nickname is the same person, so that a test can have someone come back.
+        // The identity is derived from the nickname, so that a test can have the same player
+        // rejoin.
         let identity = blake3::hash(hello.nickname.as_bytes()).to_string();
         self.hub
             .connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into(), identity);
@@ -241,12 +248,12 @@ impl Harness {
         id
     }
 
-    /// Connects a client, and moves time on until it is ready or refused, or a minute has passed.
+    /// Connects a client, and advances time until it is ready or refused, or a minute has passed.
     pub fn join(&mut self, nickname: &str, link: LinkConditions) -> ClientId {
         self.join_as(Hello::new(nickname), link)
     }
 
-    /// The same, with a token or a password.
+    /// Joins as [`join`](Self::join) does, with a [`Hello`] that can carry a token or a password.
     pub fn join_as(&mut self, hello: Hello, link: LinkConditions) -> ClientId {
         let (id, asked) = (self.connect(hello, link), self.now);
         while !self.client(id).session.is_ready()
@@ -263,24 +270,24 @@ impl Harness {
         self.client_mut(id).session.close("left");
     }
 
-    /// One of the clients.
+    /// Returns one of the clients.
     pub fn client(&self, id: ClientId) -> &SimulatedClient {
         &self.clients[id.0]
     }
 
-    /// The same, to change it.
+    /// Returns one of the clients mutably.
     pub fn client_mut(&mut self, id: ClientId) -> &mut SimulatedClient {
         &mut self.clients[id.0]
     }
 
-    /// Does something with a client's session, at its own time.
+    /// Calls `action` with a client's session and its local time.
     pub fn act<T>(&mut self, id: ClientId, action: impl FnOnce(&mut Session, f64) -> T) -> T {
         let simulated = &mut self.clients[id.0];
         let now = simulated.local_time(self.now);
         action(&mut simulated.session, now)
     }
 
-    /// What a client shows now.
+    /// Updates a client's scene to the current time, and returns it.
     pub fn scene(&mut self, id: ClientId) -> &mut Scene {
         let simulated = &mut self.clients[id.0];
         simulated
@@ -289,7 +296,7 @@ impl Harness {
         &mut simulated.scene
     }
 
-    /// Moves time on, doing everything at the moment that it is due.
+    /// Advances time, running everything at the moment that it is due.
     pub fn advance(&mut self, seconds: f64) {
         let end = self.now + seconds;
         loop {
@@ -316,25 +323,29 @@ impl Harness {
         }
     }
 
-    /// Moves time on until the server has had all that clients have done, and they have had what came of it.
+    /// Advances time until the server has received what the clients have sent, and the clients have
+    /// received the results.
     pub fn settle(&mut self) {
         let settings = &self.folder.settings;
         let (send, tick) = (
             1.0 / f64::from(settings.send_rate),
             1.0 / f64::from(settings.tick_rate),
         );
-        for (way, pause) in [(Way::ToServer, 1.5 * send), (Way::ToClient, tick + send)] {
+        for (direction, pause) in [
+            (Direction::ToServer, 1.5 * send),
+            (Direction::ToClient, tick + send),
+        ] {
             self.advance(pause);
             let last = self
                 .clients
                 .iter()
-                .map(|simulated| simulated.stream_arrives[way as usize])
+                .map(|simulated| simulated.stream_arrives[direction as usize])
                 .fold(self.now, f64::max);
             self.advance(last - self.now + INSTANT);
         }
     }
 
-    /// Moves time on until no resource is starting or stopping, or ten minutes have passed.
+    /// Advances time until no resource is starting or stopping, or ten minutes have passed.
     pub fn finish_starting(&mut self) {
         let asked = self.now;
         while !self.hub.is_settled() && self.now < asked + 600.0 {
@@ -342,10 +353,10 @@ impl Harness {
         }
     }
 
-    fn send(&mut self, id: ClientId, way: Way, packet: Packet) {
+    fn send(&mut self, id: ClientId, direction: Direction, packet: Packet) {
         let simulated = &mut self.clients[id.0];
         if let Packet::Stream(bytes) | Packet::Datagram(bytes) = &packet {
-            *if way == Way::ToServer {
+            *if direction == Direction::ToServer {
                 &mut simulated.bytes_sent
             } else {
                 &mut simulated.bytes_received
@@ -354,7 +365,7 @@ impl Harness {
         let arrives = if let Packet::Datagram(bytes) = &packet {
             if let Some(delay) = simulated.link.duplicate(&mut self.random) {
                 self.sent += 1;
-                let copy = (id, way, Packet::Datagram(bytes.clone()));
+                let copy = (id, direction, Packet::Datagram(bytes.clone()));
                 self.in_flight
                     .insert(((self.now + delay).to_bits(), self.sent), copy);
             }
@@ -363,16 +374,17 @@ impl Harness {
                 .datagram(&mut self.random)
                 .map(|delay| self.now + delay)
         } else {
-            let last = &mut simulated.stream_arrives[way as usize];
+            let last = &mut simulated.stream_arrives[direction as usize];
             *last = last.max(self.now + simulated.link.stream(&mut self.random));
             Some(*last)
         };
         self.sent += 1;
-        self.in_flight
-            .extend(arrives.map(|arrives| ((arrives.to_bits(), self.sent), (id, way, packet))));
+        self.in_flight.extend(
+            arrives.map(|arrives| ((arrives.to_bits(), self.sent), (id, direction, packet))),
+        );
     }
 
-    /// This and the next two methods each return whether they did anything.
+    /// Delivers the next packet that is due, and returns whether there was one.
     fn deliver(&mut self) -> bool {
         let Some(entry) = self
             .in_flight
@@ -381,21 +393,23 @@ impl Harness {
         else {
             return false;
         };
-        let ((id, way, packet), now) = (entry.remove(), self.now);
+        let ((id, direction, packet), now) = (entry.remove(), self.now);
         let (connection, simulated) = (id.0 as u64, &mut self.clients[id.0]);
-        match (way, packet) {
-            (Way::ToServer, Packet::Stream(bytes)) => {
+        match (direction, packet) {
+            (Direction::ToServer, Packet::Stream(bytes)) => {
                 self.hub.receive_stream(now, connection, &bytes)
             }
-            (Way::ToServer, Packet::Datagram(bytes)) => {
+            (Direction::ToServer, Packet::Datagram(bytes)) => {
                 self.hub.receive_datagram(now, connection, &bytes)
             }
-            (Way::ToServer, Packet::Closed(reason)) => self.hub.closed(connection, &reason.text),
-            (Way::ToClient, Packet::Stream(bytes)) => simulated.unread.push(bytes),
-            (Way::ToClient, Packet::Datagram(bytes)) => simulated
+            (Direction::ToServer, Packet::Closed(reason)) => {
+                self.hub.closed(connection, &reason.text)
+            }
+            (Direction::ToClient, Packet::Stream(bytes)) => simulated.unread.push(bytes),
+            (Direction::ToClient, Packet::Datagram(bytes)) => simulated
                 .session
                 .receive_datagram(simulated.local_time(now), &bytes),
-            (Way::ToClient, Packet::Closed(reason)) => simulated.session.close_with(reason),
+            (Direction::ToClient, Packet::Closed(reason)) => simulated.session.close_with(reason),
         }
         true
     }
@@ -405,17 +419,21 @@ impl Harness {
         let any = !tasks.is_empty();
         for task in tasks {
             match task {
-                Task::Stream(to, bytes) => {
-                    self.send(ClientId(to as usize), Way::ToClient, Packet::Stream(bytes))
-                }
+                Task::Stream(to, bytes) => self.send(
+                    ClientId(to as usize),
+                    Direction::ToClient,
+                    Packet::Stream(bytes),
+                ),
                 Task::Datagram(to, bytes) => self.send(
                     ClientId(to as usize),
-                    Way::ToClient,
+                    Direction::ToClient,
                     Packet::Datagram(bytes),
                 ),
-                Task::Close(to, reason) => {
-                    self.send(ClientId(to as usize), Way::ToClient, Packet::Closed(reason))
-                }
+                Task::Close(to, reason) => self.send(
+                    ClientId(to as usize),
+                    Direction::ToClient,
+                    Packet::Closed(reason),
+                ),
                 Task::Tick(tick) => {
                     self.ticks += 1;
                     let mut batch = self.scripts.run_tick(tick);
@@ -446,7 +464,7 @@ impl Harness {
                     .hub
                     .publish(run, client_side::listing(&self.resources, &name)),
 
-                Task::Log(line) => self.journal.borrow_mut().lines.push(line),
+                Task::Log(line) => self.script_log.borrow_mut().lines.push(line),
                 // The rest is about downloads, which only QUIC carries.
                 _ => {}
             }
@@ -478,7 +496,7 @@ impl Harness {
                 now,
                 events.iter().chain(has_files.then_some(&Event::FilesReady)),
                 &self.resources,
-                &self.journal,
+                &self.script_log,
             );
             simulated.events.extend(events);
             if simulated.has_left {
@@ -498,7 +516,7 @@ impl Harness {
                     .has_left
                     .then(|| Packet::Closed(CloseReason::new(CloseCode::Other, "disconnected"))),
             ) {
-                self.send(ClientId(index), Way::ToServer, packet);
+                self.send(ClientId(index), Direction::ToServer, packet);
                 any = true;
             }
         }

@@ -1,8 +1,8 @@
-//! A Whipcord server, its scripts and its clients in virtual time, over seeded lossy links, and what is built on that:
-//! [`check`], resources' own [`tests`](testing), and [`replay`].
+//! Runs a Whipcord server, its scripts and its clients in virtual time, over a simulated lossy
+//! network. [`check`], resources' own [`tests`](testing) and [`replay`] are built on it.
 //!
-//! It runs the same logic as the real programs, with no sockets, threads or clock, so a minute takes milliseconds
-//! and a failure can be run again.
+//! It runs the same logic as the real programs, with no sockets, threads or clock, so a minute
+//! takes milliseconds and a failure can be run again.
 //!
 //! ```
 //! use whipcord_harness::{Harness, LinkConditions};
@@ -22,10 +22,10 @@ mod client_side;
 mod compat;
 mod finding;
 mod harness;
-mod journal;
 mod link;
 pub mod replay;
 mod scratch;
+mod script_log;
 mod subject;
 pub mod testing;
 

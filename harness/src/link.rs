@@ -1,15 +1,15 @@
 //! A seeded, lossy network in virtual time.
 
-/// What a link does to packets, each way.
+/// The delay and loss of a simulated network, which apply in each direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkConditions {
-    /// In seconds.
+    /// The mean one-way delay, in seconds.
     pub delay: f64,
-    /// The delay varies evenly by up to this much either way.
+    /// The delay varies uniformly by up to this many seconds in either direction.
     pub jitter: f64,
     /// The share of packets that are lost.
     pub loss: f64,
-    /// The share of datagrams that are sent on twice.
+    /// The share of datagrams that are duplicated.
     pub duplicates: f64,
 }
 
@@ -54,7 +54,8 @@ impl LinkConditions {
         (self.duplicates > 0.0 && random.f64() < self.duplicates).then(|| self.datagram(random))?
     }
 
-    /// How long a stream's bytes take. Each loss costs a round trip and a bit, as a retransmission does.
+    /// How long a stream's bytes take. Each loss costs a round trip and a bit, as a retransmission
+    /// does.
     pub fn stream(&self, random: &mut fastrand::Rng) -> f64 {
         let mut waited = 0.0;
         loop {

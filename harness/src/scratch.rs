@@ -1,12 +1,12 @@
-//! Server folders made on the spot.
+//! Creates temporary server folders.
 
 use std::path::Path;
 use std::{fs, io};
 
 use tempfile::TempDir;
 
-/// A server folder made of these files, each a path and its text. A folder directly under `resources/` that has no
-/// `package.json` among them gets one with its own name.
+/// Creates a temporary server folder from these files, each a path and its text. A folder directly
+/// under `resources/` that has no `package.json` gets one with the folder's name.
 pub fn scratch_server(files: &[(impl AsRef<Path>, impl AsRef<str>)]) -> io::Result<TempDir> {
     let root = tempfile::tempdir()?;
     fs::create_dir(root.path().join("resources"))?;

@@ -1,13 +1,14 @@
-//! What a path on the command line stands for.
+//! Resolves a path on the command line to the server or resource that it names.
 
 use std::path::{Path, PathBuf};
 
 use whipcord_resources::{Loaded, OpenError, Problem, Resource, ServerFolder};
 
-/// A server, or one resource within the server that it lies in, so that what it requires is found.
+/// What to check or test: a whole server, or one resource. A resource is loaded with the server
+/// around it, so that its dependencies are found.
 #[derive(Debug)]
 pub struct Subject {
-    /// The server's folder, without a password: pretend players have none.
+    /// The server's folder. Its password is removed, because simulated players have none.
     pub folder: ServerFolder,
     /// All of the server's resources.
     pub loaded: Loaded,
@@ -15,7 +16,7 @@ pub struct Subject {
     #[deprecated(note = "use `loaded`")]
     #[allow(deprecated)]
     pub scan: whipcord_resources::Scan,
-    /// The folder of the one resource that is meant, if one is.
+    /// The folder of the selected resource, or `None` if the whole server is selected.
     only: Option<PathBuf>,
 }
 
@@ -26,7 +27,7 @@ fn has(dir: &Path, name: &str) -> bool {
 }
 
 impl Subject {
-    /// `path` is a server's or a resource's folder, or any file in one.
+    /// Opens the subject at `path`, which is a server's or a resource's folder, or any file in one.
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let mut dir = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         if dir
@@ -86,7 +87,7 @@ impl Subject {
         })
     }
 
-    /// The sound resources that are meant.
+    /// Returns the selected resources that loaded successfully.
     pub fn resources(&self) -> impl Iterator<Item = &Resource> {
         self.loaded
             .resources
@@ -95,7 +96,8 @@ impl Subject {
             .filter(|resource| self.only.as_ref().is_none_or(|only| resource.dir == *only))
     }
 
-    /// What is wrong with their files, and with the server's if all of it is meant.
+    /// Returns the problems in the selected resources' files. For a whole server, this includes the
+    /// server's own files.
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
         let all = self.folder.warnings.iter().chain(&self.loaded.problems);
         all.filter(|problem| {
@@ -105,12 +107,12 @@ impl Subject {
         })
     }
 
-    /// Whether the whole server is meant.
+    /// Whether the whole server is selected.
     pub fn is_whole(&self) -> bool {
         self.only.is_none()
     }
 
-    /// The server's folder, set to start just these and what they require.
+    /// Returns the server's folder, set to start only `resources` and their dependencies.
     pub fn starting<'a>(&self, resources: impl IntoIterator<Item = &'a Resource>) -> ServerFolder {
         let mut folder = self.folder.clone();
         folder.settings.resources = Some(

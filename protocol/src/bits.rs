@@ -8,7 +8,8 @@ pub(crate) struct Bits {
 }
 
 impl Bits {
-    /// Appends the low `width` bits, at most 63. A negative number keeps its sign for [`BitReader::signed`].
+    /// Appends the low `width` bits, at most 63. A negative number keeps its sign for
+    /// [`BitReader::signed`].
     pub(crate) fn push(&mut self, value: i64, width: u32) {
         self.value |= u128::from(value as u64 & ((1 << width) - 1)) << self.width;
         self.width += width;
@@ -19,7 +20,7 @@ impl Bits {
         self.width += bits.width;
     }
 
-    /// Appends a flag, and gives it back.
+    /// Appends a one-bit flag, and returns it so that the caller can branch on it.
     pub(crate) fn flag(&mut self, flag: bool) -> bool {
         self.push(flag.into(), 1);
         flag
@@ -29,7 +30,7 @@ impl Bits {
 #[derive(Debug, Default)]
 pub(crate) struct BitWriter {
     bytes: Vec<u8>,
-    /// Less than a byte.
+    /// The bits that don't fill a byte yet.
     pending: Bits,
 }
 
@@ -50,7 +51,7 @@ impl BitWriter {
             self.pending.value | bits.value << self.pending.width,
             self.pending.width + bits.width,
         );
-        // Copying all sixteen bytes and cutting back is quicker than a copy of varying length.
+        // Copying all sixteen bytes and truncating is faster than a copy of variable length.
         let length = self.bytes.len() + width as usize / 8;
         self.bytes.extend_from_slice(&value.to_le_bytes());
         self.bytes.truncate(length);
@@ -77,7 +78,7 @@ impl<'a> BitReader<'a> {
         Self { bytes, position: 0 }
     }
 
-    /// Up to 56 bits.
+    /// Reads an unsigned number of up to 56 bits.
     pub(crate) fn unsigned(&mut self, width: u32) -> Option<i64> {
         let (start, end) = (self.position / 8, self.position + width as usize);
         let needed = self.bytes.get(start..end.div_ceil(8))?;

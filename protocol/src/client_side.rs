@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 /// A resource's client scripts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClientSide {
-    /// Otherwise they are JavaScript.
+    /// Whether the scripts are Lua rather than JavaScript.
     pub is_lua: bool,
-    /// The paths of some of its files, in running order.
+    /// The paths of the scripts among the resource's files, in the order that they run.
     pub scripts: Vec<String>,
-    /// The names that it may register as exports.
+    /// The names that the scripts may register as exports.
     pub exports: Vec<String>,
-    /// The same as on the server.
+    /// What happens after an uncaught error. The resource's server scripts have the same setting.
     pub on_error: OnError,
 }
 

@@ -25,6 +25,10 @@ use crate::{FrameReader, MAX_CLIENT_FRAME, ToClient, ToServer, WireError, decode
 #[deprecated(note = "the two ends now agree on a `Version`")]
 pub const PROTOCOL_VERSION: u32 = 1;
 
+/// The earlier name of [`SentCourse`](crate::SentCourse).
+#[deprecated(note = "renamed to `SentCourse`")]
+pub type Told = crate::SentCourse;
+
 impl FrameReader {
     /// A reader for what a version 1 client sends, which starts with the [`greeting`](crate::greeting).
     #[deprecated(note = "use `ServerCodec`")]

@@ -1,4 +1,5 @@
-//! Datagrams, which are the same in protocol versions 1 and 2. A datagram that can't be read is dropped.
+//! Datagrams, which are the same in protocol versions 1 and 2. A datagram that can't be read is
+//! dropped.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -13,31 +14,33 @@ const MILLIMETRE_BITS: u32 = 28;
 /// An unreliable message, in either direction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Datagram {
-    /// A client asks the time, with a number to match the answer by.
+    /// A client's request for the server's time, with a number that the answer repeats.
     #[serde(rename = "i")]
     Ping(u16),
-    /// The server's time on receiving that ping.
+    /// The answer to a ping: its number, and the server's time when it arrived.
     #[serde(rename = "o")]
     Pong(u16, f64),
     /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock.
     #[serde(rename = "m")]
     Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
-    /// The server's time of sending, and other players' movements for a [`CrowdReader`](crate::CrowdReader).
+    /// The server's time of sending, and other players' movements for a
+    /// [`CrowdReader`](crate::CrowdReader).
     #[serde(rename = "c")]
     Crowd(f64, #[serde(with = "serde_bytes")] Vec<u8>),
 }
 
-/// A client's own movement, as it tells the server.
+/// A client's own movement, as it is sent to the server.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Move {
     /// The low 16 bits of the epoch that it belongs to.
     pub epoch: u16,
-    /// To 1 mm, 1 cm/s, 0.09° and a 256th of a stride.
+    /// The movement. Packing rounds it to 1 mm, 1 cm/s, 0.09° and 1/256 of a stride.
     pub movement: Movement,
 }
 
 impl Move {
-    /// Everything but its time, which [`Datagram::Move`](crate::Datagram::Move) carries beside it.
+    /// Packs everything but the time, which [`Datagram::Move`](crate::Datagram::Move) carries
+    /// separately.
     pub fn pack(&self) -> Vec<u8> {
         let Movement {
             position,
@@ -67,7 +70,8 @@ impl Move {
         writer.finish()
     }
 
-    /// `None` if it is cut short or impossible.
+    /// Unpacks a movement. Returns `None` if the bytes are truncated or the movement is out of
+    /// range.
     pub fn unpack(time: f64, bytes: &[u8]) -> Option<Self> {
         let mut bits = BitReader::new(bytes);
         let (epoch, heading) = (

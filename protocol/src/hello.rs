@@ -7,16 +7,16 @@ use whipcord_entities::text::is_nickname;
 /// A client's introduction.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hello {
-    /// 1–32 characters, not all blank, with no control characters.
+    /// The player's name: 1–32 characters, not all blank, with no control characters.
     pub nickname: String,
-    /// For `playerConnecting` to judge.
+    /// A token that the server's `playerConnecting` handlers can check.
     pub join_token: Option<String>,
-    /// For a server that has one. Scripts never see it.
+    /// The server's password, if it has one. Scripts never see it.
     pub password: Option<String>,
 }
 
 impl Hello {
-    /// With no token and no password.
+    /// Creates a hello with no token and no password.
     pub fn new(nickname: impl Into<String>) -> Self {
         Self {
             nickname: nickname.into(),
@@ -24,7 +24,7 @@ impl Hello {
         }
     }
 
-    /// Why a server would refuse it, if it would.
+    /// Checks the nickname and the token's length, and returns why a server would refuse them.
     pub fn problem(&self) -> Option<String> {
         if !is_nickname(&self.nickname) {
             let (least, most) = ranges::NICKNAME_CHARACTERS.into_inner();

@@ -40,7 +40,7 @@ pub use client_side::{ClientSide, OnError};
 pub use close::{CloseCode, CloseReason};
 pub use codec::{ClientCodec, ServerCodec};
 pub use compat::*;
-pub use crowd::{Course, CrowdReader, CrowdWriter, PackedMove, TAG_TURN_BITS, Told};
+pub use crowd::{Course, CrowdReader, CrowdWriter, PackedMove, SentCourse, TAG_TURN_BITS};
 pub use datagram::{Datagram, MAX_DATAGRAM, Move};
 pub use error::WireError;
 pub use framing::{FrameReader, MAX_CLIENT_FRAME, MAX_SERVER_FRAME, greeting};

@@ -1,7 +1,8 @@
 //! The client's estimate of the server's clock.
 //!
-//! Each ping bounds the offset between the two clocks from above (it can't arrive before it left) and its answer from
-//! below. The estimate is the line that runs midway between the tightest bounds; its slope is the clocks' drift.
+//! A ping can't arrive before it was sent, which gives an upper bound on the offset between the two
+//! clocks. Its answer gives a lower bound in the same way. The estimate is the line midway between
+//! the tightest bounds, and its slope is the clocks' drift.
 
 use std::collections::VecDeque;
 
@@ -12,11 +13,13 @@ const BURST_SECONDS: f64 = 0.05;
 const CLOSE_ENOUGH_SECONDS: f64 = 0.002;
 const STEADY_SECONDS: f64 = 1.0;
 const MOST_DRIFT: f64 = 1e-3;
-/// What a drift must earn in room between the bounds before it is believed: 0.5 ms for 100 ppm, growing as its square.
+/// A penalty that keeps noise from being taken for drift. To be accepted, a drift of 100 ppm must
+/// widen the gap between the bounds by 0.5 ms. The penalty grows with the square of the drift.
 const DRIFT_COST: f64 = 5e4;
 /// A small correction is spread out at this share of real time, so that motion stays smooth.
 const SLEW: f64 = 0.05;
-/// A larger one is jumped if it is forward, and taken at half speed if it is backward.
+/// A correction larger than this is applied at once if it is forward. If it is backward, the clock
+/// runs at half speed instead.
 const LARGE_SECONDS: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +29,8 @@ struct Bounds {
     high: f64,
 }
 
-/// An offset as a function of local time: a line, and an error that is worked off at a steady rate.
+/// The clock offset as a function of local time: a line, plus an error that shrinks at a steady
+/// rate.
 #[derive(Clone, Copy, Debug, Default)]
 struct Estimate {
     at: f64,
@@ -51,12 +55,22 @@ impl Estimate {
     }
 }
 
-/// Local times in, server times out, both in seconds. What it gives never steps back.
+/// Converts local times to server times, both in seconds. The server time never steps back.
+///
+/// ```
+/// use whipcord_client_sync_core::Clock;
+///
+/// // The server's clock is 100 s ahead, and a packet takes 50 ms each way.
+/// let mut clock = Clock::default();
+/// let number = clock.ping(0.0).expect("the first ping is due at once");
+/// clock.pong(0.1, number, 100.05);
+/// assert!((clock.server_time(1.0) - 101.0).abs() < 0.001);
+/// ```
 #[derive(Debug, Default)]
 pub struct Clock {
     bounds: VecDeque<Bounds>,
     estimate: Option<Estimate>,
-    /// The pings that await an answer, with when they left.
+    /// The number and send time of each unanswered ping.
     pings: VecDeque<(u16, f64)>,
     last_ping: Option<(u16, f64)>,
     round_trip: f64,
@@ -75,7 +89,8 @@ impl Clock {
         self.round_trip
     }
 
-    /// Half the best of the last few round trips, in seconds. Unlike the smoothed one, it forgets a slow start at once.
+    /// Estimates the one-way delay in seconds, as half the shortest of the last four round trips.
+    /// Unlike the smoothed round trip, it recovers at once from a slow start.
     pub(crate) fn one_way(&self) -> f64 {
         self.bounds
             .iter()
@@ -110,7 +125,7 @@ impl Clock {
         Some(number)
     }
 
-    /// Takes a ping's answer.
+    /// Updates the estimate with the server's answer to a ping.
     pub fn pong(&mut self, now: f64, number: u16, server_time: f64) {
         let asked = self
             .pings
@@ -157,7 +172,8 @@ impl Clock {
         });
     }
 
-    /// Takes a time that the server wrote a while ago, if no ping has been answered yet.
+    /// Sets a rough first estimate from a timestamp that the server sent. It does nothing if there
+    /// is an estimate already.
     pub fn hint(&mut self, now: f64, server_time: f64) {
         self.estimate.get_or_insert(Estimate {
             at: now,
@@ -176,7 +192,8 @@ impl Clock {
             })
     }
 
-    /// The drift that leaves the most room between the bounds. That is concave, so narrowing by thirds finds it.
+    /// Finds the drift that leaves the widest gap between the bounds. The gap is a concave function
+    /// of the drift, so a ternary search finds it.
     fn best_drift(&self, now: f64) -> f64 {
         let worth = |drift: f64| {
             let (low, high) = self.tightest(now, drift);

@@ -5,23 +5,24 @@ use whipcord_entities::{Lock, MAX_SPEED, Movement, Placement, wrap_degrees};
 
 use crate::interpolation::extrapolate;
 
-/// A game that has said nothing for this long has stopped, whatever velocity it last gave.
+/// If the game sets no movement for this long, the player counts as stopped, whatever their last
+/// velocity was.
 const SILENCE_SECONDS: f64 = 0.5;
 
-/// Where the client's own player is. Read it, change it and give it back: one that was read before a teleport is
-/// refused, so it can't undo the teleport.
+/// The movement of the client's own player. Read it, change it and set it again. A value that was
+/// read before a teleport is refused, so that it can't undo the teleport.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OwnMovement {
-    /// On the floor between the feet.
+    /// The point on the floor between the player's feet.
     pub position: DVec3,
-    /// Degrees about +z; 0 faces +y.
+    /// The direction that the player faces, in degrees about +z. A heading of 0 faces +y.
     pub heading: f64,
-    /// In m/s. It sets the gait, and lets other clients extrapolate the movement.
+    /// The velocity in m/s. It sets the gait, and lets other clients extrapolate the movement.
     pub velocity: DVec3,
     epoch: u32,
 }
 
-/// What to tell the server.
+/// A movement to send to the server, with its epoch.
 pub(crate) enum Report {
     Moving(u32, Movement),
     Resting(u32, Movement),
@@ -39,7 +40,7 @@ pub(crate) struct OwnPlayer {
 }
 
 impl OwnPlayer {
-    /// Takes the server's placement if it starts a new epoch, and says whether it did.
+    /// Applies the server's placement if it starts a new epoch, and returns whether it did.
     pub(crate) fn place(&mut self, placement: &Placement, now: f64) -> bool {
         let is_new = self.epoch.replace(placement.epoch) != Some(placement.epoch);
         if is_new {
@@ -135,7 +136,7 @@ impl OwnPlayer {
         self.epoch.is_some() && (self.has_changed || self.is_moving)
     }
 
-    /// What to send now. Standing still sends nothing.
+    /// Returns the movement to send now. A player who stays still sends nothing.
     pub(crate) fn report(&mut self, now: f64) -> Option<Report> {
         let epoch = self.epoch?;
         if self.walk != DVec2::ZERO {

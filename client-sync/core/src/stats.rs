@@ -1,9 +1,9 @@
 //! How well other players' movement is reaching a client.
 
-/// Ages are counted to the millisecond up to this; older ones count as this.
+/// The largest age that is counted, in milliseconds. Older updates count as this old.
 const MOST_MS: usize = 2500;
 
-/// Counts since they were last taken.
+/// Statistics on the movement updates received since the statistics were last taken.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MovementStats {
@@ -39,8 +39,9 @@ impl MovementStats {
         self.longest_gap = self.longest_gap.max(other.longest_gap);
     }
 
-    /// The age in milliseconds that this share of the updates did not exceed, from when the other player's own client
-    /// sampled a movement until it arrived here. 0 if there were none.
+    /// Returns a percentile of the updates' ages in milliseconds, or 0 if there were no updates.
+    /// For example, a `share` of 0.5 gives the median. An age runs from when the other player's
+    /// client sampled the movement until it arrived here.
     pub fn age_ms(&self, share: f64) -> usize {
         let (wanted, mut seen) = ((self.updates as f64 * share).ceil() as u64, 0);
         let reaches = |count: &u64| {

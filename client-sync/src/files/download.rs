@@ -1,4 +1,5 @@
-//! One file's way from its stream into the cache. It gets its real name only once it is whole and verified.
+//! Downloads one file into the cache. The file gets its final name only once it is complete and
+//! verified.
 
 use std::io::{self, Seek, Write};
 use std::time::Duration;
@@ -11,34 +12,35 @@ use whipcord_resources::sealed::{Refusal, sealed_size};
 
 use super::entry::{Entry, Stamp};
 use super::eviction::PARTIAL_EXTENSION;
-use super::progress::Meter;
-use super::{Cache, FileError, Interest, lock};
+use super::progress::ProgressTracker;
+use super::{Cache, Cancellation, FileError, lock};
 
-/// How much is gathered for each trip to a blocking thread, and so between reports of progress.
+/// How many bytes are buffered before a blocking thread writes them and progress is reported.
 const BATCH_BYTES: usize = 256 << 10;
-/// Keep-alives would hold the connection open even if the server never answered.
+/// How long the server may send nothing. Keep-alives would otherwise hold a stalled download open
+/// for ever.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) async fn fetch(
     cache: &Cache,
     connection: &Connection,
     entry: Entry,
-    meter: &Meter<impl Fn(Progress)>,
+    tracker: &ProgressTracker<impl Fn(Progress)>,
 ) -> Result<(), FileError> {
-    let reply = patiently(request(connection, &entry))
+    let reply = with_timeout(request(connection, &entry))
         .await
         .map_err(|cause| failure(&entry, cause))?;
-    receive(cache, reply, entry, meter).await
+    receive(cache, reply, entry, tracker).await
 }
 
 pub(super) async fn receive(
     cache: &Cache,
     reply: impl AsyncRead + Unpin,
     entry: Entry,
-    meter: &Meter<impl Fn(Progress)>,
+    tracker: &ProgressTracker<impl Fn(Progress)>,
 ) -> Result<(), FileError> {
     let (size, promised) = (entry.file.size, sealed_size(entry.file.size));
-    // One byte too many is enough to convict the server.
+    // Reading one extra byte is enough to detect that the server sent too much.
     let mut reply = reply.take(promised + 1);
     let batch = Vec::with_capacity(BATCH_BYTES.min(reply.limit() as usize));
     let mut partial = Partial {
@@ -48,13 +50,13 @@ pub(super) async fn receive(
     };
     let (mut received, mut counted) = (0, 0);
     loop {
-        match patiently(reply.read_buf(&mut partial.batch)).await {
+        match with_timeout(reply.read_buf(&mut partial.batch)).await {
             Ok(0) => break,
             Ok(count) => received += count as u64,
             Err(cause) => {
                 let error = failure(&entry, cause);
                 if error.is_stale() {
-                    meter.update(|progress| {
+                    tracker.update(|progress| {
                         progress.done_bytes -= counted;
                         progress.total_bytes -= size;
                         progress.files_left -= 1;
@@ -67,19 +69,19 @@ pub(super) async fn receive(
             partial = cache
                 .blocking(move |_| partial.write_batch().map(|()| partial))
                 .await?;
-            meter.update(|progress| progress.done_bytes += received.min(size) - counted);
+            tracker.update(|progress| progress.done_bytes += received.min(size) - counted);
             counted = received.min(size);
         }
     }
     let file = entry.label();
     if received != promised
         || !cache
-            .blocking(move |interest| partial.keep_if_sound(&entry, &interest))
+            .blocking(move |cancellation| partial.store_if_valid(&entry, &cancellation))
             .await?
     {
         return Err(FileError::WrongContent { file });
     }
-    meter.update(|progress| {
+    tracker.update(|progress| {
         progress.done_bytes += size - counted;
         progress.files_left -= 1;
     });
@@ -93,7 +95,7 @@ async fn request(connection: &Connection, entry: &Entry) -> io::Result<RecvStrea
     Ok(reply)
 }
 
-async fn patiently<T>(step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+async fn with_timeout<T>(step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
     let outcome = tokio::time::timeout(SILENCE_TIMEOUT, step).await;
     outcome.map_err(|_| io::Error::new(io::ErrorKind::TimedOut, "the server stopped sending it"))?
 }
@@ -115,7 +117,7 @@ fn failure(entry: &Entry, cause: io::Error) -> FileError {
     }
 }
 
-/// What has arrived so far. Its methods block, and dropping it removes its file.
+/// An unfinished download. Its methods block, and dropping it removes its temporary file.
 struct Partial {
     cache: Cache,
     file: Option<NamedTempFile>,
@@ -140,19 +142,21 @@ impl Partial {
         Ok(file)
     }
 
-    /// There is no flush to disk: an entry torn by a power cut fails its check at the next join.
-    fn keep_if_sound(mut self, entry: &Entry, interest: &Interest) -> io::Result<bool> {
+    /// Verifies the download and moves it into the cache. It isn't flushed to disk, because an
+    /// entry that a power cut damages fails verification at the next join.
+    fn store_if_valid(mut self, entry: &Entry, cancellation: &Cancellation) -> io::Result<bool> {
         let mut file = self.take_written()?;
         file.rewind()?;
-        match entry.verify(file.as_file(), interest) {
+        match entry.verify(file.as_file(), cancellation) {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => return Ok(false),
             outcome => outcome?,
         }
         let stamp = match file.persist(entry.location(&self.cache.dir)) {
             Ok(kept) => Stamp::of(&kept.metadata()?)?,
-            // Windows may refuse to replace a copy that another client has just stored and is reading.
+            // Windows may refuse to replace a copy that another client has just stored and is
+            // reading.
             Err(refused) => entry
-                .inspect(&self.cache.dir, None, interest)
+                .inspect(&self.cache.dir, None, cancellation)
                 .map_err(|_| refused.error)?,
         };
         lock(&self.cache.verified).insert(entry.id, stamp);
@@ -162,7 +166,7 @@ impl Partial {
 
 impl Drop for Partial {
     fn drop(&mut self) {
-        // Removing a large file takes long enough to be felt in play.
+        // Removing a large file is slow enough to stall the network thread.
         if let (Some(file), Ok(runtime)) = (self.file.take(), tokio::runtime::Handle::try_current())
         {
             runtime.spawn_blocking(move || drop(file));

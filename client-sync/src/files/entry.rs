@@ -1,4 +1,4 @@
-//! One listed file, and its container in the cache.
+//! A file that the server lists, and the encrypted container that holds it in the cache.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
@@ -10,9 +10,10 @@ use whipcord_entities::text::quote;
 use whipcord_protocol::FileEntry;
 use whipcord_resources::sealed::{Checked, EXTENSION, FileId, Unsealer};
 
-use super::Interest;
+use super::Cancellation;
 
-/// A container's date says when it was last used, to within this. Renewing it makes other clients verify it again.
+/// A container's modification time records its last use, to within this duration. It isn't updated
+/// more often, because each update makes other clients verify the container again.
 const DATE_PRECISION: Duration = Duration::from_secs(24 * 60 * 60);
 const VERIFY_BYTES: u64 = 64 << 10;
 
@@ -24,7 +25,8 @@ pub(super) struct Entry {
     secret: [u8; 32],
 }
 
-/// What shows that a container hasn't been written since it was verified.
+/// A container's size and modification time, which show whether it has changed since it was
+/// verified.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stamp {
     size: u64,
@@ -54,7 +56,8 @@ impl Entry {
         label(&self.resource, &self.file)
     }
 
-    /// Named by the id, so that no text from the server reaches the file system.
+    /// Returns the container's path. It is named by the file's id, so that no text from the server
+    /// reaches the file system.
     pub fn location(&self, dir: &Path) -> PathBuf {
         dir.join(format!("{}.{EXTENSION}", self.id))
     }
@@ -67,35 +70,37 @@ impl Entry {
         ))
     }
 
-    /// Reads a container to its end. The error's kind is `InvalidData` if it doesn't hold this file.
-    pub fn verify(&self, container: &File, interest: &Interest) -> io::Result<()> {
+    /// Reads a container to its end. The error's kind is `InvalidData` if it doesn't hold this
+    /// file.
+    pub fn verify(&self, container: &File, cancellation: &Cancellation) -> io::Result<()> {
         let mut content = self.unseal(container)?;
         let mut scratch = vec![0; self.file.size.clamp(1, VERIFY_BYTES) as usize];
         while content.read(&mut scratch)? > 0 {
-            interest.check()?;
+            cancellation.check()?;
         }
         Ok(())
     }
 
-    /// Succeeds if the cache holds this file, sound. It isn't read if it still has the stamp of an `earlier` success.
+    /// Succeeds if the cache holds a valid copy of this file. Verification is skipped if the
+    /// container still matches the `earlier` stamp.
     pub fn inspect(
         &self,
         dir: &Path,
         earlier: Option<Stamp>,
-        interest: &Interest,
+        cancellation: &Cancellation,
     ) -> io::Result<Stamp> {
         let location = self.location(dir);
         let stamp = Stamp::of(&location.metadata()?)?;
         if earlier == Some(stamp) {
             return Ok(stamp);
         }
-        self.verify(&File::open(&location)?, interest)?;
+        self.verify(&File::open(&location)?, cancellation)?;
         if stamp
             .modified
             .elapsed()
             .is_ok_and(|age| age > DATE_PRECISION)
         {
-            // A read-only cache is still good to read from.
+            // A read-only cache is still usable, so a failure here is ignored.
             return Ok(renew_date(&location).unwrap_or(stamp));
         }
         Ok(stamp)

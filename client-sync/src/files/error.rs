@@ -1,11 +1,12 @@
-//! Why a file can't be had.
+//! Errors from downloading and opening files.
 
 use std::io;
 use std::path::PathBuf;
 
 use whipcord_resources::sealed::{MAX_FILE_BYTES, MAX_FILES, Refusal};
 
-/// Why a resource's file can't be downloaded or opened. `file` is its path and its resource, quoted for display.
+/// Why a resource's file can't be downloaded or opened. `file` is its path and its resource, quoted
+/// for display.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]

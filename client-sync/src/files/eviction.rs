@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use whipcord_resources::sealed::EXTENSION;
 
-/// How an unfinished download's name ends.
+/// The file extension of an unfinished download.
 pub(super) const PARTIAL_EXTENSION: &str = "part";
 
 /// A download that hasn't grown for this long belongs to a client that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
 
-/// Removes abandoned downloads, and the longest unused containers past the limit. What can't be removed stays.
+/// Removes abandoned downloads, and the least recently used containers that are not `listed` and
+/// don't fit in `limit` bytes. Files that can't be removed are skipped.
 pub(super) fn trim(limit: u64, dir: &Path, listed: &HashSet<PathBuf>) {
     let mut unlisted = Vec::new();
     let paths = dir

@@ -1,4 +1,4 @@
-//! The files that a server's resources give to clients: downloaded once, and kept sealed.
+//! Downloads the files that a server's resources give to clients, and caches them encrypted.
 
 mod download;
 mod entry;
@@ -22,7 +22,7 @@ use whipcord_resources::sealed::{
 
 use entry::{Entry, Stamp};
 pub use error::FileError;
-use progress::Meter;
+use progress::ProgressTracker;
 pub use reader::FileReader;
 use whipcord_client_sync_core::Progress;
 
@@ -33,14 +33,16 @@ const LAYOUT_FOLDER: &str = "v1";
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
     dir: PathBuf,
-    /// In bytes, for the server being joined, and again for all others.
+    /// The most bytes that the current server's files may take. Other servers' files may together
+    /// take the same amount again.
     limit: u64,
-    /// Entries found sound, so that a new listing doesn't have all of them read again.
+    /// The entries that have passed verification, so that a new listing doesn't read them all
+    /// again.
     verified: Arc<Mutex<HashMap<FileId, Stamp>>>,
 }
 
 impl Cache {
-    /// The cache in `home`. Nothing is created until there is something to keep.
+    /// Opens the cache in `home`. Its folder is created only when there is a file to store.
     pub(crate) fn new(home: &Path, limit: u64) -> Self {
         Self {
             dir: home.join("cache").join(LAYOUT_FOLDER),
@@ -49,8 +51,8 @@ impl Cache {
         }
     }
 
-    /// Downloads whatever of `resources` is missing or damaged, and calls `progress` only if there is any.
-    /// Dropping the future keeps the finished files and leaves nothing else behind.
+    /// Downloads the files of `resources` that are missing or damaged. `progress` is called only if
+    /// there are any. Dropping the future keeps the finished files and removes the unfinished ones.
     pub(crate) async fn sync(
         &self,
         connection: &quinn::Connection,
@@ -61,18 +63,18 @@ impl Cache {
         check_limits(resources, self.limit)?;
         let (cache, resources) = (self.clone(), resources.to_vec());
         let missing = self
-            .blocking(move |interest| cache.take_stock(secret, resources, &interest))
+            .blocking(move |cancellation| cache.find_missing(secret, resources, &cancellation))
             .await?;
         if missing.is_empty() {
             return Ok(());
         }
-        let meter = Meter::start(missing.iter().map(|entry| entry.file.size), progress);
+        let tracker = ProgressTracker::start(missing.iter().map(|entry| entry.file.size), progress);
         let queue = Mutex::new(missing.into_iter());
         let next = || lock(&queue).next();
         let lane = || async {
             let mut stale = None;
             while let Some(entry) = next() {
-                match download::fetch(self, connection, entry, &meter).await {
+                match download::fetch(self, connection, entry, &tracker).await {
                     Err(error) if error.is_stale() => stale = stale.or(Some(error)),
                     outcome => outcome?,
                 }
@@ -83,7 +85,8 @@ impl Cache {
         stale.into_iter().flatten().next().map_or(Ok(()), Err)
     }
 
-    /// The plain content of a cached file. Reading fails, at the latest at the end, if it is not what `file` lists.
+    /// Opens a cached file for reading its decrypted content. If the content doesn't match `file`,
+    /// a read fails, at the latest at the end of the file.
     pub(crate) fn open(
         &self,
         secret: &[u8; 32],
@@ -101,12 +104,13 @@ impl Cache {
         })
     }
 
-    /// The entries to download, smallest first so that scripts don't wait behind assets. Makes room for them. Blocks.
-    fn take_stock(
+    /// Returns the entries to download, and trims the cache if there are any. The smallest come
+    /// first, so that scripts don't wait behind assets. This method blocks.
+    fn find_missing(
         &self,
         secret: [u8; 32],
         resources: Vec<ResourceListing>,
-        interest: &Interest,
+        cancellation: &Cancellation,
     ) -> io::Result<Vec<Entry>> {
         let mut listed = HashMap::new();
         for resource in resources {
@@ -120,14 +124,14 @@ impl Cache {
         lock(&self.verified).retain(|id, _| listed.contains_key(id));
         let mut missing = Vec::new();
         for entry in listed.values() {
-            interest.check()?;
+            cancellation.check()?;
             let earlier = lock(&self.verified).get(&entry.id).copied();
-            match entry.inspect(&self.dir, earlier, interest) {
+            match entry.inspect(&self.dir, earlier, cancellation) {
                 Ok(stamp) => drop(lock(&self.verified).insert(entry.id, stamp)),
                 Err(_) => missing.push(entry.clone()),
             }
         }
-        interest.check()?;
+        cancellation.check()?;
         if !missing.is_empty() {
             std::fs::create_dir_all(&self.dir)?;
             eviction::trim(
@@ -143,14 +147,14 @@ impl Cache {
         Ok(missing)
     }
 
-    /// Does disk work away from the thread that runs play.
+    /// Runs disk work on a blocking thread, so that it doesn't stall the network thread.
     async fn blocking<T: Send + 'static>(
         &self,
-        work: impl FnOnce(Interest) -> io::Result<T> + Send + 'static,
+        work: impl FnOnce(Cancellation) -> io::Result<T> + Send + 'static,
     ) -> Result<T, FileError> {
         let waiter = Arc::new(());
-        let interest = Interest(Arc::downgrade(&waiter));
-        let outcome = tokio::task::spawn_blocking(move || work(interest)).await;
+        let cancellation = Cancellation(Arc::downgrade(&waiter));
+        let outcome = tokio::task::spawn_blocking(move || work(cancellation)).await;
         outcome
             .unwrap_or_else(|failure| Err(io::Error::other(failure)))
             .map_err(|cause| self.unusable(cause))
@@ -164,10 +168,11 @@ impl Cache {
     }
 }
 
-/// Tells long disk work whether anyone still waits for it, since a blocking task can't be aborted.
-struct Interest(std::sync::Weak<()>);
+/// Tells long disk work that its caller has stopped waiting, since a blocking task can't be
+/// aborted.
+struct Cancellation(std::sync::Weak<()>);
 
-impl Interest {
+impl Cancellation {
     fn check(&self) -> io::Result<()> {
         if self.0.strong_count() > 0 {
             Ok(())

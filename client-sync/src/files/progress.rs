@@ -1,4 +1,4 @@
-//! Counting what has arrived.
+//! Tracks the progress of downloads.
 
 use std::sync::Mutex;
 
@@ -7,12 +7,12 @@ use whipcord_client_sync_core::Progress;
 use super::lock;
 
 /// The progress of several downloads together.
-pub(super) struct Meter<F> {
+pub(super) struct ProgressTracker<F> {
     progress: Mutex<Progress>,
     report: F,
 }
 
-impl<F: Fn(Progress)> Meter<F> {
+impl<F: Fn(Progress)> ProgressTracker<F> {
     pub fn start(sizes: impl ExactSizeIterator<Item = u64>, report: F) -> Self {
         let progress = Progress {
             done_bytes: 0,

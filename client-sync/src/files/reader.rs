@@ -7,7 +7,8 @@ use whipcord_entities::text::model_key;
 use super::{Cache, FileError};
 use crate::reconnect::SharedState;
 
-/// Opens a [`Client`](crate::Client)'s files away from the game's thread. It follows the server's latest listing.
+/// Opens a [`Client`](crate::Client)'s files away from the game's thread. It follows the server's
+/// latest listing.
 #[derive(Clone, Debug)]
 pub struct FileReader {
     pub(crate) state: SharedState,
@@ -15,7 +16,8 @@ pub struct FileReader {
 }
 
 impl FileReader {
-    /// Reads a resource's file from the cache. `None` if the resource has no such file; paths are compared without case.
+    /// Opens a resource's file from the cache, or returns `None` if the resource has no such file.
+    /// Paths are case-insensitive.
     pub fn open(
         &self,
         resource: &str,

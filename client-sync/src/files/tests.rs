@@ -40,7 +40,7 @@ fn sealed(content: &[u8]) -> Vec<u8> {
 async fn missing(cache: &Cache, file: &FileEntry) -> Vec<Entry> {
     let (copy, resources) = (cache.clone(), listing(vec![file.clone()]));
     cache
-        .blocking(move |interest| copy.take_stock(SECRET, resources, &interest))
+        .blocking(move |cancellation| copy.find_missing(SECRET, resources, &cancellation))
         .await
         .unwrap()
 }
@@ -58,7 +58,7 @@ async fn receive(
         cache,
         reply,
         entry,
-        &Meter::start([file.size].into_iter(), |_| {}),
+        &ProgressTracker::start([file.size].into_iter(), |_| {}),
     )
     .await
 }
@@ -141,7 +141,7 @@ fn a_cancelled_download_leaves_nothing() {
         let entry = missing(cache, &file).await.pop().unwrap();
         let (_silent_server, rest) = tokio::io::duplex(1);
         let written = tokio::sync::Notify::new();
-        let meter = Meter::start([file.size].into_iter(), |progress| {
+        let tracker = ProgressTracker::start([file.size].into_iter(), |progress| {
             if progress.done_bytes > 0 {
                 assert_eq!(cache.dir.read_dir().unwrap().count(), 1);
                 written.notify_one();
@@ -149,7 +149,7 @@ fn a_cancelled_download_leaves_nothing() {
         });
         let reply = tokio::io::repeat(0).take(300_000).chain(rest);
         tokio::select! {
-            outcome = download::receive(cache, reply, entry, &meter) => panic!("{outcome:?}"),
+            outcome = download::receive(cache, reply, entry, &tracker) => panic!("{outcome:?}"),
             () = written.notified() => {}
         }
     });

@@ -1,4 +1,4 @@
-//! What a client tells its scripts, with no process and no clock.
+//! Prepares the input of a client's scripts. It does no I/O and reads no clock.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
@@ -16,26 +16,30 @@ use whipcord_scripting_boundary::{
 use super::ScriptEvent;
 use crate::{Event, OwnMovement, Replica};
 
-/// How many events wait for scripts that are being downloaded. Further ones push the oldest on to those that run.
+/// How many events are held while scripts are downloaded. Beyond that, the oldest go to the scripts
+/// that are already running.
 const MOST_HELD_EVENTS: usize = 512;
 /// How many inputs wait for scripts that are busy, before events and keys are dropped.
 const MOST_INPUTS: usize = 8192;
-/// How much of a resource's scripts and JSON is kept for `require`, the smallest files first.
+/// How many bytes of a resource's scripts and JSON files are kept for `require`. The entry scripts
+/// are loaded first, and then the smallest files.
 const MOST_MODULE_BYTES: u64 = 32 << 20;
 const TICK_SECONDS: f64 = 1.0 / 60.0;
 
-/// Turns what happens to a client into [`Tick`]s, and their [`Batch`]es into what it should do.
-/// [`ClientScripts`](super::ClientScripts) drives it with a process; a test can drive it in virtual time.
+/// Turns a client's events into [`Tick`]s for its scripts, and the resulting [`Batch`]es into
+/// requests for the game and messages for the server. [`ClientScripts`](super::ClientScripts)
+/// drives it with a process, and a test can drive it in virtual time.
 #[derive(Debug, Default)]
 pub struct ScriptFeed {
-    /// What the scripts have been asked to run, in order, each with the server's number for its run.
+    /// The resources that the scripts have been asked to run, in order, each with the server's run
+    /// number.
     running: Vec<(u64, LoadedResource, ModuleFiles)>,
-    /// The number of each listed resource's edition, by its run.
+    /// Each listed resource's edition number, keyed by its run number.
     editions: BTreeMap<u64, u32>,
     /// The events that wait while the files of changed resources are downloaded.
     held: Option<VecDeque<Input>>,
     has_files: bool,
-    /// The players as the scripts last heard of them.
+    /// The players' state as it was last sent to the scripts.
     players: BTreeMap<Id, Entity>,
     inputs: Vec<Input>,
     is_working: bool,
@@ -51,7 +55,8 @@ fn with_scripts(replica: &Replica) -> impl Iterator<Item = (&ResourceListing, &C
 }
 
 impl ScriptFeed {
-    /// What a host for these scripts starts with. The limits are the defaults, whatever the server's are.
+    /// Returns the setup for a host of client scripts. It uses the default limits, not the
+    /// server's.
     pub fn setup(seed: [u8; 32], unix_epoch: f64) -> Setup {
         Setup {
             settings: Settings::default(),
@@ -68,7 +73,7 @@ impl ScriptFeed {
         !self.running.is_empty()
     }
 
-    /// Takes one of the client's events.
+    /// Handles one of the client's events.
     pub fn hear(&mut self, event: &Event, replica: &Replica) {
         match event {
             Event::Resources => {
@@ -105,7 +110,7 @@ impl ScriptFeed {
         }
     }
 
-    /// Takes a key that went down.
+    /// Queues a key press for the scripts.
     pub fn press(&mut self, key: &str) {
         self.offer(Input::Client(ClientInput::Key(key.to_owned())));
     }
@@ -116,7 +121,8 @@ impl ScriptFeed {
         }
     }
 
-    /// The resources whose files [`load`](Self::load) now needs, if it is due.
+    /// Returns the resources to pass to [`load`](Self::load), once the list has changed and their
+    /// files have arrived.
     pub fn due(&self, replica: &Replica) -> Option<Vec<ResourceListing>> {
         let is_due =
             self.held.is_some() && self.has_files && replica.entity(replica.welcome().id).is_some();
@@ -127,7 +133,8 @@ impl ScriptFeed {
         })
     }
 
-    /// Stops and starts resources to match what [`due`](Self::due) gave. Returns a line for each that can't start.
+    /// Stops and starts resources to match the list from [`due`](Self::due). Returns a log line for
+    /// each resource that can't start.
     pub fn load(
         &mut self,
         listings: &[ResourceListing],
@@ -204,7 +211,7 @@ impl ScriptFeed {
         ]);
     }
 
-    /// Begins again for a new host, which runs only these.
+    /// Resets the feed for a new script host, and starts only the `survivors` on it.
     pub fn restart(&mut self, survivors: Vec<String>) {
         (self.players, self.inputs, self.is_working, self.wake_at) = Default::default();
         self.start(survivors);
@@ -268,23 +275,26 @@ impl ScriptFeed {
                 continue;
             }
             // Client scripts can't see animations, so those are left out.
-            let mut told = entity.clone();
-            *told.animation_mut() = AnimationState {
+            let mut visible = entity.clone();
+            *visible.animation_mut() = AnimationState {
                 held,
                 ..AnimationState::default()
             };
-            if let Some((placement, newest)) =
-                told.place.streamed_mut().zip(replica.newest_movement(id))
+            if let Some((placement, newest)) = visible
+                .place
+                .streamed_mut()
+                .zip(replica.newest_movement(id))
             {
                 placement.movement = *newest;
             }
-            inputs.push(ClientInput::Entity(id, Box::new(told.clone())));
-            self.players.insert(id, told);
+            inputs.push(ClientInput::Entity(id, Box::new(visible.clone())));
+            self.players.insert(id, visible);
         }
         inputs.into_iter().map(Input::Client).collect()
     }
 
-    /// Takes the answer to the last tick. Gives what to tell the game, and what to send the server.
+    /// Applies the result of the last tick. Returns the events for the game and the messages for
+    /// the server.
     pub fn apply_batch(&mut self, batch: Batch) -> (Vec<ScriptEvent>, Vec<ToServer>) {
         (self.is_working, self.wake_at) = (false, batch.wake_at);
         let events = batch.for_game.into_iter().map(|news| match news {
@@ -300,7 +310,7 @@ impl ScriptFeed {
     }
 }
 
-/// The resource as a host runs it, with its client scripts in the place of a server's.
+/// Builds the resource that a script host runs. The client scripts go in its `server` field.
 fn assemble(
     listing: &ResourceListing,
     edition: u32,
@@ -323,7 +333,8 @@ fn assemble(
             break;
         }
         let content = read(listing, file).map_err(|error| error.to_string())?;
-        // A module that is not text is missing to whoever requires it, and no reason not to start.
+        // A module that isn't text is left out. Only requiring it fails, so the resource can still
+        // start.
         modules.insert(&file.path, &content).or_else(|problem| {
             if is_script(file) {
                 Err(problem.to_string())

@@ -1,7 +1,8 @@
-//! Resources' client scripts, run in a process of their own, with no access to the player's files or network.
+//! Resources' client scripts, run in a process of their own, with no access to the player's files
+//! or network.
 //!
-//! The [`Launcher`] names a program that calls [`run_script_process`] with its last argument, and has
-//! [`CountingAllocator`] as its global allocator. `whipcord script-process` is one.
+//! The [`Launcher`] names a program that calls [`run_script_process`] with its last argument, and
+//! has [`CountingAllocator`] as its global allocator. `whipcord script-process` is one.
 
 mod compat;
 mod feed;
@@ -20,7 +21,8 @@ use crate::{Client, Event};
 
 /// How many lines may wait for the game, before a script that prints is made to wait.
 const MOST_WAITING: usize = 1024;
-/// A process that dies this many times with no resource to blame will never work.
+/// Client scripts are turned off once their process has died this many times with no resource to
+/// blame.
 const MOST_BLAMELESS_DEATHS: u32 = 3;
 
 /// What client scripts ask of the game.
@@ -31,13 +33,31 @@ pub enum ScriptEvent {
     Log(LogLine),
     /// Plain text to show for a moment.
     Notification(String),
-    /// `None` gives the camera back to the game.
+    /// Sets the camera. `None` gives control of it back to the game.
     Camera(Option<ThirdPerson>),
     /// Every key that is bound now, in lower case.
     Keys(Vec<String>),
 }
 
-/// The client scripts of a server's running resources. Dropping it ends them.
+/// Runs the client scripts of a server's resources. Dropping it ends them.
+///
+/// ```no_run
+/// use whipcord_client_sync::scripts::{ClientScripts, Launcher, ScriptEvent};
+/// use whipcord_client_sync::{Client, ConnectOptions};
+///
+/// let mut client = Client::connect(&ConnectOptions::new("localhost", "Ada"))?;
+/// let launcher = Launcher::new("whipcord".into(), vec!["script-process".into()]);
+/// let mut scripts = ClientScripts::new(launcher);
+///
+/// // In each frame:
+/// client.update();
+/// for event in scripts.update(&client, &client.events()) {
+///     if let ScriptEvent::Notification(text) = event {
+///         println!("{text}");
+///     }
+/// }
+/// # Ok::<(), whipcord_client_sync::ConnectError>(())
+/// ```
 pub struct ClientScripts {
     launcher: Launcher,
     feed: ScriptFeed,
@@ -54,7 +74,7 @@ fn error(resource: Option<String>, text: String) -> ScriptEvent {
 }
 
 impl ClientScripts {
-    /// The process starts only once a resource has client scripts.
+    /// Creates the runner. Its process starts only once a resource has client scripts.
     pub fn new(launcher: Launcher) -> Self {
         let launcher = Launcher {
             side: Side::Client,
@@ -68,10 +88,11 @@ impl ClientScripts {
         }
     }
 
-    /// Call it once a frame, with what [`Client::events`] gave. It never waits for a script.
+    /// Runs the scripts and returns their requests. Call it once a frame with the result of
+    /// [`Client::events`]. It never waits for a script.
     pub fn update(&mut self, client: &Client, events: &[Event]) -> Vec<ScriptEvent> {
         let mut news = Vec::new();
-        // After a reconnection the player is another, and what came before it was meant for the last one.
+        // After a reconnection the client has a new player, so earlier events no longer apply.
         let last_end = events
             .iter()
             .rposition(|event| matches!(event, Event::Closed(_) | Event::Reconnected));
@@ -124,7 +145,7 @@ impl ClientScripts {
                     news.extend(events);
                     for message in messages {
                         if let ToServer::Event(name, payload) = message {
-                            // The scripts' own limits are the same, so this can't be refused.
+                            // Scripts have the same limits as `emit`, so it can't refuse the event.
                             _ = serde_json::from_str(&payload)
                                 .map(|payload| client.emit(&name, &payload));
                         }

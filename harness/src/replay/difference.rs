@@ -1,4 +1,4 @@
-//! The first thing that a replay did otherwise, in words.
+//! Finds and describes the first difference between a replay and its recording.
 
 use whipcord_entities::Part;
 use whipcord_entities::text::escape_controls;
@@ -6,14 +6,14 @@ use whipcord_scripting_boundary::{Change, Request};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::{animation_value, physical_prop_value};
 
-/// How much is shown before the first character that differs, and in all.
+/// How many characters are shown before the first one that differs.
 const LEAD: usize = 120;
 const SHOWN: usize = 300;
 
 /// Where a replay first departs from its recording.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
-    /// Counted from 1.
+    /// The tick's number, counted from 1.
     pub tick: u64,
     /// The server's time.
     pub seconds: f64,

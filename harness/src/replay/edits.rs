@@ -9,9 +9,9 @@ use whipcord_scripting_boundary::{Found, Input, Lookup};
 
 use crate::Subject;
 
-/// Finds the recorded resources whose server side differs from the last recorded version, and returns them as they are
-/// now. It looks in `server`, or else where they were. A resource that is gone is left as recorded, and one that is
-/// broken is an error.
+/// Finds the resources whose server side has changed since it was last recorded, and returns their
+/// current versions. It looks in `server`, or else in the folders that they were recorded from. A
+/// deleted resource stays as recorded, and a broken one is an error.
 pub fn find_edits(recording: &Path, server: Option<&Path>) -> Result<Vec<LoadedResource>, String> {
     let (mut recorded, mut modules) = (BTreeMap::new(), HashMap::new());
     for record in super::open(recording)

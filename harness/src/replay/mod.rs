@@ -1,4 +1,5 @@
-//! `whipcord replay`: runs a recording's inputs again, with no network and no writes, and compares what comes out.
+//! `whipcord replay`: runs a recording's inputs again, with no network and no writes, and compares
+//! what comes out.
 
 mod difference;
 mod edits;
@@ -21,16 +22,16 @@ pub use self::edits::find_edits;
 use self::renumber::Renumberer;
 #[allow(deprecated)]
 pub use crate::compat::{edited_resources, replay};
-use crate::journal::Journal;
+use crate::script_log::ScriptLog;
 
 /// How a replay went.
 #[derive(Debug, Default)]
 pub struct Summary {
     /// How many ticks ran.
     pub ticks: u64,
-    /// How many changes the recording has in them.
+    /// How many changes the recording has in those ticks.
     pub changes: u64,
-    /// The server's time at the last of them.
+    /// The server's time at the last tick.
     pub seconds: f64,
     /// The first change that is not as recorded.
     pub change: Option<Difference>,
@@ -46,7 +47,21 @@ fn open(path: &Path) -> Result<Reader<BufReader<File>>, ReadError> {
     Reader::new(BufReader::new(File::open(path)?))
 }
 
-/// Replays a recording, with `edited` in the place of the resources of their names. `print` gets each line with its time.
+/// Replays a recording. Each resource in `edited` replaces the recorded one with the same name.
+/// `print` is called with each log line and its server time.
+///
+/// ```no_run
+/// use std::path::Path;
+/// use whipcord_harness::replay;
+///
+/// let recording = Path::new("friday.rec");
+/// let edited = replay::find_edits(recording, None)?;
+/// let summary = replay::run(recording, &edited, |time, line| println!("{time:.2} {line}"))?;
+/// if let Some(difference) = summary.change {
+///     println!("the replay first differs in tick {}", difference.tick);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn run(
     path: &Path,
     edited: &[LoadedResource],
@@ -56,9 +71,9 @@ pub fn run(
         .iter()
         .map(|resource| (resource.name.as_str(), resource))
         .collect();
-    let (mut summary, journal) = (
+    let (mut summary, script_log) = (
         Summary::default(),
-        Rc::new(RefCell::new(Journal::default())),
+        Rc::new(RefCell::new(ScriptLog::default())),
     );
     let (mut host, mut renumberer) = (None, Renumberer::default());
     let (mut tick, mut recorded_lines): (Option<Tick>, _) = (None, Vec::new());
@@ -69,9 +84,9 @@ pub fn run(
             Err(error) => summary.ended_early = Some(error),
             Ok(Record::Start(start)) => {
                 summary.unfinished.extend(tick.take().map(|tick| tick.now));
-                let journal = journal.clone();
+                let script_log = script_log.clone();
                 let new = ScriptHost::new(start.setup(), move |notice| {
-                    journal.borrow_mut().note(notice, None)
+                    script_log.borrow_mut().note(notice, None)
                 });
                 let new = host.insert(new.map_err(std::io::Error::other)?);
                 new.read_only_for(edited.keys().map(|&name| name.to_owned()).collect());
@@ -98,11 +113,12 @@ pub fn run(
                 let now = tick.now;
                 let mut replayed = host.run_tick(renumberer.adapt(tick)).changes;
                 if is_version_1 {
-                    // Only what version 1 could record is compared, in the form that it recorded it.
+                    // Only what version 1 could record is compared, in the form that it recorded
+                    // it.
                     replayed = v1::upgrade_changes(downgrader.changes(replayed));
                 }
                 renumberer.note(&recorded, &replayed);
-                let Journal { lines, .. } = journal.take();
+                let ScriptLog { lines, .. } = script_log.take();
                 lines.iter().for_each(|line| print(now, line));
                 summary.compare(
                     now,
@@ -122,7 +138,8 @@ impl Summary {
         (self.ticks, self.changes, self.seconds) =
             (self.ticks + 1, self.changes + changes[0].len() as u64, now);
         for change in changes.iter_mut().flatten() {
-            // A request's number shifts with any new timer or promise, which is no difference in itself.
+            // A request's number shifts with any new timer or promise, which is no difference in
+            // itself.
             if let Change::Request(number, _) = change {
                 *number = 0;
             }

@@ -1,4 +1,5 @@
-//! Keeps a recording's inputs meaningful once an edit has shifted the numbers that they refer to.
+//! Maps a recording's player ids and request numbers to the replay's, which can differ after a
+//! script is edited.
 
 use std::collections::HashMap;
 use std::mem::discriminant;
@@ -8,15 +9,17 @@ use whipcord_scripting_boundary::{Change, ConnectionId, Input, Request, StorageO
 
 #[derive(Default)]
 pub(super) struct Renumberer {
-    /// Each recorded player's connection, and the id that the replay gave that connection.
+    /// Each recorded player's connection. `ids` has the player id that the replay gave that
+    /// connection.
     connections: HashMap<Id, ConnectionId>,
     ids: HashMap<ConnectionId, Id>,
     recorded_requests: HashMap<u64, Request>,
-    /// Those of the replay that have no answer yet, oldest first.
+    /// The replay's unanswered requests, oldest first.
     waiting: Vec<(u64, Request)>,
 }
 
-/// Whether one's answer serves the other: what is written may differ, but not where.
+/// Whether the answer to one request can be used for the other. They must be the same operation on
+/// the same key or URL, but may write different data.
 fn is_alike(a: &Request, b: &Request) -> bool {
     let key = |op: &StorageOp| {
         let (StorageOp::Get(key)
@@ -70,7 +73,8 @@ impl Renumberer {
         tick
     }
 
-    /// No player has id 0, which stands for one that the replay has refused.
+    /// Maps a recorded player id to the replay's. A player whom the replay refused gets 0, which no
+    /// player has.
     fn id(&self, recorded: Id) -> Id {
         self.connections
             .get(&recorded)

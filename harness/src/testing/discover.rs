@@ -11,25 +11,27 @@ const MOST_DEPTH: usize = 16;
 /// A `*.test.js` or `*.test.lua`.
 #[derive(Clone, Debug)]
 pub struct TestFile {
-    /// The resource that it lies in. One outside any resource tests the whole server.
+    /// The resource that contains the file. A file outside any resource tests the whole server.
     pub(super) resource: Option<Resource>,
-    /// That resource's folder or the server's, which is where its `require` starts.
+    /// The folder of that resource, or of the server. The file's `require` resolves paths from
+    /// here.
     pub(super) home: PathBuf,
-    /// From there, with forward slashes.
+    /// The file's path relative to `home`, with forward slashes.
     pub(super) relative: String,
-    /// From the server's folder.
+    /// The file's path relative to the server's folder.
     pub(super) name: String,
     pub(super) language: Language,
 }
 
 impl TestFile {
-    /// Where it is.
+    /// Returns the file's full path.
     pub fn path(&self) -> PathBuf {
         self.home.join(&self.relative)
     }
 }
 
-/// The subject's test files: its resources' in the order that they start, and then the server's own.
+/// The subject's test files: its resources' in the order that they start, and then the server's
+/// own.
 pub fn discover(subject: &Subject) -> Vec<TestFile> {
     let root = &subject.folder.root;
     let is_server = subject.is_whole() && subject.resources().all(|resource| resource.dir != *root);

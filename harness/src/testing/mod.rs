@@ -17,13 +17,14 @@ use crate::{Finding, Subject};
 /// How to run tests.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Only tests whose file or name contains one of these, in any case; all if there is none.
+    /// Only tests whose file or name contains one of these run, ignoring case. If the list is
+    /// empty, all tests run.
     pub filters: Vec<String>,
-    /// Decides every loss, delay and random number.
+    /// The seed for every packet loss, delay and random number.
     pub seed: u64,
-    /// A scene as a frame of `join --json`.
+    /// Converts a scene to a frame in the format of `join --json`.
     pub frame: fn(&Scene) -> serde_json::Value,
-    /// An effect, likewise.
+    /// Converts an effect to the format of `join --json`.
     pub effect: fn(&Effect) -> serde_json::Value,
 }
 
@@ -34,15 +35,15 @@ pub struct Outcome {
     pub file: PathBuf,
     /// The test's name.
     pub name: String,
-    /// Empty if it passed.
+    /// The test's failures. The list is empty if it passed.
     pub failures: Vec<Finding>,
-    /// What scripts printed meanwhile.
+    /// What scripts printed during the test.
     pub printed: Vec<LogLine>,
-    /// By the real clock.
+    /// How long the test took in real time.
     pub time: Duration,
 }
 
-/// Runs a file's tests, and gives each outcome as it comes.
+/// Runs a file's tests, and calls `report` as each one finishes.
 pub fn run_file(
     subject: &Subject,
     file: &TestFile,

@@ -1,4 +1,4 @@
-//! One test, from starting its server to its verdict.
+//! Runs one test, from starting its server to reporting its result.
 
 use whipcord_resources::{ErrorBehavior, LoadedResource, Resource, Script, Scripts, read_text};
 use whipcord_scripting_boundary::{Fault, ForRunner, Input, Level, LogLine, TestInput};
@@ -20,7 +20,7 @@ pub(super) struct Run<'a> {
     pub(super) clients: Vec<ClientId>,
     /// The server's resources, and the test file.
     resources: Vec<LoadedResource>,
-    /// Each test's name and place.
+    /// Each test's name and source location.
     declared: Vec<(String, Option<String>)>,
     /// The errors that the test expects, and whether each has come.
     expected: Vec<(String, bool)>,
@@ -117,7 +117,8 @@ impl<'a> Run<'a> {
                 self.expected.push((text, false));
                 continue;
             }
-            // An assertion that fails after a script's error is only its consequence.
+            // Script errors are reported first, because an assertion that fails after one is
+            // usually caused by it.
             if let Err(verdict) = self.check_errors() {
                 return verdict;
             }
@@ -165,7 +166,7 @@ impl<'a> Run<'a> {
 
     fn check_errors(&mut self) -> Result<(), Verdict> {
         let (faults, mut failures) = (
-            std::mem::take(&mut self.harness.journal.borrow_mut().faults),
+            std::mem::take(&mut self.harness.script_log.borrow_mut().faults),
             Vec::new(),
         );
         for fault in faults

@@ -1,4 +1,4 @@
-//! Does what a test asks.
+//! Performs the steps that a test asks for.
 
 use glam::DVec3;
 use serde_json::{Value as Json, json};
@@ -13,7 +13,7 @@ use crate::{ClientId, LinkConditions};
 const FRAMES_A_SECOND: f64 = 60.0;
 
 impl Run<'_> {
-    /// The step's answer, or the message that its promise is rejected with.
+    /// Performs a step. Returns its answer, or the message to reject its promise with.
     pub(super) fn perform(&mut self, step: TestStep) -> Result<Json, String> {
         match step {
             TestStep::Join {
@@ -25,7 +25,7 @@ impl Run<'_> {
             TestStep::Log => {
                 return Ok(self
                     .harness
-                    .journal
+                    .script_log
                     .borrow()
                     .lines
                     .iter()
@@ -146,7 +146,7 @@ impl Run<'_> {
     }
 
     fn watch(&mut self, client: ClientId, seconds: f64) -> Json {
-        // What fired before is not of these frames.
+        // Update the scene first, so that earlier effects don't appear in these frames.
         self.harness.scene(client);
         let next = |_| {
             self.harness.advance(1.0 / FRAMES_A_SECOND);

@@ -1,4 +1,5 @@
-//! A stretch of steady walking or running, and packing a movement once for all its viewers.
+//! Detects courses, which are stretches of steady walking or running, and packs each movement once
+//! for all its viewers.
 
 use std::sync::LazyLock;
 
@@ -12,10 +13,10 @@ use super::{
 };
 use crate::bits::Bits;
 
-/// A walk or a run straight ahead is only its speed, in these steps.
+/// A straight-ahead velocity is sent as a speed only, in steps of this many m/s.
 const SPEED_STEP: f64 = 0.1;
-/// How far a course may stray from its first line. Two points of it are so under 15 cm from each other's lines, which
-/// [`LOW_BITS`] can tell apart.
+/// How far a player may stray from a course's first line. Any point of the course is then within 15
+/// cm of the line through any other point, which [`LOW_BITS`] can resolve.
 const STRAY_CENTIMETRES: f64 = 7.0;
 const STRAY_STRIDES: f64 = 1.25 / (1 << STRIDE_BITS) as f64;
 
@@ -38,7 +39,7 @@ fn ahead(turn: u8, speed: u8) -> DVec3 {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Line {
     pub(super) time: f64,
-    /// In centimetres.
+    /// The position in centimetres.
     pub(super) position: IVec3,
     pub(super) turn: u8,
     pub(super) speed: u8,
@@ -46,7 +47,7 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// Where it leads.
+    /// Extrapolates the movement to `time`.
     pub(super) fn at(&self, time: f64) -> Movement {
         let (velocity, seconds) = (ahead(self.turn, self.speed), time - self.time);
         let stride =
@@ -70,7 +71,8 @@ impl Line {
     }
 }
 
-/// What the server keeps for each slot, to tell when its player leaves the line that they were on.
+/// A stretch of steady, straight movement. The server keeps one for each slot, to detect when the
+/// player turns or changes speed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Course {
     number: u16,
@@ -78,7 +80,8 @@ pub struct Course {
     first: Option<Line>,
 }
 
-/// One player's movement in both forms. Only the full form's offset is left to each viewer.
+/// One player's movement, packed in both the full and the short form. Only the full form's position
+/// is packed separately for each viewer.
 #[derive(Clone, Copy, Debug)]
 pub struct PackedMove {
     pub(super) full: Bits,
@@ -91,11 +94,12 @@ pub struct PackedMove {
 impl Course {
     /// Packs a movement for the datagrams that are sent at `sent`.
     pub fn pack(&mut self, tag: u32, movement: &Movement, sent: f64) -> PackedMove {
-        // Rounded toward the past, so that it never overtakes the rest that follows it.
+        // The time is rounded down, so that this movement never looks newer than a stop that
+        // follows it.
         let age =
             (((sent - movement.time) / AGE_SECONDS).ceil() as i64).clamp(0, (1 << AGE_BITS[1]) - 1);
         let time = sent - age as f64 * AGE_SECONDS;
-        // The position goes with the rounded time, or the rounding would show as an uneven pace.
+        // The position is shifted to match the rounded time, or the pace would look uneven.
         let shift = (time - movement.time).clamp(-AGE_SECONDS, 0.0);
         let limit = DVec3::splat(crate::ranges::COORDINATE.max);
         let position =

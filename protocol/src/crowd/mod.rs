@@ -1,8 +1,9 @@
 //! Other players' movements, as the server packs them into a datagram.
 //!
-//! A movement in full takes about nine bytes, and depends on nothing. Its position is measured from an origin in the
-//! datagram, the viewer's own place, which makes those of near players short. While a player keeps to one [`Course`],
-//! about three bytes say as much to a client that has had any one of that course's movements in full.
+//! A movement has two forms. The full form takes about nine bytes and can be decoded alone. Its
+//! position is relative to the viewer's, so nearby players take fewer bits. The short form takes
+//! about three bytes, and is used while a player keeps to one [`Course`]. A client can decode it
+//! once it has received any movement of that course in full.
 
 mod course;
 mod reader;
@@ -12,26 +13,28 @@ use glam::{DVec3, I64Vec3};
 
 pub use self::course::{Course, PackedMove};
 pub use self::reader::CrowdReader;
-pub use self::writer::{CrowdWriter, Told};
+pub use self::writer::{CrowdWriter, SentCourse};
 
-/// The low bits of a [`Placement::tag`](whipcord_entities::Placement::tag), which change with each epoch and each new holder of the
-/// slot above them.
+/// How many low bits of a [`Placement::tag`](whipcord_entities::Placement::tag) are a counter. The
+/// higher bits are the player's slot. The counter changes with each epoch, and when the slot goes
+/// to another player.
 pub const TAG_TURN_BITS: u32 = 2;
-/// More slots than a server can have players.
+/// An upper bound on slot numbers, above any server's player limit.
 pub(crate) const MAX_SLOTS: u32 = 1 << 14;
 const ORIGIN_BITS: u32 = 25;
 const TAG_WIDTH_BITS: u32 = 5;
-/// For an offset in centimetres of up to 20 m, 81 m, 327 m, and any.
+/// The widths of an offset in centimetres, for up to 20 m, 81 m, 327 m, and any distance.
 const OFFSET_BITS: [u32; 4] = [12, 14, 16, 26];
 const AGE_SECONDS: f64 = 0.004;
-/// For an age of up to 60 ms, and up to two seconds.
+/// The widths of a movement's age, for up to 60 ms and up to two seconds.
 const AGE_BITS: [u32; 2] = [4, 9];
 const HEADING_BITS: u32 = 8;
 const STRIDE_BITS: u32 = 5;
 const SPEED_BITS: u32 = 6;
 const VELOCITY_BITS: u32 = 16;
 const COURSE_BITS: u32 = 3;
-/// Of x and y in centimetres, in the short form. The reader takes the nearest such place to where the course leads.
+/// How many low bits of x and y, in centimetres, the short form carries. The reader picks the
+/// matching position that is nearest to the course's prediction.
 const LOW_BITS: u32 = 5;
 
 fn centimetres(position: DVec3) -> I64Vec3 {

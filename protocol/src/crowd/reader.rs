@@ -12,23 +12,23 @@ use super::{
 
 use crate::bits::BitReader;
 
-/// It bounds what a server can make a client keep.
+/// The widest tag that is accepted. It limits how much memory a server can make a client use.
 const MOST_TAG_BITS: u32 = MAX_SLOTS.ilog2() + TAG_TURN_BITS;
-/// Courses' numbers come round again, so a line is trusted only for this long.
+/// Course numbers wrap around, so a remembered line is trusted only for this long.
 const TRUSTED_SECONDS: f64 = 2.5;
 
-/// The newest movement straight ahead that has come in full for a slot.
+/// The newest straight-ahead movement that has arrived in full for a slot.
 #[derive(Clone, Copy, Debug)]
-struct Known {
+struct KnownCourse {
     line: Line,
     tag: u16,
     course: u8,
 }
 
-/// What a client remembers of players' courses.
+/// Decodes crowd datagrams. It remembers each player's course, which the short form refers to.
 #[derive(Debug, Default)]
 pub struct CrowdReader {
-    slots: Vec<Option<Known>>,
+    slots: Vec<Option<KnownCourse>>,
 }
 
 fn triple(bits: &mut BitReader, width: u32) -> Option<I64Vec3> {
@@ -39,7 +39,7 @@ fn triple(bits: &mut BitReader, width: u32) -> Option<I64Vec3> {
     ))
 }
 
-/// How both forms go on after naming the player.
+/// Reads the course number and the time, which follow the player's slot or tag in both forms.
 fn course_and_time(bits: &mut BitReader, sent: f64) -> Option<(u8, f64)> {
     let (course, is_old) = (bits.unsigned(COURSE_BITS)? as u8, bits.flag()?);
     Some((
@@ -48,7 +48,7 @@ fn course_and_time(bits: &mut BitReader, sent: f64) -> Option<(u8, f64)> {
     ))
 }
 
-/// The nearest number to `expected` that ends in these bits.
+/// Returns the number nearest to `expected` whose low bits are `low`.
 fn completed(low: i64, expected: i64) -> i64 {
     expected + ((low - expected) << (64 - LOW_BITS) >> (64 - LOW_BITS))
 }
@@ -72,7 +72,7 @@ impl Short {
         })
     }
 
-    fn on(&self, known: Known) -> Option<(u32, Movement)> {
+    fn on(&self, known: KnownCourse) -> Option<(u32, Movement)> {
         (known.course == self.course && (self.time - known.line.time).abs() < TRUSTED_SECONDS).then(
             || {
                 let (expected, [x, y]) = (known.line.at(self.time), self.low_bits);
@@ -93,8 +93,9 @@ impl Short {
 }
 
 impl CrowdReader {
-    /// The tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), up to the first that is cut short. It
-    /// leaves out the impossible, and short forms of a course that it has not had.
+    /// Decodes the tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), stopping at
+    /// the first truncated one. It skips movements that are out of range, and short forms of a
+    /// course that it doesn't know.
     pub fn read(&mut self, sent: f64, bytes: &[u8]) -> Vec<(u32, Movement)> {
         let mut bits = BitReader::new(bytes);
         let width = bits.unsigned(TAG_WIDTH_BITS).map(|width| width as u32);
@@ -124,7 +125,7 @@ impl CrowdReader {
         while let Some(slot) = read_one(next_slot) {
             next_slot = slot + 1;
         }
-        // Fetched in a loop of their own, so that the waits for memory overlap.
+        // The courses are fetched in a separate loop, so that the cache misses overlap.
         let known: Vec<_> = shorts
             .iter()
             .map(|short| self.slots.get(short.slot).copied().flatten())
@@ -173,7 +174,7 @@ impl CrowdReader {
             self.slots.resize(slot + 1, None);
         }
         if self.slots[slot].is_none_or(|known| known.line.time <= time) {
-            self.slots[slot] = line.ok().map(|line| Known { line, tag, course });
+            self.slots[slot] = line.ok().map(|line| KnownCourse { line, tag, course });
         }
         Some(match line {
             Ok(line) => line.at(time),

@@ -4,7 +4,7 @@ use glam::DVec3;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use whipcord_protocol::{
-    Course, CrowdReader, CrowdWriter, Datagram, Move, Movement, Told, decode, wrap_degrees,
+    Course, CrowdReader, CrowdWriter, Datagram, Move, Movement, SentCourse, decode, wrap_degrees,
 };
 
 use crate::values::{movement, number};
@@ -56,7 +56,7 @@ fn crowd(origin: DVec3, movements: &[Movement]) -> Vec<u8> {
 fn push(writer: &mut CrowdWriter, tag: u32, movement: &Movement) -> bool {
     writer.push(
         &Course::default().pack(tag, movement, SENT),
-        &mut Told::default(),
+        &mut SentCourse::default(),
     )
 }
 
@@ -74,13 +74,14 @@ fn unpack(bytes: &[u8]) -> Vec<(u32, Movement)> {
 /// Five seconds of sends at 20 Hz: when each was sent, the truth, and the datagram. Walkers' true paths are off their
 /// stated velocity by `drift` m/s, and they turn about after three seconds.
 fn strolls(mut walkers: Vec<Movement>, drift: f64) -> Vec<(f64, Vec<Movement>, Vec<u8>)> {
-    let mut states = vec![(Course::default(), Told::default()); walkers.len()];
+    let mut states = vec![(Course::default(), SentCourse::default()); walkers.len()];
     let send = |number| {
         let (sent, mut writer) = (
             SENT + f64::from(number) * 0.05,
             CrowdWriter::new(DVec3::ZERO, 9, 20, 1100),
         );
-        for ((walker, (course, told)), slot) in walkers.iter_mut().zip(&mut states).zip(0..) {
+        for ((walker, (course, sent_course)), slot) in walkers.iter_mut().zip(&mut states).zip(0..)
+        {
             if number == 60 {
                 (walker.heading, walker.velocity) =
                     (wrap_degrees(walker.heading + 180.0), -walker.velocity);
@@ -89,7 +90,7 @@ fn strolls(mut walkers: Vec<Movement>, drift: f64) -> Vec<(f64, Vec<Movement>, V
             walker.position += (walker.velocity + DVec3::X * drift) * 0.05;
             walker.stride =
                 (walker.stride + whipcord_motion::cadence(walker.velocity.length()) * 0.05) % 1.0;
-            assert!(writer.push(&course.pack(slot << 2, walker, sent), told));
+            assert!(writer.push(&course.pack(slot << 2, walker, sent), sent_course));
         }
         (sent, walkers.clone(), packed(writer, sent))
     };

@@ -1,4 +1,4 @@
-//! What crosses the boundary only on a client.
+//! The messages that only a client's script host sends and receives.
 #![allow(
     missing_docs,
     reason = "the variants are documented, and their fields are named for what they hold"
@@ -13,15 +13,15 @@ use whipcord_resources::ModuleFiles;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ClientInput {
-    /// Which player is its own. It comes before any resource starts.
+    /// The id of the client's own player. It is sent before any resource starts.
     Own(Id),
     /// An entity has come into view, or has changed.
     Entity(Id, #[serde(with = "embedded")] Box<Entity>),
     /// An entity is no longer in view.
     Gone(Id),
-    /// What a resource's `require` can load, from its next start on.
+    /// The files that a resource's `require` can load. They take effect when it next starts.
     Modules(String, ModuleFiles),
-    /// A name and a payload as JSON text, from the server.
+    /// An event from the server: its name, and its payload as JSON text.
     Event(String, String),
     /// A key went down.
     Key(String),
@@ -30,9 +30,9 @@ pub enum ClientInput {
 /// Where a script has put the camera.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ThirdPerson {
-    /// Metres behind the player.
+    /// The camera's distance behind the player, in metres.
     pub distance: f64,
-    /// Metres above their feet, of the point that it looks at.
+    /// The height of the camera's target above the player's feet, in metres.
     pub height: f64,
 }
 

@@ -17,7 +17,8 @@ pub enum Level {
     Error,
 }
 
-/// One line for the log, free of control characters. Lines leave at once, so that a hang loses none.
+/// One line for the log, free of control characters. Lines are sent at once, so that none is lost
+/// if a script hangs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LogLine {
     pub level: Level,
@@ -35,17 +36,20 @@ impl std::fmt::Display for LogLine {
     }
 }
 
-/// What a host says at once, without waiting for its batch, because the server needs it even if the host dies.
+/// A message that a host sends without waiting for its batch, because the server needs it even if
+/// the host dies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Notice {
     Log(LogLine),
-    /// The number that the heartbeat shows while this resource is running.
+    /// Maps a number to a resource's name. The heartbeat shows that number while the resource's
+    /// code runs.
     Account(u16, String),
-    /// Whether a replacement should start this resource.
+    /// Whether a replacement host should start this resource, if this host dies.
     Intent(String, bool),
-    /// What each running resource has used. It is not part of a batch, because it differs from run to run.
+    /// What each running resource has used. It is not part of a batch, because it differs from run
+    /// to run.
     Usage(Vec<ResourceUsage>),
-    /// An error or a warning that has just been logged, with its place apart from its message.
+    /// An error or a warning that has just been logged, with its source location as separate data.
     Fault(Fault),
     /// What the host has read from the disk, for a recording.
     Read(Lookup, Found),
@@ -57,23 +61,24 @@ pub struct Fault {
     pub level: Level,
     pub resource: String,
     pub message: String,
-    /// Innermost first, each as `file:line`. A place in another resource starts with that one's name and a slash.
+    /// The stack trace, innermost first, each frame as `file:line`. A frame in another resource
+    /// starts with that resource's name and a slash.
     pub trace: Vec<String>,
 }
 
-/// A question about a resource's files.
+/// A request to read from a resource's files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Lookup {
-    /// The path that a `require` means.
+    /// Resolves a `require` to a path.
     Module {
         resource: String,
         language: Language,
         from: String,
         request: String,
     },
-    /// A module's text.
+    /// Reads a module's text.
     Text { resource: String, path: String },
-    /// The clips of a streamed glTF file.
+    /// Reads the clips of a streamed glTF file.
     Clips { resource: String, path: String },
 }
 
@@ -105,6 +110,6 @@ pub struct ResourceUsage {
     pub name: String,
     pub time: std::time::Duration,
     pub calls: u64,
-    /// What it holds now, garbage included.
+    /// The memory that the resource holds now, including uncollected garbage.
     pub memory_bytes: usize,
 }

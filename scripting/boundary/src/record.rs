@@ -10,13 +10,13 @@ use whipcord_resources::{Catalog, Settings};
 
 use crate::{Change, Found, LogLine, Lookup, Setup, Tick};
 
-/// One entry of a recording. A tick is followed by the files that it read, the lines that it logged, and then its changes,
-/// unless it never finished.
+/// One entry of a recording. A tick is followed by the files that it read, the lines that it
+/// logged, and then its changes, unless it never finished.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each is what its type says")]
 #[non_exhaustive]
 pub enum Record {
-    /// A script process begins: the first, or a replacement.
+    /// A script process has started. It is either the first one or a replacement.
     Start(Box<Start>),
     Tick(Tick),
     Read(Lookup, Found),
@@ -24,7 +24,8 @@ pub enum Record {
     Changes(Vec<Change>),
 }
 
-/// The part of a [`Setup`] that scripts can observe. It leaves out the password and the storage's address.
+/// The part of a [`Setup`] that scripts can observe. It leaves out the password and the storage's
+/// address.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Start {
     max_props: u32,
@@ -40,7 +41,7 @@ pub struct Start {
 }
 
 impl Start {
-    /// What to record of a set-up.
+    /// Copies the part of `setup` that is recorded.
     pub fn of(setup: &Setup) -> Self {
         let Setup {
             settings,
@@ -63,7 +64,7 @@ impl Start {
         }
     }
 
-    /// A set-up under which scripts run as they did.
+    /// Builds a setup under which the scripts run as they did when they were recorded.
     pub fn setup(self) -> Setup {
         let mut settings = Settings::default();
         (settings.max_props, settings.replay_arrivals) = (self.max_props, self.replay_arrivals);

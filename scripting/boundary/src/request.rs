@@ -14,20 +14,22 @@ pub enum Request {
     Fetch(HttpRequest),
 }
 
-/// Values are JSON text; `None` is no value.
+/// An operation on a resource's storage. Values are JSON text, and `None` means no value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StorageOp {
-    /// Answers [`Response::Stored`].
+    /// Reads a key. The answer is [`Response::Stored`].
     Get(String),
-    /// Answers [`Response::Flag`]: whether the key had a value.
+    /// Writes or deletes a key. The answer is a [`Response::Flag`] that says whether the key had a
+    /// value.
     Put(String, Option<String>),
-    /// Writes only if the key still holds `expected`. Answers [`Response::Flag`]: whether it did.
+    /// Writes only if the key still holds `expected`. The answer is a [`Response::Flag`] that says
+    /// whether it did.
     Swap {
         key: String,
         expected: Option<String>,
         value: Option<String>,
     },
-    /// Answers [`Response::Keys`]: those with this prefix, sorted.
+    /// Lists the keys with this prefix, sorted. The answer is [`Response::Keys`].
     Keys(String),
 }
 
@@ -44,7 +46,7 @@ pub struct HttpRequest {
 pub struct HttpResponse {
     pub status: u16,
     pub status_text: String,
-    /// After redirects.
+    /// The final URL, after any redirects.
     pub url: String,
     pub headers: Vec<(String, String)>,
     #[serde(with = "serde_bytes")]

@@ -18,12 +18,13 @@ pub enum Side {
     Client,
 }
 
-/// What a host is for.
+/// How a script host is being used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mode {
     /// Which part of the API its scripts get.
     pub side: Side,
-    /// Whether it gives a [`Notice::Read`](crate::Notice::Read) for all that it reads from the disk.
+    /// Whether the host sends a [`Notice::Read`](crate::Notice::Read) for everything that it reads
+    /// from disk.
     pub is_recorded: bool,
 }
 
@@ -31,14 +32,14 @@ pub struct Mode {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {
     pub settings: Settings,
-    /// `None` is the built-in one.
+    /// The players' skeleton. `None` means the built-in skeleton.
     #[serde(with = "layout")]
     pub skeleton: Option<SkeletonSpec>,
     pub catalog: Option<Catalog>,
     /// Every random number that scripts see comes from this.
     pub seed: [u8; 32],
-    /// Unix seconds at server time 0.
+    /// The Unix time, in seconds, at server time 0.
     pub unix_epoch: f64,
-    /// The highest id that an earlier host gave.
+    /// The highest entity id that an earlier host assigned.
     pub last_id: Id,
 }

@@ -21,21 +21,22 @@ use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tic
 /// How long the host's own work between two calls may take.
 const HOST_ALLOWANCE: Duration = Duration::from_secs(30);
 
-/// The command that calls `whipcord_scripting::run_script_process` with the path that is added to its arguments.
+/// The command that starts a script process. A path is appended to its arguments, and the program
+/// must pass that path to `whipcord_scripting::run_script_process`.
 #[derive(Clone, Debug)]
 pub struct Launcher {
-    /// Usually the server's own executable.
+    /// The program to run, usually the server's own executable.
     pub program: PathBuf,
-    /// What makes it act as the script process.
+    /// The arguments that make the program act as a script process.
     pub arguments: Vec<OsString>,
     /// Which part of the API its scripts get.
     pub side: Side,
-    /// Where to record all that enters and leaves it.
+    /// Where to record the process's input and output.
     pub recorder: Option<Arc<Recorder>>,
 }
 
 impl Launcher {
-    /// For a server's scripts, unrecorded.
+    /// Creates a launcher for server scripts, with no recording.
     pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
         Self {
             program,
@@ -49,25 +50,25 @@ impl Launcher {
 /// How a script process ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Death {
-    /// The resource that was running.
+    /// The resource whose code was running when the process died.
     pub culprit: Option<String>,
     /// What happened, as the end of a sentence about the culprit or the process.
     pub cause: String,
-    /// The other resources that were running or about to.
+    /// The other resources that were running or about to start.
     pub survivors: Vec<String>,
 }
 
-/// What a script process does.
+/// An event from a script process.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ProcessEvent {
-    /// It wrote a line.
+    /// The process logged a line.
     Log(LogLine),
-    /// It answered an [`Input::Measure`](crate::Input::Measure).
+    /// The process answered an [`Input::Measure`](crate::Input::Measure).
     Usage(Vec<ResourceUsage>),
-    /// It finished a tick.
+    /// The process finished a tick.
     Batch(Batch),
-    /// It is gone. Always the last.
+    /// The process has died. This is always the last event.
     Died(Death),
 }
 
@@ -77,7 +78,8 @@ struct Shared {
     recorder: Option<Arc<Recorder>>,
     /// A tick has been sent and not answered.
     working: AtomicBool,
-    /// The server is behind with the child's output, which can hold the child up through no fault of its own.
+    /// Whether the server is still handling a log line. That can block the child, so the watchdog
+    /// doesn't count the time.
     draining: AtomicBool,
     timed_out: AtomicBool,
     ended: AtomicBool,
@@ -105,8 +107,9 @@ pub struct ScriptProcess {
 }
 
 impl ScriptProcess {
-    /// Starts the process. `on_event` is called from another thread. `intended` is what it will be asked to run, in
-    /// case it dies before it can say.
+    /// Starts the process. `on_event` is called from another thread. `intended` names the resources
+    /// that the process will be asked to run, so that they count as survivors if it dies before
+    /// reporting them.
     pub fn spawn(
         launcher: &Launcher,
         setup: &Setup,
@@ -125,7 +128,8 @@ impl ScriptProcess {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .env("RUST_BACKTRACE", "0");
-        // Ctrl+C is for the server, which then stops the resources in order.
+        // A separate process group keeps Ctrl+C from the child. The server handles it, and stops
+        // the resources in order.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
@@ -183,11 +187,11 @@ impl ScriptProcess {
         })
     }
 
-    /// Sends a tick. The next may follow once its batch has come.
+    /// Sends a tick. Wait for its batch before sending the next one.
     pub fn send(&self, tick: Tick) {
         self.shared.working.store(true, SeqCst);
         self.watchdog.thread().unpark();
-        // If the process is gone, the reader is about to say so.
+        // If the process has died, the reader thread will report it.
         _ = self.ticks.send(tick);
     }
 }
@@ -291,7 +295,7 @@ fn watch(shared: &Shared) {
             seen = None;
         }
         let reading = shared.heartbeat.read();
-        // A machine that slept, or a log that nobody reads, is not the script's fault.
+        // Cap the elapsed time, so that a machine's sleep doesn't count against the script.
         let passed = std::mem::replace(&mut last, Instant::now())
             .elapsed()
             .min(2 * POLL);

@@ -1,4 +1,4 @@
-//! What crosses the boundary only while a resource's own test runs.
+//! The messages between the test runner and a script host that runs a resource's test.
 #![allow(
     missing_docs,
     reason = "the variants are documented, and their fields are named for what they hold"
@@ -11,36 +11,36 @@ use whipcord_resources::Resource;
 
 use crate::{Command, Fault, HttpResponse};
 
-/// From the runner.
+/// A message from the test runner to the script host.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TestInput {
-    /// Runs a test file, given as a resource of its own, which shares the storage of the resource so named.
+    /// Runs a test file as a resource of its own. It shares the storage of the named resource.
     Load(Box<Resource>, String),
-    /// Starts the file's test of this index.
+    /// Starts the test with this index in the file.
     Begin(usize),
     /// The step that was under way has finished, with JSON text or an error's message.
     Answer(Result<String, String>),
 }
 
-/// To the runner.
+/// A message from the script host to the test runner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ForRunner {
-    /// The file has a test of this name, at this place.
+    /// The file declares a test, with this name and source location.
     Declared(String, Option<String>),
-    /// The test waits for this.
+    /// The test is waiting for the runner to perform this step.
     Step(TestStep),
     /// Scripts must report an error with this text.
     ExpectError(String),
-    /// What `fetch` gets from its URL from now on.
+    /// From now on, a `fetch` of this response's URL returns this response.
     Stub(HttpResponse),
-    /// The test is over, and with a fault has failed.
+    /// The test has ended. It failed if there is a fault.
     Ended(Option<Fault>),
 }
 
-/// Something that takes time.
+/// An action that a test asks the runner to perform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TestStep {
-    /// Answers a list of the client's number and its player's id.
+    /// Joins a client. The answer is a list of the client's number and its player's id.
     Join {
         nickname: String,
         link: TestLink,
@@ -48,9 +48,9 @@ pub enum TestStep {
     },
     Advance(f64),
     Command(Command),
-    /// Answers the lines logged so far.
+    /// Asks for the lines logged so far.
     Log,
-    /// For one of the clients that have joined, by its number.
+    /// A step for the client with this number.
     Client(usize, ClientStep),
 }
 
@@ -63,11 +63,11 @@ pub enum ClientStep {
     MoveTo(DVec3),
     Press(String),
     Leave,
-    /// Answers all that it shows.
+    /// Asks for everything that the client shows.
     View,
-    /// Answers how it shows one player.
+    /// Asks how the client shows one player.
     Sees(Id),
-    /// Answers a frame for each sixtieth of this many seconds.
+    /// Advances time by this many seconds, and asks for the client's frames at 60 a second.
     Watch(f64),
 }
 

@@ -1,4 +1,4 @@
-//! What goes into the scripts.
+//! The input that a script host receives in each tick.
 #![allow(
     missing_docs,
     reason = "the variants are documented, and their fields are named for what they hold"
@@ -60,7 +60,7 @@ pub enum Input {
         hello: Hello,
         origin: Origin,
     },
-    /// Someone who was already playing under an earlier host.
+    /// A player who joined under an earlier script host, and whom this host takes over.
     Adopt {
         connection: ConnectionId,
         id: Id,
@@ -74,21 +74,22 @@ pub enum Input {
     Loaded(Id),
     Left(ConnectionId),
     Chat(Id, String),
-    /// A player has moved faster than the `maxSpeed` setting: this fast, in m/s.
+    /// A player has exceeded the `maxSpeed` setting. The number is their speed in m/s.
     Speeding(Id, f64),
     /// Asks for a [`Notice::Usage`](crate::Notice::Usage).
     Measure,
-    /// A name, and a payload as JSON text.
+    /// An event from a player's client: its name, and its payload as JSON text.
     ClientEvent(Id, String, String),
     /// A [`Change::Request`](crate::Change::Request) has finished.
     Done(u64, Result<Response, String>),
-    /// For a host on a client.
+    /// An input that only a client's script host receives.
     Client(ClientInput),
-    /// For a host that runs a test.
+    /// An input that only a host running a test receives.
     Test(TestInput),
 }
 
-/// Writes each movement as an array. A tick can have thousands, and field names would double their size.
+/// Writes each movement as an array. A tick can have thousands, and field names would double their
+/// size.
 mod compact_moves {
     use serde::{Deserialize, Deserializer, Serializer};
     use whipcord_entities::{Id, Movement};

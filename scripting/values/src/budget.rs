@@ -6,7 +6,7 @@ use crate::ScriptError;
 
 /// How many parts a call's values may have, counting a shared part each time it appears.
 pub const MAX_PARTS: usize = 1_000_000;
-/// How many bytes of text a call's values may have, counted likewise.
+/// How many bytes of text a call's values may have, counting shared text each time it appears.
 pub const MAX_BYTES: usize = 16 << 20;
 
 /// What a conversion has used so far.

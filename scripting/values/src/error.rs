@@ -1,4 +1,4 @@
-//! What a call throws.
+//! The error that an API call throws.
 
 use std::fmt;
 
@@ -28,12 +28,12 @@ impl ScriptError {
         Self::new("Error", message)
     }
 
-    /// The wrong kind of thing.
+    /// Creates a `TypeError`, for a value of the wrong type.
     pub fn type_error(message: impl Into<String>) -> Self {
         Self::new("TypeError", message)
     }
 
-    /// The right kind of thing, but too much, too little or not finite.
+    /// Creates a `RangeError`, for a value that is too large, too small or not finite.
     pub fn range_error(message: impl Into<String>) -> Self {
         Self::new("RangeError", message)
     }

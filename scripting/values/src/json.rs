@@ -15,7 +15,8 @@ impl Value {
     pub fn from_json_text(text: &str) -> Result<Self> {
         match serde_json::from_str(text).map_err(|error| error.to_string()) {
             Ok(json) if json_depth(&json) <= MAX_DEPTH => Ok(json.into()),
-            // The parser has a deeper limit of its own, which only its message tells from bad syntax.
+            // The parser has its own, deeper limit. Only the message distinguishes that from a
+            // syntax error.
             Err(message) if !message.starts_with("recursion limit") => {
                 Err(ScriptError::new("SyntaxError", message))
             }
@@ -25,7 +26,8 @@ impl Value {
         }
     }
 
-    /// The value as JSON. What JSON can't hold is an error, not a silent gap.
+    /// Converts the value to JSON. A part that JSON can't hold is an error, rather than being
+    /// dropped.
     pub fn to_json(&self) -> Result<Json> {
         Ok(match self {
             Self::Undefined | Self::Null => Json::Null,
@@ -67,7 +69,7 @@ impl Value {
         })
     }
 
-    /// A Lua table's key where only names will do.
+    /// Converts a Lua table's key to a field name. The key must be a string or a number.
     pub fn to_field_name(&self) -> Result<String> {
         match self {
             Self::String(name) => Ok(name.clone()),

@@ -1,7 +1,7 @@
 //! Values as they pass between scripts and Whipcord's API, and the readers that validate them.
 //!
-//! Each language's adapter copies a call's arguments into [`Value`]s. The functions in [`read`] turn those into Rust
-//! types, or into a [`ScriptError`] that names the field that is wrong.
+//! Each language's adapter copies a call's arguments into [`Value`]s. The functions in [`read`]
+//! turn those into Rust types, or into a [`ScriptError`] that names the field that is wrong.
 //!
 //! ```
 //! use whipcord_scripting_values::Value;

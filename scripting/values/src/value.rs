@@ -1,4 +1,4 @@
-//! Values as they pass between scripts and the API, in no language's terms.
+//! The language-neutral values that pass between scripts and the API.
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -14,14 +14,14 @@ pub type Fields = Vec<(Cow<'static, str>, Value)>;
 
 /// Something that only the script host understands: a function, a promise, a player.
 pub trait HostValue: Any + Debug {
-    /// What a message calls it: `a function`.
+    /// Describes the value for an error message, for example `a function`.
     fn describe(&self) -> String;
 }
 
 /// A script's value.
 #[derive(Clone, Debug, Default)]
 pub enum Value {
-    /// Nothing given.
+    /// JavaScript's `undefined`, or an argument that was left out.
     #[default]
     Undefined,
     /// JavaScript's `null`; Lua's `nil` or `null`.
@@ -40,15 +40,17 @@ pub enum Value {
     Object(Fields),
     /// Named fields with the name of one of the API's classes, such as `Vector3`.
     Instance(&'static str, Fields),
-    /// A Lua table that is neither a sequence nor all names. An empty one serves as either.
+    /// A Lua table that is not a sequence and has keys other than strings. An empty table counts as
+    /// both a list and an object.
     Table(Vec<(Value, Value)>),
-    /// An empty Lua table that began as a list. It too serves as either, but is written as a list.
+    /// An empty Lua table that began as a list. It counts as both a list and an object, but is
+    /// serialised as a list.
     EmptyList,
     /// An error object.
     Error(Box<ScriptError>),
     /// See [`HostValue`].
     Host(Rc<dyn HostValue>),
-    /// Anything else, by its description. No call accepts it.
+    /// Any other value, kept only as a description. No call accepts it.
     Other(String),
 }
 
@@ -63,12 +65,12 @@ impl Value {
         Self::Object(given.map(|(name, value)| (name.into(), value)).collect())
     }
 
-    /// A list of anything that converts.
+    /// Builds a list from items that convert to values.
     pub fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 
-    /// `Undefined` for `None`, so that [`object`](Self::object) leaves the field out.
+    /// Converts `None` to `Undefined`, so that [`object`](Self::object) leaves the field out.
     pub fn optional(value: Option<impl Into<Value>>) -> Self {
         value.map_or(Self::Undefined, Into::into)
     }
@@ -99,7 +101,8 @@ impl Value {
         }
     }
 
-    /// A few words for the `got …` of a message, the same in every language.
+    /// Describes the value for the `got …` part of an error message, in the same words for every
+    /// language.
     pub fn describe(&self) -> String {
         const EMPTY: &str = "an empty list or object";
         match self {
@@ -109,7 +112,7 @@ impl Value {
             Self::Number(number) => number_text(*number),
             Self::String(text) => quote(text),
             Self::Bytes(_) => "binary data".into(),
-            // Lua can't tell the two apart.
+            // Lua can't tell an empty list from an empty object.
             Self::EmptyList => EMPTY.into(),
             _ if self.items().is_some_and(<[_]>::is_empty)
                 || self.fields().is_some_and(<[_]>::is_empty) =>

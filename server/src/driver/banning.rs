@@ -1,4 +1,4 @@
-//! The console's orders about bans.
+//! The console's `ban`, `unban` and `bans` commands.
 
 use std::net::IpAddr;
 
@@ -10,7 +10,7 @@ use crate::bans::{BannedPlayer, identity};
 use crate::gate::Subscriber;
 
 impl Driver {
-    /// Bans an address, an identity, or the identity of a player who is here.
+    /// Bans an address, an identity, or the identity of a connected player.
     pub(super) fn ban(&mut self, who: &str, reason: String) -> Result<String, String> {
         let answer = if let Ok(ip) = who.parse::<IpAddr>().map(|ip| ip.to_canonical()) {
             self.bans

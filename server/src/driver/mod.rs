@@ -28,14 +28,17 @@ use crate::storage::StorageThread;
 use crate::transport::{ConnectionHandle, Moves, Traffic};
 use crate::watching::{Report, Totals};
 
-/// A process that dies this many times running with no resource to blame will never work.
+/// The server gives up once the script process has died this many times in a row with no resource
+/// to blame.
 const MOST_BLAMELESS_DEATHS: u32 = 5;
 
-/// What the other threads tell the driver. Each source has its own limit on what it has under way.
+/// A message to the driver from another thread. The channel is unbounded, because each sender
+/// limits its own outstanding messages.
 pub(crate) enum Event {
     Process(ProcessEvent),
     Found(Finding),
-    /// For the script process of this generation.
+    /// The result of a request. It is dropped unless the script process of this generation is still
+    /// running.
     Done {
         generation: u64,
         number: u64,
@@ -70,7 +73,7 @@ pub(crate) struct Driver {
     pub(crate) state: State,
 }
 
-/// What starts out empty.
+/// The part of the driver's state that starts at its default.
 #[derive(Default)]
 pub(crate) struct State {
     connections: HashMap<ConnectionId, ConnectionHandle>,
@@ -79,7 +82,8 @@ pub(crate) struct State {
     blameless_deaths: u32,
     stopping: bool,
     pub(crate) moves: Moves,
-    /// Since the last `profile`: the hub's count of sends then, and the time of its turns and of the scripts' ticks.
+    /// The hub's send count at the last `profile` command, and the time spent in the hub and in
+    /// script ticks since then.
     profile: (u64, Duration),
     tick_sent: Option<Instant>,
     totals: Totals,
@@ -111,8 +115,8 @@ impl Driver {
         self.started.elapsed().as_secs_f64()
     }
 
-    /// Serves until it has been told to quit and the resources have stopped. `on_started` is called once they have
-    /// all started.
+    /// Serves until the server is told to quit and the resources have stopped. `on_started` is
+    /// called once the resources have all started.
     pub(crate) async fn run(
         &mut self,
         mut traffic: mpsc::Receiver<(ConnectionId, Traffic)>,
@@ -150,7 +154,7 @@ impl Driver {
         }
     }
 
-    /// Gives the hub the movement that has arrived, and does what it asks.
+    /// Gives the hub the movements that have arrived, and performs its tasks.
     fn turn(&mut self) {
         let (began, now, sends) = (Instant::now(), self.now(), self.hub.sends());
         self.state.moves.retain(|&connection, own| {
@@ -178,7 +182,8 @@ impl Driver {
         self.state.generation += 1;
         let events = self.events.clone();
         let on_event = move |event| match event {
-            // Written here, so that a script that logs a flood slows only itself.
+            // Lines are logged on the reader thread, so that a script that floods the log slows
+            // only the script process.
             ProcessEvent::Log(line) => log(&line),
             event => _ = events.send(Event::Process(event)),
         };
@@ -300,7 +305,7 @@ impl Driver {
             Task::Stream(id, bytes) => connections
                 .get(&id)
                 .map_or((), |handle| handle.write(bytes)),
-            // A datagram that can't be sent is as good as lost.
+            // A datagram that can't be sent is treated as lost.
             Task::Datagram(id, bytes) => {
                 _ = connections
                     .get(&id)

@@ -1,4 +1,4 @@
-//! Carries out the console's orders.
+//! Runs the console's commands.
 
 use whipcord_entities::text::{escape_controls, quote};
 use whipcord_protocol::{CloseCode, CloseReason};
@@ -43,7 +43,8 @@ impl Driver {
         }
     }
 
-    /// Players leave first, so that each resource can save them in `playerDisconnect`.
+    /// Starts shutting down. Players are disconnected first, so that each resource can save their
+    /// data in `playerDisconnect`.
     fn begin_shutdown(&mut self) {
         if !std::mem::replace(&mut self.state.stopping, true) {
             tracing::info!("shutting down");
@@ -81,7 +82,7 @@ impl Driver {
         }
     }
 
-    /// A player by id, or by a nickname that only one has.
+    /// Finds a player by id, or by a nickname that no other player has.
     pub(super) fn find_player(&self, who: &str) -> Result<ConnectedPlayer<'_>, String> {
         let mut named = self
             .hub

@@ -1,4 +1,4 @@
-//! What the driver tells those who watch the server.
+//! Collects the server's status and statistics for monitoring.
 
 use whipcord_protocol::CloseReason;
 use whipcord_scripting_boundary::{ConnectionId, Input};
@@ -30,14 +30,14 @@ impl Driver {
         }
     }
 
-    /// Asks the scripts what each resource uses, unless they have yet to answer the last time.
+    /// Asks the scripts for each resource's usage, unless the previous request is still unanswered.
     pub(super) fn measure(&mut self) {
         if !std::mem::replace(&mut self.state.measuring, true) {
             self.hub.queue_input(Input::Measure);
         }
     }
 
-    /// Closes a connection, and keeps its figures.
+    /// Closes a connection, and adds its traffic to the totals.
     pub(super) fn close_connection(&mut self, id: ConnectionId, reason: CloseReason) {
         if let Some(handle) = self.state.connections.remove(&id) {
             self.state.totals.carried += &handle.connection;

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 use whipcord_entities::Id;
-use whipcord_protocol::Told;
+use whipcord_protocol::SentCourse;
 
 use super::grid::Location;
 use super::mirror::{Dirty, Slot};
@@ -22,7 +22,7 @@ pub(super) struct Sighting {
     pub(super) slot: Slot,
     /// The number of the last send that gave the client its movement.
     pub(super) sent_in: u64,
-    pub(super) told: Told,
+    pub(super) sent_course: SentCourse,
 }
 
 /// What one client can see.
@@ -104,7 +104,7 @@ impl InterestUpdate<'_> {
                     id: mover.id,
                     slot,
                     sent_in: world.number,
-                    told: Told::default(),
+                    sent_course: SentCourse::default(),
                 });
                 crossed.push((mover.id, true));
             }

@@ -1,4 +1,4 @@
-//! One connection.
+//! The hub's state for one connection.
 
 use std::net::IpAddr;
 
@@ -16,7 +16,8 @@ const EVENTS: Rate = Rate {
     a_second: 50.0,
     burst: 200.0,
 };
-/// Lower, since each line may go on to every player.
+/// The rate limit for chat. It is lower than for events, since each line may be sent on to every
+/// player.
 const CHAT_LINES: Rate = Rate {
     a_second: 10.0,
     burst: 50.0,
@@ -24,18 +25,19 @@ const CHAT_LINES: Rate = Rate {
 
 #[derive(Debug)]
 pub(super) enum Stage {
-    /// It has yet to say hello, or its hello waits because of wrong passwords from its address.
+    /// The client has not sent its hello yet, or its hello is delayed because of wrong passwords
+    /// from its address.
     Greeting {
         since: f64,
         deferred: Option<Box<Hello>>,
     },
-    /// The scripts are deciding.
+    /// The scripts are deciding whether to admit the client.
     Waiting(Hello),
     Playing {
         id: Id,
-        /// It has the resources' files.
+        /// Whether the client has the resources' files.
         loaded: bool,
-        /// `playerReady` has run.
+        /// Whether `playerReady` has run.
         ready: bool,
     },
 }
@@ -44,7 +46,7 @@ pub(super) enum Stage {
 #[derive(Debug, Default)]
 pub(super) struct Unwritten {
     pub(super) bytes: usize,
-    /// When the client last took any, or when the first of them began to wait.
+    /// When bytes were last written, or when the backlog began if that is later.
     pub(super) progress_at: f64,
 }
 
@@ -69,15 +71,16 @@ pub(super) struct Peer {
     pub(super) codec: ServerCodec,
     pub(super) interest: Interest,
     pub(super) view: View,
-    /// The events that wait until it has loaded, or until it has the new list of resources.
+    /// The events that are held until the client has loaded and has the new list of resources.
     pub(super) held: Vec<Bytes>,
     pub(super) held_bytes: usize,
-    /// Client scripts have started that it has not been told of, and events may be meant for them.
+    /// Whether client scripts have started that the client doesn't know of yet. Events are held
+    /// meanwhile, since they may be for those scripts.
     pub(super) awaits_resources: bool,
     pub(super) unwritten: Unwritten,
-    /// It has the current list of resources.
+    /// Whether the client has the current list of resources.
     pub(super) has_resources: bool,
-    /// The log has already said that it sends too much.
+    /// Whether the log has already reported that this client sends too much.
     pub(super) has_flooded: bool,
     events: Bucket,
     chat_lines: Bucket,
@@ -125,7 +128,7 @@ impl Peer {
         matches!(self.stage, Stage::Playing { loaded: true, .. })
     }
 
-    /// Sends the events that were held, if it can take them now.
+    /// Sends the held events, if the client is ready for them.
     pub(super) fn release_events(&mut self) {
         if self.has_loaded() && !self.awaits_resources {
             self.held_bytes = 0;

@@ -1,38 +1,41 @@
-//! Fills a client's datagrams within its movement budget: the nearest movers first, then those that have waited longest.
+//! Fills a client's datagrams within its movement budget: the nearest movers first, then those that
+//! have waited longest.
 
-use whipcord_protocol::{CrowdWriter, MAX_DATAGRAM, Told};
+use whipcord_protocol::{CrowdWriter, MAX_DATAGRAM, SentCourse};
 
 use super::interest::Sighting;
 use super::snapshot::{Mover, Snapshot};
 
-/// This many of the nearest get every update, if they leave half the budget for the others.
+/// This many of the nearest movers get every update, as long as they leave half the budget for the
+/// others.
 const NEAREST: usize = 20;
-/// Waiting time counts double for a mover that is very near, and 1.5 times at this distance. The weights are this close
-/// together so that no mover waits more than twice its fair share.
+/// A mover's waiting time is weighted by 2 when it is very near, by 1.5 at this distance, and by 1
+/// far away. The weights are close together, so that no mover waits more than twice its fair share.
 const HALF_WAY_METRES: f32 = 15.0;
-/// The most bytes that a movement usually takes: in full, and in the short form.
+/// The usual upper size of a movement in bytes, as `[full form, short form]`.
 const USUAL_BYTES: [usize; 2] = [10, 4];
-/// Less than any full movement takes. It bounds how many movers need ranking.
+/// A lower bound on the size of a full movement. It limits how many movers need ranking.
 const LEAST_BYTES: usize = 7;
-/// No movement is longer, with the datagram's own header.
+/// An upper bound on the size of a datagram that holds one movement.
 const MOST_BYTES: usize = 50;
 
-/// A sighting that has a movement to send.
+/// A visible mover that has a movement to send.
 #[derive(Clone, Copy)]
 struct Candidate {
     index: u32,
-    /// Lower goes first.
+    /// Candidates with a lower rank are sent first.
     rank: f32,
 }
 
-/// Each thread has one, and reuses its buffer from client to client.
+/// Writes clients' movement datagrams. Each thread has one, and reuses its buffer from client to
+/// client.
 pub(super) struct MovementSender {
     candidates: Vec<Candidate>,
     most_shorts: u8,
 }
 
 impl MovementSender {
-    /// Each course is repeated in full about once a second.
+    /// Creates a sender that repeats each course in full about once a second.
     pub(super) fn new(send_rate: u32) -> Self {
         Self {
             candidates: Vec::new(),
@@ -40,7 +43,7 @@ impl MovementSender {
         }
     }
 
-    /// Writes datagrams of at most `budget` bytes in all, and notes who was in them.
+    /// Writes datagrams of at most `budget` bytes in all, and marks the movers in them as sent.
     pub(super) fn send(
         &mut self,
         world: &Snapshot,
@@ -54,18 +57,19 @@ impl MovementSender {
         for (sighting, index) in sightings.iter_mut().zip(0..) {
             let mover = &world.movers[sighting.slot as usize];
             if mover.moved_for > sighting.sent_in && mover.id != own.id {
-                // A mover that is sent rarely is always sent in full, so that a lost datagram costs only one update.
+                // A mover that is sent rarely is always sent in full, so that a lost datagram costs
+                // only one update.
                 if sighting.sent_in + 2 < world.number {
-                    (sighting.told, is_behind) = (Told::default(), true);
+                    (sighting.sent_course, is_behind) = (SentCourse::default(), true);
                 }
-                steady += usize::from(sighting.told.is_steady());
+                steady += usize::from(sighting.sent_course.is_steady());
                 self.candidates.push(Candidate {
                     index,
                     rank: mover.location.1.distance_squared(own.location.1) as f32,
                 });
             }
         }
-        // With room for about all of them, the order doesn't matter.
+        // If nearly all the movements fit, they needn't be ranked.
         let wanted = (self.candidates.len() - steady) * USUAL_BYTES[0] + steady * USUAL_BYTES[1];
         if is_behind || wanted + MOST_BYTES > budget {
             self.rank(
@@ -84,7 +88,7 @@ impl MovementSender {
                 .map(|candidate| &mut sightings[candidate.index as usize])
                 && world.packed[sighting.slot as usize]
                     .as_ref()
-                    .is_none_or(|packed| writer.push(packed, &mut sighting.told))
+                    .is_none_or(|packed| writer.push(packed, &mut sighting.sent_course))
             {
                 sighting.sent_in = world.number;
                 waiting.next();
@@ -96,9 +100,9 @@ impl MovementSender {
         }
     }
 
-    /// Puts the candidates in order, and drops all but as many as could fit.
+    /// Sorts the candidates by priority, and keeps at most `most` of them.
     fn rank(&mut self, number: u64, sightings: &[Sighting], most: usize) {
-        // Ranks are never negative, so their bits sort as they do.
+        // Ranks are never negative, so their bit patterns sort in the same order as their values.
         let key = |candidate: &Candidate| candidate.rank.to_bits();
         let nearest = NEAREST.min(most / 2);
         if self.candidates.len() <= nearest {

@@ -1,4 +1,4 @@
-//! The QUIC endpoint, and who gets a handshake.
+//! The QUIC endpoint, which decides whether to accept each incoming connection.
 
 use std::io;
 use std::net::SocketAddr;
@@ -16,25 +16,27 @@ use crate::bucket::{Bucket, Rate};
 use crate::gate::{Gate, Pass};
 use crate::identity::Identity;
 
-/// For the handshake and the first bytes of the stream.
+/// The time allowed for the handshake and the first bytes of the stream.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
-/// The default overflows when many clients connect at once.
+/// The size of the socket's buffers. The default size overflows when many clients connect at once.
 const SOCKET_BUFFER: usize = 4 << 20;
-/// Handshakes begun for addresses that may be forged. Past this, an address must first answer a QUIC retry.
+/// The rate limit on handshakes with unvalidated addresses, which may be forged. Beyond it, an
+/// address must first answer a QUIC retry.
 const ON_TRUST: Rate = Rate {
     a_second: 8.0,
     burst: 32.0,
 };
 
 pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpoint> {
-    // Quinn's defaults would let one peer hold hundreds of megabytes, and queue a second's worth of stale movement.
+    // Quinn's defaults would let one peer hold hundreds of megabytes, and queue a second's worth of
+    // stale movement.
     let mut transport = TransportConfig::default();
     transport
         .max_concurrent_bidi_streams(5_u8.into())
         .max_concurrent_uni_streams(0_u8.into())
         .stream_receive_window((128_u32 << 10).into())
         .receive_window((256_u32 << 10).into())
-        // More than the windows of four downloads, so that they never leave play without room.
+        // This exceeds the windows of four downloads, so that downloads never block game messages.
         .send_window(5 << 20)
         .datagram_receive_buffer_size(Some(16 << 10))
         .datagram_send_buffer_size(64 << 10)
@@ -47,7 +49,7 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
         .incoming_buffer_size_total(16 << 20);
 
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    // The system may grant less, and not every system has both families on one socket.
+    // Failures are ignored: the system may cap the buffers, or lack dual-stack sockets.
     _ = (
         socket.set_recv_buffer_size(SOCKET_BUFFER),
         socket.set_send_buffer_size(SOCKET_BUFFER),
@@ -62,7 +64,7 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
     )
 }
 
-/// Takes connections until the endpoint closes.
+/// Accepts connections until the endpoint closes.
 pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
     let mut on_trust = Bucket::default();
     for id in 1.. {
@@ -90,7 +92,8 @@ pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
     }
 }
 
-/// Without a pass, the address is counted once the handshake has proved it.
+/// Completes the handshake and serves the connection. Without a `pass`, the gate counts the address
+/// only after the handshake has validated it.
 async fn open(
     id: ConnectionId,
     incoming: Incoming,

@@ -24,14 +24,15 @@ use crate::hub::{ClientDatagram, read_datagram};
 
 /// How long the last messages are given to arrive before the connection closes.
 const LINGER_TIME: Duration = Duration::from_secs(1);
-/// How fast a client's stream is read: a little over what its events may come to. The rest waits at the client.
+/// The rate limit on reading a client's stream, a little above what its events may add up to. Flow
+/// control holds the rest at the client.
 const STREAM_BYTES: Rate = Rate {
     a_second: 2e6,
     burst: 8e6,
 };
-/// What a chunk counts as at the least, since each is a trip to the hub.
+/// A smaller chunk counts as this size, since every chunk costs a message to the hub.
 const LEAST_CHUNK_BYTES: usize = 512;
-/// Several times what a client needs while it sets its clock.
+/// The rate limit on pings. It is several times what a client needs to synchronise its clock.
 const PINGS: Rate = Rate {
     a_second: 60.0,
     burst: 120.0,
@@ -39,7 +40,7 @@ const PINGS: Rate = Rate {
 
 /// What a connection's tasks tell the driver.
 pub(crate) enum Traffic {
-    /// With the address that it came from, and the fingerprint of its key.
+    /// A client has connected. The other fields are its address and its key's fingerprint.
     Connected(ConnectionHandle, IpAddr, String),
     Stream(Bytes),
     Written(usize),
@@ -54,7 +55,7 @@ enum Outgoing {
 /// The driver's end of a connection.
 pub(crate) struct ConnectionHandle {
     pub(crate) connection: Connection,
-    /// The hub limits what it has on its way here.
+    /// The queue for the writer task. It is unbounded, because the hub limits the unwritten bytes.
     outgoing: mpsc::UnboundedSender<Outgoing>,
 }
 
@@ -63,7 +64,8 @@ impl ConnectionHandle {
         _ = self.outgoing.send(Outgoing::Bytes(bytes));
     }
 
-    /// Closes it once what has been written has arrived, or soon in any case.
+    /// Closes the connection once the written bytes have arrived, or after [`LINGER_TIME`] at the
+    /// latest.
     pub(crate) fn close(self, reason: CloseReason) {
         _ = self.outgoing.send(Outgoing::Close(reason.clone()));
         tokio::spawn(async move {
@@ -77,15 +79,16 @@ fn close(connection: &Connection, reason: &CloseReason) {
     connection.close(reason.code.number().into(), reason.text.as_bytes());
 }
 
-/// Each client's newest movement. It waits here for the hub's next turn, so that it wakes nobody.
+/// Each client's newest movement. The driver collects these on its next turn, so a movement doesn't
+/// have to wake it.
 pub(crate) type Moves = Arc<DashMap<ConnectionId, Move, FxBuildHasher>>;
 
-/// A connection's way to the driver.
+/// The channels through which a connection's tasks reach the driver.
 #[derive(Clone)]
 pub(crate) struct Inbox {
     pub(crate) traffic: mpsc::Sender<(ConnectionId, Traffic)>,
     pub(crate) moves: Moves,
-    /// Server time 0.
+    /// The instant at which the server's time was 0.
     pub(crate) started: tokio::time::Instant,
 }
 
@@ -148,14 +151,14 @@ async fn serve_connection(
     tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
     let reason = read(id, connection, receive, inbox).await;
     if connection.close_reason().is_some() {
-        // The slot is freed before the end is announced, so that whoever hears of it can connect at once.
+        // Free the slot before reporting the close, so that a client can reconnect at once.
         drop(pass);
     }
     inbox.send(id, Traffic::Closed(reason)).await;
     connection.closed().await;
 }
 
-/// Gives why the connection ended.
+/// Reads the stream and the datagrams until the connection ends, and returns why it ended.
 async fn read(
     id: ConnectionId,
     connection: &Connection,
@@ -168,7 +171,7 @@ async fn read(
             inbox.take_datagram(id, connection, &datagram, &mut pings);
         }
     };
-    // A task of its own, so that a datagram doesn't cost a look at the stream too.
+    // The stream has its own task, so that it isn't polled for every datagram.
     let chunks = tokio::spawn({
         let inbox = inbox.clone();
         async move {

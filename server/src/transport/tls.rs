@@ -17,7 +17,8 @@ use whipcord_protocol::{ALPN, fingerprint};
 
 use crate::identity::Identity;
 
-/// A connection keeps its client's certificate. Ours are about 300 bytes.
+/// The size limit on a client's certificate, which stays in memory with the connection. Whipcord's
+/// own are about 300 bytes.
 const MOST_CERTIFICATE_BYTES: usize = 2048;
 
 #[allow(
@@ -28,12 +29,13 @@ pub(crate) fn crypto_provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-/// Accepts any Ed25519 key that signs the handshake. Nobody vouches for it: the key itself is the identity.
+/// Accepts any Ed25519 key that signs the handshake. No certificate authority is needed, because
+/// the key itself is the identity.
 #[derive(Debug)]
 struct AnyKey(WebPkiSupportedAlgorithms);
 
 impl ClientCertVerifier for AnyKey {
-    /// The hub refuses a client without a key, and can tell it why.
+    /// A client without a key passes the handshake, so that the hub can tell it why it is refused.
     fn client_auth_mandatory(&self) -> bool {
         false
     }

@@ -6,19 +6,19 @@ use whipcord_motion::{Capsule, Collide, Holding, LashSource, PhysicalProp, Skele
 
 use super::views::{HeldRope, PlayerView};
 
-/// A rope collides with everyone this near to the hand.
+/// A rope collides with every player within this distance of the hand that holds it.
 const NEIGHBOUR_METRES: f64 = 3.0;
 /// How tall a body is taken to be, when looking for neighbours.
 const BODY_HEIGHT: f64 = 2.0;
 
-/// Beyond which distances ropes are simulated more cheaply, in metres.
+/// The distances, in metres, beyond which ropes are simulated more cheaply.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DetailDistances {
-    /// Fewer sub-steps, and no collisions with bodies.
+    /// Beyond this distance, ropes take fewer sub-steps and don't collide with bodies.
     pub reduced: f64,
-    /// Fewer still.
+    /// Beyond this distance, ropes take the fewest sub-steps.
     pub minimal: f64,
-    /// Where they are measured from; `None` is the client's own player.
+    /// The point that distances are measured from. `None` means the client's own player.
     pub viewpoint: Option<DVec3>,
 }
 
@@ -35,10 +35,10 @@ impl DetailDistances {
 #[derive(Debug, Default)]
 pub(super) struct Ropes {
     ropes: Vec<Rope>,
-    /// Which of them belong to someone. The others are paused, and wait to be used again.
+    /// Whether a player holds each rope. The other ropes are paused until they are reused.
     is_held: Vec<bool>,
     stepper: Stepper,
-    /// Every player's x and index, sorted.
+    /// Each player's x coordinate and index, sorted by x, for finding neighbours.
     by_x: Vec<(f64, usize)>,
     neighbours: Vec<usize>,
     capsules: Vec<Capsule>,
@@ -49,7 +49,8 @@ pub(super) fn meets_bodies(holding: &Holding) -> bool {
 }
 
 impl Ropes {
-    /// Moves every rope on by `steps`, to where its holder has been posed, and writes each player's `lash`.
+    /// Advances every rope by `steps`, following its holder's posed hand, and writes each player's
+    /// `lash`.
     pub(super) fn step(
         &mut self,
         players: &mut [PlayerView],
@@ -189,7 +190,9 @@ impl Ropes {
         index
     }
 
-    /// The holder's capsules without the holding forearm, then the neighbours' by id: the solver matches them by index.
+    /// Collects the capsules that a rope collides with: the holder's, without the holding forearm,
+    /// and then the neighbours' in order of id. The order must be stable, because the solver
+    /// matches capsules by index.
     fn gather_capsules(
         &mut self,
         players: &[PlayerView],

@@ -1,4 +1,4 @@
-//! What a scene shows.
+//! The players, props and effects that a scene shows.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,13 +9,13 @@ use whipcord_motion::{Action, Body, EventCursors, EventKind, Library, PhysicalPr
 #[allow(deprecated, reason = "`PropView::state` is released")]
 use whipcord_protocol::v1::PropState;
 
-/// A player, posed.
+/// A player, posed for the current frame.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct PlayerView {
-    /// Never used again on this server's run.
+    /// The player's id, which is not reused while the server runs.
     pub id: Id,
-    /// Chosen by their client; not unique.
+    /// The name that the player's client chose. It need not be unique.
     pub nickname: String,
     /// Where they stand: interpolated for others, and as last set for the client's own player.
     pub stance: Stance,
@@ -23,32 +23,34 @@ pub struct PlayerView {
     pub body: Body,
     /// Their rope, chain or lash in the world, from its start. Empty if they hold none.
     pub lash: Vec<DVec3>,
-    /// What they hold, as the script set it. `body.holding` has it with the animations' prop keys applied.
+    /// The prop that they hold, as the script set it. `body.holding` is the same prop with the
+    /// animations' prop keys applied.
     pub physical_prop: Option<PhysicalProp>,
     /// What `playAnimation` is playing.
     pub animation: Option<AnimationView>,
     /// The time within `setPoseAnimation`'s loop.
     pub pose_time: Option<f64>,
-    /// Their layers, by falling priority.
+    /// Their animation layers, highest priority first.
     pub layers: Vec<LayerView>,
     /// `player.state`, each value as JSON text.
     pub state: BTreeMap<String, String>,
-    /// All their parts, as the server last said reliably.
+    /// The player's entity, as the server last sent it on the reliable stream.
     pub entity: Arc<Entity>,
     pub(super) epoch: u32,
     pub(super) cursors: EventCursors,
     pub(super) rope: HeldRope,
 }
 
-/// What ties one player to their rope.
+/// The link between a player and their simulated rope.
 #[derive(Debug, Default)]
 pub(super) struct HeldRope {
-    /// An index into the ropes, and what that rope was made for.
+    /// The rope's index, and the prop that it was created for.
     pub(super) rope: Option<(usize, PhysicalProp)>,
     pub(super) start: DVec3,
-    /// How the lash was last moving under an animation. Empty while physics moves it.
+    /// The velocity of each point of the lash while an animation moves it. It is empty while
+    /// physics moves the lash.
     pub(super) velocities: Vec<DVec3>,
-    /// The hand is about to jump, and the rope is to go with it.
+    /// Whether the hand is about to teleport, in which case the rope must move with it.
     pub(super) jumps: bool,
 }
 
@@ -58,9 +60,10 @@ pub(super) struct HeldRope {
 pub struct AnimationView {
     /// The animation's name, or the clip's.
     pub name: String,
-    /// Seconds within its loop.
+    /// The playback time within the loop, in seconds.
     pub time: f64,
-    /// Whether `name` is one of the game's own clips, for the game to play. The body shows its own motion.
+    /// Whether `name` is one of the game's own clips, for the game to play. The body shows its own
+    /// motion.
     pub is_clip: bool,
     /// The script's `tags`, for the game.
     pub tags: Option<String>,
@@ -72,27 +75,27 @@ pub struct AnimationView {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LayerView {
-    /// What it plays.
+    /// The name of the animation that the layer plays.
     pub name: String,
-    /// Seconds within its loop.
+    /// The playback time within the loop, in seconds.
     pub time: f64,
-    /// 0 to 100.
+    /// The layer's weight, from 0 to 100.
     pub weight: f64,
 }
 
-/// A prop, placed.
+/// A prop, placed for the current frame.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PropView {
-    /// Never used again on this server's run.
+    /// The prop's id, which is not reused while the server runs.
     pub id: Id,
-    /// In the world, attached or not.
+    /// The position in world space, even if the prop is attached.
     pub position: DVec3,
-    /// In the world, attached or not.
+    /// The rotation in world space, even if the prop is attached.
     pub rotation: DQuat,
-    /// All its parts: its model and scale, its physics, and its attachment.
+    /// The prop's entity, which has its model, scale, physics and attachment.
     pub entity: Arc<Entity>,
-    /// The parts that the first release had.
+    /// The prop's state in the form of protocol version 1.
     #[deprecated(note = "use `entity`")]
     #[allow(deprecated)]
     pub state: PropState,
@@ -112,7 +115,7 @@ impl PropView {
         })
     }
 
-    /// A relative path or a bare name, to be compared without case.
+    /// Returns the prop's model, as a relative path or a bare name. Compare it case-insensitively.
     pub fn model(&self) -> &str {
         self.entity.look.model.as_deref().unwrap_or_default()
     }
@@ -130,13 +133,13 @@ impl PropView {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Effect {
-    /// Whose animation it is from.
+    /// The player whose animation fired the effect.
     pub player: Id,
     /// An effect or a sound.
     pub kind: EventKind,
     /// The game's name for it.
     pub name: String,
-    /// Its joint's place in the world, or else the body's.
+    /// The world position of the effect's joint, or of the body if it has no joint.
     pub position: DVec3,
     /// Its size.
     pub scale: f64,
@@ -144,14 +147,15 @@ pub struct Effect {
     pub server_time: f64,
 }
 
-/// Keeps the string's memory from frame to frame.
+/// Overwrites a string, reusing its allocation.
 fn assign(text: &mut String, new: &str) {
     text.clear();
     text.push_str(new);
 }
 
 impl PlayerView {
-    /// Copies what needs no posing. It allocates only when something has changed.
+    /// Updates the fields that don't depend on the pose. It allocates only when something has
+    /// changed.
     pub(super) fn describe(&mut self, entity: &Arc<Entity>, library: &Library, now: f64) {
         let animation = entity.animation();
         if !Arc::ptr_eq(&self.entity, entity) {

@@ -171,7 +171,7 @@ fn lash_track(reader: &Reader) -> Result<LashTrack> {
     })
 }
 
-/// What `player.poseAnimation` gives.
+/// Builds the value of `player.poseAnimation`.
 pub fn animation_value(animation: &Animation) -> Value {
     let track = animation.lash_track.as_ref().map(|track| {
         Value::object([
@@ -231,7 +231,7 @@ fn key_value(key: &Key) -> Value {
     ])
 }
 
-/// An event as the script wrote it.
+/// Converts an event back to the form in which a script writes it.
 pub fn event_value(event: &TimedEvent) -> Value {
     Value::object([
         ("time", event.time.into()),
@@ -242,8 +242,8 @@ pub fn event_value(event: &TimedEvent) -> Value {
     ])
 }
 
-/// An animation's size against `setPoseAnimation`'s limit: each number (to 3 places), string, joint name and prop
-/// setting name, plus one byte each.
+/// Measures an animation for `setPoseAnimation`'s size limit. Each number (to 3 decimal places),
+/// string, joint name and prop setting name counts as its length plus one byte.
 pub fn content_bytes(animation: &Animation) -> usize {
     fn bytes(value: &Value, names_count: bool) -> usize {
         match value {

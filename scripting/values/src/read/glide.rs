@@ -8,7 +8,7 @@ use super::playback::options;
 use super::{Object, Reader, orientation};
 use crate::Result;
 
-/// How long a glide takes unless it says.
+/// The default length of a glide, in milliseconds.
 pub const DEFAULT_GLIDE_MS: f64 = 400.0;
 
 fn is_smooth(fields: &Object) -> Result<bool> {
@@ -36,7 +36,8 @@ pub fn glide_options(reader: &Reader, position: DVec3, rotation: DQuat) -> Resul
     })
 }
 
-/// Reads `followPath`'s points. One without a rotation keeps the one before, at first `rotation`.
+/// Reads `followPath`'s points. A point without a rotation keeps the previous point's, starting
+/// from `rotation`.
 pub fn path_legs(
     reader: &Reader,
     mut rotation: DQuat,

@@ -53,14 +53,15 @@ fn read_settings(group: &Reader, settings: &[Setting], prop: &mut PhysicalProp) 
     if group.any_object()?.entries().try_for_each(set).is_some() {
         return Ok(());
     }
-    // Of several mistakes, the table's first is named, whatever order the script's language keeps fields in.
+    // If there are several mistakes, report the first in `settings`, so that the error doesn't
+    // depend on the language's field order.
     let group = group.object(settings.iter().map(name))?;
     settings
         .iter()
         .try_for_each(|&(name, _, range)| group.number(name, range).map(drop))
 }
 
-/// What `player.physicalProp` gives.
+/// Builds the value of `player.physicalProp`.
 pub fn physical_prop_value(prop: &PhysicalProp) -> Value {
     let defaults = PhysicalProp::new(prop.kind);
     let group = |settings: &[Setting]| {

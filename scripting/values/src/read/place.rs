@@ -19,7 +19,7 @@ pub const PROP_PHYSICS: &[(&str, PropPhysics)] = &[
 pub const SIDES: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-/// A `Vector3` or a plain `{ x, y, z }`, with each part in the range.
+/// Reads a `Vector3` or a plain `{ x, y, z }`, with each component in `range`.
 pub fn vector(reader: &Reader, range: Range) -> Result<DVec3> {
     if reader.value().fields().is_none() {
         return Err(reader.wrong_type("a Vector3 or { x, y, z }"));
@@ -29,12 +29,12 @@ pub fn vector(reader: &Reader, range: Range) -> Result<DVec3> {
     Ok(DVec3::new(part("x")?, part("y")?, part("z")?))
 }
 
-/// A place in the world.
+/// Reads a position in the world.
 pub fn position(reader: &Reader) -> Result<DVec3> {
     vector(reader, ranges::COORDINATE)
 }
 
-/// A `Quaternion`, or angles in degrees with missing parts 0.
+/// Reads a `Quaternion`, or `{ x, y, z }` angles in degrees. A missing angle is 0.
 pub fn orientation(reader: &Reader) -> Result<DQuat> {
     let Some(given) = reader.value().fields() else {
         return Err(reader.wrong_type("a Quaternion, or { x, y, z } in degrees"));
@@ -64,7 +64,7 @@ pub fn orientation(reader: &Reader) -> Result<DQuat> {
     }
 }
 
-/// One number for all three axes, or a vector.
+/// Reads a scale: one number for all three axes, or a vector.
 pub fn scale(reader: &Reader) -> Result<DVec3> {
     match reader.value().fields() {
         Some(_) => vector(reader, ranges::SCALE),
@@ -72,7 +72,7 @@ pub fn scale(reader: &Reader) -> Result<DVec3> {
     }
 }
 
-/// A relative path or a bare name.
+/// Reads a model's name, which is a relative path or a bare name.
 pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
     let model = reader.label(ranges::NAME_BYTES)?;
     if !is_relative_path(model) {
@@ -84,21 +84,21 @@ pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
 /// A model to put on a player.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Carried {
-    /// A relative path or a bare name.
+    /// The model, as a relative path or a bare name.
     pub model: String,
-    /// The hand whose slot it goes on, unless it names a joint.
+    /// The hand that holds the model, unless `joint` is set.
     pub hand: Hand,
-    /// The joint that it goes on.
+    /// The joint that the model is attached to.
     pub joint: Option<String>,
-    /// In the joint's frame.
+    /// The model's position in the joint's frame.
     pub position: DVec3,
-    /// In the joint's frame.
+    /// The model's rotation in the joint's frame.
     pub rotation: DQuat,
-    /// Along its own axes.
+    /// The model's scale along its own axes.
     pub scale: DVec3,
 }
 
-/// A place near a joint, in the joint's frame.
+/// Reads a position near a joint, in the joint's frame.
 pub fn joint_offset(reader: &Reader) -> Result<DVec3> {
     let (offset, most) = (vector(reader, ranges::FINITE)?, ranges::ATTACH_DISTANCE);
     if offset.length() > most {
@@ -133,7 +133,7 @@ pub fn carried(reader: &Reader) -> Result<Carried> {
     })
 }
 
-/// A fresh `Vector3`.
+/// Builds a `Vector3` for a script.
 pub fn vector_value(vector: DVec3) -> Value {
     Value::Instance(
         "Vector3",
@@ -144,7 +144,7 @@ pub fn vector_value(vector: DVec3) -> Value {
     )
 }
 
-/// A fresh `Quaternion`.
+/// Builds a `Quaternion` for a script.
 pub fn quaternion_value(rotation: DQuat) -> Value {
     let parts = [
         ("w", rotation.w),

@@ -15,7 +15,7 @@ pub const EASINGS: &[(&str, Easing)] = &[
     ("easeInOut", Easing::EaseInOut),
     ("step", Easing::Step),
 ];
-/// In seconds.
+/// The default length of a fade, in seconds.
 pub const DEFAULT_FADE: f64 = 0.15;
 
 /// How to play an animation.

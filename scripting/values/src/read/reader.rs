@@ -1,4 +1,5 @@
-//! A value together with the path that leads to it, so that every refusal can say where.
+//! Validates a value while tracking the path to it, so that every error can name the field that is
+//! wrong.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -12,15 +13,16 @@ use crate::{Result, ScriptError, Value, nearest_word, suggestion};
 #[derive(Clone, Copy, Debug)]
 enum Step<'a> {
     Argument(&'a str),
-    /// An argument whose fields are named without it: `physics.gravity`, not `options.physics.gravity`.
+    /// An argument whose fields are named without it: `physics.gravity`, not
+    /// `options.physics.gravity`.
     Options(&'a str),
     Field(&'a Reader<'a>, &'a str),
     Index(&'a Reader<'a>, usize),
-    /// Into a Lua table with keys of any kind.
+    /// An entry of a Lua table whose keys may be of any type.
     Key(&'a Reader<'a>, &'a Value),
 }
 
-/// One value of a call's arguments.
+/// Reads one of a call's arguments, or a value nested in it.
 #[derive(Clone, Copy, Debug)]
 pub struct Reader<'a> {
     value: &'a Value,
@@ -28,7 +30,7 @@ pub struct Reader<'a> {
     first_index: usize,
 }
 
-/// An object whose fields are all known.
+/// Reads the fields of an object.
 #[derive(Clone, Copy, Debug)]
 pub struct Object<'a> {
     reader: &'a Reader<'a>,
@@ -36,7 +38,8 @@ pub struct Object<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// An argument. `first_index` is what the script's language counts lists from.
+    /// Creates a reader for an argument. `first_index` is the index of a list's first item in the
+    /// script's language.
     pub fn new(name: &'a str, value: &'a Value, first_index: usize) -> Self {
         Self {
             value,
@@ -62,7 +65,7 @@ impl<'a> Reader<'a> {
         self.value
     }
 
-    /// The path to it, as the script would write it.
+    /// Returns the path to the value, as the script would write it.
     pub fn path(&self) -> String {
         match self.step {
             Step::Argument(name) | Step::Options(name) => name.into(),
@@ -85,7 +88,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A `TypeError` that says what it must be and what it is.
+    /// Builds a `TypeError` that says what is allowed and what was given.
     pub fn wrong_type(&self, allowed: impl Display) -> ScriptError {
         ScriptError::type_error(match self.value {
             Value::Undefined => format!("{} is required: {allowed}", self.path()),
@@ -97,7 +100,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A `RangeError` that says what it must be and what it is.
+    /// Builds a `RangeError` that says what is allowed and what was given.
     pub fn out_of_range(&self, allowed: impl Display) -> ScriptError {
         ScriptError::range_error(format!(
             "{} must be {allowed}, got {}",
@@ -106,12 +109,13 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    /// `None` for an optional argument that was left out. Lua can only skip one with `nil`, so null counts.
+    /// Returns `None` if an optional argument was left out. Null counts as left out, because Lua
+    /// can skip an argument only with `nil`.
     pub fn given(self) -> Option<Self> {
         (!matches!(self.value, Value::Undefined | Value::Null)).then_some(self)
     }
 
-    /// `None` for an explicit null, which clears. No argument at all is an error.
+    /// Returns `None` for an explicit null, which clears a setting. A missing argument is an error.
     pub fn or_clear(self) -> Result<Option<Self>> {
         match self.value {
             Value::Null => Ok(None),
@@ -120,7 +124,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A number in the range.
+    /// Reads a number in `range`.
     pub fn number(&self, range: Range) -> Result<f64> {
         match *self.value {
             Value::Number(number) if range.contains(number) => Ok(number),
@@ -129,7 +133,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `true` or `false`.
+    /// Reads `true` or `false`.
     pub fn boolean(&self) -> Result<bool> {
         match *self.value {
             Value::Bool(value) => Ok(value),
@@ -137,7 +141,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Any text.
+    /// Reads a string of any length.
     pub fn string(&self) -> Result<&'a str> {
         match self.value {
             Value::String(text) => Ok(text),
@@ -145,7 +149,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Text of at most this many bytes.
+    /// Reads a string of at most `most_bytes` bytes.
     pub fn text(&self, most_bytes: usize) -> Result<&'a str> {
         let text = self.string()?;
         if text.len() > most_bytes {
@@ -159,7 +163,7 @@ impl<'a> Reader<'a> {
         Ok(text)
     }
 
-    /// A name of any form: not empty, with no control characters.
+    /// Reads a free-form name, which must not be empty or contain control characters.
     pub fn label(&self, most_bytes: usize) -> Result<&'a str> {
         let text = self.text(most_bytes)?;
         if text.is_empty() || text.contains(is_control) {
@@ -168,7 +172,7 @@ impl<'a> Reader<'a> {
         Ok(text)
     }
 
-    /// The name of a joint or an animation.
+    /// Reads the name of a joint or an animation.
     pub fn plain_name(&self) -> Result<&'a str> {
         match self.value {
             Value::String(name) if is_plain_name(name) => Ok(name),
@@ -176,7 +180,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// One of a set of words.
+    /// Reads one of `words`, and returns the value paired with it.
     pub fn word<T: Copy>(&self, words: &[(&str, T)]) -> Result<T> {
         let given = if let Value::String(text) = self.value {
             text.as_str()
@@ -195,7 +199,7 @@ impl<'a> Reader<'a> {
             })
     }
 
-    /// A list of an allowed length, each item read by `read`.
+    /// Reads a list whose length is in `count`, calling `read` for each item.
     pub fn list<T>(
         &self,
         count: Count,
@@ -222,7 +226,7 @@ impl<'a> Reader<'a> {
             .collect()
     }
 
-    /// A list of exactly three numbers.
+    /// Reads a list of exactly three numbers.
     pub fn triple(&self, range: Range) -> Result<[f64; 3]> {
         let Some(items @ [_, _, _]) = self.value.items() else {
             return Err(self.wrong_type("a list of three numbers"));
@@ -234,7 +238,7 @@ impl<'a> Reader<'a> {
         Ok([number(0)?, number(1)?, number(2)?])
     }
 
-    /// An object with no fields but the known ones.
+    /// Reads an object, and rejects any field that is not in `known`.
     pub fn object<'k>(
         &'a self,
         known: impl IntoIterator<Item = &'k str, IntoIter: Clone>,
@@ -259,7 +263,7 @@ impl<'a> Reader<'a> {
         )))
     }
 
-    /// An object with any fields.
+    /// Reads an object with any fields.
     pub fn any_object(&'a self) -> Result<Object<'a>> {
         Ok(Object {
             reader: self,
@@ -270,7 +274,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// JSON data, as text.
+    /// Reads JSON data, and returns it as text.
     pub fn json(&self) -> Result<String> {
         self.check_parts(&|part| match part.value {
             Value::Number(_) => part.number(FINITE).map(drop),
@@ -282,7 +286,7 @@ impl<'a> Reader<'a> {
         Ok(self.value.to_json()?.to_string())
     }
 
-    /// A value that another resource can be given.
+    /// Checks that the value can be passed to another resource, and returns it.
     pub fn passable(&self) -> Result<&'a Value> {
         self.check_parts(&|part| match part.value {
             Value::Other(_) => {
@@ -312,7 +316,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Where a list or an object is due, only JavaScript's empty ones can be the wrong one, so the message says which.
+    /// Builds the error for a value that should be a list or an object. In JavaScript an empty list
+    /// and an empty object differ, so the message says which was given.
     fn wrong_shape(&self, allowed: impl Display) -> ScriptError {
         let got = match self.value {
             Value::List(items) if items.is_empty() => "an empty list",
@@ -347,7 +352,8 @@ impl<'a> Object<'a> {
         })
     }
 
-    /// A field, `Undefined` if it was left out: reading that says that it is required.
+    /// Returns a field's reader. A missing field is `Undefined`, so reading it fails with "is
+    /// required".
     pub fn field(&self, name: &'a str) -> Reader<'a> {
         let value = self
             .fields
@@ -369,17 +375,17 @@ impl<'a> Object<'a> {
             .transpose()
     }
 
-    /// A number, if it was given.
+    /// Reads a number field, if it was given.
     pub fn number(&self, name: &'a str, range: Range) -> Result<Option<f64>> {
         self.optional(name, |field| field.number(range))
     }
 
-    /// A boolean, if it was given.
+    /// Reads a boolean field, if it was given.
     pub fn boolean(&self, name: &'a str) -> Result<Option<bool>> {
         self.optional(name, Reader::boolean)
     }
 
-    /// One of a set of words, if it was given.
+    /// Reads a field that is one of `words`, if it was given.
     pub fn word<T: Copy>(&self, name: &'a str, words: &[(&str, T)]) -> Result<Option<T>> {
         self.optional(name, |field| field.word(words))
     }
@@ -393,7 +399,8 @@ pub fn word_for<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static
         .map_or("", |(word, _)| word)
 }
 
-/// Names are short and mostly differ at once, so this beats a call to the C library's comparison.
+/// Compares two names. Names are short and usually differ early, so this is faster than calling
+/// `memcmp`.
 #[inline]
 pub(super) fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)

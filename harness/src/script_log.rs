@@ -1,15 +1,16 @@
-//! What the scripts of both sides have logged and got wrong.
+//! Collects the log lines and faults of server and client scripts.
 
 use whipcord_scripting_boundary::{Fault, LogLine, Notice};
 
 #[derive(Debug, Default)]
-pub(crate) struct Journal {
+pub(crate) struct ScriptLog {
     pub(crate) lines: Vec<LogLine>,
     pub(crate) faults: Vec<Fault>,
 }
 
-impl Journal {
-    /// `client` is the nickname of the player whose client it comes from.
+impl ScriptLog {
+    /// Stores a notice if it is a log line or a fault. For a client script's notice, `client` is
+    /// the player's nickname.
     pub(crate) fn note(&mut self, notice: Notice, client: Option<&str>) {
         match (notice, client) {
             (Notice::Log(line), None) => self.lines.push(line),
