@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use glam::DVec2;
-use whipcord_protocol::{MAX_SPEED, ranges};
+use whipcord_entities::{MAX_SPEED, ranges};
 
 use crate::commands::{
     Bots, Check, Demo, Join, Mcp, New, PageArguments, Play, Replay, Storage, Studio, Test, Types,

@@ -13,7 +13,7 @@ use tracing_subscriber::fmt::FormatFields;
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, Registry};
-use whipcord_protocol::escape_controls;
+use whipcord_entities::text::escape_controls;
 
 /// While the console is being edited on a terminal, lines go above its prompt.
 static ABOVE_PROMPT: Mutex<Option<Box<dyn ExternalPrinter + Send>>> = Mutex::new(None);

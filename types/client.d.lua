@@ -123,7 +123,7 @@ function kcds.players.Player.all() end
 ---@return Whipcord.Player|nil
 function kcds.players.Player.getById(id) end
 
----The player with this id, or else all whose nicknames contain the text, in any case.
+---The player with this id, or else all whose nicknames contain the text, in any case. An empty text finds everyone in edition 1, and nobody in edition 2.
 ---@param text string|number
 ---@return Whipcord.Player[]
 function kcds.players.Player.find(text) end

@@ -100,7 +100,7 @@ declare namespace Whipcord {
     all(): Whipcord.Player[];
     /** The player with this id. */
     getById(id: number): Whipcord.Player | null;
-    /** The player with this id, or else all whose nicknames contain the text, in any case. */
+    /** The player with this id, or else all whose nicknames contain the text, in any case. An empty text finds everyone in edition 1, and nobody in edition 2. */
     find(text: string | number): Whipcord.Player[];
     /** Every player within the radius, nearest first. */
     inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Player[];

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec2;
 use whipcord_client_sync::{Event, Member, Swarm};
-use whipcord_protocol::ClientMessage;
+use whipcord_protocol::ToServer;
 
 use self::support::{Served, resident_bytes};
 
@@ -59,7 +59,7 @@ fn steer(bot: &Member, counts: &mut Counts) {
                 now,
                 DVec2::from_angle(fastrand::f64() * 7.0) * f64::from(fastrand::u8(..4)),
             );
-            _ = session.send(&ClientMessage::Event("hello".into(), "[1,2,3]".into()));
+            _ = session.send_message(ToServer::Event("hello".into(), "[1,2,3]".into()));
         }
     });
 }

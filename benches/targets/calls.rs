@@ -6,8 +6,8 @@ use std::time::Instant;
 use boa_engine::{
     Context, JsObject, JsResult, JsString, JsValue, NativeFunction, Source, js_string,
 };
-use whipcord_harness::{Harness, Link};
-use whipcord_scripting::{Command, Input};
+use whipcord_harness::{Harness, LinkConditions};
+use whipcord_scripting_boundary::{Command, Input};
 
 use crate::{percentile, report};
 
@@ -70,16 +70,16 @@ fn compare(engine: &str, mut bare: impl FnMut(), mut ours: impl FnMut()) {
 
 fn ours(file: &str, source: String) -> impl FnMut() + use<> {
     let mut harness = Harness::from_files(&[(format!("resources/r/{file}"), source)], 1).unwrap();
-    harness.join("a", Link::LOOPBACK);
+    harness.join("a", LinkConditions::LOOPBACK);
     harness.take_log();
     move || {
-        harness.input(Input::Command(Command::Console("go".into())));
+        harness.send_input(Input::Command(Command::Console("go".into())));
         assert!(
             harness.take_log().is_empty()
                 && harness
                     .hub
-                    .visitors()
-                    .all(|visitor| visitor.state.performance.held.is_some())
+                    .players()
+                    .all(|player| player.entity.animation().held.is_some())
         );
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use whipcord_client_sync::DetailDistances;
-use whipcord_harness::{Harness, Link};
+use whipcord_harness::{Harness, LinkConditions};
 
 use crate::{percentile, whip_crackers};
 
@@ -39,7 +39,7 @@ pub fn frame() {
         .concat();
         let mut harness = Harness::from_files(&files, 1).unwrap();
         let client = (0..200)
-            .map(|index| harness.join(&format!("p{index}"), Link::LOOPBACK))
+            .map(|index| harness.join(&format!("p{index}"), LinkConditions::LOOPBACK))
             .collect::<Vec<_>>()[112];
         harness.scene(client).detail = detail;
         let frame = |_| {

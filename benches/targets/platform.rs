@@ -64,7 +64,9 @@ pub fn restarts() {
         );
         served.enter("stop all");
         eventually("nothing on the client", || {
-            (client.with_replica(|replica| replica.library().len() + replica.props().len()) == 0)
+            (client.with_replica(|replica| {
+                replica.library().len() + replica.entities().len() - replica.movers().count()
+            }) == 0)
                 .then_some(())
         });
         assert!(client.update().players()[0].lash.is_empty());

@@ -59,7 +59,7 @@ pub fn seconds(bytes: &[u8]) -> f64 {
 #[track_caller]
 pub fn assert_printable(text: &str) {
     assert!(
-        !text.contains(|c| whipcord_protocol::is_control(c) && c != '\t'),
+        !text.contains(|c| whipcord_entities::text::is_control(c) && c != '\t'),
         "{text:?}"
     );
 }

@@ -1,7 +1,7 @@
 //! The protocol's versions, and the choice of encoding by version.
 
 use bytes::Bytes;
-use whipcord_entities::Entity;
+use whipcord_entities::{Entity, PartName};
 
 use crate::{ToClient, ToServer, WireError, v1, v2};
 
@@ -42,9 +42,9 @@ impl Version {
         }
     }
 
-    /// Whether this entity can be updated one part at a time. If not, it must be sent whole whenever it changes.
-    pub fn has_partial_updates(self, entity: &Entity) -> bool {
-        self > Self::V1 || v1::is_player(entity)
+    /// Whether this part of this entity can be sent by itself. If not, the entity must be sent whole when it changes.
+    pub fn can_update(self, entity: &Entity, part: &PartName) -> bool {
+        self > Self::V1 || (v1::is_player(entity) && *part != PartName::Look)
     }
 
     pub(crate) fn encode_to_server(self, message: &ToServer) -> Bytes {

@@ -53,7 +53,7 @@ pub(crate) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let shown = names
         .by_ref()
         .take(SHOWN)
-        .map(whipcord_protocol::quote)
+        .map(whipcord_entities::text::quote)
         .collect::<Vec<_>>()
         .join(", ");
     match names.count() {

@@ -1,11 +1,11 @@
 //! Converts a model's clip to an animation, and reports how accurate the result is.
 
 use glam::{DVec2, DVec3};
+use whipcord_entities::text::quote;
 use whipcord_motion::{
     Actor, Animation, AnimationState, Body, Definition, DefinitionId, Library, MAX_CLIP_SECONDS,
     Playable, Playhead, Playing, Poser, Skeleton, Stance,
 };
-use whipcord_protocol::quote;
 
 use crate::binding::{Binding, LIMBS};
 use crate::error::{Error, Result, some_of};

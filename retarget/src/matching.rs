@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use whipcord_entities::text::{escape_controls, quote};
 use whipcord_motion::Skeleton;
-use whipcord_protocol::{escape_controls, quote, suggestion};
+use whipcord_scripting_values::suggestion;
 
 use crate::error::{Error, Result};
 use crate::file::Nodes;

@@ -1,11 +1,11 @@
 //! A motion sampled at even times, and its reduction to keys.
 
 use glam::{DQuat, DVec3};
+use whipcord_entities::ranges;
 use whipcord_motion::{
     Animation, Blend, Key, MAX_CLIP_JOINTS, MAX_CLIP_KEYS, MAX_CLIP_SECONDS, Skeleton,
     turn_from_degrees,
 };
-use whipcord_protocol::ranges;
 
 use crate::angles::nearest_angles;
 use crate::error::{Error, Result};

@@ -7,8 +7,8 @@ use clap::Args;
 use glam::DVec2;
 use serde_json::{Value, json};
 use whipcord_client_sync::{Event, Member, MovementStats, Session, Swarm};
+use whipcord_entities::Id;
 use whipcord_motion::WALK_SPEED;
-use whipcord_protocol::Id;
 
 use super::connect::ServerArguments;
 use super::ignore_broken_pipe;
@@ -175,7 +175,7 @@ impl Bot {
             // point.
             if session
                 .replica()
-                .is_some_and(|replica| !replica.players().is_empty())
+                .is_some_and(|replica| replica.movers().next().is_some())
                 && session.take_files_wanted()
             {
                 session.files_loaded();
@@ -210,10 +210,10 @@ impl Bot {
                 samples.nearest_seconds += seconds;
             }
             let others = replica
-                .players()
-                .keys()
-                .filter(|&&id| id != replica.welcome().id);
-            let seen = |&id: &Id| {
+                .movers()
+                .map(|(id, _)| id)
+                .filter(|&id| id != replica.welcome().id);
+            let seen = |id: Id| {
                 Some((
                     replica.newest_movement(id)?.position.distance_squared(at),
                     id,

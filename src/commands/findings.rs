@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use whipcord_entities::text::escape_controls;
 use whipcord_harness::Finding;
-use whipcord_protocol::escape_controls;
 
 const MAX_SOURCE_CHARACTERS: usize = 200;
 

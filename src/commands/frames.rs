@@ -4,13 +4,13 @@ use glam::DVec3;
 use serde_json::{Map, Value, json};
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
 use whipcord_client_sync::{Effect, Event, PlayerView, PropView, Scene, Traffic};
+use whipcord_entities::text::is_control;
 use whipcord_motion::EventKind;
-use whipcord_protocol::is_control;
-use whipcord_protocol::read::{PROP_PHYSICS, physical_prop_value, word_for};
+use whipcord_scripting_values::read::{PROP_PHYSICS, physical_prop_value, word_for};
 
 /// Rounds to six decimal places, and writes a whole number without a decimal point.
 fn number(number: f64) -> Value {
-    whipcord_protocol::Value::Number((number * 1e6).round() / 1e6)
+    whipcord_scripting_values::Value::Number((number * 1e6).round() / 1e6)
         .to_json()
         .unwrap_or_default()
 }
@@ -61,14 +61,18 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
 }
 
 fn prop(scene: &Scene, prop: &PropView) -> Value {
-    let attachment = prop.state.attachment;
+    let attachment = prop
+        .entity
+        .place
+        .scripted()
+        .and_then(|place| place.attachment);
     json!({
         "id": prop.id,
-        "model": prop.state.model,
+        "model": prop.model(),
         "position": point(prop.position),
         "rotation": prop.rotation.to_array().map(number),
-        "scale": point(prop.state.scale),
-        "physics": word_for(PROP_PHYSICS, prop.state.physics),
+        "scale": point(prop.entity.look.scale),
+        "physics": word_for(PROP_PHYSICS, prop.entity.body.physics),
         "attachedTo": attachment.map(|attachment| attachment.holder),
         "joint": attachment.map(|attachment| &scene.skeleton().joints()[usize::from(attachment.joint)].name),
     })

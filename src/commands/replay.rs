@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use whipcord_harness::replay::{Difference, edited_resources};
-use whipcord_protocol::escape_controls;
-use whipcord_scripting::recording::ReadError;
+use whipcord_entities::text::escape_controls;
+use whipcord_harness::replay::{Difference, find_edits};
+use whipcord_scripting_boundary::recording::ReadError;
 
 use super::findings::shown_path;
 use crate::Failure;
@@ -36,7 +36,7 @@ pub fn replay(arguments: &Replay) -> Result<(), Failure> {
     let (file, quiet) = (arguments.file.clone(), arguments.quiet);
     let edited = match arguments.as_recorded {
         true => Vec::new(),
-        false => edited_resources(&file, arguments.server.as_deref()).map_err(Failure::Work)?,
+        false => find_edits(&file, arguments.server.as_deref()).map_err(Failure::Work)?,
     };
     for resource in &edited {
         say(&format!(
@@ -48,7 +48,7 @@ pub fn replay(arguments: &Replay) -> Result<(), Failure> {
     let print =
         move |seconds: f64, line: &_| _ = (!quiet).then(|| say(&format!("{seconds:9.3} {line}")));
     let summary = whipcord_scripting::run_guarded(move || {
-        whipcord_harness::replay::replay(&file, &edited, print)
+        whipcord_harness::replay::run(&file, &edited, print)
     })??;
     let summary =
         summary.map_err(|error| Failure::Work(format!("{}: {error}", arguments.file.display())))?;

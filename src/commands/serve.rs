@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use whipcord_resources::{OpenError, ServerFolder};
-use whipcord_scripting::Launcher;
-use whipcord_scripting::recording::Recorder;
+use whipcord_scripting_boundary::Launcher;
+use whipcord_scripting_boundary::recording::Recorder;
 use whipcord_server::Server;
 
 use super::play::{LocalPlayer, LocalServer};

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use whipcord_client_sync::scripts::ScriptEvent;
 use whipcord_client_sync::{Effect, Event, PlayerView, Scene};
+use whipcord_entities::text::escape_controls;
 use whipcord_motion::{LashSource, PropKind};
-use whipcord_protocol::escape_controls;
-use whipcord_scripting::table;
+use whipcord_scripting_boundary::table;
 
 const MAX_ROWS: usize = 12;
 
@@ -93,7 +93,7 @@ pub fn scene(scene: &Scene) -> String {
         text += &format!(
             "\nprop {}: {} at {}",
             prop.id,
-            prop.state.model,
+            prop.model(),
             place(prop.position)
         );
     }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use whipcord_protocol::ScriptError;
 use whipcord_resources::Problem;
+use whipcord_scripting_values::ScriptError;
 
 use crate::source::problem;
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use whipcord_motion::{Animation, Collide, PhysicalProp, PropKind};
-use whipcord_protocol::read;
 use whipcord_resources::Problem;
+use whipcord_scripting_values::read;
 
 use crate::rope_keys::RopeKeys;
 use crate::source::Source;

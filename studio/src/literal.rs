@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use serde_json::Value as Json;
+use whipcord_entities::text::is_control;
 use whipcord_motion::is_plain_name;
-use whipcord_protocol::is_control;
 
 const WIDTH: usize = 110;
 const LUA_KEYWORDS: [&str; 22] = [

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use whipcord_protocol::quote;
+use whipcord_entities::text::quote;
 use whipcord_retarget::GlbWriter;
 use whipcord_studio_edits::numbers::numbers;
 

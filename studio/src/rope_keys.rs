@@ -4,9 +4,9 @@ use std::path::Path;
 
 use glam::DVec3;
 use serde_json::{Value as Json, json};
-use whipcord_protocol::ranges::{self, Count, Range};
-use whipcord_protocol::read::Reader;
+use whipcord_entities::ranges::{self, Count, Range};
 use whipcord_resources::Problem;
+use whipcord_scripting_values::read::Reader;
 
 use crate::source::Source;
 use whipcord_studio_edits::numbers::number;
@@ -45,7 +45,7 @@ pub fn read_rope_keys(path: &Path) -> Result<RopeKeys, Problem> {
 }
 
 impl RopeKeys {
-    pub(crate) fn read(reader: &Reader) -> whipcord_protocol::Result<Self> {
+    pub(crate) fn read(reader: &Reader) -> whipcord_scripting_values::Result<Self> {
         let fields = reader.object(["rate", "frames", "version"])?;
         fields.number("version", Range::whole(VERSION, VERSION))?;
         let mut first = None;

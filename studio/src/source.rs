@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{MAX_DEPTH, Value, escape_controls, quote};
+use whipcord_entities::ranges::MAX_DEPTH;
+use whipcord_entities::text::{escape_controls, quote};
 use whipcord_resources::{Problem, Severity, read_text};
+use whipcord_scripting_values::Value;
+use whipcord_scripting_values::read::Reader;
 
 /// Some JSON, and the file or the option that it came from.
 pub(crate) struct Source {
@@ -54,7 +56,7 @@ impl Source {
     pub fn read<T>(
         &self,
         noun: &str,
-        read: impl FnOnce(&Reader) -> whipcord_protocol::Result<T>,
+        read: impl FnOnce(&Reader) -> whipcord_scripting_values::Result<T>,
     ) -> Result<T, Problem> {
         read(&Reader::new(noun, &self.value, 0).as_options()).map_err(|error| {
             // Every such message starts with the path to the value at fault.

@@ -4,7 +4,7 @@ use rmcp::model::{Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
-use whipcord_protocol::Value;
+use whipcord_scripting_values::Value;
 use whipcord_studio_edits::schema::{Fields, schema_of, validate};
 
 use crate::error::{Error, Result};

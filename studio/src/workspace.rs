@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::Value as Json;
+use whipcord_entities::text::escape_controls;
 use whipcord_motion::Animation;
-use whipcord_protocol::escape_controls;
 use whipcord_retarget::Model;
 
 use crate::error::{Error, Result};

@@ -1,4 +1,5 @@
 //! The server's key, the client's pin of it, and the protocol's version.
+#![allow(deprecated, reason = "the raw client speaks protocol version 1")]
 
 use std::sync::Arc;
 

@@ -8,8 +8,8 @@
 use bytes::Bytes;
 use glam::DVec3;
 use serde::Serialize;
+use whipcord_entities::Id;
 use whipcord_motion::{LashSource, PropKind};
-use whipcord_protocol::Id;
 
 use crate::feed::{Cursors, Feeds, News};
 use crate::panel::Panel;

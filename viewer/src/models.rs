@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use whipcord_protocol::ResourceListing;
-use whipcord_protocol::read::model_key;
+use whipcord_scripting_values::read::model_key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

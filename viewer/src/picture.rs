@@ -3,8 +3,8 @@
 use glam::DVec3;
 use serde::Serialize;
 use whipcord_client_sync::{PlayerView, PropView, Scene};
+use whipcord_entities::Id;
 use whipcord_motion::{Body, Skeleton, Stance};
-use whipcord_protocol::Id;
 
 use crate::models::Models;
 

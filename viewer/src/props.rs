@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use serde::Serialize;
 use whipcord_client_sync::PropView;
-use whipcord_protocol::Id;
+use whipcord_entities::Id;
 
 use crate::models::{ModelFile, Models};
 
@@ -59,28 +59,21 @@ impl SentProps {
             .into_iter()
             .peekable();
         let mut changes = PropChanges::default();
-        for &PropView {
-            id,
-            position,
-            rotation,
-            state,
-            ..
-        } in props
-        {
+        for &prop in props {
             let transform = PropTransform {
-                id: *id,
-                position: *position,
-                rotation: *rotation,
-                scale: state.scale,
+                id: prop.id,
+                position: prop.position,
+                rotation: prop.rotation,
+                scale: prop.entity.look.scale,
             };
             changes.removed.extend(
-                std::iter::from_fn(|| before.next_if(|old| old.id < *id)).map(|old| old.id),
+                std::iter::from_fn(|| before.next_if(|old| old.id < prop.id)).map(|old| old.id),
             );
-            if before.next_if(|old| old.id == *id) != Some(transform) || files_changed {
-                let file = models.and_then(|models| models.find(&state.model));
+            if before.next_if(|old| old.id == prop.id) != Some(transform) || files_changed {
+                let file = models.and_then(|models| models.find(prop.model()));
                 changes.placed.push(PlacedProp {
                     transform,
-                    model: &state.model,
+                    model: prop.model(),
                     file,
                 });
             }

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 use whipcord_client_sync::OwnMovement;
+use whipcord_entities::wrap_degrees;
 use whipcord_motion::{RUN_SPEED, WALK_SPEED};
-use whipcord_protocol::wrap_degrees;
 
 /// In m/s².
 const ACCELERATION: f64 = 12.0;

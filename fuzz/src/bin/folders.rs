@@ -49,7 +49,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                 .err()
                 .into_iter()
                 .for_each(|error| assert_printable(&error.to_string()));
-            let scan = folder.scan();
+            let scan = folder.load();
             scan.problems
                 .iter()
                 .for_each(|problem| assert_printable(&problem.to_string()));

@@ -2,7 +2,7 @@
 #![no_main]
 
 use whipcord_fuzz::assert_printable;
-use whipcord_scripting::recording::Reader;
+use whipcord_scripting_boundary::recording::Reader;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let error = Reader::new(input).map_or_else(Some, |mut records| records.find_map(Result::err));

@@ -8,12 +8,13 @@ use std::path::Path;
 
 use whipcord_client_sync::{Outgoing, Session};
 use whipcord_fuzz::{PASSWORD, SECRET, Step};
-use whipcord_protocol::{ClientMessage, Hello};
+use whipcord_protocol::{Hello, ToServer, Version};
 use whipcord_resources::ServerFolder;
 use whipcord_resources::sealed::{FileId, Sealer};
-use whipcord_scripting::recording::{Record, Recorder, Start};
-use whipcord_scripting::{Command, Found, Input, Lookup, ScriptHost, Setup};
-use whipcord_server::{Hub, Output};
+use whipcord_scripting::ScriptHost;
+use whipcord_scripting_boundary::recording::{Record, Recorder, Start};
+use whipcord_scripting_boundary::{Command, Found, Input, Lookup, Setup};
+use whipcord_server::{Hub, Task};
 
 // Nothing here is fuzzed, but the instrumented crates need libFuzzer's symbols.
 use libfuzzer_sys as _;
@@ -32,6 +33,11 @@ const SKELETON: &str = r#"{ "joints": [{ "name": "Hips", "parent": null, "offset
   "capsules": [{ "from": "Hips", "to": "LeftHand", "radius": 0.1 }] }"#;
 
 fn write_frames(mut bytes: &[u8], input: &mut Vec<u8>) {
+    // A greeting is not a frame.
+    if bytes.starts_with(b"WHIP") {
+        Step::Raw.write(&bytes[..8], input);
+        bytes = &bytes[8..];
+    }
     while let Some((length, rest)) = bytes.split_first_chunk() {
         let Some((frame, rest)) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)
         else {
@@ -40,14 +46,12 @@ fn write_frames(mut bytes: &[u8], input: &mut Vec<u8>) {
         Step::Frame.write(frame, input);
         bytes = rest;
     }
-    // The greeting is no frame.
-    (!bytes.is_empty()).then(|| Step::Raw.write(bytes, input));
 }
 
 /// What one of two walking clients sends and receives in a short visit to this server, and its records.
-fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
+fn visit(root: &Path, version: Version) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
     let folder = ServerFolder::open(root, &[])?;
-    let (settings, resources) = (folder.settings.clone(), folder.scan().resources);
+    let (settings, resources) = (folder.settings.clone(), folder.load().resources);
     let mut hub = Hub::new(settings.clone(), None, SECRET);
     let setup = Setup {
         settings,
@@ -63,14 +67,17 @@ fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
         .iter()
         .map(|resource| resource.name.clone())
         .collect();
-    hub.input(Input::Resources(resources));
+    hub.queue_input(Input::Resources(resources));
     hub.command(Command::Start(names));
     let mut sessions = [0, 1].map(|id| {
         hub.connected(0.0, id, Ipv4Addr::LOCALHOST.into(), "key".into());
-        Session::new(Hello {
-            password: Some(PASSWORD.into()),
-            ..Hello::new("a")
-        })
+        Session::with_highest_version(
+            Hello {
+                password: Some(PASSWORD.into()),
+                ..Hello::new("a")
+            },
+            version,
+        )
     });
     let mut inputs: [[Vec<u8>; 2]; 2] = Default::default();
     for step in 0..16 {
@@ -79,8 +86,8 @@ fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
             session.take_files_wanted().then(|| session.files_loaded());
             session.walk(now, [if step < 12 { 1.4 } else { 0.0 }, 0.0].into());
             if step == 8 {
-                session.send(&ClientMessage::Chat("hello".into()))?;
-                session.send(&ClientMessage::Event(
+                session.send_message(ToServer::Chat("hello".into()))?;
+                session.send_message(ToServer::Event(
                     "hello".into(),
                     r#"{"a":[1.5,"\u00e9",null]}"#.into(),
                 ))?;
@@ -100,21 +107,21 @@ fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
             Step::Wait.write(&[6], sent);
             (step % 4 == 3).then(|| Step::Wait.write(&[6], received));
         }
-        for output in hub.poll(now) {
-            match output {
-                Output::Tick(tick) => {
+        for task in hub.poll_tasks(now) {
+            match task {
+                Task::Tick(tick) => {
                     records.push(Record::Tick(tick.clone()));
-                    let batch = scripts.tick(tick);
+                    let batch = scripts.run_tick(tick);
                     records.push(Record::Changes(batch.changes.clone()));
-                    hub.apply(now, batch);
+                    hub.apply_batch(now, batch);
                 }
-                Output::Log(line) => records.push(Record::Log(line)),
-                Output::Publish(_, run) => hub.publish(run, Vec::new()),
-                Output::Stream(id, bytes) => {
+                Task::Log(line) => records.push(Record::Log(line)),
+                Task::Publish(_, run) => hub.publish(run, Vec::new()),
+                Task::Stream(id, bytes) => {
                     write_frames(&bytes, &mut inputs[id as usize][1]);
                     sessions[id as usize].receive_stream(now, &bytes);
                 }
-                Output::Datagram(id, bytes) => {
+                Task::Datagram(id, bytes) => {
                     Step::Datagram.write(&bytes, &mut inputs[id as usize][1]);
                     sessions[id as usize].receive_datagram(now, &bytes);
                 }
@@ -133,7 +140,7 @@ fn visit(root: &Path) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
 fn recording_of(record: &Record) -> Outcome<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("recording");
-    Recorder::create(&path)?.write(record);
+    Recorder::create(&path)?.append(record);
     Ok(fs::read(path)?)
 }
 
@@ -163,10 +170,12 @@ fn main() -> Outcome<()> {
         &project.join("examples/duel"),
         &project.join("examples/showcase"),
     ] {
-        let (sent, received, records) = visit(root)?;
-        seed("to_server", &sent).and(seed("to_client", &received))?;
-        for record in &records {
-            seed("recordings", &recording_of(record)?)?;
+        for &version in Version::ALL {
+            let (sent, received, records) = visit(root, version)?;
+            seed("to_server", &sent).and(seed("to_client", &received))?;
+            for record in &records {
+                seed("recordings", &recording_of(record)?)?;
+            }
         }
     }
 
@@ -187,6 +196,12 @@ fn main() -> Outcome<()> {
         "sealed",
         &FileId::new(&SECRET, "r", &SECRET).to_request(),
     ))?;
+    for name in ["javascript", "lua"] {
+        let version_1 = project.join(format!(
+            "tests/whipcord/released/fixtures/recordings/{name}.rec"
+        ));
+        seed("recordings", &fs::read(version_1)?)?;
+    }
     let lookup = Lookup::Text {
         resource: "r".into(),
         path: "a.js".into(),

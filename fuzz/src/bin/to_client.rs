@@ -35,5 +35,5 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         .for_each(|effect| assert_printable(&effect.name));
     scene
         .props()
-        .for_each(|prop| assert_printable(&prop.state.model));
+        .for_each(|prop| assert_printable(prop.model()));
 });

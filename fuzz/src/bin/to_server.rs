@@ -4,11 +4,12 @@
 use std::net::Ipv4Addr;
 
 use whipcord_client_sync::{Outgoing, Session};
+use whipcord_entities::{DEFAULT_DIMENSION, Lock};
 use whipcord_fuzz::{PASSWORD, Step, assert_printable, seconds};
-use whipcord_protocol::{ChatLine, DEFAULT_DIMENSION, Hello, Lock};
+use whipcord_protocol::{ChatLine, Hello};
 use whipcord_resources::Settings;
-use whipcord_scripting::{Batch, Change, Input};
-use whipcord_server::{Hub, Output};
+use whipcord_scripting_boundary::{Batch, Change, Input};
+use whipcord_server::{Hub, Task};
 
 const ONLOOKER: u64 = 1;
 const STRANGER: u64 = 2;
@@ -61,30 +62,25 @@ fn settle(hub: &mut Hub, onlooker: &mut Session, now: f64) {
                 Outgoing::Datagram(bytes) => hub.receive_datagram(now, ONLOOKER, &bytes),
             }
         }
-        for output in hub.poll(now) {
-            match output {
-                Output::Tick(tick) => {
+        for task in hub.poll_tasks(now) {
+            match task {
+                Task::Tick(tick) => {
                     assert!(
                         tick.moves
                             .iter()
                             .all(|(_, _, movement)| movement.is_possible())
                     );
-                    let changes = tick.inputs.into_iter().flat_map(relay).collect();
-                    hub.apply(
-                        now,
-                        Batch {
-                            changes,
-                            last_id: STRANGER,
-                            ..Batch::default()
-                        },
-                    );
+                    let mut batch = Batch::default();
+                    batch.changes = tick.inputs.into_iter().flat_map(relay).collect();
+                    batch.last_id = STRANGER;
+                    hub.apply_batch(now, batch);
                 }
-                Output::Stream(ONLOOKER, bytes) => {
+                Task::Stream(ONLOOKER, bytes) => {
                     onlooker.receive_stream(now, &bytes);
                     hub.stream_written(now, ONLOOKER, bytes.len());
                 }
-                Output::Datagram(ONLOOKER, bytes) => onlooker.receive_datagram(now, &bytes),
-                Output::Log(line) => assert_printable(&line.text),
+                Task::Datagram(ONLOOKER, bytes) => onlooker.receive_datagram(now, &bytes),
+                Task::Log(line) => assert_printable(&line.text),
                 _ => {}
             }
         }

@@ -78,7 +78,8 @@ pub fn run(
     let (mut host, mut renumberer) = (None, Renumberer::default());
     let (mut tick, mut recorded_lines): (Option<Tick>, _) = (None, Vec::new());
     let (reader, mut downgrader) = (open(path)?, v1::Downgrader::default());
-    let is_version_1 = reader.version() == 1;
+    let is_version_1_file = reader.version() == 1;
+    let mut is_version_1 = is_version_1_file;
     for record in reader {
         match record {
             Err(error) => summary.ended_early = Some(error),
@@ -91,11 +92,13 @@ pub fn run(
                 let new = host.insert(new.map_err(std::io::Error::other)?);
                 new.read_only_for(edited.keys().map(|&name| name.to_owned()).collect());
                 (renumberer, downgrader) = Default::default();
+                is_version_1 = is_version_1_file;
             }
             Ok(Record::Tick(next)) => (tick, recorded_lines) = (Some(next), Vec::new()),
             Ok(Record::Read(lookup, found)) => {
                 host.as_mut().map_or((), |host| host.tell(lookup, found))
             }
+            Ok(Record::LimitedToVersion1) => is_version_1 = true,
             Ok(Record::Log(line)) => recorded_lines.push(line),
             Ok(Record::Changes(recorded)) => {
                 let (Some(host), Some(mut tick)) = (&mut host, tick.take()) else {

@@ -109,3 +109,47 @@ fn a_session_takes_messages_while_its_scene_is_posed() {
         assert!(scene.player(other).is_none());
     });
 }
+
+#[test]
+fn an_entity_that_is_put_down_and_removed_while_a_client_loads_never_reaches_it() {
+    let mut stage = Stage::new();
+    let holder = stage.enter("holder");
+    let loading = stage.connect(
+        whipcord_protocol::Hello::new("loading"),
+        LinkConditions::LOOPBACK,
+    );
+    stage.client_mut(loading).is_loading = true;
+    let mut cup = Entity::default();
+    cup.place = at(0.0);
+    cup.place.scripted_mut().unwrap().attachment = Some(whipcord_entities::Attachment {
+        holder: stage.client(holder).id(),
+        joint: 0,
+    });
+
+    apply(&mut stage, vec![Change::Insert(ID, Box::new(cup))]);
+    apply(&mut stage, vec![Change::Update(ID, Part::Place(at(2.0)))]);
+    assert_eq!(seen(&stage, holder).unwrap().place, at(2.0));
+    apply(&mut stage, vec![Change::Remove(ID)]);
+    stage.client_mut(loading).is_loading = false;
+    stage.advance(0.5);
+    assert_eq!(
+        [holder, loading].map(|client| seen(&stage, client)),
+        [None; 2]
+    );
+}
+
+#[test]
+fn a_new_name_reaches_clients_of_every_version() {
+    for &version in Version::ALL {
+        let mut stage = Stage::new();
+        stage.client_version = version;
+        let client = stage.enter("Ada");
+        let (id, mut look) = (
+            stage.client(client).id(),
+            whipcord_entities::Look::default(),
+        );
+        look.name = Some("Grace".into());
+        apply(&mut stage, vec![Change::Update(id, Part::Look(look))]);
+        assert_eq!(stage.scene(client).players()[0].nickname, "Grace");
+    }
+}

@@ -8,6 +8,7 @@ mod clips;
 mod clock;
 mod convergence;
 mod crowds;
+mod editions;
 mod entities;
 mod examples;
 mod hits;

@@ -230,7 +230,7 @@ fn a_stalled_clients_changes_merge_and_it_catches_up() {
     let (fast, slow) = (stage.enter("fast"), stage.enter("slow"));
     stage.client_mut(slow).is_stalled = true;
     stage.js("globalThis.boxes = Array.from({ length: 500 }, () => Prop.spawn('box', Vector3.zero())); 0");
-    for round in 1..=60 {
+    for round in 1..=120 {
         stage.js(&format!(
             "boxes.forEach((box) => box.position = {{ x: {round}, y: 0, z: 0 }})"
         ));
@@ -243,7 +243,7 @@ fn a_stalled_clients_changes_merge_and_it_catches_up() {
         world(&stage, slow)
             .1
             .iter()
-            .all(|prop| crate::stage::position(prop).x == 60.0)
+            .all(|prop| crate::stage::position(prop).x == 120.0)
     );
     assert!(stage.client(slow).bytes_received * 5 < stage.client(fast).bytes_received);
 }

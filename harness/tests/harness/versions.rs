@@ -49,6 +49,23 @@ fn clients_of_both_versions_are_given_the_same_world() {
 }
 
 #[test]
+fn version_2_sends_only_the_part_of_a_prop_that_changed() {
+    let mut stage = Stage::new();
+    let clients = [
+        enter_as(&mut stage, "old", Version::V1),
+        enter_as(&mut stage, "new", Version::V2),
+    ];
+    stage.js("globalThis.crate = Prop.spawn('m'.repeat(250), { x: 1, y: 2, z: 0 }); 0");
+    stage.advance(5.0);
+    let before = clients.map(|client| stage.client(client).bytes_received);
+    stage.js("crate.physics = 'rigid'");
+    stage.advance(0.2);
+    let [old, new] =
+        [0, 1].map(|index| stage.client(clients[index]).bytes_received - before[index]);
+    assert!(old > 250 && new < 50, "{old} and {new} bytes");
+}
+
+#[test]
 fn a_kick_is_a_kick_whatever_its_text_says() {
     let mut stage = Stage::new();
     let client = stage.enter("a");

@@ -4,7 +4,7 @@
 use glam::{DQuat, DVec3};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use whipcord_entities::{Entity, Look, Part, Place, ScriptedPlace};
+use whipcord_entities::{Entity, Look, Part, PartName, Place, ScriptedPlace};
 use whipcord_protocol::{CloseCode, CloseReason, ToClient, ToServer, Version, WireError};
 
 use crate::handshake::connected;
@@ -133,7 +133,8 @@ fn version_1_leaves_out_what_it_has_no_way_to_say() {
         None
     );
     assert!(
-        !Version::V1.has_partial_updates(&barrel()) && Version::V2.has_partial_updates(&barrel())
+        !Version::V1.can_update(&barrel(), &PartName::Body)
+            && Version::V2.can_update(&barrel(), &PartName::Body)
     );
 }
 

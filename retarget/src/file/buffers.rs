@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use whipcord_protocol::quote;
+use whipcord_entities::text::quote;
 
 use super::container::open_file;
 use super::document::Buffer;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde_json::error::Category;
-use whipcord_protocol::escape_controls;
+use whipcord_entities::text::escape_controls;
 
 use crate::error::{Error, Result, malformed};
 

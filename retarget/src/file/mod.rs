@@ -13,7 +13,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use whipcord_protocol::{quote, suggestion};
+use whipcord_entities::text::quote;
+use whipcord_scripting_values::suggestion;
 
 use self::buffers::Buffers;
 use self::container::{Container, json_error};
@@ -143,7 +144,7 @@ impl Model {
             },
             hint => Error::UnknownClip {
                 name: quote(name),
-                hint: whipcord_protocol::escape_controls(&hint).into(),
+                hint: whipcord_entities::text::escape_controls(&hint).into(),
             },
         })
     }

@@ -7,8 +7,8 @@ use whipcord_motion::{
     Actor, Animation, AnimationState, Body, Definition, DefinitionId, Library, Playable, Playhead,
     Playing, Poser, Skeleton, Stance, Transform,
 };
-use whipcord_protocol::read::{self, Reader};
 use whipcord_retarget::{Error, GlbWriter, Imported, JointMap, Model, Options, figure::Figure};
+use whipcord_scripting_values::read::{self, Reader};
 
 pub fn shared(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))

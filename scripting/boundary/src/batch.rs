@@ -80,7 +80,7 @@ pub enum Change {
     },
     /// Makes an entity, in place of any that has this id. Everyone may see it.
     Insert(Id, #[serde(with = "embedded")] Box<Entity>),
-    /// Replaces one part of an entity.
+    /// Replaces one part of an entity. Whether its place is streamed is fixed when it is made.
     Update(Id, #[serde(with = "embedded")] Part),
     /// Sets one key of an entity's state to JSON text. A value that only scripts may see counts as removed.
     State {

@@ -16,6 +16,9 @@ impl Recorder {
     /// The earlier form of [`append`](Self::append).
     #[deprecated(note = "use `append`")]
     pub fn write(&self, record: &v1::Record) {
+        if let v1::Record::Changes(_) = record {
+            self.append(&recording::Record::LimitedToVersion1);
+        }
         self.append(&record.clone().into());
     }
 }
@@ -36,10 +39,17 @@ impl<R: Read> Iterator for Reader<R> {
     type Item = Result<v1::Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.0.next_stored()?.map(|stored| match stored {
-            Stored::V1(record) => record,
-            Stored::Current(record) => self.1.record(record),
-        }))
+        loop {
+            match self.0.next_stored()? {
+                Err(error) => return Some(Err(error)),
+                Ok(Stored::V1(record)) => return Some(Ok(record)),
+                Ok(Stored::Current(record)) => {
+                    if let Some(record) = self.1.record(record) {
+                        return Some(Ok(record));
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -160,6 +160,9 @@ impl ScriptProcess {
         let write = move || -> io::Result<()> {
             writing.record(|| Record::Start(Box::new(Start::of(&setup))));
             let version = version.recv().map_err(io::Error::other)?;
+            if version == 1 {
+                writing.record(|| Record::LimitedToVersion1);
+            }
             input.write_all(&pipe::setup_frame(version, mode, &setup))?;
             for tick in outbox {
                 let frame = pipe::tick_frame(version, &tick);

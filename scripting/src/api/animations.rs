@@ -1,9 +1,13 @@
 //! What players hold and play, and the animations that can be played by name.
 
 use glam::DVec2;
+use whipcord_entities::Entity;
+use whipcord_entities::ranges;
+use whipcord_entities::text::quote;
 use whipcord_motion::{self as motion, Definition, DefinitionId};
-use whipcord_protocol::read::{self, Carried, Reader};
-use whipcord_protocol::{PropState, Result, ScriptError, Value, quote, ranges, suggestion};
+
+use whipcord_scripting_values::read::{self, Carried, Reader};
+use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
 use super::params::PlainName;
 use super::props;
@@ -79,7 +83,7 @@ impl PlayerCalls {
     #[getter]
     fn physical_prop(call: &Call) -> Option<HeldProp> {
         let player = call.player();
-        let held = player.state.performance.held.as_ref()?;
+        let held = player.animation().held.as_ref()?;
         Some(HeldProp(read::physical_prop_value(held)))
     }
 
@@ -155,7 +159,7 @@ impl PlayerCalls {
     fn animation(call: &Call) -> Option<Progress> {
         let (player, world) = (call.player(), call.world());
         let name = player.action.as_ref()?.name.clone();
-        let action = player.state.performance.actions.last()?;
+        let action = player.animation().actions.last()?;
         let time = action.playing.time(&world.definitions.library, world.now);
         Some(Progress { name, time })
     }
@@ -253,7 +257,7 @@ impl Output for Progress {
     }
 }
 
-fn attached(call: &Call, carried: Vec<Carried>) -> Result<Vec<PropState>> {
+fn attached(call: &Call, carried: Vec<Carried>) -> Result<Vec<Entity>> {
     carried
         .into_iter()
         .map(|prop| props::attached(call, prop))

@@ -1,9 +1,10 @@
 //! A test's assertions, and the differences that they report.
 
-use whipcord_protocol::ranges::Range;
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value, quote};
+use whipcord_entities::ranges::Range;
+use whipcord_entities::text::quote;
 use whipcord_resources::Language;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::console::nested;
 use super::params::Printable;

@@ -1,6 +1,7 @@
 //! Chat.
 
-use whipcord_protocol::{ChatLine, Id, ranges};
+use whipcord_entities::{Id, ranges};
+use whipcord_protocol::ChatLine;
 use whipcord_scripting_boundary::Change;
 
 use super::color::HexColor;

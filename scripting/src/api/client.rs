@@ -1,12 +1,14 @@
 //! What client scripts have in place of the server's calls.
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, is_control, quote, ranges};
+use whipcord_entities::ranges;
+use whipcord_entities::text::{is_control, quote};
+use whipcord_scripting_boundary::ThirdPerson;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError};
 
 use super::events;
 use super::params::{JsonPayload, KeyName, Line, Name};
 use super::table::{Call, Group, Nullable, Options, Param, Type, api};
-use crate::ThirdPerson;
 use crate::host::{Channel, Function};
 
 /// This is as many as a server takes at once.

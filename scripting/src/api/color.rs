@@ -1,8 +1,8 @@
 //! `Color`.
 
-use whipcord_protocol::ranges::{BYTE, Range, UNIT};
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, Value};
+use whipcord_entities::ranges::{BYTE, Range, UNIT};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, Value};
 
 use super::numbers::{CommonMethods, Numbers, lerp};
 use super::table::{Call, Group, Output, Param, Receiver, Type, api};

@@ -1,10 +1,11 @@
 //! `console`, Lua's `print`, and values written readably.
 
-use whipcord_protocol::{Value, escape_controls, number_text};
+use whipcord_entities::text::{escape_controls, number_text};
+use whipcord_scripting_boundary::Level;
+use whipcord_scripting_values::Value;
 
 use super::params::Printable;
 use super::table::{Call, Rest, api};
-use crate::Level;
 use crate::handle::Handle;
 use crate::host::{Function, Host};
 
@@ -146,18 +147,15 @@ pub(super) fn nested(host: &Host, value: &Value) -> String {
 fn handle_text(host: &Host, handle: &Handle) -> String {
     let world = host.world.borrow();
     let (name, text) = match handle.class {
-        "Player" => ("nickname", &world.players.last(handle.id).state.nickname),
-        "Prop" => ("model", &world.props.last(handle.id).state.model),
+        "Player" => ("nickname", world.players.last(handle.id).nickname()),
+        "Prop" => ("model", world.props.last(handle.id).model()),
         class => return format!("[{class}]"),
     };
     nested(
         host,
         &Value::Instance(
             handle.class,
-            vec![
-                ("id".into(), handle.id.into()),
-                (name.into(), text.as_str().into()),
-            ],
+            vec![("id".into(), handle.id.into()), (name.into(), text.into())],
         ),
     )
 }

@@ -1,7 +1,9 @@
 //! Events: the host's, between resources, and to and from clients.
 
-use whipcord_protocol::{Id, Result, ScriptError, Value, quote, ranges};
+use whipcord_entities::text::quote;
+use whipcord_entities::{Id, ranges};
 use whipcord_scripting_boundary::Change;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::{JsonPayload, Name, PLAYER, Passable, Unchanged, Unsubscribe};
 use super::raised;

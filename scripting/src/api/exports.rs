@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value, quote, suggestion};
+use whipcord_entities::text::quote;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
 use super::params::{AnyObject, Name, Passable};
 use super::table::{Call, Field, Param, PromiseOf, Type, api};

@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value, quote};
+use whipcord_entities::text::quote;
+use whipcord_scripting_boundary::{HttpRequest, HttpResponse, Request};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::table::{Call, List, Options, Output, Param, PromiseOf, Type, api};
 use super::text::bytes;
 use super::url::{Pairs, SharedUrl, Stringified, absolute_url, pairs, pairs_type, url_type};
 use crate::handle::Handle;
 use crate::host::Buffer;
-use crate::{HttpRequest, HttpResponse, Request};
 
 pub(super) struct Fetch;
 
@@ -312,9 +313,11 @@ fn request(url: HttpUrl, options: FetchOptions) -> Result<HttpRequest> {
     Ok(request)
 }
 
-fn response(response: crate::Response) -> Result<Value> {
+fn response(response: whipcord_scripting_boundary::Response) -> Result<Value> {
     Ok(match response {
-        crate::Response::Http(response) => Handle::carrying("Response", response),
+        whipcord_scripting_boundary::Response::Http(response) => {
+            Handle::carrying("Response", response)
+        }
         _ => Value::Undefined,
     })
 }

@@ -1,9 +1,10 @@
 //! Layers, IK, and reading a body on the server.
 
 use glam::{DQuat, DVec2, DVec3};
+use whipcord_entities::{Id, ranges};
 use whipcord_motion::{self as motion, Body, Hand, LashSource, Target, Transform};
-use whipcord_protocol::read::{self, EASINGS, HANDS, Reader, SIDES};
-use whipcord_protocol::{Id, Result, Value, ranges};
+use whipcord_scripting_values::read::{self, EASINGS, HANDS, Reader, SIDES};
+use whipcord_scripting_values::{Result, Value};
 
 use super::animations::resolve;
 use super::params::{PLAYER, PROP, PlainName, VECTOR3, handle_id};

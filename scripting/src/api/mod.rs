@@ -29,10 +29,10 @@ mod vectors;
 use std::sync::LazyLock;
 
 use whipcord_resources::Language;
+use whipcord_scripting_boundary::Side;
 
 pub(crate) use self::console::printed;
 pub(crate) use self::table::{Entry, Field, Group, Kind, Need, Parameter, Shape, Type};
-use crate::Side;
 
 static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
     let mut groups = vec![

@@ -1,8 +1,8 @@
 //! What the classes of plain numbers share: the vectors, `Quaternion` and `Color`.
 
-use whipcord_protocol::ranges::Range;
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_entities::ranges::Range;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::AnyObject;
 use super::table::{Call, Output, Type, api};

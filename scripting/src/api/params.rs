@@ -1,9 +1,10 @@
 //! The parameter and result types that several parts of the API share.
 
 use glam::{DQuat, DVec3};
-use whipcord_protocol::ranges::{self, Range};
-use whipcord_protocol::read::{self, Reader};
-use whipcord_protocol::{DEFAULT_DIMENSION, Id, Result, Value};
+use whipcord_entities::ranges::{self, Range};
+use whipcord_entities::{DEFAULT_DIMENSION, Id};
+use whipcord_scripting_values::read::{self, Reader};
+use whipcord_scripting_values::{Result, Value};
 
 use super::table::{Call, Output, Param, Type};
 use crate::handle::Handle;

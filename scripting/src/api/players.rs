@@ -3,8 +3,10 @@
 use std::cell::Ref;
 
 use glam::{DQuat, DVec3};
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Id, Result, Value, ranges};
+use whipcord_entities::{Id, ranges};
+use whipcord_resources::Difference;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, Value};
 
 use super::console::printed;
 use super::params::{ANY_WHOLE, AnyId, Dimension, Line, Orientation, PlayerIds, Position};
@@ -32,14 +34,18 @@ impl Player {
             .map(|_| Player(world.players.value(id.0)))
     }
 
-    /// The player with this id, or else all whose nicknames contain the text, in any case.
+    /// The player with this id, or else all whose nicknames contain the text, in any case. An empty
+    /// text finds everyone in edition 1, and nobody in edition 2.
     fn find(call: &Call, text: Search) -> List<Player> {
         let (world, (id, text)) = (call.world(), text.0);
         let ids = match (id, text) {
             (Some(id), _) if world.players.get(id).is_some() => vec![id],
+            (_, Some(text)) if text.is_empty() && call.has(Difference::EmptyNameFindsNobody) => {
+                Vec::new()
+            }
             (_, Some(text)) => world
                 .players
-                .ids_where(|player| player.state.nickname.to_lowercase().contains(&text)),
+                .ids_where(|player| player.nickname().to_lowercase().contains(&text)),
             (_, None) => Vec::new(),
         };
         players(call, ids)
@@ -71,7 +77,7 @@ impl Player {
     /// The name that their client chose. It is not unique.
     #[getter]
     fn nickname(call: &Call) -> String {
-        call.player().state.nickname.clone()
+        call.player().nickname().to_owned()
     }
 
     /// The address that they joined from.
@@ -107,7 +113,7 @@ impl Player {
     /// Their heading, as a turn about z. Assigning it turns them.
     #[getter]
     fn rotation(call: &Call) -> DQuat {
-        let movement = call.player().state.placement.movement;
+        let movement = call.player().placement().movement;
         movement.stance().frame().rotation
     }
 
@@ -119,13 +125,13 @@ impl Player {
     /// Their velocity in m/s.
     #[getter]
     fn velocity(call: &Call) -> DVec3 {
-        call.player().state.placement.movement.velocity
+        call.player().placement().movement.velocity
     }
 
     /// Players see only what is in their own dimension. It is 4294967295 at first.
     #[getter]
     fn dimension(call: &Call) -> u32 {
-        call.player().state.placement.dimension
+        call.player().placement().dimension
     }
 
     #[setter]
@@ -148,7 +154,7 @@ impl Player {
     /// Moves them to a dimension, which is a whole number from 0 to 4294967295.
     #[method]
     fn set_dimension(call: &Call, dimension: Dimension) -> bool {
-        if call.player().state.placement.dimension == dimension.0 {
+        if call.player().placement().dimension == dimension.0 {
             return call.world().players.get(call.id()).is_some();
         }
         call.world_mut()
@@ -280,7 +286,7 @@ fn by_distance(
     let world = call.world();
     let candidates = world.players.iter().filter(|(id, player)| {
         player.has_body
-            && dimension.is_none_or(|only| only == player.state.placement.dimension)
+            && dimension.is_none_or(|only| only == player.placement().dimension)
             && except.binary_search(id).is_err()
     });
     let distances = candidates.map(|(id, player)| (player.position().distance(position), id));

@@ -4,12 +4,14 @@ use std::cell::Ref;
 use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
-use whipcord_motion::{Glide, Leg, Transform};
-use whipcord_protocol::read::{self, Carried, PROP_PHYSICS, Reader};
-use whipcord_protocol::{
-    Attachment, DEFAULT_DIMENSION, Id, PropPhysics, PropState, Result, ScriptError, Value, quote,
-    suggestion,
+use whipcord_entities::text::quote;
+use whipcord_entities::{
+    Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, PropPhysics, ScriptedPlace,
 };
+use whipcord_motion::{Glide, Leg, Transform};
+
+use whipcord_scripting_values::read::{self, Carried, PROP_PHYSICS, Reader};
+use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
 use super::console::printed;
 use super::params::{
@@ -38,18 +40,19 @@ impl Prop {
         dimension: Option<Dimension>,
     ) -> Result<Prop> {
         call.host.catalog.check_model(model.0)?;
-        let state = PropState {
-            model: model.0.to_owned(),
-            position: position.0,
-            rotation: orientation.map_or(DQuat::IDENTITY, |rotation| rotation.0),
-            scale: scale.map_or(DVec3::ONE, |scale| scale.0),
-            physics: physics.map(|physics| physics.0).unwrap_or_default(),
-            visible: true,
-            dimension: dimension.map_or(DEFAULT_DIMENSION, |dimension| dimension.0),
-            attachment: None,
-            glide: None,
-        };
-        call.world_mut().spawn_prop(call.run.id, state).map(Prop)
+        let mut place = ScriptedPlace::new(
+            position.0,
+            orientation.map_or(DQuat::IDENTITY, |rotation| rotation.0),
+        );
+        place.dimension = dimension.map_or(DEFAULT_DIMENSION, |dimension| dimension.0);
+        let scale = scale.map_or(DVec3::ONE, |scale| scale.0);
+        let entity = new_prop(
+            model.0.to_owned(),
+            place,
+            scale,
+            physics.map(|physics| physics.0).unwrap_or_default(),
+        );
+        call.world_mut().spawn_prop(call.run.id, entity).map(Prop)
     }
 
     /// Every prop, by rising id.
@@ -72,7 +75,7 @@ impl Prop {
         let ids = world.props.ids_where(|prop| {
             prop.listed && only.is_none_or(|only| only == world.dimension_of(prop))
         });
-        ids.into_iter().filter(|&id| world.destroy_prop(id)).count()
+        ids.into_iter().filter(|&id| world.destroy(id)).count()
     }
 
     /// A whole number that is never used again.
@@ -84,7 +87,7 @@ impl Prop {
     /// Its model, spelt as it was given.
     #[getter]
     fn model(call: &Call) -> String {
-        call.prop().state.model.clone()
+        call.prop().model().to_owned()
     }
 
     /// The dimension that it is in. An attached prop is in its holder's.
@@ -96,56 +99,56 @@ impl Prop {
     /// A copy of its position. For an attached prop, it is measured from the joint.
     #[getter]
     fn position(call: &Call) -> DVec3 {
-        call.prop().state.position
+        call.prop().place().position
     }
 
     #[setter]
     fn assign_position(call: &Call, position: PropPosition) -> bool {
-        call.place_prop(|prop| prop.position = position.0)
+        call.place_prop(|place| place.position = position.0)
     }
 
     /// A copy of its rotation. Angles in degrees can be assigned too.
     #[getter]
     fn rotation(call: &Call) -> DQuat {
-        call.prop().state.rotation
+        call.prop().place().rotation
     }
 
     #[setter]
     fn assign_rotation(call: &Call, rotation: Orientation) -> bool {
-        call.place_prop(|prop| prop.rotation = rotation.0)
+        call.place_prop(|place| place.rotation = rotation.0)
     }
 
     /// A copy of its scale. One number can be assigned too, for all three axes.
     #[getter]
     fn scale(call: &Call) -> DVec3 {
-        call.prop().state.scale
+        call.prop().entity().look.scale
     }
 
     #[setter]
     fn assign_scale(call: &Call, scale: Scale) -> bool {
-        call.change_prop(|prop| prop.scale = scale.0)
+        call.change_entity(PartName::Look, |prop| prop.look.scale = scale.0)
     }
 
     /// How the game should simulate it. Whipcord only passes this on to clients.
     #[getter]
     fn physics(call: &Call) -> Physics {
-        Physics(call.prop().state.physics)
+        Physics(call.prop().entity().body.physics)
     }
 
     #[setter]
     fn assign_physics(call: &Call, physics: Physics) -> bool {
-        call.change_prop(|prop| prop.physics = physics.0)
+        call.change_entity(PartName::Body, |prop| prop.body.physics = physics.0)
     }
 
     /// Whether it is visible. An invisible prop is not sent to any client.
     #[getter]
     fn visible(call: &Call) -> bool {
-        call.prop().state.visible
+        call.prop().entity().look.visible
     }
 
     #[setter]
     fn assign_visible(call: &Call, visible: bool) -> bool {
-        call.change_prop(|prop| prop.visible = visible)
+        call.change_entity(PartName::Look, |prop| prop.look.visible = visible)
     }
 
     /// The player that it follows.
@@ -160,7 +163,7 @@ impl Prop {
     /// The joint that it follows.
     #[getter]
     fn joint(call: &Call) -> Option<String> {
-        let (index, world) = (call.prop().state.attachment?.joint, call.world());
+        let (index, world) = (call.prop().place().attachment?.joint, call.world());
         let joint = &world.poser.skeleton().joints()[usize::from(index)];
         Some(joint.name.clone())
     }
@@ -173,10 +176,12 @@ impl Prop {
         orientation: Option<Orientation>,
         scale: Option<Scale>,
     ) -> bool {
-        call.place_prop(|prop| {
-            prop.position = position.0;
-            prop.rotation = orientation.map_or(prop.rotation, |rotation| rotation.0);
-            prop.scale = scale.map_or(prop.scale, |scale| scale.0);
+        if let Some(scale) = scale {
+            Self::assign_scale(call, scale);
+        }
+        call.place_prop(|place| {
+            place.position = position.0;
+            place.rotation = orientation.map_or(place.rotation, |rotation| rotation.0);
         })
     }
 
@@ -190,7 +195,7 @@ impl Prop {
     ) -> bool {
         let (mut leg, smooth) = options.0;
         leg.position = position.0;
-        leg.rotation = rotation.map_or(call.prop().state.rotation, |rotation| rotation.0);
+        leg.rotation = rotation.map_or(call.prop().place().rotation, |rotation| rotation.0);
         call.glide(vec![leg], smooth)
     }
 
@@ -206,7 +211,7 @@ impl Prop {
     fn show_only_to(call: &Call, players: Nullable<PlayerIds>) -> bool {
         let players = players.0.map(|ids| BTreeSet::from_iter(ids.0));
         call.world_mut()
-            .change_prop(call.id(), |prop| prop.audience.only = players)
+            .change_audience(call.id(), |audience| audience.only = players)
     }
 
     /// Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the
@@ -217,13 +222,13 @@ impl Prop {
             .0
             .map_or_else(BTreeSet::new, |ids| BTreeSet::from_iter(ids.0));
         call.world_mut()
-            .change_prop(call.id(), |prop| prop.audience.except = players)
+            .change_audience(call.id(), |audience| audience.except = players)
     }
 
     /// Takes it out of the world.
     #[method]
     fn destroy(call: &Call) -> bool {
-        call.world_mut().destroy_prop(call.id())
+        call.world_mut().destroy(call.id())
     }
 
     /// Its id and model.
@@ -240,11 +245,11 @@ impl PlayerCalls {
     /// Makes a prop that follows a joint, until it is destroyed or they leave.
     #[method]
     fn attach_prop(call: &Call, options: CarriedProp) -> Result<OrFalse<Prop>> {
-        let (state, mut world) = (attached(call, options.0)?, call.world_mut());
+        let (entity, mut world) = (attached(call, options.0)?, call.world_mut());
         if world.players.get(call.id()).is_none() {
             return Ok(OrFalse(None));
         }
-        Ok(OrFalse(Some(Prop(world.spawn_prop(call.run.id, state)?))))
+        Ok(OrFalse(Some(Prop(world.spawn_prop(call.run.id, entity)?))))
     }
 
     /// Destroys a prop that is attached to them, and says whether it was attached.
@@ -255,9 +260,8 @@ impl PlayerCalls {
             .props
             .get(id)
             .filter(|prop| prop.listed)
-            .and_then(|prop| prop.state.attachment);
-        attachment.is_some_and(|attachment| attachment.holder == call.id())
-            && world.destroy_prop(id)
+            .and_then(|prop| prop.place().attachment);
+        attachment.is_some_and(|attachment| attachment.holder == call.id()) && world.destroy(id)
     }
 }
 
@@ -315,7 +319,7 @@ impl Param<'_> for Path {
     }
 
     fn read(call: &Call, reader: &Reader) -> Result<Self> {
-        read::path_legs(reader, call.prop().state.rotation, call.position_reader()).map(Self)
+        read::path_legs(reader, call.prop().place().rotation, call.position_reader()).map(Self)
     }
 }
 
@@ -337,22 +341,34 @@ impl<'a> Call<'a> {
         Ref::map(self.world(), |world| world.props.last(self.id()))
     }
 
-    fn change_prop(&self, change: impl FnOnce(&mut PropState)) -> bool {
-        self.world_mut()
-            .change_prop(self.id(), |prop| change(&mut prop.state))
+    /// Changes one part of the entity that the call is made on, and returns whether it is in the world.
+    fn change_entity(&self, part: PartName, change: impl FnOnce(&mut Entity)) -> bool {
+        let mut world = self.world_mut();
+        world
+            .change(self.id(), part)
+            .map(|record| change(&mut record.entity))
+            .is_some()
+    }
+
+    fn change_place(&self, change: impl FnOnce(&mut ScriptedPlace)) -> bool {
+        self.change_entity(PartName::Place, |entity| {
+            if let Some(place) = entity.place.scripted_mut() {
+                change(place);
+            }
+        })
     }
 
     /// Puts the prop somewhere at once, which ends any glide.
-    fn place_prop(&self, change: impl FnOnce(&mut PropState)) -> bool {
-        self.change_prop(|prop| {
-            prop.glide = None;
-            change(prop);
+    fn place_prop(&self, change: impl FnOnce(&mut ScriptedPlace)) -> bool {
+        self.change_place(|place| {
+            place.glide = None;
+            change(place);
         })
     }
 
     /// How this prop's positions are read: in the world, or near its joint.
     fn position_reader(&self) -> fn(&Reader) -> Result<DVec3> {
-        if self.prop().state.attachment.is_some() {
+        if self.prop().place().attachment.is_some() {
             read::joint_offset
         } else {
             read::position
@@ -363,24 +379,33 @@ impl<'a> Call<'a> {
     /// jump.
     fn glide(&self, legs: Vec<Leg>, smooth: bool) -> bool {
         let start = self.host.now();
-        self.change_prop(|prop| {
-            let Transform { position, rotation } = prop.shown(start);
-            (prop.position, prop.rotation) = legs
+        self.change_place(|place| {
+            let Transform { position, rotation } = place.shown(start);
+            (place.position, place.rotation) = legs
                 .last()
                 .map_or((position, rotation), |end| (end.position, end.rotation));
-            prop.glide = Some(Glide {
+            place.glide = Some(Box::new(Glide {
                 start,
                 position,
                 rotation: rotation.normalize(),
                 smooth,
                 legs,
-            });
+            }));
         })
     }
 }
 
-/// The state of a prop on the player that the call is made on.
-pub(super) fn attached(call: &Call, carried: Carried) -> Result<PropState> {
+fn new_prop(model: String, place: ScriptedPlace, scale: DVec3, physics: PropPhysics) -> Entity {
+    let mut entity = Entity::default();
+    entity.place = Place::Scripted(place);
+    entity.body.physics = physics;
+    entity.look.model = Some(model);
+    entity.look.scale = scale;
+    entity
+}
+
+/// A new prop on the player that the call is made on.
+pub(super) fn attached(call: &Call, carried: Carried) -> Result<Entity> {
     call.host.catalog.check_model(&carried.model)?;
     let world = call.world();
     let skeleton = world.poser.skeleton();
@@ -394,19 +419,15 @@ pub(super) fn attached(call: &Call, carried: Carried) -> Result<PropState> {
             ))
         })?,
     };
-    let attachment = Some(Attachment {
+    let mut place = ScriptedPlace::new(carried.position, carried.rotation);
+    place.attachment = Some(Attachment {
         holder: call.id(),
         joint: joint as u16,
     });
-    Ok(PropState {
-        model: carried.model,
-        position: carried.position,
-        rotation: carried.rotation,
-        scale: carried.scale,
-        physics: PropPhysics::None,
-        visible: true,
-        dimension: DEFAULT_DIMENSION,
-        attachment,
-        glide: None,
-    })
+    Ok(new_prop(
+        carried.model,
+        place,
+        carried.scale,
+        PropPhysics::None,
+    ))
 }

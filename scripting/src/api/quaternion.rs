@@ -1,9 +1,9 @@
 //! `Quaternion`.
 
 use glam::{DQuat, DVec3, EulerRot};
-use whipcord_protocol::ranges::FINITE;
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_entities::ranges::FINITE;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::numbers::{CommonMethods, Numbers, all_finite, finite};
 use super::params::{Finite, VECTOR3};

@@ -3,9 +3,10 @@
 
 use std::sync::LazyLock;
 
+use whipcord_scripting_boundary::Side;
+
 use super::params::{PLAYER, PROP};
 use super::table::{Field, Type};
-use crate::Side;
 
 pub(crate) struct Event {
     pub(crate) name: &'static str,

@@ -3,12 +3,14 @@
 use std::cell::Ref;
 use std::collections::BTreeMap;
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{PartKey, Result, ScriptError, Value, ranges};
+use whipcord_entities::{PartName, ranges};
+
+use whipcord_scripting_boundary::Scope;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::{AnyObject, JsonText, Unsubscribe};
 use super::table::{Call, List, Nullable, Options, Output, Param, Type, api};
-use crate::Scope;
 use crate::handle::Handle;
 use crate::host::{Channel, Function};
 use crate::world::StateValue;
@@ -155,7 +157,7 @@ fn change_handler_type() -> Type {
 }
 
 fn values<'a>(call: &Call<'a>) -> Ref<'a, BTreeMap<String, StateValue>> {
-    Ref::map(call.player(), |player| &player.values)
+    Ref::map(call.player(), |player| &player.record.values)
 }
 
 /// Sets or removes a value, and says whether the player is still there.
@@ -167,17 +169,17 @@ fn write(call: &Call, key: &str, new: Option<StateValue>) -> bool {
             .as_ref()
             .map(|value| (value.json.clone(), value.scope))
     };
-    let player = if shown(&old) == shown(&new) {
-        world.players.get_mut(id)
+    let record = if shown(&old) == shown(&new) {
+        world.record_mut(id)
     } else {
-        world.change(id, PartKey::Value(key.to_owned()))
+        world.change(id, PartName::State(key.to_owned()))
     };
-    let Some(player) = player else {
+    let Some(record) = record else {
         return false;
     };
     match new.clone() {
-        Some(new) => player.values.insert(key.to_owned(), new),
-        None => player.values.remove(key),
+        Some(new) => record.values.insert(key.to_owned(), new),
+        None => record.values.remove(key),
     };
     let [old, new] = [&old, &new].map(|held| held.as_ref().map(|held| held.json.as_str()));
     if old != new {

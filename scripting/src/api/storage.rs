@@ -1,12 +1,13 @@
 //! `Storage`.
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, Value, ranges};
+use whipcord_entities::ranges;
+use whipcord_scripting_boundary::{Request, Response, StorageOp};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, Value};
 
 use super::params::Name;
 use super::table::{Call, List, Output, Param, PromiseOf, Type, api};
 use crate::host::{Function, stored_text, stored_value};
-use crate::{Request, Response, StorageOp};
 
 pub(super) struct Storage;
 

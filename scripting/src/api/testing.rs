@@ -1,9 +1,13 @@
 //! What a resource's own tests have, beside the server's API.
 
 use glam::DVec2;
-use whipcord_protocol::ranges::Range;
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Id, MAX_SPEED, Result, Value};
+use whipcord_entities::ranges::Range;
+use whipcord_entities::{Id, MAX_SPEED};
+use whipcord_scripting_boundary::{
+    ClientStep, Command, ForRunner, HttpResponse, TestLink, TestStep,
+};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, Value};
 
 use super::params::{JsonPayload, KeyName, Line, Name, PlayerId, Position};
 use super::players::Player;
@@ -11,7 +15,6 @@ use super::table::{Call, List, Options, Output, Param, PromiseOf, Type, api};
 use super::url::AbsoluteUrl;
 use crate::handle::Handle;
 use crate::host::{Function, Host};
-use crate::{ClientStep, Command, ForRunner, HttpResponse, TestLink, TestStep};
 
 /// A step of a test, which resolves when the runner has taken it.
 type Step<T = ()> = Result<PromiseOf<T>>;

@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::JsonText;
 use super::table::{Call, Options, Output, Param, Type, api};

@@ -1,7 +1,8 @@
 //! Timers, microtasks and the clock.
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, Value, ranges};
+use whipcord_entities::ranges;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, Value};
 
 use super::params::Unchanged;
 use super::table::{Call, Param, Rest, Type, api};

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use url::{form_urlencoded, quirks};
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value, quote};
+use whipcord_entities::text::quote;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::table::{List, Output, Param, Type, api};
 use crate::handle::Handle;

@@ -1,9 +1,9 @@
 //! `Vector2`, `Vector3` and `Vector4`.
 
 use glam::DVec3;
-use whipcord_protocol::ranges::FINITE;
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_entities::ranges::FINITE;
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::numbers::{CommonMethods, Numbers, all_finite, finite, lerp};
 use super::params::Finite;

@@ -1,8 +1,8 @@
 //! Suggestions for the errors that an engine writes itself, without knowing the API's names.
 
-use whipcord_protocol::nearest_word;
+use whipcord_scripting_boundary::Side;
+use whipcord_scripting_values::nearest_word;
 
-use crate::Side;
 use crate::api::{self, Group};
 
 fn groups() -> impl Iterator<Item = &'static Group> {

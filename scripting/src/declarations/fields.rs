@@ -1,7 +1,7 @@
 //! Words for a field's limits and default, which its type's notation can't express.
 
-use whipcord_protocol::number_text;
-use whipcord_protocol::ranges::FINITE;
+use whipcord_entities::ranges::FINITE;
+use whipcord_entities::text::number_text;
 
 use crate::api::{Field, Need, Type};
 

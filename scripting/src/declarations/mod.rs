@@ -9,9 +9,10 @@ mod reference;
 mod schemas;
 mod typescript;
 
+use whipcord_scripting_boundary::Side;
+
 pub use self::advice::advice;
 pub use self::reference::reference_page;
-use crate::Side;
 use crate::api::raised::{self, Event};
 use crate::api::shapes;
 use crate::api::{self, Group, Shape};

@@ -1,6 +1,7 @@
 //! Writes the table's types for TypeScript, for Lua and for the reference page.
 
-use crate::Side;
+use whipcord_scripting_boundary::Side;
+
 use crate::api::{self, Entry, Field, Group, Kind, Need, Parameter, Shape, Type};
 
 /// Whether scripts pass a value in or get it back. They may pass a plain object for a vector.

@@ -1,8 +1,8 @@
 //! JSON Schemas of the files that people edit.
 
 use serde_json::{Map, Value as Json, json};
-use whipcord_protocol::Value;
-use whipcord_protocol::ranges::FINITE;
+use whipcord_entities::ranges::FINITE;
+use whipcord_scripting_values::Value;
 
 use crate::api::{Need, Shape, Type, shapes};
 

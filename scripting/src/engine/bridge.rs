@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use whipcord_protocol::{Result, ScriptError, Value, suggestion};
 use whipcord_resources::{Language, Script};
+use whipcord_scripting_boundary::Side;
+use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
-use crate::Side;
 use crate::api::{self, Entry, Group};
 use crate::host::{
     Copying, Function, Host, Promise, Reference, Returns, Run, Runaway, not_available,

@@ -7,8 +7,8 @@ mod slots;
 
 use std::rc::Rc;
 
-use whipcord_protocol::{Result, ScriptError, Value};
 use whipcord_resources::Language;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use self::bridge::Bridge;
 use crate::host::{Engine, EngineFactory, Host, Run};

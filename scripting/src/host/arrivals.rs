@@ -290,7 +290,7 @@ impl Host {
         if !self.running.any_mutes_chat_relay() {
             let mut world = self.world.borrow_mut();
             let line = ChatLine {
-                author: world.players.last(id).state.nickname.clone(),
+                author: world.players.last(id).nickname().to_owned(),
                 text: text.to_owned(),
                 color: None,
             };

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, VecDeque};
 
-use whipcord_entities::Id;
-use whipcord_protocol::PlayerState;
+use whipcord_entities::{Entity, Id};
+
 use whipcord_scripting_boundary::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
 use whipcord_scripting_values::Value;
 
@@ -93,11 +93,7 @@ impl Host {
     pub(super) fn handle_client_input(&self, input: ClientInput) {
         match input {
             ClientInput::Own(id) => self.client.own_id.set(id),
-            ClientInput::Entity(id, entity) => {
-                if let Some(state) = PlayerState::from_entity(&entity) {
-                    self.update_player(id, state)
-                }
-            }
+            ClientInput::Entity(id, entity) => self.update_player(id, *entity),
             ClientInput::Gone(id) => {
                 self.world.borrow_mut().players.remove(id);
                 self.listeners.remove_about(id);
@@ -111,15 +107,21 @@ impl Host {
         }
     }
 
-    fn update_player(&self, id: Id, mut state: PlayerState) {
+    /// Replaces the scripts' copy of a player, and raises an event for each value of their state that has changed.
+    fn update_player(&self, id: Id, mut entity: Entity) {
+        let Some(&placement) = entity.place.streamed() else {
+            return;
+        };
         let world = &mut *self.world.borrow_mut();
         if world.players.get(id).is_none() {
-            world.add_player(id, 0, String::new(), Origin::default(), state.placement);
+            world.add_player(id, 0, String::new(), Origin::default(), placement);
         }
         let Some(player) = world.players.get_mut(id) else {
             return;
         };
-        let held = |(key, json)| {
+        (player.has_body, player.ready) = (true, true);
+
+        let value = |(key, json)| {
             (
                 key,
                 StateValue {
@@ -129,21 +131,20 @@ impl Host {
                 },
             )
         };
-        let old = std::mem::replace(
-            &mut player.values,
-            std::mem::take(&mut state.values)
-                .into_iter()
-                .map(held)
-                .collect(),
-        );
-        (player.state, player.has_body, player.ready) = (state, true, true);
+        let values = std::mem::take(&mut entity.state)
+            .into_iter()
+            .map(value)
+            .collect();
+        let record = &mut player.record;
+        let old = std::mem::replace(&mut record.values, values);
+        record.entity = entity;
         for key in old
             .keys()
-            .chain(player.values.keys())
+            .chain(record.values.keys())
             .collect::<BTreeSet<_>>()
         {
             let [before, now] =
-                [&old, &player.values].map(|values| values.get(key).map(|held| held.json.as_str()));
+                [&old, &record.values].map(|values| values.get(key).map(|held| held.json.as_str()));
             if before != now {
                 self.state_changed(id, key, now, before);
             }

@@ -1,9 +1,9 @@
 //! `playAnimation`: starting, cross-fading, pausing and ending.
 
 use whipcord_entities::ranges::MAX_ACTIONS;
-use whipcord_entities::{Id, Lock};
+use whipcord_entities::{Entity, Id, Lock, PartName};
 use whipcord_motion::{Action, DefinitionId, Playhead};
-use whipcord_protocol::{PartKey, PropState};
+
 use whipcord_scripting_values::read::PlayOptions;
 
 use super::{Player, World};
@@ -27,17 +27,17 @@ pub(crate) struct CurrentAction {
 impl Player {
     /// When the animation runs out, or something that has faded can be cleared.
     pub(super) fn due(&self) -> Option<f64> {
-        let performance = &self.state.performance;
+        let animation = self.animation();
         let finish = self
             .action
             .as_ref()
-            .and(performance.actions.last())
+            .and(animation.actions.last())
             .and_then(|action| action.ends);
-        let actions = performance
+        let actions = animation
             .actions
             .iter()
             .filter_map(|action| Some(action.ends? + action.fade_out));
-        let layers = performance
+        let layers = animation
             .layers
             .iter()
             .filter_map(|layer| Some(layer.stopped? + layer.weight.duration));
@@ -57,7 +57,7 @@ impl World {
         owner: RunId,
         definition: Option<DefinitionId>,
         options: PlayOptions,
-        props: Vec<PropState>,
+        props: Vec<Entity>,
     ) -> bool {
         if !self.players.get(id).is_some_and(|player| player.has_body) {
             return false;
@@ -73,7 +73,7 @@ impl World {
             .is_some_and(|stored| stored.members.iter().any(|(animation, _)| animation.looped));
         self.close_action(id, "replaced", options.fade);
         self.set_lock(id, options.lock);
-        let Some(player) = self.change(id, PartKey::Actions) else {
+        let Some(player) = self.change_player(id, PartName::Actions) else {
             return false;
         };
         let head = Playhead {
@@ -82,7 +82,7 @@ impl World {
             speed: options.speed,
         };
         let playing = player.start(definition, head, options.looped.unwrap_or(own_loop));
-        let actions = &mut player.state.performance.actions;
+        let actions = &mut player.animation_mut().actions;
         actions.retain(|action| action.weight(now) > 0.0);
         actions.drain(..actions.len().saturating_sub(MAX_ACTIONS - 1));
         let PlayOptions {
@@ -124,7 +124,7 @@ impl World {
         let fade = self
             .players
             .get(id)
-            .and_then(|player| Some(player.state.performance.actions.last()?.fade_out));
+            .and_then(|player| Some(player.animation().actions.last()?.fade_out));
         self.end_action(id, "stopped", fade.unwrap_or(0.0))
     }
 
@@ -132,7 +132,7 @@ impl World {
         let last = self
             .players
             .get(id)
-            .and_then(|player| player.state.performance.actions.last());
+            .and_then(|player| player.animation().actions.last());
         if last.is_some_and(|action| action.ends.is_some_and(|ends| ends <= self.now)) {
             // Clients knew when it would run out, so they need no message.
             self.release_action(id, "finished");
@@ -151,10 +151,10 @@ impl World {
         if !self.release_action(id, reason) {
             return false;
         }
-        let Some(player) = self.change(id, PartKey::Actions) else {
+        let Some(player) = self.change_player(id, PartName::Actions) else {
             return false;
         };
-        let actions = &mut player.state.performance.actions;
+        let actions = &mut player.animation_mut().actions;
         // Those replaced earlier in this tick now fade into this call's successor instead.
         let newest = actions.len().saturating_sub(1);
         for (_, action) in actions
@@ -179,7 +179,7 @@ impl World {
         action
             .props
             .into_iter()
-            .for_each(|prop| _ = self.destroy_prop(prop));
+            .for_each(|prop| _ = self.destroy(prop));
         self.raise(
             "playerAnimationEnd",
             vec![self.players.value(id), action.name.into(), reason.into()],
@@ -191,7 +191,7 @@ impl World {
         if self
             .players
             .get(id)
-            .is_some_and(|player| player.state.placement.lock != lock)
+            .is_some_and(|player| player.placement().lock != lock)
             && let Some(placement) = self.place(id, None, None)
         {
             placement.lock = lock;
@@ -206,7 +206,7 @@ impl World {
         };
         let (Some(current), Some(action)) = (
             &mut player.action,
-            player.state.performance.actions.last_mut(),
+            player.record.entity.animation_mut().actions.last_mut(),
         ) else {
             return false;
         };
@@ -225,11 +225,11 @@ impl World {
             }
         });
         action.ends = left.map(|left| now + left).filter(|ends| ends.is_finite());
-        self.change(id, PartKey::Actions).is_some()
+        self.change_player(id, PartName::Actions).is_some()
     }
 
     /// Replaces the props held while the animation plays.
-    pub(crate) fn set_action_props(&mut self, id: Id, props: Vec<PropState>) -> bool {
+    pub(crate) fn set_action_props(&mut self, id: Id, props: Vec<Entity>) -> bool {
         let Some(action) = self
             .players
             .get_mut(id)
@@ -238,7 +238,7 @@ impl World {
             return false;
         };
         let (owner, old) = (action.owner, std::mem::take(&mut action.props));
-        old.into_iter().for_each(|prop| _ = self.destroy_prop(prop));
+        old.into_iter().for_each(|prop| _ = self.destroy(prop));
         let new = props
             .into_iter()
             .map(|prop| self.add_prop(owner, prop, false))
@@ -259,23 +259,23 @@ impl World {
         else {
             return;
         };
-        let performance = &mut player.state.performance;
-        let before = (performance.actions.len(), performance.layers.len());
-        performance
+        let animation = player.animation_mut();
+        let before = (animation.actions.len(), animation.layers.len());
+        animation
             .actions
             .retain(|action| action.ends.is_none_or(|ends| ends + action.fade_out > now));
-        performance.layers.retain(|layer| {
+        animation.layers.retain(|layer| {
             layer
                 .stopped
                 .is_none_or(|stopped| stopped + layer.weight.duration > now)
         });
-        let after = (performance.actions.len(), performance.layers.len());
+        let after = (animation.actions.len(), animation.layers.len());
         for (part, shrank) in [
-            (PartKey::Actions, after.0 < before.0),
-            (PartKey::Layers, after.1 < before.1),
+            (PartName::Actions, after.0 < before.0),
+            (PartName::Layers, after.1 < before.1),
         ] {
             if shrank {
-                self.change(id, part);
+                self.change_player(id, part);
             }
         }
     }

@@ -43,7 +43,7 @@ impl World {
         let mut crowd: HashMap<(u32, IVec2), Vec<Id>> = HashMap::new();
         for (id, player) in self.players.iter().filter(|(_, player)| player.has_body) {
             crowd
-                .entry((player.state.placement.dimension, cell(player.position())))
+                .entry((player.placement().dimension, cell(player.position())))
                 .or_default()
                 .push(id);
         }
@@ -51,8 +51,7 @@ impl World {
         let mut body = Body::default();
         let whips = self.players.ids_where(|player| {
             player
-                .state
-                .performance
+                .animation()
                 .held
                 .is_some_and(|held| held.kind == PropKind::Whip)
         });
@@ -65,7 +64,7 @@ impl World {
             else {
                 continue;
             };
-            let dimension = self.players.last(attacker).state.placement.dimension;
+            let dimension = self.players.last(attacker).placement().dimension;
             let (first, last) = (cell(low - BODY_METRES), cell(high + BODY_METRES));
             let cells = (first.x..=last.x)
                 .flat_map(|x| (first.y..=last.y).map(move |y| (dimension, IVec2::new(x, y))));
@@ -149,7 +148,7 @@ impl World {
             return Vec::new();
         }
         let rate = first.track_rate.max(last.track_rate);
-        let playing = self.players.last(id).state.performance.playing();
+        let playing = self.players.last(id).animation().playing();
         // Keys have no frames, so they are sampled at a steady rate.
         let mut times: Vec<f64> = playing
             .flat_map(|playing| {

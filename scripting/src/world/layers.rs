@@ -1,10 +1,10 @@
 //! `playLayer`: starting, fading, seeking, keeping in step and stopping.
 
 use glam::DVec2;
-use whipcord_entities::Id;
 use whipcord_entities::ranges::{MAX_LAYERS, MAX_LAYERS_SHOWN};
+use whipcord_entities::{Id, PartName};
 use whipcord_motion::{DefinitionId, Easing, Fade, Layer, Playhead, Playing};
-use whipcord_protocol::PartKey;
+
 use whipcord_scripting_values::read::LayerOptions;
 use whipcord_scripting_values::{Result, ScriptError};
 
@@ -69,7 +69,7 @@ impl World {
             sync_with: leader,
             ..
         } = options;
-        let Some(player) = self.change(player_id, PartKey::Layers) else {
+        let Some(player) = self.change_player(player_id, PartName::Layers) else {
             return Ok(None);
         };
         let playing = player.start(
@@ -88,7 +88,7 @@ impl World {
             duration: fade,
             easing: Easing::EaseInOut,
         };
-        let layers = &mut player.state.performance.layers;
+        let layers = &mut player.animation_mut().layers;
         if let Some(fading) = layers.iter().rposition(|layer| layer.stopped.is_some())
             && layers.len() >= MAX_LAYERS_SHOWN
         {
@@ -129,7 +129,7 @@ impl World {
             .players
             .get(player)
             .into_iter()
-            .flat_map(|player| &player.state.performance.layers);
+            .flat_map(|player| &player.animation().layers);
         let mut ids: Vec<Id> = layers
             .filter(|layer| layer.stopped.is_none())
             .map(|layer| layer.id)
@@ -141,18 +141,16 @@ impl World {
     fn layer(&self, id: Id) -> Option<&Layer> {
         self.players
             .get(self.layers.get(id)?.player)?
-            .state
-            .performance
+            .animation()
             .layers
             .iter()
             .find(|layer| layer.id == id)
     }
 
     fn layer_mut(&mut self, id: Id) -> Option<&mut Layer> {
-        let player = self.change(self.layers.get(id)?.player, PartKey::Layers)?;
+        let player = self.change_player(self.layers.get(id)?.player, PartName::Layers)?;
         player
-            .state
-            .performance
+            .animation_mut()
             .layers
             .iter_mut()
             .find(|layer| layer.id == id)
@@ -289,8 +287,7 @@ impl World {
         record.last = last;
         if let Some(player) = self.players.get_mut(record.player) {
             player
-                .state
-                .performance
+                .animation_mut()
                 .layers
                 .retain(|layer| layer.stopped.is_none() || layer.weight.value(now) > 0.0);
         }

@@ -2,23 +2,25 @@
 
 mod actions;
 mod definitions;
+mod entities;
 mod hits;
 mod layers;
 mod players;
 mod posing;
 mod props;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use whipcord_entities::Id;
 use whipcord_motion::{Poser, Skeleton};
-use whipcord_protocol::PartKey;
-use whipcord_scripting_boundary::{Change, Scope};
+
+use whipcord_scripting_boundary::Change;
 use whipcord_scripting_values::Value;
 
 pub(crate) use self::definitions::{Definitions, Source};
+pub(crate) use self::entities::StateValue;
 pub(crate) use self::layers::LayerRecord;
-pub(crate) use self::players::{Aim, Player, StateValue};
+pub(crate) use self::players::{Aim, Player};
 pub(crate) use self::props::Prop;
 use crate::handle::{HandleMap, ObjectKey};
 use crate::run_id::RunId;
@@ -49,10 +51,9 @@ pub(crate) struct World {
     contacts: HashMap<(Id, Id), f64>,
     /// In the order that they happened.
     pub(crate) changes: Vec<Change>,
-    /// What has changed this tick. Only the last state leaves, so many calls cost one message.
-    changed_parts: BTreeSet<(Id, PartKey)>,
+    dirty: entities::Dirty,
+    /// The players who have started a new epoch in this tick.
     changed_places: BTreeMap<Id, players::Moved>,
-    changed_props: BTreeSet<Id>,
 }
 
 impl World {
@@ -71,9 +72,8 @@ impl World {
             listed_props: 0,
             contacts: HashMap::new(),
             changes: Vec::new(),
-            changed_parts: BTreeSet::new(),
+            dirty: entities::Dirty::default(),
             changed_places: BTreeMap::new(),
-            changed_props: BTreeSet::new(),
         }
     }
 
@@ -93,27 +93,14 @@ impl World {
         is_there
     }
 
-    /// A present player, with one part noted as changed.
-    pub(crate) fn change(&mut self, id: Id, part: PartKey) -> Option<&mut Player> {
-        let player = self.players.get_mut(id)?;
-        self.definitions.may_have_unused |=
-            matches!(part, PartKey::Actions | PartKey::Layers | PartKey::Pose);
-        self.changed_parts.insert((id, part));
-        Some(player)
-    }
-
-    /// Takes away all that a resource made, or was the last to put on a player.
+    /// Removes everything that a resource made, or was the last to put on an entity.
     pub(crate) fn remove_owned_by(&mut self, run: RunId) {
-        self.props
-            .ids_where(|prop| prop.owner == run)
-            .into_iter()
-            .for_each(|id| _ = self.destroy_prop(id));
-        self.layers
-            .ids_where(|layer| layer.owner == run)
-            .into_iter()
-            .for_each(|id| _ = self.stop_layer(id, 0.0));
+        self.remove_entities_and_values_of(run);
+        for id in self.layers.ids_where(|layer| layer.owner == run) {
+            self.stop_layer(id, 0.0);
+        }
         for id in self.players.ids_where(|_| true) {
-            self.strip_player(id, run);
+            self.remove_animations_of(id, run);
         }
         self.definitions.remove_owned_by(run);
     }
@@ -144,45 +131,11 @@ impl World {
         for (id, moved) in std::mem::take(&mut self.changed_places) {
             changes.extend(self.players.get(id).map(|player| moved.change(id, player)));
         }
-        for (id, key) in std::mem::take(&mut self.changed_parts) {
-            let Some(player) = self.players.get(id) else {
-                continue;
-            };
-            if let PartKey::Value(key) = key {
-                let shown = player
-                    .values
-                    .get(&key)
-                    .filter(|value| value.scope != Scope::Server);
-                let owner_only = shown.is_some_and(|value| value.scope == Scope::Owner);
-                changes.push(Change::State {
-                    id,
-                    key,
-                    value: shown.map(|value| value.json.clone()),
-                    owner_only,
-                });
-                continue;
-            }
-            let used = player
-                .state
-                .performance
-                .playing()
-                .filter_map(|playing| playing.definition);
-            changes.extend(used.filter_map(|definition| self.definitions.announce(definition)));
-            changes.push(Change::Update(id, player.state.part(&key).into()));
-        }
-        for id in std::mem::take(&mut self.changed_props) {
-            match self.props.get(id) {
-                Some(prop) => changes.extend([
-                    Change::Insert(id, Box::new(prop.state.clone().into())),
-                    Change::Audience(id, prop.audience.clone()),
-                ]),
-                None => changes.push(Change::Remove(id)),
-            }
-        }
+        self.take_entity_changes(&mut changes);
         let playing = self
             .players
             .iter()
-            .flat_map(|(_, player)| player.state.performance.playing());
+            .flat_map(|(_, player)| player.animation().playing());
         self.definitions.drop_unused(
             playing.filter_map(|playing| playing.definition),
             &mut changes,

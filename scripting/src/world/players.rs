@@ -1,31 +1,25 @@
 //! Players: who they are, where they stand, and who put what on them.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
-use whipcord_entities::{DEFAULT_DIMENSION, Id, Movement, Placement, wrap_degrees};
-use whipcord_motion::{
-    Aims, Animation, Definition, DefinitionId, EventCursors, Hand, PhysicalProp, Playhead, Playing,
-    Target,
+use whipcord_entities::{
+    DEFAULT_DIMENSION, Entity, Id, Movement, PartName, Placement, wrap_degrees,
 };
-use whipcord_protocol::{PartKey, PlayerState};
-use whipcord_scripting_boundary::{Change, ConnectionId, Origin, Scope};
+use whipcord_motion::{
+    Aims, Animation, AnimationState, Definition, DefinitionId, EventCursors, Hand, PhysicalProp,
+    Playhead, Playing, Target,
+};
+use whipcord_scripting_boundary::{Change, ConnectionId, Origin};
 
 use super::World;
 use super::actions::CurrentAction;
+use super::entities::EntityRecord;
 use crate::run_id::RunId;
 
 const SPAWN_RADIUS: f64 = 10.0;
 const SPAWN_GAP: f64 = 1.5;
-
-/// One value of `player.state`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct StateValue {
-    pub(crate) json: String,
-    pub(crate) scope: Scope,
-    pub(crate) owner: RunId,
-}
 
 /// One of a body's IK targets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,23 +53,51 @@ impl Aim {
 pub(crate) struct Player {
     pub(crate) connection: ConnectionId,
     pub(crate) origin: Origin,
-    pub(crate) state: PlayerState,
+    pub(crate) record: EntityRecord,
     pub(crate) has_body: bool,
     pub(crate) ready: bool,
-    pub(crate) values: BTreeMap<String, StateValue>,
+
     /// Kept here too, so that it can still be read when the player has left.
     pub(crate) pose: Option<(RunId, Rc<Definition>)>,
     pub(crate) action: Option<CurrentAction>,
     held_by: Option<RunId>,
     aimed_by: BTreeMap<Aim, RunId>,
-    pub(super) attached: BTreeSet<Id>,
+
     pub(super) cursors: EventCursors,
     takes: u32,
 }
 
 impl Player {
+    pub(crate) fn nickname(&self) -> &str {
+        self.record.entity.name()
+    }
+
+    pub(crate) fn placement(&self) -> &Placement {
+        self.record
+            .entity
+            .place
+            .streamed()
+            .expect("a player's movement is streamed")
+    }
+
+    fn placement_mut(&mut self) -> &mut Placement {
+        self.record
+            .entity
+            .place
+            .streamed_mut()
+            .expect("a player's movement is streamed")
+    }
+
+    pub(crate) fn animation(&self) -> &AnimationState {
+        self.record.entity.animation()
+    }
+
+    pub(super) fn animation_mut(&mut self) -> &mut AnimationState {
+        self.record.entity.animation_mut()
+    }
+
     pub(crate) fn position(&self) -> DVec3 {
-        self.state.placement.movement.position
+        self.placement().movement.position
     }
 
     pub(super) fn next_take(&mut self) -> u32 {
@@ -114,7 +136,7 @@ impl Moved {
             dimension,
             lock,
             ..
-        } = player.state.placement;
+        } = *player.placement();
         let (position, heading) = (
             self.position.then_some(movement.position),
             self.heading.then_some(movement.heading),
@@ -156,11 +178,7 @@ impl World {
         origin: Origin,
         placement: Placement,
     ) {
-        let state = PlayerState {
-            nickname,
-            placement,
-            ..PlayerState::default()
-        };
+        let record = EntityRecord::new(Entity::player(nickname, placement), None);
         // Clients tell takes apart by number, so a new host must not count from where the last one did.
         let takes = (self.now * 1000.0) as u64 as u32;
         self.players.insert(
@@ -168,7 +186,7 @@ impl World {
             Player {
                 connection,
                 origin,
-                state,
+                record,
                 takes,
                 ..Player::default()
             },
@@ -182,27 +200,26 @@ impl World {
             .ids_where(|layer| layer.player == id)
             .into_iter()
             .for_each(|layer| _ = self.stop_layer(layer, 0.0));
-        let attached = self
-            .players
-            .get(id)
-            .map(|player| player.attached.clone())
-            .unwrap_or_default();
-        attached
-            .into_iter()
-            .for_each(|prop| _ = self.destroy_prop(prop));
+        self.destroy_attached(id);
         self.raise("playerDisconnect", vec![self.players.value(id)]);
         self.players.remove(id);
         self.definitions.may_have_unused = true;
     }
 
-    /// Believes the server about a movement, unless a script has moved the player since.
+    /// A player who is here, with one of their parts marked as changed.
+    pub(super) fn change_player(&mut self, id: Id, part: PartName) -> Option<&mut Player> {
+        self.change(id, part)?;
+        self.players.get_mut(id)
+    }
+
+    /// Applies a movement that the server reports, unless a script has teleported the player since.
     pub(crate) fn moved(&mut self, id: Id, epoch: u32, movement: Movement) {
         if let Some(player) = self
             .players
             .get_mut(id)
-            .filter(|player| player.state.placement.epoch == epoch)
+            .filter(|player| player.placement().epoch == epoch)
         {
-            player.state.placement.movement = movement;
+            player.placement_mut().movement = movement;
         }
     }
 
@@ -215,7 +232,7 @@ impl World {
     ) -> Option<&mut Placement> {
         let player = self.players.get_mut(id)?;
         player.has_body |= position.is_some();
-        let placement = &mut player.state.placement;
+        let placement = player.placement_mut();
         let moved = self.changed_places.entry(id).or_insert_with(|| {
             placement.epoch = placement.epoch.wrapping_add(1);
             Moved::default()
@@ -259,10 +276,11 @@ impl World {
     }
 
     pub(crate) fn set_held(&mut self, id: Id, owner: RunId, held: Option<PhysicalProp>) -> bool {
-        let Some(player) = self.change(id, PartKey::Held) else {
+        let Some(player) = self.change_player(id, PartName::Held) else {
             return false;
         };
-        (player.state.performance.held, player.held_by) = (held, Some(owner));
+        player.animation_mut().held = held;
+        player.held_by = Some(owner);
         true
     }
 
@@ -279,10 +297,10 @@ impl World {
             )
         });
         let pose = stored.map(|(_, definition)| (owner, self.definitions.get(definition).clone()));
-        let Some(player) = self.change(id, PartKey::Pose) else {
+        let Some(player) = self.change_player(id, PartName::Pose) else {
             return false;
         };
-        player.state.performance.pose =
+        player.animation_mut().pose =
             stored.map(|(looped, definition)| player.start(Some(definition), head, looped));
         player.pose = pose;
         true
@@ -295,16 +313,16 @@ impl World {
         aim: Aim,
         target: Option<Target>,
     ) -> bool {
-        let Some(player) = self.change(id, PartKey::Aims) else {
+        let Some(player) = self.change_player(id, PartName::Aims) else {
             return false;
         };
-        *aim.of(&mut player.state.performance.aims) = target;
+        *aim.of(&mut player.animation_mut().aims) = target;
         player.aimed_by.insert(aim, owner);
         true
     }
 
-    /// Takes off a player whatever this resource was the last to put on.
-    pub(super) fn strip_player(&mut self, id: Id, run: RunId) {
+    /// Removes what this resource was the last to make a player hold, play or aim at.
+    pub(super) fn remove_animations_of(&mut self, id: Id, run: RunId) {
         let player = self.players.last(id);
         let held = player.held_by == Some(run);
         let pose = player.pose.as_ref().is_some_and(|(owner, _)| *owner == run);
@@ -318,12 +336,6 @@ impl World {
             .filter(|(_, owner)| **owner == run)
             .map(|(aim, _)| *aim)
             .collect();
-        let keys: Vec<String> = player
-            .values
-            .iter()
-            .filter(|(_, value)| value.owner == run)
-            .map(|(key, _)| key.clone())
-            .collect();
         if held {
             self.set_held(id, run, None);
         }
@@ -333,12 +345,8 @@ impl World {
         if action {
             self.end_action(id, "stopped", 0.0);
         }
-        aims.into_iter()
-            .for_each(|aim| _ = self.set_aim(id, run, aim, None));
-        for key in keys {
-            if let Some(player) = self.change(id, PartKey::Value(key.clone())) {
-                player.values.remove(&key);
-            }
+        for aim in aims {
+            self.set_aim(id, run, aim, None);
         }
     }
 }

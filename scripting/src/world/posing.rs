@@ -12,31 +12,28 @@ struct HandleMaps<'a>(&'a HandleMap<Player>, &'a HandleMap<Prop>, f64);
 
 impl Stage for HandleMaps<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
-        self.0.get(id).map(|player| {
-            (
-                player.state.placement.movement.stance(),
-                &player.state.performance,
-            )
-        })
+        self.0
+            .get(id)
+            .map(|player| (player.placement().movement.stance(), player.animation()))
     }
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
         // No client has an invisible prop, so none could follow it.
         self.1
             .get(id)
-            .filter(|prop| prop.state.visible)
-            .map(|prop| prop.state.place(self.2))
+            .filter(|prop| prop.entity().look.visible)
+            .map(|prop| prop.place().ik_target(self.2))
     }
 }
 
 impl World {
     /// Poses a player where they stand now, as their animations are at `time`.
     pub(crate) fn pose(&mut self, id: Id, time: f64, body: &mut Body) {
-        let state = &self.players.last(id).state;
+        let player = self.players.last(id);
         let actor = Actor {
             id,
-            stance: state.placement.movement.stance(),
-            performance: &state.performance,
+            stance: player.placement().movement.stance(),
+            performance: player.animation(),
         };
         self.poser.pose(
             actor,
@@ -52,8 +49,9 @@ impl World {
         let mut passed = Vec::new();
         for (id, player) in self.players.iter_mut() {
             let sources = player
-                .state
-                .performance
+                .record
+                .entity
+                .animation()
                 .event_sources(self.now)
                 .filter(|_| anyone_listens);
             let fire = |name, event| passed.push((id, name, event));

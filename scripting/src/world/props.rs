@@ -1,26 +1,40 @@
 //! World props, free or attached to a player.
 
-use whipcord_entities::Id;
-use whipcord_protocol::PropState;
-use whipcord_scripting_boundary::Audience;
+use whipcord_entities::{Entity, Id, ScriptedPlace};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::World;
+use super::entities::EntityRecord;
 use crate::run_id::RunId;
 
 #[derive(Debug)]
 pub(crate) struct Prop {
-    pub(crate) state: PropState,
-    pub(crate) audience: Audience,
-    pub(super) owner: RunId,
-    /// False for what an animation holds: scripts never meet those.
+    pub(crate) record: EntityRecord,
+    /// False for a prop that an animation holds. Scripts never see those.
     pub(crate) listed: bool,
-    /// Keeps the holder readable for as long as the prop is.
+    /// The holder's handle, which keeps the holder readable for as long as the prop is.
     pub(crate) holder: Value,
 }
 
+impl Prop {
+    pub(crate) fn entity(&self) -> &Entity {
+        &self.record.entity
+    }
+
+    pub(crate) fn place(&self) -> &ScriptedPlace {
+        self.entity()
+            .place
+            .scripted()
+            .expect("a script places every prop")
+    }
+
+    pub(crate) fn model(&self) -> &str {
+        self.entity().look.model.as_deref().unwrap_or_default()
+    }
+}
+
 impl World {
-    pub(crate) fn spawn_prop(&mut self, owner: RunId, state: PropState) -> Result<Value> {
+    pub(crate) fn spawn_prop(&mut self, owner: RunId, entity: Entity) -> Result<Value> {
         if self.listed_props >= self.max_props {
             let message = format!(
                 "the server already has {} props, which is its maxProps",
@@ -28,69 +42,54 @@ impl World {
             );
             return Err(ScriptError::range_error(message));
         }
-        let id = self.add_prop(owner, state, true);
+        let id = self.add_prop(owner, entity, true);
         self.listed_props += 1;
         self.raise("propSpawn", vec![self.props.value(id)]);
         Ok(self.props.value(id))
     }
 
-    pub(super) fn add_prop(&mut self, owner: RunId, state: PropState, listed: bool) -> Id {
+    pub(super) fn add_prop(&mut self, owner: RunId, entity: Entity, listed: bool) -> Id {
+        debug_assert!(entity.place.scripted().is_some() && entity.look.model.is_some());
         let id = self.next_id();
-        let holder = state.attachment.map(|attachment| attachment.holder);
-        if let Some(player) = holder.and_then(|holder| self.players.get_mut(holder)) {
-            player.attached.insert(id);
-        }
-        let holder = holder.map_or(Value::Null, |holder| self.players.value(holder));
+        let holder = entity
+            .place
+            .holder()
+            .map_or(Value::Null, |holder| self.players.value(holder));
         self.props.insert(
             id,
             Prop {
-                state,
-                audience: Audience::default(),
-                owner,
+                record: EntityRecord::new(entity, Some(owner)),
                 listed,
                 holder,
             },
         );
-        self.changed_props.insert(id);
+        self.note_made(id);
         id
     }
 
-    pub(crate) fn change_prop(&mut self, id: Id, change: impl FnOnce(&mut Prop)) -> bool {
-        let Some(prop) = self.props.get_mut(id) else {
+    /// Destroys an entity that a script made, and returns whether it was in the world.
+    pub(crate) fn destroy(&mut self, id: Id) -> bool {
+        let Some(listed) = self.props.get(id).map(|prop| prop.listed) else {
             return false;
         };
-        change(prop);
-        self.changed_props.insert(id);
-        true
-    }
-
-    pub(crate) fn destroy_prop(&mut self, id: Id) -> bool {
-        let Some(prop) = self.props.remove(id) else {
-            return false;
-        };
-        if let Some(player) = prop
-            .state
-            .attachment
-            .and_then(|attachment| self.players.get_mut(attachment.holder))
-        {
-            player.attached.remove(&id);
-        }
-        if prop.listed {
+        self.note_removed(id);
+        self.props.remove(id);
+        if listed {
             self.listed_props -= 1;
             self.raise("propDestroy", vec![self.props.value(id)]);
         }
-        self.changed_props.insert(id);
         true
     }
 
-    /// An attached prop is wherever its holder is.
+    /// An attached prop is in its holder's dimension.
     pub(crate) fn dimension_of(&self, prop: &Prop) -> u32 {
         let holder = prop
-            .state
-            .attachment
-            .map(|attachment| self.players.last(attachment.holder));
-        holder.map_or(prop.state.dimension, |holder| {
-            holder.state.placement.dimension
+            .entity()
+            .place
+            .holder()
+            .map(|holder| self.players.last(holder));
+        holder.map_or(prop.place().dimension, |holder| {
+            holder.placement().dimension
         })
     }
 }

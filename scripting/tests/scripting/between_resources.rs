@@ -1,7 +1,7 @@
 //! Exports and messages, from each language to each.
 
-use whipcord_harness::{Harness, Link};
-use whipcord_scripting::Command;
+use whipcord_harness::{Harness, LinkConditions};
+use whipcord_scripting_boundary::Command;
 
 use crate::support::{LANGUAGES, Language, js_logs, logged, lua_logs, server};
 
@@ -53,7 +53,7 @@ fn pair(library: Language, user: Language, body: &str) -> Harness {
         ),
         (&format!("user/server.{}", user.extension()), &script),
     ]);
-    harness.join("Anna", Link::LOOPBACK);
+    harness.join("Anna", LinkConditions::LOOPBACK);
     harness.advance(1.0);
     harness
 }

@@ -1,6 +1,6 @@
 //! What scripts write to the log.
 
-use whipcord_scripting::Level;
+use whipcord_scripting_boundary::Level;
 
 use crate::support::{both_log, js_logs, lua_logs, server};
 

@@ -1,6 +1,6 @@
 //! Uncaught errors are logged with their resource, file and line.
 
-use whipcord_scripting::Level;
+use whipcord_scripting_boundary::Level;
 
 use crate::support::{both_log, logged, server};
 

@@ -1,7 +1,7 @@
 //! Adding, removing and calling handlers.
 
-use whipcord_harness::Link;
-use whipcord_scripting::Input;
+use whipcord_harness::LinkConditions;
+use whipcord_scripting_boundary::Input;
 
 use crate::support::{both_log, logged, server};
 
@@ -93,9 +93,9 @@ fn each_way_of_raising_reaches_only_its_own_listeners() {
         ),
         ("b/server.lua", "Events.on('e', function(how) say('b', how) end) Events.listen('e', say)"),
     ]);
-    let client = harness.join("Anna", Link::LOOPBACK);
+    let client = harness.join("Anna", LinkConditions::LOOPBACK);
     for _ in 0..2 {
-        harness.input(Input::ClientEvent(
+        harness.send_input(Input::ClientEvent(
             harness.client(client).id(),
             "e".into(),
             r#"{ "n": 4 }"#.into(),

@@ -1,7 +1,7 @@
 //! Players, props and layers as objects: their identity, and what is left of them when they are gone.
 
 use serde_json::{Value as Json, json};
-use whipcord_harness::Link;
+use whipcord_harness::LinkConditions;
 
 use crate::support::{LANGUAGES, Prompt, both_log, in_both};
 
@@ -37,7 +37,7 @@ fn the_same_thing_is_the_same_object_even_after_it_is_gone() {
 #[test]
 fn a_player_who_left_reads_their_last_values_and_their_methods_only_validate() {
     in_both(|prompt| {
-        let bob = prompt.harness.join("Bob", Link::LOOPBACK);
+        let bob = prompt.harness.join("Bob", LinkConditions::LOOPBACK);
         prompt.run("keep('bob', Player.nearest(origin, { except: player }))");
         prompt.run(
             "[bob.setPhysicalProp({ kind: 'chain' }), bob.setPoseAnimation({ keys: keys(1) })]",

@@ -1,8 +1,8 @@
 //! Arriving, spawning, chatting and being found.
 
 use serde_json::{Value as Json, json};
-use whipcord_harness::Link;
-use whipcord_scripting::{Command, Input};
+use whipcord_harness::LinkConditions;
+use whipcord_scripting_boundary::{Command, Input};
 
 use crate::support::{LANGUAGES, Language, Prompt, in_both, logged, server};
 
@@ -10,7 +10,7 @@ use crate::support::{LANGUAGES, Language, Prompt, in_both, logged, server};
 fn players_are_found_by_id_name_and_place() {
     in_both(|prompt| {
         for (name, x) in [("Hannah", 3), ("Bob", 1)] {
-            prompt.harness.join(name, Link::LOOPBACK);
+            prompt.harness.join(name, LinkConditions::LOOPBACK);
             prompt.run(&format!(
                 "Player.getById(count(Player.all())).teleport({{ x: {x}, y: 50, z: 0 }})"
             ));
@@ -44,7 +44,7 @@ fn the_default_spawn_is_on_the_floor_near_the_origin_and_clear_of_others() {
     (0..20).for_each(|index| {
         _ = prompt
             .harness
-            .join(&format!("Guest{index}"), Link::LOOPBACK)
+            .join(&format!("Guest{index}"), LinkConditions::LOOPBACK)
     });
     let places = prompt.run("each(Player.all(), 'position')");
     let place =
@@ -93,11 +93,11 @@ fn a_visit_raises_its_events_in_order() {
             &format!("main/server.{}", language.extension()),
             language.pick(js, lua),
         )]);
-        let client = harness.join("Anna", Link::LOOPBACK);
+        let client = harness.join("Anna", LinkConditions::LOOPBACK);
         let id = harness.client(client).id();
-        harness.input(Input::Chat(id, "hello".into()));
-        harness.input(Input::Chat(id, "/give \"long whip\" 2".into()));
-        harness.input(Input::Command(Command::Console("reset".into())));
+        harness.send_input(Input::Chat(id, "hello".into()));
+        harness.send_input(Input::Chat(id, "/give \"long whip\" 2".into()));
+        harness.send_input(Input::Command(Command::Console("reset".into())));
         harness.advance(0.2);
         harness.leave(client);
         harness.advance(0.2);
@@ -126,7 +126,7 @@ fn a_visit_raises_its_events_in_order() {
 #[test]
 fn chat_reaches_one_player_or_all() {
     in_both(|prompt| {
-        let bob = prompt.harness.join("Bob", Link::LOOPBACK);
+        let bob = prompt.harness.join("Bob", LinkConditions::LOOPBACK);
         prompt.run(
             "[Chat.sendToPlayer(player, 'psst', { author: 'Guard' }), Chat.sendToAll('hello')]",
         );

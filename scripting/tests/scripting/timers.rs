@@ -1,6 +1,7 @@
 //! Timeouts, intervals and the clock.
 
-use whipcord_scripting::{Command, Input, Notice, ScriptHost, Setup, Tick};
+use whipcord_scripting::ScriptHost;
+use whipcord_scripting_boundary::{Command, Input, Notice, Setup, Tick};
 
 use crate::support::{both_log, js_logs, lua_logs};
 
@@ -56,18 +57,12 @@ fn beats_missed_in_a_stall_do_not_pile_up() {
     let (sender, notices) = std::sync::mpsc::channel();
     let mut host = ScriptHost::new(setup, move |notice| _ = sender.send(notice)).unwrap();
     let inputs = vec![
-        Input::Resources(folder.scan().resources),
+        Input::Resources(folder.load().resources),
         Input::Command(Command::Start(vec!["main".into()])),
     ];
-    host.tick(Tick {
-        inputs,
-        ..Tick::default()
-    });
+    host.run_tick(Tick::new(0.0, inputs));
     for now in [1.0, 7.5, 7.75, 8.0] {
-        host.tick(Tick {
-            now,
-            ..Tick::default()
-        });
+        host.run_tick(Tick::new(now, Vec::new()));
     }
     let beats = notices.try_iter().filter_map(|notice| match notice {
         Notice::Log(line) => line.resource.and(Some(line.text)),

@@ -1,7 +1,7 @@
 //! Applies what the scripts did in a tick.
 
 use glam::DVec3;
-use whipcord_entities::{Entity, Id, Owner, Part, PartName, Placement};
+use whipcord_entities::{Entity, Id, Owner, Part, PartName, Place, Placement};
 use whipcord_protocol::{
     CloseCode, CloseReason, ResourceListing, RunningResource, TAG_TURN_BITS, ToClient, Welcome,
 };
@@ -74,6 +74,8 @@ impl Hub {
             // A client's own entity lasts as long as its connection, and scripts move it only by `Change::Place`.
             Change::Insert(id, _) | Change::Remove(id) | Change::Update(id, Part::Place(_))
                 if self.is_owned_by_client(id) => {}
+            Change::Insert(id, entity) if self.changes_streaming(id, &entity.place) => {}
+            Change::Update(id, Part::Place(place)) if self.changes_streaming(id, &place) => {}
             Change::Insert(id, entity) => self.mirror.insert(id, *entity),
             Change::Update(id, part) => self.mirror.update(id, part),
             Change::State {
@@ -145,6 +147,14 @@ impl Hub {
         self.mirror
             .get(id)
             .is_some_and(|found| found.entity.owner == Owner::Client)
+    }
+
+    /// Whether this place would start or stop the streaming of an existing entity. That is not allowed, because clients
+    /// of version 1 would see a prop turn into a player.
+    fn changes_streaming(&self, id: Id, place: &Place) -> bool {
+        self.mirror.get(id).is_some_and(|found| {
+            found.entity.place.streamed().is_some() != place.streamed().is_some()
+        })
     }
 
     /// One player's connection or, with `None`, every player's.

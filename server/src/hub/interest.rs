@@ -124,7 +124,7 @@ impl InterestUpdate<'_> {
         for (id, is_seen) in crossed {
             self.view.set_visible(id, is_seen, Priority::High);
             for &attached in world.mirror.attached.get(&id).into_iter().flatten() {
-                self.check(attached, own.id, from);
+                self.check(attached, own.id, None);
             }
         }
         if own.has_changed {
@@ -137,17 +137,19 @@ impl InterestUpdate<'_> {
     /// Looks at the entities, other than movers, that have changed since the last send.
     fn update_changed(&mut self, own: &Mover) {
         let (world, searched_from) = (self.world, self.interest.searched_from);
-        let mut update = |id: Id, from: Location| {
+        let mut update = |id: Id, from: Option<Location>| {
             if self.check(id, own.id, from) {
                 self.view
                     .mark(id, &world.mirror.changes[&id].dirty, Priority::Normal);
             }
         };
         for &id in &world.changed_anywhere {
-            update(id, own.location);
+            update(id, searched_from);
         }
         if let Some(from) = searched_from {
-            world.changed_nearby.near(from, |id, _| update(id, from));
+            world
+                .changed_nearby
+                .near(from, |id, _| update(id, Some(from)));
         }
     }
 
@@ -188,12 +190,15 @@ impl InterestUpdate<'_> {
             });
         }
         for id in come_near {
-            self.check(id, own.id, to);
+            self.check(id, own.id, Some(to));
         }
     }
 
     /// Puts an entity that is not a mover in or out of view, and returns whether it is in view.
-    fn check(&mut self, id: Id, viewer: Id, from: Location) -> bool {
+    ///
+    /// Distances are measured from where the grid was last searched, so that the next search starts from a known state.
+    /// Before the first search there is no such place, and only attached entities can be in view.
+    fn check(&mut self, id: Id, viewer: Id, from: Option<Location>) -> bool {
         let distance = self.world.view_distance;
         let found = self
             .world
@@ -201,9 +206,12 @@ impl InterestUpdate<'_> {
             .get(id)
             .filter(|found| found.may_be_seen_by(viewer));
         let is_seen = found.is_some_and(|found| {
-            match (found.entity.place.holder(), found.entity.place.location()) {
+            match (
+                found.entity.place.holder(),
+                found.entity.place.location().zip(from),
+            ) {
                 (Some(holder), _) => self.view.sees(holder),
-                (None, Some(location)) => {
+                (None, Some((location, from))) => {
                     is_within(from, location, distance)
                         || is_within(from, location, distance + STAY_METRES) && self.view.sees(id)
                 }

@@ -32,7 +32,8 @@ pub(super) struct Replicated {
     pub(super) private_keys: BTreeSet<String>,
     /// Its slot if its movement is streamed, and otherwise its position in its cell of the grid.
     pub(super) index: usize,
-    /// The messages that have been encoded since it last changed, for other clients to share.
+    /// The messages that have been encoded since it last changed, for other clients to share. They are sorted by
+    /// version and part.
     encoded: Mutex<Vec<Encoded>>,
 }
 
@@ -69,22 +70,27 @@ impl Replicated {
             return to.version.encode(&self.message(id, part, &BTreeSet::new()));
         }
         let mut encoded = self.encoded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(found) = encoded
-            .iter()
-            .find(|found| found.version == to.version && found.part.as_ref() == part)
-        {
-            return found.frame.clone();
-        }
+        let index = match encoded.binary_search_by_key(&(to.version, part), |found| {
+            (found.version, found.part.as_ref())
+        }) {
+            Ok(index) => return encoded[index].frame.clone(),
+            Err(index) => index,
+        };
         let frame = to
             .version
             .encode(&self.message(id, part, &self.private_keys));
         // Most entities only ever have one.
-        encoded.reserve_exact(1);
-        encoded.push(Encoded {
-            version: to.version,
-            part: part.cloned(),
-            frame: frame.clone(),
-        });
+        if encoded.is_empty() {
+            encoded.reserve_exact(1);
+        }
+        encoded.insert(
+            index,
+            Encoded {
+                version: to.version,
+                part: part.cloned(),
+                frame: frame.clone(),
+            },
+        );
         frame
     }
 

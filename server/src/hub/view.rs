@@ -183,7 +183,9 @@ impl View {
         match dirty {
             Dirty::Parts(parts)
                 if self.known.contains(&id)
-                    && to.version.has_partial_updates(&replicated.entity) =>
+                    && parts
+                        .iter()
+                        .all(|part| to.version.can_update(&replicated.entity, part)) =>
             {
                 for frame in parts
                     .iter()

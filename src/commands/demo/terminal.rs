@@ -90,7 +90,7 @@ fn comparison(clients: &mut [Client]) -> String {
             format!("{} bytes", client.traffic().bytes_received),
         ]
     };
-    whipcord_scripting::table(
+    whipcord_scripting_boundary::table(
         &["client", "sees", &format!("{} plays", NAMES[0]), "received"],
         NAMES.iter().zip(&*clients).map(row).collect(),
     )

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 use whipcord_motion::{Animation, Body, PhysicalProp, Skeleton, Stance};
-use whipcord_studio::{Frame, Rehearsal};
+use whipcord_studio::{self as studio, Frame};
 use whipcord_viewer::{Bridge, Feeds, Figure, Picture, Playback, Track};
 
 const TRAIL_SECONDS: f64 = 0.6;
@@ -14,7 +14,7 @@ const MAX_TIPS: f64 = 20_000.0;
 
 pub struct Timeline {
     animation: Animation,
-    rehearsal: Rehearsal,
+    simulation: studio::Playback,
     /// The lash's tip, every `tip_seconds` from 0. They are kept because a rope can't be simulated backward.
     tips: Vec<DVec3>,
     tip_seconds: f64,
@@ -22,14 +22,14 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(animation: Animation, prop: Option<PhysicalProp>, skeleton: &Skeleton) -> Self {
-        let (rehearsal, length) = (
-            Rehearsal::new(&animation, prop, skeleton),
+        let (simulation, length) = (
+            studio::Playback::new(&animation, prop, skeleton),
             animation.length(),
         );
         let count = (length * TIPS_PER_SECOND).ceil().min(MAX_TIPS);
         let mut timeline = Self {
             animation,
-            rehearsal,
+            simulation,
             tips: Vec::new(),
             tip_seconds: length / count.max(1.0),
         };
@@ -59,9 +59,9 @@ impl Timeline {
             let joint = event
                 .joint
                 .as_ref()
-                .and_then(|name| self.rehearsal.skeleton().find(name));
+                .and_then(|name| self.simulation.skeleton().find(name));
             let position = joint.map_or(DVec3::ZERO, |joint| {
-                self.rehearsal.posed(event.time).joints[joint].position
+                self.simulation.posed(event.time).joints[joint].position
             });
             feeds.fire(
                 event.kind,
@@ -100,11 +100,11 @@ impl Timeline {
             lash: &body.lash,
             tracks,
         };
-        bridge.show(Some(&Picture::of_one(self.rehearsal.skeleton(), figure)));
+        bridge.show(Some(&Picture::of_one(self.simulation.skeleton(), figure)));
     }
 
     fn at(&mut self, time: f64) -> Frame {
-        self.rehearsal.round([time]).remove(0)
+        self.simulation.round([time]).remove(0)
     }
 
     /// Returns the tip's positions shortly before `time`, oldest first. In a loop they wrap round to the previous

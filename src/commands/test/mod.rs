@@ -155,7 +155,7 @@ fn text(outcome: &Outcome, verbose: bool) -> String {
             .map(|failure| findings::text(failure, coloured)),
     );
     // Uncaught errors are in the log as well, and have just been shown.
-    let is_news = |line: &&whipcord_scripting::LogLine| {
+    let is_news = |line: &&whipcord_scripting_boundary::LogLine| {
         !line.text.starts_with("    called from")
             && outcome
                 .failures

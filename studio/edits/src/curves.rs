@@ -1,8 +1,9 @@
 //! Reads and writes a joint's curve, which is its rotation at each of an animation's keys.
 
 use glam::DVec3;
+use whipcord_entities::text::quote;
 use whipcord_motion::{Animation, Key, Skeleton};
-use whipcord_protocol::{quote, suggestion};
+use whipcord_scripting_values::suggestion;
 
 use crate::error::{Error, Result};
 use crate::numbers::{rounded, triple};

@@ -1,7 +1,7 @@
 //! The trait that every edit implements, and the result that it returns.
 
 use whipcord_motion::{Animation, Skeleton};
-use whipcord_protocol::read::{self, Reader};
+use whipcord_scripting_values::read::{self, Reader};
 
 use crate::error::{Error, Result};
 

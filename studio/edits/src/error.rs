@@ -1,6 +1,6 @@
 //! The error type of the edits.
 
-use whipcord_protocol::ScriptError;
+use whipcord_scripting_values::ScriptError;
 
 /// The reason why an edit failed. The message is written for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -18,7 +18,7 @@ pub fn rounded(number: f64, places: i32) -> f64 {
 
 /// Rounds a number for JSON. A whole number is written without a decimal point.
 pub fn number(number: f64, places: i32) -> Json {
-    whipcord_protocol::Value::Number(rounded(number, places))
+    whipcord_scripting_values::Value::Number(rounded(number, places))
         .to_json()
         .unwrap_or_default()
 }

@@ -1,9 +1,10 @@
 //! Adds, changes and removes keys.
 
 use serde_json::{Value as Json, json};
+use whipcord_entities::ranges;
 use whipcord_motion::{Animation, Skeleton};
-use whipcord_protocol::read::{self, Reader};
-use whipcord_protocol::{ScriptError, Value, ranges};
+use whipcord_scripting_values::read::{self, Reader};
+use whipcord_scripting_values::{ScriptError, Value};
 
 use crate::curves::find_joint;
 use crate::edit::{Edit, Edited, animation_json, stale_lash};
@@ -47,7 +48,7 @@ impl Patch {
         patch: &Reader,
         before: &Animation,
         skeleton: &Skeleton,
-    ) -> whipcord_protocol::Result<Edited> {
+    ) -> whipcord_scripting_values::Result<Edited> {
         let animation = patched(before, patch)?;
         let mut warnings = Vec::new();
         for joint in animation.joints() {
@@ -72,7 +73,7 @@ impl Edit for Patch {
     }
 }
 
-fn patched(before: &Animation, patch: &Reader) -> whipcord_protocol::Result<Animation> {
+fn patched(before: &Animation, patch: &Reader) -> whipcord_scripting_values::Result<Animation> {
     let mut whole = animation_json(before);
     let mut keys: Vec<Json> = whole["keys"].as_array().cloned().unwrap_or_default();
     let apply = |list: &Reader, keys: &mut Vec<Json>| {
@@ -95,7 +96,7 @@ fn patch_key(
     before: &Animation,
     keys: &mut Vec<Json>,
     patch: &Reader,
-) -> whipcord_protocol::Result<()> {
+) -> whipcord_scripting_values::Result<()> {
     let fields = patch.object(["time", "pose", "lift", "prop", "lash", "mesh", "remove"])?;
     let time = fields.field("time").number(ranges::ANIMATION_TIME)?;
     let time_of = |key: &Json| key["time"].as_f64().unwrap_or_default();

@@ -20,9 +20,9 @@ use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
-use whipcord_protocol::ranges::{FINITE, Range};
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Result, Value};
+use whipcord_entities::ranges::{FINITE, Range};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, Value};
 
 use crate::error::Error;
 

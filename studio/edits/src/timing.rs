@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use whipcord_entities::ranges;
 use whipcord_motion::{Animation, Key, LashTrack, Skeleton, TimedEvent};
-use whipcord_protocol::ranges;
 
 use crate::edit::{Edit, Edited};
 use crate::error::{Error, Result};

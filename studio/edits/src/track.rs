@@ -1,8 +1,8 @@
 //! Bakes a lash's directions into the frames of a lash track.
 
 use glam::DVec3;
+use whipcord_entities::ranges;
 use whipcord_motion::{LashTrack, TrackSpace};
-use whipcord_protocol::ranges;
 
 use crate::numbers::rounded;
 

@@ -9,9 +9,10 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
+use whipcord_entities::text::{is_control, quote};
 use whipcord_motion::{Animation, Blend, Key, MeshKey};
-use whipcord_protocol::read::physical_prop_value;
-use whipcord_protocol::{Value, is_control, quote};
+use whipcord_scripting_values::Value;
+use whipcord_scripting_values::read::physical_prop_value;
 use whipcord_studio_edits::check::check;
 use whipcord_studio_edits::{animation_json, keep_upper_body};
 

@@ -9,10 +9,10 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
+use whipcord_entities::text::quote;
 use whipcord_motion::Skeleton;
-use whipcord_protocol::quote;
-use whipcord_protocol::read::Reader;
 use whipcord_retarget::{JointMap, Limits, Options, Retargeter, Stretch};
+use whipcord_scripting_values::read::Reader;
 use whipcord_studio_edits::keep_upper_body;
 use whipcord_studio_edits::numbers::number;
 
@@ -234,7 +234,7 @@ pub(crate) fn stretch_json(stretch: &Stretch) -> Json {
     json!({ "from": number(stretch.from, 3), "to": number(stretch.to, 3), "seamDegrees": number(stretch.seam_degrees, 1) })
 }
 
-fn joint_map(reader: &Reader) -> whipcord_protocol::Result<JointMap> {
+fn joint_map(reader: &Reader) -> whipcord_scripting_values::Result<JointMap> {
     let pairs = reader.any_object()?;
     let pair = |(ours, theirs): (&str, Reader)| {
         Ok((

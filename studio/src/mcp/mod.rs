@@ -14,7 +14,8 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
-use whipcord_protocol::{quote, suggestion};
+use whipcord_entities::text::quote;
+use whipcord_scripting_values::suggestion;
 
 use crate::error::{Error, Result};
 use crate::folder::Folder;

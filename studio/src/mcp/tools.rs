@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use whipcord_protocol::{quote, suggestion};
+use whipcord_entities::text::quote;
+use whipcord_scripting_values::suggestion;
 use whipcord_studio_edits::animation_json;
 
 use crate::error::{Error, Result};

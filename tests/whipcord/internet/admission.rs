@@ -1,4 +1,5 @@
 //! Identities, the password, bans and the last place.
+#![allow(deprecated, reason = "the raw client speaks protocol version 1")]
 
 use std::net::Ipv4Addr;
 use std::os::unix::fs::PermissionsExt;

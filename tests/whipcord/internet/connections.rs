@@ -1,4 +1,5 @@
 //! The limits on handshakes, connections and the time to say hello.
+#![allow(deprecated, reason = "the raw client speaks protocol version 1")]
 
 use std::net::{Ipv4Addr, UdpSocket};
 use std::time::Instant;

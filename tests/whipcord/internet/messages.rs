@@ -1,12 +1,12 @@
 //! The limits on what a client sends, and on what it takes from a server.
+#![allow(deprecated, reason = "the raw client speaks protocol version 1")]
 
 use std::time::Instant;
 
 use glam::DVec3;
 use whipcord_client_sync::{Client, Event};
-use whipcord_protocol::{
-    ClientMessage, Datagram, Hello, Move, Movement, ServerMessage, encode, frame,
-};
+use whipcord_entities::Movement;
+use whipcord_protocol::{ClientMessage, Datagram, Hello, Move, ServerMessage, encode, frame};
 
 use super::raw_client::{RawClient, wait};
 use super::{EMPTY, assert_harmless, assert_playing, events_until, serve};
@@ -246,7 +246,11 @@ fn a_bad_hello_is_refused_and_no_control_character_reaches_the_log_or_another_pl
     assert!(printed.contains(r#""payload":"\u009b2J""#), "{printed}");
     assert_eq!(served.count("forged"), 3);
     assert_eq!(
-        served.log.iter().find(|line| line.contains(whipcord_protocol::is_control) || line.starts_with("forged")),
+        served
+            .log
+            .iter()
+            .find(|line| line.contains(whipcord_entities::text::is_control)
+                || line.starts_with("forged")),
         None
     );
 }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 use whipcord_server::Storage;
 
 use super::cluster::{Cluster, PASSWORD};

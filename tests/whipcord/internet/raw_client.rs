@@ -1,4 +1,5 @@
 //! A client of the test's own, which can say what the library wouldn't.
+#![allow(deprecated, reason = "the raw client speaks protocol version 1")]
 
 use std::net::Ipv4Addr;
 use std::sync::{Arc, LazyLock};

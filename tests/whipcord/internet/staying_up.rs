@@ -120,7 +120,7 @@ fn a_client_comes_back_after_a_restart_or_a_crash_to_a_new_world_but_not_after_a
             client
                 .update()
                 .props()
-                .map(|prop| prop.state.model.as_str())
+                .map(|prop| prop.model())
                 .collect::<Vec<_>>(),
             [model]
         );
@@ -209,13 +209,15 @@ fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
     assert_playing(&client);
     assert_eq!(std::fs::read(&bans).unwrap(), before);
     let mut storage = whipcord_server::Storage::new(bans.parent().unwrap());
-    let stored = storage.execute(&[("r".into(), whipcord_scripting::StorageOp::Get("k".into()))]);
+    let stored = storage.execute(&[(
+        "r".into(),
+        whipcord_scripting_boundary::StorageOp::Get("k".into()),
+    )]);
     assert!(
         stored
-            == Ok(vec![whipcord_scripting::Response::Stored(Some(format!(
-                "\"{}\"",
-                "old".repeat(50_000)
-            )))])
+            == Ok(vec![whipcord_scripting_boundary::Response::Stored(Some(
+                format!("\"{}\"", "old".repeat(50_000))
+            ))])
     );
     prlimit(
         pid,

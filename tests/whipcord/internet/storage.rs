@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use whipcord_scripting::{Response, StorageOp};
+use whipcord_scripting_boundary::{Response, StorageOp};
 use whipcord_server::Storage;
 
 use super::EMPTY;

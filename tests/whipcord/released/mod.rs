@@ -5,6 +5,7 @@
 #![allow(deprecated, reason = "the released API is what is tested")]
 
 mod json;
+mod pipe;
 mod program;
 mod recordings;
 mod running;

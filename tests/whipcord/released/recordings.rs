@@ -162,3 +162,39 @@ fn what_the_released_binary_records_now_replays_with_no_difference() {
         assert_replays_identically(name, &scenarios::record(&released(), name, root.path()));
     }
 }
+
+#[test]
+fn what_is_recorded_today_replays_and_reads_as_released_records() {
+    let root = tempfile::tempdir().unwrap();
+    let path = scenarios::record(&today(), "lua", root.path());
+    assert_replays_identically("lua", &path);
+
+    let models = |file: &[u8]| {
+        let mut models = BTreeSet::new();
+        for record in Reader::new(file).unwrap() {
+            let Record::Changes(changes) = record.unwrap() else {
+                continue;
+            };
+            for change in changes {
+                if let Change::Prop(_, Some((prop, _))) = change {
+                    models.insert((prop.model, prop.glide.is_some(), prop.attachment.is_some()));
+                }
+            }
+        }
+        models
+    };
+    let (file, expected) = (fs::read(path).unwrap(), models(&recording("lua")));
+    assert!(file.starts_with(b"WHIPREC\n\x02\0\0\0") && !expected.is_empty());
+    assert_eq!(models(&file), expected);
+}
+
+#[test]
+fn a_recording_that_a_released_program_writes_with_todays_library_replays() {
+    let root = tempfile::tempdir().unwrap();
+    let path = root.path().join("copy.rec");
+    let recorder = whipcord_scripting::recording::Recorder::create(&path).unwrap();
+    for record in Reader::new(&recording("lua")[..]).unwrap() {
+        recorder.write(&record.unwrap());
+    }
+    assert_replays_identically("lua", &path);
+}

@@ -126,8 +126,8 @@ impl Downgrader {
         converted
     }
 
-    pub(crate) fn record(&mut self, record: Record) -> v1::Record {
-        match record {
+    pub(crate) fn record(&mut self, record: Record) -> Option<v1::Record> {
+        Some(match record {
             Record::Start(start) => {
                 self.made.clear();
                 v1::Record::Start(start)
@@ -136,7 +136,8 @@ impl Downgrader {
             Record::Read(lookup, found) => v1::Record::Read(lookup, found),
             Record::Log(line) => v1::Record::Log(line),
             Record::Changes(changes) => v1::Record::Changes(self.changes(changes)),
-        }
+            Record::LimitedToVersion1 => return None,
+        })
     }
 
     /// A change to an entity that a script made is applied to the copy and noted in `touched`, and returns nothing.

@@ -1,8 +1,8 @@
 //! Physical props and animations.
 
+use whipcord_entities::ranges::{self, Range};
 use whipcord_motion::{PhysicalProp, PropKind, PropSetting};
-use whipcord_protocol::ranges::{self, Range};
-use whipcord_protocol::read::{BLENDS, EVENT_KINDS, HANDS, KINDS, SPACES};
+use whipcord_scripting_values::read::{BLENDS, EVENT_KINDS, HANDS, KINDS, SPACES};
 
 use crate::api::table::Shape;
 use crate::api::table::Type::{self, Boolean, Bounded, ByName, Name, Named, Text};

@@ -1,7 +1,7 @@
 //! The named types of the plain data that calls take and give.
 //!
 //! An object of options that is parsed in this crate derives its shape from its struct. The others
-//! are parsed by `whipcord_protocol::read` or made elsewhere, so they are described here, and tests
+//! are parsed by `whipcord_scripting_values::read` or made elsewhere, so they are described here, and tests
 //! compare each description with the real thing.
 
 mod animation;

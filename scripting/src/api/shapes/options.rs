@@ -1,7 +1,9 @@
 //! Calls' options, and what events carry.
 
-use whipcord_protocol::ranges;
-use whipcord_protocol::read::{DEFAULT_FADE, DEFAULT_GLIDE_MS, EASINGS, PROP_PHYSICS, SIDES};
+use whipcord_entities::ranges;
+use whipcord_scripting_values::read::{
+    DEFAULT_FADE, DEFAULT_GLIDE_MS, EASINGS, PROP_PHYSICS, SIDES,
+};
 
 use crate::api::chat::ChatOptions;
 use crate::api::client::CameraOptions;

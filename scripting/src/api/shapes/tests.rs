@@ -1,11 +1,11 @@
 //! Compares the shapes with the parsers that they describe.
 
 use serde_json::{Value as Json, json};
-use whipcord_protocol::read::{self, Reader};
-use whipcord_protocol::{Result, Value};
+use whipcord_scripting_boundary::Side;
+use whipcord_scripting_values::read::{self, Reader};
+use whipcord_scripting_values::{Result, Value};
 
 use super::named;
-use crate::Side;
 use crate::api::{self, Need, Type, raised};
 
 type Read = fn(&Reader) -> Result<()>;

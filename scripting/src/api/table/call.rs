@@ -3,9 +3,11 @@
 use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 
-use whipcord_protocol::read::Reader;
-use whipcord_protocol::{Id, Value};
+use whipcord_entities::Id;
+use whipcord_resources::Difference;
 use whipcord_resources::Language;
+use whipcord_scripting_values::Value;
+use whipcord_scripting_values::read::Reader;
 
 use crate::handle::Handle;
 use crate::host::{Host, Run};
@@ -42,6 +44,11 @@ impl<'a> Call<'a> {
     /// The id of the player, prop or layer that the call is made on.
     pub(in crate::api) fn id(&self) -> Id {
         self.this.host::<Handle>().map_or(0, |handle| handle.id)
+    }
+
+    /// Whether the calling resource's edition has this newer behaviour.
+    pub(in crate::api) fn has(&self, difference: Difference) -> bool {
+        self.run.resource.edition.has(difference)
     }
 
     pub(in crate::api) fn world(&self) -> Ref<'a, World> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use whipcord_protocol::{Result, ScriptError, Value};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::call::Call;
 use super::types::Type;

@@ -1,7 +1,7 @@
 //! A namespace or a class, with its entries.
 
-use whipcord_protocol::{Result, ScriptError, Value};
 use whipcord_resources::Language;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::call::Call;
 use super::entry::{Entry, Kind, Parameter};

@@ -26,9 +26,9 @@ mod param;
 mod types;
 
 // The macros' output names these through this module.
-pub(super) use whipcord_protocol::read::{Object, Reader, word_for};
-pub(super) use whipcord_protocol::{Result, Value};
 pub(super) use whipcord_scripting_macros::{Options, Output, Param, api};
+pub(super) use whipcord_scripting_values::read::{Object, Reader, word_for};
+pub(super) use whipcord_scripting_values::{Result, Value};
 
 pub(crate) use self::call::Call;
 pub(crate) use self::entry::{Entry, Kind, Parameter};

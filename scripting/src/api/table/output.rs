@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use glam::{DQuat, DVec3};
-use whipcord_protocol::read::{quaternion_value, vector_value};
-use whipcord_protocol::{Result, Value};
+use whipcord_scripting_values::read::{quaternion_value, vector_value};
+use whipcord_scripting_values::{Result, Value};
 
 use super::types::Type;
 use crate::host::{Host, Promise};

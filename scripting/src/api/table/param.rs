@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::marker::PhantomData;
 
-use whipcord_protocol::read::{Object, Reader};
-use whipcord_protocol::{Result, Value};
+use whipcord_scripting_values::read::{Object, Reader};
+use whipcord_scripting_values::{Result, Value};
 
 use super::call::Call;
 use super::entry::Parameter;

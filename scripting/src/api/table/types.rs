@@ -1,7 +1,7 @@
 //! The types of scripts' values, in no language's notation.
 
-use whipcord_protocol::Value;
-use whipcord_protocol::ranges::{Count, Range};
+use whipcord_entities::ranges::{Count, Range};
+use whipcord_scripting_values::Value;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Type {

@@ -5,8 +5,8 @@ use boa_engine::vm::SourcePath;
 use boa_engine::{
     Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, js_string,
 };
-use whipcord_protocol::{Budget, ScriptError, Value};
 use whipcord_resources::Script;
+use whipcord_scripting_values::{Budget, ScriptError, Value};
 
 use super::Js;
 use crate::engine::TRACE_DEPTH;

@@ -5,7 +5,7 @@ use boa_engine::builtins::proxy::Proxy;
 use boa_engine::object::builtins::JsArrayBuffer;
 use boa_engine::property::PropertyKey;
 use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, JsVariant, js_string};
-use whipcord_protocol::{Budget, Fields, Result, Value};
+use whipcord_scripting_values::{Budget, Fields, Result, Value};
 
 use super::to_script::ORIGIN;
 use super::{Held, Js, Record};

@@ -7,8 +7,8 @@ use boa_engine::{
     Context, JsArgs, JsObject, JsResult, JsString, JsValue, NativeFunction, Script, Source,
     js_string,
 };
-use whipcord_protocol::{Budget, Result, Value};
 use whipcord_resources::Language;
+use whipcord_scripting_values::{Budget, Result, Value};
 
 use super::{Held, Js, interruption};
 use crate::api::{Entry, Group, Kind};

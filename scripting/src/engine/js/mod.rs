@@ -17,8 +17,8 @@ use boa_engine::error::RuntimeLimitError;
 use boa_engine::{
     Context, Finalize, JsData, JsError, JsObject, JsResult, JsString, JsValue, Source, Trace,
 };
-use whipcord_protocol::{Budget, Result, ScriptError, Value};
 use whipcord_resources::Script;
+use whipcord_scripting_values::{Budget, Result, ScriptError, Value};
 
 use self::hooks::{Hooks, Jobs, TickClock};
 use super::Bridge;

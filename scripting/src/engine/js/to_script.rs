@@ -5,7 +5,7 @@ use boa_engine::object::builtins::{JsArray, JsArrayBuffer, JsPromise, JsUint8Arr
 use boa_engine::object::{FunctionObjectBuilder, ObjectInitializer};
 use boa_engine::property::PropertyDescriptor;
 use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, NativeFunction};
-use whipcord_protocol::{Budget, Fields, Value};
+use whipcord_scripting_values::{Budget, Fields, Value};
 
 use super::errors::placing;
 use super::{Held, Js, Record, interruption};

@@ -1,8 +1,8 @@
 //! Converts errors to and from Lua, with the script's file and line. In Lua an error is a string of
 //! the form `Class: message`.
 
-use whipcord_protocol::{Budget, ScriptError};
 use whipcord_resources::Script;
+use whipcord_scripting_values::{Budget, ScriptError};
 
 use super::LuaEngine;
 use crate::engine::TRACE_DEPTH;

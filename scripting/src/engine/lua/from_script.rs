@@ -1,7 +1,7 @@
 //! Converts Lua's values to [`Value`]s.
 
 use mlua::Table;
-use whipcord_protocol::{Budget, Fields, ScriptError, Value};
+use whipcord_scripting_values::{Budget, Fields, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};

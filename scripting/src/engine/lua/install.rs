@@ -5,8 +5,8 @@ use std::rc::Rc;
 use mlua::{
     AnyUserData, FromLuaMulti, Function, IntoLuaMulti, MultiValue, Table, Value as LuaValue,
 };
-use whipcord_protocol::{Budget, Value};
 use whipcord_resources::Language;
+use whipcord_scripting_values::{Budget, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine, Prelude, bound};

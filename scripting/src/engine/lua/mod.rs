@@ -15,8 +15,8 @@ use mlua::chunk::ChunkMode;
 use mlua::{
     AnyUserData, Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, VmState,
 };
-use whipcord_protocol::{Budget, Result, ScriptError, Value};
 use whipcord_resources::Script;
+use whipcord_scripting_values::{Budget, Result, ScriptError, Value};
 
 use self::errors::Failure;
 use super::Bridge;

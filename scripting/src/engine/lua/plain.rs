@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use mlua::{Lua, Table, ffi};
-use whipcord_protocol::{Fields, Value};
+use whipcord_scripting_values::{Fields, Value};
 
 /// These are far below the limits on a value, so only the slow path has to report those.
 const MOST_DEPTH: usize = 8;

@@ -1,7 +1,7 @@
 //! Converts [`Value`]s to Lua's values.
 
 use mlua::Table;
-use whipcord_protocol::{Fields, ScriptError, Value};
+use whipcord_scripting_values::{Fields, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};

@@ -1,8 +1,8 @@
 //! Evaluates expressions that are written once, in JavaScript's notation, in either language.
 
 use serde_json::Value as Json;
-use whipcord_harness::{ClientId, Harness, Link};
-use whipcord_scripting::Input;
+use whipcord_harness::{ClientId, Harness, LinkConditions};
+use whipcord_scripting_boundary::Input;
 
 use super::{LANGUAGES, Language, logged, server};
 
@@ -26,7 +26,7 @@ impl Prompt {
         let path = format!("main/server.{}", language.extension());
         let script = language.pick(include_str!("prompt.js"), include_str!("prompt.lua"));
         let mut harness = server(&[&[(path.as_str(), script)], more_files].concat());
-        let client = harness.join("Anna", Link::LOOPBACK);
+        let client = harness.join("Anna", LinkConditions::LOOPBACK);
         let mut prompt = Self {
             language,
             harness,
@@ -42,7 +42,7 @@ impl Prompt {
     pub fn attempt(&mut self, source: &str) -> Result<Json, String> {
         let source = self.language.pick(source.to_owned(), as_lua(source));
         let id = self.harness.client(self.client).id();
-        self.harness.input(Input::ClientEvent(
+        self.harness.send_input(Input::ClientEvent(
             id,
             "run".into(),
             Json::from(source.as_str()).to_string(),

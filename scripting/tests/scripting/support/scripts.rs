@@ -1,6 +1,6 @@
 //! Whole scripts, judged by what they log.
 
-use whipcord_harness::{Harness, Link};
+use whipcord_harness::{Harness, LinkConditions};
 
 use super::{LANGUAGES, Language};
 
@@ -48,7 +48,7 @@ fn logs(language: Language, body: &str, expected: &[&str]) {
     );
     let path = format!("main/server.{}", language.extension());
     let mut harness = server(&[(&path, &format!("{open} {body}\n{close}"))]);
-    harness.join("Anna", Link::LOOPBACK);
+    harness.join("Anna", LinkConditions::LOOPBACK);
     harness.advance(5.0);
     assert_eq!(logged(&mut harness), expected, "in {language:?}");
 }

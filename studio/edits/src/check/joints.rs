@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 use whipcord_motion::{Animation, Key, PhysicalProp, PropKind, Skeleton, turn_from_degrees};
-use whipcord_protocol::suggestion;
+use whipcord_scripting_values::suggestion;
 
 use super::finding::{Finding, Measure};
 use crate::numbers::{degrees_between, largest};

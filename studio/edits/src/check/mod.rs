@@ -5,8 +5,8 @@ mod joints;
 mod lash;
 
 use serde_json::{Value as Json, json};
+use whipcord_entities::ranges;
 use whipcord_motion::{Animation, PhysicalProp, Skeleton};
-use whipcord_protocol::ranges;
 
 pub use self::finding::{Finding, Measure};
 pub use self::lash::LashMeasures;
@@ -44,7 +44,7 @@ pub fn check(animation: &Animation, prop: Option<PhysicalProp>, skeleton: &Skele
     let mut problems = Vec::new();
     let lash = lash::measure(animation, prop, skeleton, &mut problems);
     joints::check(animation, prop, skeleton, &mut problems);
-    let bytes = whipcord_protocol::read::content_bytes(animation);
+    let bytes = whipcord_scripting_values::read::content_bytes(animation);
     Report {
         problems,
         lash,

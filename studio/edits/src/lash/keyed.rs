@@ -1,11 +1,11 @@
 //! A lash that is interpolated from a few hand-made shapes, which have their own key times.
 
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
+use whipcord_entities::ranges::{self, Range};
 use whipcord_motion::{
     Animation, Blend, Holding, LashTrack, PhysicalProp, Skeleton, TrackSpace, slerp_direction,
 };
-use whipcord_protocol::ranges::{self, Range};
-use whipcord_protocol::read::{BLENDS, Reader, SPACES};
+use whipcord_scripting_values::read::{BLENDS, Reader, SPACES};
 
 use super::shape::{PIECES, Shape, ShapeBuilder};
 use crate::error::{Error, Result};
@@ -50,7 +50,7 @@ impl Keys {
     }
 
     /// Like [`from_json`](Self::from_json), for a value that the caller has parsed.
-    pub fn read(reader: &Reader) -> whipcord_protocol::Result<Self> {
+    pub fn read(reader: &Reader) -> whipcord_scripting_values::Result<Self> {
         let mut own = Self {
             times: Vec::new(),
             keys: Vec::new(),
@@ -70,7 +70,7 @@ impl Keys {
         Ok(own)
     }
 
-    fn key(&mut self, reader: &Reader) -> whipcord_protocol::Result<Key> {
+    fn key(&mut self, reader: &Reader) -> whipcord_scripting_values::Result<Key> {
         let fields = reader.object(["time", "side", "up", "curl", "sway", "sag", "twist"])?;
         let time = fields.field("time").number(ranges::ANIMATION_TIME)?;
         if let Some(before) = self.times.last().filter(|&&before| time <= before) {

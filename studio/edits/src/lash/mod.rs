@@ -8,9 +8,9 @@ mod shape;
 mod simulated;
 mod throw;
 
+use whipcord_entities::ranges;
 use whipcord_motion::{Animation, PhysicalProp, PropKind, Skeleton};
-use whipcord_protocol::ranges;
-use whipcord_protocol::read::Reader;
+use whipcord_scripting_values::read::Reader;
 
 pub use self::designed::{Design, ThrowSummary};
 use self::handle_path::HandlePath;

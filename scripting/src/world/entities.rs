@@ -1,0 +1,202 @@
+//! What every entity has, whatever class scripts know it by: its parts, its owner, and the tracking of its changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use whipcord_entities::{Entity, Id, PartName};
+use whipcord_scripting_boundary::{Audience, Change, Scope};
+
+use super::World;
+use crate::run_id::RunId;
+
+/// One value of an entity's state.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StateValue {
+    pub(crate) json: String,
+    pub(crate) scope: Scope,
+    /// The resource that set it.
+    pub(crate) owner: RunId,
+}
+
+/// An entity, with what only the scripts' side knows of it.
+#[derive(Debug, Default)]
+pub(crate) struct EntityRecord {
+    /// Its state is kept in `values` instead, with each value's scope.
+    pub(crate) entity: Entity,
+    pub(crate) values: BTreeMap<String, StateValue>,
+    /// The resource that made it. A client's player has none.
+    owner: Option<RunId>,
+    /// `None` is everyone.
+    audience: Option<Box<Audience>>,
+    /// The entities that are attached to it.
+    attached: BTreeSet<Id>,
+}
+
+impl EntityRecord {
+    pub(super) fn new(entity: Entity, owner: Option<RunId>) -> Self {
+        Self {
+            entity,
+            owner,
+            ..Self::default()
+        }
+    }
+}
+
+/// What has changed in this tick. Only the last value of each leaves, so many calls cost one message.
+#[derive(Debug, Default)]
+pub(super) struct Dirty {
+    made_or_removed: BTreeSet<Id>,
+    audiences: BTreeSet<Id>,
+    parts: BTreeSet<(Id, PartName)>,
+}
+
+impl World {
+    /// An entity that is in the world. Each class of entity has a table of its own, for its handles, and only this
+    /// method and the next two list the tables.
+    pub(crate) fn record(&self, id: Id) -> Option<&EntityRecord> {
+        let player = self.players.get(id).map(|player| &player.record);
+        player.or_else(|| self.props.get(id).map(|prop| &prop.record))
+    }
+
+    /// The same as [`record`](Self::record), for a change that clients needn't hear of.
+    pub(crate) fn record_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
+        let player = self.players.get_mut(id).map(|player| &mut player.record);
+        player.or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
+    }
+
+    fn records(&self) -> impl Iterator<Item = (Id, &EntityRecord)> {
+        let players = self.players.iter().map(|(id, player)| (id, &player.record));
+        players.chain(self.props.iter().map(|(id, prop)| (id, &prop.record)))
+    }
+
+    /// An entity that is in the world, with one of its parts marked as changed.
+    pub(crate) fn change(&mut self, id: Id, part: PartName) -> Option<&mut EntityRecord> {
+        self.record(id)?;
+        self.definitions.may_have_unused |=
+            matches!(part, PartName::Actions | PartName::Layers | PartName::Pose);
+        self.dirty.parts.insert((id, part));
+        self.record_mut(id)
+    }
+
+    /// Changes who may see an entity, and returns whether it is in the world.
+    pub(crate) fn change_audience(&mut self, id: Id, change: impl FnOnce(&mut Audience)) -> bool {
+        let Some(record) = self.record_mut(id) else {
+            return false;
+        };
+        change(record.audience.get_or_insert_default());
+        self.dirty.audiences.insert(id);
+        true
+    }
+
+    /// Notes that a script has made this entity, which is already in its class's table.
+    pub(super) fn note_made(&mut self, id: Id) {
+        self.dirty.made_or_removed.insert(id);
+        if let Some(holder) = self.holder_mut(id) {
+            holder.attached.insert(id);
+        }
+    }
+
+    /// Notes that a script's entity is about to be taken out of its class's table.
+    pub(super) fn note_removed(&mut self, id: Id) {
+        self.dirty.made_or_removed.insert(id);
+        if let Some(holder) = self.holder_mut(id) {
+            holder.attached.remove(&id);
+        }
+    }
+
+    fn holder_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
+        self.record_mut(self.record(id)?.entity.place.holder()?)
+    }
+
+    /// Destroys everything that is attached to this entity.
+    pub(super) fn destroy_attached(&mut self, id: Id) {
+        for attached in self
+            .record(id)
+            .map(|record| record.attached.clone())
+            .unwrap_or_default()
+        {
+            self.destroy(attached);
+        }
+    }
+
+    /// Destroys the entities that a resource made, and removes the values that it set on the others.
+    pub(super) fn remove_entities_and_values_of(&mut self, run: RunId) {
+        let (mut made, mut values) = (Vec::new(), Vec::new());
+        for (id, record) in self.records() {
+            if record.owner == Some(run) {
+                made.push(id);
+            } else {
+                let keys = record.values.iter().filter(|(_, value)| value.owner == run);
+                values.extend(keys.map(|(key, _)| (id, key.clone())));
+            }
+        }
+        for id in made {
+            self.destroy(id);
+        }
+        for (id, key) in values {
+            if let Some(record) = self.change(id, PartName::State(key.clone())) {
+                record.values.remove(&key);
+            }
+        }
+    }
+
+    /// Appends this tick's changes to entities. Each definition comes before its first use.
+    pub(super) fn take_entity_changes(&mut self, changes: &mut Vec<Change>) {
+        let Dirty {
+            made_or_removed,
+            audiences,
+            parts,
+        } = std::mem::take(&mut self.dirty);
+        for &id in &made_or_removed {
+            self.announce_definitions(id, changes);
+            changes.push(match self.record(id) {
+                Some(record) => Change::Insert(id, Box::new(record.entity.clone())),
+                None => Change::Remove(id),
+            });
+        }
+        for id in audiences {
+            let audience = self
+                .record(id)
+                .and_then(|record| record.audience.as_deref());
+            changes.extend(audience.map(|audience| Change::Audience(id, audience.clone())));
+        }
+        for (id, part) in parts {
+            if let PartName::State(key) = part {
+                changes.extend(self.record(id).map(|record| state_change(id, record, key)));
+            } else if !made_or_removed.contains(&id) {
+                self.announce_definitions(id, changes);
+                changes.extend(
+                    self.record(id)
+                        .map(|record| Change::Update(id, record.entity.part(&part))),
+                );
+            }
+        }
+    }
+
+    fn announce_definitions(&mut self, id: Id, changes: &mut Vec<Change>) {
+        let playing = self
+            .record(id)
+            .into_iter()
+            .flat_map(|record| record.entity.animation().playing());
+        for definition in playing
+            .filter_map(|playing| playing.definition)
+            .collect::<Vec<_>>()
+        {
+            changes.extend(self.definitions.announce(definition));
+        }
+    }
+}
+
+/// A value that only scripts may see counts as removed.
+fn state_change(id: Id, record: &EntityRecord, key: String) -> Change {
+    let shown = record
+        .values
+        .get(&key)
+        .filter(|value| value.scope != Scope::Server);
+    let owner_only = shown.is_some_and(|value| value.scope == Scope::Owner);
+    Change::State {
+        id,
+        key,
+        value: shown.map(|value| value.json.clone()),
+        owner_only,
+    }
+}
