@@ -1,8 +1,9 @@
-//! What a 200 MB download does to the server's memory and to the downloading client's play. It reads `/proc`, so it
-//! needs Linux.
+//! What a 200 MB download does to the server's memory and to the downloading client's play. It
+//! reads `/proc`, so it needs Linux.
 //!
-//! One client walks. Another samples the age of the walker's newest movement every millisecond, first undisturbed and
-//! then while it downloads: over plain loopback, and through a relay that acts as a slower network.
+//! One client walks. Another samples the age of the walker's newest movement every millisecond,
+//! first undisturbed and then while it downloads: over plain loopback, and through a relay that
+//! acts as a slower network.
 
 #[path = "../tests/whipcord/support.rs"]
 mod support;
@@ -25,7 +26,8 @@ const LONGEST_DOWNLOAD: Duration = Duration::from_secs(20);
 /// Memory counts as level if it grows by less than this share of the file.
 const LEVEL_SHARE: f64 = 0.05;
 
-/// A network with a bottleneck on the way to the client. It drops packets that would wait there for too long.
+/// A network with a bottleneck on the way to the client. It drops packets that would wait there for
+/// too long.
 #[derive(Clone, Copy)]
 struct SimulatedNetwork {
     megabits: f64,
@@ -143,7 +145,8 @@ fn quantile(samples: &mut [f64], share: f64) -> f64 {
     samples[((samples.len() - 1) as f64 * share) as usize]
 }
 
-/// Relays one client to the server until it has been silent for a while. Returns the address for the client.
+/// Relays one client to the server until it has been silent for a while. Returns the address for
+/// the client.
 fn relay(network: SimulatedNetwork, server: &str) -> String {
     let (front, back) = (
         UdpSocket::bind("127.0.0.1:0").unwrap(),

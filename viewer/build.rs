@@ -23,7 +23,8 @@ fn main() -> io::Result<()> {
         println!(
             "cargo::warning=building without the 3D view, which needs Node.js 18 or later and npm: {problem}"
         );
-        // A file that never exists has the next build try again, so installing npm is all that it takes.
+        // A file that never exists has the next build try again, so installing npm is all that it
+        // takes.
         println!("cargo::rerun-if-changed={}", out.join("retry").display());
         BUNDLE
             .iter()
@@ -45,7 +46,8 @@ fn build(work: &Path, out: &Path) -> io::Result<()> {
         work.join("node_modules/installed.json"),
     );
     if fs::read(&installed).ok().as_ref() != Some(&lock) {
-        // esbuild's program is an optional package. The short waits keep a build without a network from hanging.
+        // esbuild's program is an optional package. The short waits keep a build without a network
+        // from hanging.
         let flags = "--omit=dev --include=optional --ignore-scripts --no-audit --no-fund --no-update-notifier \
                      --prefer-offline --loglevel=error --fetch-retries=1 --fetch-retry-mintimeout=1000 --fetch-timeout=60000";
         run(Command::new(NPM)

@@ -1,5 +1,6 @@
 //! Crowds of walking, animated players, measured beside bare quinn and Colyseus, on Linux:
-//! `cargo bench --bench crowd [-- ROW…] [--seconds N] [--scale F]`. The two options make a quick trial.
+//! `cargo bench --bench crowd [-- ROW…] [--seconds N] [--scale F]`. The two options make a quick
+//! trial.
 
 mod baseline;
 mod colyseus;

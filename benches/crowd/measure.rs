@@ -1,4 +1,5 @@
-//! One way to measure all three servers. Their clients print `measuring` and `measured`, and then a summary.
+//! One way to measure all three servers. Their clients print `measuring` and `measured`, and then a
+//! summary.
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -47,7 +48,8 @@ pub struct Measured {
 }
 
 impl Measured {
-    /// A number from the clients' summary, such as `joinMs/p99`. One that is missing is NaN, which meets no target.
+    /// A number from the clients' summary, such as `joinMs/p99`. One that is missing is NaN, which
+    /// meets no target.
     pub fn figure(&self, path: &str) -> f64 {
         self.summary
             .pointer(&format!("/{path}"))

@@ -1,4 +1,5 @@
-//! A child process whose output is awaited with a time limit, and which never outlives the benchmark.
+//! A child process whose output is awaited with a time limit, and which never outlives the
+//! benchmark.
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};

@@ -165,8 +165,8 @@ fn growth(table: &Table) -> Vec<Comparison> {
     Vec::new()
 }
 
-/// The view distance, in sides of the square, at which a player sees this share of the others. Those near an edge see
-/// fewer, which weighs more in a small square.
+/// The view distance, in sides of the square, at which a player sees this share of the others.
+/// Those near an edge see fewer, which weighs more in a small square.
 fn view_per_side(share_seen: f64) -> f64 {
     // The chance that two random points of a unit square are within this distance.
     let chance = |distance: f64| {

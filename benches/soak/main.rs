@@ -1,5 +1,5 @@
-//! A server under steady churn: bots join and leave, and resources restart. Its memory must stay level, and nobody may
-//! be dropped. It needs Linux.
+//! A server under steady churn: bots join and leave, and resources restart. Its memory must stay
+//! level, and nobody may be dropped. It needs Linux.
 //!
 //! `cargo bench --workspace --bench soak -- [MINUTES [BOTS]]`, by default 20 minutes and 200 bots.
 
@@ -22,7 +22,8 @@ const TURNOVER: Duration = Duration::from_secs(3);
 /// A resource restarts at every this many turnovers.
 const RESTART_EVERY: u64 = 4;
 const SQUARE_METRES: f64 = 500.0;
-/// How much more the last quarter's median may be than the second's. The first quarter is for warming up.
+/// How much more the last quarter's median may be than the second's. The first quarter is for
+/// warming up.
 const LEVEL: f64 = 1.05;
 
 #[derive(Debug, Default)]

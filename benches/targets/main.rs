@@ -1,5 +1,6 @@
-//! The speed and memory targets, each measured and printed beside its target. Name some to run only those:
-//! `cargo bench --bench targets -- idle calls`. Memory and processor time are read from Linux's `/proc`.
+//! The speed and memory targets, each measured and printed beside its target. Name some to run only
+//! those: `cargo bench --bench targets -- idle calls`. Memory and processor time are read from
+//! Linux's `/proc`.
 
 mod calls;
 mod frame;

@@ -41,7 +41,8 @@ pub fn saving() {
     }
 }
 
-/// Both processes' memory after 100 and after 1000 restarts of a resource that makes one of everything.
+/// Both processes' memory after 100 and after 1000 restarts of a resource that makes one of
+/// everything.
 pub fn restarts() {
     for (file, source) in EVERYTHING {
         let mut served = Served::files(&[(file, source)], &[]);

@@ -8,7 +8,8 @@ use crate::{mebibytes, report, whip_crackers};
 
 const WINDOW: Duration = Duration::from_secs(10);
 
-/// The UDP payload that a client receives while 20 standing players crack whips, every two seconds each.
+/// The UDP payload that a client receives while 20 standing players crack whips, every two seconds
+/// each.
 pub fn watching() {
     let bytes_a_second = |script: &str| {
         let served = Served::files(&whip_crackers(script), &[]);

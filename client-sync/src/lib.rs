@@ -1,16 +1,18 @@
 //! The Whipcord client library: join a server, send movement, and read what to draw.
 //!
-//! A [`Client`] keeps its connection on a thread of its own, so a game needs no async runtime. Each frame the game
-//! calls [`Client::update`], which interpolates players, poses them at the server's time and simulates their ropes.
+//! A [`Client`] keeps its connection on a thread of its own, so a game needs no async runtime. Each
+//! frame the game calls [`Client::update`], which interpolates players, poses them at the server's
+//! time and simulates their ropes.
 //!
 //! ```no_run
 #![doc = include_str!("../examples/watch.rs")]
 //! ```
 //!
-//! Units are metres, seconds and degrees. The world is z-up with a floor at z = 0, and a heading of 0 faces +y.
+//! Units are metres, seconds and degrees. The world is z-up with a floor at z = 0, and a heading of
+//! 0 faces +y.
 //!
-//! [`Session`] is the same logic without sockets or a clock, for tests and for other transports. It comes from
-//! `whipcord-client-sync-core`, which is all that this crate has in a WebAssembly build.
+//! [`Session`] is the same logic without sockets or a clock, for tests and for other transports. It
+//! comes from `whipcord-client-sync-core`, which is all that this crate has in a WebAssembly build.
 #![warn(missing_docs)]
 
 #[cfg(not(target_family = "wasm"))]

@@ -1,4 +1,5 @@
-//! Checks that animations, and the state of playing them, are within the limits that scripts must keep.
+//! Checks that animations, and the state of playing them, are within the limits that scripts must
+//! keep.
 
 use glam::DVec2;
 use whipcord_motion::{

@@ -36,7 +36,8 @@ pub struct Entity {
     animation: Option<Box<AnimationState>>,
 }
 
-/// The new value of one part of an entity. The animation is split into five, which change separately.
+/// The new value of one part of an entity. The animation is split into five, which change
+/// separately.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each replaces the field of that name")]
@@ -156,8 +157,8 @@ impl Entity {
         }
     }
 
-    /// Copies of the parts that differ from those of a default entity. Applying them to one rebuilds this entity,
-    /// apart from its owner.
+    /// Copies of the parts that differ from those of a default entity. Applying them to one
+    /// rebuilds this entity, apart from its owner.
     pub fn parts(&self) -> impl Iterator<Item = Part> {
         let animation = self.animation.iter().flat_map(|_| PartName::ANIMATION);
         let names = [PartName::Place, PartName::Body, PartName::Look]

@@ -1,7 +1,9 @@
-//! The entity model that scripts, the server and clients share, and the limits on what an entity may hold.
+//! The entity model that scripts, the server and clients share, and the limits on what an entity
+//! may hold.
 //!
-//! An [`Entity`] is an [`Id`] with parts. There are no kinds: a player is an entity that a client owns and whose
-//! movement is streamed, and a prop is an entity with a model that a script has put somewhere.
+//! An [`Entity`] is an [`Id`] with parts. There are no kinds: a player is an entity that a client
+//! owns and whose movement is streamed, and a prop is an entity with a model that a script has put
+//! somewhere.
 //!
 //! ```
 //! use glam::{DQuat, DVec3};
@@ -17,8 +19,8 @@
 //! assert_eq!(barrel.state["full"], "true");
 //! ```
 //!
-//! These types have no format of their own. `whipcord-protocol` converts them for the network and for recordings, so
-//! they can gain fields without changing any released format.
+//! These types have no format of their own. `whipcord-protocol` converts them for the network and
+//! for recordings, so they can gain fields without changing any released format.
 #![warn(missing_docs)]
 
 mod animation;

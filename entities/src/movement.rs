@@ -20,7 +20,8 @@ pub struct Movement {
     pub heading: f64,
     /// In m/s.
     pub velocity: DVec3,
-    /// The phase of the walk cycle, from 0 to 1. The owner's client counts it, so that everyone sees the same step.
+    /// The phase of the walk cycle, from 0 to 1. The owner's client counts it, so that everyone
+    /// sees the same step.
     pub stride: f64,
 }
 
@@ -53,7 +54,8 @@ impl Movement {
     }
 }
 
-/// Wraps an angle to the range above −180° and up to 180°. An angle that is already in it stays exact.
+/// Wraps an angle to the range above −180° and up to 180°. An angle that is already in it stays
+/// exact.
 pub fn wrap_degrees(angle: f64) -> f64 {
     if angle > -180.0 && angle <= 180.0 {
         angle
@@ -62,7 +64,8 @@ pub fn wrap_degrees(angle: f64) -> f64 {
     }
 }
 
-/// How far a player whose heading is held may look around, in degrees. The game's camera keeps to it.
+/// How far a player whose heading is held may look around, in degrees. The game's camera keeps to
+/// it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LookLimits {
     /// To either side.
@@ -86,7 +89,8 @@ pub enum Lock {
 }
 
 impl Lock {
-    /// Limits the movement `wanted` to what the lock allows, for a player whose last movement was `at`.
+    /// Limits the movement `wanted` to what the lock allows, for a player whose last movement was
+    /// `at`.
     pub fn restrain(self, at: &Movement, wanted: Movement) -> Movement {
         let held = Movement {
             time: wanted.time,
@@ -104,11 +108,12 @@ impl Lock {
     }
 }
 
-/// The place of an entity whose movement is streamed. It is sent reliably when the entity comes into view, starts a new
-/// epoch or stops; datagrams carry the movement in between.
+/// The place of an entity whose movement is streamed. It is sent reliably when the entity comes
+/// into view, starts a new epoch or stops; datagrams carry the movement in between.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
-    /// Counts teleports, spawns, locks and changes of dimension. Movement from an older epoch is dropped.
+    /// Counts teleports, spawns, locks and changes of dimension. Movement from an older epoch is
+    /// dropped.
     pub epoch: u32,
     /// The short number that identifies this entity and epoch in datagrams. The server assigns it.
     pub tag: u32,

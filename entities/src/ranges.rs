@@ -1,4 +1,5 @@
-//! The allowed range of every number, and the allowed length of every list. Scripts and the network share this table.
+//! The allowed range of every number, and the allowed length of every list. Scripts and the network
+//! share this table.
 #![allow(missing_docs, reason = "each constant is named for its field")]
 
 use std::fmt;
@@ -101,7 +102,8 @@ pub const PHYSICS_ALWAYS_SHOWN: usize = 7;
 
 pub const POSE_KEYS: Count = 1..=32;
 pub const DEFINED_KEYS: Count = 1..=64;
-/// For a clip that the server has retargeted. With [`BLEND_KEYS`] it keeps a definition within one frame on the wire.
+/// For a clip that the server has retargeted. With [`BLEND_KEYS`] it keeps a definition within one
+/// frame on the wire.
 pub const CLIP_KEYS: Count = 1..=2000;
 pub const CLIP_TIME: Range = Range::new(0.0, 600.0);
 pub const BLEND_KEYS: usize = 3000;
@@ -129,7 +131,8 @@ pub const ANIMATION_PROPS: Count = 1..=2;
 pub const ATTACH_DISTANCE: f64 = 5.0;
 
 pub const MAX_LAYERS: usize = 16;
-/// How many layers an entity may have: those that play, and as many again that are still fading out.
+/// How many layers an entity may have: those that play, and as many again that are still fading
+/// out.
 pub const MAX_LAYERS_SHOWN: usize = 2 * MAX_LAYERS;
 /// How many actions an entity may have: the one that plays, and those that are still fading out.
 pub const MAX_ACTIONS: usize = 4;

@@ -18,7 +18,8 @@ pub fn quote(text: &str) -> String {
     )
 }
 
-/// Escapes the characters that could move a terminal's cursor, start a new log line or reverse the text.
+/// Escapes the characters that could move a terminal's cursor, start a new log line or reverse the
+/// text.
 pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(|c| is_control(c) && c != '\t') {
         return text.into();
@@ -33,7 +34,8 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     text.chars().map(escape).collect::<String>().into()
 }
 
-/// Whether this is a control character, a line separator or a mark that overrides the direction of text.
+/// Whether this is a control character, a line separator or a mark that overrides the direction of
+/// text.
 pub fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -1,4 +1,5 @@
-//! What the fuzz targets and their seeds share: one input as a list of things that happen to a connection.
+//! What the fuzz targets and their seeds share: one input as a list of things that happen to a
+//! connection.
 
 /// The password of the server that is fuzzed.
 pub const PASSWORD: &str = "open";

@@ -1,4 +1,5 @@
-//! Checks on decoded messages, so that neither side has to trust the other. They are the same for every version.
+//! Checks on decoded messages, so that neither side has to trust the other. They are the same for
+//! every version.
 
 use whipcord_entities::text::{is_control, is_json};
 use whipcord_entities::{Part, Place, is_valid_definition, ranges};
@@ -15,7 +16,8 @@ fn require(holds: bool, what: &str) -> Result<(), WireError> {
 }
 
 impl ToServer {
-    /// Checks that the message is within the limits. A hello is checked by [`Hello::problem`](crate::Hello::problem).
+    /// Checks that the message is within the limits. A hello is checked by
+    /// [`Hello::problem`](crate::Hello::problem).
     pub fn check(&self) -> Result<(), WireError> {
         match self {
             Self::Hello(_) | Self::Loaded => Ok(()),
@@ -27,7 +29,8 @@ impl ToServer {
 }
 
 impl ToClient {
-    /// Checks that the message holds only what a script could have made, for a skeleton with this many joints.
+    /// Checks that the message holds only what a script could have made, for a skeleton with this
+    /// many joints.
     pub fn check(&self, joints: usize) -> Result<(), WireError> {
         match self {
             Self::Welcome(welcome) => {

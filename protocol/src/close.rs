@@ -55,7 +55,8 @@ impl CloseCode {
         self as u32
     }
 
-    /// The code with this number, or [`Other`](Self::Other) for a number that this version doesn't know.
+    /// The code with this number, or [`Other`](Self::Other) for a number that this version doesn't
+    /// know.
     pub fn from_number(number: u64) -> Self {
         Self::ALL
             .into_iter()

@@ -1,8 +1,10 @@
-//! The two ends of a connection's stream: the handshake that agrees on a version, and then frames in that version.
+//! The two ends of a connection's stream: the handshake that agrees on a version, and then frames
+//! in that version.
 //!
-//! The client sends a greeting with the lowest version that it speaks, and then its hello in version 1's form, with its
-//! highest version in the frame's trailer. A server that knows only version 1 ignores the trailer. A server that
-//! chooses a later version starts its own stream with a greeting that names it.
+//! The client sends a greeting with the lowest version that it speaks, and then its hello in
+//! version 1's form, with its highest version in the frame's trailer. A server that knows only
+//! version 1 ignores the trailer. A server that chooses a later version starts its own stream with
+//! a greeting that names it.
 
 use bytes::Bytes;
 
@@ -60,7 +62,8 @@ impl ClientCodec {
         self.frames.push(chunk);
     }
 
-    /// The next message, once all of it has arrived. Its content still has to be [checked](ToClient::check).
+    /// The next message, once all of it has arrived. Its content still has to be
+    /// [checked](ToClient::check).
     pub fn next_message(&mut self) -> Result<Option<ToClient>, WireError> {
         let version = match self.agreed {
             Some(version) => version,
@@ -115,7 +118,8 @@ impl Default for ServerCodec {
 }
 
 impl ServerCodec {
-    /// The version to write in. Until the hello has arrived it is version 1, in which any client can read a refusal.
+    /// The version to write in. Until the hello has arrived it is version 1, in which any client
+    /// can read a refusal.
     pub fn version(&self) -> Version {
         match self.handshake {
             Handshake::Chosen(version) | Handshake::Done(version) => version,
@@ -123,8 +127,9 @@ impl ServerCodec {
         }
     }
 
-    /// Encodes a message for this client. The first message of the stream must come from here, since the choice of
-    /// version goes with it. Later ones may come from [`Version::encode`], so that many clients share their bytes.
+    /// Encodes a message for this client. The first message of the stream must come from here,
+    /// since the choice of version goes with it. Later ones may come from [`Version::encode`], so
+    /// that many clients share their bytes.
     pub fn encode(&mut self, message: &ToClient) -> Bytes {
         let frame = self.version().encode(message).unwrap_or_default();
         match (self.handshake, message) {
@@ -133,7 +138,8 @@ impl ServerCodec {
                 [greeting(version.number()), frame].concat().into()
             }
             (Handshake::Done(_), _) => frame,
-            // The client may be of any version, so it is given the code in a way that version 1 ignores.
+            // The client may be of any version, so it is given the code in a way that version 1
+            // ignores.
             (_, ToClient::Close(reason)) => v1::encode_early_close(reason),
             _ => frame,
         }
@@ -144,7 +150,8 @@ impl ServerCodec {
         self.frames.push(chunk);
     }
 
-    /// The next message, once all of it has arrived. Its content still has to be [checked](ToServer::check).
+    /// The next message, once all of it has arrived. Its content still has to be
+    /// [checked](ToServer::check).
     pub fn next_message(&mut self) -> Result<Option<ToServer>, WireError> {
         if self.handshake == Handshake::AwaitingGreeting {
             match self.frames.take_greeting() {

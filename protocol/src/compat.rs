@@ -30,7 +30,8 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub type Told = crate::SentCourse;
 
 impl FrameReader {
-    /// A reader for what a version 1 client sends, which starts with the [`greeting`](crate::greeting).
+    /// A reader for what a version 1 client sends, which starts with the
+    /// [`greeting`](crate::greeting).
     #[deprecated(note = "use `ServerCodec`")]
     pub fn for_client_stream() -> Self {
         let mut reader = Self::new(MAX_CLIENT_FRAME);

@@ -9,7 +9,8 @@ pub const MAX_CLIENT_FRAME: usize = 64 << 10;
 /// The largest frame that a server may send.
 pub const MAX_SERVER_FRAME: usize = 8 << 20;
 
-/// As a frame's length this would be far over either limit, so a greeting can't be mistaken for a frame.
+/// As a frame's length this would be far over either limit, so a greeting can't be mistaken for a
+/// frame.
 const MAGIC: &[u8; 4] = b"WHIP";
 
 /// The eight bytes that name a protocol version at the start of a stream. Their form never changes.

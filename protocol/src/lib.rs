@@ -1,7 +1,8 @@
-//! Whipcord's wire protocol: the messages between a client and a server, and each version's encoding of them.
+//! Whipcord's wire protocol: the messages between a client and a server, and each version's
+//! encoding of them.
 //!
-//! A [`ClientCodec`] and a [`ServerCodec`] agree on a [`Version`], and turn the bytes of a connection's stream into
-//! [`ToServer`] and [`ToClient`] messages. Neither does any I/O.
+//! A [`ClientCodec`] and a [`ServerCodec`] agree on a [`Version`], and turn the bytes of a
+//! connection's stream into [`ToServer`] and [`ToClient`] messages. Neither does any I/O.
 //!
 //! ```
 //! use whipcord_protocol::{ClientCodec, CloseCode, CloseReason, Hello, ServerCodec, ToClient, ToServer, Version};

@@ -1,5 +1,5 @@
-//! The messages of a connection's reliable stream, as the server and the client use them. Each protocol version
-//! converts them to types of its own.
+//! The messages of a connection's reliable stream, as the server and the client use them. Each
+//! protocol version converts them to types of its own.
 
 use serde::{Deserialize, Serialize};
 use whipcord_entities::{Entity, Id, Movement, Part};
@@ -15,7 +15,8 @@ pub enum ToServer {
     Hello(Hello),
     /// The client has downloaded the resources' files.
     Loaded,
-    /// The player has stopped, in this epoch. It is sent reliably because no later datagram would make up for a loss.
+    /// The player has stopped, in this epoch. It is sent reliably because no later datagram would
+    /// make up for a loss.
     Rest(u32, Movement),
     /// A line of chat, or a command.
     Chat(String),
@@ -27,9 +28,11 @@ pub enum ToServer {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ToClient {
-    /// The client has been admitted. This is always the first message, unless the client is refused.
+    /// The client has been admitted. This is always the first message, unless the client is
+    /// refused.
     Welcome(Box<Welcome>),
-    /// The secret that opens sealed files, and the running resources in the order that they started.
+    /// The secret that opens sealed files, and the running resources in the order that they
+    /// started.
     Resources([u8; 32], Vec<RunningResource>),
     /// The server time from which the entities that follow count as in view.
     Time(f64),

@@ -22,8 +22,8 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, WireError> {
     T::deserialize(&mut deserializer).map_err(WireError::malformed)
 }
 
-/// Decodes one MessagePack value, and returns the bytes after it too. Version 1 ignores those, so later versions can put
-/// there what only they understand.
+/// Decodes one MessagePack value, and returns the bytes after it too. Version 1 ignores those, so
+/// later versions can put there what only they understand.
 pub fn decode_with_trailer<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<(T, &[u8]), WireError> {
     let mut deserializer = rmp_serde::Deserializer::new(&mut bytes);
     deserializer.set_max_depth(MAX_DEPTH);

@@ -42,7 +42,8 @@ impl Version {
         }
     }
 
-    /// Whether this part of this entity can be sent by itself. If not, the entity must be sent whole when it changes.
+    /// Whether this part of this entity can be sent by itself. If not, the entity must be sent
+    /// whole when it changes.
     pub fn can_update(self, entity: &Entity, part: &PartName) -> bool {
         self > Self::V1 || (v1::is_player(entity) && *part != PartName::Look)
     }

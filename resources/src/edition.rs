@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// The version of the script API's behaviour that a resource was written for.
 ///
-/// Resources of all editions run side by side. They differ only in the ways that [`Difference`] lists.
+/// Resources of all editions run side by side. They differ only in the ways that [`Difference`]
+/// lists.
 ///
 /// ```
 /// use whipcord_resources::{Difference, Edition};
@@ -79,7 +80,8 @@ impl<'de> Deserialize<'de> for Edition {
 
 /// A way in which editions differ. Each variant is named for the newer behaviour.
 ///
-/// Code asks [`Edition::has`] about a difference, and never compares editions itself. That keeps this list complete.
+/// Code asks [`Edition::has`] about a difference, and never compares editions itself. That keeps
+/// this list complete.
 ///
 /// ```
 /// use whipcord_resources::{Difference, Edition};

@@ -48,7 +48,8 @@ pub struct SkeletonFile {
 /// Why a server can't start.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum OpenError {
-    /// An override names no setting, or its value doesn't suit the setting: the call is wrong, not the folder.
+    /// An override names no setting, or its value doesn't suit the setting: the call is wrong, not
+    /// the folder.
     #[error("--set {}: {message}", printable(key))]
     Override {
         /// The key as it was given.
@@ -65,10 +66,11 @@ pub enum OpenError {
 }
 
 impl ServerFolder {
-    /// Opens a server folder, its `resources/` folder, a single resource, or any folder of resources.
+    /// Opens a server folder, its `resources/` folder, a single resource, or any folder of
+    /// resources.
     ///
-    /// Each override is a key of `server.json` and a value: JSON if that suits the setting, otherwise plain text, in
-    /// which commas separate the items of a list.
+    /// Each override is a key of `server.json` and a value: JSON if that suits the setting,
+    /// otherwise plain text, in which commas separate the items of a list.
     ///
     /// ```
     /// use whipcord_resources::ServerFolder;
@@ -81,8 +83,8 @@ impl ServerFolder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn open(dir: &Path, overrides: &[(String, String)]) -> Result<Self, OpenError> {
-        // The overrides are checked on their own first, so that a wrong argument is reported whatever state the folder
-        // is in.
+        // The overrides are checked on their own first, so that a wrong argument is reported
+        // whatever state the folder is in.
         apply_overrides(&mut AllSettings::default(), overrides)?;
 
         let root = layout::find_root(dir).map_err(OpenError::Folder)?;

@@ -16,11 +16,12 @@ const RESOURCES_FOLDER: &str = "resources";
 
 /// How far below `resources/` a resource may be.
 const SERVER_DEPTH: usize = 8;
-/// A folder that is not `resources/` might be someone's whole home, so it is searched only two levels deep. The second
-/// level is the one that unzipping adds.
+/// A folder that is not `resources/` might be someone's whole home, so it is searched only two
+/// levels deep. The second level is the one that unzipping adds.
 const LOOSE_DEPTH: usize = 2;
 
-/// The server's own folder, given that folder, its `resources/`, or the folder that it was unzipped into.
+/// The server's own folder, given that folder, its `resources/`, or the folder that it was unzipped
+/// into.
 pub(crate) fn find_root(dir: &Path) -> Result<PathBuf, Problem> {
     let refuse = |cause: std::io::Error| match cause.kind() {
         ErrorKind::NotFound => Problem::error(dir, "there is no such folder"),

@@ -1,7 +1,9 @@
-//! Finds and reads a Whipcord server folder: its settings, its resources, and the modules that scripts require.
+//! Finds and reads a Whipcord server folder: its settings, its resources, and the modules that
+//! scripts require.
 //!
-//! These files are edited by hand and copied between systems, so text encodings, path separators and letter case are
-//! forgiven. What is really wrong becomes a [`Problem`] that names the file, the line and the fix.
+//! These files are edited by hand and copied between systems, so text encodings, path separators
+//! and letter case are forgiven. What is really wrong becomes a [`Problem`] that names the file,
+//! the line and the fix.
 //!
 //! ```
 //! use whipcord_resources::{Edition, ServerFolder};

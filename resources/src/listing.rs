@@ -92,7 +92,8 @@ impl Listing {
         })
     }
 
-    /// The entry spelled exactly `name` if there is one, otherwise all that differ from it only in case.
+    /// The entry spelled exactly `name` if there is one, otherwise all that differ from it only in
+    /// case.
     pub fn matches(&self, name: &str) -> Vec<&Entry> {
         let indices = self.by_folded_name.get(&fold(name)).into_iter().flatten();
         let alike: Vec<_> = indices.map(|&index| &self.entries[index]).collect();
@@ -115,7 +116,8 @@ impl Listing {
     }
 }
 
-/// The form in which names are compared. Accents are composed, because macOS archives store them apart.
+/// The form in which names are compared. Accents are composed, because macOS archives store them
+/// apart.
 pub(crate) fn fold(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()

@@ -24,11 +24,12 @@ pub enum KeyFileError {
     Unwritable(io::Error),
 }
 
-/// Returns the key in the file at `path`. If there is no such file, `new_key` is first stored there.
+/// Returns the key in the file at `path`. If there is no such file, `new_key` is first stored
+/// there.
 ///
-/// A key file is a line with `header`, which names its format, followed by the key as text. A file that exists is never
-/// replaced, even if it is damaged, because others may know its owner by that key. Processes that start at the same
-/// time all get the same key.
+/// A key file is a line with `header`, which names its format, followed by the key as text. A file
+/// that exists is never replaced, even if it is damaged, because others may know its owner by that
+/// key. Processes that start at the same time all get the same key.
 ///
 /// ```
 /// use whipcord_resources::private_file::read_or_create_key;

@@ -16,7 +16,8 @@ pub enum Severity {
     Error,
 }
 
-/// Something that the owner of a server or a resource should fix. Displays as `file:line:column: message`.
+/// Something that the owner of a server or a resource should fix. Displays as
+/// `file:line:column: message`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
     /// Whether anything was left out because of it.

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::edition::Edition;
 
-/// A resource that loaded without errors. Its scripts are in memory, and every resource that it requires loaded too.
+/// A resource that loaded without errors. Its scripts are in memory, and every resource that it
+/// requires loaded too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resource {
     /// The manifest's `name`. It may hold spaces and slashes, so it is not safe as a file name.
@@ -16,7 +17,8 @@ pub struct Resource {
     /// The folder that holds the manifest.
     #[serde(with = "crate::serde_path")]
     pub dir: PathBuf,
-    /// False when the settings list resources, and this is neither listed nor required by one that is.
+    /// False when the settings list resources, and this is neither listed nor required by one that
+    /// is.
     pub autostart: bool,
     /// What runs on the server.
     pub server: Option<Scripts>,

@@ -1,4 +1,5 @@
-//! Serialises paths that aren't UTF-8, which serde refuses and which unzipping a Windows archive can leave behind.
+//! Serialises paths that aren't UTF-8, which serde refuses and which unzipping a Windows archive
+//! can leave behind.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -14,9 +14,11 @@ pub(crate) const MAX_TEXT_MIB: u64 = 32;
 /// DOS's `copy` ends a file with this.
 const END_OF_FILE_MARK: char = '\u{1a}';
 
-/// Reads a text file of up to 32 MiB in UTF-8, UTF-16 (with or without a byte-order mark) or Windows-1252.
+/// Reads a text file of up to 32 MiB in UTF-8, UTF-16 (with or without a byte-order mark) or
+/// Windows-1252.
 ///
-/// The result has no byte-order mark and ends its lines with `\n`; line numbers are those that an editor shows.
+/// The result has no byte-order mark and ends its lines with `\n`; line numbers are those that an
+/// editor shows.
 ///
 /// ```
 /// # let scratch = tempfile::tempdir()?;
@@ -70,7 +72,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, TextError> {
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // Code and JSON are largely ASCII, which UTF-16 pads with a zero byte that is always on the same side.
+    // Code and JSON are largely ASCII, which UTF-16 pads with a zero byte that is always on the
+    // same side.
     let zeros_from = |first: usize| {
         bytes
             .iter()
@@ -87,7 +90,8 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
             return if odd > even { UTF_16LE } else { UTF_16BE };
         }
     }
-    // UTF-8 with a stray byte must be reported: reading it as Windows-1252 would garble every other accent.
+    // UTF-8 with a stray byte must be reported: reading it as Windows-1252 would garble every other
+    // accent.
     let (mut sequences, mut strays) = (0, 0);
     for chunk in bytes.utf8_chunks() {
         sequences += chunk.valid().chars().filter(|c| !c.is_ascii()).count();

@@ -9,7 +9,8 @@ use std::rc::Rc;
 use crate::listing::{Entry, Kind, Listing};
 use crate::wording::{nearest, quoted};
 
-/// Why a path leads to nothing usable. Each message continues a sentence that starts with the quoted path.
+/// Why a path leads to nothing usable. Each message continues a sentence that starts with the
+/// quoted path.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PathError {
     #[error("was not found{}", .near.as_ref().map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default())]
@@ -37,7 +38,8 @@ pub(crate) struct Found {
     pub kind: Kind,
 }
 
-/// A folder and what is under it. Each subfolder is listed once, so a tree is a snapshot and should be short-lived.
+/// A folder and what is under it. Each subfolder is listed once, so a tree is a snapshot and should
+/// be short-lived.
 pub(crate) struct Tree {
     root: PathBuf,
     listings: RefCell<HashMap<PathBuf, Rc<Listing>>>,
@@ -51,7 +53,8 @@ impl Tree {
         }
     }
 
-    /// Finds the file or folder at a relative path. The path may use either slash, `.` and `..`, and any letter case.
+    /// Finds the file or folder at a relative path. The path may use either slash, `.` and `..`,
+    /// and any letter case.
     pub fn find(&self, written: &str) -> Result<Found, PathError> {
         let parts = components(written)?;
         let mut found = Found {
@@ -103,7 +106,8 @@ impl Tree {
         Ok(listing)
     }
 
-    /// Steps from `folder` to one of its entries. Every step passes here, so this is the one check on links.
+    /// Steps from `folder` to one of its entries. Every step passes here, so this is the one check
+    /// on links.
     pub fn enter(&self, folder: &Found, entry: &Entry) -> Result<Found, PathError> {
         let path = join(&folder.path, &entry.name);
         let real_path = if entry.is_link && entry.kind != Kind::Other {

@@ -2,7 +2,8 @@
 
 const MAX_QUOTED_CHARS: usize = 120;
 
-/// Spells out every character that could move a terminal's cursor, forge a log line or reorder the text.
+/// Spells out every character that could move a terminal's cursor, forge a log line or reorder the
+/// text.
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {

@@ -10,7 +10,8 @@ pub use whipcord_scripting_boundary::clips::{clip_name, may_have_clips};
 
 const MOST_CLIPS: usize = 1000;
 
-/// Every clip of a file whose buffers are `within` a folder. A plain mesh has none, and that is no problem.
+/// Every clip of a file whose buffers are `within` a folder. A plain mesh has none, and that is no
+/// problem.
 pub(crate) fn read(path: &Path, within: &Path, skeleton: &Skeleton) -> Found {
     let retarget = || {
         let (names, mut clips, mut problems) =

@@ -6,7 +6,8 @@ pub use whipcord_scripting_boundary::v1::{Batch, Change, ClientInput, Input, Tic
 
 use crate::ScriptHost;
 
-/// The released way to read and write recordings. Use [`whipcord_scripting_boundary::recording`] instead.
+/// The released way to read and write recordings. Use [`whipcord_scripting_boundary::recording`]
+/// instead.
 pub mod recording {
     pub use whipcord_scripting_boundary::compat::{Reader, VERSION};
     pub use whipcord_scripting_boundary::recording::{ReadError, Recorder, Start};

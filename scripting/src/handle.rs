@@ -8,7 +8,8 @@ use std::rc::Rc;
 use whipcord_entities::Id;
 use whipcord_scripting_values::{HostValue, Value};
 
-/// What tells one object from another, so that an engine can give the same script object every time.
+/// What tells one object from another, so that an engine can give the same script object every
+/// time.
 pub(crate) type ObjectKey = (usize, u64);
 
 /// A reference to a player, a prop or the like.
@@ -16,7 +17,8 @@ pub(crate) type ObjectKey = (usize, u64);
 pub(crate) struct Handle {
     pub(crate) class: &'static str,
     pub(crate) id: Id,
-    /// While it is set, engines keep the script's object, with any fields that the script put on it.
+    /// While it is set, engines keep the script's object, with any fields that the script put on
+    /// it.
     live: Cell<bool>,
     data: Box<dyn Any>,
 }
@@ -73,7 +75,8 @@ impl HostValue for Handle {
     }
 }
 
-/// Things of one class by id. One that is gone keeps its last values for as long as a script holds it.
+/// Things of one class by id. One that is gone keeps its last values for as long as a script holds
+/// it.
 #[derive(Debug)]
 pub(crate) struct HandleMap<T> {
     class: &'static str,

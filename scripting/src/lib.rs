@@ -1,8 +1,9 @@
 //! Whipcord's script API, and the host that runs JavaScript and Lua against it.
 //!
-//! Scripts sit behind a message boundary: a [`ScriptHost`] takes a tick and returns a batch of changes. Tests call it
-//! directly, and the server runs it in a process of its own. The messages and that process's supervisor are in
-//! [`whipcord_scripting_boundary`], so that the server links no script engine.
+//! Scripts sit behind a message boundary: a [`ScriptHost`] takes a tick and returns a batch of
+//! changes. Tests call it directly, and the server runs it in a process of its own. The messages
+//! and that process's supervisor are in [`whipcord_scripting_boundary`], so that the server links
+//! no script engine.
 #![warn(missing_docs)]
 
 mod api;

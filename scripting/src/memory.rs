@@ -1,4 +1,5 @@
-//! Counts each resource's memory. JavaScript engines on one thread share a heap, so only the allocator can tell.
+//! Counts each resource's memory. JavaScript engines on one thread share a heap, so only the
+//! allocator can tell.
 #![allow(unsafe_code, reason = "a global allocator is an unsafe trait")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -66,8 +67,8 @@ pub(crate) fn limit_to(mebibytes: u32) {
     );
 }
 
-/// The system's allocator, with each block's account in two bytes after its end. A program that hosts scripts makes
-/// this its `#[global_allocator]`; without it, only Lua's memory is limited.
+/// The system's allocator, with each block's account in two bytes after its end. A program that
+/// hosts scripts makes this its `#[global_allocator]`; without it, only Lua's memory is limited.
 #[derive(Debug)]
 pub struct CountingAllocator;
 
@@ -75,7 +76,8 @@ fn with_tag(size: usize, layout: Layout) -> Option<Layout> {
     Layout::from_size_align(size.checked_add(size_of::<Account>())?, layout.align()).ok()
 }
 
-/// Only the scripts' own thread has an account or frees what was charged to one, so a count needs no locked instruction.
+/// Only the scripts' own thread has an account or frees what was charged to one, so a count needs
+/// no locked instruction.
 fn adjust(account: Account, change: impl FnOnce(usize) -> usize) -> usize {
     if account == 0 {
         return 0;
@@ -90,8 +92,8 @@ fn refund(account: Account, bytes: usize) {
     adjust(account, |used| used.saturating_sub(bytes));
 }
 
-/// Charges the current account for `size` bytes from `allocate`, which must return null or a block of the layout that
-/// it is given.
+/// Charges the current account for `size` bytes from `allocate`, which must return null or a block
+/// of the layout that it is given.
 unsafe fn tagged(size: usize, layout: Layout, allocate: impl FnOnce(Layout) -> *mut u8) -> *mut u8 {
     let Some(layout) = with_tag(size, layout) else {
         return std::ptr::null_mut();
@@ -112,8 +114,8 @@ unsafe fn tagged(size: usize, layout: Layout, allocate: impl FnOnce(Layout) -> *
     block
 }
 
-// SAFETY: every block comes from `System` with the caller's alignment and two more bytes, and goes back to it with
-// that same layout. The caller never sees the two bytes.
+// SAFETY: every block comes from `System` with the caller's alignment and two more bytes, and goes
+// back to it with that same layout. The caller never sees the two bytes.
 unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the padded layout is never of size 0.
@@ -126,7 +128,8 @@ unsafe impl GlobalAlloc for CountingAllocator {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the block came from `tagged` with this layout, so the padded one is valid and the tag is there.
+        // SAFETY: the block came from `tagged` with this layout, so the padded one is valid and the
+        // tag is there.
         unsafe {
             refund(
                 block.add(layout.size()).cast::<Account>().read_unaligned(),

@@ -120,7 +120,8 @@ impl Bans {
         Some(CloseReason::new(CloseCode::Banned, text))
     }
 
-    /// Reads the file again before changing it, so that the owner's own edits are kept. If that fails, nothing changes.
+    /// Reads the file again before changing it, so that the owner's own edits are kept. If that
+    /// fails, nothing changes.
     pub(crate) fn change<T>(
         &mut self,
         change: impl FnOnce(&mut BanList) -> Result<T, String>,

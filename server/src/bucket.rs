@@ -24,7 +24,7 @@ impl Bucket {
     }
 
     /// Whether the whole burst is available again.
-    pub(crate) fn is_rested(&self, rate: Rate, now: f64) -> bool {
+    pub(crate) fn is_full(&self, rate: Rate, now: f64) -> bool {
         self.used(rate, now) == 0.0
     }
 
@@ -37,7 +37,8 @@ impl Bucket {
         has_room
     }
 
-    /// Takes `amount` tokens even if there are too few, and returns the seconds until that debt is paid off.
+    /// Takes `amount` tokens even if there are too few, and returns the seconds until that debt is
+    /// paid off.
     pub(crate) fn spend(&mut self, rate: Rate, now: f64, amount: f64) -> f64 {
         *self = Self {
             used: self.used(rate, now) + amount,

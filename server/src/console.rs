@@ -21,7 +21,7 @@ Anything else goes to the scripts as consoleCommand.";
 
 /// One line of the console.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
+pub(crate) enum ConsoleCommand {
     /// Read the resources from disk, and then do this, if anything.
     Rescan(Option<Command>),
     Scripts(Command),
@@ -35,7 +35,7 @@ pub(crate) enum Order {
     Quit,
 }
 
-impl Order {
+impl ConsoleCommand {
     /// Parses a line of the console. An empty line gives `None`.
     pub(crate) fn parse(line: &str) -> Option<Self> {
         let split = |text: &'_ str| {

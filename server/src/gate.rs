@@ -9,7 +9,8 @@ use crate::bucket::{Bucket, Rate};
 /// How often addresses that have gone quiet are forgotten.
 const SWEEP_SECONDS: f64 = 10.0;
 
-/// What counts as one address: an IPv4 address, or an IPv6 /64, since a subscriber is given at least that.
+/// What counts as one address: an IPv4 address, or an IPv6 /64, since a subscriber is given at
+/// least that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Subscriber(IpAddr);
 
@@ -58,15 +59,15 @@ struct Counts {
     next_sweep: f64,
 }
 
-/// Counts connections. An address is counted only once it has been validated, so that forged packets can't use up
-/// another's share or fill the table.
+/// Counts connections. An address is counted only once it has been validated, so that forged
+/// packets can't use up another's share or fill the table.
 pub(crate) struct Gate {
     limits: Limits,
     counts: Mutex<Counts>,
 }
 
 /// A connection's slot within the limits. Dropping this frees the slot.
-pub(crate) struct Pass(Option<(Arc<Gate>, Subscriber)>);
+pub(crate) struct Permit(Option<(Arc<Gate>, Subscriber)>);
 
 impl Gate {
     pub(crate) fn new(limits: Limits) -> Arc<Self> {
@@ -90,10 +91,11 @@ impl Gate {
         self.counts().refused
     }
 
-    /// Counts a connection from an address that has been validated, or says which limit it would exceed.
-    pub(crate) fn enter(self: &Arc<Self>, ip: IpAddr, now: f64) -> Result<Pass, LimitExceeded> {
+    /// Counts a connection from an address that has been validated, or says which limit it would
+    /// exceed.
+    pub(crate) fn enter(self: &Arc<Self>, ip: IpAddr, now: f64) -> Result<Permit, LimitExceeded> {
         if self.exempts(ip) {
-            return Ok(Pass(None));
+            return Ok(Permit(None));
         }
         let (limits, mut guard) = (self.limits, self.counts());
         let (counts, burst) = (&mut *guard, f64::from(limits.a_minute));
@@ -104,7 +106,7 @@ impl Gate {
         if now >= counts.next_sweep {
             counts.next_sweep = now + SWEEP_SECONDS;
             counts.addresses.retain(|_, address| {
-                address.connections > 0 || !address.handshakes.is_rested(rate, now)
+                address.connections > 0 || !address.handshakes.is_full(rate, now)
             });
         }
         if counts.connections >= limits.in_all {
@@ -117,7 +119,7 @@ impl Gate {
         } else if address.handshakes.take(rate, now) {
             (address.connections, counts.connections) =
                 (address.connections + 1, counts.connections + 1);
-            return Ok(Pass(Some((self.clone(), ip.into()))));
+            return Ok(Permit(Some((self.clone(), ip.into()))));
         } else {
             LimitExceeded::Handshakes
         };
@@ -135,7 +137,7 @@ impl Gate {
     }
 }
 
-impl Drop for Pass {
+impl Drop for Permit {
     fn drop(&mut self) {
         if let Some((gate, subscriber)) = &self.0 {
             let mut counts = gate.counts();
@@ -159,7 +161,7 @@ mod tests {
         limit_loopback: false,
     };
 
-    fn enter(gate: &Arc<Gate>, ip: &str, now: f64) -> Result<Pass, LimitExceeded> {
+    fn enter(gate: &Arc<Gate>, ip: &str, now: f64) -> Result<Permit, LimitExceeded> {
         gate.enter(ip.parse().unwrap(), now)
     }
 
@@ -175,7 +177,9 @@ mod tests {
             "2001:db8:0:1::1",
         ];
         let passes = ips.map(|ip| enter(&gate, ip, 0.0));
-        let exceeded = passes.each_ref().map(|pass| pass.as_ref().err().copied());
+        let exceeded = passes
+            .each_ref()
+            .map(|permit| permit.as_ref().err().copied());
         assert_eq!(
             exceeded,
             [

@@ -15,7 +15,8 @@ const HEADER: &str = "whipcord server key, format 1";
 pub(crate) struct Identity(KeyPair);
 
 impl Identity {
-    /// Reads the key in `data`, or makes one. A file that can't be read is never replaced: clients have pinned it.
+    /// Reads the key in `data`, or makes one. A file that can't be read is never replaced: clients
+    /// have pinned it.
     pub(crate) fn open(data: &Path) -> Result<Self, ServeError> {
         let path = data.join(FILE);
         let failed = |error: &dyn std::fmt::Display| ServeError::Key {
@@ -52,7 +53,8 @@ impl Identity {
         whipcord_protocol::fingerprint(&self.0.subject_public_key_info())
     }
 
-    /// The secret that opens sealed files. It is derived from the key, so clients' caches stay valid after a restart.
+    /// The secret that opens sealed files. It is derived from the key, so clients' caches stay
+    /// valid after a restart.
     pub(crate) fn file_secret(&self) -> [u8; 32] {
         blake3::derive_key("whipcord sealed files 1", self.0.serialized_der())
     }

@@ -1,4 +1,5 @@
-//! The Whipcord server. [`Server`] is the whole of it; [`Hub`] is its logic alone, for running in virtual time.
+//! The Whipcord server. [`Server`] is the whole of it; [`Hub`] is its logic alone, for running in
+//! virtual time.
 #![warn(missing_docs)]
 
 mod bans;
@@ -12,6 +13,7 @@ mod files;
 mod gate;
 mod hub;
 mod identity;
+mod log;
 mod scanner;
 mod server;
 mod skeleton;

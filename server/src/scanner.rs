@@ -1,4 +1,5 @@
-//! Reads resources from disk, away from the tick: for the console, and for `--watch` when a file is saved.
+//! Reads resources from disk, away from the tick: for the console, and for `--watch` when a file is
+//! saved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
@@ -10,22 +11,23 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use whipcord_resources::{LoadedResource, Problem, ServerFolder, Severity};
 use whipcord_scripting_boundary::{Command, Level, LogLine};
 
-use crate::console::Order;
+use crate::console::ConsoleCommand;
 
-/// An editor's save is several changes. They count as one once the folder has been quiet for this long.
+/// An editor's save is several changes. They count as one once the folder has been quiet for this
+/// long.
 const QUIET: Duration = Duration::from_millis(30);
 /// A file that never stops changing doesn't hold the others up for longer than this.
 const MOST_WAIT: Duration = Duration::from_secs(2);
 
-pub(crate) enum Cue {
-    Order(Order),
+pub(crate) enum ScannerInput {
+    ConsoleCommand(ConsoleCommand),
     Changed(Vec<PathBuf>),
 }
 
 /// What the scanner passes on, in the order that it was asked.
-pub(crate) enum Finding {
+pub(crate) enum ScannerOutput {
     Resources(Vec<LoadedResource>),
-    Order(Order),
+    ConsoleCommand(ConsoleCommand),
 }
 
 pub(crate) struct Scanner {
@@ -46,7 +48,7 @@ impl Scanner {
         }
     }
 
-    pub(crate) fn watch(&mut self, cues: Sender<Cue>) -> notify::Result<()> {
+    pub(crate) fn watch(&mut self, inputs: Sender<ScannerInput>) -> notify::Result<()> {
         let (root, data) = (self.folder.root.clone(), self.folder.data_dir());
         let mut watcher =
             notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
@@ -68,7 +70,7 @@ impl Scanner {
                                 .unwrap_or(Path::new(path.file_name().unwrap_or_default())),
                         )
                 });
-                _ = (!paths.is_empty()).then(|| cues.send(Cue::Changed(paths)));
+                _ = (!paths.is_empty()).then(|| inputs.send(ScannerInput::Changed(paths)));
             })?;
         watcher.watch(&self.folder.root, RecursiveMode::Recursive)?;
         self.watcher = Some(watcher);
@@ -100,25 +102,34 @@ impl Scanner {
     }
 
     /// Works until the driver stops listening.
-    pub(crate) fn run(mut self, cues: &Receiver<Cue>, pass_on: impl Fn(Finding) -> bool) {
+    pub(crate) fn run(
+        mut self,
+        inputs: &Receiver<ScannerInput>,
+        pass_on: impl Fn(ScannerOutput) -> bool,
+    ) {
         let (mut changed, mut since) = (BTreeSet::new(), Instant::now());
         loop {
-            let cue = if changed.is_empty() {
-                cues.recv().map_err(Into::into)
+            let input = if changed.is_empty() {
+                inputs.recv().map_err(Into::into)
             } else {
-                cues.recv_timeout(QUIET)
+                inputs.recv_timeout(QUIET)
             };
-            let findings = match cue {
-                Ok(Cue::Order(Order::Rescan(command))) => {
+            let outputs = match input {
+                Ok(ScannerInput::ConsoleCommand(ConsoleCommand::Rescan(command))) => {
                     let resources = self.scan(true);
                     let then = command.map_or_else(
-                        || Order::Say(format!("found {} resources", resources.len())),
-                        Order::Scripts,
+                        || ConsoleCommand::Say(format!("found {} resources", resources.len())),
+                        ConsoleCommand::Scripts,
                     );
-                    vec![Finding::Resources(resources), Finding::Order(then)]
+                    vec![
+                        ScannerOutput::Resources(resources),
+                        ScannerOutput::ConsoleCommand(then),
+                    ]
                 }
-                Ok(Cue::Order(order)) => vec![Finding::Order(order)],
-                Ok(Cue::Changed(paths)) => {
+                Ok(ScannerInput::ConsoleCommand(command)) => {
+                    vec![ScannerOutput::ConsoleCommand(command)]
+                }
+                Ok(ScannerInput::Changed(paths)) => {
                     since = if changed.is_empty() {
                         Instant::now()
                     } else {
@@ -134,16 +145,16 @@ impl Scanner {
                 Err(RecvTimeoutError::Timeout) => self.reload(&std::mem::take(&mut changed)),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            let quits = findings
-                .iter()
-                .any(|finding| matches!(finding, Finding::Order(Order::Quit)));
-            if !findings.into_iter().all(&pass_on) || quits {
+            let quits = outputs.iter().any(|output| {
+                matches!(output, ScannerOutput::ConsoleCommand(ConsoleCommand::Quit))
+            });
+            if !outputs.into_iter().all(&pass_on) || quits {
                 return;
             }
         }
     }
 
-    fn reload(&mut self, changed: &BTreeSet<PathBuf>) -> Vec<Finding> {
+    fn reload(&mut self, changed: &BTreeSet<PathBuf>) -> Vec<ScannerOutput> {
         let known: BTreeSet<String> = self.dirs.keys().cloned().collect();
         let resources = self.scan(false);
         let is_sound = |name: &String| resources.iter().any(|resource| resource.name == *name);
@@ -178,10 +189,10 @@ impl Scanner {
             .into_iter()
             .map(Command::Stop)
             .chain([Command::Reload(reload), Command::Start(start)]);
-        let orders: Vec<Finding> = commands
-            .map(|command| Finding::Order(Order::Scripts(command)))
+        let orders: Vec<ScannerOutput> = commands
+            .map(|command| ScannerOutput::ConsoleCommand(ConsoleCommand::Scripts(command)))
             .collect();
-        [Finding::Resources(resources)]
+        [ScannerOutput::Resources(resources)]
             .into_iter()
             .chain(orders)
             .collect()
@@ -193,7 +204,7 @@ pub(crate) fn report(problem: &Problem) {
         Severity::Warning => Level::Warn,
         Severity::Error => Level::Error,
     };
-    crate::driver::log(&LogLine {
+    crate::log::log(&LogLine {
         level,
         resource: problem.resource.clone(),
         text: problem.to_string(),

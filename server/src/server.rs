@@ -14,13 +14,13 @@ use whipcord_scripting_boundary::{Launcher, Setup};
 
 use crate::ServeError;
 use crate::bans::Bans;
-use crate::console::Order;
+use crate::console::ConsoleCommand;
 use crate::driver::{Driver, Event, FileJob, State};
 use crate::files::FileStore;
 use crate::gate::{Gate, Limits};
 use crate::hub::Hub;
 use crate::identity::Identity;
-use crate::scanner::{self, Cue, Scanner};
+use crate::scanner::{self, Scanner, ScannerInput};
 use crate::skeleton::read_skeleton;
 use crate::storage::{Storage, StorageThread};
 use crate::transport::{self, Inbox};
@@ -28,17 +28,19 @@ use crate::watching::{self, Agones, Monitor, ServerInfo};
 
 /// How much network traffic may wait for the hub before connections are made to wait.
 const TRAFFIC_QUEUE: usize = 4096;
-/// How many connections are allowed beyond `maxPlayers`, for clients that are still joining or are being refused.
+/// How many connections are allowed beyond `maxPlayers`, for clients that are still joining or are
+/// being refused.
 const SPARE_CONNECTIONS: u32 = 2048;
 
 /// Types into a server's console, from any thread.
 #[derive(Clone, Debug)]
-pub struct Console(threads::Sender<Cue>);
+pub struct Console(threads::Sender<ScannerInput>);
 
 impl Console {
     /// Enters one line, as the owner would.
     pub fn enter(&self, line: &str) {
-        _ = Order::parse(line).map(|order| self.0.send(Cue::Order(order)));
+        _ = ConsoleCommand::parse(line)
+            .map(|command| self.0.send(ScannerInput::ConsoleCommand(command)));
     }
 }
 
@@ -53,7 +55,10 @@ pub struct Server {
     agones: Option<Agones>,
     endpoint: quinn::Endpoint,
     address: SocketAddr,
-    cues: (threads::Sender<Cue>, threads::Receiver<Cue>),
+    inputs: (
+        threads::Sender<ScannerInput>,
+        threads::Receiver<ScannerInput>,
+    ),
 }
 
 impl Server {
@@ -96,7 +101,7 @@ impl Server {
             agones,
             endpoint,
             address,
-            cues: threads::channel(),
+            inputs: threads::channel(),
         })
     }
 
@@ -112,11 +117,11 @@ impl Server {
 
     /// Its console. Entering `quit` ends [`run`](Self::run).
     pub fn console(&self) -> Console {
-        Console(self.cues.0.clone())
+        Console(self.inputs.0.clone())
     }
 
-    /// Starts the resources, calls `on_started`, and serves until `quit`. With `watch`, a saved file restarts its
-    /// resource.
+    /// Starts the resources, calls `on_started`, and serves until `quit`. With `watch`, a saved
+    /// file restarts its resource.
     pub async fn run(
         self,
         launcher: Launcher,
@@ -133,7 +138,7 @@ impl Server {
             agones,
             endpoint,
             address,
-            cues: (cue_sender, cues),
+            inputs: (input_sender, inputs),
         } = self;
         let failed = |doing: &'static str| {
             move |source| ServeError::Io {
@@ -143,7 +148,8 @@ impl Server {
         };
         let (events, event_inbox) = mpsc::unbounded_channel();
         let (settings, catalog) = (folder.settings.clone(), folder.catalog.clone());
-        // Check the storage first. A resource that found no data at its start might later overwrite the real data.
+        // Check the storage first. A resource that found no data at its start might later overwrite
+        // the real data.
         let checked = tokio::task::spawn_blocking(move || storage.check().map(|()| storage)).await;
         let storage = checked
             .unwrap_or_else(|panic| Err(panic.to_string()))
@@ -152,19 +158,19 @@ impl Server {
         let mut scanner = Scanner::new(folder);
         if watch {
             scanner
-                .watch(cue_sender)
+                .watch(input_sender)
                 .map_err(io::Error::other)
                 .map_err(failed("watch the server's folder"))?;
         }
-        let (resources, findings) = (scanner.scan(true), events.clone());
+        let (resources, outputs) = (scanner.scan(true), events.clone());
         if resources.is_empty() {
             tracing::warn!(
                 "found no resource to start: put each in a folder of its own under resources/"
             );
         }
         let scanning = move || {
-            scanner.run(&cues, |finding| {
-                findings.send(Event::Found(finding)).is_ok()
+            scanner.run(&inputs, |output| {
+                outputs.send(Event::Scanner(output)).is_ok()
             })
         };
         std::thread::Builder::new()
@@ -178,7 +184,9 @@ impl Server {
             .unwrap_or_default()
             .as_secs_f64();
         let (usage, measured) = watch::channel(Vec::new());
-        let (monitor, mut tasks) = (Monitor::new(events.clone(), measured), JoinSet::new());
+        let queries = events.clone();
+        let monitor = Monitor::new(move |query| _ = queries.send(Event::Query(query)), measured);
+        let mut tasks = JoinSet::new();
         if let Some(listener) = http {
             tracing::info!(
                 "answering HTTP at http://{}",

@@ -8,7 +8,8 @@ use whipcord_scripting_boundary::clips::{clip_name, may_have_clips};
 
 use crate::ServeError;
 
-/// The skeleton that `server.json` names, checked, with the clips of its `gait`. `None` is the built-in one as it is.
+/// The skeleton that `server.json` names, checked, with the clips of its `gait`. `None` is the
+/// built-in one as it is.
 pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, ServeError> {
     let named = folder.skeleton.as_ref().map(|file| {
         let refuse = |cause: String| ServeError::Skeleton {
@@ -43,7 +44,8 @@ pub fn read_skeleton(folder: &ServerFolder) -> Result<Option<SkeletonSpec>, Serv
     checked(&spec).map(|_| Some(spec))
 }
 
-/// If several resources have a clip of this name, the one that starts last wins, as it does for scripts.
+/// If several resources have a clip of this name, the one that starts last wins, as it does for
+/// scripts.
 fn find_clip(
     name: &str,
     resources: &[LoadedResource],

@@ -5,7 +5,8 @@ use rustix::process::Signal;
 use crate::runaways::{Cost, RUNAWAYS, Runaway, Trial};
 use crate::support::{Served, eventually, is_running, signal};
 
-/// Checks that the runaway is stopped at the expected cost, and that the rest of the server carries on.
+/// Checks that the runaway is stopped at the expected cost, and that the rest of the server carries
+/// on.
 fn contain(runaway: &Runaway) {
     let (mut trial, kind) = (Trial::new(runaway), runaway.kind);
     let process = trial.served.script_pid();
@@ -80,7 +81,8 @@ fn a_script_process_that_gets_no_cpu_time_is_not_replaced() {
     let process = served.script_pid().unwrap();
     served.enter("go");
     served.expect("looping");
-    // To the server, a process that is paused until well past the limit of 1 s looks like one on an overloaded machine.
+    // To the server, a process that is paused until well past the limit of 1 s looks like one on an
+    // overloaded machine.
     signal(process, Signal::STOP);
     std::thread::sleep(std::time::Duration::from_millis(2500));
     assert!(is_running(process), "the script process was replaced");

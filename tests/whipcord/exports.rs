@@ -1,4 +1,5 @@
-//! The studio's own exports run unchanged. They are not ours to ship, so these need the `shared` folder beside the checkout.
+//! The studio's own exports run unchanged. They are not ours to ship, so these need the `shared`
+//! folder beside the checkout.
 
 use std::path::Path;
 
@@ -11,7 +12,8 @@ fn point(json: &Value) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| json[axis].as_f64().unwrap()))
 }
 
-/// Serves a copy of each language's export, and checks every player in frames of a first client and of a late one.
+/// Serves a copy of each language's export, and checks every player in frames of a first client and
+/// of a late one.
 fn check(export: &str, verify: impl Fn(&Value, &Value)) {
     for name in [export.to_owned(), format!("{export}_lua")] {
         let (source, copy) = (

@@ -133,7 +133,8 @@ fn public_files_arrive_and_private_ones_never_do() {
 
 #[test]
 fn many_files_of_awkward_sizes_arrive_before_the_client_is_ready() {
-    // Around a chunk, and where a container ends exactly with one of the server's or the client's batches.
+    // Around a chunk, and where a container ends exactly with one of the server's or the client's
+    // batches.
     let sizes = (0..30).chain([65_535, 65_536, 65_537, 131_003, 262_043]);
     let files: Vec<_> = sizes
         .map(|size| (size.to_string(), "x".repeat(size)))

@@ -1,4 +1,5 @@
-//! Scripts that never stop, and a server to try each on. The containment test and benchmark share them.
+//! Scripts that never stop, and a server to try each on. The containment test and benchmark share
+//! them.
 
 use whipcord_client_sync::Client;
 use whipcord_client_sync::glam::DVec2;
@@ -12,8 +13,8 @@ pub enum Cost {
     Resource,
     /// The whole script process is replaced.
     Process,
-    /// Only the resource if the loop reaches the engine's iteration limit within the time limit, and otherwise the
-    /// process.
+    /// Only the resource if the loop reaches the engine's iteration limit within the time limit,
+    /// and otherwise the process.
     Either,
 }
 
@@ -190,7 +191,8 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Starts the server. The console command `go` then starts the runaway code, which is on line 2 of its file.
+    /// Starts the server. The console command `go` then starts the runaway code, which is on line 2
+    /// of its file.
     pub fn new(runaway: &Runaway) -> Self {
         let source = match runaway.file {
             "server.js" => format!(

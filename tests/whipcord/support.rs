@@ -43,7 +43,8 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// A running `whipcord serve` on a free loopback port, with a client home of its own. Dropping it kills it.
+/// A running `whipcord serve` on a free loopback port, with a client home of its own. Dropping it
+/// kills it.
 pub struct Served {
     child: Child,
     lines: Receiver<String>,
@@ -197,7 +198,8 @@ impl Served {
         json_lines(&output)
     }
 
-    /// Runs one `whipcord join --json`, and returns the objects that it has printed as soon as `is_enough` accepts them.
+    /// Runs one `whipcord join --json`, and returns the objects that it has printed as soon as
+    /// `is_enough` accepts them.
     pub fn join_until(
         &self,
         arguments: &[&str],
@@ -326,7 +328,8 @@ pub fn resident_bytes(pid: u32) -> u64 {
     line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024
 }
 
-/// A process's CPU time, summed from the scheduler's count for each living thread, which is finer than clock ticks.
+/// A process's CPU time, summed from the scheduler's count for each living thread, which is finer
+/// than clock ticks.
 pub fn cpu_seconds(pid: u32) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
     let nanoseconds = |thread: std::fs::DirEntry| {

@@ -21,8 +21,9 @@ pub struct Flow {
 }
 
 impl Flow {
-    /// What to send to put this many UDP datagrams of this size on the wire. Those figures include QUIC's headers and
-    /// bare acknowledgements, which quinn will add again: sending them as payload would overstate the baseline's cost.
+    /// What to send to put this many UDP datagrams of this size on the wire. Those figures include
+    /// QUIC's headers and bare acknowledgements, which quinn will add again: sending them as
+    /// payload would overstate the baseline's cost.
     pub fn matching(udp_per_second: f64, udp_bytes_each: f64) -> Self {
         let payload_per_second = udp_per_second * (udp_bytes_each - PACKET_OVERHEAD_BYTES).max(1.0);
         let datagrams_per_second = udp_per_second

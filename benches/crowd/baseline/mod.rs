@@ -1,4 +1,5 @@
-//! What the packets alone cost: bare quinn, exchanging as many datagrams of the same size as the bots reported.
+//! What the packets alone cost: bare quinn, exchanging as many datagrams of the same size as the
+//! bots reported.
 
 mod clients;
 mod flow;

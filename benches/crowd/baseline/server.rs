@@ -1,4 +1,5 @@
-//! The baseline's server: one task for each connection, with the socket buffers and limits of the real one.
+//! The baseline's server: one task for each connection, with the socket buffers and limits of the
+//! real one.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -45,7 +46,8 @@ pub async fn serve(certificate: PathBuf, flow: Flow) {
             let Ok(connection) = incoming.await else {
                 return;
             };
-            // All send at the same moment, as in a tick. Scattered timers would cost the baseline more wake-ups.
+            // All send at the same moment, as in a tick. Scattered timers would cost the baseline
+            // more wake-ups.
             let next_send = started.elapsed().div_duration_f64(SEND_INTERVAL).ceil() as u32;
             flow.exchange(connection, started + SEND_INTERVAL * next_send)
                 .await;

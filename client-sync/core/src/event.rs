@@ -6,13 +6,15 @@ use glam::DVec3;
 use whipcord_entities::Lock;
 use whipcord_protocol::ChatLine;
 
-/// Something that has happened since the last [`Session::take_events`](crate::Session::take_events).
+/// Something that has happened since the last
+/// [`Session::take_events`](crate::Session::take_events).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
     /// The client has the world, with all that the server's `playerReady` did to it.
     Ready,
-    /// The server has spawned, teleported, locked or freed the client's own player. The game should put them here.
+    /// The server has spawned, teleported, locked or freed the client's own player. The game should
+    /// put them here.
     Placed {
         /// On the floor between the feet.
         position: DVec3,
@@ -38,8 +40,8 @@ pub enum Event {
     FilesReady,
     /// Some file could not be had, for this reason. Play goes on.
     FilesMissing(String),
-    /// The connection is lost, or an attempt at a new one has failed. The world stays as it last was. It comes only with
-    /// `ConnectOptions::reconnect`.
+    /// The connection is lost, or an attempt at a new one has failed. The world stays as it last
+    /// was. It comes only with `ConnectOptions::reconnect`.
     Reconnecting {
         /// What went wrong.
         reason: String,
@@ -48,11 +50,12 @@ pub enum Event {
         /// How long until then.
         wait: Duration,
     },
-    /// The server has let the client in again, as a new player with a new id. The world and the server's time start
-    /// afresh, and `Resources`, `FilesReady` and `Ready` follow as they did the first time.
+    /// The server has let the client in again, as a new player with a new id. The world and the
+    /// server's time start afresh, and `Resources`, `FilesReady` and `Ready` follow as they did the
+    /// first time.
     Reconnected,
-    /// The connection has ended, for this reason. It is always the last event. `close_reason` on the session or the client
-    /// has the reason's code.
+    /// The connection has ended, for this reason. It is always the last event. `close_reason` on
+    /// the session or the client has the reason's code.
     Closed(String),
 }
 
@@ -61,7 +64,8 @@ pub enum Event {
 pub struct Progress {
     /// How much of `total_bytes` has arrived.
     pub done_bytes: u64,
-    /// The size of all that has to be downloaded. It shrinks if the server turns out not to have a file any more.
+    /// The size of all that has to be downloaded. It shrinks if the server turns out not to have a
+    /// file any more.
     pub total_bytes: u64,
     /// The files not yet verified and stored. The download is over when this is 0.
     pub files_left: usize,

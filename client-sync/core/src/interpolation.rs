@@ -41,7 +41,8 @@ pub(crate) fn extrapolate(from: &Movement, seconds: f64) -> Movement {
 pub(crate) struct Interpolator {
     /// Empty until there are two to keep.
     samples: VecDeque<Movement>,
-    /// A copy of the last sample, so that adding a movement doesn't have to read the queue's memory.
+    /// A copy of the last sample, so that adding a movement doesn't have to read the queue's
+    /// memory.
     newest: Movement,
     interval: f64,
     /// The greatest age that the newest movement has reached lately, as of `heard_at`.
@@ -72,13 +73,14 @@ impl Interpolator {
         &self.newest
     }
 
-    /// Takes a movement that arrived at the server time `now`, in whatever order. A client that shows nothing keeps
-    /// only the newest.
+    /// Takes a movement that arrived at the server time `now`, in whatever order. A client that
+    /// shows nothing keeps only the newest.
     pub(crate) fn push(&mut self, movement: Movement, now: f64, is_shown: bool) {
         let newest = *self.newest();
         let is_settled = newest.velocity == DVec3::ZERO && now - self.delay_at(now) >= newest.time;
         self.delay = self.delay_at(now);
-        // The age that the previous movement had reached includes both the network's delay and the gap between updates.
+        // The age that the previous movement had reached includes both the network's delay and the
+        // gap between updates.
         let staleness = now
             - if newest.velocity == DVec3::ZERO {
                 movement.time - self.interval
@@ -102,8 +104,8 @@ impl Interpolator {
         self.samples
             .extend(self.samples.is_empty().then_some(newest));
         if is_settled && movement.time > newest.time {
-            // Nothing was sent while the entity stood still, so assume that it set off one send ago. The delay can jump now,
-            // because nobody can see that while it is still.
+            // Nothing was sent while the entity stood still, so assume that it set off one send
+            // ago. The delay can jump now, because nobody can see that while it is still.
             self.samples.clear();
             self.samples.push_back(Movement {
                 time: newest.time.max(movement.time - self.interval),

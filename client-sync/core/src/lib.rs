@@ -1,9 +1,11 @@
 //! The logic of a Whipcord client: the clock, the replica, interpolation, poses and ropes.
 //!
-//! It has no sockets, threads or clock of its own, and it builds for `wasm32-unknown-unknown`. Most games want
-//! `whipcord-client-sync`, which re-exports all of this and drives it over QUIC. Use this crate for another transport.
+//! It has no sockets, threads or clock of its own, and it builds for `wasm32-unknown-unknown`. Most
+//! games want `whipcord-client-sync`, which re-exports all of this and drives it over QUIC. Use
+//! this crate for another transport.
 //!
-//! A [`Session`] takes the time and the server's bytes, and returns bytes to send. Here the server is played by hand:
+//! A [`Session`] takes the time and the server's bytes, and returns bytes to send. Here the server
+//! is played by hand:
 //!
 //! ```
 //! use whipcord_client_sync_core::{Outgoing, Scene, Session};

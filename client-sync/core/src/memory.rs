@@ -1,4 +1,5 @@
-//! Estimates how much memory the replicated world takes, so that a server can't make it grow without end.
+//! Estimates how much memory the replicated world takes, so that a server can't make it grow
+//! without end.
 
 use std::collections::HashMap;
 
@@ -6,9 +7,11 @@ use whipcord_entities::Entity;
 use whipcord_motion::{AnimationState, Definition, DefinitionId, Leg};
 use whipcord_protocol::{WireError, encode};
 
-/// How many bytes the world in view may take, unless [`Session::limit_memory`](crate::Session::limit_memory) is called.
+/// How many bytes the world in view may take, unless
+/// [`Session::limit_memory`](crate::Session::limit_memory) is called.
 pub const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
-/// An entity that moves or is animated, with all that it can hold and play, its recent movement, and its posed body.
+/// An entity that moves or is animated, with all that it can hold and play, its recent movement,
+/// and its posed body.
 const ANIMATED_BYTES: usize = 16 << 10;
 /// What a map spends on one entry besides its content.
 const ENTRY_BYTES: usize = 96;

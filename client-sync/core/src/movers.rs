@@ -32,7 +32,8 @@ fn slot(tag: u32) -> usize {
 #[derive(Debug)]
 pub(crate) struct Movers {
     by_id: BTreeMap<Id, Mover>,
-    /// By slot. These are kept apart from the entities, so that a datagram of many movements touches little memory.
+    /// By slot. These are kept apart from the entities, so that a datagram of many movements
+    /// touches little memory.
     tracks: Vec<Option<Track>>,
     reader: CrowdReader,
     stats: MovementStats,
@@ -88,7 +89,8 @@ impl Movers {
             })
     }
 
-    /// Takes a placement that the server sent reliably. `seen_since` applies if the entity wasn't a mover before.
+    /// Takes a placement that the server sent reliably. `seen_since` applies if the entity wasn't a
+    /// mover before.
     pub(crate) fn place(&mut self, id: Id, placement: Placement, seen_since: f64, now: f64) {
         let is_same_epoch = self
             .get(id)
@@ -129,7 +131,8 @@ impl Movers {
         }
     }
 
-    /// Takes a datagram's movements. One with an unknown tag is from another epoch, or of an entity not yet in view.
+    /// Takes a datagram's movements. One with an unknown tag is from another epoch, or of an entity
+    /// not yet in view.
     pub(crate) fn receive(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
         self.stats.bytes += bytes as u64;
         let moves = self.reader.read(sent, packed);

@@ -12,12 +12,14 @@ use crate::compat::view::ReleasedView;
 use crate::memory::{self, MemoryUse};
 use crate::movers::Movers;
 
-/// The state that the server has replicated. A [`Scene`](crate::Scene) turns it into something to draw.
+/// The state that the server has replicated. A [`Scene`](crate::Scene) turns it into something to
+/// draw.
 #[derive(Debug)]
 pub struct Replica {
     welcome: Welcome,
     skeleton: Skeleton,
-    /// Each is shared with the scene, so that the scene can pose it while the replica goes on changing.
+    /// Each is shared with the scene, so that the scene can pose it while the replica goes on
+    /// changing.
     pub(crate) entities: BTreeMap<Id, Arc<Entity>>,
     pub(crate) movers: Movers,
     /// Shared in the same way.
@@ -26,7 +28,8 @@ pub struct Replica {
     /// For each of the resources.
     editions: Vec<u32>,
     file_secret: [u8; 32],
-    /// The entities that have changed since a scene last looked, or `None` if it should look at all of them.
+    /// The entities that have changed since a scene last looked, or `None` if it should look at all
+    /// of them.
     pub(crate) changed: Option<BTreeSet<Id>>,
     /// The server time from which arriving entities count as in view.
     arrival_time: f64,
@@ -56,7 +59,8 @@ impl Replica {
         })
     }
 
-    /// What the server said when it admitted the client, including the id of the client's own player.
+    /// What the server said when it admitted the client, including the id of the client's own
+    /// player.
     pub fn welcome(&self) -> &Welcome {
         &self.welcome
     }
@@ -78,19 +82,22 @@ impl Replica {
             .map(|(&id, entity)| (id, entity.as_ref()))
     }
 
-    /// The entities whose movement is streamed, which are the players, by rising id. The client's own is among them.
+    /// The entities whose movement is streamed, which are the players, by rising id. The client's
+    /// own is among them.
     pub fn movers(&self) -> impl Iterator<Item = (Id, &Entity)> {
         self.movers
             .iter()
             .map(|(id, _)| (id, self.entities[&id].as_ref()))
     }
 
-    /// The newest movement that has arrived for a mover. The server's time less its `time` is its age.
+    /// The newest movement that has arrived for a mover. The server's time less its `time` is its
+    /// age.
     pub fn newest_movement(&self, player: Id) -> Option<&Movement> {
         self.movers.newest(player)
     }
 
-    /// Where to show a mover at a server time. This lags behind the newest movement, so that it can be interpolated.
+    /// Where to show a mover at a server time. This lags behind the newest movement, so that it can
+    /// be interpolated.
     pub fn shown_movement(&self, id: Id, server_time: f64) -> Option<Movement> {
         Some(self.movers.shown(id, self.movers.get(id)?, server_time))
     }

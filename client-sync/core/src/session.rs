@@ -30,8 +30,8 @@ pub enum Outgoing {
     Datagram(Bytes),
 }
 
-/// The logic of one connection to a server. `Client` drives it over QUIC, and a test can drive it in virtual time. The
-/// [crate's page](crate) has an example.
+/// The logic of one connection to a server. `Client` drives it over QUIC, and a test can drive it
+/// in virtual time. The [crate's page](crate) has an example.
 ///
 /// Every `now` is the client's own clock, in seconds from any start.
 #[derive(Debug)]
@@ -61,7 +61,8 @@ impl Session {
         Self::with_highest_version(hello, Version::LATEST)
     }
 
-    /// A session that offers no protocol version above this one. It shows what an older client would be sent.
+    /// A session that offers no protocol version above this one. It shows what an older client
+    /// would be sent.
     pub fn with_highest_version(hello: Hello, highest: Version) -> Self {
         let codec = ClientCodec::new(highest);
         Self {
@@ -283,13 +284,15 @@ impl Session {
         self.own.read(self.clock.server_time(now))
     }
 
-    /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk). It is `false`, and
-    /// does nothing, if the server has placed the player since this was read, or it is outside the world.
+    /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk).
+    /// It is `false`, and does nothing, if the server has placed the player since this was read, or
+    /// it is outside the world.
     pub fn set_movement(&mut self, now: f64, movement: OwnMovement) -> bool {
         self.own.set(movement, self.clock.server_time(now))
     }
 
-    /// Keeps the player going at this velocity in m/s, facing that way, until told otherwise. Zero stops.
+    /// Keeps the player going at this velocity in m/s, facing that way, until told otherwise. Zero
+    /// stops.
     pub fn walk(&mut self, now: f64, velocity: DVec2) {
         self.own.walk(velocity, self.clock.server_time(now));
     }
@@ -299,8 +302,9 @@ impl Session {
         self.begin_update(now, scene).finish();
     }
 
-    /// The first half of [`update`](Self::update), which only copies what the frame needs. The result doesn't borrow the
-    /// session, so a lock around the session can be released before the slow half.
+    /// The first half of [`update`](Self::update), which only copies what the frame needs. The
+    /// result doesn't borrow the session, so a lock around the session can be released before the
+    /// slow half.
     pub fn begin_update<'a>(&mut self, now: f64, scene: &'a mut Scene) -> PendingUpdate<'a> {
         if let Some(replica) = &mut self.replica {
             scene.begin_update(replica, &self.own, self.clock.server_time(now));
@@ -325,9 +329,10 @@ impl Session {
                 1.0 / f64::from(replica.welcome().send_rate),
                 self.clock.server_time(now),
             );
-            // Aim to arrive in the second half of the server's interval, so that its next send comes soon enough to carry
-            // QUIC's acknowledgement too. All clients then send at nearly the same moment, which wakes the server less
-            // often. Their ids spread them out a little.
+            // Aim to arrive in the second half of the server's interval, so that its next send
+            // comes soon enough to carry QUIC's acknowledgement too. All clients then send at
+            // nearly the same moment, which wakes the server less often. Their ids spread them out
+            // a little.
             let phase = 0.62 + (replica.welcome().id % 16) as f64 / 120.0;
             let arrives = (time + self.clock.one_way()) / interval - phase;
             self.next_send = now + ((arrives + 0.25).floor() + 1.0 - arrives) * interval;

@@ -1,5 +1,5 @@
-//! Whatever a manifest, the settings, the catalog or a skeleton holds, it loads or gives a printable problem, and
-//! clients are offered nothing that they must not have.
+//! Whatever a manifest, the settings, the catalog or a skeleton holds, it loads or gives a
+//! printable problem, and clients are offered nothing that they must not have.
 #![no_main]
 
 use std::fs;

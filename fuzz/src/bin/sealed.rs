@@ -1,4 +1,5 @@
-//! Any bytes can be tried as a container or a request, and a real container opens only while it is unchanged.
+//! Any bytes can be tried as a container or a request, and a real container opens only while it is
+//! unchanged.
 #![no_main]
 
 use std::io::{self, Read};

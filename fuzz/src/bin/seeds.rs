@@ -1,4 +1,5 @@
-//! Writes each target's first inputs into the folder that is named. They are made afresh, so they follow the formats.
+//! Writes each target's first inputs into the folder that is named. They are made afresh, so they
+//! follow the formats.
 
 use std::error::Error;
 use std::fs;
@@ -48,7 +49,8 @@ fn write_frames(mut bytes: &[u8], input: &mut Vec<u8>) {
     }
 }
 
-/// What one of two walking clients sends and receives in a short visit to this server, and its records.
+/// What one of two walking clients sends and receives in a short visit to this server, and its
+/// records.
 fn visit(root: &Path, version: Version) -> Outcome<(Vec<u8>, Vec<u8>, Vec<Record>)> {
     let folder = ServerFolder::open(root, &[])?;
     let (settings, resources) = (folder.settings.clone(), folder.load().resources);

@@ -1,4 +1,5 @@
-//! Whatever one client sends, the server goes on, its log stays clean, and another client can use all that it is sent.
+//! Whatever one client sends, the server goes on, its log stays clean, and another client can use
+//! all that it is sent.
 #![no_main]
 
 use std::net::Ipv4Addr;

@@ -1,4 +1,5 @@
-//! Everyone is in step with the server's clock. These run in virtual time, so they measure no machine.
+//! Everyone is in step with the server's clock. These run in virtual time, so they measure no
+//! machine.
 
 use whipcord_harness::{ClientId, LinkConditions};
 use whipcord_protocol::Hello;
@@ -14,7 +15,8 @@ fn percentile_99(mut errors: Vec<f64>) -> f64 {
     errors[errors.len() * 99 / 100]
 }
 
-/// How far apart two clients show one animation: one on loopback, and one on `link` who joins 10 s later.
+/// How far apart two clients show one animation: one on loopback, and one on `link` who joins 10 s
+/// later.
 fn disagreements(link: LinkConditions, seed: u64) -> Vec<f64> {
     let mut stage = Stage::with(&[], seed);
     let near = stage.enter("near");

@@ -1,4 +1,5 @@
-//! After random calls, joins, leaves and restarts on the poor link, every replica equals the server's state.
+//! After random calls, joins, leaves and restarts on the poor link, every replica equals the
+//! server's state.
 //!
 //! This reads both sides through the released accessors, which have to keep up with every change.
 #![allow(deprecated)]

@@ -38,7 +38,8 @@ fn updates(stage: &Stage, client: ClientId) -> Vec<u64> {
 
 #[test]
 fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
-    // 300 bytes a send has room for the nearest 20 in the short form, and about 25 of the 99 others in full.
+    // 300 bytes a send has room for the nearest 20 in the short form, and about 25 of the 99 others
+    // in full.
     let (mut stage, clients) = parade(120, r#""movementBudget": 6000"#);
     let watcher = clients[0];
     stage.scene(watcher);

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use crate::stage::{Stage, assert_near, vector};
 
-/// `a` stands at the origin with the handle hanging straight down from (0.25, 0, 0.83), lifted by 0.8 m so that the
-/// lash is level with a chest at 1.18 m. `track(frames, rate)` plays a straight 2 m lash at these yaws.
+/// `a` stands at the origin with the handle hanging straight down from (0.25, 0, 0.83), lifted by
+/// 0.8 m so that the lash is level with a chest at 1.18 m. `track(frames, rate)` plays a straight 2
+/// m lash at these yaws.
 fn duel(victim_at: &str) -> Stage {
     let mut stage = Stage::new();
     stage.enter("a");

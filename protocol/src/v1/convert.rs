@@ -6,9 +6,11 @@ use super::messages::{ClientMessage, ServerMessage};
 use super::state::{PlayerPart, PlayerState, PropState};
 use crate::{CloseCode, CloseReason, ToClient, ToServer};
 
-/// The text that a stopping server sends. Version 1 clients compare with it to decide whether to reconnect.
+/// The text that a stopping server sends. Version 1 clients compare with it to decide whether to
+/// reconnect.
 pub const SHUTDOWN_REASON: &str = "the server is shutting down";
-/// How a full server's refusal starts. Version 1 clients compare with it to decide whether to try again.
+/// How a full server's refusal starts. Version 1 clients compare with it to decide whether to try
+/// again.
 pub const FULL_REASON: &str = "the server is full";
 
 /// Gives a code to a version 1 server's reason, which is only a sentence.

@@ -1,7 +1,9 @@
-//! Protocol version 1. **It is frozen:** released clients, servers and recordings depend on every byte of it.
+//! Protocol version 1. **It is frozen:** released clients, servers and recordings depend on every
+//! byte of it.
 //!
-//! A frame is one MessagePack value in which structs are arrays, so no field can ever be added. Recorded bytes in the
-//! tests pin it. What version 1 has no way to say is left out when a message is converted.
+//! A frame is one MessagePack value in which structs are arrays, so no field can ever be added.
+//! Recorded bytes in the tests pin it. What version 1 has no way to say is left out when a message
+//! is converted.
 #![allow(deprecated, reason = "these types are deprecated only for other uses")]
 
 mod convert;
@@ -22,9 +24,11 @@ use crate::{
     encode, frame, frame_with_trailer,
 };
 
-/// A definition's id in every version: the first 8 bytes of the BLAKE3 hash of its version 1 encoding.
+/// A definition's id in every version: the first 8 bytes of the BLAKE3 hash of its version 1
+/// encoding.
 ///
-/// If definitions gain a field, it must be hashed too, but only when it is set, so that existing ids stay the same.
+/// If definitions gain a field, it must be hashed too, but only when it is set, so that existing
+/// ids stay the same.
 pub fn definition_id(definition: &Definition) -> DefinitionId {
     let hash = blake3::hash(&encode(&definition.to_v1()));
     DefinitionId(u64::from_be_bytes(std::array::from_fn(|index| {

@@ -215,7 +215,8 @@ impl Tagged for (PropSetting, f64) {
     }
 }
 
-/// A setting that this release doesn't know is skipped, because its value would be wrong for any other.
+/// A setting that this release doesn't know is skipped, because its value would be wrong for any
+/// other.
 fn read_settings(list: List) -> Result<Vec<(PropSetting, f64)>> {
     let mut settings = Vec::new();
     for wire in decode_list::<Setting>(list, MOST_SETTINGS)? {
@@ -291,7 +292,8 @@ impl Tagged for motion::TimedEvent {
     }
 }
 
-/// An event of a kind that this release doesn't know is skipped, rather than played as something else.
+/// An event of a kind that this release doesn't know is skipped, rather than played as something
+/// else.
 fn read_events(list: List) -> Result<Vec<motion::TimedEvent>> {
     let mut events = Vec::new();
     for wire in decode_list::<TimedEvent>(list, *ranges::EVENTS.end())? {

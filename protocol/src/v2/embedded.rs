@@ -1,7 +1,8 @@
-//! Carries entities, parts and definitions inside a serde format, as bytes in version 2's encoding. Use it with
-//! `#[serde(with = "embedded")]`.
+//! Carries entities, parts and definitions inside a serde format, as bytes in version 2's encoding.
+//! Use it with `#[serde(with = "embedded")]`.
 //!
-//! The script process's pipe and recordings use this, so a new replicated field needs no work in either of them.
+//! The script process's pipe and recordings use this, so a new replicated field needs no work in
+//! either of them.
 
 use prost::Message;
 use serde::de::Error as _;

@@ -1,4 +1,5 @@
-//! Protocol version 2. A frame is one Protocol Buffers message, so every field has a tag and can be left out.
+//! Protocol version 2. A frame is one Protocol Buffers message, so every field has a tag and can be
+//! left out.
 //!
 //! Version 2 grows without a new version number, by these rules:
 //!

@@ -1,4 +1,5 @@
-//! The trait that pairs a runtime type with its version 2 message, and helpers for the fields of such messages.
+//! The trait that pairs a runtime type with its version 2 message, and helpers for the fields of
+//! such messages.
 
 use glam::{DQuat, DVec2, DVec3};
 use prost::Message;
@@ -19,7 +20,8 @@ pub(super) fn decode<T: Message + Default>(bytes: &[u8]) -> Result<T> {
     T::decode(bytes).map_err(WireError::malformed)
 }
 
-/// Writes a field that is always there. It is left out if all of it is zero, since it is then read back the same.
+/// Writes a field that is always there. It is left out if all of it is zero, since it is then read
+/// back the same.
 pub(super) fn write<T: Tagged>(value: &T) -> Option<T::Wire> {
     Some(value.to_wire()).filter(|wire| wire.encoded_len() > 0)
 }
@@ -36,9 +38,11 @@ pub(super) fn read_optional<T: Tagged>(field: Option<T::Wire>) -> Result<Option<
     field.map(T::from_wire).transpose()
 }
 
-/// A repeated message whose items are still encoded. On the wire it is an ordinary repeated message.
+/// A repeated message whose items are still encoded. On the wire it is an ordinary repeated
+/// message.
 ///
-/// An empty item takes two bytes in a frame and can take hundreds in memory, so items are counted before any is decoded.
+/// An empty item takes two bytes in a frame and can take hundreds in memory, so items are counted
+/// before any is decoded.
 pub(super) type List = Vec<Vec<u8>>;
 
 pub(super) fn write_list<T: Tagged>(items: &[T]) -> List {

@@ -1,4 +1,5 @@
-//! The byte limit of `setPoseAnimation`. Each expected size is the length of what counts, with a space after each.
+//! The byte limit of `setPoseAnimation`. Each expected size is the length of what counts, with a
+//! space after each.
 
 use serde_json::{Value as Json, json};
 use whipcord_protocol::read::{self, Reader};
@@ -66,7 +67,8 @@ fn events_and_tracks_count_their_values_in_bytes() {
 
 #[test]
 fn a_pose_animation_may_have_2000_bytes_and_a_defined_one_more() {
-    // The key's time (2), the rate (3), the length (2), 248 frames (8 each) and a turn (6) leave 3 for a name.
+    // The key's time (2), the rate (3), the length (2), 248 frames (8 each) and a turn (6) leave 3
+    // for a name.
     let with_joint = |name: &str| {
         let track = json!({ "rate": 30, "length": 1, "frames": vec![[0; 4]; 248] });
         json!({ "keys": [{ "time": 0, "pose": { name: [0, 0, 0] } }], "lashTrack": track }).into()

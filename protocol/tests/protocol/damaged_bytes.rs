@@ -39,7 +39,8 @@ static ALLOCATOR: Measuring = Measuring;
     unsafe_code,
     reason = "allocations can only be measured by an allocator, which is an unsafe trait"
 )]
-// SAFETY: every call goes to the system allocator unchanged, and the counter itself never allocates.
+// SAFETY: every call goes to the system allocator unchanged, and the counter itself never
+// allocates.
 unsafe impl GlobalAlloc for Measuring {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATED.set(ALLOCATED.get().saturating_add(layout.size()));

@@ -62,7 +62,8 @@ fn a_client_with_no_version_in_common_is_told_which_side_to_update() {
 
 #[test]
 fn the_opening_has_these_bytes() {
-    // The greeting, a length of 12, { "h": ["Ada", nil, nil] }, and then field 1 of the offer with the value 2.
+    // The greeting, a length of 12, { "h": ["Ada", nil, nil] }, and then field 1 of the offer with
+    // the value 2.
     let expected = b"WHIP\x01\0\0\0\x0c\0\0\0\x81\xa1h\x93\xa3Ada\xc0\xc0\x08\x02";
     assert_eq!(ClientCodec::new(Version::V2).open(&hello()), expected[..]);
 }

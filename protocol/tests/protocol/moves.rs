@@ -71,8 +71,8 @@ fn unpack(bytes: &[u8]) -> Vec<(u32, Movement)> {
     CrowdReader::default().read(SENT, bytes)
 }
 
-/// Five seconds of sends at 20 Hz: when each was sent, the truth, and the datagram. Walkers' true paths are off their
-/// stated velocity by `drift` m/s, and they turn about after three seconds.
+/// Five seconds of sends at 20 Hz: when each was sent, the truth, and the datagram. Walkers' true
+/// paths are off their stated velocity by `drift` m/s, and they turn about after three seconds.
 fn strolls(mut walkers: Vec<Movement>, drift: f64) -> Vec<(f64, Vec<Movement>, Vec<u8>)> {
     let mut states = vec![(Course::default(), SentCourse::default()); walkers.len()];
     let send = |number| {

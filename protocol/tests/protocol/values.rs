@@ -1,4 +1,5 @@
-//! Strategies for valid props, animations and movement. The ranges are written out, apart from the crate's table.
+//! Strategies for valid props, animations and movement. The ranges are written out, apart from the
+//! crate's table.
 
 use glam::DVec3;
 use proptest::collection::{btree_map, vec};

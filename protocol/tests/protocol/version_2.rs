@@ -1,5 +1,6 @@
-//! Version 2's bytes, and how it takes what later releases add. The expected bytes are worked out from the Protocol
-//! Buffers encoding: a key is `tag << 3 | type`, where type 0 is a varint, 1 is eight bytes and 2 has a length.
+//! Version 2's bytes, and how it takes what later releases add. The expected bytes are worked out
+//! from the Protocol Buffers encoding: a key is `tag << 3 | type`, where type 0 is a varint, 1 is
+//! eight bytes and 2 has a length.
 
 use glam::{DQuat, DVec3};
 use proptest::collection::vec;

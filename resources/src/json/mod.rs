@@ -70,7 +70,8 @@ impl Node {
         }
     }
 
-    /// An object's members. A repeated key is refused, because one of its values would be ignored in silence.
+    /// An object's members. A repeated key is refused, because one of its values would be ignored
+    /// in silence.
     pub fn members(&self, subject: &str) -> Result<&[Member], TextError> {
         let Value::Object(members) = &self.value else {
             return Err(self.must_be(subject, "an object, { … }"));
@@ -139,7 +140,8 @@ impl Node {
         Err(error)
     }
 
-    /// A list's items. A lone value counts as a list of one, since PowerShell unwraps those, and null as none.
+    /// A list's items. A lone value counts as a list of one, since PowerShell unwraps those, and
+    /// null as none.
     pub fn one_or_many(&self) -> &[Node] {
         match &self.value {
             Value::List(items) => items,

@@ -44,8 +44,8 @@ pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Node, TextError> {
     }
 }
 
-/// Turns byte offsets into lines and columns. It only moves forward, so all the values together cost one pass over the
-/// text.
+/// Turns byte offsets into lines and columns. It only moves forward, so all the values together
+/// cost one pass over the text.
 struct Cursor<'a> {
     text: &'a str,
     offset: usize,

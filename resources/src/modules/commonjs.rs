@@ -93,7 +93,8 @@ fn in_packages(request: &Request, here: &str, specifier: &str) -> Result<Found, 
         .map_or(specifier.len(), |(index, _)| index);
     let (name, sub_path) = specifier.split_at(name_end);
     let mut is_installed = false;
-    // Unlike in Node, an installed package wins over a built-in: that is how `events` or `buffer` can be supplied.
+    // Unlike in Node, an installed package wins over a built-in: that is how `events` or `buffer`
+    // can be supplied.
     for folder in upwards(here) {
         let package = join(&join(folder, PACKAGES_FOLDER), name);
         is_installed |= request.probe(&package, Kind::Folder)?.is_some();
@@ -176,7 +177,8 @@ fn refuse_unless_commonjs(request: &Request, found: &Found) -> Result<(), Module
     }
 }
 
-/// A resource's own scripts are CommonJS whatever its `type` says, so only installed packages are asked.
+/// A resource's own scripts are CommonJS whatever its `type` says, so only installed packages are
+/// asked.
 fn is_in_es_package(request: &Request, path: &str) -> Result<bool, ModuleError> {
     if !path
         .split('/')

@@ -1,4 +1,5 @@
-//! A resource's modules, held in memory. Clients use this so that they never write a script to disk unencrypted.
+//! A resource's modules, held in memory. Clients use this so that they never write a script to disk
+//! unencrypted.
 
 use std::collections::BTreeMap;
 use std::path::Path;

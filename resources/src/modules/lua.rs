@@ -16,7 +16,8 @@ pub(super) fn find(request: &Request) -> Result<Found, ModuleError> {
             name.replace('.', "/")
         }
     };
-    // Writing the extension is a common slip, so "a.lua" may mean a.lua once a/lua.lua has been tried.
+    // Writing the extension is a common slip, so "a.lua" may mean a.lua once a/lua.lua has been
+    // tried.
     let stem = name.strip_suffix(".lua").unwrap_or(name);
     let expected = format!("{}.lua", as_path(stem));
     let found = request.first_file([

@@ -39,7 +39,8 @@ pub enum ModuleError {
         /// What the script asked for.
         request: String,
     },
-    /// The request is for a part of Node, or of Lua's standard library, that `require` doesn't give.
+    /// The request is for a part of Node, or of Lua's standard library, that `require` doesn't
+    /// give.
     #[error("Cannot load the built-in module {}: {advice}", quoted(request))]
     BuiltIn {
         /// What the script asked for.
@@ -79,9 +80,11 @@ pub enum ModuleError {
     Unreadable(#[from] Problem),
 }
 
-/// Finds and reads the module that the script at `from` asks for, in the resource whose folder is `dir`.
+/// Finds and reads the module that the script at `from` asks for, in the resource whose folder is
+/// `dir`.
 ///
-/// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather than code to run.
+/// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather
+/// than code to run.
 ///
 /// ```
 /// use whipcord_resources::{Language, resolve_module};

@@ -3,7 +3,8 @@
 use crate::json::{Member, Node, Value};
 
 pub(super) const REQUIRE_CONDITIONS: &[&str] = &["require", "node", "default"];
-/// The conditions that an `import` would match. They are used only to explain why a `require` failed.
+/// The conditions that an `import` would match. They are used only to explain why a `require`
+/// failed.
 pub(super) const IMPORT_CONDITIONS: &[&str] = &["import", "module-sync", "node", "default"];
 
 /// What `map` gives for `key`, which is `.`, `./sub/path` or `#name`.

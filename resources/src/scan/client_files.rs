@@ -132,7 +132,8 @@ impl Privacy {
         Self { server_scripts }
     }
 
-    /// Why `file` can't be sent. Its real path counts too, so that a link can't give a private file a public name.
+    /// Why `file` can't be sent. Its real path counts too, so that a link can't give a private file
+    /// a public name.
     fn objection(&self, file: &Found) -> Option<&'static str> {
         [&file.path, &file.real_path]
             .into_iter()

@@ -27,7 +27,8 @@ impl Discovery {
 
 /// Finds the resources up to `max_depth` folders below `dir`, not counting `[grouping]` folders.
 ///
-/// A resource's own subfolders are not searched. A folder that links reach several times is read once.
+/// A resource's own subfolders are not searched. A folder that links reach several times is read
+/// once.
 pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Discovery {
     let mut search = Search {
         found: Discovery::default(),
@@ -48,7 +49,8 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
         }
     }
     let mut found = search.found;
-    // A resource's files may have been copied in without their folder, which is harmless if they are alone.
+    // A resource's files may have been copied in without their folder, which is harmless if they
+    // are alone.
     if let Some(loose) = listing
         .get(MANIFEST_FILE)
         .filter(|_| found.manifests.is_empty())
@@ -59,8 +61,8 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
     found
 }
 
-/// Returns the folders that enclose `dir`. Following a link to one of them would search the server itself, or the whole
-/// disk.
+/// Returns the folders that enclose `dir`. Following a link to one of them would search the server
+/// itself, or the whole disk.
 fn folders_above(dir: &Path) -> HashSet<PathBuf> {
     let dir = dir.canonicalize().unwrap_or_default();
     // An author may keep a trial server inside the resource, and link back to it from there.

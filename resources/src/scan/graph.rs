@@ -1,4 +1,5 @@
-//! A depth-first walk that keeps its own stack, so that a long chain of dependencies can't overflow the real one.
+//! A depth-first walk that keeps its own stack, so that a long chain of dependencies can't overflow
+//! the real one.
 
 #[derive(Clone, Copy)]
 enum State {

@@ -52,7 +52,8 @@ impl Candidate {
         candidate
     }
 
-    /// The folder's name stands in when the manifest gives none, so that dependants can be told what is broken.
+    /// The folder's name stands in when the manifest gives none, so that dependants can be told
+    /// what is broken.
     pub fn name(&self) -> &str {
         self.declared_name
             .as_ref()

@@ -26,8 +26,8 @@ use crate::wording::quoted;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// Every resource that loaded, in start order. Each comes after those that it requires. Apart from that, they
-    /// follow the `resources` setting and then their names.
+    /// Every resource that loaded, in start order. Each comes after those that it requires. Apart
+    /// from that, they follow the `resources` setting and then their names.
     pub resources: Vec<LoadedResource>,
     /// Warnings, and at least one error for each resource that was left out.
     pub problems: Vec<Problem>,

@@ -10,7 +10,8 @@ use crate::tree::{Found, PathError, Tree, components, join};
 /// Far deeper than any real asset folder, and shallow enough for the stack.
 const MAX_DEPTH: usize = 64;
 
-/// Why a pattern can't be used. Each message continues a sentence that starts with the quoted pattern.
+/// Why a pattern can't be used. Each message continues a sentence that starts with the quoted
+/// pattern.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum PatternError {
     #[error(transparent)]
@@ -19,7 +20,8 @@ pub(super) enum PatternError {
     Syntax(#[from] globset::Error),
 }
 
-/// The files that `pattern` matches in any letter case. A plain path stands for that file, or for all in that folder.
+/// The files that `pattern` matches in any letter case. A plain path stands for that file, or for
+/// all in that folder.
 pub(super) fn expand(tree: &Tree, pattern: &str) -> Result<Vec<Found>, PatternError> {
     let parts = components(pattern)?;
     // A name like `[props]` is a pattern only if nothing is really called that.

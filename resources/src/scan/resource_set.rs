@@ -1,4 +1,5 @@
-//! The resources together: their names, what they require of each other, and the order in which they start.
+//! The resources together: their names, what they require of each other, and the order in which
+//! they start.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -9,7 +10,8 @@ use crate::problem::Problem;
 use crate::resource::LoadedResource;
 use crate::wording::{did_you_mean, quoted};
 
-/// A suggestion compares one name with all the others, so their number is limited to keep a scan's time linear.
+/// A suggestion compares one name with all the others, so their number is limited to keep a scan's
+/// time linear.
 const MAX_SUGGESTIONS: u32 = 20;
 const MAX_CYCLE_NAMES_SHOWN: usize = 8;
 
@@ -21,7 +23,8 @@ pub(super) struct ResourceSet {
 }
 
 impl ResourceSet {
-    /// If several candidates have the same name, this keeps the one in a folder of that name, or else the first.
+    /// If several candidates have the same name, this keeps the one in a folder of that name, or
+    /// else the first.
     pub fn new(mut all: Vec<Candidate>, problems: &mut Vec<Problem>) -> Self {
         all.sort_by_cached_key(|c| {
             (
@@ -121,8 +124,8 @@ impl ResourceSet {
         }
     }
 
-    /// Returns the resources that loaded: the `listed` ones in that order, then the rest by name, each after those that
-    /// it requires.
+    /// Returns the resources that loaded: the `listed` ones in that order, then the rest by name,
+    /// each after those that it requires.
     pub fn into_start_order(mut self, listed: Option<Vec<usize>>) -> Vec<LoadedResource> {
         let required = self.edges(false);
         let mut autostart = vec![listed.is_none(); self.candidates.len()];
@@ -130,7 +133,8 @@ impl ResourceSet {
         for index in dependencies_first(&required, listed.iter().copied(), |_| {}) {
             autostart[index] = true;
         }
-        // Optional dependencies may form a cycle. The second pass makes sure that it is one of them that gives way.
+        // Optional dependencies may form a cycle. The second pass makes sure that it is one of them
+        // that gives way.
         let preferred = dependencies_first(
             &self.edges(true),
             listed.into_iter().chain(0..required.len()),

@@ -7,7 +7,8 @@ use std::io::{self, Read};
 #[error("the content is not what was listed")]
 pub struct Mismatch;
 
-/// A reader that yields no more than the listed size, and fails instead of ending if the content was different.
+/// A reader that yields no more than the listed size, and fails instead of ending if the content
+/// was different.
 ///
 /// ```
 /// use std::io::read_to_string;

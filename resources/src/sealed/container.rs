@@ -44,8 +44,8 @@ pub fn sealed_size(plain_bytes: u64) -> u64 {
     plain_bytes.saturating_add(HEADER_BYTES as u64 + chunks * TAG_BYTES as u64)
 }
 
-/// A reader that encrypts another reader's bytes into a container. If that reader fails, the container gets no last
-/// chunk. The [module's page](super) has an example.
+/// A reader that encrypts another reader's bytes into a container. If that reader fails, the
+/// container gets no last chunk. The [module's page](super) has an example.
 pub struct Sealer<R> {
     plain: R,
     chunks: Chunks,
@@ -70,8 +70,8 @@ impl<R: Read> Read for Sealer<R> {
     }
 }
 
-/// A reader that decrypts a container. Each chunk is checked before any of it is given out, but only reaching the end
-/// without an error shows that the container is whole.
+/// A reader that decrypts a container. Each chunk is checked before any of it is given out, but
+/// only reaching the end without an error shows that the container is whole.
 pub struct Unsealer<R> {
     sealed: R,
     chunks: Chunks,
@@ -114,8 +114,8 @@ enum Direction {
 enum Next {
     Chunk(u32),
     End,
-    /// An error is permanent, so that a caller who keeps reading can't skip a bad chunk or mistake the failure for the
-    /// end.
+    /// An error is permanent, so that a caller who keeps reading can't skip a bad chunk or mistake
+    /// the failure for the end.
     Failure,
 }
 
@@ -140,8 +140,8 @@ impl Chunks {
         key.update(secret)
             .update(&header[SALT_AT..])
             .update(resource.as_bytes());
-        // The salt gives each container its own key, so the chunk's number is nonce enough. STREAM's 7-byte prefix
-        // would be too short to choose at random under a shared key.
+        // The salt gives each container its own key, so the chunk's number is nonce enough.
+        // STREAM's 7-byte prefix would be too short to choose at random under a shared key.
         let cipher = StreamBE32::new(&<[u8; 32]>::from(key.finalize()).into(), &[0; 7].into());
         let buffer = Vec::with_capacity(CHUNK_BYTES + TAG_BYTES);
         Self {

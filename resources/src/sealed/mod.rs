@@ -1,4 +1,5 @@
-//! Files on their way to clients: the `.kcdsasset` container, and what both ends of a download agree on.
+//! Files on their way to clients: the `.kcdsasset` container, and what both ends of a download
+//! agree on.
 //!
 //! ```
 //! use std::io::Read;

@@ -16,7 +16,8 @@ pub const REQUEST_BYTES: usize = 33;
 const REQUEST_VERSION: u8 = 1;
 const ID_CONTEXT: &str = "whipcord kcdsasset 1 id";
 
-/// Names one content of one resource of one server, in requests and in the cache. It displays as hexadecimal.
+/// Names one content of one resource of one server, in requests and in the cache. It displays as
+/// hexadecimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId([u8; 32]);
 

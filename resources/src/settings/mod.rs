@@ -16,7 +16,8 @@ use crate::edition::Edition;
 use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
 use crate::problem::{Position, Problem, Report, TextError};
 
-/// A server's settings, apart from those in [`ExtraSettings`]. Values that were read are within the ranges given here.
+/// A server's settings, apart from those in [`ExtraSettings`]. Values that were read are within the
+/// ranges given here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// The address to listen on.
@@ -67,7 +68,8 @@ pub struct Settings {
 
 /// The settings that were added after the first release.
 ///
-/// Programs build [`Settings`] field by field, so that struct can't grow. Every new setting goes here.
+/// Programs build [`Settings`] field by field, so that struct can't grow. Every new setting goes
+/// here.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -184,8 +186,8 @@ fn plain_value(key: &str, value: &str) -> Node {
     ))
 }
 
-/// The positions at which `server.json` names files and resources. They are kept for errors that are found only after
-/// the file has been read.
+/// The positions at which `server.json` names files and resources. They are kept for errors that
+/// are found only after the file has been read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origins {
     #[serde(with = "crate::serde_path")]
@@ -211,7 +213,8 @@ impl Origins {
         }
     }
 
-    /// An error about `value` of the setting `key`: at its line if the file has it, otherwise at the server folder.
+    /// An error about `value` of the setting `key`: at its line if the file has it, otherwise at
+    /// the server folder.
     pub fn error_about(&self, root: &Path, key: &str, value: &str, message: String) -> Problem {
         match self
             .by_key

@@ -1,4 +1,5 @@
-//! Each setting's name, meaning, type and range. Both reading and the schema follow from this table.
+//! Each setting's name, meaning, type and range. Both reading and the schema follow from this
+//! table.
 
 use std::net::{IpAddr, SocketAddr};
 use std::ops::RangeInclusive;

@@ -39,7 +39,8 @@ fn from_hex(hex: &str) -> Vec<u8> {
         .collect()
 }
 
-/// Both values were computed from `docs/files.md` with Python's `cryptography` and `blake3` packages.
+/// Both values were computed from `docs/files.md` with Python's `cryptography` and `blake3`
+/// packages.
 #[test]
 fn the_documented_formats_are_the_real_ones() {
     let container = from_hex(concat!(

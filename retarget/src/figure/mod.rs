@@ -1,4 +1,5 @@
-//! A small humanoid with known motions, as glTF, for tests and for trying the studio without a download.
+//! A small humanoid with known motions, as glTF, for tests and for trying the studio without a
+//! download.
 //!
 //! Its limbs are as long as the built-in skeleton's. Its clips:
 //!

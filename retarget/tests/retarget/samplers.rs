@@ -51,7 +51,8 @@ fn linear_step_and_cubic_samplers() {
         &saved("STEP", &[1.0, 1.4, 1.2]),
         &[(0.9, 1.0), (1.05, 1.4), (1.9, 1.4), (2.0, 1.2)],
     );
-    // Half way, a Hermite curve is at the mean of its ends plus an eighth of the difference of its slopes.
+    // Half way, a Hermite curve is at the mean of its ends plus an eighth of the difference of its
+    // slopes.
     let cubic = [0.0, 1.0, 2.0, -1.0, 1.4, 0.0, 0.0, 1.2, 0.0];
     assert_heights(
         &saved("CUBICSPLINE", &cubic),

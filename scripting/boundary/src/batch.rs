@@ -67,8 +67,8 @@ pub enum Change {
     Disconnect(ConnectionId, String),
     /// `playerReady` has run.
     Ready(Id),
-    /// Starts a new epoch for an entity whose movement is streamed. Without a position or a heading, the server keeps the
-    /// one that it has, which may be newer than the scripts'.
+    /// Starts a new epoch for an entity whose movement is streamed. Without a position or a
+    /// heading, the server keeps the one that it has, which may be newer than the scripts'.
     Place {
         id: Id,
         epoch: u32,
@@ -82,7 +82,8 @@ pub enum Change {
     Insert(Id, #[serde(with = "embedded")] Box<Entity>),
     /// Replaces one part of an entity. Whether its place is streamed is fixed when it is made.
     Update(Id, #[serde(with = "embedded")] Part),
-    /// Sets one key of an entity's state to JSON text. A value that only scripts may see counts as removed.
+    /// Sets one key of an entity's state to JSON text. A value that only scripts may see counts as
+    /// removed.
     State {
         id: Id,
         key: String,
@@ -111,6 +112,7 @@ pub enum Change {
         edition: Edition,
     },
     ResourceStopped(String),
-    /// Slow work for the server to do. It is answered by an [`Input::Done`](crate::Input::Done) with the same number.
+    /// Slow work for the server to do. It is answered by an [`Input::Done`](crate::Input::Done)
+    /// with the same number.
     Request(u64, Request),
 }

@@ -1,4 +1,5 @@
-//! Released items that stay only so that existing programs keep working. `whipcord-scripting` re-exports them.
+//! Released items that stay only so that existing programs keep working. `whipcord-scripting`
+//! re-exports them.
 #![allow(deprecated)]
 
 use std::io::{self, Read};

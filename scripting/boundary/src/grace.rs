@@ -1,11 +1,14 @@
-//! The time that a call gets past its limit, in which the script process can still stop it by itself.
+//! The time that a call gets past its limit, in which the script process can still stop it by
+//! itself.
 //!
-//! On a busy machine the process may not get to run at all for a while. Replacing it then would restart every resource
-//! for no reason, so the grace period is measured in the CPU time that the process has used.
+//! On a busy machine the process may not get to run at all for a while. Replacing it then would
+//! restart every resource for no reason, so the grace period is measured in the CPU time that the
+//! process has used.
 
 use std::time::Duration;
 
-/// The longest grace period in wall-clock time. It ends the wait for a process that is blocked and uses no CPU time.
+/// The longest grace period in wall-clock time. It ends the wait for a process that is blocked and
+/// uses no CPU time.
 const MAX_WALL_TIME: Duration = Duration::from_secs(10);
 
 pub(crate) struct GracePeriod {
@@ -41,7 +44,8 @@ impl GracePeriod {
 /// The CPU time that a process has used, on Linux.
 fn cpu_time(pid: u32) -> Option<Duration> {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    // After the program's name, the 12th and 13th fields are its user and system time, in hundredths of a second.
+    // After the program's name, the 12th and 13th fields are its user and system time, in
+    // hundredths of a second.
     let mut fields = stat.rsplit_once(") ")?.1.split(' ').skip(11);
     let user: u64 = fields.next()?.parse().ok()?;
     let system: u64 = fields.next()?.parse().ok()?;

@@ -55,8 +55,8 @@ impl Heartbeat {
     }
 
     fn words(&self) -> &Words {
-        // SAFETY: the mapping starts on a page, is as long as `Words` and lives as long as `self`. Any bytes are valid
-        // atomics, and both processes touch them only as atomics.
+        // SAFETY: the mapping starts on a page, is as long as `Words` and lives as long as `self`.
+        // Any bytes are valid atomics, and both processes touch them only as atomics.
         unsafe { &*self.0.as_ptr().cast() }
     }
 

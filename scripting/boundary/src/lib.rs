@@ -1,8 +1,9 @@
-//! The boundary between a server and its scripts: the messages that cross it, the process on the other side, and
-//! recordings of what has crossed.
+//! The boundary between a server and its scripts: the messages that cross it, the process on the
+//! other side, and recordings of what has crossed.
 //!
-//! A [`Tick`] goes in and a [`Batch`] comes out, one at a time. Both are plain data, so this crate links no script engine.
-//! [`ScriptProcess`] runs the scripts in a child process, and reports when it has had to kill it.
+//! A [`Tick`] goes in and a [`Batch`] comes out, one at a time. Both are plain data, so this crate
+//! links no script engine. [`ScriptProcess`] runs the scripts in a child process, and reports when
+//! it has had to kill it.
 //!
 //! ```no_run
 //! use whipcord_scripting_boundary::{Launcher, ProcessEvent, ScriptProcess, Setup, Tick};

@@ -1,11 +1,12 @@
 //! The frames on the script process's standard input and output.
 //!
-//! The two ends can be of different releases, since a game may start an installed `whipcord` as its script process. So
-//! they agree on a version. The child starts with a frame that has its highest version in the trailer. The parent answers
-//! with the set-up, and the chosen version in its trailer. Then ticks go one way, and notices and batches the other.
+//! The two ends can be of different releases, since a game may start an installed `whipcord` as its
+//! script process. So they agree on a version. The child starts with a frame that has its highest
+//! version in the trailer. The parent answers with the set-up, and the chosen version in its
+//! trailer. Then ticks go one way, and notices and batches the other.
 //!
-//! Version 1 has no trailers, and carries the messages in [`v1`] with structs as arrays. Version 2 carries the current
-//! messages with named fields.
+//! Version 1 has no trailers, and carries the messages in [`v1`] with structs as arrays. Version 2
+//! carries the current messages with named fields.
 #![allow(deprecated, reason = "version 1 is still spoken")]
 
 use std::io::{self, Read};

@@ -22,7 +22,8 @@ pub enum Record {
     Read(Lookup, Found),
     Log(LogLine),
     Changes(Vec<Change>),
-    /// Until the next start, the changes have passed through version 1. So they have only what it can say, in its form.
+    /// Until the next start, the changes have passed through version 1. So they have only what it
+    /// can say, in its form.
     LimitedToVersion1,
 }
 

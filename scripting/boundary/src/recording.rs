@@ -1,8 +1,10 @@
-//! The file that `serve --record` writes: everything that entered the scripts, and everything that they did.
+//! The file that `serve --record` writes: everything that entered the scripts, and everything that
+//! they did.
 //!
-//! It starts with `WHIPREC\n` and the version as a little-endian `u32`. Each [`Record`] follows as a little-endian `u32`
-//! length and one MessagePack value with named fields. A record is written whole as it happens, so a crash loses only
-//! the last one. Version 1 has the records in [`v1`](crate::v1).
+//! It starts with `WHIPREC\n` and the version as a little-endian `u32`. Each [`Record`] follows as
+//! a little-endian `u32` length and one MessagePack value with named fields. A record is written
+//! whole as it happens, so a crash loses only the last one. Version 1 has the records in
+//! [`v1`](crate::v1).
 //!
 //! ```
 //! use whipcord_scripting_boundary::Tick;
@@ -29,7 +31,8 @@ const MAGIC: &[u8; 8] = b"WHIPREC\n";
 /// The version that is written. Every earlier one can still be read.
 pub const VERSION: u32 = 2;
 
-/// Writes a recording, from any thread. After one failure it writes no more, so that what is there stays whole.
+/// Writes a recording, from any thread. After one failure it writes no more, so that what is there
+/// stays whole.
 #[derive(Debug)]
 pub struct Recorder(Mutex<Result<File, Option<String>>>);
 
@@ -123,7 +126,8 @@ pub struct Reader<R> {
     offset: u64,
 }
 
-/// Reads up to `length` bytes. Memory grows with the bytes that are really there, whatever a damaged length claims.
+/// Reads up to `length` bytes. Memory grows with the bytes that are really there, whatever a
+/// damaged length claims.
 fn take(source: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(length).read_to_end(&mut bytes).map(|_| bytes)

@@ -104,7 +104,8 @@ impl Bridge {
         }
     }
 
-    /// A reference to the value in one of the engine's slots. Dropping it adds the slot to `released`.
+    /// A reference to the value in one of the engine's slots. Dropping it adds the slot to
+    /// `released`.
     pub(super) fn reference(
         &self,
         slot: usize,

@@ -1,4 +1,5 @@
-//! The adapters between each language and the API table. They know no name, range or message of the API's.
+//! The adapters between each language and the API table. They know no name, range or message of the
+//! API's.
 
 mod bridge;
 mod js;

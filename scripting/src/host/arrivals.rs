@@ -32,7 +32,8 @@ struct Review {
     deadline: f64,
 }
 
-/// Arrivals wait while resources start or stop, so that none slips past a resource that is restarting.
+/// Arrivals wait while resources start or stop, so that none slips past a resource that is
+/// restarting.
 #[derive(Default)]
 pub(super) struct Arrivals {
     requests: RefCell<VecDeque<JoinRequest>>,

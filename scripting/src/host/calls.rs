@@ -1,4 +1,5 @@
-//! Calling into scripts, and running what follows from a call: promise jobs, raised events, unhandled errors.
+//! Calling into scripts, and running what follows from a call: promise jobs, raised events,
+//! unhandled errors.
 
 use std::rc::Rc;
 
@@ -7,7 +8,8 @@ use whipcord_scripting_values::{Result, ScriptError, Value};
 use super::run::not_available;
 use super::{Channel, Engine, Function, Host, Promise, Returns, Run};
 
-/// What follows from a call this many steps on shares one time limit, so that an endless chain is stopped.
+/// What follows from a call this many steps on shares one time limit, so that an endless chain is
+/// stopped.
 const FRESH_GENERATIONS: u32 = 2;
 
 impl Host {
@@ -78,7 +80,8 @@ impl Host {
         let was_chained = self.meter.set_chained(true);
         while let Some(run) = self.scheduler.next_with_jobs() {
             if run.engine().is_some_and(|engine| engine.has_jobs()) {
-                // A job's own errors become rejections; an error here is a runaway, which `enter` has noted.
+                // A job's own errors become rejections; an error here is a runaway, which `enter`
+                // has noted.
                 _ = self.enter(&run, "a promise", |engine| engine.run_jobs());
             }
             self.scheduler.jobs_done(run);

@@ -107,7 +107,8 @@ impl Host {
         }
     }
 
-    /// Replaces the scripts' copy of a player, and raises an event for each value of their state that has changed.
+    /// Replaces the scripts' copy of a player, and raises an event for each value of their state
+    /// that has changed.
     fn update_player(&self, id: Id, mut entity: Entity) {
         let Some(&placement) = entity.place.streamed() else {
             return;
@@ -151,8 +152,9 @@ impl Host {
         }
     }
 
-    /// Raises the next event from the server, and says whether there was one. While resources start, one that nobody
-    /// listens for waits; the others don't, since a `resourceStart` handler may be waiting for one.
+    /// Raises the next event from the server, and says whether there was one. While resources
+    /// start, one that nobody listens for waits; the others don't, since a `resourceStart` handler
+    /// may be waiting for one.
     pub(super) fn deliver_from_server(&self) -> bool {
         let next = self.client.next_event(|name| {
             self.lifecycle.is_busy() && self.listeners.count(&Channel::shared(name.to_owned())) == 0

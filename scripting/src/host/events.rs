@@ -11,7 +11,8 @@ use whipcord_scripting_values::Value;
 use super::{Copying, Function, Host, Promise, Returns, Run};
 use crate::run_id::RunId;
 
-/// Where a listener listens. Channels never mix, so a client can't raise one of the server's events.
+/// Where a listener listens. Channels never mix, so a client can't raise one of the server's
+/// events.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Channel {
     /// `Events.on`.
@@ -176,7 +177,8 @@ impl Host {
         });
     }
 
-    /// Calls the listeners that the channel has now, in the order they were added: all, or one resource's.
+    /// Calls the listeners that the channel has now, in the order they were added: all, or one
+    /// resource's.
     pub(crate) fn dispatch(
         &self,
         channel: &Channel,

@@ -1,4 +1,5 @@
-//! All that a host reads of its resources' files, in one place, so that a run can be recorded and replayed.
+//! All that a host reads of its resources' files, in one place, so that a run can be recorded and
+//! replayed.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};

@@ -12,9 +12,11 @@ use super::plan::{self, Registry, Step};
 use super::{Promise, Run};
 use crate::run_id::RunId;
 
-/// How long a stop waits for storage calls that nobody awaits, such as a save in `playerDisconnect`.
+/// How long a stop waits for storage calls that nobody awaits, such as a save in
+/// `playerDisconnect`.
 const STORING_SECONDS: f64 = 1.0;
-/// The wait before a restart doubles up to this, and starts over once a resource has run for as long.
+/// The wait before a restart doubles up to this, and starts over once a resource has run for as
+/// long.
 const MAX_BACK_OFF_SECONDS: f64 = 60.0;
 
 /// A start or stop that is waiting for its handlers' promises.
@@ -182,7 +184,8 @@ impl Lifecycle {
         self.0.borrow().steps.contains(&step)
     }
 
-    /// Schedules the restart of a failed resource if it asks for one, and gives the wait in seconds.
+    /// Schedules the restart of a failed resource if it asks for one, and gives the wait in
+    /// seconds.
     pub(super) fn schedule_restart(&self, run: &Run, now: f64) -> Option<f64> {
         let (name, state) = (run.name(), &mut *self.0.borrow_mut());
         if run.resource.error_behavior != ErrorBehavior::Restart || state.shutting_down {

@@ -128,7 +128,8 @@ impl Meter {
         result
     }
 
-    /// Sets whether the calls from now on share their time with earlier ones, and gives the old setting.
+    /// Sets whether the calls from now on share their time with earlier ones, and gives the old
+    /// setting.
     pub(super) fn set_chained(&self, chained: bool) -> bool {
         self.chained.replace(chained)
     }
@@ -144,8 +145,8 @@ impl Meter {
         self.next_tick();
     }
 
-    /// When time is up, marks the resource to blame: the innermost that has had half of it in one call, so that one
-    /// whose quick export is called in another's endless loop is spared.
+    /// When time is up, marks the resource to blame: the innermost that has had half of it in one
+    /// call, so that one whose quick export is called in another's endless loop is spared.
     pub(super) fn check_time(&self) {
         let now = Instant::now();
         if now < self.deadline.get() {

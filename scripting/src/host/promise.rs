@@ -1,4 +1,5 @@
-//! A promise of the host's. Each engine mirrors it with one of its own, so promises cross languages.
+//! A promise of the host's. Each engine mirrors it with one of its own, so promises cross
+//! languages.
 
 use std::any::Any;
 use std::cell::RefCell;

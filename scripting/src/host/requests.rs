@@ -202,7 +202,8 @@ impl Host {
         );
     }
 
-    /// Reads a key, lets `change` make the new value, and writes it if the key has not changed meanwhile.
+    /// Reads a key, lets `change` make the new value, and writes it if the key has not changed
+    /// meanwhile.
     pub(crate) fn update_stored(
         &self,
         run: &Rc<Run>,

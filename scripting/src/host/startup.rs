@@ -123,7 +123,8 @@ impl Host {
         faults
     }
 
-    /// Whether the version on disk parses, with the modules that the running one uses. If not, it says why.
+    /// Whether the version on disk parses, with the modules that the running one uses. If not, it
+    /// says why.
     pub(super) fn can_replace(&self, old: &Run) -> bool {
         let resource = self.lifecycle.registry().get(old.name()).cloned();
         let parses = resource.is_some_and(|resource| {

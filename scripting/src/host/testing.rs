@@ -1,4 +1,5 @@
-//! Runs one test of a test file. The file is a resource that nobody else hears of, so it outlasts its subject's restart.
+//! Runs one test of a test file. The file is a resource that nobody else hears of, so it outlasts
+//! its subject's restart.
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -109,7 +109,8 @@ impl Timers {
         let mut table = self.0.borrow_mut();
         let timer = table.remove(id)?;
         if let Some((start, period)) = timer.beat {
-            // Rounding can put `now` just before the beat that is firing, which must not fire twice.
+            // Rounding can put `now` just before the beat that is firing, which must not fire
+            // twice.
             let beats = ((now - start) / period)
                 .floor()
                 .max(((timer.due - start) / period).round());
@@ -170,7 +171,8 @@ impl Host {
         }
     }
 
-    /// Applies the resource's `errorBehavior` if this call failed, or if the promise that it gave does.
+    /// Applies the resource's `errorBehavior` if this call failed, or if the promise that it gave
+    /// does.
     pub(super) fn guard(&self, run: &Rc<Run>, during: &'static str, result: Result<Value>) {
         let run = Rc::downgrade(run);
         self.on_failure(result, move |host, error| {

@@ -9,8 +9,8 @@ use whipcord_scripting_boundary::{Tick, heartbeat, pipe, v1};
 
 use crate::script_host::ScriptHost;
 
-/// Runs scripts for the parent that is on standard input and output, and ends the process when the parent is gone.
-/// It returns only with an error.
+/// Runs scripts for the parent that is on standard input and output, and ends the process when the
+/// parent is gone. It returns only with an error.
 pub fn run_script_process(heartbeat: &Path) -> io::Result<()> {
     let heartbeat =
         heartbeat::install(&OpenOptions::new().read(true).write(true).open(heartbeat)?)?;

@@ -18,7 +18,8 @@ pub struct Stuck {
     pub resource: String,
 }
 
-/// Runs `work`, which may make [`ScriptHost`]s, on a thread with the stack that they need. Use it once in a program.
+/// Runs `work`, which may make [`ScriptHost`]s, on a thread with the stack that they need. Use it
+/// once in a program.
 pub fn run_guarded<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<Result<T, Stuck>> {

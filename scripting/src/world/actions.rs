@@ -9,15 +9,17 @@ use whipcord_scripting_values::read::PlayOptions;
 use super::{Player, World};
 use crate::run_id::RunId;
 
-/// What has faded out is cleared this much later, so that an animation played over and over costs one message each.
+/// An action that has faded out is cleared this much later. So a script that plays an animation
+/// over and over sends one message each time, not two.
 const CLEAR_AFTER_SECONDS: f64 = 2.0;
 
-/// The animation that has been accepted and has not had its `playerAnimationEnd`. It is the last of the actions.
+/// The animation that has been accepted and has not had its `playerAnimationEnd`. It is the last of
+/// the actions.
 #[derive(Debug)]
 pub(crate) struct CurrentAction {
     pub(crate) name: String,
     pub(super) owner: RunId,
-    /// What it runs at when it is not paused.
+    /// Its speed when it is not paused.
     pub(crate) speed: f64,
     pub(crate) paused: bool,
     holds: bool,
@@ -155,7 +157,7 @@ impl World {
             return false;
         };
         let actions = &mut player.animation_mut().actions;
-        // Those replaced earlier in this tick now fade into this call's successor instead.
+        // Actions that were replaced earlier in this tick now fade into the newest one instead.
         let newest = actions.len().saturating_sub(1);
         for (_, action) in actions
             .iter_mut()

@@ -15,7 +15,7 @@ use crate::run_id::RunId;
 #[derive(Debug)]
 pub(crate) enum Source {
     Animation(DefinitionId),
-    /// Members go by name, so that defining one again changes the blend too.
+    /// A blend space. It refers to its members by name, so redefining one changes the blend too.
     Blend(Vec<(String, DVec2)>),
 }
 
@@ -28,11 +28,13 @@ struct Stored {
 #[derive(Debug)]
 pub(crate) struct Definitions {
     skeleton: Skeleton,
-    /// For each name, every resource's definition, the one that wins last.
+    /// For each name, every resource's definition of it. The last one is in force.
     names: BTreeMap<String, Vec<(RunId, Source)>>,
-    /// The same for streamed clips, by [`clip_name`]. A defined name hides a clip's.
+    /// The clips from streamed files, by [`clip_name`]. A defined animation hides a clip of the
+    /// same name.
     clips: BTreeMap<String, Vec<(RunId, DefinitionId)>>,
-    /// Blend spaces as last put together, by their name and their members' versions.
+    /// The last definition that was built for each blend space, with the members that it was built
+    /// from.
     blends: HashMap<String, (Vec<(DefinitionId, DVec2)>, DefinitionId)>,
     stored: BTreeMap<DefinitionId, Stored>,
     pub(crate) library: Library,
@@ -53,7 +55,8 @@ impl Definitions {
         }
     }
 
-    /// Keeps a definition until the end of a tick finds it neither named nor played.
+    /// Stores a definition. It is dropped at the end of the first tick in which it has no name and
+    /// isn't playing.
     pub(crate) fn store(&mut self, definition: Definition) -> DefinitionId {
         let id = definition_id(&definition);
         self.stored.entry(id).or_insert_with(|| {
@@ -72,7 +75,7 @@ impl Definitions {
         &self.stored[&id].definition
     }
 
-    /// Gives the name a meaning, and says which other resource's it now hides.
+    /// Defines a name. If that hides another resource's definition, returns that resource.
     pub(crate) fn define(&mut self, name: &str, owner: RunId, source: Source) -> Option<RunId> {
         let versions = self.names.entry(name.to_owned()).or_default();
         let hidden = versions
@@ -109,7 +112,7 @@ impl Definitions {
         self.clips.entry(name).or_default().push((owner, id));
     }
 
-    /// By the name that its file gives it, or the one that it is played by.
+    /// Finds a clip by its name in its file, or by the name that scripts play it by.
     pub(crate) fn clip(&self, name: &str) -> Option<DefinitionId> {
         self.clips.get(&clip_name(name))?.last().map(|(_, id)| *id)
     }
@@ -118,7 +121,7 @@ impl Definitions {
         self.clips.keys().map(String::as_str)
     }
 
-    /// What playing this name now would play.
+    /// The definition that this name stands for now.
     pub(crate) fn resolve(&mut self, name: &str) -> Option<DefinitionId> {
         let Some((_, Source::Blend(members))) =
             self.names.get(name).and_then(|versions| versions.last())

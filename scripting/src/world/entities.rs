@@ -1,4 +1,5 @@
-//! What every entity has, whatever class scripts know it by: its parts, its owner, and the tracking of its changes.
+//! What every entity has, whatever class scripts know it by: its parts, its owner, and the tracking
+//! of its changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -41,7 +42,8 @@ impl EntityRecord {
     }
 }
 
-/// What has changed in this tick. Only the last value of each leaves, so many calls cost one message.
+/// What has changed in this tick. Only the last value of each leaves, so many calls cost one
+/// message.
 #[derive(Debug, Default)]
 pub(super) struct Dirty {
     made_or_removed: BTreeSet<Id>,
@@ -50,8 +52,8 @@ pub(super) struct Dirty {
 }
 
 impl World {
-    /// An entity that is in the world. Each class of entity has a table of its own, for its handles, and only this
-    /// method and the next two list the tables.
+    /// An entity that is in the world. Each class of entity has a table of its own, for its
+    /// handles, and only this method and the next two list the tables.
     pub(crate) fn record(&self, id: Id) -> Option<&EntityRecord> {
         let player = self.players.get(id).map(|player| &player.record);
         player.or_else(|| self.props.get(id).map(|prop| &prop.record))
@@ -118,7 +120,8 @@ impl World {
         }
     }
 
-    /// Destroys the entities that a resource made, and removes the values that it set on the others.
+    /// Destroys the entities that a resource made, and removes the values that it set on the
+    /// others.
     pub(super) fn remove_entities_and_values_of(&mut self, run: RunId) {
         let (mut made, mut values) = (Vec::new(), Vec::new());
         for (id, record) in self.records() {

@@ -17,7 +17,8 @@ const MOST_SECONDS: f64 = 1.0;
 /// Between two samples the lash is taken to move straight, which holds for about this far.
 const STRAIGHT_METRES: f64 = 0.15;
 const MOST_HALVINGS: u32 = 6;
-/// A lash that still moves this far after the last halving has jumped, as at a loop's seam, and touches nothing on the way.
+/// A lash that still moves this far after the last halving has jumped, as at a loop's seam, and
+/// touches nothing on the way.
 const JUMP_METRES: f64 = 1.0;
 /// No capsule of a body is further than this from where it stands.
 const BODY_METRES: f64 = 5.0;
@@ -138,7 +139,8 @@ impl World {
         );
     }
 
-    /// The lash from `since` until now: at every frame of its track, and between them wherever it moves far.
+    /// The lash from `since` until now: at every frame of its track, and between them wherever it
+    /// moves far.
     fn lash_path(&mut self, id: Id, since: f64, body: &mut Body) -> Vec<Sample> {
         let (first, last) = (
             self.sample(id, since, body),

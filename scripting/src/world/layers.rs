@@ -17,7 +17,7 @@ pub(crate) struct LayerRecord {
     pub(crate) player: Id,
     pub(crate) name: String,
     pub(super) owner: RunId,
-    /// What it runs at when it is not paused.
+    /// Its speed when it is not paused.
     speed: f64,
     paused: bool,
     /// Its `fade` option, which `stop` uses unless told otherwise.
@@ -28,7 +28,7 @@ pub(crate) struct LayerRecord {
 }
 
 impl World {
-    /// `None` for a player who has left or has no body.
+    /// Starts a layer. Returns `None` for a player who has left or has not spawned.
     pub(crate) fn play_layer(
         &mut self,
         player_id: Id,
@@ -182,7 +182,8 @@ impl World {
         true
     }
 
-    /// Gives a layer a pace of its own, so it stops following another. What is `None` stays as it is.
+    /// Pauses a layer, changes its speed or seeks in it. It then stops following another layer. A
+    /// `None` leaves that setting as it is.
     pub(crate) fn pace_layer(
         &mut self,
         id: Id,
@@ -227,8 +228,8 @@ impl World {
         replaced
     }
 
-    /// Gives each follower its leader's playhead, stretched to its own length. Clients then need no rule for it.
-    /// A leader is always older, so one pass settles chains too.
+    /// Gives each follower its leader's playhead, stretched to its own length. Clients then need no
+    /// rule for it. A leader is always older, so one pass settles chains too.
     fn keep_in_step(&mut self, player: Id) {
         for id in self.layers_of(player) {
             let leader = self
@@ -260,7 +261,8 @@ impl World {
                 offset,
                 speed,
             };
-            // The leader was moved by a seek, which passes no events.
+            // If the leader was moved by a seek, the follower must not fire the events that it
+            // skips.
             let jumped = (head.elapsed(self.now) - own.head.elapsed(self.now)).abs() > 1e-6;
             let take = self
                 .players

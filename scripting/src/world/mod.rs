@@ -1,4 +1,5 @@
-//! The world as scripts see it. Nothing here calls a script: events are queued, and changes leave at the tick's end.
+//! The world as scripts see it. Nothing here calls a script: events are queued, and changes leave
+//! at the tick's end.
 
 mod actions;
 mod definitions;
@@ -49,7 +50,7 @@ pub(crate) struct World {
     listed_props: usize,
     /// When each attacker's lash last touched each victim.
     contacts: HashMap<(Id, Id), f64>,
-    /// In the order that they happened.
+    /// This tick's messages and other changes, in the order that they happened.
     pub(crate) changes: Vec<Change>,
     dirty: entities::Dirty,
     /// The players who have started a new epoch in this tick.
@@ -105,7 +106,7 @@ impl World {
         self.definitions.remove_owned_by(run);
     }
 
-    /// Ends what has run out, and clears away what has faded.
+    /// Ends the animations that have run out, and clears those that have faded.
     pub(crate) fn advance(&mut self) {
         let now = self.now;
         for id in self
@@ -125,7 +126,8 @@ impl World {
             .reduce(f64::min)
     }
 
-    /// This tick's changes. Each definition comes before its first use, and is forgotten after its last.
+    /// This tick's changes. Each definition comes before its first use, and is forgotten after its
+    /// last.
     pub(crate) fn take_changes(&mut self) -> Vec<Change> {
         let mut changes = std::mem::take(&mut self.changes);
         for (id, moved) in std::mem::take(&mut self.changed_places) {

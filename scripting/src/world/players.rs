@@ -121,7 +121,8 @@ impl Player {
     }
 }
 
-/// What scripts set of a placement this tick. The rest is the server's, which may know a newer movement.
+/// Which parts of a placement scripts set in this tick. The server keeps its own values for the
+/// rest, since it may have a newer movement.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Moved {
     position: bool,
@@ -179,7 +180,8 @@ impl World {
         placement: Placement,
     ) {
         let record = EntityRecord::new(Entity::player(nickname, placement), None);
-        // Clients tell takes apart by number, so a new host must not count from where the last one did.
+        // Each playing of an animation has a number, by which clients notice a restart. A new host
+        // must not repeat the last one's numbers.
         let takes = (self.now * 1000.0) as u64 as u32;
         self.players.insert(
             id,

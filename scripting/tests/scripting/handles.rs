@@ -1,4 +1,5 @@
-//! Players, props and layers as objects: their identity, and what is left of them when they are gone.
+//! Players, props and layers as objects: their identity, and what is left of them when they are
+//! gone.
 
 use serde_json::{Value as Json, json};
 use whipcord_harness::LinkConditions;
@@ -118,7 +119,8 @@ fn a_destroyed_prop_keeps_its_last_values_and_its_id_is_not_used_again() {
 #[test]
 fn angles_turn_about_x_then_y_then_z() {
     in_both(|prompt| {
-        // About x, +y goes to +z; about y, that goes to +x; about z, that goes to +y. So +x ends at −z.
+        // About x, +y goes to +z; about y, that goes to +x; about z, that goes to +y. So +x ends at
+        // −z.
         prompt.run("keep('turn', Prop.spawn('barrel', origin, { x: 90, y: 90, z: 90 }).rotation)");
         prompt.gives_about("turn.rotateVector({ x: 1, y: 2, z: 0 })", &[0.0, 2.0, -1.0]);
     });

@@ -1,4 +1,5 @@
-//! Whatever a script passes, it gets an answer or an error of its own language, and the host carries on.
+//! Whatever a script passes, it gets an answer or an error of its own language, and the host
+//! carries on.
 
 use crate::support::{js_logs, lua_logs};
 

@@ -223,7 +223,8 @@ fn a_pose_animation_reads_back_as_given_and_can_be_set_again() {
     );
 }
 
-/// Two servers run the same calls, but one only answers the prompt where the other makes a call that throws.
+/// Two servers run the same calls, but one only answers the prompt where the other makes a call
+/// that throws.
 #[test]
 fn calls_that_throw_change_nothing_and_send_nothing() {
     const WORLD: &str = "[player.physicalProp, player.poseAnimation, player.animation, player.animationSpeed,

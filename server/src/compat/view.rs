@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use whipcord_entities::Id;
 use whipcord_protocol::v1::{PlayerState, PropState};
 
-/// The entities as released players and props, which the hub lends out. It is built only when asked for.
+/// The entities as released players and props, which the hub lends out. It is built only when asked
+/// for.
 #[derive(Debug, Default)]
 pub(crate) struct ReleasedView {
     pub(super) players: OnceLock<FxHashMap<Id, PlayerState>>,

@@ -1,14 +1,14 @@
 //! Joins the hub to the sockets, the clock, the script process and the disk.
 
 mod banning;
-mod orders;
+mod commands;
 mod reports;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 use whipcord_protocol::v1::SHUTDOWN_REASON;
 use whipcord_protocol::{CloseCode, CloseReason, FileEntry};
@@ -23,10 +23,11 @@ use crate::bans::Bans;
 use crate::files::FileStore;
 use crate::gate::Gate;
 use crate::hub::{Hub, Task};
-use crate::scanner::Finding;
+use crate::log::log;
+use crate::scanner::ScannerOutput;
 use crate::storage::StorageThread;
 use crate::transport::{ConnectionHandle, Moves, Traffic};
-use crate::watching::{Report, Totals};
+use crate::watching::{Query, Totals};
 
 /// The server gives up once the script process has died this many times in a row with no resource
 /// to blame.
@@ -36,7 +37,7 @@ const MOST_BLAMELESS_DEATHS: u32 = 5;
 /// limits its own outstanding messages.
 pub(crate) enum Event {
     Process(ProcessEvent),
-    Found(Finding),
+    Scanner(ScannerOutput),
     /// The result of a request. It is dropped unless the script process of this generation is still
     /// running.
     Done {
@@ -45,8 +46,7 @@ pub(crate) enum Event {
         result: Result<Response, String>,
     },
     StorageFailed,
-    Report(oneshot::Sender<Report>),
-    Measure,
+    Query(Query),
     Listed(u64, Vec<FileEntry>),
 }
 
@@ -92,22 +92,6 @@ pub(crate) struct State {
 
 fn shutting_down() -> CloseReason {
     CloseReason::new(CloseCode::ShuttingDown, SHUTDOWN_REASON)
-}
-
-pub(crate) fn log(
-    LogLine {
-        level,
-        resource,
-        text,
-    }: &LogLine,
-) {
-    let resource = resource.as_deref();
-    match level {
-        Level::Debug => tracing::debug!(resource, message = text),
-        Level::Info => tracing::info!(resource, message = text),
-        Level::Warn => tracing::warn!(resource, message = text),
-        Level::Error => tracing::error!(resource, message = text),
-    }
 }
 
 impl Driver {
@@ -278,11 +262,13 @@ impl Driver {
             }
             Event::Process(ProcessEvent::Died(death)) => self.replace_process(death)?,
             Event::Process(other) => debug_assert!(false, "the driver has no arm for {other:?}"),
-            Event::Found(Finding::Resources(resources)) => {
+            Event::Scanner(ScannerOutput::Resources(resources)) => {
                 self.hub.queue_input(Input::Resources(resources.clone()));
                 self.resources = resources;
             }
-            Event::Found(Finding::Order(order)) => self.run_order(order),
+            Event::Scanner(ScannerOutput::ConsoleCommand(command)) => {
+                self.run_console_command(command)
+            }
             Event::Done {
                 generation,
                 number,
@@ -292,8 +278,8 @@ impl Driver {
             }
             Event::Done { .. } => {}
             Event::StorageFailed => self.state.totals.storage_errors += 1,
-            Event::Report(reply) => _ = reply.send(self.report()),
-            Event::Measure => self.measure(),
+            Event::Query(Query::Report(reply)) => _ = reply.send(self.report()),
+            Event::Query(Query::Measure) => self.measure(),
             Event::Listed(run, files) => self.hub.publish(run, files),
         }
         Ok(())

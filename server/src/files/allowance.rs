@@ -1,4 +1,5 @@
-//! The limits on the files that all running resources offer together. They keep the listing's entries under 2 MiB.
+//! The limits on the files that all running resources offer together. They keep the listing's
+//! entries under 2 MiB.
 
 use std::ops::Add;
 

@@ -22,7 +22,8 @@ use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, Refusal};
 use allowance::Usage;
 use source::{Content, Source};
 
-/// How many threads may read and encrypt files at once, so that many new players can't slow the game down.
+/// How many threads may read and encrypt files at once, so that many new players can't slow the
+/// game down.
 const DISK_THREADS: usize = 2;
 
 /// Hashes resources' files, and sends them to clients that ask.
@@ -37,7 +38,8 @@ struct Index {
     offers: HashMap<FileId, Arc<PublishedFile>>,
     /// Keyed by the name of a running resource.
     usage: HashMap<String, Usage>,
-    /// Keyed by resource name. They are kept when a resource stops, so that a restart need not hash its files again.
+    /// Keyed by resource name. They are kept when a resource stops, so that a restart need not hash
+    /// its files again.
     sources: HashMap<String, HashMap<PathBuf, Arc<Source>>>,
 }
 
@@ -60,8 +62,8 @@ impl FileStore {
         }
     }
 
-    /// Offers the resource's files in place of its earlier ones. Returns their listing, and a message about whatever
-    /// was left out. Blocks while it hashes.
+    /// Offers the resource's files in place of its earlier ones. Returns their listing, and a
+    /// message about whatever was left out. Blocks while it hashes.
     pub(crate) fn publish(&self, resource: &Resource) -> (Vec<FileEntry>, Vec<String>) {
         let mut messages = Vec::new();
         let mut sources = self
@@ -134,7 +136,8 @@ impl FileStore {
         self.index().withdraw(resource);
     }
 
-    /// Answers an admitted client's requests, one on each further stream, until its connection ends.
+    /// Answers an admitted client's requests, one on each further stream, until its connection
+    /// ends.
     pub(crate) async fn serve(self: Arc<Self>, connection: quinn::Connection) {
         let route = Arc::new(upload::Route::new(connection.clone()));
         let mut uploads = JoinSet::new();

@@ -1,8 +1,8 @@
 //! Paces one client's downloads to just under the bandwidth of its connection.
 //!
-//! Priorities order only what is still on the server. QUIC's congestion control sends until packets are lost, which
-//! fills the queue at the link's narrowest point, and movement would wait in that queue too. A longer round trip shows
-//! the queue forming, so downloads slow down on that instead.
+//! Priorities order only what is still on the server. QUIC's congestion control sends until packets
+//! are lost, which fills the queue at the link's narrowest point, and movement would wait in that
+//! queue too. A longer round trip shows the queue forming, so downloads slow down on that instead.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,8 @@ const FIRST_BYTES_A_ROUND_TRIP: f64 = 12e3;
 const MAX_GROWTH: f64 = 1.15;
 /// Timers are coarse, so the sender may catch up on this much lost time.
 const CATCH_UP: Duration = Duration::from_millis(2);
-/// After a pause this long the queue has drained and the route may have changed, so pacing starts afresh.
+/// After a pause this long the queue has drained and the route may have changed, so pacing starts
+/// afresh.
 const FORGET_AFTER: Duration = Duration::from_secs(2);
 
 /// What QUIC knows of the link.
@@ -49,9 +50,11 @@ impl Pacer {
         flow.shortest_round_trip = flow.shortest_round_trip.min(round_trip);
         if now >= flow.adjusted_at + round_trip + TARGET_DELAY {
             let room = (flow.shortest_round_trip + TARGET_DELAY).div_duration_f64(round_trip);
-            // The round-trip time lags behind the queue, so a full correction would overshoot. Apply half of it.
+            // The round-trip time lags behind the queue, so a full correction would overshoot.
+            // Apply half of it.
             let growth = room.sqrt().min(MAX_GROWTH);
-            // Stay within QUIC's own rate, or data would pile up in its buffer and later leave unpaced.
+            // Stay within QUIC's own rate, or data would pile up in its buffer and later leave
+            // unpaced.
             let most = 1.5 * path.congestion_window as f64;
             flow.bytes_a_round_trip = (flow.bytes_a_round_trip * growth).min(most);
             flow.adjusted_at = now;
@@ -70,8 +73,9 @@ impl Pacer {
 mod tests {
     use super::*;
 
-    /// Sends for 20 s of virtual time through a bottleneck with an endless queue, which other traffic lengthens by
-    /// `crowding` after the first write. Returns the bytes a second and the longest wait in the queue.
+    /// Sends for 20 s of virtual time through a bottleneck with an endless queue, which other
+    /// traffic lengthens by `crowding` after the first write. Returns the bytes a second and the
+    /// longest wait in the queue.
     fn simulate(
         link_bytes_a_second: f64,
         empty_round_trip: Duration,

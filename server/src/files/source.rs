@@ -86,8 +86,8 @@ impl Source {
 struct FileVersion {
     size: u64,
     modified: Option<SystemTime>,
-    /// The time of the last change, since 1970. On Unix it is the inode's time, which a copy that keeps dates can't set
-    /// back.
+    /// The time of the last change, since 1970. On Unix it is the inode's time, which a copy that
+    /// keeps dates can't set back.
     changed: Option<Duration>,
     device_and_inode: (u64, u64),
 }
@@ -119,8 +119,8 @@ impl FileVersion {
         }
     }
 
-    /// Whether any write after `now` is sure to change this metadata. Two writes within one step of the file system's
-    /// clock get the same time.
+    /// Whether any write after `now` is sure to change this metadata. Two writes within one step of
+    /// the file system's clock get the same time.
     fn is_settled(&self, now: SystemTime) -> bool {
         let (Some(changed), Ok(now)) = (self.changed, now.duration_since(UNIX_EPOCH)) else {
             return false;

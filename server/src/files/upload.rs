@@ -1,4 +1,5 @@
-//! Answers one download request, with the file's container or with a stream reset that says why not.
+//! Answers one download request, with the file's container or with a stream reset that says why
+//! not.
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -1,4 +1,5 @@
-//! The checks between a client's hello and the scripts' decision: its key, the password, and a free place.
+//! The checks between a client's hello and the scripts' decision: its key, the password, and a free
+//! place.
 
 use whipcord_protocol::v1::FULL_REASON;
 use whipcord_protocol::{CloseCode, CloseReason, Hello};
@@ -8,8 +9,8 @@ use super::Hub;
 use super::peer::Stage;
 use crate::bucket::Rate;
 
-/// The rate of wrong passwords that one address is allowed. Past it, the address's hellos wait unread, so that guessing
-/// on many connections at once, or hanging up early, gains nothing.
+/// The rate of wrong passwords that one address is allowed. Past it, the address's hellos wait
+/// unread, so that guessing on many connections at once, or hanging up early, gains nothing.
 const WRONG_PASSWORDS: Rate = Rate {
     a_second: 0.2,
     burst: 5.0,
@@ -29,12 +30,6 @@ impl Hub {
         connection: ConnectionId,
         mut hello: Hello,
     ) -> Result<(), CloseReason> {
-        // Those whom the scripts are still judging hold a place, so that a race can't overfill the server.
-        let taken = self
-            .peers
-            .values()
-            .filter(|peer| !matches!(peer.stage, Stage::Greeting { .. }))
-            .count();
         let Some(peer) = self.peers.get_mut(&connection) else {
             return Ok(());
         };
@@ -70,6 +65,13 @@ impl Hub {
                 ));
             }
         }
+        // Those whom the scripts are still judging hold a place, so that a race can't overfill the
+        // server.
+        let taken = self
+            .peers
+            .values()
+            .filter(|peer| !matches!(peer.stage, Stage::Greeting { .. }))
+            .count();
         if taken >= self.settings.max_players as usize {
             return Err(CloseReason::new(
                 CloseCode::Full,
@@ -77,6 +79,9 @@ impl Hub {
             ));
         }
         hello.password = None;
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return Ok(());
+        };
         let origin = peer.origin();
         peer.stage = Stage::Waiting(hello.clone());
         self.queue_input(Input::Connecting {
@@ -103,6 +108,6 @@ impl Hub {
             self.greet(now, connection, *hello);
         }
         self.guesses
-            .retain(|_, guesses| !guesses.is_rested(WRONG_PASSWORDS, now));
+            .retain(|_, guesses| !guesses.is_full(WRONG_PASSWORDS, now));
     }
 }

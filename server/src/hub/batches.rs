@@ -71,7 +71,8 @@ impl Hub {
                 movement.position = position.unwrap_or(movement.position);
                 movement.heading = heading.unwrap_or(movement.heading);
             }),
-            // A client's own entity lasts as long as its connection, and scripts move it only by `Change::Place`.
+            // A client's own entity lasts as long as its connection, and scripts move it only by
+            // `Change::Place`.
             Change::Insert(id, _) | Change::Remove(id) | Change::Update(id, Part::Place(_))
                 if self.is_owned_by_client(id) => {}
             Change::Insert(id, entity) if self.changes_streaming(id, &entity.place) => {}
@@ -149,8 +150,8 @@ impl Hub {
             .is_some_and(|found| found.entity.owner == Owner::Client)
     }
 
-    /// Whether this place would start or stop the streaming of an existing entity. That is not allowed, because clients
-    /// of version 1 would see a prop turn into a player.
+    /// Whether this place would start or stop the streaming of an existing entity. That is not
+    /// allowed, because clients of version 1 would see a prop turn into a player.
     fn changes_streaming(&self, id: Id, place: &Place) -> bool {
         self.mirror.get(id).is_some_and(|found| {
             found.entity.place.streamed().is_some() != place.streamed().is_some()
@@ -235,7 +236,8 @@ impl Hub {
                 peer.held_bytes += bytes.len();
                 peer.held.push(bytes);
             } else if peer.held.len() < MOST_HELD_EVENTS {
-                // These bytes aren't counted: their number is limited, and loading slowly is no reason to drop a client.
+                // These bytes aren't counted: their number is limited, and loading slowly is no
+                // reason to drop a client.
                 peer.held.push(bytes);
                 overflowing.extend(
                     peer.player()

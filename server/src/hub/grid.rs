@@ -39,7 +39,8 @@ impl<T: Copy> Grid<T> {
         things.len() - 1
     }
 
-    /// Removes the thing at this index of its cell, and returns the thing that has taken over the index.
+    /// Removes the thing at this index of its cell, and returns the thing that has taken over the
+    /// index.
     pub(super) fn remove(&mut self, index: usize, (dimension, position): Location) -> Option<T> {
         let key = (dimension, self.cell(position));
         let things = self.cells.get_mut(&key)?;

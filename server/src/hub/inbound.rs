@@ -25,7 +25,8 @@ pub(crate) enum ClientDatagram {
     Move(Move),
 }
 
-/// Reads a client's datagram. It needs nothing from the hub, so each connection's own task can call it.
+/// Reads a client's datagram. It needs nothing from the hub, so each connection's own task can call
+/// it.
 pub(crate) fn read_datagram(now: f64, bytes: &[u8]) -> Option<ClientDatagram> {
     match decode(bytes).ok()? {
         Datagram::Ping(number) => Some(ClientDatagram::Ping(
@@ -82,7 +83,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Takes a client's datagram. One that makes no sense is dropped, as the network might have done.
+    /// Takes a client's datagram. One that makes no sense is dropped, as the network might have
+    /// done.
     pub fn receive_datagram(&mut self, now: f64, connection: ConnectionId, bytes: &[u8]) {
         match read_datagram(now, bytes) {
             Some(ClientDatagram::Ping(answer)) if self.peers.contains_key(&connection) => {
@@ -148,7 +150,8 @@ impl Hub {
         }
     }
 
-    /// Whether this is a chat line or an event over its player's rate. Those are dropped before their payload is parsed.
+    /// Whether this is a chat line or an event over its player's rate. Those are dropped before
+    /// their payload is parsed.
     fn is_over_rate(&mut self, now: f64, connection: ConnectionId, message: &ToServer) -> bool {
         let is_chat = match message {
             ToServer::Chat(_) => true,

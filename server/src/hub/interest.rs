@@ -1,7 +1,8 @@
 //! Decides which entities a client sees: those in its own dimension, as far as the view distance.
 //!
-//! The search depends only on an entity's place. Entities whose movement is streamed are checked at every send. The
-//! others are checked when they change and when the client moves, and attached ones follow their holder.
+//! The search depends only on an entity's place. Entities whose movement is streamed are checked at
+//! every send. The others are checked when they change and when the client moves, and attached ones
+//! follow their holder.
 
 use glam::DVec3;
 use whipcord_entities::Id;
@@ -49,7 +50,8 @@ pub(super) struct InterestUpdate<'a> {
 }
 
 impl InterestUpdate<'_> {
-    /// Movers that walk into view are found only when `searches` is set, which spreads that work over several sends.
+    /// Movers that walk into view are found only when `searches` is set, which spreads that work
+    /// over several sends.
     pub(super) fn run(&mut self, searches: bool) {
         let own = &self.world.movers[self.own_slot as usize];
         self.update_movers(own, searches);
@@ -166,7 +168,8 @@ impl InterestUpdate<'_> {
         }
         self.interest.searched_from = Some(to);
 
-        // Only an entity that has come near or gone far can differ, and arithmetic finds those without a look-up.
+        // Only an entity that has come near or gone far can differ, and arithmetic finds those
+        // without a look-up.
         let (near, far) = (world.view_distance, world.view_distance + STAY_METRES);
         let mut come_near = Vec::new();
         if let Some(from) = from {
@@ -196,8 +199,9 @@ impl InterestUpdate<'_> {
 
     /// Puts an entity that is not a mover in or out of view, and returns whether it is in view.
     ///
-    /// Distances are measured from where the grid was last searched, so that the next search starts from a known state.
-    /// Before the first search there is no such place, and only attached entities can be in view.
+    /// Distances are measured from where the grid was last searched, so that the next search starts
+    /// from a known state. Before the first search there is no such place, and only attached
+    /// entities can be in view.
     fn check(&mut self, id: Id, viewer: Id, from: Option<Location>) -> bool {
         let distance = self.world.view_distance;
         let found = self

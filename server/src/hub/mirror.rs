@@ -1,4 +1,5 @@
-//! The server's copy of the world: every entity, indexes for finding them, and what has changed since the last send.
+//! The server's copy of the world: every entity, indexes for finding them, and what has changed
+//! since the last send.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -15,7 +16,8 @@ use super::shared_message::SharedMessage;
 use super::speed_check::SpeedCheck;
 use crate::compat::view::ReleasedView;
 
-/// The index of an entity whose movement is streamed. Slots are reused, so that the tags in datagrams stay short.
+/// The index of an entity whose movement is streamed. Slots are reused, so that the tags in
+/// datagrams stay short.
 pub(super) type Slot = u32;
 
 /// What the server knows of an entity's streamed movement, apart from its placement.
@@ -29,9 +31,11 @@ pub(super) struct Track {
     /// The number of the first send that has that movement.
     pub(super) moved_for: u64,
     pub(super) speed_check: SpeedCheck,
-    /// Its client is still downloading files. Until it has them it sees only itself, and nobody sees it.
+    /// Its client is still downloading files. Until it has them it sees only itself, and nobody
+    /// sees it.
     pub(super) is_loading: bool,
-    /// It has arrived or gone far since the last send, so every client must check at once whether it sees it.
+    /// It has arrived or gone far since the last send, so every client must check at once whether
+    /// it sees it.
     pub(super) has_jumped: bool,
 }
 
@@ -69,7 +73,8 @@ pub(super) struct Mirror {
     pub(super) changes: BTreeMap<Id, Changed>,
     /// Each as its `Define` message.
     pub(super) definitions: HashMap<DefinitionId, SharedMessage>,
-    /// Serves only the deprecated `Hub::visitors` and `Hub::props`. Any change to an entity clears it.
+    /// Serves only the deprecated `Hub::visitors` and `Hub::props`. Any change to an entity clears
+    /// it.
     pub(super) released_view: ReleasedView,
 }
 
@@ -125,7 +130,8 @@ impl Mirror {
         Some(replicated)
     }
 
-    /// An entity's streamed movement. A change to it goes out in datagrams, unless the place is also [marked](Self::mark).
+    /// An entity's streamed movement. A change to it goes out in datagrams, unless the place is
+    /// also [marked](Self::mark).
     pub(super) fn movement_mut(&mut self, id: Id) -> Option<(&mut Placement, &mut Track)> {
         let replicated = self.entities.get_mut(&id)?;
         replicated.forget_encoded();
@@ -136,7 +142,8 @@ impl Mirror {
         ))
     }
 
-    /// The entity's entry in this send's changes. Call it before moving the entity, so that it notes the old location.
+    /// The entity's entry in this send's changes. Call it before moving the entity, so that it
+    /// notes the old location.
     fn changed(&mut self, id: Id) -> &mut Changed {
         self.changes.entry(id).or_insert_with(|| {
             let place = self.entities.get(&id).map(|old| &old.entity.place);

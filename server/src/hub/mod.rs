@@ -1,4 +1,5 @@
-//! The server's logic, with no sockets and no clock. It takes the time and messages, and returns [`Task`]s.
+//! The server's logic, with no sockets and no clock. It takes the time and messages, and returns
+//! [`Task`]s.
 
 mod admission;
 mod batches;
@@ -90,8 +91,8 @@ pub struct ConnectedPlayer<'a> {
 
 /// The server's logic: connections, the tick, interest and replication.
 ///
-/// A driver feeds it bytes and the time, and carries out the tasks that it returns. Here a client says hello, and the
-/// hub asks the scripts whether to let it in:
+/// A driver feeds it bytes and the time, and carries out the tasks that it returns. Here a client
+/// says hello, and the hub asks the scripts whether to let it in:
 ///
 /// ```
 /// use std::net::Ipv4Addr;
@@ -157,7 +158,8 @@ impl Hub {
         }
     }
 
-    /// Runs the send and the tick if they are due, and returns everything that the driver has to do.
+    /// Runs the send and the tick if they are due, and returns everything that the driver has to
+    /// do.
     pub fn poll_tasks(&mut self, now: f64) -> Vec<Task> {
         if now >= self.next_send {
             self.next_send = next_beat(now, self.settings.send_rate);
@@ -175,7 +177,8 @@ impl Hub {
         std::mem::take(&mut self.tasks)
     }
 
-    /// When to call [`poll_tasks`](Self::poll_tasks) again if nothing arrives. An idle server needn't wake at all.
+    /// When to call [`poll_tasks`](Self::poll_tasks) again if nothing arrives. An idle server
+    /// needn't wake at all.
     pub fn wake_at(&self) -> Option<f64> {
         let send_at = (!self.peers.is_empty()).then_some(self.next_send);
         self.scripts
@@ -275,7 +278,8 @@ impl Hub {
         let Some(peer) = self.peers.get_mut(&connection) else {
             return;
         };
-        // Waiting messages go first, because what scripts said just before a kick is usually the reason for it.
+        // Waiting messages go first, because what scripts said just before a kick is usually the
+        // reason for it.
         let close = peer.codec.encode(&ToClient::Close(reason.clone()));
         let frames = peer.view.take_messages().chain([close]);
         self.tasks

@@ -7,8 +7,9 @@ use super::Hub;
 use super::peer::Stage;
 
 impl Hub {
-    /// Drops everything that the scripts owned, and queues what a new script host must know: `first`, then everyone who
-    /// is playing, then `resume`, and then everyone who was on their way in. Nobody is disconnected.
+    /// Drops everything that the scripts owned, and queues what a new script host must know:
+    /// `first`, then everyone who is playing, then `resume`, and then everyone who was on their way
+    /// in. Nobody is disconnected.
     pub fn reset_scripts(&mut self, now: f64, first: Input, resume: Input) {
         for change in self.changes_that_undo_the_scripts() {
             self.apply_change(now, change);
@@ -42,7 +43,8 @@ impl Hub {
                 changes.push(Change::Remove(id));
                 continue;
             }
-            // A client's entity stays where it is, and loses everything else that it didn't arrive with.
+            // A client's entity stays where it is, and loses everything else that it didn't arrive
+            // with.
             let fresh =
                 whipcord_entities::Entity::player(entity.name().to_owned(), Default::default());
             for part in entity.parts() {
@@ -84,7 +86,8 @@ impl Hub {
         }
     }
 
-    /// The inputs that tell a new host of those who are playing, and of those who are on their way in.
+    /// The inputs that tell a new host of those who are playing, and of those who are on their way
+    /// in.
     fn introductions(&self) -> (Vec<Input>, Vec<Input>) {
         let (mut playing, mut arriving) = (Vec::new(), Vec::new());
         for (&connection, peer) in &self.peers {

@@ -32,8 +32,8 @@ pub(super) struct Replicated {
     pub(super) private_keys: BTreeSet<String>,
     /// Its slot if its movement is streamed, and otherwise its position in its cell of the grid.
     pub(super) index: usize,
-    /// The messages that have been encoded since it last changed, for other clients to share. They are sorted by
-    /// version and part.
+    /// The messages that have been encoded since it last changed, for other clients to share. They
+    /// are sorted by version and part.
     encoded: Mutex<Vec<Encoded>>,
 }
 
@@ -63,8 +63,8 @@ impl Replicated {
             .clear();
     }
 
-    /// The frame for one part, or for the whole entity if `part` is `None`. Returns `None` if the recipient's version
-    /// has no way to say it.
+    /// The frame for one part, or for the whole entity if `part` is `None`. Returns `None` if the
+    /// recipient's version has no way to say it.
     pub(super) fn frame(&self, id: Id, part: Option<&PartName>, to: Recipient) -> Option<Bytes> {
         if id == to.player && !self.private_keys.is_empty() {
             return to.version.encode(&self.message(id, part, &BTreeSet::new()));

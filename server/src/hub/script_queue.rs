@@ -8,7 +8,8 @@ use whipcord_scripting_boundary::{Input, Tick};
 #[derive(Debug, Default)]
 pub(super) struct ScriptQueue {
     pub(super) inputs: Vec<Input>,
-    /// Each mover's newest movement, with its epoch. A player who has left stays here, for `playerDisconnect` to see.
+    /// Each mover's newest movement, with its epoch. A player who has left stays here, for
+    /// `playerDisconnect` to see.
     moved: BTreeMap<Id, (u32, Movement)>,
     /// Someone is waiting for one of the inputs, so it shouldn't wait for the next regular tick.
     pub(super) urgent: bool,

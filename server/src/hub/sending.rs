@@ -13,7 +13,8 @@ use super::{Hub, Task};
 
 /// How much may be on its way into one client's stream. The rest waits as dirty flags, which merge.
 const STREAM_WINDOW: usize = 256 << 10;
-/// How much of the world one client is sent in a second, so that a large change is spread over many sends.
+/// How much of the world one client is sent in a second, so that a large change is spread over many
+/// sends.
 const STREAM_BYTES_A_SECOND: usize = 1280 << 10;
 /// How often each client searches for movers that have walked into view.
 const SEARCHES_A_SECOND: u32 = 4;

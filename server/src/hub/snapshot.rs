@@ -6,11 +6,12 @@ use whipcord_protocol::{Course, PackedMove, TAG_TURN_BITS};
 use super::grid::{Grid, Location};
 use super::mirror::{Mirror, Slot, grid_location};
 
-/// An entity stays in view until it is this much beyond the view distance, so that nothing flickers at the edge.
+/// An entity stays in view until it is this much beyond the view distance, so that nothing flickers
+/// at the edge.
 pub(super) const STAY_METRES: f64 = 25.0;
 
-/// What a client needs to know of an entity whose movement is streamed. It is small, because every client reads one for
-/// each such entity in its view.
+/// What a client needs to know of an entity whose movement is streamed. It is small, because every
+/// client reads one for each such entity in its view.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mover {
     /// 0 for a free slot.
@@ -41,7 +42,8 @@ pub(super) struct Snapshot<'a> {
     pub(super) jumpers: Grid<Slot>,
     /// The other entities that have changed, both where they were and where they are.
     pub(super) changed_nearby: Grid<Id>,
-    /// The changed entities that are or were attached. They have no location, so every client must look at them.
+    /// The changed entities that are or were attached. They have no location, so every client must
+    /// look at them.
     pub(super) changed_anywhere: Vec<Id>,
 }
 

@@ -7,8 +7,9 @@ const MOST_SILENCE_SECONDS: f64 = 5.0;
 /// For rounding, and for a client's clock being corrected.
 const TOLERANCE: f64 = 1.05;
 
-/// Distances are divided by the client's own timestamps, which network jitter doesn't disturb. Forging them gains very
-/// little, because they may not run far ahead of the server's clock, and it is the server's clock that ends a window.
+/// Distances are divided by the client's own timestamps, which network jitter doesn't disturb.
+/// Forging them gains very little, because they may not run far ahead of the server's clock, and it
+/// is the server's clock that ends a window.
 #[derive(Debug, Default)]
 pub(super) struct SpeedCheck {
     metres: f64,

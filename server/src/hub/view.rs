@@ -1,7 +1,8 @@
 //! What one client sees, what it has been sent, and what is waiting for it.
 //!
-//! For each client we queue dirty flags, and encode the current value when we send. So changes merge, a slow client
-//! costs a bounded amount, and a newcomer is served by the same code as everyone else.
+//! For each client we queue dirty flags, and encode the current value when we send. So changes
+//! merge, a slow client costs a bounded amount, and a newcomer is served by the same code as
+//! everyone else.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashSet, VecDeque};
@@ -41,7 +42,8 @@ pub(super) struct View {
     /// Each of these is in one of the two queues.
     dirty: FxHashMap<Id, Dirty>,
     high_priority: VecDeque<Id>,
-    /// Messages keep their place among entities, so that a message never arrives before an entity that it names.
+    /// Messages keep their place among entities, so that a message never arrives before an entity
+    /// that it names.
     queue: VecDeque<Item>,
     /// These join the queue after the entities that changed before them have.
     new_messages: Vec<Bytes>,
@@ -69,7 +71,8 @@ impl View {
         if is_visible || self.known.contains(&id) {
             return self.mark(id, &Dirty::Whole, priority);
         }
-        // It came and went before it was sent. Dropping its place keeps the queues no longer than the view.
+        // It came and went before it was sent. Dropping its place keeps the queues no longer than
+        // the view.
         self.dirty.remove(&id);
         if self.queue.len() + self.high_priority.len()
             > 2 * self.dirty.len() + self.message_bytes + 1024
@@ -120,7 +123,8 @@ impl View {
         self.forgotten.extend(self.definitions.get(&definition));
     }
 
-    /// Writes what is waiting, until `out` has `budget` bytes. Movers that come into view count as seen from `since`.
+    /// Writes what is waiting, until `out` has `budget` bytes. Movers that come into view count as
+    /// seen from `since`.
     pub(super) fn flush(
         &mut self,
         to: Recipient,

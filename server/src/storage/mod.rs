@@ -67,7 +67,8 @@ impl Storage {
         Self(Box::new(Sqlite::new(path)))
     }
 
-    /// The database at this `postgres://` URL. It connects when it is first used. No error repeats the password.
+    /// The database at this `postgres://` URL. It connects when it is first used. No error repeats
+    /// the password.
     pub fn postgres(url: &str) -> Result<Self, String> {
         Ok(Self(Box::new(Postgres::new(url).map_err(|cause| {
             format!("can't use the PostgreSQL URL: {cause}")
@@ -84,8 +85,8 @@ impl Storage {
         self.0.check().map_err(|error| self.failed(&error))
     }
 
-    /// Runs these calls in one transaction. Each names the resource whose storage it uses. This returns once the
-    /// changes are on disk.
+    /// Runs these calls in one transaction. Each names the resource whose storage it uses. This
+    /// returns once the changes are on disk.
     pub fn execute(&mut self, calls: &[(String, StorageOp)]) -> Result<Vec<Response>, String> {
         self.0.transact(calls).map_err(|error| self.failed(&error))
     }
@@ -98,8 +99,8 @@ impl Storage {
             .map_err(|error| self.failed(&error))
     }
 
-    /// Copies every key of this storage into `other`, and returns how many there were. The other keys of `other` are
-    /// kept.
+    /// Copies every key of this storage into `other`, and returns how many there were. The other
+    /// keys of `other` are kept.
     pub fn copy_to(&mut self, other: &mut Self) -> Result<u64, String> {
         let (mut after, mut count) = ((String::new(), String::new()), 0);
         loop {

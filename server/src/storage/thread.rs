@@ -32,7 +32,8 @@ impl StorageThread {
                         .chain(inbox.try_iter().take(MAX_AT_ONCE))
                         .unzip();
                     let result = storage.execute(&calls);
-                    // A script may swallow its error, and the owner must hear of a full disk all the same.
+                    // A script may swallow its error, and the owner must hear of a full disk all
+                    // the same.
                     if let Some(message) = result
                         .as_ref()
                         .err()

@@ -13,7 +13,7 @@ use whipcord_scripting_boundary::ConnectionId;
 
 use super::{Inbox, close, serve_connection, tls};
 use crate::bucket::{Bucket, Rate};
-use crate::gate::{Gate, Pass};
+use crate::gate::{Gate, Permit};
 use crate::identity::Identity;
 
 /// The time allowed for the handshake and the first bytes of the stream.
@@ -74,10 +74,10 @@ pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
         let (ip, now) = (incoming.remote_address().ip(), inbox.now());
         if incoming.remote_address_validated() || gate.exempts(ip) {
             match gate.enter(ip, now) {
-                Ok(pass) => drop(tokio::spawn(open(
+                Ok(permit) => drop(tokio::spawn(open(
                     id,
                     incoming,
-                    Some(pass),
+                    Some(permit),
                     gate.clone(),
                     inbox.clone(),
                 ))),
@@ -92,20 +92,20 @@ pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
     }
 }
 
-/// Completes the handshake and serves the connection. Without a `pass`, the gate counts the address
-/// only after the handshake has validated it.
+/// Completes the handshake and serves the connection. Without a `permit`, the gate counts the
+/// address only after the handshake has validated it.
 async fn open(
     id: ConnectionId,
     incoming: Incoming,
-    pass: Option<Pass>,
+    permit: Option<Permit>,
     gate: Arc<Gate>,
     inbox: Inbox,
 ) {
     let ip = incoming.remote_address().ip().to_canonical();
     let opening = async {
         let connection = incoming.await.ok()?;
-        let pass = pass.map_or_else(|| gate.enter(ip, inbox.now()), Ok);
-        let pass = pass
+        let permit = permit.map_or_else(|| gate.enter(ip, inbox.now()), Ok);
+        let permit = permit
             .inspect_err(|excess| {
                 close(
                     &connection,
@@ -114,10 +114,10 @@ async fn open(
             })
             .ok()?;
         let streams = connection.accept_bi().await.ok()?;
-        Some((connection, streams, pass))
+        Some((connection, streams, permit))
     };
-    if let Ok(Some((connection, streams, pass))) = timeout(HANDSHAKE_TIME, opening).await {
+    if let Ok(Some((connection, streams, permit))) = timeout(HANDSHAKE_TIME, opening).await {
         let identity = tls::client_identity(&connection).unwrap_or_default();
-        serve_connection(id, &connection, (ip, identity), streams, pass, &inbox).await;
+        serve_connection(id, &connection, (ip, identity), streams, permit, &inbox).await;
     }
 }

@@ -19,7 +19,7 @@ use whipcord_scripting_boundary::ConnectionId;
 pub(crate) use self::endpoint::{accept, bind};
 pub(crate) use self::tls::crypto_provider;
 use crate::bucket::{Bucket, Rate};
-use crate::gate::Pass;
+use crate::gate::Permit;
 use crate::hub::{ClientDatagram, read_datagram};
 
 /// How long the last messages are given to arrive before the connection closes.
@@ -131,7 +131,7 @@ async fn serve_connection(
     connection: &Connection,
     (ip, identity): (IpAddr, String),
     (send, receive): (SendStream, RecvStream),
-    pass: Pass,
+    permit: Permit,
     inbox: &Inbox,
 ) {
     let (outgoing, outbox) = mpsc::unbounded_channel();
@@ -152,7 +152,7 @@ async fn serve_connection(
     let reason = read(id, connection, receive, inbox).await;
     if connection.close_reason().is_some() {
         // Free the slot before reporting the close, so that a client can reconnect at once.
-        drop(pass);
+        drop(permit);
     }
     inbox.send(id, Traffic::Closed(reason)).await;
     connection.closed().await;

@@ -61,7 +61,8 @@ impl Agones {
             .map_err(|error| format!("can't tell Agones /{path} on port {}: {error}", self.port))
     }
 
-    /// Reports health for as long as the driver answers, and readiness once the resources have started.
+    /// Reports health for as long as the driver answers, and readiness once the resources have
+    /// started.
     pub(crate) async fn keep_informed(self, monitor: Arc<Monitor>) {
         let (mut is_ready, mut was_failing) = (false, false);
         loop {

@@ -12,7 +12,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{Instant, Sleep};
 
-use crate::gate::{Gate, Limits, Pass};
+use crate::gate::{Gate, Limits, Permit};
 
 const LIMITS: Limits = Limits {
     per_address: 32,
@@ -46,7 +46,7 @@ impl Listener for LimitedListener {
     async fn accept(&mut self) -> (LimitedStream, SocketAddr) {
         loop {
             let (stream, address) = Listener::accept(&mut self.listener).await;
-            if let Ok(_pass) = self
+            if let Ok(_permit) = self
                 .gate
                 .enter(address.ip(), self.started.elapsed().as_secs_f64())
             {
@@ -56,7 +56,7 @@ impl Listener for LimitedListener {
                         stream,
                         deadline,
                         received: 0,
-                        _pass,
+                        _permit,
                     },
                     address,
                 );
@@ -70,15 +70,17 @@ impl Listener for LimitedListener {
 }
 
 pub(super) struct LimitedStream {
-    /// Fields are dropped in order, so the slot is free again by the time that the peer sees the stream close.
-    _pass: Pass,
+    /// Fields are dropped in order, so the slot is free again by the time that the peer sees the
+    /// stream close.
+    _permit: Permit,
     stream: TcpStream,
     deadline: Pin<Box<Sleep>>,
     received: usize,
 }
 
 impl LimitedStream {
-    /// Returns the stream, or an error once the deadline has passed. The task is woken at the deadline.
+    /// Returns the stream, or an error once the deadline has passed. The task is woken at the
+    /// deadline.
     fn stream(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
         match self.deadline.as_mut().poll(context) {
             Poll::Ready(()) => Err(ErrorKind::TimedOut.into()),

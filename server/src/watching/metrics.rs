@@ -1,7 +1,8 @@
 //! The body of `/metrics`, in version 0.0.4 of Prometheus's text format.
 //!
-//! `prometheus-client` writes OpenMetrics, which differs from that format in three small ways. Existing scrapers and
-//! dashboards depend on each of them, so [`render`] and [`write_value`] keep the older form.
+//! `prometheus-client` writes OpenMetrics, which differs from that format in three small ways.
+//! Existing scrapers and dashboards depend on each of them, so [`render`] and [`write_value`] keep
+//! the older form.
 
 use std::fmt;
 use std::sync::Arc;
@@ -184,8 +185,9 @@ impl Scrape {
 
 /// Writes a counter or a gauge that has no labels.
 ///
-/// In format 0.0.4 a counter's `# TYPE` line has its whole name. `encode_counter` would add `_total` to the sample
-/// only, so the name brings its own `_total`, and `encode_gauge` writes the sample under that name as it is.
+/// In format 0.0.4 a counter's `# TYPE` line has its whole name. `encode_counter` would add
+/// `_total` to the sample only, so the name brings its own `_total`, and `encode_gauge` writes the
+/// sample under that name as it is.
 fn write_value(
     out: &mut DescriptorEncoder,
     kind: MetricType,

@@ -9,14 +9,13 @@ mod report;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Mutex, mpsc, oneshot, watch};
+use tokio::sync::{Mutex, oneshot, watch};
 use tokio::time::{Instant, timeout};
 use whipcord_scripting_boundary::ResourceUsage;
 
 pub(crate) use self::agones::Agones;
 pub(crate) use self::http::{ServerInfo, serve};
 pub(crate) use self::report::{Phase, Report, Totals};
-use crate::driver::Event;
 
 /// Reports are cached for this long, so that many requests don't burden the driver and the scripts.
 const CACHE_TIME: Duration = Duration::from_millis(250);
@@ -25,9 +24,16 @@ const REPORT_TIMEOUT: Duration = Duration::from_secs(2);
 /// If the scripts don't report their usage within this time, their previous figures are used.
 const USAGE_TIMEOUT: Duration = Duration::from_millis(500);
 
+/// What the monitor asks of the driver.
+pub(crate) enum Query {
+    Report(oneshot::Sender<Report>),
+    /// Asks the scripts what each resource uses.
+    Measure,
+}
+
 /// Gets reports from the driver, and caches them.
 pub(crate) struct Monitor {
-    events: mpsc::UnboundedSender<Event>,
+    ask: Box<dyn Fn(Query) + Send + Sync>,
     cache: Mutex<ReportCache>,
     usage: Mutex<(watch::Receiver<Vec<ResourceUsage>>, Option<Instant>)>,
 }
@@ -35,18 +41,18 @@ pub(crate) struct Monitor {
 #[derive(Default)]
 struct ReportCache {
     latest: Option<(Instant, Arc<Report>)>,
-    /// The request that the driver has not answered yet. It is kept after a timeout, so that requests don't pile up
-    /// while the driver hangs.
+    /// The request that the driver has not answered yet. It is kept after a timeout, so that
+    /// requests don't pile up while the driver hangs.
     pending: Option<oneshot::Receiver<Report>>,
 }
 
 impl Monitor {
     pub(crate) fn new(
-        events: mpsc::UnboundedSender<Event>,
+        ask: impl Fn(Query) + Send + Sync + 'static,
         usage: watch::Receiver<Vec<ResourceUsage>>,
     ) -> Arc<Self> {
         Arc::new(Self {
-            events,
+            ask: Box::new(ask),
             cache: Mutex::default(),
             usage: Mutex::new((usage, None)),
         })
@@ -66,7 +72,7 @@ impl Monitor {
         {
             let answer = cache.pending.get_or_insert_with(|| {
                 let (reply, answer) = oneshot::channel();
-                _ = self.events.send(Event::Report(reply));
+                (self.ask)(Query::Report(reply));
                 answer
             });
             cache.latest = answer
@@ -82,7 +88,7 @@ impl Monitor {
         let (usage, requested) = &mut *self.usage.lock().await;
         if requested.is_none_or(|requested| requested.elapsed() > CACHE_TIME) {
             usage.mark_unchanged();
-            _ = self.events.send(Event::Measure);
+            (self.ask)(Query::Measure);
             _ = timeout(USAGE_TIMEOUT, usage.changed()).await;
             *requested = Some(Instant::now());
         }

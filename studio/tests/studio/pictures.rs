@@ -30,7 +30,8 @@ fn each_view_looks_from_its_own_side() {
     ));
     folder.run("render @b.json --size 400 -o @b.png");
     let picture = Pixmap::load_png(folder.path("b.png")).unwrap();
-    // The lash runs right, ahead and up from the body. The scene is about 2.5 m high and 1.7 m deep.
+    // The lash runs right, ahead and up from the body. The scene is about 2.5 m high and 1.7 m
+    // deep.
     let [front, side, top] = [0..400, 400..800, 800..picture.height()]
         .map(|rows| centre(&picture, LASH, rows.clone()) - centre(&picture, RIGHT_SIDE, rows));
     assert!(
@@ -104,6 +105,7 @@ fn a_recording_is_drawn_wherever_in_the_world_it_was_made() {
         LASH,
         0..300,
     );
-    // With its margins the view is 1.4 m by 1.55 m, and the rope's middle is 0.7 m from the side and the bottom.
+    // With its margins the view is 1.4 m by 1.55 m, and the rope's middle is 0.7 m from the side
+    // and the bottom.
     assert!(middle.distance(DVec2::new(135.5, 164.5)) < 5.0, "{middle}");
 }

@@ -14,7 +14,8 @@ pub struct Line {
     command: Command,
 }
 
-/// A scratch folder. In a command line, `@name` is a file in it and `%name` one of the shared models.
+/// A scratch folder. In a command line, `@name` is a file in it and `%name` one of the shared
+/// models.
 pub struct Folder(TempDir);
 
 impl Folder {

@@ -1,4 +1,5 @@
-//! Agones, against a stand-in for its sidecar: `POST` of `{}` as JSON to `/ready`, `/health` and `/shutdown`.
+//! Agones, against a stand-in for its sidecar: `POST` of `{}` as JSON to `/ready`, `/health` and
+//! `/shutdown`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
@@ -7,7 +8,8 @@ use std::sync::mpsc::{self, Receiver};
 
 use crate::support::{PATIENCE, eventually, scratch_server, signal, whipcord};
 
-/// Gives its port, and the path of each call that it takes. It fails its first two calls to each of the others.
+/// Gives its port, and the path of each call that it takes. It fails its first two calls to each of
+/// the others.
 fn sidecar() -> (u16, Receiver<String>) {
     let (listener, (calls, taken)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
     let (port, mut seen) = (listener.local_addr().unwrap().port(), Vec::new());

@@ -100,7 +100,8 @@ fn under_load_an_address_must_answer_a_retry_before_it_costs_a_handshake() {
     assert_harmless(&served, &bystander, || {
         for _ in 0..150 {
             count += 1;
-            // Each catcher has an address of its own, so it never gets a packet of an earlier, abandoned connection.
+            // Each catcher has an address of its own, so it never gets a packet of an earlier,
+            // abandoned connection.
             let catcher = socket(Ipv4Addr::from_bits(0x7f02_0000 + count));
             let _inside = RUNTIME.enter();
             let _dialling = dialler

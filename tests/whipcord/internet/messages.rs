@@ -276,7 +276,8 @@ fn movement_that_is_impossible_or_locked_is_ignored() {
             }
         })
     };
-    // The raw client doesn't track its own state, so its epoch comes from what the bystander sees of it.
+    // The raw client doesn't track its own state, so its epoch comes from what the bystander sees
+    // of it.
     let placement = || {
         bystander.with_replica(|replica| {
             let mut players = replica.players().iter();

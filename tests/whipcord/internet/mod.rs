@@ -1,4 +1,5 @@
-//! A server on a public address, and many on one database. Other addresses are played by 127.x.y.z, which needs Linux.
+//! A server on a public address, and many on one database. Other addresses are played by 127.x.y.z,
+//! which needs Linux.
 #![cfg(target_os = "linux")]
 
 mod admission;
@@ -62,8 +63,8 @@ fn assert_playing(client: &Client) {
     assert!(events.iter().any(is_echo), "{:?}", events.last());
 }
 
-/// Runs `round`, which exceeds some limit, four times while a bystander plays. The first round warms the server up, and
-/// the other three must not make its memory grow.
+/// Runs `round`, which exceeds some limit, four times while a bystander plays. The first round
+/// warms the server up, and the other three must not make its memory grow.
 #[track_caller]
 fn assert_harmless(served: &Served, bystander: &Client, mut round: impl FnMut()) {
     let sizes = [(); 4].map(|()| {

@@ -1,4 +1,5 @@
-//! What only PostgreSQL can do to a server: restart, drop a connection, refuse a login, or ask for TLS.
+//! What only PostgreSQL can do to a server: restart, drop a connection, refuse a login, or ask for
+//! TLS.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};

@@ -117,7 +117,8 @@ impl RawClient {
         self.write(&frame(message));
     }
 
-    /// Writes bytes to the stream. A failure is ignored, because the server may have hung up already.
+    /// Writes bytes to the stream. A failure is ignored, because the server may have hung up
+    /// already.
     pub fn write(&mut self, bytes: &[u8]) {
         _ = wait(self.send.write_all(bytes));
     }

@@ -13,7 +13,8 @@ use super::{EMPTY, assert_playing, events_until, serve};
 use crate::console::closed;
 use crate::support::{Served, eventually, scratch_server, whipcord};
 
-/// A home router: it passes one client's packets on from the outer address that the number picks, until that is dropped.
+/// A home router: it passes one client's packets on from the outer address that the number picks,
+/// until that is dropped.
 fn router(server: &str) -> (String, Arc<AtomicUsize>) {
     let sockets = ["127.0.0.1:0", "127.0.0.2:0", "127.0.0.3:0"]
         .map(|address| UdpSocket::bind(address).unwrap());

@@ -1,4 +1,5 @@
-//! The script process and its parent can be of different releases, since a game may start an installed `whipcord`.
+//! The script process and its parent can be of different releases, since a game may start an
+//! installed `whipcord`.
 
 use std::io::{Read, Write};
 use std::process::{Command as Process, Stdio};

@@ -1,7 +1,7 @@
 //! Every script in the README and the docs runs.
 //!
-//! A block is a resource's server script by itself. One whose fence names a file, as in `js shop/client.js`, is that
-//! file among the others of its page.
+//! A block is a resource's server script by itself. One whose fence names a file, as in
+//! `js shop/client.js`, is that file among the others of its page.
 
 use std::path::Path;
 

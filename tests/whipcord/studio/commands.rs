@@ -43,7 +43,8 @@ fn failed_work_is_exit_1_and_a_wrong_call_exit_2() {
 #[test]
 fn an_fbx_goes_through_the_program_that_stands_for_blender() {
     let folder = with_figure();
-    // A script written here could not be run while another test's new process still had it open (ETXTBSY).
+    // A script written here could not be run while another test's new process still had it open
+    // (ETXTBSY).
     let blender = concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/tests/whipcord/studio/fake-blender"

@@ -16,7 +16,8 @@ fn point(json: &Value) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| json[axis].as_f64().unwrap()))
 }
 
-/// Exports as `resources/<name>`, checks it, and serves it beside a resource that turns each player.
+/// Exports as `resources/<name>`, checks it, and serves it beside a resource that turns each
+/// player.
 fn serve(dir: &Path, name: &str, arguments: &[&[&str]]) -> Served {
     let resource = format!("resources/{name}");
     studio(
@@ -43,7 +44,8 @@ fn serve(dir: &Path, name: &str, arguments: &[&[&str]]) -> Served {
     Served::folder(dir, &[])
 }
 
-/// The frames among `lines` in which the animation has played for over half a second, so that it has faded in.
+/// The frames among `lines` in which the animation has played for over half a second, so that it
+/// has faded in.
 fn settled_frames(lines: &[Value]) -> Vec<&Value> {
     let time = |frame: &Value| frame["serverTime"].as_f64().unwrap();
     let mut playing = lines
@@ -57,7 +59,8 @@ fn settled_frames(lines: &[Value]) -> Vec<&Value> {
         .collect()
 }
 
-/// Joins once, and returns what the client has printed when it has six settled frames and `is_enough` accepts it.
+/// Joins once, and returns what the client has printed when it has six settled frames and
+/// `is_enough` accepts it.
 fn watch(
     served: &mut Served,
     arguments: &[&str],
@@ -255,7 +258,8 @@ fn a_mesh_follows_its_keys_and_a_restart_gives_each_player_one() {
             let due = DVec3::new(31.0, -5.0, player["animation"]["time"].as_f64().unwrap());
             point(&prop["position"]).distance(due) < 0.2
         };
-        // Five frames in a row span more than the 0.4 s in which a mesh that stood still would be near enough.
+        // Five frames in a row span more than the 0.4 s in which a mesh that stood still would be
+        // near enough.
         watch(&mut served, &[], |lines| {
             settled_frames(lines).iter().rev().take(5).all(is_in_step)
         });

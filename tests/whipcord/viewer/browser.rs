@@ -35,7 +35,8 @@ pub fn scenario_at(served: &mut Served, name: &str) {
     scenario(name, &address, &home, |line| served.enter(line));
 }
 
-/// Puts the first player at the origin, and the others before them to the left. `/kick REASON` kicks oneself.
+/// Puts the first player at the origin, and the others before them to the left. `/kick REASON`
+/// kicks oneself.
 pub const STAGE: (&str, &str) = (
     "resources/stage/server.js",
     "const { Events } = kcds.core;

@@ -1,7 +1,8 @@
-//! The rope beside a rapier3d joint chain, SIMD beside the scalar reference, and the cost of each level of detail.
+//! The rope beside a rapier3d joint chain, SIMD beside the scalar reference, and the cost of each
+//! level of detail.
 //!
-//! `cargo bench --manifest-path benches/peers/Cargo.toml --bench rope`, with `-- peer`, `-- simd` or `-- detail` for
-//! one table.
+//! `cargo bench --manifest-path benches/peers/Cargo.toml --bench rope`, with `-- peer`, `-- simd`
+//! or `-- detail` for one table.
 
 mod crowd;
 mod rapier_chain;

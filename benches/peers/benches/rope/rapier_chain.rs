@@ -1,6 +1,8 @@
-//! The same rope in rapier3d: rods joined by spherical impulse joints, hanging from a kinematic hand.
+//! The same rope in rapier3d: rods joined by spherical impulse joints, hanging from a kinematic
+//! hand.
 //!
-//! The rods have a mass but no colliders, so rapier spends nothing on collision detection, and they never sleep.
+//! The rods have a mass but no colliders, so rapier spends nothing on collision detection, and they
+//! never sleep.
 
 use std::fmt;
 

@@ -1,4 +1,5 @@
-//! What a frame needs from the replica. It is copied out first, so that posing needn't keep the replica waiting.
+//! What a frame needs from the replica. It is copied out first, so that posing needn't keep the
+//! replica waiting.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,8 +13,8 @@ use super::views::PropView;
 use crate::own::OwnPlayer;
 use crate::replica::Replica;
 
-/// A frame is cut into slices of at most this many of the ropes' sub-steps, about a sixtieth of a second. So a slow frame
-/// still follows the hand's real path, and fires every event.
+/// A frame is cut into slices of at most this many of the ropes' sub-steps, about a sixtieth of a
+/// second. So a slow frame still follows the hand's real path, and fires every event.
 const SLICE_STEPS: u32 = 14;
 
 /// An entity that is posed as a body.

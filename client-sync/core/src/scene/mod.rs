@@ -17,10 +17,12 @@ use crate::interpolation::HISTORY_SECONDS;
 use crate::own::OwnPlayer;
 use crate::replica::Replica;
 
-/// What one client shows at one moment. Updating it allocates only when the world has changed or an effect fires.
+/// What one client shows at one moment. Updating it allocates only when the world has changed or an
+/// effect fires.
 #[derive(Debug)]
 pub struct Scene {
-    /// Lowers the ropes' detail with distance. With `None`, the default, every rope has the full detail.
+    /// Lowers the ropes' detail with distance. With `None`, the default, every rope has the full
+    /// detail.
     pub detail: Option<DetailDistances>,
     own_id: Id,
     time: Option<f64>,
@@ -185,7 +187,8 @@ impl Scene {
         }
     }
 
-    /// Poses the bodies at the end of one slice, fires the events that it passes, and steps the ropes through it.
+    /// Poses the bodies at the end of one slice, fires the events that it passes, and steps the
+    /// ropes through it.
     fn advance(&mut self, index: usize, library: &Library) {
         let (slice, moment) = (
             self.inputs.slices[index],

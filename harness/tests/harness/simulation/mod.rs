@@ -17,7 +17,8 @@ use self::truth::{Truth, VIEW_METRES};
 const RESOURCES: [&str; 2] = ["first", "second"];
 const MOST_CLIENTS: usize = 5;
 
-/// Up to a second of delay, jitter that reorders, and a quarter lost or doubled. One link in four is the worst.
+/// Up to a second of delay, jitter that reorders, and a quarter lost or doubled. One link in four
+/// is the worst.
 fn random_link(random: &mut Rng) -> LinkConditions {
     let is_worst = random.u8(..4) == 0;
     let mut share = || if is_worst { 1.0 } else { random.f64() };
@@ -114,7 +115,8 @@ fn simulate(seed: u64) -> [usize; 3] {
         let visit = harness.client_mut(client);
         (visit.is_stalled, visit.is_loading) = (false, false);
     }
-    // Any console line halts the scripts. The links stay as bad as they are, so the last changes may take many tries.
+    // Any console line halts the scripts. The links stay as bad as they are, so the last changes
+    // may take many tries.
     let (mut was_equal, deadline) = (false, harness.now() + 90.0);
     truth.refresh(&mut harness);
     loop {

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-/// In JavaScript and in Lua. Each runs with `p`, a player, `o`, a prop or none, `n`, 0 to 2, `at`, a place, and
-/// `near`, a place that `o` can go to even if it is attached.
-/// Clients can't tell what was kept from them, so a value names its scope, and audiences are printed.
+/// In JavaScript and in Lua. Each runs with `p`, a player, `o`, a prop or none, `n`, 0 to 2, `at`,
+/// a place, and `near`, a place that `o` can go to even if it is attached. Clients can't tell what
+/// was kept from them, so a value names its scope, and audiences are printed.
 const CALLS: &[(&str, &str)] = &[
     (
         "p.setPhysicalProp(n ? { kind: 'whip', length: n } : null)",

@@ -76,7 +76,8 @@ impl Truth {
         }
     }
 
-    /// Says how a client's world differs from what it may see. Gives how many players and props it has.
+    /// Says how a client's world differs from what it may see. Gives how many players and props it
+    /// has.
     pub fn compare(&self, harness: &mut Harness, client: ClientId) -> Result<[usize; 2], String> {
         same("ready", harness.client(client).session.is_ready(), true)?;
         let (own, replica) = (

@@ -1,4 +1,5 @@
-//! The trait that pairs a runtime type with its version 1 copy, for plain values and for containers.
+//! The trait that pairs a runtime type with its version 1 copy, for plain values and for
+//! containers.
 
 use glam::{DQuat, DVec2, DVec3};
 use serde::Serialize;

@@ -1,7 +1,9 @@
-//! Version 1's own copy of each runtime type that it carries. Use it with `#[serde(with = "layout")]`.
+//! Version 1's own copy of each runtime type that it carries. Use it with
+//! `#[serde(with = "layout")]`.
 //!
-//! Only the fields that are listed in the copies are ever written. If a runtime type gains a field, version 1's bytes
-//! stay the same, and the compiler asks what the field should be when version 1 is read.
+//! Only the fields that are listed in the copies are ever written. If a runtime type gains a field,
+//! version 1's bytes stay the same, and the compiler asks what the field should be when version 1
+//! is read.
 
 mod containers;
 mod types;

@@ -72,7 +72,8 @@ fn input(input: Input) -> Option<v1::Input> {
 
 /// Converts one script host's batches to version 1, in order.
 ///
-/// Version 1 repeats a whole prop whenever any part of it changes, so this keeps a copy of what the scripts have made.
+/// Version 1 repeats a whole prop whenever any part of it changes, so this keeps a copy of what the
+/// scripts have made.
 #[derive(Debug, Default)]
 pub struct Downgrader {
     made: HashMap<Id, (Entity, Audience)>,
@@ -117,7 +118,8 @@ impl Downgrader {
                 )),
                 None => Some(v1::Change::Prop(id, None)),
             });
-        // Version 1 has the props by rising id, after everything else but the definitions that are forgotten.
+        // Version 1 has the props by rising id, after everything else but the definitions that are
+        // forgotten.
         let end = converted
             .iter()
             .rposition(|change| !matches!(change, v1::Change::Forget(_)))
@@ -140,7 +142,8 @@ impl Downgrader {
         })
     }
 
-    /// A change to an entity that a script made is applied to the copy and noted in `touched`, and returns nothing.
+    /// A change to an entity that a script made is applied to the copy and noted in `touched`, and
+    /// returns nothing.
     fn change(&mut self, change: Change, touched: &mut BTreeSet<Id>) -> Option<v1::Change> {
         Some(match change {
             Change::Insert(id, entity) => {

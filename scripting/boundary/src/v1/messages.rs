@@ -110,7 +110,8 @@ pub enum Change {
     },
     /// What a player holds or plays.
     Part(Id, PlayerPart),
-    /// One key of `player.state`, as JSON text. A value that only the server sees counts as removed.
+    /// One key of `player.state`, as JSON text. A value that only the server sees counts as
+    /// removed.
     Value {
         id: Id,
         key: String,
@@ -150,7 +151,8 @@ pub enum ClientInput {
     Key(String),
 }
 
-/// One entry. A tick is followed by its reads and lines, and then by its changes, unless it never finished.
+/// One entry. A tick is followed by its reads and lines, and then by its changes, unless it never
+/// finished.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[deprecated(
     note = "this is version 1's form; use `whipcord_scripting_boundary::recording::Record`"

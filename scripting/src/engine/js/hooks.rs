@@ -38,7 +38,8 @@ impl Jobs {
                     Ok(JsValue::undefined())
                 }
             }
-            // The rest serve `Atomics.waitAsync` and finalisation registries, neither of which has to fire.
+            // The rest serve `Atomics.waitAsync` and finalisation registries, neither of which has
+            // to fire.
             _ => Ok(JsValue::undefined()),
         })
     }

@@ -118,8 +118,9 @@ impl Js {
         let Some(mut lent) = self.lent.take() else {
             return work(&mut self.context.borrow_mut());
         };
-        // SAFETY: `lend` made this from a `&mut Context` that it holds, unused, until it takes the pointer back, and
-        // that is further up this thread's stack. Taking it out of the cell keeps this reborrow the only one.
+        // SAFETY: `lend` made this from a `&mut Context` that it holds, unused, until it takes the
+        // pointer back, and that is further up this thread's stack. Taking it out of the cell keeps
+        // this reborrow the only one.
         let result = work(unsafe { lent.as_mut() });
         self.lent.set(Some(lent));
         result
@@ -156,7 +157,8 @@ impl Js {
         context: &mut Context,
         work: impl FnOnce(&mut Context) -> T,
     ) -> T {
-        // A suspended generator keeps its count of turns, so the limit grows with the time that has been used.
+        // A suspended generator keeps its count of turns, so the limit grows with the time that has
+        // been used.
         let (allowed, used) = self.bridge.time_allowed_and_used();
         let turns = ((allowed + 4.0 * used) * LOOP_TURNS_A_SECOND) as u64;
         let (before, limits) = (context.runtime_limits(), context.runtime_limits_mut());
@@ -384,7 +386,8 @@ impl Engine for Js {
     }
 
     fn retire(&self, keys: &[ObjectKey]) {
-        // If this fails, the worst is that a script gets a second object for something that is gone.
+        // If this fails, the worst is that a script gets a second object for something that is
+        // gone.
         _ = self.enter(|context| {
             keys.iter().try_for_each(|key| {
                 let object = self.live.borrow_mut().remove(key);

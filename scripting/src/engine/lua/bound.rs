@@ -1,5 +1,5 @@
-//! The functions that scripts call. They are C closures, because only those raise a plain string and leave the
-//! caller's line on the stack after a tail call.
+//! The functions that scripts call. They are C closures, because only those raise a plain string
+//! and leave the caller's line on the stack after a tail call.
 #![allow(
     unsafe_code,
     reason = "mlua can only make C closures through Lua's own API"
@@ -9,15 +9,16 @@ use std::ffi::c_int;
 
 use mlua::{Function, Lua, ffi};
 
-/// Makes `bind(target, receiver)`. Calling what that gives calls `dispatch(target, receiver, ...)`, which returns
-/// true and a value, or false and an error to raise.
+/// Makes `bind(target, receiver)`. Calling what that gives calls `dispatch(target, receiver, ...)`,
+/// which returns true and a value, or false and an error to raise.
 pub(super) fn binder(lua: &Lua, dispatch: Function) -> mlua::Result<Function> {
     // SAFETY: `dispatch` is the one value on the stack, and becomes the closure's upvalue.
     unsafe { lua.exec_raw(dispatch, |state| ffi::lua_pushcclosure(state, bind, 1)) }
 }
 
 unsafe extern "C-unwind" fn bind(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: Lua gives a C function room for 20 more values, and an error here unwinds past nothing of Rust's.
+    // SAFETY: Lua gives a C function room for 20 more values, and an error here unwinds past
+    // nothing of Rust's.
     unsafe {
         ffi::lua_settop(state, 2);
         ffi::lua_pushvalue(state, ffi::lua_upvalueindex(1));

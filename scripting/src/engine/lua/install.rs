@@ -156,7 +156,8 @@ impl LuaEngine {
     fn install_group(&self, group: &'static Group, makers: &Table) -> Result<(), Failure> {
         let lua = &self.lua;
         let object = lua.create_table()?;
-        // A global function is bound to a table that no script has, so that `print(_G)` is not taken for `_G:print()`.
+        // A global function is bound to a table that no script has, so that `print(_G)` is not
+        // taken for `_G:print()`.
         let home = if group.path.is_empty() && group.constructor().is_none() {
             lua.globals()
         } else {

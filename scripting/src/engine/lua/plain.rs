@@ -37,11 +37,12 @@ pub(super) fn copy(lua: &Lua, table: &Table) -> Option<(Value, Size)> {
     read.ok().and(value).map(|value| (value, size))
 }
 
-/// Reads the table on top of the stack. It raises no Lua error and runs no Lua code. With `None` it may leave more on the
-/// stack.
+/// Reads the table on top of the stack. It raises no Lua error and runs no Lua code. With `None` it
+/// may leave more on the stack.
 unsafe fn top_table(state: *mut ffi::lua_State, size: &mut Size, depth: usize) -> Option<Value> {
     let (mut items, mut fields) = (Vec::new(), Fields::new());
-    // SAFETY: there is room for a key and a value, the table doesn't change during the walk, and no key is converted.
+    // SAFETY: there is room for a key and a value, the table doesn't change during the walk, and no
+    // key is converted.
     unsafe {
         if depth == 0 || ffi::lua_checkstack(state, 3) == 0 || ffi::lua_getmetatable(state, -1) != 0
         {

@@ -271,7 +271,8 @@ fn animations(t: &mut Table) {
         "Animations.define(#)",
         &["", "'a'", "'a', null", "'', { keys: keys(1) }"],
     );
-    // The key's time, the rate and the length take 2 bytes each, 248 frames 1984, and this one 10 or 11.
+    // The key's time, the rate and the length take 2 bytes each, 248 frames 1984, and this one 10
+    // or 11.
     let sized = "player.setPoseAnimation({ keys: [{ time: 0, pose: {}, lash: [[0, 0, #]] }], lashTrack: { rate: 1, length: 1, frames: times(248, [0, 0, 0, 0]) } })";
     t.accepts(sized, &["0.125", "0.12549", "10.25"]);
     t.out_of_range(sized, &["-0.125", "10.125"]);

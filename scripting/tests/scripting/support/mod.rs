@@ -1,4 +1,5 @@
-//! Two ways to run script code: a [`Prompt`] for what reads the same in both languages, and whole scripts.
+//! Two ways to run script code: a [`Prompt`] for what reads the same in both languages, and whole
+//! scripts.
 
 mod prompt;
 mod scripts;

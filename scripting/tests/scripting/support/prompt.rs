@@ -6,7 +6,8 @@ use whipcord_scripting_boundary::Input;
 
 use super::{LANGUAGES, Language, logged, server};
 
-/// A server with one `player`, Anna, the animation `wave`, and the helpers of `prompt.js` or `prompt.lua`.
+/// A server with one `player`, Anna, the animation `wave`, and the helpers of `prompt.js` or
+/// `prompt.lua`.
 pub struct Prompt {
     pub language: Language,
     pub harness: Harness,

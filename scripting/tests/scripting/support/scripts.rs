@@ -4,8 +4,8 @@ use whipcord_harness::{Harness, LinkConditions};
 
 use super::{LANGUAGES, Language};
 
-/// A server with these files. Each `server.js` and `server.lua` first gets the API's names as globals, and `say`,
-/// `attempt` and `origin`, all on its first line so that its line numbers hold.
+/// A server with these files. Each `server.js` and `server.lua` first gets the API's names as
+/// globals, and `say`, `attempt` and `origin`, all on its first line so that its line numbers hold.
 pub fn server(files: &[(&str, &str)]) -> Harness {
     let file = |&(path, text): &(&str, &str)| {
         let names = match path.rsplit('/').next() {

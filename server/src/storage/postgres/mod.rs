@@ -18,7 +18,8 @@ use super::{Backend, Call, Entry, StorageError};
 const CONNECTING_TIME: Duration = Duration::from_secs(10);
 /// The timeout of one attempt at a batch. Each MiB that the batch writes adds a second.
 const ANSWER_TIME: Duration = Duration::from_secs(30);
-/// How long calls wait for a database that has gone away. After that each batch gets one try, until it is back.
+/// How long calls wait for a database that has gone away. After that each batch gets one try, until
+/// it is back.
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(30);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -84,7 +85,8 @@ pub(super) fn explain(error: &tokio_postgres::Error) -> String {
 
 /// Whether a new connection may succeed where this failed.
 fn may_pass(error: &StorageError) -> bool {
-    // A lost connection, a deadlock, a restart, too many connections, a standby, a transaction left idle.
+    // A lost connection, a deadlock, a restart, too many connections, a standby, a transaction left
+    // idle.
     const PASSING: [&str; 6] = ["08", "40", "57P", "53300", "25006", "25P03"];
     match error {
         StorageError::Postgres(error) => error
@@ -187,8 +189,8 @@ impl Backend for Postgres {
             });
         };
         self.writer.1 += 1;
-        // The results of an attempt whose commit was sent but not confirmed. They are returned if the next attempt
-        // finds that the commit succeeded.
+        // The results of an attempt whose commit was sent but not confirmed. They are returned if
+        // the next attempt finds that the commit succeeded.
         let (writer, mut unconfirmed) = (self.writer, None);
         let done = self.keep_trying(
             ANSWER_TIME + Duration::from_secs(bytes as u64 >> 20),

@@ -1,4 +1,5 @@
-//! The tables and the SQL. Statements are unnamed, and locks end with their transaction, as a pooler needs.
+//! The tables and the SQL. Statements are unnamed, and locks end with their transaction, as a
+//! pooler needs.
 
 use std::collections::BTreeSet;
 use std::future::poll_fn;
@@ -54,7 +55,8 @@ pub(super) async fn prepare(client: &Client) -> Result<(), StorageError> {
 
 type Step<'a> = Pin<Box<dyn Future<Output = Result<Vec<Row>, Error>> + 'a>>;
 
-/// Sends every statement before it waits for the first answer, so that a batch costs one round trip.
+/// Sends every statement before it waits for the first answer, so that a batch costs one round
+/// trip.
 async fn pipeline(steps: impl Iterator<Item = Step<'_>>) -> Result<Vec<Vec<Row>>, Error> {
     let (mut sent, mut answers) = (Vec::new(), Vec::new());
     for mut step in steps {
@@ -87,7 +89,8 @@ fn step<'a>(client: &'a Client, (resource, op): &'a Call) -> Step<'a> {
     };
     let sql = match (op, expected, value) {
         (StorageOp::Get(_), ..) => format!("SELECT value FROM {ENTRY}"),
-        // A range rather than LIKE, so that no character of the prefix has a meaning. UTF-8 has no byte 255.
+        // A range rather than LIKE, so that no character of the prefix has a meaning. UTF-8 has no
+        // byte 255.
         (StorageOp::Keys(_), ..) => "SELECT key FROM whipcord_entries
              WHERE resource = $1 AND key >= $2 AND key < $2 || decode('ff', 'hex') ORDER BY key"
             .into(),
@@ -145,7 +148,8 @@ pub(super) async fn read(client: &Client, calls: &[Call]) -> Result<Vec<Response
     )
 }
 
-/// Does the calls in a transaction, and leaves it open. `None` if this writer's batch has been committed before.
+/// Does the calls in a transaction, and leaves it open. `None` if this writer's batch has been
+/// committed before.
 pub(super) async fn begin_writing(
     client: &Client,
     (writer, batch): (i64, i64),

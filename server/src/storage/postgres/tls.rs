@@ -15,7 +15,8 @@ use crate::transport::crypto_provider;
 
 #[derive(Clone, Debug)]
 pub(super) struct Trust {
-    /// The trusted root certificates. Without any, the connection is encrypted but the other end could be anyone.
+    /// The trusted root certificates. Without any, the connection is encrypted but the other end
+    /// could be anyone.
     issuers: Option<Arc<RootCertStore>>,
     checks_name: bool,
     algorithms: WebPkiSupportedAlgorithms,

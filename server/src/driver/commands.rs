@@ -5,13 +5,13 @@ use whipcord_protocol::{CloseCode, CloseReason};
 use whipcord_scripting_boundary::{Command, table};
 
 use super::Driver;
-use crate::console::Order;
+use crate::console::ConsoleCommand;
 use crate::hub::ConnectedPlayer;
 
 impl Driver {
-    pub(super) fn run_order(&mut self, order: Order) {
-        let answer = match order {
-            Order::Scripts(Command::Profile) => {
+    pub(super) fn run_console_command(&mut self, command: ConsoleCommand) {
+        let answer = match command {
+            ConsoleCommand::Scripts(Command::Profile) => {
                 self.hub.command(Command::Profile);
                 let (sends, time) = std::mem::replace(
                     &mut self.state.profile,
@@ -23,17 +23,17 @@ impl Driver {
                     time.as_secs_f64() * 1000.0 / count.max(1) as f64
                 ))
             }
-            Order::Scripts(command) | Order::Rescan(Some(command)) => {
+            ConsoleCommand::Scripts(command) | ConsoleCommand::Rescan(Some(command)) => {
                 return self.hub.command(command);
             }
-            Order::Rescan(None) => return,
-            Order::Quit => return self.begin_shutdown(),
-            Order::Say(text) => Ok(text),
-            Order::Players => Ok(self.players()),
-            Order::Kick(who, reason) => self.kick(&who, &reason),
-            Order::Ban(who, reason) => self.ban(&who, reason),
-            Order::Unban(who) => self.unban(&who),
-            Order::Bans => Ok(self.list_bans()),
+            ConsoleCommand::Rescan(None) => return,
+            ConsoleCommand::Quit => return self.begin_shutdown(),
+            ConsoleCommand::Say(text) => Ok(text),
+            ConsoleCommand::Players => Ok(self.players()),
+            ConsoleCommand::Kick(who, reason) => self.kick(&who, &reason),
+            ConsoleCommand::Ban(who, reason) => self.ban(&who, reason),
+            ConsoleCommand::Unban(who) => self.unban(&who),
+            ConsoleCommand::Bans => Ok(self.list_bans()),
         };
         match answer {
             Ok(text) => text
