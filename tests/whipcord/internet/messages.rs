@@ -166,7 +166,7 @@ fn a_client_that_falls_too_far_behind_is_dropped() {
         local text = ('x'):rep(30000)
         setInterval(function()
           for _, player in ipairs(kcds.players.Player.all()) do
-            for _ = 1, player.nickname == 'raw_client' and 20 or 0 do player:emit('x', text) end
+            for _ = 1, player.nickname == 'stranger' and 20 or 0 do player:emit('x', text) end
           end
         end, 20)";
     let served = serve(

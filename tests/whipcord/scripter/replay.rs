@@ -212,7 +212,7 @@ fn a_recording_of_version_1_replays_whole_and_up_to_any_cut() {
     }
     for (bytes, cause) in [
         (&b"hello"[..], "not a recording"),
-        (b"WHIPREC\n\x02\0\0\0", "version 2"),
+        (b"WHIPREC\n\x63\0\0\0", "version 99"),
         (b"WHIPREC\n\x01\0\0\0\x01\0\0\0\xc1", "damaged at byte 12"),
     ] {
         let (code, output) = replay(bytes);
