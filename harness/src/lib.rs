@@ -7,7 +7,9 @@
 //! ```
 //! use whipcord_harness::{Harness, LinkConditions};
 //!
-//! let script = "Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip' }));";
+//! let script = "kcds.core.Events.on('playerReady', (player) => {
+//!     player.setPhysicalProp({ kind: 'whip' });
+//! });";
 //! let mut harness = Harness::from_files(&[("resources/whip/server.js", script)], 1)?;
 //! let ada = harness.join("Ada", LinkConditions::POOR);
 //! harness.advance(1.0);

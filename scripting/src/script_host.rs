@@ -26,7 +26,7 @@ use crate::memory;
 ///
 /// let folder = tempfile::tempdir()?;
 /// std::fs::write(folder.path().join("package.json"), r#"{ "name": "hello" }"#)?;
-/// std::fs::write(folder.path().join("server.lua"), "Chat.sendToAll('Hello')")?;
+/// std::fs::write(folder.path().join("server.lua"), "kcds.core.Chat.sendToAll('Hello')")?;
 /// let resources = ServerFolder::open(folder.path(), &[])?.load().resources;
 ///
 /// let settings = Settings::default();

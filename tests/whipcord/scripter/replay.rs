@@ -219,3 +219,19 @@ fn a_recording_of_version_1_replays_whole_and_up_to_any_cut() {
         assert!(code == 1 && output.contains(cause), "{output}");
     }
 }
+
+/// The file pins version 2, so it must never be made again. Its resource is of edition 2, and
+/// changes every part of a prop.
+#[test]
+fn a_recording_of_version_2_replays_in_the_edition_that_it_was_made_in() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/whipcord/scripter");
+    let (code, output) = run(&folder, &["replay", "recording-v2.rec", "--as-recorded"]);
+    assert!(
+        code == 0 && output.ends_with(": identical\n") && !output.contains("up to there"),
+        "{output}"
+    );
+    let found = output
+        .lines()
+        .find(|line| line.contains("an empty name finds"));
+    assert!(found.is_some_and(|line| line.ends_with('0')), "{output}");
+}
