@@ -78,15 +78,8 @@ impl ClientCodec {
             },
         };
         self.agreed = Some(version);
-        while let Some(known) = self
-            .frames
-            .next_frame(|frame| version.decode_to_client(frame))?
-        {
-            if known.is_some() {
-                return Ok(known);
-            }
-        }
-        Ok(None)
+        self.frames
+            .next_known(|frame| version.decode_to_client(frame))
     }
 }
 
@@ -181,14 +174,7 @@ impl ServerCodec {
             return Ok(Some(message));
         }
         let version = self.version();
-        while let Some(known) = self
-            .frames
-            .next_frame(|frame| version.decode_to_server(frame))?
-        {
-            if known.is_some() {
-                return Ok(known);
-            }
-        }
-        Ok(None)
+        self.frames
+            .next_known(|frame| version.decode_to_server(frame))
     }
 }

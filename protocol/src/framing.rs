@@ -98,4 +98,17 @@ impl FrameReader {
         }
         Ok(Some(message))
     }
+
+    /// Decodes the next message, and skips each frame for which `decode` returns `None`.
+    pub(crate) fn next_known<T>(
+        &mut self,
+        decode: impl Fn(&[u8]) -> Result<Option<T>, WireError>,
+    ) -> Result<Option<T>, WireError> {
+        while let Some(known) = self.next_frame(&decode)? {
+            if known.is_some() {
+                return Ok(known);
+            }
+        }
+        Ok(None)
+    }
 }

@@ -49,7 +49,7 @@ pub use hello::Hello;
 pub use message::{
     ChatLine, FileEntry, ResourceListing, RunningResource, ToClient, ToServer, Welcome,
 };
-pub use msgpack::{decode, decode_with_trailer, encode, frame, frame_with_trailer};
+pub use msgpack::{decode, decode_with_trailer, encode, frame, frame_with_trailer, named_frame};
 pub use tls::{ALPN, fingerprint};
 pub use v1::definition_id;
 pub use version::Version;

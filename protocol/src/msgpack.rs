@@ -36,6 +36,13 @@ pub fn frame(message: &impl Serialize) -> Bytes {
     frame_with_trailer(message, &[])
 }
 
+/// The same as [`frame`], with structs as maps, so that a reader can skip a field it doesn't know.
+pub fn named_frame(message: &impl Serialize) -> Bytes {
+    with_length(|bytes| {
+        rmp_serde::encode::write_named(bytes, message).expect("messages are plain data");
+    })
+}
+
 /// Encodes a frame for [`decode_with_trailer`].
 pub fn frame_with_trailer(message: &impl Serialize, trailer: &[u8]) -> Bytes {
     with_length(|bytes| {

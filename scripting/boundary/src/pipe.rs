@@ -13,7 +13,7 @@ use std::io::{self, Read};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use whipcord_protocol::{decode, decode_with_trailer, frame, frame_with_trailer};
+use whipcord_protocol::{decode, decode_with_trailer, frame, frame_with_trailer, named_frame};
 
 use crate::{Batch, Mode, Notice, Setup, Tick, v1};
 
@@ -56,7 +56,7 @@ pub fn read_setup(pipe: &mut impl Read) -> io::Result<(u32, Mode, Setup)> {
 pub(crate) fn tick_frame(version: u32, tick: &Tick) -> Vec<u8> {
     match version {
         1 => frame(&v1::Tick::from(tick.clone())).into(),
-        _ => named_frame(tick),
+        _ => named_frame(tick).into(),
     }
 }
 
@@ -73,7 +73,7 @@ pub fn notice_frame(version: u32, notice: Notice) -> Vec<u8> {
     let message = Sent::<Batch>::Notice(notice);
     match version {
         1 => frame(&message).into(),
-        _ => named_frame(&message),
+        _ => named_frame(&message).into(),
     }
 }
 
@@ -81,7 +81,7 @@ pub fn notice_frame(version: u32, notice: Notice) -> Vec<u8> {
 pub fn batch_frame(version: u32, batch: Batch, downgrader: &mut v1::Downgrader) -> Vec<u8> {
     match version {
         1 => frame(&Sent::Batch(downgrader.batch(batch))).into(),
-        _ => named_frame(&Sent::Batch(batch)),
+        _ => named_frame(&Sent::Batch(batch)).into(),
     }
 }
 
@@ -97,14 +97,6 @@ pub(crate) fn read_output(version: u32, pipe: &mut impl Read) -> io::Result<Outp
         1 => output(read::<Sent<v1::Batch>>(pipe)?),
         _ => output(read::<Sent<Batch>>(pipe)?),
     }
-}
-
-fn named_frame(message: &impl Serialize) -> Vec<u8> {
-    let mut bytes = vec![0; 4];
-    rmp_serde::encode::write_named(&mut bytes, message).expect("messages are plain data");
-    let length = u32::try_from(bytes.len() - 4).unwrap_or(u32::MAX);
-    bytes[..4].copy_from_slice(&length.to_le_bytes());
-    bytes
 }
 
 fn read_frame(pipe: &mut impl Read) -> io::Result<Vec<u8>> {
