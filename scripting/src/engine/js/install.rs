@@ -71,12 +71,20 @@ impl Js {
                 0,
             );
         }
-        let services = services.build().into();
+        let services: JsValue = services.build().into();
+        let modules = context
+            .eval(Source::from_bytes(include_str!("../javascript/modules.js")))?
+            .to_object(context)?
+            .call(
+                &JsValue::undefined(),
+                std::slice::from_ref(&services),
+                context,
+            )?;
         let prelude = context
             .eval(Source::from_bytes(include_str!("prelude.js")))?
             .to_object(context)?;
         let helpers = prelude
-            .call(&JsValue::undefined(), &[services], context)?
+            .call(&JsValue::undefined(), &[services, modules], context)?
             .to_object(context)?;
         _ = self.prelude.set((
             helpers,

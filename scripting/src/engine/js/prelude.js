@@ -1,6 +1,6 @@
 // The parts of the adapter that are easier to write in JavaScript. This runs before any script, so
 // it can keep the real built-ins.
-(function (host) {
+(function (host, modules) {
   'use strict';
   const { Promise, Map, Set, WeakRef, Proxy, ArrayBuffer, Uint8Array, DataView, Date, RegExp, Error, TypeError } = globalThis;
   const then = Function.prototype.call.bind(Promise.prototype.then);
@@ -9,33 +9,6 @@
   const sourceOf = Function.prototype.call.bind(Function.prototype.toString);
   const errorClasses = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
   const resolved = Promise.resolve();
-  const modules = new Map();
-
-  function load(path, factory) {
-    const cut = path.lastIndexOf('/');
-    const module = { id: path, filename: path, exports: {}, loaded: false };
-    const located = new Map();
-    const resolve = (request) => {
-      if (typeof request !== 'string') throw new TypeError('require: the name must be a string');
-      if (!located.has(request)) located.set(request, host.locate(path, request));
-      return located.get(request);
-    };
-    module.require = (request) => {
-      const found = resolve(request);
-      if (modules.has(found)) return modules.get(found).exports;
-      try {
-        return load(found, host.compile(found)).exports;
-      } finally {
-        // A module that failed is tried afresh the next time.
-        if (!modules.get(found)?.loaded) modules.delete(found);
-      }
-    };
-    module.require.resolve = resolve;
-    modules.set(path, module);
-    bind(factory, module.exports)(module.exports, module.require, module, path, cut < 0 ? '.' : path.slice(0, cut));
-    module.loaded = true;
-    return module;
-  }
 
   function clone(value, seen) {
     if (typeof value === 'function' || typeof value === 'symbol' || value instanceof Promise || host.isHandle(value)) {
@@ -81,17 +54,8 @@
   Math.random = host.random;
 
   return {
+    ...modules,
     bind,
-    main(path, factory) {
-      if (!modules.has(path)) load(path, factory);
-    },
-    json: (text, path) => (exports, require, module) => {
-      try {
-        module.exports = JSON.parse(text);
-      } catch (error) {
-        throw new SyntaxError(`${path}: ${error.message}`, { cause: error });
-      }
-    },
     watch: (promise, resolve, reject) => void then(then(promise, resolve), undefined, reject),
     queue: (callback) => void then(resolved, () => void callback()),
     weak: (object) => new WeakRef(object),
