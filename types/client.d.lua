@@ -167,9 +167,9 @@ function PlayerStateInstance:keys() end
 ---@return table
 function PlayerStateInstance:toObject() end
 
----Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler.
+---Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. In edition 1 the handler gets `(key, value, previous)`.
 ---@param key string|nil
----@param handler fun(key: string, value: any, previous: any): any
+---@param handler fun(value: any, previous: any, key: any): any
 ---@return function
 function PlayerStateInstance:onChange(key, handler) end
 
@@ -251,7 +251,7 @@ function kcds.ui.Camera.setThirdPerson(options) end
 ---@return boolean
 function kcds.ui.Camera.isThirdPerson() end
 
----A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case.
+---A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1.
 ---@class Whipcord.KeyApi
 kcds.ui.Key = {}
 

@@ -67,7 +67,7 @@ declare namespace Whipcord {
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
-    /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. */
+    /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
     resourceStop: [name: string];
@@ -117,8 +117,8 @@ declare namespace Whipcord {
     keys(): string[];
     /** A copy of all the values. */
     toObject(): Record<string, any>;
-    /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. */
-    onChange(key: string | null, handler: (key: string, value: any, previous: any) => void): () => boolean;
+    /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. In edition 1 the handler gets `(key, value, previous)`. */
+    onChange(key: string | null, handler: (value: any, previous: any, key: any) => void): () => boolean;
   }
   /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
   interface EventsApi {
@@ -152,7 +152,7 @@ declare namespace Whipcord {
     /** Whether a script has set the camera. */
     isThirdPerson(): boolean;
   }
-  /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. */
+  /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
   interface KeyApi {
     /** Calls the handler when the key goes down. It replaces this resource's earlier handler for that key. */
     bind(key: string, handler: () => void): void;
@@ -645,7 +645,7 @@ declare const kcds: {
   readonly ui: {
     /** The game's camera. The latest setting holds until the resource that made it stops. */
     readonly Camera: Whipcord.CameraApi;
-    /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. */
+    /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
     readonly Key: Whipcord.KeyApi;
     readonly Hud: Whipcord.HudApi;
   };

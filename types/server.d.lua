@@ -198,7 +198,7 @@ function Promise.all(promises) end
 
 ---One point of a prop's path. Who sees the prop is decided by where it ends.
 ---@class (exact) Whipcord.PathPoint
----@field ms number # The time that it takes from the point before. Allowed: 0 to 10000.
+---@field ms number # When the prop gets there. In edition 2 it counts from the start of the path, and must rise. In edition 1 it counts from the point before. Points are at most 10000 ms apart.
 ---@field position Whipcord.Vector3Like
 ---@field rotation? Whipcord.Orientation # If it is left out, the rotation stays as it is.
 ---@field arc? number # How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0.
@@ -206,7 +206,7 @@ function Promise.all(promises) end
 ---How a line of chat looks.
 ---@class (exact) Whipcord.ChatOptions
 ---@field author? string # Allowed: up to 256 bytes. Default: "Server".
----@field color? Whipcord.ColorLike|string|number # Like `'#f80'`, `'#ff8800'` or `0xff8800`.
+---@field color? Whipcord.ColorLike|string|number # Like `'#f80'` or `'#ff8800'`. As a number, that is `0xff8800ff` in edition 2 and `0xff8800` in edition 1. Alpha is ignored.
 
 ---Given to a resource that starts while people are playing.
 ---@class (exact) Whipcord.Arrival
@@ -448,9 +448,9 @@ function PlayerStateInstance:toObject() end
 ---@return boolean
 function PlayerStateInstance:remove(key) end
 
----Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler.
+---Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. In edition 1 the handler gets `(key, value, previous)`.
 ---@param key string|nil
----@param handler fun(key: string, value: any, previous: any): any
+---@param handler fun(value: any, previous: any, key: any): any
 ---@return function
 function PlayerStateInstance:onChange(key, handler) end
 
@@ -576,7 +576,7 @@ function PropInstance:setPose(position, orientation, scale) end
 ---@return boolean
 function PropInstance:glideTo(position, rotation, options) end
 
----Like `glideTo`, but along a path of 1 to 32 points.
+---Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1.
 ---@param points Whipcord.PathPoint[]
 ---@param options? { ease?: "smooth"|"linear" }
 ---@return boolean

@@ -245,7 +245,7 @@ declare namespace Whipcord {
   }
   /** One point of a prop's path. Who sees the prop is decided by where it ends. */
   interface PathPoint {
-    /** The time that it takes from the point before. Allowed: 0 to 10000. */
+    /** When the prop gets there. In edition 2 it counts from the start of the path, and must rise. In edition 1 it counts from the point before. Points are at most 10000 ms apart. */
     ms: number;
     position: Whipcord.Vector3Like;
     /** If it is left out, the rotation stays as it is. */
@@ -257,7 +257,7 @@ declare namespace Whipcord {
   interface ChatOptions {
     /** Allowed: up to 256 bytes. Default: "Server". */
     author?: string;
-    /** Like `'#f80'`, `'#ff8800'` or `0xff8800`. */
+    /** Like `'#f80'` or `'#ff8800'`. As a number, that is `0xff8800ff` in edition 2 and `0xff8800` in edition 1. Alpha is ignored. */
     color?: Whipcord.ColorLike | string | number;
   }
   /** Given to a resource that starts while people are playing. */
@@ -308,7 +308,7 @@ declare namespace Whipcord {
     propSpawn: [prop: Whipcord.Prop];
     /** A prop that had `propSpawn` was destroyed. */
     propDestroy: [prop: Whipcord.Prop];
-    /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. */
+    /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
     resourceStop: [name: string];
@@ -436,8 +436,8 @@ declare namespace Whipcord {
     toObject(): Record<string, any>;
     /** Removes a value, and says whether there was one. */
     remove(key: string): boolean;
-    /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. */
-    onChange(key: string | null, handler: (key: string, value: any, previous: any) => void): () => boolean;
+    /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. In edition 1 the handler gets `(key, value, previous)`. */
+    onChange(key: string | null, handler: (value: any, previous: any, key: any) => void): () => boolean;
   }
   /** Animations by name. All resources share the names: the latest definition wins until its resource stops. */
   interface AnimationsApi {
@@ -504,7 +504,7 @@ declare namespace Whipcord {
     setPose(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null, scale?: number | Whipcord.Vector3Like | null): boolean;
     /** Moves it smoothly on clients, with one message. On the server it arrives at once. */
     glideTo(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null, options?: Whipcord.GlideOptions | null): boolean;
-    /** Like `glideTo`, but along a path of 1 to 32 points. */
+    /** Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1. */
     followPath(points: Whipcord.PathPoint[], options?: { ease?: 'smooth' | 'linear' } | null): boolean;
     /** Sends it only to these players' clients. `null` shows it to everyone again. */
     showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;

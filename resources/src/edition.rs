@@ -96,6 +96,16 @@ impl<'de> Deserialize<'de> for Edition {
 pub enum Difference {
     /// `Player.find('')` finds nobody, so a command with its name left out picks no one.
     EmptyNameFindsNobody,
+    /// A handler of `state.onChange` gets the new value first, and the key last.
+    ChangeHandlerGetsValueFirst,
+    /// The times of `followPath`'s points count from the start, and the path is linear by default.
+    PathTimesCountFromStart,
+    /// A colour that is given as a number ends with its alpha.
+    ColorNumberHasAlpha,
+    /// A resource fails to start if its own `resourceStart` handler throws or rejects.
+    RejectedStartFails,
+    /// Binding an unknown key, or assigning a field of `player.state`, throws a `TypeError`.
+    UselessCodeThrows,
 }
 
 /// One row of the table in `docs/editions.md`. Its texts are Markdown.
@@ -119,6 +129,36 @@ impl Difference {
                 before: "finds every player",
                 after: "finds nobody, so a command with its name left out picks no one",
             },
+            Self::ChangeHandlerGetsValueFirst => Row {
+                subject: "a `state.onChange` handler",
+                since: Edition::Two,
+                before: "gets `(key, value, previous)`",
+                after: "gets `(value, previous, key)`",
+            },
+            Self::PathTimesCountFromStart => Row {
+                subject: "`prop.followPath`",
+                since: Edition::Two,
+                before: "counts each `ms` from the point before, and is `'smooth'` by default",
+                after: "counts each `ms` from the start, so they must rise, and is `'linear'` by default",
+            },
+            Self::ColorNumberHasAlpha => Row {
+                subject: "a colour given as a number",
+                since: Edition::Two,
+                before: "is `0xRRGGBB`",
+                after: "is `0xRRGGBBAA`",
+            },
+            Self::RejectedStartFails => Row {
+                subject: "a `resourceStart` handler that throws or rejects while its own resource starts",
+                since: Edition::Two,
+                before: "is logged",
+                after: "fails the start, like an error at the top of a script",
+            },
+            Self::UselessCodeThrows => Row {
+                subject: "`Key.bind` with an unknown key, or assigning a field of `player.state`",
+                since: Edition::Two,
+                before: "logs a warning",
+                after: "throws a `TypeError` that says what to write",
+            },
         }
     }
 
@@ -130,6 +170,17 @@ impl Difference {
     /// The first edition that has the newer behaviour.
     pub fn since(self) -> Edition {
         self.row().since
+    }
+
+    /// A sentence for the error of a script that relies on the newer behaviour and doesn't have it.
+    pub fn upgrade_hint(self) -> String {
+        let row = self.row();
+        let (subject, since, after) = (row.subject, row.since, row.after);
+        format!(
+            "In edition {since}, {subject} {after}. \
+             To use it, add \"edition\": {since} to the kcds section of package.json"
+        )
+        .replace('`', "")
     }
 
     /// What the [subject](Self::subject) does in `edition`, in Markdown.

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use whipcord_resources::LoadedResource;
 use whipcord_scripting::ScriptHost;
 use whipcord_scripting_boundary::recording::{ReadError, Reader, Record};
-use whipcord_scripting_boundary::{Change, Input, LogLine, Tick, v1};
+use whipcord_scripting_boundary::{Change, Fault, Input, Level, LogLine, Tick, v1};
 
 pub use self::difference::Difference;
 pub use self::edits::find_edits;
@@ -121,8 +121,13 @@ pub fn run(
                     replayed = v1::upgrade_changes(downgrader.changes(replayed));
                 }
                 renumberer.note(&recorded, &replayed);
-                let ScriptLog { lines, .. } = script_log.take();
+                let ScriptLog {
+                    mut lines, faults, ..
+                } = script_log.take();
                 lines.iter().for_each(|line| print(now, line));
+                if is_version_1_file {
+                    lines.retain(|line| !is_new_warning(line, &faults, &recorded_lines));
+                }
                 summary.compare(
                     now,
                     [recorded, replayed],
@@ -134,6 +139,13 @@ pub fn run(
     }
     summary.unfinished.extend(tick.map(|tick| tick.now));
     Ok(summary)
+}
+
+/// Whether the host wrote this line as a warning that the recording lacks. The build that made a
+/// version 1 recording warned of less, which is no difference in the scripts.
+fn is_new_warning(line: &LogLine, faults: &[Fault], recorded: &[LogLine]) -> bool {
+    let is_its = |fault: &Fault| fault.level == Level::Warn && line.text.ends_with(&fault.message);
+    line.level == Level::Warn && faults.iter().any(is_its) && !recorded.contains(line)
 }
 
 impl Summary {

@@ -40,7 +40,8 @@ impl Chat {
 pub(super) struct ChatOptions {
     #[field(default = "Server")]
     author: Author,
-    /// Like `'#f80'`, `'#ff8800'` or `0xff8800`.
+    /// Like `'#f80'` or `'#ff8800'`. As a number, that is `0xff8800ff` in edition 2 and `0xff8800`
+    /// in edition 1. Alpha is ignored.
     color: Option<HexColor>,
 }
 

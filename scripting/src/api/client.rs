@@ -7,7 +7,7 @@ use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError};
 
 use super::events;
-use super::params::{JsonPayload, KeyName, Line, Name};
+use super::params::{JsonPayload, KeyName, KnownKey, Line, Name};
 use super::table::{Call, Group, Nullable, Options, Param, Type, api};
 use crate::host::{Channel, Function};
 
@@ -107,12 +107,13 @@ impl Camera {
 
 pub(super) struct Key;
 
-/// A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case.
+/// A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown
+/// name throws a `TypeError` in edition 2, and logs a warning in edition 1.
 #[api(namespace = "kcds.ui.Key")]
 impl Key {
     /// Calls the handler when the key goes down. It replaces this resource's earlier handler for
     /// that key.
-    fn bind(call: &Call, key: KeyName, handler: KeyHandler) {
+    fn bind(call: &Call, key: KnownKey, handler: KeyHandler) {
         let channel = Channel::Key(key.0);
         call.host.listeners.remove_all(call.run.id, &channel);
         call.host.listeners.add(call.run, channel, handler.0, false);

@@ -1,6 +1,7 @@
 //! `Color`.
 
 use whipcord_entities::ranges::{BYTE, Range, UNIT};
+use whipcord_resources::Difference;
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, Value};
 
@@ -137,10 +138,30 @@ struct Byte(f64);
 #[param(read = hex_parts, ty = Type::String)]
 struct HexParts([f64; 4]);
 
-/// A `Color`, a hex string or a number like `0xff8800`, turned into `#rrggbb`.
-#[derive(Param)]
-#[param(read = any_as_hex, ty = Type::Named(CLASS.class).or(Type::String).or(Type::Number))]
+/// A `Color`, a hex string or a number, turned into `#rrggbb`.
 pub(super) struct HexColor(pub(super) String);
+
+impl Param<'_> for HexColor {
+    fn ty() -> Type {
+        Type::Named(CLASS.class).or(Type::String).or(Type::Number)
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        let number = |most: u32| reader.number(Range::whole(0.0, most.into()));
+        Ok(Self(match reader.value() {
+            Value::String(_) => hex(&hex_parts(reader)?[..3]),
+            Value::Number(_) => {
+                let rgb = call.read_by_edition(
+                    Difference::ColorNumberHasAlpha,
+                    || number(0xff_ff_ff).map(|rgb| rgb as u32),
+                    || number(u32::MAX).map(|rgba| rgba as u32 >> 8),
+                )?;
+                format!("#{rgb:06x}")
+            }
+            _ => hex(&CLASS.read(reader)?[..3]),
+        }))
+    }
+}
 
 fn hex_parts(reader: &Reader) -> Result<[f64; 4]> {
     let text = reader.string()?;
@@ -172,14 +193,4 @@ fn hex(parts: &[f64]) -> String {
     parts.iter().fold("#".into(), |text, part| {
         format!("{text}{:02x}", (part * 255.0).round() as u8)
     })
-}
-
-fn any_as_hex(reader: &Reader) -> Result<String> {
-    match reader.value() {
-        Value::String(_) => hex_parts(reader).map(|parts| hex(&parts[..3])),
-        Value::Number(_) => reader
-            .number(Range::whole(0.0, f64::from(0xff_ff_ff)))
-            .map(|number| format!("#{:06x}", number as u32)),
-        _ => CLASS.read(reader).map(|parts| hex(&parts[..3])),
-    }
 }

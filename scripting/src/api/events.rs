@@ -120,10 +120,11 @@ fn listen(call: &Call, channel: Channel, handler: Function, once: bool) -> Unsub
     if let Channel::Shared(name) = &channel
         && let Some(meant) = raised::misspelt(call.host.mode.side, name)
     {
-        // Scripts may raise any name of their own, so this is for `check` and not for the log.
-        let name = quote(name);
-        let text = format!("Whipcord raises no event {name} (did you mean {meant}?)");
-        call.host.logger.warn_without_logging(call.run, text);
+        // Scripts may raise any name of their own, so this is no error.
+        call.advise(&format!("event {name}"), || {
+            let name = quote(name);
+            format!("Whipcord raises no event {name} (did you mean {meant}?)")
+        });
     }
     let remove = call.host.listeners.add(call.run, channel, handler, once);
     Unsubscribe(remove.into())

@@ -9,6 +9,7 @@ mod console;
 mod events;
 mod exports;
 mod fetch;
+mod keys;
 mod layers;
 mod numbers;
 mod params;
@@ -38,7 +39,7 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
     let mut groups = vec![
         player(),
         players::JoinRequest::group(),
-        state::PlayerState::group(),
+        state::class(),
         animations::Animations::group(),
         layers::Layer::group(),
         props::Prop::group(),
@@ -56,7 +57,7 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
 static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
     let mut groups = vec![
         client::player(player()),
-        client::player_state(state::PlayerState::group()),
+        client::player_state(state::class()),
         client::local_player(),
         client::events(events::Events::group()),
         client::Camera::group(),

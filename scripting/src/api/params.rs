@@ -6,6 +6,7 @@ use whipcord_entities::{DEFAULT_DIMENSION, Id};
 use whipcord_scripting_values::read::{self, Reader};
 use whipcord_scripting_values::{Result, Value};
 
+use super::keys;
 use super::table::{Call, Output, Param, Type};
 use crate::handle::Handle;
 use crate::host::Copying;
@@ -37,6 +38,21 @@ pub(super) struct Line<'a>(pub(super) &'a str);
 #[derive(Param)]
 #[param(read = key_name, ty = Type::String)]
 pub(super) struct KeyName(pub(super) String);
+
+/// A [`KeyName`] that a game can report.
+pub(super) struct KnownKey(pub(super) String);
+
+impl Param<'_> for KnownKey {
+    fn ty() -> Type {
+        Type::String
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        let name = key_name(reader)?;
+        keys::why_unknown(&name).map_or(Ok(()), |why| call.refuse_useless(why))?;
+        Ok(Self(name))
+    }
+}
 
 fn key_name(reader: &Reader) -> Result<String> {
     let name = reader.label(32)?;

@@ -9,6 +9,7 @@ use whipcord_entities::{
     Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, PropPhysics, ScriptedPlace,
 };
 use whipcord_motion::{Glide, Leg, Transform};
+use whipcord_resources::Difference;
 
 use whipcord_scripting_values::read::{self, Carried, PROP_PHYSICS, Reader};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
@@ -199,11 +200,13 @@ impl Prop {
         call.glide(vec![leg], smooth)
     }
 
-    /// Like `glideTo`, but along a path of 1 to 32 points.
+    /// Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in
+    /// edition 2, and `'smooth'` in edition 1.
     #[method]
     fn follow_path(call: &Call, points: Path, options: Option<PathOptions>) -> bool {
         let ease = options.unwrap_or_default().ease;
-        call.glide(points.0, ease.is_none_or(|is_smooth| is_smooth.0))
+        let by_default = !call.has(Difference::PathTimesCountFromStart);
+        call.glide(points.0, ease.map_or(by_default, |is_smooth| is_smooth.0))
     }
 
     /// Sends it only to these players' clients. `null` shows it to everyone again.
@@ -319,7 +322,13 @@ impl Param<'_> for Path {
     }
 
     fn read(call: &Call, reader: &Reader) -> Result<Self> {
-        read::path_legs(reader, call.prop().place().rotation, call.position_reader()).map(Self)
+        let (rotation, position) = (call.prop().place().rotation, call.position_reader());
+        let legs = call.read_by_edition(
+            Difference::PathTimesCountFromStart,
+            || read::path_legs(reader, rotation, position),
+            || read::timed_path_legs(reader, rotation, position),
+        );
+        legs.map(Self)
     }
 }
 

@@ -130,7 +130,8 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
             "resourceStart",
             [text("name")],
             "A resource, which may be your own, is starting. If a handler returns a \
-             promise, the start waits for it for up to 30 s.",
+             promise, the start waits for it for up to 30 s. In edition 2, the start fails \
+             if one of that resource's own handlers throws or rejects.",
         ),
         event(
             "resourceStop",

@@ -3,17 +3,43 @@
 use std::cell::Ref;
 use std::collections::BTreeMap;
 
+use whipcord_entities::text::quote;
 use whipcord_entities::{PartName, ranges};
+use whipcord_resources::Language;
 
-use whipcord_scripting_boundary::Scope;
+use whipcord_scripting_boundary::{Scope, Side};
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::{AnyObject, JsonText, Unsubscribe};
-use super::table::{Call, List, Nullable, Options, Output, Param, Type, api};
+use super::table::{Call, Group, List, Nullable, Options, Output, Param, Type, api};
 use crate::handle::Handle;
 use crate::host::{Channel, Function};
 use crate::world::StateValue;
+
+pub(super) fn class() -> Group {
+    PlayerState::group().checking_fields_by(FieldCheck::entries())
+}
+
+struct FieldCheck;
+
+#[api]
+impl FieldCheck {
+    /// A field of `player.state` reaches nobody, and is lost with the object.
+    #[method]
+    #[name = "player.state"]
+    fn check(call: &Call, name: &str) -> Result<()> {
+        let name = quote(name);
+        let instead = match (call.host.mode.side, call.run.language()) {
+            (Side::Client, _) => "only the server can change it".into(),
+            (_, Some(Language::Lua)) => format!("write player.state:set({name}, value)"),
+            _ => format!("write player.state.set({name}, value)"),
+        };
+        call.refuse_useless(format!(
+            "assigning the field {name} sets no value; {instead}"
+        ))
+    }
+}
 
 pub(super) struct PlayerCalls;
 
@@ -106,7 +132,7 @@ impl PlayerState {
     }
 
     /// Calls the handler after each change of one key or, with `null`, of any key. It returns a
-    /// function that removes the handler.
+    /// function that removes the handler. In edition 1 the handler gets `(key, value, previous)`.
     #[method]
     fn on_change(call: &Call, key: Nullable<Key>, handler: ChangeHandler) -> Unsubscribe {
         // Like every method of a player who has left, this returns `false`.
@@ -148,11 +174,8 @@ const SCOPES: &[(&str, Scope)] = &[
 struct ChangeHandler(Function);
 
 fn change_handler_type() -> Type {
-    let parameters = [
-        ("key", Type::String),
-        ("value", Type::Any),
-        ("previous", Type::Any),
-    ];
+    // Edition 1 has the key first, so no parameter's type is narrower than any.
+    let parameters = ["value", "previous", "key"].map(|name| (name, Type::Any));
     Type::function(parameters, Type::Void)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use whipcord_resources::ErrorBehavior;
+use whipcord_resources::{Difference, ErrorBehavior};
 use whipcord_scripting_boundary::{Command, Level, Notice};
 use whipcord_scripting_values::ScriptError;
 
@@ -108,11 +108,31 @@ impl Host {
         let (event, seconds) = event_and_seconds(stopping);
         let dispatched = self.dispatch(&Channel::shared(event), &[run.name().into()], None);
         self.lifecycle.wait(Waiting {
-            run,
+            run: run.clone(),
             stopping,
             done: Promise::all(self, dispatched.promises),
             deadline: self.now() + seconds,
         });
+        if stopping || !run.resource.edition.has(Difference::RejectedStartFails) {
+            return;
+        }
+        // Only its own handlers count, so that no resource can keep another from starting.
+        for (_, result) in dispatched
+            .results
+            .into_iter()
+            .filter(|(id, _)| *id == run.id)
+        {
+            let run = Rc::downgrade(&run);
+            self.on_failure(result, move |host, _| {
+                if let Some(run) = run.upgrade()
+                    && host.lifecycle.is_starting(run.id)
+                    && host.apply_error_behavior(&run)
+                {
+                    let text = format!("{} failed to start", run.name());
+                    host.logger.log(Level::Warn, None, &text);
+                }
+            });
+        }
     }
 
     fn finish_step(&self, waiting: &Waiting) {
@@ -136,11 +156,19 @@ impl Host {
     /// `errorBehavior`.
     pub(super) fn fail(&self, run: &Rc<Run>, during: &str, error: &ScriptError) {
         self.logger.report(run, during, error);
+        self.apply_error_behavior(run);
+    }
+
+    /// Queues the stop of a resource that has had an error, unless it asks to go on. Returns
+    /// whether it did.
+    fn apply_error_behavior(&self, run: &Run) -> bool {
         let goes_on =
             run.resource.error_behavior == ErrorBehavior::Continue || run.engine().is_none();
-        if !goes_on && !run.failing.replace(true) {
+        let stops = !goes_on && !run.failing.replace(true);
+        if stops {
             self.lifecycle.add_failed(run);
         }
+        stops
     }
 
     /// Plans the restart of a resource that has just stopped by its own fault, if it asks for one.

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use whipcord_entities::Id;
-use whipcord_scripting_values::Value;
+use whipcord_resources::Difference;
+use whipcord_scripting_values::{Result, Value};
 
 use super::{Copying, Function, Host, Promise, Returns, Run};
 use crate::run_id::RunId;
@@ -30,6 +31,12 @@ pub(crate) enum Channel {
 impl Channel {
     pub(crate) fn shared(name: impl Into<Cow<'static, str>>) -> Self {
         Self::Shared(name.into())
+    }
+
+    /// Whether this resource's handlers want the last argument first.
+    fn puts_key_first(&self, run: &Run) -> bool {
+        let edition = run.resource.edition;
+        matches!(self, Self::State(..)) && !edition.has(Difference::ChangeHandlerGetsValueFirst)
     }
 
     fn label(&self) -> &str {
@@ -160,6 +167,8 @@ pub(crate) struct Dispatched {
     pub(crate) threw: bool,
     /// Of the handlers that have not finished.
     pub(crate) promises: Vec<Rc<Promise>>,
+    /// The error or the promise of each handler that gave one, with its resource.
+    pub(super) results: Vec<(RunId, Result<Value>)>,
 }
 
 impl Host {
@@ -169,7 +178,7 @@ impl Host {
             json.and_then(|json| Value::from_json_text(json).ok())
                 .unwrap_or_default()
         };
-        let (arguments, key) = ([key.into(), value(new), value(old)], key.to_owned());
+        let (arguments, key) = ([value(new), value(old), key.into()], key.to_owned());
         self.scheduler.defer(move |host| {
             for key in [Some(key), None] {
                 host.dispatch(&Channel::State(id, key), &arguments, None);
@@ -195,9 +204,14 @@ impl Host {
                 continue;
             }
             listener.removed.set(listener.once);
+            let key_first = channel.puts_key_first(&listener.run);
+            let mut arguments = Cow::Borrowed(arguments);
+            if key_first {
+                arguments.to_mut().rotate_right(1);
+            }
             let result = self.call(
                 &listener.function,
-                arguments,
+                &arguments,
                 Returns::PromiseOnly,
                 channel.label(),
             );
@@ -206,10 +220,14 @@ impl Host {
                 dispatched
                     .promises
                     .extend(result.as_ref().ok().and_then(Promise::of));
+                dispatched.results.push((listener.run.id, result.clone()));
                 let (run, label) = (Rc::downgrade(&listener.run), channel.label().to_owned());
                 self.on_failure(result, move |host, error| {
                     if let Some(run) = run.upgrade() {
                         host.logger.report(&run, &label, &error);
+                        if key_first && run.engine().is_some() {
+                            host.logger.advise(&run, "onChange", handler_order_hint);
+                        }
                     }
                 });
             }
@@ -227,4 +245,10 @@ impl Host {
         self.settle();
         dispatched
     }
+}
+
+/// A handler that was written for the other order of arguments usually fails on its first.
+fn handler_order_hint() -> String {
+    let hint = Difference::ChangeHandlerGetsValueFirst.upgrade_hint();
+    format!("this resource's onChange handlers get (key, value, previous). {hint}")
 }

@@ -79,6 +79,14 @@ impl Lifecycle {
         queued > 0 || state.waiting.is_some()
     }
 
+    /// Whether this run's start is waiting for its `resourceStart` handlers.
+    pub(super) fn is_starting(&self, run: RunId) -> bool {
+        let waiting = &self.0.borrow().waiting;
+        waiting
+            .as_ref()
+            .is_some_and(|waiting| waiting.run.id == run && !waiting.stopping)
+    }
+
     pub(super) fn queue(&self, command: Command) {
         let state = &mut *self.0.borrow_mut();
         if state.shutting_down {

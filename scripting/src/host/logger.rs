@@ -12,6 +12,8 @@ use super::Run;
 
 /// Each warning that is given only once is remembered. Past this many, all are forgotten.
 const MAX_WARNINGS: usize = 1000;
+/// One run of a resource is warned of at most this many likely mistakes.
+const MAX_ADVICE: usize = 32;
 
 pub(crate) struct Logger {
     notify: Rc<dyn Fn(Notice)>,
@@ -44,7 +46,7 @@ impl Logger {
     /// Warns of something that a script is doing now.
     pub(crate) fn warn(&self, run: &Run, text: String) {
         self.log(Level::Warn, Some(run.name()), &text);
-        self.warn_without_logging(run, text);
+        self.fault(Level::Warn, run.name(), text, run.trace());
     }
 
     /// Warns the first time that this subject comes up.
@@ -59,9 +61,21 @@ impl Logger {
         }
     }
 
-    /// Gives a warning that `whipcord check` shows and the log does not.
-    pub(crate) fn warn_without_logging(&self, run: &Run, text: String) {
-        self.fault(Level::Warn, run.name(), text, run.trace());
+    /// Warns of a likely mistake with its file and line, the first time that this run makes it.
+    pub(crate) fn advise(&self, run: &Run, subject: &str, text: impl FnOnce() -> String) {
+        let mut advised = run.advised_about.borrow_mut();
+        if advised.len() >= MAX_ADVICE || advised.contains(subject) {
+            return;
+        }
+        advised.insert(subject.to_owned());
+        drop(advised);
+        let (text, trace) = (text(), run.trace());
+        let line = match trace.first() {
+            Some(place) => format!("{place}: {text}"),
+            None => text.clone(),
+        };
+        self.log(Level::Warn, Some(run.name()), &line);
+        self.fault(Level::Warn, run.name(), text, trace);
     }
 
     pub(super) fn fault(&self, level: Level, resource: &str, message: String, trace: Vec<String>) {

@@ -45,6 +45,8 @@ pub(crate) struct Run {
     /// The paths of the modules that it has required.
     pub(super) modules: RefCell<BTreeSet<String>>,
     pub(crate) mutes_chat_relay: Cell<bool>,
+    /// The likely mistakes that it has been warned of.
+    pub(super) advised_about: RefCell<BTreeSet<String>>,
 }
 
 impl Run {
@@ -66,6 +68,7 @@ impl Run {
             awaited: RefCell::default(),
             modules: RefCell::default(),
             mutes_chat_relay: Cell::default(),
+            advised_about: RefCell::default(),
         }
     }
 

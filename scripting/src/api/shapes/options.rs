@@ -211,8 +211,10 @@ pub(super) fn shapes() -> Vec<Shape> {
         )
         .required(
             "ms",
-            Bounded(ranges::GLIDE_MS),
-            "The time that it takes from the point before.",
+            Number,
+            "When the prop gets there. In edition 2 it counts from the start of the path, and \
+                 must rise. In edition 1 it counts from the point before. Points are at most \
+                 10000 ms apart.",
         )
         .required("position", VECTOR3, "")
         .optional(

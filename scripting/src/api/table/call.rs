@@ -6,8 +6,8 @@ use std::rc::Rc;
 use whipcord_entities::Id;
 use whipcord_resources::Difference;
 use whipcord_resources::Language;
-use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use crate::handle::Handle;
 use crate::host::{Host, Run};
@@ -49,6 +49,39 @@ impl<'a> Call<'a> {
     /// Whether the calling resource's edition has this newer behaviour.
     pub(in crate::api) fn has(&self, difference: Difference) -> bool {
         self.run.resource.edition.has(difference)
+    }
+
+    /// Reads an argument in the way of the calling resource's edition. If only the `newer` way
+    /// accepts it, the error says so.
+    pub(in crate::api) fn read_by_edition<T>(
+        &self,
+        difference: Difference,
+        older: impl FnOnce() -> Result<T>,
+        newer: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if self.has(difference) {
+            return newer();
+        }
+        older().map_err(|mut error| {
+            if newer().is_ok() {
+                error.message += &format!(". {}", difference.upgrade_hint());
+            }
+            error
+        })
+    }
+
+    /// Warns of a likely mistake, once for each run of the resource.
+    pub(in crate::api) fn advise(&self, subject: &str, text: impl FnOnce() -> String) {
+        self.host.logger.advise(self.run, subject, text);
+    }
+
+    /// Refuses code that can have no effect. Edition 1 only warns of it.
+    pub(in crate::api) fn refuse_useless(&self, message: String) -> Result<()> {
+        if self.has(Difference::UselessCodeThrows) {
+            return Err(ScriptError::type_error(message));
+        }
+        self.advise(&message, || format!("{}: {message}", self.label));
+        Ok(())
     }
 
     pub(in crate::api) fn world(&self) -> Ref<'a, World> {

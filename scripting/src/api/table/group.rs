@@ -26,6 +26,9 @@ pub(crate) struct Group {
     pub(crate) iterates_by: Option<&'static str>,
     /// For a name that stands for one object: its class, and the function that gives the object.
     pub(crate) object: Option<(&'static str, GetObject)>,
+    /// A method that scripts don't see. It is called with the name of each field that a script is
+    /// about to add to an instance, and may refuse.
+    pub(crate) field_check: Option<Entry>,
     pub(crate) entries: Vec<Entry>,
 }
 
@@ -39,6 +42,7 @@ impl Group {
             language: None,
             iterates_by: None,
             object: None,
+            field_check: None,
             entries: Vec::new(),
         }
     }
@@ -169,6 +173,13 @@ impl Group {
             iterates_by: Some(method),
             ..self
         }
+    }
+
+    /// Makes the one method in `entries` the [field check](Self::field_check).
+    pub(in crate::api) fn checking_fields_by(self, entries: Vec<Entry>) -> Self {
+        let mut group = self.with(entries);
+        group.field_check = group.entries.pop();
+        group
     }
 
     /// Every class has a constructor, even if it only refuses. A namespace has none.

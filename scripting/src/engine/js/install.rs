@@ -150,6 +150,13 @@ impl Js {
                 Kind::Constructor | Kind::Setter => {}
             }
         }
+        if let Some(check) = &group.field_check {
+            let arguments = [
+                prototype.clone().into(),
+                entry_function(check, context).into(),
+            ];
+            self.helper("checkFields", &arguments, context)?;
+        }
         if let Some(method) = group.iterates_by {
             self.helper(
                 "iterateBy",

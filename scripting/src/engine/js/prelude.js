@@ -72,6 +72,16 @@
       };
       Object.defineProperty(prototype, 'forEach', { value: forEach, writable: true, configurable: true });
     },
+    // An assignment that no property of the class takes goes on to the prototype's own prototype.
+    checkFields(prototype, check) {
+      const { set } = Reflect;
+      Object.setPrototypeOf(prototype, new Proxy({}, {
+        set(target, name, value, object) {
+          if (typeof name === 'string' && host.isHandle(object)) bind(check, object)(name);
+          return set(target, name, value, object);
+        },
+      }));
+    },
     // A namespace's prototype, which tells the host whenever a script reads a name that the
     // namespace lacks.
     fallback: (path) => new Proxy({}, {

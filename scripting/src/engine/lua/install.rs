@@ -185,9 +185,13 @@ impl LuaEngine {
             }
         }
         if group.constructor().is_some() {
+            let check = group.field_check.as_ref().map(Target::Entry);
+            let check = check
+                .map(|check| lua.create_any_userdata(check))
+                .transpose()?;
             let meta: Table = makers
                 .get::<Function>("class")?
-                .call((group.name, methods, getters, setters))?;
+                .call((group.name, methods, getters, setters, check))?;
             self.classes
                 .borrow_mut()
                 .insert(meta.to_pointer() as usize, group);

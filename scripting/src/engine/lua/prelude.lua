@@ -101,7 +101,7 @@ end
 local prelude = {}
 
 -- A class's metatable. Methods are bound as they are read, so `obj.method()` works as well as `obj:method()`.
-function prelude.class(name, methods, getters, setters)
+function prelude.class(name, methods, getters, setters, field_check)
   local meta = { __name = name }
   function meta.__index(self, key)
     local entry = methods[key]
@@ -111,7 +111,12 @@ function prelude.class(name, methods, getters, setters)
   end
   function meta.__newindex(self, key, value)
     local entry = setters[key]
-    if entry then bind(entry, self)(value) else rawset(self, key, value) end
+    if entry then
+      bind(entry, self)(value)
+    else
+      if field_check then bind(field_check, self)(tostring(key)) end
+      rawset(self, key, value)
+    end
   end
   function meta.__pairs(self)
     local visible = {}

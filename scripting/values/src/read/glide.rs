@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 use whipcord_entities::ranges;
+use whipcord_entities::text::number_text;
 use whipcord_motion::Leg;
 
 use super::playback::options;
@@ -40,13 +41,48 @@ pub fn glide_options(reader: &Reader, position: DVec3, rotation: DQuat) -> Resul
 /// from `rotation`.
 pub fn path_legs(
     reader: &Reader,
+    rotation: DQuat,
+    position: fn(&Reader) -> Result<DVec3>,
+) -> Result<Vec<Leg>> {
+    legs(reader, rotation, position, |ms| ms.number(ranges::GLIDE_MS))
+}
+
+/// Like [`path_legs`], for points whose `ms` count from the start of the path.
+pub fn timed_path_legs(
+    reader: &Reader,
+    rotation: DQuat,
+    position: fn(&Reader) -> Result<DVec3>,
+) -> Result<Vec<Leg>> {
+    let mut previous = None;
+    legs(reader, rotation, position, |field| {
+        let Some(start) = previous else {
+            return field
+                .number(ranges::GLIDE_MS)
+                .inspect(|&ms| previous = Some(ms));
+        };
+        let (ms, longest) = (field.number(ranges::FINITE)?, ranges::GLIDE_MS.max);
+        if ms <= start || ms - start > longest {
+            return Err(field.out_of_range(format!(
+                "later than {} by at most {longest}, since it counts from the start",
+                number_text(start)
+            )));
+        }
+        previous = Some(ms);
+        Ok(ms - start)
+    })
+}
+
+/// `duration` reads a point's `ms`, and gives the milliseconds since the point before.
+fn legs(
+    reader: &Reader,
     mut rotation: DQuat,
     position: fn(&Reader) -> Result<DVec3>,
+    mut duration: impl FnMut(&Reader) -> Result<f64>,
 ) -> Result<Vec<Leg>> {
     reader.list(ranges::PATH_LEGS, "points", |point| {
         let fields = point.object(["ms", "position", "rotation", "arc"])?;
         let (seconds, position) = (
-            fields.field("ms").number(ranges::GLIDE_MS)? / 1000.0,
+            duration(&fields.field("ms"))? / 1000.0,
             position(&fields.field("position"))?,
         );
         rotation = fields

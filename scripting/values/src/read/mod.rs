@@ -11,7 +11,7 @@ pub use animation::{
     BLENDS, EVENT_KINDS, SPACES, animation, animation_value, clip, content_bytes, event_value,
     pose_animation,
 };
-pub use glide::{DEFAULT_GLIDE_MS, glide_options, path_is_smooth, path_legs};
+pub use glide::{DEFAULT_GLIDE_MS, glide_options, path_is_smooth, path_legs, timed_path_legs};
 pub use held::{HANDS, KINDS, physical_prop, physical_prop_value};
 pub use place::{
     Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, orientation, position,
