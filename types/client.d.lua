@@ -83,6 +83,10 @@ function Promise.all(promises) end
 ---@field distance? number # Metres behind the player. Allowed: 0 to 100. Default: 3.
 ---@field height? number # Metres above their feet. Allowed: -100 to 100. Default: 1.5.
 
+---How a game presents a bound key.
+---@class (exact) Whipcord.KeyOptions
+---@field label? string # What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes.
+
 ---@class Whipcord.kcds
 kcds = {}
 
@@ -258,7 +262,8 @@ kcds.ui.Key = {}
 ---Calls the handler when the key goes down. It replaces this resource's earlier handler for that key.
 ---@param key string
 ---@param handler fun(): any
-function kcds.ui.Key.bind(key, handler) end
+---@param options? Whipcord.KeyOptions
+function kcds.ui.Key.bind(key, handler, options) end
 
 ---Removes this resource's handler, and says whether it had one.
 ---@param key string

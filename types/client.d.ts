@@ -65,6 +65,11 @@ declare namespace Whipcord {
     /** Metres above their feet. Allowed: -100 to 100. Default: 1.5. */
     height?: number;
   }
+  /** How a game presents a bound key. */
+  interface KeyOptions {
+    /** What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes. */
+    label?: string;
+  }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
@@ -155,7 +160,7 @@ declare namespace Whipcord {
   /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
   interface KeyApi {
     /** Calls the handler when the key goes down. It replaces this resource's earlier handler for that key. */
-    bind(key: string, handler: () => void): void;
+    bind(key: string, handler: () => void, options?: Whipcord.KeyOptions | null): void;
     /** Removes this resource's handler, and says whether it had one. */
     unbind(key: string): boolean;
   }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use glam::DVec2;
 use tokio::sync::watch;
 use whipcord_entities::{Id, ranges};
-use whipcord_protocol::{CloseReason, ResourceListing, ToServer};
+use whipcord_protocol::{CloseReason, ResourceListing, ToServer, Version};
 
 use crate::files::Cache;
 use crate::identity::Identity;
@@ -74,7 +74,7 @@ impl Client {
         let cache = Cache::new(&home, options.cache_limit);
         let connector = Connector {
             options: options.clone(),
-            identity: Identity::open(&home)?,
+            identity: Identity::open(options.key_file()?)?,
             home,
             cache: cache.clone(),
             state: state.clone(),
@@ -143,6 +143,17 @@ impl Client {
     /// that a program can match on.
     pub fn close_reason(&self) -> Option<CloseReason> {
         self.read(|session, _| session.close_reason().cloned())
+    }
+
+    /// Whether the server has stopped answering, though the connection has not timed out yet. Set
+    /// [`ConnectOptions::watch_for_silence`] to learn of it within 2 s.
+    pub fn is_server_silent(&self) -> bool {
+        self.read(Session::is_server_silent)
+    }
+
+    /// The protocol version that the server chose for the latest connection.
+    pub fn version(&self) -> Option<Version> {
+        self.read(|session, _| session.version())
     }
 
     /// Gives `read` the replicated state. The network thread is blocked until `read` returns.

@@ -1,7 +1,7 @@
 //! The client's own key. Servers know a player by its fingerprint.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rcgen::{CertificateParams, KeyPair, PublicKeyData};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -9,7 +9,6 @@ use whipcord_resources::private_file::{KeyFileError, read_or_create_key};
 
 use crate::ConnectError;
 
-const FILE: &str = "client.key";
 const HEADER: &str = "whipcord client key, format 1";
 
 #[derive(Debug)]
@@ -23,10 +22,9 @@ impl Identity {
             .map_err(io::Error::other)
     }
 
-    /// Reads the key in `home`, or makes one. A damaged key is never replaced, because saved games
+    /// Reads the key at `path`, or makes one. A damaged key is never replaced, because saved games
     /// depend on it.
-    pub(crate) fn open(home: &Path) -> Result<Self, ConnectError> {
-        let path = home.join(FILE);
+    pub(crate) fn open(path: PathBuf) -> Result<Self, ConnectError> {
         Self::read_or_create(&path).map_err(|source| ConnectError::Identity { path, source })
     }
 

@@ -10,6 +10,8 @@ use whipcord_resources::sealed::MAX_TOTAL_BYTES;
 use crate::identity::Identity;
 use whipcord_client_sync_core::DEFAULT_MEMORY_LIMIT;
 
+const MAX_PROFILE_CHARS: usize = 32;
+
 /// Which server to join, and how.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -27,6 +29,12 @@ pub struct ConnectOptions {
     /// The folder for the client's key, its known servers and its cache. The default is
     /// `WHIPCORD_HOME`, or else the platform's data folder.
     pub home: Option<PathBuf>,
+    /// Joins with another key in `home` than the usual one, and so as another player. The name has 1
+    /// to 32 letters, digits, `-` and `_`, and its case is ignored. The key is made on first use.
+    pub profile: Option<String>,
+    /// Whether to ping often enough for [`Client::is_server_silent`](crate::Client::is_server_silent)
+    /// to tell within 2 s. The default is `false`.
+    pub watch_for_silence: bool,
     /// How to reconnect after losing the connection. By default the client doesn't reconnect.
     pub reconnect: Option<Reconnect>,
     /// How many bytes of files a server may ask the client to keep. The default and maximum is 16
@@ -84,6 +92,8 @@ impl ConnectOptions {
             password: None,
             server_key: None,
             home: None,
+            profile: None,
+            watch_for_silence: false,
             reconnect: None,
             cache_limit: MAX_TOTAL_BYTES,
             memory_limit: DEFAULT_MEMORY_LIMIT,
@@ -93,7 +103,7 @@ impl ConnectOptions {
     /// The fingerprint of the client's own key, which servers see as `player.identity`. The key is
     /// made on first use.
     pub fn identity(&self) -> Result<String, ConnectError> {
-        Ok(Identity::open(&self.resolved_home()?)?.fingerprint())
+        Ok(Identity::open(self.key_file()?)?.fingerprint())
     }
 
     pub(crate) fn hello(&self) -> Hello {
@@ -102,6 +112,26 @@ impl ConnectOptions {
             join_token: self.join_token.clone(),
             password: self.password.clone(),
         }
+    }
+
+    pub(crate) fn key_file(&self) -> Result<PathBuf, ConnectError> {
+        let is_valid = |profile: &str| {
+            (1..=MAX_PROFILE_CHARS).contains(&profile.chars().count())
+                && profile
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "-_".contains(c))
+        };
+        let name = match self.profile.as_deref() {
+            None => "client.key".into(),
+            // Some file systems ignore case, so every system has to.
+            Some(profile) if is_valid(profile) => format!("client.{}.key", profile.to_lowercase()),
+            Some(_) => {
+                return Err(ConnectError::Options(format!(
+                    "a profile's name needs 1 to {MAX_PROFILE_CHARS} letters, digits, - or _"
+                )));
+            }
+        };
+        Ok(self.resolved_home()?.join(name))
     }
 
     pub(crate) fn resolved_home(&self) -> Result<PathBuf, ConnectError> {

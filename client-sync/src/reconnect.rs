@@ -180,6 +180,9 @@ impl Connector {
         };
         let mut session = Session::new(self.options.hello());
         session.limit_memory(self.options.memory_limit);
+        if self.options.watch_for_silence {
+            session.watch_for_silence();
+        }
         let (shared, mut was_admitted) = (
             Arc::new(Shared::new(session, Some(self.cache.clone()))),
             false,

@@ -100,6 +100,26 @@ pub struct ChatLine {
     pub color: Option<String>,
 }
 
+impl ChatLine {
+    /// The author of a script's line, unless the script chooses another.
+    pub const SERVER: &str = "Server";
+
+    /// Makes the line that passes on what a player said. Its author is never
+    /// [`SERVER`](Self::SERVER), whatever their nickname.
+    pub fn from_player(nickname: &str, text: &str) -> Self {
+        let suffix = if nickname == Self::SERVER {
+            " (player)"
+        } else {
+            ""
+        };
+        Self {
+            author: format!("{nickname}{suffix}"),
+            text: text.to_owned(),
+            color: None,
+        }
+    }
+}
+
 /// One file of a resource that clients get.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileEntry {

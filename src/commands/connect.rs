@@ -26,6 +26,9 @@ pub struct PlayerArguments {
     /// The player's nickname
     #[arg(long, value_name = "N", default_value = "player")]
     name: String,
+    /// Join with this profile's own key, so that servers take you for another player
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     #[command(flatten)]
     server: ServerArguments,
     /// What the server's playerConnecting gets as request.joinToken
@@ -39,6 +42,7 @@ pub struct PlayerArguments {
 impl PlayerArguments {
     pub fn options(&self) -> ConnectOptions {
         let mut options = self.server.options(&self.name);
+        options.profile.clone_from(&self.profile);
         options.join_token.clone_from(&self.token);
         options.server_key.clone_from(&self.server_key);
         options

@@ -22,8 +22,10 @@ static SHOWCASE: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/showcase/resou
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 const NAMES: [&str; 3] = ["Ada", "Bo", "Cy"];
-/// The showcase hands out its three acts in turn. With six more bots, the page's player gets the whip.
+
 const WALKERS: [&str; 6] = ["Dara", "Emil", "Fen", "Gus", "Hana", "Ivo"];
+/// The showcase hands the player of this name a whip to crack, in place of an act that loops.
+const VISITOR: &str = "You";
 const FRAME: Duration = Duration::from_millis(33);
 const READY_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -64,10 +66,10 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
             address,
             fingerprint: server.fingerprint(),
             password: None,
-            errors: None,
+            log: None,
         };
         LocalPlayer::open_with(local, &arguments.page, print, |options| {
-            (options.nickname, options.home) = ("You".into(), Some(home.clone()))
+            (options.nickname, options.home) = (VISITOR.into(), Some(home.clone()))
         })
     };
     let player = arguments.open.then(open_page).transpose()?;

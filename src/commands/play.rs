@@ -6,6 +6,7 @@ mod page;
 use std::io::{self, Write};
 
 use clap::Args;
+use whipcord_client_sync::ConnectError;
 use whipcord_protocol::Hello;
 use whipcord_viewer::Player;
 
@@ -30,6 +31,9 @@ pub fn play(arguments: &Play) -> Result<(), Failure> {
     hello.join_token.clone_from(&options.join_token);
     hello.password.clone_from(&options.password);
     if let Some(problem) = hello.problem() {
+        return Err(Failure::Usage(problem));
+    }
+    if let Err(ConnectError::Options(problem)) = options.identity() {
         return Err(Failure::Usage(problem));
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use whipcord_motion::Skeleton;
 use whipcord_resources::{Problem, read_text};
-use whipcord_studio::{default_prop, parse_prop, read_animation};
+use whipcord_studio::{default_prop, parse_prop, read_animation, read_skeleton};
 use whipcord_viewer::{Playback, Status};
 
 use self::timeline::Timeline;
@@ -30,12 +30,15 @@ pub struct Preview {
     /// What the hand holds, as setPhysicalProp takes it, or a file with that; null for nothing [default: a whip]
     #[arg(long, value_name = "JSON")]
     pub prop: Option<String>,
+    /// A server's own skeleton, in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub skeleton: Option<PathBuf>,
     #[command(flatten)]
     pub page: PageArguments,
 }
 
 impl Preview {
-    fn load(&self) -> Result<Timeline, Problem> {
+    fn load(&self, skeleton: &Skeleton) -> Result<Timeline, Problem> {
         let prop = self
             .prop
             .as_deref()
@@ -43,7 +46,7 @@ impl Preview {
         Ok(Timeline::new(
             read_animation(&self.animation)?,
             prop,
-            &Skeleton::humanoid(),
+            skeleton,
         ))
     }
 
@@ -56,7 +59,11 @@ impl Preview {
 }
 
 pub fn preview(arguments: &Preview) -> Result<(), Failure> {
-    let (mut texts, mut timeline) = (arguments.texts(), arguments.load()?);
+    let skeleton = arguments
+        .skeleton
+        .as_deref()
+        .map_or_else(|| Ok(Skeleton::humanoid()), read_skeleton)?;
+    let (mut texts, mut timeline) = (arguments.texts(), arguments.load(&skeleton)?);
     let mut bridge = arguments.page.open_bridge()?;
     let (_signals, interrupted) = interrupt_flag()?;
     let name = arguments
@@ -93,7 +100,7 @@ pub fn preview(arguments: &Preview) -> Result<(), Failure> {
             last_check = Instant::now();
             if std::mem::replace(&mut texts, arguments.texts()) != texts {
                 playback.error = arguments
-                    .load()
+                    .load(&skeleton)
                     .map(|fresh| timeline = fresh)
                     .err()
                     .map(|problem| problem.to_string());

@@ -33,12 +33,12 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     let result = runtime.block_on(async {
         let password = folder.settings.password.clone();
         let server = Server::bind(folder)?;
-        let errors = opens.then(log_tap::errors);
+
         let local = LocalServer {
             address: server.address(),
             fingerprint: server.fingerprint(),
             password,
-            errors,
+            log: opens.then(log_tap::lines),
         };
         let open = || LocalPlayer::open(local, &arguments.page, |line| tracing::info!("{line}"));
         let mut player = opens.then(open).transpose()?;

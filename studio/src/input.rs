@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use whipcord_motion::{Animation, Collide, PhysicalProp, PropKind};
+use serde::Deserialize;
+use whipcord_motion::{Animation, Collide, PhysicalProp, PropKind, Skeleton, SkeletonSpec};
 use whipcord_resources::Problem;
 use whipcord_scripting_values::read;
 
+use crate::folder::extension;
 use crate::rope_keys::RopeKeys;
-use crate::source::Source;
+use crate::source::{Source, problem};
 
 /// Either kind of file that the studio writes.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +32,11 @@ pub enum Document {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn read_animation(path: &Path) -> Result<Animation, Problem> {
+    if ["glb", "gltf", "vrm", "vrma", "fbx"].contains(&extension(path).as_str()) {
+        let advice = "is a model, not an animation. Import one of its clips first, \
+            with whipcord studio import FILE --clip NAME -o A.json, and then give A.json";
+        return Err(problem(path, advice));
+    }
     Source::file(path)?.read("the animation", read::animation)
 }
 
@@ -55,6 +62,14 @@ pub fn read_document(path: &Path) -> Result<Document, Problem> {
             .read("the animation", read::animation)
             .map(Document::Animation)
     }
+}
+
+/// Reads a server's own skeleton, as `--skeleton` names it.
+pub fn read_skeleton(path: &Path) -> Result<Skeleton, Problem> {
+    let json = Source::file(path)?.value.to_json();
+    let json = json.map_err(|error| problem(path, error.message))?;
+    let spec = SkeletonSpec::deserialize(json).map_err(|error| problem(path, error.to_string()))?;
+    Skeleton::new(&spec).map_err(|error| problem(path, error.to_string()))
 }
 
 /// Returns the prop that is held unless `--prop` names another: a whip that collides only with the

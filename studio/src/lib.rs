@@ -33,6 +33,6 @@ pub use command::Command;
 #[allow(deprecated)]
 pub use compat::Rehearsal;
 pub use error::Error;
-pub use input::{Document, default_prop, parse_prop, read_animation, read_document};
+pub use input::{Document, default_prop, parse_prop, read_animation, read_document, read_skeleton};
 pub use rope_keys::{RopeKeys, read_rope_keys};
 pub use whipcord_studio_edits::{Frame, Playback, animation_json, check};

@@ -7,12 +7,12 @@ use clap::Args;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use whipcord_motion::{Animation, PhysicalProp, Skeleton, SkeletonSpec};
+use whipcord_motion::{Animation, PhysicalProp, Skeleton};
 use whipcord_studio_edits::numbers::number;
 use whipcord_studio_edits::{animation_json, validate};
 
 use crate::error::{Error, Result};
-use crate::input::{default_prop, is_inline, prop_of};
+use crate::input::{default_prop, is_inline, prop_of, read_skeleton};
 use crate::operation::Outcome;
 use crate::source::Source;
 use crate::workspace::Workspace;
@@ -125,12 +125,7 @@ impl SkeletonFile {
         let Some(path) = &self.skeleton else {
             return Ok(Skeleton::humanoid());
         };
-        let json = Source::file(&workspace.folder.resolve(path)?)?
-            .value
-            .to_json();
-        let json = json.map_err(|error| Error::about(path, error.message))?;
-        let spec = SkeletonSpec::deserialize(json).map_err(|error| Error::about(path, error))?;
-        Skeleton::new(&spec).map_err(|error| Error::about(path, error))
+        Ok(read_skeleton(&workspace.folder.resolve(path)?)?)
     }
 }
 

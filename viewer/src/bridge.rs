@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 use crate::feed::Feeds;
 use crate::frame::{self, Sent};
 use crate::guard::Guard;
-use crate::input::Input;
+use crate::input::{Control, Input, PageMessage};
 use crate::panel::Panel;
 use crate::picture::Picture;
 use crate::web::{self, MAX_PAGES, PageEvent, PageId, WebState};
@@ -79,6 +79,8 @@ pub struct Bridge {
     pages: BTreeMap<PageId, Page>,
     /// The page that steered last. If it closes, the player stops.
     steering: Option<PageId>,
+    /// Whether a page has pressed Rejoin.
+    pub(crate) wants_rejoin: bool,
     web: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -120,6 +122,7 @@ impl Bridge {
             events,
             pages,
             steering: None,
+            wants_rejoin: false,
             web: Some((stop, thread)),
         })
     }
@@ -156,7 +159,11 @@ impl Bridge {
                 );
                 None
             }
-            PageEvent::Input(id, input) => {
+            PageEvent::Message(_, PageMessage::Control(Control::Rejoin)) => {
+                self.wants_rejoin = self.panel.can_rejoin;
+                None
+            }
+            PageEvent::Message(id, PageMessage::Input(input)) => {
                 match input {
                     Input::Frame => self.pages.get_mut(&id)?.wants_frame = true,
                     Input::Steer { .. } => self.steering = Some(id),

@@ -27,7 +27,9 @@ pub enum Origin {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ChatLine"))]
+#[serde(rename_all = "camelCase")]
 struct ChatItem {
+    is_from_server: bool,
     author: String,
     text: String,
     /// As `#rrggbb`.
@@ -154,9 +156,14 @@ impl Default for Feeds {
 }
 
 impl Feeds {
-    /// Adds a line of chat.
+    /// Adds a line of chat. It is marked as the server's if its author is [`ChatLine::SERVER`].
     pub fn chat(&mut self, line: &ChatLine) {
+        self.add_chat(line, line.author == ChatLine::SERVER);
+    }
+
+    pub(crate) fn add_chat(&mut self, line: &ChatLine, is_from_server: bool) {
         self.chat.push(ChatItem {
+            is_from_server,
             author: truncated(&line.author),
             text: truncated(&line.text),
             color: line.color.clone(),

@@ -5,6 +5,23 @@ use std::io::Read;
 use serde::Deserialize;
 use tokio::sync::oneshot;
 
+/// Any message from a page.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(untagged)]
+pub(crate) enum PageMessage {
+    Input(Input),
+    Control(Control),
+}
+
+/// A message about the connection to the server, which the bridge keeps for its player.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum Control {
+    Rejoin,
+}
+
 /// Something that a page has sent.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

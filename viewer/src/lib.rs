@@ -30,5 +30,5 @@ pub use feed::{Feeds, Origin};
 pub use input::{FileRequest, Input};
 pub use panel::{Panel, Status};
 pub use picture::{Figure, Picture, Track};
-pub use playback::Playback;
-pub use player::{Ending, Player};
+pub use playback::{Mark, Playback};
+pub use player::{Ending, Player, RunOptions};

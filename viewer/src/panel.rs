@@ -1,5 +1,7 @@
 //! The status and statistics that every frame carries besides its picture.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::playback::Playback;
@@ -7,6 +9,7 @@ use crate::playback::Playback;
 /// The state of play, for the page's screens and its inspector.
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct Panel {
     /// How far the player has come.
     pub status: Status,
@@ -17,6 +20,12 @@ pub struct Panel {
     pub(crate) download: Option<Download>,
     /// The keys that client scripts have bound.
     pub(crate) keys: Vec<String>,
+    /// What some of those keys do.
+    pub(crate) key_labels: BTreeMap<String, String>,
+    /// Whether the server has stopped answering, though the connection is still open.
+    pub(crate) is_server_silent: bool,
+    /// Whether the player has left, and will join again if a page asks.
+    pub(crate) can_rejoin: bool,
     pub(crate) camera: Option<ScriptCamera>,
     #[serde(rename = "link")]
     pub(crate) network: Option<NetworkStats>,

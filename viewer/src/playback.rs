@@ -34,11 +34,47 @@ pub struct Playback {
     /// Where the lash's tip has just been, oldest first.
     #[cfg_attr(test, ts(as = "Vec<crate::typescript::Triple>"))]
     pub trail: Vec<DVec3>,
+    /// The animation's problems and events, in the order to list them.
+    pub marks: Vec<Mark>,
     /// Like `time`, but it keeps running during the pause at the end.
     #[serde(skip)]
     elapsed: f64,
     #[serde(skip)]
     cycle: f64,
+}
+
+/// A problem or an event, which a preview marks on its time bar.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Mark {
+    /// Whether it is a problem, and not an event.
+    pub is_problem: bool,
+    /// Seconds within the animation. A problem of the whole animation has none.
+    pub time: Option<f64>,
+    /// What it is, for people.
+    pub text: String,
+}
+
+impl Mark {
+    /// Marks something that would look wrong.
+    pub fn problem(time: Option<f64>, text: String) -> Self {
+        Self {
+            is_problem: true,
+            time,
+            text,
+        }
+    }
+
+    /// Marks an effect or a sound.
+    pub fn event(time: f64, text: String) -> Self {
+        Self {
+            is_problem: false,
+            time: Some(time),
+            text,
+        }
+    }
 }
 
 impl Default for Playback {
@@ -49,6 +85,7 @@ impl Default for Playback {
             speed: 1.0,
             error: None,
             trail: Vec::new(),
+            marks: Vec::new(),
             elapsed: 0.0,
             cycle: 0.0,
         }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 use whipcord_client_sync::scripts::{ClientScripts, Launcher, Level, LogLine, ScriptEvent};
 use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Progress, Traffic};
+use whipcord_protocol::{ChatLine, Version};
 
 use crate::bridge::Bridge;
-use crate::feed::Origin;
+use crate::feed::{Feeds, Origin};
 use crate::input::Input;
 use crate::models::Models;
-use crate::panel::{Download, NetworkStats, ScriptCamera, Status};
+use crate::panel::{Download, NetworkStats, Panel, ScriptCamera, Status};
 use crate::picture::Picture;
 use crate::steering::Steering;
 
@@ -62,6 +63,16 @@ pub struct Player {
     pub on_log: Box<dyn FnMut(&LogLine) + Send>,
 }
 
+/// The further options of [`Player::run_with`].
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// When the connection ends, the page offers to join again, and the player runs until `stop` is set.
+    pub can_rejoin: bool,
+    /// The log of a server in this process, for the inspector.
+    pub server_log: Option<Receiver<LogLine>>,
+}
+
 /// How a player's session ended.
 #[derive(Debug)]
 pub struct Ending {
@@ -74,30 +85,83 @@ pub struct Ending {
 impl Player {
     /// Plays until the connection ends or `stop` is set. It calls `on_end` as soon as that happens, and may then wait a
     /// while for a page to show the reason.
-    pub fn run(
-        self,
+    pub fn run(self, bridge: Bridge, stop: &AtomicBool, on_end: impl FnOnce(&Ending)) -> Ending {
+        let mut on_end = Some(on_end);
+        self.run_with(bridge, stop, &RunOptions::default(), |ending| {
+            if let Some(on_end) = on_end.take() {
+                on_end(ending);
+            }
+        })
+    }
+
+    /// Like [`run`](Self::run), with further options. It calls `on_end` each time that a connection ends, and returns the
+    /// last ending.
+    pub fn run_with(
+        mut self,
         mut bridge: Bridge,
         stop: &AtomicBool,
-        on_end: impl FnOnce(&Ending),
+        options: &RunOptions,
+        mut on_end: impl FnMut(&Ending),
     ) -> Ending {
+        self.options.watch_for_silence = true;
         bridge.panel.title.clone_from(&self.options.address);
-        let ending = match connect(&self.options, &mut bridge) {
-            Ok(client) => {
-                let ending = Session::new(self, client, &mut bridge).run(stop);
-                bridge.panel.status = Status::Disconnected(ending.reason.clone());
-                ending
-            }
-            Err(error) => {
-                bridge.panel.status = Status::Refused(error.to_string());
-                Ending {
-                    reason: error.to_string(),
-                    is_success: false,
+        // Pages keep their props between connections, so the models' versions have to go on counting.
+        let mut models = Models::default();
+        loop {
+            let ending = match connect(&self.options, &mut bridge) {
+                Ok(client) => {
+                    let ending = Session::new(&mut self, client, &mut bridge, &mut models)
+                        .run(stop, options);
+                    bridge.panel.status = Status::Disconnected(ending.reason.clone());
+                    ending
                 }
+                Err(error) => {
+                    bridge.panel.status = Status::Refused(error.to_string());
+                    Ending {
+                        reason: error.to_string(),
+                        is_success: false,
+                    }
+                }
+            };
+            on_end(&ending);
+            if !(options.can_rejoin && self.wait_for_rejoin(&mut bridge, stop, options)) {
+                bridge.close(|waited| {
+                    !ending.is_success && waited < ENDING_TIMEOUT && !stop.load(Relaxed)
+                });
+                return ending;
             }
-        };
-        on_end(&ending);
-        bridge.close(|waited| !ending.is_success && waited < ENDING_TIMEOUT && !stop.load(Relaxed));
-        ending
+            let title = std::mem::take(&mut bridge.panel.title);
+            bridge.panel = Panel {
+                title,
+                ..Panel::default()
+            };
+        }
+    }
+
+    /// Shows the ending until a page asks to join again. Returns `false` if `stop` is set first.
+    fn wait_for_rejoin(
+        &self,
+        bridge: &mut Bridge,
+        stop: &AtomicBool,
+        options: &RunOptions,
+    ) -> bool {
+        bridge.panel.can_rejoin = true;
+        while !stop.load(Relaxed) && !bridge.wants_rejoin {
+            bridge.show(None);
+            bridge.wait(IDLE_FRAME);
+            self.read_server_log(options, &mut bridge.feeds);
+        }
+        (bridge.panel.can_rejoin, bridge.wants_rejoin) = (false, false);
+        !stop.load(Relaxed)
+    }
+
+    fn read_server_log(&self, options: &RunOptions, feeds: &mut Feeds) {
+        for line in self.server_errors.iter().flat_map(Receiver::try_iter) {
+            feeds.log(Origin::Server, Level::Error, &line);
+        }
+        for line in options.server_log.iter().flat_map(Receiver::try_iter) {
+            feeds.log(Origin::Server, line.level, &line.to_string());
+        }
     }
 }
 
@@ -115,19 +179,33 @@ fn connect(options: &ConnectOptions, bridge: &mut Bridge) -> Result<Client, Conn
     })
 }
 
+/// A version 1 server passes on a player's line under any nickname. While a player in view is called `Server` there, no
+/// line can be trusted to be the server's.
+fn is_from_server(line: &ChatLine, client: &Client) -> bool {
+    let mut players = client.scene().players().iter();
+    line.author == ChatLine::SERVER
+        && !(client.version() == Some(Version::V1)
+            && players.any(|player| player.nickname == ChatLine::SERVER))
+}
+
 struct Session<'a> {
-    player: Player,
+    player: &'a mut Player,
     client: Client,
     scripts: ClientScripts,
     bridge: &'a mut Bridge,
     steering: Steering,
-    models: Models,
+    models: &'a mut Models,
     last_step: Instant,
     last_traffic: (Instant, Traffic),
 }
 
 impl<'a> Session<'a> {
-    fn new(player: Player, client: Client, bridge: &'a mut Bridge) -> Self {
+    fn new(
+        player: &'a mut Player,
+        client: Client,
+        bridge: &'a mut Bridge,
+        models: &'a mut Models,
+    ) -> Self {
         bridge.panel.status = Status::Loading;
         if let Some(name) = client.with_replica(|replica| replica.welcome().server_name.clone()) {
             bridge.panel.title = name;
@@ -136,7 +214,7 @@ impl<'a> Session<'a> {
         Self {
             scripts: ClientScripts::new(player.launcher.clone()),
             steering: Steering::default(),
-            models: Models::default(),
+            models,
             last_step: now,
             last_traffic: (now, client.traffic()),
             player,
@@ -145,7 +223,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn run(mut self, stop: &AtomicBool) -> Ending {
+    fn run(mut self, stop: &AtomicBool, options: &RunOptions) -> Ending {
         while !stop.load(Relaxed) {
             let inputs = self.bridge.wait(IDLE_FRAME);
             // Move first: the time that has passed was spent with the keys as they were before these inputs.
@@ -160,23 +238,16 @@ impl<'a> Session<'a> {
             }
 
             let events = self.client.events();
-            for event in &events {
-                self.on_client_event(event);
-            }
             for effect in self.client.update().effects() {
                 self.bridge.feeds.effect(effect);
+            }
+            for event in &events {
+                self.on_client_event(event);
             }
             for event in self.scripts.update(&self.client, &events) {
                 self.on_script_event(event);
             }
-            for line in self
-                .player
-                .server_errors
-                .iter()
-                .flat_map(Receiver::try_iter)
-            {
-                self.bridge.feeds.log(Origin::Server, Level::Error, &line);
-            }
+            self.player.read_server_log(options, &mut self.bridge.feeds);
             let is_playing = self.bridge.panel.status == Status::Playing;
             if let Some(Event::Closed(reason)) = events.last() {
                 return Ending {
@@ -185,10 +256,11 @@ impl<'a> Session<'a> {
                 };
             }
             self.update_network_stats();
+            self.bridge.panel.is_server_silent = self.client.is_server_silent();
             if self.bridge.wants_frame() {
                 self.bridge.show(
                     is_playing
-                        .then(|| Picture::of_scene(self.client.scene(), &self.models))
+                        .then(|| Picture::of_scene(self.client.scene(), self.models))
                         .as_ref(),
                 );
             }
@@ -225,7 +297,7 @@ impl<'a> Session<'a> {
         let Bridge { panel, feeds, .. } = self.bridge;
         match event {
             Event::Ready => panel.status = Status::Playing,
-            Event::Chat(line) => feeds.chat(line),
+            Event::Chat(line) => feeds.add_chat(line, is_from_server(line, &self.client)),
             &Event::Download(Progress {
                 done_bytes,
                 total_bytes,
@@ -263,6 +335,7 @@ impl<'a> Session<'a> {
                 });
             }
             ScriptEvent::Keys(keys) => panel.keys = keys,
+            ScriptEvent::KeyLabels(labels) => panel.key_labels = labels,
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::frame::FrameHeader;
-use crate::input::Input;
+use crate::input::PageMessage;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page/src/messages.ts");
 const UPDATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
@@ -46,7 +46,7 @@ fn generate() -> String {
         by_name: BTreeMap::new(),
     };
     declarations.visit::<FrameHeader>();
-    declarations.visit::<Input>();
+    declarations.visit::<PageMessage>();
     let mut text =
         format!("// Generated from the Rust types in viewer/src. To update it, run: {UPDATE}\n");
     for declaration in declarations.by_name.values() {

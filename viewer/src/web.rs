@@ -17,7 +17,7 @@ use tokio::sync::{Semaphore, mpsc, oneshot};
 
 use crate::assets;
 use crate::guard::{self, Guard};
-use crate::input::{Content, FileRequest, Input};
+use crate::input::{Content, FileRequest, PageMessage};
 
 pub(crate) const MAX_PAGES: u32 = 8;
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
@@ -31,7 +31,7 @@ pub(crate) type PageId = u64;
 pub(crate) enum PageEvent {
     /// A page connected. Its frames go into this channel.
     Opened(PageId, mpsc::Sender<Bytes>),
-    Input(PageId, Input),
+    Message(PageId, PageMessage),
     Closed(PageId),
     File(FileRequest),
 }
@@ -118,7 +118,7 @@ async fn relay(
                 None => break,
             },
             message = socket.recv() => if let Message::Text(text) = message?.ok()? {
-                web.send_event(PageEvent::Input(page, serde_json::from_str(&text).ok()?)).await;
+                web.send_event(PageEvent::Message(page, serde_json::from_str(&text).ok()?)).await;
             },
         }
     }

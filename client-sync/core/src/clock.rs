@@ -75,6 +75,8 @@ pub struct Clock {
     last_ping: Option<(u16, f64)>,
     round_trip: f64,
     is_settled: bool,
+    /// The seconds between pings once the estimate has settled, in place of the usual.
+    pub(crate) steady_seconds: Option<f64>,
 }
 
 impl Clock {
@@ -104,7 +106,7 @@ impl Clock {
     /// When the next ping is due.
     pub fn ping_at(&self) -> f64 {
         let wait = if self.is_settled {
-            STEADY_SECONDS
+            self.steady_seconds.unwrap_or(STEADY_SECONDS)
         } else {
             BURST_SECONDS
         };

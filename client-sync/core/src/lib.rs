@@ -44,6 +44,7 @@ mod own;
 mod replica;
 mod scene;
 mod session;
+mod silence;
 mod stats;
 
 pub use clock::Clock;

@@ -11,6 +11,7 @@ use whipcord_protocol::{
 };
 
 use crate::own::{OwnPlayer, Report};
+use crate::silence::{self, Silence};
 use crate::{
     Clock, DEFAULT_MEMORY_LIMIT, Event, MovementStats, OwnMovement, PendingUpdate, Replica, Scene,
 };
@@ -40,6 +41,7 @@ pub struct Session {
     /// The messages that wait until the server has chosen a protocol version.
     unsent: Vec<ToServer>,
     clock: Clock,
+    silence: Silence,
     replica: Option<Replica>,
     own: OwnPlayer,
     next_send: f64,
@@ -70,6 +72,7 @@ impl Session {
             codec,
             unsent: Vec::new(),
             clock: Clock::default(),
+            silence: Silence::default(),
             replica: None,
             own: OwnPlayer::default(),
             next_send: f64::MIN,
@@ -86,6 +89,19 @@ impl Session {
     /// Sets roughly how many bytes the world in view may take, before the client has been admitted.
     pub fn limit_memory(&mut self, bytes: usize) {
         self.memory_limit = bytes;
+    }
+
+    /// Pings ten times a second instead of once, so that
+    /// [`is_server_silent`](Self::is_server_silent) can tell within 2 s.
+    pub fn watch_for_silence(&mut self) {
+        self.clock.steady_seconds = Some(silence::PING_SECONDS);
+    }
+
+    /// Whether the server has stopped answering. The session stays open, and this is `false` again
+    /// as soon as anything arrives. Without [`watch_for_silence`](Self::watch_for_silence), it
+    /// takes about 6 s to become `true`.
+    pub fn is_server_silent(&self, now: f64) -> bool {
+        self.silence.is_too_long(now)
     }
 
     /// The world, once the client has been admitted.
@@ -120,6 +136,7 @@ impl Session {
 
     /// Takes a chunk of the server's stream.
     pub fn receive_stream(&mut self, now: f64, chunk: &[u8]) {
+        self.silence.hear(now);
         self.codec.push(chunk);
         if let Err(error) = self.read_messages(now) {
             let text = format!("the server sent something that can't be used: {error}");
@@ -141,6 +158,7 @@ impl Session {
 
     /// Takes a datagram.
     pub fn receive_datagram(&mut self, now: f64, bytes: &[u8]) {
+        self.silence.hear(now);
         match (decode(bytes), &mut self.replica) {
             (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
             (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {
@@ -315,11 +333,10 @@ impl Session {
     /// What to send now.
     pub fn poll(&mut self, now: f64) -> Vec<Outgoing> {
         let datagram = |datagram: &Datagram| Outgoing::Datagram(encode(datagram).into());
-        self.outgoing.extend(
-            self.clock
-                .ping(now)
-                .map(|number| datagram(&Datagram::Ping(number))),
-        );
+        if let Some(number) = self.clock.ping(now) {
+            self.silence.count_ping();
+            self.outgoing.push(datagram(&Datagram::Ping(number)));
+        }
         if let Some(replica) = self
             .replica
             .as_ref()

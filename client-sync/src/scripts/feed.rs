@@ -306,7 +306,8 @@ impl ScriptFeed {
             Change::Event(_, name, payload) => Some(ToServer::Event(name, payload)),
             _ => None,
         });
-        (events.collect(), messages.collect())
+        let labels = batch.key_labels.map(ScriptEvent::KeyLabels);
+        (events.chain(labels).collect(), messages.collect())
     }
 }
 

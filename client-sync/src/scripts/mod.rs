@@ -7,6 +7,7 @@
 mod compat;
 mod feed;
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
 use std::time::SystemTime;
@@ -37,6 +38,8 @@ pub enum ScriptEvent {
     Camera(Option<ThirdPerson>),
     /// Every key that is bound now, in lower case.
     Keys(Vec<String>),
+    /// What the bound keys do, by key, for all those that a script has given a label.
+    KeyLabels(BTreeMap<String, String>),
 }
 
 /// Runs the client scripts of a server's resources. Dropping it ends them.
@@ -173,7 +176,11 @@ impl ClientScripts {
 
     fn end_process(&mut self, news: &mut Vec<ScriptEvent>) {
         if self.process.take().is_some() {
-            news.extend([ScriptEvent::Camera(None), ScriptEvent::Keys(Vec::new())]);
+            news.extend([
+                ScriptEvent::Camera(None),
+                ScriptEvent::Keys(Vec::new()),
+                ScriptEvent::KeyLabels(BTreeMap::new()),
+            ]);
         }
     }
 

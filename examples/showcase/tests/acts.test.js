@@ -28,3 +28,21 @@ test('keys change the act and the camera', async (t) => {
   await ada.press('v');
   t.equal((await ada.view()).camera, null);
 });
+
+test("the demo's visitor cracks the whip once for a press of Space, however impatient", async (t) => {
+  const you = await t.join('You');
+  /** @param {number} seconds */
+  const cracks = async (seconds) => (await you.watch(seconds)).flatMap((frame) => frame.effects).length;
+  t.equal([you.player.physicalProp?.kind, await cracks(2)], ['whip', 0]);
+  await you.press('space');
+  await t.advance(0.4);
+  await you.press('space');
+  t.equal([await cracks(0.7), await cracks(3)], [1, 0]);
+});
+
+test('Space takes up the whip in place of another act', async (t) => {
+  const ada = await t.join('Ada');
+  await ada.press('3');
+  await ada.press('space');
+  t.equal([ada.player.physicalProp?.kind, ada.player.animation?.name, ada.player.poseAnimation], ['whip', 'whip_crack', null]);
+});

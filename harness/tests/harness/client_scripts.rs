@@ -234,3 +234,35 @@ fn timers_run_and_an_error_in_one_stops_only_that_resources_client_side() {
         assert_eq!(stage.client(a).session.closed(), None);
     }
 }
+
+#[test]
+fn a_keys_label_lasts_as_long_as_its_binding_and_wrong_options_only_warn() {
+    let source = [
+        "const { Key } = kcds.ui; Key.bind('A', () => Key.unbind('a'), { label: 'wave' });
+         Key.bind('b', () => {}, { label: 'bow' }); Key.bind('c', () => {}, 7);",
+        "local Key = kcds.ui.Key Key.bind('A', function() Key.unbind('a') end, { label = 'wave' })
+         Key.bind('b', function() end, { label = 'bow' }) Key.bind('c', function() end, 7)",
+    ];
+    let told = |keys: &[&str], labels: &[(&str, &str)]| {
+        let labels = labels
+            .iter()
+            .map(|&(key, label)| (key.into(), label.into()));
+        [
+            ScriptEvent::Keys(keys.iter().map(|&key| key.into()).collect()),
+            ScriptEvent::KeyLabels(labels.collect()),
+        ]
+    };
+    for language in Language::BOTH {
+        let mut stage = with_client(language, source, &[]);
+        let a = stage.enter("a");
+        assert_eq!(
+            news(&mut stage, a),
+            told(&["a", "b", "c"], &[("a", "wave"), ("b", "bow")])
+        );
+        assert!(printed(&mut stage)[0].ends_with("the options are ignored"));
+        stage.client_mut(a).press("a");
+        assert_eq!(news(&mut stage, a), told(&["b", "c"], &[("b", "bow")]));
+        stage.command(Command::Stop("ui".into()));
+        assert_eq!(news(&mut stage, a), told(&[], &[]));
+    }
+}

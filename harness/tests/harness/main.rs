@@ -19,6 +19,7 @@ mod movement;
 mod props;
 mod replication;
 mod ropes;
+mod silence;
 mod simulation;
 mod stage;
 mod storage;

@@ -4,7 +4,7 @@
     reason = "the variants are documented, and their fields are named for what they hold"
 )]
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,9 @@ pub struct Batch {
     pub busy: bool,
     /// From a host on a client.
     pub for_game: Vec<ForGame>,
+    /// From a host on a client, when they have changed: the labels of all bound keys that have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_labels: Option<BTreeMap<String, String>>,
     /// From a host that runs a test.
     pub for_runner: Vec<ForRunner>,
 }

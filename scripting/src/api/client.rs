@@ -113,7 +113,18 @@ pub(super) struct Key;
 impl Key {
     /// Calls the handler when the key goes down. It replaces this resource's earlier handler for
     /// that key.
-    fn bind(call: &Call, key: KnownKey, handler: KeyHandler) {
+    fn bind(call: &Call, key: KnownKey, handler: KeyHandler, options: Option<Result<KeyOptions>>) {
+        // Released scripts could pass anything as a third argument, so a wrong one is no error.
+        let warn = |error: &ScriptError| {
+            let text = || format!("{}: {}; the options are ignored", call.label, error.message);
+            call.host
+                .logger
+                .warn_once_about(call.run, "key options", text);
+        };
+        let label = options.and_then(|options| options.inspect_err(warn).ok()?.label);
+        call.host
+            .client
+            .label_key(call.run.id, &key.0, label.map(|label| label.0));
         let channel = Channel::Key(key.0);
         call.host.listeners.remove_all(call.run.id, &channel);
         call.host.listeners.add(call.run, channel, handler.0, false);
@@ -121,6 +132,7 @@ impl Key {
 
     /// Removes this resource's handler, and says whether it had one.
     fn unbind(call: &Call, key: KeyName) -> bool {
+        call.host.client.label_key(call.run.id, &key.0, None);
         call.host
             .listeners
             .remove_all(call.run.id, &Channel::Key(key.0))
@@ -140,6 +152,17 @@ impl Hud {
 #[derive(Param)]
 #[param(read = Function::read, ty = Type::function([], Type::Void))]
 struct KeyHandler(Function);
+
+/// How a game presents a bound key.
+#[derive(Options)]
+pub(super) struct KeyOptions {
+    /// What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name.
+    label: Option<KeyLabel>,
+}
+
+#[derive(Param)]
+#[param(text = ranges::NAME_BYTES)]
+struct KeyLabel(String);
 
 /// Where the camera is. Any other field is ignored, with a warning.
 #[derive(Options)]

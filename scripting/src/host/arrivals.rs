@@ -290,11 +290,7 @@ impl Host {
         }
         if !self.running.any_mutes_chat_relay() {
             let mut world = self.world.borrow_mut();
-            let line = ChatLine {
-                author: world.players.last(id).nickname().to_owned(),
-                text: text.to_owned(),
-                color: None,
-            };
+            let line = ChatLine::from_player(world.players.last(id).nickname(), text);
             world.changes.push(Change::Chat(None, line));
         }
         self.raise("playerChat", &[player, text.into()]);

@@ -1,8 +1,9 @@
 //! What a host does only on a client: players in view, events from the server, keys and the camera.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use whipcord_entities::text::is_control;
 use whipcord_entities::{Entity, Id};
 
 use whipcord_scripting_boundary::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
@@ -27,6 +28,9 @@ pub(crate) struct ClientState {
     from_server: RefCell<VecDeque<(String, String)>>,
     /// The camera and the bound keys, as the game was last told.
     told: RefCell<(Option<ThirdPerson>, Vec<String>)>,
+    /// What each resource says that its keys do.
+    key_labels: RefCell<BTreeMap<(RunId, String), String>>,
+    have_labels_changed: Cell<bool>,
 }
 
 impl ClientState {
@@ -50,7 +54,34 @@ impl ClientState {
         }
     }
 
+    pub(crate) fn label_key(&self, run: RunId, key: &str, label: Option<String>) {
+        let (mut labels, entry) = (self.key_labels.borrow_mut(), (run, key.to_owned()));
+        let before = match &label {
+            Some(label) => labels.insert(entry, label.replace(is_control, " ")),
+            None => labels.remove(&entry),
+        };
+        self.have_labels_changed
+            .update(|changed| changed || before != label);
+    }
+
+    /// Returns the labels by key, if they have changed since the last call. Where resources label
+    /// the same key, the one that started last wins.
+    pub(super) fn take_key_labels(&self) -> Option<BTreeMap<String, String>> {
+        self.have_labels_changed.take().then(|| {
+            let labels = self.key_labels.borrow();
+            labels
+                .iter()
+                .map(|((_, key), label)| (key.clone(), label.clone()))
+                .collect()
+        })
+    }
+
     pub(super) fn remove_owned_by(&self, run: RunId) {
+        let mut labels = self.key_labels.borrow_mut();
+        let count = labels.len();
+        labels.retain(|(owner, _), _| *owner != run);
+        self.have_labels_changed
+            .update(|changed| changed || labels.len() < count);
         self.camera
             .update(|camera| camera.filter(|(owner, _)| *owner != run));
     }

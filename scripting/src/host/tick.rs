@@ -27,6 +27,7 @@ impl Host {
         batch.wake_at = wake_at;
         batch.busy = self.lifecycle.is_busy();
         batch.for_game = self.take_for_game();
+        batch.key_labels = self.client.take_key_labels();
         batch.for_runner = self.testing.take_messages();
         batch
     }

@@ -7,7 +7,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
 use whipcord_client_sync::ConnectOptions;
-use whipcord_viewer::Player;
+use whipcord_client_sync::scripts::LogLine;
+use whipcord_viewer::{Player, RunOptions};
 
 use super::PageArguments;
 use crate::Failure;
@@ -19,8 +20,8 @@ pub struct LocalServer {
     pub address: SocketAddr,
     pub fingerprint: String,
     pub password: Option<String>,
-    /// Its error lines, for the inspector.
-    pub errors: Option<Receiver<String>>,
+    /// Its log, for the inspector.
+    pub log: Option<Receiver<LogLine>>,
 }
 
 /// Dropping it stops the player, and tells the page why.
@@ -50,9 +51,11 @@ impl LocalPlayer {
         let player = Player {
             options,
             launcher: serve::launcher()?,
-            server_errors: server.errors,
+            server_errors: None,
             on_log,
         };
+        let mut run_options = RunOptions::default();
+        (run_options.can_rejoin, run_options.server_log) = (true, server.log);
         let (page, bridge) = (*page, page.open_bridge()?);
         let ((start, started), stop) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
         let stopped = stop.clone();
@@ -61,7 +64,7 @@ impl LocalPlayer {
             .spawn(move || {
                 if started.recv().is_ok() {
                     page.announce(bridge.url(), say);
-                    player.run(bridge, &stopped, |ending| {
+                    player.run_with(bridge, &stopped, &run_options, |ending| {
                         say(&format!("the page's player has left: {}", ending.reason))
                     });
                 }

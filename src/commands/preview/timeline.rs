@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use glam::DVec3;
-use whipcord_motion::{Animation, Body, PhysicalProp, Skeleton, Stance};
+use whipcord_motion::{Animation, Body, EventKind, PhysicalProp, Skeleton, Stance};
 use whipcord_studio::{self as studio, Frame};
-use whipcord_viewer::{Bridge, Feeds, Figure, Picture, Playback, Track};
+use whipcord_viewer::{Bridge, Feeds, Figure, Mark, Picture, Playback, Track};
 
 const TRAIL_SECONDS: f64 = 0.6;
 const TIPS_PER_SECOND: f64 = 240.0;
@@ -18,6 +18,7 @@ pub struct Timeline {
     /// The lash's tip, every `tip_seconds` from 0. They are kept because a rope can't be simulated backward.
     tips: Vec<DVec3>,
     tip_seconds: f64,
+    marks: Vec<Mark>,
 }
 
 impl Timeline {
@@ -28,6 +29,7 @@ impl Timeline {
         );
         let count = (length * TIPS_PER_SECOND).ceil().min(MAX_TIPS);
         let mut timeline = Self {
+            marks: marks(&animation, prop, skeleton),
             animation,
             simulation,
             tips: Vec::new(),
@@ -46,6 +48,7 @@ impl Timeline {
 
     pub fn fit(&self, playback: &mut Playback) {
         playback.fit(self.animation.length(), self.animation.looped);
+        playback.marks.clone_from(&self.marks);
     }
 
     /// Shows the effects and sounds whose times have been played.
@@ -120,6 +123,30 @@ impl Timeline {
         };
         (start..end).map(move |nth| self.tips[nth.rem_euclid(count) as usize])
     }
+}
+
+/// Lists the problems that `studio check` reports, and then the events, each in the order of time.
+fn marks(animation: &Animation, prop: Option<PhysicalProp>, skeleton: &Skeleton) -> Vec<Mark> {
+    let problems = studio::check::check(animation, prop, skeleton)
+        .problems
+        .into_iter();
+    let events = animation.events.iter().map(|event| {
+        let kind = if event.kind == EventKind::Sound {
+            "sound"
+        } else {
+            "effect"
+        };
+        Mark::event(event.time, format!("{kind} {}", event.name))
+    });
+    let mut marks: Vec<Mark> = problems
+        .map(|problem| Mark::problem(problem.time, problem.message))
+        .chain(events)
+        .collect();
+    marks.sort_by(|a, b| {
+        let by_time = a.time.unwrap_or(0.0).total_cmp(&b.time.unwrap_or(0.0));
+        b.is_problem.cmp(&a.is_problem).then(by_time)
+    });
+    marks
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use crate::support::Served;
+use crate::support::{Served, scratch_server};
 
 /// A browser that draws in software takes every core.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
@@ -33,6 +33,12 @@ pub fn scenario(name: &str, argument: &str, home: &Path, mut enter: impl FnMut(&
 pub fn scenario_at(served: &mut Served, name: &str) {
     let (address, home) = (served.address.clone(), served.home.path().to_owned());
     scenario(name, &address, &home, |line| served.enter(line));
+}
+
+/// The scenario gets a server's folder with these files.
+pub fn scenario_in(files: &[(&str, &str)], name: &str) {
+    let (folder, home) = (scratch_server(files).unwrap(), tempfile::tempdir().unwrap());
+    scenario(name, folder.path().to_str().unwrap(), home.path(), |_| {});
 }
 
 /// Puts the first player at the origin, and the others before them to the left. `/kick REASON`

@@ -69,7 +69,9 @@ impl Drop for Paged {
 
 #[test]
 fn wrong_calls_are_refused_before_any_page_is_served() {
-    let calls: [(&[&str], &str); 2] = [
+    let calls: [(&[&str], &str); 4] = [
+        (&["play", "127.0.0.1", "--profile", "../bo"], "profile"),
+        (&["play", "127.0.0.1", "--profile", ""], "profile"),
         (&["play", "127.0.0.1", "--name", ""], "nickname"),
         (
             &["play", "127.0.0.1", "--page-port", "70000"],
@@ -77,7 +79,12 @@ fn wrong_calls_are_refused_before_any_page_is_served() {
         ),
     ];
     for (arguments, cause) in calls {
-        let output = whipcord().args(arguments).output().unwrap();
+        let home = tempfile::tempdir().unwrap();
+        let output = whipcord()
+            .args(arguments)
+            .env("WHIPCORD_HOME", home.path())
+            .output()
+            .unwrap();
         assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]));
         assert!(
             String::from_utf8_lossy(&output.stderr).contains(cause),
@@ -102,6 +109,37 @@ fn play_joins_with_no_page_open_and_ends_with_the_server() {
     assert!(player.page().contains("<canvas"));
     served.stop();
     assert!(player.code().is_some());
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn each_profile_is_a_player_of_its_own_and_a_name_alone_keeps_the_usual_key() {
+    let script =
+        "kcds.core.Events.on('playerReady', (player) => console.log('identity', player.identity));";
+    let mut served = Served::files(&[("resources/a/server.js", script)], &[]);
+    let usual = served.options("anyone").identity().unwrap();
+    let flags = [
+        ["--name", "Bo"],
+        ["--profile", "bo"],
+        ["--profile", "cy"],
+        ["--profile", "BO"],
+    ];
+    let [named, bo, cy, bo_again] = flags.map(|flags| {
+        let _player = Paged::start(
+            whipcord()
+                .args(["play", &served.address, "--no-open"])
+                .args(flags)
+                .env("WHIPCORD_HOME", served.home.path()),
+        );
+        served
+            .expect("[a] identity ")
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .to_owned()
+    });
+    assert_eq!((&named, &bo), (&usual, &bo_again));
+    assert!(bo != usual && cy != usual && bo != cy);
 }
 
 #[cfg(target_os = "linux")]

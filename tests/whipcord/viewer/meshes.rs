@@ -72,7 +72,7 @@ fn streamed_models_are_drawn_and_fetch_nothing_from_outside_their_resource() {
     let outside = TcpListener::bind("127.0.0.1:0").unwrap();
     outside.set_nonblocking(true).unwrap();
     let mut served = Served::files(&[STAGE], &[]);
-    let script = "const names = ['whole', 'parts', 'missing', 'broken', 'remote', 'climbing', 'huge', 'endless'];
+    let script = "const names = ['whole', 'parts', 'missing', 'broken', 'remote', 'climbing', 'huge', 'endless', 'stained', 'absent'];
         const props = names.map((name, nth) =>
           kcds.world.Prop.spawn(`Objects/${name}.cgf`, { x: nth % 2 ? 1.2 : -1.2, y: nth < 2 ? 0 : nth, z: 0 }));
         kcds.core.Events.on('consoleCommand', () => props[0].destroy());";
@@ -82,6 +82,14 @@ fn streamed_models_are_drawn_and_fetch_nothing_from_outside_their_resource() {
         let mut document = triangle(None, magenta());
         *document.pointer_mut(pointer).unwrap() = value;
         glb(&document)
+    };
+    let textured = |image: &str| {
+        let mut document = triangle(
+            Some("parts.bin"),
+            json!({ "baseColorTexture": { "index": 0 } }),
+        );
+        document["images"][0]["uri"] = image.into();
+        document.to_string().into_bytes()
     };
     let files = [
         ("package.json", br#"{ "name": "models" }"#.to_vec()),
@@ -107,6 +115,9 @@ fn streamed_models_are_drawn_and_fetch_nothing_from_outside_their_resource() {
             gltf("parts.bin", json!({ "baseColorTexture": { "index": 0 } })),
         ),
         ("stream/objects/parts.bin", points()),
+        ("stream/objects/stained.gltf", textured("stained.png")),
+        ("stream/objects/stained.png", PNG[..20].into()),
+        ("stream/objects/absent.gltf", textured("absent.png")),
         ("stream/textures/one pixel.png", PNG.into()),
         (
             "stream/objects/broken.glb",

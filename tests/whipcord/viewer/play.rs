@@ -1,7 +1,7 @@
 //! Playing in Chromium.
 
-use super::browser::{STAGE, scenario, scenario_at};
-use crate::support::{Served, scratch_server};
+use super::browser::{STAGE, scenario, scenario_at, scenario_in};
+use crate::support::Served;
 
 fn serve(script: &str, arguments: &[&str]) -> Served {
     Served::files(&[STAGE, ("resources/test/server.js", script)], arguments)
@@ -48,7 +48,7 @@ fn a_key_that_a_client_script_bound_switches_the_camera_and_its_errors_show() {
         Key.bind('V', () => {
           Camera.setThirdPerson(Camera.isThirdPerson() ? null : { distance: 2, height: 1.7 });
           Hud.showNotification('from behind');
-        });
+        }, { label: '<b>camera' });
         console.log('V is bound');";
     let files = [
         STAGE,
@@ -71,19 +71,42 @@ fn a_key_that_a_client_script_bound_switches_the_camera_and_its_errors_show() {
 
 #[test]
 #[ignore = "needs Chromium and npm"]
-fn an_open_server_lets_its_own_player_in_and_shows_its_scripts_errors() {
-    let script =
-        "kcds.core.Events.on('playerCommand', () => { throw new Error('no such trick'); });";
-    let (folder, home) = (
-        scratch_server(&[("resources/tricks/server.js", script)]),
-        tempfile::tempdir().unwrap(),
-    );
-    scenario(
-        "serve",
-        folder.as_ref().unwrap().path().to_str().unwrap(),
-        home.path(),
-        |_| {},
-    );
+fn an_open_server_shows_its_current_log_and_lets_its_kicked_player_rejoin() {
+    let script = "kcds.core.Events.on('playerCommand', (player, command) => {
+          console.log('asked for', command);
+          if (command === 'kick') return player.kick('out you go');
+          throw new Error('no such trick');
+        });";
+    let files = [
+        ("resources/tricks/server.js", script),
+        ("resources/other/server.js", "console.error('still wrong');"),
+    ];
+    scenario_in(&files, "serve");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn a_silent_server_and_a_lost_context_are_announced_until_they_are_back() {
+    scenario_in(&[STAGE], "outages");
+}
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn the_chat_stays_in_view_and_readable_and_marks_only_the_servers_lines() {
+    let script = "kcds.core.Events.on('consoleCommand', () => {
+          for (let nth = 0; nth < 40; nth++) {
+            const color = ['#000000', '#000080', '#800000', '#ffff00'][nth % 4];
+            kcds.core.Chat.sendToAll(`line ${nth} is long enough to wrap in a narrow window`, { color });
+          }
+        });";
+    scenario_at(&mut serve(script, &[]), "chat");
+}
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn the_demo_names_the_key_that_cracks_the_whip_at_every_width() {
+    scenario("demo", "", tempfile::tempdir().unwrap().path(), |_| {});
 }
 
 #[test]

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import upng from 'upng-js';
 import { drag, reachState, withPage } from './chromium.js';
-import { drawFrames, eventually } from './steps.js';
+import { drawFrames, eventually, say } from './steps.js';
 import { whipcord } from './whipcord.js';
 
 /** Drawing in software is too slow to catch a crack. So once `waitsForCrack` is set, the page gets only that frame. */
@@ -10,7 +10,7 @@ function holdTheCrack() {
   /** Degrees to the right of the middle, as the camera below sees it. */
   const bearing = ({ position: [x, y] }) => (Math.atan2(y + 2.2, 7.2 - x) * 180) / Math.PI + 8;
   const isWanted = ({ own, figures }) => {
-    const { time } = figures.find(({ id }) => id === own).tracks[0];
+    const time = figures.find(({ id }) => id === own).tracks[0]?.time;
     const seen = figures.filter((figure) => Math.abs(bearing(figure)) < 42);
     const walkers = seen.filter(({ speed }) => speed > 0.5);
     const isClear = (walker) => seen.every((other) => other === walker || Math.abs(bearing(other) - bearing(walker)) > (other.id === own ? 7 : 3.5));
@@ -43,12 +43,12 @@ await withPage({ viewport: { width: 1200, height: 632 }, deviceScaleFactor: 1.25
   await page.addInitScript(holdTheCrack);
   await page.goto(await whipcord('demo', '--open', '--no-open').url);
   await reachState(page, 'playing');
+  await say(page, '/act whip_crack');
   await page.mouse.move(600, 300);
   await page.mouse.wheel(0, -130);
   await drag(page, -215, -20);
   await eventually('the models', () => page.evaluate(() => window.performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('.gltf')).length === 3));
   await drawFrames(page, 4);
-  await page.waitForSelector('#notifications > div', { state: 'detached' });
   await page.evaluate(() => (window.waitsForCrack = true));
   await page.waitForFunction(() => window.hasCrack);
   await drawFrames(page, 2);

@@ -47,7 +47,7 @@ export class Keyboard {
 
   private down(event: KeyboardEvent): void {
     const focus = event.target instanceof Element ? event.target : null;
-    const isForControl = focus?.matches('#chat-input, select') || (focus?.matches('button, [type=checkbox]') && ['Enter', ' '].includes(event.key));
+    const isForControl = focus?.matches('#chat-input, select') || (focus?.matches('button, summary, [type=checkbox]') && ['Enter', ' '].includes(event.key));
     if (isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
     const name = keyName(event);
     const isBound = this.bound.includes(name);

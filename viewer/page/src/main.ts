@@ -5,16 +5,19 @@ import { connect } from './socket';
 import { View } from './scene/view';
 import { Chat } from './ui/chat';
 import { element } from './ui/dom';
+import { Hints } from './ui/hints';
 import { Hud } from './ui/hud';
 import { Inspector } from './ui/inspector';
 import { Screen } from './ui/screen';
 import { Transport } from './ui/transport';
 
 function start(view: View): void {
-  const send = connect(receive, () => screen.lose());
+  const send = connect({ onFrame: receive, onSilence: () => screen.stall(), onClose: () => screen.lose() });
   const [keyboard, chat, hud, transport] = [new Keyboard(send), new Chat(send), new Hud(), new Transport(send)];
-  const inspector = new Inspector();
-  view.onProblem = (text) => inspector.log({ origin: 'client', level: 'Warn', text });
+  const [inspector, hints] = [new Inspector(), new Hints(send)];
+  let latest: Frame;
+  view.onModel = (file, problems) => inspector.log.setModelProblems(file, problems);
+  screen.onRejoin = () => send({ type: 'rejoin' });
   keyboard.shortcuts
     .set('enter', () => chat.open(''))
     .set('t', () => chat.open(''))
@@ -25,13 +28,15 @@ function start(view: View): void {
     .set('.', () => transport.step(1));
 
   function receive(frame: Frame): void {
-    const { panel, news } = frame;
+    const { panel, news } = (latest = frame);
     keyboard.bound = panel.keys;
     news.chat.forEach((line) => chat.add(line));
-    news.log.forEach((line) => inspector.log(line));
+    news.log.forEach((line) => inspector.log.add(line));
     news.notifications.forEach((text) => hud.notify(text));
     hud.show(panel);
-    if (panel.status.state !== 'playing') screen.show(panel);
+    hints.show(panel);
+    // Play starts only once a frame has been drawn.
+    if (panel.status.state !== 'playing' || screen.isPlaying) screen.show(panel);
     // A hidden page gets no animation frames, and so asks for nothing.
     requestAnimationFrame(() => draw(frame));
   }
@@ -45,12 +50,14 @@ function start(view: View): void {
     keyboard.face(view.orbit.yaw);
     inspector.show(world, panel, view.cost);
     hud.count(world.figures.length);
-    screen.show(panel);
+    screen.show(latest.panel);
   }
 }
 
 const screen = new Screen();
 const canvas = element('view', HTMLCanvasElement);
 const context = canvas.getContext('webgl2', { antialias: true, alpha: false, powerPreference: 'high-performance' });
+canvas.addEventListener('webglcontextlost', () => screen.setContextLost(true));
+canvas.addEventListener('webglcontextrestored', () => screen.setContextLost(false));
 if (context) start(new View(canvas, context));
 else screen.end('unsupported', 'No 3D in this browser', 'It offers no WebGL 2.', 'Turn on its hardware acceleration, or open this address in another.');

@@ -1,10 +1,12 @@
 // Generated from the Rust types in viewer/src. To update it, run: UPDATE_TYPES=1 cargo test --workspace --lib typescript
 
-export type ChatLine = { author: string, text: string,
+export type ChatLine = { isFromServer: boolean, author: string, text: string,
 /**
  * As `#rrggbb`.
  */
 color: string | null, };
+
+export type Control = { "type": "rejoin" };
 
 export type Download = { doneBytes: number, totalBytes: number, filesLeft: number, };
 
@@ -42,6 +44,20 @@ export type LogLevel = "Debug" | "Info" | "Warn" | "Error";
 
 export type LogLine = { origin: Origin, level: LogLevel, text: string, };
 
+export type Mark = {
+/**
+ * Whether it is a problem, and not an event.
+ */
+isProblem: boolean,
+/**
+ * Seconds within the animation. A problem of the whole animation has none.
+ */
+time: number | null,
+/**
+ * What it is, for people.
+ */
+text: string, };
+
 export type ModelFile = { resource: string, path: string,
 /**
  * A hash of all the resource's files, because a `.gltf` may refer to the others.
@@ -53,6 +69,8 @@ export type NetworkStats = { pingMs: number, receivedASecond: number, sentASecon
 export type News = { chat: Array<ChatLine>, log: Array<LogLine>, notifications: Array<string>, effects: Array<Effect>, };
 
 export type Origin = "server" | "client";
+
+export type PageMessage = Input | Control;
 
 export type Panel = {
 /**
@@ -70,7 +88,19 @@ playback: Playback | null, download: Download | null,
 /**
  * The keys that client scripts have bound.
  */
-keys: Array<string>, camera: ScriptCamera | null, link: NetworkStats | null, };
+keys: Array<string>,
+/**
+ * What some of those keys do.
+ */
+keyLabels: { [key in string]: string },
+/**
+ * Whether the server has stopped answering, though the connection is still open.
+ */
+isServerSilent: boolean,
+/**
+ * Whether the player has left, and will join again if a page asks.
+ */
+canRejoin: boolean, camera: ScriptCamera | null, link: NetworkStats | null, };
 
 export type Playback = { time: number, length: number, speed: number,
 /**
@@ -80,7 +110,11 @@ error: string | null,
 /**
  * Where the lash's tip has just been, oldest first.
  */
-trail: Array<Triple>, };
+trail: Array<Triple>,
+/**
+ * The animation's problems and events, in the order to list them.
+ */
+marks: Array<Mark>, };
 
 export type Prop = { model: string, file: ModelFile | null, id: number,
 /**

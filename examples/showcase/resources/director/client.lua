@@ -1,4 +1,7 @@
--- The keys 1 to 3 ask the server for that act.
-for number = 1, 3 do
-  kcds.ui.Key.bind(tostring(number), function() kcds.core.Events.toServer("act", number) end)
+-- Space asks the server for one crack of the whip, and the keys 1 to 3 for an act that loops.
+local Events, Key = kcds.core.Events, kcds.ui.Key
+
+Key.bind("space", function() Events.toServer("crack") end, { label = "crack the whip" })
+for number, label in ipairs({ "loop", "rope", "chain" }) do
+  Key.bind(tostring(number), function() Events.toServer("act", number) end, { label = label })
 end

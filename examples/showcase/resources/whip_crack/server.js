@@ -2,6 +2,8 @@
 // A whip whose lash follows a track, so that every client shows exactly the same crack.
 const crackTrack = require('./track');
 
+const CRACK_TIME = 1.12;
+
 /**
  * The left arm swings against the right, and the head keeps to the front.
  * @param {number} raise @param {number} bend of the whip's arm and its elbow, in degrees
@@ -27,10 +29,25 @@ kcds.characters.Animations.define('whip_crack', {
   ],
   blend: 'smooth',
   lashTrack: crackTrack(2),
-  events: [{ time: 1.12, kind: 'sound', name: 'whip_crack', joint: 'RightHand' }],
+  events: [{ time: CRACK_TIME, kind: 'sound', name: 'whip_crack', joint: 'RightHand' }],
 });
 
-kcds.core.Exports.register('begin', (/** @type {Whipcord.Player} */ player) => {
+/** @param {Whipcord.Player} player */
+function arm(player) {
+  if (player.physicalProp?.kind === 'whip') return;
   player.setPhysicalProp({ kind: 'whip', length: 2.2, grip: { pitch: 20 }, physics: { thickness: 0.024 } });
+}
+
+kcds.core.Exports.register('arm', arm);
+
+kcds.core.Exports.register('begin', (/** @type {Whipcord.Player} */ player) => {
+  arm(player);
   player.playAnimation('whip_crack', { upperBody: true });
+});
+
+kcds.core.Exports.register('crack', (/** @type {Whipcord.Player} */ player) => {
+  // A whip that is already being drawn back goes on from there, so that impatient presses still end in a crack.
+  const reached = player.animation?.name === 'whip_crack' ? player.animation.time : 0;
+  arm(player);
+  player.playAnimation('whip_crack', { upperBody: true, loop: false, hold: false, speed: 1.3, time: reached < CRACK_TIME ? reached : 0 });
 });

@@ -90,6 +90,7 @@ impl Downgrader {
             busy,
             for_game,
             for_runner,
+            key_labels: _,
         }: Batch,
     ) -> v1::Batch {
         v1::Batch {

@@ -99,6 +99,7 @@ impl From<v1::Batch> for Batch {
             busy,
             for_game,
             for_runner,
+            key_labels: None,
         }
     }
 }

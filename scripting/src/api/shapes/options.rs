@@ -6,7 +6,7 @@ use whipcord_scripting_values::read::{
 };
 
 use crate::api::chat::ChatOptions;
-use crate::api::client::CameraOptions;
+use crate::api::client::{CameraOptions, KeyOptions};
 use crate::api::params::VECTOR3;
 use crate::api::players::SearchOptions;
 use crate::api::props::EASES;
@@ -247,6 +247,7 @@ pub(super) fn shapes() -> Vec<Shape> {
                 "The speed of that part of the lash, in m/s.",
             ),
         CameraOptions::shape(),
+        KeyOptions::shape(),
         JoinOptions::shape(),
         StubResponse::shape(),
     ]

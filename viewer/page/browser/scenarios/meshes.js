@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { area, enter, eventually, play, see } from '../steps.js';
 
 const [MAGENTA, CYAN] = [0xff00ff, 0x00ffff];
+export const expectedError = /Couldn't load texture|404/;
 
 export default async (page, address) => {
   await play(page, address);
@@ -15,6 +16,8 @@ export default async (page, address) => {
   for (const [name, reason] of Object.entries(reasons)) await see(page, '#log li', new RegExp(`${name}.gl(tf|b) is shown as a marker.*${reason}`));
   for (const name of ['missing', ...Object.keys(reasons)]) await see(page, '#labels .marker', `${name}.cgf`);
   assert.equal(await page.locator('#labels .marker').count(), 6);
+
+  for (const image of ['stained.png', 'absent.png']) await see(page, '#log .Warn', `is drawn without a texture: its image ${image}`);
 
   enter('remove');
   await eventually('a destroyed prop gone', async () => (await area(page, MAGENTA)) === 0);

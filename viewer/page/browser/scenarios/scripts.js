@@ -4,7 +4,7 @@ import { differing, enter, play, see, stillPixels, watchFor } from '../steps.js'
 
 export default async (page, address) => {
   await play(page, address);
-  await see(page, '#bound-keys', 'V');
+  await see(page, '#bound-keys button', /^V <b>camera$/);
   const before = await stillPixels(page);
   await watchFor(page, '#notifications', 'from behind');
   await page.keyboard.press('v');

@@ -16,6 +16,7 @@ export interface Part {
 
 /** The limit on a model's parts, since each part costs a draw call. */
 const MAX_PARTS = 256;
+const MAX_NAME = 200;
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
 
@@ -27,19 +28,35 @@ function confine(url: string, resourceRoot: string): string {
   return href;
 }
 
-export async function loadModel({ resource, path }: ModelFile): Promise<Part[]> {
+/** Also gives the names of the images that can't be used. Their materials are drawn without them. */
+export async function loadModel({ resource, path }: ModelFile): Promise<{ parts: Part[]; brokenImages: string[] }> {
   const root = new URL(`files/${encodeURIComponent(resource)}/`, location.href).href;
   const url = root + path.split('/').map(encodeURIComponent).join('/');
   const loader = new GLTFLoader(new LoadingManager().setURLModifier((wanted) => confine(wanted, root)));
+  const brokenImages = new Set<string>();
   loader.register((parser) => {
-    checkGltfHeader(parser.json as GltfHeader);
+    const header = parser.json as GltfHeader;
+    checkGltfHeader(header);
+    // The loader swallows a texture's error, and gives null instead.
+    const loadTexture = parser.loadTextureImage.bind(parser);
+    parser.loadTextureImage = async (textureIndex, imageIndex, imageLoader) => {
+      const texture = await loadTexture(textureIndex, imageIndex, imageLoader);
+      if (!texture) brokenImages.add(imageName(header, imageIndex));
+      return texture;
+    };
     return { name: 'claims' };
   });
   const { scene, scenes } = await loader.loadAsync(url);
   const parts = scenes.length > 0 ? partsOf(scene) : [];
   if (parts.length === 0) throw new Error('it has no mesh');
   if (parts.length > MAX_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MAX_PARTS} are drawn`);
-  return parts;
+  return { parts, brokenImages: [...brokenImages] };
+}
+
+function imageName({ images }: GltfHeader, index: number): string {
+  const { uri, name } = images?.[index] ?? {};
+  const known = [uri, name].find((text) => typeof text === 'string' && text !== '' && !text.startsWith('data:'));
+  return typeof known === 'string' ? known.slice(0, MAX_NAME) : `number ${index}`;
 }
 
 /** Loads only the meshes. A file's lights and cameras are left out. */

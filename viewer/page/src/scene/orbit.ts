@@ -1,6 +1,7 @@
-// The camera: dragged round the player, at a distance that the wheel or a client script sets.
+// The camera: dragged round the player, at a distance that the wheel or a client script sets. In a preview it also pans.
 import { MathUtils, PerspectiveCamera, Vector3 } from 'three';
 import type { Figure, ScriptCamera } from '../frame';
+import { watchGestures } from './gestures';
 
 const { clamp, damp, degToRad, euclideanModulo } = MathUtils;
 
@@ -32,26 +33,19 @@ export class Orbit {
   /** The angle that the camera still has to turn to get behind the player. */
   private swing = 0;
   private followedAt?: number;
+  private isPreview = false;
+  /** How far the view has been panned from the player. */
+  private readonly offset = new Vector3();
 
   constructor(canvas: HTMLCanvasElement) {
     this.camera.up.set(0, 0, 1);
-    canvas.oncontextmenu = (event) => event.preventDefault();
-    canvas.onpointerdown = (down) => {
-      let last = down;
-      canvas.setPointerCapture(down.pointerId);
-      canvas.onpointermove = (move) => {
-        if (move.pointerId !== down.pointerId) return;
-        this.yaw -= (move.clientX - last.clientX) * RADIANS_A_PIXEL;
-        this.pitch = clamp(this.pitch + (move.clientY - last.clientY) * RADIANS_A_PIXEL, -0.6, 1.5);
-        [last, this.swing] = [move, 0];
-      };
-    };
-    canvas.onlostpointercapture = () => (canvas.onpointermove = null);
-    const zoom = ({ deltaY, deltaMode }: WheelEvent): void => {
-      const pixels = deltaMode === WheelEvent.DOM_DELTA_PIXEL ? deltaY : deltaY * 32;
-      if (!this.script) this.ownDistance = clamp(this.ownDistance * Math.exp(pixels / 800), NEAREST, FURTHEST);
-    };
-    canvas.addEventListener('wheel', zoom, { passive: true });
+    watchGestures(canvas, {
+      drag: (right, down, wantsPan) => (wantsPan && this.isPreview ? this.pan(right, down) : this.turn(right, down)),
+      zoom: (factor) => {
+        if (!this.script) this.ownDistance = clamp(this.ownDistance * factor, NEAREST, FURTHEST);
+      },
+      reset: () => this.offset.set(0, 0, 0),
+    });
   }
 
   get isFirstPerson(): boolean {
@@ -61,7 +55,12 @@ export class Orbit {
   follow(player: Figure, script: ScriptCamera | null, isPreview: boolean, seconds: number): void {
     const heading = degToRad(player.heading);
     const start = isPreview ? STARTS.preview : STARTS.play;
-    if (this.followedAt === undefined) [this.yaw, this.pitch, this.ownDistance] = [heading + degToRad(start.yaw), degToRad(start.pitch), start.distance];
+    this.isPreview = isPreview;
+    if (this.followedAt === undefined) {
+      // An upright screen needs more distance to have room for a lash on both sides.
+      const narrowness = isPreview ? Math.max(innerHeight / Math.max(innerWidth, 1), 1) : 1;
+      [this.yaw, this.pitch, this.ownDistance] = [heading + degToRad(start.yaw), degToRad(start.pitch), start.distance * narrowness];
+    }
     if (script && !this.script) this.swing = euclideanModulo(heading - this.yaw + Math.PI, 2 * Math.PI) - Math.PI;
     this.script = script;
     const passed = seconds - (this.followedAt ?? -Infinity);
@@ -73,7 +72,7 @@ export class Orbit {
     this.height = damp(this.height, script?.height ?? start.height, EASING, passed);
 
     const { camera, target, yaw, pitch } = this;
-    target.fromArray(player.position).z += this.height;
+    target.fromArray(player.position).add(this.offset).z += this.height;
     camera.position.set(Math.sin(yaw) * Math.cos(pitch), -Math.cos(yaw) * Math.cos(pitch), Math.sin(pitch));
     camera.position.multiplyScalar(this.distance).add(target);
     // The camera may go under the floor if the player is there.
@@ -82,5 +81,17 @@ export class Orbit {
     camera.aspect = innerWidth / Math.max(innerHeight, 1);
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
+  }
+
+  private turn(right: number, down: number): void {
+    this.yaw -= right * RADIANS_A_PIXEL;
+    this.pitch = clamp(this.pitch + down * RADIANS_A_PIXEL, -0.6, 1.5);
+    this.swing = 0;
+  }
+
+  /** Moves the view so that what is at the target's distance follows the pointer. */
+  private pan(right: number, down: number): void {
+    const metresAPixel = (2 * this.distance * Math.tan(degToRad(this.camera.fov / 2))) / innerHeight;
+    this.offset.add(new Vector3(-right, down, 0).multiplyScalar(metresAPixel).applyQuaternion(this.camera.quaternion));
   }
 }

@@ -1,7 +1,7 @@
 // World props: a streamed model, or else a labelled marker. The props of one model share their draw calls.
 import { ConeGeometry, Matrix4, MeshLambertMaterial, Quaternion, type Scene, SphereGeometry, Vector3 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
-import type { Prop, World } from '../frame';
+import type { ModelFile, Prop, World } from '../frame';
 import type { Labels } from '../ui/labels';
 import { Instances } from './instances';
 import { type Part, disposeModel, loadModel } from './models';
@@ -74,12 +74,15 @@ class Batch {
   }
 }
 
+/** Told what is wrong with a model, each time that one has loaded. Each problem reads on from the file's name. */
+export type ModelListener = (file: ModelFile, problems: string[]) => void;
+
 export class Props {
   private readonly batches = new Map<string, Batch>();
   private readonly batchOf = new Map<number, Batch>();
   private readonly origin = new Vector3();
 
-  constructor(private readonly scene: Scene, private readonly onProblem: (text: string) => void) {}
+  constructor(private readonly scene: Scene, private readonly onModel: ModelListener) {}
 
   draw(changes: World['props'], origin: Vector3, labels: Labels): void {
     if (!origin.equals(this.origin)) {
@@ -115,13 +118,18 @@ export class Props {
     const batch = new Batch(this.scene, this.origin);
     this.batches.set(key, batch);
     if (!file) batch.dress(MARKER);
-    else {
-      const fail = (error: unknown): Part[] => {
-        this.onProblem(`[${file.resource}] ${file.path} is shown as a marker: ${error instanceof Error ? error.message : String(error)}`);
-        return MARKER;
-      };
-      void loadModel(file).catch(fail).then((parts) => batch.dress(parts));
-    }
+    else void this.load(file).then((parts) => batch.dress(parts));
     return batch;
+  }
+
+  private async load(file: ModelFile): Promise<Part[]> {
+    try {
+      const { parts, brokenImages } = await loadModel(file);
+      this.onModel(file, brokenImages.map((name) => `is drawn without a texture: its image ${name} is missing or damaged`));
+      return parts;
+    } catch (error) {
+      this.onModel(file, [`is shown as a marker: ${error instanceof Error ? error.message : String(error)}`]);
+      return MARKER;
+    }
   }
 }

@@ -9,7 +9,7 @@ import { Cords } from './cords';
 import { Effects } from './effects';
 import { Orbit } from './orbit';
 import { type OverlayChoice, Overlays } from './overlays';
-import { Props } from './props';
+import { type ModelListener, Props } from './props';
 import { Stage } from './stage';
 
 /** From the highest joint to the name tag, in metres. */
@@ -17,8 +17,7 @@ const TAG_RISE = 0.36;
 
 export class View {
   readonly orbit: Orbit;
-  /** Told when a model can't be shown. */
-  onProblem: (text: string) => void = () => {};
+  onModel: ModelListener = () => {};
   private readonly stage: Stage;
   private readonly labels: Labels;
   private readonly cords: Cords;
@@ -36,7 +35,7 @@ export class View {
     this.labels = new Labels(this.orbit.camera);
     this.cords = new Cords(scene);
     this.chains = new Chains(scene);
-    this.props = new Props(scene, (text) => this.onProblem(text));
+    this.props = new Props(scene, (file, problems) => this.onModel(file, problems));
     this.effects = new Effects(scene);
   }
 

@@ -1,22 +1,48 @@
 // Chat and commands.
+import { Color } from 'three';
 import type { ChatLine } from '../frame';
 import type { Send } from '../socket';
-import { appendTo, element, make } from './dom';
+import { element, make } from './dom';
+import { Tail } from './tail';
 
 const MAX_LINES = 200;
 const FRESH_MS = 20_000;
 /** The protocol's limit. A longer line stays in the box, to be shortened. */
 const MAX_BYTES = 1024;
+/** Over the whitest view, a line's background has a luminance of 0.03. Text with this luminance has a contrast above 4.5. */
+const LEAST_LUMINANCE = 0.33;
+
+/** Mixes in as little white as it takes to read a colour on the chat's dark background. */
+function readable(css: string): string {
+  // A `Color` holds linear values, so mixing in white raises the luminance in proportion.
+  const color = new Color(css);
+  const luminance = 0.2126 * color.r + 0.7152 * color.g + 0.0722 * color.b;
+  if (luminance >= LEAST_LUMINANCE) return css;
+  return color.lerp(new Color('white'), (LEAST_LUMINANCE - luminance) / (1 - luminance)).getStyle();
+}
 
 export class Chat {
+  private readonly lines = element('chat-lines');
+  private readonly tail = new Tail(this.lines);
+  /** The keys that have gone down in the box since it was opened. */
+  private readonly pressed = new Set<string>();
   private readonly input = element('chat-input', HTMLInputElement);
   private readonly history: string[] = [];
   private recalled = 0;
 
   constructor(private readonly send: Send) {
     this.input.oninput = () => this.input.setCustomValidity('');
+    this.input.onfocus = () => this.pressed.clear();
+    // A closed chat shows only recent lines, which are at the end.
+    element('chat').addEventListener('focusout', ({ relatedTarget }) => {
+      if (relatedTarget !== this.lines && relatedTarget !== this.input) this.tail.follow();
+    });
+    this.lines.addEventListener('keydown', ({ key }) => key === 'Escape' && this.lines.blur());
     this.input.onkeydown = (event) => {
       if (event.isComposing) return;
+      if (!event.repeat) this.pressed.add(event.code);
+      // A key that was already held, to walk or to open the chat, goes on repeating.
+      if (!this.pressed.has(event.code)) return event.preventDefault();
       if (event.key === 'Enter') this.submit();
       else if (event.key === 'Escape') this.input.blur();
       else if (event.key === 'ArrowUp') this.recall(1);
@@ -31,10 +57,10 @@ export class Chat {
     this.input.focus();
   }
 
-  add({ author, text, color }: ChatLine): void {
-    const line = make('li', '', make('b', '', author), make('span', '', text));
-    line.style.color = color ?? '';
-    appendTo(element('chat-lines'), line, MAX_LINES);
+  add({ author, text, color, isFromServer }: ChatLine): void {
+    const line = make('li', isFromServer ? 'server' : '', make('b', '', author), make('span', '', text));
+    line.style.color = color ? readable(color) : '';
+    this.tail.append(line, this.lines.childElementCount < MAX_LINES ? null : this.lines.firstElementChild);
     setTimeout(() => line.classList.add('old'), FRESH_MS);
   }
 

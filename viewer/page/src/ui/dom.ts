@@ -25,14 +25,6 @@ export function setData(name: string, value: string): void {
   if (document.body.dataset[name] !== value) document.body.dataset[name] = value;
 }
 
-/** Adds to a list that keeps its last `most` items, and follows its end unless the user has scrolled away. */
-export function appendTo(list: HTMLElement, item: HTMLElement, most: number): void {
-  const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 8;
-  list.append(item);
-  if (list.childElementCount > most) list.firstElementChild?.remove();
-  if (isAtEnd) list.scrollTop = list.scrollHeight;
-}
-
 export function bytes(count: number): string {
   if (count < 1000) return `${Math.round(count)} B`;
   return count < 1e6 ? `${(count / 1e3).toFixed(1)} kB` : `${(count / 1e6).toFixed(1)} MB`;

@@ -1,11 +1,11 @@
 // The inspector: each player's animations, the cost of drawing and of the network, and the scripts' log.
-import type { Figure, LogLine, Panel, Track, Triple, World } from '../frame';
+import type { Figure, Panel, Track, Triple, World } from '../frame';
 import type { OverlayChoice } from '../scene/overlays';
-import { appendTo, bytes, element, make, setText } from './dom';
+import { bytes, element, make, setText } from './dom';
+import { Log } from './log';
 
 const REFRESH_MS = 100;
 const MAX_PLAYERS = 16;
-const MAX_LINES = 200;
 
 function row(className: string, left: Node | string, right: string): HTMLElement {
   return make('div', className, make('span', '', left), make('span', '', right));
@@ -25,17 +25,17 @@ function describe(figure: Figure, origin: Triple): HTMLElement {
 }
 
 export class Inspector {
+  readonly log = new Log();
   private readonly panel = element('inspector');
   private refreshed = 0;
   private counted = { since: 0, frames: 0 };
-  private unseenErrors = 0;
 
   constructor() {
     element('inspect').onclick = () => this.toggle();
     // After a click, the keys belong to the game again.
     addEventListener('click', ({ target, detail }) => {
-      if (detail > 0 && target instanceof Element && target.closest('button, label')) {
-        setTimeout(() => document.querySelector<HTMLElement>('button:focus, [type=checkbox]:focus')?.blur());
+      if (detail > 0 && target instanceof Element && target.closest('button, label, summary')) {
+        setTimeout(() => document.querySelector<HTMLElement>('button:focus, summary:focus, [type=checkbox]:focus')?.blur());
       }
     });
   }
@@ -48,17 +48,7 @@ export class Inspector {
   toggle(): void {
     this.panel.hidden = !this.panel.hidden;
     element('inspect').ariaExpanded = String(!this.panel.hidden);
-    element('log').scrollTop = element('log').scrollHeight;
-    element('error-count').hidden = true;
-    this.unseenErrors = 0;
-  }
-
-  log({ origin, level, text }: LogLine): void {
-    appendTo(element('log'), make('li', level, make('small', '', origin), text), MAX_LINES);
-    if (this.panel.hidden && (level === 'Error' || level === 'Warn')) {
-      setText(element('error-count'), String(++this.unseenErrors));
-      element('error-count').hidden = false;
-    }
+    this.log.setOpen(!this.panel.hidden);
   }
 
   /** Call it for every frame that is drawn. */

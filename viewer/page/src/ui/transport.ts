@@ -2,12 +2,14 @@
 import type { Input, Playback } from '../frame';
 import type { Send } from '../socket';
 import { element, setText } from './dom';
+import { Marks } from './marks';
 
 const STEP_SECONDS = 1 / 60;
 
 export class Transport {
   private readonly scrub = element('scrub', HTMLInputElement);
   private readonly speed = element('speed', HTMLSelectElement);
+  private readonly marks = new Marks((time) => this.pauseAnd({ type: 'seek', time }));
   private playback: Playback | null = null;
 
   constructor(private readonly send: Send) {
@@ -30,6 +32,7 @@ export class Transport {
     this.scrub.max = String(length);
     if (!this.scrub.matches(':active')) this.scrub.valueAsNumber = time;
     if (speed > 0 && document.activeElement !== this.speed) this.speed.value = String(speed);
+    this.marks.show(playback);
     element('file-error').hidden = error === null;
     setText(element('file-error'), error ?? '');
   }
