@@ -58,6 +58,18 @@ fn a_key_that_a_client_script_bound_switches_the_camera_and_its_errors_show() {
         ),
         ("resources/keys/client.js", script),
         (
+            "resources/every/package.json",
+            r#"{ "name": "every", "kcds": { "edition": 2, "serverScripts": ["server.js"], "clientScripts": ["client.js"] } }"#,
+        ),
+        (
+            "resources/every/server.js",
+            "kcds.core.Events.on('consoleCommand', (_, keys) => kcds.core.Events.broadcast('bind', keys));",
+        ),
+        (
+            "resources/every/client.js",
+            "kcds.core.Events.on('bind', (keys) => keys.forEach((key) => kcds.ui.Key.bind(key, () => console.log('pressed', key))));",
+        ),
+        (
             "resources/tricks/package.json",
             r#"{ "name": "tricks", "kcds": { "clientScripts": ["client.lua"] } }"#,
         ),

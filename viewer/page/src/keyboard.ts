@@ -7,6 +7,10 @@ const DIRECTIONS: Record<string, [number, number]> = {
   ArrowUp: [0, 1], ArrowLeft: [-1, 0], ArrowDown: [0, -1], ArrowRight: [1, 0],
 };
 
+/** The names of the mouse's buttons, by `MouseEvent.button`: left, middle, right, back and forward. */
+const BUTTONS = ['mouse1', 'mouse3', 'mouse2', 'mouse4', 'mouse5'];
+const MODIFIERS: Record<string, string> = { Control: 'ctrl', Alt: 'alt' };
+
 /** Returns the key's name as `Key.bind` spells it. */
 function keyName({ code, key }: KeyboardEvent): string {
   if (code === 'Space') return 'space';
@@ -26,7 +30,10 @@ export class Keyboard {
   private yaw = 0;
   private lastSent = '0,0,false';
 
-  constructor(private readonly send: Send) {
+  constructor(private readonly send: Send, view: HTMLElement) {
+    view.addEventListener('pointerdown', ({ pointerType, button }) => pointerType === 'mouse' && this.press(BUTTONS[button]));
+    // The back and forward buttons would leave the page.
+    view.addEventListener('mouseup', (event) => this.bound.includes(BUTTONS[event.button] ?? '') && event.preventDefault());
     addEventListener('keydown', (event) => this.down(event));
     addEventListener('keyup', (event) => {
       this.held.delete(event.code);
@@ -48,15 +55,23 @@ export class Keyboard {
   private down(event: KeyboardEvent): void {
     const focus = event.target instanceof Element ? event.target : null;
     const isForControl = focus?.matches('#chat-input, select') || (focus?.matches('button, summary, [type=checkbox]') && ['Enter', ' '].includes(event.key));
-    if (isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
-    const name = keyName(event);
-    const isBound = this.bound.includes(name);
-    const action = isBound ? () => this.send({ type: 'press', key: name }) : this.shortcuts.get(event.key === '/' ? '/' : name);
+    if (isForControl) return;
+    if (!event.repeat) this.press(MODIFIERS[event.key]);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // A key of the number pad goes by what it types, unless a script has bound the key itself.
+    const code = event.code.toLowerCase();
+    const name = /^numpad\d$/.test(code) && this.bound.includes(code) ? code : keyName(event);
+    const action = this.bound.includes(name) ? () => this.press(name) : this.shortcuts.get(event.key === '/' ? '/' : name);
     if (action) event.preventDefault();
     if (!event.repeat) action?.();
     if (event.code in DIRECTIONS) this.held.add(event.code);
     this.isRunning = event.shiftKey;
     this.steer();
+  }
+
+  /** Tells the scripts of a press, if they have bound that key. */
+  private press(key: string | undefined): void {
+    if (key !== undefined && this.bound.includes(key)) this.send({ type: 'press', key });
   }
 
   private release(): void {

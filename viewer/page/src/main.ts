@@ -13,7 +13,7 @@ import { Transport } from './ui/transport';
 
 function start(view: View): void {
   const send = connect({ onFrame: receive, onSilence: () => screen.stall(), onClose: () => screen.lose() });
-  const [keyboard, chat, hud, transport] = [new Keyboard(send), new Chat(send), new Hud(), new Transport(send)];
+  const [keyboard, chat, hud, transport] = [new Keyboard(send, canvas), new Chat(send), new Hud(), new Transport(send)];
   const [inspector, hints] = [new Inspector(), new Hints(send)];
   let latest: Frame;
   view.onModel = (file, problems) => inspector.log.setModelProblems(file, problems);

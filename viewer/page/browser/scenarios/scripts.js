@@ -1,6 +1,10 @@
-// A client script in JavaScript binds V to the camera, and one in Lua binds X to an error.
+// A client script in JavaScript binds V to the camera, and one in Lua binds X to an error. A third binds a key of every kind.
 import assert from 'node:assert/strict';
 import { differing, enter, play, see, stillPixels, watchFor } from '../steps.js';
+
+const SAME = 'Space Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown Shift CapsLock NumLock ScrollLock Pause PrintScreen ContextMenu Alt F1 F12 Numpad0 Numpad9 q 7 ,';
+/** Each name of `Key.bind`, with the browser's name for that key. */
+const KEYS = [...SAME.split(' ').map((key) => [key.toLowerCase(), key]), ['ctrl', 'Control'], ...['Up', 'Down', 'Left', 'Right'].map((way) => [way.toLowerCase(), `Arrow${way}`])];
 
 export default async (page, address) => {
   await play(page, address);
@@ -25,4 +29,12 @@ export default async (page, address) => {
   enter('restart keys');
   await page.waitForSelector('body[data-camera=orbit]');
   await page.locator('#log li').filter({ hasText: 'V is bound' }).nth(1).waitFor({ state: 'attached' });
+
+  enter(`bind mouse1 mouse2 mouse3 ${KEYS.map(([name]) => name).join(' ')}`);
+  await see(page, '#bound-keys', 'ALT');
+  for (const button of ['left', 'right', 'middle']) await page.mouse.click(280, 120, { button });
+  for (const [, key] of KEYS) await page.keyboard.press(key);
+  await see(page, '#log li', /pressed right$/);
+  const pressed = (await page.locator('#log li').filter({ hasText: 'pressed' }).allTextContents()).map((line) => line.split('pressed ')[1]);
+  assert.deepEqual(pressed, ['mouse1', 'mouse2', 'mouse3', ...KEYS.map(([name]) => name)]);
 };
