@@ -40,7 +40,7 @@ pub fn storage(
     }: &Storage,
 ) -> Result<(), Failure> {
     let (mut from, mut to) = (open(from, true)?, open(to, false)?);
-    from.check()
+    from.check_readable()
         .and_then(|()| to.check())
         .map_err(Failure::Work)?;
     if !overwrite && !to.is_empty().map_err(Failure::Work)? {

@@ -33,6 +33,12 @@ enum StorageError {
     Format(i64),
     #[error("it is damaged ({0}); restore it from a backup")]
     Damaged(String),
+    #[error(
+        "its encoding is {0}, which can't hold all text. Make a database with ENCODING 'UTF8', and move any values there with whipcord storage copy"
+    )]
+    Encoding(String),
+    #[error("no host matches target_session_attrs={0}")]
+    WrongSession(String),
     #[error("the database did not answer in time")]
     Silent,
     #[error("{0}. It is not known whether the last writes were stored")]
@@ -42,8 +48,12 @@ enum StorageError {
 trait Backend: Send + std::fmt::Debug {
     /// Where it is, without any password.
     fn place(&self) -> String;
-    /// Whether it can be used.
+    /// Whether it can be read.
     fn check(&mut self) -> Result<(), StorageError>;
+    /// Whether it is fit for new values as well.
+    fn check_for_writing(&mut self) -> Result<(), StorageError> {
+        Ok(())
+    }
     fn transact(&mut self, calls: &[Call]) -> Result<Vec<Response>, StorageError>;
     /// The first entries after this resource and key, in order.
     fn page(&mut self, after: (&str, &str), most: u32) -> Result<Vec<Entry>, StorageError>;
@@ -67,8 +77,8 @@ impl Storage {
         Self(Box::new(Sqlite::new(path)))
     }
 
-    /// The database at this `postgres://` URL. It connects when it is first used. No error repeats
-    /// the password.
+    /// The database at this `postgres://` URL, with libpq's `PG` environment variables for what the
+    /// URL leaves out. It connects when it is first used. No error repeats the password.
     pub fn postgres(url: &str) -> Result<Self, String> {
         Ok(Self(Box::new(Postgres::new(url).map_err(|cause| {
             format!("can't use the PostgreSQL URL: {cause}")
@@ -81,8 +91,16 @@ impl Storage {
     }
 
     /// Checks that the database can be reached, is not damaged, and is not from a newer Whipcord.
-    pub fn check(&mut self) -> Result<(), String> {
+    pub fn check_readable(&mut self) -> Result<(), String> {
         self.0.check().map_err(|error| self.failed(&error))
+    }
+
+    /// Checks that the database is [readable](Self::check_readable), and can hold any value.
+    pub fn check(&mut self) -> Result<(), String> {
+        self.check_readable()?;
+        self.0
+            .check_for_writing()
+            .map_err(|error| self.failed(&error))
     }
 
     /// Runs these calls in one transaction. Each names the resource whose storage it uses. This

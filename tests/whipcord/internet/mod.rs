@@ -8,6 +8,8 @@ pub mod cluster;
 mod connections;
 mod messages;
 mod postgres;
+mod postgres_settings;
+mod postgres_tls;
 mod raw_client;
 mod staying_up;
 mod storage;

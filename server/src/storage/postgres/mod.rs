@@ -1,8 +1,13 @@
 //! `Storage` on PostgreSQL, which many servers can share.
 
 mod address;
+mod certificate;
+mod connect;
+mod parameters;
+mod password_file;
 mod statements;
 mod tls;
+mod trust;
 
 use std::error::Error as _;
 use std::time::{Duration, Instant};
@@ -15,7 +20,6 @@ use whipcord_scripting_boundary::{Response, StorageOp};
 use self::address::Address;
 use super::{Backend, Call, Entry, StorageError};
 
-const CONNECTING_TIME: Duration = Duration::from_secs(10);
 /// The timeout of one attempt at a batch. Each MiB that the batch writes adds a second.
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// How long calls wait for a database that has gone away. After that each batch gets one try, until
@@ -45,15 +49,7 @@ impl Session {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let connecting = async {
-            let (client, connection) = address.config.connect(address.tls.connector()).await?;
-            tokio::spawn(connection);
-            statements::prepare(&client).await.map(|()| client)
-        };
-        match runtime
-            .block_on(async { timeout(CONNECTING_TIME, connecting).await })
-            .unwrap_or(Err(StorageError::Silent))
-        {
+        match runtime.block_on(connect::connect(address)) {
             Ok(client) => Ok(Self {
                 client,
                 runtime: Some(runtime),
@@ -92,7 +88,7 @@ fn may_pass(error: &StorageError) -> bool {
         StorageError::Postgres(error) => error
             .code()
             .is_none_or(|state| PASSING.iter().any(|class| state.code().starts_with(class))),
-        error => matches!(error, StorageError::Silent),
+        error => matches!(error, StorageError::Silent | StorageError::WrongSession(_)),
     }
 }
 
@@ -102,7 +98,9 @@ impl Postgres {
             .map_err(|error| error.to_string())?
             .cast_signed();
         Ok(Self {
-            address: Address::parse(url)?,
+            address: Address::parse(url, |name| {
+                Some(std::env::var_os(name)?.to_string_lossy().into())
+            })?,
             session: None,
             writer: (name, 0),
             down_since: None,
@@ -170,6 +168,10 @@ impl Backend for Postgres {
             statements::page(client, ("", ""), 0).await
         })
         .map(drop)
+    }
+
+    fn check_for_writing(&mut self) -> Result<(), StorageError> {
+        self.try_once(ANSWER_TIME, statements::check_settings)
     }
 
     fn transact(&mut self, calls: &[Call]) -> Result<Vec<Response>, StorageError> {

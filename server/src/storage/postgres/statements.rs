@@ -53,6 +53,22 @@ pub(super) async fn prepare(client: &Client) -> Result<(), StorageError> {
     Ok(())
 }
 
+/// Checks that the database can hold any text, and warns if it may lose what it has confirmed.
+pub(super) async fn check_settings(client: &Client) -> Result<(), StorageError> {
+    let sql = "SELECT current_setting('server_encoding'), current_setting('fsync')";
+    for row in client.query_typed(sql, &[]).await? {
+        let (encoding, fsync): (&str, &str) = (row.try_get(0)?, row.try_get(1)?);
+        // SQL_ASCII stores whatever bytes it is given.
+        if !matches!(encoding, "UTF8" | "SQL_ASCII") {
+            return Err(StorageError::Encoding(encoding.into()));
+        }
+        if fsync == "off" {
+            tracing::warn!("the database has fsync = off, so a power cut can lose stored values");
+        }
+    }
+    Ok(())
+}
+
 type Step<'a> = Pin<Box<dyn Future<Output = Result<Vec<Row>, Error>> + 'a>>;
 
 /// Sends every statement before it waits for the first answer, so that a batch costs one round
@@ -175,8 +191,11 @@ pub(super) async fn begin_writing(
     let locks: String = locks
         .map(|stripe| format!("SELECT pg_advisory_xact_lock({LOCK_SPACE}, {stripe});"))
         .collect();
+    // Any value of `synchronous_commit` but `off` waits for the disk, and some wait for more.
     let begin = format!(
-        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'; {locks}"
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s';
+         SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+         {locks}"
     );
     let claim = "INSERT INTO whipcord_writers AS known VALUES ($1, $2, now())
                  ON CONFLICT (writer) DO UPDATE SET batch = $2, seen = now() WHERE known.batch < $2 RETURNING 1";
