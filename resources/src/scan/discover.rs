@@ -33,7 +33,9 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
     let mut search = Search {
         found: Discovery::default(),
         queue: VecDeque::new(),
-        seen: folders_above(dir),
+        above: folders_above(dir),
+        seen: HashSet::new(),
+        links: Vec::new(),
     };
     search.look_inside(listing, dir, max_depth);
     while let Some((dir, depth_left)) = search.queue.pop_front() {
@@ -48,6 +50,7 @@ pub(crate) fn discover(listing: &Listing, dir: &Path, max_depth: usize) -> Disco
                 .push(Problem::unreadable(&dir, &cause)),
         }
     }
+    search.report_empty_links();
     let mut found = search.found;
     // A resource's files may have been copied in without their folder, which is harmless if they
     // are alone.
@@ -78,10 +81,37 @@ fn folders_above(dir: &Path) -> HashSet<PathBuf> {
 struct Search {
     found: Discovery,
     queue: VecDeque<(PathBuf, usize)>,
+    above: HashSet<PathBuf>,
     seen: HashSet<PathBuf>,
+    /// The links to folders that were met, with where each leads.
+    links: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Search {
+    /// Warns of each link that led to no resource, unless another warning already explains it.
+    fn report_empty_links(&mut self) {
+        let Discovery {
+            manifests,
+            problems,
+        } = &mut self.found;
+        let folders = manifests.iter().filter_map(|manifest| manifest.parent());
+        let folders: Vec<PathBuf> = folders.filter_map(|dir| dir.canonicalize().ok()).collect();
+        for (link, target) in &self.links {
+            if !folders.iter().any(|folder| folder.starts_with(target))
+                && !manifests.iter().any(|manifest| manifest.starts_with(link))
+                && !problems
+                    .iter()
+                    .any(|problem| problem.file.starts_with(link))
+            {
+                let message = format!(
+                    "this link is skipped, because there is no resource in {}; link to a folder that has a {MANIFEST_FILE}",
+                    target.display()
+                );
+                problems.push(Problem::warning(link, message));
+            }
+        }
+    }
+
     fn look_inside(&mut self, listing: &Listing, dir: &Path, depth_left: usize) {
         self.found.problems.extend(
             misnamed(listing, MANIFEST_FILE).or_else(|| script_without_manifest(listing, dir)),
@@ -92,12 +122,24 @@ impl Search {
         for entry in listing.without_clutter() {
             if entry.kind != Kind::Folder {
                 self.found.problems.extend(unusable(entry, listing));
-            } else if self.seen.insert(
-                entry
-                    .location
-                    .canonicalize()
-                    .unwrap_or_else(|_| entry.location.clone()),
-            ) {
+                continue;
+            }
+            let real = entry.location.canonicalize();
+            let real = real.unwrap_or_else(|_| entry.location.clone());
+            if self.above.contains(&real) {
+                let message = format!(
+                    "this link is skipped, because it leads back to {}, which it is inside; link to a resource's own folder instead",
+                    real.display()
+                );
+                self.found
+                    .problems
+                    .push(Problem::warning(&entry.location, message));
+                continue;
+            }
+            if entry.is_link {
+                self.links.push((entry.location.clone(), real.clone()));
+            }
+            if self.seen.insert(real) {
                 let is_group = entry.name.starts_with('[') && entry.name.ends_with(']');
                 self.queue
                     .push_back((entry.location.clone(), depth_left - usize::from(!is_group)));
@@ -127,7 +169,12 @@ fn unusable(entry: &Entry, siblings: &Listing) -> Option<Problem> {
             .is_some_and(|(stem, _)| siblings.folder(stem).is_some())
     };
     if entry.is_link && entry.kind == Kind::Other {
-        Some(Problem::warning(&entry.location, "this link leads nowhere"))
+        let target = entry.location.read_link().unwrap_or_default();
+        let message = format!(
+            "this link leads nowhere: no folder can be reached at {}. Make the link again with the resource's full path, or replace it with a copy",
+            target.display()
+        );
+        Some(Problem::warning(&entry.location, message))
     } else if is_archive && !is_unpacked() {
         Some(Problem::warning(
             &entry.location,

@@ -35,7 +35,18 @@ fn loops_end() {
         .link("resources/a/stream/m/up", "..")
         .link("resources/a/stream/top", "..")
         .link("resources/a/stream/itself", "itself");
-    assert_eq!(sent(&site.only_resource()), ["stream/m/x.glb"]);
+    let loaded = site.load();
+    assert_eq!(names(&loaded), ["a"]);
+    assert_eq!(sent(&loaded.resources[0]), ["stream/m/x.glb"]);
+    let skipped: Vec<_> = loaded
+        .problems
+        .iter()
+        .map(|problem| problem.file.clone())
+        .collect();
+    assert_eq!(
+        skipped,
+        ["resources/server", "resources/[g]/again"].map(|link| site.path(link))
+    );
 }
 
 #[test]
@@ -86,12 +97,23 @@ fn a_link_gives_no_private_file_a_public_name() {
 }
 
 #[test]
-fn a_link_that_leads_nowhere_is_pointed_out() {
-    let loaded = Site::server()
-        .resource("a", "")
-        .link("resources/moved", "../gone")
-        .load();
-    only(&loaded.problems, Severity::Warning, "leads nowhere");
+fn a_link_that_is_skipped_is_named_with_its_target_and_what_to_do() {
+    for (target, says) in [
+        ("../gone", "reached at ../gone. Make the link again"),
+        (
+            "../workshop",
+            "workshop; link to a folder that has a package.json",
+        ),
+        ("..", "which it is inside; link to a resource's own folder"),
+    ] {
+        let site = Site::server()
+            .resource("a", "")
+            .file("workshop/notes.txt", "")
+            .link("resources/moved", target);
+        let loaded = site.load();
+        let problem = only(&loaded.problems, Severity::Warning, says);
+        assert_eq!(problem.file, site.path("resources/moved"));
+    }
 }
 
 #[test]
