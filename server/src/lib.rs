@@ -9,6 +9,7 @@ mod console;
 mod driver;
 mod error;
 mod fetch;
+mod file_changes;
 mod files;
 mod gate;
 mod hub;

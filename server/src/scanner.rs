@@ -4,24 +4,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use notify::event::{EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use whipcord_resources::{LoadedResource, Problem, ServerFolder, Severity};
 use whipcord_scripting_boundary::{Command, Level, LogLine};
 
 use crate::console::ConsoleCommand;
-
-/// An editor's save is several changes. They count as one once the folder has been quiet for this
-/// long.
-const QUIET: Duration = Duration::from_millis(30);
-/// A file that never stops changing doesn't hold the others up for longer than this.
-const MOST_WAIT: Duration = Duration::from_secs(2);
+use crate::file_changes::{FileChange, PendingChanges};
 
 pub(crate) enum ScannerInput {
     ConsoleCommand(ConsoleCommand),
-    Changed(Vec<PathBuf>),
+    Changed(FileChange, Vec<PathBuf>),
 }
 
 /// What the scanner passes on, in the order that it was asked.
@@ -35,6 +29,9 @@ pub(crate) struct Scanner {
     /// Each resource's real folder, as of the last scan in which it was sound.
     dirs: BTreeMap<String, PathBuf>,
     reported: Vec<Problem>,
+    pending: PendingChanges,
+    /// The resources whose files have changed, and that have not been restarted yet.
+    outdated: BTreeSet<String>,
     watcher: Option<RecommendedWatcher>,
 }
 
@@ -44,6 +41,8 @@ impl Scanner {
             folder,
             dirs: BTreeMap::new(),
             reported: Vec::new(),
+            pending: PendingChanges::default(),
+            outdated: BTreeSet::new(),
             watcher: None,
         }
     }
@@ -52,17 +51,11 @@ impl Scanner {
         let (root, data) = (self.folder.root.clone(), self.folder.data_dir());
         let mut watcher =
             notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                let is_change = |event: &notify::Event| {
-                    !matches!(
-                        event.kind,
-                        EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_))
-                    )
+                let Ok(event) = event else { return };
+                let Some(change) = FileChange::of(&event) else {
+                    return;
                 };
-                let mut paths = event
-                    .ok()
-                    .filter(is_change)
-                    .map(|event| event.paths)
-                    .unwrap_or_default();
+                let mut paths = event.paths;
                 paths.retain(|path| {
                     !path.starts_with(&data)
                         && !is_scratch(
@@ -70,7 +63,7 @@ impl Scanner {
                                 .unwrap_or(Path::new(path.file_name().unwrap_or_default())),
                         )
                 });
-                _ = (!paths.is_empty()).then(|| inputs.send(ScannerInput::Changed(paths)));
+                _ = (!paths.is_empty()).then(|| inputs.send(ScannerInput::Changed(change, paths)));
             })?;
         watcher.watch(&self.folder.root, RecursiveMode::Recursive)?;
         self.watcher = Some(watcher);
@@ -107,12 +100,10 @@ impl Scanner {
         inputs: &Receiver<ScannerInput>,
         pass_on: impl Fn(ScannerOutput) -> bool,
     ) {
-        let (mut changed, mut since) = (BTreeSet::new(), Instant::now());
         loop {
-            let input = if changed.is_empty() {
-                inputs.recv().map_err(Into::into)
-            } else {
-                inputs.recv_timeout(QUIET)
+            let input = match self.pending.wake_at() {
+                None => inputs.recv().map_err(Into::into),
+                Some(time) => inputs.recv_timeout(time.saturating_duration_since(Instant::now())),
             };
             let outputs = match input {
                 Ok(ScannerInput::ConsoleCommand(ConsoleCommand::Rescan(command))) => {
@@ -129,20 +120,17 @@ impl Scanner {
                 Ok(ScannerInput::ConsoleCommand(command)) => {
                     vec![ScannerOutput::ConsoleCommand(command)]
                 }
-                Ok(ScannerInput::Changed(paths)) => {
-                    since = if changed.is_empty() {
-                        Instant::now()
-                    } else {
-                        since
-                    };
-                    changed.extend(paths);
-                    if since.elapsed() < MOST_WAIT {
-                        continue;
-                    } else {
-                        self.reload(&std::mem::take(&mut changed))
+                Ok(ScannerInput::Changed(change, paths)) => {
+                    for path in paths.iter().map(|path| real(path)) {
+                        let folder = self.folder_of(&path);
+                        self.pending.note(Instant::now(), folder, path, change);
                     }
+                    continue;
                 }
-                Err(RecvTimeoutError::Timeout) => self.reload(&std::mem::take(&mut changed)),
+                Err(RecvTimeoutError::Timeout) => {
+                    let changed = self.pending.take_quiet(Instant::now());
+                    self.reload(&changed)
+                }
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             let quits = outputs.iter().any(|output| {
@@ -154,7 +142,31 @@ impl Scanner {
         }
     }
 
-    fn reload(&mut self, changed: &BTreeSet<PathBuf>) -> Vec<ScannerOutput> {
+    /// The folder of the resource that has this path, or else where a new resource would be.
+    fn folder_of(&self, path: &Path) -> PathBuf {
+        let known = self.dirs.values().find(|dir| path.starts_with(dir));
+        known.cloned().unwrap_or_else(|| {
+            let depth = real(&self.folder.root).components().count() + 2;
+            path.components().take(depth).collect()
+        })
+    }
+
+    /// The resources whose files are still changing, and those that they require, because a restart
+    /// takes the dependants along.
+    fn unsettled(&self, resources: &[LoadedResource]) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        // Each resource comes after those that it requires.
+        for resource in resources.iter().rev() {
+            let dir = real(&resource.dir);
+            if names.contains(&resource.name) || touches(self.pending.paths(), &dir) {
+                names.insert(resource.name.clone());
+                names.extend(resource.requires.iter().map(|other| other.name.clone()));
+            }
+        }
+        names
+    }
+
+    fn reload(&mut self, changed: &[PathBuf]) -> Vec<ScannerOutput> {
         let known: BTreeSet<String> = self.dirs.keys().cloned().collect();
         let resources = self.scan(false);
         let is_sound = |name: &String| resources.iter().any(|resource| resource.name == *name);
@@ -166,25 +178,26 @@ impl Scanner {
             })
             .map(|(name, _)| name)
             .collect();
-        let changed: Vec<PathBuf> = changed.iter().map(|path| real(path)).collect();
-        let touched = |dir: &PathBuf| {
-            changed
-                .iter()
-                .any(|path| path.starts_with(dir) || dir.starts_with(path))
-        };
-        let (old, new): (Vec<&LoadedResource>, Vec<&LoadedResource>) = resources
-            .iter()
-            .partition(|resource| known.contains(&resource.name));
-        let reload = old
-            .iter()
-            .filter(|resource| self.dirs.get(&resource.name).is_some_and(touched))
-            .map(|resource| resource.name.clone())
-            .collect();
-        let start = new
-            .iter()
-            .filter(|resource| resource.autostart)
-            .map(|resource| resource.name.clone())
-            .collect();
+        let unsettled = self.unsettled(&resources);
+        let (mut reload, mut start) = (Vec::new(), Vec::new());
+        for resource in &resources {
+            let name = &resource.name;
+            if !known.contains(name) {
+                if unsettled.contains(name) {
+                    // It is found again when its files are quiet.
+                    self.dirs.remove(name);
+                } else if resource.autostart {
+                    start.push(name.clone());
+                }
+                continue;
+            }
+            if touches(changed, &real(&resource.dir)) {
+                self.outdated.insert(name.clone());
+            }
+            if !unsettled.contains(name) {
+                reload.extend(self.outdated.take(name));
+            }
+        }
         let commands = gone
             .into_iter()
             .map(Command::Stop)
@@ -211,6 +224,12 @@ pub(crate) fn report(problem: &Problem) {
     });
 }
 
+fn touches<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, dir: &Path) -> bool {
+    paths
+        .into_iter()
+        .any(|path| path.starts_with(dir) || dir.starts_with(path))
+}
+
 /// The path without links, even if its last parts have just been deleted.
 fn real(path: &Path) -> PathBuf {
     let resolved = path.ancestors().find_map(|ancestor| {
@@ -227,7 +246,7 @@ fn real(path: &Path) -> PathBuf {
     )
 }
 
-/// What editors, version control and logs write beside the real files.
+/// What editors, uploads, version control and logs write beside the real files.
 fn is_scratch(path: &Path) -> bool {
     let hidden = path.components().any(
         |part| matches!(part, Component::Normal(name) if name.as_encoded_bytes().starts_with(b".")),
@@ -244,6 +263,10 @@ fn is_scratch(path: &Path) -> bool {
         ".swx",
         ".tmp",
         ".bak",
+        ".part",
+        ".partial",
+        ".filepart",
+        ".crdownload",
         ".log",
         "___",
         "thumbs.db",

@@ -84,3 +84,49 @@ fn a_resource_behind_a_link_is_watched_too() {
     std::fs::write(elsewhere.path().join("resources/whip/server.js"), whip(2.0)).unwrap();
     holds(&mut client, Some(2.0));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_half_uploaded_file_restarts_nothing_until_it_is_closed() {
+    use std::io::Write;
+
+    let files = [
+        (
+            "resources/app/package.json",
+            r#"{ "name": "app", "kcds": { "requires": ["lib"] } }"#,
+        ),
+        ("resources/app/server.lua", ""),
+        ("resources/lib/server.lua", ""),
+        ("resources/other/server.lua", ""),
+    ];
+    let folder = crate::support::scratch_server(&files).unwrap();
+    std::fs::create_dir(folder.path().join("resources/new")).unwrap();
+    let mut served = Served::folder(folder.path(), &["--watch"]);
+    served.write("resources/new/package.json", r#"{ "name": "new" }"#);
+    let uploads = ["app", "new"].map(|name| {
+        let path = served.root.join(format!("resources/{name}/server.lua"));
+        let mut file = std::fs::File::create(path).unwrap();
+        writeln!(file, "print('first half')").unwrap();
+        file
+    });
+    // A restart of `lib` would take `app` along, so it waits as well. That of `other` doesn't.
+    served.write("resources/lib/server.lua", "print('newer')");
+    for round in ["once", "twice"] {
+        for mut file in &uploads {
+            writeln!(file).unwrap();
+        }
+        served.write("resources/other/server.lua", format!("print('{round}')"));
+        served.expect(&format!("[other] {round}"));
+    }
+    assert_eq!(served.count("first half") + served.count("newer"), 0);
+    for mut file in uploads {
+        writeln!(file, "print('second half')").unwrap();
+    }
+    eventually("both starts", || {
+        (served.count("second half") == 2).then_some(())
+    });
+    assert_eq!(
+        (served.count("first half"), served.count("[lib] newer")),
+        (2, 1)
+    );
+}
