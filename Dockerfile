@@ -1,4 +1,5 @@
-# An image that serves the folder at /server. Mount yours there, or copy it in with a Dockerfile that starts from this.
+# An image that serves the folder at /server. Copy yours in with a Dockerfile that starts from this one, or mount it
+# and run as its owner with --user. docs/operating.md has the commands.
 # It is built without npm, and so without the 3D view.
 FROM rust:1.95-bookworm AS build
 WORKDIR /source

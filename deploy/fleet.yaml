@@ -32,7 +32,8 @@ spec:
                 - --bind=0.0.0.0
                 - --port=7777
                 - --json-logs
-                - --set=http=0.0.0.0:8080
+                # The Agones sidecar shares the pod's ports, and has 8080, 9357 and 9358.
+                - --set=http=0.0.0.0:7780
                 - --set=storage=postgres://whipcord@postgres/whipcord?sslmode=require
               env:
                 - name: PGPASSWORD

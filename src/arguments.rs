@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use glam::DVec2;
 use whipcord_entities::{MAX_SPEED, ranges};
+use whipcord_scripting_boundary::recording::Recorder;
 
 use crate::commands::{
     Bots, Check, Demo, Join, Mcp, New, PageArguments, Play, Replay, Storage, Studio, Test, Types,
@@ -81,6 +82,9 @@ pub struct Serve {
     /// Record all that enters the scripts in a new file, for replay
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    /// End the recording before it grows past this size
+    #[arg(long, value_name = "MIB", requires = "record", default_value_t = Recorder::DEFAULT_LIMIT_MIB, value_parser = clap::value_parser!(u32).range(1..))]
+    pub record_limit: u32,
     /// Write the log as one JSON object a line
     #[arg(long)]
     pub json_logs: bool,

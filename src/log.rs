@@ -1,10 +1,8 @@
 //! The server's log, on standard output.
 
 use std::fmt;
-use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, PoisonError};
+use std::io::{self, IsTerminal};
 
-use rustyline::ExternalPrinter;
 use tracing::Level;
 use tracing::field::Field;
 use tracing_subscriber::field::{RecordFields, Visit};
@@ -15,25 +13,7 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, Registry};
 use whipcord_entities::text::escape_controls;
 
-/// While the console is being edited on a terminal, lines go above its prompt.
-static ABOVE_PROMPT: Mutex<Option<Box<dyn ExternalPrinter + Send>>> = Mutex::new(None);
-
-struct Output;
-
-impl Write for Output {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        // A log that nobody reads any more is no reason to stop serving.
-        match &mut *ABOVE_PROMPT.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(printer) => _ = printer.print(String::from_utf8_lossy(line).into()),
-            None => _ = io::stdout().write_all(line),
-        }
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
+use crate::log_output::{self, Output};
 
 /// A line's text, after its resource in brackets if it has one.
 #[derive(Default)]
@@ -84,16 +64,13 @@ pub fn start(level: Level) {
 }
 
 fn install(lines: impl Layer<Registry> + Send + Sync, level: Level) {
+    log_output::start();
     let own = Targets::new().with_target("whipcord", level);
     tracing_subscriber::registry()
         .with(lines)
         .with(crate::log_tap::Tap)
         .with(own)
         .init();
-}
-
-pub fn print_above(printer: Option<Box<dyn ExternalPrinter + Send>>) {
-    *ABOVE_PROMPT.lock().unwrap_or_else(PoisonError::into_inner) = printer;
 }
 
 /// Logs every line of Whipcord's own as a JSON object: `timestamp`, `level`, `message`, and `resource` if it has one.

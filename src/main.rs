@@ -3,8 +3,10 @@
 mod arguments;
 mod commands;
 mod log;
+mod log_output;
 mod log_tap;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -53,12 +55,13 @@ fn main() -> ExitCode {
             whipcord_scripting::run_script_process(&heartbeat).map_err(Failure::from)
         }
     };
+    log_output::flush();
     let (code, message) = match result {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Reported) => return ExitCode::FAILURE,
         Err(Failure::Work(message)) => (1, message),
         Err(Failure::Usage(message)) => (2, message),
     };
-    eprintln!("error: {message}");
+    log_output::write_at_exit(move || writeln!(io::stderr(), "error: {message}"));
     ExitCode::from(code)
 }

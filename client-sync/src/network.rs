@@ -170,6 +170,7 @@ fn end(shared: &Shared, connection: &Connection) {
             }
         }
         Some(ConnectionError::TimedOut) => lost("the connection timed out"),
+        Some(ConnectionError::Reset) => lost("the server has restarted"),
         Some(error) => lost(&format!("the connection failed: {error}")),
         None => lost("the server closed the connection"),
     };

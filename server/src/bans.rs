@@ -1,9 +1,11 @@
 //! Who may not join, kept in `data/bans.json`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use whipcord_protocol::{CloseCode, CloseReason};
@@ -35,6 +37,8 @@ pub(crate) struct BannedPlayer {
 
 pub(crate) struct Bans {
     path: PathBuf,
+    /// The file as it was just before `list` was read from it.
+    stamp: Option<(SystemTime, u64)>,
     list: BanList,
     by_subscriber: HashMap<Subscriber, IpAddr>,
 }
@@ -81,21 +85,54 @@ fn read(path: &Path) -> Result<BanList, String> {
     })
 }
 
+/// The file's time and size, which tell when it has changed.
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// Keeps other servers on the same folder from changing the file, until the result is dropped. The
+/// lock is on a file of its own, because each change replaces `bans.json`.
+fn lock(path: &Path) -> io::Result<File> {
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    let mut options = File::options();
+    let file = options
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(path.with_extension("lock"))?;
+    file.lock().map(|()| file)
+}
+
 impl Bans {
     pub(crate) fn open(data: &Path) -> Result<Self, ServeError> {
         let path = data.join("bans.json");
-        let list = read(&path).map_err(|cause| ServeError::Bans {
+        let mut bans = Self {
+            stamp: stamp(&path),
             path: path.clone(),
-            cause,
-        })?;
-        Ok(Self::of(path, list))
+            list: BanList::default(),
+            by_subscriber: HashMap::new(),
+        };
+        bans.set(read(&path).map_err(|cause| ServeError::Bans { path, cause })?);
+        Ok(bans)
     }
 
-    fn of(path: PathBuf, list: BanList) -> Self {
-        Self {
-            by_subscriber: list.addresses.keys().map(|&ip| (ip.into(), ip)).collect(),
-            path,
-            list,
+    fn set(&mut self, list: BanList) {
+        self.by_subscriber = list.addresses.keys().map(|&ip| (ip.into(), ip)).collect();
+        self.list = list;
+    }
+
+    /// Takes in what another server or the owner has written to the file.
+    pub(crate) fn refresh(&mut self) {
+        let current = stamp(&self.path);
+        if std::mem::replace(&mut self.stamp, current) != current && current.is_some() {
+            match read(&self.path) {
+                Ok(list) => self.set(list),
+                Err(cause) => tracing::warn!(
+                    "can't read {}: {cause}; the earlier bans still apply",
+                    self.path.display()
+                ),
+            }
         }
     }
 
@@ -129,13 +166,15 @@ impl Bans {
         let failed = |cause: &dyn std::fmt::Display| {
             format!("can't change {}: {cause}", self.path.display())
         };
+        let _lock = lock(&self.path).map_err(|cause| failed(&cause))?;
         let mut list = read(&self.path).map_err(|cause| failed(&cause))?;
         let result = change(&mut list)?;
         let bytes = serde_json::to_vec_pretty(&list).map_err(io::Error::from);
         bytes
             .and_then(|bytes| private_file::replace(&self.path, &bytes))
             .map_err(|cause| failed(&cause))?;
-        *self = Self::of(self.path.clone(), list);
+        self.stamp = stamp(&self.path);
+        self.set(list);
         Ok(result)
     }
 }

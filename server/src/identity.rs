@@ -1,6 +1,7 @@
 //! The server's own key, which it makes on its first start.
 
 use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
 use std::path::Path;
 
 use rcgen::{CertificateParams, KeyPair, PublicKeyData};
@@ -59,6 +60,14 @@ impl Identity {
         blake3::derive_key("whipcord sealed files 1", self.0.serialized_der())
     }
 
+    /// A secret that is the same after each restart of the server at this address, and that other
+    /// servers with the same key don't share.
+    pub(crate) fn instance_secret(&self, context: &str, address: SocketAddr) -> [u8; 32] {
+        let instance = format!("{} {address}", whoami::hostname().unwrap_or_default());
+        let key = blake3::derive_key(context, self.0.serialized_der());
+        blake3::keyed_hash(&key, instance.as_bytes()).into()
+    }
+
     /// Clients pin the key itself, so the certificate around it can be made afresh.
     pub(crate) fn certificate(
         &self,
@@ -69,5 +78,22 @@ impl Identity {
             certificate.map_err(io::Error::other)?.into(),
             self.0.serialize_der().into(),
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_instance_secret_depends_on_the_key_and_the_address() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let secret = |folder: usize, port| {
+            let identity = Identity::open(folders[folder].path()).unwrap();
+            identity.instance_secret("test", ([127, 0, 0, 1], port).into())
+        };
+        assert_eq!(secret(0, 1), secret(0, 1));
+        assert_ne!(secret(0, 1), secret(0, 2));
+        assert_ne!(secret(0, 1), secret(1, 1));
     }
 }

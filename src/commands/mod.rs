@@ -13,6 +13,7 @@ mod preview;
 mod replay;
 mod scaffold;
 mod serve;
+mod signals;
 mod sketch;
 mod storage;
 mod studio;
@@ -33,6 +34,7 @@ pub use self::play::{PageArguments, Play, play};
 pub use self::replay::{Replay, replay};
 pub use self::scaffold::{New, Types, new, types};
 pub use self::serve::serve;
+use self::signals::on_signals;
 pub use self::storage::{Storage, storage};
 pub use self::studio::{Studio, studio};
 pub use self::test::{Test, test};
@@ -59,31 +61,6 @@ fn ignore_broken_pipe(result: io::Result<()>) -> Result<(), Failure> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
-}
-
-/// Calls `on_signal` for each Ctrl+C or request to terminate. Call it inside a tokio runtime.
-fn on_signals(mut on_signal: impl FnMut() + Send + 'static) -> io::Result<()> {
-    #[cfg(unix)]
-    let (mut interrupt, mut terminate) = {
-        use tokio::signal::unix::{SignalKind, signal};
-        (
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        )
-    };
-    #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (
-        tokio::signal::windows::ctrl_c()?,
-        tokio::signal::windows::ctrl_close()?,
-    );
-    tokio::spawn(async move {
-        while tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }
-            .is_some()
-        {
-            on_signal();
-        }
-    });
-    Ok(())
 }
 
 /// Returns a flag that Ctrl+C sets. It works for as long as the caller keeps the runtime that comes with it.

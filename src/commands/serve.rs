@@ -12,7 +12,7 @@ use whipcord_server::Server;
 use super::play::{LocalPlayer, LocalServer};
 use super::terminal;
 use crate::arguments::Serve;
-use crate::{Failure, log, log_tap};
+use crate::{Failure, log, log_output, log_tap};
 
 pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     if arguments.json_logs {
@@ -29,6 +29,8 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         OpenError::Override { .. } => Failure::Usage(error.to_string()),
         _ => error.into(),
     })?;
+    #[cfg(unix)]
+    raise_open_file_limit();
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async {
         let password = folder.settings.password.clone();
@@ -43,7 +45,11 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         let open = || LocalPlayer::open(local, &arguments.page, |line| tracing::info!("{line}"));
         let mut player = opens.then(open).transpose()?;
         let launcher = Launcher {
-            recorder: arguments.record.as_deref().map(recorder).transpose()?,
+            recorder: arguments
+                .record
+                .as_deref()
+                .map(|path| recorder(path, arguments.record_limit))
+                .transpose()?,
             ..launcher()?
         };
         let (address, console, mut signals) = (server.address(), server.console(), 0);
@@ -70,24 +76,42 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         };
         Ok(server.run(launcher, arguments.watch, on_started).await?)
     });
+    // The runtime is still there, so a second signal can end this wait.
+    log_output::flush();
     terminal::restore();
     // Don't wait for fetches that are under way, because no script is left to get their answers.
     runtime.shutdown_background();
     result
 }
 
-fn recorder(path: &Path) -> Result<Arc<Recorder>, Failure> {
-    Recorder::create(path).map(Arc::new).map_err(|error| {
-        let advice = if error.kind() == io::ErrorKind::AlreadyExists {
-            "; a recording never overwrites, so choose another name"
-        } else {
-            ""
-        };
-        Failure::Work(format!(
-            "can't record to {}: {error}{advice}",
-            path.display()
-        ))
-    })
+/// The soft limit is often 1024, for the sake of programs that use `select`.
+#[cfg(unix)]
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, getrlimit, setrlimit};
+    /// macOS has no hard limit, but refuses a soft one above this.
+    const OPEN_MAX: u64 = 10_240;
+
+    let mut limit = getrlimit(Resource::Nofile);
+    let most = limit.maximum.unwrap_or(OPEN_MAX);
+    limit.current = limit.current.map(|current| current.max(most));
+    // The server also works within the limit that it was given.
+    _ = setrlimit(Resource::Nofile, limit);
+}
+
+fn recorder(path: &Path, limit_mib: u32) -> Result<Arc<Recorder>, Failure> {
+    Recorder::with_limit(path, limit_mib)
+        .map(Arc::new)
+        .map_err(|error| {
+            let advice = if error.kind() == io::ErrorKind::AlreadyExists {
+                "; a recording never overwrites, so choose another name"
+            } else {
+                ""
+            };
+            Failure::Work(format!(
+                "can't record to {}: {error}{advice}",
+                path.display()
+            ))
+        })
 }
 
 /// Runs this same program as the script process.

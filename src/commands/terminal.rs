@@ -6,7 +6,7 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use whipcord_server::Console;
 
-use crate::log;
+use crate::log_output;
 
 const MAX_LINE_BYTES: u64 = 64 << 10;
 
@@ -39,7 +39,7 @@ pub fn read_console(console: Console) -> io::Result<()> {
 
 fn edit_lines(mut editor: DefaultEditor, console: &Console) {
     modes::save();
-    log::print_above(
+    log_output::print_above(
         editor
             .create_external_printer()
             .ok()
@@ -57,7 +57,9 @@ fn edit_lines(mut editor: DefaultEditor, console: &Console) {
             break;
         }
     }
-    log::print_above(None);
+    // This frees the log, if it is waiting for the editor to take a line.
+    drop(editor);
+    log_output::print_above(None);
 }
 
 /// Undoes the editor's raw mode, for an exit while it is still waiting for a line.
@@ -86,9 +88,10 @@ mod modes {
         if let Some(modes) = SAVED.get() {
             _ = tcsetattr(io::stdin(), OptionalActions::Now, modes);
             // Ends bracketed paste, and clears the prompt.
-            _ = io::stdout()
-                .write_all(b"\x1b[?2004l\r\x1b[K")
-                .and_then(|()| io::stdout().flush());
+            crate::log_output::write_at_exit(|| {
+                io::stdout().write_all(b"\x1b[?2004l\r\x1b[K")?;
+                io::stdout().flush()
+            });
         }
     }
 }

@@ -11,6 +11,7 @@ mod files;
 mod internet;
 mod join;
 mod keys;
+mod operating;
 mod released;
 #[cfg(target_os = "linux")]
 mod runaways;

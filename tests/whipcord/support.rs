@@ -74,7 +74,11 @@ impl Served {
 
     /// Returns once it is listening. The lines before that are still there for `expect`.
     pub fn folder(root: &Path, arguments: &[&str]) -> Self {
-        let mut command = whipcord();
+        Self::by(whipcord(), root, arguments)
+    }
+
+    /// Like [`folder`](Self::folder), with another command in place of `whipcord`.
+    pub fn by(mut command: Command, root: &Path, arguments: &[&str]) -> Self {
         command
             .arg("serve")
             .arg(root)

@@ -31,35 +31,75 @@ const MAGIC: &[u8; 8] = b"WHIPREC\n";
 /// The version that is written. Every earlier one can still be read.
 pub const VERSION: u32 = 2;
 
-/// Writes a recording, from any thread. After one failure it writes no more, so that what is there
-/// stays whole.
+/// Writes a recording, from any thread. At its size limit or after one failure it writes no more,
+/// so that what is there stays whole.
 #[derive(Debug)]
-pub struct Recorder(Mutex<Result<File, Option<String>>>);
+pub struct Recorder(Mutex<Result<Writer, Option<String>>>);
+
+#[derive(Debug)]
+struct Writer {
+    file: File,
+    size: u64,
+    /// The size at the end of the last finished tick.
+    finished_size: u64,
+    limit_mib: u32,
+}
+
+impl Writer {
+    fn append(&mut self, record: &Record) -> io::Result<()> {
+        let mut bytes = vec![0; 4];
+        rmp_serde::encode::write_named(&mut bytes, record).map_err(io::Error::other)?;
+        let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
+        bytes[..4].copy_from_slice(&length.to_le_bytes());
+        self.size += bytes.len() as u64;
+        if self.size > u64::from(self.limit_mib) << 20 {
+            // A replay would take half a tick for a crash of the script process.
+            self.file.set_len(self.finished_size)?;
+            return Err(io::Error::other(format!(
+                "it has reached its limit of {} MiB (--record-limit)",
+                self.limit_mib
+            )));
+        }
+        self.file.write_all(&bytes)?;
+        if matches!(record, Record::Changes(_)) {
+            self.finished_size = self.size;
+        }
+        Ok(())
+    }
+}
 
 impl Recorder {
+    /// The size limit that [`create`](Self::create) sets.
+    pub const DEFAULT_LIMIT_MIB: u32 = 1024;
+
     /// Makes the file, readable only by its owner. It fails if the file exists.
     pub fn create(path: &Path) -> io::Result<Self> {
+        Self::with_limit(path, Self::DEFAULT_LIMIT_MIB)
+    }
+
+    /// Like [`create`](Self::create), for a recording that ends with the last tick that fits in
+    /// this many MiB.
+    pub fn with_limit(path: &Path, limit_mib: u32) -> io::Result<Self> {
         let mut options = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.write(true).create_new(true).open(path)?;
-        file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
-        Ok(Self(Mutex::new(Ok(file))))
+        let header = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
+        file.write_all(&header)?;
+        Ok(Self(Mutex::new(Ok(Writer {
+            file,
+            size: header.len() as u64,
+            finished_size: header.len() as u64,
+            limit_mib,
+        }))))
     }
 
     /// Adds a record.
     pub fn append(&self, record: &Record) {
         let state = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let Ok(file) = state else { return };
-        let mut bytes = vec![0; 4];
-        let written = rmp_serde::encode::write_named(&mut bytes, record)
-            .map_err(io::Error::other)
-            .and_then(|()| {
-                let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
-                bytes[..4].copy_from_slice(&length.to_le_bytes());
-                file.write_all(&bytes)
-            });
-        if let Err(error) = written {
+        if let Ok(writer) = state
+            && let Err(error) = writer.append(record)
+        {
             *state = Err(Some(format!(
                 "the recording ends here, and the server goes on: {error}"
             )));

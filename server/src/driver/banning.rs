@@ -78,7 +78,8 @@ impl Driver {
         })
     }
 
-    pub(super) fn list_bans(&self) -> String {
+    pub(super) fn list_bans(&mut self) -> String {
+        self.bans.refresh();
         let list = self.bans.list();
         let addresses = list
             .addresses

@@ -223,6 +223,7 @@ impl Driver {
         let now = self.now();
         match traffic {
             Traffic::Connected(handle, ip, identity) => {
+                self.bans.refresh();
                 let refusal = self
                     .bans
                     .refusal(ip, &identity)

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod pace;
+mod reader;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use whipcord_resources::Resource;
 use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, Refusal};
 
 use allowance::Usage;
+use reader::SharedFile;
 use source::{Content, Source};
 
 /// How many threads may read and encrypt files at once, so that many new players can't slow the
@@ -31,6 +33,8 @@ pub(crate) struct FileStore {
     secret: [u8; 32],
     index: Mutex<Index>,
     disk_turns: Semaphore,
+    /// A permit for each file that downloads may keep open.
+    open_files: Arc<Semaphore>,
 }
 
 #[derive(Default)]
@@ -48,6 +52,7 @@ struct PublishedFile {
     resource: Arc<str>,
     source: Arc<Source>,
     content: Content,
+    shared: SharedFile,
     /// Whether the log already says that it can't be sent, so that clients can't flood the log.
     was_reported: AtomicBool,
 }
@@ -59,6 +64,7 @@ impl FileStore {
             secret,
             index: Mutex::default(),
             disk_turns: Semaphore::new(DISK_THREADS),
+            open_files: Arc::new(Semaphore::new(reader::open_file_budget())),
         }
     }
 
@@ -110,6 +116,7 @@ impl FileStore {
                 resource: Arc::clone(&name),
                 source,
                 content,
+                shared: SharedFile::default(),
                 was_reported: AtomicBool::new(false),
             };
             index.offers.insert(id, Arc::new(offer));

@@ -1,7 +1,7 @@
 //! A file on the server's disk, hashed again only when it may have changed.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -60,7 +60,7 @@ impl Source {
             return Err(SourceError::Gone);
         }
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut file = File::open(&self.path)?;
+        let file = super::reader::open(&self.path)?;
         let now = SystemTime::now();
         let stamp = FileVersion::of(&file.metadata()?);
         if let Some((_, content)) = known.filter(|(earlier, _)| *earlier == stamp) {
@@ -71,7 +71,6 @@ impl Source {
         }
         let mut hasher = blake3::Hasher::new();
         hasher.update_reader((&file).take(stamp.size))?;
-        file.rewind()?;
         let content = Content {
             size: hasher.count(),
             hash: hasher.finalize().into(),

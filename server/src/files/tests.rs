@@ -60,7 +60,7 @@ impl Scene {
 
     fn open(&self, content: &[u8]) -> Result<Box<Upload>, Refusal> {
         let id = FileId::new(&SECRET, "whips", blake3::hash(content).as_bytes());
-        Upload::open(&SECRET, self.store.offer(id)?)
+        Upload::open(&SECRET, &self.store.open_files, self.store.offer(id)?)
     }
 }
 

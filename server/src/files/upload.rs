@@ -1,18 +1,19 @@
 //! Answers one download request, with the file's container or with a stream reset that says why
 //! not.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use quinn::{Connection, RecvStream, SendStream, WriteError};
+use tokio::sync::Semaphore;
 use whipcord_resources::sealed::{
     Checked, FileId, Mismatch, REQUEST_BYTES, Refusal, Sealer, sealed_size,
 };
 
 use super::pace::{Pacer, Path};
+use super::reader::Reader;
 use super::source::SourceError;
 use super::{FileStore, PublishedFile};
 
@@ -80,9 +81,11 @@ async fn send(
     let id = read_request(request).await.ok_or(Refusal::BadRequest)?;
     let offer = store.offer(id)?;
     reply.set_priority(PRIORITY).ok();
-    let secret = store.secret;
-    let mut upload =
-        on_disk_thread(store, move || Upload::open(&secret, offer)?.next_batch()).await?;
+    let (secret, budget) = (store.secret, store.open_files.clone());
+    let mut upload = on_disk_thread(store, move || {
+        Upload::open(&secret, &budget, offer)?.next_batch()
+    })
+    .await?;
     // A failed write means that the client no longer wants the file.
     while route.write(reply, &upload.batch).await.is_ok() {
         if (upload.batch.len() as u64) < BATCH_BYTES {
@@ -116,17 +119,22 @@ async fn on_disk_thread(
 pub(super) struct Upload {
     offer: Arc<PublishedFile>,
     /// Checked as it is read, because the file can be written to meanwhile.
-    container: Sealer<Checked<File>>,
+    container: Sealer<Checked<Reader>>,
     batch: Vec<u8>,
 }
 
 impl Upload {
-    pub fn open(secret: &[u8; 32], offer: Arc<PublishedFile>) -> Result<Box<Self>, Refusal> {
+    pub fn open(
+        secret: &[u8; 32],
+        budget: &Arc<Semaphore>,
+        offer: Arc<PublishedFile>,
+    ) -> Result<Box<Self>, Refusal> {
         let (file, content) = match offer.source.open() {
             Ok((file, content)) if content == offer.content => (file, content),
             Err(SourceError::Unreadable(cause)) => return Err(unreadable(&offer, &cause)),
             Ok(_) | Err(SourceError::Gone | SourceError::TooLarge) => return Err(changed(&offer)),
         };
+        let file = offer.shared.reader(file, offer.source.path(), budget);
         let container = Sealer::new(
             secret,
             &offer.resource,

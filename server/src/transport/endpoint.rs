@@ -1,11 +1,13 @@
 //! The QUIC endpoint, which decides whether to accept each incoming connection.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
-use quinn::{Endpoint, Incoming, TransportConfig};
+use quinn::{Endpoint, EndpointConfig, Incoming, TransportConfig};
+use quinn_proto::HashedConnectionIdGenerator;
+use ring::hmac;
 use socket2::{Domain, Socket, Type};
 use tokio::time::timeout;
 use whipcord_protocol::{CloseCode, CloseReason};
@@ -56,12 +58,33 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
     );
     _ = address.is_ipv6().then(|| socket.set_only_v6(false));
     socket.bind(&address.into())?;
+    let socket = UdpSocket::from(socket);
     Endpoint::new(
-        quinn::EndpointConfig::default(),
+        endpoint_config(identity, socket.local_addr()?),
         Some(config),
-        socket.into(),
+        socket,
         Arc::new(quinn::TokioRuntime),
     )
+}
+
+/// Lets a server that has crashed and restarted answer its old clients with a stateless reset, so
+/// that they need not wait for their timeout.
+///
+/// A client accepts a reset only with the token that the old process gave it, and quinn sends one
+/// only for a connection id that its generator recognises. So both keys must outlive the process.
+/// They differ within a fleet, or one server could be made to reset another's connections (RFC 9000,
+/// section 21.11).
+fn endpoint_config(identity: &Identity, address: SocketAddr) -> EndpointConfig {
+    let reset_key = identity.instance_secret("whipcord stateless resets 1", address);
+    let id_secret = identity.instance_secret("whipcord connection ids 1", address);
+    let id_key = u64::from_le_bytes(std::array::from_fn(|index| id_secret[index]));
+    let mut config = EndpointConfig::new(Arc::new(hmac::Key::new(hmac::HMAC_SHA256, &reset_key)));
+    config
+        .cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)))
+        // The default would tell only 50 clients a second. A reset is smaller than the packet that it
+        // answers, so it amplifies nothing.
+        .min_reset_interval(Duration::ZERO);
+    config
 }
 
 /// Accepts connections until the endpoint closes.

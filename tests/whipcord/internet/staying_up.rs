@@ -84,7 +84,7 @@ fn a_client_comes_back_after_a_restart_or_a_crash_to_a_new_world_but_not_after_a
     let (files, mut servers) = (client.file_reader(), vec![original]);
     for (model, cause) in [
         ("second", "the server is shutting down"),
-        ("third", "the connection timed out"),
+        ("third", "the server has restarted"),
     ] {
         assert_eq!(client.update().props().count(), 1);
         let old = servers.last_mut().unwrap();
