@@ -4,7 +4,8 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use whipcord_motion::{Skeleton, Transform};
 
 use crate::error::Result;
-use crate::file::{Curves, Nodes, Subtree};
+use crate::file::{Curves, Effect, Nodes, Subtree, Surfaces};
+use crate::floor::Floor;
 use crate::matching::{Pairs, SIDES};
 use crate::sampled::Frame;
 use crate::upright::to_body;
@@ -41,17 +42,25 @@ pub(crate) struct Binding {
     hips: Option<(usize, f64)>,
     /// How high the feet rest above the file's floor.
     pub feet_at_rest: f64,
+    floor: Option<Floor>,
+    /// The one-piece arms whose direction at rest the file doesn't show.
+    pub guessed_arms: Vec<usize>,
 }
 
 impl Binding {
-    pub fn new(nodes: &Nodes, pairs: &Pairs, skeleton: &Skeleton) -> Result<Self> {
+    pub fn new(
+        nodes: &Nodes,
+        surfaces: &Surfaces,
+        pairs: &Pairs,
+        skeleton: &Skeleton,
+    ) -> Result<Self> {
         let subtree = Subtree::new(nodes, pairs.values().copied())?;
         let to_body = to_body(nodes, pairs, skeleton);
         let place = |node: usize| to_body.transform_point3(nodes.place(node));
         let joints = skeleton.joints();
         // For each joint, the rotation in the body's frame that aligns it with the rig's bone.
         let mut alignments: Vec<DQuat> = Vec::new();
-        let mut bindings = Vec::new();
+        let (mut bindings, mut guessed_arms) = (Vec::new(), Vec::new());
         for (index, joint) in joints.iter().enumerate() {
             let part = part_of(&joint.name);
             let is_trunk = TRUNK.contains(&part);
@@ -75,7 +84,8 @@ impl Binding {
             let mut aim = None;
             if let Some((child, target, ours, theirs)) = bone(index) {
                 turn = DQuat::from_rotation_arc(turn * ours, theirs) * turn;
-                if let ("Arm" | "UpLeg", Some((.., lower))) = (part, bone(child)) {
+                let lower = bone(child).filter(|_| joints[child].parent == Some(index));
+                if let ("Arm" | "UpLeg", Some((.., lower))) = (part, lower) {
                     let hinge = if part == "Arm" {
                         DVec3::Y
                     } else {
@@ -90,6 +100,16 @@ impl Binding {
                     .find(target)
                     .filter(|_| keeps_aiming)
                     .map(|node| (node, joint.rest.rotation.inverse() * ours));
+            } else if let ("Arm", Some(&node)) = (part, pairs.get(&joint.name)) {
+                let outward = DVec3::X * joint.rest.position.x.signum();
+                let theirs = one_piece_arm(nodes, surfaces, node, &to_body, outward);
+                guessed_arms.extend(theirs.is_none().then_some(node));
+                let elbow = joints.iter().find(|elbow| elbow.parent == Some(index));
+                let ours = elbow
+                    .and_then(|elbow| (elbow.rest.position - joint.rest.position).try_normalize());
+                if let Some(ours) = ours {
+                    turn = DQuat::from_rotation_arc(ours, theirs.unwrap_or(outward));
+                }
             }
             alignments.push(turn);
             bindings.push(pairs.get(&joint.name).and_then(|&node| {
@@ -110,6 +130,8 @@ impl Binding {
         debug_assert_eq!(bindings.len(), joints.len());
         Ok(Self {
             skeleton: skeleton.clone(),
+            floor: Floor::new((nodes, surfaces), pairs, skeleton, &subtree, &to_body),
+            guessed_arms,
             subtree,
             to_body,
             bindings,
@@ -129,6 +151,12 @@ impl Binding {
         bound.map(|(joint, _)| joint.name.clone()).collect()
     }
 
+    /// Returns what a clip does to the paired nodes.
+    pub fn effect(&self, curves: &Curves) -> Effect {
+        let is_paired = |node| self.bindings.iter().flatten().any(|own| own.node == node);
+        curves.effect(&self.subtree, is_paired)
+    }
+
     pub fn frame(&self, curves: &Curves, time: f64) -> Frame {
         let posed = self.subtree.pose(curves, time, &self.to_body);
         let mut worlds: Vec<DQuat> = Vec::with_capacity(self.bindings.len());
@@ -146,9 +174,12 @@ impl Binding {
             }
             worlds.push(world);
         }
-        let hips = self
-            .hips
-            .map(|(node, rest)| posed[node].translation - DVec3::Z * rest);
+        let hips = self.hips.map(|(node, rest)| {
+            let moved = posed[node].translation - DVec3::Z * rest;
+            let correction =
+                |floor: &Floor| floor.correction(&posed, &self.skeleton, &worlds, moved.z);
+            moved + DVec3::Z * self.floor.as_ref().map_or(0.0, correction)
+        });
         Frame {
             turns,
             hips: hips.filter(|hips| hips.is_finite()).unwrap_or_default(),
@@ -215,10 +246,10 @@ fn bone_end(index: usize, pairs: &Pairs, skeleton: &Skeleton) -> Option<(usize, 
         |ours: &str, theirs: &str| end(&format!("{side}{ours}"), &format!("{side}{theirs}"));
     match part_of(name) {
         "Shoulder" => sided("Arm", "Arm"),
-        "Arm" => sided("ForeArm", "ForeArm"),
+        "Arm" => sided("ForeArm", "ForeArm").or_else(|| sided("Hand", "Hand")),
         "ForeArm" => sided("Hand", "Wrist").or_else(|| sided("Hand", "Hand")),
         "Hand" => sided("HandSlot", "Knuckle"),
-        "UpLeg" => sided("Leg", "Leg"),
+        "UpLeg" => sided("Leg", "Leg").or_else(|| sided("Foot", "Foot")),
         "Leg" => sided("Foot", "Ankle").or_else(|| sided("Foot", "Foot")),
         _ => skeleton
             .joints()
@@ -226,6 +257,33 @@ fn bone_end(index: usize, pairs: &Pairs, skeleton: &Skeleton) -> Option<(usize, 
             .filter(|joint| joint.parent == Some(index))
             .find_map(|joint| end(&joint.name, &joint.name)),
     }
+}
+
+/// Returns the direction at rest, in the body's frame, of an arm that has no elbow and no hand.
+fn one_piece_arm(
+    nodes: &Nodes,
+    surfaces: &Surfaces,
+    arm: usize,
+    to_body: &DAffine3,
+    outward: DVec3,
+) -> Option<DVec3> {
+    let axes = to_body.matrix3 * nodes.0[arm].rest.matrix3;
+    let points = || surfaces.points(arm).iter().copied();
+    let bounds = points().reduce(DVec3::min).zip(points().reduce(DVec3::max));
+    let mesh = bounds.map(|(low, high)| axes * low.midpoint(high));
+    let children = nodes.0.iter().filter(|node| node.parent == Some(arm));
+    let tip = children
+        .map(|child| to_body.transform_vector3(child.rest.translation - nodes.place(arm)))
+        .max_by(|a, b| a.length().total_cmp(&b.length()));
+    // Most tools point a bone along its y axis, and no arm rests pointing up or inward.
+    let along_y = axes
+        .y_axis
+        .try_normalize()
+        .filter(|axis| axis.dot(outward - DVec3::Z) > 0.7);
+    let mut clues = [tip, mesh, along_y].into_iter().flatten();
+    clues
+        .find(|clue| clue.length() > SHORTEST_BONE)?
+        .try_normalize()
 }
 
 /// Returns the twist about `bone` that lines up its hinge direction with the way the `lower` bone

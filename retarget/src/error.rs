@@ -46,13 +46,12 @@ pub(crate) fn malformed(what: impl Into<String>) -> Error {
     Error::Malformed(what.into())
 }
 
-/// Lists the first few names, for an error message.
-pub(crate) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 12;
+/// Lists names for an error message, and counts those after the first `most`.
+pub(crate) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>, most: usize) -> String {
     let mut names = names.into_iter();
     let shown = names
         .by_ref()
-        .take(SHOWN)
+        .take(most)
         .map(whipcord_entities::text::quote)
         .collect::<Vec<_>>()
         .join(", ");

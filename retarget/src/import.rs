@@ -1,17 +1,19 @@
 //! Converts a model's clip to an animation, and reports how accurate the result is.
 
-use glam::{DVec2, DVec3};
+use std::sync::Arc;
+
+use glam::DVec2;
 use whipcord_entities::text::quote;
 use whipcord_motion::{
     Actor, Animation, AnimationState, Body, Definition, DefinitionId, Library, MAX_CLIP_SECONDS,
     Playable, Playhead, Playing, Poser, Skeleton, Stance,
 };
 
-use crate::binding::{Binding, LIMBS};
-use crate::error::{Error, Result, some_of};
+use crate::error::{Error, Result};
 use crate::file::{Curves, Model};
 use crate::loops::Stretch;
-use crate::matching::{JointMap, Pairs, SIDES, pair};
+use crate::matching::JointMap;
+use crate::rigs::{self, Rig, missing_limbs};
 use crate::sampled::{Limits, SampledMotion};
 
 const DEFAULT_RATE: f64 = 60.0;
@@ -23,7 +25,7 @@ pub struct Options {
     pub limits: Limits,
     /// How many times a second the clip is sampled before keys are chosen, from 1 to 240.
     pub rate: f64,
-    /// Where to start, in seconds of the clip.
+    /// Where to start, in seconds from the clip's first key.
     pub from: f64,
     /// Where to end, in seconds of the clip. `None` means the clip's end.
     pub to: Option<f64>,
@@ -68,7 +70,8 @@ pub struct Imported {
     pub stretch: Option<Stretch>,
 }
 
-/// A model's rig, paired with a skeleton. One retargeter can import any number of clips.
+/// A model's rig, paired with a skeleton. One retargeter can import any number of clips. If the
+/// model has several rigs, each clip is taken from the first one that it moves.
 ///
 /// ```
 /// use whipcord_motion::Skeleton;
@@ -89,73 +92,71 @@ pub struct Imported {
 /// ```
 pub struct Retargeter<'a> {
     model: &'a Model,
-    pairs: Pairs,
-    binding: Binding,
+    /// Never empty.
+    rigs: Vec<Arc<Rig>>,
 }
 
 impl Model {
     /// Pairs the model's rig with a skeleton. `map` adds or changes pairs.
     pub fn retargeter(&self, skeleton: &Skeleton, map: &JointMap) -> Result<Retargeter<'_>> {
-        let (nodes, pairs) = (&self.nodes, pair(&self.nodes, skeleton, map)?);
-        let missing = missing_limbs(&pairs);
-        let trunk = pairs
-            .get("Hips")
-            .zip(pairs.get("Head"))
-            .map(|(&hips, &head)| nodes.place(head) - nodes.place(hips));
-        // A rig with some limbs missing may be part of a person, or an animal with a level trunk.
-        let is_level = trunk.is_some_and(|trunk| trunk.angle_between(DVec3::Y).to_degrees() > 45.0);
-        if map.is_empty() && (missing.len() == 2 * LIMBS.len() || (!missing.is_empty() && is_level))
-        {
-            let joints: Vec<&str> = nodes
-                .0
-                .iter()
-                .filter(|node| node.is_joint)
-                .map(|node| node.name.as_str())
-                .collect();
-            let all = || some_of(nodes.0.iter().map(|node| node.name.as_str()));
-            return Err(match (joints.is_empty(), pairs.is_empty()) {
-                (true, true) => Error::NoSkeleton,
-                (true, false) => Error::NotHumanoid {
-                    missing: missing.join(", "),
-                    joints: all(),
-                },
-                _ => Error::NotHumanoid {
-                    missing: missing.join(", "),
-                    joints: some_of(joints),
-                },
-            });
-        }
+        let rigs = rigs::find(self, skeleton, map)?;
         Ok(Retargeter {
             model: self,
-            binding: Binding::new(nodes, &pairs, skeleton)?,
-            pairs,
+            rigs: rigs.into_iter().map(Arc::new).collect(),
         })
     }
 }
 
-fn missing_limbs(pairs: &Pairs) -> Vec<String> {
-    let limbs = SIDES
-        .iter()
-        .flat_map(|(side, _)| LIMBS.map(|limb| format!("{side}{limb}")));
-    limbs.filter(|limb| !pairs.contains_key(limb)).collect()
-}
-
 impl Retargeter<'_> {
+    /// Returns a retargeter for only the rig that a clip moves. [`pairs`](Self::pairs) and the other
+    /// lists then describe that rig, and not the model's first.
+    pub fn for_clip(&self, name: &str) -> Result<Self> {
+        let mut chosen = &self.rigs[0];
+        if self.rigs.len() > 1 {
+            let (clip, mut most) = (self.model.find_clip(name)?, None);
+            for rig in &self.rigs {
+                let curves = Curves::read(self.model, clip, &rig.binding.subtree)?;
+                let effect = Some((rig.binding.effect(&curves), !curves.is_empty()));
+                if effect > most {
+                    (chosen, most) = (rig, effect);
+                }
+            }
+        }
+        Ok(Self {
+            model: self.model,
+            rigs: vec![chosen.clone()],
+        })
+    }
+
+    /// Says what had to be assumed about the rig, and so may make its clips look wrong.
+    pub fn warnings(&self) -> &[String] {
+        &self.rig().warnings
+    }
+
+    fn rig(&self) -> &Rig {
+        &self.rigs[0]
+    }
+
     /// Imports a clip for a server to send, within [`Limits::CLIP`]. The result loops if its last
     /// pose matches its first.
     pub fn clip(&self, name: &str) -> Result<Animation> {
-        let (motion, _) = self.sample(name, &Options::default())?;
+        let (motion, _) = self.for_clip(name)?.sample(name, &Options::default())?;
         Ok(motion
-            .keyed(&self.binding.skeleton, Limits::CLIP, motion.is_seamless())?
+            .keyed(
+                &self.rig().binding.skeleton,
+                Limits::CLIP,
+                motion.is_seamless(),
+            )?
             .0)
     }
 
     /// Imports a clip and measures how accurate the result is.
     pub fn import(&self, name: &str, options: &Options) -> Result<Imported> {
-        let (mut motion, curves) = self.sample(name, options)?;
+        let moved = self.for_clip(name)?;
+        let (mut motion, curves) = moved.sample(name, options)?;
         let mut stretch = None;
         if options.bake_loop {
-            let (baked, part) = motion.looped(&self.binding.skeleton)?;
+            let (baked, part) = motion.looped(&self.rig().binding.skeleton)?;
             (motion, stretch) = (
                 baked,
                 Some(Stretch {
@@ -167,8 +168,9 @@ impl Retargeter<'_> {
         }
         check_length(name, motion.seconds, options.limits.seconds)?;
         let looped = options.looped.unwrap_or_else(|| motion.is_seamless());
-        let (animation, left_out) = motion.keyed(&self.binding.skeleton, options.limits, looped)?;
-        let error = self.error(
+        let (animation, left_out) =
+            motion.keyed(&self.rig().binding.skeleton, options.limits, looped)?;
+        let error = moved.error(
             &animation,
             &curves,
             stretch.map_or(options.from, |stretch| stretch.from),
@@ -184,11 +186,13 @@ impl Retargeter<'_> {
     /// Lists our joints in order, each with the name of its node if it has one.
     pub fn pairs(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         let node = |joint: &str| {
-            self.pairs
+            self.rig()
+                .pairs
                 .get(joint)
                 .map(|&node| self.model.nodes.0[node].name.as_str())
         };
-        self.binding
+        self.rig()
+            .binding
             .skeleton
             .joints()
             .iter()
@@ -197,27 +201,22 @@ impl Retargeter<'_> {
 
     /// Lists the model's joints that are not paired with one of ours.
     pub fn unpaired_nodes(&self) -> Vec<&str> {
-        let joints = self.binding.skeleton.joints();
-        let paired: Vec<usize> = joints
-            .iter()
-            .filter_map(|joint| self.pairs.get(&joint.name).copied())
-            .collect();
-        let nodes = self.model.nodes.0.iter().enumerate();
-        let unpaired = nodes
-            .filter(|(index, node)| (node.is_joint || node.is_animated) && !paired.contains(index));
-        unpaired.map(|(_, node)| node.name.as_str()).collect()
+        let unpaired = self.rig().unpaired.iter();
+        unpaired
+            .map(|&node| self.model.nodes.0[node].name.as_str())
+            .collect()
     }
 
     /// The upper arms, forearms, thighs and shins that have no node, and so won't move.
     pub fn missing_limbs(&self) -> Vec<String> {
-        missing_limbs(&self.pairs)
+        missing_limbs(&self.rig().pairs)
     }
 
     fn sample(&self, name: &str, options: &Options) -> Result<(SampledMotion, Curves)> {
         let curves = Curves::read(
             self.model,
             self.model.find_clip(name)?,
-            &self.binding.subtree,
+            &self.rig().binding.subtree,
         )?;
         let (from, to) = (
             options.from,
@@ -239,12 +238,13 @@ impl Retargeter<'_> {
         }
         check_length(name, to - from, MAX_CLIP_SECONDS)?;
         let rate = options.rate.clamp(1.0, 240.0);
-        let mut motion = SampledMotion::sample(self.binding.joints(), to - from, rate, |time| {
-            self.binding.frame(&curves, from + time)
-        });
+        let mut motion =
+            SampledMotion::sample(self.rig().binding.joints(), to - from, rate, |time| {
+                self.rig().binding.frame(&curves, from + time)
+            });
         // Some rigs rest with their hips at the origin, and rely on their clips to lift them onto
         // the floor.
-        let sunk = -self.binding.feet_at_rest;
+        let sunk = -self.rig().binding.feet_at_rest;
         if sunk > 0.5
             && motion
                 .frames
@@ -261,7 +261,7 @@ impl Retargeter<'_> {
 
     /// Measures the error by playing the animation as a client would, at times between the samples.
     fn error(&self, animation: &Animation, curves: &Curves, from: f64) -> AngleError {
-        let mut poser = Poser::new(self.binding.skeleton.clone());
+        let mut poser = Poser::new(self.rig().binding.skeleton.clone());
         let (id, definition) = (DefinitionId(0), Definition::single("", animation.clone()));
         let library = Library::from([(id, Playable::new(&definition, poser.skeleton()))]);
         let head = Playhead {
@@ -291,7 +291,11 @@ impl Retargeter<'_> {
                 performance: &state,
             };
             poser.pose(actor, &library, &(), time, &mut body);
-            errors.extend(self.binding.limb_errors(curves, from + time, &body.joints));
+            errors.extend(
+                self.rig()
+                    .binding
+                    .limb_errors(curves, from + time, &body.joints),
+            );
         }
         AngleError {
             mean: errors.iter().sum::<f64>() / errors.len().max(1) as f64,

@@ -25,10 +25,12 @@ mod error;
 pub mod figure;
 mod file;
 mod fit;
+mod floor;
 mod import;
 mod loops;
 mod matching;
 mod names;
+mod rigs;
 mod sampled;
 mod upright;
 
@@ -36,7 +38,7 @@ pub use angles::nearest_angles;
 #[allow(deprecated)]
 pub use compat::Take;
 pub use error::Error;
-pub use file::{GlbWriter, Model, clip_names};
+pub use file::{GlbWriter, Model, clip_names, playable_name};
 pub use import::{AngleError, Imported, Options, Retargeter};
 pub use loops::Stretch;
 pub use matching::JointMap;

@@ -101,9 +101,9 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// `Hips_01` without its serial number, which some converters add to every node.
+/// `Hips_01` or `Hips.001` without its serial number, which some converters add to every node.
 pub(crate) fn without_serial(name: &str) -> Option<&str> {
-    let (name, serial) = name.rsplit_once('_')?;
+    let (name, serial) = name.rsplit_once(['_', '.'])?;
     (!serial.is_empty() && serial.bytes().all(|byte| byte.is_ascii_digit())).then_some(name)
 }
 

@@ -59,6 +59,7 @@ pub(crate) fn to_body(nodes: &Nodes, pairs: &Pairs, skeleton: &Skeleton) -> DAff
     };
     let chains = [
         ["RightUpLeg", "RightLeg", ankle, "RightFoot"],
+        ["RightUpLeg", "RightUpLeg", ankle, "RightFoot"],
         ["RightArm", "RightForeArm", "RightHand", "RightHand"],
         ["Hips", "Hips", "Head", "Head"],
     ];

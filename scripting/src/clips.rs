@@ -1,10 +1,11 @@
 //! Clips from the glTF files that resources stream.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use whipcord_entities::text::quote;
 use whipcord_motion::Skeleton;
-use whipcord_retarget::{Error, Model};
+use whipcord_retarget::{Error, Model, playable_name};
 use whipcord_scripting_boundary::Found;
 pub use whipcord_scripting_boundary::clips::{clip_name, may_have_clips};
 
@@ -19,7 +20,17 @@ pub(crate) fn read(path: &Path, within: &Path, skeleton: &Skeleton) -> Found {
         if !names.is_empty() {
             let model = Model::open(path, within)?;
             let retargeter = model.retargeter(skeleton, &Default::default())?;
+            problems.extend_from_slice(retargeter.warnings());
+            let mut listed = HashMap::new();
             for name in names.iter().take(MOST_CLIPS) {
+                if let Some(hidden) = listed.insert(playable_name(name), name) {
+                    problems.push(format!(
+                        "the clips {0} and {1} are both listed as {2}; rename one, or play the first with the option clip: {0}",
+                        quote(hidden),
+                        quote(name),
+                        playable_name(name)
+                    ));
+                }
                 match retargeter.clip(name) {
                     Ok(animation) => clips.push((name.clone(), animation)),
                     Err(error) => problems.push(format!("the clip {} {error}", quote(name))),

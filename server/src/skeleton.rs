@@ -3,7 +3,7 @@
 use whipcord_entities::text::{escape_controls, quote, suggestion};
 use whipcord_motion::{Animation, GaitSpec, Skeleton, SkeletonSpec};
 use whipcord_resources::{LoadedResource, ServerFolder};
-use whipcord_retarget::Model;
+use whipcord_retarget::{Model, playable_name};
 use whipcord_scripting_boundary::clips::{clip_name, may_have_clips};
 
 use crate::ServeError;
@@ -60,7 +60,10 @@ fn find_clip(
             .filter(|file| may_have_clips(&file.path))
         {
             let names = whipcord_retarget::clip_names(&file.source).unwrap_or_default();
-            if let Some(own) = names.iter().find(|own| clip_name(own) == clip_name(name)) {
+            let is_alike =
+                |own: &&String| playable_name(own) == playable_name(name) || clip_name(own) == name;
+            let exact = names.iter().find(|own| *own == name);
+            if let Some(own) = exact.or_else(|| names.iter().find(is_alike)) {
                 let model = Model::open(&file.source, &resource.dir);
                 let clip = model
                     .and_then(|model| model.retargeter(skeleton, &Default::default())?.clip(own));

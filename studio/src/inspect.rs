@@ -38,7 +38,8 @@ impl Operation for Check {
 
     fn run(&self, workspace: &Workspace) -> Result<Outcome> {
         let (prop, skeleton) = self.character.read(workspace)?;
-        let report = check(&self.input.read(workspace)?, prop, &skeleton);
+        let animation = self.input.read(workspace)?;
+        let report = check(&animation, prop, &skeleton);
         if self.strict && !report.problems.is_empty() {
             let problems: String = report
                 .problems
@@ -47,7 +48,9 @@ impl Operation for Check {
                 .collect();
             return Err(Error::Work(format!("the check failed:{problems}")));
         }
-        Ok(report.to_json().into())
+        Ok(report
+            .to_json_with_landing(&animation, prop, &skeleton)
+            .into())
     }
 }
 

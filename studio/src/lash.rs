@@ -87,7 +87,8 @@ impl Operation for Lash {
             report["rate"] = number(track.rate, 3);
             report["frames"] = track.frames.len().into();
         }
-        report["check"] = check(&animation, prop, &skeleton).to_json();
+        report["check"] =
+            check(&animation, prop, &skeleton).to_json_with_landing(&animation, prop, &skeleton);
         self.output_file.finish(workspace, animation, report)
     }
 }

@@ -44,7 +44,7 @@ impl Workspace {
     /// so that a mistyped `-o` can't destroy one.
     pub fn write_json(&self, path: &Path, json: &Json) -> Result<()> {
         if [
-            "glb", "gltf", "vrm", "fbx", "bin", "png", "gif", "js", "lua",
+            "glb", "gltf", "vrm", "vrma", "fbx", "bin", "png", "gif", "js", "lua",
         ]
         .contains(&extension(path).as_str())
         {

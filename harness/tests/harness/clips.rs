@@ -3,6 +3,7 @@
 use glam::DVec2;
 use serde_json::json;
 use whipcord_harness::{Harness, LinkConditions, scratch_server};
+use whipcord_retarget::GlbWriter;
 use whipcord_retarget::figure::Figure;
 use whipcord_scripting_boundary::Command;
 
@@ -140,4 +141,55 @@ fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
     // The built-in walk goes from -19 to 29.
     assert_near(least, -25.0, 1.5);
     assert_near(most, 25.0, 1.5);
+}
+
+#[test]
+fn clips_keep_their_names_in_any_script_and_in_a_vrma() {
+    let (mut document, buffer) = Figure::default().parts();
+    let clips = document["animations"].as_array_mut().unwrap();
+    clips.truncate(4);
+    for (clip, name) in clips.iter_mut().zip(["上げ", "待つ", "Café", "Caf."]) {
+        clip["name"] = name.into();
+    }
+    let mut stage = Stage::with(&[("resources/moves/stream/readme.txt", "")], 1);
+    let path = stage.root().join("resources/moves/stream/moves.vrma");
+    std::fs::write(path, GlbWriter::pack((document, buffer))).unwrap();
+    stage.command(Command::Restart(vec!["moves".into()]));
+    let a = stage.enter("a");
+    assert_eq!(
+        stage.js("Animations.clips()"),
+        json!(["Caf_", "Café", "上げ", "待つ"])
+    );
+    for (name, angle) in [("上げ", 90.0), ("待つ", 0.0)] {
+        let play = format!(
+            "named('a').playAnimation('{name}', {{ hold: true }}); named('a').animation.name"
+        );
+        assert_eq!(stage.js(&play), name);
+        stage.advance(2.0);
+        assert_near(stage.arm_angle(a, a), angle, 1.5);
+    }
+    let others = "Animations.defineBlend('go', [{ animation: 'Café', at: [0] }, { animation: 'Caf_', at: [1] }]);
+                  [named('a').playLayer('待つ').name, named('a').playAnimation('__')]";
+    assert_eq!(stage.js(others), json!(["待つ", true]));
+}
+
+#[test]
+fn clips_that_would_share_a_name_are_a_warning_and_can_both_be_played() {
+    let (mut document, buffer) = Figure::default().parts();
+    document["animations"][0]["name"] = "Go.1".into();
+    document["animations"][1]["name"] = "Go 1".into();
+    let mut stage = Stage::with(&[("resources/moves/stream/readme.txt", "")], 1);
+    let path = stage.root().join("resources/moves/stream/moves.glb");
+    std::fs::write(path, GlbWriter::pack((document, buffer))).unwrap();
+    stage.command(Command::Restart(vec!["moves".into()]));
+    assert!(
+        stage
+            .printed()
+            .concat()
+            .contains("'Go.1' and 'Go 1' are both listed as Go_1")
+    );
+    let a = stage.enter("a");
+    stage.js("named('a').playAnimation('', { clip: 'Go.1', hold: true })");
+    stage.advance(2.0);
+    assert_near(stage.arm_angle(a, a), 90.0, 1.5);
 }

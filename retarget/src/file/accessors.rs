@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use glam::{DAffine3, Mat4};
+use whipcord_entities::text::quote;
+
 use super::Model;
 use super::buffers::OpenBuffer;
-use super::document::Shape;
+use super::document::{Shape, Skin};
 use crate::error::{Error, Result, malformed};
 
 /// The most memory that reading one clip may use, whatever sizes its accessors claim.
@@ -14,7 +17,7 @@ const BUDGET_MIB: u64 = 128;
 pub(super) struct Accessors<'a> {
     model: &'a Model,
     open: Option<OpenBuffer>,
-    read: HashMap<usize, Rc<[f32]>>,
+    read: HashMap<(usize, bool), Rc<[f32]>>,
     spent: u64,
 }
 
@@ -39,6 +42,32 @@ impl<'a> Accessors<'a> {
     /// Reads every component of every element. Integers are normalised, as glTF specifies for
     /// animations.
     pub fn numbers(&mut self, index: usize, shape: Shape) -> Result<Rc<[f32]>> {
+        self.read(index, shape, true)
+    }
+
+    /// Reads a mesh's attribute, whose integers are normalised only if its accessor says so.
+    pub fn attribute(&mut self, index: usize, shape: Shape) -> Result<Rc<[f32]>> {
+        let accessor = self.model.document.accessors.get(index);
+        self.read(index, shape, accessor.is_some_and(|own| own.normalized))
+    }
+
+    /// Reads the inverse bind matrix of each of a skin's joints.
+    pub fn inverse_binds(&mut self, skin: &Skin) -> Result<Vec<DAffine3>> {
+        let Some(index) = skin.inverse_bind_matrices else {
+            return Ok(vec![DAffine3::IDENTITY; skin.joints.len()]);
+        };
+        let numbers = self.numbers(index, Shape::Mat4)?;
+        let matrices = numbers.as_chunks().0.get(..skin.joints.len());
+        let matrices = matrices.ok_or_else(|| {
+            malformed(format!(
+                "accessor {index} has fewer matrices than its skin has joints"
+            ))
+        })?;
+        let affine = |matrix| DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4());
+        Ok(matrices.iter().map(affine).collect())
+    }
+
+    fn read(&mut self, index: usize, shape: Shape, normalise: bool) -> Result<Rc<[f32]>> {
         let fault = |what: &str| malformed(format!("accessor {index} {what}"));
         let accessor = self
             .model
@@ -49,23 +78,27 @@ impl<'a> Accessors<'a> {
         if accessor.shape != shape || accessor.count == 0 {
             return Err(fault("is empty, or of the wrong type for its channel"));
         }
-        if let Some(numbers) = self.read.get(&index) {
+        if let Some(numbers) = self.read.get(&(index, normalise)) {
             return Ok(numbers.clone());
         }
         let width: usize = match shape {
             Shape::Vec3 => 3,
             Shape::Vec4 => 4,
+            Shape::Mat4 => 16,
             _ => 1,
         };
-        let (size, number): (usize, fn(&[u8]) -> f32) = match accessor.component_type {
-            5120 => (1, |b| (f32::from(b[0] as i8) / 127.0).max(-1.0)),
-            5121 => (1, |b| f32::from(b[0]) / 255.0),
-            5122 => (2, |b| {
-                (f32::from(i16::from_le_bytes([b[0], b[1]])) / 32767.0).max(-1.0)
-            }),
-            5123 => (2, |b| f32::from(u16::from_le_bytes([b[0], b[1]])) / 65535.0),
-            5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
+        type Component = fn(&[u8]) -> f32;
+        let (size, largest, component): (usize, f32, Component) = match accessor.component_type {
+            5120 => (1, 127.0, |b| f32::from(b[0] as i8)),
+            5121 => (1, 255.0, |b| f32::from(b[0])),
+            5122 => (2, 32767.0, |b| f32::from(i16::from_le_bytes([b[0], b[1]]))),
+            5123 => (2, 65535.0, |b| f32::from(u16::from_le_bytes([b[0], b[1]]))),
+            5126 => (4, 1.0, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
             _ => return Err(fault("has a component type that animations can't have")),
+        };
+        let number = |bytes: &[u8]| match component(bytes) {
+            integer if normalise && size < 4 => (integer / largest).max(-1.0),
+            number => number,
         };
         let (count, element_bytes) = (accessor.count, (width * size) as u64);
         self.spend(count.saturating_mul(width as u64 * 4))?;
@@ -119,7 +152,11 @@ impl<'a> Accessors<'a> {
         if !numbers.iter().all(|number| number.is_finite()) {
             return Err(fault("holds a number that is not finite"));
         }
-        Ok(self.read.entry(index).or_insert(numbers.into()).clone())
+        Ok(self
+            .read
+            .entry((index, normalise))
+            .or_insert(numbers.into())
+            .clone())
     }
 
     /// The elements, packed together.
@@ -131,6 +168,10 @@ impl<'a> Accessors<'a> {
             .buffer_views
             .get(run.view)
             .ok_or_else(|| fault("doesn't exist"))?;
+        let required = &self.model.document.extensions_required;
+        if let Some(name) = view.extensions.keys().find(|name| required.contains(name)) {
+            return Err(Error::Extension(quote(name)));
+        }
         let stride = view.byte_stride.map_or(0, u64::from).max(run.element_bytes);
         let length = (run.count - 1)
             .saturating_mul(stride)

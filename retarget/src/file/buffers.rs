@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use data_url::DataUrl;
+use percent_encoding::percent_decode_str;
 use whipcord_entities::text::quote;
 
 use super::container::open_file;
@@ -43,7 +43,7 @@ impl Buffers {
     pub fn new(buffers: Vec<Buffer>, model: &Path, own: Option<Range<u64>>, within: &Path) -> Self {
         let source = |buffer: Buffer| match buffer.uri {
             None => Source::Own,
-            Some(uri) if uri.starts_with("data:") => Source::Embedded {
+            Some(uri) if is_embedded(&uri) => Source::Embedded {
                 uri,
                 bytes: OnceLock::new(),
             },
@@ -69,7 +69,7 @@ impl Buffers {
         let images = images
             .iter()
             .filter_map(|image| image.uri.as_deref())
-            .filter(|uri| !uri.starts_with("data:"));
+            .filter(|uri| !is_embedded(uri));
         let names = self
             .sources
             .iter()
@@ -100,11 +100,7 @@ impl Buffers {
             Error::Truncated(format!("{name} has {size} bytes of at least {}", range.end))
         };
         if let Source::Embedded { uri, bytes } = source {
-            let decode = || {
-                STANDARD_NO_PAD
-                    .decode(uri.split_once(";base64,")?.1.trim_end_matches('='))
-                    .ok()
-            };
+            let decode = || Some(DataUrl::process(uri).ok()?.decode_to_vec().ok()?.0);
             let bytes = bytes.get_or_init(decode).as_ref();
             let bytes = bytes.ok_or_else(|| malformed(format!("buffer {index} is not base64")))?;
             if range.end > bytes.len() as u64 {
@@ -180,17 +176,13 @@ impl Buffers {
     }
 }
 
+fn is_embedded(uri: &str) -> bool {
+    uri.get(..5)
+        .is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
 fn file_name(uri: &str) -> String {
-    let mut parts = uri.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part
-            .get(..2)
-            .and_then(|digits| u8::from_str_radix(digits, 16).ok())
-        {
-            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).replace('\\', "/")
+    percent_decode_str(uri)
+        .decode_utf8_lossy()
+        .replace('\\', "/")
 }

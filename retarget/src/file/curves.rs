@@ -11,8 +11,19 @@ use super::nodes::Local;
 use super::{Model, Subtree};
 use crate::error::{Result, malformed};
 
-/// A clip whose first key is later than this was cut from a longer timeline, and starts there.
-const LATE_START_SECONDS: f64 = 0.5;
+/// Values that differ by less than this differ only by an exporter's rounding.
+const NOISE: f64 = 1e-3;
+
+/// What a clip does to some nodes, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effect {
+    None,
+    /// It holds them as the file has them.
+    Holds,
+    /// It holds them in another pose.
+    Poses,
+    Moves,
+}
 
 struct Curve {
     /// An index into the subtree.
@@ -25,6 +36,7 @@ struct Curve {
 
 pub(crate) struct Curves {
     curves: Vec<Curve>,
+    /// The time of the first key, which is the clip's time 0.
     start: f64,
     pub seconds: f64,
 }
@@ -35,7 +47,7 @@ impl Curves {
         let animation = &model.document.animations[clip];
         let (mut accessors, mut curves, mut seen) =
             (Accessors::new(model), Vec::new(), HashSet::new());
-        let (mut first, mut last) = (f64::INFINITY, 0.0_f64);
+        let (mut first, mut last) = (f64::INFINITY, f64::NEG_INFINITY);
         for channel in &animation.channels {
             let fault = |what: &str| {
                 malformed(format!(
@@ -52,10 +64,13 @@ impl Curves {
                 first.min(times[0].into()),
                 last.max(times[times.len() - 1].into()),
             );
-            let (property, interpolation) = (channel.target.path, sampler.interpolation);
-            let Some(node) = channel.target.node.and_then(|node| subtree.find(node)) else {
+            let target = channel.target.resolve();
+            let Some((node, property)) =
+                target.and_then(|(node, property)| Some((subtree.find(node)?, property)))
+            else {
                 continue;
             };
+            let interpolation = sampler.interpolation;
             if property == Property::Other || !seen.insert((node, property)) {
                 continue;
             }
@@ -83,21 +98,47 @@ impl Curves {
             }
             curves.push(curve);
         }
-        let start = if first.is_finite() && first > LATE_START_SECONDS {
-            first
-        } else {
-            0.0
-        };
         Ok(Self {
             curves,
-            start,
-            seconds: (last - start).max(0.0),
+            start: first,
+            seconds: (last - first).max(0.0),
         })
     }
 
     /// Whether it moves nothing of the subtree.
     pub fn is_empty(&self) -> bool {
         self.curves.is_empty()
+    }
+
+    /// Returns what it does to those nodes of the subtree for which `counts` is true.
+    pub fn effect(&self, subtree: &Subtree, counts: impl Fn(usize) -> bool) -> Effect {
+        let effect = |curve: &Curve| {
+            let rest = &subtree.rest[curve.node];
+            let rest = match curve.property {
+                Property::Translation => rest.translation.extend(0.0),
+                Property::Rotation => rest.rotation.into(),
+                _ => rest.scale.extend(0.0),
+            };
+            let first = curve.value(self.start);
+            let differs = |other: DVec4| {
+                // A quaternion and its negative are the same rotation.
+                let is_opposite = curve.property == Property::Rotation && first.dot(other) < 0.0;
+                first.distance(if is_opposite { -other } else { other }) > NOISE
+            };
+            if curve
+                .times
+                .iter()
+                .any(|&time| differs(curve.value(time.into())))
+            {
+                Effect::Moves
+            } else if differs(rest) {
+                Effect::Poses
+            } else {
+                Effect::Holds
+            }
+        };
+        let counted = self.curves.iter().filter(|curve| counts(curve.node));
+        counted.map(effect).max().unwrap_or(Effect::None)
     }
 
     pub(super) fn apply(&self, time: f64, locals: &mut [Local]) {

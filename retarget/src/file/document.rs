@@ -1,6 +1,7 @@
 //! The parts of a glTF document that animation needs. Everything else is skipped unread, and no
 //! index is trusted.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Visitor};
@@ -31,12 +32,16 @@ pub(super) struct Asset {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Document {
     pub asset: Asset,
+    #[serde(default)]
+    pub extensions: RootExtensions,
     #[serde(default, deserialize_with = "capped")]
     pub extensions_required: Vec<String>,
     #[serde(default, deserialize_with = "capped")]
     pub nodes: Vec<Node>,
     #[serde(default)]
     pub skins: Vec<Skin>,
+    #[serde(default, deserialize_with = "capped")]
+    pub meshes: Vec<Mesh>,
     #[serde(default, deserialize_with = "capped")]
     pub animations: Vec<Animation>,
     #[serde(default)]
@@ -50,12 +55,24 @@ pub(super) struct Document {
     pub images: Vec<Buffer>,
 }
 
+impl Document {
+    /// The skins with their indices, from the one with most joints down.
+    pub fn skins_by_size(&self) -> Vec<(usize, &Skin)> {
+        let mut skins: Vec<_> = self.skins.iter().enumerate().collect();
+        skins.sort_by_key(|(_, skin)| std::cmp::Reverse(skin.joints.len()));
+        skins
+    }
+}
+
 #[derive(serde::Deserialize)]
 pub(super) struct Node {
     pub name: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "wholes")]
     pub children: Vec<u32>,
-    pub mesh: Option<IgnoredAny>,
+    #[serde(default, deserialize_with = "optional_whole")]
+    pub mesh: Option<u32>,
+    #[serde(default, deserialize_with = "optional_whole")]
+    pub skin: Option<u32>,
     pub matrix: Option<[f64; 16]>,
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
@@ -63,8 +80,60 @@ pub(super) struct Node {
 }
 
 #[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Skin {
+    #[serde(deserialize_with = "wholes")]
     pub joints: Vec<u32>,
+    #[serde(default, deserialize_with = "optional_whole")]
+    pub inverse_bind_matrices: Option<usize>,
+}
+
+#[derive(serde::Deserialize)]
+pub(super) struct Mesh {
+    #[serde(default, deserialize_with = "capped")]
+    pub primitives: Vec<Primitive>,
+}
+
+#[derive(serde::Deserialize)]
+pub(super) struct Primitive {
+    #[serde(default)]
+    pub attributes: Attributes,
+}
+
+#[derive(Default, serde::Deserialize)]
+#[serde(default, rename_all = "UPPERCASE")]
+pub(super) struct Attributes {
+    #[serde(deserialize_with = "optional_whole")]
+    pub position: Option<usize>,
+    #[serde(deserialize_with = "optional_whole")]
+    pub joints_0: Option<usize>,
+    #[serde(deserialize_with = "optional_whole")]
+    pub weights_0: Option<usize>,
+}
+
+#[derive(Default, serde::Deserialize)]
+pub(super) struct RootExtensions {
+    #[serde(default, rename = "VRMC_vrm_animation")]
+    pub vrm_animation: VrmAnimation,
+}
+
+#[derive(Default, serde::Deserialize)]
+pub(super) struct VrmAnimation {
+    #[serde(default)]
+    pub humanoid: Humanoid,
+}
+
+#[derive(Default, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Humanoid {
+    #[serde(default)]
+    pub human_bones: BTreeMap<String, HumanBone>,
+}
+
+#[derive(serde::Deserialize)]
+pub(super) struct HumanBone {
+    #[serde(deserialize_with = "whole")]
+    pub node: u32,
 }
 
 #[derive(serde::Deserialize)]
@@ -76,14 +145,42 @@ pub(super) struct Animation {
 
 #[derive(serde::Deserialize)]
 pub(super) struct Channel {
+    #[serde(deserialize_with = "whole")]
     pub sampler: usize,
     pub target: Target,
 }
 
 #[derive(serde::Deserialize)]
 pub(super) struct Target {
-    pub node: Option<usize>,
-    pub path: Property,
+    #[serde(default, deserialize_with = "optional_whole")]
+    node: Option<usize>,
+    path: Property,
+    #[serde(default)]
+    extensions: TargetExtensions,
+}
+
+#[derive(Default, serde::Deserialize)]
+struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pointer: Option<Pointer>,
+}
+
+#[derive(serde::Deserialize)]
+struct Pointer {
+    pointer: String,
+}
+
+impl Target {
+    /// The node that is animated and its property, which a pointer such as `/nodes/3/rotation` may
+    /// name.
+    pub fn resolve(&self) -> Option<(usize, Property)> {
+        let Some(Pointer { pointer }) = &self.extensions.pointer else {
+            return Some((self.node?, self.path));
+        };
+        let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+        let path = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(path);
+        Some((node.parse().ok()?, Property::deserialize(path).ok()?))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Deserialize)]
@@ -98,7 +195,9 @@ pub(super) enum Property {
 
 #[derive(serde::Deserialize)]
 pub(super) struct Sampler {
+    #[serde(deserialize_with = "whole")]
     pub input: usize,
+    #[serde(deserialize_with = "whole")]
     pub output: usize,
     #[serde(default)]
     pub interpolation: Interpolation,
@@ -116,10 +215,15 @@ pub(super) enum Interpolation {
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
+    #[serde(default, deserialize_with = "optional_whole")]
     pub buffer_view: Option<usize>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: u64,
+    #[serde(deserialize_with = "whole")]
     pub component_type: u32,
+    #[serde(default)]
+    pub normalized: bool,
+    #[serde(deserialize_with = "whole")]
     pub count: u64,
     #[serde(rename = "type")]
     pub shape: Shape,
@@ -132,12 +236,14 @@ pub(super) enum Shape {
     Scalar,
     Vec3,
     Vec4,
+    Mat4,
     #[serde(other)]
     Other,
 }
 
 #[derive(serde::Deserialize)]
 pub(super) struct Sparse {
+    #[serde(deserialize_with = "whole")]
     pub count: u64,
     pub indices: SparsePart,
     pub values: SparsePart,
@@ -146,26 +252,63 @@ pub(super) struct Sparse {
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct SparsePart {
+    #[serde(deserialize_with = "whole")]
     pub buffer_view: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: u64,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub component_type: u32,
 }
 
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct View {
+    #[serde(deserialize_with = "whole")]
     pub buffer: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: u64,
+    #[serde(deserialize_with = "whole")]
     pub byte_length: u64,
+    #[serde(default, deserialize_with = "optional_whole")]
     pub byte_stride: Option<u8>,
+    #[serde(default)]
+    pub extensions: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(serde::Deserialize)]
 pub(super) struct Buffer {
     pub uri: Option<String>,
+}
+
+/// An integer, which glTF lets a file write as `486.0` or `4.86e2`.
+struct Whole<T>(T);
+
+impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let is_whole = |float: &f64| *float >= 0.0 && float.fract() == 0.0;
+        let float = || number.as_f64().filter(is_whole).map(|float| float as u64);
+        let whole = number.as_u64().or_else(float);
+        whole
+            .and_then(|whole| whole.try_into().ok())
+            .map(Self)
+            .ok_or_else(|| D::Error::custom(format!("{number} is not a valid index or size")))
+    }
+}
+
+fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(deserializer: D) -> Result<T, D::Error> {
+    Ok(Whole::deserialize(deserializer)?.0)
+}
+
+fn optional_whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(Option::<Whole<T>>::deserialize(deserializer)?.map(|whole| whole.0))
+}
+
+fn wholes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+    let wholes = Vec::<Whole<u32>>::deserialize(deserializer)?;
+    Ok(wholes.into_iter().map(|whole| whole.0).collect())
 }
 
 fn capped<'de, D: Deserializer<'de>, T: Deserialize<'de>>(

@@ -1,11 +1,14 @@
 //! Reading a glTF file, which may be damaged or hostile.
 
 mod accessors;
+mod bind_pose;
 mod buffers;
 mod container;
 mod curves;
 mod document;
+mod extensions;
 mod nodes;
+mod surfaces;
 mod writer;
 
 use std::collections::HashSet;
@@ -13,27 +16,37 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use whipcord_entities::text::quote;
+use whipcord_entities::text::{is_control, quote};
 use whipcord_scripting_values::suggestion;
 
 use self::buffers::Buffers;
 use self::container::{Container, json_error};
-pub(crate) use self::curves::Curves;
+pub(crate) use self::curves::{Curves, Effect};
 use self::document::{Asset, Document, Outline};
 pub(crate) use self::nodes::{Nodes, Subtree};
+pub(crate) use self::surfaces::Surfaces;
 pub use self::writer::GlbWriter;
 use crate::error::{Error, Result, some_of};
 
 const MOST_JSON_MIB: u64 = 256;
-/// Required extensions with these prefixes affect only meshes and materials.
-const HARMLESS_EXTENSIONS: [&str; 6] = [
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "KHR_lights_",
-    "KHR_mesh_quantization",
-    "KHR_draco_mesh_compression",
-];
+/// The most characters that a clip's playable name has.
+const MOST_NAME_CHARS: usize = 48;
+
+/// Returns the name that a clip is played and saved by. It is cut to 48 characters, and `_` takes
+/// the place of spaces, control characters and ASCII punctuation.
+///
+/// ```
+/// use whipcord_retarget::playable_name;
+///
+/// assert_eq!(playable_name("Armature|Walk.001"), "Armature_Walk_001");
+/// assert_eq!(playable_name("бег 2"), "бег_2");
+/// ```
+pub fn playable_name(clip: &str) -> String {
+    let is_kept = |c: char| !(c.is_ascii_punctuation() || c.is_whitespace() || is_control(c));
+    let letters = clip.chars().map(|c| if is_kept(c) { c } else { '_' });
+    let name: String = letters.take(MOST_NAME_CHARS).collect();
+    if name.is_empty() { "_".into() } else { name }
+}
 
 /// Lists a file's clips, as [`Model::clip_names`] does. It reads no buffers and does not keep the
 /// file in memory.
@@ -56,7 +69,7 @@ pub fn clip_names(path: &Path) -> Result<Vec<String>> {
             .animations
             .iter()
             .map(|animation| animation.name.as_deref()),
-        "animation",
+        path,
     ))
 }
 
@@ -83,18 +96,7 @@ impl Model {
             .map_err(json_error)?;
         drop(json);
         check_version(&document.asset)?;
-        let is_harmless = |name: &str| {
-            HARMLESS_EXTENSIONS
-                .iter()
-                .any(|start| name.starts_with(start))
-        };
-        if let Some(name) = document
-            .extensions_required
-            .iter()
-            .find(|name| !is_harmless(name))
-        {
-            return Err(Error::Extension(quote(name)));
-        }
+        extensions::check_required(&document)?;
         Ok(Self {
             buffers: Buffers::new(
                 std::mem::take(&mut document.buffers),
@@ -108,19 +110,20 @@ impl Model {
                     .animations
                     .iter()
                     .map(|animation| animation.name.as_deref()),
-                "animation",
+                path,
             ),
             document,
         })
     }
 
     /// Returns the clips' names in the file's order. A clip without a name is called `animation_N`,
-    /// and a repeated name gets the suffix `_N`, where N is the clip's index.
+    /// and a repeated name gets the suffix `_N`, where N is the clip's index. In a `.vrma`, a clip
+    /// without a name is called after its file.
     pub fn clip_names(&self) -> &[String] {
         &self.clips
     }
 
-    /// Extensions that it requires for its meshes, which make no difference to its clips.
+    /// Extensions that it requires, but which aren't needed to import its clips.
     pub fn ignored_extensions(&self) -> &[String] {
         &self.document.extensions_required
     }
@@ -140,7 +143,7 @@ impl Model {
             _ if self.clips.is_empty() => Error::NoClips,
             hint if hint.is_empty() => Error::UnknownClip {
                 name: quote(name),
-                hint: format!("; it has {}", some_of(names())),
+                hint: format!("; it has {}", some_of(names(), 12)),
             },
             hint => Error::UnknownClip {
                 name: quote(name),
@@ -160,12 +163,22 @@ fn check_version(asset: &Asset) -> Result<()> {
     }
 }
 
-fn distinct<'a>(names: impl Iterator<Item = Option<&'a str>>, unnamed: &str) -> Vec<String> {
+fn distinct<'a>(names: impl Iterator<Item = Option<&'a str>>, path: &Path) -> Vec<String> {
+    // A VRM animation file holds one clip, which seldom has a useful name of its own.
+    let is_vrma = path
+        .extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case("vrma"));
+    let stem = path
+        .file_stem()
+        .filter(|_| is_vrma)
+        .map(|stem| stem.to_string_lossy());
     let mut taken = HashSet::new();
     let name = |(index, name): (usize, Option<&str>)| {
+        let is_telling = |name: &&str| !(name.is_empty() || (is_vrma && *name == "animation"));
         let mut name = name
-            .filter(|name| !name.is_empty())
-            .map_or_else(|| format!("{unnamed}_{index}"), String::from);
+            .filter(is_telling)
+            .or(stem.as_deref())
+            .map_or_else(|| format!("animation_{index}"), String::from);
         while !taken.insert(name.clone()) {
             name = format!("{name}_{index}");
         }

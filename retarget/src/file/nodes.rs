@@ -1,5 +1,7 @@
 //! A model's nodes at rest, and the few of them that are posed.
 
+use std::collections::HashMap;
+
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::Curves;
@@ -40,24 +42,30 @@ impl Local {
         }
     }
 
-    fn affine(&self) -> DAffine3 {
+    pub fn affine(&self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Node {
     pub name: String,
+    /// The standard name that the file gives it as a part of a body, such as `leftUpperArm`.
+    pub role: Option<String>,
     pub parent: Option<usize>,
-    /// Whether a skin lists it.
+    /// Whether a skin lists it, or it has a role.
     pub is_joint: bool,
+    /// The largest skin that lists it.
+    pub skin: Option<usize>,
     pub has_mesh: bool,
     pub is_animated: bool,
     /// In the file's world.
     pub rest: DAffine3,
-    local: Local,
-    depth: usize,
+    pub(super) local: Local,
+    pub depth: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Nodes(pub Vec<Node>);
 
 impl Nodes {
@@ -66,8 +74,10 @@ impl Nodes {
             let local = Local::of(node);
             Node {
                 name: node.name.clone().unwrap_or_else(|| format!("node_{index}")),
+                role: None,
                 parent: None,
                 is_joint: false,
+                skin: None,
                 has_mesh: node.mesh.is_some(),
                 is_animated: false,
                 rest: local.affine(),
@@ -90,17 +100,25 @@ impl Nodes {
                 }
             }
         }
-        for &joint in document.skins.iter().flat_map(|skin| &skin.joints) {
-            nodes
-                .get_mut(joint as usize)
-                .ok_or_else(|| missing(joint))?
-                .is_joint = true;
+        for (index, skin) in document.skins_by_size() {
+            for &joint in &skin.joints {
+                let node = nodes
+                    .get_mut(joint as usize)
+                    .ok_or_else(|| missing(joint))?;
+                (node.is_joint, node.skin) = (true, node.skin.or(Some(index)));
+            }
+        }
+        for (role, bone) in &document.extensions.vrm_animation.humanoid.human_bones {
+            let node = nodes
+                .get_mut(bone.node as usize)
+                .ok_or_else(|| missing(bone.node))?;
+            (node.is_joint, node.role) = (true, Some(role.clone()));
         }
         let channels = document
             .animations
             .iter()
             .flat_map(|animation| &animation.channels);
-        for target in channels.filter_map(|channel| channel.target.node) {
+        for (target, _) in channels.filter_map(|channel| channel.target.resolve()) {
             nodes
                 .get_mut(target)
                 .ok_or_else(|| malformed(format!("there is no node {target}")))?
@@ -134,6 +152,25 @@ impl Nodes {
         }
     }
 
+    /// Returns the nodes with other rest transforms for some. The rest follow their parents.
+    pub(super) fn resting_at(&self, rests: &HashMap<usize, DAffine3>) -> Self {
+        let mut nodes = self.0.clone();
+        let mut order: Vec<usize> = (0..nodes.len()).collect();
+        order.sort_by_key(|&node| nodes[node].depth);
+        for index in order {
+            let node = &nodes[index];
+            let parent = node
+                .parent
+                .map_or(DAffine3::IDENTITY, |parent| nodes[parent].rest);
+            let rest = rests
+                .get(&index)
+                .copied()
+                .unwrap_or(parent * node.local.affine());
+            nodes[index].rest = rest;
+        }
+        Self(nodes)
+    }
+
     /// From its parent up to its root.
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.0[node].parent, |&node| self.0[node].parent)
@@ -154,7 +191,7 @@ pub(crate) struct Subtree {
     /// For each of the model's nodes, its index here.
     indices: Vec<Option<usize>>,
     parents: Vec<Option<usize>>,
-    rest: Vec<Local>,
+    pub(super) rest: Vec<Local>,
 }
 
 impl Subtree {

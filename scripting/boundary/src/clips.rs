@@ -4,11 +4,14 @@
 /// Whether a resource's file is one that clips are taken from.
 pub fn may_have_clips(path: &str) -> bool {
     let path = path.to_lowercase();
-    path.starts_with("stream/") && (path.ends_with(".glb") || path.ends_with(".gltf"))
+    path.starts_with("stream/")
+        && [".glb", ".gltf", ".vrma"]
+            .iter()
+            .any(|end| path.ends_with(end))
 }
 
-/// The name that a clip is played by: its own, with `_` for what a name can't hold, cut to the
-/// longest that one can be.
+/// The name that clients know a clip by: its own, with `_` for every character but ASCII letters and
+/// digits, cut to the longest that a name can be.
 pub fn clip_name(name: &str) -> String {
     let plain = name
         .chars()

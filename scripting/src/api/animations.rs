@@ -6,6 +6,7 @@ use whipcord_entities::ranges;
 use whipcord_entities::text::quote;
 use whipcord_motion::{self as motion, Definition, DefinitionId};
 
+use whipcord_retarget::playable_name;
 use whipcord_scripting_values::read::{self, Carried, Reader};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
@@ -192,15 +193,40 @@ struct PlayOptions(read::PlayOptions);
 #[param(number = ranges::SPEED)]
 struct Speed(f64);
 
+/// The name of a defined animation, or of a streamed clip, which may be in any script.
+pub(super) struct AnimationName<'a>(pub(super) &'a str);
+
+impl<'a> Param<'a> for AnimationName<'a> {
+    fn ty() -> Type {
+        Type::Name
+    }
+
+    fn read(call: &Call, reader: &Reader<'a>) -> Result<Self> {
+        animation_name(call, reader).map(Self)
+    }
+}
+
+fn animation_name<'a>(call: &Call, reader: &Reader<'a>) -> Result<&'a str> {
+    let is_clip = |name: &str| call.world().definitions.clip(name).is_some();
+    match reader.value() {
+        Value::String(name) if !name.is_ascii() && is_clip(name) => Ok(name),
+        _ => reader.plain_name(),
+    }
+}
+
 /// An animation's name, or `''` when the options name a clip.
-#[derive(Param)]
-#[param(read = name_or_empty, ty = Type::String)]
 struct NameOrEmpty<'a>(&'a str);
 
-fn name_or_empty<'a>(reader: &Reader<'a>) -> Result<&'a str> {
-    match reader.value() {
-        Value::String(name) if name.is_empty() => Ok(""),
-        _ => reader.plain_name(),
+impl<'a> Param<'a> for NameOrEmpty<'a> {
+    fn ty() -> Type {
+        Type::String
+    }
+
+    fn read(call: &Call, reader: &Reader<'a>) -> Result<Self> {
+        match reader.value() {
+            Value::String(name) if name.is_empty() => Ok(Self("")),
+            _ => animation_name(call, reader).map(Self),
+        }
     }
 }
 
@@ -231,7 +257,7 @@ impl<'a> Param<'a> for BlendMembers<'a> {
 impl BlendMembers<'_> {
     fn of_blend(&self, call: &Call, blend: &str) -> Result<Vec<(String, DVec2)>> {
         read::blend_members(&self.0, |reader| {
-            let member = reader.plain_name()?;
+            let member = animation_name(call, reader)?;
             if member == blend || call.world().definitions.animation(member).is_none() {
                 let allowed =
                     "the name of another animation that is defined, and not a blend space";
@@ -326,6 +352,8 @@ fn play(call: &Call, name: &str, mut options: read::PlayOptions) -> Result<bool>
             found => found,
         },
     };
+    let asked = options.clip.as_deref().unwrap_or(name);
+    let name = definition.map_or_else(|| asked.to_owned(), |_| playable_name(asked));
     if streamed.is_some() && definition == streamed {
         // Whipcord plays a streamed clip itself, so the game is not told its name. Like any clip,
         // it finishes when it runs out.
@@ -335,5 +363,5 @@ fn play(call: &Call, name: &str, mut options: read::PlayOptions) -> Result<bool>
     }
     Ok(call
         .world_mut()
-        .play(call.id(), call.run.id, definition, options, props))
+        .play(call.id(), call.run.id, name, definition, options, props))
 }

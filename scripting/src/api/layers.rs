@@ -3,10 +3,11 @@
 use glam::{DQuat, DVec2, DVec3};
 use whipcord_entities::{Id, ranges};
 use whipcord_motion::{self as motion, Body, Hand, LashSource, Target, Transform};
+use whipcord_retarget::playable_name;
 use whipcord_scripting_values::read::{self, EASINGS, HANDS, Reader, SIDES};
 use whipcord_scripting_values::{Result, Value};
 
-use super::animations::resolve;
+use super::animations::{AnimationName, resolve};
 use super::params::{PLAYER, PROP, PlainName, VECTOR3, handle_id};
 use super::table::{Call, List, Nullable, OrFalse, Output, Param, Type, api};
 use crate::handle::Handle;
@@ -90,12 +91,22 @@ impl PlayerCalls {
     /// Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever
     /// `playAnimation` would.
     #[method]
-    fn play_layer(call: &Call, name: PlainName, options: LayerOptions) -> Result<OrFalse<Layer>> {
+    fn play_layer(
+        call: &Call,
+        name: AnimationName,
+        options: LayerOptions,
+    ) -> Result<OrFalse<Layer>> {
         let Some(definition) = resolve(call, name.0) else {
             return Ok(OrFalse(None));
         };
         let mut world = call.world_mut();
-        let layer = world.play_layer(call.id(), call.run.id, definition, options.0)?;
+        let layer = world.play_layer(
+            call.id(),
+            call.run.id,
+            playable_name(name.0),
+            definition,
+            options.0,
+        )?;
         Ok(OrFalse(layer.map(|id| Layer(world.layers.value(id)))))
     }
 

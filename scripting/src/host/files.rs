@@ -130,7 +130,11 @@ impl Files {
             .as_ref()
             .is_some_and(|names| !names.contains(lookup.resource()))
         {
-            let missing = || Found::Failure("the recording doesn't have this file".into());
+            let missing = || match lookup {
+                // The build that made the recording took no clips from this kind of file.
+                Lookup::Clips { .. } => Found::Clips(Vec::new(), Vec::new()),
+                _ => Found::Failure("the recording doesn't have this file".into()),
+            };
             return files.recorded.get(&lookup).cloned().unwrap_or_else(missing);
         }
         let found = read(files);

@@ -57,6 +57,7 @@ impl World {
         &mut self,
         id: Id,
         owner: RunId,
+        name: String,
         definition: Option<DefinitionId>,
         options: PlayOptions,
         props: Vec<Entity>,
@@ -66,11 +67,7 @@ impl World {
         }
         let now = self.now;
         let stored = definition.map(|definition| self.definitions.get(definition).clone());
-        let name = stored
-            .as_ref()
-            .map(|stored| stored.name.clone())
-            .or(options.clip.clone())
-            .unwrap_or_default();
+
         let own_loop = stored
             .is_some_and(|stored| stored.members.iter().any(|(animation, _)| animation.looped));
         self.close_action(id, "replaced", options.fade);

@@ -8,6 +8,8 @@ use whipcord_motion::{Animation, Definition, DefinitionId, Library, Playable, Sk
 use whipcord_protocol::definition_id;
 use whipcord_scripting_boundary::Change;
 
+use whipcord_retarget::playable_name;
+
 use crate::clips::clip_name;
 use crate::run_id::RunId;
 
@@ -26,13 +28,21 @@ struct Stored {
 }
 
 #[derive(Debug)]
+struct Clip {
+    owner: RunId,
+    id: DefinitionId,
+    /// Its name in its file.
+    name: String,
+}
+
+#[derive(Debug)]
 pub(crate) struct Definitions {
     skeleton: Skeleton,
     /// For each name, every resource's definition of it. The last one is in force.
     names: BTreeMap<String, Vec<(RunId, Source)>>,
-    /// The clips from streamed files, by [`clip_name`]. A defined animation hides a clip of the
+    /// The clips from streamed files, by [`playable_name`]. A defined animation hides a clip of the
     /// same name.
-    clips: BTreeMap<String, Vec<(RunId, DefinitionId)>>,
+    clips: BTreeMap<String, Vec<Clip>>,
     /// The last definition that was built for each blend space, with the members that it was built
     /// from.
     blends: HashMap<String, (Vec<(DefinitionId, DVec2)>, DefinitionId)>,
@@ -107,14 +117,30 @@ impl Definitions {
     }
 
     pub(crate) fn add_clip(&mut self, name: &str, owner: RunId, animation: Animation) {
-        let name = clip_name(name);
-        let id = self.store(Definition::single(&name, animation));
-        self.clips.entry(name).or_default().push((owner, id));
+        let id = self.store(Definition::single(&clip_name(name), animation));
+        let versions = self.clips.entry(playable_name(name)).or_default();
+        versions.push(Clip {
+            owner,
+            id,
+            name: name.into(),
+        });
     }
 
-    /// Finds a clip by its name in its file, or by the name that scripts play it by.
+    /// Finds a clip by its name in its file, its playable name, or the name that clients know it by.
     pub(crate) fn clip(&self, name: &str) -> Option<DefinitionId> {
-        self.clips.get(&clip_name(name))?.last().map(|(_, id)| *id)
+        let by_client_name = || {
+            let mut clips = self.clips.iter();
+            let (_, versions) =
+                clips.rfind(|(own, _)| !own.is_ascii() && clip_name(own) == name)?;
+            Some(versions)
+        };
+        let versions = self
+            .clips
+            .get(&playable_name(name))
+            .or_else(by_client_name)?;
+        let last = versions.last()?;
+        let mut namesakes = versions.iter().filter(|clip| clip.owner == last.owner);
+        Some(namesakes.rfind(|clip| clip.name == name).unwrap_or(last).id)
     }
 
     pub(crate) fn clip_names(&self) -> impl Iterator<Item = &str> {
@@ -152,7 +178,7 @@ impl Definitions {
             !versions.is_empty()
         });
         self.clips.retain(|_, versions| {
-            versions.retain(|(run, _)| *run != owner);
+            versions.retain(|clip| clip.owner != owner);
             !versions.is_empty()
         });
         self.may_have_unused = true;
@@ -190,7 +216,7 @@ impl Definitions {
                 Source::Animation(id) => Some(*id),
                 Source::Blend(_) => None,
             });
-        let named = named.chain(self.clips.values().flatten().map(|(_, id)| *id));
+        let named = named.chain(self.clips.values().flatten().map(|clip| clip.id));
         let used: HashSet<DefinitionId> = played
             .chain(named)
             .chain(self.blends.values().map(|(_, id)| *id))

@@ -33,6 +33,7 @@ impl World {
         &mut self,
         player_id: Id,
         owner: RunId,
+        name: String,
         definition: DefinitionId,
         options: LayerOptions<Id>,
     ) -> Result<Option<Id>> {
@@ -107,7 +108,6 @@ impl World {
                 stopped: None,
             },
         );
-        let name = stored.name.clone();
         let record = LayerRecord {
             player: player_id,
             name,

@@ -1,5 +1,6 @@
 //! Writes a resource that gives every player a prop, an animation and a mesh.
 
+mod camera;
 mod package;
 mod script;
 
@@ -24,6 +25,10 @@ use crate::operation::{Operation, Outcome};
 use crate::options::{JsonOption, SkeletonFile};
 use crate::workspace::Workspace;
 
+/// How long an animation that doesn't loop holds its last pose before it plays again.
+const PAUSE_SECONDS: f64 = 1.5;
+/// [`default_prop`](crate::default_prop), as an option.
+const DEFAULT_PROP: &str = r#"{"kind":"whip","physics":{"collide":2}}"#;
 const MOST_NAME_BYTES: usize = 100;
 const MOST_PLAIN_NAME: usize = 48;
 /// The default place of a mesh: ahead and to the right of the player, at the height of a hand.
@@ -63,6 +68,10 @@ pub(crate) struct Export {
     #[arg(long)]
     #[serde(default)]
     upper_body: bool,
+    /// Play an animation that doesn't loop only once, and not again after each pause
+    #[arg(long)]
+    #[serde(default)]
+    once: bool,
     /// Write Lua, and not JavaScript
     #[arg(long)]
     #[serde(default)]
@@ -119,6 +128,11 @@ impl Operation for Export {
                     .iter()
                     .map(ToString::to_string),
             );
+            if self.prop.is_none() {
+                warnings.push(format!(
+                    "the hand is empty, though the preview and the other commands give it a whip; add --prop '{DEFAULT_PROP}' for that whip, or --prop null for none"
+                ));
+            }
         }
 
         let (name, dialect) = (
@@ -131,6 +145,9 @@ impl Operation for Export {
             .as_ref()
             .map(|mesh| mesh_files(workspace, mesh, &name, &mut files))
             .transpose()?;
+        let ending = animation
+            .as_ref()
+            .filter(|animation| !animation.looped && animation.length() > 0.0);
         let script = Script {
             prop: prop.and_then(|prop| physical_prop_value(&prop).to_json().ok()),
             animation: animation
@@ -138,6 +155,14 @@ impl Operation for Export {
                 .map(|animation| (plain.as_str(), animation_json(animation))),
             mesh: mesh.map(|model| self.mesh_json(model, animation.as_ref())),
             upper_body: self.upper_body,
+            camera: animation
+                .as_ref()
+                .filter(|_| !self.upper_body)
+                .map(|animation| camera::behind(animation, prop, &skeleton)),
+            ends: ending.is_some(),
+            repeat_ms: ending
+                .filter(|_| !self.once)
+                .map(|animation| ((animation.length() + PAUSE_SECONDS) * 1000.0) as u32),
         };
         let manifest = add_scripts(&script, dialect, &name, &mut files);
         let written = Package {
@@ -216,7 +241,7 @@ fn add_scripts(
     name: &str,
     files: &mut Vec<(String, Content)>,
 ) -> Json {
-    let mut manifest = json!({ "name": name, "version": "1.0.0", "kcds": {} });
+    let mut manifest = json!({ "name": name, "version": "1.0.0", "kcds": { "edition": 2 } });
     for (side, text) in [
         ("server", Some(script.server(dialect))),
         ("client", script.client(dialect)),

@@ -11,6 +11,12 @@ pub(super) struct Script<'a> {
     pub animation: Option<(&'a str, Json)>,
     pub mesh: Option<Json>,
     pub upper_body: bool,
+    /// The camera's options, if the player is locked in place to watch the animation.
+    pub camera: Option<Json>,
+    /// Whether the animation comes to an end, so that it can be played again.
+    pub ends: bool,
+    /// The time from one start of the animation to the next, if it repeats by itself.
+    pub repeat_ms: Option<u32>,
 }
 
 /// The fixed text in one language.
@@ -21,6 +27,10 @@ pub(super) struct Dialect {
     /// What comes before a constant's name, and after its value.
     constant: [&'static str; 2],
     define: &'static str,
+    /// The two forms of the function `play`.
+    play_once: &'static str,
+    play_repeatedly: &'static str,
+    replay_on_request: &'static str,
     meshes: &'static str,
     mesh_motion: &'static str,
     /// The text before and after the lines that give a player things.
@@ -28,7 +38,23 @@ pub(super) struct Dialect {
     give_prop: &'static str,
     play: &'static str,
     give_mesh: &'static str,
-    client: &'static str,
+    client_heading: &'static str,
+    camera: &'static str,
+    replay_key: &'static str,
+}
+
+impl Dialect {
+    /// Declares each constant that has a value.
+    fn constants(&self, constants: &[(&str, Option<&Json>)]) -> String {
+        let [before, after] = self.constant;
+        let declare = |&(name, value): &(&str, Option<&Json>)| {
+            Some(format!(
+                "{before} {name} = {}{after}\n",
+                self.syntax.literal(value?)
+            ))
+        };
+        constants.iter().filter_map(declare).collect()
+    }
 }
 
 impl Script<'_> {
@@ -39,35 +65,25 @@ impl Script<'_> {
         } else {
             json!({ "lockMovement": true })
         };
-        let constants = [
+        let name = self.animation.as_ref().map(|(name, _)| json!(name));
+        let (repeat_ms, replay_event) = (self.repeat_ms.map(Json::from), self.replay_event());
+        let constants = dialect.constants(&[
             ("PROP", self.prop.as_ref()),
             ("MESH", self.mesh.as_ref()),
-            (
-                "NAME",
-                self.animation
-                    .as_ref()
-                    .map(|(name, _)| json!(name))
-                    .as_ref(),
-            ),
+            ("NAME", name.as_ref()),
             ("OPTIONS", plays.then_some(&options)),
+            ("REPEAT_MS", repeat_ms.as_ref()),
+            ("REPLAY_EVENT", replay_event.as_ref()),
             (
                 "ANIMATION",
                 self.animation.as_ref().map(|(_, animation)| animation),
             ),
-        ]
-        .map(|(name, value)| {
-            let [before, after] = dialect.constant;
-            value
-                .map(|value| {
-                    format!(
-                        "{before} {name} = {}{after}\n",
-                        dialect.syntax.literal(value)
-                    )
-                })
-                .unwrap_or_default()
-        });
+        ]);
         let parts = [
             (plays, dialect.define),
+            (plays && repeat_ms.is_none(), dialect.play_once),
+            (repeat_ms.is_some(), dialect.play_repeatedly),
+            (replay_event.is_some(), dialect.replay_on_request),
             (self.mesh.is_some(), dialect.meshes),
             (
                 self.mesh
@@ -86,13 +102,33 @@ impl Script<'_> {
             .filter(|(is_needed, _)| *is_needed)
             .map(|(_, text)| text)
             .collect();
-        [dialect.heading, &constants.concat(), &code].concat()
+        [dialect.heading, &constants, &code].concat()
     }
 
     /// Returns a client script with a third-person camera, if the player is locked in place to
     /// watch the animation.
     pub fn client(&self, dialect: &Dialect) -> Option<String> {
-        (self.animation.is_some() && !self.upper_body).then(|| dialect.client.into())
+        let replay_event = self.replay_event();
+        let constants = dialect.constants(&[
+            ("BEHIND", Some(self.camera.as_ref()?)),
+            ("REPLAY_EVENT", replay_event.as_ref()),
+        ]);
+        let replay_key = replay_event.map_or("", |_| dialect.replay_key);
+        Some(
+            [
+                dialect.client_heading,
+                &constants,
+                dialect.camera,
+                replay_key,
+            ]
+            .concat(),
+        )
+    }
+
+    /// The event by which the client script asks for the animation again.
+    fn replay_event(&self) -> Option<Json> {
+        let (name, _) = self.animation.as_ref()?;
+        (self.ends && self.camera.is_some()).then(|| format!("{name}:replay").into())
     }
 }
 
@@ -104,6 +140,31 @@ pub(super) const JAVASCRIPT: Dialect = Dialect {
     define: "
 // Any resource on the server can play it by this name.
 kcds.characters.Animations.define(NAME, ANIMATION);
+",
+    play_once: "
+const play = (player) => player.playAnimation(NAME, OPTIONS);
+",
+    play_repeatedly: "
+// The animation doesn't loop, so it plays again after a pause, unless something has replaced it.
+const timers = new Map();
+
+function play(player) {
+  player.playAnimation(NAME, OPTIONS);
+  if (timers.has(player)) clearTimeout(timers.get(player));
+  timers.set(player, setTimeout(() => {
+    if (player.animation?.name === NAME) play(player);
+  }, REPEAT_MS));
+}
+
+kcds.core.Events.on('playerDisconnect', (player) => {
+  if (timers.has(player)) clearTimeout(timers.get(player));
+  timers.delete(player);
+});
+",
+    replay_on_request: "
+kcds.core.Events.fromClient(REPLAY_EVENT, (player) => {
+  if (player.animation?.name === NAME) play(player);
+});
 ",
     meshes: "
 // Each player's mesh is placed from where they stood when they got it.
@@ -167,15 +228,19 @@ for (const player of kcds.players.Player.all()) welcome(player);
 ",
     ],
     give_prop: "  player.setPhysicalProp(PROP);\n",
-    play: "  player.playAnimation(NAME, OPTIONS);\n",
+    play: "  play(player);\n",
     give_mesh: "  giveMesh(player);\n",
-    client: "'use strict';
+    client_heading: "'use strict';
 // Shows the player from behind. V switches the view.
 const { Camera, Key } = kcds.ui;
-const BEHIND = { distance: 4, height: 1.8 };
-
+",
+    camera: "
 Camera.setThirdPerson(BEHIND);
 Key.bind('v', () => Camera.setThirdPerson(Camera.isThirdPerson() ? null : BEHIND));
+",
+    replay_key: "
+Key.bind('r', () => kcds.core.Events.toServer(REPLAY_EVENT));
+kcds.ui.Hud.showNotification('R plays the animation again, and V switches the view.');
 ",
 };
 
@@ -187,6 +252,33 @@ pub(super) const LUA: Dialect = Dialect {
     define: "
 -- Any resource on the server can play it by this name.
 kcds.characters.Animations.define(NAME, ANIMATION)
+",
+    play_once: "
+local function play(player)
+  player:playAnimation(NAME, OPTIONS)
+end
+",
+    play_repeatedly: r#"
+-- The animation doesn't loop, so it plays again after a pause, unless something has replaced it.
+local timers = {}
+
+local function play(player)
+  player:playAnimation(NAME, OPTIONS)
+  if timers[player] then clearTimeout(timers[player]) end
+  timers[player] = setTimeout(function()
+    if player.animation and player.animation.name == NAME then play(player) end
+  end, REPEAT_MS)
+end
+
+kcds.core.Events.on("playerDisconnect", function(player)
+  if timers[player] then clearTimeout(timers[player]) end
+  timers[player] = nil
+end)
+"#,
+    replay_on_request: "
+kcds.core.Events.fromClient(REPLAY_EVENT, function(player)
+  if player.animation and player.animation.name == NAME then play(player) end
+end)
 ",
     meshes: r#"
 -- Each player's mesh is placed from where they stood when they got it.
@@ -261,15 +353,19 @@ for _, player in ipairs(kcds.players.Player.all()) do welcome(player) end
 "#,
     ],
     give_prop: "  player:setPhysicalProp(PROP)\n",
-    play: "  player:playAnimation(NAME, OPTIONS)\n",
+    play: "  play(player)\n",
     give_mesh: "  giveMesh(player)\n",
-    client: r#"-- Shows the player from behind. V switches the view.
+    client_heading: "-- Shows the player from behind. V switches the view.
 local Camera = kcds.ui.Camera
-local BEHIND = { distance = 4, height = 1.8 }
-
+",
+    camera: r#"
 Camera.setThirdPerson(BEHIND)
 kcds.ui.Key.bind("v", function()
   if Camera.isThirdPerson() then Camera.setThirdPerson(nil) else Camera.setThirdPerson(BEHIND) end
 end)
+"#,
+    replay_key: r#"
+kcds.ui.Key.bind("r", function() kcds.core.Events.toServer(REPLAY_EVENT) end)
+kcds.ui.Hud.showNotification("R plays the animation again, and V switches the view.")
 "#,
 };

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use whipcord_entities::text::quote;
 use whipcord_motion::Skeleton;
-use whipcord_retarget::{JointMap, Limits, Options, Retargeter, Stretch};
+use whipcord_retarget::{JointMap, Limits, Options, Retargeter, Stretch, playable_name};
 use whipcord_scripting_values::read::Reader;
 use whipcord_studio_edits::keep_upper_body;
 use whipcord_studio_edits::numbers::number;
@@ -23,7 +23,7 @@ use crate::operation::{Operation, Outcome};
 use crate::options::{JsonOption, OutputFile, SkeletonFile};
 use crate::workspace::Workspace;
 
-/// Import a humanoid's clip from a .glb, a .gltf or (through Blender) an .fbx, or list its clips
+/// Import a humanoid's clip from a .glb, a .gltf, a .vrma or (through Blender) an .fbx, or list its clips
 #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Import {
@@ -110,8 +110,12 @@ impl Operation for Import {
             .ok_or_else(|| self.fault(whipcord_retarget::Error::NoClips))?;
         let retargeter = model
             .retargeter(&skeleton, &map)
+            .and_then(|every_rig| match self.all {
+                true => Ok(every_rig),
+                false => every_rig.for_clip(self.clip.as_ref().unwrap_or(first)),
+            })
             .map_err(|cause| self.fault(cause))?;
-        let mut warnings = Vec::new();
+        let mut warnings = retargeter.warnings().to_vec();
         let missing = retargeter.missing_limbs().join(", ");
         warnings.extend(
             (!missing.is_empty()).then(|| format!("no joint was found for {missing}; give a map")),
@@ -119,7 +123,7 @@ impl Operation for Import {
         let ignored = model.ignored_extensions().iter();
         warnings.extend(ignored.map(|name| {
             format!(
-                "the extension {} is for meshes, and was ignored",
+                "the extension {} is not needed for the joints, and was ignored",
                 quote(name)
             )
         }));
@@ -212,7 +216,11 @@ impl Import {
     ) -> Result<Outcome> {
         let (mut taken, mut reports, mut failures) = (HashSet::new(), Vec::new(), Vec::new());
         for (index, clip) in clips.iter().enumerate() {
-            let mut name = plain_name(clip);
+            let mut name = if clip.is_ascii() {
+                plain_name(clip)
+            } else {
+                playable_name(clip)
+            };
             // Some file systems ignore letter case.
             while !taken.insert(name.to_lowercase()) {
                 name = format!("{name}_{index}");

@@ -1,9 +1,11 @@
 //! The studio as an MCP server, over standard input and output.
 
+mod stdio;
 mod tools;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -21,6 +23,9 @@ use crate::error::{Error, Result};
 use crate::folder::Folder;
 use crate::session::Session;
 use crate::tool::Entry;
+
+/// How long the last replies may take to write, after the client has closed standard input.
+const LAST_REPLIES: Duration = Duration::from_secs(5);
 
 const INSTRUCTIONS: &str = "Whipcord's studio makes animations and whip resources for a game server.
 
@@ -57,7 +62,8 @@ pub fn serve(folder: &Path) -> Result<()> {
         .build()
         .map_err(|cause| failed(&cause))?;
     let result = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        let (transport, replies) = stdio::relay();
+        let result = match server.serve(transport).await {
             Ok(running) => running
                 .waiting()
                 .await
@@ -65,7 +71,10 @@ pub fn serve(folder: &Path) -> Result<()> {
                 .map_err(|cause| failed(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failed(&cause)),
-        }
+        };
+        // A client that has stopped reading must not keep the process alive.
+        _ = tokio::time::timeout(LAST_REPLIES, replies).await;
+        result
     });
     // Dropping the runtime would block until a read of standard input returns.
     runtime.shutdown_background();
@@ -100,7 +109,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
         let Some(entry) = self
             .entries
@@ -117,7 +126,13 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let mut session = self.session.clone().lock_owned().await;
+        let mut session = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => {
+                return Err(ErrorData::invalid_request("the call was cancelled", None));
+            }
+            session = self.session.clone().lock_owned() => session,
+        };
         let work = tokio::task::spawn_blocking(move || {
             entry.run(request.arguments.unwrap_or_default(), &mut session)
         });

@@ -177,3 +177,29 @@ fn the_size_is_counted_as_set_pose_animation_does() {
     );
     assert_eq!(assert_finds(track(true, |_, _| 10.0), &[])["fits"], false);
 }
+
+#[test]
+fn it_says_where_the_crack_lands_and_whom_the_lash_hits() {
+    let folder = Folder::with(track(true, |_, _| 0.0));
+    let start = folder.playback("a.json").posed(0.0).lash[0];
+    let landing = |yaw: f64| assert_finds(track(true, |_, _| yaw), &[])["landing"].take();
+    // The lash is straight and level, 1.6 m long, and beside the right thigh.
+    let towards_middle = (start.x / 1.6).asin().to_degrees();
+    let (hit, miss) = (landing(towards_middle), landing(-60.0));
+    let tip = glam::DVec3::new(
+        0.0,
+        start.y + 1.6 * towards_middle.to_radians().cos(),
+        start.z,
+    );
+    assert!(point(&hit["at"]).distance(tip) < 0.02, "{hit} for {tip}");
+    let furthest = hit["hitsAhead"][1].as_f64().unwrap();
+    assert!((-0.2..0.2).contains(&(furthest - tip.y)), "{hit}");
+    let message = miss["message"].as_str().unwrap();
+    assert!(
+        miss["hitsAhead"].is_null()
+            && message.contains("m to the right")
+            && message.contains("misses"),
+        "{miss}"
+    );
+    assert!(Folder::imported("Swing").run("check @a.json")["landing"].is_null());
+}

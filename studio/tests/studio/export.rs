@@ -1,7 +1,10 @@
 //! An export's files. Those that are served are in the workspace's own tests.
 
+use glam::{DMat4, DVec3};
 use serde_json::json;
+use whipcord_motion::Skeleton;
 use whipcord_retarget::figure::Figure;
+use whipcord_studio::Playback;
 
 use crate::support::*;
 
@@ -17,7 +20,7 @@ fn a_second_export_replaces_only_what_nobody_edited() {
     folder.run("export @whip --animation @a.json --upper-body --lua");
     assert_eq!(
         folder.json("whip/package.json")["kcds"],
-        json!({ "serverScripts": ["server.lua"] })
+        json!({ "edition": 2, "serverScripts": ["server.lua"] })
     );
     assert!(!folder.path("whip/server.js").exists() && !folder.path("whip/client.js").exists());
 
@@ -83,4 +86,59 @@ fn names_in_other_alphabets_stay_distinct() {
     let [whip, rope] =
         ["кнут", "трос"].map(|name| folder.run(&format!("export @{name} --animation @a.json")));
     assert!(whip["resource"] == "кнут" && whip["animation"] != rope["animation"]);
+}
+
+#[test]
+fn leaving_out_the_prop_is_a_warning_that_names_the_previewed_whip() {
+    let folder = Folder::imported("Swing");
+    let report = folder.run("export @x --animation @a.json");
+    let advised = report["warnings"][0]
+        .as_str()
+        .unwrap()
+        .split('\'')
+        .nth(1)
+        .unwrap();
+    assert_eq!(
+        whipcord_studio::parse_prop(advised).unwrap(),
+        Some(whipcord_studio::default_prop())
+    );
+    for prop in [advised, "null"] {
+        let report = folder.run(&format!("export @x --animation @a.json --prop {prop}"));
+        assert!(
+            !report["warnings"].to_string().contains("--prop"),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn the_camera_has_all_of_the_lash_in_view() {
+    let folder = Folder::imported("Swing");
+    for length in [1.0, 4.0] {
+        let prop = format!(r#"{{"kind":"whip","length":{length}}}"#);
+        folder.run(&format!("lash @a.json --prop {prop} -o @b.json"));
+        folder.run(&format!("export @x --animation @b.json --prop {prop}"));
+        let script = folder.text("x/client.js");
+        let [distance, height] = ["distance: ", "height: "].map(|field| {
+            let after = script.split_once(field).unwrap().1;
+            after
+                .split([',', ' ', '\n'])
+                .next()
+                .unwrap()
+                .parse::<f64>()
+                .unwrap()
+        });
+        // The 3D view looks down by 12°, and sees 45°.
+        let (target, (sin, cos)) = (DVec3::Z * height, 12_f64.to_radians().sin_cos());
+        let eye = target + DVec3::new(0.0, -cos, sin) * distance;
+        let project = DMat4::perspective_rh(45_f64.to_radians(), 1.0, 0.1, 600.0)
+            * DMat4::look_at_rh(eye, target, DVec3::Z);
+        let prop = whipcord_studio::parse_prop(&prop).unwrap();
+        let mut playback = Playback::new(&folder.animation("b.json"), prop, &Skeleton::humanoid());
+        let points = (0..400).flat_map(|step| playback.posed(f64::from(step) / 200.0).lash);
+        let edge = points
+            .map(|point| project.project_point3(point).truncate().abs().max_element())
+            .fold(0.0, f64::max);
+        assert!((0.5..0.95).contains(&edge), "{length}: {edge}");
+    }
 }

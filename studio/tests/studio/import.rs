@@ -124,3 +124,22 @@ fn whole_libraries_import_in_one_call_and_other_models_say_why_not_from_shared()
         folder.assert_refused(&format!("import %{model}.glb"), words);
     }
 }
+
+#[test]
+fn every_clip_is_saved_under_its_own_name_in_any_script() {
+    let (folder, (mut document, buffer)) = (Folder::new(), Figure::default().parts());
+    let clips = document["animations"].as_array_mut().unwrap();
+    clips.truncate(4);
+    for (clip, name) in clips.iter_mut().zip(["走る", "歩く", "../вверх", "เดินช้า"])
+    {
+        clip["name"] = name.into();
+    }
+    folder.write(
+        "m.glb",
+        whipcord_retarget::GlbWriter::pack((document, buffer)),
+    );
+    folder.run("import @m.glb --all -o @all");
+    let lengths = ["走る", "歩く", "___вверх", "เดินช้า"]
+        .map(|name| folder.animation(&format!("all/{name}.json")).length());
+    assert_eq!(lengths, [1.0, 2.0, 1.0, 0.5]);
+}

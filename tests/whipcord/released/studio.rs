@@ -85,7 +85,8 @@ fn a_released_export_counts_as_unedited_until_it_is_edited() {
     );
 }
 
-/// The numbers in them may improve, but the fields are the formats.
+/// The numbers in them may improve, but the fields are the formats. Only a manifest's `edition` is
+/// new.
 #[test]
 fn a_new_project_has_the_same_fields() {
     let project = tempfile::tempdir().unwrap();
@@ -96,8 +97,11 @@ fn a_new_project_has_the_same_fields() {
         "rope_keys.json",
         "crack/package.json",
     ] {
-        let [old, new] = [&fixture("studio"), project.path()]
+        let [old, mut new] = [&fixture("studio"), project.path()]
             .map(|root| shape(&serde_json::from_str(&text(root, file)).unwrap()));
+        if let Some(settings) = new.get_mut("kcds").and_then(Value::as_object_mut) {
+            assert!(settings.shift_remove("edition").is_some());
+        }
         assert_eq!(new, old, "{file}");
     }
 }

@@ -14,7 +14,11 @@ struct Agent {
 
 impl Agent {
     fn start(dir: &Path) -> Self {
-        let mut server = whipcord()
+        Self::start_as(&mut whipcord(), dir)
+    }
+
+    fn start_as(command: &mut Command, dir: &Path) -> Self {
+        let mut server = command
             .arg("mcp")
             .arg(dir)
             .stdin(Stdio::piped())
@@ -40,9 +44,11 @@ impl Agent {
 
     fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params }));
-        serde_json::from_str::<Value>(&(&mut self.replies).lines().next().unwrap().unwrap())
-            .unwrap()["result"]
-            .take()
+        self.reply()["result"].take()
+    }
+
+    fn reply(&mut self) -> Value {
+        serde_json::from_str(&(&mut self.replies).lines().next().unwrap().unwrap()).unwrap()
     }
 
     #[track_caller]
@@ -313,4 +319,62 @@ fn the_official_typescript_client_lists_the_tools_and_makes_an_export() {
         player["animation"]["name"] == "crack" && player["lash"][12].is_array()
     };
     served.join_until(&[], |lines| lines.iter().any(is_cracking));
+}
+
+#[test]
+fn a_line_that_is_not_json_gets_a_parse_error_and_the_session_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut agent = Agent::start(folder.path());
+    for (line, code) in [
+        (&b"{ not json\n"[..], -32700),
+        (b"\r\n{\"jsonrpc\":\"2.0\",\"id\":1,\n", -32700),
+        (b"\"\xff\"\n", -32700),
+        (b"{\"valid\":\"json\"}\n", -32600),
+    ] {
+        agent
+            .server
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(line)
+            .unwrap();
+        let reply = agent.reply();
+        assert!(
+            reply["error"]["code"] == code && reply["id"].is_null(),
+            "{reply}"
+        );
+    }
+    assert_eq!(agent.call("saves", json!({})), json!({ "saves": [] }));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_call_that_is_cancelled_while_it_waits_does_not_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path();
+    std::fs::write(dir.join("slow.fbx"), "fbx").unwrap();
+    let blender =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/whipcord/studio/waiting-blender");
+    let mut agent = Agent::start_as(whipcord().env("WHIPCORD_BLENDER", blender), dir);
+    for (id, tool, arguments) in [
+        (1, "import", json!({ "model": "slow.fbx" })),
+        (
+            2,
+            "mesh",
+            json!({ "shape": "box", "output": "cancelled.glb" }),
+        ),
+        (3, "mesh", json!({ "shape": "box", "output": "wanted.glb" })),
+    ] {
+        let params = json!({ "name": tool, "arguments": arguments });
+        agent.send(json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params }));
+    }
+    agent.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 2 } }));
+    // The reply shows that the cancellation has been read.
+    assert_eq!(agent.request("ping", json!({})), json!({}));
+    std::fs::remove_file(dir.join("slow.fbx")).unwrap();
+    assert_eq!(
+        [agent.reply()["id"].take(), agent.reply()["id"].take()],
+        [1, 3]
+    );
+    assert!(dir.join("wanted.glb").exists() && !dir.join("cancelled.glb").exists());
 }

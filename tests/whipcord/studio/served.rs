@@ -276,3 +276,56 @@ fn a_mesh_follows_its_keys_and_a_restart_gives_each_player_one() {
         served.join_until(&[], |lines| lines.last().is_some_and(has_two_of_each));
     }
 }
+
+#[test]
+fn an_export_that_does_not_loop_plays_again_after_a_pause_and_on_a_key() {
+    // The animation lasts 1 s, and the pause 1.5 s.
+    let test = |repeats: bool| {
+        format!(
+            "test('again', async (t) => {{
+               const ada = await t.join('Ada');
+               const isPlaying = async () => (await ada.view()).players[0].animation.time < 0.9;
+               await t.advance(1.5);
+               t.equal(await isPlaying(), false);
+               await t.advance(1.3);
+               t.equal(await isPlaying(), {repeats});
+               await t.advance(1.2);
+               t.equal(await isPlaying(), false);
+               await ada.press('r');
+               await t.advance(0.2);
+               t.equal(await isPlaying(), true);
+             }});"
+        )
+    };
+    let folder = with_figure();
+    let dir = folder.path();
+    studio(
+        dir,
+        &["import", "figure.glb", "--clip", "Raise", "-o", "a.json"],
+    );
+    for (language, once) in LANGUAGES
+        .into_iter()
+        .flat_map(|language| [(language, &[][..]), (language, &["--once"])])
+    {
+        studio(
+            dir,
+            &[
+                &["export", "raise", "--animation", "a.json"],
+                language,
+                once,
+            ]
+            .concat(),
+        );
+        std::fs::write(dir.join("raise/again.test.js"), test(once.is_empty())).unwrap();
+        let output = whipcord()
+            .current_dir(dir)
+            .args(["test", "raise"])
+            .output()
+            .unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(
+            output.status.success() && printed.contains("1 passed"),
+            "{language:?} {once:?}: {output:?}"
+        );
+    }
+}

@@ -2,6 +2,7 @@
 
 mod finding;
 mod joints;
+mod landing;
 mod lash;
 
 use serde_json::{Value as Json, json};
@@ -9,6 +10,7 @@ use whipcord_entities::ranges;
 use whipcord_motion::{Animation, PhysicalProp, Skeleton};
 
 pub use self::finding::{Finding, Measure};
+pub use self::landing::Landing;
 pub use self::lash::LashMeasures;
 use crate::numbers::number;
 
@@ -60,7 +62,21 @@ impl Report {
         self.problems.len() as f64 * 100.0 + self.lash.as_ref().map_or(0.0, LashMeasures::penalty)
     }
 
-    /// Returns the report as `studio check` prints it.
+    /// Returns the report as `studio check` prints it, with where the crack lands. The arguments are
+    /// those that were checked.
+    pub fn to_json_with_landing(
+        &self,
+        animation: &Animation,
+        prop: Option<PhysicalProp>,
+        skeleton: &Skeleton,
+    ) -> Json {
+        let landing = || Landing::of(animation, prop?, skeleton, self.lash?.crack);
+        let mut json = self.to_json();
+        json["landing"] = landing().as_ref().map(Landing::to_json).into();
+        json
+    }
+
+    /// Returns the problems and the measures as JSON.
     pub fn to_json(&self) -> Json {
         let lash = |measure: fn(&LashMeasures) -> f64| {
             self.lash.as_ref().map(|lash| number(measure(lash), 3))

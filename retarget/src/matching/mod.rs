@@ -1,5 +1,7 @@
 //! Pairs the skeleton's joints with a model's nodes, using their names and their hierarchy.
 
+mod limbs;
+
 use std::collections::{BTreeMap, HashMap};
 
 use whipcord_entities::text::{escape_controls, quote};
@@ -87,8 +89,14 @@ struct Matcher<'a> {
     pairs: Pairs,
 }
 
-pub(crate) fn pair(nodes: &Nodes, skeleton: &Skeleton, map: &JointMap) -> Result<Pairs> {
-    let mut matcher = Matcher::new(nodes);
+/// Pairs the skeleton with one rig among the `available` nodes.
+pub(crate) fn pair(
+    nodes: &Nodes,
+    available: &[usize],
+    skeleton: &Skeleton,
+    map: &JointMap,
+) -> Result<Pairs> {
+    let mut matcher = Matcher::new(nodes, available);
     for (joint, name) in map {
         if skeleton.find(joint).is_none() {
             let hint = suggestion(
@@ -100,25 +108,25 @@ pub(crate) fn pair(nodes: &Nodes, skeleton: &Skeleton, map: &JointMap) -> Result
                 quote(joint)
             )));
         } else if !name.is_empty() {
-            matcher.pairs.insert(joint.clone(), matcher.named(name)?);
+            matcher
+                .pairs
+                .insert(joint.clone(), matcher.named(name, available)?);
         }
     }
     matcher.hips();
     for (side, which) in SIDES {
         matcher.limb(side, which, &ARM, ("Wrist", "wrist"));
         matcher.limb(side, which, &LEG, ("Ankle", "ankle"));
-        for (role, parts) in OTHERS.into_iter().chain([("Knuckle", KNUCKLE)]) {
-            matcher.offer(format!("{side}{role}"), matcher.first(which, parts));
-        }
+        matcher.limb_attachments(side, which);
     }
     matcher.trunk(skeleton);
-    for joint in skeleton
-        .joints()
-        .iter()
-        .filter(|joint| !SPINE.contains(&joint.name.as_str()))
-    {
-        let name = Name::parse(&joint.name);
-        matcher.offer(joint.name.clone(), matcher.first(name.side, &[&name.part]));
+    // A server's own skeleton may have more joints, which are paired with their namesakes.
+    let standard = Skeleton::humanoid();
+    for joint in skeleton.joints() {
+        if standard.find(&joint.name).is_none() {
+            let name = Name::parse(&joint.name);
+            matcher.offer(joint.name.clone(), matcher.first(name.side, &[&name.part]));
+        }
     }
     matcher
         .pairs
@@ -127,9 +135,14 @@ pub(crate) fn pair(nodes: &Nodes, skeleton: &Skeleton, map: &JointMap) -> Result
 }
 
 impl<'a> Matcher<'a> {
-    fn new(nodes: &'a Nodes) -> Self {
+    fn new(nodes: &'a Nodes, available: &[usize]) -> Self {
         let all = &nodes.0;
-        let joints = || all.iter().filter(|node| node.is_joint || node.is_animated);
+        let joints = || {
+            available
+                .iter()
+                .map(|&node| &all[node])
+                .filter(|node| node.is_joint || node.is_animated)
+        };
         let has_serials = joints()
             .filter(|node| without_serial(&node.name).is_some())
             .count()
@@ -137,7 +150,10 @@ impl<'a> Matcher<'a> {
             >= joints().count() * 9;
         let parse =
             |name: &str| Name::parse(without_serial(name).filter(|_| has_serials).unwrap_or(name));
-        let names: Vec<Name> = all.iter().map(|node| parse(&node.name)).collect();
+        let names: Vec<Name> = all
+            .iter()
+            .map(|node| parse(node.role.as_ref().unwrap_or(&node.name)))
+            .collect();
         // A full Rigify rig also has controls with the plain names, which the mesh doesn't follow.
         let deforms = |node: usize| {
             all[node]
@@ -145,9 +161,10 @@ impl<'a> Matcher<'a> {
                 .get(..3)
                 .is_some_and(|start| start.eq_ignore_ascii_case("def"))
         };
-        let only_deforming =
-            (0..all.len()).any(|node| deforms(node) && names[node].part == "thigh");
-        let mut order: Vec<usize> = (0..all.len()).collect();
+        let only_deforming = available
+            .iter()
+            .any(|&node| deforms(node) && names[node].part == "thigh");
+        let mut order = available.to_vec();
         order.retain(|&node| !only_deforming || deforms(node) || !all[node].is_joint);
         order.sort_by_key(|&node| {
             (
@@ -168,8 +185,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// The node that a map names.
-    fn named(&self, name: &str) -> Result<usize> {
-        let names = || self.nodes.0.iter().map(|node| node.name.as_str());
+    fn named(&self, name: &str, available: &[usize]) -> Result<usize> {
+        let names = || {
+            available
+                .iter()
+                .map(|&node| self.nodes.0[node].name.as_str())
+        };
         let parsed = Name::parse(name);
         let alike = || {
             self.order
@@ -183,7 +204,7 @@ impl<'a> Matcher<'a> {
             .copied()
             .find(|&node| self.nodes.0[node].name == name);
         exact
-            .or_else(|| names().position(|own| own == name))
+            .or_else(|| Some(available[names().position(|own| own == name)?]))
             .or_else(alike)
             .ok_or_else(|| {
                 Error::Map(format!(
@@ -229,61 +250,50 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// Pairs the hips, and rules out the nodes that belong to another body or to none.
     fn hips(&mut self) {
+        let nodes = self.nodes;
+        let [has_arm, has_leg] = [&ARM, &LEG].map(|roles| self.ancestors_of_named(roles[0].1));
+        let mut found = self.candidates(Side::Middle, &["hips", "hip", "pelvis"]);
+        let is_skinned = self.order.iter().any(|&node| nodes.0[node].is_joint);
+        found.retain(|&node| {
+            !is_skinned || nodes.0[node].is_joint || has_arm[node] || has_leg[node]
+        });
         // Rigify calls the whole trunk "spine". The hips have no number, and the head is number 6.
-        let rigify = self
-            .first(Side::Middle, &["spine1"])
-            .and(self.first(Side::Middle, &["spine"]));
-        self.offer(
-            "Hips".into(),
-            self.first(Side::Middle, &["hips", "hip", "pelvis"])
-                .or(rigify),
-        );
+        if found.is_empty() && self.first(Side::Middle, &["spine1"]).is_some() {
+            found = self.candidates(Side::Middle, &["spine"]);
+        }
+        // A map that names the joints of one rig chooses that rig.
+        let is_chosen =
+            |&&hips: &&usize| self.pairs.values().any(|&node| nodes.is_under(node, hips));
+        let chosen = found.iter().find(is_chosen).or(found.first()).copied();
+        self.offer("Hips".into(), chosen);
+        let Some(&hips) = self.pairs.get("Hips") else {
+            return;
+        };
+        found.retain(|&other| has_arm[other] && has_leg[other] && !nodes.is_under(hips, other));
+        // Rigs with IK hang some joints beside the hips, but those are in the same skin.
+        let skin = nodes.0[hips].skin;
+        self.order.retain(|&node| {
+            let line = || nodes.ancestors(node).chain([node]);
+            let is_in_skin = || skin.is_none() || line().any(|own| nodes.0[own].skin == skin);
+            line().any(|own| own == hips)
+                || (is_in_skin() && !line().any(|own| found.contains(&own)))
+        });
     }
 
-    /// Pairs an arm or a leg. It prefers three nodes that form a parent chain, which tells a real
-    /// elbow apart from an IK target with the same name.
-    fn limb(&mut self, side: &str, which: Side, roles: &[Role; 3], (landmark, part): (&str, &str)) {
-        let joints = roles.map(|(role, _)| format!("{side}{role}"));
-        let [uppers, lowers, ends] = [0, 1, 2].map(|index| {
-            self.pairs.get(&joints[index]).map_or_else(
-                || self.candidates(which, roles[index].1),
-                |&node| vec![node],
-            )
-        });
-        let under = |nodes: &[usize], above: usize| {
-            nodes
-                .iter()
-                .copied()
-                .find(|&node| self.nodes.is_under(node, above))
-        };
-        let chains = || {
-            uppers
-                .iter()
-                .filter_map(|&upper| Some((upper, under(&lowers, upper)?)))
-        };
-        let whole = chains().find(|&(_, lower)| under(&ends, lower).is_some());
-        let chosen = match whole.or_else(|| chains().next()) {
-            Some((upper, lower)) => [
-                Some(upper),
-                Some(lower),
-                under(&ends, lower).or(ends.first().copied()),
-            ],
-            None => [
-                uppers.first(),
-                lowers.iter().find(|node| uppers.first() != Some(node)),
-                ends.first(),
-            ]
-            .map(|node| node.copied()),
-        };
-        for (joint, node) in joints.into_iter().zip(chosen) {
-            self.offer(joint, node);
+    /// For each node, whether a left or right joint with one of these names hangs from it.
+    fn ancestors_of_named(&self, parts: &[&str]) -> Vec<bool> {
+        let mut marks = vec![false; self.names.len()];
+        for &node in &self.order {
+            let name = &self.names[node];
+            if name.side != Side::Middle && parts.contains(&name.part.as_str()) {
+                self.nodes
+                    .ancestors(node)
+                    .for_each(|above| marks[above] = true);
+            }
         }
-        let between = |&node: &usize| chosen[2].is_some_and(|end| self.nodes.is_under(end, node));
-        self.offer(
-            format!("{side}{landmark}"),
-            self.candidates(which, &[part]).into_iter().find(between),
-        );
+        marks
     }
 
     fn trunk(&mut self, skeleton: &Skeleton) {
@@ -308,7 +318,17 @@ impl<'a> Matcher<'a> {
             ],
         };
         for (joint, parts) in ["Head", "Neck", "Neck1"].into_iter().zip(names) {
-            self.offer(joint.into(), self.first(Side::Middle, parts));
+            // If the head hangs from the hips, so does its neck.
+            let hangs = |node: usize| {
+                self.pairs
+                    .get("Hips")
+                    .is_some_and(|&hips| self.nodes.is_under(node, hips))
+            };
+            let must_hang = self.pairs.get("Head").is_some_and(|&head| hangs(head));
+            let node = self
+                .first(Side::Middle, parts)
+                .filter(|&node| !must_hang || hangs(node));
+            self.offer(joint.into(), node);
         }
         let ours: Vec<&str> = SPINE
             .into_iter()
