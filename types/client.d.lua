@@ -78,6 +78,22 @@ function Promise.all(promises) end
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
 ---@field except? Whipcord.Player|number|Whipcord.Player[]|number[] # Players, or their ids, to leave out.
 
+---Which players to find the nearest of. Players who have not spawned are never found.
+---@class (exact) Whipcord.NearestOptions
+---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
+---@field except? Whipcord.Player|number|Whipcord.Player[]|number[] # Players, or their ids, to leave out.
+---@field radius? number # Searches only this far, in metres. Allowed: 0 to 1000000000.
+
+---A line of chat that a client has received.
+---@class (exact) Whipcord.ChatMessage
+---@field author string # A nickname, or what a server script chose.
+---@field text string
+---@field color string|nil # As `#rrggbb`.
+
+---Given to a resource that starts while people are playing.
+---@class (exact) Whipcord.Arrival
+---@field replayed boolean # Always `true`.
+
 ---Where the camera is. Any other field is ignored, with a warning.
 ---@class (exact) Whipcord.CameraOptions
 ---@field distance? number # Metres behind the player. Allowed: 0 to 100. Default: 3.
@@ -112,11 +128,17 @@ kcds.ui = {}
 ---@field dimension number # Players see only what is in their own dimension. It is 4294967295 at first.
 ---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
 ---@field state Whipcord.PlayerState # Their replicated values.
+---@field renderPosition Whipcord.Vector3 # Where this client shows them now. On a client, `position` is the same.
 local PlayerInstance = {}
 
 ---A player in view, who can only be read. One who has gone keeps their last values.
 ---@class Whipcord.PlayerApi
 kcds.players.Player = {}
+
+---The player with this id, who is the same object as `getById` gives. It throws a `RangeError` if there is none.
+---@param id number
+---@return Whipcord.Player
+function kcds.players.Player.new(id) end
 
 ---Every player, by rising id.
 ---@return Whipcord.Player[]
@@ -141,13 +163,23 @@ function kcds.players.Player.inRadius(position, radius, options) end
 
 ---The nearest player.
 ---@param position Whipcord.Vector3Like
----@param options? Whipcord.SearchOptions
+---@param options? Whipcord.NearestOptions
 ---@return Whipcord.Player|nil
 function kcds.players.Player.nearest(position, options) end
 
 ---Their id and nickname.
 ---@return string
 function PlayerInstance:toString() end
+
+---Where this client shows a joint now, or `null` if the player is out of view.
+---@param joint string
+---@return Whipcord.Vector3|nil
+function PlayerInstance:jointPosition(joint) end
+
+---How this client shows a joint turned now, or `null` if the player is out of view.
+---@param joint string
+---@return Whipcord.Quaternion|nil
+function PlayerInstance:jointRotation(joint) end
 
 ---The values that the server lets this client see.
 ---@class Whipcord.PlayerState
@@ -189,6 +221,10 @@ kcds.core.Events = {}
 ---@param name string
 ---@param handler function
 ---@return function
+---@overload fun(name: "playerConnect", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
+---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
+---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.on(name, handler) end
@@ -197,6 +233,10 @@ function kcds.core.Events.on(name, handler) end
 ---@param name string
 ---@param handler function
 ---@return function
+---@overload fun(name: "playerConnect", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
+---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
+---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.once(name, handler) end
@@ -242,6 +282,15 @@ function kcds.core.Events.fire(name, ...) end
 ---@param payload? any
 ---@return boolean
 function kcds.core.Events.toServer(name, payload) end
+
+---The event `chatMessage` has the lines that arrive.
+---@class Whipcord.ChatApi
+kcds.core.Chat = {}
+
+---Says up to 2048 bytes as the player, just as if they had typed it. A line that starts with `/` is a command.
+---@param text string
+---@return boolean
+function kcds.core.Chat.send(text) end
 
 ---The game's camera. The latest setting holds until the resource that made it stops.
 ---@class Whipcord.CameraApi
@@ -347,6 +396,17 @@ function kcds.core.Messages.request(resource, type, payload) end
 ---@param type string
 ---@param payload? any
 function kcds.core.Messages.send(resource, type, payload) end
+
+---The properties of `kcds.core.Runtime`.
+---@class Whipcord.RuntimeInfo
+---@field isServer boolean # Whether this script runs on the server. A test does.
+---@field isClient boolean # Whether this script runs on a client.
+---@field serverVersion string # The release of Whipcord that the server runs, such as `'1.2.3'`.
+local RuntimeInfoInstance = {}
+
+---Where this script runs, which a script for both sides needs to know.
+---@type Whipcord.RuntimeInfo
+kcds.core.Runtime = nil
 
 ---@alias Whipcord.Vector2Like Whipcord.Vector2|{ x: number, y: number }
 

@@ -58,6 +58,28 @@ declare namespace Whipcord {
     /** Players, or their ids, to leave out. */
     except?: Whipcord.Player | number | Whipcord.Player[] | number[];
   }
+  /** Which players to find the nearest of. Players who have not spawned are never found. */
+  interface NearestOptions {
+    /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Players, or their ids, to leave out. */
+    except?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Searches only this far, in metres. Allowed: 0 to 1000000000. */
+    radius?: number;
+  }
+  /** A line of chat that a client has received. */
+  interface ChatMessage {
+    /** A nickname, or what a server script chose. */
+    author: string;
+    text: string;
+    /** As `#rrggbb`. */
+    color: string | null;
+  }
+  /** Given to a resource that starts while people are playing. */
+  interface Arrival {
+    /** Always `true`. */
+    replayed: boolean;
+  }
   /** Where the camera is. Any other field is ignored, with a warning. */
   interface CameraOptions {
     /** Metres behind the player. Allowed: 0 to 100. Default: 3. */
@@ -72,6 +94,14 @@ declare namespace Whipcord {
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
+    /** Your resource has started, and this player is in view. It is not raised for those who come later. */
+    playerConnect: [player: Whipcord.Player, arrival: Whipcord.Arrival];
+    /** It follows each `playerConnect` at once. */
+    playerReady: [player: Whipcord.Player, arrival: Whipcord.Arrival];
+    /** A line of chat has arrived, from a player or from a server script. */
+    chatMessage: [message: Whipcord.ChatMessage];
+    /** A value of a player's `state` changed. `value` is `undefined` if it was removed. */
+    entityStateChange: [entity: Whipcord.Player, key: string, value: any];
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
@@ -97,10 +127,18 @@ declare namespace Whipcord {
     readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
     /** Their replicated values. */
     readonly state: Whipcord.PlayerState;
+    /** Where this client shows them now. On a client, `position` is the same. */
+    readonly renderPosition: Whipcord.Vector3;
+    /** Where this client shows a joint now, or `null` if the player is out of view. */
+    jointPosition(joint: string): Whipcord.Vector3 | null;
+    /** How this client shows a joint turned now, or `null` if the player is out of view. */
+    jointRotation(joint: string): Whipcord.Quaternion | null;
   }
   /** A player in view, who can only be read. One who has gone keeps their last values. */
   interface PlayerApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Player;
+    /** The player with this id, who is the same object as `getById` gives. It throws a `RangeError` if there is none. */
+    new(id: number): Whipcord.Player;
     /** Every player, by rising id. */
     all(): Whipcord.Player[];
     /** The player with this id. */
@@ -110,7 +148,7 @@ declare namespace Whipcord {
     /** Every player within the radius, nearest first. */
     inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Player[];
     /** The nearest player. */
-    nearest(position: Whipcord.Vector3Like, options?: Whipcord.SearchOptions | null): Whipcord.Player | null;
+    nearest(position: Whipcord.Vector3Like, options?: Whipcord.NearestOptions | null): Whipcord.Player | null;
   }
   /** The values that the server lets this client see. */
   interface PlayerState {
@@ -150,6 +188,11 @@ declare namespace Whipcord {
     /** Sends JSON data of up to 32 KiB to the server's `fromClient` handlers, up to 200 times a tick. */
     toServer(name: string, payload?: any): boolean;
   }
+  /** The event `chatMessage` has the lines that arrive. */
+  interface ChatApi {
+    /** Says up to 2048 bytes as the player, just as if they had typed it. A line that starts with `/` is a command. */
+    send(text: string): boolean;
+  }
   /** The game's camera. The latest setting holds until the resource that made it stops. */
   interface CameraApi {
     /** Shows the player from behind. `null` gives the camera back to the game. */
@@ -187,6 +230,15 @@ declare namespace Whipcord {
     request(resource: string, type: string, payload?: any): Promise<any>;
     /** Sends a message without waiting for a reply. A message that nobody handles is dropped. */
     send(resource: string, type: string, payload?: any): void;
+  }
+  /** The properties of `kcds.core.Runtime`. */
+  interface RuntimeInfo {
+    /** Whether this script runs on the server. A test does. */
+    readonly isServer: boolean;
+    /** Whether this script runs on a client. */
+    readonly isClient: boolean;
+    /** The release of Whipcord that the server runs, such as `'1.2.3'`. */
+    readonly serverVersion: string;
   }
   /** A `Vector2`, or a plain object with its fields. */
   interface Vector2Like {
@@ -623,11 +675,15 @@ declare const kcds: {
   readonly core: {
     /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
     readonly Events: Whipcord.EventsApi;
+    /** The event `chatMessage` has the lines that arrive. */
+    readonly Chat: Whipcord.ChatApi;
     /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
     readonly Exports: Whipcord.ExportsApi;
     readonly Imports: Whipcord.ImportsApi;
     /** Requests between resources. A message is delivered after the current handler returns. */
     readonly Messages: Whipcord.MessagesApi;
+    /** Where this script runs, which a script for both sides needs to know. */
+    readonly Runtime: Whipcord.RuntimeInfo;
   };
   readonly math: {
     /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */

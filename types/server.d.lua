@@ -167,6 +167,8 @@ function Promise.all(promises) end
 ---@field position? Whipcord.Vector3Like # In the joint's frame, up to 5 m from it.
 ---@field rotation? Whipcord.Orientation # In the joint's frame.
 ---@field scale? number|Whipcord.Vector3Like # Each part from 0.01 to 100. Default: 1.
+---@field attach? "bone" # Asks the game to fix it to the bare bone. Only passed on to clients.
+---@field lit? boolean # Asks the game to light it, like a torch. Only passed on to clients. Default: false.
 
 ---How to play a layer.
 ---@class (exact) Whipcord.LayerOptions
@@ -190,6 +192,12 @@ function Promise.all(promises) end
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
 ---@field except? Whipcord.Player|number|Whipcord.Player[]|number[] # Players, or their ids, to leave out.
 
+---Which players to find the nearest of. Players who have not spawned are never found.
+---@class (exact) Whipcord.NearestOptions
+---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
+---@field except? Whipcord.Player|number|Whipcord.Player[]|number[] # Players, or their ids, to leave out.
+---@field radius? number # Searches only this far, in metres. Allowed: 0 to 1000000000.
+
 ---How a prop gets to its new place. Assigning `position` or `rotation`, or `setPose`, ends a glide.
 ---@class (exact) Whipcord.GlideOptions
 ---@field ms? number # Allowed: 0 to 10000. Default: 400.
@@ -202,6 +210,12 @@ function Promise.all(promises) end
 ---@field position Whipcord.Vector3Like
 ---@field rotation? Whipcord.Orientation # If it is left out, the rotation stays as it is.
 ---@field arc? number # How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0.
+
+---How a launched prop flies.
+---@class (exact) Whipcord.LaunchOptions
+---@field ms? number # How long it flies. Allowed: 0 to 10000. Default: 1000.
+---@field gravity? number # In m/s². Allowed: 0 to 100. Default: 9.81.
+---@field spin? Whipcord.Vector3Like # Its angular velocity about the world's axes, up to 100 rad/s about each.
 
 ---How a line of chat looks.
 ---@class (exact) Whipcord.ChatOptions
@@ -259,6 +273,11 @@ local PlayerInstance = {}
 ---@class Whipcord.PlayerApi
 kcds.players.Player = {}
 
+---The player with this id, who is the same object as `getById` gives. It throws a `RangeError` if there is none.
+---@param id number
+---@return Whipcord.Player
+function kcds.players.Player.new(id) end
+
 ---Every player, by rising id.
 ---@return Whipcord.Player[]
 function kcds.players.Player.all() end
@@ -282,11 +301,11 @@ function kcds.players.Player.inRadius(position, radius, options) end
 
 ---The nearest player.
 ---@param position Whipcord.Vector3Like
----@param options? Whipcord.SearchOptions
+---@param options? Whipcord.NearestOptions
 ---@return Whipcord.Player|nil
 function kcds.players.Player.nearest(position, options) end
 
----Moves them at once.
+---Moves them at once, and raises `playerTeleported`.
 ---@param position Whipcord.Vector3Like
 ---@return boolean
 function PlayerInstance:teleport(position) end
@@ -306,6 +325,15 @@ function PlayerInstance:setDimension(dimension) end
 ---@param reason? string
 ---@return boolean
 function PlayerInstance:kick(reason) end
+
+---The same as `kick`.
+---@param reason? string
+---@return boolean
+function PlayerInstance:disconnect(reason) end
+
+---The same as reading `ip`.
+---@return string
+function PlayerInstance:getIP() end
 
 ---Their id and nickname.
 ---@return string
@@ -395,6 +423,11 @@ function PlayerInstance:attachProp(options) end
 ---@return boolean
 function PlayerInstance:detachProp(prop) end
 
+---Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
+---@return boolean
+function PlayerInstance:showOnlyTo(players) end
+
 ---Sends JSON data of up to 32 KiB to their client.
 ---@param name string
 ---@param payload? any
@@ -408,6 +441,11 @@ function PlayerInstance:emit(name, payload) end
 ---@field identity string # What their `player.identity` will be.
 ---@field joinToken string|nil # Whatever their client sent to prove who they are.
 local JoinRequestInstance = {}
+
+---Shows them a line of up to 1024 bytes while they wait, and starts their 30 s again. It returns `false` if the request is already decided, or they have given up.
+---@param text string
+---@return boolean
+function JoinRequestInstance:update(text) end
 
 ---Refuses them, and tells them why. It returns `false` if the request is already decided.
 ---@param reason? string
@@ -476,6 +514,11 @@ function kcds.characters.Animations.defined() end
 ---@return string[]
 function kcds.characters.Animations.clips() end
 
+---The length in seconds of a streamed clip or a defined animation. It is `null` for any other name, which includes blend spaces and the game's own clips.
+---@param name string
+---@return number|nil
+function kcds.characters.Animations.clipLength(name) end
+
 ---Removes a name, and says whether it existed.
 ---@param name string
 ---@return boolean
@@ -532,6 +575,8 @@ function LayerInstance:stop(fade) end
 ---@field visible boolean # Whether it is visible. An invisible prop is not sent to any client.
 ---@field attachedTo Whipcord.Player|nil # The player that it follows.
 ---@field joint string|nil # The joint that it follows.
+---@field visibleTo Whipcord.Player[]|nil # Those of `showOnlyTo`'s players who are still here, or `null` if it is shown to everyone.
+---@field hiddenFrom Whipcord.Player[] # Those of `hideFrom`'s players who are still here.
 local PropInstance = {}
 
 ---A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`.
@@ -569,6 +614,14 @@ function kcds.world.Prop.destroyAll(dimension) end
 ---@return boolean
 function PropInstance:setPose(position, orientation, scale) end
 
+---Takes it out of the world.
+---@return boolean
+function PropInstance:destroy() end
+
+---Its id and model.
+---@return string
+function PropInstance:toString() end
+
 ---Moves it smoothly on clients, with one message. On the server it arrives at once.
 ---@param position Whipcord.Vector3Like
 ---@param rotation? Whipcord.Orientation
@@ -576,11 +629,17 @@ function PropInstance:setPose(position, orientation, scale) end
 ---@return boolean
 function PropInstance:glideTo(position, rotation, options) end
 
----Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1.
+---Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1. `spin` is as for `launch`.
 ---@param points Whipcord.PathPoint[]
----@param options? { ease?: "smooth"|"linear" }
+---@param options? { ease?: "smooth"|"linear", spin?: Whipcord.Vector3Like }
 ---@return boolean
 function PropInstance:followPath(points, options) end
+
+---Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops it, not even the floor. On the server it is at the end of its flight at once.
+---@param velocity Whipcord.Vector3Like
+---@param options? Whipcord.LaunchOptions
+---@return boolean
+function PropInstance:launch(velocity, options) end
 
 ---Sends it only to these players' clients. `null` shows it to everyone again.
 ---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
@@ -591,14 +650,6 @@ function PropInstance:showOnlyTo(players) end
 ---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
 ---@return boolean
 function PropInstance:hideFrom(players) end
-
----Takes it out of the world.
----@return boolean
-function PropInstance:destroy() end
-
----Its id and model.
----@return string
-function PropInstance:toString() end
 
 ---Handlers run in the order they were added. One that throws is logged, and the others still run.
 ---@class Whipcord.EventsApi
@@ -615,6 +666,8 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerResourcesReady", handler: fun(player: Whipcord.Player)): function
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival?: Whipcord.Arrival)): function
 ---@overload fun(name: "playerDisconnect", handler: fun(player: Whipcord.Player)): function
+---@overload fun(name: "playerTeleported", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
@@ -639,6 +692,8 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerResourcesReady", handler: fun(player: Whipcord.Player)): function
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival?: Whipcord.Arrival)): function
 ---@overload fun(name: "playerDisconnect", handler: fun(player: Whipcord.Player)): function
+---@overload fun(name: "playerTeleported", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
@@ -712,7 +767,7 @@ function kcds.core.Events.offFromClient(name, handler) end
 ---@return boolean
 function kcds.core.Events.broadcast(name, payload) end
 
----A line is plain text of up to 1024 bytes. Its author is `Server` unless one is given.
+---A line is plain text of up to 2048 bytes. Its author is `Server` unless one is given.
 ---@class Whipcord.ChatApi
 kcds.core.Chat = {}
 
@@ -732,6 +787,10 @@ function kcds.core.Chat.sendToAll(text, options) end
 ---With `false`, players' lines are not passed on to everyone, and reach only `playerChat`. That lasts until this resource passes `true` or stops.
 ---@param relay boolean
 function kcds.core.Chat.setChatRelay(relay) end
+
+---Whether players' lines are passed on to everyone, which they are unless some resource has turned that off.
+---@return boolean
+function kcds.core.Chat.relaysChat() end
 
 ---JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB.
 ---@class Whipcord.StorageApi
@@ -918,6 +977,17 @@ function kcds.core.Messages.request(resource, type, payload) end
 ---@param type string
 ---@param payload? any
 function kcds.core.Messages.send(resource, type, payload) end
+
+---The properties of `kcds.core.Runtime`.
+---@class Whipcord.RuntimeInfo
+---@field isServer boolean # Whether this script runs on the server. A test does.
+---@field isClient boolean # Whether this script runs on a client.
+---@field serverVersion string # The release of Whipcord that the server runs, such as `'1.2.3'`.
+local RuntimeInfoInstance = {}
+
+---Where this script runs, which a script for both sides needs to know.
+---@type Whipcord.RuntimeInfo
+kcds.core.Runtime = nil
 
 ---@alias Whipcord.Vector2Like Whipcord.Vector2|{ x: number, y: number }
 

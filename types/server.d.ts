@@ -198,6 +198,10 @@ declare namespace Whipcord {
     rotation?: Whipcord.Orientation;
     /** Each part from 0.01 to 100. Default: 1. */
     scale?: number | Whipcord.Vector3Like;
+    /** Asks the game to fix it to the bare bone. Only passed on to clients. */
+    attach?: 'bone';
+    /** Asks the game to light it, like a torch. Only passed on to clients. Default: false. */
+    lit?: boolean;
   }
   /** How to play a layer. */
   interface LayerOptions {
@@ -234,6 +238,15 @@ declare namespace Whipcord {
     /** Players, or their ids, to leave out. */
     except?: Whipcord.Player | number | Whipcord.Player[] | number[];
   }
+  /** Which players to find the nearest of. Players who have not spawned are never found. */
+  interface NearestOptions {
+    /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Players, or their ids, to leave out. */
+    except?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Searches only this far, in metres. Allowed: 0 to 1000000000. */
+    radius?: number;
+  }
   /** How a prop gets to its new place. Assigning `position` or `rotation`, or `setPose`, ends a glide. */
   interface GlideOptions {
     /** Allowed: 0 to 10000. Default: 400. */
@@ -252,6 +265,15 @@ declare namespace Whipcord {
     rotation?: Whipcord.Orientation;
     /** How many metres the path rises at its middle. Allowed: 0 to 5. Default: 0. */
     arc?: number;
+  }
+  /** How a launched prop flies. */
+  interface LaunchOptions {
+    /** How long it flies. Allowed: 0 to 10000. Default: 1000. */
+    ms?: number;
+    /** In m/s². Allowed: 0 to 100. Default: 9.81. */
+    gravity?: number;
+    /** Its angular velocity about the world's axes, up to 100 rad/s about each. */
+    spin?: Whipcord.Vector3Like;
   }
   /** How a line of chat looks. */
   interface ChatOptions {
@@ -276,7 +298,7 @@ declare namespace Whipcord {
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
-    /** Someone asks to join. `request.reject(reason)` refuses them, and so does throwing. If a handler returns a promise, they wait for it, and are refused after 30 s. */
+    /** Someone asks to join. `request.reject(reason)` refuses them, and so does throwing. If a handler returns a promise, they wait for it, and are refused 30 s after their arrival or the last `request.update`. */
     playerConnecting: [request: Whipcord.JoinRequest];
     /** A player is admitted. They have no body yet, so `playAnimation` and `playLayer` return `false`. */
     playerConnect: [player: Whipcord.Player, arrival?: Whipcord.Arrival];
@@ -290,6 +312,10 @@ declare namespace Whipcord {
     playerReady: [player: Whipcord.Player, arrival?: Whipcord.Arrival];
     /** A player left or was kicked. It is raised once for everyone who had `playerConnect`. The player can be read but not changed. */
     playerDisconnect: [player: Whipcord.Player];
+    /** A script called `teleport` or assigned `position`. `spawn` doesn't raise it. */
+    playerTeleported: [player: Whipcord.Player, position: Whipcord.Vector3];
+    /** A value of a player's `state` changed. `value` is `undefined` if it was removed. */
+    entityStateChange: [entity: Whipcord.Player, key: string, value: any];
     /** A player sent a line. It has gone to everyone, unless a resource called `Chat.setChatRelay(false)`. */
     playerChat: [player: Whipcord.Player, text: string];
     /** A player sent a line that starts with `/`. `args` is its words, and double quotes keep words together. */
@@ -336,7 +362,7 @@ declare namespace Whipcord {
     /** Players see only what is in their own dimension. It is 4294967295 at first. */
     get dimension(): number;
     set dimension(dimension: number);
-    /** Moves them at once. */
+    /** Moves them at once, and raises `playerTeleported`. */
     teleport(position: Whipcord.Vector3Like): boolean;
     /** Places and turns them. In `playerSpawning` it replaces the default spawn. */
     spawn(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null): boolean;
@@ -344,6 +370,10 @@ declare namespace Whipcord {
     setDimension(dimension: number): boolean;
     /** Disconnects them, and tells them why. */
     kick(reason?: string | null): boolean;
+    /** The same as `kick`. */
+    disconnect(reason?: string | null): boolean;
+    /** The same as reading `ip`. */
+    getIP(): string;
     /** Their id and nickname. */
     toString(): string;
     /** Replaces the rope, whip or chain that they hold. */
@@ -390,6 +420,8 @@ declare namespace Whipcord {
     attachProp(options: Whipcord.CarriedProp): Whipcord.Prop | false;
     /** Destroys a prop that is attached to them, and says whether it was attached. */
     detachProp(prop: Whipcord.Prop | number): boolean;
+    /** Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
     /** Their replicated values. */
     readonly state: Whipcord.PlayerState;
     /** Sends JSON data of up to 32 KiB to their client. */
@@ -398,6 +430,8 @@ declare namespace Whipcord {
   /** Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`. */
   interface PlayerApi {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Player;
+    /** The player with this id, who is the same object as `getById` gives. It throws a `RangeError` if there is none. */
+    new(id: number): Whipcord.Player;
     /** Every player, by rising id. */
     all(): Whipcord.Player[];
     /** The player with this id. */
@@ -407,7 +441,7 @@ declare namespace Whipcord {
     /** Every player within the radius, nearest first. */
     inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Player[];
     /** The nearest player. */
-    nearest(position: Whipcord.Vector3Like, options?: Whipcord.SearchOptions | null): Whipcord.Player | null;
+    nearest(position: Whipcord.Vector3Like, options?: Whipcord.NearestOptions | null): Whipcord.Player | null;
   }
   /** Someone's request to join, which `playerConnecting` gets. */
   interface JoinRequest {
@@ -419,6 +453,8 @@ declare namespace Whipcord {
     readonly identity: string;
     /** Whatever their client sent to prove who they are. */
     readonly joinToken: string | null;
+    /** Shows them a line of up to 1024 bytes while they wait, and starts their 30 s again. It returns `false` if the request is already decided, or they have given up. */
+    update(text: string): boolean;
     /** Refuses them, and tells them why. It returns `false` if the request is already decided. */
     reject(reason?: string | null): boolean;
   }
@@ -449,6 +485,8 @@ declare namespace Whipcord {
     defined(): string[];
     /** The names of the clips in running resources' streamed glTF files, sorted. */
     clips(): string[];
+    /** The length in seconds of a streamed clip or a defined animation. It is `null` for any other name, which includes blend spaces and the game's own clips. */
+    clipLength(name: string): number | null;
     /** Removes a name, and says whether it existed. */
     undefine(name: string): boolean;
   }
@@ -502,18 +540,24 @@ declare namespace Whipcord {
     readonly joint: string | null;
     /** Sets its position, rotation and scale at once. What is left out stays as it is. */
     setPose(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null, scale?: number | Whipcord.Vector3Like | null): boolean;
-    /** Moves it smoothly on clients, with one message. On the server it arrives at once. */
-    glideTo(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null, options?: Whipcord.GlideOptions | null): boolean;
-    /** Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1. */
-    followPath(points: Whipcord.PathPoint[], options?: { ease?: 'smooth' | 'linear' } | null): boolean;
-    /** Sends it only to these players' clients. `null` shows it to everyone again. */
-    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
-    /** Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list. */
-    hideFrom(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
     /** Takes it out of the world. */
     destroy(): boolean;
     /** Its id and model. */
     toString(): string;
+    /** Moves it smoothly on clients, with one message. On the server it arrives at once. */
+    glideTo(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null, options?: Whipcord.GlideOptions | null): boolean;
+    /** Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1. `spin` is as for `launch`. */
+    followPath(points: Whipcord.PathPoint[], options?: { ease?: 'smooth' | 'linear', spin?: Whipcord.Vector3Like } | null): boolean;
+    /** Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops it, not even the floor. On the server it is at the end of its flight at once. */
+    launch(velocity: Whipcord.Vector3Like, options?: Whipcord.LaunchOptions | null): boolean;
+    /** Sends it only to these players' clients. `null` shows it to everyone again. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+    /** Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list. */
+    hideFrom(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+    /** Those of `showOnlyTo`'s players who are still here, or `null` if it is shown to everyone. */
+    readonly visibleTo: Whipcord.Player[] | null;
+    /** Those of `hideFrom`'s players who are still here. */
+    readonly hiddenFrom: Whipcord.Player[];
   }
   /** A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
   interface PropApi {
@@ -558,7 +602,7 @@ declare namespace Whipcord {
     /** Sends JSON data of up to 32 KiB to every client. */
     broadcast(name: string, payload?: any): boolean;
   }
-  /** A line is plain text of up to 1024 bytes. Its author is `Server` unless one is given. */
+  /** A line is plain text of up to 2048 bytes. Its author is `Server` unless one is given. */
   interface ChatApi {
     /** Sends a line to one player. */
     sendToPlayer(player: Whipcord.Player, text: string, options?: Whipcord.ChatOptions | null): boolean;
@@ -566,6 +610,8 @@ declare namespace Whipcord {
     sendToAll(text: string, options?: Whipcord.ChatOptions | null): boolean;
     /** With `false`, players' lines are not passed on to everyone, and reach only `playerChat`. That lasts until this resource passes `true` or stops. */
     setChatRelay(relay: boolean): void;
+    /** Whether players' lines are passed on to everyone, which they are unless some resource has turned that off. */
+    relaysChat(): boolean;
   }
   /** JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB. */
   interface StorageApi {
@@ -651,6 +697,15 @@ declare namespace Whipcord {
     request(resource: string, type: string, payload?: any): Promise<any>;
     /** Sends a message without waiting for a reply. A message that nobody handles is dropped. */
     send(resource: string, type: string, payload?: any): void;
+  }
+  /** The properties of `kcds.core.Runtime`. */
+  interface RuntimeInfo {
+    /** Whether this script runs on the server. A test does. */
+    readonly isServer: boolean;
+    /** Whether this script runs on a client. */
+    readonly isClient: boolean;
+    /** The release of Whipcord that the server runs, such as `'1.2.3'`. */
+    readonly serverVersion: string;
   }
   /** A `Vector2`, or a plain object with its fields. */
   interface Vector2Like {
@@ -1098,7 +1153,7 @@ declare const kcds: {
   readonly core: {
     /** Handlers run in the order they were added. One that throws is logged, and the others still run. */
     readonly Events: Whipcord.EventsApi;
-    /** A line is plain text of up to 1024 bytes. Its author is `Server` unless one is given. */
+    /** A line is plain text of up to 2048 bytes. Its author is `Server` unless one is given. */
     readonly Chat: Whipcord.ChatApi;
     /** JSON data that outlasts the server, private to the resource. A key has up to 256 bytes and a value up to 1 MiB. */
     readonly Storage: Whipcord.StorageApi;
@@ -1107,6 +1162,8 @@ declare const kcds: {
     readonly Imports: Whipcord.ImportsApi;
     /** Requests between resources. A message is delivered after the current handler returns. */
     readonly Messages: Whipcord.MessagesApi;
+    /** Where this script runs, which a script for both sides needs to know. */
+    readonly Runtime: Whipcord.RuntimeInfo;
   };
   readonly math: {
     /** Wherever a vector is expected, a plain object with the same fields works too. Methods that return `this` change the vector. */

@@ -35,6 +35,8 @@
 ---@field physics Whipcord.PropPhysics
 ---@field attachedTo number|nil # A player's id.
 ---@field joint string|nil
+---@field attach? string # `'bone'`, if it was attached with that option.
+---@field lit? boolean # `true`, if it was attached with that option.
 
 ---What a client shows at one moment.
 ---@class (exact) Whipcord.Frame
@@ -48,6 +50,7 @@
 ---@field serverTime number # In seconds.
 ---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
 ---@field props Whipcord.SeenProp[] # By rising id.
+---@field status string[] # The lines of `request.update` that it got while it waited to join.
 ---@field chat string[] # Each line as `author: text`.
 ---@field events { name: string, payload: any }[] # From `player.emit` and `Events.broadcast`.
 ---@field notifications string[] # From its client scripts.

@@ -47,6 +47,10 @@ declare namespace Whipcord {
     /** A player's id. */
     attachedTo: number | null;
     joint: string | null;
+    /** `'bone'`, if it was attached with that option. */
+    attach?: string;
+    /** `true`, if it was attached with that option. */
+    lit?: boolean;
   }
   /** What a client shows at one moment. */
   interface Frame {
@@ -67,6 +71,8 @@ declare namespace Whipcord {
     players: Whipcord.SeenPlayer[];
     /** By rising id. */
     props: Whipcord.SeenProp[];
+    /** The lines of `request.update` that it got while it waited to join. */
+    status: string[];
     /** Each line as `author: text`. */
     chat: string[];
     /** From `player.emit` and `Events.broadcast`. */

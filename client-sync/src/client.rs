@@ -13,7 +13,7 @@ use whipcord_protocol::{CloseReason, ResourceListing, ToServer, Version};
 
 use crate::files::Cache;
 use crate::identity::Identity;
-use crate::reconnect::{Connector, SharedState};
+use crate::reconnect::{Connector, Joining, SharedState};
 use crate::{
     ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene,
     Session,
@@ -24,7 +24,11 @@ use crate::{
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum SendError {
-    #[error("a chat line can have at most {} bytes", ranges::CHAT_BYTES)]
+    #[error(
+        "a chat line can have at most {} bytes, or {} on a server of protocol version 1",
+        ranges::CHAT_BYTES,
+        whipcord_protocol::v1::CHAT_BYTES
+    )]
     ChatTooLong,
     #[error(
         "an event needs a name of 1 to {} bytes, and a payload of at most 32 KiB and 64 levels",
@@ -62,6 +66,15 @@ impl Client {
     /// Connects, and waits until the server has let the client in. [`Event::Ready`] follows once it
     /// has its files.
     pub fn connect(options: &ConnectOptions) -> Result<Self, ConnectError> {
+        Self::connect_with_status(options, |_| {})
+    }
+
+    /// Like [`connect`](Self::connect), but while it waits it calls `on_status` with each line that
+    /// the server's scripts have for the player, such as their place in a queue.
+    pub fn connect_with_status(
+        options: &ConnectOptions,
+        mut on_status: impl FnMut(&str),
+    ) -> Result<Self, ConnectError> {
         options
             .hello()
             .problem()
@@ -91,7 +104,13 @@ impl Client {
                 // A name look-up that is still under way can't be cancelled, and isn't waited for.
                 runtime.shutdown_background();
             })?;
-        match outcome.recv().map_err(io::Error::other)? {
+        let result = loop {
+            match outcome.recv().map_err(io::Error::other)? {
+                Joining::Status(text) => on_status(&text),
+                Joining::Done(result) => break result,
+            }
+        };
+        match result {
             Ok(()) => Ok(Self {
                 state,
                 cache,

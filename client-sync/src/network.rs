@@ -14,8 +14,8 @@ use crate::{Event, Outgoing, Session};
 
 /// How many messages may wait for a server that isn't reading.
 const MOST_UNSENT: usize = 4096;
-/// How long the client waits to be admitted, which is longer than a server may take to decide.
-/// Keep-alives would otherwise let the server keep the client waiting for ever.
+/// How long the client waits to be admitted or sent a status line, which is longer than a server
+/// may take. Keep-alives would otherwise let a silent server keep the client waiting for ever.
 const ADMISSION_SECONDS: f64 = 90.0;
 /// How long the client's last messages get to arrive.
 const LINGER_TIME: Duration = Duration::from_millis(250);
@@ -52,8 +52,13 @@ impl Shared {
 }
 
 /// Runs until the session has closed. `on_admitted` is called when the server has let the client
-/// in.
-pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitted: impl FnOnce()) {
+/// in, and `on_status` with each line that it sends until then.
+pub(crate) async fn run(
+    shared: &Arc<Shared>,
+    connection: &Connection,
+    on_status: impl Fn(String),
+    on_admitted: impl FnOnce(),
+) {
     let Ok((send, mut stream)) = connection.open_bi().await else {
         return end(shared, connection);
     };
@@ -61,6 +66,7 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
     let (mut writer, mut downloads, mut on_admitted) =
         (JoinSet::new(), JoinSet::new(), Some(on_admitted));
     writer.spawn(write(send, unsent));
+    let mut waiting_since = 0.0;
     loop {
         let wake_at = {
             let mut session = shared.session();
@@ -78,10 +84,14 @@ pub(crate) async fn run(shared: &Arc<Shared>, connection: &Connection, on_admitt
                     }
                 }
             }
+            for text in session.take_join_statuses() {
+                waiting_since = shared.now();
+                on_status(text);
+            }
             if let Some(on_admitted) = on_admitted.take_if(|_| session.replica().is_some()) {
                 on_admitted();
             }
-            if on_admitted.is_some() && shared.now() > ADMISSION_SECONDS {
+            if on_admitted.is_some() && shared.now() > waiting_since + ADMISSION_SECONDS {
                 session.close_with(CloseReason::new(
                     CloseCode::TooSlow,
                     "the server never decided whether to let the client in",

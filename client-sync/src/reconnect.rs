@@ -61,12 +61,13 @@ impl SharedState {
     fn raise(&self, event: Event) {
         let mut state = self.lock();
         state.gather();
-        // Keep only the latest `Reconnecting` event, so that they don't pile up if the game takes
-        // no events.
+        // Keep only the latest `Reconnecting` or `JoinStatus`, so that they don't pile up if the
+        // game takes no events.
         state.events.pop_if(|last| {
             matches!(
                 (last, &event),
                 (Event::Reconnecting { .. }, Event::Reconnecting { .. })
+                    | (Event::JoinStatus(_), Event::JoinStatus(_))
             )
         });
         state.events.push(event);
@@ -99,6 +100,12 @@ impl State {
     }
 }
 
+/// News of the first attempt to connect.
+pub(crate) enum Joining {
+    Status(String),
+    Done(Result<(), ConnectError>),
+}
+
 /// How a connection, or an attempt at one, ended.
 struct Ending {
     was_admitted: bool,
@@ -118,12 +125,15 @@ pub(crate) struct Connector {
 }
 
 impl Connector {
-    /// Runs until the client leaves or can't reconnect. `report` is called with the result of the
-    /// first attempt.
-    pub(crate) async fn run(mut self, report: impl Fn(Result<(), ConnectError>)) {
-        let mut ending = self.connect_once(|| report(Ok(()))).await;
+    /// Runs until the client leaves or can't reconnect. `report` is told how the first attempt
+    /// goes.
+    pub(crate) async fn run(mut self, report: impl Fn(Joining)) {
+        let on_status = |text| report(Joining::Status(text));
+        let mut ending = self
+            .connect_once(on_status, || report(Joining::Done(Ok(()))))
+            .await;
         if !ending.was_admitted {
-            return report(Err(ending.error));
+            return report(Joining::Done(Err(ending.error)));
         }
         let (mut attempt, mut lost_at) = (0, Instant::now());
         let reason = loop {
@@ -156,12 +166,18 @@ impl Connector {
             {
                 break LEFT.into();
             }
-            ending = self.connect_once(|| {}).await;
+            let state = self.state.clone();
+            let on_status = |text| state.raise(Event::JoinStatus(text));
+            ending = self.connect_once(on_status, || {}).await;
         };
         self.state.raise(Event::Closed(reason));
     }
 
-    async fn connect_once(&mut self, on_admitted: impl FnOnce()) -> Ending {
+    async fn connect_once(
+        &mut self,
+        on_status: impl Fn(String),
+        on_admitted: impl FnOnce(),
+    ) -> Ending {
         let reached = tokio::select! {
             reached = transport::connect(&self.options, &self.home, &self.identity) => reached,
             _ = self.leaving.wait_for(|&leaving| leaving) => Err(ConnectError::Refused(LEFT.into())),
@@ -199,7 +215,7 @@ impl Connector {
             std::future::pending().await
         };
         tokio::select! {
-            () = network::run(&shared, &connection, admitted) => {}
+            () = network::run(&shared, &connection, on_status, admitted) => {}
             never = leave => never,
         };
         let reason = shared

@@ -117,7 +117,7 @@ impl Swarm {
                     Err(_) => return member.shared.session().close("the handshake timed out"),
                 };
                 _ = member.connection.set(connection.clone());
-                network::run(&member.shared, &connection, || {}).await;
+                network::run(&member.shared, &connection, drop, || {}).await;
                 connection.close(0_u8.into(), b"");
             });
         }

@@ -17,6 +17,8 @@ pub struct Look {
     pub scale: DVec3,
     /// An invisible entity is sent to no client but its owner's.
     pub visible: bool,
+    /// Whether a game should show it alight, like a torch. Whipcord only carries it.
+    pub lit: bool,
 }
 
 impl Default for Look {
@@ -26,6 +28,7 @@ impl Default for Look {
             model: None,
             scale: DVec3::ONE,
             visible: true,
+            lit: false,
         }
     }
 }

@@ -104,6 +104,12 @@ pub struct ScriptedPlace {
     pub attachment: Option<Attachment>,
     /// The path along which clients show the entity moving to `position`.
     pub glide: Option<Box<Glide>>,
+    /// The angular velocity during the glide, in rad/s, on top of the glide's own rotations.
+    /// `rotation` includes the whole of that turn.
+    pub spin: DVec3,
+    /// Whether a game should fix the entity straight to the joint's bone, without any grip of its
+    /// own. Whipcord only carries it.
+    pub on_bone: bool,
 }
 
 impl ScriptedPlace {
@@ -115,12 +121,17 @@ impl ScriptedPlace {
             dimension: DEFAULT_DIMENSION,
             attachment: None,
             glide: None,
+            spin: DVec3::ZERO,
+            on_bone: false,
         }
     }
 
     /// Where the entity is shown at a server time, in the same frame as `position`.
     pub fn shown(&self, now: f64) -> Transform {
-        let gliding = self.glide.as_ref().and_then(|glide| glide.at(now));
+        let gliding = self
+            .glide
+            .as_ref()
+            .and_then(|glide| glide.spun_at(self.spin, now));
         gliding.unwrap_or(Transform {
             position: self.position,
             rotation: self.rotation,
@@ -144,6 +155,7 @@ impl ScriptedPlace {
         ranges::COORDINATE.contains_all(self.position)
             && self.rotation.is_normalized()
             && self.glide.as_deref().is_none_or(is_valid_glide)
+            && ranges::SPIN.contains_all(self.spin)
             && self
                 .attachment
                 .is_none_or(|attachment| usize::from(attachment.joint) < joints)

@@ -149,6 +149,11 @@ pub const SCALE: Range = Range::new(0.01, 100.0);
 pub const GLIDE_MS: Range = Range::new(0.0, 10_000.0);
 pub const GLIDE_ARC: Range = Range::new(0.0, 5.0);
 pub const PATH_LEGS: Count = 1..=32;
+/// In radians a second, about each axis.
+pub const SPIN: Range = Range::within(100.0);
+/// In m/s, along each axis.
+pub const LAUNCH_VELOCITY: Range = Range::within(1000.0);
+pub const LAUNCH_GRAVITY: Range = Range::new(0.0, 100.0);
 pub const PLAYER_LIST: Count = 0..=10_000;
 pub const DIMENSION: Range = Range::whole(0.0, u32::MAX as f64);
 pub const RADIUS: Range = Range::new(0.0, 1e9);
@@ -164,7 +169,9 @@ pub const SERVER_TIME: Range = Range::within(1e12);
 pub const MAX_DEPTH: usize = 64;
 pub const TIMER_MS: Range = Range::new(0.0, i32::MAX as f64);
 pub const PAYLOAD_BYTES: usize = 32 * 1024;
-pub const CHAT_BYTES: usize = 1024;
+pub const CHAT_BYTES: usize = 2048;
+/// For a notification, a status line, and the reason for a kick or a refusal.
+pub const NOTICE_BYTES: usize = 1024;
 pub const NICKNAME_CHARACTERS: Count = 1..=32;
 pub const JOIN_TOKEN_BYTES: usize = 4096;
 pub const STATE_KEYS: usize = 128;

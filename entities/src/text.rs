@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use caseless::Caseless;
 use serde_json::Value as Json;
+use unicode_normalization::UnicodeNormalization;
 
 pub use crate::number::number_text;
 use crate::ranges;
@@ -78,10 +80,25 @@ pub fn is_effect_name(text: &str) -> bool {
         && words.all(|word| !word.is_empty() && !word.contains(char::is_whitespace))
 }
 
+/// The form in which names are compared without case. It follows Unicode's canonical caseless
+/// matching, so it doesn't matter how an accented letter was typed either.
+///
+/// ```
+/// use whipcord_entities::text::fold_case;
+///
+/// assert_eq!(fold_case("Straße"), fold_case("STRASSE"));
+/// assert_eq!(fold_case("Zoe\u{308}"), fold_case("ZOË"));
+/// ```
+pub fn fold_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.nfd().default_case_fold().nfc().collect()
+}
+
 /// The form in which models' names are compared: without case, and with either slash.
 pub fn model_key(model: &str) -> String {
-    model
-        .to_lowercase()
+    fold_case(model)
         .replace('\\', "/")
         .trim_start_matches("./")
         .to_owned()
@@ -120,6 +137,20 @@ pub fn nearest_word<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -
         .filter_map(|word| Some((distance(word)?, word)))
         .min_by_key(|&(edits, _)| edits)
         .map(|(_, word)| word)
+}
+
+/// Like [`nearest_word`], but for a `given` word that may well be right and merely unknown. It
+/// finds only a word that is a slip of the finger away, or that `given` is the start of.
+pub fn misspelt_word<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let lower = given.to_lowercase();
+    let is_close = |word: &&str| {
+        let (word, most_edits) = (word.to_lowercase(), (lower.len() / 4).clamp(1, 2));
+        word.starts_with(&lower)
+            || word.len().abs_diff(lower.len()) <= most_edits
+                && word.chars().next() == lower.chars().next()
+                && strsim::damerau_levenshtein(&lower, &word) <= most_edits
+    };
+    nearest_word(given, known.into_iter().filter(is_close))
 }
 
 /// ` (did you mean …?)` for a near miss, or nothing.

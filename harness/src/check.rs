@@ -5,7 +5,7 @@ use std::path::Path;
 use whipcord_scripting_boundary::Command;
 
 use crate::harness::NO_NETWORK;
-use crate::{Finding, Harness, HarnessError, LinkConditions, Subject};
+use crate::{Finding, Harness, HarnessError, LinkConditions, Subject, lua_lints};
 
 /// How long the simulated player stays, so that short timers fire.
 const VISIT_SECONDS: f64 = 5.0;
@@ -55,7 +55,12 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
         .flat_map(|resource| harness.scripts.parse(resource))
         .chain(faults);
     for mut finding in faults.map(|fault| Finding::of_fault(fault, &subject.loaded.resources)) {
-        finding.is_error &= !finding.message.contains(NO_NETWORK);
+        if finding.message.contains(NO_NETWORK) {
+            finding.is_error = false;
+            if finding.message.ends_with("(in its start)") {
+                finding.message += "; unless the script catches it, such a failure ends the start";
+            }
+        }
         // A timer repeats its error, and a syntax error is found twice.
         let is_repeat = |other: &Finding| {
             (&other.file, other.line) == (&finding.file, finding.line)
@@ -65,6 +70,11 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
             findings.push(finding);
         }
     }
+    findings.extend(
+        subject
+            .resources()
+            .flat_map(|resource| lua_lints::find(&resource.dir)),
+    );
     if let Some(reason) = refusal.filter(|_| findings.iter().all(|finding| !finding.is_error)) {
         let message = format!(
             "the pretend player was refused ({reason}), so what follows an arrival was not checked"

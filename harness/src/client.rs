@@ -69,6 +69,15 @@ impl SimulatedClient {
         self.replica().welcome().id
     }
 
+    /// The status lines that it received while it waited to join.
+    pub fn join_statuses(&self) -> Vec<&str> {
+        let lines = self.events.iter().filter_map(|event| match event {
+            Event::JoinStatus(text) => Some(text.as_str()),
+            _ => None,
+        });
+        lines.collect()
+    }
+
     /// The chat that it has received, each line as `author: text`.
     pub fn chat(&self) -> Vec<String> {
         let line = |event: &Event| {

@@ -122,9 +122,10 @@ impl SimulatedClient {
                 .unwrap_or_default();
             let notify =
                 move |notice: Notice| script_log.borrow_mut().note(notice, Some(&nickname));
-            let setup = ScriptFeed::setup(blake3::hash(&id.to_le_bytes()).into(), UNIX_EPOCH);
+            let mut setup = ScriptFeed::setup(blake3::hash(&id.to_le_bytes()).into(), UNIX_EPOCH);
+            setup.skeleton.clone_from(&replica.welcome().skeleton);
             ScriptHost::on(Side::Client, setup, notify)
-                .expect("only a skeleton can be refused, and it has none")
+                .expect("only a skeleton can be refused, and the replica has accepted it")
         });
         let (news, messages) = feed.apply_batch(host.run_tick(tick));
         self.script_events.extend(news);

@@ -25,11 +25,13 @@ mod compat;
 mod finding;
 mod harness;
 mod link;
+mod lua_lints;
 pub mod replay;
 mod scratch;
 mod script_log;
 mod subject;
 pub mod testing;
+mod walk;
 
 pub use check::check;
 pub use client::SimulatedClient;

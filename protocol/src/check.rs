@@ -1,7 +1,7 @@
 //! Checks on decoded messages, so that neither side has to trust the other. They are the same for
 //! every version.
 
-use whipcord_entities::text::{is_control, is_json};
+use whipcord_entities::text::{is_control, is_json, is_label};
 use whipcord_entities::{Part, Place, is_valid_definition, ranges};
 
 use crate::crowd::MAX_SLOTS;
@@ -48,6 +48,8 @@ impl ToClient {
             Self::Update(_, part) => require(part.is_valid(joints), "an entity"),
             Self::Event(name, payload) => check_event(name, payload),
             Self::Chat(line) => require(is_valid_chat(line), "a chat line"),
+            Self::JoinStatus(text) => require(text.len() <= ranges::NOTICE_BYTES, "a status line"),
+            Self::ServerVersion(version) => require(is_label(version), "the server's version"),
             Self::Resources(_, resources) => {
                 require(resources.iter().all(has_safe_paths), "a file's path")
             }

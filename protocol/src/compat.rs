@@ -57,6 +57,9 @@ impl FrameReader {
 impl ClientMessage {
     /// See [`ToServer::check`].
     pub fn check(&self) -> Result<(), WireError> {
+        if let Self::Chat(text) = self {
+            crate::v1::check_chat(text)?;
+        }
         ToServer::from(self.clone()).check()
     }
 }
@@ -64,6 +67,9 @@ impl ClientMessage {
 impl ServerMessage {
     /// See [`ToClient::check`].
     pub fn check(&self, joints: usize) -> Result<(), WireError> {
+        if let Self::Chat(line) = self {
+            crate::v1::check_chat(&line.text)?;
+        }
         ToClient::from(self.clone()).check(joints)
     }
 }

@@ -28,9 +28,13 @@ pub enum ToServer {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ToClient {
-    /// The client has been admitted. This is always the first message, unless the client is
-    /// refused.
+    /// The client has been admitted. Only [`JoinStatus`](Self::JoinStatus) or a refusal can come
+    /// before it.
     Welcome(Box<Welcome>),
+    /// A line for someone who is waiting to be admitted.
+    JoinStatus(String),
+    /// The server's release, such as `1.2.3`. It follows the welcome.
+    ServerVersion(String),
     /// The secret that opens sealed files, and the running resources in the order that they
     /// started.
     Resources([u8; 32], Vec<RunningResource>),

@@ -34,7 +34,8 @@ impl Version {
             .rfind(|version| (lowest..=highest).contains(&version.number()))
     }
 
-    /// Encodes a server's message as a frame. Returns `None` if this version has no way to say it.
+    /// Encodes a server's message as a frame, or as several if it is too long for this version.
+    /// Returns `None` if this version has no way to say it.
     pub fn encode(self, message: &ToClient) -> Option<Bytes> {
         match self {
             Self::V1 => v1::encode_to_client(message),

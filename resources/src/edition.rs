@@ -106,6 +106,8 @@ pub enum Difference {
     RejectedStartFails,
     /// Binding an unknown key, or assigning a field of `player.state`, throws a `TypeError`.
     UselessCodeThrows,
+    /// A script can't keep a field of its own under the name of a newer property.
+    NewPropertiesAreReserved,
 }
 
 /// One row of the table in `docs/editions.md`. Its texts are Markdown.
@@ -158,6 +160,12 @@ impl Difference {
                 since: Edition::Two,
                 before: "logs a warning",
                 after: "throws a `TypeError` that says what to write",
+            },
+            Self::NewPropertiesAreReserved => Row {
+                subject: "assigning `prop.visibleTo`, `prop.hiddenFrom` or a client's `player.renderPosition`",
+                since: Edition::Two,
+                before: "replaces the property with a field of the resource's own",
+                after: "throws a `TypeError`, since they can only be read",
             },
         }
     }

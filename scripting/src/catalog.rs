@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use whipcord_entities::text::quote;
+use whipcord_entities::text::{fold_case, quote};
 use whipcord_motion::{Animation, EventKind};
 use whipcord_resources::{Catalog, LoadedResource};
 use whipcord_scripting_values::read::model_key;
@@ -34,7 +34,7 @@ fn model_names(path: &str) -> [String; 2] {
 
 impl AssetCatalog {
     pub(crate) fn new(catalog: Option<&Catalog>) -> Self {
-        let lowered = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
+        let lowered = |names: &[String]| names.iter().map(|name| fold_case(name)).collect();
         Self(catalog.map(|catalog| {
             Lists {
                 models: catalog
@@ -81,7 +81,7 @@ impl AssetCatalog {
             .iter()
             .filter(|event| event.kind == EventKind::Effect)
         {
-            let name = event.name.to_lowercase();
+            let name = fold_case(&event.name);
             if !lists.effects.contains(&name)
                 && !lists
                     .streamed
@@ -97,7 +97,7 @@ impl AssetCatalog {
     pub(crate) fn has_clip(&self, clip: &str) -> bool {
         self.0
             .as_ref()
-            .is_none_or(|lists| lists.clips.contains(&clip.to_lowercase()))
+            .is_none_or(|lists| lists.clips.contains(&fold_case(clip)))
     }
 }
 

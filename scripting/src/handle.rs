@@ -126,7 +126,12 @@ impl<T> HandleMap<T> {
 
     /// Live or gone, for an id that came from a handle.
     pub(crate) fn last(&self, id: Id) -> &T {
-        &self.entry(id).expect("a handle keeps its item").1
+        self.find_last(id).expect("a handle keeps its item")
+    }
+
+    /// Live or gone, for any id.
+    pub(crate) fn find_last(&self, id: Id) -> Option<&T> {
+        self.entry(id).map(|(_, item)| item)
     }
 
     /// The script's value for it, or null.

@@ -61,12 +61,9 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
 }
 
 fn prop(scene: &Scene, prop: &PropView) -> Value {
-    let attachment = prop
-        .entity
-        .place
-        .scripted()
-        .and_then(|place| place.attachment);
-    json!({
+    let place = prop.entity.place.scripted();
+    let attachment = place.and_then(|place| place.attachment);
+    let mut json = json!({
         "id": prop.id,
         "model": prop.model(),
         "position": point(prop.position),
@@ -75,7 +72,14 @@ fn prop(scene: &Scene, prop: &PropView) -> Value {
         "physics": word_for(PROP_PHYSICS, prop.entity.body.physics),
         "attachedTo": attachment.map(|attachment| attachment.holder),
         "joint": attachment.map(|attachment| &scene.skeleton().joints()[usize::from(attachment.joint)].name),
-    })
+    });
+    if place.is_some_and(|place| place.on_bone) {
+        json["attach"] = "bone".into();
+    }
+    if prop.entity.look.lit {
+        json["lit"] = true.into();
+    }
+    json
 }
 
 pub fn kind(effect: &Effect) -> &'static str {
@@ -117,6 +121,7 @@ pub fn event(event: &Event) -> Option<Value> {
         } => Some(
             json!({ "type": "reconnecting", "reason": reason, "attempt": attempt, "wait": number(wait.as_secs_f64()) }),
         ),
+        Event::JoinStatus(text) => Some(json!({ "type": "status", "text": text })),
         Event::Reconnected => Some(json!({ "type": "reconnected" })),
         _ => None,
     }

@@ -122,6 +122,7 @@ pub fn event(event: &Event) -> Option<String> {
         Event::Reconnecting { reason, wait, .. } => {
             format!("{reason}; trying again in {:.1} s", wait.as_secs_f64())
         }
+        Event::JoinStatus(text) => format!("status: {text}"),
         Event::Reconnected => "reconnected".into(),
         Event::FilesMissing(reason) => format!("warning: {reason}"),
         _ => return None,

@@ -15,6 +15,8 @@ pub struct Panel {
     pub status: Status,
     /// The server's name or address, or the file that is previewed.
     pub title: String,
+    /// The server's latest line for a player who is waiting to be admitted.
+    pub(crate) join_status: Option<String>,
     /// The preview's clock. It is absent when playing on a server.
     pub playback: Option<Playback>,
     pub(crate) download: Option<Download>,

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::Receiver;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
@@ -167,10 +168,14 @@ impl Player {
 
 /// Connects on another thread, so that the page gets its frames in the meantime.
 fn connect(options: &ConnectOptions, bridge: &mut Bridge) -> Result<Client, ConnectError> {
+    let status = Mutex::new(None);
+    let latest = || status.lock().unwrap_or_else(PoisonError::into_inner);
     std::thread::scope(|scope| {
-        let connecting = scope.spawn(|| Client::connect(options));
+        let on_status = |text: &str| *latest() = Some(text.to_owned());
+        let connecting = scope.spawn(move || Client::connect_with_status(options, on_status));
         while !connecting.is_finished() {
             bridge.wait(IDLE_FRAME / 4);
+            bridge.panel.join_status.clone_from(&latest());
             bridge.show(None);
         }
         connecting

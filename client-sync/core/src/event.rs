@@ -11,6 +11,9 @@ use whipcord_protocol::ChatLine;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
+    /// A line from the server's scripts, for a player who is waiting to be admitted. While
+    /// `Client::connect_with_status` waits, its callback gets these instead.
+    JoinStatus(String),
     /// The client has the world, with all that the server's `playerReady` did to it.
     Ready,
     /// The server has spawned, teleported, locked or freed the client's own player. The game should

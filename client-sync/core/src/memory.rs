@@ -82,7 +82,7 @@ impl MemoryUse {
                 .iter()
                 .map(|(member, _)| member.keys.len())
                 .sum();
-            1024 + 2 * encode(definition).len() + keys * joints * 32
+            1024 + 4 * encode(definition).len() + keys * joints * 32
         });
         let old = self.definitions.remove(&id);
         self.definitions.extend(new.map(|new| (id, new)));

@@ -20,6 +20,14 @@ pub struct OwnMovement {
     /// The velocity in m/s. It sets the gait, and lets other clients extrapolate the movement.
     pub velocity: DVec3,
     epoch: u32,
+    stride: f64,
+}
+
+impl OwnMovement {
+    /// How far the legs are through their cycle, as in a [`Movement`].
+    pub fn stride(&self) -> f64 {
+        self.stride
+    }
 }
 
 /// A movement to send to the server, with its epoch.
@@ -70,12 +78,14 @@ impl OwnPlayer {
             position,
             heading,
             velocity,
+            stride,
             ..
         } = self.at(now);
         OwnMovement {
             position,
             heading,
             velocity,
+            stride,
             epoch: self.epoch.unwrap_or(u32::MAX),
         }
     }

@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use whipcord_entities::ranges::STATE_KEYS;
 use whipcord_entities::{Entity, Id, Movement, Part, PartName};
-use whipcord_motion::{Library, Playable, Skeleton};
+use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
 
 use crate::compat::view::ReleasedView;
 use crate::memory::{self, MemoryUse};
 use crate::movers::Movers;
+
+/// The only release whose server doesn't say its version.
+const VERSION_1_RELEASE: &str = "0.1.0";
 
 /// The state that the server has replicated. A [`Scene`](crate::Scene) turns it into something to
 /// draw.
@@ -24,6 +27,9 @@ pub struct Replica {
     pub(crate) movers: Movers,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
+    /// What the library was made from, for client scripts to make their own.
+    definitions: BTreeMap<DefinitionId, Definition>,
+    server_version: String,
     resources: Vec<ResourceListing>,
     /// For each of the resources.
     editions: Vec<u32>,
@@ -48,6 +54,8 @@ impl Replica {
             entities: BTreeMap::new(),
             movers: Movers::new(1.0 / f64::from(welcome.send_rate)),
             library: Arc::default(),
+            definitions: BTreeMap::new(),
+            server_version: VERSION_1_RELEASE.into(),
             resources: Vec::new(),
             editions: Vec::new(),
             file_secret: [0; 32],
@@ -112,6 +120,16 @@ impl Replica {
         &self.library
     }
 
+    /// One of the [library](Self::library)'s animations, as the server sent it.
+    pub fn definition(&self, id: DefinitionId) -> Option<&Definition> {
+        self.definitions.get(&id)
+    }
+
+    /// The server's release, such as `1.2.3`. It is known once the resources are.
+    pub fn server_version(&self) -> &str {
+        &self.server_version
+    }
+
     /// The running resources, in the order that they started.
     pub fn resources(&self) -> &[ResourceListing] {
         &self.resources
@@ -140,16 +158,19 @@ impl Replica {
                     .map(|resource| (resource.listing, resource.edition))
                     .unzip();
             }
+            ToClient::ServerVersion(version) => self.server_version = version,
             ToClient::Time(time) => self.arrival_time = time,
             ToClient::Define(id, definition) => {
                 self.memory
                     .define(id, Some(&definition), self.skeleton.joints().len())?;
                 Arc::make_mut(&mut self.library)
                     .insert(id, Playable::new(&definition, &self.skeleton));
+                self.definitions.insert(id, definition);
             }
             ToClient::Forget(id) => {
                 self.memory.define(id, None, 0)?;
                 Arc::make_mut(&mut self.library).remove(&id);
+                self.definitions.remove(&id);
             }
             ToClient::Entity(id, entity) => self.replace(id, Some(*entity), now)?,
             ToClient::Update(id, part) => self.update(id, part, now)?,

@@ -185,6 +185,7 @@ impl Session {
             (ToClient::Welcome(welcome), None) => {
                 self.replica = Some(Replica::new(*welcome, self.memory_limit)?)
             }
+            (ToClient::JoinStatus(text), None) => self.raise(Event::JoinStatus(text)),
             (_, None) => return Err(WireError::Malformed("a message before the welcome".into())),
             (ToClient::Ready, _) => {
                 self.is_ready = true;
@@ -258,6 +259,17 @@ impl Session {
         self.events.drain(..).collect()
     }
 
+    /// Takes the text of each [`Event::JoinStatus`] that is waiting, and leaves the other events.
+    pub fn take_join_statuses(&mut self) -> Vec<String> {
+        let mut lines = Vec::new();
+        // They come before everything else.
+        while let Some(Event::JoinStatus(text)) = self.events.front_mut() {
+            lines.push(std::mem::take(text));
+            self.events.pop_front();
+        }
+        lines
+    }
+
     /// How other players' movement has been arriving since the last call.
     pub fn take_movement_stats(&mut self, now: f64) -> MovementStats {
         let now = self.clock.server_time(now);
@@ -283,6 +295,9 @@ impl Session {
     /// Queues a chat line or an event, if it is within the limits.
     pub fn send_message(&mut self, message: ToServer) -> Result<(), WireError> {
         message.check()?;
+        if let (ToServer::Chat(text), Some(Version::V1)) = (&message, self.version()) {
+            whipcord_protocol::v1::check_chat(text)?;
+        }
         // Nothing would ever take it from a session that has closed.
         if self.closed.is_none() {
             self.queue(message);

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 
-use whipcord_entities::{Entity, Id};
-use whipcord_motion::AnimationState;
+use serde_json::json;
 use whipcord_protocol::{ClientSide, FileEntry, OnError, ResourceListing, ToServer};
 use whipcord_resources::{
     Edition, ErrorBehavior, Language, LoadedResource, ModuleFiles, Resource, Scripts, Settings,
@@ -14,6 +13,7 @@ use whipcord_scripting_boundary::{
 };
 
 use super::ScriptEvent;
+use super::players::{ToldPlayers, shown_movement};
 use crate::{Event, OwnMovement, Replica};
 
 /// How many events are held while scripts are downloaded. Beyond that, the oldest go to the scripts
@@ -39,8 +39,7 @@ pub struct ScriptFeed {
     /// The events that wait while the files of changed resources are downloaded.
     held: Option<VecDeque<Input>>,
     has_files: bool,
-    /// The players' state as it was last sent to the scripts.
-    players: BTreeMap<Id, Entity>,
+    players: ToldPlayers,
     inputs: Vec<Input>,
     is_working: bool,
     wake_at: Option<f64>,
@@ -56,7 +55,7 @@ fn with_scripts(replica: &Replica) -> impl Iterator<Item = (&ResourceListing, &C
 
 impl ScriptFeed {
     /// Returns the setup for a host of client scripts. It uses the default limits, not the
-    /// server's.
+    /// server's. Give it the skeleton from the server's welcome.
     pub fn setup(seed: [u8; 32], unix_epoch: f64) -> Setup {
         Setup {
             settings: Settings::default(),
@@ -91,22 +90,26 @@ impl ScriptFeed {
                 }
             }
             Event::FilesReady | Event::FilesMissing(_) => self.has_files = true,
-            Event::Script { name, payload } => {
-                let mut input = Some(Input::Client(ClientInput::Event(
-                    name.clone(),
-                    payload.to_string(),
-                )));
-                if let Some(held) = &mut self.held {
-                    held.extend(input);
-                    input = if held.len() > MOST_HELD_EVENTS {
-                        held.pop_front()
-                    } else {
-                        None
-                    };
-                }
-                input.into_iter().for_each(|input| self.offer(input));
+            Event::Script { name, payload } => self.raise(name, payload),
+            Event::Chat(line) => {
+                let message =
+                    json!({ "author": line.author, "text": line.text, "color": line.color });
+                self.raise("chatMessage", &message);
             }
             _ => {}
+        }
+    }
+
+    fn raise(&mut self, name: &str, payload: &serde_json::Value) {
+        let input = Input::Client(ClientInput::Event(name.into(), payload.to_string()));
+        let Some(held) = &mut self.held else {
+            return self.offer(input);
+        };
+        held.push_back(input);
+        if held.len() > MOST_HELD_EVENTS
+            && let Some(oldest) = held.pop_front()
+        {
+            self.offer(oldest);
         }
     }
 
@@ -229,68 +232,23 @@ impl ScriptFeed {
         if self.is_working || (!self.has_scripts() && self.inputs.is_empty()) {
             return None;
         }
-        let (own_id, mut inputs) = (replica.welcome().id, self.changed_players(replica));
+        let changes = self.players.update(replica, own, now);
+        let mut inputs = Vec::from_iter(changes.into_iter().map(Input::Client));
         inputs.append(&mut self.inputs);
         if inputs.is_empty() && self.wake_at().is_none_or(|due| due > now) {
             return None;
         }
         let mut tick = Tick::new(now, inputs);
         for (id, entity) in replica.movers() {
-            let Some((placement, mut movement)) =
-                entity.place.streamed().zip(replica.shown_movement(id, now))
-            else {
-                continue;
-            };
-            if id == own_id {
-                (movement.position, movement.heading, movement.velocity) =
-                    (own.position, own.heading, own.velocity);
-            }
-            tick.moves.push((id, placement.epoch, movement));
+            let shown = entity
+                .place
+                .streamed()
+                .zip(shown_movement(replica, own, id, now));
+            tick.moves
+                .extend(shown.map(|(placement, movement)| (id, placement.epoch, movement)));
         }
         (self.is_working, self.next_tick) = (true, now + TICK_SECONDS);
         Some(tick)
-    }
-
-    /// The inputs that bring the scripts' players up to date with the replica's.
-    fn changed_players(&mut self, replica: &Replica) -> Vec<Input> {
-        let mut inputs = Vec::from_iter(
-            self.players
-                .is_empty()
-                .then(|| ClientInput::Own(replica.welcome().id)),
-        );
-        let gone = self
-            .players
-            .extract_if(.., |&id, _| replica.entity(id).is_none());
-        inputs.extend(gone.map(|(id, _)| ClientInput::Gone(id)));
-
-        let epoch = |entity: &Entity| entity.place.streamed().map(|placement| placement.epoch);
-        for (id, entity) in replica.movers() {
-            let held = entity.animation().held;
-            let is_same = |known: &Entity| {
-                epoch(known) == epoch(entity)
-                    && known.animation().held == held
-                    && known.state == entity.state
-            };
-            if self.players.get(&id).is_some_and(is_same) {
-                continue;
-            }
-            // Client scripts can't see animations, so those are left out.
-            let mut visible = entity.clone();
-            *visible.animation_mut() = AnimationState {
-                held,
-                ..AnimationState::default()
-            };
-            if let Some((placement, newest)) = visible
-                .place
-                .streamed_mut()
-                .zip(replica.newest_movement(id))
-            {
-                placement.movement = *newest;
-            }
-            inputs.push(ClientInput::Entity(id, Box::new(visible.clone())));
-            self.players.insert(id, visible);
-        }
-        inputs.into_iter().map(Input::Client).collect()
     }
 
     /// Applies the result of the last tick. Returns the events for the game and the messages for
@@ -304,6 +262,7 @@ impl ScriptFeed {
         });
         let messages = batch.changes.into_iter().filter_map(|change| match change {
             Change::Event(_, name, payload) => Some(ToServer::Event(name, payload)),
+            Change::Chat(_, line) => Some(ToServer::Chat(line.text)),
             _ => None,
         });
         let labels = batch.key_labels.map(ScriptEvent::KeyLabels);

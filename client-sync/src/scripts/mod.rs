@@ -6,6 +6,7 @@
 
 mod compat;
 mod feed;
+mod players;
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -66,6 +67,8 @@ pub struct ClientScripts {
     feed: ScriptFeed,
     process: Option<(ScriptProcess, Receiver<ProcessEvent>)>,
     blameless_deaths: u32,
+    /// The Unix time at server time 0, as the scripts have it.
+    unix_epoch: f64,
 }
 
 fn error(resource: Option<String>, text: String) -> ScriptEvent {
@@ -88,6 +91,7 @@ impl ClientScripts {
             feed: ScriptFeed::default(),
             process: None,
             blameless_deaths: 0,
+            unix_epoch: 0.0,
         }
     }
 
@@ -147,11 +151,14 @@ impl ClientScripts {
                     let (events, messages) = self.feed.apply_batch(batch);
                     news.extend(events);
                     for message in messages {
-                        if let ToServer::Event(name, payload) = message {
-                            // Scripts have the same limits as `emit`, so it can't refuse the event.
-                            _ = serde_json::from_str(&payload)
-                                .map(|payload| client.emit(&name, &payload));
-                        }
+                        let refusal = match message {
+                            ToServer::Event(name, payload) => serde_json::from_str(&payload)
+                                .ok()
+                                .and_then(|payload| client.emit(&name, &payload).err()),
+                            ToServer::Chat(text) => client.say(&text).err(),
+                            _ => None,
+                        };
+                        news.extend(refusal.map(|why| error(None, why.to_string())));
                     }
                 }
                 ProcessEvent::Died(Death {
@@ -186,21 +193,20 @@ impl ClientScripts {
 
     fn send(&mut self, client: &Client) -> io::Result<()> {
         let (now, own) = (client.server_time(), client.movement());
-        let Some(tick) = client.with_replica(|replica| self.feed.next_tick(now, replica, &own))
+        let Some(mut tick) = client.with_replica(|replica| self.feed.next_tick(now, replica, &own))
         else {
             return Ok(());
         };
+        tick.follow_clock(
+            &mut self.unix_epoch,
+            SystemTime::now(),
+            client.server_time(),
+        );
         if self.process.is_none() {
             let mut seed = [0; 32];
             getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
-            let setup = ScriptFeed::setup(
-                seed,
-                SystemTime::UNIX_EPOCH
-                    .elapsed()
-                    .unwrap_or_default()
-                    .as_secs_f64()
-                    - now,
-            );
+            let mut setup = ScriptFeed::setup(seed, self.unix_epoch);
+            setup.skeleton = client.with_replica(|replica| replica.welcome().skeleton.clone());
             let (events, inbox) = mpsc::sync_channel(MOST_WAITING);
             let process = ScriptProcess::spawn(&self.launcher, &setup, Vec::new(), move |event| {
                 _ = events.send(event)

@@ -62,6 +62,7 @@ pub(super) fn describe(change: &Change) -> String {
         Change::Disconnect(connection, reason) => {
             format!("connection {connection} is closed: {reason}")
         }
+        Change::JoinStatus(connection, text) => format!("connection {connection} is told: {text}"),
         Change::Ready(id) => format!("player {id} is ready"),
         Change::Place {
             id,

@@ -1,12 +1,11 @@
 //! Finding test files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use whipcord_resources::{Language, Resource, is_skipped_name};
+use whipcord_resources::{Language, Resource};
 
 use crate::Subject;
-
-const MOST_DEPTH: usize = 16;
+use crate::walk::own_files;
 
 /// A `*.test.js` or `*.test.lua`.
 #[derive(Clone, Debug)]
@@ -41,7 +40,12 @@ pub fn discover(subject: &Subject) -> Vec<TestFile> {
         .chain(is_server.then_some((None, root)));
     let mut files = Vec::new();
     for (resource, home) in homes {
-        search(home, "", &mut |relative, language| {
+        for relative in own_files(home) {
+            let language = match relative.to_lowercase() {
+                lower if lower.ends_with(".test.js") => Language::JavaScript,
+                lower if lower.ends_with(".test.lua") => Language::Lua,
+                _ => continue,
+            };
             let path = home.join(&relative);
             let name = path
                 .strip_prefix(root)
@@ -55,34 +59,7 @@ pub fn discover(subject: &Subject) -> Vec<TestFile> {
                 name,
                 language,
             });
-        });
-    }
-    files
-}
-
-fn search(home: &Path, folder: &str, found: &mut impl FnMut(String, Language)) {
-    let entries = home.join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect();
-    names.sort();
-    for name in names {
-        let (relative, lower) = (format!("{folder}{name}"), name.to_lowercase());
-        let path = home.join(&relative);
-        if is_skipped_name(&name) || lower == "data" {
-            continue;
-        } else if path.is_dir() {
-            // A folder with a manifest is another resource.
-            if !path.is_symlink()
-                && !path.join("package.json").exists()
-                && relative.matches('/').count() < MOST_DEPTH
-            {
-                search(home, &(relative + "/"), found);
-            }
-        } else if lower.ends_with(".test.js") {
-            found(relative, Language::JavaScript);
-        } else if lower.ends_with(".test.lua") {
-            found(relative, Language::Lua);
         }
     }
+    files
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use whipcord_client_sync::{Effect, Scene};
+use whipcord_entities::text::fold_case;
 use whipcord_scripting_boundary::LogLine;
 
 pub use self::discover::{TestFile, discover};
@@ -51,12 +52,12 @@ pub fn run_file(
     mut report: impl FnMut(Outcome),
 ) {
     let is_wanted = |name: &str| {
-        let text = format!("{} {name}", file.name).to_lowercase();
+        let text = fold_case(&format!("{} {name}", file.name));
         options.filters.is_empty()
             || options
                 .filters
                 .iter()
-                .any(|filter| text.contains(&filter.to_lowercase()))
+                .any(|filter| text.contains(&fold_case(filter)))
     };
     let mut finish = |name: &str, started: Instant, (failures, printed)| {
         report(Outcome {

@@ -189,6 +189,7 @@ impl Run<'_> {
             events.collect(),
             simulated.session.closed().into(),
         );
+        view["status"] = simulated.join_statuses().into();
         (view["notifications"], view["camera"]) = (notifications.into(), camera);
         view
     }

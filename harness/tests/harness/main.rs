@@ -12,6 +12,7 @@ mod editions;
 mod entities;
 mod examples;
 mod hits;
+mod kcds_calls;
 mod layers;
 mod lifecycle;
 mod messages;

@@ -1,6 +1,8 @@
 //! Conversions between version 1 and the current messages and entities.
 
-use whipcord_entities::{Entity, Part, Place, ScriptedPlace};
+use glam::DVec3;
+use whipcord_entities::{Entity, Part, Place, ScriptedPlace, ranges};
+use whipcord_motion::Glide;
 
 use super::messages::{ClientMessage, ServerMessage};
 use super::state::{PlayerPart, PlayerState, PropState};
@@ -28,6 +30,20 @@ pub fn close_reason(text: String) -> CloseReason {
 /// Whether version 1 shows this entity as a player.
 pub(crate) fn is_player(entity: &Entity) -> bool {
     entity.place.streamed().is_some() && entity.look.name.is_some()
+}
+
+/// Version 1 has no spin, so the legs have to do the turning.
+fn playable_glide(glide: &Glide, spin: DVec3) -> Glide {
+    if spin == DVec3::ZERO {
+        return glide.clone();
+    }
+    let mut glide = glide.with_spin_in_legs(spin, *ranges::PATH_LEGS.end());
+    // A new leg can end high on an arc, which may be outside the world.
+    let edge = DVec3::splat(ranges::COORDINATE.max);
+    for leg in &mut glide.legs {
+        leg.position = leg.position.clamp(-edge, edge);
+    }
+    glide
 }
 
 impl PlayerState {
@@ -64,7 +80,10 @@ impl PropState {
             visible: entity.look.visible,
             dimension: place.dimension,
             attachment: place.attachment,
-            glide: place.glide.as_deref().cloned(),
+            glide: place
+                .glide
+                .as_deref()
+                .map(|glide| playable_glide(glide, place.spin)),
         })
     }
 
@@ -143,6 +162,7 @@ impl ServerMessage {
             ToClient::Chat(line) => Self::Chat(line.clone()),
             ToClient::Event(name, payload) => Self::Event(name.clone(), payload.clone()),
             ToClient::Close(reason) => Self::Close(reason.text.clone()),
+            ToClient::JoinStatus(_) | ToClient::ServerVersion(_) => return None,
         })
     }
 }

@@ -6,6 +6,7 @@
 //! is converted.
 #![allow(deprecated, reason = "these types are deprecated only for other uses")]
 
+mod chat;
 mod convert;
 pub mod layout;
 mod messages;
@@ -14,6 +15,7 @@ mod state;
 use bytes::Bytes;
 use whipcord_motion::{Definition, DefinitionId};
 
+pub use self::chat::{CHAT_BYTES, chat_parts, check_chat};
 pub(crate) use self::convert::is_player;
 pub use self::convert::{FULL_REASON, SHUTDOWN_REASON, close_reason};
 use self::layout::Layout;
@@ -37,6 +39,10 @@ pub fn definition_id(definition: &Definition) -> DefinitionId {
 }
 
 pub(crate) fn encode_to_client(message: &ToClient) -> Option<Bytes> {
+    if let ToClient::Chat(line) = message {
+        let parts = chat_parts(line).into_iter().map(ServerMessage::Chat);
+        return Some(parts.flat_map(|part| frame(&part)).collect());
+    }
     ServerMessage::from_current(message).map(|message| frame(&message))
 }
 
@@ -67,7 +73,11 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<ToClient, WireError> {
 }
 
 pub(crate) fn decode_to_server(frame: &[u8]) -> Result<ToServer, WireError> {
-    decode::<ClientMessage>(frame).map(Into::into)
+    let message = decode::<ClientMessage>(frame)?;
+    if let ClientMessage::Chat(text) = &message {
+        check_chat(text)?;
+    }
+    Ok(message.into())
 }
 
 /// Decodes a client's first frame, and returns its trailer too.

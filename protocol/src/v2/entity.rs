@@ -162,6 +162,8 @@ pub(super) struct Look {
     scale: Option<Vector>,
     #[prost(bool, tag = "4")]
     hidden: bool,
+    #[prost(bool, tag = "5")]
+    lit: bool,
 }
 
 impl Tagged for entities::Look {
@@ -173,6 +175,7 @@ impl Tagged for entities::Look {
             model: self.model.clone(),
             scale: (self.scale != DVec3::ONE).then(|| self.scale.to_wire()),
             hidden: !self.visible,
+            lit: self.lit,
         }
     }
 
@@ -182,6 +185,7 @@ impl Tagged for entities::Look {
         value.model = wire.model;
         value.scale = read_optional(wire.scale)?.unwrap_or(DVec3::ONE);
         value.visible = !wire.hidden;
+        value.lit = wire.lit;
         Ok(value)
     }
 }

@@ -51,7 +51,10 @@ enum FromClient {
 
 #[derive(Clone, PartialEq, Message)]
 struct ServerFrame {
-    #[prost(oneof = "FromServer", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12")]
+    #[prost(
+        oneof = "FromServer",
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14"
+    )]
     message: Option<FromServer>,
 }
 
@@ -81,6 +84,10 @@ enum FromServer {
     Event(Event),
     #[prost(message, tag = "12")]
     Close(Close),
+    #[prost(string, tag = "13")]
+    JoinStatus(String),
+    #[prost(string, tag = "14")]
+    ServerVersion(String),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -203,6 +210,8 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
             json: json.clone(),
         }),
         ToClient::Close(reason) => FromServer::Close(reason.to_wire()),
+        ToClient::JoinStatus(text) => FromServer::JoinStatus(text.clone()),
+        ToClient::ServerVersion(version) => FromServer::ServerVersion(version.clone()),
     };
     frame(&ServerFrame {
         message: Some(message),
@@ -234,5 +243,7 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
         FromServer::Chat(line) => ToClient::Chat(Tagged::from_wire(line)?),
         FromServer::Event(event) => ToClient::Event(event.name, event.json),
         FromServer::Close(close) => ToClient::Close(Tagged::from_wire(close)?),
+        FromServer::JoinStatus(text) => ToClient::JoinStatus(text),
+        FromServer::ServerVersion(version) => ToClient::ServerVersion(version),
     }))
 }

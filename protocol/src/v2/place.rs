@@ -198,6 +198,11 @@ pub(super) struct ScriptedPlace {
     attachment: Option<Attachment>,
     #[prost(message, optional, tag = "5")]
     glide: Option<Glide>,
+    /// Left out if it is zero.
+    #[prost(message, optional, tag = "6")]
+    spin: Option<Vector>,
+    #[prost(bool, tag = "7")]
+    on_bone: bool,
 }
 
 impl Tagged for entities::ScriptedPlace {
@@ -210,6 +215,8 @@ impl Tagged for entities::ScriptedPlace {
             dimension: write_dimension(self.dimension),
             attachment: write_optional(&self.attachment),
             glide: self.glide.as_deref().map(Tagged::to_wire),
+            spin: (self.spin != DVec3::ZERO).then(|| self.spin.to_wire()),
+            on_bone: self.on_bone,
         }
     }
 
@@ -220,6 +227,8 @@ impl Tagged for entities::ScriptedPlace {
         value.dimension = wire.dimension.unwrap_or(entities::DEFAULT_DIMENSION);
         value.attachment = read_optional(wire.attachment)?;
         value.glide = read_optional(wire.glide)?.map(Box::new);
+        value.spin = read_optional(wire.spin)?.unwrap_or_default();
+        value.on_bone = wire.on_bone;
         Ok(value)
     }
 }

@@ -68,6 +68,8 @@ pub enum Change {
     Admit(ConnectionId, Id),
     /// Refuses a newcomer or kicks a player.
     Disconnect(ConnectionId, String),
+    /// A line for a newcomer who is waiting to be admitted.
+    JoinStatus(ConnectionId, String),
     /// `playerReady` has run.
     Ready(Id),
     /// Starts a new epoch for an entity whose movement is streamed. Without a position or a
@@ -104,7 +106,7 @@ pub enum Change {
     ),
     /// Nothing uses this animation any more.
     Forget(#[serde(with = "layout")] DefinitionId),
-    /// A line of chat, for one player or for everyone.
+    /// A line of chat, for one player or for everyone. From a client's scripts, it is for the server.
     Chat(Option<Id>, #[serde(with = "layout")] ChatLine),
     /// An event's name and its payload as JSON text, for one player or for everyone.
     Event(Option<Id>, String, String),

@@ -6,6 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 use whipcord_entities::{Entity, Id};
+use whipcord_motion::{Definition, DefinitionId};
+use whipcord_protocol::v1::layout;
 use whipcord_protocol::v2::embedded;
 use whipcord_resources::ModuleFiles;
 
@@ -15,7 +17,7 @@ use whipcord_resources::ModuleFiles;
 pub enum ClientInput {
     /// The id of the client's own player. It is sent before any resource starts.
     Own(Id),
-    /// An entity has come into view, or has changed.
+    /// A player, or a prop that a player aims at, has come into view or has changed.
     Entity(Id, #[serde(with = "embedded")] Box<Entity>),
     /// An entity is no longer in view.
     Gone(Id),
@@ -25,6 +27,15 @@ pub enum ClientInput {
     Event(String, String),
     /// A key went down.
     Key(String),
+    /// An animation that a player in view plays, before its first use.
+    Define(
+        #[serde(with = "layout")] DefinitionId,
+        #[serde(with = "embedded")] Definition,
+    ),
+    /// No player in view plays this animation any more.
+    Forget(#[serde(with = "layout")] DefinitionId),
+    /// The server's release. It is sent before any resource starts.
+    ServerVersion(String),
 }
 
 /// Where a script has put the camera.

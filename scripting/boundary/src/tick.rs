@@ -4,6 +4,8 @@
     reason = "the variants are documented, and their fields are named for what they hold"
 )]
 
+use std::time::SystemTime;
+
 use serde::{Deserialize, Serialize};
 use whipcord_entities::{Id, Movement, Placement};
 use whipcord_protocol::Hello;
@@ -11,6 +13,10 @@ use whipcord_protocol::v1::layout;
 use whipcord_resources::LoadedResource;
 
 use crate::{ClientInput, Command, Response, TestInput};
+
+/// A smaller difference between the clocks may only be the time between reading them. Following it
+/// would make `Date.now()` step backwards for no reason.
+const CLOCK_TOLERANCE_SECONDS: f64 = 0.1;
 
 /// The server's number for a connection, from before it has a player.
 pub type ConnectionId = u64;
@@ -33,6 +39,9 @@ pub struct Tick {
     #[serde(with = "compact_moves")]
     pub moves: Vec<(Id, u32, Movement)>,
     pub inputs: Vec<Input>,
+    /// The Unix time at server time 0, if the system's clock has been changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unix_epoch: Option<f64>,
 }
 
 impl Tick {
@@ -42,6 +51,19 @@ impl Tick {
             now,
             moves: Vec::new(),
             inputs,
+            unix_epoch: None,
+        }
+    }
+
+    /// Tells the scripts if the system's clock has been changed. `told` is the Unix time at server
+    /// time 0 as they have it. `clock` and `server_time` must be read at the same moment.
+    pub fn follow_clock(&mut self, told: &mut f64, clock: SystemTime, server_time: f64) {
+        let since_1970 = clock
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap_or_default();
+        let epoch = since_1970.as_secs_f64() - server_time;
+        if (epoch - *told).abs() > CLOCK_TOLERANCE_SECONDS {
+            (*told, self.unix_epoch) = (epoch, Some(epoch));
         }
     }
 }

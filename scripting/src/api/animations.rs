@@ -1,5 +1,7 @@
 //! What players hold and play, and the animations that can be played by name.
 
+use std::iter::zip;
+
 use glam::DVec2;
 use whipcord_entities::Entity;
 use whipcord_entities::ranges;
@@ -7,12 +9,12 @@ use whipcord_entities::text::quote;
 use whipcord_motion::{self as motion, Definition, DefinitionId};
 
 use whipcord_retarget::playable_name;
-use whipcord_scripting_values::read::{self, Carried, Reader};
+use whipcord_scripting_values::read::{self, Carried, CarriedStyle, Reader};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
-use super::params::PlainName;
-use super::props;
+use super::params::{Name, PlainName};
 use super::table::{Call, List, Nullable, Output, Param, Type, api};
+use super::{joints, props};
 use crate::world::Source;
 
 pub(super) struct Animations;
@@ -24,6 +26,7 @@ impl Animations {
     /// Gives an animation a name. A player who is playing an earlier version keeps that version.
     fn define(call: &Call, name: PlainName, animation: AnimationData) -> Result<()> {
         call.host.catalog.check_effects(&animation.0)?;
+        joints::check(call, &animation.0);
         let definition = Definition::single(name.0, animation.0);
         let id = call.world_mut().definitions.store(definition);
         define(call, name.0, Source::Animation(id));
@@ -63,6 +66,14 @@ impl Animations {
             .collect()
     }
 
+    /// The length in seconds of a streamed clip or a defined animation. It is `null` for any other
+    /// name, which includes blend spaces and the game's own clips.
+    fn clip_length(call: &Call, name: Name) -> Option<f64> {
+        let definitions = &call.world().definitions;
+        let (animation, _) = &definitions.get(definitions.animation(name.0)?).members[0];
+        Some(animation.length())
+    }
+
     /// Removes a name, and says whether it existed.
     fn undefine(call: &Call, name: PlainName) -> bool {
         call.world_mut().definitions.undefine(name.0)
@@ -94,6 +105,7 @@ impl PlayerCalls {
         let animation = animation.0.map(|animation| animation.0);
         if let Some(animation) = &animation {
             call.host.catalog.check_effects(animation)?;
+            joints::check(call, animation);
         }
         Ok(call.world_mut().set_pose(call.id(), call.run.id, animation))
     }
@@ -110,7 +122,8 @@ impl PlayerCalls {
     /// and for an unknown name.
     #[method]
     fn play_animation(call: &Call, name: NameOrEmpty, options: PlayOptions) -> Result<bool> {
-        play(call, name.0, options.0)
+        let (options, styles) = options.0;
+        play(call, name.0, options, styles)
     }
 
     /// Stops their animation, and says whether one was playing.
@@ -186,8 +199,25 @@ struct PhysicalProp(motion::PhysicalProp);
 struct HeldProp(Value);
 
 #[derive(Param)]
-#[param(read = read::play_options, ty = Type::Named("PlayOptions"), optional)]
-struct PlayOptions(read::PlayOptions);
+#[param(read = play_options, ty = Type::Named("PlayOptions"), optional)]
+struct PlayOptions((read::PlayOptions, Vec<CarriedStyle>));
+
+fn play_options(reader: &Reader) -> Result<(read::PlayOptions, Vec<CarriedStyle>)> {
+    let options = read::play_options(reader)?;
+    let styles = match options.props[..] {
+        [] => Vec::new(),
+        _ => styles(&reader.any_object()?.field("props"))?,
+    };
+    Ok((options, styles))
+}
+
+/// The style of each of an animation's props, which have been read already.
+fn styles(props: &Reader) -> Result<Vec<CarriedStyle>> {
+    match props.value().items() {
+        Some(_) => props.list(ranges::ANIMATION_PROPS, "props", read::carried_style),
+        None => read::carried_style(props).map(|style| vec![style]),
+    }
+}
 
 #[derive(Param)]
 #[param(number = ranges::SPEED)]
@@ -232,12 +262,12 @@ impl<'a> Param<'a> for NameOrEmpty<'a> {
 
 #[derive(Param)]
 #[param(read = carried_props, ty = Type::Named("CarriedProp").array())]
-struct CarriedProps(Vec<Carried>);
+struct CarriedProps(Vec<(Carried, CarriedStyle)>);
 
-fn carried_props(reader: &Reader) -> Result<Vec<Carried>> {
+fn carried_props(reader: &Reader) -> Result<Vec<(Carried, CarriedStyle)>> {
     match reader.value().items() {
         Some([]) => Ok(Vec::new()),
-        _ => read::animation_props(reader),
+        _ => Ok(zip(read::animation_props(reader)?, styles(reader)?).collect()),
     }
 }
 
@@ -283,7 +313,10 @@ impl Output for Progress {
     }
 }
 
-fn attached(call: &Call, carried: Vec<Carried>) -> Result<Vec<Entity>> {
+fn attached(
+    call: &Call,
+    carried: impl IntoIterator<Item = (Carried, CarriedStyle)>,
+) -> Result<Vec<Entity>> {
     carried
         .into_iter()
         .map(|prop| props::attached(call, prop))
@@ -321,8 +354,13 @@ fn why_unknown(call: &Call, name: &str) -> String {
     format!("{label}: no animation is named {quoted}{hint}")
 }
 
-fn play(call: &Call, name: &str, mut options: read::PlayOptions) -> Result<bool> {
-    let props = attached(call, std::mem::take(&mut options.props))?;
+fn play(
+    call: &Call,
+    name: &str,
+    mut options: read::PlayOptions,
+    styles: Vec<CarriedStyle>,
+) -> Result<bool> {
+    let props = attached(call, zip(std::mem::take(&mut options.props), styles))?;
     let streamed = call
         .world()
         .definitions

@@ -1,14 +1,18 @@
 //! What client scripts have in place of the server's calls.
 
+use glam::{DQuat, DVec3};
 use whipcord_entities::ranges;
 use whipcord_entities::text::{is_control, quote};
-use whipcord_scripting_boundary::ThirdPerson;
+use whipcord_motion::Transform;
+use whipcord_protocol::ChatLine;
+use whipcord_scripting_boundary::{Change, ThirdPerson};
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError};
 
-use super::events;
-use super::params::{JsonPayload, KeyName, KnownKey, Line, Name};
+use super::own_fields::{self, OrOwn};
+use super::params::{ChatText, JointName, JsonPayload, KeyName, KnownKey, Line, Name, Unchanged};
 use super::table::{Call, Group, Nullable, Options, Param, Type, api};
+use super::{events, joints};
 use crate::host::{Channel, Function};
 
 /// This is as many as a server takes at once.
@@ -29,7 +33,42 @@ pub(super) fn player(server: Group) -> Group {
         "state",
         "toString",
     ];
-    server.read_only(doc, &[&functions[..], &members].concat())
+    server
+        .read_only(doc, &[&functions[..], &members].concat())
+        .with(PlayerCalls::entries())
+}
+
+struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
+    /// Where this client shows them now. On a client, `position` is the same.
+    #[getter]
+    fn render_position(call: &Call) -> OrOwn<DVec3> {
+        own_fields::get(call, "renderPosition", || call.player().position())
+    }
+
+    #[setter]
+    fn assign_render_position(call: &Call, value: Unchanged) -> Result<()> {
+        own_fields::assign(call, "renderPosition", value)
+    }
+
+    /// Where this client shows a joint now, or `null` if the player is out of view.
+    #[method]
+    fn joint_position(call: &Call, joint: JointName) -> Option<DVec3> {
+        shown_joint(call, &joint.0).map(|joint| joint.position)
+    }
+
+    /// How this client shows a joint turned now, or `null` if the player is out of view.
+    #[method]
+    fn joint_rotation(call: &Call, joint: JointName) -> Option<DQuat> {
+        shown_joint(call, &joint.0).map(|joint| joint.rotation)
+    }
+}
+
+fn shown_joint(call: &Call, name: &str) -> Option<Transform> {
+    let index = joints::find(call, name)?;
+    Some(call.world_mut().pose_as_shown(call.id())?.joints[index])
 }
 
 /// The part of the server's `PlayerState` that a client has.
@@ -69,11 +108,35 @@ impl Events {
     /// Sends JSON data of up to 32 KiB to the server's `fromClient` handlers, up to 200 times a
     /// tick.
     fn to_server(call: &Call, name: Result<Name>, payload: Result<JsonPayload>) -> Result<bool> {
-        if call.world().changes.len() >= MAX_EVENTS_A_TICK {
-            let message = format!("at most {MAX_EVENTS_A_TICK} events a tick");
-            return Err(ScriptError::range_error(message));
-        }
+        check_room(call)?;
         events::send(call, None, name?, payload?)
+    }
+}
+
+/// Lines of chat count as events.
+fn check_room(call: &Call) -> Result<()> {
+    if call.world().changes.len() >= MAX_EVENTS_A_TICK {
+        let message = format!("at most {MAX_EVENTS_A_TICK} events a tick");
+        return Err(ScriptError::range_error(message));
+    }
+    Ok(())
+}
+
+pub(super) struct Chat;
+
+/// The event `chatMessage` has the lines that arrive.
+#[api(namespace = "kcds.core.Chat")]
+impl Chat {
+    /// Says up to 2048 bytes as the player, just as if they had typed it. A line that starts with
+    /// `/` is a command.
+    fn send(call: &Call, text: ChatText) -> Result<bool> {
+        check_room(call)?;
+        let line = ChatLine {
+            author: String::new(),
+            text: text.0.to_owned(),
+            color: None,
+        };
+        Ok(call.world_mut().send(None, Change::Chat(None, line)))
     }
 }
 

@@ -8,7 +8,8 @@ use whipcord_scripting_values::read::{self, EASINGS, HANDS, Reader, SIDES};
 use whipcord_scripting_values::{Result, Value};
 
 use super::animations::{AnimationName, resolve};
-use super::params::{PLAYER, PROP, PlainName, VECTOR3, handle_id};
+use super::joints;
+use super::params::{JointName, PLAYER, PROP, PlainName, VECTOR3, handle_id};
 use super::table::{Call, List, Nullable, OrFalse, Output, Param, Type, api};
 use crate::handle::Handle;
 use crate::world::Aim;
@@ -96,6 +97,9 @@ impl PlayerCalls {
         name: AnimationName,
         options: LayerOptions,
     ) -> Result<OrFalse<Layer>> {
+        for joint in options.0.joints.iter().flatten() {
+            joints::find(call, joint);
+        }
         let Some(definition) = resolve(call, name.0) else {
             return Ok(OrFalse(None));
         };
@@ -138,14 +142,14 @@ impl PlayerCalls {
 
     /// Where a joint is in the world now.
     #[method]
-    fn joint_position(call: &Call, joint: PlainName) -> Option<DVec3> {
-        find_joint(call, joint.0).map(|joint| joint.position)
+    fn joint_position(call: &Call, joint: JointName) -> Option<DVec3> {
+        find_joint(call, &joint.0).map(|joint| joint.position)
     }
 
     /// How a joint is turned in the world now.
     #[method]
-    fn joint_rotation(call: &Call, joint: PlainName) -> Option<DQuat> {
-        find_joint(call, joint.0).map(|joint| joint.rotation)
+    fn joint_rotation(call: &Call, joint: JointName) -> Option<DQuat> {
+        find_joint(call, &joint.0).map(|joint| joint.rotation)
     }
 
     /// The points of their lash, starting at the handle's tip, or `null` if physics moves it.
@@ -241,6 +245,6 @@ fn posed(call: &Call) -> Body {
 }
 
 fn find_joint(call: &Call, name: &str) -> Option<Transform> {
-    let index = call.world().poser.skeleton().find(name)?;
+    let index = joints::find(call, name)?;
     Some(posed(call).joints[index])
 }

@@ -2,6 +2,7 @@
 
 mod animations;
 mod assertions;
+mod audiences;
 mod chat;
 mod client;
 mod color;
@@ -9,14 +10,18 @@ mod console;
 mod events;
 mod exports;
 mod fetch;
+mod glides;
+mod joints;
 mod keys;
 mod layers;
 mod numbers;
+mod own_fields;
 mod params;
 mod players;
 mod props;
 mod quaternion;
 pub(crate) mod raised;
+mod runtime;
 pub(crate) mod shapes;
 mod state;
 mod storage;
@@ -42,7 +47,9 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         state::class(),
         animations::Animations::group(),
         layers::Layer::group(),
-        props::Prop::group(),
+        props::Prop::group()
+            .with(glides::PropCalls::entries())
+            .with(audiences::PropCalls::entries()),
         events::Events::group(),
         chat::Chat::group(),
         storage::Storage::group(),
@@ -60,6 +67,7 @@ static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
         client::player_state(state::class()),
         client::local_player(),
         client::events(events::Events::group()),
+        client::Chat::group(),
         client::Camera::group(),
         client::Key::group(),
         client::Hud::group(),
@@ -82,6 +90,7 @@ fn player() -> Group {
         .with(animations::PlayerCalls::entries())
         .with(layers::PlayerCalls::entries())
         .with(props::PlayerCalls::entries())
+        .with(audiences::PlayerCalls::entries())
         .with(state::PlayerCalls::entries())
         .with(events::PlayerCalls::entries())
 }
@@ -92,6 +101,8 @@ pub(crate) fn common() -> Vec<Group> {
         exports::Exports::group(),
         exports::Imports::group(),
         exports::Messages::group(),
+        runtime::RuntimeInfo::group(),
+        runtime::object(),
         vectors::class::<2>().with(vectors::Vector2::entries()),
         vectors::class::<3>().with(vectors::Vector3::entries()),
         vectors::class::<4>(),

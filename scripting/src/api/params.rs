@@ -24,15 +24,23 @@ fn name<'a>(reader: &Reader<'a>) -> Result<&'a str> {
     reader.label(ranges::NAME_BYTES)
 }
 
-/// The name of a joint or an animation.
+/// The name of an animation.
 #[derive(Param)]
 #[param(read = Reader::plain_name, ty = Type::Name)]
 pub(super) struct PlainName<'a>(pub(super) &'a str);
 
+#[derive(Param)]
+#[param(read = read::joint_name, ty = Type::Name)]
+pub(super) struct JointName(pub(super) String);
+
 /// A line for a player to read.
 #[derive(Param)]
-#[param(text = ranges::CHAT_BYTES)]
+#[param(text = ranges::NOTICE_BYTES)]
 pub(super) struct Line<'a>(pub(super) &'a str);
+
+#[derive(Param)]
+#[param(text = ranges::CHAT_BYTES)]
+pub(super) struct ChatText<'a>(pub(super) &'a str);
 
 /// A key of the keyboard, in lower case.
 #[derive(Param)]
@@ -168,15 +176,15 @@ impl<'a> Param<'a> for Printable<'a> {
 }
 
 /// Any value, which is not copied because it only goes back to the same resource.
-pub(super) struct Unchanged;
+pub(super) struct Unchanged(pub(super) Value);
 
 impl Param<'_> for Unchanged {
     fn ty() -> Type {
         Type::Any
     }
 
-    fn read(_: &Call, _: &Reader) -> Result<Self> {
-        Ok(Self)
+    fn read(_: &Call, reader: &Reader) -> Result<Self> {
+        Ok(Self(reader.value().clone()))
     }
 
     fn copying() -> Copying {

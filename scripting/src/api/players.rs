@@ -3,6 +3,7 @@
 use std::cell::Ref;
 
 use glam::{DQuat, DVec3};
+use whipcord_entities::text::{fold_case, is_control};
 use whipcord_entities::{Id, ranges};
 use whipcord_resources::Difference;
 use whipcord_scripting_values::read::Reader;
@@ -20,6 +21,14 @@ pub(super) struct Player(pub(super) Value);
 /// and return `false`.
 #[api(class = "kcds.players.Player")]
 impl Player {
+    /// The player with this id, who is the same object as `getById` gives. It throws a `RangeError`
+    /// if there is none.
+    #[constructor]
+    fn new(call: &Call, id: AnyId) -> Result<Player> {
+        Self::get_by_id(call, id)
+            .ok_or_else(|| call.argument(0, "id").out_of_range("a player's id"))
+    }
+
     /// Every player, by rising id.
     fn all(call: &Call) -> List<Player> {
         players(call, call.world().players.ids_where(|_| true))
@@ -45,7 +54,7 @@ impl Player {
             }
             (_, Some(text)) => world
                 .players
-                .ids_where(|player| player.nickname().to_lowercase().contains(&text)),
+                .ids_where(|player| fold_case(player.nickname()).contains(&text)),
             (_, None) => Vec::new(),
         };
         players(call, ids)
@@ -62,8 +71,19 @@ impl Player {
     }
 
     /// The nearest player.
-    fn nearest(call: &Call, position: Position, options: Option<SearchOptions>) -> Option<Player> {
-        let ids = by_distance(call, position.0, f64::INFINITY, options);
+    fn nearest(call: &Call, position: Position, options: Option<NearestOptions>) -> Option<Player> {
+        let NearestOptions {
+            dimension,
+            except,
+            radius,
+        } = options.unwrap_or_default();
+        let radius = radius.map_or(f64::INFINITY, |radius| radius.0);
+        let ids = by_distance(
+            call,
+            position.0,
+            radius,
+            Some(SearchOptions { dimension, except }),
+        );
         ids.first()
             .map(|&id| Player(call.world().players.value(id)))
     }
@@ -139,10 +159,16 @@ impl Player {
         Self::set_dimension(call, dimension)
     }
 
-    /// Moves them at once.
+    /// Moves them at once, and raises `playerTeleported`.
     #[method]
     fn teleport(call: &Call, position: Position) -> bool {
-        place(call, Some(position.0), None)
+        const EVENT: &str = "playerTeleported";
+        let is_there = place(call, Some(position.0), None);
+        if is_there && call.host.listeners.count(&host::Channel::shared(EVENT)) > 0 {
+            let arguments = vec![call.this.clone(), position.0.into_value()];
+            call.world_mut().raise(EVENT, arguments);
+        }
+        is_there
     }
 
     /// Places and turns them. In `playerSpawning` it replaces the default spawn.
@@ -168,6 +194,19 @@ impl Player {
     fn kick(call: &Call, reason: Option<Line>) -> bool {
         let reason = reason.map_or("you were kicked", |reason| reason.0);
         call.host.kick(call.id(), reason)
+    }
+
+    /// The same as `kick`.
+    #[method]
+    fn disconnect(call: &Call, reason: Option<Line>) -> bool {
+        Self::kick(call, reason)
+    }
+
+    /// The same as reading `ip`.
+    #[method]
+    #[name = "getIP"]
+    fn get_ip(call: &Call) -> String {
+        Self::ip(call)
     }
 
     /// Their id and nickname.
@@ -206,6 +245,14 @@ impl JoinRequest {
         this.hello.join_token.as_deref()
     }
 
+    /// Shows them a line of up to 1024 bytes while they wait, and starts their 30 s again. It
+    /// returns `false` if the request is already decided, or they have given up.
+    #[method]
+    fn update(call: &Call, this: &host::JoinRequest, text: Line) -> bool {
+        call.host
+            .update_review(this.connection, &text.0.replace(is_control, " "))
+    }
+
     /// Refuses them, and tells them why. It returns `false` if the request is already decided.
     #[method]
     fn reject(call: &Call, this: &host::JoinRequest, reason: Option<Line>) -> bool {
@@ -223,11 +270,22 @@ pub(super) struct SearchOptions {
     except: Option<PlayerIds>,
 }
 
+/// Which players to find the nearest of. Players who have not spawned are never found.
+#[derive(Options)]
+pub(super) struct NearestOptions {
+    /// Searches only this dimension.
+    dimension: Option<Dimension>,
+    /// Players, or their ids, to leave out.
+    except: Option<PlayerIds>,
+    /// Searches only this far, in metres.
+    radius: Option<Radius>,
+}
+
 #[derive(Param)]
 #[param(number = ranges::RADIUS)]
 struct Radius(f64);
 
-/// What `find` looks for: an id, a part of a nickname in lower case, or a string that can be
+/// What `find` looks for: an id, a part of a nickname with its case folded, or a string that can be
 /// either.
 #[derive(Param)]
 #[param(read = search, ty = Type::String.or(Type::Number))]
@@ -237,7 +295,7 @@ fn search(reader: &Reader) -> Result<(Option<Id>, Option<String>)> {
     if let Value::Number(_) = reader.value() {
         return Ok((Some(reader.number(ANY_WHOLE)? as Id), None));
     }
-    let text = reader.string()?.to_lowercase();
+    let text = fold_case(reader.string()?);
     Ok((text.trim().parse().ok(), Some(text)))
 }
 

@@ -1,25 +1,20 @@
 //! World props.
 
 use std::cell::Ref;
-use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
 use whipcord_entities::text::quote;
 use whipcord_entities::{
     Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, PropPhysics, ScriptedPlace,
 };
-use whipcord_motion::{Glide, Leg, Transform};
-use whipcord_resources::Difference;
 
-use whipcord_scripting_values::read::{self, Carried, PROP_PHYSICS, Reader};
+use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
 use super::console::printed;
-use super::params::{
-    AnyId, Dimension, Orientation, PROP, PlayerIds, Position, VECTOR3, handle_or_id,
-};
+use super::params::{AnyId, Dimension, Orientation, PROP, Position, VECTOR3, handle_or_id};
 use super::players::Player;
-use super::table::{Call, List, Nullable, Options, OrFalse, Output, Param, Type, api};
+use super::table::{Call, List, OrFalse, Output, Param, Type, api};
 use crate::world;
 
 #[derive(Output)]
@@ -186,48 +181,6 @@ impl Prop {
         })
     }
 
-    /// Moves it smoothly on clients, with one message. On the server it arrives at once.
-    #[method]
-    fn glide_to(
-        call: &Call,
-        position: PropPosition,
-        rotation: Option<Orientation>,
-        options: GlideOptions,
-    ) -> bool {
-        let (mut leg, smooth) = options.0;
-        leg.position = position.0;
-        leg.rotation = rotation.map_or(call.prop().place().rotation, |rotation| rotation.0);
-        call.glide(vec![leg], smooth)
-    }
-
-    /// Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in
-    /// edition 2, and `'smooth'` in edition 1.
-    #[method]
-    fn follow_path(call: &Call, points: Path, options: Option<PathOptions>) -> bool {
-        let ease = options.unwrap_or_default().ease;
-        let by_default = !call.has(Difference::PathTimesCountFromStart);
-        call.glide(points.0, ease.map_or(by_default, |is_smooth| is_smooth.0))
-    }
-
-    /// Sends it only to these players' clients. `null` shows it to everyone again.
-    #[method]
-    fn show_only_to(call: &Call, players: Nullable<PlayerIds>) -> bool {
-        let players = players.0.map(|ids| BTreeSet::from_iter(ids.0));
-        call.world_mut()
-            .change_audience(call.id(), |audience| audience.only = players)
-    }
-
-    /// Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the
-    /// list.
-    #[method]
-    fn hide_from(call: &Call, players: Nullable<PlayerIds>) -> bool {
-        let players = players
-            .0
-            .map_or_else(BTreeSet::new, |ids| BTreeSet::from_iter(ids.0));
-        call.world_mut()
-            .change_audience(call.id(), |audience| audience.except = players)
-    }
-
     /// Takes it out of the world.
     #[method]
     fn destroy(call: &Call) -> bool {
@@ -281,8 +234,12 @@ struct Scale(DVec3);
 struct Physics(PropPhysics);
 
 #[derive(Param)]
-#[param(read = read::carried, ty = Type::Named("CarriedProp"))]
-struct CarriedProp(Carried);
+#[param(read = carried, ty = Type::Named("CarriedProp"))]
+struct CarriedProp((Carried, CarriedStyle));
+
+fn carried(reader: &Reader) -> Result<(Carried, CarriedStyle)> {
+    Ok((read::carried(reader)?, read::carried_style(reader)?))
+}
 
 #[derive(Param)]
 #[param(read = prop_or_id, ty = PROP.or(Type::Number))]
@@ -293,7 +250,7 @@ fn prop_or_id(reader: &Reader) -> Result<Id> {
 }
 
 /// A place in the world or, for an attached prop, near its joint.
-struct PropPosition(DVec3);
+pub(super) struct PropPosition(pub(super) DVec3);
 
 impl Param<'_> for PropPosition {
     fn ty() -> Type {
@@ -305,48 +262,9 @@ impl Param<'_> for PropPosition {
     }
 }
 
-/// A leg that has no destination yet, and whether the glide is smooth.
-#[derive(Param)]
-#[param(read = glide_options, ty = Type::Named("GlideOptions"), optional)]
-struct GlideOptions((Leg, bool));
-
-fn glide_options(reader: &Reader) -> Result<(Leg, bool)> {
-    read::glide_options(reader, DVec3::ZERO, DQuat::IDENTITY)
-}
-
-struct Path(Vec<Leg>);
-
-impl Param<'_> for Path {
-    fn ty() -> Type {
-        Type::Named("PathPoint").array()
-    }
-
-    fn read(call: &Call, reader: &Reader) -> Result<Self> {
-        let (rotation, position) = (call.prop().place().rotation, call.position_reader());
-        let legs = call.read_by_edition(
-            Difference::PathTimesCountFromStart,
-            || read::path_legs(reader, rotation, position),
-            || read::timed_path_legs(reader, rotation, position),
-        );
-        legs.map(Self)
-    }
-}
-
-#[derive(Options)]
-#[options(inline)]
-struct PathOptions {
-    ease: Option<IsSmooth>,
-}
-
-#[derive(Param)]
-#[param(words = EASES)]
-struct IsSmooth(bool);
-
-pub(super) const EASES: &[(&str, bool)] = &[("smooth", true), ("linear", false)];
-
 impl<'a> Call<'a> {
     /// The prop that the call is made on, which may have been destroyed.
-    fn prop(&self) -> Ref<'a, world::Prop> {
+    pub(super) fn prop(&self) -> Ref<'a, world::Prop> {
         Ref::map(self.world(), |world| world.props.last(self.id()))
     }
 
@@ -359,7 +277,7 @@ impl<'a> Call<'a> {
             .is_some()
     }
 
-    fn change_place(&self, change: impl FnOnce(&mut ScriptedPlace)) -> bool {
+    pub(super) fn change_place(&self, change: impl FnOnce(&mut ScriptedPlace)) -> bool {
         self.change_entity(PartName::Place, |entity| {
             if let Some(place) = entity.place.scripted_mut() {
                 change(place);
@@ -370,37 +288,18 @@ impl<'a> Call<'a> {
     /// Puts the prop somewhere at once, which ends any glide.
     fn place_prop(&self, change: impl FnOnce(&mut ScriptedPlace)) -> bool {
         self.change_place(|place| {
-            place.glide = None;
+            (place.glide, place.spin) = (None, DVec3::ZERO);
             change(place);
         })
     }
 
     /// How this prop's positions are read: in the world, or near its joint.
-    fn position_reader(&self) -> fn(&Reader) -> Result<DVec3> {
+    pub(super) fn position_reader(&self) -> fn(&Reader) -> Result<DVec3> {
         if self.prop().place().attachment.is_some() {
             read::joint_offset
         } else {
             read::position
         }
-    }
-
-    /// Starts from where the prop is shown now, so that a glide can cut another short without a
-    /// jump.
-    fn glide(&self, legs: Vec<Leg>, smooth: bool) -> bool {
-        let start = self.host.now();
-        self.change_place(|place| {
-            let Transform { position, rotation } = place.shown(start);
-            (place.position, place.rotation) = legs
-                .last()
-                .map_or((position, rotation), |end| (end.position, end.rotation));
-            place.glide = Some(Box::new(Glide {
-                start,
-                position,
-                rotation: rotation.normalize(),
-                smooth,
-                legs,
-            }));
-        })
     }
 }
 
@@ -414,7 +313,7 @@ fn new_prop(model: String, place: ScriptedPlace, scale: DVec3, physics: PropPhys
 }
 
 /// A new prop on the player that the call is made on.
-pub(super) fn attached(call: &Call, carried: Carried) -> Result<Entity> {
+pub(super) fn attached(call: &Call, (carried, style): (Carried, CarriedStyle)) -> Result<Entity> {
     call.host.catalog.check_model(&carried.model)?;
     let world = call.world();
     let skeleton = world.poser.skeleton();
@@ -433,10 +332,8 @@ pub(super) fn attached(call: &Call, carried: Carried) -> Result<Entity> {
         holder: call.id(),
         joint: joint as u16,
     });
-    Ok(new_prop(
-        carried.model,
-        place,
-        carried.scale,
-        PropPhysics::None,
-    ))
+    place.on_bone = style.on_bone;
+    let mut prop = new_prop(carried.model, place, carried.scale, PropPhysics::None);
+    prop.look.lit = style.lit;
+    Ok(prop)
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use whipcord_scripting_boundary::Side;
 
-use super::params::{PLAYER, PROP};
+use super::params::{PLAYER, PROP, VECTOR3};
 use super::table::{Field, Type};
 
 pub(crate) struct Event {
@@ -36,7 +36,7 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
             [Field::required("request", Type::Named("JoinRequest"))],
             "Someone asks to join. `request.reject(reason)` refuses them, and so does \
              throwing. If a handler returns a promise, they wait for it, and are refused \
-             after 30 s.",
+             30 s after their arrival or the last `request.update`.",
         ),
         event(
             "playerConnect",
@@ -66,6 +66,20 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
             [player()],
             "A player left or was kicked. It is raised once for everyone who had \
              `playerConnect`. The player can be read but not changed.",
+        ),
+        event(
+            "playerTeleported",
+            [player(), Field::required("position", VECTOR3)],
+            "A script called `teleport` or assigned `position`. `spawn` doesn't raise it.",
+        ),
+        event(
+            "entityStateChange",
+            [
+                Field::required("entity", PLAYER),
+                text("key"),
+                Field::required("value", Type::Any),
+            ],
+            "A value of a player's `state` changed. `value` is `undefined` if it was removed.",
         ),
         event(
             "playerChat",
@@ -142,10 +156,42 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
     ]
 });
 
+/// The events that only a client raises, or raises at other times than the server.
+static CLIENT_EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
+    let arrival = || {
+        [
+            Field::required("player", PLAYER),
+            Field::required("arrival", Type::Named("Arrival")),
+        ]
+    };
+    vec![
+        event(
+            "playerConnect",
+            arrival(),
+            "Your resource has started, and this player is in view. It is not raised for those who \
+             come later.",
+        ),
+        event(
+            "playerReady",
+            arrival(),
+            "It follows each `playerConnect` at once.",
+        ),
+        event(
+            "chatMessage",
+            [Field::required("message", Type::Named("ChatMessage"))],
+            "A line of chat has arrived, from a player or from a server script.",
+        ),
+    ]
+});
+
 pub(crate) fn events(side: Side) -> impl Iterator<Item = &'static Event> {
-    let is_raised =
-        move |event: &&Event| side == Side::Server || event.name.starts_with("resource");
-    EVENTS.iter().filter(is_raised)
+    let is_on_both = |name: &str| name.starts_with("resource") || name == "entityStateChange";
+    let own = CLIENT_EVENTS.iter().filter(move |_| side == Side::Client);
+    own.chain(
+        EVENTS
+            .iter()
+            .filter(move |event| side == Side::Server || is_on_both(event.name)),
+    )
 }
 
 /// The event whose name is a letter or two away from `name`, unless `name` is an event itself.

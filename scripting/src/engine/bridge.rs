@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
+use whipcord_entities::text::misspelt_word;
 use whipcord_resources::{Language, Script};
 use whipcord_scripting_boundary::Side;
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
@@ -192,7 +193,7 @@ impl Bridge {
                 _ if has(Side::Client) => format!("{path} is only in client scripts"),
                 _ => format!(
                     "Whipcord doesn't provide {prefix}{shown}{}",
-                    suggestion(name, members)
+                    suggestion(name, misspelt_word(name, members))
                 ),
             };
             host.logger
@@ -223,9 +224,9 @@ impl Bridge {
 
     /// The tick's time in seconds: since the server started, and since 1970.
     pub(super) fn time(&self) -> (f64, f64) {
-        self.host.upgrade().map_or((0.0, 0.0), |host| {
-            (host.now(), host.setup.unix_epoch + host.now())
-        })
+        self.host
+            .upgrade()
+            .map_or((0.0, 0.0), |host| (host.now(), host.unix_time()))
     }
 
     pub(super) fn memory_limit(&self) -> usize {

@@ -15,6 +15,8 @@ use crate::run_id::RunId;
 
 /// How long `playerConnecting` may keep someone waiting.
 const REVIEW_SECONDS: f64 = 30.0;
+/// Of one tick's status lines for one newcomer, only this many of the last are sent.
+const MAX_STATUS_LINES: usize = 16;
 
 /// What `playerConnecting` gets.
 #[derive(Debug)]
@@ -30,6 +32,8 @@ struct Review {
     request: Value,
     verdict: Rc<Promise>,
     deadline: f64,
+    /// The status lines that have not been sent.
+    statuses: VecDeque<String>,
 }
 
 /// Arrivals wait while resources start or stop, so that none slips past a resource that is
@@ -123,12 +127,39 @@ impl Host {
 
     /// Refuses someone whose request is under review, and says whether it was.
     pub(crate) fn refuse(&self, connection: ConnectionId, reason: &str) -> bool {
+        self.send_join_statuses();
         if self.arrivals.end_review(connection).is_none() {
             return false;
         }
         let change = Change::Disconnect(connection, reason.to_owned());
         self.world.borrow_mut().changes.push(change);
         true
+    }
+
+    /// Gives someone whose request is under review a status line and more time, and says whether it
+    /// was.
+    pub(crate) fn update_review(&self, connection: ConnectionId, text: &str) -> bool {
+        let mut reviews = self.arrivals.reviews.borrow_mut();
+        let Some(review) = reviews
+            .iter_mut()
+            .find(|review| review.connection == connection)
+        else {
+            return false;
+        };
+        review.deadline = self.now() + REVIEW_SECONDS;
+        if review.statuses.len() == MAX_STATUS_LINES {
+            review.statuses.pop_front();
+        }
+        review.statuses.push_back(text.to_owned());
+        true
+    }
+
+    pub(super) fn send_join_statuses(&self) {
+        let changes = &mut self.world.borrow_mut().changes;
+        for review in self.arrivals.reviews.borrow_mut().iter_mut() {
+            let lines = review.statuses.drain(..);
+            changes.extend(lines.map(|text| Change::JoinStatus(review.connection, text)));
+        }
     }
 
     /// Moves every arrival on as far as it can go. Says whether any moved.
@@ -157,6 +188,7 @@ impl Host {
             request: request.clone(),
             verdict: verdict.clone(),
             deadline: self.now() + REVIEW_SECONDS,
+            statuses: VecDeque::new(),
         };
         self.arrivals.begin_review(review);
         let dispatched = self.dispatch(&Channel::shared("playerConnecting"), &[request], None);
@@ -170,6 +202,7 @@ impl Host {
     }
 
     fn admit(&self, connection: ConnectionId) -> bool {
+        self.send_join_statuses();
         let review = self.arrivals.end_review(connection);
         let request = review
             .as_ref()

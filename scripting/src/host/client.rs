@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use whipcord_entities::text::is_control;
 use whipcord_entities::{Entity, Id};
+use whipcord_motion::Playable;
 
 use whipcord_scripting_boundary::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
 use whipcord_scripting_values::Value;
@@ -21,6 +22,7 @@ const MAX_NOTIFICATIONS: usize = 16;
 #[derive(Default)]
 pub(crate) struct ClientState {
     own_id: Cell<Id>,
+    server_version: RefCell<Option<String>>,
     /// The last resource to set the camera, with what it set.
     camera: Cell<Option<(RunId, ThirdPerson)>>,
     notifications: RefCell<VecDeque<String>>,
@@ -36,6 +38,11 @@ pub(crate) struct ClientState {
 impl ClientState {
     pub(crate) fn own_id(&self) -> Id {
         self.own_id.get()
+    }
+
+    /// The release of the server that the client has joined.
+    pub(crate) fn server_version(&self) -> Option<String> {
+        self.server_version.borrow().clone()
     }
 
     pub(crate) fn camera(&self) -> Option<ThirdPerson> {
@@ -126,8 +133,21 @@ impl Host {
             ClientInput::Own(id) => self.client.own_id.set(id),
             ClientInput::Entity(id, entity) => self.update_player(id, *entity),
             ClientInput::Gone(id) => {
-                self.world.borrow_mut().players.remove(id);
+                let mut world = self.world.borrow_mut();
+                world.players.remove(id);
+                world.shown.animations.remove(&id);
+                world.shown.targets.remove(&id);
+                drop(world);
                 self.listeners.remove_about(id);
+            }
+            ClientInput::Define(id, definition) => {
+                let world = &mut *self.world.borrow_mut();
+                let playable = Playable::new(&definition, world.poser.skeleton());
+                world.shown.library.insert(id, playable);
+            }
+            ClientInput::Forget(id) => drop(self.world.borrow_mut().shown.library.remove(&id)),
+            ClientInput::ServerVersion(version) => {
+                drop(self.client.server_version.replace(Some(version)))
             }
             ClientInput::Modules(resource, files) => self.files.add_in_memory(resource, files),
             ClientInput::Event(name, payload) => self.client.add_event(name, payload),
@@ -141,10 +161,14 @@ impl Host {
     /// Replaces the scripts' copy of a player, and raises an event for each value of their state
     /// that has changed.
     fn update_player(&self, id: Id, mut entity: Entity) {
-        let Some(&placement) = entity.place.streamed() else {
-            return;
-        };
         let world = &mut *self.world.borrow_mut();
+        let Some(&placement) = entity.place.streamed() else {
+            let place = entity.place.scripted().cloned();
+            return world.shown.targets.extend(place.map(|place| (id, place)));
+        };
+        let animation = std::mem::take(entity.animation_mut());
+        entity.animation_mut().held = animation.held;
+        world.shown.animations.insert(id, animation);
         if world.players.get(id).is_none() {
             world.add_player(id, 0, String::new(), Origin::default(), placement);
         }

@@ -156,7 +156,11 @@ impl Host {
     /// `errorBehavior`.
     pub(super) fn fail(&self, run: &Rc<Run>, during: &str, error: &ScriptError) {
         self.logger.report(run, during, error);
-        self.apply_error_behavior(run);
+        // A network that is down is no fault of the script's, so a resource that has loaded goes on.
+        let is_failed_fetch = error.message.starts_with("fetch failed");
+        if !is_failed_fetch || during == "its start" {
+            self.apply_error_behavior(run);
+        }
     }
 
     /// Queues the stop of a resource that has had an error, unless it asks to go on. Returns

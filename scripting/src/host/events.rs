@@ -172,17 +172,24 @@ pub(crate) struct Dispatched {
 }
 
 impl Host {
-    /// Calls a player's `onChange` handlers, once no script is running.
+    /// Calls a player's `onChange` handlers and raises `entityStateChange`, once no script is running.
     pub(crate) fn state_changed(&self, id: Id, key: &str, new: Option<&str>, old: Option<&str>) {
         let value = |json: Option<&str>| {
             json.and_then(|json| Value::from_json_text(json).ok())
                 .unwrap_or_default()
         };
-        let (arguments, key) = ([value(new), value(old), key.into()], key.to_owned());
+        let (arguments, key): ([Value; 3], _) =
+            ([value(new), value(old), key.into()], key.to_owned());
         self.scheduler.defer(move |host| {
             for key in [Some(key), None] {
                 host.dispatch(&Channel::State(id, key), &arguments, None);
             }
+            let ([value, _, key], player) = (arguments, host.world.borrow().players.value(id));
+            host.dispatch(
+                &Channel::shared("entityStateChange"),
+                &[player, key, value],
+                None,
+            );
         });
     }
 

@@ -62,6 +62,8 @@ pub(crate) struct Host {
     pub(crate) setup: Setup,
     engines: &'static dyn EngineFactory,
     last_number: Cell<u64>,
+    /// The Unix time at server time 0. It follows the system's clock, which timers don't.
+    unix_epoch: Cell<f64>,
 
     // What scripts see and use.
     pub(crate) world: RefCell<World>,
@@ -105,6 +107,7 @@ impl Host {
             this: this.clone(),
             engines,
             last_number: Cell::default(),
+            unix_epoch: Cell::new(setup.unix_epoch),
             world: RefCell::new(world),
             catalog: AssetCatalog::new(setup.catalog.as_ref()),
             random: random::Random::new(&setup.seed),
@@ -136,6 +139,11 @@ impl Host {
 
     pub(crate) fn now(&self) -> f64 {
         self.world.borrow().now
+    }
+
+    /// The tick's time in seconds since 1970.
+    pub(crate) fn unix_time(&self) -> f64 {
+        self.unix_epoch.get() + self.now()
     }
 
     /// A number that has not been given before.

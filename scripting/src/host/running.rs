@@ -42,7 +42,7 @@ impl Running {
         runaways.cloned().collect()
     }
 
-    pub(super) fn any_mutes_chat_relay(&self) -> bool {
+    pub(crate) fn any_mutes_chat_relay(&self) -> bool {
         let runs = self.runs.borrow();
         runs.iter().any(|run| run.mutes_chat_relay.get())
     }

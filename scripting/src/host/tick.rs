@@ -7,6 +7,8 @@ use super::{Channel, Host, JoinRequest, arrivals};
 impl Host {
     pub(crate) fn tick(&self, tick: Tick) -> Batch {
         self.meter.next_tick();
+        self.unix_epoch
+            .update(|epoch| tick.unix_epoch.unwrap_or(epoch));
         self.advance_world(&tick);
         self.fire_timers();
         for input in tick.inputs {
@@ -14,6 +16,7 @@ impl Host {
             self.run_until_idle();
         }
         self.run_until_idle();
+        self.send_join_statuses();
         self.retire_objects();
         if self.running.take_any_stopped() {
             self.engines.collect_garbage();

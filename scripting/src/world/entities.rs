@@ -1,10 +1,12 @@
 //! What every entity has, whatever class scripts know it by: its parts, its owner, and the tracking
 //! of its changes.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use whipcord_entities::{Entity, Id, PartName};
 use whipcord_scripting_boundary::{Audience, Change, Scope};
+use whipcord_scripting_values::Value;
 
 use super::World;
 use crate::run_id::RunId;
@@ -28,6 +30,11 @@ pub(crate) struct EntityRecord {
     owner: Option<RunId>,
     /// `None` is everyone.
     audience: Option<Box<Audience>>,
+    /// The last resource to change the audience.
+    audience_set_by: Option<RunId>,
+    /// What resources of edition 1 have assigned in place of newer properties. These can still be
+    /// assigned once the entity is gone.
+    own_fields: RefCell<BTreeMap<(RunId, &'static str), Value>>,
     /// The entities that are attached to it.
     attached: BTreeSet<Id>,
 }
@@ -39,6 +46,18 @@ impl EntityRecord {
             owner,
             ..Self::default()
         }
+    }
+
+    pub(crate) fn audience(&self) -> Option<&Audience> {
+        self.audience.as_deref()
+    }
+
+    pub(crate) fn own_field(&self, run: RunId, name: &'static str) -> Option<Value> {
+        self.own_fields.borrow().get(&(run, name)).cloned()
+    }
+
+    pub(crate) fn set_own_field(&self, run: RunId, name: &'static str, value: Value) {
+        self.own_fields.borrow_mut().insert((run, name), value);
     }
 }
 
@@ -53,7 +72,7 @@ pub(super) struct Dirty {
 
 impl World {
     /// An entity that is in the world. Each class of entity has a table of its own, for its
-    /// handles, and only this method and the next two list the tables.
+    /// handles, and only this method and the next three list the tables.
     pub(crate) fn record(&self, id: Id) -> Option<&EntityRecord> {
         let player = self.players.get(id).map(|player| &player.record);
         player.or_else(|| self.props.get(id).map(|prop| &prop.record))
@@ -63,6 +82,12 @@ impl World {
     pub(crate) fn record_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
         let player = self.players.get_mut(id).map(|player| &mut player.record);
         player.or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
+    }
+
+    /// The same as [`record`](Self::record), but it also finds one that is gone and still readable.
+    pub(crate) fn last_record(&self, id: Id) -> Option<&EntityRecord> {
+        let player = self.players.find_last(id).map(|player| &player.record);
+        player.or_else(|| self.props.find_last(id).map(|prop| &prop.record))
     }
 
     fn records(&self) -> impl Iterator<Item = (Id, &EntityRecord)> {
@@ -80,11 +105,17 @@ impl World {
     }
 
     /// Changes who may see an entity, and returns whether it is in the world.
-    pub(crate) fn change_audience(&mut self, id: Id, change: impl FnOnce(&mut Audience)) -> bool {
+    pub(crate) fn change_audience(
+        &mut self,
+        id: Id,
+        by: RunId,
+        change: impl FnOnce(&mut Audience),
+    ) -> bool {
         let Some(record) = self.record_mut(id) else {
             return false;
         };
         change(record.audience.get_or_insert_default());
+        record.audience_set_by = Some(by);
         self.dirty.audiences.insert(id);
         true
     }
@@ -120,8 +151,8 @@ impl World {
         }
     }
 
-    /// Destroys the entities that a resource made, and removes the values that it set on the
-    /// others.
+    /// Destroys the entities that a resource made, removes the values that it set on the others,
+    /// and shows the players that it hid.
     pub(super) fn remove_entities_and_values_of(&mut self, run: RunId) {
         let (mut made, mut values) = (Vec::new(), Vec::new());
         for (id, record) in self.records() {
@@ -131,6 +162,12 @@ impl World {
                 let keys = record.values.iter().filter(|(_, value)| value.owner == run);
                 values.extend(keys.map(|(key, _)| (id, key.clone())));
             }
+        }
+        for id in self
+            .players
+            .ids_where(|player| player.record.audience_set_by == Some(run))
+        {
+            self.change_audience(id, run, |audience| *audience = Audience::default());
         }
         for id in made {
             self.destroy(id);

@@ -9,6 +9,7 @@ mod layers;
 mod players;
 mod posing;
 mod props;
+mod shown;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -42,6 +43,8 @@ pub(crate) struct World {
     pub(crate) layers: HandleMap<LayerRecord>,
     pub(crate) definitions: Definitions,
     pub(crate) poser: Poser,
+    /// Empty on the server.
+    pub(crate) shown: shown::Shown,
     pub(crate) raised: Vec<Raised>,
     pub(crate) last_id: Id,
     last_layer: Id,
@@ -66,6 +69,7 @@ impl World {
             layers: HandleMap::new("Layer"),
             definitions: Definitions::new(skeleton.clone()),
             poser: Poser::new(skeleton),
+            shown: shown::Shown::default(),
             raised: Vec::new(),
             last_id,
             last_layer: 0,

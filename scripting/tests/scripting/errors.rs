@@ -230,8 +230,8 @@ fn an_error_from_another_resource_names_that_resources_file() {
 #[test]
 fn scripts_cannot_construct_what_the_server_makes() {
     both_log(
-        "say(attempt(() => new Player()));",
-        "say(attempt(Player.new))",
-        &["TypeError: Player: scripts can't construct one"],
+        "say(attempt(() => new Prop()));",
+        "say(attempt(Prop.new))",
+        &["TypeError: Prop: scripts can't construct one"],
     );
 }

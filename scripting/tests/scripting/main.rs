@@ -8,6 +8,7 @@ mod events;
 mod getters;
 mod handles;
 mod imports;
+mod kcds_calls;
 mod lua_sandbox;
 mod maths;
 mod modules;

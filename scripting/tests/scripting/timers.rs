@@ -1,5 +1,7 @@
 //! Timeouts, intervals and the clock.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use whipcord_scripting::ScriptHost;
 use whipcord_scripting_boundary::{Command, Input, Notice, Setup, Tick};
 
@@ -37,12 +39,9 @@ fn an_interval_that_is_no_multiple_of_the_tick_does_not_drift() {
     );
 }
 
-#[test]
-fn beats_missed_in_a_stall_do_not_pile_up() {
-    let script = [(
-        "resources/main/server.js",
-        "setInterval(() => console.log(performance.now()), 1000)",
-    )];
+/// Starts a script at time 0 of 1970, and gives what it prints in these ticks.
+fn printed_in(file: &str, source: &str, ticks: impl IntoIterator<Item = Tick>) -> Vec<String> {
+    let script = [(format!("resources/main/{file}"), source)];
     let root = whipcord_harness::scratch_server(&script).unwrap();
     let folder = whipcord_resources::ServerFolder::open(root.path(), &[]).unwrap();
     let settings = folder.settings.clone();
@@ -61,14 +60,59 @@ fn beats_missed_in_a_stall_do_not_pile_up() {
         Input::Command(Command::Start(vec!["main".into()])),
     ];
     host.run_tick(Tick::new(0.0, inputs));
-    for now in [1.0, 7.5, 7.75, 8.0] {
-        host.run_tick(Tick::new(now, Vec::new()));
+    for tick in ticks {
+        host.run_tick(tick);
     }
-    let beats = notices.try_iter().filter_map(|notice| match notice {
+    let lines = notices.try_iter().filter_map(|notice| match notice {
         Notice::Log(line) => line.resource.and(Some(line.text)),
         _ => None,
     });
-    assert_eq!(beats.collect::<Vec<_>>(), ["1000", "7500", "8000"]);
+    lines.collect()
+}
+
+#[test]
+fn beats_missed_in_a_stall_do_not_pile_up() {
+    let ticks = [1.0, 7.5, 7.75, 8.0].map(|now| Tick::new(now, Vec::new()));
+    let source = "setInterval(() => console.log(performance.now()), 1000)";
+    assert_eq!(
+        printed_in("server.js", source, ticks),
+        ["1000", "7500", "8000"]
+    );
+}
+
+#[test]
+fn dates_follow_the_systems_clock_and_timers_do_not() {
+    // The clock is read a little late at 2 s, set forward at 3 s, and set back at 5 s.
+    let readings = [
+        (1.0, 1.0),
+        (2.0, 2.01),
+        (3.0, 3603.0),
+        (4.0, 3604.0),
+        (5.0, 60.0),
+    ];
+    let mut told = 0.0;
+    let ticks = readings.map(|(now, clock)| {
+        let mut tick = Tick::new(now, Vec::new());
+        tick.follow_clock(&mut told, UNIX_EPOCH + Duration::from_secs_f64(clock), now);
+        // A recording keeps a tick in this form.
+        let frame = whipcord_protocol::named_frame(&tick);
+        whipcord_protocol::decode::<Tick>(&frame[4..]).unwrap()
+    });
+    for (file, source) in [
+        (
+            "server.js",
+            "setInterval(() => console.log(performance.now(), Date.now() / 1000), 1000)",
+        ),
+        (
+            "server.lua",
+            "setInterval(function() print(performance.now(), os.time()) end, 1000)",
+        ),
+    ] {
+        let lines = printed_in(file, source, ticks.clone())
+            .join(", ")
+            .replace('\t', " ");
+        assert_eq!(lines, "1000 1, 2000 2, 3000 3603, 4000 3604, 5000 60");
+    }
 }
 
 #[test]

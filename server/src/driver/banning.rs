@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use whipcord_entities::text::quote;
+use whipcord_entities::text::{fold_case, quote};
 use whipcord_scripting_boundary::table;
 
 use super::Driver;
@@ -54,7 +54,7 @@ impl Driver {
     pub(super) fn unban(&mut self, who: &str) -> Result<String, String> {
         let (address, name) = (
             who.parse::<IpAddr>().ok().map(Subscriber::from),
-            who.to_lowercase(),
+            fold_case(who),
         );
         self.bans.change(|list| {
             let addresses = list
@@ -62,7 +62,7 @@ impl Driver {
                 .extract_if(.., |&ip, _| Some(ip.into()) == address)
                 .count();
             let is_meant = |key: &String, player: &mut BannedPlayer| {
-                address.is_none() && (*key == name || player.nickname.to_lowercase() == name)
+                address.is_none() && (*key == name || fold_case(&player.nickname) == name)
             };
             match (addresses, list.identities.extract_if(.., is_meant).count()) {
                 (0, 0) => Err(format!(

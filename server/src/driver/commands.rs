@@ -1,6 +1,6 @@
 //! Runs the console's commands.
 
-use whipcord_entities::text::{escape_controls, quote};
+use whipcord_entities::text::{escape_controls, fold_case, quote};
 use whipcord_protocol::{CloseCode, CloseReason};
 use whipcord_scripting_boundary::{Command, table};
 
@@ -87,7 +87,7 @@ impl Driver {
         let mut named = self
             .hub
             .players()
-            .filter(|player| player.entity.name().to_lowercase() == who.to_lowercase());
+            .filter(|player| fold_case(player.entity.name()) == fold_case(who));
         let by_id = self
             .hub
             .players()

@@ -305,7 +305,13 @@ impl Driver {
                     .get(&id)
                     .map(|handle| tokio::spawn(self.files.clone().serve(handle.connection.clone())))
             }
-            Task::Tick(tick) => {
+            Task::Tick(mut tick) => {
+                let now = self.now();
+                tick.follow_clock(
+                    &mut self.setup.unix_epoch,
+                    std::time::SystemTime::now(),
+                    now,
+                );
                 self.state.tick_sent = Some(Instant::now());
                 if let Some(process) = &self.state.process {
                     process.send(tick);

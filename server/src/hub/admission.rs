@@ -2,11 +2,11 @@
 //! place.
 
 use whipcord_protocol::v1::FULL_REASON;
-use whipcord_protocol::{CloseCode, CloseReason, Hello};
+use whipcord_protocol::{CloseCode, CloseReason, Hello, ToClient};
 use whipcord_scripting_boundary::{ConnectionId, Input};
 
-use super::Hub;
 use super::peer::Stage;
+use super::{Hub, Task};
 use crate::bucket::Rate;
 
 /// The rate of wrong passwords that one address is allowed. Past it, the address's hellos wait
@@ -15,6 +15,9 @@ const WRONG_PASSWORDS: Rate = Rate {
     a_second: 0.2,
     burst: 5.0,
 };
+
+/// A waiting client that is this far behind misses further status lines.
+const MOST_STATUS_BYTES: usize = 64 << 10;
 
 impl Hub {
     pub(super) fn greet(&mut self, now: f64, connection: ConnectionId, hello: Hello) {
@@ -90,6 +93,20 @@ impl Hub {
             origin,
         });
         Ok(())
+    }
+
+    /// Sends a line to someone whom the scripts are still judging.
+    pub(super) fn send_join_status(&mut self, now: f64, connection: ConnectionId, text: String) {
+        let Some(peer) = self.peers.get_mut(&connection) else {
+            return;
+        };
+        if matches!(peer.stage, Stage::Waiting(_)) && peer.unwritten.bytes < MOST_STATUS_BYTES {
+            let frame = peer.codec.encode(&ToClient::JoinStatus(text));
+            if !frame.is_empty() {
+                peer.unwritten.add(frame.len(), now);
+                self.tasks.push(Task::Stream(connection, frame));
+            }
+        }
     }
 
     /// Gives the deferred hellos another turn, oldest first.

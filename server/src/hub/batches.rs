@@ -48,6 +48,7 @@ impl Hub {
                 };
                 self.close(connection, CloseReason::new(code, text));
             }
+            Change::JoinStatus(connection, text) => self.send_join_status(now, connection, text),
             Change::Ready(id) => {
                 for peer in self.recipients(Some(id)) {
                     peer.stage = Stage::Playing {
@@ -195,6 +196,8 @@ impl Hub {
             send_rate: self.settings.send_rate,
             skeleton: self.skeleton.clone(),
         })));
+        let version = ToClient::ServerVersion(env!("CARGO_PKG_VERSION").into());
+        let welcome = bytes::Bytes::from([welcome, peer.codec.encode(&version)].concat());
         peer.unwritten.add(welcome.len(), now);
         self.tasks.extend([
             Task::Stream(connection, welcome),

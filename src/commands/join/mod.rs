@@ -52,7 +52,10 @@ pub struct Join {
 pub fn join(arguments: &Join) -> Result<(), Failure> {
     let mut options = arguments.player.options();
     options.reconnect = arguments.reconnect.then(Reconnect::default);
-    let mut client = Client::connect(&options).map_err(|error| {
+    let mut printer = Printer::new(arguments.json);
+    // If the output is closed, the next line to be printed ends the command.
+    let on_status = |text: &str| _ = printer.event(&Event::JoinStatus(text.into()));
+    let mut client = Client::connect_with_status(&options, on_status).map_err(|error| {
         if let ConnectError::Options(_) = error {
             return Failure::Usage(error.to_string());
         }
@@ -69,7 +72,6 @@ pub fn join(arguments: &Join) -> Result<(), Failure> {
 
     let (_signals, interrupted) = interrupt_flag()?;
 
-    let mut printer = Printer::new(arguments.json);
     let ended = play(arguments, &mut client, &mut printer, &interrupted);
     client.leave();
     let ended = match ended {

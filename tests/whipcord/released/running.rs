@@ -7,6 +7,7 @@ use super::json::includes;
 use super::program::{Process, Program};
 use super::scenarios::Yard;
 use super::{released, today};
+use crate::support::scratch_server;
 
 /// Waits for a line of `join --json` that `accepts` accepts.
 #[track_caller]
@@ -174,5 +175,49 @@ fn the_released_examples_pass_their_own_tests_today() {
             [released(), today()].map(|program| program.run(&examples, &["test", example]));
         // The last line counts the tests that passed and failed.
         assert_eq!(new.lines().last(), old.lines().last(), "{new}");
+    }
+}
+
+/// Joins a server whose script uses what version 1 of the protocol has no words for.
+fn join_a_server_with_newer_calls(client: &Program) -> (Process, impl Sized) {
+    let script = "
+        const { Events, Chat } = kcds.core;
+        Events.on('playerConnecting', async (request) => {
+          request.update('You are next');
+          await new Promise((done) => setTimeout(done, 100));
+        });
+        Events.on('playerReady', (player) => {
+          Chat.sendToAll('é'.repeat(512) + 'z'.repeat(1024));
+          player.attachProp({ model: 'torch', joint: 'Bip01 L Hand', attach: 'bone', lit: true });
+          const ball = kcds.world.Prop.spawn('ball', { x: 0, y: 0, z: 1 });
+          ball.launch({ x: 4, y: 0, z: 0 }, { ms: 500, gravity: 8, spin: { x: 0, y: 0, z: 8 * Math.PI } });
+        });";
+    let root = scratch_server(&[("resources/r/server.js", script)]).unwrap();
+    let (server, address) = today().serve(root.path(), &[]);
+    let mut client = client.join(&address, &root.path().join("home"), &[]);
+    let props =
+        json!([{ "joint": "LeftHand" }, { "position": [2, 0, 0], "rotation": [0, 0, 0, 1] }]);
+    expect(&mut client, json!({ "type": "frame", "props": props }));
+    (client, (server, root))
+}
+
+#[test]
+fn todays_client_gets_all_of_the_newer_calls() {
+    let (mut client, _server) = join_a_server_with_newer_calls(&today());
+    for line in [
+        json!({ "type": "status", "text": "You are next" }),
+        json!({ "type": "chat", "text": "é".repeat(512) + &"z".repeat(1024) }),
+        json!({ "type": "frame", "props": [{ "attach": "bone", "lit": true }, {}] }),
+    ] {
+        expect(&mut client, line);
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/build-released"]
+fn a_released_client_gets_what_it_can_use_of_the_newer_calls() {
+    let (mut client, _server) = join_a_server_with_newer_calls(&released());
+    for text in ["é".repeat(512), "z".repeat(1024)] {
+        expect(&mut client, json!({ "type": "chat", "text": text }));
     }
 }

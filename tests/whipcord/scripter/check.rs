@@ -254,3 +254,82 @@ fn a_script_that_cannot_be_interrupted_ends_the_check() {
         &["a script of slow ran past its time limit"],
     );
 }
+
+#[test]
+fn what_whipcord_lacks_is_not_mistaken_for_a_misspelling() {
+    for (file, code, suggestion) in [
+        (
+            "server.js",
+            "player.setHealth(5)",
+            json!("setHealth is not supported by Whipcord"),
+        ),
+        (
+            "server.js",
+            "player.playSound('a')",
+            json!("playSound is not supported by Whipcord"),
+        ),
+        (
+            "server.js",
+            "kcds.core.Chat.setUIVisible()",
+            json!("setUIVisible is not supported by Whipcord"),
+        ),
+        (
+            "server.js",
+            "player.inventory.add('a')",
+            json!("inventory is not supported by Whipcord"),
+        ),
+        (
+            "server.lua",
+            "local p = player p:getHorse()",
+            json!("getHorse is not supported by Whipcord"),
+        ),
+        (
+            "server.lua",
+            "Inventory.add(player)",
+            json!("Inventory is not supported by Whipcord"),
+        ),
+        (
+            "server.js",
+            "const own = {}; own.settle(JSON.parse('1'))",
+            Value::Null,
+        ),
+        (
+            "server.lua",
+            "local own = {} own.request_all(('a'):match('a'))",
+            Value::Null,
+        ),
+    ] {
+        let source = match file {
+            "server.js" => format!("kcds.core.Events.on('playerReady', (player) => {{ {code} }})"),
+            _ => format!("kcds.core.Events.on('playerReady', function(player) {code} end)"),
+        };
+        let (_, report) = check(&[(&format!("resources/r/{file}"), &source)], ".");
+        assert_eq!(report["errors"].as_array().unwrap().len(), 1, "{report:#}");
+        assert_eq!(report["errors"][0]["suggestion"], suggestion, "{report:#}");
+    }
+    let (_, report) = check(
+        &[("resources/r/server.js", "kcds.players.PlayerStats")],
+        ".",
+    );
+    let expected = "kcds.players.PlayerStats is not supported by Whipcord";
+    assert_eq!(report["warnings"][0]["suggestion"], expected, "{report:#}");
+}
+
+#[test]
+fn a_lua_test_for_userdata_is_warned_of() {
+    let source = "local function read(payload)
+  if type(payload) ~= 'userdata' then return end
+  -- type(payload) == 'userdata'
+  if type(payload) == 'userdata' or type(payload) == 'table' then print('userdata') end
+end";
+    let files = [
+        ("resources/r/server.lua", source),
+        ("resources/r/lib/a.lua", "return \"userdata\"==type(...)"),
+    ];
+    let (code, report) = check(&files, ".");
+    let expected = ["resources/r/lib/a.lua:1", "resources/r/server.lua:2"];
+    assert_eq!(
+        (code, places(&report["warnings"])),
+        (0, expected.map(String::from).into())
+    );
+}

@@ -153,8 +153,11 @@ fn a_hundred_players_take_as_many_draw_calls_as_three() {
 #[test]
 #[ignore = "needs Chromium and npm"]
 fn a_refusal_and_a_kick_each_get_a_screen_with_the_reason() {
-    let script = "kcds.core.Events.on('playerConnecting', (request) => {
-          if (request.joinToken !== 'ticket') request.reject('no ticket');
+    let script = "kcds.core.Events.on('playerConnecting', async (request) => {
+          if (request.joinToken === 'ticket') return;
+          request.update('Looking for <your> ticket');
+          await new Promise((resolve) => kcds.core.Events.once('consoleCommand', resolve));
+          request.reject('no ticket');
         });";
     scenario_at(&mut serve(script, &[]), "endings");
 }

@@ -82,6 +82,10 @@ status: Status,
  */
 title: string,
 /**
+ * The server's latest line for a player who is waiting to be admitted.
+ */
+joinStatus: string | null,
+/**
  * The preview's clock. It is absent when playing on a server.
  */
 playback: Playback | null, download: Download | null,

@@ -3,14 +3,19 @@
 use std::collections::{BTreeSet, HashMap};
 
 use whipcord_entities::{Entity, Id};
-use whipcord_protocol::v1::{PlayerPart, PlayerState, PropState};
+use whipcord_motion::AnimationState;
+use whipcord_protocol::v1::{PlayerPart, PlayerState, PropState, chat_parts};
 
 use super::messages as v1;
 use crate::record::Record;
 use crate::{Audience, Batch, Change, ClientInput, Input, Tick};
 
 impl From<Tick> for v1::Tick {
-    fn from(Tick { now, moves, inputs }: Tick) -> Self {
+    fn from(
+        Tick {
+            now, moves, inputs, ..
+        }: Tick,
+    ) -> Self {
         Self {
             now,
             moves,
@@ -59,12 +64,21 @@ fn input(input: Input) -> Option<v1::Input> {
         Input::Client(input) => v1::Input::Client(match input {
             ClientInput::Own(id) => v1::ClientInput::Own(id),
             ClientInput::Entity(id, entity) => {
-                v1::ClientInput::Player(id, Some(Box::new(PlayerState::from_entity(&entity)?)))
+                // Version 1 has no definitions here, so nothing may play.
+                let mut player = PlayerState::from_entity(&entity)?;
+                player.performance = AnimationState {
+                    held: player.performance.held,
+                    ..AnimationState::default()
+                };
+                v1::ClientInput::Player(id, Some(Box::new(player)))
             }
             ClientInput::Gone(id) => v1::ClientInput::Player(id, None),
             ClientInput::Modules(resource, files) => v1::ClientInput::Modules(resource, files),
             ClientInput::Event(name, payload) => v1::ClientInput::Event(name, payload),
             ClientInput::Key(key) => v1::ClientInput::Key(key),
+            ClientInput::Define(..) | ClientInput::Forget(_) | ClientInput::ServerVersion(_) => {
+                return None;
+            }
         }),
         Input::Test(input) => v1::Input::Test(input),
     })
@@ -106,10 +120,16 @@ impl Downgrader {
     /// Converts the next batch's changes.
     pub fn changes(&mut self, changes: Vec<Change>) -> Vec<v1::Change> {
         let mut touched = BTreeSet::new();
-        let mut converted: Vec<_> = changes
-            .into_iter()
-            .filter_map(|change| self.change(change, &mut touched))
-            .collect();
+        let mut converted = Vec::new();
+        for change in changes {
+            match self.change(change, &mut touched) {
+                Some(v1::Change::Chat(to, line)) => {
+                    let parts = chat_parts(&line).into_iter();
+                    converted.extend(parts.map(|part| v1::Change::Chat(to, part)));
+                }
+                other => converted.extend(other),
+            }
+        }
         let props = touched
             .into_iter()
             .filter_map(|id| match self.made.get(&id) {
@@ -201,6 +221,7 @@ impl Downgrader {
             },
             Change::Admit(connection, id) => v1::Change::Admit(connection, id),
             Change::Disconnect(connection, reason) => v1::Change::Disconnect(connection, reason),
+            Change::JoinStatus(..) => return None,
             Change::Ready(id) => v1::Change::Ready(id),
             Change::Define(id, definition) => v1::Change::Define(id, definition),
             Change::Forget(id) => v1::Change::Forget(id),

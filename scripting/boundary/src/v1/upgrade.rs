@@ -24,6 +24,7 @@ impl From<v1::Tick> for Tick {
             now,
             moves,
             inputs: inputs.into_iter().map(Into::into).collect(),
+            unix_epoch: None,
         }
     }
 }

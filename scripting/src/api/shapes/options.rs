@@ -2,14 +2,14 @@
 
 use whipcord_entities::ranges;
 use whipcord_scripting_values::read::{
-    DEFAULT_FADE, DEFAULT_GLIDE_MS, EASINGS, PROP_PHYSICS, SIDES,
+    ATTACH, DEFAULT_FADE, DEFAULT_GLIDE_MS, EASINGS, PROP_PHYSICS, SIDES,
 };
 
 use crate::api::chat::ChatOptions;
 use crate::api::client::{CameraOptions, KeyOptions};
+use crate::api::glides::{EASES, LaunchOptions};
 use crate::api::params::VECTOR3;
-use crate::api::players::SearchOptions;
-use crate::api::props::EASES;
+use crate::api::players::{NearestOptions, SearchOptions};
 use crate::api::table::Type::{self, Boolean, Bounded, Name, Named, Number, Text, Words};
 use crate::api::table::{Field, Options, Shape};
 use crate::api::testing::{JoinOptions, StubResponse};
@@ -130,6 +130,17 @@ pub(super) fn shapes() -> Vec<Shape> {
                 Number.or(VECTOR3),
                 1.0,
                 "Each part from 0.01 to 100.",
+            )
+            .optional(
+                "attach",
+                Type::words(ATTACH),
+                "Asks the game to fix it to the bare bone. Only passed on to clients.",
+            )
+            .or(
+                "lit",
+                Boolean,
+                false,
+                "Asks the game to light it, like a torch. Only passed on to clients.",
             ),
         Shape::new("LayerOptions", "How to play a layer.")
             .or(
@@ -187,6 +198,7 @@ pub(super) fn shapes() -> Vec<Shape> {
             "",
         ),
         SearchOptions::shape(),
+        NearestOptions::shape(),
         Shape::new(
             "GlideOptions",
             "How a prop gets to its new place. Assigning `position` or `rotation`, or \
@@ -228,7 +240,16 @@ pub(super) fn shapes() -> Vec<Shape> {
             0.0,
             "How many metres the path rises at its middle.",
         ),
+        LaunchOptions::shape(),
         ChatOptions::shape(),
+        Shape::new("ChatMessage", "A line of chat that a client has received.")
+            .required(
+                "author",
+                Type::String,
+                "A nickname, or what a server script chose.",
+            )
+            .required("text", Type::String, "")
+            .required("color", Type::String.or(Type::Null), "As `#rrggbb`."),
         Shape::new(
             "Arrival",
             "Given to a resource that starts while people are playing.",

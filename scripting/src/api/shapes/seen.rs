@@ -58,6 +58,16 @@ fn prop() -> Shape {
         .required("physics", Named("PropPhysics"), "")
         .required("attachedTo", Number.or(Null), "A player's id.")
         .required("joint", String.or(Null), "")
+        .optional(
+            "attach",
+            String,
+            "`'bone'`, if it was attached with that option.",
+        )
+        .optional(
+            "lit",
+            Type::Boolean,
+            "`true`, if it was attached with that option.",
+        )
 }
 
 /// The fields that a frame and a view share.
@@ -92,6 +102,11 @@ fn view() -> Shape {
     scene(
         "View",
         "What a client shows, and what it has been sent since it joined.",
+    )
+    .required(
+        "status",
+        String.array(),
+        "The lines of `request.update` that it got while it waited to join.",
     )
     .required("chat", String.array(), "Each line as `author: text`.")
     .required(

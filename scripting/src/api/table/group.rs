@@ -116,7 +116,9 @@ impl Group {
                 self.entries.pop();
                 let getter = self.entries.last_mut();
                 let getter = getter.filter(|getter| getter.name == entry.name);
-                getter.expect("a setter follows its getter").is_writable = true;
+                // A setter that doesn't look at its value only keeps a script's own field.
+                getter.expect("a setter follows its getter").is_writable =
+                    entry.parameters[0].copying != Copying::Unchanged;
                 self.push(entry);
             }
             Kind::Function | Kind::Method | Kind::Mutator => self.push(entry),
@@ -216,6 +218,6 @@ fn last_name(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
 }
 
-fn refuse_to_set(_: &Call) -> Result<Value> {
+pub(in crate::api) fn refuse_to_set(_: &Call) -> Result<Value> {
     Err(ScriptError::type_error("this property can only be read"))
 }

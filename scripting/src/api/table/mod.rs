@@ -33,6 +33,7 @@ pub(super) use whipcord_scripting_values::{Result, Value};
 pub(crate) use self::call::Call;
 pub(crate) use self::entry::{Entry, Kind, Parameter};
 pub(crate) use self::group::Group;
+pub(super) use self::group::refuse_to_set;
 pub(super) use self::output::{List, OrFalse, Outcome, Output, PromiseOf};
 pub(super) use self::param::{Arguments, Nullable, Options, Param, Receiver, Rest};
 pub(crate) use self::types::{Field, Need, Shape, Type};

@@ -447,11 +447,15 @@ fn playing(t: &mut Table) {
         let carried = within(&call.replace('#', "model: 'cup', #"));
         t.optional(
             &carried("#"),
-            &["hand", "joint", "position", "rotation", "scale"],
+            &[
+                "hand", "joint", "position", "rotation", "scale", "attach", "lit",
+            ],
         );
+        t.word(&carried("attach: #"), &["bone"]);
+        t.boolean(&carried("lit: #"));
         t.word(&carried("hand: #"), &["left", "right"]);
-        t.accepts(&carried("joint: #"), &["'Head'"]);
-        t.wrong_type(&carried("joint: #"), &["'a b'", "1"]);
+        t.accepts(&carried("joint: #"), &["'Head'", "'Bip01 R Hand'"]);
+        t.wrong_type(&carried("joint: #"), &["'a b'", "'Bip01 '", "1"]);
         t.out_of_range(&carried("joint: #"), &["'Tail'"]);
         t.number(&carried("position: { x: 3, y: #, z: 0 }"), -4, 4);
         t.orientation(&carried("rotation: #"));
@@ -575,7 +579,30 @@ fn world_props(t: &mut Table) {
         32,
     );
     t.wrong_type("prop.followPath([{ # }])", &["ms: 1", "position: origin"]);
-    for call in ["prop.showOnlyTo(#)", "prop.hideFrom(#)"] {
+    t.number("prop.launch({ x: 0, y: #, z: 0 }, { ms: 1 })", -1000, 1000);
+    t.number("prop.launch(origin, { ms: # })", 0, 10_000);
+    t.number("prop.launch(origin, { ms: 10000, gravity: # })", 0, 100);
+    t.optional("prop.launch(origin, { # })", &["ms", "gravity", "spin"]);
+    for call in [
+        "prop.launch(origin, #)",
+        "prop.followPath([{ ms: 10000, position: origin }], #)",
+    ] {
+        t.number(
+            &call.replace('#', "{ spin: { x: 0, y: 0, z: # } }"),
+            -100,
+            100,
+        );
+    }
+    t.out_of_range(
+        "Prop.spawn('a', { x: 99500, y: 0, z: 0 }).launch(#)",
+        &["{ x: 501, y: 0, z: 0 }"],
+    );
+    t.wrong_type("player.attachProp({ model: 'cup' }).launch(#)", &["origin"]);
+    for call in [
+        "prop.showOnlyTo(#)",
+        "prop.hideFrom(#)",
+        "player.showOnlyTo(#)",
+    ] {
         t.accepts(call, &["null", "[]", "[player]", "player"]);
         t.wrong_type(call, &["", "'everyone'", "['a']"]);
     }
@@ -603,6 +630,9 @@ fn players(t: &mut Table) {
         &["'id'", "'nickname'", "'velocity'", "'physicalProp'"],
     );
     t.number("Player.inRadius(origin, #)", 0, 1e9);
+    t.number("Player.nearest(origin, { radius: # })", 0, 1e9);
+    t.out_of_range("new Player(#)", &["99999", "1.5"]);
+    t.wrong_type("new Player(#)", &["", "'1'"]);
     for call in ["Player.inRadius(#, 1, {})", "Player.nearest(#, {})"] {
         t.position(call);
         let options = within(&call.replace('#', "origin").replace("{}", "{ # }"));
@@ -620,7 +650,7 @@ fn players(t: &mut Table) {
 
 fn messages(t: &mut Table) {
     for call in ["Chat.sendToAll(#)", "Chat.sendToPlayer(player, #)"] {
-        t.text(call, 1024);
+        t.text(call, 2048);
         let options = within(&call.replace('#', "'hello', { # }"));
         t.optional(&options("#"), &["author", "color"]);
         t.text(&options("author: #"), 256);

@@ -3,10 +3,12 @@
 use whipcord_entities::ranges::{self, Count, Range};
 use whipcord_entities::text::{is_effect_name, number_text};
 use whipcord_motion::{
-    Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace, is_plain_name,
+    Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace,
 };
 
 use super::held::{prop_key, prop_key_value};
+use super::joint::{joint_name, our_name};
+use super::reader::is_same;
 use super::{Reader, word_for};
 use crate::{Result, ScriptError, Value};
 
@@ -102,17 +104,18 @@ fn pose(reader: &Reader) -> Result<Vec<(String, [f64; 3])>> {
         );
         return Err(ScriptError::range_error(message));
     }
-    let turn = |(name, turn): (&str, Reader)| {
-        if !is_plain_name(name) {
-            let message = format!(
-                "{} is not a joint's name: use 1 to 48 letters, digits and underscores",
-                turn.path()
-            );
-            return Err(ScriptError::type_error(message));
+    let mut turns: Vec<(String, _)> = Vec::with_capacity(count);
+    for (name, turn) in joints.entries() {
+        let refuse = |why: &str| Err(ScriptError::type_error(format!("{} {why}", turn.path())));
+        let Some(name) = our_name(name) else {
+            return refuse("is not a joint's name: use 1 to 48 letters, digits and underscores");
+        };
+        if turns.iter().any(|(other, _)| is_same(other, &name)) {
+            return refuse(&format!("turns {name}, which this pose already turns"));
         }
-        Ok((name.to_owned(), turn.triple(ranges::TURN)?))
-    };
-    joints.entries().map(turn).collect()
+        turns.push((name, turn.triple(ranges::TURN)?));
+    }
+    Ok(turns)
 }
 
 fn mesh(reader: &Reader) -> Result<MeshKey> {
@@ -139,9 +142,7 @@ fn event(reader: &Reader) -> Result<TimedEvent> {
         time,
         kind,
         name: name.label(ranges::NAME_BYTES)?.to_owned(),
-        joint: fields
-            .optional("joint", Reader::plain_name)?
-            .map(String::from),
+        joint: fields.optional("joint", joint_name)?,
         scale: fields.number("scale", ranges::SCALE)?,
     })
 }

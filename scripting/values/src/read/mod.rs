@@ -3,6 +3,7 @@
 mod animation;
 mod glide;
 mod held;
+mod joint;
 mod place;
 mod playback;
 mod reader;
@@ -13,9 +14,10 @@ pub use animation::{
 };
 pub use glide::{DEFAULT_GLIDE_MS, glide_options, path_is_smooth, path_legs, timed_path_legs};
 pub use held::{HANDS, KINDS, physical_prop, physical_prop_value};
+pub use joint::joint_name;
 pub use place::{
-    Carried, PROP_PHYSICS, SIDES, carried, joint_offset, model, orientation, position,
-    quaternion_value, scale, vector, vector_value,
+    ATTACH, Carried, CarriedStyle, PROP_PHYSICS, SIDES, carried, carried_style, joint_offset,
+    model, orientation, position, quaternion_value, scale, vector, vector_value,
 };
 pub use playback::{
     DEFAULT_FADE, EASINGS, LayerOptions, PlayOptions, animation_props, blend_members,

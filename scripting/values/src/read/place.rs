@@ -6,7 +6,7 @@ use whipcord_entities::ranges::{self, Range};
 use whipcord_entities::text::{is_relative_path, number_text};
 use whipcord_motion::{Hand, turn_from_degrees};
 
-use super::Reader;
+use super::{Reader, joint_name};
 use crate::{Result, ScriptError, Value};
 
 /// What a world prop's `physics` may be.
@@ -17,6 +17,8 @@ pub const PROP_PHYSICS: &[(&str, PropPhysics)] = &[
 ];
 /// The hands, by side.
 pub const SIDES: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
+/// What a carried prop's `attach` may be, and whether that is on the bone.
+pub const ATTACH: &[(&str, bool)] = &[("bone", true)];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Reads a `Vector3` or a plain `{ x, y, z }`, with each component in `range`.
@@ -98,6 +100,25 @@ pub struct Carried {
     pub scale: DVec3,
 }
 
+/// The options of a [`Carried`] model that are only passed on to clients.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CarriedStyle {
+    /// Whether `attach` is `'bone'`.
+    pub on_bone: bool,
+    /// The option `lit`.
+    pub lit: bool,
+}
+
+/// Reads the rest of the options that [`carried`] takes.
+pub fn carried_style(reader: &Reader) -> Result<CarriedStyle> {
+    let fields = reader.any_object()?;
+    Ok(CarriedStyle {
+        on_bone: fields.word("attach", ATTACH)?.unwrap_or(false),
+        lit: fields.boolean("lit")?.unwrap_or(false),
+    })
+}
+
 /// Reads a position near a joint, in the joint's frame.
 pub fn joint_offset(reader: &Reader) -> Result<DVec3> {
     let (offset, most) = (vector(reader, ranges::FINITE)?, ranges::ATTACH_DISTANCE);
@@ -113,16 +134,19 @@ pub fn joint_offset(reader: &Reader) -> Result<DVec3> {
 /// Reads `attachProp`'s options, or one of an animation's `props`.
 pub fn carried(reader: &Reader) -> Result<Carried> {
     let reader = reader.as_options();
-    let fields = reader.object(["model", "hand", "joint", "position", "rotation", "scale"])?;
+    let fields = reader.object([
+        "model", "hand", "joint", "position", "rotation", "scale", "attach", "lit",
+    ])?;
+    carried_style(&reader)?;
     let model = model(&fields.field("model"))?.to_owned();
     let (hand, joint) = (
         fields.word("hand", SIDES)?,
-        fields.optional("joint", Reader::plain_name)?,
+        fields.optional("joint", joint_name)?,
     );
     Ok(Carried {
         model,
         hand: hand.unwrap_or_default(),
-        joint: joint.map(String::from),
+        joint,
         position: fields
             .optional("position", joint_offset)?
             .unwrap_or_default(),

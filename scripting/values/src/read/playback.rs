@@ -4,7 +4,7 @@ use glam::DVec2;
 use whipcord_entities::{Lock, LookLimits, ranges};
 use whipcord_motion::Easing;
 
-use super::{Carried, Object, Reader, carried};
+use super::{Carried, Object, Reader, carried, joint_name};
 use crate::{Result, ScriptError, Value};
 
 /// What a fade's `easing` may be.
@@ -157,11 +157,7 @@ pub fn layer_options<L>(
     const KNOWN: &[&str] = &[
         "priority", "weight", "mode", "joints", "loop", "time", "speed", "fade", "syncWith",
     ];
-    let joints = |list: &Reader| {
-        list.list(ranges::LAYER_JOINTS, "joints", |name| {
-            name.plain_name().map(String::from)
-        })
-    };
+    let joints = |list: &Reader| list.list(ranges::LAYER_JOINTS, "joints", joint_name);
     options(reader, KNOWN, |fields| {
         Ok(LayerOptions {
             priority: fields.number("priority", ranges::PRIORITY)?.unwrap_or(0.0) as u8,

@@ -8,7 +8,7 @@ import { Tail } from './tail';
 const MAX_LINES = 200;
 const FRESH_MS = 20_000;
 /** The protocol's limit. A longer line stays in the box, to be shortened. */
-const MAX_BYTES = 1024;
+const MAX_BYTES = 2048;
 /** Over the whitest view, a line's background has a luminance of 0.03. Text with this luminance has a contrast above 4.5. */
 const LEAST_LUMINANCE = 0.33;
 

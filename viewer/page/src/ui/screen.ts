@@ -21,7 +21,7 @@ export class Screen {
     element('rejoin').onclick = () => this.onRejoin();
   }
 
-  show({ status, title, canRejoin, isServerSilent }: Panel): void {
+  show({ status, title, joinStatus, canRejoin, isServerSilent }: Panel): void {
     if (this.hasEnded) return;
     const advice = canRejoin ? '' : AGAIN;
     this.isPlaying = status.state === 'playing';
@@ -30,7 +30,7 @@ export class Screen {
     element('rejoin').hidden = !canRejoin;
     this.warn();
     switch (status.state) {
-      case 'connecting': return this.set(status.state, 'Connecting', title, '');
+      case 'connecting': return this.set(status.state, 'Connecting', joinStatus ?? title, '');
       case 'loading': return this.set(status.state, 'Joining', title, '');
       case 'playing': return this.set(this.silence ? 'unresponsive' : status.state, '', '', '');
       case 'refused': return this.set(status.state, 'Could not join', status.reason, advice);
