@@ -4,6 +4,7 @@
 
 mod calls;
 mod frame;
+mod load;
 mod platform;
 mod quiet;
 #[path = "../../tests/whipcord/runaways.rs"]
@@ -16,7 +17,7 @@ mod support;
 #[global_allocator]
 static ALLOCATOR: whipcord_scripting::CountingAllocator = whipcord_scripting::CountingAllocator;
 
-const BENCHMARKS: [(&str, fn()); 8] = [
+const BENCHMARKS: &[(&str, fn())] = &[
     ("watching", quiet::watching),
     ("idle", quiet::idle),
     ("frame", frame::frame),
@@ -24,6 +25,8 @@ const BENCHMARKS: [(&str, fn()); 8] = [
     ("saving", platform::saving),
     ("restarts", platform::restarts),
     ("runaways", platform::runaways),
+    ("runaways", load::floods),
+    ("hits", load::hits),
     ("scripter", scripter::scripter),
 ];
 
@@ -33,7 +36,7 @@ fn main() {
         .filter(|argument| !argument.starts_with('-'))
         .collect();
     for (name, run) in BENCHMARKS
-        .into_iter()
+        .iter()
         .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
     {
         println!("\n{name}");

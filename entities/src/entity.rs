@@ -55,7 +55,9 @@ pub enum Part {
 }
 
 /// Names a [`Part`] without its value. It serves as a dirty flag.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each names the `Part` of that name")]
 pub enum PartName {

@@ -140,7 +140,11 @@ impl ScriptedPlace {
 
     /// Where inverse kinematics finds the entity at a server time.
     pub fn ik_target(&self, now: f64) -> PropPlace {
-        let position = self.shown(now).position;
+        self.ik_target_at(self.shown(now).position)
+    }
+
+    /// Where inverse kinematics finds the entity while it is shown at this position.
+    pub fn ik_target_at(&self, position: DVec3) -> PropPlace {
         match self.attachment {
             Some(Attachment { holder, joint }) => PropPlace::Attached {
                 holder,

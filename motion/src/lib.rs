@@ -9,6 +9,7 @@
 
 mod animation;
 mod animation_state;
+mod bounds;
 mod capsule;
 mod clip;
 mod compat;
@@ -35,6 +36,7 @@ mod transform;
 
 pub use animation::{Animation, Blend, EventKind, Key, LashTrack, MeshKey, TimedEvent, TrackSpace};
 pub use animation_state::{Action, Aims, AnimationState, Easing, Fade, Layer, Target};
+pub use bounds::Bounds;
 pub use capsule::Capsule;
 pub use clip::{Clip, smoothstep};
 #[allow(deprecated)]
@@ -52,6 +54,6 @@ pub use skeleton::{
     CapsuleSpec, Joint, JointMask, JointSpec, Limb, MAX_CAPSULES, MAX_JOINTS, Skeleton,
     SkeletonError, SkeletonSpec, is_plain_name,
 };
-pub use sweep::{Contact, sweep};
+pub use sweep::{Contact, Hitbox, LashMove, sweep};
 pub use track::slerp_direction;
 pub use transform::{Transform, turn_from_degrees};

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::Capsule;
+use crate::{Bounds, Capsule};
 
 /// A lash this near to a capsule touches it, in metres.
 const TOLERANCE: f64 = 5e-4;
@@ -40,33 +40,136 @@ pub fn sweep(
     radius: f64,
     capsules: &[Capsule],
 ) -> Option<Contact> {
-    let mut first: Option<Contact> = None;
-    for (from, to) in before.windows(2).zip(after.windows(2)) {
-        let moves = [to[0] - from[0], to[1] - from[1]];
-        let fastest = moves[0].length().max(moves[1].length());
-        for (index, capsule) in capsules.iter().enumerate() {
-            let mut share = 0.0;
-            // This is conservative advancement. No point of the piece moves faster than its faster
-            // end, so these steps cannot skip a contact.
-            while first.map_or(share <= 1.0, |first| share < first.share) {
-                let piece = [from[0] + moves[0] * share, from[1] + moves[1] * share];
-                let (along, distance) = nearest(piece, [capsule.from, capsule.to]);
-                let gap = distance - capsule.radius - radius;
-                if gap <= TOLERANCE {
-                    let travel = moves[0].lerp(moves[1], along).length();
-                    first = Some(Contact {
-                        capsule: index,
-                        share,
-                        position: piece[0].lerp(piece[1], along),
-                        travel,
-                    });
-                    break;
-                }
-                share += gap / fastest;
-            }
+    LashMove::new(before, after, radius).first_contact(&Hitbox::new(capsules.to_vec()))
+}
+
+/// A body's capsules with their bounding boxes, for testing against many lashes.
+#[derive(Clone, Debug)]
+pub struct Hitbox {
+    capsules: Vec<(Capsule, Bounds)>,
+    bounds: Bounds,
+}
+
+impl Hitbox {
+    /// A contact's `capsule` is an index into these.
+    pub fn new(capsules: impl IntoIterator<Item = Capsule>) -> Self {
+        let with_bounds = |capsule| (capsule, Bounds::of_capsule(&capsule));
+        let capsules: Vec<_> = capsules.into_iter().map(with_bounds).collect();
+        let boxes = capsules.iter().map(|(_, bounds)| *bounds);
+        Self {
+            bounds: boxes.fold(Bounds::EMPTY, Bounds::union),
+            capsules,
         }
     }
-    first
+
+    /// The box around all of the capsules.
+    pub fn bounds(&self) -> &Bounds {
+        &self.bounds
+    }
+}
+
+/// One move of a lash with its bounding boxes, for testing against many bodies. See [`sweep`].
+#[derive(Clone, Debug)]
+pub struct LashMove<'a> {
+    before: &'a [DVec3],
+    after: &'a [DVec3],
+    radius: f64,
+    /// For each piece, the box around all that it can touch.
+    pieces: Vec<Bounds>,
+    bounds: Bounds,
+}
+
+impl<'a> LashMove<'a> {
+    /// A lash of this radius, whose points move in straight lines from `before` to `after`.
+    pub fn new(before: &'a [DVec3], after: &'a [DVec3], radius: f64) -> Self {
+        let pieces: Vec<_> = before
+            .windows(2)
+            .zip(after.windows(2))
+            .map(|(from, to)| {
+                Bounds::around([from[0], from[1], to[0], to[1]]).grown(radius + 2.0 * TOLERANCE)
+            })
+            .collect();
+        let bounds = pieces.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        Self {
+            before,
+            after,
+            radius,
+            pieces,
+            bounds,
+        }
+    }
+
+    /// The box around all that the lash can touch.
+    pub fn bounds(&self) -> &Bounds {
+        &self.bounds
+    }
+
+    /// Where the lash first meets this body.
+    pub fn first_contact(&self, body: &Hitbox) -> Option<Contact> {
+        self.contacts(body).last()
+    }
+
+    /// Whether the lash meets this body at all, which is quicker to find out than where it first
+    /// does.
+    pub fn touches(&self, body: &Hitbox) -> bool {
+        self.contacts(body).next().is_some()
+    }
+
+    /// Contacts with the body, each earlier than the one before it.
+    fn contacts(&self, body: &Hitbox) -> impl Iterator<Item = Contact> {
+        let pieces = if self.bounds.overlaps(&body.bounds) {
+            &self.pieces[..]
+        } else {
+            &[]
+        };
+        let mut earliest = None;
+        pieces
+            .iter()
+            .enumerate()
+            .filter(|(_, swept)| swept.overlaps(&body.bounds))
+            .flat_map(|(piece, swept)| {
+                let capsules = body.capsules.iter().enumerate();
+                capsules
+                    .filter(|(_, (_, bounds))| swept.overlaps(bounds))
+                    .map(move |(index, (capsule, _))| (piece, index, capsule))
+            })
+            .filter_map(move |(piece, index, capsule)| {
+                let contact = self.advance(piece, index, capsule, earliest)?;
+                earliest = Some(contact.share);
+                Some(contact)
+            })
+    }
+
+    /// Where one piece meets one capsule, if that is before the share `limit`.
+    fn advance(
+        &self,
+        piece: usize,
+        index: usize,
+        capsule: &Capsule,
+        limit: Option<f64>,
+    ) -> Option<Contact> {
+        let (from, to) = (&self.before[piece..], &self.after[piece..]);
+        let moves = [to[0] - from[0], to[1] - from[1]];
+        let fastest = moves[0].length().max(moves[1].length());
+        let mut share = 0.0;
+        // This is conservative advancement. No point of the piece moves faster than its faster
+        // end, so these steps cannot skip a contact.
+        while limit.map_or(share <= 1.0, |limit| share < limit) {
+            let ends = [from[0] + moves[0] * share, from[1] + moves[1] * share];
+            let (along, distance) = nearest(ends, [capsule.from, capsule.to]);
+            let gap = distance - capsule.radius - self.radius;
+            if gap <= TOLERANCE {
+                return Some(Contact {
+                    capsule: index,
+                    share,
+                    position: ends[0].lerp(ends[1], along),
+                    travel: moves[0].lerp(moves[1], along).length(),
+                });
+            }
+            share += gap / fastest;
+        }
+        None
+    }
 }
 
 /// Returns how far along `a` its nearest point to `b` is, from 0 to 1, and the distance between the

@@ -92,6 +92,21 @@ fn a_script_process_that_gets_no_cpu_time_is_not_replaced() {
     assert_eq!(served.script_pid(), Some(process));
 }
 
+#[test]
+fn a_pause_of_the_whole_server_stops_no_resource() {
+    // The loop takes a fraction of the limit of 1 s, and the pause is twice that limit.
+    let script = "kcds.core.Events.on('consoleCommand', function() print('looping') for i = 1, 2e7 do end print('done') end)";
+    let mut served = Served::files(&[("resources/r/server.lua", script)], &[]);
+    let processes = [served.script_pid().unwrap(), served.pid()];
+    served.enter("go");
+    served.expect("looping");
+    processes.iter().for_each(|&pid| signal(pid, Signal::STOP));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    processes.iter().for_each(|&pid| signal(pid, Signal::CONT));
+    served.expect("[r] done");
+    assert_eq!(served.count("is stopped"), 0);
+}
+
 const STUCK: &str = "kcds.core.Events.on('consoleCommand', () => { console.log('stuck'); /(a+)+$/.test('a'.repeat(60) + '!') })";
 
 #[test]

@@ -10,13 +10,13 @@ use whipcord_motion::cadence;
 const MOST_SAMPLES: usize = 256;
 /// A scene that is updated late looks back this far, and simulates no more of the pause than this.
 pub(crate) const HISTORY_SECONDS: f64 = 1.25;
-const MOST_LAG: f64 = 2.0;
+pub(crate) const MOST_LAG: f64 = 2.0;
 /// When movement stops arriving, it is extrapolated for this long.
 const EXTRAPOLATE_SECONDS: f64 = 0.25;
 /// How fast the delay follows its target, as a share of real time.
-const DELAY_SLEW: f64 = 0.1;
+pub(crate) const DELAY_SLEW: f64 = 0.1;
 /// How fast a late arrival is forgotten, in seconds of delay each second.
-const LAG_DECAY: f64 = 0.02;
+pub(crate) const LAG_DECAY: f64 = 0.02;
 
 /// Continues a movement at the same velocity for this many seconds.
 pub(crate) fn extrapolate(from: &Movement, seconds: f64) -> Movement {

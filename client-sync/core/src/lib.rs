@@ -37,6 +37,7 @@
 mod clock;
 mod compat;
 mod event;
+mod glides;
 mod interpolation;
 mod memory;
 mod movers;

@@ -9,6 +9,7 @@ use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
 
 use crate::compat::view::ReleasedView;
+use crate::glides::Glides;
 use crate::memory::{self, MemoryUse};
 use crate::movers::Movers;
 
@@ -25,6 +26,7 @@ pub struct Replica {
     /// changing.
     pub(crate) entities: BTreeMap<Id, Arc<Entity>>,
     pub(crate) movers: Movers,
+    pub(crate) glides: Glides,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
     /// What the library was made from, for client scripts to make their own.
@@ -53,6 +55,7 @@ impl Replica {
             skeleton: skeleton.map_err(|error| WireError::Malformed(error.to_string()))?,
             entities: BTreeMap::new(),
             movers: Movers::new(1.0 / f64::from(welcome.send_rate)),
+            glides: Glides::new(1.0 / f64::from(welcome.send_rate)),
             library: Arc::default(),
             definitions: BTreeMap::new(),
             server_version: VERSION_1_RELEASE.into(),
@@ -186,6 +189,13 @@ impl Replica {
             new.as_ref().map_or(0, memory::of_entity),
         )?;
         self.movers.remove(id);
+        let old = self.entities.get(&id).and_then(|old| old.place.scripted());
+        self.glides.place(
+            id,
+            old,
+            new.as_ref().and_then(|new| new.place.scripted()),
+            now,
+        );
         match new {
             Some(entity) => self.entities.insert(id, Arc::new(entity)),
             None => self.entities.remove(&id),
@@ -199,6 +209,10 @@ impl Replica {
         let missing = || WireError::Malformed("an update of an entity that is not in view".into());
         let entity = Arc::make_mut(self.entities.get_mut(&id).ok_or_else(missing)?);
         let name = part.name();
+        if let Part::Place(new) = &part {
+            self.glides
+                .place(id, entity.place.scripted(), new.scripted(), now);
+        }
         let size = |entity: &Entity| match &name {
             PartName::State(key) => memory::of_state_entry(entity, key),
             _ => memory::of_entity_without_state(entity),

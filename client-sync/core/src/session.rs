@@ -206,6 +206,7 @@ impl Session {
                 self.raise(Event::Resources);
             }
             (message, Some(replica)) => {
+                replica.glides.one_way = self.clock.one_way();
                 replica.apply(message, now)?;
                 if let Some(placement) = replica
                     .movers

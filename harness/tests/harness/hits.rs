@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use serde_json::{Value, json};
+use whipcord_scripting_boundary::Batch;
 
 use crate::stage::{Stage, assert_near, vector};
 
@@ -144,4 +145,28 @@ fn the_scripts_sleep_while_no_resource_listens() {
     assert_eq!(ticks_in_a_second(&mut stage), 0);
     stage.js("globalThis.stop = Events.on('playerLashHit', () => {}); 0");
     assert_eq!(ticks_in_a_second(&mut stage), 60);
+}
+
+/// The hits that one tick finds, of a swing that was over half a second before it.
+fn hits_after_a_stall(bystanders: usize) -> usize {
+    let mut stage = duel(AHEAD);
+    for _ in 0..bystanders {
+        stage.enter("c");
+    }
+    stage.js(
+        "Player.find('c').forEach((c, i) => { c.teleport({ x: 50 + i, y: 0, z: 0 }); c.setPhysicalProp({ kind: 'whip' }) });
+         track([80, 80, -80], 10)",
+    );
+    // An answer that asks for no further tick holds the next one up until the script below runs.
+    let (mut idle, now) = (Batch::default(), stage.now());
+    idle.last_id = stage.hub.last_id();
+    stage.hub.apply_batch(now, idle);
+    stage.advance(0.7);
+    stage.js("hits.length").as_u64().unwrap() as usize
+}
+
+#[test]
+fn a_late_tick_catches_up_on_less_the_more_whips_there_are() {
+    // The 20 s that one tick may sweep are 1 s each for 20 whips, and 0.4 s each for 50.
+    assert_eq!((hits_after_a_stall(19), hits_after_a_stall(49)), (1, 0));
 }

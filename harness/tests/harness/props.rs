@@ -1,19 +1,6 @@
-//! Who sees a prop, and how it glides.
+//! Who sees a prop.
 
-use glam::{DQuat, DVec3};
-use serde_json::json;
-use whipcord_harness::ClientId;
-
-use crate::stage::{Language, Props, Stage, assert_close};
-
-fn shown(stage: &mut Stage, client: ClientId) -> (DVec3, DQuat) {
-    stage
-        .scene(client)
-        .props()
-        .next()
-        .map(|prop| (prop.position, prop.rotation))
-        .unwrap()
-}
+use crate::stage::{Language, Props, Stage};
 
 #[test]
 fn a_prop_is_shown_only_to_some_or_hidden_from_some() {
@@ -66,68 +53,4 @@ fn a_prop_is_shown_only_to_some_or_hidden_from_some() {
             );
         }
     }
-}
-
-#[test]
-fn a_glide_is_one_message_and_everyone_shows_the_same_point_of_it() {
-    let mut stage = Stage::new();
-    let a = stage.enter("a");
-    stage.run(Language::Lua, "box = Prop.spawn('box', Vector3.zero())");
-    stage.advance(0.1);
-    let (before, started) = (stage.client(a).bytes_received, stage.now());
-    let at_once = stage.run(
-        Language::Lua,
-        "box:glideTo({ x = 8, y = 0, z = 0 }, { z = 80 }, { ms = 4000, arc = 2, ease = 'linear' }) return box.position",
-    );
-    assert_eq!(at_once, json!({ "x": 8, "y": 0, "z": 0 }));
-    stage.advance(0.8);
-    assert!(stage.client(a).bytes_received - before < 350);
-    let late = stage.enter("late");
-    let rest = started + 1.0 - stage.now();
-    stage.advance(rest);
-    for client in [a, late] {
-        let (position, rotation) = shown(&mut stage, client);
-        assert_close(position, DVec3::new(2.0, 0.0, 1.5), 1e-5);
-        assert!(rotation.abs_diff_eq(DQuat::from_rotation_z(20_f64.to_radians()), 1e-5));
-    }
-    stage.advance(3.1);
-    assert_eq!(shown(&mut stage, a).0, DVec3::new(8.0, 0.0, 0.0));
-}
-
-#[test]
-fn a_glide_is_smooth_and_takes_400_ms_and_another_starts_from_where_it_is_shown() {
-    let mut stage = Stage::new();
-    let a = stage.enter("a");
-    stage.js(
-        "globalThis.box = Prop.spawn('box', Vector3.zero()); box.glideTo({ x: 32, y: 0, z: 0 })",
-    );
-    stage.advance(0.1);
-    // A quarter of the time: 3/16 − 2/64 of the way.
-    assert_close(shown(&mut stage, a).0, DVec3::X * 5.0, 1e-4);
-    stage.js("box.glideTo({ x: 5, y: 10, z: 0 })");
-    stage.advance(0.2);
-    assert_close(shown(&mut stage, a).0, DVec3::new(5.0, 5.0, 0.0), 1e-4);
-    stage.js("box.position = { x: 1, y: 1, z: 1 }");
-    stage.advance(0.06);
-    assert_eq!(shown(&mut stage, a).0, DVec3::ONE);
-}
-
-#[test]
-fn a_path_goes_through_each_point_in_turn() {
-    let mut stage = Stage::new();
-    let a = stage.enter("a");
-    stage.js("Prop.spawn('box', Vector3.zero()).followPath([{ ms: 1000, position: { x: 4, y: 0, z: 0 }, rotation: { z: 90 } }, { ms: 0, position: { x: 4, y: 1, z: 0 } }, { ms: 2000, position: { x: 4, y: 9, z: 0 }, arc: 1 }], { ease: 'linear' })");
-    for (seconds, expected) in [
-        (0.5, [2.0, 0.0, 0.0]),
-        (1.5, [4.0, 5.0, 1.0]),
-        (1.5, [4.0, 9.0, 0.0]),
-    ] {
-        stage.advance(seconds);
-        assert_close(shown(&mut stage, a).0, expected.into(), 1e-5);
-    }
-    assert!(
-        shown(&mut stage, a)
-            .1
-            .abs_diff_eq(DQuat::from_rotation_z(90_f64.to_radians()), 1e-12)
-    );
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use whipcord_entities::{Entity, Id, Lock, Part};
+use whipcord_entities::{Entity, Id, Lock, Part, PartName};
 use whipcord_motion::{Definition, DefinitionId};
 use whipcord_protocol::v1::layout;
 use whipcord_protocol::v2::embedded;
@@ -22,6 +22,10 @@ use crate::{ConnectionId, ForGame, ForRunner, Request};
 #[non_exhaustive]
 pub struct Batch {
     pub changes: Vec<Change>,
+    /// Whose the entities and parts in these changes are, by the resource's name. If the scripts
+    /// are lost, this tells the server what the resource that is to blame had made.
+    #[serde(default)]
+    pub owners: BTreeMap<String, Vec<Owned>>,
     /// The highest id given so far.
     pub last_id: Id,
     /// When the scripts need a tick even if nothing happens.
@@ -35,6 +39,18 @@ pub struct Batch {
     pub key_labels: Option<BTreeMap<String, String>>,
     /// From a host that runs a test.
     pub for_runner: Vec<ForRunner>,
+}
+
+/// Something that goes when its resource stops.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Owned {
+    /// An entity that it made.
+    Entity(Id),
+    /// A part of an entity that it did not make.
+    Part(Id, PartName),
+    /// One of an entity's layers, by the layer's id.
+    Layer(Id, Id),
 }
 
 /// Who sees a value of `player.state`.

@@ -26,7 +26,7 @@ mod client;
 pub mod clips;
 mod command;
 pub mod compat;
-mod grace;
+
 pub mod heartbeat;
 mod notice;
 pub mod pipe;
@@ -39,8 +39,9 @@ mod table;
 mod testing;
 mod tick;
 pub mod v1;
+mod watchdog;
 
-pub use batch::{Audience, Batch, Change, Scope};
+pub use batch::{Audience, Batch, Change, Owned, Scope};
 pub use client::{ClientInput, ForGame, ThirdPerson};
 pub use command::Command;
 pub use notice::{Fault, Found, Level, LogLine, Lookup, Notice, ResourceUsage};
@@ -50,3 +51,4 @@ pub use supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};
 pub use table::table;
 pub use testing::{ClientStep, ForRunner, TestInput, TestLink, TestStep};
 pub use tick::{ConnectionId, Input, Origin, Tick};
+pub use watchdog::Watchdog;

@@ -8,18 +8,13 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
-use crate::grace::GracePeriod;
-use crate::heartbeat::{GRACE, Heartbeat, POLL};
+use crate::heartbeat::{Heartbeat, POLL};
 use crate::pipe::{self, Output};
 use crate::recording::{Record, Recorder, Start};
-use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tick};
-
-/// How long the host's own work between two calls may take.
-const HOST_ALLOWANCE: Duration = Duration::from_secs(30);
+use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tick, Watchdog};
 
 /// The command that starts a script process. A path is appended to its arguments, and the program
 /// must pass that path to `whipcord_scripting::run_script_process`.
@@ -288,36 +283,15 @@ fn watch(shared: &Shared) {
         .lock()
         .unwrap_or_else(PoisonError::into_inner)
         .id();
-    let mut grace = None;
-    let (mut seen, mut waited, mut last) = (None, Duration::ZERO, Instant::now());
+    let mut watchdog = Watchdog::new(pid);
     while !shared.ended.load(SeqCst) {
         if shared.working.load(SeqCst) {
             thread::sleep(POLL);
         } else {
             thread::park();
-            seen = None;
+            watchdog = Watchdog::new(pid);
         }
-        let reading = shared.heartbeat.read();
-        // Cap the elapsed time, so that a machine's sleep doesn't count against the script.
-        let passed = std::mem::replace(&mut last, Instant::now())
-            .elapsed()
-            .min(2 * POLL);
-        let is_same = seen.replace((reading.serial, reading.running == 0))
-            == Some((reading.serial, reading.running == 0));
-        waited = if !is_same {
-            Duration::ZERO
-        } else if shared.draining.load(SeqCst) {
-            waited
-        } else {
-            waited + passed
-        };
-        let is_stuck = if reading.running == 0 || waited <= reading.allowed {
-            grace = None;
-            reading.running == 0 && waited > HOST_ALLOWANCE
-        } else {
-            let grace = grace.get_or_insert_with(|| GracePeriod::start(pid, GRACE));
-            grace.is_over(waited - reading.allowed)
-        };
+        let is_stuck = watchdog.is_stuck(&shared.heartbeat.read(), shared.draining.load(SeqCst));
         if is_stuck && shared.working.load(SeqCst) {
             shared.timed_out.store(true, SeqCst);
             _ = shared.kill();

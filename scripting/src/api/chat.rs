@@ -61,5 +61,6 @@ fn send(call: &Call, player: Option<Id>, text: ChatText, options: ChatOptions) -
         text: text.0.to_owned(),
         color: options.color.map(|color| color.0),
     };
-    call.world_mut().send(player, Change::Chat(player, line))
+    call.world_mut()
+        .send(call.run.id, player, Change::Chat(player, line))
 }

@@ -155,5 +155,5 @@ pub(super) fn send(
         )));
     }
     let event = Change::Event(player, name.0.to_owned(), payload.0);
-    Ok(call.world_mut().send(player, event))
+    Ok(call.world_mut().send(call.run.id, player, event))
 }

@@ -3,8 +3,8 @@
 use std::cell::Ref;
 use std::collections::BTreeMap;
 
+use whipcord_entities::ranges;
 use whipcord_entities::text::quote;
-use whipcord_entities::{PartName, ranges};
 use whipcord_resources::Language;
 
 use whipcord_scripting_boundary::{Scope, Side};
@@ -186,24 +186,9 @@ fn values<'a>(call: &Call<'a>) -> Ref<'a, BTreeMap<String, StateValue>> {
 /// Sets or removes a value, and says whether the player is still there.
 fn write(call: &Call, key: &str, new: Option<StateValue>) -> bool {
     let (id, old) = (call.id(), values(call).get(key).cloned());
-    let mut world = call.world_mut();
-    let shown = |value: &Option<StateValue>| {
-        value
-            .as_ref()
-            .map(|value| (value.json.clone(), value.scope))
-    };
-    let record = if shown(&old) == shown(&new) {
-        world.record_mut(id)
-    } else {
-        world.change(id, PartName::State(key.to_owned()))
-    };
-    let Some(record) = record else {
+    if !call.world_mut().set_value(id, key, new.clone()) {
         return false;
-    };
-    match new.clone() {
-        Some(new) => record.values.insert(key.to_owned(), new),
-        None => record.values.remove(key),
-    };
+    }
     let [old, new] = [&old, &new].map(|held| held.as_ref().map(|held| held.json.as_str()));
     if old != new {
         call.host.state_changed(id, key, new, old);

@@ -14,6 +14,9 @@ use crate::host::{
 };
 use crate::run_id::RunId;
 
+/// How much memory the answers to a test's steps may take in its engine.
+const MOST_ANSWER_BYTES: usize = usize::MAX / 4;
+
 #[derive(Clone)]
 pub(super) struct Bridge {
     host: Weak<Host>,
@@ -56,7 +59,7 @@ impl Bridge {
         arguments: &[Value],
     ) -> Result<Value> {
         let (host, run) = self.upgrade_running()?;
-        entry.call(&host, &run, this, arguments)
+        host.within_budget(&run, || entry.call(&host, &run, this, arguments))
     }
 
     /// The groups of the API that a script in this language gets.
@@ -229,8 +232,17 @@ impl Bridge {
             .map_or((0.0, 0.0), |host| (host.now(), host.unix_time()))
     }
 
+    /// The limit for the engine to enforce. A test's engine also holds the answers to its steps,
+    /// which don't count, so only the host can tell when a test uses too much.
     pub(super) fn memory_limit(&self) -> usize {
-        self.host.upgrade().map_or(0, |host| host.memory_limit())
+        self.host.upgrade().map_or(0, |host| {
+            let answers = if host.testing.is_test_file(self.run_id) {
+                MOST_ANSWER_BYTES
+            } else {
+                0
+            };
+            host.memory_limit().saturating_add(answers)
+        })
     }
 
     /// How long a call may take at present, and how long the resource has run in all, in seconds.

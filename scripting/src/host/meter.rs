@@ -1,11 +1,12 @@
-//! Who is running, for how long they may, and what they have used.
+//! Who is running, for how long they may, and what they have used. All times are processor time.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use whipcord_scripting_boundary::heartbeat::Heartbeat;
 
+use super::cpu_clock::CpuClock;
 use super::{Run, Runaway};
 use crate::memory;
 
@@ -26,18 +27,22 @@ pub(super) struct Usage {
     /// Of its last call from the host and all that followed from it.
     chain: Duration,
     tick: (u64, Duration),
+    /// What each call gets on top of the limit. It equals the time spent on handing the resource
+    /// large values, since collecting them as garbage takes about as long.
+    extra: Duration,
 }
 
 struct Frame {
     run: Rc<Run>,
-    entered: Instant,
+    entered: Duration,
     in_others: Duration,
 }
 
 pub(super) struct Meter {
+    clock: CpuClock,
     limit: Duration,
     stack: RefCell<Vec<Frame>>,
-    deadline: Cell<Instant>,
+    deadline: Cell<Duration>,
     tick: Cell<u64>,
     /// Whether the calls now being made follow from earlier ones, and so share their time.
     chained: Cell<bool>,
@@ -47,18 +52,14 @@ pub(super) struct Meter {
 
 impl Meter {
     pub(super) fn new(limit: Duration, heartbeat: Option<&'static Heartbeat>) -> Self {
-        let (chained, starting, deadline) = (
-            Cell::new(false),
-            Cell::new(false),
-            Cell::new(Instant::now()),
-        );
         Self {
+            clock: CpuClock::new(),
             limit,
             stack: RefCell::default(),
-            deadline,
-            tick: Cell::new(0),
-            chained,
-            starting,
+            deadline: Cell::default(),
+            tick: Cell::default(),
+            chained: Cell::default(),
+            starting: Cell::default(),
             heartbeat,
         }
     }
@@ -76,13 +77,17 @@ impl Meter {
         }
     }
 
+    pub(super) fn is_starting(&self) -> bool {
+        self.starting.get()
+    }
+
     pub(super) fn is_idle(&self) -> bool {
         self.stack.borrow().is_empty()
     }
 
     /// Runs `work` as this resource's, for its time and memory.
     pub(super) fn measure<T>(&self, run: &Rc<Run>, label: &str, work: impl FnOnce() -> T) -> T {
-        let entered = Instant::now();
+        let entered = self.clock.now();
         let is_outermost = self.is_idle();
         if is_outermost {
             let usage = &mut *run.usage.borrow_mut();
@@ -92,11 +97,9 @@ impl Meter {
             if !self.chained.get() {
                 usage.chain = Duration::ZERO;
             }
-            let left_of_tick = (self.limit() * CALLS_A_TICK).saturating_sub(usage.tick.1);
-            self.allow(
-                entered,
-                self.limit().saturating_sub(usage.chain).min(left_of_tick),
-            );
+            let limit = self.limit() + usage.extra;
+            let left_of_tick = (limit * CALLS_A_TICK).saturating_sub(usage.tick.1);
+            self.allow(entered, limit.saturating_sub(usage.chain).min(left_of_tick));
         }
         if let [.., caller] = &self.stack.borrow()[..]
             && self.stack.borrow().len() >= MAX_NESTING
@@ -110,7 +113,7 @@ impl Meter {
         });
         self.switch_to(run.account);
         let result = work();
-        let (elapsed, mut stack) = (entered.elapsed(), self.stack.borrow_mut());
+        let (elapsed, mut stack) = (self.clock.now() - entered, self.stack.borrow_mut());
         let own =
             elapsed.saturating_sub(stack.pop().map_or(Duration::ZERO, |frame| frame.in_others));
         self.switch_to(stack.last().map_or(0, |frame| frame.run.account));
@@ -125,6 +128,16 @@ impl Meter {
             None if self.starting.get() => usage.chain += elapsed,
             None => (usage.chain, usage.tick.1) = (usage.chain + elapsed, usage.tick.1 + elapsed),
         }
+        result
+    }
+
+    /// Runs `work`, which only hands the resource a value, against neither its time nor its memory.
+    pub(super) fn exempt<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
+        debug_assert!(self.is_idle());
+        let entered = self.clock.now();
+        self.deadline.set(Duration::MAX);
+        let result = work();
+        run.usage.borrow_mut().extra += self.clock.now() - entered;
         result
     }
 
@@ -148,7 +161,7 @@ impl Meter {
     /// When time is up, marks the resource to blame: the innermost that has had half of it in one
     /// call, so that one whose quick export is called in another's endless loop is spared.
     pub(super) fn check_time(&self) {
-        let now = Instant::now();
+        let now = self.clock.now();
         if now < self.deadline.get() {
             return;
         }
@@ -171,7 +184,7 @@ impl Meter {
         }
     }
 
-    fn allow(&self, from: Instant, time: Duration) {
+    fn allow(&self, from: Duration, time: Duration) {
         self.deadline.set(from + time);
         if let Some(heartbeat) = self.heartbeat {
             heartbeat.allow(time);

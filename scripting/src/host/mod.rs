@@ -8,6 +8,7 @@ mod arrivals;
 mod calls;
 mod client;
 mod commands;
+mod cpu_clock;
 mod engine;
 mod events;
 mod files;
@@ -101,7 +102,7 @@ impl Host {
             Some(spec) => Skeleton::new(spec)?,
             None => Skeleton::humanoid(),
         };
-        let world = World::new(skeleton, setup.settings.max_props as usize, setup.last_id);
+        let world = World::new(skeleton, &setup.settings, mode.side, setup.last_id);
         Ok(Rc::new_cyclic(|this| Self {
             mode,
             this: this.clone(),
@@ -150,6 +151,29 @@ impl Host {
     pub(crate) fn next_number(&self) -> u64 {
         self.last_number.update(|number| number + 1);
         self.last_number.get()
+    }
+
+    /// Makes a call of the API for a resource, and stops the resource if the call takes it past
+    /// what it may send.
+    pub(crate) fn within_budget<T>(
+        &self,
+        run: &Run,
+        call: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        // What the host did before the call is not the script's doing.
+        self.world.borrow_mut().take_cost();
+        let result = call();
+        let mut world = self.world.borrow_mut();
+        let charged = world
+            .take_cost()
+            .map(|cost| world.charge(&run.name, cost, self.meter.is_starting()));
+        drop(world);
+        let Some(Err(flood)) = charged else {
+            return result;
+        };
+        run.runaway_trace.replace(run.trace());
+        run.run_away(Runaway::Flood(flood));
+        Err(not_available(run.name()))
     }
 
     /// Whether this resource has to stop now. Engines ask often while it runs.

@@ -116,6 +116,11 @@ impl Promise {
         all
     }
 
+    /// Whether anything is waiting for it to settle.
+    pub(super) fn is_awaited(&self) -> bool {
+        matches!(&*self.state.borrow(), State::Pending(waiters) if !waiters.is_empty())
+    }
+
     /// The outcome, once there is one.
     pub(crate) fn outcome(&self) -> Option<Result<Value>> {
         match &*self.state.borrow() {

@@ -11,6 +11,7 @@ use super::meter::Usage;
 use super::{Engine, Function, Promise};
 use crate::memory::Account;
 use crate::run_id::RunId;
+use crate::world::Flood;
 
 /// Why a resource must stop at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,10 +20,12 @@ pub(crate) enum Runaway {
     Loop,
     Recursion,
     Memory,
+    Flood(Flood),
 }
 
 pub(crate) struct Run {
     pub(crate) id: RunId,
+    pub(super) name: Rc<str>,
     pub(crate) resource: Rc<LoadedResource>,
     pub(super) account: Account,
     /// `None` once it has stopped, and for a resource with no server scripts.
@@ -53,6 +56,7 @@ impl Run {
     pub(super) fn new(id: RunId, resource: Rc<LoadedResource>, account: Account, now: f64) -> Self {
         Self {
             id,
+            name: resource.name.as_str().into(),
             resource,
             account,
             engine: RefCell::default(),
@@ -73,7 +77,7 @@ impl Run {
     }
 
     pub(crate) fn name(&self) -> &str {
-        &self.resource.name
+        &self.name
     }
 
     pub(crate) fn language(&self) -> Option<Language> {

@@ -174,6 +174,10 @@ impl Host {
                         settings.script_memory_limit_mib
                     )
                 }
+                Some(Runaway::Flood(flood)) => {
+                    self.world.borrow_mut().unsend(run.id, &run.name);
+                    flood.describe().into()
+                }
                 Some(Runaway::Recursion) => "recursed too deeply".into(),
                 Some(Runaway::Loop) => {
                     "looped more often than its time limit allows (scriptTimeLimit)".into()
@@ -213,6 +217,7 @@ impl Host {
         self.timers.remove_owned_by(run.id);
         self.requests.remove_owned_by(run.id);
         self.world.borrow_mut().remove_owned_by(run.id);
+        self.world.borrow_mut().forget_world_changes(&run.name);
         self.client.remove_owned_by(run.id);
         run.exports.take();
         run.message_handlers.take();

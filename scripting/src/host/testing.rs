@@ -31,12 +31,20 @@ struct State {
     bodies: Vec<Function>,
     has_begun: bool,
     step: Option<PendingStep>,
+    /// Whether the next call into the file hands it a step's answer.
+    is_answer_due: bool,
     outbox: Vec<ForRunner>,
 }
 
 impl Testing {
     pub(crate) fn is_test_file(&self, run: RunId) -> bool {
         self.file_run() == Some(run)
+    }
+
+    /// Whether the call that is about to be made hands a test the answer to a step. An answer can
+    /// be a minute of frames, and its size is not the test's fault.
+    pub(super) fn take_answer_due(&self, run: RunId) -> bool {
+        self.is_test_file(run) && std::mem::take(&mut self.0.borrow_mut().is_answer_due)
     }
 
     fn file_run(&self) -> Option<RunId> {
@@ -129,6 +137,7 @@ impl Host {
                 let value = answer
                     .map_err(ScriptError::plain)
                     .and_then(|json| Value::from_json_text(&json));
+                self.testing.0.borrow_mut().is_answer_due = promise.is_awaited();
                 promise.settle(self, value.map(|value| read(self, value)));
             }
         }

@@ -25,6 +25,7 @@ impl Host {
         let wake_at = self.wake_at();
         let world = &mut *self.world.borrow_mut();
         let mut batch = Batch::default();
+        batch.owners = world.changed_owners(|run| self.running.name_of(run));
         batch.changes = world.take_changes();
         batch.last_id = world.last_id;
         batch.wake_at = wake_at;
@@ -60,13 +61,13 @@ impl Host {
     fn advance_world(&self, tick: &Tick) {
         let since = self.now();
         let mut world = self.world.borrow_mut();
-        world.now = tick.now.max(since);
+        world.begin_tick(tick.now);
         for &(id, epoch, movement) in &tick.moves {
             world.moved(id, epoch, movement);
         }
         world.pass_events(since, self.listens_to("playerAnimationEvent"));
         if self.listens_to("playerLashHit") {
-            world.judge_hits(since);
+            world.judge_hits(since, self.setup.settings.tick_rate);
         }
         world.advance();
         drop(world);
@@ -128,10 +129,16 @@ impl Host {
             } => self.adopt(connection, id, (nickname, origin), placement, ready),
             Input::Loaded(id) => self.arrivals.add_loaded(id),
             Input::Left(connection) => self.left(connection),
-            Input::Chat(id, text) => self.chat(id, &text),
+            Input::Chat(id, text) => {
+                self.world.borrow_mut().heard_from(id);
+                self.chat(id, &text);
+            }
             Input::Speeding(id, speed) => self.speeding(id, speed),
             Input::Measure => self.report_usage(),
-            Input::ClientEvent(id, name, payload) => self.client_event(id, name, &payload),
+            Input::ClientEvent(id, name, payload) => {
+                self.world.borrow_mut().heard_from(id);
+                self.client_event(id, name, &payload);
+            }
             Input::Done(number, result) => self.request_done(number, result),
             Input::Client(input) => self.handle_client_input(input),
             Input::Test(input) => self.handle_test_input(input),

@@ -2,9 +2,9 @@
 
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
-use whipcord_scripting_boundary::heartbeat::{self, GRACE, POLL};
+use whipcord_scripting_boundary::Watchdog;
+use whipcord_scripting_boundary::heartbeat::{self, POLL};
 
 use crate::{ScriptHost, memory};
 
@@ -29,7 +29,7 @@ pub fn run_guarded<T: Send + 'static>(
         .name("scripts".into())
         .stack_size(ScriptHost::STACK_BYTES);
     thread.spawn(move || _ = done.send(work()))?;
-    let (mut seen, mut waited) = (0, Duration::ZERO);
+    let mut watchdog = Watchdog::new(std::process::id());
     loop {
         match outcome.recv_timeout(POLL) {
             Ok(result) => return Ok(Ok(result)),
@@ -39,14 +39,8 @@ pub fn run_guarded<T: Send + 'static>(
             Err(RecvTimeoutError::Timeout) => {}
         }
         let reading = heartbeat.read();
-        let is_same =
-            std::mem::replace(&mut seen, reading.serial) == reading.serial && reading.running != 0;
-        waited = if is_same {
-            waited + POLL
-        } else {
-            Duration::ZERO
-        };
-        if waited > reading.allowed + 2 * GRACE {
+        // The work between calls is the command's own, and may take as long as it needs.
+        if watchdog.is_stuck(&reading, false) && reading.running != 0 {
             return Ok(Err(Stuck {
                 resource: memory::name_of(reading.running).unwrap_or_default(),
             }));

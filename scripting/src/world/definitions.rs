@@ -49,6 +49,18 @@ pub(crate) struct Definitions {
     stored: BTreeMap<DefinitionId, Stored>,
     pub(crate) library: Library,
     pub(super) may_have_unused: bool,
+    /// The size of the definitions that have been stored since the budget last counted them.
+    pub(super) new_bytes: usize,
+}
+
+/// Roughly the memory that a definition takes once it is ready to play.
+fn estimated_bytes(definition: &Definition, joints: usize) -> usize {
+    let size = |(animation, _): &(Animation, _)| {
+        let frames = animation.lash_track.iter().flat_map(|track| &track.frames);
+        let angles: usize = frames.map(|frame| frame.len()).sum();
+        16 * (joints * (animation.keys.len() + 4) + angles) + 128 * animation.events.len()
+    };
+    definition.members.iter().map(size).sum()
 }
 
 impl Definitions {
@@ -62,6 +74,7 @@ impl Definitions {
             stored,
             library: Library::new(),
             may_have_unused: false,
+            new_bytes: 0,
         }
     }
 
@@ -70,6 +83,7 @@ impl Definitions {
     pub(crate) fn store(&mut self, definition: Definition) -> DefinitionId {
         let id = definition_id(&definition);
         self.stored.entry(id).or_insert_with(|| {
+            self.new_bytes += estimated_bytes(&definition, self.skeleton.joints().len());
             self.library
                 .insert(id, Playable::new(&definition, &self.skeleton));
             Stored {

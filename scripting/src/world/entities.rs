@@ -20,6 +20,13 @@ pub(crate) struct StateValue {
     pub(crate) owner: RunId,
 }
 
+impl StateValue {
+    /// The part of it that clients are told.
+    fn shown(&self) -> (&str, Scope) {
+        (&self.json, self.scope)
+    }
+}
+
 /// An entity, with what only the scripts' side knows of it.
 #[derive(Debug, Default)]
 pub(crate) struct EntityRecord {
@@ -27,7 +34,7 @@ pub(crate) struct EntityRecord {
     pub(crate) entity: Entity,
     pub(crate) values: BTreeMap<String, StateValue>,
     /// The resource that made it. A client's player has none.
-    owner: Option<RunId>,
+    pub(super) owner: Option<RunId>,
     /// `None` is everyone.
     audience: Option<Box<Audience>>,
     /// The last resource to change the audience.
@@ -65,9 +72,9 @@ impl EntityRecord {
 /// message.
 #[derive(Debug, Default)]
 pub(super) struct Dirty {
-    made_or_removed: BTreeSet<Id>,
+    pub(super) made_or_removed: BTreeSet<Id>,
     audiences: BTreeSet<Id>,
-    parts: BTreeSet<(Id, PartName)>,
+    pub(super) parts: BTreeSet<(Id, PartName)>,
 }
 
 impl World {
@@ -102,6 +109,36 @@ impl World {
             matches!(part, PartName::Actions | PartName::Layers | PartName::Pose);
         self.dirty.parts.insert((id, part));
         self.record_mut(id)
+    }
+
+    /// Sets or removes a value of an entity's state, and returns whether it is in the world.
+    pub(crate) fn set_value(&mut self, id: Id, key: &str, new: Option<StateValue>) -> bool {
+        let Some(record) = self.record_mut(id) else {
+            return false;
+        };
+        let written = new.as_ref().map(|value| (value.json.len(), value.scope));
+        let is_same =
+            record.values.get(key).map(StateValue::shown) == new.as_ref().map(StateValue::shown);
+        let old = match new {
+            Some(new) => record.values.insert(key.to_owned(), new),
+            None => record.values.remove(key),
+        };
+        if is_same {
+            return true;
+        }
+        // Only the tick's last value is sent, so a later one costs only what it adds.
+        let is_first = self
+            .dirty
+            .parts
+            .insert((id, PartName::State(key.to_owned())));
+        if let Some((bytes, scope)) = written {
+            let counted = old.filter(|_| !is_first).map(|old| old.json.len());
+            if counted.is_none_or(|counted| bytes > counted) {
+                let added = counted.map_or(key.len() + bytes, |counted| bytes - counted);
+                self.count_value(id, added, scope == Scope::Broadcast);
+            }
+        }
+        true
     }
 
     /// Changes who may see an entity, and returns whether it is in the world.

@@ -9,6 +9,7 @@ use whipcord_scripting_values::read::LayerOptions;
 use whipcord_scripting_values::{Result, ScriptError};
 
 use super::World;
+use super::sending::RECORD_BYTES;
 use crate::run_id::RunId;
 
 /// What only the script side knows of a layer.
@@ -119,6 +120,7 @@ impl World {
             last: (0.0, 0.0),
         };
         self.layers.insert(id, record);
+        self.sending.cost.queued_bytes += RECORD_BYTES;
         self.keep_in_step(player_id);
         Ok(Some(id))
     }

@@ -2,23 +2,30 @@
 //! at the tick's end.
 
 mod actions;
+mod budget;
 mod definitions;
 mod entities;
 mod hits;
+mod lash_path;
 mod layers;
+mod owners;
 mod players;
 mod posing;
 mod props;
+mod sending;
 mod shown;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use whipcord_entities::Id;
 use whipcord_motion::{Poser, Skeleton};
 
-use whipcord_scripting_boundary::Change;
+use whipcord_resources::Settings;
+use whipcord_scripting_boundary::{Change, Side};
 use whipcord_scripting_values::Value;
 
+pub(crate) use self::budget::Flood;
 pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::entities::StateValue;
 pub(crate) use self::layers::LayerRecord;
@@ -52,16 +59,17 @@ pub(crate) struct World {
     /// Props that count toward the limit: all but those that animations hold.
     listed_props: usize,
     /// When each attacker's lash last touched each victim.
-    contacts: HashMap<(Id, Id), f64>,
+    contacts: FxHashMap<(Id, Id), f64>,
     /// This tick's messages and other changes, in the order that they happened.
     pub(crate) changes: Vec<Change>,
+    sending: sending::Sending,
     dirty: entities::Dirty,
     /// The players who have started a new epoch in this tick.
     changed_places: BTreeMap<Id, players::Moved>,
 }
 
 impl World {
-    pub(crate) fn new(skeleton: Skeleton, max_props: usize, last_id: Id) -> Self {
+    pub(crate) fn new(skeleton: Skeleton, settings: &Settings, side: Side, last_id: Id) -> Self {
         Self {
             now: 0.0,
             players: HandleMap::new("Player"),
@@ -73,10 +81,11 @@ impl World {
             raised: Vec::new(),
             last_id,
             last_layer: 0,
-            max_props,
+            max_props: settings.max_props as usize,
             listed_props: 0,
-            contacts: HashMap::new(),
+            contacts: FxHashMap::default(),
             changes: Vec::new(),
+            sending: sending::Sending::new(settings, side),
             dirty: entities::Dirty::default(),
             changed_places: BTreeMap::new(),
         }
@@ -88,14 +97,8 @@ impl World {
     }
 
     pub(crate) fn raise(&mut self, name: &'static str, arguments: Vec<Value>) {
+        self.sending.cost.queued_bytes += sending::RECORD_BYTES;
         self.raised.push(Raised { name, arguments });
-    }
-
-    /// Queues a message for everyone, or for one player if they are still there.
-    pub(crate) fn send(&mut self, player: Option<Id>, message: Change) -> bool {
-        let is_there = player.is_none_or(|id| self.players.get(id).is_some());
-        self.changes.extend(is_there.then_some(message));
-        is_there
     }
 
     /// Removes everything that a resource made, or was the last to put on an entity.

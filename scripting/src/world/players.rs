@@ -60,8 +60,8 @@ pub(crate) struct Player {
     /// Kept here too, so that it can still be read when the player has left.
     pub(crate) pose: Option<(RunId, Rc<Definition>)>,
     pub(crate) action: Option<CurrentAction>,
-    held_by: Option<RunId>,
-    aimed_by: BTreeMap<Aim, RunId>,
+    pub(super) held_by: Option<RunId>,
+    pub(super) aimed_by: BTreeMap<Aim, RunId>,
 
     pub(super) cursors: EventCursors,
     takes: u32,

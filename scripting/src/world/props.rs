@@ -3,8 +3,8 @@
 use whipcord_entities::{Entity, Id, ScriptedPlace};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
-use super::World;
 use super::entities::EntityRecord;
+use super::{Raised, World};
 use crate::run_id::RunId;
 
 #[derive(Debug)]
@@ -44,7 +44,7 @@ impl World {
         }
         let id = self.add_prop(owner, entity, true);
         self.listed_props += 1;
-        self.raise("propSpawn", vec![self.props.value(id)]);
+        self.raise_about_prop("propSpawn", id);
         Ok(self.props.value(id))
     }
 
@@ -64,7 +64,14 @@ impl World {
             },
         );
         self.note_made(id);
+        self.count_prop(id);
         id
+    }
+
+    /// These events cost nothing against the budget, which limits the number of props instead.
+    fn raise_about_prop(&mut self, name: &'static str, id: Id) {
+        let arguments = vec![self.props.value(id)];
+        self.raised.push(Raised { name, arguments });
     }
 
     /// Destroys an entity that a script made, and returns whether it was in the world.
@@ -76,7 +83,7 @@ impl World {
         self.props.remove(id);
         if listed {
             self.listed_props -= 1;
-            self.raise("propDestroy", vec![self.props.value(id)]);
+            self.raise_about_prop("propDestroy", id);
         }
         true
     }

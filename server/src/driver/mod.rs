@@ -3,6 +3,7 @@
 mod banning;
 mod commands;
 mod reports;
+mod tick_timer;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use whipcord_scripting_boundary::{
     ResourceUsage, Response, ScriptProcess, Setup,
 };
 
+use self::tick_timer::TickTimer;
 use crate::ServeError;
 use crate::bans::Bans;
 use crate::files::FileStore;
@@ -85,7 +87,7 @@ pub(crate) struct State {
     /// The hub's send count at the last `profile` command, and the time spent in the hub and in
     /// script ticks since then.
     profile: (u64, Duration),
-    tick_sent: Option<Instant>,
+    tick_timer: TickTimer,
     totals: Totals,
     measuring: bool,
 }
@@ -253,11 +255,7 @@ impl Driver {
             Event::Process(ProcessEvent::Batch(batch)) => {
                 self.state.blameless_deaths = 0;
                 self.hub.apply_batch(self.now(), batch);
-                let time = self
-                    .state
-                    .tick_sent
-                    .take()
-                    .map_or(Duration::ZERO, |sent| sent.elapsed());
+                let time = self.state.tick_timer.end(Instant::now());
                 self.state.profile.1 += time;
                 self.state.totals.ticks.add(time);
             }
@@ -312,7 +310,7 @@ impl Driver {
                     std::time::SystemTime::now(),
                     now,
                 );
-                self.state.tick_sent = Some(Instant::now());
+                self.state.tick_timer.begin(Instant::now());
                 if let Some(process) = &self.state.process {
                     process.send(tick);
                 }

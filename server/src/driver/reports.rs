@@ -1,5 +1,6 @@
 //! Collects the server's status and statistics for monitoring.
 
+use tokio::time::Instant;
 use whipcord_protocol::CloseReason;
 use whipcord_scripting_boundary::{ConnectionId, Input};
 
@@ -19,6 +20,7 @@ impl Driver {
                 (false, true) => Phase::Running,
                 (false, false) => Phase::Starting,
             },
+            is_stalled: self.state.tick_timer.is_stalled(Instant::now()),
             uptime_seconds: self.now(),
             players: self.hub.players().count(),
             connections: self.state.connections.len(),

@@ -23,6 +23,14 @@ impl Hub {
         scripts.has_started |= !batch.busy;
         scripts.wake_at = batch.wake_at;
         scripts.last_id = batch.last_id;
+        if self.takeover.is_some() {
+            self.hold_back(now, batch);
+        } else {
+            self.apply_changes(now, batch);
+        }
+    }
+
+    pub(super) fn apply_changes(&mut self, now: f64, batch: Batch) {
         // Messages go last, so that each finds the world as the whole tick left it.
         let is_message = |change: &Change| {
             matches!(
@@ -32,8 +40,11 @@ impl Hub {
         };
         let (messages, changes): (Vec<_>, Vec<_>) = batch.changes.into_iter().partition(is_message);
         for change in changes.into_iter().chain(messages) {
+            self.owners.note_change(&change);
             self.apply_change(now, change);
         }
+        self.owners
+            .add(batch.owners, |id| self.mirror.get(id).is_some());
     }
 
     pub(super) fn apply_change(&mut self, now: f64, change: Change) {

@@ -132,15 +132,18 @@ impl InterestUpdate<'_> {
         if own.has_changed {
             let private_parts = world.mirror.changes[&own.id].private_parts.clone();
             self.view
-                .mark(own.id, &Dirty::Parts(private_parts), Priority::High);
+                .mark(own.id, &Dirty::Parts(private_parts.into()), Priority::High);
         }
     }
 
     /// Looks at the entities, other than movers, that have changed since the last send.
     fn update_changed(&mut self, own: &Mover) {
         let (world, searched_from) = (self.world, self.interest.searched_from);
+        let mut removed = Vec::new();
         let mut update = |id: Id, from: Option<Location>| {
-            if self.check(id, own.id, from) {
+            if world.mirror.get(id).is_none() {
+                removed.push(id);
+            } else if self.check(id, own.id, from) {
                 self.view
                     .mark(id, &world.mirror.changes[&id].dirty, Priority::Normal);
             }
@@ -152,6 +155,10 @@ impl InterestUpdate<'_> {
             world
                 .changed_nearby
                 .near(from, |id, _| update(id, Some(from)));
+        }
+        // Removals go last. When a restart's props take several sends, nothing blinks out meanwhile.
+        for id in removed {
+            self.view.set_visible(id, false, Priority::Normal);
         }
     }
 

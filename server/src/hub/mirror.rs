@@ -2,6 +2,7 @@
 //! since the last send.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use slab::Slab;
@@ -42,7 +43,8 @@ pub(super) struct Track {
 /// Which parts of an entity need sending.
 #[derive(Clone, Debug)]
 pub(super) enum Dirty {
-    Parts(BTreeSet<PartName>),
+    /// Shared among all the clients that are waiting for the same parts.
+    Parts(Arc<BTreeSet<PartName>>),
     Whole,
 }
 
@@ -148,7 +150,7 @@ impl Mirror {
         self.changes.entry(id).or_insert_with(|| {
             let place = self.entities.get(&id).map(|old| &old.entity.place);
             Changed {
-                dirty: Dirty::Parts(BTreeSet::new()),
+                dirty: Dirty::Parts(Arc::default()),
                 private_parts: BTreeSet::new(),
                 was_at: place.and_then(grid_location),
                 was_attached: place.and_then(Place::holder).is_some(),
@@ -159,7 +161,7 @@ impl Mirror {
     /// Notes that a part has to be sent to everyone who sees the entity.
     pub(super) fn mark(&mut self, id: Id, part: PartName) {
         if let Dirty::Parts(parts) = &mut self.changed(id).dirty {
-            parts.insert(part);
+            Arc::make_mut(parts).insert(part);
         }
     }
 

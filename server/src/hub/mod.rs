@@ -9,6 +9,7 @@ mod inbound;
 mod interest;
 mod mirror;
 mod movement;
+mod owners;
 mod peer;
 mod priority;
 mod recovery;
@@ -33,7 +34,9 @@ use whipcord_scripting_boundary::{Command, ConnectionId, Input, Level, LogLine, 
 
 pub(crate) use self::inbound::{ClientDatagram, read_datagram};
 use self::mirror::Mirror;
+use self::owners::Owners;
 use self::peer::{Peer, Stage};
+use self::recovery::Takeover;
 use self::script_queue::ScriptQueue;
 use crate::bucket::Bucket;
 use crate::compat::view::ReleasedView;
@@ -120,6 +123,9 @@ pub struct Hub {
     guesses: HashMap<Subscriber, Bucket>,
     dropped_messages: u64,
     mirror: Mirror,
+    owners: Owners,
+    /// Set while a new script host is starting the resources again.
+    takeover: Option<Takeover>,
     /// By slot.
     courses: Vec<Course>,
     resources: Vec<Published>,
@@ -141,6 +147,8 @@ impl Hub {
     pub fn new(settings: Settings, skeleton: Option<SkeletonSpec>, secret: [u8; 32]) -> Self {
         Self {
             mirror: Mirror::new(settings.view_distance + snapshot::STAY_METRES),
+            owners: Owners::default(),
+            takeover: None,
             courses: Vec::new(),
             settings,
             skeleton,
@@ -310,6 +318,7 @@ impl Hub {
         match peer.player() {
             Some(id) => {
                 self.connections.remove(&id);
+                self.owners.forget(id);
                 let entity = self.mirror.remove(id).unwrap_or_default();
                 self.log(
                     Level::Info,

@@ -1,19 +1,50 @@
 //! What the hub does when the script process is lost and a new one takes over.
 
-use whipcord_entities::{Lock, Owner, PartName};
-use whipcord_scripting_boundary::{Audience, Change, Input};
+use whipcord_entities::{Entity, Id, Lock, Owner, Part, PartName};
+use whipcord_scripting_boundary::{Audience, Batch, Change, Command, Input, Owned};
 
 use super::Hub;
 use super::peer::Stage;
 
+/// If the new host makes this many changes before its resources have all started, the swap doesn't
+/// wait for the rest.
+const MOST_HELD_CHANGES: usize = 500_000;
+
+/// The new script host's batches, which are held back while clients still show the old world.
+#[derive(Debug, Default)]
+pub(super) struct Takeover {
+    batches: Vec<Batch>,
+    changes: usize,
+}
+
+/// The change that takes a part back to how a player arrives with it.
+fn clear_part(id: Id, part: PartName) -> Change {
+    match part {
+        PartName::State(key) => Change::State {
+            id,
+            key,
+            value: None,
+            owner_only: false,
+        },
+        part => Change::Update(id, Entity::default().part(&part)),
+    }
+}
+
 impl Hub {
-    /// Drops everything that the scripts owned, and queues what a new script host must know:
-    /// `first`, then everyone who is playing, then `resume`, and then everyone who was on their way
-    /// in. Nobody is disconnected.
+    /// Queues what a new script host must know: `first`, then everyone who is playing, then
+    /// `resume`, and then everyone who was on their way in. Nobody is disconnected.
+    ///
+    /// What the resource that `resume` names as failed had made is removed at once. The rest stays
+    /// until the new host has started its resources, and is then swapped for what they have made.
     pub fn reset_scripts(&mut self, now: f64, first: Input, resume: Input) {
-        for change in self.changes_that_undo_the_scripts() {
-            self.apply_change(now, change);
+        if let Input::Command(Command::Resume {
+            failed: Some(culprit),
+            ..
+        }) = &resume
+        {
+            self.remove_things_of(now, culprit);
         }
+        self.takeover = Some(Takeover::default());
         self.release_locks(now);
 
         let (playing, arriving) = self.introductions();
@@ -36,6 +67,51 @@ impl Hub {
         (self.scripts.working, self.scripts.urgent, self.scripts.busy) = (false, true, true);
     }
 
+    fn remove_things_of(&mut self, now: f64, resource: &str) {
+        for owned in self.owners.of(resource) {
+            let change = match owned {
+                Owned::Entity(id) => Change::Remove(id),
+                Owned::Part(id, part) => clear_part(id, part),
+                Owned::Layer(id, layer) => {
+                    let Some(found) = self.mirror.get(id) else {
+                        continue;
+                    };
+                    let mut layers = found.entity.animation().layers.clone();
+                    layers.retain(|playing| playing.id != layer);
+                    Change::Update(id, Part::Layers(layers))
+                }
+                _ => continue,
+            };
+            self.apply_change(now, change);
+        }
+        if self.running().any(|name| name == resource) {
+            self.apply_change(now, Change::ResourceStopped(resource.to_owned()));
+        }
+    }
+
+    /// Takes a batch from a host that is taking over, and swaps the worlds once it is done.
+    pub(super) fn hold_back(&mut self, now: f64, mut batch: Batch) {
+        // A start may be waiting for the answer to a request.
+        let cannot_wait = |change: &mut Change| matches!(change, Change::Request(..));
+        for change in batch.changes.extract_if(.., cannot_wait) {
+            self.apply_change(now, change);
+        }
+        let (mut takeover, is_busy) = (self.takeover.take().unwrap_or_default(), batch.busy);
+        takeover.changes += batch.changes.len();
+        takeover.batches.push(batch);
+        if is_busy && takeover.changes < MOST_HELD_CHANGES {
+            self.takeover = Some(takeover);
+            return;
+        }
+        self.owners = Default::default();
+        for change in self.changes_that_undo_the_scripts() {
+            self.apply_change(now, change);
+        }
+        for batch in takeover.batches {
+            self.apply_changes(now, batch);
+        }
+    }
+
     fn changes_that_undo_the_scripts(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         for (id, entity) in self.mirror.entities() {
@@ -45,17 +121,11 @@ impl Hub {
             }
             // A client's entity stays where it is, and loses everything else that it didn't arrive
             // with.
-            let fresh =
-                whipcord_entities::Entity::player(entity.name().to_owned(), Default::default());
+            let fresh = Entity::player(entity.name().to_owned(), Default::default());
             for part in entity.parts() {
                 match part.name() {
                     PartName::Place => {}
-                    PartName::State(key) => changes.push(Change::State {
-                        id,
-                        key,
-                        value: None,
-                        owner_only: false,
-                    }),
+                    name @ PartName::State(_) => changes.push(clear_part(id, name)),
                     name if fresh.part(&name) != part => {
                         changes.push(Change::Update(id, fresh.part(&name)))
                     }

@@ -16,6 +16,9 @@ const STREAM_WINDOW: usize = 256 << 10;
 /// How much of the world one client is sent in a second, so that a large change is spread over many
 /// sends.
 const STREAM_BYTES_A_SECOND: usize = 1280 << 10;
+/// How much all clients together are sent in a second. Without this limit, a backlog for a whole
+/// crowd would be copied into every connection's buffer faster than the server can send it.
+const ALL_STREAMS_BYTES_A_SECOND: usize = 48 << 20;
 /// How often each client searches for movers that have walked into view.
 const SEARCHES_A_SECOND: u32 = 4;
 /// Fewer clients than this aren't worth waking another thread for.
@@ -41,6 +44,12 @@ impl Hub {
             .peers
             .values()
             .any(|peer| peer.player().is_some() && !peer.has_resources);
+        let backlogs = self
+            .peers
+            .values()
+            .filter(|peer| peer.view.has_backlog())
+            .count();
+        let stream_rate = STREAM_BYTES_A_SECOND.min(ALL_STREAMS_BYTES_A_SECOND / backlogs.max(1));
         let send = Send {
             resources: wants_resources.then(|| self.resources_message()).flatten(),
             world: Snapshot::new(
@@ -52,7 +61,7 @@ impl Hub {
             ),
             last_send: now - 1.0 / f64::from(settings.send_rate),
             search_every: (settings.send_rate / SEARCHES_A_SECOND).max(1).into(),
-            stream_budget: STREAM_BYTES_A_SECOND / settings.send_rate as usize,
+            stream_budget: stream_rate / settings.send_rate as usize,
             movement_budget: (settings.movement_budget / settings.send_rate) as usize,
             send_rate: settings.send_rate,
         };

@@ -6,6 +6,7 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,8 +17,9 @@ use whipcord_protocol::ToClient;
 use super::mirror::{Dirty, Mirror};
 use super::replicated::Recipient;
 
-/// Past this many changed parts it is cheaper to send the whole entity, and the list stays short.
-const MOST_PARTS: usize = 256;
+/// A client keeps its own list of up to this many changed parts of an entity. Past that it is sent
+/// the whole entity, so that a backlog takes little memory.
+const MOST_PARTS: usize = 16;
 
 /// Which queue a change waits in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,12 +99,23 @@ impl View {
                 }
             }
             Entry::Occupied(mut entry) => match (entry.get_mut(), dirty) {
-                (Dirty::Parts(waiting), Dirty::Parts(parts)) if waiting.len() < MOST_PARTS => {
-                    waiting.extend(parts.iter().cloned())
+                (Dirty::Parts(waiting), Dirty::Parts(parts)) if waiting.is_subset(parts) => {
+                    *waiting = parts.clone()
+                }
+                (Dirty::Parts(waiting), Dirty::Parts(parts)) if parts.is_subset(waiting) => {}
+                (Dirty::Parts(waiting), Dirty::Parts(parts))
+                    if waiting.len() + parts.len() <= MOST_PARTS =>
+                {
+                    Arc::make_mut(waiting).extend(parts.iter().cloned())
                 }
                 (waiting, _) => *waiting = Dirty::Whole,
             },
         }
+    }
+
+    /// Whether anything is waiting to be written.
+    pub(super) fn has_backlog(&self) -> bool {
+        self.message_bytes > 0 || !self.dirty.is_empty()
     }
 
     pub(super) fn push_message(&mut self, message: Bytes) {
@@ -133,8 +146,11 @@ impl View {
         budget: usize,
         out: &mut Vec<u8>,
     ) {
-        self.queue
-            .extend(self.new_messages.drain(..).map(Item::Message));
+        self.queue.extend(
+            std::mem::take(&mut self.new_messages)
+                .into_iter()
+                .map(Item::Message),
+        );
         let mut time = Some(ToClient::Time(since));
         while out.len() < budget {
             if let Some(id) = self.high_priority.pop_front() {

@@ -68,9 +68,13 @@ fn phase_name(phase: Phase) -> &'static str {
 }
 
 async fn health(State(state): SharedState) -> Response {
-    match state.0.report().await.map(|report| report.phase) {
-        Some(Phase::Running) => answer(StatusCode::OK, TEXT, "ok\n".into()),
-        phase => unavailable(phase.map_or("not responding", phase_name)),
+    let Some(report) = state.0.report().await else {
+        return unavailable("not responding");
+    };
+    match report.phase {
+        Phase::Running if report.is_stalled => unavailable("scripts stalled"),
+        Phase::Running => answer(StatusCode::OK, TEXT, "ok\n".into()),
+        phase => unavailable(phase_name(phase)),
     }
 }
 

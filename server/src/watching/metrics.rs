@@ -233,6 +233,7 @@ mod tests {
         }
         let report = Report {
             phase: Phase::Running,
+            is_stalled: false,
             uptime_seconds: 1.5,
             players: 2,
             connections: 3,

@@ -32,6 +32,8 @@ pub(crate) struct Totals {
 #[derive(Debug)]
 pub(crate) struct Report {
     pub(crate) phase: Phase,
+    /// Whether the scripts' ticks take far too long.
+    pub(crate) is_stalled: bool,
     pub(crate) uptime_seconds: f64,
     pub(crate) players: usize,
     pub(crate) connections: usize,

@@ -128,6 +128,22 @@ fn health_status_and_metrics_follow_the_server() {
 }
 
 #[test]
+fn the_health_check_fails_while_a_tick_is_stalled_and_recovers() {
+    let script = "kcds.core.Events.on('consoleCommand', function() while true do end end)";
+    let mut served = serve(
+        &[("resources/bad/server.lua", script)],
+        &["http=0", "scriptTimeLimit=2.5"],
+    );
+    let address = http_address(&mut served);
+    served.enter("go");
+    for expected in [(503, "scripts stalled\n"), (200, "ok\n")] {
+        eventually(expected.1, || {
+            get(&address, "/healthz").filter(|(status, text)| (*status, text.as_str()) == expected)
+        });
+    }
+}
+
+#[test]
 fn http_connections_are_limited_in_number_size_and_time() {
     let mut served = serve(&EMPTY, &["http=0"]);
     let (address, bystander) = (http_address(&mut served), served.client("a"));

@@ -246,3 +246,30 @@ fn every_example_passes_its_check_and_its_own_tests() {
         }
     }
 }
+
+#[test]
+fn the_frames_of_a_long_watch_count_against_no_limit_and_the_tests_own_code_still_does() {
+    let spawner = "for (let i = 0; i < 100; i++) kcds.world.Prop.spawn('post', { x: i % 10, y: i / 10, z: 0 })";
+    // These 30,000 props take far more than 0.05 s to hand over, and more than 8 MiB to hold.
+    let js = "test('watch', async (t) => { t.equal((await (await t.join('a')).watch(5)).at(-1).props.length, 100) });
+        test('loop', async (t) => { await (await t.join('a')).watch(0.1); for (;;) t.ok(true) });";
+    let lua = "test('watch', function(t) t:equal(#t:join('a'):await():watch(5):await()[300].props, 100) end)
+        test('loop', function(t) t:join('a'):await():watch(0.1):await() while true do end end)";
+    for (edition, file, source) in [(1, "js", js), (2, "js", js), (1, "lua", lua)] {
+        let settings = format!(
+            r#"{{ "scriptTimeLimit": 0.05, "scriptMemoryLimit": 8, "edition": {edition} }}"#
+        );
+        let folder = scratch_server(&[
+            ("server.json", settings.as_str()),
+            ("resources/r/server.js", spawner),
+            (&format!("resources/r/a.test.{file}"), source),
+        ])
+        .unwrap();
+        assert_run(
+            folder.path(),
+            &["test"],
+            1,
+            &["ran past its time limit", "1 passed, 1 failed"],
+        );
+    }
+}

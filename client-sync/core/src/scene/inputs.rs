@@ -2,12 +2,13 @@
 //! replica waiting.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
 use whipcord_entities::{Entity, Id};
 use whipcord_motion::rope::STEP_RATE;
-use whipcord_motion::{AnimationState, Library, PropPlace, Stage, Stance};
+use whipcord_motion::{AnimationState, Library, PropPlace, Stage, Stance, Transform};
 
 use super::views::PropView;
 use crate::own::OwnPlayer;
@@ -44,6 +45,10 @@ pub(super) struct Inputs {
     pub(super) slices: Vec<Slice>,
     /// For each slice, one for each character.
     stances: Vec<Stance>,
+    /// For each slice, where the gliding props are shown, by rising id.
+    gliding: Vec<(Id, Transform)>,
+    /// Each slice's part of `gliding`.
+    gliding_ranges: Vec<Range<usize>>,
     /// The entities that have changed since the scene last showed them. `None` is one that is gone.
     pub(super) changed: Vec<(Id, Option<Arc<Entity>>)>,
     /// Whether the scene must also drop every entity that is not in `changed`.
@@ -82,6 +87,8 @@ impl Inputs {
 
         self.slices.clear();
         self.stances.clear();
+        self.gliding.clear();
+        self.gliding_ranges.clear();
         let first_step = (from * STEP_RATE).floor();
         let steps = ((now * STEP_RATE).floor() - first_step) as u32;
         let (slices, mut done) = (steps.div_ceil(SLICE_STEPS).max(1), 0);
@@ -107,8 +114,18 @@ impl Inputs {
                 };
                 self.stances.push(movement.stance());
             }
+            let first = self.gliding.len();
+            replica.glides.advance(time, &mut self.gliding);
+            self.gliding_ranges.push(first..self.gliding.len());
             done = until;
         }
+    }
+
+    /// Where a prop is shown at the end of one slice, if it is gliding then.
+    pub(super) fn gliding(&self, slice: usize, id: Id) -> Option<Transform> {
+        let gliding = &self.gliding[self.gliding_ranges[slice].clone()];
+        let index = gliding.binary_search_by_key(&id, |(id, _)| *id).ok()?;
+        Some(gliding[index].1)
     }
 
     /// The world at the end of one slice.
@@ -120,43 +137,39 @@ impl Inputs {
         let count = self.characters.len();
         debug_assert_eq!(self.stances.len(), count * self.slices.len());
         Moment {
-            characters: &self.characters,
+            inputs: self,
+            slice,
             stances: &self.stances[slice * count..][..count],
             props,
-            time: self.slices[slice].time,
         }
     }
 }
 
 /// The world at one server time, in which inverse kinematics finds its targets.
 pub(super) struct Moment<'a> {
-    characters: &'a [Character],
+    inputs: &'a Inputs,
+    slice: usize,
     /// One for each character.
     pub(super) stances: &'a [Stance],
     props: &'a BTreeMap<Id, PropView>,
-    time: f64,
 }
 
 impl Stage for Moment<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
         let index = self
+            .inputs
             .characters
             .binary_search_by_key(&id, |character| character.id)
             .ok()?;
         Some((
             self.stances[index],
-            self.characters[index].entity.animation(),
+            self.inputs.characters[index].entity.animation(),
         ))
     }
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
-        Some(
-            self.props
-                .get(&id)?
-                .entity
-                .place
-                .scripted()?
-                .ik_target(self.time),
-        )
+        let place = self.props.get(&id)?.entity.place.scripted()?;
+        let gliding = self.inputs.gliding(self.slice, id);
+        Some(place.ik_target_at(gliding.map_or(place.position, |shown| shown.position)))
     }
 }

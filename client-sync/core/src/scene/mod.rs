@@ -149,7 +149,7 @@ impl Scene {
         for (view, character) in self.players.iter_mut().zip(&self.inputs.characters) {
             view.describe(&character.entity, &library, now);
         }
-        self.place_moving_props(now);
+        self.place_moving_props();
     }
 
     /// Brings the props' views up to date with the entities that have changed.
@@ -260,8 +260,8 @@ impl Scene {
         );
     }
 
-    fn place_moving_props(&mut self, now: f64) {
-        let players = &self.players;
+    fn place_moving_props(&mut self) {
+        let (players, last_slice) = (&self.players, self.inputs.slices.len() - 1);
         self.moving.retain(|id| {
             let Some(prop) = self.props.get_mut(id) else {
                 return false;
@@ -275,13 +275,13 @@ impl Scene {
                     .ok()?;
                 Some(players[holder].body.joints[usize::from(attachment.joint)])
             });
-            let shown = place.shown(now);
+            let gliding = self.inputs.gliding(last_slice, *id);
+            let shown = gliding.unwrap_or_else(|| place.shown(f64::MAX));
             Transform {
                 position: prop.position,
                 rotation: prop.rotation,
             } = joint.map_or(shown, |joint| joint.then(&shown));
-            place.attachment.is_some()
-                || place.glide.as_ref().is_some_and(|glide| glide.end() > now)
+            place.attachment.is_some() || gliding.is_some()
         });
     }
 }

@@ -99,6 +99,7 @@ impl Downgrader {
         &mut self,
         Batch {
             changes,
+            owners: _,
             last_id,
             wake_at,
             busy,

@@ -95,6 +95,7 @@ impl From<v1::Batch> for Batch {
     ) -> Self {
         Self {
             changes: upgrade_changes(changes),
+            owners: Default::default(),
             last_id,
             wake_at,
             busy,
