@@ -7,15 +7,41 @@ use crate::runaways::{RUNAWAYS, Trial};
 use crate::support::{EVERYTHING, Served, eventually};
 use crate::{mebibytes, percentile, report};
 
+/// 2,000 lines of classes, enums and types, all of which are used.
+fn long_typescript() -> String {
+    let ten_lines = "interface ItemN { name: string; weight: number }
+        enum KindN { Light, Heavy }
+        export class BagN<T extends ItemN> {
+          constructor(private readonly items: T[] = []) {}
+          kind(): KindN {
+            const total = this.items.reduce((sum: number, item: T) => sum + item.weight, 0);
+            return total > N ? KindN.Heavy : KindN.Light;
+          }
+        }
+        new BagN([{ name: 'rope', weight: N }]).kind();\n";
+    (0..200)
+        .map(|index| ten_lines.replace('N', &index.to_string()))
+        .collect()
+}
+
 /// From writing a script to a client's scene showing the new whip.
 pub fn saving() {
     let js = "kcds.core.Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip', segments: COUNT }))";
     let lua = "kcds.core.Events.on('playerReady', function(player) player:setPhysicalProp({ kind = 'whip', segments = COUNT }) end)";
-    for (path, source) in [
-        ("resources/r/server.js", js),
-        ("resources/r/server.lua", lua),
+    let ts = long_typescript() + js;
+    for (name, source, edition) in [
+        ("server.js", js, 1),
+        ("server.lua", lua, 1),
+        ("2000-lines.ts", &ts, 2),
     ] {
-        let served = Served::files(&[(path, source.replace("COUNT", "2"))], &["--watch"]);
+        let path = &*format!("resources/r/{name}");
+        let manifest =
+            serde_json::json!({ "name": "r", "kcds": { "edition": edition, "server": name } });
+        let files = [
+            (path, source.replace("COUNT", "2")),
+            ("resources/r/package.json", manifest.to_string()),
+        ];
+        let served = Served::files(&files, &["--watch"]);
         let (mut client, mut random) = (served.client("a"), fastrand::Rng::with_seed(1));
         let save = |count: u8| {
             sleep(Duration::from_millis(random.u64(100..150)));

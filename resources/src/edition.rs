@@ -108,6 +108,10 @@ pub enum Difference {
     UselessCodeThrows,
     /// A script can't keep a field of its own under the name of a newer property.
     NewPropertiesAreReserved,
+    /// Clients get the modules that client scripts name by literal paths.
+    ClientModulesAreSent,
+    /// `require` picks a package's build for browsers, as `import` does in every edition.
+    RequireResolvesForBrowser,
 }
 
 /// One row of the table in `docs/editions.md`. Its texts are Markdown.
@@ -166,6 +170,18 @@ impl Difference {
                 since: Edition::Two,
                 before: "replaces the property with a field of the resource's own",
                 after: "throws a `TypeError`, since they can only be read",
+            },
+            Self::ClientModulesAreSent => Row {
+                subject: "a module that a client script loads by a literal path",
+                since: Edition::Two,
+                before: "is sent to clients only if `files` lists it",
+                after: "is sent to clients, unless it is a listed server script",
+            },
+            Self::RequireResolvesForBrowser => Row {
+                subject: "`require` of a package that has a build for Node and one for browsers",
+                since: Edition::Two,
+                before: "loads the build for Node",
+                after: "loads the build for browsers, as `import` does in both editions",
             },
         }
     }

@@ -30,10 +30,12 @@ mod catalog;
 mod compat;
 mod edition;
 mod folder;
+mod javascript;
 mod json;
 mod layout;
 mod listing;
 mod manifest;
+mod module_request;
 mod modules;
 pub mod private_file;
 mod problem;
@@ -51,9 +53,13 @@ pub use catalog::Catalog;
 pub use compat::Scan;
 pub use edition::{Difference, Edition};
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
+pub use javascript::{Column, CompiledModule, JAVASCRIPT_EXTENSIONS, SourceMap, SourceMapLink};
 pub use listing::is_skipped_name;
 pub use manifest::manifest_schema;
-pub use modules::{ModuleError, ModuleFiles, locate_module, resolve_module};
+pub use module_request::RequestKind;
+pub use modules::{
+    ModuleError, ModuleFault, ModuleFiles, ModuleResolver, locate_module, resolve_module,
+};
 pub use problem::{Problem, Severity};
 pub use resource::{
     ClientFile, Dependency, ErrorBehavior, Language, LoadedResource, Resource, Script, Scripts,

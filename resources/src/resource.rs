@@ -94,7 +94,7 @@ pub struct Script {
 /// A scripting language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Language {
-    /// JavaScript, with CommonJS modules.
+    /// JavaScript or TypeScript.
     JavaScript,
     /// Lua 5.4.
     Lua,

@@ -1,10 +1,9 @@
 //! Follows hand-written relative paths inside one folder, and never out of it.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::listing::{Entry, Kind, Listing};
 use crate::wording::{nearest, quoted};
@@ -42,20 +41,33 @@ pub(crate) struct Found {
 /// be short-lived.
 pub(crate) struct Tree {
     root: PathBuf,
-    listings: RefCell<HashMap<PathBuf, Rc<Listing>>>,
+    listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
 }
 
 impl Tree {
     pub fn new(root: &Path) -> Self {
         Self {
             root: root.to_owned(),
-            listings: RefCell::default(),
+            listings: Mutex::default(),
         }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     /// Finds the file or folder at a relative path. The path may use either slash, `.` and `..`,
     /// and any letter case.
     pub fn find(&self, written: &str) -> Result<Found, PathError> {
+        self.walk(written, true)
+    }
+
+    /// Like `find`, for a search that expects many misses and so wants no suggestions.
+    pub fn find_quickly(&self, written: &str) -> Result<Found, PathError> {
+        self.walk(written, false)
+    }
+
+    fn walk(&self, written: &str, suggests: bool) -> Result<Found, PathError> {
         let parts = components(written)?;
         let mut found = Found {
             path: String::new(),
@@ -76,6 +88,7 @@ impl Tree {
                         second.name.clone(),
                     ));
                 }
+                [] if !suggests => return Err(PathError::Missing { near: None }),
                 [] => {
                     let near = nearest(
                         part,
@@ -95,14 +108,13 @@ impl Tree {
         Ok(found)
     }
 
-    pub fn list(&self, folder: &Found) -> io::Result<Rc<Listing>> {
-        if let Some(listing) = self.listings.borrow().get(&folder.location) {
+    pub fn list(&self, folder: &Found) -> io::Result<Arc<Listing>> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listing) = listings.get(&folder.location) {
             return Ok(listing.clone());
         }
-        let listing = Rc::new(Listing::read(&folder.location)?);
-        self.listings
-            .borrow_mut()
-            .insert(folder.location.clone(), listing.clone());
+        let listing = Arc::new(Listing::read(&folder.location)?);
+        listings.insert(folder.location.clone(), listing.clone());
         Ok(listing)
     }
 

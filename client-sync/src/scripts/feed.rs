@@ -285,7 +285,7 @@ fn assemble(
         .iter()
         .filter(|file| ModuleFiles::could_load(&file.path) || is_script(file))
         .collect();
-    files.sort_by_cached_key(|file| (!is_script(file), file.size));
+    files.sort_by_cached_key(|file| (!is_script(file), file.path.ends_with(".map"), file.size));
     let (mut modules, mut bytes) = (ModuleFiles::default(), 0_u64);
     for file in files {
         bytes = bytes.saturating_add(file.size);

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use whipcord_resources::{Language, Resource};
+use whipcord_resources::{JAVASCRIPT_EXTENSIONS, Language, Resource};
 
 use crate::Subject;
 use crate::walk::own_files;
 
-/// A `*.test.js` or `*.test.lua`.
+/// A `*.test.js`, `*.test.ts` or `*.test.lua`.
 #[derive(Clone, Debug)]
 pub struct TestFile {
     /// The resource that contains the file. A file outside any resource tests the whole server.
@@ -41,9 +41,9 @@ pub fn discover(subject: &Subject) -> Vec<TestFile> {
     let mut files = Vec::new();
     for (resource, home) in homes {
         for relative in own_files(home) {
-            let language = match relative.to_lowercase() {
-                lower if lower.ends_with(".test.js") => Language::JavaScript,
-                lower if lower.ends_with(".test.lua") => Language::Lua,
+            let language = match relative.to_lowercase().rsplit_once(".test.") {
+                Some((_, "lua")) => Language::Lua,
+                Some((_, ending)) if JAVASCRIPT_EXTENSIONS.contains(&ending) => Language::JavaScript,
                 _ => continue,
             };
             let path = home.join(&relative);

@@ -80,6 +80,8 @@ impl<'a> Run<'a> {
             .map_or(OWN_NAME, |resource| &resource.name);
         run.harness
             .send_input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
+        // The file may have a top-level `await`.
+        run.harness.finish_starting();
         run.check_errors()?;
         while let Some(ForRunner::Declared(name, place)) = run.harness.for_runner.pop_front() {
             run.declared.push((name, place));

@@ -3,11 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::ModuleError;
 use super::request::{Place, Request};
+use crate::javascript::JAVASCRIPT_EXTENSIONS;
 use crate::listing::{Kind, fold};
 use crate::problem::Problem;
 use crate::resource::{Language, Script};
@@ -25,18 +27,20 @@ use crate::tree::{Found, PathError, components, extension};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ModuleFiles(BTreeMap<String, Script>);
+pub struct ModuleFiles(Arc<BTreeMap<String, Script>>);
 
 impl ModuleFiles {
-    /// Whether `require` could load a file of this name.
+    /// Whether a file of this name could be a module, or a module's source map.
     pub fn could_load(path: &str) -> bool {
-        matches!(extension(path).as_str(), "js" | "cjs" | "json" | "lua")
+        let extension = extension(path);
+        matches!(extension.as_str(), "json" | "lua" | "map")
+            || JAVASCRIPT_EXTENSIONS.contains(&&*extension)
     }
 
     /// Adds a file, decoded as [`read_text`](crate::read_text) would.
     pub fn insert(&mut self, path: &str, bytes: &[u8]) -> Result<(), Problem> {
         let source = crate::text::decode(bytes).map_err(|error| error.in_file(Path::new(path)))?;
-        self.0.insert(
+        Arc::make_mut(&mut self.0).insert(
             fold(path),
             Script {
                 path: path.to_owned(),
@@ -58,8 +62,12 @@ impl ModuleFiles {
         from: &str,
         request: &str,
     ) -> Result<String, ModuleError> {
-        super::find(&Request::new(Place::Memory(self), request), language, from)
-            .map(|found| found.real_path)
+        super::find(
+            &Request::new(&Place::Memory(self.clone()), request),
+            language,
+            from,
+        )
+        .map(|found| found.real_path)
     }
 
     pub(super) fn find(&self, written: &str) -> Result<Found, PathError> {

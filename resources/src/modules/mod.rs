@@ -1,18 +1,23 @@
-//! Finds the file that a script's `require` means.
+//! Finds the file that a script's `require` or `import` means.
 
 mod built_ins;
-mod commonjs;
+mod edition_1;
+mod graph;
 mod in_memory;
 mod lua;
+mod lua_requires;
 mod package_map;
 mod request;
+mod resolver;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::graph::ModuleFault;
 pub use self::in_memory::ModuleFiles;
 use self::request::{Place, Request};
+pub use self::resolver::ModuleResolver;
 use crate::problem::Problem;
 use crate::resource::{Language, Script};
 use crate::text::read_text;
@@ -83,6 +88,8 @@ pub enum ModuleError {
 /// Finds and reads the module that the script at `from` asks for, in the resource whose folder is
 /// `dir`.
 ///
+/// It finds only what edition 1's `require` finds first; [`ModuleResolver`] finds everything.
+///
 /// In JavaScript, a result whose path ends in `.json` (in any letter case) is data to parse rather
 /// than code to run.
 ///
@@ -105,7 +112,7 @@ pub fn resolve_module(
     request: &str,
 ) -> Result<Script, ModuleError> {
     let found = find(
-        &Request::new(Place::Disk(Tree::new(dir)), request),
+        &Request::new(&Place::Disk(Tree::new(dir)), request),
         language,
         from,
     )?;
@@ -136,7 +143,7 @@ pub fn locate_module(
     request: &str,
 ) -> Result<String, ModuleError> {
     find(
-        &Request::new(Place::Disk(Tree::new(dir)), request),
+        &Request::new(&Place::Disk(Tree::new(dir)), request),
         language,
         from,
     )
@@ -145,7 +152,7 @@ pub fn locate_module(
 
 fn find(request: &Request, language: Language, from: &str) -> Result<Found, ModuleError> {
     match language {
-        Language::JavaScript => commonjs::find(request, from),
+        Language::JavaScript => edition_1::find(request, from),
         Language::Lua => lua::find(request),
     }
 }

@@ -4,6 +4,7 @@ use super::{ModuleError, ModuleFiles};
 use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node};
 use crate::listing::Kind;
 use crate::problem::Problem;
+use crate::text::read_text;
 use crate::tree::{Found, PathError, Tree};
 use crate::wording::quoted;
 
@@ -11,30 +12,50 @@ use crate::wording::quoted;
 pub(super) type Lookup = Result<Option<Found>, ModuleError>;
 
 /// Where the resource's files are.
-pub(super) enum Place<'a> {
+pub(super) enum Place {
     Disk(Tree),
-    Memory(&'a ModuleFiles),
+    Memory(ModuleFiles),
+}
+
+impl Place {
+    /// Finds a path, without looking for a similar name if it is missing.
+    pub fn find_quickly(&self, path: &str) -> Result<Found, PathError> {
+        match self {
+            Self::Disk(tree) => tree.find_quickly(path),
+            Self::Memory(files) => files.find(path),
+        }
+    }
+
+    pub fn read(&self, file: &Found) -> Result<String, Problem> {
+        match self {
+            Self::Disk(_) => read_text(&file.location),
+            Self::Memory(files) => Ok(files
+                .get(&file.path)
+                .map(|file| file.source.clone())
+                .unwrap_or_default()),
+        }
+    }
 }
 
 pub(super) struct Request<'a> {
     pub text: &'a str,
-    place: Place<'a>,
+    place: &'a Place,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(place: Place<'a>, text: &'a str) -> Self {
+    pub fn new(place: &'a Place, text: &'a str) -> Self {
         Self { text, place }
     }
 
     fn find(&self, path: &str) -> Result<Found, PathError> {
-        match &self.place {
+        match self.place {
             Place::Disk(tree) => tree.find(path),
             Place::Memory(files) => files.find(path),
         }
     }
 
     pub fn read_json(&self, file: &Found) -> Result<Node, Problem> {
-        match &self.place {
+        match self.place {
             Place::Disk(_) => json::read(&file.location, Dialect::Strict, MAX_CONFIG_MIB),
             Place::Memory(files) => {
                 let text = files.get(&file.path).map_or("", |file| &file.source);
@@ -44,7 +65,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn probe(&self, path: &str, kind: Kind) -> Lookup {
-        match self.find(path) {
+        match self.place.find_quickly(path) {
             Ok(found) => Ok((found.kind == kind).then_some(found)),
             Err(PathError::Missing { .. }) => Ok(None),
             Err(PathError::Outside | PathError::LinkedOutside(_)) => Err(self.outside()),
@@ -82,7 +103,7 @@ impl<'a> Request<'a> {
                 format!("; did you mean {}?", quoted(&near))
             }
             _ if matches!(self.place, Place::Memory(_)) => {
-                "; a client has only what \"files\" lists".into()
+                "; a client has only what \"files\" lists, and in edition 2 what its scripts name by a literal path".into()
             }
             _ => String::new(),
         };

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::patterns::{PatternError, expand};
 use super::scripts::ResourceScripts;
+use crate::edition::{Difference, Edition};
 use crate::json::LocatedText;
 use crate::layout::{DATA_FOLDER, SETTINGS_FILE};
 use crate::listing::fold;
 use crate::manifest::{DEFAULT_SCRIPTS, MANIFEST_FILE};
+use crate::modules::ModuleResolver;
 use crate::problem::{Position, Problem, Report};
-use crate::resource::ClientFile;
+use crate::resource::{ClientFile, Scripts};
 use crate::tree::{Found, PathError, Tree};
 use crate::wording::quoted;
 
@@ -20,6 +22,7 @@ pub(super) fn collect(
     tree: &Tree,
     patterns: &[LocatedText],
     scripts: &ResourceScripts,
+    edition: Edition,
     report: &mut Report,
 ) -> Vec<ClientFile> {
     let privacy = Privacy::new(scripts);
@@ -48,6 +51,13 @@ pub(super) fn collect(
     for pattern in patterns {
         files.extend(public_matches(tree, pattern, &privacy, report));
     }
+    if let Some(client) = scripts
+        .client
+        .as_ref()
+        .filter(|_| edition.has(Difference::ClientModulesAreSent))
+    {
+        files.extend(loaded_modules(tree, client, edition, &privacy, report));
+    }
     let by_path: BTreeMap<_, _> = files
         .into_iter()
         .map(|file| (file.path.clone(), file))
@@ -56,6 +66,30 @@ pub(super) fn collect(
         .into_values()
         .filter_map(|file| measure(file).map_err(|problem| report.add(problem)).ok())
         .collect()
+}
+
+/// The modules that client scripts name by literal paths, directly or through other modules.
+fn loaded_modules(
+    tree: &Tree,
+    client: &Scripts,
+    edition: Edition,
+    privacy: &Privacy,
+    report: &mut Report,
+) -> Vec<Found> {
+    let resolver = ModuleResolver::on_disk(tree.root(), client.language, edition);
+    let graph = resolver.follow(&client.files, &|file| privacy.objection(file));
+    for fault in graph.faults {
+        let problem = if fault.is_fatal {
+            Problem::error
+        } else {
+            Problem::warning
+        };
+        report.add(Problem {
+            line: Some(fault.line),
+            ..problem(&tree.root().join(fault.path), fault.message)
+        });
+    }
+    graph.files.into_values().collect()
 }
 
 fn public_matches(

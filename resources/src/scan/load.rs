@@ -82,7 +82,8 @@ impl Candidate {
             return;
         }
         let scripts = scripts::read(tree, &manifest, report);
-        let client_files = client_files::collect(tree, &manifest.files, &scripts, report);
+        let edition = manifest.edition.unwrap_or(default_edition);
+        let client_files = client_files::collect(tree, &manifest.files, &scripts, edition, report);
         if report.has_errors() {
             return;
         }
@@ -110,7 +111,7 @@ impl Candidate {
             error_behavior: manifest.error_behavior,
             client_files,
         };
-        let edition = manifest.edition.unwrap_or(default_edition);
+
         self.resource = Some(LoadedResource::new(resource, edition));
     }
 }

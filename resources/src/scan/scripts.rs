@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::javascript::JAVASCRIPT_EXTENSIONS;
 use crate::json::LocatedText;
 use crate::listing::Kind;
 use crate::manifest::{DEFAULT_SCRIPTS, Manifest, Side};
@@ -184,14 +185,10 @@ fn language_by_extension<'a>(
             "js" | "cjs" => Language::JavaScript,
             "lua" => Language::Lua,
             _ if side.language.is_some() => continue,
-            "ts" | "mjs" => {
-                return refuse(
-                    "can't run as it is; compile it to a CommonJS .js file and list that",
-                );
-            }
+            other if JAVASCRIPT_EXTENSIONS.contains(&other) => Language::JavaScript,
             _ => {
                 return refuse(
-                    "is in no known language; end its name in .js or .lua, or set \"language\"",
+                    "is in no known language; end its name in .js, .ts or .lua, or set \"language\"",
                 );
             }
         };

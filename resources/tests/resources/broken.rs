@@ -83,7 +83,7 @@ fn a_mistake_in_the_section_is_reported_at_its_line() {
             r#""sharedScripts": ["lib/a.lua"], "server": "server.js""#,
             "one language",
         ),
-        (r#""server": "lib/a.ts""#, "compile it"),
+        (r#""server": "lib/a.tsx""#, "no known language"),
         (
             r#""server": "../good/server.js""#,
             "leaves the resource's folder",
@@ -113,7 +113,7 @@ fn a_mistake_in_the_section_is_reported_at_its_line() {
     ] {
         let site = Site::server()
             .resource("bad", section)
-            .files("resources/bad", &["lib/a.lua", "lib/a.ts"]);
+            .files("resources/bad", &["lib/a.lua", "lib/a.tsx"]);
         assert_eq!(rejection(site, says).line, Some(4), "{section}");
     }
 }

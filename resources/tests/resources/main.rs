@@ -4,6 +4,7 @@ mod broken;
 mod client_files;
 mod editions;
 mod encodings;
+mod imports;
 mod key_files;
 mod layouts;
 #[cfg(unix)]

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use whipcord_entities::text::misspelt_word;
-use whipcord_resources::{Language, Script};
+use whipcord_resources::{Language, RequestKind, Script};
 use whipcord_scripting_boundary::Side;
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
@@ -206,9 +206,24 @@ impl Bridge {
 
     /// The path of the module that `require` means.
     pub(super) fn locate(&self, language: Language, from: &str, request: &str) -> Result<String> {
+        self.locate_as(RequestKind::Require, language, from, request)
+    }
+
+    pub(super) fn locate_as(
+        &self,
+        kind: RequestKind,
+        language: Language,
+        from: &str,
+        request: &str,
+    ) -> Result<String> {
         let (host, run) = self.upgrade()?;
         host.files
-            .locate_module(&run.resource, language, from, request)
+            .locate_module(&run, language, from, request, kind)
+    }
+
+    pub(super) fn read_source_map(&self, path: &str) -> Option<String> {
+        let (host, run) = self.upgrade().ok()?;
+        host.files.read_linked(&run.resource, path).ok()
     }
 
     /// Reads a module that [`locate`](Self::locate) found.

@@ -2,6 +2,7 @@
 //! API's.
 
 mod bridge;
+mod javascript;
 mod js;
 mod lua;
 mod slots;

@@ -110,6 +110,7 @@ impl Host {
         self.lifecycle.wait(Waiting {
             run: run.clone(),
             stopping,
+            next_script: None,
             done: Promise::all(self, dispatched.promises),
             deadline: self.now() + seconds,
         });
@@ -135,17 +136,34 @@ impl Host {
         }
     }
 
+    /// Holds up a start until a script's top-level `await` is done.
+    pub(super) fn wait_for_script(&self, run: Rc<Run>, done: Rc<Promise>, next_script: usize) {
+        self.lifecycle.wait(Waiting {
+            run,
+            stopping: false,
+            next_script: Some(next_script),
+            done,
+            deadline: self.now() + event_and_seconds(false).1,
+        });
+    }
+
     fn finish_step(&self, waiting: &Waiting) {
         let run = &waiting.run;
         if waiting.done.outcome().is_none() && waiting.deadline <= self.now() {
             let (event, seconds) = event_and_seconds(waiting.stopping);
+            let subject = match waiting.next_script {
+                Some(_) => "top-level await".into(),
+                None => format!("{event} handler"),
+            };
             self.logger.log(
                 Level::Warn,
                 Some(run.name()),
-                &format!("a {event} handler is not done after {seconds} s; going on without it"),
+                &format!("a {subject} is not done after {seconds} s; going on without it"),
             );
         }
-        if waiting.stopping {
+        if let Some(next_script) = waiting.next_script {
+            self.continue_start(run.clone(), next_script);
+        } else if waiting.stopping {
             self.tear_down(run);
         } else if self.setup.settings.replay_arrivals && !run.failing.get() {
             self.replay_arrivals(run.id);

@@ -8,11 +8,20 @@ use std::rc::Rc;
 use std::time::SystemTime;
 
 use whipcord_motion::Skeleton;
-use whipcord_resources::{Language, ModuleFiles, Resource, Script, locate_module, read_text};
+use whipcord_resources::{
+    Language, LoadedResource, ModuleFault, ModuleFiles, ModuleResolver, RequestKind, Resource,
+    Script, read_text,
+};
 use whipcord_scripting_boundary::{Found, Level, Lookup, Notice, Side};
 use whipcord_scripting_values::{Result, ScriptError};
 
 use super::{Host, Run};
+use crate::run_id::RunId;
+
+// Recordings have one kind of lookup for modules, and it is frozen. These marks set the other
+// questions apart from `require`, whose requests can't hold a control character.
+const IMPORT_MARK: &str = "\0import ";
+const FAULTS_MARK: &str = "\0faults";
 
 /// A file's size and the time that it was written.
 type Stamp = Option<(u64, SystemTime)>;
@@ -22,6 +31,8 @@ pub(crate) struct Files {
     /// While the run is recorded, this is told of everything that is read.
     recorder: Option<Rc<dyn Fn(Notice)>>,
     state: RefCell<State>,
+    /// It is kept because a package can make thousands of requests in the same folders.
+    last_resolver: RefCell<Option<(RunId, ModuleResolver)>>,
 }
 
 #[derive(Default)]
@@ -40,12 +51,24 @@ fn found<E: ToString>(text: Result<String, E>) -> Found {
     text.map_or_else(|error| Found::Failure(error.to_string()), Found::Text)
 }
 
+fn resolver(
+    owner: &LoadedResource,
+    language: Language,
+    files: Option<&ModuleFiles>,
+) -> ModuleResolver {
+    match files {
+        Some(files) => ModuleResolver::in_memory(files.clone(), language, owner.edition),
+        None => ModuleResolver::on_disk(&owner.dir, language, owner.edition),
+    }
+}
+
 impl Files {
     pub(super) fn new(side: Side, recorder: Option<Rc<dyn Fn(Notice)>>) -> Self {
         Self {
             side,
             recorder,
             state: RefCell::default(),
+            last_resolver: RefCell::default(),
         }
     }
 
@@ -61,23 +84,75 @@ impl Files {
         self.state.borrow_mut().in_memory.insert(resource, files);
     }
 
-    /// The path of the module that `require` means.
+    /// The path of the module that a script asks for, or an empty text for an empty module.
     pub(crate) fn locate_module(
         &self,
-        owner: &Resource,
+        run: &Run,
         language: Language,
         from: &str,
         name: &str,
+        kind: RequestKind,
     ) -> Result<String> {
+        let owner = &run.resource;
+        let mark = if kind == RequestKind::Import {
+            IMPORT_MARK
+        } else {
+            ""
+        };
         let lookup = Lookup::Module {
             resource: owner.name.clone(),
             language,
             from: from.into(),
-            request: name.into(),
+            request: format!("{mark}{name}"),
         };
-        self.text(lookup, |files| match files {
-            Some(files) => found(files.locate(language, from, name)),
-            None => found(locate_module(&owner.dir, language, from, name)),
+        self.text(lookup, |files| {
+            let locate = |resolver: &ModuleResolver| {
+                resolver
+                    .locate(from, name, kind)
+                    .map(Option::unwrap_or_default)
+            };
+            let last = &mut *self.last_resolver.borrow_mut();
+            if let Some((_, resolver)) = last.as_ref().filter(|(id, _)| *id == run.id)
+                && let Ok(path) = locate(resolver)
+            {
+                return Found::Text(path);
+            }
+            // A new resolver sees the files that have been added since the last one was made.
+            found(locate(
+                &last.insert((run.id, resolver(owner, language, files))).1,
+            ))
+        })
+    }
+
+    /// The mistakes in what a resource's scripts import. A recording of the first release has none.
+    pub(super) fn module_faults(&self, owner: &LoadedResource) -> Vec<ModuleFault> {
+        let Some(scripts) = &owner.server else {
+            return Vec::new();
+        };
+        let lookup = Lookup::Module {
+            resource: owner.name.clone(),
+            language: scripts.language,
+            from: String::new(),
+            request: FAULTS_MARK.into(),
+        };
+        let json = self.text(lookup, |files| {
+            found(serde_json::to_string(
+                &resolver(owner, scripts.language, files).faults(&scripts.files),
+            ))
+        });
+        json.ok()
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_default()
+    }
+
+    /// Reads a file at a path that a script's text gives, such as its source map's.
+    pub(crate) fn read_linked(&self, owner: &LoadedResource, path: &str) -> Result<String> {
+        let lookup = Lookup::Text {
+            resource: owner.name.clone(),
+            path: path.into(),
+        };
+        self.text(lookup, |files| {
+            found(resolver(owner, Language::JavaScript, files).read(path))
         })
     }
 

@@ -19,10 +19,12 @@ const STORING_SECONDS: f64 = 1.0;
 /// long.
 const MAX_BACK_OFF_SECONDS: f64 = 60.0;
 
-/// A start or stop that is waiting for its handlers' promises.
+/// A start or stop that is waiting for its scripts' or its handlers' promises.
 pub(super) struct Waiting {
     pub(super) run: Rc<Run>,
     pub(super) stopping: bool,
+    /// If the wait is for a script's top-level `await`, this is the script to run next.
+    pub(super) next_script: Option<usize>,
     pub(super) done: Rc<Promise>,
     pub(super) deadline: f64,
 }

@@ -28,6 +28,7 @@ mod startup;
 mod testing;
 mod tick;
 mod timers;
+mod trial;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};

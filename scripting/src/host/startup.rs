@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use whipcord_protocol::{ClientSide, OnError};
-use whipcord_resources::{ErrorBehavior, Language, LoadedResource, Script};
-use whipcord_scripting_boundary::{Change, Fault, Level, Notice};
+use whipcord_resources::{ErrorBehavior, Language, LoadedResource};
+use whipcord_scripting_boundary::{Change, Level, Notice};
 use whipcord_scripting_values::Result;
 
 use super::run::not_available;
-use super::{Host, Run, Runaway};
+use super::{Host, Promise, Run, Runaway};
 
 impl Host {
     pub(super) fn start(&self, name: &str, needs_dependencies: bool) {
@@ -30,28 +30,11 @@ impl Host {
             self.logger.fault(Level::Error, name, message, Vec::new());
             return;
         }
-        let run = self.load(resource);
-        if run.failing.get() {
-            self.tear_down(&run);
-        } else if self.running.get(name).is_some() {
-            run.announced.set(true);
-            self.logger
-                .log(Level::Info, None, &format!("started {name}"));
-            self.world
-                .borrow_mut()
-                .changes
-                .push(Change::ResourceStarted {
-                    name: name.to_owned(),
-                    client: client_side(&run.resource),
-                    edition: run.resource.edition,
-                });
-            self.wait_for(run, false);
-        }
-        self.meter.finish_start();
+        self.load(resource);
     }
 
-    /// Runs a resource's scripts. The caller finishes the start.
-    pub(super) fn load(&self, resource: Rc<LoadedResource>) -> Rc<Run> {
+    /// Starts a resource, or a test file.
+    pub(super) fn load(&self, resource: Rc<LoadedResource>) {
         let run = self.new_run(resource);
         self.running.add(run.clone());
         self.load_clips(&run);
@@ -64,32 +47,59 @@ impl Host {
             );
             run.failing.set(true);
         }
-        for script in run
-            .resource
-            .server
-            .iter()
-            .flat_map(|scripts| &scripts.files)
-        {
-            if !run.failing.get() {
-                self.guard(
-                    &run,
-                    "its start",
-                    self.enter(&run, "its start", |engine| engine.load(script)),
-                );
-            }
-        }
-        self.settle();
-        run
+        self.continue_start(run, 0);
     }
 
-    fn new_run(&self, resource: Rc<LoadedResource>) -> Rc<Run> {
+    /// Runs a resource's scripts from this one on. A top-level `await` holds up the rest of the
+    /// start, so that later scripts and other resources find all that its script sets up.
+    pub(super) fn continue_start(&self, run: Rc<Run>, first_script: usize) {
+        self.meter.begin_start();
+        let scripts = run.resource.server.iter().flat_map(|all| &all.files);
+        let mut awaited = None;
+        for (index, script) in scripts.enumerate().skip(first_script) {
+            if run.failing.get() || awaited.is_some() {
+                break;
+            }
+            let result = self.enter(&run, "its start", |engine| engine.load(script));
+            let promise = result.as_ref().ok().and_then(Promise::of);
+            awaited =
+                promise.zip((run.language() == Some(Language::JavaScript)).then_some(index + 1));
+            self.guard(&run, "its start", result);
+        }
+        self.settle();
+        if run.failing.get() {
+            self.tear_down(&run);
+        } else if let Some((done, next_script)) = awaited {
+            self.wait_for_script(run, done, next_script);
+        } else if self.running.get(run.name()).is_some() && !self.testing.is_test_file(run.id) {
+            self.announce(run);
+        }
+        self.meter.finish_start();
+    }
+
+    fn announce(&self, run: Rc<Run>) {
+        run.announced.set(true);
+        self.logger
+            .log(Level::Info, None, &format!("started {}", run.name()));
+        self.world
+            .borrow_mut()
+            .changes
+            .push(Change::ResourceStarted {
+                name: run.name().to_owned(),
+                client: client_side(&run.resource),
+                edition: run.resource.edition,
+            });
+        self.wait_for(run, false);
+    }
+
+    pub(super) fn new_run(&self, resource: Rc<LoadedResource>) -> Rc<Run> {
         let account = crate::memory::account_for(&resource.name);
         self.logger
             .notify(Notice::Account(account, resource.name.clone()));
         Rc::new(Run::new(self.next_number(), resource, account, self.now()))
     }
 
-    fn create_engine(&self, run: &Rc<Run>) -> Result<()> {
+    pub(super) fn create_engine(&self, run: &Rc<Run>) -> Result<()> {
         if let Some(language) = run.language() {
             let engine = self.meter.measure(run, "its start", || {
                 self.engines.create(language, self, run)
@@ -97,70 +107,6 @@ impl Host {
             run.engine.replace(Some(engine));
         }
         Ok(())
-    }
-
-    pub(crate) fn parse(&self, resource: LoadedResource) -> Vec<Fault> {
-        let trial = self.new_run(Rc::new(resource));
-        self.meter.begin_start();
-        let scripts = self
-            .create_engine(&trial)
-            .ok()
-            .and(trial.resource.server.as_ref())
-            .map_or(&[][..], |all| &all.files);
-        let errors = scripts.iter().filter_map(|script| {
-            self.enter(&trial, "its start", |engine| engine.check(script))
-                .err()
-        });
-        let fault = |error: whipcord_scripting_values::ScriptError| Fault {
-            level: Level::Error,
-            resource: trial.name().to_owned(),
-            message: error.to_string(),
-            trace: error.trace,
-        };
-        let faults = errors.map(fault).collect();
-        self.meter.finish_start();
-        trial.engine.take();
-        faults
-    }
-
-    /// Whether the version on disk parses, with the modules that the running one uses. If not, it
-    /// says why.
-    pub(super) fn can_replace(&self, old: &Run) -> bool {
-        let resource = self.lifecycle.registry().get(old.name()).cloned();
-        let parses = resource.is_some_and(|resource| {
-            // A module that is gone may no longer be needed.
-            let read = |path: &String| self.files.read_module(&resource, path).ok();
-            let modules: Vec<Script> = old.modules.borrow().iter().filter_map(read).collect();
-            let trial = self.new_run(resource.clone());
-            let modules = modules
-                .iter()
-                .filter(|_| trial.language() == old.language());
-            let mut scripts = resource
-                .server
-                .iter()
-                .flat_map(|scripts| &scripts.files)
-                .chain(modules);
-            self.meter.begin_start();
-            let checked = self.create_engine(&trial).and_then(|()| {
-                scripts.try_for_each(|script| {
-                    self.enter(&trial, "its start", |engine| engine.check(script))
-                })
-            });
-            self.meter.finish_start();
-            let parses = checked
-                .inspect_err(|error| self.logger.report(&trial, "its new version", error))
-                .is_ok();
-            trial.engine.take();
-            parses
-        });
-        if !parses {
-            self.logger.log(
-                Level::Warn,
-                Some(old.name()),
-                "nothing was restarted; its old version keeps running",
-            );
-        }
-        parses
     }
 
     /// Stops each resource that has run away. Nothing of it runs again, and no other is stopped.

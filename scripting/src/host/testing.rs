@@ -127,7 +127,6 @@ impl Host {
                 self.load(Rc::new(whipcord_resources::LoadedResource::new(
                     *file, edition,
                 )));
-                self.meter.finish_start();
             }
             TestInput::Begin(index) => self.begin_test(index),
             TestInput::Answer(answer) => {

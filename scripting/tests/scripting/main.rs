@@ -4,6 +4,7 @@ mod between_resources;
 mod cases;
 mod console;
 mod errors;
+mod es_modules;
 mod events;
 mod getters;
 mod handles;

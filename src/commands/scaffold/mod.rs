@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
+use whipcord_resources::Edition;
 
 use super::findings::shown_path;
 use super::ignore_broken_pipe;
@@ -14,6 +15,12 @@ const JS_FILES: [(&str, &str); 3] = [
     ("server.js", include_str!("server.js")),
     ("server.test.js", include_str!("server.test.js")),
     ("jsconfig.json", include_str!("jsconfig.json")),
+];
+// Everything in the JavaScript is inferred, so it is strict TypeScript too.
+const TS_FILES: [(&str, &str); 3] = [
+    ("server.ts", include_str!("server.js")),
+    ("server.test.ts", include_str!("server.test.js")),
+    ("tsconfig.json", include_str!("tsconfig.json")),
 ];
 const LUA_FILES: [(&str, &str); 3] = [
     ("server.lua", include_str!("server.lua")),
@@ -28,6 +35,9 @@ pub struct New {
     /// Write it in Lua, not JavaScript
     #[arg(long)]
     lua: bool,
+    /// Write it in TypeScript, not JavaScript
+    #[arg(long, conflicts_with = "lua")]
+    ts: bool,
 }
 
 #[derive(Debug, Args)]
@@ -61,9 +71,11 @@ pub fn types(Types { out }: &Types) -> Result<(), Failure> {
     ))
 }
 
-pub fn new(New { dir, lua }: &New) -> Result<(), Failure> {
+pub fn new(New { dir, lua, ts }: &New) -> Result<(), Failure> {
     let (files, language) = if *lua {
         (LUA_FILES, "lua")
+    } else if *ts {
+        (TS_FILES, "ts")
     } else {
         (JS_FILES, "ts")
     };
@@ -95,7 +107,7 @@ pub fn new(New { dir, lua }: &New) -> Result<(), Failure> {
         "$schema": "./types/manifest.schema.json",
         "name": name,
         "version": "0.1.0",
-        "kcds": { "serverScripts": [files[0].0] },
+        "kcds": { "edition": Edition::Two, "serverScripts": [files[0].0] },
     });
     write(dir, "package.json", &format!("{manifest:#}\n"))?;
     files

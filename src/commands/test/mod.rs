@@ -73,7 +73,7 @@ pub fn test(arguments: &Test) -> Result<(), Failure> {
     }
     if outcomes.is_empty() {
         let hint = if arguments.filter.is_empty() {
-            "add a file whose name ends in .test.js or .test.lua"
+            "add a file whose name ends in .test.js, .test.ts or .test.lua"
         } else {
             "none matches the filter"
         };

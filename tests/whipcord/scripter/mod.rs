@@ -3,6 +3,7 @@
 mod check;
 mod declared_types;
 mod documents;
+mod modules;
 mod own_tests;
 mod replay;
 mod types;
@@ -38,8 +39,8 @@ fn assert_run(dir: &Path, arguments: &[&str], code: i32, texts: &[&str]) {
 }
 
 #[test]
-fn a_new_resource_passes_check_and_test_in_both_languages_and_nothing_is_overwritten() {
-    for flags in [&[][..], &["--lua"]] {
+fn a_new_resource_passes_check_and_test_in_each_language_and_nothing_is_overwritten() {
+    for flags in [&[][..], &["--ts"], &["--lua"]] {
         let (home, name) = (tempfile::tempdir().unwrap(), "my \"whip\" é");
         assert_run(
             home.path(),
@@ -47,6 +48,8 @@ fn a_new_resource_passes_check_and_test_in_both_languages_and_nothing_is_overwri
             0,
             &["whipcord test"],
         );
+        let manifest = std::fs::read_to_string(home.path().join(name).join("package.json"));
+        assert!(manifest.unwrap().contains(r#""edition": 2"#));
         assert_run(home.path(), &["check", name], 0, &["0 errors, 0 warnings"]);
         assert_run(
             &home.path().join(name),

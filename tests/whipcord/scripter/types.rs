@@ -83,6 +83,23 @@ fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
 }
 
 #[test]
+#[ignore = "needs TypeScript from npm"]
+fn a_new_typescript_resource_passes_strict_checking_and_a_mistake_in_it_does_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path();
+    assert_run(dir, &["new", "--ts", "."], 0, &[]);
+    let strict = ["--strict", "--skipLibCheck", "false"];
+    assert_eq!(tsc(dir, &strict), (true, String::new()));
+    let more = "import './server.js';\nconst url: string = await import.meta.url;\nkcds.core.Chat.sendToPlayer(url);";
+    std::fs::write(dir.join("more.ts"), more).unwrap();
+    let (_, errors) = tsc(dir, &strict);
+    assert!(
+        errors.starts_with("more.ts(3,") && errors.lines().count() == 1,
+        "{errors}"
+    );
+}
+
+#[test]
 #[ignore = "needs Ajv from npm"]
 fn the_schemas_accept_the_examples_and_reject_mistakes() {
     let read = |path: &str| {

@@ -1,11 +1,12 @@
 //! Converts errors to and from JavaScript, with the script's file and line.
 
+use crate::engine::javascript::Modules;
 use boa_engine::error::{EngineError, RuntimeLimitError};
 use boa_engine::vm::SourcePath;
 use boa_engine::{
     Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, js_string,
 };
-use whipcord_resources::Script;
+use whipcord_resources::{Column, Script};
 use whipcord_scripting_values::{Budget, ScriptError, Value};
 
 use super::Js;
@@ -78,7 +79,7 @@ impl Js {
                 _ => {}
             }
             return ScriptError {
-                trace: parse_trace(&error.to_string()),
+                trace: parse_trace(&self.modules, &error.to_string()),
                 ..ScriptError::plain(engine_error.to_string())
             };
         }
@@ -90,7 +91,7 @@ impl Js {
             |value| self.bridge.thrown(value),
         );
         if caught.trace.is_empty() {
-            caught.trace = parse_trace(&error.to_string());
+            caught.trace = parse_trace(&self.modules, &error.to_string());
         }
         caught
     }
@@ -109,7 +110,7 @@ impl Js {
             })
         };
         let (class, message) = (text(js_string!("name"))?, text(js_string!("message"))?);
-        let mut trace = parse_trace(&text(js_string!("stack"))?);
+        let mut trace = parse_trace(&self.modules, &text(js_string!("stack"))?);
         if let (Some(name), Some(place)) =
             (message.strip_suffix(" is not defined"), trace.first_mut())
             && class == "ReferenceError"
@@ -147,12 +148,17 @@ impl Js {
 
 /// The script's call stack, innermost first. The prelude has no path, so it is left out.
 pub(super) fn current_trace(context: &Context) -> Vec<String> {
+    let js = Js::of(context).ok();
     let places = context
         .stack_trace()
         .map(|frame| frame.position())
         .filter_map(|place| match place.path {
-            SourcePath::Path(path) => Some(match place.position {
-                Some(position) => format!("{}:{}", path.display(), position.line_number()),
+            SourcePath::Path(path) => Some(match place.position.zip(js.as_ref()) {
+                Some((position, js)) => js.modules.place(
+                    &path.to_string_lossy(),
+                    position.line_number(),
+                    Column::Characters(position.column_number()),
+                ),
                 None => path.display().to_string(),
             }),
             _ => None,
@@ -180,7 +186,7 @@ pub(super) fn placing(reject: Function, owner: Option<String>, context: &Context
 }
 
 /// Reads lines of the form `at name (file:line:column)`, which is all that boa shows of a trace.
-fn parse_trace(text: &str) -> Vec<String> {
+fn parse_trace(modules: &Modules, text: &str) -> Vec<String> {
     let place = |line: &str| {
         let place = line
             .strip_prefix("    at")?
@@ -191,12 +197,13 @@ fn parse_trace(text: &str) -> Vec<String> {
         let file = parts
             .next()
             .filter(|file| file.contains('.') && !file.starts_with("native at "))?;
-        Some(
-            parts
-                .next()
-                .filter(|line| *line != "?")
-                .map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")),
-        )
+        let mut number = || parts.next()?.parse().ok();
+        Some(match (number(), number()) {
+            (Some(line), Some(column)) => modules.place(file, line, Column::Characters(column)),
+            // The host wrote this place, so it needs no source map.
+            (Some(line), None) => format!("{file}:{line}"),
+            (None, _) => file.to_owned(),
+        })
     };
     let mut places: Vec<String> = text.lines().filter_map(place).take(TRACE_DEPTH).collect();
     // A constructor that a class leaves implicit has no line, and would hide the one that matters.
@@ -229,20 +236,8 @@ pub(super) fn syntax_error(error: &JsError, script: &Script) -> ScriptError {
     } else {
         message
     };
-    let line_text = script
-        .source
-        .lines()
-        .nth(line.saturating_sub(1))
-        .unwrap_or_default()
-        .trim_start();
-    let is_module = line_text.starts_with("import ") || line_text.starts_with("export ");
-    let hint = if is_module {
-        " (scripts are CommonJS: use require and module.exports)"
-    } else {
-        ""
-    };
     ScriptError {
         trace: vec![format!("{}:{}", script.path, line.min(lines))],
-        ..ScriptError::new("SyntaxError", format!("{message}{hint}"))
+        ..ScriptError::new("SyntaxError", message)
     }
 }

@@ -42,10 +42,10 @@ const SERVICES: [(&str, Service); 6] = [
         Ok(JsValue::undefined())
     }),
     ("locate", |js, arguments, context| {
-        let path = js.bridge.locate(
-            Language::JavaScript,
+        let path = js.modules.locate(
             &text(arguments, 0, context)?,
             &text(arguments, 1, context)?,
+            &text(arguments, 2, context)?,
         );
         Ok(JsString::from(path.map_err(|error| js.throw(&error, context))?).into())
     }),

@@ -22,6 +22,7 @@ use whipcord_scripting_values::{Budget, Result, ScriptError, Value};
 
 use self::hooks::{Hooks, Jobs, TickClock};
 use super::Bridge;
+use super::javascript::Modules;
 use super::slots::Slots;
 use crate::handle::ObjectKey;
 use crate::host::{Copying, Engine, Returns};
@@ -50,6 +51,7 @@ struct Record(#[unsafe_ignore_trace] &'static crate::api::Group);
 
 pub(super) struct Js {
     bridge: Bridge,
+    modules: Modules,
     /// The values that the host refers to. A method is kept with the object that it belongs to.
     slots: Slots<(JsValue, Option<JsObject>)>,
     /// The script's objects for the players, props and layers that still exist.
@@ -83,6 +85,7 @@ impl Js {
             .map_err(|error| ScriptError::plain(error.to_string()))?;
         let js = Rc::new(Self {
             random: RefCell::new(fastrand::Rng::with_seed(bridge.seed())),
+            modules: Modules::new(bridge.clone()),
             bridge,
             slots: Slots::new(),
             live: RefCell::default(),
@@ -243,8 +246,7 @@ impl Js {
         context.stack_trace().next().is_none()
     }
 
-    /// Wraps a script in the function that CommonJS calls. The wrapper starts on line 1, so line
-    /// numbers stay right.
+    /// Compiles a script or a module to what the loader runs.
     fn compile(&self, script: &Script, context: &mut Context) -> JsResult<JsValue> {
         let source = script.source.as_str();
         if Path::new(&script.path)
@@ -263,12 +265,12 @@ impl Js {
         self.sources
             .borrow_mut()
             .insert(script.path.clone(), script.source.clone());
-        let comment = if source.starts_with("#!") { "//" } else { "" };
-        let wrapped = format!(
-            "(function (exports, require, module, __filename, __dirname) {{{comment}{source}\n}})"
-        );
+        let code = self
+            .modules
+            .code(script)
+            .map_err(|error| self.throw(&error, context))?;
         match boa_engine::Script::parse(
-            Source::from_bytes(&wrapped).with_path(Path::new(&script.path)),
+            Source::from_bytes(&code).with_path(Path::new(&script.path)),
             None,
             context,
         ) {
@@ -299,7 +301,7 @@ impl Engine for Js {
     fn load(&self, script: &Script) -> Result<Value> {
         self.enter(|context| {
             let main = self.helper_function("main", context)?.into();
-            self.run(
+            let result = self.run(
                 vec![
                     main,
                     JsString::from(script.path.as_str()).into(),
@@ -307,7 +309,10 @@ impl Engine for Js {
                 ],
                 context,
             )?;
-            Ok(Value::Undefined)
+            match result.as_promise() {
+                Some(_) => self.adopt_promise(&result, Copying::Ignore, context),
+                None => Ok(Value::Undefined),
+            }
         })
     }
 

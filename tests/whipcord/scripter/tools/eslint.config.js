@@ -9,5 +9,6 @@ export default [
   { languageOptions: { globals: readOnly([...given, ...timers]) } },
   { files: ['**/*.js'], ignores: ['**/tools/**'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['**/*.mjs'], languageOptions: { globals: readOnly(['Buffer']) } },
-  { files: ['**/*.test.js'], languageOptions: { globals: readOnly(['test']) } },
+  { files: ['**/packages/*.mjs'], languageOptions: { globals: readOnly(['require']) } },
+  { files: ['**/*.test.js', '**/*.test.mjs'], languageOptions: { globals: readOnly(['test']) } },
 ];

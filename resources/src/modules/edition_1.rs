@@ -1,4 +1,5 @@
-//! CommonJS resolution, confined to one resource.
+//! What `require` finds in edition 1: CommonJS files, as Node would choose them. Scripts depend on
+//! exactly these results, so this search doesn't change.
 
 use super::package_map::{IMPORT_CONDITIONS, REQUIRE_CONDITIONS, target};
 use super::request::{Lookup, Request};
@@ -129,7 +130,7 @@ fn in_packages(request: &Request, here: &str, specifier: &str) -> Result<Found, 
         ))
     } else {
         request.not_found(format!(
-            "there is no package {} in the resource's {PACKAGES_FOLDER}",
+            "there is no package {} in the resource's {PACKAGES_FOLDER}; add it there with npm install",
             quoted(name)
         ))
     })
