@@ -12,8 +12,7 @@ use whipcord_scripting_boundary::{Command, Input};
 use crate::{percentile, report};
 
 const CALLS: u32 = 20_000;
-const PROP: &str = "{ kind: 'whip', segments: 20, length: 1.7, hand: 'RightHand', grip: { pitch: 20, twist: 0 },
-    physics: { gravity: 9.8, damping: 0.1, mass: 0.3, air: 0.02, bend: 0, stiffness: 0, collide: 2 } }";
+const PROP: &str = include_str!("whip.txt");
 const PHYSICS: [&str; 7] = [
     "gravity",
     "damping",

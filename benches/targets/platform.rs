@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::runaways::{RUNAWAYS, Trial};
+use crate::runaways::Trial;
 use crate::support::{EVERYTHING, Served, eventually};
 use crate::{mebibytes, percentile, report};
 
@@ -103,8 +103,8 @@ pub fn restarts() {
 /// From setting each runaway off until another resource answers again, with a time limit of 1 s.
 pub fn runaways() {
     let (mut slowest, mut oldest) = (0.0_f64, 0.0_f64);
-    for runaway in RUNAWAYS {
-        let mut trial = Trial::new(runaway);
+    for runaway in crate::runaways::runaways() {
+        let mut trial = Trial::new(&runaway, 1.0);
         eventually("the first movement", || {
             (trial.watcher.server_time() - trial.newest_movement() < 0.1).then_some(())
         });
@@ -121,7 +121,11 @@ pub fn runaways() {
         let seconds = started.elapsed().as_secs_f64();
         println!(
             "  {:10} {:42} {:8} {seconds:.2} s, movement at most {:.0} ms old",
-            runaway.file,
+            if runaway.file == "server.js" {
+                runaway.engine
+            } else {
+                "lua"
+            },
             runaway.kind,
             format!("{:?}", runaway.cost),
             age * 1000.0
@@ -131,7 +135,7 @@ pub fn runaways() {
     report(
         &format!(
             "the slowest of {}, with movement at most {:.0} ms old",
-            RUNAWAYS.len(),
+            crate::runaways::runaways().count(),
             oldest * 1000.0
         ),
         slowest,

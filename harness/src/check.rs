@@ -51,8 +51,11 @@ fn try_out(path: &Path, findings: &mut Vec<Finding>) -> Result<(), HarnessError>
     // skips a resource whose dependency failed.
     let faults = std::mem::take(&mut harness.script_log.borrow_mut().faults);
     let faults = subject
-        .resources()
-        .flat_map(|resource| harness.scripts.parse(resource))
+        .loaded
+        .resources
+        .iter()
+        .filter(|loaded| subject.resources().any(|chosen| chosen.name == loaded.name))
+        .flat_map(|resource| harness.scripts.parse_loaded(resource))
         .chain(faults);
     for mut finding in faults.map(|fault| Finding::of_fault(fault, &subject.loaded.resources)) {
         if finding.message.contains(NO_NETWORK) {

@@ -60,6 +60,9 @@ pub enum ToClient {
     Close(CloseReason),
 }
 
+/// The engine of a resource whose server names none.
+pub(crate) const FIRST_ENGINE: &str = "boa";
+
 /// A running resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -68,6 +71,8 @@ pub struct RunningResource {
     pub listing: ResourceListing,
     /// The number of the edition that its scripts are written for.
     pub edition: u32,
+    /// The name of the engine that runs its JavaScript, as a manifest gives it.
+    pub engine: String,
 }
 
 impl From<ResourceListing> for RunningResource {
@@ -76,6 +81,7 @@ impl From<ResourceListing> for RunningResource {
         Self {
             listing,
             edition: 1,
+            engine: FIRST_ENGINE.into(),
         }
     }
 }

@@ -94,6 +94,8 @@ impl<'de> Deserialize<'de> for Edition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 #[non_exhaustive]
 pub enum Difference {
+    /// JavaScript runs on QuickJS unless the manifest names another engine.
+    QuickJsByDefault,
     /// `Player.find('')` finds nobody, so a command with its name left out picks no one.
     EmptyNameFindsNobody,
     /// A handler of `state.onChange` gets the new value first, and the key last.
@@ -129,6 +131,12 @@ impl Difference {
 
     fn row(self) -> Row {
         match self {
+            Self::QuickJsByDefault => Row {
+                subject: "JavaScript's [engine](engines.md), if the manifest names none",
+                since: Edition::Two,
+                before: "boa",
+                after: "QuickJS",
+            },
             Self::EmptyNameFindsNobody => Row {
                 subject: "`Player.find('')`",
                 since: Edition::Two,

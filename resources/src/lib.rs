@@ -29,6 +29,7 @@
 mod catalog;
 mod compat;
 mod edition;
+mod engine;
 mod folder;
 mod javascript;
 mod json;
@@ -52,6 +53,7 @@ pub use catalog::Catalog;
 #[allow(deprecated)]
 pub use compat::Scan;
 pub use edition::{Difference, Edition};
+pub use engine::JsEngine;
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
 pub use javascript::{Column, CompiledModule, JAVASCRIPT_EXTENSIONS, SourceMap, SourceMapLink};
 pub use listing::is_skipped_name;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::edition::Edition;
+use crate::engine::JsEngine;
 
 /// A resource that loaded without errors. Its scripts are in memory, and every resource that it
 /// requires loaded too.
@@ -43,12 +44,25 @@ pub struct LoadedResource {
     /// The edition that its manifest names, or else the server's `edition` setting.
     #[serde(default)]
     pub edition: Edition,
+    /// The engine that its manifest names, or else its edition's. It runs only JavaScript.
+    #[serde(default)]
+    pub engine: JsEngine,
 }
 
 impl LoadedResource {
-    /// Pairs a resource with the edition that it runs in.
+    /// Pairs a resource with the edition that it runs in, and that edition's engine.
     pub fn new(resource: Resource, edition: Edition) -> Self {
-        Self { resource, edition }
+        Self {
+            resource,
+            edition,
+            engine: JsEngine::default_in(edition),
+        }
+    }
+
+    /// Runs its JavaScript on this engine instead.
+    #[must_use]
+    pub fn with_engine(self, engine: JsEngine) -> Self {
+        Self { engine, ..self }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Counts each resource's memory. JavaScript engines on one thread share a heap, so only the
+//! Counts each resource's memory. Resources on boa share a heap, so only the
 //! allocator can tell.
 #![allow(unsafe_code, reason = "a global allocator is an unsafe trait")]
 
@@ -68,7 +68,7 @@ pub(crate) fn limit_to(mebibytes: u32) {
 }
 
 /// The system's allocator, with each block's account in two bytes after its end. A program that
-/// hosts scripts makes this its `#[global_allocator]`; without it, only Lua's memory is limited.
+/// hosts scripts makes this its `#[global_allocator]`; without it, boa's memory is not limited.
 #[derive(Debug)]
 pub struct CountingAllocator;
 

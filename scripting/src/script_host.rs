@@ -84,12 +84,16 @@ impl ScriptHost {
 
     /// The syntax errors in a resource's own scripts, of both sides. None of the scripts runs.
     pub fn parse(&mut self, resource: &Resource) -> Vec<Fault> {
+        self.parse_loaded(&resource.clone().into())
+    }
+
+    /// Like [`parse`](Self::parse), with the resource's own edition and engine.
+    pub fn parse_loaded(&mut self, resource: &LoadedResource) -> Vec<Fault> {
         let mut faults = Vec::new();
         for scripts in [&resource.server, &resource.client].into_iter().flatten() {
-            faults.extend(self.host.parse(LoadedResource::from(Resource {
-                server: Some(scripts.clone()),
-                ..resource.clone()
-            })));
+            let mut side = resource.clone();
+            side.server = Some(scripts.clone());
+            faults.extend(self.host.parse(side));
         }
         faults
     }

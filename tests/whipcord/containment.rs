@@ -2,13 +2,16 @@
 
 use rustix::process::Signal;
 
-use crate::runaways::{Cost, RUNAWAYS, Runaway, Trial};
+use crate::runaways::{Cost, Runaway, Trial, runaways};
 use crate::support::{Served, eventually, is_running, signal};
 
 /// Checks that the runaway is stopped at the expected cost, and that the rest of the server carries
 /// on.
-fn contain(runaway: &Runaway) {
-    let (mut trial, kind) = (Trial::new(runaway), runaway.kind);
+fn contain(runaway: Runaway) {
+    // QuickJS can be interrupted everywhere, so a short limit shows as much as a long one.
+    let is_timed = runaway.engine == "quickjs" && !runaway.kind.starts_with("memory");
+    let time_limit = if is_timed { 0.1 } else { 1.0 };
+    let (mut trial, kind) = (Trial::new(&runaway, time_limit), runaway.kind);
     let process = trial.served.script_pid();
     trial.served.enter("go");
     let line = trial.served.expect("so the resource is stopped");
@@ -58,17 +61,22 @@ fn contain(runaway: &Runaway) {
 }
 
 #[test]
-fn every_runaway_in_javascript_is_contained() {
-    RUNAWAYS
-        .iter()
-        .filter(|runaway| runaway.file == "server.js")
+fn every_runaway_on_quickjs_costs_only_its_resource() {
+    runaways()
+        .filter(|runaway| runaway.engine == "quickjs")
+        .for_each(contain);
+}
+
+#[test]
+fn every_runaway_on_boa_is_contained() {
+    runaways()
+        .filter(|runaway| runaway.file == "server.js" && runaway.engine == "boa")
         .for_each(contain);
 }
 
 #[test]
 fn every_runaway_in_lua_is_contained() {
-    RUNAWAYS
-        .iter()
+    runaways()
         .filter(|runaway| runaway.file == "server.lua")
         .for_each(contain);
 }
@@ -170,4 +178,36 @@ fn a_crash_while_starting_skips_that_resource_and_starts_the_rest() {
     ] {
         served.expect(text);
     }
+}
+
+#[test]
+fn deep_nesting_on_quickjs_is_an_ordinary_error() {
+    let script = "const attempts = [
+          () => eval('('.repeat(2e6)),
+          () => JSON.parse('['.repeat(2e6)),
+          () => { let list = []; for (let n = 0; n < 2e5; n++) list = [list]; JSON.stringify([list].flat(Infinity)) },
+          () => new RegExp('(?:'.repeat(2e6)),
+          () => { for (let text = 'x'; ; ) text += text },
+          function deep() { deep() },
+        ];
+        console.log(attempts.filter((attempt) => { try { attempt() } catch { return true } }).length, 'were caught');
+        console.log('depth', (function depth(n) { return n && 1 + depth(n - 1) })(4000));
+        kcds.core.Events.on('consoleCommand', (name) => name == 'go' ? attempts[1]() : console.log('still here'));";
+    let files = [
+        ("resources/a/server.js", script.to_owned()),
+        ("resources/b/server.js", "(".repeat(2_000_000)),
+    ];
+    let mut served = Served::files(&files, &["--set", "edition=2"]);
+    let process = served.script_pid();
+    served.expect("[a] 6 were caught");
+    served.expect("[a] depth 4000");
+    served.expect("b failed to start");
+    served.enter("go");
+    served.expect("RangeError");
+    served.enter("ask");
+    served.expect("[a] still here");
+    assert_eq!(
+        (served.script_pid(), served.count("started a")),
+        (process, 1)
+    );
 }

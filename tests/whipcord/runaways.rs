@@ -18,9 +18,12 @@ pub enum Cost {
     Either,
 }
 
+#[derive(Clone, Copy)]
 pub struct Runaway {
     pub kind: &'static str,
     pub file: &'static str,
+    /// The manifest's `engine`, which only JavaScript uses.
+    pub engine: &'static str,
     pub cost: Cost,
     body: &'static str,
 }
@@ -29,8 +32,16 @@ const fn js(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {
     Runaway {
         kind,
         file: "server.js",
+        engine: "boa",
         cost,
         body,
+    }
+}
+
+const fn quickjs(kind: &'static str, body: &'static str) -> Runaway {
+    Runaway {
+        engine: "quickjs",
+        ..js(kind, Cost::Resource, body)
     }
 }
 
@@ -38,12 +49,29 @@ const fn lua(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {
     Runaway {
         kind,
         file: "server.lua",
+        engine: "boa",
         cost,
         body,
     }
 }
 
-pub const RUNAWAYS: &[Runaway] = &[
+/// Every runaway on every engine that it is written for. Whatever one costs on boa, on QuickJS it
+/// costs only its resource.
+pub fn runaways() -> impl Iterator<Item = Runaway> {
+    let shared = RUNAWAYS
+        .iter()
+        .filter(|runaway| runaway.file == "server.js" && runaway.engine == "boa");
+    let shared = shared.filter(|runaway| !ERRORS_ON_QUICKJS.contains(&runaway.kind));
+    RUNAWAYS
+        .iter()
+        .copied()
+        .chain(shared.map(|runaway| quickjs(runaway.kind, runaway.body)))
+}
+
+/// On QuickJS these end at once, in an ordinary error.
+const ERRORS_ON_QUICKJS: [&str; 2] = ["memory, at once", "stack overflow of the engine"];
+
+const RUNAWAYS: &[Runaway] = &[
     js("endless loop", Cost::Resource, "while (true) {}"),
     js(
         "endless loop that catches",
@@ -135,6 +163,63 @@ pub const RUNAWAYS: &[Runaway] = &[
         Cost::Process,
         "eval('('.repeat(2e6))",
     ),
+    quickjs(
+        "endless loop in a getter",
+        "kcds.core.Events.emit('x', { get a() { for (;;); } })",
+    ),
+    quickjs(
+        "endless loop in a comparison",
+        "[1, 2].sort(() => { for (;;); })",
+    ),
+    quickjs(
+        "endless loop in a finally block",
+        "try { null.a } finally { for (;;); }",
+    ),
+    quickjs(
+        "endless loop in a thrown value",
+        "throw { get a() { for (;;); } }",
+    ),
+    quickjs(
+        "endless loop around promises' executors",
+        "for (;;) new Promise(() => { for (;;); })",
+    ),
+    quickjs(
+        "endless loop around async generators",
+        "for (;;) (async function* () { for (;;); })().next()",
+    ),
+    quickjs(
+        "endless loop in a thenable",
+        "Promise.resolve({ then() { for (;;); } })",
+    ),
+    quickjs(
+        "endless recursion that catches",
+        "const f = () => { try { f() } finally { f() } }; f()",
+    ),
+    quickjs(
+        "endless asynchronous recursion",
+        "const f = async () => { await f() }; f()",
+    ),
+    quickjs(
+        "backtracking pattern that catches",
+        "for (;;) try { 'a'.repeat(60).replace(/(a|a)*b/, '') } catch {}",
+    ),
+    quickjs(
+        "slow built-ins in an endless loop",
+        "const text = JSON.stringify(Array(1e5).fill({ a: 1 })); for (;;) JSON.parse(text)",
+    ),
+    quickjs("endless built-in", "Array(2 ** 32 - 1).join('-')"),
+    quickjs(
+        "memory, in one piece",
+        "try { new ArrayBuffer(2 ** 30) } catch {}",
+    ),
+    quickjs(
+        "memory, in small objects",
+        "for (let list = null; ; ) list = { list, a: [1, 2, 3, 4, 5, 6, 7, 8] }",
+    ),
+    quickjs(
+        "memory, after an await",
+        "(async () => { await 0; for (let text = 'x'; ; ) text = text.repeat(2) })()",
+    ),
     lua("endless loop", Cost::Resource, "while true do end"),
     lua(
         "endless loop that catches",
@@ -193,7 +278,7 @@ pub struct Trial {
 impl Trial {
     /// Starts the server. The console command `go` then starts the runaway code, which is on line 2
     /// of its file.
-    pub fn new(runaway: &Runaway) -> Self {
+    pub fn new(runaway: &Runaway, time_limit: f64) -> Self {
         let source = match runaway.file {
             "server.js" => format!(
                 "kcds.world.Prop.spawn('bad', {{ x: 0, y: 0, z: 0 }});\nkcds.core.Events.on('consoleCommand', (command) => {{ if (command == 'go') {{ {} }} }});",
@@ -208,9 +293,20 @@ impl Trial {
             kcds.core.Events.on('consoleCommand', (command) => command == 'ping' && console.log('pong'));";
         let files = [
             (format!("resources/bad/{}", runaway.file), source),
+            (
+                "resources/bad/package.json".into(),
+                format!(
+                    r#"{{ "name": "bad", "kcds": {{ "engine": "{}" }} }}"#,
+                    runaway.engine
+                ),
+            ),
             ("resources/good/server.js".into(), innocent.into()),
         ];
-        let served = Served::files(&files, &["--set", "scriptMemoryLimit=128"]);
+        let time_limit = format!("scriptTimeLimit={time_limit}");
+        let served = Served::files(
+            &files,
+            &["--set", "scriptMemoryLimit=128", "--set", &time_limit],
+        );
         let (watcher, walker) = (served.client("watcher"), served.client("walker"));
         walker.walk(DVec2::X);
         Self {

@@ -34,7 +34,7 @@ pub struct Replica {
     server_version: String,
     resources: Vec<ResourceListing>,
     /// For each of the resources.
-    editions: Vec<u32>,
+    runtimes: Vec<(u32, String)>,
     file_secret: [u8; 32],
     /// The entities that have changed since a scene last looked, or `None` if it should look at all
     /// of them.
@@ -60,7 +60,7 @@ impl Replica {
             definitions: BTreeMap::new(),
             server_version: VERSION_1_RELEASE.into(),
             resources: Vec::new(),
-            editions: Vec::new(),
+            runtimes: Vec::new(),
             file_secret: [0; 32],
             changed: None,
             arrival_time: 0.0,
@@ -140,10 +140,19 @@ impl Replica {
 
     /// The number of the edition that a running resource's scripts are written for.
     pub fn edition_of(&self, resource: &str) -> Option<u32> {
+        self.runtime_of(resource).map(|(edition, _)| *edition)
+    }
+
+    /// The name of the engine that runs a running resource's JavaScript, such as `quickjs`.
+    pub fn engine_of(&self, resource: &str) -> Option<&str> {
+        self.runtime_of(resource).map(|(_, engine)| engine.as_str())
+    }
+
+    fn runtime_of(&self, resource: &str) -> Option<&(u32, String)> {
         self.resources
             .iter()
             .position(|listing| listing.name == resource)
-            .map(|index| self.editions[index])
+            .map(|index| &self.runtimes[index])
     }
 
     /// The secret that opens the resources' sealed files.
@@ -156,9 +165,9 @@ impl Replica {
         match message {
             ToClient::Resources(secret, resources) => {
                 self.file_secret = secret;
-                (self.resources, self.editions) = resources
+                (self.resources, self.runtimes) = resources
                     .into_iter()
-                    .map(|resource| (resource.listing, resource.edition))
+                    .map(|resource| (resource.listing, (resource.edition, resource.engine)))
                     .unzip();
             }
             ToClient::ServerVersion(version) => self.server_version = version,

@@ -6,7 +6,8 @@ use std::io;
 use serde_json::json;
 use whipcord_protocol::{ClientSide, FileEntry, OnError, ResourceListing, ToServer};
 use whipcord_resources::{
-    Edition, ErrorBehavior, Language, LoadedResource, ModuleFiles, Resource, Scripts, Settings,
+    Edition, ErrorBehavior, JsEngine, Language, LoadedResource, ModuleFiles, Resource, Scripts,
+    Settings,
 };
 use whipcord_scripting_boundary::{
     Batch, Change, ClientInput, Command, ForGame, Input, Level, LogLine, Setup, Tick,
@@ -34,8 +35,8 @@ pub struct ScriptFeed {
     /// The resources that the scripts have been asked to run, in order, each with the server's run
     /// number.
     running: Vec<(u64, LoadedResource, ModuleFiles)>,
-    /// Each listed resource's edition number, keyed by its run number.
-    editions: BTreeMap<u64, u32>,
+    /// Each listed resource's edition number and engine, keyed by its run number.
+    runtimes: BTreeMap<u64, (u32, String)>,
     /// The events that wait while the files of changed resources are downloaded.
     held: Option<VecDeque<Input>>,
     has_files: bool,
@@ -77,9 +78,10 @@ impl ScriptFeed {
         match event {
             Event::Resources => {
                 self.has_files = false;
-                self.editions = with_scripts(replica)
+                self.runtimes = with_scripts(replica)
                     .filter_map(|(listing, _)| {
-                        Some((listing.run, replica.edition_of(&listing.name)?))
+                        let engine = replica.engine_of(&listing.name)?.to_owned();
+                        Some((listing.run, (replica.edition_of(&listing.name)?, engine)))
                     })
                     .collect();
                 if !with_scripts(replica)
@@ -159,11 +161,7 @@ impl ScriptFeed {
         let (kept, mut problems) = (self.running.len(), Vec::new());
         for listing in listings {
             if self.running.iter().all(|(run, ..)| *run != listing.run) {
-                match assemble(
-                    listing,
-                    self.editions.get(&listing.run).copied().unwrap_or(1),
-                    &read,
-                ) {
+                match assemble(listing, self.runtimes.get(&listing.run), &read) {
                     Ok((resource, modules)) => self.running.push((listing.run, resource, modules)),
                     Err(cause) => problems.push(LogLine {
                         level: Level::Error,
@@ -273,9 +271,18 @@ impl ScriptFeed {
 /// Builds the resource that a script host runs. The client scripts go in its `server` field.
 fn assemble(
     listing: &ResourceListing,
-    edition: u32,
+    runtime: Option<&(u32, String)>,
     read: impl Fn(&ResourceListing, &FileEntry) -> io::Result<Vec<u8>>,
 ) -> Result<(LoadedResource, ModuleFiles), String> {
+    let (edition, engine) = runtime.map_or((1, JsEngine::Boa.name()), |(edition, engine)| {
+        (*edition, engine)
+    });
+    let engine = JsEngine::from_name(engine).ok_or_else(|| {
+        format!(
+            "they are written for the engine {}, which needs a newer client",
+            whipcord_entities::text::quote(engine)
+        )
+    })?;
     let too_new = || format!("they are written for edition {edition}, which needs a newer client");
     let edition = Edition::from_number(edition).ok_or_else(too_new)?;
     let side = listing.client.as_ref().ok_or("it has none")?;
@@ -332,5 +339,8 @@ fn assemble(
         },
         client_files: Vec::new(),
     };
-    Ok((LoadedResource::new(resource, edition), modules))
+    Ok((
+        LoadedResource::new(resource, edition).with_engine(engine),
+        modules,
+    ))
 }

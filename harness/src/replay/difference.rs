@@ -115,8 +115,13 @@ pub(super) fn describe(change: &Change) -> String {
         .trim_end()
         .into(),
         Change::Event(to, name, payload) => format!("the event {name} to {}: {payload}", whom(to)),
-        Change::ResourceStarted { name, edition, .. } => {
-            format!("{name} starts, in edition {edition}")
+        Change::ResourceStarted {
+            name,
+            edition,
+            engine,
+            ..
+        } => {
+            format!("{name} starts, in edition {edition} with the engine {engine}")
         }
         Change::ResourceStopped(name) => format!("{name} stops"),
         Change::Request(_, Request::Storage(resource, op)) => {

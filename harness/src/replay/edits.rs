@@ -94,6 +94,7 @@ pub fn find_edits(recording: &Path, server: Option<&Path>) -> Result<Vec<LoadedR
                 resource.requires.clone(),
                 resource.error_behavior,
                 resource.edition,
+                resource.engine,
             )
         };
         if server_side(new) != server_side(old) || own_modules.any(differs) {

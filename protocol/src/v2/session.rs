@@ -7,6 +7,7 @@ use super::tagged::{
     List, Result, Tagged, narrow, read_enum, read_list, read_optional, write_enum, write_list,
     write_optional,
 };
+use crate::message::FIRST_ENGINE;
 use crate::{CloseCode, CloseReason, OnError, ResourceListing, RunningResource};
 
 const ON_ERRORS: &[OnError] = &[OnError::Stop, OnError::Restart, OnError::Continue];
@@ -146,6 +147,9 @@ pub(super) struct Resource {
     client: Option<ClientSide>,
     #[prost(uint32, tag = "5")]
     edition: u32,
+    /// It is left out for boa.
+    #[prost(string, optional, tag = "6")]
+    engine: Option<String>,
 }
 
 impl Tagged for RunningResource {
@@ -159,6 +163,7 @@ impl Tagged for RunningResource {
             files: write_list(&listing.files),
             client: write_optional(&listing.client),
             edition: self.edition,
+            engine: (self.engine != FIRST_ENGINE).then(|| self.engine.clone()),
         }
     }
 
@@ -172,6 +177,7 @@ impl Tagged for RunningResource {
         Ok(Self {
             listing,
             edition: wire.edition.max(1),
+            engine: wire.engine.unwrap_or_else(|| FIRST_ENGINE.into()),
         })
     }
 }

@@ -5,6 +5,7 @@ mod values;
 
 pub use self::schema::manifest_schema;
 use crate::edition::Edition;
+use crate::engine::JsEngine;
 use crate::json::{LocatedText, Member, Node, Value};
 use crate::problem::{Position, Report, TextError};
 use crate::resource::{Dependency, ErrorBehavior, Language};
@@ -24,6 +25,7 @@ const SCRIPT_KEYS: [&str; 3] = ["serverScripts", "clientScripts", "sharedScripts
 pub(crate) struct Manifest {
     pub name: Option<LocatedText>,
     pub edition: Option<Edition>,
+    pub engine: Option<JsEngine>,
     pub server: Side,
     pub client: Side,
     pub shared_scripts: Vec<LocatedText>,
@@ -85,6 +87,7 @@ impl Manifest {
                 [self.server.language, self.client.language] = values::languages(node, report)?
             }
             "edition" => self.edition = Some(node.edition()?),
+            "engine" => self.engine = values::engine(node)?,
             "errorBehavior" => self.error_behavior = values::error_behavior(node)?,
             "requires" | "resourceDependencies" => {
                 for item in node.one_or_many() {
@@ -130,6 +133,12 @@ fn warn_of_misplaced_keys(top_level: &[Member], has_section: bool, report: &mut 
                 key,
                 "errorBehavior" | "resourceDependencies" | "clientFiles"
             )
+            || (key == "engine"
+                && member
+                    .node
+                    .as_text()
+                    .and_then(JsEngine::from_name)
+                    .is_some())
             || (key == "edition" && matches!(member.node.value, Value::Number(_)))
         {
             report.warn(

@@ -8,10 +8,11 @@ const DEPENDENCIES: &str = r#""type": ["string", "array", "object"], "items": { 
     "required": ["name"], "additionalProperties": false }"#;
 const ERROR_BEHAVIOR: &str = r#""enum": ["stop", "restart", "continue"], "default": "stop""#;
 const EDITION: &str = r#""enum": [1, 2]"#;
+const ENGINE: &str = r#""enum": ["quickjs", "boa"]"#;
 const ANYTHING: &str = r#""deprecated": true"#;
 
 /// Each with its schema and its doc.
-pub(super) const KEYS: [(&str, &str, &str); 15] = [
+pub(super) const KEYS: [(&str, &str, &str); 16] = [
     (
         "serverScripts",
         TEXTS,
@@ -64,6 +65,11 @@ pub(super) const KEYS: [(&str, &str, &str); 15] = [
         "edition",
         EDITION,
         "The edition of the script API that it was written for. Without it, the server's edition setting applies.",
+    ),
+    (
+        "engine",
+        ENGINE,
+        "The engine that runs its JavaScript. Without it, that is boa in edition 1 and quickjs in edition 2.",
     ),
     ("priority", ANYTHING, "It has no effect."),
     ("loadingScreen", ANYTHING, "It has no effect."),

@@ -1,6 +1,7 @@
 //! The manifest's values that are more than lists of text.
 
 use super::warn_of_unknown_key;
+use crate::engine::JsEngine;
 use crate::json::{LocatedText, Node, Value};
 use crate::problem::{Report, TextError};
 use crate::resource::{Dependency, ErrorBehavior, Language};
@@ -58,6 +59,14 @@ pub(super) fn languages(
         }
     }
     Ok([server, client])
+}
+
+pub(super) fn engine(node: &Node) -> Result<Option<JsEngine>, TextError> {
+    choose(
+        node,
+        "engine",
+        JsEngine::ALL.map(|engine| (engine.name(), engine)),
+    )
 }
 
 pub(super) fn error_behavior(node: &Node) -> Result<ErrorBehavior, TextError> {

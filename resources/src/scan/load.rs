@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{client_files, scripts};
 use crate::edition::Edition;
+use crate::engine::JsEngine;
 use crate::json::{self, Dialect, LocatedText, MAX_CONFIG_MIB};
 use crate::manifest::Manifest;
 use crate::problem::{Position, Problem, Report};
@@ -111,8 +112,8 @@ impl Candidate {
             error_behavior: manifest.error_behavior,
             client_files,
         };
-
-        self.resource = Some(LoadedResource::new(resource, edition));
+        let engine = manifest.engine.unwrap_or(JsEngine::default_in(edition));
+        self.resource = Some(LoadedResource::new(resource, edition).with_engine(engine));
     }
 }
 

@@ -13,7 +13,7 @@ use whipcord_motion::{Definition, DefinitionId};
 use whipcord_protocol::v1::layout;
 use whipcord_protocol::v2::embedded;
 use whipcord_protocol::{ChatLine, ClientSide};
-use whipcord_resources::Edition;
+use whipcord_resources::{Edition, JsEngine};
 
 use crate::{ConnectionId, ForGame, ForRunner, Request};
 
@@ -131,6 +131,8 @@ pub enum Change {
         #[serde(with = "layout")]
         client: Option<ClientSide>,
         edition: Edition,
+        #[serde(default)]
+        engine: JsEngine,
     },
     ResourceStopped(String),
     /// Slow work for the server to do. It is answered by an [`Input::Done`](crate::Input::Done)

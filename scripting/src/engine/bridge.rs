@@ -108,6 +108,25 @@ impl Bridge {
         }
     }
 
+    /// Whether the resource has been marked to stop. Unlike `must_stop`, this checks no limit.
+    pub(super) fn has_run_away(&self) -> bool {
+        self.run.upgrade().is_none_or(|run| run.has_run_away())
+    }
+
+    /// Marks the resource to blame if the time is up. Unlike `must_stop`, this collects no garbage.
+    pub(super) fn check_time(&self) {
+        if let Some(host) = self.host.upgrade() {
+            host.check_time();
+        }
+    }
+
+    /// Records the trace at which the resource ran away, and says whether one is known now.
+    pub(super) fn place_runaway(&self, trace: Vec<String>) -> bool {
+        self.run
+            .upgrade()
+            .is_none_or(|run| run.place_runaway(trace))
+    }
+
     /// A reference to the value in one of the engine's slots. Dropping it adds the slot to
     /// `released`.
     pub(super) fn reference(
@@ -245,6 +264,11 @@ impl Bridge {
         self.host
             .upgrade()
             .map_or((0.0, 0.0), |host| (host.now(), host.unix_time()))
+    }
+
+    /// The tick's time, as `Date.now` gives it.
+    pub(super) fn unix_milliseconds(&self) -> i64 {
+        (self.time().1 * 1000.0) as i64
     }
 
     /// The limit for the engine to enforce. A test's engine also holds the answers to its steps,

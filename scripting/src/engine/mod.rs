@@ -1,18 +1,22 @@
 //! The adapters between each language and the API table. They know no name, range or message of the
 //! API's.
 
+mod boa;
 mod bridge;
 mod javascript;
-mod js;
 mod lua;
+mod quickjs;
 mod slots;
 
 use std::rc::Rc;
 
-use whipcord_resources::Language;
+use whipcord_resources::{JsEngine, Language};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
+use self::boa::Boa;
 use self::bridge::Bridge;
+use self::javascript::JavaScript;
+use self::quickjs::QuickJs;
 use crate::host::{Engine, EngineFactory, Host, Run};
 
 /// How many calls of an error's trace are kept.
@@ -30,13 +34,14 @@ impl EngineFactory for Engines {
     fn create(&self, language: Language, host: &Host, run: &Rc<Run>) -> Result<Rc<dyn Engine>> {
         let bridge = Bridge::new(host, run);
         Ok(match language {
-            Language::JavaScript => js::Js::new(bridge)?,
+            Language::JavaScript if run.resource.engine == JsEngine::Boa => JavaScript::<Boa>::new(bridge)?,
+            Language::JavaScript => JavaScript::<QuickJs>::new(bridge)?,
             Language::Lua => lua::LuaEngine::new(bridge)?,
         })
     }
 
     fn collect_garbage(&self) {
-        js::collect_garbage();
+        boa::collect_garbage();
     }
 }
 

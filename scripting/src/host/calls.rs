@@ -53,9 +53,8 @@ impl Host {
         if run.runaway.get().is_none() {
             return result;
         }
-        let mut trace = run.runaway_trace.borrow_mut();
-        if let (Err(error), true) = (result, trace.is_empty()) {
-            *trace = error.trace;
+        if let Err(error) = result {
+            run.place_runaway(error.trace);
         }
         Err(not_available(run.name()))
     }

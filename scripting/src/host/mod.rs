@@ -191,6 +191,11 @@ impl Host {
         run.runaway.get().is_some()
     }
 
+    /// Marks the resource to blame, if the time for the present call is up.
+    pub(crate) fn check_time(&self) {
+        self.meter.check_time();
+    }
+
     pub(crate) fn memory_limit(&self) -> usize {
         (self.setup.settings.script_memory_limit_mib as usize).saturating_mul(1 << 20)
     }

@@ -111,6 +111,20 @@ impl Run {
         self.language().is_none() || self.engine().is_some()
     }
 
+    pub(crate) fn has_run_away(&self) -> bool {
+        self.runaway.get().is_some()
+    }
+
+    /// Records where it was when it ran away, and says whether that is known now. The first place
+    /// stands.
+    pub(crate) fn place_runaway(&self, trace: Vec<String>) -> bool {
+        let mut known = self.runaway_trace.borrow_mut();
+        if known.is_empty() {
+            *known = trace;
+        }
+        !known.is_empty()
+    }
+
     /// Marks it to be stopped. The first cause stands.
     pub(crate) fn run_away(&self, cause: Runaway) {
         self.runaway.set(self.runaway.get().or(Some(cause)));

@@ -88,6 +88,7 @@ impl Host {
                 name: run.name().to_owned(),
                 client: client_side(&run.resource),
                 edition: run.resource.edition,
+                engine: run.resource.engine,
             });
         self.wait_for(run, false);
     }

@@ -117,16 +117,19 @@ impl Host {
     pub(super) fn handle_test_input(&self, input: TestInput) {
         match input {
             TestInput::Load(file, subject) => {
-                // A test file is written for the same edition as the resource that it tests.
-                let edition = self
+                // A test file is written for the same edition and engine as the resource that it
+                // tests.
+                let (edition, engine) = self
                     .running
                     .get(&subject)
-                    .map_or_else(Default::default, |run| run.resource.edition);
+                    .map_or_else(Default::default, |run| {
+                        (run.resource.edition, run.resource.engine)
+                    });
                 // The next number will be its run's, and its scripts may use storage as they load.
                 self.testing.set_file(self.last_number.get() + 1, subject);
-                self.load(Rc::new(whipcord_resources::LoadedResource::new(
-                    *file, edition,
-                )));
+                self.load(Rc::new(
+                    whipcord_resources::LoadedResource::new(*file, edition).with_engine(engine),
+                ));
             }
             TestInput::Begin(index) => self.begin_test(index),
             TestInput::Answer(answer) => {

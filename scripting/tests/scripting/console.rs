@@ -2,30 +2,32 @@
 
 use whipcord_scripting_boundary::Level;
 
-use crate::support::{both_log, js_logs, lua_logs, server};
+use crate::support::{both_log, js_logs, lua_logs, on_each_engine, server};
 
 #[test]
 fn each_method_has_its_level_and_no_line_can_forge_another() {
-    let script =
-        "for (const name of ['log', 'info', 'warn', 'error', 'debug']) console[name](name);
+    on_each_engine(|| {
+        let script =
+            "for (const name of ['log', 'info', 'warn', 'error', 'debug']) console[name](name);
         console.log('one\\ntwo\\x1b[2J');";
-    let lines = server(&[("main/server.js", script)])
-        .take_log()
-        .into_iter()
-        .filter(|line| line.resource.is_some());
-    let (levels, texts): (Vec<_>, Vec<_>) =
-        lines.map(|line| (line.level, line.to_string())).unzip();
-    assert_eq!(
-        levels[..5],
-        [
-            Level::Info,
-            Level::Info,
-            Level::Warn,
-            Level::Error,
-            Level::Debug
-        ]
-    );
-    assert_eq!(texts[5..], ["[main] one", "[main] two\\u{1b}[2J"]);
+        let lines = server(&[("main/server.js", script)])
+            .take_log()
+            .into_iter()
+            .filter(|line| line.resource.is_some());
+        let (levels, texts): (Vec<_>, Vec<_>) =
+            lines.map(|line| (line.level, line.to_string())).unzip();
+        assert_eq!(
+            levels[..5],
+            [
+                Level::Info,
+                Level::Info,
+                Level::Warn,
+                Level::Error,
+                Level::Debug
+            ]
+        );
+        assert_eq!(texts[5..], ["[main] one", "[main] two\\u{1b}[2J"]);
+    });
 }
 
 #[test]
@@ -61,17 +63,19 @@ fn each_languages_own_values_print_in_its_own_way() {
 
 #[test]
 fn a_value_too_large_to_copy_is_printed_in_part() {
-    let js = "let wide = 0; for (let depth = 0; depth < 5; depth++) wide = Array(100).fill(wide); console.log(wide);";
-    let lua = "local wide = 0
+    on_each_engine(|| {
+        let js = "let wide = 0; for (let depth = 0; depth < 5; depth++) wide = Array(100).fill(wide); console.log(wide);";
+        let lua = "local wide = 0
         for _ = 1, 5 do local row = {} for index = 1, 100 do row[index] = wide end wide = row end
         print(wide)";
-    for script in [("main/server.js", js), ("main/server.lua", lua)] {
-        let lines = crate::support::logged(&mut server(&[script]));
-        assert!(
-            matches!(&lines[..], [line] if line.starts_with("[ [ [ [ [ 0, 0") && line.len() < 200_000),
-            "{script:?}"
-        );
-    }
+        for script in [("main/server.js", js), ("main/server.lua", lua)] {
+            let lines = crate::support::logged(&mut server(&[script]));
+            assert!(
+                matches!(&lines[..], [line] if line.starts_with("[ [ [ [ [ 0, 0") && line.len() < 200_000),
+                "{script:?}"
+            );
+        }
+    });
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use whipcord_scripting_boundary::Level;
 
-use crate::support::{both_log, logged, server};
+use crate::support::{both_log, logged, on_each_engine, server};
 
 /// Each case is a server script, a module, and how the first error's line starts.
 fn check(extension: &str, cases: &[(&str, &str, &str)]) {
@@ -31,81 +31,83 @@ fn check(extension: &str, cases: &[(&str, &str, &str)]) {
 
 #[test]
 fn in_javascript() {
-    check(
-        "js",
-        &[
-            (
-                "\n\nthrow new RangeError('no');",
-                "",
-                "server.js:3: RangeError: no",
-            ),
-            ("\nmissing();", "", "server.js:2: ReferenceError"),
-            ("\nconst a = null;\na.b.c;", "", "server.js:3: TypeError"),
-            ("\nthrow 'text';", "", "server.js:2: Error: text"),
-            (
-                "\nProp.spawn();",
-                "",
-                "server.js:2: TypeError: Prop.spawn: model is required",
-            ),
-            ("\nlet = = 1;\n", "", "server.js:2: SyntaxError"),
-            (
-                "\nif (true) {\n",
-                "",
-                "server.js:2: SyntaxError: unexpected end of the file",
-            ),
-            (
-                "setTimeout(() => {\norigin.typo = 1; // typo\nconst a = typo;\n});",
-                "",
-                "server.js:3: ReferenceError",
-            ),
-            (
-                "require('./native/tool');",
-                "\n\n\nthrow new Error('no');",
-                "native/tool.js:4: Error: no",
-            ),
-            (
-                "require('./native/tool');",
-                "\nlet = = 1;",
-                "native/tool.js:2: SyntaxError",
-            ),
-            ("\nrequire('./absent');", "", "server.js:2: Error"),
-            (
-                "setTimeout(() => {\nProp.spawn();\n}, 10);",
-                "",
-                "server.js:2: TypeError",
-            ),
-            (
-                "Events.on('resourceStart', async () => {\nawait null;\nProp.spawn();\n});",
-                "",
-                "server.js:3: TypeError",
-            ),
-            (
-                "(async () => {\nawait null;\nnull.a;\n})();",
-                "",
-                "server.js:3: TypeError",
-            ),
-            (
-                "\nPromise.reject(new Error('no'));",
-                "",
-                "server.js:2: Error: no",
-            ),
-            (
-                "\nMessages.request('absent', 'a');",
-                "",
-                "server.js:2: Error: Resource is not available",
-            ),
-            (
-                "queueMicrotask(() => {\nthrow new Error('no');\n});",
-                "",
-                "server.js:2: Error: no",
-            ),
-            (
-                "class Mine extends Error { name = 'Mine' }\nthrow new Mine('no');",
-                "",
-                "server.js:2: Mine: no",
-            ),
-        ],
-    );
+    on_each_engine(|| {
+        check(
+            "js",
+            &[
+                (
+                    "\n\nthrow new RangeError('no');",
+                    "",
+                    "server.js:3: RangeError: no",
+                ),
+                ("\nmissing();", "", "server.js:2: ReferenceError"),
+                ("\nconst a = null;\na.b.c;", "", "server.js:3: TypeError"),
+                ("\nthrow 'text';", "", "server.js:2: Error: text"),
+                (
+                    "\nProp.spawn();",
+                    "",
+                    "server.js:2: TypeError: Prop.spawn: model is required",
+                ),
+                ("\nlet = = 1;\n", "", "server.js:2: SyntaxError"),
+                (
+                    "\nif (true) {\n",
+                    "",
+                    "server.js:2: SyntaxError: unexpected end of the file",
+                ),
+                (
+                    "setTimeout(() => {\norigin.typo = 1; // typo\nconst a = typo;\n});",
+                    "",
+                    "server.js:3: ReferenceError",
+                ),
+                (
+                    "require('./native/tool');",
+                    "\n\n\nthrow new Error('no');",
+                    "native/tool.js:4: Error: no",
+                ),
+                (
+                    "require('./native/tool');",
+                    "\nlet = = 1;",
+                    "native/tool.js:2: SyntaxError",
+                ),
+                ("\nrequire('./absent');", "", "server.js:2: Error"),
+                (
+                    "setTimeout(() => {\nProp.spawn();\n}, 10);",
+                    "",
+                    "server.js:2: TypeError",
+                ),
+                (
+                    "Events.on('resourceStart', async () => {\nawait null;\nProp.spawn();\n});",
+                    "",
+                    "server.js:3: TypeError",
+                ),
+                (
+                    "(async () => {\nawait null;\nnull.a;\n})();",
+                    "",
+                    "server.js:3: TypeError",
+                ),
+                (
+                    "\nPromise.reject(new Error('no'));",
+                    "",
+                    "server.js:2: Error: no",
+                ),
+                (
+                    "\nMessages.request('absent', 'a');",
+                    "",
+                    "server.js:2: Error: Resource is not available",
+                ),
+                (
+                    "queueMicrotask(() => {\nthrow new Error('no');\n});",
+                    "",
+                    "server.js:2: Error: no",
+                ),
+                (
+                    "class Mine extends Error { name = 'Mine' }\nthrow new Mine('no');",
+                    "",
+                    "server.js:2: Mine: no",
+                ),
+            ],
+        );
+    });
 }
 
 #[test]
@@ -180,51 +182,55 @@ fn in_lua() {
 
 #[test]
 fn a_handler_that_throws_does_not_stop_the_others() {
-    let mut harness = server(&[
-        (
-            "a/server.js",
-            "Events.on('e', () => { throw new Error('first'); }); Events.on('e', () => say('second'));",
-        ),
-        (
-            "b/server.lua",
-            "Events.on('e', function() error('third') end) say(pcall(Events.emit, 'e') and 'sent')",
-        ),
-    ]);
-    let lines = logged(&mut harness);
-    assert_eq!(
-        lines[..3],
-        [
-            "server.js:1: Error: first (in e)",
-            "second",
-            "server.lua:1: Error: third (in e)"
-        ]
-    );
-    assert_eq!(lines.last().unwrap(), "sent");
+    on_each_engine(|| {
+        let mut harness = server(&[
+            (
+                "a/server.js",
+                "Events.on('e', () => { throw new Error('first'); }); Events.on('e', () => say('second'));",
+            ),
+            (
+                "b/server.lua",
+                "Events.on('e', function() error('third') end) say(pcall(Events.emit, 'e') and 'sent')",
+            ),
+        ]);
+        let lines = logged(&mut harness);
+        assert_eq!(
+            lines[..3],
+            [
+                "server.js:1: Error: first (in e)",
+                "second",
+                "server.lua:1: Error: third (in e)"
+            ]
+        );
+        assert_eq!(lines.last().unwrap(), "sent");
+    });
 }
 
 #[test]
 fn an_error_from_another_resource_names_that_resources_file() {
-    let library = "async function fail() {\nthrow new Error('no');\n}
+    on_each_engine(|| {
+        let library = "async function fail() {\nthrow new Error('no');\n}
         Exports.register('fail', fail); Messages.handle('fail', fail);";
-    for call in [
-        "Exports.get('a', 'fail')()",
-        "Messages.request('a', 'fail')",
-    ] {
-        let mut harness = server(&[
-            ("a/server.js", library),
-            ("b/server.js", &format!("\n\n{call}")),
-        ]);
-        let lines = harness
-            .take_log()
-            .into_iter()
-            .filter(|line| line.resource.as_deref() == Some("b"));
-        let lines: Vec<_> = lines.map(|line| line.text).collect();
-        assert_eq!(
-            lines[0],
-            "a/server.js:2: Error: no (in an unhandled promise)"
-        );
-        assert_eq!(lines.last().unwrap().trim(), "called from server.js:3");
-    }
+        for call in [
+            "Exports.get('a', 'fail')()",
+            "Messages.request('a', 'fail')",
+        ] {
+            let mut harness = server(&[
+                ("a/server.js", library),
+                ("b/server.js", &format!("\n\n{call}")),
+            ]);
+            let lines = harness
+                .take_log()
+                .into_iter()
+                .filter(|line| line.resource.as_deref() == Some("b"));
+            let lines: Vec<_> = lines.map(|line| line.text).collect();
+            assert_eq!(
+                lines[0],
+                "a/server.js:2: Error: no (in an unhandled promise)"
+            );
+            assert_eq!(lines.last().unwrap().trim(), "called from server.js:3");
+        }
+    });
 }
 
 #[test]

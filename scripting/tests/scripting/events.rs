@@ -3,7 +3,7 @@
 use whipcord_harness::LinkConditions;
 use whipcord_scripting_boundary::Input;
 
-use crate::support::{both_log, logged, server};
+use crate::support::{both_log, logged, on_each_engine, server};
 
 #[test]
 fn handlers_run_in_order_over_a_snapshot() {
@@ -81,7 +81,8 @@ fn emit_copies_and_resolves_when_its_handlers_finish_but_fire_shares() {
 
 #[test]
 fn each_way_of_raising_reaches_only_its_own_listeners() {
-    let mut harness = server(&[
+    on_each_engine(|| {
+        let mut harness = server(&[
         (
             "a/server.js",
             "Events.on('e', (how) => say('a', how));
@@ -93,23 +94,24 @@ fn each_way_of_raising_reaches_only_its_own_listeners() {
         ),
         ("b/server.lua", "Events.on('e', function(how) say('b', how) end) Events.listen('e', say)"),
     ]);
-    let client = harness.join("Anna", LinkConditions::LOOPBACK);
-    for _ in 0..2 {
-        harness.send_input(Input::ClientEvent(
-            harness.client(client).id(),
-            "e".into(),
-            r#"{ "n": 4 }"#.into(),
-        ));
-    }
-    harness.advance(0.2);
-    assert_eq!(
-        logged(&mut harness),
-        [
-            "Anna 4",
-            "a emit",
-            "b emit",
-            "b toResource",
-            "a listens fire"
-        ]
-    );
+        let client = harness.join("Anna", LinkConditions::LOOPBACK);
+        for _ in 0..2 {
+            harness.send_input(Input::ClientEvent(
+                harness.client(client).id(),
+                "e".into(),
+                r#"{ "n": 4 }"#.into(),
+            ));
+        }
+        harness.advance(0.2);
+        assert_eq!(
+            logged(&mut harness),
+            [
+                "Anna 4",
+                "a emit",
+                "b emit",
+                "b toResource",
+                "a listens fire"
+            ]
+        );
+    });
 }

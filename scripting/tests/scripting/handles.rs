@@ -4,7 +4,7 @@
 use serde_json::{Value as Json, json};
 use whipcord_harness::LinkConditions;
 
-use crate::support::{LANGUAGES, Prompt, both_log, in_both};
+use crate::support::{LANGUAGES, Prompt, both_log, in_both, on_each_engine};
 
 #[test]
 fn the_same_thing_is_the_same_object_even_after_it_is_gone() {
@@ -140,36 +140,38 @@ fn props_are_destroyed_by_dimension() {
 
 #[test]
 fn a_catalog_refuses_what_is_neither_listed_nor_streamed() {
-    let files = [
-        (
-            "catalog.json",
-            r#"{ "models": ["objects/Barrel.cgf"], "effects": ["Fx.dust.small"], "clips": ["bow"] }"#,
-        ),
-        (
-            "art/package.json",
-            r#"{ "name": "art", "kcds": { "files": ["stream/**"] } }"#,
-        ),
-        ("art/stream/mine/whip.cgf", "a mesh"),
-    ];
-    let effect = |name| {
-        format!(
-            "Animations.define('a', {{ keys: keys(1), events: [{{ time: 0, kind: 'effect', name: '{name}' }}] }})"
-        )
-    };
-    for language in LANGUAGES {
-        let mut prompt = Prompt::new(language, &files);
-        for model in ["OBJECTS/barrel.cgf", "barrel", "mine/whip.cgf"] {
-            prompt.gives(&format!("Prop.spawn('{model}', origin).model"), model);
+    on_each_engine(|| {
+        let files = [
+            (
+                "catalog.json",
+                r#"{ "models": ["objects/Barrel.cgf"], "effects": ["Fx.dust.small"], "clips": ["bow"] }"#,
+            ),
+            (
+                "art/package.json",
+                r#"{ "name": "art", "kcds": { "files": ["stream/**"] } }"#,
+            ),
+            ("art/stream/mine/whip.cgf", "a mesh"),
+        ];
+        let effect = |name| {
+            format!(
+                "Animations.define('a', {{ keys: keys(1), events: [{{ time: 0, kind: 'effect', name: '{name}' }}] }})"
+            )
+        };
+        for language in LANGUAGES {
+            let mut prompt = Prompt::new(language, &files);
+            for model in ["OBJECTS/barrel.cgf", "barrel", "mine/whip.cgf"] {
+                prompt.gives(&format!("Prop.spawn('{model}', origin).model"), model);
+            }
+            prompt.throws("Prop.spawn('crate', origin)", "RangeError");
+            prompt.throws("player.attachProp({ model: 'crate' })", "RangeError");
+            prompt.throws(
+                "player.playAnimation('wave', { props: [{ model: 'crate' }] })",
+                "RangeError",
+            );
+            prompt.run(&effect("Fx.dust.small"));
+            prompt.throws(&effect("Fx.dust.large"), "RangeError");
+            prompt.gives("player.playAnimation('', { clip: 'bow' })", true);
+            prompt.gives("player.playAnimation('', { clip: 'dance' })", false);
         }
-        prompt.throws("Prop.spawn('crate', origin)", "RangeError");
-        prompt.throws("player.attachProp({ model: 'crate' })", "RangeError");
-        prompt.throws(
-            "player.playAnimation('wave', { props: [{ model: 'crate' }] })",
-            "RangeError",
-        );
-        prompt.run(&effect("Fx.dust.small"));
-        prompt.throws(&effect("Fx.dust.large"), "RangeError");
-        prompt.gives("player.playAnimation('', { clip: 'bow' })", true);
-        prompt.gives("player.playAnimation('', { clip: 'dance' })", false);
-    }
+    });
 }

@@ -3,6 +3,7 @@
 mod between_resources;
 mod cases;
 mod console;
+mod engines;
 mod errors;
 mod es_modules;
 mod events;

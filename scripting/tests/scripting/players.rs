@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use whipcord_harness::LinkConditions;
 use whipcord_scripting_boundary::{Command, Input};
 
-use crate::support::{LANGUAGES, Language, Prompt, in_both, logged, server};
+use crate::support::{LANGUAGES, Language, Prompt, in_both, logged, on_each_engine, server};
 
 #[test]
 fn players_are_found_by_id_name_and_place() {
@@ -64,7 +64,8 @@ fn the_default_spawn_is_on_the_floor_near_the_origin_and_clear_of_others() {
 
 #[test]
 fn a_visit_raises_its_events_in_order() {
-    let js = "Events.on('playerConnecting', (request) => say('playerConnecting', request.nickname, request.ip));
+    on_each_engine(|| {
+        let js = "Events.on('playerConnecting', (request) => say('playerConnecting', request.nickname, request.ip));
         for (const name of ['Connect', 'Spawning', 'Spawned', 'ResourcesReady', 'Ready', 'Disconnect'])
           Events.on(`player${name}`, (player) => say(name, player.ready));
         Animations.define('wave', { keys: [{ time: 0, pose: {} }] });
@@ -75,7 +76,7 @@ fn a_visit_raises_its_events_in_order() {
         Events.on('playerChat', (player, text) => say(player.nickname, text));
         Events.on('playerCommand', (player, command, words) => say(command, words.join('|')));
         Events.on('consoleCommand', (command, words) => say(command, words.length));";
-    let lua =
+        let lua =
         "Events.on('playerConnecting', function(request) say('playerConnecting', request.nickname, request.ip) end)
         for _, name in ipairs({ 'Connect', 'Spawning', 'Spawned', 'ResourcesReady', 'Ready', 'Disconnect' }) do
           Events.on('player' .. name, function(player) say(name, player.ready) end)
@@ -88,39 +89,40 @@ fn a_visit_raises_its_events_in_order() {
         Events.on('playerChat', function(player, text) say(player.nickname, text) end)
         Events.on('playerCommand', function(player, command, words) say(command, table.concat(words, '|')) end)
         Events.on('consoleCommand', function(command, words) say(command, #words) end)";
-    for language in LANGUAGES {
-        let mut harness = server(&[(
-            &format!("main/server.{}", language.extension()),
-            language.pick(js, lua),
-        )]);
-        let client = harness.join("Anna", LinkConditions::LOOPBACK);
-        let id = harness.client(client).id();
-        harness.send_input(Input::Chat(id, "hello".into()));
-        harness.send_input(Input::Chat(id, "/give \"long whip\" 2".into()));
-        harness.send_input(Input::Command(Command::Console("reset".into())));
-        harness.advance(0.2);
-        harness.leave(client);
-        harness.advance(0.2);
-        let arrival = [
-            "playerConnecting Anna 127.0.0.1",
-            "Connect false",
-            "false",
-            "Spawning false",
-            "Spawned false",
-        ];
-        let stay = [
-            "40 true",
-            "ResourcesReady false",
-            "Ready true",
-            "Anna hello",
-            "give long whip|2",
-            "reset 0",
-        ];
-        assert_eq!(
-            logged(&mut harness),
-            [&arrival[..], &stay, &["wave stopped", "Disconnect true"]].concat()
-        );
-    }
+        for language in LANGUAGES {
+            let mut harness = server(&[(
+                &format!("main/server.{}", language.extension()),
+                language.pick(js, lua),
+            )]);
+            let client = harness.join("Anna", LinkConditions::LOOPBACK);
+            let id = harness.client(client).id();
+            harness.send_input(Input::Chat(id, "hello".into()));
+            harness.send_input(Input::Chat(id, "/give \"long whip\" 2".into()));
+            harness.send_input(Input::Command(Command::Console("reset".into())));
+            harness.advance(0.2);
+            harness.leave(client);
+            harness.advance(0.2);
+            let arrival = [
+                "playerConnecting Anna 127.0.0.1",
+                "Connect false",
+                "false",
+                "Spawning false",
+                "Spawned false",
+            ];
+            let stay = [
+                "40 true",
+                "ResourcesReady false",
+                "Ready true",
+                "Anna hello",
+                "give long whip|2",
+                "reset 0",
+            ];
+            assert_eq!(
+                logged(&mut harness),
+                [&arrival[..], &stay, &["wave stopped", "Disconnect true"]].concat()
+            );
+        }
+    });
 }
 
 #[test]

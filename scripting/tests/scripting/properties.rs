@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value as Json, json};
 
 use crate::cases::{cases, with_subjects};
-use crate::support::{LANGUAGES, Prompt, literal};
+use crate::support::{LANGUAGES, Prompt, literal, on_each_engine};
 
 fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {
@@ -194,79 +194,85 @@ fn reads_back(
 
 #[test]
 fn a_physical_prop_reads_back_as_given_and_can_be_set_again() {
-    reads_back(
-        physical_prop(),
-        "player.setPhysicalProp",
-        "player.physicalProp",
-        |given| {
-            let (segments, length) = match given["kind"].as_str() {
-                Some("rope") => (16, 1.2),
-                Some("whip") => (20, 1.6),
-                _ => (24, 1.5),
-            };
-            json!({
-                "segments": segments, "length": length, "hand": "RightHand", "grip": { "pitch": 90, "twist": 0 },
-                "physics": { "gravity": 9.8, "damping": 0.3, "mass": 0.5, "air": 0.1, "bend": 0, "stiffness": 0, "collide": 1 },
-            })
-        },
-    );
+    on_each_engine(|| {
+        reads_back(
+            physical_prop(),
+            "player.setPhysicalProp",
+            "player.physicalProp",
+            |given| {
+                let (segments, length) = match given["kind"].as_str() {
+                    Some("rope") => (16, 1.2),
+                    Some("whip") => (20, 1.6),
+                    _ => (24, 1.5),
+                };
+                json!({
+                    "segments": segments, "length": length, "hand": "RightHand", "grip": { "pitch": 90, "twist": 0 },
+                    "physics": { "gravity": 9.8, "damping": 0.3, "mass": 0.5, "air": 0.1, "bend": 0, "stiffness": 0, "collide": 1 },
+                })
+            },
+        );
+    });
 }
 
 #[test]
 fn a_pose_animation_reads_back_as_given_and_can_be_set_again() {
-    let defaults = |_: &Json| json!({ "blend": "spline", "loop": true });
-    reads_back(
-        animation(),
-        "player.setPoseAnimation",
-        "player.poseAnimation",
-        defaults,
-    );
+    on_each_engine(|| {
+        let defaults = |_: &Json| json!({ "blend": "spline", "loop": true });
+        reads_back(
+            animation(),
+            "player.setPoseAnimation",
+            "player.poseAnimation",
+            defaults,
+        );
+    });
 }
 
 /// Two servers run the same calls, but one only answers the prompt where the other makes a call
 /// that throws.
 #[test]
 fn calls_that_throw_change_nothing_and_send_nothing() {
-    const WORLD: &str = "[player.physicalProp, player.poseAnimation, player.animation, player.animationSpeed,
+    on_each_engine(|| {
+        const WORLD: &str = "[player.physicalProp, player.poseAnimation, player.animation, player.animationSpeed,
         player.position, player.rotation, player.dimension, player.state.keys(), each(player.layers, 'time'),
         layer.weight, Animations.defined(), each(Prop.all(), 'position'), prop.rotation, prop.scale, prop.physics,
         Events.listenerCount('a'), Prop.spawn('marker', origin, {}, 1, 'none', 7).id]";
-    let mut cases = cases();
-    // The huge values are slow to build, and never reach a call.
-    cases.retain(|case| !case.source.contains("'unheard'"));
-    let calls = subsequence((0..cases.len()).collect::<Vec<_>>(), 400)
-        .prop_shuffle()
-        .no_shrink();
-    let check = |(language, calls): (_, Vec<usize>)| {
-        let [mut tried, mut spared] =
-            [language; 2].map(|language| with_subjects(Prompt::new(language, &[])));
-        for case in calls.into_iter().map(|index| &cases[index]) {
-            let source = format!("noop({})", case.source);
-            let threw = tried.attempt(&source).is_err();
-            spared.run(if threw { "noop()" } else { &source });
-            let [a, b] =
-                [&tried, &spared].map(|prompt| prompt.harness.client(prompt.client).bytes_received);
-            prop_assert_eq!(a, b, "{} in {:?}", source, language);
-            prop_assert_eq!(
-                tried.run(WORLD),
-                spared.run(WORLD),
-                "{} in {:?}",
-                source,
-                language
-            );
-            prop_assert_eq!(
-                tried.run("player.state.get('key')"),
-                spared.run("player.state.get('key')")
-            );
-            [&mut tried, &mut spared]
-                .into_iter()
-                .for_each(|prompt| _ = prompt.run("Prop.destroyAll(7)"));
+        let mut cases = cases();
+        // The huge values are slow to build, and never reach a call.
+        cases.retain(|case| !case.source.contains("'unheard'"));
+        let calls = subsequence((0..cases.len()).collect::<Vec<_>>(), 400)
+            .prop_shuffle()
+            .no_shrink();
+        let check = |(language, calls): (_, Vec<usize>)| {
+            let [mut tried, mut spared] =
+                [language; 2].map(|language| with_subjects(Prompt::new(language, &[])));
+            for case in calls.into_iter().map(|index| &cases[index]) {
+                let source = format!("noop({})", case.source);
+                let threw = tried.attempt(&source).is_err();
+                spared.run(if threw { "noop()" } else { &source });
+                let [a, b] = [&tried, &spared]
+                    .map(|prompt| prompt.harness.client(prompt.client).bytes_received);
+                prop_assert_eq!(a, b, "{} in {:?}", source, language);
+                prop_assert_eq!(
+                    tried.run(WORLD),
+                    spared.run(WORLD),
+                    "{} in {:?}",
+                    source,
+                    language
+                );
+                prop_assert_eq!(
+                    tried.run("player.state.get('key')"),
+                    spared.run("player.state.get('key')")
+                );
+                [&mut tried, &mut spared]
+                    .into_iter()
+                    .for_each(|prompt| _ = prompt.run("Prop.destroyAll(7)"));
+            }
+            Ok(())
+        };
+        for language in LANGUAGES {
+            runner(2)
+                .run(&(Just(language), calls.clone()), check)
+                .unwrap();
         }
-        Ok(())
-    };
-    for language in LANGUAGES {
-        runner(2)
-            .run(&(Just(language), calls.clone()), check)
-            .unwrap();
-    }
+    });
 }

@@ -124,6 +124,7 @@ impl Hub {
                 name,
                 client,
                 edition,
+                engine,
             } => {
                 self.runs += 1;
                 for peer in self.peers.values_mut() {
@@ -138,6 +139,7 @@ impl Hub {
                     client,
                 });
                 resource.edition = edition.number();
+                resource.engine = engine.name().to_owned();
                 self.resources.push(Published {
                     resource,
                     has_files: false,

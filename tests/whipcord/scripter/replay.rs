@@ -235,3 +235,33 @@ fn a_recording_of_version_2_replays_in_the_edition_that_it_was_made_in() {
         .find(|line| line.contains("an empty name finds"));
     assert!(found.is_some_and(|line| line.ends_with('0')), "{output}");
 }
+
+#[test]
+fn a_recording_made_on_quickjs_replays_exactly() {
+    let script = "const weak = [], turns = new Map();
+        const timer = setInterval(() => {
+          const cycle = { padding: Array(5000).fill(0) };
+          weak.push(new WeakRef((cycle.self = cycle)));
+          turns.set(cycle, Math.random());
+          const seen = [Date.now(), new Date(), Date(), performance.now(), crypto.randomUUID(), ...turns.values()];
+          kcds.core.Events.broadcast('seen', JSON.stringify([seen, weak.map((each) => typeof each.deref())]));
+          turns.delete(cycle);
+          if (weak.length == 10) clearInterval(timer), setTimeout(() => console.log('done'), 50);
+        }, 10);";
+    let folder = scratch_server(&[("resources/r/server.js", script)]).unwrap();
+    let recording = folder.path().join("run.rec");
+    let arguments = [
+        "--set",
+        "edition=2",
+        "--record",
+        recording.to_str().unwrap(),
+    ];
+    let mut served = Served::folder(folder.path(), &arguments);
+    served.expect("[r] done");
+    served.stop();
+    // The folder alone says edition 1, so only the recording can name the engine.
+    let (code, output) = run(folder.path(), &["replay", "run.rec", "--as-recorded"]);
+    assert!(code == 0 && output.ends_with(": identical\n"), "{output}");
+    let recorded = String::from_utf8_lossy(&std::fs::read(recording).unwrap()).into_owned();
+    assert!(recorded.contains("quickjs"));
+}

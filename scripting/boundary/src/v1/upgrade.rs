@@ -1,6 +1,6 @@
 //! Converts version 1's messages to the current ones. Nothing is lost.
 
-use whipcord_resources::Edition;
+use whipcord_resources::{Edition, JsEngine};
 
 use super::messages as v1;
 use crate::record::Record;
@@ -157,6 +157,7 @@ pub fn upgrade_changes(changes: Vec<v1::Change>) -> Vec<Change> {
                 name,
                 client,
                 edition: Edition::One,
+                engine: JsEngine::Boa,
             },
             v1::Change::ResourceStopped(name) => Change::ResourceStopped(name),
             v1::Change::Request(number, request) => Change::Request(number, request),

@@ -1,4 +1,5 @@
-//! The host's half of the module loader, `modules.js`, for any JavaScript engine.
+//! The host's half of the module loader, `modules.js`, which also finds the source of each place in
+//! a stack.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -8,7 +9,7 @@ use whipcord_resources::{
 };
 use whipcord_scripting_values::{Result, ScriptError};
 
-use crate::engine::Bridge;
+use crate::engine::{Bridge, TRACE_DEPTH};
 
 /// A script that names a source map. The map is read only once a place in the script is needed.
 enum Bundle {
@@ -18,13 +19,15 @@ enum Bundle {
 
 pub(in crate::engine) struct Modules {
     bridge: Bridge,
+    column: fn(u32) -> Column,
     bundles: RefCell<HashMap<String, Bundle>>,
 }
 
 impl Modules {
-    pub fn new(bridge: Bridge) -> Self {
+    pub fn new(bridge: Bridge, column: fn(u32) -> Column) -> Self {
         Self {
             bridge,
+            column,
             bundles: RefCell::default(),
         }
     }
@@ -55,8 +58,40 @@ impl Modules {
         Ok(compiled.code)
     }
 
-    /// A place in that code as `file:line`, in the file that it was bundled from if there is one.
-    pub fn place(&self, path: &str, line: u32, column: Column) -> String {
+    /// Records the stack at which the resource ran away, and says whether a line is known now.
+    pub fn place_runaway(&self, stack: &str) -> bool {
+        self.bridge.place_runaway(self.trace_of(stack))
+    }
+
+    /// The script's files and lines in a stack, whose lines are like `at name (file:line:column)`.
+    pub fn trace_of(&self, stack: &str) -> Vec<String> {
+        let place = |line: &str| {
+            let place = line
+                .strip_prefix("    at")?
+                .split_once(" (")?
+                .1
+                .strip_suffix(')')?;
+            let mut parts = place.split(':');
+            let file = parts
+                .next()
+                .filter(|file| file.contains('.') && !file.starts_with("native at "))?;
+            let mut number = || parts.next()?.parse().ok();
+            Some(match (number(), number()) {
+                (Some(line), Some(column)) => self.place(file, line, (self.column)(column)),
+                // The host wrote this place, so it needs no source map.
+                (Some(line), None) => format!("{file}:{line}"),
+                (None, _) => file.to_owned(),
+            })
+        };
+        let mut places: Vec<String> = stack.lines().filter_map(place).take(TRACE_DEPTH).collect();
+        // A constructor that a class leaves implicit has no line, and would hide the one that matters.
+        let first = places.iter().position(|place| place.contains(':'));
+        places.drain(..first.unwrap_or(0));
+        places
+    }
+
+    /// A place in compiled code as `file:line`, in the file that it was bundled from if there is one.
+    fn place(&self, path: &str, line: u32, column: Column) -> String {
         let bundles = &mut *self.bundles.borrow_mut();
         let original = bundles.get_mut(path).and_then(|bundle| {
             if let Bundle::Unread(script) = bundle {

@@ -1,9 +1,11 @@
 //! Two ways to run script code: a [`Prompt`] for what reads the same in both languages, and whole
 //! scripts.
 
+mod engines;
 mod prompt;
 mod scripts;
 
+pub use engines::{engine, on_each_engine};
 pub use prompt::{Prompt, in_both, literal};
 pub use scripts::{both_log, js_logs, logged, lua_logs, server};
 

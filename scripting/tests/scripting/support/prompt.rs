@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use whipcord_harness::{ClientId, Harness, LinkConditions};
 use whipcord_scripting_boundary::Input;
 
-use super::{LANGUAGES, Language, logged, server};
+use super::{Language, logged, on_each_engine, server};
 
 /// A server with one `player`, Anna, the animation `wave`, and the helpers of `prompt.js` or
 /// `prompt.lua`.
@@ -17,9 +17,8 @@ pub struct Prompt {
 }
 
 pub fn in_both(test: impl Fn(&mut Prompt)) {
-    for language in LANGUAGES {
-        test(&mut Prompt::new(language, &[]));
-    }
+    on_each_engine(|| test(&mut Prompt::new(Language::Js, &[])));
+    test(&mut Prompt::new(Language::Lua, &[]));
 }
 
 impl Prompt {

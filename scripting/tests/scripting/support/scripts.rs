@@ -2,7 +2,8 @@
 
 use whipcord_harness::{Harness, LinkConditions};
 
-use super::{LANGUAGES, Language};
+use super::engines::choose_engine;
+use super::{Language, on_each_engine};
 
 /// A server with these files. Each `server.js` and `server.lua` first gets the API's names as
 /// globals, and `say`, `attempt` and `origin`, all on its first line so that its line numbers hold.
@@ -18,15 +19,9 @@ pub fn server(files: &[(&str, &str)]) -> Harness {
     };
     // So that a busy machine fails no test.
     let settings = ("server.json", r#"{ "scriptTimeLimit": 60 }"#);
-    Harness::from_files(
-        &files
-            .iter()
-            .chain([&settings])
-            .map(file)
-            .collect::<Vec<_>>(),
-        1,
-    )
-    .unwrap()
+    let mut files = files.iter().chain([&settings]).map(file).collect();
+    choose_engine(&mut files);
+    Harness::from_files(&Vec::from_iter(files), 1).unwrap()
 }
 
 /// What has been logged by or about resources since the last call.
@@ -55,7 +50,7 @@ fn logs(language: Language, body: &str, expected: &[&str]) {
 
 #[track_caller]
 pub fn js_logs(body: &str, expected: &[&str]) {
-    logs(Language::Js, body, expected);
+    on_each_engine(|| logs(Language::Js, body, expected));
 }
 
 #[track_caller]
@@ -65,7 +60,6 @@ pub fn lua_logs(body: &str, expected: &[&str]) {
 
 #[track_caller]
 pub fn both_log(js: &str, lua: &str, expected: &[&str]) {
-    for language in LANGUAGES {
-        logs(language, language.pick(js, lua), expected);
-    }
+    js_logs(js, expected);
+    lua_logs(lua, expected);
 }

@@ -36,28 +36,33 @@
     return copy;
   }
 
-  // The engine can be interrupted only in calls that bytecode makes, so the host's calls come through here.
-  Object.defineProperty(globalThis, '__whipcord', {
-    value() {
-      const call = host.nextCall();
-      const callee = call[0];
-      switch (call.length) {
-        case 1: return callee();
-        case 2: return callee(call[1]);
-        case 3: return callee(call[1], call[2]);
-        default: return callee(...call.slice(1));
-      }
-    },
-  });
   globalThis.global = globalThis;
   globalThis.structuredClone = (value) => clone(value, new Map());
   Math.random = host.random;
+
+  // A namespace's prototype, which tells the host whenever a script reads a name that the
+  // namespace lacks.
+  const fallback = (path) => new Proxy({}, {
+    get(target, name) {
+      if (typeof name === 'string' && !(name in target) && name !== 'then' && name !== 'toJSON') host.missing(path, name);
+      return target[name];
+    },
+  });
 
   return {
     ...modules,
     bind,
     watch: (promise, resolve, reject) => void then(then(promise, resolve), undefined, reject),
     queue: (callback) => void then(resolved, () => void callback()),
+    promise() {
+      let settlers;
+      return [new Promise((...given) => (settlers = given)), settlers[0], settlers[1]];
+    },
+    view: (buffer) => new Uint8Array(buffer),
+    namespace(parent, name, path) {
+      if (!Object.hasOwn(parent, name)) Object.defineProperty(parent, name, { value: Object.create(fallback(path)), writable: true, enumerable: true, configurable: true });
+      return parent[name];
+    },
     weak: (object) => new WeakRef(object),
     deref,
     usesThis: (method) => /\b(this|super)\b|\[native code\]/.test(sourceOf(method)),
@@ -82,14 +87,6 @@
         },
       }));
     },
-    // A namespace's prototype, which tells the host whenever a script reads a name that the
-    // namespace lacks.
-    fallback: (path) => new Proxy({}, {
-      get(target, name) {
-        if (typeof name === 'string' && !(name in target) && name !== 'then' && name !== 'toJSON') host.missing(path, name);
-        return target[name];
-      },
-    }),
     bytes(value) {
       if (value instanceof ArrayBuffer) return value;
       if (value instanceof Uint8Array || value instanceof DataView) {
@@ -99,6 +96,7 @@
     // Describes an object that can't be copied: its kind and, when printing, its text or its
     // contents.
     describe(value, printing) {
+      if (typeof value !== 'object') return [String(value) + (typeof value === 'bigint' ? 'n' : '')];
       const kind = Object.prototype.toString.call(value).slice(8, -1);
       if (!printing) return [kind];
       if (value instanceof Date) return [Number.isNaN(value.getTime()) ? 'Invalid Date' : value.toISOString()];

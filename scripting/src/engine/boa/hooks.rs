@@ -1,7 +1,7 @@
 //! What boa needs from its host: a job queue, a clock, and a tracker of rejected promises.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use boa_engine::builtins::function::OrdinaryFunction;
@@ -10,9 +10,12 @@ use boa_engine::context::HostHooks;
 use boa_engine::context::time::{Clock, JsInstant};
 use boa_engine::job::{Job, JobCallback, JobExecutor};
 use boa_engine::object::builtins::{JsFunction, JsPromise};
-use boa_engine::{Context, JsObject, JsResult, JsValue};
+use boa_engine::{Context, JsError, JsObject, JsResult, JsValue};
 
+use super::runtime::Boa;
+use super::traces::current_stack;
 use crate::engine::Bridge;
+use crate::engine::javascript::rejections::Rejections;
 
 #[derive(Default)]
 pub(super) struct Jobs(RefCell<VecDeque<Job>>);
@@ -56,37 +59,28 @@ impl JobExecutor for Jobs {
 }
 
 #[derive(Default)]
-struct Rejections {
-    in_order: BTreeMap<u64, JsPromise>,
-    numbers: HashMap<JsObject, u64>,
-    count: u64,
-}
-
-#[derive(Default)]
 pub(super) struct Hooks {
-    rejections: RefCell<Rejections>,
+    rejections: RefCell<Rejections<JsPromise>>,
     /// This is set once the resource must stop, so that the next callback that a script queues
     /// records its trace.
     pub(super) wants_place: Cell<bool>,
-    pub(super) place: RefCell<Vec<String>>,
 }
 
 impl Hooks {
     pub(super) fn has_rejections(&self) -> bool {
-        !self.rejections.borrow().in_order.is_empty()
+        !self.rejections.borrow().is_empty()
     }
 
-    pub(super) fn take_rejections(&self) -> Vec<JsValue> {
+    pub(super) fn take_rejections(&self) -> Vec<JsError> {
         let reason = |promise: JsPromise| {
             if let PromiseState::Rejected(reason) = promise.state() {
-                Some(reason)
+                Some(JsError::from_opaque(reason))
             } else {
                 None
             }
         };
         self.rejections
             .take()
-            .in_order
             .into_values()
             .filter_map(reason)
             .collect()
@@ -95,8 +89,10 @@ impl Hooks {
 
 impl HostHooks for Hooks {
     fn make_job_callback(&self, callback: JsFunction, context: &mut Context) -> JobCallback {
-        if self.wants_place.get() && self.place.borrow().is_empty() {
-            self.place.replace(super::errors::current_trace(context));
+        if self.wants_place.get()
+            && let Ok(js) = Boa::of(context)
+        {
+            js.modules.place_runaway(&current_stack(context));
         }
         JobCallback::new(callback, ())
     }
@@ -110,7 +106,7 @@ impl HostHooks for Hooks {
     ) -> JsResult<JsValue> {
         match job.callback() {
             callback if this.is_undefined() && callback.is::<OrdinaryFunction>() => {
-                super::Js::of(context)?.run_callback(callback.clone().into(), arguments, context)
+                Boa::of(context)?.run_callback(&callback.clone().into(), arguments, context)
             }
             callback => callback.call(this, arguments, context),
         }
@@ -122,15 +118,11 @@ impl HostHooks for Hooks {
         operation: OperationType,
         _: &mut Context,
     ) {
-        let (rejections, object) = (&mut *self.rejections.borrow_mut(), promise.clone().upcast());
-        if let Some(number) = rejections.numbers.remove(&object) {
-            rejections.in_order.remove(&number);
-        } else if operation == OperationType::Reject {
-            rejections.count += 1;
-            rejections.numbers.insert(object, rejections.count);
-            rejections
-                .in_order
-                .insert(rejections.count, promise.clone().into());
+        let address = std::ptr::from_ref(promise.as_ref()).cast::<()>() as usize;
+        let rejections = &mut *self.rejections.borrow_mut();
+        match operation {
+            OperationType::Reject => rejections.add(address, promise.clone().into()),
+            OperationType::Handle => rejections.remove(address),
         }
     }
 }
@@ -145,6 +137,6 @@ impl Clock for TickClock {
     }
 
     fn system_time_millis(&self) -> i64 {
-        (self.0.time().1 * 1000.0) as i64
+        self.0.unix_milliseconds()
     }
 }
