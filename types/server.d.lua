@@ -851,7 +851,7 @@ function queueMicrotask(handler) end
 
 ---Makes an HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise.
 ---@param url string|Whipcord.URL
----@param options? { method?: string, headers?: table|[string, string][], body?: string }
+---@param options? { method?: string, headers?: table|[string, string][], body?: string, redirect?: "follow"|"error"|"manual", cache?: "default"|"no-store"|"reload"|"no-cache"|"force-cache", signal?: (fun(abort: function)) }
 ---@return Whipcord.Promise<Whipcord.Response>
 function fetch(url, options) end
 
@@ -861,6 +861,7 @@ function fetch(url, options) end
 ---@field statusText string # The status's usual name.
 ---@field ok boolean # Whether the status is 200 to 299.
 ---@field url string # The address after any redirects.
+---@field redirected boolean # Whether a redirect was followed on the way to it.
 ---@field headers Whipcord.Headers # A copy of its headers.
 local ResponseInstance = {}
 
@@ -901,6 +902,10 @@ function Headers.new(init) end
 ---@param name string
 ---@return string|nil
 function HeadersInstance:get(name) end
+
+---The value of each `Set-Cookie` header, since those can hold commas themselves.
+---@return string[]
+function HeadersInstance:getSetCookie() end
 
 ---Whether it has that header.
 ---@param name string
@@ -995,6 +1000,11 @@ kcds.core.Runtime = nil
 ---@class Whipcord.Vector2
 ---@field x number
 ---@field y number
+---@operator add(Whipcord.Vector2Like): Whipcord.Vector2
+---@operator sub(Whipcord.Vector2Like): Whipcord.Vector2
+---@operator mul(Whipcord.Vector2Like|number): Whipcord.Vector2
+---@operator div(Whipcord.Vector2Like|number): Whipcord.Vector2
+---@operator unm: Whipcord.Vector2
 ---@field length number # Its length.
 ---@field lengthSquared number # The square of its length.
 local Vector2Instance = {}
@@ -1090,6 +1100,11 @@ function kcds.math.Vector2.right() end
 ---@field x number
 ---@field y number
 ---@field z number
+---@operator add(Whipcord.Vector3Like): Whipcord.Vector3
+---@operator sub(Whipcord.Vector3Like): Whipcord.Vector3
+---@operator mul(Whipcord.Vector3Like|number): Whipcord.Vector3
+---@operator div(Whipcord.Vector3Like|number): Whipcord.Vector3
+---@operator unm: Whipcord.Vector3
 ---@field length number # Its length.
 ---@field lengthSquared number # The square of its length.
 local Vector3Instance = {}
@@ -1197,6 +1212,11 @@ function Vector3Instance:cross(other) end
 ---@field y number
 ---@field z number
 ---@field w number
+---@operator add(Whipcord.Vector4Like): Whipcord.Vector4
+---@operator sub(Whipcord.Vector4Like): Whipcord.Vector4
+---@operator mul(Whipcord.Vector4Like|number): Whipcord.Vector4
+---@operator div(Whipcord.Vector4Like|number): Whipcord.Vector4
+---@operator unm: Whipcord.Vector4
 ---@field length number # Its length.
 ---@field lengthSquared number # The square of its length.
 local Vector4Instance = {}
@@ -1479,7 +1499,7 @@ function ColorInstance:toJSON() end
 ---@return string
 function ColorInstance:toString() end
 
----Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.
+---Writes to the log, after the resource's name. A first string may hold `%s`, `%d`, `%i`, `%f`, `%j`, `%o`, `%O` and `%c`.
 ---@class Whipcord.consoleApi
 console = {}
 
@@ -1503,6 +1523,63 @@ function console.error(...) end
 ---@param ... any
 function console.debug(...) end
 
+---Writes an error unless the first value is true. It doesn't throw.
+---@param ... any
+function console.assert(...) end
+
+---Writes a line, and the calls that led to it.
+---@param ... any
+function console.trace(...) end
+
+---Writes one value, with quotes if it is a string.
+---@param value any
+---@param options? any
+function console.dir(value, options) end
+
+---The same as `log`.
+---@param ... any
+function console.dirxml(...) end
+
+---Writes a list or an object as a table, with a row for each item.
+---@param rows any
+---@param columns? string[]
+function console.table(rows, columns) end
+
+---Writes a heading, and indents the lines after it.
+---@param ... any
+function console.group(...) end
+
+---The same as `group`.
+---@param ... any
+function console.groupCollapsed(...) end
+
+---Ends the last group.
+function console.groupEnd() end
+
+---Ends every group. The log itself can't be cleared.
+function console.clear() end
+
+---Writes how many times it has been called with this label.
+---@param label? any
+function console.count(label) end
+
+---Sets a label's count back to 0.
+---@param label? any
+function console.countReset(label) end
+
+---Starts a timer. It measures the server's time, which stands still during a tick.
+---@param label? any
+function console.time(label) end
+
+---Writes how long a timer has run.
+---@param label? any
+---@param ... any
+function console.timeLog(label, ...) end
+
+---Writes how long a timer has run, and stops it.
+---@param label? any
+function console.timeEnd(label) end
+
 ---Writes to the log, with tabs between the values and tables spelt out.
 ---@param ... any
 function print(...) end
@@ -1516,7 +1593,7 @@ json = {}
 ---@return string
 function json.encode(value) end
 
----Parses JSON text.
+---Parses JSON text. A whole number that fits in 64 bits is kept exactly.
 ---@param text string
 ---@return any
 function json.decode(text) end
@@ -1567,6 +1644,12 @@ function URL.new(url, base) end
 ---@return boolean
 function URL.canParse(url, base) end
 
+---Like the constructor, but gives null if it can't parse the address.
+---@param url string|Whipcord.URL
+---@param base? string|Whipcord.URL
+---@return Whipcord.URL|nil
+function URL.parse(url, base) end
+
 ---The whole address.
 ---@return string
 function URLInstance:toString() end
@@ -1599,10 +1682,11 @@ function URLSearchParamsInstance:get(name) end
 ---@return string[]
 function URLSearchParamsInstance:getAll(name) end
 
----Whether it has that name.
+---Whether it has that name, with that value if one is given.
 ---@param name string
+---@param value? string
 ---@return boolean
-function URLSearchParamsInstance:has(name) end
+function URLSearchParamsInstance:has(name, value) end
 
 ---Adds a pair.
 ---@param name string
@@ -1614,9 +1698,10 @@ function URLSearchParamsInstance:append(name, value) end
 ---@param value string
 function URLSearchParamsInstance:set(name, value) end
 
----Removes every value of that name.
+---Removes the pairs of that name, or only those that have that value too.
 ---@param name string
-function URLSearchParamsInstance:delete(name) end
+---@param value? string
+function URLSearchParamsInstance:delete(name, value) end
 
 ---Sorts the pairs by name.
 function URLSearchParamsInstance:sort() end
@@ -1658,6 +1743,8 @@ function TextEncoderInstance:encode(text) end
 ---Decodes UTF-8 into text.
 ---@class Whipcord.TextDecoder
 ---@field encoding string # Always `'utf-8'`.
+---@field fatal boolean # Whether it throws on bytes that aren't UTF-8.
+---@field ignoreBOM boolean # Whether it keeps a byte order mark at the start.
 local TextDecoderInstance = {}
 
 ---Decodes UTF-8 into text.

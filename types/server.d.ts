@@ -636,6 +636,8 @@ declare namespace Whipcord {
     readonly ok: boolean;
     /** The address after any redirects. */
     readonly url: string;
+    /** Whether a redirect was followed on the way to it. */
+    readonly redirected: boolean;
     /** A copy of its headers. */
     readonly headers: Whipcord.Headers;
     /** The body, decoded as UTF-8. */
@@ -655,6 +657,8 @@ declare namespace Whipcord {
   interface Headers {
     /** A header's values, joined by commas. */
     get(name: string): string | null;
+    /** The value of each `Set-Cookie` header, since those can hold commas themselves. */
+    getSetCookie(): string[];
     /** Whether it has that header. */
     has(name: string): boolean;
     /** Adds a value to a header. */
@@ -973,7 +977,7 @@ declare namespace Whipcord {
     /** The colour `#00000000`. */
     transparent(): Whipcord.Color;
   }
-  /** Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`. */
+  /** Writes to the log, after the resource's name. A first string may hold `%s`, `%d`, `%i`, `%f`, `%j`, `%o`, `%O` and `%c`. */
   interface consoleApi {
     /** Writes an ordinary line. */
     log(...values: any[]): void;
@@ -985,6 +989,34 @@ declare namespace Whipcord {
     error(...values: any[]): void;
     /** Writes a line for debugging. */
     debug(...values: any[]): void;
+    /** Writes an error unless the first value is true. It doesn't throw. */
+    assert(...values: any[]): void;
+    /** Writes a line, and the calls that led to it. */
+    trace(...values: any[]): void;
+    /** Writes one value, with quotes if it is a string. */
+    dir(value: any, options?: any): void;
+    /** The same as `log`. */
+    dirxml(...values: any[]): void;
+    /** Writes a list or an object as a table, with a row for each item. */
+    table(rows: any, columns?: string[] | null): void;
+    /** Writes a heading, and indents the lines after it. */
+    group(...values: any[]): void;
+    /** The same as `group`. */
+    groupCollapsed(...values: any[]): void;
+    /** Ends the last group. */
+    groupEnd(): void;
+    /** Ends every group. The log itself can't be cleared. */
+    clear(): void;
+    /** Writes how many times it has been called with this label. */
+    count(label?: any): void;
+    /** Sets a label's count back to 0. */
+    countReset(label?: any): void;
+    /** Starts a timer. It measures the server's time, which stands still during a tick. */
+    time(label?: any): void;
+    /** Writes how long a timer has run. */
+    timeLog(label?: any, ...values: any[]): void;
+    /** Writes how long a timer has run, and stops it. */
+    timeEnd(label?: any): void;
   }
   interface performanceApi {
     /** The server's time in milliseconds. Like every clock here, it stands still during a tick. */
@@ -1042,6 +1074,8 @@ declare namespace Whipcord {
     new(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): Whipcord.URL;
     /** Whether the constructor would accept these arguments. */
     canParse(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): boolean;
+    /** Like the constructor, but gives null if it can't parse the address. */
+    parse(url: string | Whipcord.URL, base?: string | Whipcord.URL | null): Whipcord.URL | null;
   }
   /** A query's names and values. */
   interface URLSearchParams {
@@ -1051,14 +1085,14 @@ declare namespace Whipcord {
     get(name: string): string | null;
     /** Every value of that name. */
     getAll(name: string): string[];
-    /** Whether it has that name. */
-    has(name: string): boolean;
+    /** Whether it has that name, with that value if one is given. */
+    has(name: string, value?: string | null): boolean;
     /** Adds a pair. */
     append(name: string, value: string): void;
     /** Replaces every value of that name. */
     set(name: string, value: string): void;
-    /** Removes every value of that name. */
-    delete(name: string): void;
+    /** Removes the pairs of that name, or only those that have that value too. */
+    delete(name: string, value?: string | null): void;
     /** Sorts the pairs by name. */
     sort(): void;
     /** The names. */
@@ -1095,6 +1129,10 @@ declare namespace Whipcord {
   interface TextDecoder {
     /** Always `'utf-8'`. */
     readonly encoding: string;
+    /** Whether it throws on bytes that aren't UTF-8. */
+    readonly fatal: boolean;
+    /** Whether it keeps a byte order mark at the start. */
+    readonly ignoreBOM: boolean;
     /** The bytes' text. With `stream`, a character may continue in the next call. */
     decode(bytes?: Uint8Array | ArrayBuffer | null, options?: { stream?: boolean } | null): string;
   }
@@ -1122,11 +1160,13 @@ declare function clearInterval(id?: number | null): void;
 declare function queueMicrotask(handler: (...values: any[]) => any): void;
 
 /** Makes an HTTP request. A resource can have 16 in flight, each for up to 30 s and 16 MiB. Every failure rejects the promise. */
-declare function fetch(url: string | Whipcord.URL, options?: { method?: string, headers?: Record<string, any> | [string, string][], body?: string | Uint8Array } | null): Promise<Whipcord.Response>;
+declare function fetch(url: string | Whipcord.URL, options?: { method?: string, headers?: Record<string, any> | [string, string][], body?: string | Uint8Array, redirect?: 'follow' | 'error' | 'manual', cache?: 'default' | 'no-store' | 'reload' | 'no-cache' | 'force-cache', signal?: AbortSignal } | null): Promise<Whipcord.Response>;
 
 declare var Response: typeof globalThis extends { onmessage: any; Response: infer Theirs } ? Theirs : Whipcord.ResponseApi;
+interface Response extends Whipcord.UnlessInBrowser<Whipcord.Response> {}
 
 declare var Headers: typeof globalThis extends { onmessage: any; Headers: infer Theirs } ? Theirs : Whipcord.HeadersApi;
+interface Headers extends Whipcord.UnlessInBrowser<Whipcord.Headers> {}
 
 declare var console: typeof globalThis extends { onmessage: any; console: infer Theirs } ? Theirs : Whipcord.consoleApi;
 
@@ -1135,15 +1175,138 @@ declare var performance: typeof globalThis extends { onmessage: any; performance
 declare var crypto: typeof globalThis extends { onmessage: any; crypto: infer Theirs } ? Theirs : Whipcord.cryptoApi;
 
 declare var URL: typeof globalThis extends { onmessage: any; URL: infer Theirs } ? Theirs : Whipcord.URLApi;
+interface URL extends Whipcord.UnlessInBrowser<Whipcord.URL> {}
 
 declare var URLSearchParams: typeof globalThis extends { onmessage: any; URLSearchParams: infer Theirs } ? Theirs : Whipcord.URLSearchParamsApi;
+interface URLSearchParams extends Whipcord.UnlessInBrowser<Whipcord.URLSearchParams> {}
 
 declare var TextEncoder: typeof globalThis extends { onmessage: any; TextEncoder: infer Theirs } ? Theirs : Whipcord.TextEncoderApi;
+interface TextEncoder extends Whipcord.UnlessInBrowser<Whipcord.TextEncoder> {}
 
 declare var TextDecoder: typeof globalThis extends { onmessage: any; TextDecoder: infer Theirs } ? Theirs : Whipcord.TextDecoderApi;
+interface TextDecoder extends Whipcord.UnlessInBrowser<Whipcord.TextDecoder> {}
+
+declare namespace Whipcord {
+  /** Adds nothing to a global type if the browser's declarations are loaded too. */
+  type UnlessInBrowser<Ours> = typeof globalThis extends { onmessage: any } ? {} : Ours;
+  interface cryptoApi {
+    /** Fills a typed array of integers, of up to 65,536 bytes, with numbers that can't be guessed. */
+    getRandomValues<T extends ArrayBufferView>(array: T): T;
+  }
+  interface TextEncoder {
+    /** Writes as many whole characters as fit. */
+    encodeInto(text: string, destination: Uint8Array): { read: number; written: number };
+  }
+  /** The error of the web's standards. Its `name` says what went wrong. */
+  interface DOMException extends Error {
+    readonly code: number;
+  }
+  interface DOMExceptionApi {
+    new(message?: string, name?: string): DOMException;
+  }
+  interface EventInit {
+    bubbles?: boolean;
+    cancelable?: boolean;
+    composed?: boolean;
+  }
+  /** What an `EventTarget` gives its listeners. It has nothing to do with `kcds.core.Events`. */
+  interface Event {
+    readonly type: string;
+    readonly target: EventTarget | null;
+    readonly currentTarget: EventTarget | null;
+    readonly bubbles: boolean;
+    readonly cancelable: boolean;
+    readonly composed: boolean;
+    readonly defaultPrevented: boolean;
+    readonly eventPhase: number;
+    readonly isTrusted: boolean;
+    readonly timeStamp: number;
+    composedPath(): EventTarget[];
+    preventDefault(): void;
+    stopImmediatePropagation(): void;
+    stopPropagation(): void;
+  }
+  interface EventApi {
+    new(type: string, init?: EventInit): Event;
+  }
+  /** An event that carries a value. */
+  interface CustomEvent<Detail = any> extends Event {
+    readonly detail: Detail;
+  }
+  interface CustomEventApi {
+    new<Detail>(type: string, init?: EventInit & { detail?: Detail }): CustomEvent<Detail>;
+  }
+  type EventListener = { listen(event: Event): void }['listen'] | { handleEvent(event: Event): void };
+  /** Something that has listeners. */
+  interface EventTarget {
+    addEventListener(type: string, listener: EventListener | null, options?: boolean | { capture?: boolean; once?: boolean; passive?: boolean; signal?: AbortSignal }): void;
+    removeEventListener(type: string, listener: EventListener | null, options?: boolean | { capture?: boolean }): void;
+    /** Calls the listeners, and returns false if one of them cancelled the event. */
+    dispatchEvent(event: Event): boolean;
+  }
+  interface EventTargetApi {
+    new(): EventTarget;
+  }
+  /** Tells `fetch`, or other work, to stop. */
+  interface AbortSignal extends EventTarget {
+    readonly aborted: boolean;
+    readonly reason: any;
+    onabort: ((event: Event) => any) | null;
+    throwIfAborted(): void;
+  }
+  interface AbortSignalApi {
+    [Symbol.hasInstance](value: unknown): value is AbortSignal;
+    /** A signal that is aborted already. */
+    abort(reason?: any): AbortSignal;
+    /** A signal that is aborted as soon as one of these is. */
+    any(signals: Iterable<AbortSignal>): AbortSignal;
+    /** A signal that is aborted after `ms`, with a `TimeoutError`. */
+    timeout(ms: number): AbortSignal;
+  }
+  /** Makes a signal, and aborts it. */
+  interface AbortController {
+    readonly signal: AbortSignal;
+    abort(reason?: any): void;
+  }
+  interface AbortControllerApi {
+    new(): AbortController;
+  }
+}
+
+interface ErrorConstructor {
+  /** Gives `target` a `stack`, which starts at the caller of `above`. */
+  captureStackTrace(target: object, above?: Function): void;
+}
+
+interface CustomEvent<T = any> extends Whipcord.UnlessInBrowser<Whipcord.Event> {
+  readonly detail: T;
+}
 
 /** A deep copy of data. */
-declare function structuredClone<T>(value: T): T;
+declare function structuredClone<T>(value: T, options?: { transfer?: ArrayBuffer[] }): T;
+
+/** Decodes Base64 into text that has one character for each byte. */
+declare function atob(text: string): string;
+
+/** Encodes text that has one character for each byte as Base64. */
+declare function btoa(text: string): string;
+
+declare var AbortController: typeof globalThis extends { onmessage: any; AbortController: infer Theirs } ? Theirs : Whipcord.AbortControllerApi;
+interface AbortController extends Whipcord.UnlessInBrowser<Whipcord.AbortController> {}
+
+declare var AbortSignal: typeof globalThis extends { onmessage: any; AbortSignal: infer Theirs } ? Theirs : Whipcord.AbortSignalApi;
+interface AbortSignal extends Whipcord.UnlessInBrowser<Whipcord.AbortSignal> {}
+
+declare var DOMException: typeof globalThis extends { onmessage: any; DOMException: infer Theirs } ? Theirs : Whipcord.DOMExceptionApi;
+interface DOMException extends Whipcord.UnlessInBrowser<Whipcord.DOMException> {}
+
+declare var Event: typeof globalThis extends { onmessage: any; Event: infer Theirs } ? Theirs : Whipcord.EventApi;
+interface Event extends Whipcord.UnlessInBrowser<Whipcord.Event> {}
+
+declare var EventTarget: typeof globalThis extends { onmessage: any; EventTarget: infer Theirs } ? Theirs : Whipcord.EventTargetApi;
+interface EventTarget extends Whipcord.UnlessInBrowser<Whipcord.EventTarget> {}
+
+declare var CustomEvent: typeof globalThis extends { onmessage: any; CustomEvent: infer Theirs } ? Theirs : Whipcord.CustomEventApi;
 
 declare const kcds: {
   readonly characters: {

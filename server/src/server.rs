@@ -235,7 +235,7 @@ impl Server {
             storage: StorageThread::spawn(storage).map_err(failed("start a thread"))?,
             files,
             bans,
-            http: crate::fetch::agent(),
+            fetches: crate::fetch::Fetches::new(),
             state: State::default(),
         };
         let (traffic, traffic_inbox) = mpsc::channel(TRAFFIC_QUEUE);

@@ -155,7 +155,7 @@ impl Summary {
         for change in changes.iter_mut().flatten() {
             // A request's number shifts with any new timer or promise, which is no difference in
             // itself.
-            if let Change::Request(number, _) = change {
+            if let Change::Request(number, _) | Change::Fetch(number, _) = change {
                 *number = 0;
             }
         }

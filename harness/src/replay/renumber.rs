@@ -67,7 +67,9 @@ impl Renumberer {
                 *id = self.id(*id);
                 true
             }
-            Input::Done(number, _) => self.request(*number).map(|own| *number = own).is_some(),
+            Input::Done(number, _) | Input::Redirected(number, _) => {
+                self.request(*number).map(|own| *number = own).is_some()
+            }
             _ => true,
         });
         tick

@@ -43,7 +43,9 @@ pub fn discover(subject: &Subject) -> Vec<TestFile> {
         for relative in own_files(home) {
             let language = match relative.to_lowercase().rsplit_once(".test.") {
                 Some((_, "lua")) => Language::Lua,
-                Some((_, ending)) if JAVASCRIPT_EXTENSIONS.contains(&ending) => Language::JavaScript,
+                Some((_, ending)) if JAVASCRIPT_EXTENSIONS.contains(&ending) => {
+                    Language::JavaScript
+                }
                 _ => continue,
             };
             let path = home.join(&relative);

@@ -15,7 +15,7 @@ use whipcord_protocol::v2::embedded;
 use whipcord_protocol::{ChatLine, ClientSide};
 use whipcord_resources::{Edition, JsEngine};
 
-use crate::{ConnectionId, ForGame, ForRunner, Request};
+use crate::{ConnectionId, FetchCommand, ForGame, ForRunner, Request};
 
 /// What one tick did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -138,4 +138,6 @@ pub enum Change {
     /// Slow work for the server to do. It is answered by an [`Input::Done`](crate::Input::Done)
     /// with the same number.
     Request(u64, Request),
+    /// A command for the fetch with this number.
+    Fetch(u64, FetchCommand),
 }

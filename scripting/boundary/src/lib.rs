@@ -45,7 +45,9 @@ pub use batch::{Audience, Batch, Change, Owned, Scope};
 pub use client::{ClientInput, ForGame, ThirdPerson};
 pub use command::Command;
 pub use notice::{Fault, Found, Level, LogLine, Lookup, Notice, ResourceUsage};
-pub use request::{HttpRequest, HttpResponse, Request, Response, StorageOp};
+pub use request::{
+    FetchCommand, HttpRequest, HttpResponse, REDIRECT_STATUSES, Request, Response, StorageOp,
+};
 pub use setup::{Mode, Setup, Side};
 pub use supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};
 pub use table::table;

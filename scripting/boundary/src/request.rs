@@ -53,6 +53,21 @@ pub struct HttpResponse {
     pub body: Vec<u8>,
 }
 
+/// The HTTP statuses that redirect a request.
+pub const REDIRECT_STATUSES: [u16; 5] = [301, 302, 303, 307, 308];
+
+/// What the server must know about a fetch, beyond its [`HttpRequest`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum FetchCommand {
+    /// Comes before the request. A redirect is then the answer, and is not followed.
+    StopAtRedirect,
+    /// Comes before a request that may be aborted.
+    AllowAbort,
+    /// Closes the request's connection. The request must still be answered.
+    Abort,
+}
+
 /// The result of a [`Request`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Response {

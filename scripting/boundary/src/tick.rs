@@ -12,7 +12,7 @@ use whipcord_protocol::Hello;
 use whipcord_protocol::v1::layout;
 use whipcord_resources::LoadedResource;
 
-use crate::{ClientInput, Command, Response, TestInput};
+use crate::{ClientInput, Command, HttpResponse, Response, TestInput};
 
 /// A smaller difference between the clocks may only be the time between reading them. Following it
 /// would make `Date.now()` step backwards for no reason.
@@ -104,6 +104,8 @@ pub enum Input {
     ClientEvent(Id, String, String),
     /// A [`Change::Request`](crate::Change::Request) has finished.
     Done(u64, Result<Response, String>),
+    /// Takes the place of `Done` for a fetch that was redirected on its way to this response.
+    Redirected(u64, HttpResponse),
     /// An input that only a client's script host receives.
     Client(ClientInput),
     /// An input that only a host running a test receives.

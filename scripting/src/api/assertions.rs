@@ -6,8 +6,8 @@ use whipcord_resources::Language;
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
-use super::console::nested;
 use super::params::Printable;
+use super::printing::nested;
 use super::table::{Call, Param, Type, api};
 use crate::handle::Handle;
 use crate::host::{Function, Returns};

@@ -1,19 +1,17 @@
-//! `fetch`, `Response` and `Headers`.
+//! `fetch` and `Response`.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use whipcord_entities::text::quote;
-use whipcord_scripting_boundary::{HttpRequest, HttpResponse, Request};
+use whipcord_scripting_boundary::{FetchCommand, HttpRequest, HttpResponse, REDIRECT_STATUSES};
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
-use super::table::{Call, List, Options, Output, Param, PromiseOf, Type, api};
-use super::text::bytes;
-use super::url::{Pairs, SharedUrl, Stringified, absolute_url, pairs, pairs_type, url_type};
+use super::headers::{HeaderList, Headers, HeadersInit, Token};
+use super::table::{Call, Options, Output, Param, PromiseOf, Type, api};
+use super::text::{bytes, parse_json};
+use super::url::{SharedUrl, absolute_url, url_type};
 use crate::handle::Handle;
-use crate::host::Buffer;
+use crate::host::{Buffer, Copying, Function, Returns};
 
 pub(super) struct Fetch;
 
@@ -26,12 +24,7 @@ impl Fetch {
         url: Result<HttpUrl>,
         options: Result<Option<FetchOptions>>,
     ) -> PromiseOf<Response> {
-        let send = || {
-            let request = request(url?, options?.unwrap_or_default())?;
-            call.host
-                .request(call.run, Request::Fetch(request), response)
-        };
-        match send() {
+        match url.and_then(|url| send(call, url, options?.unwrap_or_default())) {
             Ok(promise) => PromiseOf::new(promise),
             Err(error) => PromiseOf::ready(call.host, Err(error.in_call(call.label))),
         }
@@ -46,149 +39,70 @@ pub(super) struct Response(Value);
 impl Response {
     /// The HTTP status.
     #[getter]
-    fn status(this: &HttpResponse) -> u32 {
-        this.status.into()
+    fn status(this: &Answer) -> u32 {
+        this.response.status.into()
     }
 
     /// The status's usual name.
     #[getter]
-    fn status_text(this: &HttpResponse) -> &str {
-        &this.status_text
+    fn status_text(this: &Answer) -> &str {
+        &this.response.status_text
     }
 
     /// Whether the status is 200 to 299.
     #[getter]
-    fn ok(this: &HttpResponse) -> bool {
-        (200..300).contains(&this.status)
+    fn ok(this: &Answer) -> bool {
+        (200..300).contains(&this.response.status)
     }
 
     /// The address after any redirects.
     #[getter]
-    fn url(this: &HttpResponse) -> &str {
-        &this.url
+    fn url(this: &Answer) -> &str {
+        &this.response.url
+    }
+
+    /// Whether a redirect was followed on the way to it.
+    #[getter]
+    fn redirected(this: &Answer) -> bool {
+        this.redirected
     }
 
     /// A copy of its headers.
     #[getter]
-    fn headers(this: &HttpResponse) -> Headers {
-        HeaderList::instance(this.headers.clone())
+    fn headers(this: &Answer) -> Headers {
+        HeaderList::instance(this.response.headers.clone())
     }
 
     /// The body, decoded as UTF-8.
     #[method]
-    fn text(call: &Call, this: &HttpResponse) -> PromiseOf<String> {
-        PromiseOf::ready(call.host, Ok(text(&this.body)))
+    fn text(call: &Call, this: &Answer) -> PromiseOf<String> {
+        PromiseOf::ready(call.host, Ok(text(&this.response.body)))
     }
 
     /// The body, parsed as JSON.
     #[method]
-    fn json(call: &Call, this: &HttpResponse) -> PromiseOf<Value> {
-        PromiseOf::ready(call.host, Value::from_json_text(&text(&this.body)))
+    fn json(call: &Call, this: &Answer) -> PromiseOf<Value> {
+        PromiseOf::ready(call.host, parse_json(call, &text(&this.response.body)))
     }
 
     /// The body's bytes.
     #[method]
-    fn bytes(call: &Call, this: &HttpResponse) -> PromiseOf<Vec<u8>> {
-        PromiseOf::ready(call.host, Ok(this.body.clone()))
+    fn bytes(call: &Call, this: &Answer) -> PromiseOf<Vec<u8>> {
+        PromiseOf::ready(call.host, Ok(this.response.body.clone()))
     }
 
     /// The body's bytes, as an `ArrayBuffer`.
     #[method]
-    fn array_buffer(call: &Call, this: &HttpResponse) -> PromiseOf<ArrayBuffer> {
-        let buffer = Value::Host(Rc::new(Buffer(this.body.clone())));
+    fn array_buffer(call: &Call, this: &Answer) -> PromiseOf<ArrayBuffer> {
+        let buffer = Value::Host(Rc::new(Buffer(this.response.body.clone())));
         PromiseOf::ready(call.host, Ok(ArrayBuffer(buffer)))
     }
 }
 
-#[derive(Output)]
-pub(super) struct Headers(Value);
-
-/// HTTP headers. Their names are compared without case.
-#[api(class = "Headers")]
-impl Headers {
-    /// Makes headers from an object or a list of pairs.
-    #[constructor]
-    fn new(init: Option<HeadersInit>) -> Self {
-        HeaderList::instance(init.map_or_else(Vec::new, |init| init.0))
-    }
-
-    /// A header's values, joined by commas.
-    #[method]
-    fn get(this: &HeaderList, name: Token) -> Option<String> {
-        this.combined().remove(&name.0)
-    }
-
-    /// Whether it has that header.
-    #[method]
-    fn has(this: &HeaderList, name: Token) -> bool {
-        this.combined().contains_key(&name.0)
-    }
-
-    /// Adds a value to a header.
-    #[method]
-    fn append(this: &HeaderList, name: Result<Token>, value: Stringified) -> Result<()> {
-        let header = header((name?.0, value.0))?;
-        this.0.borrow_mut().push(header);
-        Ok(())
-    }
-
-    /// Replaces a header's values.
-    #[method]
-    fn set(this: &HeaderList, name: Result<Token>, value: Stringified) -> Result<()> {
-        let header = header((name?.0, value.0))?;
-        this.remove(&header.0);
-        this.0.borrow_mut().push(header);
-        Ok(())
-    }
-
-    /// Removes a header.
-    #[method]
-    fn delete(this: &HeaderList, name: Token) {
-        this.remove(&name.0);
-    }
-
-    /// The names, sorted.
-    #[method]
-    fn keys(this: &HeaderList) -> List<String> {
-        this.combined().into_keys().collect()
-    }
-
-    /// What `get` returns for each name.
-    #[method]
-    fn values(this: &HeaderList) -> List<String> {
-        this.combined().into_values().collect()
-    }
-
-    /// The pairs of name and value.
-    #[method]
-    fn entries(this: &HeaderList) -> List<(String, String)> {
-        this.combined().into_iter().collect()
-    }
-}
-
-/// What a `Headers` object carries.
-struct HeaderList(RefCell<Pairs>);
-
-impl HeaderList {
-    fn instance(headers: Pairs) -> Headers {
-        Headers(Handle::carrying("Headers", Self(RefCell::new(headers))))
-    }
-
-    fn remove(&self, name: &str) {
-        self.0.borrow_mut().retain(|(other, _)| other != name);
-    }
-
-    /// Each name once, with its values joined by commas.
-    fn combined(&self) -> BTreeMap<String, String> {
-        let mut combined = BTreeMap::<String, String>::new();
-        for (name, value) in self.0.borrow().iter() {
-            combined
-                .entry(name.clone())
-                .and_modify(|all| all.extend([", ", value]))
-                .or_insert_with(|| value.clone());
-        }
-        combined
-    }
+/// What a `Response` carries.
+struct Answer {
+    response: HttpResponse,
+    redirected: bool,
 }
 
 #[derive(Output)]
@@ -213,45 +127,53 @@ struct FetchOptions {
     method: Option<Token>,
     headers: Option<HeadersInit>,
     body: Option<Result<Body>>,
+    redirect: Option<Redirect>,
+    cache: Option<Cache>,
+    signal: Option<Option<Signal>>,
 }
 
-/// A method or a header's name, in lower case.
+#[derive(Clone, Copy, PartialEq)]
+enum OnRedirect {
+    Follow,
+    Reject,
+    Resolve,
+}
+
+const REDIRECT_MODES: &[(&str, OnRedirect)] = &[
+    ("follow", OnRedirect::Follow),
+    ("error", OnRedirect::Reject),
+    ("manual", OnRedirect::Resolve),
+];
+
 #[derive(Param)]
-#[param(read = token, ty = Type::String)]
-struct Token(String);
+#[param(words = REDIRECT_MODES)]
+struct Redirect(OnRedirect);
 
-fn token(reader: &Reader) -> Result<String> {
-    match reader.string()? {
-        text if is_token(text) => Ok(text.to_lowercase()),
-        _ => Err(reader.wrong_type("one word, with no spaces")),
-    }
-}
+type FixedHeaders = &'static [(&'static str, &'static str)];
 
-fn is_token(text: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
-    !text.is_empty() && text.bytes().all(is_allowed)
-}
+const BYPASS: FixedHeaders = &[("pragma", "no-cache"), ("cache-control", "no-cache")];
+
+/// The server caches nothing, so a mode only adds the headers that instruct the caches on the way.
+const CACHE_MODES: &[(&str, FixedHeaders)] = &[
+    ("default", &[]),
+    ("no-store", BYPASS),
+    ("reload", BYPASS),
+    ("no-cache", &[("cache-control", "max-age=0")]),
+    ("force-cache", &[]),
+];
 
 #[derive(Param)]
-#[param(read = headers, ty = pairs_type())]
-struct HeadersInit(Pairs);
+#[param(words = CACHE_MODES)]
+struct Cache(FixedHeaders);
 
-fn headers(reader: &Reader) -> Result<Pairs> {
-    let handle = reader.value().host::<Handle>();
-    match handle.and_then(Handle::data::<HeaderList>) {
-        Some(headers) => Ok(headers.0.borrow().clone()),
-        None => pairs(reader)?.into_iter().map(header).collect(),
-    }
-}
+/// A function that is called at once with the function that aborts the fetch. JavaScript's
+/// globals turn an `AbortSignal` into one.
+#[derive(Param)]
+#[param(read = signal, ty = Type::Signal)]
+struct Signal(Function);
 
-fn header((name, value): (String, String)) -> Result<(String, String)> {
-    if !is_token(&name) || value.trim().contains(['\r', '\n', '\0']) {
-        return Err(ScriptError::type_error(format!(
-            "the header {} needs a name of one word and a value of one line",
-            quote(&name)
-        )));
-    }
-    Ok((name.to_lowercase(), value.trim().to_owned()))
+fn signal(reader: &Reader) -> Result<Function> {
+    Function::read(reader).map_err(|_| reader.wrong_type("an AbortSignal, or in Lua a function"))
 }
 
 /// A request's body, or `None` if it is null.
@@ -281,6 +203,42 @@ fn body(reader: &Reader) -> Result<Option<Content>> {
     }))
 }
 
+fn send(call: &Call, url: HttpUrl, mut options: FetchOptions) -> Result<Value> {
+    let on_redirect = options
+        .redirect
+        .take()
+        .map_or(OnRedirect::Follow, |mode| mode.0);
+    let signal = options.signal.take().flatten();
+    let mut commands = Vec::new();
+    commands.extend((on_redirect != OnRedirect::Follow).then_some(FetchCommand::StopAtRedirect));
+    commands.extend(signal.is_some().then_some(FetchCommand::AllowAbort));
+    let read = move |answer, redirected| response(answer, redirected, on_redirect);
+    let (promise, number) = call
+        .host
+        .fetch(call.run, request(url, options)?, &commands, read)?;
+    if let Some(Signal(subscribe)) = signal {
+        let abort = Function::native(Copying::Ignore, move |host, _| {
+            host.abort_fetch(
+                number,
+                ScriptError::new("AbortError", "This operation was aborted"),
+            );
+            Ok(Value::Undefined)
+        });
+        let result = call
+            .host
+            .call(&subscribe, &[abort.into()], Returns::PromiseOnly, "fetch");
+        call.host
+            .on_failure(result, move |host, error| host.abort_fetch(number, error));
+    }
+    Ok(promise)
+}
+
+fn add_unless_given(request: &mut HttpRequest, name: &str, value: &str) {
+    if request.headers.iter().all(|(given, _)| given != name) {
+        request.headers.push((name.into(), value.into()));
+    }
+}
+
 fn request(url: HttpUrl, options: FetchOptions) -> Result<HttpRequest> {
     let method = options.method.map(|method| method.0.to_uppercase());
     let mut request = HttpRequest {
@@ -289,6 +247,9 @@ fn request(url: HttpUrl, options: FetchOptions) -> Result<HttpRequest> {
         headers: options.headers.map_or_else(Vec::new, |headers| headers.0),
         body: None,
     };
+    for (name, value) in options.cache.map_or(&[][..], |cache| cache.0) {
+        add_unless_given(&mut request, name, value);
+    }
     let body = options
         .body
         .map_or(Ok(None), |body| body.map(|body| body.0));
@@ -300,26 +261,33 @@ fn request(url: HttpUrl, options: FetchOptions) -> Result<HttpRequest> {
         return Err(ScriptError::type_error(message));
     }
     let content = content?;
-    let has_type = request
-        .headers
-        .iter()
-        .any(|(name, _)| name == "content-type");
-    if !has_type && let Some(implied) = content.implied_type {
-        request
-            .headers
-            .push(("content-type".into(), implied.into()));
+    if let Some(implied) = content.implied_type {
+        add_unless_given(&mut request, "content-type", implied);
     }
     request.body = Some(content.bytes);
     Ok(request)
 }
 
-fn response(response: whipcord_scripting_boundary::Response) -> Result<Value> {
-    Ok(match response {
-        whipcord_scripting_boundary::Response::Http(response) => {
-            Handle::carrying("Response", response)
-        }
-        _ => Value::Undefined,
-    })
+fn response(
+    answer: whipcord_scripting_boundary::Response,
+    redirected: bool,
+    on_redirect: OnRedirect,
+) -> Result<Value> {
+    let whipcord_scripting_boundary::Response::Http(response) = answer else {
+        return Ok(Value::Undefined);
+    };
+    if on_redirect == OnRedirect::Reject && REDIRECT_STATUSES.contains(&response.status) {
+        return Err(ScriptError::type_error(
+            "fetch failed: the answer is a redirect, and the option redirect is 'error'",
+        ));
+    }
+    Ok(Handle::carrying(
+        "Response",
+        Answer {
+            response,
+            redirected,
+        },
+    ))
 }
 
 fn text(bytes: &[u8]) -> String {

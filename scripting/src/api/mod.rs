@@ -5,19 +5,23 @@ mod assertions;
 mod audiences;
 mod chat;
 mod client;
+mod collation;
 mod color;
 mod console;
 mod events;
 mod exports;
 mod fetch;
 mod glides;
+mod headers;
 mod joints;
 mod keys;
 mod layers;
+mod natives;
 mod numbers;
 mod own_fields;
 mod params;
 mod players;
+mod printing;
 mod props;
 mod quaternion;
 pub(crate) mod raised;
@@ -37,7 +41,7 @@ use std::sync::LazyLock;
 use whipcord_resources::Language;
 use whipcord_scripting_boundary::Side;
 
-pub(crate) use self::console::printed;
+pub(crate) use self::printing::printed;
 pub(crate) use self::table::{Entry, Field, Group, Kind, Need, Parameter, Shape, Type};
 
 static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
@@ -55,7 +59,7 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         storage::Storage::group(),
         timers::Timers::group().with(fetch::Fetch::entries()),
         fetch::Response::group(),
-        fetch::Headers::group().iterating_by("entries"),
+        headers::Headers::group().iterating_by("entries"),
     ];
     groups.extend(common());
     groups
@@ -130,6 +134,13 @@ pub(crate) fn groups(side: Side) -> &'static [Group] {
 /// The groups that a test has beyond the server's.
 pub(crate) fn test_groups() -> &'static [Group] {
     &TEST
+}
+
+/// The group that only JavaScript's standard globals see.
+pub(crate) fn natives() -> &'static Group {
+    static NATIVES: LazyLock<Group> =
+        LazyLock::new(|| natives::Natives::group().only_in(Language::JavaScript));
+    &NATIVES
 }
 
 /// One of the classes whose instances are plain fields, which both sides share.

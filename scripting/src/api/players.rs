@@ -9,8 +9,8 @@ use whipcord_resources::Difference;
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, Value};
 
-use super::console::printed;
 use super::params::{ANY_WHOLE, AnyId, Dimension, Line, Orientation, PlayerIds, Position};
+use super::printing::printed;
 use super::table::{Call, List, Options, Output, Param, Type, api};
 use crate::{host, world};
 

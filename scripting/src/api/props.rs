@@ -11,9 +11,9 @@ use whipcord_entities::{
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
-use super::console::printed;
 use super::params::{AnyId, Dimension, Orientation, PROP, Position, VECTOR3, handle_or_id};
 use super::players::Player;
+use super::printing::printed;
 use super::table::{Call, List, OrFalse, Output, Param, Type, api};
 use crate::world;
 

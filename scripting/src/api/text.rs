@@ -2,12 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 
+use whipcord_resources::Language;
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::JsonText;
 use super::table::{Call, Options, Output, Param, Type, api};
 use crate::handle::Handle;
+use crate::host::Copying;
 
 pub(super) struct Json;
 
@@ -16,14 +18,58 @@ pub(super) struct Json;
 #[api(namespace = "json")]
 impl Json {
     /// Writes a value as JSON text.
-    fn encode(value: JsonText) -> String {
+    fn encode(value: ExactJson) -> String {
         value.0
     }
 
-    /// Parses JSON text.
-    fn decode(text: &str) -> Result<Value> {
-        Value::from_json_text(text.trim_start_matches('\u{feff}'))
+    /// Parses JSON text. A whole number that fits in 64 bits is kept exactly.
+    fn decode(call: &Call, text: &str) -> Result<Value> {
+        parse_json(call, text.trim_start_matches('\u{feff}'))
     }
+}
+
+/// JSON text, in which an integer keeps all its digits.
+struct ExactJson(String);
+
+impl<'a> Param<'a> for ExactJson {
+    fn ty() -> Type {
+        Type::Any
+    }
+
+    fn read(call: &Call<'a>, reader: &Reader<'a>) -> Result<Self> {
+        JsonText::read(call, reader).map(|text| Self(text.0))
+    }
+
+    fn copying() -> Copying {
+        Copying::LongIntegers
+    }
+}
+
+/// Parses JSON from outside into what the calling script's language can hold.
+pub(super) fn parse_json(call: &Call, text: &str) -> Result<Value> {
+    let parse = match call.run.language() {
+        Some(Language::Lua) => Value::from_json_text_exactly,
+        _ => Value::from_json_text,
+    };
+    parse(text).or_else(|_| parse(&without_half_pairs(text)))
+}
+
+/// Replaces each escape of half a surrogate pair, which UTF-8 can't hold, with that of U+FFFD.
+fn without_half_pairs(text: &str) -> String {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut at) = (text.to_owned(), 0);
+    while at < text.len() {
+        at += match unit(at) {
+            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => 12,
+            Some(0xd800..0xe000) => {
+                mended.replace_range(at..at + 6, "\\ufffd");
+                6
+            }
+            _ if text.as_bytes()[at] == b'\\' => 2,
+            _ => 1,
+        };
+    }
+    mended
 }
 
 pub(super) struct Crypto;
@@ -90,6 +136,19 @@ impl TextDecoder {
     #[getter]
     fn encoding() -> &'static str {
         "utf-8"
+    }
+
+    /// Whether it throws on bytes that aren't UTF-8.
+    #[getter]
+    fn fatal(this: &Decoder) -> bool {
+        this.fatal
+    }
+
+    /// Whether it keeps a byte order mark at the start.
+    #[getter]
+    #[name = "ignoreBOM"]
+    fn ignore_bom(this: &Decoder) -> bool {
+        this.keeps_bom
     }
 
     /// The bytes' text. With `stream`, a character may continue in the next call.

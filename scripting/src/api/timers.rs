@@ -37,10 +37,8 @@ impl Timers {
 
     /// Cancels one of this resource's timers. Any other id does nothing.
     fn clear_timeout(call: &Call, id: Option<TimerId>) {
-        if let Some(TimerId(id)) = id
-            && id.fract() == 0.0
-        {
-            call.host.timers.clear(call.run.id, id as u64);
+        if let Some(TimerId(Some(id))) = id {
+            call.host.timers.clear(call.run.id, id);
         }
     }
 
@@ -71,6 +69,9 @@ impl Performance {
 struct Delay(f64);
 
 fn delay(reader: &Reader) -> Result<f64> {
+    if let Some(ms) = loose_number(reader.value()) {
+        return delay(&Reader::new("ms", &ms.into(), 0));
+    }
     match reader.value() {
         // A delay worked out from a deadline that has just passed is negative, and means now.
         Value::Number(ms) if ms.is_finite() && *ms < 0.0 => Ok(0.0),
@@ -84,11 +85,24 @@ fn seconds(ms: Option<Delay>) -> f64 {
 
 #[derive(Param)]
 #[param(read = timer_id, ty = Type::Number)]
-struct TimerId(f64);
+struct TimerId(Option<u64>);
 
-fn timer_id(reader: &Reader) -> Result<f64> {
-    match reader.value() {
-        Value::Number(id) => Ok(*id),
-        _ => Err(reader.wrong_type("a timer's id")),
+/// Scripts clear a variable that may hold anything when no timer runs, so no value is refused.
+fn timer_id(reader: &Reader) -> Result<Option<u64>> {
+    let id = match reader.value() {
+        Value::Number(id) => Some(*id),
+        text @ Value::String(_) => loose_number(text),
+        _ => None,
+    };
+    Ok(id.filter(|id| id.fract() == 0.0).map(|id| id as u64))
+}
+
+/// The number that a string or a boolean stands for on the web.
+fn loose_number(value: &Value) -> Option<f64> {
+    match value {
+        Value::String(text) if text.trim().is_empty() => Some(0.0),
+        Value::String(text) => text.trim().parse().ok(),
+        Value::Bool(value) => Some(f64::from(*value)),
+        _ => None,
     }
 }

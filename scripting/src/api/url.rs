@@ -1,12 +1,12 @@
 //! `URL` and `URLSearchParams`.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::rc::{Rc, Weak};
 
 use url::{form_urlencoded, quirks};
 use whipcord_entities::text::quote;
 use whipcord_scripting_values::read::Reader;
-use whipcord_scripting_values::{Result, ScriptError, Value};
+use whipcord_scripting_values::{HostValue, MAX_PARTS, Result, ScriptError, Value};
 
 use super::table::{List, Output, Param, Type, api};
 use crate::handle::Handle;
@@ -32,27 +32,40 @@ impl Url {
             .is_ok()
     }
 
+    /// Like the constructor, but gives null if it can't parse the address.
+    fn parse(url: Result<UrlOrText>, base: Result<Option<AbsoluteUrl>>) -> Option<Url> {
+        Self::new(url, base.ok()?).ok()
+    }
+
     /// The whole address.
     #[getter]
     fn href(this: &SharedUrl) -> String {
-        this.0.borrow().as_str().into()
+        this.url().as_str().into()
     }
 
     #[setter]
     fn assign_href(this: &SharedUrl, href: AbsoluteUrl) {
-        this.0.replace(href.0);
+        *this.url_mut() = href.0;
     }
 
     /// Its protocol, host and port.
     #[getter]
     fn origin(this: &SharedUrl) -> String {
-        quirks::origin(&this.0.borrow())
+        quirks::origin(&this.url())
     }
 
     /// Its query. Changing this changes the URL.
     #[getter]
     fn search_params(this: &SharedUrl) -> SearchParams {
-        SearchParams(Handle::carrying("URLSearchParams", this.clone()))
+        let mut known = this.0.search_params.borrow_mut();
+        if let Some(handle) = known.as_ref().and_then(Weak::upgrade) {
+            return SearchParams(Value::Host(handle));
+        }
+        let made = Handle::carrying("URLSearchParams", this.clone());
+        if let Value::Host(handle) = &made {
+            *known = Some(Rc::downgrade(handle));
+        }
+        SearchParams(made)
     }
 
     /// The whole address.
@@ -71,100 +84,100 @@ impl Url {
     /// Its scheme, with the colon.
     #[getter]
     fn protocol(this: &SharedUrl) -> String {
-        quirks::protocol(&this.0.borrow()).into()
+        quirks::protocol(&this.url()).into()
     }
 
     #[setter]
     fn assign_protocol(this: &SharedUrl, protocol: Stringified) {
-        _ = quirks::set_protocol(&mut this.0.borrow_mut(), &protocol.0);
+        _ = quirks::set_protocol(&mut this.url_mut(), &protocol.0);
     }
 
     /// The user name before the host.
     #[getter]
     fn username(this: &SharedUrl) -> String {
-        quirks::username(&this.0.borrow()).into()
+        quirks::username(&this.url()).into()
     }
 
     #[setter]
     fn assign_username(this: &SharedUrl, username: Stringified) {
-        _ = quirks::set_username(&mut this.0.borrow_mut(), &username.0);
+        _ = quirks::set_username(&mut this.url_mut(), &username.0);
     }
 
     /// The password before the host.
     #[getter]
     fn password(this: &SharedUrl) -> String {
-        quirks::password(&this.0.borrow()).into()
+        quirks::password(&this.url()).into()
     }
 
     #[setter]
     fn assign_password(this: &SharedUrl, password: Stringified) {
-        _ = quirks::set_password(&mut this.0.borrow_mut(), &password.0);
+        _ = quirks::set_password(&mut this.url_mut(), &password.0);
     }
 
     /// Its host name and port.
     #[getter]
     fn host(this: &SharedUrl) -> String {
-        quirks::host(&this.0.borrow()).into()
+        quirks::host(&this.url()).into()
     }
 
     #[setter]
     fn assign_host(this: &SharedUrl, host: Stringified) {
-        _ = quirks::set_host(&mut this.0.borrow_mut(), &host.0);
+        _ = quirks::set_host(&mut this.url_mut(), &host.0);
     }
 
     /// Its host name, without the port.
     #[getter]
     fn hostname(this: &SharedUrl) -> String {
-        quirks::hostname(&this.0.borrow()).into()
+        quirks::hostname(&this.url()).into()
     }
 
     #[setter]
     fn assign_hostname(this: &SharedUrl, hostname: Stringified) {
-        _ = quirks::set_hostname(&mut this.0.borrow_mut(), &hostname.0);
+        _ = quirks::set_hostname(&mut this.url_mut(), &hostname.0);
     }
 
     /// Its port, or `''` for the scheme's default.
     #[getter]
     fn port(this: &SharedUrl) -> String {
-        quirks::port(&this.0.borrow()).into()
+        quirks::port(&this.url()).into()
     }
 
     #[setter]
     fn assign_port(this: &SharedUrl, port: Stringified) {
-        _ = quirks::set_port(&mut this.0.borrow_mut(), &port.0);
+        _ = quirks::set_port(&mut this.url_mut(), &port.0);
     }
 
     /// Its path.
     #[getter]
     fn pathname(this: &SharedUrl) -> String {
-        quirks::pathname(&this.0.borrow()).into()
+        quirks::pathname(&this.url()).into()
     }
 
     #[setter]
     fn assign_pathname(this: &SharedUrl, pathname: Stringified) {
-        quirks::set_pathname(&mut this.0.borrow_mut(), &pathname.0);
+        quirks::set_pathname(&mut this.url_mut(), &pathname.0);
     }
 
     /// Its query, with the `?`.
     #[getter]
     fn search(this: &SharedUrl) -> String {
-        quirks::search(&this.0.borrow()).into()
+        quirks::search(&this.url()).into()
     }
 
     #[setter]
     fn assign_search(this: &SharedUrl, search: Stringified) {
-        quirks::set_search(&mut this.0.borrow_mut(), &search.0);
+        quirks::set_search(&mut this.url_mut(), &search.0);
     }
 
     /// Its fragment, with the `#`.
     #[getter]
     fn hash(this: &SharedUrl) -> String {
-        quirks::hash(&this.0.borrow()).into()
+        quirks::hash(&this.url()).into()
     }
 
     #[setter]
     fn assign_hash(this: &SharedUrl, hash: Stringified) {
-        quirks::set_hash(&mut this.0.borrow_mut(), &hash.0);
+        quirks::set_hash(&mut this.url_mut(), &hash.0);
     }
 }
 
@@ -196,19 +209,25 @@ impl SearchParams {
     /// The first value of that name.
     #[method]
     fn get(this: &SharedUrl, name: Stringified) -> Option<String> {
-        this.values_of(name.0).next()
+        let pairs = this.pairs();
+        let mut found = pairs.iter().filter(|pair| is_match(pair, &name, None));
+        found.next().map(|(_, value)| value.clone())
     }
 
     /// Every value of that name.
     #[method]
     fn get_all(this: &SharedUrl, name: Stringified) -> List<String> {
-        this.values_of(name.0).collect()
+        let pairs = this.pairs();
+        let found = pairs.iter().filter(|pair| is_match(pair, &name, None));
+        found.map(|(_, value)| value.clone()).collect()
     }
 
-    /// Whether it has that name.
+    /// Whether it has that name, with that value if one is given.
     #[method]
-    fn has(this: &SharedUrl, name: Stringified) -> bool {
-        this.values_of(name.0).next().is_some()
+    fn has(this: &SharedUrl, name: Stringified, value: Option<Stringified>) -> bool {
+        this.pairs()
+            .iter()
+            .any(|pair| is_match(pair, &name, value.as_ref()))
     }
 
     /// Adds a pair.
@@ -228,34 +247,37 @@ impl SearchParams {
         });
     }
 
-    /// Removes every value of that name.
+    /// Removes the pairs of that name, or only those that have that value too.
     #[method]
-    fn delete(this: &SharedUrl, name: Stringified) {
-        this.edit(|pairs| pairs.retain(|(other, _)| *other != name.0));
+    fn delete(this: &SharedUrl, name: Stringified, value: Option<Stringified>) {
+        this.edit(|pairs| pairs.retain(|pair| !is_match(pair, &name, value.as_ref())));
     }
 
     /// Sorts the pairs by name.
     #[method]
     fn sort(this: &SharedUrl) {
-        this.edit(|pairs| pairs.sort_by(|a, b| a.0.cmp(&b.0)));
+        this.edit(|pairs| pairs.sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16())));
     }
 
     /// The names.
     #[method]
     fn keys(this: &SharedUrl) -> List<String> {
-        this.pairs().into_iter().map(|(name, _)| name).collect()
+        this.pairs().iter().map(|(name, _)| name.clone()).collect()
     }
 
     /// The values.
     #[method]
     fn values(this: &SharedUrl) -> List<String> {
-        this.pairs().into_iter().map(|(_, value)| value).collect()
+        this.pairs()
+            .iter()
+            .map(|(_, value)| value.clone())
+            .collect()
     }
 
     /// The pairs of name and value.
     #[method]
     fn entries(this: &SharedUrl) -> List<(String, String)> {
-        this.pairs().into_iter().collect()
+        this.pairs().iter().cloned().collect()
     }
 
     /// The query, without `?`.
@@ -269,11 +291,27 @@ pub(super) type Pairs = Vec<(String, String)>;
 
 /// Both classes carry a URL, so that a URL and its `searchParams` change together.
 #[derive(Clone)]
-pub(super) struct SharedUrl(Rc<RefCell<url::Url>>);
+pub(super) struct SharedUrl(Rc<Linked>);
+
+struct Linked {
+    url: RefCell<url::Url>,
+    /// The query, once it has been parsed.
+    pairs: RefCell<Option<Pairs>>,
+    /// Whether the pairs are newer than the URL. Writing them back after each edit would make a long
+    /// query slow to build.
+    is_edited: Cell<bool>,
+    /// The object that `searchParams` gave, while a script holds it.
+    search_params: RefCell<Option<Weak<dyn HostValue>>>,
+}
 
 impl SharedUrl {
     fn new(url: url::Url) -> Self {
-        Self(Rc::new(RefCell::new(url)))
+        Self(Rc::new(Linked {
+            url: RefCell::new(url),
+            pairs: RefCell::default(),
+            is_edited: Cell::default(),
+            search_params: RefCell::default(),
+        }))
     }
 
     /// What the value carries, if it is a `URL` or a `URLSearchParams`.
@@ -282,30 +320,40 @@ impl SharedUrl {
     }
 
     pub(super) fn query(&self) -> String {
-        encode(self.pairs())
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(self.pairs().iter()).finish()
     }
 
-    fn pairs(&self) -> Pairs {
-        self.0.borrow().query_pairs().into_owned().collect()
+    fn url(&self) -> Ref<'_, url::Url> {
+        if self.0.is_edited.take() {
+            let query = self.query();
+            let query = Some(query.as_str()).filter(|query| !query.is_empty());
+            self.0.url.borrow_mut().set_query(query);
+        }
+        self.0.url.borrow()
     }
 
-    fn values_of(&self, wanted: String) -> impl Iterator<Item = String> {
-        let pairs = self.pairs().into_iter();
-        pairs.filter_map(move |(name, value)| (name == wanted).then_some(value))
+    fn url_mut(&self) -> RefMut<'_, url::Url> {
+        drop(self.url());
+        self.0.pairs.take();
+        self.0.url.borrow_mut()
+    }
+
+    fn pairs(&self) -> RefMut<'_, Pairs> {
+        let parse = || self.0.url.borrow().query_pairs().into_owned().collect();
+        RefMut::map(self.0.pairs.borrow_mut(), |pairs| {
+            pairs.get_or_insert_with(parse)
+        })
     }
 
     fn edit(&self, change: impl FnOnce(&mut Pairs)) {
-        let mut pairs = self.pairs();
-        change(&mut pairs);
-        let query = encode(pairs);
-        let query = Some(query.as_str()).filter(|query| !query.is_empty());
-        self.0.borrow_mut().set_query(query);
+        change(&mut self.pairs());
+        self.0.is_edited.set(true);
     }
 }
 
-fn encode(pairs: Pairs) -> String {
-    let mut query = form_urlencoded::Serializer::new(String::new());
-    query.extend_pairs(pairs).finish()
+fn is_match(pair: &(String, String), name: &Stringified, value: Option<&Stringified>) -> bool {
+    pair.0 == name.0 && value.is_none_or(|value| pair.1 == value.0)
 }
 
 /// A `URL`, or a string that may be relative to some base.
@@ -323,7 +371,7 @@ impl<'a> Address<'a> {
         let handle = reader.value().host::<Handle>();
         let url = handle.filter(|handle| handle.class == "URL");
         match url.and_then(Handle::data::<SharedUrl>) {
-            Some(url) => Ok(Self::Parsed(url.0.borrow().clone())),
+            Some(url) => Ok(Self::Parsed(url.url().clone())),
             None => reader.string().map(Self::Text),
         }
     }
@@ -358,7 +406,7 @@ pub(super) fn url_type() -> Type {
 #[param(read = stringified, ty = Type::String)]
 pub(super) struct Stringified(pub(super) String);
 
-fn stringified(reader: &Reader) -> Result<String> {
+pub(super) fn stringified(reader: &Reader) -> Result<String> {
     match reader.value() {
         value @ (Value::Number(_) | Value::Bool(_)) => Ok(value.describe()),
         _ => reader.string().map(String::from),
@@ -375,7 +423,7 @@ fn query(reader: &Reader) -> Result<Pairs> {
         return Ok(form_urlencoded::parse(query).into_owned().collect());
     }
     match SharedUrl::of(reader.value()) {
-        Some(other) => Ok(other.pairs()),
+        Some(other) => Ok(other.pairs().clone()),
         None => pairs(reader),
     }
 }
@@ -388,7 +436,7 @@ pub(super) fn pairs(reader: &Reader) -> Result<Pairs> {
             .map(|(name, value)| Ok((name.to_owned(), stringified(&value)?)))
             .collect();
     }
-    reader.list(0..=10_000, "pairs", |pair| {
+    reader.list(0..=MAX_PARTS, "pairs", |pair| {
         let pair = pair.list(2..=2, "strings", stringified)?;
         Ok((pair[0].clone(), pair[1].clone()))
     })

@@ -92,6 +92,21 @@ fn declare_group(out: &mut String, part: &Part, group: &Group) {
         for field in group.fields {
             _ = writeln!(out, "---@field {field} number");
         }
+        if group.vector_fields().is_some() {
+            let vector = format!("Whipcord.{name}");
+            for (operator, or_number) in [
+                ("add", ""),
+                ("sub", ""),
+                ("mul", "|number"),
+                ("div", "|number"),
+            ] {
+                _ = writeln!(
+                    out,
+                    "---@operator {operator}({vector}Like{or_number}): {vector}"
+                );
+            }
+            _ = writeln!(out, "---@operator unm: {vector}");
+        }
         for entry in usable(group).filter(|entry| entry.kind == Kind::Getter) {
             _ = writeln!(
                 out,

@@ -102,6 +102,7 @@ fn typescript_with(kind: &Type, inner: impl Fn(&Type) -> String) -> String {
         Type::Words(words) => join(words, " | ", |word| format!("'{word}'")),
         Type::Bytes => "Uint8Array".into(),
         Type::Buffer => "ArrayBuffer".into(),
+        Type::Signal => "AbortSignal".into(),
         // A list of three is not written as a tuple, which would refuse an array in a variable.
         Type::Array(item) | Type::List(item, _) => inner(item) + "[]",
         Type::Tuple(items) => format!("[{}]", join(items, ", ", inner)),
@@ -133,6 +134,7 @@ pub(super) fn lua(kind: &Type, flow: Flow) -> String {
         Type::Object(members) => format!("{{ {} }}", fields(members, inner)),
         Type::Record(item) | Type::ByName(item, _) => format!("table<string, {}>", inner(item)),
         Type::AnyFunction => "function".into(),
+        Type::Signal => "(fun(abort: function))".into(),
         Type::Function(parameters, _) => {
             format!(
                 "fun({}): any",

@@ -15,6 +15,15 @@ use crate::api::{Entry, Group, Kind, Need, Shape, Type};
 const UNLESS_IN_BROWSER: &str =
     "typeof globalThis extends { onmessage: any; NAME: infer Theirs } ? Theirs :";
 
+/// The classes that `globals.d.ts` describes, because they are not in the API table.
+const JAVASCRIPT_CLASSES: [&str; 5] = [
+    "AbortController",
+    "AbortSignal",
+    "DOMException",
+    "Event",
+    "EventTarget",
+];
+
 pub(super) fn declare(part: &Part) -> String {
     let groups = || {
         part.groups
@@ -64,22 +73,40 @@ pub(super) fn declare(part: &Part) -> String {
             }
             [""] | [] => {}
             [name, ..] => {
-                _ = writeln!(
-                    out,
-                    "\ndeclare var {name}: {} Whipcord.{kind};",
-                    UNLESS_IN_BROWSER.replace("NAME", name)
-                )
+                declare_value(&mut out, name, &kind);
+                if group.constructor().is_some() {
+                    declare_type(&mut out, name);
+                }
             }
         }
     }
     if !namespaces.is_empty() {
-        out += "\n/** A deep copy of data. */\ndeclare function structuredClone<T>(value: T): T;\n\ndeclare const kcds: {\n";
+        out += include_str!("globals.d.ts");
+        for name in JAVASCRIPT_CLASSES {
+            declare_value(&mut out, name, &format!("{name}Api"));
+            declare_type(&mut out, name);
+        }
+        // Its type is generic, so it is declared by hand.
+        declare_value(&mut out, "CustomEvent", "CustomEventApi");
+        out += "\ndeclare const kcds: {\n";
         for (name, members) in &namespaces {
             _ = writeln!(out, "  readonly {name}: {{\n{members}  }};");
         }
         out += "};\n";
     }
     out
+}
+
+fn declare_value(out: &mut String, name: &str, kind: &str) {
+    let unless = UNLESS_IN_BROWSER.replace("NAME", name);
+    _ = writeln!(out, "\ndeclare var {name}: {unless} Whipcord.{kind};");
+}
+
+fn declare_type(out: &mut String, name: &str) {
+    _ = writeln!(
+        out,
+        "interface {name} extends Whipcord.UnlessInBrowser<Whipcord.{name}> {{}}"
+    );
 }
 
 fn doc(indent: usize, text: &str) -> String {

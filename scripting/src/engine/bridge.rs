@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use whipcord_entities::text::misspelt_word;
 use whipcord_resources::{Language, RequestKind, Script};
-use whipcord_scripting_boundary::Side;
+use whipcord_scripting_boundary::{Level, Side};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
 use crate::api::{self, Entry, Group};
@@ -74,6 +74,7 @@ impl Bridge {
         api::groups(side)
             .iter()
             .chain(if is_test { api::test_groups() } else { &[] })
+            .chain([api::natives()])
             .filter(move |group| group.language.is_none_or(|only| only == language))
     }
 
@@ -84,17 +85,31 @@ impl Bridge {
 
     /// Calls a function of the host's or of another resource's.
     pub(super) fn call(&self, function: &Function, arguments: &[Value]) -> Result<Value> {
-        self.upgrade_running()?
-            .0
-            .call(function, arguments, Returns::Value, "an export")
-            .map_err(|mut error| {
-                if let Function::Script(reference) = function {
-                    for place in &mut error.trace {
-                        *place = format!("{}/{place}", reference.resource);
-                    }
+        self.call_by(function, |host| {
+            host.call(function, arguments, Returns::Value, "an export")
+        })
+    }
+
+    /// Like [`call`](Self::call), for a caller that can take [`Several`](crate::host::Several) results.
+    pub(super) fn call_for_all(&self, function: &Function, arguments: &[Value]) -> Result<Value> {
+        self.call_by(function, |host| {
+            host.call_for_all(function, arguments, "an export")
+        })
+    }
+
+    fn call_by(
+        &self,
+        function: &Function,
+        call: impl FnOnce(&Host) -> Result<Value>,
+    ) -> Result<Value> {
+        call(&self.upgrade_running()?.0).map_err(|mut error| {
+            if let Function::Script(reference) = function {
+                for place in &mut error.trace {
+                    *place = format!("{}/{place}", reference.resource);
                 }
-                error
-            })
+            }
+            error
+        })
     }
 
     pub(super) fn must_stop(&self) -> bool {
@@ -220,6 +235,19 @@ impl Bridge {
             };
             host.logger
                 .warn_once_about(&run, &format!("{prefix}{shown}"), text);
+        }
+    }
+
+    pub(super) fn log(&self, level: Level, text: &str) {
+        if let Some(host) = self.host.upgrade() {
+            host.logger.log(level, Some(&self.resource), text);
+        }
+    }
+
+    pub(super) fn warn_once(&self, text: &str) {
+        if let Ok((host, run)) = self.upgrade() {
+            let subject = format!("{} {text}", self.run_id);
+            host.logger.warn_once_about(&run, &subject, || text.into());
         }
     }
 

@@ -34,7 +34,9 @@ impl EngineFactory for Engines {
     fn create(&self, language: Language, host: &Host, run: &Rc<Run>) -> Result<Rc<dyn Engine>> {
         let bridge = Bridge::new(host, run);
         Ok(match language {
-            Language::JavaScript if run.resource.engine == JsEngine::Boa => JavaScript::<Boa>::new(bridge)?,
+            Language::JavaScript if run.resource.engine == JsEngine::Boa => {
+                JavaScript::<Boa>::new(bridge)?
+            }
             Language::JavaScript => JavaScript::<QuickJs>::new(bridge)?,
             Language::Lua => lua::LuaEngine::new(bridge)?,
         })

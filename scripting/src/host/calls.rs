@@ -21,6 +21,30 @@ impl Host {
         returns: Returns,
         label: &str,
     ) -> Result<Value> {
+        self.call_by(function, arguments, label, |engine, slot| {
+            engine.call(slot, arguments, returns)
+        })
+    }
+
+    /// Like [`call`](Self::call), for a caller that can take [`Several`](super::Several) results.
+    pub(crate) fn call_for_all(
+        &self,
+        function: &Function,
+        arguments: &[Value],
+        label: &str,
+    ) -> Result<Value> {
+        self.call_by(function, arguments, label, |engine, slot| {
+            engine.call_for_all(slot, arguments)
+        })
+    }
+
+    fn call_by(
+        &self,
+        function: &Function,
+        arguments: &[Value],
+        label: &str,
+        call: impl FnOnce(&dyn Engine, usize) -> Result<Value>,
+    ) -> Result<Value> {
         match function {
             Function::Native(_, body) => body(self, arguments.to_vec()),
             Function::Script(reference) => {
@@ -28,9 +52,7 @@ impl Host {
                     .run
                     .upgrade()
                     .ok_or_else(|| not_available(&reference.resource))?;
-                self.enter(&run, label, |engine| {
-                    engine.call(reference.slot, arguments, returns)
-                })
+                self.enter(&run, label, |engine| call(engine, reference.slot))
             }
         }
     }

@@ -13,6 +13,8 @@ pub(crate) enum Copying {
     /// Like `Strict`, but another resource's function is called through this resource, which
     /// copies the arguments.
     Handler,
+    /// Like `Strict`, but an integer that a double can't hold becomes a `LongInteger`.
+    LongIntegers,
     /// Copies as much as is worth printing. It never fails on a value's shape.
     Printable,
     /// Keeps a reference, to be handed back to the same resource.
@@ -48,6 +50,16 @@ impl HostValue for Buffer {
     }
 }
 
+/// The results of a function that returns more than one.
+#[derive(Debug)]
+pub(crate) struct Several(pub(crate) Vec<Value>);
+
+impl HostValue for Several {
+    fn describe(&self) -> String {
+        "several values".into()
+    }
+}
+
 /// One resource's interpreter, with its own globals. Any method may be called from inside another.
 pub(crate) trait Engine {
     /// Parses a script without running it.
@@ -56,6 +68,10 @@ pub(crate) trait Engine {
     fn load(&self, script: &Script) -> Result<Value>;
     /// Calls the function that the engine keeps in this slot.
     fn call(&self, slot: usize, arguments: &[Value], returns: Returns) -> Result<Value>;
+    /// Like `call`, but the result, or the value of its promise, may be [`Several`].
+    fn call_for_all(&self, slot: usize, arguments: &[Value]) -> Result<Value> {
+        self.call(slot, arguments, Returns::Value)
+    }
     /// Queues a call of a function behind the promise jobs that are waiting.
     fn queue_job(&self, function: &Value) -> Result<()>;
     fn has_jobs(&self) -> bool;

@@ -40,7 +40,7 @@ use whipcord_scripting_boundary::{Mode, Notice, Setup};
 use whipcord_scripting_values::Result;
 
 pub(crate) use self::arrivals::JoinRequest;
-pub(crate) use self::engine::{Buffer, Copying, Engine, Returns};
+pub(crate) use self::engine::{Buffer, Copying, Engine, Returns, Several};
 pub(crate) use self::events::Channel;
 pub(crate) use self::function::{Function, Reference};
 pub(crate) use self::promise::Promise;

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
-use whipcord_scripting_boundary::{Change, Request, Response, StorageOp};
+use whipcord_scripting_boundary::{
+    Change, FetchCommand, HttpRequest, Request, Response, StorageOp,
+};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::{Function, Host, Promise, Returns, Run};
@@ -13,14 +15,18 @@ use crate::run_id::RunId;
 /// The largest value that can be stored, as JSON text.
 const MAX_STORED_BYTES: usize = 1 << 20;
 const MAX_FETCHES: usize = 16;
+/// The server can't interrupt a fetch that is still connecting, so an aborted one may linger.
+const MAX_ABORTED_FETCHES: usize = 128;
 const MAX_STORAGE_CALLS: usize = 10_000;
 
-type Finish = Box<dyn FnOnce(&Host, Result<Response>)>;
+/// Takes a request's result, and whether it was redirected.
+type Finish = Box<dyn FnOnce(&Host, Result<Response>, bool)>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
     Storage,
     Fetch,
+    AbortedFetch,
 }
 
 struct Pending {
@@ -52,6 +58,12 @@ struct State {
     updates: HashMap<(RunId, String), VecDeque<Rc<Update>>>,
 }
 
+impl State {
+    fn count(&mut self, resource: &str, kind: Kind) -> &mut usize {
+        self.counts.entry((resource.to_owned(), kind)).or_default()
+    }
+}
+
 impl Requests {
     pub(super) fn is_storing_for(&self, run: RunId) -> bool {
         let state = self.0.borrow();
@@ -78,17 +90,21 @@ impl Requests {
         next_number: impl FnOnce() -> u64,
     ) -> Result<u64> {
         let (resource, state) = (run.name().to_owned(), &mut *self.0.borrow_mut());
-        let count = state.counts.entry((resource.clone(), kind)).or_default();
-        let (most, what) = match kind {
-            Kind::Fetch => (MAX_FETCHES, "fetches"),
-            Kind::Storage => (MAX_STORAGE_CALLS, "storage calls"),
+        let limits: &[_] = match kind {
+            Kind::Storage => &[(Kind::Storage, MAX_STORAGE_CALLS, "storage calls")],
+            Kind::Fetch | Kind::AbortedFetch => &[
+                (Kind::Fetch, MAX_FETCHES, "fetches"),
+                (Kind::AbortedFetch, MAX_ABORTED_FETCHES, "aborted fetches"),
+            ],
         };
-        if *count >= most {
-            return Err(ScriptError::range_error(format!(
-                "a resource can have at most {most} {what} in flight"
-            )));
+        for &(kind, most, what) in limits {
+            if *state.count(&resource, kind) >= most {
+                return Err(ScriptError::range_error(format!(
+                    "a resource can have at most {most} {what} in flight"
+                )));
+            }
         }
-        *count += 1;
+        *state.count(&resource, kind) += 1;
         let number = next_number();
         let pending = Pending {
             resource,
@@ -104,9 +120,19 @@ impl Requests {
     fn complete(&self, number: u64) -> Option<(Kind, Finish)> {
         let state = &mut *self.0.borrow_mut();
         let pending = state.pending.remove(&number)?;
-        let count = state.counts.entry((pending.resource, pending.kind));
-        count.and_modify(|count| *count -= 1);
+        *state.count(&pending.resource, pending.kind) -= 1;
         Some((pending.kind, pending.finish?))
+    }
+
+    /// Makes room for another fetch, and gives what was waiting for this one, if anything still is.
+    fn abort(&self, number: u64) -> Option<Finish> {
+        let state = &mut *self.0.borrow_mut();
+        let pending = state.pending.get_mut(&number)?;
+        let (finish, resource) = (pending.finish.take()?, pending.resource.clone());
+        pending.kind = Kind::AbortedFetch;
+        *state.count(&resource, Kind::Fetch) -= 1;
+        *state.count(&resource, Kind::AbortedFetch) += 1;
+        Some(finish)
     }
 
     /// Queues an update, and says whether it is the first for its key and so can begin.
@@ -167,12 +193,49 @@ impl Host {
         self.send(
             run,
             request,
-            Box::new(move |host, response| settled.settle(host, response.and_then(read))),
+            &[],
+            Box::new(move |host, response, _| settled.settle(host, response.and_then(read))),
         )?;
         Ok(Value::Host(promise))
     }
 
-    fn send(&self, run: &Run, request: Request, finish: Finish) -> Result<()> {
+    /// Like [`request`](Self::request), but `read` also learns whether there was a redirect. It gives
+    /// the fetch's number too.
+    pub(crate) fn fetch(
+        &self,
+        run: &Rc<Run>,
+        request: HttpRequest,
+        commands: &[FetchCommand],
+        read: impl FnOnce(Response, bool) -> Result<Value> + 'static,
+    ) -> Result<(Value, u64)> {
+        let promise = Promise::new(self, Some(run));
+        let settled = promise.clone();
+        let finish = move |host: &Host, response: Result<Response>, redirected| {
+            settled.settle(
+                host,
+                response.and_then(|response| read(response, redirected)),
+            );
+        };
+        let number = self.send(run, Request::Fetch(request), commands, Box::new(finish))?;
+        Ok((Value::Host(promise), number))
+    }
+
+    /// Rejects a fetch with this error and closes its connection, unless it has finished.
+    pub(crate) fn abort_fetch(&self, number: u64, error: ScriptError) {
+        if let Some(finish) = self.requests.abort(number) {
+            let abort = Change::Fetch(number, FetchCommand::Abort);
+            self.world.borrow_mut().changes.push(abort);
+            finish(self, Err(error), false);
+        }
+    }
+
+    fn send(
+        &self,
+        run: &Run,
+        request: Request,
+        commands: &[FetchCommand],
+        finish: Finish,
+    ) -> Result<u64> {
         let kind = match request {
             Request::Fetch(_) => Kind::Fetch,
             Request::Storage(..) => Kind::Storage,
@@ -180,25 +243,34 @@ impl Host {
         let number = self
             .requests
             .add(run, kind, finish, || self.next_number())?;
-        self.world
-            .borrow_mut()
-            .changes
-            .push(Change::Request(number, request));
-        Ok(())
+        let changes = &mut self.world.borrow_mut().changes;
+        changes.extend(
+            commands
+                .iter()
+                .map(|&command| Change::Fetch(number, command)),
+        );
+        changes.push(Change::Request(number, request));
+        Ok(number)
     }
 
-    pub(super) fn request_done(&self, number: u64, result: Result<Response, String>) {
+    pub(super) fn request_done(
+        &self,
+        number: u64,
+        result: Result<Response, String>,
+        redirected: bool,
+    ) {
         let Some((kind, finish)) = self.requests.complete(number) else {
             return;
         };
         let class = match kind {
             // The web's fetch fails with a TypeError.
-            Kind::Fetch => "TypeError",
+            Kind::Fetch | Kind::AbortedFetch => "TypeError",
             Kind::Storage => "Error",
         };
         finish(
             self,
             result.map_err(|message| ScriptError::new(class, message)),
+            redirected,
         );
     }
 
@@ -286,7 +358,7 @@ impl Host {
         next: impl FnOnce(&Host, &Rc<Update>, Response) -> Result<()> + 'static,
     ) {
         let asking = update.clone();
-        let finish = move |host: &Host, response: Result<Response>| {
+        let finish = move |host: &Host, response: Result<Response>, _| {
             if let Err(error) = response.and_then(|response| next(host, &update, response)) {
                 host.end_update(&update, Err(error));
             }
@@ -294,6 +366,7 @@ impl Host {
         if let Err(error) = self.send(
             &asking.run,
             Request::Storage(self.testing.storage_name(&asking.run), op),
+            &[],
             Box::new(finish),
         ) {
             self.scheduler

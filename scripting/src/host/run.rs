@@ -23,6 +23,16 @@ pub(crate) enum Runaway {
     Flood(Flood),
 }
 
+/// What `console` remembers between calls.
+#[derive(Default)]
+pub(crate) struct ConsoleState {
+    /// How many groups are open.
+    pub(crate) depth: usize,
+    pub(crate) counts: HashMap<String, u64>,
+    /// When each timer was started.
+    pub(crate) timers: HashMap<String, f64>,
+}
+
 pub(crate) struct Run {
     pub(crate) id: RunId,
     pub(super) name: Rc<str>,
@@ -41,6 +51,7 @@ pub(crate) struct Run {
     pub(super) has_jobs: Cell<bool>,
     pub(super) started_at: f64,
     pub(super) usage: RefCell<Usage>,
+    pub(crate) console: RefCell<ConsoleState>,
     pub(crate) exports: RefCell<BTreeMap<String, Value>>,
     pub(crate) message_handlers: RefCell<HashMap<String, Function>>,
     /// Its promises that others wait for, by number, to be rejected if it stops first.
@@ -67,6 +78,7 @@ impl Run {
             has_jobs: Cell::default(),
             started_at: now,
             usage: RefCell::default(),
+            console: RefCell::default(),
             exports: RefCell::default(),
             message_handlers: RefCell::default(),
             awaited: RefCell::default(),

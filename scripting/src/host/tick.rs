@@ -1,6 +1,6 @@
 //! One tick: time moves on, the inputs are handled in order, and the changes leave as a batch.
 
-use whipcord_scripting_boundary::{Batch, Command, Input, Level, Tick};
+use whipcord_scripting_boundary::{Batch, Command, Input, Level, Response, Tick};
 
 use super::{Channel, Host, JoinRequest, arrivals};
 
@@ -139,7 +139,10 @@ impl Host {
                 self.world.borrow_mut().heard_from(id);
                 self.client_event(id, name, &payload);
             }
-            Input::Done(number, result) => self.request_done(number, result),
+            Input::Done(number, result) => self.request_done(number, result, false),
+            Input::Redirected(number, response) => {
+                self.request_done(number, Ok(Response::Http(response)), true)
+            }
             Input::Client(input) => self.handle_client_input(input),
             Input::Test(input) => self.handle_test_input(input),
             other => debug_assert!(false, "the host has no arm for {other:?}"),

@@ -96,3 +96,73 @@ fn a_system_that_we_lack_reads_as_nothing_and_is_mentioned_once() {
         ],
     );
 }
+
+#[test]
+fn placeholders_convert_their_values() {
+    both_log(
+        "console.log('%i %f %d %c%j %o %s', 2.7, '1.5m', 'x', 'color: red', { a: 'b' }, 'q', 'r');",
+        "console.log('%i %f %d %c%j %o %s', 2.7, '1.5m', 'x', 'color: red', { a = 'b' }, 'q', 'r')",
+        &[r#"2 1.5 NaN {"a":"b"} 'q' r"#],
+    );
+}
+
+#[test]
+fn groups_counts_timers_and_assertions_follow_the_standard() {
+    let start = "console.group('round'); console.count(); console.count(); console.count(7); console.countReset();
+        console.count(); console.groupEnd(); console.groupEnd(); console.dir('text');
+        console.assert(1, 'unseen'); console.assert(false, '%s left', 'none'); console.assert();
+        console.time('lap'); console.timeLog('lap', 'so far'); console.timeEnd('other');";
+    both_log(
+        &format!("{start} setTimeout(() => console.timeEnd('lap'), 1000);"),
+        &format!("{start} setTimeout(function() console.timeEnd('lap') end, 1000)"),
+        &[
+            "round",
+            "  default: 1",
+            "  default: 2",
+            "  7: 1",
+            "  default: 1",
+            "'text'",
+            "Assertion failed: none left",
+            "Assertion failed",
+            "lap: 0ms so far",
+            "there is no timer named 'other'",
+            "lap: 1000ms",
+        ],
+    );
+    js_logs(
+        "console.assert(0, 'zero'); console.assert('nil');",
+        &["Assertion failed: zero"],
+    );
+    lua_logs(
+        "console.assert(0, 'zero') console.assert(nil)",
+        &["Assertion failed"],
+    );
+}
+
+#[test]
+fn a_trace_names_the_line() {
+    for file in ["server.js", "server.lua"] {
+        let mut harness = server(&[(&format!("main/{file}"), "\nconsole.trace('here')")]);
+        let lines = crate::support::logged(&mut harness);
+        assert_eq!(lines[..2], ["Trace: here", &format!("    at {file}:2")]);
+    }
+}
+
+#[test]
+fn a_table_has_a_column_for_each_field() {
+    both_log(
+        "console.table({ anna: { hits: 12 }, bo: { name: 'B' }, total: 3 }); console.table('plain');",
+        "console.table({ anna = { hits = 12 }, bo = { name = 'B' }, total = 3 }, { 'hits', 'name' })
+        console.table('plain')",
+        &[
+            "┌─────────┬──────┬──────┬────────┐",
+            "│ (index) │ hits │ name │ Values │",
+            "├─────────┼──────┼──────┼────────┤",
+            "│ anna    │ 12   │      │        │",
+            "│ bo      │      │ 'B'  │        │",
+            "│ total   │      │      │ 3      │",
+            "└─────────┴──────┴──────┴────────┘",
+            "plain",
+        ],
+    );
+}

@@ -5,13 +5,15 @@ use crate::support::lua_logs;
 #[test]
 fn nothing_reaches_the_machine() {
     lua_logs(
-        "say(io, package, debug, dofile, loadfile, string.dump)
+        "say(io.popen, package.loadlib, debug.getregistry, dofile, loadfile, string.dump)
+        say(debug.sethook, debug.getupvalue, debug.getmetatable, debug.getinfo(1, 'f').func, io.open('server.lua'))
         local names = {}
         for name in pairs(os) do names[#names + 1] = name end
         say(table.concat(names, ' '))
-        say(load('return 1 + 1')(), load('return x', 'chunk', 't', { x = 5 })(), load('return io')())
+        say(load('return 1 + 1')(), load('return x', 'chunk', 't', { x = 5 })(), load('return dofile')())
         say(select(2, load('\\27Lua', 'chunk', 'b')):match('binary chunk'))",
-        &["nil nil nil nil nil nil", "clock date difftime time", "2 5 nil", "binary chunk"],
+        &["nil nil nil nil nil nil",
+"nil nil nil nil nil server.lua: scripts can't open files", "clock date difftime time", "2 5 nil", "binary chunk"],
     );
 }
 

@@ -1,20 +1,57 @@
 //! Values as JSON, for payloads, player state and storage.
 
-use serde_json::Value as Json;
+use std::rc::Rc;
+
+use serde_json::{Map, Number, Value as Json};
 
 use whipcord_entities::ranges::MAX_DEPTH;
-use whipcord_entities::text::{json_depth, number_text};
+use whipcord_entities::text::{json_depth, number_text, quote};
 
-use crate::{Result, ScriptError, Value};
+use crate::{HostValue, Result, ScriptError, Value};
 
 /// The largest whole number that a double holds exactly.
 const MAX_EXACT: f64 = 9_007_199_254_740_992.0;
 
+/// An integer that is too long for a double, on its way between JSON text and Lua.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct LongInteger(pub i64);
+
+impl LongInteger {
+    /// The integer as a plain number if it is short enough, and otherwise as a `LongInteger`.
+    pub fn value(integer: i64) -> Value {
+        match integer.unsigned_abs() <= MAX_EXACT as u64 {
+            true => Value::Number(integer as f64),
+            false => Value::Host(Rc::new(Self(integer))),
+        }
+    }
+}
+
+impl HostValue for LongInteger {
+    fn describe(&self) -> String {
+        self.0.to_string()
+    }
+}
+
 impl Value {
     /// Reads JSON text that is nested no deeper than any other value may be.
     pub fn from_json_text(text: &str) -> Result<Self> {
+        Self::parse(text).map(Self::from)
+    }
+
+    /// Like [`from_json_text`](Self::from_json_text), but keeps each [`LongInteger`].
+    pub fn from_json_text_exactly(text: &str) -> Result<Self> {
+        let exactly = |number: &Number| {
+            number
+                .as_i64()
+                .map_or_else(|| number.as_f64().into(), LongInteger::value)
+        };
+        Self::parse(text).map(|json| convert(json, exactly))
+    }
+
+    fn parse(text: &str) -> Result<Json> {
         match serde_json::from_str(text).map_err(|error| error.to_string()) {
-            Ok(json) if json_depth(&json) <= MAX_DEPTH => Ok(json.into()),
+            Ok(json) if json_depth(&json) <= MAX_DEPTH => Ok(json),
             // The parser has its own, deeper limit. Only the message distinguishes that from a
             // syntax error.
             Err(message) if !message.starts_with("recursion limit") => {
@@ -56,10 +93,19 @@ impl Value {
                 )
             }
             Self::Table(entries) => {
-                let field =
-                    |(key, value): &(Self, Self)| Ok((key.to_field_name()?, value.to_json()?));
-                Json::Object(entries.iter().map(field).collect::<Result<_>>()?)
+                let mut fields = Map::new();
+                for (key, value) in entries {
+                    let name = key.to_field_name()?;
+                    if fields.contains_key(&name) {
+                        let message =
+                            format!("two keys would both become the name {}", quote(&name));
+                        return Err(ScriptError::type_error(message));
+                    }
+                    fields.insert(name, value.to_json()?);
+                }
+                Json::Object(fields)
             }
+            _ if let Some(integer) = self.host::<LongInteger>() => integer.0.into(),
             _ => {
                 return Err(ScriptError::type_error(format!(
                     "JSON data can't hold {}",
@@ -74,6 +120,7 @@ impl Value {
         match self {
             Self::String(name) => Ok(name.clone()),
             Self::Number(number) => Ok(number_text(*number)),
+            _ if let Some(integer) = self.host::<LongInteger>() => Ok(integer.0.to_string()),
             _ => Err(ScriptError::type_error(format!(
                 "a key must be a string or a number, got {}",
                 self.describe()
@@ -84,15 +131,20 @@ impl Value {
 
 impl From<Json> for Value {
     fn from(json: Json) -> Self {
-        match json {
-            Json::Null => Self::Null,
-            Json::Bool(value) => value.into(),
-            Json::Number(number) => number.as_f64().into(),
-            Json::String(text) => text.into(),
-            Json::Array(items) => Self::list(items),
-            Json::Object(fields) => {
-                Self::object(fields.into_iter().map(|(name, value)| (name, value.into())))
-            }
+        convert(json, |number| number.as_f64().into())
+    }
+}
+
+fn convert(json: Json, number_value: fn(&Number) -> Value) -> Value {
+    let inner = |json| convert(json, number_value);
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(value) => value.into(),
+        Json::Number(number) => number_value(&number),
+        Json::String(text) => text.into(),
+        Json::Array(items) => Value::list(items.into_iter().map(inner)),
+        Json::Object(fields) => {
+            Value::object(fields.into_iter().map(|(name, value)| (name, inner(value))))
         }
     }
 }

@@ -22,6 +22,7 @@ mod value;
 
 pub use budget::{Budget, MAX_BYTES, MAX_PARTS};
 pub use error::ScriptError;
+pub use json::LongInteger;
 pub use value::{Fields, HostValue, Value};
 pub use whipcord_entities::text::{nearest_word, suggestion};
 

@@ -69,18 +69,24 @@ impl Hub {
     /// The earlier form of [`poll_tasks`](Self::poll_tasks).
     #[deprecated(note = "use `poll_tasks`")]
     pub fn poll(&mut self, now: f64) -> Vec<Output> {
-        let output = |task| match task {
-            Task::Stream(connection, bytes) => Output::Stream(connection, bytes),
-            Task::Datagram(connection, bytes) => Output::Datagram(connection, bytes),
-            Task::Close(connection, reason) => Output::Close(connection, reason.text),
-            Task::Admitted(connection) => Output::Admitted(connection),
-            Task::Tick(tick) => Output::Tick(tick.into()),
-            Task::Request(number, request) => Output::Request(number, request),
-            Task::Publish(name, run) => Output::Publish(name, run),
-            Task::Withdraw(name) => Output::Withdraw(name),
-            Task::Log(line) => Output::Log(line),
+        let output = |task| {
+            Some(match task {
+                Task::Stream(connection, bytes) => Output::Stream(connection, bytes),
+                Task::Datagram(connection, bytes) => Output::Datagram(connection, bytes),
+                Task::Close(connection, reason) => Output::Close(connection, reason.text),
+                Task::Admitted(connection) => Output::Admitted(connection),
+                Task::Tick(tick) => Output::Tick(tick.into()),
+                Task::Request(number, request) => Output::Request(number, request),
+                Task::Publish(name, run) => Output::Publish(name, run),
+                Task::Withdraw(name) => Output::Withdraw(name),
+                Task::Log(line) => Output::Log(line),
+                Task::Fetch(..) => return None,
+            })
         };
-        self.poll_tasks(now).into_iter().map(output).collect()
+        self.poll_tasks(now)
+            .into_iter()
+            .filter_map(output)
+            .collect()
     }
 
     /// The earlier form of [`queue_input`](Self::queue_input).

@@ -16,12 +16,13 @@ use whipcord_protocol::{CloseCode, CloseReason, FileEntry};
 use whipcord_resources::LoadedResource;
 use whipcord_scripting_boundary::{
     Command, ConnectionId, Death, Input, Launcher, Level, LogLine, ProcessEvent, Request,
-    ResourceUsage, Response, ScriptProcess, Setup,
+    ResourceUsage, ScriptProcess, Setup,
 };
 
 use self::tick_timer::TickTimer;
 use crate::ServeError;
 use crate::bans::Bans;
+use crate::fetch::Fetches;
 use crate::files::FileStore;
 use crate::gate::Gate;
 use crate::hub::{Hub, Task};
@@ -44,8 +45,7 @@ pub(crate) enum Event {
     /// running.
     Done {
         generation: u64,
-        number: u64,
-        result: Result<Response, String>,
+        answer: Input,
     },
     StorageFailed,
     Query(Query),
@@ -71,7 +71,7 @@ pub(crate) struct Driver {
     pub(crate) bans: Bans,
     pub(crate) gate: Arc<Gate>,
     pub(crate) usage: watch::Sender<Vec<ResourceUsage>>,
-    pub(crate) http: ureq::Agent,
+    pub(crate) fetches: Fetches,
     pub(crate) state: State,
 }
 
@@ -268,12 +268,8 @@ impl Driver {
             Event::Scanner(ScannerOutput::ConsoleCommand(command)) => {
                 self.run_console_command(command)
             }
-            Event::Done {
-                generation,
-                number,
-                result,
-            } if generation == self.state.generation => {
-                self.hub.queue_input(Input::Done(number, result))
+            Event::Done { generation, answer } if generation == self.state.generation => {
+                self.hub.queue_input(answer)
             }
             Event::Done { .. } => {}
             Event::StorageFailed => self.state.totals.storage_errors += 1,
@@ -316,6 +312,9 @@ impl Driver {
                 }
             }
             Task::Request(number, request) => self.request(number, request),
+            Task::Fetch(number, command) => self
+                .fetches
+                .command((self.state.generation, number), command),
             Task::Publish(name, run) => {
                 match self.resources.iter().find(|resource| resource.name == name) {
                     Some(resource) => {
@@ -331,28 +330,18 @@ impl Driver {
         }
     }
 
-    fn request(&self, number: u64, request: Request) {
+    fn request(&mut self, number: u64, request: Request) {
         let (events, generation) = (self.events.clone(), self.state.generation);
-        let reply = move |result| {
-            _ = events.send(Event::Done {
-                generation,
-                number,
-                result,
-            })
-        };
+        let reply = move |answer| _ = events.send(Event::Done { generation, answer });
         match request {
             Request::Storage(resource, op) => {
                 let events = self.events.clone();
                 self.storage.call(resource, op, move |result| {
-                    reply(result.inspect_err(|_| _ = events.send(Event::StorageFailed)))
+                    let result = result.inspect_err(|_| _ = events.send(Event::StorageFailed));
+                    reply(Input::Done(number, result))
                 });
             }
-            Request::Fetch(request) => {
-                let agent = self.http.clone();
-                tokio::task::spawn_blocking(move || {
-                    reply(crate::fetch::fetch(&agent, request).map(Response::Http))
-                });
-            }
+            Request::Fetch(request) => self.fetches.start((generation, number), request, reply),
         }
     }
 }

@@ -154,6 +154,7 @@ impl Hub {
                 }
             }
             Change::Request(number, request) => self.tasks.push(Task::Request(number, request)),
+            Change::Fetch(number, command) => self.tasks.push(Task::Fetch(number, command)),
             other => debug_assert!(false, "the hub has no arm for {other:?}"),
         }
     }

@@ -30,7 +30,9 @@ use whipcord_entities::{Entity, Id, Placement};
 use whipcord_motion::SkeletonSpec;
 use whipcord_protocol::{CloseReason, Course, FileEntry, RunningResource, ToClient};
 use whipcord_resources::Settings;
-use whipcord_scripting_boundary::{Command, ConnectionId, Input, Level, LogLine, Request, Tick};
+use whipcord_scripting_boundary::{
+    Command, ConnectionId, FetchCommand, Input, Level, LogLine, Request, Tick,
+};
 
 pub(crate) use self::inbound::{ClientDatagram, read_datagram};
 use self::mirror::Mirror;
@@ -58,6 +60,8 @@ pub enum Task {
     Tick(Tick),
     /// Carry out this request, and give the result to [`Hub::queue_input`] as an [`Input::Done`].
     Request(u64, Request),
+    /// Apply this command to the fetch with this number.
+    Fetch(u64, FetchCommand),
     /// List this resource's files, and give them to [`Hub::publish`] with the same number.
     Publish(String, u64),
     /// Stop serving this resource's files.

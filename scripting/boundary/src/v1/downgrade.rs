@@ -8,7 +8,7 @@ use whipcord_protocol::v1::{PlayerPart, PlayerState, PropState, chat_parts};
 
 use super::messages as v1;
 use crate::record::Record;
-use crate::{Audience, Batch, Change, ClientInput, Input, Tick};
+use crate::{Audience, Batch, Change, ClientInput, Input, Response, Tick};
 
 impl From<Tick> for v1::Tick {
     fn from(
@@ -61,6 +61,9 @@ fn input(input: Input) -> Option<v1::Input> {
         Input::Measure => v1::Input::Measure,
         Input::ClientEvent(id, name, payload) => v1::Input::ClientEvent(id, name, payload),
         Input::Done(number, result) => v1::Input::Done(number, result),
+        Input::Redirected(number, response) => {
+            v1::Input::Done(number, Ok(Response::Http(response)))
+        }
         Input::Client(input) => v1::Input::Client(match input {
             ClientInput::Own(id) => v1::ClientInput::Own(id),
             ClientInput::Entity(id, entity) => {
@@ -233,6 +236,7 @@ impl Downgrader {
             }
             Change::ResourceStopped(name) => v1::Change::ResourceStopped(name),
             Change::Request(number, request) => v1::Change::Request(number, request),
+            Change::Fetch(..) => return None,
         })
     }
 }

@@ -191,6 +191,11 @@ impl Group {
             .filter(|entry| entry.kind == Kind::Constructor)
     }
 
+    /// The fields of a class whose instances Lua's operators work on.
+    pub(crate) fn vector_fields(&self) -> Option<&'static [&'static str]> {
+        self.name.starts_with("Vector").then_some(self.fields)
+    }
+
     pub(crate) fn setter(&self, getter: &Entry) -> &Entry {
         let is_its = |entry: &&Entry| entry.kind == Kind::Setter && entry.name == getter.name;
         self.entries

@@ -24,6 +24,8 @@ pub(crate) enum Type {
     Bytes,
     /// An `ArrayBuffer`, or in Lua a string.
     Buffer,
+    /// An `AbortSignal`, or in Lua a function that is given the function that aborts.
+    Signal,
     Array(Box<Type>),
     /// An array with a limited number of items.
     List(Box<Type>, Count),

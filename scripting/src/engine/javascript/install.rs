@@ -3,8 +3,8 @@
 use whipcord_resources::Language;
 use whipcord_scripting_values::{Budget, Result, ScriptError, Value};
 
-use super::JavaScript;
 use super::interpreter::{Data, Interpreter, Outcome, Property, Role, Shape};
+use super::{JavaScript, globals};
 use crate::api::{Entry, Group, Kind};
 use crate::host::Copying;
 
@@ -23,6 +23,11 @@ impl<I: Interpreter> JavaScript<I> {
             let shape = arguments.first().map(|value| adapter.js.shape(value));
             let is_handle = matches!(shape, Some(Shape::Host(Data::Held(_))));
             Ok(adapter.js.boolean(is_handle))
+        }),
+        ("globalSource", |adapter, arguments| {
+            let [name] = adapter.texts(arguments)?;
+            let source = globals::source(&name).ok_or_else(|| adapter.js.interruption())?;
+            adapter.js.string(source)
         }),
         ("missing", |adapter, arguments| {
             let [namespace, name] = adapter.texts(arguments)?;
@@ -69,7 +74,8 @@ impl<I: Interpreter> JavaScript<I> {
         self.evaluate(I::SET_UP, host)?;
         self.bridge
             .groups(Language::JavaScript)
-            .try_for_each(|group| self.install_group(group))
+            .try_for_each(|group| self.install_group(group))?;
+        self.evaluate(globals::INSTALL, host).map(drop)
     }
 
     /// Calls the function that a file of the adapter's own JavaScript consists of.

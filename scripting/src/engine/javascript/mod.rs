@@ -2,6 +2,7 @@
 
 mod errors;
 mod from_script;
+mod globals;
 mod install;
 pub(super) mod interpreter;
 mod modules;
@@ -104,7 +105,10 @@ impl<I: Interpreter> JavaScript<I> {
             let arguments = [self.js.string(source)?, self.js.string(&script.path)?];
             return self.helper("json", &arguments);
         }
-        let code = self.modules.code(script).map_err(|error| self.throw(&error))?;
+        let code = self
+            .modules
+            .code(script)
+            .map_err(|error| self.throw(&error))?;
         self.js
             .compile(Some(&script.path), &code)?
             .map_err(|error| self.throw(&errors::syntax_error(error, script)))

@@ -2,42 +2,14 @@
 // it can keep the real built-ins.
 (function (host, modules) {
   'use strict';
-  const { Promise, Map, Set, WeakRef, Proxy, ArrayBuffer, Uint8Array, DataView, Date, RegExp, Error, TypeError } = globalThis;
+  const { Promise, Map, Set, WeakRef, Proxy, ArrayBuffer, Uint8Array, DataView, Date, RegExp, TypeError } = globalThis;
   const then = Function.prototype.call.bind(Promise.prototype.then);
   const bind = Function.prototype.call.bind(Function.prototype.bind);
   const deref = Function.prototype.call.bind(WeakRef.prototype.deref);
   const sourceOf = Function.prototype.call.bind(Function.prototype.toString);
-  const errorClasses = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
   const resolved = Promise.resolve();
 
-  function clone(value, seen) {
-    if (typeof value === 'function' || typeof value === 'symbol' || value instanceof Promise || host.isHandle(value)) {
-      throw Object.assign(new Error('structuredClone: the value holds something that is not data'), { name: 'DataCloneError' });
-    }
-    if (typeof value !== 'object' || value === null) return value;
-    if (seen.has(value)) return seen.get(value);
-    const keep = (copy) => (seen.set(value, copy), copy);
-    if (value instanceof Date) return keep(new Date(value.getTime()));
-    if (value instanceof RegExp) return keep(new RegExp(value.source, value.flags));
-    if (value instanceof ArrayBuffer) return keep(value.slice(0));
-    if (ArrayBuffer.isView(value)) {
-      return keep(new value.constructor(clone(value.buffer, seen), value.byteOffset, value.length ?? value.byteLength));
-    }
-    if (value instanceof Error) return keep(new (errorClasses[value.name] ?? Error)(value.message));
-    if (value instanceof Map || value instanceof Set) {
-      const copy = keep(value instanceof Map ? new Map() : new Set());
-      for (const [key, item] of value.entries()) (copy.set ?? copy.add).call(copy, clone(key, seen), clone(item, seen));
-      return copy;
-    }
-    const copy = keep(Array.isArray(value) ? new Array(value.length) : {});
-    for (const key of Object.keys(value)) {
-      Object.defineProperty(copy, key, { value: clone(value[key], seen), writable: true, enumerable: true, configurable: true });
-    }
-    return copy;
-  }
-
   globalThis.global = globalThis;
-  globalThis.structuredClone = (value) => clone(value, new Map());
   Math.random = host.random;
 
   // A namespace's prototype, which tells the host whenever a script reads a name that the

@@ -10,7 +10,7 @@ use std::ffi::c_int;
 use mlua::{Function, Lua, ffi};
 
 /// Makes `bind(target, receiver)`. Calling what that gives calls `dispatch(target, receiver, ...)`,
-/// which returns true and a value, or false and an error to raise.
+/// which returns true and its results, or false and an error to raise.
 pub(super) fn binder(lua: &Lua, dispatch: Function) -> mlua::Result<Function> {
     // SAFETY: `dispatch` is the one value on the stack, and becomes the closure's upvalue.
     unsafe { lua.exec_raw(dispatch, |state| ffi::lua_pushcclosure(state, bind, 1)) }
@@ -35,10 +35,10 @@ unsafe extern "C-unwind" fn call(state: *mut ffi::lua_State) -> c_int {
             ffi::lua_pushvalue(state, ffi::lua_upvalueindex(upvalue));
         }
         ffi::lua_rotate(state, 1, 3);
-        ffi::lua_call(state, ffi::lua_gettop(state) - 1, 2);
+        ffi::lua_call(state, ffi::lua_gettop(state) - 1, ffi::LUA_MULTRET);
         if ffi::lua_toboolean(state, 1) == 0 {
             ffi::lua_error(state);
         }
+        ffi::lua_gettop(state) - 1
     }
-    1
 }

@@ -37,6 +37,41 @@ impl LuaEngine {
         frames.flatten().take(TRACE_DEPTH).collect()
     }
 
+    /// `debug.getinfo`, with names and lines but nothing that reaches another function's values.
+    pub(super) fn frame(&self, subject: mlua::Value) -> mlua::Result<Option<mlua::Table>> {
+        let describe = |source: Option<&str>, what: &str, defined: Option<usize>| {
+            let source = source.unwrap_or("=?");
+            let short = source.strip_prefix(['@', '=']).unwrap_or("[string]");
+            let info = self.lua.create_table_from([
+                ("source", source),
+                ("short_src", short),
+                ("what", what),
+            ])?;
+            info.raw_set("linedefined", defined.map_or(-1, |line| line as i64))?;
+            Ok::<_, mlua::Error>(info)
+        };
+        if let Some(function) = subject.as_function() {
+            let info = function.info();
+            return describe(info.source.as_deref(), info.what, info.line_defined).map(Some);
+        }
+        let at_level = |frame: &mlua::debug::Debug| {
+            let source = frame.source();
+            let info = describe(source.source.as_deref(), source.what, source.line_defined)?;
+            info.raw_set(
+                "currentline",
+                frame.current_line().map_or(-1, |line| line as i64),
+            )?;
+            info.raw_set("name", frame.names().name.as_deref())?;
+            Ok(info)
+        };
+        let level = subject
+            .as_i32()
+            .and_then(|level| usize::try_from(level).ok());
+        level
+            .and_then(|level| self.lua.inspect_stack(level, at_level))
+            .transpose()
+    }
+
     /// Makes the error that stops the resource, and records where the script was unless that is
     /// known already.
     pub(super) fn interruption(&self, known: Vec<String>) -> mlua::Error {

@@ -1,17 +1,21 @@
 //! Converts Lua's values to [`Value`]s.
 
+use std::rc::Rc;
+
 use mlua::Table;
-use whipcord_scripting_values::{Budget, Fields, ScriptError, Value};
+use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_values::{Budget, Fields, LongInteger, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};
 use crate::engine::{PRINTED_ITEMS, has_printed_enough};
-use crate::host::{Copying, Function};
+use crate::host::{Copying, Function, Several};
 
 /// The state of one value's conversion.
 struct Copier<'a> {
     engine: &'a LuaEngine,
     printing: bool,
+    keeps_long_integers: bool,
     /// How many items and fields have been copied so far.
     parts: usize,
     budget: &'a mut Budget,
@@ -30,7 +34,7 @@ impl LuaEngine {
             Copying::Handler if let Some(function) = value.as_function() => {
                 Ok(self.function(function.clone()).into())
             }
-            Copying::Strict
+            Copying::Strict | Copying::LongIntegers
                 if let Some((value, size)) = value
                     .as_table()
                     .filter(|table| !table.has_metatable())
@@ -42,6 +46,7 @@ impl LuaEngine {
             _ => Copier {
                 engine: self,
                 printing: copying == Copying::Printable,
+                keeps_long_integers: copying == Copying::LongIntegers,
                 parts: 0,
                 budget,
             }
@@ -95,6 +100,7 @@ impl Copier<'_> {
             Lua::Nil => Value::Null,
             Lua::LightUserData(pointer) if pointer.0.is_null() => Value::Null,
             Lua::Boolean(value) => (*value).into(),
+            Lua::Integer(number) if self.keeps_long_integers => LongInteger::value(*number),
             Lua::Integer(number) => exactly(*number)?,
             Lua::Number(number) => (*number).into(),
             Lua::String(text) => {
@@ -137,6 +143,7 @@ impl Copier<'_> {
                 self.budget.leave();
                 return Ok(Value::EmptyList);
             }
+            (None, Some(meta)) if meta == prelude.several_meta => return self.several(table),
             (None, Some(meta)) if meta == prelude.promise_meta => {
                 return if self.printing {
                     Ok(Value::Other("[Promise]".into()))
@@ -183,6 +190,32 @@ impl Copier<'_> {
         };
         self.budget.leave();
         Ok(value)
+    }
+
+    /// Copies a function's results. Only the first must be copied, since a caller may not want the
+    /// others.
+    fn several(&mut self, packed: &Table) -> Result<Value, Failure> {
+        let mut values = vec![self.value(&packed.raw_get(1)?)?];
+        for index in 2..=packed.raw_get::<usize>("n")? {
+            let depth = self.budget.depth();
+            let copied = self.value(&packed.raw_get(index)?).and_then(|value| {
+                Reader::new("result", &value, 1).passable()?;
+                Ok(value)
+            });
+            (depth..self.budget.depth()).for_each(|_| self.budget.leave());
+            values.push(match copied {
+                Err(Failure::Script(error)) => {
+                    let text = format!(
+                        "a function's result {index} reaches its caller as nil: {}",
+                        error.message
+                    );
+                    self.engine.bridge.warn_once(&text);
+                    Value::Null
+                }
+                copied => copied?,
+            });
+        }
+        Ok(Value::Host(Rc::new(Several(values))))
     }
 
     fn field(&mut self, value: &mlua::Value) -> Result<Value, Failure> {
@@ -274,7 +307,10 @@ impl Copier<'_> {
     fn entry(&mut self, key: &mlua::Value, value: &mlua::Value) -> Result<(Value, Value), Failure> {
         self.budget.spend(1, 0)?;
         self.parts += 1;
-        let index = key.as_integer().and_then(|index| exactly(index).ok());
+        let index = key
+            .as_integer()
+            .filter(|_| !self.keeps_long_integers)
+            .and_then(|index| exactly(index).ok());
         Ok((
             index.map_or_else(|| self.value(key), Ok)?,
             self.value(value)?,
@@ -296,10 +332,10 @@ fn exactly(integer: i64) -> Result<Value, ScriptError> {
     }
 }
 
-fn rank(key: &Value) -> u8 {
+fn rank(key: &Value) -> (u8, Option<i64>) {
     match key {
-        Value::Number(_) => 0,
-        Value::String(_) => 1,
-        _ => 2,
+        Value::Number(_) => (0, None),
+        Value::String(_) => (1, None),
+        _ => (2, key.host::<LongInteger>().map(|integer| integer.0)),
     }
 }

@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use mlua::{
     AnyUserData, FromLuaMulti, Function, IntoLuaMulti, MultiValue, Table, Value as LuaValue,
+    Variadic,
 };
 use whipcord_resources::Language;
+use whipcord_scripting_boundary::Level;
 use whipcord_scripting_values::{Budget, Value};
 
 use super::errors::Failure;
-use super::{Held, LuaEngine, Prelude, bound};
+use super::{Held, LuaEngine, Prelude, bound, spread};
 use crate::api::{Entry, Group, Kind};
 use crate::handle::Handle;
 use crate::host;
@@ -63,6 +65,10 @@ impl LuaEngine {
             .load(include_str!("prelude.lua"))
             .set_name("=[whipcord]")
             .call(&host)?;
+        host.set("queue", promises.get::<Function>("queue")?)?;
+        lua.load(include_str!("libraries.lua"))
+            .set_name("=[whipcord]")
+            .call::<()>(&host)?;
         let weak_table = |mode| {
             let table = lua.create_table()?;
             table
@@ -72,6 +78,8 @@ impl LuaEngine {
         _ = self.prelude.set(Prelude {
             bind,
             call: promises.get("call")?,
+            packing: promises.get("packing")?,
+            several_meta: promises.get("several_meta")?,
             deferred: promises.get("deferred")?,
             watch: promises.get("watch")?,
             queue: promises.get("queue")?,
@@ -114,6 +122,11 @@ impl LuaEngine {
                 .warn_missing(&namespace, &name.to_string_lossy());
             Ok(())
         };
+        let log = |engine: &Self, (text, is_error): (mlua::LuaString, bool)| {
+            let level = if is_error { Level::Error } else { Level::Info };
+            engine.bridge.log(level, &text.to_string_lossy());
+            Ok(())
+        };
         let note = |flag: fn(&Self) -> &std::cell::Cell<bool>| {
             self.service(move |engine, ()| {
                 flag(engine).set(true);
@@ -133,7 +146,9 @@ impl LuaEngine {
             ),
             ("check_caught", self.service(check_caught)?),
             ("error", self.service(error)?),
+            ("frame", self.service(Self::frame)?),
             ("id", self.service(id)?),
+            ("log", self.service(log)?),
             ("missing", self.service(missing)?),
             (
                 "must_stop",
@@ -189,9 +204,14 @@ impl LuaEngine {
             let check = check
                 .map(|check| lua.create_any_userdata(check))
                 .transpose()?;
-            let meta: Table = makers
-                .get::<Function>("class")?
-                .call((group.name, methods, getters, setters, check))?;
+            let meta: Table = makers.get::<Function>("class")?.call((
+                group.name,
+                methods,
+                getters,
+                setters,
+                check,
+                group.vector_fields(),
+            ))?;
             self.classes
                 .borrow_mut()
                 .insert(meta.to_pointer() as usize, group);
@@ -218,11 +238,12 @@ impl LuaEngine {
         Ok(parent.raw_set(name, given.unwrap_or(LuaValue::Table(object)))?)
     }
 
-    /// Answers a bound function's call with true and a value, or false and an error.
+    /// Answers a bound function's call with true and its results, or false and an error.
     fn dispatch(
         &self,
         (target, receiver, arguments): (AnyUserData, LuaValue, MultiValue),
-    ) -> mlua::Result<(bool, LuaValue)> {
+    ) -> mlua::Result<(bool, LuaValue, Variadic<LuaValue>)> {
+        let mut others = Variadic::new();
         let name = || {
             arguments
                 .front()
@@ -252,6 +273,7 @@ impl LuaEngine {
                                 self.lua
                                     .create_string(format!("{}: {error}", error.trace[0]))?,
                             ),
+                            others,
                         ));
                     }
                     compiled => compiled.map(LuaValue::Function),
@@ -259,7 +281,12 @@ impl LuaEngine {
             }
             Err(_) => {
                 let function = target.borrow::<Held>()?.0.clone();
-                self.call_out(&function, &arguments)
+                self.call_out(&function, &arguments).and_then(|result| {
+                    let mut results = spread(&result).iter().map(|value| self.to_script(value));
+                    let first = results.next().unwrap_or(Ok(LuaValue::Nil))?;
+                    others = results.collect::<Result<_, _>>()?;
+                    Ok(first)
+                })
             }
         };
         let result = result.map_err(|failure| self.failed(failure));
@@ -267,24 +294,21 @@ impl LuaEngine {
             return Err(self.interruption(Vec::new()));
         }
         match result {
-            Ok(value) => Ok((true, value)),
-            Err(error) => Ok((false, self.error_text(&error)?)),
+            Ok(value) => Ok((true, value, others)),
+            Err(error) => Ok((false, self.error_text(&error)?, Variadic::new())),
         }
     }
 
-    fn call_out(&self, function: &Value, arguments: &MultiValue) -> Result<LuaValue, Failure> {
+    fn call_out(&self, function: &Value, arguments: &MultiValue) -> Result<Value, Failure> {
         let Some(function) = function.host::<host::Function>() else {
-            return Ok(LuaValue::Nil);
+            return Ok(Value::Undefined);
         };
         let mut budget = Budget::default();
         let arguments = arguments
             .iter()
             .map(|argument| self.copy(argument, function.copying(), &mut budget));
-        self.to_script(
-            &self
-                .bridge
-                .call(function, &arguments.collect::<Result<Vec<_>, _>>()?)?,
-        )
+        let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        Ok(self.bridge.call_for_all(function, &arguments)?)
     }
 
     fn invoke(

@@ -23,7 +23,7 @@ use super::Bridge;
 use super::slots::Slots;
 use crate::api::Group;
 use crate::handle::ObjectKey;
-use crate::host::{Copying, Engine, Returns};
+use crate::host::{Copying, Engine, Returns, Several};
 
 /// How many instructions run between two checks of the time limit.
 const HOOK_INSTRUCTIONS: u32 = 10_000;
@@ -35,12 +35,16 @@ struct Held(Value);
 struct Prelude {
     bind: Function,
     call: Function,
+    /// Calls a function, and packs its results if there are several.
+    packing: Function,
     deferred: Function,
     watch: Function,
     queue: Function,
     run_jobs: Function,
     take_rejections: Function,
     promise_meta: Table,
+    /// Marks what `packing` has packed.
+    several_meta: Table,
     /// The key under which a handle's table has its [`Held`].
     held_key: Table,
     /// A weak table of every object that was made for one of the host's values.
@@ -147,6 +151,18 @@ impl LuaEngine {
             .map_err(|error| errors::syntax_error(error, script))
     }
 
+    /// The function in a slot, and then its arguments.
+    fn call_list(&self, slot: usize, arguments: &[Value]) -> Result<MultiValue, Failure> {
+        let arguments = arguments
+            .iter()
+            .flat_map(spread)
+            .map(|argument| self.to_script(argument));
+        [Ok(self.slots.get(slot))]
+            .into_iter()
+            .chain(arguments)
+            .collect()
+    }
+
     fn run(&self, call: MultiValue, returns: Returns) -> Result<Value, Failure> {
         let (ok, value, trace): (bool, mlua::Value, mlua::Value) =
             self.prelude().call.call(call)?;
@@ -159,6 +175,13 @@ impl LuaEngine {
             }
         }
     }
+}
+
+/// The values that a result stands for.
+fn spread(result: &Value) -> &[Value] {
+    result
+        .host::<Several>()
+        .map_or(std::slice::from_ref(result), |several| &several.0)
 }
 
 impl Engine for LuaEngine {
@@ -176,15 +199,14 @@ impl Engine for LuaEngine {
     }
 
     fn call(&self, slot: usize, arguments: &[Value], returns: Returns) -> Result<Value> {
+        self.enter(|| self.run(self.call_list(slot, arguments)?, returns))
+    }
+
+    fn call_for_all(&self, slot: usize, arguments: &[Value]) -> Result<Value> {
         self.enter(|| {
-            let arguments = arguments.iter().map(|argument| self.to_script(argument));
-            self.run(
-                [Ok(self.slots.get(slot))]
-                    .into_iter()
-                    .chain(arguments)
-                    .collect::<Result<_, _>>()?,
-                returns,
-            )
+            let mut call = self.call_list(slot, arguments)?;
+            call.push_front(mlua::Value::Function(self.prelude().packing.clone()));
+            self.run(call, Returns::Value)
         })
     }
 

@@ -5,7 +5,7 @@ local error, next, rawequal, rawget, rawset, select, setmetatable, tostring, typ
   error, next, rawequal, rawget, rawset, select, setmetatable, tostring, type
 local raw_pcall, raw_xpcall, raw_load, raw_pairs = pcall, xpcall, load, pairs
 local close, resume, sort = coroutine.close, coroutine.resume, table.sort
-local HELD = host.HELD
+local getmetatable, HELD = getmetatable, host.HELD
 
 -- Every function that can catch an error must pass on the error that stops the resource.
 local function guard(ok, ...)
@@ -82,27 +82,41 @@ function pairs(given)
   end, subject, nil
 end
 
-local modules, located, LOADING = {}, {}, {}
-function require(name)
-  if type(name) ~= "string" then error("TypeError: require: the name must be a string", 0) end
-  local path = located[name] or host.locate(name)
-  located[name] = path
-  if modules[path] == LOADING then error("Error: require: " .. path .. " requires itself", 0) end
-  if modules[path] == nil then
-    local chunk = host.compile(path)
-    modules[path] = LOADING
-    local _ <close> = setmetatable({}, { __close = function() if modules[path] == LOADING then modules[path] = nil end end })
-    local result = chunk(name, path)
-    modules[path] = result == nil or result
+-- Each operator copies its vector and then calls a method, so it takes and refuses what that does.
+local function add_operators(meta, methods, fields)
+  local function is_vector(value) return rawequal(getmetatable(value), meta) end
+  local function copy(vector, name)
+    local made = {}
+    for _, field in next, fields do made[field] = type(vector) == "table" and vector[field] or nil end
+    if next(made) == nil then
+      error("TypeError: " .. name .. ": the left side must be a " .. meta.__name .. ", got a " .. type(vector), 0)
+    end
+    return setmetatable(made, meta)
   end
-  return modules[path]
+  local function apply(name, a, b) return (bind(methods[name], copy(a, name))(b)) end
+  function meta.__add(a, b) return apply("add", a, b) end
+  function meta.__sub(a, b) return apply("sub", a, b) end
+  function meta.__div(a, b) return apply("div", a, b) end
+  function meta.__unm(a) return apply("mul", a, -1) end
+  function meta.__mul(a, b)
+    if is_vector(a) then return apply("mul", a, b) end
+    return apply("mul", b, a)
+  end
+  function meta.__eq(a, b)
+    if not (is_vector(a) and is_vector(b)) then return false end
+    for _, field in next, fields do
+      if a[field] ~= b[field] then return false end
+    end
+    return true
+  end
 end
 
 local prelude = {}
 
 -- A class's metatable. Methods are bound as they are read, so `obj.method()` works as well as `obj:method()`.
-function prelude.class(name, methods, getters, setters, field_check)
+function prelude.class(name, methods, getters, setters, field_check, vector_fields)
   local meta = { __name = name }
+  if vector_fields then add_operators(meta, methods, vector_fields) end
   function meta.__index(self, key)
     local entry = methods[key]
     if entry then return bind(entry, self) end

@@ -4,6 +4,8 @@ local capture, check_caught = host.capture, host.check_caught
 local error, next, rawequal, select, setmetatable, type, xpcall = error, next, rawequal, select, setmetatable, type, xpcall
 local create, resume, running, status, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.status, coroutine.yield
 
+local pack, unpack = table.pack, table.unpack
+
 local methods, meta = {}, { __name = "Promise", __metatable = "Promise" }
 -- A promise's state is kept outside it, so that a script sees no fields on it.
 local records = setmetatable({}, { __mode = "k" })
@@ -33,6 +35,7 @@ local function subscribe(promise, waiter)
   end
 end
 
+-- On success, `trace` is nil, or the packed values that follow the first.
 local function settle(promise, ok, value, trace)
   local record = records[promise]
   local waiters = record.waiters
@@ -59,7 +62,11 @@ local function deferred(trace)
     settle(promise, ok, value, where)
   end
   local function settler(ok)
-    return function(value) once(ok, value, not ok and (trace or select(2, capture())) or nil) end
+    return function(value, ...)
+      if not ok then return once(false, value, trace or select(2, capture())) end
+      -- Only the host resolves a promise with several values.
+      once(true, value, trace and select("#", ...) > 0 and pack(...) or nil)
+    end
   end
   return promise, settler(true), settler(false), once
 end
@@ -106,6 +113,11 @@ function coroutine.yield(...)
   return yield(...)
 end
 
+local function values_of(value, others)
+  if others then return value, unpack(others, 1, others.n) end
+  return value
+end
+
 local function expect_function(call, value, optional)
   if type(value) ~= "function" and not (optional and value == nil) then
     error("TypeError: " .. call .. ": expected a function, got " .. type(value), 0)
@@ -120,7 +132,8 @@ function methods.next(promise, on_value, on_error)
   subscribe(promise, function(ok, value, trace)
     local handler = on_error
     if ok then handler = on_value end
-    if handler then spawn(done, handler, value) else done(ok, value, trace) end
+    if not handler then return settle(result, ok, value, trace) end
+    spawn(done, handler, values_of(value, ok and trace))
   end)
   return result
 end
@@ -148,7 +161,7 @@ function methods.await(promise)
   end)
   while not settled do yield() end
   local record = records[promise]
-  if record.ok then return record.value end
+  if record.ok then return values_of(record.value, record.trace) end
   rethrown = record
   error(record.value, 0)
 end
@@ -206,7 +219,15 @@ static("all", function(list)
   return all
 end)
 
-local exported = { meta = meta, deferred = deferred }
+local several_meta = {}
+local exported = { meta = meta, several_meta = several_meta, deferred = deferred }
+
+local function as_one(...)
+  if select("#", ...) < 2 or records[...] then return (...) end
+  return setmetatable(pack(...), several_meta)
+end
+
+function exported.packing(body, ...) return as_one(body(...)) end
 
 -- Calls `body`. Returns whether it succeeded, its value or a promise of it, and the trace of a
 -- failure.

@@ -1,7 +1,7 @@
 //! Converts [`Value`]s to Lua's values.
 
 use mlua::Table;
-use whipcord_scripting_values::{Fields, ScriptError, Value};
+use whipcord_scripting_values::{Fields, LongInteger, ScriptError, Value};
 
 use super::errors::Failure;
 use super::{Held, LuaEngine};
@@ -49,6 +49,7 @@ impl LuaEngine {
                 Lua::Table(table)
             }
             Value::Error(error) => self.error_text(error)?,
+            _ if let Some(integer) = value.host::<LongInteger>() => Lua::Integer(integer.0),
             Value::Host(_) | Value::Other(_) => self.host_value(value)?,
         })
     }

@@ -704,9 +704,13 @@ fn timers(t: &mut Table) {
         let delay = call.replace('#', "noop, #");
         t.accepts(&delay, &[-1, 0, i32::MAX]);
         t.out_of_range(&delay, &["2147483648", "NaN", "Infinity", "-Infinity"]);
-        t.wrong_type(call, &["", "'noop()'", "noop, '1'"]);
+        t.wrong_type(call, &["", "'noop()'", "noop, 'soon'"]);
+        t.accepts(&delay, &["'10'", "false"]);
     }
-    t.accepts("clearTimeout(#)", &["", "null", "123456", "-1"]);
+    t.accepts(
+        "clearTimeout(#)",
+        &["", "null", "123456", "-1", "false", "'x'", "{}"],
+    );
     t.wrong_type("queueMicrotask(#)", &["", "1"]);
 }
 

@@ -8,7 +8,7 @@ use whipcord_entities::ranges::{Count, FINITE, Range};
 use whipcord_entities::text::{is_control, quote};
 use whipcord_motion::is_plain_name;
 
-use crate::{Result, ScriptError, Value, nearest_word, suggestion};
+use crate::{LongInteger, Result, ScriptError, Value, nearest_word, suggestion};
 
 #[derive(Clone, Copy, Debug)]
 enum Step<'a> {
@@ -278,6 +278,7 @@ impl<'a> Reader<'a> {
     pub fn json(&self) -> Result<String> {
         self.check_parts(&|part| match part.value {
             Value::Number(_) => part.number(FINITE).map(drop),
+            value if value.host::<LongInteger>().is_some() => Ok(()),
             Value::Bytes(_) | Value::Error(_) | Value::Host(_) | Value::Other(_) => {
                 Err(part.wrong_type("JSON data"))
             }

@@ -8,6 +8,8 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: readOnly([...given, ...timers]) } },
   { files: ['**/*.js'], ignores: ['**/tools/**'], languageOptions: { sourceType: 'commonjs' } },
+  // TypeScript checks the names in the standard globals, and their test uses them all.
+  { files: ['**/globals/*.js'], rules: { 'no-undef': 'off' } },
   { files: ['**/*.mjs'], languageOptions: { globals: readOnly(['Buffer']) } },
   { files: ['**/packages/*.mjs'], languageOptions: { globals: readOnly(['require']) } },
   { files: ['**/*.test.js', '**/*.test.mjs'], languageOptions: { globals: readOnly(['test']) } },

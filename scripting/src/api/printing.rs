@@ -1,81 +1,10 @@
-//! `console`, Lua's `print`, and values written readably.
+//! Values written readably, for the log and for messages.
 
 use whipcord_entities::text::{escape_controls, number_text};
-use whipcord_scripting_boundary::Level;
 use whipcord_scripting_values::Value;
 
-use super::params::Printable;
-use super::table::{Call, Rest, api};
 use crate::handle::Handle;
 use crate::host::{Function, Host};
-
-pub(super) struct Console;
-
-/// Writes to the log, after the resource's name. A first string may hold `%s`, `%d` and `%o`.
-#[api(namespace = "console")]
-impl Console {
-    /// Writes an ordinary line.
-    fn log(call: &Call, values: Rest<Printable>) {
-        log(call, Level::Info, values.all);
-    }
-
-    /// The same as `log`.
-    fn info(call: &Call, values: Rest<Printable>) {
-        log(call, Level::Info, values.all);
-    }
-
-    /// Writes a warning.
-    fn warn(call: &Call, values: Rest<Printable>) {
-        log(call, Level::Warn, values.all);
-    }
-
-    /// Writes an error.
-    fn error(call: &Call, values: Rest<Printable>) {
-        log(call, Level::Error, values.all);
-    }
-
-    /// Writes a line for debugging.
-    fn debug(call: &Call, values: Rest<Printable>) {
-        log(call, Level::Debug, values.all);
-    }
-}
-
-pub(super) struct Print;
-
-#[api(namespace = "")]
-impl Print {
-    /// Writes to the log, with tabs between the values and tables spelt out.
-    fn print(call: &Call, values: Rest<Printable>) {
-        let words = values.all.iter().map(|value| printed(call.host, value));
-        let text = words.collect::<Vec<_>>().join("\t");
-        call.host
-            .logger
-            .log(Level::Info, Some(call.run.name()), &text);
-    }
-}
-
-fn log(call: &Call, level: Level, arguments: &[Value]) {
-    let mut values = arguments.iter().map(|value| printed(call.host, value));
-    let mut text = values.next().unwrap_or_default();
-    if let [Value::String(format), _, ..] = arguments {
-        text.clear();
-        let mut rest = format.as_str();
-        while let Some((before, after)) = rest.split_once('%') {
-            let filled = match after.chars().next() {
-                Some('s' | 'd' | 'i' | 'f' | 'o' | 'O' | 'j') => values.next(),
-                Some('%') => Some("%".into()),
-                _ => None,
-            };
-            rest = if filled.is_some() { &after[1..] } else { after };
-            text.extend([before, filled.as_deref().unwrap_or("%")]);
-        }
-        text += rest;
-    }
-    for value in values {
-        text.extend([" ", &value]);
-    }
-    call.host.logger.log(level, Some(call.run.name()), &text);
-}
 
 /// A value as the log shows it. A string stands as it is; inside anything else it is quoted.
 pub(crate) fn printed(host: &Host, value: &Value) -> String {
