@@ -136,7 +136,9 @@ impl Chat {
             text: text.0.to_owned(),
             color: None,
         };
-        Ok(call.world_mut().send(None, Change::Chat(None, line)))
+        Ok(call
+            .world_mut()
+            .send(call.run.id, None, Change::Chat(None, line)))
     }
 }
 

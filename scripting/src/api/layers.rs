@@ -9,7 +9,7 @@ use whipcord_scripting_values::{Result, Value};
 
 use super::animations::{AnimationName, resolve};
 use super::joints;
-use super::params::{JointName, PLAYER, PROP, PlainName, VECTOR3, handle_id};
+use super::params::{JointName, PLAYER, PROP, VECTOR3, handle_id};
 use super::table::{Call, List, Nullable, OrFalse, Output, Param, Type, api};
 use crate::handle::Handle;
 use crate::world::Aim;

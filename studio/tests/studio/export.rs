@@ -1,6 +1,7 @@
 //! An export's files. Those that are served are in the workspace's own tests.
 
-use glam::{DMat4, DVec3};
+use glam::DVec3;
+use glam::dcamera::rh::{proj, view};
 use serde_json::json;
 use whipcord_motion::Skeleton;
 use whipcord_retarget::figure::Figure;
@@ -131,8 +132,8 @@ fn the_camera_has_all_of_the_lash_in_view() {
         // The 3D view looks down by 12°, and sees 45°.
         let (target, (sin, cos)) = (DVec3::Z * height, 12_f64.to_radians().sin_cos());
         let eye = target + DVec3::new(0.0, -cos, sin) * distance;
-        let project = DMat4::perspective_rh(45_f64.to_radians(), 1.0, 0.1, 600.0)
-            * DMat4::look_at_rh(eye, target, DVec3::Z);
+        let project = proj::opengl::perspective(45_f64.to_radians(), 1.0, 0.1, 600.0)
+            * view::look_at_mat4(eye, target, DVec3::Z);
         let prop = whipcord_studio::parse_prop(&prop).unwrap();
         let mut playback = Playback::new(&folder.animation("b.json"), prop, &Skeleton::humanoid());
         let points = (0..400).flat_map(|step| playback.posed(f64::from(step) / 200.0).lash);

@@ -179,7 +179,7 @@ fn the_released_examples_pass_their_own_tests_today() {
 }
 
 /// Joins a server whose script uses what version 1 of the protocol has no words for.
-fn join_a_server_with_newer_calls(client: &Program) -> (Process, impl Sized) {
+fn join_a_server_with_newer_calls(client: &Program) -> (Process, impl Sized + use<>) {
     let script = "
         const { Events, Chat } = kcds.core;
         Events.on('playerConnecting', async (request) => {

@@ -4,6 +4,7 @@
   'use strict';
   const { construct, defineProperty, ownKeys, getOwnPropertyDescriptor } = Reflect;
   const { now } = host;
+  const global = /** @type {any} */ (globalThis);
 
   /**
    * Replaces a built-in class by `constructor`, which keeps its prototype and its static members.
@@ -11,9 +12,9 @@
    * @param {Function} constructor
    */
   function replace(name, constructor) {
-    const original = globalThis[name];
-    for (const key of ownKeys(original)) defineProperty(constructor, key, getOwnPropertyDescriptor(original, key));
-    original.prototype.constructor = globalThis[name] = constructor;
+    const original = global[name];
+    for (const key of ownKeys(original)) defineProperty(constructor, key, getOwnPropertyDescriptor(original, key) ?? {});
+    original.prototype.constructor = global[name] = constructor;
   }
 
   const { Date, WeakRef, FinalizationRegistry } = globalThis;
@@ -35,5 +36,5 @@
   });
 
   // The adapter's own calls are in stacks too, and must leave room for the script's.
-  Error.stackTraceLimit = 24;
+  global.Error.stackTraceLimit = 24;
 });

@@ -22,7 +22,7 @@ pub fn on_each_engine(mut test: impl FnMut()) {
 }
 
 /// The engine under test. Outside [`on_each_engine`] it is QuickJS.
-pub fn engine() -> JsEngine {
+fn engine() -> JsEngine {
     ENGINE.get()
 }
 

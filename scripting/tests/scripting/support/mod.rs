@@ -5,7 +5,7 @@ mod engines;
 mod prompt;
 mod scripts;
 
-pub use engines::{engine, on_each_engine};
+pub use engines::on_each_engine;
 pub use prompt::{Prompt, in_both, literal};
 pub use scripts::{both_log, js_logs, logged, lua_logs, server};
 

@@ -10,6 +10,7 @@ export default [
   { files: ['**/*.js'], ignores: ['**/tools/**'], languageOptions: { sourceType: 'commonjs' } },
   // TypeScript checks the names in the standard globals, and their test uses them all.
   { files: ['**/globals/*.js'], rules: { 'no-undef': 'off' } },
+  { files: ['benches/engines/*.js'], languageOptions: { globals: readOnly(['process']) } },
   { files: ['**/*.mjs'], languageOptions: { globals: readOnly(['Buffer']) } },
   { files: ['**/packages/*.mjs'], languageOptions: { globals: readOnly(['require']) } },
   { files: ['**/*.test.js', '**/*.test.mjs'], languageOptions: { globals: readOnly(['test']) } },
