@@ -55,7 +55,9 @@ pub use compat::Scan;
 pub use edition::{Difference, Edition};
 pub use engine::JsEngine;
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
-pub use javascript::{Column, CompiledModule, JAVASCRIPT_EXTENSIONS, SourceMap, SourceMapLink};
+pub use javascript::{
+    Callee, Column, CompiledModule, JAVASCRIPT_EXTENSIONS, SourceMap, SourceMapLink,
+};
 pub use listing::is_skipped_name;
 pub use manifest::manifest_schema;
 pub use module_request::RequestKind;

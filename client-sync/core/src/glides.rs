@@ -57,7 +57,8 @@ impl Playback {
             // The next glide is normally here while `margin` is still left. If it isn't, the prop
             // slows down instead of stopping dead.
             if self.is_chained {
-                step *= ((self.newest().end - self.playhead) / margin).clamp(SLOWEST_RATE, 1.0);
+                let left = ((self.newest().end - self.playhead) / margin).clamp(0.0, 1.0);
+                step *= (left * left).max(SLOWEST_RATE);
             }
             (self.playhead, self.updated) = (self.playhead + step, until);
             while let Some(next) = self.waiting.front() {

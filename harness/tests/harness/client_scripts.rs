@@ -127,7 +127,7 @@ fn a_client_has_its_listed_modules_and_no_storage_network_or_other_file() {
         "console.log(require('./LIB/sum')(1, 2), typeof fetch, typeof kcds.core.Storage);
          for (const name of ['./private', '../js/server.js', 'fs']) try { require(name) } catch (error) { console.log(error.message.slice(0, 11)) }",
         "console.log(require('LIB.sum')(1, 2), fetch and 'function' or 'undefined', kcds.core.Storage and 'object' or 'undefined')
-         for _, name in ipairs({ 'private', '../lua/server', 'io' }) do print(select(2, pcall(require, name)):sub(8, 18)) end",
+         for _, name in ipairs({ 'private', '../lua/server', '/etc/hosts' }) do print(select(2, pcall(require, name)):sub(8, 18)) end",
     ];
     let files = [
         (

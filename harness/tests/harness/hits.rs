@@ -154,9 +154,10 @@ fn hits_after_a_stall(bystanders: usize) -> usize {
         stage.enter("c");
     }
     stage.js(
-        "Player.find('c').forEach((c, i) => { c.teleport({ x: 50 + i, y: 0, z: 0 }); c.setPhysicalProp({ kind: 'whip' }) });
-         track([80, 80, -80], 10)",
+        "Player.all().slice(2).forEach((c, i) => { c.teleport({ x: 50 + i, y: 0, z: 0 }); c.setPhysicalProp({ kind: 'whip' }) })",
     );
+    stage.advance(2.0);
+    stage.js("track([80, 80, -80], 10)");
     // An answer that asks for no further tick holds the next one up until the script below runs.
     let (mut idle, now) = (Batch::default(), stage.now());
     idle.last_id = stage.hub.last_id();

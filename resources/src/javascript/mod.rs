@@ -1,6 +1,7 @@
 //! Turns ES modules and TypeScript into plain JavaScript functions, so that an engine only has to
 //! compile text. Every statement stays on its line, so an engine's errors need no translation.
 
+mod calls;
 mod edits;
 mod es_module;
 mod nesting;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 
+pub use self::calls::Callee;
 use self::edits::Edits;
 pub use self::source_map::{Column, SourceMap, SourceMapLink};
 use self::survey::{NODE_ENV, Survey};
@@ -74,6 +76,22 @@ impl CompiledModule {
                 commonjs(&source, survey.edits)
             })
         })
+    }
+}
+
+impl Callee {
+    /// The calls whose name or arguments hold a place in compiled code, outermost first. The line and the
+    /// column count from 1, and the column is in bytes.
+    pub fn around(compiled: &Script, line: usize, column: usize) -> Vec<Self> {
+        let earlier = compiled
+            .source
+            .split_inclusive('\n')
+            .take(line.saturating_sub(1));
+        let offset = earlier.map(str::len).sum::<usize>() + column.saturating_sub(1);
+        on_large_stack(compiled, || {
+            Ok(calls::around(&compiled.source, offset as u32))
+        })
+        .unwrap_or_default()
     }
 }
 

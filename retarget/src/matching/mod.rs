@@ -271,14 +271,19 @@ impl<'a> Matcher<'a> {
         let Some(&hips) = self.pairs.get("Hips") else {
             return;
         };
-        found.retain(|&other| has_arm[other] && has_leg[other] && !nodes.is_under(hips, other));
+        let is_body = |node: usize| has_arm[node] && has_leg[node];
+        // Beside a whole body, another is told by its limbs, whatever its hips are called.
+        let is_other_body = |other: usize| {
+            is_body(other)
+                && (is_body(hips) || found.contains(&other))
+                && !nodes.is_under(hips, other)
+        };
         // Rigs with IK hang some joints beside the hips, but those are in the same skin.
         let skin = nodes.0[hips].skin;
         self.order.retain(|&node| {
             let line = || nodes.ancestors(node).chain([node]);
             let is_in_skin = || skin.is_none() || line().any(|own| nodes.0[own].skin == skin);
-            line().any(|own| own == hips)
-                || (is_in_skin() && !line().any(|own| found.contains(&own)))
+            line().any(|own| own == hips) || (is_in_skin() && !line().any(is_other_body))
         });
     }
 

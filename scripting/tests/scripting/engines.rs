@@ -91,7 +91,17 @@ fn quickjs_names_the_missing_property_with_its_line() {
     for (script, name) in [
         ("const a = {};\na.inventory.sword", "sword"),
         ("const a = null;\na.health = 1", "health"),
-        ("const a = {};\na.jump()", "jump"),
+        ("const a = {};\na.jump()", "jump is not a function"),
+        ("const a = {};\na.jump(\n1,\na)", ": jump is not"),
+        (
+            "const a = {};\n[1].map(() => a.jump(String(a)))",
+            ": jump or String is not",
+        ),
+        (
+            "const a = {};\n[1].map(String).jump(() => 1).join()",
+            ": jump is not",
+        ),
+        ("export const a = 1, é = '😀';\na('é')", ": a is not"),
         ("\nkcds.core.Chat.sendToNobody('x')", "sendToNobody"),
     ] {
         let line = on_quickjs(script).remove(0);

@@ -97,7 +97,7 @@ fn operators_make_new_vectors() {
     lua_logs(
         "local a, b = Vector3.new(1, 2, 3), Vector3.new(4, 6, 8)
         for _, v in ipairs({ a + b, b - a, a * 2, 2 * a, a * b, b / 2, -a, origin - a, a + a, a }) do say(v.x, v.y, v.z) end
-        say((b - a):length() == b:distance(a), (Vector2.new(1, 2) + Vector2.one()).y, (Vector4.one() * 3).w)
+        say((b - a).length == b:distance(a), (Vector2.new(1, 2) + Vector2.one()).y, (Vector4.one() * 3).w)
         say(a == Vector3.new(1, 2, 3), a ~= b, Vector2.zero() == Vector3.zero(), Vector3.zero() == origin)
         say(attempt(function() return a + 1 end):match('^%a+'), attempt(function() return 1 - a end):match('^%a+'))",
         &[

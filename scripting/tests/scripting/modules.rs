@@ -59,7 +59,7 @@ fn lua_loads_dotted_names_once() {
     let script = "
         say(require('lib.a') == require('lib.a'), require('lib.quiet'), require('lib.waits'))
         say(attempt(function() require('ring') end))
-        say((pcall(require, '../other/server')), (pcall(require, 'io')), (pcall(require, 'debug')))";
+        say((pcall(require, '../other/server')), (pcall(require, 'ffi')), (pcall(require, 'socket')))";
     let mut harness = server(&[
         ("main/server.lua", script),
         ("main/lib/a.lua", "say((...)) return {}"),

@@ -184,8 +184,8 @@ fn it_says_where_the_crack_lands_and_whom_the_lash_hits() {
     let start = folder.playback("a.json").posed(0.0).lash[0];
     let landing = |yaw: f64| assert_finds(track(true, |_, _| yaw), &[])["landing"].take();
     // The lash is straight and level, 1.6 m long, and beside the right thigh.
-    let towards_middle = (start.x / 1.6).asin().to_degrees();
-    let (hit, miss) = (landing(towards_middle), landing(-60.0));
+    let towards_middle = (-start.x / 1.6).asin().to_degrees();
+    let (hit, miss) = (landing(towards_middle), landing(85.0));
     let tip = glam::DVec3::new(
         0.0,
         start.y + 1.6 * towards_middle.to_radians().cos(),

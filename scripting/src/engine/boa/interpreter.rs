@@ -19,7 +19,7 @@ use whipcord_resources::Column;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::runtime::{Boa, interruption};
-use super::traces::{current_stack, parse_error};
+use super::traces::{current_stack, next_use, parse_error};
 use crate::engine::bridge::Bridge;
 use crate::engine::javascript::Modules;
 use crate::engine::javascript::interpreter::{
@@ -308,7 +308,6 @@ impl Interpreter for Boa {
     ) -> Outcome<Self, std::result::Result<JsValue, ParseError>> {
         let mut text = Source::from_bytes(source);
         if let Some(path) = path {
-            self.sources.insert(path, source);
             text = text.with_path(Path::new(path));
         }
         self.with_context(|context| match Script::parse(text, None, context) {
@@ -363,11 +362,11 @@ impl Interpreter for Boa {
         (value, stack)
     }
 
-    fn correct(&self, error: &mut ScriptError) {
+    fn correct(&self, error: &mut ScriptError, _: &str) {
         if let Some(name) = error.message.strip_suffix(" is not defined")
             && &*error.class == "ReferenceError"
             && let Some(place) = error.trace.first_mut()
-            && let Some(exact) = self.sources.next_use(name, place)
+            && let Some(exact) = next_use(&self.modules, name, place)
         {
             *place = exact;
         }

@@ -11,7 +11,7 @@ use boa_engine::vm::RuntimeLimits;
 use boa_engine::{Context, JsError, JsResult, JsValue, Script, Source};
 
 use super::hooks::{Hooks, Jobs, TickClock};
-use super::traces::{Sources, current_stack};
+use super::traces::current_stack;
 use crate::engine::bridge::Bridge;
 use crate::engine::javascript::Modules;
 
@@ -27,7 +27,6 @@ const LOOP_TURNS_A_SECOND: f64 = 30e6;
 pub(in crate::engine) struct Boa {
     pub(super) bridge: Bridge,
     pub(super) modules: Rc<Modules>,
-    pub(super) sources: Sources,
     /// The script that makes an interruptible call, and the function and arguments for it.
     caller: Script,
     pub(super) next_call: RefCell<Vec<JsValue>>,
@@ -50,7 +49,6 @@ impl Boa {
         let js = Rc::new(Self {
             bridge,
             modules,
-            sources: Sources::default(),
             caller: Script::parse(Source::from_bytes("__whipcord()"), None, &mut context)?,
             next_call: RefCell::default(),
             jobs,

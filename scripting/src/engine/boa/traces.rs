@@ -1,12 +1,10 @@
 //! Where in a script boa is, or was when it failed.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-
 use boa_engine::vm::SourcePath;
 use boa_engine::{Context, JsError};
 
 use crate::engine::TRACE_DEPTH;
+use crate::engine::javascript::Modules;
 use crate::engine::javascript::interpreter::ParseError;
 
 /// The script's call stack, innermost first. The adapter's own code has no path, so it is left out.
@@ -38,32 +36,22 @@ pub(super) fn parse_error(error: &JsError) -> ParseError {
     }
 }
 
-/// Each script's text by its path, to find the line of errors that boa reports inexactly.
-#[derive(Default)]
-pub(super) struct Sources(RefCell<HashMap<String, String>>);
-
-impl Sources {
-    pub(super) fn insert(&self, path: &str, source: &str) {
-        self.0.borrow_mut().insert(path.into(), source.into());
-    }
-
-    /// Finds the first line from `place` on that uses this name. For an undefined name, boa only
-    /// reports the start of the surrounding function or call.
-    pub(super) fn next_use(&self, name: &str, place: &str) -> Option<String> {
-        let (path, first) = place.rsplit_once(':')?;
-        let (sources, first) = (self.0.borrow(), first.parse::<usize>().ok()?);
-        let uses_it = |line: &str| {
-            let code = line.split("//").next().unwrap_or_default();
-            let paths = code.split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c));
-            paths
-                .map(|path| path.trim_start_matches("..."))
-                .any(|path| path.split('.').next() == Some(name))
-        };
-        let mut lines = (1..)
-            .zip(sources.get(path)?.lines())
-            .skip_while(|&(number, _)| number < first);
-        lines
-            .find(|(_, line)| uses_it(line))
-            .map(|(number, _)| format!("{path}:{number}"))
-    }
+/// Finds the first line from `place` on that uses this name. For an undefined name, boa only
+/// reports the start of the surrounding function or call.
+pub(super) fn next_use(modules: &Modules, name: &str, place: &str) -> Option<String> {
+    let (path, first) = place.rsplit_once(':')?;
+    let (script, first) = (modules.compiled(path)?, first.parse::<usize>().ok()?);
+    let uses_it = |line: &str| {
+        let code = line.split("//").next().unwrap_or_default();
+        let paths = code.split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c));
+        paths
+            .map(|path| path.trim_start_matches("..."))
+            .any(|path| path.split('.').next() == Some(name))
+    };
+    let mut lines = (1..)
+        .zip(script.source.lines())
+        .skip_while(|&(number, _)| number < first);
+    lines
+        .find(|(_, line)| uses_it(line))
+        .map(|(number, _)| format!("{path}:{number}"))
 }

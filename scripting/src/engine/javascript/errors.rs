@@ -46,12 +46,13 @@ impl<I: Interpreter> JavaScript<I> {
     }
 
     pub(super) fn read_error(&self, error: &I::Value) -> Outcome<I, ScriptError> {
+        let stack = self.read_text(error, "stack")?;
         let mut read = ScriptError {
             class: self.read_text(error, "name")?.into(),
             message: self.read_text(error, "message")?,
-            trace: self.modules.trace_of(&self.read_text(error, "stack")?),
+            trace: self.modules.trace_of(&stack),
         };
-        self.js.correct(&mut read);
+        self.js.correct(&mut read, &stack);
         Ok(read)
     }
 

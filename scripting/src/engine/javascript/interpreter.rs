@@ -171,8 +171,8 @@ pub(in crate::engine) trait Interpreter: Sized + 'static {
     /// The value that was thrown, which an interruption lacks, and the stack at the throw if the
     /// engine knows it. If it is one of the engine's own limits, the resource is marked to stop.
     fn examine(&self, thrown: Self::Thrown) -> (Option<Self::Value>, String);
-    /// Mends the trace of an error that the engine places inexactly.
-    fn correct(&self, _error: &mut ScriptError) {}
+    /// Mends an error that the engine describes inexactly. `stack` is where its trace came from.
+    fn correct(&self, error: &mut ScriptError, stack: &str);
     /// The script's call stack, with a line `    at name (file:line:column)` for each call.
     fn stack(&self) -> String;
     fn has_rejections(&self) -> bool;

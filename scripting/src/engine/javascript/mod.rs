@@ -110,7 +110,7 @@ impl<I: Interpreter> JavaScript<I> {
             .code(script)
             .map_err(|error| self.throw(&error))?;
         self.js
-            .compile(Some(&script.path), &code)?
+            .compile(Some(&script.path), &code.source)?
             .map_err(|error| self.throw(&errors::syntax_error(error, script)))
     }
 }

@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use whipcord_resources::{
     Column, CompiledModule, Language, RequestKind, Script, SourceMap, SourceMapLink,
@@ -21,6 +22,8 @@ pub(in crate::engine) struct Modules {
     bridge: Bridge,
     column: fn(u32) -> Column,
     bundles: RefCell<HashMap<String, Bundle>>,
+    /// The code that the engine was given, for the errors that it describes inexactly.
+    compiled: RefCell<HashMap<String, Rc<Script>>>,
 }
 
 impl Modules {
@@ -29,6 +32,7 @@ impl Modules {
             bridge,
             column,
             bundles: RefCell::default(),
+            compiled: RefCell::default(),
         }
     }
 
@@ -44,7 +48,7 @@ impl Modules {
     }
 
     /// The expression that an engine must evaluate, under the script's path, for the loader.
-    pub fn code(&self, script: &Script) -> Result<String> {
+    pub fn code(&self, script: &Script) -> Result<Rc<Script>> {
         let compiled = CompiledModule::new(script).map_err(|problem| ScriptError {
             trace: vec![format!("{}:{}", script.path, problem.line.unwrap_or(1))],
             ..ScriptError::new("SyntaxError", problem.message)
@@ -55,7 +59,23 @@ impl Modules {
                 .borrow_mut()
                 .insert(script.path.clone(), bundle);
         }
-        Ok(compiled.code)
+        let code = Rc::new(Script {
+            path: script.path.clone(),
+            source: compiled.code,
+        });
+        self.compiled
+            .borrow_mut()
+            .insert(script.path.clone(), code.clone());
+        Ok(code)
+    }
+
+    /// What [`code`](Self::code) gave for this path.
+    pub fn compiled(&self, path: &str) -> Option<Rc<Script>> {
+        self.compiled.borrow().get(path).cloned()
+    }
+
+    pub fn is_bundle(&self, path: &str) -> bool {
+        self.bundles.borrow().contains_key(path)
     }
 
     /// Records the stack at which the resource ran away, and says whether a line is known now.

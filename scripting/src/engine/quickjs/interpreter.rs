@@ -12,7 +12,8 @@ use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::classes::{HostFunction, HostObject};
 use super::names;
-use super::runtime::{OWN_FILE, QuickJs, Thrown, address, class_id};
+use super::runtime::{QuickJs, Thrown, address, class_id};
+use super::stacks::OWN_FILE;
 use crate::engine::bridge::Bridge;
 use crate::engine::javascript::Modules;
 use crate::engine::javascript::interpreter::{
@@ -322,6 +323,10 @@ impl Interpreter for QuickJs {
         self.check_recursion(&thrown.value);
         let value = Some(thrown.value).filter(|_| !self.bridge.has_run_away());
         (value, thrown.stack)
+    }
+
+    fn correct(&self, error: &mut ScriptError, stack: &str) {
+        self.failed_calls.name(error, stack, &self.modules);
     }
 
     fn stack(&self) -> String {

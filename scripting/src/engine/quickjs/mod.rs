@@ -9,5 +9,6 @@ mod heap;
 mod interpreter;
 mod names;
 mod runtime;
+mod stacks;
 
 pub(super) use self::runtime::QuickJs;

@@ -2,19 +2,17 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::rc::{Rc, Weak};
 
 use rquickjs::context::intrinsic;
-use rquickjs::function::This;
 use rquickjs::{
-    Class, Coerced, Context, Ctx, Exception, FromJs, Function, Object, Persistent, Result, Runtime,
-    Value, qjs,
+    Class, Context, Ctx, Exception, Function, Object, Persistent, Result, Runtime, Value, qjs,
 };
 
 use super::classes::{HostFunction, HostObject};
 use super::heap::Heap;
-use super::names::{self, Names};
+use super::names::Names;
+use super::stacks::{FailedCalls, OWN_FILE, format_sites, heading};
 use crate::engine::TRACE_DEPTH;
 use crate::engine::bridge::Bridge;
 use crate::engine::javascript::Modules;
@@ -26,8 +24,6 @@ use crate::host::Runaway;
 const STACK_BYTES: usize = 4 << 20;
 /// The further room that formatting a stack gets, so that an overflow has a trace too.
 const SPARE_STACK_BYTES: usize = 256 << 10;
-/// The name of the adapter's own code in stacks.
-pub(super) const OWN_FILE: &str = "native";
 
 /// The standard built-ins. The rest, such as `performance` and `atob`, come from the host.
 type BuiltIns = (
@@ -58,7 +54,8 @@ pub(super) struct ClassIds {
 pub(in crate::engine) struct QuickJs {
     this: Weak<Self>,
     pub(super) bridge: Bridge,
-    modules: Rc<Modules>,
+    pub(super) modules: Rc<Modules>,
+    pub(super) failed_calls: FailedCalls,
     /// How many of the host's calls into it are under way.
     depth: Cell<usize>,
     is_halted: Cell<bool>,
@@ -94,6 +91,7 @@ impl QuickJs {
             this: this.clone(),
             bridge,
             modules,
+            failed_calls: FailedCalls::default(),
             depth: Cell::new(0),
             is_halted: Cell::new(false),
             has_waited: Cell::new(false),
@@ -204,7 +202,7 @@ impl QuickJs {
         sites: &Value<'static>,
     ) -> Result<Value<'static>> {
         self.limit_stack(SPARE_STACK_BYTES);
-        let stack = format_sites(sites).unwrap_or_default();
+        let stack = format_sites(thrown, sites).unwrap_or_default();
         let has_run_away = self.bridge.has_run_away();
         let heading = thrown.as_object().filter(|_| !has_run_away).map(heading);
         self.limit_stack(0);
@@ -351,39 +349,4 @@ pub(super) fn class_id(value: &Value<'static>) -> qjs::JSClassID {
 pub(super) fn address(object: &Value<'static>) -> usize {
     // SAFETY: the pointer is only used as a number.
     unsafe { qjs::JS_VALUE_GET_PTR(object.as_raw()) as usize }
-}
-
-/// The first line of an error's `stack`.
-fn heading(error: &Object<'static>) -> Result<String> {
-    let text = |name| -> Result<String> {
-        let value: Value = error.get(name)?;
-        value.into_string().map_or(Ok(String::new()), names::text)
-    };
-    let (name, message) = (text("name")?, text("message")?);
-    let separator = if message.is_empty() { "" } else { ": " };
-    Ok(format!("{name}{separator}{message}"))
-}
-
-fn format_sites(sites: &Value<'static>) -> Result<String> {
-    let mut stack = String::new();
-    for site in sites.as_array().into_iter().flat_map(|sites| sites.iter()) {
-        let site: Object = site?;
-        let ask = |question| -> Result<Option<String>> {
-            let method: Function = site.get(question)?;
-            let answer: Value = method.call((This(site.clone()),))?;
-            let text = Option::<Coerced<String>>::from_js(site.ctx(), answer)?;
-            Ok(text.map(|text| text.0).filter(|text| !text.is_empty()))
-        };
-        let name = ask("getFunctionName")?;
-        let name = name.as_deref().unwrap_or("<anonymous>");
-        _ = match ask("getFileName")?.filter(|file| file != OWN_FILE) {
-            Some(file) => {
-                let line = ask("getLineNumber")?.unwrap_or_default();
-                let column = ask("getColumnNumber")?.unwrap_or_default();
-                write!(stack, "\n    at {name} ({file}:{line}:{column})")
-            }
-            None => write!(stack, "\n    at {name} ({OWN_FILE})"),
-        };
-    }
-    Ok(stack)
 }

@@ -22,7 +22,7 @@
   function load(file) {
     if (modules[file]) return modules[file];
     const exports = {};
-    const source = `(function (exports, require, host, {${kept}}) {'use strict';${adapter.globalSource(file)}})`;
+    const source = `'use strict'; (function (exports, require, host, {${kept}}) {${adapter.globalSource(file)}})`;
     evaluate(source)(exports, load, natives, builtIns);
     return (modules[file] = exports);
   }
