@@ -52,8 +52,9 @@ impl Finding {
             .message
             .find("did you mean")
             .and_then(|start| self.message[start..].split_inclusive('?').next());
-        own.map(String::from)
-            .or_else(|| whipcord_scripting::advice(&self.message, &self.source()?))
+        own.map(String::from).or_else(|| {
+            whipcord_scripting::advice(&self.message, &self.source().unwrap_or_default())
+        })
     }
 
     /// Converts a script's fault to a finding, resolving its trace to the resources' files.

@@ -21,6 +21,21 @@ END
   git archive "$released_commit" | tar -xf - -C "$1"
 }
 
+# Gives the copy in $1 today's versions and features of the dependencies, so that none is compiled a second time.
+share_dependencies() {
+  mkdir -p "$1/.ci/features"
+  python3 scripts/lib/share_features.py > "$1/.ci/features/Cargo.toml"
+  touch "$1/.ci/features/lib.rs"
+  edit "$1/Cargo.toml" 's|^members = \[|&".ci/features", |'
+  cp Cargo.lock "$1/"
+}
+
+# Replaces a file with the output of sed. The -i option differs between systems.
+edit() {
+  sed -E "$2" "$1" > "$1.new"
+  mv "$1.new" "$1"
+}
+
 # Adds today's fixture maker to the copy of the released commit in $1, as the example make-fixtures.
 add_fixture_maker() {
   tar -cf - tests/whipcord/released protocol/tests/protocol/released | tar -xf - -C "$1"

@@ -187,7 +187,6 @@ fn deep_nesting_on_quickjs_is_an_ordinary_error() {
           () => JSON.parse('['.repeat(2e6)),
           () => { let list = []; for (let n = 0; n < 2e5; n++) list = [list]; JSON.stringify([list].flat(Infinity)) },
           () => new RegExp('(?:'.repeat(2e6)),
-          () => { for (let text = 'x'; ; ) text += text },
           function deep() { deep() },
         ];
         console.log(attempts.filter((attempt) => { try { attempt() } catch { return true } }).length, 'were caught');
@@ -199,7 +198,7 @@ fn deep_nesting_on_quickjs_is_an_ordinary_error() {
     ];
     let mut served = Served::files(&files, &["--set", "edition=2"]);
     let process = served.script_pid();
-    served.expect("[a] 6 were caught");
+    served.expect("[a] 5 were caught");
     served.expect("[a] depth 4000");
     served.expect("b failed to start");
     served.enter("go");

@@ -147,7 +147,7 @@ fn the_scripts_sleep_while_no_resource_listens() {
     assert_eq!(ticks_in_a_second(&mut stage), 60);
 }
 
-/// The hits that one tick finds, of a swing that was over half a second before it.
+/// The hits that one tick finds, of a swing that ended 0.8 s before it.
 fn hits_after_a_stall(bystanders: usize) -> usize {
     let mut stage = duel(AHEAD);
     for _ in 0..bystanders {
@@ -162,12 +162,12 @@ fn hits_after_a_stall(bystanders: usize) -> usize {
     let (mut idle, now) = (Batch::default(), stage.now());
     idle.last_id = stage.hub.last_id();
     stage.hub.apply_batch(now, idle);
-    stage.advance(0.7);
+    stage.advance(1.0);
     stage.js("hits.length").as_u64().unwrap() as usize
 }
 
 #[test]
 fn a_late_tick_catches_up_on_less_the_more_whips_there_are() {
-    // The 20 s that one tick may sweep are 1 s each for 20 whips, and 0.4 s each for 50.
-    assert_eq!((hits_after_a_stall(19), hits_after_a_stall(49)), (1, 0));
+    // The 20 s that one tick may sweep are 1 s each for 20 whips, and 0.67 s each for 30.
+    assert_eq!((hits_after_a_stall(19), hits_after_a_stall(29)), (1, 0));
 }

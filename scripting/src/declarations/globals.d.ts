@@ -91,6 +91,16 @@ interface ErrorConstructor {
   captureStackTrace(target: object, above?: Function): void;
 }
 
+/** Its paths start from the resource's folder. */
+interface ImportMeta {
+  url: string;
+  filename: string;
+  dirname: string;
+  /** Whether the module is one of the manifest's scripts, and the one that started last. */
+  main: boolean;
+  resolve(request: string): string;
+}
+
 interface CustomEvent<T = any> extends Whipcord.UnlessInBrowser<Whipcord.Event> {
   readonly detail: T;
 }

@@ -162,13 +162,19 @@ fn pings_past_their_rate_are_not_answered() {
 
 #[test]
 fn a_client_that_falls_too_far_behind_is_dropped() {
+    // This keeps within what a script may send to one player: 8 MiB at once, and 1 MiB a second.
     let script = "
         local text = ('x'):rep(30000)
-        setInterval(function()
-          for _, player in ipairs(kcds.players.Player.all()) do
-            for _ = 1, player.nickname == 'stranger' and 20 or 0 do player:emit('x', text) end
-          end
-        end, 20)";
+        kcds.core.Events.on('playerReady', function(player)
+          if player.nickname ~= 'stranger' then return end
+          local started, sent = performance.now(), 0
+          setInterval(function()
+            while sent < 8e6 + 1000 * (performance.now() - started) do
+              player:emit('x', text)
+              sent = sent + #text
+            end
+          end, 20)
+        end)";
     let served = serve(
         &[("resources/r/server.lua", script)],
         &["scriptTimeLimit=60"],

@@ -201,6 +201,12 @@ impl QuickJs {
         thrown: &Value<'static>,
         sites: &Value<'static>,
     ) -> Result<Value<'static>> {
+        // Throwing is slow, so a script that does nothing else would pass its limit by far before
+        // QuickJS asked whether to go on.
+        self.bridge.check_time();
+        if self.is_halted.get() && self.modules.place_runaway("") {
+            return Ok(Value::new_undefined(self.ctx.clone()));
+        }
         self.limit_stack(SPARE_STACK_BYTES);
         let stack = format_sites(thrown, sites).unwrap_or_default();
         let has_run_away = self.bridge.has_run_away();
