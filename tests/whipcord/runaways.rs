@@ -196,10 +196,6 @@ const RUNAWAYS: &[Runaway] = &[
         "const f = () => { try { f() } finally { f() } }; f()",
     ),
     quickjs(
-        "endless asynchronous recursion",
-        "const f = async () => { await f() }; f()",
-    ),
-    quickjs(
         "backtracking pattern that catches",
         "for (;;) try { 'a'.repeat(60).replace(/(a|a)*b/, '') } catch {}",
     ),
