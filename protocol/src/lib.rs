@@ -36,6 +36,7 @@ mod tls;
 pub mod v1;
 pub mod v2;
 mod version;
+pub mod web;
 
 pub use client_side::{ClientSide, OnError};
 pub use close::{CloseCode, CloseReason};

@@ -12,6 +12,7 @@ mod moves;
 mod released;
 mod values;
 mod version_2;
+mod web;
 
 use proptest::test_runner::{Config, RngSeed};
 
