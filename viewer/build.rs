@@ -1,11 +1,20 @@
 //! Installs the page's packages from its lock file, and bundles it, all inside `OUT_DIR`.
+//!
+//! The page's WebAssembly is taken from `target/web`. A release build compiles it first, unless
+//! `WHIPCORD_KEEP_WASM` is set. Other builds leave that to `scripts/build-web`, because it is slow.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 use std::{env, fs, io};
 
 const RECIPE: [&str; 3] = ["package.json", "package-lock.json", "bundle.js"];
-const BUNDLE: [&str; 3] = ["index.html", "page.js", "page.css"];
+/// The folders that are bundled, from the repository's root.
+const SOURCES: [&str; 2] = ["viewer/page/src", "bindings/npm/src"];
+/// What the WebAssembly is compiled from.
+const WASM_SOURCES: &str = "Cargo.lock Cargo.toml client-sync entities motion protocol resources scripting \
+                            viewer/client viewer/core viewer/page/wasm.js";
+const BUNDLE: [&str; 4] = ["index.html", "page.js", "page.css", "build.txt"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 fn main() -> io::Result<()> {
@@ -14,9 +23,14 @@ fn main() -> io::Result<()> {
     );
     RECIPE
         .iter()
-        .chain(&["src"])
-        .for_each(|name| println!("cargo::rerun-if-changed=page/{name}"));
-    let problem = build(&out.join("work"), &out)
+        .for_each(|name| watch(Path::new("page").join(name)));
+    SOURCES
+        .iter()
+        .for_each(|folder| watch(Path::new("..").join(folder)));
+    let modules = std::path::absolute("../target/web")?;
+    let wasm_problem = prepare_wasm(&modules).err().map(|error| error.to_string());
+    let usable = wasm_problem.is_none().then_some(&*modules);
+    let problem = build(&out.join("work"), &out, usable)
         .err()
         .map(|error| error.to_string());
     if let Some(problem) = &problem {
@@ -25,18 +39,58 @@ fn main() -> io::Result<()> {
         );
         // A file that never exists has the next build try again, so installing npm is all that it
         // takes.
-        println!("cargo::rerun-if-changed={}", out.join("retry").display());
+        watch(out.join("retry"));
         BUNDLE
             .iter()
             .try_for_each(|name| fs::write(out.join(name), ""))?;
+        fs::write(out.join("files.rs"), "&[]")?;
     }
+    fs::write(
+        out.join("wasm-problem.txt"),
+        wasm_problem.unwrap_or_default(),
+    )?;
     fs::write(out.join("problem.txt"), problem.unwrap_or_default())
 }
 
-fn build(work: &Path, out: &Path) -> io::Result<()> {
-    let page = Path::new("page");
-    _ = fs::remove_dir_all(work.join("src"));
-    copy_folder(&page.join("src"), &work.join("src"))?;
+fn watch(path: impl AsRef<Path>) {
+    println!("cargo::rerun-if-changed={}", path.as_ref().display());
+}
+
+/// Succeeds if the folder `modules` holds the WebAssembly to embed.
+fn prepare_wasm(modules: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=WHIPCORD_KEEP_WASM");
+    let is_release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
+    if is_release && env::var_os("WHIPCORD_KEEP_WASM").is_none() {
+        WASM_SOURCES
+            .split_whitespace()
+            .for_each(|source| watch(Path::new("..").join(source)));
+        let mut compile = Command::new("node");
+        compile.arg("page/wasm.js").env("CARGO_TERM_QUIET", "true");
+        return run(&mut compile).inspect_err(|problem| {
+            println!(
+                "cargo::warning=building without the page for --web: {problem}. scripts/build-web sets it up"
+            );
+            watch(modules.join("retry"));
+        });
+    }
+    // Cargo would run this script again for a folder that is missing, or newer than this run.
+    if !modules.exists() && fs::create_dir_all(modules).is_ok() {
+        _ = fs::File::open(modules).and_then(|folder| folder.set_modified(SystemTime::UNIX_EPOCH));
+    }
+    watch(modules);
+    if modules.join("client.wasm").exists() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it has not been compiled"))
+    }
+}
+
+fn build(root: &Path, out: &Path, modules: Option<&Path>) -> io::Result<()> {
+    let (page, work) = (Path::new("page"), &root.join("viewer/page"));
+    for folder in SOURCES {
+        _ = fs::remove_dir_all(root.join(folder));
+        copy_folder(&Path::new("..").join(folder), &root.join(folder))?;
+    }
     RECIPE
         .iter()
         .try_for_each(|name| copy_file(&page.join(name), &work.join(name)))?;
@@ -59,6 +113,7 @@ fn build(work: &Path, out: &Path) -> io::Result<()> {
     run(Command::new("node")
         .arg("bundle.js")
         .arg(out)
+        .args(modules)
         .current_dir(work))
 }
 

@@ -1,19 +1,60 @@
-// Bundles the page into the folder that is given.
+// Bundles the page: node bundle.js OUT [MODULES]
+// OUT gets each file, plain and gzipped, and the list of them for viewer/src/assets.rs. MODULES is the WebAssembly's folder.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { basename, extname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 
-await build({
-  entryPoints: [
-    { in: 'src/main.ts', out: 'page' },
-    { in: 'src/page.css', out: 'page' },
-    { in: 'src/index.html', out: 'index' },
-  ],
-  outdir: process.argv[2],
+const ENTRIES = [
+  { in: 'src/main.ts', out: 'page' },
+  { in: 'src/page.css', out: 'page' },
+  { in: 'src/index.html', out: 'index' },
+];
+/** Files that are served as they are, by the name that they get. */
+const COPIES = {};
+/** WebTransport is on another port than the page. A model's textures and buffers are `blob:` and `data:`. */
+const PAGE_POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; "
+  + "img-src 'self' blob: data:; connect-src 'self' https: ws: wss: blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+/** The content security policy of each file that doesn't have the page's. */
+const POLICIES = {};
+const TYPES = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.wasm': 'application/wasm',
+};
+/** The build's id is a hash of all the files, so this stands in for it until they are made. */
+const PLACEHOLDER = 'WHIPCORD_BUILD_ID';
+
+const [out, modules] = process.argv.slice(2);
+const { outputFiles } = await build({
+  entryPoints: ENTRIES,
+  outdir: out,
+  write: false,
   bundle: true,
   minify: true,
   format: 'esm',
   target: 'es2022',
   loader: { '.html': 'copy' },
+  alias: { 'whipcord-client': '../../bindings/npm/src/index.ts' },
+  define: { BUILD: JSON.stringify(PLACEHOLDER) },
   // The build's folder may lie inside another project, whose settings must not apply.
   tsconfigRaw: {},
   logLevel: 'error',
 }).catch(() => process.exit(1));
+
+const compiled = modules && existsSync(modules) ? readdirSync(modules).filter((name) => name.endsWith('.wasm')).sort() : [];
+const copies = [...Object.entries(COPIES), ...compiled.map((name) => [name, join(modules, name)])].map(([name, path]) => [name, readFileSync(path)]);
+const contents = [...outputFiles.map((file) => file.contents), ...copies.map(([, content]) => content)];
+const id = contents.reduce((hash, content) => hash.update(content), createHash('sha256')).digest('hex').slice(0, 16);
+const files = [...outputFiles.map(({ path, text }) => [basename(path), text.replaceAll(PLACEHOLDER, id)]), ...copies];
+
+const rows = files.map(([name, content]) => {
+  writeFileSync(join(out, name), content);
+  writeFileSync(join(out, `${name}.gz`), gzipSync(content, { level: 9 }));
+  const texts = [name === 'index.html' ? '' : name, `${name}.gz`, TYPES[extname(name)], POLICIES[name] ?? PAGE_POLICY];
+  return `page_file!(${texts.map((text) => JSON.stringify(text)).join(', ')}),\n`;
+});
+writeFileSync(join(out, 'files.rs'), `&[\n${rows.join('')}]\n`);
+writeFileSync(join(out, 'build.txt'), id);

@@ -38,3 +38,73 @@ pub fn check_page() -> Result<(), NoPage> {
         problem => Err(NoPage(problem)),
     }
 }
+
+/// One file of the page that players load from a server.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PageFile {
+    /// Its path beside the page, with no leading slash. The page's own is empty.
+    pub path: &'static str,
+    /// Its `Content-Type`.
+    pub content_type: &'static str,
+    /// Its content, compressed with gzip.
+    pub gzip: &'static [u8],
+    /// Its `Content-Security-Policy`.
+    pub policy: &'static str,
+}
+
+/// The page that players load from a server, with its WebAssembly client.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct WebPage {
+    /// A hash of all the files. The page compares its own with the server's, to learn that it is out of date.
+    pub build: &'static str,
+    /// The files to serve.
+    pub files: &'static [PageFile],
+}
+
+/// The build lacks the page, or its WebAssembly.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum NoWebPage {
+    #[error(transparent)]
+    Page(#[from] NoPage),
+    #[error(
+        "this whipcord was built without the WebAssembly client that browsers run ({0}). Run scripts/build-web in \
+         Whipcord's source folder, which installs what it needs, and then build or install whipcord again"
+    )]
+    Client(&'static str),
+}
+
+#[allow(unused_macros, reason = "a build without npm lists no files")]
+macro_rules! page_file {
+    ($path:literal, $stored:literal, $content_type:literal, $policy:literal) => {
+        PageFile {
+            path: $path,
+            content_type: $content_type,
+            gzip: include_bytes!(concat!(env!("OUT_DIR"), "/", $stored)),
+            policy: $policy,
+        }
+    };
+}
+
+/// Returns the page for a server to serve, or how to get a build that has it.
+///
+/// ```
+/// match whipcord_viewer::web_page() {
+///     Ok(page) => assert!(page.files.iter().any(|file| file.path == "client.wasm")),
+///     Err(reason) => eprintln!("{reason}"),
+/// }
+/// ```
+pub fn web_page() -> Result<WebPage, NoWebPage> {
+    static WEB_FILES: &[PageFile] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+    check_page()?;
+    match built!("wasm-problem.txt") {
+        "" => Ok(WebPage {
+            build: built!("build.txt"),
+            files: WEB_FILES,
+        }),
+        problem => Err(NoWebPage::Client(problem)),
+    }
+}

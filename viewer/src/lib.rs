@@ -24,7 +24,7 @@ mod steering;
 mod typescript;
 mod web;
 
-pub use assets::{NoPage, check_page};
+pub use assets::{NoPage, NoWebPage, PageFile, WebPage, check_page, web_page};
 pub use bridge::{Bridge, BridgeError};
 pub use feed::{Feeds, Origin};
 pub use input::{FileRequest, Input};

@@ -7,7 +7,10 @@ use ts_rs::{Config, TS, TypeVisitor};
 use crate::frame::FrameHeader;
 use crate::input::PageMessage;
 
-const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page/src/messages.ts");
+const FILE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../bindings/npm/src/messages.ts"
+);
 const UPDATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
 
 /// Stands for a `DVec3`, which serde writes as a list.

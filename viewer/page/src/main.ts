@@ -1,5 +1,5 @@
 // The page only draws and takes input. The world, and every pose in it, comes from the native player.
-import type { Frame } from './frame';
+import type { Frame } from 'whipcord-client';
 import { Keyboard } from './keyboard';
 import { connect } from './socket';
 import { View } from './scene/view';

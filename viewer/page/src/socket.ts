@@ -1,5 +1,5 @@
 // The WebSocket to the bridge in the whipcord process.
-import { type Frame, FrameReader, type PageMessage } from './frame';
+import { type Frame, FrameReader, type PageMessage } from 'whipcord-client';
 
 export type Send = (message: PageMessage) => void;
 

@@ -3,7 +3,7 @@ import {
   DataTexture, FloatType, type InstancedBufferGeometry, type Material, Mesh, MeshDepthMaterial, MeshLambertMaterial, Quaternion, RGBAFormat,
   type Scene, Vector3,
 } from 'three';
-import { type Figure, JOINT_NUMBERS, type Skeleton } from '../frame';
+import { type Figure, JOINT_NUMBERS, type Skeleton } from 'whipcord-client';
 import { TINTS, lookOf } from './looks';
 import { makePerson } from './person';
 

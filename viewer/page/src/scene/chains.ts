@@ -1,6 +1,6 @@
 // Chains, link by link.
 import { type BufferGeometry, Matrix4, MeshPhongMaterial, type Scene, TorusGeometry, Vector3 } from 'three';
-import type { Figure } from '../frame';
+import type { Figure } from 'whipcord-client';
 import { Instances } from './instances';
 import { Path, carry } from './path';
 

@@ -1,6 +1,6 @@
 // Whips and ropes.
 import { Color, type Scene, Vector3 } from 'three';
-import type { Figure } from '../frame';
+import type { Figure } from 'whipcord-client';
 import { Path } from './path';
 import { Tubes } from './tubes';
 

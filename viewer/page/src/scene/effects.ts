@@ -1,6 +1,6 @@
 // Effects and sounds are the game's, so each is shown as a burst with its name: sparks, or a ring of strokes.
 import { type Camera, Color, MeshBasicMaterial, OctahedronGeometry, type Scene, Vector3 } from 'three';
-import type { Effect } from '../frame';
+import type { Effect } from 'whipcord-client';
 import type { Labels } from '../ui/labels';
 import { Instances } from './instances';
 

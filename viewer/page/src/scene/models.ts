@@ -4,7 +4,7 @@ import {
   type Object3D, SkinnedMesh, Texture, Vector3,
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import type { ModelFile } from '../frame';
+import type { ModelFile } from 'whipcord-client';
 import { type GltfHeader, checkGltfHeader } from './model-check';
 
 /** One shape of a model, and each place where the model has it. */

@@ -1,6 +1,6 @@
 // The camera: dragged round the player, at a distance that the wheel or a client script sets. In a preview it also pans.
 import { MathUtils, PerspectiveCamera, Vector3 } from 'three';
-import type { Figure, ScriptCamera } from '../frame';
+import type { Figure, ScriptCamera } from 'whipcord-client';
 import { watchGestures } from './gestures';
 
 const { clamp, damp, degToRad, euclideanModulo } = MathUtils;

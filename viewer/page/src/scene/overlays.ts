@@ -1,6 +1,6 @@
 // The inspector's skeletons, capsules and tip trails.
 import { Color, CylinderGeometry, MeshBasicMaterial, type Scene, SphereGeometry, Vector3 } from 'three';
-import { type Figure, JOINT_NUMBERS, type Skeleton, type Triple } from '../frame';
+import { type Figure, JOINT_NUMBERS, type Skeleton, type Triple } from 'whipcord-client';
 import { Instances } from './instances';
 
 export interface OverlayChoice {

@@ -1,6 +1,6 @@
 // Builds a body's mesh around the skeleton at rest. Sizes are in metres.
 import { type InstancedBufferGeometry, Vector3 } from 'three';
-import type { Skeleton } from '../frame';
+import type { Skeleton } from 'whipcord-client';
 import { type Binding, Loft, type Paint, type Ring } from './loft';
 
 const [LEATHER, SOLE, LINEN, BRASS, EYE] = [0x5b3a22, 0x2e2119, 0xe8dfc9, 0xd8b24a, 0x1c1614];

@@ -1,7 +1,7 @@
 // World props: a streamed model, or else a labelled marker. The props of one model share their draw calls.
 import { ConeGeometry, Matrix4, MeshLambertMaterial, Quaternion, type Scene, SphereGeometry, Vector3 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
-import type { ModelFile, Prop, World } from '../frame';
+import type { ModelFile, Prop, World } from 'whipcord-client';
 import type { Labels } from '../ui/labels';
 import { Instances } from './instances';
 import { type Part, disposeModel, loadModel } from './models';

@@ -1,7 +1,7 @@
 // Draws a frame. Everything in the scene is measured from the frame's origin, and z is up.
 import { Vector3 } from 'three';
-import type { Effect, Figure, Panel, World } from '../frame';
-import { JOINT_NUMBERS } from '../frame';
+import type { Effect, Figure, Panel, World } from 'whipcord-client';
+import { JOINT_NUMBERS } from 'whipcord-client';
 import { Labels } from '../ui/labels';
 import { Bodies } from './bodies';
 import { Chains } from './chains';

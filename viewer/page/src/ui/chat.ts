@@ -1,6 +1,6 @@
 // Chat and commands.
 import { Color } from 'three';
-import type { ChatLine } from '../frame';
+import type { ChatLine } from 'whipcord-client';
 import type { Send } from '../socket';
 import { element, make } from './dom';
 import { Tail } from './tail';

@@ -1,5 +1,5 @@
 // The keys that client scripts have bound. Each hint is also a button, for screens without a keyboard.
-import type { Panel } from '../frame';
+import type { Panel } from 'whipcord-client';
 import type { Send } from '../socket';
 import { element, make } from './dom';
 

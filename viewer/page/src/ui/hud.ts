@@ -1,5 +1,5 @@
 // The server's name, notifications, and the download's progress.
-import type { Panel } from '../frame';
+import type { Panel } from 'whipcord-client';
 import { bytes, element, make, setData, setText } from './dom';
 
 const NOTIFICATION_MS = 6000;

@@ -1,5 +1,5 @@
 // The inspector: each player's animations, the cost of drawing and of the network, and the scripts' log.
-import type { Figure, Panel, Track, Triple, World } from '../frame';
+import type { Figure, Panel, Track, Triple, World } from 'whipcord-client';
 import type { OverlayChoice } from '../scene/overlays';
 import { bytes, element, make, setText } from './dom';
 import { Log } from './log';

@@ -1,5 +1,5 @@
 // The inspector's log. A resource's errors and warnings leave it when the resource starts afresh.
-import type { LogLine, ModelFile } from '../frame';
+import type { LogLine, ModelFile } from 'whipcord-client';
 import { element, make, setText } from './dom';
 import { Tail } from './tail';
 

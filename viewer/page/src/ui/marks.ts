@@ -1,5 +1,5 @@
 // A preview's problems and events: marks on the time bar, and a list in which to read them.
-import type { Mark, Playback } from '../frame';
+import type { Mark, Playback } from 'whipcord-client';
 import { element, make, setText } from './dom';
 
 const counted = (count: number, noun: string): string => `${count || 'no'} ${noun}${count === 1 ? '' : 's'}`;

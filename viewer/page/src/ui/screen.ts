@@ -1,5 +1,5 @@
 // What covers the view before and after play, and the warning that shows while play is held up.
-import type { Panel } from '../frame';
+import type { Panel } from 'whipcord-client';
 import { element, setData, setText } from './dom';
 
 const AGAIN = 'Run the command again for a new page.';

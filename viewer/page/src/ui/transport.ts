@@ -1,5 +1,5 @@
 // A preview's scrub bar, pause and slow motion.
-import type { Input, Playback } from '../frame';
+import type { Input, Playback } from 'whipcord-client';
 import type { Send } from '../socket';
 import { element, setText } from './dom';
 import { Marks } from './marks';

@@ -1,7 +1,7 @@
 // Decodes a frame from the bridge. viewer/src/frame.rs describes the bytes.
-import type { FigureHeader, FrameHeader, WorldHeader } from './messages';
+import type { FigureHeader, FrameHeader, WorldHeader } from './messages.js';
 
-export type * from './messages';
+export type * from './messages.js';
 
 /** A body. Its points are relative to the world's `origin`. */
 export interface Figure extends FigureHeader {
