@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use glam::DVec2;
 use tokio::sync::watch;
-use whipcord_entities::{Id, ranges};
+use whipcord_entities::Id;
 use whipcord_protocol::{CloseReason, ResourceListing, ToServer, Version};
 
 use crate::files::Cache;
@@ -16,26 +16,8 @@ use crate::identity::Identity;
 use crate::reconnect::{Connector, Joining, SharedState};
 use crate::{
     ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene,
-    Session,
+    SendError, Session,
 };
-
-/// Why a chat line or an event was not sent.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum SendError {
-    #[error(
-        "a chat line can have at most {} bytes, or {} on a server of protocol version 1",
-        ranges::CHAT_BYTES,
-        whipcord_protocol::v1::CHAT_BYTES
-    )]
-    ChatTooLong,
-    #[error(
-        "an event needs a name of 1 to {} bytes, and a payload of at most 32 KiB and 64 levels",
-        ranges::NAME_BYTES
-    )]
-    BadEvent,
-}
 
 /// A connection's traffic statistics.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -270,7 +252,7 @@ impl Client {
         read(&shared.session(), shared.now())
     }
 
-    fn act<T>(&self, action: impl FnOnce(&mut Session, f64) -> T) -> T {
+    pub(crate) fn act<T>(&self, action: impl FnOnce(&mut Session, f64) -> T) -> T {
         let shared = self.state.current().shared;
         let result = action(&mut shared.session(), shared.now());
         shared.wake.notify_one();

@@ -29,8 +29,9 @@ mod options;
 mod pins;
 #[cfg(not(target_family = "wasm"))]
 mod reconnect;
-#[cfg(all(feature = "scripts", not(target_family = "wasm")))]
+#[cfg(feature = "scripts")]
 pub mod scripts;
+mod send_error;
 #[cfg(not(target_family = "wasm"))]
 mod swarm;
 #[cfg(not(target_family = "wasm"))]
@@ -38,6 +39,7 @@ mod transport;
 #[cfg(not(target_family = "wasm"))]
 mod verifier;
 
+pub use send_error::SendError;
 #[allow(deprecated)]
 pub use whipcord_client_sync_core::RemotePlayer;
 pub use whipcord_client_sync_core::{
@@ -46,7 +48,7 @@ pub use whipcord_client_sync_core::{
 };
 #[cfg(not(target_family = "wasm"))]
 pub use {
-    client::{Client, SendError, Traffic},
+    client::{Client, Traffic},
     files::{FileError, FileReader},
     options::{ConnectError, ConnectOptions, Reconnect},
     swarm::{Member, Swarm},

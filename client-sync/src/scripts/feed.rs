@@ -54,6 +54,14 @@ fn with_scripts(replica: &Replica) -> impl Iterator<Item = (&ResourceListing, &C
         .filter_map(|listing| Some((listing, listing.client.as_ref()?)))
 }
 
+pub(super) fn language_of(side: &ClientSide) -> Language {
+    if side.is_lua {
+        Language::Lua
+    } else {
+        Language::JavaScript
+    }
+}
+
 impl ScriptFeed {
     /// Returns the setup for a host of client scripts. It uses the default limits, not the
     /// server's. Give it the skeleton from the server's welcome.
@@ -71,6 +79,14 @@ impl ScriptFeed {
     /// Whether any resource has client scripts, so that a host is needed.
     pub fn has_scripts(&self) -> bool {
         !self.running.is_empty()
+    }
+
+    /// The names of the resources that the scripts have been asked to run.
+    pub(super) fn names(&self) -> Vec<String> {
+        let resources = self.running.iter();
+        resources
+            .map(|(_, resource, _)| resource.name.clone())
+            .collect()
     }
 
     /// Handles one of the client's events.
@@ -316,17 +332,12 @@ fn assemble(
             .cloned()
             .ok_or_else(|| format!("{path} is missing or too large"))
     };
-    let language = if side.is_lua {
-        Language::Lua
-    } else {
-        Language::JavaScript
-    };
     let resource = Resource {
         name: listing.name.clone(),
         dir: Default::default(),
         autostart: true,
         server: Some(Scripts {
-            language,
+            language: language_of(side),
             files: side.scripts.iter().map(script).collect::<Result<_, _>>()?,
         }),
         client: None,

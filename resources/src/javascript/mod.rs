@@ -153,13 +153,16 @@ fn on_large_stack<T: Send>(
     script: &Script,
     work: impl FnOnce() -> Result<T, TextError> + Send,
 ) -> Result<T, Problem> {
+    let work = || nesting::check(&script.source).and_then(|()| work());
+    // A browser's worker can't start a thread.
+    if cfg!(target_family = "wasm") {
+        return work().map_err(|error| error.in_file(Path::new(&script.path)));
+    }
     let outcome = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let failed = |cause| Position::START.error(format!("the file can't be compiled: {cause}"));
         thread
-            .spawn_scoped(scope, || {
-                nesting::check(&script.source).and_then(|()| work())
-            })
+            .spawn_scoped(scope, work)
             .map_err(|error| failed(error.to_string()))?
             .join()
             .map_err(|_| failed("the compiler failed on it".into()))?

@@ -21,6 +21,7 @@ pub const POLL: Duration = Duration::from_millis(25);
 /// This process's heartbeat, if it runs scripts. The allocator and the hosts write to it.
 static OWN: OnceLock<Heartbeat> = OnceLock::new();
 
+#[derive(Debug, Default)]
 #[repr(C)]
 struct Words {
     /// Raised with each new allowance.
@@ -32,7 +33,14 @@ struct Words {
 
 /// A mapping of the shared words.
 #[derive(Debug)]
-pub struct Heartbeat(MmapRaw);
+pub struct Heartbeat(Storage);
+
+#[derive(Debug)]
+enum Storage {
+    Shared(MmapRaw),
+    /// A browser's worker shares no memory, so a function is told of each change.
+    Watched(Words, fn(Reading)),
+}
 
 /// What the supervisor sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,13 +59,22 @@ pub struct Reading {
 impl Heartbeat {
     pub(crate) fn map(file: &File) -> io::Result<Self> {
         file.set_len(size_of::<Words>() as u64)?;
-        MmapRaw::map_raw(file).map(Self)
+        MmapRaw::map_raw(file).map(|mapping| Self(Storage::Shared(mapping)))
     }
 
     fn words(&self) -> &Words {
-        // SAFETY: the mapping starts on a page, is as long as `Words` and lives as long as `self`.
-        // Any bytes are valid atomics, and both processes touch them only as atomics.
-        unsafe { &*self.0.as_ptr().cast() }
+        match &self.0 {
+            // SAFETY: the mapping starts on a page, is as long as `Words` and lives as long as
+            // `self`. Any bytes are valid atomics, and both processes touch them only as atomics.
+            Storage::Shared(mapping) => unsafe { &*mapping.as_ptr().cast() },
+            Storage::Watched(words, _) => words,
+        }
+    }
+
+    fn tell_watcher(&self) {
+        if let Storage::Watched(_, watcher) = &self.0 {
+            watcher(self.read());
+        }
     }
 
     /// Says that whatever runs from now on may take this long.
@@ -66,11 +83,13 @@ impl Heartbeat {
         words.allowed_ms.store(time.as_millis() as u64, Relaxed);
         words.out_of_memory.store(0, Relaxed);
         words.serial.store(words.serial.load(Relaxed) + 1, Relaxed);
+        self.tell_watcher();
     }
 
     /// Shows the memory account of the resource that is running, or 0 for none.
     pub fn set_running(&self, account: u16) {
         self.words().running.store(account.into(), Relaxed);
+        self.tell_watcher();
     }
 
     /// What the words say now.
@@ -89,6 +108,7 @@ impl Heartbeat {
 pub fn note_out_of_memory() {
     if let Some(heartbeat) = OWN.get() {
         heartbeat.words().out_of_memory.store(1, Relaxed);
+        heartbeat.tell_watcher();
     }
 }
 
@@ -96,6 +116,12 @@ pub fn note_out_of_memory() {
 pub fn install(file: &File) -> io::Result<&'static Heartbeat> {
     let heartbeat = Heartbeat::map(file)?;
     Ok(OWN.get_or_init(|| heartbeat))
+}
+
+/// Like [`install`], for a host that shares no memory. `watcher` is told of each change, and must
+/// not allocate.
+pub fn install_watched(watcher: fn(Reading)) -> &'static Heartbeat {
+    OWN.get_or_init(|| Heartbeat(Storage::Watched(Words::default(), watcher)))
 }
 
 /// This process's heartbeat, if one has been [installed](install).

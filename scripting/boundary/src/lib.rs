@@ -33,6 +33,7 @@ pub mod pipe;
 mod record;
 pub mod recording;
 mod request;
+mod roster;
 mod setup;
 mod supervisor;
 mod table;
@@ -40,6 +41,7 @@ mod testing;
 mod tick;
 pub mod v1;
 mod watchdog;
+pub mod worker;
 
 pub use batch::{Audience, Batch, Change, Owned, Scope};
 pub use client::{ClientInput, ForGame, ThirdPerson};

@@ -108,7 +108,7 @@ fn read_frame(pipe: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn read<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<T> {
+pub(crate) fn read<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<T> {
     decode(&read_frame(pipe)?).map_err(io::Error::other)
 }
 

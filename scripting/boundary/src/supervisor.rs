@@ -1,6 +1,5 @@
 //! Starts the script process, feeds it ticks, and kills it when a call runs too long.
 
-use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io::{self, BufReader, Write};
 use std::path::PathBuf;
@@ -14,6 +13,7 @@ use tempfile::TempPath;
 use crate::heartbeat::{Heartbeat, POLL};
 use crate::pipe::{self, Output};
 use crate::recording::{Record, Recorder, Start};
+use crate::roster::{Failure, Roster};
 use crate::{Batch, Level, LogLine, Mode, Notice, ResourceUsage, Setup, Side, Tick, Watchdog};
 
 /// The command that starts a script process. A path is appended to its arguments, and the program
@@ -174,7 +174,7 @@ impl ScriptProcess {
                 output,
                 path,
                 version_sender,
-                intended.into_iter().collect(),
+                Roster::new(intended),
                 on_event,
             )
         })?;
@@ -207,10 +207,10 @@ fn read(
     output: ChildStdout,
     heartbeat_file: TempPath,
     version_sender: mpsc::Sender<u32>,
-    mut intended: BTreeSet<String>,
+    mut roster: Roster,
     on_event: impl Fn(ProcessEvent),
 ) {
-    let (mut output, mut names) = (BufReader::new(output), HashMap::new());
+    let mut output = BufReader::new(output);
     let version = pipe::read_started(&mut output).ok();
     // The child has mapped the heartbeat by now, or has died.
     drop(heartbeat_file);
@@ -221,9 +221,9 @@ fn read(
         && let Ok(message) = pipe::read_output(version, &mut output)
     {
         match message {
-            Output::Notice(Notice::Account(account, name)) => _ = names.insert(account, name),
-            Output::Notice(Notice::Intent(name, true)) => _ = intended.insert(name),
-            Output::Notice(Notice::Intent(name, false)) => _ = intended.remove(&name),
+            Output::Notice(notice @ (Notice::Account(..) | Notice::Intent(..))) => {
+                roster.note(notice)
+            }
             Output::Notice(Notice::Usage(usage)) => on_event(ProcessEvent::Usage(usage)),
             Output::Notice(Notice::Fault(_)) => {}
             Output::Notice(Notice::Read(lookup, found)) => {
@@ -257,24 +257,13 @@ fn read(
     if shared.ended.swap(true, SeqCst) {
         return;
     }
-    let cause = match status {
-        _ if shared.timed_out.load(SeqCst) => {
-            "ran past its time limit (scriptTimeLimit) where it could not be interrupted".into()
-        }
-        _ if last.out_of_memory => "ran out of memory (scriptMemoryLimit)".into(),
-        Ok(status) => format!("crashed ({status})"),
-        Err(error) => format!("crashed ({error})"),
+    let failure = match status {
+        _ if shared.timed_out.load(SeqCst) => Failure::Time,
+        _ if last.out_of_memory => Failure::Memory,
+        Ok(status) => Failure::Crash(status.to_string()),
+        Err(error) => Failure::Crash(error.to_string()),
     };
-    let culprit = names.remove(&last.running);
-    let survivors = intended
-        .into_iter()
-        .filter(|name| Some(name) != culprit.as_ref())
-        .collect();
-    on_event(ProcessEvent::Died(Death {
-        culprit,
-        cause,
-        survivors,
-    }));
+    on_event(ProcessEvent::Died(roster.death(last.running, &failure)));
 }
 
 fn watch(shared: &Shared) {
