@@ -5,6 +5,10 @@
 //! and that process's supervisor are in [`whipcord_scripting_boundary`], so that the server links
 //! no script engine.
 #![warn(missing_docs)]
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, reason = "some of the host serves only boa")
+)]
 
 mod api;
 mod catalog;
@@ -18,6 +22,8 @@ mod memory;
 mod process;
 mod run_id;
 mod script_host;
+#[cfg(target_family = "wasm")]
+pub mod worker;
 mod world;
 
 #[allow(deprecated)]

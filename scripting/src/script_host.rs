@@ -10,9 +10,8 @@ use whipcord_scripting_boundary::{
     Batch, Fault, Found, Lookup, Mode, Notice, Setup, Side, Tick, v1,
 };
 
-use crate::engine::Engines;
-
-use crate::host::Host;
+use crate::engine::ALL_ENGINES;
+use crate::host::{EngineFactory, Host};
 use crate::memory;
 
 /// Runs scripts. It has no clock and no sockets: it takes a [`Tick`] and gives a [`Batch`].
@@ -63,12 +62,19 @@ impl ScriptHost {
             side,
             is_recorded: false,
         };
-        Self::watched_by(heartbeat::own(), mode, setup, Box::new(notify))
+        Self::watched_by(
+            heartbeat::own(),
+            &ALL_ENGINES,
+            mode,
+            setup,
+            Box::new(notify),
+        )
     }
 
     /// A host that shows what it is running through `heartbeat`.
     pub(crate) fn watched_by(
         heartbeat: Option<&'static Heartbeat>,
+        engines: &'static dyn EngineFactory,
         mode: Mode,
         setup: Setup,
         notify: Box<dyn Fn(Notice)>,
@@ -77,7 +83,7 @@ impl ScriptHost {
             memory::limit_to(setup.settings.script_memory_limit_mib);
         }
         Ok(Self {
-            host: Host::new(mode, setup, &Engines, heartbeat, notify.into())?,
+            host: Host::new(mode, setup, engines, heartbeat, notify.into())?,
             downgrader: v1::Downgrader::default(),
         })
     }

@@ -10,6 +10,7 @@ const ENTRIES = [
   { in: 'src/main.ts', out: 'page' },
   { in: 'src/page.css', out: 'page' },
   { in: 'src/index.html', out: 'index' },
+  { in: 'src/scripts/worker.ts', out: 'scripts-worker' },
 ];
 /** Files that are served as they are, by the name that they get. */
 const COPIES = {};
@@ -17,7 +18,7 @@ const COPIES = {};
 const PAGE_POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; "
   + "img-src 'self' blob: data:; connect-src 'self' https: ws: wss: blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /** The content security policy of each file that doesn't have the page's. */
-const POLICIES = {};
+const POLICIES = { 'scripts-worker.js': "default-src 'none'; script-src 'wasm-unsafe-eval'" };
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript; charset=utf-8',

@@ -2,12 +2,14 @@
 // It installs nothing. scripts/build-web gets the compiler first, and a release build runs this from viewer/build.rs.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { findClang, linkScripts } from '../../scripting/web/link.mjs';
 
 /** The package that each module is compiled from. */
 const MODULES = {
   'client.wasm': 'whipcord-viewer-client',
+  scripts: 'whipcord-scripting-web',
 };
 
 const TARGET = 'wasm32-unknown-unknown';
@@ -32,15 +34,31 @@ function findCompiler() {
   return [usual, conda].find(hasTarget) ?? fail(`Rust's ${TARGET} target is not installed`);
 }
 
-const env = findCompiler();
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MODULES)) {
-  const crate = MODULES[name] ?? fail(`there is no module ${name}; there are ${Object.keys(MODULES).join(' and ')}`);
-  const flags = ['--lib', '--profile', 'web', '--target', TARGET, '--target-dir', 'target/wasm'];
-  const { status } = spawnSync('cargo', ['build', '--package', crate, ...flags], { env, cwd: root, stdio: 'inherit' });
-  if (status !== 0) fail(`${name} did not compile`);
-  const built = readFileSync(join(root, 'target/wasm', TARGET, 'web', `${crate.replaceAll('-', '_')}.wasm`));
-  const kept = join(root, 'target/web', name);
+/** @param {string} path A module that has been built. */
+function keep(path, name = basename(path)) {
+  const [built, kept] = [readFileSync(path), join(root, 'target/web', name)];
   mkdirSync(join(kept, '..'), { recursive: true });
   // Writing it makes cargo link whipcord again.
   if (!existsSync(kept) || !built.equals(readFileSync(kept))) writeFileSync(kept, built);
+}
+
+const env = findCompiler();
+const clang = findClang(env);
+let names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MODULES);
+if (names.includes('scripts') && !clang) {
+  console.error("warning: clang was not found, so browsers won't run client scripts");
+  names = names.filter((name) => name !== 'scripts');
+}
+const crates = names.map((name) => MODULES[name] ?? fail(`there is no module ${name}; there are ${Object.keys(MODULES).join(' and ')}`));
+
+// Separate builds would give the crates that the modules share different features, and so compile them twice.
+const flags = [...crates.flatMap((crate) => ['--package', crate]), '--lib', '--profile', 'web', '--target', TARGET, '--target-dir', 'target/wasm'];
+const cargo = spawnSync('cargo', ['build', ...flags], { env: { ...env, CC_wasm32_unknown_unknown: clang }, cwd: root, stdio: 'inherit' });
+if (cargo.status !== 0) fail('the WebAssembly did not compile');
+
+const out = join(root, 'target/wasm', TARGET, 'web');
+for (const name of names) {
+  const file = MODULES[name].replaceAll('-', '_');
+  if (name !== 'scripts') keep(join(out, `${file}.wasm`), name);
+  else for (const module of linkScripts(join(out, `lib${file}.a`), join(out, 'scripts'), clang, env)) keep(module);
 }

@@ -8,6 +8,7 @@ mod arrivals;
 mod calls;
 mod client;
 mod commands;
+#[cfg_attr(target_family = "wasm", path = "worker_clock.rs")]
 mod cpu_clock;
 mod engine;
 mod events;

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 
 use whipcord_scripting_boundary::{Tick, heartbeat, pipe, v1};
 
+use crate::engine::ALL_ENGINES;
 use crate::script_host::ScriptHost;
 
 /// Runs scripts for the parent that is on standard input and output, and ends the process when the
@@ -28,7 +29,7 @@ pub fn run_script_process(heartbeat: &Path) -> io::Result<()> {
     let (ticks, inbox) = mpsc::channel::<Tick>();
     let run_scripts = move || {
         let notify = Box::new(move |notice| send(&pipe::notice_frame(version, notice)));
-        let mut host = ScriptHost::watched_by(Some(heartbeat), mode, setup, notify)
+        let mut host = ScriptHost::watched_by(Some(heartbeat), &ALL_ENGINES, mode, setup, notify)
             .expect("the server has checked the skeleton");
         let mut downgrader = v1::Downgrader::default();
         for tick in inbox {

@@ -19,9 +19,14 @@ use crate::engine::javascript::Modules;
 use crate::engine::javascript::interpreter::Data;
 use crate::engine::javascript::rejections::Rejections;
 use crate::host::Runaway;
+#[cfg(target_family = "wasm")]
+use crate::worker::imports::stack_bytes;
 
 /// How much of the thread's stack one resource may use. This allows several thousand nested calls.
-const STACK_BYTES: usize = 4 << 20;
+#[cfg(not(target_family = "wasm"))]
+const fn stack_bytes() -> usize {
+    4 << 20
+}
 /// The further room that formatting a stack gets, so that an overflow has a trace too.
 const SPARE_STACK_BYTES: usize = 256 << 10;
 
@@ -167,7 +172,7 @@ impl QuickJs {
         let bytes = if self.is_halted.get() && spare_bytes == 0 {
             1
         } else {
-            STACK_BYTES + spare_bytes
+            stack_bytes() + spare_bytes
         };
         // SAFETY: as in `with_stack`. `Runtime`'s own method can't be called while a job runs.
         unsafe { qjs::JS_SetMaxStackSize(self.raw_runtime(), bytes as _) };

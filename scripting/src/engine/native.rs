@@ -1,0 +1,34 @@
+//! The engines of a native program.
+
+use std::rc::Rc;
+
+use whipcord_resources::{JsEngine, Language};
+use whipcord_scripting_values::Result;
+
+use super::boa::{self, Boa};
+use super::javascript::JavaScript;
+use super::quickjs::QuickJs;
+use super::{Bridge, lua};
+use crate::host::{Engine, EngineFactory, Host, Run};
+
+pub(crate) static ALL_ENGINES: Engines = Engines;
+
+/// Makes JavaScript and Lua engines.
+pub(crate) struct Engines;
+
+impl EngineFactory for Engines {
+    fn create(&self, language: Language, host: &Host, run: &Rc<Run>) -> Result<Rc<dyn Engine>> {
+        let bridge = Bridge::new(host, run);
+        Ok(match language {
+            Language::JavaScript if run.resource.engine == JsEngine::Boa => {
+                JavaScript::<Boa>::new(bridge)?
+            }
+            Language::JavaScript => JavaScript::<QuickJs>::new(bridge)?,
+            Language::Lua => lua::LuaEngine::new(bridge)?,
+        })
+    }
+
+    fn collect_garbage(&self) {
+        boa::collect_garbage();
+    }
+}

@@ -1,0 +1,1 @@
+// Lua includes this header, but lua.c gives it another way to throw errors.
