@@ -44,13 +44,13 @@ pub use send_error::SendError;
 pub use whipcord_client_sync_core::RemotePlayer;
 pub use whipcord_client_sync_core::{
     AnimationView, Clock, DetailDistances, Effect, Event, LayerView, MovementStats, Outgoing,
-    OwnMovement, PendingUpdate, PlayerView, Progress, PropView, Replica, Scene, Session,
+    OwnMovement, PendingUpdate, PlayerView, Progress, PropView, Reconnect, Replica, Scene, Session,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use {
     client::{Client, Traffic},
     files::{FileError, FileReader},
-    options::{ConnectError, ConnectOptions, Reconnect},
+    options::{ConnectError, ConnectOptions},
     swarm::{Member, Swarm},
 };
 pub use {

@@ -225,13 +225,7 @@ impl Connector {
             .unwrap_or(CloseReason::new(CloseCode::Other, ""));
         connection.close(0_u8.into(), b"");
         _ = tokio::time::timeout(LEAVING_TIME, endpoint.wait_idle()).await;
-        // A full server may still be counting the client's own old connection, until that times
-        // out.
-        let may_retry = match reason.code {
-            CloseCode::ConnectionLost | CloseCode::ShuttingDown => true,
-            CloseCode::Full => !was_admitted,
-            _ => false,
-        };
+        let may_retry = Reconnect::may_follow(reason.code, was_admitted);
         Ending {
             was_admitted,
             error: ConnectError::Refused(reason.text),

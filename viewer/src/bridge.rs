@@ -10,13 +10,9 @@ use std::time::{Duration, Instant};
 use axum::serve::ListenerExt;
 use bytes::Bytes;
 use tokio::sync::oneshot;
+use whipcord_viewer_core::{Control, Feeds, FrameEncoder, Input, PageMessage, Panel, Picture};
 
-use crate::feed::Feeds;
-use crate::frame::{self, Sent};
 use crate::guard::Guard;
-use crate::input::{Control, Input, PageMessage};
-use crate::panel::Panel;
-use crate::picture::Picture;
 use crate::web::{self, MAX_PAGES, PageEvent, PageId, WebState};
 
 const MAX_QUEUED_EVENTS: usize = 256;
@@ -39,7 +35,7 @@ pub enum BridgeError {
 struct Page {
     outbox: tokio::sync::mpsc::Sender<Bytes>,
     wants_frame: bool,
-    sent: Sent,
+    frames: FrameEncoder,
 }
 
 /// Serves the page on loopback until it is dropped. A page is sent nothing but the frames that it asks for, one at a
@@ -154,7 +150,7 @@ impl Bridge {
                     Page {
                         outbox,
                         wants_frame: false,
-                        sent: Sent::default(),
+                        frames: FrameEncoder::default(),
                     },
                 );
                 None
@@ -200,12 +196,9 @@ impl Bridge {
             .filter(|page| page.wants_frame && page.outbox.capacity() > 1)
         {
             page.wants_frame = false;
-            _ = page.outbox.try_send(frame::encode(
-                &self.panel,
-                &self.feeds,
-                picture,
-                &mut page.sent,
-            ));
+            _ = page
+                .outbox
+                .try_send(page.frames.encode(&self.panel, &self.feeds, picture));
         }
     }
 
@@ -218,12 +211,9 @@ impl Bridge {
             self.wait(Duration::from_millis(50));
         }
         for page in self.pages.values_mut() {
-            _ = page.outbox.try_send(frame::encode(
-                &self.panel,
-                &self.feeds,
-                None,
-                &mut page.sent,
-            ));
+            _ = page
+                .outbox
+                .try_send(page.frames.encode(&self.panel, &self.feeds, None));
         }
     }
 }

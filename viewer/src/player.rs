@@ -7,22 +7,15 @@ use std::time::{Duration, Instant};
 
 use glam::DVec2;
 use whipcord_client_sync::scripts::{ClientScripts, Launcher, Level, LogLine, ScriptEvent};
-use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event, Progress, Traffic};
-use whipcord_protocol::{ChatLine, Version};
+use whipcord_client_sync::{Client, ConnectError, ConnectOptions, Event};
+use whipcord_viewer_core::{Feeds, Input, Models, Origin, Picture, Status, Steering, TrafficMeter};
 
 use crate::bridge::Bridge;
-use crate::feed::{Feeds, Origin};
-use crate::input::Input;
-use crate::models::Models;
-use crate::panel::{Download, NetworkStats, Panel, ScriptCamera, Status};
-use crate::picture::Picture;
-use crate::steering::Steering;
 
 /// Client scripts and movement are updated at least this often, even while no page asks for frames.
 const IDLE_FRAME: Duration = Duration::from_millis(33);
 /// After a failure, how long to wait for a page to open so that it can show the reason.
 const ENDING_TIMEOUT: Duration = Duration::from_secs(15);
-const STATS_PERIOD: Duration = Duration::from_secs(1);
 
 /// Joins a server, shows the game on a bridge's pages, and plays as the pages' input says.
 ///
@@ -131,11 +124,7 @@ impl Player {
                 });
                 return ending;
             }
-            let title = std::mem::take(&mut bridge.panel.title);
-            bridge.panel = Panel {
-                title,
-                ..Panel::default()
-            };
+            bridge.panel.start_again();
         }
     }
 
@@ -184,15 +173,6 @@ fn connect(options: &ConnectOptions, bridge: &mut Bridge) -> Result<Client, Conn
     })
 }
 
-/// A version 1 server passes on a player's line under any nickname. While a player in view is called `Server` there, no
-/// line can be trusted to be the server's.
-fn is_from_server(line: &ChatLine, client: &Client) -> bool {
-    let mut players = client.scene().players().iter();
-    line.author == ChatLine::SERVER
-        && !(client.version() == Some(Version::V1)
-            && players.any(|player| player.nickname == ChatLine::SERVER))
-}
-
 struct Session<'a> {
     player: &'a mut Player,
     client: Client,
@@ -201,7 +181,8 @@ struct Session<'a> {
     steering: Steering,
     models: &'a mut Models,
     last_step: Instant,
-    last_traffic: (Instant, Traffic),
+    started: Instant,
+    meter: TrafficMeter,
 }
 
 impl<'a> Session<'a> {
@@ -211,17 +192,15 @@ impl<'a> Session<'a> {
         bridge: &'a mut Bridge,
         models: &'a mut Models,
     ) -> Self {
-        bridge.panel.status = Status::Loading;
-        if let Some(name) = client.with_replica(|replica| replica.welcome().server_name.clone()) {
-            bridge.panel.title = name;
-        }
+        client.with_replica(|replica| bridge.panel.admit(replica));
         let now = Instant::now();
         Self {
             scripts: ClientScripts::new(player.launcher.clone()),
             steering: Steering::default(),
             models,
             last_step: now,
-            last_traffic: (now, client.traffic()),
+            started: now,
+            meter: TrafficMeter::default(),
             player,
             client,
             bridge,
@@ -243,9 +222,7 @@ impl<'a> Session<'a> {
             }
 
             let events = self.client.events();
-            for effect in self.client.update().effects() {
-                self.bridge.feeds.effect(effect);
-            }
+            self.bridge.feeds.add_effects(self.client.update());
             for event in &events {
                 self.on_client_event(event);
             }
@@ -299,63 +276,29 @@ impl<'a> Session<'a> {
     }
 
     fn on_client_event(&mut self, event: &Event) {
-        let Bridge { panel, feeds, .. } = self.bridge;
-        match event {
-            Event::Ready => panel.status = Status::Playing,
-            Event::Chat(line) => feeds.add_chat(line, is_from_server(line, &self.client)),
-            &Event::Download(Progress {
-                done_bytes,
-                total_bytes,
-                files_left,
-            }) => {
-                panel.download = (files_left > 0).then_some(Download {
-                    done_bytes,
-                    total_bytes,
-                    files_left,
-                });
-            }
-            Event::FilesReady | Event::FilesMissing(_) => {
-                if let Event::FilesMissing(reason) = event {
-                    feeds.log(Origin::Client, Level::Warn, reason);
-                }
-                panel.download = None;
-                self.models.list(&self.client.files());
-            }
-            _ => {}
-        }
+        let (bridge, client) = (&mut *self.bridge, &self.client);
+        bridge.panel.apply_event(event);
+        bridge
+            .feeds
+            .add_event(event, client.scene(), client.version());
+        client.with_replica(|replica| self.models.apply_event(event, replica));
     }
 
     fn on_script_event(&mut self, event: ScriptEvent) {
-        let Bridge { panel, feeds, .. } = self.bridge;
-        match event {
-            ScriptEvent::Log(line) => {
-                feeds.log(Origin::Client, line.level, &line.to_string());
-                (self.player.on_log)(&line);
-            }
-            ScriptEvent::Notification(text) => feeds.notify(&text),
-            ScriptEvent::Camera(view) => {
-                panel.camera = view.map(|view| ScriptCamera {
-                    distance: view.distance,
-                    height: view.height,
-                });
-            }
-            ScriptEvent::Keys(keys) => panel.keys = keys,
-            ScriptEvent::KeyLabels(labels) => panel.key_labels = labels,
-            _ => {}
+        if let ScriptEvent::Log(line) = &event {
+            (self.player.on_log)(line);
         }
+        self.bridge.feeds.add_script_event(&event);
+        self.bridge.panel.apply_script_event(event);
     }
 
     fn update_network_stats(&mut self) {
-        let (since, before) = self.last_traffic;
-        if since.elapsed() >= STATS_PERIOD {
-            let (now, seconds) = (self.client.traffic(), since.elapsed().as_secs_f64());
-            self.bridge.panel.network = Some(NetworkStats {
-                ping_ms: now.round_trip.as_secs_f64() * 1000.0,
-                received_bytes_per_second: (now.bytes_received - before.bytes_received) as f64
-                    / seconds,
-                sent_bytes_per_second: (now.bytes_sent - before.bytes_sent) as f64 / seconds,
-            });
-            self.last_traffic = (Instant::now(), now);
-        }
+        let traffic = self.client.traffic();
+        self.meter.measure(
+            self.started.elapsed().as_secs_f64(),
+            [traffic.bytes_received, traffic.bytes_sent],
+            traffic.round_trip.as_secs_f64(),
+            &mut self.bridge.panel,
+        );
     }
 }

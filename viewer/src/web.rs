@@ -14,10 +14,10 @@ use axum::routing::get;
 use axum::{Router, middleware};
 use bytes::Bytes;
 use tokio::sync::{Semaphore, mpsc, oneshot};
+use whipcord_viewer_core::{FileRequest, PageMessage};
 
 use crate::assets;
 use crate::guard::{self, Guard};
-use crate::input::{Content, FileRequest, PageMessage};
 
 pub(crate) const MAX_PAGES: u32 = 8;
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
@@ -69,6 +69,11 @@ pub(crate) fn router(guard: Guard, web: Arc<WebState>) -> Router {
     let root = format!("/{}/", guard.secret);
     let mut router = Router::new()
         .route(root.trim_end_matches('/'), get(Redirect::temporary(&root)))
+        // On a server, this file tells the page how to run a client of its own.
+        .route(
+            &format!("{root}connect.json"),
+            get(r#"{"version":1,"isBridge":true}"#),
+        )
         .route(&format!("{root}socket"), get(socket))
         .route(&format!("{root}files/{{resource}}/{{*path}}"), get(file));
     for (name, kind, content) in assets::FILES {
@@ -135,13 +140,9 @@ async fn file(
     Path((resource, path)): Path<(String, String)>,
 ) -> Response {
     let (_turn, (reply, answer)) = (web.file_reads.acquire().await, oneshot::channel());
-    web.send_event(PageEvent::File(FileRequest {
-        resource,
-        path,
-        reply,
-    }))
-    .await;
-    let Ok(Content(content)) = answer.await else {
+    let request = FileRequest::new(resource, path, |content| _ = reply.send(content));
+    web.send_event(PageEvent::File(request)).await;
+    let Ok(content) = answer.await else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let read = move || {

@@ -1,4 +1,4 @@
-// Decodes a frame from the bridge. viewer/src/frame.rs describes the bytes.
+// Decodes a frame that a client has made. viewer/core/src/frame.rs describes the bytes.
 import type { FigureHeader, FrameHeader, WorldHeader } from './messages.js';
 
 export type * from './messages.js';

@@ -104,7 +104,8 @@ isServerSilent: boolean,
 /**
  * Whether the player has left, and will join again if a page asks.
  */
-canRejoin: boolean, camera: ScriptCamera | null, link: NetworkStats | null, };
+canRejoin: boolean,
+reconnectingAfter: string | null, camera: ScriptCamera | null, link: NetworkStats | null, };
 
 export type Playback = { time: number, length: number, speed: number,
 /**

@@ -42,6 +42,7 @@ mod interpolation;
 mod memory;
 mod movers;
 mod own;
+mod reconnect;
 mod replica;
 mod scene;
 mod session;
@@ -54,6 +55,7 @@ pub use compat::view::RemotePlayer;
 pub use event::{Event, Progress};
 pub use memory::DEFAULT_MEMORY_LIMIT;
 pub use own::OwnMovement;
+pub use reconnect::Reconnect;
 pub use replica::Replica;
 pub use scene::{
     AnimationView, DetailDistances, Effect, LayerView, PendingUpdate, PlayerView, PropView, Scene,

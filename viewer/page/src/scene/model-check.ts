@@ -2,6 +2,7 @@
 
 export interface GltfHeader {
   accessors?: { count?: unknown; type?: unknown }[];
+  buffers?: { uri?: unknown }[];
   images?: { uri?: unknown; name?: unknown }[];
   nodes?: { children?: number[] }[];
   scenes?: { nodes?: number[] }[];

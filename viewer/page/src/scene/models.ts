@@ -5,6 +5,8 @@ import {
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { ModelFile } from 'whipcord-client';
+import type { ReadFile } from '../source';
+import { ModelFiles } from './model-files';
 import { type GltfHeader, checkGltfHeader } from './model-check';
 
 /** One shape of a model, and each place where the model has it. */
@@ -20,19 +22,10 @@ const MAX_NAME = 200;
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
 
-/** A file may refer to what it embeds and to its resource's other files, and to nothing else. */
-function confine(url: string, resourceRoot: string): string {
-  if (/^(data|blob):/.test(url)) return url;
-  const { href } = new URL(url, resourceRoot);
-  if (!href.startsWith(resourceRoot)) throw new Error('it refers to a file outside its resource');
-  return href;
-}
-
 /** Also gives the names of the images that can't be used. Their materials are drawn without them. */
-export async function loadModel({ resource, path }: ModelFile): Promise<{ parts: Part[]; brokenImages: string[] }> {
-  const root = new URL(`files/${encodeURIComponent(resource)}/`, location.href).href;
-  const url = root + path.split('/').map(encodeURIComponent).join('/');
-  const loader = new GLTFLoader(new LoadingManager().setURLModifier((wanted) => confine(wanted, root)));
+export async function loadModel(file: ModelFile, readFile: ReadFile): Promise<{ parts: Part[]; brokenImages: string[] }> {
+  const files = new ModelFiles(file, readFile);
+  const loader = new GLTFLoader(new LoadingManager().setURLModifier((wanted) => files.urlOf(wanted)));
   const brokenImages = new Set<string>();
   loader.register((parser) => {
     const header = parser.json as GltfHeader;
@@ -44,9 +37,9 @@ export async function loadModel({ resource, path }: ModelFile): Promise<{ parts:
       if (!texture) brokenImages.add(imageName(header, imageIndex));
       return texture;
     };
-    return { name: 'claims' };
+    return { name: 'claims', beforeRoot: () => files.prepare(header) };
   });
-  const { scene, scenes } = await loader.loadAsync(url);
+  const { scene, scenes } = await loader.parseAsync(await files.readModel(), '').finally(() => files.release());
   const parts = scenes.length > 0 ? partsOf(scene) : [];
   if (parts.length === 0) throw new Error('it has no mesh');
   if (parts.length > MAX_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MAX_PARTS} are drawn`);

@@ -83,7 +83,8 @@ export class Orbit {
     camera.updateMatrixWorld();
   }
 
-  private turn(right: number, down: number): void {
+  /** Turns as for a drag of this many pixels. */
+  turn(right: number, down: number): void {
     this.yaw -= right * RADIANS_A_PIXEL;
     this.pitch = clamp(this.pitch + down * RADIANS_A_PIXEL, -0.6, 1.5);
     this.swing = 0;

@@ -2,6 +2,8 @@
 import { ConeGeometry, Matrix4, MeshLambertMaterial, Quaternion, type Scene, SphereGeometry, Vector3 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { ModelFile, Prop, World } from 'whipcord-client';
+import type { ReadFile } from '../source';
+import { messageOf } from '../ui/dom';
 import type { Labels } from '../ui/labels';
 import { Instances } from './instances';
 import { type Part, disposeModel, loadModel } from './models';
@@ -82,7 +84,7 @@ export class Props {
   private readonly batchOf = new Map<number, Batch>();
   private readonly origin = new Vector3();
 
-  constructor(private readonly scene: Scene, private readonly onModel: ModelListener) {}
+  constructor(private readonly scene: Scene, private readonly readFile: ReadFile, private readonly onModel: ModelListener) {}
 
   draw(changes: World['props'], origin: Vector3, labels: Labels): void {
     if (!origin.equals(this.origin)) {
@@ -124,11 +126,11 @@ export class Props {
 
   private async load(file: ModelFile): Promise<Part[]> {
     try {
-      const { parts, brokenImages } = await loadModel(file);
+      const { parts, brokenImages } = await loadModel(file, this.readFile);
       this.onModel(file, brokenImages.map((name) => `is drawn without a texture: its image ${name} is missing or damaged`));
       return parts;
     } catch (error) {
-      this.onModel(file, [`is shown as a marker: ${error instanceof Error ? error.message : String(error)}`]);
+      this.onModel(file, [`is shown as a marker: ${messageOf(error)}`]);
       return MARKER;
     }
   }

@@ -2,6 +2,7 @@
 import { Vector3 } from 'three';
 import type { Effect, Figure, Panel, World } from 'whipcord-client';
 import { JOINT_NUMBERS } from 'whipcord-client';
+import type { ReadFile } from '../source';
 import { Labels } from '../ui/labels';
 import { Bodies } from './bodies';
 import { Chains } from './chains';
@@ -18,14 +19,15 @@ const TAG_RISE = 0.36;
 export class View {
   readonly orbit: Orbit;
   onModel: ModelListener = () => {};
+  readFile: ReadFile = () => Promise.resolve(null);
   private readonly stage: Stage;
   private readonly labels: Labels;
   private readonly cords: Cords;
   private readonly chains: Chains;
   private readonly props: Props;
   private readonly effects: Effects;
-  /** The parts of the scene that need the skeleton, which comes with the first frame. */
-  private rigged?: { bodies: Bodies; overlays: Overlays; head: number };
+  /** The parts of the scene that need the skeleton, which comes with each connection's first frame. */
+  private rigged?: { shape: string; bodies: Bodies; overlays: Overlays; head: number };
   private readonly origin = new Vector3();
 
   constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
@@ -35,7 +37,7 @@ export class View {
     this.labels = new Labels(this.orbit.camera);
     this.cords = new Cords(scene);
     this.chains = new Chains(scene);
-    this.props = new Props(scene, (file, problems) => this.onModel(file, problems));
+    this.props = new Props(scene, (resource, path) => this.readFile(resource, path), (file, problems) => this.onModel(file, problems));
     this.effects = new Effects(scene);
   }
 
@@ -48,10 +50,14 @@ export class View {
     const { figures, skeleton } = world;
     const { scene } = this.stage;
     const seconds = performance.now() / 1000;
-    if (skeleton) {
+    const shape = skeleton && JSON.stringify(skeleton);
+    if (skeleton && shape && shape !== this.rigged?.shape) {
+      // A server may come back from a restart with another skeleton.
+      this.rigged?.bodies.draw([]);
+      this.rigged?.overlays.draw([], choice, undefined, seconds);
       const heights = skeleton.joints.map(({ position }) => position[2]);
       const head = heights.indexOf(Math.max(...heights));
-      this.rigged = { bodies: new Bodies(scene, skeleton), overlays: new Overlays(scene, skeleton), head };
+      this.rigged = { shape, bodies: new Bodies(scene, skeleton), overlays: new Overlays(scene, skeleton), head };
     }
     if (!this.rigged) return;
     const { bodies, overlays, head } = this.rigged;

@@ -1,7 +1,7 @@
 // Chat and commands.
 import { Color } from 'three';
 import type { ChatLine } from 'whipcord-client';
-import type { Send } from '../socket';
+import type { Send } from '../source';
 import { element, make } from './dom';
 import { Tail } from './tail';
 

@@ -29,3 +29,5 @@ export function bytes(count: number): string {
   if (count < 1000) return `${Math.round(count)} B`;
   return count < 1e6 ? `${(count / 1e3).toFixed(1)} kB` : `${(count / 1e6).toFixed(1)} MB`;
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

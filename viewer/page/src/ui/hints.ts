@@ -1,11 +1,12 @@
 // The keys that client scripts have bound. Each hint is also a button, for screens without a keyboard.
 import type { Panel } from 'whipcord-client';
-import type { Send } from '../socket';
+import { PAD_BUTTONS } from '../input/gamepads';
+import type { Send } from '../source';
 import { element, make } from './dom';
 
-const MAX_KEYS = 12;
-
 export class Hints {
+  /** The bound keys in the order of their hints, which has those with a label first. */
+  keys: string[] = [];
   private shown = '';
 
   constructor(private readonly send: Send) {}
@@ -15,11 +16,18 @@ export class Hints {
     if (wanted === this.shown) return;
     this.shown = wanted;
     const labels = new Map(Object.entries(keyLabels));
-    const labelledFirst = [...keys].sort((a, b) => Number(labels.has(b)) - Number(labels.has(a)));
-    element('bound-keys').replaceChildren(...labelledFirst.slice(0, MAX_KEYS).map((key) => {
-      const label = labels.get(key);
+    this.keys = [...keys].sort((a, b) => Number(labels.has(b)) - Number(labels.has(a)));
+    element('bound-keys').replaceChildren(...this.keys.map((key, index) => {
+      const [label, padButton] = [labels.get(key), PAD_BUTTONS[index]];
       const button = make('button', '', make('kbd', '', key.toUpperCase()), label ? ` ${label}` : '');
+      if (padButton) button.dataset.pad = padButton;
       button.onclick = () => this.send({ type: 'press', key });
+      // A tap raises no click while another finger is on the stick. One that scrolls the list can't be cancelled.
+      button.addEventListener('touchend', (event) => {
+        if (!event.cancelable) return;
+        event.preventDefault();
+        button.click();
+      });
       return button;
     }));
   }

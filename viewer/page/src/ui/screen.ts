@@ -11,6 +11,7 @@ export class Screen {
   onRejoin: () => void = () => {};
   isPlaying = false;
   private hasEnded = false;
+  private isAsking = false;
   /** Whether the screen already says why the player is out. */
   private hasReason = false;
   /** The warning about whoever has stopped answering. */
@@ -21,8 +22,8 @@ export class Screen {
     element('rejoin').onclick = () => this.onRejoin();
   }
 
-  show({ status, title, joinStatus, canRejoin, isServerSilent }: Panel): void {
-    if (this.hasEnded) return;
+  show({ status, title, joinStatus, canRejoin, isServerSilent, reconnectingAfter }: Panel): void {
+    if (this.hasEnded || this.isAsking) return;
     const advice = canRejoin ? '' : AGAIN;
     this.isPlaying = status.state === 'playing';
     this.hasReason = 'reason' in status;
@@ -30,12 +31,24 @@ export class Screen {
     element('rejoin').hidden = !canRejoin;
     this.warn();
     switch (status.state) {
-      case 'connecting': return this.set(status.state, 'Connecting', joinStatus ?? title, '');
+      case 'connecting':
+        if (reconnectingAfter === null) return this.set(status.state, 'Connecting', joinStatus ?? title, '');
+        return this.set(status.state, 'Connection lost', joinStatus ?? reconnectingAfter, 'Reconnecting…');
       case 'loading': return this.set(status.state, 'Joining', title, '');
       case 'playing': return this.set(this.silence ? 'unresponsive' : status.state, '', '', '');
       case 'refused': return this.set(status.state, 'Could not join', status.reason, advice);
       case 'disconnected': return this.set(status.state, 'Disconnected', status.reason, advice);
     }
+  }
+
+  /** Shows the join form until it has been answered. */
+  async whileAsking<T>(title: string, answer: Promise<T>): Promise<T> {
+    this.isAsking = true;
+    this.set('join', title, '', '');
+    const given = await answer;
+    this.isAsking = false;
+    if (!this.hasEnded) this.set('connecting', 'Connecting', title, '');
+    return given;
   }
 
   /** The bridge has stopped answering. Its next frame undoes this. */
@@ -63,10 +76,17 @@ export class Screen {
     this.finish(advice);
   }
 
+  /** Shows an ending that only a new page can get past. */
+  offerReload(state: string, title: string, reason: string): void {
+    this.end(state, title, reason, 'Rejoin loads the page again.');
+    this.onRejoin = () => location.reload();
+    element('rejoin').hidden = false;
+  }
+
   private finish(advice: string): void {
     [this.hasEnded, this.silence] = [true, ''];
     setText(element('screen-advice'), advice);
-    element('rejoin').hidden = true;
+    element('rejoin').hidden = element('rename').hidden = true;
     this.warn();
   }
 

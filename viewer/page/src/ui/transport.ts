@@ -1,6 +1,6 @@
 // A preview's scrub bar, pause and slow motion.
 import type { Input, Playback } from 'whipcord-client';
-import type { Send } from '../socket';
+import type { Send } from '../source';
 import { element, setText } from './dom';
 import { Marks } from './marks';
 

@@ -56,7 +56,7 @@ impl<'a> Picture<'a> {
     ///
     /// ```
     /// use whipcord_motion::{Body, Skeleton, Stance};
-    /// use whipcord_viewer::{Bridge, Figure, Picture};
+    /// use whipcord_viewer_core::{Figure, Picture};
     ///
     /// let skeleton = Skeleton::humanoid();
     /// let body = Body {
@@ -72,8 +72,7 @@ impl<'a> Picture<'a> {
     ///     lash: &[],
     ///     tracks: Vec::new(),
     /// };
-    /// Bridge::open(0)?.show(Some(&Picture::of_one(&skeleton, figure)));
-    /// # Ok::<(), whipcord_viewer::BridgeError>(())
+    /// let picture = Picture::of_one(&skeleton, figure);
     /// ```
     pub fn of_one(skeleton: &'a Skeleton, figure: Figure<'a>) -> Self {
         Self {
@@ -85,7 +84,8 @@ impl<'a> Picture<'a> {
         }
     }
 
-    pub(crate) fn of_scene(scene: &'a Scene, models: &'a Models) -> Self {
+    /// Makes a picture of a client's scene.
+    pub fn of_scene(scene: &'a Scene, models: &'a Models) -> Self {
         Self {
             skeleton: scene.skeleton(),
             own: scene.own_id(),

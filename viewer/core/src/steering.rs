@@ -12,19 +12,21 @@ const TURN_RATE: f64 = 640.0;
 /// A longer step is cut to this, so that the player doesn't leap forward after a stall.
 const MAX_STEP_SECONDS: f64 = 0.25;
 
+/// Speeds the player up, slows them down and turns them, as the page asks.
 #[derive(Debug, Default)]
-pub(crate) struct Steering {
+pub struct Steering {
     target_velocity: DVec2,
 }
 
 impl Steering {
-    pub(crate) fn steer(&mut self, toward: DVec2, run: bool) {
+    /// Sets the direction to go in along the floor. Zero stops.
+    pub fn steer(&mut self, toward: DVec2, run: bool) {
         self.target_velocity =
             toward.normalize_or_zero() * if run { RUN_SPEED } else { WALK_SPEED };
     }
 
     /// Returns the movement `seconds` later, or `None` if the player stands still.
-    pub(crate) fn step(&self, mut own: OwnMovement, seconds: f64) -> Option<OwnMovement> {
+    pub fn step(&self, mut own: OwnMovement, seconds: f64) -> Option<OwnMovement> {
         let (seconds, velocity) = (seconds.min(MAX_STEP_SECONDS), own.velocity.truncate());
         if self.target_velocity != DVec2::ZERO {
             let facing = (-self.target_velocity.x)

@@ -1,5 +1,6 @@
 // Walking, the page's own keys, and those that client scripts have bound.
-import type { Send } from './socket';
+import type { Send } from '../source';
+import type { Walking } from './walking';
 
 /** The direction of each walking key, as [right, forward]. Keys go by their position, so every keyboard layout has the same four. */
 const DIRECTIONS: Record<string, [number, number]> = {
@@ -27,10 +28,8 @@ export class Keyboard {
   readonly shortcuts = new Map<string, () => void>();
   private readonly held = new Set<string>();
   private isRunning = false;
-  private yaw = 0;
-  private lastSent = '0,0,false';
 
-  constructor(private readonly send: Send, view: HTMLElement) {
+  constructor(private readonly send: Send, private readonly walking: Walking, view: HTMLElement) {
     view.addEventListener('pointerdown', ({ pointerType, button }) => pointerType === 'mouse' && this.press(BUTTONS[button]));
     // The back and forward buttons would leave the page.
     view.addEventListener('mouseup', (event) => this.bound.includes(BUTTONS[event.button] ?? '') && event.preventDefault());
@@ -46,15 +45,9 @@ export class Keyboard {
     document.addEventListener('visibilitychange', () => this.release());
   }
 
-  /** Forward is where the camera looks: `yaw` radians about +z from +y. */
-  face(yaw: number): void {
-    this.yaw = yaw;
-    this.steer();
-  }
-
   private down(event: KeyboardEvent): void {
     const focus = event.target instanceof Element ? event.target : null;
-    const isForControl = focus?.matches('#chat-input, select') || (focus?.matches('button, summary, [type=checkbox]') && ['Enter', ' '].includes(event.key));
+    const isForControl = focus?.matches('#chat-input, #join *, select') || (focus?.matches('button, summary, [type=checkbox]') && ['Enter', ' '].includes(event.key));
     if (isForControl) return;
     if (!event.repeat) this.press(MODIFIERS[event.key]);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
@@ -81,11 +74,6 @@ export class Keyboard {
 
   private steer(): void {
     const sum = (axis: 0 | 1): number => Math.sign([...this.held].reduce((total, code) => total + (DIRECTIONS[code]?.[axis] ?? 0), 0));
-    const [right, forward, sin, cos] = [sum(0), sum(1), Math.sin(this.yaw), Math.cos(this.yaw)];
-    const [x, y] = [right * cos - forward * sin, right * sin + forward * cos];
-    const run = this.isRunning && this.held.size > 0;
-    const wanted = [x, y, run].join();
-    if (wanted !== this.lastSent) this.send({ type: 'steer', x, y, run });
-    this.lastSent = wanted;
+    this.walking.set('keyboard', { right: sum(0), forward: sum(1), run: this.isRunning && this.held.size > 0 });
   }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use whipcord_client_sync::{Event, Replica};
+use whipcord_entities::text::model_key;
 use whipcord_protocol::ResourceListing;
-use whipcord_scripting_values::read::model_key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -17,20 +18,27 @@ pub(crate) struct ModelFile {
 
 /// The glTF files under the running resources' `stream/` folders.
 #[derive(Debug, Default)]
-pub(crate) struct Models {
+pub struct Models {
     /// Each file is listed under every name that a prop may use for it.
     files: HashMap<String, ModelFile>,
     version: u64,
 }
 
 impl Models {
+    /// Lists the models again if the event says that a download is over.
+    pub fn apply_event(&mut self, event: &Event, replica: &Replica) {
+        if matches!(event, Event::FilesReady | Event::FilesMissing(_)) {
+            self.list(replica.resources());
+        }
+    }
+
     pub(crate) fn version(&self) -> u64 {
         self.version
     }
 
     /// Replaces the list of models. If two files have the same name, the one whose resource started later wins. Within
     /// a resource, a `.glb` wins over a `.gltf`.
-    pub(crate) fn list(&mut self, resources: &[ResourceListing]) {
+    fn list(&mut self, resources: &[ResourceListing]) {
         let mut files = HashMap::new();
         for resource in resources {
             let mut hasher = blake3::Hasher::new();

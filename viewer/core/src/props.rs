@@ -46,6 +46,11 @@ pub(crate) struct SentProps {
 }
 
 impl SentProps {
+    /// Has every prop sent again, because an id may now stand for another model.
+    pub(crate) fn send_all_again(&mut self) {
+        self.models_version = None;
+    }
+
     /// Returns the changes that bring the page up to date with `props`, which must be sorted by id.
     pub(crate) fn changes<'a>(
         &mut self,

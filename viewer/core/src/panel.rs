@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use whipcord_client_sync::scripts::ScriptEvent;
+use whipcord_client_sync::{Event, Progress, Replica};
 
 use crate::playback::Playback;
 
@@ -16,7 +18,7 @@ pub struct Panel {
     /// The server's name or address, or the file that is previewed.
     pub title: String,
     /// The server's latest line for a player who is waiting to be admitted.
-    pub(crate) join_status: Option<String>,
+    pub join_status: Option<String>,
     /// The preview's clock. It is absent when playing on a server.
     pub playback: Option<Playback>,
     pub(crate) download: Option<Download>,
@@ -25,12 +27,68 @@ pub struct Panel {
     /// What some of those keys do.
     pub(crate) key_labels: BTreeMap<String, String>,
     /// Whether the server has stopped answering, though the connection is still open.
-    pub(crate) is_server_silent: bool,
+    pub is_server_silent: bool,
     /// Whether the player has left, and will join again if a page asks.
-    pub(crate) can_rejoin: bool,
+    pub can_rejoin: bool,
+    /// While the client is reconnecting by itself, what went wrong last.
+    pub reconnecting_after: Option<String>,
     pub(crate) camera: Option<ScriptCamera>,
     #[serde(rename = "link")]
     pub(crate) network: Option<NetworkStats>,
+}
+
+impl Panel {
+    /// Clears all but the title, for a new connection.
+    pub fn start_again(&mut self) {
+        *self = Self {
+            title: std::mem::take(&mut self.title),
+            ..Self::default()
+        };
+    }
+
+    /// Shows that the server has let the player in.
+    pub fn admit(&mut self, replica: &Replica) {
+        (self.status, self.reconnecting_after) = (Status::Loading, None);
+        if let Some(name) = &replica.welcome().server_name {
+            self.title.clone_from(name);
+        }
+    }
+
+    /// Shows what one of a client's events says about joining and downloading.
+    pub fn apply_event(&mut self, event: &Event) {
+        match event {
+            Event::JoinStatus(text) => self.join_status = Some(text.clone()),
+            Event::Ready => self.status = Status::Playing,
+            &Event::Download(Progress {
+                done_bytes,
+                total_bytes,
+                files_left,
+            }) => {
+                self.download = (files_left > 0).then_some(Download {
+                    done_bytes,
+                    total_bytes,
+                    files_left,
+                });
+            }
+            Event::FilesReady | Event::FilesMissing(_) => self.download = None,
+            _ => {}
+        }
+    }
+
+    /// Takes the camera and the keys that client scripts ask for.
+    pub fn apply_script_event(&mut self, event: ScriptEvent) {
+        match event {
+            ScriptEvent::Camera(view) => {
+                self.camera = view.map(|view| ScriptCamera {
+                    distance: view.distance,
+                    height: view.height,
+                });
+            }
+            ScriptEvent::Keys(keys) => self.keys = keys,
+            ScriptEvent::KeyLabels(labels) => self.key_labels = labels,
+            _ => {}
+        }
+    }
 }
 
 /// How far the player has come.

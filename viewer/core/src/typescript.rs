@@ -1,4 +1,4 @@
-//! Generates `page/src/messages.ts` from the Rust types that the bridge and the page exchange.
+//! Generates `bindings/npm/src/messages.ts` from the Rust types that the bridge and the page exchange.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::input::PageMessage;
 
 const FILE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/../bindings/npm/src/messages.ts"
+    "/../../bindings/npm/src/messages.ts"
 );
 const UPDATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
 
@@ -51,7 +51,7 @@ fn generate() -> String {
     declarations.visit::<FrameHeader>();
     declarations.visit::<PageMessage>();
     let mut text =
-        format!("// Generated from the Rust types in viewer/src. To update it, run: {UPDATE}\n");
+        format!("// Generated from the Rust types in viewer/core. To update it, run: {UPDATE}\n");
     for declaration in declarations.by_name.values() {
         text.push('\n');
         for line in declaration.lines() {

@@ -1,24 +1,26 @@
-//! The messages that a page sends to the bridge.
+//! The messages that a page sends to its client.
 
 use std::io::Read;
 
 use serde::Deserialize;
-use tokio::sync::oneshot;
 
 /// Any message from a page.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged)]
-pub(crate) enum PageMessage {
+pub enum PageMessage {
+    /// For the game.
     Input(Input),
+    /// For the connection.
     Control(Control),
 }
 
-/// A message about the connection to the server, which the bridge keeps for its player.
+/// A message about the connection to the server.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub(crate) enum Control {
+pub enum Control {
+    /// Join again, now that the connection has ended.
     Rejoin,
 }
 
@@ -48,26 +50,42 @@ pub enum Input {
 }
 
 /// A page's request for a file. If it is dropped unanswered, the page gets a 404.
-#[derive(Debug)]
 pub struct FileRequest {
     /// The resource's name.
     pub resource: String,
     /// The file's path within the resource.
     pub path: String,
-    pub(crate) reply: oneshot::Sender<Content>,
+    reply: Box<dyn FnOnce(Content) + Send + Sync>,
 }
 
-pub(crate) struct Content(pub(crate) Box<dyn Read + Send>);
+type Content = Box<dyn Read + Send>;
 
-impl std::fmt::Debug for Content {
+impl std::fmt::Debug for FileRequest {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Content")
+        write!(
+            formatter,
+            "FileRequest({:?}, {:?})",
+            self.resource, self.path
+        )
     }
 }
 
 impl FileRequest {
+    /// A request whose answer goes to `reply`.
+    pub fn new(
+        resource: String,
+        path: String,
+        reply: impl FnOnce(Content) + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            resource,
+            path,
+            reply: Box::new(reply),
+        }
+    }
+
     /// Answers with the file's content, which is read on another thread.
     pub fn answer(self, content: impl Read + Send + 'static) {
-        _ = self.reply.send(Content(Box::new(content)));
+        (self.reply)(Box::new(content));
     }
 }

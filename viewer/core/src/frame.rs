@@ -1,4 +1,4 @@
-//! Encodes a frame for `page/src/frame.ts` to read. A frame has three parts:
+//! Encodes a frame for `bindings/npm/src/frame.ts` to read. A frame has three parts:
 //!
 //! 1. The length of the header, as a little-endian `u32`.
 //! 2. The [`FrameHeader`] as JSON, padded with spaces to a multiple of four bytes.
@@ -21,9 +21,9 @@ use crate::skeleton::PageSkeleton;
 /// The origin's coordinates are multiples of this many metres.
 const ORIGIN_STEP: f64 = 256.0;
 
-/// What one page has been sent so far.
+/// Encodes the frames for one page, and remembers what that page has been sent.
 #[derive(Debug, Default)]
-pub(crate) struct Sent {
+pub struct FrameEncoder {
     cursors: Cursors,
     has_skeleton: bool,
     props: SentProps,
@@ -41,7 +41,7 @@ pub(crate) struct FrameHeader<'a> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct WorldHeader<'a> {
-    /// Only the first world that a page gets has the skeleton.
+    /// Only the first world that a page gets from a connection has the skeleton.
     skeleton: Option<PageSkeleton<'a>>,
     #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
     origin: DVec3,
@@ -107,31 +107,35 @@ impl Numbers {
     }
 }
 
-pub(crate) fn encode(
-    panel: &Panel,
-    feeds: &Feeds,
-    picture: Option<&Picture>,
-    sent: &mut Sent,
-) -> Bytes {
-    let mut numbers = Numbers::default();
-    let header = FrameHeader {
-        panel,
-        news: feeds.read(&mut sent.cursors),
-        world: picture.map(|picture| encode_world(picture, sent, &mut numbers)),
-    };
-    let mut bytes = vec![0; 4];
-    serde_json::to_writer(&mut bytes, &header)
-        .expect("a header has only string keys, and writing to memory can't fail");
-    bytes.resize(bytes.len().next_multiple_of(4), b' ');
-    let length = bytes.len() as u32 - 4;
-    bytes[..4].copy_from_slice(&length.to_le_bytes());
-    bytes.extend_from_slice(&numbers.0);
-    bytes.into()
+impl FrameEncoder {
+    /// Encodes the next frame. Without a picture, the page shows only the panel.
+    pub fn encode(&mut self, panel: &Panel, feeds: &Feeds, picture: Option<&Picture>) -> Bytes {
+        let mut numbers = Numbers::default();
+        let header = FrameHeader {
+            panel,
+            news: feeds.read(&mut self.cursors),
+            world: picture.map(|picture| encode_world(picture, self, &mut numbers)),
+        };
+        let mut bytes = vec![0; 4];
+        serde_json::to_writer(&mut bytes, &header)
+            .expect("a header has only string keys, and writing to memory can't fail");
+        bytes.resize(bytes.len().next_multiple_of(4), b' ');
+        let length = bytes.len() as u32 - 4;
+        bytes[..4].copy_from_slice(&length.to_le_bytes());
+        bytes.extend_from_slice(&numbers.0);
+        bytes.into()
+    }
+
+    /// Has the next picture sent whole, because it comes from another connection.
+    pub fn forget_world(&mut self) {
+        self.has_skeleton = false;
+        self.props.send_all_again();
+    }
 }
 
 fn encode_world<'a>(
     picture: &'a Picture,
-    sent: &mut Sent,
+    sent: &mut FrameEncoder,
     numbers: &mut Numbers,
 ) -> WorldHeader<'a> {
     let own = picture

@@ -2,14 +2,15 @@
 //! not open yet.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use glam::DVec3;
 use serde::Serialize;
-use whipcord_client_sync::Effect;
-use whipcord_client_sync::scripts::Level;
+use whipcord_client_sync::scripts::{Level, ScriptEvent};
+use whipcord_client_sync::{Event, Scene};
 use whipcord_motion::EventKind;
-use whipcord_protocol::ChatLine;
+use whipcord_protocol::{ChatLine, Version};
 
 /// Longer texts are cut, so that a script can't fill the page.
 const MAX_TEXT_BYTES: usize = 4096;
@@ -86,16 +87,16 @@ pub(crate) struct Cursors {
 
 #[derive(Debug)]
 struct Feed<T> {
-    items: VecDeque<(Instant, T)>,
+    items: VecDeque<(f64, T)>,
     /// How many items have ever been added.
     count: u64,
     capacity: usize,
-    /// An older item is no longer worth showing.
-    max_age: Duration,
+    /// After this many seconds, an item is no longer worth showing.
+    max_age: f64,
 }
 
 impl<T> Feed<T> {
-    fn new(capacity: usize, max_age: Duration) -> Self {
+    fn new(capacity: usize, max_age: f64) -> Self {
         Self {
             items: VecDeque::new(),
             count: 0,
@@ -104,22 +105,22 @@ impl<T> Feed<T> {
         }
     }
 
-    fn push(&mut self, item: T) {
+    fn push(&mut self, now: f64, item: T) {
         if self.items.len() == self.capacity {
             self.items.pop_front();
         }
-        self.items.push_back((Instant::now(), item));
+        self.items.push_back((now, item));
         self.count += 1;
     }
 
     /// Returns the items after `cursor` that are still worth showing, and moves the cursor to the end.
-    fn read(&self, cursor: &mut u64) -> Vec<&T> {
+    fn read(&self, now: f64, cursor: &mut u64) -> Vec<&T> {
         debug_assert!(*cursor <= self.count, "the cursor belongs to another feed");
         let unseen = (self.count - *cursor).min(self.items.len() as u64) as usize;
         *cursor = self.count;
         self.items
             .range(self.items.len() - unseen..)
-            .filter(|(added, _)| added.elapsed() < self.max_age)
+            .filter(|(added, _)| now - added < self.max_age)
             .map(|(_, item)| item)
             .collect()
     }
@@ -129,12 +130,11 @@ impl<T> Feed<T> {
 ///
 /// ```
 /// use whipcord_client_sync::scripts::Level;
-/// use whipcord_viewer::{Bridge, Origin};
+/// use whipcord_viewer_core::{Feeds, Origin};
 ///
-/// let mut bridge = Bridge::open(0)?;
-/// bridge.feeds.notify("The round starts in ten seconds");
-/// bridge.feeds.log(Origin::Client, Level::Warn, "tent.glb is missing");
-/// # Ok::<(), whipcord_viewer::BridgeError>(())
+/// let mut feeds = Feeds::default();
+/// feeds.notify("The round starts in ten seconds");
+/// feeds.log(Origin::Client, Level::Warn, "tent.glb is missing");
 /// ```
 #[derive(Debug)]
 pub struct Feeds {
@@ -142,32 +142,73 @@ pub struct Feeds {
     log: Feed<LogItem>,
     notifications: Feed<String>,
     effects: Feed<EffectItem>,
+    /// The time, if it is set by hand.
+    time: Option<f64>,
 }
 
 impl Default for Feeds {
     fn default() -> Self {
         Self {
-            chat: Feed::new(200, Duration::MAX),
-            log: Feed::new(200, Duration::MAX),
-            notifications: Feed::new(4, Duration::from_secs(20)),
-            effects: Feed::new(64, Duration::from_secs(2)),
+            chat: Feed::new(200, f64::INFINITY),
+            log: Feed::new(200, f64::INFINITY),
+            notifications: Feed::new(4, 20.0),
+            effects: Feed::new(64, 2.0),
+            time: None,
         }
     }
 }
 
 impl Feeds {
+    /// Sets the time in seconds, in place of the system's clock, which WebAssembly can't read.
+    pub fn set_time(&mut self, now: f64) {
+        self.time = Some(now);
+    }
+
+    fn now(&self) -> f64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        self.time.unwrap_or_else(|| START.elapsed().as_secs_f64())
+    }
+
+    /// Adds the chat or the warning in one of a client's events. `version` is its connection's.
+    pub fn add_event(&mut self, event: &Event, scene: &Scene, version: Option<Version>) {
+        match event {
+            Event::Chat(line) => {
+                // A version 1 server passes on a player's line under any nickname. While a player in view is called
+                // `Server` there, no line can be trusted to be the server's.
+                let mut players = scene.players().iter();
+                let is_in_doubt = version == Some(Version::V1)
+                    && players.any(|player| player.nickname == ChatLine::SERVER);
+                self.add_chat(line, line.author == ChatLine::SERVER && !is_in_doubt);
+            }
+            Event::FilesMissing(reason) => self.log(Origin::Client, Level::Warn, reason),
+            _ => {}
+        }
+    }
+
+    /// Adds a client script's log line or notification.
+    pub fn add_script_event(&mut self, event: &ScriptEvent) {
+        match event {
+            ScriptEvent::Log(line) => self.log(Origin::Client, line.level, &line.to_string()),
+            ScriptEvent::Notification(text) => self.notify(text),
+            _ => {}
+        }
+    }
+
     /// Adds a line of chat. It is marked as the server's if its author is [`ChatLine::SERVER`].
     pub fn chat(&mut self, line: &ChatLine) {
         self.add_chat(line, line.author == ChatLine::SERVER);
     }
 
-    pub(crate) fn add_chat(&mut self, line: &ChatLine, is_from_server: bool) {
-        self.chat.push(ChatItem {
-            is_from_server,
-            author: truncated(&line.author),
-            text: truncated(&line.text),
-            color: line.color.clone(),
-        });
+    fn add_chat(&mut self, line: &ChatLine, is_from_server: bool) {
+        self.chat.push(
+            self.now(),
+            ChatItem {
+                is_from_server,
+                author: truncated(&line.author),
+                text: truncated(&line.text),
+                color: line.color.clone(),
+            },
+        );
     }
 
     /// Adds a line to the inspector's log.
@@ -178,39 +219,50 @@ impl Feeds {
             Level::Warn => LogLevel::Warn,
             Level::Error => LogLevel::Error,
         };
-        self.log.push(LogItem {
-            origin,
-            level,
-            text: truncated(text),
-        });
+        self.log.push(
+            self.now(),
+            LogItem {
+                origin,
+                level,
+                text: truncated(text),
+            },
+        );
     }
 
     /// Shows a text for a moment.
     pub fn notify(&mut self, text: &str) {
-        self.notifications.push(truncated(text));
+        self.notifications.push(self.now(), truncated(text));
     }
 
-    pub(crate) fn effect(&mut self, effect: &Effect) {
-        self.fire(effect.kind, &effect.name, effect.position, effect.scale);
+    /// Adds the effects and sounds that fired in the scene's last update.
+    pub fn add_effects(&mut self, scene: &Scene) {
+        for effect in scene.effects() {
+            self.fire(effect.kind, &effect.name, effect.position, effect.scale);
+        }
     }
 
     /// Shows an effect or a sound at a place in the world.
     pub fn fire(&mut self, kind: EventKind, name: &str, position: DVec3, scale: f64) {
-        self.effects.push(EffectItem {
-            is_sound: kind == EventKind::Sound,
-            name: truncated(name),
-            position,
-            scale,
-        });
+        self.effects.push(
+            self.now(),
+            EffectItem {
+                is_sound: kind == EventKind::Sound,
+                name: truncated(name),
+                position,
+                scale,
+            },
+        );
     }
 
     /// Returns the items that are new to the page with these cursors, and moves the cursors past them.
     pub(crate) fn read(&self, cursors: &mut Cursors) -> News<'_> {
         News {
-            chat: self.chat.read(&mut cursors.chat),
-            log: self.log.read(&mut cursors.log),
-            notifications: self.notifications.read(&mut cursors.notifications),
-            effects: self.effects.read(&mut cursors.effects),
+            chat: self.chat.read(self.now(), &mut cursors.chat),
+            log: self.log.read(self.now(), &mut cursors.log),
+            notifications: self
+                .notifications
+                .read(self.now(), &mut cursors.notifications),
+            effects: self.effects.read(self.now(), &mut cursors.effects),
         }
     }
 }

@@ -14,7 +14,7 @@ const MAX_SPEED: f64 = 10.0;
 /// The clock of a preview: its time within the animation, and its speed.
 ///
 /// ```
-/// use whipcord_viewer::{Input, Playback};
+/// use whipcord_viewer_core::{Input, Playback};
 ///
 /// let mut playback = Playback::default();
 /// playback.fit(2.0, true);
