@@ -3,5 +3,6 @@
 mod browser;
 mod commands;
 mod meshes;
+mod online;
 mod play;
 mod preview;

@@ -1,23 +1,32 @@
 // Runs one of the scenarios, for the tests in tests/whipcord/viewer: node browser/run.js NAME ARGUMENT
 // It fails on an error in the console, unless the scenario exports a pattern for it as `expectedError`, and on
-// any request that leaves the page's own address.
+// any request that leaves the page's own address. A scenario may export further `flags` for Chromium.
+// Its third argument opens a page in a new profile, which is another player.
 import assert from 'node:assert/strict';
-import { withPage } from './chromium.js';
+import { PATIENCE_MS, withBrowser } from './chromium.js';
 
 const [name, argument] = process.argv.slice(2);
-const { default: scenario, expectedError } = await import(`./scenarios/${name}.js`);
+const { default: scenario, expectedError, flags = [] } = await import(`./scenarios/${name}.js`);
 
-await withPage({ viewport: { width: 560, height: 360 } }, async (page) => {
-  const [errors, requests] = [[], []];
-  page.on('console', (message) => message.type() === 'error' && !expectedError?.test(message.text()) && errors.push(message.text()));
-  page.on('pageerror', (error) => errors.push(error.stack));
-  page.on('request', (request) => /^(blob|data):/.test(request.url()) || requests.push([request.url(), page.url()]));
+await withBrowser(flags, async (browser) => {
+  const [errors, strays] = [[], []];
+  async function newProfile(options) {
+    const page = await (await browser.newContext({ viewport: { width: 560, height: 360 }, ...options })).newPage();
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on('console', (message) => message.type() === 'error' && !expectedError?.test(message.text()) && errors.push(message.text()));
+    page.on('pageerror', (error) => errors.push(error.stack));
+    page.on('request', (request) => {
+      if (request.isNavigationRequest() || /^(blob|data):/.test(request.url())) return;
+      if (!request.url().startsWith(new URL('.', page.url()).href) && !page.mayRequest?.test(request.url())) strays.push(request.url());
+    });
+    return page;
+  }
   try {
-    await scenario(page, argument);
+    await scenario(await newProfile(), argument, newProfile);
   } finally {
     errors.forEach((error) => console.error(`in the console: ${error}`));
   }
   assert.deepEqual(errors, []);
-  assert.deepEqual(requests.filter(([url, root]) => !url.startsWith(root) && !/^http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\/$/.test(url)), []);
+  assert.deepEqual(strays, []);
 });
 process.exit();

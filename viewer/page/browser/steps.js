@@ -11,6 +11,14 @@ export async function play(page, address, ...args) {
   return player;
 }
 
+/** Opens a server's own page, at an address that has `?name=`. */
+export async function joinAt(page, url) {
+  await page.goto(url);
+  await reachState(page, 'playing');
+}
+
+export const transportOf = (page) => page.getAttribute('body', 'data-transport');
+
 /** The test that started this script types the line into the server's console. */
 export const enter = (line) => console.log(`enter ${line}`);
 

@@ -26,4 +26,5 @@ export default async (page, address) => {
   await see(page, '#ping', /^\d+ ms$/);
   await see(page, '#received', /B\/s$/);
   assert.equal(await page.getAttribute('body', 'data-players'), '1');
+  assert.equal(await page.getAttribute('body', 'data-transport'), 'bridge');
 };
