@@ -66,6 +66,10 @@ fn glb(document: &Value) -> Vec<u8> {
     .concat()
 }
 
+pub fn magenta_glb() -> Vec<u8> {
+    glb(&triangle(None, json!({ "baseColorFactor": [1, 0, 1, 1] })))
+}
+
 #[test]
 #[ignore = "needs Chromium and npm"]
 fn streamed_models_are_drawn_and_fetch_nothing_from_outside_their_resource() {
