@@ -1,6 +1,6 @@
 // Compiles the page's WebAssembly modules into target/web: node wasm.js [MODULE…]
 // It installs nothing. scripts/build-web gets the compiler first, and a release build runs this from viewer/build.rs.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +8,7 @@ import { findClang, linkScripts } from '../../scripting/web/link.mjs';
 
 /** The package that each module is compiled from. */
 const MODULES = {
-  'client.wasm': 'whipcord-viewer-client',
+  'client.wasm': 'whipcord-viewer-wasm',
   scripts: 'whipcord-scripting-web',
 };
 
@@ -34,9 +34,17 @@ function findCompiler() {
   return [usual, conda].find(hasTarget) ?? fail(`Rust's ${TARGET} target is not installed`);
 }
 
+/** @param {string} library @param {string} module Where to write it. @param {NodeJS.ProcessEnv} env */
+function linkClient(library, module, env) {
+  const hostLibraries = execFileSync('rustc', ['--print', 'target-libdir'], { env, cwd: root, encoding: 'utf8' }).trim();
+  const flags = '-flavor wasm --no-entry --strip-all --compress-relocations --stack-first -z stack-size=1048576 --export=reserve --export=handle';
+  execFileSync(join(hostLibraries, '../bin/rust-lld'), [...flags.split(' '), library, '-o', module], { env, stdio: 'inherit' });
+  return module;
+}
+
 /** @param {string} path A module that has been built. */
-function keep(path, name = basename(path)) {
-  const [built, kept] = [readFileSync(path), join(root, 'target/web', name)];
+function keep(path) {
+  const [built, kept] = [readFileSync(path), join(root, 'target/web', basename(path))];
   mkdirSync(join(kept, '..'), { recursive: true });
   // Writing it makes cargo link whipcord again.
   if (!existsSync(kept) || !built.equals(readFileSync(kept))) writeFileSync(kept, built);
@@ -59,6 +67,6 @@ if (cargo.status !== 0) fail('the WebAssembly did not compile');
 const out = join(root, 'target/wasm', TARGET, 'web');
 for (const name of names) {
   const file = MODULES[name].replaceAll('-', '_');
-  if (name !== 'scripts') keep(join(out, `${file}.wasm`), name);
+  if (name !== 'scripts') keep(linkClient(join(out, `lib${file}.a`), join(out, name), env));
   else for (const module of linkScripts(join(out, `lib${file}.a`), join(out, 'scripts'), clang, env)) keep(module);
 }

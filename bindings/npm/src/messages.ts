@@ -1,4 +1,4 @@
-// Generated from the Rust types in viewer/src. To update it, run: UPDATE_TYPES=1 cargo test --workspace --lib typescript
+// Generated from the Rust types in viewer/core. To update it, run: UPDATE_TYPES=1 cargo test --workspace --lib typescript
 
 export type ChatLine = { isFromServer: boolean, author: string, text: string,
 /**
@@ -105,6 +105,9 @@ isServerSilent: boolean,
  * Whether the player has left, and will join again if a page asks.
  */
 canRejoin: boolean,
+/**
+ * While the client is reconnecting by itself, what went wrong last.
+ */
 reconnectingAfter: string | null, camera: ScriptCamera | null, link: NetworkStats | null, };
 
 export type Playback = { time: number, length: number, speed: number,
@@ -159,7 +162,7 @@ export type Triple = [number, number, number];
 
 export type WorldHeader = {
 /**
- * Only the first world that a page gets has the skeleton.
+ * Only the first world that a page gets from a connection has the skeleton.
  */
 skeleton: Skeleton | null, origin: Triple,
 /**

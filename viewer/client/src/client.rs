@@ -34,8 +34,9 @@ struct Outage {
     attempts: u32,
 }
 
+/// One player's client. It does nothing until it is told to join.
 #[derive(Debug)]
-pub(crate) struct WebClient {
+pub struct WebClient {
     hello: Hello,
     key: [u8; 32],
     phase: Phase,
@@ -61,14 +62,8 @@ impl Default for WebClient {
 }
 
 impl WebClient {
-    /// Handles one message. Returns the seconds until the client wants a [`Command::Tick`].
-    pub(crate) fn handle(
-        &mut self,
-        moment: Moment,
-        channel: Channel,
-        bytes: &[u8],
-        host: Host,
-    ) -> f64 {
+    /// Handles one message. Returns the seconds until the client wants a `tick` command.
+    pub fn handle(&mut self, moment: Moment, channel: Channel, bytes: &[u8], host: Host) -> f64 {
         let now = moment.now;
         self.shown.feeds.set_time(now);
         if let Phase::Connected(game) = &mut self.phase {

@@ -7,8 +7,8 @@ use whipcord_viewer_core::PageMessage;
 
 /// The kind of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Channel {
-    /// JSON: a [`Command`] to the client, or a [`Notice`] from it.
+pub enum Channel {
+    /// JSON: a `Command` to the client, or a `Notice` from it.
     Json = 0,
     /// A piece of the server's stream, in either direction. Over WebSocket, it is a whole message that can't be dropped.
     Stream = 1,
@@ -25,8 +25,8 @@ pub(crate) enum Channel {
 }
 
 impl Channel {
-    /// The channels that a host writes to.
-    pub(crate) fn from_number(number: u32) -> Self {
+    /// The channel with this number, among those that a host writes to.
+    pub fn from_number(number: u32) -> Self {
         [Self::Stream, Self::Datagram, Self::Scripts, Self::File]
             .into_iter()
             .find(|&channel| channel as u32 == number)
@@ -36,11 +36,11 @@ impl Channel {
 
 /// The time of a call, in seconds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Moment {
+pub struct Moment {
     /// On a clock that never steps.
-    pub(crate) now: f64,
+    pub now: f64,
     /// Since 1970.
-    pub(crate) unix_time: f64,
+    pub unix_time: f64,
 }
 
 /// Who joins.
@@ -173,7 +173,7 @@ pub(crate) struct WantedFile {
 }
 
 /// Takes the client's messages.
-pub(crate) type Host<'a> = &'a mut dyn FnMut(Channel, &[u8]);
+pub type Host<'a> = &'a mut dyn FnMut(Channel, &[u8]);
 
 impl Notice {
     pub(crate) fn send(self, host: Host) {

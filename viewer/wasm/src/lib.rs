@@ -1,11 +1,11 @@
-//! The module's interface. The host writes a message where `reserve` says, and calls `handle`, which calls `emit` for
+//! The interface of `client.wasm`. The host writes a message where `reserve` says, and calls `handle`, which calls `emit` for
 //! each message that goes the other way.
+#![cfg(target_family = "wasm")]
 #![allow(unsafe_code, reason = "exports and imports are named by symbol")]
 
 use std::cell::RefCell;
 
-use crate::client::WebClient;
-use crate::messages::{Channel, Moment};
+use whipcord_viewer_client::{Channel, Moment, WebClient};
 
 thread_local! {
     static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
