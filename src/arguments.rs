@@ -74,6 +74,9 @@ pub struct Serve {
     /// Restart a resource and its dependants when one of its files is saved
     #[arg(long)]
     pub watch: bool,
+    /// Let players join from a browser, and print the link
+    #[arg(long)]
+    pub web: bool,
     /// Join it too, with a 3D view in the browser
     #[arg(long)]
     pub open: bool,

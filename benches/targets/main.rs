@@ -6,12 +6,17 @@ mod calls;
 mod frame;
 mod load;
 mod platform;
+#[path = "../../tests/whipcord/web/player.rs"]
+mod player;
 mod quiet;
 #[path = "../../tests/whipcord/runaways.rs"]
 mod runaways;
 mod scripter;
 #[path = "../../tests/whipcord/support.rs"]
 mod support;
+mod web;
+#[path = "../../tests/whipcord/web/wire.rs"]
+mod wire;
 
 /// As in the real script process.
 #[global_allocator]
@@ -28,6 +33,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("runaways", load::floods),
     ("hits", load::hits),
     ("scripter", scripter::scripter),
+    ("transports", web::transports),
+    ("stall", web::stall),
 ];
 
 fn main() {

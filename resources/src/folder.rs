@@ -9,7 +9,7 @@ use crate::layout::{self, CATALOG_FILE, DATA_FOLDER, SETTINGS_FILE};
 use crate::listing::Listing;
 use crate::problem::Problem;
 use crate::scan::{self, Loaded};
-use crate::settings::{AllSettings, ExtraSettings, Origins, Settings};
+use crate::settings::{AllSettings, ExtraSettings, Origins, Settings, WebSettings};
 use crate::text::read_text;
 use crate::tree::{PathError, Tree};
 use crate::wording::{printable, quoted};
@@ -98,6 +98,10 @@ impl ServerFolder {
             .map_err(OpenError::Files)?;
         let (mut settings, origins) = from_file.unwrap_or_default();
         apply_overrides(&mut settings, overrides)?;
+        if let Some(conflict) = settings.extra.web.as_ref().and_then(WebSettings::conflict) {
+            let place = location_of(SETTINGS_FILE).unwrap_or(&root);
+            return Err(OpenError::Files(vec![Problem::error(place, conflict)]));
+        }
 
         let catalog = location_of(CATALOG_FILE)
             .map(Catalog::read)

@@ -69,5 +69,7 @@ pub use resource::{
     ClientFile, Dependency, ErrorBehavior, Language, LoadedResource, Resource, Script, Scripts,
 };
 pub use scan::Loaded;
-pub use settings::{ExtraSettings, GaitClips, Settings, settings_schema};
+pub use settings::{
+    AddressRange, ExtraSettings, GaitClips, Settings, WebSettings, settings_schema,
+};
 pub use text::read_text;

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use whipcord_protocol::{CloseCode, CloseReason};
+
 use crate::bucket::{Bucket, Rate};
 
 /// How often addresses that have gone quiet are forgotten.
@@ -42,6 +44,12 @@ pub(crate) enum LimitExceeded {
     Handshakes,
     #[error("the server has too many connections")]
     Overload,
+}
+
+impl From<LimitExceeded> for CloseReason {
+    fn from(excess: LimitExceeded) -> Self {
+        Self::new(CloseCode::RateLimited, excess.to_string())
+    }
 }
 
 #[derive(Default)]

@@ -3,12 +3,14 @@
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 use std::path::Path;
+use std::sync::Arc;
 
 use rcgen::{CertificateParams, KeyPair, PublicKeyData};
-use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use rustls::sign::CertifiedKey;
 use whipcord_resources::private_file::{KeyFileError, read_or_create_key};
 
 use crate::ServeError;
+use crate::crypto::self_signed;
 
 const FILE: &str = "server.key";
 const HEADER: &str = "whipcord server key, format 1";
@@ -54,6 +56,10 @@ impl Identity {
         whipcord_protocol::fingerprint(&self.0.subject_public_key_info())
     }
 
+    pub(crate) fn fingerprint_bytes(&self) -> blake3::Hash {
+        blake3::hash(&self.0.subject_public_key_info())
+    }
+
     /// The secret that opens sealed files. It is derived from the key, so clients' caches stay
     /// valid after a restart.
     pub(crate) fn file_secret(&self) -> [u8; 32] {
@@ -69,15 +75,9 @@ impl Identity {
     }
 
     /// Clients pin the key itself, so the certificate around it can be made afresh.
-    pub(crate) fn certificate(
-        &self,
-    ) -> io::Result<(CertificateDer<'static>, PrivatePkcs8KeyDer<'static>)> {
-        let certificate = CertificateParams::new(["whipcord".to_owned()])
-            .and_then(|params| params.self_signed(&self.0));
-        Ok((
-            certificate.map_err(io::Error::other)?.into(),
-            self.0.serialize_der().into(),
-        ))
+    pub(crate) fn certificate(&self) -> io::Result<Arc<CertifiedKey>> {
+        let params = CertificateParams::new(["whipcord".to_owned()]).map_err(io::Error::other)?;
+        self_signed(&params, &self.0)
     }
 }
 

@@ -6,6 +6,7 @@ mod bans;
 mod bucket;
 mod compat;
 mod console;
+mod crypto;
 mod driver;
 mod error;
 mod fetch;
@@ -15,12 +16,14 @@ mod gate;
 mod hub;
 mod identity;
 mod log;
+mod open_files;
 mod scanner;
 mod server;
 mod skeleton;
 mod storage;
 mod transport;
 mod watching;
+mod web;
 
 #[allow(deprecated)]
 pub use compat::hub::{Output, Visitor};
@@ -29,3 +32,4 @@ pub use hub::{ConnectedPlayer, Hub, Task};
 pub use server::{Console, Server};
 pub use skeleton::read_skeleton;
 pub use storage::Storage;
+pub use web::{WebAddress, WebPage};

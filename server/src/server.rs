@@ -25,6 +25,7 @@ use crate::skeleton::read_skeleton;
 use crate::storage::{Storage, StorageThread};
 use crate::transport::{self, Inbox};
 use crate::watching::{self, Agones, Monitor, ServerInfo};
+use crate::web::{Web, WebAddress, WebPage};
 
 /// How much network traffic may wait for the hub before connections are made to wait.
 const TRAFFIC_QUEUE: usize = 4096;
@@ -52,6 +53,7 @@ pub struct Server {
     bans: Bans,
     storage: Storage,
     http: Option<TcpListener>,
+    web: Option<Web>,
     agones: Option<Agones>,
     endpoint: quinn::Endpoint,
     address: SocketAddr,
@@ -79,9 +81,12 @@ impl Server {
             Identity::open(&folder.data_dir())?,
             Bans::open(&folder.data_dir())?,
         );
-        let bound = transport::bind(address, &identity)
-            .and_then(|endpoint| Ok((endpoint.local_addr()?, endpoint)));
-        let (address, endpoint) = bound.map_err(|source| ServeError::Bind { address, source })?;
+        let (endpoint, address, web) = match &folder.extra_settings.web {
+            Some(web) => Web::bind(&folder, web, &identity)
+                .map(|(endpoint, address, web)| (endpoint, address, Some(web)))?,
+            None => transport::bind(address, &identity, None)
+                .map(|(endpoint, address)| (endpoint, address, None))?,
+        };
         let http = settings
             .http
             .map(|address| listen(address).map_err(|source| ServeError::Http { address, source }));
@@ -98,6 +103,7 @@ impl Server {
             bans,
             storage,
             http,
+            web,
             agones,
             endpoint,
             address,
@@ -108,6 +114,19 @@ impl Server {
     /// Where it listens.
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// Where browsers reach it, if the `web` setting is on.
+    pub fn web_address(&self) -> Option<&WebAddress> {
+        Some(&self.web.as_ref()?.address)
+    }
+
+    /// Supplies the page that browsers are given if the `web` setting is on. Without one, only
+    /// pages from the sites in `web.origins` can join.
+    pub fn set_web_page(&mut self, page: WebPage) {
+        if let Some(web) = &mut self.web {
+            web.page = page;
+        }
     }
 
     /// The fingerprint of the server's key, which clients pin.
@@ -135,6 +154,7 @@ impl Server {
             bans,
             mut storage,
             http,
+            web,
             agones,
             endpoint,
             address,
@@ -223,7 +243,7 @@ impl Server {
                 settings: Settings {
                     password: None,
                     storage: None,
-                    ..settings
+                    ..settings.clone()
                 },
                 skeleton,
                 catalog,
@@ -239,15 +259,15 @@ impl Server {
             state: State::default(),
         };
         let (traffic, traffic_inbox) = mpsc::channel(TRAFFIC_QUEUE);
+        let inbox = Inbox::new(traffic, driver.state.moves.clone(), driver.started);
         tasks.spawn(transport::accept(
             endpoint.clone(),
+            web.as_ref().map(|web| web.browsers.clone()),
             driver.gate.clone(),
-            Inbox {
-                traffic,
-                moves: driver.state.moves.clone(),
-                started: driver.started,
-            },
+            inbox.clone(),
         ));
+        let game = (driver.gate.clone(), inbox, driver.files.clone());
+        let web_connections = web.map(|web| web.start(&mut tasks, &settings, game));
         let result = driver.run(traffic_inbox, event_inbox, on_started).await;
 
         tasks.abort_all();
@@ -256,7 +276,13 @@ impl Server {
         if result.is_err() {
             endpoint.close(0_u8.into(), b"the server failed");
         }
-        _ = tokio::time::timeout(Duration::from_millis(1500), endpoint.wait_idle()).await;
+        let all_closed = async {
+            endpoint.wait_idle().await;
+            if let Some(connections) = web_connections {
+                connections.wait_idle().await;
+            }
+        };
+        _ = tokio::time::timeout(Duration::from_millis(1500), all_closed).await;
         // This comes last, because Agones responds by deleting the pod.
         if let Some(agones) = agones {
             agones.shut_down().await;

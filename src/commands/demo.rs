@@ -3,7 +3,8 @@
 mod terminal;
 mod walkers;
 
-use std::net::SocketAddr;
+use std::io::Write;
+use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -14,9 +15,10 @@ use whipcord_client_sync::{Client, ConnectOptions, Event};
 use whipcord_resources::ServerFolder;
 use whipcord_server::Server;
 
-use super::play::{LocalPlayer, LocalServer, PageArguments, print};
+use super::links::Links;
+use super::play::{LocalPlayer, LocalServer, PageArguments, print, reachable};
 use super::{ignore_broken_pipe, serve};
-use crate::{Failure, log};
+use crate::{Failure, log, log_output};
 
 static SHOWCASE: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/showcase/resources");
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -36,6 +38,12 @@ pub struct Demo {
     pub open: bool,
     #[command(flatten)]
     pub page: PageArguments,
+    /// Keep running on this address until Ctrl+C; 0.0.0.0 lets friends join from a link
+    #[arg(long, value_name = "IP")]
+    pub bind: Option<IpAddr>,
+    /// Keep running on this UDP and TCP port until Ctrl+C [default: a free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
 }
 
 pub fn demo(arguments: &Demo) -> Result<(), Failure> {
@@ -50,8 +58,13 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
         .tempdir()?;
     std::fs::create_dir(scratch.path().join("resources"))?;
     SHOWCASE.extract(scratch.path().join("resources"))?;
-    let settings = [("port", "0"), ("name", "Whipcord showcase")]
-        .map(|(key, value)| (key.into(), value.into()));
+    let keeps_running = arguments.open || arguments.bind.is_some() || arguments.port.is_some();
+    let mut settings = vec![
+        ("name".into(), "Whipcord showcase".into()),
+        ("port".into(), arguments.port.unwrap_or(0).to_string()),
+        ("web".into(), keeps_running.to_string()),
+    ];
+    settings.extend(arguments.bind.map(|ip| ("bind".into(), ip.to_string())));
     let (folder, home) = (
         ServerFolder::open(scratch.path(), &settings)?,
         scratch.path().join("home"),
@@ -59,8 +72,9 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let runtime = tokio::runtime::Runtime::new()?;
     let _inside = runtime.enter();
     super::on_signals(|| INTERRUPTED.store(true, Relaxed))?;
-    let server = Server::bind(folder)?;
-    let (address, console) = (server.address(), server.console());
+    let mut server = Server::bind(folder)?;
+    let links = Links::set_up(&mut server);
+    let (address, console) = (reachable(server.address()), server.console());
     let open_page = || {
         let local = LocalServer {
             address,
@@ -75,15 +89,24 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let player = arguments.open.then(open_page).transpose()?;
     let serving = runtime.spawn(server.run(serve::launcher()?, false, || {}));
     let shown = join_all(&NAMES, address, &home).and_then(|mut clients| {
-        let Some(player) = player else {
+        let mut player = player;
+        if !keeps_running {
             return ignore_broken_pipe(terminal::show(address, &mut clients));
-        };
+        }
         let others = join_all(&WALKERS, address, &home)?;
         let count = clients.len() + others.len();
         print(&format!(
             "The showcase is running at {address}, with {count} bots to walk among. Ctrl+C ends it."
         ));
-        player.start();
+        if let Some(links) = &links {
+            // These lines go through the log's queue, to keep their place after its warning and the QR code.
+            let say = |line: &str| _ = log_output::Output.write(format!("{line}\n").as_bytes());
+            links.announce(say, true);
+            log_output::flush();
+        }
+        if let Some(player) = &mut player {
+            player.start();
+        }
         while !INTERRUPTED.load(Relaxed) && !serving.is_finished() {
             walkers::steer(&others);
             clients

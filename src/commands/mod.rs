@@ -7,6 +7,7 @@ mod demo;
 mod findings;
 mod frames;
 mod join;
+mod links;
 mod mcp;
 mod play;
 mod preview;

@@ -10,7 +10,7 @@ use whipcord_client_sync::ConnectError;
 use whipcord_protocol::Hello;
 use whipcord_viewer::Player;
 
-pub use self::local::{LocalPlayer, LocalServer};
+pub use self::local::{LocalPlayer, LocalServer, reachable};
 pub use self::page::PageArguments;
 use super::connect::PlayerArguments;
 use super::{interrupt_flag, serve};

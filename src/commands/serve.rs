@@ -9,6 +9,7 @@ use whipcord_scripting_boundary::Launcher;
 use whipcord_scripting_boundary::recording::Recorder;
 use whipcord_server::Server;
 
+use super::links::{self, Links};
 use super::play::{LocalPlayer, LocalServer};
 use super::terminal;
 use crate::arguments::Serve;
@@ -25,6 +26,10 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     let mut overrides = arguments.set.clone();
     overrides.extend(arguments.bind.map(|ip| ("bind".into(), ip.to_string())));
     overrides.extend(arguments.port.map(|port| ("port".into(), port.to_string())));
+    if arguments.web {
+        links::built_in_page()?;
+        overrides.push(("web".into(), "true".into()));
+    }
     let folder = ServerFolder::open(&arguments.dir, &overrides).map_err(|error| match error {
         OpenError::Override { .. } => Failure::Usage(error.to_string()),
         _ => error.into(),
@@ -34,7 +39,8 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async {
         let password = folder.settings.password.clone();
-        let server = Server::bind(folder)?;
+        let mut server = Server::bind(folder)?;
+        let links = Links::set_up(&mut server);
 
         let local = LocalServer {
             address: server.address(),
@@ -70,6 +76,9 @@ pub fn serve(arguments: &Serve) -> Result<(), Failure> {
         };
         let on_started = || {
             tracing::info!("listening on {address}{reach}");
+            if let Some(links) = &links {
+                links.announce(|line| tracing::info!("{line}"), !arguments.json_logs);
+            }
             if let Some(player) = &mut player {
                 player.start();
             }

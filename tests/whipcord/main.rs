@@ -23,3 +23,4 @@ mod support;
 mod survival;
 mod viewer;
 mod watch;
+mod web;

@@ -4,11 +4,13 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
+use tokio::runtime::Runtime;
 use whipcord_client_sync::{Client, ConnectOptions, Event};
 pub use whipcord_harness::scratch_server;
 
@@ -41,6 +43,16 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
+}
+
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+pub fn wait<T>(future: impl Future<Output = T>) -> T {
+    RUNTIME.block_on(async {
+        tokio::time::timeout(PATIENCE, future)
+            .await
+            .expect("it never happened")
+    })
 }
 
 /// A running `whipcord serve` on a free loopback port, with a client home of its own. Dropping it

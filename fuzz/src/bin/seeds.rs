@@ -26,7 +26,18 @@ const MANIFEST: &str = r#"{ "name": "a", "kcds": { "serverScripts": ["server.js"
   "sharedScripts": [], "language": { "server": "javascript", "client": "lua" }, "files": ["**/*.{glb,json}", "[a-z]?*"],
   "exports": ["x"], "requires": ["b", { "name": "c", "optional": true }], "errorBehavior": "restart" } }"#;
 const SETTINGS: &str = r#"{ "bind": "::", "port": 1, "http": "localhost:80", "storage": "postgres://db", // comment
-  "name": "n", "password": "p", "resources": ["a"], "maxSpeed": 1e1, "gait": { "idle": "i" }, "limitLoopback": true, }"#;
+  "name": "n", "password": "p", "resources": ["a"], "maxSpeed": 1e1, "gait": { "idle": "i" }, "limitLoopback": true,
+  "web": { "port": 2, "domain": "a.b", "trustedProxies": ["10.0.0.0/8", "::1"], "origins": ["https://a:443/", "*"] }, }"#;
+/// A handshake, a WebSocket message, a ticket, a file's id, a range, forwarded addresses and a site.
+const WEB: [&[u8]; 7] = [
+    [*b"WHIW\x01\0\0\0"; 14].as_flattened(),
+    b"\x01datagram",
+    &[b'a'; 32],
+    &[b'F'; 64],
+    b"::ffff:10.0.0.0/8",
+    b"192.0.2.7:1, [2001:db8::1]:2,10.0.0.2",
+    b"https://game.example:7777",
+];
 const CATALOG: &str = r#"{ "models": ["m"], "effects": ["a.b.c"], "clips": ["c"] }"#;
 const SKELETON: &str = r#"{ "joints": [{ "name": "Hips", "parent": null, "offset": [0, 0, 1] },
   { "name": "RightHand", "parent": "Hips", "offset": [1, 0, 0], "rotation": [0, 0, 0, 1] },
@@ -180,6 +191,8 @@ fn main() -> Outcome<()> {
             }
         }
     }
+
+    WEB.iter().try_for_each(|bytes| seed("web", bytes))?;
 
     for (which, text) in (0..).zip([MANIFEST, SETTINGS, CATALOG, SKELETON]) {
         seed("folders", &[&[which], text.as_bytes()].concat())?;

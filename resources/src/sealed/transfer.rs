@@ -42,6 +42,11 @@ impl FileId {
         )
     }
 
+    /// Reads an id as it is displayed.
+    pub fn from_hex(text: &str) -> Option<Self> {
+        Some(Self(blake3::Hash::from_hex(text).ok()?.into()))
+    }
+
     /// What a client sends to get this file.
     pub fn to_request(self) -> [u8; REQUEST_BYTES] {
         let mut request = [REQUEST_VERSION; REQUEST_BYTES];

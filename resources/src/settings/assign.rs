@@ -4,8 +4,8 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::table::{Kind, MAX_NAME_CHARS, SETTINGS};
-use super::{AllSettings, GaitClips};
+use super::table::{self, Kind, MAX_NAME_CHARS, SETTINGS, Setting, WEB_SETTINGS};
+use super::{AddressRange, AllSettings, GaitClips, web};
 use crate::json::{Node, Value};
 use crate::problem::{Position, TextError};
 use crate::wording::{quoted, suggest_or_list};
@@ -17,15 +17,31 @@ pub(super) fn assign(
     key_at: Position,
     node: &Node,
 ) -> Result<(), TextError> {
-    let subject = &quoted(key);
-    let Some(setting) = SETTINGS.iter().find(|setting| setting.name == key) else {
-        let advice = suggest_or_list(
-            key,
-            &SETTINGS
-                .iter()
-                .map(|setting| setting.name)
-                .collect::<Vec<_>>(),
-        );
+    assign_from(SETTINGS, "", settings, key, key_at, node)
+}
+
+/// Sets one member of `web`.
+pub(super) fn assign_web(
+    settings: &mut AllSettings,
+    key: &str,
+    key_at: Position,
+    node: &Node,
+) -> Result<(), TextError> {
+    assign_from(WEB_SETTINGS, "web.", settings, key, key_at, node)
+}
+
+fn assign_from(
+    known: &[Setting],
+    prefix: &str,
+    settings: &mut AllSettings,
+    key: &str,
+    key_at: Position,
+    node: &Node,
+) -> Result<(), TextError> {
+    let subject = &quoted(&format!("{prefix}{key}"));
+    let Some(setting) = known.iter().find(|setting| setting.name == key) else {
+        let names: Vec<_> = known.iter().map(|setting| setting.name).collect();
+        let advice = suggest_or_list(key, &names);
         return Err(key_at.error(format!("unknown setting {subject}{advice}")));
     };
     let given = Given { subject, node };
@@ -50,6 +66,25 @@ pub(super) fn assign(
         Kind::SocketAddress(field) => *field(settings) = given.socket_address()?,
         Kind::Gait(field) => *field(settings) = given.gait()?,
         Kind::Edition(field) => *field(settings) = node.edition()?,
+        Kind::OptionalPort(field) if matches!(node.value, Value::Null) => *field(settings) = None,
+        Kind::OptionalPort(field) => *field(settings) = Some(given.port()?),
+        Kind::Domain(field) => {
+            *field(settings) = given.optional(web::domain, r#"a name like "play.example.com""#)?
+        }
+        Kind::HttpsUrl(field) => {
+            let read = |url: &str| url.starts_with("https://").then(|| url.to_owned());
+            *field(settings) = given.optional(read, "an https:// URL")?
+        }
+        Kind::AddressRanges(field) => {
+            let expected = r#"IP addresses or ranges, like "127.0.0.1" or "10.0.0.0/8""#;
+            let read = |text: &str| AddressRange::parse(&without_localhost(text));
+            *field(settings) = given.list(read, expected)?
+        }
+        Kind::Sites(field) => {
+            let expected = r#"sites without a path, like "https://example.com", or "*""#;
+            *field(settings) = given.list(web::origin, expected)?
+        }
+        Kind::Web => given.web(settings)?,
     }
     Ok(())
 }
@@ -108,6 +143,52 @@ impl Given<'_> {
             Value::Null => Ok(None),
             _ => Ok(Some(self.node.text(self.subject)?.text).filter(|text| !text.is_empty())),
         }
+    }
+
+    fn optional<T>(
+        self,
+        read: impl Fn(&str) -> Option<T>,
+        expected: &str,
+    ) -> Result<Option<T>, TextError> {
+        self.optional_text()?
+            .map(|text| read(&text).ok_or_else(|| self.must_be(expected)))
+            .transpose()
+    }
+
+    fn list<T>(
+        self,
+        read: impl Fn(&str) -> Option<T>,
+        expected: &str,
+    ) -> Result<Vec<T>, TextError> {
+        if matches!(self.node.value, Value::Null) {
+            return Ok(Vec::new());
+        }
+        let read_item = |item: &Node| {
+            item.as_text()
+                .and_then(&read)
+                .ok_or_else(|| item.must_be(self.subject, expected))
+        };
+        self.node.one_or_many().iter().map(read_item).collect()
+    }
+
+    /// `true` and an object both keep what has been set before, so `--web` adds to `server.json`.
+    fn web(self, settings: &mut AllSettings) -> Result<(), TextError> {
+        let members = match self.node.value {
+            Value::Null | Value::Bool(false) => {
+                settings.extra.web = None;
+                return Ok(());
+            }
+            Value::Bool(true) => &[],
+            _ => self
+                .node
+                .members(self.subject)
+                .map_err(|_| self.must_be("true, false or an object that names each key once"))?,
+        };
+        table::web(settings);
+        members
+            .iter()
+            .filter(|member| !member.is_annotation())
+            .try_for_each(|member| assign_web(settings, &member.key, member.at, &member.node))
     }
 
     /// Messages end up in logs, so this one doesn't repeat the value.

@@ -3,6 +3,7 @@
 mod assign;
 mod schema;
 mod table;
+mod web;
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -12,6 +13,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::schema::settings_schema;
+pub use self::web::{AddressRange, WebSettings};
 use crate::edition::Edition;
 use crate::json::{self, Dialect, MAX_CONFIG_MIB, Node, Value};
 use crate::problem::{Position, Problem, Report, TextError};
@@ -76,6 +78,8 @@ pub struct Settings {
 pub struct ExtraSettings {
     /// The edition of resources whose manifests name none.
     pub edition: Edition,
+    /// How browsers join, or `None` if they can't.
+    pub web: Option<WebSettings>,
 }
 
 /// The names of clips in the glTF files that resources stream.
@@ -153,7 +157,10 @@ impl AllSettings {
 
     /// Takes `value` as JSON if that suits the setting, and otherwise as plain text.
     pub(crate) fn apply_override(&mut self, key: &str, value: &str) -> Result<(), TextError> {
-        let mut assign = |node: &Node| assign::assign(self, key, Position::START, node);
+        let mut assign = |node: &Node| match key.strip_prefix("web.") {
+            Some(member) => assign::assign_web(self, member, Position::START, node),
+            None => assign::assign(self, key, Position::START, node),
+        };
         match json::parse(value, Dialect::Strict).map(|node| assign(&node)) {
             Ok(Ok(())) => Ok(()),
             Ok(Err(error)) => assign(&plain_value(key, value)).map_err(|_| error),
@@ -167,7 +174,7 @@ fn plain_value(key: &str, value: &str) -> Node {
         at: Position::START,
         value,
     };
-    if key != "resources" {
+    if !matches!(key, "resources" | "web.origins" | "web.trustedProxies") {
         return node(Value::Text(value.to_owned()));
     }
     // A shell that ate the quotes of ["a","b"] leaves the brackets.

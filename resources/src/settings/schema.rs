@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::AllSettings;
-use super::table::{Kind, MAX_NAME_CHARS, SETTINGS, Setting};
+use super::table::{Kind, MAX_NAME_CHARS, SETTINGS, Setting, WEB_SETTINGS};
 use crate::edition::Edition;
 
 /// The JSON Schema (draft 7) of `server.json`, with each setting's meaning, range and default.
@@ -14,17 +14,12 @@ use crate::edition::Edition;
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 pub fn settings_schema() -> String {
-    let property = |setting: &Setting| {
-        let mut schema = kind_schema(&setting.kind);
-        schema["description"] = setting.about.into();
-        (setting.name.to_owned(), schema)
-    };
     let annotations = json!({ "^(//|\\$schema$)": {} });
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Whipcord server settings",
         "type": "object",
-        "properties": SETTINGS.iter().map(property).collect::<Map<_, _>>(),
+        "properties": properties(SETTINGS),
         "patternProperties": annotations,
         "additionalProperties": false,
         // These two tell VS Code that the file may have them.
@@ -32,6 +27,15 @@ pub fn settings_schema() -> String {
         "allowTrailingCommas": true,
     });
     format!("{schema:#}\n")
+}
+
+fn properties(settings: &[Setting]) -> Map<String, Value> {
+    let property = |setting: &Setting| {
+        let mut schema = kind_schema(&setting.kind);
+        schema["description"] = setting.about.into();
+        (setting.name.to_owned(), schema)
+    };
+    settings.iter().map(property).collect()
 }
 
 fn bounded(
@@ -66,7 +70,7 @@ fn kind_schema(kind: &Kind) -> Value {
         ),
         Kind::Port(field) => bounded("integer", 0, u16::MAX, *field(defaults)),
         Kind::Flag(field) => json!({ "type": "boolean", "default": field(defaults) }),
-        Kind::Text(field) | Kind::Secret(field) => {
+        Kind::Text(field) | Kind::Secret(field) | Kind::Domain(field) | Kind::HttpsUrl(field) => {
             json!({ "type": text, "default": field(defaults) })
         }
         Kind::ServerName(field) => {
@@ -84,6 +88,17 @@ fn kind_schema(kind: &Kind) -> Value {
             "default": field(defaults),
         }),
         Kind::Edition(field) => json!({ "enum": Edition::ALL, "default": field(defaults) }),
+        Kind::OptionalPort(field) => bounded(["integer", "null"], 0, u16::MAX, *field(defaults)),
+        Kind::AddressRanges(_) | Kind::Sites(_) => {
+            json!({ "type": ["array", "string", "null"], "items": { "type": "string" }, "default": [] })
+        }
+        Kind::Web => json!({
+            "type": ["boolean", "object", "null"],
+            "properties": properties(WEB_SETTINGS),
+            "patternProperties": { "^//": {} },
+            "additionalProperties": false,
+            "default": false,
+        }),
         Kind::Gait(_) => {
             let clip = |when: &str| json!({ "type": text, "description": format!("The name of the clip for {when}.") });
             json!({

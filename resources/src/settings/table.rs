@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::{AllSettings, GaitClips};
+use super::{AddressRange, AllSettings, GaitClips, WebSettings};
 use crate::edition::Edition;
 
 pub(super) const MAX_NAME_CHARS: usize = 100;
@@ -30,6 +30,13 @@ pub(super) enum Kind {
     SocketAddress(Field<Option<SocketAddr>>),
     Gait(Field<GaitClips>),
     Edition(Field<Edition>),
+    OptionalPort(Field<Option<u16>>),
+    Domain(Field<Option<String>>),
+    HttpsUrl(Field<Option<String>>),
+    AddressRanges(Field<Vec<AddressRange>>),
+    Sites(Field<Vec<String>>),
+    /// A flag, or an object of [`WEB_SETTINGS`].
+    Web,
 }
 
 pub(super) struct Setting {
@@ -163,5 +170,58 @@ pub(super) const SETTINGS: &[Setting] = &[
         "edition",
         "The edition of the script API for resources whose manifests name none.",
         Kind::Edition(|s| &mut s.extra.edition),
+    ),
+    setting(
+        "web",
+        "Lets players join from a browser: true, or an object with further settings.",
+        Kind::Web,
+    ),
+];
+
+/// Setting any part of `web` turns it on.
+pub(super) fn web(settings: &mut AllSettings) -> &mut WebSettings {
+    settings.extra.web.get_or_insert_default()
+}
+
+pub(super) const WEB_SETTINGS: &[Setting] = &[
+    setting(
+        "port",
+        "The page's TCP port. Without it, the page has the same number as the UDP port.",
+        Kind::OptionalPort(|s| &mut web(s).port),
+    ),
+    setting(
+        "cert",
+        "A PEM file with the certificate chain for HTTPS. It is read again when it changes.",
+        Kind::Text(|s| &mut web(s).cert),
+    ),
+    setting(
+        "key",
+        "A PEM file with that certificate's private key.",
+        Kind::Text(|s| &mut web(s).key),
+    ),
+    setting(
+        "domain",
+        "The name to get a certificate for by ACME, which accepts the authority's terms.",
+        Kind::Domain(|s| &mut web(s).domain),
+    ),
+    setting(
+        "acmeDirectory",
+        "The URL of the ACME authority's directory. Without it, the authority is Let's Encrypt.",
+        Kind::HttpsUrl(|s| &mut web(s).acme_directory),
+    ),
+    setting(
+        "acmeCa",
+        "A PEM file with the root certificates that a private ACME directory is checked against.",
+        Kind::Text(|s| &mut web(s).acme_ca),
+    ),
+    setting(
+        "trustedProxies",
+        "The addresses, or ranges like 10.0.0.0/8, whose X-Forwarded-For is believed.",
+        Kind::AddressRanges(|s| &mut web(s).trusted_proxies),
+    ),
+    setting(
+        "origins",
+        "Other sites whose pages may connect, like https://example.com, or * for all.",
+        Kind::Sites(|s| &mut web(s).origins),
     ),
 ];

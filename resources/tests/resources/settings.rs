@@ -339,3 +339,67 @@ fn the_skeleton_is_found_as_windows_would_find_it() {
         Some(2)
     );
 }
+
+#[test]
+fn the_web_setting_is_a_flag_or_an_object_and_overrides_add_to_it() {
+    let web = |text: &str, overrides: &[(&str, &str)]| {
+        let site = Site::server().file("server.json", text).open(overrides);
+        site.map(|folder| folder.extra_settings.web)
+    };
+    assert_eq!(web("{}", &[]), Ok(None));
+    assert_eq!(
+        web(r#"{ "web": { "port": 80 } }"#, &[("web", "false")]),
+        Ok(None)
+    );
+    let overrides = [
+        (
+            "web.origins",
+            "HTTPS://A.example:443/, http://b.example:8080",
+        ),
+        ("web.trustedProxies", "localhost,2001:db8::/32"),
+        ("web", "true"),
+    ];
+    let set = web(r#"{ "web": { "port": 80 } }"#, &overrides)
+        .unwrap()
+        .unwrap();
+    assert_eq!(set.port, Some(80));
+    assert_eq!(set.origins, ["https://a.example", "http://b.example:8080"]);
+    let is_trusted = |ip: &str| {
+        let ip = ip.parse().unwrap();
+        set.trusted_proxies.iter().any(|range| range.contains(ip))
+    };
+    assert_eq!(
+        ["127.0.0.1", "127.0.0.2", "2001:db8:ffff::1", "2001:db9::"].map(is_trusted),
+        [true, false, true, false]
+    );
+
+    for (value, message) in [
+        (r#""yes""#, "must be true, false or an object"),
+        (
+            r#"{ "port": 65536 }"#,
+            r#""web.port" must be a whole number"#,
+        ),
+        (r#"{ "domain": "../a" }"#, "must be a name like"),
+        (r#"{ "domain": "192.0.2.1" }"#, "must be a name like"),
+        (
+            r#"{ "acmeDirectory": "http://a" }"#,
+            "must be an https:// URL",
+        ),
+        (
+            r#"{ "trustedProxies": ["10.0.0.0/33"] }"#,
+            "must be IP addresses or ranges",
+        ),
+        (
+            r#"{ "origins": ["https://a.example/game"] }"#,
+            "must be sites without a path",
+        ),
+        (r#"{ "key": "k" }"#, "go together"),
+        (
+            r#"{ "cert": "c", "key": "k", "domain": "a.example" }"#,
+            "gets a certificate by itself",
+        ),
+    ] {
+        let problems = refusal(web(&format!(r#"{{ "web": {value} }}"#), &[]));
+        assert!(problems[0].message.contains(message), "{problems:?}");
+    }
+}

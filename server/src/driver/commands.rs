@@ -59,7 +59,7 @@ impl Driver {
                 .state
                 .connections
                 .get(&player.connection)
-                .map_or(0, |handle| handle.connection.rtt().as_millis());
+                .map_or(0, |handle| handle.round_trip().as_millis());
             let at = player.placement.movement.position;
             let place = format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z);
             vec![

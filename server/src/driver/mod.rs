@@ -148,7 +148,7 @@ impl Driver {
             false
         });
         for task in self.hub.poll_tasks(now) {
-            self.perform(task);
+            self.perform(now, task);
         }
         let time = began.elapsed();
         self.state.profile.1 += time;
@@ -280,24 +280,25 @@ impl Driver {
         Ok(())
     }
 
-    fn perform(&mut self, task: Task) {
-        let connections = &self.state.connections;
+    fn perform(&mut self, now: f64, task: Task) {
+        let connections = &mut self.state.connections;
         match task {
             Task::Stream(id, bytes) => connections
                 .get(&id)
                 .map_or((), |handle| handle.write(bytes)),
-            // A datagram that can't be sent is treated as lost.
             Task::Datagram(id, bytes) => {
-                _ = connections
-                    .get(&id)
-                    .map(|handle| handle.connection.send_datagram(bytes))
+                if let Some(handle) = connections.get(&id)
+                    && !handle.send_datagram(now, bytes)
+                {
+                    self.hub.datagram_dropped(id);
+                }
             }
             Task::Close(id, reason) => self.close_connection(id, reason),
             Task::Admitted(id) => {
                 self.state.totals.admitted += 1;
-                _ = connections
-                    .get(&id)
-                    .map(|handle| tokio::spawn(self.files.clone().serve(handle.connection.clone())))
+                if let Some(handle) = connections.get_mut(&id) {
+                    handle.allow_downloads(&self.files);
+                }
             }
             Task::Tick(mut tick) => {
                 let now = self.now();

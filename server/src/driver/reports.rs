@@ -13,7 +13,7 @@ impl Driver {
         self.state
             .connections
             .values()
-            .for_each(|handle| totals.carried += &handle.connection);
+            .for_each(|handle| totals.carried += handle.traffic());
         Report {
             phase: match (self.state.stopping, self.hub.has_started()) {
                 (true, _) => Phase::Stopping,
@@ -42,7 +42,7 @@ impl Driver {
     /// Closes a connection, and adds its traffic to the totals.
     pub(super) fn close_connection(&mut self, id: ConnectionId, reason: CloseReason) {
         if let Some(handle) = self.state.connections.remove(&id) {
-            self.state.totals.carried += &handle.connection;
+            self.state.totals.carried += handle.traffic();
             handle.close(reason);
         }
     }

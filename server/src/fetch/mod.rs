@@ -103,7 +103,7 @@ impl Fetches {
 
 fn agent() -> Agent {
     let tls = ureq::tls::TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(crate::transport::crypto_provider())
+        .unversioned_rustls_crypto_provider(crate::crypto::crypto_provider())
         .build();
     Agent::config_builder()
         .tls_config(tls)

@@ -6,6 +6,7 @@ mod reader;
 mod source;
 #[cfg(test)]
 mod tests;
+mod tickets;
 mod upload;
 
 use std::collections::HashMap;
@@ -13,16 +14,19 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use dashmap::DashMap;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use whipcord_entities::text::quote;
 use whipcord_protocol::FileEntry;
+use whipcord_protocol::web::Ticket;
 use whipcord_resources::Resource;
 use whipcord_resources::sealed::{FileId, MAX_DOWNLOADS, Refusal};
 
 use allowance::Usage;
 use reader::SharedFile;
 use source::{Content, Source};
+pub(crate) use tickets::{DownloadError, IssuedTicket};
 
 /// How many threads may read and encrypt files at once, so that many new players can't slow the
 /// game down.
@@ -35,6 +39,8 @@ pub(crate) struct FileStore {
     disk_turns: Semaphore,
     /// A permit for each file that downloads may keep open.
     open_files: Arc<Semaphore>,
+    /// The tickets that work, each with a permit for every download that it may run at once.
+    tickets: DashMap<Ticket, Arc<Semaphore>>,
 }
 
 #[derive(Default)]
@@ -65,6 +71,7 @@ impl FileStore {
             index: Mutex::default(),
             disk_turns: Semaphore::new(DISK_THREADS),
             open_files: Arc::new(Semaphore::new(reader::open_file_budget())),
+            tickets: DashMap::new(),
         }
     }
 

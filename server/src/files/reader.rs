@@ -13,12 +13,7 @@ const DESCRIPTOR_PATIENCE: Duration = Duration::from_secs(20);
 
 /// How many files may be kept open: a quarter of the process's limit.
 pub(super) fn open_file_budget() -> usize {
-    const MOST: u64 = 1024;
-    #[cfg(unix)]
-    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
-        return (limit / 4).min(MOST) as usize;
-    }
-    MOST as usize
+    (crate::open_files::limit() / 4).min(1024) as usize
 }
 
 /// Opens a file, and blocks while the process or the system has too many open.

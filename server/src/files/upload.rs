@@ -81,20 +81,36 @@ async fn send(
     let id = read_request(request).await.ok_or(Refusal::BadRequest)?;
     let offer = store.offer(id)?;
     reply.set_priority(PRIORITY).ok();
-    let (secret, budget) = (store.secret, store.open_files.clone());
-    let mut upload = on_disk_thread(store, move || {
-        Upload::open(&secret, &budget, offer)?.next_batch()
-    })
-    .await?;
+    let mut upload = start(store, offer).await?;
     // A failed write means that the client no longer wants the file.
-    while route.write(reply, &upload.batch).await.is_ok() {
-        if (upload.batch.len() as u64) < BATCH_BYTES {
+    while route.write(reply, upload.batch()).await.is_ok() {
+        if upload.is_finished() {
             reply.finish().ok();
             break;
         }
-        upload = on_disk_thread(store, move || upload.next_batch()).await?;
+        upload = advance(store, upload).await?;
     }
     Ok(())
+}
+
+/// Opens a file, and seals its first batch.
+pub(super) async fn start(
+    store: &FileStore,
+    offer: Arc<PublishedFile>,
+) -> Result<Box<Upload>, Refusal> {
+    let (secret, budget) = (store.secret, store.open_files.clone());
+    on_disk_thread(store, move || {
+        Upload::open(&secret, &budget, offer)?.next_batch()
+    })
+    .await
+}
+
+/// Seals the next batch.
+pub(super) async fn advance(
+    store: &FileStore,
+    upload: Box<Upload>,
+) -> Result<Box<Upload>, Refusal> {
+    on_disk_thread(store, move || upload.next_batch()).await
 }
 
 async fn read_request(mut stream: RecvStream) -> Option<FileId> {
@@ -115,7 +131,7 @@ async fn on_disk_thread(
         .unwrap_or(Err(Refusal::Unreadable))
 }
 
-/// A file being sealed. Its methods block.
+/// A file being sealed. `open` and `next_batch` block.
 pub(super) struct Upload {
     offer: Arc<PublishedFile>,
     /// Checked as it is read, because the file can be written to meanwhile.
@@ -147,6 +163,15 @@ impl Upload {
             container,
             batch,
         }))
+    }
+
+    pub fn batch(&self) -> &[u8] {
+        &self.batch
+    }
+
+    /// Whether the current batch is the last.
+    pub fn is_finished(&self) -> bool {
+        (self.batch.len() as u64) < BATCH_BYTES
     }
 
     pub fn next_batch(mut self: Box<Self>) -> Result<Box<Self>, Refusal> {

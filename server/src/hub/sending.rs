@@ -1,6 +1,6 @@
 //! The send: once in each interval, every client gets what has changed in its view.
 
-use whipcord_protocol::{RunningResource, ToClient};
+use whipcord_protocol::{RunningResource, SentCourse, ToClient};
 use whipcord_scripting_boundary::ConnectionId;
 
 use super::interest::InterestUpdate;
@@ -87,6 +87,16 @@ impl Hub {
             self.tasks.extend(tasks.into_iter().flatten());
         }
         self.mirror.end_send();
+    }
+
+    /// Makes a client's next movements full ones, since it may have missed the courses that short
+    /// ones refer to.
+    pub(crate) fn datagram_dropped(&mut self, connection: ConnectionId) {
+        if let Some(peer) = self.peers.get_mut(&connection) {
+            for sighting in &mut peer.interest.sightings {
+                sighting.sent_course = SentCourse::default();
+            }
+        }
     }
 
     /// The list of running resources, once none is starting and all their files have been listed.

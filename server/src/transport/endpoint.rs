@@ -5,21 +5,21 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
-use quinn::{Endpoint, EndpointConfig, Incoming, TransportConfig};
+use quinn::{Connection, Endpoint, EndpointConfig, Incoming, TransportConfig};
 use quinn_proto::HashedConnectionIdGenerator;
 use ring::hmac;
 use socket2::{Domain, Socket, Type};
 use tokio::time::timeout;
-use whipcord_protocol::{CloseCode, CloseReason};
-use whipcord_scripting_boundary::ConnectionId;
 
-use super::{Inbox, close, serve_connection, tls};
+use super::proof::Introduction;
+use super::quic::{Opened, Quic, Reader, Writer};
+use super::tls::{self, Tls};
+use super::{Browsers, HANDSHAKE_TIME, IDLE_TIME, Inbox, KEEP_ALIVE_TIME, webtransport};
+use crate::ServeError;
 use crate::bucket::{Bucket, Rate};
 use crate::gate::{Gate, Permit};
 use crate::identity::Identity;
 
-/// The time allowed for the handshake and the first bytes of the stream.
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// The size of the socket's buffers. The default size overflows when many clients connect at once.
 const SOCKET_BUFFER: usize = 4 << 20;
 /// The rate limit on handshakes with unvalidated addresses, which may be forged. Beyond it, an
@@ -29,7 +29,29 @@ const ON_TRUST: Rate = Rate {
     burst: 32.0,
 };
 
-pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpoint> {
+/// Takes the UDP port, and returns the address that it got. With `browsers`, it also accepts
+/// WebTransport.
+pub(crate) fn bind(
+    address: SocketAddr,
+    identity: &Identity,
+    browsers: Option<&Arc<Browsers>>,
+) -> Result<(Endpoint, SocketAddr), ServeError> {
+    let bound = server_config(identity, browsers).and_then(|config| {
+        let socket = socket(address)?;
+        let (address, runtime) = (socket.local_addr()?, Arc::new(quinn::TokioRuntime));
+        let shared = endpoint_config(identity, address);
+        Ok((
+            Endpoint::new(shared, Some(config), socket, runtime)?,
+            address,
+        ))
+    });
+    bound.map_err(|source| ServeError::Bind { address, source })
+}
+
+fn server_config(
+    identity: &Identity,
+    browsers: Option<&Arc<Browsers>>,
+) -> io::Result<quinn::ServerConfig> {
     // Quinn's defaults would let one peer hold hundreds of megabytes, and queue a second's worth of
     // stale movement.
     let mut transport = TransportConfig::default();
@@ -42,14 +64,26 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
         .send_window(5 << 20)
         .datagram_receive_buffer_size(Some(16 << 10))
         .datagram_send_buffer_size(64 << 10)
-        .max_idle_timeout(Some(quinn::VarInt::from_u32(15_000).into()));
-    let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls::config(identity)?));
+        .max_idle_timeout(IDLE_TIME.try_into().ok());
+    if browsers.is_some() {
+        // HTTP/3 needs three streams of its own, and a browser may open more to test the server.
+        transport
+            .max_concurrent_uni_streams(8_u8.into())
+            .keep_alive_interval(Some(KEEP_ALIVE_TIME));
+    }
+    let tls = Tls::new(identity, browsers.cloned())?;
+    let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
+    // A token would let a client's next connection skip the check of its address.
+    config.validation_token.sent(0);
     config
         .transport_config(Arc::new(transport))
         .max_incoming(16_384)
         .incoming_buffer_size(16 << 10)
         .incoming_buffer_size_total(16 << 20);
+    Ok(config)
+}
 
+fn socket(address: SocketAddr) -> io::Result<UdpSocket> {
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
     // Failures are ignored: the system may cap the buffers, or lack dual-stack sockets.
     _ = (
@@ -58,13 +92,7 @@ pub(crate) fn bind(address: SocketAddr, identity: &Identity) -> io::Result<Endpo
     );
     _ = address.is_ipv6().then(|| socket.set_only_v6(false));
     socket.bind(&address.into())?;
-    let socket = UdpSocket::from(socket);
-    Endpoint::new(
-        endpoint_config(identity, socket.local_addr()?),
-        Some(config),
-        socket,
-        Arc::new(quinn::TokioRuntime),
-    )
+    Ok(socket.into())
 }
 
 /// Lets a server that has crashed and restarted answer its old clients with a stateless reset, so
@@ -88,26 +116,26 @@ fn endpoint_config(identity: &Identity, address: SocketAddr) -> EndpointConfig {
 }
 
 /// Accepts connections until the endpoint closes.
-pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
+pub(crate) async fn accept(
+    endpoint: Endpoint,
+    browsers: Option<Arc<Browsers>>,
+    gate: Arc<Gate>,
+    inbox: Inbox,
+) {
     let mut on_trust = Bucket::default();
-    for id in 1.. {
-        let Some(incoming) = endpoint.accept().await else {
-            return;
-        };
+    let start = |incoming, permit| {
+        let (browsers, gate, inbox) = (browsers.clone(), gate.clone(), inbox.clone());
+        tokio::spawn(serve(incoming, permit, browsers, gate, inbox));
+    };
+    while let Some(incoming) = endpoint.accept().await {
         let (ip, now) = (incoming.remote_address().ip(), inbox.now());
         if incoming.remote_address_validated() || gate.exempts(ip) {
             match gate.enter(ip, now) {
-                Ok(permit) => drop(tokio::spawn(open(
-                    id,
-                    incoming,
-                    Some(permit),
-                    gate.clone(),
-                    inbox.clone(),
-                ))),
+                Ok(permit) => start(incoming, Some(permit)),
                 Err(_) => incoming.refuse(),
             }
         } else if gate.is_stranger(ip) && on_trust.take(ON_TRUST, now) {
-            tokio::spawn(open(id, incoming, None, gate.clone(), inbox.clone()));
+            start(incoming, None);
         } else {
             // An address that has not been validated may always be asked to retry.
             _ = incoming.retry();
@@ -117,30 +145,45 @@ pub(crate) async fn accept(endpoint: Endpoint, gate: Arc<Gate>, inbox: Inbox) {
 
 /// Completes the handshake and serves the connection. Without a `permit`, the gate counts the
 /// address only after the handshake has validated it.
-async fn open(
-    id: ConnectionId,
+async fn serve(
     incoming: Incoming,
     permit: Option<Permit>,
+    browsers: Option<Arc<Browsers>>,
     gate: Arc<Gate>,
     inbox: Inbox,
 ) {
-    let ip = incoming.remote_address().ip().to_canonical();
+    let (ip, mut accepted) = (incoming.remote_address().ip().to_canonical(), None);
     let opening = async {
-        let connection = incoming.await.ok()?;
+        let connection = accepted.insert(incoming.await.ok()?).clone();
         let permit = permit.map_or_else(|| gate.enter(ip, inbox.now()), Ok);
         let permit = permit
-            .inspect_err(|excess| {
-                close(
-                    &connection,
-                    &CloseReason::new(CloseCode::RateLimited, excess.to_string()),
-                )
-            })
+            .map_err(|excess| Quic::Native(connection.clone()).close(&excess.into()))
             .ok()?;
-        let streams = connection.accept_bi().await.ok()?;
-        Some((connection, streams, permit))
+        let opened = match browsers.filter(|_| tls::is_browser(&connection)) {
+            // The box keeps this large future out of every native connection's task.
+            Some(browsers) => Box::pin(webtransport::open(connection, &browsers)).await,
+            None => open_native(connection).await,
+        };
+        Some((opened?, permit))
     };
-    if let Ok(Some((connection, streams, permit))) = timeout(HANDSHAKE_TIME, opening).await {
-        let identity = tls::client_identity(&connection).unwrap_or_default();
-        serve_connection(id, &connection, (ip, identity), streams, permit, &inbox).await;
+    let opened = timeout(HANDSHAKE_TIME, opening).await;
+    match (opened, accepted) {
+        (Ok(Some((opened, permit))), _) => opened.serve(ip, permit, &inbox).await,
+        // A WebTransport session has a task of its own, which would keep the connection open.
+        (_, Some(connection)) => connection.close(0_u8.into(), b""),
+        (_, None) => {}
     }
+}
+
+async fn open_native(connection: Connection) -> Option<Opened> {
+    let (send, receive) = connection.accept_bi().await.ok()?;
+    Some(Opened {
+        client: Introduction {
+            identity: tls::client_identity(&connection).unwrap_or_default(),
+            ..Introduction::default()
+        },
+        quic: Quic::Native(connection),
+        writer: Writer::Native(send),
+        reader: Reader::Native(receive),
+    })
 }

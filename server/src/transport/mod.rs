@@ -1,27 +1,43 @@
 //! The tasks that carry one connection's bytes to and from the hub.
 
+mod certificates;
+mod datagram_queue;
 mod endpoint;
+mod handle;
+mod origins;
+mod proof;
+mod quic;
 mod tls;
+pub(crate) mod websocket;
+mod webtransport;
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
 use dashmap::DashMap;
-use quinn::{Connection, ConnectionError, RecvStream, SendStream};
 use rustc_hash::FxBuildHasher;
 use tokio::sync::mpsc;
-use tokio::time::timeout;
-use whipcord_protocol::{CloseReason, Move};
+use tokio::time::Instant;
+use whipcord_protocol::Move;
 use whipcord_scripting_boundary::ConnectionId;
 
+pub(crate) use self::certificates::RotatingCertificates;
 pub(crate) use self::endpoint::{accept, bind};
-pub(crate) use self::tls::crypto_provider;
+pub(crate) use self::handle::ConnectionHandle;
+pub(crate) use self::origins::Origins;
 use crate::bucket::{Bucket, Rate};
-use crate::gate::Permit;
 use crate::hub::{ClientDatagram, read_datagram};
 
+/// The time allowed for the handshake and the first bytes of the stream.
+const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// A connection on which nothing arrives for this long is closed.
+const IDLE_TIME: Duration = Duration::from_secs(15);
+/// How often a quiet browser is asked for a sign of life. The timers of a hidden tab may fire only
+/// once a minute, so the page can't be left to give one.
+const KEEP_ALIVE_TIME: Duration = Duration::from_secs(5);
 /// How long the last messages are given to arrive before the connection closes.
 const LINGER_TIME: Duration = Duration::from_secs(1);
 /// The rate limit on reading a client's stream, a little above what its events may add up to. Flow
@@ -47,36 +63,13 @@ pub(crate) enum Traffic {
     Closed(String),
 }
 
-enum Outgoing {
-    Bytes(Bytes),
-    Close(CloseReason),
-}
-
-/// The driver's end of a connection.
-pub(crate) struct ConnectionHandle {
-    pub(crate) connection: Connection,
-    /// The queue for the writer task. It is unbounded, because the hub limits the unwritten bytes.
-    outgoing: mpsc::UnboundedSender<Outgoing>,
-}
-
-impl ConnectionHandle {
-    pub(crate) fn write(&self, bytes: Bytes) {
-        _ = self.outgoing.send(Outgoing::Bytes(bytes));
-    }
-
-    /// Closes the connection once the written bytes have arrived, or after [`LINGER_TIME`] at the
-    /// latest.
-    pub(crate) fn close(self, reason: CloseReason) {
-        _ = self.outgoing.send(Outgoing::Close(reason.clone()));
-        tokio::spawn(async move {
-            _ = timeout(LINGER_TIME, self.connection.closed()).await;
-            close(&self.connection, &reason);
-        });
-    }
-}
-
-fn close(connection: &Connection, reason: &CloseReason) {
-    connection.close(reason.code.number().into(), reason.text.as_bytes());
+/// What both of the browsers' transports need.
+#[derive(Debug)]
+pub(crate) struct Browsers {
+    /// The fingerprint of the server's key, which each challenge names.
+    pub(crate) fingerprint: blake3::Hash,
+    pub(crate) origins: Origins,
+    pub(crate) certificates: RotatingCertificates,
 }
 
 /// Each client's newest movement. The driver collects these on its next turn, so a movement doesn't
@@ -86,14 +79,28 @@ pub(crate) type Moves = Arc<DashMap<ConnectionId, Move, FxBuildHasher>>;
 /// The channels through which a connection's tasks reach the driver.
 #[derive(Clone)]
 pub(crate) struct Inbox {
-    pub(crate) traffic: mpsc::Sender<(ConnectionId, Traffic)>,
-    pub(crate) moves: Moves,
+    traffic: mpsc::Sender<(ConnectionId, Traffic)>,
+    moves: Moves,
     /// The instant at which the server's time was 0.
-    pub(crate) started: tokio::time::Instant,
+    started: Instant,
+    next_id: Arc<AtomicU64>,
 }
 
 impl Inbox {
-    fn now(&self) -> f64 {
+    pub(crate) fn new(
+        traffic: mpsc::Sender<(ConnectionId, Traffic)>,
+        moves: Moves,
+        started: Instant,
+    ) -> Self {
+        Self {
+            traffic,
+            moves,
+            started,
+            next_id: Arc::new(AtomicU64::new(1)),
+        }
+    }
+
+    pub(crate) fn now(&self) -> f64 {
         self.started.elapsed().as_secs_f64()
     }
 
@@ -102,125 +109,42 @@ impl Inbox {
         _ = self.traffic.send((id, traffic)).await;
     }
 
-    fn take_datagram(
+    /// Gives the driver a new connection, with what has been read of its stream so far.
+    async fn connect(
         &self,
-        id: ConnectionId,
-        connection: &Connection,
-        bytes: &[u8],
-        pings: &mut Bucket,
-    ) {
+        handle: ConnectionHandle,
+        (ip, identity): (IpAddr, String),
+        first_bytes: Bytes,
+    ) -> ConnectionId {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        self.send(id, Traffic::Connected(handle, ip, identity))
+            .await;
+        if !first_bytes.is_empty() {
+            self.send(id, Traffic::Stream(first_bytes)).await;
+        }
+        id
+    }
+
+    /// Counts bytes that have been read, and waits if the client is over its rate.
+    async fn throttle(&self, allowance: &mut Bucket, bytes: usize) {
+        let cost = bytes.max(LEAST_CHUNK_BYTES) as f64;
+        let wait = allowance.spend(STREAM_BYTES, self.now(), cost);
+        if wait > 0.0 {
+            tokio::time::sleep(Duration::from_secs_f64(wait)).await;
+        }
+    }
+
+    /// Keeps a movement for the driver, or returns the answer to a ping.
+    fn take_datagram(&self, id: ConnectionId, bytes: &[u8], pings: &mut Bucket) -> Option<Bytes> {
         let now = self.now();
-        match read_datagram(now, bytes) {
-            Some(ClientDatagram::Ping(answer)) if pings.take(PINGS, now) => {
-                _ = connection.send_datagram(answer)
-            }
-            Some(ClientDatagram::Move(new)) => {
+        match read_datagram(now, bytes)? {
+            ClientDatagram::Ping(answer) => pings.take(PINGS, now).then_some(answer),
+            ClientDatagram::Move(new) => {
                 let mut held = self.moves.entry(id).or_insert(new);
                 if new.movement.time > held.movement.time {
                     *held = new;
                 }
-            }
-            Some(ClientDatagram::Ping(_)) | None => {}
-        }
-    }
-}
-
-/// Serves a connection, from this address and identity, until it ends.
-async fn serve_connection(
-    id: ConnectionId,
-    connection: &Connection,
-    (ip, identity): (IpAddr, String),
-    (send, receive): (SendStream, RecvStream),
-    permit: Permit,
-    inbox: &Inbox,
-) {
-    let (outgoing, outbox) = mpsc::unbounded_channel();
-    inbox
-        .send(
-            id,
-            Traffic::Connected(
-                ConnectionHandle {
-                    connection: connection.clone(),
-                    outgoing,
-                },
-                ip,
-                identity,
-            ),
-        )
-        .await;
-    tokio::spawn(write(id, connection.clone(), send, outbox, inbox.clone()));
-    let reason = read(id, connection, receive, inbox).await;
-    if connection.close_reason().is_some() {
-        // Free the slot before reporting the close, so that a client can reconnect at once.
-        drop(permit);
-    }
-    inbox.send(id, Traffic::Closed(reason)).await;
-    connection.closed().await;
-}
-
-/// Reads the stream and the datagrams until the connection ends, and returns why it ended.
-async fn read(
-    id: ConnectionId,
-    connection: &Connection,
-    mut stream: RecvStream,
-    inbox: &Inbox,
-) -> String {
-    let datagrams = async {
-        let mut pings = Bucket::default();
-        while let Ok(datagram) = connection.read_datagram().await {
-            inbox.take_datagram(id, connection, &datagram, &mut pings);
-        }
-    };
-    // The stream has its own task, so that it isn't polled for every datagram.
-    let chunks = tokio::spawn({
-        let inbox = inbox.clone();
-        async move {
-            let mut allowance = Bucket::default();
-            while let Ok(Some(chunk)) = stream.read_chunk(usize::MAX, true).await {
-                let wait = allowance.spend(
-                    STREAM_BYTES,
-                    inbox.now(),
-                    chunk.bytes.len().max(LEAST_CHUNK_BYTES) as f64,
-                );
-                inbox.send(id, Traffic::Stream(chunk.bytes)).await;
-                if wait > 0.0 {
-                    tokio::time::sleep(Duration::from_secs_f64(wait)).await;
-                }
-            }
-        }
-    });
-    tokio::pin!(chunks);
-    tokio::select! {
-        () = datagrams => drop(chunks.await),
-        _ = &mut chunks => {}
-    }
-    match connection.close_reason() {
-        Some(ConnectionError::TimedOut) => "the connection timed out".into(),
-        None | Some(ConnectionError::ApplicationClosed(_)) => "disconnected".into(),
-        Some(_) => "the connection failed".into(),
-    }
-}
-
-async fn write(
-    id: ConnectionId,
-    connection: Connection,
-    mut stream: SendStream,
-    mut outbox: mpsc::UnboundedReceiver<Outgoing>,
-    inbox: Inbox,
-) {
-    while let Some(outgoing) = outbox.recv().await {
-        match outgoing {
-            Outgoing::Bytes(bytes) => {
-                let length = bytes.len();
-                if stream.write_chunk(bytes).await.is_err() {
-                    return;
-                }
-                inbox.send(id, Traffic::Written(length)).await;
-            }
-            Outgoing::Close(reason) => {
-                _ = stream.finish();
-                _ = stream.stopped().await;
-                return close(&connection, &reason);
+                None
             }
         }
     }

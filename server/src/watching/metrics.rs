@@ -104,12 +104,12 @@ impl Scrape {
         for (name, help, value) in [
             (
                 "sent_bytes_total",
-                "UDP payload sent to clients.",
+                "UDP and WebSocket payload sent to clients.",
                 traffic.sent_bytes,
             ),
             (
                 "received_bytes_total",
-                "UDP payload received from clients.",
+                "UDP and WebSocket payload received from clients.",
                 traffic.received_bytes,
             ),
             (

@@ -15,7 +15,7 @@ use whipcord_scripting_boundary::ResourceUsage;
 
 pub(crate) use self::agones::Agones;
 pub(crate) use self::http::{ServerInfo, serve};
-pub(crate) use self::report::{Phase, Report, Totals};
+pub(crate) use self::report::{Phase, Report, Totals, TrafficTotals};
 
 /// Reports are cached for this long, so that many requests don't burden the driver and the scripts.
 const CACHE_TIME: Duration = Duration::from_millis(250);

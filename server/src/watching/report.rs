@@ -63,18 +63,17 @@ impl Histogram {
 /// The traffic of some connections, added up.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TrafficTotals {
-    pub(super) sent_bytes: u64,
-    pub(super) received_bytes: u64,
-    pub(super) sent_packets: u64,
-    pub(super) lost_packets: u64,
+    pub(crate) sent_bytes: u64,
+    pub(crate) received_bytes: u64,
+    pub(crate) sent_packets: u64,
+    pub(crate) lost_packets: u64,
 }
 
-impl AddAssign<&quinn::Connection> for TrafficTotals {
-    fn add_assign(&mut self, connection: &quinn::Connection) {
-        let stats = connection.stats();
-        self.sent_bytes += stats.udp_tx.bytes;
-        self.received_bytes += stats.udp_rx.bytes;
-        self.sent_packets += stats.path.sent_packets;
-        self.lost_packets += stats.path.lost_packets;
+impl AddAssign for TrafficTotals {
+    fn add_assign(&mut self, other: Self) {
+        self.sent_bytes += other.sent_bytes;
+        self.received_bytes += other.received_bytes;
+        self.sent_packets += other.sent_packets;
+        self.lost_packets += other.lost_packets;
     }
 }

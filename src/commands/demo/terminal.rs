@@ -62,7 +62,7 @@ pub fn show(address: SocketAddr, clients: &mut [Client]) -> io::Result<()> {
     writeln!(out, "\n{}", comparison(clients))?;
     writeln!(
         out,
-        "\nNext: whipcord demo --open shows it in 3D, and whipcord serve FOLDER runs your own resources."
+        "\nNext: whipcord demo --open shows it in 3D, --bind 0.0.0.0 gives you a link for friends, and whipcord serve FOLDER runs your own resources."
     )
 }
 

@@ -92,7 +92,8 @@ impl Drop for LocalPlayer {
     }
 }
 
-fn reachable(mut address: SocketAddr) -> SocketAddr {
+/// The address at which this machine reaches a socket that listens at `address`.
+pub fn reachable(mut address: SocketAddr) -> SocketAddr {
     match address.ip() {
         IpAddr::V4(ip) if ip.is_unspecified() => address.set_ip(Ipv4Addr::LOCALHOST.into()),
         IpAddr::V6(ip) if ip.is_unspecified() => address.set_ip(Ipv6Addr::LOCALHOST.into()),

@@ -2,29 +2,19 @@
 #![allow(deprecated, reason = "the raw client speaks protocol version 1")]
 
 use std::net::Ipv4Addr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use quinn::{Connection, ConnectionError, Endpoint, RecvStream, SendStream};
 use rcgen::{CertificateParams, KeyPair};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use tokio::runtime::Runtime;
 use whipcord_protocol::{
     ALPN, ClientMessage, FrameReader, Hello, PROTOCOL_VERSION, ServerMessage, frame, greeting,
 };
 
 use crate::keys::OwnServer;
-use crate::support::{PATIENCE, Served};
-
-pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-
-pub fn wait<T>(future: impl Future<Output = T>) -> T {
-    RUNTIME.block_on(async {
-        tokio::time::timeout(PATIENCE, future)
-            .await
-            .expect("it never happened")
-    })
-}
+use crate::support::Served;
+pub use crate::support::{RUNTIME, wait};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Key {

@@ -14,7 +14,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::certificate::public_key;
 use super::parameters::Parameters;
 use super::trust::Trust;
-use crate::transport::crypto_provider;
+use crate::crypto::crypto_provider;
 
 #[derive(Debug)]
 pub(super) struct Tls {

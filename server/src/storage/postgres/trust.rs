@@ -8,7 +8,7 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 use super::certificate::{self, public_key};
-use crate::transport::crypto_provider;
+use crate::crypto::crypto_provider;
 
 #[derive(Debug)]
 pub(super) struct Trust {
