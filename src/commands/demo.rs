@@ -15,7 +15,7 @@ use whipcord_client_sync::{Client, ConnectOptions, Event};
 use whipcord_resources::ServerFolder;
 use whipcord_server::Server;
 
-use super::links::Links;
+use super::links::{self, Links};
 use super::play::{LocalPlayer, LocalServer, PageArguments, print, reachable};
 use super::{ignore_broken_pipe, serve};
 use crate::{Failure, log, log_output};
@@ -59,10 +59,12 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     std::fs::create_dir(scratch.path().join("resources"))?;
     SHOWCASE.extract(scratch.path().join("resources"))?;
     let keeps_running = arguments.open || arguments.bind.is_some() || arguments.port.is_some();
+    // A demo that ends by itself doesn't need the page enough to warn that the build lacks it.
+    let has_link = keeps_running || links::built_in_page().is_ok();
     let mut settings = vec![
         ("name".into(), "Whipcord showcase".into()),
         ("port".into(), arguments.port.unwrap_or(0).to_string()),
-        ("web".into(), keeps_running.to_string()),
+        ("web".into(), has_link.to_string()),
     ];
     settings.extend(arguments.bind.map(|ip| ("bind".into(), ip.to_string())));
     let (folder, home) = (
@@ -91,6 +93,12 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let shown = join_all(&NAMES, address, &home).and_then(|mut clients| {
         let mut player = player;
         if !keeps_running {
+            if let Some(links) = &links {
+                links.announce(
+                    |line| print(&format!("For a few seconds, you can {line}")),
+                    false,
+                );
+            }
             return ignore_broken_pipe(terminal::show(address, &mut clients));
         }
         let others = join_all(&WALKERS, address, &home)?;

@@ -60,16 +60,23 @@ impl DatagramQueue {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Queues movement, unless the link is behind.
     pub(super) fn push(&self, now: f64, datagram: Bytes) {
+        if self.state().is_late(now) {
+            self.state().has_dropped = true;
+        } else {
+            self.push_answer(now, datagram);
+        }
+    }
+
+    /// Queues a datagram even if the link is behind. The answers to a client's clock pings are tiny,
+    /// and tell it that a slow link is still alive.
+    pub(super) fn push_answer(&self, now: f64, datagram: Bytes) {
         let mut state = self.state();
         state.drop_stale(now);
-        if state.is_late(now) {
-            state.has_dropped = true;
-        } else {
-            state.waiting.push_back((now, datagram));
-            drop(state);
-            self.has_datagrams.notify_one();
-        }
+        state.waiting.push_back((now, datagram));
+        drop(state);
+        self.has_datagrams.notify_one();
     }
 
     /// The next datagram to write.

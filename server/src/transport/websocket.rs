@@ -107,6 +107,18 @@ fn lost(text: &str) -> CloseReason {
     CloseReason::new(CloseCode::ConnectionLost, text)
 }
 
+/// Tells a client that has broken WebSocket's rules from a network that has failed.
+fn failure(error: axum::Error) -> CloseReason {
+    use tungstenite::error::{Error, ProtocolError};
+    match error.into_inner().downcast_ref() {
+        Some(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => lost("disconnected"),
+        Some(error @ (Error::Protocol(_) | Error::Capacity(_))) => {
+            CloseReason::new(CloseCode::BadMessage, error.to_string())
+        }
+        _ => lost("the connection failed"),
+    }
+}
+
 async fn check_proof(
     writer: &mut Writer,
     reader: &mut Reader<'_>,
@@ -141,10 +153,7 @@ impl Reader<'_> {
                 let text = "a WebSocket message must be binary";
                 return Err(CloseReason::new(CloseCode::BadMessage, text));
             }
-            Some(Err(_)) => {
-                let text = "the WebSocket broke off, or broke a rule or a limit";
-                return Err(CloseReason::new(CloseCode::BadMessage, text));
-            }
+            Some(Err(error)) => return Err(failure(error)),
             Some(Ok(message)) => message,
         };
         let length = match &message {
@@ -180,7 +189,7 @@ impl Reader<'_> {
                     }
                     Ok(Frame::Datagram(bytes)) => {
                         if let Some(answer) = inbox.take_datagram(id, bytes, &mut pings) {
-                            datagrams.push(inbox.now(), answer);
+                            datagrams.push_answer(inbox.now(), answer);
                         }
                     }
                     Err(error) => return refusal(error),

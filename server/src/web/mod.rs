@@ -11,7 +11,7 @@ mod routes;
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use socket2::{Domain, Socket, Type};
 use tokio::net::TcpListener;
@@ -128,6 +128,7 @@ impl Web {
             gate,
             inbox,
             files,
+            proxy_warning: Once::new(),
         });
         let tls = self.https.map(|https| {
             let acceptor = https.acceptor.clone();

@@ -1,7 +1,7 @@
 //! What each request is answered with. docs/protocol.md lists the routes.
 
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::SystemTime;
 
 use axum::body::Body;
@@ -34,6 +34,7 @@ pub(super) struct Site {
     pub(super) gate: Arc<Gate>,
     pub(super) inbox: Inbox,
     pub(super) files: Arc<FileStore>,
+    pub(super) proxy_warning: Once,
 }
 
 /// The other end of a request's TCP connection.
@@ -133,6 +134,16 @@ async fn play(
             StatusCode::FORBIDDEN,
             "this site is not in the server's web.origins",
         );
+    }
+    // Only a loopback address is named, so that a stranger can't have the log recommend theirs.
+    let is_proxy = peer.ip.is_loopback() && headers.contains_key("x-forwarded-for");
+    if is_proxy && !site.proxies.contains(peer.ip) {
+        site.proxy_warning.call_once(|| {
+            tracing::warn!(
+                "players seem to come through a proxy; add {} to web.trustedProxies, so that bans and limits apply to each",
+                peer.ip
+            );
+        });
     }
     let ip = site.proxies.client(peer.ip, &headers);
     websocket::limited(upgrade).on_upgrade(move |socket| async move {

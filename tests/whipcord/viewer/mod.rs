@@ -1,6 +1,6 @@
 //! `play`, `serve --open`, `demo --open`, `studio preview`, and their page in a real browser.
 
-mod browser;
+pub mod browser;
 mod commands;
 mod meshes;
 mod online;

@@ -131,6 +131,7 @@ fn only_a_trusted_proxy_says_who_its_clients_are() {
         let found = refusal(&through(from, list), Via::WebSocket, Hello::new("b"));
         assert_eq!(found, expected, "{list} from {from:?}");
     }
+    served.expect("add 127.0.0.3 to web.trustedProxies");
     // The UDP port is on loopback, where a proxy's clients can't reach it.
     assert_eq!(
         through([127, 0, 1, 1], "192.0.2.2").info().web_transport,

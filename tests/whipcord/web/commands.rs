@@ -47,6 +47,8 @@ fn serve_prints_a_link_that_works_and_warns_if_others_can_reach_it_unencrypted()
 #[test]
 #[ignore = "needs scripts/build-web"]
 fn the_demo_with_an_address_runs_until_interrupted_and_lets_a_browser_in() {
+    // Without the page, the link would be awaited for ever.
+    whipcord_viewer::web_page().unwrap();
     let mut command = whipcord();
     command
         .args(["demo", "--bind", "127.0.0.1"])

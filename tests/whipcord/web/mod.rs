@@ -5,6 +5,7 @@
 mod admission;
 mod bad_input;
 mod commands;
+mod deployed;
 mod downloads;
 mod http;
 mod https;

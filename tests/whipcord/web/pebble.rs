@@ -39,6 +39,8 @@ pub struct Pebble {
     pub web: SocketAddr,
     /// The root of the certificates that it issues, in PEM.
     pub root: String,
+    /// The intermediate certificate that signs them, in PEM.
+    pub issuer: String,
     _process: Running,
     _folder: TempDir,
 }
@@ -83,6 +85,7 @@ impl Pebble {
             ],
             web,
             root: String::from_utf8(get(management, "roots/0").body).unwrap(),
+            issuer: String::from_utf8(get(management, "intermediates/0").body).unwrap(),
             _process: process,
             _folder: folder,
         }

@@ -38,6 +38,8 @@ pub struct Route {
     pub address: SocketAddr,
     /// The source address of TCP connections.
     pub from: Ipv4Addr,
+    /// What a proxy has before each path.
+    pub prefix: &'static str,
     pub headers: Vec<(&'static str, String)>,
     /// With this, TCP carries TLS for the name `localhost`.
     pub tls: Option<Arc<rustls::ClientConfig>>,
@@ -61,6 +63,7 @@ impl Route {
         Self {
             address,
             from: Ipv4Addr::LOCALHOST,
+            prefix: "",
             headers: Vec::new(),
             tls: None,
             bytes_a_second: None,
@@ -86,7 +89,10 @@ impl Route {
             .add(PemObject::from_pem_slice(root.as_bytes()).unwrap())
             .unwrap();
         let config = rustls::ClientConfig::builder().with_root_certificates(roots);
-        self.tls = Some(Arc::new(config.with_no_client_auth()));
+        let mut config = config.with_no_client_auth();
+        // A resumed session would show no certificate.
+        config.resumption = rustls::client::Resumption::disabled();
+        self.tls = Some(Arc::new(config));
         self
     }
 
@@ -126,8 +132,8 @@ impl Route {
         let lines: String = lines
             .map(|(name, value)| format!("{name}: {value}\r\n"))
             .collect();
-        let host = self.address;
-        format!("GET /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n{lines}\r\n")
+        let (host, prefix) = (self.address, self.prefix);
+        format!("GET /{prefix}{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n{lines}\r\n")
     }
 
     pub fn try_get(&self, path: &str) -> Option<Answer> {
@@ -143,7 +149,7 @@ impl Route {
     }
 
     pub fn websocket(&self) -> Result<WebSocketStream<Box<dyn Socket>>, String> {
-        let url = format!("ws://{}/play", self.address);
+        let url = format!("ws://{}/{}play", self.address, self.prefix);
         let mut request = url.into_client_request().unwrap();
         for (name, value) in &self.headers {
             request.headers_mut().insert(*name, value.parse().unwrap());
