@@ -20,6 +20,8 @@ pub struct ClientCodec {
     frames: FrameReader,
     highest: Version,
     agreed: Option<Version>,
+    /// A pointer, so that a program links only the decoders that it can reach.
+    decode: fn(Version, &[u8]) -> Result<Option<ToClient>, WireError>,
 }
 
 impl ClientCodec {
@@ -29,6 +31,21 @@ impl ClientCodec {
             frames: FrameReader::new(MAX_SERVER_FRAME),
             highest,
             agreed: None,
+            decode: Version::decode_to_client,
+        }
+    }
+
+    /// A client for servers that are known to speak a later version than 1, as all that admit
+    /// browsers do. Of version 1 it reads only a refusal, which halves its size in WebAssembly.
+    pub fn without_version_1() -> Self {
+        Self {
+            frames: FrameReader::new(MAX_SERVER_FRAME),
+            highest: Version::LATEST,
+            agreed: None,
+            decode: |version, frame| match version {
+                Version::V1 => v1::decode_early_close(frame).map(Some),
+                Version::V2 => v2::decode_to_client(frame),
+            },
         }
     }
 
@@ -79,7 +96,7 @@ impl ClientCodec {
         };
         self.agreed = Some(version);
         self.frames
-            .next_known(|frame| version.decode_to_client(frame))
+            .next_known(|frame| (self.decode)(version, frame))
     }
 }
 

@@ -42,9 +42,26 @@ function linkClient(library, module, env) {
   return module;
 }
 
+/**
+ * The linker keeps 200 KB of js-sys's descriptions, which nothing reads.
+ * @param {Buffer} module Eight bytes, and then sections. Each has an id, which is 0 for a custom one, and a length in LEB128.
+ */
+function withoutCustomSections(module) {
+  const kept = [module.subarray(0, 8)];
+  for (let start = 8, end; start < module.length; start = end) {
+    let [length, shift] = [0, 0];
+    end = start + 1;
+    do [length, shift] = [length | ((module[end] & 0x7f) << shift), shift + 7];
+    while (module[end++] & 0x80);
+    end += length;
+    if (module[start] !== 0) kept.push(module.subarray(start, end));
+  }
+  return Buffer.concat(kept);
+}
+
 /** @param {string} path A module that has been built. */
 function keep(path) {
-  const [built, kept] = [readFileSync(path), join(root, 'target/web', basename(path))];
+  const [built, kept] = [withoutCustomSections(readFileSync(path)), join(root, 'target/web', basename(path))];
   mkdirSync(join(kept, '..'), { recursive: true });
   // Writing it makes cargo link whipcord again.
   if (!existsSync(kept) || !built.equals(readFileSync(kept))) writeFileSync(kept, built);

@@ -66,7 +66,11 @@ impl Session {
     /// A session that offers no protocol version above this one. It shows what an older client
     /// would be sent.
     pub fn with_highest_version(hello: Hello, highest: Version) -> Self {
-        let codec = ClientCodec::new(highest);
+        Self::with_codec(hello, ClientCodec::new(highest))
+    }
+
+    /// A session that speaks the versions of this new codec.
+    pub fn with_codec(hello: Hello, codec: ClientCodec) -> Self {
         Self {
             outgoing: vec![Outgoing::Stream(codec.open(&hello))],
             codec,

@@ -62,14 +62,26 @@ pub(crate) fn encode_early_close(reason: &CloseReason) -> Bytes {
     )
 }
 
-pub(crate) fn decode_to_client(frame: &[u8]) -> Result<ToClient, WireError> {
-    let mut message = decode::<ServerMessage>(frame)?.into();
-    if let ToClient::Close(reason) = &mut message
-        && let Some(code) = decode_with_trailer::<ServerMessage>(frame)?.1.first_chunk()
-    {
+/// Decodes a close, with or without a code in its trailer, and refuses any other message.
+pub(crate) fn decode_early_close(frame: &[u8]) -> Result<ToClient, WireError> {
+    #[derive(serde::Deserialize)]
+    enum OnlyClose {
+        #[serde(rename = "q")]
+        Close(String),
+    }
+    let (OnlyClose::Close(text), trailer) = decode_with_trailer(frame)?;
+    let mut reason = close_reason(text);
+    if let Some(code) = trailer.first_chunk() {
         reason.code = CloseCode::from_number(u32::from_le_bytes(*code).into());
     }
-    Ok(message)
+    Ok(ToClient::Close(reason))
+}
+
+pub(crate) fn decode_to_client(frame: &[u8]) -> Result<ToClient, WireError> {
+    match decode(frame)? {
+        ServerMessage::Close(_) => decode_early_close(frame),
+        message => Ok(message.into()),
+    }
 }
 
 pub(crate) fn decode_to_server(frame: &[u8]) -> Result<ToServer, WireError> {

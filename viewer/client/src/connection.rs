@@ -3,7 +3,7 @@
 use ed25519_compact::{KeyPair, Seed};
 use whipcord_client_sync::{Outgoing, Session};
 use whipcord_protocol::web::{self, Challenge, Frame, Proof, Ticket};
-use whipcord_protocol::{CloseCode, CloseReason, Hello, WireError};
+use whipcord_protocol::{ClientCodec, CloseCode, CloseReason, Hello, WireError};
 
 use crate::messages::{Channel, Host};
 
@@ -35,7 +35,7 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub(crate) fn open(now: f64, hello: Hello, key: [u8; 32], is_socket: bool, host: Host) -> Self {
-        let mut session = Session::new(hello);
+        let mut session = Session::with_codec(hello, ClientCodec::without_version_1());
         session.watch_for_silence();
         let mut connection = Self {
             session,

@@ -135,3 +135,14 @@ fn a_server_that_says_nothing_or_nonsense_ends_the_attempt_with_a_reason() {
         assert!(page.take("connect").is_empty());
     }
 }
+
+#[test]
+fn a_refusal_before_the_hello_keeps_its_code() {
+    let mut page = Page::new();
+    let challenge = Challenge::new([1; 32], [2; 32], Ticket([3; 16])).encode();
+    let reason = CloseReason::new(CloseCode::RateLimited, "slow down");
+    let refusal = ServerCodec::default().encode(&ToClient::Close(reason));
+    page.receive(&[&challenge[..], &refusal].concat());
+    let ending = json!({ "type": "ended", "code": "RateLimited", "text": "slow down" });
+    assert_eq!(page.take("ended"), [ending]);
+}
