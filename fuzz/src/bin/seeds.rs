@@ -30,7 +30,7 @@ const SETTINGS: &str = r#"{ "bind": "::", "port": 1, "http": "localhost:80", "st
   "web": { "port": 2, "domain": "a.b", "trustedProxies": ["10.0.0.0/8", "::1"], "origins": ["https://a:443/", "*"] }, }"#;
 /// A handshake, a WebSocket message, a ticket, a file's id, a range, forwarded addresses and a site.
 const WEB: [&[u8]; 7] = [
-    [*b"WHIW\x01\0\0\0"; 14].as_flattened(),
+    [whipcord_protocol::web::OPENING; 14].as_flattened(),
     b"\x01datagram",
     &[b'a'; 32],
     &[b'F'; 64],

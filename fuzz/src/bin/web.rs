@@ -67,7 +67,8 @@ fn read_headers(input: &[u8], text: &str) -> Option<()> {
 
     let origins = origins::Origins::new(Vec::new());
     if origins.admits(&header("origin", input)?, ["game.example:7777"]) {
-        assert!(text.contains("7777"));
+        // A URL's tabs are ignored.
+        assert!(text.replace('\t', "").contains("7777"));
     }
     if origins.admits(&header("origin", b"http://game.example")?, [text]) {
         assert!(text.to_lowercase().contains("game.example"));
