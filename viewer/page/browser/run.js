@@ -23,6 +23,11 @@ await withBrowser(flags, async (browser) => {
   }
   try {
     await scenario(await newProfile(), argument, newProfile);
+  } catch (error) {
+    for (const page of browser.contexts().flatMap((context) => context.pages())) {
+      console.error(`on the page: ${await page.textContent('body', { timeout: 5000 }).then((text) => text.replace(/\s+/g, ' '), () => 'nothing')}`);
+    }
+    throw error;
   } finally {
     errors.forEach((error) => console.error(`in the console: ${error}`));
   }

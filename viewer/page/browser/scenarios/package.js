@@ -22,6 +22,7 @@ function install(site) {
   run('npm', ['install', '--silent', '--offline', '--no-audit', archive], site);
   for (const name of ['three', '@types']) symlinkSync(resolve('node_modules', name), join(site, 'node_modules', name));
   cpSync(join(site, 'node_modules/whipcord-client/example'), site, { recursive: true });
+  writeFileSync(join(site, 'empty.html'), '<link rel="icon" href="data:,">');
   const check = '--noEmit --strict --allowJs --checkJs --target es2022 --module nodenext --skipLibCheck main.js';
   execFileSync(resolve('node_modules/.bin/tsc'), check.split(' '), { cwd: site, stdio: ['ignore', 2, 2] });
 }
@@ -44,7 +45,7 @@ export default async (page, folder) => {
   assert.equal(await area(page, JOINT), 0);
   const native = whipcord('join', await server.address, '--name', 'Cy', '--json', '--rate', '2');
   await eventually('another player', async () => (await area(page, JOINT)) > 30);
-  await page.goto(`${origin}/package.json`);
+  await page.goto(`${origin}/empty.html`);
 
   const heard = await page.evaluate(async (url) => {
     const { connect } = await import('/node_modules/whipcord-client/dist/index.js');

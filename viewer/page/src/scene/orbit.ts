@@ -58,7 +58,7 @@ export class Orbit {
     this.isPreview = isPreview;
     if (this.followedAt === undefined) {
       // An upright screen needs more distance to have room for a lash on both sides.
-      const narrowness = isPreview ? Math.max(innerHeight / Math.max(innerWidth, 1), 1) : 1;
+      const narrowness = Math.max(innerHeight / Math.max(innerWidth, 1), 1) ** (isPreview ? 1 : 0.5);
       [this.yaw, this.pitch, this.ownDistance] = [heading + degToRad(start.yaw), degToRad(start.pitch), start.distance * narrowness];
     }
     if (script && !this.script) this.swing = euclideanModulo(heading - this.yaw + Math.PI, 2 * Math.PI) - Math.PI;

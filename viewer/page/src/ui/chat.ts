@@ -31,6 +31,7 @@ export class Chat {
   private recalled = 0;
 
   constructor(private readonly send: Send) {
+    if (matchMedia('(pointer: coarse)').matches) this.input.placeholder = 'Chat';
     this.input.oninput = () => this.input.setCustomValidity('');
     this.input.onfocus = () => this.pressed.clear();
     // A closed chat shows only recent lines, which are at the end.

@@ -4,6 +4,15 @@ import { PAD_BUTTONS } from '../input/gamepads';
 import type { Send } from '../source';
 import { element, make } from './dom';
 
+/** A tap raises no click while another finger is on the stick, so a finger counts when it is lifted. */
+function onPress(button: HTMLElement, press: () => void): void {
+  let isTouch = false;
+  button.onpointerdown = ({ pointerType }) => (isTouch = pointerType === 'touch');
+  button.onpointerup = () => isTouch && press();
+  // A click from the keyboard has no count.
+  button.onclick = ({ detail }) => (!isTouch || detail === 0) && press();
+}
+
 export class Hints {
   /** The bound keys in the order of their hints, which has those with a label first. */
   keys: string[] = [];
@@ -21,13 +30,7 @@ export class Hints {
       const [label, padButton] = [labels.get(key), PAD_BUTTONS[index]];
       const button = make('button', '', make('kbd', '', key.toUpperCase()), label ? ` ${label}` : '');
       if (padButton) button.dataset.pad = padButton;
-      button.onclick = () => this.send({ type: 'press', key });
-      // A tap raises no click while another finger is on the stick. One that scrolls the list can't be cancelled.
-      button.addEventListener('touchend', (event) => {
-        if (!event.cancelable) return;
-        event.preventDefault();
-        button.click();
-      });
+      onPress(button, () => this.send({ type: 'press', key }));
       return button;
     }));
   }
