@@ -72,3 +72,40 @@ fn once_npm_is_there_the_next_build_has_the_page_and_is_not_run_again() {
         "its licence goes with it"
     );
 }
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs npm"]
+fn a_release_build_without_the_webassembly_target_warns_and_still_has_the_bridges_page() {
+    // The copy has no target/tools/rust, and its rustc knows no target.
+    let (build, copy) = (Build::new(), tempfile::tempdir().unwrap());
+    let pack =
+        "tar -c --exclude node_modules viewer/page bindings/npm/src scripting/web | tar -xC \"$0\"";
+    let mut tar = Command::new("sh");
+    tar.args(["-c", pack])
+        .arg(copy.path())
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    assert!(tar.status().unwrap().success());
+    std::os::unix::fs::symlink("/usr/bin/false", copy.path().join("rustc")).unwrap();
+    let path = format!(
+        "{}:{}",
+        copy.path().display(),
+        std::env::var("PATH").unwrap()
+    );
+
+    let output = Command::new(build.0.path().join("build"))
+        .envs([("PROFILE", "release"), ("PATH", &path)])
+        .env("OUT_DIR", build.0.path())
+        .env_remove("WHIPCORD_KEEP_WASM")
+        .current_dir(copy.path().join("viewer"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stdout).contains("scripts/build-web sets it up"));
+    assert!(
+        build
+            .read("wasm-problem.txt")
+            .contains("target is not installed")
+    );
+    assert_eq!(build.read("problem.txt"), "");
+}

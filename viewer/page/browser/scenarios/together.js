@@ -12,12 +12,25 @@ async function seeThreeWhips(page) {
   await eventually('three whips', async () => (await page.locator('#players .held').filter({ hasText: 'whip (track)' }).count()) === 3);
 }
 
+async function damageCache() {
+  const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const [{ name }] = await window.indexedDB.databases();
+  const table = (await result(window.indexedDB.open(name))).transaction('containers', 'readwrite').objectStore('containers');
+  const [id] = await result(table.getAllKeys());
+  table.put((await result(table.get(id))).slice(0, -1), id);
+  await new Promise((resolve) => (table.transaction.oncomplete = resolve));
+}
+
 export default async (ada, folder, newProfile) => {
   const [server, bo] = [serveWeb(folder), await newProfile({ viewport: SMALL })];
   const link = await server.link;
   const downloads = [];
   ada.on('request', (request) => request.url().includes('/files/') && downloads.push(request.url()));
   await ada.setViewportSize(SMALL);
+  await ada.route('**/files/*', async (route) => {
+    await see(ada, 'body[data-state=loading] #download:visible', /^Downloading 0 B of .*, 1 file left$/);
+    await route.continue();
+  }, { times: 1 });
   await joinAt(ada, `${link}?name=Ada`);
   await joinAt(bo, `${link}?name=Bo&transport=websocket`);
   assert.deepEqual([await transportOf(ada), await transportOf(bo)], ['webtransport', 'websocket']);
@@ -83,4 +96,10 @@ export default async (ada, folder, newProfile) => {
 
   restarted.enter('kick Ada that will do');
   await see(ada, 'body[data-state=disconnected] #screen', 'that will do');
+
+  await ada.evaluate(damageCache);
+  await ada.reload();
+  await reachState(ada, 'playing');
+  await eventually('the model downloaded again', async () => (await area(ada, 0xff00ff)) > 100);
+  assert.equal(downloads.length, 2);
 };
