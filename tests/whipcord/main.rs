@@ -15,6 +15,8 @@ mod operating;
 mod released;
 #[cfg(target_os = "linux")]
 mod runaways;
+#[cfg(target_os = "linux")]
+mod script_worker;
 mod scripter;
 mod serve;
 mod studio;

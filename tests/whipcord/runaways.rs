@@ -25,7 +25,7 @@ pub struct Runaway {
     /// The manifest's `engine`, which only JavaScript uses.
     pub engine: &'static str,
     pub cost: Cost,
-    body: &'static str,
+    pub body: &'static str,
 }
 
 const fn js(kind: &'static str, cost: Cost, body: &'static str) -> Runaway {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use crate::support::{Served, scratch_server};
 
 /// A browser that draws in software takes every core.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+pub static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// Passes each line that the scenario wants entered to `enter`.
 pub fn scenario(name: &str, argument: &str, home: &Path, mut enter: impl FnMut(&str)) {

@@ -39,7 +39,7 @@ export class ScriptWorker {
 
   private async start(languages: LanguageSet, frame: Uint8Array): Promise<void> {
     const worker = (this.worker = new Worker(this.locate('scripts-worker.js'), { type: 'module', name: 'client scripts' }));
-    const giveUp = (cause: string) => {
+    const giveUp = (cause: string): void => {
       if (this.worker === worker) this.end([TO_CLIENT.unavailable], cause);
     };
     worker.onerror = () => giveUp("their worker didn't load");

@@ -11,9 +11,13 @@ type Exports = Record<`start_${LanguageSet}`, () => void> & {
   lua_run_protected(call: number): void;
 };
 
+/**
+ * How much of the module's own stack QuickJS may use, which is enough for about 470 nested calls. Each call takes more of
+ * the browser's stack too, and overflowing that ends the worker. Chromium's has room for between 2 and 4 times this.
+ */
 const STACK_BYTES = 128 << 10;
-/** What Lua throws. The error itself stays in Lua's state. */
-const LUA_ERROR = Symbol('a Lua error');
+/** What Lua throws. The error itself stays in Lua's state, so one object serves for all. */
+const LUA_ERROR = new Error('a Lua error');
 
 export class Runtime {
   private exports!: Exports;
