@@ -61,7 +61,7 @@ fn contain(runaway: Runaway) {
 }
 
 #[test]
-fn every_runaway_on_quickjs_costs_only_its_resource() {
+fn every_runaway_on_quickjs_is_contained() {
     runaways()
         .filter(|runaway| runaway.engine == "quickjs")
         .for_each(contain);

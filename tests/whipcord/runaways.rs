@@ -203,7 +203,11 @@ const RUNAWAYS: &[Runaway] = &[
         "slow built-ins in an endless loop",
         "const text = JSON.stringify(Array(1e5).fill({ a: 1 })); for (;;) JSON.parse(text)",
     ),
-    quickjs("endless built-in", "Array(2 ** 32 - 1).join('-')"),
+    // This loop is in C, and QuickJS doesn't ask whether to go on.
+    Runaway {
+        cost: Cost::Either,
+        ..quickjs("endless built-in", "Array(2 ** 32 - 1).join('-')")
+    },
     quickjs(
         "memory, in one piece",
         "try { new ArrayBuffer(2 ** 30) } catch {}",
