@@ -23,11 +23,11 @@ const FLOODS: [(&str, &str); 5] = [
 
 const FLOODER: &str = "
 Object.assign(globalThis, kcds.core, kcds.players, kcds.world, kcds.characters);
-const events = Array.from({ length: 16 }, (_, i) => ({ time: i / 16, effect: 'sparks' }));
+const events = Array.from({ length: 16 }, (_, i) => ({ time: i / 16, kind: 'effect', name: 'sparks' }));
 Animations.define('sparks', { loop: true, keys: [{ time: 0, pose: {} }, { time: 1, pose: {} }], events });
 let i = 0;
 const flood = (rounds) => { const all = Player.all(); for (const end = i + rounds; i < end; i++) ROUND; };
-Events.on('consoleCommand', () => START);";
+Events.on('consoleCommand', () => { console.log('flooding'); START });";
 
 /// Gives everyone a whip that swings from side to side, and prints the ticks and hits of each second.
 const WHIPPING: &str = "
@@ -39,9 +39,12 @@ kcds.characters.Animations.define('swing', {
 });
 kcds.core.Events.on('playerReady', (player) => player.setPhysicalProp({ kind: 'whip', length: 2 }) && player.playAnimation('swing'));
 let [ticks, hits] = [0, 0];
-kcds.core.Events.on('playerLashHit', () => hits++);
 setInterval(() => ticks++, 1);
-kcds.core.Events.on('consoleCommand', () => { console.log('counts', ticks, hits); [ticks, hits] = [0, 0]; });";
+kcds.core.Events.on('consoleCommand', (name) => {
+  console.log('counts', ticks, hits);
+  [ticks, hits] = [0, 0];
+  if (name === 'judge') kcds.core.Events.on('playerLashHit', () => hits++);
+});";
 
 /// A server with a crowd of bots in a square.
 struct Crowded {
@@ -77,6 +80,7 @@ impl Crowded {
             ])
             .env("WHIPCORD_HOME", served.home.path())
             .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap();
         served.expect("all are here");
@@ -110,6 +114,7 @@ pub fn floods() {
             let (before, started) = (served.memory_bytes(), Instant::now());
             let (mut peak, mut stopped) = (before, None);
             served.enter("go");
+            served.expect("flooding");
             while started.elapsed() < Duration::from_secs(5) {
                 peak = peak.max(served.memory_bytes());
                 if stopped.is_none() && served.count("so the resource is stopped") > 0 {
@@ -137,33 +142,35 @@ pub fn floods() {
     );
 }
 
-/// The tick rate with every player whipping in an 8 m square.
+/// The tick rate with every player whipping in an 8 m square, beside the rate before anything
+/// listens for hits.
 pub fn hits() {
     for edition in [1, 2] {
         let mut crowd = Crowded::new(WHIPPING, edition, 8);
         // The bots walk into their square from where they spawn.
         sleep(Duration::from_secs(8));
         let served = &mut crowd.served;
-        let mut count = |seconds: u64| {
+        let mut count = |seconds: u64, command: &str| {
             let started = Instant::now();
             sleep(Duration::from_secs(seconds));
-            served.enter("count");
+            served.enter(command);
             let line = served.expect("counts ");
             let mut numbers = line
                 .rsplit(' ')
                 .map(|word| word.parse::<f64>().unwrap() / started.elapsed().as_secs_f64());
             (numbers.next().unwrap(), numbers.next().unwrap())
         };
-        count(0);
-        let (mut hits, mut ticks): (Vec<f64>, Vec<f64>) = (0..5).map(|_| count(2)).unzip();
+        count(0, "count");
+        let (_, usual) = count(4, "judge");
+        let (mut hits, mut ticks): (Vec<f64>, Vec<f64>) = (0..5).map(|_| count(2, "count")).unzip();
         let what = format!(
-            "edition {edition}, {CLIENTS} whips, {:.0} hits and {:.1} ticks a second; missed in the worst 2 s",
+            "edition {edition}, {CLIENTS} whips, {:.0} hits and {:.1} ticks a second beside {usual:.1}; missed in the worst 2 s",
             percentile(&mut hits, 0.5),
             percentile(&mut ticks, 0.5)
         );
         report(
             &what,
-            (100.0 - 5.0 * percentile(&mut ticks, 0.0)).max(0.0),
+            (100.0 - 100.0 * percentile(&mut ticks, 0.0) / usual).max(0.0),
             "% of ticks",
             5.0,
         );

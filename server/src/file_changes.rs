@@ -8,7 +8,9 @@ use notify::event::{AccessKind, AccessMode, CreateKind, EventKind, ModifyKind};
 
 /// A save or an upload is many changes. They count as one once the folder has been quiet for this
 /// long, plus as long as they took.
-const QUIET: Duration = Duration::from_millis(300);
+/// Only Linux says when a file is closed, so elsewhere the wait has to cover an upload's pauses.
+const QUIET: Duration = Duration::from_millis(if SEES_CLOSING { 50 } else { 300 });
+const SEES_CLOSING: bool = cfg!(target_os = "linux");
 const LONGEST_QUIET: Duration = Duration::from_secs(2);
 /// How long a file that is still open for writing must be quiet. Some are never closed.
 const QUIET_WHILE_OPEN: Duration = Duration::from_secs(10);
@@ -27,16 +29,14 @@ pub(crate) enum FileChange {
 impl FileChange {
     /// Returns `None` for an event that changes no content.
     pub(crate) fn of(event: &notify::Event) -> Option<Self> {
-        // Only Linux says when a file is closed.
-        let sees_closing = cfg!(target_os = "linux");
         // A new link is never closed, and neither is it an empty file.
         let is_empty = |path: &PathBuf| path.symlink_metadata().is_ok_and(|file| file.len() == 0);
         Some(match event.kind {
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => Self::Closed,
             EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)) => return None,
-            EventKind::Modify(ModifyKind::Data(_)) if sees_closing => Self::Writing,
+            EventKind::Modify(ModifyKind::Data(_)) if SEES_CLOSING => Self::Writing,
             EventKind::Create(CreateKind::File)
-                if sees_closing && event.paths.iter().any(is_empty) =>
+                if SEES_CLOSING && event.paths.iter().any(is_empty) =>
             {
                 Self::Writing
             }
@@ -150,13 +150,16 @@ mod tests {
         ];
         assert_eq!(
             outcome(&changes),
-            [(1300, "b/small".into()), (9000, "a/big".into())]
+            [
+                (1000 + QUIET.as_millis() as u64, "b/small".into()),
+                (9000, "a/big".into())
+            ]
         );
     }
 
     #[test]
     fn the_longer_changes_go_on_the_longer_a_pause_may_be() {
-        let changes = [0, 250, 750, 1750, 3500].map(|time| (time, "a/x", Other));
+        let changes = [0, 40, 120, 280, 600, 1200, 2400, 3500].map(|time| (time, "a/x", Other));
         assert_eq!(outcome(&changes), [(5500, "a/x".into())]);
         assert_eq!(outcome(&[(0, "a", NewFolder)]), [(2000, "a".into())]);
     }

@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::runaways::{Cost, Runaway, Trial, runaways};
+use crate::runaways::{Cost, Runaway, Trial, WITHOUT_A_LINE, runaways};
 use crate::support::{Served, eventually, is_running, signal};
 
 /// Checks that the runaway is stopped at the expected cost, and that the rest of the server carries
@@ -24,7 +24,8 @@ fn contain(runaway: Runaway) {
         runaway.cost == cost || runaway.cost == Cost::Either,
         "{kind}: {line}"
     );
-    let place = if cost == Cost::Resource {
+    let has_line = runaway.engine != "quickjs" || kind != WITHOUT_A_LINE;
+    let place = if cost == Cost::Resource && has_line {
         format!("{}:2: ", runaway.file)
     } else {
         String::new()

@@ -68,6 +68,10 @@ pub fn runaways() -> impl Iterator<Item = Runaway> {
         .chain(shared.map(|runaway| quickjs(runaway.kind, runaway.body)))
 }
 
+/// QuickJS stops this between two jobs, where there is no line to report.
+#[allow(dead_code, reason = "the benchmark has no use for it")]
+pub const WITHOUT_A_LINE: &str = "endless awaiting";
+
 /// On QuickJS these end at once, in an ordinary error.
 const ERRORS_ON_QUICKJS: [&str; 2] = ["memory, at once", "stack overflow of the engine"];
 

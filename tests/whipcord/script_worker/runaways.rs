@@ -1,14 +1,10 @@
 //! The runaways that servers are tried with, as client scripts.
 
 use super::{Browser, HELLO, LUA_HELLO, Player, resource};
-use crate::runaways::{Cost, runaways};
+use crate::runaways::{Cost, WITHOUT_A_LINE, runaways};
 
 /// This one needs the server's API.
 const SERVER_ONLY: &str = "events that cause themselves";
-/// It is stopped between two jobs, where there is no line to report.
-const WITHOUT_A_LINE: &str = "endless awaiting";
-/// This allocates too rarely in a slow browser to be sure of a check within the page's grace.
-const SOMETIMES_STUCK: &str = "endless built-in";
 
 /// A player with a resource `bad`, whose key G runs `body` on line 2, and an innocent one in each
 /// language.
@@ -56,10 +52,7 @@ pub fn check(browser: &mut Browser, is_wanted: impl Fn(&str) -> bool) {
         if !is_boa && runaway.kind != SERVER_ONLY && is_wanted(runaway.kind) {
             let file = runaway.file.replace("server", "c");
             let player = &mut with_bad(browser, &file, runaway.body);
-            let cost = match runaway.kind {
-                SOMETIMES_STUCK => Cost::Either,
-                _ => runaway.cost,
-            };
+            let cost = runaway.cost;
             let place = match runaway.kind {
                 WITHOUT_A_LINE => String::new(),
                 _ => format!("{file}:2: "),

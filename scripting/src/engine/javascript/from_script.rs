@@ -79,6 +79,7 @@ impl<I: Interpreter> JavaScript<I> {
 }
 
 impl<I: Interpreter> Copier<'_, I> {
+    #[inline]
     fn allowed(&self, result: Result<()>) -> Outcome<I, ()> {
         result.map_err(|error| {
             self.adapter.throw(&match self.call {
@@ -88,6 +89,7 @@ impl<I: Interpreter> Copier<'_, I> {
         })
     }
 
+    #[inline]
     fn spend(&mut self, parts: usize, bytes: usize) -> Outcome<I, ()> {
         let result = self.budget.spend(parts, bytes);
         self.allowed(result)
@@ -103,7 +105,16 @@ impl<I: Interpreter> Copier<'_, I> {
     }
 
     fn value(&mut self, value: &I::Value, holder: Option<&I::Value>) -> Outcome<I, Value> {
-        match self.js.shape(value) {
+        self.shaped(value, self.js.shape(value), holder)
+    }
+
+    fn shaped(
+        &mut self,
+        value: &I::Value,
+        shape: Shape,
+        holder: Option<&I::Value>,
+    ) -> Outcome<I, Value> {
+        match shape {
             // A function from another resource is unwrapped too, so that its owner gets the same
             // function back.
             Shape::Simple(value) | Shape::Host(Data::Held(value)) => Ok(value),
@@ -221,7 +232,11 @@ impl<I: Interpreter> Copier<'_, I> {
             let name = self.js.name_of(key)?;
             self.spend(0, name.len())?;
             let value = self.js.field(object, key)?;
-            fields.push((name, self.value(&value, Some(object))?));
+            // Most fields are numbers, which need none of the other checks.
+            match self.js.shape(&value) {
+                Shape::Simple(simple) => fields.push((name, simple)),
+                shape => fields.push((name, self.shaped(&value, shape, Some(object))?)),
+            }
         }
         if shown < keys.len() {
             let rest = format!("{} more", keys.len() - shown);

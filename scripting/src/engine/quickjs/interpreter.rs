@@ -6,12 +6,12 @@ use std::rc::Rc;
 use rquickjs::context::EvalOptions;
 use rquickjs::function::Args;
 use rquickjs::object::{AsProperty, PropertyFlags};
-use rquickjs::{Array, ArrayBuffer, Atom, Class, Coerced, Ctx, Exception, Object, qjs};
+use rquickjs::{Array, ArrayBuffer, Class, Coerced, Ctx, Exception, Object, qjs};
 use whipcord_resources::Column;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::classes::{HostFunction, HostObject};
-use super::names;
+use super::names::{self, Key};
 use super::runtime::{QuickJs, Thrown, address, class_id};
 use super::stacks::OWN_FILE;
 use crate::engine::bridge::Bridge;
@@ -57,7 +57,7 @@ impl AsProperty<'static, ()> for Property<JsValue> {
 
 impl Interpreter for QuickJs {
     type Value = JsValue;
-    type Key = Atom<'static>;
+    type Key = Key;
     type Thrown = Thrown;
 
     const SET_UP: &str = include_str!("set_up.js");
@@ -149,7 +149,7 @@ impl Interpreter for QuickJs {
         if let Some(number) = value.as_number() {
             return Shape::Simple(Value::Number(number));
         }
-        let Some(object) = value.as_object() else {
+        if !value.is_object() {
             return match value.as_bool() {
                 Some(value) => Shape::Simple(value.into()),
                 None if value.is_string() => Shape::String,
@@ -158,17 +158,17 @@ impl Interpreter for QuickJs {
                 None if value.is_big_int() => Shape::Primitive("bigint"),
                 None => Shape::Simple(Value::Undefined),
             };
-        };
+        }
         // Asking for a class throws inside QuickJS when the object has another, so ids come first.
         let (class, ids) = (class_id(value), &self.class_ids);
         if class == ids.plain {
             Shape::Plain
         } else if class == ids.host_object
-            && let Some(object) = object.as_class::<HostObject>()
+            && let Some(object) = value.as_object().and_then(Object::as_class::<HostObject>)
         {
             Shape::Host(object.borrow().0.clone())
         } else if class == ids.host_function
-            && let Some(function) = object.as_class::<HostFunction>()
+            && let Some(function) = value.as_object().and_then(Object::as_class::<HostFunction>)
         {
             let data = function.borrow().data.clone();
             data.map_or(Shape::Function, Shape::Host)
@@ -210,23 +210,16 @@ impl Interpreter for QuickJs {
         Ok(unsafe { buffer.as_bytes() }.unwrap_or_default().to_vec())
     }
 
-    fn keys(&self, value: &JsValue) -> Outcome<Self, Vec<Atom<'static>>> {
-        self.attempt(|| {
-            let listed = object(value)?.keys();
-            let mut keys = Vec::with_capacity(listed.len());
-            for key in listed {
-                keys.push(key?);
-            }
-            Ok(keys)
-        })
+    fn keys(&self, value: &JsValue) -> Outcome<Self, Vec<Key>> {
+        self.attempt(|| Key::all_of(value))
     }
 
-    fn name_of(&self, key: &Atom<'static>) -> Outcome<Self, Cow<'static, str>> {
-        self.attempt(|| self.names.of(key))
+    fn name_of(&self, key: &Key) -> Outcome<Self, Cow<'static, str>> {
+        self.attempt(|| self.names.of(key, &self.ctx))
     }
 
-    fn field(&self, value: &JsValue, key: &Atom<'static>) -> Outcome<Self> {
-        self.attempt(|| object(value)?.get(key.clone()))
+    fn field(&self, value: &JsValue, key: &Key) -> Outcome<Self> {
+        self.attempt(|| key.read(value))
     }
 
     fn item(&self, array: &JsValue, index: usize) -> Outcome<Self> {
