@@ -23,7 +23,7 @@ const FLOODS: [(&str, &str); 5] = [
 
 const FLOODER: &str = "
 Object.assign(globalThis, kcds.core, kcds.players, kcds.world, kcds.characters);
-const events = Array.from({ length: 16 }, (_, i) => ({ time: i / 16, kind: 'effect', name: 'sparks' }));
+const events = Array.from({ length: 16 }, (_, i) => ({ time: i / 16, kind: 'effect', name: 'Fire.sparks.small' }));
 Animations.define('sparks', { loop: true, keys: [{ time: 0, pose: {} }, { time: 1, pose: {} }], events });
 let i = 0;
 const flood = (rounds) => { const all = Player.all(); for (const end = i + rounds; i < end; i++) ROUND; };

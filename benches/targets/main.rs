@@ -30,7 +30,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("saving", platform::saving),
     ("restarts", platform::restarts),
     ("runaways", platform::runaways),
-    ("runaways", load::floods),
+    ("floods", load::floods),
     ("hits", load::hits),
     ("scripter", scripter::scripter),
     ("transports", web::transports),
@@ -44,11 +44,16 @@ fn main() {
         .collect();
     for (name, run) in BENCHMARKS
         .iter()
-        .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| is_named(wanted, name)))
     {
         println!("\n{name}");
         run();
     }
+}
+
+/// A flood is one kind of runaway.
+fn is_named(wanted: &str, name: &str) -> bool {
+    wanted == name || (wanted, name) == ("runaways", "floods")
 }
 
 /// Prints a figure beside the most that it may be.
