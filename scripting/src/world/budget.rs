@@ -30,11 +30,11 @@ const MESSAGES_TO_ALL: Rate = Rate {
     a_second: 32.0 * MIB,
 };
 /// Each player adds this to that burst, so that the largest events can be broadcast to any crowd.
-const BURST_FOR_EACH_PLAYER: f64 = 128.0 * 1024.0;
+const BURST_FOR_EACH_PLAYER: f64 = 64.0 * 1024.0;
 /// For new props and state values, times the players who see them. The server merges these and
 /// sends them at its own pace, so the limit can be far above what it sends.
 const WORLD_CHANGES: Rate = Rate {
-    burst: 512.0 * MIB,
+    burst: 384.0 * MIB,
     a_second: 128.0 * MIB,
 };
 /// The most memory that one resource's changes may take while they wait for the end of the tick.
