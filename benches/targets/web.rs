@@ -116,9 +116,9 @@ pub fn transports() {
     ];
     let rounds = [(); ROUNDS].map(|()| kinds.map(|(_, via, tls)| measure(via, tls)));
     for (index, (name, ..)) in kinds.into_iter().enumerate() {
-        let median = |figure: &dyn Fn(&[(f64, f64); 4]) -> f64| {
-            percentile(&mut rounds.each_ref().map(figure), 0.5)
-        };
+        type Round = [(f64, f64); 4];
+        let median =
+            |figure: &dyn Fn(&Round) -> f64| percentile(&mut rounds.each_ref().map(figure), 0.5);
         let what = format!(
             "{PLAYERS} players, {name}: {:.3} of a core, {:.0} updates a second each",
             median(&|round| round[index].0),

@@ -131,7 +131,7 @@ impl Definitions {
     }
 
     pub(crate) fn add_clip(&mut self, name: &str, owner: RunId, animation: Animation) {
-        let id = self.store(Definition::single(&clip_name(name), animation));
+        let id = self.store(Definition::single(clip_name(name), animation));
         let versions = self.clips.entry(playable_name(name)).or_default();
         versions.push(Clip {
             owner,

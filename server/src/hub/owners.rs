@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 use whipcord_entities::{Id, PartName};
 use whipcord_scripting_boundary::{Change, Owned};
 
+/// What each resource owns of one part.
+type Shares = Vec<(Arc<str>, Owned)>;
+
 #[derive(Debug, Default)]
 pub(super) struct Owners {
     makers: FxHashMap<Id, Arc<str>>,
-    parts: FxHashMap<Id, BTreeMap<PartName, Vec<(Arc<str>, Owned)>>>,
+    parts: FxHashMap<Id, BTreeMap<PartName, Shares>>,
 }
 
 impl Owners {

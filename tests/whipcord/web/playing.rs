@@ -90,7 +90,8 @@ fn movement_is_not_queued_for_a_stalled_websocket_and_resumes_in_full() {
     );
     walker.walk(DVec2::X);
     let mut crowds = Vec::new();
-    let mut receive_until = |is_enough: &dyn Fn(&[(f64, Vec<u8>)]) -> bool| {
+    type Arrival = (f64, Vec<u8>);
+    let mut receive_until = |is_enough: &dyn Fn(&[Arrival]) -> bool| {
         eventually("movement", || {
             crowds.extend(player.take_crowds());
             is_enough(&crowds).then(|| crowds.clone())
