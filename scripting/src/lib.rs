@@ -24,6 +24,8 @@ mod run_id;
 mod script_host;
 #[cfg(target_family = "wasm")]
 pub mod worker;
+#[cfg(target_family = "wasm")]
+mod worker_imports;
 mod world;
 
 #[allow(deprecated)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::worker::imports;
+use crate::worker_imports as imports;
 
 pub(super) struct CpuClock;
 

@@ -1,6 +1,5 @@
 //! Client scripts in a browser's worker, which takes the place of the script process.
 
-pub(crate) mod imports;
 mod log;
 
 use std::cell::RefCell;
@@ -14,6 +13,7 @@ use whipcord_scripting_boundary::{Mode, Notice, Side};
 use self::log::TickLog;
 use crate::ScriptHost;
 pub use crate::engine::{ALL_ENGINES, Engines, JAVASCRIPT_ENGINE, LUA_ENGINE};
+use crate::worker_imports as imports;
 
 /// A [`ScriptHost`] whose output goes to the worker's JavaScript.
 pub struct WorkerHost {

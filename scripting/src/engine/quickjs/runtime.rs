@@ -20,7 +20,7 @@ use crate::engine::javascript::interpreter::Data;
 use crate::engine::javascript::rejections::Rejections;
 use crate::host::Runaway;
 #[cfg(target_family = "wasm")]
-use crate::worker::imports::stack_bytes;
+use crate::worker_imports::stack_bytes;
 
 /// How much of the thread's stack one resource may use. This allows several thousand nested calls.
 #[cfg(not(target_family = "wasm"))]
