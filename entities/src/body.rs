@@ -1,8 +1,13 @@
 //! The part that says how an entity behaves physically.
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-/// How a game should simulate a world prop. Whipcord only carries it.
+use serde::{Deserialize, Serialize};
+use whipcord_motion::Bounds;
+
+use crate::{Collider, Entity};
+
+/// How a prop that has a collider behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PropPhysics {
     /// Solid and fixed.
@@ -15,9 +20,37 @@ pub enum PropPhysics {
 }
 
 /// How an entity behaves physically.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Body {
-    /// How a game should simulate it.
+    /// Without a collider, this is only passed on to games.
     pub physics: PropPhysics,
+    /// Its shape. The props of edition 1 resources have none.
+    pub collider: Option<Arc<Collider>>,
+}
+
+impl Entity {
+    /// Its shape, if it is solid. One that is invisible is not, because clients don't know of it,
+    /// and nor is one that is attached.
+    pub fn collider(&self) -> Option<&Arc<Collider>> {
+        let is_solid = self.body.physics != PropPhysics::None
+            && self.look.visible
+            && self.place.scripted()?.attachment.is_none();
+        self.body.collider.as_ref().filter(|_| is_solid)
+    }
+
+    /// Whether it is solid and the server simulates it.
+    pub fn is_rigid(&self) -> bool {
+        self.body.physics == PropPhysics::Rigid && self.collider().is_some()
+    }
+
+    /// The box around it in the world, if it is solid. A glide counts as having ended.
+    pub fn solid_bounds(&self) -> Option<Bounds> {
+        let (local, place) = (self.collider()?.bounds(), self.place.scripted()?);
+        Some(
+            local
+                .scaled(self.look.scale)
+                .transformed(&place.transform()),
+        )
+    }
 }

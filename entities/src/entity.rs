@@ -81,6 +81,11 @@ impl PartName {
         Self::Pose,
         Self::Aims,
     ];
+
+    /// Whether a change of this part can change where or whether the entity is solid.
+    pub fn affects_solid(&self) -> bool {
+        matches!(self, Self::Place | Self::Body | Self::Look)
+    }
 }
 
 static NOT_ANIMATED: AnimationState = AnimationState {
@@ -148,7 +153,7 @@ impl Entity {
         let animation = self.animation();
         match name {
             PartName::Place => Part::Place(self.place.clone()),
-            PartName::Body => Part::Body(self.body),
+            PartName::Body => Part::Body(self.body.clone()),
             PartName::Look => Part::Look(self.look.clone()),
             PartName::Held => Part::Held(animation.held),
             PartName::Actions => Part::Actions(animation.actions.clone()),
@@ -223,7 +228,7 @@ impl Part {
     pub fn is_valid(&self, joints: usize) -> bool {
         match self {
             Self::Place(place) => place.is_valid(joints),
-            Self::Body(_) => true,
+            Self::Body(body) => body.collider.iter().all(|collider| collider.is_valid()),
             Self::Look(look) => look.is_valid(),
             Self::Held(held) => held.iter().all(animation::is_valid_held_prop),
             Self::Actions(actions) => {

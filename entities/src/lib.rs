@@ -25,6 +25,7 @@
 
 mod animation;
 mod body;
+mod collider;
 mod entity;
 mod look;
 mod movement;
@@ -35,6 +36,7 @@ pub mod text;
 
 pub use animation::is_valid_definition;
 pub use body::{Body, PropPhysics};
+pub use collider::{Collider, MeshFile, Primitive, Walls};
 pub use entity::{Entity, Owner, Part, PartName};
 pub use look::Look;
 pub use movement::{Lock, LookLimits, MAX_SPEED, Movement, Placement, wrap_degrees};

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::ranges;
-use crate::text::{is_label, is_nickname, is_relative_path};
+use crate::text::{is_label, is_model_name, is_nickname};
 
 /// What an entity looks like.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,8 @@ pub struct Look {
     pub visible: bool,
     /// Whether a game should show it alight, like a torch. Whipcord only carries it.
     pub lit: bool,
+    /// The paint of a built-in shape, as `0xRRGGBB`.
+    pub color: Option<u32>,
 }
 
 impl Default for Look {
@@ -29,6 +31,7 @@ impl Default for Look {
             scale: DVec3::ONE,
             visible: true,
             lit: false,
+            color: None,
         }
     }
 }
@@ -39,7 +42,8 @@ impl Look {
             && self
                 .model
                 .as_deref()
-                .is_none_or(|model| is_label(model) && is_relative_path(model))
+                .is_none_or(|model| is_label(model) && is_model_name(model))
             && ranges::SCALE.contains_all(self.scale)
+            && self.color.is_none_or(|color| color <= 0xff_ff_ff)
     }
 }

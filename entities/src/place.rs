@@ -132,10 +132,15 @@ impl ScriptedPlace {
             .glide
             .as_ref()
             .and_then(|glide| glide.spun_at(self.spin, now));
-        gliding.unwrap_or(Transform {
+        gliding.unwrap_or(self.transform())
+    }
+
+    /// Where the entity is once any glide has ended.
+    pub fn transform(&self) -> Transform {
+        Transform {
             position: self.position,
             rotation: self.rotation,
-        })
+        }
     }
 
     /// Where inverse kinematics finds the entity at a server time.

@@ -146,6 +146,14 @@ pub const BLEND_COORDINATE: Range = Range::within(1e6);
 
 pub const COORDINATE: Range = Range::within(100_000.0);
 pub const SCALE: Range = Range::new(0.01, 100.0);
+pub const COLLIDER_SIZE: Range = Range::new(0.01, 1000.0);
+/// For a vertex, measured from its entity's position.
+pub const COLLIDER_COORDINATE: Range = Range::within(200_000.0);
+pub const MESH_TRIANGLES: usize = 2_000_000;
+/// For the vertices of an area's walls, and for their triangles.
+pub const WALL_ITEMS: Count = 1..=1024;
+/// Whatever falls below this height is put back where it spawned.
+pub const LOWEST_Z: f64 = -1000.0;
 pub const GLIDE_MS: Range = Range::new(0.0, 10_000.0);
 pub const GLIDE_ARC: Range = Range::new(0.0, 5.0);
 pub const PATH_LEGS: Count = 1..=32;

@@ -73,6 +73,11 @@ pub fn is_relative_path(text: &str) -> bool {
             .all(|part| !part.trim().is_empty() && part != "..")
 }
 
+/// Whether this is a relative path, a bare name, or has the form of a built-in model's name.
+pub fn is_model_name(text: &str) -> bool {
+    is_relative_path(text.strip_prefix("shape:").unwrap_or(text))
+}
+
 /// Whether this has the form of an effect's name: three or more words joined by dots.
 pub fn is_effect_name(text: &str) -> bool {
     let mut words = text.split('.');

@@ -123,7 +123,8 @@ impl Harness {
         };
         let scratch = tempfile::tempdir()?;
         let mut harness = Self {
-            hub: Hub::new(setup.settings.clone(), setup.skeleton.clone(), [0; 32]),
+            hub: Hub::new(setup.settings.clone(), setup.skeleton.clone(), [0; 32])
+                .with_extra_settings(folder.extra_settings.clone()),
             problems: Vec::new(),
             client_version: Version::LATEST,
             folder,

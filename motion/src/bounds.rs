@@ -1,8 +1,8 @@
 //! Axis-aligned boxes, for ruling out a collision cheaply.
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
-use crate::Capsule;
+use crate::{Capsule, Transform};
 
 /// An axis-aligned bounding box.
 ///
@@ -59,6 +59,32 @@ impl Bounds {
             min: self.min - margin,
             max: self.max + margin,
         }
+    }
+
+    /// The box with its coordinates multiplied by a positive scale.
+    #[inline]
+    pub fn scaled(self, scale: DVec3) -> Self {
+        Self {
+            min: self.min * scale,
+            max: self.max * scale,
+        }
+    }
+
+    /// The smallest box in a frame's parent that holds this box of that frame.
+    #[inline]
+    pub fn transformed(self, frame: &Transform) -> Self {
+        let middle = frame.point(self.min.midpoint(self.max));
+        let half = DMat3::from_quat(frame.rotation).abs() * ((self.max - self.min) / 2.0);
+        Self {
+            min: middle - half,
+            max: middle + half,
+        }
+    }
+
+    /// How far a point is from the box. It is 0 inside.
+    #[inline]
+    pub fn distance_to(&self, point: DVec3) -> f64 {
+        point.max(self.min).min(self.max).distance(point)
     }
 
     /// Whether the boxes share a point.

@@ -17,6 +17,15 @@ impl Transform {
         self.position + self.rotation * local
     }
 
+    /// The parent frame, as this frame sees it.
+    pub fn inverse(&self) -> Transform {
+        let rotation = self.rotation.conjugate();
+        Transform {
+            position: rotation * -self.position,
+            rotation,
+        }
+    }
+
     /// Transforms a child frame from this frame to its parent frame.
     pub fn then(&self, local: &Transform) -> Transform {
         Transform {

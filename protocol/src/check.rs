@@ -53,7 +53,9 @@ impl ToClient {
             Self::Resources(_, resources) => {
                 require(resources.iter().all(has_safe_paths), "a file's path")
             }
-            Self::Forget(_) | Self::Remove(_) | Self::Ready | Self::Close(_) => Ok(()),
+            Self::Forget(_) | Self::Remove(_) | Self::NoFloor | Self::Ready | Self::Close(_) => {
+                Ok(())
+            }
         }
     }
 }

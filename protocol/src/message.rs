@@ -35,6 +35,8 @@ pub enum ToClient {
     JoinStatus(String),
     /// The server's release, such as `1.2.3`. It follows the welcome.
     ServerVersion(String),
+    /// The world has no floor at z = 0. It follows the welcome.
+    NoFloor,
     /// The secret that opens sealed files, and the running resources in the order that they
     /// started.
     Resources([u8; 32], Vec<RunningResource>),

@@ -114,6 +114,12 @@ pub enum Difference {
     ClientModulesAreSent,
     /// `require` picks a package's build for browsers, as `import` does in every edition.
     RequireResolvesForBrowser,
+    /// Players and props have the properties that would clash with an old script's own fields.
+    NewPropertiesArePresent,
+    /// A resource's static props are solid, and its rigid props are simulated.
+    PropsHaveBodies,
+    /// `playerLashHit` is judged on what the attacker's client showed.
+    HitsAreRewound,
 }
 
 /// One row of the table in `docs/editions.md`. Its texts are Markdown.
@@ -190,6 +196,24 @@ impl Difference {
                 since: Edition::Two,
                 before: "loads the build for Node",
                 after: "loads the build for browsers, as `import` does in both editions",
+            },
+            Self::NewPropertiesArePresent => Row {
+                subject: "a prop's newer property, such as `state`, `color`, `collider` or `mass`",
+                since: Edition::Two,
+                before: "is absent, so a script can keep a field of its own under that name",
+                after: "is present",
+            },
+            Self::PropsHaveBodies => Row {
+                subject: "a prop whose `physics` is `'static'` or `'rigid'`",
+                since: Edition::Two,
+                before: "has no body",
+                after: "is [solid](world.md), and a rigid one falls",
+            },
+            Self::HitsAreRewound => Row {
+                subject: "`playerLashHit`",
+                since: Edition::Two,
+                before: "is judged on where players are now",
+                after: "is judged on what the attacker saw, and a solid between the two stops it",
             },
         }
     }

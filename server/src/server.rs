@@ -175,6 +175,7 @@ impl Server {
             .unwrap_or_else(|panic| Err(panic.to_string()))
             .map_err(ServeError::Storage)?;
 
+        let extra_settings = folder.extra_settings.clone();
         let mut scanner = Scanner::new(folder);
         if watch {
             scanner
@@ -232,7 +233,8 @@ impl Server {
                 limit_loopback: settings.limit_loopback,
             }),
             usage,
-            hub: Hub::new(settings.clone(), skeleton.clone(), identity.file_secret()),
+            hub: Hub::new(settings.clone(), skeleton.clone(), identity.file_secret())
+                .with_extra_settings(extra_settings),
             started: tokio::time::Instant::now(),
             file_jobs: list_files(files.clone(), events.clone())
                 .map_err(failed("start a thread"))?,

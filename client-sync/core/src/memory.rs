@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use whipcord_entities::Entity;
+use whipcord_entities::{Collider, Entity};
 use whipcord_motion::{AnimationState, Definition, DefinitionId, Leg};
 use whipcord_protocol::{WireError, encode};
 
@@ -45,7 +45,16 @@ pub(crate) fn of_entity_without_state(entity: &Entity) -> usize {
         .and_then(|place| place.glide.as_ref());
     let legs = glide.map_or(0, |glide| glide.legs.len());
     let texts = entity.name().len() + entity.look.model.as_ref().map_or(0, String::len);
-    ENTRY_BYTES + size_of::<Entity>() + texts + legs * size_of::<Leg>()
+    let collider = entity.body.collider.as_deref().map_or(0, of_collider);
+    ENTRY_BYTES + size_of::<Entity>() + texts + legs * size_of::<Leg>() + collider
+}
+
+/// It counts the solid that is made from it too.
+fn of_collider(collider: &Collider) -> usize {
+    match collider {
+        Collider::Walls(walls) => 1024 + 48 * walls.vertices.len() + 160 * walls.triangles.len(),
+        _ => 1024,
+    }
 }
 
 impl MemoryUse {

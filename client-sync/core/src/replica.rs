@@ -6,6 +6,7 @@ use std::sync::Arc;
 use whipcord_entities::ranges::STATE_KEYS;
 use whipcord_entities::{Entity, Id, Movement, Part, PartName};
 use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
+use whipcord_physics::Solids;
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
 
 use crate::compat::view::ReleasedView;
@@ -27,6 +28,7 @@ pub struct Replica {
     pub(crate) entities: BTreeMap<Id, Arc<Entity>>,
     pub(crate) movers: Movers,
     pub(crate) glides: Glides,
+    pub(crate) solids: Solids,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
     /// What the library was made from, for client scripts to make their own.
@@ -56,6 +58,7 @@ impl Replica {
             entities: BTreeMap::new(),
             movers: Movers::new(1.0 / f64::from(welcome.send_rate)),
             glides: Glides::new(1.0 / f64::from(welcome.send_rate)),
+            solids: Solids::new(true),
             library: Arc::default(),
             definitions: BTreeMap::new(),
             server_version: VERSION_1_RELEASE.into(),
@@ -91,6 +94,11 @@ impl Replica {
         self.entities
             .iter()
             .map(|(&id, entity)| (id, entity.as_ref()))
+    }
+
+    /// The floor, and the colliders of the entities in view.
+    pub fn solids(&self) -> &Solids {
+        &self.solids
     }
 
     /// The entities whose movement is streamed, which are the players, by rising id. The client's
@@ -171,6 +179,7 @@ impl Replica {
                     .unzip();
             }
             ToClient::ServerVersion(version) => self.server_version = version,
+            ToClient::NoFloor => self.solids.set_floor(false),
             ToClient::Time(time) => self.arrival_time = time,
             ToClient::Define(id, definition) => {
                 self.memory
@@ -210,6 +219,7 @@ impl Replica {
             None => self.entities.remove(&id),
         };
         self.follow_place(id, now);
+        self.follow_solid(id, now);
         self.note_change(id);
         Ok(())
     }
@@ -233,6 +243,9 @@ impl Replica {
         if name == PartName::Place {
             self.follow_place(id, now);
         }
+        if name.affects_solid() {
+            self.follow_solid(id, now);
+        }
         self.note_change(id);
         // Within one send, new keys may arrive before the removal of old ones.
         if keys > 2 * STATE_KEYS {
@@ -251,6 +264,11 @@ impl Replica {
             Some(placement) => self.movers.place(id, *placement, self.arrival_time, now),
             None => self.movers.remove(id),
         }
+    }
+
+    fn follow_solid(&mut self, id: Id, now: f64) {
+        let entity = self.entities.get(&id).map(Arc::as_ref);
+        self.solids.update(id, entity, now);
     }
 
     fn note_change(&mut self, id: Id) {

@@ -72,7 +72,8 @@ impl PropState {
     pub fn from_entity(entity: &Entity) -> Option<Self> {
         let place = entity.place.scripted()?;
         Some(Self {
-            model: entity.look.model.clone()?,
+            // Version 1 clients refuse the colon of `shape:box`.
+            model: entity.look.model.as_ref()?.replace(':', "/"),
             position: place.position,
             rotation: place.rotation,
             scale: entity.look.scale,
@@ -162,7 +163,9 @@ impl ServerMessage {
             ToClient::Chat(line) => Self::Chat(line.clone()),
             ToClient::Event(name, payload) => Self::Event(name.clone(), payload.clone()),
             ToClient::Close(reason) => Self::Close(reason.text.clone()),
-            ToClient::JoinStatus(_) | ToClient::ServerVersion(_) => return None,
+            ToClient::JoinStatus(_) | ToClient::ServerVersion(_) | ToClient::NoFloor => {
+                return None;
+            }
         })
     }
 }

@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 use prost::{Message, Oneof};
-use whipcord_entities::{self as entities, Owner, PropPhysics, ranges};
+use whipcord_entities::{self as entities, Owner, ranges};
 
+use super::body::Body;
 use super::place::Place;
 use super::playback::{Aims, PhysicalProp, Playing};
 use super::tagged::{
@@ -12,7 +13,6 @@ use super::tagged::{
 };
 
 const OWNERS: &[Owner] = &[Owner::Script, Owner::Client];
-const PHYSICS: &[PropPhysics] = &[PropPhysics::Static, PropPhysics::Rigid, PropPhysics::None];
 /// This leaves room for parts that later releases add.
 const MOST_PARTS: usize = ranges::STATE_KEYS + 128;
 
@@ -130,28 +130,6 @@ impl Part {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub(super) struct Body {
-    #[prost(uint32, tag = "1")]
-    physics: u32,
-}
-
-impl Tagged for entities::Body {
-    type Wire = Body;
-
-    fn to_wire(&self) -> Body {
-        Body {
-            physics: write_enum(PHYSICS, self.physics),
-        }
-    }
-
-    fn from_wire(wire: Body) -> Result<Self> {
-        let mut value = Self::default();
-        value.physics = read_enum(PHYSICS, wire.physics);
-        Ok(value)
-    }
-}
-
-#[derive(Clone, PartialEq, Message)]
 pub(super) struct Look {
     #[prost(string, optional, tag = "1")]
     name: Option<String>,
@@ -164,6 +142,8 @@ pub(super) struct Look {
     hidden: bool,
     #[prost(bool, tag = "5")]
     lit: bool,
+    #[prost(uint32, optional, tag = "6")]
+    color: Option<u32>,
 }
 
 impl Tagged for entities::Look {
@@ -176,6 +156,7 @@ impl Tagged for entities::Look {
             scale: (self.scale != DVec3::ONE).then(|| self.scale.to_wire()),
             hidden: !self.visible,
             lit: self.lit,
+            color: self.color,
         }
     }
 
@@ -186,6 +167,7 @@ impl Tagged for entities::Look {
         value.scale = read_optional(wire.scale)?.unwrap_or(DVec3::ONE);
         value.visible = !wire.hidden;
         value.lit = wire.lit;
+        value.color = wire.color;
         Ok(value)
     }
 }

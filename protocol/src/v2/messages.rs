@@ -53,7 +53,7 @@ enum FromClient {
 struct ServerFrame {
     #[prost(
         oneof = "FromServer",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14"
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20"
     )]
     message: Option<FromServer>,
 }
@@ -88,6 +88,8 @@ enum FromServer {
     JoinStatus(String),
     #[prost(string, tag = "14")]
     ServerVersion(String),
+    #[prost(message, tag = "20")]
+    NoFloor(Empty),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -203,6 +205,7 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
             part: Some(Part::of(part)),
         }),
         ToClient::Remove(id) => FromServer::Remove(*id),
+        ToClient::NoFloor => FromServer::NoFloor(Empty {}),
         ToClient::Ready => FromServer::Ready(Empty {}),
         ToClient::Chat(line) => FromServer::Chat(line.to_wire()),
         ToClient::Event(name, json) => FromServer::Event(Event {
@@ -239,6 +242,7 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
             None => return Ok(None),
         },
         FromServer::Remove(id) => ToClient::Remove(id),
+        FromServer::NoFloor(_) => ToClient::NoFloor,
         FromServer::Ready(_) => ToClient::Ready,
         FromServer::Chat(line) => ToClient::Chat(Tagged::from_wire(line)?),
         FromServer::Event(event) => ToClient::Event(event.name, event.json),

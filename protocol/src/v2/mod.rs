@@ -9,6 +9,7 @@
 //!   first value.
 
 mod animation;
+mod body;
 pub mod embedded;
 mod entity;
 mod messages;

@@ -72,7 +72,7 @@ pub struct Settings {
 ///
 /// Programs build [`Settings`] field by field, so that struct can't grow. Every new setting goes
 /// here.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct ExtraSettings {
@@ -80,6 +80,21 @@ pub struct ExtraSettings {
     pub edition: Edition,
     /// How browsers join, or `None` if they can't.
     pub web: Option<WebSettings>,
+    /// Whether every dimension has a floor at z = 0.
+    pub floor: bool,
+    /// How far into the past a hit may be judged, in milliseconds.
+    pub max_rewind_ms: u32,
+}
+
+impl Default for ExtraSettings {
+    fn default() -> Self {
+        Self {
+            edition: Edition::default(),
+            web: None,
+            floor: true,
+            max_rewind_ms: 400,
+        }
+    }
 }
 
 /// The names of clips in the glTF files that resources stream.

@@ -167,6 +167,16 @@ pub(super) const SETTINGS: &[Setting] = &[
         Kind::Flag(|s| &mut s.main.limit_loopback),
     ),
     setting(
+        "floor",
+        "Whether every dimension has a floor at z = 0.",
+        Kind::Flag(|s| &mut s.extra.floor),
+    ),
+    setting(
+        "maxRewind",
+        "How far into the past a hit may be judged, in milliseconds.",
+        Kind::Whole(0..=1000, " (ms)", |s| &mut s.extra.max_rewind_ms),
+    ),
+    setting(
         "edition",
         "The edition of the script API for resources whose manifests name none.",
         Kind::Edition(|s| &mut s.extra.edition),

@@ -32,6 +32,9 @@ pub struct Batch {
     pub wake_at: Option<f64>,
     /// Whether resources are still starting or stopping.
     pub busy: bool,
+    /// Whether the scripts need a tick whenever someone has moved.
+    #[serde(default)]
+    pub follows_movement: bool,
     /// From a host on a client.
     pub for_game: Vec<ForGame>,
     /// From a host on a client, when they have changed: the labels of all bound keys that have one.

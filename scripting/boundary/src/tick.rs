@@ -42,6 +42,9 @@ pub struct Tick {
     /// The Unix time at server time 0, if the system's clock has been changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unix_epoch: Option<f64>,
+    /// Whether the setting `floor` is off.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_floor: bool,
 }
 
 impl Tick {
@@ -52,6 +55,7 @@ impl Tick {
             moves: Vec::new(),
             inputs,
             unix_epoch: None,
+            lacks_floor: false,
         }
     }
 

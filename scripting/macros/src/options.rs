@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Error, Result};
+use syn::{Data, DeriveInput, Error, Result, Type};
 
 use crate::attributes::{doc, script_name, settings};
 
@@ -26,6 +26,9 @@ pub(crate) fn expand(item: &DeriveInput) -> Result<TokenStream> {
             described.push(quote!(.or(#name, #kind, #shown, #doc)));
             parsed.push(quote!(#ident: #read.unwrap_or_else(|| #default)));
             defaults.push(quote!(#ident: #default));
+        } else if !is_option(ty) {
+            described.push(quote!(.required(#name, #kind, #doc)));
+            parsed.push(quote!(#ident: #table::Param::read(call, &fields.field(#name))?));
         } else {
             described.push(quote!(.optional(#name, #kind, #doc)));
             parsed.push(quote!(#ident: #read));
@@ -38,6 +41,15 @@ pub(crate) fn expand(item: &DeriveInput) -> Result<TokenStream> {
         [Some(_)] => quote!(#table::Type::Object(<Self as #table::Options>::shape().fields)),
         [None] => quote!(#table::Type::Named(#name)),
     };
+    let default = (defaults.len() == names.len()).then(|| {
+        quote! {
+            impl Default for #ident {
+                fn default() -> Self {
+                    Self { #(#defaults),* }
+                }
+            }
+        }
+    });
     Ok(quote! {
         impl #table::Options for #ident {
             const NAMES: &[&str] = &[#(#names),*];
@@ -61,10 +73,11 @@ pub(crate) fn expand(item: &DeriveInput) -> Result<TokenStream> {
             }
         }
 
-        impl Default for #ident {
-            fn default() -> Self {
-                Self { #(#defaults),* }
-            }
-        }
+        #default
     })
+}
+
+/// A field that is not an `Option` and has no default must be given.
+fn is_option(ty: &Type) -> bool {
+    matches!(ty, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Option"))
 }

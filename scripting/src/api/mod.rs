@@ -6,6 +6,7 @@ mod audiences;
 mod chat;
 mod client;
 mod collation;
+mod colliders;
 mod color;
 mod console;
 mod events;
@@ -52,6 +53,7 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         animations::Animations::group(),
         layers::Layer::group(),
         props::Prop::group()
+            .with_newer(colliders::PropProperties::entries())
             .with(glides::PropCalls::entries())
             .with(audiences::PropCalls::entries()),
         events::Events::group(),

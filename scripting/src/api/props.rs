@@ -7,10 +7,11 @@ use whipcord_entities::text::quote;
 use whipcord_entities::{
     Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, PropPhysics, ScriptedPlace,
 };
-
+use whipcord_resources::Difference;
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
+use super::colliders;
 use super::params::{AnyId, Dimension, Orientation, PROP, Position, VECTOR3, handle_or_id};
 use super::players::Player;
 use super::printing::printed;
@@ -18,7 +19,7 @@ use super::table::{Call, List, OrFalse, Output, Param, Type, api};
 use crate::world;
 
 #[derive(Output)]
-pub(super) struct Prop(Value);
+pub(super) struct Prop(pub(super) Value);
 
 /// A model in the world. One that is destroyed still reads its last values; its methods do nothing
 /// and return `false`.
@@ -35,20 +36,27 @@ impl Prop {
         physics: Option<Physics>,
         dimension: Option<Dimension>,
     ) -> Result<Prop> {
-        call.host.catalog.check_model(model.0)?;
+        colliders::check_model(call, model.0)?;
         let mut place = ScriptedPlace::new(
             position.0,
             orientation.map_or(DQuat::IDENTITY, |rotation| rotation.0),
         );
         place.dimension = dimension.map_or(DEFAULT_DIMENSION, |dimension| dimension.0);
         let scale = scale.map_or(DVec3::ONE, |scale| scale.0);
-        let entity = new_prop(
+        let mut entity = new_prop(
             model.0.to_owned(),
             place,
             scale,
             physics.map(|physics| physics.0).unwrap_or_default(),
         );
-        call.world_mut().spawn_prop(call.run.id, entity).map(Prop)
+        let may_have_body = call.has(Difference::PropsHaveBodies);
+        if may_have_body {
+            entity.body.collider = colliders::model_collider(call, &entity)?;
+        }
+        let mut world = call.world_mut();
+        world
+            .spawn_prop(call.run.id, entity, may_have_body)
+            .map(Prop)
     }
 
     /// Every prop, by rising id.
@@ -125,7 +133,7 @@ impl Prop {
         call.change_entity(PartName::Look, |prop| prop.look.scale = scale.0)
     }
 
-    /// How the game should simulate it. Whipcord only passes this on to clients.
+    /// Whether it is solid, simulated or only drawn. In edition 1 this is only passed on to clients.
     #[getter]
     fn physics(call: &Call) -> Physics {
         Physics(call.prop().entity().body.physics)
@@ -136,7 +144,7 @@ impl Prop {
         call.change_entity(PartName::Body, |prop| prop.body.physics = physics.0)
     }
 
-    /// Whether it is visible. An invisible prop is not sent to any client.
+    /// Whether it is visible. An invisible prop is not sent to any client, and is not solid.
     #[getter]
     fn visible(call: &Call) -> bool {
         call.prop().entity().look.visible
@@ -205,7 +213,11 @@ impl PlayerCalls {
         if world.players.get(call.id()).is_none() {
             return Ok(OrFalse(None));
         }
-        Ok(OrFalse(Some(Prop(world.spawn_prop(call.run.id, entity)?))))
+        Ok(OrFalse(Some(Prop(world.spawn_prop(
+            call.run.id,
+            entity,
+            false,
+        )?))))
     }
 
     /// Destroys a prop that is attached to them, and says whether it was attached.
@@ -269,7 +281,7 @@ impl<'a> Call<'a> {
     }
 
     /// Changes one part of the entity that the call is made on, and returns whether it is in the world.
-    fn change_entity(&self, part: PartName, change: impl FnOnce(&mut Entity)) -> bool {
+    pub(super) fn change_entity(&self, part: PartName, change: impl FnOnce(&mut Entity)) -> bool {
         let mut world = self.world_mut();
         world
             .change(self.id(), part)
@@ -314,7 +326,7 @@ fn new_prop(model: String, place: ScriptedPlace, scale: DVec3, physics: PropPhys
 
 /// A new prop on the player that the call is made on.
 pub(super) fn attached(call: &Call, (carried, style): (Carried, CarriedStyle)) -> Result<Entity> {
-    call.host.catalog.check_model(&carried.model)?;
+    colliders::check_model(call, &carried.model)?;
     let world = call.world();
     let skeleton = world.poser.skeleton();
     let joint = match &carried.joint {

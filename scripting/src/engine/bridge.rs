@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use whipcord_entities::text::misspelt_word;
+use whipcord_resources::Edition;
 use whipcord_resources::{Language, RequestKind, Script};
 use whipcord_scripting_boundary::{Level, Side};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
@@ -22,6 +23,7 @@ pub(super) struct Bridge {
     host: Weak<Host>,
     run: Weak<Run>,
     run_id: RunId,
+    pub(super) edition: Edition,
     resource: Rc<str>,
 }
 
@@ -31,6 +33,7 @@ impl Bridge {
             host: host.this.clone(),
             run: Rc::downgrade(run),
             run_id: run.id,
+            edition: run.resource.edition,
             resource: run.name().into(),
         }
     }

@@ -62,6 +62,7 @@ impl Host {
         let since = self.now();
         let mut world = self.world.borrow_mut();
         world.begin_tick(tick.now);
+        world.solid_world.solids.set_floor(!tick.lacks_floor);
         for &(id, epoch, movement) in &tick.moves {
             world.moved(id, epoch, movement);
         }

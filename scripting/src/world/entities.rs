@@ -107,6 +107,9 @@ impl World {
         self.record(id)?;
         self.definitions.may_have_unused |=
             matches!(part, PartName::Actions | PartName::Layers | PartName::Pose);
+        if part.affects_solid() {
+            self.note_solid_changed(id);
+        }
         self.dirty.parts.insert((id, part));
         self.record_mut(id)
     }
@@ -160,6 +163,7 @@ impl World {
     /// Notes that a script has made this entity, which is already in its class's table.
     pub(super) fn note_made(&mut self, id: Id) {
         self.dirty.made_or_removed.insert(id);
+        self.note_solid_changed(id);
         if let Some(holder) = self.holder_mut(id) {
             holder.attached.insert(id);
         }
@@ -168,6 +172,7 @@ impl World {
     /// Notes that a script's entity is about to be taken out of its class's table.
     pub(super) fn note_removed(&mut self, id: Id) {
         self.dirty.made_or_removed.insert(id);
+        self.note_solid_changed(id);
         if let Some(holder) = self.holder_mut(id) {
             holder.attached.remove(&id);
         }

@@ -14,6 +14,7 @@ mod posing;
 mod props;
 mod sending;
 mod shown;
+mod solids;
 
 use std::collections::BTreeMap;
 
@@ -52,6 +53,7 @@ pub(crate) struct World {
     pub(crate) poser: Poser,
     /// Empty on the server.
     pub(crate) shown: shown::Shown,
+    pub(crate) solid_world: solids::SolidWorld,
     pub(crate) raised: Vec<Raised>,
     pub(crate) last_id: Id,
     last_layer: Id,
@@ -78,6 +80,7 @@ impl World {
             definitions: Definitions::new(skeleton.clone()),
             poser: Poser::new(skeleton),
             shown: shown::Shown::default(),
+            solid_world: solids::SolidWorld::default(),
             raised: Vec::new(),
             last_id,
             last_layer: 0,
@@ -136,6 +139,9 @@ impl World {
     /// This tick's changes. Each definition comes before its first use, and is forgotten after its
     /// last.
     pub(crate) fn take_changes(&mut self) -> Vec<Change> {
+        if self.solid_world.is_stale() {
+            self.solids();
+        }
         let mut changes = std::mem::take(&mut self.changes);
         for (id, moved) in std::mem::take(&mut self.changed_places) {
             changes.extend(self.players.get(id).map(|player| moved.change(id, player)));

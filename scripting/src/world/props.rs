@@ -12,6 +12,8 @@ pub(crate) struct Prop {
     pub(crate) record: EntityRecord,
     /// False for a prop that an animation holds. Scripts never see those.
     pub(crate) listed: bool,
+    /// False if an edition 1 resource made it.
+    pub(crate) may_have_body: bool,
     /// The holder's handle, which keeps the holder readable for as long as the prop is.
     pub(crate) holder: Value,
 }
@@ -34,7 +36,12 @@ impl Prop {
 }
 
 impl World {
-    pub(crate) fn spawn_prop(&mut self, owner: RunId, entity: Entity) -> Result<Value> {
+    pub(crate) fn spawn_prop(
+        &mut self,
+        owner: RunId,
+        entity: Entity,
+        may_have_body: bool,
+    ) -> Result<Value> {
         if self.listed_props >= self.max_props {
             let message = format!(
                 "the server already has {} props, which is its maxProps",
@@ -43,6 +50,10 @@ impl World {
             return Err(ScriptError::range_error(message));
         }
         let id = self.add_prop(owner, entity, true);
+        self.props
+            .get_mut(id)
+            .expect("it has been added")
+            .may_have_body = may_have_body;
         self.listed_props += 1;
         self.raise_about_prop("propSpawn", id);
         Ok(self.props.value(id))
@@ -60,6 +71,7 @@ impl World {
             Prop {
                 record: EntityRecord::new(entity, Some(owner)),
                 listed,
+                may_have_body: false,
                 holder,
             },
         );

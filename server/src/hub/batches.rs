@@ -22,6 +22,7 @@ impl Hub {
         scripts.busy = batch.busy;
         scripts.has_started |= !batch.busy;
         scripts.wake_at = batch.wake_at;
+        scripts.follows_movement = batch.follows_movement;
         scripts.last_id = batch.last_id;
         if self.takeover.is_some() {
             self.hold_back(now, batch);
@@ -48,6 +49,7 @@ impl Hub {
     }
 
     pub(super) fn apply_change(&mut self, now: f64, change: Change) {
+        self.mirror.now = now;
         match change {
             Change::Admit(connection, id) => self.admit(now, connection, id),
             Change::Disconnect(connection, text) => {
@@ -211,7 +213,11 @@ impl Hub {
             skeleton: self.skeleton.clone(),
         })));
         let version = ToClient::ServerVersion(env!("CARGO_PKG_VERSION").into());
-        let welcome = bytes::Bytes::from([welcome, peer.codec.encode(&version)].concat());
+        let mut frames = vec![welcome, peer.codec.encode(&version)];
+        if !self.extra_settings.floor {
+            frames.push(peer.codec.encode(&ToClient::NoFloor));
+        }
+        let welcome = bytes::Bytes::from(frames.concat());
         peer.unwritten.add(welcome.len(), now);
         self.tasks.extend([
             Task::Stream(connection, welcome),

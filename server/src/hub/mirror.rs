@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 use whipcord_entities::{Entity, Id, Part, PartName, Place, Placement};
 use whipcord_motion::DefinitionId;
+use whipcord_physics::Solids;
 use whipcord_protocol::TAG_TURN_BITS;
 use whipcord_scripting_boundary::Audience;
 
@@ -72,6 +73,9 @@ pub(super) struct Mirror {
     pub(super) grid: Grid<Id>,
     /// The entities that are attached, by their holder.
     pub(super) attached: FxHashMap<Id, BTreeSet<Id>>,
+    pub(super) solids: Solids,
+    /// The server time of the changes that are being applied.
+    pub(super) now: f64,
     pub(super) changes: BTreeMap<Id, Changed>,
     /// Each as its `Define` message.
     pub(super) definitions: HashMap<DefinitionId, SharedMessage>,
@@ -94,6 +98,8 @@ impl Mirror {
             last_tags: Vec::new(),
             grid: Grid::new(reach),
             attached: FxHashMap::default(),
+            solids: Solids::new(true),
+            now: 0.0,
             changes: BTreeMap::new(),
             definitions: HashMap::new(),
             released_view: ReleasedView::default(),
@@ -168,6 +174,7 @@ impl Mirror {
     /// Adds an entity, in place of any that has this id.
     pub(super) fn insert(&mut self, id: Id, entity: Entity) {
         self.remove(id);
+        self.solids.update(id, Some(&entity), self.now);
         self.entities.insert(id, Replicated::new(entity));
         self.add_to_index(id);
     }
@@ -175,6 +182,7 @@ impl Mirror {
     pub(super) fn remove(&mut self, id: Id) -> Option<Entity> {
         self.changed(id).dirty = Dirty::Whole;
         self.remove_from_index(id);
+        self.solids.update(id, None, self.now);
         self.released_view.clear();
         self.entities
             .remove(&id)
@@ -192,6 +200,10 @@ impl Mirror {
         }
         if let Some(replicated) = self.get_mut(id) {
             replicated.entity.apply(part);
+        }
+        if name.affects_solid() {
+            let entity = self.entities.get(&id).map(|found| &found.entity);
+            self.solids.update(id, entity, self.now);
         }
         match name {
             PartName::Place => self.add_to_index(id),

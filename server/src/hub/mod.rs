@@ -29,7 +29,7 @@ use whipcord_entities::text::escape_controls;
 use whipcord_entities::{Entity, Id, Placement};
 use whipcord_motion::SkeletonSpec;
 use whipcord_protocol::{CloseReason, Course, FileEntry, RunningResource, ToClient};
-use whipcord_resources::Settings;
+use whipcord_resources::{ExtraSettings, Settings};
 use whipcord_scripting_boundary::{
     Command, ConnectionId, FetchCommand, Input, Level, LogLine, Request, Tick,
 };
@@ -119,6 +119,7 @@ pub struct ConnectedPlayer<'a> {
 #[derive(Debug)]
 pub struct Hub {
     settings: Settings,
+    extra_settings: ExtraSettings,
     skeleton: Option<SkeletonSpec>,
     secret: [u8; 32],
     peers: BTreeMap<ConnectionId, Peer>,
@@ -155,6 +156,7 @@ impl Hub {
             takeover: None,
             courses: Vec::new(),
             settings,
+            extra_settings: ExtraSettings::default(),
             skeleton,
             secret,
             peers: BTreeMap::new(),
@@ -170,6 +172,14 @@ impl Hub {
         }
     }
 
+    /// Applies the settings that [`Settings`] has no field for.
+    #[must_use]
+    pub fn with_extra_settings(mut self, extra_settings: ExtraSettings) -> Self {
+        self.mirror.solids.set_floor(extra_settings.floor);
+        self.extra_settings = extra_settings;
+        self
+    }
+
     /// Runs the send and the tick if they are due, and returns everything that the driver has to
     /// do.
     pub fn poll_tasks(&mut self, now: f64) -> Vec<Task> {
@@ -181,9 +191,10 @@ impl Hub {
             self.send(now);
         }
         if self.scripts.tick_at().is_some_and(|due| due <= now) {
-            let tick = self
+            let mut tick = self
                 .scripts
                 .take_tick(now, next_beat(now, self.settings.tick_rate));
+            tick.lacks_floor = !self.extra_settings.floor;
             self.tasks.push(Task::Tick(tick));
         }
         std::mem::take(&mut self.tasks)

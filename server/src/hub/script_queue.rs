@@ -18,6 +18,8 @@ pub(super) struct ScriptQueue {
     /// Resources are starting or stopping.
     pub(super) busy: bool,
     pub(super) has_started: bool,
+    /// A movement is reason enough for a tick.
+    pub(super) follows_movement: bool,
     /// When the scripts need a tick even if nothing happens.
     pub(super) wake_at: Option<f64>,
     pub(super) last_id: Id,
@@ -35,7 +37,7 @@ impl ScriptQueue {
             None
         } else if self.urgent {
             Some(0.0)
-        } else if !self.inputs.is_empty() {
+        } else if !self.inputs.is_empty() || (self.follows_movement && !self.moved.is_empty()) {
             Some(self.next_tick)
         } else {
             self.wake_at.map(|wake_at| wake_at.max(self.next_tick))

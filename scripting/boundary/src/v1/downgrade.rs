@@ -109,6 +109,7 @@ impl Downgrader {
             for_game,
             for_runner,
             key_labels: _,
+            follows_movement: _,
         }: Batch,
     ) -> v1::Batch {
         v1::Batch {

@@ -25,6 +25,7 @@ impl From<v1::Tick> for Tick {
             moves,
             inputs: inputs.into_iter().map(Into::into).collect(),
             unix_epoch: None,
+            lacks_floor: false,
         }
     }
 }
@@ -99,6 +100,7 @@ impl From<v1::Batch> for Batch {
             last_id,
             wake_at,
             busy,
+            follows_movement: false,
             for_game,
             for_runner,
             key_labels: None,

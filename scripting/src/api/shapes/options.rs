@@ -7,6 +7,7 @@ use whipcord_scripting_values::read::{
 
 use crate::api::chat::ChatOptions;
 use crate::api::client::{CameraOptions, KeyOptions};
+use crate::api::colliders::PropCollider;
 use crate::api::glides::{EASES, LaunchOptions};
 use crate::api::params::VECTOR3;
 use crate::api::players::{NearestOptions, SearchOptions};
@@ -27,8 +28,9 @@ pub(super) fn shapes() -> Vec<Shape> {
         Shape::alias(
             "PropPhysics",
             Type::words(PROP_PHYSICS),
-            "How a game should simulate a prop. It is only passed on to clients.",
+            "A static prop is solid, a rigid one is simulated, and `'none'` is only drawn.",
         ),
+        PropCollider::shape(),
         Shape::alias("Easing", Type::words(EASINGS), "The curve of a fade."),
         Shape::new("PlayOptions", "How to play an animation.")
             .optional(

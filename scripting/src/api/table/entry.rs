@@ -51,6 +51,8 @@ pub(crate) struct Entry {
     pub(crate) takes_its_own_class: bool,
     /// For a getter, whether the property can be assigned too.
     pub(crate) is_writable: bool,
+    /// Whether it belongs to a property that edition 1 lacks.
+    pub(crate) is_newer: bool,
     pub(super) class: &'static str,
 }
 
@@ -86,6 +88,7 @@ impl Entry {
             label: String::new(),
             takes_its_own_class: false,
             is_writable: false,
+            is_newer: false,
             class: "",
         }
     }

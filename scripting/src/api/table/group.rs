@@ -1,6 +1,6 @@
 //! A namespace or a class, with its entries.
 
-use whipcord_resources::Language;
+use whipcord_resources::{Difference, Edition, Language};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::call::Call;
@@ -80,6 +80,24 @@ impl Group {
             self.add(entry);
         }
         self
+    }
+
+    /// Adds entries whose properties are absent in edition 1, where a script may keep fields of its
+    /// own under their names. Their methods and functions exist in every edition.
+    pub(in crate::api) fn with_newer(self, entries: Vec<Entry>) -> Self {
+        let first = self.entries.len();
+        let mut group = self.with(entries);
+        for entry in &mut group.entries[first..] {
+            entry.is_newer = matches!(entry.kind, Kind::Getter | Kind::Setter);
+        }
+        group
+    }
+
+    /// The entries that a resource of this edition has.
+    pub(crate) fn entries_in(&self, edition: Edition) -> impl Iterator<Item = &Entry> {
+        let has_newer = edition.has(Difference::NewPropertiesArePresent);
+        let entries = self.entries.iter();
+        entries.filter(move |entry| has_newer || !entry.is_newer)
     }
 
     fn add(&mut self, entry: Entry) {

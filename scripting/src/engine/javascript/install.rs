@@ -104,7 +104,7 @@ impl<I: Interpreter> JavaScript<I> {
             None if let Some(value) = self.bridge.object(group) => self.to_script(&value)?,
             None => js.object()?,
         };
-        for entry in &group.entries {
+        for entry in group.entries_in(self.bridge.edition) {
             let function = || self.entry_function(entry);
             let (holder, property) = match entry.kind {
                 Kind::Function => (&object, Property::Hidden(function()?)),

@@ -183,7 +183,7 @@ impl LuaEngine {
             lua.create_table()?,
             lua.create_table()?,
         );
-        for entry in &group.entries {
+        for entry in group.entries_in(self.bridge.edition) {
             let target = lua.create_any_userdata(Target::Entry(entry))?;
             match entry.kind {
                 Kind::Function => home.raw_set(

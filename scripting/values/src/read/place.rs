@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use whipcord_entities::PropPhysics;
 use whipcord_entities::ranges::{self, Range};
-use whipcord_entities::text::{is_relative_path, number_text};
+use whipcord_entities::text::{is_model_name, number_text};
 use whipcord_motion::{Hand, turn_from_degrees};
 
 use super::{Reader, joint_name};
@@ -77,7 +77,7 @@ pub fn scale(reader: &Reader) -> Result<DVec3> {
 /// Reads a model's name, which is a relative path or a bare name.
 pub fn model<'a>(reader: &Reader<'a>) -> Result<&'a str> {
     let model = reader.label(ranges::NAME_BYTES)?;
-    if !is_relative_path(model) {
+    if !is_model_name(model) {
         return Err(reader.wrong_type("a relative path or a bare name"));
     }
     Ok(model)

@@ -1,0 +1,132 @@
+//! A prop's collider and its colour.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use whipcord_entities::text::quote;
+use whipcord_entities::{Collider, Entity, PartName, Primitive, ranges};
+use whipcord_scripting_values::read::{self, Reader, vector_value, word_for};
+use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
+
+use super::color::HexColor;
+use super::params::VECTOR3;
+use super::table::{Call, Nullable, Options, Output, Param, Type, api};
+
+const SHAPES: &[(&str, Primitive)] = &[
+    ("box", Primitive::Box),
+    ("sphere", Primitive::Sphere),
+    ("cylinder", Primitive::Cylinder),
+    ("capsule", Primitive::Capsule),
+    ("ramp", Primitive::Ramp),
+];
+
+pub(super) struct PropProperties;
+
+#[api]
+impl PropProperties {
+    /// Its collider, if that is a simple shape. Assigning one makes any model solid, and `null`
+    /// gives it back its model's own.
+    #[getter]
+    fn collider(call: &Call) -> Option<PropCollider> {
+        match call.prop().entity().body.collider.as_deref()? {
+            &Collider::Primitive(shape, size) => Some(PropCollider {
+                shape: ShapeWord(shape),
+                size: Size(size),
+            }),
+            _ => None,
+        }
+    }
+
+    #[setter]
+    fn assign_collider(call: &Call, collider: Nullable<PropCollider>) -> Result<bool> {
+        if !call.prop().may_have_body {
+            return Err(ScriptError::type_error(
+                "an edition 1 resource made this prop, so it can't have a collider",
+            ));
+        }
+        let collider = match collider.0 {
+            Some(PropCollider { shape, size }) => {
+                Some(Arc::new(Collider::Primitive(shape.0, size.0)))
+            }
+            None => {
+                let entity = call.prop().entity().clone();
+                model_collider(call, &entity)?
+            }
+        };
+        Ok(call.change_entity(PartName::Body, |prop| prop.body.collider = collider))
+    }
+
+    /// The colour of a built-in shape, as `#rrggbb`. A `Color` or a number can be assigned too.
+    #[getter]
+    fn color(call: &Call) -> Option<String> {
+        let color = call.prop().entity().look.color?;
+        Some(format!("#{color:06x}"))
+    }
+
+    #[setter]
+    fn assign_color(call: &Call, color: Nullable<HexColor>) -> bool {
+        let color = color
+            .0
+            .and_then(|hex| u32::from_str_radix(&hex.0[1..], 16).ok());
+        call.change_entity(PartName::Look, |prop| prop.look.color = color)
+    }
+}
+
+/// A simple shape that stands on a prop's position.
+#[derive(Options)]
+pub(super) struct PropCollider {
+    /// What fills the box.
+    shape: ShapeWord,
+    /// The box's size in metres, before the prop's scale.
+    size: Size,
+}
+
+impl Output for PropCollider {
+    fn ty() -> Type {
+        Type::Named("PropCollider")
+    }
+
+    fn into_value(self) -> Value {
+        Value::object([
+            ("shape", word_for(SHAPES, self.shape.0).into()),
+            ("size", vector_value(self.size.0)),
+        ])
+    }
+}
+
+#[derive(Param)]
+#[param(words = SHAPES)]
+struct ShapeWord(Primitive);
+
+#[derive(Param)]
+#[param(read = size, ty = VECTOR3)]
+struct Size(DVec3);
+
+fn size(reader: &Reader) -> Result<DVec3> {
+    read::vector(reader, ranges::COLLIDER_SIZE)
+}
+
+/// Refuses a model that is neither built in, streamed nor in the catalog.
+pub(super) fn check_model(call: &Call, model: &str) -> Result<()> {
+    let built_in = Primitive::MODELS.iter().map(|&(name, _)| name);
+    if built_in
+        .clone()
+        .any(|name| name.eq_ignore_ascii_case(model))
+    {
+        return Ok(());
+    }
+    if model.starts_with("shape:") {
+        let (quoted, hint) = (quote(model), suggestion(model, built_in));
+        return Err(ScriptError::range_error(format!(
+            "the model {quoted} is not one of the built-in shapes{hint}"
+        )));
+    }
+    call.host.catalog.check_model(model)
+}
+
+/// The collider that a prop's model gives it.
+pub(super) fn model_collider(_call: &Call, prop: &Entity) -> Result<Option<Arc<Collider>>> {
+    let model = prop.look.model.as_deref().unwrap_or_default();
+    let built_in = Primitive::of_model(model).map(|shape| Collider::Primitive(shape, DVec3::ONE));
+    Ok(built_in.map(Arc::new))
+}
