@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use whipcord_motion::{Action, Aims, AnimationState, Layer, PhysicalProp, Playing};
 
 use crate::text::is_json;
-use crate::{Body, Look, Place, Placement, animation, ranges};
+use crate::{Body, Look, Place, Placement, Rope, animation, ranges};
 
 /// Whose an entity is, which decides when it is removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub struct Entity {
     pub body: Body,
     /// What it looks like.
     pub look: Look,
+    /// What it is tied to and how it hangs, if it is a rope.
+    pub rope: Option<Box<Rope>>,
     /// The values that scripts keep on it, each as JSON text.
     pub state: BTreeMap<String, String>,
     /// Allocated on first use, because most entities are never animated.
@@ -52,6 +54,7 @@ pub enum Part {
     Aims(Aims),
     /// One key of the state, with its value as JSON text. `None` removes the key.
     State(String, Option<String>),
+    Rope(Option<Box<Rope>>),
 }
 
 /// Names a [`Part`] without its value. It serves as a dirty flag.
@@ -70,6 +73,7 @@ pub enum PartName {
     Pose,
     Aims,
     State(String),
+    Rope,
 }
 
 impl PartName {
@@ -136,6 +140,7 @@ impl Entity {
             Part::Place(place) => self.place = place,
             Part::Body(body) => self.body = body,
             Part::Look(look) => self.look = look,
+            Part::Rope(rope) => self.rope = rope,
             Part::Held(held) => self.animation_mut().held = held,
             Part::Actions(actions) => self.animation_mut().actions = actions,
             Part::Layers(layers) => self.animation_mut().layers = layers,
@@ -155,6 +160,7 @@ impl Entity {
             PartName::Place => Part::Place(self.place.clone()),
             PartName::Body => Part::Body(self.body.clone()),
             PartName::Look => Part::Look(self.look.clone()),
+            PartName::Rope => Part::Rope(self.rope.clone()),
             PartName::Held => Part::Held(animation.held),
             PartName::Actions => Part::Actions(animation.actions.clone()),
             PartName::Layers => Part::Layers(animation.layers.clone()),
@@ -170,6 +176,7 @@ impl Entity {
         let animation = self.animation.iter().flat_map(|_| PartName::ANIMATION);
         let names = [PartName::Place, PartName::Body, PartName::Look]
             .into_iter()
+            .chain(self.rope.iter().map(|_| PartName::Rope))
             .chain(animation);
         let state = self.state.keys().cloned().map(PartName::State);
         let blank = Self::default();
@@ -193,15 +200,17 @@ impl PartialEq for Entity {
             place,
             body,
             look,
+            rope,
             state,
             animation: _,
         } = self;
-        (owner, place, body, look, state, self.animation())
+        (owner, place, body, look, rope, state, self.animation())
             == (
                 &other.owner,
                 &other.place,
                 &other.body,
                 &other.look,
+                &other.rope,
                 &other.state,
                 other.animation(),
             )
@@ -215,6 +224,7 @@ impl Part {
             Self::Place(_) => PartName::Place,
             Self::Body(_) => PartName::Body,
             Self::Look(_) => PartName::Look,
+            Self::Rope(_) => PartName::Rope,
             Self::Held(_) => PartName::Held,
             Self::Actions(_) => PartName::Actions,
             Self::Layers(_) => PartName::Layers,
@@ -230,6 +240,7 @@ impl Part {
             Self::Place(place) => place.is_valid(joints),
             Self::Body(body) => body.collider.iter().all(|collider| collider.is_valid()),
             Self::Look(look) => look.is_valid(),
+            Self::Rope(rope) => rope.iter().all(|rope| rope.is_valid(joints)),
             Self::Held(held) => held.iter().all(animation::is_valid_held_prop),
             Self::Actions(actions) => {
                 actions.len() <= ranges::MAX_ACTIONS

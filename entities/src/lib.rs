@@ -32,6 +32,7 @@ mod movement;
 mod number;
 mod place;
 pub mod ranges;
+mod rope;
 pub mod text;
 
 pub use animation::is_valid_definition;
@@ -40,7 +41,8 @@ pub use collider::{Collider, MeshFile, Primitive, Walls};
 pub use entity::{Entity, Owner, Part, PartName};
 pub use look::Look;
 pub use movement::{Lock, LookLimits, MAX_SPEED, Movement, Placement, wrap_degrees};
-pub use place::{Attachment, Place, ScriptedPlace};
+pub use place::{Attachment, Place, ScriptedPlace, outermost_place};
+pub use rope::{Rope, RopeEnd, RopeIndex};
 
 /// An entity's id. All entities share one sequence, and no id is used twice.
 pub type Id = u64;

@@ -84,9 +84,10 @@ impl Place {
 /// The joint that an attached entity follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attachment {
-    /// The entity that carries it. Its movement is streamed.
+    /// The entity that carries it.
     pub holder: Id,
-    /// An index into the skeleton's joints.
+    /// An index into the skeleton's joints. On a holder whose movement is not streamed, such as a
+    /// prop, it is 0 and stands for the holder's own position.
     pub joint: u16,
 }
 
@@ -169,6 +170,26 @@ impl ScriptedPlace {
                 .attachment
                 .is_none_or(|attachment| usize::from(attachment.joint) < joints)
     }
+}
+
+/// Follows a prop through the props that carry it, to the first that is free or on a joint. It
+/// returns that one's place, and where the prop is in the same frame as that place's `position`.
+///
+/// `find` gives an entity's scripted place, and where it is shown in that place's frame.
+pub fn outermost_place<'a>(
+    id: Id,
+    find: impl Fn(Id) -> Option<(&'a ScriptedPlace, Transform)>,
+) -> Option<(&'a ScriptedPlace, Transform)> {
+    let (mut place, mut shown) = find(id)?;
+    // The limit also ends a circle of attachments, which only a faulty server could send.
+    for _ in 0..=ranges::ATTACH_DEPTH {
+        let holder = place.attachment.map(|attachment| attachment.holder);
+        let Some((holder_place, holder_shown)) = holder.and_then(&find) else {
+            return Some((place, shown));
+        };
+        (place, shown) = (holder_place, holder_shown.then(&shown));
+    }
+    None
 }
 
 fn is_valid_glide(glide: &Glide) -> bool {

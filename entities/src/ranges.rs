@@ -100,6 +100,16 @@ pub const PHYSICS: &[(&str, PropSetting, Range)] = &[
 /// How many of [`PHYSICS`] a getter gives even at their defaults.
 pub const PHYSICS_ALWAYS_SHOWN: usize = 7;
 
+pub const ROPE_LENGTH: Range = Range::new(0.1, 50.0);
+/// How many ropes a server may have, besides each player's lead rope.
+pub const MAX_ROPES: usize = 2000;
+/// For a rope's end or an attached prop on another entity, in metres along each axis.
+pub const OFFSET: Range = Range::within(100.0);
+/// How many props may be attached in a row, each to the one before.
+pub const ATTACH_DEPTH: usize = 8;
+/// In m/s.
+pub const WIND_SPEED: Range = Range::new(0.0, 50.0);
+
 pub const POSE_KEYS: Count = 1..=32;
 pub const DEFINED_KEYS: Count = 1..=64;
 /// For a clip that the server has retargeted. With [`BLEND_KEYS`] it keeps a definition within one

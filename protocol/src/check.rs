@@ -37,6 +37,7 @@ impl ToClient {
                 require((1..=1000).contains(&welcome.send_rate), "the send rate")
             }
             Self::Time(time) => require(ranges::SERVER_TIME.contains(*time), "a time"),
+            Self::Wind(wind) => require(ranges::WIND_SPEED.contains(wind.length()), "the wind"),
             Self::Define(_, definition) => require(is_valid_definition(definition), "an animation"),
             Self::Entity(_, entity) => require(
                 entity.is_valid(joints) && has_valid_tag(&entity.place),

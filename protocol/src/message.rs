@@ -1,6 +1,7 @@
 //! The messages of a connection's reliable stream, as the server and the client use them. Each
 //! protocol version converts them to types of its own.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_entities::{Entity, Id, Movement, Part};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
@@ -52,6 +53,8 @@ pub enum ToClient {
     Update(Id, Part),
     /// An entity is gone, or out of view.
     Remove(Id),
+    /// The velocity of the wind in every dimension, in m/s. It is zero until this is sent.
+    Wind(DVec3),
     /// The client has the world, including all that `playerReady` did to it.
     Ready,
     /// A line of chat.

@@ -13,6 +13,8 @@ pub const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
 /// An entity that moves or is animated, with all that it can hold and play, its recent movement,
 /// and its posed body.
 const ANIMATED_BYTES: usize = 16 << 10;
+/// A rope with the most segments, while it is simulated.
+const ROPE_BYTES: usize = 64 << 10;
 /// What a map spends on one entry besides its content.
 const ENTRY_BYTES: usize = 96;
 
@@ -38,6 +40,9 @@ pub(crate) fn of_state_entry(entity: &Entity, key: &str) -> usize {
 pub(crate) fn of_entity_without_state(entity: &Entity) -> usize {
     if entity.place.streamed().is_some() || *entity.animation() != AnimationState::default() {
         return ANIMATED_BYTES;
+    }
+    if entity.rope.is_some() {
+        return ROPE_BYTES;
     }
     let glide = entity
         .place

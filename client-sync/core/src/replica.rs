@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use glam::DVec3;
 use whipcord_entities::ranges::STATE_KEYS;
-use whipcord_entities::{Entity, Id, Movement, Part, PartName};
+use whipcord_entities::{Entity, Id, Movement, Part, PartName, RopeEnd, RopeIndex};
 use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
 use whipcord_physics::Solids;
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
@@ -28,6 +29,8 @@ pub struct Replica {
     pub(crate) entities: BTreeMap<Id, Arc<Entity>>,
     pub(crate) movers: Movers,
     pub(crate) glides: Glides,
+    ropes: RopeIndex,
+    wind: DVec3,
     pub(crate) solids: Solids,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
@@ -59,6 +62,8 @@ impl Replica {
             movers: Movers::new(1.0 / f64::from(welcome.send_rate)),
             glides: Glides::new(1.0 / f64::from(welcome.send_rate)),
             solids: Solids::new(true),
+            ropes: RopeIndex::default(),
+            wind: DVec3::ZERO,
             library: Arc::default(),
             definitions: BTreeMap::new(),
             server_version: VERSION_1_RELEASE.into(),
@@ -126,6 +131,20 @@ impl Replica {
         self.movers.updates(player)
     }
 
+    /// The velocity of the wind, in m/s.
+    pub fn wind(&self) -> DVec3 {
+        self.wind
+    }
+
+    /// For each tether that holds an entity: the entity's end, the other end, and the length.
+    pub fn tethers_on(&self, id: Id) -> impl Iterator<Item = (RopeEnd, RopeEnd, f64)> {
+        self.ropes.on(id).filter_map(move |rope| {
+            let rope = self.entity(rope)?.rope.as_deref()?;
+            let (own, other) = rope.tether_on(id)?;
+            Some((own, other, rope.length))
+        })
+    }
+
     /// The animations that the client has been sent and not told to forget.
     pub fn library(&self) -> &Library {
         &self.library
@@ -180,6 +199,7 @@ impl Replica {
             }
             ToClient::ServerVersion(version) => self.server_version = version,
             ToClient::NoFloor => self.solids.set_floor(false),
+            ToClient::Wind(velocity) => self.wind = velocity,
             ToClient::Time(time) => self.arrival_time = time,
             ToClient::Define(id, definition) => {
                 self.memory
@@ -206,6 +226,12 @@ impl Replica {
             self.entity(id).map_or(0, memory::of_entity),
             new.as_ref().map_or(0, memory::of_entity),
         )?;
+        if let Some(rope) = self.entities.get(&id).and_then(|old| old.rope.as_deref()) {
+            self.ropes.remove(id, rope);
+        }
+        if let Some(rope) = new.as_ref().and_then(|new| new.rope.as_deref()) {
+            self.ropes.add(id, rope);
+        }
         self.movers.remove(id);
         let old = self.entities.get(&id).and_then(|old| old.place.scripted());
         self.glides.place(
@@ -231,6 +257,13 @@ impl Replica {
         if let Part::Place(new) = &part {
             self.glides
                 .place(id, entity.place.scripted(), new.scripted(), now);
+        }
+        if let Part::Rope(new) = &part {
+            entity
+                .rope
+                .iter()
+                .for_each(|old| self.ropes.remove(id, old));
+            new.iter().for_each(|new| self.ropes.add(id, new));
         }
         let size = |entity: &Entity| match &name {
             PartName::State(key) => memory::of_state_entry(entity, key),

@@ -92,6 +92,7 @@ pub(super) fn describe(change: &Change) -> String {
         Change::Insert(id, entity) => format!("entity {id} is {entity:?}"),
         Change::Audience(id, audience) => format!("entity {id} is shown to {audience:?}"),
         Change::Remove(id) => format!("entity {id} is destroyed"),
+        Change::Wind(velocity) => format!("the wind is {velocity}"),
         Change::Define(_, definition) => {
             let members: Vec<_> = definition
                 .members

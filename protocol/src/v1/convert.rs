@@ -159,6 +159,7 @@ impl ServerMessage {
             },
             ToClient::Update(id, part) => Self::Update(*id, PlayerPart::from_part(part.clone())?),
             ToClient::Remove(id) => Self::Remove(*id),
+            ToClient::Wind(_) => return None,
             ToClient::Ready => Self::Ready,
             ToClient::Chat(line) => Self::Chat(line.clone()),
             ToClient::Event(name, payload) => Self::Event(name.clone(), payload.clone()),

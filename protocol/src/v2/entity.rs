@@ -7,6 +7,7 @@ use whipcord_entities::{self as entities, Owner, ranges};
 use super::body::Body;
 use super::place::Place;
 use super::playback::{Aims, PhysicalProp, Playing};
+use super::rope::Rope;
 use super::tagged::{
     List, Result, Tagged, Vector, decode_list, read_enum, read_list, read_optional, write_enum,
     write_list, write_optional,
@@ -52,7 +53,7 @@ impl Tagged for entities::Entity {
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct Part {
-    #[prost(oneof = "PartKind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9")]
+    #[prost(oneof = "PartKind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10")]
     kind: Option<PartKind>,
 }
 
@@ -76,6 +77,8 @@ enum PartKind {
     Aims(Aims),
     #[prost(message, tag = "9")]
     State(StateEntry),
+    #[prost(message, boxed, tag = "10")]
+    Rope(Box<OptionalRope>),
 }
 
 impl Part {
@@ -101,6 +104,9 @@ impl Part {
                 key: key.clone(),
                 json: json.clone(),
             }),
+            entities::Part::Rope(rope) => PartKind::Rope(Box::new(OptionalRope {
+                rope: rope.as_deref().map(Tagged::to_wire),
+            })),
             other => unreachable!("{:?} has no tag", other.name()),
         };
         Self { kind: Some(kind) }
@@ -124,6 +130,7 @@ impl Part {
             }
             PartKind::Pose(pose) => entities::Part::Pose(read_optional(pose.playing)?),
             PartKind::Aims(aims) => entities::Part::Aims(Tagged::from_wire(aims)?),
+            PartKind::Rope(part) => entities::Part::Rope(read_optional(part.rope)?.map(Box::new)),
             PartKind::State(entry) => entities::Part::State(entry.key, entry.json),
         }))
     }
@@ -176,6 +183,12 @@ impl Tagged for entities::Look {
 struct Held {
     #[prost(message, optional, tag = "1")]
     prop: Option<PhysicalProp>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct OptionalRope {
+    #[prost(message, optional, tag = "1")]
+    rope: Option<Rope>,
 }
 
 /// The actions or the layers.

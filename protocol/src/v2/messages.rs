@@ -8,7 +8,9 @@ use super::animation::Definition;
 use super::entity::{Entity, Part};
 use super::place::Movement;
 use super::session::{ChatLine, Close, Hello, MOST_LISTED, Welcome};
-use super::tagged::{List, Result, Tagged, decode, narrow, read, read_list, write, write_list};
+use super::tagged::{
+    List, Result, Tagged, Vector, decode, narrow, read, read_list, write, write_list,
+};
 use crate::framing::with_length;
 use crate::{ToClient, ToServer};
 
@@ -53,7 +55,7 @@ enum FromClient {
 struct ServerFrame {
     #[prost(
         oneof = "FromServer",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20"
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21"
     )]
     message: Option<FromServer>,
 }
@@ -90,6 +92,8 @@ enum FromServer {
     ServerVersion(String),
     #[prost(message, tag = "20")]
     NoFloor(Empty),
+    #[prost(message, tag = "21")]
+    Wind(Vector),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -206,6 +210,7 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
         }),
         ToClient::Remove(id) => FromServer::Remove(*id),
         ToClient::NoFloor => FromServer::NoFloor(Empty {}),
+        ToClient::Wind(velocity) => FromServer::Wind(velocity.to_wire()),
         ToClient::Ready => FromServer::Ready(Empty {}),
         ToClient::Chat(line) => FromServer::Chat(line.to_wire()),
         ToClient::Event(name, json) => FromServer::Event(Event {
@@ -243,6 +248,7 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
         },
         FromServer::Remove(id) => ToClient::Remove(id),
         FromServer::NoFloor(_) => ToClient::NoFloor,
+        FromServer::Wind(velocity) => ToClient::Wind(Tagged::from_wire(velocity)?),
         FromServer::Ready(_) => ToClient::Ready,
         FromServer::Chat(line) => ToClient::Chat(Tagged::from_wire(line)?),
         FromServer::Event(event) => ToClient::Event(event.name, event.json),

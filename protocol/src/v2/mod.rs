@@ -15,6 +15,7 @@ mod entity;
 mod messages;
 mod place;
 mod playback;
+mod rope;
 mod session;
 mod skeleton;
 mod tagged;

@@ -54,6 +54,8 @@ pub enum Owned {
     Part(Id, PartName),
     /// One of an entity's layers, by the layer's id.
     Layer(Id, Id),
+    /// The wind, which it was the last to set.
+    Wind,
 }
 
 /// Who sees a value of `player.state`.
@@ -118,6 +120,8 @@ pub enum Change {
     Audience(Id, Audience),
     /// Destroys an entity.
     Remove(Id),
+    /// Sets the velocity of the wind, in m/s.
+    Wind(DVec3),
     /// Supplies an animation, before its first use.
     Define(
         #[serde(with = "layout")] DefinitionId,

@@ -1,7 +1,8 @@
-//! Warnings about joints that the skeleton lacks, which calls accept and leave out.
+//! Joints that the skeleton lacks. Most calls warn of them and leave them out.
 
 use whipcord_entities::text::{misspelt_word, quote, suggestion};
 use whipcord_motion::Animation;
+use whipcord_scripting_values::{Result, ScriptError};
 
 use super::table::Call;
 
@@ -24,6 +25,25 @@ pub(super) fn find(call: &Call, name: &str) -> Option<usize> {
         });
     }
     index
+}
+
+/// A joint's index, for a call that can't do without it. `path` names the argument.
+pub(super) fn require(call: &Call, path: &str, name: &str) -> Result<u16> {
+    let world = call.world();
+    let skeleton = world.poser.skeleton();
+    skeleton
+        .find(name)
+        .map(|index| index as u16)
+        .ok_or_else(|| {
+            let names = skeleton.joints().iter().map(|joint| joint.name.as_str());
+            let (quoted, hint) = (
+                quote(name),
+                whipcord_scripting_values::suggestion(name, names),
+            );
+            ScriptError::range_error(format!(
+                "{path} must be one of the skeleton's, got {quoted}{hint}"
+            ))
+        })
 }
 
 /// Warns of each unknown joint that an animation names.

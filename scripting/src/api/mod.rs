@@ -24,8 +24,10 @@ mod params;
 mod players;
 mod printing;
 mod props;
+mod props_on_props;
 mod quaternion;
 pub(crate) mod raised;
+mod ropes;
 mod runtime;
 pub(crate) mod shapes;
 mod state;
@@ -54,8 +56,11 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         layers::Layer::group(),
         props::Prop::group()
             .with_newer(colliders::PropProperties::entries())
+            .with(props_on_props::PropCalls::entries())
             .with(glides::PropCalls::entries())
             .with(audiences::PropCalls::entries()),
+        ropes::Rope::group(),
+        ropes::WorldCalls::group(),
         events::Events::group(),
         chat::Chat::group(),
         storage::Storage::group(),
@@ -96,6 +101,7 @@ fn player() -> Group {
         .with(animations::PlayerCalls::entries())
         .with(layers::PlayerCalls::entries())
         .with(props::PlayerCalls::entries())
+        .with(ropes::PlayerCalls::entries())
         .with(audiences::PlayerCalls::entries())
         .with(state::PlayerCalls::entries())
         .with(events::PlayerCalls::entries())

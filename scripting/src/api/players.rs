@@ -183,10 +183,13 @@ impl Player {
         if call.player().placement().dimension == dimension.0 {
             return call.world().players.get(call.id()).is_some();
         }
-        call.world_mut()
-            .place(call.id(), None, None)
-            .map(|placement| placement.dimension = dimension.0)
-            .is_some()
+        let mut world = call.world_mut();
+        let Some(placement) = world.place(call.id(), None, None) else {
+            return false;
+        };
+        placement.dimension = dimension.0;
+        world.bring_ropes_along(call.id());
+        true
     }
 
     /// Disconnects them, and tells them why.

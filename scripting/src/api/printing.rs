@@ -2,6 +2,7 @@
 
 use whipcord_entities::text::{escape_controls, number_text};
 use whipcord_scripting_values::Value;
+use whipcord_scripting_values::read::{KINDS, word_for};
 
 use crate::handle::Handle;
 use crate::host::{Function, Host};
@@ -78,6 +79,10 @@ fn handle_text(host: &Host, handle: &Handle) -> String {
     let (name, text) = match handle.class {
         "Player" => ("nickname", world.players.last(handle.id).nickname()),
         "Prop" => ("model", world.props.last(handle.id).model()),
+        "Rope" => (
+            "kind",
+            word_for(KINDS, world.ropes.table.last(handle.id).rope().kind),
+        ),
         class => return format!("[{class}]"),
     };
     nested(

@@ -3,19 +3,17 @@
 use std::cell::Ref;
 
 use glam::{DQuat, DVec3};
-use whipcord_entities::text::quote;
 use whipcord_entities::{
     Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, PropPhysics, ScriptedPlace,
 };
 use whipcord_resources::Difference;
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
-use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
+use whipcord_scripting_values::{Result, Value};
 
-use super::colliders;
-use super::params::{AnyId, Dimension, Orientation, PROP, Position, VECTOR3, handle_or_id};
-use super::players::Player;
+use super::params::{AnyId, Dimension, Orientation, PLAYER, PROP, Position, VECTOR3, handle_or_id};
 use super::printing::printed;
 use super::table::{Call, List, OrFalse, Output, Param, Type, api};
+use super::{colliders, joints, props_on_props};
 use crate::world;
 
 #[derive(Output)]
@@ -79,7 +77,9 @@ impl Prop {
         let ids = world.props.ids_where(|prop| {
             prop.listed && only.is_none_or(|only| only == world.dimension_of(prop))
         });
-        ids.into_iter().filter(|&id| world.destroy(id)).count()
+        // Some go with their holder, before their own turn.
+        ids.iter().for_each(|&id| _ = world.destroy(id));
+        ids.len()
     }
 
     /// A whole number that is never used again.
@@ -100,7 +100,8 @@ impl Prop {
         call.world().dimension_of(&call.prop())
     }
 
-    /// A copy of its position. For an attached prop, it is measured from the joint.
+    /// A copy of its position. For an attached prop, it is measured from the joint or the prop that
+    /// it follows.
     #[getter]
     fn position(call: &Call) -> DVec3 {
         call.prop().place().position
@@ -155,20 +156,21 @@ impl Prop {
         call.change_entity(PartName::Look, |prop| prop.look.visible = visible)
     }
 
-    /// The player that it follows.
+    /// The player or the prop that it follows.
     #[getter]
-    fn attached_to(call: &Call) -> Option<Player> {
+    fn attached_to(call: &Call) -> Option<Holder> {
         match call.prop().holder.clone() {
             Value::Null => None,
-            holder => Some(Player(holder)),
+            holder => Some(Holder(holder)),
         }
     }
 
-    /// The joint that it follows.
+    /// The joint that it follows, if it is on a player.
     #[getter]
     fn joint(call: &Call) -> Option<String> {
-        let (index, world) = (call.prop().place().attachment?.joint, call.world());
-        let joint = &world.poser.skeleton().joints()[usize::from(index)];
+        let (attachment, world) = (call.prop().place().attachment?, call.world());
+        world.players.find_last(attachment.holder)?;
+        let joint = &world.poser.skeleton().joints()[usize::from(attachment.joint)];
         Some(joint.name.clone())
     }
 
@@ -232,6 +234,10 @@ impl PlayerCalls {
         attachment.is_some_and(|attachment| attachment.holder == call.id()) && world.destroy(id)
     }
 }
+
+#[derive(Output)]
+#[output(ty = PLAYER.or(PROP))]
+struct Holder(Value);
 
 #[derive(Param)]
 #[param(read = read::model, ty = Type::String)]
@@ -305,17 +311,22 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// How this prop's positions are read: in the world, or near its joint.
+    /// How this prop's positions are read: in the world, or near what it follows.
     pub(super) fn position_reader(&self) -> fn(&Reader) -> Result<DVec3> {
-        if self.prop().place().attachment.is_some() {
-            read::joint_offset
-        } else {
-            read::position
+        match self.prop().entity().place.holder() {
+            Some(id) if self.world().props.find_last(id).is_some() => props_on_props::offset,
+            Some(_) => read::joint_offset,
+            None => read::position,
         }
     }
 }
 
-fn new_prop(model: String, place: ScriptedPlace, scale: DVec3, physics: PropPhysics) -> Entity {
+pub(super) fn new_prop(
+    model: String,
+    place: ScriptedPlace,
+    scale: DVec3,
+    physics: PropPhysics,
+) -> Entity {
     let mut entity = Entity::default();
     entity.place = Place::Scripted(place);
     entity.body.physics = physics;
@@ -327,22 +338,14 @@ fn new_prop(model: String, place: ScriptedPlace, scale: DVec3, physics: PropPhys
 /// A new prop on the player that the call is made on.
 pub(super) fn attached(call: &Call, (carried, style): (Carried, CarriedStyle)) -> Result<Entity> {
     colliders::check_model(call, &carried.model)?;
-    let world = call.world();
-    let skeleton = world.poser.skeleton();
     let joint = match &carried.joint {
-        None => skeleton.slot(carried.hand),
-        Some(name) => skeleton.find(name).ok_or_else(|| {
-            let names = skeleton.joints().iter().map(|joint| joint.name.as_str());
-            let (quoted, hint) = (quote(name), suggestion(name, names));
-            ScriptError::range_error(format!(
-                "joint must be one of the skeleton's, got {quoted}{hint}"
-            ))
-        })?,
+        None => call.world().poser.skeleton().slot(carried.hand) as u16,
+        Some(name) => joints::require(call, "joint", name)?,
     };
     let mut place = ScriptedPlace::new(carried.position, carried.rotation);
     place.attachment = Some(Attachment {
         holder: call.id(),
-        joint: joint as u16,
+        joint,
     });
     place.on_bone = style.on_bone;
     let mut prop = new_prop(carried.model, place, carried.scale, PropPhysics::None);

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::DVec3;
 use whipcord_entities::{Entity, Id, PartName};
 use whipcord_scripting_boundary::{Audience, Change, Scope};
 use whipcord_scripting_values::Value;
@@ -82,24 +83,32 @@ impl World {
     /// handles, and only this method and the next three list the tables.
     pub(crate) fn record(&self, id: Id) -> Option<&EntityRecord> {
         let player = self.players.get(id).map(|player| &player.record);
-        player.or_else(|| self.props.get(id).map(|prop| &prop.record))
+        player
+            .or_else(|| self.props.get(id).map(|prop| &prop.record))
+            .or_else(|| self.ropes.table.get(id).map(|rope| &rope.record))
     }
 
     /// The same as [`record`](Self::record), for a change that clients needn't hear of.
     pub(crate) fn record_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
         let player = self.players.get_mut(id).map(|player| &mut player.record);
-        player.or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
+        player
+            .or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
+            .or_else(|| self.ropes.table.get_mut(id).map(|rope| &mut rope.record))
     }
 
     /// The same as [`record`](Self::record), but it also finds one that is gone and still readable.
     pub(crate) fn last_record(&self, id: Id) -> Option<&EntityRecord> {
         let player = self.players.find_last(id).map(|player| &player.record);
-        player.or_else(|| self.props.find_last(id).map(|prop| &prop.record))
+        player
+            .or_else(|| self.props.find_last(id).map(|prop| &prop.record))
+            .or_else(|| self.ropes.table.find_last(id).map(|rope| &rope.record))
     }
 
     fn records(&self) -> impl Iterator<Item = (Id, &EntityRecord)> {
         let players = self.players.iter().map(|(id, player)| (id, &player.record));
-        players.chain(self.props.iter().map(|(id, prop)| (id, &prop.record)))
+        players
+            .chain(self.props.iter().map(|(id, prop)| (id, &prop.record)))
+            .chain(self.ropes.table.iter().map(|(id, rope)| (id, &rope.record)))
     }
 
     /// An entity that is in the world, with one of its parts marked as changed.
@@ -182,15 +191,33 @@ impl World {
         self.record_mut(self.record(id)?.entity.place.holder()?)
     }
 
-    /// Destroys everything that is attached to this entity.
+    /// The entities that are attached directly to this one.
+    pub(super) fn attached_to(&self, id: Id) -> BTreeSet<Id> {
+        let attached = self.record(id).map(|record| record.attached.clone());
+        attached.unwrap_or_default()
+    }
+
+    /// An entity that may have gone, then its holder, that one's holder, and so on.
+    pub(crate) fn holders_from(&self, id: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(Some(id), |&id| self.last_record(id)?.entity.place.holder())
+    }
+
+    /// The entity that carries this one and is not attached itself. That may be this one.
+    pub(crate) fn root_of(&self, id: Id) -> Id {
+        self.holders_from(id).last().unwrap_or(id)
+    }
+
+    /// The dimension and the position of an entity that may have gone, or of what carries it.
+    pub(crate) fn location_of(&self, id: Id) -> Option<(u32, DVec3)> {
+        self.last_record(self.root_of(id))?.entity.place.location()
+    }
+
+    /// Destroys everything that is attached to an entity that is about to go, and unties it.
     pub(super) fn destroy_attached(&mut self, id: Id) {
-        for attached in self
-            .record(id)
-            .map(|record| record.attached.clone())
-            .unwrap_or_default()
-        {
+        for attached in self.attached_to(id) {
             self.destroy(attached);
         }
+        self.untie(id);
     }
 
     /// Destroys the entities that a resource made, removes the values that it set on the others,

@@ -12,6 +12,7 @@ mod owners;
 mod players;
 mod posing;
 mod props;
+mod ropes;
 mod sending;
 mod shown;
 mod solids;
@@ -48,6 +49,8 @@ pub(crate) struct World {
     pub(crate) now: f64,
     pub(crate) players: HandleMap<Player>,
     pub(crate) props: HandleMap<Prop>,
+    pub(crate) ropes: ropes::Ropes,
+    pub(crate) wind: ropes::Wind,
     pub(crate) layers: HandleMap<LayerRecord>,
     pub(crate) definitions: Definitions,
     pub(crate) poser: Poser,
@@ -76,6 +79,8 @@ impl World {
             now: 0.0,
             players: HandleMap::new("Player"),
             props: HandleMap::new("Prop"),
+            ropes: ropes::Ropes::default(),
+            wind: ropes::Wind::default(),
             layers: HandleMap::new("Layer"),
             definitions: Definitions::new(skeleton.clone()),
             poser: Poser::new(skeleton),
@@ -107,6 +112,7 @@ impl World {
     /// Removes everything that a resource made, or was the last to put on an entity.
     pub(crate) fn remove_owned_by(&mut self, run: RunId) {
         self.remove_entities_and_values_of(run);
+        self.wind.stop_if_owned_by(run);
         for id in self.layers.ids_where(|layer| layer.owner == run) {
             self.stop_layer(id, 0.0);
         }
@@ -147,6 +153,8 @@ impl World {
             changes.extend(self.players.get(id).map(|player| moved.change(id, player)));
         }
         self.take_entity_changes(&mut changes);
+        self.ropes.changed.clear();
+        changes.extend(self.wind.take_change());
         let playing = self
             .players
             .iter()
@@ -163,6 +171,7 @@ impl World {
         [
             self.players.retire(),
             self.props.retire(),
+            self.ropes.table.retire(),
             self.layers.retire(),
         ]
         .concat()

@@ -24,6 +24,9 @@ impl World {
         for (id, part) in &self.dirty.parts {
             self.owners_of_part(*id, part, &mut add);
         }
+        if let Some(run) = self.wind.changed_by() {
+            add(run, Owned::Wind);
+        }
         by_run
             .into_iter()
             .map(|(run, owned)| (name_of(run), owned))

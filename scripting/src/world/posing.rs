@@ -1,6 +1,6 @@
 //! Bodies posed on the server, by the same code that clients run.
 
-use whipcord_entities::Id;
+use whipcord_entities::{Id, outermost_place};
 use whipcord_motion::{Actor, AnimationState, Body, PropPlace, Stage, Stance};
 use whipcord_scripting_values::read::event_value;
 
@@ -19,10 +19,11 @@ impl Stage for HandleMaps<'_> {
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
         // No client has an invisible prop, so none could follow it.
-        self.1
-            .get(id)
-            .filter(|prop| prop.entity().look.visible)
-            .map(|prop| prop.place().ik_target(self.2))
+        let (place, shown) = outermost_place(id, |id| {
+            let prop = self.1.get(id).filter(|prop| prop.entity().look.visible)?;
+            Some((prop.place(), prop.place().shown(self.2)))
+        })?;
+        Some(place.ik_target_at(shown.position))
     }
 }
 

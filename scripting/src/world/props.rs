@@ -1,4 +1,4 @@
-//! World props, free or attached to a player.
+//! World props, free or attached to a player or another prop.
 
 use whipcord_entities::{Entity, Id, ScriptedPlace};
 use whipcord_scripting_values::{Result, ScriptError, Value};
@@ -65,7 +65,7 @@ impl World {
         let holder = entity
             .place
             .holder()
-            .map_or(Value::Null, |holder| self.players.value(holder));
+            .map_or(Value::Null, |holder| self.player_or_prop(holder));
         self.props.insert(
             id,
             Prop {
@@ -89,8 +89,9 @@ impl World {
     /// Destroys an entity that a script made, and returns whether it was in the world.
     pub(crate) fn destroy(&mut self, id: Id) -> bool {
         let Some(listed) = self.props.get(id).map(|prop| prop.listed) else {
-            return false;
+            return self.destroy_rope(id);
         };
+        self.destroy_attached(id);
         self.note_removed(id);
         self.props.remove(id);
         if listed {
@@ -102,13 +103,16 @@ impl World {
 
     /// An attached prop is in its holder's dimension.
     pub(crate) fn dimension_of(&self, prop: &Prop) -> u32 {
-        let holder = prop
-            .entity()
-            .place
-            .holder()
-            .map(|holder| self.players.last(holder));
-        holder.map_or(prop.place().dimension, |holder| {
-            holder.placement().dimension
-        })
+        let holder = prop.entity().place.holder();
+        let location = holder.and_then(|holder| self.location_of(holder));
+        location.map_or(prop.place().dimension, |(dimension, _)| dimension)
+    }
+
+    /// The scripts' value for a player or a prop, or null.
+    pub(crate) fn player_or_prop(&self, id: Id) -> Value {
+        match self.players.value(id) {
+            Value::Null => self.props.value(id),
+            player => player,
+        }
     }
 }

@@ -16,6 +16,8 @@ use crate::run_id::RunId;
 const MESSAGE_BYTES: usize = 64;
 /// What a new prop costs for each player who sees it.
 const PROP_BYTES: usize = 100;
+/// What a new rope costs for each player, since every client's view has to consider it.
+const ROPE_BYTES: usize = 200;
 /// What a state value costs besides its key and its text.
 const VALUE_BYTES: usize = 16;
 /// The memory that a raised event or a new layer is taken to hold.
@@ -98,11 +100,7 @@ impl World {
 
     /// How many players are within the view distance of an entity.
     fn viewers_of(&mut self, id: Id) -> usize {
-        let place = |id| self.record(id).map(|record| &record.entity.place);
-        let holder = place(id).and_then(|place| place.holder());
-        let Some((dimension, position)) =
-            place(holder.unwrap_or(id)).and_then(|place| place.location())
-        else {
+        let Some((dimension, position)) = self.location_of(id) else {
             return 0;
         };
         let distance = self.sending.view_distance;
@@ -125,6 +123,11 @@ impl World {
 
     pub(super) fn count_prop(&mut self, id: Id) {
         self.sending.cost.world_bytes += PROP_BYTES * self.viewers_of(id);
+        self.sending.cost.props += 1;
+    }
+
+    pub(super) fn count_rope(&mut self) {
+        self.sending.cost.world_bytes += ROPE_BYTES * self.players.len();
         self.sending.cost.props += 1;
     }
 

@@ -101,6 +101,7 @@ impl Hub {
             } => self.mirror.set_state(id, key, value, owner_only),
             Change::Audience(id, audience) => self.mirror.set_audience(id, audience),
             Change::Remove(id) => drop(self.mirror.remove(id)),
+            Change::Wind(velocity) => self.mirror.wind = velocity,
             Change::Define(id, definition) => {
                 self.mirror
                     .definitions

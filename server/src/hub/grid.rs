@@ -52,6 +52,18 @@ impl<T: Copy> Grid<T> {
         moved
     }
 
+    /// Removes a thing whose index has not been kept. This changes the indexes of others.
+    pub(super) fn find_and_remove(&mut self, thing: T, location: Location)
+    where
+        T: PartialEq,
+    {
+        let things = self.cells.get(&(location.0, self.cell(location.1)));
+        let is_it = |found: &(T, DVec3)| *found == (thing, location.1);
+        if let Some(index) = things.and_then(|things| things.iter().position(is_it)) {
+            self.remove(index, location);
+        }
+    }
+
     /// Visits everything within the radius. It also visits some things that are further away.
     pub(super) fn near(&self, (dimension, position): Location, mut visit: impl FnMut(T, DVec3)) {
         if self.cells.is_empty() {

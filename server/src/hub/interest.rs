@@ -2,10 +2,10 @@
 //!
 //! The search depends only on an entity's place. Entities whose movement is streamed are checked at
 //! every send. The others are checked when they change and when the client moves, and attached ones
-//! follow their holder.
+//! follow their holder. A rope is in view when one of its ends is.
 
 use glam::DVec3;
-use whipcord_entities::Id;
+use whipcord_entities::{Id, Rope};
 use whipcord_protocol::SentCourse;
 
 use super::grid::Location;
@@ -56,7 +56,40 @@ impl InterestUpdate<'_> {
         let own = &self.world.movers[self.own_slot as usize];
         self.update_movers(own, searches);
         self.update_changed(own);
+        let searched_before = self.interest.searched_from;
         self.search_grid(own);
+        if self.interest.searched_from != searched_before {
+            self.search_ropes(own, searched_before);
+        }
+        self.update_followers(own);
+    }
+
+    /// Looks at the ropes that are tied to points near the last two searches of the grid.
+    fn search_ropes(&mut self, own: &Mover, before: Option<Location>) {
+        let (ropes, from) = (&self.world.mirror.ropes, self.interest.searched_from);
+        for location in before.into_iter().chain(from) {
+            let check = |id, _| _ = self.check(id, own.id, from);
+            ropes.by_point.near(location, check);
+        }
+    }
+
+    /// Makes what is attached or tied to an entity come and go with it.
+    fn update_followers(&mut self, own: &Mover) {
+        let mirror = self.world.mirror;
+        while let Some(id) = self.view.crossed.pop_front() {
+            let attached = mirror.attached.get(&id).into_iter().flatten().copied();
+            for follower in attached.chain(mirror.ropes.by_entity.on(id)) {
+                self.check(follower, own.id, self.interest.searched_from);
+            }
+        }
+    }
+
+    fn sees_an_end(&self, id: Id, rope: &Rope, from: Option<Location>) -> bool {
+        let stay = if self.view.sees(id) { STAY_METRES } else { 0.0 };
+        let distance = self.world.view_distance + stay;
+        let is_near =
+            |point| from.is_some_and(|at| is_within(at, (rope.dimension, point), distance));
+        rope.entities().any(|entity| self.view.sees(entity)) || rope.points().any(is_near)
     }
 
     fn update_movers(&mut self, own: &Mover, searches: bool) {
@@ -122,12 +155,8 @@ impl InterestUpdate<'_> {
             interest.sightings.sort_by_key(|sighting| sighting.slot);
         }
 
-        // What is attached to a mover comes and goes with it.
         for (id, is_seen) in crossed {
             self.view.set_visible(id, is_seen, Priority::High);
-            for &attached in world.mirror.attached.get(&id).into_iter().flatten() {
-                self.check(attached, own.id, None);
-            }
         }
         if own.has_changed {
             let private_parts = world.mirror.changes[&own.id].private_parts.clone();
@@ -217,6 +246,9 @@ impl InterestUpdate<'_> {
             .get(id)
             .filter(|found| found.may_be_seen_by(viewer));
         let is_seen = found.is_some_and(|found| {
+            if let Some(rope) = &found.entity.rope {
+                return self.sees_an_end(id, rope, from);
+            }
             match (
                 found.entity.place.holder(),
                 found.entity.place.location().zip(from),

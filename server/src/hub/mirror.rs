@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use whipcord_entities::{Entity, Id, Part, PartName, Place, Placement};
@@ -14,6 +15,7 @@ use whipcord_scripting_boundary::Audience;
 
 use super::grid::{Grid, Location};
 use super::replicated::Replicated;
+use super::ropes::Ropes;
 use super::shared_message::SharedMessage;
 use super::speed_check::SpeedCheck;
 use crate::compat::view::ReleasedView;
@@ -57,8 +59,8 @@ pub(super) struct Changed {
     pub(super) private_parts: BTreeSet<PartName>,
     /// Where it was at the last send, if it was in the grid.
     pub(super) was_at: Option<Location>,
-    /// Whether it was attached at the last send.
-    pub(super) was_attached: bool,
+    /// Whether it [followed others](follows_others) at the last send.
+    pub(super) followed_others: bool,
 }
 
 #[derive(Debug)]
@@ -73,6 +75,8 @@ pub(super) struct Mirror {
     pub(super) grid: Grid<Id>,
     /// The entities that are attached, by their holder.
     pub(super) attached: FxHashMap<Id, BTreeSet<Id>>,
+    pub(super) ropes: Ropes,
+    pub(super) wind: DVec3,
     pub(super) solids: Solids,
     /// The server time of the changes that are being applied.
     pub(super) now: f64,
@@ -89,6 +93,11 @@ pub(super) fn grid_location(place: &Place) -> Option<Location> {
     place.scripted().and(place.location())
 }
 
+/// Whether an entity is attached or is a rope, and so has no location of its own.
+pub(super) fn follows_others(entity: &Entity) -> bool {
+    entity.place.holder().is_some() || entity.rope.is_some()
+}
+
 impl Mirror {
     /// `reach` is the greatest distance at which anything stays in view.
     pub(super) fn new(reach: f64) -> Self {
@@ -98,6 +107,8 @@ impl Mirror {
             last_tags: Vec::new(),
             grid: Grid::new(reach),
             attached: FxHashMap::default(),
+            ropes: Ropes::new(reach),
+            wind: DVec3::ZERO,
             solids: Solids::new(true),
             now: 0.0,
             changes: BTreeMap::new(),
@@ -154,12 +165,12 @@ impl Mirror {
     /// notes the old location.
     fn changed(&mut self, id: Id) -> &mut Changed {
         self.changes.entry(id).or_insert_with(|| {
-            let place = self.entities.get(&id).map(|old| &old.entity.place);
+            let old = self.entities.get(&id).map(|old| &old.entity);
             Changed {
                 dirty: Dirty::Parts(Arc::default()),
                 private_parts: BTreeSet::new(),
-                was_at: place.and_then(grid_location),
-                was_attached: place.and_then(Place::holder).is_some(),
+                was_at: old.and_then(|old| grid_location(&old.place)),
+                followed_others: old.is_some_and(follows_others),
             }
         })
     }
@@ -195,7 +206,7 @@ impl Mirror {
         }
         let name = part.name();
         self.mark(id, name.clone());
-        if name == PartName::Place {
+        if matches!(name, PartName::Place | PartName::Rope) {
             self.remove_from_index(id);
         }
         if let Some(replicated) = self.get_mut(id) {
@@ -206,7 +217,7 @@ impl Mirror {
             self.solids.update(id, entity, self.now);
         }
         match name {
-            PartName::Place => self.add_to_index(id),
+            PartName::Place | PartName::Rope => self.add_to_index(id),
             PartName::Look => self.review_viewers(id),
             _ => {}
         }
@@ -267,6 +278,9 @@ impl Mirror {
         let Some(replicated) = self.entities.get_mut(&id) else {
             return;
         };
+        if let Some(rope) = &replicated.entity.rope {
+            self.ropes.add(id, rope);
+        }
         let place = &mut replicated.entity.place;
         if let Some(placement) = place.streamed_mut() {
             let slot = self.tracks.insert(Track {
@@ -292,6 +306,9 @@ impl Mirror {
             return;
         };
         let index = *index;
+        if let Some(rope) = &entity.rope {
+            self.ropes.remove(id, rope);
+        }
         if let Some(placement) = entity.place.streamed() {
             self.last_tags[index] = placement.tag;
             let track = self.tracks.remove(index);

@@ -2,6 +2,7 @@
 //! [`Task`]s.
 
 mod admission;
+mod attached;
 mod batches;
 
 mod grid;
@@ -14,6 +15,7 @@ mod peer;
 mod priority;
 mod recovery;
 mod replicated;
+mod ropes;
 mod script_queue;
 mod sending;
 mod shared_message;

@@ -14,6 +14,7 @@ type Shares = Vec<(Arc<str>, Owned)>;
 pub(super) struct Owners {
     makers: FxHashMap<Id, Arc<str>>,
     parts: FxHashMap<Id, BTreeMap<PartName, Shares>>,
+    wind: Option<Arc<str>>,
 }
 
 impl Owners {
@@ -23,6 +24,7 @@ impl Owners {
             Change::Insert(id, _) | Change::Remove(id) => return self.forget(*id),
             Change::Update(id, part) => (id, part.name()),
             Change::State { id, key, .. } => (id, PartName::State(key.clone())),
+            Change::Wind(_) => return self.wind = None,
             _ => return,
         };
         if let Some(parts) = self.parts.get_mut(id) {
@@ -48,6 +50,10 @@ impl Owners {
                     Owned::Entity(id) => (*id, None),
                     Owned::Part(id, part) => (*id, Some(part.clone())),
                     Owned::Layer(id, _) => (*id, Some(PartName::Layers)),
+                    Owned::Wind => {
+                        self.wind = Some(resource.clone());
+                        continue;
+                    }
                     _ => continue,
                 };
                 match part {
@@ -72,6 +78,7 @@ impl Owners {
         let set = parts.filter(|(setter, _)| &**setter == resource);
         made.map(|(&id, _)| Owned::Entity(id))
             .chain(set.map(|(_, owned)| owned.clone()))
+            .chain((self.wind.as_deref() == Some(resource)).then_some(Owned::Wind))
             .collect()
     }
 }

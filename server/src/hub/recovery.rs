@@ -1,5 +1,6 @@
 //! What the hub does when the script process is lost and a new one takes over.
 
+use glam::DVec3;
 use whipcord_entities::{Entity, Id, Lock, Owner, Part, PartName};
 use whipcord_scripting_boundary::{Audience, Batch, Change, Command, Input, Owned};
 
@@ -72,6 +73,7 @@ impl Hub {
             let change = match owned {
                 Owned::Entity(id) => Change::Remove(id),
                 Owned::Part(id, part) => clear_part(id, part),
+                Owned::Wind => Change::Wind(DVec3::ZERO),
                 Owned::Layer(id, layer) => {
                     let Some(found) = self.mirror.get(id) else {
                         continue;
@@ -113,7 +115,7 @@ impl Hub {
     }
 
     fn changes_that_undo_the_scripts(&self) -> Vec<Change> {
-        let mut changes = Vec::new();
+        let mut changes = vec![Change::Wind(DVec3::ZERO)];
         for (id, entity) in self.mirror.entities() {
             if entity.owner == Owner::Script {
                 changes.push(Change::Remove(id));

@@ -1,8 +1,9 @@
 //! The send: once in each interval, every client gets what has changed in its view.
 
-use whipcord_protocol::{RunningResource, SentCourse, ToClient};
+use whipcord_protocol::{RunningResource, SentCourse, ToClient, Version};
 use whipcord_scripting_boundary::ConnectionId;
 
+use super::attached::resend_props_on_props;
 use super::interest::InterestUpdate;
 use super::peer::Peer;
 use super::priority::MovementSender;
@@ -131,6 +132,9 @@ impl Send<'_> {
                 view: &mut peer.view,
             }
             .run(searches);
+            if peer.codec.version() == Version::V1 {
+                resend_props_on_props(world.mirror, &mut peer.view);
+            }
 
             let bytes = self.stream_bytes(
                 peer,

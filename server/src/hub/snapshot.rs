@@ -1,10 +1,10 @@
 //! The world, laid out for one send. It is only read, so every core can serve clients from it.
 
-use whipcord_entities::{Id, Place};
+use whipcord_entities::Id;
 use whipcord_protocol::{Course, PackedMove, TAG_TURN_BITS};
 
 use super::grid::{Grid, Location};
-use super::mirror::{Mirror, Slot, grid_location};
+use super::mirror::{Mirror, Slot, follows_others, grid_location};
 
 /// An entity stays in view until it is this much beyond the view distance, so that nothing flickers
 /// at the edge.
@@ -42,8 +42,8 @@ pub(super) struct Snapshot<'a> {
     pub(super) jumpers: Grid<Slot>,
     /// The other entities that have changed, both where they were and where they are.
     pub(super) changed_nearby: Grid<Id>,
-    /// The changed entities that are or were attached. They have no location, so every client must
-    /// look at them.
+    /// The changed entities that are or were attached, and the ropes. They have no location, so
+    /// every client must look at them.
     pub(super) changed_anywhere: Vec<Id>,
 }
 
@@ -115,12 +115,9 @@ impl<'a> Snapshot<'a> {
                 self.movers[slot as usize].has_changed = true;
                 continue;
             }
-            let place = self
-                .mirror
-                .get(id)
-                .map(|replicated| &replicated.entity.place);
-            let is_at = place.and_then(grid_location);
-            if changed.was_attached || place.and_then(Place::holder).is_some() {
+            let entity = self.mirror.get(id).map(|replicated| &replicated.entity);
+            let is_at = entity.and_then(|entity| grid_location(&entity.place));
+            if changed.followed_others || entity.is_some_and(follows_others) {
                 self.changed_anywhere.push(id);
                 continue;
             }

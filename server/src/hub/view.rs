@@ -9,10 +9,11 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whipcord_entities::Id;
 use whipcord_motion::DefinitionId;
-use whipcord_protocol::ToClient;
+use whipcord_protocol::{ToClient, Version};
 
 use super::mirror::{Dirty, Mirror};
 use super::replicated::Recipient;
@@ -39,6 +40,8 @@ enum Item {
 pub(super) struct View {
     /// The entities that the client should have.
     visible: FxHashSet<Id>,
+    /// Those that have come or gone during this send, until what follows them has too.
+    pub(super) crossed: VecDeque<Id>,
     /// The entities that it has been sent.
     known: FxHashSet<Id>,
     /// Each of these is in one of the two queues.
@@ -53,6 +56,8 @@ pub(super) struct View {
     /// The definitions that the client has been sent.
     definitions: HashSet<DefinitionId>,
     forgotten: BTreeSet<DefinitionId>,
+    /// The wind that the client has been sent.
+    wind: DVec3,
 }
 
 impl View {
@@ -70,6 +75,7 @@ impl View {
         if !has_changed {
             return;
         }
+        self.crossed.push_back(id);
         if is_visible || self.known.contains(&id) {
             return self.mark(id, &Dirty::Whole, priority);
         }
@@ -151,6 +157,10 @@ impl View {
                 .into_iter()
                 .map(Item::Message),
         );
+        if self.wind != mirror.wind && out.len() < budget {
+            self.wind = mirror.wind;
+            write(&ToClient::Wind(self.wind), to, out);
+        }
         let mut time = Some(ToClient::Time(since));
         while out.len() < budget {
             if let Some(id) = self.high_priority.pop_front() {
@@ -200,6 +210,12 @@ impl View {
                 out.extend_from_slice(message.bytes(to.version));
             }
         }
+        if to.version == Version::V1
+            && let Some(entity) = mirror.without_holding_prop(id)
+        {
+            self.known.insert(id);
+            return write(&ToClient::Entity(id, Box::new(entity)), to, out);
+        }
         match dirty {
             Dirty::Parts(parts)
                 if self.known.contains(&id)
@@ -239,6 +255,7 @@ impl View {
             debug_assert!(self.dirty.is_empty(), "every dirty entity is in a queue");
             (self.high_priority, self.queue, self.dirty) = Default::default();
         }
+        self.crossed.shrink_to(64);
         for ids in [&mut self.visible, &mut self.known] {
             if ids.capacity() > 4 * ids.len() + 64 {
                 ids.shrink_to_fit();

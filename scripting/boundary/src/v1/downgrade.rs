@@ -227,6 +227,7 @@ impl Downgrader {
             Change::Admit(connection, id) => v1::Change::Admit(connection, id),
             Change::Disconnect(connection, reason) => v1::Change::Disconnect(connection, reason),
             Change::JoinStatus(..) => return None,
+            Change::Wind(_) => return None,
             Change::Ready(id) => v1::Change::Ready(id),
             Change::Define(id, definition) => v1::Change::Define(id, definition),
             Change::Forget(id) => v1::Change::Forget(id),

@@ -6,6 +6,7 @@
 
 mod animation;
 mod options;
+mod ropes;
 mod seen;
 #[cfg(test)]
 mod tests;
@@ -15,10 +16,15 @@ use std::sync::LazyLock;
 use super::table::Shape;
 
 static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
-    [animation::shapes(), options::shapes(), seen::shapes()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        animation::shapes(),
+        options::shapes(),
+        ropes::shapes(),
+        seen::shapes(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 });
 
 pub(crate) fn all() -> &'static [Shape] {

@@ -1,7 +1,7 @@
 //! `setPhysicalProp`'s options, and the prop settings on an animation's keys.
 
 use whipcord_entities::ranges::{self, GRIP, PHYSICS, Range};
-use whipcord_motion::{Hand, PhysicalProp, PropKind, PropSetting};
+use whipcord_motion::{Hand, PhysicalProp, Physics, PropKind, PropSetting};
 
 use super::reader::is_same;
 use super::{Reader, word_for};
@@ -38,6 +38,13 @@ pub fn physical_prop(reader: &Reader) -> Result<PhysicalProp> {
         options.optional(group, |group| read_settings(group, settings, &mut prop))?;
     }
     Ok(prop)
+}
+
+/// Reads the `physics` of a rope that no hand holds.
+pub fn physics(reader: &Reader) -> Result<Physics> {
+    let mut prop = PhysicalProp::new(PropKind::Rope);
+    read_settings(reader, PHYSICS, &mut prop)?;
+    Ok(prop.physics)
 }
 
 fn read_settings(group: &Reader, settings: &[Setting], prop: &mut PhysicalProp) -> Result<()> {

@@ -13,7 +13,7 @@ pub use animation::{
     pose_animation,
 };
 pub use glide::{DEFAULT_GLIDE_MS, glide_options, path_is_smooth, path_legs, timed_path_legs};
-pub use held::{HANDS, KINDS, physical_prop, physical_prop_value};
+pub use held::{HANDS, KINDS, physical_prop, physical_prop_value, physics};
 pub use joint::joint_name;
 pub use place::{
     ATTACH, Carried, CarriedStyle, PROP_PHYSICS, SIDES, carried, carried_style, joint_offset,
