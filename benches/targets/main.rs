@@ -2,6 +2,7 @@
 //! those: `cargo bench --bench targets -- idle calls`. Memory and processor time are read from
 //! Linux's `/proc`.
 
+mod bodies;
 mod calls;
 mod frame;
 mod load;
@@ -26,6 +27,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("watching", quiet::watching),
     ("idle", quiet::idle),
     ("frame", frame::frame),
+    ("bodies", bodies::bodies),
     ("calls", calls::calls),
     ("saving", platform::saving),
     ("restarts", platform::restarts),

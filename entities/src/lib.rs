@@ -33,6 +33,7 @@ mod number;
 mod place;
 pub mod ranges;
 mod rope;
+mod simulated;
 pub mod text;
 
 pub use animation::is_valid_definition;
@@ -43,6 +44,7 @@ pub use look::Look;
 pub use movement::{Lock, LookLimits, MAX_SPEED, Movement, Placement, wrap_degrees};
 pub use place::{Attachment, Place, ScriptedPlace, outermost_place};
 pub use rope::{Rope, RopeEnd, RopeIndex};
+pub use simulated::{BodyMove, Simulated};
 
 /// An entity's id. All entities share one sequence, and no id is used twice.
 pub type Id = u64;

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use whipcord_motion::{Glide, Leg, PropPlace, Transform};
 
-use crate::{DEFAULT_DIMENSION, Id, Placement, ranges};
+use crate::{DEFAULT_DIMENSION, Id, Placement, Simulated, ranges};
 
 /// Where an entity is, and how its movement reaches clients.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -111,6 +111,8 @@ pub struct ScriptedPlace {
     /// Whether a game should fix the entity straight to the joint's bone, without any grip of its
     /// own. Whipcord only carries it.
     pub on_bone: bool,
+    /// Set while the entity has a rigid body, which the server may have moved on since.
+    pub simulated: Option<Simulated>,
 }
 
 impl ScriptedPlace {
@@ -124,6 +126,7 @@ impl ScriptedPlace {
             glide: None,
             spin: DVec3::ZERO,
             on_bone: false,
+            simulated: None,
         }
     }
 
@@ -166,6 +169,7 @@ impl ScriptedPlace {
             && self.rotation.is_normalized()
             && self.glide.as_deref().is_none_or(is_valid_glide)
             && ranges::SPIN.contains_all(self.spin)
+            && (self.simulated).is_none_or(|stamp| ranges::SERVER_TIME.contains(stamp.time))
             && self
                 .attachment
                 .is_none_or(|attachment| usize::from(attachment.joint) < joints)

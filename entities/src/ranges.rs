@@ -172,6 +172,12 @@ pub const SPIN: Range = Range::within(100.0);
 /// In m/s, along each axis.
 pub const LAUNCH_VELOCITY: Range = Range::within(1000.0);
 pub const LAUNCH_GRAVITY: Range = Range::new(0.0, 100.0);
+/// Of a rigid prop, in kg.
+pub const MASS: Range = Range::new(0.0, 100_000.0);
+pub const FRICTION: Range = Range::new(0.0, 2.0);
+/// In kg·m/s or kg·m²/s, along each axis.
+pub const IMPULSE: Range = Range::within(1e12);
+pub const MAX_RIGID_PROPS: usize = 5000;
 pub const PLAYER_LIST: Count = 0..=10_000;
 pub const DIMENSION: Range = Range::whole(0.0, u32::MAX as f64);
 pub const RADIUS: Range = Range::new(0.0, 1e9);

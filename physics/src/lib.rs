@@ -24,6 +24,7 @@
 
 mod box_tree;
 pub mod convert;
+pub mod dynamics;
 mod mesh;
 mod mesh_store;
 mod primitive;

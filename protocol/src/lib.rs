@@ -20,6 +20,7 @@
 #![warn(missing_docs)]
 
 mod bits;
+mod bodies;
 mod check;
 mod client_side;
 mod close;
@@ -38,6 +39,7 @@ pub mod v2;
 mod version;
 pub mod web;
 
+pub use bodies::{BODY_EPOCH_MASK, BodyWriter, read_bodies};
 pub use client_side::{ClientSide, OnError};
 pub use close::{CloseCode, CloseReason};
 pub use codec::{ClientCodec, ServerCodec};

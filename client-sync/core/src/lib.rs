@@ -34,6 +34,7 @@
 //! ```
 #![warn(missing_docs)]
 
+mod bodies;
 mod clock;
 mod compat;
 mod event;

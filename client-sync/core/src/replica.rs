@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use whipcord_entities::ranges::STATE_KEYS;
-use whipcord_entities::{Entity, Id, Movement, Part, PartName, RopeEnd, RopeIndex};
-use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton};
+use whipcord_entities::{BodyMove, Entity, Id, Movement, Part, PartName, RopeEnd, RopeIndex};
+use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton, Transform};
 use whipcord_physics::Solids;
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
 
+use crate::bodies::Bodies;
 use crate::compat::view::ReleasedView;
 use crate::glides::Glides;
 use crate::memory::{self, MemoryUse};
@@ -31,6 +32,7 @@ pub struct Replica {
     pub(crate) glides: Glides,
     ropes: RopeIndex,
     wind: DVec3,
+    bodies: Bodies,
     pub(crate) solids: Solids,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
@@ -61,6 +63,7 @@ impl Replica {
             entities: BTreeMap::new(),
             movers: Movers::new(1.0 / f64::from(welcome.send_rate)),
             glides: Glides::new(1.0 / f64::from(welcome.send_rate)),
+            bodies: Bodies::new(1.0 / f64::from(welcome.send_rate)),
             solids: Solids::new(true),
             ropes: RopeIndex::default(),
             wind: DVec3::ZERO,
@@ -287,8 +290,10 @@ impl Replica {
         self.memory.replace(old_size, new_size)
     }
 
-    /// Keeps the movers in step with an entity's place.
+    /// Keeps the movers and the moving bodies in step with an entity's place.
     fn follow_place(&mut self, id: Id, now: f64) {
+        let entity = self.entities.get(&id).map(Arc::as_ref);
+        self.bodies.place(id, entity, now);
         match self
             .entities
             .get(&id)
@@ -302,6 +307,27 @@ impl Replica {
     fn follow_solid(&mut self, id: Id, now: f64) {
         let entity = self.entities.get(&id).map(Arc::as_ref);
         self.solids.update(id, entity, now);
+        if let Some(shown) = self.bodies.shown(id) {
+            self.solids.move_to(id, shown);
+        }
+    }
+
+    /// Takes a datagram's rigid bodies, as they were at the server time `time`.
+    pub(crate) fn receive_bodies(&mut self, time: f64, bodies: &[BodyMove], now: f64) {
+        for body in bodies {
+            if let Some(entity) = self.entities.get(&body.id) {
+                self.bodies.receive(entity, body, time, now);
+            }
+        }
+    }
+
+    /// Moves the rigid bodies' solids to where they are shown at this server time, and visits those
+    /// that are not at their entities' places. They never go back in time.
+    pub(crate) fn advance_bodies(&mut self, now: f64, mut visit: impl FnMut(Id, Transform)) {
+        self.bodies.advance(now, |id, shown| {
+            self.solids.move_to(id, shown);
+            visit(id, shown);
+        });
     }
 
     fn note_change(&mut self, id: Id) {

@@ -7,7 +7,7 @@ use glam::DVec2;
 use whipcord_entities::text::escape_controls;
 use whipcord_protocol::{
     ClientCodec, CloseCode, CloseReason, Datagram, Hello, Move, ToClient, ToServer, Version,
-    WireError, decode, encode,
+    WireError, decode, encode, read_bodies,
 };
 
 use crate::own::{OwnPlayer, Report};
@@ -163,6 +163,9 @@ impl Session {
     /// Takes a datagram.
     pub fn receive_datagram(&mut self, now: f64, bytes: &[u8]) {
         self.silence.hear(now);
+        if let (Some((time, bodies)), Some(replica)) = (read_bodies(bytes), &mut self.replica) {
+            return replica.receive_bodies(time, &bodies, self.clock.server_time(now));
+        }
         match (decode(bytes), &mut self.replica) {
             (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
             (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {

@@ -3,6 +3,7 @@
 mod allocation;
 mod animations;
 mod arrivals;
+mod bodies;
 mod client_scripts;
 mod clips;
 mod clock;

@@ -203,6 +203,8 @@ pub(super) struct ScriptedPlace {
     spin: Option<Vector>,
     #[prost(bool, tag = "7")]
     on_bone: bool,
+    #[prost(message, optional, tag = "15")]
+    simulated: Option<Simulated>,
 }
 
 impl Tagged for entities::ScriptedPlace {
@@ -217,6 +219,7 @@ impl Tagged for entities::ScriptedPlace {
             glide: self.glide.as_deref().map(Tagged::to_wire),
             spin: (self.spin != DVec3::ZERO).then(|| self.spin.to_wire()),
             on_bone: self.on_bone,
+            simulated: write_optional(&self.simulated),
         }
     }
 
@@ -229,7 +232,31 @@ impl Tagged for entities::ScriptedPlace {
         value.glide = read_optional(wire.glide)?.map(Box::new);
         value.spin = read_optional(wire.spin)?.unwrap_or_default();
         value.on_bone = wire.on_bone;
+        value.simulated = read_optional(wire.simulated)?;
         Ok(value)
+    }
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Simulated {
+    #[prost(double, tag = "1")]
+    time: f64,
+    #[prost(uint32, tag = "2")]
+    epoch: u32,
+}
+
+impl Tagged for entities::Simulated {
+    type Wire = Simulated;
+
+    fn to_wire(&self) -> Simulated {
+        Simulated {
+            time: self.time,
+            epoch: self.epoch,
+        }
+    }
+
+    fn from_wire(Simulated { time, epoch }: Simulated) -> Result<Self> {
+        Ok(Self { time, epoch })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Values and wire messages, through the public API.
 #![allow(deprecated, reason = "many of these tests are of version 1")]
 
+mod bodies;
 mod checks;
 mod content_size;
 mod damaged_bytes;

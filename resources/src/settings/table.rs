@@ -107,7 +107,7 @@ pub(super) const SETTINGS: &[Setting] = &[
     ),
     setting(
         "movementBudget",
-        "Bytes a second that each client gets for other players' movement.",
+        "Bytes a second that each client gets for other players' and rigid props' movement.",
         Kind::Whole(2000..=1_000_000, " (bytes a second)", |s| {
             &mut s.main.movement_budget
         }),

@@ -15,7 +15,7 @@ use whipcord_protocol::v2::embedded;
 use whipcord_protocol::{ChatLine, ClientSide};
 use whipcord_resources::{Edition, JsEngine};
 
-use crate::{ConnectionId, FetchCommand, ForGame, ForRunner, Request};
+use crate::{ConnectionId, FetchCommand, ForGame, ForRunner, MovingBodies, Request};
 
 /// What one tick did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,6 +35,10 @@ pub struct Batch {
     /// Whether the scripts need a tick whenever someone has moved.
     #[serde(default)]
     pub follows_movement: bool,
+    /// The rigid bodies that are moving, at most once for each of the server's sends. They apply
+    /// after the changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bodies: Option<MovingBodies>,
     /// From a host on a client.
     pub for_game: Vec<ForGame>,
     /// From a host on a client, when they have changed: the labels of all bound keys that have one.

@@ -22,6 +22,7 @@
 #![warn(missing_docs)]
 
 mod batch;
+mod bodies;
 mod client;
 pub mod clips;
 mod command;
@@ -44,6 +45,7 @@ mod watchdog;
 pub mod worker;
 
 pub use batch::{Audience, Batch, Change, Owned, Scope};
+pub use bodies::MovingBodies;
 pub use client::{ClientInput, ForGame, ThirdPerson};
 pub use command::Command;
 pub use notice::{Fault, Found, Level, LogLine, Lookup, Notice, ResourceUsage};

@@ -9,42 +9,43 @@ use whipcord_scripting_values::{Result, ScriptError};
 
 use super::params::{Orientation, VECTOR3};
 use super::props::PropPosition;
+use super::rigid_props;
 use super::table::{Call, Options, Param, Type, api};
 
 pub(super) struct PropCalls;
 
 #[api]
 impl PropCalls {
-    /// Moves it smoothly on clients, with one message. On the server it arrives at once.
+    /// Moves it smoothly on clients, with one message. On the server it arrives at once. It throws
+    /// on a rigid prop.
     #[method]
     fn glide_to(
         call: &Call,
         position: PropPosition,
         rotation: Option<Orientation>,
         options: GlideOptions,
-    ) -> bool {
+    ) -> Result<bool> {
+        rigid_props::refuse_to_glide(call)?;
         let (mut leg, smooth) = options.0;
         leg.position = position.0;
         leg.rotation = rotation.map_or(call.prop().place().rotation, |rotation| rotation.0);
-        glide(call, vec![leg], smooth, None)
+        Ok(glide(call, vec![leg], smooth, None))
     }
 
     /// Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in
     /// edition 2, and `'smooth'` in edition 1. `spin` is as for `launch`.
     #[method]
-    fn follow_path(call: &Call, points: Path, options: Option<PathOptions>) -> bool {
+    fn follow_path(call: &Call, points: Path, options: Option<PathOptions>) -> Result<bool> {
+        rigid_props::refuse_to_glide(call)?;
         let PathOptions { ease, spin } = options.unwrap_or_default();
         let by_default = !call.has(Difference::PathTimesCountFromStart);
-        glide(
-            call,
-            points.0,
-            ease.map_or(by_default, |is_smooth| is_smooth.0),
-            spin,
-        )
+        let smooth = ease.map_or(by_default, |is_smooth| is_smooth.0);
+        Ok(glide(call, points.0, smooth, spin))
     }
 
     /// Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops
-    /// it, not even the floor. On the server it is at the end of its flight at once.
+    /// it, not even the floor. On the server it is at the end of its flight at once. On a rigid
+    /// prop, it sets the velocity and the spin instead.
     #[method]
     fn launch(call: &Call, velocity: Velocity, options: Option<LaunchOptions>) -> Result<bool> {
         let LaunchOptions { ms, gravity, spin } = options.unwrap_or_default();
@@ -52,6 +53,9 @@ impl PropCalls {
             return Err(ScriptError::type_error(
                 "an attached prop can't be launched; spawn a free one in its place",
             ));
+        }
+        if rigid_props::is_rigid(call) {
+            return rigid_props::launch(call, velocity.0, spin.map(|spin| spin.0));
         }
         let from = call.prop().place().shown(call.host.now());
         let seconds = ms.0 / 1000.0;

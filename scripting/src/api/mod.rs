@@ -27,6 +27,7 @@ mod props;
 mod props_on_props;
 mod quaternion;
 pub(crate) mod raised;
+mod rigid_props;
 mod ropes;
 mod runtime;
 pub(crate) mod shapes;
@@ -58,6 +59,7 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
             .with_newer(colliders::PropProperties::entries())
             .with(props_on_props::PropCalls::entries())
             .with(glides::PropCalls::entries())
+            .with_newer(rigid_props::PropCalls::entries())
             .with(audiences::PropCalls::entries()),
         ropes::Rope::group(),
         ropes::WorldCalls::group(),

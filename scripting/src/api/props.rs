@@ -141,8 +141,11 @@ impl Prop {
     }
 
     #[setter]
-    fn assign_physics(call: &Call, physics: Physics) -> bool {
-        call.change_entity(PartName::Body, |prop| prop.body.physics = physics.0)
+    fn assign_physics(call: &Call, physics: Physics) -> Result<bool> {
+        if physics.0 == PropPhysics::Rigid && call.prop().may_have_body {
+            call.world_mut().check_room_for_rigid(Some(call.id()))?;
+        }
+        Ok(call.change_entity(PartName::Body, |prop| prop.body.physics = physics.0))
     }
 
     /// Whether it is visible. An invisible prop is not sent to any client, and is not solid.

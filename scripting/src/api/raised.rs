@@ -141,6 +141,42 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
             "A prop that had `propSpawn` was destroyed.",
         ),
         event(
+            "propHit",
+            [
+                Field::required("prop", PROP),
+                Field::required("speed", Type::Number),
+                Field::required("position", VECTOR3),
+                Field::required("other", PROP.or(PLAYER).or(Type::Null)),
+            ],
+            "A rigid prop has met something at 2 m/s or more. It is raised at most once in 0.3 s \
+             for each prop. `other` is `null` for the floor and for an area's walls.",
+        ),
+        event(
+            "propRest",
+            [
+                Field::required("prop", PROP),
+                Field::required("position", VECTOR3),
+                Field::required("rotation", Type::Named("Quaternion")),
+            ],
+            "A rigid prop has come to rest.",
+        ),
+        event(
+            "propLashHit",
+            [
+                Field::required("attacker", PLAYER),
+                Field::required("prop", PROP),
+                Field::required("hit", Type::Named("PropLashHit")),
+            ],
+            "A lash has struck a rigid prop, and pushed it. The same lashes can hit as for \
+             `playerLashHit`.",
+        ),
+        event(
+            "fellOut",
+            [Field::required("entity", PLAYER.or(PROP))],
+            "A player or a rigid prop has fallen below z = −1000, and has been put back where it \
+             spawned.",
+        ),
+        event(
             "resourceStart",
             [text("name")],
             "A resource, which may be your own, is starting. If a handler returns a \

@@ -17,6 +17,8 @@ mod function;
 mod lifecycle;
 mod logger;
 mod meter;
+#[cfg_attr(target_family = "wasm", path = "worker_physics.rs")]
+mod physics;
 mod plan;
 mod promise;
 mod random;
@@ -70,6 +72,7 @@ pub(crate) struct Host {
 
     // What scripts see and use.
     pub(crate) world: RefCell<World>,
+    physics: physics::Physics,
     pub(crate) catalog: AssetCatalog,
     pub(crate) random: random::Random,
     pub(crate) logger: logger::Logger,
@@ -112,6 +115,7 @@ impl Host {
             last_number: Cell::default(),
             unix_epoch: Cell::new(setup.unix_epoch),
             world: RefCell::new(world),
+            physics: Default::default(),
             catalog: AssetCatalog::new(setup.catalog.as_ref()),
             random: random::Random::new(&setup.seed),
             files: files::Files::new(mode.side, mode.is_recorded.then(|| notify.clone())),

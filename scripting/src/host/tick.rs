@@ -25,10 +25,11 @@ impl Host {
         let wake_at = self.wake_at();
         let world = &mut *self.world.borrow_mut();
         let mut batch = Batch::default();
+        batch.wake_at = wake_at;
+        self.finish_physics(world, &mut batch);
         batch.owners = world.changed_owners(|run| self.running.name_of(run));
         batch.changes = world.take_changes();
         batch.last_id = world.last_id;
-        batch.wake_at = wake_at;
         batch.busy = self.lifecycle.is_busy();
         batch.for_game = self.take_for_game();
         batch.key_labels = self.client.take_key_labels();
@@ -66,6 +67,7 @@ impl Host {
         for &(id, epoch, movement) in &tick.moves {
             world.moved(id, epoch, movement);
         }
+        self.advance_physics(&mut world, since);
         world.pass_events(since, self.listens_to("playerAnimationEvent"));
         if self.listens_to("playerLashHit") {
             world.judge_hits(since, self.setup.settings.tick_rate);

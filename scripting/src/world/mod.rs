@@ -2,6 +2,7 @@
 //! at the tick's end.
 
 mod actions;
+mod bodies;
 mod budget;
 mod definitions;
 mod entities;
@@ -11,10 +12,14 @@ mod layers;
 mod owners;
 mod players;
 mod posing;
+#[cfg(not(target_family = "wasm"))]
+mod prop_lashes;
 mod props;
 mod ropes;
 mod sending;
 mod shown;
+#[cfg(not(target_family = "wasm"))]
+mod simulated;
 mod solids;
 
 use std::collections::BTreeMap;
@@ -32,6 +37,8 @@ pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::entities::StateValue;
 pub(crate) use self::layers::LayerRecord;
 pub(crate) use self::players::{Aim, Player};
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use self::prop_lashes::LashedProps;
 pub(crate) use self::props::Prop;
 use crate::handle::{HandleMap, ObjectKey};
 use crate::run_id::RunId;
@@ -57,6 +64,7 @@ pub(crate) struct World {
     /// Empty on the server.
     pub(crate) shown: shown::Shown,
     pub(crate) solid_world: solids::SolidWorld,
+    pub(crate) rigid: bodies::RigidProps,
     pub(crate) raised: Vec<Raised>,
     pub(crate) last_id: Id,
     last_layer: Id,
@@ -86,6 +94,7 @@ impl World {
             poser: Poser::new(skeleton),
             shown: shown::Shown::default(),
             solid_world: solids::SolidWorld::default(),
+            rigid: bodies::RigidProps::default(),
             raised: Vec::new(),
             last_id,
             last_layer: 0,

@@ -1,6 +1,8 @@
 //! World props, free or attached to a player or another prop.
 
-use whipcord_entities::{Entity, Id, ScriptedPlace};
+use whipcord_entities::{Entity, Id, PropPhysics, ScriptedPlace};
+use whipcord_motion::Transform;
+use whipcord_physics::dynamics::Material;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::entities::EntityRecord;
@@ -14,6 +16,13 @@ pub(crate) struct Prop {
     pub(crate) listed: bool,
     /// False if an edition 1 resource made it.
     pub(crate) may_have_body: bool,
+    pub(crate) material: Material,
+    /// Where it was made.
+    pub(super) spawned: Transform,
+    /// Its body's epoch when that was last looked at, if it had a body.
+    pub(super) body_epoch: Option<u32>,
+    /// How often that has changed, which is the epoch that clients are told.
+    pub(super) epochs: u32,
     /// The holder's handle, which keeps the holder readable for as long as the prop is.
     pub(crate) holder: Value,
 }
@@ -49,6 +58,9 @@ impl World {
             );
             return Err(ScriptError::range_error(message));
         }
+        if may_have_body && entity.body.physics == PropPhysics::Rigid {
+            self.check_room_for_rigid(None)?;
+        }
         let id = self.add_prop(owner, entity, true);
         self.props
             .get_mut(id)
@@ -66,12 +78,17 @@ impl World {
             .place
             .holder()
             .map_or(Value::Null, |holder| self.player_or_prop(holder));
+        let spawned = entity.place.scripted().map(ScriptedPlace::transform);
         self.props.insert(
             id,
             Prop {
                 record: EntityRecord::new(entity, Some(owner)),
                 listed,
                 may_have_body: false,
+                material: Material::default(),
+                spawned: spawned.unwrap_or_default(),
+                body_epoch: None,
+                epochs: 0,
                 holder,
             },
         );

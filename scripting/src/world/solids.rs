@@ -28,7 +28,7 @@ impl Default for SolidWorld {
 }
 
 impl SolidWorld {
-    pub(super) fn is_stale(&self) -> bool {
+    pub(crate) fn is_stale(&self) -> bool {
         !self.stale.is_empty()
     }
 }
@@ -44,7 +44,9 @@ impl World {
         if self.solid_world.is_stale() {
             let mut solids = std::mem::replace(&mut self.solid_world.solids, Solids::new(true));
             for id in std::mem::take(&mut self.solid_world.stale) {
+                self.end_glide_if_rigid(id);
                 solids.update(id, self.record(id).map(|record| &record.entity), self.now);
+                self.update_body(id, &solids);
             }
             self.solid_world.solids = solids;
         }

@@ -44,6 +44,9 @@ impl Hub {
             self.owners.note_change(&change);
             self.apply_change(now, change);
         }
+        if let Some(bodies) = &batch.bodies {
+            self.mirror.move_bodies(bodies);
+        }
         self.owners
             .add(batch.owners, |id| self.mirror.get(id).is_some());
     }
@@ -91,6 +94,9 @@ impl Hub {
                 if self.is_owned_by_client(id) => {}
             Change::Insert(id, entity) if self.changes_streaming(id, &entity.place) => {}
             Change::Update(id, Part::Place(place)) if self.changes_streaming(id, &place) => {}
+            Change::Update(id, Part::Place(place)) if self.mirror.is_stop(id, &place) => {
+                self.mirror.stop_body(id, place)
+            }
             Change::Insert(id, entity) => self.mirror.insert(id, *entity),
             Change::Update(id, part) => self.mirror.update(id, part),
             Change::State {

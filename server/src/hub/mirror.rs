@@ -7,12 +7,13 @@ use std::sync::Arc;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
-use whipcord_entities::{Entity, Id, Part, PartName, Place, Placement};
+use whipcord_entities::{Entity, Id, Part, PartName, Place, Placement, ScriptedPlace};
 use whipcord_motion::DefinitionId;
 use whipcord_physics::Solids;
 use whipcord_protocol::TAG_TURN_BITS;
 use whipcord_scripting_boundary::Audience;
 
+use super::bodies::Bodies;
 use super::grid::{Grid, Location};
 use super::replicated::Replicated;
 use super::ropes::Ropes;
@@ -78,6 +79,7 @@ pub(super) struct Mirror {
     pub(super) ropes: Ropes,
     pub(super) wind: DVec3,
     pub(super) solids: Solids,
+    pub(super) bodies: Bodies,
     /// The server time of the changes that are being applied.
     pub(super) now: f64,
     pub(super) changes: BTreeMap<Id, Changed>,
@@ -110,6 +112,7 @@ impl Mirror {
             ropes: Ropes::new(reach),
             wind: DVec3::ZERO,
             solids: Solids::new(true),
+            bodies: Bodies::default(),
             now: 0.0,
             changes: BTreeMap::new(),
             definitions: HashMap::new(),
@@ -194,6 +197,7 @@ impl Mirror {
         self.changed(id).dirty = Dirty::Whole;
         self.remove_from_index(id);
         self.solids.update(id, None, self.now);
+        self.bodies.outdate(id);
         self.released_view.clear();
         self.entities
             .remove(&id)
@@ -207,6 +211,7 @@ impl Mirror {
         let name = part.name();
         self.mark(id, name.clone());
         if matches!(name, PartName::Place | PartName::Rope) {
+            self.bodies.outdate(id);
             self.remove_from_index(id);
         }
         if let Some(replicated) = self.get_mut(id) {
@@ -221,6 +226,21 @@ impl Mirror {
             PartName::Look => self.review_viewers(id),
             _ => {}
         }
+    }
+
+    /// Changes a scripted place. The next send works out who sees the entity, but doesn't send the
+    /// place to those who already do.
+    pub(super) fn move_unmarked(&mut self, id: Id, change: impl FnOnce(&mut ScriptedPlace)) {
+        if (self.get(id)).is_none_or(|found| found.entity.place.scripted().is_none()) {
+            return;
+        }
+        self.changed(id);
+        self.remove_from_index(id);
+        if let Some(place) = (self.get_mut(id)).and_then(|found| found.entity.place.scripted_mut())
+        {
+            change(place);
+        }
+        self.add_to_index(id);
     }
 
     pub(super) fn set_audience(&mut self, id: Id, audience: Audience) {
@@ -269,6 +289,7 @@ impl Mirror {
     /// Forgets the changes, once every client has taken note of them.
     pub(super) fn end_send(&mut self) {
         self.changes.clear();
+        self.bodies.stopped.clear();
         for (_, track) in &mut self.tracks {
             track.has_jumped = false;
         }

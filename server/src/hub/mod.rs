@@ -4,6 +4,8 @@
 mod admission;
 mod attached;
 mod batches;
+mod bodies;
+mod body_feed;
 
 mod grid;
 mod inbound;

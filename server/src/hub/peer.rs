@@ -7,6 +7,7 @@ use whipcord_entities::Id;
 use whipcord_protocol::{Hello, ServerCodec};
 use whipcord_scripting_boundary::Origin;
 
+use super::body_feed::BodyFeed;
 use super::interest::Interest;
 
 use super::view::View;
@@ -71,6 +72,7 @@ pub(super) struct Peer {
     pub(super) codec: ServerCodec,
     pub(super) interest: Interest,
     pub(super) view: View,
+    pub(super) bodies: BodyFeed,
     /// The events that are held until the client has loaded and has the new list of resources.
     pub(super) held: Vec<Bytes>,
     pub(super) held_bytes: usize,
@@ -98,6 +100,7 @@ impl Peer {
             codec: ServerCodec::default(),
             interest: Interest::default(),
             view: View::default(),
+            bodies: BodyFeed::default(),
             held: Vec::new(),
             held_bytes: 0,
             awaits_resources: false,

@@ -148,14 +148,21 @@ impl Send<'_> {
                 tasks.push(Task::Stream(connection, bytes.into()));
             }
 
-            let send = |datagram: Vec<u8>| tasks.push(Task::Datagram(connection, datagram.into()));
-            movement.send(
-                world,
-                own,
-                &mut peer.interest.sightings,
-                self.movement_budget,
-                send,
-            );
+            let (bodies, budget) = (&world.mirror.bodies, self.movement_budget);
+            let (from, version) = (own.location.1, peer.codec.version());
+            let waiting = peer.bodies.review(bodies, &peer.view, from, version);
+            let for_movers = budget - peer.bodies.reserved_bytes(&waiting, budget);
+            let mut left = budget;
+            let mut send =
+                |datagram: Vec<u8>| tasks.push(Task::Datagram(connection, datagram.into()));
+            let sightings = &mut peer.interest.sightings;
+            movement.send(world, own, sightings, for_movers, |datagram| {
+                left = left.saturating_sub(datagram.len());
+                send(datagram)
+            });
+            let to = (&mut peer.view, from, version);
+            let left = left.max(budget - for_movers);
+            peer.bodies.send(bodies, waiting, to, left, send);
         }
     }
 

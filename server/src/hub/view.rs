@@ -65,6 +65,11 @@ impl View {
         self.visible.contains(&id)
     }
 
+    /// Whether it is in view and has been sent.
+    pub(super) fn has(&self, id: Id) -> bool {
+        self.sees(id) && self.known.contains(&id)
+    }
+
     /// Puts an entity in or out of view.
     pub(super) fn set_visible(&mut self, id: Id, is_visible: bool, priority: Priority) {
         let has_changed = if is_visible {

@@ -100,6 +100,29 @@ fn fifty_bots_with_timers_random_numbers_pairs_and_storage_replay_identically_wi
 }
 
 #[test]
+fn a_pile_of_rigid_props_replays_identically() {
+    let script = "const { Events } = kcds.core; let resting = 0;
+        for (let i = 0; i < 12; i++) kcds.world.Prop.spawn('shape:box', { x: Math.random(), y: 0, z: i / 2 }, null, 0.4, 'rigid');
+        Events.on('propHit', (prop, speed) => console.log('hit', prop.id, speed));
+        Events.on('propRest', () => console.log('resting', ++resting));";
+    let files = [
+        ("server.json", r#"{ "edition": 2 }"#),
+        ("resources/pile/server.js", script),
+    ];
+    let folder = scratch_server(&files).unwrap();
+    let recording = folder.path().join("run.rec");
+    let mut served = Served::folder(folder.path(), &["--record", recording.to_str().unwrap()]);
+    served.expect("[pile] resting 12");
+    served.stop();
+    assert_run(
+        folder.path(),
+        &["replay", "run.rec"],
+        0,
+        &[": identical", "[pile] hit", "[pile] resting 12"],
+    );
+}
+
+#[test]
 fn an_edit_is_tried_against_the_recording_and_its_first_difference_is_named() {
     let served = recorded(2);
     let (root, script) = (

@@ -45,7 +45,7 @@ pub(super) struct Inputs {
     pub(super) slices: Vec<Slice>,
     /// For each slice, one for each character.
     stances: Vec<Stance>,
-    /// For each slice, where the gliding props are shown, by rising id.
+    /// For each slice, where the gliding props and the moving rigid ones are shown, by rising id.
     gliding: Vec<(Id, Transform)>,
     /// Each slice's part of `gliding`.
     gliding_ranges: Vec<Range<usize>>,
@@ -116,6 +116,11 @@ impl Inputs {
             }
             let first = self.gliding.len();
             replica.glides.advance(time, &mut self.gliding);
+            let glides_end = self.gliding.len();
+            replica.advance_bodies(time, |id, shown| self.gliding.push((id, shown)));
+            if glides_end > first && self.gliding.len() > glides_end {
+                self.gliding[first..].sort_unstable_by_key(|&(id, _)| id);
+            }
             self.gliding_ranges.push(first..self.gliding.len());
             done = until;
         }
@@ -126,6 +131,11 @@ impl Inputs {
         let gliding = &self.gliding[self.gliding_ranges[slice].clone()];
         let index = gliding.binary_search_by_key(&id, |(id, _)| *id).ok()?;
         Some(gliding[index].1)
+    }
+
+    /// The props that glide or tumble in any slice.
+    pub(super) fn gliding_ids(&self) -> impl Iterator<Item = Id> {
+        self.gliding.iter().map(|&(id, _)| id)
     }
 
     /// The world at the end of one slice.

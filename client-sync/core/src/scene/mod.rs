@@ -142,6 +142,7 @@ impl Scene {
         };
         self.effects.clear();
         self.match_props();
+        self.moving.extend(self.inputs.gliding_ids());
         self.match_players();
         for slice in 0..self.inputs.slices.len() {
             self.advance(slice, &library);

@@ -103,13 +103,14 @@ impl Downgrader {
         Batch {
             changes,
             owners: _,
+            follows_movement: _,
+            bodies: _,
             last_id,
             wake_at,
             busy,
             for_game,
             for_runner,
             key_labels: _,
-            follows_movement: _,
         }: Batch,
     ) -> v1::Batch {
         v1::Batch {

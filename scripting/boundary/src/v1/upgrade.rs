@@ -97,10 +97,11 @@ impl From<v1::Batch> for Batch {
         Self {
             changes: upgrade_changes(changes),
             owners: Default::default(),
+            follows_movement: false,
+            bodies: None,
             last_id,
             wake_at,
             busy,
-            follows_movement: false,
             for_game,
             for_runner,
             key_labels: None,

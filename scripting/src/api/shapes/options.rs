@@ -269,6 +269,7 @@ pub(super) fn shapes() -> Vec<Shape> {
                 Number,
                 "The speed of that part of the lash, in m/s.",
             ),
+        crate::api::rigid_props::lash_hit_shape(),
         CameraOptions::shape(),
         KeyOptions::shape(),
         JoinOptions::shape(),
