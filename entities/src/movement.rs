@@ -43,6 +43,21 @@ impl Movement {
             && ranges::UNIT.contains(self.stride)
     }
 
+    /// The movement at a time between this one's and a later one's.
+    pub fn toward(&self, later: &Self, time: f64) -> Self {
+        let share = (time - self.time) / (later.time - self.time);
+        let steps = later.stride - self.stride;
+        Self {
+            time,
+            position: self.position + (later.position - self.position) * share,
+            heading: wrap_degrees(
+                self.heading + wrap_degrees(later.heading - self.heading) * share,
+            ),
+            velocity: self.velocity.lerp(later.velocity, share),
+            stride: (self.stride + (steps - steps.round()) * share).rem_euclid(1.0),
+        }
+    }
+
     /// The part of it that is needed to pose a body.
     pub fn stance(&self) -> Stance {
         Stance {

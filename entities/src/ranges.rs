@@ -179,6 +179,8 @@ pub const FRICTION: Range = Range::new(0.0, 2.0);
 pub const IMPULSE: Range = Range::within(1e12);
 pub const MAX_RIGID_PROPS: usize = 5000;
 pub const PLAYER_LIST: Count = 0..=10_000;
+/// How many players a client may report its delay for.
+pub const VIEW_DELAYS: usize = 4;
 pub const DIMENSION: Range = Range::whole(0.0, u32::MAX as f64);
 pub const RADIUS: Range = Range::new(0.0, 1e9);
 /// For a model, an effect, a sound, a clip, tags, an event's name and a storage key.

@@ -228,6 +228,7 @@ impl Harness {
         let identity = blake3::hash(hello.nickname.as_bytes()).to_string();
         self.hub
             .connected(self.now, id.0 as u64, Ipv4Addr::LOCALHOST.into(), identity);
+        self.hub.set_round_trip(id.0 as u64, 2.0 * link.delay);
         self.clients.push(SimulatedClient {
             session: Session::with_highest_version(hello, self.client_version),
             events: Vec::new(),

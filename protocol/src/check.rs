@@ -22,6 +22,11 @@ impl ToServer {
         match self {
             Self::Hello(_) | Self::Loaded => Ok(()),
             Self::Rest(_, movement) => require(movement.is_possible(), "a movement"),
+            Self::ViewDelays(delays) => require(
+                delays.len() <= ranges::VIEW_DELAYS
+                    && delays.iter().all(|(_, delay)| *delay >= 0.0),
+                "a delay",
+            ),
             Self::Chat(text) => require(text.len() <= ranges::CHAT_BYTES, "a chat line's length"),
             Self::Event(name, payload) => check_event(name, payload),
         }

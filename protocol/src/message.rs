@@ -23,6 +23,8 @@ pub enum ToServer {
     Chat(String),
     /// An event's name, and its payload as JSON text.
     Event(String, String),
+    /// How many seconds in the past the client shows the moving players that are nearest to it.
+    ViewDelays(Vec<(Id, f64)>),
 }
 
 /// A message from the server.

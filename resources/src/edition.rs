@@ -207,7 +207,7 @@ impl Difference {
                 subject: "a prop whose `physics` is `'static'` or `'rigid'`",
                 since: Edition::Two,
                 before: "has no body",
-                after: "is [solid](world.md), and a rigid one falls",
+                after: "is solid, and a rigid one falls",
             },
             Self::HitsAreRewound => Row {
                 subject: "`playerLashHit`",

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use glam::{DVec2, DVec3};
+use whipcord_entities::Movement;
 use whipcord_entities::ranges::COORDINATE;
-use whipcord_entities::{Movement, wrap_degrees};
 use whipcord_motion::cadence;
 
 const MOST_SAMPLES: usize = 256;
@@ -146,7 +146,7 @@ impl Interpolator {
         self.lag.max(0.0) + 0.5 * self.interval
     }
 
-    fn delay_at(&self, now: f64) -> f64 {
+    pub(crate) fn delay_at(&self, now: f64) -> f64 {
         let most = DELAY_SLEW * (now - self.heard_at).max(0.0);
         self.delay + (self.wanted_delay() - self.delay).clamp(-most, most)
     }
@@ -162,14 +162,6 @@ impl Interpolator {
         let Some(to) = self.samples.get(next).filter(|_| next > 0) else {
             return extrapolate(&from, (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS));
         };
-        let share = (time - from.time) / (to.time - from.time);
-        let steps = to.stride - from.stride;
-        Movement {
-            time,
-            position: from.position + (to.position - from.position) * share,
-            heading: wrap_degrees(from.heading + wrap_degrees(to.heading - from.heading) * share),
-            velocity: from.velocity.lerp(to.velocity, share),
-            stride: (from.stride + (steps - steps.round()) * share).rem_euclid(1.0),
-        }
+        from.toward(to, time)
     }
 }

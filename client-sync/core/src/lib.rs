@@ -49,6 +49,7 @@ mod scene;
 mod session;
 mod silence;
 mod stats;
+mod view_delays;
 
 pub use clock::Clock;
 #[allow(deprecated)]

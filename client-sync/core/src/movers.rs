@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec3;
 use whipcord_entities::{Id, Movement, Placement};
 use whipcord_protocol::{CrowdReader, TAG_TURN_BITS};
 
@@ -87,6 +88,15 @@ impl Movers {
             .map_or(mover.placement.movement, |track| {
                 track.interpolator.shown(now)
             })
+    }
+
+    /// The movers that have a velocity, each with its position and how far in the past it is shown.
+    pub(crate) fn moving(&self, now: f64) -> impl Iterator<Item = (Id, DVec3, f64)> {
+        self.tracks.iter().flatten().filter_map(move |track| {
+            let newest = track.interpolator.newest();
+            let delay = || track.interpolator.delay_at(now);
+            (newest.velocity != DVec3::ZERO).then(|| (track.id, newest.position, delay()))
+        })
     }
 
     /// Takes a placement that the server sent reliably. `seen_since` applies if the entity wasn't a

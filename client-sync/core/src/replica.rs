@@ -104,6 +104,12 @@ impl Replica {
             .map(|(&id, entity)| (id, entity.as_ref()))
     }
 
+    /// The same as [`entities`](Self::entities). While a pointer is held, a change of its entity
+    /// replaces it, so comparing pointers finds the changes.
+    pub fn shared_entities(&self) -> impl Iterator<Item = (Id, &Arc<Entity>)> {
+        self.entities.iter().map(|(&id, entity)| (id, entity))
+    }
+
     /// The floor, and the colliders of the entities in view.
     pub fn solids(&self) -> &Solids {
         &self.solids

@@ -12,6 +12,7 @@ use whipcord_protocol::{
 
 use crate::own::{OwnPlayer, Report};
 use crate::silence::{self, Silence};
+use crate::view_delays::ViewDelays;
 use crate::{
     Clock, DEFAULT_MEMORY_LIMIT, Event, MovementStats, OwnMovement, PendingUpdate, Replica, Scene,
 };
@@ -42,6 +43,7 @@ pub struct Session {
     unsent: Vec<ToServer>,
     clock: Clock,
     silence: Silence,
+    view_delays: ViewDelays,
     replica: Option<Replica>,
     own: OwnPlayer,
     next_send: f64,
@@ -77,6 +79,7 @@ impl Session {
             unsent: Vec::new(),
             clock: Clock::default(),
             silence: Silence::default(),
+            view_delays: ViewDelays::default(),
             replica: None,
             own: OwnPlayer::default(),
             next_send: f64::MIN,
@@ -174,6 +177,21 @@ impl Session {
                     .receive(sent, &packed, bytes.len(), self.clock.server_time(now));
             }
             _ => {}
+        }
+        self.report_view_delays(now);
+    }
+
+    fn report_view_delays(&mut self, now: f64) {
+        let is_heard = self.version() > Some(Version::V1);
+        if let Some(replica) = self
+            .replica
+            .as_ref()
+            .filter(|replica| is_heard && replica.movers.is_shown)
+        {
+            let (own, time) = (self.movement(now).position, self.clock.server_time(now));
+            if let Some(delays) = self.view_delays.report(replica, own, time) {
+                self.queue(ToServer::ViewDelays(delays));
+            }
         }
     }
 

@@ -18,6 +18,7 @@ impl ScriptFeed {
     #[deprecated(note = "use `apply_batch`")]
     pub fn apply(&mut self, batch: Batch) -> (Vec<ScriptEvent>, Vec<ClientMessage>) {
         let (events, messages) = self.apply_batch(batch.into());
-        (events, messages.into_iter().map(Into::into).collect())
+        let messages = messages.into_iter().filter_map(ClientMessage::from_current);
+        (events, messages.collect())
     }
 }

@@ -15,6 +15,7 @@ use whipcord_scripting_boundary::{
 
 use super::ScriptEvent;
 use super::players::{ToldPlayers, shown_movement};
+use super::props::ToldProps;
 use crate::{Event, OwnMovement, Replica};
 
 /// How many events are held while scripts are downloaded. Beyond that, the oldest go to the scripts
@@ -25,6 +26,8 @@ const MOST_INPUTS: usize = 8192;
 /// How many bytes of a resource's scripts and JSON files are kept for `require`. The entry scripts
 /// are loaded first, and then the smallest files.
 const MOST_MODULE_BYTES: u64 = 32 << 20;
+/// A script can reach props only through one of these.
+const NAMES_OF_PROPS: [&str; 2] = ["World", "Prop"];
 const TICK_SECONDS: f64 = 1.0 / 60.0;
 
 /// Turns a client's events into [`Tick`]s for its scripts, and the resulting [`Batch`]es into
@@ -41,6 +44,9 @@ pub struct ScriptFeed {
     held: Option<VecDeque<Input>>,
     has_files: bool,
     players: ToldPlayers,
+    props: ToldProps,
+    /// Whether a script may ask about props. A level is too costly to give to those that don't.
+    needs_props: bool,
     inputs: Vec<Input>,
     is_working: bool,
     wake_at: Option<f64>,
@@ -194,6 +200,14 @@ impl ScriptFeed {
             .iter()
             .map(|(_, resource, _)| resource.name.clone())
             .collect();
+        self.needs_props |= self.running[kept..].iter().any(|(.., modules)| {
+            let mut scripts = modules.scripts();
+            scripts.any(|script| {
+                NAMES_OF_PROPS
+                    .iter()
+                    .any(|name| script.source.contains(name))
+            })
+        });
         self.start(new);
         self.held
             .take()
@@ -231,6 +245,7 @@ impl ScriptFeed {
     /// Resets the feed for a new script host, and starts only the `survivors` on it.
     pub fn restart(&mut self, survivors: Vec<String>) {
         (self.players, self.inputs, self.is_working, self.wake_at) = Default::default();
+        self.props = ToldProps::default();
         self.start(survivors);
     }
 
@@ -252,7 +267,15 @@ impl ScriptFeed {
         if inputs.is_empty() && self.wake_at().is_none_or(|due| due > now) {
             return None;
         }
+        // Props that move would otherwise keep the scripts awake.
+        if self.needs_props {
+            inputs.splice(
+                ..0,
+                self.props.update(replica).into_iter().map(Input::Client),
+            );
+        }
         let mut tick = Tick::new(now, inputs);
+        tick.lacks_floor = !replica.solids().has_floor();
         for (id, entity) in replica.movers() {
             let shown = entity
                 .place

@@ -12,6 +12,7 @@ mod feed;
 mod players;
 #[cfg(not(target_family = "wasm"))]
 mod process;
+mod props;
 mod worker;
 
 use std::collections::BTreeMap;

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod animations;
+mod areas;
 mod arrivals;
 mod bodies;
 mod client_scripts;
@@ -20,9 +21,12 @@ mod layers;
 mod lifecycle;
 mod messages;
 mod movement;
+mod prop_state;
 mod props;
+mod queries;
 mod replacement;
 mod replication;
+mod rewinding;
 mod ropes;
 mod silence;
 mod simulation;

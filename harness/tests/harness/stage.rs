@@ -75,6 +75,15 @@ impl Stage {
         Self::with(&[], 1)
     }
 
+    /// With both resources in edition 2, whose props are solid. Scripts also get `v(x, y, z)`, and
+    /// `box(position, scale, physics)` for a built-in box.
+    pub fn solid(files: &[(&str, &str)], seed: u64) -> Self {
+        let settings = [("server.json", r#"{ "edition": 2 }"#)];
+        let mut stage = Self::with(&[&settings, files].concat(), seed);
+        stage.js("globalThis.v = (x, y, z = 0) => ({ x, y, z }); globalThis.box = (at, scale, physics) => Prop.spawn('shape:box', at, undefined, scale, physics); 0");
+        stage
+    }
+
     /// With further files, each a path under the server's folder and its text.
     pub fn with(files: &[(&str, &str)], seed: u64) -> Self {
         let own = [

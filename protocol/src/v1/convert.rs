@@ -193,15 +193,17 @@ impl From<ServerMessage> for ToClient {
     }
 }
 
-impl From<ToServer> for ClientMessage {
-    fn from(message: ToServer) -> Self {
-        match message {
+impl ClientMessage {
+    /// The message in version 1, if that has it.
+    pub fn from_current(message: ToServer) -> Option<Self> {
+        Some(match message {
             ToServer::Hello(hello) => Self::Hello(hello),
             ToServer::Loaded => Self::Loaded,
             ToServer::Rest(epoch, movement) => Self::Rest(epoch, movement),
             ToServer::Chat(text) => Self::Chat(text),
             ToServer::Event(name, payload) => Self::Event(name, payload),
-        }
+            ToServer::ViewDelays(_) => return None,
+        })
     }
 }
 

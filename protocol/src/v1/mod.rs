@@ -46,8 +46,9 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Option<Bytes> {
     ServerMessage::from_current(message).map(|message| frame(&message))
 }
 
+/// A message that version 1 lacks has no bytes.
 pub(crate) fn encode_to_server(message: &ToServer) -> Bytes {
-    frame(&ClientMessage::from(message.clone()))
+    ClientMessage::from_current(message.clone()).map_or_else(Bytes::new, |message| frame(&message))
 }
 
 pub(crate) fn encode_hello(hello: &Hello, trailer: &[u8]) -> Bytes {

@@ -32,7 +32,7 @@ pub(crate) fn decode_offer(trailer: &[u8]) -> Result<u32> {
 
 #[derive(Clone, PartialEq, Message)]
 struct ClientFrame {
-    #[prost(oneof = "FromClient", tags = "1, 2, 3, 4, 5")]
+    #[prost(oneof = "FromClient", tags = "1, 2, 3, 4, 5, 12")]
     message: Option<FromClient>,
 }
 
@@ -49,6 +49,8 @@ enum FromClient {
     Chat(String),
     #[prost(message, tag = "5")]
     Event(Event),
+    #[prost(message, tag = "12")]
+    ViewDelays(ViewDelays),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -108,6 +110,15 @@ struct Rest {
 }
 
 #[derive(Clone, PartialEq, Message)]
+struct ViewDelays {
+    #[prost(uint64, repeated, tag = "1")]
+    ids: Vec<u64>,
+    /// One for each id.
+    #[prost(uint32, repeated, tag = "2")]
+    milliseconds: Vec<u32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
 struct Event {
     #[prost(string, tag = "1")]
     name: String,
@@ -163,6 +174,13 @@ pub(crate) fn encode_to_server(message: &ToServer) -> Bytes {
             epoch: *epoch,
             movement: write(movement),
         }),
+        ToServer::ViewDelays(delays) => {
+            let rounded = delays
+                .iter()
+                .map(|&(id, seconds)| (id, (seconds * 1000.0).round() as u32));
+            let (ids, milliseconds) = rounded.unzip();
+            FromClient::ViewDelays(ViewDelays { ids, milliseconds })
+        }
         ToServer::Chat(text) => FromClient::Chat(text.clone()),
         ToServer::Event(name, json) => FromClient::Event(Event {
             name: name.clone(),
@@ -182,6 +200,10 @@ pub(crate) fn decode_to_server(frame: &[u8]) -> Result<Option<ToServer>> {
         FromClient::Hello(hello) => ToServer::Hello(Tagged::from_wire(hello)?),
         FromClient::Loaded(_) => ToServer::Loaded,
         FromClient::Rest(rest) => ToServer::Rest(rest.epoch, read(rest.movement)?),
+        FromClient::ViewDelays(ViewDelays { ids, milliseconds }) => {
+            let seconds = milliseconds.into_iter().map(|ms| f64::from(ms) / 1000.0);
+            ToServer::ViewDelays(ids.into_iter().zip(seconds).collect())
+        }
         FromClient::Chat(text) => ToServer::Chat(text),
         FromClient::Event(event) => ToServer::Event(event.name, event.json),
     }))

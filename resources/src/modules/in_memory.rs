@@ -55,6 +55,11 @@ impl ModuleFiles {
         self.0.get(&fold(path))
     }
 
+    /// Every file, in the order of their paths.
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.0.values()
+    }
+
     /// Finds a module among these files, as [`locate_module`](super::locate_module) does on disk.
     pub fn locate(
         &self,

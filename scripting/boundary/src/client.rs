@@ -4,12 +4,15 @@
     reason = "the variants are documented, and their fields are named for what they hold"
 )]
 
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use whipcord_entities::{Entity, Id};
 use whipcord_motion::{Definition, DefinitionId};
 use whipcord_protocol::v1::layout;
 use whipcord_protocol::v2::embedded;
 use whipcord_resources::ModuleFiles;
+
+use crate::Triangles;
 
 /// Something that has happened to a client.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +39,14 @@ pub enum ClientInput {
     Forget(#[serde(with = "layout")] DefinitionId),
     /// The server's release. It is sent before any resource starts.
     ServerVersion(String),
+    /// A prop has come into view or has changed.
+    Prop(Id, #[serde(with = "embedded")] Box<Entity>),
+    /// Where the client shows a solid prop.
+    PropShown(Id, DVec3, DQuat),
+    /// A prop is no longer in view.
+    PropGone(Id),
+    /// The mesh of this prop's collider. Each file's is sent once.
+    Mesh(Id, Triangles),
 }
 
 /// Where a script has put the camera.

@@ -45,6 +45,25 @@ pub struct Tick {
     /// Whether the setting `floor` is off.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_floor: bool,
+    /// For each player whose delays have changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub view_delays: Vec<(Id, ViewDelays)>,
+}
+
+/// How many seconds in the past a player's client shows the others.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ViewDelays {
+    /// For anyone who is not among the nearest.
+    pub usual: f64,
+    pub nearest: Vec<(Id, f64)>,
+}
+
+impl ViewDelays {
+    /// The delay of one other player.
+    pub fn of(&self, player: Id) -> f64 {
+        let found = self.nearest.iter().find(|(id, _)| *id == player);
+        found.map_or(self.usual, |(_, delay)| *delay)
+    }
 }
 
 impl Tick {
@@ -56,6 +75,7 @@ impl Tick {
             inputs,
             unix_epoch: None,
             lacks_floor: false,
+            view_delays: Vec::new(),
         }
     }
 

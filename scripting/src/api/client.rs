@@ -38,6 +38,26 @@ pub(super) fn player(server: Group) -> Group {
         .with(PlayerCalls::entries())
 }
 
+/// The part of the server's `Prop` that a client has.
+pub(super) fn prop(server: Group) -> Group {
+    let doc = "A prop in view, which can only be read. One that has gone keeps its last values.";
+    let functions = ["all", "getById", "inRadius"];
+    let members = [
+        "id",
+        "model",
+        "position",
+        "rotation",
+        "scale",
+        "physics",
+        "color",
+        "collider",
+        "shownPosition",
+        "state",
+        "toString",
+    ];
+    server.read_only(doc, &[&functions[..], &members].concat())
+}
+
 struct PlayerCalls;
 
 #[api]

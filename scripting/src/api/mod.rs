@@ -1,6 +1,8 @@
 //! The script API. Each entry is a typed Rust function; [`table`] explains how to write one.
 
 mod animations;
+mod area_shapes;
+mod areas;
 mod assertions;
 mod audiences;
 mod chat;
@@ -26,6 +28,7 @@ mod printing;
 mod props;
 mod props_on_props;
 mod quaternion;
+mod queries;
 pub(crate) mod raised;
 mod rigid_props;
 mod ropes;
@@ -55,14 +58,10 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         state::class(),
         animations::Animations::group(),
         layers::Layer::group(),
-        props::Prop::group()
-            .with_newer(colliders::PropProperties::entries())
-            .with(props_on_props::PropCalls::entries())
-            .with(glides::PropCalls::entries())
-            .with_newer(rigid_props::PropCalls::entries())
-            .with(audiences::PropCalls::entries()),
+        prop(),
+        queries::WorldQueries::group().with(ropes::WorldCalls::entries()),
+        areas::Area::group(),
         ropes::Rope::group(),
-        ropes::WorldCalls::group(),
         events::Events::group(),
         chat::Chat::group(),
         storage::Storage::group(),
@@ -79,6 +78,8 @@ static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
         client::player(player()),
         client::player_state(state::class()),
         client::local_player(),
+        client::prop(prop()),
+        queries::WorldQueries::group(),
         client::events(events::Events::group()),
         client::Chat::group(),
         client::Camera::group(),
@@ -105,8 +106,19 @@ fn player() -> Group {
         .with(props::PlayerCalls::entries())
         .with(ropes::PlayerCalls::entries())
         .with(audiences::PlayerCalls::entries())
-        .with(state::PlayerCalls::entries())
+        .with(state::EntityCalls::entries())
         .with(events::PlayerCalls::entries())
+}
+
+fn prop() -> Group {
+    props::Prop::group()
+        .with_newer(colliders::PropProperties::entries())
+        .with_newer(queries::PropCalls::entries())
+        .with_newer(state::EntityCalls::entries())
+        .with(props_on_props::PropCalls::entries())
+        .with(glides::PropCalls::entries())
+        .with_newer(rigid_props::PropCalls::entries())
+        .with(audiences::PropCalls::entries())
 }
 
 /// The groups that are the same on both sides.

@@ -89,6 +89,15 @@ pub(super) struct Dimension(pub(super) u32);
 
 const _: () = assert!(ranges::DIMENSION.max == DEFAULT_DIMENSION as f64);
 
+#[derive(Param)]
+#[param(number = ranges::RADIUS)]
+pub(super) struct Radius(pub(super) f64);
+
+/// A player or a prop.
+#[derive(Output)]
+#[output(ty = PLAYER.or(PROP))]
+pub(super) struct AnyEntity(pub(super) Value);
+
 /// An id to look up. Any whole number will do, and one that is no id finds nothing.
 #[derive(Param)]
 #[param(number = ANY_WHOLE)]

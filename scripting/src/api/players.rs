@@ -3,13 +3,13 @@
 use std::cell::Ref;
 
 use glam::{DQuat, DVec3};
+use whipcord_entities::Id;
 use whipcord_entities::text::{fold_case, is_control};
-use whipcord_entities::{Id, ranges};
 use whipcord_resources::Difference;
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, Value};
 
-use super::params::{ANY_WHOLE, AnyId, Dimension, Line, Orientation, PlayerIds, Position};
+use super::params::{ANY_WHOLE, AnyId, Dimension, Line, Orientation, PlayerIds, Position, Radius};
 use super::printing::printed;
 use super::table::{Call, List, Options, Output, Param, Type, api};
 use crate::{host, world};
@@ -283,10 +283,6 @@ pub(super) struct NearestOptions {
     /// Searches only this far, in metres.
     radius: Option<Radius>,
 }
-
-#[derive(Param)]
-#[param(number = ranges::RADIUS)]
-struct Radius(f64);
 
 /// What `find` looks for: an id, a part of a nickname with its case folded, or a string that can be
 /// either.

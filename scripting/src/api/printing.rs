@@ -83,6 +83,12 @@ fn handle_text(host: &Host, handle: &Handle) -> String {
             "kind",
             word_for(KINDS, world.ropes.table.last(handle.id).rope().kind),
         ),
+        "Area" => {
+            return format!(
+                "Area {{ id: {} }}",
+                nested(host, &world.areas.all.last(handle.id).key.as_str().into())
+            );
+        }
         class => return format!("[{class}]"),
     };
     nested(

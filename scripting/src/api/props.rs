@@ -3,8 +3,10 @@
 use std::cell::Ref;
 
 use glam::{DQuat, DVec3};
+use whipcord_entities::text::quote;
 use whipcord_entities::{
-    Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, PropPhysics, ScriptedPlace,
+    Attachment, DEFAULT_DIMENSION, Entity, Id, PartName, Place, Primitive, PropPhysics,
+    ScriptedPlace,
 };
 use whipcord_resources::Difference;
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
@@ -50,6 +52,12 @@ impl Prop {
         let may_have_body = call.has(Difference::PropsHaveBodies);
         if may_have_body {
             entity.body.collider = colliders::model_collider(call, &entity)?;
+        } else if Primitive::of_model(model.0).is_some() && entity.body.physics != PropPhysics::None
+        {
+            call.advise("a body", || {
+                let hint = Difference::PropsHaveBodies.upgrade_hint();
+                format!("{} is only drawn. {hint}", quote(model.0))
+            });
         }
         let mut world = call.world_mut();
         world

@@ -29,6 +29,13 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
     let arrival = || Field::optional("arrival", Type::Named("Arrival"));
     let text = |name| Field::required(name, Type::String);
     let args = || Field::required("args", Type::String.array());
+    let in_area = || {
+        [
+            Field::required("area", Type::Named("Area")),
+            Field::required("entity", PLAYER.or(PROP)),
+            Field::required("matchingDimension", Type::Boolean),
+        ]
+    };
     let reasons = Type::Words(vec!["stopped", "replaced", "finished"]);
     vec![
         event(
@@ -75,11 +82,22 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
         event(
             "entityStateChange",
             [
-                Field::required("entity", PLAYER),
+                Field::required("entity", PLAYER.or(PROP)),
                 text("key"),
                 Field::required("value", Type::Any),
             ],
-            "A value of a player's `state` changed. `value` is `undefined` if it was removed.",
+            "A value of a player's or a prop's `state` changed. `value` is `undefined` if it was removed.",
+        ),
+        event(
+            "areaEnter",
+            in_area(),
+            "A player or a rigid prop, in any dimension, has come into an area. Exactly one \
+             `areaExit` follows.",
+        ),
+        event(
+            "areaExit",
+            in_area(),
+            "It has left the area or the world, or the area was disabled or destroyed.",
         ),
         event(
             "playerChat",
@@ -127,7 +145,8 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
                 Field::required("hit", Type::Named("Hit")),
             ],
             "A lash has swept through someone. Only a lash that is moved by a track, by \
-             keys or by a full `shape` can hit.",
+             keys or by a full `shape` can hit. In edition 2 it is judged on what the attacker's \
+             client showed, and a prop between the two stops it.",
         ),
         event(
             "propSpawn",

@@ -141,8 +141,7 @@ impl PlayerCalls {
 
 pub(super) struct WorldCalls;
 
-/// The world as a whole.
-#[api(namespace = "kcds.world.World")]
+#[api]
 impl WorldCalls {
     /// Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops
     /// when the resource that set it stops.

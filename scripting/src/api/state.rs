@@ -1,4 +1,4 @@
-//! `player.state`: small values that follow a player to clients.
+//! `state`: small values that follow a player or a prop to clients.
 
 use std::cell::Ref;
 use std::collections::BTreeMap;
@@ -29,11 +29,11 @@ impl FieldCheck {
     #[method]
     #[name = "player.state"]
     fn check(call: &Call, name: &str) -> Result<()> {
-        let name = quote(name);
+        let (name, owner) = (quote(name), owner_word(call));
         let instead = match (call.host.mode.side, call.run.language()) {
             (Side::Client, _) => "only the server can change it".into(),
-            (_, Some(Language::Lua)) => format!("write player.state:set({name}, value)"),
-            _ => format!("write player.state.set({name}, value)"),
+            (_, Some(Language::Lua)) => format!("write {owner}.state:set({name}, value)"),
+            _ => format!("write {owner}.state.set({name}, value)"),
         };
         call.refuse_useless(format!(
             "assigning the field {name} sets no value; {instead}"
@@ -41,11 +41,11 @@ impl FieldCheck {
     }
 }
 
-pub(super) struct PlayerCalls;
+pub(super) struct EntityCalls;
 
 #[api]
-impl PlayerCalls {
-    /// Their replicated values.
+impl EntityCalls {
+    /// The replicated values.
     #[getter]
     fn state(call: &Call) -> PlayerState {
         PlayerState(Handle::part_of(call.this, "PlayerState"))
@@ -55,12 +55,12 @@ impl PlayerCalls {
 #[derive(Output)]
 pub(super) struct PlayerState(Value);
 
-/// A player's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value
+/// A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value
 /// is removed when the resource that set it stops.
 #[api(unnamed_class = "PlayerState")]
 impl PlayerState {
-    /// Sets a value. Its scope says who gets it: everyone who sees the player (`'broadcast'`),
-    /// their own client (`'owner'`), or only the server. Without a scope, a key keeps the one that
+    /// Sets a value. Its scope says who gets it: everyone who sees the entity (`'broadcast'`),
+    /// a player's own client (`'owner'`), or only the server. Without a scope, a key keeps the one that
     /// it had, and a new key is broadcast.
     #[method]
     fn set(
@@ -81,7 +81,8 @@ impl PlayerState {
         let own_scope = values(call).get(key.0).map(|held| held.scope);
         if own_scope.is_none() && values(call).len() >= ranges::STATE_KEYS {
             return Err(ScriptError::range_error(format!(
-                "a player can have at most {} keys",
+                "a {} can have at most {} keys",
+                owner_word(call),
                 ranges::STATE_KEYS
             )));
         }
@@ -135,8 +136,8 @@ impl PlayerState {
     /// function that removes the handler. In edition 1 the handler gets `(key, value, previous)`.
     #[method]
     fn on_change(call: &Call, key: Nullable<Key>, handler: ChangeHandler) -> Unsubscribe {
-        // Like every method of a player who has left, this returns `false`.
-        if call.world().players.get(call.id()).is_none() {
+        // Like every method of an entity that has gone, this returns `false`.
+        if call.world().record(call.id()).is_none() {
             return Unsubscribe(false.into());
         }
         let channel = Channel::State(call.id(), key.0.map(|key| key.0.to_owned()));
@@ -180,10 +181,18 @@ fn change_handler_type() -> Type {
 }
 
 fn values<'a>(call: &Call<'a>) -> Ref<'a, BTreeMap<String, StateValue>> {
-    Ref::map(call.player(), |player| &player.record.values)
+    Ref::map(call.world(), |world| {
+        let record = world.last_record(call.id());
+        &record.expect("its state keeps an entity readable").values
+    })
 }
 
-/// Sets or removes a value, and says whether the player is still there.
+fn owner_word(call: &Call) -> &'static str {
+    let is_prop = call.world().props.find_last(call.id()).is_some();
+    if is_prop { "prop" } else { "player" }
+}
+
+/// Sets or removes a value, and says whether the entity is still there.
 fn write(call: &Call, key: &str, new: Option<StateValue>) -> bool {
     let (id, old) = (call.id(), values(call).get(key).cloned());
     if !call.world_mut().set_value(id, key, new.clone()) {

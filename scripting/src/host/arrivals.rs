@@ -307,7 +307,7 @@ impl Host {
 
     fn remove_player(&self, id: Id) {
         self.world.borrow_mut().remove_player(id);
-        self.listeners.remove_about(id);
+        self.listeners.remove_about(|other| other == id);
     }
 
     pub(super) fn chat(&self, id: Id, text: &str) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::run::not_available;
-use super::{Channel, Engine, Function, Host, Promise, Returns, Run};
+use super::{Engine, Function, Host, Promise, Returns, Run};
 
 /// What follows from a call this many steps on shares one time limit, so that an endless chain is
 /// stopped.
@@ -120,6 +120,7 @@ impl Host {
         for generation in 1_u32.. {
             self.run_jobs();
             self.stop_runaways();
+            self.world.borrow_mut().update_areas();
             let (tasks, raised) = (
                 self.scheduler.take_tasks(),
                 std::mem::take(&mut self.world.borrow_mut().raised),
@@ -129,7 +130,7 @@ impl Host {
             }
             self.meter.set_chained(generation >= FRESH_GENERATIONS);
             for event in raised {
-                self.dispatch(&Channel::shared(event.name), &event.arguments, None);
+                self.dispatch_raised(event);
             }
             for task in tasks {
                 task(self);

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use whipcord_entities::text::is_control;
 use whipcord_entities::{Entity, Id};
-use whipcord_motion::Playable;
+use whipcord_motion::{Playable, Transform};
 
 use whipcord_scripting_boundary::{ClientInput, ForGame, Origin, Scope, Side, ThirdPerson};
 use whipcord_scripting_values::Value;
 
 use super::{Channel, Host};
 use crate::run_id::RunId;
-use crate::world::StateValue;
+use crate::world::{StateValue, World};
 
 /// How many events can wait for a resource that is starting.
 const MAX_HELD_EVENTS: usize = 512;
@@ -137,9 +137,21 @@ impl Host {
                 world.players.remove(id);
                 world.shown.animations.remove(&id);
                 world.shown.targets.remove(&id);
-                drop(world);
-                self.listeners.remove_about(id);
             }
+            ClientInput::Prop(id, mut entity) => {
+                let (world, state) = (
+                    &mut *self.world.borrow_mut(),
+                    std::mem::take(&mut entity.state),
+                );
+                world.show_prop(id, *entity);
+                self.update_state(world, id, state);
+            }
+            ClientInput::PropShown(id, position, rotation) => {
+                let shown = Transform { position, rotation };
+                self.world.borrow_mut().show_prop_at(id, shown);
+            }
+            ClientInput::PropGone(id) => self.world.borrow_mut().hide_prop(id),
+            ClientInput::Mesh(id, triangles) => self.world.borrow_mut().show_mesh(id, &triangles),
             ClientInput::Define(id, definition) => {
                 let world = &mut *self.world.borrow_mut();
                 let playable = Playable::new(&definition, world.poser.skeleton());
@@ -158,8 +170,7 @@ impl Host {
         }
     }
 
-    /// Replaces the scripts' copy of a player, and raises an event for each value of their state
-    /// that has changed.
+    /// Replaces the scripts' copy of a player.
     fn update_player(&self, id: Id, mut entity: Entity) {
         let world = &mut *self.world.borrow_mut();
         let Some(&placement) = entity.place.streamed() else {
@@ -176,7 +187,16 @@ impl Host {
             return;
         };
         (player.has_body, player.ready) = (true, true);
+        let state = std::mem::take(&mut entity.state);
+        player.record.entity = entity;
+        self.update_state(world, id, state);
+    }
 
+    /// Replaces an entity's state, and raises an event for each value that has changed.
+    fn update_state(&self, world: &mut World, id: Id, state: BTreeMap<String, String>) {
+        let Some(record) = world.record_mut(id) else {
+            return;
+        };
         let value = |(key, json)| {
             (
                 key,
@@ -187,13 +207,7 @@ impl Host {
                 },
             )
         };
-        let values = std::mem::take(&mut entity.state)
-            .into_iter()
-            .map(value)
-            .collect();
-        let record = &mut player.record;
-        let old = std::mem::replace(&mut record.values, values);
-        record.entity = entity;
+        let old = std::mem::replace(&mut record.values, state.into_iter().map(value).collect());
         for key in old
             .keys()
             .chain(record.values.keys())

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use whipcord_entities::Id;
@@ -11,6 +11,7 @@ use whipcord_scripting_values::{Result, Value};
 
 use super::{Copying, Function, Host, Promise, Returns, Run};
 use crate::run_id::RunId;
+use crate::world::{LASH_HIT, REWOUND_LASH_HIT, Raised};
 
 /// Where a listener listens. Channels never mix, so a client can't raise one of the server's
 /// events.
@@ -22,7 +23,7 @@ pub(crate) enum Channel {
     Local(RunId, String),
     /// `Events.fromClient`.
     Client(String),
-    /// `player.state.onChange`, for one key or all.
+    /// `state.onChange`, for one key or all.
     State(Id, Option<String>),
     /// `Key.bind`.
     Key(String),
@@ -120,10 +121,20 @@ impl Listeners {
         });
     }
 
-    /// Removes the listeners on a player's state.
-    pub(super) fn remove_about(&self, player: Id) {
+    /// Removes the listeners on the state of the entities that have gone.
+    pub(super) fn remove_about(&self, has_gone: impl Fn(Id) -> bool) {
         let mut channels = self.0.borrow_mut();
-        channels.retain(|channel, _| !matches!(channel, Channel::State(id, _) if *id == player));
+        channels.retain(|channel, _| !matches!(channel, Channel::State(id, _) if has_gone(*id)));
+    }
+
+    /// Whether the channel has listeners that lack a difference and listeners that have it, each as
+    /// whether they have it.
+    pub(super) fn editions_on(&self, channel: &Channel, difference: Difference) -> Vec<bool> {
+        let listeners = self.snapshot(channel);
+        let editions = listeners
+            .iter()
+            .map(|listener| listener.run.resource.edition.has(difference));
+        Vec::from_iter(editions.collect::<BTreeSet<_>>())
     }
 
     pub(crate) fn count(&self, channel: &Channel) -> usize {
@@ -172,7 +183,7 @@ pub(crate) struct Dispatched {
 }
 
 impl Host {
-    /// Calls a player's `onChange` handlers and raises `entityStateChange`, once no script is running.
+    /// Calls an entity's `onChange` handlers and raises `entityStateChange`, once no script is running.
     pub(crate) fn state_changed(&self, id: Id, key: &str, new: Option<&str>, old: Option<&str>) {
         let value = |json: Option<&str>| {
             json.and_then(|json| Value::from_json_text(json).ok())
@@ -184,10 +195,10 @@ impl Host {
             for key in [Some(key), None] {
                 host.dispatch(&Channel::State(id, key), &arguments, None);
             }
-            let ([value, _, key], player) = (arguments, host.world.borrow().players.value(id));
+            let ([value, _, key], entity) = (arguments, host.world.borrow().entity_value(id));
             host.dispatch(
                 &Channel::shared("entityStateChange"),
-                &[player, key, value],
+                &[entity, key, value],
                 None,
             );
         });
@@ -201,12 +212,33 @@ impl Host {
         arguments: &[Value],
         only: Option<RunId>,
     ) -> Dispatched {
+        self.dispatch_where(channel, arguments, |run| {
+            only.is_none_or(|only| only == run.id)
+        })
+    }
+
+    /// Calls the listeners of an event that the world has raised. Each resource hears the hits that
+    /// were judged in its edition's way.
+    pub(super) fn dispatch_raised(&self, Raised { name, arguments }: Raised) {
+        if [LASH_HIT, REWOUND_LASH_HIT].contains(&name) {
+            let is_rewound = name == REWOUND_LASH_HIT;
+            self.dispatch_where(&Channel::shared(LASH_HIT), &arguments, |run| {
+                run.resource.edition.has(Difference::HitsAreRewound) == is_rewound
+            });
+        } else {
+            self.dispatch(&Channel::shared(name), &arguments, None);
+        }
+    }
+
+    fn dispatch_where(
+        &self,
+        channel: &Channel,
+        arguments: &[Value],
+        hears: impl Fn(&Run) -> bool,
+    ) -> Dispatched {
         let snapshot = self.listeners.snapshot(channel);
         let mut dispatched = Dispatched::default();
-        for listener in snapshot
-            .iter()
-            .filter(|listener| only.is_none_or(|run| run == listener.run.id))
-        {
+        for listener in snapshot.iter().filter(|listener| hears(&listener.run)) {
             if listener.removed.get() {
                 continue;
             }

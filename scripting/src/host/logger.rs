@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use whipcord_entities::text::escape_controls;
+use whipcord_resources::Difference;
 use whipcord_scripting_boundary::{Fault, Level, LogLine, Notice};
 use whipcord_scripting_values::ScriptError;
 
@@ -12,6 +13,14 @@ use super::Run;
 
 /// Each warning that is given only once is remembered. Past this many, all are forgotten.
 const MAX_WARNINGS: usize = 1000;
+/// The properties of a prop that edition 1 lacks, and whose values have members to fail on.
+const OBJECT_PROPERTIES: [&str; 5] = [
+    "state",
+    "collider",
+    "shownPosition",
+    "velocity",
+    "angularVelocity",
+];
 /// One run of a resource is warned of at most this many likely mistakes.
 const MAX_ADVICE: usize = 32;
 
@@ -93,7 +102,10 @@ impl Logger {
         if run.engine().is_none() {
             return;
         }
-        let message = format!("{error} (in {during})");
+        let mut message = format!("{error} (in {during})");
+        if let Some(hint) = newer_property_hint(run, error) {
+            message += &format!(". {hint}");
+        }
         let mut text = match error.trace.first() {
             Some(place) => format!("{place}: {message}"),
             None => message.clone(),
@@ -104,4 +116,32 @@ impl Logger {
         self.log(Level::Error, Some(run.name()), &text);
         self.fault(Level::Error, run.name(), message, error.trace.clone());
     }
+}
+
+/// Says what edition 2 has, if the failing line goes through a property that edition 1 lacks.
+fn newer_property_hint(run: &Run, error: &ScriptError) -> Option<String> {
+    let difference = Difference::NewPropertiesArePresent;
+    let is_about_nothing = ["undefined", "nil"]
+        .iter()
+        .any(|word| error.message.contains(word));
+    if run.resource.edition.has(difference) || !is_about_nothing {
+        return None;
+    }
+    let mut place = error.trace.first()?.split(':');
+    let (path, number) = (place.next()?, place.next()?.parse::<usize>().ok()?);
+    let mut scripts = run.resource.server.as_ref()?.files.iter();
+    let script = scripts.find(|script| script.path == path)?;
+    // boa names the last line with a call, which may be a little before the one that failed.
+    let lines = script.source.lines().skip(number.checked_sub(1)?).take(3);
+    // Players have always had a state.
+    let line = lines.collect::<String>().replace("player.state", "");
+    let is_used = |name: &&str| {
+        [".", ":"]
+            .iter()
+            .any(|next| line.contains(&format!(".{name}{next}")))
+    };
+    OBJECT_PROPERTIES
+        .iter()
+        .any(is_used)
+        .then(|| difference.upgrade_hint())
 }

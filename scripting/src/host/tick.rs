@@ -1,5 +1,6 @@
 //! One tick: time moves on, the inputs are handled in order, and the changes leave as a batch.
 
+use whipcord_resources::Difference;
 use whipcord_scripting_boundary::{Batch, Command, Input, Level, Response, Tick};
 
 use super::{Channel, Host, JoinRequest, arrivals};
@@ -23,6 +24,7 @@ impl Host {
         }
 
         let wake_at = self.wake_at();
+        let watches_areas = self.listens_to("areaEnter") || self.listens_to("areaExit");
         let world = &mut *self.world.borrow_mut();
         let mut batch = Batch::default();
         batch.wake_at = wake_at;
@@ -31,6 +33,7 @@ impl Host {
         batch.changes = world.take_changes();
         batch.last_id = world.last_id;
         batch.busy = self.lifecycle.is_busy();
+        batch.follows_movement = world.is_rewinding || (world.has_areas() && watches_areas);
         batch.for_game = self.take_for_game();
         batch.key_labels = self.client.take_key_labels();
         batch.for_runner = self.testing.take_messages();
@@ -64,13 +67,18 @@ impl Host {
         let mut world = self.world.borrow_mut();
         world.begin_tick(tick.now);
         world.solid_world.solids.set_floor(!tick.lacks_floor);
+        world.view_delays.extend(tick.view_delays.iter().cloned());
         for &(id, epoch, movement) in &tick.moves {
             world.moved(id, epoch, movement);
         }
         self.advance_physics(&mut world, since);
         world.pass_events(since, self.listens_to("playerAnimationEvent"));
-        if self.listens_to("playerLashHit") {
-            world.judge_hits(since, self.setup.settings.tick_rate);
+        let hits = Channel::shared("playerLashHit");
+        let ways = self
+            .listeners
+            .editions_on(&hits, Difference::HitsAreRewound);
+        if !ways.is_empty() {
+            world.judge_hits(since, self.setup.settings.tick_rate, &ways);
         }
         world.advance();
         drop(world);
@@ -89,6 +97,8 @@ impl Host {
         if keys.is_empty() {
             return;
         }
+        self.listeners
+            .remove_about(|id| self.world.borrow().record(id).is_none());
         for run in self.running.all() {
             if let Some(engine) = run.engine() {
                 self.meter.measure(&run, "tidying", || engine.retire(&keys));

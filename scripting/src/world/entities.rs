@@ -104,6 +104,14 @@ impl World {
             .or_else(|| self.ropes.table.find_last(id).map(|rope| &rope.record))
     }
 
+    /// The script's value for a player or a prop, or null.
+    pub(crate) fn entity_value(&self, id: Id) -> Value {
+        match self.players.value(id) {
+            Value::Null => self.props.value(id),
+            player => player,
+        }
+    }
+
     fn records(&self) -> impl Iterator<Item = (Id, &EntityRecord)> {
         let players = self.players.iter().map(|(id, player)| (id, &player.record));
         players

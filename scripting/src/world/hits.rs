@@ -2,13 +2,18 @@
 
 use glam::{DVec3, IVec2};
 use rustc_hash::FxHashMap;
-use whipcord_entities::Id;
+use whipcord_entities::{Id, Movement};
 use whipcord_motion::{Body, Bounds, Contact, Hitbox, LashMove, PropKind};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::vector_value;
 
 use super::World;
 use super::lash_path::{Sample, travel};
+use super::rewind::step_until;
+
+pub(crate) const LASH_HIT: &str = "playerLashHit";
+/// The same event, for the resources whose hits are judged on what the attacker saw.
+pub(crate) const REWOUND_LASH_HIT: &str = "playerLashHit, rewound";
 
 /// A victim can be hit again after this long without contact.
 const REARM_SECONDS: f64 = 0.25;
@@ -23,8 +28,14 @@ const LEAST_INTERVALS: f64 = 1.5;
 /// nothing on the way.
 const JUMP_METRES: f64 = 1.0;
 /// No capsule of a body is further than this from where it stands.
-const BODY_METRES: f64 = 5.0;
+pub(super) const BODY_METRES: f64 = 5.0;
 const CELL_METRES: f64 = 8.0;
+/// A client shows nobody further than this from where they are.
+const REWIND_METRES: f64 = 8.0;
+/// A stride or a turn moves no limb further than this.
+const SWING_METRES: f64 = 1.0;
+/// A wall stops a hit if it stands before the attacker at this height.
+const CHEST_METRES: f64 = 1.3;
 
 /// A lash's move from one sample to the next.
 struct Step<'a> {
@@ -52,9 +63,17 @@ fn cell(position: DVec3) -> IVec2 {
     (position.truncate() / CELL_METRES).floor().as_ivec2()
 }
 
+/// One attacker's lash in one tick.
+struct Swing<'a> {
+    attacker: Id,
+    is_rewound: bool,
+    steps: Vec<Step<'a>>,
+}
+
 impl World {
-    /// Raises a hit for each lash that has met a body since the last tick.
-    pub(crate) fn judge_hits(&mut self, since: f64, tick_rate: u32) {
+    /// Raises a hit for each lash that has met a body since the last tick. `ways` says whether to
+    /// judge on what the attacker saw, on where players are, or both.
+    pub(crate) fn judge_hits(&mut self, since: f64, tick_rate: u32, ways: &[bool]) {
         let now = self.now;
         let mut crowd = Crowd::default();
         for (id, player) in self.players.iter().filter(|(_, player)| player.has_body) {
@@ -75,47 +94,94 @@ impl World {
         let mut body = Body::default();
         for attacker in whips {
             let samples = self.lash_path(attacker, since.max(now - seconds), &mut body);
-            let steps: Vec<Step> = samples
-                .windows(2)
-                .map(|pair| Step::between(&pair[0], &pair[1]))
-                .collect();
-            self.sweep_crowd(attacker, &steps, &mut crowd, &mut body);
+            for &is_rewound in ways {
+                let seen = is_rewound.then(|| self.as_attacker_saw(attacker, &samples));
+                let pairs = seen.as_ref().unwrap_or(&samples).windows(2);
+                let swing = Swing {
+                    attacker,
+                    is_rewound,
+                    steps: pairs
+                        .map(|pair| Step::between(&pair[0], &pair[1]))
+                        .collect(),
+                };
+                self.sweep_crowd(&swing, &mut crowd, &mut body);
+            }
         }
         self.contacts
             .retain(|_, touched| now - *touched < REARM_SECONDS);
     }
 
-    fn sweep_crowd(&mut self, attacker: Id, steps: &[Step], crowd: &mut Crowd, body: &mut Body) {
-        let swept = steps
+    /// The attacker's own client has them further on than the server has heard.
+    fn as_attacker_saw(&self, attacker: Id, samples: &[Sample]) -> Vec<Sample> {
+        let (newest, mut samples) = (
+            self.players.last(attacker).placement().movement,
+            samples.to_vec(),
+        );
+        for sample in &mut samples {
+            let step = step_until(&newest, sample.time);
+            sample.points.iter_mut().for_each(|point| *point += step);
+        }
+        samples
+    }
+
+    fn sweep_crowd(&mut self, swing: &Swing, crowd: &mut Crowd, body: &mut Body) {
+        let swept = swing
+            .steps
             .iter()
             .map(|step| *step.lash.bounds())
             .fold(Bounds::EMPTY, Bounds::union);
         if swept == Bounds::EMPTY {
             return;
         }
-        let dimension = self.players.last(attacker).placement().dimension;
-        let reach = swept.grown(BODY_METRES);
+        let dimension = self.players.last(swing.attacker).placement().dimension;
+        let reach = swept.grown(if swing.is_rewound {
+            REWIND_METRES
+        } else {
+            BODY_METRES
+        });
         let (first, last) = (cell(reach.min), cell(reach.max));
         let cells = (first.x..=last.x)
             .flat_map(|x| (first.y..=last.y).map(move |y| (dimension, IVec2::new(x, y))));
         for cell in cells {
             for (victim, hitbox) in crowd.get_mut(&cell).into_iter().flatten() {
-                if *victim == attacker {
+                let (victim, present) = (*victim, self.players.last(*victim).placement().movement);
+                if victim == swing.attacker {
                     continue;
                 }
-                let hitbox = hitbox.get_or_insert_with(|| {
-                    self.pose(*victim, self.now, body);
-                    Hitbox::new(body.capsules(self.poser.skeleton()))
-                });
-                if swept.overlaps(hitbox.bounds()) {
-                    self.sweep_body(attacker, *victim, steps, hitbox);
+                let seen = if swing.is_rewound {
+                    self.seen_movement(swing.attacker, victim)
+                } else {
+                    present
+                };
+                if swept.distance_to(seen.position) > BODY_METRES {
+                    continue;
+                }
+                let hitbox = hitbox.get_or_insert_with(|| self.hitbox(victim, &present, body));
+                if seen.stance() == present.stance() {
+                    if swept.overlaps(hitbox.bounds()) {
+                        self.sweep_body(swing, victim, seen.position, hitbox);
+                    }
+                    continue;
+                }
+                // Each attacker sees a runner somewhere else, so they are posed only if it may matter.
+                let Bounds { min, max, .. } = hitbox.bounds().grown(SWING_METRES);
+                let step = seen.position - present.position;
+                if swept.overlaps(&Bounds::around([min + step, max + step])) {
+                    let hitbox = self.hitbox(victim, &seen, body);
+                    self.sweep_body(swing, victim, seen.position, &hitbox);
                 }
             }
         }
     }
 
-    fn sweep_body(&mut self, attacker: Id, victim: Id, steps: &[Step], hitbox: &Hitbox) {
-        let mut touched = self.contacts.get(&(attacker, victim)).copied();
+    fn hitbox(&mut self, id: Id, movement: &Movement, body: &mut Body) -> Hitbox {
+        self.pose_in(movement.stance(), id, self.now, body);
+        Hitbox::new(body.capsules(self.poser.skeleton()))
+    }
+
+    fn sweep_body(&mut self, swing: &Swing, victim: Id, standing: DVec3, hitbox: &Hitbox) {
+        let (key, steps) = ((swing.attacker, victim, swing.is_rewound), &swing.steps);
+        let mut touched = self.contacts.get(&key).copied();
         for (index, step) in steps.iter().enumerate() {
             if touched.is_some_and(|touched| self.now - touched < REARM_SECONDS) {
                 // No further hit can come in this tick, so only the last contact matters.
@@ -128,21 +194,38 @@ impl World {
             let Some(contact) = step.lash.first_contact(hitbox) else {
                 continue;
             };
+            if swing.is_rewound && self.is_shielded(swing.attacker, standing, contact.position) {
+                continue;
+            }
             let duration = step.end - step.start;
             let time = step.start + duration * contact.share;
             if touched
                 .replace(step.end)
                 .is_none_or(|touched| time - touched >= REARM_SECONDS)
             {
-                self.raise_hit(attacker, victim, &contact, duration);
+                self.raise_hit(swing, victim, &contact, duration);
             }
         }
         if let Some(touched) = touched {
-            self.contacts.insert((attacker, victim), touched);
+            self.contacts.insert(key, touched);
         }
     }
 
-    fn raise_hit(&mut self, attacker: Id, victim: Id, contact: &Contact, duration: f64) {
+    /// Whether a prop stands between the attacker and a victim who is struck at this point. An arm
+    /// that pokes through a wall doesn't count as being in front of it.
+    fn is_shielded(&mut self, attacker: Id, standing: DVec3, struck: DVec3) -> bool {
+        let placement = self.players.last(attacker).placement();
+        let (dimension, chest) = (
+            placement.dimension,
+            placement.movement.position + DVec3::Z * CHEST_METRES,
+        );
+        let targets = [struck, standing.with_z(struck.z)];
+        targets
+            .into_iter()
+            .any(|target| self.is_covered(dimension, chest, target))
+    }
+
+    fn raise_hit(&mut self, swing: &Swing, victim: Id, contact: &Contact, duration: f64) {
         let skeleton = self.poser.skeleton();
         let joint = &skeleton.joints()[skeleton.limbs()[contact.capsule].from];
         let hit = Value::object([
@@ -151,9 +234,13 @@ impl World {
             ("speed", (contact.travel / duration).into()),
         ]);
         self.raise(
-            "playerLashHit",
+            if swing.is_rewound {
+                REWOUND_LASH_HIT
+            } else {
+                LASH_HIT
+            },
             vec![
-                self.players.value(attacker),
+                self.players.value(swing.attacker),
                 self.players.value(victim),
                 hit,
             ],

@@ -2,6 +2,7 @@
 //! at the tick's end.
 
 mod actions;
+mod areas;
 mod bodies;
 mod budget;
 mod definitions;
@@ -9,15 +10,19 @@ mod entities;
 mod hits;
 mod lash_path;
 mod layers;
+mod nearby;
 mod owners;
 mod players;
 mod posing;
 #[cfg(not(target_family = "wasm"))]
 mod prop_lashes;
 mod props;
+mod queries;
+mod rewind;
 mod ropes;
 mod sending;
 mod shown;
+mod shown_props;
 #[cfg(not(target_family = "wasm"))]
 mod simulated;
 mod solids;
@@ -29,17 +34,20 @@ use whipcord_entities::Id;
 use whipcord_motion::{Poser, Skeleton};
 
 use whipcord_resources::Settings;
-use whipcord_scripting_boundary::{Change, Side};
+use whipcord_scripting_boundary::{Change, Side, ViewDelays};
 use whipcord_scripting_values::Value;
 
+pub(crate) use self::areas::{Area, AreaShape, self_crossing};
 pub(crate) use self::budget::Flood;
 pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::entities::StateValue;
+pub(crate) use self::hits::{LASH_HIT, REWOUND_LASH_HIT};
 pub(crate) use self::layers::LayerRecord;
 pub(crate) use self::players::{Aim, Player};
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use self::prop_lashes::LashedProps;
 pub(crate) use self::props::Prop;
+pub(crate) use self::queries::{RayHit, RayMode, RayQuery};
 use crate::handle::{HandleMap, ObjectKey};
 use crate::run_id::RunId;
 
@@ -59,6 +67,7 @@ pub(crate) struct World {
     pub(crate) ropes: ropes::Ropes,
     pub(crate) wind: ropes::Wind,
     pub(crate) layers: HandleMap<LayerRecord>,
+    pub(crate) areas: areas::Areas,
     pub(crate) definitions: Definitions,
     pub(crate) poser: Poser,
     /// Empty on the server.
@@ -71,8 +80,13 @@ pub(crate) struct World {
     max_props: usize,
     /// Props that count toward the limit: all but those that animations hold.
     listed_props: usize,
-    /// When each attacker's lash last touched each victim.
-    contacts: FxHashMap<(Id, Id), f64>,
+    prop_index: Option<nearby::PropIndex>,
+    /// When each attacker's lash last touched each victim, as seen by the attacker or as they are.
+    contacts: FxHashMap<(Id, Id, bool), f64>,
+    /// By the player who sees the others.
+    pub(crate) view_delays: FxHashMap<Id, ViewDelays>,
+    /// Whether a script has asked what a player saw, and so needs every movement from now on.
+    pub(crate) is_rewinding: bool,
     /// This tick's messages and other changes, in the order that they happened.
     pub(crate) changes: Vec<Change>,
     sending: sending::Sending,
@@ -90,6 +104,7 @@ impl World {
             ropes: ropes::Ropes::default(),
             wind: ropes::Wind::default(),
             layers: HandleMap::new("Layer"),
+            areas: areas::Areas::default(),
             definitions: Definitions::new(skeleton.clone()),
             poser: Poser::new(skeleton),
             shown: shown::Shown::default(),
@@ -100,7 +115,10 @@ impl World {
             last_layer: 0,
             max_props: settings.max_props as usize,
             listed_props: 0,
+            prop_index: None,
             contacts: FxHashMap::default(),
+            view_delays: FxHashMap::default(),
+            is_rewinding: false,
             changes: Vec::new(),
             sending: sending::Sending::new(settings, side),
             dirty: entities::Dirty::default(),
@@ -120,6 +138,7 @@ impl World {
 
     /// Removes everything that a resource made, or was the last to put on an entity.
     pub(crate) fn remove_owned_by(&mut self, run: RunId) {
+        self.remove_areas_of(run);
         self.remove_entities_and_values_of(run);
         self.wind.stop_if_owned_by(run);
         for id in self.layers.ids_where(|layer| layer.owner == run) {
@@ -182,6 +201,7 @@ impl World {
             self.props.retire(),
             self.ropes.table.retire(),
             self.layers.retire(),
+            self.areas.all.retire(),
         ]
         .concat()
     }

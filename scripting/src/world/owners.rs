@@ -34,13 +34,16 @@ impl World {
     }
 
     fn owners_of_part(&self, id: Id, part: &PartName, add: &mut impl FnMut(RunId, Owned)) {
+        if let PartName::State(key) = part {
+            let value = self.record(id).and_then(|record| record.values.get(key));
+            return value
+                .into_iter()
+                .for_each(|value| add(value.owner, Owned::Part(id, part.clone())));
+        }
         let Some(player) = self.players.get(id) else {
             return;
         };
         let owners = match part {
-            PartName::State(key) => {
-                Vec::from_iter(player.record.values.get(key).map(|value| value.owner))
-            }
             PartName::Held => Vec::from_iter(player.held_by),
             PartName::Pose => Vec::from_iter(player.pose.as_ref().map(|(owner, _)| *owner)),
             PartName::Actions => Vec::from_iter(player.action.as_ref().map(|action| action.owner)),

@@ -16,6 +16,7 @@ use whipcord_scripting_boundary::{Change, ConnectionId, Origin};
 use super::World;
 use super::actions::CurrentAction;
 use super::entities::EntityRecord;
+use super::rewind::History;
 use crate::run_id::RunId;
 
 const SPAWN_RADIUS: f64 = 10.0;
@@ -63,6 +64,7 @@ pub(crate) struct Player {
     pub(super) held_by: Option<RunId>,
     pub(super) aimed_by: BTreeMap<Aim, RunId>,
 
+    pub(super) history: History,
     pub(super) cursors: EventCursors,
     takes: u32,
 }
@@ -203,6 +205,8 @@ impl World {
             .into_iter()
             .for_each(|layer| _ = self.stop_layer(layer, 0.0));
         self.destroy_attached(id);
+        self.leave_areas(id);
+        self.view_delays.remove(&id);
         self.raise("playerDisconnect", vec![self.players.value(id)]);
         self.players.remove(id);
         self.definitions.may_have_unused = true;
@@ -222,6 +226,8 @@ impl World {
             .filter(|player| player.placement().epoch == epoch)
         {
             player.placement_mut().movement = movement;
+            player.history.push(movement);
+            self.note_walked(id, movement.position);
         }
     }
 
@@ -232,6 +238,7 @@ impl World {
         position: Option<DVec3>,
         heading: Option<f64>,
     ) -> Option<&mut Placement> {
+        self.note_placed(id);
         let player = self.players.get_mut(id)?;
         player.has_body |= position.is_some();
         let placement = player.placement_mut();
@@ -245,7 +252,12 @@ impl World {
         movement.position = position.unwrap_or(movement.position);
         movement.heading = heading.map_or(movement.heading, wrap_degrees);
         movement.velocity = DVec3::ZERO;
-        Some(placement)
+        let start = Movement {
+            time: self.now,
+            ..*movement
+        };
+        player.history.restart(start);
+        Some(player.placement_mut())
     }
 
     /// A free place near the origin, or any place within the spawn's radius once it is full.

@@ -30,11 +30,16 @@ impl Stage for HandleMaps<'_> {
 impl World {
     /// Poses a player where they stand now, as their animations are at `time`.
     pub(crate) fn pose(&mut self, id: Id, time: f64, body: &mut Body) {
-        let player = self.players.last(id);
+        let stance = self.players.last(id).placement().movement.stance();
+        self.pose_in(stance, id, time, body);
+    }
+
+    /// The same as [`pose`](Self::pose), with the player standing somewhere else.
+    pub(super) fn pose_in(&mut self, stance: Stance, id: Id, time: f64, body: &mut Body) {
         let actor = Actor {
             id,
-            stance: player.placement().movement.stance(),
-            performance: player.animation(),
+            stance,
+            performance: self.players.last(id).animation(),
         };
         self.poser.pose(
             actor,

@@ -12,7 +12,7 @@ use crate::run_id::RunId;
 #[derive(Debug)]
 pub(crate) struct Prop {
     pub(crate) record: EntityRecord,
-    /// False for a prop that an animation holds. Scripts never see those.
+    /// False for a prop that an animation holds, and for an area's walls. Scripts never see those.
     pub(crate) listed: bool,
     /// False if an edition 1 resource made it.
     pub(crate) may_have_body: bool,
@@ -72,7 +72,7 @@ impl World {
     }
 
     pub(super) fn add_prop(&mut self, owner: RunId, entity: Entity, listed: bool) -> Id {
-        debug_assert!(entity.place.scripted().is_some() && entity.look.model.is_some());
+        debug_assert!(entity.place.scripted().is_some());
         let id = self.next_id();
         let holder = entity
             .place
@@ -109,8 +109,10 @@ impl World {
             return self.destroy_rope(id);
         };
         self.destroy_attached(id);
+        self.leave_areas(id);
         self.note_removed(id);
         self.props.remove(id);
+        self.note_prop_moved(id);
         if listed {
             self.listed_props -= 1;
             self.raise_about_prop("propDestroy", id);

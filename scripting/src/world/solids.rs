@@ -37,6 +37,8 @@ impl World {
     /// Notes that a script has made, removed, moved or reshaped an entity.
     pub(super) fn note_solid_changed(&mut self, id: Id) {
         self.solid_world.stale.insert(id);
+        self.note_prop_moved(id);
+        self.note_placed(id);
     }
 
     /// The solids as they are now, with the scripts' own changes.

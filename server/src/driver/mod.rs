@@ -90,6 +90,8 @@ pub(crate) struct State {
     tick_timer: TickTimer,
     totals: Totals,
     measuring: bool,
+    /// When the hub is next told the connections' round trips.
+    round_trips_due: f64,
 }
 
 fn shutting_down() -> CloseReason {
@@ -147,6 +149,13 @@ impl Driver {
             self.hub.receive_move(now, connection, *own);
             false
         });
+        if now >= self.state.round_trips_due {
+            self.state.round_trips_due = now + 1.0;
+            for (&connection, handle) in &self.state.connections {
+                self.hub
+                    .set_round_trip(connection, handle.round_trip().as_secs_f64());
+            }
+        }
         for task in self.hub.poll_tasks(now) {
             self.perform(now, task);
         }

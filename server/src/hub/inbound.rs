@@ -117,7 +117,11 @@ impl Hub {
                 if let Some((_, track)) = self.mirror.movement_mut(id) {
                     (track.is_loading, track.has_jumped) = (false, true);
                 }
+                self.note_view_delays(connection);
                 self.queue_input(Input::Loaded(id));
+            }
+            (ToServer::ViewDelays(claims), Stage::Playing { .. }) => {
+                self.take_claims(connection, claims)
             }
             (ToServer::Rest(epoch, movement), &mut Stage::Playing { id, .. }) => {
                 self.accept_movement(

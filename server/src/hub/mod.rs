@@ -24,6 +24,7 @@ mod shared_message;
 mod snapshot;
 mod speed_check;
 mod view;
+mod view_delays;
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;

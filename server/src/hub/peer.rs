@@ -11,6 +11,7 @@ use super::body_feed::BodyFeed;
 use super::interest::Interest;
 
 use super::view::View;
+use super::view_delays::Latency;
 use crate::bucket::{Bucket, Rate};
 
 const EVENTS: Rate = Rate {
@@ -80,6 +81,7 @@ pub(super) struct Peer {
     /// meanwhile, since they may be for those scripts.
     pub(super) awaits_resources: bool,
     pub(super) unwritten: Unwritten,
+    pub(super) latency: Latency,
     /// Whether the client has the current list of resources.
     pub(super) has_resources: bool,
     /// Whether the log has already reported that this client sends too much.
@@ -101,6 +103,7 @@ impl Peer {
             interest: Interest::default(),
             view: View::default(),
             bodies: BodyFeed::default(),
+            latency: Latency::default(),
             held: Vec::new(),
             held_bytes: 0,
             awaits_resources: false,

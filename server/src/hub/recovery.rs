@@ -66,6 +66,9 @@ impl Hub {
             .chain(unsent)
             .collect();
         (self.scripts.working, self.scripts.urgent, self.scripts.busy) = (false, true, true);
+        for connection in Vec::from_iter(self.peers.keys().copied()) {
+            self.note_view_delays(connection);
+        }
     }
 
     fn remove_things_of(&mut self, now: f64, resource: &str) {

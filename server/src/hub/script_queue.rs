@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use whipcord_entities::{Id, Movement, Placement};
-use whipcord_scripting_boundary::{Input, Tick};
+use whipcord_scripting_boundary::{Input, Tick, ViewDelays};
 
 #[derive(Debug, Default)]
 pub(super) struct ScriptQueue {
@@ -11,6 +11,7 @@ pub(super) struct ScriptQueue {
     /// Each mover's newest movement, with its epoch. A player who has left stays here, for
     /// `playerDisconnect` to see.
     moved: BTreeMap<Id, (u32, Movement)>,
+    pub(super) view_delays: BTreeMap<Id, ViewDelays>,
     /// Someone is waiting for one of the inputs, so it shouldn't wait for the next regular tick.
     pub(super) urgent: bool,
     /// A tick has been given out and not answered.
@@ -53,6 +54,7 @@ impl ScriptQueue {
             .into_iter()
             .map(|(id, (epoch, movement))| (id, epoch, movement))
             .collect();
+        tick.view_delays = Vec::from_iter(std::mem::take(&mut self.view_delays));
         tick
     }
 }

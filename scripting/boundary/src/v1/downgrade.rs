@@ -79,7 +79,13 @@ fn input(input: Input) -> Option<v1::Input> {
             ClientInput::Modules(resource, files) => v1::ClientInput::Modules(resource, files),
             ClientInput::Event(name, payload) => v1::ClientInput::Event(name, payload),
             ClientInput::Key(key) => v1::ClientInput::Key(key),
-            ClientInput::Define(..) | ClientInput::Forget(_) | ClientInput::ServerVersion(_) => {
+            ClientInput::Define(..)
+            | ClientInput::Forget(_)
+            | ClientInput::ServerVersion(_)
+            | ClientInput::Prop(..)
+            | ClientInput::PropShown(..)
+            | ClientInput::PropGone(_)
+            | ClientInput::Mesh(..) => {
                 return None;
             }
         }),

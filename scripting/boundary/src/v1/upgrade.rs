@@ -26,6 +26,7 @@ impl From<v1::Tick> for Tick {
             inputs: inputs.into_iter().map(Into::into).collect(),
             unix_epoch: None,
             lacks_floor: false,
+            view_delays: Vec::new(),
         }
     }
 }

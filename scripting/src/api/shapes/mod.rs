@@ -13,13 +13,18 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use super::table::Shape;
+use super::area_shapes::AreaShapeFields;
+use super::areas::AreaOptions;
+use super::queries;
+use super::table::{Options, Shape};
 
 static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
     [
         animation::shapes(),
         options::shapes(),
         ropes::shapes(),
+        queries::shapes(),
+        vec![AreaOptions::shape(), AreaShapeFields::shape()],
         seen::shapes(),
     ]
     .into_iter()
