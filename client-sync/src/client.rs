@@ -180,15 +180,26 @@ impl Client {
 
     /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk).
     /// It does nothing and returns `false` if the server has placed the player since `movement` was
-    /// read, or if `movement` is outside the world.
+    /// read, or if `movement` is outside the world. The character controller is off until the next
+    /// walk or jump.
     pub fn set_movement(&self, movement: OwnMovement) -> bool {
         self.act(|session, now| session.set_movement(now, movement))
     }
 
     /// Keeps the player walking at this velocity in m/s, facing the way they walk. A velocity of
-    /// zero stops them.
+    /// zero stops them. They slide along walls, climb steps and fall off edges.
     pub fn walk(&self, velocity: DVec2) {
         self.act(|session, now| session.walk(now, velocity));
+    }
+
+    /// The same as [`walk`](Self::walk), facing this heading in degrees.
+    pub fn walk_facing(&self, velocity: DVec2, heading: f64) {
+        self.act(|session, now| session.walk_facing(now, velocity, heading));
+    }
+
+    /// Makes the player jump, if they stand on something.
+    pub fn jump(&self) {
+        self.act(Session::jump);
     }
 
     /// Sends a line of chat. One that starts with `/` is a command.

@@ -23,6 +23,7 @@
 #![warn(missing_docs)]
 
 mod box_tree;
+pub mod character;
 pub mod convert;
 pub mod dynamics;
 mod mesh;

@@ -21,7 +21,12 @@ impl ToServer {
     pub fn check(&self) -> Result<(), WireError> {
         match self {
             Self::Hello(_) | Self::Loaded => Ok(()),
-            Self::Rest(_, movement) => require(movement.is_possible(), "a movement"),
+            Self::Rest(_, movement) | Self::RestAfter(_, movement, _) => {
+                require(movement.is_possible(), "a movement")
+            }
+            Self::SolidsKnown(sent, arrived) => {
+                require(sent.is_finite() && arrived.is_finite(), "a time")
+            }
             Self::ViewDelays(delays) => require(
                 delays.len() <= ranges::VIEW_DELAYS
                     && delays.iter().all(|(_, delay)| *delay >= 0.0),
@@ -41,7 +46,9 @@ impl ToClient {
             Self::Welcome(welcome) => {
                 require((1..=1000).contains(&welcome.send_rate), "the send rate")
             }
-            Self::Time(time) => require(ranges::SERVER_TIME.contains(*time), "a time"),
+            Self::Time(time) | Self::SolidsComing(time) | Self::SolidsSent(time) => {
+                require(ranges::SERVER_TIME.contains(*time), "a time")
+            }
             Self::Wind(wind) => require(ranges::WIND_SPEED.contains(wind.length()), "the wind"),
             Self::Define(_, definition) => require(is_valid_definition(definition), "an animation"),
             Self::Entity(_, entity) => require(

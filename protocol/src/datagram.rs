@@ -20,7 +20,8 @@ pub enum Datagram {
     /// The answer to a ping: its number, and the server's time when it arrived.
     #[serde(rename = "o")]
     Pong(u16, f64),
-    /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock.
+    /// A client's own [`Move`](crate::Move), packed, with its time on the server's clock. In
+    /// version 2 the bytes of a [`Route`](crate::Route) may follow the datagram.
     #[serde(rename = "m")]
     Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
     /// The server's time of sending, and other players' movements for a

@@ -33,6 +33,7 @@ mod framing;
 mod hello;
 mod message;
 mod msgpack;
+mod route;
 mod tls;
 pub mod v1;
 pub mod v2;
@@ -53,6 +54,7 @@ pub use message::{
     ChatLine, FileEntry, ResourceListing, RunningResource, ToClient, ToServer, Welcome,
 };
 pub use msgpack::{decode, decode_with_trailer, encode, frame, frame_with_trailer, named_frame};
+pub use route::{MAX_CORNERS, Route};
 pub use tls::{ALPN, fingerprint};
 pub use v1::definition_id;
 pub use version::Version;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use whipcord_entities::{Entity, Id, Movement, Part};
 use whipcord_motion::{Definition, DefinitionId, SkeletonSpec};
 
-use crate::{ClientSide, CloseReason, Hello};
+use crate::{ClientSide, CloseReason, Hello, Route};
 
 /// A message from a client.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,10 @@ pub enum ToServer {
     /// The player has stopped, in this epoch. It is sent reliably because no later datagram would
     /// make up for a loss.
     Rest(u32, Movement),
+    /// The same as [`Rest`](Self::Rest), with the way that the player came.
+    RestAfter(u32, Movement, Route),
+    /// The answer to [`ToClient::SolidsSent`]: its time, and the server time at which it arrived.
+    SolidsKnown(f64, f64),
     /// A line of chat, or a command.
     Chat(String),
     /// An event's name, and its payload as JSON text.
@@ -57,6 +61,11 @@ pub enum ToClient {
     Remove(Id),
     /// The velocity of the wind in every dimension, in m/s. It is zero until this is sent.
     Wind(DVec3),
+    /// The player is being put somewhere else at this server time, and should hold still until the
+    /// solids there have arrived.
+    SolidsComing(f64),
+    /// The client has the solids in its view as they were at this server time, or newer.
+    SolidsSent(f64),
     /// The client has the world, including all that `playerReady` did to it.
     Ready,
     /// A line of chat.

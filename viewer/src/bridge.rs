@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use axum::serve::ListenerExt;
 use bytes::Bytes;
 use tokio::sync::oneshot;
-use whipcord_viewer_core::{Control, Feeds, FrameEncoder, Input, PageMessage, Panel, Picture};
+use whipcord_viewer_core::{
+    CameraWish, Control, Feeds, FrameEncoder, Input, PageMessage, Panel, Picture,
+};
 
 use crate::guard::Guard;
 use crate::web::{self, MAX_PAGES, PageEvent, PageId, WebState};
@@ -77,6 +79,10 @@ pub struct Bridge {
     steering: Option<PageId>,
     /// Whether a page has pressed Rejoin.
     pub(crate) wants_rejoin: bool,
+    /// Whether a page has asked for a jump.
+    pub(crate) wants_jump: bool,
+    /// The camera of the page that moved its camera last.
+    pub(crate) camera: Option<CameraWish>,
     web: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -119,6 +125,8 @@ impl Bridge {
             pages,
             steering: None,
             wants_rejoin: false,
+            wants_jump: false,
+            camera: None,
             web: Some((stop, thread)),
         })
     }
@@ -155,8 +163,12 @@ impl Bridge {
                 );
                 None
             }
-            PageEvent::Message(_, PageMessage::Control(Control::Rejoin)) => {
-                self.wants_rejoin = self.panel.can_rejoin;
+            PageEvent::Message(_, PageMessage::Control(control)) => {
+                match control {
+                    Control::Rejoin => self.wants_rejoin = self.panel.can_rejoin,
+                    Control::Jump => self.wants_jump = true,
+                    Control::Camera { wish } => self.camera = Some(wish),
+                }
                 None
             }
             PageEvent::Message(id, PageMessage::Input(input)) => {

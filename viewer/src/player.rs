@@ -214,8 +214,12 @@ impl<'a> Session<'a> {
             let seconds = std::mem::replace(&mut self.last_step, Instant::now())
                 .elapsed()
                 .as_secs_f64();
-            if let Some(own) = self.steering.step(self.client.movement(), seconds) {
-                self.client.set_movement(own);
+            let heading = self.client.movement().heading;
+            if let Some((velocity, heading)) = self.steering.step(heading, seconds) {
+                self.client.walk_facing(velocity, heading);
+            }
+            if std::mem::take(&mut self.bridge.wants_jump) {
+                self.client.jump();
             }
             for input in inputs {
                 self.apply_input(input);
@@ -240,9 +244,11 @@ impl<'a> Session<'a> {
             self.update_network_stats();
             self.bridge.panel.is_server_silent = self.client.is_server_silent();
             if self.bridge.wants_frame() {
+                let (client, scene) = (&self.client, self.client.scene());
+                let room = client.with_replica(|replica| self.bridge.camera?.room(replica, scene));
                 self.bridge.show(
                     is_playing
-                        .then(|| Picture::of_scene(self.client.scene(), self.models))
+                        .then(|| Picture::of_scene(scene, self.models).with_camera_room(room))
                         .as_ref(),
                 );
             }

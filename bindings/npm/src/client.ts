@@ -91,6 +91,11 @@ export class Client {
     this.send({ type: 'steer', x, y, run });
   }
 
+  /** Jumps, if the player stands on something. */
+  jump(): void {
+    this.send({ type: 'jump' });
+  }
+
   /** Moves the player, as far as a lock allows, in place of `steer`. Call it in each frame in which they move. */
   move(movement: Movement): void {
     this.command({ type: 'move', ...movement });

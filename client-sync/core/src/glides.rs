@@ -180,6 +180,34 @@ impl Glides {
         }
     }
 
+    /// Where a gliding prop was shown last.
+    pub(crate) fn shown(&self, id: Id) -> Option<Transform> {
+        let playback = self.playing.get(&id)?;
+        Some(playback.current.place.shown(playback.playhead))
+    }
+
+    /// About where a gliding prop is shown at a server time, whether or not anything plays it.
+    pub(crate) fn shown_at(&self, id: Id, now: f64) -> Option<Transform> {
+        let (playback, time) = (self.playing.get(&id)?, now - self.delay(now));
+        let begun = playback.waiting.iter().rfind(|next| next.start <= time);
+        Some(begun.unwrap_or(&playback.current).place.shown(time))
+    }
+
+    /// Plays one prop's glides until the server time `now`. Returns where it is shown, unless it has
+    /// arrived.
+    pub(crate) fn advance_one(&mut self, id: Id, now: f64) -> Option<Transform> {
+        let (delay, margin) = (self.delay(now), self.margin());
+        let playback = self.playing.get_mut(&id)?;
+        self.waiting -= playback.waiting.len();
+        playback.advance(now, delay, margin);
+        self.waiting += playback.waiting.len();
+        if playback.has_arrived() {
+            self.ended.insert(id, playback.current.end);
+            self.playing.remove(&id);
+        }
+        self.shown(id)
+    }
+
     /// Plays on until the server time `now`, and appends where each gliding prop is shown then, by
     /// rising id.
     pub(crate) fn advance(&mut self, now: f64, shown: &mut Vec<(Id, Transform)>) {

@@ -50,6 +50,8 @@ mod session;
 mod silence;
 mod stats;
 mod view_delays;
+mod surroundings;
+mod walker;
 
 pub use clock::Clock;
 #[allow(deprecated)]

@@ -34,6 +34,8 @@ pub struct Replica {
     wind: DVec3,
     bodies: Bodies,
     pub(crate) solids: Solids,
+    /// The solids whose glides have not been shown to their ends.
+    pub(crate) gliding_solids: BTreeSet<Id>,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
     /// What the library was made from, for client scripts to make their own.
@@ -67,6 +69,7 @@ impl Replica {
             solids: Solids::new(true),
             ropes: RopeIndex::default(),
             wind: DVec3::ZERO,
+            gliding_solids: BTreeSet::new(),
             library: Arc::default(),
             definitions: BTreeMap::new(),
             server_version: VERSION_1_RELEASE.into(),
@@ -313,6 +316,13 @@ impl Replica {
     fn follow_solid(&mut self, id: Id, now: f64) {
         let entity = self.entities.get(&id).map(Arc::as_ref);
         self.solids.update(id, entity, now);
+        // Glides are shown a little in the past.
+        if self.solids.get(id).is_some()
+            && let Some(shown) = self.glides.shown(id)
+        {
+            self.solids.move_to(id, shown);
+            self.gliding_solids.insert(id);
+        }
         if let Some(shown) = self.bodies.shown(id) {
             self.solids.move_to(id, shown);
         }

@@ -21,6 +21,8 @@ use crate::{
 const MOST_EVENTS: usize = 65_536;
 /// And the scripts' newest are dropped past this many bytes of payloads.
 const MOST_PAYLOAD_BYTES: usize = 32 << 20;
+/// How often a poll steps a character that has settled.
+const IDLE_STEP_SECONDS: f64 = 0.1;
 const MOST_REASON_BYTES: usize = 4096;
 
 /// Bytes for the server.
@@ -145,12 +147,23 @@ impl Session {
     pub fn receive_stream(&mut self, now: f64, chunk: &[u8]) {
         self.silence.hear(now);
         self.codec.push(chunk);
+        // The time until now was spent in the world as it was.
+        self.advance(now);
         if let Err(error) = self.read_messages(now) {
             let text = format!("the server sent something that can't be used: {error}");
             self.close_with(CloseReason::new(CloseCode::BadMessage, text));
         }
         for message in std::mem::take(&mut self.unsent) {
             self.queue(message);
+        }
+        self.own.wake();
+        self.advance(now);
+    }
+
+    /// Brings the client's own player up to the present.
+    fn advance(&mut self, now: f64) {
+        if let Some(replica) = &mut self.replica {
+            self.own.advance(replica, self.clock.server_time(now));
         }
     }
 
@@ -215,6 +228,11 @@ impl Session {
             (ToClient::Ready, _) => {
                 self.is_ready = true;
                 self.raise(Event::Ready);
+            }
+            (ToClient::SolidsComing(time), _) => self.own.await_solids(time),
+            (ToClient::SolidsSent(time), _) => {
+                self.own.solids_arrived(time);
+                self.queue(ToServer::SolidsKnown(time, now));
             }
             (ToClient::Chat(line), _) => self.raise(Event::Chat(line)),
             (ToClient::Event(name, payload), _) => {
@@ -340,20 +358,36 @@ impl Session {
 
     /// Where the client's own player is.
     pub fn movement(&self, now: f64) -> OwnMovement {
-        self.own.read(self.clock.server_time(now))
+        self.own
+            .read(self.replica.as_ref(), self.clock.server_time(now))
     }
 
     /// Moves the client's own player, as far as a lock allows, and ends any [`walk`](Self::walk).
     /// It is `false`, and does nothing, if the server has placed the player since this was read, or
-    /// it is outside the world.
+    /// it is outside the world. The character controller is off until the next walk or jump.
     pub fn set_movement(&mut self, now: f64, movement: OwnMovement) -> bool {
         self.own.set(movement, self.clock.server_time(now))
     }
 
     /// Keeps the player going at this velocity in m/s, facing that way, until told otherwise. Zero
-    /// stops.
+    /// stops. The player slides along walls, climbs steps and falls off edges.
     pub fn walk(&mut self, now: f64, velocity: DVec2) {
-        self.own.walk(velocity, self.clock.server_time(now));
+        let now = self.clock.server_time(now);
+        self.own.walk(self.replica.as_mut(), velocity, None, now);
+    }
+
+    /// The same as [`walk`](Self::walk), facing this heading in degrees.
+    pub fn walk_facing(&mut self, now: f64, velocity: DVec2, heading: f64) {
+        let now = self.clock.server_time(now);
+        self.own
+            .walk(self.replica.as_mut(), velocity, Some(heading), now);
+    }
+
+    /// Makes the player jump, if they stand on something.
+    pub fn jump(&mut self, now: f64) {
+        if let Some(replica) = &mut self.replica {
+            self.own.jump(replica, self.clock.server_time(now));
+        }
     }
 
     /// Brings a scene up to the present.
@@ -366,7 +400,7 @@ impl Session {
     /// slow half.
     pub fn begin_update<'a>(&mut self, now: f64, scene: &'a mut Scene) -> PendingUpdate<'a> {
         if let Some(replica) = &mut self.replica {
-            scene.begin_update(replica, &self.own, self.clock.server_time(now));
+            scene.begin_update(replica, &mut self.own, self.clock.server_time(now));
         }
         PendingUpdate(scene)
     }
@@ -377,6 +411,16 @@ impl Session {
         if let Some(number) = self.clock.ping(now) {
             self.silence.count_ping();
             self.outgoing.push(datagram(&Datagram::Ping(number)));
+        }
+        // A rigid prop may run into a settled player, and only datagrams tell of that.
+        let is_due = if self.own.is_active() {
+            now >= self.next_send
+        } else {
+            self.own
+                .is_behind(self.clock.server_time(now), IDLE_STEP_SECONDS)
+        };
+        if is_due {
+            self.advance(now);
         }
         if let Some(replica) = self
             .replica
@@ -396,7 +440,8 @@ impl Session {
             self.next_send = now + ((arrives + 0.25).floor() + 1.0 - arrives) * interval;
             match self.own.report(time) {
                 Some(Report::Resting(epoch, movement)) => {
-                    self.queue(ToServer::Rest(epoch, movement))
+                    let route = self.own.route();
+                    self.queue(ToServer::RestAfter(epoch, movement, route))
                 }
                 Some(Report::Moving(epoch, movement)) => {
                     let packed = Move {
@@ -404,8 +449,9 @@ impl Session {
                         movement,
                     }
                     .pack();
-                    self.outgoing
-                        .push(datagram(&Datagram::Move(movement.time, packed)));
+                    let mut bytes = encode(&Datagram::Move(movement.time, packed));
+                    bytes.extend_from_slice(self.own.route().as_bytes());
+                    self.outgoing.push(Outgoing::Datagram(bytes.into()));
                 }
                 None => {}
             }

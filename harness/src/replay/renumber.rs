@@ -63,6 +63,8 @@ impl Renumberer {
             Input::Loaded(id)
             | Input::Chat(id, _)
             | Input::ClientEvent(id, ..)
+            | Input::Blocked(id, _)
+            | Input::FellOut(id)
             | Input::Speeding(id, _) => {
                 *id = self.id(*id);
                 true

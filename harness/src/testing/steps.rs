@@ -1,6 +1,6 @@
 //! Performs the steps that a test asks for.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde_json::{Value as Json, json};
 use whipcord_client_sync::Event;
 use whipcord_client_sync::scripts::ScriptEvent;
@@ -117,8 +117,14 @@ impl Run<'_> {
             ClientStep::MoveTo(position) => harness.act(client, |session, now| {
                 let mut movement = session.movement(now);
                 (movement.position, movement.velocity) = (position, DVec3::ZERO);
-                session.set_movement(now, movement);
+                if session.set_movement(now, movement) {
+                    // From there on the player falls and rides like any other.
+                    session.walk(now, DVec2::ZERO);
+                }
             }),
+            ClientStep::Press(key) if key == ClientStep::JUMP => {
+                harness.act(client, |session, now| session.jump(now))
+            }
             ClientStep::Press(key) => harness.client_mut(client).press(&key),
             ClientStep::Leave => harness.leave(client),
             ClientStep::View => return Ok(self.view(client)),

@@ -33,3 +33,5 @@ mod simulation;
 mod stage;
 mod storage;
 mod versions;
+mod walking;
+mod walls;

@@ -160,6 +160,7 @@ impl ServerMessage {
             ToClient::Update(id, part) => Self::Update(*id, PlayerPart::from_part(part.clone())?),
             ToClient::Remove(id) => Self::Remove(*id),
             ToClient::Wind(_) => return None,
+            ToClient::SolidsComing(_) | ToClient::SolidsSent(_) => return None,
             ToClient::Ready => Self::Ready,
             ToClient::Chat(line) => Self::Chat(line.clone()),
             ToClient::Event(name, payload) => Self::Event(name.clone(), payload.clone()),
@@ -194,12 +195,15 @@ impl From<ServerMessage> for ToClient {
 }
 
 impl ClientMessage {
-    /// The message in version 1, if that has it.
+    /// Returns `None` for a message that version 1 has no way to say.
     pub fn from_current(message: ToServer) -> Option<Self> {
         Some(match message {
             ToServer::Hello(hello) => Self::Hello(hello),
             ToServer::Loaded => Self::Loaded,
-            ToServer::Rest(epoch, movement) => Self::Rest(epoch, movement),
+            ToServer::Rest(epoch, movement) | ToServer::RestAfter(epoch, movement, _) => {
+                Self::Rest(epoch, movement)
+            }
+            ToServer::SolidsKnown(..) => return None,
             ToServer::Chat(text) => Self::Chat(text),
             ToServer::Event(name, payload) => Self::Event(name, payload),
             ToServer::ViewDelays(_) => return None,

@@ -12,7 +12,7 @@ use super::tagged::{
     List, Result, Tagged, Vector, decode, narrow, read, read_list, write, write_list,
 };
 use crate::framing::with_length;
-use crate::{ToClient, ToServer};
+use crate::{Route, ToClient, ToServer};
 
 /// The trailer of a client's first frame.
 #[derive(Clone, PartialEq, Message)]
@@ -32,7 +32,7 @@ pub(crate) fn decode_offer(trailer: &[u8]) -> Result<u32> {
 
 #[derive(Clone, PartialEq, Message)]
 struct ClientFrame {
-    #[prost(oneof = "FromClient", tags = "1, 2, 3, 4, 5, 12")]
+    #[prost(oneof = "FromClient", tags = "1, 2, 3, 4, 5, 10, 12")]
     message: Option<FromClient>,
 }
 
@@ -49,6 +49,8 @@ enum FromClient {
     Chat(String),
     #[prost(message, tag = "5")]
     Event(Event),
+    #[prost(message, tag = "10")]
+    SolidsKnown(SolidsKnown),
     #[prost(message, tag = "12")]
     ViewDelays(ViewDelays),
 }
@@ -57,7 +59,7 @@ enum FromClient {
 struct ServerFrame {
     #[prost(
         oneof = "FromServer",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21"
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21, 25, 26"
     )]
     message: Option<FromServer>,
 }
@@ -80,6 +82,10 @@ enum FromServer {
     Update(Update),
     #[prost(uint64, tag = "8")]
     Remove(u64),
+    #[prost(double, tag = "25")]
+    SolidsComing(f64),
+    #[prost(double, tag = "26")]
+    SolidsSent(f64),
     #[prost(message, tag = "9")]
     Ready(Empty),
     #[prost(message, tag = "10")]
@@ -107,6 +113,16 @@ struct Rest {
     epoch: u32,
     #[prost(message, optional, tag = "2")]
     movement: Option<Movement>,
+    #[prost(bytes = "vec", tag = "3")]
+    route: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct SolidsKnown {
+    #[prost(double, tag = "1")]
+    sent: f64,
+    #[prost(double, tag = "2")]
+    arrived: f64,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -173,7 +189,16 @@ pub(crate) fn encode_to_server(message: &ToServer) -> Bytes {
         ToServer::Rest(epoch, movement) => FromClient::Rest(Rest {
             epoch: *epoch,
             movement: write(movement),
+            route: Vec::new(),
         }),
+        ToServer::RestAfter(epoch, movement, route) => FromClient::Rest(Rest {
+            epoch: *epoch,
+            movement: write(movement),
+            route: route.as_bytes().to_vec(),
+        }),
+        &ToServer::SolidsKnown(sent, arrived) => {
+            FromClient::SolidsKnown(SolidsKnown { sent, arrived })
+        }
         ToServer::ViewDelays(delays) => {
             let rounded = delays
                 .iter()
@@ -199,7 +224,15 @@ pub(crate) fn decode_to_server(frame: &[u8]) -> Result<Option<ToServer>> {
     Ok(Some(match message {
         FromClient::Hello(hello) => ToServer::Hello(Tagged::from_wire(hello)?),
         FromClient::Loaded(_) => ToServer::Loaded,
-        FromClient::Rest(rest) => ToServer::Rest(rest.epoch, read(rest.movement)?),
+        FromClient::Rest(rest) if rest.route.is_empty() => {
+            ToServer::Rest(rest.epoch, read(rest.movement)?)
+        }
+        FromClient::Rest(rest) => ToServer::RestAfter(
+            rest.epoch,
+            read(rest.movement)?,
+            Route::from_bytes(&rest.route),
+        ),
+        FromClient::SolidsKnown(known) => ToServer::SolidsKnown(known.sent, known.arrived),
         FromClient::ViewDelays(ViewDelays { ids, milliseconds }) => {
             let seconds = milliseconds.into_iter().map(|ms| f64::from(ms) / 1000.0);
             ToServer::ViewDelays(ids.into_iter().zip(seconds).collect())
@@ -233,6 +266,8 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
         ToClient::Remove(id) => FromServer::Remove(*id),
         ToClient::NoFloor => FromServer::NoFloor(Empty {}),
         ToClient::Wind(velocity) => FromServer::Wind(velocity.to_wire()),
+        ToClient::SolidsComing(time) => FromServer::SolidsComing(*time),
+        ToClient::SolidsSent(time) => FromServer::SolidsSent(*time),
         ToClient::Ready => FromServer::Ready(Empty {}),
         ToClient::Chat(line) => FromServer::Chat(line.to_wire()),
         ToClient::Event(name, json) => FromServer::Event(Event {
@@ -271,6 +306,8 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
         FromServer::Remove(id) => ToClient::Remove(id),
         FromServer::NoFloor(_) => ToClient::NoFloor,
         FromServer::Wind(velocity) => ToClient::Wind(Tagged::from_wire(velocity)?),
+        FromServer::SolidsComing(time) => ToClient::SolidsComing(time),
+        FromServer::SolidsSent(time) => ToClient::SolidsSent(time),
         FromServer::Ready(_) => ToClient::Ready,
         FromServer::Chat(line) => ToClient::Chat(Tagged::from_wire(line)?),
         FromServer::Event(event) => ToClient::Event(event.name, event.json),

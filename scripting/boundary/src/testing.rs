@@ -71,6 +71,12 @@ pub enum ClientStep {
     Watch(f64),
 }
 
+impl ClientStep {
+    /// The name under which a jump is sent as a [`Press`](Self::Press). No key has it. This enum is
+    /// released and exhaustive, so it can't gain a variant.
+    pub const JUMP: &str = "jump";
+}
+
 /// The network between a test's client and the server.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestLink {

@@ -6,6 +6,7 @@
 
 use std::time::SystemTime;
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_entities::{Id, Movement, Placement};
 use whipcord_protocol::Hello;
@@ -122,6 +123,10 @@ pub enum Input {
     Chat(Id, String),
     /// A player has exceeded the `maxSpeed` setting. The number is their speed in m/s.
     Speeding(Id, f64),
+    /// A player's move to this position has been undone.
+    Blocked(Id, DVec3),
+    /// A player has fallen out of the world.
+    FellOut(Id),
     /// Asks for a [`Notice::Usage`](crate::Notice::Usage).
     Measure,
     /// An event from a player's client: its name, and its payload as JSON text.

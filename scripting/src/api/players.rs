@@ -174,7 +174,9 @@ impl Player {
     /// Places and turns them. In `playerSpawning` it replaces the default spawn.
     #[method]
     fn spawn(call: &Call, position: Position, orientation: Option<Orientation>) -> bool {
-        place(call, Some(position.0), orientation)
+        let is_there = place(call, Some(position.0), orientation);
+        call.world_mut().note_spawn(call.id());
+        is_there
     }
 
     /// Moves them to a dimension, which is a whole number from 0 to 4294967295.

@@ -117,6 +117,12 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
             "A player moved faster than the `maxSpeed` setting. `speed` is in m/s.",
         ),
         event(
+            "playerBlocked",
+            [player(), Field::required("position", VECTOR3)],
+            "A player's move through a solid, or far beyond a tether, was undone. `position` is \
+             where they tried to go. It is raised at most twice a second for each player.",
+        ),
+        event(
             "consoleCommand",
             [text("command"), args()],
             "The owner typed a line that is not one of the server's commands.",

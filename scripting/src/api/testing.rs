@@ -136,7 +136,14 @@ impl TestClient {
         this.step(call, ClientStep::Walk(DVec2::new(x.0, y.0)))
     }
 
-    /// Tells the server that it stands there. A player whose movement is locked stays in place.
+    /// Jumps, if it stands on something.
+    #[method]
+    fn jump(call: &Call, this: &Client) -> Step {
+        this.step(call, ClientStep::Press(ClientStep::JUMP.into()))
+    }
+
+    /// Tells the server that it stands there. A player whose movement is locked stays in place, and
+    /// a move through a solid is undone.
     #[method]
     fn move_to(call: &Call, this: &Client, position: Position) -> Step {
         this.step(call, ClientStep::MoveTo(position.0))

@@ -221,6 +221,7 @@ impl Host {
                 let position = self.random.with_rng(|rng| world.default_spawn(rng));
                 world.place(id, Some(position), Some(0.0));
             }
+            world.note_spawn(id);
         }
         self.raise_about(id, "playerSpawned");
         true
@@ -246,7 +247,7 @@ impl Host {
         }
     }
 
-    fn present(&self, id: Id) -> Option<Value> {
+    pub(super) fn present(&self, id: Id) -> Option<Value> {
         let world = self.world.borrow();
         world.players.get(id).map(|_| world.players.value(id))
     }

@@ -32,6 +32,7 @@ mod testing;
 mod tick;
 mod timers;
 mod trial;
+mod walking;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};

@@ -147,6 +147,8 @@ impl Host {
                 self.chat(id, &text);
             }
             Input::Speeding(id, speed) => self.speeding(id, speed),
+            Input::Blocked(id, position) => self.blocked(id, position),
+            Input::FellOut(id) => self.fell_out(id),
             Input::Measure => self.report_usage(),
             Input::ClientEvent(id, name, payload) => {
                 self.world.borrow_mut().heard_from(id);

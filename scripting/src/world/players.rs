@@ -11,6 +11,7 @@ use whipcord_motion::{
     Aims, Animation, AnimationState, Definition, DefinitionId, EventCursors, Hand, PhysicalProp,
     Playhead, Playing, Target,
 };
+use whipcord_physics::character::FALL_OUT_HEIGHT;
 use whipcord_scripting_boundary::{Change, ConnectionId, Origin};
 
 use super::World;
@@ -57,6 +58,8 @@ pub(crate) struct Player {
     pub(crate) record: EntityRecord,
     pub(crate) has_body: bool,
     pub(crate) ready: bool,
+    /// Where they are put when they fall out of the world.
+    spawned_at: DVec3,
 
     /// Kept here too, so that it can still be read when the player has left.
     pub(crate) pose: Option<(RunId, Rc<Definition>)>,
@@ -258,6 +261,21 @@ impl World {
         };
         player.history.restart(start);
         Some(player.placement_mut())
+    }
+
+    /// Remembers where a player is as the place where they spawned.
+    pub(crate) fn note_spawn(&mut self, id: Id) {
+        if let Some(player) = self.players.get_mut(id) {
+            player.spawned_at = player.position();
+        }
+    }
+
+    /// Puts a player back where they spawned, unless a script has saved them already.
+    pub(crate) fn put_back_if_fallen(&mut self, id: Id) -> bool {
+        let player = self.players.get(id);
+        let fallen = player.filter(|player| player.position().z < FALL_OUT_HEIGHT);
+        let spawn = fallen.map(|player| player.spawned_at);
+        spawn.is_some() && self.place(id, spawn, None).is_some()
     }
 
     /// A free place near the origin, or any place within the spawn's radius once it is full.

@@ -145,8 +145,8 @@ impl Driver {
     /// Gives the hub the movements that have arrived, and performs its tasks.
     fn turn(&mut self) {
         let (began, now, sends) = (Instant::now(), self.now(), self.hub.sends());
-        self.state.moves.retain(|&connection, own| {
-            self.hub.receive_move(now, connection, *own);
+        self.state.moves.retain(|&connection, (own, route)| {
+            self.hub.receive_move(now, connection, *own, route);
             false
         });
         if now >= self.state.round_trips_due {

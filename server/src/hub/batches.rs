@@ -7,6 +7,7 @@ use whipcord_protocol::{
 };
 use whipcord_scripting_boundary::{Batch, Change, ConnectionId, Level};
 
+use super::move_check::MoveCheck;
 use super::peer::{Peer, Stage};
 use super::shared_message::SharedMessage;
 use super::{Hub, Published, Task};
@@ -82,12 +83,22 @@ impl Hub {
                 heading,
                 dimension,
                 lock,
-            } => self.start_epoch(now, id, |placement| {
-                (placement.epoch, placement.dimension, placement.lock) = (epoch, dimension, lock);
-                let movement = &mut placement.movement;
-                movement.position = position.unwrap_or(movement.position);
-                movement.heading = heading.unwrap_or(movement.heading);
-            }),
+            } => {
+                let Some((_, track)) = self.mirror.movement_mut(id) else {
+                    return;
+                };
+                if position.is_some() {
+                    track.move_check.teleported();
+                }
+                let epoch = epoch.wrapping_add(track.undone);
+                self.start_epoch(now, id, |placement| {
+                    (placement.epoch, placement.dimension, placement.lock) =
+                        (epoch, dimension, lock);
+                    let movement = &mut placement.movement;
+                    movement.position = position.unwrap_or(movement.position);
+                    movement.heading = heading.unwrap_or(movement.heading);
+                });
+            }
             // A client's own entity lasts as long as its connection, and scripts move it only by
             // `Change::Place`.
             Change::Insert(id, _) | Change::Remove(id) | Change::Update(id, Part::Place(_))
@@ -235,6 +246,7 @@ impl Hub {
             .insert(id, Entity::player(nickname, Placement::default()));
         if let Some((_, track)) = self.mirror.movement_mut(id) {
             track.is_loading = true;
+            track.move_check = MoveCheck::new(peer.codec.version());
         }
         self.connections.insert(id, connection);
         self.log(Level::Info, text);
@@ -252,7 +264,8 @@ impl Hub {
         placement.tag = placement.tag & !turns | (placement.tag + 1) & turns;
         (track.reported, track.moving_since, track.has_jumped) = (None, None, true);
         track.speed_check.halt();
-        self.scripts.note_move(id, placement);
+        track.move_check.known.moved(now, true);
+        self.scripts.note_move(placement, track);
         self.mirror.mark(id, PartName::Place);
     }
 

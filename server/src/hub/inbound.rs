@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use whipcord_entities::text::is_control;
 use whipcord_protocol::{
-    CloseCode, CloseReason, Datagram, Move, ToServer, WireError, decode, encode,
+    CloseCode, CloseReason, Datagram, Move, Route, ToServer, WireError, decode_with_trailer, encode,
 };
 use whipcord_scripting_boundary::{ConnectionId, Input, Level};
 
@@ -22,17 +22,19 @@ const MOST_MESSAGE_BYTES: usize = 16 << 20;
 pub(crate) enum ClientDatagram {
     /// It was a ping, and this is the answer to send.
     Ping(Bytes),
-    Move(Move),
+    Move(Move, Route),
 }
 
 /// Reads a client's datagram. It needs nothing from the hub, so each connection's own task can call
 /// it.
 pub(crate) fn read_datagram(now: f64, bytes: &[u8]) -> Option<ClientDatagram> {
-    match decode(bytes).ok()? {
+    let (datagram, trailer) = decode_with_trailer(bytes).ok()?;
+    match datagram {
         Datagram::Ping(number) => Some(ClientDatagram::Ping(
             encode(&Datagram::Pong(number, now)).into(),
         )),
-        Datagram::Move(time, packed) => Move::unpack(time, &packed).map(ClientDatagram::Move),
+        Datagram::Move(time, packed) => Move::unpack(time, &packed)
+            .map(|own| ClientDatagram::Move(own, Route::from_bytes(trailer))),
         Datagram::Pong(..) | Datagram::Crowd(..) => None,
     }
 }
@@ -90,7 +92,9 @@ impl Hub {
             Some(ClientDatagram::Ping(answer)) if self.peers.contains_key(&connection) => {
                 self.tasks.push(Task::Datagram(connection, answer))
             }
-            Some(ClientDatagram::Move(own)) => self.receive_move(now, connection, own),
+            Some(ClientDatagram::Move(own, route)) => {
+                self.receive_move(now, connection, own, &route)
+            }
             _ => {}
         }
     }
@@ -123,16 +127,20 @@ impl Hub {
             (ToServer::ViewDelays(claims), Stage::Playing { .. }) => {
                 self.take_claims(connection, claims)
             }
-            (ToServer::Rest(epoch, movement), &mut Stage::Playing { id, .. }) => {
-                self.accept_movement(
-                    now,
-                    id,
-                    Move {
-                        epoch: epoch as u16,
-                        movement,
-                    },
-                    true,
-                );
+            (ToServer::Rest(epoch, movement), Stage::Playing { .. }) => {
+                let rest = ToServer::RestAfter(epoch, movement, Route::default());
+                self.handle(now, connection, rest);
+            }
+            (ToServer::RestAfter(epoch, movement, route), &mut Stage::Playing { id, .. }) => {
+                let epoch = epoch as u16;
+                self.accept_movement(now, id, Move { epoch, movement }, &route, true);
+            }
+            (ToServer::SolidsKnown(sent, arrived), &mut Stage::Playing { id, .. }) => {
+                if let Some(slot) = self.mirror.slot(id) {
+                    let track = &mut self.mirror.tracks[slot as usize];
+                    let is_moving = track.moving_since.is_some();
+                    track.move_check.known.answer(sent, arrived, is_moving);
+                }
             }
             (ToServer::Chat(text), Stage::Playing { id, .. }) => {
                 match text.replace(is_control, " ").trim() {

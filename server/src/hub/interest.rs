@@ -9,6 +9,7 @@ use whipcord_entities::{Id, Rope};
 use whipcord_protocol::SentCourse;
 
 use super::grid::Location;
+use super::known_solids::{SolidsTold, restricts_moves};
 use super::mirror::{Dirty, Slot};
 use super::snapshot::{Mover, STAY_METRES, Snapshot};
 use super::view::{Priority, View};
@@ -35,6 +36,7 @@ pub(super) struct Interest {
     is_sighted: Vec<bool>,
     /// Where the grid was last searched from.
     searched_from: Option<Location>,
+    pub(super) solids: SolidsTold,
 }
 
 fn is_within(from: Location, (dimension, position): Location, distance: f64) -> bool {
@@ -173,6 +175,7 @@ impl InterestUpdate<'_> {
             if world.mirror.get(id).is_none() {
                 removed.push(id);
             } else if self.check(id, own.id, from) {
+                self.interest.solids.has_news |= restricts_moves(world.mirror, id);
                 self.view
                     .mark(id, &world.mirror.changes[&id].dirty, Priority::Normal);
             }
@@ -184,6 +187,10 @@ impl InterestUpdate<'_> {
             world
                 .changed_nearby
                 .near(from, |id, _| update(id, Some(from)));
+            let far = world.view_distance + STAY_METRES;
+            for extents in &world.changed_extents {
+                extents.near(from, far, |id| update(id, Some(from)));
+            }
         }
         // Removals go last. When a restart's props take several sends, nothing blinks out meanwhile.
         for id in removed {
@@ -207,12 +214,12 @@ impl InterestUpdate<'_> {
         // Only an entity that has come near or gone far can differ, and arithmetic finds those
         // without a look-up.
         let (near, far) = (world.view_distance, world.view_distance + STAY_METRES);
-        let mut come_near = Vec::new();
+        let (extents, mut come_near) = (&world.mirror.extents, Vec::new());
         if let Some(from) = from {
             world.mirror.grid.near(from, |id, position| {
                 let location = (from.0, position);
                 if !is_within(to, location, far) {
-                    if is_within(from, location, far) {
+                    if is_within(from, location, far) && extents.nearest(id, to).is_none() {
                         self.view.set_visible(id, false, Priority::Normal);
                     }
                 } else if is_within(to, location, near) && !is_within(from, location, near) {
@@ -227,6 +234,10 @@ impl InterestUpdate<'_> {
                     come_near.push(id);
                 }
             });
+        }
+        // Solids with extents may have come near or gone far, wherever their positions are.
+        for location in from.into_iter().chain([to]) {
+            extents.index.near(location, far, |id| come_near.push(id));
         }
         for id in come_near {
             self.check(id, own.id, Some(to));
@@ -255,6 +266,12 @@ impl InterestUpdate<'_> {
             ) {
                 (Some(holder), _) => self.view.sees(holder),
                 (None, Some((location, from))) => {
+                    let location = self
+                        .world
+                        .mirror
+                        .extents
+                        .nearest(id, from)
+                        .unwrap_or(location);
                     is_within(from, location, distance)
                         || is_within(from, location, distance + STAY_METRES) && self.view.sees(id)
                 }

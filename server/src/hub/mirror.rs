@@ -14,10 +14,13 @@ use whipcord_protocol::TAG_TURN_BITS;
 use whipcord_scripting_boundary::Audience;
 
 use super::bodies::Bodies;
+use super::extents::Extents;
 use super::grid::{Grid, Location};
+use super::move_check::MoveCheck;
 use super::replicated::Replicated;
 use super::ropes::Ropes;
 use super::shared_message::SharedMessage;
+use super::snapshot::STAY_METRES;
 use super::speed_check::SpeedCheck;
 use crate::compat::view::ReleasedView;
 
@@ -36,6 +39,10 @@ pub(super) struct Track {
     /// The number of the first send that has that movement.
     pub(super) moved_for: u64,
     pub(super) speed_check: SpeedCheck,
+    pub(super) move_check: MoveCheck,
+    /// How many of its moves have been undone. Each starts an epoch that the scripts don't count,
+    /// so clients' epochs are this far ahead of the scripts'.
+    pub(super) undone: u32,
     /// Its client is still downloading files. Until it has them it sees only itself, and nobody
     /// sees it.
     pub(super) is_loading: bool,
@@ -80,6 +87,7 @@ pub(super) struct Mirror {
     pub(super) wind: DVec3,
     pub(super) solids: Solids,
     pub(super) bodies: Bodies,
+    pub(super) extents: Extents,
     /// The server time of the changes that are being applied.
     pub(super) now: f64,
     pub(super) changes: BTreeMap<Id, Changed>,
@@ -101,8 +109,8 @@ pub(super) fn follows_others(entity: &Entity) -> bool {
 }
 
 impl Mirror {
-    /// `reach` is the greatest distance at which anything stays in view.
-    pub(super) fn new(reach: f64) -> Self {
+    pub(super) fn new(view_distance: f64) -> Self {
+        let reach = view_distance + STAY_METRES;
         Self {
             entities: FxHashMap::default(),
             tracks: Slab::new(),
@@ -113,6 +121,7 @@ impl Mirror {
             wind: DVec3::ZERO,
             solids: Solids::new(true),
             bodies: Bodies::default(),
+            extents: Extents::new(view_distance),
             now: 0.0,
             changes: BTreeMap::new(),
             definitions: HashMap::new(),
@@ -189,7 +198,8 @@ impl Mirror {
     pub(super) fn insert(&mut self, id: Id, entity: Entity) {
         self.remove(id);
         self.solids.update(id, Some(&entity), self.now);
-        self.entities.insert(id, Replicated::new(entity));
+        self.extents.update(id, Some(&entity));
+        self.entities.insert(id, Replicated::new(entity, self.now));
         self.add_to_index(id);
     }
 
@@ -198,6 +208,7 @@ impl Mirror {
         self.remove_from_index(id);
         self.solids.update(id, None, self.now);
         self.bodies.outdate(id);
+        self.extents.update(id, None);
         self.released_view.clear();
         self.entities
             .remove(&id)
@@ -214,12 +225,18 @@ impl Mirror {
             self.bodies.outdate(id);
             self.remove_from_index(id);
         }
+        let now = self.now;
         if let Some(replicated) = self.get_mut(id) {
-            replicated.entity.apply(part);
+            match replicated.entity.apply(part) {
+                PartName::Place => replicated.placed_at = now,
+                PartName::Rope => replicated.changed_at = now,
+                _ => {}
+            }
         }
         if name.affects_solid() {
             let entity = self.entities.get(&id).map(|found| &found.entity);
             self.solids.update(id, entity, self.now);
+            self.extents.update(id, entity);
         }
         match name {
             PartName::Place | PartName::Rope => self.add_to_index(id),
@@ -244,9 +261,13 @@ impl Mirror {
     }
 
     pub(super) fn set_audience(&mut self, id: Id, audience: Audience) {
+        let now = self.now;
         let Some(replicated) = self.get_mut(id) else {
             return;
         };
+        if replicated.audience != audience {
+            replicated.changed_at = now;
+        }
         replicated.audience = audience;
         self.review_viewers(id);
     }
@@ -290,6 +311,7 @@ impl Mirror {
     pub(super) fn end_send(&mut self) {
         self.changes.clear();
         self.bodies.stopped.clear();
+        self.extents.end_send();
         for (_, track) in &mut self.tracks {
             track.has_jumped = false;
         }

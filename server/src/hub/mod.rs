@@ -7,10 +7,13 @@ mod batches;
 mod bodies;
 mod body_feed;
 
+mod extents;
 mod grid;
 mod inbound;
 mod interest;
+mod known_solids;
 mod mirror;
+mod move_check;
 mod movement;
 mod owners;
 mod peer;
@@ -156,7 +159,7 @@ impl Hub {
     /// A hub with no connections. Admitted clients are given `secret`, which opens sealed files.
     pub fn new(settings: Settings, skeleton: Option<SkeletonSpec>, secret: [u8; 32]) -> Self {
         Self {
-            mirror: Mirror::new(settings.view_distance + snapshot::STAY_METRES),
+            mirror: Mirror::new(settings.view_distance),
             owners: Owners::default(),
             takeover: None,
             courses: Vec::new(),
@@ -193,6 +196,7 @@ impl Hub {
             self.greet_deferred(now);
             self.drop_overdue(now);
             self.review_movement(now);
+            self.mirror.solids.advance(now);
             self.send(now);
         }
         if self.scripts.tick_at().is_some_and(|due| due <= now) {

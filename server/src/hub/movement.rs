@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use whipcord_entities::{Id, Movement, PartName};
-use whipcord_protocol::Move;
+use whipcord_protocol::{Move, Route};
 use whipcord_scripting_boundary::{ConnectionId, Input};
 
 use super::Hub;
@@ -18,18 +18,26 @@ const JUMP_METRES: f64 = 10.0;
 const LEAST_STEP_SECONDS: f64 = 0.002;
 
 impl Hub {
-    pub(crate) fn receive_move(&mut self, now: f64, connection: ConnectionId, own: Move) {
+    pub(crate) fn receive_move(
+        &mut self,
+        now: f64,
+        connection: ConnectionId,
+        own: Move,
+        route: &Route,
+    ) {
         if let Some(id) = self.peers.get(&connection).and_then(Peer::player) {
-            self.accept_movement(now, id, own, false);
+            self.accept_movement(now, id, own, route, false);
         }
     }
 
-    /// Applies a client's movement. Stale updates are ignored, and a locked player stays in place.
+    /// Applies a client's movement. Stale updates are ignored, a locked player stays in place, and a
+    /// move through a solid is undone.
     pub(super) fn accept_movement(
         &mut self,
         now: f64,
         id: Id,
         Move { epoch, movement }: Move,
+        route: &Route,
         has_stopped: bool,
     ) {
         let Some((placement, track)) = self.mirror.movement_mut(id) else {
@@ -54,7 +62,7 @@ impl Hub {
         } else {
             movement.velocity
         };
-        placement.movement = placement.lock.restrain(
+        let wanted = placement.lock.restrain(
             &from,
             Movement {
                 time,
@@ -62,7 +70,15 @@ impl Hub {
                 ..movement
             },
         );
+        if !self.allow_move(now, id, wanted.position, route) {
+            return;
+        }
+        let Some((placement, track)) = self.mirror.movement_mut(id) else {
+            return;
+        };
+        placement.movement = wanted;
         debug_assert!(placement.movement.time > from.time);
+        track.move_check.known.moved(movement.time, has_stopped);
         track.has_jumped |= movement.position.distance(from.position) > JUMP_METRES;
         track.moving_since = (!has_stopped).then_some(now);
         track.moved_for = self.sends + 1;
@@ -78,7 +94,7 @@ impl Hub {
                 track.speed_check.halt();
             }
         }
-        self.scripts.note_move(id, placement);
+        self.scripts.note_move(placement, track);
         if has_stopped {
             self.mirror.mark(id, PartName::Place);
         }
@@ -104,12 +120,12 @@ impl Hub {
             }
         }
         for id in silent {
-            let Some((placement, _)) = self.mirror.movement_mut(id) else {
+            let Some((placement, track)) = self.mirror.movement_mut(id) else {
                 continue;
             };
             placement.movement.time += LEAST_STEP_SECONDS;
             placement.movement.velocity = DVec3::ZERO;
-            self.scripts.note_move(id, placement);
+            self.scripts.note_move(placement, track);
             self.mirror.mark(id, PartName::Place);
         }
     }

@@ -178,8 +178,12 @@ impl Hub {
                     let Some(player) = self.player(id) else {
                         continue;
                     };
-                    let (nickname, placement) =
+                    let (nickname, mut placement) =
                         (player.entity.name().to_owned(), *player.placement);
+                    if let Some(slot) = self.mirror.slot(id) {
+                        let undone = self.mirror.tracks[slot as usize].undone;
+                        placement.epoch = placement.epoch.wrapping_sub(undone);
+                    }
                     playing.push(Input::Adopt {
                         connection,
                         id,

@@ -30,6 +30,10 @@ pub(super) struct Replicated {
     pub(super) audience: Audience,
     /// The keys of its state that only its owner's client sees.
     pub(super) private_keys: BTreeSet<String>,
+    /// When it appeared, or its audience or its rope last changed.
+    pub(super) changed_at: f64,
+    /// When a script last set its place.
+    pub(super) placed_at: f64,
     /// Its slot if its movement is streamed, and otherwise its position in its cell of the grid.
     pub(super) index: usize,
     /// The messages that have been encoded since it last changed, for other clients to share. They
@@ -38,9 +42,11 @@ pub(super) struct Replicated {
 }
 
 impl Replicated {
-    pub(super) fn new(entity: Entity) -> Self {
+    pub(super) fn new(entity: Entity, now: f64) -> Self {
         Self {
             entity,
+            changed_at: now,
+            placed_at: now,
             ..Self::default()
         }
     }

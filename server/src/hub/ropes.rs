@@ -1,9 +1,8 @@
 //! Finds the ropes that a client may see, and the tethers that hold an entity.
 
-use whipcord_entities::{Id, Rope, RopeEnd, RopeIndex};
+use whipcord_entities::{Id, Rope, RopeIndex};
 
 use super::grid::Grid;
-use super::mirror::Mirror;
 
 #[derive(Debug)]
 pub(super) struct Ropes {
@@ -32,17 +31,5 @@ impl Ropes {
         for point in rope.points() {
             self.by_point.find_and_remove(id, (rope.dimension, point));
         }
-    }
-}
-
-impl Mirror {
-    /// For each tether that holds an entity: the entity's end, the other end, and the length.
-    #[allow(dead_code)]
-    pub(super) fn tethers_on(&self, id: Id) -> impl Iterator<Item = (RopeEnd, RopeEnd, f64)> {
-        self.ropes.by_entity.on(id).filter_map(move |rope| {
-            let rope = self.get(rope)?.entity.rope.as_deref()?;
-            let (own, other) = rope.tether_on(id)?;
-            Some((own, other, rope.length))
-        })
     }
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use whipcord_entities::{Id, Movement, Placement};
 use whipcord_scripting_boundary::{Input, Tick, ViewDelays};
 
+use super::mirror::Track;
+
 #[derive(Debug, Default)]
 pub(super) struct ScriptQueue {
     pub(super) inputs: Vec<Input>,
@@ -28,8 +30,9 @@ pub(super) struct ScriptQueue {
 }
 
 impl ScriptQueue {
-    pub(super) fn note_move(&mut self, id: Id, placement: &Placement) {
-        self.moved.insert(id, (placement.epoch, placement.movement));
+    pub(super) fn note_move(&mut self, placement: &Placement, track: &Track) {
+        let epoch = placement.epoch.wrapping_sub(track.undone);
+        self.moved.insert(track.id, (epoch, placement.movement));
     }
 
     /// When the next tick is due, if one is.

@@ -5,6 +5,7 @@ use whipcord_scripting_boundary::ConnectionId;
 
 use super::attached::resend_props_on_props;
 use super::interest::InterestUpdate;
+use super::known_solids::announce_solids;
 use super::peer::Peer;
 use super::priority::MovementSender;
 use super::replicated::Recipient;
@@ -137,6 +138,7 @@ impl Send<'_> {
             }
 
             let bytes = self.stream_bytes(
+                announce_solids(world, own, peer),
                 peer,
                 Recipient {
                     player: own.id,
@@ -166,12 +168,11 @@ impl Send<'_> {
         }
     }
 
-    /// As much of what is waiting for this client's stream as its budget allows.
-    fn stream_bytes(&self, peer: &mut Peer, to: Recipient) -> Vec<u8> {
+    /// Adds to `bytes` as much of what is waiting for this client's stream as its budget allows.
+    fn stream_bytes(&self, mut bytes: Vec<u8>, peer: &mut Peer, to: Recipient) -> Vec<u8> {
         let budget = STREAM_WINDOW
             .saturating_sub(peer.unwritten.bytes)
             .min(self.stream_budget);
-        let mut bytes = Vec::new();
         if let Some(resources) = &self.resources
             && budget > 0
             && !peer.has_resources

@@ -3,6 +3,7 @@
 use whipcord_entities::Id;
 use whipcord_protocol::{Course, PackedMove, TAG_TURN_BITS};
 
+use super::extents::ExtentIndex;
 use super::grid::{Grid, Location};
 use super::mirror::{Mirror, Slot, follows_others, grid_location};
 
@@ -42,6 +43,8 @@ pub(super) struct Snapshot<'a> {
     pub(super) jumpers: Grid<Slot>,
     /// The other entities that have changed, both where they were and where they are.
     pub(super) changed_nearby: Grid<Id>,
+    /// The same for the changed entities that had an extent, and those that have one.
+    pub(super) changed_extents: [ExtentIndex; 2],
     /// The changed entities that are or were attached, and the ropes. They have no location, so
     /// every client must look at them.
     pub(super) changed_anywhere: Vec<Id>,
@@ -68,6 +71,7 @@ impl<'a> Snapshot<'a> {
             crowd: Grid::new(view_distance),
             jumpers: Grid::new(view_distance),
             changed_nearby: Grid::new(view_distance + STAY_METRES),
+            changed_extents: mirror.extents.changed(mirror.changes.keys().copied()),
             changed_anywhere: Vec::new(),
         };
         snapshot.add_movers(courses);

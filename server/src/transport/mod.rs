@@ -21,7 +21,7 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
-use whipcord_protocol::Move;
+use whipcord_protocol::{Move, Route};
 use whipcord_scripting_boundary::ConnectionId;
 
 pub(crate) use self::certificates::RotatingCertificates;
@@ -74,7 +74,7 @@ pub(crate) struct Browsers {
 
 /// Each client's newest movement. The driver collects these on its next turn, so a movement doesn't
 /// have to wake it.
-pub(crate) type Moves = Arc<DashMap<ConnectionId, Move, FxBuildHasher>>;
+pub(crate) type Moves = Arc<DashMap<ConnectionId, (Move, Route), FxBuildHasher>>;
 
 /// The channels through which a connection's tasks reach the driver.
 #[derive(Clone)]
@@ -139,10 +139,10 @@ impl Inbox {
         let now = self.now();
         match read_datagram(now, bytes)? {
             ClientDatagram::Ping(answer) => pings.take(PINGS, now).then_some(answer),
-            ClientDatagram::Move(new) => {
-                let mut held = self.moves.entry(id).or_insert(new);
-                if new.movement.time > held.movement.time {
-                    *held = new;
+            ClientDatagram::Move(new, route) => {
+                let mut held = self.moves.entry(id).or_insert((new, Route::default()));
+                if new.movement.time >= held.0.movement.time {
+                    *held = (new, route);
                 }
                 None
             }

@@ -98,6 +98,12 @@ impl WebClient {
             }
             (Command::Page { message }, phase) => match (message, phase) {
                 (PageMessage::Control(Control::Rejoin), Phase::Out) => self.join(now, host),
+                (PageMessage::Control(Control::Jump), Phase::Connected(game)) => {
+                    game.connection.session.jump(now)
+                }
+                (PageMessage::Control(Control::Camera { wish }), _) => {
+                    self.shown.camera = Some(wish)
+                }
                 (PageMessage::Input(Input::Frame), _) => self.send_frame(host),
                 (PageMessage::Input(input), Phase::Connected(game)) => {
                     game.apply_input(input, &mut self.shown.feeds);
@@ -145,10 +151,15 @@ impl WebClient {
             panel,
             feeds,
             models,
+            camera,
         } = &self.shown;
         let picture = match &self.phase {
             Phase::Connected(game) if panel.status == Status::Playing => {
-                Some(Picture::of_scene(&game.scene, models))
+                let replica = game.connection.session.replica();
+                let room = camera
+                    .zip(replica)
+                    .and_then(|(wish, replica)| wish.room(replica, &game.scene));
+                Some(Picture::of_scene(&game.scene, models).with_camera_room(room))
             }
             _ => None,
         };

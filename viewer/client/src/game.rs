@@ -4,7 +4,9 @@ use glam::DVec2;
 use whipcord_client_sync::scripts::WorkerScripts;
 use whipcord_client_sync::{Event, Progress, Scene, SendError};
 use whipcord_protocol::ToServer;
-use whipcord_viewer_core::{Feeds, Input, Models, Panel, Status, Steering, TrafficMeter};
+use whipcord_viewer_core::{
+    CameraWish, Feeds, Input, Models, Panel, Status, Steering, TrafficMeter,
+};
 
 use crate::connection::Connection;
 use crate::files::{Files, Setback};
@@ -21,6 +23,7 @@ pub(crate) struct Shown {
     pub(crate) panel: Panel,
     pub(crate) feeds: Feeds,
     pub(crate) models: Models,
+    pub(crate) camera: Option<CameraWish>,
 }
 
 #[derive(Debug)]
@@ -50,14 +53,14 @@ impl Game {
         }
     }
 
-    /// Walks for the time that has passed.
+    /// Speeds up, slows down and turns for the time that has passed.
     pub(crate) fn walk(&mut self, now: f64) {
         let seconds = now - std::mem::replace(&mut self.moved_at, now);
         let session = &mut self.connection.session;
-        if let Some(steering) = &self.steering
-            && let Some(own) = steering.step(session.movement(now), seconds)
+        if let Some(steering) = &mut self.steering
+            && let Some((velocity, heading)) = steering.step(session.movement(now).heading, seconds)
         {
-            session.set_movement(now, own);
+            session.walk_facing(now, velocity, heading);
         }
     }
 

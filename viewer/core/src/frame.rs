@@ -47,6 +47,9 @@ struct WorldHeader<'a> {
     origin: DVec3,
     /// The id of the page's own player.
     own: Id,
+    /// How far the camera can be from the player, if a wall is in the way.
+    #[serde(rename = "cameraRoom")]
+    camera_room: Option<f64>,
     figures: Vec<FigureHeader<'a>>,
     props: PropChanges<'a>,
 }
@@ -158,6 +161,7 @@ fn encode_world<'a>(
         skeleton,
         origin,
         own: picture.own,
+        camera_room: picture.camera_room,
         figures,
         props: sent.props.changes(&picture.props, picture.models),
     }

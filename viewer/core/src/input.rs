@@ -4,6 +4,8 @@ use std::io::Read;
 
 use serde::Deserialize;
 
+use crate::camera::CameraWish;
+
 /// Any message from a page.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -11,17 +13,24 @@ use serde::Deserialize;
 pub enum PageMessage {
     /// For the game.
     Input(Input),
-    /// For the connection.
+    /// For the client.
     Control(Control),
 }
 
-/// A message about the connection to the server.
+/// A message that the client handles itself.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Control {
     /// Join again, now that the connection has ended.
     Rejoin,
+    /// Jump.
+    Jump,
+    /// Say in each frame how much room the walls leave this camera.
+    Camera {
+        /// Where it would be.
+        wish: CameraWish,
+    },
 }
 
 /// Something that a page has sent.

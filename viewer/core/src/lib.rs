@@ -4,6 +4,7 @@
 //! `whipcord-viewer-client` to feed it from a client inside the browser.
 #![warn(missing_docs)]
 
+mod camera;
 mod compat;
 mod feed;
 mod frame;
@@ -19,6 +20,7 @@ mod traffic;
 #[cfg(test)]
 mod typescript;
 
+pub use camera::CameraWish;
 pub use feed::{Feeds, Origin};
 pub use frame::FrameEncoder;
 pub use input::{Control, FileRequest, Input, PageMessage};

@@ -17,6 +17,7 @@ pub struct Picture<'a> {
     /// Sorted by id.
     pub(crate) props: Vec<&'a PropView>,
     pub(crate) models: Option<&'a Models>,
+    pub(crate) camera_room: Option<f64>,
 }
 
 /// One body.
@@ -81,6 +82,7 @@ impl<'a> Picture<'a> {
             figures: vec![figure],
             props: Vec::new(),
             models: None,
+            camera_room: None,
         }
     }
 
@@ -92,6 +94,16 @@ impl<'a> Picture<'a> {
             figures: scene.players().iter().map(Figure::of_player).collect(),
             props: scene.props().collect(),
             models: Some(models),
+            camera_room: None,
+        }
+    }
+
+    /// Keeps the page's camera within this distance, which [`CameraWish::room`](crate::CameraWish::room) gives.
+    #[must_use]
+    pub fn with_camera_room(self, camera_room: Option<f64>) -> Self {
+        Self {
+            camera_room,
+            ..self
         }
     }
 }

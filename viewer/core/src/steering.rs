@@ -1,7 +1,6 @@
-//! Turns the direction that the page asks for into the player's movement.
+//! Turns the direction that the page asks for into the player's walk.
 
 use glam::DVec2;
-use whipcord_client_sync::OwnMovement;
 use whipcord_entities::wrap_degrees;
 use whipcord_motion::{RUN_SPEED, WALK_SPEED};
 
@@ -9,13 +8,12 @@ use whipcord_motion::{RUN_SPEED, WALK_SPEED};
 const ACCELERATION: f64 = 12.0;
 /// In degrees a second.
 const TURN_RATE: f64 = 640.0;
-/// A longer step is cut to this, so that the player doesn't leap forward after a stall.
-const MAX_STEP_SECONDS: f64 = 0.25;
 
 /// Speeds the player up, slows them down and turns them, as the page asks.
 #[derive(Debug, Default)]
 pub struct Steering {
     target_velocity: DVec2,
+    velocity: DVec2,
 }
 
 impl Steering {
@@ -25,22 +23,17 @@ impl Steering {
             toward.normalize_or_zero() * if run { RUN_SPEED } else { WALK_SPEED };
     }
 
-    /// Returns the movement `seconds` later, or `None` if the player stands still.
-    pub fn step(&self, mut own: OwnMovement, seconds: f64) -> Option<OwnMovement> {
-        let (seconds, velocity) = (seconds.min(MAX_STEP_SECONDS), own.velocity.truncate());
-        if self.target_velocity != DVec2::ZERO {
-            let facing = (-self.target_velocity.x)
-                .atan2(self.target_velocity.y)
-                .to_degrees();
-            own.heading +=
-                wrap_degrees(facing - own.heading).clamp(-TURN_RATE * seconds, TURN_RATE * seconds);
-        } else if velocity == DVec2::ZERO {
+    /// Returns the velocity and the heading to walk with `seconds` later, or `None` if the player
+    /// stands still.
+    pub fn step(&mut self, mut heading: f64, seconds: f64) -> Option<(DVec2, f64)> {
+        let target = self.target_velocity;
+        if target != DVec2::ZERO {
+            let (facing, most) = ((-target.x).atan2(target.y), TURN_RATE * seconds);
+            heading += wrap_degrees(facing.to_degrees() - heading).clamp(-most, most);
+        } else if self.velocity == DVec2::ZERO {
             return None;
         }
-        own.velocity = velocity
-            .move_towards(self.target_velocity, ACCELERATION * seconds)
-            .extend(0.0);
-        own.position += own.velocity * seconds;
-        Some(own)
+        self.velocity = self.velocity.move_towards(target, ACCELERATION * seconds);
+        Some((self.velocity, heading))
     }
 }

@@ -24,8 +24,9 @@ export class Game {
   private readonly hints: Hints;
   private readonly transport: Transport;
   private latest?: Panel;
+  private sentCamera = '';
 
-  constructor(private readonly view: View, private readonly screen: Screen, send: Send, readFile: ReadFile) {
+  constructor(private readonly view: View, private readonly screen: Screen, private readonly send: Send, readFile: ReadFile) {
     this.walking = new Walking(send);
     this.keyboard = new Keyboard(send, this.walking, element('view'));
     this.gamepads = new Gamepads(send, this.walking, view.orbit);
@@ -38,7 +39,7 @@ export class Game {
       .set('t', () => this.chat.open(''))
       .set('/', () => this.chat.open('/'))
       .set('i', () => this.inspector.toggle())
-      .set('space', () => this.transport.toggle())
+      .set('space', () => (this.latest?.playback ? this.transport.toggle() : send({ type: 'jump' })))
       .set(',', () => this.transport.step(-1))
       .set('.', () => this.transport.step(1));
   }
@@ -64,8 +65,17 @@ export class Game {
     this.gamepads.poll(this.hints.keys);
     this.view.draw(world, panel, news.effects, this.inspector.overlays);
     this.walking.face(this.view.orbit.yaw);
+    this.sendCamera();
     this.inspector.show(world, panel, this.view.cost);
     this.hud.count(world.figures.length);
     this.screen.show(this.latest ?? panel);
+  }
+
+  /** The client knows the walls, so it is asked how much room they leave the camera. */
+  private sendCamera(): void {
+    const { wish } = this.view.orbit;
+    const wanted = JSON.stringify(wish);
+    if (wanted !== this.sentCamera) this.send({ type: 'camera', wish });
+    this.sentCamera = wanted;
   }
 }

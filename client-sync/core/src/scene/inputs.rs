@@ -59,7 +59,7 @@ pub(super) struct Inputs {
 
 impl Inputs {
     /// Copies what is needed to show the time from `from` until `now`.
-    pub(super) fn read(&mut self, replica: &mut Replica, own: &OwnPlayer, from: f64, now: f64) {
+    pub(super) fn read(&mut self, replica: &mut Replica, own: &mut OwnPlayer, from: f64, now: f64) {
         self.library = Some(replica.library.clone());
         self.characters.clear();
         self.characters
@@ -99,6 +99,7 @@ impl Inputs {
             } else {
                 (first_step + f64::from(until)) / STEP_RATE
             };
+            own.advance(replica, time);
             let own_movement = own.at(time);
             self.slices.push(Slice {
                 time,

@@ -121,7 +121,7 @@ impl Scene {
         &self.effects
     }
 
-    pub(crate) fn begin_update(&mut self, replica: &mut Replica, own: &OwnPlayer, now: f64) {
+    pub(crate) fn begin_update(&mut self, replica: &mut Replica, own: &mut OwnPlayer, now: f64) {
         if self.time.is_none() {
             self.poser = Poser::new(replica.skeleton().clone());
             self.own_id = replica.welcome().id;

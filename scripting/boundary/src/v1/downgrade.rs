@@ -58,6 +58,7 @@ fn input(input: Input) -> Option<v1::Input> {
         Input::Left(connection) => v1::Input::Left(connection),
         Input::Chat(id, text) => v1::Input::Chat(id, text),
         Input::Speeding(id, speed) => v1::Input::Speeding(id, speed),
+        Input::Blocked(..) | Input::FellOut(_) => return None,
         Input::Measure => v1::Input::Measure,
         Input::ClientEvent(id, name, payload) => v1::Input::ClientEvent(id, name, payload),
         Input::Done(number, result) => v1::Input::Done(number, result),

@@ -1,4 +1,5 @@
 // A gamepad: its left stick walks, its right stick looks, and its buttons press the keys that client scripts have bound.
+// A click of the left stick jumps, and so does A if no key is bound.
 import type { Orbit } from '../scene/orbit';
 import type { Send } from '../source';
 import { setData } from '../ui/dom';
@@ -6,6 +7,7 @@ import { type Walking, wishOfStick } from './walking';
 
 /** The names of the standard layout's first buttons. They stand for the bound keys, in the order of the hints. */
 export const PAD_BUTTONS = ['A', 'B', 'X', 'Y', 'LB', 'RB', 'LT', 'RT'];
+const [A, LEFT_STICK] = [0, 10];
 const DEAD_ZONE = 0.2;
 /** A stick that is pushed all the way turns the camera like a drag at this speed. */
 const PIXELS_A_SECOND = 450;
@@ -30,8 +32,10 @@ export class Gamepads {
     this.polledAt = now;
     if (Math.hypot(lookRight, lookDown) > DEAD_ZONE) this.orbit.turn(lookRight * pixels, lookDown * pixels);
 
-    const isPressed = PAD_BUTTONS.map((_, index) => pad?.buttons[index]?.pressed ?? false);
-    keys.forEach((key, index) => isPressed[index] && !this.wasPressed[index] && this.send({ type: 'press', key }));
+    const isPressed = pad?.buttons.map(({ pressed }) => pressed) ?? [];
+    const wentDown = (index: number): boolean => Boolean(isPressed[index]) && !this.wasPressed[index];
+    keys.slice(0, PAD_BUTTONS.length).forEach((key, index) => wentDown(index) && this.send({ type: 'press', key }));
+    if (wentDown(LEFT_STICK) || (keys.length === 0 && wentDown(A))) this.send({ type: 'jump' });
     this.wasPressed = isPressed;
   }
 }

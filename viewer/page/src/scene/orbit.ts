@@ -1,6 +1,6 @@
 // The camera: dragged round the player, at a distance that the wheel or a client script sets. In a preview it also pans.
 import { MathUtils, PerspectiveCamera, Vector3 } from 'three';
-import type { Figure, ScriptCamera } from 'whipcord-client';
+import type { CameraWish, Figure, ScriptCamera } from 'whipcord-client';
 import { watchGestures } from './gestures';
 
 const { clamp, damp, degToRad, euclideanModulo } = MathUtils;
@@ -26,6 +26,10 @@ export class Orbit {
   /** Radians about +z; 0 looks along +y. */
   yaw = 0;
   distance = 0;
+  /** Where the camera would be if no wall were in the way, to the centimetre. */
+  wish: CameraWish = { height: 0, offset: [0, 0, 0] };
+  /** How much nearer than `distance` a wall keeps the camera. */
+  private pulledIn = 0;
   private pitch = 0;
   private height = 0;
   private ownDistance = 0;
@@ -49,10 +53,11 @@ export class Orbit {
   }
 
   get isFirstPerson(): boolean {
-    return this.distance < 0.4;
+    return this.distance - this.pulledIn < 0.4;
   }
 
-  follow(player: Figure, script: ScriptCamera | null, isPreview: boolean, seconds: number): void {
+  /** `room` is how far from the player the walls let the camera be. */
+  follow(player: Figure, script: ScriptCamera | null, room: number | null, isPreview: boolean, seconds: number): void {
     const heading = degToRad(player.heading);
     const start = isPreview ? STARTS.preview : STARTS.play;
     this.isPreview = isPreview;
@@ -77,6 +82,13 @@ export class Orbit {
     camera.position.multiplyScalar(this.distance).add(target);
     // The camera may go under the floor if the player is there.
     if (target.z > 0) camera.position.z = Math.max(camera.position.z, FLOOR_CLEARANCE);
+    const back = camera.position.clone().sub(target);
+    const round = (metres: number): number => Math.round(metres * 100) / 100;
+    this.wish = { height: round(this.height), offset: [round(back.x), round(back.y), round(back.z)] };
+    // The camera comes in at once, so that it never shows the far side of a wall, and goes out gently.
+    const needed = Math.max(back.length() - Math.max(room ?? Infinity, 0.01), 0);
+    this.pulledIn = Math.max(needed, Math.min(damp(this.pulledIn, needed, EASING, passed), back.length() - 0.01));
+    camera.position.addScaledVector(back.normalize(), -this.pulledIn);
     camera.lookAt(target);
     camera.aspect = innerWidth / Math.max(innerHeight, 1);
     camera.updateProjectionMatrix();

@@ -64,7 +64,7 @@ export class View {
     this.origin.fromArray(world.origin);
 
     const own = figures.find(({ id }) => id === world.own);
-    if (own) this.orbit.follow(own, panel.camera, Boolean(panel.playback), seconds);
+    if (own) this.orbit.follow(own, panel.camera, world.cameraRoom, Boolean(panel.playback), seconds);
     const { camera } = this.orbit;
     // From inside the body there would be nothing else to see.
     const isInside = (figure: Figure): boolean => figure === own && this.orbit.isFirstPerson;

@@ -18,12 +18,15 @@ export class Hints {
   keys: string[] = [];
   private shown = '';
 
-  constructor(private readonly send: Send) {}
+  constructor(private readonly send: Send) {
+    element('jump').onpointerdown = () => send({ type: 'jump' });
+  }
 
   show({ keys, keyLabels }: Panel): void {
     const wanted = JSON.stringify([keys, keyLabels]);
     if (wanted === this.shown) return;
     this.shown = wanted;
+    element('jump-hint').hidden = keys.includes('space');
     const labels = new Map(Object.entries(keyLabels));
     this.keys = [...keys].sort((a, b) => Number(labels.has(b)) - Number(labels.has(a)));
     element('bound-keys').replaceChildren(...this.keys.map((key, index) => {

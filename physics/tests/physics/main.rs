@@ -1,0 +1,5 @@
+//! Solids, and what moves among them.
+
+mod character;
+mod passage;
+mod yard;
