@@ -44,7 +44,8 @@ pub use send_error::SendError;
 pub use whipcord_client_sync_core::RemotePlayer;
 pub use whipcord_client_sync_core::{
     AnimationView, Clock, DetailDistances, Effect, Event, LayerView, MovementStats, Outgoing,
-    OwnMovement, PendingUpdate, PlayerView, Progress, PropView, Reconnect, Replica, Scene, Session,
+    OwnMovement, PendingUpdate, PlayerView, Progress, PropView, Reconnect, Replica, RopeView,
+    Scene, Session,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use {

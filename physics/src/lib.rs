@@ -30,6 +30,7 @@ mod mesh;
 mod mesh_store;
 mod primitive;
 mod ray;
+mod scenery;
 mod solid;
 mod solids;
 
@@ -37,5 +38,6 @@ pub use box_tree::BoxTree;
 pub use mesh::{Mesh, MeshError};
 pub use parry3d_f64 as parry;
 pub use ray::{Hit, Ray};
+pub use scenery::StaticScenery;
 pub use solid::{Solid, SolidKind};
 pub use solids::Solids;

@@ -3,10 +3,10 @@
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
-use whipcord_client_sync::{Effect, Event, PlayerView, PropView, Scene, Traffic};
+use whipcord_client_sync::{Effect, Event, PlayerView, PropView, RopeView, Scene, Traffic};
 use whipcord_entities::text::is_control;
 use whipcord_motion::EventKind;
-use whipcord_scripting_values::read::{PROP_PHYSICS, physical_prop_value, word_for};
+use whipcord_scripting_values::read::{KINDS, PROP_PHYSICS, physical_prop_value, word_for};
 
 /// Rounds to six decimal places, and writes a whole number without a decimal point.
 fn number(number: f64) -> Value {
@@ -27,6 +27,7 @@ pub fn frame(scene: &Scene, wall_time: f64) -> Value {
         "self": scene.own_id(),
         "players": scene.players().iter().map(|view| player(scene, view)).collect::<Value>(),
         "props": scene.props().map(|view| prop(scene, view)).collect::<Value>(),
+        "ropes": scene.ropes().map(rope).collect::<Value>(),
     })
 }
 
@@ -63,6 +64,7 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
 fn prop(scene: &Scene, prop: &PropView) -> Value {
     let place = prop.entity.place.scripted();
     let attachment = place.and_then(|place| place.attachment);
+    let on_player = attachment.filter(|attachment| scene.player(attachment.holder).is_some());
     let mut json = json!({
         "id": prop.id,
         "model": prop.model(),
@@ -71,7 +73,7 @@ fn prop(scene: &Scene, prop: &PropView) -> Value {
         "scale": point(prop.entity.look.scale),
         "physics": word_for(PROP_PHYSICS, prop.entity.body.physics),
         "attachedTo": attachment.map(|attachment| attachment.holder),
-        "joint": attachment.map(|attachment| &scene.skeleton().joints()[usize::from(attachment.joint)].name),
+        "joint": on_player.map(|attachment| &scene.skeleton().joints()[usize::from(attachment.joint)].name),
     });
     if place.is_some_and(|place| place.on_bone) {
         json["attach"] = "bone".into();
@@ -80,6 +82,14 @@ fn prop(scene: &Scene, prop: &PropView) -> Value {
         json["lit"] = true.into();
     }
     json
+}
+
+fn rope(rope: &RopeView) -> Value {
+    json!({
+        "id": rope.id,
+        "kind": word_for(KINDS, rope.rope().kind),
+        "points": rope.points.iter().copied().map(point).collect::<Value>(),
+    })
 }
 
 pub fn kind(effect: &Effect) -> &'static str {

@@ -1,5 +1,5 @@
 // Decodes a frame that a client has made. viewer/core/src/frame.rs describes the bytes.
-import type { FigureHeader, FrameHeader, WorldHeader } from './messages.js';
+import type { FigureHeader, FrameHeader, RopeHeader, WorldHeader } from './messages.js';
 
 export type * from './messages.js';
 
@@ -11,8 +11,15 @@ export interface Figure extends FigureHeader {
   cord: Float32Array;
 }
 
+/** A rope or a chain between things. */
+export interface Rope extends RopeHeader {
+  /** Its points (x, y, z, x…), relative to the world's `origin`. */
+  cord: Float32Array;
+}
+
 export interface World extends WorldHeader {
   figures: Figure[];
+  ropes: Rope[];
 }
 
 export interface Frame extends FrameHeader {
@@ -35,6 +42,7 @@ export class FrameReader {
       figure.joints = take(this.jointCount * JOINT_NUMBERS);
       figure.cord = take((figure.held?.points ?? 0) * 3);
     }
+    for (const rope of frame.world?.ropes ?? []) rope.cord = take(rope.points * 3);
     return frame;
   }
 }

@@ -62,7 +62,8 @@ pub use own::OwnMovement;
 pub use reconnect::Reconnect;
 pub use replica::Replica;
 pub use scene::{
-    AnimationView, DetailDistances, Effect, LayerView, PendingUpdate, PlayerView, PropView, Scene,
+    AnimationView, DetailDistances, Effect, LayerView, PendingUpdate, PlayerView, PropView,
+    RopeView, Scene,
 };
 pub use session::{Outgoing, Session};
 pub use stats::MovementStats;

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 use serde_json::{Value as Json, json};
 use whipcord_client_sync::Event;
 use whipcord_client_sync::scripts::ScriptEvent;
+use whipcord_entities::{Entity, Id};
 use whipcord_protocol::{Hello, ToServer};
 use whipcord_scripting_boundary::{ClientStep, Command, TestLink, TestStep};
 
@@ -11,6 +12,8 @@ use super::run::Run;
 use crate::{ClientId, LinkConditions};
 
 const FRAMES_A_SECOND: f64 = 60.0;
+/// For how much of a wait ropes are simulated.
+const SIMULATED_SECONDS: f64 = 15.0;
 
 impl Run<'_> {
     /// Performs a step. Returns its answer, or the message to reject its promise with.
@@ -32,7 +35,7 @@ impl Run<'_> {
                     .map(ToString::to_string)
                     .collect());
             }
-            TestStep::Advance(seconds) => self.harness.advance(seconds),
+            TestStep::Advance(seconds) => self.advance(seconds),
             TestStep::Command(command) => {
                 let named = match &command {
                     Command::Start(names) | Command::Restart(names) => names.first(),
@@ -61,6 +64,26 @@ impl Run<'_> {
             }
         }
         Ok(Json::Null)
+    }
+
+    /// A scene simulates only the last moments before it is looked at. Ropes take longer than that
+    /// to come to rest, so the clients that see one run their scenes toward the end of a wait.
+    fn advance(&mut self, seconds: f64) {
+        let is_rope = |(_, entity): (Id, &Entity)| entity.rope.is_some();
+        let end = self.harness.now() + seconds;
+        if !self.harness.hub.entities().any(is_rope) {
+            return self.harness.advance(seconds);
+        }
+        self.harness.advance((seconds - SIMULATED_SECONDS).max(0.0));
+        while self.harness.now() < end - 1e-9 {
+            self.harness.advance((end - self.harness.now()).min(0.5));
+            for &client in &self.clients {
+                let replica = self.harness.client(client).session.replica();
+                if replica.is_some_and(|replica| replica.entities().any(is_rope)) {
+                    self.harness.scene(client);
+                }
+            }
+        }
     }
 
     fn join(
@@ -145,7 +168,7 @@ impl Run<'_> {
 
     fn frame(&mut self, client: ClientId) -> Json {
         let mut frame = (self.options.frame)(self.harness.scene(client));
-        ["serverTime", "players", "props"]
+        ["serverTime", "players", "props", "ropes"]
             .into_iter()
             .map(|field| (field, frame[field].take()))
             .collect()

@@ -4,7 +4,6 @@ use glam::DVec3;
 
 use super::capsules::AnchorPath;
 use super::lanes::Vector;
-use super::material::floor_height;
 use super::state::{Environment, Goal};
 use super::{Rope, STEP_RATE};
 
@@ -105,7 +104,7 @@ impl Rope {
 impl AnchorMotion {
     /// The velocity that takes a tail at `tail` toward the rope's pin in the coming sub-step.
     pub fn toward_pin(&self, rope: &Rope, pin: DVec3, tail: Vector<f32>) -> Vector<f32> {
-        let pin = pin.with_z(pin.z.max(floor_height(&rope.physics, self.anchor.z)));
+        let pin = pin.with_z(pin.z.max(rope.floor_height(self.anchor.z)));
         let goal = (pin - self.anchor).clamp_length_max(rope.anchor_path(1).reach * PIN_REACH);
         let velocity = (Vector::from(goal) - tail) * (PIN_RECOVERY * self.rate as f32);
         velocity * (PIN_SPEED / velocity.length()).min(1.0)
@@ -117,7 +116,7 @@ impl AnchorMotion {
         let height = self.next_anchor.z;
         let environment = Environment {
             anchor_velocity: ((self.next_anchor - self.anchor) * self.rate).into(),
-            floor: (floor_height(&rope.physics, height) - height) as f32,
+            floor: (rope.floor_height(height) - height) as f32,
             handle: self.handle,
             handle_rate: self.handle_rate,
         };
@@ -125,6 +124,11 @@ impl AnchorMotion {
         self.next_anchor += self.anchor_stride;
         self.handle += self.handle_rate * rope.material.seconds;
         environment
+    }
+
+    /// Where the anchor is at the end of the last sub-step that [`next`](Self::next) gave.
+    pub fn anchor(&self) -> DVec3 {
+        self.anchor
     }
 
     /// Ends the call.

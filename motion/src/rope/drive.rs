@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::capsules::{Obstacle, closest};
 use super::lanes::Vector;
+use super::tie::Tie;
 use super::{Detail, Rope};
 use crate::{Capsule, Collide, PropKind};
 
@@ -89,7 +90,9 @@ impl Rope {
     }
 
     pub(super) fn collides_with_bodies(&self) -> bool {
-        self.physics.collide == Collide::FloorAndBodies && self.detail == Detail::Full
+        self.physics.collide == Collide::FloorAndBodies
+            && self.detail == Detail::Full
+            && !self.is_loose()
     }
 
     /// Teleports the rope if the anchor would have to move impossibly fast to reach its target in
@@ -121,6 +124,7 @@ impl Rope {
         !now.anchor.abs_diff_eq(next.anchor, ROUNDING)
             || !now.along.abs_diff_eq(next.along, ROUNDING)
             || (self.physics.shape > 0.0 && shape_moves())
+            || self.tie.as_ref().is_some_and(Tie::is_changing)
     }
 
     fn touching_capsule_moves(&self) -> bool {

@@ -16,14 +16,12 @@ pub(super) fn accelerate<L: Lanes>(
 ) {
     let one = L::all(1.0);
     for (segment, spec) in segments.iter_mut().zip(specs) {
-        let mut airflow = segment.velocity * material.retained;
-        airflow.x = airflow.x - material.wind;
+        let airflow = segment.velocity * material.retained - material.wind;
         let speed = airflow.length_squared().root();
         // Dividing is the exact solution for quadratic drag, so it can't overshoot.
         let slowing =
             (one + material.drag * spec.exposure * speed).at_least(speed * L::all(1.0 / TOP_SPEED));
-        let mut velocity = airflow * (one / slowing);
-        velocity.x = velocity.x + material.wind;
+        let mut velocity = airflow * (one / slowing) + material.wind;
         velocity.z = velocity.z - material.fall;
         segment.velocity = velocity + segment.support;
     }

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 
 use super::Rope;
 use super::forces::TOP_SPEED;
-use super::material::{STANDARD_GRAVITY, floor_height};
+use super::material::STANDARD_GRAVITY;
 use super::state::Segment;
 
 /// The share of its length over which a resting lash turns most of the way from the handle toward
@@ -32,7 +32,7 @@ impl Rope {
         };
         let droop = (self.physics.gravity / STANDARD_GRAVITY).cbrt()
             / (LASH_TURNING_SHARE * self.segments.len() as f64);
-        let mut height = self.now.anchor.z - floor_height(&self.physics, self.now.anchor.z);
+        let mut height = self.now.anchor.z - self.floor_height(self.now.anchor.z);
         for (index, segment) in self.segments.iter_mut().enumerate() {
             let mut direction = DVec3::NEG_Z;
             if features.lash {

@@ -1,15 +1,21 @@
 //! Turns a prop's settings into the coefficients of one sub-step.
 
-use super::lanes::packed;
+use glam::DVec3;
+
+use super::lanes::{Vector, packed};
 use super::state::SegmentSpec;
-use crate::{Collide, Physics, PropKind};
+use crate::{Physics, PropKind};
 
 /// The gravity that sizes and stiffnesses are tuned for, in m/s².
 pub(super) const STANDARD_GRAVITY: f64 = 9.8;
 /// Newtons on a metre of rope at 1 m/s, with `air: 1`.
 const DRAG: f64 = 0.1;
 /// A spring's shortest and longest, in rest lengths.
-const STRETCH_RANGE: (f64, f64) = (0.5, 3.0);
+pub(super) const STRETCH_RANGE: (f64, f64) = (0.5, 3.0);
+/// The share by which a tied rope without a `stiffness` stretches under its whole weight.
+pub(super) const TIED_STRAIN: f64 = 2e-4;
+/// The least `damping` of a tied rope that has just been laid out.
+const SETTLING_DAMPING: f64 = 5.0;
 /// The stiffness is clamped to at least this. Softer springs behave the same, and would overflow.
 const LEAST_STIFFNESS: f64 = 1e-3;
 /// Joints start to resist at this share of `bend`, so that they seldom hit the hard stop.
@@ -53,7 +59,7 @@ packed! {
         drag: L,
         /// The impulse at a rope's joint for each m/s at which it bends.
         inner_friction: L,
-        wind: L,
+        wind: Vector<L>,
         friction: L,
         /// The stretch of a segment for a unit of tension.
         compliance: L,
@@ -74,6 +80,8 @@ packed! {
         /// The share by which segments yield, so that a rope held taut at both ends has a finite
         /// tension.
         slack: L,
+        /// 1, or 0 to leave out the centripetal force.
+        swing: L,
     }
 }
 
@@ -111,15 +119,6 @@ pub(super) fn applicable(kind: PropKind, physics: &Physics) -> Physics {
             sway: 0.0,
             ..*physics
         },
-    }
-}
-
-/// Returns the lowest world height that a point may have. If the anchor is below the floor, the
-/// floor moves down with it, so that it doesn't push against the hand.
-pub(super) fn floor_height(physics: &Physics, anchor_height: f64) -> f64 {
-    match physics.collide {
-        Collide::Nothing => anchor_height - 1e6,
-        Collide::Floor | Collide::FloorAndBodies => (physics.thickness / 2.0).min(anchor_height),
     }
 }
 
@@ -188,6 +187,10 @@ pub(super) struct MaterialInputs<'a> {
     pub segment_count: usize,
     pub seconds: f64,
     pub pinned: bool,
+    /// The world's and the rope's own together.
+    pub wind: DVec3,
+    pub is_loose: bool,
+    pub is_settling: bool,
 }
 
 impl MaterialInputs<'_> {
@@ -206,7 +209,19 @@ impl MaterialInputs<'_> {
         } else {
             physics.mass / length
         };
-        let segment_stiffness = physics.stiffness.max(LEAST_STIFFNESS) * segment_count;
+        let drag = DRAG * physics.air / density;
+        let stiffness = if features.elastic && physics.stiffness == 0.0 {
+            let load = STANDARD_GRAVITY + drag * self.wind.length_squared();
+            density * load / TIED_STRAIN
+        } else {
+            physics.stiffness.max(LEAST_STIFFNESS)
+        };
+        let segment_stiffness = stiffness * segment_count;
+        let damping = if self.is_settling {
+            physics.damping.max(SETTLING_DAMPING)
+        } else {
+            physics.damping
+        };
 
         let pull_rate = if features.pulled {
             self.pull_rate()
@@ -215,7 +230,12 @@ impl MaterialInputs<'_> {
         };
         let own_share = 1.0 / (1.0 + (pull_rate / PULL_TAKEOVER).powi(4));
 
-        let zigzag_damping = ZIGZAG_DAMPING * (segment_count / SMOOTH_SEGMENTS).min(1.0).powi(4);
+        // In a loose rope it would act between the first point and the anchor, which stands still.
+        let zigzag_damping = if self.is_loose {
+            0.0
+        } else {
+            ZIGZAG_DAMPING * (segment_count / SMOOTH_SEGMENTS).min(1.0).powi(4)
+        };
         let bend = physics.bend.to_radians();
         let (softness, lookahead) = if features.lash {
             let rigidity = own_share * STANDARD_GRAVITY * (LASH_DROOP * length).powi(3);
@@ -232,11 +252,11 @@ impl MaterialInputs<'_> {
             seconds: seconds as f32,
             rest_length: rest_length as f32,
             fall: (physics.gravity * own_share * seconds) as f32,
-            retained: (-physics.damping * seconds).exp() as f32,
-            drag: (DRAG * physics.air / density * seconds) as f32,
+            retained: (-damping * seconds).exp() as f32,
+            drag: (drag * seconds) as f32,
             // A zigzag's fourth difference is sixteen times its size.
             inner_friction: ((1.0 - (-zigzag_damping * seconds).exp()) / 16.0) as f32,
-            wind: physics.wind as f32,
+            wind: self.wind.into(),
             friction: physics.friction as f32,
             compliance: (density * rest_length / (segment_stiffness * seconds)) as f32,
             shortest: (rest_length * STRETCH_RANGE.0) as f32,
@@ -249,6 +269,7 @@ impl MaterialInputs<'_> {
             pull: (pull_rate * pull_rate * seconds) as f32,
             pull_retained: (1.0 + pull_rate * seconds).powi(-2) as f32,
             slack: if self.pinned { 1e-5 } else { 0.0 },
+            swing: 1.0,
         }
     }
 

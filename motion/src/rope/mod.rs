@@ -27,10 +27,17 @@ mod lanes;
 mod layout;
 mod material;
 mod overload;
+mod reel;
+mod scenery;
 mod sleep;
+mod solids;
 mod state;
 mod stepper;
+mod surroundings;
 mod tension;
+mod tie;
+mod tied_layout;
+mod touches;
 
 use glam::DVec3;
 
@@ -38,10 +45,13 @@ use self::contact::Contact;
 pub use self::drive::Drive;
 use self::drive::DriveState;
 pub use self::material::LashMaterial;
-use self::material::{Features, Material, MaterialInputs, STANDARD_GRAVITY, floor_height};
+use self::material::{Features, Material, MaterialInputs, STANDARD_GRAVITY};
+pub use self::scenery::{Scenery, Triangle};
 use self::sleep::SleepTracker;
+use self::solids::SolidContacts;
 use self::state::{Segment, SegmentSpec};
 pub use self::stepper::Stepper;
+use self::tie::Tie;
 #[allow(deprecated)]
 pub use crate::compat::Plait;
 use crate::{PhysicalProp, Physics, PropKind};
@@ -50,7 +60,7 @@ use crate::{PhysicalProp, Physics, PropKind};
 pub const STEP_RATE: f64 = 720.0;
 
 /// A rope's level of detail. Every level has the same number of points, keeps the rope's length,
-/// and collides with the floor.
+/// and collides with the floor and solids.
 ///
 /// A short rope with many segments is simulated more often than its level says, because it would be
 /// unstable otherwise.
@@ -92,6 +102,11 @@ pub struct Rope {
     stride: u32,
     paused: bool,
     pin: Option<DVec3>,
+    /// It is set for a rope that no hand holds.
+    tie: Option<Tie>,
+    wind: DVec3,
+    has_floor: bool,
+    solids: Option<Box<SolidContacts>>,
     material: Material<f32>,
     specs: Vec<SegmentSpec<f32>>,
     segments: Vec<Segment<f32>>,
@@ -121,6 +136,10 @@ impl Rope {
             stride: 1,
             paused: false,
             pin: None,
+            tie: None,
+            wind: DVec3::ZERO,
+            has_floor: true,
+            solids: None,
             material: Material::default(),
             specs: (0..segment_count)
                 .map(|index| {
@@ -177,7 +196,7 @@ impl Rope {
         }
         let old = std::mem::replace(&mut self.physics, physics);
         self.reconfigure();
-        let stops_stretching = old.stiffness > 0.0 && physics.stiffness == 0.0;
+        let stops_stretching = old.stiffness > 0.0 && !self.features().elastic;
         if stops_stretching {
             for segment in &mut self.segments {
                 segment.length = self.material.rest_length;
@@ -191,9 +210,11 @@ impl Rope {
 
     /// Changes the level of detail. This doesn't wake the rope.
     pub fn set_detail(&mut self, detail: Detail) {
-        if std::mem::replace(&mut self.detail, detail) != detail {
+        // The stride also changes when a rope is reeled.
+        let stride = detail.stride(self.length, self.segments.len());
+        if (detail, stride) != (self.detail, self.stride) {
             let old = self.material.seconds;
-            self.stride = detail.stride(self.length, self.segments.len());
+            (self.detail, self.stride) = (detail, stride);
             self.material = self.material_inputs().material();
             let scale = self.material.seconds / old;
             for segment in &mut self.segments {
@@ -256,13 +277,13 @@ impl Rope {
     /// Returns whether the rope has come to rest. A sleeping rope costs almost nothing until
     /// something moves it.
     pub fn is_asleep(&self) -> bool {
-        self.sleep.is_asleep()
+        self.sleep.is_asleep() || self.tie.as_ref().is_some_and(|tie| tie.is_idle)
     }
 
     /// Returns the points in world space, starting at the anchor. There is one more point than
     /// there are segments.
     pub fn points(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        let floor = floor_height(&self.physics, self.now.anchor.z);
+        let floor = self.floor_height(self.now.anchor.z);
         let mut point = self.now.anchor;
         (0..self.segments.len() + 1).map(move |index| {
             if let Some(segment) = index.checked_sub(1).map(|index| &self.segments[index]) {
@@ -280,16 +301,21 @@ impl Rope {
         })
     }
 
+    /// It leaves out a loose rope's extra segment.
+    fn segment_count(&self) -> usize {
+        self.segments.len() - usize::from(self.is_loose())
+    }
+
     fn segment_length(&self) -> f64 {
-        self.length / self.segments.len() as f64
+        self.length / self.segment_count() as f64
     }
 
     fn features(&self) -> Features {
         Features {
             lash: self.kind == PropKind::Whip,
             pulled: self.physics.shape > 0.0 && !self.target().shape.is_empty(),
-            bend_limited: self.physics.bend > 0.0,
-            elastic: self.physics.stiffness > 0.0,
+            bend_limited: self.physics.bend > 0.0 && !self.is_loose(),
+            elastic: self.physics.stiffness > 0.0 || self.tie.is_some(),
         }
     }
 
@@ -298,9 +324,12 @@ impl Rope {
             physics: &self.physics,
             features: self.features(),
             length: self.length,
-            segment_count: self.segments.len(),
+            segment_count: self.segment_count(),
             seconds: f64::from(self.stride) / STEP_RATE,
             pinned: self.pin.is_some(),
+            wind: self.wind + DVec3::X * self.physics.wind,
+            is_loose: self.is_loose(),
+            is_settling: self.tie.as_ref().is_some_and(Tie::is_settling),
         }
     }
 
@@ -322,6 +351,9 @@ impl Rope {
     fn clear_warm_start(&mut self) {
         (self.leftover_steps, self.leftover_move) = (0, DVec3::ZERO);
         self.contacts.fill(Contact::default());
+        if let Some(solids) = &mut self.solids {
+            solids.clear_warm_start();
+        }
         for segment in &mut self.segments {
             segment.support = Default::default();
         }
@@ -329,7 +361,7 @@ impl Rope {
 
     /// Works out the points from the directions, after a change from outside.
     fn place(&mut self) {
-        let floor = (floor_height(&self.physics, self.now.anchor.z) - self.now.anchor.z) as f32;
+        let floor = (self.floor_height(self.now.anchor.z) - self.now.anchor.z) as f32;
         if self.features().bend_limited {
             advance::place::<f32, true>(&mut self.segments, &self.material, floor);
         } else {

@@ -86,7 +86,8 @@ impl Stepper {
                 substeps: rope.substeps_in(steps),
             };
             // A shape that comes or goes with a drive changes the coefficients, as a setting would.
-            if work.features.pulled != (rope.material.pull > 0.0) {
+            // So does a tied rope's length.
+            if work.features.pulled != (rope.material.pull > 0.0) || rope.tie.is_some() {
                 rope.material = rope.material_inputs().material();
             }
             if work.substeps == 0 {

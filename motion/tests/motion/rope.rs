@@ -10,6 +10,8 @@ mod stepping;
 mod stress;
 #[path = "rope_textbook.rs"]
 mod textbook;
+#[path = "rope_tied.rs"]
+mod tied;
 #[path = "rope_whip.rs"]
 mod whip;
 

@@ -3,7 +3,7 @@
 //! 1. The length of the header, as a little-endian `u32`.
 //! 2. The [`FrameHeader`] as JSON, padded with spaces to a multiple of four bytes.
 //! 3. Little-endian `f32`s for each figure in turn: every joint's position and rotation (x, y, z, w), and then the
-//!    points of what the figure holds, which are the hand followed by the lash.
+//!    points of what the figure holds, which are the hand followed by the lash. Last come the points of each rope.
 
 use bytes::Bytes;
 use glam::DVec3;
@@ -15,6 +15,7 @@ use crate::feed::{Cursors, Feeds, News};
 use crate::panel::Panel;
 use crate::picture::{Figure, Picture, Track};
 use crate::props::{PropChanges, SentProps};
+use crate::ropes::RopeHeader;
 use crate::skeleton::PageSkeleton;
 
 /// Points are sent relative to an origin near the player, because an `f32` is off by a centimetre at the world's edge.
@@ -52,6 +53,7 @@ struct WorldHeader<'a> {
     camera_room: Option<f64>,
     figures: Vec<FigureHeader<'a>>,
     props: PropChanges<'a>,
+    ropes: Vec<RopeHeader>,
 }
 
 #[derive(Serialize)]
@@ -155,6 +157,9 @@ fn encode_world<'a>(
             figures.push(encode_figure(figure, origin, numbers));
         }
     }
+    for point in picture.ropes.iter().flat_map(|rope| &rope.points) {
+        numbers.push(&(point - origin).to_array());
+    }
     let skeleton = (!sent.has_skeleton).then(|| PageSkeleton::new(picture.skeleton));
     sent.has_skeleton = true;
     WorldHeader {
@@ -164,6 +169,7 @@ fn encode_world<'a>(
         camera_room: picture.camera_room,
         figures,
         props: sent.props.changes(&picture.props, picture.models),
+        ropes: picture.ropes.iter().copied().map(RopeHeader::new).collect(),
     }
 }
 

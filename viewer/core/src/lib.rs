@@ -14,6 +14,7 @@ mod panel;
 mod picture;
 mod playback;
 mod props;
+mod ropes;
 mod skeleton;
 mod steering;
 mod traffic;

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde::Serialize;
-use whipcord_client_sync::{PlayerView, PropView, Scene};
+use whipcord_client_sync::{PlayerView, PropView, RopeView, Scene};
 use whipcord_entities::Id;
 use whipcord_motion::{Body, Skeleton, Stance};
 
@@ -16,6 +16,7 @@ pub struct Picture<'a> {
     pub(crate) figures: Vec<Figure<'a>>,
     /// Sorted by id.
     pub(crate) props: Vec<&'a PropView>,
+    pub(crate) ropes: Vec<&'a RopeView>,
     pub(crate) models: Option<&'a Models>,
     pub(crate) camera_room: Option<f64>,
 }
@@ -81,6 +82,7 @@ impl<'a> Picture<'a> {
             own: figure.id,
             figures: vec![figure],
             props: Vec::new(),
+            ropes: Vec::new(),
             models: None,
             camera_room: None,
         }
@@ -93,6 +95,7 @@ impl<'a> Picture<'a> {
             own: scene.own_id(),
             figures: scene.players().iter().map(Figure::of_player).collect(),
             props: scene.props().collect(),
+            ropes: scene.ropes().collect(),
             models: Some(models),
             camera_room: None,
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
-use whipcord_entities::{Entity, Id};
+use whipcord_entities::{Entity, Id, outermost_place};
 use whipcord_motion::rope::STEP_RATE;
 use whipcord_motion::{AnimationState, Library, PropPlace, Stage, Stance, Transform};
 
@@ -139,6 +139,13 @@ impl Inputs {
         self.gliding.iter().map(|&(id, _)| id)
     }
 
+    /// One character's stance at the end of each slice.
+    pub(super) fn stances_of(&self, character: usize) -> impl Iterator<Item = &Stance> {
+        self.stances[character..]
+            .iter()
+            .step_by(self.characters.len())
+    }
+
     /// The world at the end of one slice.
     pub(super) fn moment<'a>(
         &'a self,
@@ -165,6 +172,16 @@ pub(super) struct Moment<'a> {
     props: &'a BTreeMap<Id, PropView>,
 }
 
+impl Moment<'_> {
+    pub(super) fn prop_entity(&self, id: Id) -> Option<&Entity> {
+        self.props.get(&id).map(|prop| &*prop.entity)
+    }
+
+    pub(super) fn gliding(&self, id: Id) -> Option<Transform> {
+        self.inputs.gliding(self.slice, id)
+    }
+}
+
 impl Stage for Moment<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
         let index = self
@@ -179,8 +196,13 @@ impl Stage for Moment<'_> {
     }
 
     fn prop(&self, id: Id) -> Option<PropPlace> {
-        let place = self.props.get(&id)?.entity.place.scripted()?;
-        let gliding = self.inputs.gliding(self.slice, id);
-        Some(place.ik_target_at(gliding.map_or(place.position, |shown| shown.position)))
+        let (place, shown) = outermost_place(id, |id| {
+            let place = self.prop_entity(id)?.place.scripted()?;
+            Some((
+                place,
+                self.gliding(id).unwrap_or_else(|| place.shown(f64::MAX)),
+            ))
+        })?;
+        Some(place.ik_target_at(shown.position))
     }
 }

@@ -1,17 +1,25 @@
 //! The replica as something to draw: interpolated, posed and simulated.
 
 mod inputs;
+mod placing;
 mod ropes;
+mod surroundings;
+mod tied;
 mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whipcord_entities::Id;
+use glam::DVec3;
+use whipcord_entities::{Id, ranges};
 use whipcord_motion::{Actor, Library, Poser, Skeleton, Transform};
 
 use self::inputs::Inputs;
+use self::placing::{Posed, Shown};
 pub use self::ropes::DetailDistances;
 use self::ropes::Ropes;
+use self::surroundings::Surroundings;
+pub use self::tied::RopeView;
+use self::tied::TiedRopes;
 pub use self::views::{AnimationView, Effect, LayerView, PlayerView, PropView};
 use crate::interpolation::HISTORY_SECONDS;
 use crate::own::OwnPlayer;
@@ -34,6 +42,8 @@ pub struct Scene {
     moving: BTreeSet<Id>,
     effects: Vec<Effect>,
     ropes: Ropes,
+    tied: TiedRopes,
+    surroundings: Surroundings,
     inputs: Inputs,
     /// Whether more time has passed since the last frame than is simulated.
     skips_time: bool,
@@ -51,6 +61,8 @@ impl Default for Scene {
             moving: BTreeSet::new(),
             effects: Vec::new(),
             ropes: Ropes::default(),
+            tied: TiedRopes::default(),
+            surroundings: Surroundings::default(),
             inputs: Inputs::default(),
             skips_time: false,
         }
@@ -108,12 +120,33 @@ impl Scene {
     /// The props in view, by rising id.
     pub fn props(&self) -> impl Iterator<Item = &PropView> {
         // A holder's removal can arrive just before the removal of what it carried.
-        self.props.values().filter(|prop| {
-            prop.entity
-                .place
-                .holder()
-                .is_none_or(|holder| self.player(holder).is_some())
-        })
+        self.props.values().filter(|prop| self.has_holders(prop))
+    }
+
+    fn has_holders<'a>(&'a self, mut prop: &'a PropView) -> bool {
+        for _ in 0..=ranges::ATTACH_DEPTH {
+            let Some(holder) = prop.entity.place.holder() else {
+                return true;
+            };
+            match self.props.get(&holder) {
+                Some(holder) => prop = holder,
+                None => return self.player(holder).is_some(),
+            }
+        }
+        false
+    }
+
+    /// The ropes and chains in view that no hand holds, by rising id. Lead ropes are among them.
+    pub fn ropes(&self) -> impl Iterator<Item = &RopeView> {
+        self.tied
+            .views()
+            .iter()
+            .filter(|rope| !rope.points.is_empty())
+    }
+
+    /// The velocity of the wind, in m/s.
+    pub fn wind(&self) -> DVec3 {
+        self.surroundings.wind
     }
 
     /// The effects and sounds that fired between the last update and this one.
@@ -134,6 +167,8 @@ impl Scene {
         let from = last.max(now - HISTORY_SECONDS);
         (self.time, self.skips_time) = (Some(now), from > last);
         self.inputs.read(replica, own, from, now);
+        self.surroundings
+            .read(replica, &self.inputs, &self.tied, now - from);
     }
 
     fn finish_update(&mut self) {
@@ -141,6 +176,8 @@ impl Scene {
             return;
         };
         self.effects.clear();
+        self.tied
+            .match_entities(&self.inputs.changed, self.inputs.is_complete);
         self.match_props();
         self.moving.extend(self.inputs.gliding_ids());
         self.match_players();
@@ -198,6 +235,7 @@ impl Scene {
         let time = slice.time;
         // Before the last slice, a body is posed only if a rope or an event needs it.
         let poses_all = index + 1 == self.inputs.slices.len()
+            || !self.tied.views().is_empty()
             || self
                 .players
                 .iter()
@@ -256,33 +294,34 @@ impl Scene {
         self.ropes.step(
             &mut self.players,
             self.poser.skeleton(),
+            &self.surroundings,
             detail,
             slice.steps,
         );
+        let posed = Posed {
+            moment: self.inputs.moment(index, &self.props),
+            players: &self.players,
+        };
+        let bodies = (&self.players[..], self.poser.skeleton());
+        self.tied
+            .step(&posed, bodies, &self.surroundings, detail, slice.steps);
     }
 
     fn place_moving_props(&mut self) {
-        let (players, last_slice) = (&self.players, self.inputs.slices.len() - 1);
-        self.moving.retain(|id| {
-            let Some(prop) = self.props.get_mut(id) else {
+        let last_slice = self.inputs.slices.len() - 1;
+        self.moving.retain(|&id| {
+            let posed = Posed {
+                moment: self.inputs.moment(last_slice, &self.props),
+                players: &self.players,
+            };
+            let (shown, is_moving) = (posed.prop_in_world(id), posed.moving(id).is_some());
+            let Some(prop) = self.props.get_mut(&id) else {
                 return false;
             };
-            let Some(place) = prop.entity.place.scripted() else {
-                return false;
-            };
-            let joint = place.attachment.and_then(|attachment| {
-                let holder = players
-                    .binary_search_by_key(&attachment.holder, |player| player.id)
-                    .ok()?;
-                Some(players[holder].body.joints[usize::from(attachment.joint)])
-            });
-            let gliding = self.inputs.gliding(last_slice, *id);
-            let shown = gliding.unwrap_or_else(|| place.shown(f64::MAX));
-            Transform {
-                position: prop.position,
-                rotation: prop.rotation,
-            } = joint.map_or(shown, |joint| joint.then(&shown));
-            place.attachment.is_some() || gliding.is_some()
+            if let Some(Transform { position, rotation }) = shown {
+                (prop.position, prop.rotation) = (position, rotation);
+            }
+            is_moving || prop.entity.place.holder().is_some()
         });
     }
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 use whipcord_motion::rope::{Detail, Drive, Rope, STEP_RATE, Stepper};
 use whipcord_motion::{Capsule, Collide, Holding, LashSource, PhysicalProp, Skeleton};
 
+use super::surroundings::Surroundings;
 use super::views::{HeldRope, PlayerView};
 
 /// A rope collides with every player within this distance of the hand that holds it.
@@ -23,7 +24,7 @@ pub struct DetailDistances {
 }
 
 impl DetailDistances {
-    fn at(&self, distance: f64) -> Detail {
+    pub(super) fn at(&self, distance: f64) -> Detail {
         match distance {
             _ if distance > self.minimal => Detail::Minimal,
             _ if distance > self.reduced => Detail::Reduced,
@@ -55,6 +56,7 @@ impl Ropes {
         &mut self,
         players: &mut [PlayerView],
         skeleton: &Skeleton,
+        surroundings: &Surroundings,
         detail: Option<(DVec3, DetailDistances)>,
         steps: u32,
     ) {
@@ -89,6 +91,9 @@ impl Ropes {
                 self.gather_capsules(players, index, &holding, skeleton);
             }
             self.drive(&mut players[index], &holding, detail, steps);
+            if let Some((rope, _)) = players[index].rope.rope {
+                surroundings.apply(players[index].id, &mut self.ropes[rope]);
+            }
         }
         self.ropes
             .iter_mut()

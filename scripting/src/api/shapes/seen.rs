@@ -1,10 +1,11 @@
 //! What a test's client shows. The fields are those of `whipcord join --json`.
 
+use crate::api::ropes::ROPE_KINDS;
 use crate::api::table::Shape;
 use crate::api::table::Type::{self, Any, Complete, Named, Null, Number, Record, String};
 
 pub(super) fn shapes() -> Vec<Shape> {
-    vec![player(), prop(), frame(), view()]
+    vec![player(), prop(), rope(), frame(), view()]
 }
 
 fn player() -> Shape {
@@ -56,7 +57,7 @@ fn prop() -> Shape {
         .required("rotation", Number.array(), "As x, y, z, w.")
         .required("scale", Number.array(), "")
         .required("physics", Named("PropPhysics"), "")
-        .required("attachedTo", Number.or(Null), "A player's id.")
+        .required("attachedTo", Number.or(Null), "A player's or a prop's id.")
         .required("joint", String.or(Null), "")
         .optional(
             "attach",
@@ -70,6 +71,17 @@ fn prop() -> Shape {
         )
 }
 
+fn rope() -> Shape {
+    Shape::new("SeenRope", "A rope between things, as a client shows it.")
+        .required("id", Number, "")
+        .required("kind", Type::words(ROPE_KINDS), "")
+        .required(
+            "points",
+            Number.array().array(),
+            "In the world, from its `from` end to its `to` end.",
+        )
+}
+
 /// The fields that a frame and a view share.
 fn scene(name: &'static str, doc: &'static str) -> Shape {
     Shape::new(name, doc)
@@ -80,6 +92,11 @@ fn scene(name: &'static str, doc: &'static str) -> Shape {
             "By rising id, including the client's own player.",
         )
         .required("props", Named("SeenProp").array(), "By rising id.")
+        .required(
+            "ropes",
+            Named("SeenRope").array(),
+            "By rising id, including lead ropes.",
+        )
 }
 
 fn frame() -> Shape {

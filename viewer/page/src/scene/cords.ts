@@ -1,7 +1,7 @@
 // Whips and ropes.
 import { Color, type Scene, Vector3 } from 'three';
-import type { Figure } from 'whipcord-client';
-import { Path } from './path';
+import type { Figure, Rope } from 'whipcord-client';
+import { Path, nearestDistance } from './path';
 import { Tubes } from './tubes';
 
 const [GRIP, BRASS, HEMP] = [new Color(0x4a2a18), new Color(0xffd36b), new Color(0xfce9bd)];
@@ -25,22 +25,34 @@ export class Cords {
     this.tubes = new Tubes(scene);
   }
 
-  draw(figures: Figure[], eye: Vector3): void {
+  draw(figures: Figure[], ropes: Rope[], eye: Vector3): void {
     for (const { held, cord } of figures) {
       if (!held || held.kind === 'Chain') continue;
       const distance = hand.fromArray(cord).distanceTo(eye);
-      const [radius, least] = [held.thickness / 2, Math.min(distance, 25) * LEAST_RADIUS];
-      this.path.lay(cord.subarray(3), distance < 10 ? 4 : distance < 25 ? 2 : 1);
+      const [radius, least] = [held.thickness / 2, this.lay(cord.subarray(3), distance)];
       if (held.kind === 'Whip') {
         this.handle(start.fromArray(cord, 3));
         const taper = (share: number): number => Math.max(radius * (0.3 + 1.3 * (1 - share) ** 1.2), least);
         this.lash(taper, (share) => (share < 0.78 ? THONG : share < 0.92 ? FALL : CRACKER), 0.03);
       } else {
-        this.tubes.begin(hand, along.subVectors(this.path.point(1), hand).normalize(), HEMP);
-        this.lash(() => Math.max(radius * 1.2, least), () => HEMP, 3.5 * radius);
+        this.rope(hand, radius, least);
       }
     }
+    for (const { kind, thickness, cord } of ropes) {
+      if (kind === 'Rope') this.rope(start.fromArray(cord), thickness / 2, this.lay(cord, nearestDistance(cord, eye)));
+    }
     this.tubes.flush();
+  }
+
+  /** Lays the path for a cord at this distance from the camera, and returns the least radius to draw it with. */
+  private lay(points: Float32Array, distance: number): number {
+    this.path.lay(points, distance < 10 ? 4 : distance < 25 ? 2 : 1);
+    return Math.min(distance, 25) * LEAST_RADIUS;
+  }
+
+  private rope(from: Vector3, radius: number, least: number): void {
+    this.tubes.begin(from, along.subVectors(this.path.point(1), from).normalize(), HEMP);
+    this.lash(() => Math.max(radius * 1.2, least), () => HEMP, 3.5 * radius);
   }
 
   private handle(tip: Vector3): void {

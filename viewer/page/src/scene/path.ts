@@ -62,3 +62,10 @@ export function carry(across: Vector3, along: Vector3): Vector3 {
   if (across.lengthSq() < 1e-6) across.set(0, 1, 0);
   return across.normalize();
 }
+
+/** Returns the distance from `place` to the nearest of the points in `numbers` (x, y, z, x…). */
+export function nearestDistance(numbers: Float32Array, place: Vector3): number {
+  let least = Infinity;
+  for (let index = 0; index < numbers.length; index += 3) least = Math.min(least, a.fromArray(numbers, index).distanceToSquared(place));
+  return Math.sqrt(least);
+}

@@ -70,8 +70,8 @@ export class View {
     const isInside = (figure: Figure): boolean => figure === own && this.orbit.isFirstPerson;
     const shown = figures.filter((figure) => !isInside(figure));
     bodies.draw(shown);
-    this.cords.draw(figures, camera.position);
-    this.chains.draw(figures, camera.position);
+    this.cords.draw(figures, world.ropes, camera.position);
+    this.chains.draw(figures, world.ropes, camera.position);
     this.props.draw(world.props, this.origin, this.labels);
     this.effects.draw(effects, this.origin, camera, this.labels, seconds);
     overlays.draw(figures, choice, panel.playback?.trail, seconds);

@@ -1,5 +1,7 @@
 //! Steps a few ropes together, one in each SIMD lane.
 
+mod scalar;
+
 use super::Rope;
 use super::anchor_motion::AnchorMotion;
 use super::capsules::Obstacles;
@@ -30,6 +32,10 @@ pub(super) struct Batch<L> {
     near_bodies: u32,
     /// A bit for each lane that may have a contact.
     touching: u32,
+    /// A bit for each lane that has scenery to collide with.
+    among_solids: u32,
+    /// A bit for each lane whose rope no hand holds.
+    tied: u32,
     material: Material<L>,
     environment: Environment<L>,
     capsule_speed: L,
@@ -85,6 +91,11 @@ impl<L: Lanes> Batch<L> {
         (self.running, self.near_bodies) = ((1 << chosen.len()) - 1, 0);
         self.environment = Environment::default();
 
+        (self.among_solids, self.tied) = (0, 0);
+        for (lane, &rope) in chosen.iter().enumerate() {
+            self.among_solids |= u32::from(ropes[rope].prepare_solids()) << lane;
+            self.tied |= u32::from(ropes[rope].tie.is_some()) << lane;
+        }
         for lane in 0..L::WIDTH {
             // Spare lanes repeat the first rope, so that they never compute with NaNs or
             // infinities.
@@ -213,6 +224,16 @@ impl<L: Lanes> Batch<L> {
                 .warm_start(&rope.contacts);
             }
         }
+        if self.tied | self.among_solids != 0 {
+            self.begin_ties_and_solids(ropes, substep);
+        }
+        let Self {
+            segments,
+            specs,
+            material,
+            environment,
+            ..
+        } = self;
         if features.pulled {
             forces::pull(segments, &mut self.goals, material, environment);
         }
@@ -259,9 +280,12 @@ impl<L: Lanes> Batch<L> {
             environment,
             greatest_load,
         );
-        // Resolve collisions with bodies and with the floor.
+        // Resolve collisions with bodies, with solids and with the floor.
         if self.near_bodies & self.running != 0 {
             self.collide_with_bodies(ropes, substep);
+        }
+        if self.among_solids != 0 {
+            self.collide_with_solids(ropes);
         }
         let Self {
             segments,
@@ -273,6 +297,17 @@ impl<L: Lanes> Batch<L> {
         forces::collide_with_floor(segments, material, environment);
         // Move the segments, and push them out of anything that they have entered.
         advance::turn(segments, material, environment);
+        for lane in set_bits(self.tied & self.running) {
+            let rope = &ropes[self.slots[lane].rope];
+            if rope.is_loose() {
+                Lane {
+                    segments,
+                    specs,
+                    lane,
+                }
+                .move_loose_end(rope.material.seconds);
+            }
+        }
         for lane in set_bits(self.touching & self.running) {
             let slot = &mut self.slots[lane];
             let Rope {
@@ -291,6 +326,19 @@ impl<L: Lanes> Batch<L> {
             advance::place::<L, true>(segments, material, environment.floor);
         } else {
             advance::place::<L, false>(segments, material, environment.floor);
+        }
+        for lane in set_bits(self.among_solids & self.running) {
+            let slot = &self.slots[lane];
+            if let Some(solids) = &mut ropes[slot.rope].solids {
+                solids.depenetrate(
+                    &mut Lane {
+                        segments,
+                        specs,
+                        lane,
+                    },
+                    slot.anchor_motion.anchor(),
+                );
+            }
         }
     }
 
