@@ -128,7 +128,11 @@ export type Prop = { model: string, file: ModelFile | null, id: number,
 /**
  * In world coordinates.
  */
-position: Triple, rotation: Quadruple, scale: Triple, };
+position: Triple, rotation: Quadruple, scale: Triple,
+/**
+ * The paint of a built-in shape, as `0xRRGGBB`.
+ */
+color: number | null, };
 
 export type PropChanges = { placed: Array<Prop>, removed: Array<number>, };
 
@@ -168,4 +172,4 @@ skeleton: Skeleton | null, origin: Triple,
 /**
  * The id of the page's own player.
  */
-own: number, figures: Array<FigureHeader>, props: PropChanges, };
+own: number, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, };

@@ -41,6 +41,7 @@ pub(crate) struct FrameHeader<'a> {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 struct WorldHeader<'a> {
     /// Only the first world that a page gets from a connection has the skeleton.
     skeleton: Option<PageSkeleton<'a>>,
@@ -51,6 +52,7 @@ struct WorldHeader<'a> {
     /// How far the camera can be from the player, if a wall is in the way.
     #[serde(rename = "cameraRoom")]
     camera_room: Option<f64>,
+    has_floor: bool,
     figures: Vec<FigureHeader<'a>>,
     props: PropChanges<'a>,
     ropes: Vec<RopeHeader>,
@@ -167,6 +169,7 @@ fn encode_world<'a>(
         origin,
         own: picture.own,
         camera_room: picture.camera_room,
+        has_floor: picture.has_floor,
         figures,
         props: sent.props.changes(&picture.props, picture.models),
         ropes: picture.ropes.iter().copied().map(RopeHeader::new).collect(),

@@ -13,6 +13,7 @@ use crate::models::Models;
 pub struct Picture<'a> {
     pub(crate) skeleton: &'a Skeleton,
     pub(crate) own: Id,
+    pub(crate) has_floor: bool,
     pub(crate) figures: Vec<Figure<'a>>,
     /// Sorted by id.
     pub(crate) props: Vec<&'a PropView>,
@@ -80,6 +81,7 @@ impl<'a> Picture<'a> {
         Self {
             skeleton,
             own: figure.id,
+            has_floor: true,
             figures: vec![figure],
             props: Vec::new(),
             ropes: Vec::new(),
@@ -93,6 +95,7 @@ impl<'a> Picture<'a> {
         Self {
             skeleton: scene.skeleton(),
             own: scene.own_id(),
+            has_floor: scene.has_floor(),
             figures: scene.players().iter().map(Figure::of_player).collect(),
             props: scene.props().collect(),
             ropes: scene.ropes().collect(),

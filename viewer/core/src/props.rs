@@ -19,6 +19,8 @@ struct PropTransform {
     rotation: DQuat,
     #[cfg_attr(test, ts(as = "crate::typescript::Triple"))]
     scale: DVec3,
+    /// The paint of a built-in shape, as `0xRRGGBB`.
+    color: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +72,7 @@ impl SentProps {
                 position: prop.position,
                 rotation: prop.rotation,
                 scale: prop.entity.look.scale,
+                color: prop.entity.look.color,
             };
             changes.removed.extend(
                 std::iter::from_fn(|| before.next_if(|old| old.id < prop.id)).map(|old| old.id),

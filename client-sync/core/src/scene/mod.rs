@@ -33,6 +33,7 @@ pub struct Scene {
     /// detail.
     pub detail: Option<DetailDistances>,
     own_id: Id,
+    has_floor: bool,
     time: Option<f64>,
     poser: Poser,
     /// By rising id.
@@ -54,6 +55,7 @@ impl Default for Scene {
         Self {
             detail: None,
             own_id: 0,
+            has_floor: true,
             time: None,
             poser: Poser::new(Skeleton::humanoid()),
             players: Vec::new(),
@@ -92,6 +94,11 @@ impl Scene {
     /// The client's own player's id.
     pub fn own_id(&self) -> Id {
         self.own_id
+    }
+
+    /// Whether the world has a floor at z = 0.
+    pub fn has_floor(&self) -> bool {
+        self.has_floor
     }
 
     /// The skeleton that every body's joints are in the order of.
@@ -161,6 +168,7 @@ impl Scene {
             replica.movers.is_shown = true;
             replica.changed = None;
         }
+        self.has_floor = replica.solids.has_floor();
         let last = self.time.unwrap_or(now);
         let now = now.max(last);
         // After a long pause, only its end is simulated.

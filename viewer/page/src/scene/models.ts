@@ -19,6 +19,8 @@ export interface Part {
 /** The limit on a model's parts, since each part costs a draw call. */
 const MAX_PARTS = 256;
 const MAX_NAME = 200;
+/** The nodes that are only for collisions, as in retarget/src/file/geometry.rs. */
+const UNDRAWN = /^UCX_|-colonly(\.\d+)?$/;
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
 
@@ -40,8 +42,8 @@ export async function loadModel(file: ModelFile, readFile: ReadFile): Promise<{ 
     return { name: 'claims', beforeRoot: () => files.prepare(header) };
   });
   const { scene, scenes } = await loader.parseAsync(await files.readModel(), '').finally(() => files.release());
-  const parts = scenes.length > 0 ? partsOf(scene) : [];
-  if (parts.length === 0) throw new Error('it has no mesh');
+  if (scenes.length === 0 || !scene.getObjectByProperty('isMesh', true)) throw new Error('it has no mesh');
+  const parts = partsOf(scene);
   if (parts.length > MAX_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MAX_PARTS} are drawn`);
   return { parts, brokenImages: [...brokenImages] };
 }
@@ -56,7 +58,9 @@ function imageName({ images }: GltfHeader, index: number): string {
 function partsOf(scene: Object3D): Part[] {
   const parts = new Map<string, Part>();
   scene.updateMatrixWorld(true);
-  scene.traverse((node) => {
+  // The loader changes a node's name, and keeps the file's in `userData`.
+  scene.traverse((node) => (node.visible = !UNDRAWN.test(String(node.userData.name))));
+  scene.traverseVisible((node) => {
     if (!(node instanceof Mesh)) return;
     const mesh = node as Mesh<BufferGeometry, Material>;
     const [geometry, { material }] = [atRest(mesh), mesh];

@@ -1,4 +1,4 @@
-// World props: a streamed model, or else a labelled marker. The props of one model share their draw calls.
+// World props: a built-in shape, a streamed model, or else a labelled marker. The props of one model share their draw calls.
 import { ConeGeometry, Matrix4, MeshLambertMaterial, Quaternion, type Scene, SphereGeometry, Vector3 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { ModelFile, Prop, World } from 'whipcord-client';
@@ -7,6 +7,7 @@ import { messageOf } from '../ui/dom';
 import type { Labels } from '../ui/labels';
 import { Instances } from './instances';
 import { type Part, disposeModel, loadModel } from './models';
+import { makeShape, paintOf, shapeOf } from './shapes';
 
 const MARKER_HEIGHT = 0.3;
 /** A pin, with its point where the prop is. */
@@ -24,11 +25,12 @@ const [position, rotation, scale, whole, placed] = [new Vector3(), new Quaternio
 class Batch {
   readonly props: Prop[] = [];
   usedAt = performance.now();
-  parts: Part[] = [];
+  /** Absent while the model loads. */
+  parts?: Part[];
   private readonly slots = new Map<number, number>();
   private drawn: { places: Matrix4[]; instances: Instances }[] = [];
 
-  constructor(private readonly scene: Scene, private readonly origin: Vector3) {}
+  constructor(private readonly scene: Scene, private readonly origin: Vector3, private readonly isPainted: boolean) {}
 
   dress(parts: Part[]): void {
     this.parts = parts;
@@ -61,7 +63,7 @@ class Batch {
 
   dispose(): void {
     this.drawn.forEach(({ instances }) => instances.dispose());
-    if (this.parts !== MARKER) disposeModel(this.parts);
+    if (this.parts && this.parts !== MARKER) disposeModel(this.parts);
   }
 
   private write(prop: Prop, slot: number): void {
@@ -69,8 +71,9 @@ class Batch {
     // A marker only says where something is, so it stays upright and of one size.
     if (this.parts === MARKER) whole.makeTranslation(position);
     else whole.compose(position, rotation.fromArray(prop.rotation), scale.fromArray(prop.scale));
+    const paint = this.isPainted ? paintOf(prop) : undefined;
     for (const { places, instances } of this.drawn) {
-      places.forEach((place, index) => instances.set(slot * places.length + index, placed.multiplyMatrices(whole, place)));
+      places.forEach((place, index) => instances.set(slot * places.length + index, placed.multiplyMatrices(whole, place), paint));
       instances.count = Math.max(instances.count, (slot + 1) * places.length);
     }
   }
@@ -106,20 +109,22 @@ export class Props {
         position.fromArray(prop.position).sub(origin).z += MARKER_HEIGHT + 0.03;
         labels.add('marker', prop.model.slice(Math.max(prop.model.lastIndexOf('/'), prop.model.lastIndexOf('\\')) + 1), position);
       }
-      if (batch.props.length === 0 && batch.parts.length > 0 && performance.now() - batch.usedAt > KEPT_MS) {
+      if (batch.props.length === 0 && batch.parts && performance.now() - batch.usedAt > KEPT_MS) {
         batch.dispose();
         this.batches.delete(key);
       }
     }
   }
 
-  private batchFor({ file }: Prop): Batch {
-    const key = file ? [file.resource, file.version, file.path].join('/') : '';
+  private batchFor(prop: Prop): Batch {
+    const [shape, { file }] = [shapeOf(prop), prop];
+    const key = shape ?? (file ? [file.resource, file.version, file.path].join('/') : '');
     const known = this.batches.get(key);
     if (known) return known;
-    const batch = new Batch(this.scene, this.origin);
+    const batch = new Batch(this.scene, this.origin, shape !== undefined);
     this.batches.set(key, batch);
-    if (!file) batch.dress(MARKER);
+    if (shape) batch.dress(makeShape(shape));
+    else if (!file) batch.dress(MARKER);
     else void this.load(file).then((parts) => batch.dress(parts));
     return batch;
   }

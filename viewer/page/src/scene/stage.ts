@@ -41,6 +41,10 @@ export class Stage {
     this.scene.add(this.sun, this.sun.target, ambient, fill, this.floor, this.sky);
   }
 
+  set hasFloor(hasFloor: boolean) {
+    this.floor.visible = hasFloor;
+  }
+
   render(camera: PerspectiveCamera, target: Vector3, distance: number): void {
     const [size, ratio] = [this.renderer.getSize(new Vector2()), Math.min(devicePixelRatio, 2)];
     if (size.x !== innerWidth || size.y !== innerHeight || ratio !== this.renderer.getPixelRatio()) {

@@ -62,6 +62,7 @@ export class View {
     if (!this.rigged) return;
     const { bodies, overlays, head } = this.rigged;
     this.origin.fromArray(world.origin);
+    this.stage.hasFloor = world.hasFloor;
 
     const own = figures.find(({ id }) => id === world.own);
     if (own) this.orbit.follow(own, panel.camera, world.cameraRoom, Boolean(panel.playback), seconds);
