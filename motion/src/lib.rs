@@ -12,6 +12,7 @@ mod animation_state;
 mod bounds;
 mod capsule;
 mod clip;
+pub mod cloth;
 mod compat;
 mod events;
 mod gait;

@@ -9,14 +9,14 @@ use glam::DVec3;
 use wide::{f32x4, f32x8};
 
 /// A value that holds one `Single` in each lane.
-pub(super) trait Packed {
+pub(crate) trait Packed {
     type Single;
     fn lane(&self, lane: usize) -> Self::Single;
     fn set_lane(&mut self, lane: usize, value: Self::Single);
 }
 
 /// One number for each rope of a batch.
-pub(super) trait Lanes:
+pub(crate) trait Lanes:
     Packed<Single = f32>
     + Copy
     + Debug
@@ -121,7 +121,7 @@ macro_rules! packed {
     ($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
-        pub(super) struct $name<L> {
+        pub(crate) struct $name<L> {
             $($(#[$field_doc])* pub $field: $kind,)*
         }
 
@@ -138,7 +138,7 @@ macro_rules! packed {
         }
     };
 }
-pub(super) use packed;
+pub(crate) use packed;
 
 packed! {
     /// One vector in each lane.

@@ -23,7 +23,7 @@ mod capsules;
 mod contact;
 mod drive;
 mod forces;
-mod lanes;
+pub(crate) mod lanes;
 mod layout;
 mod material;
 mod overload;

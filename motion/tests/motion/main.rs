@@ -2,6 +2,7 @@
 
 mod allocation;
 mod blend_spaces;
+mod cloth;
 mod cross_fades;
 mod curves;
 mod events;
