@@ -160,6 +160,10 @@ pub const COLLIDER_SIZE: Range = Range::new(0.01, 1000.0);
 /// For a vertex, measured from its entity's position.
 pub const COLLIDER_COORDINATE: Range = Range::within(200_000.0);
 pub const MESH_TRIANGLES: usize = 2_000_000;
+/// Before welding. It is more than a cloth with the most points has, even with a back.
+pub const CLOTH_TRIANGLES: usize = 32_768;
+/// In kg/m².
+pub const CLOTH_WEIGHT: Range = Range::new(0.01, 20.0);
 /// For the vertices of an area's walls, and for their triangles.
 pub const WALL_ITEMS: Count = 1..=1024;
 /// Whatever falls below this height is put back where it spawned.

@@ -1,7 +1,7 @@
 //! glTF clips, retargeted onto Whipcord's skeleton.
 //!
 //! Open a [`Model`], pair its rig with a skeleton to get a [`Retargeter`], and import clips from
-//! that.
+//! that. [`Geometry`] reads a model's triangles, for colliders and cloth.
 //!
 //! ```
 //! use whipcord_motion::Skeleton;
@@ -38,7 +38,7 @@ pub use angles::nearest_angles;
 #[allow(deprecated)]
 pub use compat::Take;
 pub use error::Error;
-pub use file::{GlbWriter, Model, clip_names, playable_name};
+pub use file::{Geometry, GeometryError, GlbWriter, Model, Purpose, clip_names, playable_name};
 pub use import::{AngleError, Imported, Options, Retargeter};
 pub use loops::Stretch;
 pub use matching::JointMap;

@@ -13,12 +13,15 @@ use crate::error::{Error, Result, malformed};
 
 /// The most memory that reading one clip may use, whatever sizes its accessors claim.
 const BUDGET_MIB: u64 = 128;
+/// The same for reading a model's triangles.
+const MESH_BUDGET_MIB: u64 = 512;
 
 pub(super) struct Accessors<'a> {
     model: &'a Model,
     open: Option<OpenBuffer>,
     read: HashMap<(usize, bool), Rc<[f32]>>,
     spent: u64,
+    is_for_meshes: bool,
 }
 
 /// The location of a run of elements in a buffer view.
@@ -36,6 +39,15 @@ impl<'a> Accessors<'a> {
             open: None,
             read: HashMap::new(),
             spent: 0,
+            is_for_meshes: false,
+        }
+    }
+
+    /// A reader that also takes 32-bit indices. Those that a mesh can use fit an `f32` exactly.
+    pub fn for_meshes(model: &'a Model) -> Self {
+        Self {
+            is_for_meshes: true,
+            ..Self::new(model)
         }
     }
 
@@ -94,6 +106,10 @@ impl<'a> Accessors<'a> {
             5122 => (2, 32767.0, |b| f32::from(i16::from_le_bytes([b[0], b[1]]))),
             5123 => (2, 65535.0, |b| f32::from(u16::from_le_bytes([b[0], b[1]]))),
             5126 => (4, 1.0, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
+            5125 if self.is_for_meshes => (4, 1.0, |b| {
+                u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as f32
+            }),
+            _ if self.is_for_meshes => return Err(fault("has an unknown component type")),
             _ => return Err(fault("has a component type that animations can't have")),
         };
         let number = |bytes: &[u8]| match component(bytes) {
@@ -201,9 +217,14 @@ impl<'a> Accessors<'a> {
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
         self.spent = self.spent.saturating_add(bytes);
-        if self.spent > BUDGET_MIB << 20 {
+        let (budget, subject, what) = if self.is_for_meshes {
+            (MESH_BUDGET_MIB, "its meshes claim", "data")
+        } else {
+            (BUDGET_MIB, "a clip claims", "keys")
+        };
+        if self.spent > budget << 20 {
             return Err(Error::TooLarge(format!(
-                "a clip claims over {BUDGET_MIB} MiB of keys"
+                "{subject} over {budget} MiB of {what}"
             )));
         }
         Ok(())

@@ -21,7 +21,11 @@ enum Source {
         bytes: OnceLock<Option<Vec<u8>>>,
     },
     Beside(String),
+    InMemory(Vec<u8>),
 }
+
+/// Reads the whole file at a path within the model's resource.
+pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>>;
 
 pub(super) struct Buffers {
     sources: Vec<Source>,
@@ -55,6 +59,41 @@ impl Buffers {
             own,
             within: within.into(),
         }
+    }
+
+    /// Buffers that need no disk. `file` is the model's content. Every separate file is asked for,
+    /// even after one has failed.
+    pub fn in_memory(
+        buffers: Vec<Buffer>,
+        model: &str,
+        mut file: Vec<u8>,
+        own: Option<Range<u64>>,
+        read: ReadFile,
+    ) -> Result<Self> {
+        let mut own = own.map(|range| {
+            file.truncate(range.end as usize);
+            file.drain(..range.start as usize);
+            file
+        });
+        let mut buffers = Self::new(buffers, Path::new(model), None, Path::new(""));
+        let mut outcome = Ok(());
+        for source in &mut buffers.sources {
+            let bytes = match source {
+                Source::Own => Ok(own.take().unwrap_or_default()),
+                Source::Beside(name) => beside(model, name).and_then(|path| {
+                    read(&path).map_err(|error| match error {
+                        Error::Unreadable(_) => Error::MissingBuffer(quote(name)),
+                        error => error,
+                    })
+                }),
+                _ => continue,
+            };
+            match bytes {
+                Ok(bytes) => *source = Source::InMemory(bytes),
+                Err(error) => outcome = outcome.and(Err(error)),
+            }
+        }
+        outcome.map(|()| buffers)
     }
 
     /// The names of the buffers' and the images' own files, and where each is.
@@ -99,10 +138,16 @@ impl Buffers {
             };
             Error::Truncated(format!("{name} has {size} bytes of at least {}", range.end))
         };
-        if let Source::Embedded { uri, bytes } = source {
-            let decode = || Some(DataUrl::process(uri).ok()?.decode_to_vec().ok()?.0);
-            let bytes = bytes.get_or_init(decode).as_ref();
-            let bytes = bytes.ok_or_else(|| malformed(format!("buffer {index} is not base64")))?;
+        let in_memory = match source {
+            Source::Embedded { uri, bytes } => {
+                let decode = || Some(DataUrl::process(uri).ok()?.decode_to_vec().ok()?.0);
+                let bytes = bytes.get_or_init(decode).as_ref();
+                Some(bytes.ok_or_else(|| malformed(format!("buffer {index} is not base64")))?)
+            }
+            Source::InMemory(bytes) => Some(bytes),
+            _ => None,
+        };
+        if let Some(bytes) = in_memory {
             if range.end > bytes.len() as u64 {
                 return Err(short(bytes.len() as u64));
             }
@@ -174,6 +219,24 @@ impl Buffers {
         }
         Ok(path)
     }
+}
+
+/// The path within a resource of the file that a model there refers to by `name`.
+fn beside(model: &str, name: &str) -> Result<String> {
+    let foreign = || Error::ForeignBuffer(quote(name));
+    if name.starts_with('/') || name.contains(':') {
+        return Err(foreign());
+    }
+    let mut parts: Vec<&str> = model.split('/').collect();
+    parts.pop();
+    for part in name.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop().ok_or_else(foreign)?,
+            _ => parts.push(part),
+        }
+    }
+    Ok(parts.join("/"))
 }
 
 fn is_embedded(uri: &str) -> bool {

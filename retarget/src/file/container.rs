@@ -10,8 +10,8 @@ use whipcord_entities::text::escape_controls;
 
 use crate::error::{Error, Result, malformed};
 
-pub(super) struct Container {
-    pub json: Take<BufReader<File>>,
+pub(super) struct Container<R = BufReader<File>> {
+    pub json: Take<R>,
     /// Where in the file a `.glb`'s own buffer is.
     pub binary: Option<Range<u64>>,
 }
@@ -27,7 +27,13 @@ pub(super) fn open_file(path: &Path) -> std::io::Result<(BufReader<File>, u64)> 
 
 impl Container {
     pub fn open(path: &Path) -> Result<Self> {
-        let (mut file, size) = open_file(path)?;
+        let (file, size) = open_file(path)?;
+        Self::read(file, size)
+    }
+}
+
+impl<R: Read + Seek> Container<R> {
+    pub fn read(mut file: R, size: u64) -> Result<Self> {
         let mut head = Vec::new();
         file.by_ref().take(20).read_to_end(&mut head)?;
         if !head.starts_with(b"glTF") {

@@ -1,5 +1,5 @@
-//! The parts of a glTF document that animation needs. Everything else is skipped unread, and no
-//! index is trusted.
+//! The parts of a glTF document that animations and colliders need. Everything else is skipped
+//! unread, and no index is trusted.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -38,6 +38,10 @@ pub(super) struct Document {
     pub extensions_required: Vec<String>,
     #[serde(default, deserialize_with = "capped")]
     pub nodes: Vec<Node>,
+    #[serde(default, deserialize_with = "whole")]
+    pub scene: usize,
+    #[serde(default, deserialize_with = "capped")]
+    pub scenes: Vec<Scene>,
     #[serde(default)]
     pub skins: Vec<Skin>,
     #[serde(default, deserialize_with = "capped")]
@@ -77,6 +81,37 @@ pub(super) struct Node {
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
+    pub weights: Option<Vec<f32>>,
+    pub extensions: Option<Box<NodeExtensions>>,
+}
+
+#[derive(serde::Deserialize)]
+pub(super) struct Scene {
+    #[serde(default, deserialize_with = "wholes")]
+    pub nodes: Vec<u32>,
+}
+
+#[derive(serde::Deserialize)]
+pub(super) struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+}
+
+#[derive(serde::Deserialize)]
+pub(super) struct Instancing {
+    #[serde(default)]
+    pub attributes: InstanceAttributes,
+}
+
+#[derive(Clone, Copy, Default, serde::Deserialize)]
+#[serde(default, rename_all = "UPPERCASE")]
+pub(super) struct InstanceAttributes {
+    #[serde(deserialize_with = "optional_whole")]
+    pub translation: Option<usize>,
+    #[serde(deserialize_with = "optional_whole")]
+    pub rotation: Option<usize>,
+    #[serde(deserialize_with = "optional_whole")]
+    pub scale: Option<usize>,
 }
 
 #[derive(serde::Deserialize)]
@@ -92,12 +127,22 @@ pub(super) struct Skin {
 pub(super) struct Mesh {
     #[serde(default, deserialize_with = "capped")]
     pub primitives: Vec<Primitive>,
+    #[serde(default)]
+    pub weights: Vec<f32>,
 }
 
 #[derive(serde::Deserialize)]
 pub(super) struct Primitive {
     #[serde(default)]
     pub attributes: Attributes,
+    #[serde(default, deserialize_with = "optional_whole")]
+    pub indices: Option<usize>,
+    #[serde(default, deserialize_with = "optional_whole")]
+    pub mode: Option<u32>,
+    #[serde(default, deserialize_with = "capped")]
+    pub targets: Vec<Attributes>,
+    #[serde(default)]
+    pub extensions: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Default, serde::Deserialize)]

@@ -7,22 +7,25 @@ mod container;
 mod curves;
 mod document;
 mod extensions;
+mod geometry;
 mod nodes;
+mod primitives;
 mod surfaces;
 mod writer;
 
 use std::collections::HashSet;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use whipcord_entities::text::{is_control, quote};
 use whipcord_scripting_values::suggestion;
 
-use self::buffers::Buffers;
+use self::buffers::{Buffers, ReadFile};
 use self::container::{Container, json_error};
 pub(crate) use self::curves::{Curves, Effect};
 use self::document::{Asset, Document, Outline};
+pub use self::geometry::{Geometry, GeometryError, Purpose};
 pub(crate) use self::nodes::{Nodes, Subtree};
 pub(crate) use self::surfaces::Surfaces;
 pub use self::writer::GlbWriter;
@@ -92,11 +95,8 @@ impl Model {
         }
         let mut json = Vec::with_capacity(container.json.limit() as usize);
         container.json.read_to_end(&mut json)?;
-        let mut document = Document::deserialize(&mut serde_json::Deserializer::from_slice(&json))
-            .map_err(json_error)?;
+        let mut document = parse(&json)?;
         drop(json);
-        check_version(&document.asset)?;
-        extensions::check_required(&document)?;
         Ok(Self {
             buffers: Buffers::new(
                 std::mem::take(&mut document.buffers),
@@ -112,6 +112,21 @@ impl Model {
                     .map(|animation| animation.name.as_deref()),
                 path,
             ),
+            document,
+        })
+    }
+
+    /// Reads a model and all its buffers into memory, for its meshes. It lists no clips.
+    fn in_memory(path: &str, read: ReadFile) -> Result<Self> {
+        let bytes = read(path)?;
+        let container = Container::read(Cursor::new(&bytes), bytes.len() as u64)?;
+        let json = &bytes[container.json.get_ref().position() as usize..];
+        let mut document = parse(&json[..json.len().min(container.json.limit() as usize)])?;
+        let (buffers, binary) = (std::mem::take(&mut document.buffers), container.binary);
+        Ok(Self {
+            buffers: Buffers::in_memory(buffers, path, bytes, binary, read)?,
+            nodes: Nodes::new(&document)?,
+            clips: Vec::new(),
             document,
         })
     }
@@ -151,6 +166,14 @@ impl Model {
             },
         })
     }
+}
+
+fn parse(json: &[u8]) -> Result<Document> {
+    let document = Document::deserialize(&mut serde_json::Deserializer::from_slice(json))
+        .map_err(json_error)?;
+    check_version(&document.asset)?;
+    extensions::check_required(&document)?;
+    Ok(document)
 }
 
 fn check_version(asset: &Asset) -> Result<()> {

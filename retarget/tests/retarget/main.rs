@@ -5,6 +5,7 @@ mod draft;
 mod faults;
 mod floor;
 mod formats;
+mod geometry;
 mod keys;
 mod reference;
 mod rigs;
