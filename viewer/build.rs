@@ -12,7 +12,7 @@ const RECIPE: [&str; 3] = ["package.json", "package-lock.json", "bundle.js"];
 /// The folders that are bundled, from the repository's root.
 const SOURCES: [&str; 2] = ["viewer/page/src", "bindings/npm/src"];
 /// What the WebAssembly is compiled from.
-const WASM_SOURCES: &str = "Cargo.lock Cargo.toml client-sync entities motion protocol resources scripting \
+const WASM_SOURCES: &str = "Cargo.lock Cargo.toml client-sync entities motion physics protocol resources retarget scripting \
                             viewer/client viewer/core viewer/wasm viewer/page/wasm.js";
 const BUNDLE: [&str; 4] = ["index.html", "page.js", "page.css", "build.txt"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };

@@ -22,6 +22,8 @@ mod files;
 #[cfg(not(target_family = "wasm"))]
 mod identity;
 #[cfg(not(target_family = "wasm"))]
+mod models;
+#[cfg(not(target_family = "wasm"))]
 mod network;
 #[cfg(not(target_family = "wasm"))]
 mod options;
@@ -43,9 +45,9 @@ pub use send_error::SendError;
 #[allow(deprecated)]
 pub use whipcord_client_sync_core::RemotePlayer;
 pub use whipcord_client_sync_core::{
-    AnimationView, Clock, DetailDistances, Effect, Event, LayerView, MovementStats, Outgoing,
-    OwnMovement, PendingUpdate, PlayerView, Progress, PropView, Reconnect, Replica, RopeView,
-    Scene, Session,
+    AnimationView, Clock, ClothView, DetailDistances, Effect, Event, LayerView, LoadedModel,
+    ModelRequest, MovementStats, Outgoing, OwnMovement, PendingUpdate, PlayerView, Progress,
+    PropView, Reconnect, Replica, RopeView, Scene, Session,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use {

@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 use whipcord_protocol::{CloseCode, CloseReason, v1};
 
 use crate::files::Cache;
+use crate::models::ModelLoader;
 use crate::{Event, Outgoing, Session};
 
 /// How many messages may wait for a server that isn't reading.
@@ -30,15 +31,17 @@ pub(crate) struct Shared {
     /// The file cache. Without one, the client downloads nothing, and its owner must call
     /// [`Session::files_loaded`].
     cache: Option<Cache>,
+    models: ModelLoader,
 }
 
 impl Shared {
-    pub(crate) fn new(session: Session, cache: Option<Cache>) -> Self {
+    pub(crate) fn new(session: Session, cache: Option<Cache>, models: ModelLoader) -> Self {
         Self {
             session: Mutex::new(session),
             started: Instant::now(),
             wake: Notify::new(),
             cache,
+            models,
         }
     }
 
@@ -66,7 +69,7 @@ pub(crate) async fn run(
     let (mut writer, mut downloads, mut on_admitted) =
         (JoinSet::new(), JoinSet::new(), Some(on_admitted));
     writer.spawn(write(send, unsent));
-    let mut waiting_since = 0.0;
+    let (mut waiting_since, mut loading) = (0.0, JoinSet::new());
     loop {
         let wake_at = {
             let mut session = shared.session();
@@ -110,6 +113,11 @@ pub(crate) async fn run(
                 downloads = JoinSet::new();
                 downloads.spawn(download(shared.clone(), cache.clone(), connection.clone()));
             }
+            let requests = session.take_models_wanted();
+            if !requests.is_empty() {
+                let loader = shared.models.clone();
+                loading.spawn(loader.supply(shared.clone(), connection.clone(), requests));
+            }
             shared.started + Duration::from_secs_f64(session.wake_at().max(0.0))
         };
         tokio::select! {
@@ -126,9 +134,10 @@ pub(crate) async fn run(
             () = shared.wake.notified() => {}
             () = tokio::time::sleep_until(wake_at.into()) => {}
             Some(_) = downloads.join_next() => {}
+            Some(_) = loading.join_next() => {}
         }
     }
-    drop((outbox, downloads));
+    drop((outbox, downloads, loading));
     _ = tokio::time::timeout(LINGER_TIME, writer.join_next()).await;
 }
 

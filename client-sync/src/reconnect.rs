@@ -11,6 +11,7 @@ use whipcord_protocol::{CloseCode, CloseReason};
 
 use crate::files::Cache;
 use crate::identity::Identity;
+use crate::models::ModelLoader;
 use crate::network::{self, Shared};
 use crate::{ConnectError, ConnectOptions, Event, Reconnect, Session, transport};
 
@@ -200,7 +201,11 @@ impl Connector {
             session.watch_for_silence();
         }
         let (shared, mut was_admitted) = (
-            Arc::new(Shared::new(session, Some(self.cache.clone()))),
+            Arc::new(Shared::new(
+                session,
+                Some(self.cache.clone()),
+                ModelLoader::new(self.cache.clone(), false),
+            )),
             false,
         );
         let admitted = || {

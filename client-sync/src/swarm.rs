@@ -8,6 +8,8 @@ use tokio::sync::OnceCell;
 use tokio::task::JoinSet;
 use whipcord_protocol::Hello;
 
+use crate::files::Cache;
+use crate::models::ModelLoader;
 use crate::network::{self, Shared};
 use crate::transport::{Route, failure};
 use crate::{ConnectError, ConnectOptions, Session};
@@ -19,8 +21,8 @@ const CLIENTS_A_SOCKET: usize = 16;
 /// machine.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 
-/// One client of a [`Swarm`]. It has no scene and downloads no files: call
-/// [`Session::files_loaded`] to let it play.
+/// One client of a [`Swarm`]. It has no scene and fetches no files of its own: call
+/// [`Session::files_loaded`] to let it play. The swarm downloads each solid model once, for all.
 #[derive(Clone, Debug)]
 pub struct Member {
     shared: Arc<Shared>,
@@ -84,7 +86,9 @@ impl Swarm {
     /// Checks the server's key as one client would, then starts `count` clients, named by the
     /// nickname and a number. Each has a new identity.
     pub async fn connect(options: &ConnectOptions, count: usize) -> Result<Self, ConnectError> {
-        let route = Route::find(options, &options.resolved_home()?).await?;
+        let home = options.resolved_home()?;
+        let route = Route::find(options, &home).await?;
+        let models = ModelLoader::new(Cache::new(&home, options.cache_limit), true);
         let mut swarm = Self {
             members: Vec::new(),
             started: Instant::now(),
@@ -100,7 +104,7 @@ impl Swarm {
                 ..options.hello()
             };
             let member = Member {
-                shared: Arc::new(Shared::new(Session::new(hello), None)),
+                shared: Arc::new(Shared::new(Session::new(hello), None, models.clone())),
                 connection: Arc::default(),
             };
             let connecting = route.connect(&swarm.endpoints[number / CLIENTS_A_SOCKET])?;

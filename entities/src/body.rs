@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::Bounds;
 
-use crate::{Collider, Entity};
+use crate::{Cloth, Collider, Entity};
 
 /// How a prop that has a collider behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Body {
     pub physics: PropPhysics,
     /// Its shape. The props of edition 1 resources have none.
     pub collider: Option<Arc<Collider>>,
+    /// Makes it cloth, which is never solid.
+    pub cloth: Option<Arc<Cloth>>,
 }
 
 impl Entity {
@@ -34,6 +36,7 @@ impl Entity {
     /// and nor is one that is attached.
     pub fn collider(&self) -> Option<&Arc<Collider>> {
         let is_solid = self.body.physics != PropPhysics::None
+            && self.body.cloth.is_none()
             && self.look.visible
             && self.place.scripted()?.attachment.is_none();
         self.body.collider.as_ref().filter(|_| is_solid)

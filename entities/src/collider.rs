@@ -52,6 +52,17 @@ pub struct MeshFile {
     pub bounds: Bounds,
 }
 
+impl MeshFile {
+    /// Whether clients would accept it.
+    pub fn is_valid(&self) -> bool {
+        let is_near = |corner| ranges::COLLIDER_COORDINATE.contains_all(corner);
+        is_label(&self.resource)
+            && is_relative_path(&self.path)
+            && is_near(self.bounds.min)
+            && is_near(self.bounds.max)
+    }
+}
+
 /// Invisible triangles that stop characters and rigid props from either side, but no ray or rope.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Walls {
@@ -89,12 +100,7 @@ impl Collider {
         let is_near = |point: &DVec3| ranges::COLLIDER_COORDINATE.contains_all(*point);
         match self {
             Self::Primitive(_, size) => ranges::COLLIDER_SIZE.contains_all(*size),
-            Self::Mesh(file) => {
-                let Bounds { min, max, .. } = file.bounds;
-                is_label(&file.resource)
-                    && is_relative_path(&file.path)
-                    && [min, max].iter().all(is_near)
-            }
+            Self::Mesh(file) => file.is_valid(),
             Self::Walls(Walls {
                 vertices,
                 triangles,

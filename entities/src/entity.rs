@@ -238,7 +238,10 @@ impl Part {
     pub fn is_valid(&self, joints: usize) -> bool {
         match self {
             Self::Place(place) => place.is_valid(joints),
-            Self::Body(body) => body.collider.iter().all(|collider| collider.is_valid()),
+            Self::Body(body) => {
+                body.collider.iter().all(|collider| collider.is_valid())
+                    && body.cloth.iter().all(|cloth| cloth.is_valid())
+            }
             Self::Look(look) => look.is_valid(),
             Self::Rope(rope) => rope.iter().all(|rope| rope.is_valid(joints)),
             Self::Held(held) => held.iter().all(animation::is_valid_held_prop),

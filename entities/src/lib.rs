@@ -25,9 +25,11 @@
 
 mod animation;
 mod body;
+mod cloth;
 mod collider;
 mod entity;
 mod look;
+mod model_names;
 mod movement;
 mod number;
 mod place;
@@ -38,9 +40,11 @@ pub mod text;
 
 pub use animation::is_valid_definition;
 pub use body::{Body, PropPhysics};
+pub use cloth::Cloth;
 pub use collider::{Collider, MeshFile, Primitive, Walls};
 pub use entity::{Entity, Owner, Part, PartName};
 pub use look::Look;
+pub use model_names::{ModelNames, is_model_file};
 pub use movement::{Lock, LookLimits, MAX_SPEED, Movement, Placement, wrap_degrees};
 pub use place::{Attachment, Place, ScriptedPlace, outermost_place};
 pub use rope::{Rope, RopeEnd, RopeIndex};

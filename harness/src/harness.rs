@@ -18,6 +18,7 @@ use whipcord_scripting_boundary::{
 use whipcord_server::{Hub, ServeError, Storage, Task, read_skeleton};
 
 use crate::client_side::{self, ClientSide};
+use crate::models::{self, ClientModels};
 use crate::script_log::ScriptLog;
 use crate::{LinkConditions, SimulatedClient};
 
@@ -78,6 +79,7 @@ pub struct Harness {
     /// The messages from a running test that the runner has not handled yet.
     pub(crate) for_runner: VecDeque<ForRunner>,
     stubs: HashMap<String, HttpResponse>,
+    models: ClientModels,
     pub(crate) clients: Vec<SimulatedClient>,
     /// The packets in transit, ordered by arrival time (as the float's bits) and then by order of
     /// sending.
@@ -136,6 +138,7 @@ impl Harness {
             resources: Vec::new(),
             for_runner: VecDeque::new(),
             stubs: HashMap::new(),
+            models: ClientModels::default(),
             clients: Vec::new(),
             in_flight: BTreeMap::new(),
             sent: 0,
@@ -465,7 +468,7 @@ impl Harness {
                 Task::Publish(name, run) => self
                     .hub
                     .publish(run, client_side::listing(&self.resources, &name)),
-
+                Task::LoadMesh(file) => models::supply_hub(&mut self.hub, &self.resources, &file),
                 Task::Log(line) => self.script_log.borrow_mut().lines.push(line),
                 // The rest is about downloads, which only QUIC carries.
                 _ => {}
@@ -494,6 +497,8 @@ impl Harness {
             if has_files {
                 simulated.session.files_loaded();
             }
+            self.models
+                .supply(&mut simulated.session, &self.resources, now);
             simulated.run_scripts(
                 now,
                 events.iter().chain(has_files.then_some(&Event::FilesReady)),

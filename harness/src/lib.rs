@@ -26,6 +26,7 @@ mod finding;
 mod harness;
 mod link;
 mod lua_lints;
+mod models;
 pub mod replay;
 mod scratch;
 mod script_log;

@@ -1,10 +1,12 @@
 //! A resource, read and ready to run.
 
-use std::fmt;
+use std::fs::File;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
+use whipcord_entities::text::model_key;
 
 use crate::edition::Edition;
 use crate::engine::JsEngine;
@@ -33,6 +35,29 @@ pub struct Resource {
     pub error_behavior: ErrorBehavior,
     /// What clients download, sorted by path.
     pub client_files: Vec<ClientFile>,
+}
+
+impl Resource {
+    /// The file that clients download under this path, in any letter case.
+    pub fn client_file(&self, path: &str) -> Option<&ClientFile> {
+        let files = &self.client_files;
+        let exact = files.binary_search_by(|file| file.path.as_str().cmp(path));
+        exact.ok().map(|index| &files[index]).or_else(|| {
+            let key = model_key(path);
+            files.iter().find(|file| model_key(&file.path) == key)
+        })
+    }
+
+    /// Opens a [client file](Self::client_file), and gives its present size with it.
+    pub fn open_client_file(&self, path: &str) -> io::Result<(u64, File)> {
+        let file = self.client_file(path).ok_or(io::ErrorKind::NotFound)?;
+        let metadata = file.source.metadata()?;
+        // Opening a named pipe would wait for a writer.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        Ok((metadata.len(), File::open(&file.source)?))
+    }
 }
 
 /// A [`Resource`] together with its edition. It dereferences to the resource.

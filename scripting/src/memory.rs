@@ -29,6 +29,14 @@ pub(crate) fn charge_to(account: Account) {
     CURRENT.set(account);
 }
 
+/// Runs `work` with its allocations charged to nobody.
+pub(crate) fn uncharged<T>(work: impl FnOnce() -> T) -> T {
+    let account = CURRENT.replace(0);
+    let result = work();
+    CURRENT.set(account);
+    result
+}
+
 /// In bytes; 0 unless [`CountingAllocator`] is the global allocator.
 pub(crate) fn used(account: Account) -> usize {
     USED[usize::from(account)].load(Relaxed)

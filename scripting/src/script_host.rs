@@ -112,7 +112,9 @@ impl ScriptHost {
 
     /// Gives the host a recording's answer to a lookup.
     pub fn tell(&mut self, lookup: Lookup, found: Found) {
-        self.host.files.add_recorded(lookup, found);
+        if !self.host.models.add_recorded(&lookup, &found) {
+            self.host.files.add_recorded(lookup, found);
+        }
     }
 
     /// Moves time on, runs all that is due and all that the inputs cause, and gives what changed.

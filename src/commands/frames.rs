@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
-use whipcord_client_sync::{Effect, Event, PlayerView, PropView, RopeView, Scene, Traffic};
+use whipcord_client_sync::{ClothView, Effect, Event, PlayerView, PropView, RopeView, Scene, Traffic};
 use whipcord_entities::text::is_control;
 use whipcord_motion::EventKind;
 use whipcord_scripting_values::read::{KINDS, PROP_PHYSICS, physical_prop_value, word_for};
@@ -28,7 +28,12 @@ pub fn frame(scene: &Scene, wall_time: f64) -> Value {
         "players": scene.players().iter().map(|view| player(scene, view)).collect::<Value>(),
         "props": scene.props().map(|view| prop(scene, view)).collect::<Value>(),
         "ropes": scene.ropes().map(rope).collect::<Value>(),
+        "cloths": scene.cloths().iter().map(cloth).collect::<Value>(),
     })
+}
+
+fn cloth(cloth: &ClothView) -> Value {
+    json!({ "id": cloth.id, "points": cloth.points().iter().copied().map(point).collect::<Value>() })
 }
 
 fn player(scene: &Scene, player: &PlayerView) -> Value {

@@ -174,6 +174,11 @@ export class Client {
           (progress) => this.command({ type: 'download', ...progress }),
           (failure) => this.command({ type: 'downloaded', failure }),
         );
+      case 'read': {
+        // The WebAssembly keeps the content as it passes through, and reports a failure itself.
+        const done = (): unknown => this.connection === connection && this.command({ type: 'wasRead', id: output.file.id });
+        return void connection?.downloads.read(output.file).then(done, done);
+      }
       case 'ready': return queueMicrotask(() => options.onReady?.());
       case 'ended': return queueMicrotask(() => options.onEnd?.({ code: output.code, text: output.text }));
       case 'event': return queueMicrotask(() => options.onEvent?.(output.name, output.payload));

@@ -1,5 +1,5 @@
 // Decodes a frame that a client has made. viewer/core/src/frame.rs describes the bytes.
-import type { FigureHeader, FrameHeader, RopeHeader, WorldHeader } from './messages.js';
+import type { ClothHeader, FigureHeader, FrameHeader, RopeHeader, WorldHeader } from './messages.js';
 
 export type * from './messages.js';
 
@@ -17,9 +17,18 @@ export interface Rope extends RopeHeader {
   cord: Float32Array;
 }
 
+/** A prop that is simulated as cloth. */
+export interface Cloth extends ClothHeader {
+  /** Three numbers for each point, relative to the world's `origin`. */
+  points: Float32Array;
+  /** The same points at rest, in the model's frame with z up. It is empty unless `isNew`. */
+  rest: Float32Array;
+}
+
 export interface World extends WorldHeader {
   figures: Figure[];
   ropes: Rope[];
+  cloths: Cloth[];
 }
 
 export interface Frame extends FrameHeader {
@@ -43,6 +52,10 @@ export class FrameReader {
       figure.cord = take((figure.held?.points ?? 0) * 3);
     }
     for (const rope of frame.world?.ropes ?? []) rope.cord = take(rope.points * 3);
+    for (const cloth of frame.world?.cloths ?? []) {
+      cloth.points = take(cloth.count * 3);
+      cloth.rest = take(cloth.isNew ? cloth.count * 3 : 0);
+    }
     return frame;
   }
 }

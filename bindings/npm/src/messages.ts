@@ -6,6 +6,20 @@ export type ChatLine = { isFromServer: boolean, author: string, text: string,
  */
 color: string | null, };
 
+export type ClothHeader = {
+/**
+ * Its prop's id.
+ */
+id: number,
+/**
+ * How many points it has.
+ */
+count: number,
+/**
+ * Whether its points at rest follow its points.
+ */
+isNew: boolean, };
+
 export type Control = { "type": "rejoin" };
 
 export type Download = { doneBytes: number, totalBytes: number, filesLeft: number, };
@@ -172,4 +186,4 @@ skeleton: Skeleton | null, origin: Triple,
 /**
  * The id of the page's own player.
  */
-own: number, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, };
+own: number, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, cloths: Array<ClothHeader>, };

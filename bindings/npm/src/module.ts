@@ -31,6 +31,7 @@ export type Command =
   | { type: 'unusable'; text: string }
   | ({ type: 'download' } & Progress)
   | { type: 'downloaded'; failure?: DownloadFailure }
+  | { type: 'wasRead'; id: string }
   | { type: 'find'; resource: string; path: string }
   | { type: 'emit'; name: string; payload: unknown }
   | { type: 'move'; position: Triple; velocity: Triple; heading: number }
@@ -40,6 +41,7 @@ export type Notice =
   | { type: 'connect' | 'hangUp' | 'ready' | 'damaged' }
   | { type: 'ended'; code: string; text: string }
   | { type: 'files'; files: WantedFile[] }
+  | { type: 'read'; file: WantedFile }
   | { type: 'found'; file: WantedFile | null }
   | { type: 'event'; name: string; payload: unknown }
   | { type: 'placed'; position: Triple; heading: number }

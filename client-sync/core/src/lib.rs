@@ -41,6 +41,7 @@ mod event;
 mod glides;
 mod interpolation;
 mod memory;
+mod models;
 mod movers;
 mod own;
 mod reconnect;
@@ -58,12 +59,13 @@ pub use clock::Clock;
 pub use compat::view::RemotePlayer;
 pub use event::{Event, Progress};
 pub use memory::DEFAULT_MEMORY_LIMIT;
+pub use models::{LoadedModel, ModelRequest};
 pub use own::OwnMovement;
 pub use reconnect::Reconnect;
 pub use replica::Replica;
 pub use scene::{
-    AnimationView, DetailDistances, Effect, LayerView, PendingUpdate, PlayerView, PropView,
-    RopeView, Scene,
+    AnimationView, ClothView, DetailDistances, Effect, LayerView, PendingUpdate, PlayerView,
+    PropView, RopeView, Scene,
 };
 pub use session::{Outgoing, Session};
 pub use stats::MovementStats;

@@ -14,6 +14,7 @@ use crate::bodies::Bodies;
 use crate::compat::view::ReleasedView;
 use crate::glides::Glides;
 use crate::memory::{self, MemoryUse};
+use crate::models::Models;
 use crate::movers::Movers;
 
 /// The only release whose server doesn't say its version.
@@ -36,6 +37,7 @@ pub struct Replica {
     pub(crate) solids: Solids,
     /// The solids whose glides have not been shown to their ends.
     pub(crate) gliding_solids: BTreeSet<Id>,
+    pub(crate) models: Models,
     /// Shared in the same way.
     pub(crate) library: Arc<Library>,
     /// What the library was made from, for client scripts to make their own.
@@ -70,6 +72,7 @@ impl Replica {
             ropes: RopeIndex::default(),
             wind: DVec3::ZERO,
             gliding_solids: BTreeSet::new(),
+            models: Models::default(),
             library: Arc::default(),
             definitions: BTreeMap::new(),
             server_version: VERSION_1_RELEASE.into(),
@@ -204,6 +207,7 @@ impl Replica {
         match message {
             ToClient::Resources(secret, resources) => {
                 self.file_secret = secret;
+                self.models.begin_download();
                 (self.resources, self.runtimes) = resources
                     .into_iter()
                     .map(|resource| (resource.listing, (resource.edition, resource.engine)))
@@ -315,6 +319,7 @@ impl Replica {
 
     fn follow_solid(&mut self, id: Id, now: f64) {
         let entity = self.entities.get(&id).map(Arc::as_ref);
+        self.models.follow_cloth(id, entity);
         self.solids.update(id, entity, now);
         // Glides are shown a little in the past.
         if self.solids.get(id).is_some()

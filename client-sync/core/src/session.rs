@@ -14,7 +14,8 @@ use crate::own::{OwnPlayer, Report};
 use crate::silence::{self, Silence};
 use crate::view_delays::ViewDelays;
 use crate::{
-    Clock, DEFAULT_MEMORY_LIMIT, Event, MovementStats, OwnMovement, PendingUpdate, Replica, Scene,
+    Clock, DEFAULT_MEMORY_LIMIT, Event, LoadedModel, ModelRequest, MovementStats, OwnMovement,
+    PendingUpdate, Replica, Scene,
 };
 
 /// If the game takes no events, the oldest are dropped past this many.
@@ -329,10 +330,39 @@ impl Session {
         std::mem::take(&mut self.wants_files)
     }
 
-    /// Tells the server, the first time, that the client can play.
+    /// Says that the files have been fetched. The first time, it tells the server that the client can play.
     pub fn files_loaded(&mut self) {
+        if let Some(replica) = self.replica.as_mut().filter(|_| !self.wants_files) {
+            replica.models.end_download(replica.entities.values());
+        }
         if !std::mem::replace(&mut self.has_loaded, true) {
             self.queue(ToServer::Loaded);
+        }
+    }
+
+    /// The streamed models that colliders and cloth have come to need. [Load](ModelRequest::load)
+    /// each away from the frame, and give it to [`supply_model`](Self::supply_model). There are
+    /// none while files are being fetched.
+    pub fn take_models_wanted(&mut self) -> Vec<ModelRequest> {
+        let replica = self.replica.as_mut();
+        let wanted = replica.map(|replica| replica.models.take_wanted(&mut replica.solids));
+        wanted.unwrap_or_default()
+    }
+
+    /// Answers a request from [`take_models_wanted`](Self::take_models_wanted).
+    pub fn supply_model(&mut self, now: f64, request: ModelRequest, model: LoadedModel) {
+        if let Some(replica) = &mut self.replica {
+            replica
+                .models
+                .supply(&mut replica.solids, request, model, now);
+        }
+    }
+
+    fn give_up_on_models(&mut self, now: f64) {
+        let replica = self.replica.as_mut();
+        let lines = replica.map(|replica| replica.models.give_up(&mut replica.solids, now));
+        for line in lines.unwrap_or_default() {
+            self.raise(Event::FilesMissing(line));
         }
     }
 
@@ -407,6 +437,7 @@ impl Session {
 
     /// What to send now.
     pub fn poll(&mut self, now: f64) -> Vec<Outgoing> {
+        self.give_up_on_models(now);
         let datagram = |datagram: &Datagram| Outgoing::Datagram(encode(datagram).into());
         if let Some(number) = self.clock.ping(now) {
             self.silence.count_ping();

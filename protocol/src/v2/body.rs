@@ -5,6 +5,7 @@ use std::sync::Arc;
 use prost::{Message, Oneof};
 use whipcord_entities::{self as entities, Collider, PropPhysics, ranges};
 use whipcord_motion::Bounds;
+use whipcord_motion::cloth::ClothSettings;
 
 use super::tagged::{
     List, Result, Tagged, Vector, read, read_enum, read_list, write, write_enum, write_list,
@@ -25,6 +26,22 @@ pub(super) struct Body {
     physics: u32,
     #[prost(oneof = "Shape", tags = "2, 3, 4")]
     collider: Option<Shape>,
+    #[prost(message, optional, boxed, tag = "12")]
+    cloth: Option<Box<Cloth>>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct Cloth {
+    /// Left out for the built-in sheet.
+    #[prost(message, optional, tag = "1")]
+    file: Option<MeshFile>,
+    /// Left out if nothing is pinned.
+    #[prost(message, optional, tag = "2")]
+    pinned_side: Option<Vector>,
+    #[prost(double, tag = "3")]
+    weight: f64,
+    #[prost(double, tag = "4")]
+    stiffness: f64,
 }
 
 #[derive(Clone, PartialEq, Oneof)]
@@ -77,6 +94,7 @@ impl Tagged for entities::Body {
         Body {
             physics: write_enum(PHYSICS, self.physics),
             collider: self.collider.as_deref().map(write_collider),
+            cloth: self.cloth.as_deref().map(write_cloth).map(Box::new),
         }
     }
 
@@ -84,6 +102,7 @@ impl Tagged for entities::Body {
         let mut value = Self::default();
         value.physics = read_enum(PHYSICS, wire.physics);
         value.collider = wire.collider.map(read_collider).transpose()?.map(Arc::new);
+        value.cloth = wire.cloth.map(|cloth| read_cloth(*cloth)).transpose()?;
         Ok(value)
     }
 }
@@ -94,13 +113,7 @@ fn write_collider(collider: &Collider) -> Shape {
             shape: write_enum(PRIMITIVES, *shape),
             size: (*size != glam::DVec3::ONE).then(|| size.to_wire()),
         }),
-        Collider::Mesh(file) => Shape::Mesh(Box::new(MeshFile {
-            resource: file.resource.clone(),
-            path: file.path.clone(),
-            version: file.version,
-            min: write(&file.bounds.min),
-            max: write(&file.bounds.max),
-        })),
+        Collider::Mesh(file) => Shape::Mesh(Box::new(write_file(file))),
         Collider::Walls(walls) => Shape::Walls(Walls {
             vertices: write_list(&walls.vertices),
             corners: walls.triangles.concat(),
@@ -114,15 +127,46 @@ fn read_collider(shape: Shape) -> Result<Collider> {
             read_enum(PRIMITIVES, shape),
             size.map_or(Ok(glam::DVec3::ONE), Tagged::from_wire)?,
         ),
-        Shape::Mesh(file) => Collider::Mesh(entities::MeshFile {
-            bounds: Bounds::around([read(file.min)?, read(file.max)?]),
-            resource: file.resource,
-            path: file.path,
-            version: file.version,
-        }),
+        Shape::Mesh(file) => Collider::Mesh(read_file(*file)?),
         Shape::Walls(walls) => Collider::Walls(entities::Walls {
             vertices: read_list(walls.vertices, *ranges::WALL_ITEMS.end())?,
             triangles: walls.corners.as_chunks().0.to_vec(),
         }),
     })
+}
+
+fn write_file(file: &entities::MeshFile) -> MeshFile {
+    MeshFile {
+        resource: file.resource.clone(),
+        path: file.path.clone(),
+        version: file.version,
+        min: write(&file.bounds.min),
+        max: write(&file.bounds.max),
+    }
+}
+
+fn read_file(file: MeshFile) -> Result<entities::MeshFile> {
+    Ok(entities::MeshFile {
+        bounds: Bounds::around([read(file.min)?, read(file.max)?]),
+        resource: file.resource,
+        path: file.path,
+        version: file.version,
+    })
+}
+
+fn write_cloth(cloth: &entities::Cloth) -> Cloth {
+    Cloth {
+        file: cloth.file.as_ref().map(write_file),
+        pinned_side: cloth.settings.pinned_side.map(|side| side.to_wire()),
+        weight: cloth.settings.weight,
+        stiffness: cloth.settings.stiffness,
+    }
+}
+
+fn read_cloth(cloth: Cloth) -> Result<Arc<entities::Cloth>> {
+    let mut settings = ClothSettings::default();
+    settings.pinned_side = cloth.pinned_side.map(Tagged::from_wire).transpose()?;
+    (settings.weight, settings.stiffness) = (cloth.weight, cloth.stiffness);
+    let file = cloth.file.map(read_file).transpose()?;
+    Ok(Arc::new(entities::Cloth::new(file, settings)))
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use whipcord_entities::text::quote;
-use whipcord_entities::{Collider, Entity, PartName, Primitive, ranges};
+use whipcord_entities::{Body, Cloth, Collider, Entity, PartName, Primitive, ranges};
 use whipcord_scripting_values::read::{self, Reader, vector_value, word_for};
 use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
 
 use super::color::HexColor;
 use super::params::VECTOR3;
 use super::table::{Call, Nullable, Options, Output, Param, Type, api};
+use crate::host::follows_its_file;
 
 const SHAPES: &[(&str, Primitive)] = &[
     ("box", Primitive::Box),
@@ -109,6 +110,7 @@ fn size(reader: &Reader) -> Result<DVec3> {
 /// Refuses a model that is neither built in, streamed nor in the catalog.
 pub(super) fn check_model(call: &Call, model: &str) -> Result<()> {
     let built_in = Primitive::MODELS.iter().map(|&(name, _)| name);
+    let built_in = built_in.chain([Cloth::SHEET]);
     if built_in
         .clone()
         .any(|name| name.eq_ignore_ascii_case(model))
@@ -125,8 +127,27 @@ pub(super) fn check_model(call: &Call, model: &str) -> Result<()> {
 }
 
 /// The collider that a prop's model gives it.
-pub(super) fn model_collider(_call: &Call, prop: &Entity) -> Result<Option<Arc<Collider>>> {
+pub(super) fn model_collider(call: &Call, prop: &Entity) -> Result<Option<Arc<Collider>>> {
     let model = prop.look.model.as_deref().unwrap_or_default();
-    let built_in = Primitive::of_model(model).map(|shape| Collider::Primitive(shape, DVec3::ONE));
-    Ok(built_in.map(Arc::new))
+    match Primitive::of_model(model) {
+        Some(shape) => Ok(Some(Arc::new(Collider::Primitive(shape, DVec3::ONE)))),
+        None => call.host.streamed_collider(prop),
+    }
+}
+
+/// Changes the body of the prop that the call is made on, unless its model can't serve the new one.
+pub(super) fn change_body(call: &Call, change: impl FnOnce(&mut Body)) -> Result<bool> {
+    let prop = call
+        .world()
+        .props
+        .get(call.id())
+        .map(|prop| (prop.entity().clone(), prop.may_have_body));
+    let Some((mut entity, may_have_body)) = prop else {
+        return Ok(false);
+    };
+    change(&mut entity.body);
+    if may_have_body && follows_its_file(&entity.body) {
+        entity.body.collider = model_collider(call, &entity)?;
+    }
+    Ok(call.change_entity(PartName::Body, |prop| prop.body = entity.body))
 }

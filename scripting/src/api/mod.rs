@@ -7,6 +7,7 @@ mod assertions;
 mod audiences;
 mod chat;
 mod client;
+mod cloth;
 mod collation;
 mod colliders;
 mod color;
@@ -116,6 +117,7 @@ fn prop() -> Group {
         .with_newer(queries::PropCalls::entries())
         .with_newer(state::EntityCalls::entries())
         .with(props_on_props::PropCalls::entries())
+        .with(cloth::PropCalls::entries())
         .with(glides::PropCalls::entries())
         .with_newer(rigid_props::PropCalls::entries())
         .with(audiences::PropCalls::entries())

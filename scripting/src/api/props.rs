@@ -153,7 +153,7 @@ impl Prop {
         if physics.0 == PropPhysics::Rigid && call.prop().may_have_body {
             call.world_mut().check_room_for_rigid(Some(call.id()))?;
         }
-        Ok(call.change_entity(PartName::Body, |prop| prop.body.physics = physics.0))
+        colliders::change_body(call, |body| body.physics = physics.0)
     }
 
     /// Whether it is visible. An invisible prop is not sent to any client, and is not solid.

@@ -23,6 +23,9 @@ fn event_and_seconds(stopping: bool) -> (&'static str, f64) {
 impl Host {
     /// Takes the next step, and says whether there was one that could be taken.
     pub(super) fn advance_lifecycle(&self) -> bool {
+        if self.must_wait_for_models() {
+            return false;
+        }
         let is_storing = |run| self.requests.is_storing_for(run);
         match self.lifecycle.next(self.now(), is_storing) {
             None => return false,

@@ -80,6 +80,21 @@ impl Files {
         self.state.borrow_mut().recorded.insert(lookup, found);
     }
 
+    /// Whether this resource's files come from a recording.
+    pub(super) fn is_replayed(&self, resource: &str) -> bool {
+        let on_disk = &self.state.borrow().on_disk;
+        on_disk
+            .as_ref()
+            .is_some_and(|names| !names.contains(resource))
+    }
+
+    /// Adds the answer to a lookup to the recording, if there is one.
+    pub(super) fn record(&self, lookup: Lookup, text: String) {
+        if let Some(recorder) = &self.recorder {
+            recorder(Notice::Read(lookup, Found::Text(text)));
+        }
+    }
+
     pub(super) fn add_in_memory(&self, resource: String, files: ModuleFiles) {
         self.state.borrow_mut().in_memory.insert(resource, files);
     }
@@ -199,12 +214,9 @@ impl Files {
     }
 
     fn look_up(&self, lookup: Lookup, read: impl FnOnce(&mut State) -> Found) -> Found {
+        let is_replayed = self.is_replayed(lookup.resource());
         let files = &mut *self.state.borrow_mut();
-        if files
-            .on_disk
-            .as_ref()
-            .is_some_and(|names| !names.contains(lookup.resource()))
-        {
+        if is_replayed {
             let missing = || match lookup {
                 // The build that made the recording took no clips from this kind of file.
                 Lookup::Clips { .. } => Found::Clips(Vec::new(), Vec::new()),

@@ -135,6 +135,19 @@ impl Lifecycle {
         Some(Next::RestartsQueued)
     }
 
+    /// The resources that the queued steps start, if one of those steps is what comes next.
+    pub(super) fn upcoming_starts(&self) -> Vec<Rc<LoadedResource>> {
+        let state = self.0.borrow();
+        if state.waiting.is_some() || !state.failed.is_empty() {
+            return Vec::new();
+        }
+        let starts = state.steps.iter().filter_map(|step| match step {
+            Step::Start(name) | Step::Resume(name) => state.registry.get(name).cloned(),
+            Step::Stop(_) => None,
+        });
+        starts.collect()
+    }
+
     /// Puts steps in front of those that are queued.
     pub(super) fn prepend(&self, mut steps: VecDeque<Step>) {
         let state = &mut *self.0.borrow_mut();

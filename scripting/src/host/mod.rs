@@ -19,6 +19,7 @@ mod logger;
 mod meter;
 #[cfg_attr(target_family = "wasm", path = "worker_physics.rs")]
 mod physics;
+mod models;
 mod plan;
 mod promise;
 mod random;
@@ -47,6 +48,7 @@ pub(crate) use self::arrivals::JoinRequest;
 pub(crate) use self::engine::{Buffer, Copying, Engine, Returns, Several};
 pub(crate) use self::events::Channel;
 pub(crate) use self::function::{Function, Reference};
+pub(crate) use self::models::follows_its_file;
 pub(crate) use self::promise::Promise;
 pub(crate) use self::requests::{stored_text, stored_value};
 pub(crate) use self::run::{Run, Runaway, not_available};
@@ -92,6 +94,7 @@ pub(crate) struct Host {
     // Input and output.
     requests: requests::Requests,
     pub(crate) files: files::Files,
+    pub(crate) models: models::Models,
     pub(crate) client: client::ClientState,
     pub(crate) testing: testing::Testing,
 }
@@ -120,6 +123,8 @@ impl Host {
             catalog: AssetCatalog::new(setup.catalog.as_ref()),
             random: random::Random::new(&setup.seed),
             files: files::Files::new(mode.side, mode.is_recorded.then(|| notify.clone())),
+            // Only the script process has a heartbeat. Any other host runs in virtual time or in a client.
+            models: models::Models::new(heartbeat.is_some()),
             logger: logger::Logger::new(notify),
             running: Default::default(),
             lifecycle: Default::default(),

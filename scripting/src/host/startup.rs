@@ -38,6 +38,7 @@ impl Host {
         let run = self.new_run(resource);
         self.running.add(run.clone());
         self.load_clips(&run);
+        self.add_models(&run);
         self.meter.begin_start();
         if let Err(error) = self.create_engine(&run) {
             self.logger.log(
@@ -165,6 +166,7 @@ impl Host {
         self.requests.remove_owned_by(run.id);
         self.world.borrow_mut().remove_owned_by(run.id);
         self.world.borrow_mut().forget_world_changes(&run.name);
+        self.remove_models(run);
         self.client.remove_owned_by(run.id);
         run.exports.take();
         run.message_handlers.take();

@@ -46,6 +46,7 @@ impl Host {
             self.world.borrow().wake_at(),
             self.timers.wake_at(),
             self.lifecycle.wake_at(),
+            self.models.is_waiting().then(|| self.now()),
             self.arrivals.wake_at(),
             self.watches_motion().then(|| self.now()),
         ];

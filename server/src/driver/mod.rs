@@ -11,6 +11,8 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
+use whipcord_entities::MeshFile;
+use whipcord_physics::Mesh;
 use whipcord_protocol::v1::SHUTDOWN_REASON;
 use whipcord_protocol::{CloseCode, CloseReason, FileEntry};
 use whipcord_resources::LoadedResource;
@@ -27,6 +29,7 @@ use crate::files::FileStore;
 use crate::gate::Gate;
 use crate::hub::{Hub, Task};
 use crate::log::log;
+use crate::meshes::MeshLoader;
 use crate::scanner::ScannerOutput;
 use crate::storage::StorageThread;
 use crate::transport::{ConnectionHandle, Moves, Traffic};
@@ -50,6 +53,7 @@ pub(crate) enum Event {
     StorageFailed,
     Query(Query),
     Listed(u64, Vec<FileEntry>),
+    Mesh(MeshFile, Option<Arc<Mesh>>),
 }
 
 /// Work on the file store, which is done in order.
@@ -92,6 +96,7 @@ pub(crate) struct State {
     measuring: bool,
     /// When the hub is next told the connections' round trips.
     round_trips_due: f64,
+    meshes: MeshLoader,
 }
 
 fn shutting_down() -> CloseReason {
@@ -273,6 +278,7 @@ impl Driver {
             Event::Scanner(ScannerOutput::Resources(resources)) => {
                 self.hub.queue_input(Input::Resources(resources.clone()));
                 self.resources = resources;
+                self.state.meshes.forget_resources();
             }
             Event::Scanner(ScannerOutput::ConsoleCommand(command)) => {
                 self.run_console_command(command)
@@ -285,6 +291,7 @@ impl Driver {
             Event::Query(Query::Report(reply)) => _ = reply.send(self.report()),
             Event::Query(Query::Measure) => self.measure(),
             Event::Listed(run, files) => self.hub.publish(run, files),
+            Event::Mesh(file, mesh) => self.hub.supply_mesh(&file, mesh),
         }
         Ok(())
     }
@@ -336,6 +343,11 @@ impl Driver {
                 }
             }
             Task::Withdraw(name) => _ = self.file_jobs.send(FileJob::Withdraw(name)),
+            Task::LoadMesh(file) => {
+                let events = self.events.clone();
+                let reply = move |file, mesh| _ = events.send(Event::Mesh(file, mesh));
+                self.state.meshes.load(&self.resources, file, reply);
+            }
             Task::Log(line) => log(&line),
         }
     }

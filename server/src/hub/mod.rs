@@ -31,11 +31,13 @@ mod view_delays;
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use whipcord_entities::text::escape_controls;
-use whipcord_entities::{Entity, Id, Placement};
+use whipcord_entities::{Entity, Id, MeshFile, Placement};
 use whipcord_motion::SkeletonSpec;
+use whipcord_physics::{Mesh, Solids};
 use whipcord_protocol::{CloseReason, Course, FileEntry, RunningResource, ToClient};
 use whipcord_resources::{ExtraSettings, Settings};
 use whipcord_scripting_boundary::{
@@ -74,6 +76,8 @@ pub enum Task {
     Publish(String, u64),
     /// Stop serving this resource's files.
     Withdraw(String),
+    /// Read this file with [`read_mesh`](crate::read_mesh), and give the result to [`Hub::supply_mesh`].
+    LoadMesh(MeshFile),
     /// Write a line to the log.
     Log(LogLine),
 }
@@ -206,6 +210,8 @@ impl Hub {
             tick.lacks_floor = !self.extra_settings.floor;
             self.tasks.push(Task::Tick(tick));
         }
+        let wanted = self.mirror.solids.take_wanted();
+        self.tasks.extend(wanted.into_iter().map(Task::LoadMesh));
         std::mem::take(&mut self.tasks)
     }
 
@@ -261,6 +267,16 @@ impl Hub {
             published.resource.listing.files = files;
             published.has_files = true;
         }
+    }
+
+    /// Supplies a mesh, as [`Task::LoadMesh`] asked, or `None` if it can't be read.
+    pub fn supply_mesh(&mut self, file: &MeshFile, mesh: Option<Arc<Mesh>>) {
+        self.mirror.solids.supply(file, mesh);
+    }
+
+    /// The solids that movement is checked against.
+    pub fn solids(&self) -> &Solids {
+        &self.mirror.solids
     }
 
     /// Everyone who has been admitted, by rising id.

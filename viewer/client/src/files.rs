@@ -34,6 +34,8 @@ struct Listed {
 pub(crate) struct Files {
     secret: [u8; 32],
     listed: HashMap<String, Listed>,
+    /// The files whose content is to be kept when they are next opened, and that content.
+    held: HashMap<String, Option<Vec<u8>>>,
 }
 
 /// What a failed download means for the player.
@@ -121,21 +123,35 @@ impl Files {
         let (id, container) = message
             .split_at_checked(ID_LENGTH)
             .ok_or(io::ErrorKind::InvalidInput)?;
-        let listed = self
-            .listed
-            .get_mut(&*String::from_utf8_lossy(id))
-            .ok_or(io::ErrorKind::NotFound)?;
+        let id = &*String::from_utf8_lossy(id);
+        let listed = self.listed.get_mut(id).ok_or(io::ErrorKind::NotFound)?;
+        let held = self.held.get_mut(id);
+        let is_kept = listed.is_kept || held.is_some();
         let plain = Unsealer::new(&self.secret, &listed.resource, container)?;
         let mut content = Checked::new(plain, listed.file.size, listed.file.hash);
-        let (mut piece, mut kept) = (vec![0; PIECE_BYTES], listed.is_kept.then(Vec::new));
+        let (mut piece, mut kept) = (vec![0; PIECE_BYTES], is_kept.then(Vec::new));
         while let count @ 1.. = content.read(&mut piece)? {
             host(Channel::File, &piece[..count]);
             if let Some(kept) = &mut kept {
                 kept.extend_from_slice(&piece[..count]);
             }
         }
-        listed.content = kept;
+        if listed.is_kept {
+            listed.content.clone_from(&kept);
+        }
+        if let Some(held) = held {
+            *held = kept;
+        }
         Ok(())
+    }
+
+    /// Has a file's content kept when it is next opened, for [`take_held`](Self::take_held).
+    pub(crate) fn hold(&mut self, id: &str) {
+        self.held.insert(id.to_owned(), None);
+    }
+
+    pub(crate) fn take_held(&mut self, id: &str) -> Option<Vec<u8>> {
+        self.held.remove(id).flatten()
     }
 
     /// The content of a file that client scripts may load.

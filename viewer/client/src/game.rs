@@ -11,6 +11,7 @@ use whipcord_viewer_core::{
 use crate::connection::Connection;
 use crate::files::{Files, Setback};
 use crate::messages::{Channel, Command, Host, Moment, Notice};
+use crate::models::ModelLoader;
 
 /// Client scripts and movement are updated at least this often, even while nothing is drawn.
 const IDLE_SECONDS: f64 = 1.0 / 30.0;
@@ -31,6 +32,7 @@ pub(crate) struct Game {
     pub(crate) connection: Connection,
     pub(crate) scene: Scene,
     files: Files,
+    loader: ModelLoader,
     scripts: WorkerScripts,
     /// It is absent while the host moves the player itself.
     steering: Option<Steering>,
@@ -45,6 +47,7 @@ impl Game {
             connection,
             scene: Scene::default(),
             files: Files::default(),
+            loader: ModelLoader::default(),
             scripts: WorkerScripts::new(seed),
             steering: None,
             meter: TrafficMeter::default(),
@@ -120,6 +123,7 @@ impl Game {
                 }
                 session.files_loaded();
             }
+            Command::WasRead { id } => self.loader.answer(&id, &mut self.files),
             Command::Find { resource, path } => {
                 let joined = session.replica().zip(ticket);
                 let file = joined.and_then(|(replica, ticket)| {
@@ -155,6 +159,11 @@ impl Game {
             self.pose(now, &mut shown.feeds);
         }
         self.request_files(host);
+        if let Some(ticket) = self.connection.ticket() {
+            let session = &mut self.connection.session;
+            self.loader
+                .update(now, session, &mut self.files, ticket, host);
+        }
         if let Some(replica) = self.connection.session.replica()
             && shown.panel.status == Status::Connecting
         {

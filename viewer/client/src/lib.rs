@@ -10,6 +10,7 @@ mod connection;
 mod files;
 mod game;
 mod messages;
+mod models;
 #[cfg(test)]
 mod tests;
 

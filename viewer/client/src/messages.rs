@@ -93,6 +93,10 @@ pub(crate) enum Command {
     Downloaded {
         failure: Option<DownloadFailure>,
     },
+    /// The answer to [`Notice::Read`], whether or not the file could be had.
+    WasRead {
+        id: String,
+    },
     /// Asks for a [`Notice::Found`].
     Find {
         resource: String,
@@ -138,6 +142,10 @@ pub(crate) enum Notice {
     /// Download those of these files that the cache lacks, in place of any earlier list.
     Files {
         files: Vec<WantedFile>,
+    },
+    /// Give the client this file's container, because a collider or cloth is made of it.
+    Read {
+        file: WantedFile,
     },
     Found {
         file: Option<WantedFile>,

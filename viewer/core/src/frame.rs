@@ -3,7 +3,9 @@
 //! 1. The length of the header, as a little-endian `u32`.
 //! 2. The [`FrameHeader`] as JSON, padded with spaces to a multiple of four bytes.
 //! 3. Little-endian `f32`s for each figure in turn: every joint's position and rotation (x, y, z, w), and then the
-//!    points of what the figure holds, which are the hand followed by the lash. Last come the points of each rope.
+//!    points of what the figure holds, which are the hand followed by the lash.
+//! 4. The points of each rope.
+//! 5. Each cloth's points and, if it is new to the page, its points at rest.
 
 use bytes::Bytes;
 use glam::DVec3;
@@ -11,6 +13,7 @@ use serde::Serialize;
 use whipcord_entities::Id;
 use whipcord_motion::{LashSource, PropKind};
 
+use crate::cloths::{ClothHeader, SentCloths};
 use crate::feed::{Cursors, Feeds, News};
 use crate::panel::Panel;
 use crate::picture::{Figure, Picture, Track};
@@ -28,6 +31,7 @@ pub struct FrameEncoder {
     cursors: Cursors,
     has_skeleton: bool,
     props: SentProps,
+    cloths: SentCloths,
 }
 
 /// The JSON part of a frame.
@@ -56,6 +60,7 @@ struct WorldHeader<'a> {
     figures: Vec<FigureHeader<'a>>,
     props: PropChanges<'a>,
     ropes: Vec<RopeHeader>,
+    cloths: Vec<ClothHeader>,
 }
 
 #[derive(Serialize)]
@@ -137,6 +142,7 @@ impl FrameEncoder {
     pub fn forget_world(&mut self) {
         self.has_skeleton = false;
         self.props.send_all_again();
+        self.cloths = SentCloths::default();
     }
 }
 
@@ -173,6 +179,9 @@ fn encode_world<'a>(
         figures,
         props: sent.props.changes(&picture.props, picture.models),
         ropes: picture.ropes.iter().copied().map(RopeHeader::new).collect(),
+        cloths: (sent.cloths).encode(picture.cloths, origin, |point| {
+            numbers.push(&point.to_array())
+        }),
     }
 }
 

@@ -5,6 +5,7 @@
 #![warn(missing_docs)]
 
 mod camera;
+mod cloths;
 mod compat;
 mod feed;
 mod frame;

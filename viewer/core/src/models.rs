@@ -1,10 +1,8 @@
 //! Which streamed file stands for a prop's model.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 use whipcord_client_sync::{Event, Replica};
-use whipcord_entities::text::model_key;
+use whipcord_entities::ModelNames;
 use whipcord_protocol::ResourceListing;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,8 +17,7 @@ pub(crate) struct ModelFile {
 /// The glTF files under the running resources' `stream/` folders.
 #[derive(Debug, Default)]
 pub struct Models {
-    /// Each file is listed under every name that a prop may use for it.
-    files: HashMap<String, ModelFile>,
+    files: ModelNames<ModelFile>,
     version: u64,
 }
 
@@ -39,35 +36,19 @@ impl Models {
     /// Replaces the list of models. If two files have the same name, the one whose resource started later wins. Within
     /// a resource, a `.glb` wins over a `.gltf`.
     fn list(&mut self, resources: &[ResourceListing]) {
-        let mut files = HashMap::new();
+        let mut files = ModelNames::default();
         for resource in resources {
             let mut hasher = blake3::Hasher::new();
             for file in &resource.files {
                 hasher.update(&file.hash);
             }
             let version = hasher.finalize().to_hex()[..16].to_owned();
-            let pairs = [".gltf", ".glb"]
-                .into_iter()
-                .flat_map(|end| resource.files.iter().map(move |file| (end, file)));
-            for (extension, file) in pairs {
-                let key = model_key(&file.path);
-                let Some(path) = key.strip_prefix("stream/") else {
-                    continue;
-                };
-                let Some(stem) = path.strip_suffix(extension) else {
-                    continue;
-                };
-                let found = ModelFile {
-                    resource: resource.name.clone(),
-                    path: file.path.clone(),
-                    version: version.clone(),
-                };
-                let bare = stem.rsplit('/').next().unwrap_or(stem);
-                files.extend(
-                    [path.to_owned(), stem.to_owned(), format!("*/{bare}")]
-                        .map(|name| (name, found.clone())),
-                );
-            }
+            let paths = resource.files.iter().map(|file| file.path.as_str());
+            files.add(paths, |path| ModelFile {
+                resource: resource.name.clone(),
+                path: path.to_owned(),
+                version: version.clone(),
+            });
         }
         self.version += u64::from(files != self.files);
         self.files = files;
@@ -75,14 +56,7 @@ impl Models {
 
     /// Finds a model by its path under `stream/`, with any extension, or by its bare name in any folder.
     pub(crate) fn find(&self, model: &str) -> Option<&ModelFile> {
-        let key = model_key(model);
-        let stem = key
-            .rsplit_once('.')
-            .filter(|(_, end)| !end.contains('/'))
-            .map_or(&*key, |(stem, _)| stem);
-        [&key, stem, &format!("*/{stem}")]
-            .into_iter()
-            .find_map(|name| self.files.get(name))
+        self.files.find(model)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde::Serialize;
-use whipcord_client_sync::{PlayerView, PropView, RopeView, Scene};
+use whipcord_client_sync::{ClothView, PlayerView, PropView, RopeView, Scene};
 use whipcord_entities::Id;
 use whipcord_motion::{Body, Skeleton, Stance};
 
@@ -18,6 +18,7 @@ pub struct Picture<'a> {
     /// Sorted by id.
     pub(crate) props: Vec<&'a PropView>,
     pub(crate) ropes: Vec<&'a RopeView>,
+    pub(crate) cloths: &'a [ClothView],
     pub(crate) models: Option<&'a Models>,
     pub(crate) camera_room: Option<f64>,
 }
@@ -85,6 +86,7 @@ impl<'a> Picture<'a> {
             figures: vec![figure],
             props: Vec::new(),
             ropes: Vec::new(),
+            cloths: &[],
             models: None,
             camera_room: None,
         }
@@ -99,6 +101,7 @@ impl<'a> Picture<'a> {
             figures: scene.players().iter().map(Figure::of_player).collect(),
             props: scene.props().collect(),
             ropes: scene.ropes().collect(),
+            cloths: scene.cloths(),
             models: Some(models),
             camera_room: None,
         }

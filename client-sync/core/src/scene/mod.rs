@@ -1,5 +1,6 @@
 //! The replica as something to draw: interpolated, posed and simulated.
 
+mod cloths;
 mod inputs;
 mod placing;
 mod ropes;
@@ -13,6 +14,8 @@ use glam::DVec3;
 use whipcord_entities::{Id, ranges};
 use whipcord_motion::{Actor, Library, Poser, Skeleton, Transform};
 
+pub use self::cloths::ClothView;
+use self::cloths::Cloths;
 use self::inputs::Inputs;
 use self::placing::{Posed, Shown};
 pub use self::ropes::DetailDistances;
@@ -41,6 +44,7 @@ pub struct Scene {
     props: BTreeMap<Id, PropView>,
     /// The props that are attached or gliding, and so are placed anew each frame.
     moving: BTreeSet<Id>,
+    cloths: Cloths,
     effects: Vec<Effect>,
     ropes: Ropes,
     tied: TiedRopes,
@@ -61,6 +65,7 @@ impl Default for Scene {
             players: Vec::new(),
             props: BTreeMap::new(),
             moving: BTreeSet::new(),
+            cloths: Cloths::default(),
             effects: Vec::new(),
             ropes: Ropes::default(),
             tied: TiedRopes::default(),
@@ -156,6 +161,11 @@ impl Scene {
         self.surroundings.wind
     }
 
+    /// The props that are simulated as cloth, by rising id. Each is among the props too.
+    pub fn cloths(&self) -> &[ClothView] {
+        &self.cloths.views
+    }
+
     /// The effects and sounds that fired between the last update and this one.
     pub fn effects(&self) -> &[Effect] {
         &self.effects
@@ -177,6 +187,7 @@ impl Scene {
         self.inputs.read(replica, own, from, now);
         self.surroundings
             .read(replica, &self.inputs, &self.tied, now - from);
+        self.cloths.read(replica, now - from);
     }
 
     fn finish_update(&mut self) {
@@ -196,6 +207,18 @@ impl Scene {
             view.describe(&character.entity, &library, now);
         }
         self.place_moving_props();
+        self.step_cloths();
+    }
+
+    fn step_cloths(&mut self) {
+        let own = self.player(self.own_id).map(|own| own.stance.position);
+        let viewpoint = self.detail.and_then(|detail| detail.viewpoint).or(own);
+        self.cloths.step(
+            &self.props,
+            &self.players,
+            self.poser.skeleton(),
+            viewpoint.unwrap_or_default(),
+        );
     }
 
     /// Brings the props' views up to date with the entities that have changed.

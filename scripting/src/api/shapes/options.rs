@@ -7,6 +7,7 @@ use whipcord_scripting_values::read::{
 
 use crate::api::chat::ChatOptions;
 use crate::api::client::{CameraOptions, KeyOptions};
+use crate::api::cloth::ClothOptions;
 use crate::api::colliders::PropCollider;
 use crate::api::glides::{EASES, LaunchOptions};
 use crate::api::params::VECTOR3;
@@ -31,6 +32,7 @@ pub(super) fn shapes() -> Vec<Shape> {
             "A static prop is solid, a rigid one is simulated, and `'none'` is only drawn.",
         ),
         PropCollider::shape(),
+        ClothOptions::shape(),
         Shape::alias("Easing", Type::words(EASINGS), "The curve of a fade."),
         Shape::new("PlayOptions", "How to play an animation.")
             .optional(

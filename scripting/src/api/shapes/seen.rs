@@ -97,6 +97,11 @@ fn scene(name: &'static str, doc: &'static str) -> Shape {
             Named("SeenRope").array(),
             "By rising id, including lead ropes.",
         )
+        .required(
+            "cloths",
+            Type::object([("id", Number), ("points", Number.array().array())]).array(),
+            "The props that are simulated as cloth, by rising id.",
+        )
 }
 
 fn frame() -> Shape {

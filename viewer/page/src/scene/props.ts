@@ -5,6 +5,7 @@ import type { ModelFile, Prop, World } from 'whipcord-client';
 import type { ReadFile } from '../source';
 import { messageOf } from '../ui/dom';
 import type { Labels } from '../ui/labels';
+import { Cloths, type Wearers } from './cloths';
 import { Instances } from './instances';
 import { type Part, disposeModel, loadModel } from './models';
 import { makeShape, paintOf, shapeOf } from './shapes';
@@ -22,15 +23,32 @@ const KEPT_MS = 30_000;
 const [position, rotation, scale, whole, placed] = [new Vector3(), new Quaternion(), new Vector3(), new Matrix4(), new Matrix4()];
 
 /** The props of one model. */
-class Batch {
+class Batch implements Wearers {
   readonly props: Prop[] = [];
   usedAt = performance.now();
   /** Absent while the model loads. */
   parts?: Part[];
   private readonly slots = new Map<number, number>();
+  /** The props that are drawn as cloth instead. */
+  private readonly hidden = new Set<number>();
   private drawn: { places: Matrix4[]; instances: Instances }[] = [];
 
   constructor(private readonly scene: Scene, private readonly origin: Vector3, private readonly isPainted: boolean) {}
+
+  get model(): Part[] | undefined {
+    return this.parts === MARKER ? undefined : this.parts;
+  }
+
+  prop(id: number): Prop | undefined {
+    return this.props[this.slots.get(id) ?? -1];
+  }
+
+  setHidden(id: number, isHidden: boolean): void {
+    if (isHidden) this.hidden.add(id);
+    else this.hidden.delete(id);
+    const prop = this.prop(id);
+    if (prop) this.put(prop);
+  }
 
   dress(parts: Part[]): void {
     this.parts = parts;
@@ -70,6 +88,7 @@ class Batch {
     position.fromArray(prop.position).sub(this.origin);
     // A marker only says where something is, so it stays upright and of one size.
     if (this.parts === MARKER) whole.makeTranslation(position);
+    else if (this.hidden.has(prop.id)) whole.makeScale(0, 0, 0);
     else whole.compose(position, rotation.fromArray(prop.rotation), scale.fromArray(prop.scale));
     const paint = this.isPainted ? paintOf(prop) : undefined;
     for (const { places, instances } of this.drawn) {
@@ -86,10 +105,13 @@ export class Props {
   private readonly batches = new Map<string, Batch>();
   private readonly batchOf = new Map<number, Batch>();
   private readonly origin = new Vector3();
+  private readonly cloths: Cloths;
 
-  constructor(private readonly scene: Scene, private readonly readFile: ReadFile, private readonly onModel: ModelListener) {}
+  constructor(private readonly scene: Scene, private readonly readFile: ReadFile, private readonly onModel: ModelListener) {
+    this.cloths = new Cloths(scene);
+  }
 
-  draw(changes: World['props'], origin: Vector3, labels: Labels): void {
+  draw({ props: changes, cloths }: World, origin: Vector3, labels: Labels): void {
     if (!origin.equals(this.origin)) {
       this.origin.copy(origin);
       this.batches.forEach((batch) => batch.writeAll());
@@ -104,6 +126,7 @@ export class Props {
       this.batchOf.set(prop.id, batch);
       batch.put(prop);
     }
+    this.cloths.draw(cloths, (id) => this.batchOf.get(id));
     for (const [key, batch] of this.batches) {
       for (const prop of batch.parts === MARKER ? batch.props : []) {
         position.fromArray(prop.position).sub(origin).z += MARKER_HEIGHT + 0.03;

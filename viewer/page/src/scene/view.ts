@@ -73,7 +73,7 @@ export class View {
     bodies.draw(shown);
     this.cords.draw(figures, world.ropes, camera.position);
     this.chains.draw(figures, world.ropes, camera.position);
-    this.props.draw(world.props, this.origin, this.labels);
+    this.props.draw(world, this.origin, this.labels);
     this.effects.draw(effects, this.origin, camera, this.labels, seconds);
     overlays.draw(figures, choice, panel.playback?.trail, seconds);
 
