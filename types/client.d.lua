@@ -73,6 +73,14 @@ function Promise.all(promises) end
 ---@field thickness? number # In metres. Allowed: 0.005 to 0.2. Default: 0.02.
 ---@field wind? number # In m/s along world x. Allowed: 0 to 20. Default: 0.
 
+---A static prop is solid, a rigid one is simulated, and `'none'` is only drawn.
+---@alias Whipcord.PropPhysics "static"|"rigid"|"none"
+
+---A simple shape that stands on a prop's position.
+---@class (exact) Whipcord.PropCollider
+---@field shape "box"|"sphere"|"cylinder"|"capsule"|"ramp" # What fills the box.
+---@field size Whipcord.Vector3Like # The box's size in metres, before the prop's scale.
+
 ---Which players to search among. Players who have not spawned are never found.
 ---@class (exact) Whipcord.SearchOptions
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
@@ -103,6 +111,46 @@ function Promise.all(promises) end
 ---@class (exact) Whipcord.KeyOptions
 ---@field label? string # What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes.
 
+---Where a ray meets something.
+---@class (exact) Whipcord.RayHit
+---@field position Whipcord.Vector3Like
+---@field normal Whipcord.Vector3Like # Out of the surface, on the ray's side.
+---@field distance number # From the ray's start.
+---@field entity Whipcord.Player|Whipcord.Prop|nil # `null` is the floor.
+---@field joint string|nil # For a player, where on their body.
+
+---Where to search.
+---@class (exact) Whipcord.QueryOptions
+---@field dimension? number # The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to leave out.
+
+---What a ray can hit.
+---@class (exact) Whipcord.RayOptions
+---@field dimension? number # The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to pass through.
+---@field mode? "cover"|"ground"|"anything" # `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players.
+---@field asSeenBy? Whipcord.Player # Finds the other players where this player's client shows them.
+
+---The fields of `RayOptions`, and a limit.
+---@class (exact) Whipcord.TraceOptions
+---@field dimension? number # Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field mode? "cover"|"ground"|"anything"
+---@field asSeenBy? Whipcord.Player
+---@field maxHits? number # How many hits to give at most. Allowed: 1 to 256, whole. Default: 8.
+
+---The fields of `QueryOptions`, and how far to look.
+---@class (exact) Whipcord.GroundOptions
+---@field dimension? number # Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field up? number # How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2.
+---@field down? number # How far below the position it ends. Allowed: 0 to 200000. Default: 100.
+
+---Which props to search among.
+---@class (exact) Whipcord.PropSearchOptions
+---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
+---@field except? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Props, or their ids, to leave out.
+
 ---@class Whipcord.kcds
 kcds = {}
 
@@ -118,6 +166,9 @@ kcds.players = {}
 ---@class Whipcord.kcds.ui
 kcds.ui = {}
 
+---@class Whipcord.kcds.world
+kcds.world = {}
+
 ---A player in view, who can only be read. One who has gone keeps their last values.
 ---@class Whipcord.Player
 ---@field id number # A whole number that is never used again.
@@ -127,7 +178,7 @@ kcds.ui = {}
 ---@field velocity Whipcord.Vector3 # Their velocity in m/s.
 ---@field dimension number # Players see only what is in their own dimension. It is 4294967295 at first.
 ---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
----@field state Whipcord.PlayerState # Their replicated values.
+---@field state Whipcord.PlayerState # The replicated values.
 ---@field renderPosition Whipcord.Vector3 # Where this client shows them now. On a client, `position` is the same.
 local PlayerInstance = {}
 
@@ -213,6 +264,75 @@ function PlayerStateInstance:onChange(key, handler) end
 ---@type Whipcord.Player
 kcds.players.LocalPlayer = nil
 
+---A prop in view, which can only be read. One that has gone keeps its last values.
+---@class Whipcord.Prop
+---@field id number # A whole number that is never used again.
+---@field model string # Its model, spelt as it was given.
+---@field position Whipcord.Vector3 # A copy of its position. For an attached prop, it is measured from the joint or the prop that it follows.
+---@field rotation Whipcord.Quaternion # A copy of its rotation. Angles in degrees can be assigned too.
+---@field scale Whipcord.Vector3 # A copy of its scale. One number can be assigned too, for all three axes.
+---@field physics Whipcord.PropPhysics # Whether it is solid, simulated or only drawn. In edition 1 this is only passed on to clients.
+---@field collider Whipcord.PropCollider|nil # Its collider, if that is a simple shape. Assigning one makes any model solid, and `null` gives it back its model's own.
+---@field color string|nil # The colour of a built-in shape, as `#rrggbb`. A `Color` or a number can be assigned too.
+---@field shownPosition Whipcord.Vector3 # Where a glide has it now. `position` is already where the glide ends.
+---@field state Whipcord.PlayerState # The replicated values.
+local PropInstance = {}
+
+---A prop in view, which can only be read. One that has gone keeps its last values.
+---@class Whipcord.PropApi
+kcds.world.Prop = {}
+
+---Every prop, by rising id.
+---@return Whipcord.Prop[]
+function kcds.world.Prop.all() end
+
+---The prop with this id.
+---@param id number
+---@return Whipcord.Prop|nil
+function kcds.world.Prop.getById(id) end
+
+---Its id and model.
+---@return string
+function PropInstance:toString() end
+
+---The props whose positions are within a radius, nearest first. Attached props are left out.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param options? Whipcord.PropSearchOptions
+---@return Whipcord.Prop[]
+function kcds.world.Prop.inRadius(position, radius, options) end
+
+---The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows.
+---@class Whipcord.WorldApi
+kcds.world.World = {}
+
+---The first thing that the line between two points meets.
+---@param from Whipcord.Vector3Like
+---@param to Whipcord.Vector3Like
+---@param options? Whipcord.RayOptions
+---@return Whipcord.RayHit|nil
+function kcds.world.World.raycast(from, to, options) end
+
+---Each thing that the line between two points meets, once, and nearest first.
+---@param from Whipcord.Vector3Like
+---@param to Whipcord.Vector3Like
+---@param options? Whipcord.TraceOptions
+---@return Whipcord.RayHit[]
+function kcds.world.World.traceAll(from, to, options) end
+
+---The height of the floor or static prop that is under a position.
+---@param position Whipcord.Vector3Like
+---@param options? Whipcord.GroundOptions
+---@return number|nil
+function kcds.world.World.groundHeight(position, options) end
+
+---The players and props whose positions are within a radius, nearest first. Attached props are left out.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param options? Whipcord.QueryOptions
+---@return Whipcord.Player|Whipcord.Prop[]
+function kcds.world.World.entitiesAround(position, radius, options) end
+
 ---`on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload.
 ---@class Whipcord.EventsApi
 kcds.core.Events = {}
@@ -224,7 +344,7 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerConnect", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.on(name, handler) end
@@ -236,7 +356,7 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerConnect", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.once(name, handler) end

@@ -51,6 +51,15 @@ declare namespace Whipcord {
     /** In m/s along world x. Allowed: 0 to 20. Default: 0. */
     wind?: number;
   }
+  /** A static prop is solid, a rigid one is simulated, and `'none'` is only drawn. */
+  type PropPhysics = 'static' | 'rigid' | 'none';
+  /** A simple shape that stands on a prop's position. */
+  interface PropCollider {
+    /** What fills the box. */
+    shape: 'box' | 'sphere' | 'cylinder' | 'capsule' | 'ramp';
+    /** The box's size in metres, before the prop's scale. */
+    size: Whipcord.Vector3Like;
+  }
   /** Which players to search among. Players who have not spawned are never found. */
   interface SearchOptions {
     /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
@@ -92,6 +101,63 @@ declare namespace Whipcord {
     /** What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes. */
     label?: string;
   }
+  /** Where a ray meets something. */
+  interface RayHit {
+    position: Whipcord.Vector3Like;
+    /** Out of the surface, on the ray's side. */
+    normal: Whipcord.Vector3Like;
+    /** From the ray's start. */
+    distance: number;
+    /** `null` is the floor. */
+    entity: Whipcord.Player | Whipcord.Prop | null;
+    /** For a player, where on their body. */
+    joint: string | null;
+  }
+  /** Where to search. */
+  interface QueryOptions {
+    /** The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Players and props, or their ids, to leave out. */
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+  }
+  /** What a ray can hit. */
+  interface RayOptions {
+    /** The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Players and props, or their ids, to pass through. */
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    /** `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players. */
+    mode?: 'cover' | 'ground' | 'anything';
+    /** Finds the other players where this player's client shows them. */
+    asSeenBy?: Whipcord.Player;
+  }
+  /** The fields of `RayOptions`, and a limit. */
+  interface TraceOptions {
+    /** Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    mode?: 'cover' | 'ground' | 'anything';
+    asSeenBy?: Whipcord.Player;
+    /** How many hits to give at most. Allowed: 1 to 256, whole. Default: 8. */
+    maxHits?: number;
+  }
+  /** The fields of `QueryOptions`, and how far to look. */
+  interface GroundOptions {
+    /** Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    /** How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2. */
+    up?: number;
+    /** How far below the position it ends. Allowed: 0 to 200000. Default: 100. */
+    down?: number;
+  }
+  /** Which props to search among. */
+  interface PropSearchOptions {
+    /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Props, or their ids, to leave out. */
+    except?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+  }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
     /** Your resource has started, and this player is in view. It is not raised for those who come later. */
@@ -100,8 +166,8 @@ declare namespace Whipcord {
     playerReady: [player: Whipcord.Player, arrival: Whipcord.Arrival];
     /** A line of chat has arrived, from a player or from a server script. */
     chatMessage: [message: Whipcord.ChatMessage];
-    /** A value of a player's `state` changed. `value` is `undefined` if it was removed. */
-    entityStateChange: [entity: Whipcord.Player, key: string, value: any];
+    /** A value of a player's or a prop's `state` changed. `value` is `undefined` if it was removed. */
+    entityStateChange: [entity: Whipcord.Player | Whipcord.Prop, key: string, value: any];
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
@@ -125,7 +191,7 @@ declare namespace Whipcord {
     toString(): string;
     /** The rope, whip or chain that they hold, with the defaults filled in. */
     readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
-    /** Their replicated values. */
+    /** The replicated values. */
     readonly state: Whipcord.PlayerState;
     /** Where this client shows them now. On a client, `position` is the same. */
     readonly renderPosition: Whipcord.Vector3;
@@ -162,6 +228,52 @@ declare namespace Whipcord {
     toObject(): Record<string, any>;
     /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. In edition 1 the handler gets `(key, value, previous)`. */
     onChange(key: string | null, handler: (value: any, previous: any, key: any) => void): () => boolean;
+  }
+  /** A prop in view, which can only be read. One that has gone keeps its last values. */
+  interface Prop {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Its model, spelt as it was given. */
+    readonly model: string;
+    /** A copy of its position. For an attached prop, it is measured from the joint or the prop that it follows. */
+    readonly position: Whipcord.Vector3;
+    /** A copy of its rotation. Angles in degrees can be assigned too. */
+    readonly rotation: Whipcord.Quaternion;
+    /** A copy of its scale. One number can be assigned too, for all three axes. */
+    readonly scale: Whipcord.Vector3;
+    /** Whether it is solid, simulated or only drawn. In edition 1 this is only passed on to clients. */
+    readonly physics: Whipcord.PropPhysics;
+    /** Its id and model. */
+    toString(): string;
+    /** Its collider, if that is a simple shape. Assigning one makes any model solid, and `null` gives it back its model's own. */
+    readonly collider: Whipcord.PropCollider | null;
+    /** The colour of a built-in shape, as `#rrggbb`. A `Color` or a number can be assigned too. */
+    readonly color: string | null;
+    /** Where a glide has it now. `position` is already where the glide ends. */
+    readonly shownPosition: Whipcord.Vector3;
+    /** The replicated values. */
+    readonly state: Whipcord.PlayerState;
+  }
+  /** A prop in view, which can only be read. One that has gone keeps its last values. */
+  interface PropApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Prop;
+    /** Every prop, by rising id. */
+    all(): Whipcord.Prop[];
+    /** The prop with this id. */
+    getById(id: number): Whipcord.Prop | null;
+    /** The props whose positions are within a radius, nearest first. Attached props are left out. */
+    inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.PropSearchOptions | null): Whipcord.Prop[];
+  }
+  /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
+  interface WorldApi {
+    /** The first thing that the line between two points meets. */
+    raycast(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RayOptions | null): Whipcord.RayHit | null;
+    /** Each thing that the line between two points meets, once, and nearest first. */
+    traceAll(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.TraceOptions | null): Whipcord.RayHit[];
+    /** The height of the floor or static prop that is under a position. */
+    groundHeight(position: Whipcord.Vector3Like, options?: Whipcord.GroundOptions | null): number | null;
+    /** The players and props whose positions are within a radius, nearest first. Attached props are left out. */
+    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): Whipcord.Player | Whipcord.Prop[];
   }
   /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
   interface EventsApi {
@@ -876,5 +988,11 @@ declare const kcds: {
     /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
     readonly Key: Whipcord.KeyApi;
     readonly Hud: Whipcord.HudApi;
+  };
+  readonly world: {
+    /** A prop in view, which can only be read. One that has gone keeps its last values. */
+    readonly Prop: Whipcord.PropApi;
+    /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
+    readonly World: Whipcord.WorldApi;
   };
 };

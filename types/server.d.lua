@@ -132,8 +132,19 @@ function Promise.all(promises) end
 ---A quaternion, which is normalised; or angles in degrees, applied in the order x, y, z. A player keeps only the turn about z.
 ---@alias Whipcord.Orientation Whipcord.QuaternionLike|{ x?: number, y?: number, z?: number }
 
----How a game should simulate a prop. It is only passed on to clients.
+---A static prop is solid, a rigid one is simulated, and `'none'` is only drawn.
 ---@alias Whipcord.PropPhysics "static"|"rigid"|"none"
+
+---A simple shape that stands on a prop's position.
+---@class (exact) Whipcord.PropCollider
+---@field shape "box"|"sphere"|"cylinder"|"capsule"|"ramp" # What fills the box.
+---@field size Whipcord.Vector3Like # The box's size in metres, before the prop's scale.
+
+---What a cloth is made of, and how it hangs.
+---@class (exact) Whipcord.ClothOptions
+---@field pin? "top"|"left"|"right"|"none" # The edge that follows the prop. `'top'`, the default, is its highest in the world now. `'left'` and `'right'` are the model's edges toward −x and +x.
+---@field weight? number # In kg/m². Allowed: 0.01 to 20. Default: 0.2.
+---@field stiffness? number # How much it resists folding. Allowed: 0 to 1. Default: 0.2.
 
 ---The curve of a fade.
 ---@alias Whipcord.Easing "linear"|"easeIn"|"easeOut"|"easeInOut"|"step"
@@ -232,6 +243,119 @@ function Promise.all(promises) end
 ---@field position Whipcord.Vector3 # The point of contact, in the world.
 ---@field speed number # The speed of that part of the lash, in m/s.
 
+---Where a lash struck a prop.
+---@class (exact) Whipcord.PropLashHit
+---@field position Whipcord.Vector3Like # The point of contact, in the world.
+---@field speed number # The speed of that part of the lash, in m/s.
+
+---What a rope's end is tied to: a point in the world, or an entity.
+---@alias Whipcord.RopeEnd Whipcord.Vector3Like|Whipcord.EntityEnd
+
+---A rope's end that moves with an entity, and hangs free once that has gone.
+---@class (exact) Whipcord.EntityEnd
+---@field entity Whipcord.Player|Whipcord.Prop
+---@field joint? string # One of a player's joints. Without it, the end is at the entity's position. Allowed: 1 to 48 letters, digits and underscores.
+---@field offset? Whipcord.Vector3Like # In the frame of the joint or the entity, up to 100 m along each axis.
+
+---A rope between two things.
+---@class (exact) Whipcord.RopeOptions
+---@field kind? "rope"|"chain" # Default: "rope".
+---@field length number # In metres. Allowed: 0.1 to 50.
+---@field segments? number # The default is about 12 for each metre, from 8 to 64. Allowed: 2 to 64, whole.
+---@field from Whipcord.RopeEnd
+---@field to? Whipcord.RopeEnd|false|nil # Without it, that end hangs free.
+---@field physics? Whipcord.Physics
+---@field tether? boolean # Whether it holds rigid props and characters within its length. Default: false.
+---@field dimension? number # For a rope that is tied to no entity. The default is the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---A rope's new ends. `false` or `null` frees one.
+---@class (exact) Whipcord.RopeEnds
+---@field from? Whipcord.RopeEnd|false|nil
+---@field to? Whipcord.RopeEnd|false|nil
+
+---How a lead rope is tied.
+---@class (exact) Whipcord.LeadOptions
+---@field from? "left"|"right" # The hand that holds it. Default: "right".
+---@field to? string # The target's joint, if the target is a player. Allowed: 1 to 48 letters, digits and underscores. Default: "Spine".
+---@field length? number # In metres. Allowed: 0.1 to 50. Default: 2.5.
+
+---A model on a prop. That prop's scale doesn't apply to it.
+---@class (exact) Whipcord.AttachedProp
+---@field model string # A bare name or a relative path, in any case. Allowed: up to 256 bytes.
+---@field position? Whipcord.Vector3Like # In the holder's frame, up to 100 m along each axis.
+---@field rotation? Whipcord.Orientation # In the holder's frame.
+---@field scale? number|Whipcord.Vector3Like # Each part from 0.01 to 100. Default: 1.
+---@field lit? boolean # Asks the game to light it, like a torch. Only passed on to clients. Default: false.
+
+---Where a ray meets something.
+---@class (exact) Whipcord.RayHit
+---@field position Whipcord.Vector3Like
+---@field normal Whipcord.Vector3Like # Out of the surface, on the ray's side.
+---@field distance number # From the ray's start.
+---@field entity Whipcord.Player|Whipcord.Prop|nil # `null` is the floor.
+---@field joint string|nil # For a player, where on their body.
+
+---Where to search.
+---@class (exact) Whipcord.QueryOptions
+---@field dimension? number # The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to leave out.
+
+---What a ray can hit.
+---@class (exact) Whipcord.RayOptions
+---@field dimension? number # The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to pass through.
+---@field mode? "cover"|"ground"|"anything" # `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players.
+---@field asSeenBy? Whipcord.Player # Finds the other players where this player's client shows them.
+
+---The fields of `RayOptions`, and a limit.
+---@class (exact) Whipcord.TraceOptions
+---@field dimension? number # Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field mode? "cover"|"ground"|"anything"
+---@field asSeenBy? Whipcord.Player
+---@field maxHits? number # How many hits to give at most. Allowed: 1 to 256, whole. Default: 8.
+
+---The fields of `QueryOptions`, and how far to look.
+---@class (exact) Whipcord.GroundOptions
+---@field dimension? number # Allowed: 0 to 4294967295, whole.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field up? number # How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2.
+---@field down? number # How far below the position it ends. Allowed: 0 to 200000. Default: 100.
+
+---Which props to search among.
+---@class (exact) Whipcord.PropSearchOptions
+---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
+---@field except? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Props, or their ids, to leave out.
+
+---A new area. Its `type` says which of `min`, `max`, `radius`, `points` and `height` it needs.
+---@class (exact) Whipcord.AreaOptions
+---@field id string # Up to 128 characters that no other area has.
+---@field type "box"|"sphere"|"shape"
+---@field position? Whipcord.Vector3Like # Its shape is measured from here. The default is the origin.
+---@field rotation? Whipcord.Orientation
+---@field min? Whipcord.Vector3Like # A box's lowest corner.
+---@field max? Whipcord.Vector3Like # A box's highest corner.
+---@field radius? number # A sphere's radius. Allowed: 0.01 to 100000.
+---@field points? Whipcord.Vector2Like|Whipcord.Vector3Like[] # A shape's outline, in x and y. It must not cross itself. Allowed: 3 to 256 items.
+---@field height? number # How far a shape rises from its position. 0, the default, is unbounded both ways. Allowed: 0 to 100000.
+---@field name? string # A name to show.
+---@field labels? string[] # For `Area.taggedWith`.
+---@field metadata? any # Up to 4096 bytes of JSON data.
+---@field enabled? boolean # The default is `true`.
+---@field dimension? number|nil # Without one, it is in all dimensions.
+---@field collision? boolean # Makes its boundary an invisible wall.
+
+---What to change of an area's shape. The fields are those of `AreaOptions`.
+---@class (exact) Whipcord.AreaShapeFields
+---@field type? "box"|"sphere"|"shape"
+---@field position? Whipcord.Vector3Like
+---@field rotation? Whipcord.Orientation
+---@field min? Whipcord.Vector3Like
+---@field max? Whipcord.Vector3Like
+---@field radius? number # Allowed: 0.01 to 100000.
+---@field points? Whipcord.Vector2Like|Whipcord.Vector3Like[] # Allowed: 3 to 256 items.
+---@field height? number # Allowed: 0 to 100000.
+
 ---@class Whipcord.kcds
 kcds = {}
 
@@ -266,7 +390,7 @@ kcds.world = {}
 ---@field animationSpeed number|nil # Their animation's speed. It is 0 while the animation is paused, and `null` if none plays.
 ---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
 ---@field layers Whipcord.Layer[] # Their layers, oldest first.
----@field state Whipcord.PlayerState # Their replicated values.
+---@field state Whipcord.PlayerState # The replicated values.
 local PlayerInstance = {}
 
 ---Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`.
@@ -423,6 +547,12 @@ function PlayerInstance:attachProp(options) end
 ---@return boolean
 function PlayerInstance:detachProp(prop) end
 
+---Draws a rope from their hand to a player, a prop or a point, in place of their last one. It holds nothing. It goes with `null`, or when what is at either end goes.
+---@param target Whipcord.Player|Whipcord.Prop|Whipcord.Vector3Like|nil
+---@param options? Whipcord.LeadOptions
+---@return boolean
+function PlayerInstance:setLeadRope(target, options) end
+
 ---Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops.
 ---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
 ---@return boolean
@@ -452,11 +582,11 @@ function JoinRequestInstance:update(text) end
 ---@return boolean
 function JoinRequestInstance:reject(reason) end
 
----A player's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops.
+---A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops.
 ---@class Whipcord.PlayerState
 local PlayerStateInstance = {}
 
----Sets a value. Its scope says who gets it: everyone who sees the player (`'broadcast'`), their own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast.
+---Sets a value. Its scope says who gets it: everyone who sees the entity (`'broadcast'`), a player's own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast.
 ---@param key string
 ---@param value any
 ---@param options? { scope?: "broadcast"|"owner"|"server" }
@@ -568,13 +698,23 @@ function LayerInstance:stop(fade) end
 ---@field id number # A whole number that is never used again.
 ---@field model string # Its model, spelt as it was given.
 ---@field dimension number # The dimension that it is in. An attached prop is in its holder's.
----@field position Whipcord.Vector3 # A copy of its position. For an attached prop, it is measured from the joint.
+---@field position Whipcord.Vector3 # A copy of its position. For an attached prop, it is measured from the joint or the prop that it follows.
 ---@field rotation Whipcord.Quaternion # A copy of its rotation. Angles in degrees can be assigned too.
 ---@field scale Whipcord.Vector3 # A copy of its scale. One number can be assigned too, for all three axes.
----@field physics Whipcord.PropPhysics # How the game should simulate it. Whipcord only passes this on to clients.
----@field visible boolean # Whether it is visible. An invisible prop is not sent to any client.
----@field attachedTo Whipcord.Player|nil # The player that it follows.
----@field joint string|nil # The joint that it follows.
+---@field physics Whipcord.PropPhysics # Whether it is solid, simulated or only drawn. In edition 1 this is only passed on to clients.
+---@field visible boolean # Whether it is visible. An invisible prop is not sent to any client, and is not solid.
+---@field attachedTo Whipcord.Player|Whipcord.Prop|nil # The player or the prop that it follows.
+---@field joint string|nil # The joint that it follows, if it is on a player.
+---@field collider Whipcord.PropCollider|nil # Its collider, if that is a simple shape. Assigning one makes any model solid, and `null` gives it back its model's own.
+---@field color string|nil # The colour of a built-in shape, as `#rrggbb`. A `Color` or a number can be assigned too.
+---@field shownPosition Whipcord.Vector3 # Where a glide has it now. `position` is already where the glide ends.
+---@field state Whipcord.PlayerState # The replicated values.
+---@field mass number # Its mass in kg, up to 100,000. The default, 0, means the mass of solid wood of its size.
+---@field friction number # Its friction, from 0 to 2. The default is 0.6. Two props that touch use the mean of theirs.
+---@field bounce number # The share of its speed that a bounce keeps, from 0 to 1. The default is 0.1. Two props that touch use the higher of theirs.
+---@field velocity Whipcord.Vector3 # The velocity of its centre of mass, in m/s. It is zero unless the prop is rigid.
+---@field angularVelocity Whipcord.Vector3 # How fast it turns about the world's axes, in rad/s. It is zero unless the prop is rigid.
+---@field sleeping boolean # Whether it is rigid and has come to rest.
 ---@field visibleTo Whipcord.Player[]|nil # Those of `showOnlyTo`'s players who are still here, or `null` if it is shown to everyone.
 ---@field hiddenFrom Whipcord.Player[] # Those of `hideFrom`'s players who are still here.
 local PropInstance = {}
@@ -622,7 +762,24 @@ function PropInstance:destroy() end
 ---@return string
 function PropInstance:toString() end
 
----Moves it smoothly on clients, with one message. On the server it arrives at once.
+---The props whose positions are within a radius, nearest first. Attached props are left out.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param options? Whipcord.PropSearchOptions
+---@return Whipcord.Prop[]
+function kcds.world.Prop.inRadius(position, radius, options) end
+
+---Makes a prop that follows this one, and is destroyed with it. The new prop is not solid. Up to 8 props can be attached in a row.
+---@param options Whipcord.AttachedProp
+---@return Whipcord.Prop|false
+function PropInstance:attachProp(options) end
+
+---Makes its model cloth, which clients simulate and which is not solid. `null` makes it an ordinary prop again.
+---@param options Whipcord.ClothOptions|nil
+---@return boolean
+function PropInstance:setCloth(options) end
+
+---Moves it smoothly on clients, with one message. On the server it arrives at once. It throws on a rigid prop.
 ---@param position Whipcord.Vector3Like
 ---@param rotation? Whipcord.Orientation
 ---@param options? Whipcord.GlideOptions
@@ -635,11 +792,36 @@ function PropInstance:glideTo(position, rotation, options) end
 ---@return boolean
 function PropInstance:followPath(points, options) end
 
----Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops it, not even the floor. On the server it is at the end of its flight at once.
+---Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops it, not even the floor. On the server it is at the end of its flight at once. On a rigid prop, it sets the velocity and the spin instead.
 ---@param velocity Whipcord.Vector3Like
 ---@param options? Whipcord.LaunchOptions
 ---@return boolean
 function PropInstance:launch(velocity, options) end
+
+---Pushes a rigid prop with an impulse in kg·m/s. It acts at a point in the world, or else at the centre of mass. `angularImpulse` is in kg·m²/s.
+---@param impulse Whipcord.Vector3Like
+---@param point? Whipcord.Vector3Like
+---@param angularImpulse? Whipcord.Vector3Like
+---@return boolean
+function PropInstance:applyImpulse(impulse, point, angularImpulse) end
+
+---Sets a rigid prop's velocity, up to 200 m/s. If `angular` is given, it sets the angular velocity too, up to 100 rad/s.
+---@param velocity Whipcord.Vector3Like
+---@param angular? Whipcord.Vector3Like
+---@return boolean
+function PropInstance:setVelocity(velocity, angular) end
+
+---Lets a sleeping rigid prop move again.
+---@return boolean
+function PropInstance:wake() end
+
+---Stops a rigid prop where it is, even in the air, until something wakes it.
+---@return boolean
+function PropInstance:sleep() end
+
+---Puts a rigid prop back where it was spawned, with no velocity.
+---@return boolean
+function PropInstance:resetPhysics() end
 
 ---Sends it only to these players' clients. `null` shows it to everyone again.
 ---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
@@ -650,6 +832,153 @@ function PropInstance:showOnlyTo(players) end
 ---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
 ---@return boolean
 function PropInstance:hideFrom(players) end
+
+---The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows.
+---@class Whipcord.WorldApi
+kcds.world.World = {}
+
+---The first thing that the line between two points meets.
+---@param from Whipcord.Vector3Like
+---@param to Whipcord.Vector3Like
+---@param options? Whipcord.RayOptions
+---@return Whipcord.RayHit|nil
+function kcds.world.World.raycast(from, to, options) end
+
+---Each thing that the line between two points meets, once, and nearest first.
+---@param from Whipcord.Vector3Like
+---@param to Whipcord.Vector3Like
+---@param options? Whipcord.TraceOptions
+---@return Whipcord.RayHit[]
+function kcds.world.World.traceAll(from, to, options) end
+
+---The height of the floor or static prop that is under a position.
+---@param position Whipcord.Vector3Like
+---@param options? Whipcord.GroundOptions
+---@return number|nil
+function kcds.world.World.groundHeight(position, options) end
+
+---The players and props whose positions are within a radius, nearest first. Attached props are left out.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param options? Whipcord.QueryOptions
+---@return Whipcord.Player|Whipcord.Prop[]
+function kcds.world.World.entitiesAround(position, radius, options) end
+
+---Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops when the resource that set it stops.
+---@param velocity Whipcord.Vector3Like
+function kcds.world.World.setWind(velocity) end
+
+---A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`.
+---@class Whipcord.Area
+---@field id string # The id that it was given.
+---@field type "box"|"sphere"|"shape" # The kind of its shape.
+---@field position Whipcord.Vector3 # A copy of its position.
+---@field rotation Whipcord.Quaternion # A copy of its rotation. Angles in degrees can be assigned too.
+---@field dimension number|nil # Its dimension, or `null` if it is in all of them.
+---@field enabled boolean # Whether it has any effect. Disabling it raises `areaExit` for everything inside.
+---@field collision boolean # Whether its boundary is an invisible wall, which nothing passes from either side.
+---@field name string|nil # A name to show.
+---@field labels string[] # A copy of its labels, sorted.
+---@field metadata any # A copy of the JSON data that it was given.
+---@field players Whipcord.Player[] # The players who are inside it and in its dimension, by rising id.
+---@field occupants Whipcord.Player|Whipcord.Prop[] # The players and rigid props that are inside it and in its dimension, by rising id.
+local AreaInstance = {}
+
+---A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`.
+---@class Whipcord.AreaApi
+kcds.world.Area = {}
+
+---Makes an area.
+---@param options Whipcord.AreaOptions
+---@return Whipcord.Area
+function kcds.world.Area.create(options) end
+
+---Every area, in the order that they were made.
+---@return Whipcord.Area[]
+function kcds.world.Area.all() end
+
+---The area with this id.
+---@param id string
+---@return Whipcord.Area|nil
+function kcds.world.Area.getById(id) end
+
+---The enabled areas that contain a position, in the order that they were made. With a dimension, it leaves out those of other dimensions.
+---@param position Whipcord.Vector3Like
+---@param dimension? number
+---@return Whipcord.Area[]
+function kcds.world.Area.getAt(position, dimension) end
+
+---The enabled areas that come within a radius of a position, nearest first.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param dimension? number
+---@return Whipcord.Area[]
+function kcds.world.Area.nearby(position, radius, dimension) end
+
+---The areas that have a label, in the order that they were made.
+---@param label string
+---@return Whipcord.Area[]
+function kcds.world.Area.taggedWith(label) end
+
+---Whether a position is inside its shape, or on the boundary.
+---@param position Whipcord.Vector3Like
+---@return boolean
+function AreaInstance:contains(position) end
+
+---Changes its shape or its place. What is left out stays as it is.
+---@param fields Whipcord.AreaShapeFields
+---@return boolean
+function AreaInstance:setShape(fields) end
+
+---Takes it out of the world, and raises `areaExit` for everything inside.
+---@return boolean
+function AreaInstance:destroy() end
+
+---Its id.
+---@return string
+function AreaInstance:toString() end
+
+---A rope or a chain between two things, which each client simulates. One that is destroyed still reads its last values; its methods do nothing and return `false`.
+---@class Whipcord.Rope
+---@field id number # A whole number that is never used again.
+---@field kind "rope"|"chain" # How clients draw it.
+---@field length number # Its length in metres. When it is assigned, clients reel the rope in or out smoothly.
+---@field tether boolean # Whether it holds what it is tied to.
+---@field dimension number # The dimension that it is in. A rope that is tied to an entity is in that entity's.
+---@field from Whipcord.RopeEnd|nil # A copy of its first end, or `null` if that end is free.
+---@field to Whipcord.RopeEnd|nil # A copy of its second end, or `null` if that end is free.
+local RopeInstance = {}
+
+---A rope or a chain between two things, which each client simulates. One that is destroyed still reads its last values; its methods do nothing and return `false`.
+---@class Whipcord.RopeApi
+kcds.world.Rope = {}
+
+---Makes a rope. A server can have 2000.
+---@param options Whipcord.RopeOptions
+---@return Whipcord.Rope
+function kcds.world.Rope.create(options) end
+
+---Every rope, by rising id. Lead ropes are not among them.
+---@return Whipcord.Rope[]
+function kcds.world.Rope.all() end
+
+---The rope with this id.
+---@param id number
+---@return Whipcord.Rope|nil
+function kcds.world.Rope.getById(id) end
+
+---Ties it to something else. An end that is left out stays as it is, and `false` frees one.
+---@param ends Whipcord.RopeEnds
+---@return boolean
+function RopeInstance:setEnds(ends) end
+
+---Takes it out of the world.
+---@return boolean
+function RopeInstance:destroy() end
+
+---Its id and kind.
+---@return string
+function RopeInstance:toString() end
 
 ---Handlers run in the order they were added. One that throws is logged, and the others still run.
 ---@class Whipcord.EventsApi
@@ -667,16 +996,23 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival?: Whipcord.Arrival)): function
 ---@overload fun(name: "playerDisconnect", handler: fun(player: Whipcord.Player)): function
 ---@overload fun(name: "playerTeleported", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "areaEnter", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
+---@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
+---@overload fun(name: "playerBlocked", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
 ---@overload fun(name: "consoleCommand", handler: fun(command: string, args: string[])): function
 ---@overload fun(name: "playerAnimationEnd", handler: fun(player: Whipcord.Player, name: string, reason: "stopped"|"replaced"|"finished")): function
 ---@overload fun(name: "playerAnimationEvent", handler: fun(player: Whipcord.Player, name: string, event: Whipcord.TimedEvent)): function
 ---@overload fun(name: "playerLashHit", handler: fun(attacker: Whipcord.Player, victim: Whipcord.Player, hit: Whipcord.Hit)): function
 ---@overload fun(name: "propSpawn", handler: fun(prop: Whipcord.Prop)): function
 ---@overload fun(name: "propDestroy", handler: fun(prop: Whipcord.Prop)): function
+---@overload fun(name: "propHit", handler: fun(prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop|Whipcord.Player|nil)): function
+---@overload fun(name: "propRest", handler: fun(prop: Whipcord.Prop, position: Whipcord.Vector3, rotation: Whipcord.Quaternion)): function
+---@overload fun(name: "propLashHit", handler: fun(attacker: Whipcord.Player, prop: Whipcord.Prop, hit: Whipcord.PropLashHit)): function
+---@overload fun(name: "fellOut", handler: fun(entity: Whipcord.Player|Whipcord.Prop)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.on(name, handler) end
@@ -693,16 +1029,23 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival?: Whipcord.Arrival)): function
 ---@overload fun(name: "playerDisconnect", handler: fun(player: Whipcord.Player)): function
 ---@overload fun(name: "playerTeleported", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player, key: string, value: any)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "areaEnter", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
+---@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
+---@overload fun(name: "playerBlocked", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
 ---@overload fun(name: "consoleCommand", handler: fun(command: string, args: string[])): function
 ---@overload fun(name: "playerAnimationEnd", handler: fun(player: Whipcord.Player, name: string, reason: "stopped"|"replaced"|"finished")): function
 ---@overload fun(name: "playerAnimationEvent", handler: fun(player: Whipcord.Player, name: string, event: Whipcord.TimedEvent)): function
 ---@overload fun(name: "playerLashHit", handler: fun(attacker: Whipcord.Player, victim: Whipcord.Player, hit: Whipcord.Hit)): function
 ---@overload fun(name: "propSpawn", handler: fun(prop: Whipcord.Prop)): function
 ---@overload fun(name: "propDestroy", handler: fun(prop: Whipcord.Prop)): function
+---@overload fun(name: "propHit", handler: fun(prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop|Whipcord.Player|nil)): function
+---@overload fun(name: "propRest", handler: fun(prop: Whipcord.Prop, position: Whipcord.Vector3, rotation: Whipcord.Quaternion)): function
+---@overload fun(name: "propLashHit", handler: fun(attacker: Whipcord.Player, prop: Whipcord.Prop, hit: Whipcord.PropLashHit)): function
+---@overload fun(name: "fellOut", handler: fun(entity: Whipcord.Player|Whipcord.Prop)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 function kcds.core.Events.once(name, handler) end

@@ -144,8 +144,24 @@ declare namespace Whipcord {
   }
   /** A quaternion, which is normalised; or angles in degrees, applied in the order x, y, z. A player keeps only the turn about z. */
   type Orientation = Whipcord.QuaternionLike | { x?: number, y?: number, z?: number };
-  /** How a game should simulate a prop. It is only passed on to clients. */
+  /** A static prop is solid, a rigid one is simulated, and `'none'` is only drawn. */
   type PropPhysics = 'static' | 'rigid' | 'none';
+  /** A simple shape that stands on a prop's position. */
+  interface PropCollider {
+    /** What fills the box. */
+    shape: 'box' | 'sphere' | 'cylinder' | 'capsule' | 'ramp';
+    /** The box's size in metres, before the prop's scale. */
+    size: Whipcord.Vector3Like;
+  }
+  /** What a cloth is made of, and how it hangs. */
+  interface ClothOptions {
+    /** The edge that follows the prop. `'top'`, the default, is its highest in the world now. `'left'` and `'right'` are the model's edges toward −x and +x. */
+    pin?: 'top' | 'left' | 'right' | 'none';
+    /** In kg/m². Allowed: 0.01 to 20. Default: 0.2. */
+    weight?: number;
+    /** How much it resists folding. Allowed: 0 to 1. Default: 0.2. */
+    stiffness?: number;
+  }
   /** The curve of a fade. */
   type Easing = 'linear' | 'easeIn' | 'easeOut' | 'easeInOut' | 'step';
   /** How to play an animation. */
@@ -296,6 +312,169 @@ declare namespace Whipcord {
     /** The speed of that part of the lash, in m/s. */
     speed: number;
   }
+  /** Where a lash struck a prop. */
+  interface PropLashHit {
+    /** The point of contact, in the world. */
+    position: Whipcord.Vector3Like;
+    /** The speed of that part of the lash, in m/s. */
+    speed: number;
+  }
+  /** What a rope's end is tied to: a point in the world, or an entity. */
+  type RopeEnd = Whipcord.Vector3Like | Whipcord.EntityEnd;
+  /** A rope's end that moves with an entity, and hangs free once that has gone. */
+  interface EntityEnd {
+    entity: Whipcord.Player | Whipcord.Prop;
+    /** One of a player's joints. Without it, the end is at the entity's position. Allowed: 1 to 48 letters, digits and underscores. */
+    joint?: string;
+    /** In the frame of the joint or the entity, up to 100 m along each axis. */
+    offset?: Whipcord.Vector3Like;
+  }
+  /** A rope between two things. */
+  interface RopeOptions {
+    /** Default: "rope". */
+    kind?: 'rope' | 'chain';
+    /** In metres. Allowed: 0.1 to 50. */
+    length: number;
+    /** The default is about 12 for each metre, from 8 to 64. Allowed: 2 to 64, whole. */
+    segments?: number;
+    from: Whipcord.RopeEnd;
+    /** Without it, that end hangs free. */
+    to?: Whipcord.RopeEnd | false | null;
+    physics?: Whipcord.Physics;
+    /** Whether it holds rigid props and characters within its length. Default: false. */
+    tether?: boolean;
+    /** For a rope that is tied to no entity. The default is the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** A rope's new ends. `false` or `null` frees one. */
+  interface RopeEnds {
+    from?: Whipcord.RopeEnd | false | null;
+    to?: Whipcord.RopeEnd | false | null;
+  }
+  /** How a lead rope is tied. */
+  interface LeadOptions {
+    /** The hand that holds it. Default: "right". */
+    from?: 'left' | 'right';
+    /** The target's joint, if the target is a player. Allowed: 1 to 48 letters, digits and underscores. Default: "Spine". */
+    to?: string;
+    /** In metres. Allowed: 0.1 to 50. Default: 2.5. */
+    length?: number;
+  }
+  /** A model on a prop. That prop's scale doesn't apply to it. */
+  interface AttachedProp {
+    /** A bare name or a relative path, in any case. Allowed: up to 256 bytes. */
+    model: string;
+    /** In the holder's frame, up to 100 m along each axis. */
+    position?: Whipcord.Vector3Like;
+    /** In the holder's frame. */
+    rotation?: Whipcord.Orientation;
+    /** Each part from 0.01 to 100. Default: 1. */
+    scale?: number | Whipcord.Vector3Like;
+    /** Asks the game to light it, like a torch. Only passed on to clients. Default: false. */
+    lit?: boolean;
+  }
+  /** Where a ray meets something. */
+  interface RayHit {
+    position: Whipcord.Vector3Like;
+    /** Out of the surface, on the ray's side. */
+    normal: Whipcord.Vector3Like;
+    /** From the ray's start. */
+    distance: number;
+    /** `null` is the floor. */
+    entity: Whipcord.Player | Whipcord.Prop | null;
+    /** For a player, where on their body. */
+    joint: string | null;
+  }
+  /** Where to search. */
+  interface QueryOptions {
+    /** The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Players and props, or their ids, to leave out. */
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+  }
+  /** What a ray can hit. */
+  interface RayOptions {
+    /** The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Players and props, or their ids, to pass through. */
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    /** `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players. */
+    mode?: 'cover' | 'ground' | 'anything';
+    /** Finds the other players where this player's client shows them. */
+    asSeenBy?: Whipcord.Player;
+  }
+  /** The fields of `RayOptions`, and a limit. */
+  interface TraceOptions {
+    /** Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    mode?: 'cover' | 'ground' | 'anything';
+    asSeenBy?: Whipcord.Player;
+    /** How many hits to give at most. Allowed: 1 to 256, whole. Default: 8. */
+    maxHits?: number;
+  }
+  /** The fields of `QueryOptions`, and how far to look. */
+  interface GroundOptions {
+    /** Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    /** How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2. */
+    up?: number;
+    /** How far below the position it ends. Allowed: 0 to 200000. Default: 100. */
+    down?: number;
+  }
+  /** Which props to search among. */
+  interface PropSearchOptions {
+    /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** Props, or their ids, to leave out. */
+    except?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+  }
+  /** A new area. Its `type` says which of `min`, `max`, `radius`, `points` and `height` it needs. */
+  interface AreaOptions {
+    /** Up to 128 characters that no other area has. */
+    id: string;
+    type: 'box' | 'sphere' | 'shape';
+    /** Its shape is measured from here. The default is the origin. */
+    position?: Whipcord.Vector3Like;
+    rotation?: Whipcord.Orientation;
+    /** A box's lowest corner. */
+    min?: Whipcord.Vector3Like;
+    /** A box's highest corner. */
+    max?: Whipcord.Vector3Like;
+    /** A sphere's radius. Allowed: 0.01 to 100000. */
+    radius?: number;
+    /** A shape's outline, in x and y. It must not cross itself. Allowed: 3 to 256 items. */
+    points?: Whipcord.Vector2Like | Whipcord.Vector3Like[];
+    /** How far a shape rises from its position. 0, the default, is unbounded both ways. Allowed: 0 to 100000. */
+    height?: number;
+    /** A name to show. */
+    name?: string;
+    /** For `Area.taggedWith`. */
+    labels?: string[];
+    /** Up to 4096 bytes of JSON data. */
+    metadata?: any;
+    /** The default is `true`. */
+    enabled?: boolean;
+    /** Without one, it is in all dimensions. */
+    dimension?: number | null;
+    /** Makes its boundary an invisible wall. */
+    collision?: boolean;
+  }
+  /** What to change of an area's shape. The fields are those of `AreaOptions`. */
+  interface AreaShapeFields {
+    type?: 'box' | 'sphere' | 'shape';
+    position?: Whipcord.Vector3Like;
+    rotation?: Whipcord.Orientation;
+    min?: Whipcord.Vector3Like;
+    max?: Whipcord.Vector3Like;
+    /** Allowed: 0.01 to 100000. */
+    radius?: number;
+    /** Allowed: 3 to 256 items. */
+    points?: Whipcord.Vector2Like | Whipcord.Vector3Like[];
+    /** Allowed: 0 to 100000. */
+    height?: number;
+  }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
     /** Someone asks to join. `request.reject(reason)` refuses them, and so does throwing. If a handler returns a promise, they wait for it, and are refused 30 s after their arrival or the last `request.update`. */
@@ -314,26 +493,40 @@ declare namespace Whipcord {
     playerDisconnect: [player: Whipcord.Player];
     /** A script called `teleport` or assigned `position`. `spawn` doesn't raise it. */
     playerTeleported: [player: Whipcord.Player, position: Whipcord.Vector3];
-    /** A value of a player's `state` changed. `value` is `undefined` if it was removed. */
-    entityStateChange: [entity: Whipcord.Player, key: string, value: any];
+    /** A value of a player's or a prop's `state` changed. `value` is `undefined` if it was removed. */
+    entityStateChange: [entity: Whipcord.Player | Whipcord.Prop, key: string, value: any];
+    /** A player or a rigid prop, in any dimension, has come into an area. Exactly one `areaExit` follows. */
+    areaEnter: [area: Whipcord.Area, entity: Whipcord.Player | Whipcord.Prop, matchingDimension: boolean];
+    /** It has left the area or the world, or the area was disabled or destroyed. */
+    areaExit: [area: Whipcord.Area, entity: Whipcord.Player | Whipcord.Prop, matchingDimension: boolean];
     /** A player sent a line. It has gone to everyone, unless a resource called `Chat.setChatRelay(false)`. */
     playerChat: [player: Whipcord.Player, text: string];
     /** A player sent a line that starts with `/`. `args` is its words, and double quotes keep words together. */
     playerCommand: [player: Whipcord.Player, command: string, args: string[]];
     /** A player moved faster than the `maxSpeed` setting. `speed` is in m/s. */
     playerSpeeding: [player: Whipcord.Player, speed: number];
+    /** A player's move through a solid, or far beyond a tether, was undone. `position` is where they tried to go. It is raised at most twice a second for each player. */
+    playerBlocked: [player: Whipcord.Player, position: Whipcord.Vector3];
     /** The owner typed a line that is not one of the server's commands. */
     consoleCommand: [command: string, args: string[]];
     /** An animation ended. It is raised once for each `playAnimation` that returned `true`. */
     playerAnimationEnd: [player: Whipcord.Player, name: string, reason: 'stopped' | 'replaced' | 'finished'];
     /** An animation passed one of its `events`. `name` is `''` for `setPoseAnimation`. */
     playerAnimationEvent: [player: Whipcord.Player, name: string, event: Whipcord.TimedEvent];
-    /** A lash has swept through someone. Only a lash that is moved by a track, by keys or by a full `shape` can hit. */
+    /** A lash has swept through someone. Only a lash that is moved by a track, by keys or by a full `shape` can hit. In edition 2 it is judged on what the attacker's client showed, and a prop between the two stops it. */
     playerLashHit: [attacker: Whipcord.Player, victim: Whipcord.Player, hit: Whipcord.Hit];
     /** Any resource made a prop. Attached props count, but not those that an animation holds. */
     propSpawn: [prop: Whipcord.Prop];
     /** A prop that had `propSpawn` was destroyed. */
     propDestroy: [prop: Whipcord.Prop];
+    /** A rigid prop has met something at 2 m/s or more. It is raised at most once in 0.3 s for each prop. `other` is `null` for the floor and for an area's walls. */
+    propHit: [prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop | Whipcord.Player | null];
+    /** A rigid prop has come to rest. */
+    propRest: [prop: Whipcord.Prop, position: Whipcord.Vector3, rotation: Whipcord.Quaternion];
+    /** A lash has struck a rigid prop, and pushed it. The same lashes can hit as for `playerLashHit`. */
+    propLashHit: [attacker: Whipcord.Player, prop: Whipcord.Prop, hit: Whipcord.PropLashHit];
+    /** A player or a rigid prop has fallen below z = −1000, and has been put back where it spawned. */
+    fellOut: [entity: Whipcord.Player | Whipcord.Prop];
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
@@ -420,9 +613,11 @@ declare namespace Whipcord {
     attachProp(options: Whipcord.CarriedProp): Whipcord.Prop | false;
     /** Destroys a prop that is attached to them, and says whether it was attached. */
     detachProp(prop: Whipcord.Prop | number): boolean;
+    /** Draws a rope from their hand to a player, a prop or a point, in place of their last one. It holds nothing. It goes with `null`, or when what is at either end goes. */
+    setLeadRope(target: Whipcord.Player | Whipcord.Prop | Whipcord.Vector3Like | null, options?: Whipcord.LeadOptions | null): boolean;
     /** Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops. */
     showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
-    /** Their replicated values. */
+    /** The replicated values. */
     readonly state: Whipcord.PlayerState;
     /** Sends JSON data of up to 32 KiB to their client. */
     emit(name: string, payload?: any): boolean;
@@ -458,9 +653,9 @@ declare namespace Whipcord {
     /** Refuses them, and tells them why. It returns `false` if the request is already decided. */
     reject(reason?: string | null): boolean;
   }
-  /** A player's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops. */
+  /** A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops. */
   interface PlayerState {
-    /** Sets a value. Its scope says who gets it: everyone who sees the player (`'broadcast'`), their own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast. */
+    /** Sets a value. Its scope says who gets it: everyone who sees the entity (`'broadcast'`), a player's own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast. */
     set(key: string, value: any, options?: { scope?: 'broadcast' | 'owner' | 'server' } | null): boolean;
     /** A copy of the value, or `undefined`. */
     get(key: string): any;
@@ -519,7 +714,7 @@ declare namespace Whipcord {
     readonly model: string;
     /** The dimension that it is in. An attached prop is in its holder's. */
     readonly dimension: number;
-    /** A copy of its position. For an attached prop, it is measured from the joint. */
+    /** A copy of its position. For an attached prop, it is measured from the joint or the prop that it follows. */
     get position(): Whipcord.Vector3;
     set position(position: Whipcord.Vector3Like);
     /** A copy of its rotation. Angles in degrees can be assigned too. */
@@ -528,15 +723,15 @@ declare namespace Whipcord {
     /** A copy of its scale. One number can be assigned too, for all three axes. */
     get scale(): Whipcord.Vector3;
     set scale(scale: number | Whipcord.Vector3Like);
-    /** How the game should simulate it. Whipcord only passes this on to clients. */
+    /** Whether it is solid, simulated or only drawn. In edition 1 this is only passed on to clients. */
     get physics(): Whipcord.PropPhysics;
     set physics(physics: Whipcord.PropPhysics);
-    /** Whether it is visible. An invisible prop is not sent to any client. */
+    /** Whether it is visible. An invisible prop is not sent to any client, and is not solid. */
     get visible(): boolean;
     set visible(visible: boolean);
-    /** The player that it follows. */
-    readonly attachedTo: Whipcord.Player | null;
-    /** The joint that it follows. */
+    /** The player or the prop that it follows. */
+    readonly attachedTo: Whipcord.Player | Whipcord.Prop | null;
+    /** The joint that it follows, if it is on a player. */
     readonly joint: string | null;
     /** Sets its position, rotation and scale at once. What is left out stays as it is. */
     setPose(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null, scale?: number | Whipcord.Vector3Like | null): boolean;
@@ -544,12 +739,51 @@ declare namespace Whipcord {
     destroy(): boolean;
     /** Its id and model. */
     toString(): string;
-    /** Moves it smoothly on clients, with one message. On the server it arrives at once. */
+    /** Its collider, if that is a simple shape. Assigning one makes any model solid, and `null` gives it back its model's own. */
+    get collider(): Whipcord.PropCollider | null;
+    set collider(collider: Whipcord.PropCollider | null);
+    /** The colour of a built-in shape, as `#rrggbb`. A `Color` or a number can be assigned too. */
+    get color(): string | null;
+    set color(color: Whipcord.ColorLike | string | number | null);
+    /** Where a glide has it now. `position` is already where the glide ends. */
+    readonly shownPosition: Whipcord.Vector3;
+    /** The replicated values. */
+    readonly state: Whipcord.PlayerState;
+    /** Makes a prop that follows this one, and is destroyed with it. The new prop is not solid. Up to 8 props can be attached in a row. */
+    attachProp(options: Whipcord.AttachedProp): Whipcord.Prop | false;
+    /** Makes its model cloth, which clients simulate and which is not solid. `null` makes it an ordinary prop again. */
+    setCloth(options: Whipcord.ClothOptions | null): boolean;
+    /** Moves it smoothly on clients, with one message. On the server it arrives at once. It throws on a rigid prop. */
     glideTo(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null, options?: Whipcord.GlideOptions | null): boolean;
     /** Like `glideTo`, but along a path of 1 to 32 points. Its `ease` is `'linear'` by default in edition 2, and `'smooth'` in edition 1. `spin` is as for `launch`. */
     followPath(points: Whipcord.PathPoint[], options?: { ease?: 'smooth' | 'linear', spin?: Whipcord.Vector3Like } | null): boolean;
-    /** Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops it, not even the floor. On the server it is at the end of its flight at once. */
+    /** Throws it along a parabola, at a velocity of up to 1000 m/s along each axis. Nothing stops it, not even the floor. On the server it is at the end of its flight at once. On a rigid prop, it sets the velocity and the spin instead. */
     launch(velocity: Whipcord.Vector3Like, options?: Whipcord.LaunchOptions | null): boolean;
+    /** Its mass in kg, up to 100,000. The default, 0, means the mass of solid wood of its size. */
+    get mass(): number;
+    set mass(mass: number);
+    /** Its friction, from 0 to 2. The default is 0.6. Two props that touch use the mean of theirs. */
+    get friction(): number;
+    set friction(friction: number);
+    /** The share of its speed that a bounce keeps, from 0 to 1. The default is 0.1. Two props that touch use the higher of theirs. */
+    get bounce(): number;
+    set bounce(bounce: number);
+    /** The velocity of its centre of mass, in m/s. It is zero unless the prop is rigid. */
+    readonly velocity: Whipcord.Vector3;
+    /** How fast it turns about the world's axes, in rad/s. It is zero unless the prop is rigid. */
+    readonly angularVelocity: Whipcord.Vector3;
+    /** Whether it is rigid and has come to rest. */
+    readonly sleeping: boolean;
+    /** Pushes a rigid prop with an impulse in kg·m/s. It acts at a point in the world, or else at the centre of mass. `angularImpulse` is in kg·m²/s. */
+    applyImpulse(impulse: Whipcord.Vector3Like, point?: Whipcord.Vector3Like | null, angularImpulse?: Whipcord.Vector3Like | null): boolean;
+    /** Sets a rigid prop's velocity, up to 200 m/s. If `angular` is given, it sets the angular velocity too, up to 100 rad/s. */
+    setVelocity(velocity: Whipcord.Vector3Like, angular?: Whipcord.Vector3Like | null): boolean;
+    /** Lets a sleeping rigid prop move again. */
+    wake(): boolean;
+    /** Stops a rigid prop where it is, even in the air, until something wakes it. */
+    sleep(): boolean;
+    /** Puts a rigid prop back where it was spawned, with no velocity. */
+    resetPhysics(): boolean;
     /** Sends it only to these players' clients. `null` shows it to everyone again. */
     showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
     /** Keeps it from these players' clients, whatever `showOnlyTo` says. Each call replaces the list. */
@@ -570,6 +804,114 @@ declare namespace Whipcord {
     getById(id: number): Whipcord.Prop | null;
     /** Destroys every resource's props, or those in one dimension, and returns how many there were. */
     destroyAll(dimension?: number | null): number;
+    /** The props whose positions are within a radius, nearest first. Attached props are left out. */
+    inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.PropSearchOptions | null): Whipcord.Prop[];
+  }
+  /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
+  interface WorldApi {
+    /** The first thing that the line between two points meets. */
+    raycast(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RayOptions | null): Whipcord.RayHit | null;
+    /** Each thing that the line between two points meets, once, and nearest first. */
+    traceAll(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.TraceOptions | null): Whipcord.RayHit[];
+    /** The height of the floor or static prop that is under a position. */
+    groundHeight(position: Whipcord.Vector3Like, options?: Whipcord.GroundOptions | null): number | null;
+    /** The players and props whose positions are within a radius, nearest first. Attached props are left out. */
+    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): Whipcord.Player | Whipcord.Prop[];
+    /** Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops when the resource that set it stops. */
+    setWind(velocity: Whipcord.Vector3Like): void;
+  }
+  /** A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`. */
+  interface Area {
+    /** The id that it was given. */
+    readonly id: string;
+    /** The kind of its shape. */
+    readonly type: 'box' | 'sphere' | 'shape';
+    /** A copy of its position. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like);
+    /** A copy of its rotation. Angles in degrees can be assigned too. */
+    get rotation(): Whipcord.Quaternion;
+    set rotation(rotation: Whipcord.Orientation);
+    /** Its dimension, or `null` if it is in all of them. */
+    get dimension(): number | null;
+    set dimension(dimension: number | null);
+    /** Whether it has any effect. Disabling it raises `areaExit` for everything inside. */
+    get enabled(): boolean;
+    set enabled(enabled: boolean);
+    /** Whether its boundary is an invisible wall, which nothing passes from either side. */
+    get collision(): boolean;
+    set collision(collision: boolean);
+    /** A name to show. */
+    get name(): string | null;
+    set name(name: string | null);
+    /** A copy of its labels, sorted. */
+    get labels(): string[];
+    set labels(labels: string[]);
+    /** A copy of the JSON data that it was given. */
+    get metadata(): any;
+    set metadata(metadata: any);
+    /** The players who are inside it and in its dimension, by rising id. */
+    readonly players: Whipcord.Player[];
+    /** The players and rigid props that are inside it and in its dimension, by rising id. */
+    readonly occupants: Whipcord.Player | Whipcord.Prop[];
+    /** Whether a position is inside its shape, or on the boundary. */
+    contains(position: Whipcord.Vector3Like): boolean;
+    /** Changes its shape or its place. What is left out stays as it is. */
+    setShape(fields: Whipcord.AreaShapeFields): boolean;
+    /** Takes it out of the world, and raises `areaExit` for everything inside. */
+    destroy(): boolean;
+    /** Its id. */
+    toString(): string;
+  }
+  /** A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`. */
+  interface AreaApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Area;
+    /** Makes an area. */
+    create(options: Whipcord.AreaOptions): Whipcord.Area;
+    /** Every area, in the order that they were made. */
+    all(): Whipcord.Area[];
+    /** The area with this id. */
+    getById(id: string): Whipcord.Area | null;
+    /** The enabled areas that contain a position, in the order that they were made. With a dimension, it leaves out those of other dimensions. */
+    getAt(position: Whipcord.Vector3Like, dimension?: number | null): Whipcord.Area[];
+    /** The enabled areas that come within a radius of a position, nearest first. */
+    nearby(position: Whipcord.Vector3Like, radius: number, dimension?: number | null): Whipcord.Area[];
+    /** The areas that have a label, in the order that they were made. */
+    taggedWith(label: string): Whipcord.Area[];
+  }
+  /** A rope or a chain between two things, which each client simulates. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
+  interface Rope {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** How clients draw it. */
+    readonly kind: 'rope' | 'chain';
+    /** Its length in metres. When it is assigned, clients reel the rope in or out smoothly. */
+    get length(): number;
+    set length(length: number);
+    /** Whether it holds what it is tied to. */
+    readonly tether: boolean;
+    /** The dimension that it is in. A rope that is tied to an entity is in that entity's. */
+    readonly dimension: number;
+    /** A copy of its first end, or `null` if that end is free. */
+    readonly from: Whipcord.RopeEnd | null;
+    /** A copy of its second end, or `null` if that end is free. */
+    readonly to: Whipcord.RopeEnd | null;
+    /** Ties it to something else. An end that is left out stays as it is, and `false` frees one. */
+    setEnds(ends: Whipcord.RopeEnds): boolean;
+    /** Takes it out of the world. */
+    destroy(): boolean;
+    /** Its id and kind. */
+    toString(): string;
+  }
+  /** A rope or a chain between two things, which each client simulates. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
+  interface RopeApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Rope;
+    /** Makes a rope. A server can have 2000. */
+    create(options: Whipcord.RopeOptions): Whipcord.Rope;
+    /** Every rope, by rising id. Lead ropes are not among them. */
+    all(): Whipcord.Rope[];
+    /** The rope with this id. */
+    getById(id: number): Whipcord.Rope | null;
   }
   /** Handlers run in the order they were added. One that throws is logged, and the others still run. */
   interface EventsApi {
@@ -1357,5 +1699,11 @@ declare const kcds: {
   readonly world: {
     /** A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
     readonly Prop: Whipcord.PropApi;
+    /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
+    readonly World: Whipcord.WorldApi;
+    /** A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`. */
+    readonly Area: Whipcord.AreaApi;
+    /** A rope or a chain between two things, which each client simulates. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
+    readonly Rope: Whipcord.RopeApi;
   };
 };

@@ -33,16 +33,24 @@
 ---@field rotation number[] # As x, y, z, w.
 ---@field scale number[]
 ---@field physics Whipcord.PropPhysics
----@field attachedTo number|nil # A player's id.
+---@field attachedTo number|nil # A player's or a prop's id.
 ---@field joint string|nil
 ---@field attach? string # `'bone'`, if it was attached with that option.
 ---@field lit? boolean # `true`, if it was attached with that option.
+
+---A rope between things, as a client shows it.
+---@class (exact) Whipcord.SeenRope
+---@field id number
+---@field kind "rope"|"chain"
+---@field points number[][] # In the world, from its `from` end to its `to` end.
 
 ---What a client shows at one moment.
 ---@class (exact) Whipcord.Frame
 ---@field serverTime number # In seconds.
 ---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
 ---@field props Whipcord.SeenProp[] # By rising id.
+---@field ropes Whipcord.SeenRope[] # By rising id, including lead ropes.
+---@field cloths { id: number, points: number[][] }[] # The props that are simulated as cloth, by rising id.
 ---@field effects { kind: string, name: string, player: number, position: number[] }[] # Those that fired since the frame before.
 
 ---What a client shows, and what it has been sent since it joined.
@@ -50,6 +58,8 @@
 ---@field serverTime number # In seconds.
 ---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
 ---@field props Whipcord.SeenProp[] # By rising id.
+---@field ropes Whipcord.SeenRope[] # By rising id, including lead ropes.
+---@field cloths { id: number, points: number[][] }[] # The props that are simulated as cloth, by rising id.
 ---@field status string[] # The lines of `request.update` that it got while it waited to join.
 ---@field chat string[] # Each line as `author: text`.
 ---@field events { name: string, payload: any }[] # From `player.emit` and `Events.broadcast`.
@@ -161,7 +171,11 @@ function TestClientInstance:emit(name, payload) end
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:walk(x, y) end
 
----Tells the server that it stands there. A player whose movement is locked stays in place.
+---Jumps, if it stands on something.
+---@return Whipcord.Promise<nil>
+function TestClientInstance:jump() end
+
+---Tells the server that it stands there. A player whose movement is locked stays in place, and a move through a solid is undone.
 ---@param position Whipcord.Vector3Like
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:moveTo(position) end

@@ -44,13 +44,20 @@ declare namespace Whipcord {
     rotation: number[];
     scale: number[];
     physics: Whipcord.PropPhysics;
-    /** A player's id. */
+    /** A player's or a prop's id. */
     attachedTo: number | null;
     joint: string | null;
     /** `'bone'`, if it was attached with that option. */
     attach?: string;
     /** `true`, if it was attached with that option. */
     lit?: boolean;
+  }
+  /** A rope between things, as a client shows it. */
+  interface SeenRope {
+    id: number;
+    kind: 'rope' | 'chain';
+    /** In the world, from its `from` end to its `to` end. */
+    points: number[][];
   }
   /** What a client shows at one moment. */
   interface Frame {
@@ -60,6 +67,10 @@ declare namespace Whipcord {
     players: Whipcord.SeenPlayer[];
     /** By rising id. */
     props: Whipcord.SeenProp[];
+    /** By rising id, including lead ropes. */
+    ropes: Whipcord.SeenRope[];
+    /** The props that are simulated as cloth, by rising id. */
+    cloths: { id: number, points: number[][] }[];
     /** Those that fired since the frame before. */
     effects: { kind: string, name: string, player: number, position: number[] }[];
   }
@@ -71,6 +82,10 @@ declare namespace Whipcord {
     players: Whipcord.SeenPlayer[];
     /** By rising id. */
     props: Whipcord.SeenProp[];
+    /** By rising id, including lead ropes. */
+    ropes: Whipcord.SeenRope[];
+    /** The props that are simulated as cloth, by rising id. */
+    cloths: { id: number, points: number[][] }[];
     /** The lines of `request.update` that it got while it waited to join. */
     status: string[];
     /** Each line as `author: text`. */
@@ -125,7 +140,9 @@ declare namespace Whipcord {
     emit(name: string, payload?: any): Promise<void>;
     /** Keeps walking at this velocity in m/s. A velocity of zero stops it. */
     walk(x: number, y: number): Promise<void>;
-    /** Tells the server that it stands there. A player whose movement is locked stays in place. */
+    /** Jumps, if it stands on something. */
+    jump(): Promise<void>;
+    /** Tells the server that it stands there. A player whose movement is locked stays in place, and a move through a solid is undone. */
     moveTo(position: Whipcord.Vector3Like): Promise<void>;
     /** Presses a key, for its client scripts. */
     press(key: string): Promise<void>;

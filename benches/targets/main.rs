@@ -2,9 +2,12 @@
 //! those: `cargo bench --bench targets -- idle calls`. Memory and processor time are read from
 //! Linux's `/proc`.
 
+mod areas;
 mod bodies;
 mod calls;
+mod cloth;
 mod frame;
+mod level;
 mod load;
 mod platform;
 #[path = "../../tests/whipcord/web/player.rs"]
@@ -15,6 +18,7 @@ mod runaways;
 mod scripter;
 #[path = "../../tests/whipcord/support.rs"]
 mod support;
+mod walkers;
 mod web;
 #[path = "../../tests/whipcord/web/wire.rs"]
 mod wire;
@@ -28,6 +32,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("idle", quiet::idle),
     ("frame", frame::frame),
     ("bodies", bodies::bodies),
+    ("areas", areas::areas),
+    ("level", level::level),
+    ("walking", level::walking),
+    ("cloth", cloth::cloth),
     ("calls", calls::calls),
     ("saving", platform::saving),
     ("restarts", platform::restarts),

@@ -149,6 +149,11 @@ impl Solid {
         }
     }
 
+    /// Whether a ray that has hit it can go on to hit it again.
+    pub(crate) fn is_concave(&self) -> bool {
+        matches!(self.geometry, Geometry::Triangles(_))
+    }
+
     pub(crate) fn place(&mut self, transform: Transform) {
         self.transform = transform;
         let local = self.collider.bounds().scaled(self.scale);

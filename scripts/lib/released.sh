@@ -21,12 +21,14 @@ END
   git archive "$released_commit" | tar -xf - -C "$1"
 }
 
-# Gives the copy in $1 today's versions and features of the dependencies, so that none is compiled a second time.
+# Gives the copy in $1 today's versions, features and profiles of the dependencies, so that none is compiled again.
 share_dependencies() {
   mkdir -p "$1/.ci/features"
   python3 scripts/lib/share_features.py > "$1/.ci/features/Cargo.toml"
   touch "$1/.ci/features/lib.rs"
   edit "$1/Cargo.toml" 's|^members = \[|&".ci/features", |'
+  edit "$1/Cargo.toml" '/^\[profile/,$d'
+  sed -n '/^\[profile/,$p' Cargo.toml | grep -v '^whipcord-physics' >> "$1/Cargo.toml"
   cp Cargo.lock "$1/"
 }
 
@@ -51,9 +53,9 @@ END
 #
 # The build folder is today's, so the dependencies that are compiled there are reused. Cargo names a workspace member's
 # files after its relative path and its profile, so the copy needs a profile of its own or it would overwrite today's
-# crates. The dependencies have no debug information anyway, so that setting changes only the members. The finished
-# programs go to $released/out, and leave target/debug/whipcord alone.
+# crates. The dependencies have no debug information or assertions anyway, so those settings change only the members.
+# The finished programs go to $released/out, and leave target/debug/whipcord alone.
 cargo_in() {
   (cd "$1" && CARGO_BUILD_BUILD_DIR=$target CARGO_TARGET_DIR=$released/out \
-    cargo "$2" --config profile.dev.debug=false "${@:3}")
+    cargo "$2" --config profile.dev.debug=false --config profile.dev.debug-assertions=false "${@:3}")
 }

@@ -3,7 +3,9 @@
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
-use whipcord_client_sync::{ClothView, Effect, Event, PlayerView, PropView, RopeView, Scene, Traffic};
+use whipcord_client_sync::{
+    ClothView, Effect, Event, PlayerView, PropView, RopeView, Scene, Traffic,
+};
 use whipcord_entities::text::is_control;
 use whipcord_motion::EventKind;
 use whipcord_scripting_values::read::{KINDS, PROP_PHYSICS, physical_prop_value, word_for};

@@ -1,5 +1,15 @@
 // Generated from the Rust types in viewer/core. To update it, run: UPDATE_TYPES=1 cargo test --workspace --lib typescript
 
+export type CameraWish = {
+/**
+ * How far above the player's feet it looks.
+ */
+height: number,
+/**
+ * From that point to the camera.
+ */
+offset: Triple, };
+
 export type ChatLine = { isFromServer: boolean, author: string, text: string,
 /**
  * As `#rrggbb`.
@@ -20,7 +30,11 @@ count: number,
  */
 isNew: boolean, };
 
-export type Control = { "type": "rejoin" };
+export type Control = { "type": "rejoin" } | { "type": "jump" } | { "type": "camera",
+/**
+ * Where it would be.
+ */
+wish: CameraWish, };
 
 export type Download = { doneBytes: number, totalBytes: number, filesLeft: number, };
 
@@ -152,6 +166,14 @@ export type PropChanges = { placed: Array<Prop>, removed: Array<number>, };
 
 export type Quadruple = [number, number, number, number];
 
+export type RopeHeader = { id: number, kind: RopeKind, thickness: number,
+/**
+ * How many points it has among the frame's numbers.
+ */
+points: number, };
+
+export type RopeKind = "Rope" | "Chain";
+
 export type ScriptCamera = { distance: number, height: number, };
 
 export type Skeleton = { joints: Array<Joint>, limbs: Array<Limb>, };
@@ -186,4 +208,8 @@ skeleton: Skeleton | null, origin: Triple,
 /**
  * The id of the page's own player.
  */
-own: number, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, cloths: Array<ClothHeader>, };
+own: number,
+/**
+ * How far the camera can be from the player, if a wall is in the way.
+ */
+cameraRoom: number | null, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, ropes: Array<RopeHeader>, cloths: Array<ClothHeader>, };

@@ -168,6 +168,8 @@ pub(crate) struct Bodies {
     playing: BTreeMap<Id, Playback>,
     /// The time between the server's sends.
     interval: f64,
+    /// The latest server time to which they have all been played.
+    pub(crate) advanced_to: f64,
 }
 
 impl Bodies {
@@ -175,6 +177,7 @@ impl Bodies {
         Self {
             playing: BTreeMap::new(),
             interval,
+            advanced_to: f64::MIN,
         }
     }
 
@@ -227,6 +230,7 @@ impl Bodies {
     /// id. A body that has reached its stop is visited for the last time.
     pub(crate) fn advance(&mut self, now: f64, mut visit: impl FnMut(Id, Transform)) {
         let margin = self.interval / 2.0;
+        self.advanced_to = self.advanced_to.max(now);
         self.playing.retain(|&id, playback| {
             playback.advance(now, margin);
             visit(id, playback.shown());

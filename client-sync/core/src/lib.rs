@@ -50,8 +50,8 @@ mod scene;
 mod session;
 mod silence;
 mod stats;
-mod view_delays;
 mod surroundings;
+mod view_delays;
 mod walker;
 
 pub use clock::Clock;

@@ -33,7 +33,7 @@ pub struct Replica {
     pub(crate) glides: Glides,
     ropes: RopeIndex,
     wind: DVec3,
-    bodies: Bodies,
+    pub(crate) bodies: Bodies,
     pub(crate) solids: Solids,
     /// The solids whose glides have not been shown to their ends.
     pub(crate) gliding_solids: BTreeSet<Id>,

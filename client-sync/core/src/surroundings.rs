@@ -9,6 +9,8 @@ use crate::Replica;
 /// A rigid prop moves only once its tether is taut on the server, so a character may go this much
 /// further to drag it.
 const DRAG_METRES: f64 = 0.5;
+/// A scene moves the rigid props' solids as it draws them. If none has for this long, the session does.
+const UNDRAWN_SECONDS: f64 = 0.1;
 
 impl Replica {
     /// How far a camera can go from its target toward `eye`, if a wall is in the way.
@@ -25,8 +27,11 @@ impl Replica {
         !self.gliding_solids.is_empty()
     }
 
-    /// Moves the gliding solids to where they are shown at a server time.
+    /// Moves the gliding and tumbling solids to where they are shown at a server time.
     pub(crate) fn advance_solids(&mut self, now: f64) {
+        if now - UNDRAWN_SECONDS > self.bodies.advanced_to {
+            self.advance_bodies(now - UNDRAWN_SECONDS, |_, _| {});
+        }
         let mut gliding = std::mem::take(&mut self.gliding_solids);
         gliding.retain(|&id| {
             let shown = self.glides.advance_one(id, now);

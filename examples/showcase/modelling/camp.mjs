@@ -7,19 +7,20 @@ const [WOOD, PLANK, STONE, CANVAS, RED, BLUE, DARK] = [0x7d5a3c, 0xb58a58, 0x8f9
 let seed = 11;
 const random = (least, most) => least + ((most - least) * (seed = (seed * 16807) % 2147483647)) / 2147483647;
 const round = (degrees, radius, z = 0) => [radius * Math.cos((degrees * Math.PI) / 180), radius * Math.sin((degrees * Math.PI) / 180), z];
+const isInYard = ([x, y]) => x > -9 && x < 10 && y > -25 && y < -12;
 const above = ([x, y], z) => [x, y, z];
 
 function camp(model) {
   for (const [layer, [color, radius]] of [[0xa5a366, 6.1], [0xc2ab7a, 5.5], [0xcbb587, 3.1], [0xa89572, 1.05], [0x4d423a, 0.6]].entries()) {
-    model.add('patch', color, [0, 0, 0.001 * (layer + 1)], [radius, radius, 1], { turn: 50 * layer });
+    model.add('patch', color, [0, 0, 0.001 * (layer + 1)], [radius, radius, 1], { turn: 50 * layer, solid: false });
   }
   for (let pebble = 0; pebble < 36; pebble++) {
     const size = random(0.03, 0.08);
-    model.add('rock', 0xb3a48a, round(pebble * 137.5, random(1.2, 5.8)), [size, 0.8 * size, 0.7 * size], { turn: random(0, 360) });
+    model.add('rock', 0xb3a48a, round(pebble * 137.5, random(1.2, 5.8)), [size, 0.8 * size, 0.7 * size], { turn: random(0, 360), solid: false });
   }
   for (let tuft = 0; tuft < 70; tuft++) {
     const size = random(0.16, 0.3);
-    model.add('tuft', 0x93b052, round(tuft * 137.5, tuft % 3 ? random(5.6, 8.6) : random(8.6, 18)), [size, size, size], { turn: random(0, 360) });
+    model.add('tuft', 0x93b052, round(tuft * 137.5, tuft % 3 ? random(5.6, 8.6) : random(8.6, 18)), [size, size, size], { turn: random(0, 360), solid: false });
   }
   for (let angle = 0; angle < 360; angle += 30) model.add('rock', STONE, round(angle, 0.66), [0.17, 0.14, random(0.13, 0.21)], { turn: random(0, 360) });
   for (let angle = 0; angle < 360; angle += 60) {
@@ -46,13 +47,14 @@ function camp(model) {
 function woods(model) {
   for (let tree = 0; tree < 70; tree++) {
     const [at, size, turn] = [round(tree * 137.5, 19 + 26 * (tree / 70) ** 1.3), random(0.8, 1.35), random(0, 360)];
+    if (isInYard(at)) continue;
     model.add('rod', WOOD, at, [0.2 * size, 0.2 * size, 1.9 * size]);
     if (tree % 4 === 3) model.add('crown', tree % 8 === 3 ? 0xcf9b3a : 0x7fa046, above(at, 1.6 * size), [1.7 * size, 1.7 * size, 2.9 * size], { turn });
     else model.add('pine', tree % 2 ? 0x3f6f47 : 0x4f8050, above(at, size), [1.6 * size, 1.6 * size, 4.6 * size], { turn });
   }
   for (let rock = 0; rock < 12; rock++) {
-    const size = random(0.4, 1);
-    model.add('rock', STONE, round(rock * 30 + 20, random(17.5, 21)), [size, 0.8 * size, size], { turn: random(0, 360) });
+    const [size, at, turn] = [random(0.4, 1), round(rock * 30 + 20, random(17.5, 21)), random(0, 360)];
+    if (!isInYard(at)) model.add('rock', STONE, at, [size, 0.8 * size, size], { turn });
   }
   for (let angle = 0; angle < 360; angle += 24) model.add('rock', 0x6f9460, round(angle, random(105, 130), -1), [36, 30, random(7, 15)], { turn: angle });
 }

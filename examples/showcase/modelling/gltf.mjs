@@ -18,15 +18,15 @@ export class Model {
   known = new Map();
   bytes = Buffer.alloc(0);
 
-  /** Adds a shape. `size` is its scale along each axis; `glows` keeps it bright in shadow. */
-  add(shape, color, at, size, { turn = 0, tilt = 0, glows = false } = {}) {
+  /** Adds a shape. `size` is its scale along each axis; `glows` keeps it bright in shadow; players walk through one that is not `solid`. */
+  add(shape, color, at, size, { turn = 0, tilt = 0, glows = false, solid = !glows } = {}) {
     const material = this.once('materials', color, () => ({
       pbrMetallicRoughness: { baseColorFactor: [...(glows ? [0.1, 0.02, 0] : linear(color)), 1], metallicFactor: 0 },
       ...(glows && { emissiveFactor: linear(color) }),
     }));
     const mesh = this.once('meshes', `${shape} ${color}`, () => ({ primitives: [{ ...this.geometry(shape), material }] }));
     this.nodes[0].children.push(this.nodes.length);
-    this.nodes.push({ mesh, translation: rounded(at, 3), scale: rounded(size), ...((turn || tilt) && { rotation: rotation(turn, tilt) }) });
+    this.nodes.push({ ...(solid && { name: `${shape}-col` }), mesh, translation: rounded(at, 3), scale: rounded(size), ...((turn || tilt) && { rotation: rotation(turn, tilt) }) });
   }
 
   once(list, key, make) {

@@ -240,3 +240,37 @@ fn an_area_with_collision_has_walls_in_every_dimension_that_is_in_use() {
         None
     );
 }
+
+#[test]
+fn a_falling_prop_passes_through_an_area_and_is_found_where_it_lands() {
+    let (mut stage, _) = watched();
+    stage.js(
+        "Area.create({ id: 'net', type: 'box', position: v(9, 0, 4), min: v(-2, -2, 0), max: v(2, 2, 0.01) });
+         Area.create({ id: 'pit', type: 'sphere', position: v(9, 0), radius: 1 });
+         box(v(9, 0, 20), 1, 'rigid'); globalThis.near = () => Prop.inRadius(v(9, 0), 1).length",
+    );
+    assert_eq!(stage.js("near()"), 0);
+    stage.advance(4.0);
+    assert_eq!(
+        stage.js("[events(), near()]"),
+        json!(["prop+net prop-net prop+pit", 1])
+    );
+}
+
+#[test]
+fn an_area_with_collision_keeps_players_and_rigid_props_in_until_it_is_disabled() {
+    let (mut stage, a) = watched();
+    stage.js(
+        "globalThis.pen = Area.create({ id: 'pen', type: 'shape', points: [v(-3, -3), v(3, -3), v(3, 3), v(-3, 3)], collision: true });
+         globalThis.ball = Prop.spawn('shape:sphere', v(0, 2), null, 0.5, 'rigid'); 0",
+    );
+    for (change, is_held) in [("0", true), ("pen.enabled = false", false)] {
+        stage.js(change);
+        stage.advance(0.5);
+        stage.js("ball.setVelocity(v(0, 20))");
+        stage.act(a, |session, now| session.walk(now, DVec2::X * 4.0));
+        stage.advance(2.0);
+        let inside = stage.js("[a.position.x < 3, Math.abs(ball.position.y) < 3]");
+        assert_eq!(inside, json!([is_held, is_held]), "after {change}");
+    }
+}

@@ -84,7 +84,10 @@ fn the_showcase_has_a_whip_that_cracks_a_rope_that_swings_a_chain_a_wave_and_pro
         whip > 20.0 && rope > 1.0 && wave > 0.5,
         "{whip} {rope} {wave}"
     );
-    assert_eq!((cracks, harness.scene(watcher).props().count()), (2, 4));
+    let props = harness.scene(watcher).props();
+    let models = props.filter_map(|prop| prop.entity.look.model.as_deref());
+    let in_camp = models.filter(|model| model.starts_with("objects/camp/"));
+    assert_eq!((cracks, in_camp.count()), (2, 4));
     assert_quiet(&mut harness);
 }
 

@@ -221,7 +221,7 @@ fn lua_has_the_same_queries() {
 fn a_client_script_finds_what_its_client_shows() {
     let script = "kcds.core.Events.on('look', () => {
         const hit = kcds.world.World.raycast({ x: 0, y: 3, z: 0.5 }, { x: 20, y: 3, z: 0.5 });
-        console.log(hit?.distance, hit?.entity.model, hit?.entity.state.get('kind'));
+        console.log(hit?.distance.toFixed(1), hit?.entity.model, hit?.entity.state.get('kind'));
     });";
     let manifest = r#"{ "name": "ui", "kcds": { "client": "client.js" } }"#;
     let mut stage = Stage::solid(
@@ -247,6 +247,17 @@ fn a_client_script_finds_what_its_client_shows() {
         look("door.glideTo(v(8, 3), null, { ms: 200 })"),
         "7.5 shape:box oak"
     );
+    // The client's scripts must not let it fall.
+    assert_eq!(
+        look("door.physics = 'rigid'; door.position = v(6, 3, 0.4); door.sleep()"),
+        "5.5 shape:box oak"
+    );
+    assert_eq!(
+        look("door.position = v(7, 3, 3); door.sleep()"),
+        "undefined undefined undefined"
+    );
+    assert_eq!(look("0"), "undefined undefined undefined");
+    assert_eq!(look("door.wake()"), "6.5 shape:box oak");
     assert_eq!(look("door.destroy()"), "undefined undefined undefined");
 }
 

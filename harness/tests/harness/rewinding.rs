@@ -27,7 +27,7 @@ fn chopping(link: LinkConditions, files: &[(&str, &str)]) -> (Stage, ClientId, C
         "globalThis.a = named('a'); globalThis.b = named('b'); globalThis.hits = [0, 0];
          Events.on('playerLashHit', () => hits[0]++); Events.on('oldHit', () => hits[1]++);
          a.teleport(v(0, 0)); a.setPhysicalProp({ kind: 'whip', grip: { pitch: 0 } });
-         const frames = [85, 85, 85, 85, 0, 85, 85, 85, 85, 85].map((pitch) => [0, pitch, 0, pitch]);
+         const frames = [85, 85, 85, 85, 0, 0, 85, 85, 85, 85].map((pitch) => [0, pitch, 0, pitch]);
          a.setPoseAnimation({ keys: [0, 1 / 3].map((time) => ({ time, pose: {}, lift: 0.8 })), lashTrack: { rate: 30, length: 2, space: 'body', frames } })",
     );
     stage.advance(2.0);
@@ -47,11 +47,22 @@ fn run_past(stage: &mut Stage, a: ClientId, b: ClientId, start: f64) -> [bool; 3
     stage.advance(start / 4.5 - 0.2);
     stage.js("hits = [0, 0]");
     let (skeleton, mut saw) = (stage.client(a).replica().skeleton().clone(), false);
+    let mut last = None;
     for _ in 0..120 {
         stage.advance(1.0 / 120.0);
-        let lash = stage.seen(a, a).lash.clone();
-        let mut capsules = stage.seen(a, b).body.capsules(&skeleton);
-        saw |= capsules.any(|capsule| lash.iter().any(|&point| touches(&capsule, point)));
+        let lash = &stage.seen(a, a).lash;
+        let (root, tip) = (lash[0], lash[lash.len() - 1]);
+        let before = last.replace(tip).unwrap_or(tip);
+        // The straight lash sweeps a fan between two frames, and an arm is only a few centimetres thick.
+        let fan = (0..20).flat_map(|turn| {
+            let tip = before.lerp(tip, f64::from(turn) / 20.0);
+            (30..=50).map(move |step| root.lerp(tip, f64::from(step) / 50.0))
+        });
+        let victim = stage.seen(a, b);
+        let capsules: Vec<_> = victim.body.capsules(&skeleton).collect();
+        let is_near = (victim.stance.position.x - root.x).abs() < 1.5;
+        let mut points = fan.take_while(|_| is_near && before != tip);
+        saw |= points.any(|point| capsules.iter().any(|capsule| touches(capsule, point)));
     }
     let hits = stage.js("hits");
     [saw, hits[0] != 0, hits[1] != 0]
@@ -74,9 +85,9 @@ fn a_runner_that_the_attacker_saw_struck_is_hit_and_in_edition_1_mostly_is_not()
     assert!((20..70).contains(&struck), "{struck}");
     assert!(hit * 100 >= struck * 95, "{hit} of {struck}");
     assert!(hit_in_1 * 100 < struck * 75, "{hit_in_1} of {struck}");
-    // The server sweeps the lash between the frames, and gives it a thickness.
+    // The server gives the lash a thickness.
     assert!(
-        count(false, 1) * 4 < tries.len() - struck,
+        count(false, 1) * 5 < tries.len() - struck,
         "{}",
         count(false, 1)
     );

@@ -120,10 +120,14 @@ fn a_player_rides_a_platform_far_beyond_the_view_distance_and_falls_when_it_goes
                 let at = stage.seen(a, a).stance.position;
                 let shown = stage
                     .scene(a)
-                    .props().find(|prop| ferry == prop.id)
-                    .unwrap()
-                    .transform;
-                assert_close(shown.inverse().point(at), dvec3(1.0, 0.0, 0.5), 0.01);
+                    .props()
+                    .find(|prop| ferry == prop.id)
+                    .unwrap();
+                assert_close(
+                    shown.rotation.inverse() * (at - shown.position),
+                    dvec3(1.0, 0.0, 0.5),
+                    0.01,
+                );
             }
         }
         assert_close(on_server(&mut stage, "a"), dvec3(100.0, 1.0, 6.5), 0.01);

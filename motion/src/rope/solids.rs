@@ -112,10 +112,11 @@ impl SolidContacts {
         !self.touches.is_empty()
     }
 
-    /// Whether the scenery carries more than the weight of a few points at one place.
+    /// Whether the scenery carries more than the weight of ten points at one place.
     pub fn bears_tension(&self, material: &Material<f32>) -> bool {
         let least = 10.0 * f64::from(material.fall);
-        self.neighbourhoods.iter().any(|neighbourhood| neighbourhood.support.length_squared() > least * least)
+        let mut all = self.neighbourhoods.iter();
+        all.any(|neighbourhood| neighbourhood.support.length_squared() > least * least)
     }
 
     /// Lays the segments that lead into a solid along its surface instead, and returns whether there
@@ -190,16 +191,6 @@ impl SolidContacts {
                 );
             }
         }
-        if knob(0) > 0.0 && material.compliance > 0.0 && ELASTIC.get() {
-            let mut near = DVec3::ZERO;
-            for ((point, n), segment) in self.points[1..].iter().zip(&self.neighbourhoods).zip(rope.segments.iter_mut()) {
-                let d = point.velocity - DVec3::from(segment.velocity.lane(rope.lane)) - n.support;
-                let grow = (d - near).dot(segment.direction.lane(rope.lane).into()) * seconds * knob(0);
-                let l = segment.length.lane(rope.lane);
-                segment.length.set_lane(rope.lane, (l + grow as f32).max(material.shortest));
-                near = d;
-            }
-        }
         let points = self.points[1..].iter().zip(&mut self.neighbourhoods);
         for ((point, neighbourhood), segment) in points.zip(rope.segments.iter_mut()) {
             let change = point.velocity - DVec3::from(segment.velocity.lane(rope.lane));
@@ -207,7 +198,7 @@ impl SolidContacts {
             // A steady load carries over to the next sub-step, but an impact must not.
             let lasting = neighbourhood.last_push + 2.0 * f64::from(material.fall);
             (neighbourhood.support, neighbourhood.last_push) =
-                ((if knob(4) > 0.0 { neighbourhood.support.lerp(change, knob(4)) } else { change }).clamp_length_max(lasting), change.length());
+                (change.clamp_length_max(lasting), change.length());
         }
     }
 
@@ -294,7 +285,7 @@ impl SolidContacts {
             let own;
             (own, touches) =
                 touches.split_at(touches.partition_point(|touch| touch.segment == index));
-            if index < self.first_segment || knob(1) > 0.0 {
+            if index < self.first_segment {
                 length = far.position.distance(near).max(1e-6);
                 segment.length.set_lane(rope.lane, length as f32);
             } else {
@@ -366,6 +357,3 @@ fn tilted(direction: DVec3, normal: DVec3, rise: f64, aside: DVec3) -> DVec3 {
     let rise = rise.min(1.0);
     level * (1.0 - rise * rise).sqrt() + normal * rise
 }
-
-pub fn knob(i: usize) -> f64 { static K: std::sync::OnceLock<Vec<f64>> = std::sync::OnceLock::new(); K.get_or_init(|| std::env::var("K").unwrap().split(',').map(|x| x.parse().unwrap()).collect())[i] }
-thread_local!{ pub static ELASTIC: std::cell::Cell<bool> = const { std::cell::Cell::new(true) }; }

@@ -33,7 +33,8 @@ pub(super) fn solve<L: Lanes, const ELASTIC: bool>(
     let (zero, one) = (L::all(0.0), L::all(1.0));
     let (specs, rows) = (&specs[..segments.len()], &mut rows[..segments.len()]);
     let rate = one / material.seconds;
-    let most_swing = L::all(RESOLVED_TURN * RESOLVED_TURN / 2.0) * material.rest_length * rate * material.swing;
+    let most_swing =
+        L::all(RESOLVED_TURN * RESOLVED_TURN / 2.0) * material.rest_length * rate * material.swing;
     let half_step = material.seconds * L::all(0.5);
     let rigid_half_turn = half_step / material.rest_length;
     let yielding = one + material.slack;

@@ -30,6 +30,8 @@ const SHRINK_SPEED: f64 = 4.0;
 const TAIL_RECOVERY: f64 = 0.05;
 /// Its top speed in doing so, in m/s.
 const TAIL_SPEED: f64 = 10.0;
+/// The damping of a rope that is pulled taut round a solid, which would otherwise hum.
+const TAUT_DAMPING: f64 = 30.0;
 /// A loose rope stops once it has fallen this many metres.
 const DEEPEST_FALL: f32 = 1000.0;
 /// A rope that sags by `s` between ends `d` apart is about `√(d² + SAG_FACTOR · s²)` long.
@@ -215,7 +217,7 @@ impl Rope {
             let tail = &mut rope.segments[count - 1];
             let lag = tie.span - DVec3::from(tail.position.lane(rope.lane));
             let stride = (tie.next_span - tie.span) / f64::from(substeps);
-            let recovery = (lag * (super::solids::knob(2) / seconds)).clamp_length_max(TAIL_SPEED);
+            let recovery = (lag * (TAIL_RECOVERY / seconds)).clamp_length_max(TAIL_SPEED);
             tail.support.set_lane(rope.lane, Vector::default());
             tail.velocity.set_lane(
                 rope.lane,
@@ -238,9 +240,13 @@ impl Rope {
             if is_touching {
                 // Round a solid, the way between the ends is longer than their distance. The rope
                 // shrinks again only under much less tension, or it would never come to rest.
-                let lengths = rope.segments[..count].iter().map(|segment| segment.length.lane(rope.lane));
+                let lengths = rope.segments[..count]
+                    .iter()
+                    .map(|segment| segment.length.lane(rope.lane));
                 let way = f64::from(lengths.sum::<f32>()).min(2.0 * length * stretch);
-                if way > length * (1.0 + 3.0 * TIED_STRAIN) { self.material.retained = (-super::solids::knob(3) * seconds).exp() as f32; }
+                if self.physics.stiffness == 0.0 && way > length * (1.0 + 3.0 * TIED_STRAIN) {
+                    self.material.retained = (-TAUT_DAMPING * seconds).exp() as f32;
+                }
                 shortest = shortest.max(way / stretch);
                 kept = (way / stretch.powf(0.25) - length).min(tie.extra_length);
             }

@@ -42,11 +42,20 @@ fn is_walkable(world: &Surroundings, feet: DVec3, hit: &Hit) -> bool {
     let uphill = -hit.normal.with_z(0.0).normalize_or_zero() * RADIUS;
     let knee = feet + DVec3::Z * REACH;
     let is_fixed = |solid: &Solid| solid.kind != SolidKind::Rigid;
-    if world.solids.raycast(world.dimension, knee, knee + uphill, is_fixed).is_some() {
+    if world
+        .solids
+        .raycast(world.dimension, knee, knee + uphill, is_fixed)
+        .is_some()
+    {
         return false;
     }
     // A little further on, the slope must have ended.
-    let beyond = probe(world, feet + uphill, REACH, hit.position.z.min(feet.z) - REACH);
+    let beyond = probe(
+        world,
+        feet + uphill,
+        REACH,
+        hit.position.z.min(feet.z) - REACH,
+    );
     beyond.is_some_and(|beyond| !is_steep(&beyond) || beyond.normal.dot(uphill) > 0.0)
 }
 

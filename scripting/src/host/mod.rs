@@ -17,9 +17,9 @@ mod function;
 mod lifecycle;
 mod logger;
 mod meter;
+mod models;
 #[cfg_attr(target_family = "wasm", path = "worker_physics.rs")]
 mod physics;
-mod models;
 mod plan;
 mod promise;
 mod random;

@@ -33,7 +33,7 @@ impl Host {
         batch.changes = world.take_changes();
         batch.last_id = world.last_id;
         batch.busy = self.lifecycle.is_busy();
-        batch.follows_movement = world.is_rewinding || (world.has_areas() && watches_areas);
+        batch.follows_movement |= world.is_rewinding || (world.has_areas() && watches_areas);
         batch.for_game = self.take_for_game();
         batch.key_labels = self.client.take_key_labels();
         batch.for_runner = self.testing.take_messages();

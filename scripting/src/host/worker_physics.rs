@@ -1,4 +1,4 @@
-//! A browser's worker runs only client scripts, which have no props. So it doesn't link rapier.
+//! A browser's worker runs only client scripts, which simulate no props. So it doesn't link rapier.
 
 use whipcord_scripting_boundary::Batch;
 

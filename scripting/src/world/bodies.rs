@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use whipcord_entities::{Id, PartName, PropPhysics, ScriptedPlace, Simulated, ranges};
 use whipcord_motion::Transform;
-use whipcord_physics::Solids;
 use whipcord_physics::dynamics::{Bodies, Material, RigidBody};
+use whipcord_physics::{SolidKind, Solids};
 use whipcord_scripting_values::read::{quaternion_value, vector_value};
 use whipcord_scripting_values::{Result, ScriptError};
 
@@ -105,10 +105,12 @@ impl World {
     pub(super) fn update_body(&mut self, id: Id, solids: &Solids) {
         let (prop, rigid) = (self.props.get(id), &mut self.rigid);
         let material = prop.map(|prop| prop.material).unwrap_or_default();
-        rigid.bodies.update(id, solids.get(id), material);
-        if prop.is_some_and(|prop| {
-            prop.may_have_body && prop.entity().body.physics == PropPhysics::Rigid
-        }) {
+        // A client's copy of a rigid prop moves only as the server says.
+        let is_ours = prop.is_some_and(|prop| prop.may_have_body);
+        let solid = solids.get(id);
+        let solid = solid.filter(|solid| is_ours || solid.kind != SolidKind::Rigid);
+        rigid.bodies.update(id, solid, material);
+        if is_ours && prop.is_some_and(|prop| prop.entity().body.physics == PropPhysics::Rigid) {
             rigid.counted.insert(id);
         } else {
             rigid.counted.remove(&id);

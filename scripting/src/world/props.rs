@@ -28,6 +28,20 @@ pub(crate) struct Prop {
 }
 
 impl Prop {
+    pub(super) fn new(entity: Entity, owner: Option<RunId>, listed: bool, holder: Value) -> Self {
+        let spawned = entity.place.scripted().map(ScriptedPlace::transform);
+        Self {
+            record: EntityRecord::new(entity, owner),
+            listed,
+            may_have_body: false,
+            material: Material::default(),
+            spawned: spawned.unwrap_or_default(),
+            body_epoch: None,
+            epochs: 0,
+            holder,
+        }
+    }
+
     pub(crate) fn entity(&self) -> &Entity {
         &self.record.entity
     }
@@ -78,20 +92,8 @@ impl World {
             .place
             .holder()
             .map_or(Value::Null, |holder| self.player_or_prop(holder));
-        let spawned = entity.place.scripted().map(ScriptedPlace::transform);
-        self.props.insert(
-            id,
-            Prop {
-                record: EntityRecord::new(entity, Some(owner)),
-                listed,
-                may_have_body: false,
-                material: Material::default(),
-                spawned: spawned.unwrap_or_default(),
-                body_epoch: None,
-                epochs: 0,
-                holder,
-            },
-        );
+        self.props
+            .insert(id, Prop::new(entity, Some(owner), listed, holder));
         self.note_made(id);
         self.count_prop(id);
         id

@@ -6,7 +6,6 @@ use whipcord_physics::Mesh;
 use whipcord_scripting_boundary::Triangles;
 use whipcord_scripting_values::Value;
 
-use super::entities::EntityRecord;
 use super::{Prop, World};
 
 impl World {
@@ -15,12 +14,7 @@ impl World {
         match self.props.get_mut(id) {
             Some(prop) => prop.record.entity = entity,
             None => {
-                let prop = Prop {
-                    record: EntityRecord::new(entity, None),
-                    listed: true,
-                    may_have_body: false,
-                    holder: Value::Null,
-                };
+                let prop = Prop::new(entity, None, true, Value::Null);
                 self.props.insert(id, prop);
             }
         }

@@ -27,6 +27,8 @@ impl World {
                 (place.position, place.rotation) = (transform.position, transform.rotation);
                 simulated.time = time;
                 fallen.extend((transform.position.z < LOWEST_Z).then_some(id));
+                self.note_prop_moved(id);
+                self.note_rolled(id);
             }
         }
         for impact in progress.impacts {

@@ -69,6 +69,7 @@ impl Hub {
     /// The earlier form of [`poll_tasks`](Self::poll_tasks).
     #[deprecated(note = "use `poll_tasks`")]
     pub fn poll(&mut self, now: f64) -> Vec<Output> {
+        let tasks = self.poll_tasks(now);
         let output = |task| {
             Some(match task {
                 Task::Stream(connection, bytes) => Output::Stream(connection, bytes),
@@ -81,12 +82,14 @@ impl Hub {
                 Task::Withdraw(name) => Output::Withdraw(name),
                 Task::Log(line) => Output::Log(line),
                 Task::Fetch(..) => return None,
+                // The earlier form has no way to ask for a mesh, so moves are checked without it.
+                Task::LoadMesh(file) => {
+                    self.supply_mesh(&file, None);
+                    return None;
+                }
             })
         };
-        self.poll_tasks(now)
-            .into_iter()
-            .filter_map(output)
-            .collect()
+        tasks.into_iter().filter_map(output).collect()
     }
 
     /// The earlier form of [`queue_input`](Self::queue_input).

@@ -100,20 +100,26 @@ fn fifty_bots_with_timers_random_numbers_pairs_and_storage_replay_identically_wi
 }
 
 #[test]
-fn a_pile_of_rigid_props_replays_identically() {
+fn a_pile_of_rigid_props_on_a_streamed_model_replays_identically_without_its_file() {
     let script = "const { Events } = kcds.core; let resting = 0;
+        kcds.world.Prop.spawn('post', { x: 0.5, y: 0, z: 0 }, null, { x: 4, y: 4, z: 0.2 });
         for (let i = 0; i < 12; i++) kcds.world.Prop.spawn('shape:box', { x: Math.random(), y: 0, z: i / 2 }, null, 0.4, 'rigid');
         Events.on('propHit', (prop, speed) => console.log('hit', prop.id, speed));
         Events.on('propRest', () => console.log('resting', ++resting));";
     let files = [
         ("server.json", r#"{ "edition": 2 }"#),
         ("resources/pile/server.js", script),
+        (
+            "resources/pile/stream/post.gltf",
+            include_str!("../../../examples/showcase/resources/camp/stream/objects/camp/post.gltf"),
+        ),
     ];
     let folder = scratch_server(&files).unwrap();
     let recording = folder.path().join("run.rec");
     let mut served = Served::folder(folder.path(), &["--record", recording.to_str().unwrap()]);
     served.expect("[pile] resting 12");
     served.stop();
+    std::fs::remove_dir_all(folder.path().join("resources/pile/stream")).unwrap();
     assert_run(
         folder.path(),
         &["replay", "run.rec"],

@@ -37,10 +37,12 @@ pub(crate) struct Models {
     has_files: bool,
     downloads: u64,
     /// Each entity that is cloth, with its mesh once that has been read.
-    pub(crate) cloths: BTreeMap<Id, (Arc<Cloth>, Option<Arc<ClothMesh>>)>,
+    pub(crate) cloths: BTreeMap<Id, (Arc<Cloth>, MeshIfRead)>,
     /// By resource and path: the version that was last asked for, and its mesh.
-    cloth_files: BTreeMap<(String, String), (u64, Option<Arc<ClothMesh>>)>,
+    cloth_files: BTreeMap<(String, String), (u64, MeshIfRead)>,
 }
+
+type MeshIfRead = Option<Arc<ClothMesh>>;
 
 fn key(file: &MeshFile) -> (String, String) {
     (file.resource.clone(), file.path.clone())

@@ -407,6 +407,9 @@ impl<L: Lanes> Batch<L> {
             let rope = &mut ropes[self.slots[lane].rope];
             rope.sleep.watch(
                 rope.stride,
+                rope.solids
+                    .as_ref()
+                    .is_some_and(|solids| solids.is_touching()),
                 self.segments
                     .iter()
                     .map(|segment| segment.position.lane(lane)),

@@ -34,7 +34,11 @@ impl<L: Lanes> Batch<L> {
             {
                 solids.apply_support(&mut in_batch, 1.0);
                 // The tensions would take a large support for a fast swing, and make the rope hum.
-                let swing = if solids.bears_tension(&rope.material) { 0.0 } else { 1.0 };
+                let swing = if solids.bears_tension(&rope.material) {
+                    0.0
+                } else {
+                    1.0
+                };
                 self.material.swing.set_lane(lane, swing);
             }
         }

@@ -46,6 +46,9 @@ struct Streamed {
     path: Rc<str>,
 }
 
+/// Only a collider has a mesh.
+type FileAndMesh = (MeshFile, Option<Arc<Mesh>>);
+
 pub(crate) struct Models {
     /// Whether models are built on another thread.
     has_thread: bool,
@@ -169,11 +172,7 @@ impl Host {
     }
 
     /// A model's file and, for a collider, its mesh. The error says what is wrong with the file.
-    fn model(
-        &self,
-        name: &str,
-        purpose: Purpose,
-    ) -> Result<Option<(MeshFile, Option<Arc<Mesh>>)>, String> {
+    fn model(&self, name: &str, purpose: Purpose) -> Result<Option<FileAndMesh>, String> {
         let state = &mut *self.models.state.borrow_mut();
         let Some(streamed) = state.names.find(name).cloned() else {
             return Ok(None);
