@@ -28,7 +28,7 @@ share_dependencies() {
   touch "$1/.ci/features/lib.rs"
   edit "$1/Cargo.toml" 's|^members = \[|&".ci/features", |'
   edit "$1/Cargo.toml" '/^\[profile/,$d'
-  sed -n '/^\[profile/,$p' Cargo.toml | grep -v '^whipcord-physics' >> "$1/Cargo.toml"
+  sed -n '/^\[profile.dev/,/^\[profile.release/p' Cargo.toml | grep -v '^whipcord-physics' >> "$1/Cargo.toml"
   cp Cargo.lock "$1/"
 }
 

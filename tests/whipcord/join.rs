@@ -237,7 +237,7 @@ fn the_demo_runs_anywhere_shows_three_clients_and_leaves_nothing_behind() {
             .all(|part| text.contains(part)),
         "{text}"
     );
-    assert_eq!(text.matches("3 players, 4 props").count(), 3, "{text}");
+    assert_eq!(text.matches("3 players, 29 props").count(), 3, "{text}");
     assert_eq!(
         [dir, temporary].map(|dir| std::fs::read_dir(dir.path()).unwrap().count()),
         [0, 0]

@@ -1,6 +1,6 @@
 //! Keeps the scripts' copy of the props up to date, with the meshes that rays need.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use whipcord_entities::{Collider, Entity, Id};
@@ -14,8 +14,8 @@ use crate::Replica;
 pub(super) struct ToldProps {
     /// Each with the place where it was shown, if it is solid.
     props: BTreeMap<Id, (Arc<Entity>, Option<Transform>)>,
-    /// By resource, path and version.
-    meshes: BTreeSet<(String, String, u64)>,
+    /// The version of each mesh, by its resource and path.
+    meshes: BTreeMap<(String, String), u64>,
 }
 
 impl ToldProps {
@@ -44,7 +44,7 @@ impl ToldProps {
                 && let Some(mesh) = replica.solids().mesh(file)
                 && self
                     .meshes
-                    .insert((file.resource.clone(), file.path.clone(), file.version))
+                    .insert((file.resource.clone(), file.path.clone()), file.version) != Some(file.version)
             {
                 let triangles = Triangles::new(mesh.vertices(), mesh.triangles());
                 inputs.push(ClientInput::Mesh(id, triangles));

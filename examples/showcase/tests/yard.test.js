@@ -19,6 +19,7 @@ test('a crack knocks crates off the bench, and they are stacked again when the y
   you.player.spawn({ x: 1.3, y: -19.2, z: 0 }, { z: 0 });
   await t.advance(2);
   t.near(lowest(), 0.7, 0.01);
+  t.equal(kcds.world.World.entitiesAround({ x: 1.5, y: -17, z: 1.2 }, 0.9).length, 6);
   await you.press('space');
   await t.advance(4);
   t.near(lowest(), 0, 0.01);

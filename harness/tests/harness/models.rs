@@ -147,3 +147,22 @@ fn a_model_that_cannot_be_solid_is_refused_with_its_name_and_the_cause_but_can_b
         );
     }
 }
+
+#[test]
+fn a_client_script_finds_a_level_whose_file_changes_and_changes_back() {
+    let script = "kcds.core.Events.on('look', () => console.log(kcds.world.World.groundHeight({ x: 1, y: 2, z: 5 })))";
+    let files = [
+        ("resources/ui/package.json", r#"{ "name": "ui", "kcds": { "client": "client.js" } }"#),
+        ("resources/ui/client.js", script),
+    ];
+    let mut stage = Stage::solid(&files, 1);
+    stage.enter("a");
+    stage.js("Prop.spawn('level', v(0, 0)).id");
+    for height in [2.0, 1.0, 2.0] {
+        add_models(&mut stage, &[("level", glb(&[("Deck", &deck(height))]))]);
+        stage.advance(1.0);
+        stage.js("named('a').emit('look')");
+        stage.settle();
+        assert_eq!(stage.printed(), [format!("[ui on a's client] {height}")]);
+    }
+}

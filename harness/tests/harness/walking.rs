@@ -246,3 +246,19 @@ fn a_wall_arrives_in_time_however_short_the_view_distance() {
     assert_close(own(&mut stage, a), DVec3::X * 69.2, 1e-3);
     assert_none_blocked(&mut stage);
 }
+
+#[test]
+fn after_the_script_host_is_replaced_a_fallen_player_is_put_back_where_they_were_then() {
+    const GROUND: &str = "solid('box', [40, 0, -1], [4, 4, 1]); 0";
+    let mut stage = yard(r#", "floor": false"#, 1);
+    stage.js(GROUND);
+    stage.enter("a");
+    stage.js("named('a').spawn(v(40, 0, 0))");
+    stage.advance(0.5);
+    stage.replace_scripts(vec!["js".into()], None).unwrap();
+    stage.js(HELPERS);
+    stage.js(GROUND);
+    stage.js("named('a').teleport(v(0, 0, -1500))");
+    stage.advance(1.0);
+    assert_close(on_server(&mut stage, "a"), DVec3::X * 40.0, 1e-6);
+}

@@ -172,7 +172,8 @@ impl Bodies {
             self.materials.remove(&id);
         }
         let rigid = solid.filter(|solid| solid.kind == SolidKind::Rigid);
-        if rigid.is_some() || !self.is_empty() {
+        // A simulation keeps its scenery until it has seen that the last body is gone.
+        if rigid.is_some() || !self.is_empty() || !self.changed.is_empty() {
             self.changed.insert(id);
         }
         let Some(solid) = rigid else {

@@ -104,7 +104,7 @@ fn typescript_with(kind: &Type, inner: impl Fn(&Type) -> String) -> String {
         Type::Buffer => "ArrayBuffer".into(),
         Type::Signal => "AbortSignal".into(),
         // A list of three is not written as a tuple, which would refuse an array in a variable.
-        Type::Array(item) | Type::List(item, _) => inner(item) + "[]",
+        Type::Array(item) | Type::List(item, _) => array_of(item, inner(item)),
         Type::Tuple(items) => format!("[{}]", join(items, ", ", inner)),
         Type::AnyObject => "object".into(),
         Type::Object(members) => format!("{{ {} }}", fields(members, inner)),
@@ -121,6 +121,14 @@ fn typescript_with(kind: &Type, inner: impl Fn(&Type) -> String) -> String {
     }
 }
 
+/// `written` is the item's type, in either language.
+fn array_of(item: &Type, written: String) -> String {
+    match item {
+        Type::Union(_) | Type::Words(_) | Type::Function(..) => format!("({written})[]"),
+        _ => written + "[]",
+    }
+}
+
 pub(super) fn lua(kind: &Type, flow: Flow) -> String {
     let inner = |kind: &Type| lua(kind, flow);
     match kind {
@@ -128,7 +136,7 @@ pub(super) fn lua(kind: &Type, flow: Flow) -> String {
         Type::Void | Type::Null => "nil".into(),
         Type::String | Type::Text(_) | Type::Name | Type::Bytes | Type::Buffer => "string".into(),
         Type::Words(words) => join(words, "|", |word| format!("\"{word}\"")),
-        Type::Array(item) | Type::List(item, _) => inner(item) + "[]",
+        Type::Array(item) | Type::List(item, _) => array_of(item, inner(item)),
         Type::Tuple(items) => format!("[{}]", join(items, ", ", inner)),
         Type::AnyObject => "table".into(),
         Type::Object(members) => format!("{{ {} }}", fields(members, inner)),

@@ -123,6 +123,8 @@ impl Host {
         if let Some(player) = world.players.get_mut(id) {
             (player.has_body, player.ready) = (true, ready);
         }
+        // Where they really spawned was lost with the last script process.
+        world.note_spawn(id);
     }
 
     /// Refuses someone whose request is under review, and says whether it was.

@@ -90,3 +90,9 @@ fn the_npm_package_installs_with_its_types_and_its_example_draws_the_players() {
     ];
     scenario_in(&files, "package");
 }
+
+#[test]
+#[ignore = "needs Chromium, npm and scripts/build-web"]
+fn the_page_stands_on_a_streamed_level_and_draws_ropes_and_cloth() {
+    scenario_in(&[], "solid");
+}

@@ -107,8 +107,11 @@ impl Models {
             })
         };
         // The solids ask again for a mesh that they were told is missing, but cloth doesn't.
-        let is_kept =
-            |request: &ModelRequest| request.purpose == Purpose::Cloth || is_used(request);
+        let is_kept = |request: &ModelRequest| {
+            let latest = self.cloth_files.get(&key(&request.file));
+            let is_latest = latest.is_some_and(|(version, _)| *version == request.file.version);
+            (request.purpose == Purpose::Cloth && is_latest) || is_used(request)
+        };
         self.due.extend(self.failed.drain(..).filter(is_kept));
         self.due
             .extend(self.doubtful.drain(..).map(|(_, request, _)| request));

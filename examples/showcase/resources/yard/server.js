@@ -3,7 +3,7 @@
 const { Chat, Events } = kcds.core;
 const { Area, Prop, Rope, World } = kcds.world;
 
-const [WOOD, PLANK, STONE, IRON, RED] = ['#7d5a3c', '#b58a58', '#8f9096', '#3d4048', '#b8402f'];
+const [WOOD, PLANK, PALE, STONE, IRON, RED] = ['#7d5a3c', '#b58a58', '#dcc08c', '#8f9096', '#3d4048', '#b8402f'];
 
 /** @param {number} x @param {number} y @param {number} z */
 const v = (x, y, z) => ({ x, y, z });
@@ -24,17 +24,18 @@ for (let step = 1; step <= 5; step++) build('box', STONE, v(-3, -16.8 - 0.4 * st
 build('ramp', PLANK, v(-6.25, -20.5, 0), v(2, 3.5, 1.2), { turn: -90 });
 Rope.create({ length: 4.2, segments: 48, from: v(-2, -19.3, 1.25), to: v(-2.2, -16.3, 0.05), physics: { thickness: 0.035 } });
 
-// A rail, with a rope that is thrown over it.
+// A rail, with a rope that is draped over it between two posts.
 for (const y of [-19.2, -21.8]) build('cylinder', WOOD, v(-1.6, y, 1.2), v(0.1, 0.1, 1));
 build('box', WOOD, v(-1.6, -20.5, 2.1), v(0.08, 2.7, 0.08));
-Rope.create({ length: 3.4, segments: 44, from: v(-2.6, -20.3, 2.3), to: v(-0.6, -20.7, 2.3), physics: { thickness: 0.035 } }).setEnds({ to: false });
+for (const x of [-3.4, 0.2]) build('cylinder', WOOD, v(x, -20.5, 0), v(0.1, 0.1, 2.4));
+Rope.create({ length: 4.6, segments: 56, from: v(-3.33, -20.5, 2.35), to: v(0.13, -20.5, 2.35), physics: { thickness: 0.035 } });
 
 // Light crates on a bench, at the height of a whip's crack.
 build('box', WOOD, v(1.5, -17, 0), v(2, 0.6, 0.7));
 const crates = [3, 2, 1].flatMap((count, row) =>
   Array.from({ length: count }, (_, place) => {
     const at = v(1.5 + 0.44 * (place - (count - 1) / 2), -17, 0.7 + 0.4 * row);
-    return Object.assign(build('box', PLANK, at, 0.4, { physics: 'rigid' }), { mass: 2 });
+    return Object.assign(build('box', (row + place) % 2 ? PLANK : PALE, at, 0.4, { physics: 'rigid' }), { mass: 2 });
   }),
 );
 

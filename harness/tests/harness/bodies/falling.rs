@@ -209,3 +209,17 @@ fn sticks_that_cross_in_one_place_dont_all_come_out_at_once() {
     );
     assert!((128.0..200.0).contains(&moved), "{moved}");
 }
+
+#[test]
+fn scenery_that_changes_between_the_last_body_and_a_new_one_is_taken_in() {
+    let mut stage = yard();
+    stage.js("slab(0, 0, 0, 2); box(0, 0, 3); 0");
+    stage.advance(2.0);
+    stage.js(
+        "for (const prop of Prop.all().reverse()) { prop.destroy(); World.groundHeight(v(0, 0, 0)) }
+         slab(9, 0, 0, 2); globalThis.boxes = [box(0, 0, 3), box(9, 0, 3)]; 0",
+    );
+    stage.advance(2.0);
+    assert_near(number(&mut stage, "boxes[0].position.z"), 0.0, 0.005);
+    assert_near(number(&mut stage, "boxes[1].position.z"), 2.0, 0.005);
+}
