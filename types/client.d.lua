@@ -122,19 +122,19 @@ function Promise.all(promises) end
 ---Where to search.
 ---@class (exact) Whipcord.QueryOptions
 ---@field dimension? number # The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to leave out.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to leave out.
 
 ---What a ray can hit.
 ---@class (exact) Whipcord.RayOptions
 ---@field dimension? number # The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to pass through.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to pass through.
 ---@field mode? "cover"|"ground"|"anything" # `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players.
 ---@field asSeenBy? Whipcord.Player # Finds the other players where this player's client shows them.
 
 ---The fields of `RayOptions`, and a limit.
 ---@class (exact) Whipcord.TraceOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
 ---@field mode? "cover"|"ground"|"anything"
 ---@field asSeenBy? Whipcord.Player
 ---@field maxHits? number # How many hits to give at most. Allowed: 1 to 256, whole. Default: 8.
@@ -142,14 +142,14 @@ function Promise.all(promises) end
 ---The fields of `QueryOptions`, and how far to look.
 ---@class (exact) Whipcord.GroundOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
 ---@field up? number # How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2.
 ---@field down? number # How far below the position it ends. Allowed: 0 to 200000. Default: 100.
 
 ---Which props to search among.
 ---@class (exact) Whipcord.PropSearchOptions
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
----@field except? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Props, or their ids, to leave out.
+---@field except? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Props, or their ids, to leave out.
 
 ---@class Whipcord.kcds
 kcds = {}
@@ -330,7 +330,7 @@ function kcds.world.World.groundHeight(position, options) end
 ---@param position Whipcord.Vector3Like
 ---@param radius number
 ---@param options? Whipcord.QueryOptions
----@return Whipcord.Player|Whipcord.Prop[]
+---@return (Whipcord.Player|Whipcord.Prop)[]
 function kcds.world.World.entitiesAround(position, radius, options) end
 
 ---`on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload.

@@ -118,14 +118,14 @@ declare namespace Whipcord {
     /** The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to leave out. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
   }
   /** What a ray can hit. */
   interface RayOptions {
     /** The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to pass through. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
     /** `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players. */
     mode?: 'cover' | 'ground' | 'anything';
     /** Finds the other players where this player's client shows them. */
@@ -135,7 +135,7 @@ declare namespace Whipcord {
   interface TraceOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
     mode?: 'cover' | 'ground' | 'anything';
     asSeenBy?: Whipcord.Player;
     /** How many hits to give at most. Allowed: 1 to 256, whole. Default: 8. */
@@ -145,7 +145,7 @@ declare namespace Whipcord {
   interface GroundOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
     /** How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2. */
     up?: number;
     /** How far below the position it ends. Allowed: 0 to 200000. Default: 100. */
@@ -156,7 +156,7 @@ declare namespace Whipcord {
     /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Props, or their ids, to leave out. */
-    except?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    except?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
@@ -273,7 +273,7 @@ declare namespace Whipcord {
     /** The height of the floor or static prop that is under a position. */
     groundHeight(position: Whipcord.Vector3Like, options?: Whipcord.GroundOptions | null): number | null;
     /** The players and props whose positions are within a radius, nearest first. Attached props are left out. */
-    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): Whipcord.Player | Whipcord.Prop[];
+    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Prop)[];
   }
   /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
   interface EventsApi {

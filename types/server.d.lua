@@ -298,19 +298,19 @@ function Promise.all(promises) end
 ---Where to search.
 ---@class (exact) Whipcord.QueryOptions
 ---@field dimension? number # The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to leave out.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to leave out.
 
 ---What a ray can hit.
 ---@class (exact) Whipcord.RayOptions
 ---@field dimension? number # The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Players and props, or their ids, to pass through.
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to pass through.
 ---@field mode? "cover"|"ground"|"anything" # `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players.
 ---@field asSeenBy? Whipcord.Player # Finds the other players where this player's client shows them.
 
 ---The fields of `RayOptions`, and a limit.
 ---@class (exact) Whipcord.TraceOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
 ---@field mode? "cover"|"ground"|"anything"
 ---@field asSeenBy? Whipcord.Player
 ---@field maxHits? number # How many hits to give at most. Allowed: 1 to 256, whole. Default: 8.
@@ -318,14 +318,14 @@ function Promise.all(promises) end
 ---The fields of `QueryOptions`, and how far to look.
 ---@class (exact) Whipcord.GroundOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[]
+---@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
 ---@field up? number # How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2.
 ---@field down? number # How far below the position it ends. Allowed: 0 to 200000. Default: 100.
 
 ---Which props to search among.
 ---@class (exact) Whipcord.PropSearchOptions
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
----@field except? Whipcord.Player|Whipcord.Prop|number|Whipcord.Player|Whipcord.Prop|number[] # Props, or their ids, to leave out.
+---@field except? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Props, or their ids, to leave out.
 
 ---A new area. Its `type` says which of `min`, `max`, `radius`, `points` and `height` it needs.
 ---@class (exact) Whipcord.AreaOptions
@@ -336,7 +336,7 @@ function Promise.all(promises) end
 ---@field min? Whipcord.Vector3Like # A box's lowest corner.
 ---@field max? Whipcord.Vector3Like # A box's highest corner.
 ---@field radius? number # A sphere's radius. Allowed: 0.01 to 100000.
----@field points? Whipcord.Vector2Like|Whipcord.Vector3Like[] # A shape's outline, in x and y. It must not cross itself. Allowed: 3 to 256 items.
+---@field points? (Whipcord.Vector2Like|Whipcord.Vector3Like)[] # A shape's outline, in x and y. It must not cross itself. Allowed: 3 to 256 items.
 ---@field height? number # How far a shape rises from its position. 0, the default, is unbounded both ways. Allowed: 0 to 100000.
 ---@field name? string # A name to show.
 ---@field labels? string[] # For `Area.taggedWith`.
@@ -353,7 +353,7 @@ function Promise.all(promises) end
 ---@field min? Whipcord.Vector3Like
 ---@field max? Whipcord.Vector3Like
 ---@field radius? number # Allowed: 0.01 to 100000.
----@field points? Whipcord.Vector2Like|Whipcord.Vector3Like[] # Allowed: 3 to 256 items.
+---@field points? (Whipcord.Vector2Like|Whipcord.Vector3Like)[] # Allowed: 3 to 256 items.
 ---@field height? number # Allowed: 0 to 100000.
 
 ---@class Whipcord.kcds
@@ -861,7 +861,7 @@ function kcds.world.World.groundHeight(position, options) end
 ---@param position Whipcord.Vector3Like
 ---@param radius number
 ---@param options? Whipcord.QueryOptions
----@return Whipcord.Player|Whipcord.Prop[]
+---@return (Whipcord.Player|Whipcord.Prop)[]
 function kcds.world.World.entitiesAround(position, radius, options) end
 
 ---Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops when the resource that set it stops.
@@ -881,7 +881,7 @@ function kcds.world.World.setWind(velocity) end
 ---@field labels string[] # A copy of its labels, sorted.
 ---@field metadata any # A copy of the JSON data that it was given.
 ---@field players Whipcord.Player[] # The players who are inside it and in its dimension, by rising id.
----@field occupants Whipcord.Player|Whipcord.Prop[] # The players and rigid props that are inside it and in its dimension, by rising id.
+---@field occupants (Whipcord.Player|Whipcord.Prop)[] # The players and rigid props that are inside it and in its dimension, by rising id.
 local AreaInstance = {}
 
 ---A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`.

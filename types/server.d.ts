@@ -390,14 +390,14 @@ declare namespace Whipcord {
     /** The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to leave out. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
   }
   /** What a ray can hit. */
   interface RayOptions {
     /** The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to pass through. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
     /** `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players. */
     mode?: 'cover' | 'ground' | 'anything';
     /** Finds the other players where this player's client shows them. */
@@ -407,7 +407,7 @@ declare namespace Whipcord {
   interface TraceOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
     mode?: 'cover' | 'ground' | 'anything';
     asSeenBy?: Whipcord.Player;
     /** How many hits to give at most. Allowed: 1 to 256, whole. Default: 8. */
@@ -417,7 +417,7 @@ declare namespace Whipcord {
   interface GroundOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
     /** How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2. */
     up?: number;
     /** How far below the position it ends. Allowed: 0 to 200000. Default: 100. */
@@ -428,7 +428,7 @@ declare namespace Whipcord {
     /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Props, or their ids, to leave out. */
-    except?: Whipcord.Player | Whipcord.Prop | number | Whipcord.Player | Whipcord.Prop | number[];
+    except?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
   }
   /** A new area. Its `type` says which of `min`, `max`, `radius`, `points` and `height` it needs. */
   interface AreaOptions {
@@ -445,7 +445,7 @@ declare namespace Whipcord {
     /** A sphere's radius. Allowed: 0.01 to 100000. */
     radius?: number;
     /** A shape's outline, in x and y. It must not cross itself. Allowed: 3 to 256 items. */
-    points?: Whipcord.Vector2Like | Whipcord.Vector3Like[];
+    points?: (Whipcord.Vector2Like | Whipcord.Vector3Like)[];
     /** How far a shape rises from its position. 0, the default, is unbounded both ways. Allowed: 0 to 100000. */
     height?: number;
     /** A name to show. */
@@ -471,7 +471,7 @@ declare namespace Whipcord {
     /** Allowed: 0.01 to 100000. */
     radius?: number;
     /** Allowed: 3 to 256 items. */
-    points?: Whipcord.Vector2Like | Whipcord.Vector3Like[];
+    points?: (Whipcord.Vector2Like | Whipcord.Vector3Like)[];
     /** Allowed: 0 to 100000. */
     height?: number;
   }
@@ -816,7 +816,7 @@ declare namespace Whipcord {
     /** The height of the floor or static prop that is under a position. */
     groundHeight(position: Whipcord.Vector3Like, options?: Whipcord.GroundOptions | null): number | null;
     /** The players and props whose positions are within a radius, nearest first. Attached props are left out. */
-    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): Whipcord.Player | Whipcord.Prop[];
+    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Prop)[];
     /** Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops when the resource that set it stops. */
     setWind(velocity: Whipcord.Vector3Like): void;
   }
@@ -853,7 +853,7 @@ declare namespace Whipcord {
     /** The players who are inside it and in its dimension, by rising id. */
     readonly players: Whipcord.Player[];
     /** The players and rigid props that are inside it and in its dimension, by rising id. */
-    readonly occupants: Whipcord.Player | Whipcord.Prop[];
+    readonly occupants: (Whipcord.Player | Whipcord.Prop)[];
     /** Whether a position is inside its shape, or on the boundary. */
     contains(position: Whipcord.Vector3Like): boolean;
     /** Changes its shape or its place. What is left out stays as it is. */

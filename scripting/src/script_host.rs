@@ -104,6 +104,11 @@ impl ScriptHost {
         faults
     }
 
+    /// Has models prepared on another thread, so that real time doesn't stand still for them.
+    pub(crate) fn prepare_models_in_background(&mut self) {
+        self.host.models.has_thread.set(true);
+    }
+
     /// Lets the host read only these resources from the disk. For the others, it has only what it
     /// is [told](Self::tell).
     pub fn read_only_for(&mut self, resources: HashSet<String>) {

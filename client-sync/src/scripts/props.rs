@@ -44,7 +44,8 @@ impl ToldProps {
                 && let Some(mesh) = replica.solids().mesh(file)
                 && self
                     .meshes
-                    .insert((file.resource.clone(), file.path.clone()), file.version) != Some(file.version)
+                    .insert((file.resource.clone(), file.path.clone()), file.version)
+                    != Some(file.version)
             {
                 let triangles = Triangles::new(mesh.vertices(), mesh.triangles());
                 inputs.push(ClientInput::Mesh(id, triangles));

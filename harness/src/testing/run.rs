@@ -63,7 +63,10 @@ impl<'a> Run<'a> {
             .resources
             .iter()
             .cloned()
-            .chain([own.clone().into()])
+            .chain([LoadedResource::new(
+                own.clone(),
+                harness.folder.extra_settings.edition,
+            )])
             .collect();
         let mut run = Self {
             harness,
@@ -78,6 +81,9 @@ impl<'a> Run<'a> {
             .resource
             .as_ref()
             .map_or(OWN_NAME, |resource| &resource.name);
+        // The host finds the file's edition in this list.
+        let listed = Input::Resources(run.resources.clone());
+        run.harness.send_input(listed);
         run.harness
             .send_input(Input::Test(TestInput::Load(Box::new(own), subject.into())));
         // The file may have a top-level `await`.

@@ -274,3 +274,18 @@ fn an_area_with_collision_keeps_players_and_rigid_props_in_until_it_is_disabled(
         assert_eq!(inside, json!([is_held, is_held]), "after {change}");
     }
 }
+
+#[test]
+fn props_that_land_hard_stay_in_an_area_that_stands_on_the_floor() {
+    let (mut stage, _) = watched();
+    after(
+        &mut stage,
+        "Area.create({ id: 'pen', type: 'box', position: v(5, 0), min: v(0, -3, 0), max: v(90, 3, 20) });
+         for (let i = 0; i < 40; i++) box(v(6 + 2 * i, 0, 1 + i / 10), 0.5, 'rigid')",
+    );
+    stage.advance(3.0);
+    assert_eq!(
+        stage.js("[events(), Area.getById('pen').occupants.length]"),
+        json!(["", 40])
+    );
+}

@@ -152,7 +152,10 @@ fn a_model_that_cannot_be_solid_is_refused_with_its_name_and_the_cause_but_can_b
 fn a_client_script_finds_a_level_whose_file_changes_and_changes_back() {
     let script = "kcds.core.Events.on('look', () => console.log(kcds.world.World.groundHeight({ x: 1, y: 2, z: 5 })))";
     let files = [
-        ("resources/ui/package.json", r#"{ "name": "ui", "kcds": { "client": "client.js" } }"#),
+        (
+            "resources/ui/package.json",
+            r#"{ "name": "ui", "kcds": { "client": "client.js" } }"#,
+        ),
         ("resources/ui/client.js", script),
     ];
     let mut stage = Stage::solid(&files, 1);
@@ -165,4 +168,13 @@ fn a_client_script_finds_a_level_whose_file_changes_and_changes_back() {
         stage.settle();
         assert_eq!(stage.printed(), [format!("[ui on a's client] {height}")]);
     }
+}
+
+#[test]
+fn a_collider_that_is_too_large_is_refused_with_its_prop() {
+    let source = "try { Prop.spawn('barn', v(0, 0)).collider = { shape: 'box', size: v(1, 1001, 1) } } catch (error) { error.message }";
+    assert_eq!(
+        Stage::solid(&[], 1).js(source),
+        "Prop.collider: size.y must be a number from 0.01 to 1000, got 1001, for prop 1 ('barn')"
+    );
 }

@@ -243,3 +243,19 @@ fn a_new_script_host_takes_over_a_player_whose_moves_were_undone() {
     stage.advance(0.3);
     assert_eq!(on_server(&mut stage, "a"), dvec3(1.0, 2.0, 0.0));
 }
+
+#[test]
+fn a_player_whom_a_tether_holds_against_a_wall_may_slide_along_it() {
+    let mut stage = yard("", 1);
+    let a = stage.join("a", LinkConditions::POOR);
+    stage.js("solid('box', [1, 0, 0], [0.2, 20, 5]); Rope.create({ length: 9, from: v(8, 0, 1), to: { entity: named('a') }, tether: true }).length = 1");
+    stage.advance(4.0);
+    walk(&mut stage, a, 0.0, 2.0);
+    stage.advance(4.0);
+    let at = on_server(&mut stage, "a");
+    assert!(at.x > 0.5 && at.y > 0.01, "{at}");
+    assert_none_blocked(&mut stage);
+    set_position(&mut stage, a, dvec3(-3.0, 0.0, 0.0));
+    stage.advance(2.0);
+    assert_eq!(stage.js("blocked.length"), 1);
+}

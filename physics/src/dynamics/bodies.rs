@@ -20,6 +20,8 @@ pub const MAX_ANGULAR_SPEED: f64 = 100.0;
 const WOOD_DENSITY: f64 = 600.0;
 /// In kg. The solver divides by masses.
 const LEAST_MASS: f64 = 1e-6;
+/// In kg. The solver takes a much heavier body for one that nothing can push.
+const MOST_MASS: f64 = 1e8;
 
 /// What a solid is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -222,6 +224,10 @@ fn mass_properties(solid: &Solid, material: Material) -> MassProperties {
         }
     };
     let mass = Some(material.mass).filter(|&mass| mass > 0.0);
-    properties.set_mass(mass.unwrap_or(properties.mass()).max(LEAST_MASS), true);
+    properties.set_mass(
+        mass.unwrap_or(properties.mass())
+            .clamp(LEAST_MASS, MOST_MASS),
+        true,
+    );
     properties
 }

@@ -99,12 +99,20 @@ impl Output for PropCollider {
 #[param(words = SHAPES)]
 struct ShapeWord(Primitive);
 
-#[derive(Param)]
-#[param(read = size, ty = VECTOR3)]
 struct Size(DVec3);
 
-fn size(reader: &Reader) -> Result<DVec3> {
-    read::vector(reader, ranges::COLLIDER_SIZE)
+impl Param<'_> for Size {
+    fn ty() -> Type {
+        VECTOR3
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        let size = read::vector(reader, ranges::COLLIDER_SIZE);
+        size.map(Self).map_err(|mut error| {
+            error.message += &format!(", for prop {} ({})", call.id(), quote(call.prop().model()));
+            error
+        })
+    }
 }
 
 /// Refuses a model that is neither built in, streamed nor in the catalog.

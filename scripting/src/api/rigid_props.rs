@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use whipcord_entities::ranges;
+use whipcord_entities::text::number_text;
 use whipcord_physics::dynamics::{MAX_ANGULAR_SPEED, MAX_SPEED, RigidBody};
 use whipcord_scripting_values::read::{self, Reader};
 use whipcord_scripting_values::{Result, ScriptError};
@@ -189,12 +190,15 @@ fn angular_velocity(reader: &Reader) -> Result<DVec3> {
     no_longer_than(reader, MAX_ANGULAR_SPEED, "rad/s")
 }
 
-fn no_longer_than(reader: &Reader, most: f64, unit: &str) -> Result<DVec3> {
+pub(super) fn no_longer_than(reader: &Reader, most: f64, unit: &str) -> Result<DVec3> {
     // Rounding can make a vector that was scaled to the limit a little longer.
     let most_rounded = most * (1.0 + 1e-12);
     let vector = read::vector(reader, ranges::FINITE)?;
     if vector.length() > most_rounded {
-        return Err(reader.out_of_range(format!("at most {most} {unit} in all")));
+        let (path, length) = (reader.path(), number_text(vector.length()));
+        return Err(ScriptError::range_error(format!(
+            "{path} must be at most {most} {unit} in all, got {length} {unit}"
+        )));
     }
     Ok(vector)
 }

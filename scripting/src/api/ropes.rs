@@ -3,15 +3,15 @@
 use std::cell::Ref;
 
 use glam::DVec3;
-use whipcord_entities::text::number_text;
 use whipcord_entities::{self as entities, Id, RopeEnd, ranges};
 use whipcord_motion::{Hand, PropKind};
 use whipcord_scripting_values::read::{self, Object, Reader, SIDES, vector_value, word_for};
-use whipcord_scripting_values::{Result, ScriptError, Value};
+use whipcord_scripting_values::{Result, Value};
 
 use super::joints;
 use super::params::{AnyId, PLAYER, PROP, VECTOR3};
 use super::printing::printed;
+use super::rigid_props::no_longer_than;
 use super::table::{Call, List, Nullable, Output, Param, Type, api};
 use crate::handle::Handle;
 
@@ -192,16 +192,10 @@ struct RopeLength(f64);
 struct WindVelocity(DVec3);
 
 fn wind_velocity(reader: &Reader) -> Result<DVec3> {
-    let velocity = read::vector(reader, ranges::FINITE)?;
-    let (speed, most) = (velocity.length(), ranges::WIND_SPEED.max);
-    // A unit vector times the limit may be longer by a rounding error.
-    if speed > most + 1e-9 {
-        let (path, speed) = (reader.path(), number_text(speed));
-        return Err(ScriptError::range_error(format!(
-            "{path} must be at most {most} m/s, got {speed} m/s"
-        )));
-    }
-    Ok(if speed > most {
+    let most = ranges::WIND_SPEED.max;
+    let velocity = no_longer_than(reader, most, "m/s")?;
+    // Clients check the limit exactly.
+    Ok(if velocity.length() > most {
         velocity * (1.0 - 1e-9)
     } else {
         velocity

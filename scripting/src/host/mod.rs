@@ -123,8 +123,7 @@ impl Host {
             catalog: AssetCatalog::new(setup.catalog.as_ref()),
             random: random::Random::new(&setup.seed),
             files: files::Files::new(mode.side, mode.is_recorded.then(|| notify.clone())),
-            // Only the script process has a heartbeat. Any other host runs in virtual time or in a client.
-            models: models::Models::new(heartbeat.is_some()),
+            models: Default::default(),
             logger: logger::Logger::new(notify),
             running: Default::default(),
             lifecycle: Default::default(),

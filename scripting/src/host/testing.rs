@@ -118,13 +118,11 @@ impl Host {
         match input {
             TestInput::Load(file, subject) => {
                 // A test file is written for the same edition and engine as the resource that it
-                // tests.
-                let (edition, engine) = self
-                    .running
-                    .get(&subject)
-                    .map_or_else(Default::default, |run| {
-                        (run.resource.edition, run.resource.engine)
-                    });
+                // tests. If it has none, the runner has listed it with the server's edition.
+                let tested = self.running.get(&subject).map(|run| run.resource.clone());
+                let model = tested.or_else(|| self.lifecycle.registry().get(&file.name).cloned());
+                let (edition, engine) =
+                    model.map_or_else(Default::default, |model| (model.edition, model.engine));
                 // The next number will be its run's, and its scripts may use storage as they load.
                 self.testing.set_file(self.last_number.get() + 1, subject);
                 self.load(Rc::new(

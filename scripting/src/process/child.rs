@@ -31,6 +31,7 @@ pub fn run_script_process(heartbeat: &Path) -> io::Result<()> {
         let notify = Box::new(move |notice| send(&pipe::notice_frame(version, notice)));
         let mut host = ScriptHost::watched_by(Some(heartbeat), &ALL_ENGINES, mode, setup, notify)
             .expect("the server has checked the skeleton");
+        host.prepare_models_in_background();
         let mut downgrader = v1::Downgrader::default();
         for tick in inbox {
             send(&pipe::batch_frame(

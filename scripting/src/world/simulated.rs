@@ -143,6 +143,7 @@ impl World {
         if self.rigid.bodies.get(id).is_some() {
             return Some(TetherEnd::Body(id, offset));
         }
+        let is_carried = place.streamed().is_some();
         let frame = match (place.streamed(), joint) {
             (Some(placement), None) => placement.movement.stance().frame(),
             (Some(_), Some(joint)) => {
@@ -151,6 +152,11 @@ impl World {
             }
             (None, _) => place.scripted()?.shown(self.now),
         };
-        Some(TetherEnd::Point(frame.point(offset)))
+        let end = if is_carried {
+            TetherEnd::Carried
+        } else {
+            TetherEnd::Point
+        };
+        Some(end(frame.point(offset)))
     }
 }

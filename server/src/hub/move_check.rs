@@ -35,6 +35,8 @@ pub(super) struct MoveCheck {
     is_version_1: bool,
     /// Where it was first found inside a solid, while it still is.
     inside_at: Option<DVec3>,
+    /// While it is beyond a tether, as when a wall is in the way, the nearest that it has come.
+    strained_at: Option<DVec3>,
     blocks: Bucket,
     falls: Bucket,
     parts: Bucket,
@@ -50,7 +52,7 @@ impl MoveCheck {
 
     /// Notes that a script has put the player somewhere.
     pub(super) fn teleported(&mut self) {
-        self.inside_at = None;
+        (self.inside_at, self.strained_at) = (None, None);
     }
 }
 
@@ -115,14 +117,25 @@ impl Attempt<'_> {
         is_clear
     }
 
-    /// Whether the move ends within each tether, or at least no further out than it began.
-    fn keeps_to_tethers(&self) -> bool {
-        self.mirror.ropes.by_entity.on(self.id).all(|rope| {
-            self.tether(rope).is_none_or(|(anchor, reach)| {
-                let distance = |feet: DVec3| anchor.distance(feet + DVec3::Z * (HEIGHT / 2.0));
-                distance(self.to) <= reach.max(distance(self.from))
-            })
-        })
+    /// Whether the move ends within each tether. A player who is already beyond one may slide along
+    /// what holds them back, but not get much further away.
+    fn keeps_to_tethers(&mut self) -> bool {
+        let nearest = self.check.strained_at.unwrap_or(self.from);
+        let (mut is_strained, mut is_nearer) = (false, true);
+        let ropes = self.mirror.ropes.by_entity.on(self.id);
+        for (anchor, reach) in ropes.filter_map(|rope| self.tether(rope)) {
+            let distance = |feet: DVec3| anchor.distance(feet + DVec3::Z * (HEIGHT / 2.0));
+            let (before, after) = (distance(nearest), distance(self.to));
+            if after <= reach {
+                continue;
+            }
+            if before <= reach || after > before + TETHER_SLACK {
+                return false;
+            }
+            (is_strained, is_nearer) = (true, is_nearer && after < before);
+        }
+        self.check.strained_at = is_strained.then_some(if is_nearer { self.to } else { nearest });
+        true
     }
 
     /// A rope's other end, and how far the player may be from it, if the rope holds them.
@@ -193,6 +206,9 @@ impl Hub {
         let can_fall = !mirror.solids.has_floor() || mirror.solids.has_any(attempt.dimension);
 
         let mut check = attempt.check;
+        if !is_allowed {
+            check.strained_at = mirror.tracks[slot as usize].move_check.strained_at;
+        }
         if is_allowed && can_fall && to.z < FALL_OUT_HEIGHT && check.falls.take(REPORTS, now) {
             self.scripts.inputs.push(Input::FellOut(id));
         }

@@ -10,6 +10,7 @@ const WATCHER: &str = "
 for (const event of EVENTS) kcds.core.Events.on(event, (...values) => {
   const kinds = values.map((value) => {
     if (Array.isArray(value)) return `${typeof value[0]}[]`;
+    if (value === null) return 'null';
     if (typeof value !== 'object') return typeof value;
     if (value.constructor !== Object) return value.constructor.name;
     return `{${Object.keys(value).sort()}}`;
@@ -37,11 +38,16 @@ test('it', async (t) => {
     lashTrack: { rate: 60, length: 2, space: 'body', frames: [80, 80, 80, -80].map((yaw) => [yaw, 0, yaw, 0]) },
   });
   await t.advance(0.5);
+  const { Area, Prop } = kcds.world;
+  Prop.spawn('shape:box', { x: 1.2, y: 1, z: 0 }, null, { x: 0.3, y: 0.3, z: 1.5 }, 'rigid');
+  Prop.spawn('shape:box', { x: -9, y: 0, z: 1 }, null, 1, 'rigid');
+  Prop.spawn('shape:box', { x: -9, y: 0, z: -1100 }, null, 1, 'rigid');
+  Area.create({ id: 'start', type: 'sphere', position: { x: 0.25, y: 1.8, z: 0 }, radius: 0.5 });
   a.player.playAnimation('swing', { fade: 0 });
   a.player.state.set('team', 'red');
   const prop = a.player.attachProp({ model: 'torch', attach: 'bone', lit: true });
   const frame = (await b.watch(0.5)).at(-1);
-  const seen = { Frame: frame, View: await b.view(), SeenPlayer: await b.sees(a.player), SeenProp: frame.props[0] };
+  const seen = { Frame: frame, View: await b.view(), SeenPlayer: await b.sees(a.player), SeenProp: frame.props.find(({ id }) => id === prop.id) };
   for (const [name, value] of Object.entries(seen)) console.log(`@${name} {${Object.keys(value).sort()}}`);
 
   a.player.stopAnimation();
@@ -51,8 +57,10 @@ test('it', async (t) => {
   await b.leave();
 
   const logged = new Set((await t.log()).flatMap((line) => line.split('@').slice(1)));
-  t.equal([...logged].filter((line) => !EXPECTED.includes(line)), [], 'not as declared');
-  t.equal(EXPECTED.filter((line) => !logged.has(line)), [], 'declared, and never seen');
+  t.equal([...logged].filter((line) => !EXPECTED.flat().includes(line)), [], 'not as declared');
+  // A test's clients are honest, so nothing blocks them. The harness's own tests cause that event.
+  const unseen = EXPECTED.filter((choices) => !choices.some((line) => logged.has(line)));
+  t.equal(unseen, [['playerBlocked Player Vector3']], 'declared, and never seen');
 });";
 
 /// The `name: type` lines of each interface in the TypeScript declarations.
@@ -80,34 +88,44 @@ fn events_and_a_test_clients_view_have_their_declared_types() {
         let sorted = Vec::from_iter(BTreeSet::from_iter(names));
         format!("{{{}}}", sorted.join(","))
     };
-    let mut expected = BTreeSet::new();
+    // Each has the lines that may be logged for it, since a parameter may have several types.
+    let mut expected: Vec<Vec<String>> = Vec::new();
     for shape in ["Frame", "View", "SeenPlayer", "SeenProp"] {
-        expected.insert(format!("{shape} {}", fields_of(shape)));
+        expected.push(vec![format!("{shape} {}", fields_of(shape))]);
     }
+    let logged_as = |kind: &str| match kind.trim_start_matches("Whipcord.") {
+        shape if interfaces.contains_key(shape) && shape.ends_with("Hit") => fields_of(shape),
+        shape @ ("Arrival" | "TimedEvent") => fields_of(shape),
+        // The only value of any type is the one that the test puts in the state.
+        "any" => "string".into(),
+        words if words.starts_with('\'') => "string".into(),
+        other => other.into(),
+    };
     for (event, parameters) in &interfaces["RaisedEvents"] {
-        let mut line = event.clone();
+        let mut lines = vec![event.clone()];
         for parameter in parameters[1..parameters.len() - 1].split(", ") {
-            let (name, kind) = parameter.split_once(": ").unwrap();
+            let (name, kinds) = parameter.split_once(": ").unwrap();
             if name.ends_with('?') {
-                expected.insert(line.clone());
+                expected.push(lines.clone());
             }
-            let kind = match kind.trim_start_matches("Whipcord.") {
-                shape @ ("Arrival" | "Hit" | "TimedEvent") => fields_of(shape),
-                // The only value of any type is the one that the test puts in the state.
-                "any" => "string".into(),
-                words if words.starts_with('\'') => "string".into(),
-                other => other.into(),
+            let longer = |line| {
+                kinds
+                    .split(" | ")
+                    .map(move |kind| format!("{line} {}", logged_as(kind)))
             };
-            line += &format!(" {kind}");
+            lines = lines.into_iter().flat_map(longer).collect();
         }
-        expected.insert(line);
+        expected.push(lines);
     }
 
     let events = Vec::from_iter(interfaces["RaisedEvents"].iter().map(|(name, _)| name));
     let watcher = WATCHER.replace("EVENTS", &format!("{events:?}"));
-    let test = TEST.replace("EXPECTED", &format!("{:?}", Vec::from_iter(expected)));
+    let test = TEST.replace("EXPECTED", &format!("{expected:?}"));
     let folder = scratch_server(&[
-        ("server.json", r#"{ "maxSpeed": 5, "scriptTimeLimit": 60 }"#),
+        (
+            "server.json",
+            r#"{ "edition": 2, "maxSpeed": 5, "scriptTimeLimit": 60 }"#,
+        ),
         ("resources/r/server.js", &watcher),
         ("resources/r/a.test.js", &test),
     ])

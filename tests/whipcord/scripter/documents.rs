@@ -37,7 +37,13 @@ fn every_script_passes_its_check_and_every_test_passes() {
         .chain([root.join("README.md")]);
     let mut count = 0;
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
-        let files = files_of(&std::fs::read_to_string(&page).unwrap());
+        let text = std::fs::read_to_string(&page).unwrap();
+        let mut files = files_of(&text);
+        // The built-in shapes are solid only there, as such a page says.
+        if text.contains("Prop.spawn('shape:") {
+            assert!(text.contains("[edition 2]"), "in {}", page.display());
+            files.push(("server.json".into(), r#"{ "edition": 2 }"#.into()));
+        }
         let folder = scratch_server(&files).unwrap();
         for resource in folder
             .path()

@@ -273,3 +273,17 @@ fn the_frames_of_a_long_watch_count_against_no_limit_and_the_tests_own_code_stil
         );
     }
 }
+
+#[test]
+fn a_test_outside_any_resource_is_in_the_servers_edition() {
+    let source = "test('it', (t) => t.equal('mass' in kcds.world.Prop.spawn('m', { x: 0, y: 0, z: 0 }), IS_NEW))";
+    for (edition, is_new) in [(1, "false"), (2, "true")] {
+        let files = [
+            WHIP,
+            ("server.json", &format!(r#"{{ "edition": {edition} }}"#)),
+            ("tests/a.test.js", &source.replace("IS_NEW", is_new)),
+        ];
+        let folder = scratch_server(&files).unwrap();
+        assert_run(folder.path(), &["test"], 0, &["1 passed"]);
+    }
+}

@@ -113,6 +113,11 @@ fn a_pile_of_rigid_props_on_a_streamed_model_replays_identically_without_its_fil
             "resources/pile/stream/post.gltf",
             include_str!("../../../examples/showcase/resources/camp/stream/objects/camp/post.gltf"),
         ),
+        // The start waits several ticks for this one.
+        (
+            "resources/pile/stream/camp.gltf",
+            include_str!("../../../examples/showcase/resources/camp/stream/objects/camp/camp.gltf"),
+        ),
     ];
     let folder = scratch_server(&files).unwrap();
     let recording = folder.path().join("run.rec");

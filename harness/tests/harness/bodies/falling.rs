@@ -223,3 +223,13 @@ fn scenery_that_changes_between_the_last_body_and_a_new_one_is_taken_in() {
     assert_near(number(&mut stage, "boxes[0].position.z"), 0.0, 0.005);
     assert_near(number(&mut stage, "boxes[1].position.z"), 2.0, 0.005);
 }
+
+#[test]
+fn the_largest_collider_lands_on_the_floor() {
+    let mut stage = yard();
+    stage.js(
+        "globalThis.b = box(0, 0, 1); b.collider = { shape: 'box', size: v(1000, 1000, 1000) }; 0",
+    );
+    stage.advance(3.0);
+    assert_near(number(&mut stage, "b.position.z"), 0.0, 0.01);
+}

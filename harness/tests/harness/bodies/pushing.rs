@@ -124,3 +124,23 @@ fn a_lash_pushes_with_nobody_listening_but_not_through_a_wall() {
         );
     }
 }
+
+#[test]
+fn a_runner_does_not_force_a_box_into_a_wall() {
+    for (link, size) in [
+        (LinkConditions::LOOPBACK, 0.4),
+        (LinkConditions::GOOD, 0.6),
+        (LinkConditions::POOR, 1.0),
+    ] {
+        let mut stage = yard();
+        let a = stage.join("a", link);
+        stage.js(&format!("named('a').teleport(v(0, 0, 0)); slab(4.05, 0, 0, v(0.1, 8, 3)); globalThis.b = box(2.5, 0, 0, v({size}, 3, 1)); 0"));
+        stage.advance(1.0);
+        stage.act(a, |session, now| session.walk(now, DVec2::X * 4.0));
+        stage.advance(3.0);
+        for _ in 0..30 {
+            stage.advance(0.1);
+            assert_near(number(&mut stage, "b.position.x"), 4.0 - size / 2.0, 0.03);
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Tethers hold bodies.
 
 use glam::{DVec2, DVec3};
+use whipcord_harness::LinkConditions;
 
 use super::{STEP, number, read, yard, yard_with};
 use crate::stage::{Stage, assert_close, assert_near};
@@ -93,5 +94,47 @@ fn a_character_drags_a_body_and_a_teleport_only_reels_it_in() {
     for _ in 0..60 {
         stage.advance(STEP);
         assert!(read(&mut stage, "b.velocity").length() < 5.0);
+    }
+}
+
+#[test]
+fn a_tether_does_not_pull_a_body_through_a_wall() {
+    for (end, mass) in [
+        ("v(3, 0, 0.25)", 0.1),
+        ("v(3, 0, 0.25)", 5000.0),
+        ("{ entity: named('a') }", 75.0),
+    ] {
+        let mut stage = yard();
+        let a = stage.enter("a");
+        stage.js(&format!(
+            "named('a').teleport(v(3, 0, 0)); slab(0, 0, 0, v(0.05, 20, 5)); globalThis.b = box(-1, 0, 0, 0.5); b.mass = {mass};
+             Rope.create({{ length: 5, from: {end}, to: {{ entity: b, offset: v(0, 0, 0.25) }}, tether: true }}).length = 3"
+        ));
+        stage.act(a, |session, now| session.walk(now, DVec2::X * 2.0));
+        stage.advance(6.0);
+        assert_near(number(&mut stage, "b.position.x"), -0.275, 0.03);
+    }
+}
+
+#[test]
+fn a_towed_body_follows_its_walker_and_is_not_flung() {
+    for link in [LinkConditions::LOOPBACK, LinkConditions::POOR] {
+        let mut stage = yard();
+        let a = stage.join("a", link);
+        stage.js(
+            "named('a').teleport(v(0, 0, 0)); globalThis.b = box(-1.5, 0, 0, 0.5);
+             Rope.create({ length: 2, from: { entity: named('a'), joint: 'RightHand' }, to: { entity: b, offset: v(0.25, 0, 0.25) }, tether: true }); 0",
+        );
+        stage.advance(1.0);
+        stage.act(a, |session, now| session.walk(now, DVec2::X * 2.0));
+        for _ in 0..100 {
+            stage.advance(0.1);
+            let (speed, at) = (
+                read(&mut stage, "b.velocity").length(),
+                read(&mut stage, "b.position"),
+            );
+            assert!(speed < 5.0 && at.z < 0.6, "{speed} m/s at {at} on {link:?}");
+        }
+        assert!(number(&mut stage, "b.position.x") > 5.0);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::DVec3;
+use parry3d_f64::query;
 use rapier3d_f64::prelude::{
     CoefficientCombineRule, ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
     Vector,
@@ -22,6 +23,11 @@ const EXTRAPOLATE_SECONDS: f64 = 0.1;
 /// A capsule that is further than this from its character jumps there, and pushes nothing on the
 /// way.
 const JUMP_METRES: f64 = 2.0;
+/// A capsule sinks no further than this into a body that doesn't give way, so it can't force one
+/// through a wall.
+const MOST_DEPTH: f64 = 0.03;
+/// A capsule that is held back presses this hard, in m/s². That overcomes any friction, but no wall.
+const PRESS_ACCELERATION: f64 = 30.0;
 /// Whatever speed a client claims, its capsule pushes no faster than this, in m/s.
 const MOST_SPEED: f64 = 12.0;
 
@@ -92,11 +98,56 @@ impl Pushers {
             } else if at != target {
                 // Catching up on late movement must not kick things.
                 let speed = (1.25 * velocity.length() + 0.5).min(MOST_SPEED);
-                let next = at.move_towards(target, speed / STEP_RATE);
+                let step = (target - at).clamp_length_max(speed / STEP_RATE);
+                let next =
+                    at + held_back(world, capsule.handle, step).clamp_length_max(speed / STEP_RATE);
                 world.bodies[capsule.handle].set_next_kinematic_translation(to_vector(next));
             }
         }
     }
+}
+
+/// What is left of a capsule's step where the bodies that it touches don't move out of its way.
+/// It presses on those.
+fn held_back(world: &mut PhysicsWorld, capsule: RigidBodyHandle, mut step: DVec3) -> DVec3 {
+    let (own, mut pressed) = (world.bodies[capsule].colliders()[0], Vec::new());
+    for pair in world.contact_pairs_with(own) {
+        let other = if pair.collider1 == own {
+            pair.collider2
+        } else {
+            pair.collider1
+        };
+        // A pair outlives its collider until the next step.
+        let Some(other) = world.colliders.get(other) else {
+            continue;
+        };
+        let body = other.parent().map(|parent| &world.bodies[parent]);
+        let own = &world.colliders[own];
+        if let Some(body) = body.filter(|body| body.is_dynamic())
+            && let Ok(Some(contact)) = query::contact(
+                own.position(),
+                own.shape(),
+                other.position(),
+                other.shape(),
+                step.length(),
+            )
+        {
+            let toward = from_vector(contact.normal1);
+            let fleeing = from_vector(body.velocity_at_point(contact.point2)).dot(toward);
+            let room = MOST_DEPTH + contact.dist + fleeing.max(0.0) / STEP_RATE;
+            let excess = step.dot(toward) - room;
+            if excess > 0.0 {
+                step -= toward * excess;
+                let push = toward.with_z(0.0) * PRESS_ACCELERATION / STEP_RATE;
+                pressed.extend(other.parent().map(|body| (body, to_vector(push))));
+            }
+        }
+    }
+    for (body, push) in pressed {
+        let body = &mut world.bodies[body];
+        body.set_linvel(body.linvel() + push, true);
+    }
+    step
 }
 
 fn insert(world: &mut PhysicsWorld, pusher: &Pusher) -> RigidBodyHandle {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rapier3d_f64::prelude::{
     ImpulseJointHandle, JointAxis, PhysicsWorld, RigidBodyActivation, RigidBodyBuilder,
-    RigidBodyHandle, RopeJointBuilder,
+    RigidBodyHandle, RopeJointBuilder, SpringCoefficients,
 };
 use whipcord_entities::Id;
 
@@ -18,6 +18,13 @@ const REEL_SPEED: f64 = 2.0;
 /// A tether gives way rather than be stretched further than this. So neither a teleport nor an
 /// obstacle makes it fling a body.
 const STRETCH_METRES: f64 = 0.25;
+/// At this softness a hanging body stretches a tether by 4 mm. So its greatest stretch limits
+/// its pull to about 60 times a body's weight, which a wall can withstand.
+const SPRING_HERTZ: f64 = 14.0;
+/// A character's movement arrives in jerks, so a point on one gets to its place in this many steps.
+const SMOOTHING_STEPS: u64 = 8;
+/// A point on a character that moves further than this at once has teleported.
+const TELEPORT_METRES: f64 = 1.0;
 /// A point that moves less than this is left where it was, so that a breathing character wakes
 /// nothing.
 const STILL_METRES: f64 = 0.01;
@@ -35,6 +42,8 @@ pub enum TetherEnd {
     Body(Id, DVec3),
     /// A point in the world that the tether can't move.
     Point(DVec3),
+    /// The same, on a character.
+    Carried(DVec3),
 }
 
 /// Keeps two ends within a distance of each other.
@@ -66,13 +75,25 @@ impl TetherEnd {
     fn offset(self) -> DVec3 {
         match self {
             Self::Body(_, offset) => offset,
-            Self::Point(_) => DVec3::ZERO,
+            Self::Point(_) | Self::Carried(_) => DVec3::ZERO,
         }
     }
 
     /// Whether one joint can serve for both.
     fn is_like(self, other: Self) -> bool {
-        self == other || matches!((self, other), (Self::Point(_), Self::Point(_)))
+        match (self, other) {
+            (Self::Point(_), Self::Point(_)) => true,
+            (Self::Carried(old), Self::Carried(new)) => old.distance(new) < TELEPORT_METRES,
+            _ => self == other,
+        }
+    }
+
+    /// Where it is, unless it is on a body.
+    fn point(self) -> Option<DVec3> {
+        match self {
+            Self::Body(..) => None,
+            Self::Point(point) | Self::Carried(point) => Some(point),
+        }
     }
 }
 
@@ -96,10 +117,9 @@ impl Tethers {
                 (*new, None)
             });
             has_changed |= std::mem::replace(&mut old.length, new.length) != new.length;
-            for ends in old.ends.iter_mut().zip(new.ends) {
-                if let (TetherEnd::Point(old), TetherEnd::Point(new)) = ends
-                    && old.distance(new) > STILL_METRES
-                {
+            for (old, new) in old.ends.iter_mut().zip(new.ends) {
+                let points = old.point().zip(new.point());
+                if points.is_some_and(|(old, new)| old.distance(new) > STILL_METRES) {
                     (*old, has_changed) = (new, true);
                 }
             }
@@ -129,22 +149,24 @@ impl Joint {
     fn new(world: &mut PhysicsWorld, members: &Members, tether: &Tether) -> Option<Self> {
         let is_ready = |end: &TetherEnd| match end {
             TetherEnd::Body(id, _) => matches!(members.get(id), Some(Some(_))),
-            TetherEnd::Point(_) => true,
+            _ => true,
         };
         if !tether.ends.iter().all(is_ready) {
             return None;
         }
         let [first, second] = tether.ends.map(|end| match end {
             TetherEnd::Body(id, _) => members[&id].inspect(|&body| set_swinging(world, body, true)),
-            TetherEnd::Point(point) => Some(world.insert_body(
+            TetherEnd::Point(point) | TetherEnd::Carried(point) => Some(world.insert_body(
                 RigidBodyBuilder::kinematic_position_based().translation(to_vector(point)),
             )),
         });
         let bodies = [first?, second?];
         let limit = distance(world, bodies, tether).max(tether.length);
-        let rope = RopeJointBuilder::new(limit)
+        let mut rope = RopeJointBuilder::new(limit)
             .local_anchor1(to_vector(tether.ends[0].offset()))
-            .local_anchor2(to_vector(tether.ends[1].offset()));
+            .local_anchor2(to_vector(tether.ends[1].offset()))
+            .build();
+        rope.data.softness = SpringCoefficients::new(SPRING_HERTZ, 1.0);
         Some(Self {
             handle: world.insert_impulse_joint(bodies[0], bodies[1], rope),
             bodies,
@@ -155,7 +177,7 @@ impl Joint {
     fn remove(self, world: &mut PhysicsWorld, tether: &Tether) {
         world.remove_impulse_joint(self.handle);
         for (end, body) in tether.ends.iter().zip(self.bodies) {
-            if let TetherEnd::Point(_) = end {
+            if end.point().is_some() {
                 world.remove_body(body);
             } else if world.bodies.contains(body) && world.impulse_joints_with(body).count() == 0 {
                 set_swinging(world, body, false);
@@ -166,9 +188,10 @@ impl Joint {
     fn move_points(&self, world: &mut PhysicsWorld, tether: &Tether, steps: u64) {
         for (&end, body) in tether.ends.iter().zip(self.bodies) {
             let at = from_vector(world.bodies[body].translation());
-            if let TetherEnd::Point(target) = end
-                && at != target
-            {
+            if let Some(target) = end.point().filter(|&target| at != target) {
+                let is_smoothed =
+                    matches!(end, TetherEnd::Carried(_)) && at.distance(target) > STILL_METRES;
+                let steps = steps.max(if is_smoothed { SMOOTHING_STEPS } else { 1 });
                 let next = target.lerp(at, 1.0 - 1.0 / steps as f64);
                 if next.distance(at) > JUMP_METRES {
                     world.bodies[body].set_translation(to_vector(target), true);

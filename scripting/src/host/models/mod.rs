@@ -3,7 +3,7 @@
 mod preload;
 mod reading;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -49,9 +49,10 @@ struct Streamed {
 /// Only a collider has a mesh.
 type FileAndMesh = (MeshFile, Option<Arc<Mesh>>);
 
+#[derive(Default)]
 pub(crate) struct Models {
-    /// Whether models are built on another thread.
-    has_thread: bool,
+    /// Whether models are built on another thread. That is wrong for a host in virtual time.
+    pub(crate) has_thread: Cell<bool>,
     state: RefCell<State>,
 }
 
@@ -71,13 +72,6 @@ struct Recorded {
 }
 
 impl Models {
-    pub(super) fn new(has_thread: bool) -> Self {
-        Self {
-            has_thread,
-            state: RefCell::default(),
-        }
-    }
-
     /// Whether a start is waiting for its models.
     pub(super) fn is_waiting(&self) -> bool {
         self.state.borrow().preload.is_waiting

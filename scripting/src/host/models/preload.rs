@@ -165,7 +165,7 @@ impl Host {
 
         preload.checks += 1;
         let (check, is_recorded) = (preload.checks.to_string(), self.mode.is_recorded);
-        if self.models.has_thread {
+        if self.models.has_thread.get() {
             preload.is_waiting = !preload.poll(&upcoming, is_recorded);
         } else if preload.recorded_waits.remove(&check) {
             preload.is_waiting = true;

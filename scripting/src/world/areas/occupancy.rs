@@ -11,8 +11,8 @@ use crate::world::World;
 
 /// How far to look for the nearest boundary. An occupant costs nothing until it has gone that far.
 const SEARCH_METRES: f64 = 8.0;
-/// A resting body sinks a little into its support, which must not take it out of an area there.
-const SINKING_METRES: f64 = 0.01;
+/// Rounding may put feet just under the ground, which must not take them out of an area there.
+const SOLE: DVec3 = DVec3::new(0.0, 0.0, 0.001);
 
 /// A player or a rigid prop, as it was when areas last looked.
 #[derive(Debug)]
@@ -112,11 +112,16 @@ impl World {
     fn occupant_at(&self, id: Id) -> Option<(u32, DVec3)> {
         if let Some(player) = self.players.get(id) {
             let dimension = player.placement().dimension;
-            return player.has_body.then(|| (dimension, player.position()));
+            return player
+                .has_body
+                .then(|| (dimension, player.position() + SOLE));
         }
         let prop = self.props.get(id)?.entity();
-        let (dimension, position) = prop.place.location().filter(|_| prop.is_rigid())?;
-        Some((dimension, position + DVec3::Z * SINKING_METRES))
+        let (dimension, _) = prop.place.location().filter(|_| prop.is_rigid())?;
+        // Its position is on its surface, which sinks into the ground when it lands.
+        let Bounds { min, max, .. } = prop.collider()?.bounds();
+        let middle = min.midpoint(max) * prop.look.scale;
+        Some((dimension, prop.place.scripted()?.transform().point(middle)))
     }
 
     /// Raises the events for all that has moved or changed since the last call.
