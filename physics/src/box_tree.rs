@@ -11,6 +11,8 @@ use crate::convert::to_aabb;
 
 /// Each box is stored this much larger, so that a small move leaves the tree as it is.
 const MARGIN_METRES: f64 = 0.1;
+/// One that has moved is likely to move on.
+const MOVED_MARGIN_METRES: f64 = 0.6;
 
 /// A bounding volume hierarchy of ids. Its searches may also give ids whose boxes are only near.
 #[derive(Clone, Debug, Default)]
@@ -28,15 +30,16 @@ impl BoxTree {
             .leaves
             .entry(id)
             .or_insert_with(|| self.ids.insert(id) as u32);
+        let mut margin = MARGIN_METRES;
         if let Some(node) = self.tree.leaf_node(leaf) {
             if node.contains_aabb(&to_aabb(bounds)) {
                 return;
             }
             // Moving a leaf in place would stretch every box above it.
             self.tree.remove(leaf);
+            margin = MOVED_MARGIN_METRES;
         }
-        self.tree
-            .insert(to_aabb(&bounds.grown(MARGIN_METRES)), leaf);
+        self.tree.insert(to_aabb(&bounds.grown(margin)), leaf);
     }
 
     /// Removes an id, if it is there.

@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 
 use glam::DVec3;
 use parry3d_f64::math::Vector;
-use parry3d_f64::query::Ray;
+use parry3d_f64::partitioning::BvhNode;
 use parry3d_f64::shape::{SharedShape, TriMesh, TriMeshFlags};
 use parry3d_f64::transformation::try_convex_hull;
 use whipcord_entities::ranges;
 use whipcord_motion::Bounds;
 
 use crate::convert::{from_aabb, from_vector, to_aabb, to_vector};
-use crate::ray::steps_to_triangle;
+use crate::ray::{END_METRES, steps_to_triangle};
 
 /// A hull has no more corners than this, because each one slows every contact.
 const HULL_CORNERS: usize = 256;
@@ -171,9 +171,19 @@ impl Mesh {
         direction: DVec3,
         most: f64,
     ) -> Option<(f64, [DVec3; 3])> {
-        let ray = Ray::new(to_vector(origin), to_vector(direction));
+        // parry's own test of a box divides anew for each one. A direction of 0 must give no NaN.
+        let inverse = direction
+            .recip()
+            .clamp(DVec3::splat(-1e200), DVec3::splat(1e200));
+        let to_box = |node: &BvhNode, best: f64| {
+            let low = (from_vector(node.mins()) - END_METRES - origin) * inverse;
+            let high = (from_vector(node.maxs()) + END_METRES - origin) * inverse;
+            let entry = low.min(high).max_element().max(0.0);
+            let exit = low.max(high).min_element().min(best);
+            if entry <= exit { entry } else { f64::MAX }
+        };
         let steps = |index, _| steps_to_triangle(origin, direction, self.triangle(index));
-        let (index, steps) = self.mesh().bvh().cast_ray(&ray, most, steps)?;
+        let (index, steps) = self.mesh().bvh().find_best(most, to_box, steps)?;
         Some((steps, self.triangle(index)))
     }
 

@@ -82,6 +82,8 @@ pub struct Solid {
     /// The entity's scale.
     pub scale: DVec3,
     pub(crate) geometry: Geometry,
+    /// In its own frame, with its scale.
+    pub(crate) own_bounds: Bounds,
     /// The entity's place, until its glide has ended.
     pub(crate) gliding: Option<Box<ScriptedPlace>>,
 }
@@ -156,7 +158,6 @@ impl Solid {
 
     pub(crate) fn place(&mut self, transform: Transform) {
         self.transform = transform;
-        let local = self.collider.bounds().scaled(self.scale);
-        self.bounds = local.transformed(&transform);
+        self.bounds = self.own_bounds.transformed(&transform);
     }
 }

@@ -90,6 +90,7 @@ impl Solids {
                 dimension: place.dimension,
                 transform,
                 bounds: Bounds::EMPTY,
+                own_bounds: collider.bounds().scaled(scale),
                 changed_at: now,
                 collider: collider.clone(),
                 scale,

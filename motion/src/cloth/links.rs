@@ -15,6 +15,8 @@ struct Group<L> {
     /// How much of a correction each end takes. A pinned end takes none.
     from_share: L,
     to_share: L,
+    /// Whether every end takes half, as in most groups.
+    is_even: bool,
 }
 
 /// Links that are all equally firm.
@@ -45,6 +47,10 @@ impl<L: Rows> Links<L> {
                 }),
                 from_share: share(0),
                 to_share: share(1),
+                is_even: links
+                    .as_flattened()
+                    .iter()
+                    .all(|&point| is_free[usize::from(point)]),
             }
         };
         Self {
@@ -62,8 +68,15 @@ impl<L: Rows> Links<L> {
             // Near the rest length this equals 1 - rest / length. It needs no root, and is bounded.
             let error = (squared - group.rest_squared) / (squared + group.rest_squared);
             let pull = error * error.if_below(L::all(0.0), when_short, when_long);
-            let from = L::shifted(from, span, pull * group.from_share);
-            let to = L::shifted(to, span, -(pull * group.to_share));
+            let (from, to) = if group.is_even {
+                let shift = L::scaled(span, pull * L::all(0.5));
+                (L::sum(from, shift), L::difference(to, shift))
+            } else {
+                (
+                    L::sum(from, L::scaled(span, pull * group.from_share)),
+                    L::difference(to, L::scaled(span, pull * group.to_share)),
+                )
+            };
             L::scatter(rows, group.from, from);
             L::scatter(rows, group.to, to);
         }

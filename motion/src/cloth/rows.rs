@@ -16,8 +16,8 @@ pub(super) trait Rows: Lanes {
     fn gather(rows: &[f32x4], at: [u16; GROUP]) -> Self::Points;
     fn scatter(rows: &mut [f32x4], at: [u16; GROUP], points: Self::Points);
     fn difference(to: Self::Points, from: Self::Points) -> Self::Points;
-    /// `points + shift * scale`.
-    fn shifted(points: Self::Points, shift: Self::Points, scale: Self) -> Self::Points;
+    fn sum(points: Self::Points, shift: Self::Points) -> Self::Points;
+    fn scaled(points: Self::Points, scale: Self) -> Self::Points;
     fn to_lanes(points: Self::Points) -> Vector<Self>;
     fn from_lanes(vector: Vector<Self>) -> Self::Points;
 
@@ -55,8 +55,13 @@ impl Rows for f32 {
     }
 
     #[inline(always)]
-    fn shifted(point: Vector<f32>, shift: Vector<f32>, scale: f32) -> Vector<f32> {
-        point + shift * scale
+    fn sum(point: Vector<f32>, shift: Vector<f32>) -> Vector<f32> {
+        point + shift
+    }
+
+    #[inline(always)]
+    fn scaled(point: Vector<f32>, scale: f32) -> Vector<f32> {
+        point * scale
     }
 
     #[inline(always)]
@@ -102,8 +107,13 @@ impl Rows for f32x4 {
     }
 
     #[inline(always)]
-    fn shifted(points: Self::Points, shift: Self::Points, scale: Self) -> Self::Points {
-        each_lane!(lane => points[lane] + shift[lane] * Self::splat(scale.as_array()[lane]))
+    fn sum(points: Self::Points, shift: Self::Points) -> Self::Points {
+        each_lane!(lane => points[lane] + shift[lane])
+    }
+
+    #[inline(always)]
+    fn scaled(points: Self::Points, scale: Self) -> Self::Points {
+        each_lane!(lane => points[lane] * Self::splat(scale.as_array()[lane]))
     }
 
     #[inline(always)]

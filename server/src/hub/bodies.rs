@@ -1,7 +1,8 @@
 //! The rigid bodies that are moving, as the scripts last reported them.
 //!
 //! Their poses reach clients through [`BodyFeed`](super::body_feed::BodyFeed), and not as dirty
-//! flags, so that a collapsing pile stays within each client's movement budget.
+//! flags, so that a collapsing pile stays within each client's movement budget. Their solids are
+//! left where they were, since no move is checked against them.
 
 use whipcord_entities::{BodyMove, Id, Place, Simulated};
 use whipcord_motion::Transform;
@@ -66,7 +67,6 @@ impl Mirror {
         if let Some(place) = place.scripted() {
             let (transform, stamp) = (place.transform(), place.simulated);
             self.place_body(id, transform, stamp.map_or(0.0, |stamp| stamp.time));
-            self.solids.move_to(id, transform);
             self.bodies.outdate(id);
             self.bodies.stopped.push(id);
         }
@@ -77,9 +77,6 @@ impl Mirror {
         let (time, mut moving) = (reported.time, std::mem::take(&mut self.bodies.moving));
         moving.clear();
         moving.extend(reported.iter());
-        for body in &moving {
-            self.solids.move_to(body.id, body.transform);
-        }
         if time >= self.bodies.placed_time + PLACE_SECONDS {
             self.bodies.placed_time = time;
             for body in &moving {

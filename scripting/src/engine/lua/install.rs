@@ -85,6 +85,7 @@ impl LuaEngine {
             queue: promises.get("queue")?,
             run_jobs: promises.get("run_jobs")?,
             take_rejections: promises.get("take_rejections")?,
+            vector: makers.get("vector")?,
             promise_meta: promises.get("meta")?,
             held_key,
             objects: weak_table("v")?,

@@ -42,6 +42,8 @@ struct Prelude {
     queue: Function,
     run_jobs: Function,
     take_rejections: Function,
+    /// Makes a table from a metatable and its x, y and z.
+    vector: Function,
     promise_meta: Table,
     /// Marks what `packing` has packed.
     several_meta: Table,

@@ -150,4 +150,9 @@ function prelude.namespace(path)
   return setmetatable({}, { __index = function(_, name) host.missing(path, tostring(name)) end })
 end
 
+-- One call from the host costs less than setting each field does.
+function prelude.vector(meta, x, y, z)
+  return setmetatable({ x = x, y = y, z = z }, meta)
+end
+
 return prelude

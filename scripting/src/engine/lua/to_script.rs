@@ -37,6 +37,15 @@ impl LuaEngine {
             Value::Object(fields) => {
                 Lua::Table(self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?)
             }
+            Value::Instance(class, fields)
+                if let [(x, a), (y, b), (z, c)] = &fields[..]
+                    && [x, y, z] == ["x", "y", "z"] =>
+            {
+                let [a, b, c] = [self.to_script(a)?, self.to_script(b)?, self.to_script(c)?];
+                self.prelude()
+                    .vector
+                    .call((self.metatable(class)?, a, b, c))?
+            }
             Value::Instance(class, fields) => Lua::Table(self.of_class(
                 class,
                 self.fill(lua.create_table_with_capacity(0, fields.len())?, fields)?,
@@ -68,11 +77,13 @@ impl LuaEngine {
         Ok(table)
     }
 
-    fn of_class(&self, class: &str, table: Table) -> Result<Table, Failure> {
+    fn metatable(&self, class: &str) -> Result<Table, Failure> {
         let meta = self.metatables.borrow().get(class).cloned();
-        table.set_metatable(Some(
-            meta.ok_or_else(|| ScriptError::type_error(format!("Lua has no {class}")))?,
-        ))?;
+        Ok(meta.ok_or_else(|| ScriptError::type_error(format!("Lua has no {class}")))?)
+    }
+
+    fn of_class(&self, class: &str, table: Table) -> Result<Table, Failure> {
+        table.set_metatable(Some(self.metatable(class)?))?;
         Ok(table)
     }
 
