@@ -20,6 +20,7 @@ pub fn built_in_page() -> Result<WebPage, NoWebPage> {
     let mut page = WebPage::new(built.build);
     for file in built.files {
         page.add(file.path, file.content_type, file.policy, file.gzip);
+        page.add_brotli(file.path, file.brotli);
     }
     Ok(page)
 }

@@ -1,9 +1,9 @@
 // Bundles the page: node bundle.js OUT [MODULES]
-// OUT gets each file, plain and gzipped, and the list of them for viewer/src/assets.rs. MODULES is the WebAssembly's folder.
+// OUT gets each file, plain and compressed, and the list of them for viewer/src/assets.rs. MODULES is the WebAssembly's folder.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 
 const ENTRIES = [
@@ -25,6 +25,8 @@ const TYPES = {
   '.css': 'text/css; charset=utf-8',
   '.wasm': 'application/wasm',
 };
+/** What every first visit waits for. Brotli makes these a quarter smaller than gzip does, but is slow. */
+const IN_BROTLI = ['page.js', 'client.wasm'];
 /** The build's id is a hash of all the files, so this stands in for it until they are made. */
 const PLACEHOLDER = 'WHIPCORD_BUILD_ID';
 
@@ -54,7 +56,8 @@ const files = [...outputFiles.map(({ path, text }) => [basename(path), text.repl
 const rows = files.map(([name, content]) => {
   writeFileSync(join(out, name), content);
   writeFileSync(join(out, `${name}.gz`), gzipSync(content, { level: 9 }));
-  const texts = [name === 'index.html' ? '' : name, `${name}.gz`, TYPES[extname(name)], POLICIES[name] ?? PAGE_POLICY];
+  writeFileSync(join(out, `${name}.br`), IN_BROTLI.includes(name) ? brotliCompressSync(content) : '');
+  const texts = [name === 'index.html' ? '' : name, name, TYPES[extname(name)], POLICIES[name] ?? PAGE_POLICY];
   return `page_file!(${texts.map((text) => JSON.stringify(text)).join(', ')}),\n`;
 });
 writeFileSync(join(out, 'files.rs'), `&[\n${rows.join('')}]\n`);

@@ -49,6 +49,8 @@ pub struct PageFile {
     pub content_type: &'static str,
     /// Its content, compressed with gzip.
     pub gzip: &'static [u8],
+    /// The same, compressed with Brotli. It is empty for most files.
+    pub brotli: &'static [u8],
     /// Its `Content-Security-Policy`.
     pub policy: &'static str,
 }
@@ -83,7 +85,8 @@ macro_rules! page_file {
         PageFile {
             path: $path,
             content_type: $content_type,
-            gzip: include_bytes!(concat!(env!("OUT_DIR"), "/", $stored)),
+            gzip: include_bytes!(concat!(env!("OUT_DIR"), "/", $stored, ".gz")),
+            brotli: include_bytes!(concat!(env!("OUT_DIR"), "/", $stored, ".br")),
             policy: $policy,
         }
     };

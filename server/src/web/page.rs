@@ -27,6 +27,8 @@ struct File {
     content_type: String,
     policy: String,
     gzip: Bytes,
+    /// Empty if there is no such form.
+    brotli: Bytes,
     /// Made for the first client that doesn't accept gzip. Every browser does.
     plain: OnceLock<Bytes>,
 }
@@ -47,9 +49,17 @@ impl WebPage {
             content_type: content_type.into(),
             policy: policy.into(),
             gzip: gzip.into(),
+            brotli: Bytes::new(),
             plain: OnceLock::new(),
         };
         self.files.insert(path.into(), file);
+    }
+
+    /// Gives a file that has been added its content in Brotli, for the browsers that accept that.
+    pub fn add_brotli(&mut self, path: &str, brotli: impl Into<Bytes>) {
+        if let Some(file) = self.files.get_mut(path) {
+            file.brotli = brotli.into();
+        }
     }
 
     pub(super) fn build(&self) -> &str {
@@ -75,6 +85,9 @@ impl WebPage {
         .map(|(name, value)| (name, value.to_owned()));
         Some(if mentions(header::IF_NONE_MATCH, &tag) {
             (StatusCode::NOT_MODIFIED, headers).into_response()
+        } else if !file.brotli.is_empty() && mentions(header::ACCEPT_ENCODING, "br") {
+            let encoding = [(header::CONTENT_ENCODING, "br")];
+            (headers, encoding, file.brotli.clone()).into_response()
         } else if mentions(header::ACCEPT_ENCODING, "gzip") {
             let encoding = [(header::CONTENT_ENCODING, "gzip")];
             (headers, encoding, file.gzip.clone()).into_response()

@@ -64,6 +64,18 @@ fn the_page_is_compressed_for_those_who_accept_it_and_is_not_sent_twice() {
         .unwrap();
     assert!(unpacked == plain.body && String::from_utf8_lossy(&unpacked).contains("<canvas"));
     assert!(packed.head.contains("content-security-policy: "));
+    // The browser tests show that it unpacks.
+    let [gzip, brotli] = ["gzip", "gzip, br"].map(|accepted| {
+        route
+            .clone()
+            .with("accept-encoding", accepted)
+            .get("client.wasm")
+    });
+    assert!(
+        gzip.head.contains("content-encoding: gzip")
+            && brotli.head.contains("content-encoding: br")
+    );
+    assert!(brotli.body.len() < gzip.body.len());
 
     let tag = format!("W/\"{}\"", route.info().build);
     assert!(packed.head.contains(&tag.to_lowercase()));
