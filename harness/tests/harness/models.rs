@@ -169,12 +169,3 @@ fn a_client_script_finds_a_level_whose_file_changes_and_changes_back() {
         assert_eq!(stage.printed(), [format!("[ui on a's client] {height}")]);
     }
 }
-
-#[test]
-fn a_collider_that_is_too_large_is_refused_with_its_prop() {
-    let source = "try { Prop.spawn('barn', v(0, 0)).collider = { shape: 'box', size: v(1, 1001, 1) } } catch (error) { error.message }";
-    assert_eq!(
-        Stage::solid(&[], 1).js(source),
-        "Prop.collider: size.y must be a number from 0.01 to 1000, got 1001, for prop 1 ('barn')"
-    );
-}

@@ -118,7 +118,7 @@ fn any_other_model_is_solid_only_with_a_collider() {
             &mut stage,
             "p.collider = { shape: 'box', size: v(1, NaN, 1) }"
         ),
-        "Prop.collider: size.y must be a number from 0.01 to 1000, got NaN"
+        "Prop.collider: size.y must be a number from 0.01 to 1000, got NaN, for prop 1 ('barrel')"
     );
     let unknown = error(&mut stage, "Prop.spawn('shape:bax', v(0, 0))");
     assert!(
