@@ -27,7 +27,7 @@ share_dependencies() {
   python3 scripts/lib/share_features.py > "$1/.ci/features/Cargo.toml"
   touch "$1/.ci/features/lib.rs"
   edit "$1/Cargo.toml" 's|^members = \[|&".ci/features", |'
-  edit "$1/Cargo.toml" '/^\[profile/,$d'
+  edit "$1/Cargo.toml" "/^\[profile/,\$d"
   sed -n '/^\[profile.dev/,/^\[profile.release/p' Cargo.toml | grep -v '^whipcord-physics' >> "$1/Cargo.toml"
   cp Cargo.lock "$1/"
 }
