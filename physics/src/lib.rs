@@ -41,3 +41,10 @@ pub use ray::{Hit, Ray};
 pub use scenery::StaticScenery;
 pub use solid::{Solid, SolidKind};
 pub use solids::Solids;
+
+// parry's shapes never change, but they are behind `dyn`, which hides that. Without these, the
+// released types that now hold solids would lose the two traits.
+impl std::panic::UnwindSafe for Mesh {}
+impl std::panic::RefUnwindSafe for Mesh {}
+impl std::panic::UnwindSafe for Solid {}
+impl std::panic::RefUnwindSafe for Solid {}
