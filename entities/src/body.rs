@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::Bounds;
 
@@ -45,6 +46,14 @@ impl Entity {
     /// Whether it is solid and the server simulates it.
     pub fn is_rigid(&self) -> bool {
         self.body.physics == PropPhysics::Rigid && self.collider().is_some()
+    }
+
+    /// The middle of its collider in its own frame, with its scale. Without one, this is zero.
+    pub fn collider_centre(&self) -> DVec3 {
+        let bounds = self.body.collider.as_ref().map(|shape| shape.bounds());
+        bounds.map_or(DVec3::ZERO, |bounds| {
+            bounds.min.midpoint(bounds.max) * self.look.scale
+        })
     }
 
     /// The box around it in the world, if it is solid. A glide counts as having ended.

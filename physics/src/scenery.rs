@@ -1,7 +1,6 @@
 //! The static solids near a rope, as the triangles that it collides with.
 
 use std::f64::consts::PI;
-use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
@@ -25,8 +24,7 @@ pub struct StaticScenery {
 
 #[derive(Debug)]
 struct Obstacle {
-    /// parry's shapes never change, but they don't promise that in their type.
-    solid: AssertUnwindSafe<Solid>,
+    solid: Solid,
     /// A convex solid's faces, which are made when a rope first comes near it.
     faces: OnceLock<Vec<Triangle>>,
 }
@@ -61,7 +59,7 @@ impl StaticScenery {
             return Some(old);
         }
         let obstacles = found.iter().map(|&solid| Obstacle {
-            solid: AssertUnwindSafe(solid.clone()),
+            solid: solid.clone(),
             faces: OnceLock::new(),
         });
         (!found.is_empty()).then(|| {

@@ -187,13 +187,6 @@ impl Solids {
         self.meshes.get(file)?.as_ref()
     }
 
-    /// Whether a solid that overlaps this box is still waiting for its mesh.
-    pub fn is_waiting(&self, dimension: u32, bounds: &Bounds) -> bool {
-        let mut is_waiting = false;
-        self.near(dimension, bounds, |solid| is_waiting |= solid.is_waiting());
-        is_waiting
-    }
-
     /// Visits the solids whose boxes overlap this one.
     pub fn near<'a>(&'a self, dimension: u32, bounds: &Bounds, mut visit: impl FnMut(&'a Solid)) {
         if let Some(tree) = self.dimensions.get(&dimension) {

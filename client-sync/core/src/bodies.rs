@@ -200,7 +200,7 @@ impl Bodies {
         };
         let playback = self.playing.entry(body.id).or_insert_with(|| Playback {
             epoch,
-            centre: centre(entity),
+            centre: entity.collider_centre(),
             samples: [placed].into(),
             playhead: placed.time,
             updated: now,
@@ -237,12 +237,4 @@ impl Bodies {
             playback.samples.len() > 1 || !playback.samples[0].is_stop
         });
     }
-}
-
-/// The middle of an entity's collider, in its own frame.
-fn centre(entity: &Entity) -> DVec3 {
-    let bounds = entity.body.collider.as_ref().map(|shape| shape.bounds());
-    bounds.map_or(DVec3::ZERO, |bounds| {
-        bounds.min.midpoint(bounds.max) * entity.look.scale
-    })
 }

@@ -47,7 +47,7 @@ pub const GRAVITY: f64 = 9.81;
 /// The upward speed at the start of a jump, in m/s. It lifts the feet by just over a metre.
 pub const JUMP_SPEED: f64 = 4.5;
 /// A character below this height has fallen out of the world.
-pub const FALL_OUT_HEIGHT: f64 = -1000.0;
+pub const FALL_OUT_HEIGHT: f64 = whipcord_entities::ranges::LOWEST_Z;
 /// The longest time that one [`Character::step`] should cover, in seconds.
 pub const STEP_SECONDS: f64 = 1.0 / 60.0;
 

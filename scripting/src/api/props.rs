@@ -12,7 +12,9 @@ use whipcord_resources::Difference;
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
 use whipcord_scripting_values::{Result, Value};
 
-use super::params::{AnyId, Dimension, Orientation, PLAYER, PROP, Position, VECTOR3, handle_or_id};
+use super::params::{
+    AnyEntity, AnyId, Dimension, Orientation, PROP, Position, VECTOR3, handle_or_id,
+};
 use super::printing::printed;
 use super::table::{Call, List, OrFalse, Output, Param, Type, api};
 use super::{colliders, joints, props_on_props};
@@ -169,10 +171,10 @@ impl Prop {
 
     /// The player or the prop that it follows.
     #[getter]
-    fn attached_to(call: &Call) -> Option<Holder> {
+    fn attached_to(call: &Call) -> Option<AnyEntity> {
         match call.prop().holder.clone() {
             Value::Null => None,
-            holder => Some(Holder(holder)),
+            holder => Some(AnyEntity(holder)),
         }
     }
 
@@ -245,10 +247,6 @@ impl PlayerCalls {
         attachment.is_some_and(|attachment| attachment.holder == call.id()) && world.destroy(id)
     }
 }
-
-#[derive(Output)]
-#[output(ty = PLAYER.or(PROP))]
-struct Holder(Value);
 
 #[derive(Param)]
 #[param(read = read::model, ty = Type::String)]

@@ -177,7 +177,7 @@ fn end_value(call: &Call, end: RopeEnd) -> Option<EndValue> {
     let joints = world.poser.skeleton().joints();
     let joint = joint.map(|index| ("joint", joints[usize::from(index)].name.as_str().into()));
     let fields = [
-        ("entity", world.player_or_prop(id)),
+        ("entity", world.entity_value(id)),
         ("offset", vector_value(offset)),
     ];
     Some(EndValue(Value::object(fields.into_iter().chain(joint))))

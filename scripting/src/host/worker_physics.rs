@@ -11,7 +11,7 @@ pub(super) struct Physics {}
 impl Host {
     pub(super) fn advance_physics(&self, world: &mut World, _since: f64) {
         let Physics {} = self.physics;
-        debug_assert!(world.rigid.bodies.is_empty() && world.rigid.moved.is_empty());
+        debug_assert!(world.rigid.bodies.is_empty());
     }
 
     pub(super) fn finish_physics(&self, _world: &mut World, _batch: &mut Batch) {}

@@ -18,8 +18,6 @@ pub(crate) struct RigidProps {
     pub(crate) bodies: Bodies,
     /// The server time of the bodies' poses.
     pub(crate) time: f64,
-    /// The bodies that the simulation has moved in this tick, by rising id.
-    pub(crate) moved: Vec<Id>,
     /// The props that count toward the limit. Some lack a body for now, such as invisible ones.
     counted: BTreeSet<Id>,
 }

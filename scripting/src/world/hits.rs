@@ -8,15 +8,13 @@ use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::vector_value;
 
 use super::World;
-use super::lash_path::{Sample, travel};
+use super::lash_path::{REARM_SECONDS, Sample, is_continuous};
 use super::rewind::step_until;
 
 pub(crate) const LASH_HIT: &str = "playerLashHit";
 /// The same event, for the resources whose hits are judged on what the attacker saw.
 pub(crate) const REWOUND_LASH_HIT: &str = "playerLashHit, rewound";
 
-/// A victim can be hit again after this long without contact.
-const REARM_SECONDS: f64 = 0.25;
 /// After a stall, no more than this much of the past is swept.
 const MOST_SECONDS: f64 = 1.0;
 /// How much of the past one tick sweeps, added up over all the whips. Without this limit, a late
@@ -24,9 +22,6 @@ const MOST_SECONDS: f64 = 1.0;
 const CATCH_UP_SECONDS: f64 = 20.0;
 /// Whatever the crowd, this many tick intervals are swept, so that punctual ticks miss nothing.
 const LEAST_INTERVALS: f64 = 1.5;
-/// A lash that moves this far between two samples has jumped, as at a loop's seam, and touches
-/// nothing on the way.
-const JUMP_METRES: f64 = 1.0;
 /// No capsule of a body is further than this from where it stands.
 pub(super) const BODY_METRES: f64 = 5.0;
 const CELL_METRES: f64 = 8.0;
@@ -46,8 +41,11 @@ struct Step<'a> {
 
 impl<'a> Step<'a> {
     fn between(before: &'a Sample, after: &'a Sample) -> Self {
-        let is_continuous = travel(before, after).is_some_and(|metres| metres < JUMP_METRES);
-        let from = if is_continuous { before } else { after };
+        let from = if is_continuous(before, after) {
+            before
+        } else {
+            after
+        };
         Self {
             start: before.time,
             end: after.time,

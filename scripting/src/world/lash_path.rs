@@ -9,6 +9,11 @@ use super::World;
 /// Between two samples the lash is taken to move straight, which holds for about this far.
 const STRAIGHT_METRES: f64 = 0.15;
 const MOST_HALVINGS: u32 = 6;
+/// A lash that moves this far between two samples has jumped, as at a loop's seam, and touches
+/// nothing on the way.
+const JUMP_METRES: f64 = 1.0;
+/// A lash can strike a player or a prop again after this long without contact.
+pub(super) const REARM_SECONDS: f64 = 0.25;
 
 /// A lash at one moment. It has no points while physics moves it.
 #[derive(Clone)]
@@ -113,7 +118,7 @@ impl World {
 }
 
 /// How far the lash's fastest point moves, if both samples are of the same lash.
-pub(super) fn travel(from: &Sample, to: &Sample) -> Option<f64> {
+fn travel(from: &Sample, to: &Sample) -> Option<f64> {
     let distances = from
         .points
         .iter()
@@ -122,4 +127,9 @@ pub(super) fn travel(from: &Sample, to: &Sample) -> Option<f64> {
     distances
         .reduce(f64::max)
         .filter(|_| from.points.len() == to.points.len())
+}
+
+/// Whether a lash swept from one sample to the next, and didn't jump.
+pub(super) fn is_continuous(before: &Sample, after: &Sample) -> bool {
+    travel(before, after).is_some_and(|metres| metres < JUMP_METRES)
 }

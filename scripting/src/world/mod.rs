@@ -181,7 +181,6 @@ impl World {
             changes.extend(self.players.get(id).map(|player| moved.change(id, player)));
         }
         self.take_entity_changes(&mut changes);
-        self.ropes.changed.clear();
         changes.extend(self.wind.take_change());
         let playing = self
             .players

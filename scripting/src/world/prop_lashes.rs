@@ -10,14 +10,10 @@ use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::vector_value;
 
 use super::World;
-use super::lash_path::{Sample, travel};
+use super::lash_path::{REARM_SECONDS, Sample, is_continuous};
 
-/// A prop can be struck again after this long without contact.
-const REARM_SECONDS: f64 = 0.25;
 /// After a stall, no more than this much of the past is swept.
 const MOST_SECONDS: f64 = 0.25;
-/// A lash that moves this far between two samples has jumped, as at a loop's seam.
-const JUMP_METRES: f64 = 1.0;
 /// The arm and the handle add no more than this to a lash's reach.
 const ARM_METRES: f64 = 3.0;
 /// The part of a lash that strikes acts as this mass, in kg.
@@ -46,7 +42,7 @@ impl World {
         for attacker in self.lashers() {
             let samples = self.lash_path(attacker, since.max(now - MOST_SECONDS), &mut body);
             for pair in samples.windows(2) {
-                if travel(&pair[0], &pair[1]).is_some_and(|metres| metres < JUMP_METRES) {
+                if is_continuous(&pair[0], &pair[1]) {
                     self.sweep_props(attacker, &pair[0], &pair[1], lashed);
                 }
             }

@@ -91,7 +91,7 @@ impl World {
         let holder = entity
             .place
             .holder()
-            .map_or(Value::Null, |holder| self.player_or_prop(holder));
+            .map_or(Value::Null, |holder| self.entity_value(holder));
         self.props
             .insert(id, Prop::new(entity, Some(owner), listed, holder));
         self.note_made(id);
@@ -127,13 +127,5 @@ impl World {
         let holder = prop.entity().place.holder();
         let location = holder.and_then(|holder| self.location_of(holder));
         location.map_or(prop.place().dimension, |(dimension, _)| dimension)
-    }
-
-    /// The scripts' value for a player or a prop, or null.
-    pub(crate) fn player_or_prop(&self, id: Id) -> Value {
-        match self.players.value(id) {
-            Value::Null => self.props.value(id),
-            player => player,
-        }
     }
 }

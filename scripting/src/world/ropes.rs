@@ -1,6 +1,6 @@
 //! Ropes between things, and the wind that moves them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use glam::DVec3;
 use whipcord_entities::{Entity, Id, PartName, Rope, RopeIndex, ranges};
@@ -29,8 +29,6 @@ impl RopeRecord {
 #[derive(Debug)]
 pub(crate) struct Ropes {
     pub(crate) table: HandleMap<RopeRecord>,
-    /// Those that have been made, changed or destroyed in this tick.
-    pub(crate) changed: BTreeSet<Id>,
     index: RopeIndex,
     /// The lead ropes, by the player who holds each.
     leads: BTreeMap<Id, Id>,
@@ -40,7 +38,6 @@ impl Default for Ropes {
     fn default() -> Self {
         Self {
             table: HandleMap::new("Rope"),
-            changed: BTreeSet::new(),
             index: RopeIndex::default(),
             leads: BTreeMap::new(),
         }
@@ -117,7 +114,6 @@ impl World {
         entity.rope = Some(Box::new(rope));
         let record = EntityRecord::new(entity, Some(owner));
         self.ropes.table.insert(id, RopeRecord { record, leader });
-        self.ropes.changed.insert(id);
         self.note_made(id);
         self.count_rope();
         id
@@ -139,7 +135,6 @@ impl World {
         if new != old {
             self.ropes.index.remove(id, &old);
             self.ropes.index.add(id, &new);
-            self.ropes.changed.insert(id);
             if let Some(record) = self.change(id, PartName::Rope) {
                 record.entity.rope = Some(Box::new(new));
             }
@@ -173,7 +168,6 @@ impl World {
             ropes.index.remove(id, gone.rope());
             gone.leader.and_then(|leader| ropes.leads.remove(&leader));
         }
-        ropes.changed.insert(id);
         true
     }
 

@@ -32,9 +32,7 @@ impl World {
             }
         }
         for impact in progress.impacts {
-            let other = impact
-                .other
-                .map_or(Value::Null, |id| self.player_or_prop(id));
+            let other = impact.other.map_or(Value::Null, |id| self.entity_value(id));
             let (speed, position) = (impact.speed.into(), vector_value(impact.position));
             let arguments = vec![self.props.value(impact.id), speed, position, other];
             self.raise("propHit", arguments);
@@ -53,7 +51,6 @@ impl World {
             }
             self.raise("fellOut", vec![self.props.value(id)]);
         }
-        self.rigid.moved = progress.moved;
     }
 
     /// A body's pose for the server to pass on, unless it has stopped.

@@ -11,11 +11,11 @@ use rapier3d_f64::prelude::{
 use whipcord_entities::Id;
 
 use super::STEP_RATE;
+use crate::character::{HEIGHT, RADIUS};
 use crate::convert::{from_vector, to_vector};
 
-const RADIUS: f64 = 0.3;
 /// The capsule starts above the feet, so that it doesn't press on what the character stands on.
-const HEIGHTS: (f64, f64) = (0.1, 1.8);
+const HEIGHTS: (f64, f64) = (0.1, HEIGHT);
 /// A character is stopped by a body, so a moving one's capsule goes this far ahead to push it.
 const LEAD_METRES: f64 = 0.25;
 /// Movement arrives a few times a second, and is continued for up to this long in between.

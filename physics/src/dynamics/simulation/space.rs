@@ -16,11 +16,11 @@ use super::pushers::{Pusher, Pushers};
 use super::scenery::Scenery;
 use super::tethers::{Tether, Tethers};
 use super::{Progress, STEP_RATE};
+use crate::character::GRAVITY;
 use crate::convert::{from_pose, from_vector, to_vector};
 use crate::dynamics::{Bodies, MAX_ANGULAR_SPEED, MAX_SPEED};
 use crate::{Solid, Solids};
 
-const GRAVITY: f64 = 9.81;
 /// rapier always stops a body at a fixed solid. From this speed, in m/s, it is swept against moving
 /// ones too, which costs more.
 pub(super) const BULLET_SPEED: f64 = 15.0;

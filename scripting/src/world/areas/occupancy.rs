@@ -119,8 +119,7 @@ impl World {
         let prop = self.props.get(id)?.entity();
         let (dimension, _) = prop.place.location().filter(|_| prop.is_rigid())?;
         // Its position is on its surface, which sinks into the ground when it lands.
-        let Bounds { min, max, .. } = prop.collider()?.bounds();
-        let middle = min.midpoint(max) * prop.look.scale;
+        let middle = prop.collider_centre();
         Some((dimension, prop.place.scripted()?.transform().point(middle)))
     }
 
