@@ -134,12 +134,14 @@ impl ServerHandler for Server {
             session = self.session.clone().lock_owned() => session,
         };
         let work = tokio::task::spawn_blocking(move || {
-            entry.run(request.arguments.unwrap_or_default(), &mut session)
+            let outcome = entry.run(request.arguments.unwrap_or_default(), &mut session);
+            (outcome, session)
         });
-        let result = match work
+        // The lock is held until this call has its reply, or the next call's could overtake it.
+        let (outcome, _session) = work
             .await
-            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?
-        {
+            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
+        let result = match outcome {
             Ok(outcome) => {
                 let mut result = CallToolResult::structured(outcome.report);
                 result.content.extend(
