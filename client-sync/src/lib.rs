@@ -46,8 +46,8 @@ pub use send_error::SendError;
 pub use whipcord_client_sync_core::RemotePlayer;
 pub use whipcord_client_sync_core::{
     AnimationView, Clock, ClothView, DetailDistances, Effect, Event, LayerView, LoadedModel,
-    ModelRequest, MovementStats, Outgoing, OwnMovement, PendingUpdate, PlayerView, Progress,
-    PropView, Reconnect, Replica, RopeView, Scene, Session,
+    LocalChange, ModelRequest, MovementStats, Outgoing, OwnMovement, PendingUpdate, PlayerView,
+    Progress, PropView, Reconnect, Replica, RopeView, Scene, Session,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use {

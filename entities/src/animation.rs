@@ -3,8 +3,8 @@
 
 use glam::DVec2;
 use whipcord_motion::{
-    Action, Aims, Animation, Definition, EventKind, Key, LashTrack, Layer, PhysicalProp, Playing,
-    PropSetting, Target, TimedEvent, is_plain_name,
+    Action, Aims, Animation, Asset, Definition, EventKind, Fade, Key, LashTrack, Layer,
+    PhysicalProp, Playing, PropSetting, Target, TimedEvent, is_plain_name,
 };
 
 use crate::ranges::{self, Range, SERVER_TIME};
@@ -18,6 +18,18 @@ pub fn is_valid_definition(definition: &Definition) -> bool {
             .members
             .iter()
             .all(|(animation, at)| is_valid_blend_position(*at) && is_valid_animation(animation))
+}
+
+/// Whether a model could have given this asset, for a skeleton with this many joints.
+pub fn is_valid_asset(asset: &Asset, joints: usize) -> bool {
+    match asset {
+        Asset::Rig(rig) => rig.is_valid(joints),
+        Asset::Clips(definition, tracks) => {
+            is_valid_definition(definition)
+                && tracks.len() == definition.members.len()
+                && tracks.iter().all(|tracks| tracks.is_valid())
+        }
+    }
 }
 
 fn is_valid_animation(animation: &Animation) -> bool {
@@ -122,13 +134,15 @@ pub(crate) fn is_valid_action(action: &Action) -> bool {
 }
 
 pub(crate) fn is_valid_layer(layer: &Layer) -> bool {
-    let fade = layer.weight;
     is_valid_playing(&layer.playing)
         && ranges::PRIORITY.contains(layer.priority.into())
-        && [fade.start, fade.duration]
-            .into_iter()
-            .chain(layer.stopped)
-            .all(|time| SERVER_TIME.contains(time))
+        && layer.stopped.is_none_or(|time| SERVER_TIME.contains(time))
+        && is_valid_fade(&layer.weight)
+}
+
+pub(crate) fn is_valid_fade(fade: &Fade) -> bool {
+    SERVER_TIME.contains(fade.start)
+        && SERVER_TIME.contains(fade.duration)
         && ranges::WEIGHT.contains(fade.from)
         && ranges::WEIGHT.contains(fade.to)
 }

@@ -50,6 +50,17 @@ pub struct MeshFile {
     pub version: u64,
     /// The box around its triangles, in the model's own frame.
     pub bounds: Bounds,
+    /// Which of the file's triangles it has.
+    pub part: MeshPart,
+}
+
+/// The meshes under one of a file's nodes. The default is all of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MeshPart {
+    /// `None` is the whole scene.
+    pub node: Option<u32>,
+    /// The nodes whose meshes, and whose descendants' meshes, are left out. `node` itself never is.
+    pub except: Vec<u32>,
 }
 
 impl MeshFile {
@@ -58,6 +69,7 @@ impl MeshFile {
         let is_near = |corner| ranges::COLLIDER_COORDINATE.contains_all(corner);
         is_label(&self.resource)
             && is_relative_path(&self.path)
+            && self.part.except.len() <= ranges::MAX_MOVING_PARTS
             && is_near(self.bounds.min)
             && is_near(self.bounds.max)
     }

@@ -1,11 +1,17 @@
 //! An entity, and the parts by which it changes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use whipcord_motion::{Action, Aims, AnimationState, Layer, PhysicalProp, Playing};
+use whipcord_motion::{
+    Action, Actor, Aims, AnimationState, Character, DefinitionId, Footing, Layer, Pace,
+    PhysicalProp, Playing, Stance,
+};
 
 use crate::text::is_json;
-use crate::{Body, Look, Place, Placement, Rope, animation, ranges};
+use crate::{
+    Appearance, Body, Health, Look, Place, Placement, RootMotion, Rope, animation, ranges,
+};
 
 /// Whose an entity is, which decides when it is removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +40,11 @@ pub struct Entity {
     pub rope: Option<Box<Rope>>,
     /// The values that scripts keep on it, each as JSON text.
     pub state: BTreeMap<String, String>,
+    /// The travel of its action, if that moves it.
+    pub root_motion: Option<Arc<RootMotion>>,
+    /// These two are `None` until they first change.
+    appearance: Option<Arc<Appearance>>,
+    health: Option<Box<Health>>,
     /// Allocated on first use, because most entities are never animated.
     animation: Option<Box<AnimationState>>,
 }
@@ -55,6 +66,9 @@ pub enum Part {
     /// One key of the state, with its value as JSON text. `None` removes the key.
     State(String, Option<String>),
     Rope(Option<Box<Rope>>),
+    Appearance(Arc<Appearance>),
+    Health(Health),
+    RootMotion(Option<Arc<RootMotion>>),
 }
 
 /// Names a [`Part`] without its value. It serves as a dirty flag.
@@ -74,6 +88,9 @@ pub enum PartName {
     Aims,
     State(String),
     Rope,
+    Appearance,
+    Health,
+    RootMotion,
 }
 
 impl PartName {
@@ -133,6 +150,70 @@ impl Entity {
         self.animation.get_or_insert_default()
     }
 
+    /// How it is dressed.
+    pub fn appearance(&self) -> &Appearance {
+        static PLAIN: Appearance = Appearance::PLAIN;
+        self.appearance.as_deref().unwrap_or(&PLAIN)
+    }
+
+    /// The same as [`appearance`](Self::appearance), for changing it.
+    pub fn appearance_mut(&mut self) -> &mut Appearance {
+        Arc::make_mut(self.appearance.get_or_insert_default())
+    }
+
+    /// A character's health.
+    pub fn health(&self) -> Health {
+        self.health.as_deref().copied().unwrap_or_default()
+    }
+
+    /// Whether it is a character that scripts move.
+    pub fn is_npc(&self) -> bool {
+        self.owner == Owner::Script && self.place.streamed().is_some()
+    }
+
+    /// How long its strides are.
+    pub fn pace(&self) -> Pace {
+        self.appearance()
+            .model()
+            .map_or(Pace::BUILT_IN, |model| model.pace)
+    }
+
+    /// The animations and rigs that are needed to pose it.
+    pub fn definitions(&self) -> impl Iterator<Item = DefinitionId> {
+        let appearance = self.appearance();
+        let rigs = appearance
+            .model()
+            .into_iter()
+            .flat_map(|model| model.definitions());
+        let played = self
+            .animation()
+            .playing()
+            .filter_map(|playing| playing.definition);
+        played
+            .chain(rigs)
+            .chain(appearance.worn.iter().map(|worn| worn.rig))
+    }
+
+    /// What a poser needs of it as a character that stands so.
+    pub fn character<'a>(
+        &'a self,
+        id: crate::Id,
+        stance: Stance,
+        footing: &'a Footing,
+    ) -> Character<'a> {
+        Character {
+            actor: Actor {
+                id,
+                stance,
+                performance: self.animation(),
+            },
+            footing,
+            model: self.appearance().model(),
+            morphs: &self.appearance().morphs,
+            died: self.health().died,
+        }
+    }
+
     /// Replaces one part, and returns its name.
     pub fn apply(&mut self, part: Part) -> PartName {
         let name = part.name();
@@ -141,6 +222,9 @@ impl Entity {
             Part::Body(body) => self.body = body,
             Part::Look(look) => self.look = look,
             Part::Rope(rope) => self.rope = rope,
+            Part::Appearance(appearance) => self.appearance = Some(appearance),
+            Part::Health(health) => self.health = Some(Box::new(health)),
+            Part::RootMotion(motion) => self.root_motion = motion,
             Part::Held(held) => self.animation_mut().held = held,
             Part::Actions(actions) => self.animation_mut().actions = actions,
             Part::Layers(layers) => self.animation_mut().layers = layers,
@@ -161,6 +245,9 @@ impl Entity {
             PartName::Body => Part::Body(self.body.clone()),
             PartName::Look => Part::Look(self.look.clone()),
             PartName::Rope => Part::Rope(self.rope.clone()),
+            PartName::Appearance => Part::Appearance(self.appearance.clone().unwrap_or_default()),
+            PartName::Health => Part::Health(self.health()),
+            PartName::RootMotion => Part::RootMotion(self.root_motion.clone()),
             PartName::Held => Part::Held(animation.held),
             PartName::Actions => Part::Actions(animation.actions.clone()),
             PartName::Layers => Part::Layers(animation.layers.clone()),
@@ -177,6 +264,9 @@ impl Entity {
         let names = [PartName::Place, PartName::Body, PartName::Look]
             .into_iter()
             .chain(self.rope.iter().map(|_| PartName::Rope))
+            .chain(self.appearance.iter().map(|_| PartName::Appearance))
+            .chain(self.health.iter().map(|_| PartName::Health))
+            .chain(self.root_motion.iter().map(|_| PartName::RootMotion))
             .chain(animation);
         let state = self.state.keys().cloned().map(PartName::State);
         let blank = Self::default();
@@ -193,7 +283,7 @@ impl Entity {
 }
 
 impl PartialEq for Entity {
-    /// An empty animation is the same whether or not it has been allocated.
+    /// A part with its default value is the same whether or not it has been allocated.
     fn eq(&self, other: &Self) -> bool {
         let Self {
             owner,
@@ -202,18 +292,23 @@ impl PartialEq for Entity {
             look,
             rope,
             state,
+            root_motion,
+            appearance: _,
+            health: _,
             animation: _,
         } = self;
-        (owner, place, body, look, rope, state, self.animation())
-            == (
-                &other.owner,
-                &other.place,
-                &other.body,
-                &other.look,
-                &other.rope,
-                &other.state,
-                other.animation(),
-            )
+        (root_motion, self.appearance(), self.health())
+            == (&other.root_motion, other.appearance(), other.health())
+            && (owner, place, body, look, rope, state, self.animation())
+                == (
+                    &other.owner,
+                    &other.place,
+                    &other.body,
+                    &other.look,
+                    &other.rope,
+                    &other.state,
+                    other.animation(),
+                )
     }
 }
 
@@ -225,6 +320,9 @@ impl Part {
             Self::Body(_) => PartName::Body,
             Self::Look(_) => PartName::Look,
             Self::Rope(_) => PartName::Rope,
+            Self::Appearance(_) => PartName::Appearance,
+            Self::Health(_) => PartName::Health,
+            Self::RootMotion(_) => PartName::RootMotion,
             Self::Held(_) => PartName::Held,
             Self::Actions(_) => PartName::Actions,
             Self::Layers(_) => PartName::Layers,
@@ -243,6 +341,9 @@ impl Part {
                     && body.cloth.iter().all(|cloth| cloth.is_valid())
             }
             Self::Look(look) => look.is_valid(),
+            Self::Appearance(appearance) => appearance.is_valid(),
+            Self::Health(health) => health.is_valid(),
+            Self::RootMotion(motion) => motion.iter().all(|motion| motion.is_valid()),
             Self::Rope(rope) => rope.iter().all(|rope| rope.is_valid(joints)),
             Self::Held(held) => held.iter().all(animation::is_valid_held_prop),
             Self::Actions(actions) => {

@@ -24,34 +24,45 @@
 #![warn(missing_docs)]
 
 mod animation;
+mod appearance;
 mod body;
 mod cloth;
 mod collider;
 mod entity;
+mod health;
 mod look;
 mod model_names;
 mod movement;
 mod number;
 mod place;
 pub mod ranges;
+mod root_motion;
 mod rope;
+mod shared_animations;
 mod simulated;
 pub mod text;
 
-pub use animation::is_valid_definition;
+pub use animation::{is_valid_asset, is_valid_definition};
+pub use appearance::{Appearance, COLORED_PARTS, Dangle, Image, Material, RiggedModel, Worn};
 pub use body::{Body, PropPhysics};
 pub use cloth::Cloth;
-pub use collider::{Collider, MeshFile, Primitive, Walls};
+pub use collider::{Collider, MeshFile, MeshPart, Primitive, Walls};
 pub use entity::{Entity, Owner, Part, PartName};
+pub use health::Health;
 pub use look::Look;
 pub use model_names::{ModelNames, is_model_file};
 pub use movement::{Lock, LookLimits, MAX_SPEED, Movement, Placement, wrap_degrees};
 pub use place::{Attachment, Place, ScriptedPlace, outermost_place};
+pub use root_motion::{RootMotion, along_path};
 pub use rope::{Rope, RopeEnd, RopeIndex};
+pub use shared_animations::{SharedAnimations, SharedBase};
 pub use simulated::{BodyMove, Simulated};
 
 /// An entity's id. All entities share one sequence, and no id is used twice.
 pub type Id = u64;
+
+/// The ids above this are for what a client's own scripts make, which no server knows of.
+pub const LOCAL_IDS: Id = 1 << 52;
 
 /// The dimension that players start in.
 pub const DEFAULT_DIMENSION: u32 = u32::MAX;

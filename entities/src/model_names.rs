@@ -4,9 +4,12 @@ use std::collections::HashMap;
 
 use crate::text::model_key;
 
-const EXTENSIONS: [&str; 2] = [".gltf", ".glb"];
+const EXTENSIONS: [&str; 5] = [".vrma", ".vrm", CONVERTED_FBX, ".gltf", ".glb"];
 
-/// Whether a resource's file is a model: a `.glb` or a `.gltf` under `stream/`.
+/// Ends the name under which an `.fbx` is streamed as glTF.
+const CONVERTED_FBX: &str = ".fbx.glb";
+
+/// Whether a resource's file is a model: a `.glb`, a `.gltf`, a `.vrm` or a `.vrma` under `stream/`.
 pub fn is_model_file(path: &str) -> bool {
     let key = model_key(path);
     key.starts_with("stream/") && EXTENSIONS.iter().any(|end| key.ends_with(end))

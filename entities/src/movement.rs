@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use whipcord_motion::Stance;
+use whipcord_motion::{Locomotion, Stance, goes_backward};
 
 use crate::ranges;
 
@@ -46,6 +46,12 @@ impl Movement {
     /// The movement at a time between this one's and a later one's.
     pub fn toward(&self, later: &Self, time: f64) -> Self {
         let share = (time - self.time) / (later.time - self.time);
+        // Quick legs can go round more than half a cycle between two updates of a distant body.
+        let likely = match self.velocity.truncate().length() * (later.time - self.time) {
+            ..0.3 => 0.0,
+            _ if goes_backward(self.heading, self.velocity) => -0.35,
+            _ => 0.35,
+        };
         let steps = later.stride - self.stride;
         Self {
             time,
@@ -54,7 +60,16 @@ impl Movement {
                 self.heading + wrap_degrees(later.heading - self.heading) * share,
             ),
             velocity: self.velocity.lerp(later.velocity, share),
-            stride: (self.stride + (steps - steps.round()) * share).rem_euclid(1.0),
+            stride: (self.stride + (steps - (steps - likely).round()) * share).rem_euclid(1.0),
+        }
+    }
+
+    /// What is needed to place a body's feet, given its rate of turning in degrees a second.
+    pub fn locomotion(&self, turn_rate: f64) -> Locomotion {
+        Locomotion {
+            stance: self.stance(),
+            velocity: self.velocity,
+            turn_rate,
         }
     }
 

@@ -86,7 +86,8 @@ impl Place {
 pub struct Attachment {
     /// The entity that carries it.
     pub holder: Id,
-    /// An index into the skeleton's joints. On a holder whose movement is not streamed, such as a
+    /// An index into the skeleton's joints, or a [model's node](whipcord_motion::rig::NODE_JOINT).
+    /// On a holder whose movement is not streamed, such as a
     /// prop, it is 0 and stands for the holder's own position.
     pub joint: u16,
 }
@@ -172,7 +173,7 @@ impl ScriptedPlace {
             && (self.simulated).is_none_or(|stamp| ranges::SERVER_TIME.contains(stamp.time))
             && self
                 .attachment
-                .is_none_or(|attachment| usize::from(attachment.joint) < joints)
+                .is_none_or(|attachment| is_joint(attachment.joint, joints))
     }
 }
 
@@ -194,6 +195,15 @@ pub fn outermost_place<'a>(
         (place, shown) = (holder_place, holder_shown.then(&shown));
     }
     None
+}
+
+/// Whether a number stands for one of this many joints, or could stand for a model's node.
+pub(crate) fn is_joint(joint: u16, joints: usize) -> bool {
+    use whipcord_motion::rig::{MAX_NODES, NODE_JOINT};
+    usize::from(joint) < joints
+        || joint
+            .checked_sub(NODE_JOINT)
+            .is_some_and(|node| usize::from(node) < MAX_NODES)
 }
 
 fn is_valid_glide(glide: &Glide) -> bool {

@@ -207,3 +207,22 @@ pub const JOIN_TOKEN_BYTES: usize = 4096;
 pub const STATE_KEYS: usize = 128;
 pub const STATE_KEY_BYTES: usize = 64;
 pub const STATE_VALUE_BYTES: usize = 4096;
+
+/// Wider than [`SCALE`], since a model may be in millimetres.
+pub const MODEL_SCALE: Range = Range::new(0.0001, 1000.0);
+/// In metres.
+pub const STRIDE: Range = Range::new(0.2, 1000.0);
+pub const MAX_WORN: usize = 16;
+/// How many of a model's meshes may be hidden, and how many of its morph targets may be set.
+pub const MAX_SET_PARTS: usize = 64;
+pub const TILING: Range = Range::new(0.01, 1000.0);
+pub const DANGLE_ANGLE: Range = Range::new(0.0, 180.0);
+pub const MAX_HEALTH: Range = Range::new(1.0, 1e9);
+pub const DAMAGE: Range = Range::new(0.0, 1e9);
+pub const ROOT_PATH: Count = 2..=129;
+pub const MAX_SHARED_ANIMATIONS: usize = 4096;
+/// How many of a prop's solid parts may move by themselves.
+pub const MAX_MOVING_PARTS: usize = 32;
+/// In m/s.
+pub const NPC_SPEED: Range = Range::new(0.05, 20.0);
+pub const PATROL_POINTS: Count = 1..=256;

@@ -37,7 +37,7 @@ impl RopeEnd {
             Self::Point(point) => ranges::COORDINATE.contains_all(point),
             Self::Entity { joint, offset, .. } => {
                 ranges::OFFSET.contains_all(offset)
-                    && joint.is_none_or(|joint| usize::from(joint) < joints)
+                    && joint.is_none_or(|joint| crate::place::is_joint(joint, joints))
             }
         }
     }

@@ -129,6 +129,9 @@ impl SimulatedClient {
         });
         let (news, messages) = feed.apply_batch(host.run_tick(tick));
         self.script_events.extend(news);
+        for change in feed.take_local() {
+            self.session.apply_local(now, change);
+        }
         for message in messages {
             _ = self.session.send_message(message);
         }

@@ -30,7 +30,7 @@ pub(crate) enum Channel {
 pub struct Clip {
     length: f64,
     times: Vec<f64>,
-    channels: Vec<Channel>,
+    pub(crate) channels: Vec<Channel>,
     /// The curves for playing once. All the channels of a span are stored together, so that a
     /// sample reads contiguous memory.
     once: Vec<Cubic>,
@@ -42,6 +42,8 @@ pub struct Clip {
     pub(crate) track: Option<Track>,
     pub(crate) key_lashes: KeyLashes,
     events: Vec<TimedEvent>,
+    /// What it does to the nodes of the model that it was made for.
+    pub(crate) tracks: Option<std::sync::Arc<crate::rig::Tracks>>,
 }
 
 impl Clip {
@@ -95,6 +97,7 @@ impl Clip {
             track: animation.lash_track.as_ref().map(Track::new),
             key_lashes: KeyLashes::new(animation),
             events: animation.events.clone(),
+            tracks: None,
         }
     }
 

@@ -45,12 +45,10 @@ impl Stance {
 /// assert!((metres_per_stride - 1.45).abs() < 1e-9);
 /// ```
 pub fn cadence(speed: f64) -> f64 {
-    let (walk, run) = (WALK_SPEED / 1.45, RUN_SPEED / 3.2);
-    // A slow walk takes shorter steps as well as fewer.
-    walk * (speed / WALK_SPEED).clamp(0.0, 1.0).sqrt() + (run - walk) * run_share(speed)
+    crate::Pace::BUILT_IN.cadence(speed)
 }
 
-fn run_share(speed: f64) -> f64 {
+pub(crate) fn run_share(speed: f64) -> f64 {
     ((speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0)
 }
 
@@ -137,6 +135,28 @@ pub(crate) struct Gait {
     idle: Option<Clip>,
     walk: Stride,
     run: Stride,
+    rising: Clip,
+    falling: Clip,
+}
+
+/// A pose in the air. `spread` is how far the arms are out, and `tuck` how far the knees are up.
+fn in_the_air(spread: f64, tuck: f64) -> Animation {
+    let mut pose = vec![("Spine".to_owned(), [-0.15 * tuck, 0.0, 0.0])];
+    for (side, out, lead) in [("Right", -1.0, 1.0), ("Left", 1.0, 0.35)] {
+        let turns = [
+            ("UpLeg", [tuck * lead, 0.0, 0.0]),
+            ("Leg", [-15.0 - tuck, 0.0, 0.0]),
+            ("Foot", [-15.0, 0.0, 0.0]),
+            ("Arm", [20.0, spread * out, 0.0]),
+            ("ForeArm", [0.0, 0.0, 40.0]),
+        ];
+        pose.extend(turns.map(|(joint, turn)| (format!("{side}{joint}"), turn)));
+    }
+    Animation::new(vec![Key {
+        pose,
+        lift: Some(0.0),
+        ..Key::default()
+    }])
 }
 
 impl Gait {
@@ -152,7 +172,19 @@ impl Gait {
                 .map(|idle| Clip::new(idle, skeleton)),
             walk: stride(own.and_then(|own| own.walk.as_ref()), &WALK),
             run: stride(own.and_then(|own| own.run.as_ref()), &RUN),
+            rising: Clip::new(&in_the_air(20.0, 55.0), skeleton),
+            falling: Clip::new(&in_the_air(55.0, 20.0), skeleton),
         }
+    }
+
+    /// The same as [`clips`](Self::clips), for a body in the air with this upward speed.
+    pub(crate) fn air_clips(&self, upward: f64) -> impl Iterator<Item = (&Clip, f64, f64)> {
+        let falling = crate::smoothstep((1.0 - upward) / 5.0);
+        [
+            (&self.rising, 0.0, 1.0 - falling),
+            (&self.falling, 0.0, falling),
+        ]
+        .into_iter()
     }
 
     /// Lists the active clips, each with its time and its weight. Any remaining weight goes to the

@@ -29,8 +29,8 @@ const ELBOW_DROOP: f64 = 1.2;
 
 /// A joint, with everything that turns with it.
 #[derive(Clone, Copy, Debug)]
-struct Pivot {
-    joint: usize,
+pub(crate) struct Pivot {
+    pub(crate) joint: usize,
     moves: JointMask,
 }
 
@@ -47,13 +47,15 @@ pub(crate) struct Chains {
     neck: Vec<Pivot>,
     spine: Vec<Pivot>,
     arms: [Option<Arm>; 2],
+    pub(crate) legs: Option<crate::legs::LegChains>,
 }
 
 impl Chains {
-    pub(crate) fn new(skeleton: &Skeleton) -> Self {
+    /// Only the joints for which `may_turn` is true are turned.
+    pub(crate) fn new(skeleton: &Skeleton, may_turn: impl Fn(usize) -> bool) -> Self {
         let pivot = |name: &str| {
             Some(Pivot {
-                joint: skeleton.find(name)?,
+                joint: skeleton.find(name).filter(|&joint| may_turn(joint))?,
                 moves: skeleton.subtrees([name]),
             })
         };
@@ -79,6 +81,7 @@ impl Chains {
                 .filter_map(pivot)
                 .collect(),
             arms: [arm("Right"), arm("Left")],
+            legs: crate::legs::LegChains::new(skeleton, pivot),
         }
     }
 
@@ -168,21 +171,24 @@ impl Chains {
         let rest = |joint: usize| skeleton.joints()[joint].rest.position;
         let upper = rest(arm.elbow.joint) - rest(arm.shoulder.joint);
         let lower = rest(arm.hand) - rest(arm.elbow.joint);
-        let (a, b) = (upper.length(), lower.length());
+        // A model may be scaled, so the lengths are taken from the pose.
+        let length = |from: usize, to: usize| joints[from].position.distance(joints[to].position);
+        let (a, b) = (
+            length(arm.shoulder.joint, arm.elbow.joint),
+            length(arm.elbow.joint, arm.hand),
+        );
         if a.min(b) < 1e-6 {
             return;
         }
         let chest = parent_turn(skeleton, joints, arm.shoulder.joint);
         let wanted = chest.inverse() * (target - joints[arm.shoulder.joint].position);
         let line = wanted.normalize_or(DVec3::NEG_Z);
-        let distance = wanted.length().clamp((a - b).abs() + 1e-9, a + b);
-        let along = (a * a - b * b + distance * distance) / (2.0 * distance);
         let pole = elbow_direction(hand, line);
-        let elbow = line * along + pole * (a * a - along * along).max(0.0).sqrt();
+        let (elbow, end) = two_bones((a, b), line, wanted.length(), pole);
         let hinge = pole.cross(line);
         for (pivot, at_rest, bone) in [
             (&arm.shoulder, upper, elbow),
-            (&arm.elbow, lower, line * distance - elbow),
+            (&arm.elbow, lower, end - elbow),
         ] {
             // At rest an elbow bends toward the front.
             let turn = chest
@@ -196,8 +202,28 @@ impl Chains {
     }
 }
 
+/// Bends two bones of these lengths toward `pole`, so that they end as near as they can to `distance`
+/// along `line`. Returns where the first and the second end.
+pub(crate) fn two_bones(
+    (a, b): (f64, f64),
+    line: DVec3,
+    distance: f64,
+    pole: DVec3,
+) -> (DVec3, DVec3) {
+    let distance = distance.clamp((a - b).abs() + 1e-9, a + b);
+    let along = (a * a - b * b + distance * distance) / (2.0 * distance);
+    (
+        line * along + pole * (a * a - along * along).max(0.0).sqrt(),
+        line * distance,
+    )
+}
+
 impl Pivot {
-    fn turn(&self, joints: &mut [Transform], turn: DQuat) {
+    pub(crate) fn moves(&self, joint: usize) -> bool {
+        self.moves.contains(joint)
+    }
+
+    pub(crate) fn turn(&self, joints: &mut [Transform], turn: DQuat) {
         let (centre, turn) = (joints[self.joint].position, turn.normalize());
         for (_, joint) in joints
             .iter_mut()
@@ -214,7 +240,7 @@ impl Pivot {
 }
 
 /// Returns how far a joint has rotated from its rest orientation, in world space.
-fn turn_from_rest(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQuat {
+pub(crate) fn turn_from_rest(skeleton: &Skeleton, joints: &[Transform], joint: usize) -> DQuat {
     joints[joint].rotation * skeleton.joints()[joint].rest.rotation.inverse()
 }
 

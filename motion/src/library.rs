@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+use crate::rig::{Rig, RigSpec, Tracks};
 use crate::{Animation, Clip, Skeleton};
 
 /// The most animations in one blend space.
@@ -34,6 +35,15 @@ impl Definition {
     }
 }
 
+/// Something that has been made from a model's file. Like a [`Definition`], it is named by its hash.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Asset {
+    /// A model's nodes.
+    Rig(Arc<RigSpec>),
+    /// A definition, and what each of its members does to the nodes of one rig.
+    Clips(Definition, Vec<Arc<Tracks>>),
+}
+
 /// A [`Definition`] ready to sample.
 ///
 /// ```
@@ -54,6 +64,7 @@ pub struct Playable {
     name: String,
     /// Shared, so that copying a [`Library`] copies no animation.
     members: Arc<[(Clip, DVec2)]>,
+    rig: Option<Arc<Rig>>,
 }
 
 /// The weights of a [`Playable`]'s members at one position in its blend space.
@@ -66,15 +77,56 @@ pub struct Mix<'a> {
 impl Playable {
     /// Prepares a valid definition for sampling.
     pub fn new(definition: &Definition, skeleton: &Skeleton) -> Self {
+        Self::with_tracks(definition, &[], skeleton)
+    }
+
+    fn with_tracks(definition: &Definition, tracks: &[Arc<Tracks>], skeleton: &Skeleton) -> Self {
         debug_assert!(definition.members.len() <= MAX_BLEND_MEMBERS);
         let members = definition
             .members
             .iter()
-            .map(|(animation, at)| (Clip::new(animation, skeleton), *at));
+            .enumerate()
+            .map(|(index, (animation, at))| {
+                let mut clip = Clip::new(animation, skeleton);
+                clip.tracks = tracks.get(index).cloned();
+                (clip, *at)
+            });
         Self {
             name: definition.name.clone(),
             members: members.collect(),
+            rig: None,
         }
+    }
+
+    /// Prepares a valid asset. A rig is kept in the library because it is shared and forgotten just as
+    /// an animation is. Playing one moves nothing.
+    pub fn of_asset(asset: &Asset, skeleton: &Skeleton) -> Self {
+        match asset {
+            Asset::Clips(definition, tracks) => Self::with_tracks(definition, tracks, skeleton),
+            Asset::Rig(spec) => Self {
+                rig: Some(Arc::new(Rig::new(RigSpec::clone(spec), skeleton))),
+                ..Self::new(
+                    &Definition::single("", Animation::new(vec![crate::Key::default()])),
+                    skeleton,
+                )
+            },
+        }
+    }
+
+    /// The rig that it stands for, if it is one.
+    pub fn rig(&self) -> Option<&Arc<Rig>> {
+        self.rig.as_ref()
+    }
+
+    /// The tracks of each member, if it was made for a rig.
+    pub fn tracks(&self) -> impl Iterator<Item = &Arc<Tracks>> {
+        self.members
+            .iter()
+            .filter_map(|(clip, _)| clip.tracks.as_ref())
+    }
+
+    pub(crate) fn first(&self) -> &Clip {
+        &self.members[0].0
     }
 
     /// Returns the name that scripts play it by.

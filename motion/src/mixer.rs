@@ -47,6 +47,8 @@ pub(crate) struct Mixer {
     /// One for each joint, then one for the lift.
     claims: Vec<Claim>,
     claimed: bool,
+    /// A joint of the legs, and how much of its rotation is still the first pass's.
+    pub(crate) watched: (usize, f64),
 }
 
 impl Mixer {
@@ -55,6 +57,13 @@ impl Mixer {
         self.turns.resize(joints, DQuat::IDENTITY);
         self.claims.resize(joints + 1, Claim::default());
         self.lift = 0.0;
+    }
+
+    /// Starts from the pose that another mixer has made.
+    pub(crate) fn copy_pose(&mut self, other: &Self) {
+        self.reset(other.turns.len());
+        self.turns.copy_from_slice(&other.turns);
+        self.lift = other.lift;
     }
 
     /// Adds one source to the pass. For each channel, the source gets `weight` or the weight that
@@ -111,6 +120,7 @@ impl Mixer {
         if !std::mem::take(&mut self.claimed) {
             return;
         }
+        self.watched.1 *= 1.0 - self.claims[self.watched.0].taken.min(1.0);
         let lift = std::mem::take(&mut self.claims[self.turns.len()]);
         self.lift += (lift.lift - self.lift) * lift.taken;
         for (turn, claim) in self

@@ -3,10 +3,12 @@
 
 use glam::DVec3;
 
+use crate::footing::Footing;
 use crate::gait::Gait;
 use crate::ik::Chains;
 use crate::mixer::{ChannelFilter, Mixer};
 use crate::prop_mixer::key_prop;
+use crate::rig::{Humanoid, RigMixer};
 use crate::{
     AnimationState, Capsule, Hand, Holding, JointMask, Library, PhysicalProp, Skeleton, Stance,
     Target, Transform,
@@ -104,12 +106,13 @@ impl Body {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Poser {
-    skeleton: Skeleton,
+    pub(crate) skeleton: Skeleton,
     gait: Gait,
-    chains: Chains,
-    upper_body: JointMask,
+    pub(crate) chains: Chains,
+    pub(crate) upper_body: JointMask,
     hips: usize,
-    mixer: Mixer,
+    pub(crate) mixer: Mixer,
+    pub(crate) rig_mixer: RigMixer,
     other_joints: Vec<Transform>,
 }
 
@@ -118,10 +121,11 @@ impl Poser {
     pub fn new(skeleton: Skeleton) -> Self {
         Self {
             gait: Gait::new(&skeleton),
-            chains: Chains::new(&skeleton),
+            chains: Chains::new(&skeleton, |_| true),
             upper_body: skeleton.subtrees(["Spine"]),
             hips: skeleton.find("Hips").unwrap_or(0),
             mixer: Mixer::default(),
+            rig_mixer: RigMixer::default(),
             other_joints: Vec::new(),
             skeleton,
         }
@@ -132,7 +136,8 @@ impl Poser {
         &self.skeleton
     }
 
-    /// Poses `actor` at the server time `now`.
+    /// Poses `actor` at the server time `now`, from its animations alone. To have the feet follow the
+    /// ground and the way that it goes, use [`pose_character`](Self::pose_character).
     pub fn pose(
         &mut self,
         actor: Actor,
@@ -141,41 +146,62 @@ impl Poser {
         now: f64,
         body: &mut Body,
     ) {
-        let Actor {
-            stance,
-            performance: state,
-            ..
-        } = actor;
-        self.animate(&stance, state, library, now, &mut body.joints);
+        let place = (&actor.stance, &Footing::default(), actor.stance.frame());
+        self.animate(place, actor.performance, library, now, &mut body.joints);
         debug_assert_eq!(body.joints.len(), self.skeleton.joints().len());
+        let held = keyed_prop(actor.performance, library, now);
+        self.aim(
+            actor,
+            held.map_or(Hand::Right, |prop| prop.hand),
+            None,
+            (library, stage, now),
+            &mut body.joints,
+        );
+        self.hold(actor, held, library, now, body);
+    }
 
-        // Inverse kinematics adjusts the animated pose: first the aim, then the look, then the
-        // hands.
-        let held = state.held.map(|prop| keyed_prop(prop, state, library, now));
-        let (aims, facing) = (&state.aims, stance.frame().rotation);
-        let locate = |poser: &mut Self, target: Option<Target>, head, joints: &[Transform]| {
-            poser.locate(target?, head, (actor.id, joints), library, stage, now)
-        };
-        if let Some(point) = locate(self, aims.aim, false, &body.joints) {
-            self.chains.aim(
-                &self.skeleton,
-                &mut body.joints,
-                facing,
-                held.map_or(Hand::Right, |prop| prop.hand),
-                point,
-            );
-        }
-        if let Some(point) = locate(self, aims.look, true, &body.joints) {
-            self.chains.look(&self.skeleton, &mut body.joints, point);
-        }
-        for hand in [Hand::Right, Hand::Left] {
-            if let Some(point) = locate(self, aims.reach[hand as usize], false, &body.joints) {
-                self.chains
-                    .reach(&self.skeleton, &mut body.joints, hand, point);
+    /// Adjusts the animated pose by inverse kinematics: first the aim, then the look, then the hands.
+    /// `model` is the humanoid whose joints these are, unless they are the built-in body's.
+    pub(crate) fn aim(
+        &mut self,
+        actor: Actor,
+        hand: Hand,
+        model: Option<&Humanoid>,
+        (library, stage, now): (&Library, &impl Stage, f64),
+        joints: &mut [Transform],
+    ) {
+        let aims = &actor.performance.aims;
+        for (step, target) in [aims.aim, aims.look, aims.reach[0], aims.reach[1]]
+            .into_iter()
+            .enumerate()
+        {
+            let Some(point) = target.and_then(|target| {
+                self.locate(target, step == 1, (actor.id, joints), library, stage, now)
+            }) else {
+                continue;
+            };
+            let (chains, skeleton) = model.map_or((&self.chains, &self.skeleton), |model| {
+                (&model.chains, &model.skeleton)
+            });
+            match step {
+                0 => chains.aim(skeleton, joints, actor.stance.frame().rotation, hand, point),
+                1 => chains.look(skeleton, joints, point),
+                2 => chains.reach(skeleton, joints, Hand::Right, point),
+                _ => chains.reach(skeleton, joints, Hand::Left, point),
             }
         }
+    }
 
-        // The prop goes into the hand last, once the hand has its final place.
+    /// Puts the prop into the hand, which must have its final place.
+    pub(crate) fn hold(
+        &self,
+        actor: Actor,
+        held: Option<PhysicalProp>,
+        library: &Library,
+        now: f64,
+        body: &mut Body,
+    ) {
+        let state = actor.performance;
         body.lash.clear();
         body.holding = held.map(|prop| {
             let slot = self.skeleton.slot(prop.hand);
@@ -190,24 +216,48 @@ impl Poser {
                 .chain(layers.map(|layer| &layer.playing))
                 .chain(action);
             let moments = playing.filter_map(|playing| playing.moment(library, now));
-            Holding::new(prop, &body.joints[slot], facing, moments, &mut body.lash)
+            Holding::new(
+                prop,
+                &body.joints[slot],
+                actor.stance.frame().rotation,
+                moments,
+                &mut body.lash,
+            )
         });
     }
 
-    /// Computes the joints in world space from the gait and the animations, without IK.
-    fn animate(
+    /// Starts the mixer's pose with the gait.
+    pub(crate) fn mix_gait(&mut self, stance: &Stance, footing: &Footing, now: f64) {
+        let mixer = &mut self.mixer;
+        mixer.reset(self.skeleton.joints().len());
+        mixer.claim(self.gait.clips(stance, now), true, 1.0, ChannelFilter::ALL);
+        mixer.finish_pass();
+        if footing.air > 0.0 {
+            mixer.claim(
+                self.gait.air_clips(footing.velocity.z),
+                true,
+                footing.air,
+                ChannelFilter::ALL,
+            );
+            mixer.finish_pass();
+        }
+    }
+
+    /// Computes the joints in a frame from the gait and the animations, without IK.
+    pub(crate) fn animate(
         &mut self,
-        stance: &Stance,
+        (stance, footing, frame): (&Stance, &Footing, Transform),
         state: &AnimationState,
         library: &Library,
         now: f64,
         joints: &mut Vec<Transform>,
     ) {
+        self.mix_gait(stance, footing, now);
         let mixer = &mut self.mixer;
-        mixer.reset(self.skeleton.joints().len());
-        // The gait is the base pose.
-        mixer.claim(self.gait.clips(stance, now), true, 1.0, ChannelFilter::ALL);
-        mixer.finish_pass();
+        mixer.watched = (
+            self.chains.legs.as_ref().map_or(0, |legs| legs.thigh()),
+            1.0,
+        );
 
         // Actions replace it, newest first.
         for (action, weight) in state.weighted_actions(now) {
@@ -265,7 +315,6 @@ impl Poser {
         }
 
         // Forward kinematics turns the local rotations into world transforms.
-        let frame = stance.frame();
         joints.clear();
         for (index, (joint, turn)) in self.skeleton.joints().iter().zip(&mixer.turns).enumerate() {
             let local = Transform {
@@ -313,7 +362,13 @@ impl Poser {
                 } => {
                     let (stance, state) = stage.player(holder)?;
                     let mut joints = std::mem::take(&mut self.other_joints);
-                    self.animate(&stance, state, library, now, &mut joints);
+                    self.animate(
+                        (&stance, &Footing::default(), stance.frame()),
+                        state,
+                        library,
+                        now,
+                        &mut joints,
+                    );
                     self.other_joints = joints;
                     Some(self.other_joints.get(joint)?.point(offset))
                 }
@@ -324,12 +379,12 @@ impl Poser {
 
 /// Applies prop keys in the same order as the pose is built: actions, layers, and then the pose
 /// animation.
-fn keyed_prop(
-    mut prop: PhysicalProp,
+pub(crate) fn keyed_prop(
     state: &AnimationState,
     library: &Library,
     now: f64,
-) -> PhysicalProp {
+) -> Option<PhysicalProp> {
+    let mut prop = state.held?;
     let actions = state
         .weighted_actions(now)
         .map(|(action, weight)| (&action.playing, weight));
@@ -345,5 +400,5 @@ fn keyed_prop(
         library,
         now,
     );
-    prop
+    Some(prop)
 }

@@ -237,6 +237,23 @@ impl Skeleton {
         Ok(())
     }
 
+    /// The same skeleton with its joints resting somewhere else, and turned as before.
+    pub(crate) fn with_proportions(&self, position: impl Fn(usize) -> DVec3) -> Self {
+        let mut skeleton = self.clone();
+        for index in 0..self.joints.len() {
+            let rest = Transform {
+                position: position(index),
+                ..self.joints[index].rest
+            };
+            let parent = self.joints[index]
+                .parent
+                .map(|parent| skeleton.joints[parent].rest.inverse());
+            (skeleton.joints[index].rest, skeleton.joints[index].local) =
+                (rest, parent.unwrap_or_default().then(&rest));
+        }
+        skeleton
+    }
+
     /// Every joint, parents first. Posed joints come in the same order.
     pub fn joints(&self) -> &[Joint] {
         &self.joints
@@ -322,7 +339,8 @@ impl JointMask {
         self.0
     }
 
-    fn insert(&mut self, joint: usize) {
+    /// Adds a joint, whose index must be under [`MAX_JOINTS`].
+    pub fn insert(&mut self, joint: usize) {
         self.0[joint / 64] |= 1 << (joint % 64);
     }
 }

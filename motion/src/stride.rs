@@ -7,7 +7,7 @@ use glam::DVec2;
 use crate::clip::Channel;
 use crate::{Clip, Skeleton, Transform, turn_from_degrees};
 
-const SAMPLES: u32 = 128;
+pub(crate) const SAMPLES: u32 = 128;
 /// The most strides that one clip is searched for.
 const MOST_STRIDES: u32 = 16;
 /// If the knees move apart by less than this many metres, the clip has no steps in it.
@@ -44,24 +44,16 @@ impl Stride {
         let Some(knees) = pair("Leg").or_else(|| pair("Foot")) else {
             return Self::whole(clip);
         };
-        let shares = || (0..SAMPLES).map(|sample| f64::from(sample) / f64::from(SAMPLES));
         let leads: Vec<f64> = shares()
             .map(|share| lead(&clip, share * clip.length(), skeleton, knees))
             .collect();
-        let wave = |strides: f64| {
-            let parts = shares()
-                .zip(&leads)
-                .map(|(share, lead)| DVec2::from_angle(TAU * strides * share) * *lead);
-            (strides, parts.sum::<DVec2>() * 2.0 / f64::from(SAMPLES))
-        };
-        let waves = (1..=MOST_STRIDES).map(f64::from).map(wave);
-        match waves.max_by(|a, b| a.1.length().total_cmp(&b.1.length())) {
-            Some((strides, wave)) if wave.length() >= LEAST_SWING => Self {
+        match find_strides(&leads, LEAST_SWING) {
+            Some((strides, start)) => Self {
                 seconds: clip.length() / strides,
-                start: wave.x.atan2(wave.y) / TAU,
+                start,
                 clip,
             },
-            _ => Self::whole(clip),
+            None => Self::whole(clip),
         }
     }
 
@@ -69,6 +61,25 @@ impl Stride {
     pub(crate) fn time(&self, share: f64) -> f64 {
         (share - self.start).rem_euclid(1.0) * self.seconds
     }
+}
+
+/// The shares of a clip's length at which it is sampled.
+pub(crate) fn shares() -> impl Iterator<Item = f64> {
+    (0..SAMPLES).map(|sample| f64::from(sample) / f64::from(SAMPLES))
+}
+
+/// Takes how far a leg is ahead at each of the [`shares`]. Returns the number of strides, and the
+/// phase at which the clip starts, unless the leg swings by less than `least`.
+pub(crate) fn find_strides(leads: &[f64], least: f64) -> Option<(f64, f64)> {
+    let wave = |strides: f64| {
+        let parts = shares()
+            .zip(leads)
+            .map(|(share, lead)| DVec2::from_angle(TAU * strides * share) * *lead);
+        (strides, parts.sum::<DVec2>() * 2.0 / f64::from(SAMPLES))
+    };
+    let waves = (1..=MOST_STRIDES).map(f64::from).map(wave);
+    let (strides, wave) = waves.max_by(|a, b| a.1.length().total_cmp(&b.1.length()))?;
+    (wave.length() >= least).then(|| (strides, wave.x.atan2(wave.y) / TAU))
 }
 
 /// How far the first joint is ahead of the second.

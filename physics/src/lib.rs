@@ -28,6 +28,8 @@ pub mod convert;
 pub mod dynamics;
 mod mesh;
 mod mesh_store;
+#[cfg(feature = "navigation")]
+pub mod navigation;
 mod primitive;
 mod ray;
 mod scenery;

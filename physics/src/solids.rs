@@ -206,6 +206,18 @@ impl Solids {
         }
     }
 
+    /// The height and the normal of the highest surface from a point down to a height. Rigid bodies and
+    /// areas' walls are no ground.
+    pub fn ground(&self, dimension: u32, from: DVec3, lowest: f64) -> Option<(f64, DVec3)> {
+        if !self.has_any(dimension) {
+            return (self.has_floor && (lowest..=from.z).contains(&0.0)).then_some((0.0, DVec3::Z));
+        }
+        let hit = self.raycast(dimension, from, from.with_z(lowest), |solid| {
+            solid.kind == SolidKind::Static
+        })?;
+        Some((hit.position.z, hit.normal))
+    }
+
     /// Where the line between two points first meets the floor, or a solid that `filter` accepts.
     pub fn raycast(
         &self,

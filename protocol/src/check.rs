@@ -51,6 +51,11 @@ impl ToClient {
             }
             Self::Wind(wind) => require(ranges::WIND_SPEED.contains(wind.length()), "the wind"),
             Self::Define(_, definition) => require(is_valid_definition(definition), "an animation"),
+            Self::Asset(_, asset) => require(
+                whipcord_entities::is_valid_asset(asset, joints),
+                "a rig or its clip",
+            ),
+            Self::SharedAnimations(shared) => require(shared.is_valid(), "a list of animations"),
             Self::Entity(_, entity) => require(
                 entity.is_valid(joints) && has_valid_tag(&entity.place),
                 "an entity",

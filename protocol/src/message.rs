@@ -51,6 +51,10 @@ pub enum ToClient {
     Time(f64),
     /// An animation. It is sent once, before its first use.
     Define(DefinitionId, Definition),
+    /// A rig, or an animation of one. It is sent and forgotten as an animation is.
+    Asset(DefinitionId, whipcord_motion::Asset),
+    /// What client scripts can play. It comes after everything that it names.
+    SharedAnimations(whipcord_entities::SharedAnimations),
     /// Nothing uses this animation any more.
     Forget(DefinitionId),
     /// A whole entity. It replaces any that the client has with this id.

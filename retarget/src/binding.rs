@@ -36,7 +36,7 @@ struct JointBinding {
 pub(crate) struct Binding {
     pub skeleton: Skeleton,
     pub subtree: Subtree,
-    to_body: DAffine3,
+    pub to_body: DAffine3,
     bindings: Vec<Option<JointBinding>>,
     /// The hips' node and its height at rest.
     hips: Option<(usize, f64)>,
@@ -151,6 +151,18 @@ impl Binding {
         bound.map(|(joint, _)| joint.name.clone()).collect()
     }
 
+    /// Each joint that follows a node, with that node among the model's, and the rotation from the
+    /// node's frame to the joint's.
+    pub fn offsets(&self) -> impl Iterator<Item = (usize, usize, DQuat)> {
+        self.bindings
+            .iter()
+            .enumerate()
+            .filter_map(|(joint, binding)| {
+                let JointBinding { node, offset, .. } = binding.as_ref()?;
+                Some((joint, self.subtree.members[*node], rotation_of(*offset)?))
+            })
+    }
+
     /// Returns what a clip does to the paired nodes.
     pub fn effect(&self, curves: &Curves) -> Effect {
         let is_paired = |node| self.bindings.iter().flatten().any(|own| own.node == node);
@@ -213,16 +225,20 @@ impl JointBinding {
     /// Returns our joint's rotation in the body's frame, or `None` while the node is scaled to
     /// zero.
     fn world(&self, posed: &[DAffine3]) -> Option<DQuat> {
-        let axes = posed[self.node].matrix3 * self.offset;
-        let x = axes.x_axis.try_normalize()?;
-        let y = axes.y_axis.reject_from_normalized(x).try_normalize()?;
-        let world = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
+        let world = rotation_of(posed[self.node].matrix3 * self.offset)?;
         // Scaling, translated joints and intermediate nodes can all move a bone's end without
         // rotating its node.
         Some(self.bone(posed).map_or(world, |(theirs, ours)| {
             DQuat::from_rotation_arc(world * ours, theirs) * world
         }))
     }
+}
+
+/// The rotation of some axes, whatever their lengths, unless they have none.
+pub(crate) fn rotation_of(axes: DMat3) -> Option<DQuat> {
+    let x = axes.x_axis.try_normalize()?;
+    let y = axes.y_axis.reject_from_normalized(x).try_normalize()?;
+    Some(DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize())
 }
 
 fn part_of(joint: &str) -> &str {

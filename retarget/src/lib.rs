@@ -22,6 +22,8 @@ mod angles;
 mod binding;
 mod compat;
 mod error;
+#[cfg(not(target_family = "wasm"))]
+pub mod fbx;
 pub mod figure;
 mod file;
 mod fit;
@@ -30,6 +32,7 @@ mod import;
 mod loops;
 mod matching;
 mod names;
+pub mod rigged;
 mod rigs;
 mod sampled;
 mod upright;

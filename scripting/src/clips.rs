@@ -44,7 +44,8 @@ pub(crate) fn read(path: &Path, within: &Path, skeleton: &Skeleton) -> Found {
         Ok(Found::Clips(clips, problems))
     };
     retarget().unwrap_or_else(|error| match error {
-        Error::NoSkeleton => Found::Clips(Vec::new(), Vec::new()),
+        // Its clips play on its own rig.
+        Error::NoSkeleton | Error::NotHumanoid { .. } => Found::Clips(Vec::new(), Vec::new()),
         error => Found::Failure(format!("no clip can be played from it, since it {error}")),
     })
 }

@@ -98,11 +98,16 @@ impl<T> HandleMap<T> {
     }
 
     pub(crate) fn insert(&mut self, id: Id, item: T) {
+        self.insert_as(self.class, id, item);
+    }
+
+    /// The same as [`insert`](Self::insert), for one that scripts know by another class.
+    pub(crate) fn insert_as(&mut self, class: &'static str, id: Id, item: T) {
         self.live.insert(
             id,
             (
                 Rc::new(Handle {
-                    class: self.class,
+                    class,
                     id,
                     live: Cell::new(true),
                     data: Box::new(()),

@@ -12,8 +12,8 @@ use whipcord_retarget::{Geometry, Purpose};
 /// part of a second. The error reads on from the file's name.
 pub fn read_mesh(resource: &Resource, file: &MeshFile) -> Result<Arc<Mesh>, String> {
     let open = |path: &str| resource.open_client_file(path);
-    let geometry =
-        Geometry::read(&file.path, Purpose::Collider, open).map_err(|error| error.to_string())?;
+    let geometry = Geometry::read_part(&file.path, Purpose::Collider, &file.part, open)
+        .map_err(|error| error.to_string())?;
     // Other triangles would stop players where their own clients see nothing.
     if geometry.version() != file.version {
         return Err("has changed since its resource started; restart the resource".into());

@@ -8,6 +8,7 @@ use whipcord_client_sync::{
 };
 use whipcord_entities::text::is_control;
 use whipcord_motion::EventKind;
+use whipcord_motion::rig::{ModelPose, NODE_JOINT};
 use whipcord_scripting_values::read::{KINDS, PROP_PHYSICS, physical_prop_value, word_for};
 
 /// Rounds to six decimal places, and writes a whole number without a decimal point.
@@ -28,6 +29,7 @@ pub fn frame(scene: &Scene, wall_time: f64) -> Value {
         "serverTime": number(scene.server_time()),
         "self": scene.own_id(),
         "players": scene.players().iter().map(|view| player(scene, view)).collect::<Value>(),
+        "npcs": scene.npcs().iter().map(|view| player(scene, view)).collect::<Value>(),
         "props": scene.props().map(|view| prop(scene, view)).collect::<Value>(),
         "ropes": scene.ropes().map(rope).collect::<Value>(),
         "cloths": scene.cloths().iter().map(cloth).collect::<Value>(),
@@ -38,13 +40,58 @@ fn cloth(cloth: &ClothView) -> Value {
     json!({ "id": cloth.id, "points": cloth.points().iter().copied().map(point).collect::<Value>() })
 }
 
+/// Where each of a model's named nodes is in the world.
+fn nodes(pose: &ModelPose) -> impl Iterator<Item = (String, Value)> {
+    let nodes = pose
+        .rig()
+        .into_iter()
+        .flat_map(|rig| rig.spec().nodes.iter().enumerate());
+    let named = nodes.filter(|(_, node)| !node.name.is_empty());
+    named.filter_map(|(index, node)| Some((node.name.clone(), point(pose.node(index)?.position))))
+}
+
+fn morphs(pose: &ModelPose) -> Map<String, Value> {
+    let names = pose.rig().into_iter().flat_map(|rig| &rig.spec().morphs);
+    let weights = names.zip(&pose.morphs);
+    weights
+        .map(|(morph, &weight)| (morph.name.clone(), number(100.0 * f64::from(weight))))
+        .collect()
+}
+
+fn joint_name<'a>(scene: &'a Scene, holder: &'a PlayerView, joint: u16) -> Option<&'a str> {
+    Some(match joint.checked_sub(NODE_JOINT) {
+        Some(node) => {
+            &holder
+                .model
+                .rig()?
+                .spec()
+                .nodes
+                .get(usize::from(node))?
+                .name
+        }
+        None => &scene.skeleton().joints().get(usize::from(joint))?.name,
+    })
+}
+
 fn player(scene: &Scene, player: &PlayerView) -> Value {
-    let joints = scene
+    let is_humanoid = player.model.rig().is_none_or(|rig| rig.is_humanoid());
+    let ours = scene
         .skeleton()
         .joints()
         .iter()
         .zip(&player.body.joints)
-        .map(|(joint, posed)| (joint.name.clone(), point(posed.position)));
+        .filter(|_| is_humanoid);
+    let ours = ours.map(|(joint, posed)| (joint.name.clone(), point(posed.position)));
+    let joints = nodes(&player.model).chain(ours);
+    let (appearance, health) = (player.entity.appearance(), player.entity.health());
+    let worn = appearance
+        .worn
+        .iter()
+        .map(|worn| (worn.slot.clone(), worn.model.as_str().into()));
+    let speech = appearance
+        .speech
+        .as_ref()
+        .filter(|(_, until)| scene.server_time() < *until);
     let state = player
         .state
         .iter()
@@ -65,13 +112,20 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
         "joints": joints.collect::<Map<_, _>>(),
         "lash": (!player.lash.is_empty()).then(|| player.lash.iter().copied().map(point).collect::<Value>()),
         "state": state.collect::<Map<_, _>>(),
+        "model": appearance.model.as_ref().map(|model| &model.name),
+        "worn": worn.collect::<Map<_, _>>(),
+        "morphs": morphs(&player.model),
+        "health": number(health.points),
+        "says": speech.map(|(text, _)| text),
     })
 }
 
 fn prop(scene: &Scene, prop: &PropView) -> Value {
     let place = prop.entity.place.scripted();
     let attachment = place.and_then(|place| place.attachment);
-    let on_player = attachment.filter(|attachment| scene.player(attachment.holder).is_some());
+    let joint = attachment.and_then(|attachment| {
+        joint_name(scene, scene.character(attachment.holder)?, attachment.joint)
+    });
     let mut json = json!({
         "id": prop.id,
         "model": prop.model(),
@@ -80,10 +134,13 @@ fn prop(scene: &Scene, prop: &PropView) -> Value {
         "scale": point(prop.entity.look.scale),
         "physics": word_for(PROP_PHYSICS, prop.entity.body.physics),
         "attachedTo": attachment.map(|attachment| attachment.holder),
-        "joint": on_player.map(|attachment| &scene.skeleton().joints()[usize::from(attachment.joint)].name),
+        "joint": joint,
     });
     if place.is_some_and(|place| place.on_bone) {
         json["attach"] = "bone".into();
+    }
+    if let Some(pose) = scene.prop_model(prop.id) {
+        json["joints"] = nodes(pose).collect::<Map<_, _>>().into();
     }
     if prop.entity.look.lit {
         json["lit"] = true.into();

@@ -2,31 +2,25 @@
 
 use std::collections::VecDeque;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use whipcord_entities::Movement;
 use whipcord_entities::ranges::COORDINATE;
-use whipcord_motion::cadence;
+use whipcord_motion::Pace;
 
 const MOST_SAMPLES: usize = 256;
 /// A scene that is updated late looks back this far, and simulates no more of the pause than this.
 pub(crate) const HISTORY_SECONDS: f64 = 1.25;
 pub(crate) const MOST_LAG: f64 = 2.0;
 /// When movement stops arriving, it is extrapolated for this long.
-const EXTRAPOLATE_SECONDS: f64 = 0.25;
+pub(crate) const EXTRAPOLATE_SECONDS: f64 = 0.25;
 /// How fast the delay follows its target, as a share of real time.
 pub(crate) const DELAY_SLEW: f64 = 0.1;
 /// How fast a late arrival is forgotten, in seconds of delay each second.
 pub(crate) const LAG_DECAY: f64 = 0.02;
 
 /// Continues a movement at the same velocity for this many seconds.
-pub(crate) fn extrapolate(from: &Movement, seconds: f64) -> Movement {
-    let forward = DVec2::from_angle(from.heading.to_radians())
-        .perp()
-        .dot(from.velocity.truncate());
-    // Going backwards, the legs cycle backwards.
-    let strides = cadence(from.velocity.truncate().length())
-        * seconds
-        * if forward < -0.1 { -1.0 } else { 1.0 };
+pub(crate) fn extrapolate(from: &Movement, seconds: f64, pace: Pace) -> Movement {
+    let strides = pace.stride_rate(from.heading, from.velocity) * seconds;
     Movement {
         time: from.time + seconds,
         position: (from.position + from.velocity * seconds)
@@ -152,7 +146,7 @@ impl Interpolator {
     }
 
     /// Where to show the player at the server time `now`.
-    pub(crate) fn shown(&self, now: f64) -> Movement {
+    pub(crate) fn shown(&self, now: f64, pace: Pace) -> Movement {
         let time = now - self.delay_at(now);
         let next = self.samples.partition_point(|sample| sample.time <= time);
         let from = *self
@@ -160,7 +154,11 @@ impl Interpolator {
             .get(next.saturating_sub(1))
             .unwrap_or(&self.newest);
         let Some(to) = self.samples.get(next).filter(|_| next > 0) else {
-            return extrapolate(&from, (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS));
+            return extrapolate(
+                &from,
+                (time - from.time).clamp(0.0, EXTRAPOLATE_SECONDS),
+                pace,
+            );
         };
         from.toward(to, time)
     }

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use whipcord_entities::{Collider, Entity};
-use whipcord_motion::{AnimationState, Definition, DefinitionId, Leg};
+use whipcord_entities::{Appearance, Collider, Entity};
+use whipcord_motion::{AnimationState, Asset, Definition, DefinitionId, Leg};
 use whipcord_protocol::{WireError, encode};
 
 /// How many bytes the world in view may take, unless
@@ -13,6 +13,8 @@ pub const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
 /// An entity that moves or is animated, with all that it can hold and play, its recent movement,
 /// and its posed body.
 const ANIMATED_BYTES: usize = 16 << 10;
+/// A posed model with a few hundred nodes.
+const MODEL_BYTES: usize = 24 << 10;
 /// A rope with the most segments, while it is simulated.
 const ROPE_BYTES: usize = 64 << 10;
 /// What a map spends on one entry besides its content.
@@ -38,8 +40,12 @@ pub(crate) fn of_state_entry(entity: &Entity, key: &str) -> usize {
 }
 
 pub(crate) fn of_entity_without_state(entity: &Entity) -> usize {
-    if entity.place.streamed().is_some() || *entity.animation() != AnimationState::default() {
-        return ANIMATED_BYTES;
+    let models = entity.appearance().model.iter().len() + entity.appearance().worn.len();
+    if entity.place.streamed().is_some()
+        || *entity.appearance() != Appearance::PLAIN
+        || *entity.animation() != AnimationState::default()
+    {
+        return ANIMATED_BYTES + models * MODEL_BYTES;
     }
     if entity.rope.is_some() {
         return ROPE_BYTES;
@@ -59,6 +65,33 @@ fn of_collider(collider: &Collider) -> usize {
     match collider {
         Collider::Walls(walls) => 1024 + 48 * walls.vertices.len() + 160 * walls.triangles.len(),
         _ => 1024,
+    }
+}
+
+/// For a skeleton with this many joints.
+pub(crate) fn of_definition(definition: &Definition, joints: usize) -> usize {
+    // Once it is ready to play, each key may have a rotation for every joint.
+    let keys: usize = definition
+        .members
+        .iter()
+        .map(|(member, _)| member.keys.len())
+        .sum();
+    1024 + 4 * encode(definition).len() + keys * joints * 32
+}
+
+pub(crate) fn of_asset(asset: &Asset, joints: usize) -> usize {
+    match asset {
+        Asset::Rig(rig) => 16_384 + 1024 * (rig.nodes.len() + rig.morphs.len()),
+        Asset::Clips(definition, tracks) => {
+            of_definition(definition, joints)
+                + tracks
+                    .iter()
+                    .map(|tracks| {
+                        64 * (tracks.constants.len() + tracks.channels.len())
+                            + 16 * (tracks.values.len() + tracks.times.len())
+                    })
+                    .sum::<usize>()
+        }
     }
 }
 
@@ -82,22 +115,8 @@ impl MemoryUse {
         }
     }
 
-    /// Counts a definition for a skeleton with this many joints or, with `None`, frees it.
-    pub(crate) fn define(
-        &mut self,
-        id: DefinitionId,
-        definition: Option<&Definition>,
-        joints: usize,
-    ) -> Result<(), WireError> {
-        let new = definition.map(|definition| {
-            // Once it is ready to play, each key may have a rotation for every joint.
-            let keys: usize = definition
-                .members
-                .iter()
-                .map(|(member, _)| member.keys.len())
-                .sum();
-            1024 + 4 * encode(definition).len() + keys * joints * 32
-        });
+    /// Counts a definition or an asset of this many bytes or, with `None`, frees it.
+    pub(crate) fn count(&mut self, id: DefinitionId, new: Option<usize>) -> Result<(), WireError> {
         let old = self.definitions.remove(&id);
         self.definitions.extend(new.map(|new| (id, new)));
         self.replace(old.unwrap_or(0), new.unwrap_or(0))

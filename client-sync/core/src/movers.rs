@@ -1,13 +1,15 @@
 //! The recent movement of the entities in view whose movement is streamed.
 
 use std::collections::BTreeMap;
+use whipcord_entities::LOCAL_IDS;
+use whipcord_motion::Pace;
 
 use glam::DVec3;
 use whipcord_entities::{Id, Movement, Placement};
 use whipcord_protocol::{CrowdReader, TAG_TURN_BITS};
 
 use crate::MovementStats;
-use crate::interpolation::Interpolator;
+use crate::interpolation::{EXTRAPOLATE_SECONDS, Interpolator, extrapolate};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mover {
@@ -15,6 +17,7 @@ pub(crate) struct Mover {
     pub(crate) placement: Placement,
     /// The server time at which it came into view. Its animations' earlier events don't fire.
     pub(crate) seen_since: f64,
+    pace: Pace,
 }
 
 /// The movement that has arrived for one of the server's slots.
@@ -84,10 +87,17 @@ impl Movers {
 
     /// Where to show a mover at the server time `now`.
     pub(crate) fn shown(&self, id: Id, mover: &Mover, now: f64) -> Movement {
-        self.track(id, mover)
-            .map_or(mover.placement.movement, |track| {
-                track.interpolator.shown(now)
-            })
+        let last = mover.placement.movement;
+        match self.track(id, mover) {
+            Some(track) => track.interpolator.shown(now, mover.pace),
+            // A local NPC's movement is never late.
+            None if id >= LOCAL_IDS => extrapolate(
+                &last,
+                (now - last.time).clamp(-EXTRAPOLATE_SECONDS, EXTRAPOLATE_SECONDS),
+                mover.pace,
+            ),
+            None => last,
+        }
     }
 
     /// The movers that have a velocity, each with its position and how far in the past it is shown.
@@ -110,8 +120,12 @@ impl Movers {
             .or_insert(Mover {
                 placement,
                 seen_since,
+                pace: Pace::BUILT_IN,
             })
             .placement = placement;
+        if id >= LOCAL_IDS {
+            return;
+        }
 
         let slot = slot(placement.tag);
         self.tracks
@@ -135,8 +149,17 @@ impl Movers {
         }
     }
 
+    pub(crate) fn set_pace(&mut self, id: Id, pace: Pace) {
+        if let Some(mover) = self.by_id.get_mut(&id) {
+            mover.pace = pace;
+            if id < LOCAL_IDS {
+                self.reader.set_pace(mover.placement.tag, pace);
+            }
+        }
+    }
+
     pub(crate) fn remove(&mut self, id: Id) {
-        if let Some(mover) = self.by_id.remove(&id) {
+        if let Some(mover) = self.by_id.remove(&id).filter(|_| id < LOCAL_IDS) {
             self.tracks[slot(mover.placement.tag)].take_if(|track| track.id == id);
         }
     }

@@ -8,7 +8,10 @@ use whipcord_entities::{Lock, MAX_SPEED, Movement, Placement, wrap_degrees};
 use whipcord_physics::character::{Character, STEP_SECONDS, Trail};
 use whipcord_protocol::Route;
 
+use whipcord_motion::Pace;
+
 use crate::interpolation::extrapolate;
+use crate::root_motion::RootFollower;
 use crate::{Replica, walker};
 
 /// If the game sets no movement for this long, the player counts as stopped, whatever their last
@@ -63,6 +66,8 @@ pub(crate) struct OwnPlayer {
     /// Something may move the character even if it doesn't walk.
     is_restless: bool,
     trail: Trail,
+    pace: Pace,
+    root_motion: RootFollower,
 }
 
 impl OwnPlayer {
@@ -98,6 +103,12 @@ impl OwnPlayer {
 
     /// Brings the character, and the solids that glide, up to the server time `now`.
     pub(crate) fn advance(&mut self, replica: &mut Replica, now: f64) {
+        if let Some(own) = replica.entity(replica.welcome().id) {
+            self.pace = own.pace();
+            let is_carried = self.root_motion.review(own, replica.library(), now);
+            self.has_gravity |= is_carried;
+            self.is_restless |= is_carried;
+        }
         self.review_character(replica, now);
         if let Some(mut character) = self.character.take() {
             // Nothing has happened to a settled character, so one step shows whether it still is.
@@ -117,12 +128,13 @@ impl OwnPlayer {
                     }
                 } else {
                     let visit = |feet| self.trail.push(step.0, feet);
-                    walker::step(&mut character, replica, &last, walk, step, visit)
+                    let drive = (walk, self.pace, &mut self.root_motion);
+                    walker::step(&mut character, replica, &last, drive, step, visit)
                 };
                 self.change(movement);
                 // The server pushes a rigid prop only while it hears that the player presses on it.
                 self.has_changed |= movement.velocity != DVec3::ZERO;
-                self.is_restless = !character.is_settled();
+                self.is_restless = !character.is_settled() || self.root_motion.is_carrying;
             }
             self.is_restless |= replica.has_gliding_solids();
             self.character = Some(character);
@@ -184,11 +196,15 @@ impl OwnPlayer {
     pub(crate) fn at(&self, now: f64) -> Movement {
         let seconds = now - self.movement.time;
         if self.character.is_some() {
-            extrapolate(&self.movement, seconds.clamp(-SILENCE_SECONDS, 0.0))
+            extrapolate(
+                &self.movement,
+                seconds.clamp(-SILENCE_SECONDS, 0.0),
+                self.pace,
+            )
         } else if self.walk == DVec2::ZERO {
             self.movement
         } else {
-            extrapolate(&self.movement, seconds)
+            extrapolate(&self.movement, seconds, self.pace)
         }
     }
 
@@ -199,8 +215,16 @@ impl OwnPlayer {
         let Some((mut character, replica)) = character.zip(replica) else {
             return self.at(now);
         };
+        let mut root_motion = self.root_motion;
         walker::steps(self.movement.time, now).fold(self.movement, |last, step| {
-            walker::step(&mut character, replica, &last, self.walk, step, |_| {})
+            walker::step(
+                &mut character,
+                replica,
+                &last,
+                (self.walk, self.pace, &mut root_motion),
+                step,
+                |_| {},
+            )
         })
     }
 
@@ -225,6 +249,7 @@ impl OwnPlayer {
         let stride = extrapolate(
             &self.movement,
             (now - self.movement.time).clamp(0.0, SILENCE_SECONDS),
+            self.pace,
         )
         .stride;
         let velocity = wanted.velocity.clamp_length_max(MAX_SPEED - 0.01);

@@ -5,8 +5,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use whipcord_entities::ranges::STATE_KEYS;
-use whipcord_entities::{BodyMove, Entity, Id, Movement, Part, PartName, RopeEnd, RopeIndex};
-use whipcord_motion::{Definition, DefinitionId, Library, Playable, Skeleton, Transform};
+use whipcord_entities::{
+    BodyMove, Entity, Id, Movement, Part, PartName, RopeEnd, RopeIndex, SharedAnimations,
+};
+use whipcord_motion::{
+    Action, Asset, Definition, DefinitionId, Library, Playable, Skeleton, Transform,
+};
 use whipcord_physics::Solids;
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
 
@@ -42,6 +46,10 @@ pub struct Replica {
     pub(crate) library: Arc<Library>,
     /// What the library was made from, for client scripts to make their own.
     definitions: BTreeMap<DefinitionId, Definition>,
+    assets: BTreeMap<DefinitionId, Asset>,
+    shared_animations: Arc<SharedAnimations>,
+    /// What the client's scripts last played on its own player.
+    pub(crate) local_actions: Vec<Action>,
     server_version: String,
     resources: Vec<ResourceListing>,
     /// For each of the resources.
@@ -75,6 +83,9 @@ impl Replica {
             models: Models::default(),
             library: Arc::default(),
             definitions: BTreeMap::new(),
+            assets: BTreeMap::new(),
+            shared_animations: Arc::default(),
+            local_actions: Vec::new(),
             server_version: VERSION_1_RELEASE.into(),
             resources: Vec::new(),
             runtimes: Vec::new(),
@@ -121,7 +132,7 @@ impl Replica {
         &self.solids
     }
 
-    /// The entities whose movement is streamed, which are the players, by rising id. The client's
+    /// The entities whose movement is streamed, which are the players and the NPCs, by rising id. The client's
     /// own is among them.
     pub fn movers(&self) -> impl Iterator<Item = (Id, &Entity)> {
         self.movers
@@ -168,6 +179,16 @@ impl Replica {
     /// One of the [library](Self::library)'s animations, as the server sent it.
     pub fn definition(&self, id: DefinitionId) -> Option<&Definition> {
         self.definitions.get(&id)
+    }
+
+    /// One of the library's rigs, or an animation of one, as the server sent it.
+    pub fn asset(&self, id: DefinitionId) -> Option<&Asset> {
+        self.assets.get(&id)
+    }
+
+    /// What client scripts can play. A change replaces the pointer.
+    pub fn shared_animations(&self) -> &Arc<SharedAnimations> {
+        &self.shared_animations
     }
 
     /// The server's release, such as `1.2.3`. It is known once the resources are.
@@ -218,14 +239,30 @@ impl Replica {
             ToClient::Wind(velocity) => self.wind = velocity,
             ToClient::Time(time) => self.arrival_time = time,
             ToClient::Define(id, definition) => {
-                self.memory
-                    .define(id, Some(&definition), self.skeleton.joints().len())?;
+                self.memory.count(
+                    id,
+                    Some(memory::of_definition(
+                        &definition,
+                        self.skeleton.joints().len(),
+                    )),
+                )?;
                 Arc::make_mut(&mut self.library)
                     .insert(id, Playable::new(&definition, &self.skeleton));
                 self.definitions.insert(id, definition);
             }
+            ToClient::Asset(id, asset) => {
+                self.memory.count(
+                    id,
+                    Some(memory::of_asset(&asset, self.skeleton.joints().len())),
+                )?;
+                Arc::make_mut(&mut self.library)
+                    .insert(id, Playable::of_asset(&asset, &self.skeleton));
+                self.assets.insert(id, asset);
+            }
+            ToClient::SharedAnimations(shared) => self.shared_animations = Arc::new(shared),
             ToClient::Forget(id) => {
-                self.memory.define(id, None, 0)?;
+                self.assets.remove(&id);
+                self.memory.count(id, None)?;
                 Arc::make_mut(&mut self.library).remove(&id);
                 self.definitions.remove(&id);
             }
@@ -292,6 +329,9 @@ impl Replica {
         if name == PartName::Place {
             self.follow_place(id, now);
         }
+        if name == PartName::Appearance {
+            self.movers.set_pace(id, self.entities[&id].pace());
+        }
         if name.affects_solid() {
             self.follow_solid(id, now);
         }
@@ -312,7 +352,10 @@ impl Replica {
             .get(&id)
             .and_then(|entity| entity.place.streamed())
         {
-            Some(placement) => self.movers.place(id, *placement, self.arrival_time, now),
+            Some(placement) => {
+                self.movers.place(id, *placement, self.arrival_time, now);
+                self.movers.set_pace(id, self.entities[&id].pace());
+            }
             None => self.movers.remove(id),
         }
     }

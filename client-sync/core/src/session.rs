@@ -420,6 +420,14 @@ impl Session {
         }
     }
 
+    /// Shows what the client's own scripts have changed. The server is not told.
+    pub fn apply_local(&mut self, now: f64, change: crate::LocalChange) {
+        if let Some(replica) = &mut self.replica {
+            // What doesn't fit in the memory limit is not shown.
+            _ = replica.apply_local(change, self.clock.server_time(now));
+        }
+    }
+
     /// Brings a scene up to the present.
     pub fn update(&mut self, now: f64, scene: &mut Scene) {
         self.begin_update(now, scene).finish();

@@ -4,8 +4,11 @@ use glam::DVec2;
 use whipcord_entities::{MAX_SPEED, Movement, wrap_degrees};
 use whipcord_physics::character::{Character, STEP_SECONDS, Surroundings};
 
+use whipcord_motion::Pace;
+
 use crate::Replica;
 use crate::interpolation::extrapolate;
+use crate::root_motion::RootFollower;
 
 /// No more of a pause than this is simulated.
 const MOST_SECONDS: f64 = 1.0;
@@ -27,10 +30,12 @@ pub(crate) fn step(
     character: &mut Character,
     replica: &Replica,
     last: &Movement,
-    walk: DVec2,
+    (walk, pace, root_motion): (DVec2, Pace, &mut RootFollower),
     (time, seconds): (f64, f64),
     visit: impl FnMut(glam::DVec3),
 ) -> Movement {
+    let carried = root_motion.step(replica, last.heading, time, seconds);
+    let (walk, root_turn) = carried.unwrap_or((walk, 0.0));
     let tethers = replica.own_tethers(time);
     let mut world = Surroundings::new(replica.solids(), replica.own_dimension().unwrap_or(0));
     world.tethers = &tethers;
@@ -46,8 +51,8 @@ pub(crate) fn step(
     Movement {
         time,
         position: character.position(),
-        heading: wrap_degrees(last.heading + turn),
+        heading: wrap_degrees(last.heading + turn + root_turn),
         velocity,
-        stride: extrapolate(&Movement { velocity, ..*last }, seconds).stride,
+        stride: extrapolate(&Movement { velocity, ..*last }, seconds, pace).stride,
     }
 }

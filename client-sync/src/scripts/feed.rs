@@ -27,7 +27,7 @@ const MOST_INPUTS: usize = 8192;
 /// are loaded first, and then the smallest files.
 const MOST_MODULE_BYTES: u64 = 32 << 20;
 /// A script can reach props only through one of these.
-const NAMES_OF_PROPS: [&str; 2] = ["World", "Prop"];
+const NAMES_OF_PROPS: [&str; 3] = ["World", "Prop", "LocalNpc"];
 const TICK_SECONDS: f64 = 1.0 / 60.0;
 
 /// Turns a client's events into [`Tick`]s for its scripts, and the resulting [`Batch`]es into
@@ -48,6 +48,7 @@ pub struct ScriptFeed {
     /// Whether a script may ask about props. A level is too costly to give to those that don't.
     needs_props: bool,
     inputs: Vec<Input>,
+    local: super::local::LocalChanges,
     is_working: bool,
     wake_at: Option<f64>,
     next_tick: f64,
@@ -246,6 +247,7 @@ impl ScriptFeed {
     pub fn restart(&mut self, survivors: Vec<String>) {
         (self.players, self.inputs, self.is_working, self.wake_at) = Default::default();
         self.props = ToldProps::default();
+        self.local.clear();
         self.start(survivors);
     }
 
@@ -276,7 +278,7 @@ impl ScriptFeed {
         }
         let mut tick = Tick::new(now, inputs);
         tick.lacks_floor = !replica.solids().has_floor();
-        for (id, entity) in replica.movers() {
+        for (id, entity) in super::players::characters(replica) {
             let shown = entity
                 .place
                 .streamed()
@@ -300,10 +302,21 @@ impl ScriptFeed {
         let messages = batch.changes.into_iter().filter_map(|change| match change {
             Change::Event(_, name, payload) => Some(ToServer::Event(name, payload)),
             Change::Chat(_, line) => Some(ToServer::Chat(line.text)),
-            _ => None,
+            other => {
+                self.local.note(other);
+                None
+            }
         });
+        let messages = messages.collect();
+        self.local.note_moves(batch.moves);
         let labels = batch.key_labels.map(ScriptEvent::KeyLabels);
-        (events.chain(labels).collect(), messages.collect())
+        (events.chain(labels).collect(), messages)
+    }
+
+    /// Takes what the scripts have changed for this client alone. Give each to
+    /// [`Session::apply_local`](crate::Session::apply_local).
+    pub fn take_local(&mut self) -> Vec<whipcord_client_sync_core::LocalChange> {
+        self.local.take()
     }
 }
 

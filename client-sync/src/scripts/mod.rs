@@ -9,6 +9,7 @@
 mod compat;
 mod driver;
 mod feed;
+mod local;
 mod players;
 #[cfg(not(target_family = "wasm"))]
 mod process;

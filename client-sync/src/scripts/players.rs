@@ -1,8 +1,9 @@
-//! Keeps the scripts' copy of the players up to date, with all that is needed to pose them.
+//! Keeps the scripts' copy of the characters up to date, with all that is needed to pose them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use whipcord_entities::{Entity, Id, Movement};
+use whipcord_entities::{Entity, Id, LOCAL_IDS, Movement, SharedAnimations};
 use whipcord_motion::{DefinitionId, Target};
 use whipcord_scripting_boundary::ClientInput;
 
@@ -14,6 +15,7 @@ pub(super) struct ToldPlayers {
     /// The players, and the props that they aim at.
     entities: BTreeMap<Id, Entity>,
     definitions: BTreeSet<DefinitionId>,
+    shared: Arc<SharedAnimations>,
 }
 
 /// Where the client shows a player at the server time `now`.
@@ -47,6 +49,8 @@ fn is_same(told: &Entity, entity: &Entity) -> bool {
             old.epoch == new.epoch
                 && told.animation() == entity.animation()
                 && told.state == entity.state
+                && (&told.look, told.appearance(), told.health())
+                    == (&entity.look, entity.appearance(), entity.health())
         }
         _ => told.place == entity.place,
     }
@@ -79,7 +83,7 @@ impl ToldPlayers {
         let props = targets
             .iter()
             .filter_map(|&id| Some((id, replica.entity(id)?)));
-        for (id, entity) in replica.movers().chain(props) {
+        for (id, entity) in characters(replica).chain(props) {
             if self
                 .entities
                 .get(&id)
@@ -87,13 +91,7 @@ impl ToldPlayers {
             {
                 continue;
             }
-            for id in played(entity) {
-                if let Some(definition) = replica.definition(id)
-                    && self.definitions.insert(id)
-                {
-                    inputs.push(ClientInput::Define(id, definition.clone()));
-                }
-            }
+            self.define(replica, entity.definitions(), &mut inputs);
             let mut shown = entity.clone();
             if let Some(placement) = shown.place.streamed_mut() {
                 placement.movement =
@@ -102,18 +100,47 @@ impl ToldPlayers {
             inputs.push(ClientInput::Entity(id, Box::new(shown.clone())));
             self.entities.insert(id, shown);
         }
+        let shared = replica.shared_animations();
+        if !Arc::ptr_eq(&self.shared, shared)
+            && *std::mem::replace(&mut self.shared, shared.clone()) != **shared
+        {
+            self.define(replica, shared.definitions(), &mut inputs);
+            inputs.push(ClientInput::SharedAnimations((**shared).clone()));
+        }
         if inputs.len() > told {
-            let in_use: BTreeSet<_> = self.entities.values().flat_map(played).collect();
+            let in_use: BTreeSet<_> = self
+                .entities
+                .values()
+                .flat_map(Entity::definitions)
+                .chain(shared.definitions())
+                .collect();
             let unused = self.definitions.extract_if(.., |id| !in_use.contains(id));
             inputs.extend(unused.map(ClientInput::Forget));
         }
         inputs
     }
+
+    fn define(
+        &mut self,
+        replica: &Replica,
+        ids: impl Iterator<Item = DefinitionId>,
+        inputs: &mut Vec<ClientInput>,
+    ) {
+        for id in ids {
+            if self.definitions.contains(&id) {
+                continue;
+            }
+            inputs.push(match (replica.definition(id), replica.asset(id)) {
+                (Some(definition), _) => ClientInput::Define(id, definition.clone()),
+                (_, Some(asset)) => ClientInput::Asset(id, asset.clone()),
+                _ => continue,
+            });
+            self.definitions.insert(id);
+        }
+    }
 }
 
-fn played(entity: &Entity) -> impl Iterator<Item = DefinitionId> {
-    entity
-        .animation()
-        .playing()
-        .filter_map(|playing| playing.definition)
+/// The characters that the server has sent. The scripts know their own local NPCs.
+pub(super) fn characters(replica: &Replica) -> impl Iterator<Item = (Id, &Entity)> {
+    replica.movers().take_while(|&(id, _)| id < LOCAL_IDS)
 }

@@ -89,6 +89,9 @@ impl ClientScripts {
                 client.act(|session, _| session.send_message(message))
             });
         }
+        for change in self.driver.feed.take_local() {
+            client.act(|session, now| session.apply_local(now, change));
+        }
     }
 
     fn send(&mut self, client: &Client) -> io::Result<()> {

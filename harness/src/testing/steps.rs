@@ -168,7 +168,7 @@ impl Run<'_> {
 
     fn frame(&mut self, client: ClientId) -> Json {
         let mut frame = (self.options.frame)(self.harness.scene(client));
-        ["serverTime", "players", "props", "ropes", "cloths"]
+        ["serverTime", "players", "npcs", "props", "ropes", "cloths"]
             .into_iter()
             .map(|field| (field, frame[field].take()))
             .collect()

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, I64Vec3, IVec3};
 use whipcord_entities::{Movement, wrap_degrees};
-use whipcord_motion::cadence;
+use whipcord_motion::Pace;
 
 use super::{
     AGE_BITS, AGE_SECONDS, COURSE_BITS, HEADING_BITS, LOW_BITS, OFFSET_BITS, SPEED_BITS,
@@ -48,10 +48,10 @@ pub(super) struct Line {
 
 impl Line {
     /// Extrapolates the movement to `time`.
-    pub(super) fn at(&self, time: f64) -> Movement {
+    pub(super) fn at(&self, time: f64, pace: Pace) -> Movement {
         let (velocity, seconds) = (ahead(self.turn, self.speed), time - self.time);
-        let stride =
-            share_of_stride(self.stride) + cadence(f64::from(self.speed) * SPEED_STEP) * seconds;
+        let stride = share_of_stride(self.stride)
+            + pace.cadence(f64::from(self.speed) * SPEED_STEP) * seconds;
         let position = self.position.as_dvec3() / 100.0 + velocity * seconds;
         Movement {
             time,
@@ -62,8 +62,8 @@ impl Line {
         }
     }
 
-    fn passes(&self, later: &Self) -> bool {
-        let expected = self.at(later.time);
+    fn passes(&self, later: &Self, pace: Pace) -> bool {
+        let expected = self.at(later.time, pace);
         let steps = expected.stride - share_of_stride(later.stride);
         (self.turn, self.speed, self.position.z) == (later.turn, later.speed, later.position.z)
             && (expected.position * 100.0).abs_diff_eq(later.position.as_dvec3(), STRAY_CENTIMETRES)
@@ -94,6 +94,17 @@ pub struct PackedMove {
 impl Course {
     /// Packs a movement for the datagrams that are sent at `sent`.
     pub fn pack(&mut self, tag: u32, movement: &Movement, sent: f64) -> PackedMove {
+        self.pack_with_pace(tag, movement, sent, Pace::BUILT_IN)
+    }
+
+    /// The same as [`pack`](Self::pack), for a body whose strides have another length.
+    pub fn pack_with_pace(
+        &mut self,
+        tag: u32,
+        movement: &Movement,
+        sent: f64,
+        pace: Pace,
+    ) -> PackedMove {
         // The time is rounded down, so that this movement never looks newer than a stop that
         // follows it.
         let age =
@@ -122,7 +133,7 @@ impl Course {
             || !self
                 .first
                 .zip(line)
-                .is_some_and(|(first, line)| first.passes(&line))
+                .is_some_and(|(first, line)| first.passes(&line, pace))
         {
             *self = Self {
                 number: self.number.wrapping_add(1),

@@ -9,6 +9,7 @@ use super::{
     ORIGIN_BITS, SPEED_BITS, STRIDE_BITS, TAG_TURN_BITS, TAG_WIDTH_BITS, VELOCITY_BITS,
     centimetres,
 };
+use whipcord_motion::Pace;
 
 use crate::bits::BitReader;
 
@@ -29,6 +30,8 @@ struct KnownCourse {
 #[derive(Debug, Default)]
 pub struct CrowdReader {
     slots: Vec<Option<KnownCourse>>,
+    /// By slot, as far as the last one whose pace is not the built-in body's.
+    paces: Vec<Pace>,
 }
 
 fn triple(bits: &mut BitReader, width: u32) -> Option<I64Vec3> {
@@ -72,10 +75,10 @@ impl Short {
         })
     }
 
-    fn on(&self, known: KnownCourse) -> Option<(u32, Movement)> {
+    fn on(&self, known: KnownCourse, pace: Pace) -> Option<(u32, Movement)> {
         (known.course == self.course && (self.time - known.line.time).abs() < TRUSTED_SECONDS).then(
             || {
-                let (expected, [x, y]) = (known.line.at(self.time), self.low_bits);
+                let (expected, [x, y]) = (known.line.at(self.time, pace), self.low_bits);
                 let near = centimetres(expected.position);
                 let position = I64Vec3::new(completed(x, near.x), completed(y, near.y), near.z)
                     .as_dvec3()
@@ -93,6 +96,16 @@ impl Short {
 }
 
 impl CrowdReader {
+    /// Says how long the strides of the body with this tag are.
+    pub fn set_pace(&mut self, tag: u32, pace: Pace) {
+        let slot = (tag >> TAG_TURN_BITS).min(MAX_SLOTS) as usize;
+        if pace != Pace::BUILT_IN || slot < self.paces.len() {
+            self.paces
+                .resize(self.paces.len().max(slot + 1), Pace::BUILT_IN);
+            self.paces[slot] = pace;
+        }
+    }
+
     /// Decodes the tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), stopping at
     /// the first truncated one. It skips movements that are out of range, and short forms of a
     /// course that it doesn't know.
@@ -130,12 +143,12 @@ impl CrowdReader {
             .iter()
             .map(|short| self.slots.get(short.slot).copied().flatten())
             .collect();
-        moves.extend(
-            shorts
-                .iter()
-                .zip(known)
-                .filter_map(|(short, known)| short.on(known?)),
-        );
+        moves.extend(shorts.iter().zip(known).filter_map(|(short, known)| {
+            short.on(
+                known?,
+                self.paces.get(short.slot).copied().unwrap_or_default(),
+            )
+        }));
         moves.retain(|(_, movement)| movement.is_possible());
         moves
     }
@@ -177,7 +190,7 @@ impl CrowdReader {
             self.slots[slot] = line.ok().map(|line| KnownCourse { line, tag, course });
         }
         Some(match line {
-            Ok(line) => line.at(time),
+            Ok(line) => line.at(time, Pace::BUILT_IN),
             Err(velocity) => {
                 let [position, velocity] =
                     [position, velocity].map(|vector| vector.as_dvec3() / 100.0);

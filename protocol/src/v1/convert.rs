@@ -80,7 +80,17 @@ impl PropState {
             physics: entity.body.physics,
             visible: entity.look.visible,
             dimension: place.dimension,
-            attachment: place.attachment,
+            // The same goes for a model's node, in place of which they get the first joint.
+            attachment: place
+                .attachment
+                .map(|attachment| whipcord_entities::Attachment {
+                    joint: if attachment.joint < whipcord_motion::rig::NODE_JOINT {
+                        attachment.joint
+                    } else {
+                        0
+                    },
+                    ..attachment
+                }),
             glide: place
                 .glide
                 .as_deref()
@@ -152,6 +162,11 @@ impl ServerMessage {
             ),
             ToClient::Time(time) => Self::Time(*time),
             ToClient::Define(id, definition) => Self::Define(*id, definition.clone()),
+            // Version 1 has no models, so its clients learn only the animation's name and length.
+            ToClient::Asset(id, whipcord_motion::Asset::Clips(definition, _)) => {
+                Self::Define(*id, definition.clone())
+            }
+            ToClient::Asset(..) | ToClient::SharedAnimations(_) => return None,
             ToClient::Forget(id) => Self::Forget(*id),
             ToClient::Entity(id, entity) => match PlayerState::from_entity(entity) {
                 Some(player) => Self::Player(*id, Box::new(player)),

@@ -75,6 +75,10 @@ struct MeshFile {
     min: Option<Vector>,
     #[prost(message, optional, tag = "5")]
     max: Option<Vector>,
+    #[prost(uint32, optional, tag = "6")]
+    node: Option<u32>,
+    #[prost(uint32, repeated, tag = "7")]
+    except: Vec<u32>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -142,6 +146,8 @@ fn write_file(file: &entities::MeshFile) -> MeshFile {
         version: file.version,
         min: write(&file.bounds.min),
         max: write(&file.bounds.max),
+        node: file.part.node,
+        except: file.part.except.clone(),
     }
 }
 
@@ -150,6 +156,10 @@ fn read_file(file: MeshFile) -> Result<entities::MeshFile> {
         bounds: Bounds::around([read(file.min)?, read(file.max)?]),
         resource: file.resource,
         path: file.path,
+        part: entities::MeshPart {
+            node: file.node,
+            except: file.except,
+        },
         version: file.version,
     })
 }

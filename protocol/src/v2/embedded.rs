@@ -8,8 +8,8 @@ use prost::Message;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serializer};
 use serde_bytes::ByteBuf;
-use whipcord_entities::{Entity, Part};
-use whipcord_motion::Definition;
+use whipcord_entities::{Entity, Part, SharedAnimations};
+use whipcord_motion::{Asset, Definition, DefinitionId};
 
 use super::entity;
 use super::tagged::{Tagged, decode};
@@ -33,14 +33,30 @@ impl Embedded for Box<Entity> {
     }
 }
 
-impl Embedded for Definition {
-    fn to_bytes(&self) -> Vec<u8> {
-        self.to_wire().encode_to_vec()
-    }
+macro_rules! embed {
+    ($($type:ty),*) => {$(
+        impl Embedded for $type {
+            fn to_bytes(&self) -> Vec<u8> {
+                self.to_wire().encode_to_vec()
+            }
 
-    fn from_bytes(bytes: &[u8]) -> Result<Self, WireError> {
-        Self::from_wire(decode(bytes)?)
-    }
+            fn from_bytes(bytes: &[u8]) -> Result<Self, WireError> {
+                Self::from_wire(decode(bytes)?)
+            }
+        }
+    )*};
+}
+
+embed!(Definition, Asset, SharedAnimations);
+
+/// An asset's id, which is a hash of its content, and its size on the wire.
+pub fn asset_id(asset: &Asset) -> (DefinitionId, usize) {
+    let bytes = asset.to_bytes();
+    let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(&bytes).as_bytes();
+    (
+        DefinitionId(u64::from_be_bytes([a, b, c, d, e, f, g, h])),
+        bytes.len(),
+    )
 }
 
 impl Embedded for Part {

@@ -4,6 +4,7 @@ use glam::DVec3;
 use prost::{Message, Oneof};
 use whipcord_entities::{self as entities, Owner, ranges};
 
+use super::appearance::{Appearance, Health, RootMotion};
 use super::body::Body;
 use super::place::Place;
 use super::playback::{Aims, PhysicalProp, Playing};
@@ -53,7 +54,7 @@ impl Tagged for entities::Entity {
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct Part {
-    #[prost(oneof = "PartKind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10")]
+    #[prost(oneof = "PartKind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13")]
     kind: Option<PartKind>,
 }
 
@@ -79,6 +80,12 @@ enum PartKind {
     State(StateEntry),
     #[prost(message, boxed, tag = "10")]
     Rope(Box<OptionalRope>),
+    #[prost(message, boxed, tag = "11")]
+    Appearance(Box<Appearance>),
+    #[prost(message, tag = "12")]
+    Health(Health),
+    #[prost(message, tag = "13")]
+    RootMotion(RootMotion),
 }
 
 impl Part {
@@ -107,6 +114,11 @@ impl Part {
             entities::Part::Rope(rope) => PartKind::Rope(Box::new(OptionalRope {
                 rope: rope.as_deref().map(Tagged::to_wire),
             })),
+            entities::Part::Appearance(appearance) => {
+                PartKind::Appearance(Box::new(appearance.to_wire()))
+            }
+            entities::Part::Health(health) => PartKind::Health(health.to_wire()),
+            entities::Part::RootMotion(motion) => PartKind::RootMotion(motion.to_wire()),
             other => unreachable!("{:?} has no tag", other.name()),
         };
         Self { kind: Some(kind) }
@@ -131,6 +143,9 @@ impl Part {
             PartKind::Pose(pose) => entities::Part::Pose(read_optional(pose.playing)?),
             PartKind::Aims(aims) => entities::Part::Aims(Tagged::from_wire(aims)?),
             PartKind::Rope(part) => entities::Part::Rope(read_optional(part.rope)?.map(Box::new)),
+            PartKind::Appearance(part) => entities::Part::Appearance(Tagged::from_wire(*part)?),
+            PartKind::Health(part) => entities::Part::Health(Tagged::from_wire(part)?),
+            PartKind::RootMotion(part) => entities::Part::RootMotion(Tagged::from_wire(part)?),
             PartKind::State(entry) => entities::Part::State(entry.key, entry.json),
         }))
     }

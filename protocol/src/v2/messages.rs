@@ -59,7 +59,7 @@ enum FromClient {
 struct ServerFrame {
     #[prost(
         oneof = "FromServer",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21, 25, 26"
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21, 25, 26, 27, 28"
     )]
     message: Option<FromServer>,
 }
@@ -86,6 +86,10 @@ enum FromServer {
     SolidsComing(f64),
     #[prost(double, tag = "26")]
     SolidsSent(f64),
+    #[prost(message, boxed, tag = "27")]
+    Asset(Box<NamedAsset>),
+    #[prost(message, tag = "28")]
+    SharedAnimations(super::appearance::SharedAnimations),
     #[prost(message, tag = "9")]
     Ready(Empty),
     #[prost(message, tag = "10")]
@@ -157,6 +161,14 @@ struct Define {
     id: u64,
     #[prost(message, optional, tag = "2")]
     definition: Option<Definition>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct NamedAsset {
+    #[prost(fixed64, tag = "1")]
+    id: u64,
+    #[prost(message, optional, tag = "2")]
+    asset: Option<super::asset::Asset>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -254,6 +266,11 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
             id: id.0,
             definition: write(definition),
         }),
+        ToClient::Asset(id, asset) => FromServer::Asset(Box::new(NamedAsset {
+            id: id.0,
+            asset: write(asset),
+        })),
+        ToClient::SharedAnimations(shared) => FromServer::SharedAnimations(shared.to_wire()),
         ToClient::Forget(id) => FromServer::Forget(id.0),
         ToClient::Entity(id, entity) => FromServer::Entity(WholeEntity {
             id: *id,
@@ -296,6 +313,10 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
         FromServer::Time(time) => ToClient::Time(time),
         FromServer::Define(define) => {
             ToClient::Define(DefinitionId(define.id), read(define.definition)?)
+        }
+        FromServer::Asset(named) => ToClient::Asset(DefinitionId(named.id), read(named.asset)?),
+        FromServer::SharedAnimations(shared) => {
+            ToClient::SharedAnimations(Tagged::from_wire(shared)?)
         }
         FromServer::Forget(id) => ToClient::Forget(DefinitionId(id)),
         FromServer::Entity(whole) => ToClient::Entity(whole.id, Box::new(read(whole.entity)?)),

@@ -9,6 +9,8 @@
 //!   first value.
 
 mod animation;
+mod appearance;
+mod asset;
 mod body;
 pub mod embedded;
 mod entity;
@@ -19,6 +21,7 @@ mod rope;
 mod session;
 mod skeleton;
 mod tagged;
+mod tracks;
 
 pub(crate) use self::messages::{
     decode_offer, decode_to_client, decode_to_server, encode_offer, encode_to_client,

@@ -62,10 +62,13 @@ pub(super) fn collect(
         .into_iter()
         .map(|file| (file.path.clone(), file))
         .collect();
-    by_path
+    let files: Vec<ClientFile> = by_path
         .into_values()
         .filter_map(|file| measure(file).map_err(|problem| report.add(problem)).ok())
-        .collect()
+        .collect();
+    #[cfg(not(target_family = "wasm"))]
+    let files = super::fbx::with_converted(files, report);
+    files
 }
 
 /// The modules that client scripts name by literal paths, directly or through other modules.

@@ -2,6 +2,8 @@
 
 mod client_files;
 pub(crate) mod discover;
+#[cfg(not(target_family = "wasm"))]
+mod fbx;
 mod graph;
 mod load;
 mod patterns;

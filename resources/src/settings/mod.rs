@@ -84,6 +84,8 @@ pub struct ExtraSettings {
     pub floor: bool,
     /// How far into the past a hit may be judged, in milliseconds.
     pub max_rewind_ms: u32,
+    /// How many NPCs there may be.
+    pub max_npcs: u32,
 }
 
 impl Default for ExtraSettings {
@@ -93,6 +95,7 @@ impl Default for ExtraSettings {
             web: None,
             floor: true,
             max_rewind_ms: 400,
+            max_npcs: 10_000,
         }
     }
 }

@@ -177,6 +177,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         Kind::Whole(0..=1000, " (ms)", |s| &mut s.extra.max_rewind_ms),
     ),
     setting(
+        "maxNpcs",
+        "How many NPCs there may be.",
+        Kind::Whole(0..=12_000, "", |s| &mut s.extra.max_npcs),
+    ),
+    setting(
         "edition",
         "The edition of the script API for resources whose manifests name none.",
         Kind::Edition(|s| &mut s.extra.edition),

@@ -20,6 +20,9 @@ pub(super) struct Accessors<'a> {
     model: &'a Model,
     open: Option<OpenBuffer>,
     read: HashMap<(usize, bool), Rc<[f32]>>,
+    /// The compressed buffer views that have been read.
+    #[cfg(not(target_family = "wasm"))]
+    decoded: HashMap<usize, Vec<u8>>,
     spent: u64,
     is_for_meshes: bool,
 }
@@ -38,6 +41,8 @@ impl<'a> Accessors<'a> {
             model,
             open: None,
             read: HashMap::new(),
+            #[cfg(not(target_family = "wasm"))]
+            decoded: HashMap::new(),
             spent: 0,
             is_for_meshes: false,
         }
@@ -185,9 +190,10 @@ impl<'a> Accessors<'a> {
             .get(run.view)
             .ok_or_else(|| fault("doesn't exist"))?;
         let required = &self.model.document.extensions_required;
-        if let Some(name) = view.extensions.keys().find(|name| required.contains(name)) {
-            return Err(Error::Extension(quote(name)));
-        }
+        let encoding = view
+            .extensions
+            .iter()
+            .find(|(name, _)| required.contains(name));
         let stride = view.byte_stride.map_or(0, u64::from).max(run.element_bytes);
         let length = (run.count - 1)
             .saturating_mul(stride)
@@ -199,12 +205,28 @@ impl<'a> Accessors<'a> {
             )));
         }
         self.spend(length)?;
-        let start = view.byte_offset.saturating_add(run.offset);
-        let bytes = self.model.buffers.read(
-            view.buffer,
-            start..start.saturating_add(length),
-            &mut self.open,
-        )?;
+        let bytes = match encoding {
+            None => {
+                let start = view.byte_offset.saturating_add(run.offset);
+                self.model.buffers.read(
+                    view.buffer,
+                    start..start.saturating_add(length),
+                    &mut self.open,
+                )?
+            }
+            #[cfg(not(target_family = "wasm"))]
+            // Clients read colliders for themselves, and have no decoder.
+            Some((name, how)) if name == super::meshopt::EXTENSION && !self.is_for_meshes => {
+                if !self.decoded.contains_key(&run.view) {
+                    self.spend(view.byte_length)?;
+                    let bytes = super::meshopt::decode(self.model, how, view.byte_length)
+                        .ok_or_else(|| fault("can't be decompressed"))?;
+                    self.decoded.insert(run.view, bytes);
+                }
+                self.decoded[&run.view][run.offset as usize..][..length as usize].to_vec()
+            }
+            Some((name, _)) => return Err(Error::Extension(quote(name))),
+        };
         if stride == run.element_bytes {
             return Ok(bytes);
         }

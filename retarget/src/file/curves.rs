@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use glam::{DQuat, DVec4};
+use whipcord_motion::rig::Morph;
 
 use super::accessors::Accessors;
 use super::document::{Interpolation, Property, Shape};
@@ -25,6 +26,7 @@ pub(crate) enum Effect {
     Moves,
 }
 
+#[derive(Clone)]
 struct Curve {
     /// An index into the subtree.
     node: usize,
@@ -32,18 +34,30 @@ struct Curve {
     interpolation: Interpolation,
     times: Rc<[f32]>,
     values: Rc<[f32]>,
+    /// For a morph target: its index among its mesh's, and their number.
+    lane: Option<(usize, usize)>,
 }
 
 pub(crate) struct Curves {
     curves: Vec<Curve>,
     /// The time of the first key, which is the clip's time 0.
-    start: f64,
+    pub start: f64,
     pub seconds: f64,
 }
 
 impl Curves {
     /// Reads the curves that move the subtree.
     pub fn read(model: &Model, clip: usize, subtree: &Subtree) -> Result<Self> {
+        Self::read_with_morphs(model, clip, subtree, &[])
+    }
+
+    /// Also reads the weights of these morph targets, which follow the subtree's nodes in a pose.
+    pub fn read_with_morphs(
+        model: &Model,
+        clip: usize,
+        subtree: &Subtree,
+        morphs: &[Morph],
+    ) -> Result<Self> {
         let animation = &model.document.animations[clip];
         let (mut accessors, mut curves, mut seen) =
             (Accessors::new(model), Vec::new(), HashSet::new());
@@ -74,10 +88,14 @@ impl Curves {
             if property == Property::Other || !seen.insert((node, property)) {
                 continue;
             }
-            let shape = if property == Property::Rotation {
-                Shape::Vec4
-            } else {
-                Shape::Vec3
+            let targets = (subtree.rest.len()..)
+                .zip(morphs)
+                .filter(|(_, morph)| usize::from(morph.node) == node);
+            let (shape, width) = match property {
+                Property::Rotation => (Shape::Vec4, 4),
+                Property::Weights if targets.clone().next().is_none() => continue,
+                Property::Weights => (Shape::Scalar, targets.clone().count()),
+                _ => (Shape::Vec3, 3),
             };
             let curve = Curve {
                 node,
@@ -85,18 +103,29 @@ impl Curves {
                 interpolation,
                 times,
                 values: accessors.numbers(sampler.output, shape)?,
+                lane: None,
             };
             let per_key = if interpolation == Interpolation::CubicSpline {
                 3
             } else {
                 1
             };
-            if curve.values.len() != curve.times.len() * per_key * curve.width() {
+            if curve.values.len() != curve.times.len() * per_key * width {
                 return Err(fault("has different numbers of times and values"));
             } else if !curve.times.is_sorted() {
                 return Err(fault("has times that go backward"));
             }
-            curves.push(curve);
+            if property == Property::Weights {
+                // A pose keeps a weight as a translation along x.
+                curves.extend(targets.map(|(node, morph)| Curve {
+                    node,
+                    property: Property::Translation,
+                    lane: Some((morph.index.into(), width)),
+                    ..curve.clone()
+                }));
+            } else {
+                curves.push(curve);
+            }
         }
         Ok(Self {
             curves,
@@ -141,7 +170,32 @@ impl Curves {
         counted.map(effect).max().unwrap_or(Effect::None)
     }
 
-    pub(super) fn apply(&self, time: f64, locals: &mut [Local]) {
+    /// The nodes and morph targets that it animates, some more than once.
+    pub fn targets(&self) -> impl Iterator<Item = usize> {
+        self.curves.iter().map(|curve| curve.node)
+    }
+
+    /// The file's times of all its keys, in order. The second list has those at which a curve jumps.
+    pub fn key_times(&self) -> [Vec<f32>; 2] {
+        let (mut lists, mut seen) = ([Vec::new(), Vec::new()], HashSet::new());
+        for curve in &self.curves {
+            if seen.insert(curve.times.as_ptr()) {
+                lists[0].extend_from_slice(&curve.times);
+            }
+            if curve.interpolation == Interpolation::Step {
+                let jumps = (1..curve.times.len())
+                    .filter(|&key| curve.element(key) != curve.element(key - 1));
+                lists[1].extend(jumps.map(|key| curve.times[key]));
+            }
+        }
+        lists.map(|mut times| {
+            times.sort_by(f32::total_cmp);
+            times.dedup();
+            times
+        })
+    }
+
+    pub fn apply(&self, time: f64, locals: &mut [Local]) {
         for curve in &self.curves {
             let (value, local) = (curve.value(time + self.start), &mut locals[curve.node]);
             match curve.property {
@@ -167,6 +221,9 @@ impl Curve {
     }
 
     fn element(&self, index: usize) -> DVec4 {
+        if let Some((lane, lanes)) = self.lane {
+            return DVec4::X * f64::from(self.values[index * lanes + lane]);
+        }
         let parts = &self.values[index * self.width()..][..self.width()];
         DVec4::new(
             parts[0].into(),

@@ -129,6 +129,17 @@ pub(super) struct Mesh {
     pub primitives: Vec<Primitive>,
     #[serde(default)]
     pub weights: Vec<f32>,
+    extras: Option<Box<serde_json::Value>>,
+}
+
+impl Mesh {
+    /// The name of a morph target. glTF has no field for it, but exporters agree on this one.
+    pub fn target_name(&self, index: usize) -> Option<&str> {
+        let extras = self.extras.iter().chain(&self.primitives.first()?.extras);
+        extras
+            .filter_map(|extras| extras.get("targetNames")?.get(index)?.as_str())
+            .next()
+    }
 }
 
 #[derive(serde::Deserialize)]
@@ -141,6 +152,7 @@ pub(super) struct Primitive {
     pub mode: Option<u32>,
     #[serde(default, deserialize_with = "capped")]
     pub targets: Vec<Attributes>,
+    extras: Option<Box<serde_json::Value>>,
     #[serde(default)]
     pub extensions: BTreeMap<String, IgnoredAny>,
 }
@@ -159,7 +171,43 @@ pub(super) struct Attributes {
 #[derive(Default, serde::Deserialize)]
 pub(super) struct RootExtensions {
     #[serde(default, rename = "VRMC_vrm_animation")]
-    pub vrm_animation: VrmAnimation,
+    vrm_animation: VrmAnimation,
+    #[serde(default, rename = "VRMC_vrm")]
+    vrm: VrmAnimation,
+    #[serde(default, rename = "VRM")]
+    old_vrm: OldVrm,
+}
+
+impl RootExtensions {
+    /// The nodes that a VRM file names as parts of a body, each with that name.
+    pub fn roles(&self) -> impl Iterator<Item = (&String, u32)> {
+        let bones = [&self.vrm_animation, &self.vrm]
+            .into_iter()
+            .flat_map(|vrm| &vrm.humanoid.human_bones);
+        let old = self.old_vrm.humanoid.human_bones.iter();
+        let old = old.filter_map(|bone| Some((&bone.bone, bone.node?.try_into().ok()?)));
+        bones.map(|(role, bone)| (role, bone.node)).chain(old)
+    }
+}
+
+/// VRM 0, in which the bones are a list, and a missing one has the node −1.
+#[derive(Default, serde::Deserialize)]
+struct OldVrm {
+    #[serde(default)]
+    humanoid: OldHumanoid,
+}
+
+#[derive(Default, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OldHumanoid {
+    #[serde(default, deserialize_with = "capped")]
+    human_bones: Vec<OldBone>,
+}
+
+#[derive(serde::Deserialize)]
+struct OldBone {
+    bone: String,
+    node: Option<i64>,
 }
 
 #[derive(Default, serde::Deserialize)]
@@ -234,6 +282,7 @@ pub(super) enum Property {
     Translation,
     Rotation,
     Scale,
+    Weights,
     #[serde(other)]
     Other,
 }
@@ -317,7 +366,7 @@ pub(super) struct View {
     #[serde(default, deserialize_with = "optional_whole")]
     pub byte_stride: Option<u8>,
     #[serde(default)]
-    pub extensions: BTreeMap<String, IgnoredAny>,
+    pub extensions: BTreeMap<String, serde_json::Value>,
 }
 
 #[derive(serde::Deserialize)]

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 
 use glam::{DAffine3, DMat3, DVec3, Vec3, Vec4};
+use whipcord_entities::MeshPart;
 use whipcord_entities::ranges::{CLOTH_TRIANGLES, MESH_TRIANGLES};
 use whipcord_entities::text::quote;
 
@@ -87,6 +88,16 @@ impl Geometry {
     pub fn read<R: Read>(
         path: &str,
         purpose: Purpose,
+        open: impl FnMut(&str) -> io::Result<(u64, R)>,
+    ) -> Result<Self, GeometryError> {
+        Self::read_part(path, purpose, &MeshPart::default(), open)
+    }
+
+    /// The same as [`read`](Self::read), for some of the model's meshes.
+    pub fn read_part<R: Read>(
+        path: &str,
+        purpose: Purpose,
+        part: &MeshPart,
         mut open: impl FnMut(&str) -> io::Result<(u64, R)>,
     ) -> Result<Self, GeometryError> {
         let mut total = 0_u64;
@@ -99,7 +110,7 @@ impl Geometry {
             content.take(size + 1).read_to_end(&mut bytes)?;
             Ok(bytes)
         })?;
-        Self::of(&model, purpose)
+        Self::of(&model, purpose, part)
     }
 
     /// A hash of the triangles.
@@ -137,8 +148,18 @@ impl Geometry {
         })
     }
 
-    fn of(model: &Model, purpose: Purpose) -> Result<Self, GeometryError> {
-        let (document, chosen) = (&model.document, chosen_nodes(model, purpose)?);
+    fn of(model: &Model, purpose: Purpose, part: &MeshPart) -> Result<Self, GeometryError> {
+        let (document, mut chosen) = (&model.document, chosen_nodes(model, purpose)?);
+        chosen.retain(|&(node, _)| {
+            let mut lineage = [node]
+                .into_iter()
+                .chain(model.nodes.ancestors(node))
+                .map(|node| node as u32);
+            let carrier =
+                lineage.find(|node| part.node == Some(*node) || part.except.contains(node));
+            // A skinned mesh bends, so it is no rigid part.
+            carrier.filter(|_| document.nodes[node].skin.is_none()) == part.node
+        });
         let mut meshes: Vec<(u64, Vec<&Primitive>)> = Vec::new();
         for mesh in &document.meshes {
             let count = |primitive: &Primitive| triangle_count(document, primitive);

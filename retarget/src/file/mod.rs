@@ -8,8 +8,11 @@ mod curves;
 mod document;
 mod extensions;
 mod geometry;
+#[cfg(not(target_family = "wasm"))]
+mod meshopt;
 mod nodes;
 mod primitives;
+mod scene;
 mod surfaces;
 mod writer;
 
@@ -26,7 +29,7 @@ use self::container::{Container, json_error};
 pub(crate) use self::curves::{Curves, Effect};
 use self::document::{Asset, Document, Outline};
 pub use self::geometry::{Geometry, GeometryError, Purpose};
-pub(crate) use self::nodes::{Nodes, Subtree};
+pub(crate) use self::nodes::{Local, Nodes, Subtree};
 pub(crate) use self::surfaces::Surfaces;
 pub use self::writer::GlbWriter;
 use crate::error::{Error, Result, some_of};
@@ -154,6 +157,15 @@ impl Model {
         let found = names()
             .position(|own| own == name)
             .or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)));
+        // Blender puts an object's name before that of an FBX file's clip, and a layer's after it.
+        let found = found.or_else(|| {
+            let only = (self.clips.len() == 1).then_some(0);
+            name.contains('|').then(|| {
+                names()
+                    .position(|own| name.split('|').any(|part| part == own))
+                    .or(only)
+            })?
+        });
         found.ok_or_else(|| match suggestion(name, names()) {
             _ if self.clips.is_empty() => Error::NoClips,
             hint if hint.is_empty() => Error::UnknownClip {

@@ -16,7 +16,7 @@ const MOST_DEPTH: usize = 256;
 const MOST_POSED: usize = 1024;
 
 #[derive(Clone, Copy)]
-pub(super) struct Local {
+pub(crate) struct Local {
     pub translation: DVec3,
     pub rotation: DQuat,
     pub scale: DVec3,
@@ -61,7 +61,7 @@ pub(crate) struct Node {
     pub is_animated: bool,
     /// In the file's world.
     pub rest: DAffine3,
-    pub(super) local: Local,
+    pub local: Local,
     pub depth: usize,
 }
 
@@ -108,10 +108,8 @@ impl Nodes {
                 (node.is_joint, node.skin) = (true, node.skin.or(Some(index)));
             }
         }
-        for (role, bone) in &document.extensions.vrm_animation.humanoid.human_bones {
-            let node = nodes
-                .get_mut(bone.node as usize)
-                .ok_or_else(|| missing(bone.node))?;
+        for (role, node) in document.extensions.roles() {
+            let node = nodes.get_mut(node as usize).ok_or_else(|| missing(node))?;
             (node.is_joint, node.role) = (true, Some(role.clone()));
         }
         let channels = document
@@ -191,7 +189,9 @@ pub(crate) struct Subtree {
     /// For each of the model's nodes, its index here.
     indices: Vec<Option<usize>>,
     parents: Vec<Option<usize>>,
-    pub(super) rest: Vec<Local>,
+    pub rest: Vec<Local>,
+    /// Each one's index among the model's nodes.
+    pub members: Vec<usize>,
 }
 
 impl Subtree {
@@ -203,7 +203,7 @@ impl Subtree {
         members.dedup();
         if members.len() > MOST_POSED {
             return Err(Error::TooLarge(format!(
-                "its body hangs from over {MOST_POSED} nodes"
+                "it has over {MOST_POSED} joints and nodes that they hang from"
             )));
         }
         let mut indices = vec![None; nodes.0.len()];
@@ -218,6 +218,7 @@ impl Subtree {
                 .collect(),
             rest: members.iter().map(|&node| nodes.0[node].local).collect(),
             indices,
+            members,
         })
     }
 

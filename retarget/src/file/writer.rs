@@ -21,7 +21,7 @@ pub struct GlbWriter {
 }
 
 impl GlbWriter {
-    /// Adds an accessor of scalars, or vectors of 3 or 4, and gives its index.
+    /// Adds an accessor of scalars, vectors or matrices, and gives its index.
     pub fn floats<const WIDTH: usize>(&mut self, elements: &[[f32; WIDTH]]) -> usize {
         let bound = |pick: fn(f32, f32) -> f32| -> Vec<Option<f32>> {
             (0..WIDTH)
@@ -30,6 +30,8 @@ impl GlbWriter {
         };
         let shape = if WIDTH == 1 {
             "SCALAR".into()
+        } else if WIDTH == 16 {
+            "MAT4".into()
         } else {
             format!("VEC{WIDTH}")
         };
@@ -53,13 +55,31 @@ impl GlbWriter {
         )
     }
 
-    fn add(&mut self, mut accessor: Value, bytes: impl Iterator<Item = u8>) -> usize {
-        let start = self.bytes.len();
+    /// Adds an accessor of each vertex's four joints, and gives its index.
+    pub fn joints(&mut self, joints: &[[u16; 4]]) -> usize {
+        let accessor = json!({ "componentType": 5123, "count": joints.len(), "type": "VEC4" });
+        self.add(
+            accessor,
+            joints
+                .as_flattened()
+                .iter()
+                .flat_map(|joint| joint.to_le_bytes()),
+        )
+    }
+
+    /// Adds a buffer view, such as an image's, and gives its index.
+    pub fn view(&mut self, bytes: impl Iterator<Item = u8>) -> usize {
+        let start = self.bytes.len().next_multiple_of(4);
+        self.bytes.resize(start, 0);
         self.bytes.extend(bytes);
-        accessor["bufferView"] = self.views.len().into();
         self.views.push(
             json!({ "buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start }),
         );
+        self.views.len() - 1
+    }
+
+    fn add(&mut self, mut accessor: Value, bytes: impl Iterator<Item = u8>) -> usize {
+        accessor["bufferView"] = self.view(bytes).into();
         self.accessors.push(accessor);
         self.accessors.len() - 1
     }

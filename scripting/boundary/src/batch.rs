@@ -39,6 +39,14 @@ pub struct Batch {
     /// after the changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bodies: Option<MovingBodies>,
+    /// The NPCs that have moved, each with its epoch. One without a velocity has stopped. They apply
+    /// after the changes.
+    #[serde(
+        default,
+        skip_serializing_if = "Vec::is_empty",
+        with = "crate::tick::compact_moves"
+    )]
+    pub moves: Vec<(Id, u32, whipcord_entities::Movement)>,
     /// From a host on a client.
     pub for_game: Vec<ForGame>,
     /// From a host on a client, when they have changed: the labels of all bound keys that have one.
@@ -131,6 +139,13 @@ pub enum Change {
         #[serde(with = "layout")] DefinitionId,
         #[serde(with = "embedded")] Definition,
     ),
+    /// Supplies a rig or an animation of one, before its first use.
+    Asset(
+        #[serde(with = "layout")] DefinitionId,
+        #[serde(with = "embedded")] whipcord_motion::Asset,
+    ),
+    /// Replaces what client scripts can play.
+    SharedAnimations(#[serde(with = "embedded")] whipcord_entities::SharedAnimations),
     /// Nothing uses this animation any more.
     Forget(#[serde(with = "layout")] DefinitionId),
     /// A line of chat, for one player or for everyone. From a client's scripts, it is for the server.

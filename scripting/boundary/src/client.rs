@@ -20,7 +20,7 @@ use crate::Triangles;
 pub enum ClientInput {
     /// The id of the client's own player. It is sent before any resource starts.
     Own(Id),
-    /// A player, or a prop that a player aims at, has come into view or has changed.
+    /// A character, or a prop that one aims at, has come into view or has changed.
     Entity(Id, #[serde(with = "embedded")] Box<Entity>),
     /// An entity is no longer in view.
     Gone(Id),
@@ -47,6 +47,13 @@ pub enum ClientInput {
     PropGone(Id),
     /// The mesh of this prop's collider. Each file's is sent once.
     Mesh(Id, Triangles),
+    /// The same as `Define`, for a rig or an animation of one.
+    Asset(
+        #[serde(with = "layout")] DefinitionId,
+        #[serde(with = "embedded")] whipcord_motion::Asset,
+    ),
+    /// What the scripts can play. Everything that it names has been defined.
+    SharedAnimations(#[serde(with = "embedded")] whipcord_entities::SharedAnimations),
 }
 
 /// Where a script has put the camera.

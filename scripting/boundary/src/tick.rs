@@ -46,6 +46,9 @@ pub struct Tick {
     /// Whether the setting `floor` is off.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_floor: bool,
+    /// The setting `maxNpcs`, unless it has its default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_npcs: Option<u32>,
     /// For each player whose delays have changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub view_delays: Vec<(Id, ViewDelays)>,
@@ -76,6 +79,7 @@ impl Tick {
             inputs,
             unix_epoch: None,
             lacks_floor: false,
+            max_npcs: None,
             view_delays: Vec::new(),
         }
     }
@@ -143,13 +147,13 @@ pub enum Input {
 
 /// Writes each movement as an array. A tick can have thousands, and field names would double their
 /// size.
-mod compact_moves {
+pub(crate) mod compact_moves {
     use serde::{Deserialize, Deserializer, Serializer};
     use whipcord_entities::{Id, Movement};
 
     type Row = (Id, u32, f64, [f64; 3], f64, [f64; 3], f64);
 
-    pub(super) fn serialize<S: Serializer>(
+    pub(crate) fn serialize<S: Serializer>(
         moves: &[(Id, u32, Movement)],
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
@@ -173,7 +177,7 @@ mod compact_moves {
         }))
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
         deserializer: D,
     ) -> Result<Vec<(Id, u32, Movement)>, D::Error> {
         let movement = |(id, epoch, time, position, heading, velocity, stride): Row| {

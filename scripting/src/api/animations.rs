@@ -5,14 +5,13 @@ use std::iter::zip;
 use glam::DVec2;
 use whipcord_entities::Entity;
 use whipcord_entities::ranges;
-use whipcord_entities::text::quote;
-use whipcord_motion::{self as motion, Definition, DefinitionId};
+use whipcord_motion::{self as motion, Definition};
 
-use whipcord_retarget::playable_name;
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, Reader};
-use whipcord_scripting_values::{Result, ScriptError, Value, suggestion};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::{Name, PlainName};
+use super::playing::{PlayOptions, play};
 use super::table::{Call, List, Nullable, Output, Param, Type, api};
 use super::{joints, props};
 use crate::world::Source;
@@ -57,13 +56,24 @@ impl Animations {
         call.world().definitions.names().map(String::from).collect()
     }
 
-    /// The names of the clips in running resources' streamed glTF files, sorted.
-    fn clips(call: &Call) -> List<String> {
-        call.world()
-            .definitions
-            .clip_names()
-            .map(String::from)
-            .collect()
+    /// The names of a base's clips, sorted. A model's name stands for the base that it is by itself.
+    /// Without one, it lists the streamed clips that play on every humanoid.
+    fn clips(call: &Call, base: Option<Result<Name>>) -> Result<List<String>> {
+        match base {
+            Some(Ok(base)) => Ok(call
+                .host
+                .base_clip_names(base.0)
+                .map_err(ScriptError::range_error)?
+                .into_iter()
+                .collect()),
+            // The first release took no argument, and ignored any.
+            _ => Ok(call
+                .world()
+                .definitions
+                .clip_names()
+                .map(String::from)
+                .collect()),
+        }
     }
 
     /// The length in seconds of a streamed clip or a defined animation. It is `null` for any other
@@ -88,7 +98,8 @@ impl PlayerCalls {
     #[method]
     fn set_physical_prop(call: &Call, options: Nullable<PhysicalProp>) -> bool {
         let held = options.0.map(|held| held.0);
-        call.world_mut().set_held(call.id(), call.run.id, held)
+        (held.is_none() || call.world().is_humanoid(call.id()))
+            && call.world_mut().set_held(call.id(), call.run.id, held)
     }
 
     /// The rope, whip or chain that they hold, with the defaults filled in.
@@ -107,7 +118,18 @@ impl PlayerCalls {
             call.host.catalog.check_effects(animation)?;
             joints::check(call, animation);
         }
-        Ok(call.world_mut().set_pose(call.id(), call.run.id, animation))
+        let Some(animation) = animation else {
+            return Ok(call.world_mut().set_pose(call.id(), call.run.id, None));
+        };
+        let stored = call
+            .world_mut()
+            .definitions
+            .store(Definition::single("", animation));
+        let fitted = call
+            .host
+            .for_rig(call.id(), stored)
+            .map_err(ScriptError::range_error)?;
+        Ok(fitted.is_some() && call.world_mut().set_pose(call.id(), call.run.id, fitted))
     }
 
     /// The animation that `setPoseAnimation` set, with `blend` and `loop` filled in.
@@ -118,62 +140,68 @@ impl PlayerCalls {
         Some(Animation(read::animation_value(&definition.members[0].0)))
     }
 
-    /// Plays a defined animation or a streamed clip. It returns `false` before they have a body,
-    /// and for an unknown name.
-    #[method]
-    fn play_animation(call: &Call, name: NameOrEmpty, options: PlayOptions) -> Result<bool> {
-        let (options, styles) = options.0;
-        play(call, name.0, options, styles)
-    }
-
-    /// Stops their animation, and says whether one was playing.
-    #[method]
-    fn stop_animation(call: &Call) -> bool {
-        call.world_mut().stop_action(call.id())
-    }
-
-    /// Pauses their animation where it is.
-    #[method]
-    fn pause_animation(call: &Call) -> bool {
-        call.world_mut()
-            .pace_action(call.id(), |action| action.paused = true)
-    }
-
-    /// Resumes their animation after a pause.
-    #[method]
-    fn resume_animation(call: &Call) -> bool {
-        call.world_mut()
-            .pace_action(call.id(), |action| action.paused = false)
-    }
-
-    /// Sets their animation's speed, from 0 to 10. A paused animation stays paused.
-    #[method]
-    fn set_animation_speed(call: &Call, speed: Speed) -> bool {
-        call.world_mut()
-            .pace_action(call.id(), |action| action.speed = speed.0)
-    }
-
     /// Replaces the props that they hold while their animation plays.
     #[method]
     fn set_animation_props(call: &Call, props: Nullable<CarriedProps>) -> Result<bool> {
         let props = attached(call, props.0.map_or_else(Vec::new, |props| props.0))?;
         Ok(call.world_mut().set_action_props(call.id(), props))
     }
+}
 
-    /// Their animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+/// What characters and props have alike.
+pub(super) struct PlayingCalls;
+
+#[api]
+impl PlayingCalls {
+    /// Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a
+    /// body, while a character is dead, and if the model has none of the animation's joints.
+    #[method]
+    fn play_animation(call: &Call, name: NameOrEmpty, options: PlayOptions) -> Result<bool> {
+        play(call, name.0, options)
+    }
+
+    /// Stops the animation, and says whether one was playing.
+    #[method]
+    fn stop_animation(call: &Call) -> bool {
+        call.world_mut().stop_action(call.id())
+    }
+
+    /// Pauses the animation where it is.
+    #[method]
+    fn pause_animation(call: &Call) -> bool {
+        call.world_mut()
+            .pace_action(call.id(), |action| action.paused = true)
+    }
+
+    /// Resumes the animation after a pause.
+    #[method]
+    fn resume_animation(call: &Call) -> bool {
+        call.world_mut()
+            .pace_action(call.id(), |action| action.paused = false)
+    }
+
+    /// Sets the animation's speed, from 0 to 10. A paused animation stays paused.
+    #[method]
+    fn set_animation_speed(call: &Call, speed: Speed) -> bool {
+        call.world_mut()
+            .pace_action(call.id(), |action| action.speed = speed.0)
+    }
+
+    /// The animation's speed. It is 0 while the animation is paused, and `null` if none plays.
     #[getter]
     fn animation_speed(call: &Call) -> Option<f64> {
-        let player = call.player();
-        let action = player.action.as_ref()?;
+        let world = call.world();
+        let action = world.last_record(call.id())?.action.as_ref()?;
         Some(if action.paused { 0.0 } else { action.speed })
     }
 
     /// The name of the animation that is playing, and the time within its loop.
     #[getter]
     fn animation(call: &Call) -> Option<Progress> {
-        let (player, world) = (call.player(), call.world());
-        let name = player.action.as_ref()?.name.clone();
-        let action = player.animation().actions.last()?;
+        let world = call.world();
+        let record = world.last_record(call.id())?;
+        let name = record.action.as_ref()?.name.clone();
+        let action = record.entity.animation().actions.last()?;
         let time = action.playing.time(&world.definitions.library, world.now);
         Some(Progress { name, time })
     }
@@ -198,21 +226,8 @@ struct PhysicalProp(motion::PhysicalProp);
 #[output(ty = Type::Complete("PhysicalProp"))]
 struct HeldProp(Value);
 
-#[derive(Param)]
-#[param(read = play_options, ty = Type::Named("PlayOptions"), optional)]
-struct PlayOptions((read::PlayOptions, Vec<CarriedStyle>));
-
-fn play_options(reader: &Reader) -> Result<(read::PlayOptions, Vec<CarriedStyle>)> {
-    let options = read::play_options(reader)?;
-    let styles = match options.props[..] {
-        [] => Vec::new(),
-        _ => styles(&reader.any_object()?.field("props"))?,
-    };
-    Ok((options, styles))
-}
-
 /// The style of each of an animation's props, which have been read already.
-fn styles(props: &Reader) -> Result<Vec<CarriedStyle>> {
+pub(super) fn styles(props: &Reader) -> Result<Vec<CarriedStyle>> {
     match props.value().items() {
         Some(_) => props.list(ranges::ANIMATION_PROPS, "props", read::carried_style),
         None => read::carried_style(props).map(|style| vec![style]),
@@ -237,9 +252,17 @@ impl<'a> Param<'a> for AnimationName<'a> {
 }
 
 fn animation_name<'a>(call: &Call, reader: &Reader<'a>) -> Result<&'a str> {
-    let is_clip = |name: &str| call.world().definitions.clip(name).is_some();
+    let is_clip = |name: &str| {
+        call.world().definitions.clip(name).is_some() || call.host.model_with_clip(name).is_some()
+    };
     match reader.value() {
         Value::String(name) if !name.is_ascii() && is_clip(name) => Ok(name),
+        // A model's own clip may go by the name that its file gives it.
+        Value::String(name)
+            if !motion::is_plain_name(name) && super::playing::is_own_clip(call, name) =>
+        {
+            Ok(name)
+        }
         _ => reader.plain_name(),
     }
 }
@@ -288,7 +311,8 @@ impl BlendMembers<'_> {
     fn of_blend(&self, call: &Call, blend: &str) -> Result<Vec<(String, DVec2)>> {
         read::blend_members(&self.0, |reader| {
             let member = animation_name(call, reader)?;
-            if member == blend || call.world().definitions.animation(member).is_none() {
+            let is_known = call.world().definitions.animation(member).is_some();
+            if member == blend || !is_known && call.host.model_with_clip(member).is_none() {
                 let allowed =
                     "the name of another animation that is defined, and not a blend space";
                 return Err(reader.out_of_range(allowed));
@@ -313,7 +337,7 @@ impl Output for Progress {
     }
 }
 
-fn attached(
+pub(super) fn attached(
     call: &Call,
     carried: impl IntoIterator<Item = (Carried, CarriedStyle)>,
 ) -> Result<Vec<Entity>> {
@@ -333,73 +357,4 @@ fn define(call: &Call, name: &str, source: Source) {
         let text = format!("the animation {name} replaces the one that {other} defined");
         call.host.logger.warn(call.run, text);
     }
-}
-
-/// The definition that a name stands for. An unknown name is logged once.
-pub(super) fn resolve(call: &Call, name: &str) -> Option<DefinitionId> {
-    let found = call.world_mut().definitions.resolve(name);
-    if found.is_none() {
-        let (subject, text) = (format!("animation {name}"), || why_unknown(call, name));
-        call.host.logger.warn_once_about(call.run, &subject, text);
-    }
-    found
-}
-
-fn why_unknown(call: &Call, name: &str) -> String {
-    let (label, quoted, definitions) = (call.label, quote(name), &call.world().definitions);
-    if definitions.names().any(|defined| defined == name) {
-        return format!("{label}: a member of the blend space {quoted} is no longer defined");
-    }
-    let hint = suggestion(name, definitions.names().chain(definitions.clip_names()));
-    format!("{label}: no animation is named {quoted}{hint}")
-}
-
-fn play(
-    call: &Call,
-    name: &str,
-    mut options: read::PlayOptions,
-    styles: Vec<CarriedStyle>,
-) -> Result<bool> {
-    let props = attached(call, zip(std::mem::take(&mut options.props), styles))?;
-    let streamed = call
-        .world()
-        .definitions
-        .clip(options.clip.as_deref().unwrap_or(name));
-    let definition = match &options.clip {
-        None if name.is_empty() => {
-            return Err(ScriptError::type_error(
-                "clip is required when the name is ''",
-            ));
-        }
-        Some(_) if !name.is_empty() => {
-            return Err(ScriptError::type_error(format!(
-                "with clip, the name must be '', got {}",
-                quote(name)
-            )));
-        }
-        Some(_) if streamed.is_some() => streamed,
-        Some(clip) if !call.host.catalog.has_clip(clip) => {
-            let (subject, clip) = (format!("clip {clip}"), quote(clip));
-            let text = || format!("playAnimation: the clip {clip} is not in catalog.json");
-            call.host.logger.warn_once_about(call.run, &subject, text);
-            return Ok(false);
-        }
-        Some(_) => None,
-        None => match resolve(call, name) {
-            None => return Ok(false),
-            found => found,
-        },
-    };
-    let asked = options.clip.as_deref().unwrap_or(name);
-    let name = definition.map_or_else(|| asked.to_owned(), |_| playable_name(asked));
-    if streamed.is_some() && definition == streamed {
-        // Whipcord plays a streamed clip itself, so the game is not told its name. Like any clip,
-        // it finishes when it runs out.
-        options.clip = None;
-        (options.looped, options.hold) =
-            (options.looped.or(Some(false)), options.hold.or(Some(false)));
-    }
-    Ok(call
-        .world_mut()
-        .play(call.id(), call.run.id, name, definition, options, props))
 }

@@ -199,10 +199,10 @@ impl Area {
     #[getter]
     fn players(call: &Call) -> List<Player> {
         let (ids, world) = (occupants(call), call.world());
-        let players = ids
-            .into_iter()
-            .filter(|&id| world.players.get(id).is_some());
-        players.map(|id| Player(world.players.value(id))).collect()
+        let players = ids.into_iter().filter(|&id| world.player(id).is_some());
+        players
+            .map(|id| Player(world.characters.value(id)))
+            .collect()
     }
 
     /// The players and rigid props that are inside it and in its dimension, by rising id.

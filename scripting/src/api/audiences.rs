@@ -85,7 +85,9 @@ fn show_only_to(call: &Call, players: Nullable<PlayerIds>) -> bool {
 }
 
 fn present<'a>(call: &Call, ids: impl IntoIterator<Item = &'a Id>) -> List<Player> {
-    let players = &call.world().players;
-    let ids = ids.into_iter().filter(|&&id| players.get(id).is_some());
+    let players = &call.world().characters;
+    let ids = ids
+        .into_iter()
+        .filter(|&&id| players.get(id).is_some_and(|player| player.npc.is_none()));
     ids.map(|&id| Player(players.value(id))).collect()
 }

@@ -34,8 +34,86 @@ pub(super) fn player(server: Group) -> Group {
         "toString",
     ];
     server
-        .read_only(doc, &[&functions[..], &members].concat())
+        .read_only(doc, &[&functions[..], &members, &READABLE].concat())
         .with(PlayerCalls::entries())
+        .with(OwnPlayerCalls::entries())
+}
+
+/// What a client can read of any character, besides what the first release had.
+const READABLE: [&str; 7] = [
+    "heading",
+    "forward",
+    "model",
+    "worn",
+    "health",
+    "maxHealth",
+    "alive",
+];
+
+/// The part of the server's `Npc` that a client has.
+pub(super) fn npc(server: Group) -> Group {
+    let doc = "One of the server's NPCs in view, which can only be read. One that has gone keeps its last values.";
+    let names = [
+        "all",
+        "getById",
+        "inRadius",
+        "id",
+        "name",
+        "position",
+        "rotation",
+        "velocity",
+        "dimension",
+        "physicalProp",
+        "state",
+        "toString",
+    ];
+    server
+        .read_only(doc, &[&names[..], &READABLE].concat())
+        .with(PlayerCalls::entries())
+}
+
+pub(super) fn local_npc() -> Group {
+    use super::{animations, layers, npcs, placing};
+    let without = |entries: Vec<super::Entry>, names: &[&str]| {
+        entries
+            .into_iter()
+            .filter(|entry| !names.contains(&entry.name))
+            .collect()
+    };
+    npcs::LocalNpc::group()
+        .with(npcs::NpcCalls::entries())
+        .with(without(
+            placing::CharacterCalls::entries(),
+            &["dimension", "setDimension"],
+        ))
+        .with(placing::Facing::entries())
+        .with(animations::PlayingCalls::entries())
+        .with(without(
+            layers::PlayingCalls::entries(),
+            &["playLayer", "layers"],
+        ))
+}
+
+struct OwnPlayerCalls;
+
+#[api]
+impl OwnPlayerCalls {
+    /// Plays one of the server's defined animations, or a clip of a defined base, at once and on this
+    /// client alone. It is only for `LocalPlayer`, and returns `false` for anyone else.
+    #[method]
+    fn play_animation(
+        call: &Call,
+        name: super::animations::AnimationName,
+        options: super::playing::PlayOptions,
+    ) -> Result<bool> {
+        Ok(call.id() == call.host.client.own_id() && super::playing::play(call, name.0, options)?)
+    }
+
+    /// Stops what this client's `playAnimation` has started, and says whether that was playing.
+    #[method]
+    fn stop_animation(call: &Call) -> bool {
+        call.world_mut().stop_action(call.id())
+    }
 }
 
 /// The part of the server's `Prop` that a client has.
@@ -88,7 +166,7 @@ impl PlayerCalls {
 
 fn shown_joint(call: &Call, name: &str) -> Option<Transform> {
     let index = joints::find(call, name)?;
-    Some(call.world_mut().pose_as_shown(call.id())?.joints[index])
+    call.world_mut().pose_as_shown(call.id())?.joint(index)
 }
 
 /// The part of the server's `PlayerState` that a client has.
@@ -100,7 +178,7 @@ pub(super) fn player_state(server: Group) -> Group {
 pub(super) fn local_player() -> Group {
     let doc = "The client's own player.";
     Group::object("kcds.players.LocalPlayer", "Player", doc, |host| {
-        host.world.borrow().players.value(host.client.own_id())
+        host.world.borrow().characters.value(host.client.own_id())
     })
 }
 

@@ -100,8 +100,12 @@ fn resting_rotation(call: &Call) -> DQuat {
         };
         id = attachment.holder;
         if world.props.get(id).is_none() {
-            let joint = &world.poser.skeleton().joints()[usize::from(attachment.joint)];
-            rotation = joint.rest.rotation * rotation;
+            let joint = world
+                .poser
+                .skeleton()
+                .joints()
+                .get(usize::from(attachment.joint));
+            rotation = joint.map_or(rotation, |joint| joint.rest.rotation * rotation);
         }
     }
     rotation

@@ -66,9 +66,7 @@ impl PropProperties {
 
     #[setter]
     fn assign_color(call: &Call, color: Nullable<HexColor>) -> bool {
-        let color = color
-            .0
-            .and_then(|hex| u32::from_str_radix(&hex.0[1..], 16).ok());
+        let color = color.0.and_then(|hex| hex.number());
         call.change_entity(PartName::Look, |prop| prop.look.color = color)
     }
 }

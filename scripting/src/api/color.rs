@@ -141,6 +141,13 @@ struct HexParts([f64; 4]);
 /// A `Color`, a hex string or a number, turned into `#rrggbb`.
 pub(super) struct HexColor(pub(super) String);
 
+impl HexColor {
+    /// As `0xRRGGBB`.
+    pub(super) fn number(&self) -> Option<u32> {
+        u32::from_str_radix(&self.0[1..], 16).ok()
+    }
+}
+
 impl Param<'_> for HexColor {
     fn ty() -> Type {
         Type::Named(CLASS.class).or(Type::String).or(Type::Number)

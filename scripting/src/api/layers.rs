@@ -2,22 +2,24 @@
 
 use glam::{DQuat, DVec2, DVec3};
 use whipcord_entities::{Id, ranges};
-use whipcord_motion::{self as motion, Body, Hand, LashSource, Target, Transform};
+use whipcord_motion::{self as motion, Hand, LashSource, Target, Transform};
 use whipcord_retarget::playable_name;
 use whipcord_scripting_values::read::{self, EASINGS, HANDS, Reader, SIDES};
 use whipcord_scripting_values::{Result, Value};
 
-use super::animations::{AnimationName, resolve};
+use super::animations::AnimationName;
 use super::joints;
 use super::params::{JointName, PLAYER, PROP, VECTOR3, handle_id};
+use super::playing::{prepare, resolve};
 use super::table::{Call, List, Nullable, OrFalse, Output, Param, Type, api};
 use crate::handle::Handle;
 use crate::world::Aim;
+use crate::world::Posed;
 
 #[derive(Output)]
 pub(super) struct Layer(Value);
 
-/// One animation among several on a player. Once it is stopped, its methods do nothing and return
+/// One animation among several on a character or a prop. Once it is stopped, its methods do nothing and return
 /// `false`.
 #[api(unnamed_class = "Layer")]
 impl Layer {
@@ -85,10 +87,11 @@ impl Layer {
     }
 }
 
-pub(super) struct PlayerCalls;
+/// What characters and props have alike.
+pub(super) struct PlayingCalls;
 
 #[api]
-impl PlayerCalls {
+impl PlayingCalls {
     /// Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever
     /// `playAnimation` would.
     #[method]
@@ -97,10 +100,13 @@ impl PlayerCalls {
         name: AnimationName,
         options: LayerOptions,
     ) -> Result<OrFalse<Layer>> {
+        if !prepare(call) {
+            return Ok(OrFalse(None));
+        }
         for joint in options.0.joints.iter().flatten() {
             joints::find(call, joint);
         }
-        let Some(definition) = resolve(call, name.0) else {
+        let Some(crate::host::Resolved { definition, .. }) = resolve(call, name.0)? else {
             return Ok(OrFalse(None));
         };
         let mut world = call.world_mut();
@@ -114,7 +120,7 @@ impl PlayerCalls {
         Ok(OrFalse(layer.map(|id| Layer(world.layers.value(id)))))
     }
 
-    /// Their layers, oldest first.
+    /// The layers, oldest first.
     #[getter]
     fn layers(call: &Call) -> List<Layer> {
         let world = call.world();
@@ -122,6 +128,23 @@ impl PlayerCalls {
         ids.map(|id| Layer(world.layers.value(id))).collect()
     }
 
+    /// Where a joint is in the world now.
+    #[method]
+    fn joint_position(call: &Call, joint: JointName) -> Option<DVec3> {
+        find_joint(call, &joint.0).map(|joint| joint.position)
+    }
+
+    /// How a joint is turned in the world now.
+    #[method]
+    fn joint_rotation(call: &Call, joint: JointName) -> Option<DQuat> {
+        find_joint(call, &joint.0).map(|joint| joint.rotation)
+    }
+}
+
+pub(super) struct PlayerCalls;
+
+#[api]
+impl PlayerCalls {
     /// Turns their head toward the target.
     #[method]
     fn look_at(call: &Call, target: Nullable<AimTarget>) -> bool {
@@ -140,22 +163,10 @@ impl PlayerCalls {
         aim(call, Aim::reach(hand.0), target)
     }
 
-    /// Where a joint is in the world now.
-    #[method]
-    fn joint_position(call: &Call, joint: JointName) -> Option<DVec3> {
-        find_joint(call, &joint.0).map(|joint| joint.position)
-    }
-
-    /// How a joint is turned in the world now.
-    #[method]
-    fn joint_rotation(call: &Call, joint: JointName) -> Option<DQuat> {
-        find_joint(call, &joint.0).map(|joint| joint.rotation)
-    }
-
     /// The points of their lash, starting at the handle's tip, or `null` if physics moves it.
     #[method]
     fn lash_points(call: &Call) -> Option<List<DVec3>> {
-        let body = posed(call);
+        let body = posed(call).body;
         let is_known = body
             .holding
             .is_some_and(|holding| holding.source != LashSource::Physics);
@@ -202,12 +213,14 @@ fn hand_or_side(reader: &Reader) -> Result<Hand> {
 }
 
 #[derive(Param)]
-#[param(read = target, ty = VECTOR3.or(PLAYER).or(PROP))]
+#[param(read = target, ty = VECTOR3.or(PLAYER).or(super::params::NPC).or(PROP))]
 struct AimTarget(Target);
 
 fn target(reader: &Reader) -> Result<Target> {
     match reader.value().host::<Handle>() {
-        Some(handle) if handle.class == "Player" => Ok(Target::Player(handle.id)),
+        Some(handle) if super::params::CHARACTERS.contains(&handle.class) => {
+            Ok(Target::Player(handle.id))
+        }
         Some(handle) if handle.class == "Prop" => Ok(Target::Prop(handle.id)),
         _ if reader.value().fields().is_some() => read::position(reader).map(Target::Point),
         _ => Err(reader.wrong_type("a Vector3, a player, a prop or null")),
@@ -225,26 +238,35 @@ impl Param<'_> for LayerOptions {
 
     fn read(call: &Call, reader: &Reader) -> Result<Self> {
         let sync_with = |leader: &Reader| match handle_id(leader, "Layer")? {
-            id if call.world().layers.last(id).player == call.id() => Ok(id),
+            id if call.world().layers.last(id).entity_id == call.id() => Ok(id),
             _ => Err(leader.out_of_range("a layer of the same player")),
         };
-        read::layer_options(reader, sync_with).map(Self)
+        _ = call.host.rig_prop(call.id());
+        joints::with_plain_names(call, reader, |reader| {
+            read::layer_options(reader, sync_with)
+        })
+        .map(Self)
     }
 }
 
 fn aim(call: &Call, aim: Aim, target: Nullable<AimTarget>) -> bool {
     let target = target.0.map(|target| target.0);
-    call.world_mut()
-        .set_aim(call.id(), call.run.id, aim, target)
+    (target.is_none() || call.world().is_humanoid(call.id()))
+        && call
+            .world_mut()
+            .set_aim(call.id(), call.run.id, aim, target)
 }
 
-fn posed(call: &Call) -> Body {
-    let (mut body, now) = (Body::default(), call.host.now());
-    call.world_mut().pose(call.id(), now, &mut body);
-    body
+fn posed(call: &Call) -> Posed {
+    let (mut world, mut posed) = (call.world_mut(), Posed::default());
+    world.pose_as_shown(call.id()).unwrap_or_else(|| {
+        let now = world.now;
+        world.pose(call.id(), now, &mut posed);
+        posed
+    })
 }
 
 fn find_joint(call: &Call, name: &str) -> Option<Transform> {
-    let index = joints::find(call, name)?;
-    Some(posed(call).joints[index])
+    let joint = prepare(call).then(|| joints::find(call, name))??;
+    posed(call).joint(joint)
 }

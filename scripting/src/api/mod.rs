@@ -17,14 +17,19 @@ mod exports;
 mod fetch;
 mod glides;
 mod headers;
+mod health;
 mod joints;
 mod keys;
 mod layers;
+mod looks;
 mod natives;
+mod npcs;
 mod numbers;
 mod own_fields;
 mod params;
+mod placing;
 mod players;
+mod playing;
 mod printing;
 mod props;
 mod props_on_props;
@@ -56,11 +61,15 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
     let mut groups = vec![
         player(),
         players::JoinRequest::group(),
+        npc(),
+        health::DamageHit::group(),
         state::class(),
-        animations::Animations::group(),
+        animations::Animations::group().with(looks::BaseCalls::entries()),
         layers::Layer::group(),
         prop(),
-        queries::WorldQueries::group().with(ropes::WorldCalls::entries()),
+        queries::WorldQueries::group()
+            .with(ropes::WorldCalls::entries())
+            .with(npcs::WorldCalls::entries()),
         areas::Area::group(),
         ropes::Rope::group(),
         events::Events::group(),
@@ -79,8 +88,10 @@ static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
         client::player(player()),
         client::player_state(state::class()),
         client::local_player(),
+        client::npc(npc()),
+        client::local_npc(),
         client::prop(prop()),
-        queries::WorldQueries::group(),
+        queries::WorldQueries::group().with(npcs::WorldCalls::entries()),
         client::events(events::Events::group()),
         client::Chat::group(),
         client::Camera::group(),
@@ -101,14 +112,35 @@ static TEST: LazyLock<Vec<Group>> = LazyLock::new(|| {
 });
 
 fn player() -> Group {
-    players::Player::group()
+    character(players::Player::group(), Group::with_newer).with(events::PlayerCalls::entries())
+}
+
+fn npc() -> Group {
+    character(
+        npcs::Npc::group().with(npcs::NpcCalls::entries()),
+        Group::with,
+    )
+}
+
+/// Adds what every character has. `newer` adds the entries that the first release lacked.
+fn character(group: Group, newer: fn(Group, Vec<Entry>) -> Group) -> Group {
+    let group = group
+        .with(placing::CharacterCalls::entries())
         .with(animations::PlayerCalls::entries())
+        .with(animations::PlayingCalls::entries())
+        .with(layers::PlayingCalls::entries())
         .with(layers::PlayerCalls::entries())
         .with(props::PlayerCalls::entries())
         .with(ropes::PlayerCalls::entries())
         .with(audiences::PlayerCalls::entries())
-        .with(state::EntityCalls::entries())
-        .with(events::PlayerCalls::entries())
+        .with(state::EntityCalls::entries());
+    let entries = [
+        placing::Facing::entries(),
+        looks::CharacterCalls::entries(),
+        looks::PaintCalls::entries(),
+        health::CharacterCalls::entries(),
+    ];
+    entries.into_iter().fold(group, newer)
 }
 
 fn prop() -> Group {
@@ -121,6 +153,9 @@ fn prop() -> Group {
         .with(glides::PropCalls::entries())
         .with_newer(rigid_props::PropCalls::entries())
         .with(audiences::PropCalls::entries())
+        .with_newer(animations::PlayingCalls::entries())
+        .with_newer(layers::PlayingCalls::entries())
+        .with(looks::PaintCalls::entries())
 }
 
 /// The groups that are the same on both sides.

@@ -12,6 +12,7 @@ use crate::handle::Handle;
 use crate::host::Copying;
 
 pub(super) const PLAYER: Type = Type::Named("Player");
+pub(super) const NPC: Type = Type::Named("Npc");
 pub(super) const PROP: Type = Type::Named("Prop");
 pub(super) const VECTOR3: Type = Type::Named("Vector3");
 
@@ -29,9 +30,20 @@ fn name<'a>(reader: &Reader<'a>) -> Result<&'a str> {
 #[param(read = Reader::plain_name, ty = Type::Name)]
 pub(super) struct PlainName<'a>(pub(super) &'a str);
 
-#[derive(Param)]
-#[param(read = read::joint_name, ty = Type::Name)]
+/// One of our joints, or a node of the model of the entity that the call is made on.
 pub(super) struct JointName(pub(super) String);
+
+impl Param<'_> for JointName {
+    fn ty() -> Type {
+        Type::Name
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        // Whether a prop has a rig is found out by the call itself.
+        _ = call.host.rig_prop(call.id());
+        super::joints::name(call, call.id(), reader).map(Self)
+    }
+}
 
 /// A line for a player to read.
 #[derive(Param)]
@@ -93,9 +105,20 @@ const _: () = assert!(ranges::DIMENSION.max == DEFAULT_DIMENSION as f64);
 #[param(number = ranges::RADIUS)]
 pub(super) struct Radius(pub(super) f64);
 
-/// A player or a prop.
+/// The classes of characters.
+pub(super) const CHARACTERS: [&str; 3] = ["Player", "Npc", "LocalNpc"];
+
+/// The id of a character or a prop.
+pub(super) fn entity_id(value: &Value) -> Option<Id> {
+    value
+        .host::<Handle>()
+        .filter(|handle| handle.class == "Prop" || CHARACTERS.contains(&handle.class))
+        .map(|handle| handle.id)
+}
+
+/// A character or a prop.
 #[derive(Output)]
-#[output(ty = PLAYER.or(PROP))]
+#[output(ty = PLAYER.or(NPC).or(PROP))]
 pub(super) struct AnyEntity(pub(super) Value);
 
 /// An id to look up. Any whole number will do, and one that is no id finds nothing.

@@ -2,7 +2,7 @@
 
 use std::cell::Ref;
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use whipcord_entities::Id;
 use whipcord_entities::text::{fold_case, is_control};
 use whipcord_resources::Difference;
@@ -10,6 +10,7 @@ use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, Value};
 
 use super::params::{ANY_WHOLE, AnyId, Dimension, Line, Orientation, PlayerIds, Position, Radius};
+use super::placing::{place, teleport};
 use super::printing::printed;
 use super::table::{Call, List, Options, Output, Param, Type, api};
 use crate::{host, world};
@@ -31,16 +32,15 @@ impl Player {
 
     /// Every player, by rising id.
     fn all(call: &Call) -> List<Player> {
-        players(call, call.world().players.ids_where(|_| true))
+        players(call, Vec::from_iter(call.world().player_ids.clone()))
     }
 
     /// The player with this id.
     fn get_by_id(call: &Call, id: AnyId) -> Option<Player> {
         let world = call.world();
         world
-            .players
-            .get(id.0)
-            .map(|_| Player(world.players.value(id.0)))
+            .player(id.0)
+            .map(|_| Player(world.characters.value(id.0)))
     }
 
     /// The player with this id, or else all whose nicknames contain the text, in any case. An empty
@@ -48,13 +48,13 @@ impl Player {
     fn find(call: &Call, text: Search) -> List<Player> {
         let (world, (id, text)) = (call.world(), text.0);
         let ids = match (id, text) {
-            (Some(id), _) if world.players.get(id).is_some() => vec![id],
+            (Some(id), _) if world.player(id).is_some() => vec![id],
             (_, Some(text)) if text.is_empty() && call.has(Difference::EmptyNameFindsNobody) => {
                 Vec::new()
             }
-            (_, Some(text)) => world
-                .players
-                .ids_where(|player| fold_case(player.nickname()).contains(&text)),
+            (_, Some(text)) => world.characters.ids_where(|player| {
+                player.npc.is_none() && fold_case(player.nickname()).contains(&text)
+            }),
             (_, None) => Vec::new(),
         };
         players(call, ids)
@@ -67,7 +67,10 @@ impl Player {
         radius: Radius,
         options: Option<SearchOptions>,
     ) -> List<Player> {
-        players(call, by_distance(call, position.0, radius.0, options))
+        players(
+            call,
+            by_distance(call, false, position.0, radius.0, options),
+        )
     }
 
     /// The nearest player.
@@ -80,12 +83,13 @@ impl Player {
         let radius = radius.map_or(f64::INFINITY, |radius| radius.0);
         let ids = by_distance(
             call,
+            false,
             position.0,
             radius,
             Some(SearchOptions { dimension, except }),
         );
         ids.first()
-            .map(|&id| Player(call.world().players.value(id)))
+            .map(|&id| Player(call.world().characters.value(id)))
     }
 
     /// A whole number that is never used again.
@@ -119,56 +123,10 @@ impl Player {
         call.player().ready
     }
 
-    /// A copy of where they stand. Assigning it teleports them.
-    #[getter]
-    fn position(call: &Call) -> DVec3 {
-        call.player().position()
-    }
-
-    #[setter]
-    fn assign_position(call: &Call, position: Position) -> bool {
-        Self::teleport(call, position)
-    }
-
-    /// Their heading, as a turn about z. Assigning it turns them.
-    #[getter]
-    fn rotation(call: &Call) -> DQuat {
-        let movement = call.player().placement().movement;
-        movement.stance().frame().rotation
-    }
-
-    #[setter]
-    fn assign_rotation(call: &Call, rotation: Orientation) -> bool {
-        place(call, None, Some(rotation))
-    }
-
-    /// Their velocity in m/s.
-    #[getter]
-    fn velocity(call: &Call) -> DVec3 {
-        call.player().placement().movement.velocity
-    }
-
-    /// Players see only what is in their own dimension. It is 4294967295 at first.
-    #[getter]
-    fn dimension(call: &Call) -> u32 {
-        call.player().placement().dimension
-    }
-
-    #[setter]
-    fn assign_dimension(call: &Call, dimension: Dimension) -> bool {
-        Self::set_dimension(call, dimension)
-    }
-
     /// Moves them at once, and raises `playerTeleported`.
     #[method]
     fn teleport(call: &Call, position: Position) -> bool {
-        const EVENT: &str = "playerTeleported";
-        let is_there = place(call, Some(position.0), None);
-        if is_there && call.host.listeners.count(&host::Channel::shared(EVENT)) > 0 {
-            let arguments = vec![call.this.clone(), position.0.into_value()];
-            call.world_mut().raise(EVENT, arguments);
-        }
-        is_there
+        teleport(call, position.0, None)
     }
 
     /// Places and turns them. In `playerSpawning` it replaces the default spawn.
@@ -177,21 +135,6 @@ impl Player {
         let is_there = place(call, Some(position.0), orientation);
         call.world_mut().note_spawn(call.id());
         is_there
-    }
-
-    /// Moves them to a dimension, which is a whole number from 0 to 4294967295.
-    #[method]
-    fn set_dimension(call: &Call, dimension: Dimension) -> bool {
-        if call.player().placement().dimension == dimension.0 {
-            return call.world().players.get(call.id()).is_some();
-        }
-        let mut world = call.world_mut();
-        let Some(placement) = world.place(call.id(), None, None) else {
-            return false;
-        };
-        placement.dimension = dimension.0;
-        world.bring_ropes_along(call.id());
-        true
     }
 
     /// Disconnects them, and tells them why.
@@ -302,38 +245,22 @@ fn search(reader: &Reader) -> Result<(Option<Id>, Option<String>)> {
 
 impl<'a> Call<'a> {
     /// The player that the call is made on, who may have left.
-    pub(super) fn player(&self) -> Ref<'a, world::Player> {
-        Ref::map(self.world(), |world| world.players.last(self.id()))
+    pub(super) fn player(&self) -> Ref<'a, world::Character> {
+        Ref::map(self.world(), |world| world.characters.last(self.id()))
     }
 }
 
 fn players(call: &Call, ids: Vec<Id>) -> List<Player> {
     let world = call.world();
     ids.into_iter()
-        .map(|id| Player(world.players.value(id)))
+        .map(|id| Player(world.characters.value(id)))
         .collect()
 }
 
-fn place(call: &Call, position: Option<DVec3>, rotation: Option<Orientation>) -> bool {
-    let heading = rotation.map(|rotation| heading_degrees(rotation.0));
-    call.world_mut()
-        .place(call.id(), position, heading)
-        .is_some()
-}
-
-/// A rotation's twist about z, which a lean forward or to the side doesn't change.
-fn heading_degrees(rotation: DQuat) -> f64 {
-    let (forward, right) = (rotation * DVec3::Y, rotation * DVec3::X);
-    let radians = if forward.truncate().length() > 1e-6 {
-        (-forward.x).atan2(forward.y)
-    } else {
-        right.y.atan2(right.x)
-    };
-    (radians.to_degrees() * 1e9).round() / 1e9 + 0.0
-}
-
-fn by_distance(
+/// The players, or the NPCs, within a radius.
+pub(super) fn by_distance(
     call: &Call,
+    are_npcs: bool,
     position: DVec3,
     radius: f64,
     options: Option<SearchOptions>,
@@ -343,8 +270,9 @@ fn by_distance(
     let mut except = options.except.map_or_else(Vec::new, |ids| ids.0);
     except.sort_unstable();
     let world = call.world();
-    let candidates = world.players.iter().filter(|(id, player)| {
+    let candidates = world.characters.iter().filter(|(id, player)| {
         player.has_body
+            && player.npc.is_some() == are_npcs
             && dimension.is_none_or(|only| only == player.placement().dimension)
             && except.binary_search(id).is_err()
     });

@@ -77,7 +77,8 @@ pub(super) fn nested(host: &Host, value: &Value) -> String {
 fn handle_text(host: &Host, handle: &Handle) -> String {
     let world = host.world.borrow();
     let (name, text) = match handle.class {
-        "Player" => ("nickname", world.players.last(handle.id).nickname()),
+        "Player" => ("nickname", world.characters.last(handle.id).nickname()),
+        "Npc" | "LocalNpc" => ("name", world.characters.last(handle.id).nickname()),
         "Prop" => ("model", world.props.last(handle.id).model()),
         "Rope" => (
             "kind",

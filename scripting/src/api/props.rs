@@ -12,6 +12,7 @@ use whipcord_resources::Difference;
 use whipcord_scripting_values::read::{self, Carried, CarriedStyle, PROP_PHYSICS, Reader};
 use whipcord_scripting_values::{Result, Value};
 
+use super::looks::DangleOptions;
 use super::params::{
     AnyEntity, AnyId, Dimension, Orientation, PROP, Position, VECTOR3, handle_or_id,
 };
@@ -169,7 +170,7 @@ impl Prop {
         call.change_entity(PartName::Look, |prop| prop.look.visible = visible)
     }
 
-    /// The player or the prop that it follows.
+    /// The character or the prop that it follows.
     #[getter]
     fn attached_to(call: &Call) -> Option<AnyEntity> {
         match call.prop().holder.clone() {
@@ -178,13 +179,16 @@ impl Prop {
         }
     }
 
-    /// The joint that it follows, if it is on a player.
+    /// The joint that it follows, if it is on a character.
     #[getter]
     fn joint(call: &Call) -> Option<String> {
         let (attachment, world) = (call.prop().place().attachment?, call.world());
-        world.players.find_last(attachment.holder)?;
-        let joint = &world.poser.skeleton().joints()[usize::from(attachment.joint)];
-        Some(joint.name.clone())
+        world.characters.find_last(attachment.holder)?;
+        Some(
+            world
+                .joint_name(attachment.holder, attachment.joint)
+                .to_owned(),
+        )
     }
 
     /// Sets its position, rotation and scale at once. What is left out stays as it is.
@@ -224,8 +228,14 @@ impl PlayerCalls {
     /// Makes a prop that follows a joint, until it is destroyed or they leave.
     #[method]
     fn attach_prop(call: &Call, options: CarriedProp) -> Result<OrFalse<Prop>> {
-        let (entity, mut world) = (attached(call, options.0)?, call.world_mut());
-        if world.players.get(call.id()).is_none() {
+        if options.0.0.joint.is_none() && !call.world().is_humanoid(call.id()) {
+            return Ok(OrFalse(None));
+        }
+        let (mut entity, mut world) = (attached(call, options.0)?, call.world_mut());
+        if let Some(dangle) = options.1 {
+            entity.appearance_mut().dangle = Some(dangle.into());
+        }
+        if world.characters.get(call.id()).is_none() {
             return Ok(OrFalse(None));
         }
         Ok(OrFalse(Some(Prop(world.spawn_prop(
@@ -260,12 +270,27 @@ struct Scale(DVec3);
 #[param(words = PROP_PHYSICS, ty = Type::Named("PropPhysics"))]
 struct Physics(PropPhysics);
 
-#[derive(Param)]
-#[param(read = carried, ty = Type::Named("CarriedProp"))]
-struct CarriedProp((Carried, CarriedStyle));
+struct CarriedProp((Carried, CarriedStyle), Option<DangleOptions>);
 
-fn carried(reader: &Reader) -> Result<(Carried, CarriedStyle)> {
-    Ok((read::carried(reader)?, read::carried_style(reader)?))
+impl Param<'_> for CarriedProp {
+    fn ty() -> Type {
+        Type::Named("CarriedProp")
+    }
+
+    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+        joints::with_plain_names(call, reader, |reader| {
+            let (carried, reader) = (
+                (read::carried(reader)?, read::carried_style(reader)?),
+                reader.as_options(),
+            );
+            Ok(Self(
+                carried,
+                reader
+                    .any_object()?
+                    .optional("dangle", |field| Param::read(call, field))?,
+            ))
+        })
+    }
 }
 
 #[derive(Param)]
@@ -349,7 +374,7 @@ pub(super) fn attached(call: &Call, (carried, style): (Carried, CarriedStyle)) -
     colliders::check_model(call, &carried.model)?;
     let joint = match &carried.joint {
         None => call.world().poser.skeleton().slot(carried.hand) as u16,
-        Some(name) => joints::require(call, "joint", name)?,
+        Some(name) => joints::require(call, call.id(), "joint", name)?,
     };
     let mut place = ScriptedPlace::new(carried.position, carried.rotation);
     place.attachment = Some(Attachment {

@@ -7,11 +7,10 @@ use whipcord_scripting_values::read::{Reader, vector_value};
 use whipcord_scripting_values::{Result, Value};
 
 use super::params::{
-    ANY_WHOLE, AnyEntity, Dimension, PLAYER, PROP, PlayerId, Position, Radius, VECTOR3,
+    ANY_WHOLE, AnyEntity, Dimension, NPC, PLAYER, PROP, PlayerId, Position, Radius, VECTOR3,
 };
 use super::props::Prop;
 use super::table::{Call, List, Options, Output, Param, Shape, Type, api};
-use crate::handle::Handle;
 use crate::world::{self, RayMode, RayQuery};
 
 pub(super) struct WorldQueries;
@@ -97,7 +96,7 @@ impl WorldQueries {
         let mut found = world.props_near(position.0, radius.0, |id, prop| {
             prop.place().dimension == dimension && !ignored.has(id)
         });
-        let players = world.players.iter().filter(|(id, player)| {
+        let players = world.characters.iter().filter(|(id, player)| {
             player.has_body && player.placement().dimension == dimension && !ignored.has(*id)
         });
         let players = players.map(|(id, player)| (player.position().distance(position.0), id));
@@ -141,9 +140,9 @@ fn nearest_first(mut found: Vec<(f64, Id)>) -> impl Iterator<Item = Id> {
 }
 
 /// The dimension of this player or, on a client, of its own. Otherwise it is the first one.
-fn usual_dimension(call: &Call, player: Option<Id>) -> u32 {
+pub(super) fn usual_dimension(call: &Call, player: Option<Id>) -> u32 {
     let (id, world) = (player.unwrap_or(call.host.client.own_id()), call.world());
-    let player = world.players.find_last(id);
+    let player = world.characters.find_last(id);
     player.map_or(DEFAULT_DIMENSION, |player| player.placement().dimension)
 }
 
@@ -173,6 +172,14 @@ pub(super) struct RayOptions {
 impl RayOptions {
     fn query(self, call: &Call, from: DVec3, to: DVec3) -> RayQuery {
         let viewer = self.as_seen_by.map(|player| player.0);
+        let (mut ignored, world) = (self.ignore.unwrap_or_default().0, call.world());
+        ignored.extend(Vec::from_iter(
+            ignored
+                .iter()
+                .filter_map(|&id| world.props.get(id))
+                .flat_map(|prop| prop.parts.clone()),
+        ));
+        ignored.sort_unstable();
         RayQuery {
             from,
             to,
@@ -180,7 +187,7 @@ impl RayOptions {
                 .dimension
                 .map_or_else(|| usual_dimension(call, viewer), |given| given.0),
             mode: self.mode.map_or(RayMode::Cover, |mode| mode.0),
-            ignored: self.ignore.unwrap_or_default().0,
+            ignored,
             viewer,
         }
     }
@@ -250,10 +257,11 @@ impl EntityIds {
 }
 
 fn entity_ids(reader: &Reader) -> Result<Vec<Id>> {
-    let entity = |reader: &Reader| match (reader.value(), reader.value().host::<Handle>()) {
+    let entity = |reader: &Reader| match (reader.value(), super::params::entity_id(reader.value()))
+    {
         (Value::Number(_), _) => reader.number(ANY_WHOLE).map(|id| id as Id),
-        (_, Some(handle)) if matches!(handle.class, "Player" | "Prop") => Ok(handle.id),
-        _ => Err(reader.wrong_type("a Player, a Prop or an id")),
+        (_, Some(id)) => Ok(id),
+        _ => Err(reader.wrong_type("a Player, an Npc, a Prop or an id")),
     };
     let mut ids = match reader.value().items() {
         Some(_) => reader.list(ranges::PLAYER_LIST, "entities", entity)?,
@@ -264,7 +272,7 @@ fn entity_ids(reader: &Reader) -> Result<Vec<Id>> {
 }
 
 fn entity_ids_type() -> Type {
-    let one = || PLAYER.or(PROP).or(Type::Number);
+    let one = || PLAYER.or(NPC).or(PROP).or(Type::Number);
     one().or(one().array())
 }
 
@@ -274,7 +282,7 @@ struct RayHit(Value);
 impl RayHit {
     fn new(call: &Call, (hit, joint): world::RayHit) -> Self {
         let world = call.world();
-        let name = |joint: usize| world.poser.skeleton().joints()[joint].name.as_str().into();
+        let name = |joint: u16| world.joint_name(hit.id.unwrap_or_default(), joint).into();
         Self(Value::object([
             ("position", vector_value(hit.position)),
             ("normal", vector_value(hit.normal)),
@@ -295,13 +303,13 @@ pub(super) fn shapes() -> Vec<Shape> {
         .required("distance", Type::Number, "From the ray's start.")
         .required(
             "entity",
-            PLAYER.or(PROP).or(Type::Null),
+            PLAYER.or(NPC).or(PROP).or(Type::Null),
             "`null` is the floor.",
         )
         .required(
             "joint",
             Type::String.or(Type::Null),
-            "For a player, where on their body.",
+            "For a character, where on their body.",
         );
     vec![
         hit,

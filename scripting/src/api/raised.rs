@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use whipcord_scripting_boundary::Side;
 
-use super::params::{PLAYER, PROP, VECTOR3};
+use super::params::{NPC, PLAYER, PROP, VECTOR3};
 use super::table::{Field, Type};
 
 pub(crate) struct Event {
@@ -32,7 +32,7 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
     let in_area = || {
         [
             Field::required("area", Type::Named("Area")),
-            Field::required("entity", PLAYER.or(PROP)),
+            Field::required("entity", PLAYER.or(NPC).or(PROP)),
             Field::required("matchingDimension", Type::Boolean),
         ]
     };
@@ -82,16 +82,16 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
         event(
             "entityStateChange",
             [
-                Field::required("entity", PLAYER.or(PROP)),
+                Field::required("entity", PLAYER.or(NPC).or(PROP)),
                 text("key"),
                 Field::required("value", Type::Any),
             ],
-            "A value of a player's or a prop's `state` changed. `value` is `undefined` if it was removed.",
+            "A value of a character's or a prop's `state` changed. `value` is `undefined` if it was removed.",
         ),
         event(
             "areaEnter",
             in_area(),
-            "A player or a rigid prop, in any dimension, has come into an area. Exactly one \
+            "A character or a rigid prop, in any dimension, has come into an area. Exactly one \
              `areaExit` follows.",
         ),
         event(
@@ -171,7 +171,7 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
                 Field::required("prop", PROP),
                 Field::required("speed", Type::Number),
                 Field::required("position", VECTOR3),
-                Field::required("other", PROP.or(PLAYER).or(Type::Null)),
+                Field::required("other", PROP.or(PLAYER).or(NPC).or(Type::Null)),
             ],
             "A rigid prop has met something at 2 m/s or more. It is raised at most once in 0.3 s \
              for each prop. `other` is `null` for the floor and for an area's walls.",
@@ -188,7 +188,7 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
         event(
             "propLashHit",
             [
-                Field::required("attacker", PLAYER),
+                Field::required("attacker", PLAYER.or(NPC)),
                 Field::required("prop", PROP),
                 Field::required("hit", Type::Named("PropLashHit")),
             ],
@@ -197,8 +197,8 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
         ),
         event(
             "fellOut",
-            [Field::required("entity", PLAYER.or(PROP))],
-            "A player or a rigid prop has fallen below z = −1000, and has been put back where it \
+            [Field::required("entity", PLAYER.or(NPC).or(PROP))],
+            "A character or a rigid prop has fallen below z = −1000, and has been put back where it \
              spawned.",
         ),
         event(
@@ -213,6 +213,118 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
             [text("name")],
             "A resource, which may be your own, is stopping. If a handler returns a \
              promise, the stop waits for it for up to 10 s.",
+        ),
+    ]
+});
+
+/// The events about NPCs, health and animated props.
+static CHARACTER_EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
+    let (player, npc, prop) = (
+        || Field::required("player", PLAYER),
+        || Field::required("npc", NPC),
+        || Field::required("prop", PROP),
+    );
+    let culprit = |name| Field::required(name, PLAYER.or(NPC).or(PROP).or(Type::Null));
+    let (hit, amount) = (
+        || Field::required("hit", Type::Named("DamageHit")),
+        || Field::required("amount", Type::Number),
+    );
+    let name = || Field::required("name", Type::String);
+    let reason = || {
+        Field::required(
+            "reason",
+            Type::Words(vec!["stopped", "replaced", "finished"]),
+        )
+    };
+    let timed = || Field::required("event", Type::Named("TimedEvent"));
+    let character = |name| Field::required(name, PLAYER.or(NPC));
+    vec![
+        event(
+            "lashHit",
+            [
+                character("attacker"),
+                character("victim"),
+                Field::required("hit", Type::Named("Hit")),
+            ],
+            "A lash has swept through a player or an NPC. It is judged as `playerLashHit` is in edition 2, and does no damage by itself.",
+        ),
+        event(
+            "playerHit",
+            [player(), culprit("attacker"), hit()],
+            "`damage` was called. A handler may change `hit.damage`, or return `false` to refuse it.",
+        ),
+        event(
+            "playerDamage",
+            [player(), culprit("attacker"), amount()],
+            "A hit has taken this much health.",
+        ),
+        event(
+            "playerDied",
+            [player(), culprit("killer")],
+            "Their health has reached 0.",
+        ),
+        event(
+            "playerRevived",
+            [player()],
+            "`revive` has brought them back.",
+        ),
+        event(
+            "npcHit",
+            [npc(), culprit("attacker"), hit()],
+            "The same as `playerHit`, for an NPC.",
+        ),
+        event(
+            "npcDamage",
+            [npc(), culprit("attacker"), amount()],
+            "The same as `playerDamage`, for an NPC.",
+        ),
+        event(
+            "npcDeath",
+            [npc(), culprit("killer")],
+            "The same as `playerDied`, for an NPC. It stays until it is removed.",
+        ),
+        event(
+            "npcRevive",
+            [npc()],
+            "The same as `playerRevived`, for an NPC.",
+        ),
+        event("npcSpawn", [npc()], "Any resource made an NPC."),
+        event("npcDestroy", [npc()], "An NPC was removed."),
+        event(
+            "npcIntentDone",
+            [
+                npc(),
+                Field::required("status", Type::Words(vec!["done", "failed"])),
+            ],
+            "An NPC's order has ended by itself. It is not raised for one that another order replaces.",
+        ),
+        event(
+            "patrolWaypoint",
+            [
+                npc(),
+                Field::required("waypoint", Type::object([("waypointIndex", Type::Number)])),
+            ],
+            "An NPC has reached a point of its patrol. The first point's index is 0, in every language.",
+        ),
+        event(
+            "npcAnimationEnd",
+            [npc(), name(), reason()],
+            "The same as `playerAnimationEnd`, for an NPC.",
+        ),
+        event(
+            "npcAnimationEvent",
+            [npc(), name(), timed()],
+            "The same as `playerAnimationEvent`, for an NPC.",
+        ),
+        event(
+            "propAnimationEnd",
+            [prop(), name(), reason()],
+            "The same as `playerAnimationEnd`, for a prop.",
+        ),
+        event(
+            "propAnimationEvent",
+            [prop(), name(), timed()],
+            "The same as `playerAnimationEvent`, for a prop.",
         ),
     ]
 });
@@ -246,11 +358,15 @@ static CLIENT_EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
 });
 
 pub(crate) fn events(side: Side) -> impl Iterator<Item = &'static Event> {
-    let is_on_both = |name: &str| name.starts_with("resource") || name == "entityStateChange";
+    let is_on_both = |name: &str| {
+        name.starts_with("resource")
+            || ["entityStateChange", "npcIntentDone", "patrolWaypoint"].contains(&name)
+    };
     let own = CLIENT_EVENTS.iter().filter(move |_| side == Side::Client);
     own.chain(
         EVENTS
             .iter()
+            .chain(&*CHARACTER_EVENTS)
             .filter(move |event| side == Side::Server || is_on_both(event.name)),
     )
 }

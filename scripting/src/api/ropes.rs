@@ -13,7 +13,6 @@ use super::params::{AnyId, PLAYER, PROP, VECTOR3};
 use super::printing::printed;
 use super::rigid_props::no_longer_than;
 use super::table::{Call, List, Nullable, Output, Param, Type, api};
-use crate::handle::Handle;
 
 pub(super) const ROPE_KINDS: &[(&str, PropKind)] =
     &[("rope", PropKind::Rope), ("chain", PropKind::Chain)];
@@ -132,10 +131,13 @@ impl PlayerCalls {
         options: Option<LeadOptions>,
     ) -> Result<bool> {
         let options = options.unwrap_or_default();
+        if target.0.is_some() && !call.world().is_humanoid(call.id()) {
+            return Ok(false);
+        }
         let rope = target.0.map(|target| options.rope(call, target.0));
         let (rope, mut world) = (rope.transpose()?, call.world_mut());
         world.set_lead_rope(call.run.id, call.id(), rope);
-        Ok(world.players.get(call.id()).is_some())
+        Ok(world.characters.get(call.id()).is_some())
     }
 }
 
@@ -174,8 +176,7 @@ fn end_value(call: &Call, end: RopeEnd) -> Option<EndValue> {
     };
     let world = call.world();
     world.record(id)?;
-    let joints = world.poser.skeleton().joints();
-    let joint = joint.map(|index| ("joint", joints[usize::from(index)].name.as_str().into()));
+    let joint = joint.map(|joint| ("joint", world.joint_name(id, joint).into()));
     let fields = [
         ("entity", world.entity_value(id)),
         ("offset", vector_value(offset)),
@@ -204,10 +205,8 @@ fn wind_velocity(reader: &Reader) -> Result<DVec3> {
 
 /// The id of a player or a prop.
 fn entity_id(reader: &Reader) -> Result<Id> {
-    match reader.value().host::<Handle>() {
-        Some(handle) if matches!(handle.class, "Player" | "Prop") => Ok(handle.id),
-        _ => Err(reader.wrong_type("a Player or a Prop")),
-    }
+    super::params::entity_id(reader.value())
+        .ok_or_else(|| reader.wrong_type("a Player, an Npc or a Prop"))
 }
 
 fn has_joints(call: &Call, id: Id) -> bool {
@@ -216,8 +215,8 @@ fn has_joints(call: &Call, id: Id) -> bool {
     record.is_some_and(|record| record.entity.place.streamed().is_some())
 }
 
-fn joint(call: &Call, reader: &Reader) -> Result<u16> {
-    joints::require(call, &reader.path(), &read::joint_name(reader)?)
+fn joint(call: &Call, id: Id, reader: &Reader) -> Result<u16> {
+    joints::require(call, id, &reader.path(), &joints::name(call, id, reader)?)
 }
 
 fn end(call: &Call, reader: &Reader) -> Result<RopeEnd> {
@@ -231,7 +230,7 @@ fn end(call: &Call, reader: &Reader) -> Result<RopeEnd> {
     let fields = reader.object(names)?;
     let id = entity_id(&fields.field("entity"))?;
     let joint = fields.optional("joint", |field| match has_joints(call, id) {
-        true => joint(call, field),
+        true => joint(call, id, field),
         false => Err(field.wrong_type("left out, because a prop has no joints")),
     })?;
     let offset = fields.optional("offset", |field| read::vector(field, ranges::OFFSET))?;
@@ -306,14 +305,14 @@ impl Param<'_> for RopeEnds {
 }
 
 #[derive(Param)]
-#[param(read = lead_target, ty = PLAYER.or(PROP).or(VECTOR3))]
+#[param(read = lead_target, ty = PLAYER.or(super::params::NPC).or(PROP).or(VECTOR3))]
 struct LeadTarget(RopeEnd);
 
 fn lead_target(reader: &Reader) -> Result<RopeEnd> {
     match entity_id(reader) {
         Ok(id) => Ok(on(id, None)),
         Err(_) if reader.value().fields().is_some() => read::position(reader).map(RopeEnd::Point),
-        Err(_) => Err(reader.wrong_type("a Player, a Prop, a Vector3 or null")),
+        Err(_) => Err(reader.wrong_type("a Player, an Npc, a Prop, a Vector3 or null")),
     }
 }
 
@@ -325,7 +324,7 @@ fn on(id: Id, joint: Option<u16>) -> RopeEnd {
 #[derive(Default)]
 struct LeadOptions {
     hand: Hand,
-    to: Option<u16>,
+    to: Option<String>,
     length: Option<f64>,
 }
 
@@ -334,12 +333,16 @@ impl Param<'_> for LeadOptions {
         Type::Named("LeadOptions")
     }
 
-    fn read(call: &Call, reader: &Reader) -> Result<Self> {
+    fn read(_: &Call, reader: &Reader) -> Result<Self> {
         let reader = reader.as_options();
         let fields = reader.object(["from", "to", "length"])?;
         Ok(Self {
             hand: fields.word("from", SIDES)?.unwrap_or_default(),
-            to: fields.optional("to", |field| joint(call, field))?,
+            to: fields.optional("to", |field| {
+                field
+                    .label(ranges::NAME_BYTES)
+                    .map(|name| read::joint_name(field).unwrap_or(name.into()))
+            })?,
             length: fields.number("length", ranges::ROPE_LENGTH)?,
         })
     }
@@ -347,9 +350,30 @@ impl Param<'_> for LeadOptions {
 
 impl LeadOptions {
     fn rope(&self, call: &Call, target: RopeEnd) -> Result<entities::Rope> {
-        let target = match (target.entity().filter(|&id| has_joints(call, id)), self.to) {
-            (Some(id), Some(joint)) => on(id, Some(joint)),
-            (Some(id), None) => on(id, Some(joints::require(call, "to", LEAD_JOINT)?)),
+        let target = match (target.entity().filter(|&id| has_joints(call, id)), &self.to) {
+            (Some(id), Some(joint)) => on(id, Some(joints::require(call, id, "to", joint)?)),
+            (Some(id), None) if call.world().is_humanoid(id) => {
+                on(id, Some(joints::require(call, id, "to", LEAD_JOINT)?))
+            }
+            // An animal is led by its neck, or else by the largest part of its body.
+            (Some(id), None) => on(
+                id,
+                call.world().rig_of(id).and_then(|rig| {
+                    let neck = rig
+                        .spec()
+                        .nodes
+                        .iter()
+                        .position(|node| node.name.to_lowercase().contains("neck"));
+                    Some(
+                        whipcord_motion::rig::NODE_JOINT
+                            + neck.map(|node| node as u16).or(rig
+                                .spec()
+                                .capsules
+                                .first()
+                                .map(|capsule| capsule.node))?,
+                    )
+                }),
+            ),
             (None, _) => target,
         };
         let hand = call.world().poser.skeleton().slot(self.hand) as u16;

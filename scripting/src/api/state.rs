@@ -188,8 +188,17 @@ fn values<'a>(call: &Call<'a>) -> Ref<'a, BTreeMap<String, StateValue>> {
 }
 
 fn owner_word(call: &Call) -> &'static str {
-    let is_prop = call.world().props.find_last(call.id()).is_some();
-    if is_prop { "prop" } else { "player" }
+    let world = call.world();
+    world
+        .characters
+        .find_last(call.id())
+        .map_or("prop", |character| {
+            if character.npc.is_some() {
+                "npc"
+            } else {
+                "player"
+            }
+        })
 }
 
 /// Sets or removes a value, and says whether the entity is still there.

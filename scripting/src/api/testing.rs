@@ -277,7 +277,7 @@ fn joined(host: &Host, answer: Value) -> Value {
     };
     let client = Client {
         number: number as usize,
-        player: host.world.borrow().players.value(player as Id),
+        player: host.world.borrow().characters.value(player as Id),
     };
     Handle::carrying("TestClient", client)
 }

@@ -120,7 +120,7 @@ impl Host {
                 ..placement
             },
         );
-        if let Some(player) = world.players.get_mut(id) {
+        if let Some(player) = world.characters.get_mut(id) {
             (player.has_body, player.ready) = (true, ready);
         }
         // Where they really spawned was lost with the last script process.
@@ -219,7 +219,11 @@ impl Host {
         self.raise_about(id, "playerSpawning");
         {
             let world = &mut *self.world.borrow_mut();
-            if world.players.get(id).is_some_and(|player| !player.has_body) {
+            if world
+                .characters
+                .get(id)
+                .is_some_and(|player| !player.has_body)
+            {
                 let position = self.random.with_rng(|rng| world.default_spawn(rng));
                 world.place(id, Some(position), Some(0.0));
             }
@@ -234,7 +238,7 @@ impl Host {
             return false;
         };
         self.raise_about(id, "playerResourcesReady");
-        if let Some(player) = self.world.borrow_mut().players.get_mut(id) {
+        if let Some(player) = self.world.borrow_mut().characters.get_mut(id) {
             player.ready = true;
         }
         self.raise_about(id, "playerReady");
@@ -251,12 +255,12 @@ impl Host {
 
     pub(super) fn present(&self, id: Id) -> Option<Value> {
         let world = self.world.borrow();
-        world.players.get(id).map(|_| world.players.value(id))
+        world.characters.get(id).map(|_| world.characters.value(id))
     }
 
     /// Tells a resource that has just started about everyone who is already there.
     pub(super) fn replay_arrivals(&self, run: RunId) {
-        let players = self.world.borrow().players.ids_where(|_| true);
+        let players = self.world.borrow().player_ids.clone();
         for (id, name) in players
             .into_iter()
             .flat_map(|id| [(id, "playerConnect"), (id, "playerReady")])
@@ -264,7 +268,7 @@ impl Host {
             let applies = self
                 .world
                 .borrow()
-                .players
+                .characters
                 .get(id)
                 .is_some_and(|player| player.ready || name == "playerConnect");
             if let Some(player) = self.present(id).filter(|_| applies) {
@@ -283,8 +287,8 @@ impl Host {
         let ids = self
             .world
             .borrow()
-            .players
-            .ids_where(|player| player.connection == connection);
+            .characters
+            .ids_where(|player| player.connection == connection && player.npc.is_none());
         for id in ids {
             self.remove_player(id);
         }
@@ -294,7 +298,7 @@ impl Host {
         let Some(connection) = self
             .world
             .borrow()
-            .players
+            .characters
             .get(id)
             .map(|player| player.connection)
         else {
@@ -309,7 +313,7 @@ impl Host {
     }
 
     fn remove_player(&self, id: Id) {
-        self.world.borrow_mut().remove_player(id);
+        self.world.borrow_mut().remove_character(id);
         self.listeners.remove_about(|other| other == id);
     }
 
@@ -326,7 +330,7 @@ impl Host {
         }
         if !self.running.any_mutes_chat_relay() {
             let mut world = self.world.borrow_mut();
-            let line = ChatLine::from_player(world.players.last(id).nickname(), text);
+            let line = ChatLine::from_player(world.characters.last(id).nickname(), text);
             world.changes.push(Change::Chat(None, line));
         }
         self.raise("playerChat", &[player, text.into()]);

@@ -134,7 +134,8 @@ impl Host {
             ClientInput::Entity(id, entity) => self.update_player(id, *entity),
             ClientInput::Gone(id) => {
                 let mut world = self.world.borrow_mut();
-                world.players.remove(id);
+                world.characters.remove(id);
+                world.player_ids.remove(&id);
                 world.shown.animations.remove(&id);
                 world.shown.targets.remove(&id);
             }
@@ -156,8 +157,25 @@ impl Host {
                 let world = &mut *self.world.borrow_mut();
                 let playable = Playable::new(&definition, world.poser.skeleton());
                 world.shown.library.insert(id, playable);
+                world.shown.sources.insert(id, (definition, None));
             }
-            ClientInput::Forget(id) => drop(self.world.borrow_mut().shown.library.remove(&id)),
+            ClientInput::Asset(id, asset) => {
+                let world = &mut *self.world.borrow_mut();
+                world
+                    .shown
+                    .library
+                    .insert(id, Playable::of_asset(&asset, world.poser.skeleton()));
+                world
+                    .shown
+                    .sources
+                    .insert(id, (super::models::definition_of(&asset), Some(asset)));
+            }
+            ClientInput::Forget(id) => {
+                let shown = &mut self.world.borrow_mut().shown;
+                shown.library.remove(&id);
+                shown.sources.remove(&id);
+            }
+            ClientInput::SharedAnimations(shared) => self.receive_shared(shared),
             ClientInput::ServerVersion(version) => {
                 drop(self.client.server_version.replace(Some(version)))
             }
@@ -180,14 +198,21 @@ impl Host {
         let animation = std::mem::take(entity.animation_mut());
         entity.animation_mut().held = animation.held;
         world.shown.animations.insert(id, animation);
-        if world.players.get(id).is_none() {
+        if world.characters.get(id).is_none() && entity.is_npc() {
+            let mut character = crate::world::Character::default();
+            character.npc = Some(Box::default());
+            world.characters.insert_as("Npc", id, character);
+        } else if world.characters.get(id).is_none() {
             world.add_player(id, 0, String::new(), Origin::default(), placement);
         }
-        let Some(player) = world.players.get_mut(id) else {
+        let Some(player) = world.characters.get_mut(id) else {
             return;
         };
         (player.has_body, player.ready) = (true, true);
         let state = std::mem::take(&mut entity.state);
+        // What a script here has played goes on until the server plays something.
+        entity.animation_mut().actions =
+            std::mem::take(&mut player.record.entity.animation_mut().actions);
         player.record.entity = entity;
         self.update_state(world, id, state);
     }

@@ -29,6 +29,8 @@ pub(crate) enum Returns {
     Value,
     /// Only whether and how the function finishes, since a handler may return anything.
     PromiseOnly,
+    /// Enough to tell whether it returned `false`. It may return anything else too.
+    Verdict,
 }
 
 impl Returns {
@@ -36,6 +38,7 @@ impl Returns {
         match self {
             Self::Value => Copying::Strict,
             Self::PromiseOnly => Copying::Ignore,
+            Self::Verdict => Copying::Printable,
         }
     }
 }

@@ -212,9 +212,21 @@ impl Host {
         arguments: &[Value],
         only: Option<RunId>,
     ) -> Dispatched {
-        self.dispatch_where(channel, arguments, |run| {
+        self.dispatch_where(channel, arguments, Returns::PromiseOnly, |run| {
             only.is_none_or(|only| only == run.id)
         })
+    }
+
+    /// Calls an event's listeners now, and returns whether none of them returned `false`.
+    pub(crate) fn ask_listeners(&self, name: &'static str, arguments: &[Value]) -> bool {
+        let results = self
+            .dispatch_where(&Channel::shared(name), arguments, Returns::Verdict, |_| {
+                true
+            })
+            .results;
+        !results
+            .iter()
+            .any(|(_, result)| matches!(result, Ok(Value::Bool(false))))
     }
 
     /// Calls the listeners of an event that the world has raised. Each resource hears the hits that
@@ -222,9 +234,12 @@ impl Host {
     pub(super) fn dispatch_raised(&self, Raised { name, arguments }: Raised) {
         if [LASH_HIT, REWOUND_LASH_HIT].contains(&name) {
             let is_rewound = name == REWOUND_LASH_HIT;
-            self.dispatch_where(&Channel::shared(LASH_HIT), &arguments, |run| {
-                run.resource.edition.has(Difference::HitsAreRewound) == is_rewound
-            });
+            self.dispatch_where(
+                &Channel::shared(LASH_HIT),
+                &arguments,
+                Returns::PromiseOnly,
+                |run| run.resource.edition.has(Difference::HitsAreRewound) == is_rewound,
+            );
         } else {
             self.dispatch(&Channel::shared(name), &arguments, None);
         }
@@ -234,6 +249,7 @@ impl Host {
         &self,
         channel: &Channel,
         arguments: &[Value],
+        returns: Returns,
         hears: impl Fn(&Run) -> bool,
     ) -> Dispatched {
         let snapshot = self.listeners.snapshot(channel);
@@ -248,12 +264,7 @@ impl Host {
             if key_first {
                 arguments.to_mut().rotate_right(1);
             }
-            let result = self.call(
-                &listener.function,
-                &arguments,
-                Returns::PromiseOnly,
-                channel.label(),
-            );
+            let result = self.call(&listener.function, &arguments, returns, channel.label());
             if !matches!(result, Ok(Value::Undefined)) {
                 dispatched.threw |= result.is_err();
                 dispatched

@@ -195,7 +195,7 @@ impl Files {
     }
 
     /// `read` gets the resource's files on a client, and `None` where they are on the disk.
-    fn text(
+    pub(super) fn text(
         &self,
         lookup: Lookup,
         read: impl FnOnce(Option<&ModuleFiles>) -> Found,

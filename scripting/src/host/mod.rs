@@ -48,7 +48,7 @@ pub(crate) use self::arrivals::JoinRequest;
 pub(crate) use self::engine::{Buffer, Copying, Engine, Returns, Several};
 pub(crate) use self::events::Channel;
 pub(crate) use self::function::{Function, Reference};
-pub(crate) use self::models::follows_its_file;
+pub(crate) use self::models::{Base, Resolved, follows_its_file};
 pub(crate) use self::promise::Promise;
 pub(crate) use self::requests::{stored_text, stored_value};
 pub(crate) use self::run::{Run, Runaway, not_available};
@@ -111,7 +111,12 @@ impl Host {
             Some(spec) => Skeleton::new(spec)?,
             None => Skeleton::humanoid(),
         };
-        let world = World::new(skeleton, &setup.settings, mode.side, setup.last_id);
+        let last_id = if mode.side == whipcord_scripting_boundary::Side::Client {
+            whipcord_entities::LOCAL_IDS
+        } else {
+            setup.last_id
+        };
+        let world = World::new(skeleton, &setup.settings, mode.side, last_id);
         Ok(Rc::new_cyclic(|this| Self {
             mode,
             this: this.clone(),

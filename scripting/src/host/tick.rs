@@ -4,6 +4,7 @@ use whipcord_resources::Difference;
 use whipcord_scripting_boundary::{Batch, Command, Input, Level, Response, Tick};
 
 use super::{Channel, Host, JoinRequest, arrivals};
+use crate::world::ANY_LASH_HIT;
 
 impl Host {
     pub(crate) fn tick(&self, tick: Tick) -> Batch {
@@ -23,6 +24,7 @@ impl Host {
             self.engines.collect_garbage();
         }
 
+        self.finish_models();
         let wake_at = self.wake_at();
         let watches_areas = self.listens_to("areaEnter") || self.listens_to("areaExit");
         let world = &mut *self.world.borrow_mut();
@@ -31,6 +33,7 @@ impl Host {
         self.finish_physics(world, &mut batch);
         batch.owners = world.changed_owners(|run| self.running.name_of(run));
         batch.changes = world.take_changes();
+        batch.moves = std::mem::take(&mut world.npcs.moves);
         batch.last_id = world.last_id;
         batch.busy = self.lifecycle.is_busy();
         batch.follows_movement |= world.is_rewinding || (world.has_areas() && watches_areas);
@@ -42,8 +45,11 @@ impl Host {
 
     /// When the host next has work, even if no input comes.
     fn wake_at(&self) -> Option<f64> {
+        let (rate, lead) = self.npc_steps();
         let due = [
             self.world.borrow().wake_at(),
+            self.world.borrow().npcs_wake_at(rate, lead),
+            self.models.wake_at(),
             self.timers.wake_at(),
             self.lifecycle.wake_at(),
             self.models.is_waiting().then(|| self.now()),
@@ -59,8 +65,29 @@ impl Host {
 
     /// Whether every tick has work, because a resource follows animations as they play.
     fn watches_motion(&self) -> bool {
-        self.world.borrow().players.len() > 0
-            && (self.listens_to("playerAnimationEvent") || self.listens_to("playerLashHit"))
+        self.world.borrow().characters.len() + self.world.borrow().animated_props.len() > 0
+            && (self.hears_timed_events()
+                || self.listens_to("playerLashHit")
+                || self.listens_to(ANY_LASH_HIT))
+    }
+
+    fn hears_timed_events(&self) -> bool {
+        [
+            "playerAnimationEvent",
+            "npcAnimationEvent",
+            "propAnimationEvent",
+        ]
+        .into_iter()
+        .any(|event| self.listens_to(event))
+    }
+
+    /// How often NPCs step, and how long before each of the server's sends.
+    fn npc_steps(&self) -> (f64, f64) {
+        let settings = &self.setup.settings;
+        (
+            settings.send_rate.min(settings.tick_rate).into(),
+            1.0 / f64::from(settings.tick_rate),
+        )
     }
 
     fn advance_world(&self, tick: &Tick) {
@@ -72,12 +99,19 @@ impl Host {
         for &(id, epoch, movement) in &tick.moves {
             world.moved(id, epoch, movement);
         }
+        world.npcs.most = tick.max_npcs.unwrap_or(world.npcs.most);
+        let (rate, lead) = self.npc_steps();
+        self.random
+            .with_rng(|random| world.move_npcs(rate, lead, random));
         self.advance_physics(&mut world, since);
-        world.pass_events(since, self.listens_to("playerAnimationEvent"));
+        world.pass_events(since, self.hears_timed_events());
         let hits = Channel::shared("playerLashHit");
-        let ways = self
+        let mut ways = self
             .listeners
             .editions_on(&hits, Difference::HitsAreRewound);
+        if self.listens_to(ANY_LASH_HIT) && !ways.contains(&true) {
+            ways.push(true);
+        }
         if !ways.is_empty() {
             world.judge_hits(since, self.setup.settings.tick_rate, &ways);
         }

@@ -1,12 +1,13 @@
 //! `playAnimation`: starting, cross-fading, pausing and ending.
 
 use whipcord_entities::ranges::MAX_ACTIONS;
-use whipcord_entities::{Entity, Id, Lock, PartName};
-use whipcord_motion::{Action, DefinitionId, Playhead};
+use whipcord_entities::{Entity, Id, Lock, PartName, RootMotion};
+use whipcord_motion::{Action, DefinitionId, Playhead, Playing};
 
 use whipcord_scripting_values::read::PlayOptions;
 
-use super::{Player, World};
+use super::World;
+use super::entities::EntityRecord;
 use crate::run_id::RunId;
 
 /// An action that has faded out is cleared this much later. So a script that plays an animation
@@ -26,10 +27,30 @@ pub(crate) struct CurrentAction {
     props: Vec<Id>,
 }
 
-impl Player {
+impl EntityRecord {
+    pub(super) fn next_take(&mut self) -> u32 {
+        self.takes = self.takes.wrapping_add(1);
+        self.takes
+    }
+
+    pub(super) fn start(
+        &mut self,
+        definition: Option<DefinitionId>,
+        head: Playhead,
+        looped: bool,
+    ) -> Playing {
+        Playing {
+            take: self.next_take(),
+            definition,
+            head,
+            looped,
+            blend_at: glam::DVec2::ZERO,
+        }
+    }
+
     /// When the animation runs out, or something that has faded can be cleared.
     pub(super) fn due(&self) -> Option<f64> {
-        let animation = self.animation();
+        let animation = self.entity.animation();
         let finish = self
             .action
             .as_ref()
@@ -52,6 +73,42 @@ impl Player {
 }
 
 impl World {
+    /// Whether an entity is there to play animations, and is not dead.
+    pub(crate) fn can_play(&self, id: Id) -> bool {
+        self.animated_props.contains(&id)
+            || self.characters.get(id).is_some_and(|character| {
+                character.has_body && character.record.entity.health().died.is_none()
+            })
+    }
+
+    /// Stops an entity's animation and its layers at once.
+    pub(super) fn stop_playing(&mut self, id: Id) {
+        self.end_action(id, "stopped", 0.0);
+        self.layers_of(id)
+            .into_iter()
+            .for_each(|layer| _ = self.stop_layer(layer, 0.0));
+        self.definitions.may_have_unused = true;
+    }
+
+    /// Has the action that has just started move its character along a path. An empty one moves nothing.
+    pub(crate) fn set_root_motion(&mut self, id: Id, path: Vec<glam::Vec3>) {
+        let Some(entity) = self.record(id).map(|record| &record.entity) else {
+            return;
+        };
+        let take = entity
+            .animation()
+            .actions
+            .last()
+            .map(|action| action.playing.take)
+            .filter(|_| !path.is_empty());
+        if (take.is_some() || entity.root_motion.is_some())
+            && let Some(record) = self.change(id, PartName::RootMotion)
+        {
+            record.entity.root_motion = take.map(|take| RootMotion { take, path }.into());
+            self.npcs.is_restless = true;
+        }
+    }
+
     /// Plays a definition, or with `None` one of the game's clips. `props` are held while it plays.
     pub(crate) fn play(
         &mut self,
@@ -62,7 +119,7 @@ impl World {
         options: PlayOptions,
         props: Vec<Entity>,
     ) -> bool {
-        if !self.players.get(id).is_some_and(|player| player.has_body) {
+        if !self.can_play(id) {
             return false;
         }
         let now = self.now;
@@ -72,7 +129,7 @@ impl World {
             .is_some_and(|stored| stored.members.iter().any(|(animation, _)| animation.looped));
         self.close_action(id, "replaced", options.fade);
         self.set_lock(id, options.lock);
-        let Some(player) = self.change_player(id, PartName::Actions) else {
+        let Some(record) = self.change(id, PartName::Actions) else {
             return false;
         };
         let head = Playhead {
@@ -80,8 +137,8 @@ impl World {
             offset: options.time,
             speed: options.speed,
         };
-        let playing = player.start(definition, head, options.looped.unwrap_or(own_loop));
-        let actions = &mut player.animation_mut().actions;
+        let playing = record.start(definition, head, options.looped.unwrap_or(own_loop));
+        let actions = &mut record.entity.animation_mut().actions;
         actions.retain(|action| action.weight(now) > 0.0);
         actions.drain(..actions.len().saturating_sub(MAX_ACTIONS - 1));
         let PlayOptions {
@@ -106,14 +163,14 @@ impl World {
             tags,
             gravity,
         });
-        player.action = Some(CurrentAction {
+        record.action = Some(Box::new(CurrentAction {
             name,
             owner,
             speed,
             paused: false,
             holds,
             props: Vec::new(),
-        });
+        }));
         self.set_action_props(id, props);
         self.pace_action(id, |_| {})
     }
@@ -121,17 +178,15 @@ impl World {
     /// Stops the animation, fading out as it was asked to.
     pub(crate) fn stop_action(&mut self, id: Id) -> bool {
         let fade = self
-            .players
-            .get(id)
-            .and_then(|player| Some(player.animation().actions.last()?.fade_out));
+            .record(id)
+            .and_then(|record| Some(record.entity.animation().actions.last()?.fade_out));
         self.end_action(id, "stopped", fade.unwrap_or(0.0))
     }
 
     pub(super) fn finish_action(&mut self, id: Id) {
         let last = self
-            .players
-            .get(id)
-            .and_then(|player| player.animation().actions.last());
+            .record(id)
+            .and_then(|record| record.entity.animation().actions.last());
         if last.is_some_and(|action| action.ends.is_some_and(|ends| ends <= self.now)) {
             // Clients knew when it would run out, so they need no message.
             self.release_action(id, "finished");
@@ -150,10 +205,10 @@ impl World {
         if !self.release_action(id, reason) {
             return false;
         }
-        let Some(player) = self.change_player(id, PartName::Actions) else {
+        let Some(record) = self.change(id, PartName::Actions) else {
             return false;
         };
-        let actions = &mut player.animation_mut().actions;
+        let actions = &mut record.entity.animation_mut().actions;
         // Actions that were replaced earlier in this tick now fade into the newest one instead.
         let newest = actions.len().saturating_sub(1);
         for (_, action) in actions
@@ -168,11 +223,7 @@ impl World {
     }
 
     fn release_action(&mut self, id: Id, reason: &str) -> bool {
-        let Some(action) = self
-            .players
-            .get_mut(id)
-            .and_then(|player| player.action.take())
-        else {
+        let Some(action) = self.record_mut(id).and_then(|record| record.action.take()) else {
             return false;
         };
         action
@@ -180,17 +231,29 @@ impl World {
             .into_iter()
             .for_each(|prop| _ = self.destroy(prop));
         self.raise(
-            "playerAnimationEnd",
-            vec![self.players.value(id), action.name.into(), reason.into()],
+            self.event_for(
+                id,
+                ["playerAnimationEnd", "npcAnimationEnd", "propAnimationEnd"],
+            ),
+            vec![self.entity_value(id), action.name.into(), reason.into()],
         );
         true
     }
 
-    fn set_lock(&mut self, id: Id, lock: Lock) {
+    /// The dead stay locked, whatever is asked.
+    pub(super) fn set_lock(&mut self, id: Id, lock: Lock) {
+        let is_dead = self
+            .record(id)
+            .is_some_and(|record| record.entity.health().died.is_some());
+        let lock = if is_dead {
+            Lock::PlaceAndHeading(None)
+        } else {
+            lock
+        };
         if self
-            .players
+            .characters
             .get(id)
-            .is_some_and(|player| player.placement().lock != lock)
+            .is_some_and(|character| character.placement().lock != lock)
             && let Some(placement) = self.place(id, None, None)
         {
             placement.lock = lock;
@@ -200,12 +263,18 @@ impl World {
     /// Changes the animation's speed or pause from now on, and works out when it will run out.
     pub(crate) fn pace_action(&mut self, id: Id, change: impl FnOnce(&mut CurrentAction)) -> bool {
         let (now, library) = (self.now, &self.definitions.library);
-        let Some(player) = self.players.get_mut(id) else {
+        let character = self
+            .characters
+            .get_mut(id)
+            .map(|character| &mut character.record);
+        let Some(record) =
+            character.or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
+        else {
             return false;
         };
         let (Some(current), Some(action)) = (
-            &mut player.action,
-            player.record.entity.animation_mut().actions.last_mut(),
+            &mut record.action,
+            record.entity.animation_mut().actions.last_mut(),
         ) else {
             return false;
         };
@@ -224,15 +293,14 @@ impl World {
             }
         });
         action.ends = left.map(|left| now + left).filter(|ends| ends.is_finite());
-        self.change_player(id, PartName::Actions).is_some()
+        self.change(id, PartName::Actions).is_some()
     }
 
     /// Replaces the props held while the animation plays.
     pub(crate) fn set_action_props(&mut self, id: Id, props: Vec<Entity>) -> bool {
         let Some(action) = self
-            .players
-            .get_mut(id)
-            .and_then(|player| player.action.as_mut())
+            .record_mut(id)
+            .and_then(|record| record.action.as_mut())
         else {
             return false;
         };
@@ -242,23 +310,21 @@ impl World {
             .into_iter()
             .map(|prop| self.add_prop(owner, prop, false))
             .collect();
-        self.players
-            .get_mut(id)
-            .and_then(|player| player.action.as_mut())
+        self.record_mut(id)
+            .and_then(|record| record.action.as_mut())
             .map(|action| action.props = new)
             .is_some()
     }
 
     pub(super) fn drop_faded(&mut self, id: Id) {
         let now = self.now;
-        let Some(player) = self
-            .players
-            .get_mut(id)
-            .filter(|player| player.due().is_some_and(|due| due <= now))
+        let Some(record) = self
+            .record_mut(id)
+            .filter(|record| record.due().is_some_and(|due| due <= now))
         else {
             return;
         };
-        let animation = player.animation_mut();
+        let animation = record.entity.animation_mut();
         let before = (animation.actions.len(), animation.layers.len());
         animation
             .actions
@@ -274,7 +340,7 @@ impl World {
             (PartName::Layers, after.1 < before.1),
         ] {
             if shrank {
-                self.change_player(id, part);
+                self.change(id, part);
             }
         }
     }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use glam::DVec2;
-use whipcord_motion::{Animation, Definition, DefinitionId, Library, Playable, Skeleton};
+use whipcord_entities::SharedAnimations;
+use whipcord_motion::{Animation, Asset, Definition, DefinitionId, Library, Playable, Skeleton};
 use whipcord_protocol::definition_id;
 use whipcord_scripting_boundary::Change;
 
@@ -14,7 +15,7 @@ use crate::clips::clip_name;
 use crate::run_id::RunId;
 
 /// What a name stands for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Source {
     Animation(DefinitionId),
     /// A blend space. It refers to its members by name, so redefining one changes the blend too.
@@ -24,6 +25,8 @@ pub(crate) enum Source {
 #[derive(Debug)]
 struct Stored {
     definition: Rc<Definition>,
+    /// What is sent in its place, if it was made from a model.
+    asset: Option<Asset>,
     announced: bool,
 }
 
@@ -48,6 +51,13 @@ pub(crate) struct Definitions {
     blends: HashMap<String, (Vec<(DefinitionId, DVec2)>, DefinitionId)>,
     stored: BTreeMap<DefinitionId, Stored>,
     pub(crate) library: Library,
+    /// The assets that stay while nothing plays them, so that a client is sent each only once.
+    pinned: HashSet<DefinitionId>,
+    /// What client scripts can play, and whether that has changed in this tick.
+    pub(crate) shared: SharedAnimations,
+    is_shared_dirty: bool,
+    /// Rises whenever a name is defined or undefined.
+    pub(crate) revision: u64,
     pub(super) may_have_unused: bool,
     /// The size of the definitions that have been stored since the budget last counted them.
     pub(super) new_bytes: usize,
@@ -73,6 +83,10 @@ impl Definitions {
             blends: HashMap::new(),
             stored,
             library: Library::new(),
+            pinned: HashSet::new(),
+            shared: SharedAnimations::default(),
+            is_shared_dirty: false,
+            revision: 0,
             may_have_unused: false,
             new_bytes: 0,
         }
@@ -88,11 +102,57 @@ impl Definitions {
                 .insert(id, Playable::new(&definition, &self.skeleton));
             Stored {
                 definition: Rc::new(definition),
+                asset: None,
                 announced: false,
             }
         });
         self.may_have_unused = true;
         id
+    }
+
+    /// Stores an asset, or with `None` a definition that has its id already. It stays until
+    /// [`unpin_all`](Self::unpin_all), and after that for as long as something uses it.
+    pub(crate) fn pin(&mut self, id: DefinitionId, definition: &Definition, asset: Option<&Asset>) {
+        self.pinned.insert(id);
+        self.stored.entry(id).or_insert_with(|| {
+            let playable = asset.map_or_else(
+                || Playable::new(definition, &self.skeleton),
+                |asset| Playable::of_asset(asset, &self.skeleton),
+            );
+            self.library.insert(id, playable);
+            Stored {
+                definition: Rc::new(definition.clone()),
+                asset: asset.cloned(),
+                announced: false,
+            }
+        });
+    }
+
+    pub(crate) fn unpin(&mut self, id: DefinitionId) {
+        self.may_have_unused |= self.pinned.remove(&id);
+    }
+
+    pub(crate) fn unpin_all(&mut self) {
+        self.may_have_unused |= !std::mem::take(&mut self.pinned).is_empty();
+    }
+
+    pub(crate) fn share(&mut self, shared: SharedAnimations) {
+        if shared != self.shared {
+            (self.shared, self.is_shared_dirty, self.may_have_unused) = (shared, true, true);
+        }
+    }
+
+    pub(super) fn take_shared_change(&mut self, changes: &mut Vec<Change>) {
+        if std::mem::take(&mut self.is_shared_dirty) {
+            let shared = self.shared.clone();
+            changes.extend(shared.definitions().filter_map(|id| self.announce(id)));
+            changes.push(Change::SharedAnimations(shared));
+        }
+    }
+
+    /// What a defined name stands for.
+    pub(crate) fn source(&self, name: &str) -> Option<&Source> {
+        self.names.get(name)?.last().map(|(_, source)| source)
     }
 
     pub(crate) fn get(&self, id: DefinitionId) -> &Rc<Definition> {
@@ -108,12 +168,14 @@ impl Definitions {
             .filter(|&run| run != owner);
         versions.retain(|(run, _)| *run != owner);
         versions.push((owner, source));
+        self.revision += 1;
         self.may_have_unused = true;
         hidden
     }
 
     pub(crate) fn undefine(&mut self, name: &str) -> bool {
         self.may_have_unused = true;
+        self.revision += 1;
         self.names.remove(name).is_some()
     }
 
@@ -187,6 +249,7 @@ impl Definitions {
     }
 
     pub(super) fn remove_owned_by(&mut self, owner: RunId) {
+        self.revision += 1;
         self.names.retain(|_, versions| {
             versions.retain(|(run, _)| *run != owner);
             !versions.is_empty()
@@ -205,17 +268,14 @@ impl Definitions {
             .get_mut(&id)
             .filter(|stored| !stored.announced)?;
         stored.announced = true;
-        Some(Change::Define(id, Definition::clone(&stored.definition)))
+        Some(match &stored.asset {
+            Some(asset) => Change::Asset(id, asset.clone()),
+            None => Change::Define(id, Definition::clone(&stored.definition)),
+        })
     }
 
-    pub(super) fn drop_unused(
-        &mut self,
-        played: impl Iterator<Item = DefinitionId>,
-        changes: &mut Vec<Change>,
-    ) {
-        if !std::mem::take(&mut self.may_have_unused) {
-            return;
-        }
+    pub(super) fn drop_unused(&mut self, played: Vec<DefinitionId>, changes: &mut Vec<Change>) {
+        self.may_have_unused = false;
         self.blends.retain(|name, _| {
             matches!(
                 self.names.get(name).and_then(|all| all.last()),
@@ -232,7 +292,10 @@ impl Definitions {
             });
         let named = named.chain(self.clips.values().flatten().map(|clip| clip.id));
         let used: HashSet<DefinitionId> = played
+            .into_iter()
             .chain(named)
+            .chain(self.pinned.iter().copied())
+            .chain(self.shared.definitions())
             .chain(self.blends.values().map(|(_, id)| *id))
             .collect();
         for (id, stored) in self.stored.extract_if(.., |id, _| !used.contains(id)) {

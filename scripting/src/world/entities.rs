@@ -10,7 +10,10 @@ use whipcord_scripting_boundary::{Audience, Change, Scope};
 use whipcord_scripting_values::Value;
 
 use super::World;
+use super::actions::CurrentAction;
+use super::appearances::Dress;
 use crate::run_id::RunId;
+use whipcord_motion::EventCursors;
 
 /// One value of an entity's state.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +48,11 @@ pub(crate) struct EntityRecord {
     own_fields: RefCell<BTreeMap<(RunId, &'static str), Value>>,
     /// The entities that are attached to it.
     attached: BTreeSet<Id>,
+    pub(crate) action: Option<Box<CurrentAction>>,
+    pub(super) cursors: EventCursors,
+    /// Counts its playings of animations, by which clients notice a restart.
+    pub(super) takes: u32,
+    pub(super) dress: Option<Box<Dress>>,
 }
 
 impl EntityRecord {
@@ -82,7 +90,7 @@ impl World {
     /// An entity that is in the world. Each class of entity has a table of its own, for its
     /// handles, and only this method and the next three list the tables.
     pub(crate) fn record(&self, id: Id) -> Option<&EntityRecord> {
-        let player = self.players.get(id).map(|player| &player.record);
+        let player = self.characters.get(id).map(|player| &player.record);
         player
             .or_else(|| self.props.get(id).map(|prop| &prop.record))
             .or_else(|| self.ropes.table.get(id).map(|rope| &rope.record))
@@ -90,7 +98,7 @@ impl World {
 
     /// The same as [`record`](Self::record), for a change that clients needn't hear of.
     pub(crate) fn record_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
-        let player = self.players.get_mut(id).map(|player| &mut player.record);
+        let player = self.characters.get_mut(id).map(|player| &mut player.record);
         player
             .or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
             .or_else(|| self.ropes.table.get_mut(id).map(|rope| &mut rope.record))
@@ -98,22 +106,30 @@ impl World {
 
     /// The same as [`record`](Self::record), but it also finds one that is gone and still readable.
     pub(crate) fn last_record(&self, id: Id) -> Option<&EntityRecord> {
-        let player = self.players.find_last(id).map(|player| &player.record);
+        let player = self.characters.find_last(id).map(|player| &player.record);
         player
             .or_else(|| self.props.find_last(id).map(|prop| &prop.record))
             .or_else(|| self.ropes.table.find_last(id).map(|rope| &rope.record))
     }
 
-    /// The script's value for a player or a prop, or null.
+    /// The script's value for a character or a prop, or null. A moving part stands for its prop.
     pub(crate) fn entity_value(&self, id: Id) -> Value {
-        match self.players.value(id) {
-            Value::Null => self.props.value(id),
+        match self.characters.value(id) {
+            Value::Null => self.props.value(
+                self.props
+                    .find_last(id)
+                    .and_then(|prop| prop.part_of)
+                    .unwrap_or(id),
+            ),
             player => player,
         }
     }
 
-    fn records(&self) -> impl Iterator<Item = (Id, &EntityRecord)> {
-        let players = self.players.iter().map(|(id, player)| (id, &player.record));
+    pub(super) fn records(&self) -> impl Iterator<Item = (Id, &EntityRecord)> {
+        let players = self
+            .characters
+            .iter()
+            .map(|(id, player)| (id, &player.record));
         players
             .chain(self.props.iter().map(|(id, prop)| (id, &prop.record)))
             .chain(self.ropes.table.iter().map(|(id, rope)| (id, &rope.record)))
@@ -122,13 +138,23 @@ impl World {
     /// An entity that is in the world, with one of its parts marked as changed.
     pub(crate) fn change(&mut self, id: Id, part: PartName) -> Option<&mut EntityRecord> {
         self.record(id)?;
-        self.definitions.may_have_unused |=
-            matches!(part, PartName::Actions | PartName::Layers | PartName::Pose);
+        self.definitions.may_have_unused |= matches!(
+            part,
+            PartName::Actions | PartName::Layers | PartName::Pose | PartName::Appearance
+        );
         if part.affects_solid() {
             self.note_solid_changed(id);
         }
         self.dirty.parts.insert((id, part));
         self.record_mut(id)
+    }
+
+    /// Whether an entity is new in this tick, or any of these parts has changed in it.
+    pub(crate) fn has_changed(&self, id: Id, parts: &[PartName]) -> bool {
+        self.dirty.made_or_removed.contains(&id)
+            || parts
+                .iter()
+                .any(|part| self.dirty.parts.contains(&(id, part.clone())))
     }
 
     /// Sets or removes a value of an entity's state, and returns whether it is in the world.
@@ -241,7 +267,7 @@ impl World {
             }
         }
         for id in self
-            .players
+            .characters
             .ids_where(|player| player.record.audience_set_by == Some(run))
         {
             self.change_audience(id, run, |audience| *audience = Audience::default());
@@ -290,14 +316,11 @@ impl World {
     }
 
     fn announce_definitions(&mut self, id: Id, changes: &mut Vec<Change>) {
-        let playing = self
+        let needed = self
             .record(id)
             .into_iter()
-            .flat_map(|record| record.entity.animation().playing());
-        for definition in playing
-            .filter_map(|playing| playing.definition)
-            .collect::<Vec<_>>()
-        {
+            .flat_map(|record| record.entity.definitions());
+        for definition in Vec::from_iter(needed) {
             changes.extend(self.definitions.announce(definition));
         }
     }

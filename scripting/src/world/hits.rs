@@ -3,10 +3,12 @@
 use glam::{DVec3, IVec2};
 use rustc_hash::FxHashMap;
 use whipcord_entities::{Id, Movement};
-use whipcord_motion::{Body, Bounds, Contact, Hitbox, LashMove, PropKind};
+use whipcord_motion::rig::NODE_JOINT;
+use whipcord_motion::{Bounds, Contact, Hitbox, LashMove, PropKind};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::vector_value;
 
+use super::Posed;
 use super::World;
 use super::lash_path::{REARM_SECONDS, Sample, is_continuous};
 use super::rewind::step_until;
@@ -15,6 +17,8 @@ pub(crate) const LASH_HIT: &str = "playerLashHit";
 /// The same event, for the resources whose hits are judged on what the attacker saw.
 pub(crate) const REWOUND_LASH_HIT: &str = "playerLashHit, rewound";
 
+/// The event for any two characters. It is judged on what the attacker saw.
+pub(crate) const ANY_LASH_HIT: &str = "lashHit";
 /// After a stall, no more than this much of the past is swept.
 const MOST_SECONDS: f64 = 1.0;
 /// How much of the past one tick sweeps, added up over all the whips. Without this limit, a late
@@ -73,23 +77,26 @@ impl World {
     /// judge on what the attacker saw, on where players are, or both.
     pub(crate) fn judge_hits(&mut self, since: f64, tick_rate: u32, ways: &[bool]) {
         let now = self.now;
-        let mut crowd = Crowd::default();
-        for (id, player) in self.players.iter().filter(|(_, player)| player.has_body) {
-            crowd
-                .entry((player.placement().dimension, cell(player.position())))
-                .or_default()
-                .push((id, None));
-        }
-        let whips = self.players.ids_where(|player| {
+        let whips = self.characters.ids_where(|player| {
             player
                 .animation()
                 .held
                 .is_some_and(|held| held.kind == PropKind::Whip)
         });
+        if whips.is_empty() {
+            return self.contacts.clear();
+        }
+        let mut crowd = Crowd::default();
+        for (id, player) in self.characters.iter().filter(|(_, player)| player.has_body) {
+            crowd
+                .entry((player.placement().dimension, cell(player.position())))
+                .or_default()
+                .push((id, None));
+        }
         let seconds = (CATCH_UP_SECONDS / whips.len() as f64)
             .max(LEAST_INTERVALS / f64::from(tick_rate))
             .min(MOST_SECONDS);
-        let mut body = Body::default();
+        let mut body = Posed::default();
         for attacker in whips {
             let samples = self.lash_path(attacker, since.max(now - seconds), &mut body);
             for &is_rewound in ways {
@@ -112,7 +119,7 @@ impl World {
     /// The attacker's own client has them further on than the server has heard.
     fn as_attacker_saw(&self, attacker: Id, samples: &[Sample]) -> Vec<Sample> {
         let (newest, mut samples) = (
-            self.players.last(attacker).placement().movement,
+            self.characters.last(attacker).placement().movement,
             samples.to_vec(),
         );
         for sample in &mut samples {
@@ -122,7 +129,7 @@ impl World {
         samples
     }
 
-    fn sweep_crowd(&mut self, swing: &Swing, crowd: &mut Crowd, body: &mut Body) {
+    fn sweep_crowd(&mut self, swing: &Swing, crowd: &mut Crowd, body: &mut Posed) {
         let swept = swing
             .steps
             .iter()
@@ -131,7 +138,7 @@ impl World {
         if swept == Bounds::EMPTY {
             return;
         }
-        let dimension = self.players.last(swing.attacker).placement().dimension;
+        let dimension = self.characters.last(swing.attacker).placement().dimension;
         let reach = swept.grown(if swing.is_rewound {
             REWIND_METRES
         } else {
@@ -142,7 +149,8 @@ impl World {
             .flat_map(|x| (first.y..=last.y).map(move |y| (dimension, IVec2::new(x, y))));
         for cell in cells {
             for (victim, hitbox) in crowd.get_mut(&cell).into_iter().flatten() {
-                let (victim, present) = (*victim, self.players.last(*victim).placement().movement);
+                let (victim, present) =
+                    (*victim, self.characters.last(*victim).placement().movement);
                 if victim == swing.attacker {
                     continue;
                 }
@@ -172,9 +180,12 @@ impl World {
         }
     }
 
-    fn hitbox(&mut self, id: Id, movement: &Movement, body: &mut Body) -> Hitbox {
-        self.pose_in(movement.stance(), id, self.now, body);
-        Hitbox::new(body.capsules(self.poser.skeleton()))
+    fn hitbox(&mut self, id: Id, movement: &Movement, body: &mut Posed) -> Hitbox {
+        self.pose_in(movement, id, self.now, body);
+        Hitbox::new(
+            body.capsules(self.poser.skeleton())
+                .map(|(capsule, _)| capsule),
+        )
     }
 
     fn sweep_body(&mut self, swing: &Swing, victim: Id, standing: DVec3, hitbox: &Hitbox) {
@@ -212,7 +223,7 @@ impl World {
     /// Whether a prop stands between the attacker and a victim who is struck at this point. An arm
     /// that pokes through a wall doesn't count as being in front of it.
     fn is_shielded(&mut self, attacker: Id, standing: DVec3, struck: DVec3) -> bool {
-        let placement = self.players.last(attacker).placement();
+        let placement = self.characters.last(attacker).placement();
         let (dimension, chest) = (
             placement.dimension,
             placement.movement.position + DVec3::Z * CHEST_METRES,
@@ -224,24 +235,37 @@ impl World {
     }
 
     fn raise_hit(&mut self, swing: &Swing, victim: Id, contact: &Contact, duration: f64) {
-        let skeleton = self.poser.skeleton();
-        let joint = &skeleton.joints()[skeleton.limbs()[contact.capsule].from];
+        let fitted = self
+            .rig_of(victim)
+            .map(|rig| NODE_JOINT + rig.spec().capsules[contact.capsule].node);
+        let joint =
+            fitted.unwrap_or_else(|| self.poser.skeleton().limbs()[contact.capsule].from as u16);
         let hit = Value::object([
-            ("joint", joint.name.as_str().into()),
+            ("joint", self.joint_name(victim, joint).into()),
             ("position", vector_value(contact.position)),
             ("speed", (contact.travel / duration).into()),
         ]);
-        self.raise(
-            if swing.is_rewound {
-                REWOUND_LASH_HIT
-            } else {
-                LASH_HIT
-            },
-            vec![
-                self.players.value(swing.attacker),
-                self.players.value(victim),
-                hit,
-            ],
-        );
+        let arguments = vec![
+            self.characters.value(swing.attacker),
+            self.characters.value(victim),
+            hit,
+        ];
+        if self
+            .player(swing.attacker)
+            .and(self.player(victim))
+            .is_some()
+        {
+            self.raise(
+                if swing.is_rewound {
+                    REWOUND_LASH_HIT
+                } else {
+                    LASH_HIT
+                },
+                arguments.clone(),
+            );
+        }
+        if swing.is_rewound {
+            self.raise(ANY_LASH_HIT, arguments);
+        }
     }
 }

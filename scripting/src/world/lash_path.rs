@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 use whipcord_entities::Id;
-use whipcord_motion::{Body, LashSource, Playing};
+use whipcord_motion::{LashSource, Playing};
 
+use super::Posed;
 use super::World;
 
 /// Between two samples the lash is taken to move straight, which holds for about this far.
@@ -27,7 +28,7 @@ pub(super) struct Sample {
 impl World {
     /// The lash from `since` until now: at every frame of its track, and between them wherever it
     /// moves far.
-    pub(super) fn lash_path(&mut self, id: Id, since: f64, body: &mut Body) -> Vec<Sample> {
+    pub(super) fn lash_path(&mut self, id: Id, since: f64, body: &mut Posed) -> Vec<Sample> {
         let (first, last) = (
             self.sample(id, since, body),
             self.sample(id, self.now, body),
@@ -36,7 +37,7 @@ impl World {
             return Vec::new();
         }
         let rate = first.track_rate.max(last.track_rate);
-        let playing = self.players.last(id).animation().playing();
+        let playing = self.characters.last(id).animation().playing();
         // Keys have no frames, so they are sampled at a steady rate.
         let mut times: Vec<f64> = playing
             .flat_map(|playing| {
@@ -60,7 +61,7 @@ impl World {
         path: &mut Vec<Sample>,
         to: Sample,
         halvings: u32,
-        body: &mut Body,
+        body: &mut Posed,
     ) {
         let from = &path[path.len() - 1];
         if halvings > 0 && travel(from, &to).is_some_and(|metres| metres > STRAIGHT_METRES) {
@@ -95,15 +96,16 @@ impl World {
             .take(MOST_FRAMES)
     }
 
-    fn sample(&mut self, id: Id, time: f64, body: &mut Body) -> Sample {
+    fn sample(&mut self, id: Id, time: f64, body: &mut Posed) -> Sample {
         self.pose(id, time, body);
         match body
+            .body
             .holding
             .filter(|holding| holding.source != LashSource::Physics)
         {
             Some(held) => Sample {
                 time,
-                points: body.lash.clone(),
+                points: body.body.lash.clone(),
                 radius: held.prop.physics.thickness / 2.0,
                 track_rate: held.track_rate,
             },

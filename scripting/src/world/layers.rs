@@ -15,7 +15,8 @@ use crate::run_id::RunId;
 /// What only the script side knows of a layer.
 #[derive(Debug)]
 pub(crate) struct LayerRecord {
-    pub(crate) player: Id,
+    /// The character or the prop that it plays on.
+    pub(crate) entity_id: Id,
     pub(crate) name: String,
     pub(super) owner: RunId,
     /// Its speed when it is not paused.
@@ -32,22 +33,19 @@ impl World {
     /// Starts a layer. Returns `None` for a player who has left or has not spawned.
     pub(crate) fn play_layer(
         &mut self,
-        player_id: Id,
+        entity_id: Id,
         owner: RunId,
         name: String,
         definition: DefinitionId,
         options: LayerOptions<Id>,
     ) -> Result<Option<Id>> {
-        if !self
-            .players
-            .get(player_id)
-            .is_some_and(|player| player.has_body)
-        {
+        if !self.can_play(entity_id) {
             return Ok(None);
         }
-        if self.layers_of(player_id).len() >= MAX_LAYERS {
+        if self.layers_of(entity_id).len() >= MAX_LAYERS {
             return Err(ScriptError::range_error(format!(
-                "a player can have at most {MAX_LAYERS} layers; stop one first"
+                "{} can have at most {MAX_LAYERS} layers; stop one first",
+                self.event_for(entity_id, ["a player", "an NPC", "a prop"])
             )));
         }
         self.last_layer += 1;
@@ -58,11 +56,10 @@ impl World {
             .and_then(|leader| Some(self.layer(leader)?.playing.looped));
         let own_loop = stored.members.iter().any(|(animation, _)| animation.looped);
         let looped = options.looped.or(leader_loops).unwrap_or(own_loop);
-        let mask = options.joints.as_ref().map(|roots| {
-            self.poser
-                .skeleton()
-                .subtrees(roots.iter().map(String::as_str))
-        });
+        let mask = options
+            .joints
+            .as_ref()
+            .map(|roots| self.mask_of(entity_id, roots));
         let LayerOptions {
             priority,
             additive,
@@ -71,7 +68,7 @@ impl World {
             sync_with: leader,
             ..
         } = options;
-        let Some(player) = self.change_player(player_id, PartName::Layers) else {
+        let Some(player) = self.change(entity_id, PartName::Layers) else {
             return Ok(None);
         };
         let playing = player.start(
@@ -90,7 +87,7 @@ impl World {
             duration: fade,
             easing: Easing::EaseInOut,
         };
-        let layers = &mut player.animation_mut().layers;
+        let layers = &mut player.entity.animation_mut().layers;
         if let Some(fading) = layers.iter().rposition(|layer| layer.stopped.is_some())
             && layers.len() >= MAX_LAYERS_SHOWN
         {
@@ -110,7 +107,7 @@ impl World {
             },
         );
         let record = LayerRecord {
-            player: player_id,
+            entity_id,
             name,
             owner,
             speed,
@@ -121,17 +118,16 @@ impl World {
         };
         self.layers.insert(id, record);
         self.sending.cost.queued_bytes += RECORD_BYTES;
-        self.keep_in_step(player_id);
+        self.keep_in_step(entity_id);
         Ok(Some(id))
     }
 
     /// A player's layers that have not been stopped, oldest first.
     pub(crate) fn layers_of(&self, player: Id) -> Vec<Id> {
         let layers = self
-            .players
-            .get(player)
+            .record(player)
             .into_iter()
-            .flat_map(|player| &player.animation().layers);
+            .flat_map(|player| &player.entity.animation().layers);
         let mut ids: Vec<Id> = layers
             .filter(|layer| layer.stopped.is_none())
             .map(|layer| layer.id)
@@ -141,8 +137,8 @@ impl World {
     }
 
     fn layer(&self, id: Id) -> Option<&Layer> {
-        self.players
-            .get(self.layers.get(id)?.player)?
+        self.record(self.layers.get(id)?.entity_id)?
+            .entity
             .animation()
             .layers
             .iter()
@@ -150,8 +146,9 @@ impl World {
     }
 
     fn layer_mut(&mut self, id: Id) -> Option<&mut Layer> {
-        let player = self.change_player(self.layers.get(id)?.player, PartName::Layers)?;
+        let player = self.change(self.layers.get(id)?.entity_id, PartName::Layers)?;
         player
+            .entity
             .animation_mut()
             .layers
             .iter_mut()
@@ -207,7 +204,8 @@ impl World {
             self.now,
             if record.paused { 0.0 } else { record.speed },
         );
-        if let (Some(time), Some(player)) = (time, self.players.get_mut(record.player)) {
+        let entity = record.entity_id;
+        if let (Some(time), Some(player)) = (time, self.record_mut(entity)) {
             (playing.head.offset, playing.take) = (time, player.next_take());
         }
         self.replace_playing(id, playing)
@@ -226,7 +224,7 @@ impl World {
             .layer_mut(id)
             .map(|layer| layer.playing = playing)
             .is_some();
-        self.keep_in_step(self.layers.last(id).player);
+        self.keep_in_step(self.layers.last(id).entity_id);
         replaced
     }
 
@@ -267,8 +265,7 @@ impl World {
             // skips.
             let jumped = (head.elapsed(self.now) - own.head.elapsed(self.now)).abs() > 1e-6;
             let take = self
-                .players
-                .get_mut(player)
+                .record_mut(player)
                 .filter(|_| jumped)
                 .map_or(own.take, |player| player.next_take());
             if let Some(layer) = self.layer_mut(id) {
@@ -289,8 +286,10 @@ impl World {
             return false;
         };
         record.last = last;
-        if let Some(player) = self.players.get_mut(record.player) {
+        let entity = record.entity_id;
+        if let Some(player) = self.record_mut(entity) {
             player
+                .entity
                 .animation_mut()
                 .layers
                 .retain(|layer| layer.stopped.is_none() || layer.weight.value(now) > 0.0);

@@ -2,17 +2,20 @@
 //! at the tick's end.
 
 mod actions;
+mod appearances;
 mod areas;
 mod bodies;
 mod budget;
+mod characters;
 mod definitions;
 mod entities;
+mod health;
 mod hits;
 mod lash_path;
 mod layers;
 mod nearby;
+mod npcs;
 mod owners;
-mod players;
 mod posing;
 #[cfg(not(target_family = "wasm"))]
 mod prop_lashes;
@@ -27,7 +30,7 @@ mod shown_props;
 mod simulated;
 mod solids;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use whipcord_entities::Id;
@@ -37,13 +40,16 @@ use whipcord_resources::Settings;
 use whipcord_scripting_boundary::{Change, Side, ViewDelays};
 use whipcord_scripting_values::Value;
 
+pub(crate) use self::appearances::{Aspect, ModelChoice};
 pub(crate) use self::areas::{Area, AreaShape, self_crossing};
 pub(crate) use self::budget::Flood;
+pub(crate) use self::characters::{Aim, Character};
 pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::entities::StateValue;
-pub(crate) use self::hits::{LASH_HIT, REWOUND_LASH_HIT};
+pub(crate) use self::hits::{ANY_LASH_HIT, LASH_HIT, REWOUND_LASH_HIT};
 pub(crate) use self::layers::LayerRecord;
-pub(crate) use self::players::{Aim, Player};
+pub(crate) use self::npcs::{NewNpc, Npc, Order, Whereabouts};
+pub(crate) use self::posing::Posed;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use self::prop_lashes::LashedProps;
 pub(crate) use self::props::Prop;
@@ -62,7 +68,12 @@ pub(crate) struct Raised {
 pub(crate) struct World {
     /// The server's time, frozen for the tick.
     pub(crate) now: f64,
-    pub(crate) players: HandleMap<Player>,
+    /// The players and the NPCs.
+    pub(crate) characters: HandleMap<Character>,
+    pub(crate) player_ids: BTreeSet<Id>,
+    pub(crate) npcs: npcs::Npcs,
+    /// The props that have a rig, and so may play animations.
+    pub(crate) animated_props: BTreeSet<Id>,
     pub(crate) props: HandleMap<Prop>,
     pub(crate) ropes: ropes::Ropes,
     pub(crate) wind: ropes::Wind,
@@ -92,14 +103,17 @@ pub(crate) struct World {
     sending: sending::Sending,
     dirty: entities::Dirty,
     /// The players who have started a new epoch in this tick.
-    changed_places: BTreeMap<Id, players::Moved>,
+    changed_places: BTreeMap<Id, characters::Moved>,
 }
 
 impl World {
     pub(crate) fn new(skeleton: Skeleton, settings: &Settings, side: Side, last_id: Id) -> Self {
         Self {
             now: 0.0,
-            players: HandleMap::new("Player"),
+            characters: HandleMap::new("Player"),
+            player_ids: BTreeSet::new(),
+            npcs: npcs::Npcs::default(),
+            animated_props: BTreeSet::new(),
             props: HandleMap::new("Prop"),
             ropes: ropes::Ropes::default(),
             wind: ropes::Wind::default(),
@@ -136,6 +150,41 @@ impl World {
         self.raised.push(Raised { name, arguments });
     }
 
+    /// The players, by rising id.
+    pub(crate) fn players(&self) -> impl Iterator<Item = (Id, &Character)> {
+        self.player_ids
+            .iter()
+            .map(|&id| (id, self.characters.last(id)))
+    }
+
+    /// A player who is here. It finds no NPC.
+    pub(crate) fn player(&self, id: Id) -> Option<&Character> {
+        self.characters
+            .get(id)
+            .filter(|character| character.npc.is_none())
+    }
+
+    /// Every entity that may play animations.
+    fn animated(&self) -> impl Iterator<Item = (Id, &entities::EntityRecord)> {
+        let characters = self
+            .characters
+            .iter()
+            .map(|(id, character)| (id, &character.record));
+        characters.chain(
+            self.animated_props
+                .iter()
+                .map(|&id| (id, &self.props.last(id).record)),
+        )
+    }
+
+    /// Of an event's names for a player, an NPC and a prop, the one for this entity.
+    fn event_for<const N: usize>(&self, id: Id, names: [&'static str; N]) -> &'static str {
+        names[self
+            .characters
+            .find_last(id)
+            .map_or(2, |character| usize::from(character.npc.is_some()))]
+    }
+
     /// Removes everything that a resource made, or was the last to put on an entity.
     pub(crate) fn remove_owned_by(&mut self, run: RunId) {
         self.remove_areas_of(run);
@@ -144,19 +193,20 @@ impl World {
         for id in self.layers.ids_where(|layer| layer.owner == run) {
             self.stop_layer(id, 0.0);
         }
-        for id in self.players.ids_where(|_| true) {
+        for id in Vec::from_iter(self.animated().map(|(id, _)| id)) {
             self.remove_animations_of(id, run);
         }
+        self.undress_all_of(run);
         self.definitions.remove_owned_by(run);
     }
 
     /// Ends the animations that have run out, and clears those that have faded.
     pub(crate) fn advance(&mut self) {
         let now = self.now;
-        for id in self
-            .players
-            .ids_where(|player| player.due().is_some_and(|due| due <= now))
-        {
+        let due = self
+            .animated()
+            .filter(|(_, record)| record.due().is_some_and(|due| due <= now));
+        for id in Vec::from_iter(due.map(|(id, _)| id)) {
             self.finish_action(id);
             self.drop_faded(id);
         }
@@ -164,9 +214,8 @@ impl World {
 
     /// When [`advance`](Self::advance) next has work.
     pub(crate) fn wake_at(&self) -> Option<f64> {
-        self.players
-            .iter()
-            .filter_map(|(_, player)| player.due())
+        self.animated()
+            .filter_map(|(_, record)| record.due())
             .reduce(f64::min)
     }
 
@@ -178,25 +227,29 @@ impl World {
         }
         let mut changes = std::mem::take(&mut self.changes);
         for (id, moved) in std::mem::take(&mut self.changed_places) {
-            changes.extend(self.players.get(id).map(|player| moved.change(id, player)));
+            changes.extend(
+                self.characters
+                    .get(id)
+                    .map(|player| moved.change(id, player)),
+            );
         }
         self.take_entity_changes(&mut changes);
+        self.definitions.take_shared_change(&mut changes);
         changes.extend(self.wind.take_change());
-        let playing = self
-            .players
-            .iter()
-            .flat_map(|(_, player)| player.animation().playing());
-        self.definitions.drop_unused(
-            playing.filter_map(|playing| playing.definition),
-            &mut changes,
-        );
+        if self.definitions.may_have_unused {
+            let used = Vec::from_iter(
+                self.animated()
+                    .flat_map(|(_, record)| record.entity.definitions()),
+            );
+            self.definitions.drop_unused(used, &mut changes);
+        }
         changes
     }
 
     /// The objects that engines no longer need to keep for the host.
     pub(crate) fn retire(&mut self) -> Vec<ObjectKey> {
         [
-            self.players.retire(),
+            self.characters.retire(),
             self.props.retire(),
             self.ropes.table.retire(),
             self.layers.retire(),

@@ -40,13 +40,22 @@ impl World {
                 .into_iter()
                 .for_each(|value| add(value.owner, Owned::Part(id, part.clone())));
         }
-        let Some(player) = self.players.get(id) else {
+        // Whatever is on a prop or an NPC goes with it.
+        let Some(player) = self.player(id) else {
             return;
         };
         let owners = match part {
             PartName::Held => Vec::from_iter(player.held_by),
             PartName::Pose => Vec::from_iter(player.pose.as_ref().map(|(owner, _)| *owner)),
-            PartName::Actions => Vec::from_iter(player.action.as_ref().map(|action| action.owner)),
+            PartName::Actions => {
+                Vec::from_iter(player.record.action.as_ref().map(|action| action.owner))
+            }
+            PartName::Appearance => player
+                .record
+                .dress
+                .iter()
+                .flat_map(|dress| dress.owners())
+                .collect(),
             PartName::Aims => player.aimed_by.values().copied().collect(),
             PartName::Layers => {
                 for layer in &player.animation().layers {

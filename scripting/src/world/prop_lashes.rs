@@ -3,12 +3,13 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use whipcord_entities::Id;
-use whipcord_motion::{Body, Bounds, PropKind};
+use whipcord_motion::{Bounds, PropKind};
 use whipcord_physics::SolidKind;
 use whipcord_physics::dynamics::LashContact;
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::vector_value;
 
+use super::Posed;
 use super::World;
 use super::lash_path::{REARM_SECONDS, Sample, is_continuous};
 
@@ -26,7 +27,7 @@ pub(crate) struct LashedProps(FxHashMap<(Id, Id), f64>);
 impl World {
     /// Those who are swinging a whip within reach of a body.
     pub(crate) fn lashers(&self) -> Vec<Id> {
-        self.players.ids_where(|player| {
+        self.characters.ids_where(|player| {
             let (animation, dimension) = (player.animation(), player.placement().dimension);
             let whip = animation.held.filter(|held| held.kind == PropKind::Whip);
             animation.playing().next().is_some()
@@ -38,7 +39,7 @@ impl World {
 
     /// Sweeps the lashes through the bodies, from `since` until now.
     pub(crate) fn lash_props(&mut self, since: f64, lashed: &mut LashedProps) {
-        let (now, mut body) = (self.now, Body::default());
+        let (now, mut body) = (self.now, Posed::default());
         for attacker in self.lashers() {
             let samples = self.lash_path(attacker, since.max(now - MOST_SECONDS), &mut body);
             for pair in samples.windows(2) {
@@ -51,7 +52,7 @@ impl World {
     }
 
     fn sweep_props(&mut self, attacker: Id, from: &Sample, to: &Sample, lashed: &mut LashedProps) {
-        let dimension = self.players.last(attacker).placement().dimension;
+        let dimension = self.characters.last(attacker).placement().dimension;
         let swept = Bounds::around(from.points.iter().chain(&to.points).copied()).grown(to.radius);
         let (solids, mut contacts) = (&self.solid_world.solids, Vec::new());
         solids.near(dimension, &swept, |solid| {
@@ -88,7 +89,7 @@ impl World {
             ("position", vector_value(position)),
             ("speed", velocity.length().into()),
         ]);
-        let arguments = vec![self.players.value(attacker), self.props.value(id), hit];
+        let arguments = vec![self.characters.value(attacker), self.props.value(id), hit];
         self.raise("propLashHit", arguments);
     }
 }

@@ -25,6 +25,10 @@ pub(crate) struct Prop {
     pub(super) epochs: u32,
     /// The holder's handle, which keeps the holder readable for as long as the prop is.
     pub(crate) holder: Value,
+    /// For the collider of a moving part, the prop that it is a part of.
+    pub(crate) part_of: Option<Id>,
+    /// The other way round.
+    pub(crate) parts: Vec<Id>,
 }
 
 impl Prop {
@@ -39,6 +43,8 @@ impl Prop {
             body_epoch: None,
             epochs: 0,
             holder,
+            part_of: None,
+            parts: Vec::new(),
         }
     }
 
@@ -85,7 +91,7 @@ impl World {
         Ok(self.props.value(id))
     }
 
-    pub(super) fn add_prop(&mut self, owner: RunId, entity: Entity, listed: bool) -> Id {
+    pub(crate) fn add_prop(&mut self, owner: RunId, entity: Entity, listed: bool) -> Id {
         debug_assert!(entity.place.scripted().is_some());
         let id = self.next_id();
         let holder = entity
@@ -108,8 +114,18 @@ impl World {
     /// Destroys an entity that a script made, and returns whether it was in the world.
     pub(crate) fn destroy(&mut self, id: Id) -> bool {
         let Some(listed) = self.props.get(id).map(|prop| prop.listed) else {
-            return self.destroy_rope(id);
+            return self.destroy_rope(id) || self.remove_npc(id);
         };
+        if self.animated_props.contains(&id) {
+            self.stop_playing(id);
+            self.animated_props.remove(&id);
+            self.props
+                .last(id)
+                .parts
+                .clone()
+                .into_iter()
+                .for_each(|part| _ = self.destroy(part));
+        }
         self.destroy_attached(id);
         self.leave_areas(id);
         self.note_removed(id);
@@ -120,6 +136,11 @@ impl World {
             self.raise_about_prop("propDestroy", id);
         }
         true
+    }
+
+    /// The resource that made an entity.
+    pub(crate) fn owner_of(&self, id: Id) -> Option<RunId> {
+        self.record(id)?.owner
     }
 
     /// An attached prop is in its holder's dimension.

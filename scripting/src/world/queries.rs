@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 use whipcord_entities::Id;
-use whipcord_motion::Body;
 use whipcord_physics::{Hit, Ray, Solid, SolidKind};
 
+use super::Posed;
 use super::World;
 use super::hits::BODY_METRES;
 
@@ -42,8 +42,8 @@ impl RayQuery {
     }
 }
 
-/// A hit, with the index of the joint if it is on a body.
-pub(crate) type RayHit = (Hit, Option<usize>);
+/// A hit, with the number of the joint if it is on a body.
+pub(crate) type RayHit = (Hit, Option<u16>);
 
 impl World {
     pub(crate) fn first_hit(&mut self, query: &RayQuery) -> Option<RayHit> {
@@ -80,13 +80,13 @@ impl World {
         }
         self.is_rewinding |= query.viewer.is_some();
         let ids = self
-            .players
+            .characters
             .ids_where(|player| player.has_body && player.placement().dimension == query.dimension);
-        let (mut hits, mut body) = (Vec::new(), Body::default());
+        let (mut hits, mut body) = (Vec::new(), Posed::default());
         for id in ids {
             let movement = match query.viewer {
                 Some(viewer) => self.seen_movement(viewer, id),
-                None => self.players.last(id).placement().movement,
+                None => self.characters.last(id).placement().movement,
             };
             let offset = movement.position - ray.origin;
             let nearest = ray.direction * offset.dot(ray.direction).clamp(0.0, ray.length);
@@ -95,13 +95,11 @@ impl World {
             }
             match self.pose_as_shown(id) {
                 Some(shown) => body = shown,
-                None => self.pose_in(movement.stance(), id, self.now, &mut body),
+                None => self.pose_in(&movement, id, self.now, &mut body),
             }
-            let skeleton = self.poser.skeleton();
-            let limbs = body.capsules(skeleton).zip(skeleton.limbs());
-            let on_limbs = limbs.filter_map(|(capsule, limb)| {
-                Some((ray.capsule_hit(id, &capsule)?, Some(limb.from)))
-            });
+            let limbs = body.capsules(self.poser.skeleton());
+            let on_limbs = limbs
+                .filter_map(|(capsule, joint)| Some((ray.capsule_hit(id, &capsule)?, Some(joint))));
             hits.extend(on_limbs.min_by(nearer));
         }
         hits

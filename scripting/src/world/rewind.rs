@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec3;
 use whipcord_entities::{Id, Movement};
+use whipcord_motion::TURN_SECONDS;
 
 use super::World;
 
@@ -33,6 +34,12 @@ impl History {
     pub(super) fn restart(&mut self, placed: Movement) {
         self.0.clear();
         self.0.push_back(placed);
+    }
+
+    /// How quickly it has been turning at a time, in degrees a second.
+    pub(super) fn turn_rate(&self, time: f64) -> f64 {
+        let heading = |time| self.at(time).map_or(0.0, |movement| movement.heading);
+        whipcord_entities::wrap_degrees(heading(time) - heading(time - TURN_SECONDS)) / TURN_SECONDS
     }
 
     fn at(&self, time: f64) -> Option<Movement> {
@@ -65,7 +72,7 @@ pub(super) fn step_until(newest: &Movement, time: f64) -> DVec3 {
 impl World {
     /// The movement with which one player's client shows a player now.
     pub(super) fn seen_movement(&self, viewer: Id, id: Id) -> Movement {
-        let player = self.players.last(id);
+        let player = self.characters.last(id);
         let delay = match self.view_delays.get(&viewer) {
             Some(delays) if viewer != id => delays.of(id),
             _ => 0.0,

@@ -67,7 +67,7 @@ impl World {
 
     /// Queues a message for everyone, or for one player if they are still there.
     pub(crate) fn send(&mut self, sender: RunId, player: Option<Id>, message: Change) -> bool {
-        if player.is_some_and(|id| self.players.get(id).is_none()) {
+        if player.is_some_and(|id| self.player(id).is_none()) {
             return false;
         }
         let text_bytes = match &message {
@@ -93,7 +93,7 @@ impl World {
     /// How many receive a message that is for everyone.
     fn audience_size(&self) -> usize {
         match self.sending.side {
-            Side::Server => self.players.len(),
+            Side::Server => self.player_ids.len(),
             Side::Client => 1,
         }
     }
@@ -107,7 +107,7 @@ impl World {
         let cell = |position: DVec3| (position.truncate() / distance).floor().as_ivec2();
         let viewers = self.sending.viewers.get_or_insert_with(|| {
             let mut viewers = Viewers::default();
-            for (_, player) in self.players.iter() {
+            for player in self.player_ids.iter().map(|&id| self.characters.last(id)) {
                 let key = (player.placement().dimension, cell(player.position()));
                 viewers.entry(key).or_default().push(player.position());
             }
@@ -127,7 +127,7 @@ impl World {
     }
 
     pub(super) fn count_rope(&mut self) {
-        self.sending.cost.world_bytes += ROPE_BYTES * self.players.len();
+        self.sending.cost.world_bytes += ROPE_BYTES * self.player_ids.len();
         self.sending.cost.props += 1;
     }
 

@@ -4,22 +4,28 @@
 use std::collections::BTreeMap;
 
 use whipcord_entities::{Id, ScriptedPlace};
-use whipcord_motion::{Actor, AnimationState, Body, Library, PropPlace, Stage, Stance};
+use whipcord_motion::{AnimationState, Library, PropPlace, Stage, Stance};
 
-use super::{Player, World};
+use super::posing::{Posed, Setting};
+use super::{Character, World};
 use crate::handle::HandleMap;
 
 #[derive(Debug, Default)]
 pub(crate) struct Shown {
     pub(crate) library: Library,
-    /// By player.
+    /// What that was made from, for the scripts to play by themselves.
+    pub(crate) sources: BTreeMap<
+        whipcord_motion::DefinitionId,
+        (whipcord_motion::Definition, Option<whipcord_motion::Asset>),
+    >,
+    /// By character.
     pub(crate) animations: BTreeMap<Id, AnimationState>,
     /// The props that players aim at.
     pub(crate) targets: BTreeMap<Id, ScriptedPlace>,
 }
 
 /// The players and what they play, at a server time.
-struct ShownAt<'a>(&'a HandleMap<Player>, &'a Shown, f64);
+struct ShownAt<'a>(&'a HandleMap<Character>, &'a Shown, f64);
 
 impl Stage for ShownAt<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
@@ -34,16 +40,36 @@ impl Stage for ShownAt<'_> {
 
 impl World {
     /// Poses a player as the client shows them now, unless they are out of view.
-    pub(crate) fn pose_as_shown(&mut self, id: Id) -> Option<Body> {
-        let stage = ShownAt(&self.players, &self.shown, self.now);
-        let ((stance, performance), mut body) = (stage.player(id)?, Body::default());
-        let actor = Actor {
-            id,
-            stance,
-            performance,
+    pub(crate) fn pose_as_shown(&mut self, id: Id) -> Option<Posed> {
+        let mut entity = self
+            .characters
+            .get(id)
+            .filter(|_| self.shown.animations.contains_key(&id))?
+            .record
+            .entity
+            .clone();
+        entity
+            .animation_mut()
+            .clone_from(&self.shown.animations[&id]);
+        self.solids();
+        let (character, stage, mut posed) = (
+            self.characters.last(id),
+            ShownAt(&self.characters, &self.shown, self.now),
+            Posed::default(),
+        );
+        let setting = Setting {
+            library: &self.shown.library,
+            solids: &self.solid_world.solids,
+            stage,
+            time: self.now,
         };
-        self.poser
-            .pose(actor, &self.shown.library, &stage, self.now, &mut body);
-        Some(body)
+        setting.pose(
+            &mut self.poser,
+            (id, character),
+            &entity,
+            &character.placement().movement,
+            &mut posed,
+        );
+        Some(posed)
     }
 }

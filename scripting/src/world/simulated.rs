@@ -3,12 +3,13 @@
 use glam::DVec3;
 use whipcord_entities::ranges::LOWEST_Z;
 use whipcord_entities::{BodyMove, Id, RopeEnd};
-use whipcord_motion::{Body, Bounds};
+use whipcord_motion::Bounds;
 use whipcord_physics::SolidKind;
 use whipcord_physics::dynamics::{Progress, Pusher, RigidBody, Tether, TetherEnd};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::vector_value;
 
+use super::Posed;
 use super::World;
 
 /// A character this near to a body takes part in the simulation. The fastest body covers less in a
@@ -80,7 +81,7 @@ impl World {
 
     /// The characters that are near bodies, by rising id.
     pub(crate) fn pushers(&self) -> Vec<Pusher> {
-        let characters = self.players.iter().filter(|(_, player)| player.has_body);
+        let characters = self.characters.iter().filter(|(_, player)| player.has_body);
         characters
             .map(|(id, player)| {
                 let placement = player.placement();
@@ -102,7 +103,7 @@ impl World {
             let is_on_body = |id| self.rigid.bodies.get(self.root_of(id)).is_some();
             record.rope().tether && record.rope().entities().any(is_on_body)
         });
-        let mut body = Body::default();
+        let mut body = Posed::default();
         let tether = |id| {
             let rope = self.rope(id)?;
             let (dimension, length, [from, to]) = (rope.dimension, rope.length, rope.ends);
@@ -121,7 +122,7 @@ impl World {
     }
 
     /// Returns `None` for an end in another dimension.
-    fn tether_end(&mut self, end: RopeEnd, dimension: u32, body: &mut Body) -> Option<TetherEnd> {
+    fn tether_end(&mut self, end: RopeEnd, dimension: u32, body: &mut Posed) -> Option<TetherEnd> {
         let (mut id, mut joint, mut offset) = match end {
             RopeEnd::Point(point) => return Some(TetherEnd::Point(point)),
             RopeEnd::Entity { id, joint, offset } => (id, joint, offset),
@@ -145,7 +146,7 @@ impl World {
             (Some(placement), None) => placement.movement.stance().frame(),
             (Some(_), Some(joint)) => {
                 self.pose(id, self.now, body);
-                *body.joints.get(usize::from(joint))?
+                body.joint(joint)?
             }
             (None, _) => place.scripted()?.shown(self.now),
         };

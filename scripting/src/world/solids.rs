@@ -49,6 +49,7 @@ impl World {
                 self.end_glide_if_rigid(id);
                 solids.update(id, self.record(id).map(|record| &record.entity), self.now);
                 self.update_body(id, &solids);
+                self.npcs.note_solid(&solids, id);
             }
             self.solid_world.solids = solids;
         }

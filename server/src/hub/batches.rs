@@ -45,6 +45,9 @@ impl Hub {
             self.owners.note_change(&change);
             self.apply_change(now, change);
         }
+        for &(id, epoch, movement) in &batch.moves {
+            self.move_npc(now, id, epoch, movement);
+        }
         if let Some(bodies) = &batch.bodies {
             self.mirror.move_bodies(bodies);
         }
@@ -123,6 +126,14 @@ impl Hub {
                 self.mirror
                     .definitions
                     .insert(id, SharedMessage::new(ToClient::Define(id, definition)));
+            }
+            Change::Asset(id, asset) => {
+                let message = SharedMessage::new(ToClient::Asset(id, asset));
+                self.mirror.definitions.insert(id, message);
+            }
+            Change::SharedAnimations(shared) => {
+                let revision = self.mirror.shared_animations.0 + 1;
+                self.mirror.shared_animations = (revision, shared);
             }
             Change::Forget(id) => {
                 self.mirror.definitions.remove(&id);
@@ -265,7 +276,9 @@ impl Hub {
         (track.reported, track.moving_since, track.has_jumped) = (None, None, true);
         track.speed_check.halt();
         track.move_check.known.moved(now, true);
-        self.scripts.note_move(placement, track);
+        if self.connections.contains_key(&id) {
+            self.scripts.note_move(placement, track);
+        }
         self.mirror.mark(id, PartName::Place);
     }
 

@@ -91,8 +91,10 @@ pub(super) struct Mirror {
     /// The server time of the changes that are being applied.
     pub(super) now: f64,
     pub(super) changes: BTreeMap<Id, Changed>,
-    /// Each as its `Define` message.
+    /// Each as its `Define` or `Asset` message.
     pub(super) definitions: HashMap<DefinitionId, SharedMessage>,
+    /// What client scripts can play, and how often that has changed.
+    pub(super) shared_animations: (u64, whipcord_entities::SharedAnimations),
     /// Serves only the deprecated `Hub::visitors` and `Hub::props`. Any change to an entity clears
     /// it.
     pub(super) released_view: ReleasedView,
@@ -125,6 +127,7 @@ impl Mirror {
             now: 0.0,
             changes: BTreeMap::new(),
             definitions: HashMap::new(),
+            shared_animations: Default::default(),
             released_view: ReleasedView::default(),
         }
     }

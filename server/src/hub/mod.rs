@@ -208,6 +208,8 @@ impl Hub {
                 .scripts
                 .take_tick(now, next_beat(now, self.settings.tick_rate));
             tick.lacks_floor = !self.extra_settings.floor;
+            tick.max_npcs = Some(self.extra_settings.max_npcs)
+                .filter(|most| *most != ExtraSettings::default().max_npcs);
             self.tasks.push(Task::Tick(tick));
         }
         let wanted = self.mirror.solids.take_wanted();

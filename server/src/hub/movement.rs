@@ -1,4 +1,4 @@
-//! The movement that clients report for their own players.
+//! The movement that clients report for their own players, and that the scripts give NPCs.
 
 use glam::DVec3;
 use whipcord_entities::{Id, Movement, PartName};
@@ -100,6 +100,28 @@ impl Hub {
         }
     }
 
+    /// Applies the movement of an NPC, unless a script has placed it since.
+    pub(super) fn move_npc(&mut self, now: f64, id: Id, epoch: u32, movement: Movement) {
+        let found = self.mirror.movement_mut(id);
+        let Some((placement, track)) = found.filter(|(placement, _)| placement.epoch == epoch)
+        else {
+            return;
+        };
+        let from = placement.movement;
+        placement.movement = Movement {
+            time: movement.time.max(from.time + LEAST_STEP_SECONDS),
+            ..movement
+        };
+        // One that turns on the spot has no velocity either, and is stopped by its silence.
+        let has_stopped = movement.velocity == DVec3::ZERO && from.velocity != DVec3::ZERO;
+        track.has_jumped |= movement.position.distance(from.position) > JUMP_METRES;
+        track.moving_since = (!has_stopped).then_some(now);
+        track.moved_for = self.sends + 1;
+        if has_stopped {
+            self.mirror.mark(id, PartName::Place);
+        }
+    }
+
     /// Reports the players who are speeding, and stops those who have fallen silent.
     pub(super) fn review_movement(&mut self, now: f64) {
         let mut silent = Vec::new();
@@ -125,7 +147,9 @@ impl Hub {
             };
             placement.movement.time += LEAST_STEP_SECONDS;
             placement.movement.velocity = DVec3::ZERO;
-            self.scripts.note_move(placement, track);
+            if self.connections.contains_key(&id) {
+                self.scripts.note_move(placement, track);
+            }
             self.mirror.mark(id, PartName::Place);
         }
     }

@@ -118,7 +118,10 @@ impl Hub {
     }
 
     fn changes_that_undo_the_scripts(&self) -> Vec<Change> {
-        let mut changes = vec![Change::Wind(DVec3::ZERO)];
+        let mut changes = vec![
+            Change::Wind(DVec3::ZERO),
+            Change::SharedAnimations(Default::default()),
+        ];
         for (id, entity) in self.mirror.entities() {
             if entity.owner == Owner::Script {
                 changes.push(Change::Remove(id));

@@ -101,8 +101,12 @@ impl<'a> Snapshot<'a> {
                 is_restricted: replicated.is_restricted(),
             };
             if track.moving_since.is_some() {
-                self.packed[slot] =
-                    Some(courses[slot].pack(placement.tag, &placement.movement, self.now));
+                self.packed[slot] = Some(courses[slot].pack_with_pace(
+                    placement.tag,
+                    &placement.movement,
+                    self.now,
+                    replicated.entity.pace(),
+                ));
             }
             if !track.is_loading {
                 self.crowd.insert(slot as Slot, location);

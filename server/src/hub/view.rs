@@ -58,6 +58,8 @@ pub(super) struct View {
     forgotten: BTreeSet<DefinitionId>,
     /// The wind that the client has been sent.
     wind: DVec3,
+    /// The revision of the shared animations that it has been sent.
+    shared_animations: u64,
 }
 
 impl View {
@@ -166,6 +168,7 @@ impl View {
             self.wind = mirror.wind;
             write(&ToClient::Wind(self.wind), to, out);
         }
+        self.write_shared_animations(to, mirror, budget, out);
         let mut time = Some(ToClient::Time(since));
         while out.len() < budget {
             if let Some(id) = self.high_priority.pop_front() {
@@ -202,19 +205,7 @@ impl View {
         let Some(replicated) = mirror.get(id).filter(|_| self.sees(id)) else {
             return self.write_removal(id, to, out);
         };
-        // A definition must arrive before its first use.
-        for definition in replicated
-            .entity
-            .animation()
-            .playing()
-            .filter_map(|playing| playing.definition)
-        {
-            if let Some(message) = mirror.definitions.get(&definition)
-                && self.definitions.insert(definition)
-            {
-                out.extend_from_slice(message.bytes(to.version));
-            }
-        }
+        self.write_definitions(replicated.entity.definitions(), to, mirror, out);
         if to.version == Version::V1
             && let Some(entity) = mirror.without_holding_prop(id)
         {
@@ -243,6 +234,45 @@ impl View {
                 None => self.write_removal(id, to, out),
             },
         }
+    }
+
+    /// A definition must arrive before its first use.
+    fn write_definitions(
+        &mut self,
+        ids: impl Iterator<Item = DefinitionId>,
+        to: Recipient,
+        mirror: &Mirror,
+        out: &mut Vec<u8>,
+    ) {
+        for id in ids {
+            if let Some(message) = mirror.definitions.get(&id)
+                && self.definitions.insert(id)
+            {
+                out.extend_from_slice(message.bytes(to.version));
+            }
+        }
+    }
+
+    /// Sends what client scripts can play, if that has changed. It may take several calls.
+    fn write_shared_animations(
+        &mut self,
+        to: Recipient,
+        mirror: &Mirror,
+        budget: usize,
+        out: &mut Vec<u8>,
+    ) {
+        let (revision, shared) = &mirror.shared_animations;
+        if self.shared_animations == *revision || to.version == Version::V1 {
+            return;
+        }
+        for id in shared.definitions() {
+            if out.len() >= budget {
+                return;
+            }
+            self.write_definitions([id].into_iter(), to, mirror, out);
+        }
+        self.shared_animations = *revision;
+        write(&ToClient::SharedAnimations(shared.clone()), to, out);
     }
 
     fn write_removal(&mut self, id: Id, to: Recipient, out: &mut Vec<u8>) {

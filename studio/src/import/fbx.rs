@@ -1,4 +1,4 @@
-//! Converts an `.fbx` with Blender.
+//! Converts an `.fbx` to glTF: by itself or, if `WHIPCORD_BLENDER` names it, with Blender.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -40,8 +40,16 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
         scratch.path().join("model.glb"),
         scratch.path().join("blender.log"),
     );
-    let mut blender =
-        Command::new(std::env::var_os("WHIPCORD_BLENDER").unwrap_or_else(|| "blender".into()));
+    let Some(program) = std::env::var_os("WHIPCORD_BLENDER") else {
+        let bytes = whipcord_retarget::fbx::to_glb(fbx)
+            .map_err(|cause| Error::about(fbx, cause.to_string()))?;
+        std::fs::write(&glb, bytes).map_err(failed)?;
+        return Ok(Converted {
+            glb,
+            _scratch: scratch,
+        });
+    };
+    let mut blender = Command::new(program);
     blender.args([
         "--background",
         "--factory-startup",
@@ -54,8 +62,8 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     blender.arg(source).arg(&glb).stdin(Stdio::null());
     let said = std::fs::File::create(&log).map_err(failed)?;
     let mut child = blender.stdout(said.try_clone().map_err(failed)?).stderr(said).spawn().map_err(|cause| {
-        let advice = "is an FBX file, which needs Blender, and that was not found. Install it, set WHIPCORD_BLENDER to \
-                      its program, or export the model as .glb";
+        let advice = "is an FBX file, and the Blender that WHIPCORD_BLENDER names was not found. Unset that to have \
+                      Whipcord read the file itself";
         if cause.kind() == ErrorKind::NotFound { Error::about(fbx, advice) } else { failed(cause) }
     })?;
     let started = Instant::now();

@@ -17,7 +17,9 @@ pub struct RemotePlayer {
 
 impl RemotePlayer {
     pub(super) fn from_entity(entity: &Entity) -> Option<Self> {
-        PlayerState::from_entity(entity).map(|state| Self { state })
+        PlayerState::from_entity(entity)
+            .filter(|_| !entity.is_npc())
+            .map(|state| Self { state })
     }
 }
 

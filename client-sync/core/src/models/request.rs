@@ -45,7 +45,7 @@ impl ModelRequest {
     /// Reads the model, which takes a good part of a second for a level. `open` gives the size and
     /// the content of the resource's file at a path, in any letter case.
     pub fn load<R: Read>(&self, open: impl FnMut(&str) -> io::Result<(u64, R)>) -> LoadedModel {
-        let geometry = Geometry::read(&self.file.path, self.purpose, open);
+        let geometry = Geometry::read_part(&self.file.path, self.purpose, &self.file.part, open);
         let geometry = geometry.map_err(|error| error.to_string());
         (geometry.and_then(|geometry| self.build(geometry))).unwrap_or_else(LoadedModel::failed)
     }

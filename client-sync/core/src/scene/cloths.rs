@@ -126,7 +126,7 @@ impl Cloths {
             let near = players.iter().filter(is_near);
             self.capsules.clear();
             self.capsules
-                .extend(near.flat_map(|player| player.body.capsules(skeleton)));
+                .extend(near.flat_map(|player| player.capsules(skeleton)));
             (around.wind, around.has_floor) = (self.wind, self.has_floor);
             around.capsules = &self.capsules;
             cloth.step(self.seconds, &around);

@@ -1,14 +1,16 @@
 //! What a frame needs from the replica. It is copied out first, so that posing needn't keep the
 //! replica waiting.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
-use whipcord_entities::{Entity, Id, outermost_place};
+use whipcord_entities::{Entity, Id, Movement, outermost_place, wrap_degrees};
 use whipcord_motion::rope::STEP_RATE;
-use whipcord_motion::{AnimationState, Library, PropPlace, Stage, Stance, Transform};
+use whipcord_motion::{
+    AnimationState, Footing, Library, Poser, PropPlace, Stage, Stance, TURN_SECONDS, Transform,
+};
 
 use super::views::PropView;
 use crate::own::OwnPlayer;
@@ -27,6 +29,13 @@ pub(super) struct Character {
     pub(super) seen_since: f64,
 }
 
+/// Finds a character in a list of the players and then the NPCs, each by rising id.
+pub(super) fn find<T>(list: &[T], id: Id, key: impl Fn(&T) -> (bool, Id)) -> Option<usize> {
+    [false, true]
+        .into_iter()
+        .find_map(|is_npc| list.binary_search_by_key(&(is_npc, id), &key).ok())
+}
+
 /// One part of a frame's time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slice {
@@ -40,11 +49,15 @@ pub(super) struct Slice {
 /// The buffers are reused from frame to frame.
 #[derive(Debug, Default)]
 pub(super) struct Inputs {
-    /// By rising id.
+    /// The players and then the NPCs, each by rising id.
     pub(super) characters: Vec<Character>,
     pub(super) slices: Vec<Slice>,
     /// For each slice, one for each character.
     stances: Vec<Stance>,
+    /// In the same order.
+    footings: Vec<Footing>,
+    /// The recent headings of the client's own player, each with its time.
+    own_headings: VecDeque<(f64, f64)>,
     /// For each slice, where the gliding props and the moving rigid ones are shown, by rising id.
     gliding: Vec<(Id, Transform)>,
     /// Each slice's part of `gliding`.
@@ -59,16 +72,31 @@ pub(super) struct Inputs {
 
 impl Inputs {
     /// Copies what is needed to show the time from `from` until `now`.
-    pub(super) fn read(&mut self, replica: &mut Replica, own: &mut OwnPlayer, from: f64, now: f64) {
+    pub(super) fn read(
+        &mut self,
+        replica: &mut Replica,
+        own: &mut OwnPlayer,
+        poser: &Poser,
+        from: f64,
+        now: f64,
+    ) {
         self.library = Some(replica.library.clone());
         self.characters.clear();
-        self.characters
-            .extend(replica.movers.iter().map(|(id, mover)| Character {
-                id,
-                entity: replica.entities[&id].clone(),
-                epoch: mover.placement.epoch,
-                seen_since: mover.seen_since,
-            }));
+        for is_npc in [false, true] {
+            let movers = replica
+                .movers
+                .iter()
+                .map(|(id, mover)| (id, mover, &replica.entities[&id]));
+            self.characters
+                .extend(movers.filter(|(.., entity)| entity.is_npc() == is_npc).map(
+                    |(id, mover, entity)| Character {
+                        id,
+                        entity: entity.clone(),
+                        epoch: mover.placement.epoch,
+                        seen_since: mover.seen_since,
+                    },
+                ));
+        }
 
         match replica.changed.replace(BTreeSet::new()) {
             Some(ids) => self.changed.extend(
@@ -87,6 +115,7 @@ impl Inputs {
 
         self.slices.clear();
         self.stances.clear();
+        self.footings.clear();
         self.gliding.clear();
         self.gliding_ranges.clear();
         let first_step = (from * STEP_RATE).floor();
@@ -106,15 +135,7 @@ impl Inputs {
                 steps: until - done,
                 own_position: own_movement.position,
             });
-            for (id, mover) in replica.movers.iter() {
-                let is_own = id == replica.welcome().id;
-                let movement = if is_own {
-                    own_movement
-                } else {
-                    replica.movers.shown(id, mover, time)
-                };
-                self.stances.push(movement.stance());
-            }
+            self.read_stances(replica, poser, own_movement, time);
             let first = self.gliding.len();
             replica.glides.advance(time, &mut self.gliding);
             let glides_end = self.gliding.len();
@@ -125,6 +146,51 @@ impl Inputs {
             self.gliding_ranges.push(first..self.gliding.len());
             done = until;
         }
+    }
+
+    /// Notes where each character stands at the end of a slice, and the ground under its feet.
+    fn read_stances(&mut self, replica: &Replica, poser: &Poser, own: Movement, time: f64) {
+        let earlier = time - TURN_SECONDS;
+        self.own_headings.push_back((time, own.heading));
+        while self
+            .own_headings
+            .get(1)
+            .is_some_and(|&(next, _)| next <= earlier)
+        {
+            self.own_headings.pop_front();
+        }
+        for Character { id, entity, .. } in &self.characters {
+            let mover = replica
+                .movers
+                .get(*id)
+                .expect("the characters are the movers");
+            let (movement, last_heading) = if *id == replica.welcome().id {
+                (own, self.own_headings[0].1)
+            } else {
+                let shown = |time| replica.movers.shown(*id, mover, time);
+                (shown(time), shown(earlier).heading)
+            };
+            let moving =
+                movement.locomotion(wrap_degrees(movement.heading - last_heading) / TURN_SECONDS);
+            let ground = |from, lowest| {
+                replica
+                    .solids
+                    .ground(mover.placement.dimension, from, lowest)
+            };
+            self.stances.push(moving.stance);
+            self.footings.push(poser.footing(
+                &moving,
+                entity.appearance().model(),
+                &replica.library,
+                &ground,
+            ));
+        }
+    }
+
+    pub(super) fn index_of(&self, id: Id) -> Option<usize> {
+        find(&self.characters, id, |character| {
+            (character.entity.is_npc(), character.id)
+        })
     }
 
     /// Where a prop is shown at the end of one slice, if it is gliding then.
@@ -158,6 +224,7 @@ impl Inputs {
             inputs: self,
             slice,
             stances: &self.stances[slice * count..][..count],
+            footings: &self.footings[slice * count..][..count],
             props,
         }
     }
@@ -169,6 +236,7 @@ pub(super) struct Moment<'a> {
     slice: usize,
     /// One for each character.
     pub(super) stances: &'a [Stance],
+    pub(super) footings: &'a [Footing],
     props: &'a BTreeMap<Id, PropView>,
 }
 
@@ -184,11 +252,7 @@ impl Moment<'_> {
 
 impl Stage for Moment<'_> {
     fn player(&self, id: Id) -> Option<(Stance, &AnimationState)> {
-        let index = self
-            .inputs
-            .characters
-            .binary_search_by_key(&id, |character| character.id)
-            .ok()?;
+        let index = self.inputs.index_of(id)?;
         Some((
             self.stances[index],
             self.inputs.characters[index].entity.animation(),

@@ -1,6 +1,8 @@
 //! The replica as something to draw: interpolated, posed and simulated.
 
+mod animated;
 mod cloths;
+mod dangle;
 mod inputs;
 mod placing;
 mod ropes;
@@ -12,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use whipcord_entities::{Id, ranges};
-use whipcord_motion::{Actor, Library, Poser, Skeleton, Transform};
+use whipcord_motion::{Library, Poser, Skeleton, Transform};
 
 pub use self::cloths::ClothView;
 use self::cloths::Cloths;
@@ -39,11 +41,13 @@ pub struct Scene {
     has_floor: bool,
     time: Option<f64>,
     poser: Poser,
-    /// By rising id.
+    /// The players and then the NPCs, each by rising id.
     players: Vec<PlayerView>,
     props: BTreeMap<Id, PropView>,
     /// The props that are attached or gliding, and so are placed anew each frame.
     moving: BTreeSet<Id>,
+    animated: animated::AnimatedProps,
+    dangling: BTreeMap<Id, dangle::Pendulum>,
     cloths: Cloths,
     effects: Vec<Effect>,
     ropes: Ropes,
@@ -65,6 +69,8 @@ impl Default for Scene {
             players: Vec::new(),
             props: BTreeMap::new(),
             moving: BTreeSet::new(),
+            animated: Default::default(),
+            dangling: BTreeMap::new(),
             cloths: Cloths::default(),
             effects: Vec::new(),
             ropes: Ropes::default(),
@@ -113,20 +119,37 @@ impl Scene {
 
     /// The players in view, the client's own among them, by rising id.
     pub fn players(&self) -> &[PlayerView] {
+        &self.players[..self.players.partition_point(|view| !view.is_npc)]
+    }
+
+    /// The NPCs in view, by rising id. The client's local ones are among them.
+    pub fn npcs(&self) -> &[PlayerView] {
+        &self.players[self.players().len()..]
+    }
+
+    /// The players, and then the NPCs.
+    pub fn characters(&self) -> &[PlayerView] {
         &self.players
+    }
+
+    /// One player or NPC, if it is in view.
+    pub fn character(&self, id: Id) -> Option<&PlayerView> {
+        PlayerView::find(&self.players, id)
+    }
+
+    /// The nodes of a prop's model, if it has been animated.
+    pub fn prop_model(&self, id: Id) -> Option<&whipcord_motion::rig::ModelPose> {
+        self.animated.get(id)
     }
 
     /// One player, if they are in view.
     pub fn player(&self, id: Id) -> Option<&PlayerView> {
-        self.players
-            .binary_search_by_key(&id, |player| player.id)
-            .ok()
-            .map(|index| &self.players[index])
+        self.character(id).filter(|view| !view.is_npc)
     }
 
-    /// Where a player's joint is in the world.
+    /// Where a character's joint is in the world.
     pub fn joint(&self, player: Id, name: &str) -> Option<Transform> {
-        Some(self.player(player)?.body.joints[self.skeleton().find(name)?])
+        self.character(player)?.joint_named(self.skeleton(), name)
     }
 
     /// The props in view, by rising id.
@@ -142,7 +165,7 @@ impl Scene {
             };
             match self.props.get(&holder) {
                 Some(holder) => prop = holder,
-                None => return self.player(holder).is_some(),
+                None => return self.character(holder).is_some(),
             }
         }
         false
@@ -184,7 +207,7 @@ impl Scene {
         // After a long pause, only its end is simulated.
         let from = last.max(now - HISTORY_SECONDS);
         (self.time, self.skips_time) = (Some(now), from > last);
-        self.inputs.read(replica, own, from, now);
+        self.inputs.read(replica, own, &self.poser, from, now);
         self.surroundings
             .read(replica, &self.inputs, &self.tied, now - from);
         self.cloths.read(replica, now - from);
@@ -205,8 +228,16 @@ impl Scene {
         }
         for (view, character) in self.players.iter_mut().zip(&self.inputs.characters) {
             view.describe(&character.entity, &library, now);
+            view.dress(&library);
         }
-        self.place_moving_props();
+        self.place_moving_props(now);
+        self.animated.pose(
+            &self.props,
+            &mut self.poser,
+            &library,
+            now,
+            &mut self.effects,
+        );
         self.step_cloths();
     }
 
@@ -230,6 +261,7 @@ impl Scene {
             match entity.and_then(|entity| PropView::new(id, entity)) {
                 Some(view) => {
                     self.moving.extend(view.may_move().then_some(id));
+                    self.animated.note(&view, self.time.unwrap_or(0.0));
                     self.props.insert(id, view);
                 }
                 None => drop(self.props.remove(&id)),
@@ -252,7 +284,7 @@ impl Scene {
         }
         for (view, character) in self.players.iter_mut().zip(&self.inputs.characters) {
             view.rope.jumps |= view.epoch != character.epoch || self.skips_time;
-            view.epoch = character.epoch;
+            (view.epoch, view.is_npc) = (character.epoch, character.entity.is_npc());
         }
     }
 
@@ -271,23 +303,19 @@ impl Scene {
                 .players
                 .iter()
                 .any(|view| view.body.holding.as_ref().is_some_and(ropes::meets_bodies));
-        for ((view, character), &stance) in self
+        for ((view, character), (&stance, footing)) in self
             .players
             .iter_mut()
             .zip(&self.inputs.characters)
-            .zip(moment.stances)
+            .zip(moment.stances.iter().zip(moment.footings))
         {
             let animation = character.entity.animation();
             view.stance = stance;
-            let actor = Actor {
-                id: view.id,
-                stance,
-                performance: animation,
-            };
+            let actor = character.entity.character(view.id, stance, footing);
             let mut is_posed = false;
-            let mut pose = |poser: &mut Poser, body: &mut _| {
+            let mut pose = |poser: &mut Poser, body: &mut _, model: &mut _| {
                 if !std::mem::replace(&mut is_posed, true) {
-                    poser.pose(actor, library, &moment, time, body);
+                    poser.pose_character(actor, library, &moment, time, body, model);
                 }
             };
             if poses_all
@@ -295,24 +323,27 @@ impl Scene {
                 || view.body.holding.is_some()
                 || view.body.joints.is_empty()
             {
-                pose(&mut self.poser, &mut view.body);
+                pose(&mut self.poser, &mut view.body, &mut view.model);
             }
             view.cursors.advance(
                 animation.event_sources(time),
                 library,
                 character.seen_since,
                 |_, event| {
-                    pose(&mut self.poser, &mut view.body);
-                    let joint = event
-                        .joint
-                        .as_ref()
-                        .and_then(|name| self.poser.skeleton().find(name));
+                    pose(&mut self.poser, &mut view.body, &mut view.model);
+                    let joint = event.joint.as_ref().and_then(|name| {
+                        let ours = self
+                            .poser
+                            .skeleton()
+                            .find(name)
+                            .map(|joint| view.body.joints[joint]);
+                        ours.or_else(|| view.model.node(view.model.rig()?.find(name)?))
+                    });
                     self.effects.push(Effect {
                         player: view.id,
                         kind: event.kind,
                         name: event.name.clone(),
-                        position: joint
-                            .map_or(stance.position, |joint| view.body.joints[joint].position),
+                        position: joint.map_or(stance.position, |joint| joint.position),
                         scale: event.scale.unwrap_or(1.0),
                         server_time: time,
                     });
@@ -338,7 +369,12 @@ impl Scene {
             .step(&posed, bodies, &self.surroundings, detail, slice.steps);
     }
 
-    fn place_moving_props(&mut self) {
+    fn place_moving_props(&mut self, now: f64) {
+        self.dangling.retain(|id, _| {
+            self.props
+                .get(id)
+                .is_some_and(|prop| prop.entity.appearance().dangle.is_some())
+        });
         let last_slice = self.inputs.slices.len() - 1;
         self.moving.retain(|&id| {
             let posed = Posed {
@@ -351,6 +387,14 @@ impl Scene {
             };
             if let Some(Transform { position, rotation }) = shown {
                 (prop.position, prop.rotation) = (position, rotation);
+                if let Some(dangle) = prop.entity.appearance().dangle {
+                    let held = Transform { position, rotation };
+                    prop.rotation = self
+                        .dangling
+                        .entry(id)
+                        .or_default()
+                        .swing(held, dangle, now);
+                }
             }
             is_moving || prop.entity.place.holder().is_some()
         });

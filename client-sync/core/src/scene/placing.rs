@@ -63,10 +63,9 @@ impl Shown for Posed<'_> {
     }
 
     fn character(&self, id: Id, joint: Option<u16>) -> Option<Transform> {
-        let index = self.players.binary_search_by_key(&id, |player| player.id);
-        let player = &self.players[index.ok()?];
+        let player = PlayerView::find(self.players, id)?;
         match joint {
-            Some(joint) => player.body.joints.get(usize::from(joint)).copied(),
+            Some(joint) => player.joint(joint),
             None => Some(player.stance.frame()),
         }
     }

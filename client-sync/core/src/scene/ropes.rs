@@ -206,16 +206,29 @@ impl Ropes {
         skeleton: &Skeleton,
     ) {
         let (hand, slot) = (holding.hand, skeleton.slot(holding.prop.hand));
-        let own = players[holder]
-            .body
-            .capsules(skeleton)
-            .zip(skeleton.limbs());
-        self.capsules.extend(
-            own.filter(|(_, limb)| {
-                limb.to != slot && Some(limb.to) != skeleton.joints()[slot].parent
-            })
-            .map(|(capsule, _)| capsule),
-        );
+        let (own, forearm) = (&players[holder], skeleton.joints()[slot].parent);
+        if own.model.rig().is_some() {
+            // A model's capsules are its own, so those of the holding arm are known by their place.
+            let is_clear = |capsule: &Capsule| {
+                !super::tied::holds(capsule, hand) && !super::tied::holds(capsule, holding.start)
+            };
+            self.capsules
+                .extend(own.capsules(skeleton).map(|capsule| Capsule {
+                    radius: if is_clear(&capsule) {
+                        capsule.radius
+                    } else {
+                        0.0
+                    },
+                    ..capsule
+                }));
+        } else {
+            let limbs = own.body.capsules(skeleton).zip(skeleton.limbs());
+            self.capsules.extend(
+                limbs
+                    .filter(|(_, limb)| limb.to != slot && Some(limb.to) != forearm)
+                    .map(|(capsule, _)| capsule),
+            );
+        }
         let first = self
             .by_x
             .partition_point(|&(x, _)| x < hand.x - NEIGHBOUR_METRES);
@@ -236,7 +249,7 @@ impl Ropes {
         self.capsules.extend(
             self.neighbours
                 .iter()
-                .flat_map(|&index| players[index].body.capsules(skeleton)),
+                .flat_map(|&index| players[index].capsules(skeleton)),
         );
     }
 }

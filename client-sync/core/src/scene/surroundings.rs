@@ -53,11 +53,7 @@ impl Shown for Unposed<'_> {
     }
 
     fn character(&self, id: Id, _: Option<u16>) -> Option<Transform> {
-        let index = self
-            .1
-            .characters
-            .binary_search_by_key(&id, |character| character.id);
-        Some(self.1.stances_of(index.ok()?).last()?.frame())
+        Some(self.1.stances_of(self.1.index_of(id)?).last()?.frame())
     }
 }
 

@@ -123,7 +123,7 @@ impl TiedRopes {
                 let bodies = players
                     .iter()
                     .filter(|player| near.distance_to(player.stance.position) == 0.0);
-                let capsules = bodies.flat_map(|player| player.body.capsules(skeleton));
+                let capsules = bodies.flat_map(|player| player.capsules(skeleton));
                 self.capsules.extend(
                     capsules
                         .filter(|capsule| !ends.iter().flatten().any(|&end| holds(capsule, end))),
@@ -182,7 +182,7 @@ fn updated(
 }
 
 /// Whether a rope's end is inside a capsule or on it.
-fn holds(capsule: &Capsule, end: DVec3) -> bool {
+pub(super) fn holds(capsule: &Capsule, end: DVec3) -> bool {
     let axis = capsule.to - capsule.from;
     let share = ((end - capsule.from).dot(axis) / axis.length_squared().max(1e-12)).clamp(0.0, 1.0);
     end.distance(capsule.from + axis * share) < capsule.radius + KNOT_METRES

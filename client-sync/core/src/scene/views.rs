@@ -5,11 +5,15 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use whipcord_entities::{Entity, Id};
-use whipcord_motion::{Action, Body, EventCursors, EventKind, Library, PhysicalProp, Stance};
+use whipcord_motion::rig::ModelPose;
+use whipcord_motion::{
+    Action, Body, Capsule, EventCursors, EventKind, Library, PhysicalProp, Skeleton, Stance,
+    Transform,
+};
 #[allow(deprecated, reason = "`PropView::state` is released")]
 use whipcord_protocol::v1::PropState;
 
-/// A player, posed for the current frame.
+/// A player or an NPC, posed for the current frame.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct PlayerView {
@@ -21,6 +25,12 @@ pub struct PlayerView {
     pub stance: Stance,
     /// Their joints in the world, in the skeleton's order, and how they hold their prop.
     pub body: Body,
+    /// The nodes of their model. It has no rig if they have the built-in body.
+    pub model: ModelPose,
+    /// The nodes of what they wear, in the order of their entity's `appearance().worn`.
+    pub worn: Vec<ModelPose>,
+    /// Whether scripts move them.
+    pub is_npc: bool,
     /// Their rope, chain or lash in the world, from its start. Empty if they hold none.
     pub lash: Vec<DVec3>,
     /// The prop that they hold, as the script set it. `body.holding` is the same prop with the
@@ -133,7 +143,7 @@ impl PropView {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Effect {
-    /// The player whose animation fired the effect.
+    /// The player, the NPC or the prop whose animation fired the effect.
     pub player: Id,
     /// An effect or a sound.
     pub kind: EventKind,
@@ -154,6 +164,46 @@ fn assign(text: &mut String, new: &str) {
 }
 
 impl PlayerView {
+    /// Where a joint is in the world, by its number: one of the skeleton's, or a node of the model.
+    pub fn joint(&self, joint: u16) -> Option<Transform> {
+        self.model.joint(&self.body, joint)
+    }
+
+    /// Where a joint is in the world, by its name in the model or in the skeleton.
+    pub fn joint_named(&self, skeleton: &Skeleton, name: &str) -> Option<Transform> {
+        let rig = self.model.rig();
+        let ours = skeleton
+            .find(name)
+            .filter(|_| rig.is_none_or(|rig| rig.is_humanoid()));
+        match ours {
+            Some(joint) => self.body.joints.get(joint).copied(),
+            None => self.model.node(rig?.find(name)?),
+        }
+    }
+
+    /// The capsules that ropes and cloth meet.
+    pub fn capsules<'a>(&'a self, skeleton: &'a Skeleton) -> impl Iterator<Item = Capsule> + 'a {
+        self.model
+            .capsules(&self.body, skeleton)
+            .map(|(capsule, _)| capsule)
+    }
+
+    pub(super) fn find(views: &[Self], id: Id) -> Option<&Self> {
+        super::inputs::find(views, id, |view| (view.is_npc, view.id)).map(|index| &views[index])
+    }
+
+    /// Poses what they wear, once their body has been.
+    pub(super) fn dress(&mut self, library: &Library) {
+        let worn = &self.entity.appearance().worn;
+        self.worn.resize_with(worn.len(), ModelPose::default);
+        for (pose, worn) in self.worn.iter_mut().zip(worn) {
+            match library.get(&worn.rig).and_then(|found| found.rig()) {
+                Some(rig) => pose.wear(rig, &self.body, &self.model),
+                None => *pose = ModelPose::default(),
+            }
+        }
+    }
+
     /// Updates the fields that don't depend on the pose. It allocates only when something has
     /// changed.
     pub(super) fn describe(&mut self, entity: &Arc<Entity>, library: &Library, now: f64) {

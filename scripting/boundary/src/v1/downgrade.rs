@@ -69,7 +69,7 @@ fn input(input: Input) -> Option<v1::Input> {
             ClientInput::Own(id) => v1::ClientInput::Own(id),
             ClientInput::Entity(id, entity) => {
                 // Version 1 has no definitions here, so nothing may play.
-                let mut player = PlayerState::from_entity(&entity)?;
+                let mut player = PlayerState::from_entity(&entity).filter(|_| !entity.is_npc())?;
                 player.performance = AnimationState {
                     held: player.performance.held,
                     ..AnimationState::default()
@@ -86,6 +86,8 @@ fn input(input: Input) -> Option<v1::Input> {
             | ClientInput::Prop(..)
             | ClientInput::PropShown(..)
             | ClientInput::PropGone(_)
+            | ClientInput::Asset(..)
+            | ClientInput::SharedAnimations(_)
             | ClientInput::Mesh(..) => {
                 return None;
             }
@@ -112,6 +114,7 @@ impl Downgrader {
             owners: _,
             follows_movement: _,
             bodies: _,
+            moves: _,
             last_id,
             wake_at,
             busy,
@@ -235,7 +238,12 @@ impl Downgrader {
             Change::Admit(connection, id) => v1::Change::Admit(connection, id),
             Change::Disconnect(connection, reason) => v1::Change::Disconnect(connection, reason),
             Change::JoinStatus(..) => return None,
-            Change::Wind(_) => return None,
+            Change::Wind(_)
+            | Change::SharedAnimations(_)
+            | Change::Asset(_, whipcord_motion::Asset::Rig(_)) => return None,
+            Change::Asset(id, whipcord_motion::Asset::Clips(definition, _)) => {
+                v1::Change::Define(id, definition)
+            }
             Change::Ready(id) => v1::Change::Ready(id),
             Change::Define(id, definition) => v1::Change::Define(id, definition),
             Change::Forget(id) => v1::Change::Forget(id),

@@ -26,6 +26,7 @@ impl From<v1::Tick> for Tick {
             inputs: inputs.into_iter().map(Into::into).collect(),
             unix_epoch: None,
             lacks_floor: false,
+            max_npcs: None,
             view_delays: Vec::new(),
         }
     }
@@ -100,6 +101,7 @@ impl From<v1::Batch> for Batch {
             owners: Default::default(),
             follows_movement: false,
             bodies: None,
+            moves: Vec::new(),
             last_id,
             wake_at,
             busy,

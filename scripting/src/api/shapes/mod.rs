@@ -23,6 +23,8 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
         animation::shapes(),
         options::shapes(),
         ropes::shapes(),
+        super::looks::shapes(),
+        super::npcs::shapes(),
         queries::shapes(),
         vec![AreaOptions::shape(), AreaShapeFields::shape()],
         seen::shapes(),

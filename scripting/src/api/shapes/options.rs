@@ -77,6 +77,8 @@ pub(super) fn shapes() -> Vec<Shape> {
                 carried,
                 "Models that the player holds until it ends.",
             )
+            .or("rootMotion", Boolean, false, "Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place.")
+            .optional("toward", Named("Vector3").or(Named("Player")).or(Named("Npc")).or(Named("Prop")), "Turns the character so that its lash cracks toward this, or without a lash so that it faces it.")
             .optional(
                 "hold",
                 Boolean,
@@ -111,7 +113,7 @@ pub(super) fn shapes() -> Vec<Shape> {
             ranges::LOCK_PITCH.max,
             "",
         ),
-        Shape::new("CarriedProp", "A model on a player.")
+        Shape::new("CarriedProp", "A model on a character.")
             .required(
                 "model",
                 Text(ranges::NAME_BYTES),
@@ -140,6 +142,7 @@ pub(super) fn shapes() -> Vec<Shape> {
                 Type::words(ATTACH),
                 "Asks the game to fix it to the bare bone. Only passed on to clients.",
             )
+            .optional("dangle", Named("DangleOptions"), "Lets it swing from its joint. Only `attachProp` heeds it.")
             .or(
                 "lit",
                 Boolean,

@@ -3,7 +3,7 @@
 use whipcord_entities::ranges;
 use whipcord_scripting_values::read::SIDES;
 
-use crate::api::params::{PLAYER, PROP, VECTOR3};
+use crate::api::params::{NPC, PLAYER, PROP, VECTOR3};
 use crate::api::ropes::{LEAD_JOINT, LEAD_LENGTH, ROPE_KINDS};
 use crate::api::table::Shape;
 use crate::api::table::Type::{self, Boolean, Bounded, False, Name, Named, Null, Number, Text};
@@ -13,8 +13,8 @@ pub(super) fn shapes() -> Vec<Shape> {
     vec![
         Shape::alias("RopeEnd", VECTOR3.or(Named("EntityEnd")), "What a rope's end is tied to: a point in the world, or an entity."),
         Shape::new("EntityEnd", "A rope's end that moves with an entity, and hangs free once that has gone.")
-            .required("entity", PLAYER.or(PROP), "")
-            .optional("joint", Name, "One of a player's joints. Without it, the end is at the entity's position.")
+            .required("entity", PLAYER.or(NPC).or(PROP), "")
+            .optional("joint", Name, "One of the entity's joints. Without it, the end is at the entity's position.")
             .optional("offset", VECTOR3, "In the frame of the joint or the entity, up to 100 m along each axis."),
         Shape::new("RopeOptions", "A rope between two things.")
             .or("kind", Type::words(ROPE_KINDS), "rope", "")

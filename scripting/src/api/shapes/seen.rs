@@ -14,7 +14,7 @@ fn player() -> Shape {
     let layer = Type::object([("name", String), ("time", Number), ("weight", Number)]);
     Shape::new(
         "SeenPlayer",
-        "A player as a client shows them. Points are `[x, y, z]` in the world.",
+        "A player or an NPC as a client shows them. Points are `[x, y, z]` in the world.",
     )
     .required("id", Number, "")
     .required("nickname", String, "")
@@ -47,6 +47,19 @@ fn player() -> Shape {
         Record(Box::new(Any)),
         "What this client may see of `player.state`.",
     )
+    .required("model", String.or(Null), "`null` is the built-in body.")
+    .required(
+        "worn",
+        Record(Box::new(String)),
+        "The models that they wear, by slot.",
+    )
+    .required(
+        "morphs",
+        Record(Box::new(Number)),
+        "The weight of each of the model's morph targets, in percent.",
+    )
+    .required("health", Number, "")
+    .required("says", String.or(Null), "What an NPC is saying.")
 }
 
 fn prop() -> Shape {
@@ -57,8 +70,17 @@ fn prop() -> Shape {
         .required("rotation", Number.array(), "As x, y, z, w.")
         .required("scale", Number.array(), "")
         .required("physics", Named("PropPhysics"), "")
-        .required("attachedTo", Number.or(Null), "A player's or a prop's id.")
+        .required(
+            "attachedTo",
+            Number.or(Null),
+            "A character's or a prop's id.",
+        )
         .required("joint", String.or(Null), "")
+        .optional(
+            "joints",
+            Record(Box::new(Number.array())),
+            "Where its model's nodes are, once it has been animated.",
+        )
         .optional(
             "attach",
             String,
@@ -91,6 +113,7 @@ fn scene(name: &'static str, doc: &'static str) -> Shape {
             Named("SeenPlayer").array(),
             "By rising id, including the client's own player.",
         )
+        .required("npcs", Named("SeenPlayer").array(), "By rising id.")
         .required("props", Named("SeenProp").array(), "By rising id.")
         .required(
             "ropes",

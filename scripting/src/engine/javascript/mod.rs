@@ -153,7 +153,7 @@ impl<I: Interpreter> Engine for JavaScript<I> {
             match (self.js.shape(&result), returns) {
                 (Shape::Promise, _) => self.adopt_promise(&result, returns.copying()),
                 (_, Returns::PromiseOnly) => Ok(Value::Undefined),
-                (_, Returns::Value) => {
+                (_, Returns::Value | Returns::Verdict) => {
                     self.copy(None, &result, Copying::Strict, &mut Budget::default())
                 }
             }

@@ -172,7 +172,7 @@ impl LuaEngine {
             (false, ..) => Err(self.thrown(&value, &trace).into()),
             (true, Some(promise), _) => self.adopt_promise(promise, returns.copying()),
             (true, None, Returns::PromiseOnly) => Ok(Value::Undefined),
-            (true, None, Returns::Value) => {
+            (true, None, Returns::Value | Returns::Verdict) => {
                 self.copy(&value, Copying::Strict, &mut Budget::default())
             }
         }

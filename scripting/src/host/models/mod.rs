@@ -1,7 +1,14 @@
-//! The streamed models that props' colliders and cloth are made of.
+//! Streamed models. This file has those that props' colliders and cloth are made of.
 
+mod bases;
+mod fitting;
+mod images;
+mod moving_parts;
+mod playing;
 mod preload;
 mod reading;
+mod rigs;
+mod sharing;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -10,7 +17,8 @@ use std::sync::Arc;
 
 use whipcord_entities::text::quote;
 use whipcord_entities::{
-    Body, Cloth, Collider, Entity, MeshFile, ModelNames, PartName, PropPhysics, is_model_file,
+    Body, Cloth, Collider, Entity, MeshFile, MeshPart, ModelNames, PartName, PropPhysics,
+    is_model_file,
 };
 use whipcord_physics::Mesh;
 use whipcord_resources::{Language, LoadedResource};
@@ -18,8 +26,11 @@ use whipcord_retarget::Purpose;
 use whipcord_scripting_boundary::{Found, Level, Lookup};
 use whipcord_scripting_values::{Result, ScriptError};
 
+pub(crate) use self::bases::Base;
+pub(crate) use self::playing::Resolved;
 use self::preload::Preload;
 use self::reading::Model;
+pub(super) use self::rigs::definition_of;
 use super::{Host, Run};
 use crate::memory;
 use crate::run_id::RunId;
@@ -27,6 +38,8 @@ use crate::run_id::RunId;
 // A recording keeps these as lookups of modules, like the marks in `files.rs`.
 const COLLIDER_MARK: &str = "\0collider";
 const CLOTH_MARK: &str = "\0cloth";
+/// Comes between a mark and the part of the model that is meant.
+const PART_MARK: char = '#';
 const WAIT_MARK: &str = "\0wait for models";
 
 fn lookup(resource: &str, path: &str, mark: &str) -> Lookup {
@@ -54,13 +67,17 @@ pub(crate) struct Models {
     /// Whether models are built on another thread. That is wrong for a host in virtual time.
     pub(crate) has_thread: Cell<bool>,
     state: RefCell<State>,
+    rigs: rigs::Rigs,
+    bases: bases::Bases,
+    moving_parts: moving_parts::MovingParts,
+    sharing: sharing::Sharing,
 }
 
 #[derive(Default)]
 struct State {
     names: ModelNames<Streamed>,
     /// A run keeps each model as it first used it.
-    used: HashMap<(RunId, Rc<str>, Purpose), Rc<Model>>,
+    used: HashMap<(RunId, Rc<str>, Purpose, MeshPart), Rc<Model>>,
     preload: Preload,
     /// In a replay: what each run that used a model got, from the present one on.
     recorded: HashMap<Lookup, Recorded>,
@@ -72,6 +89,11 @@ struct Recorded {
 }
 
 impl Models {
+    /// When a moving part's collider next needs its way worked out.
+    pub(super) fn wake_at(&self) -> Option<f64> {
+        self.moving_parts.wake_at()
+    }
+
     /// Whether a start is waiting for its models.
     pub(super) fn is_waiting(&self) -> bool {
         self.state.borrow().preload.is_waiting
@@ -83,7 +105,7 @@ impl Models {
             return false;
         };
         let state = &mut *self.state.borrow_mut();
-        let purpose = match request.as_str() {
+        let purpose = match request.split(PART_MARK).next().unwrap_or_default() {
             COLLIDER_MARK => Purpose::Collider,
             CLOTH_MARK => Purpose::Cloth,
             WAIT_MARK => {
@@ -140,7 +162,10 @@ impl Host {
                 quote(name)
             ))
         };
-        let Some((file, Some(mesh))) = self.model(name, Purpose::Collider).map_err(refuse)? else {
+        let Some((file, Some(mesh))) = self
+            .model(name, Purpose::Collider, &MeshPart::default())
+            .map_err(refuse)?
+        else {
             return Ok(None);
         };
         if prop.body.physics == PropPhysics::Rigid {
@@ -156,26 +181,33 @@ impl Host {
 
     /// The file that a model's cloth is made of, if there is one.
     pub(crate) fn cloth_file(&self, name: &str) -> Result<Option<MeshFile>> {
-        let found = self.model(name, Purpose::Cloth).map_err(|problem| {
-            ScriptError::range_error(format!(
-                "the model {} can't be cloth: {problem}",
-                quote(name)
-            ))
-        })?;
+        let found = self
+            .model(name, Purpose::Cloth, &MeshPart::default())
+            .map_err(|problem| {
+                ScriptError::range_error(format!(
+                    "the model {} can't be cloth: {problem}",
+                    quote(name)
+                ))
+            })?;
         Ok(found.map(|(file, _)| file))
     }
 
     /// A model's file and, for a collider, its mesh. The error says what is wrong with the file.
-    fn model(&self, name: &str, purpose: Purpose) -> Result<Option<FileAndMesh>, String> {
+    fn model(
+        &self,
+        name: &str,
+        purpose: Purpose,
+        part: &MeshPart,
+    ) -> Result<Option<FileAndMesh>, String> {
         let state = &mut *self.models.state.borrow_mut();
         let Some(streamed) = state.names.find(name).cloned() else {
             return Ok(None);
         };
-        let key = (streamed.run, streamed.path.clone(), purpose);
+        let key = (streamed.run, streamed.path.clone(), purpose, part.clone());
         let model = match state.used.get(&key) {
             Some(model) => model.clone(),
             // Every resource shares the model, so it counts toward the memory of none.
-            None => memory::uncharged(|| self.first_use(state, &streamed, purpose)),
+            None => memory::uncharged(|| self.first_use(state, &streamed, purpose, part)),
         };
         state.used.insert(key, model.clone());
         let path = &streamed.path;
@@ -185,6 +217,7 @@ impl Host {
             path: path.to_string(),
             version: usable.version,
             bounds: usable.bounds,
+            part: part.clone(),
         };
         if !file.is_valid() {
             return Err(format!(
@@ -194,11 +227,19 @@ impl Host {
         Ok(Some((file, usable.mesh.clone())))
     }
 
-    fn first_use(&self, state: &mut State, streamed: &Streamed, purpose: Purpose) -> Rc<Model> {
+    fn first_use(
+        &self,
+        state: &mut State,
+        streamed: &Streamed,
+        purpose: Purpose,
+        part: &MeshPart,
+    ) -> Rc<Model> {
         let Streamed { resource, path, .. } = streamed;
         let is_cloth = purpose == Purpose::Cloth;
         let mark = if is_cloth { CLOTH_MARK } else { COLLIDER_MARK };
-        let lookup = lookup(&resource.name, path, mark);
+        let is_whole = *part == MeshPart::default();
+        let of_part = format!("{mark}{PART_MARK}{:?} {:?}", part.node, part.except);
+        let lookup = lookup(&resource.name, path, if is_whole { mark } else { &of_part });
         if self.files.is_replayed(&resource.name) {
             return match state.recorded.get_mut(&lookup) {
                 Some(Recorded { unused, latest }) => unused.pop_front().unwrap_or(latest.clone()),
@@ -210,10 +251,12 @@ impl Host {
             };
         }
         let preloaded = state.preload.get(&resource.name, path);
-        let model = preloaded.filter(|_| !is_cloth).unwrap_or_else(|| {
-            let (triangles, _) = reading::read(resource, path, purpose);
-            Rc::new(Model::new(triangles, purpose, self.mode.is_recorded))
-        });
+        let model = preloaded
+            .filter(|_| !is_cloth && is_whole)
+            .unwrap_or_else(|| {
+                let (triangles, _) = reading::read(resource, path, purpose, part);
+                Rc::new(Model::new(triangles, purpose, self.mode.is_recorded))
+            });
         self.files.record(lookup, model.unrecorded.take());
         model
     }
@@ -223,13 +266,15 @@ impl Host {
         if streams_models(run) {
             self.models.add_names(run);
             self.refresh_props(run);
+            self.refit_all(run);
         }
     }
 
     /// Forgets the models of a resource that has stopped.
     pub(super) fn remove_models(&self, run: &Run) {
+        let had_bases = self.models.bases.remove_owned_by(run.id);
         if !streams_models(run) {
-            return;
+            return self.refit_after_stop(had_bases);
         }
         let mut state = self.models.state.borrow_mut();
         state.names = ModelNames::default();
@@ -242,6 +287,13 @@ impl Host {
             self.models.add_names(&other);
         }
         self.refresh_props(run);
+        self.refit_after_stop(true);
+    }
+
+    /// Does what is left for the end of a tick.
+    pub(super) fn finish_models(&self) {
+        self.update_moving_parts();
+        self.share_animations();
     }
 
     /// Gives each prop the collider and the cloth of the file that its model's name now stands for.

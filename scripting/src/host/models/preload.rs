@@ -124,7 +124,8 @@ fn build(resource: &Resource, known: &Known, is_recorded: bool) -> Built {
                 (None, sources.clone(), *count)
             }
             _ => {
-                let (triangles, sources) = reading::read(resource, &path, Purpose::Collider);
+                let (triangles, sources) =
+                    reading::read(resource, &path, Purpose::Collider, &Default::default());
                 let count = triangles.as_ref().map_or(0, |found| found.triangles.len());
                 (Some(triangles), sources, count)
             }

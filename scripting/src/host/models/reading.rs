@@ -15,7 +15,7 @@ use whipcord_retarget::{Geometry, Purpose};
 const PROBLEM_MARK: char = '!';
 
 /// A file's size and the time that it was written.
-type Stamp = Option<(u64, SystemTime)>;
+pub(super) type Stamp = Option<(u64, SystemTime)>;
 
 /// The paths of the files that a model was read from, and their stamps then.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ impl Sources {
     }
 }
 
-fn stamp(resource: &Resource, path: &str) -> Stamp {
+pub(super) fn stamp(resource: &Resource, path: &str) -> Stamp {
     let metadata = resource.client_file(path)?.source.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }
@@ -36,9 +36,14 @@ fn stamp(resource: &Resource, path: &str) -> Stamp {
 /// A model's triangles, or a problem that reads on from its file's name.
 pub(super) type Triangles = Result<Geometry, String>;
 
-pub(super) fn read(resource: &Resource, path: &str, purpose: Purpose) -> (Triangles, Sources) {
+pub(super) fn read(
+    resource: &Resource,
+    path: &str,
+    purpose: Purpose,
+    part: &whipcord_entities::MeshPart,
+) -> (Triangles, Sources) {
     let mut sources = Vec::new();
-    let geometry = Geometry::read(path, purpose, |path| {
+    let geometry = Geometry::read_part(path, purpose, part, |path| {
         sources.push((path.to_owned(), stamp(resource, path)));
         resource.open_client_file(path)
     });

@@ -74,7 +74,7 @@ impl World {
 
     pub(super) fn start_following_occupants(&mut self) {
         self.areas.occupancy.is_following = true;
-        let players = self.players.ids_where(|_| true);
+        let players = self.characters.ids_where(|_| true);
         let props = self.props.ids_where(|prop| prop.entity().is_rigid());
         for id in players.into_iter().chain(props) {
             self.note_placed(id);
@@ -110,7 +110,7 @@ impl World {
 
     /// Where areas find an entity, if it is of a kind that they report.
     fn occupant_at(&self, id: Id) -> Option<(u32, DVec3)> {
-        if let Some(player) = self.players.get(id) {
+        if let Some(player) = self.characters.get(id) {
             let dimension = player.placement().dimension;
             return player
                 .has_body

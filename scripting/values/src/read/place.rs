@@ -135,7 +135,7 @@ pub fn joint_offset(reader: &Reader) -> Result<DVec3> {
 pub fn carried(reader: &Reader) -> Result<Carried> {
     let reader = reader.as_options();
     let fields = reader.object([
-        "model", "hand", "joint", "position", "rotation", "scale", "attach", "lit",
+        "model", "hand", "joint", "position", "rotation", "scale", "attach", "lit", "dangle",
     ])?;
     carried_style(&reader)?;
     let model = model(&fields.field("model"))?.to_owned();

@@ -64,6 +64,9 @@ pub fn play_options(reader: &Reader) -> Result<PlayOptions> {
         "props",
         "hold",
         "fade",
+        // The caller reads these two.
+        "rootMotion",
+        "toward",
     ];
     options(reader, KNOWN, |fields| {
         let upper_body = fields.boolean("upperBody")?.unwrap_or(false);

@@ -1,4 +1,4 @@
-//! Players: who they are, where they stand, and who put what on them.
+//! Players and NPCs: who they are, where they stand, and who put what on them.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -8,14 +8,12 @@ use whipcord_entities::{
     DEFAULT_DIMENSION, Entity, Id, Movement, PartName, Placement, wrap_degrees,
 };
 use whipcord_motion::{
-    Aims, Animation, AnimationState, Definition, DefinitionId, EventCursors, Hand, PhysicalProp,
-    Playhead, Playing, Target,
+    Aims, AnimationState, Definition, DefinitionId, Hand, PhysicalProp, Playhead, Target,
 };
 use whipcord_physics::character::FALL_OUT_HEIGHT;
 use whipcord_scripting_boundary::{Change, ConnectionId, Origin};
 
 use super::World;
-use super::actions::CurrentAction;
 use super::entities::EntityRecord;
 use super::rewind::History;
 use crate::run_id::RunId;
@@ -52,27 +50,26 @@ impl Aim {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Player {
+pub(crate) struct Character {
     pub(crate) connection: ConnectionId,
     pub(crate) origin: Origin,
     pub(crate) record: EntityRecord,
     pub(crate) has_body: bool,
     pub(crate) ready: bool,
     /// Where they are put when they fall out of the world.
-    spawned_at: DVec3,
+    pub(super) spawned_at: DVec3,
 
     /// Kept here too, so that it can still be read when the player has left.
     pub(crate) pose: Option<(RunId, Rc<Definition>)>,
-    pub(crate) action: Option<CurrentAction>,
+    /// `None` for a player.
+    pub(crate) npc: Option<Box<super::Npc>>,
     pub(super) held_by: Option<RunId>,
     pub(super) aimed_by: BTreeMap<Aim, RunId>,
 
     pub(super) history: History,
-    pub(super) cursors: EventCursors,
-    takes: u32,
 }
 
-impl Player {
+impl Character {
     pub(crate) fn nickname(&self) -> &str {
         self.record.entity.name()
     }
@@ -85,7 +82,7 @@ impl Player {
             .expect("a player's movement is streamed")
     }
 
-    fn placement_mut(&mut self) -> &mut Placement {
+    pub(super) fn placement_mut(&mut self) -> &mut Placement {
         self.record
             .entity
             .place
@@ -104,26 +101,6 @@ impl Player {
     pub(crate) fn position(&self) -> DVec3 {
         self.placement().movement.position
     }
-
-    pub(super) fn next_take(&mut self) -> u32 {
-        self.takes = self.takes.wrapping_add(1);
-        self.takes
-    }
-
-    pub(super) fn start(
-        &mut self,
-        definition: Option<DefinitionId>,
-        head: Playhead,
-        looped: bool,
-    ) -> Playing {
-        Playing {
-            take: self.next_take(),
-            definition,
-            head,
-            looped,
-            blend_at: DVec2::ZERO,
-        }
-    }
 }
 
 /// Which parts of a placement scripts set in this tick. The server keeps its own values for the
@@ -135,7 +112,7 @@ pub(super) struct Moved {
 }
 
 impl Moved {
-    pub(super) fn change(self, id: Id, player: &Player) -> Change {
+    pub(super) fn change(self, id: Id, player: &Character) -> Change {
         let Placement {
             epoch,
             movement,
@@ -184,49 +161,47 @@ impl World {
         origin: Origin,
         placement: Placement,
     ) {
-        let record = EntityRecord::new(Entity::player(nickname, placement), None);
-        // Each playing of an animation has a number, by which clients notice a restart. A new host
-        // must not repeat the last one's numbers.
-        let takes = (self.now * 1000.0) as u64 as u32;
-        self.players.insert(
+        let mut record = EntityRecord::new(Entity::player(nickname, placement), None);
+        // A new host must not repeat the last one's numbers.
+        record.takes = (self.now * 1000.0) as u64 as u32;
+        self.characters.insert(
             id,
-            Player {
+            Character {
                 connection,
                 origin,
                 record,
-                takes,
-                ..Player::default()
+                ..Character::default()
             },
         );
+        self.player_ids.insert(id);
     }
 
-    /// Takes a player out of the world. What they held and played stays readable.
-    pub(crate) fn remove_player(&mut self, id: Id) {
-        self.end_action(id, "stopped", 0.0);
-        self.layers
-            .ids_where(|layer| layer.player == id)
-            .into_iter()
-            .for_each(|layer| _ = self.stop_layer(layer, 0.0));
+    /// Takes a character out of the world. What they held and played stays readable.
+    pub(crate) fn remove_character(&mut self, id: Id) {
+        self.stop_playing(id);
         self.destroy_attached(id);
         self.leave_areas(id);
         self.view_delays.remove(&id);
-        self.raise("playerDisconnect", vec![self.players.value(id)]);
-        self.players.remove(id);
-        self.definitions.may_have_unused = true;
+        self.raise(
+            self.event_for(id, ["playerDisconnect", "npcDestroy"]),
+            vec![self.characters.value(id)],
+        );
+        self.characters.remove(id);
+        self.player_ids.remove(&id);
     }
 
     /// A player who is here, with one of their parts marked as changed.
-    pub(super) fn change_player(&mut self, id: Id, part: PartName) -> Option<&mut Player> {
+    pub(super) fn change_character(&mut self, id: Id, part: PartName) -> Option<&mut Character> {
         self.change(id, part)?;
-        self.players.get_mut(id)
+        self.characters.get_mut(id)
     }
 
     /// Applies a movement that the server reports, unless a script has teleported the player since.
     pub(crate) fn moved(&mut self, id: Id, epoch: u32, movement: Movement) {
         if let Some(player) = self
-            .players
+            .characters
             .get_mut(id)
-            .filter(|player| player.placement().epoch == epoch)
+            .filter(|player| player.placement().epoch == epoch && player.record.owner.is_none())
         {
             player.placement_mut().movement = movement;
             player.history.push(movement);
@@ -242,8 +217,12 @@ impl World {
         heading: Option<f64>,
     ) -> Option<&mut Placement> {
         self.note_placed(id);
-        let player = self.players.get_mut(id)?;
+        let player = self.characters.get_mut(id)?;
         player.has_body |= position.is_some();
+        if let Some(npc) = &mut player.npc {
+            npc.note_placed();
+            self.npcs.is_restless = true;
+        }
         let placement = player.placement_mut();
         let moved = self.changed_places.entry(id).or_insert_with(|| {
             placement.epoch = placement.epoch.wrapping_add(1);
@@ -265,14 +244,14 @@ impl World {
 
     /// Remembers where a player is as the place where they spawned.
     pub(crate) fn note_spawn(&mut self, id: Id) {
-        if let Some(player) = self.players.get_mut(id) {
+        if let Some(player) = self.characters.get_mut(id) {
             player.spawned_at = player.position();
         }
     }
 
     /// Puts a player back where they spawned, unless a script has saved them already.
     pub(crate) fn put_back_if_fallen(&mut self, id: Id) -> bool {
-        let player = self.players.get(id);
+        let player = self.characters.get(id);
         let fallen = player.filter(|player| player.position().z < FALL_OUT_HEIGHT);
         let spawn = fallen.map(|player| player.spawned_at);
         spawn.is_some() && self.place(id, spawn, None).is_some()
@@ -282,7 +261,7 @@ impl World {
     pub(crate) fn default_spawn(&self, random: &mut fastrand::Rng) -> DVec3 {
         let cell = |point: DVec2| (point / SPAWN_GAP).round().as_ivec2();
         let mut taken = HashSet::new();
-        for (_, player) in self.players.iter().filter(|(_, player)| player.has_body) {
+        for (_, player) in self.players().filter(|(_, player)| player.has_body) {
             let at = player.position().truncate();
             let around =
                 (-1..=1).flat_map(|x| (-1..=1).map(move |y| cell(at) + glam::IVec2::new(x, y)));
@@ -308,7 +287,7 @@ impl World {
     }
 
     pub(crate) fn set_held(&mut self, id: Id, owner: RunId, held: Option<PhysicalProp>) -> bool {
-        let Some(player) = self.change_player(id, PartName::Held) else {
+        let Some(player) = self.change_character(id, PartName::Held) else {
             return false;
         };
         player.animation_mut().held = held;
@@ -316,24 +295,24 @@ impl World {
         true
     }
 
-    pub(crate) fn set_pose(&mut self, id: Id, owner: RunId, animation: Option<Animation>) -> bool {
+    pub(crate) fn set_pose(
+        &mut self,
+        id: Id,
+        owner: RunId,
+        definition: Option<DefinitionId>,
+    ) -> bool {
         let head = Playhead {
             start: self.now,
             offset: 0.0,
             speed: 1.0,
         };
-        let stored = animation.map(|animation| {
-            (
-                animation.looped,
-                self.definitions.store(Definition::single("", animation)),
-            )
-        });
+        let stored = definition.map(|id| (self.definitions.get(id).members[0].0.looped, id));
         let pose = stored.map(|(_, definition)| (owner, self.definitions.get(definition).clone()));
-        let Some(player) = self.change_player(id, PartName::Pose) else {
+        let Some(player) = self.change_character(id, PartName::Pose) else {
             return false;
         };
         player.animation_mut().pose =
-            stored.map(|(looped, definition)| player.start(Some(definition), head, looped));
+            stored.map(|(looped, definition)| player.record.start(Some(definition), head, looped));
         player.pose = pose;
         true
     }
@@ -345,7 +324,7 @@ impl World {
         aim: Aim,
         target: Option<Target>,
     ) -> bool {
-        let Some(player) = self.change_player(id, PartName::Aims) else {
+        let Some(player) = self.change_character(id, PartName::Aims) else {
             return false;
         };
         *aim.of(&mut player.animation_mut().aims) = target;
@@ -355,13 +334,16 @@ impl World {
 
     /// Removes what this resource was the last to make a player hold, play or aim at.
     pub(super) fn remove_animations_of(&mut self, id: Id, run: RunId) {
-        let player = self.players.last(id);
+        let action = self
+            .record(id)
+            .and_then(|record| record.action.as_ref())
+            .is_some_and(|action| action.owner == run);
+        let Some(player) = self.characters.get(id) else {
+            _ = action && self.end_action(id, "stopped", 0.0);
+            return;
+        };
         let held = player.held_by == Some(run);
         let pose = player.pose.as_ref().is_some_and(|(owner, _)| *owner == run);
-        let action = player
-            .action
-            .as_ref()
-            .is_some_and(|action| action.owner == run);
         let aims: Vec<Aim> = player
             .aimed_by
             .iter()
