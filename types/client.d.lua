@@ -73,6 +73,9 @@ function Promise.all(promises) end
 ---@field thickness? number # In metres. Allowed: 0.005 to 0.2. Default: 0.02.
 ---@field wind? number # In m/s along world x. Allowed: 0 to 20. Default: 0.
 
+---A quaternion, which is normalised; or angles in degrees, applied in the order x, y, z. A player keeps only the turn about z.
+---@alias Whipcord.Orientation Whipcord.QuaternionLike|{ x?: number, y?: number, z?: number }
+
 ---A static prop is solid, a rigid one is simulated, and `'none'` is only drawn.
 ---@alias Whipcord.PropPhysics "static"|"rigid"|"none"
 
@@ -80,6 +83,41 @@ function Promise.all(promises) end
 ---@class (exact) Whipcord.PropCollider
 ---@field shape "box"|"sphere"|"cylinder"|"capsule"|"ramp" # What fills the box.
 ---@field size Whipcord.Vector3Like # The box's size in metres, before the prop's scale.
+
+---How to play an animation.
+---@class (exact) Whipcord.PlayOptions
+---@field loop? boolean # The default is the animation's own `loop`, and `false` for a clip.
+---@field time? number # Where to start, in seconds. Allowed: 0 to 1000000000. Default: 0.
+---@field speed? number # Allowed: 0 to 10. Default: 1.
+---@field lockMovement? boolean # Keeps the player in place. Default: false.
+---@field lockRotation? boolean|Whipcord.LookLimits # Keeps both their place and their heading. Default: false.
+---@field upperBody? boolean # Leaves the legs to walk. It can't be combined with `lockMovement`. Default: false.
+---@field clip? string # A streamed clip, or one of the game's own. The animation's name must then be `''`. Allowed: up to 256 bytes.
+---@field tags? string # Only passed on to clients. Allowed: up to 256 bytes.
+---@field gravity? boolean # Only passed on to clients.
+---@field props? Whipcord.CarriedProp[] # Models that the player holds until it ends. Allowed: 1 to 2 items.
+---@field rootMotion? boolean # Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false.
+---@field toward? Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop # Turns the character so that its lash cracks toward this, or without a lash so that it faces it.
+---@field hold? boolean # Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends.
+---@field fade? number # Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15.
+
+---How far a player whose heading is held may look, in degrees.
+---@class (exact) Whipcord.LookLimits
+---@field yaw? number # To either side. Allowed: 1 to 180. Default: 180.
+---@field up? number # Allowed: 0 to 89. Default: 89.
+---@field down? number # Allowed: 0 to 89. Default: 89.
+
+---A model on a character.
+---@class (exact) Whipcord.CarriedProp
+---@field model string # A bare name or a relative path, in any case. Allowed: up to 256 bytes.
+---@field hand? "left"|"right" # Default: "right".
+---@field joint? string # One of the skeleton's joints, in place of `hand`. Allowed: 1 to 48 letters, digits and underscores.
+---@field position? Whipcord.Vector3Like # In the joint's frame, up to 5 m from it.
+---@field rotation? Whipcord.Orientation # In the joint's frame.
+---@field scale? number|Whipcord.Vector3Like # Each part from 0.01 to 100. Default: 1.
+---@field attach? "bone" # Asks the game to fix it to the bare bone. Only passed on to clients.
+---@field dangle? Whipcord.DangleOptions # Lets it swing from its joint. Only `attachProp` heeds it.
+---@field lit? boolean # Asks the game to light it, like a torch. Only passed on to clients. Default: false.
 
 ---Which players to search among. Players who have not spawned are never found.
 ---@class (exact) Whipcord.SearchOptions
@@ -111,30 +149,73 @@ function Promise.all(promises) end
 ---@class (exact) Whipcord.KeyOptions
 ---@field label? string # What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes.
 
+---How an attached prop swings from its joint. Each client simulates that.
+---@class (exact) Whipcord.DangleOptions
+---@field maxAngle? number # The furthest that it swings, in degrees. Allowed: 0 to 180. Default: 60.
+---@field damping? number # How quickly a swing dies down. Allowed: 0 to 1. Default: 0.2.
+
+---A new NPC on one client.
+---@class (exact) Whipcord.LocalNpcOptions
+---@field position Whipcord.Vector3Like # It falls to the ground from there.
+---@field rotation? Whipcord.Orientation # Only the turn about z counts.
+---@field name? string # What is shown above it.
+---@field base? string # A base that the server has defined, whose model it gets. The default is the built-in body.
+---@field scale? number # Multiplies that model's size. Allowed: 0.0001 to 1000.
+
+---How to go to a place.
+---@class (exact) Whipcord.MoveOptions
+---@field speed? "walk"|"jog"|"run"|number # `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5.
+
+---How to follow.
+---@class (exact) Whipcord.FollowOptions
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+---@field radius? number # It stands still while it is this near, in metres. Allowed: 0.5 to 1000. Default: 3.
+
+---How to flee.
+---@class (exact) Whipcord.FleeOptions
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+---@field radius? number # How far is far enough, in metres. Allowed: 0.5 to 1000. Default: 30.
+
+---How to patrol.
+---@class (exact) Whipcord.PatrolOptions
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+---@field waitSeconds? number # How long it stands at each point. Allowed: 0 to 3600. Default: 0.
+---@field loop? boolean # Whether it starts over after the last point, which is the default.
+
+---Where to wander.
+---@class (exact) Whipcord.WanderOptions
+---@field position? Whipcord.Vector3Like # The default is where it stands.
+---@field radius? number # In metres. Allowed: 0.5 to 1000. Default: 10.
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+
+---Where to look for a way.
+---@class (exact) Whipcord.RouteOptions
+---@field dimension? number # The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole.
+
 ---Where a ray meets something.
 ---@class (exact) Whipcord.RayHit
 ---@field position Whipcord.Vector3Like
 ---@field normal Whipcord.Vector3Like # Out of the surface, on the ray's side.
 ---@field distance number # From the ray's start.
----@field entity Whipcord.Player|Whipcord.Prop|nil # `null` is the floor.
----@field joint string|nil # For a player, where on their body.
+---@field entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil # `null` is the floor.
+---@field joint string|nil # For a character, where on their body.
 
 ---Where to search.
 ---@class (exact) Whipcord.QueryOptions
 ---@field dimension? number # The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to leave out.
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[] # Players and props, or their ids, to leave out.
 
 ---What a ray can hit.
 ---@class (exact) Whipcord.RayOptions
 ---@field dimension? number # The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to pass through.
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[] # Players and props, or their ids, to pass through.
 ---@field mode? "cover"|"ground"|"anything" # `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players.
 ---@field asSeenBy? Whipcord.Player # Finds the other players where this player's client shows them.
 
 ---The fields of `RayOptions`, and a limit.
 ---@class (exact) Whipcord.TraceOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[]
 ---@field mode? "cover"|"ground"|"anything"
 ---@field asSeenBy? Whipcord.Player
 ---@field maxHits? number # How many hits to give at most. Allowed: 1 to 256, whole. Default: 8.
@@ -142,17 +223,20 @@ function Promise.all(promises) end
 ---The fields of `QueryOptions`, and how far to look.
 ---@class (exact) Whipcord.GroundOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[]
 ---@field up? number # How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2.
 ---@field down? number # How far below the position it ends. Allowed: 0 to 200000. Default: 100.
 
 ---Which props to search among.
 ---@class (exact) Whipcord.PropSearchOptions
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
----@field except? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Props, or their ids, to leave out.
+---@field except? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[] # Props, or their ids, to leave out.
 
 ---@class Whipcord.kcds
 kcds = {}
+
+---@class Whipcord.kcds.characters
+kcds.characters = {}
 
 ---@class Whipcord.kcds.core
 kcds.core = {}
@@ -176,9 +260,16 @@ kcds.world = {}
 ---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
 ---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
 ---@field velocity Whipcord.Vector3 # Their velocity in m/s.
----@field dimension number # Players see only what is in their own dimension. It is 4294967295 at first.
+---@field dimension number # A player sees only what is in their own dimension. It is 4294967295 at first.
 ---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
 ---@field state Whipcord.PlayerState # The replicated values.
+---@field heading number # Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x.
+---@field forward Whipcord.Vector3 # The direction that they face, with a length of 1.
+---@field model string|nil # The name of their model, or `null` for the built-in body.
+---@field worn table<string, string> # The model in each slot.
+---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
+---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
+---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
 ---@field renderPosition Whipcord.Vector3 # Where this client shows them now. On a client, `position` is the same.
 local PlayerInstance = {}
 
@@ -232,6 +323,16 @@ function PlayerInstance:jointPosition(joint) end
 ---@return Whipcord.Quaternion|nil
 function PlayerInstance:jointRotation(joint) end
 
+---Plays one of the server's defined animations, or a clip of a defined base, at once and on this client alone. It is only for `LocalPlayer`, and returns `false` for anyone else.
+---@param name string
+---@param options? Whipcord.PlayOptions
+---@return boolean
+function PlayerInstance:playAnimation(name, options) end
+
+---Stops what this client's `playAnimation` has started, and says whether that was playing.
+---@return boolean
+function PlayerInstance:stopAnimation() end
+
 ---The values that the server lets this client see.
 ---@class Whipcord.PlayerState
 local PlayerStateInstance = {}
@@ -263,6 +364,170 @@ function PlayerStateInstance:onChange(key, handler) end
 ---The client's own player.
 ---@type Whipcord.Player
 kcds.players.LocalPlayer = nil
+
+---One of the server's NPCs in view, which can only be read. One that has gone keeps its last values.
+---@class Whipcord.Npc
+---@field id number # A whole number that is never used again.
+---@field name string|nil # What is shown above it.
+---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
+---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
+---@field velocity Whipcord.Vector3 # Their velocity in m/s.
+---@field dimension number # A player sees only what is in their own dimension. It is 4294967295 at first.
+---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
+---@field state Whipcord.PlayerState # The replicated values.
+---@field heading number # Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x.
+---@field forward Whipcord.Vector3 # The direction that they face, with a length of 1.
+---@field model string|nil # The name of their model, or `null` for the built-in body.
+---@field worn table<string, string> # The model in each slot.
+---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
+---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
+---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
+---@field renderPosition Whipcord.Vector3 # Where this client shows them now. On a client, `position` is the same.
+local NpcInstance = {}
+
+---One of the server's NPCs in view, which can only be read. One that has gone keeps its last values.
+---@class Whipcord.NpcApi
+kcds.characters.Npc = {}
+
+---Every NPC, by rising id.
+---@return Whipcord.Npc[]
+function kcds.characters.Npc.all() end
+
+---The NPC with this id.
+---@param id number
+---@return Whipcord.Npc|nil
+function kcds.characters.Npc.getById(id) end
+
+---Every NPC within the radius, nearest first.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param options? Whipcord.SearchOptions
+---@return Whipcord.Npc[]
+function kcds.characters.Npc.inRadius(position, radius, options) end
+
+---Its id and name.
+---@return string
+function NpcInstance:toString() end
+
+---Where this client shows a joint now, or `null` if the player is out of view.
+---@param joint string
+---@return Whipcord.Vector3|nil
+function NpcInstance:jointPosition(joint) end
+
+---How this client shows a joint turned now, or `null` if the player is out of view.
+---@param joint string
+---@return Whipcord.Quaternion|nil
+function NpcInstance:jointRotation(joint) end
+
+---An NPC that only this client has. It walks as the server's do, and is among `Npc.all()`.
+---@class Whipcord.LocalNpc
+---@field id number # A whole number that is never used again.
+---@field name string|nil # What is shown above it.
+---@field intent "hold"|"moveTo"|"follow"|"flee"|"patrol"|"wander" # Its last order.
+---@field status "idle"|"running"|"done"|"failed" # How that order stands. `hold` is `'idle'`.
+---@field frozen boolean # While it is frozen it stays just where it is, even in the air. Its order waits.
+---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
+---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
+---@field velocity Whipcord.Vector3 # Their velocity in m/s.
+---@field heading number # Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x.
+---@field forward Whipcord.Vector3 # The direction that they face, with a length of 1.
+---@field animationSpeed number|nil # The animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
+local LocalNpcInstance = {}
+
+---An NPC that only this client has. It walks as the server's do, and is among `Npc.all()`.
+---@class Whipcord.LocalNpcApi
+kcds.characters.LocalNpc = {}
+
+---Makes one in the player's own dimension.
+---@param options Whipcord.LocalNpcOptions
+---@return Whipcord.LocalNpc
+function kcds.characters.LocalNpc.create(options) end
+
+---Walks to a place. The order fails if there is no way there.
+---@param position Whipcord.Vector3Like
+---@param options? Whipcord.MoveOptions
+---@return boolean
+function LocalNpcInstance:moveTo(position, options) end
+
+---Keeps near a target. The order fails once that has gone, or can't be reached.
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.FollowOptions
+---@return boolean
+function LocalNpcInstance:follow(target, options) end
+
+---Gets away. The order is done once it is `radius` metres off.
+---@param from Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.FleeOptions
+---@return boolean
+function LocalNpcInstance:flee(from, options) end
+
+---Walks to each of up to 256 points in turn, and raises `patrolWaypoint` at each.
+---@param points Whipcord.Vector3Like[]
+---@param options? Whipcord.PatrolOptions
+---@return boolean
+function LocalNpcInstance:patrol(points, options) end
+
+---Strolls about a place, with a rest after each walk, until it is given another order.
+---@param options? Whipcord.WanderOptions
+---@return boolean
+function LocalNpcInstance:wander(options) end
+
+---Stops where it is.
+---@return boolean
+function LocalNpcInstance:hold() end
+
+---Moves it at once. Its order goes on from there.
+---@param position Whipcord.Vector3Like
+---@param rotation? Whipcord.Orientation
+---@return boolean
+function LocalNpcInstance:teleport(position, rotation) end
+
+---Shows a line of up to 256 bytes above it, for as long as that takes to read.
+---@param text string
+---@return boolean
+function LocalNpcInstance:say(text) end
+
+---Takes it out of the world.
+---@return boolean
+function LocalNpcInstance:remove() end
+
+---Its id and name.
+---@return string
+function LocalNpcInstance:toString() end
+
+---Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints.
+---@param name string
+---@param options? Whipcord.PlayOptions
+---@return boolean
+function LocalNpcInstance:playAnimation(name, options) end
+
+---Stops the animation, and says whether one was playing.
+---@return boolean
+function LocalNpcInstance:stopAnimation() end
+
+---Pauses the animation where it is.
+---@return boolean
+function LocalNpcInstance:pauseAnimation() end
+
+---Resumes the animation after a pause.
+---@return boolean
+function LocalNpcInstance:resumeAnimation() end
+
+---Sets the animation's speed, from 0 to 10. A paused animation stays paused.
+---@param speed number
+---@return boolean
+function LocalNpcInstance:setAnimationSpeed(speed) end
+
+---Where a joint is in the world now.
+---@param joint string
+---@return Whipcord.Vector3|nil
+function LocalNpcInstance:jointPosition(joint) end
+
+---How a joint is turned in the world now.
+---@param joint string
+---@return Whipcord.Quaternion|nil
+function LocalNpcInstance:jointRotation(joint) end
 
 ---A prop in view, which can only be read. One that has gone keeps its last values.
 ---@class Whipcord.Prop
@@ -330,8 +595,15 @@ function kcds.world.World.groundHeight(position, options) end
 ---@param position Whipcord.Vector3Like
 ---@param radius number
 ---@param options? Whipcord.QueryOptions
----@return (Whipcord.Player|Whipcord.Prop)[]
+---@return (Whipcord.Player|Whipcord.Npc|Whipcord.Prop)[]
 function kcds.world.World.entitiesAround(position, radius, options) end
+
+---The corners of the way that an NPC would walk, with both ends, or `null` if there is none. It throws if it needs more of a large level than has been prepared yet, which takes a few seconds.
+---@param from Whipcord.Vector3Like
+---@param to Whipcord.Vector3Like
+---@param options? Whipcord.RouteOptions
+---@return Whipcord.Vector3[]|nil
+function kcds.world.World.findPath(from, to, options) end
 
 ---`on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload.
 ---@class Whipcord.EventsApi
@@ -344,9 +616,11 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerConnect", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, key: string, value: any)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
+---@overload fun(name: "npcIntentDone", handler: fun(npc: Whipcord.Npc, status: "done"|"failed")): function
+---@overload fun(name: "patrolWaypoint", handler: fun(npc: Whipcord.Npc, waypoint: { waypointIndex: number })): function
 function kcds.core.Events.on(name, handler) end
 
 ---Like `on`, but the handler is called only for the next event.
@@ -356,9 +630,11 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerConnect", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, key: string, value: any)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
+---@overload fun(name: "npcIntentDone", handler: fun(npc: Whipcord.Npc, status: "done"|"failed")): function
+---@overload fun(name: "patrolWaypoint", handler: fun(npc: Whipcord.Npc, waypoint: { waypointIndex: number })): function
 function kcds.core.Events.once(name, handler) end
 
 ---Removes a handler that this resource added with `on`, `once` or `listen`.

@@ -51,6 +51,8 @@ declare namespace Whipcord {
     /** In m/s along world x. Allowed: 0 to 20. Default: 0. */
     wind?: number;
   }
+  /** A quaternion, which is normalised; or angles in degrees, applied in the order x, y, z. A player keeps only the turn about z. */
+  type Orientation = Whipcord.QuaternionLike | { x?: number, y?: number, z?: number };
   /** A static prop is solid, a rigid one is simulated, and `'none'` is only drawn. */
   type PropPhysics = 'static' | 'rigid' | 'none';
   /** A simple shape that stands on a prop's position. */
@@ -59,6 +61,67 @@ declare namespace Whipcord {
     shape: 'box' | 'sphere' | 'cylinder' | 'capsule' | 'ramp';
     /** The box's size in metres, before the prop's scale. */
     size: Whipcord.Vector3Like;
+  }
+  /** How to play an animation. */
+  interface PlayOptions {
+    /** The default is the animation's own `loop`, and `false` for a clip. */
+    loop?: boolean;
+    /** Where to start, in seconds. Allowed: 0 to 1000000000. Default: 0. */
+    time?: number;
+    /** Allowed: 0 to 10. Default: 1. */
+    speed?: number;
+    /** Keeps the player in place. Default: false. */
+    lockMovement?: boolean;
+    /** Keeps both their place and their heading. Default: false. */
+    lockRotation?: boolean | Whipcord.LookLimits;
+    /** Leaves the legs to walk. It can't be combined with `lockMovement`. Default: false. */
+    upperBody?: boolean;
+    /** A streamed clip, or one of the game's own. The animation's name must then be `''`. Allowed: up to 256 bytes. */
+    clip?: string;
+    /** Only passed on to clients. Allowed: up to 256 bytes. */
+    tags?: string;
+    /** Only passed on to clients. */
+    gravity?: boolean;
+    /** Models that the player holds until it ends. Allowed: 1 to 2 items. */
+    props?: Whipcord.CarriedProp[];
+    /** Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false. */
+    rootMotion?: boolean;
+    /** Turns the character so that its lash cracks toward this, or without a lash so that it faces it. */
+    toward?: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
+    /** Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends. */
+    hold?: boolean;
+    /** Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15. */
+    fade?: number;
+  }
+  /** How far a player whose heading is held may look, in degrees. */
+  interface LookLimits {
+    /** To either side. Allowed: 1 to 180. Default: 180. */
+    yaw?: number;
+    /** Allowed: 0 to 89. Default: 89. */
+    up?: number;
+    /** Allowed: 0 to 89. Default: 89. */
+    down?: number;
+  }
+  /** A model on a character. */
+  interface CarriedProp {
+    /** A bare name or a relative path, in any case. Allowed: up to 256 bytes. */
+    model: string;
+    /** Default: "right". */
+    hand?: 'left' | 'right';
+    /** One of the skeleton's joints, in place of `hand`. Allowed: 1 to 48 letters, digits and underscores. */
+    joint?: string;
+    /** In the joint's frame, up to 5 m from it. */
+    position?: Whipcord.Vector3Like;
+    /** In the joint's frame. */
+    rotation?: Whipcord.Orientation;
+    /** Each part from 0.01 to 100. Default: 1. */
+    scale?: number | Whipcord.Vector3Like;
+    /** Asks the game to fix it to the bare bone. Only passed on to clients. */
+    attach?: 'bone';
+    /** Lets it swing from its joint. Only `attachProp` heeds it. */
+    dangle?: Whipcord.DangleOptions;
+    /** Asks the game to light it, like a torch. Only passed on to clients. Default: false. */
+    lit?: boolean;
   }
   /** Which players to search among. Players who have not spawned are never found. */
   interface SearchOptions {
@@ -101,6 +164,68 @@ declare namespace Whipcord {
     /** What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes. */
     label?: string;
   }
+  /** How an attached prop swings from its joint. Each client simulates that. */
+  interface DangleOptions {
+    /** The furthest that it swings, in degrees. Allowed: 0 to 180. Default: 60. */
+    maxAngle?: number;
+    /** How quickly a swing dies down. Allowed: 0 to 1. Default: 0.2. */
+    damping?: number;
+  }
+  /** A new NPC on one client. */
+  interface LocalNpcOptions {
+    /** It falls to the ground from there. */
+    position: Whipcord.Vector3Like;
+    /** Only the turn about z counts. */
+    rotation?: Whipcord.Orientation;
+    /** What is shown above it. */
+    name?: string;
+    /** A base that the server has defined, whose model it gets. The default is the built-in body. */
+    base?: string;
+    /** Multiplies that model's size. Allowed: 0.0001 to 1000. */
+    scale?: number;
+  }
+  /** How to go to a place. */
+  interface MoveOptions {
+    /** `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+  }
+  /** How to follow. */
+  interface FollowOptions {
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+    /** It stands still while it is this near, in metres. Allowed: 0.5 to 1000. Default: 3. */
+    radius?: number;
+  }
+  /** How to flee. */
+  interface FleeOptions {
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+    /** How far is far enough, in metres. Allowed: 0.5 to 1000. Default: 30. */
+    radius?: number;
+  }
+  /** How to patrol. */
+  interface PatrolOptions {
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+    /** How long it stands at each point. Allowed: 0 to 3600. Default: 0. */
+    waitSeconds?: number;
+    /** Whether it starts over after the last point, which is the default. */
+    loop?: boolean;
+  }
+  /** Where to wander. */
+  interface WanderOptions {
+    /** The default is where it stands. */
+    position?: Whipcord.Vector3Like;
+    /** In metres. Allowed: 0.5 to 1000. Default: 10. */
+    radius?: number;
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+  }
+  /** Where to look for a way. */
+  interface RouteOptions {
+    /** The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
   /** Where a ray meets something. */
   interface RayHit {
     position: Whipcord.Vector3Like;
@@ -109,8 +234,8 @@ declare namespace Whipcord {
     /** From the ray's start. */
     distance: number;
     /** `null` is the floor. */
-    entity: Whipcord.Player | Whipcord.Prop | null;
-    /** For a player, where on their body. */
+    entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null;
+    /** For a character, where on their body. */
     joint: string | null;
   }
   /** Where to search. */
@@ -118,14 +243,14 @@ declare namespace Whipcord {
     /** The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to leave out. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
   }
   /** What a ray can hit. */
   interface RayOptions {
     /** The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to pass through. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
     /** `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players. */
     mode?: 'cover' | 'ground' | 'anything';
     /** Finds the other players where this player's client shows them. */
@@ -135,7 +260,7 @@ declare namespace Whipcord {
   interface TraceOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
     mode?: 'cover' | 'ground' | 'anything';
     asSeenBy?: Whipcord.Player;
     /** How many hits to give at most. Allowed: 1 to 256, whole. Default: 8. */
@@ -145,7 +270,7 @@ declare namespace Whipcord {
   interface GroundOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
     /** How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2. */
     up?: number;
     /** How far below the position it ends. Allowed: 0 to 200000. Default: 100. */
@@ -156,7 +281,7 @@ declare namespace Whipcord {
     /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Props, or their ids, to leave out. */
-    except?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    except?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
   }
   /** The events that Whipcord raises, with what their handlers get. */
   interface RaisedEvents {
@@ -166,12 +291,16 @@ declare namespace Whipcord {
     playerReady: [player: Whipcord.Player, arrival: Whipcord.Arrival];
     /** A line of chat has arrived, from a player or from a server script. */
     chatMessage: [message: Whipcord.ChatMessage];
-    /** A value of a player's or a prop's `state` changed. `value` is `undefined` if it was removed. */
-    entityStateChange: [entity: Whipcord.Player | Whipcord.Prop, key: string, value: any];
+    /** A value of a character's or a prop's `state` changed. `value` is `undefined` if it was removed. */
+    entityStateChange: [entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, key: string, value: any];
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
     resourceStop: [name: string];
+    /** An NPC's order has ended by itself. It is not raised for one that another order replaces. */
+    npcIntentDone: [npc: Whipcord.Npc, status: 'done' | 'failed'];
+    /** An NPC has reached a point of its patrol. The first point's index is 0, in every language. */
+    patrolWaypoint: [npc: Whipcord.Npc, waypoint: { waypointIndex: number }];
   }
   /** A player in view, who can only be read. One who has gone keeps their last values. */
   interface Player {
@@ -179,26 +308,44 @@ declare namespace Whipcord {
     readonly id: number;
     /** The name that their client chose. It is not unique. */
     readonly nickname: string;
+    /** Their id and nickname. */
+    toString(): string;
     /** A copy of where they stand. Assigning it teleports them. */
     readonly position: Whipcord.Vector3;
     /** Their heading, as a turn about z. Assigning it turns them. */
     readonly rotation: Whipcord.Quaternion;
     /** Their velocity in m/s. */
     readonly velocity: Whipcord.Vector3;
-    /** Players see only what is in their own dimension. It is 4294967295 at first. */
+    /** A player sees only what is in their own dimension. It is 4294967295 at first. */
     readonly dimension: number;
-    /** Their id and nickname. */
-    toString(): string;
     /** The rope, whip or chain that they hold, with the defaults filled in. */
     readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
     /** The replicated values. */
     readonly state: Whipcord.PlayerState;
+    /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
+    readonly heading: number;
+    /** The direction that they face, with a length of 1. */
+    readonly forward: Whipcord.Vector3;
+    /** The name of their model, or `null` for the built-in body. */
+    readonly model: string | null;
+    /** The model in each slot. */
+    readonly worn: Record<string, string>;
+    /** From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead. */
+    readonly health: number;
+    /** It is 100 at first. Lowering it lowers `health` too, if that is more. */
+    readonly maxHealth: number;
+    /** The dead lie on the ground, and can neither move nor play animations. */
+    readonly alive: boolean;
     /** Where this client shows them now. On a client, `position` is the same. */
     readonly renderPosition: Whipcord.Vector3;
     /** Where this client shows a joint now, or `null` if the player is out of view. */
     jointPosition(joint: string): Whipcord.Vector3 | null;
     /** How this client shows a joint turned now, or `null` if the player is out of view. */
     jointRotation(joint: string): Whipcord.Quaternion | null;
+    /** Plays one of the server's defined animations, or a clip of a defined base, at once and on this client alone. It is only for `LocalPlayer`, and returns `false` for anyone else. */
+    playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
+    /** Stops what this client's `playAnimation` has started, and says whether that was playing. */
+    stopAnimation(): boolean;
   }
   /** A player in view, who can only be read. One who has gone keeps their last values. */
   interface PlayerApi {
@@ -228,6 +375,128 @@ declare namespace Whipcord {
     toObject(): Record<string, any>;
     /** Calls the handler after each change of one key or, with `null`, of any key. It returns a function that removes the handler. In edition 1 the handler gets `(key, value, previous)`. */
     onChange(key: string | null, handler: (value: any, previous: any, key: any) => void): () => boolean;
+  }
+  /** One of the server's NPCs in view, which can only be read. One that has gone keeps its last values. */
+  interface Npc {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** What is shown above it. */
+    readonly name: string | null;
+    /** Its id and name. */
+    toString(): string;
+    /** A copy of where they stand. Assigning it teleports them. */
+    readonly position: Whipcord.Vector3;
+    /** Their heading, as a turn about z. Assigning it turns them. */
+    readonly rotation: Whipcord.Quaternion;
+    /** Their velocity in m/s. */
+    readonly velocity: Whipcord.Vector3;
+    /** A player sees only what is in their own dimension. It is 4294967295 at first. */
+    readonly dimension: number;
+    /** The rope, whip or chain that they hold, with the defaults filled in. */
+    readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
+    /** The replicated values. */
+    readonly state: Whipcord.PlayerState;
+    /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
+    readonly heading: number;
+    /** The direction that they face, with a length of 1. */
+    readonly forward: Whipcord.Vector3;
+    /** The name of their model, or `null` for the built-in body. */
+    readonly model: string | null;
+    /** The model in each slot. */
+    readonly worn: Record<string, string>;
+    /** From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead. */
+    readonly health: number;
+    /** It is 100 at first. Lowering it lowers `health` too, if that is more. */
+    readonly maxHealth: number;
+    /** The dead lie on the ground, and can neither move nor play animations. */
+    readonly alive: boolean;
+    /** Where this client shows them now. On a client, `position` is the same. */
+    readonly renderPosition: Whipcord.Vector3;
+    /** Where this client shows a joint now, or `null` if the player is out of view. */
+    jointPosition(joint: string): Whipcord.Vector3 | null;
+    /** How this client shows a joint turned now, or `null` if the player is out of view. */
+    jointRotation(joint: string): Whipcord.Quaternion | null;
+  }
+  /** One of the server's NPCs in view, which can only be read. One that has gone keeps its last values. */
+  interface NpcApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Npc;
+    /** Every NPC, by rising id. */
+    all(): Whipcord.Npc[];
+    /** The NPC with this id. */
+    getById(id: number): Whipcord.Npc | null;
+    /** Every NPC within the radius, nearest first. */
+    inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Npc[];
+  }
+  /** An NPC that only this client has. It walks as the server's do, and is among `Npc.all()`. */
+  interface LocalNpc {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** What is shown above it. */
+    readonly name: string | null;
+    /** Its last order. */
+    readonly intent: 'hold' | 'moveTo' | 'follow' | 'flee' | 'patrol' | 'wander';
+    /** How that order stands. `hold` is `'idle'`. */
+    readonly status: 'idle' | 'running' | 'done' | 'failed';
+    /** While it is frozen it stays just where it is, even in the air. Its order waits. */
+    get frozen(): boolean;
+    set frozen(frozen: boolean);
+    /** Walks to a place. The order fails if there is no way there. */
+    moveTo(position: Whipcord.Vector3Like, options?: Whipcord.MoveOptions | null): boolean;
+    /** Keeps near a target. The order fails once that has gone, or can't be reached. */
+    follow(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.FollowOptions | null): boolean;
+    /** Gets away. The order is done once it is `radius` metres off. */
+    flee(from: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.FleeOptions | null): boolean;
+    /** Walks to each of up to 256 points in turn, and raises `patrolWaypoint` at each. */
+    patrol(points: Whipcord.Vector3Like[], options?: Whipcord.PatrolOptions | null): boolean;
+    /** Strolls about a place, with a rest after each walk, until it is given another order. */
+    wander(options?: Whipcord.WanderOptions | null): boolean;
+    /** Stops where it is. */
+    hold(): boolean;
+    /** Moves it at once. Its order goes on from there. */
+    teleport(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null): boolean;
+    /** Shows a line of up to 256 bytes above it, for as long as that takes to read. */
+    say(text: string): boolean;
+    /** Takes it out of the world. */
+    remove(): boolean;
+    /** Its id and name. */
+    toString(): string;
+    /** A copy of where they stand. Assigning it teleports them. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like);
+    /** Their heading, as a turn about z. Assigning it turns them. */
+    get rotation(): Whipcord.Quaternion;
+    set rotation(rotation: Whipcord.Orientation);
+    /** Their velocity in m/s. */
+    readonly velocity: Whipcord.Vector3;
+    /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
+    get heading(): number;
+    set heading(heading: number);
+    /** The direction that they face, with a length of 1. */
+    readonly forward: Whipcord.Vector3;
+    /** Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints. */
+    playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
+    /** Stops the animation, and says whether one was playing. */
+    stopAnimation(): boolean;
+    /** Pauses the animation where it is. */
+    pauseAnimation(): boolean;
+    /** Resumes the animation after a pause. */
+    resumeAnimation(): boolean;
+    /** Sets the animation's speed, from 0 to 10. A paused animation stays paused. */
+    setAnimationSpeed(speed: number): boolean;
+    /** The animation's speed. It is 0 while the animation is paused, and `null` if none plays. */
+    readonly animationSpeed: number | null;
+    /** The name of the animation that is playing, and the time within its loop. */
+    readonly animation: { name: string, time: number } | null;
+    /** Where a joint is in the world now. */
+    jointPosition(joint: string): Whipcord.Vector3 | null;
+    /** How a joint is turned in the world now. */
+    jointRotation(joint: string): Whipcord.Quaternion | null;
+  }
+  /** An NPC that only this client has. It walks as the server's do, and is among `Npc.all()`. */
+  interface LocalNpcApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.LocalNpc;
+    /** Makes one in the player's own dimension. */
+    create(options: Whipcord.LocalNpcOptions): Whipcord.LocalNpc;
   }
   /** A prop in view, which can only be read. One that has gone keeps its last values. */
   interface Prop {
@@ -273,7 +542,9 @@ declare namespace Whipcord {
     /** The height of the floor or static prop that is under a position. */
     groundHeight(position: Whipcord.Vector3Like, options?: Whipcord.GroundOptions | null): number | null;
     /** The players and props whose positions are within a radius, nearest first. Attached props are left out. */
-    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Prop)[];
+    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Npc | Whipcord.Prop)[];
+    /** The corners of the way that an NPC would walk, with both ends, or `null` if there is none. It throws if it needs more of a large level than has been prepared yet, which takes a few seconds. */
+    findPath(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RouteOptions | null): Whipcord.Vector3[] | null;
   }
   /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
   interface EventsApi {
@@ -951,6 +1222,12 @@ interface EventTarget extends Whipcord.UnlessInBrowser<Whipcord.EventTarget> {}
 declare var CustomEvent: typeof globalThis extends { onmessage: any; CustomEvent: infer Theirs } ? Theirs : Whipcord.CustomEventApi;
 
 declare const kcds: {
+  readonly characters: {
+    /** One of the server's NPCs in view, which can only be read. One that has gone keeps its last values. */
+    readonly Npc: Whipcord.NpcApi;
+    /** An NPC that only this client has. It walks as the server's do, and is among `Npc.all()`. */
+    readonly LocalNpc: Whipcord.LocalNpcApi;
+  };
   readonly core: {
     /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
     readonly Events: Whipcord.EventsApi;

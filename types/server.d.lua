@@ -161,6 +161,8 @@ function Promise.all(promises) end
 ---@field tags? string # Only passed on to clients. Allowed: up to 256 bytes.
 ---@field gravity? boolean # Only passed on to clients.
 ---@field props? Whipcord.CarriedProp[] # Models that the player holds until it ends. Allowed: 1 to 2 items.
+---@field rootMotion? boolean # Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false.
+---@field toward? Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop # Turns the character so that its lash cracks toward this, or without a lash so that it faces it.
 ---@field hold? boolean # Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends.
 ---@field fade? number # Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15.
 
@@ -170,7 +172,7 @@ function Promise.all(promises) end
 ---@field up? number # Allowed: 0 to 89. Default: 89.
 ---@field down? number # Allowed: 0 to 89. Default: 89.
 
----A model on a player.
+---A model on a character.
 ---@class (exact) Whipcord.CarriedProp
 ---@field model string # A bare name or a relative path, in any case. Allowed: up to 256 bytes.
 ---@field hand? "left"|"right" # Default: "right".
@@ -179,6 +181,7 @@ function Promise.all(promises) end
 ---@field rotation? Whipcord.Orientation # In the joint's frame.
 ---@field scale? number|Whipcord.Vector3Like # Each part from 0.01 to 100. Default: 1.
 ---@field attach? "bone" # Asks the game to fix it to the bare bone. Only passed on to clients.
+---@field dangle? Whipcord.DangleOptions # Lets it swing from its joint. Only `attachProp` heeds it.
 ---@field lit? boolean # Asks the game to light it, like a torch. Only passed on to clients. Default: false.
 
 ---How to play a layer.
@@ -253,8 +256,8 @@ function Promise.all(promises) end
 
 ---A rope's end that moves with an entity, and hangs free once that has gone.
 ---@class (exact) Whipcord.EntityEnd
----@field entity Whipcord.Player|Whipcord.Prop
----@field joint? string # One of a player's joints. Without it, the end is at the entity's position. Allowed: 1 to 48 letters, digits and underscores.
+---@field entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@field joint? string # One of the entity's joints. Without it, the end is at the entity's position. Allowed: 1 to 48 letters, digits and underscores.
 ---@field offset? Whipcord.Vector3Like # In the frame of the joint or the entity, up to 100 m along each axis.
 
 ---A rope between two things.
@@ -287,30 +290,114 @@ function Promise.all(promises) end
 ---@field scale? number|Whipcord.Vector3Like # Each part from 0.01 to 100. Default: 1.
 ---@field lit? boolean # Asks the game to light it, like a torch. Only passed on to clients. Default: false.
 
+---A base's files. The clips of its gait are guessed from their names, unless they are given.
+---@class (exact) Whipcord.BaseOptions
+---@field model string # The streamed model that has the skeleton.
+---@field clips? string[] # Further streamed files, whose clips are added to the model's own.
+---@field idle? string # Standing still.
+---@field walk? string # Walking ahead.
+---@field run? string # Running ahead.
+---@field back? string # Going backwards.
+---@field left? string # Going sideways to the left.
+---@field right? string # Going sideways to the right.
+---@field jump? string # In the air.
+---@field fall? string # In a long fall.
+---@field death? string # Dying.
+---@field map? table<string, string> # For a humanoid whose joints are not recognised: our joints' names, each with the model's.
+
+---How a model is used.
+---@class (exact) Whipcord.ModelOptions
+---@field base? string # The id of a base, or the name of another model. The default is the model's own skeleton and clips.
+---@field scale? number # Multiplies the size that the file has. Allowed: 0.0001 to 1000.
+
+---The colours of the built-in body.
+---@class (exact) Whipcord.BodyColors
+---@field skin? Whipcord.ColorLike|string|number # The face and the hands.
+---@field hair? Whipcord.ColorLike|string|number # The hair and any beard.
+---@field shirt? Whipcord.ColorLike|string|number # The tunic.
+---@field trousers? Whipcord.ColorLike|string|number # The legs.
+---@field hat? Whipcord.ColorLike|string|number # Giving it a colour puts a hat on.
+
+---What a model is painted with. Images are named as models are, and are PNG, JPEG, WebP or KTX2 files under `stream/`.
+---@class (exact) Whipcord.MaterialOptions
+---@field color? Whipcord.ColorLike|string|number # It tints the texture.
+---@field texture? string # The image of its colours.
+---@field normalMap? string # For the texture `bricks`, the default is `bricks_normal` if that is beside it.
+---@field specularMap? string # For the texture `bricks`, the default is `bricks_spec` if that is beside it.
+---@field tiling? number|number[] # How often the images repeat: both ways, or across and along.
+
+---How an attached prop swings from its joint. Each client simulates that.
+---@class (exact) Whipcord.DangleOptions
+---@field maxAngle? number # The furthest that it swings, in degrees. Allowed: 0 to 180. Default: 60.
+---@field damping? number # How quickly a swing dies down. Allowed: 0 to 1. Default: 0.2.
+
+---A new NPC.
+---@class (exact) Whipcord.NpcOptions
+---@field position Whipcord.Vector3Like # It falls to the ground from there, unless it is frozen.
+---@field rotation? Whipcord.Orientation # Only the turn about z counts.
+---@field dimension? number # The default is the one that players start in. Allowed: 0 to 4294967295, whole.
+---@field name? string # What is shown above it.
+---@field model? string # As for `setModel`. The default is the base's model, or else the built-in body.
+---@field base? string # As for `setModel`.
+---@field scale? number # As for `setModel`. Allowed: 0.0001 to 1000.
+---@field health? number # Its `health` and its `maxHealth`. The default is 100. Allowed: 1 to 1000000000.
+---@field invulnerable? boolean # Whether `damage` leaves it unharmed.
+---@field frozen? boolean # Whether it stays just where it is.
+
+---How to go to a place.
+---@class (exact) Whipcord.MoveOptions
+---@field speed? "walk"|"jog"|"run"|number # `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5.
+
+---How to follow.
+---@class (exact) Whipcord.FollowOptions
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+---@field radius? number # It stands still while it is this near, in metres. Allowed: 0.5 to 1000. Default: 3.
+
+---How to flee.
+---@class (exact) Whipcord.FleeOptions
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+---@field radius? number # How far is far enough, in metres. Allowed: 0.5 to 1000. Default: 30.
+
+---How to patrol.
+---@class (exact) Whipcord.PatrolOptions
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+---@field waitSeconds? number # How long it stands at each point. Allowed: 0 to 3600. Default: 0.
+---@field loop? boolean # Whether it starts over after the last point, which is the default.
+
+---Where to wander.
+---@class (exact) Whipcord.WanderOptions
+---@field position? Whipcord.Vector3Like # The default is where it stands.
+---@field radius? number # In metres. Allowed: 0.5 to 1000. Default: 10.
+---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
+
+---Where to look for a way.
+---@class (exact) Whipcord.RouteOptions
+---@field dimension? number # The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole.
+
 ---Where a ray meets something.
 ---@class (exact) Whipcord.RayHit
 ---@field position Whipcord.Vector3Like
 ---@field normal Whipcord.Vector3Like # Out of the surface, on the ray's side.
 ---@field distance number # From the ray's start.
----@field entity Whipcord.Player|Whipcord.Prop|nil # `null` is the floor.
----@field joint string|nil # For a player, where on their body.
+---@field entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil # `null` is the floor.
+---@field joint string|nil # For a character, where on their body.
 
 ---Where to search.
 ---@class (exact) Whipcord.QueryOptions
 ---@field dimension? number # The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to leave out.
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[] # Players and props, or their ids, to leave out.
 
 ---What a ray can hit.
 ---@class (exact) Whipcord.RayOptions
 ---@field dimension? number # The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Players and props, or their ids, to pass through.
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[] # Players and props, or their ids, to pass through.
 ---@field mode? "cover"|"ground"|"anything" # `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players.
 ---@field asSeenBy? Whipcord.Player # Finds the other players where this player's client shows them.
 
 ---The fields of `RayOptions`, and a limit.
 ---@class (exact) Whipcord.TraceOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[]
 ---@field mode? "cover"|"ground"|"anything"
 ---@field asSeenBy? Whipcord.Player
 ---@field maxHits? number # How many hits to give at most. Allowed: 1 to 256, whole. Default: 8.
@@ -318,14 +405,14 @@ function Promise.all(promises) end
 ---The fields of `QueryOptions`, and how far to look.
 ---@class (exact) Whipcord.GroundOptions
 ---@field dimension? number # Allowed: 0 to 4294967295, whole.
----@field ignore? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[]
+---@field ignore? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[]
 ---@field up? number # How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2.
 ---@field down? number # How far below the position it ends. Allowed: 0 to 200000. Default: 100.
 
 ---Which props to search among.
 ---@class (exact) Whipcord.PropSearchOptions
 ---@field dimension? number # Searches only this dimension. Allowed: 0 to 4294967295, whole.
----@field except? Whipcord.Player|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Prop|number)[] # Props, or their ids, to leave out.
+---@field except? Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number|(Whipcord.Player|Whipcord.Npc|Whipcord.Prop|number)[] # Props, or their ids, to leave out.
 
 ---A new area. Its `type` says which of `min`, `max`, `radius`, `points` and `height` it needs.
 ---@class (exact) Whipcord.AreaOptions
@@ -384,13 +471,20 @@ kcds.world = {}
 ---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
 ---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
 ---@field velocity Whipcord.Vector3 # Their velocity in m/s.
----@field dimension number # Players see only what is in their own dimension. It is 4294967295 at first.
+---@field dimension number # A player sees only what is in their own dimension. It is 4294967295 at first.
 ---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
 ---@field poseAnimation Whipcord.Animation|nil # The animation that `setPoseAnimation` set, with `blend` and `loop` filled in.
----@field animationSpeed number|nil # Their animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+---@field animationSpeed number|nil # The animation's speed. It is 0 while the animation is paused, and `null` if none plays.
 ---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
----@field layers Whipcord.Layer[] # Their layers, oldest first.
+---@field layers Whipcord.Layer[] # The layers, oldest first.
 ---@field state Whipcord.PlayerState # The replicated values.
+---@field heading number # Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x.
+---@field forward Whipcord.Vector3 # The direction that they face, with a length of 1.
+---@field model string|nil # The name of their model, or `null` for the built-in body.
+---@field worn table<string, string> # The model in each slot.
+---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
+---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
+---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
 local PlayerInstance = {}
 
 ---Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`.
@@ -440,11 +534,6 @@ function PlayerInstance:teleport(position) end
 ---@return boolean
 function PlayerInstance:spawn(position, orientation) end
 
----Moves them to a dimension, which is a whole number from 0 to 4294967295.
----@param dimension number
----@return boolean
-function PlayerInstance:setDimension(dimension) end
-
 ---Disconnects them, and tells them why.
 ---@param reason? string
 ---@return boolean
@@ -463,6 +552,11 @@ function PlayerInstance:getIP() end
 ---@return string
 function PlayerInstance:toString() end
 
+---Moves them to a dimension, which is a whole number from 0 to 4294967295.
+---@param dimension number
+---@return boolean
+function PlayerInstance:setDimension(dimension) end
+
 ---Replaces the rope, whip or chain that they hold.
 ---@param options Whipcord.PhysicalProp|nil
 ---@return boolean
@@ -473,55 +567,39 @@ function PlayerInstance:setPhysicalProp(options) end
 ---@return boolean
 function PlayerInstance:setPoseAnimation(animation) end
 
----Plays a defined animation or a streamed clip. It returns `false` before they have a body, and for an unknown name.
+---Replaces the props that they hold while their animation plays.
+---@param props Whipcord.CarriedProp[]|nil
+---@return boolean
+function PlayerInstance:setAnimationProps(props) end
+
+---Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints.
 ---@param name string
 ---@param options? Whipcord.PlayOptions
 ---@return boolean
 function PlayerInstance:playAnimation(name, options) end
 
----Stops their animation, and says whether one was playing.
+---Stops the animation, and says whether one was playing.
 ---@return boolean
 function PlayerInstance:stopAnimation() end
 
----Pauses their animation where it is.
+---Pauses the animation where it is.
 ---@return boolean
 function PlayerInstance:pauseAnimation() end
 
----Resumes their animation after a pause.
+---Resumes the animation after a pause.
 ---@return boolean
 function PlayerInstance:resumeAnimation() end
 
----Sets their animation's speed, from 0 to 10. A paused animation stays paused.
+---Sets the animation's speed, from 0 to 10. A paused animation stays paused.
 ---@param speed number
 ---@return boolean
 function PlayerInstance:setAnimationSpeed(speed) end
-
----Replaces the props that they hold while their animation plays.
----@param props Whipcord.CarriedProp[]|nil
----@return boolean
-function PlayerInstance:setAnimationProps(props) end
 
 ---Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would.
 ---@param name string
 ---@param options? Whipcord.LayerOptions
 ---@return Whipcord.Layer|false
 function PlayerInstance:playLayer(name, options) end
-
----Turns their head toward the target.
----@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Prop|nil
----@return boolean
-function PlayerInstance:lookAt(target) end
-
----Turns their chest toward the target, and points the holding arm at it.
----@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Prop|nil
----@return boolean
-function PlayerInstance:aimAt(target) end
-
----Puts a hand on the target, or as near as the arm reaches.
----@param hand Whipcord.Hand|"left"|"right"
----@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Prop|nil
----@return boolean
-function PlayerInstance:reach(hand, target) end
 
 ---Where a joint is in the world now.
 ---@param joint string
@@ -532,6 +610,22 @@ function PlayerInstance:jointPosition(joint) end
 ---@param joint string
 ---@return Whipcord.Quaternion|nil
 function PlayerInstance:jointRotation(joint) end
+
+---Turns their head toward the target.
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil
+---@return boolean
+function PlayerInstance:lookAt(target) end
+
+---Turns their chest toward the target, and points the holding arm at it.
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil
+---@return boolean
+function PlayerInstance:aimAt(target) end
+
+---Puts a hand on the target, or as near as the arm reaches.
+---@param hand Whipcord.Hand|"left"|"right"
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil
+---@return boolean
+function PlayerInstance:reach(hand, target) end
 
 ---The points of their lash, starting at the handle's tip, or `null` if physics moves it.
 ---@return Whipcord.Vector3[]|nil
@@ -548,7 +642,7 @@ function PlayerInstance:attachProp(options) end
 function PlayerInstance:detachProp(prop) end
 
 ---Draws a rope from their hand to a player, a prop or a point, in place of their last one. It holds nothing. It goes with `null`, or when what is at either end goes.
----@param target Whipcord.Player|Whipcord.Prop|Whipcord.Vector3Like|nil
+---@param target Whipcord.Player|Whipcord.Npc|Whipcord.Prop|Whipcord.Vector3Like|nil
 ---@param options? Whipcord.LeadOptions
 ---@return boolean
 function PlayerInstance:setLeadRope(target, options) end
@@ -557,6 +651,67 @@ function PlayerInstance:setLeadRope(target, options) end
 ---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
 ---@return boolean
 function PlayerInstance:showOnlyTo(players) end
+
+---Gives them a streamed glTF, FBX or VRM model, or with `null` the built-in body. It throws if the file can't be used, and then they keep their last model.
+---@param model string|nil
+---@param options? Whipcord.ModelOptions
+---@return boolean
+function PlayerInstance:setModel(model, options) end
+
+---Puts on a skinned mesh that moves with the body, in one of up to 16 slots of any name. `null` takes it off.
+---@param slot string
+---@param model string|nil
+---@return boolean
+function PlayerInstance:wear(slot, model) end
+
+---Shows or hides one of their model's meshes. It returns `false` if there is none of that name.
+---@param name string
+---@param visible boolean
+---@return boolean
+function PlayerInstance:setPartVisible(name, visible) end
+
+---Shows or hides them, with all that they hold. Other clients are not sent one who is hidden.
+---@param visible boolean
+---@return boolean
+function PlayerInstance:setVisible(visible) end
+
+---Eases a morph target to a weight from 0 to 1, over `ms`. It returns `false` if their model has none of that name.
+---@param name string
+---@param weight number
+---@param ms? number
+---@return boolean
+function PlayerInstance:setMorph(name, weight, ms) end
+
+---Colours the built-in body. Whatever is left out, or all of it with `null`, follows from their id.
+---@param colors Whipcord.BodyColors|nil
+---@return boolean
+function PlayerInstance:setAppearance(colors) end
+
+---Paints the model in place of its own materials. `null` gives those back.
+---@param material Whipcord.MaterialOptions|nil
+---@return boolean
+function PlayerInstance:setMaterial(material) end
+
+---Raises `playerHit` or `npcHit` at once, and then takes the health unless a handler has refused. It returns whether any was taken.
+---@param amount number
+---@param attacker? Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@return boolean
+function PlayerInstance:damage(amount, attacker) end
+
+---Gives the living back this much health, or all of it.
+---@param amount? number
+---@return boolean
+function PlayerInstance:heal(amount) end
+
+---Kills them, even if they are invulnerable, and raises no hit.
+---@param killer? Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@return boolean
+function PlayerInstance:kill(killer) end
+
+---Brings the dead back where they lie, with this much health or all of it.
+---@param health? number
+---@return boolean
+function PlayerInstance:revive(health) end
 
 ---Sends JSON data of up to 32 KiB to their client.
 ---@param name string
@@ -581,6 +736,281 @@ function JoinRequestInstance:update(text) end
 ---@param reason? string
 ---@return boolean
 function JoinRequestInstance:reject(reason) end
+
+---A character that scripts move. It is removed when its resource stops. One that has gone still reads its last values; its methods do nothing and return `false`.
+---@class Whipcord.Npc
+---@field invulnerable boolean # Whether `damage` leaves it unharmed.
+---@field id number # A whole number that is never used again.
+---@field name string|nil # What is shown above it.
+---@field intent "hold"|"moveTo"|"follow"|"flee"|"patrol"|"wander" # Its last order.
+---@field status "idle"|"running"|"done"|"failed" # How that order stands. `hold` is `'idle'`.
+---@field frozen boolean # While it is frozen it stays just where it is, even in the air. Its order waits.
+---@field position Whipcord.Vector3 # A copy of where they stand. Assigning it teleports them.
+---@field rotation Whipcord.Quaternion # Their heading, as a turn about z. Assigning it turns them.
+---@field velocity Whipcord.Vector3 # Their velocity in m/s.
+---@field dimension number # A player sees only what is in their own dimension. It is 4294967295 at first.
+---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
+---@field poseAnimation Whipcord.Animation|nil # The animation that `setPoseAnimation` set, with `blend` and `loop` filled in.
+---@field animationSpeed number|nil # The animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
+---@field layers Whipcord.Layer[] # The layers, oldest first.
+---@field state Whipcord.PlayerState # The replicated values.
+---@field heading number # Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x.
+---@field forward Whipcord.Vector3 # The direction that they face, with a length of 1.
+---@field model string|nil # The name of their model, or `null` for the built-in body.
+---@field worn table<string, string> # The model in each slot.
+---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
+---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
+---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
+local NpcInstance = {}
+
+---A character that scripts move. It is removed when its resource stops. One that has gone still reads its last values; its methods do nothing and return `false`.
+---@class Whipcord.NpcApi
+kcds.characters.Npc = {}
+
+---Makes an NPC. It throws if its model can't be used.
+---@param options Whipcord.NpcOptions
+---@return Whipcord.Npc
+function kcds.characters.Npc.create(options) end
+
+---Every NPC, by rising id.
+---@return Whipcord.Npc[]
+function kcds.characters.Npc.all() end
+
+---The NPC with this id.
+---@param id number
+---@return Whipcord.Npc|nil
+function kcds.characters.Npc.getById(id) end
+
+---Every NPC within the radius, nearest first.
+---@param position Whipcord.Vector3Like
+---@param radius number
+---@param options? Whipcord.SearchOptions
+---@return Whipcord.Npc[]
+function kcds.characters.Npc.inRadius(position, radius, options) end
+
+---Removes every resource's NPCs, or those in one dimension, and returns how many there were.
+---@param dimension? number
+---@return number
+function kcds.characters.Npc.removeAll(dimension) end
+
+---Walks to a place. The order fails if there is no way there.
+---@param position Whipcord.Vector3Like
+---@param options? Whipcord.MoveOptions
+---@return boolean
+function NpcInstance:moveTo(position, options) end
+
+---Keeps near a target. The order fails once that has gone, or can't be reached.
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.FollowOptions
+---@return boolean
+function NpcInstance:follow(target, options) end
+
+---Gets away. The order is done once it is `radius` metres off.
+---@param from Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.FleeOptions
+---@return boolean
+function NpcInstance:flee(from, options) end
+
+---Walks to each of up to 256 points in turn, and raises `patrolWaypoint` at each.
+---@param points Whipcord.Vector3Like[]
+---@param options? Whipcord.PatrolOptions
+---@return boolean
+function NpcInstance:patrol(points, options) end
+
+---Strolls about a place, with a rest after each walk, until it is given another order.
+---@param options? Whipcord.WanderOptions
+---@return boolean
+function NpcInstance:wander(options) end
+
+---Stops where it is.
+---@return boolean
+function NpcInstance:hold() end
+
+---Moves it at once. Its order goes on from there.
+---@param position Whipcord.Vector3Like
+---@param rotation? Whipcord.Orientation
+---@return boolean
+function NpcInstance:teleport(position, rotation) end
+
+---Shows a line of up to 256 bytes above it, for as long as that takes to read.
+---@param text string
+---@return boolean
+function NpcInstance:say(text) end
+
+---Takes it out of the world.
+---@return boolean
+function NpcInstance:remove() end
+
+---Its id and name.
+---@return string
+function NpcInstance:toString() end
+
+---Moves them to a dimension, which is a whole number from 0 to 4294967295.
+---@param dimension number
+---@return boolean
+function NpcInstance:setDimension(dimension) end
+
+---Replaces the rope, whip or chain that they hold.
+---@param options Whipcord.PhysicalProp|nil
+---@return boolean
+function NpcInstance:setPhysicalProp(options) end
+
+---Plays a small animation on top of whatever else the body does.
+---@param animation Whipcord.Animation|nil
+---@return boolean
+function NpcInstance:setPoseAnimation(animation) end
+
+---Replaces the props that they hold while their animation plays.
+---@param props Whipcord.CarriedProp[]|nil
+---@return boolean
+function NpcInstance:setAnimationProps(props) end
+
+---Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints.
+---@param name string
+---@param options? Whipcord.PlayOptions
+---@return boolean
+function NpcInstance:playAnimation(name, options) end
+
+---Stops the animation, and says whether one was playing.
+---@return boolean
+function NpcInstance:stopAnimation() end
+
+---Pauses the animation where it is.
+---@return boolean
+function NpcInstance:pauseAnimation() end
+
+---Resumes the animation after a pause.
+---@return boolean
+function NpcInstance:resumeAnimation() end
+
+---Sets the animation's speed, from 0 to 10. A paused animation stays paused.
+---@param speed number
+---@return boolean
+function NpcInstance:setAnimationSpeed(speed) end
+
+---Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would.
+---@param name string
+---@param options? Whipcord.LayerOptions
+---@return Whipcord.Layer|false
+function NpcInstance:playLayer(name, options) end
+
+---Where a joint is in the world now.
+---@param joint string
+---@return Whipcord.Vector3|nil
+function NpcInstance:jointPosition(joint) end
+
+---How a joint is turned in the world now.
+---@param joint string
+---@return Whipcord.Quaternion|nil
+function NpcInstance:jointRotation(joint) end
+
+---Turns their head toward the target.
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil
+---@return boolean
+function NpcInstance:lookAt(target) end
+
+---Turns their chest toward the target, and points the holding arm at it.
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil
+---@return boolean
+function NpcInstance:aimAt(target) end
+
+---Puts a hand on the target, or as near as the arm reaches.
+---@param hand Whipcord.Hand|"left"|"right"
+---@param target Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil
+---@return boolean
+function NpcInstance:reach(hand, target) end
+
+---The points of their lash, starting at the handle's tip, or `null` if physics moves it.
+---@return Whipcord.Vector3[]|nil
+function NpcInstance:lashPoints() end
+
+---Makes a prop that follows a joint, until it is destroyed or they leave.
+---@param options Whipcord.CarriedProp
+---@return Whipcord.Prop|false
+function NpcInstance:attachProp(options) end
+
+---Destroys a prop that is attached to them, and says whether it was attached.
+---@param prop Whipcord.Prop|number
+---@return boolean
+function NpcInstance:detachProp(prop) end
+
+---Draws a rope from their hand to a player, a prop or a point, in place of their last one. It holds nothing. It goes with `null`, or when what is at either end goes.
+---@param target Whipcord.Player|Whipcord.Npc|Whipcord.Prop|Whipcord.Vector3Like|nil
+---@param options? Whipcord.LeadOptions
+---@return boolean
+function NpcInstance:setLeadRope(target, options) end
+
+---Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
+---@return boolean
+function NpcInstance:showOnlyTo(players) end
+
+---Gives them a streamed glTF, FBX or VRM model, or with `null` the built-in body. It throws if the file can't be used, and then they keep their last model.
+---@param model string|nil
+---@param options? Whipcord.ModelOptions
+---@return boolean
+function NpcInstance:setModel(model, options) end
+
+---Puts on a skinned mesh that moves with the body, in one of up to 16 slots of any name. `null` takes it off.
+---@param slot string
+---@param model string|nil
+---@return boolean
+function NpcInstance:wear(slot, model) end
+
+---Shows or hides one of their model's meshes. It returns `false` if there is none of that name.
+---@param name string
+---@param visible boolean
+---@return boolean
+function NpcInstance:setPartVisible(name, visible) end
+
+---Shows or hides them, with all that they hold. Other clients are not sent one who is hidden.
+---@param visible boolean
+---@return boolean
+function NpcInstance:setVisible(visible) end
+
+---Eases a morph target to a weight from 0 to 1, over `ms`. It returns `false` if their model has none of that name.
+---@param name string
+---@param weight number
+---@param ms? number
+---@return boolean
+function NpcInstance:setMorph(name, weight, ms) end
+
+---Colours the built-in body. Whatever is left out, or all of it with `null`, follows from their id.
+---@param colors Whipcord.BodyColors|nil
+---@return boolean
+function NpcInstance:setAppearance(colors) end
+
+---Paints the model in place of its own materials. `null` gives those back.
+---@param material Whipcord.MaterialOptions|nil
+---@return boolean
+function NpcInstance:setMaterial(material) end
+
+---Raises `playerHit` or `npcHit` at once, and then takes the health unless a handler has refused. It returns whether any was taken.
+---@param amount number
+---@param attacker? Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@return boolean
+function NpcInstance:damage(amount, attacker) end
+
+---Gives the living back this much health, or all of it.
+---@param amount? number
+---@return boolean
+function NpcInstance:heal(amount) end
+
+---Kills them, even if they are invulnerable, and raises no hit.
+---@param killer? Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@return boolean
+function NpcInstance:kill(killer) end
+
+---Brings the dead back where they lie, with this much health or all of it.
+---@param health? number
+---@return boolean
+function NpcInstance:revive(health) end
+
+---A hit that is about to do damage.
+---@class Whipcord.DamageHit
+---@field damage number # The health that it will take. A handler may change it.
+local DamageHitInstance = {}
 
 ---A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops.
 ---@class Whipcord.PlayerState
@@ -640,9 +1070,10 @@ function kcds.characters.Animations.defineBlend(name, members) end
 ---@return string[]
 function kcds.characters.Animations.defined() end
 
----The names of the clips in running resources' streamed glTF files, sorted.
+---The names of a base's clips, sorted. A model's name stands for the base that it is by itself. Without one, it lists the streamed clips that play on every humanoid.
+---@param base? string
 ---@return string[]
-function kcds.characters.Animations.clips() end
+function kcds.characters.Animations.clips(base) end
 
 ---The length in seconds of a streamed clip or a defined animation. It is `null` for any other name, which includes blend spaces and the game's own clips.
 ---@param name string
@@ -654,7 +1085,16 @@ function kcds.characters.Animations.clipLength(name) end
 ---@return boolean
 function kcds.characters.Animations.undefine(name) end
 
----One animation among several on a player. Once it is stopped, its methods do nothing and return `false`.
+---Names a skeleton with a library of clips, which many models can share. It throws if a file can't be used.
+---@param id string
+---@param options Whipcord.BaseOptions
+function kcds.characters.Animations.defineBase(id, options) end
+
+---The ids of the defined bases, sorted.
+---@return string[]
+function kcds.characters.Animations.bases() end
+
+---One animation among several on a character or a prop. Once it is stopped, its methods do nothing and return `false`.
 ---@class Whipcord.Layer
 ---@field name string # The name of the animation that it plays.
 ---@field time number # The time within its loop, in seconds.
@@ -703,8 +1143,8 @@ function LayerInstance:stop(fade) end
 ---@field scale Whipcord.Vector3 # A copy of its scale. One number can be assigned too, for all three axes.
 ---@field physics Whipcord.PropPhysics # Whether it is solid, simulated or only drawn. In edition 1 this is only passed on to clients.
 ---@field visible boolean # Whether it is visible. An invisible prop is not sent to any client, and is not solid.
----@field attachedTo Whipcord.Player|Whipcord.Prop|nil # The player or the prop that it follows.
----@field joint string|nil # The joint that it follows, if it is on a player.
+---@field attachedTo Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil # The character or the prop that it follows.
+---@field joint string|nil # The joint that it follows, if it is on a character.
 ---@field collider Whipcord.PropCollider|nil # Its collider, if that is a simple shape. Assigning one makes any model solid, and `null` gives it back its model's own.
 ---@field color string|nil # The colour of a built-in shape, as `#rrggbb`. A `Color` or a number can be assigned too.
 ---@field shownPosition Whipcord.Vector3 # Where a glide has it now. `position` is already where the glide ends.
@@ -717,6 +1157,9 @@ function LayerInstance:stop(fade) end
 ---@field sleeping boolean # Whether it is rigid and has come to rest.
 ---@field visibleTo Whipcord.Player[]|nil # Those of `showOnlyTo`'s players who are still here, or `null` if it is shown to everyone.
 ---@field hiddenFrom Whipcord.Player[] # Those of `hideFrom`'s players who are still here.
+---@field animationSpeed number|nil # The animation's speed. It is 0 while the animation is paused, and `null` if none plays.
+---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
+---@field layers Whipcord.Layer[] # The layers, oldest first.
 local PropInstance = {}
 
 ---A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`.
@@ -833,6 +1276,50 @@ function PropInstance:showOnlyTo(players) end
 ---@return boolean
 function PropInstance:hideFrom(players) end
 
+---Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints.
+---@param name string
+---@param options? Whipcord.PlayOptions
+---@return boolean
+function PropInstance:playAnimation(name, options) end
+
+---Stops the animation, and says whether one was playing.
+---@return boolean
+function PropInstance:stopAnimation() end
+
+---Pauses the animation where it is.
+---@return boolean
+function PropInstance:pauseAnimation() end
+
+---Resumes the animation after a pause.
+---@return boolean
+function PropInstance:resumeAnimation() end
+
+---Sets the animation's speed, from 0 to 10. A paused animation stays paused.
+---@param speed number
+---@return boolean
+function PropInstance:setAnimationSpeed(speed) end
+
+---Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would.
+---@param name string
+---@param options? Whipcord.LayerOptions
+---@return Whipcord.Layer|false
+function PropInstance:playLayer(name, options) end
+
+---Where a joint is in the world now.
+---@param joint string
+---@return Whipcord.Vector3|nil
+function PropInstance:jointPosition(joint) end
+
+---How a joint is turned in the world now.
+---@param joint string
+---@return Whipcord.Quaternion|nil
+function PropInstance:jointRotation(joint) end
+
+---Paints the model in place of its own materials. `null` gives those back.
+---@param material Whipcord.MaterialOptions|nil
+---@return boolean
+function PropInstance:setMaterial(material) end
+
 ---The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows.
 ---@class Whipcord.WorldApi
 kcds.world.World = {}
@@ -861,12 +1348,19 @@ function kcds.world.World.groundHeight(position, options) end
 ---@param position Whipcord.Vector3Like
 ---@param radius number
 ---@param options? Whipcord.QueryOptions
----@return (Whipcord.Player|Whipcord.Prop)[]
+---@return (Whipcord.Player|Whipcord.Npc|Whipcord.Prop)[]
 function kcds.world.World.entitiesAround(position, radius, options) end
 
 ---Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops when the resource that set it stops.
 ---@param velocity Whipcord.Vector3Like
 function kcds.world.World.setWind(velocity) end
+
+---The corners of the way that an NPC would walk, with both ends, or `null` if there is none. It throws if it needs more of a large level than has been prepared yet, which takes a few seconds.
+---@param from Whipcord.Vector3Like
+---@param to Whipcord.Vector3Like
+---@param options? Whipcord.RouteOptions
+---@return Whipcord.Vector3[]|nil
+function kcds.world.World.findPath(from, to, options) end
 
 ---A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`.
 ---@class Whipcord.Area
@@ -881,7 +1375,7 @@ function kcds.world.World.setWind(velocity) end
 ---@field labels string[] # A copy of its labels, sorted.
 ---@field metadata any # A copy of the JSON data that it was given.
 ---@field players Whipcord.Player[] # The players who are inside it and in its dimension, by rising id.
----@field occupants (Whipcord.Player|Whipcord.Prop)[] # The players and rigid props that are inside it and in its dimension, by rising id.
+---@field occupants (Whipcord.Player|Whipcord.Npc|Whipcord.Prop)[] # The players and rigid props that are inside it and in its dimension, by rising id.
 local AreaInstance = {}
 
 ---A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`.
@@ -996,9 +1490,9 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival?: Whipcord.Arrival)): function
 ---@overload fun(name: "playerDisconnect", handler: fun(player: Whipcord.Player)): function
 ---@overload fun(name: "playerTeleported", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
----@overload fun(name: "areaEnter", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
----@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "areaEnter", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, matchingDimension: boolean)): function
+---@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, matchingDimension: boolean)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
@@ -1009,12 +1503,29 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerLashHit", handler: fun(attacker: Whipcord.Player, victim: Whipcord.Player, hit: Whipcord.Hit)): function
 ---@overload fun(name: "propSpawn", handler: fun(prop: Whipcord.Prop)): function
 ---@overload fun(name: "propDestroy", handler: fun(prop: Whipcord.Prop)): function
----@overload fun(name: "propHit", handler: fun(prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop|Whipcord.Player|nil)): function
+---@overload fun(name: "propHit", handler: fun(prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop|Whipcord.Player|Whipcord.Npc|nil)): function
 ---@overload fun(name: "propRest", handler: fun(prop: Whipcord.Prop, position: Whipcord.Vector3, rotation: Whipcord.Quaternion)): function
----@overload fun(name: "propLashHit", handler: fun(attacker: Whipcord.Player, prop: Whipcord.Prop, hit: Whipcord.PropLashHit)): function
----@overload fun(name: "fellOut", handler: fun(entity: Whipcord.Player|Whipcord.Prop)): function
+---@overload fun(name: "propLashHit", handler: fun(attacker: Whipcord.Player|Whipcord.Npc, prop: Whipcord.Prop, hit: Whipcord.PropLashHit)): function
+---@overload fun(name: "fellOut", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
+---@overload fun(name: "lashHit", handler: fun(attacker: Whipcord.Player|Whipcord.Npc, victim: Whipcord.Player|Whipcord.Npc, hit: Whipcord.Hit)): function
+---@overload fun(name: "playerHit", handler: fun(player: Whipcord.Player, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, hit: Whipcord.DamageHit)): function
+---@overload fun(name: "playerDamage", handler: fun(player: Whipcord.Player, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, amount: number)): function
+---@overload fun(name: "playerDied", handler: fun(player: Whipcord.Player, killer: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil)): function
+---@overload fun(name: "playerRevived", handler: fun(player: Whipcord.Player)): function
+---@overload fun(name: "npcHit", handler: fun(npc: Whipcord.Npc, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, hit: Whipcord.DamageHit)): function
+---@overload fun(name: "npcDamage", handler: fun(npc: Whipcord.Npc, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, amount: number)): function
+---@overload fun(name: "npcDeath", handler: fun(npc: Whipcord.Npc, killer: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil)): function
+---@overload fun(name: "npcRevive", handler: fun(npc: Whipcord.Npc)): function
+---@overload fun(name: "npcSpawn", handler: fun(npc: Whipcord.Npc)): function
+---@overload fun(name: "npcDestroy", handler: fun(npc: Whipcord.Npc)): function
+---@overload fun(name: "npcIntentDone", handler: fun(npc: Whipcord.Npc, status: "done"|"failed")): function
+---@overload fun(name: "patrolWaypoint", handler: fun(npc: Whipcord.Npc, waypoint: { waypointIndex: number })): function
+---@overload fun(name: "npcAnimationEnd", handler: fun(npc: Whipcord.Npc, name: string, reason: "stopped"|"replaced"|"finished")): function
+---@overload fun(name: "npcAnimationEvent", handler: fun(npc: Whipcord.Npc, name: string, event: Whipcord.TimedEvent)): function
+---@overload fun(name: "propAnimationEnd", handler: fun(prop: Whipcord.Prop, name: string, reason: "stopped"|"replaced"|"finished")): function
+---@overload fun(name: "propAnimationEvent", handler: fun(prop: Whipcord.Prop, name: string, event: Whipcord.TimedEvent)): function
 function kcds.core.Events.on(name, handler) end
 
 ---Like `on`, but the handler is called only for the next event.
@@ -1029,9 +1540,9 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival?: Whipcord.Arrival)): function
 ---@overload fun(name: "playerDisconnect", handler: fun(player: Whipcord.Player)): function
 ---@overload fun(name: "playerTeleported", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
----@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Prop, key: string, value: any)): function
----@overload fun(name: "areaEnter", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
----@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Prop, matchingDimension: boolean)): function
+---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "areaEnter", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, matchingDimension: boolean)): function
+---@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, matchingDimension: boolean)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
@@ -1042,12 +1553,29 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerLashHit", handler: fun(attacker: Whipcord.Player, victim: Whipcord.Player, hit: Whipcord.Hit)): function
 ---@overload fun(name: "propSpawn", handler: fun(prop: Whipcord.Prop)): function
 ---@overload fun(name: "propDestroy", handler: fun(prop: Whipcord.Prop)): function
----@overload fun(name: "propHit", handler: fun(prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop|Whipcord.Player|nil)): function
+---@overload fun(name: "propHit", handler: fun(prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop|Whipcord.Player|Whipcord.Npc|nil)): function
 ---@overload fun(name: "propRest", handler: fun(prop: Whipcord.Prop, position: Whipcord.Vector3, rotation: Whipcord.Quaternion)): function
----@overload fun(name: "propLashHit", handler: fun(attacker: Whipcord.Player, prop: Whipcord.Prop, hit: Whipcord.PropLashHit)): function
----@overload fun(name: "fellOut", handler: fun(entity: Whipcord.Player|Whipcord.Prop)): function
+---@overload fun(name: "propLashHit", handler: fun(attacker: Whipcord.Player|Whipcord.Npc, prop: Whipcord.Prop, hit: Whipcord.PropLashHit)): function
+---@overload fun(name: "fellOut", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
+---@overload fun(name: "lashHit", handler: fun(attacker: Whipcord.Player|Whipcord.Npc, victim: Whipcord.Player|Whipcord.Npc, hit: Whipcord.Hit)): function
+---@overload fun(name: "playerHit", handler: fun(player: Whipcord.Player, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, hit: Whipcord.DamageHit)): function
+---@overload fun(name: "playerDamage", handler: fun(player: Whipcord.Player, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, amount: number)): function
+---@overload fun(name: "playerDied", handler: fun(player: Whipcord.Player, killer: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil)): function
+---@overload fun(name: "playerRevived", handler: fun(player: Whipcord.Player)): function
+---@overload fun(name: "npcHit", handler: fun(npc: Whipcord.Npc, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, hit: Whipcord.DamageHit)): function
+---@overload fun(name: "npcDamage", handler: fun(npc: Whipcord.Npc, attacker: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil, amount: number)): function
+---@overload fun(name: "npcDeath", handler: fun(npc: Whipcord.Npc, killer: Whipcord.Player|Whipcord.Npc|Whipcord.Prop|nil)): function
+---@overload fun(name: "npcRevive", handler: fun(npc: Whipcord.Npc)): function
+---@overload fun(name: "npcSpawn", handler: fun(npc: Whipcord.Npc)): function
+---@overload fun(name: "npcDestroy", handler: fun(npc: Whipcord.Npc)): function
+---@overload fun(name: "npcIntentDone", handler: fun(npc: Whipcord.Npc, status: "done"|"failed")): function
+---@overload fun(name: "patrolWaypoint", handler: fun(npc: Whipcord.Npc, waypoint: { waypointIndex: number })): function
+---@overload fun(name: "npcAnimationEnd", handler: fun(npc: Whipcord.Npc, name: string, reason: "stopped"|"replaced"|"finished")): function
+---@overload fun(name: "npcAnimationEvent", handler: fun(npc: Whipcord.Npc, name: string, event: Whipcord.TimedEvent)): function
+---@overload fun(name: "propAnimationEnd", handler: fun(prop: Whipcord.Prop, name: string, reason: "stopped"|"replaced"|"finished")): function
+---@overload fun(name: "propAnimationEvent", handler: fun(prop: Whipcord.Prop, name: string, event: Whipcord.TimedEvent)): function
 function kcds.core.Events.once(name, handler) end
 
 ---Removes a handler that this resource added with `on`, `once` or `listen`.

@@ -186,6 +186,10 @@ declare namespace Whipcord {
     gravity?: boolean;
     /** Models that the player holds until it ends. Allowed: 1 to 2 items. */
     props?: Whipcord.CarriedProp[];
+    /** Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false. */
+    rootMotion?: boolean;
+    /** Turns the character so that its lash cracks toward this, or without a lash so that it faces it. */
+    toward?: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
     /** Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends. */
     hold?: boolean;
     /** Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15. */
@@ -200,7 +204,7 @@ declare namespace Whipcord {
     /** Allowed: 0 to 89. Default: 89. */
     down?: number;
   }
-  /** A model on a player. */
+  /** A model on a character. */
   interface CarriedProp {
     /** A bare name or a relative path, in any case. Allowed: up to 256 bytes. */
     model: string;
@@ -216,6 +220,8 @@ declare namespace Whipcord {
     scale?: number | Whipcord.Vector3Like;
     /** Asks the game to fix it to the bare bone. Only passed on to clients. */
     attach?: 'bone';
+    /** Lets it swing from its joint. Only `attachProp` heeds it. */
+    dangle?: Whipcord.DangleOptions;
     /** Asks the game to light it, like a torch. Only passed on to clients. Default: false. */
     lit?: boolean;
   }
@@ -323,8 +329,8 @@ declare namespace Whipcord {
   type RopeEnd = Whipcord.Vector3Like | Whipcord.EntityEnd;
   /** A rope's end that moves with an entity, and hangs free once that has gone. */
   interface EntityEnd {
-    entity: Whipcord.Player | Whipcord.Prop;
-    /** One of a player's joints. Without it, the end is at the entity's position. Allowed: 1 to 48 letters, digits and underscores. */
+    entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
+    /** One of the entity's joints. Without it, the end is at the entity's position. Allowed: 1 to 48 letters, digits and underscores. */
     joint?: string;
     /** In the frame of the joint or the entity, up to 100 m along each axis. */
     offset?: Whipcord.Vector3Like;
@@ -373,6 +379,138 @@ declare namespace Whipcord {
     /** Asks the game to light it, like a torch. Only passed on to clients. Default: false. */
     lit?: boolean;
   }
+  /** A base's files. The clips of its gait are guessed from their names, unless they are given. */
+  interface BaseOptions {
+    /** The streamed model that has the skeleton. */
+    model: string;
+    /** Further streamed files, whose clips are added to the model's own. */
+    clips?: string[];
+    /** Standing still. */
+    idle?: string;
+    /** Walking ahead. */
+    walk?: string;
+    /** Running ahead. */
+    run?: string;
+    /** Going backwards. */
+    back?: string;
+    /** Going sideways to the left. */
+    left?: string;
+    /** Going sideways to the right. */
+    right?: string;
+    /** In the air. */
+    jump?: string;
+    /** In a long fall. */
+    fall?: string;
+    /** Dying. */
+    death?: string;
+    /** For a humanoid whose joints are not recognised: our joints' names, each with the model's. */
+    map?: Record<string, string>;
+  }
+  /** How a model is used. */
+  interface ModelOptions {
+    /** The id of a base, or the name of another model. The default is the model's own skeleton and clips. */
+    base?: string;
+    /** Multiplies the size that the file has. Allowed: 0.0001 to 1000. */
+    scale?: number;
+  }
+  /** The colours of the built-in body. */
+  interface BodyColors {
+    /** The face and the hands. */
+    skin?: Whipcord.ColorLike | string | number;
+    /** The hair and any beard. */
+    hair?: Whipcord.ColorLike | string | number;
+    /** The tunic. */
+    shirt?: Whipcord.ColorLike | string | number;
+    /** The legs. */
+    trousers?: Whipcord.ColorLike | string | number;
+    /** Giving it a colour puts a hat on. */
+    hat?: Whipcord.ColorLike | string | number;
+  }
+  /** What a model is painted with. Images are named as models are, and are PNG, JPEG, WebP or KTX2 files under `stream/`. */
+  interface MaterialOptions {
+    /** It tints the texture. */
+    color?: Whipcord.ColorLike | string | number;
+    /** The image of its colours. */
+    texture?: string;
+    /** For the texture `bricks`, the default is `bricks_normal` if that is beside it. */
+    normalMap?: string;
+    /** For the texture `bricks`, the default is `bricks_spec` if that is beside it. */
+    specularMap?: string;
+    /** How often the images repeat: both ways, or across and along. */
+    tiling?: number | number[];
+  }
+  /** How an attached prop swings from its joint. Each client simulates that. */
+  interface DangleOptions {
+    /** The furthest that it swings, in degrees. Allowed: 0 to 180. Default: 60. */
+    maxAngle?: number;
+    /** How quickly a swing dies down. Allowed: 0 to 1. Default: 0.2. */
+    damping?: number;
+  }
+  /** A new NPC. */
+  interface NpcOptions {
+    /** It falls to the ground from there, unless it is frozen. */
+    position: Whipcord.Vector3Like;
+    /** Only the turn about z counts. */
+    rotation?: Whipcord.Orientation;
+    /** The default is the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+    /** What is shown above it. */
+    name?: string;
+    /** As for `setModel`. The default is the base's model, or else the built-in body. */
+    model?: string;
+    /** As for `setModel`. */
+    base?: string;
+    /** As for `setModel`. Allowed: 0.0001 to 1000. */
+    scale?: number;
+    /** Its `health` and its `maxHealth`. The default is 100. Allowed: 1 to 1000000000. */
+    health?: number;
+    /** Whether `damage` leaves it unharmed. */
+    invulnerable?: boolean;
+    /** Whether it stays just where it is. */
+    frozen?: boolean;
+  }
+  /** How to go to a place. */
+  interface MoveOptions {
+    /** `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+  }
+  /** How to follow. */
+  interface FollowOptions {
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+    /** It stands still while it is this near, in metres. Allowed: 0.5 to 1000. Default: 3. */
+    radius?: number;
+  }
+  /** How to flee. */
+  interface FleeOptions {
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+    /** How far is far enough, in metres. Allowed: 0.5 to 1000. Default: 30. */
+    radius?: number;
+  }
+  /** How to patrol. */
+  interface PatrolOptions {
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+    /** How long it stands at each point. Allowed: 0 to 3600. Default: 0. */
+    waitSeconds?: number;
+    /** Whether it starts over after the last point, which is the default. */
+    loop?: boolean;
+  }
+  /** Where to wander. */
+  interface WanderOptions {
+    /** The default is where it stands. */
+    position?: Whipcord.Vector3Like;
+    /** In metres. Allowed: 0.5 to 1000. Default: 10. */
+    radius?: number;
+    /** The default is `'walk'`. */
+    speed?: 'walk' | 'jog' | 'run' | number;
+  }
+  /** Where to look for a way. */
+  interface RouteOptions {
+    /** The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
   /** Where a ray meets something. */
   interface RayHit {
     position: Whipcord.Vector3Like;
@@ -381,8 +519,8 @@ declare namespace Whipcord {
     /** From the ray's start. */
     distance: number;
     /** `null` is the floor. */
-    entity: Whipcord.Player | Whipcord.Prop | null;
-    /** For a player, where on their body. */
+    entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null;
+    /** For a character, where on their body. */
     joint: string | null;
   }
   /** Where to search. */
@@ -390,14 +528,14 @@ declare namespace Whipcord {
     /** The default is the one that players start in or, on a client, the player's own. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to leave out. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
   }
   /** What a ray can hit. */
   interface RayOptions {
     /** The default is `asSeenBy`'s, and otherwise as in `QueryOptions`. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Players and props, or their ids, to pass through. */
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
     /** `'cover'`, the default, is the floor and props. `'ground'` leaves out rigid props, and `'anything'` adds players. */
     mode?: 'cover' | 'ground' | 'anything';
     /** Finds the other players where this player's client shows them. */
@@ -407,7 +545,7 @@ declare namespace Whipcord {
   interface TraceOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
     mode?: 'cover' | 'ground' | 'anything';
     asSeenBy?: Whipcord.Player;
     /** How many hits to give at most. Allowed: 1 to 256, whole. Default: 8. */
@@ -417,7 +555,7 @@ declare namespace Whipcord {
   interface GroundOptions {
     /** Allowed: 0 to 4294967295, whole. */
     dimension?: number;
-    ignore?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    ignore?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
     /** How far above the position the search starts, in metres. Allowed: 0 to 200000. Default: 2. */
     up?: number;
     /** How far below the position it ends. Allowed: 0 to 200000. Default: 100. */
@@ -428,7 +566,7 @@ declare namespace Whipcord {
     /** Searches only this dimension. Allowed: 0 to 4294967295, whole. */
     dimension?: number;
     /** Props, or their ids, to leave out. */
-    except?: Whipcord.Player | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Prop | number)[];
+    except?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number | (Whipcord.Player | Whipcord.Npc | Whipcord.Prop | number)[];
   }
   /** A new area. Its `type` says which of `min`, `max`, `radius`, `points` and `height` it needs. */
   interface AreaOptions {
@@ -493,12 +631,12 @@ declare namespace Whipcord {
     playerDisconnect: [player: Whipcord.Player];
     /** A script called `teleport` or assigned `position`. `spawn` doesn't raise it. */
     playerTeleported: [player: Whipcord.Player, position: Whipcord.Vector3];
-    /** A value of a player's or a prop's `state` changed. `value` is `undefined` if it was removed. */
-    entityStateChange: [entity: Whipcord.Player | Whipcord.Prop, key: string, value: any];
-    /** A player or a rigid prop, in any dimension, has come into an area. Exactly one `areaExit` follows. */
-    areaEnter: [area: Whipcord.Area, entity: Whipcord.Player | Whipcord.Prop, matchingDimension: boolean];
+    /** A value of a character's or a prop's `state` changed. `value` is `undefined` if it was removed. */
+    entityStateChange: [entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, key: string, value: any];
+    /** A character or a rigid prop, in any dimension, has come into an area. Exactly one `areaExit` follows. */
+    areaEnter: [area: Whipcord.Area, entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, matchingDimension: boolean];
     /** It has left the area or the world, or the area was disabled or destroyed. */
-    areaExit: [area: Whipcord.Area, entity: Whipcord.Player | Whipcord.Prop, matchingDimension: boolean];
+    areaExit: [area: Whipcord.Area, entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, matchingDimension: boolean];
     /** A player sent a line. It has gone to everyone, unless a resource called `Chat.setChatRelay(false)`. */
     playerChat: [player: Whipcord.Player, text: string];
     /** A player sent a line that starts with `/`. `args` is its words, and double quotes keep words together. */
@@ -520,17 +658,51 @@ declare namespace Whipcord {
     /** A prop that had `propSpawn` was destroyed. */
     propDestroy: [prop: Whipcord.Prop];
     /** A rigid prop has met something at 2 m/s or more. It is raised at most once in 0.3 s for each prop. `other` is `null` for the floor and for an area's walls. */
-    propHit: [prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop | Whipcord.Player | null];
+    propHit: [prop: Whipcord.Prop, speed: number, position: Whipcord.Vector3, other: Whipcord.Prop | Whipcord.Player | Whipcord.Npc | null];
     /** A rigid prop has come to rest. */
     propRest: [prop: Whipcord.Prop, position: Whipcord.Vector3, rotation: Whipcord.Quaternion];
     /** A lash has struck a rigid prop, and pushed it. The same lashes can hit as for `playerLashHit`. */
-    propLashHit: [attacker: Whipcord.Player, prop: Whipcord.Prop, hit: Whipcord.PropLashHit];
-    /** A player or a rigid prop has fallen below z = −1000, and has been put back where it spawned. */
-    fellOut: [entity: Whipcord.Player | Whipcord.Prop];
+    propLashHit: [attacker: Whipcord.Player | Whipcord.Npc, prop: Whipcord.Prop, hit: Whipcord.PropLashHit];
+    /** A character or a rigid prop has fallen below z = −1000, and has been put back where it spawned. */
+    fellOut: [entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop];
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
     resourceStop: [name: string];
+    /** A lash has swept through a player or an NPC. It is judged as `playerLashHit` is in edition 2, and does no damage by itself. */
+    lashHit: [attacker: Whipcord.Player | Whipcord.Npc, victim: Whipcord.Player | Whipcord.Npc, hit: Whipcord.Hit];
+    /** `damage` was called. A handler may change `hit.damage`, or return `false` to refuse it. */
+    playerHit: [player: Whipcord.Player, attacker: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null, hit: Whipcord.DamageHit];
+    /** A hit has taken this much health. */
+    playerDamage: [player: Whipcord.Player, attacker: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null, amount: number];
+    /** Their health has reached 0. */
+    playerDied: [player: Whipcord.Player, killer: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null];
+    /** `revive` has brought them back. */
+    playerRevived: [player: Whipcord.Player];
+    /** The same as `playerHit`, for an NPC. */
+    npcHit: [npc: Whipcord.Npc, attacker: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null, hit: Whipcord.DamageHit];
+    /** The same as `playerDamage`, for an NPC. */
+    npcDamage: [npc: Whipcord.Npc, attacker: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null, amount: number];
+    /** The same as `playerDied`, for an NPC. It stays until it is removed. */
+    npcDeath: [npc: Whipcord.Npc, killer: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null];
+    /** The same as `playerRevived`, for an NPC. */
+    npcRevive: [npc: Whipcord.Npc];
+    /** Any resource made an NPC. */
+    npcSpawn: [npc: Whipcord.Npc];
+    /** An NPC was removed. */
+    npcDestroy: [npc: Whipcord.Npc];
+    /** An NPC's order has ended by itself. It is not raised for one that another order replaces. */
+    npcIntentDone: [npc: Whipcord.Npc, status: 'done' | 'failed'];
+    /** An NPC has reached a point of its patrol. The first point's index is 0, in every language. */
+    patrolWaypoint: [npc: Whipcord.Npc, waypoint: { waypointIndex: number }];
+    /** The same as `playerAnimationEnd`, for an NPC. */
+    npcAnimationEnd: [npc: Whipcord.Npc, name: string, reason: 'stopped' | 'replaced' | 'finished'];
+    /** The same as `playerAnimationEvent`, for an NPC. */
+    npcAnimationEvent: [npc: Whipcord.Npc, name: string, event: Whipcord.TimedEvent];
+    /** The same as `playerAnimationEnd`, for a prop. */
+    propAnimationEnd: [prop: Whipcord.Prop, name: string, reason: 'stopped' | 'replaced' | 'finished'];
+    /** The same as `playerAnimationEvent`, for a prop. */
+    propAnimationEvent: [prop: Whipcord.Prop, name: string, event: Whipcord.TimedEvent];
   }
   /** Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`. */
   interface Player {
@@ -544,23 +716,10 @@ declare namespace Whipcord {
     readonly identity: string;
     /** Whether `playerReady` has been raised for them. */
     readonly ready: boolean;
-    /** A copy of where they stand. Assigning it teleports them. */
-    get position(): Whipcord.Vector3;
-    set position(position: Whipcord.Vector3Like);
-    /** Their heading, as a turn about z. Assigning it turns them. */
-    get rotation(): Whipcord.Quaternion;
-    set rotation(rotation: Whipcord.Orientation);
-    /** Their velocity in m/s. */
-    readonly velocity: Whipcord.Vector3;
-    /** Players see only what is in their own dimension. It is 4294967295 at first. */
-    get dimension(): number;
-    set dimension(dimension: number);
     /** Moves them at once, and raises `playerTeleported`. */
     teleport(position: Whipcord.Vector3Like): boolean;
     /** Places and turns them. In `playerSpawning` it replaces the default spawn. */
     spawn(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null): boolean;
-    /** Moves them to a dimension, which is a whole number from 0 to 4294967295. */
-    setDimension(dimension: number): boolean;
     /** Disconnects them, and tells them why. */
     kick(reason?: string | null): boolean;
     /** The same as `kick`. */
@@ -569,6 +728,19 @@ declare namespace Whipcord {
     getIP(): string;
     /** Their id and nickname. */
     toString(): string;
+    /** A copy of where they stand. Assigning it teleports them. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like);
+    /** Their heading, as a turn about z. Assigning it turns them. */
+    get rotation(): Whipcord.Quaternion;
+    set rotation(rotation: Whipcord.Orientation);
+    /** Their velocity in m/s. */
+    readonly velocity: Whipcord.Vector3;
+    /** A player sees only what is in their own dimension. It is 4294967295 at first. */
+    get dimension(): number;
+    set dimension(dimension: number);
+    /** Moves them to a dimension, which is a whole number from 0 to 4294967295. */
+    setDimension(dimension: number): boolean;
     /** Replaces the rope, whip or chain that they hold. */
     setPhysicalProp(options: Whipcord.PhysicalProp | null): boolean;
     /** The rope, whip or chain that they hold, with the defaults filled in. */
@@ -577,36 +749,36 @@ declare namespace Whipcord {
     setPoseAnimation(animation: Whipcord.Animation | null): boolean;
     /** The animation that `setPoseAnimation` set, with `blend` and `loop` filled in. */
     readonly poseAnimation: Whipcord.Animation | null;
-    /** Plays a defined animation or a streamed clip. It returns `false` before they have a body, and for an unknown name. */
-    playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
-    /** Stops their animation, and says whether one was playing. */
-    stopAnimation(): boolean;
-    /** Pauses their animation where it is. */
-    pauseAnimation(): boolean;
-    /** Resumes their animation after a pause. */
-    resumeAnimation(): boolean;
-    /** Sets their animation's speed, from 0 to 10. A paused animation stays paused. */
-    setAnimationSpeed(speed: number): boolean;
     /** Replaces the props that they hold while their animation plays. */
     setAnimationProps(props: Whipcord.CarriedProp[] | null): boolean;
-    /** Their animation's speed. It is 0 while the animation is paused, and `null` if none plays. */
+    /** Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints. */
+    playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
+    /** Stops the animation, and says whether one was playing. */
+    stopAnimation(): boolean;
+    /** Pauses the animation where it is. */
+    pauseAnimation(): boolean;
+    /** Resumes the animation after a pause. */
+    resumeAnimation(): boolean;
+    /** Sets the animation's speed, from 0 to 10. A paused animation stays paused. */
+    setAnimationSpeed(speed: number): boolean;
+    /** The animation's speed. It is 0 while the animation is paused, and `null` if none plays. */
     readonly animationSpeed: number | null;
     /** The name of the animation that is playing, and the time within its loop. */
     readonly animation: { name: string, time: number } | null;
     /** Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would. */
     playLayer(name: string, options?: Whipcord.LayerOptions | null): Whipcord.Layer | false;
-    /** Their layers, oldest first. */
+    /** The layers, oldest first. */
     readonly layers: Whipcord.Layer[];
-    /** Turns their head toward the target. */
-    lookAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Prop | null): boolean;
-    /** Turns their chest toward the target, and points the holding arm at it. */
-    aimAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Prop | null): boolean;
-    /** Puts a hand on the target, or as near as the arm reaches. */
-    reach(hand: Whipcord.Hand | 'left' | 'right', target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Prop | null): boolean;
     /** Where a joint is in the world now. */
     jointPosition(joint: string): Whipcord.Vector3 | null;
     /** How a joint is turned in the world now. */
     jointRotation(joint: string): Whipcord.Quaternion | null;
+    /** Turns their head toward the target. */
+    lookAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Turns their chest toward the target, and points the holding arm at it. */
+    aimAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Puts a hand on the target, or as near as the arm reaches. */
+    reach(hand: Whipcord.Hand | 'left' | 'right', target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
     /** The points of their lash, starting at the handle's tip, or `null` if physics moves it. */
     lashPoints(): Whipcord.Vector3[] | null;
     /** Makes a prop that follows a joint, until it is destroyed or they leave. */
@@ -614,11 +786,50 @@ declare namespace Whipcord {
     /** Destroys a prop that is attached to them, and says whether it was attached. */
     detachProp(prop: Whipcord.Prop | number): boolean;
     /** Draws a rope from their hand to a player, a prop or a point, in place of their last one. It holds nothing. It goes with `null`, or when what is at either end goes. */
-    setLeadRope(target: Whipcord.Player | Whipcord.Prop | Whipcord.Vector3Like | null, options?: Whipcord.LeadOptions | null): boolean;
+    setLeadRope(target: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | Whipcord.Vector3Like | null, options?: Whipcord.LeadOptions | null): boolean;
     /** Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops. */
     showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
     /** The replicated values. */
     readonly state: Whipcord.PlayerState;
+    /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
+    get heading(): number;
+    set heading(heading: number);
+    /** The direction that they face, with a length of 1. */
+    readonly forward: Whipcord.Vector3;
+    /** Gives them a streamed glTF, FBX or VRM model, or with `null` the built-in body. It throws if the file can't be used, and then they keep their last model. */
+    setModel(model: string | null, options?: Whipcord.ModelOptions | null): boolean;
+    /** The name of their model, or `null` for the built-in body. */
+    readonly model: string | null;
+    /** Puts on a skinned mesh that moves with the body, in one of up to 16 slots of any name. `null` takes it off. */
+    wear(slot: string, model: string | null): boolean;
+    /** The model in each slot. */
+    readonly worn: Record<string, string>;
+    /** Shows or hides one of their model's meshes. It returns `false` if there is none of that name. */
+    setPartVisible(name: string, visible: boolean): boolean;
+    /** Shows or hides them, with all that they hold. Other clients are not sent one who is hidden. */
+    setVisible(visible: boolean): boolean;
+    /** Eases a morph target to a weight from 0 to 1, over `ms`. It returns `false` if their model has none of that name. */
+    setMorph(name: string, weight: number, ms?: number | null): boolean;
+    /** Colours the built-in body. Whatever is left out, or all of it with `null`, follows from their id. */
+    setAppearance(colors: Whipcord.BodyColors | null): boolean;
+    /** Paints the model in place of its own materials. `null` gives those back. */
+    setMaterial(material: Whipcord.MaterialOptions | null): boolean;
+    /** From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead. */
+    get health(): number;
+    set health(health: number);
+    /** It is 100 at first. Lowering it lowers `health` too, if that is more. */
+    get maxHealth(): number;
+    set maxHealth(max: number);
+    /** The dead lie on the ground, and can neither move nor play animations. */
+    readonly alive: boolean;
+    /** Raises `playerHit` or `npcHit` at once, and then takes the health unless a handler has refused. It returns whether any was taken. */
+    damage(amount: number, attacker?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Gives the living back this much health, or all of it. */
+    heal(amount?: number | null): boolean;
+    /** Kills them, even if they are invulnerable, and raises no hit. */
+    kill(killer?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Brings the dead back where they lie, with this much health or all of it. */
+    revive(health?: number | null): boolean;
     /** Sends JSON data of up to 32 KiB to their client. */
     emit(name: string, payload?: any): boolean;
   }
@@ -653,6 +864,165 @@ declare namespace Whipcord {
     /** Refuses them, and tells them why. It returns `false` if the request is already decided. */
     reject(reason?: string | null): boolean;
   }
+  /** A character that scripts move. It is removed when its resource stops. One that has gone still reads its last values; its methods do nothing and return `false`. */
+  interface Npc {
+    /** Whether `damage` leaves it unharmed. */
+    get invulnerable(): boolean;
+    set invulnerable(invulnerable: boolean);
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** What is shown above it. */
+    readonly name: string | null;
+    /** Its last order. */
+    readonly intent: 'hold' | 'moveTo' | 'follow' | 'flee' | 'patrol' | 'wander';
+    /** How that order stands. `hold` is `'idle'`. */
+    readonly status: 'idle' | 'running' | 'done' | 'failed';
+    /** While it is frozen it stays just where it is, even in the air. Its order waits. */
+    get frozen(): boolean;
+    set frozen(frozen: boolean);
+    /** Walks to a place. The order fails if there is no way there. */
+    moveTo(position: Whipcord.Vector3Like, options?: Whipcord.MoveOptions | null): boolean;
+    /** Keeps near a target. The order fails once that has gone, or can't be reached. */
+    follow(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.FollowOptions | null): boolean;
+    /** Gets away. The order is done once it is `radius` metres off. */
+    flee(from: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.FleeOptions | null): boolean;
+    /** Walks to each of up to 256 points in turn, and raises `patrolWaypoint` at each. */
+    patrol(points: Whipcord.Vector3Like[], options?: Whipcord.PatrolOptions | null): boolean;
+    /** Strolls about a place, with a rest after each walk, until it is given another order. */
+    wander(options?: Whipcord.WanderOptions | null): boolean;
+    /** Stops where it is. */
+    hold(): boolean;
+    /** Moves it at once. Its order goes on from there. */
+    teleport(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null): boolean;
+    /** Shows a line of up to 256 bytes above it, for as long as that takes to read. */
+    say(text: string): boolean;
+    /** Takes it out of the world. */
+    remove(): boolean;
+    /** Its id and name. */
+    toString(): string;
+    /** A copy of where they stand. Assigning it teleports them. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like);
+    /** Their heading, as a turn about z. Assigning it turns them. */
+    get rotation(): Whipcord.Quaternion;
+    set rotation(rotation: Whipcord.Orientation);
+    /** Their velocity in m/s. */
+    readonly velocity: Whipcord.Vector3;
+    /** A player sees only what is in their own dimension. It is 4294967295 at first. */
+    get dimension(): number;
+    set dimension(dimension: number);
+    /** Moves them to a dimension, which is a whole number from 0 to 4294967295. */
+    setDimension(dimension: number): boolean;
+    /** Replaces the rope, whip or chain that they hold. */
+    setPhysicalProp(options: Whipcord.PhysicalProp | null): boolean;
+    /** The rope, whip or chain that they hold, with the defaults filled in. */
+    readonly physicalProp: Required<Whipcord.PhysicalProp> | null;
+    /** Plays a small animation on top of whatever else the body does. */
+    setPoseAnimation(animation: Whipcord.Animation | null): boolean;
+    /** The animation that `setPoseAnimation` set, with `blend` and `loop` filled in. */
+    readonly poseAnimation: Whipcord.Animation | null;
+    /** Replaces the props that they hold while their animation plays. */
+    setAnimationProps(props: Whipcord.CarriedProp[] | null): boolean;
+    /** Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints. */
+    playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
+    /** Stops the animation, and says whether one was playing. */
+    stopAnimation(): boolean;
+    /** Pauses the animation where it is. */
+    pauseAnimation(): boolean;
+    /** Resumes the animation after a pause. */
+    resumeAnimation(): boolean;
+    /** Sets the animation's speed, from 0 to 10. A paused animation stays paused. */
+    setAnimationSpeed(speed: number): boolean;
+    /** The animation's speed. It is 0 while the animation is paused, and `null` if none plays. */
+    readonly animationSpeed: number | null;
+    /** The name of the animation that is playing, and the time within its loop. */
+    readonly animation: { name: string, time: number } | null;
+    /** Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would. */
+    playLayer(name: string, options?: Whipcord.LayerOptions | null): Whipcord.Layer | false;
+    /** The layers, oldest first. */
+    readonly layers: Whipcord.Layer[];
+    /** Where a joint is in the world now. */
+    jointPosition(joint: string): Whipcord.Vector3 | null;
+    /** How a joint is turned in the world now. */
+    jointRotation(joint: string): Whipcord.Quaternion | null;
+    /** Turns their head toward the target. */
+    lookAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Turns their chest toward the target, and points the holding arm at it. */
+    aimAt(target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Puts a hand on the target, or as near as the arm reaches. */
+    reach(hand: Whipcord.Hand | 'left' | 'right', target: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** The points of their lash, starting at the handle's tip, or `null` if physics moves it. */
+    lashPoints(): Whipcord.Vector3[] | null;
+    /** Makes a prop that follows a joint, until it is destroyed or they leave. */
+    attachProp(options: Whipcord.CarriedProp): Whipcord.Prop | false;
+    /** Destroys a prop that is attached to them, and says whether it was attached. */
+    detachProp(prop: Whipcord.Prop | number): boolean;
+    /** Draws a rope from their hand to a player, a prop or a point, in place of their last one. It holds nothing. It goes with `null`, or when what is at either end goes. */
+    setLeadRope(target: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | Whipcord.Vector3Like | null, options?: Whipcord.LeadOptions | null): boolean;
+    /** Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+    /** The replicated values. */
+    readonly state: Whipcord.PlayerState;
+    /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
+    get heading(): number;
+    set heading(heading: number);
+    /** The direction that they face, with a length of 1. */
+    readonly forward: Whipcord.Vector3;
+    /** Gives them a streamed glTF, FBX or VRM model, or with `null` the built-in body. It throws if the file can't be used, and then they keep their last model. */
+    setModel(model: string | null, options?: Whipcord.ModelOptions | null): boolean;
+    /** The name of their model, or `null` for the built-in body. */
+    readonly model: string | null;
+    /** Puts on a skinned mesh that moves with the body, in one of up to 16 slots of any name. `null` takes it off. */
+    wear(slot: string, model: string | null): boolean;
+    /** The model in each slot. */
+    readonly worn: Record<string, string>;
+    /** Shows or hides one of their model's meshes. It returns `false` if there is none of that name. */
+    setPartVisible(name: string, visible: boolean): boolean;
+    /** Shows or hides them, with all that they hold. Other clients are not sent one who is hidden. */
+    setVisible(visible: boolean): boolean;
+    /** Eases a morph target to a weight from 0 to 1, over `ms`. It returns `false` if their model has none of that name. */
+    setMorph(name: string, weight: number, ms?: number | null): boolean;
+    /** Colours the built-in body. Whatever is left out, or all of it with `null`, follows from their id. */
+    setAppearance(colors: Whipcord.BodyColors | null): boolean;
+    /** Paints the model in place of its own materials. `null` gives those back. */
+    setMaterial(material: Whipcord.MaterialOptions | null): boolean;
+    /** From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead. */
+    get health(): number;
+    set health(health: number);
+    /** It is 100 at first. Lowering it lowers `health` too, if that is more. */
+    get maxHealth(): number;
+    set maxHealth(max: number);
+    /** The dead lie on the ground, and can neither move nor play animations. */
+    readonly alive: boolean;
+    /** Raises `playerHit` or `npcHit` at once, and then takes the health unless a handler has refused. It returns whether any was taken. */
+    damage(amount: number, attacker?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Gives the living back this much health, or all of it. */
+    heal(amount?: number | null): boolean;
+    /** Kills them, even if they are invulnerable, and raises no hit. */
+    kill(killer?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null): boolean;
+    /** Brings the dead back where they lie, with this much health or all of it. */
+    revive(health?: number | null): boolean;
+  }
+  /** A character that scripts move. It is removed when its resource stops. One that has gone still reads its last values; its methods do nothing and return `false`. */
+  interface NpcApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Npc;
+    /** Makes an NPC. It throws if its model can't be used. */
+    create(options: Whipcord.NpcOptions): Whipcord.Npc;
+    /** Every NPC, by rising id. */
+    all(): Whipcord.Npc[];
+    /** The NPC with this id. */
+    getById(id: number): Whipcord.Npc | null;
+    /** Every NPC within the radius, nearest first. */
+    inRadius(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.SearchOptions | null): Whipcord.Npc[];
+    /** Removes every resource's NPCs, or those in one dimension, and returns how many there were. */
+    removeAll(dimension?: number | null): number;
+  }
+  /** A hit that is about to do damage. */
+  interface DamageHit {
+    /** The health that it will take. A handler may change it. */
+    get damage(): number;
+    set damage(damage: number);
+  }
   /** A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops. */
   interface PlayerState {
     /** Sets a value. Its scope says who gets it: everyone who sees the entity (`'broadcast'`), a player's own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast. */
@@ -678,14 +1048,18 @@ declare namespace Whipcord {
     defineBlend(name: string, members: Whipcord.BlendMember[]): void;
     /** Every name that is defined, sorted. */
     defined(): string[];
-    /** The names of the clips in running resources' streamed glTF files, sorted. */
-    clips(): string[];
+    /** The names of a base's clips, sorted. A model's name stands for the base that it is by itself. Without one, it lists the streamed clips that play on every humanoid. */
+    clips(base?: string | null): string[];
     /** The length in seconds of a streamed clip or a defined animation. It is `null` for any other name, which includes blend spaces and the game's own clips. */
     clipLength(name: string): number | null;
     /** Removes a name, and says whether it existed. */
     undefine(name: string): boolean;
+    /** Names a skeleton with a library of clips, which many models can share. It throws if a file can't be used. */
+    defineBase(id: string, options: Whipcord.BaseOptions): void;
+    /** The ids of the defined bases, sorted. */
+    bases(): string[];
   }
-  /** One animation among several on a player. Once it is stopped, its methods do nothing and return `false`. */
+  /** One animation among several on a character or a prop. Once it is stopped, its methods do nothing and return `false`. */
   interface Layer {
     /** The name of the animation that it plays. */
     readonly name: string;
@@ -729,9 +1103,9 @@ declare namespace Whipcord {
     /** Whether it is visible. An invisible prop is not sent to any client, and is not solid. */
     get visible(): boolean;
     set visible(visible: boolean);
-    /** The player or the prop that it follows. */
-    readonly attachedTo: Whipcord.Player | Whipcord.Prop | null;
-    /** The joint that it follows, if it is on a player. */
+    /** The character or the prop that it follows. */
+    readonly attachedTo: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | null;
+    /** The joint that it follows, if it is on a character. */
     readonly joint: string | null;
     /** Sets its position, rotation and scale at once. What is left out stays as it is. */
     setPose(position: Whipcord.Vector3Like, orientation?: Whipcord.Orientation | null, scale?: number | Whipcord.Vector3Like | null): boolean;
@@ -792,6 +1166,30 @@ declare namespace Whipcord {
     readonly visibleTo: Whipcord.Player[] | null;
     /** Those of `hideFrom`'s players who are still here. */
     readonly hiddenFrom: Whipcord.Player[];
+    /** Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints. */
+    playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
+    /** Stops the animation, and says whether one was playing. */
+    stopAnimation(): boolean;
+    /** Pauses the animation where it is. */
+    pauseAnimation(): boolean;
+    /** Resumes the animation after a pause. */
+    resumeAnimation(): boolean;
+    /** Sets the animation's speed, from 0 to 10. A paused animation stays paused. */
+    setAnimationSpeed(speed: number): boolean;
+    /** The animation's speed. It is 0 while the animation is paused, and `null` if none plays. */
+    readonly animationSpeed: number | null;
+    /** The name of the animation that is playing, and the time within its loop. */
+    readonly animation: { name: string, time: number } | null;
+    /** Plays an animation or a blend space as one of up to 16 layers. It returns `false` whenever `playAnimation` would. */
+    playLayer(name: string, options?: Whipcord.LayerOptions | null): Whipcord.Layer | false;
+    /** The layers, oldest first. */
+    readonly layers: Whipcord.Layer[];
+    /** Where a joint is in the world now. */
+    jointPosition(joint: string): Whipcord.Vector3 | null;
+    /** How a joint is turned in the world now. */
+    jointRotation(joint: string): Whipcord.Quaternion | null;
+    /** Paints the model in place of its own materials. `null` gives those back. */
+    setMaterial(material: Whipcord.MaterialOptions | null): boolean;
   }
   /** A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
   interface PropApi {
@@ -816,9 +1214,11 @@ declare namespace Whipcord {
     /** The height of the floor or static prop that is under a position. */
     groundHeight(position: Whipcord.Vector3Like, options?: Whipcord.GroundOptions | null): number | null;
     /** The players and props whose positions are within a radius, nearest first. Attached props are left out. */
-    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Prop)[];
+    entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Npc | Whipcord.Prop)[];
     /** Sets the wind that moves ropes, lashes and cloth in every dimension, up to 50 m/s. It drops when the resource that set it stops. */
     setWind(velocity: Whipcord.Vector3Like): void;
+    /** The corners of the way that an NPC would walk, with both ends, or `null` if there is none. It throws if it needs more of a large level than has been prepared yet, which takes a few seconds. */
+    findPath(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RouteOptions | null): Whipcord.Vector3[] | null;
   }
   /** A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`. */
   interface Area {
@@ -853,7 +1253,7 @@ declare namespace Whipcord {
     /** The players who are inside it and in its dimension, by rising id. */
     readonly players: Whipcord.Player[];
     /** The players and rigid props that are inside it and in its dimension, by rising id. */
-    readonly occupants: (Whipcord.Player | Whipcord.Prop)[];
+    readonly occupants: (Whipcord.Player | Whipcord.Npc | Whipcord.Prop)[];
     /** Whether a position is inside its shape, or on the boundary. */
     contains(position: Whipcord.Vector3Like): boolean;
     /** Changes its shape or its place. What is left out stays as it is. */
@@ -1662,6 +2062,8 @@ declare var CustomEvent: typeof globalThis extends { onmessage: any; CustomEvent
 
 declare const kcds: {
   readonly characters: {
+    /** A character that scripts move. It is removed when its resource stops. One that has gone still reads its last values; its methods do nothing and return `false`. */
+    readonly Npc: Whipcord.NpcApi;
     /** Animations by name. All resources share the names: the latest definition wins until its resource stops. */
     readonly Animations: Whipcord.AnimationsApi;
   };

@@ -11,7 +11,7 @@
 ---@field status? number # Allowed: 200 to 599, whole. Default: 200.
 ---@field body? any # Text, or data to send as JSON.
 
----A player as a client shows them. Points are `[x, y, z]` in the world.
+---A player or an NPC as a client shows them. Points are `[x, y, z]` in the world.
 ---@class (exact) Whipcord.SeenPlayer
 ---@field id number
 ---@field nickname string
@@ -24,6 +24,11 @@
 ---@field joints table<string, number[]> # Every joint's place.
 ---@field lash number[][]|nil # The points of the rope or lash, from its start.
 ---@field state table<string, any> # What this client may see of `player.state`.
+---@field model string|nil # `null` is the built-in body.
+---@field worn table<string, string> # The models that they wear, by slot.
+---@field morphs table<string, number> # The weight of each of the model's morph targets.
+---@field health number
+---@field says string|nil # What an NPC is saying.
 
 ---A prop as a client shows it, in the world.
 ---@class (exact) Whipcord.SeenProp
@@ -33,8 +38,9 @@
 ---@field rotation number[] # As x, y, z, w.
 ---@field scale number[]
 ---@field physics Whipcord.PropPhysics
----@field attachedTo number|nil # A player's or a prop's id.
+---@field attachedTo number|nil # A character's or a prop's id.
 ---@field joint string|nil
+---@field joints? table<string, number[]> # Where its model's nodes are, once it has been animated.
 ---@field attach? string # `'bone'`, if it was attached with that option.
 ---@field lit? boolean # `true`, if it was attached with that option.
 
@@ -48,6 +54,7 @@
 ---@class (exact) Whipcord.Frame
 ---@field serverTime number # In seconds.
 ---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
+---@field npcs Whipcord.SeenPlayer[] # By rising id.
 ---@field props Whipcord.SeenProp[] # By rising id.
 ---@field ropes Whipcord.SeenRope[] # By rising id, including lead ropes.
 ---@field cloths { id: number, points: number[][] }[] # The props that are simulated as cloth, by rising id.
@@ -57,6 +64,7 @@
 ---@class (exact) Whipcord.View
 ---@field serverTime number # In seconds.
 ---@field players Whipcord.SeenPlayer[] # By rising id, including the client's own player.
+---@field npcs Whipcord.SeenPlayer[] # By rising id.
 ---@field props Whipcord.SeenProp[] # By rising id.
 ---@field ropes Whipcord.SeenRope[] # By rising id, including lead ropes.
 ---@field cloths { id: number, points: number[][] }[] # The props that are simulated as cloth, by rising id.

@@ -15,7 +15,7 @@ declare namespace Whipcord {
     /** Text, or data to send as JSON. */
     body?: any;
   }
-  /** A player as a client shows them. Points are `[x, y, z]` in the world. */
+  /** A player or an NPC as a client shows them. Points are `[x, y, z]` in the world. */
   interface SeenPlayer {
     id: number;
     nickname: string;
@@ -34,6 +34,15 @@ declare namespace Whipcord {
     lash: number[][] | null;
     /** What this client may see of `player.state`. */
     state: Record<string, any>;
+    /** `null` is the built-in body. */
+    model: string | null;
+    /** The models that they wear, by slot. */
+    worn: Record<string, string>;
+    /** The weight of each of the model's morph targets. */
+    morphs: Record<string, number>;
+    health: number;
+    /** What an NPC is saying. */
+    says: string | null;
   }
   /** A prop as a client shows it, in the world. */
   interface SeenProp {
@@ -44,9 +53,11 @@ declare namespace Whipcord {
     rotation: number[];
     scale: number[];
     physics: Whipcord.PropPhysics;
-    /** A player's or a prop's id. */
+    /** A character's or a prop's id. */
     attachedTo: number | null;
     joint: string | null;
+    /** Where its model's nodes are, once it has been animated. */
+    joints?: Record<string, number[]>;
     /** `'bone'`, if it was attached with that option. */
     attach?: string;
     /** `true`, if it was attached with that option. */
@@ -66,6 +77,8 @@ declare namespace Whipcord {
     /** By rising id, including the client's own player. */
     players: Whipcord.SeenPlayer[];
     /** By rising id. */
+    npcs: Whipcord.SeenPlayer[];
+    /** By rising id. */
     props: Whipcord.SeenProp[];
     /** By rising id, including lead ropes. */
     ropes: Whipcord.SeenRope[];
@@ -80,6 +93,8 @@ declare namespace Whipcord {
     serverTime: number;
     /** By rising id, including the client's own player. */
     players: Whipcord.SeenPlayer[];
+    /** By rising id. */
+    npcs: Whipcord.SeenPlayer[];
     /** By rising id. */
     props: Whipcord.SeenProp[];
     /** By rising id, including lead ropes. */

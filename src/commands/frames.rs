@@ -54,7 +54,7 @@ fn morphs(pose: &ModelPose) -> Map<String, Value> {
     let names = pose.rig().into_iter().flat_map(|rig| &rig.spec().morphs);
     let weights = names.zip(&pose.morphs);
     weights
-        .map(|(morph, &weight)| (morph.name.clone(), number(100.0 * f64::from(weight))))
+        .map(|(morph, &weight)| (morph.name.clone(), number(weight.into())))
         .collect()
 }
 

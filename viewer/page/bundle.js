@@ -11,14 +11,26 @@ const ENTRIES = [
   { in: 'src/page.css', out: 'page' },
   { in: 'src/index.html', out: 'index' },
   { in: 'src/scripts/worker.ts', out: 'scripts-worker' },
+  { in: 'src/scene/decoder-worker.ts', out: 'decoder-worker' },
 ];
 /** Files that are served as they are, by the name that they get. */
-const COPIES = {};
+const COPIES = Object.fromEntries(
+  ['draco/gltf/draco_wasm_wrapper.js', 'draco/gltf/draco_decoder.wasm', 'basis/basis_transcoder.js', 'basis/basis_transcoder.wasm']
+    .map((path) => [basename(path), `node_modules/three/examples/jsm/libs/${path}`]),
+);
+/** The KTX2 loader carries a large decoder for textures that glTF doesn't allow. This leaves it out. */
+const WITHOUT_ZSTD = {
+  name: 'without-zstd',
+  setup: (bundler) => bundler.onLoad({ filter: /zstddec\.module\.js$/ }, () => ({ contents: 'export class ZSTDDecoder {}' })),
+};
 /** WebTransport is on another port than the page. A model's textures and buffers are `blob:` and `data:`. */
 const PAGE_POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; "
   + "img-src 'self' blob: data:; connect-src 'self' https: ws: wss: blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /** The content security policy of each file that doesn't have the page's. */
-const POLICIES = { 'scripts-worker.js': "default-src 'none'; script-src 'wasm-unsafe-eval'" };
+const POLICIES = {
+  'scripts-worker.js': "default-src 'none'; script-src 'wasm-unsafe-eval'",
+  'decoder-worker.js': "default-src 'none'; script-src blob: 'unsafe-eval'",
+};
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript; charset=utf-8',
@@ -44,6 +56,7 @@ const { outputFiles } = await build({
   define: { BUILD: JSON.stringify(PLACEHOLDER) },
   // The build's folder may lie inside another project, whose settings must not apply.
   tsconfigRaw: {},
+  plugins: [WITHOUT_ZSTD],
   logLevel: 'error',
 }).catch(() => process.exit(1));
 

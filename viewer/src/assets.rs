@@ -92,6 +92,16 @@ macro_rules! page_file {
     };
 }
 
+static WEB_FILES: &[PageFile] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+/// The files that the page fetches only for a compressed model.
+pub(crate) fn decoders() -> impl Iterator<Item = &'static PageFile> {
+    let prefixes = ["decoder-", "draco_", "basis_"];
+    WEB_FILES
+        .iter()
+        .filter(move |file| prefixes.iter().any(|prefix| file.path.starts_with(prefix)))
+}
+
 /// Returns the page for a server to serve, or how to get a build that has it.
 ///
 /// ```
@@ -101,7 +111,6 @@ macro_rules! page_file {
 /// }
 /// ```
 pub fn web_page() -> Result<WebPage, NoWebPage> {
-    static WEB_FILES: &[PageFile] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
     check_page()?;
     match built!("wasm-problem.txt") {
         "" => Ok(WebPage {

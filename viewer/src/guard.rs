@@ -67,7 +67,7 @@ impl Guard {
 /// A model's textures and embedded buffers are `blob:` and `data:`, neither of which leaves the browser.
 fn policy(host: &str) -> String {
     format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; \
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' blob: data:; \
          connect-src 'self' ws://{host} blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     )
 }
@@ -90,10 +90,11 @@ pub(crate) async fn protect(
             "same-origin",
         ),
     ];
-    (
-        fixed,
-        [(header::CONTENT_SECURITY_POLICY, policy(&host))],
-        next.run(request).await,
-    )
-        .into_response()
+    let response = next.run(request).await;
+    // A worker's script may have a policy of its own.
+    let has_policy = response
+        .headers()
+        .contains_key(header::CONTENT_SECURITY_POLICY);
+    let policy = (!has_policy).then(|| [(header::CONTENT_SECURITY_POLICY, policy(&host))]);
+    (fixed, policy, response).into_response()
 }

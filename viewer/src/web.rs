@@ -82,6 +82,14 @@ pub(crate) fn router(guard: Guard, web: Arc<WebState>) -> Router {
             get(([(header::CONTENT_TYPE, kind)], content)),
         );
     }
+    for file in assets::decoders() {
+        let headers = [
+            (header::CONTENT_TYPE, file.content_type),
+            (header::CONTENT_ENCODING, "gzip"),
+            (header::CONTENT_SECURITY_POLICY, file.policy),
+        ];
+        router = router.route(&format!("{root}{}", file.path), get((headers, file.gzip)));
+    }
     router.with_state(web).layer(middleware::from_fn_with_state(
         Arc::new(guard),
         guard::protect,

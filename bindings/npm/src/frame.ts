@@ -1,5 +1,5 @@
 // Decodes a frame that a client has made. viewer/core/src/frame.rs describes the bytes.
-import type { ClothHeader, FigureHeader, FrameHeader, RopeHeader, WorldHeader } from './messages.js';
+import type { ClothHeader, FigureHeader, FrameHeader, RopeHeader, SkinHeader, WorldHeader } from './messages.js';
 
 export type * from './messages.js';
 
@@ -25,10 +25,19 @@ export interface Cloth extends ClothHeader {
   rest: Float32Array;
 }
 
+/** A model whose nodes are posed: a character's, something that it wears, or an animated prop's. */
+export interface Skin extends SkinHeader {
+  /** `NODE_NUMBERS` numbers for each node: its three axes and its position, in the frame of `position` and `rotation`. */
+  nodes: Float32Array;
+  /** The weight of each morph target. */
+  morphs: Float32Array;
+}
+
 export interface World extends WorldHeader {
   figures: Figure[];
   ropes: Rope[];
   cloths: Cloth[];
+  skins: Skin[];
 }
 
 export interface Frame extends FrameHeader {
@@ -36,6 +45,7 @@ export interface Frame extends FrameHeader {
 }
 
 export const JOINT_NUMBERS = 7;
+export const NODE_NUMBERS = 12;
 
 export class FrameReader {
   private jointCount = 0;
@@ -55,6 +65,10 @@ export class FrameReader {
     for (const cloth of frame.world?.cloths ?? []) {
       cloth.points = take(cloth.count * 3);
       cloth.rest = take(cloth.isNew ? cloth.count * 3 : 0);
+    }
+    for (const skin of frame.world?.skins ?? []) {
+      skin.nodes = take(skin.counts[0] * NODE_NUMBERS);
+      skin.morphs = take(skin.counts[1]);
     }
     return frame;
   }

@@ -84,6 +84,13 @@ impl WorkerScripts {
         self.driver.take_news()
     }
 
+    /// Shows what the scripts have changed for this client alone. Call it after each [`receive`](Self::receive).
+    pub fn show_local(&mut self, session: &mut Session, now: f64) {
+        for change in self.driver.feed.take_local() {
+            session.apply_local(now, change);
+        }
+    }
+
     /// Tells the scripts that a key went down: `v`, `f5`, `space`, `up`…
     pub fn press(&mut self, key: &str) {
         self.driver.feed.press(key);

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { SHAPES } from './shapes.mjs';
 
-const rounded = (numbers, places = 2) => numbers.map((number) => Number(number.toFixed(places)));
-const linear = (hex) => rounded([16, 8, 0].map((shift) => (((hex >> shift) & 255) / 255) ** 2.2), 3);
+export const rounded = (numbers, places = 2) => numbers.map((number) => Number(number.toFixed(places)));
+export const linear = (hex) => rounded([16, 8, 0].map((shift) => (((hex >> shift) & 255) / 255) ** 2.2), 3);
 
 /** `Rz · Rx` as xyzw, from degrees. */
 function rotation(turn, tilt) {
@@ -49,10 +49,10 @@ export class Model {
     return this.lists.bufferViews.push({ buffer: 0, byteOffset, byteLength }) - 1;
   }
 
-  save(url) {
+  save(url, generator = 'camp.mjs') {
     const buffers = [{ byteLength: this.bytes.length, uri: `data:application/octet-stream;base64,${this.bytes.toString('base64')}` }];
     const lists = Object.entries({ scenes: [{ nodes: [0] }], nodes: this.nodes, ...this.lists, buffers });
-    const lines = lists.map(([name, items]) => `"${name}":[\n${items.map((item) => JSON.stringify(item)).join(',\n')}]`);
-    writeFileSync(url, `{"asset":{"version":"2.0","generator":"examples/showcase/modelling/camp.mjs"},"scene":0,\n${lines.join(',\n')}}\n`);
+    const lines = lists.filter(([, items]) => items.length > 0).map(([name, items]) => `"${name}":[\n${items.map((item) => JSON.stringify(item)).join(',\n')}]`);
+    writeFileSync(url, `{"asset":{"version":"2.0","generator":"examples/showcase/modelling/${generator}"},"scene":0,\n${lines.join(',\n')}}\n`);
   }
 }

@@ -5,6 +5,7 @@ mod animations;
 mod areas;
 mod arrivals;
 mod bodies;
+mod characters;
 mod client_scripts;
 mod clips;
 mod clock;

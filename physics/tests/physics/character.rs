@@ -279,6 +279,7 @@ fn a_character_holds_still_until_a_mesh_near_it_has_loaded() {
     let mut yard = Yard::new(false);
     let bounds = Bounds::around([DVec3::splat(-9.0), DVec3::splat(9.0)]);
     let file = MeshFile {
+        part: Default::default(),
         resource: "r".into(),
         path: "level.glb".into(),
         version: 1,

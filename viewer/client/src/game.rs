@@ -75,7 +75,10 @@ impl Game {
 
     pub(crate) fn receive(&mut self, now: f64, channel: Channel, bytes: &[u8], host: Host) {
         match channel {
-            Channel::Scripts => self.scripts.receive(&mut self.connection.session, bytes),
+            Channel::Scripts => {
+                self.scripts.receive(&mut self.connection.session, bytes);
+                self.scripts.show_local(&mut self.connection.session, now);
+            }
             Channel::File => {
                 if self.files.open(bytes, host).is_err() {
                     Notice::Damaged.send(host);

@@ -1,4 +1,4 @@
-//! Encodes a frame for `bindings/npm/src/frame.ts` to read. A frame has three parts:
+//! Encodes a frame for `bindings/npm/src/frame.ts` to read. A frame has these parts:
 //!
 //! 1. The length of the header, as a little-endian `u32`.
 //! 2. The [`FrameHeader`] as JSON, padded with spaces to a multiple of four bytes.
@@ -6,10 +6,12 @@
 //!    points of what the figure holds, which are the hand followed by the lash.
 //! 4. The points of each rope.
 //! 5. Each cloth's points and, if it is new to the page, its points at rest.
+//! 6. For each skin, every node's three axes and its position, and then the weights of its morph targets.
 
 use bytes::Bytes;
 use glam::DVec3;
 use serde::Serialize;
+use whipcord_client_sync::PlayerView;
 use whipcord_entities::Id;
 use whipcord_motion::{LashSource, PropKind};
 
@@ -20,6 +22,7 @@ use crate::picture::{Figure, Picture, Track};
 use crate::props::{PropChanges, SentProps};
 use crate::ropes::RopeHeader;
 use crate::skeleton::PageSkeleton;
+use crate::skins::{SentSkins, SkinHeader};
 
 /// Points are sent relative to an origin near the player, because an `f32` is off by a centimetre at the world's edge.
 /// The origin's coordinates are multiples of this many metres.
@@ -32,6 +35,7 @@ pub struct FrameEncoder {
     has_skeleton: bool,
     props: SentProps,
     cloths: SentCloths,
+    skins: SentSkins,
 }
 
 /// The JSON part of a frame.
@@ -61,6 +65,7 @@ struct WorldHeader<'a> {
     props: PropChanges<'a>,
     ropes: Vec<RopeHeader>,
     cloths: Vec<ClothHeader>,
+    skins: Vec<SkinHeader<'a>>,
 }
 
 #[derive(Serialize)]
@@ -75,6 +80,42 @@ struct FigureHeader<'a> {
     speed: f32,
     held: Option<Held>,
     tracks: &'a [Track<'a>],
+    /// It is absent for a healthy player with the built-in body as it comes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    traits: Option<Traits<'a>>,
+}
+
+#[derive(Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct Traits<'a> {
+    is_npc: bool,
+    is_hidden: bool,
+    /// How tall its model stands, in metres, if it has one.
+    height: Option<f32>,
+    /// Of the built-in body's skin, hair, shirt, trousers and hat, as `0xRRGGBB`.
+    colors: [Option<u32>; 5],
+    /// The share of its health that it has lost.
+    wounds: f32,
+    says: Option<&'a str>,
+}
+
+impl<'a> Traits<'a> {
+    fn of(view: &'a PlayerView, now: f64) -> Option<Self> {
+        let (appearance, health) = (view.entity.appearance(), view.entity.health());
+        let speech = appearance.speech.as_ref().filter(|(_, until)| now < *until);
+        let model = view.model.rig().zip(appearance.model());
+        let traits = Self {
+            is_npc: view.is_npc,
+            is_hidden: !view.entity.look.visible,
+            height: model.map(|(rig, model)| rig.spec().height * model.scale as f32),
+            colors: appearance.colors,
+            wounds: (1.0 - health.points / health.max) as f32,
+            says: speech.map(|(text, _)| text.as_str()),
+        };
+        (traits != Self::default()).then_some(traits)
+    }
 }
 
 /// The rope, whip or chain that a figure holds.
@@ -143,6 +184,7 @@ impl FrameEncoder {
         self.has_skeleton = false;
         self.props.send_all_again();
         self.cloths = SentCloths::default();
+        self.skins = SentSkins::default();
     }
 }
 
@@ -159,10 +201,17 @@ fn encode_world<'a>(
         (own.stance.position / ORIGIN_STEP).round() * ORIGIN_STEP
     });
     let mut figures = Vec::new();
-    for figure in &picture.figures {
+    for (index, figure) in picture.figures.iter().enumerate() {
         // The page expects every joint of every figure, so one that has not been posed yet is left out.
         if figure.body.joints.len() == picture.skeleton.joints().len() {
-            figures.push(encode_figure(figure, origin, numbers));
+            let traits = picture
+                .characters
+                .get(index)
+                .and_then(|view| Traits::of(view, picture.time));
+            figures.push(FigureHeader {
+                traits,
+                ..encode_figure(figure, origin, numbers)
+            });
         }
     }
     for point in picture.ropes.iter().flat_map(|rope| &rope.points) {
@@ -182,6 +231,13 @@ fn encode_world<'a>(
         cloths: (sent.cloths).encode(picture.cloths, origin, |point| {
             numbers.push(&point.to_array())
         }),
+        skins: picture.models.map_or_else(Vec::new, |models| {
+            sent.skins.encode(&picture.skins, models, origin, |values| {
+                numbers
+                    .0
+                    .extend(values.iter().flat_map(|value| value.to_le_bytes()))
+            })
+        }),
     }
 }
 
@@ -198,6 +254,7 @@ fn encode_figure<'a>(figure: &'a Figure, origin: DVec3, numbers: &mut Numbers) -
         speed: figure.stance.speed as f32,
         held: encode_held(figure, origin, numbers),
         tracks: &figure.tracks,
+        traits: None,
     }
 }
 

@@ -17,6 +17,7 @@ mod playback;
 mod props;
 mod ropes;
 mod skeleton;
+mod skins;
 mod steering;
 mod traffic;
 #[cfg(test)]

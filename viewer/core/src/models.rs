@@ -1,8 +1,11 @@
 //! Which streamed file stands for a prop's model.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use whipcord_client_sync::{Event, Replica};
 use whipcord_entities::ModelNames;
+use whipcord_entities::{Image, Material};
 use whipcord_protocol::ResourceListing;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -14,10 +17,23 @@ pub(crate) struct ModelFile {
     version: String,
 }
 
+/// What a model is painted with, in place of its own materials.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Paint"))]
+pub(crate) struct PageMaterial {
+    /// As `0xRRGGBB`.
+    color: Option<u32>,
+    /// The colour texture, the normal map and the specular map.
+    images: [Option<ModelFile>; 3],
+    tiling: [f64; 2],
+}
+
 /// The glTF files under the running resources' `stream/` folders.
 #[derive(Debug, Default)]
 pub struct Models {
     files: ModelNames<ModelFile>,
+    /// The hash of each resource's files.
+    hashes: BTreeMap<String, String>,
     version: u64,
 }
 
@@ -36,13 +52,14 @@ impl Models {
     /// Replaces the list of models. If two files have the same name, the one whose resource started later wins. Within
     /// a resource, a `.glb` wins over a `.gltf`.
     fn list(&mut self, resources: &[ResourceListing]) {
-        let mut files = ModelNames::default();
+        let (mut files, mut hashes) = (ModelNames::default(), BTreeMap::new());
         for resource in resources {
             let mut hasher = blake3::Hasher::new();
             for file in &resource.files {
                 hasher.update(&file.hash);
             }
             let version = hasher.finalize().to_hex()[..16].to_owned();
+            hashes.insert(resource.name.clone(), version.clone());
             let paths = resource.files.iter().map(|file| file.path.as_str());
             files.add(paths, |path| ModelFile {
                 resource: resource.name.clone(),
@@ -50,8 +67,24 @@ impl Models {
                 version: version.clone(),
             });
         }
-        self.version += u64::from(files != self.files);
-        self.files = files;
+        self.version += u64::from(hashes != self.hashes || files != self.files);
+        (self.files, self.hashes) = (files, hashes);
+    }
+
+    pub(crate) fn material(&self, material: &Material) -> PageMaterial {
+        let file = |image: &Option<Image>| {
+            let Image { resource, path } = image.clone()?;
+            Some(ModelFile {
+                version: self.hashes.get(&resource)?.clone(),
+                resource,
+                path,
+            })
+        };
+        PageMaterial {
+            color: material.color,
+            images: material.images.each_ref().map(file),
+            tiling: material.tiling,
+        }
     }
 
     /// Finds a model by its path under `stream/`, with any extension, or by its bare name in any folder.

@@ -7,6 +7,7 @@ use whipcord_entities::Id;
 use whipcord_motion::{Body, Skeleton, Stance};
 
 use crate::models::Models;
+use crate::skins::Skin;
 
 /// Posed bodies and placed props.
 #[derive(Debug)]
@@ -15,6 +16,10 @@ pub struct Picture<'a> {
     pub(crate) own: Id,
     pub(crate) has_floor: bool,
     pub(crate) figures: Vec<Figure<'a>>,
+    /// The characters that the figures show, in the same order. It is empty in a preview.
+    pub(crate) characters: &'a [PlayerView],
+    pub(crate) skins: Vec<Skin<'a>>,
+    pub(crate) time: f64,
     /// Sorted by id.
     pub(crate) props: Vec<&'a PropView>,
     pub(crate) ropes: Vec<&'a RopeView>,
@@ -84,6 +89,9 @@ impl<'a> Picture<'a> {
             own: figure.id,
             has_floor: true,
             figures: vec![figure],
+            characters: &[],
+            skins: Vec::new(),
+            time: 0.0,
             props: Vec::new(),
             ropes: Vec::new(),
             cloths: &[],
@@ -98,7 +106,10 @@ impl<'a> Picture<'a> {
             skeleton: scene.skeleton(),
             own: scene.own_id(),
             has_floor: scene.has_floor(),
-            figures: scene.players().iter().map(Figure::of_player).collect(),
+            figures: scene.characters().iter().map(Figure::of_player).collect(),
+            characters: scene.characters(),
+            skins: skins_of(scene).collect(),
+            time: scene.server_time(),
             props: scene.props().collect(),
             ropes: scene.ropes().collect(),
             cloths: scene.cloths(),
@@ -115,6 +126,42 @@ impl<'a> Picture<'a> {
             ..self
         }
     }
+}
+
+fn skins_of(scene: &Scene) -> impl Iterator<Item = Skin<'_>> {
+    let visible = scene
+        .characters()
+        .iter()
+        .filter(|view| view.entity.look.visible);
+    let characters = visible.flat_map(|view| {
+        let appearance = view.entity.appearance();
+        let own = appearance
+            .model
+            .iter()
+            .map(|model| ("", &model.name, &view.model));
+        let worn = appearance
+            .worn
+            .iter()
+            .zip(&view.worn)
+            .map(|(worn, pose)| (worn.slot.as_str(), &worn.model, pose));
+        own.chain(worn).map(|(slot, model, pose)| Skin {
+            id: view.id,
+            slot,
+            model,
+            entity: &view.entity,
+            pose,
+        })
+    });
+    let props = scene.props().filter_map(|prop| {
+        Some(Skin {
+            id: prop.id,
+            slot: "",
+            model: prop.model(),
+            entity: &prop.entity,
+            pose: scene.prop_model(prop.id)?,
+        })
+    });
+    characters.chain(props)
 }
 
 impl<'a> Figure<'a> {

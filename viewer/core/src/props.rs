@@ -1,11 +1,14 @@
 //! Props reach a page as changes, so that those that stand still cost it nothing.
 
+use std::collections::BTreeMap;
+
 use glam::{DQuat, DVec3};
 use serde::Serialize;
 use whipcord_client_sync::PropView;
 use whipcord_entities::Id;
+use whipcord_entities::Material;
 
-use crate::models::{ModelFile, Models};
+use crate::models::{ModelFile, Models, PageMaterial};
 
 /// The part of a prop that can change. Its model never does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -30,6 +33,7 @@ struct PlacedProp<'a> {
     transform: PropTransform,
     model: &'a str,
     file: Option<&'a ModelFile>,
+    material: Option<PageMaterial>,
 }
 
 #[derive(Default, Serialize)]
@@ -44,6 +48,8 @@ pub(crate) struct PropChanges<'a> {
 pub(crate) struct SentProps {
     /// Sorted by id.
     transforms: Vec<PropTransform>,
+    /// Those of the props that have one.
+    materials: BTreeMap<Id, Material>,
     models_version: Option<u64>,
 }
 
@@ -77,17 +83,34 @@ impl SentProps {
             changes.removed.extend(
                 std::iter::from_fn(|| before.next_if(|old| old.id < prop.id)).map(|old| old.id),
             );
-            if before.next_if(|old| old.id == prop.id) != Some(transform) || files_changed {
+            let material = prop.entity.appearance().material.as_ref();
+            let is_repainted = self.materials.get(&prop.id) != material;
+            if is_repainted {
+                self.materials.remove(&prop.id);
+                self.materials
+                    .extend(material.map(|material| (prop.id, material.clone())));
+            }
+            if before.next_if(|old| old.id == prop.id) != Some(transform)
+                || files_changed
+                || is_repainted
+            {
                 let file = models.and_then(|models| models.find(prop.model()));
                 changes.placed.push(PlacedProp {
                     transform,
                     model: prop.model(),
                     file,
+                    material: models
+                        .zip(material)
+                        .map(|(models, material)| models.material(material)),
                 });
             }
             self.transforms.push(transform);
         }
         changes.removed.extend(before.map(|old| old.id));
+        changes
+            .removed
+            .iter()
+            .for_each(|id| drop(self.materials.remove(id)));
         changes
     }
 }

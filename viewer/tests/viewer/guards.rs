@@ -110,7 +110,7 @@ fn the_policy_allows_nothing_from_elsewhere_and_no_inline_script() {
     let rules: Vec<&str> = policy.split("; ").collect();
     for rule in [
         "default-src 'none'",
-        "script-src 'self'",
+        "script-src 'self' 'wasm-unsafe-eval'",
         "frame-ancestors 'none'",
         "base-uri 'none'",
     ] {
@@ -119,6 +119,7 @@ fn the_policy_allows_nothing_from_elsewhere_and_no_inline_script() {
     let allowed = [
         "'none'",
         "'self'",
+        "'wasm-unsafe-eval'",
         "blob:",
         "data:",
         &format!("ws://{}", address.host),

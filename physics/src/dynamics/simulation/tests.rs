@@ -50,6 +50,7 @@ fn cube() -> Collider {
 
 fn file_of(vertices: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> (MeshFile, Arc<Mesh>) {
     let file = MeshFile {
+        part: Default::default(),
         resource: "yard".into(),
         path: "stream/model.glb".into(),
         version: 1,

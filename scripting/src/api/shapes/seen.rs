@@ -56,7 +56,7 @@ fn player() -> Shape {
     .required(
         "morphs",
         Record(Box::new(Number)),
-        "The weight of each of the model's morph targets, in percent.",
+        "The weight of each of the model's morph targets.",
     )
     .required("health", Number, "")
     .required("says", String.or(Null), "What an NPC is saying.")

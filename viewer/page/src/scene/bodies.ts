@@ -50,8 +50,8 @@ export class Bodies {
     this.poses.value.needsUpdate = count > 0;
   }
 
-  private write({ id, joints }: Figure, start: number): void {
-    const look = lookOf(id);
+  private write({ id, joints, traits }: Figure, start: number): void {
+    const look = lookOf(id, traits?.colors);
     TINTS.forEach((tint, column) => {
       look[tint]?.toArray(this.cells, start + 4 * column);
       this.cells[start + 4 * column + 3] = look[tint] ? 1 : 0;

@@ -1,4 +1,4 @@
-// How each player is dressed. It follows from their id, so every page agrees.
+// How each player is dressed. Unless a script has said, it follows from their id, so every page agrees.
 import { Color } from 'three';
 
 /** The parts whose colour differs between players. `plain` is white, for parts that bring their own. */
@@ -14,16 +14,17 @@ const HAIRS = colors(0x3a2618, 0x1d1816, 0x8a4a22, 0x2b2019, 0xc09a52);
 const HATS = colors(0x6b4a2b, 0xc8ab72, 0x3d3632);
 
 /** A part with no colour is not worn. */
-export function lookOf(id: number): Record<Tint, Color | undefined> {
+export function lookOf(id: number, chosen: (number | null)[] = []): Record<Tint, Color | undefined> {
   const pick = (choices: Color[], turn = id): Color | undefined => choices[turn % choices.length];
-  const hair = pick(HAIRS);
+  const [skin, dye, shirt, trousers, hat] = chosen.map((color) => (color === null ? undefined : new Color(color)));
+  const hair = dye ?? pick(HAIRS);
   return {
     plain: PLAIN,
-    tunic: pick(TUNICS),
-    trousers: pick(TROUSERS),
-    skin: pick(SKINS),
+    tunic: shirt ?? pick(TUNICS),
+    trousers: trousers ?? pick(TROUSERS),
+    skin: skin ?? pick(SKINS),
     hair,
-    hat: id % 3 === 2 ? pick(HATS, Math.floor(id / 3)) : undefined,
+    hat: hat ?? (id % 3 === 2 ? pick(HATS, Math.floor(id / 3)) : undefined),
     beard: id % 4 === 3 ? hair : undefined,
     locks: id % 4 === 1 ? hair : undefined,
   };

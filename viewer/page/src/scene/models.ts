@@ -3,9 +3,10 @@ import {
   type BufferGeometry, Float32BufferAttribute, InstancedMesh, LoadingManager, type Material, Matrix4, Mesh, MeshStandardMaterial,
   type Object3D, SkinnedMesh, Texture, Vector3,
 } from 'three';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { ModelFile } from 'whipcord-client';
 import type { ReadFile } from '../source';
+import { addDecoders } from './decoders';
 import { ModelFiles } from './model-files';
 import { type GltfHeader, checkGltfHeader } from './model-check';
 
@@ -17,15 +18,22 @@ export interface Part {
 }
 
 /** The limit on a model's parts, since each part costs a draw call. */
-const MAX_PARTS = 256;
+export const MAX_PARTS = 256;
+/** A model that nothing uses is kept this long, in case it is spawned again. */
+export const KEPT_MS = 30_000;
 const MAX_NAME = 200;
 /** The nodes that are only for collisions, as in retarget/src/file/geometry.rs. */
 const UNDRAWN = /^UCX_|-colonly(\.\d+)?$/;
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
-const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
+export const Y_UP_TO_Z_UP = new Matrix4().makeRotationX(Math.PI / 2);
 
-/** Also gives the names of the images that can't be used. Their materials are drawn without them. */
-export async function loadModel(file: ModelFile, readFile: ReadFile): Promise<{ parts: Part[]; brokenImages: string[] }> {
+/** Told what is wrong with a model, each time that one has loaded. Each problem reads on from the file's name. */
+export type ModelListener = (file: ModelFile, problems: string[]) => void;
+
+export const keyOf = ({ resource, version, path }: ModelFile): string => [resource, version, path].join('/');
+
+/** Also says which images can't be used. Their materials are drawn without them. */
+export async function loadGltf(file: ModelFile, readFile: ReadFile): Promise<{ gltf: GLTF; problems: string[] }> {
   const files = new ModelFiles(file, readFile);
   const loader = new GLTFLoader(new LoadingManager().setURLModifier((wanted) => files.urlOf(wanted)));
   const brokenImages = new Set<string>();
@@ -41,11 +49,18 @@ export async function loadModel(file: ModelFile, readFile: ReadFile): Promise<{ 
     };
     return { name: 'claims', beforeRoot: () => files.prepare(header) };
   });
-  const { scene, scenes } = await loader.parseAsync(await files.readModel(), '').finally(() => files.release());
-  if (scenes.length === 0 || !scene.getObjectByProperty('isMesh', true)) throw new Error('it has no mesh');
-  const parts = partsOf(scene);
-  if (parts.length > MAX_PARTS) throw new Error(`it has ${parts.length} different meshes, and at most ${MAX_PARTS} are drawn`);
-  return { parts, brokenImages: [...brokenImages] };
+  await addDecoders(loader);
+  const gltf = await loader.parseAsync(await files.readModel(), '').finally(() => files.release());
+  if (gltf.scenes.length === 0 || !gltf.scene.getObjectByProperty('isMesh', true)) throw new Error('it has no mesh');
+  gltf.scene.updateMatrixWorld(true);
+  gltf.scene.traverse((node) => {
+    // The loader changes a node's name, and keeps the file's in `userData`.
+    node.visible = !UNDRAWN.test(String(node.userData.name));
+    // The scene has no environment map, so a fully metallic material would be black.
+    const { material } = node as Partial<Mesh>;
+    if (material instanceof MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.4);
+  });
+  return { gltf, problems: [...brokenImages].map((name) => `is drawn without a texture: its image ${name} is missing or damaged`) };
 }
 
 function imageName({ images }: GltfHeader, index: number): string {
@@ -55,17 +70,12 @@ function imageName({ images }: GltfHeader, index: number): string {
 }
 
 /** Loads only the meshes. A file's lights and cameras are left out. */
-function partsOf(scene: Object3D): Part[] {
+export function partsOf(scene: Object3D): Part[] {
   const parts = new Map<string, Part>();
-  scene.updateMatrixWorld(true);
-  // The loader changes a node's name, and keeps the file's in `userData`.
-  scene.traverse((node) => (node.visible = !UNDRAWN.test(String(node.userData.name))));
   scene.traverseVisible((node) => {
     if (!(node instanceof Mesh)) return;
     const mesh = node as Mesh<BufferGeometry, Material>;
     const [geometry, { material }] = [atRest(mesh), mesh];
-    // The scene has no environment map, so a fully metallic material would be black.
-    if (material instanceof MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.4);
     for (const place of placesOf(mesh)) {
       // Mirrored and unmirrored copies can't share a draw call, because half of them would be inside out.
       const isMirrored = place.determinant() < 0;
@@ -75,6 +85,7 @@ function partsOf(scene: Object3D): Part[] {
       parts.set(key, part);
     }
   });
+  if (parts.size > MAX_PARTS) throw new Error(`it has ${parts.size} different meshes, and at most ${MAX_PARTS} are drawn`);
   return [...parts.values()];
 }
 
@@ -90,7 +101,7 @@ function mirrored(original: BufferGeometry): BufferGeometry {
   return geometry.applyMatrix4(MIRROR).setIndex([...corners].reverse());
 }
 
-/** A prop doesn't animate, so a skinned or morphed mesh is fixed as the file poses it. */
+/** Until a prop is animated, a skinned or morphed mesh is fixed as the file poses it. */
 function atRest(mesh: Mesh): BufferGeometry {
   if (!(mesh instanceof SkinnedMesh) && !mesh.morphTargetInfluences) return mesh.geometry;
   const [geometry, point] = [mesh.geometry.clone(), new Vector3()];
@@ -101,10 +112,14 @@ function atRest(mesh: Mesh): BufferGeometry {
   return geometry;
 }
 
-export function disposeModel(parts: Part[]): void {
+export function disposeModel(parts: Omit<Part, 'places'>[]): void {
   for (const { geometry, material } of parts) {
-    Object.values(material).forEach((value) => value instanceof Texture && value.dispose());
-    material.dispose();
+    disposeMaterial(material);
     geometry.dispose();
   }
+}
+
+export function disposeMaterial(material: Material): void {
+  Object.values(material).forEach((value) => value instanceof Texture && value.dispose());
+  material.dispose();
 }

@@ -7,7 +7,8 @@ import { messageOf } from '../ui/dom';
 import type { Labels } from '../ui/labels';
 import { Cloths, type Wearers } from './cloths';
 import { Instances } from './instances';
-import { type Part, disposeModel, loadModel } from './models';
+import { KEPT_MS, type ModelListener, type Part, disposeModel, keyOf, loadGltf, partsOf } from './models';
+import { makeMaterial } from './paint';
 import { makeShape, paintOf, shapeOf } from './shapes';
 
 const MARKER_HEIGHT = 0.3;
@@ -17,8 +18,6 @@ const MARKER: Part[] = [{
   material: new MeshLambertMaterial({ color: 0xff8a3d }),
   places: [new Matrix4().makeRotationX(Math.PI / 2)],
 }];
-/** A model that nothing uses is kept this long, in case it is spawned again. */
-const KEPT_MS = 30_000;
 
 const [position, rotation, scale, whole, placed] = [new Vector3(), new Quaternion(), new Vector3(), new Matrix4(), new Matrix4()];
 
@@ -29,7 +28,7 @@ class Batch implements Wearers {
   /** Absent while the model loads. */
   parts?: Part[];
   private readonly slots = new Map<number, number>();
-  /** The props that are drawn as cloth instead. */
+  /** The props that are drawn as cloth or as posed models instead. */
   private readonly hidden = new Set<number>();
   private drawn: { places: Matrix4[]; instances: Instances }[] = [];
 
@@ -98,20 +97,19 @@ class Batch implements Wearers {
   }
 }
 
-/** Told what is wrong with a model, each time that one has loaded. Each problem reads on from the file's name. */
-export type ModelListener = (file: ModelFile, problems: string[]) => void;
-
 export class Props {
   private readonly batches = new Map<string, Batch>();
   private readonly batchOf = new Map<number, Batch>();
   private readonly origin = new Vector3();
   private readonly cloths: Cloths;
+  /** The props that are drawn as posed models. */
+  private posed = new Map<number, Batch>();
 
   constructor(private readonly scene: Scene, private readonly readFile: ReadFile, private readonly onModel: ModelListener) {
     this.cloths = new Cloths(scene);
   }
 
-  draw({ props: changes, cloths }: World, origin: Vector3, labels: Labels): void {
+  draw({ props: changes, cloths }: World, origin: Vector3, labels: Labels, posedIds: Set<number>): void {
     if (!origin.equals(this.origin)) {
       this.origin.copy(origin);
       this.batches.forEach((batch) => batch.writeAll());
@@ -126,6 +124,7 @@ export class Props {
       this.batchOf.set(prop.id, batch);
       batch.put(prop);
     }
+    this.hide(posedIds);
     this.cloths.draw(cloths, (id) => this.batchOf.get(id));
     for (const [key, batch] of this.batches) {
       for (const prop of batch.parts === MARKER ? batch.props : []) {
@@ -139,23 +138,35 @@ export class Props {
     }
   }
 
+  private hide(ids: Set<number>): void {
+    const before = this.posed;
+    this.posed = new Map([...ids].flatMap((id) => [this.batchOf.get(id) ?? []].flat().map((batch) => [id, batch] as const)));
+    before.forEach((batch, id) => this.posed.get(id) !== batch && batch.setHidden(id, false));
+    this.posed.forEach((batch, id) => before.get(id) !== batch && batch.setHidden(id, true));
+  }
+
   private batchFor(prop: Prop): Batch {
-    const [shape, { file }] = [shapeOf(prop), prop];
-    const key = shape ?? (file ? [file.resource, file.version, file.path].join('/') : '');
+    const [shape, { file, material: paint }] = [shapeOf(prop), prop];
+    const key = (shape ?? (file ? keyOf(file) : '')) + (paint ? JSON.stringify(paint) : '');
     const known = this.batches.get(key);
     if (known) return known;
-    const batch = new Batch(this.scene, this.origin, shape !== undefined);
+    const batch = new Batch(this.scene, this.origin, shape !== undefined && !paint);
     this.batches.set(key, batch);
-    if (shape) batch.dress(makeShape(shape));
-    else if (!file) batch.dress(MARKER);
-    else void this.load(file).then((parts) => batch.dress(parts));
+    const dress = (parts: Part[]): void => {
+      const material = paint && parts !== MARKER && makeMaterial(paint, shape !== undefined, this.readFile, this.onModel);
+      batch.dress(material ? parts.map((part) => ({ ...part, material })) : parts);
+    };
+    if (shape) dress(makeShape(shape));
+    else if (!file) dress(MARKER);
+    else void this.load(file).then(dress);
     return batch;
   }
 
   private async load(file: ModelFile): Promise<Part[]> {
     try {
-      const { parts, brokenImages } = await loadModel(file, this.readFile);
-      this.onModel(file, brokenImages.map((name) => `is drawn without a texture: its image ${name} is missing or damaged`));
+      const { gltf, problems } = await loadGltf(file, this.readFile);
+      const parts = partsOf(gltf.scene);
+      this.onModel(file, problems);
       return parts;
     } catch (error) {
       this.onModel(file, [`is shown as a marker: ${messageOf(error)}`]);

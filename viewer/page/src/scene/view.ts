@@ -7,10 +7,13 @@ import { Labels } from '../ui/labels';
 import { Bodies } from './bodies';
 import { Chains } from './chains';
 import { Cords } from './cords';
+import { decodeFor } from './decoders';
 import { Effects } from './effects';
+import type { ModelListener } from './models';
 import { Orbit } from './orbit';
 import { type OverlayChoice, Overlays } from './overlays';
-import { type ModelListener, Props } from './props';
+import { Props } from './props';
+import { Skins } from './skins';
 import { Stage } from './stage';
 
 /** From the highest joint to the name tag, in metres. */
@@ -25,6 +28,7 @@ export class View {
   private readonly cords: Cords;
   private readonly chains: Chains;
   private readonly props: Props;
+  private readonly skins: Skins;
   private readonly effects: Effects;
   /** The parts of the scene that need the skeleton, which comes with each connection's first frame. */
   private rigged?: { shape: string; bodies: Bodies; overlays: Overlays; head: number };
@@ -37,7 +41,11 @@ export class View {
     this.labels = new Labels(this.orbit.camera);
     this.cords = new Cords(scene);
     this.chains = new Chains(scene);
-    this.props = new Props(scene, (resource, path) => this.readFile(resource, path), (file, problems) => this.onModel(file, problems));
+    const readFile: ReadFile = (resource, path) => this.readFile(resource, path);
+    const onModel: ModelListener = (file, problems) => this.onModel(file, problems);
+    decodeFor(this.stage.renderer);
+    this.props = new Props(scene, readFile, onModel);
+    this.skins = new Skins(scene, readFile, onModel);
     this.effects = new Effects(scene);
   }
 
@@ -69,18 +77,23 @@ export class View {
     const { camera } = this.orbit;
     // From inside the body there would be nothing else to see.
     const isInside = (figure: Figure): boolean => figure === own && this.orbit.isFirstPerson;
-    const shown = figures.filter((figure) => !isInside(figure));
-    bodies.draw(shown);
+    const shown = figures.filter((figure) => !isInside(figure) && !figure.traits?.isHidden);
+    this.skins.draw(world, camera, own && isInside(own) ? own.id : undefined);
+    bodies.draw(shown.filter(({ id, traits }) => typeof traits?.height !== 'number' || this.skins.failed.has(id)));
     this.cords.draw(figures, world.ropes, camera.position);
     this.chains.draw(figures, world.ropes, camera.position);
-    this.props.draw(world, this.origin, this.labels);
+    this.props.draw(world, this.origin, this.labels, this.skins.drawn);
     this.effects.draw(effects, this.origin, camera, this.labels, seconds);
     overlays.draw(figures, choice, panel.playback?.trail, seconds);
 
     const tag = new Vector3();
     for (const figure of panel.playback ? [] : shown) {
-      tag.fromArray(figure.joints, head * JOINT_NUMBERS).z += TAG_RISE;
-      this.labels.add(figure === own ? 'own' : 'name', figure.name, tag);
+      const { height, says, wounds = 0, isNpc } = figure.traits ?? {};
+      if (typeof height === 'number') tag.fromArray(figure.position).z += height + TAG_RISE / 2;
+      else tag.fromArray(figure.joints, head * JOINT_NUMBERS).z += TAG_RISE;
+      const name = [figure.name, wounds > 0 ? `${Math.ceil(100 * (1 - wounds))}%` : ''].join(' ').trim();
+      if (says) this.labels.add('speech', name ? `${name}: ${says}` : says, tag);
+      else if (name) this.labels.add(figure === own ? 'own' : isNpc ? 'npc' : 'name', name, tag);
     }
     this.labels.flush();
     this.stage.render(camera, this.orbit.target, this.orbit.distance);

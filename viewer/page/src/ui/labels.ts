@@ -2,7 +2,7 @@
 import { type Camera, Vector3 } from 'three';
 import { element, make, setText } from './dom';
 
-export type LabelKind = 'name' | 'own' | 'marker' | 'effect';
+export type LabelKind = 'name' | 'own' | 'npc' | 'speech' | 'marker' | 'effect';
 
 /** Only this many labels are shown, nearest first. */
 const MAX_COUNT = 40;
