@@ -9,9 +9,11 @@ mod cloth;
 mod frame;
 mod level;
 mod load;
+mod npcs;
 mod platform;
 #[path = "../../tests/whipcord/web/player.rs"]
 mod player;
+mod posing;
 mod quiet;
 #[path = "../../tests/whipcord/runaways.rs"]
 mod runaways;
@@ -36,6 +38,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("level", level::level),
     ("walking", level::walking),
     ("cloth", cloth::cloth),
+    ("posing", posing::posing),
+    ("clips", posing::clips),
+    ("npcs", npcs::npcs),
+    ("navigation", npcs::navigation),
     ("calls", calls::calls),
     ("saving", platform::saving),
     ("restarts", platform::restarts),

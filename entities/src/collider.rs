@@ -55,7 +55,7 @@ pub struct MeshFile {
 }
 
 /// The meshes under one of a file's nodes. The default is all of them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MeshPart {
     /// `None` is the whole scene.
     pub node: Option<u32>,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use whipcord_entities::{Id, MeshFile};
+use whipcord_entities::{Id, MeshFile, MeshPart};
 
 use crate::Mesh;
 
@@ -18,8 +18,8 @@ struct Stored {
 /// when it is unused and another version of its file arrives.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MeshStore {
-    /// By resource and path, and then by version.
-    files: BTreeMap<(String, String), BTreeMap<u64, Stored>>,
+    /// By resource, path and part, and then by version.
+    files: BTreeMap<(String, String, MeshPart), BTreeMap<u64, Stored>>,
     pub(crate) wanted: Vec<MeshFile>,
 }
 
@@ -61,6 +61,6 @@ impl MeshStore {
     }
 }
 
-fn key(file: &MeshFile) -> (String, String) {
-    (file.resource.clone(), file.path.clone())
+fn key(file: &MeshFile) -> (String, String, MeshPart) {
+    (file.resource.clone(), file.path.clone(), file.part.clone())
 }

@@ -48,7 +48,11 @@ export type FigureHeader = { id: number, name: string,
 /**
  * Relative to the world's `origin`.
  */
-position: Triple, heading: number, speed: number, held: Held | null, tracks: Array<Track>, };
+position: Triple, heading: number, speed: number, held: Held | null, tracks: Array<Track>,
+/**
+ * It is absent for a healthy player with the built-in body as it comes.
+ */
+traits?: Traits, };
 
 export type FrameHeader = { panel: Panel, news: News, world: WorldHeader | null, };
 
@@ -99,6 +103,16 @@ export type News = { chat: Array<ChatLine>, log: Array<LogLine>, notifications: 
 export type Origin = "server" | "client";
 
 export type PageMessage = Input | Control;
+
+export type Paint = {
+/**
+ * As `0xRRGGBB`.
+ */
+color: number | null,
+/**
+ * The colour texture, the normal map and the specular map.
+ */
+images: [ModelFile | null, ModelFile | null, ModelFile | null], tiling: [number, number], };
 
 export type Panel = {
 /**
@@ -152,7 +166,7 @@ trail: Array<Triple>,
  */
 marks: Array<Mark>, };
 
-export type Prop = { model: string, file: ModelFile | null, id: number,
+export type Prop = { model: string, file: ModelFile | null, material: Paint | null, id: number,
 /**
  * In world coordinates.
  */
@@ -178,6 +192,42 @@ export type ScriptCamera = { distance: number, height: number, };
 
 export type Skeleton = { joints: Array<Joint>, limbs: Array<Limb>, };
 
+export type SkinHeader = {
+/**
+ * The id of its character or prop.
+ */
+id: number,
+/**
+ * Where it is worn. It is empty for the entity's own model.
+ */
+slot: string,
+/**
+ * Relative to the world's `origin`.
+ */
+position: Triple, rotation: Quadruple,
+/**
+ * How many nodes and morph targets it has among the frame's numbers.
+ */
+counts: [number, number],
+/**
+ * It is sent only when it is new or may have changed.
+ */
+look: SkinLook | null, };
+
+export type SkinLook = { file: ModelFile | null,
+/**
+ * For each node, its index in the file.
+ */
+sources: Array<number>,
+/**
+ * For each morph target, its node's index in the file, and its own among that node's.
+ */
+morphs: Array<[number, number]>,
+/**
+ * The indices in the file of the nodes that are not drawn.
+ */
+hidden: Array<number>, material: Paint | null, scale: Triple, };
+
 export type Status = { "state": "connecting" } | { "state": "loading" } | { "state": "playing" } | { "state": "refused", "reason": string } | { "state": "disconnected", "reason": string };
 
 export type Track = {
@@ -198,6 +248,20 @@ time: number,
  */
 weight: number | null, };
 
+export type Traits = { isNpc: boolean, isHidden: boolean,
+/**
+ * How tall its model stands, in metres, if it has one.
+ */
+height: number | null,
+/**
+ * Of the built-in body's skin, hair, shirt, trousers and hat, as `0xRRGGBB`.
+ */
+colors: [number | null, number | null, number | null, number | null, number | null],
+/**
+ * The share of its health that it has lost.
+ */
+wounds: number, says: string | null, };
+
 export type Triple = [number, number, number];
 
 export type WorldHeader = {
@@ -212,4 +276,4 @@ own: number,
 /**
  * How far the camera can be from the player, if a wall is in the way.
  */
-cameraRoom: number | null, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, ropes: Array<RopeHeader>, cloths: Array<ClothHeader>, };
+cameraRoom: number | null, hasFloor: boolean, figures: Array<FigureHeader>, props: PropChanges, ropes: Array<RopeHeader>, cloths: Array<ClothHeader>, skins: Array<SkinHeader>, };

@@ -30,6 +30,23 @@ pub(crate) fn extrapolate(from: &Movement, seconds: f64, pace: Pace) -> Movement
     }
 }
 
+/// A stride arrives rounded to several centimetres, which would make a planted foot slide. This follows the
+/// distance that was gone instead, and keeps near the stride that was sent.
+pub(crate) fn steadied_stride(last: &Movement, next: &Movement, pace: Pace) -> f64 {
+    const MOST_ERROR: f64 = 0.045;
+    const STRIDES_A_SECOND: f64 = 0.008;
+    let (seconds, velocity) = (next.time - last.time, next.velocity.truncate());
+    if seconds <= 0.0 || velocity.length() < 0.05 {
+        return next.stride;
+    }
+    let walked =
+        (next.position - last.position).truncate().dot(velocity) / velocity.length_squared();
+    let error = last.stride + pace.stride_rate(next.heading, next.velocity) * walked - next.stride;
+    let error = error - error.round();
+    let kept = (error.abs() - STRIDES_A_SECOND * seconds).clamp(0.0, MOST_ERROR);
+    (next.stride + kept.copysign(error)).rem_euclid(1.0)
+}
+
 /// One entity's movements within one epoch, oldest first.
 #[derive(Debug)]
 pub(crate) struct Interpolator {

@@ -9,7 +9,7 @@ use whipcord_entities::{Id, Movement, Placement};
 use whipcord_protocol::{CrowdReader, TAG_TURN_BITS};
 
 use crate::MovementStats;
-use crate::interpolation::{EXTRAPOLATE_SECONDS, Interpolator, extrapolate};
+use crate::interpolation::{EXTRAPOLATE_SECONDS, Interpolator, extrapolate, steadied_stride};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mover {
@@ -26,6 +26,7 @@ struct Track {
     id: Id,
     tag: u32,
     updates: u64,
+    pace: Pace,
     interpolator: Interpolator,
 }
 
@@ -143,6 +144,7 @@ impl Movers {
                     id,
                     tag: placement.tag,
                     updates: 0,
+                    pace: Pace::BUILT_IN,
                     interpolator,
                 });
             }
@@ -152,7 +154,12 @@ impl Movers {
     pub(crate) fn set_pace(&mut self, id: Id, pace: Pace) {
         if let Some(mover) = self.by_id.get_mut(&id) {
             mover.pace = pace;
-            if id < LOCAL_IDS {
+            let track = self
+                .tracks
+                .get_mut(slot(mover.placement.tag))
+                .and_then(Option::as_mut);
+            if let Some(track) = track.filter(|track| track.id == id) {
+                track.pace = pace;
                 self.reader.set_pace(mover.placement.tag, pace);
             }
         }
@@ -179,10 +186,14 @@ impl Movers {
             Some(track.interpolator.gap(now))
         };
         let gaps: Vec<_> = moves.iter().map(gap).collect();
-        for ((tag, movement), gap) in moves.into_iter().zip(gaps) {
+        for ((tag, mut movement), gap) in moves.into_iter().zip(gaps) {
             if let Some((gap, Some(track))) = gap.zip(self.tracks.get_mut(slot(tag))) {
                 self.stats.count(now - movement.time, gap);
                 track.updates += 1;
+                if self.is_shown {
+                    movement.stride =
+                        steadied_stride(track.interpolator.newest(), &movement, track.pace);
+                }
                 track.interpolator.push(movement, now, self.is_shown);
             }
         }

@@ -68,7 +68,7 @@ fn a_mover_that_a_script_owns_keeps_to_its_audience_and_goes_with_the_scripts() 
         ..Placement::default()
     });
     apply(&mut stage, vec![Change::Insert(ID, Box::new(guard))]);
-    assert_eq!(stage.scene(b).player(ID).unwrap().nickname, "Guard");
+    assert_eq!(stage.scene(b).character(ID).unwrap().nickname, "Guard");
 
     let only_a = Audience {
         only: Some([stage.client(a).id()].into()),
@@ -85,7 +85,7 @@ fn a_mover_that_a_script_owns_keeps_to_its_audience_and_goes_with_the_scripts() 
     stage.replace_scripts(Vec::new(), None).unwrap();
     stage.advance(0.1);
     assert_eq!(seen(&stage, a), None);
-    assert_eq!(stage.scene(a).players().len(), 2);
+    assert_eq!(stage.scene(a).characters().len(), 2);
 }
 
 #[test]

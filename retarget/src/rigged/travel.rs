@@ -43,6 +43,7 @@ impl Travel {
         let spans = ((seconds * 30.0).round() as usize).clamp(1, ranges::ROOT_PATH.end() - 1);
         let (mut samples, mut places, mut turns) =
             (vec![Samples::new(); lineage.len()], Vec::new(), Vec::new());
+        let mut first_places = Vec::new();
         for index in 0..=spans {
             rig.place(
                 &pose_at(seconds * index as f32 / spans as f32),
@@ -50,6 +51,9 @@ impl Travel {
                 &mut places,
                 &mut turns,
             );
+            if index == 0 {
+                first_places.clone_from(&places);
+            }
             samples
                 .iter_mut()
                 .zip(&lineage)
@@ -75,7 +79,19 @@ impl Travel {
         let stays_up = (last.0.z - first.0.z).abs() < 0.1 * rig.height
             && (last.1 * first.1.conjugate() * Vec3::Z).z > 0.8;
         let end = end.with_z(if end.z.cos() < 0.8 { end.z } else { 0.0 });
-        let travels = end.truncate().length() > 0.15 * rig.height || end.z != 0.0;
+        // One who sits down or lunges leaves a foot where it was.
+        let start = |node: usize| first_places[node].translation;
+        let goes_along = |node: usize| {
+            (places[node].translation - start(node))
+                .truncate()
+                .dot(end.truncate())
+                > 0.6 * end.truncate().length_squared()
+        };
+        let goes_whole = rig
+            .capsules
+            .iter()
+            .all(|capsule| goes_along(capsule.node.into()));
+        let travels = goes_whole && end.truncate().length() > 0.15 * rig.height || end.z != 0.0;
         (stays_up && travels).then(|| Self {
             node: lineage[lineage.len() - 1],
             seconds,

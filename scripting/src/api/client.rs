@@ -72,7 +72,7 @@ pub(super) fn npc(server: Group) -> Group {
         .with(PlayerCalls::entries())
 }
 
-pub(super) fn local_npc() -> Group {
+pub(super) fn local_npc(server: Group) -> Group {
     use super::{animations, layers, npcs, placing};
     let without = |entries: Vec<super::Entry>, names: &[&str]| {
         entries
@@ -87,6 +87,14 @@ pub(super) fn local_npc() -> Group {
             &["dimension", "setDimension"],
         ))
         .with(placing::Facing::entries())
+        .with(
+            server
+                .read_only("", &[&READABLE[2..], &["physicalProp", "state"]].concat())
+                .entries
+                .into_iter()
+                .filter(|entry| entry.kind != super::table::Kind::Constructor)
+                .collect(),
+        )
         .with(animations::PlayingCalls::entries())
         .with(without(
             layers::PlayingCalls::entries(),

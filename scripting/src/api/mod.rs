@@ -89,7 +89,7 @@ static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
         client::player_state(state::class()),
         client::local_player(),
         client::npc(npc()),
-        client::local_npc(),
+        client::local_npc(npc()),
         client::prop(prop()),
         queries::WorldQueries::group().with(npcs::WorldCalls::entries()),
         client::events(events::Events::group()),

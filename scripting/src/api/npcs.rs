@@ -20,7 +20,7 @@ use super::placing::{heading_degrees, teleport};
 use super::players::{SearchOptions, by_distance};
 use super::printed;
 use super::queries::usual_dimension;
-use super::table::{Call, List, Options as _, Shape, Type};
+use super::table::{Call, List, Nullable, Options as _, Shape, Type};
 use crate::world::{self, Aspect, NewNpc, Order, Whereabouts};
 
 const SPEEDS: &[(&str, f64)] = &[("walk", WALK_SPEED), ("jog", 3.0), ("run", RUN_SPEED)];
@@ -48,6 +48,7 @@ impl Npc {
             invulnerable,
             frozen,
         } = options;
+        let model = model.and_then(|model| model.0);
         let of_base = base
             .as_ref()
             .filter(|_| model.is_none())
@@ -474,7 +475,7 @@ struct NpcOptions {
     /// What is shown above it.
     name: Option<NpcName>,
     /// As for `setModel`. The default is the base's model, or else the built-in body.
-    model: Option<ModelName>,
+    model: Option<Nullable<ModelName>>,
     /// As for `setModel`.
     base: Option<Label>,
     /// As for `setModel`.

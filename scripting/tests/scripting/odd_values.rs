@@ -27,7 +27,7 @@ fn every_javascript_call_survives_odd_receivers_and_arguments() {
           }
         }
         say(calls > 10000);",
-        &["server.js:16: jointPosition: the skeleton has no joint 'a'", "true"],
+        &["server.js:16: jointPosition: the skeleton has no joint 'a'", "setMorph: the model has no morph target named 'a'", "true"],
     );
 }
 

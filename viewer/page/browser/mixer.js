@@ -1,5 +1,5 @@
 // Runs three.js's AnimationMixer in Node, for the tests and the benchmarks to compare with.
-//   node mixer.js sample FILE   reads [[clip index, seconds], …] from its input, and prints every node's position for each
+//   node mixer.js sample FILE   reads [[clip index, seconds], …] from its input, and prints for each every node's position, and whether it is in a skeleton
 //   node mixer.js time FILE COUNT FIRST SECOND   prints the milliseconds that posing takes, with those two clips blended
 import { readFileSync } from 'node:fs';
 import { AnimationMixer, LoopOnce, Vector3 } from 'three';
@@ -27,7 +27,7 @@ async function sample({ scene, animations, parser }) {
     mixer.stopAllAction();
     Object.assign(mixer.clipAction(animations[clip]).setLoop(LoopOnce), { clampWhenFinished: true }).play();
     mixer.setTime(seconds);
-    return nodes.map((node) => node.getWorldPosition(new Vector3()).toArray());
+    return nodes.map((node) => [node.getWorldPosition(new Vector3()).toArray(), Boolean(node.isBone || node.parent?.isBone)]);
   });
 }
 

@@ -86,7 +86,7 @@ fn a_file_that_cannot_be_used_is_named_with_its_cause_and_the_last_model_stays()
     stage.js("globalThis.npc = make(0, 0, { model: 'hound' }); 0");
     for (file, bytes, cause) in [
         ("empty.glb", String::new(), "empty"),
-        ("cut.gltf", changed(|_| {})[..900].into(), "EOF"),
+        ("cut.gltf", changed(|_| {})[..900].into(), "truncated"),
         (
             "lost.gltf",
             changed(|guard| guard["buffers"][0]["uri"] = "lost.bin".into()),

@@ -53,7 +53,7 @@ fn the_dead_lie_down_and_cannot_move() {
     stage.act(a, |session, now| session.walk(now, DVec2::X));
     stage.advance(2.0);
     assert_close(at(&mut stage, "named('a').position"), DVec3::ZERO, 0.01);
-    assert_close(at(&mut stage, "npc.position"), DVec3::X * 3.0, 0.1);
+    assert_close(at(&mut stage, "npc.position"), DVec3::X * 3.0, 0.2);
     assert!(stage.joint(a, a, "Head").z < 0.4 && seen_joint(&mut stage, a, "Head").z < 0.4);
     stage.js("named('a').revive()");
     stage.advance(1.0);

@@ -123,7 +123,7 @@ fn a_garment_follows_joints_whose_names_are_spelt_otherwise() {
     assert_throws(
         &mut stage,
         "npc.wear('pet', 'hound')",
-        &["hound.gltf", "Rump"],
+        &["hound.gltf", "Withers"],
     );
     assert_eq!(
         stage.js("[{ ...npc.worn }, npc.wear('back', null), npc.worn]"),

@@ -112,9 +112,9 @@ fn two_hundred_cross_a_square_without_passing_through_each_other() {
     let mut stage = bare(&[]);
     // Fifty from each side go to the opposite one.
     stage.js("globalThis.crowd = Array.from({ length: 200 }, (_, n) => {
-        const along = (n >> 2) % 25 - 12, out = 15 + (n >= 100 ? 1.2 : 0), sign = n % 2 ? 1 : -1;
+        const along = 1.4 * ((n >> 2) % 25 - 12), out = n < 100 ? 19 : 20.4, sign = n % 2 ? 1 : -1;
         const place = (out) => n % 4 < 2 ? v(along, out) : v(out, along), npc = Npc.create({ position: place(sign * out) });
-        npc.moveTo(place(-sign * (31.2 - out)));
+        npc.moveTo(place(-sign * (39.4 - out)));
         return npc;
     }); 0");
     let mut nearest = f64::MAX;

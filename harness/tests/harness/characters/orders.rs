@@ -55,6 +55,7 @@ fn each_speed_is_kept_and_a_client_shows_it_smoothly_on_an_average_link() {
     let mut stage = bare(&[]);
     let a = stage.join("a", LinkConditions::AVERAGE);
     stage.js("globalThis.npc = make(2, 0); 0");
+    stage.scene(a);
     for (speed, metres) in [
         ("undefined", 1.4),
         ("'jog'", 3.0),

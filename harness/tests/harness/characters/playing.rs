@@ -64,7 +64,7 @@ fn root_motion_moves_players_and_npcs_until_a_wall_and_otherwise_a_clip_plays_in
     for who in ["named('a')", "make(0, 0)"] {
         let mut stage = with_lunge();
         stage.join("a", LinkConditions::AVERAGE);
-        stage.js(&format!("named('a').teleport(v(0, 9)); globalThis.one = {who}; one.setModel('lunger'); one.teleport(v(0, 0), {{ z: -90 }}); box(v(4, 0), v(1, 4, 2)).id"));
+        stage.js(&format!("named('a').teleport(v(0, 9)); globalThis.one = {who}; one.setModel('lunger'); one.teleport(v(0, 0)); one.heading = -90; box(v(4, 0), v(1, 4, 2)).id"));
         stage.advance(1.0);
         stage.js("one.playAnimation('Lunge')");
         stage.advance(0.7);
@@ -103,7 +103,12 @@ fn a_crack_toward_a_character_lands_on_it_and_does_no_damage() {
         Exports.get('whip_crack', 'arm')(npc); npc.setPoseAnimation(null)");
     stage.advance(1.0);
     for (target, name) in [("Npc.all()[1]", "west"), ("named('a')", "a")] {
-        assert_eq!(stage.js(&format!("npc.playAnimation('whip_crack', {{ loop: false, toward: {target} }})")), true);
+        assert_eq!(
+            stage.js(&format!(
+                "npc.playAnimation('whip_crack', {{ loop: false, toward: {target} }})"
+            )),
+            true
+        );
         stage.advance(3.0);
         let heard = stage.js("heard.splice(0)");
         assert!(

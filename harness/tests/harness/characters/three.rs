@@ -11,7 +11,7 @@ use whipcord_entities::along_path;
 use super::{bare, in_project, showcase_model, stream};
 use crate::stage::vector;
 
-fn from_three(file: &Path, samples: &[(usize, f64)]) -> Vec<Vec<[f64; 3]>> {
+fn from_three(file: &Path, samples: &[(usize, f64)]) -> Vec<Vec<([f64; 3], bool)>> {
     let mut node = Command::new("node");
     node.arg(in_project("viewer/page/browser/mixer.js"))
         .arg("sample")
@@ -114,20 +114,29 @@ fn compare(file: &Path) -> usize {
                             * (DQuat::from_rotation_z(travel.z) * place + travel.with_z(0.0))
                     };
                     let places: Vec<DVec3> = places;
-                    ours.push(Vec::from_iter(
-                        spec.nodes
-                            .iter()
-                            .zip(places)
-                            .map(|(node, place)| (node.source as usize, in_file(place))),
+                    ours.push((
+                        Vec::from_iter(
+                            spec.nodes
+                                .iter()
+                                .zip(places)
+                                .map(|(node, place)| (node.source as usize, in_file(place))),
+                        ),
+                        travel != DVec3::ZERO,
                     ));
                     samples.push((index, time));
                 }
             }
         }
     }
-    for (((clip, time), ours), theirs) in samples.iter().zip(ours).zip(from_three(file, &samples)) {
-        for (node, place) in ours {
-            let error = place.distance(theirs[node].into());
+    for (((clip, time), (ours, travels)), theirs) in
+        samples.iter().zip(ours).zip(from_three(file, &samples))
+    {
+        // What is outside the skeleton goes along with the character.
+        for (node, place) in ours
+            .into_iter()
+            .filter(|(node, _)| !travels || theirs[*node].1)
+        {
+            let error = place.distance(theirs[node].0.into());
             assert!(
                 error < 0.001,
                 "{name}, {} at {time} s: node {node} is {error} m off",

@@ -77,8 +77,6 @@ pub(super) fn shapes() -> Vec<Shape> {
                 carried,
                 "Models that the player holds until it ends.",
             )
-            .or("rootMotion", Boolean, false, "Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place.")
-            .optional("toward", Named("Vector3").or(Named("Player")).or(Named("Npc")).or(Named("Prop")), "Turns the character so that its lash cracks toward this, or without a lash so that it faces it.")
             .optional(
                 "hold",
                 Boolean,
@@ -90,7 +88,9 @@ pub(super) fn shapes() -> Vec<Shape> {
                 Bounded(ranges::FADE_SECONDS),
                 DEFAULT_FADE,
                 "Seconds of cross-fade, in and out.",
-            ),
+            )
+            .or("rootMotion", Boolean, false, "Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place.")
+            .optional("toward", Named("Vector3").or(Named("Player")).or(Named("Npc")).or(Named("Prop")), "Turns the character so that its lash cracks toward this, or without a lash so that it faces it."),
         Shape::new(
             "LookLimits",
             "How far a player whose heading is held may look, in degrees.",

@@ -179,6 +179,7 @@ impl Host {
         for (node, collider) in colliders {
             let part = collider.zip(world.owner_of(id)).map(|(collider, owner)| {
                 let mut part = Entity::default();
+                part.body.physics = PropPhysics::Static;
                 (part.place, part.body.collider) = (entity.place.clone(), Some(collider));
                 let part = world.add_prop(owner, part, false);
                 world

@@ -152,6 +152,9 @@ impl Host {
             .find(name)
             .cloned()
             .ok_or_else(|| {
+ if let Some(path) = self.unconverted(name) {
+ return format!("{path} could not be read as FBX; the warning about that file gives the cause");
+}
                 let files = self.model_files();
                 let stems = files.iter().map(|file| {
                     file.path
@@ -173,6 +176,23 @@ impl Host {
             usage,
             map: map.clone(),
         })
+    }
+
+    /// The FBX file of this name, for a model that has not been found.
+    fn unconverted(&self, name: &str) -> Option<String> {
+        let stem = |path: &str| {
+            std::path::Path::new(&path.to_lowercase())
+                .file_stem()
+                .map(std::ffi::OsStr::to_owned)
+        };
+        let runs = self.running.all();
+        let mut paths = runs
+            .iter()
+            .flat_map(|run| &run.resource.client_files)
+            .map(|file| &file.path);
+        paths
+            .find(|path| path.to_lowercase().ends_with(".fbx") && stem(path) == stem(name))
+            .cloned()
     }
 
     fn model_files(&self) -> Vec<Streamed> {
