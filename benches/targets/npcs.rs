@@ -17,7 +17,7 @@ let count = 0;
 kcds.core.Events.on('playerSpawning', (player) => { if (player.nickname.startsWith('Bot')) player.spawn(place(count++)) });
 kcds.core.Events.on('consoleCommand', () => { for (let n = 0; n < 1000; n++) kcds.characters.Npc.create({ position: place(n) }).wander() });";
 
-/// 400 buildings and 100 ramps in a square of 200 m, and an NPC that is given a way across it.
+/// 400 buildings and 100 ramps in a square of 200 m, and NPCs that are sent across it.
 const TOWN: &str = "const { Prop, World } = kcds.world, v = (x, y, z = 0) => ({ x, y, z });
 let [last, longest] = [performance.now(), 0];
 setInterval(() => { longest = Math.max(longest, performance.now() - last); last = performance.now() }, 1);
@@ -26,7 +26,6 @@ for (let n = 0; n < 400; n++) {
   Prop.spawn('shape:box', v(x, y), { z: n * 37 % 90 }, v(3 + n % 3, 4, 2 + n % 5));
   if (n % 4 === 0) Prop.spawn('shape:ramp', v(x + 4, y + 3), null, v(1.5, 3, 1));
 }
-const way = (from, to) => { try { return World.findPath(from, to) } catch { return null } };
 const whenever = (name, isSo) => {
   const started = performance.now(), timer = setInterval(() => {
     if (!isSo()) return;
@@ -37,15 +36,15 @@ const whenever = (name, isSo) => {
 kcds.core.Events.on('consoleCommand', (command) => {
   if (command === 'gap') { console.log('longest', longest); longest = 0 }
   if (command === 'build') {
-    // A way along each street needs every tile. Each is asked for in a tick of its own.
-    let street = -100;
-    kcds.characters.Npc.create({ position: v(-100, -100) }).moveTo(v(100, 100));
-    whenever('built', () => way(v(street, -100), v(street, 100)) && (street += 10) > 100);
+    // A way along each street needs every tile, and an NPC sets off only once it has its way.
+    const walkers = Array.from({ length: 21 }, (_, street) => kcds.characters.Npc.create({ position: v(10 * street - 100, -100) }));
+    walkers.forEach((npc) => npc.moveTo(v(npc.position.x, 100)));
+    whenever('built', () => walkers.every((npc) => npc.position.y > -100));
   }
   if (command === 'change') {
-    if (way(v(0, -2), v(0, 2)).length !== 2) throw new Error('the way is not straight');
+    if (World.findPath(v(0, -2), v(0, 2)).length !== 2) throw new Error('the way is not straight');
     Prop.spawn('shape:box', v(0, 0), null, 2);
-    whenever('changed', () => way(v(0, -2), v(0, 2))?.length > 2);
+    whenever('changed', () => World.findPath(v(0, -2), v(0, 2))?.length > 2);
   }
 });";
 
@@ -148,7 +147,7 @@ pub fn navigation() {
     sleep(Duration::from_secs(1));
     let quiet = ask("gap", "longest ");
     report(
-        "until every street has a way",
+        "until an NPC in every street has a way",
         ask("build", "built ") / 1000.0,
         "s",
         2.0,

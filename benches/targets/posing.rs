@@ -221,7 +221,13 @@ pub fn clips() {
                 .map(|(ours, &theirs)| ours / theirs as f64),
         );
         let (sent, stored) = (ours.iter().sum::<f64>(), theirs.iter().sum::<u64>());
-        let over = shares.iter().filter(|&&share| share > 0.25).count();
+        let over = Vec::from_iter(
+            shares
+                .iter()
+                .zip(&ours)
+                .filter(|(share, _)| **share > 0.25)
+                .map(|(_, bytes)| bytes),
+        );
         report(
             &format!(
                 "{name}: {} clips in {sent} bytes, from {stored}",
@@ -232,7 +238,7 @@ pub fn clips() {
             0.25,
         );
         report(
-            &format!("  the worst of them, with {over} over the target"),
+            &format!("  the worst of them; those over the target take {over:?} bytes"),
             percentile(&mut shares, 1.0),
             "times",
             0.25,

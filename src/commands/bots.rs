@@ -211,6 +211,7 @@ impl Bot {
             }
             let others = replica
                 .movers()
+                .filter(|(_, entity)| !entity.is_npc())
                 .map(|(id, _)| id)
                 .filter(|&id| id != replica.welcome().id);
             let seen = |id: Id| {

@@ -23,7 +23,7 @@ export default defineConfig(
     // These run in Node.js, and hand some of their functions to the browser.
     files: ['**/*.js'],
     languageOptions: {
-      globals: globals('AbortSignal Blob Buffer OffscreenCanvas URL WebGL2RenderingContext console createImageBitmap document fetch performance process setTimeout window'),
+      globals: globals('AbortSignal Blob Buffer OffscreenCanvas URL WebAssembly WebGL2RenderingContext console createImageBitmap document fetch performance process setTimeout window'),
     },
   },
 );

@@ -129,7 +129,7 @@ fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
     let swing = |_| {
         (
             harness.advance(0.01),
-            forward(&mut harness, ["RightUpLeg", "RightLeg"]),
+            forward(&mut harness, ["RightArm", "RightForeArm"]),
         )
             .1
     };
@@ -138,9 +138,9 @@ fn the_gait_setting_makes_clips_the_idle_and_the_walk() {
         .fold((0.0_f64, 0.0_f64), |(least, most), angle| {
             (least.min(angle), most.max(angle))
         });
-    // The built-in walk goes from -19 to 29.
-    assert_near(least, -25.0, 1.5);
-    assert_near(most, 25.0, 1.5);
+    // The legs are bent to plant the feet, but the arms swing just as the clip has them.
+    assert_near(least, -17.5, 0.5);
+    assert_near(most, 17.5, 0.5);
 }
 
 #[test]

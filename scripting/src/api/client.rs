@@ -82,6 +82,7 @@ pub(super) fn local_npc(server: Group) -> Group {
     };
     npcs::LocalNpc::group()
         .with(npcs::NpcCalls::entries())
+        .with(super::orders::NpcCalls::entries())
         .with(without(
             placing::CharacterCalls::entries(),
             &["dimension", "setDimension"],

@@ -25,6 +25,7 @@ mod looks;
 mod natives;
 mod npcs;
 mod numbers;
+mod orders;
 mod own_fields;
 mod params;
 mod placing;
@@ -117,7 +118,9 @@ fn player() -> Group {
 
 fn npc() -> Group {
     character(
-        npcs::Npc::group().with(npcs::NpcCalls::entries()),
+        npcs::Npc::group()
+            .with(npcs::NpcCalls::entries())
+            .with(orders::NpcCalls::entries()),
         Group::with,
     )
 }

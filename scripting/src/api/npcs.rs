@@ -1,29 +1,25 @@
-//! NPCs, their orders, and the ways that they can walk.
+//! NPCs, and the ways that they can walk.
 
 use std::cell::Ref;
 
 use glam::DVec3;
-use whipcord_entities::ranges::{self, Range};
+use whipcord_entities::ranges;
 use whipcord_entities::text::{is_control, is_nickname};
 use whipcord_entities::{DEFAULT_DIMENSION, Health, Id};
-use whipcord_motion::{RUN_SPEED, WALK_SPEED};
 use whipcord_scripting_macros::{Options, Output, Param, api};
 use whipcord_scripting_values::read::Reader;
-use whipcord_scripting_values::{Result, ScriptError, Value, read};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::health::MaxHealth;
 use super::looks::{Label, ModelName, ModelScale, choice, dress};
-use super::params::{
-    AnyId, Dimension, NPC, Orientation, PLAYER, PROP, Position, Radius, VECTOR3, entity_id,
-};
+use super::params::{AnyId, Dimension, Orientation, Position, Radius};
 use super::placing::{heading_degrees, teleport};
 use super::players::{SearchOptions, by_distance};
 use super::printed;
 use super::queries::usual_dimension;
 use super::table::{Call, List, Nullable, Options as _, Shape, Type};
-use crate::world::{self, Aspect, NewNpc, Order, Whereabouts};
+use crate::world::{self, Aspect, NewNpc};
 
-const SPEEDS: &[(&str, f64)] = &[("walk", WALK_SPEED), ("jog", 3.0), ("run", RUN_SPEED)];
 /// Speech is shown for this many seconds, and this many more for each letter.
 const READING_SECONDS: (f64, f64) = (2.0, 0.06);
 
@@ -240,90 +236,6 @@ impl NpcCalls {
         call.world_mut().freeze(call.id(), frozen)
     }
 
-    /// Walks to a place. The order fails if there is no way there.
-    #[method]
-    fn move_to(call: &Call, position: Position, options: Option<MoveOptions>) -> bool {
-        order(
-            call,
-            Order::MoveTo(position.0),
-            options.unwrap_or_default().speed,
-        )
-    }
-
-    /// Keeps near a target. The order fails once that has gone, or can't be reached.
-    #[method]
-    fn follow(call: &Call, target: Subject, options: Option<FollowOptions>) -> bool {
-        let FollowOptions { speed, radius } = options.unwrap_or_default();
-        order(
-            call,
-            Order::Follow {
-                target: target.0,
-                radius: radius.0,
-            },
-            speed,
-        )
-    }
-
-    /// Gets away. The order is done once it is `radius` metres off.
-    #[method]
-    fn flee(call: &Call, from: Subject, options: Option<FleeOptions>) -> bool {
-        let FleeOptions { speed, radius } = options.unwrap_or_default();
-        order(
-            call,
-            Order::Flee {
-                from: from.0,
-                radius: radius.0,
-            },
-            speed,
-        )
-    }
-
-    /// Walks to each of up to 256 points in turn, and raises `patrolWaypoint` at each.
-    #[method]
-    fn patrol(call: &Call, points: Points, options: Option<PatrolOptions>) -> bool {
-        let PatrolOptions {
-            speed,
-            wait_seconds,
-            looped,
-        } = options.unwrap_or_default();
-        let loops = looped.unwrap_or(true) && points.0.len() > 1;
-        order(
-            call,
-            Order::Patrol {
-                points: points.0,
-                next: 0,
-                wait_seconds: wait_seconds.0,
-                loops,
-            },
-            speed,
-        )
-    }
-
-    /// Strolls about a place, with a rest after each walk, until it is given another order.
-    #[method]
-    fn wander(call: &Call, options: Option<WanderOptions>) -> bool {
-        let WanderOptions {
-            position,
-            radius,
-            speed,
-        } = options.unwrap_or_default();
-        let centre = position.map_or(call.player().position(), |position| position.0);
-        order(
-            call,
-            Order::Wander {
-                centre,
-                radius: radius.0,
-            },
-            speed,
-        )
-    }
-
-    /// Stops where it is.
-    #[method]
-    fn hold(call: &Call) -> bool {
-        order(call, Order::Hold, None)
-    }
-
     /// Moves it at once. Its order goes on from there.
     #[method]
     fn teleport(call: &Call, position: Position, rotation: Option<Orientation>) -> bool {
@@ -394,11 +306,6 @@ fn npcs(call: &Call, ids: Vec<Id>) -> List<Npc> {
         .collect()
 }
 
-fn order(call: &Call, order: Order, speed: Option<Speed>) -> bool {
-    call.world_mut()
-        .give_order(call.id(), order, speed.map_or(WALK_SPEED, |speed| speed.0))
-}
-
 #[derive(Output)]
 #[output(ty = Type::Words(vec!["hold", "moveTo", "follow", "flee", "patrol", "wander"]))]
 struct Intent(Value);
@@ -406,39 +313,6 @@ struct Intent(Value);
 #[derive(Output)]
 #[output(ty = Type::Words(vec!["idle", "running", "done", "failed"]))]
 struct Status(Value);
-
-#[derive(Param)]
-#[param(read = speed, ty = Type::words(SPEEDS).or(Type::Bounded(ranges::NPC_SPEED)))]
-struct Speed(f64);
-
-fn speed(reader: &Reader) -> Result<f64> {
-    if let Value::Number(_) = reader.value() {
-        reader.number(ranges::NPC_SPEED)
-    } else {
-        reader.word(SPEEDS)
-    }
-}
-
-/// A place, a character or a prop.
-#[derive(Param)]
-#[param(read = subject, ty = VECTOR3.or(PLAYER).or(NPC).or(PROP))]
-pub(super) struct Subject(pub(super) Whereabouts);
-
-fn subject(reader: &Reader) -> Result<Whereabouts> {
-    match entity_id(reader.value()) {
-        Some(id) => Ok(Whereabouts::Entity(id)),
-        None if reader.value().fields().is_some() => read::position(reader).map(Whereabouts::Point),
-        None => Err(reader.wrong_type("a Vector3, a Player, an Npc or a Prop")),
-    }
-}
-
-#[derive(Param)]
-#[param(read = points, ty = Type::list(VECTOR3, ranges::PATROL_POINTS))]
-struct Points(Vec<DVec3>);
-
-fn points(reader: &Reader) -> Result<Vec<DVec3>> {
-    reader.list(ranges::PATROL_POINTS, "points", read::position)
-}
 
 #[derive(Param)]
 #[param(read = npc_name, ty = Type::String)]
@@ -454,14 +328,6 @@ fn npc_name(reader: &Reader) -> Result<String> {
 #[derive(Param)]
 #[param(text = ranges::NAME_BYTES)]
 struct Speech<'a>(&'a str);
-
-#[derive(Param)]
-#[param(number = Range::new(0.5, 1000.0))]
-struct Metres(f64);
-
-#[derive(Param)]
-#[param(number = Range::new(0.0, 3600.0))]
-struct Seconds(f64);
 
 /// A new NPC.
 #[derive(Options)]
@@ -503,58 +369,6 @@ struct LocalNpcOptions {
     scale: Option<ModelScale>,
 }
 
-/// How to go to a place.
-#[derive(Options)]
-struct MoveOptions {
-    /// `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5.
-    speed: Option<Speed>,
-}
-
-/// How to follow.
-#[derive(Options)]
-struct FollowOptions {
-    /// The default is `'walk'`.
-    speed: Option<Speed>,
-    /// It stands still while it is this near, in metres.
-    #[field(default = 3)]
-    radius: Metres,
-}
-
-/// How to flee.
-#[derive(Options)]
-struct FleeOptions {
-    /// The default is `'walk'`.
-    speed: Option<Speed>,
-    /// How far is far enough, in metres.
-    #[field(default = 30)]
-    radius: Metres,
-}
-
-/// How to patrol.
-#[derive(Options)]
-struct PatrolOptions {
-    /// The default is `'walk'`.
-    speed: Option<Speed>,
-    /// How long it stands at each point.
-    #[field(default = 0)]
-    wait_seconds: Seconds,
-    /// Whether it starts over after the last point, which is the default.
-    #[name = "loop"]
-    looped: Option<bool>,
-}
-
-/// Where to wander.
-#[derive(Options)]
-struct WanderOptions {
-    /// The default is where it stands.
-    position: Option<Position>,
-    /// In metres.
-    #[field(default = 10)]
-    radius: Metres,
-    /// The default is `'walk'`.
-    speed: Option<Speed>,
-}
-
 /// Where to look for a way.
 #[derive(Options)]
 struct RouteOptions {
@@ -566,11 +380,6 @@ pub(super) fn shapes() -> Vec<Shape> {
     vec![
         NpcOptions::shape(),
         LocalNpcOptions::shape(),
-        MoveOptions::shape(),
-        FollowOptions::shape(),
-        FleeOptions::shape(),
-        PatrolOptions::shape(),
-        WanderOptions::shape(),
         RouteOptions::shape(),
     ]
 }

@@ -12,7 +12,7 @@ use whipcord_scripting_values::read::{self, CarriedStyle};
 use whipcord_scripting_values::{Result, ScriptError, suggestion};
 
 use super::animations::{attached, styles};
-use super::npcs::Subject;
+use super::orders::Subject;
 use super::table::{Call, Param, Type};
 use crate::host::Resolved;
 use crate::world::Whereabouts;

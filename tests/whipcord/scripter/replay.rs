@@ -299,3 +299,32 @@ fn a_recording_made_on_quickjs_replays_exactly() {
     let recorded = String::from_utf8_lossy(&std::fs::read(recording).unwrap()).into_owned();
     assert!(recorded.contains("quickjs"));
 }
+
+#[test]
+fn wandering_npcs_with_models_replay_identically_without_their_files() {
+    let script = "kcds.world.Prop.spawn('shape:box', { x: 2, y: 0, z: 0 });
+        const npcs = [0, 1, 2].map((y) => kcds.characters.Npc.create({ position: { x: 0, y, z: 0 }, model: 'guard' }));
+        npcs.forEach((npc) => npc.wander({ speed: 'run' }));
+        let count = 0;
+        setInterval(() => console.log('round', ++count, npcs.map((npc) => npc.jointPosition('LeftFoot').x)), 200);";
+    let files = [
+        ("server.json", r#"{ "edition": 2 }"#),
+        ("resources/watch/server.js", script),
+        (
+            "resources/watch/stream/guard.gltf",
+            include_str!("../../../examples/showcase/resources/watch/stream/guard.gltf"),
+        ),
+    ];
+    let folder = scratch_server(&files).unwrap();
+    let recording = folder.path().join("run.rec");
+    let mut served = Served::folder(folder.path(), &["--record", recording.to_str().unwrap()]);
+    let line = served.expect("[watch] round 6");
+    served.stop();
+    std::fs::remove_dir_all(folder.path().join("resources/watch/stream")).unwrap();
+    assert_run(
+        folder.path(),
+        &["replay", "run.rec"],
+        0,
+        &[": identical", line.split_once("round 6").unwrap().1],
+    );
+}

@@ -96,3 +96,9 @@ fn the_npm_package_installs_with_its_types_and_its_example_draws_the_players() {
 fn the_page_stands_on_a_streamed_level_and_draws_ropes_and_cloth() {
     scenario_in(&[], "solid");
 }
+
+#[test]
+#[ignore = "needs Chromium, npm and scripts/build-web"]
+fn the_page_draws_models_clothes_paint_and_compressed_files() {
+    scenario_in(&[], "characters");
+}

@@ -67,7 +67,7 @@ export class Game {
     this.walking.face(this.view.orbit.yaw);
     this.sendCamera();
     this.inspector.show(world, panel, this.view.cost);
-    this.hud.count(world.figures.length);
+    this.hud.count(world.figures.filter(({ traits }) => !traits?.isNpc).length);
     this.screen.show(this.latest ?? panel);
   }
 

@@ -23,14 +23,22 @@ fn assert_is_the_guard(stage: &mut Stage, model: &str) {
 }
 
 #[test]
-fn blenders_files_load_in_any_unit_with_either_axis_up_scaled_posed_or_with_two_rigs() {
+fn files_load_in_any_unit_with_either_axis_up_scaled_posed_compressed_or_with_two_rigs() {
     let mut stage = cast(&[]);
-    for file in ["default.fbx", "z_up.fbx", "scaled.fbx", "two_posed.glb"] {
+    for file in [
+        "default.fbx",
+        "z_up.fbx",
+        "scaled.fbx",
+        "two_posed.glb",
+        "meshopt.glb",
+        "draco.glb",
+    ] {
         stream(
             &mut stage,
             &[in_project("harness/tests/harness/characters/fixtures").join(file)],
         );
         assert_is_the_guard(&mut stage, file.split('.').next().unwrap());
+        assert_eq!(stage.js("World.raycast(v(-3, 0, 1.2), v(3, 0, 1.2), { mode: 'anything', ignore: both[0] }).entity === both[1]"), true, "{file}");
         assert_eq!(stage.js("both[1].setMorph('stout', 1)"), true, "{file}");
     }
 }

@@ -1,5 +1,6 @@
 //! Models, animation bases, clothes, NPCs and health. Most use the showcase's guard, cloak and hound.
 
+mod compatibility;
 mod feet;
 mod files;
 mod health;

@@ -25,6 +25,7 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
         ropes::shapes(),
         super::looks::shapes(),
         super::npcs::shapes(),
+        super::orders::shapes(),
         queries::shapes(),
         vec![AreaOptions::shape(), AreaShapeFields::shape()],
         seen::shapes(),

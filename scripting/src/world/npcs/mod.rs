@@ -1,6 +1,7 @@
 //! NPCs: making and removing them, and giving them orders.
 
 mod orders;
+mod stepping;
 mod walking;
 
 use std::collections::VecDeque;
