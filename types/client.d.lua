@@ -96,10 +96,10 @@ function Promise.all(promises) end
 ---@field tags? string # Only passed on to clients. Allowed: up to 256 bytes.
 ---@field gravity? boolean # Only passed on to clients.
 ---@field props? Whipcord.CarriedProp[] # Models that the player holds until it ends. Allowed: 1 to 2 items.
----@field rootMotion? boolean # Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false.
----@field toward? Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop # Turns the character so that its lash cracks toward this, or without a lash so that it faces it.
 ---@field hold? boolean # Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends.
 ---@field fade? number # Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15.
+---@field rootMotion? boolean # Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false.
+---@field toward? Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop # Turns the character so that its lash cracks toward this, or without a lash so that it faces it.
 
 ---How far a player whose heading is held may look, in degrees.
 ---@class (exact) Whipcord.LookLimits
@@ -162,6 +162,10 @@ function Promise.all(promises) end
 ---@field base? string # A base that the server has defined, whose model it gets. The default is the built-in body.
 ---@field scale? number # Multiplies that model's size. Allowed: 0.0001 to 1000.
 
+---Where to look for a way.
+---@class (exact) Whipcord.RouteOptions
+---@field dimension? number # The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole.
+
 ---How to go to a place.
 ---@class (exact) Whipcord.MoveOptions
 ---@field speed? "walk"|"jog"|"run"|number # `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5.
@@ -187,10 +191,6 @@ function Promise.all(promises) end
 ---@field position? Whipcord.Vector3Like # The default is where it stands.
 ---@field radius? number # In metres. Allowed: 0.5 to 1000. Default: 10.
 ---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
-
----Where to look for a way.
----@class (exact) Whipcord.RouteOptions
----@field dimension? number # The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole.
 
 ---Where a ray meets something.
 ---@class (exact) Whipcord.RayHit
@@ -431,6 +431,13 @@ function NpcInstance:jointRotation(joint) end
 ---@field velocity Whipcord.Vector3 # Their velocity in m/s.
 ---@field heading number # Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x.
 ---@field forward Whipcord.Vector3 # The direction that they face, with a length of 1.
+---@field physicalProp Whipcord.PhysicalProp|nil # The rope, whip or chain that they hold, with the defaults filled in.
+---@field state Whipcord.PlayerState # The replicated values.
+---@field model string|nil # The name of their model, or `null` for the built-in body.
+---@field worn table<string, string> # The model in each slot.
+---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
+---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
+---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
 ---@field animationSpeed number|nil # The animation's speed. It is 0 while the animation is paused, and `null` if none plays.
 ---@field animation { name: string, time: number }|nil # The name of the animation that is playing, and the time within its loop.
 local LocalNpcInstance = {}
@@ -443,6 +450,25 @@ kcds.characters.LocalNpc = {}
 ---@param options Whipcord.LocalNpcOptions
 ---@return Whipcord.LocalNpc
 function kcds.characters.LocalNpc.create(options) end
+
+---Moves it at once. Its order goes on from there.
+---@param position Whipcord.Vector3Like
+---@param rotation? Whipcord.Orientation
+---@return boolean
+function LocalNpcInstance:teleport(position, rotation) end
+
+---Shows a line of up to 256 bytes above it, for as long as that takes to read.
+---@param text string
+---@return boolean
+function LocalNpcInstance:say(text) end
+
+---Takes it out of the world.
+---@return boolean
+function LocalNpcInstance:remove() end
+
+---Its id and name.
+---@return string
+function LocalNpcInstance:toString() end
 
 ---Walks to a place. The order fails if there is no way there.
 ---@param position Whipcord.Vector3Like
@@ -476,25 +502,6 @@ function LocalNpcInstance:wander(options) end
 ---Stops where it is.
 ---@return boolean
 function LocalNpcInstance:hold() end
-
----Moves it at once. Its order goes on from there.
----@param position Whipcord.Vector3Like
----@param rotation? Whipcord.Orientation
----@return boolean
-function LocalNpcInstance:teleport(position, rotation) end
-
----Shows a line of up to 256 bytes above it, for as long as that takes to read.
----@param text string
----@return boolean
-function LocalNpcInstance:say(text) end
-
----Takes it out of the world.
----@return boolean
-function LocalNpcInstance:remove() end
-
----Its id and name.
----@return string
-function LocalNpcInstance:toString() end
 
 ---Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints.
 ---@param name string

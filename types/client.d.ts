@@ -84,14 +84,14 @@ declare namespace Whipcord {
     gravity?: boolean;
     /** Models that the player holds until it ends. Allowed: 1 to 2 items. */
     props?: Whipcord.CarriedProp[];
-    /** Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false. */
-    rootMotion?: boolean;
-    /** Turns the character so that its lash cracks toward this, or without a lash so that it faces it. */
-    toward?: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
     /** Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends. */
     hold?: boolean;
     /** Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15. */
     fade?: number;
+    /** Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false. */
+    rootMotion?: boolean;
+    /** Turns the character so that its lash cracks toward this, or without a lash so that it faces it. */
+    toward?: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
   }
   /** How far a player whose heading is held may look, in degrees. */
   interface LookLimits {
@@ -184,6 +184,11 @@ declare namespace Whipcord {
     /** Multiplies that model's size. Allowed: 0.0001 to 1000. */
     scale?: number;
   }
+  /** Where to look for a way. */
+  interface RouteOptions {
+    /** The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
   /** How to go to a place. */
   interface MoveOptions {
     /** `'walk'` is 1.4 m/s and the default, `'jog'` is 3, and `'run'` is 4.5. */
@@ -220,11 +225,6 @@ declare namespace Whipcord {
     radius?: number;
     /** The default is `'walk'`. */
     speed?: 'walk' | 'jog' | 'run' | number;
-  }
-  /** Where to look for a way. */
-  interface RouteOptions {
-    /** The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole. */
-    dimension?: number;
   }
   /** Where a ray meets something. */
   interface RayHit {
@@ -440,6 +440,14 @@ declare namespace Whipcord {
     /** While it is frozen it stays just where it is, even in the air. Its order waits. */
     get frozen(): boolean;
     set frozen(frozen: boolean);
+    /** Moves it at once. Its order goes on from there. */
+    teleport(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null): boolean;
+    /** Shows a line of up to 256 bytes above it, for as long as that takes to read. */
+    say(text: string): boolean;
+    /** Takes it out of the world. */
+    remove(): boolean;
+    /** Its id and name. */
+    toString(): string;
     /** Walks to a place. The order fails if there is no way there. */
     moveTo(position: Whipcord.Vector3Like, options?: Whipcord.MoveOptions | null): boolean;
     /** Keeps near a target. The order fails once that has gone, or can't be reached. */
@@ -452,14 +460,6 @@ declare namespace Whipcord {
     wander(options?: Whipcord.WanderOptions | null): boolean;
     /** Stops where it is. */
     hold(): boolean;
-    /** Moves it at once. Its order goes on from there. */
-    teleport(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null): boolean;
-    /** Shows a line of up to 256 bytes above it, for as long as that takes to read. */
-    say(text: string): boolean;
-    /** Takes it out of the world. */
-    remove(): boolean;
-    /** Its id and name. */
-    toString(): string;
     /** A copy of where they stand. Assigning it teleports them. */
     get position(): Whipcord.Vector3;
     set position(position: Whipcord.Vector3Like);
@@ -473,6 +473,27 @@ declare namespace Whipcord {
     set heading(heading: number);
     /** The direction that they face, with a length of 1. */
     readonly forward: Whipcord.Vector3;
+    /** The rope, whip or chain that they hold, with the defaults filled in. */
+    get physicalProp(): Required<Whipcord.PhysicalProp> | null;
+    set physicalProp(physicalProp: Required<Whipcord.PhysicalProp> | null);
+    /** The replicated values. */
+    get state(): Whipcord.PlayerState;
+    set state(state: Whipcord.PlayerState);
+    /** The name of their model, or `null` for the built-in body. */
+    get model(): string | null;
+    set model(model: string | null);
+    /** The model in each slot. */
+    get worn(): Record<string, string>;
+    set worn(worn: Record<string, string>);
+    /** From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead. */
+    get health(): number;
+    set health(health: number);
+    /** It is 100 at first. Lowering it lowers `health` too, if that is more. */
+    get maxHealth(): number;
+    set maxHealth(max: number);
+    /** The dead lie on the ground, and can neither move nor play animations. */
+    get alive(): boolean;
+    set alive(alive: boolean);
     /** Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints. */
     playAnimation(name: string, options?: Whipcord.PlayOptions | null): boolean;
     /** Stops the animation, and says whether one was playing. */

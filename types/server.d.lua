@@ -161,10 +161,10 @@ function Promise.all(promises) end
 ---@field tags? string # Only passed on to clients. Allowed: up to 256 bytes.
 ---@field gravity? boolean # Only passed on to clients.
 ---@field props? Whipcord.CarriedProp[] # Models that the player holds until it ends. Allowed: 1 to 2 items.
----@field rootMotion? boolean # Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false.
----@field toward? Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop # Turns the character so that its lash cracks toward this, or without a lash so that it faces it.
 ---@field hold? boolean # Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends.
 ---@field fade? number # Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15.
+---@field rootMotion? boolean # Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false.
+---@field toward? Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop # Turns the character so that its lash cracks toward this, or without a lash so that it faces it.
 
 ---How far a player whose heading is held may look, in degrees.
 ---@class (exact) Whipcord.LookLimits
@@ -337,12 +337,16 @@ function Promise.all(promises) end
 ---@field rotation? Whipcord.Orientation # Only the turn about z counts.
 ---@field dimension? number # The default is the one that players start in. Allowed: 0 to 4294967295, whole.
 ---@field name? string # What is shown above it.
----@field model? string # As for `setModel`. The default is the base's model, or else the built-in body.
+---@field model? string|nil # As for `setModel`. The default is the base's model, or else the built-in body.
 ---@field base? string # As for `setModel`.
 ---@field scale? number # As for `setModel`. Allowed: 0.0001 to 1000.
 ---@field health? number # Its `health` and its `maxHealth`. The default is 100. Allowed: 1 to 1000000000.
 ---@field invulnerable? boolean # Whether `damage` leaves it unharmed.
 ---@field frozen? boolean # Whether it stays just where it is.
+
+---Where to look for a way.
+---@class (exact) Whipcord.RouteOptions
+---@field dimension? number # The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole.
 
 ---How to go to a place.
 ---@class (exact) Whipcord.MoveOptions
@@ -369,10 +373,6 @@ function Promise.all(promises) end
 ---@field position? Whipcord.Vector3Like # The default is where it stands.
 ---@field radius? number # In metres. Allowed: 0.5 to 1000. Default: 10.
 ---@field speed? "walk"|"jog"|"run"|number # The default is `'walk'`.
-
----Where to look for a way.
----@class (exact) Whipcord.RouteOptions
----@field dimension? number # The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole.
 
 ---Where a ray meets something.
 ---@class (exact) Whipcord.RayHit
@@ -794,6 +794,25 @@ function kcds.characters.Npc.inRadius(position, radius, options) end
 ---@return number
 function kcds.characters.Npc.removeAll(dimension) end
 
+---Moves it at once. Its order goes on from there.
+---@param position Whipcord.Vector3Like
+---@param rotation? Whipcord.Orientation
+---@return boolean
+function NpcInstance:teleport(position, rotation) end
+
+---Shows a line of up to 256 bytes above it, for as long as that takes to read.
+---@param text string
+---@return boolean
+function NpcInstance:say(text) end
+
+---Takes it out of the world.
+---@return boolean
+function NpcInstance:remove() end
+
+---Its id and name.
+---@return string
+function NpcInstance:toString() end
+
 ---Walks to a place. The order fails if there is no way there.
 ---@param position Whipcord.Vector3Like
 ---@param options? Whipcord.MoveOptions
@@ -826,25 +845,6 @@ function NpcInstance:wander(options) end
 ---Stops where it is.
 ---@return boolean
 function NpcInstance:hold() end
-
----Moves it at once. Its order goes on from there.
----@param position Whipcord.Vector3Like
----@param rotation? Whipcord.Orientation
----@return boolean
-function NpcInstance:teleport(position, rotation) end
-
----Shows a line of up to 256 bytes above it, for as long as that takes to read.
----@param text string
----@return boolean
-function NpcInstance:say(text) end
-
----Takes it out of the world.
----@return boolean
-function NpcInstance:remove() end
-
----Its id and name.
----@return string
-function NpcInstance:toString() end
 
 ---Moves them to a dimension, which is a whole number from 0 to 4294967295.
 ---@param dimension number

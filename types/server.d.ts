@@ -186,14 +186,14 @@ declare namespace Whipcord {
     gravity?: boolean;
     /** Models that the player holds until it ends. Allowed: 1 to 2 items. */
     props?: Whipcord.CarriedProp[];
-    /** Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false. */
-    rootMotion?: boolean;
-    /** Turns the character so that its lash cracks toward this, or without a lash so that it faces it. */
-    toward?: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
     /** Whether one that doesn't loop stays on its last key. By default an animation stays, and a clip ends. */
     hold?: boolean;
     /** Seconds of cross-fade, in and out. Allowed: 0 to 10. Default: 0.15. */
     fade?: number;
+    /** Whether a clip's travel and turn move the character, as far as walls allow. Otherwise it plays in place. Default: false. */
+    rootMotion?: boolean;
+    /** Turns the character so that its lash cracks toward this, or without a lash so that it faces it. */
+    toward?: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
   }
   /** How far a player whose heading is held may look, in degrees. */
   interface LookLimits {
@@ -457,7 +457,7 @@ declare namespace Whipcord {
     /** What is shown above it. */
     name?: string;
     /** As for `setModel`. The default is the base's model, or else the built-in body. */
-    model?: string;
+    model?: string | null;
     /** As for `setModel`. */
     base?: string;
     /** As for `setModel`. Allowed: 0.0001 to 1000. */
@@ -468,6 +468,11 @@ declare namespace Whipcord {
     invulnerable?: boolean;
     /** Whether it stays just where it is. */
     frozen?: boolean;
+  }
+  /** Where to look for a way. */
+  interface RouteOptions {
+    /** The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
   }
   /** How to go to a place. */
   interface MoveOptions {
@@ -505,11 +510,6 @@ declare namespace Whipcord {
     radius?: number;
     /** The default is `'walk'`. */
     speed?: 'walk' | 'jog' | 'run' | number;
-  }
-  /** Where to look for a way. */
-  interface RouteOptions {
-    /** The default is the one that players start in, or on a client the player's own. Allowed: 0 to 4294967295, whole. */
-    dimension?: number;
   }
   /** Where a ray meets something. */
   interface RayHit {
@@ -880,6 +880,14 @@ declare namespace Whipcord {
     /** While it is frozen it stays just where it is, even in the air. Its order waits. */
     get frozen(): boolean;
     set frozen(frozen: boolean);
+    /** Moves it at once. Its order goes on from there. */
+    teleport(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null): boolean;
+    /** Shows a line of up to 256 bytes above it, for as long as that takes to read. */
+    say(text: string): boolean;
+    /** Takes it out of the world. */
+    remove(): boolean;
+    /** Its id and name. */
+    toString(): string;
     /** Walks to a place. The order fails if there is no way there. */
     moveTo(position: Whipcord.Vector3Like, options?: Whipcord.MoveOptions | null): boolean;
     /** Keeps near a target. The order fails once that has gone, or can't be reached. */
@@ -892,14 +900,6 @@ declare namespace Whipcord {
     wander(options?: Whipcord.WanderOptions | null): boolean;
     /** Stops where it is. */
     hold(): boolean;
-    /** Moves it at once. Its order goes on from there. */
-    teleport(position: Whipcord.Vector3Like, rotation?: Whipcord.Orientation | null): boolean;
-    /** Shows a line of up to 256 bytes above it, for as long as that takes to read. */
-    say(text: string): boolean;
-    /** Takes it out of the world. */
-    remove(): boolean;
-    /** Its id and name. */
-    toString(): string;
     /** A copy of where they stand. Assigning it teleports them. */
     get position(): Whipcord.Vector3;
     set position(position: Whipcord.Vector3Like);

@@ -125,6 +125,16 @@ fn primitive(
             [0.0; 2]
         }
     };
+    // On a textured mesh, the vertices' colours are usually masks for a game's shaders.
+    let is_painted = mesh.vertex_color.exists && !mesh.vertex_uv.exists;
+    let color = |corner: usize| {
+        let color = if is_painted {
+            mesh.vertex_color[corner]
+        } else {
+            Default::default()
+        };
+        [color.x, color.y, color.z].map(|part| part.clamp(0.0, 1.0).powf(2.2) as f32)
+    };
     // FBX has values for each corner of a face, and glTF for each vertex.
     let (mut corners, mut indices, mut known, mut triangles) =
         (Vec::new(), Vec::new(), HashMap::new(), Vec::new());
@@ -136,6 +146,7 @@ fn primitive(
                 mesh.vertex_indices[corner],
                 vector(mesh.vertex_normal[corner]).map(f32::to_bits),
                 uv(corner).map(f32::to_bits),
+                color(corner).map(f32::to_bits),
             );
             indices.push(*known.entry(key).or_insert_with(|| {
                 corners.push(corner);
@@ -153,6 +164,11 @@ fn primitive(
         "NORMAL": writer.floats(&Vec::from_iter(corners.iter().map(|&corner| vector(mesh.vertex_normal[corner])))),
         "TEXCOORD_0": writer.floats(&Vec::from_iter(corners.iter().map(|&corner| uv(corner)))),
     });
+    if is_painted {
+        attributes["COLOR_0"] = writer
+            .floats(&Vec::from_iter(corners.iter().map(|&corner| color(corner))))
+            .into();
+    }
     if let Some(skin) = skin {
         let (joints, weights): (Vec<_>, Vec<_>) =
             vertices().map(|vertex| influences(skin, vertex)).unzip();

@@ -1,7 +1,7 @@
 //! Decodes the buffer views that gltfpack compresses, as far as clips and skins need.
 
 use meshopt_rs::vertex::buffer::decode_vertex_buffer;
-use meshopt_rs::vertex::filter::{decode_filter_exp, decode_filter_quat};
+use meshopt_rs::vertex::filter::decode_filter_exp;
 use serde::Deserialize;
 
 use super::Model;
@@ -44,16 +44,13 @@ pub(super) fn decode(model: &Model, extension: &serde_json::Value, length: u64) 
     with_stride!(4 8 12 16 64);
     Some(match view.filter.as_deref() {
         None | Some("NONE") => bytes,
-        Some("QUATERNION") if view.byte_stride == 8 => {
-            let mut words: Vec<u16> = bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|word| u16::from_le_bytes(*word))
-                .collect();
-            decode_filter_quat(words.as_chunks_mut().0);
-            words.into_iter().flat_map(u16::to_le_bytes).collect()
-        }
+        Some("QUATERNION") if view.byte_stride == 8 => bytes
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(rotation)
+            .flat_map(i16::to_le_bytes)
+            .collect(),
         Some("EXPONENTIAL") => {
             let mut words: Vec<u32> = bytes
                 .as_chunks()
@@ -66,4 +63,20 @@ pub(super) fn decode(model: &Model, extension: &serde_json::Value, length: u64) 
         }
         Some(_) => return None,
     })
+}
+
+/// Undoes the quaternion filter, which stores three parts and says where the largest goes. meshopt-rs 0.1 has one too,
+/// but that reads the parts as unsigned.
+fn rotation(bytes: &[u8; 8]) -> [i16; 4] {
+    let [x, y, z, last] = [0, 2, 4, 6].map(|at| i16::from_le_bytes([bytes[at], bytes[at + 1]]));
+    let small = glam::Vec3::new(x.into(), y.into(), z.into()) * std::f32::consts::FRAC_1_SQRT_2
+        / f32::from(last | 3);
+    let mut parts = [
+        (1.0 - small.length_squared()).max(0.0).sqrt(),
+        small.x,
+        small.y,
+        small.z,
+    ];
+    parts.rotate_right((last & 3) as usize);
+    parts.map(|part| (part * 32767.0).round() as i16)
 }

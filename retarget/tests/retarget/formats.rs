@@ -121,7 +121,7 @@ fn only_a_required_extension_that_may_change_the_keys_is_refused() {
         .as_u64()
         .unwrap();
     draft.json["bufferViews"][keys as usize]["extensions"] = compressed;
-    assert!(refusal(&draft).contains("meshopt"), "{}", refusal(&draft));
+    assert!(refusal(&draft).contains("can't be decompressed"));
     draft.json["extensionsRequired"] = json!(["ACME_animation_wobble"]);
     assert!(refusal(&draft).contains("extension 'ACME_animation_wobble'"));
 }

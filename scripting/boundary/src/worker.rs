@@ -20,6 +20,8 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 use whipcord_entities::text::escape_controls;
+use whipcord_entities::{DEFAULT_DIMENSION, Entity, Id, Lock, Movement, Part};
+use whipcord_protocol::v2::embedded;
 use whipcord_protocol::{ChatLine, frame, named_frame};
 use whipcord_resources::Language;
 
@@ -62,27 +64,50 @@ impl Output {
 /// The part of a [`Batch`] that a client uses.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ClientBatch {
-    for_server: Vec<ForServer>,
+    changes: Vec<ClientChange>,
+    #[serde(with = "crate::tick::compact_moves")]
+    moves: Vec<(Id, u32, Movement)>,
     wake_at: Option<f64>,
     for_game: Vec<ForGame>,
     key_labels: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-enum ForServer {
+enum ClientChange {
     Event(String, String),
     Chat(ChatLine),
+    Insert(Id, #[serde(with = "embedded")] Box<Entity>),
+    Update(Id, #[serde(with = "embedded")] Part),
+    Remove(Id),
+    /// A local NPC's epoch, position and heading.
+    Place(Id, u32, Option<[f64; 3]>, Option<f64>),
 }
 
 impl From<Batch> for ClientBatch {
     fn from(batch: Batch) -> Self {
-        let for_server = batch.changes.into_iter().filter_map(|change| match change {
-            Change::Event(_, name, payload) => Some(ForServer::Event(name, payload)),
-            Change::Chat(_, line) => Some(ForServer::Chat(line)),
+        let changes = batch.changes.into_iter().filter_map(|change| match change {
+            Change::Event(_, name, payload) => Some(ClientChange::Event(name, payload)),
+            Change::Chat(_, line) => Some(ClientChange::Chat(line)),
+            Change::Insert(id, entity) => Some(ClientChange::Insert(id, entity)),
+            Change::Update(id, part) => Some(ClientChange::Update(id, part)),
+            Change::Remove(id) => Some(ClientChange::Remove(id)),
+            Change::Place {
+                id,
+                epoch,
+                position,
+                heading,
+                ..
+            } => Some(ClientChange::Place(
+                id,
+                epoch,
+                position.map(Into::into),
+                heading,
+            )),
             _ => None,
         });
         Self {
-            for_server: for_server.collect(),
+            changes: changes.collect(),
+            moves: batch.moves,
             wake_at: batch.wake_at,
             for_game: batch.for_game,
             key_labels: batch.key_labels,
@@ -92,12 +117,24 @@ impl From<Batch> for ClientBatch {
 
 impl From<ClientBatch> for Batch {
     fn from(batch: ClientBatch) -> Self {
-        let changes = batch.for_server.into_iter().map(|message| match message {
-            ForServer::Event(name, payload) => Change::Event(None, name, payload),
-            ForServer::Chat(line) => Change::Chat(None, line),
+        let changes = batch.changes.into_iter().map(|message| match message {
+            ClientChange::Event(name, payload) => Change::Event(None, name, payload),
+            ClientChange::Chat(line) => Change::Chat(None, line),
+            ClientChange::Insert(id, entity) => Change::Insert(id, entity),
+            ClientChange::Update(id, part) => Change::Update(id, part),
+            ClientChange::Remove(id) => Change::Remove(id),
+            ClientChange::Place(id, epoch, position, heading) => Change::Place {
+                id,
+                epoch,
+                position: position.map(Into::into),
+                heading,
+                dimension: DEFAULT_DIMENSION,
+                lock: Lock::Free,
+            },
         });
         Self {
             changes: changes.collect(),
+            moves: batch.moves,
             wake_at: batch.wake_at,
             for_game: batch.for_game,
             key_labels: batch.key_labels,

@@ -134,7 +134,20 @@ fn about_members(line: &str, named: Option<&str>) -> Option<String> {
     let misspellings = unknown
         .iter()
         .filter(|(_, word, _)| word.len() > 3 && !is_of_a_game_system(word))
-        .filter_map(|&(_, word, _)| Some((word, misspelt_word(word, members())?)));
+        .filter_map(|&(owner, word, _)| {
+            // After the name of one of our classes, only its own members are suggested.
+            let mut own = groups()
+                .filter(|group| group.name == owner && !owner.is_empty())
+                .peekable();
+            let meant = match own.peek() {
+                Some(_) => misspelt_word(
+                    word,
+                    own.flat_map(|group| &group.entries).map(|entry| entry.name),
+                ),
+                None => misspelt_word(word, members()),
+            };
+            Some((word, meant?))
+        });
     if let Some((word, meant)) =
         misspellings.min_by_key(|(word, meant)| strsim::damerau_levenshtein(word, meant))
     {

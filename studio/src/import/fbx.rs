@@ -62,8 +62,8 @@ pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     blender.arg(source).arg(&glb).stdin(Stdio::null());
     let said = std::fs::File::create(&log).map_err(failed)?;
     let mut child = blender.stdout(said.try_clone().map_err(failed)?).stderr(said).spawn().map_err(|cause| {
-        let advice = "is an FBX file, and the Blender that WHIPCORD_BLENDER names was not found. Unset that to have \
-                      Whipcord read the file itself";
+        let advice = "is an FBX file, which needs Blender while WHIPCORD_BLENDER is set, and that program was not found. \
+                      Unset it to have Whipcord read the file itself";
         if cause.kind() == ErrorKind::NotFound { Error::about(fbx, advice) } else { failed(cause) }
     })?;
     let started = Instant::now();

@@ -260,8 +260,8 @@ fn what_whipcord_lacks_is_not_mistaken_for_a_misspelling() {
     for (file, code, suggestion) in [
         (
             "server.js",
-            "player.setHealth(5)",
-            json!("setHealth is not supported by Whipcord"),
+            "player.setStamina(5)",
+            json!("setStamina is not supported by Whipcord"),
         ),
         (
             "server.js",

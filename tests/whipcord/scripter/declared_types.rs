@@ -46,10 +46,21 @@ test('it', async (t) => {
   a.player.playAnimation('swing', { fade: 0 });
   a.player.state.set('team', 'red');
   const prop = a.player.attachProp({ model: 'torch', attach: 'bone', lit: true });
+  const hound = Prop.spawn('hound', { x: 9, y: 9, z: 0 }, null, 1, 'none');
+  kcds.characters.Animations.define('wag', { keys: [{ time: 0, pose: { Tail: [0, 0, 9] } }], events: [{ time: 0, kind: 'sound', name: 'woof', joint: 'Tail', scale: 2 }] });
+  hound.playAnimation('wag');
   const frame = (await b.watch(0.5)).at(-1);
-  const seen = { Frame: frame, View: await b.view(), SeenPlayer: await b.sees(a.player), SeenProp: frame.props.find(({ id }) => id === prop.id) };
+  const seen = { Frame: frame, View: await b.view(), SeenPlayer: await b.sees(a.player), SeenProp: Object.assign({}, ...frame.props) };
   for (const [name, value] of Object.entries(seen)) console.log(`@${name} {${Object.keys(value).sort()}}`);
 
+  const npc = kcds.characters.Npc.create({ position: { x: 5, y: 5, z: 0 } });
+  npc.patrol([{ x: 5, y: 5.2, z: 0 }], { loop: false });
+  npc.playAnimation('swing');
+  await t.advance(1);
+  for (const character of [npc, b.player]) [character.damage(100, a.player), character.revive()];
+  await t.advance(0.2);
+  npc.remove();
+  hound.stopAnimation();
   a.player.stopAnimation();
   prop.destroy();
   await b.walk(15, 0);
@@ -94,6 +105,8 @@ fn events_and_a_test_clients_view_have_their_declared_types() {
         expected.push(vec![format!("{shape} {}", fields_of(shape))]);
     }
     let logged_as = |kind: &str| match kind.trim_start_matches("Whipcord.") {
+        "DamageHit" => "DamageHit".into(),
+        "{ waypointIndex: number }" => "{waypointIndex}".into(),
         shape if interfaces.contains_key(shape) && shape.ends_with("Hit") => fields_of(shape),
         shape @ ("Arrival" | "TimedEvent") => fields_of(shape),
         // The only value of any type is the one that the test puts in the state.
@@ -128,6 +141,10 @@ fn events_and_a_test_clients_view_have_their_declared_types() {
         ),
         ("resources/r/server.js", &watcher),
         ("resources/r/a.test.js", &test),
+        (
+            "resources/r/stream/hound.gltf",
+            include_str!("../../../examples/showcase/resources/watch/stream/hound.gltf"),
+        ),
     ])
     .unwrap();
     assert_run(folder.path(), &["test"], 0, &["1 passed"]);

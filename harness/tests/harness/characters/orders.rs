@@ -148,6 +148,21 @@ fn bad_orders_are_refused() {
         "npc.moveTo(v(1, 1), { speed: 'jug' })",
         &["speed", "jog"],
     );
+    assert_throws(
+        &mut stage,
+        "npc.playAnimation('a', { rootMotion: 1 })",
+        &["rootMotion", "boolean"],
+    );
+    assert_throws(
+        &mut stage,
+        "npc.playAnimation('a', { toward: 1 })",
+        &["toward", "Vector3"],
+    );
+    assert_throws(
+        &mut stage,
+        "npc.attachProp({ model: 'a', dangle: { maxAngle: 181 } })",
+        &["maxAngle", "180"],
+    );
     assert_throws(&mut stage, "npc.patrol([])", &["points"]);
     assert_throws(
         &mut stage,

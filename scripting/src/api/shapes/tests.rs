@@ -13,6 +13,8 @@ type Read = fn(&Reader) -> Result<()>;
 const PROP: Read = |reader| read::physical_prop(reader).map(drop);
 const ANIMATION: Read = |reader| read::animation(reader).map(drop);
 const PLAY: Read = |reader| read::play_options(reader).map(drop);
+/// These are read by their calls, not by their shapes' readers.
+const READ_ELSEWHERE: [&str; 4] = ["syncWith", "rootMotion", "toward", "dangle"];
 
 /// Each shape with its reader, a valid argument, and where in that the shape is.
 fn samples() -> Vec<(&'static str, Read, Json, &'static str)> {
@@ -145,8 +147,9 @@ fn each_shape_has_its_readers_fields_needs_ranges_and_words() {
                         "{place}"
                     )
                 }
+                _ if READ_ELSEWHERE.contains(&field.name) => {}
                 Type::Boolean => assert!(accepts(true.into()) && !accepts(1.into()), "{place}"),
-                _ => assert!(field.name == "syncWith" || !accepts(Json::Null), "{place}"),
+                _ => assert!(!accepts(Json::Null), "{place}"),
             }
         }
     }

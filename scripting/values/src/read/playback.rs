@@ -64,7 +64,7 @@ pub fn play_options(reader: &Reader) -> Result<PlayOptions> {
         "props",
         "hold",
         "fade",
-        // The caller reads these two.
+        // The caller reads these two, since the released options have no place for them.
         "rootMotion",
         "toward",
     ];
