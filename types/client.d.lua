@@ -116,8 +116,8 @@ function Promise.all(promises) end
 ---@field rotation? Whipcord.Orientation # In the joint's frame.
 ---@field scale? number|Whipcord.Vector3Like # Each part from 0.01 to 100. Default: 1.
 ---@field attach? "bone" # Asks the game to fix it to the bare bone. Only passed on to clients.
----@field dangle? Whipcord.DangleOptions # Lets it swing from its joint. Only `attachProp` heeds it.
 ---@field lit? boolean # Asks the game to light it, like a torch. Only passed on to clients. Default: false.
+---@field dangle? Whipcord.DangleOptions # Lets it swing from its joint. Only `attachProp` heeds it.
 
 ---Which players to search among. Players who have not spawned are never found.
 ---@class (exact) Whipcord.SearchOptions

@@ -118,10 +118,10 @@ declare namespace Whipcord {
     scale?: number | Whipcord.Vector3Like;
     /** Asks the game to fix it to the bare bone. Only passed on to clients. */
     attach?: 'bone';
-    /** Lets it swing from its joint. Only `attachProp` heeds it. */
-    dangle?: Whipcord.DangleOptions;
     /** Asks the game to light it, like a torch. Only passed on to clients. Default: false. */
     lit?: boolean;
+    /** Lets it swing from its joint. Only `attachProp` heeds it. */
+    dangle?: Whipcord.DangleOptions;
   }
   /** Which players to search among. Players who have not spawned are never found. */
   interface SearchOptions {

@@ -151,7 +151,7 @@ fn bad_orders_are_refused() {
     assert_throws(
         &mut stage,
         "npc.playAnimation('a', { rootMotion: 1 })",
-        &["rootMotion", "boolean"],
+        &["rootMotion", "true or false"],
     );
     assert_throws(
         &mut stage,

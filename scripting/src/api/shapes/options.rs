@@ -142,13 +142,13 @@ pub(super) fn shapes() -> Vec<Shape> {
                 Type::words(ATTACH),
                 "Asks the game to fix it to the bare bone. Only passed on to clients.",
             )
-            .optional("dangle", Named("DangleOptions"), "Lets it swing from its joint. Only `attachProp` heeds it.")
             .or(
                 "lit",
                 Boolean,
                 false,
                 "Asks the game to light it, like a torch. Only passed on to clients.",
-            ),
+            )
+            .optional("dangle", Named("DangleOptions"), "Lets it swing from its joint. Only `attachProp` heeds it."),
         Shape::new("LayerOptions", "How to play a layer.")
             .or(
                 "priority",
