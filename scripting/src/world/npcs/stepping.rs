@@ -10,7 +10,7 @@ use super::orders::{News, Whereabouts};
 use super::walking::Step;
 
 /// How many tiles of the navigation mesh a tick may build. That takes about half of it.
-const TILES_A_TICK: f64 = 4.0;
+const TILES_A_TICK: f64 = 5.0;
 /// After a stall, no more than this much time is made up for.
 const MOST_SECONDS: f64 = 0.25;
 
