@@ -12,20 +12,21 @@ from typing import Any
 def main() -> None:
     command = ["cargo", "metadata", "--no-deps", "--format-version", "1"]
     packages: list[dict[str, Any]] = json.loads(subprocess.check_output(command))["packages"]
-    features: dict[tuple[str, str, str], set[str]] = {}
+    features: dict[tuple[str, str, str, str], set[str]] = {}
     for package in packages:
         if any("proc-macro" in target["kind"] for target in package["targets"]):
             continue
         for dependency in package["dependencies"]:
             if dependency["source"] and dependency["kind"] != "build":
-                key = (dependency["name"], dependency["req"], dependency["target"] or "")
+                alias = dependency["rename"] or dependency["name"]
+                key = (alias, dependency["name"], dependency["req"], dependency["target"] or "")
                 defaults = ["default"] if dependency["uses_default_features"] else []
                 features.setdefault(key, set()).update(dependency["features"], defaults)
 
     print('[package]\nname = "todays-features"\nedition = "2024"\n\n[lib]\npath = "lib.rs"\ndoc = false')
-    for (name, version, platform), wanted in sorted(features.items()):
+    for (alias, name, version, platform), wanted in sorted(features.items()):
         table = f"target.'{platform}'.dependencies" if platform else "dependencies"
-        print(f"\n[{table}.{name}]\nversion = {json.dumps(version)}")
+        print(f"\n[{table}.{alias}]\npackage = {json.dumps(name)}\nversion = {json.dumps(version)}")
         print(f"default-features = {json.dumps('default' in wanted)}")
         print(f"features = {json.dumps(sorted(wanted - {'default'}))}")
 
