@@ -99,6 +99,12 @@ impl Appearance {
         self.model.as_ref().map(|rigged| &rigged.model)
     }
 
+    /// What it is shown to be saying at a server time.
+    pub fn says(&self, now: f64) -> Option<&str> {
+        let (text, until) = self.speech.as_ref()?;
+        (now < *until).then_some(text)
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         let is_color = |color: &u32| *color <= 0xff_ff_ff;
         let is_material = |material: &Material| {

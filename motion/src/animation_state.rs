@@ -63,6 +63,23 @@ impl AnimationState {
             .chain(&self.pose)
     }
 
+    /// The additive or the overriding layers that have any weight, each with its moment and its weight from 0 to 1.
+    pub(crate) fn weighted_layers<'a>(
+        &'a self,
+        additive: bool,
+        library: &'a crate::Library,
+        now: f64,
+    ) -> impl Iterator<Item = (&'a Layer, crate::Moment<'a>, f64)> {
+        let layers = self
+            .layers
+            .iter()
+            .filter(move |layer| layer.additive == additive);
+        layers.filter_map(move |layer| {
+            let weight = Some(layer.weight.value(now) / 100.0).filter(|&weight| weight > 0.0)?;
+            Some((layer, layer.playing.moment(library, now)?, weight))
+        })
+    }
+
     /// Lists the playbacks whose events can fire. Each comes with the server time up to which it
     /// has played, which is `now` unless it ended earlier.
     pub fn event_sources(&self, now: f64) -> impl Iterator<Item = (&Playing, f64)> {

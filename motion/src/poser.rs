@@ -284,18 +284,7 @@ impl Poser {
 
         // Override layers come next, and then additive layers.
         for additive in [false, true] {
-            for layer in state
-                .layers
-                .iter()
-                .filter(|layer| layer.additive == additive)
-            {
-                let weight = layer.weight.value(now) / 100.0;
-                let Some(moment) = (weight > 0.0)
-                    .then(|| layer.playing.moment(library, now))
-                    .flatten()
-                else {
-                    continue;
-                };
+            for (layer, moment, weight) in state.weighted_layers(additive, library, now) {
                 let filter = ChannelFilter {
                     joints: layer.mask.as_ref(),
                     lift: layer.mask.is_none_or(|mask| mask.contains(self.hips)),

@@ -88,10 +88,6 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
         .worn
         .iter()
         .map(|worn| (worn.slot.clone(), worn.model.as_str().into()));
-    let speech = appearance
-        .speech
-        .as_ref()
-        .filter(|(_, until)| scene.server_time() < *until);
     let state = player
         .state
         .iter()
@@ -116,7 +112,7 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
         "worn": worn.collect::<Map<_, _>>(),
         "morphs": morphs(&player.model),
         "health": number(health.points),
-        "says": speech.map(|(text, _)| text),
+        "says": appearance.says(scene.server_time()),
     })
 }
 

@@ -112,19 +112,12 @@ impl RigMixer {
         self.finish_pass(rig);
 
         for additive in [false, true] {
-            for layer in state
-                .layers
-                .iter()
-                .filter(|layer| layer.additive == additive)
-            {
-                let weight = layer.weight.value(now) / 100.0;
-                if let Some(moment) = layer.playing.moment(library, now).filter(|_| weight > 0.0) {
-                    self.begin_source(subject, layer.mask.as_ref());
-                    if additive {
-                        self.add(subject, &moment, weight)
-                    } else {
-                        self.claim_moment(subject, &moment, weight, false)
-                    }
+            for (layer, moment, weight) in state.weighted_layers(additive, library, now) {
+                self.begin_source(subject, layer.mask.as_ref());
+                if additive {
+                    self.add(subject, &moment, weight)
+                } else {
+                    self.claim_moment(subject, &moment, weight, false)
                 }
             }
             self.finish_pass(rig);

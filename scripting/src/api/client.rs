@@ -22,27 +22,30 @@ const MAX_EVENTS_A_TICK: usize = 200;
 pub(super) fn player(server: Group) -> Group {
     let doc = "A player in view, who can only be read. One who has gone keeps their last values.";
     let functions = ["all", "getById", "find", "inRadius", "nearest"];
-    let members = [
-        "id",
-        "nickname",
-        "position",
-        "rotation",
-        "velocity",
-        "dimension",
-        "physicalProp",
-        "state",
-        "toString",
-    ];
     server
-        .read_only(doc, &[&functions[..], &members, &READABLE].concat())
+        .read_only(
+            doc,
+            &[&functions[..], &["nickname"], &BASICS, &CONDITION].concat(),
+        )
         .with(PlayerCalls::entries())
         .with(OwnPlayerCalls::entries())
 }
 
-/// What a client can read of any character, besides what the first release had.
-const READABLE: [&str; 7] = [
+/// What a client can read of any character. A local NPC has its own forms of most of these.
+const BASICS: [&str; 8] = [
+    "id",
+    "position",
+    "rotation",
+    "velocity",
+    "dimension",
     "heading",
     "forward",
+    "toString",
+];
+/// What it can only ever read, even of a local NPC.
+const CONDITION: [&str; 7] = [
+    "physicalProp",
+    "state",
     "model",
     "worn",
     "health",
@@ -53,22 +56,9 @@ const READABLE: [&str; 7] = [
 /// The part of the server's `Npc` that a client has.
 pub(super) fn npc(server: Group) -> Group {
     let doc = "One of the server's NPCs in view, which can only be read. One that has gone keeps its last values.";
-    let names = [
-        "all",
-        "getById",
-        "inRadius",
-        "id",
-        "name",
-        "position",
-        "rotation",
-        "velocity",
-        "dimension",
-        "physicalProp",
-        "state",
-        "toString",
-    ];
+    let names = ["all", "getById", "inRadius", "name"];
     server
-        .read_only(doc, &[&names[..], &READABLE].concat())
+        .read_only(doc, &[&names[..], &BASICS, &CONDITION].concat())
         .with(PlayerCalls::entries())
 }
 
@@ -90,7 +80,7 @@ pub(super) fn local_npc(server: Group) -> Group {
         .with(placing::Facing::entries())
         .with(
             server
-                .read_only("", &[&READABLE[2..], &["physicalProp", "state"]].concat())
+                .read_only("", &CONDITION)
                 .entries
                 .into_iter()
                 .filter(|entry| entry.kind != super::table::Kind::Constructor)

@@ -104,7 +104,6 @@ struct Traits<'a> {
 impl<'a> Traits<'a> {
     fn of(view: &'a PlayerView, now: f64) -> Option<Self> {
         let (appearance, health) = (view.entity.appearance(), view.entity.health());
-        let speech = appearance.speech.as_ref().filter(|(_, until)| now < *until);
         let model = view.model.rig().zip(appearance.model());
         let traits = Self {
             is_npc: view.is_npc,
@@ -112,7 +111,7 @@ impl<'a> Traits<'a> {
             height: model.map(|(rig, model)| rig.spec().height * model.scale as f32),
             colors: appearance.colors,
             wounds: (1.0 - health.points / health.max) as f32,
-            says: speech.map(|(text, _)| text.as_str()),
+            says: appearance.says(now),
         };
         (traits != Self::default()).then_some(traits)
     }

@@ -11,7 +11,7 @@ use whipcord_retarget::{JointMap, playable_name};
 use whipcord_scripting_values::suggestion;
 
 use super::fitting::Fitted;
-use super::rigs::Source;
+use super::rigs::{Source, bare_name};
 use crate::host::{Host, Run};
 use crate::run_id::RunId;
 use crate::world::ModelChoice;
@@ -247,15 +247,7 @@ impl Host {
             } else {
                 self.source(file, usage, &JointMap::new())?
             };
-            let stem = source
-                .path()
-                .rsplit('/')
-                .next()
-                .unwrap_or_default()
-                .split('.')
-                .next()
-                .unwrap_or_default()
-                .to_owned();
+            let stem = bare_name(source.path());
             for clip in &self.read_rig(&source)?.clips {
                 let numbered = (2..).map(|number| format!("{number}_{clip}"));
                 let mut names = [clip.clone(), format!("{stem}_{clip}")]

@@ -54,6 +54,12 @@ impl Source {
     }
 }
 
+/// A file's name without its folders or any extension.
+pub(super) fn bare_name(path: &str) -> &str {
+    let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
+    name.split_once('.').map_or(name, |(name, _)| name)
+}
+
 /// What has been read: a rig with what else its file has, or a clip with its travel.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Reading {
@@ -156,15 +162,7 @@ impl Host {
  return format!("{path} could not be read as FBX; the warning about that file gives the cause");
 }
                 let files = self.model_files();
-                let stems = files.iter().map(|file| {
-                    file.path
-                        .rsplit('/')
-                        .next()
-                        .unwrap_or_default()
-                        .split('.')
-                        .next()
-                        .unwrap_or_default()
-                });
+                let stems = files.iter().map(|file| bare_name(&file.path));
                 format!(
                     "no running resource streams a model named {}{}",
                     quote(name),
