@@ -140,14 +140,79 @@ function Promise.all(promises) end
 ---@class (exact) Whipcord.Arrival
 ---@field replayed boolean # Always `true`.
 
+---A part of the HUD. It has exactly one of `text`, `bar`, `countdown`, `table` and `menu`.
+---@class (exact) Whipcord.Widget
+---@field anchor? "topLeft"|"top"|"topRight"|"left"|"center"|"right"|"bottomLeft"|"bottom"|"bottomRight" # Widgets with the same anchor are stacked, oldest first. Default: "top".
+---@field text? string|string[]|number # Up to 4096 bytes of plain text. A list is its lines.
+---@field bar? { value: number, max?: number, label?: string, color?: Whipcord.ColorLike|string|number } # A meter.
+---@field countdown? { seconds: number, label?: string } # A clock that runs down on each client, with no further messages.
+---@field table? { columns?: string[], rows: (string|number)[][] } # A scoreboard.
+---@field menu? { title?: string, items: string[] } # Choices, which raise `menuChoice`. It stays until a script removes it.
+
+---How to play a sound.
+---@class (exact) Whipcord.SoundOptions
+---@field volume? number # Allowed: 0 to 4. Default: 1.
+---@field pitch? number # Its speed, where 2 is an octave higher. Allowed: 0.25 to 4. Default: 1.
+---@field range? number # How far it is heard, in metres. Allowed: 0.1 to 1000. Default: 50.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who hear it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---How an effect differs from its definition, and who sees it.
+---@class (exact) Whipcord.EffectOptions
+---@field scale? number # Multiplies all its sizes and distances. Allowed: 0.05 to 20. Default: 1.
+---@field count? number # How many particles a burst has, or a lasting effect in a second. Allowed: 1 to 500, whole.
+---@field color? Whipcord.ColorLike|string|number # In place of its own colours.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---A new light.
+---@class (exact) Whipcord.LightOptions
+---@field color? Whipcord.ColorLike|string|number # The default is a warm white.
+---@field intensity? number # 1 is about a torch. Allowed: 0 to 100. Default: 1.
+---@field radius? number # How far it reaches, in metres. Allowed: 0.1 to 200. Default: 10.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---A new marker.
+---@class (exact) Whipcord.MarkerOptions
+---@field shape? "ring"|"column"|"arrow" # Default: "ring".
+---@field size? number # Its width in metres. Allowed: 0.05 to 200. Default: 1.
+---@field color? Whipcord.ColorLike|string|number # The default is gold.
+---@field spin? number|boolean # Up to 3600 degrees a second either way. `true` is 90.
+---@field bob? number|boolean # Up to 10 m that it floats up and down. `true` is 0.25.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
 ---Where the camera is. Any other field is ignored, with a warning.
 ---@class (exact) Whipcord.CameraOptions
 ---@field distance? number # Metres behind the player. Allowed: 0 to 100. Default: 3.
 ---@field height? number # Metres above their feet. Allowed: -100 to 100. Default: 1.5.
 
+---A point of the screen, whose middle is 0, 0.
+---@class (exact) Whipcord.ScreenRayOptions
+---@field x? number # Rightward. Allowed: -1 to 1. Default: 0.
+---@field y? number # Upward. Allowed: -1 to 1. Default: 0.
+---@field range? number # The ray's length in metres. Allowed: 0 to 10000. Default: 100.
+
+---How the camera shakes.
+---@class (exact) Whipcord.ShakeOptions
+---@field angle? number # In degrees, at its start. Allowed: 0 to 45. Default: 1.
+---@field duration? number # In seconds. Allowed: 0 to 60. Default: 0.3.
+
 ---How a game presents a bound key.
 ---@class (exact) Whipcord.KeyOptions
 ---@field label? string # What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes.
+
+---A new view. Its numbers are CSS pixels.
+---@class (exact) Whipcord.WebOptions
+---@field x? number # Its left edge. Without one, it is centred. Allowed: -16384 to 16384.
+---@field y? number # Its top edge. Without one, it is centred. Allowed: -16384 to 16384.
+---@field width? number # Without one, it is as wide as the screen. Allowed: 1 to 16384.
+---@field height? number # Without one, it is as high as the screen. Allowed: 1 to 16384.
+---@field focus? boolean # Whether it takes the mouse and the keyboard. Otherwise they pass through it.
 
 ---How an attached prop swings from its joint. Each client simulates that.
 ---@class (exact) Whipcord.DangleOptions
@@ -270,6 +335,7 @@ kcds.world = {}
 ---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
 ---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
 ---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
+---@field maxSpeed number|nil # How fast they may go over the ground, in m/s, or `null`. The server undoes a faster move. It ends when this resource stops.
 ---@field renderPosition Whipcord.Vector3 # Where this client shows them now. On a client, `position` is the same.
 local PlayerInstance = {}
 
@@ -503,6 +569,32 @@ function LocalNpcInstance:wander(options) end
 ---@return boolean
 function LocalNpcInstance:hold() end
 
+---Shows plain text above them in place of their name. `null` brings the name back.
+---@param text string|nil
+---@return boolean
+function LocalNpcInstance:setNameplateText(text) end
+
+---Colours their nameplate. `null` brings the usual colour back.
+---@param color Whipcord.ColorLike|string|number|nil
+---@return boolean
+function LocalNpcInstance:setNameplateColor(color) end
+
+---Shows or hides their nameplate.
+---@param visible boolean
+---@return boolean
+function LocalNpcInstance:setNameplateVisible(visible) end
+
+---Shows or hides the health on their nameplate. At first, and with `null`, it shows once they are hurt.
+---@param visible boolean|nil
+---@return boolean
+function LocalNpcInstance:setNameplateHealthVisible(visible) end
+
+---Shows plain text above them for a while, even without a nameplate. The default is 3000 ms.
+---@param text string
+---@param ms? number
+---@return boolean
+function LocalNpcInstance:showOverheadText(text, ms) end
+
 ---Plays a defined animation or a clip. It returns `false` for an unknown name, before a player has a body, while a character is dead, and if the model has none of the animation's joints.
 ---@param name string
 ---@param options? Whipcord.PlayOptions
@@ -612,6 +704,22 @@ function kcds.world.World.entitiesAround(position, radius, options) end
 ---@return Whipcord.Vector3[]|nil
 function kcds.world.World.findPath(from, to, options) end
 
+---Sets the time of day, which moves the sun and colours the sky. It lasts until this resource stops. In a client script, it is for that client alone.
+---@param hour number
+function kcds.world.World.setHour(hour) end
+
+---The time of day, from 0 up to 24. It is 10 until a script sets it.
+---@return number
+function kcds.world.World.getHour() end
+
+---Sets how many of the day's seconds pass in a real one. At first it is 0, so the sun stands still.
+---@param scale number
+function kcds.world.World.setTimeScale(scale) end
+
+---Values that are replicated to everyone, with the same calls and limits as `player.state`.
+---@type Whipcord.PlayerState
+kcds.world.World.state = nil
+
 ---`on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload.
 ---@class Whipcord.EventsApi
 kcds.core.Events = {}
@@ -624,6 +732,7 @@ kcds.core.Events = {}
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
 ---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "menuChoice", handler: fun(player: Whipcord.Player, id: string, index: number)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 ---@overload fun(name: "npcIntentDone", handler: fun(npc: Whipcord.Npc, status: "done"|"failed")): function
@@ -638,6 +747,7 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "playerReady", handler: fun(player: Whipcord.Player, arrival: Whipcord.Arrival)): function
 ---@overload fun(name: "chatMessage", handler: fun(message: Whipcord.ChatMessage)): function
 ---@overload fun(name: "entityStateChange", handler: fun(entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, key: string, value: any)): function
+---@overload fun(name: "menuChoice", handler: fun(player: Whipcord.Player, id: string, index: number)): function
 ---@overload fun(name: "resourceStart", handler: fun(name: string)): function
 ---@overload fun(name: "resourceStop", handler: fun(name: string)): function
 ---@overload fun(name: "npcIntentDone", handler: fun(npc: Whipcord.Npc, status: "done"|"failed")): function
@@ -695,7 +805,7 @@ kcds.core.Chat = {}
 ---@return boolean
 function kcds.core.Chat.send(text) end
 
----The game's camera. The latest setting holds until the resource that made it stops.
+---The game's camera. Each setting holds until the resource that made it stops.
 ---@class Whipcord.CameraApi
 kcds.ui.Camera = {}
 
@@ -707,27 +817,152 @@ function kcds.ui.Camera.setThirdPerson(options) end
 ---@return boolean
 function kcds.ui.Camera.isThirdPerson() end
 
----A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1.
+---Puts the camera at the player's eyes.
+---@param on boolean
+function kcds.ui.Camera.setFirstPerson(on) end
+
+---While aiming, the mouse is captured and the body turns with the camera.
+---@param on boolean
+function kcds.ui.Camera.setAiming(on) end
+
+---Where the camera was in the last frame, its axes, and its vertical field of view in degrees.
+---@return { position: Whipcord.Vector3, forward: Whipcord.Vector3, right: Whipcord.Vector3, up: Whipcord.Vector3, fov: number }
+function kcds.ui.Camera.getPose() end
+
+---The ray through a point of the screen, ready for `World.raycast(ray.from, ray.to)`.
+---@param point? Whipcord.ScreenRayOptions
+---@return { from: Whipcord.Vector3, to: Whipcord.Vector3, origin: Whipcord.Vector3, direction: Whipcord.Vector3 }
+function kcds.ui.Camera.rayFromScreen(point) end
+
+---Shakes the camera, less and less.
+---@param options? Whipcord.ShakeOptions
+---@return boolean
+function kcds.ui.Camera.shake(options) end
+
+---Flies the camera smoothly through the points, and then gives it back. `null` gives it back at once.
+---@param points { ms: number, position: Whipcord.Vector3Like, lookAt: Whipcord.Vector3Like }[]|nil
+function kcds.ui.Camera.playPath(points) end
+
+---A key is named like `'v'`, `'f5'`, `'space'`, `'mouse1'` or `'pad_a'`, in any case. An unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1.
 ---@class Whipcord.KeyApi
 kcds.ui.Key = {}
 
----Calls the handler when the key goes down. It replaces this resource's earlier handler for that key.
+---Calls the handler with the key and the edge when the key goes down. To hear it go up, put `'up'` or `'both'` before the handler. It replaces this resource's earlier handler for that edge.
 ---@param key string
----@param handler fun(): any
+---@param edgeOrHandler "down"|"up"|"both"|(fun(key: string, edge: "down"|"up"): any)
+---@param handlerOrOptions? (fun(key: string, edge: "down"|"up"): any)|Whipcord.KeyOptions
 ---@param options? Whipcord.KeyOptions
-function kcds.ui.Key.bind(key, handler, options) end
+function kcds.ui.Key.bind(key, edgeOrHandler, handlerOrOptions, options) end
 
----Removes this resource's handler, and says whether it had one.
+---Removes this resource's handlers, and says whether it had any.
 ---@param key string
 ---@return boolean
 function kcds.ui.Key.unbind(key) end
 
+---Whether the key is held, bound or not. None is while the player types.
+---@param key string
+---@return boolean
+function kcds.ui.Key.isDown(key) end
+
+---Each resource's calls are counted, so two of `disable` need two of `enable`. All end when it stops.
+---@class Whipcord.ControlsApi
+kcds.ui.Controls = {}
+
+---Keeps the player from walking, jumping and looking around. Bound keys still work.
+function kcds.ui.Controls.disable() end
+
+---Undoes one of this resource's `disable`s.
+function kcds.ui.Controls.enable() end
+
+---Frees the mouse's cursor, even while aiming.
+function kcds.ui.Controls.showCursor() end
+
+---Undoes one of this resource's `showCursor`s.
+function kcds.ui.Controls.hideCursor() end
+
+---What is drawn over the world. Every text is plain, and all of it goes when its resource stops.
 ---@class Whipcord.HudApi
 kcds.ui.Hud = {}
+
+---Shows a widget. Setting an id again changes it in place, and `null` removes it.
+---@param id string
+---@param widget Whipcord.Widget|nil
+---@return boolean
+function kcds.ui.Hud.set(id, widget) end
+
+---Shows a large text for a while. The default is 3000 ms.
+---@param text string
+---@param ms? number
+---@return boolean
+function kcds.ui.Hud.showBanner(text, ms) end
 
 ---Shows plain text of up to 1024 bytes for a moment.
 ---@param text string
 function kcds.ui.Hud.showNotification(text) end
+
+---Where a point of the world is on the screen: from −1 to 1, rightward and upward. It is `null` for a point behind the camera.
+---@param point Whipcord.Vector3Like
+---@return { x: number, y: number }|nil
+function kcds.ui.Hud.worldToScreen(point) end
+
+---A resource's own HTML, in a frame that can reach nothing else. Each call that takes an id returns `false` unless it is one of this resource's open views.
+---@class Whipcord.WebApi
+kcds.ui.Web = {}
+
+---Shows `kcds://resources/RESOURCE/ui/index.html`, or just `ui/index.html`, and returns the view's id. The manifest's `files` must include the page's folder.
+---@param url string
+---@param options? Whipcord.WebOptions
+---@return number
+function kcds.ui.Web.open(url, options) end
+
+---Removes a view, with its handlers.
+---@param id number
+---@return boolean
+function kcds.ui.Web.close(id) end
+
+---Shows a view that was hidden.
+---@param id number
+---@return boolean
+function kcds.ui.Web.show(id) end
+
+---Hides a view, which keeps running.
+---@param id number
+---@return boolean
+function kcds.ui.Web.hide(id) end
+
+---Gives a view the mouse and the keyboard or, with `false`, gives them back to the game.
+---@param id number
+---@param on? boolean
+---@return boolean
+function kcds.ui.Web.focus(id, on) end
+
+---Puts a view's top left corner there, in CSS pixels.
+---@param id number
+---@param x number
+---@param y number
+---@return boolean
+function kcds.ui.Web.move(id, x, y) end
+
+---Sets a view's size, in CSS pixels.
+---@param id number
+---@param width number
+---@param height number
+---@return boolean
+function kcds.ui.Web.resize(id, width, height) end
+
+---Listens for the view's `window.sendToGame(name, jsonText)`. The handler gets the parsed data. It returns a function that stops listening.
+---@param id number
+---@param name string
+---@param handler fun(payload: any): any
+---@return function
+function kcds.ui.Web.on(id, name, handler) end
+
+---Raises an event on the view's `window`, with up to 32 KiB of JSON data as its `detail`. It waits until the page has loaded.
+---@param id number
+---@param name string
+---@param payload? any
+---@return boolean
+function kcds.ui.Web.emit(id, name, payload) end
 
 ---Calls the handler once, after `ms`. A delay below 0 counts as 0.
 ---@param handler function
@@ -754,6 +989,130 @@ function clearInterval(id) end
 ---Calls the handler as soon as the current one has returned.
 ---@param handler function
 function queueMicrotask(handler) end
+
+---A sound is an `.ogg`, `.mp3` or `.wav` under a resource's `stream/`, by its path there or its bare name. `crack`, `swish`, `chain`, `step` and `impact` are built in. An unknown name is logged once, and plays nothing.
+---@class Whipcord.AudioApi
+kcds.world.Audio = {}
+
+---Plays a sound that has no place, equally in both ears.
+---@param name string
+---@param options? Whipcord.SoundOptions
+---@return boolean
+function kcds.world.Audio.play(name, options) end
+
+---Plays a sound at a place, for those within its range.
+---@param name string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.SoundOptions
+---@return boolean
+function kcds.world.Audio.playAt(name, position, options) end
+
+---Plays a sound that moves with a character or a prop.
+---@param name string
+---@param entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.SoundOptions
+---@return boolean
+function kcds.world.Audio.playFrom(name, entity, options) end
+
+---Repeats a sound at a place or on an entity until it is stopped, also for those who come later. It returns the loop's id, or `null` for an unknown name.
+---@param name string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.SoundOptions
+---@return number|nil
+function kcds.world.Audio.loopAt(name, position, options) end
+
+---Stops a loop, and returns whether it was playing.
+---@param id? number
+---@return boolean
+function kcds.world.Audio.stopLoop(id) end
+
+---An effect is `dust`, `sparks`, `fire`, `smoke`, `confetti`, or a `.json` under a resource's `stream/`. An unknown name or a wrong file is logged once, and shows nothing.
+---@class Whipcord.VfxApi
+kcds.world.Vfx = {}
+
+---Throws out particles once, for those who see the place.
+---@param effect string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.EffectOptions
+---@return boolean
+function kcds.world.Vfx.burst(effect, position, options) end
+
+---The same as `burst`, from where a character or a prop is shown.
+---@param effect string
+---@param entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.EffectOptions
+---@return boolean
+function kcds.world.Vfx.burstFrom(effect, entity, options) end
+
+---Starts a steady stream of particles, at a place or on an entity. It returns `null` for an unknown name.
+---@param effect string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.EffectOptions
+---@return Whipcord.Emitter|nil
+function kcds.world.Vfx.spawn(effect, position, options) end
+
+---An effect that lasts until it is destroyed, or its resource stops.
+---@class Whipcord.Emitter
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local EmitterInstance = {}
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function EmitterInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function EmitterInstance:remove() end
+
+---A point of light. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.Light
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local LightInstance = {}
+
+---A point of light. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.LightApi
+kcds.world.Light = {}
+
+---Makes a light at a place, or on a character or a prop.
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.LightOptions
+---@return Whipcord.Light
+function kcds.world.Light.spawn(position, options) end
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function LightInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function LightInstance:remove() end
+
+---A sign that says where to go. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.Marker
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local MarkerInstance = {}
+
+---A sign that says where to go. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.MarkerApi
+kcds.world.Marker = {}
+
+---Makes a marker at a place, or on a character or a prop. The material is only passed on to games, and may be `null`.
+---@param material string|nil
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.MarkerOptions
+---@return Whipcord.Marker
+function kcds.world.Marker.place(material, position, options) end
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function MarkerInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function MarkerInstance:remove() end
 
 ---Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.
 ---@class Whipcord.ExportsApi

@@ -152,6 +152,83 @@ declare namespace Whipcord {
     /** Always `true`. */
     replayed: boolean;
   }
+  /** A part of the HUD. It has exactly one of `text`, `bar`, `countdown`, `table` and `menu`. */
+  interface Widget {
+    /** Widgets with the same anchor are stacked, oldest first. Default: "top". */
+    anchor?: 'topLeft' | 'top' | 'topRight' | 'left' | 'center' | 'right' | 'bottomLeft' | 'bottom' | 'bottomRight';
+    /** Up to 4096 bytes of plain text. A list is its lines. */
+    text?: string | string[] | number;
+    /** A meter. */
+    bar?: { value: number, max?: number, label?: string, color?: Whipcord.ColorLike | string | number };
+    /** A clock that runs down on each client, with no further messages. */
+    countdown?: { seconds: number, label?: string };
+    /** A scoreboard. */
+    table?: { columns?: string[], rows: (string | number)[][] };
+    /** Choices, which raise `menuChoice`. It stays until a script removes it. */
+    menu?: { title?: string, items: string[] };
+  }
+  /** How to play a sound. */
+  interface SoundOptions {
+    /** Allowed: 0 to 4. Default: 1. */
+    volume?: number;
+    /** Its speed, where 2 is an octave higher. Allowed: 0.25 to 4. Default: 1. */
+    pitch?: number;
+    /** How far it is heard, in metres. Allowed: 0.1 to 1000. Default: 50. */
+    range?: number;
+    /** On the server, the only players who hear it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** How an effect differs from its definition, and who sees it. */
+  interface EffectOptions {
+    /** Multiplies all its sizes and distances. Allowed: 0.05 to 20. Default: 1. */
+    scale?: number;
+    /** How many particles a burst has, or a lasting effect in a second. Allowed: 1 to 500, whole. */
+    count?: number;
+    /** In place of its own colours. */
+    color?: Whipcord.ColorLike | string | number;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** On the server, the only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** A new light. */
+  interface LightOptions {
+    /** The default is a warm white. */
+    color?: Whipcord.ColorLike | string | number;
+    /** 1 is about a torch. Allowed: 0 to 100. Default: 1. */
+    intensity?: number;
+    /** How far it reaches, in metres. Allowed: 0.1 to 200. Default: 10. */
+    radius?: number;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** On the server, the only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** A new marker. */
+  interface MarkerOptions {
+    /** Default: "ring". */
+    shape?: 'ring' | 'column' | 'arrow';
+    /** Its width in metres. Allowed: 0.05 to 200. Default: 1. */
+    size?: number;
+    /** The default is gold. */
+    color?: Whipcord.ColorLike | string | number;
+    /** Up to 3600 degrees a second either way. `true` is 90. */
+    spin?: number | boolean;
+    /** Up to 10 m that it floats up and down. `true` is 0.25. */
+    bob?: number | boolean;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** On the server, the only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
   /** Where the camera is. Any other field is ignored, with a warning. */
   interface CameraOptions {
     /** Metres behind the player. Allowed: 0 to 100. Default: 3. */
@@ -159,10 +236,39 @@ declare namespace Whipcord {
     /** Metres above their feet. Allowed: -100 to 100. Default: 1.5. */
     height?: number;
   }
+  /** A point of the screen, whose middle is 0, 0. */
+  interface ScreenRayOptions {
+    /** Rightward. Allowed: -1 to 1. Default: 0. */
+    x?: number;
+    /** Upward. Allowed: -1 to 1. Default: 0. */
+    y?: number;
+    /** The ray's length in metres. Allowed: 0 to 10000. Default: 100. */
+    range?: number;
+  }
+  /** How the camera shakes. */
+  interface ShakeOptions {
+    /** In degrees, at its start. Allowed: 0 to 45. Default: 1. */
+    angle?: number;
+    /** In seconds. Allowed: 0 to 60. Default: 0.3. */
+    duration?: number;
+  }
   /** How a game presents a bound key. */
   interface KeyOptions {
     /** What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name. Allowed: up to 256 bytes. */
     label?: string;
+  }
+  /** A new view. Its numbers are CSS pixels. */
+  interface WebOptions {
+    /** Its left edge. Without one, it is centred. Allowed: -16384 to 16384. */
+    x?: number;
+    /** Its top edge. Without one, it is centred. Allowed: -16384 to 16384. */
+    y?: number;
+    /** Without one, it is as wide as the screen. Allowed: 1 to 16384. */
+    width?: number;
+    /** Without one, it is as high as the screen. Allowed: 1 to 16384. */
+    height?: number;
+    /** Whether it takes the mouse and the keyboard. Otherwise they pass through it. */
+    focus?: boolean;
   }
   /** How an attached prop swings from its joint. Each client simulates that. */
   interface DangleOptions {
@@ -293,6 +399,8 @@ declare namespace Whipcord {
     chatMessage: [message: Whipcord.ChatMessage];
     /** A value of a character's or a prop's `state` changed. `value` is `undefined` if it was removed. */
     entityStateChange: [entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, key: string, value: any];
+    /** A player chose an item of a menu that this side's scripts show them. The first item's index is 0, in every language. */
+    menuChoice: [player: Whipcord.Player, id: string, index: number];
     /** A resource, which may be your own, is starting. If a handler returns a promise, the start waits for it for up to 30 s. In edition 2, the start fails if one of that resource's own handlers throws or rejects. */
     resourceStart: [name: string];
     /** A resource, which may be your own, is stopping. If a handler returns a promise, the stop waits for it for up to 10 s. */
@@ -336,6 +444,8 @@ declare namespace Whipcord {
     readonly maxHealth: number;
     /** The dead lie on the ground, and can neither move nor play animations. */
     readonly alive: boolean;
+    /** How fast they may go over the ground, in m/s, or `null`. The server undoes a faster move. It ends when this resource stops. */
+    readonly maxSpeed: number | null;
     /** Where this client shows them now. On a client, `position` is the same. */
     readonly renderPosition: Whipcord.Vector3;
     /** Where this client shows a joint now, or `null` if the player is out of view. */
@@ -473,6 +583,16 @@ declare namespace Whipcord {
     set heading(heading: number);
     /** The direction that they face, with a length of 1. */
     readonly forward: Whipcord.Vector3;
+    /** Shows plain text above them in place of their name. `null` brings the name back. */
+    setNameplateText(text: string | null): boolean;
+    /** Colours their nameplate. `null` brings the usual colour back. */
+    setNameplateColor(color: Whipcord.ColorLike | string | number | null): boolean;
+    /** Shows or hides their nameplate. */
+    setNameplateVisible(visible: boolean): boolean;
+    /** Shows or hides the health on their nameplate. At first, and with `null`, it shows once they are hurt. */
+    setNameplateHealthVisible(visible: boolean | null): boolean;
+    /** Shows plain text above them for a while, even without a nameplate. The default is 3000 ms. */
+    showOverheadText(text: string, ms?: number | null): boolean;
     /** The rope, whip or chain that they hold, with the defaults filled in. */
     get physicalProp(): Required<Whipcord.PhysicalProp> | null;
     set physicalProp(physicalProp: Required<Whipcord.PhysicalProp> | null);
@@ -556,6 +676,8 @@ declare namespace Whipcord {
   }
   /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
   interface WorldApi {
+    /** Values that are replicated to everyone, with the same calls and limits as `player.state`. */
+    readonly state: Whipcord.PlayerState;
     /** The first thing that the line between two points meets. */
     raycast(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RayOptions | null): Whipcord.RayHit | null;
     /** Each thing that the line between two points meets, once, and nearest first. */
@@ -566,6 +688,12 @@ declare namespace Whipcord {
     entitiesAround(position: Whipcord.Vector3Like, radius: number, options?: Whipcord.QueryOptions | null): (Whipcord.Player | Whipcord.Npc | Whipcord.Prop)[];
     /** The corners of the way that an NPC would walk, with both ends, or `null` if there is none. It throws if it needs more of a large level than has been prepared yet, which takes a few seconds. */
     findPath(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RouteOptions | null): Whipcord.Vector3[] | null;
+    /** Sets the time of day, which moves the sun and colours the sky. It lasts until this resource stops. In a client script, it is for that client alone. */
+    setHour(hour: number): void;
+    /** The time of day, from 0 up to 24. It is 10 until a script sets it. */
+    getHour(): number;
+    /** Sets how many of the day's seconds pass in a real one. At first it is 0, so the sun stands still. */
+    setTimeScale(scale: number): void;
   }
   /** `on` also hears what the server sends with `player.emit` and `Events.broadcast`, with its payload. */
   interface EventsApi {
@@ -597,23 +725,146 @@ declare namespace Whipcord {
     /** Says up to 2048 bytes as the player, just as if they had typed it. A line that starts with `/` is a command. */
     send(text: string): boolean;
   }
-  /** The game's camera. The latest setting holds until the resource that made it stops. */
+  /** The game's camera. Each setting holds until the resource that made it stops. */
   interface CameraApi {
     /** Shows the player from behind. `null` gives the camera back to the game. */
     setThirdPerson(options: Whipcord.CameraOptions | null): void;
     /** Whether a script has set the camera. */
     isThirdPerson(): boolean;
+    /** Puts the camera at the player's eyes. */
+    setFirstPerson(on: boolean): void;
+    /** While aiming, the mouse is captured and the body turns with the camera. */
+    setAiming(on: boolean): void;
+    /** Where the camera was in the last frame, its axes, and its vertical field of view in degrees. */
+    getPose(): { position: Whipcord.Vector3, forward: Whipcord.Vector3, right: Whipcord.Vector3, up: Whipcord.Vector3, fov: number };
+    /** The ray through a point of the screen, ready for `World.raycast(ray.from, ray.to)`. */
+    rayFromScreen(point?: Whipcord.ScreenRayOptions | null): { from: Whipcord.Vector3, to: Whipcord.Vector3, origin: Whipcord.Vector3, direction: Whipcord.Vector3 };
+    /** Shakes the camera, less and less. */
+    shake(options?: Whipcord.ShakeOptions | null): boolean;
+    /** Flies the camera smoothly through the points, and then gives it back. `null` gives it back at once. */
+    playPath(points: { ms: number, position: Whipcord.Vector3Like, lookAt: Whipcord.Vector3Like }[] | null): void;
   }
-  /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
+  /** A key is named like `'v'`, `'f5'`, `'space'`, `'mouse1'` or `'pad_a'`, in any case. An unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
   interface KeyApi {
-    /** Calls the handler when the key goes down. It replaces this resource's earlier handler for that key. */
-    bind(key: string, handler: () => void, options?: Whipcord.KeyOptions | null): void;
-    /** Removes this resource's handler, and says whether it had one. */
+    /** Calls the handler with the key and the edge when the key goes down. To hear it go up, put `'up'` or `'both'` before the handler. It replaces this resource's earlier handler for that edge. */
+    bind(key: string, edgeOrHandler: 'down' | 'up' | 'both' | ((key: string, edge: 'down' | 'up') => void), handlerOrOptions?: ((key: string, edge: 'down' | 'up') => void) | Whipcord.KeyOptions | null, options?: Whipcord.KeyOptions | null): void;
+    /** Removes this resource's handlers, and says whether it had any. */
     unbind(key: string): boolean;
+    /** Whether the key is held, bound or not. None is while the player types. */
+    isDown(key: string): boolean;
   }
+  /** Each resource's calls are counted, so two of `disable` need two of `enable`. All end when it stops. */
+  interface ControlsApi {
+    /** Keeps the player from walking, jumping and looking around. Bound keys still work. */
+    disable(): void;
+    /** Undoes one of this resource's `disable`s. */
+    enable(): void;
+    /** Frees the mouse's cursor, even while aiming. */
+    showCursor(): void;
+    /** Undoes one of this resource's `showCursor`s. */
+    hideCursor(): void;
+  }
+  /** What is drawn over the world. Every text is plain, and all of it goes when its resource stops. */
   interface HudApi {
+    /** Shows a widget. Setting an id again changes it in place, and `null` removes it. */
+    set(id: string, widget: Whipcord.Widget | null): boolean;
+    /** Shows a large text for a while. The default is 3000 ms. */
+    showBanner(text: string, ms?: number | null): boolean;
     /** Shows plain text of up to 1024 bytes for a moment. */
     showNotification(text: string): void;
+    /** Where a point of the world is on the screen: from −1 to 1, rightward and upward. It is `null` for a point behind the camera. */
+    worldToScreen(point: Whipcord.Vector3Like): { x: number, y: number } | null;
+  }
+  /** A resource's own HTML, in a frame that can reach nothing else. Each call that takes an id returns `false` unless it is one of this resource's open views. */
+  interface WebApi {
+    /** Shows `kcds://resources/RESOURCE/ui/index.html`, or just `ui/index.html`, and returns the view's id. The manifest's `files` must include the page's folder. */
+    open(url: string, options?: Whipcord.WebOptions | null): number;
+    /** Removes a view, with its handlers. */
+    close(id: number): boolean;
+    /** Shows a view that was hidden. */
+    show(id: number): boolean;
+    /** Hides a view, which keeps running. */
+    hide(id: number): boolean;
+    /** Gives a view the mouse and the keyboard or, with `false`, gives them back to the game. */
+    focus(id: number, on?: boolean | null): boolean;
+    /** Puts a view's top left corner there, in CSS pixels. */
+    move(id: number, x: number, y: number): boolean;
+    /** Sets a view's size, in CSS pixels. */
+    resize(id: number, width: number, height: number): boolean;
+    /** Listens for the view's `window.sendToGame(name, jsonText)`. The handler gets the parsed data. It returns a function that stops listening. */
+    on(id: number, name: string, handler: (payload: any) => void): () => boolean;
+    /** Raises an event on the view's `window`, with up to 32 KiB of JSON data as its `detail`. It waits until the page has loaded. */
+    emit(id: number, name: string, payload?: any): boolean;
+  }
+  /** A sound is an `.ogg`, `.mp3` or `.wav` under a resource's `stream/`, by its path there or its bare name. `crack`, `swish`, `chain`, `step` and `impact` are built in. An unknown name is logged once, and plays nothing. */
+  interface AudioApi {
+    /** Plays a sound that has no place, equally in both ears. */
+    play(name: string, options?: Whipcord.SoundOptions | null): boolean;
+    /** Plays a sound at a place, for those within its range. */
+    playAt(name: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.SoundOptions | null): boolean;
+    /** Plays a sound that moves with a character or a prop. */
+    playFrom(name: string, entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.SoundOptions | null): boolean;
+    /** Repeats a sound at a place or on an entity until it is stopped, also for those who come later. It returns the loop's id, or `null` for an unknown name. */
+    loopAt(name: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.SoundOptions | null): number | null;
+    /** Stops a loop, and returns whether it was playing. */
+    stopLoop(id?: number | null): boolean;
+  }
+  /** An effect is `dust`, `sparks`, `fire`, `smoke`, `confetti`, or a `.json` under a resource's `stream/`. An unknown name or a wrong file is logged once, and shows nothing. */
+  interface VfxApi {
+    /** Throws out particles once, for those who see the place. */
+    burst(effect: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.EffectOptions | null): boolean;
+    /** The same as `burst`, from where a character or a prop is shown. */
+    burstFrom(effect: string, entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.EffectOptions | null): boolean;
+    /** Starts a steady stream of particles, at a place or on an entity. It returns `null` for an unknown name. */
+    spawn(effect: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.EffectOptions | null): Whipcord.Emitter | null;
+  }
+  /** An effect that lasts until it is destroyed, or its resource stops. */
+  interface Emitter {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+  }
+  /** A point of light. It lasts until it is destroyed, or its resource stops. */
+  interface Light {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+  }
+  /** A point of light. It lasts until it is destroyed, or its resource stops. */
+  interface LightApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Light;
+    /** Makes a light at a place, or on a character or a prop. */
+    spawn(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.LightOptions | null): Whipcord.Light;
+  }
+  /** A sign that says where to go. It lasts until it is destroyed, or its resource stops. */
+  interface Marker {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+  }
+  /** A sign that says where to go. It lasts until it is destroyed, or its resource stops. */
+  interface MarkerApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Marker;
+    /** Makes a marker at a place, or on a character or a prop. The material is only passed on to games, and may be `null`. */
+    place(material: string | null, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.MarkerOptions | null): Whipcord.Marker;
   }
   /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
   interface ExportsApi {
@@ -1281,16 +1532,29 @@ declare const kcds: {
     readonly LocalPlayer: Whipcord.Player;
   };
   readonly ui: {
-    /** The game's camera. The latest setting holds until the resource that made it stops. */
+    /** The game's camera. Each setting holds until the resource that made it stops. */
     readonly Camera: Whipcord.CameraApi;
-    /** A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
+    /** A key is named like `'v'`, `'f5'`, `'space'`, `'mouse1'` or `'pad_a'`, in any case. An unknown name throws a `TypeError` in edition 2, and logs a warning in edition 1. */
     readonly Key: Whipcord.KeyApi;
+    /** Each resource's calls are counted, so two of `disable` need two of `enable`. All end when it stops. */
+    readonly Controls: Whipcord.ControlsApi;
+    /** What is drawn over the world. Every text is plain, and all of it goes when its resource stops. */
     readonly Hud: Whipcord.HudApi;
+    /** A resource's own HTML, in a frame that can reach nothing else. Each call that takes an id returns `false` unless it is one of this resource's open views. */
+    readonly Web: Whipcord.WebApi;
   };
   readonly world: {
     /** A prop in view, which can only be read. One that has gone keeps its last values. */
     readonly Prop: Whipcord.PropApi;
     /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
     readonly World: Whipcord.WorldApi;
+    /** A sound is an `.ogg`, `.mp3` or `.wav` under a resource's `stream/`, by its path there or its bare name. `crack`, `swish`, `chain`, `step` and `impact` are built in. An unknown name is logged once, and plays nothing. */
+    readonly Audio: Whipcord.AudioApi;
+    /** An effect is `dust`, `sparks`, `fire`, `smoke`, `confetti`, or a `.json` under a resource's `stream/`. An unknown name or a wrong file is logged once, and shows nothing. */
+    readonly Vfx: Whipcord.VfxApi;
+    /** A point of light. It lasts until it is destroyed, or its resource stops. */
+    readonly Light: Whipcord.LightApi;
+    /** A sign that says where to go. It lasts until it is destroyed, or its resource stops. */
+    readonly Marker: Whipcord.MarkerApi;
   };
 };

@@ -251,6 +251,69 @@ function Promise.all(promises) end
 ---@field position Whipcord.Vector3Like # The point of contact, in the world.
 ---@field speed number # The speed of that part of the lash, in m/s.
 
+---A part of the HUD. It has exactly one of `text`, `bar`, `countdown`, `table` and `menu`.
+---@class (exact) Whipcord.Widget
+---@field anchor? "topLeft"|"top"|"topRight"|"left"|"center"|"right"|"bottomLeft"|"bottom"|"bottomRight" # Widgets with the same anchor are stacked, oldest first. Default: "top".
+---@field text? string|string[]|number # Up to 4096 bytes of plain text. A list is its lines.
+---@field bar? { value: number, max?: number, label?: string, color?: Whipcord.ColorLike|string|number } # A meter.
+---@field countdown? { seconds: number, label?: string } # A clock that runs down on each client, with no further messages.
+---@field table? { columns?: string[], rows: (string|number)[][] } # A scoreboard.
+---@field menu? { title?: string, items: string[] } # Choices, which raise `menuChoice`. It stays until a script removes it.
+
+---A new interaction. It needs either `entity` or `position`.
+---@class (exact) Whipcord.InteractionOptions
+---@field entity? Whipcord.Player|Whipcord.Npc|Whipcord.Prop # The character or prop that it moves with.
+---@field position? Whipcord.Vector3Like
+---@field text string # What the key does, such as `'ring the bell'`. Allowed: up to 256 bytes.
+---@field radius? number # How near a player must be, in metres. Allowed: 0.1 to 50. Default: 2.
+---@field key? string # As for `Key.bind`. The default is `'e'`.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # The only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---How to play a sound.
+---@class (exact) Whipcord.SoundOptions
+---@field volume? number # Allowed: 0 to 4. Default: 1.
+---@field pitch? number # Its speed, where 2 is an octave higher. Allowed: 0.25 to 4. Default: 1.
+---@field range? number # How far it is heard, in metres. Allowed: 0.1 to 1000. Default: 50.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who hear it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---How an effect differs from its definition, and who sees it.
+---@class (exact) Whipcord.EffectOptions
+---@field scale? number # Multiplies all its sizes and distances. Allowed: 0.05 to 20. Default: 1.
+---@field count? number # How many particles a burst has, or a lasting effect in a second. Allowed: 1 to 500, whole.
+---@field color? Whipcord.ColorLike|string|number # In place of its own colours.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---A new light.
+---@class (exact) Whipcord.LightOptions
+---@field color? Whipcord.ColorLike|string|number # The default is a warm white.
+---@field intensity? number # 1 is about a torch. Allowed: 0 to 100. Default: 1.
+---@field radius? number # How far it reaches, in metres. Allowed: 0.1 to 200. Default: 10.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---A new marker.
+---@class (exact) Whipcord.MarkerOptions
+---@field shape? "ring"|"column"|"arrow" # Default: "ring".
+---@field size? number # Its width in metres. Allowed: 0.05 to 200. Default: 1.
+---@field color? Whipcord.ColorLike|string|number # The default is gold.
+---@field spin? number|boolean # Up to 3600 degrees a second either way. `true` is 90.
+---@field bob? number|boolean # Up to 10 m that it floats up and down. `true` is 0.25.
+---@field offset? Whipcord.Vector3Like # Added to the position, along the world's axes.
+---@field players? Whipcord.Player|number|Whipcord.Player[]|number[] # On the server, the only players who see it.
+---@field dimension? number # Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole.
+
+---What a command does, what it takes and who may use it.
+---@class (exact) Whipcord.CommandOptions
+---@field help? string # What `/help` says of it. Allowed: up to 256 bytes.
+---@field args? { name: string, type: "player"|"number"|"word"|"text", optional?: boolean }[] # A `'text'` takes the rest of the line, so it comes last. An optional one that is left out is `undefined`. Allowed: 0 to 16 items.
+---@field permission? string # What a player needs, as for `player.can`. The console may use every command.
+
 ---What a rope's end is tied to: a point in the world, or an entity.
 ---@alias Whipcord.RopeEnd Whipcord.Vector3Like|Whipcord.EntityEnd
 
@@ -458,6 +521,9 @@ kcds.math = {}
 ---@class Whipcord.kcds.players
 kcds.players = {}
 
+---@class Whipcord.kcds.ui
+kcds.ui = {}
+
 ---@class Whipcord.kcds.world
 kcds.world = {}
 
@@ -485,6 +551,8 @@ kcds.world = {}
 ---@field health number # From 0 to `maxHealth`. Assigning it raises no hit and no damage, but 0 kills. It can't be assigned to the dead.
 ---@field maxHealth number # It is 100 at first. Lowering it lowers `health` too, if that is more.
 ---@field alive boolean # The dead lie on the ground, and can neither move nor play animations.
+---@field frozen boolean # While they are frozen they can turn, but not move. It ends when this resource stops.
+---@field maxSpeed number|nil # How fast they may go over the ground, in m/s, or `null`. The server undoes a faster move. It ends when this resource stops.
 local PlayerInstance = {}
 
 ---Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`.
@@ -652,6 +720,32 @@ function PlayerInstance:setLeadRope(target, options) end
 ---@return boolean
 function PlayerInstance:showOnlyTo(players) end
 
+---Shows plain text above them in place of their name. `null` brings the name back.
+---@param text string|nil
+---@return boolean
+function PlayerInstance:setNameplateText(text) end
+
+---Colours their nameplate. `null` brings the usual colour back.
+---@param color Whipcord.ColorLike|string|number|nil
+---@return boolean
+function PlayerInstance:setNameplateColor(color) end
+
+---Shows or hides their nameplate.
+---@param visible boolean
+---@return boolean
+function PlayerInstance:setNameplateVisible(visible) end
+
+---Shows or hides the health on their nameplate. At first, and with `null`, it shows once they are hurt.
+---@param visible boolean|nil
+---@return boolean
+function PlayerInstance:setNameplateHealthVisible(visible) end
+
+---Shows plain text above them for a while, even without a nameplate. The default is 3000 ms.
+---@param text string
+---@param ms? number
+---@return boolean
+function PlayerInstance:showOverheadText(text, ms) end
+
 ---Gives them a streamed glTF, FBX or VRM model, or with `null` the built-in body. It throws if the file can't be used, and then they keep their last model.
 ---@param model string|nil
 ---@param options? Whipcord.ModelOptions
@@ -718,6 +812,16 @@ function PlayerInstance:revive(health) end
 ---@param payload? any
 ---@return boolean
 function PlayerInstance:emit(name, payload) end
+
+---Whether one of their roles has this permission.
+---@param permission string
+---@return boolean
+function PlayerInstance:can(permission) end
+
+---Bans their identity, and disconnects them. It works even once they have left.
+---@param reason? string
+---@return boolean
+function PlayerInstance:ban(reason) end
 
 ---Someone's request to join, which `playerConnecting` gets.
 ---@class Whipcord.JoinRequest
@@ -946,6 +1050,32 @@ function NpcInstance:setLeadRope(target, options) end
 ---@return boolean
 function NpcInstance:showOnlyTo(players) end
 
+---Shows plain text above them in place of their name. `null` brings the name back.
+---@param text string|nil
+---@return boolean
+function NpcInstance:setNameplateText(text) end
+
+---Colours their nameplate. `null` brings the usual colour back.
+---@param color Whipcord.ColorLike|string|number|nil
+---@return boolean
+function NpcInstance:setNameplateColor(color) end
+
+---Shows or hides their nameplate.
+---@param visible boolean
+---@return boolean
+function NpcInstance:setNameplateVisible(visible) end
+
+---Shows or hides the health on their nameplate. At first, and with `null`, it shows once they are hurt.
+---@param visible boolean|nil
+---@return boolean
+function NpcInstance:setNameplateHealthVisible(visible) end
+
+---Shows plain text above them for a while, even without a nameplate. The default is 3000 ms.
+---@param text string
+---@param ms? number
+---@return boolean
+function NpcInstance:showOverheadText(text, ms) end
+
 ---Gives them a streamed glTF, FBX or VRM model, or with `null` the built-in body. It throws if the file can't be used, and then they keep their last model.
 ---@param model string|nil
 ---@param options? Whipcord.ModelOptions
@@ -1012,7 +1142,7 @@ function NpcInstance:revive(health) end
 ---@field damage number # The health that it will take. A handler may change it.
 local DamageHitInstance = {}
 
----A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops.
+---A character's, a prop's or the world's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops.
 ---@class Whipcord.PlayerState
 local PlayerStateInstance = {}
 
@@ -1362,6 +1492,108 @@ function kcds.world.World.setWind(velocity) end
 ---@return Whipcord.Vector3[]|nil
 function kcds.world.World.findPath(from, to, options) end
 
+---Sets the time of day, which moves the sun and colours the sky. It lasts until this resource stops. In a client script, it is for that client alone.
+---@param hour number
+function kcds.world.World.setHour(hour) end
+
+---The time of day, from 0 up to 24. It is 10 until a script sets it.
+---@return number
+function kcds.world.World.getHour() end
+
+---Sets how many of the day's seconds pass in a real one. At first it is 0, so the sun stands still.
+---@param scale number
+function kcds.world.World.setTimeScale(scale) end
+
+---Shows a prompt to whoever is near. When one of them presses its key, the server checks the distance and calls the handler.
+---@param options Whipcord.InteractionOptions
+---@param handler fun(player: Whipcord.Player): any
+---@return Whipcord.Interaction
+function kcds.world.World.addInteraction(options, handler) end
+
+---Values that are replicated to everyone, with the same calls and limits as `player.state`.
+---@type Whipcord.PlayerState
+kcds.world.World.state = nil
+
+---Something that players can use. It lasts until it is destroyed, its entity goes, or its resource stops.
+---@class Whipcord.Interaction
+---@field text string # What its prompt says.
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local InteractionInstance = {}
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function InteractionInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function InteractionInstance:remove() end
+
+---Shows it only to these players. `null` shows it to everyone again.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
+---@return boolean
+function InteractionInstance:showOnlyTo(players) end
+
+---What is drawn over the world. Every text is plain, and all of it goes when its resource stops.
+---@class Whipcord.HudApi
+kcds.ui.Hud = {}
+
+---Shows a widget to a player or, with `null`, to everyone, late joiners too. Setting an id again changes the widget in place, and a `null` widget removes it. A player's own takes the place of everyone's, until that is set again.
+---@param player Whipcord.Player|nil
+---@param id string
+---@param widget Whipcord.Widget|nil
+---@return boolean
+function kcds.ui.Hud.set(player, id, widget) end
+
+---Shows a large text for a while, to these players or else to everyone. The default is 3000 ms.
+---@param text string
+---@param ms? number
+---@param players? Whipcord.Player|number|Whipcord.Player[]|number[]
+---@return boolean
+function kcds.ui.Hud.showBanner(text, ms, players) end
+
+---Commands for chat and the console. `/help` lists those that one may use.
+---@class Whipcord.CommandsApi
+kcds.core.Commands = {}
+
+---Adds a command until this resource stops. The handler gets the player, or `null` for the console, and then each argument's value. Wrong use is answered with the usage instead.
+---@param name string
+---@param options? Whipcord.CommandOptions
+---@param handler fun(player: Whipcord.Player|nil, ...: any): any
+function kcds.core.Commands.register(name, options, handler) end
+
+---Removes one of this resource's commands, and returns whether it had it.
+---@param name string
+---@return boolean
+function kcds.core.Commands.unregister(name) end
+
+---The server's own list of bans, which the console shares. It outlasts the server.
+---@class Whipcord.BansApi
+kcds.core.Bans = {}
+
+---Keeps out a player's identity, or an address, and disconnects whoever has it.
+---@param who Whipcord.Player|string
+---@param reason? string
+function kcds.core.Bans.add(who, reason) end
+
+---Lifts a ban, and returns whether there was one.
+---@param who Whipcord.Player|string
+---@return boolean
+function kcds.core.Bans.remove(who) end
+
+---Every ban. Each has either an `identity` or an `ip`, and the other is `null`.
+---@return { identity: string|nil, ip: string|nil, nickname: string, reason: string }[]
+function kcds.core.Bans.list() end
+
+---This resource's section of `config` in `server.json`, over the defaults in its manifest.
+---@class Whipcord.ConfigApi
+kcds.core.Config = {}
+
+---A copy of a setting, or `undefined`. A setting `{ "env": "NAME" }` gives that environment variable, which the log and recordings leave out.
+---@param key string
+---@return any
+function kcds.core.Config.get(key) end
+
 ---A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`.
 ---@class Whipcord.Area
 ---@field id string # The id that it was given.
@@ -1495,6 +1727,7 @@ kcds.core.Events = {}
 ---@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, matchingDimension: boolean)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
+---@overload fun(name: "menuChoice", handler: fun(player: Whipcord.Player, id: string, index: number)): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
 ---@overload fun(name: "playerBlocked", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
 ---@overload fun(name: "consoleCommand", handler: fun(command: string, args: string[])): function
@@ -1545,6 +1778,7 @@ function kcds.core.Events.on(name, handler) end
 ---@overload fun(name: "areaExit", handler: fun(area: Whipcord.Area, entity: Whipcord.Player|Whipcord.Npc|Whipcord.Prop, matchingDimension: boolean)): function
 ---@overload fun(name: "playerChat", handler: fun(player: Whipcord.Player, text: string)): function
 ---@overload fun(name: "playerCommand", handler: fun(player: Whipcord.Player, command: string, args: string[])): function
+---@overload fun(name: "menuChoice", handler: fun(player: Whipcord.Player, id: string, index: number)): function
 ---@overload fun(name: "playerSpeeding", handler: fun(player: Whipcord.Player, speed: number)): function
 ---@overload fun(name: "playerBlocked", handler: fun(player: Whipcord.Player, position: Whipcord.Vector3)): function
 ---@overload fun(name: "consoleCommand", handler: fun(command: string, args: string[])): function
@@ -1808,6 +2042,145 @@ function HeadersInstance:values() end
 ---The pairs of name and value.
 ---@return [string, string][]
 function HeadersInstance:entries() end
+
+---A sound is an `.ogg`, `.mp3` or `.wav` under a resource's `stream/`, by its path there or its bare name. `crack`, `swish`, `chain`, `step` and `impact` are built in. An unknown name is logged once, and plays nothing.
+---@class Whipcord.AudioApi
+kcds.world.Audio = {}
+
+---Plays a sound that has no place, equally in both ears.
+---@param name string
+---@param options? Whipcord.SoundOptions
+---@return boolean
+function kcds.world.Audio.play(name, options) end
+
+---Plays a sound at a place, for those within its range.
+---@param name string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.SoundOptions
+---@return boolean
+function kcds.world.Audio.playAt(name, position, options) end
+
+---Plays a sound that moves with a character or a prop.
+---@param name string
+---@param entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.SoundOptions
+---@return boolean
+function kcds.world.Audio.playFrom(name, entity, options) end
+
+---Repeats a sound at a place or on an entity until it is stopped, also for those who come later. It returns the loop's id, or `null` for an unknown name.
+---@param name string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.SoundOptions
+---@return number|nil
+function kcds.world.Audio.loopAt(name, position, options) end
+
+---Stops a loop, and returns whether it was playing.
+---@param id? number
+---@return boolean
+function kcds.world.Audio.stopLoop(id) end
+
+---An effect is `dust`, `sparks`, `fire`, `smoke`, `confetti`, or a `.json` under a resource's `stream/`. An unknown name or a wrong file is logged once, and shows nothing.
+---@class Whipcord.VfxApi
+kcds.world.Vfx = {}
+
+---Throws out particles once, for those who see the place.
+---@param effect string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.EffectOptions
+---@return boolean
+function kcds.world.Vfx.burst(effect, position, options) end
+
+---The same as `burst`, from where a character or a prop is shown.
+---@param effect string
+---@param entity Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.EffectOptions
+---@return boolean
+function kcds.world.Vfx.burstFrom(effect, entity, options) end
+
+---Starts a steady stream of particles, at a place or on an entity. It returns `null` for an unknown name.
+---@param effect string
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.EffectOptions
+---@return Whipcord.Emitter|nil
+function kcds.world.Vfx.spawn(effect, position, options) end
+
+---An effect that lasts until it is destroyed, or its resource stops.
+---@class Whipcord.Emitter
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local EmitterInstance = {}
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function EmitterInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function EmitterInstance:remove() end
+
+---Shows it only to these players. `null` shows it to everyone again.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
+---@return boolean
+function EmitterInstance:showOnlyTo(players) end
+
+---A point of light. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.Light
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local LightInstance = {}
+
+---A point of light. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.LightApi
+kcds.world.Light = {}
+
+---Makes a light at a place, or on a character or a prop.
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.LightOptions
+---@return Whipcord.Light
+function kcds.world.Light.spawn(position, options) end
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function LightInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function LightInstance:remove() end
+
+---Shows it only to these players. `null` shows it to everyone again.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
+---@return boolean
+function LightInstance:showOnlyTo(players) end
+
+---A sign that says where to go. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.Marker
+---@field id number # A whole number that is never used again.
+---@field position Whipcord.Vector3 # Where it is in the world. Assign a character or a prop to make it follow that.
+local MarkerInstance = {}
+
+---A sign that says where to go. It lasts until it is destroyed, or its resource stops.
+---@class Whipcord.MarkerApi
+kcds.world.Marker = {}
+
+---Makes a marker at a place, or on a character or a prop. The material is only passed on to games, and may be `null`.
+---@param material string|nil
+---@param position Whipcord.Vector3Like|Whipcord.Player|Whipcord.Npc|Whipcord.Prop
+---@param options? Whipcord.MarkerOptions
+---@return Whipcord.Marker
+function kcds.world.Marker.place(material, position, options) end
+
+---Takes it out of the world, and returns whether it was there.
+---@return boolean
+function MarkerInstance:destroy() end
+
+---The same as `destroy`.
+---@return boolean
+function MarkerInstance:remove() end
+
+---Shows it only to these players. `null` shows it to everyone again.
+---@param players Whipcord.Player|number|Whipcord.Player[]|number[]|nil
+---@return boolean
+function MarkerInstance:showOnlyTo(players) end
 
 ---Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.
 ---@class Whipcord.ExportsApi

@@ -325,6 +325,110 @@ declare namespace Whipcord {
     /** The speed of that part of the lash, in m/s. */
     speed: number;
   }
+  /** A part of the HUD. It has exactly one of `text`, `bar`, `countdown`, `table` and `menu`. */
+  interface Widget {
+    /** Widgets with the same anchor are stacked, oldest first. Default: "top". */
+    anchor?: 'topLeft' | 'top' | 'topRight' | 'left' | 'center' | 'right' | 'bottomLeft' | 'bottom' | 'bottomRight';
+    /** Up to 4096 bytes of plain text. A list is its lines. */
+    text?: string | string[] | number;
+    /** A meter. */
+    bar?: { value: number, max?: number, label?: string, color?: Whipcord.ColorLike | string | number };
+    /** A clock that runs down on each client, with no further messages. */
+    countdown?: { seconds: number, label?: string };
+    /** A scoreboard. */
+    table?: { columns?: string[], rows: (string | number)[][] };
+    /** Choices, which raise `menuChoice`. It stays until a script removes it. */
+    menu?: { title?: string, items: string[] };
+  }
+  /** A new interaction. It needs either `entity` or `position`. */
+  interface InteractionOptions {
+    /** The character or prop that it moves with. */
+    entity?: Whipcord.Player | Whipcord.Npc | Whipcord.Prop;
+    position?: Whipcord.Vector3Like;
+    /** What the key does, such as `'ring the bell'`. Allowed: up to 256 bytes. */
+    text: string;
+    /** How near a player must be, in metres. Allowed: 0.1 to 50. Default: 2. */
+    radius?: number;
+    /** As for `Key.bind`. The default is `'e'`. */
+    key?: string;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** The only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** How to play a sound. */
+  interface SoundOptions {
+    /** Allowed: 0 to 4. Default: 1. */
+    volume?: number;
+    /** Its speed, where 2 is an octave higher. Allowed: 0.25 to 4. Default: 1. */
+    pitch?: number;
+    /** How far it is heard, in metres. Allowed: 0.1 to 1000. Default: 50. */
+    range?: number;
+    /** On the server, the only players who hear it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** How an effect differs from its definition, and who sees it. */
+  interface EffectOptions {
+    /** Multiplies all its sizes and distances. Allowed: 0.05 to 20. Default: 1. */
+    scale?: number;
+    /** How many particles a burst has, or a lasting effect in a second. Allowed: 1 to 500, whole. */
+    count?: number;
+    /** In place of its own colours. */
+    color?: Whipcord.ColorLike | string | number;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** On the server, the only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** A new light. */
+  interface LightOptions {
+    /** The default is a warm white. */
+    color?: Whipcord.ColorLike | string | number;
+    /** 1 is about a torch. Allowed: 0 to 100. Default: 1. */
+    intensity?: number;
+    /** How far it reaches, in metres. Allowed: 0.1 to 200. Default: 10. */
+    radius?: number;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** On the server, the only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** A new marker. */
+  interface MarkerOptions {
+    /** Default: "ring". */
+    shape?: 'ring' | 'column' | 'arrow';
+    /** Its width in metres. Allowed: 0.05 to 200. Default: 1. */
+    size?: number;
+    /** The default is gold. */
+    color?: Whipcord.ColorLike | string | number;
+    /** Up to 3600 degrees a second either way. `true` is 90. */
+    spin?: number | boolean;
+    /** Up to 10 m that it floats up and down. `true` is 0.25. */
+    bob?: number | boolean;
+    /** Added to the position, along the world's axes. */
+    offset?: Whipcord.Vector3Like;
+    /** On the server, the only players who see it. */
+    players?: Whipcord.Player | number | Whipcord.Player[] | number[];
+    /** Of a position. The default is that of the first of `players`, or else the one that players start in. Allowed: 0 to 4294967295, whole. */
+    dimension?: number;
+  }
+  /** What a command does, what it takes and who may use it. */
+  interface CommandOptions {
+    /** What `/help` says of it. Allowed: up to 256 bytes. */
+    help?: string;
+    /** A `'text'` takes the rest of the line, so it comes last. An optional one that is left out is `undefined`. Allowed: 0 to 16 items. */
+    args?: { name: string, type: 'player' | 'number' | 'word' | 'text', optional?: boolean }[];
+    /** What a player needs, as for `player.can`. The console may use every command. */
+    permission?: string;
+  }
   /** What a rope's end is tied to: a point in the world, or an entity. */
   type RopeEnd = Whipcord.Vector3Like | Whipcord.EntityEnd;
   /** A rope's end that moves with an entity, and hangs free once that has gone. */
@@ -641,9 +745,11 @@ declare namespace Whipcord {
     playerChat: [player: Whipcord.Player, text: string];
     /** A player sent a line that starts with `/`. `args` is its words, and double quotes keep words together. */
     playerCommand: [player: Whipcord.Player, command: string, args: string[]];
+    /** A player chose an item of a menu that this side's scripts show them. The first item's index is 0, in every language. */
+    menuChoice: [player: Whipcord.Player, id: string, index: number];
     /** A player moved faster than the `maxSpeed` setting. `speed` is in m/s. */
     playerSpeeding: [player: Whipcord.Player, speed: number];
-    /** A player's move through a solid, or far beyond a tether, was undone. `position` is where they tried to go. It is raised at most twice a second for each player. */
+    /** A player's move through a solid, far beyond a tether or over their `maxSpeed` was undone. `position` is where they tried to go. It is raised at most twice a second for each player. */
     playerBlocked: [player: Whipcord.Player, position: Whipcord.Vector3];
     /** The owner typed a line that is not one of the server's commands. */
     consoleCommand: [command: string, args: string[]];
@@ -789,6 +895,16 @@ declare namespace Whipcord {
     setLeadRope(target: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | Whipcord.Vector3Like | null, options?: Whipcord.LeadOptions | null): boolean;
     /** Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops. */
     showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+    /** Shows plain text above them in place of their name. `null` brings the name back. */
+    setNameplateText(text: string | null): boolean;
+    /** Colours their nameplate. `null` brings the usual colour back. */
+    setNameplateColor(color: Whipcord.ColorLike | string | number | null): boolean;
+    /** Shows or hides their nameplate. */
+    setNameplateVisible(visible: boolean): boolean;
+    /** Shows or hides the health on their nameplate. At first, and with `null`, it shows once they are hurt. */
+    setNameplateHealthVisible(visible: boolean | null): boolean;
+    /** Shows plain text above them for a while, even without a nameplate. The default is 3000 ms. */
+    showOverheadText(text: string, ms?: number | null): boolean;
     /** The replicated values. */
     readonly state: Whipcord.PlayerState;
     /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
@@ -832,6 +948,16 @@ declare namespace Whipcord {
     revive(health?: number | null): boolean;
     /** Sends JSON data of up to 32 KiB to their client. */
     emit(name: string, payload?: any): boolean;
+    /** Whether one of their roles has this permission. */
+    can(permission: string): boolean;
+    /** Bans their identity, and disconnects them. It works even once they have left. */
+    ban(reason?: string | null): boolean;
+    /** While they are frozen they can turn, but not move. It ends when this resource stops. */
+    get frozen(): boolean;
+    set frozen(frozen: boolean);
+    /** How fast they may go over the ground, in m/s, or `null`. The server undoes a faster move. It ends when this resource stops. */
+    get maxSpeed(): number | null;
+    set maxSpeed(speed: number | null);
   }
   /** Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`. */
   interface PlayerApi {
@@ -961,6 +1087,16 @@ declare namespace Whipcord {
     setLeadRope(target: Whipcord.Player | Whipcord.Npc | Whipcord.Prop | Whipcord.Vector3Like | null, options?: Whipcord.LeadOptions | null): boolean;
     /** Shows them, and what they carry, only to these players and themselves. That lasts until `null` is passed or this resource stops. */
     showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+    /** Shows plain text above them in place of their name. `null` brings the name back. */
+    setNameplateText(text: string | null): boolean;
+    /** Colours their nameplate. `null` brings the usual colour back. */
+    setNameplateColor(color: Whipcord.ColorLike | string | number | null): boolean;
+    /** Shows or hides their nameplate. */
+    setNameplateVisible(visible: boolean): boolean;
+    /** Shows or hides the health on their nameplate. At first, and with `null`, it shows once they are hurt. */
+    setNameplateHealthVisible(visible: boolean | null): boolean;
+    /** Shows plain text above them for a while, even without a nameplate. The default is 3000 ms. */
+    showOverheadText(text: string, ms?: number | null): boolean;
     /** The replicated values. */
     readonly state: Whipcord.PlayerState;
     /** Their turn about z in degrees, from −180 to 180. At 0 they face +y, and at 90 they face −x. */
@@ -1023,7 +1159,7 @@ declare namespace Whipcord {
     get damage(): number;
     set damage(damage: number);
   }
-  /** A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops. */
+  /** A character's, a prop's or the world's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value is removed when the resource that set it stops. */
   interface PlayerState {
     /** Sets a value. Its scope says who gets it: everyone who sees the entity (`'broadcast'`), a player's own client (`'owner'`), or only the server. Without a scope, a key keeps the one that it had, and a new key is broadcast. */
     set(key: string, value: any, options?: { scope?: 'broadcast' | 'owner' | 'server' } | null): boolean;
@@ -1207,6 +1343,8 @@ declare namespace Whipcord {
   }
   /** The solid world. Each query answers at once, and sees the script's own changes. On a client it finds what that client shows. */
   interface WorldApi {
+    /** Values that are replicated to everyone, with the same calls and limits as `player.state`. */
+    readonly state: Whipcord.PlayerState;
     /** The first thing that the line between two points meets. */
     raycast(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RayOptions | null): Whipcord.RayHit | null;
     /** Each thing that the line between two points meets, once, and nearest first. */
@@ -1219,6 +1357,59 @@ declare namespace Whipcord {
     setWind(velocity: Whipcord.Vector3Like): void;
     /** The corners of the way that an NPC would walk, with both ends, or `null` if there is none. It throws if it needs more of a large level than has been prepared yet, which takes a few seconds. */
     findPath(from: Whipcord.Vector3Like, to: Whipcord.Vector3Like, options?: Whipcord.RouteOptions | null): Whipcord.Vector3[] | null;
+    /** Sets the time of day, which moves the sun and colours the sky. It lasts until this resource stops. In a client script, it is for that client alone. */
+    setHour(hour: number): void;
+    /** The time of day, from 0 up to 24. It is 10 until a script sets it. */
+    getHour(): number;
+    /** Sets how many of the day's seconds pass in a real one. At first it is 0, so the sun stands still. */
+    setTimeScale(scale: number): void;
+    /** Shows a prompt to whoever is near. When one of them presses its key, the server checks the distance and calls the handler. */
+    addInteraction(options: Whipcord.InteractionOptions, handler: (player: Whipcord.Player) => any): Whipcord.Interaction;
+  }
+  /** Something that players can use. It lasts until it is destroyed, its entity goes, or its resource stops. */
+  interface Interaction {
+    /** What its prompt says. */
+    get text(): string;
+    set text(text: string);
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+    /** Shows it only to these players. `null` shows it to everyone again. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+  }
+  /** What is drawn over the world. Every text is plain, and all of it goes when its resource stops. */
+  interface HudApi {
+    /** Shows a widget to a player or, with `null`, to everyone, late joiners too. Setting an id again changes the widget in place, and a `null` widget removes it. A player's own takes the place of everyone's, until that is set again. */
+    set(player: Whipcord.Player | null, id: string, widget: Whipcord.Widget | null): boolean;
+    /** Shows a large text for a while, to these players or else to everyone. The default is 3000 ms. */
+    showBanner(text: string, ms?: number | null, players?: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+  }
+  /** Commands for chat and the console. `/help` lists those that one may use. */
+  interface CommandsApi {
+    /** Adds a command until this resource stops. The handler gets the player, or `null` for the console, and then each argument's value. Wrong use is answered with the usage instead. */
+    register(name: string, options?: Whipcord.CommandOptions | null, handler: (player: Whipcord.Player | null, ...values: any[]) => any): void;
+    /** Removes one of this resource's commands, and returns whether it had it. */
+    unregister(name: string): boolean;
+  }
+  /** The server's own list of bans, which the console shares. It outlasts the server. */
+  interface BansApi {
+    /** Keeps out a player's identity, or an address, and disconnects whoever has it. */
+    add(who: Whipcord.Player | string, reason?: string | null): void;
+    /** Lifts a ban, and returns whether there was one. */
+    remove(who: Whipcord.Player | string): boolean;
+    /** Every ban. Each has either an `identity` or an `ip`, and the other is `null`. */
+    list(): { identity: string | null, ip: string | null, nickname: string, reason: string }[];
+  }
+  /** This resource's section of `config` in `server.json`, over the defaults in its manifest. */
+  interface ConfigApi {
+    /** A copy of a setting, or `undefined`. A setting `{ "env": "NAME" }` gives that environment variable, which the log and recordings leave out. */
+    get(key: string): any;
   }
   /** A part of the world that raises `areaEnter` and `areaExit`. It is destroyed when its resource stops. One that is destroyed still reads its last values, and its methods return `false`. */
   interface Area {
@@ -1423,6 +1614,82 @@ declare namespace Whipcord {
     [Symbol.hasInstance](value: unknown): value is Whipcord.Headers;
     /** Makes headers from an object or a list of pairs. */
     new(init?: Record<string, any> | [string, string][] | null): Whipcord.Headers;
+  }
+  /** A sound is an `.ogg`, `.mp3` or `.wav` under a resource's `stream/`, by its path there or its bare name. `crack`, `swish`, `chain`, `step` and `impact` are built in. An unknown name is logged once, and plays nothing. */
+  interface AudioApi {
+    /** Plays a sound that has no place, equally in both ears. */
+    play(name: string, options?: Whipcord.SoundOptions | null): boolean;
+    /** Plays a sound at a place, for those within its range. */
+    playAt(name: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.SoundOptions | null): boolean;
+    /** Plays a sound that moves with a character or a prop. */
+    playFrom(name: string, entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.SoundOptions | null): boolean;
+    /** Repeats a sound at a place or on an entity until it is stopped, also for those who come later. It returns the loop's id, or `null` for an unknown name. */
+    loopAt(name: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.SoundOptions | null): number | null;
+    /** Stops a loop, and returns whether it was playing. */
+    stopLoop(id?: number | null): boolean;
+  }
+  /** An effect is `dust`, `sparks`, `fire`, `smoke`, `confetti`, or a `.json` under a resource's `stream/`. An unknown name or a wrong file is logged once, and shows nothing. */
+  interface VfxApi {
+    /** Throws out particles once, for those who see the place. */
+    burst(effect: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.EffectOptions | null): boolean;
+    /** The same as `burst`, from where a character or a prop is shown. */
+    burstFrom(effect: string, entity: Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.EffectOptions | null): boolean;
+    /** Starts a steady stream of particles, at a place or on an entity. It returns `null` for an unknown name. */
+    spawn(effect: string, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.EffectOptions | null): Whipcord.Emitter | null;
+  }
+  /** An effect that lasts until it is destroyed, or its resource stops. */
+  interface Emitter {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+    /** Shows it only to these players. `null` shows it to everyone again. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+  }
+  /** A point of light. It lasts until it is destroyed, or its resource stops. */
+  interface Light {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+    /** Shows it only to these players. `null` shows it to everyone again. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+  }
+  /** A point of light. It lasts until it is destroyed, or its resource stops. */
+  interface LightApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Light;
+    /** Makes a light at a place, or on a character or a prop. */
+    spawn(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.LightOptions | null): Whipcord.Light;
+  }
+  /** A sign that says where to go. It lasts until it is destroyed, or its resource stops. */
+  interface Marker {
+    /** A whole number that is never used again. */
+    readonly id: number;
+    /** Where it is in the world. Assign a character or a prop to make it follow that. */
+    get position(): Whipcord.Vector3;
+    set position(position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop);
+    /** Takes it out of the world, and returns whether it was there. */
+    destroy(): boolean;
+    /** The same as `destroy`. */
+    remove(): boolean;
+    /** Shows it only to these players. `null` shows it to everyone again. */
+    showOnlyTo(players: Whipcord.Player | number | Whipcord.Player[] | number[] | null): boolean;
+  }
+  /** A sign that says where to go. It lasts until it is destroyed, or its resource stops. */
+  interface MarkerApi {
+    [Symbol.hasInstance](value: unknown): value is Whipcord.Marker;
+    /** Makes a marker at a place, or on a character or a prop. The material is only passed on to games, and may be `null`. */
+    place(material: string | null, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.MarkerOptions | null): Whipcord.Marker;
   }
   /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
   interface ExportsApi {
@@ -2068,6 +2335,12 @@ declare const kcds: {
     readonly Animations: Whipcord.AnimationsApi;
   };
   readonly core: {
+    /** Commands for chat and the console. `/help` lists those that one may use. */
+    readonly Commands: Whipcord.CommandsApi;
+    /** The server's own list of bans, which the console shares. It outlasts the server. */
+    readonly Bans: Whipcord.BansApi;
+    /** This resource's section of `config` in `server.json`, over the defaults in its manifest. */
+    readonly Config: Whipcord.ConfigApi;
     /** Handlers run in the order they were added. One that throws is logged, and the others still run. */
     readonly Events: Whipcord.EventsApi;
     /** A line is plain text of up to 2048 bytes. Its author is `Server` unless one is given. */
@@ -2098,6 +2371,10 @@ declare const kcds: {
     /** Someone who is playing. One who has left still reads their last values; their methods do nothing and return `false`. */
     readonly Player: Whipcord.PlayerApi;
   };
+  readonly ui: {
+    /** What is drawn over the world. Every text is plain, and all of it goes when its resource stops. */
+    readonly Hud: Whipcord.HudApi;
+  };
   readonly world: {
     /** A model in the world. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
     readonly Prop: Whipcord.PropApi;
@@ -2107,5 +2384,13 @@ declare const kcds: {
     readonly Area: Whipcord.AreaApi;
     /** A rope or a chain between two things, which each client simulates. One that is destroyed still reads its last values; its methods do nothing and return `false`. */
     readonly Rope: Whipcord.RopeApi;
+    /** A sound is an `.ogg`, `.mp3` or `.wav` under a resource's `stream/`, by its path there or its bare name. `crack`, `swish`, `chain`, `step` and `impact` are built in. An unknown name is logged once, and plays nothing. */
+    readonly Audio: Whipcord.AudioApi;
+    /** An effect is `dust`, `sparks`, `fire`, `smoke`, `confetti`, or a `.json` under a resource's `stream/`. An unknown name or a wrong file is logged once, and shows nothing. */
+    readonly Vfx: Whipcord.VfxApi;
+    /** A point of light. It lasts until it is destroyed, or its resource stops. */
+    readonly Light: Whipcord.LightApi;
+    /** A sign that says where to go. It lasts until it is destroyed, or its resource stops. */
+    readonly Marker: Whipcord.MarkerApi;
   };
 };

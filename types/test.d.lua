@@ -28,7 +28,8 @@
 ---@field worn table<string, string> # The models that they wear, by slot.
 ---@field morphs table<string, number> # The weight of each of the model's morph targets.
 ---@field health number
----@field says string|nil # What an NPC is saying.
+---@field says string|nil # What is shown above them for a while.
+---@field nameplate { text: string, color: string|nil, visible: boolean, healthVisible: boolean } # The colour is like `#ff8800`.
 
 ---A prop as a client shows it, in the world.
 ---@class (exact) Whipcord.SeenProp
@@ -58,6 +59,17 @@
 ---@field props Whipcord.SeenProp[] # By rising id.
 ---@field ropes Whipcord.SeenRope[] # By rising id, including lead ropes.
 ---@field cloths { id: number, points: number[][] }[] # The props that are simulated as cloth, by rising id.
+---@field hud table<string, any> # The widgets by their ids, as scripts write them. A countdown has the `seconds` that are left.
+---@field prompts { id: number, position: number[], text: string, key: string }[] # For each key, the nearest interaction in reach.
+---@field markers { id: number, position: number[], shape: string, size: number, color: string }[] # By rising id.
+---@field lights { id: number, position: number[], color: string, intensity: number, radius: number }[] # By rising id.
+---@field emitters { id: number, position: number[], name: string }[] # The effects of `Vfx.spawn`, by rising id.
+---@field loops { id: number, position: number[], name: string }[] # The sounds of `Audio.loopAt`, by rising id.
+---@field hour number # The time of day.
+---@field worldState table<string, any> # What it has of `World.state`.
+---@field commands string[] # The names of the commands that its player may use.
+---@field controls { disabled: boolean, cursor: boolean, firstPerson: boolean, aiming: boolean, followsPath: boolean } # What its client scripts ask of the input and the camera.
+---@field webViews { id: number, resource: string, path: string, visible: boolean, focused: boolean }[] # The HTML that its client scripts show. It doesn't run in a test.
 ---@field effects { kind: string, name: string, player: number, position: number[] }[] # Those that fired since the frame before.
 
 ---What a client shows, and what it has been sent since it joined.
@@ -68,11 +80,25 @@
 ---@field props Whipcord.SeenProp[] # By rising id.
 ---@field ropes Whipcord.SeenRope[] # By rising id, including lead ropes.
 ---@field cloths { id: number, points: number[][] }[] # The props that are simulated as cloth, by rising id.
+---@field hud table<string, any> # The widgets by their ids, as scripts write them. A countdown has the `seconds` that are left.
+---@field prompts { id: number, position: number[], text: string, key: string }[] # For each key, the nearest interaction in reach.
+---@field markers { id: number, position: number[], shape: string, size: number, color: string }[] # By rising id.
+---@field lights { id: number, position: number[], color: string, intensity: number, radius: number }[] # By rising id.
+---@field emitters { id: number, position: number[], name: string }[] # The effects of `Vfx.spawn`, by rising id.
+---@field loops { id: number, position: number[], name: string }[] # The sounds of `Audio.loopAt`, by rising id.
+---@field hour number # The time of day.
+---@field worldState table<string, any> # What it has of `World.state`.
+---@field commands string[] # The names of the commands that its player may use.
+---@field controls { disabled: boolean, cursor: boolean, firstPerson: boolean, aiming: boolean, followsPath: boolean } # What its client scripts ask of the input and the camera.
+---@field webViews { id: number, resource: string, path: string, visible: boolean, focused: boolean }[] # The HTML that its client scripts show. It doesn't run in a test.
 ---@field status string[] # The lines of `request.update` that it got while it waited to join.
 ---@field chat string[] # Each line as `author: text`.
 ---@field events { name: string, payload: any }[] # From `player.emit` and `Events.broadcast`.
 ---@field notifications string[] # From its client scripts.
 ---@field camera { distance: number, height: number }|nil # As its client scripts have set it.
+---@field sounds { name: string, position: number[]|nil, volume: number, pitch: number, loop: boolean }[] # What it has heard: scripts' sounds, loops, animations' sounds and cracks.
+---@field bursts { name: string, position: number[] }[] # From `Vfx.burst`.
+---@field banners string[] # From `Hud.showBanner`.
 ---@field closed string|nil # Why its connection ended.
 
 ---Declares a test. Each runs on a fresh server, with empty storage and no network.
@@ -110,7 +136,7 @@ function TestContextInstance:stop(resource) end
 ---@return Whipcord.Promise<nil>
 function TestContextInstance:start(resource) end
 
----Raises `consoleCommand`.
+---Runs one of the scripts' commands as the console does, and raises `consoleCommand`.
 ---@param line string
 ---@return Whipcord.Promise<nil>
 function TestContextInstance:console(line) end
@@ -123,6 +149,15 @@ function TestContextInstance:log() end
 ---@param url string|Whipcord.URL
 ---@param response Whipcord.StubResponse
 function TestContextInstance:stubFetch(url, response) end
+
+---The last 1000 requests that `fetch` has made before the last step ended, oldest first.
+---@return { method: string, url: string, headers: table<string, string>, body: string|nil }[]
+function TestContextInstance:fetches() end
+
+---Gives a client's player a permission, as a role would.
+---@param client Whipcord.TestClient|Whipcord.Player
+---@param permission string
+function TestContextInstance:grant(client, permission) end
 
 ---Expects a script to have an uncaught error that contains the text. The test fails if none does, and on any other uncaught error.
 ---@param text string
@@ -188,10 +223,26 @@ function TestClientInstance:jump() end
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:moveTo(position) end
 
----Presses a key, for its client scripts.
+---Presses a key and lets it go, for its client scripts and the interactions in reach.
 ---@param key string
 ---@return Whipcord.Promise<nil>
 function TestClientInstance:press(key) end
+
+---Presses a key, and keeps it down.
+---@param key string
+---@return Whipcord.Promise<nil>
+function TestClientInstance:hold(key) end
+
+---Lets a key go.
+---@param key string
+---@return Whipcord.Promise<nil>
+function TestClientInstance:release(key) end
+
+---Chooses an item of a menu. The first is 0, in every language. It rejects if the client shows no such item.
+---@param id string
+---@param index number
+---@return Whipcord.Promise<nil>
+function TestClientInstance:choose(id, index) end
 
 ---Disconnects.
 ---@return Whipcord.Promise<nil>

@@ -41,8 +41,10 @@ declare namespace Whipcord {
     /** The weight of each of the model's morph targets. */
     morphs: Record<string, number>;
     health: number;
-    /** What an NPC is saying. */
+    /** What is shown above them for a while. */
     says: string | null;
+    /** The colour is like `#ff8800`. */
+    nameplate: { text: string, color: string | null, visible: boolean, healthVisible: boolean };
   }
   /** A prop as a client shows it, in the world. */
   interface SeenProp {
@@ -84,6 +86,28 @@ declare namespace Whipcord {
     ropes: Whipcord.SeenRope[];
     /** The props that are simulated as cloth, by rising id. */
     cloths: { id: number, points: number[][] }[];
+    /** The widgets by their ids, as scripts write them. A countdown has the `seconds` that are left. */
+    hud: Record<string, any>;
+    /** For each key, the nearest interaction in reach. */
+    prompts: { id: number, position: number[], text: string, key: string }[];
+    /** By rising id. */
+    markers: { id: number, position: number[], shape: string, size: number, color: string }[];
+    /** By rising id. */
+    lights: { id: number, position: number[], color: string, intensity: number, radius: number }[];
+    /** The effects of `Vfx.spawn`, by rising id. */
+    emitters: { id: number, position: number[], name: string }[];
+    /** The sounds of `Audio.loopAt`, by rising id. */
+    loops: { id: number, position: number[], name: string }[];
+    /** The time of day. */
+    hour: number;
+    /** What it has of `World.state`. */
+    worldState: Record<string, any>;
+    /** The names of the commands that its player may use. */
+    commands: string[];
+    /** What its client scripts ask of the input and the camera. */
+    controls: { disabled: boolean, cursor: boolean, firstPerson: boolean, aiming: boolean, followsPath: boolean };
+    /** The HTML that its client scripts show. It doesn't run in a test. */
+    webViews: { id: number, resource: string, path: string, visible: boolean, focused: boolean }[];
     /** Those that fired since the frame before. */
     effects: { kind: string, name: string, player: number, position: number[] }[];
   }
@@ -101,6 +125,28 @@ declare namespace Whipcord {
     ropes: Whipcord.SeenRope[];
     /** The props that are simulated as cloth, by rising id. */
     cloths: { id: number, points: number[][] }[];
+    /** The widgets by their ids, as scripts write them. A countdown has the `seconds` that are left. */
+    hud: Record<string, any>;
+    /** For each key, the nearest interaction in reach. */
+    prompts: { id: number, position: number[], text: string, key: string }[];
+    /** By rising id. */
+    markers: { id: number, position: number[], shape: string, size: number, color: string }[];
+    /** By rising id. */
+    lights: { id: number, position: number[], color: string, intensity: number, radius: number }[];
+    /** The effects of `Vfx.spawn`, by rising id. */
+    emitters: { id: number, position: number[], name: string }[];
+    /** The sounds of `Audio.loopAt`, by rising id. */
+    loops: { id: number, position: number[], name: string }[];
+    /** The time of day. */
+    hour: number;
+    /** What it has of `World.state`. */
+    worldState: Record<string, any>;
+    /** The names of the commands that its player may use. */
+    commands: string[];
+    /** What its client scripts ask of the input and the camera. */
+    controls: { disabled: boolean, cursor: boolean, firstPerson: boolean, aiming: boolean, followsPath: boolean };
+    /** The HTML that its client scripts show. It doesn't run in a test. */
+    webViews: { id: number, resource: string, path: string, visible: boolean, focused: boolean }[];
     /** The lines of `request.update` that it got while it waited to join. */
     status: string[];
     /** Each line as `author: text`. */
@@ -111,6 +157,12 @@ declare namespace Whipcord {
     notifications: string[];
     /** As its client scripts have set it. */
     camera: { distance: number, height: number } | null;
+    /** What it has heard: scripts' sounds, loops, animations' sounds and cracks. */
+    sounds: { name: string, position: number[] | null, volume: number, pitch: number, loop: boolean }[];
+    /** From `Vfx.burst`. */
+    bursts: { name: string, position: number[] }[];
+    /** From `Hud.showBanner`. */
+    banners: string[];
     /** Why its connection ended. */
     closed: string | null;
   }
@@ -126,12 +178,16 @@ declare namespace Whipcord {
     stop(resource?: string | null): Promise<void>;
     /** Starts the resource under test, or the one that is named. */
     start(resource?: string | null): Promise<void>;
-    /** Raises `consoleCommand`. */
+    /** Runs one of the scripts' commands as the console does, and raises `consoleCommand`. */
     console(line: string): Promise<void>;
     /** The server's log so far, each line as `[resource] text`. */
     log(): Promise<string[]>;
     /** Sets what `fetch` gets from exactly this address. A `fetch` of any other address fails. */
     stubFetch(url: string | Whipcord.URL, response: Whipcord.StubResponse): void;
+    /** The last 1000 requests that `fetch` has made before the last step ended, oldest first. */
+    fetches(): { method: string, url: string, headers: Record<string, string>, body: string | null }[];
+    /** Gives a client's player a permission, as a role would. */
+    grant(client: Whipcord.TestClient | Whipcord.Player, permission: string): void;
     /** Expects a script to have an uncaught error that contains the text. The test fails if none does, and on any other uncaught error. */
     expectError(text: string): void;
     /** Fails on `false`, `null`, `undefined` and, in JavaScript, 0, `NaN` and `''`. */
@@ -159,8 +215,14 @@ declare namespace Whipcord {
     jump(): Promise<void>;
     /** Tells the server that it stands there. A player whose movement is locked stays in place, and a move through a solid is undone. */
     moveTo(position: Whipcord.Vector3Like): Promise<void>;
-    /** Presses a key, for its client scripts. */
+    /** Presses a key and lets it go, for its client scripts and the interactions in reach. */
     press(key: string): Promise<void>;
+    /** Presses a key, and keeps it down. */
+    hold(key: string): Promise<void>;
+    /** Lets a key go. */
+    release(key: string): Promise<void>;
+    /** Chooses an item of a menu. The first is 0, in every language. It rejects if the client shows no such item. */
+    choose(id: string, index: number): Promise<void>;
     /** Disconnects. */
     leave(): Promise<void>;
     /** How it shows a player now. It rejects if they are not in its view. */

@@ -202,6 +202,17 @@ impl Client {
         self.act(Session::jump);
     }
 
+    /// Tells the server that the player has chosen an item of one of its menus, counted from 0. It
+    /// returns `false` if there is no such item.
+    pub fn choose(&self, menu: Id, index: u32) -> bool {
+        self.act(|session, _| session.choose(menu, index))
+    }
+
+    /// Uses the nearest prompt in reach that has this key, and returns whether there was one.
+    pub fn interact(&self, key: &str) -> bool {
+        self.act(|session, now| session.interact(now, key))
+    }
+
     /// Sends a line of chat. One that starts with `/` is a command.
     pub fn say(&self, text: &str) -> Result<(), SendError> {
         self.act(|session, _| session.send_message(ToServer::Chat(text.into())))

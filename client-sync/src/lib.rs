@@ -45,9 +45,9 @@ pub use send_error::SendError;
 #[allow(deprecated)]
 pub use whipcord_client_sync_core::RemotePlayer;
 pub use whipcord_client_sync_core::{
-    AnimationView, Clock, ClothView, DetailDistances, Effect, Event, LayerView, LoadedModel,
-    LocalChange, ModelRequest, MovementStats, Outgoing, OwnMovement, PendingUpdate, PlayerView,
-    Progress, PropView, Reconnect, Replica, RopeView, Scene, Session,
+    AnimationView, Clock, ClothView, DetailDistances, Effect, Event, ItemView, LayerView,
+    LoadedModel, LocalChange, ModelRequest, MovementStats, Noise, Outgoing, OwnMovement,
+    PendingUpdate, PlayerView, Progress, PropView, Reconnect, Replica, RopeView, Scene, Session,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use {

@@ -59,6 +59,19 @@ pub struct Dangle {
     pub damping: f64,
 }
 
+/// What is shown above a character.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Nameplate {
+    /// Plain text, in place of its name.
+    pub text: Option<String>,
+    /// As `0xRRGGBB`.
+    pub color: Option<u32>,
+    /// Whether there is no nameplate at all.
+    pub is_hidden: bool,
+    /// Whether its health is shown. With `None`, it is once the character is hurt.
+    pub shows_health: Option<bool>,
+}
+
 /// How an entity is dressed.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -79,6 +92,8 @@ pub struct Appearance {
     pub dangle: Option<Dangle>,
     /// What it is saying, and the server time until which that is shown.
     pub speech: Option<(String, f64)>,
+    /// What is shown above a character.
+    pub nameplate: Nameplate,
 }
 
 impl Appearance {
@@ -92,6 +107,12 @@ impl Appearance {
         colors: [None; 5],
         dangle: None,
         speech: None,
+        nameplate: Nameplate {
+            text: None,
+            color: None,
+            is_hidden: false,
+            shows_health: None,
+        },
     };
 
     /// Its rig and its gait, if it has a rigged model.
@@ -132,6 +153,12 @@ impl Appearance {
                 .iter()
                 .all(|(name, fade)| is_label(name) && is_valid_fade(fade))
             && self.material.iter().all(is_material)
+            && self.nameplate.color.iter().all(is_color)
+            && self
+                .nameplate
+                .text
+                .iter()
+                .all(|text| text.len() <= ranges::NAME_BYTES)
             && self.colors.iter().flatten().all(is_color)
             && self.dangle.is_none_or(|dangle| {
                 ranges::DANGLE_ANGLE.contains(dangle.max_angle)

@@ -30,6 +30,8 @@ pub struct Body {
     pub collider: Option<Arc<Collider>>,
     /// Makes it cloth, which is never solid.
     pub cloth: Option<Arc<Cloth>>,
+    /// How fast a player may go over the ground, in m/s.
+    pub max_speed: Option<f64>,
 }
 
 impl Entity {

@@ -8,6 +8,7 @@ use whipcord_motion::{
     PhysicalProp, Playing, Stance,
 };
 
+use crate::presentation::Item;
 use crate::text::is_json;
 use crate::{
     Appearance, Body, Health, Look, Place, Placement, RootMotion, Rope, animation, ranges,
@@ -42,6 +43,8 @@ pub struct Entity {
     pub state: BTreeMap<String, String>,
     /// The travel of its action, if that moves it.
     pub root_motion: Option<Arc<RootMotion>>,
+    /// What it is, if it is neither a character, a prop nor a rope.
+    pub item: Option<Arc<Item>>,
     /// These two are `None` until they first change.
     appearance: Option<Arc<Appearance>>,
     health: Option<Box<Health>>,
@@ -69,6 +72,7 @@ pub enum Part {
     Appearance(Arc<Appearance>),
     Health(Health),
     RootMotion(Option<Arc<RootMotion>>),
+    Item(Option<Arc<Item>>),
 }
 
 /// Names a [`Part`] without its value. It serves as a dirty flag.
@@ -91,6 +95,7 @@ pub enum PartName {
     Appearance,
     Health,
     RootMotion,
+    Item,
 }
 
 impl PartName {
@@ -171,6 +176,11 @@ impl Entity {
         self.owner == Owner::Script && self.place.streamed().is_some()
     }
 
+    /// Whether it is an item with no place, which its audience sees wherever they are.
+    pub fn is_everywhere(&self) -> bool {
+        self.item.is_some() && self.place == Place::Nowhere
+    }
+
     /// How long its strides are.
     pub fn pace(&self) -> Pace {
         self.appearance()
@@ -225,6 +235,7 @@ impl Entity {
             Part::Appearance(appearance) => self.appearance = Some(appearance),
             Part::Health(health) => self.health = Some(Box::new(health)),
             Part::RootMotion(motion) => self.root_motion = motion,
+            Part::Item(item) => self.item = item,
             Part::Held(held) => self.animation_mut().held = held,
             Part::Actions(actions) => self.animation_mut().actions = actions,
             Part::Layers(layers) => self.animation_mut().layers = layers,
@@ -248,6 +259,7 @@ impl Entity {
             PartName::Appearance => Part::Appearance(self.appearance.clone().unwrap_or_default()),
             PartName::Health => Part::Health(self.health()),
             PartName::RootMotion => Part::RootMotion(self.root_motion.clone()),
+            PartName::Item => Part::Item(self.item.clone()),
             PartName::Held => Part::Held(animation.held),
             PartName::Actions => Part::Actions(animation.actions.clone()),
             PartName::Layers => Part::Layers(animation.layers.clone()),
@@ -267,6 +279,7 @@ impl Entity {
             .chain(self.appearance.iter().map(|_| PartName::Appearance))
             .chain(self.health.iter().map(|_| PartName::Health))
             .chain(self.root_motion.iter().map(|_| PartName::RootMotion))
+            .chain(self.item.iter().map(|_| PartName::Item))
             .chain(animation);
         let state = self.state.keys().cloned().map(PartName::State);
         let blank = Self::default();
@@ -293,12 +306,14 @@ impl PartialEq for Entity {
             rope,
             state,
             root_motion,
+            item,
             appearance: _,
             health: _,
             animation: _,
         } = self;
-        (root_motion, self.appearance(), self.health())
-            == (&other.root_motion, other.appearance(), other.health())
+        *item == other.item
+            && (root_motion, self.appearance(), self.health())
+                == (&other.root_motion, other.appearance(), other.health())
             && (owner, place, body, look, rope, state, self.animation())
                 == (
                     &other.owner,
@@ -323,6 +338,7 @@ impl Part {
             Self::Appearance(_) => PartName::Appearance,
             Self::Health(_) => PartName::Health,
             Self::RootMotion(_) => PartName::RootMotion,
+            Self::Item(_) => PartName::Item,
             Self::Held(_) => PartName::Held,
             Self::Actions(_) => PartName::Actions,
             Self::Layers(_) => PartName::Layers,
@@ -339,12 +355,16 @@ impl Part {
             Self::Body(body) => {
                 body.collider.iter().all(|collider| collider.is_valid())
                     && body.cloth.iter().all(|cloth| cloth.is_valid())
+                    && body
+                        .max_speed
+                        .is_none_or(|speed| ranges::SPEED_LIMIT.contains(speed))
             }
             Self::Look(look) => look.is_valid(),
             Self::Appearance(appearance) => appearance.is_valid(),
             Self::Health(health) => health.is_valid(),
             Self::RootMotion(motion) => motion.iter().all(|motion| motion.is_valid()),
             Self::Rope(rope) => rope.iter().all(|rope| rope.is_valid(joints)),
+            Self::Item(item) => item.iter().all(|item| item.is_valid()),
             Self::Held(held) => held.iter().all(animation::is_valid_held_prop),
             Self::Actions(actions) => {
                 actions.len() <= ranges::MAX_ACTIONS

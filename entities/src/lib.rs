@@ -35,6 +35,7 @@ mod model_names;
 mod movement;
 mod number;
 mod place;
+pub mod presentation;
 pub mod ranges;
 mod root_motion;
 mod rope;
@@ -43,7 +44,9 @@ mod simulated;
 pub mod text;
 
 pub use animation::{is_valid_asset, is_valid_definition};
-pub use appearance::{Appearance, COLORED_PARTS, Dangle, Image, Material, RiggedModel, Worn};
+pub use appearance::{
+    Appearance, COLORED_PARTS, Dangle, Image, Material, Nameplate, RiggedModel, Worn,
+};
 pub use body::{Body, PropPhysics};
 pub use cloth::Cloth;
 pub use collider::{Collider, MeshFile, MeshPart, Primitive, Walls};
@@ -63,6 +66,9 @@ pub type Id = u64;
 
 /// The ids above this are for what a client's own scripts make, which no server knows of.
 pub const LOCAL_IDS: Id = 1 << 52;
+
+/// The entity whose state is `World.state`. It exists once a value has been set.
+pub const WORLD_ID: Id = LOCAL_IDS - 1;
 
 /// The dimension that players start in.
 pub const DEFAULT_DIMENSION: u32 = u32::MAX;

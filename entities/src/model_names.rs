@@ -41,7 +41,17 @@ impl<T: Clone> ModelNames<T> {
         paths: impl Iterator<Item = &'a str> + Clone,
         make: impl Fn(&str) -> T,
     ) {
-        for extension in EXTENSIONS {
+        self.add_files(&EXTENSIONS, paths, make);
+    }
+
+    /// Adds the files with these extensions, of which the later hide the earlier.
+    pub(crate) fn add_files<'a>(
+        &mut self,
+        extensions: &[&str],
+        paths: impl Iterator<Item = &'a str> + Clone,
+        make: impl Fn(&str) -> T,
+    ) {
+        for extension in extensions {
             for file in paths.clone() {
                 let key = model_key(file);
                 let path = key.strip_prefix("stream/").unwrap_or_default();
@@ -53,6 +63,11 @@ impl<T: Clone> ModelNames<T> {
                 self.0.extend(names.map(|name| (name, found.clone())));
             }
         }
+    }
+
+    /// Every name that [`find`](Self::find) knows, in no particular order.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| name.trim_start_matches("*/"))
     }
 
     /// Finds a model by its path under `stream/`, with any extension, or by its bare name in any folder.

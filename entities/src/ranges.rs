@@ -226,3 +226,43 @@ pub const MAX_MOVING_PARTS: usize = 32;
 /// In m/s.
 pub const NPC_SPEED: Range = Range::new(0.05, 20.0);
 pub const PATROL_POINTS: Count = 1..=256;
+
+/// How long a banner or a text over a character is shown.
+pub const SHOWN_MS: Range = Range::new(0.0, 600_000.0);
+pub const WIDGET_TEXT_BYTES: usize = 4096;
+pub const BAR_MAX: Range = Range::new(0.000_001, 1e15);
+pub const COUNTDOWN_SECONDS: Range = Range::new(0.0, 604_800.0);
+pub const TABLE_COLUMNS: Count = 0..=8;
+pub const TABLE_ROWS: Count = 0..=64;
+pub const MENU_ITEMS: Count = 1..=32;
+pub const PROMPT_RADIUS: Range = Range::new(0.1, 50.0);
+pub const COMMAND_ARGUMENTS: Count = 0..=16;
+/// For `player.maxSpeed`, in m/s.
+pub const SPEED_LIMIT: Range = Range::new(0.0, 300.0);
+/// For a web view, in CSS pixels.
+pub const VIEW_SIZE: Range = Range::new(1.0, 16_384.0);
+pub const VIEW_CORNER: Range = Range::within(16_384.0);
+
+pub const SHAKE_ANGLE: Range = Range::new(0.0, 45.0);
+pub const SHAKE_SECONDS: Range = Range::new(0.0, 60.0);
+pub const CAMERA_KEYS: Count = 1..=64;
+
+pub const VOLUME: Range = Range::new(0.0, 4.0);
+pub const PITCH: Range = Range::new(0.25, 4.0);
+pub const SOUND_RANGE: Range = Range::new(0.1, 1000.0);
+pub const EFFECT_SCALE: Range = Range::new(0.05, 20.0);
+pub const PARTICLE_COUNT: Range = Range::whole(1.0, 500.0);
+pub const PARTICLE_LIFE: Range = Range::new(0.05, 10.0);
+pub const PARTICLE_SPEED: Range = Range::new(0.0, 50.0);
+pub const PARTICLE_SPREAD: Range = Range::new(0.0, 180.0);
+pub const PARTICLE_GRAVITY: Range = Range::within(50.0);
+pub const PARTICLE_DRAG: Range = Range::new(0.0, 20.0);
+pub const PARTICLE_SIZE: Range = Range::new(0.0, 10.0);
+pub const PARTICLE_COLORS: Count = 1..=8;
+pub const LIGHT_INTENSITY: Range = Range::new(0.0, 100.0);
+pub const LIGHT_RADIUS: Range = Range::new(0.1, 200.0);
+pub const MARKER_SIZE: Range = Range::new(0.05, 200.0);
+pub const MARKER_SPIN: Range = Range::within(3600.0);
+pub const MARKER_BOB: Range = Range::new(0.0, 10.0);
+pub const HOUR: Range = Range::new(0.0, 24.0);
+pub const TIME_SCALE: Range = Range::new(0.0, 86_400.0);

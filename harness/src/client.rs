@@ -30,6 +30,7 @@ pub struct SimulatedClient {
     /// The bytes of the messages that it has sent, without QUIC's overhead.
     pub bytes_sent: usize,
     pub(crate) scene: Scene,
+    pub(crate) hearing: crate::hearing::Hearing,
     pub(crate) scripts: ClientSide,
     pub(crate) clock_start: f64,
     /// The arrival time of the latest stream bytes in each direction. Later bytes can't overtake
@@ -76,6 +77,12 @@ impl SimulatedClient {
             _ => None,
         });
         lines.collect()
+    }
+
+    /// The last 10,000 sounds that it has heard. Those of animations count only as far as its scene
+    /// has been updated.
+    pub fn sounds(&self) -> impl Iterator<Item = &crate::Heard> {
+        self.hearing.sounds.iter()
     }
 
     /// The chat that it has received, each line as `author: text`.

@@ -55,6 +55,12 @@ impl SimulatedClient {
         self.scripts.feed.press(key);
     }
 
+    /// Passes on something that its player has done, at this time of the server's.
+    pub fn give(&mut self, input: whipcord_client_sync::scripts::PlayerInput, server_time: f64) {
+        let now = self.local_time(server_time);
+        self.scripts.feed.give(input, &mut self.session, now);
+    }
+
     /// The server time at which the client next has something to do.
     pub(crate) fn wake_at(&self) -> f64 {
         let own = self.server_time(self.session.wake_at());

@@ -249,6 +249,7 @@ impl Harness {
             last_run: 0.0,
             script_events: Vec::new(),
             scripts: ClientSide::default(),
+            hearing: Default::default(),
         });
         id
     }
@@ -298,6 +299,7 @@ impl Harness {
         simulated
             .session
             .update(simulated.local_time(self.now), &mut simulated.scene);
+        simulated.hearing.follow_scene(&simulated.scene);
         &mut simulated.scene
     }
 
@@ -461,6 +463,7 @@ impl Harness {
                     self.hub.queue_input(Input::Done(number, result));
                 }
                 Task::Request(number, Request::Fetch(request)) => {
+                    self.hub.queue_input(Input::Fetched(request.clone()));
                     let stub = self.stubs.get(&request.url).cloned().map(Response::Http);
                     self.hub
                         .queue_input(Input::Done(number, stub.ok_or_else(|| NO_NETWORK.into())))
@@ -505,6 +508,15 @@ impl Harness {
                 &self.resources,
                 &self.script_log,
             );
+            let session = &simulated.session;
+            if let Some(replica) = session.replica() {
+                simulated.hearing.follow(
+                    &events,
+                    replica,
+                    || session.movement(now).position,
+                    self.now,
+                );
+            }
             simulated.events.extend(events);
             if simulated.has_left {
                 continue;

@@ -20,7 +20,7 @@ impl ToServer {
     /// [`Hello::problem`](crate::Hello::problem).
     pub fn check(&self) -> Result<(), WireError> {
         match self {
-            Self::Hello(_) | Self::Loaded => Ok(()),
+            Self::Hello(_) | Self::Loaded | Self::Choose(..) => Ok(()),
             Self::Rest(_, movement) | Self::RestAfter(_, movement, _) => {
                 require(movement.is_possible(), "a movement")
             }
@@ -65,6 +65,7 @@ impl ToClient {
             }
             Self::Update(_, part) => require(part.is_valid(joints), "an entity"),
             Self::Event(name, payload) => check_event(name, payload),
+            Self::Cue(cue) => require(cue.is_valid(), "a cue"),
             Self::Chat(line) => require(is_valid_chat(line), "a chat line"),
             Self::JoinStatus(text) => require(text.len() <= ranges::NOTICE_BYTES, "a status line"),
             Self::ServerVersion(version) => require(is_label(version), "the server's version"),

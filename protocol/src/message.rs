@@ -29,6 +29,8 @@ pub enum ToServer {
     Event(String, String),
     /// How many seconds in the past the client shows the moving players that are nearest to it.
     ViewDelays(Vec<(Id, f64)>),
+    /// The player has chosen this item of a menu, counted from 0, or has used a prompt.
+    Choose(Id, u32),
 }
 
 /// A message from the server.
@@ -76,6 +78,8 @@ pub enum ToClient {
     Chat(ChatLine),
     /// An event's name, and its payload as JSON text.
     Event(String, String),
+    /// A sound, a burst or the like.
+    Cue(whipcord_entities::presentation::Cue),
     /// Why the connection ends. This is always the last message.
     Close(CloseReason),
 }

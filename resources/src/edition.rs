@@ -120,6 +120,8 @@ pub enum Difference {
     PropsHaveBodies,
     /// `playerLashHit` is judged on what the attacker's client showed.
     HitsAreRewound,
+    /// Server scripts always have `kcds.ui`, which an older script may test to learn its side.
+    ServerHasUi,
 }
 
 /// One row of the table in `docs/editions.md`. Its texts are Markdown.
@@ -214,6 +216,12 @@ impl Difference {
                 since: Edition::Two,
                 before: "is judged on where players are now",
                 after: "is judged on what the attacker saw, and a solid between the two stops it",
+            },
+            Self::ServerHasUi => Row {
+                subject: "`kcds.ui` on the server, for a resource with client scripts",
+                since: Edition::Two,
+                before: "exists only if a server script contains `Hud.set` or `showBanner`",
+                after: "always exists, so test `Runtime.isClient` to learn the side",
             },
         }
     }

@@ -148,12 +148,17 @@ impl ServerFolder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(&self) -> Loaded {
-        scan::scan(
+        let mut loaded = scan::scan(
             &self.root,
             self.settings.resources.as_deref(),
             self.extra_settings.edition,
             &self.origins,
-        )
+        );
+        let (sections, file) = (&self.extra_settings.config, self.root.join(SETTINGS_FILE));
+        loaded
+            .problems
+            .extend(crate::config::apply(sections, &mut loaded.resources, &file));
+        loaded
     }
 }
 

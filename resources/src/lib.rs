@@ -28,6 +28,7 @@
 
 mod catalog;
 mod compat;
+mod config;
 mod edition;
 mod engine;
 mod folder;
@@ -52,6 +53,7 @@ mod wording;
 pub use catalog::Catalog;
 #[allow(deprecated)]
 pub use compat::Scan;
+pub use config::Config;
 pub use edition::{Difference, Edition};
 pub use engine::JsEngine;
 pub use folder::{OpenError, ServerFolder, SkeletonFile};

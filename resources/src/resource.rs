@@ -72,6 +72,9 @@ pub struct LoadedResource {
     /// The engine that its manifest names, or else its edition's. It runs only JavaScript.
     #[serde(default)]
     pub engine: JsEngine,
+    /// Its section of the setting `config`, over the defaults in its manifest.
+    #[serde(default)]
+    pub config: crate::Config,
 }
 
 impl LoadedResource {
@@ -81,6 +84,7 @@ impl LoadedResource {
             resource,
             edition,
             engine: JsEngine::default_in(edition),
+            config: crate::Config::new(),
         }
     }
 

@@ -14,6 +14,9 @@ kick ID [REASON]       disconnect a player
 ban WHO [REASON]       keep out a player (by id), an identity or an address
 unban WHO              let an identity, a nickname or an address in again
 bans                   list the bans
+grant WHO ROLE         give a player or an identity one of server.json's roles
+revoke WHO ROLE        take a role away
+roles                  list the roles, and who has them
 profile                show each resource's time, memory and slowest handler
 help                   show this
 quit                   stop the server
@@ -31,8 +34,20 @@ pub(crate) enum ConsoleCommand {
     Ban(String, String),
     Unban(String),
     Bans,
+    /// With the whole line.
+    Roles(RoleCommand, String),
+    Help,
     Say(String),
     Quit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum RoleCommand {
+    /// The player, and the role.
+    Grant(String, String),
+    Revoke(String, String),
+    List,
+    Usage(String),
 }
 
 impl ConsoleCommand {
@@ -67,7 +82,20 @@ impl ConsoleCommand {
             "ban" => Self::Ban(who, reason),
             "unban" => Self::Unban(name),
             "bans" => Self::Bans,
-            "help" => Self::Say(HELP.into()),
+            "roles" => Self::Roles(RoleCommand::List, line.trim().into()),
+            word @ ("grant" | "revoke") => {
+                // The role is the last word, since a nickname may have spaces.
+                let parts = rest.rsplit_once(char::is_whitespace);
+                let command = match parts
+                    .map(|(who, role)| (who.trim().trim_matches('"').into(), role.into()))
+                {
+                    Some((who, role)) if word == "grant" => RoleCommand::Grant(who, role),
+                    Some((who, role)) => RoleCommand::Revoke(who, role),
+                    None => RoleCommand::Usage(format!("usage: {word} ID|NICKNAME|IDENTITY ROLE")),
+                };
+                Self::Roles(command, line.trim().into())
+            }
+            "help" => Self::Help,
             "quit" => Self::Quit,
             _ => Self::Scripts(Command::Console(line.trim().to_owned())),
         })

@@ -20,6 +20,7 @@ use crate::files::FileStore;
 use crate::gate::{Gate, Limits};
 use crate::hub::Hub;
 use crate::identity::Identity;
+use crate::roles::Roles;
 use crate::scanner::{self, Scanner, ScannerInput};
 use crate::skeleton::read_skeleton;
 use crate::storage::{Storage, StorageThread};
@@ -51,6 +52,7 @@ pub struct Server {
     skeleton: Option<SkeletonSpec>,
     identity: Identity,
     bans: Bans,
+    roles: Roles,
     storage: Storage,
     http: Option<TcpListener>,
     web: Option<Web>,
@@ -81,6 +83,7 @@ impl Server {
             Identity::open(&folder.data_dir())?,
             Bans::open(&folder.data_dir())?,
         );
+        let roles = Roles::open(&folder.data_dir(), folder.extra_settings.roles.clone())?;
         let (endpoint, address, web) = match &folder.extra_settings.web {
             Some(web) => Web::bind(&folder, web, &identity)
                 .map(|(endpoint, address, web)| (endpoint, address, Some(web)))?,
@@ -101,6 +104,7 @@ impl Server {
             skeleton,
             identity,
             bans,
+            roles,
             storage,
             http,
             web,
@@ -152,6 +156,7 @@ impl Server {
             skeleton,
             identity,
             bans,
+            roles,
             mut storage,
             http,
             web,
@@ -257,6 +262,7 @@ impl Server {
             storage: StorageThread::spawn(storage).map_err(failed("start a thread"))?,
             files,
             bans,
+            roles,
             fetches: crate::fetch::Fetches::new(),
             state: State::default(),
         };

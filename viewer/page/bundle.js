@@ -12,6 +12,7 @@ const ENTRIES = [
   { in: 'src/index.html', out: 'index' },
   { in: 'src/scripts/worker.ts', out: 'scripts-worker' },
   { in: 'src/scene/decoder-worker.ts', out: 'decoder-worker' },
+  { in: 'src/web/frame.ts', out: 'web-view' },
 ];
 /** Files that are served as they are, by the name that they get. */
 const COPIES = Object.fromEntries(
@@ -24,12 +25,14 @@ const WITHOUT_ZSTD = {
   setup: (bundler) => bundler.onLoad({ filter: /zstddec\.module\.js$/ }, () => ({ contents: 'export class ZSTDDecoder {}' })),
 };
 /** WebTransport is on another port than the page. A model's textures and buffers are `blob:` and `data:`. */
-const PAGE_POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; "
+const PAGE_POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; frame-src 'self'; style-src 'self'; "
   + "img-src 'self' blob: data:; connect-src 'self' https: ws: wss: blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /** The content security policy of each file that doesn't have the page's. */
 const POLICIES = {
   'scripts-worker.js': "default-src 'none'; script-src 'wasm-unsafe-eval'",
   'decoder-worker.js': "default-src 'none'; script-src blob: 'unsafe-eval'",
+  // The sandbox is repeated here, so that it holds even if another site opens this file.
+  'web-view.html': "sandbox allow-scripts allow-forms; default-src blob: data: 'unsafe-inline' 'unsafe-eval'; frame-src 'none'; form-action 'none'; frame-ancestors 'self'",
 };
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
@@ -64,7 +67,9 @@ const compiled = modules && existsSync(modules) ? readdirSync(modules).filter((n
 const copies = [...Object.entries(COPIES), ...compiled.map((name) => [name, join(modules, name)])].map(([name, path]) => [name, readFileSync(path)]);
 const contents = [...outputFiles.map((file) => file.contents), ...copies.map(([, content]) => content)];
 const id = contents.reduce((hash, content) => hash.update(content), createHash('sha256')).digest('hex').slice(0, 16);
-const files = [...outputFiles.map(({ path, text }) => [basename(path), text.replaceAll(PLACEHOLDER, id)]), ...copies];
+// A sandboxed frame may load nothing from the server, so its script is inside it.
+const inlined = ([name, text]) => (name === 'web-view.js' ? ['web-view.html', `<!doctype html><meta charset="utf-8"><script type="module">${text}</script>`] : [name, text]);
+const files = [...outputFiles.map(({ path, text }) => inlined([basename(path), text.replaceAll(PLACEHOLDER, id)])), ...copies];
 
 const rows = files.map(([name, content]) => {
   writeFileSync(join(out, name), content);

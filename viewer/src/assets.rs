@@ -94,9 +94,9 @@ macro_rules! page_file {
 
 static WEB_FILES: &[PageFile] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
-/// The files that the page fetches only for a compressed model.
-pub(crate) fn decoders() -> impl Iterator<Item = &'static PageFile> {
-    let prefixes = ["decoder-", "draco_", "basis_"];
+/// The files that the page fetches only for a compressed model or a web view.
+pub(crate) fn on_demand() -> impl Iterator<Item = &'static PageFile> {
+    let prefixes = ["decoder-", "draco_", "basis_", "web-view"];
     WEB_FILES
         .iter()
         .filter(move |file| prefixes.iter().any(|prefix| file.path.starts_with(prefix)))

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use axum::serve::ListenerExt;
 use bytes::Bytes;
 use tokio::sync::oneshot;
+use whipcord_client_sync::scripts::PlayerInput;
 use whipcord_viewer_core::{
     CameraWish, Control, Feeds, FrameEncoder, Input, PageMessage, Panel, Picture,
 };
@@ -83,6 +84,10 @@ pub struct Bridge {
     pub(crate) wants_jump: bool,
     /// The camera of the page that moved its camera last.
     pub(crate) camera: Option<CameraWish>,
+    /// The heading that a page wants the player to keep.
+    pub(crate) facing: Option<f64>,
+    /// What the player has done during the last wait.
+    pub(crate) player_inputs: Vec<PlayerInput>,
     web: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -127,6 +132,8 @@ impl Bridge {
             wants_rejoin: false,
             wants_jump: false,
             camera: None,
+            facing: None,
+            player_inputs: Vec::new(),
             web: Some((stop, thread)),
         })
     }
@@ -138,6 +145,7 @@ impl Bridge {
 
     /// Waits for input from the pages and returns it. The list is empty if none came within `timeout`.
     pub fn wait(&mut self, timeout: Duration) -> Vec<Input> {
+        self.player_inputs.clear();
         let first = self.events.recv_timeout(timeout).ok();
         let events: Vec<PageEvent> = first
             .into_iter()
@@ -168,6 +176,8 @@ impl Bridge {
                     Control::Rejoin => self.wants_rejoin = self.panel.can_rejoin,
                     Control::Jump => self.wants_jump = true,
                     Control::Camera { wish } => self.camera = Some(wish),
+                    Control::Face { heading } => self.facing = heading,
+                    other => self.player_inputs.extend(other.into_player_input()),
                 }
                 None
             }

@@ -67,7 +67,7 @@ impl Guard {
 /// A model's textures and embedded buffers are `blob:` and `data:`, neither of which leaves the browser.
 fn policy(host: &str) -> String {
     format!(
-        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' blob: data:; \
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; frame-src 'self'; style-src 'self'; img-src 'self' blob: data:; \
          connect-src 'self' ws://{host} blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     )
 }

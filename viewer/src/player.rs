@@ -221,6 +221,10 @@ impl<'a> Session<'a> {
             if std::mem::take(&mut self.bridge.wants_jump) {
                 self.client.jump();
             }
+            self.steering.face(self.bridge.facing);
+            for input in std::mem::take(&mut self.bridge.player_inputs) {
+                self.scripts.give(input, &self.client);
+            }
             for input in inputs {
                 self.apply_input(input);
             }
@@ -267,7 +271,10 @@ impl<'a> Session<'a> {
                     self.bridge.feeds.notify(&format!("Not sent: {error}"))
                 });
             }
-            Input::Press { key } => self.scripts.press(&key),
+            Input::Press { key } => {
+                self.client.interact(&key);
+                self.scripts.press(&key);
+            }
             Input::File(request) => match self.client.open_file(&request.resource, &request.path) {
                 Ok(Some(content)) => request.answer(content),
                 Ok(None) => {}

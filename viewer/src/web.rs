@@ -20,7 +20,8 @@ use crate::assets;
 use crate::guard::{self, Guard};
 
 pub(crate) const MAX_PAGES: u32 = 8;
-const MAX_MESSAGE_BYTES: usize = 16 << 10;
+/// A web view's largest event fits, even if all its characters are escaped.
+const MAX_MESSAGE_BYTES: usize = 200 << 10;
 /// A page needs a model whole, so a larger one is shown as a marker.
 const MAX_FILE_BYTES: u64 = 128 << 20;
 
@@ -82,7 +83,7 @@ pub(crate) fn router(guard: Guard, web: Arc<WebState>) -> Router {
             get(([(header::CONTENT_TYPE, kind)], content)),
         );
     }
-    for file in assets::decoders() {
+    for file in assets::on_demand() {
         let headers = [
             (header::CONTENT_TYPE, file.content_type),
             (header::CONTENT_ENCODING, "gzip"),

@@ -39,7 +39,7 @@ export class Client {
   private readonly pending: Output[] = [];
   private isBusy = false;
   private connection?: Connection;
-  private key?: number[];
+  private playerKey?: number[];
   private timer?: number;
   private crash?: Error;
   private readonly core: Core = {
@@ -68,8 +68,8 @@ export class Client {
 
   /** Joins, or joins again. The frames' panels, `onReady` and `onEnd` say how it goes. */
   join({ name, password, token }: Credentials): void {
-    this.key ??= keyFor(this.root);
-    this.command({ type: 'join', credentials: { name, password, token, key: this.key }, title: this.root.host });
+    this.playerKey ??= keyFor(this.root);
+    this.command({ type: 'join', credentials: { name, password, token, key: this.playerKey }, title: this.root.host });
   }
 
   leave(): void {
@@ -94,6 +94,16 @@ export class Client {
   /** Jumps, if the player stands on something. */
   jump(): void {
     this.send({ type: 'jump' });
+  }
+
+  /** Reports a key going down or up, for client scripts and for the prompt in reach. */
+  key(key: string, isDown: boolean): void {
+    this.send({ type: 'key', key, isDown });
+  }
+
+  /** Chooses an item of a menu, counted from 0. `menu` is the id of the widget's item. */
+  choose(menu: number, index: number): void {
+    this.send({ type: 'choose', menu, index });
   }
 
   /** Moves the player, as far as a lock allows, in place of `steer`. Call it in each frame in which they move. */

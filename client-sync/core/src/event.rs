@@ -35,6 +35,8 @@ pub enum Event {
         /// Its payload.
         payload: serde_json::Value,
     },
+    /// A script has played a sound, shown a banner or the like.
+    Cue(whipcord_entities::presentation::Cue),
     /// Resources have started, stopped or restarted. Any new files follow.
     Resources,
     /// Files are being downloaded.

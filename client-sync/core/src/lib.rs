@@ -40,11 +40,13 @@ mod compat;
 mod event;
 mod glides;
 mod interpolation;
+mod items;
 mod local;
 mod memory;
 mod models;
 mod movers;
 mod own;
+mod prediction;
 mod reconnect;
 mod replica;
 mod root_motion;
@@ -67,8 +69,8 @@ pub use own::OwnMovement;
 pub use reconnect::Reconnect;
 pub use replica::Replica;
 pub use scene::{
-    AnimationView, ClothView, DetailDistances, Effect, LayerView, PendingUpdate, PlayerView,
-    PropView, RopeView, Scene,
+    AnimationView, ClothView, DetailDistances, Effect, ItemView, LayerView, Noise, PendingUpdate,
+    PlayerView, PropView, RopeView, Scene,
 };
 pub use session::{Outgoing, Session};
 pub use stats::MovementStats;

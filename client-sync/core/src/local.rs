@@ -9,22 +9,26 @@ use crate::Replica;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LocalChange {
-    /// A local NPC has been made.
+    /// A local NPC or an item has been made.
     Insert(Id, Box<Entity>),
-    /// A part of a local NPC has changed, or the action of the client's own player.
+    /// A part of one has changed, or the action of the client's own player.
     Update(Id, Part),
     /// A local NPC has moved.
     Move(Id, Placement),
-    /// A local NPC has gone.
+    /// A local NPC or an item has gone.
     Remove(Id),
-    /// Every local NPC has gone.
+    /// All of them have gone.
     Clear,
+    /// A sound, a burst or the like. It becomes an [`Event::Cue`](crate::Event::Cue).
+    Cue(whipcord_entities::presentation::Cue),
 }
 
 impl Replica {
     pub(crate) fn apply_local(&mut self, change: LocalChange, now: f64) -> Result<(), WireError> {
         let message = match change {
-            LocalChange::Insert(id @ LOCAL_IDS.., entity) if entity.is_npc() => {
+            LocalChange::Insert(id @ LOCAL_IDS.., entity)
+                if entity.is_npc() || entity.item.is_some() =>
+            {
                 ToClient::Entity(id, entity)
             }
             LocalChange::Update(id @ LOCAL_IDS.., part) => ToClient::Update(id, part),
@@ -32,17 +36,9 @@ impl Replica {
                 ToClient::Update(id, Part::Place(Place::Streamed(placement)))
             }
             LocalChange::Remove(id @ LOCAL_IDS..) => ToClient::Remove(id),
-            LocalChange::Update(id, Part::Actions(actions)) if id == self.welcome().id => {
-                // The end of a local action must not stop one that the server has started since.
-                let take = actions.last().map(|action| action.playing.take);
-                let shown = self.entity(id).map(|own| &own.animation().actions);
-                let is_new = take.is_some()
-                    && take != self.local_actions.last().map(|action| action.playing.take);
-                let is_shown = shown == Some(&self.local_actions);
-                self.local_actions.clone_from(&actions);
-                if !is_new && !is_shown {
-                    return Ok(());
-                }
+            LocalChange::Update(id, Part::Actions(actions))
+                if id == self.welcome().id && self.prediction.accepts_local(&actions, now) =>
+            {
                 ToClient::Update(id, Part::Actions(actions))
             }
             LocalChange::Clear => {

@@ -40,6 +40,9 @@ pub(crate) fn of_state_entry(entity: &Entity, key: &str) -> usize {
 }
 
 pub(crate) fn of_entity_without_state(entity: &Entity) -> usize {
+    if let Some(item) = &entity.item {
+        return ENTRY_BYTES + size_of::<Entity>() + 8 * item.bytes();
+    }
     let models = entity.appearance().model.iter().len() + entity.appearance().worn.len();
     if entity.place.streamed().is_some()
         || *entity.appearance() != Appearance::PLAIN

@@ -51,7 +51,11 @@ pub(crate) struct OwnPlayer {
     epoch: Option<u32>,
     lock: Lock,
     movement: Movement,
+    /// The velocity that the game has asked for.
+    wanted_walk: DVec2,
+    /// The same, within the speed limit.
     walk: DVec2,
+    max_speed: Option<f64>,
     has_changed: bool,
     is_moving: bool,
     /// The game sets the movement itself.
@@ -85,7 +89,7 @@ impl OwnPlayer {
             (self.has_changed, self.is_moving) = (false, false);
             (self.has_gravity, self.character) = (false, None);
             self.trail = Trail::default();
-            self.set_walk(self.walk, None, now);
+            self.set_walk(self.wanted_walk, None, now);
         }
         is_new
     }
@@ -105,6 +109,11 @@ impl OwnPlayer {
     pub(crate) fn advance(&mut self, replica: &mut Replica, now: f64) {
         if let Some(own) = replica.entity(replica.welcome().id) {
             self.pace = own.pace();
+            if std::mem::replace(&mut self.max_speed, own.body.max_speed) != self.max_speed
+                && !self.is_set_by_game
+            {
+                self.set_walk(self.wanted_walk, Some(self.movement.heading), now);
+            }
             let is_carried = self.root_motion.review(own, replica.library(), now);
             self.has_gravity |= is_carried;
             self.is_restless |= is_carried;
@@ -262,6 +271,7 @@ impl OwnPlayer {
         };
         let is_taken = self.epoch == Some(wanted.epoch) && movement.is_possible();
         if is_taken {
+            self.wanted_walk = DVec2::ZERO;
             (self.walk, self.is_set_by_game, self.character) = (DVec2::ZERO, true, None);
             self.change(movement);
             if self.has_gravity {
@@ -288,8 +298,9 @@ impl OwnPlayer {
 
     fn set_walk(&mut self, velocity: DVec2, heading: Option<f64>, now: f64) {
         let from = self.at(now);
+        self.wanted_walk = velocity;
         self.walk = if velocity.is_finite() {
-            velocity.clamp_length_max(MAX_SPEED - 0.01)
+            velocity.clamp_length_max(self.max_speed.unwrap_or(MAX_SPEED - 0.01))
         } else {
             DVec2::ZERO
         };

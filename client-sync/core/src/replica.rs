@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::DVec3;
+use whipcord_entities::presentation::Media;
 use whipcord_entities::ranges::STATE_KEYS;
 use whipcord_entities::{
     BodyMove, Entity, Id, Movement, Part, PartName, RopeEnd, RopeIndex, SharedAnimations,
 };
-use whipcord_motion::{
-    Action, Asset, Definition, DefinitionId, Library, Playable, Skeleton, Transform,
-};
+use whipcord_motion::{Asset, Definition, DefinitionId, Library, Playable, Skeleton, Transform};
 use whipcord_physics::Solids;
 use whipcord_protocol::{ResourceListing, ToClient, Welcome, WireError};
 
@@ -48,8 +47,9 @@ pub struct Replica {
     definitions: BTreeMap<DefinitionId, Definition>,
     assets: BTreeMap<DefinitionId, Asset>,
     shared_animations: Arc<SharedAnimations>,
-    /// What the client's scripts last played on its own player.
-    pub(crate) local_actions: Vec<Action>,
+    pub(crate) prediction: crate::prediction::Prediction,
+    pub(crate) item_ids: BTreeSet<Id>,
+    pub(crate) media: Arc<Media>,
     server_version: String,
     resources: Vec<ResourceListing>,
     /// For each of the resources.
@@ -85,7 +85,9 @@ impl Replica {
             definitions: BTreeMap::new(),
             assets: BTreeMap::new(),
             shared_animations: Arc::default(),
-            local_actions: Vec::new(),
+            prediction: Default::default(),
+            item_ids: BTreeSet::new(),
+            media: Arc::default(),
             server_version: VERSION_1_RELEASE.into(),
             resources: Vec::new(),
             runtimes: Vec::new(),
@@ -218,6 +220,11 @@ impl Replica {
             .map(|index| &self.runtimes[index])
     }
 
+    /// Finds the files of sounds and effects.
+    pub fn media(&self) -> &Media {
+        &self.media
+    }
+
     /// The secret that opens the resources' sealed files.
     pub fn file_secret(&self) -> [u8; 32] {
         self.file_secret
@@ -233,6 +240,14 @@ impl Replica {
                     .into_iter()
                     .map(|resource| (resource.listing, (resource.edition, resource.engine)))
                     .unzip();
+                let mut media = Media::default();
+                for listing in &self.resources {
+                    media.add(
+                        &listing.name,
+                        listing.files.iter().map(|file| file.path.as_str()),
+                    );
+                }
+                self.media = Arc::new(media);
             }
             ToClient::ServerVersion(version) => self.server_version = version,
             ToClient::NoFloor => self.solids.set_floor(false),
@@ -395,6 +410,10 @@ impl Replica {
     }
 
     fn note_change(&mut self, id: Id) {
+        match self.entity(id).is_some_and(|entity| entity.item.is_some()) {
+            true => self.item_ids.insert(id),
+            false => self.item_ids.remove(&id),
+        };
         self.released_view
             .refresh(id, self.entities.get(&id).map(Arc::as_ref));
         // If no scene is looking, the set must not grow without end.

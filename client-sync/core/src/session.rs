@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 use glam::DVec2;
+use whipcord_entities::Part;
 use whipcord_entities::text::escape_controls;
 use whipcord_protocol::{
     ClientCodec, CloseCode, CloseReason, Datagram, Hello, Move, ToClient, ToServer, Version,
@@ -235,6 +236,7 @@ impl Session {
                 self.own.solids_arrived(time);
                 self.queue(ToServer::SolidsKnown(time, now));
             }
+            (ToClient::Cue(cue), _) => self.raise(Event::Cue(cue)),
             (ToClient::Chat(line), _) => self.raise(Event::Chat(line)),
             (ToClient::Event(name, payload), _) => {
                 self.payload_bytes += payload.len();
@@ -250,6 +252,12 @@ impl Session {
                 self.raise(Event::Resources);
             }
             (message, Some(replica)) => {
+                if let ToClient::Update(id, Part::Actions(actions)) = &message
+                    && *id == replica.welcome().id
+                    && !replica.prediction.accepts_remote(actions, now)
+                {
+                    return Ok(());
+                }
                 replica.glides.one_way = self.clock.one_way();
                 replica.apply(message, now)?;
                 if let Some(placement) = replica
@@ -422,7 +430,9 @@ impl Session {
 
     /// Shows what the client's own scripts have changed. The server is not told.
     pub fn apply_local(&mut self, now: f64, change: crate::LocalChange) {
-        if let Some(replica) = &mut self.replica {
+        if let crate::LocalChange::Cue(cue) = change {
+            self.raise(Event::Cue(cue));
+        } else if let Some(replica) = &mut self.replica {
             // What doesn't fit in the memory limit is not shown.
             _ = replica.apply_local(change, self.clock.server_time(now));
         }

@@ -45,6 +45,10 @@ pub struct ScriptFeed {
     has_files: bool,
     players: ToldPlayers,
     props: ToldProps,
+    surroundings: super::surroundings::ToldSurroundings,
+    /// Whether the scripts have the present list of the resources' files.
+    has_file_list: bool,
+    pub(super) camera: Option<super::CameraPose>,
     /// Whether a script may ask about props. A level is too costly to give to those that don't.
     needs_props: bool,
     inputs: Vec<Input>,
@@ -100,7 +104,7 @@ impl ScriptFeed {
     pub fn hear(&mut self, event: &Event, replica: &Replica) {
         match event {
             Event::Resources => {
-                self.has_files = false;
+                (self.has_files, self.has_file_list) = (false, false);
                 self.runtimes = with_scripts(replica)
                     .filter_map(|(listing, _)| {
                         let engine = replica.engine_of(&listing.name)?.to_owned();
@@ -138,12 +142,13 @@ impl ScriptFeed {
         }
     }
 
-    /// Queues a key press for the scripts.
+    /// Tells the scripts that a key went down and up again.
     pub fn press(&mut self, key: &str) {
         self.offer(Input::Client(ClientInput::Key(key.to_owned())));
+        self.offer(Input::Client(ClientInput::KeyUp(key.to_owned())));
     }
 
-    fn offer(&mut self, input: Input) {
+    pub(super) fn offer(&mut self, input: Input) {
         if self.has_scripts() && self.inputs.len() < MOST_INPUTS {
             self.inputs.push(input);
         }
@@ -246,7 +251,7 @@ impl ScriptFeed {
     /// Resets the feed for a new script host, and starts only the `survivors` on it.
     pub fn restart(&mut self, survivors: Vec<String>) {
         (self.players, self.inputs, self.is_working, self.wake_at) = Default::default();
-        self.props = ToldProps::default();
+        (self.props, self.surroundings, self.has_file_list) = Default::default();
         self.local.clear();
         self.start(survivors);
     }
@@ -263,7 +268,20 @@ impl ScriptFeed {
         if self.is_working || (!self.has_scripts() && self.inputs.is_empty()) {
             return None;
         }
-        let changes = self.players.update(replica, own, now);
+        let mut changes = self.players.update(replica, own, now);
+        changes.extend(self.surroundings.update(replica));
+        if !std::mem::replace(&mut self.has_file_list, true) {
+            let paths = |listing: &ResourceListing| {
+                listing.files.iter().map(|file| file.path.clone()).collect()
+            };
+            changes.push(ClientInput::Files(
+                replica
+                    .resources()
+                    .iter()
+                    .map(|listing| (listing.name.clone(), paths(listing)))
+                    .collect(),
+            ));
+        }
         let mut inputs = Vec::from_iter(changes.into_iter().map(Input::Client));
         inputs.append(&mut self.inputs);
         if inputs.is_empty() && self.wake_at().is_none_or(|due| due > now) {
@@ -277,6 +295,7 @@ impl ScriptFeed {
             );
         }
         let mut tick = Tick::new(now, inputs);
+        tick.camera = self.camera;
         tick.lacks_floor = !replica.solids().has_floor();
         for (id, entity) in super::players::characters(replica) {
             let shown = entity

@@ -22,6 +22,7 @@ impl LocalChanges {
                 self.waiting.push(LocalChange::Insert(id, entity));
             }
             Change::Update(id, part) => self.waiting.push(LocalChange::Update(id, part)),
+            Change::Cue(_, cue) => self.waiting.push(LocalChange::Cue(cue)),
             Change::Remove(id) => {
                 self.placements.remove(&id);
                 self.waiting.push(LocalChange::Remove(id));

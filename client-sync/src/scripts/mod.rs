@@ -9,20 +9,23 @@
 mod compat;
 mod driver;
 mod feed;
+mod input;
 mod local;
 mod players;
 #[cfg(not(target_family = "wasm"))]
 mod process;
 mod props;
+mod surroundings;
 mod worker;
 
 use std::collections::BTreeMap;
 
 #[cfg(not(target_family = "wasm"))]
 pub use whipcord_scripting::{CountingAllocator, run_script_process};
-pub use whipcord_scripting_boundary::{Launcher, Level, LogLine, ThirdPerson};
+pub use whipcord_scripting_boundary::{CameraPose, Launcher, Level, LogLine, ThirdPerson};
 
 pub use self::feed::ScriptFeed;
+pub use self::input::PlayerInput;
 #[cfg(not(target_family = "wasm"))]
 pub use self::process::ClientScripts;
 pub use self::worker::WorkerScripts;

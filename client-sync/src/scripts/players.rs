@@ -48,6 +48,7 @@ fn is_same(told: &Entity, entity: &Entity) -> bool {
         (Some(old), Some(new)) => {
             old.epoch == new.epoch
                 && told.animation() == entity.animation()
+                && told.body == entity.body
                 && told.state == entity.state
                 && (&told.look, told.appearance(), told.health())
                     == (&entity.look, entity.appearance(), entity.health())

@@ -91,7 +91,12 @@ impl WorkerScripts {
         }
     }
 
-    /// Tells the scripts that a key went down: `v`, `f5`, `space`, `up`…
+    /// Passes on something that the player has done, to the scripts or the server.
+    pub fn give(&mut self, input: super::PlayerInput, session: &mut Session, now: f64) {
+        self.driver.feed.give(input, session, now);
+    }
+
+    /// Tells the scripts that a key went down and up again: `v`, `f5`, `space`, `up`…
     pub fn press(&mut self, key: &str) {
         self.driver.feed.press(key);
     }

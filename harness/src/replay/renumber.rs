@@ -65,6 +65,7 @@ impl Renumberer {
             | Input::ClientEvent(id, ..)
             | Input::Blocked(id, _)
             | Input::FellOut(id)
+            | Input::Choice(id, ..)
             | Input::Speeding(id, _) => {
                 *id = self.id(*id);
                 true

@@ -3,21 +3,47 @@
 use glam::{DVec2, DVec3};
 use serde_json::{Value as Json, json};
 use whipcord_client_sync::Event;
+use whipcord_client_sync::Replica;
+use whipcord_client_sync::scripts::PlayerInput;
 use whipcord_client_sync::scripts::ScriptEvent;
-use whipcord_entities::{Entity, Id};
+use whipcord_entities::presentation::{Cue, CueKind, Item};
+use whipcord_entities::text::quote;
 use whipcord_protocol::{Hello, ToServer};
+use whipcord_scripting_boundary::TestAction;
 use whipcord_scripting_boundary::{ClientStep, Command, TestLink, TestStep};
 
 use super::run::Run;
+use crate::hearing::{Heard, has_sounding_animation};
 use crate::{ClientId, LinkConditions};
 
 const FRAMES_A_SECOND: f64 = 60.0;
-/// For how much of a wait ropes are simulated.
+/// For how much of a wait ropes are simulated, and animations are heard.
 const SIMULATED_SECONDS: f64 = 15.0;
+
+fn needs_scene(replica: &Replica, now: f64) -> bool {
+    replica.entities().any(|(_, entity)| entity.rope.is_some())
+        || has_sounding_animation(replica, now)
+}
 
 impl Run<'_> {
     /// Performs a step. Returns its answer, or the message to reject its promise with.
     pub(super) fn perform(&mut self, step: TestStep) -> Result<Json, String> {
+        let answer = self.take_step(step);
+        self.run_scenes();
+        answer
+    }
+
+    /// Updates the scenes that can't be left until they are looked at.
+    fn run_scenes(&mut self) {
+        for &client in &self.clients {
+            let replica = self.harness.client(client).session.replica();
+            if replica.is_some_and(|replica| needs_scene(replica, self.harness.now())) {
+                self.harness.scene(client);
+            }
+        }
+    }
+
+    fn take_step(&mut self, step: TestStep) -> Result<Json, String> {
         match step {
             TestStep::Join {
                 nickname,
@@ -67,22 +93,13 @@ impl Run<'_> {
     }
 
     /// A scene simulates only the last moments before it is looked at. Ropes take longer than that
-    /// to come to rest, so the clients that see one run their scenes toward the end of a wait.
+    /// to come to rest, and sounds would be missed. So scenes are run toward the end of a wait.
     fn advance(&mut self, seconds: f64) {
-        let is_rope = |(_, entity): (Id, &Entity)| entity.rope.is_some();
         let end = self.harness.now() + seconds;
-        if !self.harness.hub.entities().any(is_rope) {
-            return self.harness.advance(seconds);
-        }
         self.harness.advance((seconds - SIMULATED_SECONDS).max(0.0));
         while self.harness.now() < end - 1e-9 {
             self.harness.advance((end - self.harness.now()).min(0.5));
-            for &client in &self.clients {
-                let replica = self.harness.client(client).session.replica();
-                if replica.is_some_and(|replica| replica.entities().any(is_rope)) {
-                    self.harness.scene(client);
-                }
-            }
+            self.run_scenes();
         }
     }
 
@@ -148,7 +165,7 @@ impl Run<'_> {
             ClientStep::Press(key) if key == ClientStep::JUMP => {
                 harness.act(client, |session, now| session.jump(now))
             }
-            ClientStep::Press(key) => harness.client_mut(client).press(&key),
+            ClientStep::Press(key) => self.press(client, key)?,
             ClientStep::Leave => harness.leave(client),
             ClientStep::View => return Ok(self.view(client)),
             ClientStep::Sees(id) => {
@@ -166,12 +183,47 @@ impl Run<'_> {
         Ok(Json::Null)
     }
 
+    fn press(&mut self, client: ClientId, key: String) -> Result<(), String> {
+        let (now, simulated) = (self.harness.now(), self.harness.client_mut(client));
+        let inputs = match TestAction::of_press(&key) {
+            Some(TestAction::Key { name, is_down }) => vec![PlayerInput::Key(name, is_down)],
+            Some(TestAction::Choose { menu, index }) => {
+                let replica = simulated.replica();
+                let is_it =
+                    |item: &Item| matches!(item, Item::Widget(widget) if widget.name == menu);
+                let found = replica
+                    .items()
+                    .filter(|(_, item)| is_it(item))
+                    .filter_map(|(id, _)| Some((id, replica.menu(id)?)))
+                    .next_back();
+                let (id, shown) =
+                    found.ok_or_else(|| format!("this client shows no menu {}", quote(&menu)))?;
+                if index as usize >= shown.items.len() {
+                    return Err(format!(
+                        "the menu {} has the items 0 to {}, not {index}",
+                        quote(&menu),
+                        shown.items.len() - 1
+                    ));
+                }
+                vec![PlayerInput::Choice(id, index)]
+            }
+            _ => vec![
+                PlayerInput::Key(key.clone(), true),
+                PlayerInput::Key(key, false),
+            ],
+        };
+        inputs
+            .into_iter()
+            .for_each(|input| simulated.give(input, now));
+        Ok(())
+    }
+
     fn frame(&mut self, client: ClientId) -> Json {
         let mut frame = (self.options.frame)(self.harness.scene(client));
-        ["serverTime", "players", "npcs", "props", "ropes", "cloths"]
-            .into_iter()
-            .map(|field| (field, frame[field].take()))
-            .collect()
+        if let Some(fields) = frame.as_object_mut() {
+            fields.retain(|name, _| !["type", "wallTime", "self"].contains(&name.as_str()));
+        }
+        frame
     }
 
     fn watch(&mut self, client: ClientId, seconds: f64) -> Json {
@@ -218,6 +270,25 @@ impl Run<'_> {
             events.collect(),
             simulated.session.closed().into(),
         );
+        let sounds = simulated.sounds().map(|Heard { sound, position, is_loop }| {
+            json!({ "name": sound.name, "position": position, "volume": sound.volume, "pitch": sound.pitch, "loop": is_loop })
+        });
+        let (mut bursts, mut banners) = (Vec::new(), Vec::new());
+        for event in &simulated.events {
+            match event {
+                Event::Cue(Cue {
+                    kind: CueKind::Burst(particles, spot),
+                    ..
+                }) => bursts.push(json!({ "name": particles.name, "position": spot.position })),
+                Event::Cue(Cue {
+                    kind: CueKind::Banner(text, _),
+                    ..
+                }) => banners.push(text.as_str()),
+                _ => {}
+            }
+        }
+        (view["sounds"], view["bursts"], view["banners"]) =
+            (sounds.collect(), bursts.into(), banners.into());
         view["status"] = simulated.join_statuses().into();
         (view["notifications"], view["camera"]) = (notifications.into(), camera);
         view

@@ -174,7 +174,7 @@ impl ServerMessage {
             },
             ToClient::Update(id, part) => Self::Update(*id, PlayerPart::from_part(part.clone())?),
             ToClient::Remove(id) => Self::Remove(*id),
-            ToClient::Wind(_) => return None,
+            ToClient::Wind(_) | ToClient::Cue(_) => return None,
             ToClient::SolidsComing(_) | ToClient::SolidsSent(_) => return None,
             ToClient::Ready => Self::Ready,
             ToClient::Chat(line) => Self::Chat(line.clone()),
@@ -221,7 +221,7 @@ impl ClientMessage {
             ToServer::SolidsKnown(..) => return None,
             ToServer::Chat(text) => Self::Chat(text),
             ToServer::Event(name, payload) => Self::Event(name, payload),
-            ToServer::ViewDelays(_) => return None,
+            ToServer::ViewDelays(_) | ToServer::Choose(..) => return None,
         })
     }
 }

@@ -35,6 +35,14 @@ pub(super) struct Appearance {
     speech: Option<String>,
     #[prost(double, tag = "9")]
     speech_until: f64,
+    #[prost(string, optional, tag = "10")]
+    nameplate_text: Option<String>,
+    #[prost(uint32, optional, tag = "11")]
+    nameplate_color: Option<u32>,
+    #[prost(bool, tag = "12")]
+    hides_nameplate: bool,
+    #[prost(bool, optional, tag = "13")]
+    shows_health: Option<bool>,
 }
 
 impl Tagged for Arc<entities::Appearance> {
@@ -61,6 +69,10 @@ impl Tagged for Arc<entities::Appearance> {
                 .collect(),
             speech: self.speech.as_ref().map(|(text, _)| text.clone()),
             speech_until: self.speech.as_ref().map_or(0.0, |(_, until)| *until),
+            nameplate_text: self.nameplate.text.clone(),
+            nameplate_color: self.nameplate.color,
+            hides_nameplate: self.nameplate.is_hidden,
+            shows_health: self.nameplate.shows_health,
         }
     }
 
@@ -77,6 +89,12 @@ impl Tagged for Arc<entities::Appearance> {
             .first_chunk()
             .map(|&[max_angle, damping]| entities::Dangle { max_angle, damping });
         value.speech = wire.speech.map(|text| (text, wire.speech_until));
+        value.nameplate = entities::Nameplate {
+            text: wire.nameplate_text,
+            color: wire.nameplate_color,
+            is_hidden: wire.hides_nameplate,
+            shows_health: wire.shows_health,
+        };
         Ok(Arc::new(value))
     }
 }

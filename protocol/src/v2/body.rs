@@ -28,6 +28,8 @@ pub(super) struct Body {
     collider: Option<Shape>,
     #[prost(message, optional, boxed, tag = "12")]
     cloth: Option<Box<Cloth>>,
+    #[prost(double, optional, tag = "13")]
+    max_speed: Option<f64>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -99,6 +101,7 @@ impl Tagged for entities::Body {
             physics: write_enum(PHYSICS, self.physics),
             collider: self.collider.as_deref().map(write_collider),
             cloth: self.cloth.as_deref().map(write_cloth).map(Box::new),
+            max_speed: self.max_speed,
         }
     }
 
@@ -107,6 +110,7 @@ impl Tagged for entities::Body {
         value.physics = read_enum(PHYSICS, wire.physics);
         value.collider = wire.collider.map(read_collider).transpose()?.map(Arc::new);
         value.cloth = wire.cloth.map(|cloth| read_cloth(*cloth)).transpose()?;
+        value.max_speed = wire.max_speed;
         Ok(value)
     }
 }

@@ -71,6 +71,17 @@ impl Embedded for Part {
     }
 }
 
+impl Embedded for whipcord_entities::presentation::Cue {
+    fn to_bytes(&self) -> Vec<u8> {
+        super::presentation::write(self).into()
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, WireError> {
+        let cue = super::presentation::read(&String::from_utf8_lossy(bytes));
+        cue.ok_or_else(|| WireError::Malformed("a cue is from a later release".into()))
+    }
+}
+
 /// Writes a value as bytes.
 pub fn serialize<T: Embedded, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(&value.to_bytes())

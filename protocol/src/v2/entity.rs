@@ -54,7 +54,10 @@ impl Tagged for entities::Entity {
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct Part {
-    #[prost(oneof = "PartKind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13")]
+    #[prost(
+        oneof = "PartKind",
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14"
+    )]
     kind: Option<PartKind>,
 }
 
@@ -86,6 +89,8 @@ enum PartKind {
     Health(Health),
     #[prost(message, tag = "13")]
     RootMotion(RootMotion),
+    #[prost(string, tag = "14")]
+    Item(String),
 }
 
 impl Part {
@@ -119,6 +124,9 @@ impl Part {
             }
             entities::Part::Health(health) => PartKind::Health(health.to_wire()),
             entities::Part::RootMotion(motion) => PartKind::RootMotion(motion.to_wire()),
+            entities::Part::Item(item) => {
+                PartKind::Item(super::presentation::write(&item.as_deref()))
+            }
             other => unreachable!("{:?} has no tag", other.name()),
         };
         Self { kind: Some(kind) }
@@ -146,6 +154,9 @@ impl Part {
             PartKind::Appearance(part) => entities::Part::Appearance(Tagged::from_wire(*part)?),
             PartKind::Health(part) => entities::Part::Health(Tagged::from_wire(part)?),
             PartKind::RootMotion(part) => entities::Part::RootMotion(Tagged::from_wire(part)?),
+            PartKind::Item(json) => {
+                entities::Part::Item(super::presentation::read(&json).map(std::sync::Arc::new))
+            }
             PartKind::State(entry) => entities::Part::State(entry.key, entry.json),
         }))
     }

@@ -32,7 +32,7 @@ pub(crate) fn decode_offer(trailer: &[u8]) -> Result<u32> {
 
 #[derive(Clone, PartialEq, Message)]
 struct ClientFrame {
-    #[prost(oneof = "FromClient", tags = "1, 2, 3, 4, 5, 10, 12")]
+    #[prost(oneof = "FromClient", tags = "1, 2, 3, 4, 5, 10, 12, 13")]
     message: Option<FromClient>,
 }
 
@@ -53,13 +53,15 @@ enum FromClient {
     SolidsKnown(SolidsKnown),
     #[prost(message, tag = "12")]
     ViewDelays(ViewDelays),
+    #[prost(message, tag = "13")]
+    Choose(Choose),
 }
 
 #[derive(Clone, PartialEq, Message)]
 struct ServerFrame {
     #[prost(
         oneof = "FromServer",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21, 25, 26, 27, 28"
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21, 25, 26, 27, 28, 29"
     )]
     message: Option<FromServer>,
 }
@@ -106,6 +108,8 @@ enum FromServer {
     NoFloor(Empty),
     #[prost(message, tag = "21")]
     Wind(Vector),
+    #[prost(string, tag = "29")]
+    Cue(String),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -136,6 +140,14 @@ struct ViewDelays {
     /// One for each id.
     #[prost(uint32, repeated, tag = "2")]
     milliseconds: Vec<u32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct Choose {
+    #[prost(uint64, tag = "1")]
+    item: u64,
+    #[prost(uint32, tag = "2")]
+    index: u32,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -218,6 +230,7 @@ pub(crate) fn encode_to_server(message: &ToServer) -> Bytes {
             let (ids, milliseconds) = rounded.unzip();
             FromClient::ViewDelays(ViewDelays { ids, milliseconds })
         }
+        &ToServer::Choose(item, index) => FromClient::Choose(Choose { item, index }),
         ToServer::Chat(text) => FromClient::Chat(text.clone()),
         ToServer::Event(name, json) => FromClient::Event(Event {
             name: name.clone(),
@@ -249,6 +262,7 @@ pub(crate) fn decode_to_server(frame: &[u8]) -> Result<Option<ToServer>> {
             let seconds = milliseconds.into_iter().map(|ms| f64::from(ms) / 1000.0);
             ToServer::ViewDelays(ids.into_iter().zip(seconds).collect())
         }
+        FromClient::Choose(Choose { item, index }) => ToServer::Choose(item, index),
         FromClient::Chat(text) => ToServer::Chat(text),
         FromClient::Event(event) => ToServer::Event(event.name, event.json),
     }))
@@ -285,6 +299,7 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
         ToClient::Wind(velocity) => FromServer::Wind(velocity.to_wire()),
         ToClient::SolidsComing(time) => FromServer::SolidsComing(*time),
         ToClient::SolidsSent(time) => FromServer::SolidsSent(*time),
+        ToClient::Cue(cue) => FromServer::Cue(super::presentation::write(cue)),
         ToClient::Ready => FromServer::Ready(Empty {}),
         ToClient::Chat(line) => FromServer::Chat(line.to_wire()),
         ToClient::Event(name, json) => FromServer::Event(Event {
@@ -329,6 +344,7 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
         FromServer::Wind(velocity) => ToClient::Wind(Tagged::from_wire(velocity)?),
         FromServer::SolidsComing(time) => ToClient::SolidsComing(time),
         FromServer::SolidsSent(time) => ToClient::SolidsSent(time),
+        FromServer::Cue(json) => return Ok(super::presentation::read(&json).map(ToClient::Cue)),
         FromServer::Ready(_) => ToClient::Ready,
         FromServer::Chat(line) => ToClient::Chat(Tagged::from_wire(line)?),
         FromServer::Event(event) => ToClient::Event(event.name, event.json),

@@ -17,6 +17,7 @@ mod entity;
 mod messages;
 mod place;
 mod playback;
+mod presentation;
 mod rope;
 mod session;
 mod skeleton;

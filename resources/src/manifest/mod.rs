@@ -33,6 +33,7 @@ pub(crate) struct Manifest {
     pub exports: Vec<String>,
     pub requires: Vec<(Dependency, Position)>,
     pub error_behavior: ErrorBehavior,
+    pub config: crate::Config,
 }
 
 #[derive(Default)]
@@ -95,6 +96,11 @@ impl Manifest {
                         .push((values::dependency(item, &subject, report)?, item.at));
                 }
             }
+            // The first release ignored this key, so a wrong one can't stop a resource.
+            "config" => match crate::config::read(node, "\"config\"") {
+                Ok(config) => self.config = config,
+                Err(error) => report.warn(error.at, format!("{}; it is ignored", error.message)),
+            },
             "priority" | "loadingScreen" => {}
             _ => warn_of_unknown_key(member, schema::KEYS.map(|(key, ..)| key), report),
         }

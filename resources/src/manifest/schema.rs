@@ -12,7 +12,7 @@ const ENGINE: &str = r#""enum": ["quickjs", "boa"]"#;
 const ANYTHING: &str = r#""deprecated": true"#;
 
 /// Each with its schema and its doc.
-pub(super) const KEYS: [(&str, &str, &str); 16] = [
+pub(super) const KEYS: [(&str, &str, &str); 17] = [
     (
         "serverScripts",
         TEXTS,
@@ -70,6 +70,11 @@ pub(super) const KEYS: [(&str, &str, &str); 16] = [
         "engine",
         ENGINE,
         "The engine that runs its JavaScript. Without it, that is boa in edition 1 and quickjs in edition 2.",
+    ),
+    (
+        "config",
+        r#""type": "object""#,
+        "The defaults for Config.get. The owner overrides them in server.json.",
     ),
     ("priority", ANYTHING, "It has no effect."),
     ("loadingScreen", ANYTHING, "It has no effect."),

@@ -113,7 +113,10 @@ impl Candidate {
             client_files,
         };
         let engine = manifest.engine.unwrap_or(JsEngine::default_in(edition));
-        self.resource = Some(LoadedResource::new(resource, edition).with_engine(engine));
+        self.resource = Some(LoadedResource {
+            config: manifest.config,
+            ..LoadedResource::new(resource, edition).with_engine(engine)
+        });
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::table::{self, Kind, MAX_NAME_CHARS, SETTINGS, Setting, WEB_SETTINGS};
 use super::{AddressRange, AllSettings, GaitClips, web};
+use crate::config;
 use crate::json::{Node, Value};
 use crate::problem::{Position, TextError};
 use crate::wording::{quoted, suggest_or_list};
@@ -84,6 +85,15 @@ fn assign_from(
             let expected = r#"sites without a path, like "https://example.com", or "*""#;
             *field(settings) = given.list(web::origin, expected)?
         }
+        Kind::Roles => {
+            settings.extra.roles = config::read_map(node, subject, |node, subject| {
+                Given { subject, node }.list(
+                    |name| Some(name.to_owned()),
+                    r#"permissions, like "ranch.reset" or "*""#,
+                )
+            })?
+        }
+        Kind::Config => settings.extra.config = config::read_map(node, subject, config::read)?,
         Kind::Web => given.web(settings)?,
     }
     Ok(())

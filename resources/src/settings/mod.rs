@@ -86,6 +86,10 @@ pub struct ExtraSettings {
     pub max_rewind_ms: u32,
     /// How many NPCs there may be.
     pub max_npcs: u32,
+    /// Each role's permissions.
+    pub roles: BTreeMap<String, Vec<String>>,
+    /// The owner's settings for each resource, by its name.
+    pub config: BTreeMap<String, crate::Config>,
 }
 
 impl Default for ExtraSettings {
@@ -96,6 +100,8 @@ impl Default for ExtraSettings {
             floor: true,
             max_rewind_ms: 400,
             max_npcs: 10_000,
+            roles: BTreeMap::new(),
+            config: BTreeMap::new(),
         }
     }
 }

@@ -47,6 +47,10 @@ fn bounded(
     json!({ "type": kind.into(), "minimum": least.into(), "maximum": most.into(), "default": default.into() })
 }
 
+fn map_of(value: Value) -> Value {
+    json!({ "type": ["object", "null"], "patternProperties": { "^//": {} }, "additionalProperties": value, "default": {} })
+}
+
 fn kind_schema(kind: &Kind) -> Value {
     let (defaults, text) = (&mut AllSettings::default(), json!(["string", "null"]));
     match kind {
@@ -92,6 +96,10 @@ fn kind_schema(kind: &Kind) -> Value {
         Kind::AddressRanges(_) | Kind::Sites(_) => {
             json!({ "type": ["array", "string", "null"], "items": { "type": "string" }, "default": [] })
         }
+        Kind::Roles => {
+            map_of(json!({ "type": ["array", "string", "null"], "items": { "type": "string" } }))
+        }
+        Kind::Config => map_of(json!({ "type": ["object", "null"] })),
         Kind::Web => json!({
             "type": ["boolean", "object", "null"],
             "properties": properties(WEB_SETTINGS),

@@ -35,6 +35,8 @@ pub(super) enum Kind {
     HttpsUrl(Field<Option<String>>),
     AddressRanges(Field<Vec<AddressRange>>),
     Sites(Field<Vec<String>>),
+    Roles,
+    Config,
     /// A flag, or an object of [`WEB_SETTINGS`].
     Web,
 }
@@ -180,6 +182,16 @@ pub(super) const SETTINGS: &[Setting] = &[
         "maxNpcs",
         "How many NPCs there may be.",
         Kind::Whole(0..=12_000, "", |s| &mut s.extra.max_npcs),
+    ),
+    setting(
+        "roles",
+        "Each role's permissions. The console's grant command gives a player a role.",
+        Kind::Roles,
+    ),
+    setting(
+        "config",
+        "Settings for each resource, by its name. A value { \"env\": \"NAME\" } is a secret from the environment.",
+        Kind::Config,
     ),
     setting(
         "edition",

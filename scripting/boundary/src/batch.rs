@@ -166,4 +166,11 @@ pub enum Change {
     Request(u64, Request),
     /// A command for the fetch with this number.
     Fetch(u64, FetchCommand),
+    /// A sound, a burst or the like, for these players. From a client's scripts, it is for that client.
+    Cue(
+        Vec<Id>,
+        #[serde(with = "embedded")] whipcord_entities::presentation::Cue,
+    ),
+    /// The bans that scripts have added or lifted in this tick, by identity or address.
+    Bans(BTreeMap<String, Option<crate::Ban>>),
 }

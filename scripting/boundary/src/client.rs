@@ -54,6 +54,28 @@ pub enum ClientInput {
     ),
     /// What the scripts can play. Everything that it names has been defined.
     SharedAnimations(#[serde(with = "embedded")] whipcord_entities::SharedAnimations),
+    /// A key went up.
+    KeyUp(String),
+    /// The HTML in the view with this id has sent an event: its name, and its payload as text.
+    WebEvent(Id, String, String),
+    /// Each running resource's name and the paths of its files, in the order that they started.
+    Files(Vec<(String, Vec<String>)>),
+    /// The server's time of day: an hour, the server time that it was at, and the time scale.
+    Sky([f64; 3]),
+}
+
+/// Where a game's camera is, and what it sees.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CameraPose {
+    pub position: DVec3,
+    /// The direction that it looks in.
+    pub forward: DVec3,
+    /// The direction of the top of the screen.
+    pub up: DVec3,
+    /// The vertical field of view, in degrees.
+    pub fov: f64,
+    /// The screen's width divided by its height.
+    pub aspect: f64,
 }
 
 /// Where a script has put the camera.

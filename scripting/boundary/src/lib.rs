@@ -21,6 +21,7 @@
 //! ```
 #![warn(missing_docs)]
 
+mod access;
 mod batch;
 mod bodies;
 mod client;
@@ -35,6 +36,7 @@ mod record;
 pub mod recording;
 mod request;
 mod roster;
+mod secrets;
 mod setup;
 mod supervisor;
 mod table;
@@ -45,18 +47,20 @@ pub mod v1;
 mod watchdog;
 pub mod worker;
 
+pub use access::{Ban, Permissions, ban_notice, identity};
 pub use batch::{Audience, Batch, Change, Owned, Scope};
 pub use bodies::MovingBodies;
-pub use client::{ClientInput, ForGame, ThirdPerson};
+pub use client::{CameraPose, ClientInput, ForGame, ThirdPerson};
 pub use command::Command;
 pub use notice::{Fault, Found, Level, LogLine, Lookup, Notice, ResourceUsage};
 pub use request::{
     FetchCommand, HttpRequest, HttpResponse, REDIRECT_STATUSES, Request, Response, StorageOp,
 };
+pub use secrets::Secrets;
 pub use setup::{Mode, Setup, Side};
 pub use supervisor::{Death, Launcher, ProcessEvent, ScriptProcess};
 pub use table::table;
-pub use testing::{ClientStep, ForRunner, TestInput, TestLink, TestStep};
+pub use testing::{ClientStep, ForRunner, TestAction, TestInput, TestLink, TestStep};
 pub use tick::{ConnectionId, Input, Origin, Tick, ViewDelays};
 pub use triangles::Triangles;
 pub use watchdog::Watchdog;

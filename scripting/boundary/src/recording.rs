@@ -26,6 +26,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use crate::record::{Record, Start};
 use crate::v1;
+use crate::{Found, Secrets};
 
 const MAGIC: &[u8; 8] = b"WHIPREC\n";
 /// The version that is written. Every earlier one can still be read.
@@ -43,14 +44,22 @@ struct Writer {
     /// The size at the end of the last finished tick.
     finished_size: u64,
     limit_mib: u32,
+    secrets: Secrets,
 }
 
 impl Writer {
     fn append(&mut self, record: &Record) -> io::Result<()> {
-        let mut bytes = vec![0; 4];
-        rmp_serde::encode::write_named(&mut bytes, record).map_err(io::Error::other)?;
-        let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
-        bytes[..4].copy_from_slice(&length.to_le_bytes());
+        let mut body = rmp_serde::to_vec_named(record).map_err(io::Error::other)?;
+        match record {
+            Record::Read(lookup, Found::Text(secret)) if Secrets::is_asked_by(lookup) => {
+                self.secrets.add(secret);
+                self.secrets.mask_record(&mut body)?;
+            }
+            Record::Read(..) => {}
+            _ => self.secrets.mask_record(&mut body)?,
+        }
+        let length = u32::try_from(body.len()).map_err(io::Error::other)?;
+        let bytes = [&length.to_le_bytes()[..], &body].concat();
         self.size += bytes.len() as u64;
         if self.size > u64::from(self.limit_mib) << 20 {
             // A replay would take half a tick for a crash of the script process.
@@ -91,6 +100,7 @@ impl Recorder {
             size: header.len() as u64,
             finished_size: header.len() as u64,
             limit_mib,
+            secrets: Secrets::default(),
         }))))
     }
 

@@ -77,6 +77,30 @@ impl ClientStep {
     pub const JUMP: &str = "jump";
 }
 
+/// What a test's client can do beyond a [`ClientStep`]. For the same reason as a jump, it is sent as
+/// a press, of its own JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TestAction {
+    /// A key goes down, or with `false` up.
+    Key { name: String, is_down: bool },
+    /// Chooses an item of the menu with this id.
+    Choose { menu: String, index: u32 },
+}
+
+impl TestAction {
+    /// The input that a pressed key's name stands for, if it is no key's.
+    pub fn of_press(key: &str) -> Option<Self> {
+        serde_json::from_str(key).ok()
+    }
+}
+
+impl From<TestAction> for ClientStep {
+    fn from(input: TestAction) -> Self {
+        Self::Press(serde_json::to_string(&input).expect("it has only string keys"))
+    }
+}
+
 /// The network between a test's client and the server.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestLink {

@@ -52,6 +52,9 @@ pub struct Tick {
     /// For each player whose delays have changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub view_delays: Vec<(Id, ViewDelays)>,
+    /// On a client, where the game's camera is, if the game has said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub camera: Option<crate::CameraPose>,
 }
 
 /// How many seconds in the past a player's client shows the others.
@@ -81,6 +84,7 @@ impl Tick {
             lacks_floor: false,
             max_npcs: None,
             view_delays: Vec::new(),
+            camera: None,
         }
     }
 
@@ -139,6 +143,16 @@ pub enum Input {
     Done(u64, Result<Response, String>),
     /// Takes the place of `Done` for a fetch that was redirected on its way to this response.
     Redirected(u64, HttpResponse),
+    /// A player has chosen an item of a menu, or used a prompt: their id, its id, and the index.
+    Choice(Id, Id, u32),
+    /// Everyone's permissions, in place of the earlier ones.
+    Permissions(crate::Permissions),
+    /// The server's whole list of bans, by identity or address.
+    Bans(std::collections::BTreeMap<String, crate::Ban>),
+    /// The owner has asked the console for help, which includes the scripts' commands.
+    Help,
+    /// In a test, a script has made this request.
+    Fetched(crate::HttpRequest),
     /// An input that only a client's script host receives.
     Client(ClientInput),
     /// An input that only a host running a test receives.

@@ -79,6 +79,7 @@ enum ClientChange {
     Insert(Id, #[serde(with = "embedded")] Box<Entity>),
     Update(Id, #[serde(with = "embedded")] Part),
     Remove(Id),
+    Cue(#[serde(with = "embedded")] whipcord_entities::presentation::Cue),
     /// A local NPC's epoch, position and heading.
     Place(Id, u32, Option<[f64; 3]>, Option<f64>),
 }
@@ -90,6 +91,7 @@ impl From<Batch> for ClientBatch {
             Change::Chat(_, line) => Some(ClientChange::Chat(line)),
             Change::Insert(id, entity) => Some(ClientChange::Insert(id, entity)),
             Change::Update(id, part) => Some(ClientChange::Update(id, part)),
+            Change::Cue(_, cue) => Some(ClientChange::Cue(cue)),
             Change::Remove(id) => Some(ClientChange::Remove(id)),
             Change::Place {
                 id,
@@ -122,6 +124,7 @@ impl From<ClientBatch> for Batch {
             ClientChange::Chat(line) => Change::Chat(None, line),
             ClientChange::Insert(id, entity) => Change::Insert(id, entity),
             ClientChange::Update(id, part) => Change::Update(id, part),
+            ClientChange::Cue(cue) => Change::Cue(Vec::new(), cue),
             ClientChange::Remove(id) => Change::Remove(id),
             ClientChange::Place(id, epoch, position, heading) => Change::Place {
                 id,

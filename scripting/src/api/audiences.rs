@@ -78,7 +78,7 @@ impl PlayerCalls {
     }
 }
 
-fn show_only_to(call: &Call, players: Nullable<PlayerIds>) -> bool {
+pub(super) fn show_only_to(call: &Call, players: Nullable<PlayerIds>) -> bool {
     let players = players.0.map(|ids| BTreeSet::from_iter(ids.0));
     call.world_mut()
         .change_audience(call.id(), call.run.id, |audience| audience.only = players)

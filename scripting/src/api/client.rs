@@ -1,19 +1,15 @@
 //! What client scripts have in place of the server's calls.
 
 use glam::{DQuat, DVec3};
-use whipcord_entities::ranges;
-use whipcord_entities::text::{is_control, quote};
 use whipcord_motion::Transform;
 use whipcord_protocol::ChatLine;
-use whipcord_scripting_boundary::{Change, ThirdPerson};
-use whipcord_scripting_values::read::Reader;
+use whipcord_scripting_boundary::Change;
 use whipcord_scripting_values::{Result, ScriptError};
 
 use super::own_fields::{self, OrOwn};
-use super::params::{ChatText, JointName, JsonPayload, KeyName, KnownKey, Line, Name, Unchanged};
-use super::table::{Call, Group, Nullable, Options, Param, Type, api};
+use super::params::{ChatText, JointName, JsonPayload, Name, Unchanged};
+use super::table::{Call, Group, api};
 use super::{events, joints};
-use crate::host::{Channel, Function};
 
 /// This is as many as a server takes at once.
 const MAX_EVENTS_A_TICK: usize = 200;
@@ -25,7 +21,13 @@ pub(super) fn player(server: Group) -> Group {
     server
         .read_only(
             doc,
-            &[&functions[..], &["nickname"], &BASICS, &CONDITION].concat(),
+            &[
+                &functions[..],
+                &["nickname", "maxSpeed"],
+                &BASICS,
+                &CONDITION,
+            ]
+            .concat(),
         )
         .with(PlayerCalls::entries())
         .with(OwnPlayerCalls::entries())
@@ -78,6 +80,7 @@ pub(super) fn local_npc(server: Group) -> Group {
             &["dimension", "setDimension"],
         ))
         .with(placing::Facing::entries())
+        .with(super::hud::CharacterCalls::entries())
         .with(
             server
                 .read_only("", &CONDITION)
@@ -236,135 +239,5 @@ impl Chat {
         Ok(call
             .world_mut()
             .send(call.run.id, None, Change::Chat(None, line)))
-    }
-}
-
-pub(super) struct Camera;
-
-/// The game's camera. The latest setting holds until the resource that made it stops.
-#[api(namespace = "kcds.ui.Camera")]
-impl Camera {
-    /// Shows the player from behind. `null` gives the camera back to the game.
-    fn set_third_person(call: &Call, options: Nullable<CameraSettings>) {
-        let Some(CameraSettings { options, ignored }) = options.0 else {
-            return call.host.client.set_camera(call.run.id, None);
-        };
-        for name in ignored {
-            let (subject, label) = (format!("camera {name}"), call.label);
-            let text = || format!("{label}: {name} is ignored; only distance and height apply");
-            call.host.logger.warn_once_about(call.run, &subject, text);
-        }
-        let camera = ThirdPerson {
-            distance: options.distance.0,
-            height: options.height.0,
-        };
-        call.host.client.set_camera(call.run.id, Some(camera));
-    }
-
-    /// Whether a script has set the camera.
-    fn is_third_person(call: &Call) -> bool {
-        call.host.client.camera().is_some()
-    }
-}
-
-pub(super) struct Key;
-
-/// A key is named like `'v'`, `'f5'`, `'space'` or `'up'`, in any case. Binding an unknown
-/// name throws a `TypeError` in edition 2, and logs a warning in edition 1.
-#[api(namespace = "kcds.ui.Key")]
-impl Key {
-    /// Calls the handler when the key goes down. It replaces this resource's earlier handler for
-    /// that key.
-    fn bind(call: &Call, key: KnownKey, handler: KeyHandler, options: Option<Result<KeyOptions>>) {
-        // Released scripts could pass anything as a third argument, so a wrong one is no error.
-        let warn = |error: &ScriptError| {
-            let text = || format!("{}: {}; the options are ignored", call.label, error.message);
-            call.host
-                .logger
-                .warn_once_about(call.run, "key options", text);
-        };
-        let label = options.and_then(|options| options.inspect_err(warn).ok()?.label);
-        call.host
-            .client
-            .label_key(call.run.id, &key.0, label.map(|label| label.0));
-        let channel = Channel::Key(key.0);
-        call.host.listeners.remove_all(call.run.id, &channel);
-        call.host.listeners.add(call.run, channel, handler.0, false);
-    }
-
-    /// Removes this resource's handler, and says whether it had one.
-    fn unbind(call: &Call, key: KeyName) -> bool {
-        call.host.client.label_key(call.run.id, &key.0, None);
-        call.host
-            .listeners
-            .remove_all(call.run.id, &Channel::Key(key.0))
-    }
-}
-
-pub(super) struct Hud;
-
-#[api(namespace = "kcds.ui.Hud")]
-impl Hud {
-    /// Shows plain text of up to 1024 bytes for a moment.
-    fn show_notification(call: &Call, text: Line) {
-        call.host.client.notify(&text.0.replace(is_control, " "));
-    }
-}
-
-#[derive(Param)]
-#[param(read = Function::read, ty = Type::function([], Type::Void))]
-struct KeyHandler(Function);
-
-/// How a game presents a bound key.
-#[derive(Options)]
-pub(super) struct KeyOptions {
-    /// What the key does, such as `'crack the whip'`. The 3D view shows it beside the key's name.
-    label: Option<KeyLabel>,
-}
-
-#[derive(Param)]
-#[param(text = ranges::NAME_BYTES)]
-struct KeyLabel(String);
-
-/// Where the camera is. Any other field is ignored, with a warning.
-#[derive(Options)]
-pub(super) struct CameraOptions {
-    /// Metres behind the player.
-    #[field(default = 3.0)]
-    distance: Distance,
-    /// Metres above their feet.
-    #[field(default = 1.5)]
-    height: Height,
-}
-
-#[derive(Param)]
-#[param(number = ranges::CAMERA_DISTANCE)]
-struct Distance(f64);
-
-#[derive(Param)]
-#[param(number = ranges::CAMERA_HEIGHT)]
-struct Height(f64);
-
-/// KCDS's camera has more settings than ours, so unknown fields are no error here.
-struct CameraSettings {
-    options: CameraOptions,
-    /// The quoted names of the unknown fields.
-    ignored: Vec<String>,
-}
-
-impl Param<'_> for CameraSettings {
-    fn ty() -> Type {
-        CameraOptions::ty()
-    }
-
-    fn read(call: &Call, reader: &Reader) -> Result<Self> {
-        let reader = reader.as_options();
-        let fields = reader.any_object()?;
-        let names = fields.entries().map(|(name, _)| name);
-        let ignored = names.filter(|name| !CameraOptions::NAMES.contains(name));
-        Ok(Self {
-            options: CameraOptions::from_fields(call, &fields)?,
-            ignored: ignored.map(quote).collect(),
-        })
     }
 }

@@ -148,12 +148,16 @@ pub(super) fn send(
     name: Name,
     payload: JsonPayload,
 ) -> Result<bool> {
+    let event = Change::Event(player, name.0.to_owned(), within_limit(payload)?);
+    Ok(call.world_mut().send(call.run.id, player, event))
+}
+
+pub(super) fn within_limit(payload: JsonPayload) -> Result<String> {
     let (most, bytes) = (ranges::PAYLOAD_BYTES, payload.0.len());
     if bytes > most {
         return Err(ScriptError::range_error(format!(
             "Event payload too long: at most {most} bytes of JSON, got {bytes}"
         )));
     }
-    let event = Change::Event(player, name.0.to_owned(), payload.0);
-    Ok(call.world_mut().send(call.run.id, player, event))
+    Ok(payload.0)
 }

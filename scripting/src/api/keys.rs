@@ -28,6 +28,22 @@ const NAMED: &[&str] = &[
     "contextmenu",
     "ctrl",
     "alt",
+    "pad_a",
+    "pad_b",
+    "pad_x",
+    "pad_y",
+    "pad_lb",
+    "pad_rb",
+    "pad_lt",
+    "pad_rt",
+    "pad_back",
+    "pad_start",
+    "pad_ls",
+    "pad_rs",
+    "pad_up",
+    "pad_down",
+    "pad_left",
+    "pad_right",
 ];
 
 /// Each prefix with its first and last number.

@@ -5,12 +5,16 @@ mod area_shapes;
 mod areas;
 mod assertions;
 mod audiences;
+mod audio;
+mod camera;
 mod chat;
 mod client;
 mod cloth;
 mod collation;
 mod colliders;
 mod color;
+mod commands;
+mod config;
 mod console;
 mod events;
 mod exports;
@@ -18,16 +22,22 @@ mod fetch;
 mod glides;
 mod headers;
 mod health;
+mod hud;
+mod input;
+mod interactions;
+mod items;
 mod joints;
 mod keys;
 mod layers;
 mod looks;
+mod moderation;
 mod natives;
 mod npcs;
 mod numbers;
 mod orders;
 mod own_fields;
 mod params;
+mod particles;
 mod placing;
 mod players;
 mod playing;
@@ -40,6 +50,7 @@ pub(crate) mod raised;
 mod rigid_props;
 mod ropes;
 mod runtime;
+mod scenery;
 pub(crate) mod shapes;
 mod state;
 mod storage;
@@ -49,6 +60,8 @@ mod text;
 mod timers;
 mod url;
 mod vectors;
+mod web_views;
+mod widgets;
 
 use std::sync::LazyLock;
 
@@ -70,7 +83,15 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         prop(),
         queries::WorldQueries::group()
             .with(ropes::WorldCalls::entries())
-            .with(npcs::WorldCalls::entries()),
+            .with(npcs::WorldCalls::entries())
+            .with(scenery::WorldCalls::entries())
+            .with(interactions::WorldCalls::entries()),
+        state::of_world(),
+        item(interactions::Interaction::group(), Side::Server),
+        hud::ServerHud::group(),
+        commands::Commands::group(),
+        moderation::Bans::group(),
+        config::Config::group(),
         areas::Area::group(),
         ropes::Rope::group(),
         events::Events::group(),
@@ -80,6 +101,7 @@ static SERVER: LazyLock<Vec<Group>> = LazyLock::new(|| {
         fetch::Response::group(),
         headers::Headers::group().iterating_by("entries"),
     ];
+    groups.extend(effects(Side::Server));
     groups.extend(common());
     groups
 });
@@ -92,14 +114,20 @@ static CLIENT: LazyLock<Vec<Group>> = LazyLock::new(|| {
         client::npc(npc()),
         client::local_npc(npc()),
         client::prop(prop()),
-        queries::WorldQueries::group().with(npcs::WorldCalls::entries()),
+        queries::WorldQueries::group()
+            .with(npcs::WorldCalls::entries())
+            .with(scenery::WorldCalls::entries()),
+        state::of_world(),
         client::events(events::Events::group()),
         client::Chat::group(),
-        client::Camera::group(),
-        client::Key::group(),
-        client::Hud::group(),
+        camera::Camera::group(),
+        input::Key::group(),
+        input::Controls::group(),
+        hud::ClientHud::group().with(camera::HudCalls::entries()),
+        web_views::Web::group(),
         timers::Timers::group(),
     ];
+    groups.extend(effects(Side::Client));
     groups.extend(common());
     groups
 });
@@ -113,7 +141,9 @@ static TEST: LazyLock<Vec<Group>> = LazyLock::new(|| {
 });
 
 fn player() -> Group {
-    character(players::Player::group(), Group::with_newer).with(events::PlayerCalls::entries())
+    character(players::Player::group(), Group::with_newer)
+        .with(events::PlayerCalls::entries())
+        .with_newer(moderation::PlayerCalls::entries())
 }
 
 fn npc() -> Group {
@@ -136,6 +166,7 @@ fn character(group: Group, newer: fn(Group, Vec<Entry>) -> Group) -> Group {
         .with(props::PlayerCalls::entries())
         .with(ropes::PlayerCalls::entries())
         .with(audiences::PlayerCalls::entries())
+        .with(hud::CharacterCalls::entries())
         .with(state::EntityCalls::entries());
     let entries = [
         placing::Facing::entries(),
@@ -159,6 +190,24 @@ fn prop() -> Group {
         .with_newer(animations::PlayingCalls::entries())
         .with_newer(layers::PlayingCalls::entries())
         .with(looks::PaintCalls::entries())
+}
+
+/// Adds what every light, marker, effect and interaction has.
+fn item(group: Group, side: Side) -> Group {
+    let audience = (side == Side::Server).then(items::AudienceCalls::entries);
+    group
+        .with(items::ItemCalls::entries())
+        .with(audience.unwrap_or_default())
+}
+
+fn effects(side: Side) -> [Group; 5] {
+    [
+        audio::Audio::group(),
+        particles::Vfx::group(),
+        item(particles::Emitter::group(), side),
+        item(scenery::Light::group(), side),
+        item(scenery::Marker::group(), side),
+    ]
 }
 
 /// The groups that are the same on both sides.

@@ -112,6 +112,11 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
              quotes keep words together.",
         ),
         event(
+            "menuChoice",
+            [player(), text("id"), Field::required("index", Type::Number)],
+            "A player chose an item of a menu that this side's scripts show them. The first item's index is 0, in every language.",
+        ),
+        event(
             "playerSpeeding",
             [player(), Field::required("speed", Type::Number)],
             "A player moved faster than the `maxSpeed` setting. `speed` is in m/s.",
@@ -119,7 +124,7 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
         event(
             "playerBlocked",
             [player(), Field::required("position", VECTOR3)],
-            "A player's move through a solid, or far beyond a tether, was undone. `position` is \
+            "A player's move through a solid, far beyond a tether or over their `maxSpeed` was undone. `position` is \
              where they tried to go. It is raised at most twice a second for each player.",
         ),
         event(
@@ -360,7 +365,13 @@ static CLIENT_EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
 pub(crate) fn events(side: Side) -> impl Iterator<Item = &'static Event> {
     let is_on_both = |name: &str| {
         name.starts_with("resource")
-            || ["entityStateChange", "npcIntentDone", "patrolWaypoint"].contains(&name)
+            || [
+                "entityStateChange",
+                "menuChoice",
+                "npcIntentDone",
+                "patrolWaypoint",
+            ]
+            .contains(&name)
     };
     let own = CLIENT_EVENTS.iter().filter(move |_| side == Side::Client);
     own.chain(

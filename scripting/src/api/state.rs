@@ -1,8 +1,9 @@
-//! `state`: small values that follow a player or a prop to clients.
+//! `state`: small values that follow a character, a prop or the world to clients.
 
 use std::cell::Ref;
 use std::collections::BTreeMap;
 
+use whipcord_entities::WORLD_ID;
 use whipcord_entities::ranges;
 use whipcord_entities::text::quote;
 use whipcord_resources::Language;
@@ -19,6 +20,17 @@ use crate::world::StateValue;
 
 pub(super) fn class() -> Group {
     PlayerState::group().checking_fields_by(FieldCheck::entries())
+}
+
+pub(super) fn of_world() -> Group {
+    let doc =
+        "Values that are replicated to everyone, with the same calls and limits as `player.state`.";
+    Group::object("kcds.world.World.state", "PlayerState", doc, |host| {
+        Handle::part_of(
+            &host.world.borrow().items.table.value(WORLD_ID),
+            "PlayerState",
+        )
+    })
 }
 
 struct FieldCheck;
@@ -55,7 +67,7 @@ impl EntityCalls {
 #[derive(Output)]
 pub(super) struct PlayerState(Value);
 
-/// A player's or a prop's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value
+/// A character's, a prop's or the world's values: up to 128 keys of 64 bytes, each with up to 4096 bytes of JSON data. A value
 /// is removed when the resource that set it stops.
 #[api(unnamed_class = "PlayerState")]
 impl PlayerState {
@@ -188,6 +200,9 @@ fn values<'a>(call: &Call<'a>) -> Ref<'a, BTreeMap<String, StateValue>> {
 }
 
 fn owner_word(call: &Call) -> &'static str {
+    if call.id() == WORLD_ID {
+        return "World";
+    }
     let world = call.world();
     world
         .characters

@@ -4,11 +4,12 @@ use glam::DVec2;
 use whipcord_entities::ranges::Range;
 use whipcord_entities::{Id, MAX_SPEED};
 use whipcord_scripting_boundary::{
-    ClientStep, Command, ForRunner, HttpResponse, TestLink, TestStep,
+    ClientStep, Command, ForRunner, HttpRequest, HttpResponse, TestAction, TestLink, TestStep,
 };
 use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, Value};
 
+use super::commands::Permission;
 use super::params::{JsonPayload, KeyName, Line, Name, PlayerId, Position};
 use super::players::Player;
 use super::table::{Call, List, Options, Output, Param, PromiseOf, Type, api};
@@ -72,7 +73,7 @@ impl TestContext {
         command(call, resource, |name| Command::Start(vec![name]))
     }
 
-    /// Raises `consoleCommand`.
+    /// Runs one of the scripts' commands as the console does, and raises `consoleCommand`.
     #[method]
     fn console(call: &Call, line: String) -> Step {
         step(call, TestStep::Command(Command::Console(line)))
@@ -95,6 +96,45 @@ impl TestContext {
             body: response.body.map_or_else(Vec::new, |body| body.0.into()),
         };
         call.host.testing.tell_runner(ForRunner::Stub(response));
+    }
+
+    /// The last 1000 requests that `fetch` has made before the last step ended, oldest first.
+    #[method]
+    fn fetches(call: &Call) -> List<Fetched> {
+        let fetched = |request: HttpRequest| {
+            let headers = request
+                .headers
+                .into_iter()
+                .map(|(name, value)| (name.to_lowercase(), value.into()));
+            let body = request
+                .body
+                .map(|body| String::from_utf8_lossy(&body).into_owned());
+            Fetched(Value::object([
+                ("method", request.method.into()),
+                ("url", request.url.into()),
+                ("headers", Value::object(headers)),
+                ("body", body.into()),
+            ]))
+        };
+        call.host
+            .testing
+            .fetches()
+            .into_iter()
+            .map(fetched)
+            .collect()
+    }
+
+    /// Gives a client's player a permission, as a role would.
+    #[method]
+    fn grant(call: &Call, client: ClientPlayer, permission: Permission) {
+        let identity = call
+            .world()
+            .characters
+            .last(client.0)
+            .origin
+            .identity
+            .clone();
+        call.host.grant(identity, &permission.0);
     }
 
     /// Expects a script to have an uncaught error that contains the text. The test fails if none
@@ -149,10 +189,49 @@ impl TestClient {
         this.step(call, ClientStep::MoveTo(position.0))
     }
 
-    /// Presses a key, for its client scripts.
+    /// Presses a key and lets it go, for its client scripts and the interactions in reach.
     #[method]
     fn press(call: &Call, this: &Client, key: KeyName) -> Step {
         this.step(call, ClientStep::Press(key.0))
+    }
+
+    /// Presses a key, and keeps it down.
+    #[method]
+    fn hold(call: &Call, this: &Client, key: KeyName) -> Step {
+        this.step(
+            call,
+            TestAction::Key {
+                name: key.0,
+                is_down: true,
+            }
+            .into(),
+        )
+    }
+
+    /// Lets a key go.
+    #[method]
+    fn release(call: &Call, this: &Client, key: KeyName) -> Step {
+        this.step(
+            call,
+            TestAction::Key {
+                name: key.0,
+                is_down: false,
+            }
+            .into(),
+        )
+    }
+
+    /// Chooses an item of a menu. The first is 0, in every language. It rejects if the client shows no such item.
+    #[method]
+    fn choose(call: &Call, this: &Client, id: Name, index: Index) -> Step {
+        this.step(
+            call,
+            TestAction::Choose {
+                menu: id.0.into(),
+                index: index.0,
+            }
+            .into(),
+        )
     }
 
     /// Disconnects.
@@ -198,6 +277,32 @@ struct SeenPlayer(Value);
 
 #[derive(Output)]
 struct View(Value);
+
+#[derive(Output)]
+#[output(ty = Type::object([("method", Type::String), ("url", Type::String), ("headers", Type::Record(Box::new(Type::String))), ("body", Type::String.or(Type::Null))]))]
+struct Fetched(Value);
+
+#[derive(Param)]
+#[param(number = Range::whole(0.0, 1000.0))]
+struct Index(u32);
+
+#[derive(Param)]
+#[param(read = client_player, ty = Type::Named("TestClient").or(Type::Named("Player")))]
+struct ClientPlayer(Id);
+
+fn client_player(reader: &Reader) -> Result<Id> {
+    let client = reader
+        .value()
+        .host::<Handle>()
+        .and_then(Handle::data::<Client>);
+    let player = client
+        .map_or(reader.value(), |client| &client.player)
+        .host::<Handle>();
+    player
+        .filter(|handle| handle.class == "Player")
+        .map(|handle| handle.id)
+        .ok_or_else(|| reader.wrong_type("a test's client"))
+}
 
 #[derive(Output)]
 struct Frame(Value);

@@ -24,6 +24,9 @@ pub(super) fn declare(part: &Part) -> String {
         .filter_map(Group::place)
         .flat_map(|(namespaces, _)| namespaces);
     for path in namespaces.map(|(path, _)| path).collect::<BTreeSet<_>>() {
+        if part.groups.iter().any(|group| group.path == path) {
+            continue;
+        }
         _ = writeln!(out, "\n---@class Whipcord.{path}\n{path} = {{}}");
     }
     let groups = part

@@ -114,7 +114,10 @@ fn typescript_with(kind: &Type, inner: impl Fn(&Type) -> String) -> String {
             format!("({}) => {}", fields(parameters, &inner), inner(result))
         }
         Type::Promise(value) => format!("Promise<{}>", inner(value)),
-        Type::Union(choices) => join(choices, " | ", inner),
+        Type::Union(choices) => join(choices, " | ", |choice| match choice {
+            Type::Function(..) => format!("({})", inner(choice)),
+            _ => inner(choice),
+        }),
         Type::Named(name) => (*name).into(),
         Type::Complete(name) => format!("Required<{}>", inner(&Type::Named(name))),
         Type::This => "this".into(),
@@ -147,11 +150,16 @@ pub(super) fn lua(kind: &Type, flow: Flow) -> String {
             format!(
                 "fun({}): any",
                 fields(parameters, |kind| lua(kind, Flow::Out))
+                    .replace("...values: any[]", "...: any")
             )
         }
         Type::Promise(value) => format!("Whipcord.Promise<{}>", inner(value)),
         Type::Union(choices) => {
-            let mut choices: Vec<_> = choices.iter().map(inner).collect();
+            let choice = |choice: &Type| match choice {
+                Type::Function(..) => format!("({})", inner(choice)),
+                _ => inner(choice),
+            };
+            let mut choices: Vec<_> = choices.iter().map(choice).collect();
             choices.dedup();
             choices.join("|")
         }

@@ -48,7 +48,7 @@ pub(super) fn declare(part: &Part) -> String {
         out += "  }\n";
     }
     for group in groups().filter(|group| !group.name.is_empty() && group.object.is_none()) {
-        declare_group(&mut out, group);
+        declare_group(&mut out, part, group);
     }
     out += "}\n";
 
@@ -65,6 +65,8 @@ pub(super) fn declare(part: &Part) -> String {
                     doc(4, group.doc)
                 );
             }
+            // The group that it is a member of has declared it.
+            [_, _, _, _] => {}
             [""] if group.name.is_empty() => {
                 for entry in usable(group) {
                     let (doc, signature) = (doc(0, entry.doc), signature(entry));
@@ -169,7 +171,7 @@ fn signature(entry: &Entry) -> String {
 
 /// Declares one interface for a class's instances, and one named `…Api` for the functions of a
 /// class or a namespace.
-fn declare_group(out: &mut String, group: &Group) {
+fn declare_group(out: &mut String, part: &Part, group: &Group) {
     let name = group.name;
     if group.constructor().is_some() {
         let fields: String = group
@@ -200,6 +202,21 @@ fn declare_group(out: &mut String, group: &Group) {
                 out,
                 "    [Symbol.hasInstance](value: unknown): value is Whipcord.{name};"
             );
+        }
+        for member in part.groups.iter().filter(|member| {
+            member
+                .path
+                .rsplit_once('.')
+                .is_some_and(|(parent, _)| parent == group.path)
+        }) {
+            if let Some((class, _)) = member.object {
+                _ = writeln!(
+                    out,
+                    "{}    readonly {}: Whipcord.{class};",
+                    doc(4, member.doc),
+                    member.name
+                );
+            }
         }
         for entry in usable(group).filter(|entry| !entry.has_receiver()) {
             declare_member(out, group, entry);

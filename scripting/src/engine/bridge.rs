@@ -71,6 +71,10 @@ impl Bridge {
         language: Language,
     ) -> impl Iterator<Item = &'static Group> + use<> {
         let host = self.host.upgrade();
+        let lacks_ui = self
+            .run
+            .upgrade()
+            .is_some_and(|run| tests_for_ui(&run.resource));
         let (side, is_test) = host
             .map(|host| (host.mode.side, host.testing.is_test_file(self.run_id)))
             .unwrap_or_default();
@@ -79,6 +83,9 @@ impl Bridge {
             .chain(if is_test { api::test_groups() } else { &[] })
             .chain([api::natives()])
             .filter(move |group| group.language.is_none_or(|only| only == language))
+            .filter(move |group| {
+                !(lacks_ui && side == Side::Server && group.path.starts_with("kcds.ui."))
+            })
     }
 
     /// The value of a group that is one object. It is read before any script runs.
@@ -327,4 +334,18 @@ fn thrown(host: &Host, value: Value) -> ScriptError {
         Value::Error(error) => *error,
         other => ScriptError::plain(api::printed(host, &other)),
     }
+}
+
+/// Whether a resource's scripts may take `kcds.ui` as the sign that they run on a client.
+fn tests_for_ui(resource: &whipcord_resources::LoadedResource) -> bool {
+    let mut scripts = resource.server.iter().flat_map(|scripts| &scripts.files);
+    !resource
+        .edition
+        .has(whipcord_resources::Difference::ServerHasUi)
+        && resource.client.is_some()
+        && !scripts.any(|script| {
+            ["Hud.set", "showBanner"]
+                .iter()
+                .any(|call| script.source.contains(call))
+        })
 }

@@ -183,6 +183,13 @@ impl Host {
         let Some(request) = self.arrivals.next_request() else {
             return false;
         };
+        if let Some(notice) = self.access.refusal(&request.origin) {
+            self.world
+                .borrow_mut()
+                .changes
+                .push(Change::Disconnect(request.connection, notice));
+            return true;
+        }
         let (connection, verdict) = (request.connection, Promise::new(self, None));
         let request = Handle::carrying("JoinRequest", request);
         let review = Review {
@@ -215,6 +222,9 @@ impl Host {
             request.hello.nickname.clone(),
             request.origin.clone(),
         );
+        if self.access.has_any(&request.origin.identity) {
+            self.review_commands();
+        }
         self.raise_about(id, "playerConnect");
         self.raise_about(id, "playerSpawning");
         {
@@ -322,6 +332,9 @@ impl Host {
             return;
         };
         if let Some(line) = text.strip_prefix('/') {
+            if !self.run_command(Some(id), line) {
+                self.answer_unknown_command(id, line);
+            }
             self.raise(
                 "playerCommand",
                 &[&[player][..], &command_line(line)].concat(),

@@ -131,9 +131,13 @@ impl Host {
     pub(super) fn handle_client_input(&self, input: ClientInput) {
         match input {
             ClientInput::Own(id) => self.client.own_id.set(id),
+            ClientInput::Entity(id @ whipcord_entities::WORLD_ID, entity) => {
+                self.update_state(&mut self.world.borrow_mut(), id, entity.state)
+            }
             ClientInput::Entity(id, entity) => self.update_player(id, *entity),
             ClientInput::Gone(id) => {
                 let mut world = self.world.borrow_mut();
+                world.destroy_attached(id);
                 world.characters.remove(id);
                 world.player_ids.remove(&id);
                 world.shown.animations.remove(&id);
@@ -181,8 +185,19 @@ impl Host {
             }
             ClientInput::Modules(resource, files) => self.files.add_in_memory(resource, files),
             ClientInput::Event(name, payload) => self.client.add_event(name, payload),
-            ClientInput::Key(key) => {
-                self.dispatch(&Channel::Key(key.to_lowercase()), &[], None);
+            ClientInput::Key(key) => self.handle_key(&key, true),
+            ClientInput::KeyUp(key) => self.handle_key(&key, false),
+            ClientInput::WebEvent(view, name, text) => {
+                let payload = Value::from_json_text(&text).unwrap_or_else(|_| text.into());
+                self.dispatch(&Channel::Item(view, name), &[payload], None);
+            }
+            ClientInput::Files(files) => self.media.replace(Some(files)),
+            ClientInput::Sky([hour, since, time_scale]) => {
+                self.world.borrow_mut().items.shared_sky = whipcord_entities::presentation::Sky {
+                    hour,
+                    since,
+                    time_scale,
+                }
             }
             other => debug_assert!(false, "the host has no arm for {other:?}"),
         }

@@ -25,8 +25,10 @@ pub(crate) enum Channel {
     Client(String),
     /// `state.onChange`, for one key or all.
     State(Id, Option<String>),
-    /// `Key.bind`.
-    Key(String),
+    /// `Key.bind`, for a key going down or, with `false`, up.
+    Key(String, bool),
+    /// The handler of a command or an interaction, or a web view's for one event.
+    Item(Id, String),
 }
 
 impl Channel {
@@ -43,7 +45,10 @@ impl Channel {
     fn label(&self) -> &str {
         match self {
             Self::Shared(name) => name,
-            Self::Local(_, name) | Self::Client(name) | Self::Key(name) => name,
+            Self::Local(_, name)
+            | Self::Client(name)
+            | Self::Key(name, _)
+            | Self::Item(_, name) => name,
             Self::State(..) => "onChange",
         }
     }
@@ -121,10 +126,10 @@ impl Listeners {
         });
     }
 
-    /// Removes the listeners on the state of the entities that have gone.
+    /// Removes the listeners on the entities that have gone.
     pub(super) fn remove_about(&self, has_gone: impl Fn(Id) -> bool) {
         let mut channels = self.0.borrow_mut();
-        channels.retain(|channel, _| !matches!(channel, Channel::State(id, _) if has_gone(*id)));
+        channels.retain(|channel, _| !matches!(channel, Channel::State(id, _) | Channel::Item(id, _) if has_gone(*id)));
     }
 
     /// Whether the channel has listeners that lack a difference and listeners that have it, each as
@@ -147,11 +152,12 @@ impl Listeners {
     pub(super) fn keys(&self) -> Vec<String> {
         let mut keys = Vec::new();
         for channel in self.0.borrow().keys() {
-            if let Channel::Key(key) = channel {
+            if let Channel::Key(key, _) = channel {
                 keys.push(key.clone());
             }
         }
         keys.sort();
+        keys.dedup();
         keys
     }
 
@@ -194,6 +200,9 @@ impl Host {
         self.scheduler.defer(move |host| {
             for key in [Some(key), None] {
                 host.dispatch(&Channel::State(id, key), &arguments, None);
+            }
+            if id == whipcord_entities::WORLD_ID {
+                return;
             }
             let ([value, _, key], entity) = (arguments, host.world.borrow().entity_value(id));
             host.dispatch(
@@ -245,7 +254,7 @@ impl Host {
         }
     }
 
-    fn dispatch_where(
+    pub(super) fn dispatch_where(
         &self,
         channel: &Channel,
         arguments: &[Value],

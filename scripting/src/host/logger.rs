@@ -27,6 +27,7 @@ const MAX_ADVICE: usize = 32;
 pub(crate) struct Logger {
     notify: Rc<dyn Fn(Notice)>,
     warned_about: RefCell<HashSet<String>>,
+    secrets: RefCell<whipcord_scripting_boundary::Secrets>,
 }
 
 impl Logger {
@@ -34,6 +35,7 @@ impl Logger {
         Self {
             notify,
             warned_about: RefCell::default(),
+            secrets: RefCell::default(),
         }
     }
 
@@ -41,7 +43,13 @@ impl Logger {
         (self.notify)(notice);
     }
 
+    /// Keeps this text out of the log from now on.
+    pub(super) fn hide(&self, secret: &str) {
+        self.secrets.borrow_mut().add(secret);
+    }
+
     pub(crate) fn log(&self, level: Level, resource: Option<&str>, text: &str) {
+        let text = self.secrets.borrow().redact(text);
         for line in text.split('\n') {
             let text = escape_controls(line.strip_suffix('\r').unwrap_or(line)).into_owned();
             self.notify(Notice::Log(LogLine {
@@ -91,7 +99,7 @@ impl Logger {
         self.notify(Notice::Fault(Fault {
             level,
             resource: resource.to_owned(),
-            message,
+            message: self.secrets.borrow().redact(&message),
             trace,
         }));
     }

@@ -4,18 +4,24 @@
 //! mutably. Each of its parts keeps its own cells private, and none of a part's methods calls a
 //! script. The methods of [`Host`] join the parts and call the scripts.
 
+mod access;
 mod arrivals;
 mod calls;
+mod chat_commands;
+mod choices;
 mod client;
 mod commands;
+mod config;
 #[cfg_attr(target_family = "wasm", path = "worker_clock.rs")]
 mod cpu_clock;
 mod engine;
 mod events;
 mod files;
 mod function;
+mod input;
 mod lifecycle;
 mod logger;
+mod media;
 mod meter;
 mod models;
 #[cfg_attr(target_family = "wasm", path = "worker_physics.rs")]
@@ -45,9 +51,11 @@ use whipcord_scripting_boundary::{Mode, Notice, Setup};
 use whipcord_scripting_values::Result;
 
 pub(crate) use self::arrivals::JoinRequest;
+pub(crate) use self::choices::INTERACTION;
 pub(crate) use self::engine::{Buffer, Copying, Engine, Returns, Several};
 pub(crate) use self::events::Channel;
 pub(crate) use self::function::{Function, Reference};
+pub(crate) use self::input::Hold;
 pub(crate) use self::models::{Base, Resolved, follows_its_file};
 pub(crate) use self::promise::Promise;
 pub(crate) use self::requests::{stored_text, stored_value};
@@ -77,6 +85,8 @@ pub(crate) struct Host {
     pub(crate) world: RefCell<World>,
     physics: physics::Physics,
     pub(crate) catalog: AssetCatalog,
+    pub(crate) access: access::Access,
+    media: media::MediaCache,
     pub(crate) random: random::Random,
     pub(crate) logger: logger::Logger,
 
@@ -96,6 +106,7 @@ pub(crate) struct Host {
     pub(crate) files: files::Files,
     pub(crate) models: models::Models,
     pub(crate) client: client::ClientState,
+    pub(crate) input: input::InputState,
     pub(crate) testing: testing::Testing,
 }
 
@@ -140,6 +151,9 @@ impl Host {
             requests: Default::default(),
             client: Default::default(),
             testing: Default::default(),
+            access: Default::default(),
+            media: Default::default(),
+            input: Default::default(),
             setup,
         }))
     }

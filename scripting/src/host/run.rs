@@ -59,6 +59,8 @@ pub(crate) struct Run {
     /// The paths of the modules that it has required.
     pub(super) modules: RefCell<BTreeSet<String>>,
     pub(crate) mutes_chat_relay: Cell<bool>,
+    /// Its settings, with the values of its secrets.
+    pub(crate) config: RefCell<std::collections::BTreeMap<String, serde_json::Value>>,
     /// The likely mistakes that it has been warned of.
     pub(super) advised_about: RefCell<BTreeSet<String>>,
 }
@@ -84,6 +86,7 @@ impl Run {
             awaited: RefCell::default(),
             modules: RefCell::default(),
             mutes_chat_relay: Cell::default(),
+            config: RefCell::default(),
             advised_about: RefCell::default(),
         }
     }

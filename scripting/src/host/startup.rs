@@ -37,6 +37,8 @@ impl Host {
     pub(super) fn load(&self, resource: Rc<LoadedResource>) {
         let run = self.new_run(resource);
         self.running.add(run.clone());
+        self.review_media();
+        self.read_config(&run);
         self.load_clips(&run);
         self.add_models(&run);
         self.meter.begin_start();
@@ -167,6 +169,8 @@ impl Host {
         self.world.borrow_mut().remove_owned_by(run.id);
         self.world.borrow_mut().forget_world_changes(&run.name);
         self.remove_models(run);
+        self.review_media();
+        self.input.remove_owned_by(run.id);
         self.client.remove_owned_by(run.id);
         run.exports.take();
         run.message_handlers.take();

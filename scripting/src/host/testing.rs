@@ -4,12 +4,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use whipcord_scripting_boundary::{Fault, ForRunner, Level, TestInput, TestStep};
+use whipcord_scripting_boundary::{Fault, ForRunner, HttpRequest, Level, TestInput, TestStep};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::{Function, Host, Promise, Returns, Run};
 use crate::handle::Handle;
 use crate::run_id::RunId;
+
+const MAX_FETCHES: usize = 1000;
 
 /// Turns the runner's answer to a step into what the test gets.
 type ReadAnswer = fn(&Host, Value) -> Value;
@@ -34,6 +36,7 @@ struct State {
     /// Whether the next call into the file hands it a step's answer.
     is_answer_due: bool,
     outbox: Vec<ForRunner>,
+    fetches: std::collections::VecDeque<HttpRequest>,
 }
 
 impl Testing {
@@ -65,6 +68,17 @@ impl Testing {
 
     pub(crate) fn tell_runner(&self, message: ForRunner) {
         self.0.borrow_mut().outbox.push(message);
+    }
+
+    pub(super) fn note_fetch(&self, request: HttpRequest) {
+        let fetches = &mut self.0.borrow_mut().fetches;
+        fetches.push_back(request);
+        fetches.drain(..fetches.len().saturating_sub(MAX_FETCHES));
+    }
+
+    /// The latest requests that scripts have made, oldest first.
+    pub(crate) fn fetches(&self) -> Vec<HttpRequest> {
+        self.0.borrow().fetches.iter().cloned().collect()
     }
 
     pub(super) fn take_messages(&self) -> Vec<ForRunner> {

@@ -11,6 +11,7 @@ impl Host {
         self.meter.next_tick();
         self.unix_epoch
             .update(|epoch| tick.unix_epoch.unwrap_or(epoch));
+        self.input.camera.set(tick.camera);
         self.advance_world(&tick);
         self.fire_timers();
         for input in tick.inputs {
@@ -33,6 +34,7 @@ impl Host {
         self.finish_physics(world, &mut batch);
         batch.owners = world.changed_owners(|run| self.running.name_of(run));
         batch.changes = world.take_changes();
+        batch.changes.extend(self.access.take_change());
         batch.moves = std::mem::take(&mut world.npcs.moves);
         batch.last_id = world.last_id;
         batch.busy = self.lifecycle.is_busy();
@@ -141,6 +143,20 @@ impl Host {
         }
     }
 
+    /// Handles a line of the console that the server doesn't know.
+    fn console_line(&self, line: &str) {
+        let is_command = self.run_command(None, line.strip_prefix('/').unwrap_or(line));
+        if self.listens_to("consoleCommand") {
+            self.raise("consoleCommand", &arrivals::command_line(line));
+        } else if !is_command {
+            let text = match line.split_whitespace().next() {
+                Some("grant" | "revoke" | "roles") => "server.json has no \"roles\" yet",
+                _ => "that is not a command; type help for the list",
+            };
+            self.logger.log(Level::Warn, None, text);
+        }
+    }
+
     fn handle_input(&self, input: Input) {
         match input {
             Input::Resources(resources) => {
@@ -149,14 +165,12 @@ impl Host {
             }
             Input::Command(Command::List) => self.list_resources(),
             Input::Command(Command::Profile) => self.profile(),
-            Input::Command(Command::Console(line)) if self.listens_to("consoleCommand") => {
-                self.raise("consoleCommand", &arrivals::command_line(&line));
-            }
-            Input::Command(Command::Console(_)) => self.logger.log(
-                Level::Warn,
-                None,
-                "that is not a command; type help for the list",
-            ),
+            Input::Command(Command::Console(line)) => self.console_line(&line),
+            Input::Help => self.list_commands(None),
+            Input::Choice(player, item, index) => self.choose(player, item, index),
+            Input::Permissions(permissions) => self.set_permissions(permissions),
+            Input::Bans(bans) => self.access.set_bans(bans),
+            Input::Fetched(request) => self.testing.note_fetch(request),
             Input::Command(command) => self.lifecycle.queue(command),
             Input::Connecting {
                 connection,

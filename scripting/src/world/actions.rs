@@ -240,26 +240,6 @@ impl World {
         true
     }
 
-    /// The dead stay locked, whatever is asked.
-    pub(super) fn set_lock(&mut self, id: Id, lock: Lock) {
-        let is_dead = self
-            .record(id)
-            .is_some_and(|record| record.entity.health().died.is_some());
-        let lock = if is_dead {
-            Lock::PlaceAndHeading(None)
-        } else {
-            lock
-        };
-        if self
-            .characters
-            .get(id)
-            .is_some_and(|character| character.placement().lock != lock)
-            && let Some(placement) = self.place(id, None, None)
-        {
-            placement.lock = lock;
-        }
-    }
-
     /// Changes the animation's speed or pause from now on, and works out when it will run out.
     pub(crate) fn pace_action(&mut self, id: Id, change: impl FnOnce(&mut CurrentAction)) -> bool {
         let (now, library) = (self.now, &self.definitions.library);

@@ -28,6 +28,10 @@ pub(crate) enum Aspect {
     Material,
     Colors,
     Speech,
+    NameplateText,
+    NameplateColor,
+    NameplateVisible,
+    NameplateHealth,
     Visible,
 }
 
@@ -52,6 +56,10 @@ impl Aspect {
             Self::Material => appearance.material = None,
             Self::Colors => appearance.colors = [None; 5],
             Self::Speech => appearance.speech = None,
+            Self::NameplateText => appearance.nameplate.text = None,
+            Self::NameplateColor => appearance.nameplate.color = None,
+            Self::NameplateVisible => appearance.nameplate.is_hidden = false,
+            Self::NameplateHealth => appearance.nameplate.shows_health = None,
             Self::Model | Self::Visible => {}
         }
     }
@@ -185,9 +193,8 @@ impl World {
         for prop in self.attached_to(id) {
             if self
                 .props
-                .last(prop)
-                .place()
-                .attachment
+                .get(prop)
+                .and_then(|prop| prop.place().attachment)
                 .is_some_and(|attachment| attachment.joint >= NODE_JOINT)
             {
                 self.destroy(prop);

@@ -67,6 +67,7 @@ pub(crate) struct Character {
     pub(super) aimed_by: BTreeMap<Aim, RunId>,
 
     pub(super) history: History,
+    pub(crate) restraints: super::restraints::Restraints,
 }
 
 impl Character {
@@ -187,7 +188,9 @@ impl World {
             vec![self.characters.value(id)],
         );
         self.characters.remove(id);
-        self.player_ids.remove(&id);
+        if self.player_ids.remove(&id) {
+            self.forget_viewer(id);
+        }
     }
 
     /// A player who is here, with one of their parts marked as changed.

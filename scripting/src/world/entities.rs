@@ -47,7 +47,7 @@ pub(crate) struct EntityRecord {
     /// assigned once the entity is gone.
     own_fields: RefCell<BTreeMap<(RunId, &'static str), Value>>,
     /// The entities that are attached to it.
-    attached: BTreeSet<Id>,
+    pub(super) attached: BTreeSet<Id>,
     pub(crate) action: Option<Box<CurrentAction>>,
     pub(super) cursors: EventCursors,
     /// Counts its playings of animations, by which clients notice a restart.
@@ -66,6 +66,19 @@ impl EntityRecord {
 
     pub(crate) fn audience(&self) -> Option<&Audience> {
         self.audience.as_deref()
+    }
+
+    pub(crate) fn is_shown_to(&self, player: Id) -> bool {
+        self.audience()
+            .is_none_or(|audience| audience.includes(player))
+    }
+
+    /// Takes a player who has left out of its audience. The server needn't hear of that.
+    pub(super) fn forget_viewer(&mut self, player: Id) {
+        if let Some(audience) = &mut self.audience {
+            audience.except.remove(&player);
+            audience.only.as_mut().map(|only| only.remove(&player));
+        }
     }
 
     pub(crate) fn own_field(&self, run: RunId, name: &'static str) -> Option<Value> {
@@ -94,6 +107,7 @@ impl World {
         player
             .or_else(|| self.props.get(id).map(|prop| &prop.record))
             .or_else(|| self.ropes.table.get(id).map(|rope| &rope.record))
+            .or_else(|| self.items.table.get(id).map(|item| &item.record))
     }
 
     /// The same as [`record`](Self::record), for a change that clients needn't hear of.
@@ -102,6 +116,7 @@ impl World {
         player
             .or_else(|| self.props.get_mut(id).map(|prop| &mut prop.record))
             .or_else(|| self.ropes.table.get_mut(id).map(|rope| &mut rope.record))
+            .or_else(|| self.items.table.get_mut(id).map(|item| &mut item.record))
     }
 
     /// The same as [`record`](Self::record), but it also finds one that is gone and still readable.
@@ -110,6 +125,7 @@ impl World {
         player
             .or_else(|| self.props.find_last(id).map(|prop| &prop.record))
             .or_else(|| self.ropes.table.find_last(id).map(|rope| &rope.record))
+            .or_else(|| self.items.table.find_last(id).map(|item| &item.record))
     }
 
     /// The script's value for a character or a prop, or null. A moving part stands for its prop.
@@ -133,6 +149,7 @@ impl World {
         players
             .chain(self.props.iter().map(|(id, prop)| (id, &prop.record)))
             .chain(self.ropes.table.iter().map(|(id, rope)| (id, &rope.record)))
+            .chain(self.items.table.iter().map(|(id, item)| (id, &item.record)))
     }
 
     /// An entity that is in the world, with one of its parts marked as changed.
@@ -171,6 +188,11 @@ impl World {
         };
         if is_same {
             return true;
+        }
+        if id == whipcord_entities::WORLD_ID
+            && !std::mem::replace(&mut self.items.has_world_state, true)
+        {
+            self.dirty.made_or_removed.insert(id);
         }
         // Only the tick's last value is sent, so a later one costs only what it adds.
         let is_first = self
@@ -221,7 +243,7 @@ impl World {
         }
     }
 
-    fn holder_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
+    pub(super) fn holder_mut(&mut self, id: Id) -> Option<&mut EntityRecord> {
         self.record_mut(self.record(id)?.entity.place.holder()?)
     }
 
@@ -247,7 +269,7 @@ impl World {
     }
 
     /// Destroys everything that is attached to an entity that is about to go, and unties it.
-    pub(super) fn destroy_attached(&mut self, id: Id) {
+    pub(crate) fn destroy_attached(&mut self, id: Id) {
         for attached in self.attached_to(id) {
             self.destroy(attached);
         }

@@ -11,6 +11,7 @@ mod definitions;
 mod entities;
 mod health;
 mod hits;
+mod items;
 mod lash_path;
 mod layers;
 mod nearby;
@@ -21,6 +22,7 @@ mod posing;
 mod prop_lashes;
 mod props;
 mod queries;
+mod restraints;
 mod rewind;
 mod ropes;
 mod sending;
@@ -29,6 +31,7 @@ mod shown_props;
 #[cfg(not(target_family = "wasm"))]
 mod simulated;
 mod solids;
+mod widgets;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,6 +50,7 @@ pub(crate) use self::characters::{Aim, Character};
 pub(crate) use self::definitions::{Definitions, Source};
 pub(crate) use self::entities::StateValue;
 pub(crate) use self::hits::{ANY_LASH_HIT, LASH_HIT, REWOUND_LASH_HIT};
+pub(crate) use self::items::ItemKey;
 pub(crate) use self::layers::LayerRecord;
 pub(crate) use self::npcs::{NewNpc, Npc, Order, Whereabouts};
 pub(crate) use self::posing::Posed;
@@ -76,6 +80,7 @@ pub(crate) struct World {
     pub(crate) animated_props: BTreeSet<Id>,
     pub(crate) props: HandleMap<Prop>,
     pub(crate) ropes: ropes::Ropes,
+    pub(crate) items: items::Items,
     pub(crate) wind: ropes::Wind,
     pub(crate) layers: HandleMap<LayerRecord>,
     pub(crate) areas: areas::Areas,
@@ -116,6 +121,7 @@ impl World {
             animated_props: BTreeSet::new(),
             props: HandleMap::new("Prop"),
             ropes: ropes::Ropes::default(),
+            items: items::Items::default(),
             wind: ropes::Wind::default(),
             layers: HandleMap::new("Layer"),
             areas: areas::Areas::default(),
@@ -197,6 +203,8 @@ impl World {
             self.remove_animations_of(id, run);
         }
         self.undress_all_of(run);
+        self.release_players_of(run);
+        self.cancel_cues_of(run);
         self.definitions.remove_owned_by(run);
     }
 
@@ -252,6 +260,7 @@ impl World {
             self.characters.retire(),
             self.props.retire(),
             self.ropes.table.retire(),
+            self.items.table.retire(),
             self.layers.retire(),
             self.areas.all.retire(),
         ]

@@ -45,6 +45,7 @@ impl World {
             return;
         };
         let owners = match part {
+            PartName::Body => Vec::from_iter(player.restraints.limited_by),
             PartName::Held => Vec::from_iter(player.held_by),
             PartName::Pose => Vec::from_iter(player.pose.as_ref().map(|(owner, _)| *owner)),
             PartName::Actions => {

@@ -114,7 +114,7 @@ impl World {
     /// Destroys an entity that a script made, and returns whether it was in the world.
     pub(crate) fn destroy(&mut self, id: Id) -> bool {
         let Some(listed) = self.props.get(id).map(|prop| prop.listed) else {
-            return self.destroy_rope(id) || self.remove_npc(id);
+            return self.destroy_rope(id) || self.destroy_item(id) || self.remove_npc(id);
         };
         if self.animated_props.contains(&id) {
             self.stop_playing(id);

@@ -90,6 +90,14 @@ impl World {
         self.sending.budget.allow_answer(player, largest_answer);
     }
 
+    pub(super) fn side(&self) -> Side {
+        self.sending.side
+    }
+
+    pub(crate) fn view_distance(&self) -> f64 {
+        self.sending.view_distance
+    }
+
     /// How many receive a message that is for everyone.
     fn audience_size(&self) -> usize {
         match self.sending.side {
@@ -101,7 +109,13 @@ impl World {
     /// How many players are within the view distance of an entity.
     fn viewers_of(&mut self, id: Id) -> usize {
         let Some((dimension, position)) = self.location_of(id) else {
-            return 0;
+            let item = self
+                .record(id)
+                .filter(|record| record.entity.is_everywhere());
+            let only = |record: &super::entities::EntityRecord| {
+                record.audience()?.only.as_ref().map(|only| only.len())
+            };
+            return item.map_or(0, |record| only(record).unwrap_or(self.audience_size()));
         };
         let distance = self.sending.view_distance;
         let cell = |position: DVec3| (position.truncate() / distance).floor().as_ivec2();

@@ -81,7 +81,7 @@ impl Hub {
                 Task::Publish(name, run) => Output::Publish(name, run),
                 Task::Withdraw(name) => Output::Withdraw(name),
                 Task::Log(line) => Output::Log(line),
-                Task::Fetch(..) => return None,
+                Task::Fetch(..) | Task::Bans(_) => return None,
                 // The earlier form has no way to ask for a mesh, so moves are checked without it.
                 Task::LoadMesh(file) => {
                     self.supply_mesh(&file, None);

@@ -1,12 +1,13 @@
-//! The console's `ban`, `unban` and `bans` commands.
+//! The console's `ban`, `unban` and `bans` commands, and the bans that scripts make.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use whipcord_entities::text::{fold_case, quote};
-use whipcord_scripting_boundary::table;
+use whipcord_scripting_boundary::{Ban, Input, table};
 
 use super::Driver;
-use crate::bans::{BannedPlayer, identity};
+use crate::bans::BannedPlayer;
 use crate::gate::Subscriber;
 
 impl Driver {
@@ -17,27 +18,18 @@ impl Driver {
                 .change(|list| Ok(list.addresses.insert(ip, reason)))?;
             format!("banned {ip}")
         } else {
-            let player = match identity(who) {
-                Some(identity) => self
-                    .hub
-                    .players()
-                    .find(|player| player.identity == identity),
-                None => Some(self.find_player(who)?),
-            };
-            let (key, nickname, advice) = match player {
-                Some(player) => {
-                    let advice = format!(
-                        "; a new key gets round this, and `ban {}` bans the address too",
-                        player.ip
-                    );
-                    (
-                        player.identity.to_owned(),
-                        player.entity.name().to_owned(),
-                        advice,
-                    )
-                }
-                None => (who.to_lowercase(), String::new(), String::new()),
-            };
+            let (key, nickname) = self.identify(who)?;
+            let player = self
+                .find_player(who)
+                .ok()
+                .or_else(|| self.hub.players().find(|player| player.identity == key));
+            let advice = player.map_or_else(String::new, |player| {
+                format!(
+                    "; a new key gets round this, and `ban {}` bans the address too",
+                    player.ip
+                )
+            });
+            let nickname = nickname.unwrap_or_default();
             self.bans.change(|list| {
                 Ok(list
                     .identities
@@ -47,6 +39,7 @@ impl Driver {
         };
         self.hub
             .close_where(|ip, identity| self.bans.refusal(ip, identity));
+        self.tell_bans();
         Ok(answer)
     }
 
@@ -56,40 +49,52 @@ impl Driver {
             who.parse::<IpAddr>().ok().map(Subscriber::from),
             fold_case(who),
         );
-        self.bans.change(|list| {
-            let addresses = list
-                .addresses
-                .extract_if(.., |&ip, _| Some(ip.into()) == address)
-                .count();
-            let is_meant = |key: &String, player: &mut BannedPlayer| {
-                address.is_none() && (*key == name || fold_case(&player.nickname) == name)
-            };
-            match (addresses, list.identities.extract_if(.., is_meant).count()) {
-                (0, 0) => Err(format!(
-                    "{} is not banned; type bans for the list",
-                    quote(who)
-                )),
-                (_, 2..) => Err(format!(
-                    "several are banned as {}; type bans for their identities",
-                    quote(who)
-                )),
-                _ => Ok(format!("unbanned {who}")),
-            }
-        })
+        self.bans
+            .change(|list| {
+                let addresses = list
+                    .addresses
+                    .extract_if(.., |&ip, _| Some(ip.into()) == address)
+                    .count();
+                let is_meant = |key: &String, player: &mut BannedPlayer| {
+                    address.is_none() && (*key == name || fold_case(&player.nickname) == name)
+                };
+                match (addresses, list.identities.extract_if(.., is_meant).count()) {
+                    (0, 0) => Err(format!(
+                        "{} is not banned; type bans for the list",
+                        quote(who)
+                    )),
+                    (_, 2..) => Err(format!(
+                        "several are banned as {}; type bans for their identities",
+                        quote(who)
+                    )),
+                    _ => Ok(format!("unbanned {who}")),
+                }
+            })
+            .inspect(|_| self.tell_bans())
+    }
+
+    /// Stores the bans that scripts have added or lifted. The hub has closed their connections.
+    pub(super) fn store_bans(&mut self, changes: BTreeMap<String, Option<Ban>>) {
+        let stored = self.bans.change(|list| {
+            changes
+                .into_iter()
+                .for_each(|(who, ban)| list.set(who, ban));
+            Ok(())
+        });
+        if let Err(cause) = stored {
+            tracing::error!("a script's ban is not stored: {cause}");
+        }
+    }
+
+    pub(super) fn tell_bans(&mut self) {
+        self.hub
+            .queue_input(Input::Bans(self.bans.list().entries().collect()));
     }
 
     pub(super) fn list_bans(&mut self) -> String {
-        self.bans.refresh();
-        let list = self.bans.list();
-        let addresses = list
-            .addresses
-            .iter()
-            .map(|(ip, reason)| vec![ip.to_string(), String::new(), reason.clone()]);
-        let players = list
-            .identities
-            .iter()
-            .map(|(key, player)| vec![key.clone(), player.nickname.clone(), player.reason.clone()]);
-        let rows: Vec<_> = addresses.chain(players).collect();
+        self.refresh_access();
+        let entries = self.bans.list().entries();
+        let rows = Vec::from_iter(entries.map(|(who, ban)| vec![who, ban.nickname, ban.reason]));
         if rows.is_empty() {
             "nobody is banned".into()
         } else {

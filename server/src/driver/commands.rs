@@ -2,10 +2,10 @@
 
 use whipcord_entities::text::{escape_controls, fold_case, quote};
 use whipcord_protocol::{CloseCode, CloseReason};
-use whipcord_scripting_boundary::{Command, table};
+use whipcord_scripting_boundary::{Command, Input, table};
 
 use super::Driver;
-use crate::console::ConsoleCommand;
+use crate::console::{ConsoleCommand, HELP, RoleCommand};
 use crate::hub::ConnectedPlayer;
 
 impl Driver {
@@ -33,6 +33,18 @@ impl Driver {
             ConsoleCommand::Kick(who, reason) => self.kick(&who, &reason),
             ConsoleCommand::Ban(who, reason) => self.ban(&who, reason),
             ConsoleCommand::Unban(who) => self.unban(&who),
+            ConsoleCommand::Help => {
+                self.hub.queue_input(Input::Help);
+                Ok(HELP.into())
+            }
+            // Scripts may have had commands of these names before there were roles.
+            ConsoleCommand::Roles(_, line) if self.roles.defined.is_empty() => {
+                return self.hub.command(Command::Console(line));
+            }
+            ConsoleCommand::Roles(RoleCommand::Grant(who, role), _) => self.grant(&who, &role),
+            ConsoleCommand::Roles(RoleCommand::Revoke(who, role), _) => self.revoke(&who, &role),
+            ConsoleCommand::Roles(RoleCommand::List, _) => Ok(self.list_roles()),
+            ConsoleCommand::Roles(RoleCommand::Usage(text), _) => Ok(text),
             ConsoleCommand::Bans => Ok(self.list_bans()),
         };
         match answer {

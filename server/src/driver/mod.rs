@@ -2,6 +2,7 @@
 
 mod banning;
 mod commands;
+mod granting;
 mod reports;
 mod tick_timer;
 
@@ -73,6 +74,7 @@ pub(crate) struct Driver {
     pub(crate) files: Arc<FileStore>,
     pub(crate) file_jobs: std::sync::mpsc::Sender<FileJob>,
     pub(crate) bans: Bans,
+    pub(crate) roles: crate::roles::Roles,
     pub(crate) gate: Arc<Gate>,
     pub(crate) usage: watch::Sender<Vec<ResourceUsage>>,
     pub(crate) fetches: Fetches,
@@ -180,6 +182,7 @@ impl Driver {
             .map_err(|error| failed(std::io::Error::other(error.to_string())))?;
         self.setup.last_id = self.hub.last_id();
         self.state.generation += 1;
+        self.introduce_access();
         let events = self.events.clone();
         let on_event = move |event| match event {
             // Lines are logged on the reader thread, so that a script that floods the log slows
@@ -239,7 +242,7 @@ impl Driver {
         let now = self.now();
         match traffic {
             Traffic::Connected(handle, ip, identity) => {
-                self.bans.refresh();
+                self.refresh_access();
                 let refusal = self
                     .bans
                     .refusal(ip, &identity)
@@ -348,6 +351,7 @@ impl Driver {
                 let reply = move |file, mesh| _ = events.send(Event::Mesh(file, mesh));
                 self.state.meshes.load(&self.resources, file, reply);
             }
+            Task::Bans(changes) => self.store_bans(changes),
             Task::Log(line) => log(&line),
         }
     }

@@ -24,7 +24,12 @@ impl Driver {
             uptime_seconds: self.now(),
             players: self.hub.players().count(),
             connections: self.state.connections.len(),
-            props: self.hub.entities().len() - self.hub.players().count(),
+            props: self
+                .hub
+                .entities()
+                .filter(|(_, entity)| entity.item.is_none())
+                .count()
+                - self.hub.players().count(),
             resources: self.hub.running().map(String::from).collect(),
             refused: self.gate.refused(),
             dropped_messages: self.hub.dropped_messages(),

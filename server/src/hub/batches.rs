@@ -1,19 +1,27 @@
 //! Applies what the scripts did in a tick.
 
+use std::collections::{BTreeMap, HashMap};
+use std::net::IpAddr;
+
 use glam::DVec3;
+use whipcord_entities::presentation::{Cue, CueKind};
 use whipcord_entities::{Entity, Id, Owner, Part, PartName, Place, Placement};
 use whipcord_protocol::{
     CloseCode, CloseReason, ResourceListing, RunningResource, TAG_TURN_BITS, ToClient, Welcome,
 };
+use whipcord_scripting_boundary::{Ban, ban_notice};
 use whipcord_scripting_boundary::{Batch, Change, ConnectionId, Level};
 
 use super::move_check::MoveCheck;
 use super::peer::{Peer, Stage};
 use super::shared_message::SharedMessage;
 use super::{Hub, Published, Task};
+use crate::gate::Subscriber;
 
 /// How many events are kept for a client that has not loaded yet.
 const MOST_HELD_EVENTS: usize = 512;
+/// A client with this many bytes of messages waiting is sent no cues.
+const CUE_BACKLOG_BYTES: usize = 256 << 10;
 
 impl Hub {
     /// Applies the scripts' answer to the last [`Task::Tick`].
@@ -37,10 +45,24 @@ impl Hub {
         let is_message = |change: &Change| {
             matches!(
                 change,
-                Change::Chat(..) | Change::Event(..) | Change::Ready(_) | Change::Disconnect(..)
+                Change::Chat(..)
+                    | Change::Event(..)
+                    | Change::Cue(..)
+                    | Change::Ready(_)
+                    | Change::Bans(_)
+                    | Change::Disconnect(..)
             )
         };
-        let (messages, changes): (Vec<_>, Vec<_>) = batch.changes.into_iter().partition(is_message);
+        let (mut messages, changes): (Vec<_>, Vec<_>) =
+            batch.changes.into_iter().partition(is_message);
+        // Whoever is banned is told so, and not that they were kicked.
+        let is_disconnect = |change: &Change| matches!(change, Change::Disconnect(..));
+        if messages
+            .iter()
+            .any(|change| matches!(change, Change::Bans(_)))
+        {
+            messages.sort_by_key(is_disconnect);
+        }
         for change in changes.into_iter().chain(messages) {
             self.owners.note_change(&change);
             self.apply_change(now, change);
@@ -184,6 +206,8 @@ impl Hub {
                     peer.has_resources = false;
                 }
             }
+            Change::Cue(players, cue) => self.send_cue(&players, cue),
+            Change::Bans(changes) => self.apply_bans(changes),
             Change::Request(number, request) => self.tasks.push(Task::Request(number, request)),
             Change::Fetch(number, command) => self.tasks.push(Task::Fetch(number, command)),
             other => debug_assert!(false, "the hub has no arm for {other:?}"),
@@ -280,6 +304,35 @@ impl Hub {
             self.scripts.note_move(placement, track);
         }
         self.mirror.mark(id, PartName::Place);
+    }
+
+    /// A cue is of no use later, so a client that is loading or behind misses it.
+    fn send_cue(&mut self, players: &[Id], cue: Cue) {
+        let can_wait = matches!(cue.kind, CueKind::Banner(..) | CueKind::Cancel);
+        let message = SharedMessage::new(ToClient::Cue(cue));
+        for &player in players {
+            for peer in self.recipients(Some(player)) {
+                if (can_wait || peer.has_loaded()) && peer.view.message_bytes < CUE_BACKLOG_BYTES {
+                    peer.view
+                        .push_message(message.bytes(peer.codec.version()).clone());
+                }
+            }
+        }
+    }
+
+    fn apply_bans(&mut self, changes: BTreeMap<String, Option<Ban>>) {
+        let added = changes
+            .iter()
+            .filter_map(|(who, ban)| Some((who.parse::<IpAddr>().ok()?.into(), ban.as_ref()?)));
+        let addresses: HashMap<Subscriber, &Ban> = added.collect();
+        self.close_where(|ip, identity| {
+            let ban = changes
+                .get(identity)
+                .and_then(Option::as_ref)
+                .or(addresses.get(&ip.into()).copied())?;
+            Some(CloseReason::new(CloseCode::Banned, ban_notice(&ban.reason)))
+        });
+        self.tasks.push(Task::Bans(changes));
     }
 
     fn send_event(&mut self, to: Option<Id>, message: &SharedMessage) {

@@ -148,6 +148,11 @@ impl Hub {
                     text => self.scripts.inputs.push(Input::Chat(*id, text.to_owned())),
                 }
             }
+            (ToServer::Choose(item, index), &mut Stage::Playing { id, .. }) => {
+                if peer.view.has(item) {
+                    self.scripts.inputs.push(Input::Choice(id, item, index));
+                }
+            }
             (ToServer::Event(name, payload), Stage::Playing { id, .. }) => self
                 .scripts
                 .inputs
@@ -167,7 +172,7 @@ impl Hub {
     fn is_over_rate(&mut self, now: f64, connection: ConnectionId, message: &ToServer) -> bool {
         let is_chat = match message {
             ToServer::Chat(_) => true,
-            ToServer::Event(..) => false,
+            ToServer::Event(..) | ToServer::Choose(..) => false,
             _ => return false,
         };
         let Some(peer) = self.peers.get_mut(&connection) else {

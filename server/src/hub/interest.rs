@@ -2,7 +2,7 @@
 //!
 //! The search depends only on an entity's place. Entities whose movement is streamed are checked at
 //! every send. The others are checked when they change and when the client moves, and attached ones
-//! follow their holder. A rope is in view when one of its ends is.
+//! follow their holder. A rope is in view when one of its ends is, and an item with no place always is.
 
 use glam::DVec3;
 use whipcord_entities::{Id, Rope};
@@ -36,6 +36,8 @@ pub(super) struct Interest {
     is_sighted: Vec<bool>,
     /// Where the grid was last searched from.
     searched_from: Option<Location>,
+    /// Whether it has looked at the items that have no place. After that, only their changes matter.
+    has_items: bool,
     pub(super) solids: SolidsTold,
 }
 
@@ -57,6 +59,11 @@ impl InterestUpdate<'_> {
     pub(super) fn run(&mut self, searches: bool) {
         let own = &self.world.movers[self.own_slot as usize];
         self.update_movers(own, searches);
+        if !std::mem::replace(&mut self.interest.has_items, true) {
+            for &id in &self.world.mirror.everywhere {
+                self.check(id, own.id, None);
+            }
+        }
         self.update_changed(own);
         let searched_before = self.interest.searched_from;
         self.search_grid(own);
@@ -180,7 +187,17 @@ impl InterestUpdate<'_> {
                     .mark(id, &world.mirror.changes[&id].dirty, Priority::Normal);
             }
         };
-        for &id in &world.changed_anywhere {
+        let first = world
+            .changed_for
+            .partition_point(|&(viewer, _)| viewer < own.id);
+        let own_items = world.changed_for[first..]
+            .iter()
+            .take_while(|&&(viewer, _)| viewer == own.id);
+        for &id in world
+            .changed_anywhere
+            .iter()
+            .chain(own_items.map(|(_, id)| id))
+        {
             update(id, searched_from);
         }
         if let Some(from) = searched_from {
@@ -275,7 +292,7 @@ impl InterestUpdate<'_> {
                     is_within(from, location, distance)
                         || is_within(from, location, distance + STAY_METRES) && self.view.sees(id)
                 }
-                (None, None) => false,
+                (None, None) => found.entity.is_everywhere(),
             }
         });
         self.view.set_visible(id, is_seen, Priority::Normal);

@@ -40,6 +40,7 @@ pub(super) struct Track {
     pub(super) moved_for: u64,
     pub(super) speed_check: SpeedCheck,
     pub(super) move_check: MoveCheck,
+    pub(super) speed_limit: super::speed_limit::SpeedLimit,
     /// How many of its moves have been undone. Each starts an epoch that the scripts don't count,
     /// so clients' epochs are this far ahead of the scripts'.
     pub(super) undone: u32,
@@ -67,8 +68,10 @@ pub(super) struct Changed {
     pub(super) private_parts: BTreeSet<PartName>,
     /// Where it was at the last send, if it was in the grid.
     pub(super) was_at: Option<Location>,
-    /// Whether it [followed others](follows_others) at the last send.
-    pub(super) followed_others: bool,
+    /// Whether it was [unplaced](Replicated::is_unplaced) at the last send.
+    pub(super) was_unplaced: bool,
+    /// Its [sole viewer](Replicated::sole_viewer) at the last send.
+    pub(super) was_for: Option<Id>,
 }
 
 #[derive(Debug)]
@@ -83,6 +86,8 @@ pub(super) struct Mirror {
     pub(super) grid: Grid<Id>,
     /// The entities that are attached, by their holder.
     pub(super) attached: FxHashMap<Id, BTreeSet<Id>>,
+    /// The items that have no place.
+    pub(super) everywhere: BTreeSet<Id>,
     pub(super) ropes: Ropes,
     pub(super) wind: DVec3,
     pub(super) solids: Solids,
@@ -105,11 +110,6 @@ pub(super) fn grid_location(place: &Place) -> Option<Location> {
     place.scripted().and(place.location())
 }
 
-/// Whether an entity is attached or is a rope, and so has no location of its own.
-pub(super) fn follows_others(entity: &Entity) -> bool {
-    entity.place.holder().is_some() || entity.rope.is_some()
-}
-
 impl Mirror {
     pub(super) fn new(view_distance: f64) -> Self {
         let reach = view_distance + STAY_METRES;
@@ -119,6 +119,7 @@ impl Mirror {
             last_tags: Vec::new(),
             grid: Grid::new(reach),
             attached: FxHashMap::default(),
+            everywhere: BTreeSet::new(),
             ropes: Ropes::new(reach),
             wind: DVec3::ZERO,
             solids: Solids::new(true),
@@ -180,12 +181,13 @@ impl Mirror {
     /// notes the old location.
     fn changed(&mut self, id: Id) -> &mut Changed {
         self.changes.entry(id).or_insert_with(|| {
-            let old = self.entities.get(&id).map(|old| &old.entity);
+            let old = self.entities.get(&id);
             Changed {
                 dirty: Dirty::Parts(Arc::default()),
                 private_parts: BTreeSet::new(),
-                was_at: old.and_then(|old| grid_location(&old.place)),
-                followed_others: old.is_some_and(follows_others),
+                was_at: old.and_then(|old| grid_location(&old.entity.place)),
+                was_unplaced: old.is_some_and(Replicated::is_unplaced),
+                was_for: old.and_then(Replicated::sole_viewer),
             }
         })
     }
@@ -244,6 +246,12 @@ impl Mirror {
         match name {
             PartName::Place | PartName::Rope => self.add_to_index(id),
             PartName::Look => self.review_viewers(id),
+            PartName::Body => {
+                if let Some(slot) = self.slot(id) {
+                    let limit = self.entities[&id].entity.body.max_speed;
+                    self.tracks[slot as usize].speed_limit.set(limit, now);
+                }
+            }
             _ => {}
         }
     }
@@ -264,6 +272,7 @@ impl Mirror {
     }
 
     pub(super) fn set_audience(&mut self, id: Id, audience: Audience) {
+        self.changed(id);
         let now = self.now;
         let Some(replicated) = self.get_mut(id) else {
             return;
@@ -327,6 +336,9 @@ impl Mirror {
         if let Some(rope) = &replicated.entity.rope {
             self.ropes.add(id, rope);
         }
+        if replicated.entity.is_everywhere() {
+            self.everywhere.insert(id);
+        }
         let place = &mut replicated.entity.place;
         if let Some(placement) = place.streamed_mut() {
             let slot = self.tracks.insert(Track {
@@ -352,6 +364,7 @@ impl Mirror {
             return;
         };
         let index = *index;
+        self.everywhere.remove(&id);
         if let Some(rope) = &entity.rope {
             self.ropes.remove(id, rope);
         }

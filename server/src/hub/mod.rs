@@ -26,6 +26,7 @@ mod sending;
 mod shared_message;
 mod snapshot;
 mod speed_check;
+mod speed_limit;
 mod view;
 mod view_delays;
 
@@ -78,6 +79,8 @@ pub enum Task {
     Withdraw(String),
     /// Read this file with [`read_mesh`](crate::read_mesh), and give the result to [`Hub::supply_mesh`].
     LoadMesh(MeshFile),
+    /// Store these bans, by identity or address. `None` lifts one.
+    Bans(BTreeMap<String, Option<whipcord_scripting_boundary::Ban>>),
     /// Write a line to the log.
     Log(LogLine),
 }
@@ -232,6 +235,11 @@ impl Hub {
     pub fn queue_input(&mut self, input: Input) {
         self.scripts.urgent = true;
         self.scripts.inputs.push(input);
+    }
+
+    /// Queues an input ahead of all others, for a script host that has not had a tick yet.
+    pub(crate) fn queue_first(&mut self, input: Input) {
+        self.scripts.inputs.insert(0, input);
     }
 
     /// Queues a command for the resources.

@@ -1,7 +1,8 @@
-//! Checks each reported move against the solids and the tethers, and undoes one that breaks them.
+//! Checks each reported move against the solids, the tethers and the speed limit, and undoes one that breaks them.
 
 use glam::DVec3;
-use whipcord_entities::{Id, RopeEnd};
+use whipcord_entities::{Entity, Id, RopeEnd};
+use whipcord_motion::Bounds;
 use whipcord_physics::character::{ESCAPE_METRES, FALL_OUT_HEIGHT, HEIGHT, Passage, STEP_HEIGHT};
 use whipcord_physics::{Solid, SolidKind};
 use whipcord_protocol::{Route, Version};
@@ -88,6 +89,31 @@ impl Attempt<'_> {
             && found.may_be_seen_by(self.id)
             && (is_still || self.check.is_version_1)
             && self.knows(solid.changed_at.max(found.changed_at))
+    }
+
+    /// Whether something other than their own legs may be moving the player.
+    fn may_be_carried(&self) -> bool {
+        let (mirror, reach) = (self.mirror, DVec3::splat(MOVING_TETHER_SLACK / 2.0));
+        let mut is_near_mover = false;
+        mirror.solids.near(
+            self.dimension,
+            &Bounds::around([self.from - reach, self.from + reach]),
+            |solid| {
+                is_near_mover |= solid.is_gliding();
+            },
+        );
+        let has_root_motion = |entity: &Entity| {
+            entity.root_motion.is_some() && entity.animation().action(self.now - 1.0).is_some()
+        };
+        is_near_mover
+            || mirror
+                .ropes
+                .by_entity
+                .on(self.id)
+                .any(|rope| self.tether(rope).is_some())
+            || mirror
+                .get(self.id)
+                .is_some_and(|found| has_root_motion(&found.entity))
     }
 
     fn passes_solids(&mut self, route: &Route) -> bool {
@@ -200,8 +226,12 @@ impl Hub {
         if !attempt.check.parts.has_room(PARTS, now) {
             return false;
         }
-        let is_allowed =
-            attempt.from == to || (attempt.keeps_to_tethers() && attempt.passes_solids(route));
+        let mut limit = mirror.tracks[slot as usize].speed_limit;
+        let is_allowed = attempt.from == to
+            || ((limit.allows((to - attempt.from).truncate().length(), now)
+                || attempt.may_be_carried())
+                && attempt.keeps_to_tethers()
+                && attempt.passes_solids(route));
         // On a bare floor nothing falls, so scripts may keep a player at any height.
         let can_fall = !mirror.solids.has_floor() || mirror.solids.has_any(attempt.dimension);
 
@@ -216,7 +246,7 @@ impl Hub {
             self.scripts.inputs.push(Input::Blocked(id, to));
         }
         let track = &mut self.mirror.tracks[slot as usize];
-        track.move_check = check;
+        (track.move_check, track.speed_limit) = (check, limit);
         if !is_allowed {
             track.undone = track.undone.wrapping_add(1);
             self.start_epoch(now, id, |placement| {

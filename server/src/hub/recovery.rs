@@ -52,7 +52,7 @@ impl Hub {
         let is_still_due = |input: &Input| {
             matches!(
                 input,
-                Input::Chat(..) | Input::ClientEvent(..) | Input::Command(_)
+                Input::Chat(..) | Input::ClientEvent(..) | Input::Command(_) | Input::Help
             )
         };
         let unsent = std::mem::take(&mut self.scripts.inputs)

@@ -58,6 +58,25 @@ impl Replicated {
             || !self.audience.except.is_empty()
     }
 
+    /// The one player who may see an item that has no place, if there is just one.
+    pub(super) fn sole_viewer(&self) -> Option<Id> {
+        let only = self
+            .audience
+            .only
+            .as_ref()
+            .filter(|only| only.len() == 1 && self.entity.is_everywhere());
+        only?.first().copied()
+    }
+
+    /// Whether any client may see it, wherever that client is. What is attached and ropes have no
+    /// location of their own either.
+    pub(super) fn is_unplaced(&self) -> bool {
+        let entity = &self.entity;
+        entity.place.holder().is_some()
+            || entity.rope.is_some()
+            || (entity.is_everywhere() && self.sole_viewer().is_none())
+    }
+
     pub(super) fn may_be_seen_by(&self, player: Id) -> bool {
         self.entity.look.visible && self.audience.includes(player)
     }

@@ -5,7 +5,8 @@ use whipcord_protocol::{Course, PackedMove, TAG_TURN_BITS};
 
 use super::extents::ExtentIndex;
 use super::grid::{Grid, Location};
-use super::mirror::{Mirror, Slot, follows_others, grid_location};
+use super::mirror::{Mirror, Slot, grid_location};
+use super::replicated::Replicated;
 
 /// An entity stays in view until it is this much beyond the view distance, so that nothing flickers
 /// at the edge.
@@ -45,9 +46,10 @@ pub(super) struct Snapshot<'a> {
     pub(super) changed_nearby: Grid<Id>,
     /// The same for the changed entities that had an extent, and those that have one.
     pub(super) changed_extents: [ExtentIndex; 2],
-    /// The changed entities that are or were attached, and the ropes. They have no location, so
-    /// every client must look at them.
+    /// The changed entities that have or had no location, so that every client must look at them.
     pub(super) changed_anywhere: Vec<Id>,
+    /// The changed items that only one player sees, each after that player's id. It is sorted.
+    pub(super) changed_for: Vec<(Id, Id)>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -73,9 +75,11 @@ impl<'a> Snapshot<'a> {
             changed_nearby: Grid::new(view_distance + STAY_METRES),
             changed_extents: mirror.extents.changed(mirror.changes.keys().copied()),
             changed_anywhere: Vec::new(),
+            changed_for: Vec::new(),
         };
         snapshot.add_movers(courses);
         snapshot.add_changes();
+        snapshot.changed_for.sort_unstable();
         snapshot
     }
 
@@ -123,12 +127,17 @@ impl<'a> Snapshot<'a> {
                 self.movers[slot as usize].has_changed = true;
                 continue;
             }
-            let entity = self.mirror.get(id).map(|replicated| &replicated.entity);
-            let is_at = entity.and_then(|entity| grid_location(&entity.place));
-            if changed.followed_others || entity.is_some_and(follows_others) {
+            let found = self.mirror.get(id);
+            let is_at = found.and_then(|found| grid_location(&found.entity.place));
+            if changed.was_unplaced || found.is_some_and(Replicated::is_unplaced) {
                 self.changed_anywhere.push(id);
                 continue;
             }
+            let viewers = changed
+                .was_for
+                .into_iter()
+                .chain(found.and_then(Replicated::sole_viewer));
+            self.changed_for.extend(viewers.map(|viewer| (viewer, id)));
             for location in changed
                 .was_at
                 .into_iter()

@@ -104,9 +104,12 @@ impl WebClient {
                 (PageMessage::Control(Control::Camera { wish }), _) => {
                     self.shown.camera = Some(wish)
                 }
+                (PageMessage::Control(control), Phase::Connected(game)) => {
+                    game.apply_control(now, control)
+                }
                 (PageMessage::Input(Input::Frame), _) => self.send_frame(host),
                 (PageMessage::Input(input), Phase::Connected(game)) => {
-                    game.apply_input(input, &mut self.shown.feeds);
+                    game.apply_input(now, input, &mut self.shown.feeds);
                 }
                 _ => {}
             },

@@ -5,7 +5,7 @@ use whipcord_client_sync::scripts::WorkerScripts;
 use whipcord_client_sync::{Event, Progress, Scene, SendError};
 use whipcord_protocol::ToServer;
 use whipcord_viewer_core::{
-    CameraWish, Feeds, Input, Models, Panel, Status, Steering, TrafficMeter,
+    CameraWish, Control, Feeds, Input, Models, Panel, Status, Steering, TrafficMeter,
 };
 
 use crate::connection::Connection;
@@ -88,7 +88,15 @@ impl Game {
         }
     }
 
-    pub(crate) fn apply_input(&mut self, input: Input, feeds: &mut Feeds) {
+    pub(crate) fn apply_control(&mut self, now: f64, control: Control) {
+        if let Control::Face { heading } = control {
+            self.steering.get_or_insert_default().face(heading);
+        } else if let Some(input) = control.into_player_input() {
+            self.scripts.give(input, &mut self.connection.session, now);
+        }
+    }
+
+    pub(crate) fn apply_input(&mut self, now: f64, input: Input, feeds: &mut Feeds) {
         match input {
             Input::Steer { x, y, run } => self
                 .steering
@@ -100,7 +108,17 @@ impl Game {
                     feeds.notify(&format!("Not sent: {}", SendError::ChatTooLong));
                 }
             }
-            Input::Press { key } => self.scripts.press(&key),
+            Input::Press { key } => {
+                for is_down in [true, false] {
+                    self.apply_control(
+                        now,
+                        Control::Key {
+                            key: key.clone(),
+                            is_down,
+                        },
+                    );
+                }
+            }
             _ => {}
         }
     }

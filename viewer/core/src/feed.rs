@@ -1,7 +1,7 @@
-//! Recent chat, log lines, notifications and effects. A limited number are kept for pages that are slow, hidden or
+//! Recent chat, log lines, notifications, effects and cues. A limited number are kept for pages that are slow, hidden or
 //! not open yet.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::LazyLock;
 use std::time::Instant;
 
@@ -9,11 +9,15 @@ use glam::DVec3;
 use serde::Serialize;
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
 use whipcord_client_sync::{Event, Scene};
+use whipcord_entities::presentation::{Cue, CueKind, Sound, Spot};
 use whipcord_motion::EventKind;
 use whipcord_protocol::{ChatLine, Version};
 
 /// Longer texts are cut, so that a script can't fill the page.
 const MAX_TEXT_BYTES: usize = 4096;
+const MAX_MISSING_SOUNDS: usize = 100;
+/// How far steps and chains are heard, in metres.
+const QUIET_RANGE: f64 = 12.0;
 
 /// Where a line of the inspector's log comes from.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -83,6 +87,7 @@ pub(crate) struct Cursors {
     log: u64,
     notifications: u64,
     effects: u64,
+    cues: [u64; 2],
 }
 
 #[derive(Debug)]
@@ -142,6 +147,10 @@ pub struct Feeds {
     log: Feed<LogItem>,
     notifications: Feed<String>,
     effects: Feed<EffectItem>,
+    /// Those that are soon stale, such as sounds, and those that can wait.
+    cues: [Feed<Cue>; 2],
+    /// The animations' sounds that have been reported as missing.
+    missing_sounds: BTreeSet<String>,
     /// The time, if it is set by hand.
     time: Option<f64>,
 }
@@ -153,6 +162,8 @@ impl Default for Feeds {
             log: Feed::new(200, f64::INFINITY),
             notifications: Feed::new(4, 20.0),
             effects: Feed::new(64, 2.0),
+            cues: [Feed::new(256, 2.0), Feed::new(1024, 60.0)],
+            missing_sounds: BTreeSet::new(),
             time: None,
         }
     }
@@ -169,7 +180,7 @@ impl Feeds {
         self.time.unwrap_or_else(|| START.elapsed().as_secs_f64())
     }
 
-    /// Adds the chat or the warning in one of a client's events. `version` is its connection's.
+    /// Adds the chat, the cue or the warning in one of a client's events. `version` is its connection's.
     pub fn add_event(&mut self, event: &Event, scene: &Scene, version: Option<Version>) {
         match event {
             Event::Chat(line) => {
@@ -180,6 +191,7 @@ impl Feeds {
                     && players.any(|player| player.nickname == ChatLine::SERVER);
                 self.add_chat(line, line.author == ChatLine::SERVER && !is_in_doubt);
             }
+            Event::Cue(cue) => self.cue(cue.clone()),
             Event::FilesMissing(reason) => self.log(Origin::Client, Level::Warn, reason),
             _ => {}
         }
@@ -237,8 +249,74 @@ impl Feeds {
     /// Adds the effects and sounds that fired in the scene's last update.
     pub fn add_effects(&mut self, scene: &Scene) {
         for effect in scene.effects() {
+            let is_sound = effect.kind == EventKind::Sound;
+            if is_sound && scene.media().has_sound(&effect.name) {
+                self.play(Sound::new(&effect.name, 1.0), effect.position);
+                continue;
+            }
+            if is_sound
+                && self.missing_sounds.len() < MAX_MISSING_SOUNDS
+                && self.missing_sounds.insert(effect.name.clone())
+            {
+                self.log(
+                    Origin::Client,
+                    Level::Warn,
+                    &scene.media().missing_sound(&effect.name),
+                );
+            }
             self.fire(effect.kind, &effect.name, effect.position, effect.scale);
         }
+        let own = scene
+            .player(scene.own_id())
+            .map(|own| own.stance.position)
+            .unwrap_or_default();
+        for noise in scene.noises() {
+            let range = if noise.name == "crack" {
+                Sound::RANGE
+            } else {
+                QUIET_RANGE
+            };
+            if noise.position.distance(own) < range {
+                self.play(
+                    Sound {
+                        range,
+                        ..Sound::new(noise.name, noise.volume)
+                    },
+                    noise.position,
+                );
+            }
+        }
+    }
+
+    fn play(&mut self, sound: Sound, position: DVec3) {
+        let spot = Spot {
+            position: position.into(),
+            entity: None,
+ offset: [0.0; 3],
+        };
+        self.cue(Cue {
+            owner: 0,
+            kind: CueKind::Sound(sound, Some(spot)),
+        });
+    }
+
+    fn cue(&mut self, cue: Cue) {
+        let (now, can_wait) = (
+            self.now(),
+            !matches!(
+                cue.kind,
+                CueKind::Sound(..) | CueKind::Burst(..) | CueKind::Shake(..)
+            ),
+        );
+        self.cues[usize::from(can_wait)].push(now, cue);
+    }
+
+    /// The same as [`read`](Self::read), for the cues.
+    pub(crate) fn read_cues(&self, cursors: &mut Cursors) -> Vec<&Cue> {
+        let feeds = self.cues.iter().zip(&mut cursors.cues);
+        feeds
+            .flat_map(|(feed, cursor)| feed.read(self.now(), cursor))
+            .collect()
     }
 
     /// Shows an effect or a sound at a place in the world.

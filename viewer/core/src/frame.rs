@@ -17,6 +17,7 @@ use whipcord_motion::{LashSource, PropKind};
 
 use crate::cloths::{ClothHeader, SentCloths};
 use crate::feed::{Cursors, Feeds, News};
+use crate::items::{Presentation, SentItems};
 use crate::panel::Panel;
 use crate::picture::{Figure, Picture, Track};
 use crate::props::{PropChanges, SentProps};
@@ -36,6 +37,7 @@ pub struct FrameEncoder {
     props: SentProps,
     cloths: SentCloths,
     skins: SentSkins,
+    items: SentItems,
 }
 
 /// The JSON part of a frame.
@@ -66,6 +68,8 @@ struct WorldHeader<'a> {
     ropes: Vec<RopeHeader>,
     cloths: Vec<ClothHeader>,
     skins: Vec<SkinHeader<'a>>,
+    /// It is `null` in a preview.
+    presentation: Option<Presentation<'a>>,
 }
 
 #[derive(Serialize)]
@@ -99,6 +103,13 @@ struct Traits<'a> {
     /// The share of its health that it has lost.
     wounds: f32,
     says: Option<&'a str>,
+    /// What its nameplate says, in place of its name.
+    plate_text: Option<&'a str>,
+    /// As `0xRRGGBB`.
+    plate_color: Option<u32>,
+    hides_plate: bool,
+    /// With `null`, its health is shown once it is wounded.
+    shows_health: Option<bool>,
 }
 
 impl<'a> Traits<'a> {
@@ -112,6 +123,10 @@ impl<'a> Traits<'a> {
             colors: appearance.colors,
             wounds: (1.0 - health.points / health.max) as f32,
             says: appearance.says(now),
+            plate_text: appearance.nameplate.text.as_deref(),
+            plate_color: appearance.nameplate.color,
+            hides_plate: appearance.nameplate.is_hidden,
+            shows_health: appearance.nameplate.shows_health,
         };
         (traits != Self::default()).then_some(traits)
     }
@@ -166,7 +181,7 @@ impl FrameEncoder {
         let header = FrameHeader {
             panel,
             news: feeds.read(&mut self.cursors),
-            world: picture.map(|picture| encode_world(picture, self, &mut numbers)),
+            world: picture.map(|picture| encode_world(picture, feeds, self, &mut numbers)),
         };
         let mut bytes = vec![0; 4];
         serde_json::to_writer(&mut bytes, &header)
@@ -182,6 +197,7 @@ impl FrameEncoder {
     pub fn forget_world(&mut self) {
         self.has_skeleton = false;
         self.props.send_all_again();
+        self.items.send_all_again();
         self.cloths = SentCloths::default();
         self.skins = SentSkins::default();
     }
@@ -189,6 +205,7 @@ impl FrameEncoder {
 
 fn encode_world<'a>(
     picture: &'a Picture,
+    feeds: &'a Feeds,
     sent: &mut FrameEncoder,
     numbers: &mut Numbers,
 ) -> WorldHeader<'a> {
@@ -224,6 +241,10 @@ fn encode_world<'a>(
         own: picture.own,
         camera_room: picture.camera_room,
         has_floor: picture.has_floor,
+        presentation: picture.scene.zip(picture.models).map(|(scene, models)| {
+            sent.items
+                .encode(scene, models, feeds.read_cues(&mut sent.cursors))
+        }),
         figures,
         props: sent.props.changes(&picture.props, picture.models),
         ropes: picture.ropes.iter().copied().map(RopeHeader::new).collect(),

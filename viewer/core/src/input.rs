@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use serde::Deserialize;
+use whipcord_client_sync::scripts::{CameraPose, PlayerInput};
 
 use crate::camera::CameraWish;
 
@@ -31,6 +32,69 @@ pub enum Control {
         /// Where it would be.
         wish: CameraWish,
     },
+    /// The camera has moved. Its vectors are in world coordinates.
+    #[allow(missing_docs, reason = "they are as in `CameraPose`")]
+    Look {
+        position: [f64; 3],
+        forward: [f64; 3],
+        up: [f64; 3],
+        fov: f64,
+        aspect: f64,
+    },
+    /// Keep facing this way while aiming.
+    Face {
+        /// In degrees. With `null`, the player faces the way that they walk.
+        heading: Option<f64>,
+    },
+    /// A key has gone down or up.
+    #[serde(rename_all = "camelCase")]
+    Key {
+        /// As `Key.bind` names it.
+        key: String,
+        /// Which of the two.
+        is_down: bool,
+    },
+    /// The player has chosen an item of a menu.
+    Choose {
+        /// The widget's item's id.
+        menu: u64,
+        /// Counted from 0.
+        index: u32,
+    },
+    /// A web view has called `sendToGame`.
+    WebEvent {
+        /// Its item's id.
+        view: u64,
+        /// The event's name.
+        name: String,
+        /// Its payload.
+        text: String,
+    },
+}
+
+impl Control {
+    /// What this message says that the player has done, if it is for the scripts or the server.
+    pub fn into_player_input(self) -> Option<PlayerInput> {
+        Some(match self {
+            Self::Key { key, is_down } => PlayerInput::Key(key, is_down),
+            Self::Choose { menu, index } => PlayerInput::Choice(menu, index),
+            Self::WebEvent { view, name, text } => PlayerInput::WebEvent(view, name, text),
+            Self::Look {
+                position,
+                forward,
+                up,
+                fov,
+                aspect,
+            } => PlayerInput::Camera(CameraPose {
+                position: position.into(),
+                forward: forward.into(),
+                up: up.into(),
+                fov,
+                aspect,
+            }),
+            Self::Rejoin | Self::Jump | Self::Camera { .. } | Self::Face { .. } => return None,
+        })
+    }
 }
 
 /// Something that a page has sent.

@@ -10,6 +10,7 @@ mod compat;
 mod feed;
 mod frame;
 mod input;
+mod items;
 mod models;
 mod panel;
 mod picture;

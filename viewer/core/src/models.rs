@@ -71,14 +71,20 @@ impl Models {
         (self.files, self.hashes) = (files, hashes);
     }
 
+    /// Any file of a resource whose download is over.
+    pub(crate) fn file(&self, resource: &str, path: &str) -> Option<ModelFile> {
+        Some(ModelFile {
+            version: self.hashes.get(resource)?.clone(),
+            resource: resource.into(),
+            path: path.into(),
+        })
+    }
+
     pub(crate) fn material(&self, material: &Material) -> PageMaterial {
         let file = |image: &Option<Image>| {
-            let Image { resource, path } = image.clone()?;
-            Some(ModelFile {
-                version: self.hashes.get(&resource)?.clone(),
-                resource,
-                path,
-            })
+            image
+                .as_ref()
+                .and_then(|image| self.file(&image.resource, &image.path))
         };
         PageMaterial {
             color: material.color,

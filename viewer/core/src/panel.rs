@@ -33,6 +33,9 @@ pub struct Panel {
     /// While the client is reconnecting by itself, what went wrong last.
     pub reconnecting_after: Option<String>,
     pub(crate) camera: Option<ScriptCamera>,
+    /// How often the server has put the player somewhere, and their heading at the last time.
+    pub(crate) placements: u32,
+    pub(crate) placed_heading: f64,
     #[serde(rename = "link")]
     pub(crate) network: Option<NetworkStats>,
 }
@@ -54,10 +57,11 @@ impl Panel {
         }
     }
 
-    /// Shows what one of a client's events says about joining and downloading.
+    /// Shows what one of a client's events says about joining, placing and downloading.
     pub fn apply_event(&mut self, event: &Event) {
         match event {
             Event::JoinStatus(text) => self.join_status = Some(text.clone()),
+            Event::Placed { heading, .. } => (self.placements, self.placed_heading) = (self.placements.wrapping_add(1), *heading),
             Event::Ready => self.status = Status::Playing,
             &Event::Download(Progress {
                 done_bytes,

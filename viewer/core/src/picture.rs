@@ -26,6 +26,8 @@ pub struct Picture<'a> {
     pub(crate) cloths: &'a [ClothView],
     pub(crate) models: Option<&'a Models>,
     pub(crate) camera_room: Option<f64>,
+    /// It is absent in a preview.
+    pub(crate) scene: Option<&'a Scene>,
 }
 
 /// One body.
@@ -96,6 +98,7 @@ impl<'a> Picture<'a> {
             ropes: Vec::new(),
             cloths: &[],
             models: None,
+            scene: None,
             camera_room: None,
         }
     }
@@ -114,6 +117,7 @@ impl<'a> Picture<'a> {
             ropes: scene.ropes().collect(),
             cloths: scene.cloths(),
             models: Some(models),
+            scene: Some(scene),
             camera_room: None,
         }
     }

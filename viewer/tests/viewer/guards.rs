@@ -171,7 +171,7 @@ fn a_ninth_page_is_refused_and_one_that_sends_nonsense_is_closed() {
     let (_bridge, address) = open();
     let mut pages: Vec<_> = (0..8).map(|_| address.page().unwrap()).collect();
     assert_eq!(address.page().unwrap_err(), 503);
-    let long = format!(r#"{{"type":"say","text":"{}"}}"#, "a".repeat(17_000));
+    let long = format!(r#"{{"type":"say","text":"{}"}}"#, "a".repeat(210_000));
     for (page, text) in pages.iter_mut().zip([
         "{",
         r#"{"type":"file"}"#,

@@ -68,6 +68,9 @@ pub(super) struct Inputs {
     pub(super) is_complete: bool,
     /// Held only during a frame, since the replica has to copy the library to change it meanwhile.
     pub(super) library: Option<Arc<Library>>,
+    pub(super) media: Arc<whipcord_entities::presentation::Media>,
+    /// For each key, the nearest prompt in reach.
+    pub(super) prompts: Vec<Id>,
 }
 
 impl Inputs {
@@ -146,6 +149,12 @@ impl Inputs {
             self.gliding_ranges.push(first..self.gliding.len());
             done = until;
         }
+        self.media = replica.media.clone();
+        let mut near = Vec::from_iter(replica.prompts_near(own.at(now).position, now));
+        near.sort_by(|a, b| a.1.key.cmp(&b.1.key).then(a.2.total_cmp(&b.2)));
+        near.dedup_by(|a, b| a.1.key == b.1.key);
+        self.prompts.clear();
+        self.prompts.extend(near.iter().map(|(id, ..)| id));
     }
 
     /// Notes where each character stands at the end of a slice, and the ground under its feet.

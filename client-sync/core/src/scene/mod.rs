@@ -4,6 +4,8 @@ mod animated;
 mod cloths;
 mod dangle;
 mod inputs;
+mod items;
+mod noises;
 mod placing;
 mod ropes;
 mod surroundings;
@@ -19,6 +21,8 @@ use whipcord_motion::{Library, Poser, Skeleton, Transform};
 pub use self::cloths::ClothView;
 use self::cloths::Cloths;
 use self::inputs::Inputs;
+pub use self::items::ItemView;
+pub use self::noises::Noise;
 use self::placing::{Posed, Shown};
 pub use self::ropes::DetailDistances;
 use self::ropes::Ropes;
@@ -49,7 +53,11 @@ pub struct Scene {
     animated: animated::AnimatedProps,
     dangling: BTreeMap<Id, dangle::Pendulum>,
     cloths: Cloths,
+    items: BTreeMap<Id, ItemView>,
     effects: Vec<Effect>,
+    noises: Vec<Noise>,
+    /// For posing a body ahead of time.
+    future: (whipcord_motion::Body, whipcord_motion::rig::ModelPose),
     ropes: Ropes,
     tied: TiedRopes,
     surroundings: Surroundings,
@@ -72,7 +80,10 @@ impl Default for Scene {
             animated: Default::default(),
             dangling: BTreeMap::new(),
             cloths: Cloths::default(),
+            items: BTreeMap::new(),
             effects: Vec::new(),
+            noises: Vec::with_capacity(64),
+            future: Default::default(),
             ropes: Ropes::default(),
             tied: TiedRopes::default(),
             surroundings: Surroundings::default(),
@@ -194,6 +205,17 @@ impl Scene {
         &self.effects
     }
 
+    /// The built-in sounds that motion has made between the last update and this one. A whip cracks
+    /// when its tip is fastest, unless its animation has a sound of its own then.
+    pub fn noises(&self) -> &[Noise] {
+        &self.noises
+    }
+
+    /// Finds the files of sounds and effects.
+    pub fn media(&self) -> &whipcord_entities::presentation::Media {
+        &self.inputs.media
+    }
+
     pub(crate) fn begin_update(&mut self, replica: &mut Replica, own: &mut OwnPlayer, now: f64) {
         if self.time.is_none() {
             self.poser = Poser::new(replica.skeleton().clone());
@@ -218,6 +240,7 @@ impl Scene {
             return;
         };
         self.effects.clear();
+        self.noises.clear();
         self.tied
             .match_entities(&self.inputs.changed, self.inputs.is_complete);
         self.match_props();
@@ -225,12 +248,14 @@ impl Scene {
         self.match_players();
         for slice in 0..self.inputs.slices.len() {
             self.advance(slice, &library);
+            self.listen(slice, &library);
         }
         for (view, character) in self.players.iter_mut().zip(&self.inputs.characters) {
             view.describe(&character.entity, &library, now);
             view.dress(&library);
         }
         self.place_moving_props(now);
+        self.place_items();
         self.animated.pose(
             &self.props,
             &mut self.poser,
@@ -252,12 +277,17 @@ impl Scene {
         );
     }
 
-    /// Brings the props' views up to date with the entities that have changed.
+    /// Brings the props' and the items' views up to date with the entities that have changed.
     fn match_props(&mut self) {
         if std::mem::take(&mut self.inputs.is_complete) {
             self.props.clear();
+            self.items.clear();
         }
         for (id, entity) in std::mem::take(&mut self.inputs.changed) {
+            match entity.as_ref().and_then(|entity| ItemView::new(id, entity)) {
+                Some(view) => self.items.insert(id, view),
+                None => self.items.remove(&id),
+            };
             match entity.and_then(|entity| PropView::new(id, entity)) {
                 Some(view) => {
                     self.moving.extend(view.may_move().then_some(id));
@@ -367,6 +397,33 @@ impl Scene {
         let bodies = (&self.players[..], self.poser.skeleton());
         self.tied
             .step(&posed, bodies, &self.surroundings, detail, slice.steps);
+    }
+
+    /// Adds the noises of one slice.
+    fn listen(&mut self, index: usize, library: &Library) {
+        let (time, moment) = (
+            self.inputs.slices[index].time,
+            self.inputs.moment(index, &self.props),
+        );
+        let characters = self.players.iter_mut().zip(&self.inputs.characters);
+        for ((view, character), footing) in characters.zip(moment.footings) {
+            let (actor, (body, model)) = (
+                character.entity.character(view.id, view.stance, footing),
+                &mut self.future,
+            );
+            let tip_at = |later| {
+                self.poser
+                    .pose_character(actor, library, &moment, later, body, model);
+                body.lash.last().copied()
+            };
+            view.make_noises(
+                time,
+                (library, &self.inputs.media),
+                character.entity.animation(),
+                tip_at,
+                &mut self.noises,
+            );
+        }
     }
 
     fn place_moving_props(&mut self, now: f64) {

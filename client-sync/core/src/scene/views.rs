@@ -49,6 +49,7 @@ pub struct PlayerView {
     pub(super) epoch: u32,
     pub(super) cursors: EventCursors,
     pub(super) rope: HeldRope,
+    pub(super) noisemaker: super::noises::Noisemaker,
 }
 
 /// The link between a player and their simulated rope.

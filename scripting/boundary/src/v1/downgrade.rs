@@ -58,7 +58,13 @@ fn input(input: Input) -> Option<v1::Input> {
         Input::Left(connection) => v1::Input::Left(connection),
         Input::Chat(id, text) => v1::Input::Chat(id, text),
         Input::Speeding(id, speed) => v1::Input::Speeding(id, speed),
-        Input::Blocked(..) | Input::FellOut(_) => return None,
+        Input::Blocked(..)
+        | Input::FellOut(_)
+        | Input::Choice(..)
+        | Input::Permissions(_)
+        | Input::Bans(_)
+        | Input::Help
+        | Input::Fetched(_) => return None,
         Input::Measure => v1::Input::Measure,
         Input::ClientEvent(id, name, payload) => v1::Input::ClientEvent(id, name, payload),
         Input::Done(number, result) => v1::Input::Done(number, result),
@@ -88,6 +94,10 @@ fn input(input: Input) -> Option<v1::Input> {
             | ClientInput::PropGone(_)
             | ClientInput::Asset(..)
             | ClientInput::SharedAnimations(_)
+            | ClientInput::KeyUp(_)
+            | ClientInput::WebEvent(..)
+            | ClientInput::Files(_)
+            | ClientInput::Sky(_)
             | ClientInput::Mesh(..) => {
                 return None;
             }
@@ -254,7 +264,7 @@ impl Downgrader {
             }
             Change::ResourceStopped(name) => v1::Change::ResourceStopped(name),
             Change::Request(number, request) => v1::Change::Request(number, request),
-            Change::Fetch(..) => return None,
+            Change::Fetch(..) | Change::Cue(..) | Change::Bans(_) => return None,
         })
     }
 }

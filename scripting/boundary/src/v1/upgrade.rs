@@ -28,6 +28,7 @@ impl From<v1::Tick> for Tick {
             lacks_floor: false,
             max_npcs: None,
             view_delays: Vec::new(),
+            camera: None,
         }
     }
 }

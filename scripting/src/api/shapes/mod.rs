@@ -5,6 +5,7 @@
 //! compare each description with the real thing.
 
 mod animation;
+mod game;
 mod options;
 mod ropes;
 mod seen;
@@ -22,6 +23,7 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
     [
         animation::shapes(),
         options::shapes(),
+        game::shapes(),
         ropes::shapes(),
         super::looks::shapes(),
         super::npcs::shapes(),

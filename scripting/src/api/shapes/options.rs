@@ -6,7 +6,6 @@ use whipcord_scripting_values::read::{
 };
 
 use crate::api::chat::ChatOptions;
-use crate::api::client::{CameraOptions, KeyOptions};
 use crate::api::cloth::ClothOptions;
 use crate::api::colliders::PropCollider;
 use crate::api::glides::{EASES, LaunchOptions};
@@ -275,8 +274,6 @@ pub(super) fn shapes() -> Vec<Shape> {
                 "The speed of that part of the lash, in m/s.",
             ),
         crate::api::rigid_props::lash_hit_shape(),
-        CameraOptions::shape(),
-        KeyOptions::shape(),
         JoinOptions::shape(),
         StubResponse::shape(),
     ]

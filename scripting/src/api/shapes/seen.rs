@@ -59,7 +59,21 @@ fn player() -> Shape {
         "The weight of each of the model's morph targets.",
     )
     .required("health", Number, "")
-    .required("says", String.or(Null), "What an NPC is saying.")
+    .required(
+        "says",
+        String.or(Null),
+        "What is shown above them for a while.",
+    )
+    .required(
+        "nameplate",
+        Type::object([
+            ("text", String),
+            ("color", String.or(Null)),
+            ("visible", Type::Boolean),
+            ("healthVisible", Type::Boolean),
+        ]),
+        "The colour is like `#ff8800`.",
+    )
 }
 
 fn prop() -> Shape {
@@ -104,6 +118,18 @@ fn rope() -> Shape {
         )
 }
 
+/// A list of objects that have an id, a position and these fields.
+fn placed<const N: usize>(fields: [(&'static str, Type); N]) -> Type {
+    let all = [("id", Number), ("position", Number.array())]
+        .into_iter()
+        .chain(fields);
+    Type::Object(
+        all.map(|(name, kind)| crate::api::Field::required(name, kind))
+            .collect(),
+    )
+    .array()
+}
+
 /// The fields that a frame and a view share.
 fn scene(name: &'static str, doc: &'static str) -> Shape {
     Shape::new(name, doc)
@@ -125,6 +151,17 @@ fn scene(name: &'static str, doc: &'static str) -> Shape {
             Type::object([("id", Number), ("points", Number.array().array())]).array(),
             "The props that are simulated as cloth, by rising id.",
         )
+        .required("hud", Record(Box::new(Any)), "The widgets by their ids, as scripts write them. A countdown has the `seconds` that are left.")
+        .required("prompts", placed([("text", String), ("key", String)]), "For each key, the nearest interaction in reach.")
+        .required("markers", placed([("shape", String), ("size", Number), ("color", String)]), "By rising id.")
+        .required("lights", placed([("color", String), ("intensity", Number), ("radius", Number)]), "By rising id.")
+        .required("emitters", placed([("name", String)]), "The effects of `Vfx.spawn`, by rising id.")
+        .required("loops", placed([("name", String)]), "The sounds of `Audio.loopAt`, by rising id.")
+        .required("hour", Number, "The time of day.")
+        .required("worldState", Record(Box::new(Any)), "What it has of `World.state`.")
+        .required("commands", String.array(), "The names of the commands that its player may use.")
+        .required("controls", Type::object(["disabled", "cursor", "firstPerson", "aiming", "followsPath"].map(|name| (name, Type::Boolean))), "What its client scripts ask of the input and the camera.")
+        .required("webViews", Type::object([("id", Number), ("resource", String), ("path", String), ("visible", Type::Boolean), ("focused", Type::Boolean)]).array(), "The HTML that its client scripts show. It doesn't run in a test.")
 }
 
 fn frame() -> Shape {
@@ -165,5 +202,23 @@ fn view() -> Shape {
         camera.or(Null),
         "As its client scripts have set it.",
     )
+    .required(
+        "sounds",
+        Type::object([
+            ("name", String),
+            ("position", Number.array().or(Null)),
+            ("volume", Number),
+            ("pitch", Number),
+            ("loop", Type::Boolean),
+        ])
+        .array(),
+        "What it has heard: scripts' sounds, loops, animations' sounds and cracks.",
+    )
+    .required(
+        "bursts",
+        Type::object([("name", String), ("position", Number.array())]).array(),
+        "From `Vfx.burst`.",
+    )
+    .required("banners", String.array(), "From `Hud.showBanner`.")
     .required("closed", String.or(Null), "Why its connection ended.")
 }

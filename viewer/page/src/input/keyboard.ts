@@ -1,5 +1,5 @@
-// Walking, the page's own keys, and those that client scripts have bound.
-import type { Send } from '../source';
+// The keyboard and the mouse's buttons: walking, the page's own keys, and reporting each key to the scripts.
+import type { Keys } from './keys';
 import type { Walking } from './walking';
 
 /** The direction of each walking key, as [right, forward]. Keys go by their position, so every keyboard layout has the same four. */
@@ -11,30 +11,39 @@ const DIRECTIONS: Record<string, [number, number]> = {
 /** The names of the mouse's buttons, by `MouseEvent.button`: left, middle, right, back and forward. */
 const BUTTONS = ['mouse1', 'mouse3', 'mouse2', 'mouse4', 'mouse5'];
 const MODIFIERS: Record<string, string> = { Control: 'ctrl', Alt: 'alt' };
+/** What these keys type on a US keyboard. */
+const PUNCTUATION: Record<string, string> = {
+  Backquote: '`', Minus: '-', Equal: '=', BracketLeft: '[', BracketRight: ']', Backslash: '\\', Semicolon: ';', Quote: "'", Comma: ',', Period: '.', Slash: '/',
+};
 
-/** Returns the key's name as `Key.bind` spells it. */
+/** Returns the key's name as `Key.bind` spells it, which goes by its position. */
 function keyName({ code, key }: KeyboardEvent): string {
   if (code === 'Space') return 'space';
-  if (code.startsWith('Digit')) return code.slice(5);
-  // A letter of another alphabet is named after the Latin key in the same position.
-  if (code.startsWith('Key') && !/^[ -~]$/.test(key)) return code.slice(3).toLowerCase();
-  return key.replace(/^Arrow/, '').toLowerCase();
+  return PUNCTUATION[code] ?? MODIFIERS[key] ?? (/^(?:Digit|Key)(.)$/.exec(code)?.[1] ?? key.replace(/^Arrow/, '')).toLowerCase();
 }
 
+/** Whether this is a character, such as `?`, that is no key's name. */
+const isOnlyTyped = (key: string): boolean => key.length === 1 && !/[a-z0-9 ]/i.test(key) && !Object.values(PUNCTUATION).includes(key);
+
 export class Keyboard {
-  /** The keys that client scripts have bound. */
+  /** The keys that client scripts have bound, and those of the prompts that are shown. */
   bound: string[] = [];
   /** The page's own keys, by name. A script's binding comes first. */
-  readonly shortcuts = new Map<string, () => void>();
+  readonly shortcuts = new Map<string, () => unknown>();
   private readonly held = new Set<string>();
   private isRunning = false;
 
-  constructor(private readonly send: Send, private readonly walking: Walking, view: HTMLElement) {
-    view.addEventListener('pointerdown', ({ pointerType, button }) => pointerType === 'mouse' && this.press(BUTTONS[button]));
+  constructor(private readonly keys: Keys, private readonly walking: Walking, view: HTMLElement) {
+    // Pointer events report only the first of several buttons, and mouse events also follow a tap.
+    let isMouse = false;
+    view.addEventListener('pointerdown', ({ pointerType }) => (isMouse = pointerType === 'mouse'));
+    view.addEventListener('mousedown', ({ button }) => isMouse && keys.set(`button ${button}`, BUTTONS[button]));
+    addEventListener('mouseup', ({ button }) => keys.set(`button ${button}`));
     // The back and forward buttons would leave the page.
     view.addEventListener('mouseup', (event) => this.bound.includes(BUTTONS[event.button] ?? '') && event.preventDefault());
     addEventListener('keydown', (event) => this.down(event));
     addEventListener('keyup', (event) => {
+      keys.set(event.code);
       this.held.delete(event.code);
       this.isRunning = event.shiftKey;
       this.steer();
@@ -49,22 +58,20 @@ export class Keyboard {
     const focus = event.target instanceof Element ? event.target : null;
     const isForControl = focus?.matches('#chat-input, #join *, select') || (focus?.matches('button, summary, [type=checkbox]') && ['Enter', ' '].includes(event.key));
     if (isForControl) return;
-    if (!event.repeat) this.press(MODIFIERS[event.key]);
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if ((event.ctrlKey || event.metaKey || event.altKey) && !(event.key in MODIFIERS)) return;
+
     // A key of the number pad goes by what it types, unless a script has bound the key itself.
     const code = event.code.toLowerCase();
-    const name = /^numpad\d$/.test(code) && this.bound.includes(code) ? code : keyName(event);
-    const action = this.bound.includes(name) ? () => this.press(name) : this.shortcuts.get(event.key === '/' ? '/' : name);
-    if (action) event.preventDefault();
-    if (!event.repeat) action?.();
+    const otherName = /^numpad\d$/.test(code) ? code : isOnlyTyped(event.key) ? event.key : '';
+    const name = this.bound.includes(otherName) ? otherName : keyName(event);
+    const isBound = this.bound.includes(name);
+    const shortcut = isBound ? undefined : this.shortcuts.get(event.key === '/' ? '/' : name);
+    if (!event.repeat) this.keys.set(event.code, name);
+    // A shortcut that returns `false` has nothing to do at present.
+    if (isBound || (shortcut && (event.repeat || shortcut() !== false))) event.preventDefault();
     if (event.code in DIRECTIONS) this.held.add(event.code);
     this.isRunning = event.shiftKey;
     this.steer();
-  }
-
-  /** Tells the scripts of a press, if they have bound that key. */
-  private press(key: string | undefined): void {
-    if (key !== undefined && this.bound.includes(key)) this.send({ type: 'press', key });
   }
 
   private release(): void {

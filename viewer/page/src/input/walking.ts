@@ -20,6 +20,8 @@ export function wishOfStick(right: number, down: number): Wish {
 
 export class Walking {
   private readonly wishes = new Map<string, Wish>();
+  /** While it is set, the player stands still whatever is held. */
+  isDisabled = false;
   private yaw = 0;
   private lastSent = '0,0,false';
 
@@ -49,7 +51,7 @@ export class Walking {
 
   private steer(): void {
     const add = (a: Wish, b: Wish): Wish => ({ right: a.right + b.right, forward: a.forward + b.forward, run: a.run || b.run });
-    const { right, forward, run } = [...this.wishes.values()].reduce(add, STILL);
+    const { right, forward, run } = (this.isDisabled ? [] : [...this.wishes.values()]).reduce(add, STILL);
     const [sin, cos] = [Math.sin(this.yaw), Math.cos(this.yaw)];
     const [x, y] = [right * cos - forward * sin, right * sin + forward * cos];
     const wanted = [x, y, run].join();

@@ -8,17 +8,22 @@ export interface GestureListener {
   reset(): void;
 }
 
+/** A captured mouse turns the camera less than a drag of the same length does. */
+const CAPTURED_SHARE = 0.45;
+
 export function watchGestures(canvas: HTMLCanvasElement, listener: GestureListener): void {
   const pointers = new Map<number, PointerEvent>();
   const gap = (a: PointerEvent, b: PointerEvent): number => Math.max(Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY), 1);
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.ondblclick = () => listener.reset();
   canvas.onpointerdown = (down) => {
+    if (document.pointerLockElement) return;
     canvas.setPointerCapture(down.pointerId);
     pointers.set(down.pointerId, down);
   };
   canvas.onlostpointercapture = ({ pointerId }) => pointers.delete(pointerId);
   canvas.onpointermove = (move) => {
+    if (document.pointerLockElement) return listener.drag(move.movementX * CAPTURED_SHARE, move.movementY * CAPTURED_SHARE, false);
     const last = pointers.get(move.pointerId);
     if (!last) return;
     pointers.set(move.pointerId, move);

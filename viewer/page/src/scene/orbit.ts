@@ -1,6 +1,6 @@
 // The camera: dragged round the player, at a distance that the wheel or a client script sets. In a preview it also pans.
 import { MathUtils, PerspectiveCamera, Vector3 } from 'three';
-import type { CameraWish, Figure, ScriptCamera } from 'whipcord-client';
+import type { CameraWish, Controls, Figure, ScriptCamera } from 'whipcord-client';
 import { watchGestures } from './gestures';
 
 const { clamp, damp, degToRad, euclideanModulo } = MathUtils;
@@ -14,6 +14,7 @@ const STARTS = {
   play: { yaw: 24, pitch: 12, distance: 5.2, height: 1.25 },
   preview: { yaw: 105, pitch: 7, distance: 7, height: 1.8 },
 };
+const FIRST_PERSON: ScriptCamera = { distance: 0, height: 1.65 };
 const NEAREST = 1.2;
 const FURTHEST = 60;
 const FLOOR_CLEARANCE = 0.15;
@@ -28,6 +29,7 @@ export class Orbit {
   distance = 0;
   /** Where the camera would be if no wall were in the way, to the centimetre. */
   wish: CameraWish = { height: 0, offset: [0, 0, 0] };
+  controls?: Controls;
   /** How much nearer than `distance` a wall keeps the camera. */
   private pulledIn = 0;
   private pitch = 0;
@@ -38,6 +40,7 @@ export class Orbit {
   private swing = 0;
   private followedAt?: number;
   private isPreview = false;
+  private wasAiming = false;
   /** How far the view has been panned from the player. */
   private readonly offset = new Vector3();
 
@@ -57,7 +60,8 @@ export class Orbit {
   }
 
   /** `room` is how far from the player the walls let the camera be. */
-  follow(player: Figure, script: ScriptCamera | null, room: number | null, isPreview: boolean, seconds: number): void {
+  follow(player: Figure, asked: ScriptCamera | null, room: number | null, isPreview: boolean, seconds: number): void {
+    const script = this.controls?.firstPerson ? FIRST_PERSON : asked;
     const heading = degToRad(player.heading);
     const start = isPreview ? STARTS.preview : STARTS.play;
     this.isPreview = isPreview;
@@ -66,7 +70,10 @@ export class Orbit {
       const narrowness = Math.max(innerHeight / Math.max(innerWidth, 1), 1) ** (isPreview ? 1 : 0.5);
       [this.yaw, this.pitch, this.ownDistance] = [heading + degToRad(start.yaw), degToRad(start.pitch), start.distance * narrowness];
     }
-    if (script && !this.script) this.swing = euclideanModulo(heading - this.yaw + Math.PI, 2 * Math.PI) - Math.PI;
+    // The body turns with an aiming camera, so the camera must not swing by itself.
+    if (this.controls?.aiming && !this.wasAiming) [this.yaw, this.swing] = [heading, 0];
+    this.wasAiming = Boolean(this.controls?.aiming);
+    if (script && !this.script && !this.wasAiming) this.swing = euclideanModulo(heading - this.yaw + Math.PI, 2 * Math.PI) - Math.PI;
     this.script = script;
     const passed = seconds - (this.followedAt ?? -Infinity);
     this.followedAt = seconds;
@@ -95,10 +102,16 @@ export class Orbit {
     camera.updateMatrixWorld();
   }
 
+  /** Looks the way that the player faces, in degrees, once the server has turned them. */
+  face(heading: number): void {
+    [this.yaw, this.swing] = [degToRad(heading), 0];
+  }
+
   /** Turns as for a drag of this many pixels. */
   turn(right: number, down: number): void {
+    if (this.controls?.disabled) return;
     this.yaw -= right * RADIANS_A_PIXEL;
-    this.pitch = clamp(this.pitch + down * RADIANS_A_PIXEL, -0.6, 1.5);
+    this.pitch = clamp(this.pitch + down * RADIANS_A_PIXEL, this.isFirstPerson ? -1.5 : -0.6, 1.5);
     this.swing = 0;
   }
 

@@ -138,6 +138,12 @@ export class Props {
     }
   }
 
+  /** Where a prop is in the world. */
+  positionOf(id: number): Vector3 | undefined {
+    const prop = this.batchOf.get(id)?.prop(id);
+    return prop && new Vector3(...prop.position);
+  }
+
   private hide(ids: Set<number>): void {
     const before = this.posed;
     this.posed = new Map([...ids].flatMap((id) => [this.batchOf.get(id) ?? []].flat().map((batch) => [id, batch] as const)));

@@ -2,12 +2,15 @@
 import { Bone, type BufferGeometry, Group, type Material, Matrix4, Mesh, type Object3D, Quaternion, Skeleton, SkinnedMesh, Sphere, Vector3 } from 'three';
 import { NODE_NUMBERS, type Skin, type SkinLook } from 'whipcord-client';
 import { Y_UP_TO_Z_UP } from './models';
+import type { Troupe } from './troupe';
 
 /** A loaded file. */
 export interface Template {
   meshes: Mesh<BufferGeometry, Material>[];
   /** Each node's index in the file. */
   indices: Map<Object3D, number>;
+  /** For each mesh whose copies can be drawn together. */
+  troupes: Map<Object3D, Troupe>;
 }
 
 /** A rig has all of a file's nodes up to this many, as in motion/src/rig/mod.rs. Past it, those that never move are left out. */
@@ -19,10 +22,11 @@ export class Puppet {
   /** In the order of the rig's nodes. */
   private readonly bones: Bone[];
   private readonly skeletons = new Map<Skeleton, Skeleton>();
+  private readonly parts: { troupe: Troupe; bones: Bone[] }[] = [];
   private readonly rigid: { mesh: Mesh; carrier: Matrix4; offset: Matrix4 }[] = [];
   private readonly morphs: { weights: number[]; index: number; target: number }[] = [];
 
-  constructor({ meshes, indices }: Template, look: SkinLook, material: Material | undefined) {
+  constructor({ meshes, indices, troupes }: Template, look: SkinLook, material: Material | undefined) {
     this.bones = look.sources.map(() => new Bone());
     const bySource = new Map(look.sources.map((source, node) => [source, this.bones[node]]));
     const boneOf = (node: Object3D): Bone | undefined => bySource.get(indices.get(node) ?? -1);
@@ -32,6 +36,11 @@ export class Puppet {
       const source = lineage.map((node) => indices.get(node)).find((index) => index !== undefined) ?? -1;
       // A node that the rig lacks belongs to another character in the same file.
       if (look.hidden.includes(source) || (!bySource.has(source) && indices.size <= MAX_NODES)) continue;
+      const troupe = material ? undefined : troupes.get(original);
+      if (troupe && original instanceof SkinnedMesh) {
+        this.parts.push({ troupe, bones: original.skeleton.bones.map((bone) => boneOf(bone) ?? new Bone()) });
+        continue;
+      }
       const mesh = new (original instanceof SkinnedMesh ? SkinnedMesh : Mesh)(original.geometry, material ?? original.material);
       if (mesh instanceof SkinnedMesh && original instanceof SkinnedMesh) {
         mesh.bind(this.skeletonFor(original.skeleton, boneOf), new Matrix4());
@@ -56,6 +65,7 @@ export class Puppet {
       for (let at = 0; at < NODE_NUMBERS; at++) elements[at + Math.floor(at / 3)] = skin.nodes[node * NODE_NUMBERS + at] ?? 0;
       matrixWorld.premultiply(frame);
     });
+    for (const { troupe, bones } of this.parts) troupe.add(bones);
     for (const { mesh, carrier, offset } of this.rigid) mesh.matrixWorld.multiplyMatrices(carrier, offset);
     for (const { weights, index, target } of this.morphs) weights[target] = skin.morphs[index] ?? 0;
     for (const mesh of this.group.children) {

@@ -1,11 +1,12 @@
 // The posed models: characters, what they wear, and animated props.
-import { type BufferGeometry, type Camera, Frustum, type Material, Matrix4, Mesh, type Object3D, type Scene, Sphere } from 'three';
+import { type BufferGeometry, type Camera, Frustum, type Material, Matrix4, Mesh, type Object3D, type Scene, SkinnedMesh, Sphere } from 'three';
 import type { ModelFile, Skin, SkinLook, World } from 'whipcord-client';
 import type { ReadFile } from '../source';
 import { messageOf } from '../ui/dom';
 import { KEPT_MS, MAX_PARTS, type ModelListener, disposeMaterial, disposeModel, keyOf, loadGltf } from './models';
 import { makeMaterial } from './paint';
 import { Puppet, type Template } from './puppet';
+import { Troupe } from './troupe';
 
 /** A character is drawn if it is within this many times its height of the view, so that its shadow is too. */
 const MARGIN = 2.5;
@@ -60,7 +61,9 @@ export class Skins {
       if (old.material) disposeMaterial(old.material);
     }
     for (const [key, { template, usedAt }] of this.files) {
+      template?.troupes.forEach((troupe) => troupe.flush());
       if (template === undefined || performance.now() - usedAt < KEPT_MS) continue;
+      template?.troupes.forEach((troupe) => troupe.dispose());
       disposeModel(template?.meshes ?? []);
       this.files.delete(key);
     }
@@ -97,7 +100,9 @@ export class Skins {
       if (meshes.length > MAX_PARTS) throw new Error(`it has ${meshes.length} meshes, and at most ${MAX_PARTS} are posed`);
       const nodes = (await gltf.parser.getDependencies('node')) as Object3D[];
       this.onModel(file, problems);
-      return { meshes, indices: new Map(nodes.map((node, index) => [node, index])) };
+      const skinned = meshes.filter((mesh) => mesh instanceof SkinnedMesh) as SkinnedMesh<BufferGeometry, Material>[];
+      const troupes = new Map<Object3D, Troupe>(skinned.filter((mesh) => Troupe.canDraw(mesh)).map((mesh) => [mesh, new Troupe(this.scene, mesh)]));
+      return { meshes, troupes, indices: new Map(nodes.map((node, index) => [node, index])) };
     } catch (error) {
       this.onModel(file, [`can't be drawn in motion: ${messageOf(error)}`]);
       return null;

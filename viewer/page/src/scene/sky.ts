@@ -1,18 +1,11 @@
-import { BackSide, Color, Mesh, ShaderMaterial, SphereGeometry, type Vector3 } from 'three';
+import { BackSide, Mesh, ShaderMaterial, SphereGeometry } from 'three';
+import type { Daylight } from './daylight';
 
-/** The fog has this colour too, so the floor has no edge. */
-export const HORIZON = new Color(0xe9e4d2);
-
-export function makeSky(towardSun: Vector3): Mesh {
+export function makeSky({ sun, colors: [, horizon, low, zenith] }: Daylight): Mesh {
   const material = new ShaderMaterial({
     side: BackSide,
     depthWrite: false,
-    uniforms: {
-      horizon: { value: HORIZON },
-      low: { value: new Color(0xa9cde6) },
-      zenith: { value: new Color(0x4f8ed0) },
-      sun: { value: towardSun },
-    },
+    uniforms: { horizon: { value: horizon }, low: { value: low }, zenith: { value: zenith }, sun: { value: sun } },
     vertexShader: /* glsl */ `
       varying vec3 direction;
       void main() {
@@ -25,7 +18,7 @@ export function makeSky(towardSun: Vector3): Mesh {
       void main() {
         vec3 way = normalize(direction);
         vec3 color = mix(mix(horizon, low, smoothstep(0.0, 0.16, way.z)), zenith, smoothstep(0.06, 0.7, way.z));
-        gl_FragColor = vec4(color + vec3(1.0, 0.8, 0.5) * pow(max(dot(way, sun), 0.0), 60.0), 1.0);
+        gl_FragColor = vec4(color + vec3(1.0, 0.8, 0.5) * pow(max(dot(way, sun), 0.0), 60.0) * smoothstep(-0.1, 0.0, sun.z), 1.0);
         #include <colorspace_fragment>
       }`,
   });

@@ -2,23 +2,30 @@
 import {
   DirectionalLight, Fog, HemisphereLight, Matrix4, type PerspectiveCamera, Scene, Vector2, Vector3, WebGLRenderer,
 } from 'three';
+import { Daylight, USUAL_HOUR } from './daylight';
 import { FLOOR_TILE, makeFloor } from './floor';
-import { HORIZON, makeSky } from './sky';
+import { makeSky } from './sky';
 
-const TOWARD_SUN = new Vector3(0.5, -0.68, 0.54).normalize();
 const SUN_DISTANCE = 120;
 const SHADOW_TEXELS = 2048;
 const UP = new Vector3(0, 0, 1);
-/** From the sun's axes to the world's. */
-const SUN_AXES = new Matrix4().lookAt(TOWARD_SUN, new Vector3(), UP);
-const TO_SUN_AXES = SUN_AXES.clone().invert();
+const [AMBIENT, FILL] = [1.3, 0.85];
+/** The sun moves in steps of this many hours, so that shadow edges don't crawl. */
+const HOUR_STEP = 0.02;
 
 export class Stage {
   readonly scene = new Scene();
   readonly renderer: WebGLRenderer;
-  private readonly sun = new DirectionalLight(0xffe8c6, 2.95);
+  readonly daylight = new Daylight();
+  private readonly sun = new DirectionalLight();
+  private readonly ambient = new HemisphereLight(0xcddfff, 0xb5a27c);
+  /** Low and opposite the morning sun, it gives shape to what the sun doesn't reach. */
+  private readonly fill = new DirectionalLight(0xdfe8ff);
+  private readonly fog = new Fog(0, 18, 150);
+  /** From the sun's axes to the world's. */
+  private readonly sunAxes = new Matrix4();
   private readonly floor = makeFloor();
-  private readonly sky = makeSky(TOWARD_SUN);
+  private readonly sky = makeSky(this.daylight);
 
   constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
     this.renderer = new WebGLRenderer({ canvas, context });
@@ -32,13 +39,22 @@ export class Stage {
     shadow.normalBias = 0.02;
     shadow.radius = 1.5;
 
-    const ambient = new HemisphereLight(0xcddfff, 0xb5a27c, 1.3);
-    ambient.position.copy(UP);
-    // A fill light, low and opposite the sun, gives shape to what the sun doesn't reach.
-    const fill = new DirectionalLight(0xdfe8ff, 0.85);
-    fill.position.set(-0.5, 0.85, 0.2);
-    this.scene.fog = new Fog(HORIZON, 18, 150);
-    this.scene.add(this.sun, this.sun.target, ambient, fill, this.floor, this.sky);
+    this.ambient.position.copy(UP);
+    this.fill.position.set(-0.5, 0.85, 0.2);
+    this.scene.fog = this.fog;
+    this.scene.add(this.sun, this.sun.target, this.ambient, this.fill, this.floor, this.sky);
+  }
+
+  set hour(hour: number | null) {
+    const { daylight } = this;
+    daylight.setHour(HOUR_STEP * Math.round((hour ?? USUAL_HOUR) / HOUR_STEP));
+    this.sun.color.copy(daylight.colors[0]);
+    // The fog has the horizon's colour, so the floor has no edge.
+    this.fog.color.copy(daylight.colors[1]);
+    this.sun.intensity = daylight.directStrength;
+    this.ambient.intensity = AMBIENT * daylight.ambientStrength;
+    this.fill.intensity = FILL * daylight.ambientStrength;
+    this.sunAxes.lookAt(daylight.light, new Vector3(), UP);
   }
 
   set hasFloor(hasFloor: boolean) {
@@ -61,8 +77,8 @@ export class Stage {
     const half = 8 * Math.ceil((9 + distance) / 8);
     const texel = (2 * half) / SHADOW_TEXELS;
     const centre = camera.getWorldDirection(this.sun.target.position).setZ(0).multiplyScalar(half * 0.55).add(target);
-    centre.applyMatrix4(TO_SUN_AXES).divideScalar(texel).round().multiplyScalar(texel).applyMatrix4(SUN_AXES);
-    this.sun.position.copy(centre).addScaledVector(TOWARD_SUN, SUN_DISTANCE);
+    centre.applyMatrix4(this.sunAxes.clone().invert()).divideScalar(texel).round().multiplyScalar(texel).applyMatrix4(this.sunAxes);
+    this.sun.position.copy(centre).addScaledVector(this.daylight.light, SUN_DISTANCE);
     Object.assign(this.sun.shadow.camera, { left: -half, right: half, top: half, bottom: -half }).updateProjectionMatrix();
   }
 }

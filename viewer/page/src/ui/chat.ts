@@ -2,7 +2,8 @@
 import { Color } from 'three';
 import type { ChatLine } from 'whipcord-client';
 import type { Send } from '../source';
-import { element, make } from './dom';
+import { Completion } from './completion';
+import { element, make, wellFormed } from './dom';
 import { Tail } from './tail';
 
 const MAX_LINES = 200;
@@ -27,6 +28,7 @@ export class Chat {
   /** The keys that have gone down in the box since it was opened. */
   private readonly pressed = new Set<string>();
   private readonly input = element('chat-input', HTMLInputElement);
+  readonly completion = new Completion(this.input);
   private readonly history: string[] = [];
   private recalled = 0;
 
@@ -66,7 +68,7 @@ export class Chat {
   }
 
   private submit(): void {
-    const text = this.input.value.trim().replace(/\p{Surrogate}/gu, '\uFFFD');
+    const text = wellFormed(this.input.value.trim());
     if (new TextEncoder().encode(text).length > MAX_BYTES) {
       this.input.setCustomValidity(`A line can have at most ${MAX_BYTES} bytes.`);
       this.input.reportValidity();

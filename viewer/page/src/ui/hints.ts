@@ -1,39 +1,36 @@
-// The keys that client scripts have bound. Each hint is also a button, for screens without a keyboard.
-import type { Panel } from 'whipcord-client';
+// The keys that client scripts have bound, and the prompts in reach. Each is also a button, for screens without a keyboard.
+import type { Panel, Prompt } from 'whipcord-client';
 import { PAD_BUTTONS } from '../input/gamepads';
-import type { Send } from '../source';
-import { element, make } from './dom';
-
-/** A tap raises no click while another finger is on the stick, so a finger counts when it is lifted. */
-function onPress(button: HTMLElement, press: () => void): void {
-  let isTouch = false;
-  button.onpointerdown = ({ pointerType }) => (isTouch = pointerType === 'touch');
-  button.onpointerup = () => isTouch && press();
-  // A click from the keyboard has no count.
-  button.onclick = ({ detail }) => (!isTouch || detail === 0) && press();
-}
+import { type Keys, captionOf } from '../input/keys';
+import { element, make, onHold } from './dom';
 
 export class Hints {
-  /** The bound keys in the order of their hints, which has those with a label first. */
-  keys: string[] = [];
-  private shown = '';
+  /** The keys that a gamepad's buttons stand for: those with a label first, and the prompts' last. */
+  padKeys: string[] = [];
+  private readonly shown = new Map<string, string>();
 
-  constructor(private readonly send: Send) {
-    element('jump').onpointerdown = () => send({ type: 'jump' });
-  }
+  constructor(private readonly keys: Keys) {}
 
-  show({ keys, keyLabels }: Panel): void {
-    const wanted = JSON.stringify([keys, keyLabels]);
-    if (wanted === this.shown) return;
-    this.shown = wanted;
+  show({ keys, keyLabels }: Panel, prompts: Prompt[]): void {
     element('jump-hint').hidden = keys.includes('space');
     const labels = new Map(Object.entries(keyLabels));
-    this.keys = [...keys].sort((a, b) => Number(labels.has(b)) - Number(labels.has(a)));
-    element('bound-keys').replaceChildren(...this.keys.map((key, index) => {
-      const [label, padButton] = [labels.get(key), PAD_BUTTONS[index]];
-      const button = make('button', '', make('kbd', '', key.toUpperCase()), label ? ` ${label}` : '');
+    // A gamepad's own buttons need no hint without a label.
+    const bound = keys.filter((key) => !key.startsWith('pad_') || labels.has(key)).sort((a, b) => Number(labels.has(b)) - Number(labels.has(a)));
+    this.padKeys = [...new Set([...bound, ...prompts.map(({ key }) => key)])].filter((key) => !key.startsWith('pad_'));
+    this.fill('bound-keys', bound.map((key) => [key, labels.get(key)]));
+    this.fill('prompts', prompts.map(({ key, text }) => [key, text]));
+  }
+
+  private fill(id: string, hints: [key: string, label: string | undefined][]): void {
+    const rows = hints.map(([key, label]) => [key, label, PAD_BUTTONS[this.padKeys.indexOf(key)]] as const);
+    const wanted = JSON.stringify(rows);
+    if (wanted === this.shown.get(id)) return;
+    this.shown.set(id, wanted);
+    for (const old of element(id).querySelectorAll('button')) this.keys.set(`${id} ${old.value}`);
+    element(id).replaceChildren(...rows.map(([key, label, padButton]) => {
+      const button = Object.assign(make('button', label ? 'labelled' : '', make('kbd', '', captionOf(key)), label ? ` ${label}` : ''), { value: key });
       if (padButton) button.dataset.pad = padButton;
-      onPress(button, () => this.send({ type: 'press', key }));
+      onHold(button, (isDown) => this.keys.set(`${id} ${key}`, isDown ? key : undefined));
       return button;
     }));
   }

@@ -9,6 +9,14 @@ const MAX_COUNT = 40;
 const FAR_METRES = 32;
 const FADE_METRES = 8;
 
+export interface LabelStyle {
+  color?: string;
+  /** The share of a health bar that is full. */
+  health?: number;
+  /** How many lines higher it stands. */
+  rise?: number;
+}
+
 interface Label {
   kind: LabelKind;
   text: string;
@@ -17,6 +25,7 @@ interface Label {
   y: number;
   distance: number;
   opacity: number;
+  style: LabelStyle;
 }
 
 const projected = new Vector3();
@@ -28,12 +37,12 @@ export class Labels {
 
   constructor(private readonly camera: Camera) {}
 
-  add(kind: LabelKind, text: string, at: Vector3, opacity = 1): void {
+  add(kind: LabelKind, text: string, at: Vector3, opacity = 1, style: LabelStyle = {}): void {
     const distance = at.distanceTo(this.camera.position);
     if (distance > FAR_METRES) return;
     const { x, y, z } = projected.copy(at).project(this.camera);
     if (Math.abs(z) > 1 || Math.abs(x) > 1.1 || Math.abs(y) > 1.1) return;
-    this.wanted.push({ kind, text, x, y, distance, opacity: opacity * Math.min((FAR_METRES - distance) / FADE_METRES, 1) });
+    this.wanted.push({ kind, text, x, y, distance, style, opacity: opacity * Math.min((FAR_METRES - distance) / FADE_METRES, 1) });
   }
 
   /** Shows those that have been added since the last call. */
@@ -41,12 +50,14 @@ export class Labels {
     // The nearest come last, and so lie on top.
     const shown = this.wanted.sort((a, b) => b.distance - a.distance).slice(-MAX_COUNT);
     this.wanted = [];
-    shown.forEach(({ kind, text, x, y, opacity }, index) => {
+    shown.forEach(({ kind, text, x, y, opacity, style: { color = '', health, rise = 0 } }, index) => {
       const label = (this.pool[index] ??= this.layer.appendChild(make('div', '')));
       const [left, top] = [Math.round(((1 + x) * innerWidth) / 2), Math.round(((1 - y) * innerHeight) / 2)];
       setText(label, text);
-      label.className = kind;
-      label.style.transform = `translate(${left}px, ${top}px) translate(-50%, -100%)`;
+      label.className = health === undefined ? kind : `${kind} with-health`;
+      label.style.color = color;
+      label.style.setProperty('--health', `${100 * (health ?? 1)}%`);
+      label.style.transform = `translate(${left}px, ${top}px) translate(-50%, ${-100 - 115 * rise}%)`;
       label.style.opacity = opacity.toFixed(2);
     });
     this.pool.splice(shown.length).forEach((label) => label.remove());

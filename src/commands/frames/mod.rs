@@ -1,5 +1,7 @@
 //! `join --json`: one object a line. Programs depend on these fields.
 
+mod items;
+
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 use whipcord_client_sync::scripts::{Level, ScriptEvent};
@@ -23,7 +25,7 @@ fn point(point: DVec3) -> Value {
 }
 
 pub fn frame(scene: &Scene, wall_time: f64) -> Value {
-    json!({
+    let mut frame = json!({
         "type": "frame",
         "wallTime": number(wall_time),
         "serverTime": number(scene.server_time()),
@@ -33,7 +35,25 @@ pub fn frame(scene: &Scene, wall_time: f64) -> Value {
         "props": scene.props().map(|view| prop(scene, view)).collect::<Value>(),
         "ropes": scene.ropes().map(rope).collect::<Value>(),
         "cloths": scene.cloths().iter().map(cloth).collect::<Value>(),
-    })
+    });
+    items::add_to(&mut frame, scene);
+    frame
+}
+
+fn color(color: u32) -> String {
+    format!("#{color:06x}")
+}
+
+fn state(values: &std::collections::BTreeMap<String, String>) -> Value {
+    values
+        .iter()
+        .map(|(key, json)| {
+            (
+                key.clone(),
+                serde_json::from_str::<Value>(json).unwrap_or_default(),
+            )
+        })
+        .collect()
 }
 
 fn cloth(cloth: &ClothView) -> Value {
@@ -88,10 +108,7 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
         .worn
         .iter()
         .map(|worn| (worn.slot.clone(), worn.model.as_str().into()));
-    let state = player
-        .state
-        .iter()
-        .map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default()));
+    let plate = &appearance.nameplate;
     let layers = player
         .layers
         .iter()
@@ -107,12 +124,18 @@ fn player(scene: &Scene, player: &PlayerView) -> Value {
         "layers": layers.collect::<Value>(),
         "joints": joints.collect::<Map<_, _>>(),
         "lash": (!player.lash.is_empty()).then(|| player.lash.iter().copied().map(point).collect::<Value>()),
-        "state": state.collect::<Map<_, _>>(),
+        "state": state(&player.state),
         "model": appearance.model.as_ref().map(|model| &model.name),
         "worn": worn.collect::<Map<_, _>>(),
         "morphs": morphs(&player.model),
         "health": number(health.points),
         "says": appearance.says(scene.server_time()),
+        "nameplate": {
+            "text": plate.text.as_ref().unwrap_or(&player.nickname),
+            "color": plate.color.map(color),
+            "visible": !plate.is_hidden,
+            "healthVisible": plate.shows_health.unwrap_or(health.points < health.max),
+        },
     })
 }
 
@@ -191,6 +214,7 @@ pub fn event(event: &Event) -> Option<Value> {
         } => Some(
             json!({ "type": "reconnecting", "reason": reason, "attempt": attempt, "wait": number(wait.as_secs_f64()) }),
         ),
+        Event::Cue(cue) => items::cue(cue),
         Event::JoinStatus(text) => Some(json!({ "type": "status", "text": text })),
         Event::Reconnected => Some(json!({ "type": "reconnected" })),
         _ => None,
