@@ -1,4 +1,5 @@
 fn main() {
-    // The binary embeds the showcase, and cargo would not otherwise notice a file added to it.
+    // The binary embeds these, and cargo would not otherwise notice a file added to them.
+    println!("cargo::rerun-if-changed=examples/ranch/resources");
     println!("cargo::rerun-if-changed=examples/showcase/resources");
 }

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Run the built-in showcase with a few players, and show what they see
+    /// Run the built-in game, a ranch where you herd cattle with a whip
     Demo(Demo),
     /// Run a server
     Serve(Serve),
@@ -32,7 +32,7 @@ pub enum Command {
     Play(Play),
     /// Load a server with many wandering players, and report what they got
     Bots(Bots),
-    /// Make a resource, with a test and editor settings
+    /// Make a resource, or a copy of the ranch, with a test and editor settings
     New(New),
     /// Find the mistakes in servers, resources and animations, with no game
     Check(Check),

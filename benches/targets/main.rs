@@ -15,6 +15,7 @@ mod platform;
 mod player;
 mod posing;
 mod quiet;
+mod ranch;
 #[path = "../../tests/whipcord/runaways.rs"]
 mod runaways;
 mod scripter;
@@ -42,6 +43,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("clips", posing::clips),
     ("npcs", npcs::npcs),
     ("navigation", npcs::navigation),
+    ("ranch", ranch::ranch),
     ("calls", calls::calls),
     ("saving", platform::saving),
     ("restarts", platform::restarts),

@@ -1,6 +1,8 @@
 //! `whipcord demo`.
 
-mod terminal;
+mod herder;
+mod ranch;
+mod showcase;
 mod walkers;
 
 use std::io::Write;
@@ -11,12 +13,14 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use include_dir::{Dir, include_dir};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use whipcord_client_sync::{Client, ConnectOptions, Event};
 use whipcord_resources::ServerFolder;
 use whipcord_server::Server;
 
 use super::links::{self, Links};
 use super::play::{LocalPlayer, LocalServer, PageArguments, print, reachable};
+use super::scaffold::RANCH;
 use super::{ignore_broken_pipe, serve};
 use crate::{Failure, log, log_output};
 
@@ -33,7 +37,10 @@ const READY_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Args)]
 pub struct Demo {
-    /// Walk among the players in your browser, until Ctrl+C
+    /// Run the showcase of whips, ropes and characters, not the ranch
+    #[arg(long)]
+    pub showcase: bool,
+    /// Play in your browser, until Ctrl+C
     #[arg(long)]
     pub open: bool,
     #[command(flatten)]
@@ -56,13 +63,20 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     let scratch = tempfile::Builder::new()
         .prefix("whipcord-demo-")
         .tempdir()?;
-    std::fs::create_dir(scratch.path().join("resources"))?;
-    SHOWCASE.extract(scratch.path().join("resources"))?;
+    let (files, folder, server_json) = if arguments.showcase {
+        let server_json = include_str!("../../examples/showcase/server.json");
+        (&SHOWCASE, "resources", server_json)
+    } else {
+        let server_json = include_str!("../../examples/ranch/server.json");
+        (&RANCH, "resources/ranch", server_json)
+    };
+    std::fs::create_dir_all(scratch.path().join(folder))?;
+    files.extract(scratch.path().join(folder))?;
+    std::fs::write(scratch.path().join("server.json"), server_json)?;
     let keeps_running = arguments.open || arguments.bind.is_some() || arguments.port.is_some();
     // A demo that ends by itself doesn't need the page enough to warn that the build lacks it.
     let has_link = keeps_running || links::built_in_page().is_ok();
     let mut settings = vec![
-        ("name".into(), "Whipcord showcase".into()),
         ("port".into(), arguments.port.unwrap_or(0).to_string()),
         ("web".into(), has_link.to_string()),
     ];
@@ -90,7 +104,10 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     };
     let player = arguments.open.then(open_page).transpose()?;
     let serving = runtime.spawn(server.run(serve::launcher()?, false, || {}));
-    let shown = join_all(&NAMES, address, &home).and_then(|mut clients| {
+    // People who come to play the ranch have it to themselves.
+    let has_bots = arguments.showcase || !keeps_running;
+    let bots = |names| if has_bots { names } else { &[][..] };
+    let shown = join_all(bots(&NAMES), address, &home).and_then(|mut clients| {
         let mut player = player;
         if !keeps_running {
             if let Some(links) = &links {
@@ -99,13 +116,19 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
                     false,
                 );
             }
-            return ignore_broken_pipe(terminal::show(address, &mut clients));
+            return ignore_broken_pipe(if arguments.showcase {
+ showcase::show(address, &mut clients)
+ } else {
+ ranch::show(address, clients)
+ });
         }
-        let others = join_all(&WALKERS, address, &home)?;
+        let others = join_all(bots(&WALKERS), address, &home)?;
         let count = clients.len() + others.len();
-        print(&format!(
-            "The showcase is running at {address}, with {count} bots to walk among. Ctrl+C ends it."
-        ));
+        print(&if arguments.showcase {
+            format!("The showcase is running at {address}, with {count} bots to walk among. Ctrl+C ends it.")
+        } else {
+            format!("The ranch is running at {address}, for one to eight herders. Ctrl+C ends it.")
+        });
         if let Some(links) = &links {
             // These lines go through the log's queue, to keep their place after its warning and the QR code.
             let say = |line: &str| _ = log_output::Output.write(format!("{line}\n").as_bytes());
@@ -128,6 +151,13 @@ pub fn demo(arguments: &Demo) -> Result<(), Failure> {
     console.enter("quit");
     runtime.block_on(serving)??;
     shown
+}
+
+/// Text that is redrawn in place in a terminal, and not shown anywhere else.
+fn live_text() -> std::io::Result<ProgressBar> {
+    let screen = ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout_with_hz(30));
+    screen.set_style(ProgressStyle::with_template("{msg}").map_err(std::io::Error::other)?);
+    Ok(screen)
 }
 
 /// Joins one after another, so that each but the first finds a world that is already moving.

@@ -1,6 +1,6 @@
 // Makes the models that the camp resource streams: node examples/showcase/modelling/camp.mjs
 // The ground from 9 to 12.5 m from the fire stays clear, for the demo's bots to go round.
-import { Model } from './gltf.mjs';
+import { Model } from '../../modelling/gltf.mjs';
 
 const [WOOD, PLANK, STONE, CANVAS, RED, BLUE, DARK] = [0x7d5a3c, 0xb58a58, 0x8f9096, 0xefe4c8, 0xb8402f, 0x2f6f9f, 0x2e2620];
 
@@ -72,5 +72,5 @@ function post(model) {
 for (const make of [camp, woods, post]) {
   const model = new Model();
   make(model);
-  model.save(new URL(`../resources/camp/stream/objects/camp/${make.name}.gltf`, import.meta.url));
+  model.save(new URL(`../resources/camp/stream/objects/camp/${make.name}.gltf`, import.meta.url), 'showcase/modelling/camp.mjs');
 }

@@ -1,5 +1,5 @@
 // Makes the guard, his cloak and his hound: node examples/showcase/modelling/watch.mjs
-import { SkinnedModel } from './skinned.mjs';
+import { SkinnedModel } from '../../modelling/skinned.mjs';
 
 const [STEEL, MAIL, BLUE, LEATHER, SKIN, GOLD, RED, DARK, FUR, PALE] = [0xb9c0c9, 0x7d848e, 0x35558f, 0x5b3a22, 0xe2ad88, 0xd8b24a, 0xa8322a, 0x2a2320, 0xa56f3c, 0xe6d3b0];
 const SIDES = [['Left', 1], ['Right', -1]];
@@ -106,5 +106,5 @@ function hound(model) {
 for (const make of [guard, cloak, hound]) {
   const model = new SkinnedModel();
   make(model);
-  model.save(new URL(`../resources/watch/stream/${make.name}.gltf`, import.meta.url), 'watch.mjs');
+  model.save(new URL(`../resources/watch/stream/${make.name}.gltf`, import.meta.url), 'showcase/modelling/watch.mjs');
 }

@@ -155,7 +155,11 @@ impl Staging {
         };
         let offset = self.offset.map_or(DVec3::ZERO, |offset| offset.0);
         let position = position + offset;
-        let kind = kind(Spot { position: position.into(), entity, offset: offset.into() });
+        let kind = kind(Spot {
+            position: position.into(),
+            entity,
+            offset: offset.into(),
+        });
         give_cue(
             call,
             kind,

@@ -4,12 +4,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use include_dir::{Dir, include_dir};
 use serde_json::json;
 use whipcord_resources::Edition;
 
 use super::findings::shown_path;
 use super::ignore_broken_pipe;
 use crate::Failure;
+
+pub static RANCH: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/ranch/resources/ranch");
 
 const JS_FILES: [(&str, &str); 3] = [
     ("server.js", include_str!("server.js")),
@@ -31,7 +34,11 @@ const LUA_FILES: [(&str, &str); 3] = [
 #[derive(Debug, Args)]
 pub struct New {
     /// The folder to make; its name is the resource's
-    dir: PathBuf,
+    #[arg(required_unless_present = "template")]
+    dir: Option<PathBuf>,
+    /// Start from the ranch, a whole game in TypeScript
+    #[arg(long, value_name = "ranch", num_args = 0..=1, default_missing_value = "ranch", conflicts_with = "lua")]
+    template: Option<PathBuf>,
     /// Write it in Lua, not JavaScript
     #[arg(long)]
     lua: bool,
@@ -71,13 +78,31 @@ pub fn types(Types { out }: &Types) -> Result<(), Failure> {
     ))
 }
 
-pub fn new(New { dir, lua, ts }: &New) -> Result<(), Failure> {
-    let (files, language) = if *lua {
-        (LUA_FILES, "lua")
-    } else if *ts {
-        (TS_FILES, "ts")
-    } else {
-        (JS_FILES, "ts")
+/// Returns the `kcds` section of its manifest.
+fn write_ranch(dir: &Path) -> Result<serde_json::Value, Failure> {
+    write(dir, "tsconfig.json", include_str!("tsconfig.json"))?;
+    write(
+        &dir.join("client"),
+        "tsconfig.json",
+        include_str!("client.tsconfig.json"),
+    )?;
+    RANCH.extract(dir)?;
+    let manifest = std::fs::read(dir.join("package.json"))?;
+    let mut manifest: serde_json::Value =
+        serde_json::from_slice(&manifest).map_err(io::Error::from)?;
+    Ok(manifest["kcds"].take())
+}
+
+pub fn new(arguments: &New) -> Result<(), Failure> {
+    let dir = match (&arguments.dir, &arguments.template) {
+        (Some(_), Some(template)) if template != Path::new("ranch") => {
+            return Err(Failure::Usage(format!(
+                "there is no template named {}; the only one is ranch",
+                shown_path(template)
+            )));
+        }
+        // In `new --template DIR`, the folder is taken for the flag's value.
+        (dir, template) => dir.as_ref().or(template.as_ref()).expect("one is required"),
     };
     let is_in_the_way =
         |entry: io::Result<std::fs::DirEntry>| entry.is_ok_and(|entry| entry.file_name() != ".git");
@@ -103,21 +128,29 @@ pub fn new(New { dir, lua, ts }: &New) -> Result<(), Failure> {
             "the folder needs a name, like my_whip".into(),
         ));
     }
-    let manifest = json!({
-        "$schema": "./types/manifest.schema.json",
-        "name": name,
-        "version": "0.1.0",
-        "kcds": { "edition": Edition::Two, "serverScripts": [files[0].0] },
-    });
-    write(dir, "package.json", &format!("{manifest:#}\n"))?;
-    files
-        .iter()
-        .try_for_each(|(name, text)| write(dir, name, text))?;
-    let wanted = [
+    let mut manifest =
+        json!({ "$schema": "./types/manifest.schema.json", "name": name, "version": "0.1.0" });
+    let language = if arguments.lua { "lua" } else { "ts" };
+    let mut wanted = vec![
         format!("server.d.{language}"),
         format!("test.d.{language}"),
         "manifest.schema.json".into(),
     ];
+    manifest["kcds"] = if arguments.template.is_some() {
+        wanted.push("client.d.ts".into());
+        write_ranch(dir)?
+    } else {
+        let files = match (arguments.lua, arguments.ts) {
+            (true, _) => LUA_FILES,
+            (_, true) => TS_FILES,
+            _ => JS_FILES,
+        };
+        files
+            .iter()
+            .try_for_each(|(name, text)| write(dir, name, text))?;
+        json!({ "edition": Edition::Two, "serverScripts": [files[0].0] })
+    };
+    write(dir, "package.json", &format!("{manifest:#}\n"))?;
     for (name, text) in whipcord_scripting::generated_files()
         .iter()
         .filter(|(name, _)| wanted.contains(name))

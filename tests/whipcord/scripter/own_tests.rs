@@ -237,7 +237,7 @@ fn every_example_passes_its_check_and_its_own_tests() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
     {
-        if example.is_dir() {
+        if example.join("resources").is_dir() {
             assert_eq!(
                 run(&example, &["check"]),
                 (0, "0 errors, 0 warnings\n".into())

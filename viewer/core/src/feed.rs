@@ -292,7 +292,7 @@ impl Feeds {
         let spot = Spot {
             position: position.into(),
             entity: None,
- offset: [0.0; 3],
+            offset: [0.0; 3],
         };
         self.cue(Cue {
             owner: 0,

@@ -61,7 +61,9 @@ impl Panel {
     pub fn apply_event(&mut self, event: &Event) {
         match event {
             Event::JoinStatus(text) => self.join_status = Some(text.clone()),
-            Event::Placed { heading, .. } => (self.placements, self.placed_heading) = (self.placements.wrapping_add(1), *heading),
+            Event::Placed { heading, .. } => {
+                (self.placements, self.placed_heading) = (self.placements.wrapping_add(1), *heading)
+            }
             Event::Ready => self.status = Status::Playing,
             &Event::Download(Progress {
                 done_bytes,

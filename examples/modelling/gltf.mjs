@@ -18,15 +18,15 @@ export class Model {
   known = new Map();
   bytes = Buffer.alloc(0);
 
-  /** Adds a shape. `size` is its scale along each axis; `glows` keeps it bright in shadow; players walk through one that is not `solid`. */
-  add(shape, color, at, size, { turn = 0, tilt = 0, glows = false, solid = !glows } = {}) {
+  /** Adds a shape. `size` is its scale along each axis; `glows` keeps it bright in shadow; players walk through one that is not `solid`; a `hidden` one is only solid. */
+  add(shape, color, at, size, { turn = 0, tilt = 0, glows = false, solid = !glows, hidden = false } = {}) {
     const material = this.once('materials', color, () => ({
       pbrMetallicRoughness: { baseColorFactor: [...(glows ? [0.1, 0.02, 0] : linear(color)), 1], metallicFactor: 0 },
       ...(glows && { emissiveFactor: linear(color) }),
     }));
     const mesh = this.once('meshes', `${shape} ${color}`, () => ({ primitives: [{ ...this.geometry(shape), material }] }));
     this.nodes[0].children.push(this.nodes.length);
-    this.nodes.push({ ...(solid && { name: `${shape}-col` }), mesh, translation: rounded(at, 3), scale: rounded(size), ...((turn || tilt) && { rotation: rotation(turn, tilt) }) });
+    this.nodes.push({ ...(solid && { name: `${shape}-${hidden ? 'colonly' : 'col'}` }), mesh, translation: rounded(at, 3), scale: rounded(size), ...((turn || tilt) && { rotation: rotation(turn, tilt) }) });
   }
 
   once(list, key, make) {
@@ -49,10 +49,10 @@ export class Model {
     return this.lists.bufferViews.push({ buffer: 0, byteOffset, byteLength }) - 1;
   }
 
-  save(url, generator = 'camp.mjs') {
+  save(url, generator) {
     const buffers = [{ byteLength: this.bytes.length, uri: `data:application/octet-stream;base64,${this.bytes.toString('base64')}` }];
     const lists = Object.entries({ scenes: [{ nodes: [0] }], nodes: this.nodes, ...this.lists, buffers });
     const lines = lists.filter(([, items]) => items.length > 0).map(([name, items]) => `"${name}":[\n${items.map((item) => JSON.stringify(item)).join(',\n')}]`);
-    writeFileSync(url, `{"asset":{"version":"2.0","generator":"examples/showcase/modelling/${generator}"},"scene":0,\n${lines.join(',\n')}}\n`);
+    writeFileSync(url, `{"asset":{"version":"2.0","generator":"examples/${generator}"},"scene":0,\n${lines.join(',\n')}}\n`);
   }
 }

@@ -1,4 +1,4 @@
-// Writes a skinned model with clips. Unlike the camp's, its numbers are glTF's own: y is up, and it faces +z.
+// Writes a skinned model with clips. Unlike a `Model`'s, its numbers are glTF's own: y is up, and it faces +z.
 import { Model, linear, rounded } from './gltf.mjs';
 import { SHAPES } from './shapes.mjs';
 

@@ -1,14 +1,13 @@
-//! The demo without a browser: a few seconds of what one client sees.
+//! The showcase without a browser: a few seconds of what one client sees.
 
 use std::io::{self, IsTerminal, Write};
 use std::net::SocketAddr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use whipcord_client_sync::Client;
 
-use super::{FRAME, INTERRUPTED, NAMES};
+use super::{FRAME, INTERRUPTED, NAMES, live_text};
 use crate::commands::sketch::sketch;
 use crate::commands::summary;
 
@@ -24,8 +23,7 @@ pub fn show(address: SocketAddr, clients: &mut [Client]) -> io::Result<()> {
         "This is what {} sees. Each client simulates the ropes for itself.\n",
         NAMES[0]
     )?;
-    let screen = ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout_with_hz(30));
-    screen.set_style(ProgressStyle::with_template("{msg}").map_err(io::Error::other)?);
+    let screen = live_text()?;
     let (started, length) = (
         Instant::now(),
         Duration::from_secs(if is_live { 8 } else { 3 }),
@@ -62,7 +60,7 @@ pub fn show(address: SocketAddr, clients: &mut [Client]) -> io::Result<()> {
     writeln!(out, "\n{}", comparison(clients))?;
     writeln!(
         out,
-        "\nNext: whipcord demo --open shows it in 3D, --bind 0.0.0.0 gives you a link for friends, and whipcord serve FOLDER runs your own resources."
+        "\nNext: whipcord demo --showcase --open shows it in 3D, --bind 0.0.0.0 gives you a link for friends, and whipcord serve FOLDER runs your own resources."
     )
 }
 
