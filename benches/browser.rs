@@ -1,5 +1,5 @@
 //! The page's own client in Chromium: its size, the time from a link to playing, the cost of posing, and its clock.
-//! Run `scripts/set-up` and `scripts/build-web` first. Name some parts to run only those: `load`, `pose` or `clock`.
+//! Run `scripts/set-up` and `scripts/build-web` first. Name some parts to run only those: `load`, `pose`, `clock` or `ranch`.
 
 #[path = "../tests/whipcord/support.rs"]
 mod support;
@@ -27,7 +27,12 @@ fn main() {
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    for (name, run) in [("load", load as fn()), ("pose", pose), ("clock", clock)] {
+    for (name, run) in [
+        ("load", load as fn()),
+        ("pose", pose),
+        ("clock", clock),
+        ("ranch", ranch),
+    ] {
         if named.is_empty() || named.iter().any(|wanted| wanted == name) {
             println!("\n{name}");
             run();
@@ -51,6 +56,22 @@ fn load() {
             3.0,
         );
     }
+}
+
+fn ranch() {
+    let calls = in_browser(&["draws"]).as_f64().unwrap();
+    report("with 8 players and 60 cattle", calls, "draw calls", 99.0);
+    let counts: Vec<f64> = serde_json::from_value(in_browser(&["crack"])).unwrap();
+    let prompt = counts.iter().filter(|&&frames| frames == 1.0).count();
+    report(
+        &format!(
+            "{prompt} of {} presses show in the next frame; the slowest",
+            counts.len()
+        ),
+        counts.iter().copied().fold(0.0, f64::max),
+        "frames",
+        1.0,
+    );
 }
 
 /// The native client and the browser take turns, so that both meet the same load on the machine.

@@ -215,10 +215,10 @@ fn a_wrong_call_is_exit_2() {
 }
 
 #[test]
-fn the_demo_runs_anywhere_shows_three_clients_and_leaves_nothing_behind() {
+fn the_showcase_runs_anywhere_shows_three_clients_and_leaves_nothing_behind() {
     let (dir, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let output = whipcord()
-        .arg("demo")
+        .args(["demo", "--showcase"])
         .current_dir(&dir)
         .env("WHIPCORD_HOME", dir.path())
         .env("TMPDIR", temporary.path())
@@ -241,5 +241,22 @@ fn the_demo_runs_anywhere_shows_three_clients_and_leaves_nothing_behind() {
     assert_eq!(
         [dir, temporary].map(|dir| std::fs::read_dir(dir.path()).unwrap().count()),
         [0, 0]
+    );
+}
+
+#[test]
+fn the_demo_has_three_bots_start_a_round_of_the_ranch() {
+    let home = tempfile::tempdir().unwrap();
+    let mut demo = whipcord();
+    let output = demo
+        .arg("demo")
+        .env("WHIPCORD_HOME", home.path())
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    // The small herd has 6 cattle, and 3 more for each further herder.
+    assert!(
+        output.status.success() && text.contains(" of 12 in the pen"),
+        "{text}"
     );
 }

@@ -1,5 +1,6 @@
 //! The real binary, over real QUIC on loopback.
 
+mod access;
 mod bots;
 mod client_scripts;
 mod console;

@@ -35,9 +35,11 @@ function land(model) {
   const [side, post] = [field.halfWidth, gate.halfWidth];
   fence(model, WOOD, [[-post, gate.y], [-side, field.corner], [-side, field.south], [side, field.south], [side, field.corner], [post, gate.y]]);
   fence(model, WHITE, [[-post, gate.y], [-pen.halfWidth, gate.y], [-pen.halfWidth, pen.north], [pen.halfWidth, pen.north], [pen.halfWidth, gate.y], [post, gate.y]]);
-  for (const x of [-post, post]) model.add('box', WHITE, [x, gate.y, 0], [0.34, 0.34, 4.4], drawn);
-  model.add('box', RED, [0, gate.y, 3.9], [2 * post + 1.4, 0.4, 0.45], drawn);
-  model.add('box', DIRT, [0, (gate.y + pen.north) / 2, 0], [2 * pen.halfWidth, pen.north - gate.y, 0.01], drawn);
+  for (const x of [-post, post]) {
+    model.add('box', WHITE, [x, gate.y, 0], [0.34, 0.34, 2.3], drawn);
+    model.add('box', RED, [x, gate.y, 2.3], [0.48, 0.48, 0.25], drawn);
+  }
+  model.add('box', DIRT, [0, (gate.y + pen.north) / 2, -1], [2 * pen.halfWidth, pen.north - gate.y, 1.01], drawn);
   for (let step = 0; step < 5; step++) model.add('patch', DIRT, [0.4 * (step % 2), gate.y - 1.9 * step, 0.012], [3 - 0.5 * step, 2 - 0.2 * step, 1], drawn);
   barn(model, -6, pen.north + 6);
   for (const [x, y, z] of [[3, 2.5, 0], [4.7, 2.8, 0], [3.8, 2.6, 1.3], [8, 2.2, 0]]) model.add('barrel', STRAW, [x, pen.north + y, z], [0.85, 0.85, 1.35], drawn);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use whipcord_resources::{LoadedResource, Severity, read_text};
 use whipcord_scripting_boundary::recording::Record;
-use whipcord_scripting_boundary::{Found, Input, Lookup};
+use whipcord_scripting_boundary::{Found, Input, Lookup, Secrets};
 
 use crate::Subject;
 
@@ -33,6 +33,7 @@ pub fn find_edits(recording: &Path, server: Option<&Path>) -> Result<Vec<LoadedR
                         .map(|resource| (resource.name.clone(), resource)),
                 );
             }
+            Record::Read(lookup, _) if Secrets::is_asked_by(&lookup) => {}
             Record::Read(Lookup::Text { resource, path }, Found::Text(text)) => {
                 _ = modules.insert((resource, path), Some(text))
             }

@@ -51,19 +51,20 @@ fn posing_and_simulating_a_crowd_allocates_nothing() {
         session.walk(now, DVec2::new(0.0, 0.01))
     });
     harness.advance(0.2);
+    // The harness's own scene also keeps a list of what was heard, which a client does not.
+    let mut scene = whipcord_client_sync::Scene::default();
     let mut frame = || {
         harness.advance(1.0 / 60.0);
-        let before = ALLOCATIONS.get();
-        assert_eq!(
-            harness
-                .scene(clients[0])
+        harness.act(clients[0], |session, now| {
+            let before = ALLOCATIONS.get();
+            session.update(now, &mut scene);
+            let holders = scene
                 .players()
                 .iter()
-                .filter(|player| !player.lash.is_empty())
-                .count(),
-            12
-        );
-        ALLOCATIONS.get() - before
+                .filter(|player| !player.lash.is_empty());
+            assert_eq!(holders.count(), 12);
+            ALLOCATIONS.get() - before
+        })
     };
     assert!(
         (0..180).map(|_| frame()).sum::<usize>() > 0,

@@ -11,6 +11,7 @@ mod clips;
 mod clock;
 mod cloth;
 mod convergence;
+mod cracks;
 mod crowds;
 mod editions;
 mod entities;

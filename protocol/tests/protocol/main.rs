@@ -10,6 +10,7 @@ mod getters;
 mod handshake;
 mod messages;
 mod moves;
+mod presentation;
 mod released;
 mod values;
 mod version_2;

@@ -27,7 +27,7 @@ fn double(tag: u8, value: f64) -> Vec<u8> {
 }
 
 /// What a client reads from these frames.
-fn read(bodies: &[&[u8]]) -> Result<Vec<ToClient>, WireError> {
+pub fn read(bodies: &[&[u8]]) -> Result<Vec<ToClient>, WireError> {
     let (mut client, _) = connected(Version::V2);
     bodies.iter().for_each(|body| client.push(&framed(body)));
     std::iter::from_fn(|| client.next_message().transpose()).collect()

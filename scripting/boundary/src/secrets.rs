@@ -24,7 +24,8 @@ impl Secrets {
         }
     }
 
-    pub(crate) fn is_asked_by(lookup: &Lookup) -> bool {
+    /// Whether this lookup asks for a secret, and not for a file.
+    pub fn is_asked_by(lookup: &Lookup) -> bool {
         matches!(lookup, Lookup::Text { path, .. } if path.starts_with(MARK))
     }
 

@@ -12,7 +12,7 @@ use whipcord_resources::{
     Language, LoadedResource, ModuleFault, ModuleFiles, ModuleResolver, RequestKind, Resource,
     Script, read_text,
 };
-use whipcord_scripting_boundary::{Found, Level, Lookup, Notice, Side};
+use whipcord_scripting_boundary::{Found, Level, Lookup, Notice, Secrets, Side};
 use whipcord_scripting_values::{Result, ScriptError};
 
 use super::{Host, Run};
@@ -214,7 +214,9 @@ impl Files {
     }
 
     fn look_up(&self, lookup: Lookup, read: impl FnOnce(&mut State) -> Found) -> Found {
-        let is_replayed = self.is_replayed(lookup.resource());
+        // No replay reads the environment, even for a resource that has been edited.
+        let is_replayed = self.is_replayed(lookup.resource())
+            || (Secrets::is_asked_by(&lookup) && self.state.borrow().on_disk.is_some());
         let files = &mut *self.state.borrow_mut();
         if is_replayed {
             let missing = || match lookup {

@@ -58,7 +58,7 @@ fn map(scene: &Scene) -> String {
     let labels = scene
         .widgets()
         .filter_map(|(_, widget)| match &widget.content {
-            Content::Bar(bar) => bar.label.clone(),
+            Content::Bar(bar) => Some(format!("{} of {} in the pen", bar.value, bar.max)),
             _ => None,
         });
     let lines = rows.map(|row| format!("|{}|", String::from_iter(row)));

@@ -26,6 +26,9 @@ test('it', async (t) => {
   await a.say('hello');
   await a.say('/go far');
   await t.console('go far');
+  kcds.ui.Hud.set(null, 'menu', { menu: { items: ['go'] } });
+  await t.advance(0.1);
+  await a.choose('menu', 0);
 
   const origin = { x: 0, y: 0, z: 0 };
   a.player.spawn(origin, origin);

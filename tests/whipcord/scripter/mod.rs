@@ -61,3 +61,34 @@ fn a_new_resource_passes_check_and_test_in_each_language_and_nothing_is_overwrit
         assert_run(home.path(), &["new", name], 1, &["is not an empty folder"]);
     }
 }
+
+#[test]
+fn the_template_is_the_ranch_under_a_new_name_however_the_flag_is_placed() {
+    let home = tempfile::tempdir().unwrap();
+    for (name, arguments) in [
+        ("a", &["new", "a", "--template"][..]),
+        ("b", &["new", "--template", "b"]),
+        ("c", &["new", "--template", "ranch", "c"]),
+    ] {
+        assert_run(home.path(), arguments, 0, &[&format!("resource {name} ")]);
+    }
+    assert_run(home.path(), &["check", "a"], 0, &["0 errors, 0 warnings"]);
+    assert_run(
+        home.path(),
+        &["test", "b", "-f", "only the owner"],
+        0,
+        &["1 passed"],
+    );
+    assert_run(
+        home.path(),
+        &["new", "c", "--template"],
+        1,
+        &["is not an empty folder"],
+    );
+    assert_run(
+        home.path(),
+        &["new", "d", "--template", "rnch"],
+        2,
+        &["the only one is ranch"],
+    );
+}

@@ -287,3 +287,9 @@ fn a_test_outside_any_resource_is_in_the_servers_edition() {
         assert_run(folder.path(), &["test"], 0, &["1 passed"]);
     }
 }
+
+#[test]
+fn the_hud_effects_and_commands_pass_their_tests() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/whipcord/scripter/game");
+    assert_run(&folder, &["test"], 0, &[" passed, 0 failed"]);
+}

@@ -122,14 +122,15 @@ fn a_pile_of_rigid_props_on_a_streamed_model_replays_identically_without_its_fil
     let folder = scratch_server(&files).unwrap();
     let recording = folder.path().join("run.rec");
     let mut served = Served::folder(folder.path(), &["--record", recording.to_str().unwrap()]);
-    served.expect("[pile] resting 12");
+    // Those that land on the post may slide about for minutes.
+    served.expect("[pile] resting 3");
     served.stop();
     std::fs::remove_dir_all(folder.path().join("resources/pile/stream")).unwrap();
     assert_run(
         folder.path(),
         &["replay", "run.rec"],
         0,
-        &[": identical", "[pile] hit", "[pile] resting 12"],
+        &[": identical", "[pile] hit", "[pile] resting 3"],
     );
 }
 

@@ -100,6 +100,16 @@ fn a_new_typescript_resource_passes_strict_checking_and_a_mistake_in_it_does_not
 }
 
 #[test]
+#[ignore = "needs TypeScript from npm"]
+fn the_ranch_passes_strict_checking_on_both_sides() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_run(folder.path(), &["new", ".", "--template"], 0, &[]);
+    for project in [".", "client"] {
+        assert_eq!(tsc(folder.path(), &["-p", project]), (true, String::new()));
+    }
+}
+
+#[test]
 #[ignore = "needs Ajv from npm"]
 fn the_schemas_accept_the_examples_and_reject_mistakes() {
     let read = |path: &str| {
@@ -116,6 +126,8 @@ fn the_schemas_accept_the_examples_and_reject_mistakes() {
         ["manifest", { "name": "a", "kcds": { "serverScript": ["a.js"] } }, false],
         ["manifest", { "kcds": {} }, false],
         ["server", read("examples/duel/server.json"), true],
+        ["server", read("examples/ranch/server.json"), true],
+        ["manifest", read("examples/ranch/resources/ranch/package.json"), true],
         ["server", { "maxPlayers": 10001 }, false],
         ["server", { "maxPlayer": 3 }, false],
         ["animation", { "keys": [key], "blend": "smooth" }, true],

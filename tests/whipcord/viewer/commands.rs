@@ -158,7 +158,7 @@ fn the_open_demo_starts_the_browser_runs_until_interrupted_and_leaves_nothing_be
     .unwrap();
     let mut demo = Paged::start(
         whipcord()
-            .args(["demo", "--open"])
+            .args(["demo", "--showcase", "--open"])
             .env("BROWSER", format!("sh {} %s", browser.display()))
             .env("WHIPCORD_HOME", temporary.path())
             .env("TMPDIR", temporary.path()),

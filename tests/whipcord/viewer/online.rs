@@ -102,3 +102,21 @@ fn the_page_stands_on_a_streamed_level_and_draws_ropes_and_cloth() {
 fn the_page_draws_models_clothes_paint_and_compressed_files() {
     scenario_in(&[], "characters");
 }
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn widgets_stay_text_effects_show_sounds_play_and_all_go_with_their_resource() {
+    scenario_in(&[], "widgets");
+}
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn a_resources_html_works_and_reaches_nothing_outside_its_frame() {
+    scenario_in(&[], "web-views");
+}
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn the_ranch_is_played_by_touch_and_by_mouse() {
+    scenario_in(&[], "ranch");
+}

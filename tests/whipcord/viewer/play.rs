@@ -26,7 +26,7 @@ fn a_second_players_whip_moves_and_the_inspector_says_what_plays() {
     let script = "const { Events } = kcds.core, { Animations } = kcds.characters;
         const still = [{ time: 0, pose: {} }, { time: 2, pose: {} }];
         const frames = [80, 40, 0, 40].map((pitch) => [90, pitch, 90, pitch]);
-        const events = [{ time: 1.5, kind: 'sound', name: 'crack' }];
+        const events = [{ time: 1.5, kind: 'sound', name: 'crak' }];
         Animations.define('sweep', { keys: still, events, lashTrack: { rate: 2, length: 2, space: 'body', frames } });
         Animations.define('nod', { keys: [{ time: 0, pose: { Head: [10, 0, 0] } }] });
         let bo;
@@ -117,7 +117,7 @@ fn the_chat_stays_in_view_and_readable_and_marks_only_the_servers_lines() {
 
 #[test]
 #[ignore = "needs Chromium and npm"]
-fn the_demo_names_the_key_that_cracks_the_whip_at_every_width() {
+fn the_showcase_names_the_key_that_cracks_the_whip_at_every_width() {
     scenario("demo", "", tempfile::tempdir().unwrap().path(), |_| {});
 }
 

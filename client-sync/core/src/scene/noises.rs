@@ -138,7 +138,8 @@ fn has_own_sound(animation: &AnimationState, time: f64, library: &Library, media
         })
 }
 
-/// Follows a fast tip until it is slow again, and returns when it is fastest and how fast.
+/// Follows a fast tip until it is slow again, and returns when it is fastest and how fast. After what
+/// would be a crack it looks further, since that may be only the wind-up for a faster one.
 fn peak_ahead(
     now: f64,
     mut tip: DVec3,
@@ -150,7 +151,8 @@ fn peak_ahead(
         let time = now + f64::from(step) * STEP;
         let Some(next) = tip_at(time) else { break };
         let speed = std::mem::replace(&mut tip, next).distance(next) / STEP;
-        if speed < SWISH_SPEED {
+        let may_be_wind_up = peak.1 > CRACK_SPEED && time - peak.0 < LEAST_GAP;
+        if speed < SWISH_SPEED && !may_be_wind_up {
             break;
         } else if speed > peak.1 {
             peak = (time - STEP / 2.0, speed);

@@ -2,7 +2,7 @@
 import { GATEWAY, inField, stall } from './scenery.ts';
 
 const { Npc } = kcds.characters;
-const { Audio } = kcds.world;
+const { Audio, Marker } = kcds.world;
 const { Vector3 } = kcds.math;
 
 /** How far a crack is heard, and how far it makes a cow run, in metres. */
@@ -10,6 +10,8 @@ const EARSHOT = 7;
 const FLIGHT = 6;
 /** One in this many is a bull, which only a lasso moves. */
 const BULL_SHARE = 6;
+/** The last few get an arrow over them, so that nobody has to search. */
+const STRAGGLERS = 3;
 
 export interface Beast {
   npc: Whipcord.Npc;
@@ -17,6 +19,7 @@ export interface Beast {
   /** Who moved it last, and so gets the point for it. */
   herder: Whipcord.Player | null;
   isRoped: boolean;
+  arrow?: Whipcord.Marker;
 }
 
 /** The cattle that are not in the pen yet. */
@@ -72,10 +75,13 @@ export function scare(crack: Whipcord.Vector3, herder: Whipcord.Player): void {
   if (nearest?.isBull) nearest.npc.showOverheadText('Bulls ignore whips. Lasso me!');
 }
 
-export function putAway({ npc }: Beast): void {
+export function putAway({ npc, arrow }: Beast): void {
   loose.delete(npc);
+  arrow?.destroy();
   npc.moveTo(stall(penned.length), { speed: 'jog' });
   penned.push(npc);
+  if (loose.size > STRAGGLERS) return;
+  for (const beast of loose.values()) beast.arrow ??= Marker.place(null, beast.npc, { shape: 'arrow', size: 0.5, color: '#ffffff', offset: { x: 0, y: 0, z: 1.8 } });
 }
 
 kcds.core.Events.on('npcIntentDone', (npc) => {

@@ -15,6 +15,7 @@ export function letGo(player: Whipcord.Player): boolean {
   if (!beast) return false;
   catches.delete(player);
   beast.isRoped = false;
+  beast.arrow?.showOnlyTo(null);
   if (loose.has(beast.npc)) graze(beast);
   player.setLeadRope(null);
   player.maxSpeed = null;
@@ -33,6 +34,7 @@ export function throwLasso(player: Whipcord.Player): void {
 
   catches.set(player, beast);
   beast.isRoped = true;
+  beast.arrow?.showOnlyTo([]);
   beast.herder = player;
   beast.npc.follow(player, { speed: LEADING_SPEED + 0.6, radius: 2 });
   moo(beast);

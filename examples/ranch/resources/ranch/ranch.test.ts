@@ -46,7 +46,7 @@ test('one herder plays a whole round, and the time is kept after a restart', asy
   t.equal(hud.scores.table.rows, [['Ada', 6]]);
   t.equal(hud.advice.text, 'That is a new best time!');
   t.equal(['crack', 'moo', 'chime'].filter((name) => !sounds.some((sound) => sound.name === name)), []);
-  const time = /^All in, in (\d:\d\d)!$/.exec(banners.at(-1) ?? '')?.[1];
+  const time = /^All penned in (\d:\d\d)!$/.exec(banners.at(-1) ?? '')?.[1];
   await t.restart();
   await t.advance(1);
   t.equal((await ada.view()).hud.menu.menu.items[0], `Play: small herd (best ${time})`);

@@ -38,14 +38,14 @@ function showScores(): void {
   if (phase === 'lobby') return;
   const [value, max] = [pennedCount(), pennedCount() + loose.size];
   const rows = [...scores].sort(([, a], [, b]) => b - a).slice(0, 8).map(([player, score]) => [player.nickname, score]);
-  Hud.set(null, 'penned', { anchor: 'top', bar: { value, max, label: `${value} of ${max} in the pen`, color: '#f0c030' } });
+  Hud.set(null, 'penned', { anchor: 'top', bar: { value, max, label: 'In the pen', color: '#f0c030' } });
   Hud.set(null, 'scores', { anchor: 'topRight', table: { columns: ['Herder', 'Cattle'], rows } });
 }
 
 export async function offerRounds(player: Whipcord.Player): Promise<void> {
   const items = [...(await Promise.all(HERDS.map(offer))), 'Look around'];
   // A round may have started while the best times were being read.
-  if (phase === 'lobby') Hud.set(player, 'menu', { anchor: 'center', menu: { title: 'Herd the cattle into the pen!', items } });
+  if (phase === 'lobby') Hud.set(player, 'menu', { anchor: 'center', menu: { title: 'Pen all the cattle!', items } });
 }
 
 function openLobby(): void {
@@ -69,7 +69,7 @@ export function start(chosen: Herd): void {
   lineUp();
   swingGate(true);
   showScores();
-  Hud.set(null, 'advice', { anchor: 'top', text: ['Whip behind the cows to drive them through the gate.', 'Lasso the black bulls, and lead them in.'] });
+  Hud.set(null, 'advice', { anchor: 'top', text: ['Whip behind the cows to drive them in.', 'Lasso the black bulls and lead them.'] });
   for (const count of [3, 2, 1]) after(READY_MS - 1000 * count, () => announce(String(count), 0.75));
   after(READY_MS, startClock);
 }
@@ -101,7 +101,7 @@ export function finish(result: string): void {
 async function win(): Promise<void> {
   const seconds = (performance.now() - startedAt) / 1000;
   const herders = [...scores.keys()].map(({ nickname }) => nickname).join(', ');
-  finish(`All in, in ${clock(seconds)}!`);
+  finish(`All penned in ${clock(seconds)}!`);
   for (const player of scores.keys()) Vfx.burstFrom('confetti', player, { offset: { x: 0, y: 0, z: 2 } });
   [1.25, 1.5, 2].forEach((pitch, note) => after(160 * (note + 1), () => Audio.play('chime', { pitch, volume: 0.6 })));
   const isRecord = await record(herd, { herders, cattle: pennedCount(), seconds });

@@ -29,7 +29,7 @@ let arrow: Whipcord.Marker | null = null;
 export function swingGate(isOpen: boolean): void {
   for (const { side, shut, prop } of leaves) prop.glideTo(prop.position, { z: isOpen ? shut - 125 * side : shut }, { ms: 1500 });
   arrow?.destroy();
-  arrow = isOpen ? Marker.place(null, { x: 0, y: gate.y, z: 4.8 }, { shape: 'arrow', size: 2, bob: true, spin: true }) : null;
+  arrow = isOpen ? Marker.place(null, { x: 0, y: gate.y, z: 1.6 }, { shape: 'arrow', size: 1.6, bob: true, spin: true }) : null;
 }
 
 /** The nearest place to this one that is well inside the field. Its north fence is a funnel to the gate. */

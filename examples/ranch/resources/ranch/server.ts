@@ -7,7 +7,7 @@ import { arm, crack } from './whip.ts';
 
 const { Chat, Commands, Events } = kcds.core;
 
-const HATS = ['#e0452f', '#2f7fe0', '#f0c030', '#9a4fd0', '#20b8a0', '#f08030', '#f078b0', '#f4f0e6'];
+const HATS = ['#ff8270', '#70b0ff', '#f5d040', '#c898ff', '#40dcc0', '#ffa850', '#ff98cc', '#f4f0e6'];
 
 Events.on('playerReady', (player) => {
   const hat = HATS[player.id % HATS.length];

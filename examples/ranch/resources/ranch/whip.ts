@@ -14,10 +14,13 @@ function during(start: number, end: number, time: number): number {
 
 /** A piece's pitch in degrees, where 0 is ahead and 180 is behind. `place` is 0 at the handle and 1 at the tip. */
 function pitch(time: number, place: number): number {
-  const behind = 245 - (70 - 25 * place) * during(0, 0.24, time);
+  const behind = 180 - 25 * (1 - place) * during(0, 0.2, time);
   // The turn reaches the tip last and passes it fastest, which is what makes a whip crack.
-  const turn = 0.16 + 0.17 * place ** 0.7;
-  return behind * (1 - during(turn, turn + 0.17 - 0.07 * place, time)) - 65 * during(0.45, 1, time) * (1 - 0.6 * place);
+  const turn = 0.16 + 0.18 * place ** 0.7;
+  const thrown = during(turn, turn + 0.17 - 0.11 * place, time);
+  // It ends lying on the ground, where physics takes it over.
+  const sunk = during(0.45, SECONDS, time);
+  return behind * (1 - thrown) - 45 * sunk * (1 - during(0.1, 0.35, place)) - 35 * sunk * (1 - sunk);
 }
 
 kcds.characters.Animations.define('crack', {
@@ -25,7 +28,7 @@ kcds.characters.Animations.define('crack', {
     { time: 0, pose: { RightArm: [40, 0, -10], RightForeArm: [0, 0, 60] } },
     { time: 0.17, pose: { RightArm: [140, 0, -10], RightForeArm: [0, 0, 45], Spine: [8, 0, -12], LeftArm: [30, 14, 0] } },
     { time: 0.4, pose: { RightArm: [85, 0, -5], RightForeArm: [0, 0, 8], Spine: [-10, 0, 14], LeftArm: [-35, 14, 0] } },
-    { time: SECONDS, pose: { RightArm: [25, 0, -8], RightForeArm: [0, 0, 30] } },
+    { time: SECONDS, pose: { RightArm: [0, 0, 0], RightForeArm: [0, 0, 0] } },
   ],
   blend: 'smooth',
   loop: false,

@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import typescript from 'typescript-eslint';
 
 const given = ['kcds', 'console', 'fetch', 'performance', 'crypto', 'structuredClone', 'URL', 'queueMicrotask'];
 const timers = ['setTimeout', 'setInterval', 'clearTimeout', 'clearInterval'];
@@ -11,6 +12,7 @@ export default [
   // TypeScript checks the names in the standard globals, and their test uses them all.
   { files: ['**/globals/*.js'], rules: { 'no-undef': 'off' } },
   { files: ['benches/engines/*.js'], languageOptions: { globals: readOnly(['process']) } },
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['examples/**/*.ts'] })),
   { files: ['**/*.mjs'], languageOptions: { globals: readOnly(['Buffer']) } },
   { files: ['**/packages/*.mjs'], languageOptions: { globals: readOnly(['require']) } },
   { files: ['**/*.test.js', '**/*.test.mjs'], languageOptions: { globals: readOnly(['test']) } },

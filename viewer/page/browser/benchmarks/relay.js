@@ -4,23 +4,22 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 
 const BYTES_A_MS = 20e6 / 8 / 1000;
-const ONE_WAY_MS = 20;
 /** The page looks for WebTransport at its own host and the server's port, so the relay has that port on another address. */
 const [HOST, SERVER] = ['127.0.0.2', '127.0.0.1'];
 
 /** One direction, which all connections share. It gives a function that delivers a packet in its turn. */
-function direction() {
+function direction(oneWayMs) {
   let [freeAt, last] = [0, Promise.resolve()];
   return (size, deliver) => {
     freeAt = Math.max(freeAt, performance.now()) + size / BYTES_A_MS;
-    const due = new Promise((resolve) => setTimeout(resolve, freeAt + ONE_WAY_MS - performance.now()));
+    const due = new Promise((resolve) => setTimeout(resolve, freeAt + oneWayMs - performance.now()));
     last = Promise.all([last, due]).then(deliver);
   };
 }
 
-/** Gives the address at which the server at `link` is 20 Mbit/s and a round trip of 40 ms away. */
-export async function relay(link) {
-  const [port, up, down] = [Number(new URL(link).port), direction(), direction()];
+/** Gives the address at which the server at `link` is 20 Mbit/s and this delay away. */
+export async function relay(link, oneWayMs = 20) {
+  const [port, up, down] = [Number(new URL(link).port), direction(oneWayMs), direction(oneWayMs)];
   const tcp = createServer({ noDelay: true }, (browser) => {
     const server = connect({ port, host: SERVER, noDelay: true });
     const carry = (from, to, way) => from
@@ -29,7 +28,7 @@ export async function relay(link) {
       .on('error', () => {});
     carry(server, browser, down);
     // TCP's handshake takes a round trip.
-    setTimeout(() => carry(browser, server, up), 2 * ONE_WAY_MS);
+    setTimeout(() => carry(browser, server, up), 2 * oneWayMs);
   }).listen(port, HOST);
 
   const [udp, peers] = [createSocket('udp4').bind(port, HOST), new Map()];

@@ -1,7 +1,7 @@
 // The browser's half of benches/browser.rs: node browser/benchmarks/run.js NAME [LINK ADDRESS]. It prints one line of JSON.
 import { buildSync } from 'esbuild';
 import { reachState, withBrowser, withPage } from '../chromium.js';
-import { transportOf } from '../steps.js';
+import { joinAt, see, transportOf } from '../steps.js';
 import { whipcord } from '../whipcord.js';
 import { relay } from './relay.js';
 
@@ -37,6 +37,25 @@ const visit = (url) => withBrowser([], async (browser) => {
   return { ...figures, transport: await transportOf(page) };
 });
 
+/** Runs in the page. It draws nothing, so that frames come 60 times a second without a GPU, and reads each frame's JSON. */
+function countFramesToTheSwing() {
+  for (const call of ['clear', 'drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced']) WebGL2RenderingContext.prototype[call] = () => {};
+  const { parse } = JSON;
+  let frames = null;
+  window.counts = [];
+  window.addEventListener('mousedown', () => (frames = 0), true);
+  JSON.parse = (...args) => {
+    const value = parse(...args);
+    if (frames === null || !value?.world) return value;
+    frames++;
+    if (value.world.figures.some(({ tracks }) => tracks.some(({ name }) => name === 'crack'))) {
+      window.counts.push(frames);
+      frames = null;
+    }
+    return value;
+  };
+}
+
 const benchmarks = {
   async load() {
     const url = await relay(await whipcord('demo', '--bind', '127.0.0.1').link);
@@ -48,6 +67,38 @@ const benchmarks = {
     }
     return results;
   },
+
+  /** The most draw calls in a round of the ranch, with eight herders and sixty cattle. */
+  draws: () => withPage({ viewport: { width: 1280, height: 480 } }, async (page) => {
+    const link = await whipcord('demo', '--bind', '127.0.0.1').link;
+    await joinAt(page, `${link}?name=Ada`);
+    for (let bot = 1; bot < 8; bot++) whipcord('join', new URL(link).host, '--name', `Bot ${bot}`);
+    await page.waitForSelector('body[data-players="8"]');
+    await page.keyboard.press('2');
+    await see(page, '.widget.bar', '0 / 60');
+    await page.keyboard.press('i');
+    let most = 0;
+    for (let sample = 0; sample < 15; sample++) {
+      await page.mouse.click(500, 300);
+      await page.waitForTimeout(1000);
+      most = Math.max(most, Number(await page.textContent('#draw-calls')));
+    }
+    return most;
+  }),
+
+  /** For each press of the ranch's whip button, how many frames begin before one shows the swing, that one included. */
+  crack: () => withPage({ viewport: { width: 480, height: 360 } }, async (page) => {
+    await page.addInitScript(countFramesToTheSwing);
+    await joinAt(page, `${await relay(await whipcord('demo', '--bind', '127.0.0.1').link, 200)}?name=Ada`);
+    await see(page, '#bound-keys', 'whip');
+    for (let press = 0; press < 40; press++) {
+      // The pauses differ, so that the presses fall at all times between two frames.
+      await page.waitForTimeout(1700 + press);
+      await page.mouse.click(20, 180);
+      await page.waitForFunction((count) => window.counts.length > count, press);
+    }
+    return page.evaluate(() => window.counts);
+  }),
 
   pose: (link) => withClient(link, undefined, async () => {
     const times = [];

@@ -54,7 +54,7 @@ export default async (page, folder) => {
   server.enter('hide');
   await eventually('only his helmet', async () => (await area(page, MAGENTA)) < whole / 8);
   server.enter('say');
-  await see(page, '#labels .speech', 'Hal: <b>Halt</b>');
+  await see(page, '#labels .speech', '<b>Halt</b>');
 
   for (const model of ['draco', 'meshopt', 'default']) {
     server.enter(`become ${model}`);

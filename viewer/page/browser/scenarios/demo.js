@@ -1,4 +1,4 @@
-// In the demo, a hint names the key that cracks the whip, and the key and the hint both do it.
+// In the showcase, a hint names the key that cracks the whip, and the key and the hint both do it.
 import assert from 'node:assert/strict';
 import { reachState } from '../chromium.js';
 import { see } from '../steps.js';
@@ -6,7 +6,7 @@ import { whipcord } from '../whipcord.js';
 
 export default async (page) => {
   await page.setViewportSize({ width: 320, height: 300 });
-  await page.goto(await whipcord('demo', '--open', '--no-open').url);
+  await page.goto(await whipcord('demo', '--showcase', '--open', '--no-open').url);
   await reachState(page, 'playing');
   const hint = page.locator('#hints button').filter({ hasText: /^SPACE crack the whip$/ });
   for (const width of [770, 320]) {

@@ -15,7 +15,8 @@ export default async (page, address) => {
   await eventually('a lash that has moved', async () => differing(paused, await pixels(page)) > 150);
   await see(page, '#players .track', /animation sweep\s*1\.\d\d s/);
   await see(page, '#players .held', 'whip (track)');
-  await see(page, '#labels .effect', 'crack');
+  await see(page, '#labels .effect', 'crak');
+  await see(page, '#log li', /crak.*did you mean crack/);
 
   enter('pause');
   for (const overlay of ['skeletons', 'capsules', 'trails']) {

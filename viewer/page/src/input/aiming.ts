@@ -15,6 +15,7 @@ export class Aiming {
 
   constructor(private readonly canvas: HTMLElement, private readonly orbit: Orbit, private readonly send: Send) {
     canvas.addEventListener('click', ({ pointerType }) => pointerType !== 'touch' && this.capture());
+    canvas.addEventListener('pointermove', ({ pointerType }) => pointerType === 'touch' && setData('turned', 'true'));
   }
 
   /** `position` is the player's. `needsCursor` is whether something on the screen has to be clicked. */

@@ -3,6 +3,8 @@ import { MathUtils, PerspectiveCamera, Vector3 } from 'three';
 import type { CameraWish, Controls, Figure, ScriptCamera } from 'whipcord-client';
 import { watchGestures } from './gestures';
 
+/** From the top of the view to its bottom, in degrees. */
+const FOV = 45;
 const { clamp, damp, degToRad, euclideanModulo } = MathUtils;
 
 const RADIANS_A_PIXEL = 0.006;
@@ -22,7 +24,7 @@ const FLOOR_CLEARANCE = 0.15;
 const EASING = 9;
 
 export class Orbit {
-  readonly camera = new PerspectiveCamera(45, 1, 0.1, 600);
+  readonly camera = new PerspectiveCamera(FOV, 1, 0.1, 600);
   readonly target = new Vector3();
   /** Radians about +z; 0 looks along +y. */
   yaw = 0;
@@ -98,6 +100,8 @@ export class Orbit {
     camera.position.addScaledVector(back.normalize(), -this.pulledIn);
     camera.lookAt(target);
     camera.aspect = innerWidth / Math.max(innerHeight, 1);
+    // An upright phone would show only a narrow strip.
+    camera.fov = MathUtils.clamp(FOV / camera.aspect ** 0.5, FOV, 70);
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
   }

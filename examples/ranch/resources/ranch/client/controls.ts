@@ -21,6 +21,6 @@ Key.bind('f', () => Events.toServer('lasso'), { label: 'lasso' });
 
 const aimDuring = (phase: Phase): void => Camera.setAiming(phase === 'ready' || phase === 'herding');
 
-Camera.setThirdPerson({ distance: 6, height: 2.6 });
+Camera.setThirdPerson({ distance: 7.5, height: 1.9 });
 aimDuring(World.state.get('phase'));
 World.state.onChange('phase', aimDuring);

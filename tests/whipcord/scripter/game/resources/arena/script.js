@@ -1,0 +1,9 @@
+// Runs whatever a test gives it, on the server or on a client.
+Object.assign(globalThis, kcds.core, kcds.players, kcds.world, kcds.characters, kcds.ui);
+globalThis.v = (x, y, z = 0) => ({ x, y, z });
+const run = (source) => (0, eval)(source);
+if (kcds.core.Runtime.isClient) {
+  kcds.core.Events.on('run', (source) => kcds.core.Events.toServer('ran', { value: run(source) }));
+} else {
+  kcds.core.Exports.register('run', run);
+}

@@ -1,0 +1,45 @@
+// The demo's round starts from its menu, and a crack is heard: with a mouse, and on a phone that is held either way.
+import assert from 'node:assert/strict';
+import { joinAt, see } from '../steps.js';
+import { whipcord } from '../whipcord.js';
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/** A cow moos at a crack, and no other sound lasts 0.9 s. */
+function listen() {
+  const { start } = window.AudioBufferSourceNode.prototype;
+  window.AudioBufferSourceNode.prototype.start = function (...args) {
+    window.hasMooed ||= Math.abs(this.buffer.duration - 0.9) < 0.01;
+    start.apply(this, args);
+  };
+}
+
+export default async (desk, _, newProfile) => {
+  const link = await whipcord('demo', '--bind', '127.0.0.1').link;
+  const phone = await newProfile({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
+  await phone.addInitScript(listen);
+  await joinAt(phone, `${link}?name=Ada`);
+  await phone.locator('.menu button', { hasText: 'big herd' }).tap();
+  await see(phone, '.widget.countdown', 'Time left');
+  await see(phone, '.widget.bar', '0 / 18');
+  for (const [width, height] of [[640, 360], [360, 640]]) {
+    await phone.setViewportSize({ width, height });
+    const boxes = await phone.$$eval('.widget, #stick, #heading, #inspect, #chat-input, #bound-keys', (parts) => parts.map((part) => part.getBoundingClientRect().toJSON()));
+    for (const box of boxes) {
+      assert.ok(box.x >= 0 && box.y >= 0 && box.right <= width && box.bottom <= height, JSON.stringify(box));
+      assert.deepEqual(boxes.filter((other) => other !== box && overlap(box, other)), [], JSON.stringify(box));
+    }
+  }
+  await phone.locator('#bound-keys button', { hasText: 'whip' }).tap();
+  await phone.waitForFunction(() => window.hasMooed);
+  await phone.close();
+
+  await desk.addInitScript(listen);
+  await joinAt(desk, `${link}?name=Bo`);
+  await see(desk, '.widget.menu, .widget.countdown', /./);
+  await desk.keyboard.press('2');
+  await see(desk, '.widget.countdown', 'Time left');
+  await desk.mouse.click(280, 220);
+  await desk.waitForSelector('body[data-aiming=captured]');
+  await desk.waitForFunction(() => window.hasMooed);
+};
