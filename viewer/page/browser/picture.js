@@ -1,35 +1,21 @@
-// Takes the README's picture of the demo: node browser/picture.js OUT.png
-import { writeFileSync } from 'node:fs';
+// Takes the README's picture of the ranch: node browser/picture.js OUT.png
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import upng from 'upng-js';
-import { drag, reachState, withPage } from './chromium.js';
-import { drawFrames, eventually, say } from './steps.js';
-import { whipcord } from './whipcord.js';
+import { withPage } from './chromium.js';
+import { drawFrames, joinAt, see } from './steps.js';
+import { serveWeb, whipcord } from './whipcord.js';
 
-/** Drawing in software is too slow to catch a crack. So once `waitsForCrack` is set, the page gets only that frame. */
-function holdTheCrack() {
-  /** Degrees to the right of the middle, as the camera below sees it. */
-  const bearing = ({ position: [x, y] }) => (Math.atan2(y + 2.2, 7.2 - x) * 180) / Math.PI + 8;
-  const isWanted = ({ own, figures }) => {
-    const time = figures.find(({ id }) => id === own).tracks[0]?.time;
-    const seen = figures.filter((figure) => Math.abs(bearing(figure)) < 42);
-    const walkers = seen.filter(({ speed }) => speed > 0.5);
-    const isClear = (walker) => seen.every((other) => other === walker || Math.abs(bearing(other) - bearing(walker)) > (other.id === own ? 7 : 3.5));
-    return time > 0.915 && time < 0.935 && walkers.length >= 2 && walkers.every(isClear);
-  };
-  window.WebSocket = class extends window.WebSocket {
-    constructor(url) {
-      super(url);
-      this.addEventListener('message', (message) => {
-        if (!window.waitsForCrack) return;
-        const header = new Uint8Array(message.data, 4, new DataView(message.data).getUint32(0, true));
-        const isFirst = !window.hasCrack && isWanted(JSON.parse(new window.TextDecoder().decode(header)).world);
-        if (isFirst) return void (window.hasCrack = true);
-        message.stopImmediatePropagation();
-        if (!window.hasCrack) this.send('{"type":"frame"}');
-      });
-    }
-  };
-}
+/** Drawing in software is too slow to catch a crack, so this command holds everyone in the middle of one. */
+const POSE = `kcds.core.Commands.register('pose', {}, () => {
+  const places = [[-3, -4.5, -12, 0.35], [1.5, -3, 25, 0.37], [-7.5, -1.5, -50, 0.33], [7.5, 0, 45, 0.27]];
+  kcds.players.Player.all().forEach((player, index) => {
+    const [x, y, heading, time] = places[index];
+    player.spawn({ x, y, z: 0 }, { z: heading });
+    player.playAnimation('crack', { upperBody: true, time, speed: 0 });
+  });
+});`;
 
 /** A palette makes it a third of the size, and a faint dither keeps the sky from banding. */
 function shrink(png) {
@@ -39,19 +25,32 @@ function shrink(png) {
   return Buffer.from(upng.encode([bytes.buffer], image.width, image.height, 256));
 }
 
+const folder = mkdtempSync(join(tmpdir(), 'whipcord-picture-'));
+cpSync(new URL('../../../examples/ranch', import.meta.url), folder, { recursive: true });
+mkdirSync(join(folder, 'resources/pose'));
+writeFileSync(join(folder, 'resources/pose/package.json'), '{ "name": "pose", "kcds": { "edition": 2, "serverScripts": ["server.js"] } }');
+writeFileSync(join(folder, 'resources/pose/server.js'), POSE);
+
 await withPage({ viewport: { width: 1200, height: 632 }, deviceScaleFactor: 1.25 }, async (page) => {
-  await page.addInitScript(holdTheCrack);
-  await page.goto(await whipcord('demo', '--open', '--no-open').url);
-  await reachState(page, 'playing');
-  await say(page, '/act whip_crack');
-  await page.mouse.move(600, 300);
-  await page.mouse.wheel(0, -130);
-  await drag(page, -215, -20);
-  await eventually('the models', () => page.evaluate(() => window.performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('.gltf')).length === 3));
-  await drawFrames(page, 4);
-  await page.evaluate(() => (window.waitsForCrack = true));
-  await page.waitForFunction(() => window.hasCrack);
-  await drawFrames(page, 2);
+  const server = serveWeb(folder);
+  await joinAt(page, `${await server.link}?name=You`);
+  for (const name of ['Ada', 'Bo', 'Cy']) whipcord('join', await server.address, '--name', name);
+  await page.waitForSelector('body[data-players="4"]');
+  await page.locator('.menu button', { hasText: 'big herd' }).click();
+  await see(page, '.widget.countdown', 'Time left');
+  // Each crack drives the cattle on, and each step follows them.
+  for (let crack = 0; crack < 6; crack++) {
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.keyboard.press('w', { delay: 1800 });
+    await page.waitForTimeout(1000);
+  }
+  server.enter('pose');
+  await page.waitForTimeout(1500);
+  await drawFrames(page, 3);
   writeFileSync(process.argv[2], shrink(await page.screenshot()));
+  server.enter('quit');
+  await server.code;
 });
+rmSync(folder, { recursive: true });
 process.exit();

@@ -4,6 +4,8 @@ import { phase } from './round.ts';
 import { CRACK, RECOVERY_MS, WIND_UP_MS } from './shared.ts';
 
 const LENGTH = 2.4;
+/** The lash crosses the body by this many degrees, or a camera behind the player would see it edge on. */
+const SLANT = 16;
 const [SECONDS, RATE, PIECES] = [1, 60, 14];
 
 /** Goes smoothly from 0 to 1 between two times. */
@@ -37,7 +39,7 @@ kcds.characters.Animations.define('crack', {
     length: LENGTH,
     space: 'body',
     frames: Array.from({ length: SECONDS * RATE + 1 }, (_, frame) =>
-      Array.from({ length: PIECES }, (_, piece) => [0, pitch(frame / RATE, piece / (PIECES - 1))]).flat()),
+      Array.from({ length: PIECES }, (_, piece) => [SLANT, pitch(frame / RATE, piece / (PIECES - 1))]).flat()),
   },
 });
 

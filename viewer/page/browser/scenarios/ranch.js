@@ -24,6 +24,8 @@ export default async (desk, _, newProfile) => {
   await see(phone, '.widget.bar', '0 / 18');
   for (const [width, height] of [[640, 360], [360, 640]]) {
     await phone.setViewportSize({ width, height });
+    // A new widget slides into its place.
+    await phone.waitForFunction(() => document.getAnimations().length === 0);
     const boxes = await phone.$$eval('.widget, #stick, #heading, #inspect, #chat-input, #bound-keys', (parts) => parts.map((part) => part.getBoundingClientRect().toJSON()));
     for (const box of boxes) {
       assert.ok(box.x >= 0 && box.y >= 0 && box.right <= width && box.bottom <= height, JSON.stringify(box));
