@@ -10,17 +10,32 @@ use herder::{GATE, Herder};
 use crate::report;
 use crate::support::{Served, eventually, whipcord};
 
+const SETTINGS: &str = include_str!("../../examples/ranch/server.json");
 const BIG_HERD: u32 = 1;
 
+/// The share of a core for eight players who walk in circles, on a server with no resources.
+fn baseline() -> f64 {
+    let served = Served::files(&[("server.json", SETTINGS)], &[]);
+    let walkers = Vec::from_iter((0..8).map(|rank| served.client(&format!("Walker {rank}"))));
+    let (cpu, started) = (served.cpu_seconds(), Instant::now());
+    while let seconds @ ..15.0 = started.elapsed().as_secs_f64() {
+        for (turn, walker) in (0..).zip(&walkers) {
+            walker.walk(3.0 * glam::DVec2::from_angle(seconds + f64::from(turn)));
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    (served.cpu_seconds() - cpu) / started.elapsed().as_secs_f64()
+}
+
 pub fn ranch() {
+    let walking = baseline();
     let folder = tempfile::tempdir().unwrap();
     let made = whipcord()
         .args(["new", "--template"])
         .arg(folder.path().join("resources/ranch"))
         .output();
     assert!(made.unwrap().status.success());
-    let settings = include_str!("../../examples/ranch/server.json");
-    std::fs::write(folder.path().join("server.json"), settings).unwrap();
+    std::fs::write(folder.path().join("server.json"), SETTINGS).unwrap();
     let served = Served::folder(folder.path(), &[]);
     let mut herders: Vec<_> = (0..8)
         .map(|rank| Herder::new(served.client(&format!("Herder {rank}")), 7 * rank))
@@ -63,11 +78,16 @@ pub fn ranch() {
     let cattle = herders[0].client.scene().npcs().iter();
     let penned = cattle.filter(|npc| npc.stance.position.y > GATE.y).count();
     println!("  8 bots penned {penned} of 60 cattle in {seconds:.0} s");
+    let share = (served.cpu_seconds() - cpu) / seconds;
     report(
         "the server and its scripts",
-        100.0 * (served.cpu_seconds() - cpu) / seconds,
+        100.0 * share,
         "% of a core",
         5.0,
+    );
+    println!(
+        "  that is {:.2} times the cost of 8 players who only walk",
+        share / walking
     );
     report(
         "the client that gets most",

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use crate::json::{Member, Node, Value};
+use crate::json::{Dialect, Member, Node, Value, parse};
 use crate::problem::TextError;
 use crate::wording::{did_you_mean, quoted};
 use crate::{LoadedResource, Problem};
@@ -55,6 +55,27 @@ fn to_json(node: &Node, subject: &str) -> Result<Json, TextError> {
     })
 }
 
+/// An object may be a secret, so it can stand for anything, as `null` can.
+fn kind_of(json: &str) -> Option<&'static str> {
+    match serde_json::from_str(json).ok()? {
+        Json::Bool(_) => Some("true or false"),
+        Json::Number(_) => Some("a number"),
+        Json::String(_) => Some("a text"),
+        Json::Array(_) => Some("a list"),
+        Json::Null | Json::Object(_) => None,
+    }
+}
+
+/// Reads JSON that may have comments and trailing commas, as `server.json` may.
+///
+/// ```
+/// assert_eq!(whipcord_resources::commented_json("[true, /* more */]").unwrap()[0], true);
+/// ```
+pub fn commented_json(text: &str) -> Result<Json, String> {
+    let json = parse(text, Dialect::Commented).and_then(|node| to_json(&node, "the file"));
+    json.map_err(|error| format!("line {}: {}", error.at.line, error.message))
+}
+
 /// Lays the owner's settings over the resources' defaults, and warns of names that look wrong.
 pub(crate) fn apply(
     sections: &BTreeMap<String, Config>,
@@ -84,6 +105,19 @@ pub(crate) fn apply(
                     "the manifest of {} has no default for the setting {}{advice}",
                     quoted(name),
                     quoted(key)
+                ));
+            }
+        }
+        for (key, value) in section {
+            let usual = resource
+                .config
+                .get(key)
+                .and_then(|default| kind_of(default));
+            if let Some((usual, given)) = usual.zip(kind_of(value)).filter(|(a, b)| a != b) {
+                warnings.push(format!(
+                    "the setting {} of {} is {given}, but its default is {usual}",
+                    quoted(key),
+                    quoted(name)
                 ));
             }
         }

@@ -122,6 +122,8 @@ pub enum Difference {
     HitsAreRewound,
     /// Server scripts always have `kcds.ui`, which an older script may test to learn its side.
     ServerHasUi,
+    /// Every handler of `Key.bind` gets the key and the edge.
+    KeyHandlerGetsKey,
 }
 
 /// One row of the table in `docs/editions.md`. Its texts are Markdown.
@@ -216,6 +218,12 @@ impl Difference {
                 since: Edition::Two,
                 before: "is judged on where players are now",
                 after: "is judged on what the attacker saw, and a solid between the two stops it",
+            },
+            Self::KeyHandlerGetsKey => Row {
+                subject: "the handler of a `Key.bind` that names no edge",
+                since: Edition::Two,
+                before: "gets no arguments",
+                after: "gets `(key, edge)`",
             },
             Self::ServerHasUi => Row {
                 subject: "`kcds.ui` on the server, for a resource with client scripts",

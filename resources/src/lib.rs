@@ -53,7 +53,7 @@ mod wording;
 pub use catalog::Catalog;
 #[allow(deprecated)]
 pub use compat::Scan;
-pub use config::Config;
+pub use config::{Config, commented_json};
 pub use edition::{Difference, Edition};
 pub use engine::JsEngine;
 pub use folder::{OpenError, ServerFolder, SkeletonFile};

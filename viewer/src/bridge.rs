@@ -203,6 +203,14 @@ impl Bridge {
         }
     }
 
+    /// Has every page start afresh, for a new connection.
+    pub(crate) fn forget_world(&mut self) {
+        self.facing = None;
+        self.pages
+            .values_mut()
+            .for_each(|page| page.frames.forget_world());
+    }
+
     /// Whether a page is waiting for [`show`](Self::show).
     pub fn wants_frame(&self) -> bool {
         self.pages.values().any(|page| page.wants_frame)

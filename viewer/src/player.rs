@@ -193,6 +193,7 @@ impl<'a> Session<'a> {
         models: &'a mut Models,
     ) -> Self {
         client.with_replica(|replica| bridge.panel.admit(replica));
+        bridge.forget_world();
         let now = Instant::now();
         Self {
             scripts: ClientScripts::new(player.launcher.clone()),

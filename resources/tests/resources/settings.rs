@@ -403,3 +403,15 @@ fn the_web_setting_is_a_flag_or_an_object_and_overrides_add_to_it() {
         assert!(problems[0].message.contains(message), "{problems:?}");
     }
 }
+
+#[test]
+fn a_resources_setting_of_another_type_than_its_default_gets_a_warning() {
+    let settings = r#"{ "config": { "a": { "seconds": "300", "token": { "env": "TOKEN" } } } }"#;
+    let site = Site::server().resource("a", r#""config": { "seconds": 180, "token": "" }"#);
+    let problems = site.file("server.json", settings).load().problems;
+    only(
+        &problems,
+        Severity::Warning,
+        "is a text, but its default is a number",
+    );
+}

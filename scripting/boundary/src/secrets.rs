@@ -1,5 +1,7 @@
 //! Keeps the values of secret settings out of logs and recordings.
 
+use std::ops::Range;
+
 use rmpv::Value;
 
 use crate::Lookup;
@@ -35,13 +37,8 @@ impl Secrets {
             return;
         }
         let quoted = serde_json::Value::from(secret).to_string();
-        let in_form = String::from_iter(form_urlencoded::byte_serialize(secret.as_bytes()));
-        self.0.extend([
-            secret.into(),
-            quoted[1..quoted.len() - 1].into(),
-            in_form.replace('+', "%20"),
-            in_form,
-        ]);
+        self.0
+            .extend([secret.into(), quoted[1..quoted.len() - 1].into()]);
         // One secret may contain another, so the longest goes first.
         self.0.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
         self.0.dedup();
@@ -49,9 +46,13 @@ impl Secrets {
 
     /// The text with `[secret]` in place of each secret.
     pub fn redact(&self, text: &str) -> String {
-        self.0
-            .iter()
-            .fold(text.into(), |text, secret| text.replace(secret, "[secret]"))
+        let mut text = String::from(text);
+        for secret in &self.0 {
+            for place in places_of(secret, text.as_bytes()).into_iter().rev() {
+                text.replace_range(place, "[secret]");
+            }
+        }
+        text
     }
 
     /// Writes stars over the secrets in an encoded record. Every length stays the same, because a
@@ -60,7 +61,7 @@ impl Secrets {
         if self
             .0
             .iter()
-            .any(|secret| memchr::memmem::find(record, secret.as_bytes()).is_some())
+            .any(|secret| !places_of(secret, record).is_empty())
         {
             let mut value = rmpv::decode::read_value(&mut &record[..])?;
             self.mask(&mut value);
@@ -92,9 +93,62 @@ impl Secrets {
 
     fn mask_bytes(&self, bytes: &mut [u8]) {
         for secret in &self.0 {
-            for start in Vec::from_iter(memchr::memmem::find_iter(bytes, secret)) {
-                bytes[start..start + secret.len()].fill(b'*');
+            for place in places_of(secret, bytes) {
+                bytes[place].fill(b'*');
             }
         }
+    }
+}
+
+/// Where a secret stands in some bytes. Each way of writing a URL escapes other characters, so any of
+/// them may be escaped.
+fn places_of(secret: &str, bytes: &[u8]) -> Vec<Range<usize>> {
+    let secret = secret.as_bytes();
+    let step = |at: usize, &wanted: &u8| {
+        let digit = |digit: u8| char::from(digit).to_digit(16);
+        match bytes[at..] {
+            [b'%', high, low, ..]
+                if (digit(high), digit(low))
+                    == (Some(u32::from(wanted >> 4)), Some(u32::from(wanted & 15))) =>
+            {
+                Some(at + 3)
+            }
+            [byte, ..] if byte == wanted || (byte, wanted) == (b'+', b' ') => Some(at + 1),
+            _ => None,
+        }
+    };
+    let mut places: Vec<Range<usize>> = Vec::new();
+    for start in memchr::memchr3_iter(secret[0], b'%', b'+', bytes) {
+        if places.last().is_none_or(|last| last.end <= start) {
+            let whole = bytes[start..]
+                .starts_with(secret)
+                .then_some(start + secret.len());
+            let end = whole.or_else(|| secret.iter().try_fold(start, step));
+            places.extend(end.map(|end| start..end));
+        }
+    }
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Secrets;
+
+    #[test]
+    fn a_secret_is_hidden_however_a_url_escapes_it() {
+        let mut secrets = Secrets::default();
+        secrets.add("é~c/d+e f%25");
+        for written in [
+            "é~c/d+e f%25",
+            "%C3%A9~c%2Fd%2Be%20f%2525",
+            "%c3%a9%7Ec%2fd%2be+f%2525",
+            "%C3%A9~c/d+e%20f%2525",
+        ] {
+            assert_eq!(
+                secrets.redact(&format!("?a={written}&b={written}")),
+                "?a=[secret]&b=[secret]"
+            );
+        }
+        assert_eq!(secrets.redact("é~c/d+e f%2"), "é~c/d+e f%2");
     }
 }

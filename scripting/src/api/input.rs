@@ -2,6 +2,7 @@
 
 use whipcord_entities::presentation::{self, Item};
 use whipcord_entities::ranges;
+use whipcord_resources::Difference;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::params::{KeyName, KnownKey};
@@ -33,6 +34,10 @@ impl Key {
                 .client
                 .label_key(call.run.id, &key.0, label.map(|label| label.0));
         }
+        if binding.edges.contains(&true) {
+            let is_bare = !binding.has_edge && !call.has(Difference::KeyHandlerGetsKey);
+            call.host.input.set_bare(call.run.id, &key.0, is_bare);
+        }
         for &is_down in binding.edges {
             let channel = Channel::Key(key.0.clone(), is_down);
             call.host.listeners.remove_all(call.run.id, &channel);
@@ -63,6 +68,7 @@ impl Key {
 struct Binding {
     /// For each, whether the key goes down.
     edges: &'static [bool],
+    has_edge: bool,
     handler: Function,
     options: Option<Result<KeyOptions>>,
 }
@@ -112,6 +118,7 @@ impl Arguments<'_> for Binding {
         let index = index + usize::from(has_edge);
         Ok(Self {
             edges: if has_edge { edge.word(EDGES)? } else { &[true] },
+            has_edge,
             handler: Function::read(&call.argument(index, "handler"))?,
             options: Param::read(call, &call.argument(index + 1, "options"))?,
         })

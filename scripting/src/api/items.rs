@@ -129,6 +129,12 @@ impl Staging {
         }
         let id = world.add_item(call.run.id, item, place, None)?;
         if self.players.is_some() {
+            world
+                .items
+                .table
+                .get_mut(id)
+                .expect("it has been added")
+                .is_private = true;
             world.change_audience(id, call.run.id, |audience| {
                 *audience = audience_of(self.players)
             });

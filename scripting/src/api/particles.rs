@@ -4,7 +4,7 @@ use whipcord_entities::presentation::{CueKind, Item, ParticleStyle, Particles};
 use whipcord_entities::ranges;
 use whipcord_entities::text::fold_case;
 use whipcord_scripting_values::read::Reader;
-use whipcord_scripting_values::{Result, Value};
+use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::color::HexColor;
 use super::items::{Offset, Source, Staging};
@@ -133,7 +133,7 @@ fn read_style(call: &Call, text: &str) -> Result<ParticleStyle> {
         "count", "life", "speed", "spread", "gravity", "drag", "size", "colors", "opacity", "glow",
     ];
     let (value, dust) = (
-        Value::from_json_text(text)?,
+        Value::from(whipcord_resources::commented_json(text).map_err(ScriptError::plain)?),
         ParticleStyle::built_in("dust").expect("it is built in"),
     );
     let reader = Reader::new("an effect", &value, 0).as_options();

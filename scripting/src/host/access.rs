@@ -2,6 +2,7 @@
 
 use std::cell::{Ref, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::Ipv6Addr;
 
 use whipcord_entities::Id;
 use whipcord_scripting_boundary::{Ban, Change, Origin, Permissions, ban_notice};
@@ -41,12 +42,17 @@ impl Access {
         self.bans.replace(bans);
     }
 
-    /// Lifts a ban, and returns whether there was one.
+    /// Lifts a ban, and returns whether there was one. The ban of an IPv6 address covers its /64.
     pub(crate) fn unban(&self, who: &str) -> bool {
-        let was_banned = self.bans.borrow_mut().remove(who).is_some();
-        self.ban_changes
-            .borrow_mut()
-            .extend(was_banned.then(|| (who.to_owned(), None)));
+        let prefix = |text: &str| Some(text.parse::<Ipv6Addr>().ok()?.to_bits() >> 64);
+        let (bans, wanted) = (&mut *self.bans.borrow_mut(), prefix(who));
+        let covers = |key: &String| key == who || (wanted.is_some() && prefix(key) == wanted);
+        let lifted = Vec::from_iter(
+            bans.extract_if(.., |key, _| covers(key))
+                .map(|(key, _)| (key, None)),
+        );
+        let was_banned = !lifted.is_empty();
+        self.ban_changes.borrow_mut().extend(lifted);
         was_banned
     }
 

@@ -29,13 +29,14 @@ impl Host {
             .map(String::from);
         if let Some(name) = menu {
             let owner = self.world.borrow().owner_of(item);
-            // Another resource may have a menu of its own with the same id.
+            // Other resources have menus of their own, perhaps with the same id. A test takes part in all.
             self.dispatch_where(
                 &Channel::shared("menuChoice"),
                 &[value, name.as_str().into(), index.into()],
                 Returns::PromiseOnly,
                 |run| {
-                    owner == Some(run.id) || !self.world.borrow().has_widget(run.id, &name, player)
+                    owner == Some(run.id)
+                        || [owner, Some(run.id)].contains(&self.testing.file_run())
                 },
             );
         } else if self.is_in_reach(player, item) == Some(true) {

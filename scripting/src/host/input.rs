@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use whipcord_scripting_boundary::CameraPose;
 
-use super::{Channel, Host};
+use super::{Channel, Host, Returns};
 use crate::run_id::RunId;
 
 /// A game that never reports a release can't make the set grow past this.
@@ -22,6 +22,8 @@ pub(crate) enum Hold {
 pub(crate) struct InputState {
     down: RefCell<BTreeSet<String>>,
     holds: RefCell<BTreeMap<(RunId, Hold), u32>>,
+    /// The keys whose handlers for going down get no arguments, as in edition 1.
+    bare: RefCell<BTreeSet<(RunId, String)>>,
     /// `None` until the game has reported it.
     pub(crate) camera: Cell<Option<CameraPose>>,
 }
@@ -29,6 +31,12 @@ pub(crate) struct InputState {
 impl InputState {
     pub(crate) fn is_down(&self, key: &str) -> bool {
         self.down.borrow().contains(key)
+    }
+
+    pub(crate) fn set_bare(&self, run: RunId, key: &str, is_bare: bool) {
+        let (bare, binding) = (&mut *self.bare.borrow_mut(), (run, key.to_owned()));
+        bare.remove(&binding);
+        bare.extend(is_bare.then_some(binding));
     }
 
     /// Counts up or down, and returns whether the resource still holds it.
@@ -40,6 +48,7 @@ impl InputState {
     }
 
     pub(super) fn remove_owned_by(&self, run: RunId) {
+        self.bare.borrow_mut().retain(|(owner, _)| *owner != run);
         self.holds
             .borrow_mut()
             .retain(|(owner, _), _| *owner != run);
@@ -59,6 +68,21 @@ impl Host {
             key.as_str().into(),
             if is_down { "down" } else { "up" }.into(),
         ];
-        self.dispatch(&Channel::Key(key, is_down), &arguments, None);
+        let channel = Channel::Key(key.clone(), is_down);
+        let is_bare =
+            |run: RunId| is_down && self.input.bare.borrow().contains(&(run, key.clone()));
+        let bare = Vec::from_iter(
+            self.running
+                .all()
+                .iter()
+                .map(|run| run.id)
+                .filter(|&id| is_bare(id)),
+        );
+        self.dispatch_where(&channel, &[], Returns::PromiseOnly, |run| {
+            bare.contains(&run.id)
+        });
+        self.dispatch_where(&channel, &arguments, Returns::PromiseOnly, |run| {
+            !bare.contains(&run.id)
+        });
     }
 }

@@ -50,7 +50,7 @@ impl Testing {
         self.is_test_file(run) && std::mem::take(&mut self.0.borrow_mut().is_answer_due)
     }
 
-    fn file_run(&self) -> Option<RunId> {
+    pub(super) fn file_run(&self) -> Option<RunId> {
         self.0.borrow().file.as_ref().map(|(id, _)| *id)
     }
 

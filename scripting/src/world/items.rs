@@ -34,6 +34,8 @@ enum Quota {
     Widgets(Option<Id>),
     Commands,
     WebViews,
+    /// The sky and the controls, of which there is one each.
+    Settings,
     Others,
 }
 
@@ -43,6 +45,7 @@ impl Quota {
             (_, Some(&ItemKey::Widget(_, _, player))) => Self::Widgets(player),
             (Item::Command(_), _) => Self::Commands,
             (Item::WebView(_), _) => Self::WebViews,
+            (Item::Sky(_) | Item::Controls(_), _) => Self::Settings,
             _ => Self::Others,
         }
     }
@@ -53,6 +56,7 @@ impl Quota {
             Self::Widgets(Some(_)) => (32, "widgets for one player"),
             Self::Commands => (256, "commands"),
             Self::WebViews => (8, "web views"),
+            Self::Settings => (2, "settings"),
             Self::Others => (4096, "lights, markers, loops, effects and interactions"),
         }
     }
@@ -64,6 +68,8 @@ pub(crate) struct ItemRecord {
     key: Option<ItemKey>,
     /// What a player needs to use a command.
     pub(crate) permission: Option<String>,
+    /// Whether it was made for certain players, and so goes with the last of them.
+    pub(crate) is_private: bool,
 }
 
 impl ItemRecord {
@@ -105,6 +111,7 @@ impl Default for Items {
                 record,
                 key: None,
                 permission: None,
+                is_private: false,
             },
         );
         Self {
@@ -169,6 +176,7 @@ impl World {
                 record,
                 key,
                 permission: None,
+                is_private: matches!(quota, Quota::Widgets(Some(_))),
             },
         );
         self.note_made(id);

@@ -31,6 +31,7 @@ impl World {
     }
 
     pub(crate) fn hide_prop(&mut self, id: Id) {
+        self.destroy_attached(id);
         self.props.remove(id);
         self.note_solid_changed(id);
     }

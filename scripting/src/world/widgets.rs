@@ -70,31 +70,18 @@ impl World {
         }
     }
 
-    /// Whether a resource has a widget with this id, for this player or for everyone.
-    pub(crate) fn has_widget(&self, run: RunId, name: &str, player: Id) -> bool {
-        [None, Some(player)].into_iter().any(|player| {
-            self.items
-                .keyed
-                .contains_key(&ItemKey::Widget(run, name.into(), player))
-        })
-    }
-
-    /// Removes a player's own widgets, and takes the player out of the audiences of the others.
+    /// Takes a player out of every item's audience, and removes the items that were made for them alone.
     pub(super) fn forget_viewer(&mut self, player: Id) {
-        let mut own = Vec::new();
-        for (key, &id) in &self.items.keyed {
-            match key {
-                ItemKey::Widget(_, _, Some(viewer)) => {
-                    own.extend((*viewer == player).then_some(id))
-                }
-                _ => self
-                    .items
-                    .table
-                    .get_mut(id)
-                    .into_iter()
-                    .for_each(|found| found.record.forget_viewer(player)),
-            }
+        let mut unseen = Vec::new();
+        for (id, found) in self.items.table.iter_mut() {
+            let only = found
+                .record
+                .audience()
+                .and_then(|audience| audience.only.as_ref());
+            let was_last = only.is_some_and(|only| only.iter().eq([&player]));
+            unseen.extend((was_last && found.is_private).then_some(id));
+            found.record.forget_viewer(player);
         }
-        own.into_iter().for_each(|id| _ = self.destroy_item(id));
+        unseen.into_iter().for_each(|id| _ = self.destroy_item(id));
     }
 }

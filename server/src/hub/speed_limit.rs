@@ -12,27 +12,38 @@ const TOLERANCE: f64 = 1.1;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SpeedLimit {
     limit: Option<f64>,
-    /// The limit before the last change, and the time of that change.
+    /// The highest recent limit, and the time at which it was changed.
     earlier: (f64, f64),
     metres: Bucket,
 }
 
 impl SpeedLimit {
     pub(super) fn set(&mut self, limit: Option<f64>, now: f64) {
-        self.earlier = (
-            std::mem::replace(&mut self.limit, limit).unwrap_or(FREE_SPEED),
-            now,
-        );
+        let old = std::mem::replace(&mut self.limit, limit);
+        if old != limit {
+            let old = old.unwrap_or(FREE_SPEED);
+            // A higher limit that is still in its grace keeps it, but doesn't get a new one.
+            if self.with_grace(old, now) == old {
+                self.earlier = (old, now);
+            }
+        }
+    }
+
+    /// A limit, or a higher one that the client may still be keeping to.
+    fn with_grace(&self, limit: f64, now: f64) -> f64 {
+        let (speed, since) = self.earlier;
+        if now - since < GRACE_SECONDS {
+            limit.max(speed)
+        } else {
+            limit
+        }
     }
 
     /// Counts a step over the ground, unless it is too long for the time that has passed.
     pub(super) fn allows(&mut self, metres: f64, now: f64) -> bool {
-        let Some(mut speed) = self.limit else {
+        let Some(speed) = self.limit.map(|limit| self.with_grace(limit, now)) else {
             return true;
         };
-        if now - self.earlier.1 < GRACE_SECONDS {
-            speed = speed.max(self.earlier.0);
-        }
         // A second's way can arrive at once, after packets have been lost.
         let rate = Rate {
             a_second: speed * TOLERANCE + 0.01,

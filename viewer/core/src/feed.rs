@@ -87,7 +87,7 @@ pub(crate) struct Cursors {
     log: u64,
     notifications: u64,
     effects: u64,
-    cues: [u64; 2],
+    cues: [u64; 3],
 }
 
 #[derive(Debug)]
@@ -147,8 +147,8 @@ pub struct Feeds {
     log: Feed<LogItem>,
     notifications: Feed<String>,
     effects: Feed<EffectItem>,
-    /// Those that are soon stale, such as sounds, and those that can wait.
-    cues: [Feed<Cue>; 2],
+    /// Those that are soon stale, such as sounds; the last banner; and those that must not be missed.
+    cues: [Feed<Cue>; 3],
     /// The animations' sounds that have been reported as missing.
     missing_sounds: BTreeSet<String>,
     /// The time, if it is set by hand.
@@ -162,7 +162,11 @@ impl Default for Feeds {
             log: Feed::new(200, f64::INFINITY),
             notifications: Feed::new(4, 20.0),
             effects: Feed::new(64, 2.0),
-            cues: [Feed::new(256, 2.0), Feed::new(1024, 60.0)],
+            cues: [
+                Feed::new(256, 2.0),
+                Feed::new(1, 0.0),
+                Feed::new(1024, f64::INFINITY),
+            ],
             missing_sounds: BTreeSet::new(),
             time: None,
         }
@@ -301,14 +305,17 @@ impl Feeds {
     }
 
     fn cue(&mut self, cue: Cue) {
-        let (now, can_wait) = (
-            self.now(),
-            !matches!(
-                cue.kind,
-                CueKind::Sound(..) | CueKind::Burst(..) | CueKind::Shake(..)
-            ),
-        );
-        self.cues[usize::from(can_wait)].push(now, cue);
+        let now = self.now();
+        let [brief, banner, lasting] = &mut self.cues;
+        match cue.kind {
+            CueKind::Sound(..) | CueKind::Burst(..) | CueKind::Shake(..) => brief.push(now, cue),
+            CueKind::Banner(_, seconds) => {
+                // Even the briefest must outlast the wait for a frame.
+                banner.max_age = seconds.max(brief.max_age);
+                banner.push(now, cue);
+            }
+            _ => lasting.push(now, cue),
+        }
     }
 
     /// The same as [`read`](Self::read), for the cues.

@@ -76,6 +76,8 @@ export class Game {
     // Without a world, or with that of a new connection, nothing of the last one may go on.
     if (!world || world.skeleton) {
       this.mixer.stopWhere(() => true);
+      this.widgets.hideBanner();
+      this.view.shake.stop();
       this.webViews.closeWhere(() => true);
       if (document.pointerLockElement) document.exitPointerLock();
     }

@@ -9,6 +9,8 @@ const { Config, Events } = kcds.core;
 const { Hud } = kcds.ui;
 const { Audio, Vfx, World } = kcds.world;
 
+const ROUND_SECONDS = Number(Config.get('roundSeconds'));
+if (!(ROUND_SECONDS >= 10 && ROUND_SECONDS <= 3600)) throw new RangeError('the setting roundSeconds must be from 10 to 3600');
 const MAX_CATTLE = 60;
 const [READY_MS, RESULT_MS, ADVICE_MS] = [3000, 6000, 15_000];
 
@@ -80,13 +82,12 @@ function announce(text: string, pitch: number, ms = 900): void {
 }
 
 function startClock(): void {
-  const seconds: number = Config.get('roundSeconds');
   enter('herding');
   startedAt = performance.now();
   announce('Go!', 1.5);
-  Hud.set(null, 'clock', { anchor: 'topLeft', countdown: { seconds, label: 'Time left' } });
+  Hud.set(null, 'clock', { anchor: 'topLeft', countdown: { seconds: ROUND_SECONDS, label: 'Time left' } });
   after(ADVICE_MS, () => Hud.set(null, 'advice', null));
-  after(1000 * seconds, () => finish(`Time is up, with ${loose.size} still out`));
+  after(1000 * ROUND_SECONDS, () => finish(`Time is up, with ${loose.size} still out`));
 }
 
 export function finish(result: string): void {

@@ -8,3 +8,6 @@ export const CRACK = { upperBody: true, loop: false, hold: false, fade: 0.08 };
 export const WIND_UP_MS = 380;
 /** The shortest time between two cracks. */
 export const RECOVERY_MS = 750;
+
+/** The place on the ground under the crack. */
+export const tipOf = (player: Whipcord.Player): Whipcord.Vector3 => player.position.add(player.forward.mul(3.2));

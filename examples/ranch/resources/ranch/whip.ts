@@ -1,7 +1,7 @@
 // The whip. Its lash follows a track, so every client shows the same crack and hears it when the tip is fastest.
 import { scare } from './herd.ts';
 import { phase } from './round.ts';
-import { CRACK, RECOVERY_MS, WIND_UP_MS } from './shared.ts';
+import { CRACK, RECOVERY_MS, WIND_UP_MS, tipOf } from './shared.ts';
 
 const LENGTH = 2.4;
 /** The lash crosses the body by this many degrees, or a camera behind the player would see it edge on. */
@@ -56,9 +56,6 @@ export function crack(player: Whipcord.Player): void {
   setTimeout(() => recovering.delete(player), RECOVERY_MS * 0.6);
   player.playAnimation('crack', CRACK);
   setTimeout(() => {
-    if (!player.ready) return;
-    const tip = player.position.add(player.forward.mul(LENGTH + 0.8));
-    kcds.world.Vfx.burst('dust', tip);
-    if (phase === 'herding') scare(tip, player);
+    if (player.ready && phase === 'herding') scare(tipOf(player), player);
   }, WIND_UP_MS);
 }

@@ -77,6 +77,7 @@ const benchmarks = {
     await page.keyboard.press('2');
     await see(page, '.widget.bar', '0 / 60');
     await page.keyboard.press('i');
+    await see(page, '#draw-calls', /\d/);
     let most = 0;
     for (let sample = 0; sample < 15; sample++) {
       await page.mouse.click(500, 300);

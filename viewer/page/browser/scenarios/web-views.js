@@ -40,7 +40,7 @@ const FILES = {
   'shop/package.json': manifest('shop'),
   'shop/client.js': client('shop/ui/index.html'),
   'shop/ui/index.html': `<!doctype html><script type="module" crossorigin src="/assets/index-a1.js"></script>
-    <link rel="stylesheet" crossorigin href="/assets/index-b2.css"><button>Buy</button>`,
+    <link rel="stylesheet" crossorigin href="/assets/index-b2.css"><button>Buy</button><a href="#/more">More</a>`,
   'shop/ui/assets/index-b2.css': 'button { width: 77px }',
   'shop/ui/assets/later-c3.js': 'export const word = "loaded";',
   'shop/ui/assets/dot-d4.svg': '<svg xmlns="http://www.w3.org/2000/svg" width="5" height="5"/>',
@@ -49,6 +49,13 @@ const FILES = {
       await image.decode();
       sendToGame('said', JSON.stringify([detail.coins, word, image.width, document.querySelector('button').offsetWidth]));
     });
+    onhashchange = () => {
+      history.replaceState(null, '', '#/moved');
+      const request = new XMLHttpRequest();
+      request.open('GET', 'assets/later-c3.js');
+      request.onload = () => sendToGame('said', JSON.stringify([location.hash, request.responseText.length]));
+      request.send();
+    };
     document.querySelector('button').onclick = () => sendToGame('said', '"bought"');`,
   'other/package.json': manifest('other'),
   'other/client.js': client('other/ui/index.html'),
@@ -68,6 +75,10 @@ export default async (page, folder) => {
 
   server.enter('stop other');
   await eventually('one view', () => page.frames().length === 2);
+  await page.frames()[1].click('a');
+  await see(page, '#log li', 'said ["#/moved",29]');
+  await page.mouse.click(30, 180);
+  await page.frames()[1].waitForFunction(() => document.hasFocus());
   await page.frames()[1].click('button');
   await see(page, '#log li', 'said "bought"');
   assert.doesNotMatch(await page.textContent('#log'), /forged/);

@@ -22,7 +22,8 @@ const SCRIPT = `const { Commands, Events } = kcds.core, { Hud } = kcds.ui, { Aud
     Hud.set(null, 'b', { anchor: 'top', bar: { value: 1, max: 4, label: text } });
     Hud.set(null, 'c', { anchor: 'topRight', countdown: { seconds: 3000, label: text } });
     Hud.set(null, 'd', { anchor: 'right', table: { columns: [text], rows: [[text]] } });
-    Hud.set(player, 'e', { anchor: 'left', menu: { title: text, items: [text, 'Second'] } });
+    let changes = 0;
+    setInterval(() => Hud.set(player, 'e', { anchor: 'left', menu: { title: text, items: [text, 'Votes: ' + (changes++ % 10)] } }), 100);
     Hud.showBanner(text, 60000);
     World.addInteraction({ entity: player, text }, () => console.log('used'));
   });`;
@@ -53,12 +54,13 @@ export default async (page, folder) => {
   copyFileSync(new URL('../../../../examples/ranch/resources/ranch/stream/moo.wav', import.meta.url), `${resource}/stream/moo.wav`);
   const server = serveWeb(folder);
   await page.addInitScript(listen);
+  await page.addInitScript(() => Object.defineProperty(window, 'localStorage', { get: () => { throw new Error('storage is forbidden'); } }));
   await joinAt(page, `${await server.link}?name=Adelaide`);
 
   const places = ['.widget.text', '.widget.bar', '.widget.countdown', '.widget th', '.widget td', '.menu h2', '.menu button', '#banner', '#prompts', '#labels .own'];
   for (const selector of places) await see(page, selector, MARKUP);
   await see(page, '.countdown b', /^4\d:\d\d$/);
-  await page.locator('.menu button').first().click();
+  await page.locator('.menu button').first().click({ delay: 500 });
   await server.expect(/chose e 0$/);
   await page.keyboard.press('2');
   await server.expect(/chose e 1$/);

@@ -19,6 +19,9 @@ const STORED_VOLUME = 'whipcord-volume';
 interface Voice {
   sound: Sound;
   owner: number;
+  file: ModelFile | null;
+  /** When it should have begun, if the page could make no sound then. */
+  missedAt?: number;
   /** In the world. It is absent for a sound that has no place. */
   position?: Vector3;
   /** The character or prop that it follows. */
@@ -39,8 +42,12 @@ export class Mixer {
   private readonly ear = new Vector3();
 
   constructor(private readonly readFile: ReadFile, private readonly onFile: ModelListener) {
-    this.slider.value = localStorage.getItem(STORED_VOLUME) ?? this.slider.value;
-    this.slider.oninput = () => localStorage.setItem(STORED_VOLUME, this.slider.value);
+    try {
+      this.slider.value = localStorage.getItem(STORED_VOLUME) ?? this.slider.value;
+      this.slider.oninput = () => localStorage.setItem(STORED_VOLUME, this.slider.value);
+    } catch {
+      // Without storage, the volume lasts only as long as the page.
+    }
     // The arrow keys are for walking.
     this.slider.onpointerup = () => this.slider.blur();
     document.addEventListener('visibilitychange', () => void (document.hidden ? this.listener?.context.suspend() : this.listener?.context.resume()));
@@ -50,11 +57,13 @@ export class Mixer {
 
   /** `find` gives where a character or a prop is in the world. */
   update(cues: PageCue[], items: Items, ear: Vector3, camera: Camera, find: (id: number) => Vector3 | undefined): void {
-    const loops = items.nearest('loop', ear, MAX_LOOPS).filter(({ value, position }) => position.distanceTo(ear) < value.range);
-    const hasSound = loops.length > 0 || cues.some(({ cue }) => typeof cue.kind === 'object' && 'sound' in cue.kind);
-    if (hasSound && navigator.userActivation?.hasBeenActive !== false) this.listener ??= new AudioListener();
-    if (!this.listener) return;
-    this.listener.gain.gain.value = this.slider.valueAsNumber ** 2;
+    const loops = items.nearest('loop', ear, Infinity).filter(({ value, position }) => position.distanceTo(ear) < value.range).slice(0, MAX_LOOPS);
+    const hasSound = loops.length + this.voices.size > 0 || cues.some(({ cue }) => typeof cue.kind === 'object' && 'sound' in cue.kind);
+    if (!this.listener && hasSound && navigator.userActivation?.hasBeenActive !== false) {
+      this.listener = new AudioListener();
+      for (const voice of [...this.voices]) this.load(voice, this.listener);
+    }
+    if (this.listener) this.listener.gain.gain.value = this.slider.valueAsNumber ** 2;
     this.ear.copy(ear);
     toCamera.copy(camera.quaternion).invert();
 
@@ -62,11 +71,11 @@ export class Mixer {
       if (kind === 'cancel') this.stopWhere((voice) => voice.owner === owner);
       if (kind === 'cancel' || !('sound' in kind)) continue;
       const [sound, spot] = kind.sound;
-      this.start({ sound, owner, position: spot ? new Vector3(...spot.position) : undefined, entity: spot?.entity }, file);
+      this.start({ sound, owner, position: spot ? new Vector3(...spot.position) : undefined, entity: spot?.entity, file });
     }
     this.stopWhere(({ loopId, sound }) => loopId !== undefined && !loops.some(({ id, value }) => id === loopId && value === sound));
     for (const { id, value, files, position } of loops) {
-      if (![...this.voices].some(({ loopId }) => loopId === id)) this.start({ sound: value, owner: -1, position, loopId: id }, files[0] ?? null);
+      if (![...this.voices].some(({ loopId }) => loopId === id)) this.start({ sound: value, owner: -1, position, loopId: id, file: files[0] ?? null });
     }
     for (const voice of this.voices) {
       if (typeof voice.entity === 'number') voice.position = find(voice.entity) ?? voice.position;
@@ -82,16 +91,23 @@ export class Mixer {
     }
   }
 
-  private start(voice: Voice, file: ModelFile | null): void {
+  private start(voice: Voice): void {
     const { listener } = this;
-    if (!listener || listener.context.state === 'closed') return;
+    // Until the player has touched the page, only a sound that has no place waits, since that may be music.
+    if (listener ? listener.context.state === 'closed' : voice.position) return;
     // The oldest sound that has a place gives way, so that music outlasts any number of steps.
     const brief = [...this.voices].filter(({ loopId }) => loopId === undefined);
     const oldest = brief.find(({ position }) => position) ?? brief[0];
     if (this.voices.size >= MAX_VOICES) this.stopWhere((other) => other === oldest);
     this.voices.add(voice);
+    if (listener) this.load(voice, listener);
+    else voice.missedAt = performance.now();
+  }
+
+  private load(voice: Voice, listener: AudioListener): void {
     const play = (buffer: AudioBuffer | null): void => {
-      if (!buffer && voice.loopId === undefined) this.voices.delete(voice);
+      const offset = voice.missedAt === undefined ? 0 : (voice.sound.pitch * (performance.now() - voice.missedAt)) / 1000;
+      if (offset >= (buffer?.duration ?? 0) && voice.loopId === undefined) this.voices.delete(voice);
       if (!buffer || !this.voices.has(voice)) return;
       const audio = (voice.audio = voice.position ? new PositionalAudio(listener).setRolloffFactor(0) : new Audio(listener));
       if (audio instanceof PositionalAudio) audio.panner.panningModel = 'equalpower';
@@ -99,9 +115,10 @@ export class Mixer {
       this.place(voice);
       audio.setBuffer(buffer).setLoop(voice.loopId !== undefined);
       audio.setPlaybackRate(voice.sound.pitch);
+      audio.offset = offset;
       audio.play();
     };
-    const buffer = this.bufferOf(voice.sound.name.toLowerCase(), file, listener.context);
+    const buffer = this.bufferOf(voice.sound.name.toLowerCase(), voice.file, listener.context);
     if (buffer instanceof Promise) void buffer.then(play);
     else play(buffer);
   }

@@ -16,11 +16,16 @@ export function fly(camera: PerspectiveCamera, target: Vector3, { start, keys }:
 }
 
 export class Shake {
-  private last = { angle: 0, duration: 0, began: 0 };
+  private last = { angle: 0, duration: 0, began: 0, owner: 0 };
   private readonly isUnwanted = matchMedia('(prefers-reduced-motion: reduce)');
 
-  start(angle: number, duration: number, seconds: number): void {
-    this.last = { angle, duration, began: seconds };
+  start(angle: number, duration: number, seconds: number, owner: number): void {
+    this.last = { angle, duration, began: seconds, owner };
+  }
+
+  /** Ends it, if this resource began it or none is named. */
+  stop(owner = this.last.owner): void {
+    if (owner === this.last.owner) this.last.duration = 0;
   }
 
   apply(camera: PerspectiveCamera, seconds: number): void {

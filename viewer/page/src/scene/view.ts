@@ -44,7 +44,7 @@ export class View {
   private readonly particles: Particles;
   private readonly markers: Markers;
   private readonly lights: Lights;
-  private readonly shake = new Shake();
+  readonly shake = new Shake();
   private figures: Figure[] = [];
 
   constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
@@ -126,8 +126,9 @@ export class View {
     for (const { cue: { owner, kind } } of cues) {
       if (kind === 'cancel') {
         this.particles.cancel(owner);
+        this.shake.stop(owner);
       } else if ('shake' in kind) {
-        this.shake.start(...kind.shake, seconds);
+        this.shake.start(...kind.shake, seconds, owner);
       } else if ('burst' in kind) {
         const [{ style }, spot] = kind.burst;
         // A mover is shown a little behind where the server has it.

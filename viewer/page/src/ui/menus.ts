@@ -1,7 +1,7 @@
 // Menus: choosing by mouse, touch, the digit keys or a gamepad. The keys and the gamepad work the newest menu.
 import type { Menu } from 'whipcord-client';
 import type { Send } from '../source';
-import { make, onPress } from './dom';
+import { make, onPress, setText } from './dom';
 
 export const MENU_KEYS = [...'123456789'];
 
@@ -15,16 +15,26 @@ export class Menus {
     return this.newest !== undefined;
   }
 
-  build(id: number, { title, items }: Menu): Node[] {
-    const buttons = items.map((text, index) => {
-      const button = make('button', '', make('kbd', 'needs-keyboard', MENU_KEYS[index] ?? ''), make('span', '', text));
-      onPress(button, () => {
-        button.blur();
-        this.send({ type: 'choose', menu: id, index });
-      });
-      return button;
+  /** A menu that is changed keeps its elements, or it would lose a click and its scrolling. */
+  fill(box: HTMLElement, id: number, { title, items }: Menu): void {
+    if (!box.querySelector('.items')) box.replaceChildren(make('h2', ''), make('div', 'items'));
+    const [heading, list] = box.children as unknown as [HTMLElement, HTMLElement];
+    setText(heading, title ?? '');
+    heading.hidden = title === null;
+    [...list.children].slice(items.length).forEach((button) => button.remove());
+    items.forEach((text, index) => {
+      const button = list.children[index] ?? list.appendChild(this.makeButton(id, index));
+      setText(button.lastElementChild as HTMLElement, text);
     });
-    return [...(title === null ? [] : [make('h2', '', title)]), make('div', 'items', ...buttons)];
+  }
+
+  private makeButton(menu: number, index: number): HTMLElement {
+    const button = make('button', '', make('kbd', 'needs-keyboard', MENU_KEYS[index] ?? ''), make('span', ''));
+    onPress(button, () => {
+      button.blur();
+      this.send({ type: 'choose', menu, index });
+    });
+    return button;
   }
 
   setNewest(menu: { id: number; element: HTMLElement } | undefined): void {

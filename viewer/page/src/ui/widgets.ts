@@ -35,7 +35,8 @@ export class Widgets {
       if (before?.widget !== widget) {
         box.className = `widget card ${Object.keys(content).join()}`;
         box.dataset.id = widget.name;
-        box.replaceChildren(...this.build(id, content));
+        if ('menu' in content) this.menus.fill(box, id, content.menu);
+        else box.replaceChildren(...this.build(content));
         if (before?.widget.anchor !== widget.anchor) this.insert(box, id, element(`at-${widget.anchor}`));
         this.shown.set(id, { widget, element: box });
       }
@@ -58,15 +59,19 @@ export class Widgets {
     element('banner').hidden = !this.banner || now > this.banner.until;
   }
 
+  hideBanner(): void {
+    this.banner = undefined;
+    element('banner').hidden = true;
+  }
+
   /** Keeps the widgets of one anchor in the order of their ids. */
   private insert(box: HTMLElement, id: number, anchor: HTMLElement): void {
     const later = [...this.shown].filter(([other, { element }]) => other > id && element.parentElement === anchor).sort(([a], [b]) => a - b);
     anchor.insertBefore(box, later[0]?.[1].element ?? null);
   }
 
-  private build(id: number, content: Content): (Node | string)[] {
+  private build(content: Exclude<Content, { menu: unknown }>): (Node | string)[] {
     if ('text' in content) return [content.text];
-    if ('menu' in content) return this.menus.build(id, content.menu);
     if ('countdown' in content) return [make('small', '', content.countdown.label ?? ''), make('b', '')];
     if ('bar' in content) {
       const { value, max, label, color } = content.bar;

@@ -19,10 +19,31 @@ function relink(element: Element, files: Files): void {
   if (files.rewriteStyle(css) !== css) element.textContent = files.rewriteStyle(css);
 }
 
+/** Changes the arguments of every call of a method. */
+function patch(prototype: object, name: string, change: (args: unknown[]) => unknown[]): void {
+  const original = Reflect.get(prototype, name) as () => unknown;
+  Reflect.set(prototype, name, new Proxy(original, { apply: (target, self, args: unknown[]) => Reflect.apply(target, self, change(args)) as unknown }));
+}
+
+/** The frame has nowhere else to go, so links and routers change only the fragment of its address. */
+function stayHere(): void {
+  const here = (address: string): string => new URL(new URL(address, document.baseURI).hash || '#', location.href).href;
+  for (const name of ['pushState', 'replaceState']) patch(History.prototype, name, ([state, title, address]) => [state, title, address && here(address as string)]);
+  addEventListener('click', (click) => {
+    const link = click.composedPath().find((target) => target instanceof HTMLAnchorElement)?.getAttribute('href');
+    if (typeof link !== 'string' || click.defaultPrevented || link.startsWith('javascript:')) return;
+    click.preventDefault();
+    if (link.startsWith('#')) location.hash = link;
+  });
+}
+
 /** Catches the references that scripts make later. Where it can, it does so before the browser tries to fetch them. */
 function serve(files: Files): void {
   const fetchFile = window.fetch.bind(window);
-  window.fetch = (input, options) => fetchFile(input instanceof Request ? input : files.locate(String(input)), options);
+  window.fetch = (input, options) => fetchFile(files.locate(input instanceof Request ? input.url : String(input)), options);
+  const locating = (args: unknown[], index: number): unknown[] => args.map((value, at) => (at === index && value ? files.locate(`${value as string}`) : value));
+  window.Audio = new Proxy(Audio, { construct: (target, args) => Reflect.construct(target, locating(args, 0)) as object });
+  patch(XMLHttpRequest.prototype, 'open', (args) => locating(args, 1));
   const properties = [[HTMLLinkElement, 'href'], [HTMLScriptElement, 'src'], [HTMLImageElement, 'src'], [HTMLMediaElement, 'src']] as const;
   for (const [{ prototype }, name] of properties) {
     const original = Object.getOwnPropertyDescriptor(prototype, name);
@@ -44,6 +65,7 @@ async function start({ page, files: blobs }: Start, port: MessagePort): Promise<
   // Opening the document drops its listeners, so they are added afterwards.
   document.open();
   serve(files);
+  stayHere();
   const sendToGame = (name: string, text: unknown = null): void => port.postMessage([name, typeof text === 'string' ? text : JSON.stringify(text)] satisfies ViewEvent);
   Object.assign(window, { sendToGame });
   // Until then, events wait in the channel.

@@ -43,6 +43,9 @@ export class WebViews {
       }
       if (open.view !== view) this.arrange(open, view);
     }
+    // A click beside a view, or the closing of another, leaves the keyboard with the page.
+    const active = [...this.open.values()].reverse().find(({ view }) => view?.visible && view.focused);
+    if (document.activeElement === document.body && document.hasFocus()) active?.frame.focus();
     for (const { cue: { kind } } of cues) {
       if (kind === 'cancel' || !('webEvent' in kind)) continue;
       const [id, ...event] = kind.webEvent;

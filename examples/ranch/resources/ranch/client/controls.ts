@@ -1,9 +1,9 @@
 // The keys and the camera. This runs on each player's machine.
-import { CRACK, RECOVERY_MS, WIND_UP_MS, type Phase } from '../shared.ts';
+import { CRACK, RECOVERY_MS, WIND_UP_MS, type Phase, tipOf } from '../shared.ts';
 
 const { Events } = kcds.core;
 const { Camera, Key } = kcds.ui;
-const { World } = kcds.world;
+const { Vfx, World } = kcds.world;
 
 let nextCrack = 0;
 
@@ -13,7 +13,10 @@ function crack(): void {
   nextCrack = performance.now() + RECOVERY_MS;
   kcds.players.LocalPlayer.playAnimation('crack', CRACK);
   Events.toServer('crack');
-  setTimeout(() => Camera.shake({ angle: 0.4, duration: 0.15 }), WIND_UP_MS);
+  setTimeout(() => {
+    Camera.shake({ angle: 0.4, duration: 0.15 });
+    Vfx.burst('dust', tipOf(kcds.players.LocalPlayer));
+  }, WIND_UP_MS);
 }
 
 Key.bind('mouse1', crack, { label: 'whip' });

@@ -73,4 +73,23 @@ test('there are limits to the sounds in a tick, and to lasting things', async (t
   t.equal((await t.log()).filter((line) => line.includes('too many sounds')).length, 1);
   for (let count = 0; count < 4096; count++) Light.spawn(v(0, 0));
   t.throws(() => Marker.place(null, v(0, 0)), '4096');
+  World.setHour(5);
+});
+
+test('what was made for certain players goes with the last of them', async (t) => {
+  const [ada, bo] = [await t.join('Ada'), await t.join('Bo')];
+  const [own, shared] = [[ada.player], [ada.player, bo.player]].map((players) => Marker.place(null, v(0, 0), { players }));
+  await ada.leave();
+  t.equal([own.destroy(), shared.destroy()], [false, true]);
+});
+
+test("a client script's effects go with the prop that they are on", async (t) => {
+  const ada = await t.join('Ada');
+  const lamp = Prop.spawn('shape:box', v(5, 0));
+  await t.advance(0.3);
+  await onClient(t, ada, "const [lamp] = Prop.all(); Light.spawn(lamp); Audio.loopAt('bell', lamp)");
+  t.matches(await ada.view(), { lights: [{}], loops: [{}] });
+  lamp.destroy();
+  await t.advance(0.3);
+  t.matches(await ada.view(), { lights: [], loops: [] });
 });

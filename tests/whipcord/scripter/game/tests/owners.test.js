@@ -52,6 +52,8 @@ test('a ban disconnects, is listed, and can be lifted', async (t) => {
   t.ok((await ada.view()).closed.includes('cheating'));
   t.equal(Bans.list().map((ban) => [ban.identity ?? ban.ip, ban.nickname, ban.reason]).sort(), [['192.0.2.7', '', ''], [identity, 'Ada', 'cheating']].sort());
   t.equal([Bans.remove(identity), Bans.remove(identity), Bans.list().length], [true, false, 1]);
+  Bans.add('2001:db8::1');
+  t.equal([Bans.remove('2001:db8:0:1::1'), Bans.remove('2001:db8::2')], [false, true]);
   t.throws(() => Bans.add('Ada'), 'an identity or an IP address');
 });
 
@@ -84,6 +86,20 @@ test('an honest client keeps to its top speed, even on a poor link, and a jump a
   await ada.moveTo(v(x + 10, 0));
   await t.advance(1);
   t.near([ada.player.position.x, (await ada.sees(ada.player)).position[0], undone.length], [x, x, 1], 0.05);
+});
+
+test('lowering a top speed twice in a row undoes no honest move', async (t) => {
+  const ada = await t.join('Ada', { link: 'poor' });
+  let undone = 0;
+  Events.on('playerBlocked', () => undone++);
+  await ada.walk(7, 0);
+  for (let round = 0; round < 5; round++) {
+    for (const [speed, seconds] of [[7, 3], [0.5, 0.05], [0.4, 3]]) {
+      ada.player.maxSpeed = speed;
+      await t.advance(seconds);
+    }
+  }
+  t.equal(undone, 0);
 });
 
 test('a frozen player stays, whatever their client says', async (t) => {

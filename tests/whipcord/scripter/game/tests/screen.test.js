@@ -122,3 +122,17 @@ test('everything goes when its resource stops, on both sides', async (t) => {
   await t.advance(0.5);
   t.equal(await parts(), [[0, 0, 0, 0, 0, 0, 0, 0, 0], 0, 10, 'Ada', false, null]);
 });
+
+test("a resource doesn't hear of a choice in another's menu", async (t) => {
+  const ada = await t.join('Ada');
+  onServer("Events.on('menuChoice', (_, id) => console.log('heard', id)); Hud.set(null, 'menu', { menu: { items: ['Go'] } })");
+  await t.advance(0.2);
+  await ada.choose('menu', 0);
+  t.equal((await t.log()).filter((line) => line.includes('heard')), ['[arena] heard menu']);
+});
+
+test("in edition 1, a key's handler gets arguments only if it is bound with an edge", async (t) => {
+  const ada = await t.join('Ada');
+  for (const key of ['y', 'z']) await ada.press(key);
+  t.equal((await ada.view()).notifications, ['got ', 'got z down']);
+});

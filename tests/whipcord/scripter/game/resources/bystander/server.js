@@ -1,0 +1,1 @@
+kcds.core.Events.on('menuChoice', (_, id) => console.log('overheard', id));
