@@ -284,7 +284,12 @@ impl ScriptFeed {
         }
         let mut inputs = Vec::from_iter(changes.into_iter().map(Input::Client));
         inputs.append(&mut self.inputs);
-        if inputs.is_empty() && self.wake_at().is_none_or(|due| due > now) {
+        // What the scripts have put on a prop must go with it.
+        let has_orphan = self
+            .local
+            .holders()
+            .any(|id| self.props.is_stale(id, replica));
+        if inputs.is_empty() && !has_orphan && self.wake_at().is_none_or(|due| due > now) {
             return None;
         }
         // Props that move would otherwise keep the scripts awake.

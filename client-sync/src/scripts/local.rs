@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use whipcord_client_sync_core::LocalChange;
-use whipcord_entities::{Id, Movement, Placement};
+use whipcord_entities::{Id, Movement, Part, Placement};
 use whipcord_scripting_boundary::Change;
 
 #[derive(Debug, Default)]
@@ -11,6 +11,8 @@ pub(super) struct LocalChanges {
     waiting: Vec<LocalChange>,
     /// Where each local NPC is.
     placements: BTreeMap<Id, Placement>,
+    /// What each attached light, loop or the like is on.
+    holders: BTreeMap<Id, Id>,
 }
 
 impl LocalChanges {
@@ -19,12 +21,22 @@ impl LocalChanges {
             Change::Insert(id, entity) => {
                 self.placements
                     .extend(entity.place.streamed().map(|&placement| (id, placement)));
+                self.holders
+                    .extend(entity.place.holder().map(|holder| (id, holder)));
                 self.waiting.push(LocalChange::Insert(id, entity));
             }
-            Change::Update(id, part) => self.waiting.push(LocalChange::Update(id, part)),
+            Change::Update(id, part) => {
+                if let Part::Place(place) = &part {
+                    self.holders.remove(&id);
+                    self.holders
+                        .extend(place.holder().map(|holder| (id, holder)));
+                }
+                self.waiting.push(LocalChange::Update(id, part));
+            }
             Change::Cue(_, cue) => self.waiting.push(LocalChange::Cue(cue)),
             Change::Remove(id) => {
                 self.placements.remove(&id);
+                self.holders.remove(&id);
                 self.waiting.push(LocalChange::Remove(id));
             }
             Change::Place {
@@ -65,8 +77,13 @@ impl LocalChanges {
         }
     }
 
+    pub(super) fn holders(&self) -> impl Iterator<Item = Id> {
+        self.holders.values().copied()
+    }
+
     pub(super) fn clear(&mut self) {
         self.placements.clear();
+        self.holders.clear();
         self.waiting = vec![LocalChange::Clear];
     }
 

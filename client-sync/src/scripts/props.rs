@@ -19,6 +19,11 @@ pub(super) struct ToldProps {
 }
 
 impl ToldProps {
+    /// Whether the scripts still know of this prop, though it has gone.
+    pub(super) fn is_stale(&self, id: Id, replica: &Replica) -> bool {
+        self.props.contains_key(&id) && replica.entity(id).is_none()
+    }
+
     /// The inputs that bring the scripts up to date with the replica.
     pub(super) fn update(&mut self, replica: &Replica) -> Vec<ClientInput> {
         let gone = self
