@@ -1558,7 +1558,7 @@ kcds.core.Commands = {}
 
 ---Adds a command until this resource stops. The handler gets the player, or `null` for the console, and then each argument's value. Wrong use is answered with the usage instead.
 ---@param name string
----@param options? Whipcord.CommandOptions
+---@param options Whipcord.CommandOptions
 ---@param handler fun(player: Whipcord.Player|nil, ...: any): any
 function kcds.core.Commands.register(name, options, handler) end
 

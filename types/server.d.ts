@@ -1393,7 +1393,7 @@ declare namespace Whipcord {
   /** Commands for chat and the console. `/help` lists those that one may use. */
   interface CommandsApi {
     /** Adds a command until this resource stops. The handler gets the player, or `null` for the console, and then each argument's value. Wrong use is answered with the usage instead. */
-    register(name: string, options?: Whipcord.CommandOptions | null, handler: (player: Whipcord.Player | null, ...values: any[]) => any): void;
+    register(name: string, options: Whipcord.CommandOptions, handler: (player: Whipcord.Player | null, ...values: any[]) => any): void;
     /** Removes one of this resource's commands, and returns whether it had it. */
     unregister(name: string): boolean;
   }

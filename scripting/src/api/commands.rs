@@ -22,14 +22,14 @@ impl Commands {
     fn register(
         call: &Call,
         name: CommandName,
-        options: Option<CommandOptions>,
+        options: CommandOptions,
         handler: CommandHandler,
     ) -> Result<()> {
         let CommandOptions {
             help,
             args,
             permission,
-        } = options.unwrap_or_default();
+        } = options;
         let (key, permission) = (
             ItemKey::Command(name.0.clone()),
             permission.map(|permission| permission.0),
