@@ -96,7 +96,7 @@ test('eight herders get sixty cattle, and a latecomer joins the round', async (t
 test('when the time is up, the lobby opens again', async (t) => {
   const ada = await t.join('Ada');
   await startRound(t, ada);
-  await t.advance(181);
+  await t.advance(kcds.core.Config.get('roundSeconds') + 1);
   t.equal((await ada.view()).banners.at(-1), 'Time is up, with 6 still out');
   await t.advance(6);
   t.equal(Object.keys((await ada.view()).hud), ['menu']);
