@@ -58,7 +58,7 @@ fn the_demo_with_an_address_runs_until_interrupted_and_lets_a_browser_in() {
         .lines()
         .map(Result::unwrap);
     let route = link(&lines.find(|line| line.contains("play at ")).unwrap());
-    assert_eq!(route.info().name.as_deref(), Some("Whipcord showcase"));
+    assert_eq!(route.info().name.as_deref(), Some("Whipcord ranch"));
     let friend = Player::join(&route, Via::WebSocket, "friend");
     signal(demo.0.id(), rustix::process::Signal::INT);
     assert!(friend.close_reason().text.contains("shutting down"));
