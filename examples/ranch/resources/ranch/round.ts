@@ -95,7 +95,8 @@ export function finish(result: string): void {
   for (const player of scores.keys()) letGo(player);
   for (const id of ['clock', 'advice']) Hud.set(null, id, null);
   announce(result, 1, RESULT_MS - 500);
-  swingGate(false);
+  // The last beast is still in the gateway.
+  after(RESULT_MS / 2, () => swingGate(false));
   after(RESULT_MS, openLobby);
 }
 
