@@ -15,10 +15,11 @@ function listen() {
 }
 
 export default async (desk, _, newProfile) => {
-  const link = await whipcord('demo', '--bind', '127.0.0.1').link;
+  // Each gets a ranch of its own, whose cattle stand where they started.
+  const newLink = () => whipcord('demo', '--bind', '127.0.0.1').link;
   const phone = await newProfile({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
   await phone.addInitScript(listen);
-  await joinAt(phone, `${link}?name=Ada`);
+  await joinAt(phone, `${await newLink()}?name=Ada`);
   await phone.locator('.menu button', { hasText: 'big herd' }).tap();
   await see(phone, '.widget.countdown', 'Time left');
   await see(phone, '.widget.bar', '0 / 18');
@@ -37,8 +38,8 @@ export default async (desk, _, newProfile) => {
   await phone.close();
 
   await desk.addInitScript(listen);
-  await joinAt(desk, `${link}?name=Bo`);
-  await see(desk, '.widget.menu, .widget.countdown', /./);
+  await joinAt(desk, `${await newLink()}?name=Bo`);
+  await see(desk, '.widget.menu', 'big herd');
   await desk.keyboard.press('2');
   await see(desk, '.widget.countdown', 'Time left');
   await desk.mouse.click(280, 220);
