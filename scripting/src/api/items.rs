@@ -6,11 +6,12 @@ use glam::{DQuat, DVec3};
 use whipcord_entities::presentation::{CueKind, Item, Spot};
 use whipcord_entities::{Attachment, Place, ScriptedPlace, ranges};
 use whipcord_scripting_boundary::Audience;
-use whipcord_scripting_values::read::{self, Reader};
+use whipcord_scripting_values::read::Reader;
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
 use super::orders::Subject;
 use super::params::{Dimension, NPC, PLAYER, PROP, PlayerIds, VECTOR3, entity_id};
+use super::props_on_props::offset;
 use super::queries::usual_dimension;
 use super::table::{Call, Nullable, Param, api};
 use crate::world::Whereabouts;
@@ -197,16 +198,6 @@ pub(super) fn give_cue(
 #[derive(Param)]
 #[param(read = offset, ty = VECTOR3)]
 pub(super) struct Offset(DVec3);
-
-fn offset(reader: &Reader) -> Result<DVec3> {
-    let offset = read::position(reader)?;
-    if !ranges::OFFSET.contains_all(offset) {
-        return Err(
-            reader.out_of_range(format!("at most {} m along each axis", ranges::OFFSET.max))
-        );
-    }
-    Ok(offset)
-}
 
 /// A character or a prop.
 #[derive(Param)]

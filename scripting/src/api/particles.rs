@@ -146,32 +146,22 @@ fn read_style(call: &Call, text: &str) -> Result<ParticleStyle> {
             Ok(HexColor::read(call, color)?.number().unwrap_or_default())
         })
     };
+    let number =
+        |name, range, usual| Ok::<_, ScriptError>(fields.number(name, range)?.unwrap_or(usual));
     Ok(ParticleStyle {
         count: fields
             .number("count", ranges::PARTICLE_COUNT)?
             .map_or(dust.count, |count| count as u32),
-        life: fields
-            .number("life", ranges::PARTICLE_LIFE)?
-            .unwrap_or(dust.life),
-        speed: fields
-            .number("speed", ranges::PARTICLE_SPEED)?
-            .unwrap_or(dust.speed),
-        spread: fields
-            .number("spread", ranges::PARTICLE_SPREAD)?
-            .unwrap_or(dust.spread),
-        gravity: fields
-            .number("gravity", ranges::PARTICLE_GRAVITY)?
-            .unwrap_or(dust.gravity),
-        drag: fields
-            .number("drag", ranges::PARTICLE_DRAG)?
-            .unwrap_or(dust.drag),
+        life: number("life", ranges::PARTICLE_LIFE, dust.life)?,
+        speed: number("speed", ranges::PARTICLE_SPEED, dust.speed)?,
+        spread: number("spread", ranges::PARTICLE_SPREAD, dust.spread)?,
+        gravity: number("gravity", ranges::PARTICLE_GRAVITY, dust.gravity)?,
+        drag: number("drag", ranges::PARTICLE_DRAG, dust.drag)?,
         size: fields
             .optional("size", sizes)?
             .map_or(dust.size, |size| [size[0], size[1]]),
         colors: fields.optional("colors", colors)?.unwrap_or(dust.colors),
-        opacity: fields
-            .number("opacity", ranges::UNIT)?
-            .unwrap_or(dust.opacity),
+        opacity: number("opacity", ranges::UNIT, dust.opacity)?,
         glow: fields.boolean("glow")?.unwrap_or(false),
     })
 }

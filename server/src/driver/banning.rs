@@ -18,18 +18,14 @@ impl Driver {
                 .change(|list| Ok(list.addresses.insert(ip, reason)))?;
             format!("banned {ip}")
         } else {
-            let (key, nickname) = self.identify(who)?;
-            let player = self
-                .find_player(who)
-                .ok()
-                .or_else(|| self.hub.players().find(|player| player.identity == key));
-            let advice = player.map_or_else(String::new, |player| {
-                format!(
+            let (key, player) = self.identify(who)?;
+            let (nickname, advice) = player.map_or_else(Default::default, |player| {
+                let advice = format!(
                     "; a new key gets round this, and `ban {}` bans the address too",
                     player.ip
-                )
+                );
+                (player.entity.name().to_owned(), advice)
             });
-            let nickname = nickname.unwrap_or_default();
             self.bans.change(|list| {
                 Ok(list
                     .identities

@@ -4,6 +4,7 @@ use whipcord_entities::text::{fold_case, quote, suggestion};
 use whipcord_scripting_boundary::{Input, identity, table};
 
 use super::Driver;
+use crate::hub::ConnectedPlayer;
 
 impl Driver {
     /// Gives a role to an identity, or to a connected player's.
@@ -16,7 +17,8 @@ impl Driver {
                 quote(role)
             ));
         }
-        let (key, nickname) = self.identify(who)?;
+        let (key, player) = self.identify(who)?;
+        let nickname = player.map(|player| player.entity.name().to_owned());
         self.roles.grants.change(|grants| {
             let grantee = grants.identities.entry(key).or_default();
             grantee.nickname = nickname.unwrap_or_else(|| grantee.nickname.clone());
@@ -93,8 +95,11 @@ impl Driver {
         }
     }
 
-    /// The identity that `who` stands for, with their nickname if they are connected.
-    pub(super) fn identify(&self, who: &str) -> Result<(String, Option<String>), String> {
+    /// The identity that `who` stands for, with their player if they are connected.
+    pub(super) fn identify(
+        &self,
+        who: &str,
+    ) -> Result<(String, Option<ConnectedPlayer<'_>>), String> {
         let player = match identity(who) {
             Some(identity) => self
                 .hub
@@ -102,9 +107,10 @@ impl Driver {
                 .find(|player| player.identity == identity),
             None => Some(self.find_player(who)?),
         };
-        Ok(player.map_or((who.to_lowercase(), None), |player| {
-            (player.identity.into(), Some(player.entity.name().into()))
-        }))
+        let key = player
+            .as_ref()
+            .map_or_else(|| who.to_lowercase(), |player| player.identity.into());
+        Ok((key, player))
     }
 
     fn tell_permissions(&mut self) {

@@ -1,4 +1,5 @@
 // What the scenarios do to the page, and how they look at it.
+import assert from 'node:assert/strict';
 import upng from 'upng-js';
 import { PATIENCE_MS, reachState } from './chromium.js';
 import { whipcord } from './whipcord.js';
@@ -75,3 +76,13 @@ export const stillPixels = (page) => eventually('a still view', async () => {
   await drawFrames(page, 3);
   return differing(before, await pixels(page)) === 0 && before;
 });
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/** Fails unless each box is on a screen of this size, and clear of the others. */
+export function assertApart(boxes, width, height) {
+  for (const box of boxes) {
+    assert.ok(box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height, JSON.stringify(box));
+    assert.deepEqual(boxes.filter((other) => other !== box && overlap(box, other)), [], JSON.stringify(box));
+  }
+}

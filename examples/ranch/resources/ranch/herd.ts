@@ -28,6 +28,11 @@ let penned: Whipcord.Npc[] = [];
 
 export const pennedCount = (): number => penned.length;
 
+/** The loose cattle within a radius that nobody has roped, nearest first. */
+export function freeNear(place: Whipcord.Vector3, radius: number): Beast[] {
+  return Npc.inRadius(place, radius).flatMap((npc) => loose.get(npc) ?? []).filter(({ isRoped }) => !isRoped);
+}
+
 export function graze({ npc }: Beast): void {
   npc.wander({ position: inField(npc.position), radius: 1.5, speed: 0.6 });
 }
@@ -66,7 +71,7 @@ function flee(beast: Beast, herder: Whipcord.Player): void {
 }
 
 export function scare(crack: Whipcord.Vector3, herder: Whipcord.Player): void {
-  const hearers = Npc.inRadius(crack, EARSHOT).flatMap((npc) => loose.get(npc) ?? []).filter(({ isRoped }) => !isRoped);
+  const hearers = freeNear(crack, EARSHOT);
   for (const beast of hearers) {
     if (!beast.isBull) flee(beast, herder);
   }

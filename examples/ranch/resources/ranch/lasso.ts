@@ -1,5 +1,5 @@
 // The lasso. It catches one beast, which then follows its herder.
-import { type Beast, graze, loose, moo } from './herd.ts';
+import { type Beast, freeNear, graze, loose, moo } from './herd.ts';
 
 const { Hud } = kcds.ui;
 
@@ -27,7 +27,7 @@ export function throwLasso(player: Whipcord.Player): void {
   if (letGo(player)) return;
   // The search is round a point ahead, so it favours what the player faces. A bull there comes first.
   const aim = player.position.add(player.forward.mul(THROW_METRES / 3));
-  const inReach = kcds.characters.Npc.inRadius(aim, (2 * THROW_METRES) / 3).flatMap((npc) => loose.get(npc) ?? []).filter(({ isRoped }) => !isRoped);
+  const inReach = freeNear(aim, (2 * THROW_METRES) / 3);
   const beast = inReach.find(({ isBull }) => isBull) ?? inReach[0];
   kcds.world.Audio.playFrom('swish', player);
   if (!beast) return void Hud.showBanner('Too far to lasso', 1000, player);

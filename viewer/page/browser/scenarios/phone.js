@@ -1,11 +1,10 @@
 // A touch screen, held either way, and a gamepad. The server says where the player goes, and a client script what is pressed.
 import assert from 'node:assert/strict';
-import { drawFrames, joinAt, see } from '../steps.js';
+import { assertApart, drawFrames, joinAt, see } from '../steps.js';
 import { serveWeb } from '../whipcord.js';
 
 const KEY_COUNT = 14;
 const centre = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });
-const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 export default async (_, folder, newProfile) => {
   const page = await newProfile({ viewport: { width: 640, height: 320 }, hasTouch: true, isMobile: true });
@@ -14,10 +13,7 @@ export default async (_, folder, newProfile) => {
   for (const [width, height] of [[640, 320], [320, 640]]) {
     await page.setViewportSize({ width, height });
     const boxes = await Promise.all((await page.locator('#stick, #heading, #inspect, #chat-input, #hints').all()).map((part) => part.boundingBox()));
-    for (const box of boxes) {
-      assert.ok(box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height, JSON.stringify(box));
-      assert.deepEqual(boxes.filter((other) => other !== box && overlap(box, other)), [], JSON.stringify(box));
-    }
+    assertApart(boxes, width, height);
   }
 
   const browser = await page.context().newCDPSession(page);

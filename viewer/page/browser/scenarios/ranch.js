@@ -1,9 +1,6 @@
 // The demo's round starts from its menu, and a crack is heard: with a mouse, and on a phone that is held either way.
-import assert from 'node:assert/strict';
-import { joinAt, see } from '../steps.js';
+import { assertApart, joinAt, see } from '../steps.js';
 import { whipcord } from '../whipcord.js';
-
-const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 /** A cow moos at a crack, and no other sound lasts 0.9 s. */
 function listen() {
@@ -28,10 +25,7 @@ export default async (desk, _, newProfile) => {
     // A new widget slides into its place.
     await phone.waitForFunction(() => document.getAnimations().length === 0);
     const boxes = await phone.$$eval('.widget, #stick, #heading, #inspect, #chat-input, #bound-keys', (parts) => parts.map((part) => part.getBoundingClientRect().toJSON()));
-    for (const box of boxes) {
-      assert.ok(box.x >= 0 && box.y >= 0 && box.right <= width && box.bottom <= height, JSON.stringify(box));
-      assert.deepEqual(boxes.filter((other) => other !== box && overlap(box, other)), [], JSON.stringify(box));
-    }
+    assertApart(boxes, width, height);
   }
   await phone.locator('#bound-keys button', { hasText: 'whip' }).tap();
   await phone.waitForFunction(() => window.hasMooed);

@@ -24,6 +24,7 @@ export class Stage {
   private readonly fog = new Fog(0, 18, 150);
   /** From the sun's axes to the world's. */
   private readonly sunAxes = new Matrix4();
+  private hourStep?: number;
   private readonly floor = makeFloor();
   private readonly sky = makeSky(this.daylight);
 
@@ -46,8 +47,11 @@ export class Stage {
   }
 
   set hour(hour: number | null) {
+    const step = Math.round((hour ?? USUAL_HOUR) / HOUR_STEP);
+    if (step === this.hourStep) return;
+    this.hourStep = step;
     const { daylight } = this;
-    daylight.setHour(HOUR_STEP * Math.round((hour ?? USUAL_HOUR) / HOUR_STEP));
+    daylight.setHour(HOUR_STEP * step);
     this.sun.color.copy(daylight.colors[0]);
     // The fog has the horizon's colour, so the floor has no edge.
     this.fog.color.copy(daylight.colors[1]);
