@@ -12,8 +12,8 @@ const RECIPE: [&str; 3] = ["package.json", "package-lock.json", "bundle.js"];
 /// The folders that are bundled, from the repository's root.
 const SOURCES: [&str; 2] = ["viewer/page/src", "bindings/npm/src"];
 /// What the WebAssembly is compiled from.
-const WASM_SOURCES: &str = "Cargo.lock Cargo.toml client-sync entities motion physics protocol resources retarget scripting \
-                            viewer/client viewer/core viewer/wasm viewer/page/wasm.js";
+const WASM_SOURCES: &str = "Cargo.lock Cargo.toml client-sync editor/core editor/wasm entities motion physics protocol resources \
+                            retarget scripting studio/edits viewer/client viewer/core viewer/wasm viewer/page/wasm.js";
 const BUNDLE: [&str; 4] = ["index.html", "page.js", "page.css", "build.txt"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
@@ -43,7 +43,9 @@ fn main() -> io::Result<()> {
         BUNDLE
             .iter()
             .try_for_each(|name| fs::write(out.join(name), ""))?;
-        fs::write(out.join("files.rs"), "&[]")?;
+        for list in ["files.rs", "editor-files.rs"] {
+            fs::write(out.join(list), "&[]")?;
+        }
     }
     fs::write(
         out.join("wasm-problem.txt"),

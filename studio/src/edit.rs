@@ -17,7 +17,7 @@ use crate::options::{InputFile, JsonOption, OutputFile, SkeletonFile};
 use crate::workspace::Workspace;
 
 #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
-struct Files {
+pub(crate) struct Files {
     #[command(flatten)]
     #[serde(flatten)]
     input: InputFile,
@@ -36,7 +36,7 @@ impl Files {
     }
 
     /// Runs an edit that changes only the pose. Its report has a list of warnings.
-    fn edit_pose(
+    pub fn edit_pose(
         &self,
         workspace: &Workspace,
         edit: &dyn Edit,
@@ -111,27 +111,6 @@ impl Operation for Scale {
     fn run(&self, workspace: &Workspace) -> Result<Outcome> {
         self.files
             .edit_pose(workspace, &self.options.parse()?, &Skeleton::humanoid())
-    }
-}
-
-/// Add a turn to joints at every key
-#[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Offset {
-    #[command(flatten)]
-    #[serde(flatten)]
-    files: Files,
-    #[command(flatten)]
-    #[serde(flatten)]
-    options: Flags<edits::Offset>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    skeleton: SkeletonFile,
-}
-
-impl Operation for Offset {
-    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
-        let (options, skeleton) = (self.options.parse()?, self.skeleton.read(workspace)?);
-        self.files.edit_pose(workspace, &options, &skeleton)
     }
 }
 
@@ -290,4 +269,41 @@ impl Operation for Patch {
         let report = json!({ "warnings": edited.warnings });
         self.output_file.finish(workspace, edited.animation, report)
     }
+}
+
+/// Declares commands that apply one edit of the pose, on any skeleton.
+macro_rules! pose_commands {
+    ($($(#[$help:meta])* $name:ident,)*) => {$(
+        $(#[$help])*
+        #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
+        pub(crate) struct $name {
+            #[command(flatten)]
+            #[serde(flatten)]
+            files: Files,
+            #[command(flatten)]
+            #[serde(flatten)]
+            options: Flags<edits::$name>,
+            #[command(flatten)]
+            #[serde(flatten)]
+            skeleton: SkeletonFile,
+        }
+
+        impl Operation for $name {
+            fn run(&self, workspace: &Workspace) -> Result<Outcome> {
+                let (options, skeleton) = (self.options.parse()?, self.skeleton.read(workspace)?);
+                self.files.edit_pose(workspace, &options, &skeleton)
+            }
+        }
+    )*};
+}
+
+pose_commands! {
+    /// Add a turn to joints at every key
+    Offset,
+    /// Turn a joint about an axis of the body, at one time. It adds a key if there is none
+    Turn,
+    /// Place a hand or a foot by bending its limb, at one time. It adds a key if there is none
+    Reach,
+    /// Swap left and right in the pose at one time
+    MirrorPose,
 }

@@ -78,6 +78,21 @@ impl Folder {
         Ok(resolved)
     }
 
+    /// Returns the path from the folder, with forward slashes, for any path that leads to a file in it.
+    pub fn name_of(&self, path: &Path) -> Result<String> {
+        let resolved = self.resolve(path)?;
+        without_dots(
+            resolved
+                .strip_prefix(self.root().unwrap_or("".as_ref()))
+                .unwrap_or(&resolved),
+        )
+    }
+
+    pub fn remove(&self, path: &Path) -> Result<()> {
+        fs::remove_file(self.resolve(path)?)
+            .map_err(|cause| Error::about(path, format!("can't be removed: {cause}")))
+    }
+
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         self.write_with(path, |file| file.write_all(bytes))
     }
@@ -123,8 +138,24 @@ fn replace(
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }
+    // Otherwise a power cut could leave an empty file under the new name.
+    draft.as_file().sync_all()?;
     draft.persist(target)?;
     Ok(())
+}
+
+/// Writes a relative path with forward slashes, and without `.` and `..`.
+pub(crate) fn without_dots(path: &Path) -> Result<String> {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::Normal(name) => parts.push(name.to_string_lossy()),
+            Component::ParentDir if parts.pop().is_some() => {}
+            _ => return Err(Error::about(path, "is outside the project's folder")),
+        }
+    }
+    Ok(parts.join("/"))
 }
 
 /// Returns a path's extension in lower case, or an empty string if it has none.

@@ -77,6 +77,7 @@ impl Operation for Lash {
         let (animation, mut report) = (made.edited.animation, json!({}));
         if self.mode == Mode::Designed {
             report["throw"] = made.throw.map(throw_json).into();
+            report["throws"] = made.throws.into_iter().map(throw_json).collect();
             report["warnings"] = made.edited.warnings.into();
         }
         if let Some(tuning) = made.tuning {

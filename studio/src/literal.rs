@@ -26,6 +26,11 @@ impl Syntax {
         self.indented(value, 0)
     }
 
+    /// Returns the bytes of a JSON file that people can edit.
+    pub fn json_file(value: &Json) -> Vec<u8> {
+        (Self::Json.literal(value) + "\n").into_bytes()
+    }
+
     fn indented(self, value: &Json, indent: usize) -> String {
         let inner = |item: &Json| self.indented(item, indent + 2);
         let (items, [open, close]): (Vec<String>, _) = match value {

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use whipcord_entities::text::escape_controls;
 use whipcord_motion::Animation;
 use whipcord_retarget::Model;
+use whipcord_studio_edits::project::Project;
 
 use crate::error::{Error, Result};
 use crate::folder::{Folder, extension};
@@ -17,6 +18,10 @@ pub(crate) struct Workspace {
     pub folder: Folder,
     /// The animation that an MCP session is working on.
     pub current: Option<Animation>,
+    /// The folder's project, if it has one. Its open animation is then the current one.
+    pub project: Option<Project>,
+    /// Why the project's open animation can't be read.
+    pub unreadable: Option<String>,
 }
 
 impl Workspace {
@@ -27,6 +32,9 @@ impl Workspace {
                 "there is no current animation: import one, or give a file as animation".into(),
             )
         };
+        if let (None, Some(reason)) = (path, &self.unreadable) {
+            return Err(Error::Work(reason.clone()));
+        }
         match path {
             Some(path) => Ok(read_animation(&self.folder.resolve(path)?)?),
             None => self.current.clone().ok_or_else(none),
@@ -53,8 +61,7 @@ impl Workspace {
                 shown(path)
             )));
         }
-        self.folder
-            .write(path, (Syntax::Json.literal(json) + "\n").as_bytes())
+        self.folder.write(path, &Syntax::json_file(json))
     }
 }
 

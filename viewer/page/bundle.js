@@ -1,5 +1,5 @@
 // Bundles the page: node bundle.js OUT [MODULES]
-// OUT gets each file, plain and compressed, and the list of them for viewer/src/assets.rs. MODULES is the WebAssembly's folder.
+// OUT gets each file, plain and compressed, and the lists of the players' files and the editor's for viewer/src/assets.rs. MODULES is the WebAssembly's folder.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
@@ -13,6 +13,9 @@ const ENTRIES = [
   { in: 'src/scripts/worker.ts', out: 'scripts-worker' },
   { in: 'src/scene/decoder-worker.ts', out: 'decoder-worker' },
   { in: 'src/web/frame.ts', out: 'web-view' },
+  { in: 'src/editor/main.tsx', out: 'editor' },
+  { in: 'src/editor/styles/editor.css', out: 'editor' },
+  { in: 'src/editor/editor.html', out: 'editor' },
 ];
 /** Files that are served as they are, by the name that they get. */
 const COPIES = Object.fromEntries(
@@ -59,24 +62,29 @@ const { outputFiles } = await build({
   define: { BUILD: JSON.stringify(PLACEHOLDER) },
   // The build's folder may lie inside another project, whose settings must not apply.
   tsconfigRaw: {},
+  jsx: 'automatic',
+  jsxImportSource: 'preact',
   plugins: [WITHOUT_ZSTD],
   logLevel: 'error',
 }).catch(() => process.exit(1));
 
 const compiled = modules && existsSync(modules) ? readdirSync(modules).filter((name) => name.endsWith('.wasm')).sort() : [];
 const copies = [...Object.entries(COPIES), ...compiled.map((name) => [name, join(modules, name)])].map(([name, path]) => [name, readFileSync(path)]);
-const contents = [...outputFiles.map((file) => file.contents), ...copies.map(([, content]) => content)];
+const isEditors = (name) => name.startsWith('editor.');
+const contents = [...outputFiles.map((file) => [basename(file.path), file.contents]), ...copies].flatMap(([name, content]) => (isEditors(name) ? [] : [content]));
 const id = contents.reduce((hash, content) => hash.update(content), createHash('sha256')).digest('hex').slice(0, 16);
 // A sandboxed frame may load nothing from the server, so its script is inside it.
 const inlined = ([name, text]) => (name === 'web-view.js' ? ['web-view.html', `<!doctype html><meta charset="utf-8"><script type="module">${text}</script>`] : [name, text]);
 const files = [...outputFiles.map(({ path, text }) => inlined([basename(path), text.replaceAll(PLACEHOLDER, id)])), ...copies];
 
-const rows = files.map(([name, content]) => {
+const row = ([name, content]) => {
   writeFileSync(join(out, name), content);
   writeFileSync(join(out, `${name}.gz`), gzipSync(content, { level: 9 }));
   writeFileSync(join(out, `${name}.br`), IN_BROTLI.includes(name) ? brotliCompressSync(content) : '');
-  const texts = [name === 'index.html' ? '' : name, name, TYPES[extname(name)], POLICIES[name] ?? PAGE_POLICY];
+  const texts = [['index.html', 'editor.html'].includes(name) ? '' : name, name, TYPES[extname(name)], POLICIES[name] ?? PAGE_POLICY];
   return `page_file!(${texts.map((text) => JSON.stringify(text)).join(', ')}),\n`;
-});
-writeFileSync(join(out, 'files.rs'), `&[\n${rows.join('')}]\n`);
+};
+const list = (files) => `&[\n${files.map(row).join('')}]\n`;
+writeFileSync(join(out, 'files.rs'), list(files.filter(([name]) => !isEditors(name))));
+writeFileSync(join(out, 'editor-files.rs'), list(files.filter(([name]) => isEditors(name))));
 writeFileSync(join(out, 'build.txt'), id);

@@ -9,6 +9,7 @@ import { findClang, linkScripts } from '../../scripting/web/link.mjs';
 /** The package that each module is compiled from. */
 const MODULES = {
   'client.wasm': 'whipcord-viewer-wasm',
+  'editor.wasm': 'whipcord-editor-wasm',
   scripts: 'whipcord-scripting-web',
 };
 
@@ -74,7 +75,7 @@ if (names.includes('scripts') && !clang) {
   console.error("warning: clang was not found, so browsers won't run client scripts");
   names = names.filter((name) => name !== 'scripts');
 }
-const crates = names.map((name) => MODULES[name] ?? fail(`there is no module ${name}; there are ${Object.keys(MODULES).join(' and ')}`));
+const crates = names.map((name) => MODULES[name] ?? fail(`there is no module ${name}; there are ${Object.keys(MODULES).join(', ')}`));
 
 // Separate builds would give the crates that the modules share different features, and so compile them twice.
 const flags = [...crates.flatMap((crate) => ['--package', crate]), '--lib', '--profile', 'web', '--target', TARGET, '--target-dir', 'target/wasm'];

@@ -120,3 +120,14 @@ pub fn web_page() -> Result<WebPage, NoWebPage> {
         problem => Err(NoWebPage::Client(problem)),
     }
 }
+
+/// Returns the files of the studio's editor, or how to get a build that has them. Players are never sent these.
+pub fn editor_files() -> Result<&'static [PageFile], NoWebPage> {
+    static FILES: &[PageFile] = include!(concat!(env!("OUT_DIR"), "/editor-files.rs"));
+    web_page()?;
+    if FILES.iter().any(|file| file.path == "editor.wasm") {
+        Ok(FILES)
+    } else {
+        Err(NoWebPage::Client("the editor's part has not been compiled"))
+    }
+}

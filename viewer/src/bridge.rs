@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use axum::serve::ListenerExt;
 use bytes::Bytes;
 use tokio::sync::oneshot;
 use whipcord_client_sync::scripts::PlayerInput;
@@ -15,7 +13,7 @@ use whipcord_viewer_core::{
     CameraWish, Control, Feeds, FrameEncoder, Input, PageMessage, Panel, Picture,
 };
 
-use crate::guard::Guard;
+use crate::loopback::Loopback;
 use crate::web::{self, MAX_PAGES, PageEvent, PageId, WebState};
 
 const MAX_QUEUED_EVENTS: usize = 256;
@@ -94,23 +92,17 @@ pub struct Bridge {
 impl Bridge {
     /// Starts serving the page on this port. Port 0 picks a free one.
     pub fn open(port: u16) -> Result<Self, BridgeError> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .map_err(|source| BridgeError::Port { port, source })?;
-        listener.set_nonblocking(true)?;
-        let guard = Guard::new(listener.local_addr()?.port())?;
+        let loopback = Loopback::bind(port)?;
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
         let (sender, events) = mpsc::sync_channel(MAX_QUEUED_EVENTS);
         let (stop, stopped) = oneshot::channel();
-        let (url, web) = (guard.url(), Arc::new(WebState::new(sender)));
+        let (url, web) = (loopback.url(), Arc::new(WebState::new(sender)));
         let serve = async move {
-            let Ok(listener) = tokio::net::TcpListener::from_std(listener) else {
-                return;
-            };
-            let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+            let router = web::router(&loopback, web.clone());
             tokio::select! {
-                _ = axum::serve(listener, web::router(guard, web.clone())).into_future() => {}
+                () = loopback.serve(router) => {}
                 _ = stopped => {}
             }
             _ = tokio::time::timeout(CLOSE_TIMEOUT, web.page_slots.acquire_many(MAX_PAGES)).await;

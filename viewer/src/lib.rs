@@ -10,11 +10,13 @@
 mod assets;
 mod bridge;
 mod guard;
+mod loopback;
 mod player;
 mod web;
 
-pub use assets::{NoPage, NoWebPage, PageFile, WebPage, check_page, web_page};
+pub use assets::{NoPage, NoWebPage, PageFile, WebPage, check_page, editor_files, web_page};
 pub use bridge::{Bridge, BridgeError};
+pub use loopback::Loopback;
 pub use player::{Ending, Player, RunOptions};
 pub use whipcord_viewer_core::{
     Feeds, Figure, FileRequest, Input, Mark, Origin, Panel, Picture, Playback, Status, Track,

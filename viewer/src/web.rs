@@ -6,18 +6,18 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{SyncSender, TrySendError};
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Router, middleware};
 use bytes::Bytes;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use whipcord_viewer_core::{FileRequest, PageMessage};
 
 use crate::assets;
-use crate::guard::{self, Guard};
+use crate::loopback::Loopback;
 
 pub(crate) const MAX_PAGES: u32 = 8;
 /// A web view's largest event fits, even if all its characters are escaped.
@@ -66,35 +66,22 @@ impl WebState {
     }
 }
 
-pub(crate) fn router(guard: Guard, web: Arc<WebState>) -> Router {
-    let root = format!("/{}/", guard.secret);
+pub(crate) fn router(loopback: &Loopback, web: Arc<WebState>) -> Router {
     let mut router = Router::new()
-        .route(root.trim_end_matches('/'), get(Redirect::temporary(&root)))
         // On a server, this file tells the page how to run a client of its own.
         .route(
-            &format!("{root}connect.json"),
+            &loopback.path("connect.json"),
             get(r#"{"version":1,"isBridge":true}"#),
         )
-        .route(&format!("{root}socket"), get(socket))
-        .route(&format!("{root}files/{{resource}}/{{*path}}"), get(file));
+        .route(&loopback.path("socket"), get(socket))
+        .route(&loopback.path("files/{resource}/{*path}"), get(file));
     for (name, kind, content) in assets::FILES {
         router = router.route(
-            &format!("{root}{name}"),
+            &loopback.path(name),
             get(([(header::CONTENT_TYPE, kind)], content)),
         );
     }
-    for file in assets::on_demand() {
-        let headers = [
-            (header::CONTENT_TYPE, file.content_type),
-            (header::CONTENT_ENCODING, "gzip"),
-            (header::CONTENT_SECURITY_POLICY, file.policy),
-        ];
-        router = router.route(&format!("{root}{}", file.path), get((headers, file.gzip)));
-    }
-    router.with_state(web).layer(middleware::from_fn_with_state(
-        Arc::new(guard),
-        guard::protect,
-    ))
+    router.with_state(web)
 }
 
 async fn socket(State(web): State<Arc<WebState>>, upgrade: WebSocketUpgrade) -> Response {

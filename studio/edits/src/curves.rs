@@ -7,13 +7,17 @@ use whipcord_scripting_values::suggestion;
 
 use crate::error::{Error, Result};
 use crate::numbers::{rounded, triple};
+use crate::timing::round_key;
 
 /// The name that selects the hips' rise in a list of joints. Its curve has the metres in x, y and
 /// z.
 pub(crate) const LIFT: &str = "lift";
 
+/// Two times are those of one key if they differ by no more than this many seconds.
+pub(crate) const SAME_SECONDS: f64 = 5e-4;
+
 /// Lists the joints that any key names, and [`LIFT`] if any key has a lift.
-fn curve_names(animation: &Animation) -> Vec<&str> {
+pub(crate) fn curve_names(animation: &Animation) -> Vec<&str> {
     let mut names = animation.joints();
     if animation.keys.iter().any(|key| key.lift.is_some()) {
         names.push(LIFT);
@@ -42,12 +46,33 @@ pub(crate) fn set_curve(
     let values = values.into_iter();
     debug_assert_eq!(values.len(), animation.keys.len());
     for (key, value) in animation.keys.iter_mut().zip(values) {
-        match key.pose.iter_mut().find(|(name, _)| name == joint) {
-            _ if joint == LIFT => key.lift = Some(rounded(value.z, 4)),
-            Some((_, turn)) => *turn = triple(value, 3),
-            None => key.pose.push((joint.into(), triple(value, 3))),
+        if joint == LIFT {
+            key.lift = Some(rounded(value.z, 4));
+        } else {
+            set_turn(key, joint, value);
         }
     }
+}
+
+pub(crate) fn set_turn(key: &mut Key, joint: &str, angles: DVec3) {
+    match key.pose.iter_mut().find(|(name, _)| name == joint) {
+        Some((_, turn)) => *turn = triple(angles, 3),
+        None => key.pose.push((joint.into(), triple(angles, 3))),
+    }
+}
+
+/// Returns the index of the key at a time. If there is none, it adds one with the pose that shows then.
+pub(crate) fn key_index(animation: &mut Animation, time: f64) -> usize {
+    let keys = &animation.keys;
+    let index = keys.partition_point(|key| key.time < time - SAME_SECONDS);
+    if keys
+        .get(index)
+        .is_none_or(|key| key.time > time + SAME_SECONDS)
+    {
+        let key = round_key(animation.pose_at(time));
+        animation.keys.insert(index, key);
+    }
+    index
 }
 
 /// Returns a copy of the animation with the curves of `joints` changed. An empty list means all.

@@ -5,6 +5,10 @@ use whipcord_scripting_values::read::{self, Reader};
 
 use crate::error::{Error, Result};
 
+/// The warning of an edit that changed the pose under a lash's track.
+pub const STALE_LASH: &str =
+    "the lash's track was made before this edit; make it again if the hand moves differently";
+
 /// An operation that makes a new animation from an old one.
 pub trait Edit {
     /// Applies the edit to an animation, which must be [valid](validate).
@@ -41,9 +45,7 @@ impl Edited {
 
 /// Returns a warning if the animation has a lash track, which may not fit a changed pose.
 pub(crate) fn stale_lash(animation: &Animation) -> Option<String> {
-    let warning =
-        "the lash's track was made before this edit; make it again if the hand moves differently";
-    animation.lash_track.is_some().then(|| warning.into())
+    animation.lash_track.is_some().then(|| STALE_LASH.into())
 }
 
 /// Checks that `Animations.define` would accept an animation.

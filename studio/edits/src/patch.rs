@@ -6,13 +6,10 @@ use whipcord_motion::{Animation, Skeleton};
 use whipcord_scripting_values::read::{self, Reader};
 use whipcord_scripting_values::{ScriptError, Value};
 
-use crate::curves::find_joint;
+use crate::curves::{SAME_SECONDS, find_joint};
 use crate::edit::{Edit, Edited, animation_json, stale_lash};
 use crate::error::Result;
 use crate::timing::round_key;
-
-/// A patch applies to an existing key if their times differ by no more than this many seconds.
-const SAME_SECONDS: f64 = 5e-4;
 
 /// Adds, changes or removes keys, and sets the blend, the loop and the events.
 ///
@@ -124,7 +121,7 @@ fn patch_key(
 }
 
 /// Applies a JSON merge patch, as RFC 7386 defines it.
-fn merge(target: &mut Json, patch: Json) {
+pub(crate) fn merge(target: &mut Json, patch: Json) {
     let Json::Object(changes) = patch else {
         return *target = patch;
     };

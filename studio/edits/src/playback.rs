@@ -262,17 +262,22 @@ impl Playback {
         rope_state.frame = next;
     }
 
-    /// Returns the body's capsules that the rope collides with. The forearm that holds it is left
-    /// out.
-    pub(crate) fn capsules(&self, frame: &Frame, holding: &Holding) -> Vec<Capsule> {
+    /// Returns the body's capsules that the rope collides with.
+    fn capsules(&self, frame: &Frame, holding: &Holding) -> Vec<Capsule> {
+        if holding.prop.physics.collide == Collide::FloorAndBodies {
+            self.body(frame, holding)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Returns the body's capsules, without the forearm that holds the prop.
+    pub(crate) fn body(&self, frame: &Frame, holding: &Holding) -> Vec<Capsule> {
         let skeleton = self.skeleton();
         let (slot, at) = (skeleton.slot(holding.prop.hand), |joint: usize| {
             frame.joints[joint].position
         });
-        let limbs = skeleton
-            .limbs()
-            .iter()
-            .filter(|_| holding.prop.physics.collide == Collide::FloorAndBodies);
+        let limbs = skeleton.limbs().iter();
         let others =
             limbs.filter(|limb| limb.to != slot && Some(limb.to) != skeleton.joints()[slot].parent);
         others

@@ -1,7 +1,8 @@
-//! Writes a resource that gives every player a prop, an animation and a mesh.
+//! Writes a resource that gives every player a prop, an animation and a mesh, and builds a project's scene.
 
 mod camera;
 mod package;
+pub(crate) mod scene;
 mod script;
 
 use std::path::{Component, Path, PathBuf};
@@ -15,10 +16,13 @@ use whipcord_motion::{Animation, Blend, Key, MeshKey};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::physical_prop_value;
 use whipcord_studio_edits::check::check;
+use whipcord_studio_edits::project::Project;
 use whipcord_studio_edits::{animation_json, keep_upper_body};
 
 use self::package::{Content, Package};
-use self::script::{Dialect, JAVASCRIPT, LUA, Script};
+use self::scene::{Assets, scene_json};
+pub(crate) use self::script::stage_script;
+use self::script::{Dialect, JAVASCRIPT, LUA, Script, TYPESCRIPT};
 use crate::error::{Error, Result};
 use crate::folder::extension;
 use crate::operation::{Operation, Outcome};
@@ -34,7 +38,8 @@ const MOST_PLAIN_NAME: usize = 48;
 /// The default place of a mesh: ahead and to the right of the player, at the height of a hand.
 const MESH_PLACE: [f64; 3] = [0.8, 0.8, 1.0];
 
-/// Write a resource that gives every player a prop, an animation, a mesh, or several of these
+/// Write a resource that gives every player a prop, an animation, a mesh, or several of these. In a project, it has
+/// the scene too
 #[derive(Debug, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Export {
@@ -76,6 +81,10 @@ pub(crate) struct Export {
     #[arg(long)]
     #[serde(default)]
     lua: bool,
+    /// Write TypeScript, and not JavaScript
+    #[arg(long)]
+    #[serde(default)]
+    typescript: bool,
     /// The resource's name (default: its folder's)
     #[arg(long)]
     name: Option<String>,
@@ -102,7 +111,18 @@ impl Operation for Export {
         let mut animation = has_animation
             .then(|| workspace.animation(self.animation.as_deref()))
             .transpose()?;
-        if animation.is_none() && prop.is_none() && self.mesh.is_none() {
+        let project = workspace.project.as_ref();
+        if project.is_some() {
+            if !has_animation && !self.no_animation {
+                workspace.animation(None)?;
+            }
+            // A project always has an animation, but one that does nothing would only lock the players in place.
+            animation.take_if(|own| {
+                own.keys == [Key::default()] && own.events.is_empty() && own.lash_track.is_none()
+            });
+        }
+        let (keyed, dialect) = (project.and_then(Project::keyed_object), self.dialect()?);
+        if animation.is_none() && prop.is_none() && self.mesh.is_none() && project.is_none() {
             return Err(Error::Usage(
                 "there is nothing to export: give an animation, a prop or a mesh".into(),
             ));
@@ -119,7 +139,7 @@ impl Operation for Export {
                     "the lash was made with the hips turning; import only the upper body, and make it again".into(),
                 );
             }
-            if self.mesh.is_none() && animation.mesh_at(0.0).is_some() {
+            if self.mesh.is_none() && keyed.is_none() && animation.mesh_at(0.0).is_some() {
                 warnings.push("the animation has mesh keys, and no mesh is given".into());
             }
             warnings.extend(
@@ -135,16 +155,62 @@ impl Operation for Export {
             }
         }
 
-        let (name, dialect) = (
-            self.name(workspace)?,
-            if self.lua { &LUA } else { &JAVASCRIPT },
-        );
+        let name = self.name(workspace)?;
         let (plain, mut files) = (plain_name(&name), Vec::new());
         let mesh = self
             .mesh
             .as_ref()
             .map(|mesh| mesh_files(workspace, mesh, &name, &mut files))
             .transpose()?;
+        let mut assets = Assets::new(&format!("{}/", stream_folder(&name)));
+        let scene =
+            project.map(|project| scene_json(project, animation.as_ref(), workspace, &mut assets));
+        let mesh = match (mesh, keyed) {
+            (Some(_), Some(_)) => {
+                return Err(Error::Usage(
+                    "the scene already has an object that follows the mesh keys".into(),
+                ));
+            }
+            (None, Some(object)) => {
+                let scale = Value::object(
+                    ["x", "y", "z"]
+                        .into_iter()
+                        .zip(object.scale.to_array().map(Value::from)),
+                );
+                let place = MeshKey {
+                    at: object.position.into(),
+                    turn: object.rotation.into(),
+                };
+                Some(mesh_json(
+                    assets.add(workspace, &object.model),
+                    scale,
+                    &place,
+                    animation.as_ref(),
+                ))
+            }
+            (mesh, None) => mesh.map(|model| {
+                let at = self.mesh_at.as_deref().and_then(|at| at.try_into().ok());
+                let place = MeshKey {
+                    at: at.unwrap_or(MESH_PLACE),
+                    turn: [0.0; 3],
+                };
+                mesh_json(
+                    model,
+                    self.mesh_scale.unwrap_or(1.0).into(),
+                    &place,
+                    animation.as_ref(),
+                )
+            }),
+        };
+        if let Some(problem) = assets.problems.pop() {
+            return Err(Error::Work(problem));
+        }
+        files.extend(
+            assets
+                .files
+                .into_iter()
+                .map(|(name, path)| (name, Content::CopyOf(path))),
+        );
         let ending = animation
             .as_ref()
             .filter(|animation| !animation.looped && animation.length() > 0.0);
@@ -153,7 +219,9 @@ impl Operation for Export {
             animation: animation
                 .as_ref()
                 .map(|animation| (plain.as_str(), animation_json(animation))),
-            mesh: mesh.map(|model| self.mesh_json(model, animation.as_ref())),
+            mesh,
+            scene: scene.map(|scene| (plain.as_str(), scene)),
+            finishes_mesh: keyed.is_some(),
             upper_body: self.upper_body,
             camera: animation
                 .as_ref()
@@ -178,6 +246,15 @@ impl Operation for Export {
 }
 
 impl Export {
+    fn dialect(&self) -> Result<&'static Dialect> {
+        match (self.lua, self.typescript) {
+            (false, false) => Ok(&JAVASCRIPT),
+            (true, false) => Ok(&LUA),
+            (false, true) => Ok(&TYPESCRIPT),
+            (true, true) => Err(Error::Usage("choose either Lua or TypeScript".into())),
+        }
+    }
+
     /// Returns the resource's name. A manifest needs it on one line, with no space at either end.
     fn name(&self, workspace: &Workspace) -> Result<String> {
         let dir = workspace.folder.resolve(&self.dir)?;
@@ -198,40 +275,36 @@ impl Export {
             Ok(name.into())
         }
     }
+}
 
-    fn mesh_json(&self, model: String, animation: Option<&Animation>) -> Json {
-        let place = |time: f64, MeshKey { at, turn }: &MeshKey| {
-            Value::object([
-                ("time", time.into()),
-                ("at", (*at).into()),
-                ("turn", (*turn).into()),
-            ])
-        };
-        let keyed = |key: &Key| Some(place(key.time, key.mesh.as_ref()?));
-        let mut keys: Vec<Value> = animation
-            .iter()
-            .flat_map(|animation| &animation.keys)
-            .filter_map(keyed)
-            .collect();
-        if keys.is_empty() {
-            let at = self
-                .mesh_at
-                .as_deref()
-                .and_then(|at| at.try_into().ok())
-                .unwrap_or(MESH_PLACE);
-            keys.push(place(0.0, &MeshKey { at, turn: [0.0; 3] }));
-        }
-        let smooth = animation
-            .filter(|_| keys.len() > 1)
-            .map(|animation| animation.blend != Blend::Linear);
-        let fields = [
-            ("model", model.into()),
-            ("scale", self.mesh_scale.unwrap_or(1.0).into()),
-            ("smooth", Value::optional(smooth)),
-            ("keys", Value::List(keys)),
-        ];
-        Value::object(fields).to_json().unwrap_or_default()
+/// Returns the constant `MESH`. It stays at `still` if the animation has no mesh keys.
+fn mesh_json(model: String, scale: Value, still: &MeshKey, animation: Option<&Animation>) -> Json {
+    let place = |time: f64, MeshKey { at, turn }: &MeshKey| {
+        Value::object([
+            ("time", time.into()),
+            ("at", (*at).into()),
+            ("turn", (*turn).into()),
+        ])
+    };
+    let keyed = |key: &Key| Some(place(key.time, key.mesh.as_ref()?));
+    let mut keys: Vec<Value> = animation
+        .iter()
+        .flat_map(|animation| &animation.keys)
+        .filter_map(keyed)
+        .collect();
+    if keys.is_empty() {
+        keys.push(place(0.0, still));
     }
+    let smooth = animation
+        .filter(|_| keys.len() > 1)
+        .map(|animation| animation.blend != Blend::Linear);
+    let fields = [
+        ("model", model.into()),
+        ("scale", scale),
+        ("smooth", Value::optional(smooth)),
+        ("keys", Value::List(keys)),
+    ];
+    Value::object(fields).to_json().unwrap_or_default()
 }
 
 /// Adds the scripts to `files`, and returns the manifest that lists them.
@@ -271,17 +344,7 @@ fn mesh_files(
         .open_model(&path)
         .and_then(|model| model.linked_files())
         .map_err(|cause| Error::about(mesh, cause))?;
-    let portable = |name: &str| {
-        let is_portable = name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if is_portable && name.len() <= MOST_NAME_BYTES {
-            name.into()
-        } else {
-            plain_name(name)
-        }
-    };
-    let folder = format!("objects/kcds/{}", portable(resource));
+    let folder = stream_folder(resource);
     let model = format!(
         "{folder}/{}.{kind}",
         portable(&mesh.file_stem().unwrap_or_default().to_string_lossy())
@@ -306,6 +369,22 @@ fn mesh_files(
         }
     }
     Ok(model)
+}
+
+/// The folder under `stream/` that holds an export's files.
+fn stream_folder(resource: &str) -> String {
+    format!("objects/kcds/{}", portable(resource))
+}
+
+fn portable(name: &str) -> String {
+    let is_portable = name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_portable && name.len() <= MOST_NAME_BYTES {
+        name.into()
+    } else {
+        plain_name(name)
+    }
 }
 
 /// Turns a name into a valid animation name. If it is too long or not ASCII, a hash is added to

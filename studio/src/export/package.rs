@@ -59,8 +59,7 @@ impl Package<'_> {
         )?;
         unedited.retain(|name| !names.contains(name));
         for path in unedited.iter().map(|name| self.dir.join(name)) {
-            std::fs::remove_file(folder.resolve(&path)?)
-                .map_err(|cause| Error::about(&path, format!("can't be removed: {cause}")))?;
+            folder.remove(&path)?;
         }
         Ok(names)
     }

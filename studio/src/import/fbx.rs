@@ -20,14 +20,14 @@ bpy.ops.export_scene.gltf(filepath=target, export_format='GLB', export_materials
 ";
 
 /// A converted file, which is deleted when this is dropped.
-pub(super) struct Converted {
+pub(crate) struct Converted {
     pub glb: PathBuf,
     _scratch: TempDir,
 }
 
 /// Converts the file in a temporary folder under `within`, or else under the system's temporary
 /// folder.
-pub(super) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
+pub(crate) fn to_glb(fbx: &Path, within: Option<&Path>) -> Result<Converted> {
     let failed = |cause: std::io::Error| Error::about(fbx, format!("can't be converted: {cause}"));
     let source = fbx
         .metadata()

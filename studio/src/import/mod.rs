@@ -1,6 +1,6 @@
 //! Imports a model's clips.
 
-mod fbx;
+pub(crate) mod fbx;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! The studio as an MCP server, over standard input and output.
 
 mod stdio;
-mod tools;
+pub(crate) mod tools;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,13 +16,12 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
-use whipcord_entities::text::quote;
-use whipcord_scripting_values::suggestion;
 
 use crate::error::{Error, Result};
 use crate::folder::Folder;
+use crate::project::Caller;
 use crate::session::Session;
-use crate::tool::Entry;
+use crate::tool::Tools;
 
 /// How long the last replies may take to write, after the client has closed standard input.
 const LAST_REPLIES: Duration = Duration::from_secs(5);
@@ -33,7 +32,12 @@ The usual way: files; import (with list, then with clip); lash; render, and look
 makes an animation leaves it as the current one, which the next tool uses unless it is given a file. undo and redo step \
 through those, and save and load keep them by name. Paths are within the folder that the server was given.
 
-Give the same prop to lash, check, render and export: its length and grip shape the lash, and export holds nothing \
+A folder with whipcord-studio.json is a project, which a person may have open in the editor. There the current \
+animation is the project's open one, every change is saved and shown to them at once, and undo goes through their steps \
+too. project describes the scene, scene changes it, and picture shows the editor's view. The prop is the one that the \
+project's character holds, and export includes the scene.
+
+Without a project, give the same prop to lash, check, render and export: its length and grip shape the lash, and export holds nothing \
 without one. Units are metres, seconds and degrees. On a body x is right, y is ahead and z is up. A joint's turn is \
 [x, y, z] about its parent's axes; the joints tool says which way each one moves it.";
 
@@ -48,10 +52,7 @@ without one. Units are metres, seconds and degrees. On a body x is right, y is a
 pub fn serve(folder: &Path) -> Result<()> {
     let session = Arc::new(Mutex::new(Session::new(Folder::confined(folder)?)));
     let server = Server {
-        entries: crate::command::entries()
-            .into_iter()
-            .chain(tools::entries())
-            .collect(),
+        tools: Tools::all(),
         session,
     };
     let failed =
@@ -82,7 +83,7 @@ pub fn serve(folder: &Path) -> Result<()> {
 }
 
 struct Server {
-    entries: Vec<Entry>,
+    tools: Tools,
     session: Arc<Mutex<Session>>,
 }
 
@@ -99,7 +100,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> std::result::Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(
-            self.entries
+            self.tools
+                .0
                 .iter()
                 .map(|entry| entry.tool.clone())
                 .collect(),
@@ -111,21 +113,9 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
-        let Some(entry) = self
-            .entries
-            .iter()
-            .find(|entry| entry.tool.name == request.name)
-            .cloned()
-        else {
-            let hint = suggestion(
-                &request.name,
-                self.entries.iter().map(|entry| &*entry.tool.name),
-            );
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool {}{hint}", quote(&request.name)),
-                None,
-            ));
-        };
+        let entry = self.tools.find(&request.name).cloned();
+        let entry =
+            entry.map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))?;
         let mut session = tokio::select! {
             biased;
             () = context.ct.cancelled() => {
@@ -134,7 +124,11 @@ impl ServerHandler for Server {
             session = self.session.clone().lock_owned() => session,
         };
         let work = tokio::task::spawn_blocking(move || {
-            let outcome = entry.run(request.arguments.unwrap_or_default(), &mut session);
+            let outcome = entry.run(
+                request.arguments.unwrap_or_default(),
+                &mut session,
+                &Caller::new("agent"),
+            );
             (outcome, session)
         });
         // The lock is held until this call has its reply, or the next call's could overtake it.

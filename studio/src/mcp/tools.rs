@@ -1,38 +1,37 @@
-//! The tools that only an MCP session has: undo and redo, saves, and listing files.
+//! The tools that only an MCP session has: undo and redo, edits of single keys, and listing files.
 
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use whipcord_entities::text::quote;
-use whipcord_scripting_values::suggestion;
-use whipcord_studio_edits::animation_json;
+use whipcord_motion::Skeleton;
+use whipcord_studio_edits::{self as edits, animation_json};
 
+use crate::edit::Files as EditFiles;
 use crate::error::{Error, Result};
+use crate::flags::Flags;
 use crate::operation::{Operation, Outcome};
-use crate::options::{InputFile, OutputFile};
+use crate::options::InputFile;
 use crate::session::Session;
 use crate::tool::{Call, Entry};
 use crate::workspace::Workspace;
 
-const SAVES: &str = "saves";
 const MOST_LISTED: usize = 500;
 
-pub(super) fn entries() -> [Entry; 7] {
+pub(crate) fn entries() -> [Entry; 6] {
     [
         Entry::of::<Files>("files"),
         Entry::of::<Show>("show"),
         Entry::calling::<Undo>("undo"),
         Entry::calling::<Redo>("redo"),
-        Entry::of::<Save>("save"),
-        Entry::of::<Load>("load"),
-        Entry::of::<Saves>("saves"),
+        Entry::of::<MoveKeys>("moveKeys"),
+        Entry::of::<DeleteKeys>("deleteKeys"),
     ]
 }
 
 /// Lists a folder's entries in order. The name of a subfolder ends in a slash.
-fn listing(workspace: &Workspace, dir: &Path) -> Result<Vec<String>> {
+pub(crate) fn listing(workspace: &Workspace, dir: &Path) -> Result<Vec<String>> {
     let entries = workspace
         .folder
         .resolve(dir)?
@@ -87,7 +86,7 @@ impl Operation for Show {
     }
 }
 
-/// Go back to the animation that was current before the last change. Files that were written stay
+/// Go back to before the last change, whoever made it. Files that were written as an output stay
 #[derive(Deserialize, JsonSchema)]
 struct Undo {}
 
@@ -95,7 +94,7 @@ impl Call for Undo {
     const READS_ONLY: bool = false;
 
     fn call(&self, _: &str, session: &mut Session) -> Result<Outcome> {
-        session.undo().map(Outcome::from)
+        session.cross(true).map(Outcome::from)
     }
 }
 
@@ -107,95 +106,38 @@ impl Call for Redo {
     const READS_ONLY: bool = false;
 
     fn call(&self, _: &str, session: &mut Session) -> Result<Outcome> {
-        session.redo().map(Outcome::from)
+        session.cross(false).map(Outcome::from)
     }
 }
 
-fn save_path(name: &str) -> Result<PathBuf> {
-    if name.trim().is_empty()
-        || name.len() > 100
-        || !name
-            .chars()
-            .all(|c| c.is_alphanumeric() || " -_".contains(c))
-    {
-        return Err(Error::Usage(format!(
-            "name must be 1 to 100 letters, digits, spaces, - and _, got {}",
-            quote(name)
-        )));
-    }
-    Ok(Path::new(SAVES).join(format!("{name}.json")))
-}
-
-fn saved_names(workspace: &Workspace) -> Vec<String> {
-    let files = listing(workspace, SAVES.as_ref()).unwrap_or_default();
-    files
-        .iter()
-        .filter_map(|file| file.strip_suffix(".json"))
-        .map(String::from)
-        .collect()
-}
-
-/// Keep the current animation by name, as saves/NAME.json
+/// Move or copy keys in time, or only one joint's or one part's. A key that lands on another replaces it
 #[derive(Deserialize, JsonSchema)]
-struct Save {
-    /// Letters, digits, spaces, - and _
-    name: String,
-    /// Replace a save that has this name
-    #[serde(default)]
-    replace: bool,
+struct MoveKeys {
+    #[serde(flatten)]
+    files: EditFiles,
+    #[serde(flatten)]
+    options: Flags<edits::MoveKeys>,
 }
 
-impl Operation for Save {
+impl Operation for MoveKeys {
     fn run(&self, workspace: &Workspace) -> Result<Outcome> {
-        let (path, animation) = (save_path(&self.name)?, workspace.animation(None)?);
-        if !self.replace && workspace.folder.resolve(&path)?.exists() {
-            return Err(Error::Work(format!(
-                "there is a save named {}; set replace to replace it",
-                quote(&self.name)
-            )));
-        }
-        Ok(OutputFile { output: Some(path) }
-            .finish(workspace, animation, json!({}))?
-            .report
-            .into())
+        self.files
+            .edit_pose(workspace, &self.options.parse()?, &Skeleton::humanoid())
     }
 }
 
-/// Make a save, or an animation's file, the current animation
+/// Delete keys, or only one joint's or one part's
 #[derive(Deserialize, JsonSchema)]
-struct Load {
-    /// A save's name
-    name: Option<String>,
-    /// An animation's JSON file, in place of a name
-    animation: Option<PathBuf>,
+struct DeleteKeys {
+    #[serde(flatten)]
+    files: EditFiles,
+    #[serde(flatten)]
+    options: Flags<edits::DeleteKeys>,
 }
 
-impl Operation for Load {
+impl Operation for DeleteKeys {
     fn run(&self, workspace: &Workspace) -> Result<Outcome> {
-        let path = match (&self.name, &self.animation) {
-            (Some(name), None) if !workspace.folder.resolve(&save_path(name)?)?.exists() => {
-                let hint = suggestion(name, saved_names(workspace).iter().map(String::as_str));
-                return Err(Error::Work(format!(
-                    "there is no save named {}{hint}",
-                    quote(name)
-                )));
-            }
-            (Some(name), None) => save_path(name)?,
-            (None, Some(path)) => path.clone(),
-            _ => return Err(Error::Usage("give either name or animation".into())),
-        };
-        OutputFile { output: None }.finish(workspace, workspace.animation(Some(&path))?, json!({}))
-    }
-}
-
-/// List the saves' names
-#[derive(Deserialize, JsonSchema)]
-struct Saves {}
-
-impl Operation for Saves {
-    const READS_ONLY: bool = true;
-
-    fn run(&self, workspace: &Workspace) -> Result<Outcome> {
-        Ok(json!({ "saves": saved_names(workspace) }).into())
+        self.files
+            .edit_pose(workspace, &self.options.parse()?, &Skeleton::humanoid())
     }
 }

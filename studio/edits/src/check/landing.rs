@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::{Value as Json, json};
-use whipcord_motion::{Animation, LashSource, PhysicalProp, Skeleton};
+use whipcord_motion::{Animation, Capsule, LashSource, Limb, PhysicalProp, Skeleton, Stance};
 
+use crate::lash::clearance::nearest_on;
 use crate::numbers::{number, numbers};
 use crate::playback::Playback;
 
@@ -14,7 +15,7 @@ use crate::playback::Playback;
 const RATE: f64 = 480.0;
 const MOST_POSES: f64 = 5000.0;
 /// The points that are tested on each piece of the lash.
-const POINTS_A_PIECE: u32 = 4;
+const POINTS_A_PIECE: usize = 4;
 /// Nobody stands nearer than this many metres.
 const NEAREST: f64 = 0.5;
 
@@ -39,24 +40,12 @@ impl Landing {
         crack: f64,
     ) -> Option<Self> {
         let mut playback = Playback::new(animation, Some(prop), skeleton);
-        let mut lash = |time: f64| {
-            let frame = playback.posed(time);
-            (frame.holding?.source != LashSource::Physics).then_some(frame.lash)
-        };
-        let at = *lash(crack)?.last()?;
-        let poses = (animation.length() * RATE).clamp(1.0, MOST_POSES);
-        let times = (0..=poses as u32).map(|pose| f64::from(pose) / poses * animation.length());
+        let at = *lash_at(&mut playback, crack)?.last()?;
         let (mut near, mut far) = (f64::MAX, f64::MIN);
-        for lash in times.filter_map(lash) {
-            for (ends, step) in lash
-                .windows(2)
-                .flat_map(|ends| (1..=POINTS_A_PIECE).map(move |step| (ends, step)))
-            {
-                let point = ends[0].lerp(ends[1], f64::from(step) / f64::from(POINTS_A_PIECE));
-                let depth = half_depth(point, prop.physics.thickness / 2.0, skeleton);
-                if let Some(depth) = depth.filter(|depth| point.y + depth >= NEAREST) {
-                    (near, far) = (near.min(point.y - depth), far.max(point.y + depth));
-                }
+        for (_, point) in swept_points(playback) {
+            let depth = half_depth(point, prop.physics.thickness / 2.0, skeleton);
+            if let Some(depth) = depth.filter(|depth| point.y + depth >= NEAREST) {
+                (near, far) = (near.min(point.y - depth), far.max(point.y + depth));
             }
         }
         Some(Self {
@@ -73,6 +62,52 @@ impl Landing {
             .map(|hits| [hits.start(), hits.end()].map(|metres| number(*metres, 2)));
         json!({ "at": numbers(self.at, 2), "hitsAhead": hits, "message": self.to_string() })
     }
+}
+
+/// Returns when the lash first touches someone who stands still. It is `None` if it never does, or
+/// if only physics moves it.
+pub fn first_hit(
+    animation: &Animation,
+    prop: PhysicalProp,
+    skeleton: &Skeleton,
+    victim: Stance,
+) -> Option<f64> {
+    let at = |joint: usize| victim.frame().point(skeleton.joints()[joint].rest.position);
+    let capsule = |limb: &Limb| Capsule {
+        from: at(limb.from),
+        to: at(limb.to),
+        radius: limb.radius + prop.physics.thickness / 2.0,
+    };
+    let body: Vec<Capsule> = skeleton.limbs().iter().map(capsule).collect();
+    let touches = |point: DVec3| {
+        body.iter()
+            .any(|own| nearest_on(own, point).distance(point) <= own.radius)
+    };
+    let mut points = swept_points(Playback::new(animation, Some(prop), skeleton));
+    points.find_map(|(time, point)| touches(point).then_some(time))
+}
+
+fn lash_at(playback: &mut Playback, time: f64) -> Option<Vec<DVec3>> {
+    let frame = playback.posed(time);
+    (frame.holding?.source != LashSource::Physics).then_some(frame.lash)
+}
+
+/// Lists points all along the lash, all through the animation, each with its time.
+fn swept_points(mut playback: Playback) -> impl Iterator<Item = (f64, DVec3)> {
+    let length = playback.length();
+    let poses = (length * RATE).clamp(1.0, MOST_POSES);
+    (0..=poses as u32).flat_map(move |pose| {
+        let time = f64::from(pose) / poses * length;
+        let lash = lash_at(&mut playback, time).unwrap_or_default();
+        let count = lash.len().saturating_sub(1) * POINTS_A_PIECE;
+        (0..count).map(move |point| {
+            let (piece, step) = (point / POINTS_A_PIECE, point % POINTS_A_PIECE + 1);
+            (
+                time,
+                lash[piece].lerp(lash[piece + 1], step as f64 / POINTS_A_PIECE as f64),
+            )
+        })
+    })
 }
 
 impl fmt::Display for Landing {
@@ -93,7 +128,7 @@ impl fmt::Display for Landing {
                 hits.end()
             ),
             None => f.write_str(
-                "misses someone who stands straight ahead, so aim it with lash --throw-toward",
+                "misses someone who stands straight ahead, so give the lash a point to crack on",
             ),
         }
     }

@@ -10,7 +10,7 @@ use whipcord_entities::ranges;
 use whipcord_motion::{Animation, PhysicalProp, Skeleton};
 
 pub use self::finding::{Finding, Measure};
-pub use self::landing::Landing;
+pub use self::landing::{Landing, first_hit};
 pub use self::lash::LashMeasures;
 use crate::numbers::number;
 

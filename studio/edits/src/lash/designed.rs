@@ -1,13 +1,14 @@
-//! A procedural lash. It trails behind the hand, and rolls out straight during the throw.
+//! A procedural lash. It trails behind the hand, and rolls out during each throw.
 
-use std::f64::consts::{FRAC_PI_4, TAU};
+use std::f64::consts::FRAC_PI_4;
 
-use glam::{DMat3, DVec3};
+use glam::{DVec3, Vec3Swizzles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use whipcord_motion::{Holding, LashTrack, slerp_direction, smoothstep};
+use whipcord_motion::{LashTrack, slerp_direction, smoothstep};
 
 use super::handle_path::HandlePath;
+use super::roll::Roll;
 use super::shape::{PIECES, Shape, ShapeBuilder, within};
 use super::throw::Throw;
 use crate::error::{Error, Result};
@@ -24,17 +25,30 @@ const EVENING_RATE: f64 = 12.0;
 /// After the crack, the lash takes this long to start sinking at its full speed.
 const FLOAT_SECONDS: f64 = 0.2;
 
+/// The hand rests for at least this many seconds between two throws. A move any nearer to a throw
+/// is its wind-up or its recovery.
+const REST_SECONDS: f64 = 0.1;
+/// The aim at a chosen point is corrected up to this many times.
+const AIM_PASSES: usize = 8;
+/// A crack that is within this many metres of its point needs no correction.
+const ON_TARGET: f64 = 0.01;
+/// One that ends up further away than this gets a warning.
+const OFF_TARGET: f64 = 0.1;
+
 /// The settings of a designed lash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Design {
-    /// The throw's fastest moment in seconds, in place of the one that is found
+    /// The throw's fastest moment in seconds, in place of the throws that are found
     #[schemars(range(min = 0, max = 60), extend("x-placeholder" = "SECONDS"))]
     pub throw_at: Option<f64>,
     /// The way that the lash is thrown (right, ahead, up), in place of the handle's
     #[schemars(extend("x-placeholder" = "X,Y,Z"))]
     pub throw_toward: Option<[f64; 3]>,
+    /// The point that the lash cracks on, as metres right, ahead and up from the floor between the feet
+    #[schemars(inner(range(min = -1000, max = 1000)), extend("x-placeholder" = "X,Y,Z"))]
+    pub crack_at: Option<[f64; 3]>,
     /// The time for one piece to swing over
     #[schemars(range(min = 0.01, max = 2), extend("x-placeholder" = "SECONDS"))]
     pub turn_seconds: f64,
@@ -61,7 +75,7 @@ pub struct Design {
     pub stop_seconds: f64,
 }
 
-/// The throw that a designed lash follows. Times are in seconds of the animation.
+/// A throw that a designed lash follows. Times are in seconds of the animation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ThrowSummary {
@@ -84,6 +98,7 @@ impl Default for Design {
         Self {
             throw_at: None,
             throw_toward: None,
+            crack_at: None,
             turn_seconds: 0.1,
             roll_after: 0.1,
             roll_power: 1.6,
@@ -93,38 +108,6 @@ impl Default for Design {
             throw_share: 0.35,
             stop_seconds: 0.2,
         }
-    }
-}
-
-/// The bend that travels down the lash during the throw.
-struct Roll {
-    /// When the first piece starts to swing, in seconds of the animation.
-    begin: f64,
-    /// The time from `begin` until the lash is straight.
-    seconds: f64,
-    /// When each piece starts to swing, from `begin`.
-    starts: [f64; PIECES],
-    turn_seconds: f64,
-    /// The throw's direction, the side that the pieces come round by, and the axis that they turn about.
-    axes: DMat3,
-}
-
-impl Roll {
-    /// Returns a direction's angle around the axis and its angle out of the plane. Whole turns are
-    /// added to bring the first angle nearest to `near`.
-    fn angles(&self, direction: DVec3, near: f64) -> [f64; 2] {
-        let local = self.axes.transpose() * direction;
-        let round = local.y.atan2(local.x);
-        [
-            round - ((round - near) / TAU).round() * TAU,
-            local.z.clamp(-1.0, 1.0).asin(),
-        ]
-    }
-
-    fn swung(&self, angles: [f64; 2], share: f64) -> DVec3 {
-        let [(sin, cos), (out, flat)] =
-            angles.map(|angle| (angle * (1.0 - smoothstep(share))).sin_cos());
-        self.axes * DVec3::new(cos * flat, sin * flat, out)
     }
 }
 
@@ -139,13 +122,26 @@ struct Trail {
 }
 
 impl Design {
+    /// Returns the track, and its throws from the fastest to the slowest.
     pub(super) fn track(
         &self,
         path: &HandlePath,
         warnings: &mut Vec<String>,
-    ) -> Result<(LashTrack, Option<ThrowSummary>)> {
-        let throw = self.throw(path)?;
-        match throw {
+    ) -> Result<(LashTrack, Vec<ThrowSummary>)> {
+        let mut rolls: Vec<Roll> = Vec::new();
+        for throw in self.throws(path)? {
+            let roll = Roll::new(self, throw, path);
+            let starts_during = |own: &Roll, other: &Roll| {
+                (0.0..other.seconds + REST_SECONDS).contains(&other.since(own.begin, path))
+            };
+            if !rolls
+                .iter()
+                .any(|other| starts_during(&roll, other) || starts_during(other, &roll))
+            {
+                rolls.push(roll);
+            }
+        }
+        match rolls.first().map(|roll| roll.throw) {
             None => warnings.push(
                 "the handle makes no fast move, so the lash only trails; give throwAt to throw it"
                     .into(),
@@ -158,114 +154,120 @@ impl Design {
             }
             Some(_) => {}
         }
-        let roll = throw.map(|throw| self.roll(&throw, path));
-        let first = &path.samples[0].holding;
-        let mut trail = Trail {
-            shape: [DVec3::NEG_Z; PIECES],
-            start: first.start,
-            root: DVec3::NEG_Z,
-            reached: Vec::new(),
+        let track = match self.crack_at {
+            Some(point) => self.aimed(point.into(), &mut rolls, path, warnings),
+            None => self.follow(&rolls, path),
         };
-        let mut kept = Vec::new();
-        for (step, is_kept) in path.schedule() {
-            let (time, holding) = (step as f64 * path.step_seconds, &path.samples[step].holding);
-            let rolling = roll
-                .as_ref()
-                .filter(|_| is_kept || path.span.looped)
-                .map(|roll| {
-                    let since = time - roll.begin;
-                    (
-                        roll,
-                        if path.span.looped {
-                            since.rem_euclid(path.span.seconds)
-                        } else {
-                            since
-                        },
-                    )
-                });
-            self.advance(&mut trail, holding, rolling, path.step_seconds);
-            if is_kept {
-                kept.push(trail.shape);
-            }
-        }
-        let wrapped = |time: f64| {
-            if path.span.looped {
-                time.rem_euclid(path.span.seconds)
-            } else {
-                time
-            }
-        };
-        let summary = throw.zip(roll).map(|(throw, roll)| ThrowSummary {
-            start: wrapped(throw.start),
-            fastest: wrapped(throw.fastest),
-            stop: wrapped(throw.stop),
-            straight: wrapped(roll.begin + roll.seconds),
-            speed: throw.speed,
+        let summary = |roll: &Roll| ThrowSummary {
+            start: path.wrapped(roll.throw.start),
+            fastest: path.wrapped(roll.throw.fastest),
+            stop: path.wrapped(roll.throw.stop),
+            straight: path.wrapped(roll.end()),
+            speed: roll.throw.speed,
             direction: roll.axes.x_axis,
-        });
-        Ok((path.track(kept), summary))
+        };
+        Ok((track, rolls.iter().map(summary).collect()))
     }
 
-    fn throw(&self, path: &HandlePath) -> Result<Option<Throw>> {
-        let throw = match self.throw_at {
+    fn throws(&self, path: &HandlePath) -> Result<Vec<Throw>> {
+        let mut throws = match self.throw_at {
             Some(time) if time > path.span.seconds => {
                 return Err(Error::Work(format!(
                     "the throw at {time} s is past the end, at {} s",
                     path.span.seconds
                 )));
             }
-            Some(time) => Some(path.throw_at(time, self.throw_share)),
-            None => path.find_throw(self.throw_share, self.stop_seconds),
+            Some(time) => vec![path.throw_at(time, self.throw_share)],
+            None => path.find_throws(self.throw_share, self.stop_seconds),
         };
-        let Some(toward) = self.throw_toward else {
-            return Ok(throw);
-        };
-        let direction = DVec3::from(toward).try_normalize();
-        let direction = direction
-            .ok_or_else(|| Error::Usage("the throw's direction must not be 0,0,0".into()))?;
-        Ok(throw.map(|throw| Throw { direction, ..throw }))
-    }
-
-    fn roll(&self, throw: &Throw, path: &HandlePath) -> Roll {
-        let whole = path.span.seconds;
-        let crack = (throw.stop + self.roll_after).min(if path.span.looped {
-            f64::INFINITY
-        } else {
-            whole
-        });
-        // After a very short throw the pieces would all swing at once.
-        let seconds = (crack - throw.start).max(self.turn_seconds * 2.5);
-        let seconds = seconds.min(if path.span.looped {
-            whole * 0.75
-        } else {
-            crack
-        });
-        let turn_seconds = self.turn_seconds.min(seconds / 2.0);
-        let arrival =
-            |piece: usize| ((piece + 1) as f64 / PIECES as f64).powf(self.roll_power.recip());
-        let share = |piece: usize| (arrival(piece) - arrival(0)) / (1.0 - arrival(0));
-        let ahead = path.clear_of_floor(throw.direction, crack);
-        // The pieces come round outside the handle's arc, or overhead after a thrust.
-        let side = (throw.outward + DVec3::Z * 0.5)
-            .reject_from(ahead)
-            .normalize_or(ahead.any_orthonormal_vector());
-        Roll {
-            begin: crack - seconds,
-            seconds,
-            starts: std::array::from_fn(|piece| share(piece) * (seconds - turn_seconds)),
-            turn_seconds,
-            axes: DMat3::from_cols(ahead, side, ahead.cross(side)),
+        if let Some(toward) = self.throw_toward {
+            if self.crack_at.is_some() {
+                return Err(Error::Usage(
+                    "give the throw a direction or a point to crack on, but not both".into(),
+                ));
+            }
+            let direction = DVec3::from(toward).try_normalize();
+            let direction = direction
+                .ok_or_else(|| Error::Usage("the throw's direction must not be 0,0,0".into()))?;
+            throws
+                .iter_mut()
+                .for_each(|throw| throw.direction = direction);
         }
+        Ok(throws)
     }
 
-    /// Advances the lash by one step. `rolling` has the roll and the seconds since it began.
+    /// Makes a track in which each throw cracks on `point`. The tip is fastest a little before the
+    /// lash has rolled out, so the aim is corrected by how far the crack was off.
+    fn aimed(
+        &self,
+        point: DVec3,
+        rolls: &mut [Roll],
+        path: &HandlePath,
+        warnings: &mut Vec<String>,
+    ) -> LashTrack {
+        let (mut tried, mut aims) = (rolls.to_vec(), vec![point; rolls.len()]);
+        let mut least = vec![f64::INFINITY; rolls.len()];
+        for _ in 0..AIM_PASSES {
+            for (roll, aim) in tried.iter_mut().zip(&aims) {
+                roll.aim_at(*aim, path);
+            }
+            let track = self.follow(&tried, path);
+            for (index, roll) in tried.iter().enumerate() {
+                let miss = point - crack(roll, &track, path);
+                aims[index] += miss;
+                if miss.length() < least[index] {
+                    (least[index], rolls[index]) = (miss.length(), roll.clone());
+                }
+            }
+            if least.iter().all(|&miss| miss < ON_TARGET) {
+                break;
+            }
+        }
+        let worst = least.into_iter().fold(0.0, f64::max);
+        if worst > OFF_TARGET {
+            warnings.push(format!(
+                "the crack misses its point by {worst:.2} m, which is as near as this throw and this length of lash allow"
+            ));
+        }
+        self.follow(rolls, path)
+    }
+
+    /// Moves the lash along the handle's path.
+    fn follow(&self, rolls: &[Roll], path: &HandlePath) -> LashTrack {
+        let mut trail = Trail {
+            shape: [DVec3::NEG_Z; PIECES],
+            start: path.samples[0].holding.start,
+            root: DVec3::NEG_Z,
+            reached: Vec::new(),
+        };
+        let mut kept = Vec::new();
+        for (step, is_kept) in path.schedule() {
+            let begun = rolls
+                .iter()
+                .map(|roll| (roll, roll.since(step as f64 * path.step_seconds, path)))
+                .filter(|&(_, since)| since >= 0.0 && (is_kept || path.span.looped));
+            self.advance(
+                &mut trail,
+                path,
+                step,
+                begun.min_by(|a, b| a.1.total_cmp(&b.1)),
+            );
+            if is_kept {
+                kept.push(trail.shape);
+            }
+        }
+        path.track(kept)
+    }
+
+    /// Advances the lash to a step. `rolling` has the latest roll and the seconds since it began.
     fn advance(
         &self,
         trail: &mut Trail,
-        holding: &Holding,
+        path: &HandlePath,
+        step: usize,
         rolling: Option<(&Roll, f64)>,
-        step_seconds: f64,
     ) {
+        let (holding, step_seconds) = (&path.samples[step].holding, path.step_seconds);
         let after = rolling
             .map(|(roll, since)| since - roll.seconds)
             .filter(|&after| after > 0.0);
@@ -284,7 +286,8 @@ impl Design {
             } else {
                 TRAILING_BEND
             },
-        );
+        )
+        .around(path.obstacles(step));
         let (mut old, mut joint, length) = (
             trail.shape,
             trail.start,
@@ -302,10 +305,7 @@ impl Design {
                     let near = trail.reached.last().map_or(FRAC_PI_4, |before| before[0]);
                     trail.reached.push(roll.angles(old[piece], near));
                 }
-                roll.swung(
-                    trail.reached[piece],
-                    (since - roll.starts[piece]) / roll.turn_seconds,
-                )
+                roll.swung(piece, trail.reached[piece], since)
             } else {
                 let out = piece as f64 / (PIECES - 1) as f64;
                 let sunk = was
@@ -325,4 +325,24 @@ impl Design {
         }
         trail.start = holding.start;
     }
+}
+
+/// Returns where a roll cracks: where the tip is, half way between the two frames in which it moves furthest.
+fn crack(roll: &Roll, track: &LashTrack, path: &HandlePath) -> DVec3 {
+    let directions = track.sampler(path.span.looped.then_some(path.span.seconds));
+    let tip = |frame: f64| {
+        let time = frame / track.rate;
+        let way: DVec3 = directions(time).into_iter().sum();
+        path.start_at(time) + way.yxz() * (path.whip.length / PIECES as f64)
+    };
+    let during = |frame: &f64| {
+        let since = roll.since((frame + 0.5) / track.rate, path);
+        (0.0..=roll.seconds + track.rate.recip()).contains(&since)
+    };
+    let moved = |frame: &f64| tip(*frame).distance(tip(frame + 1.0));
+    let frames = (1..track.frames.len()).map(|frame| (frame - 1) as f64);
+    let fastest = frames
+        .filter(during)
+        .max_by(|a, b| moved(a).total_cmp(&moved(b)));
+    tip(fastest.map_or(path.wrapped(roll.end()) * track.rate, |frame| frame + 0.5))
 }

@@ -71,6 +71,7 @@ impl HandlePath<'_> {
 
     fn lay(&self, frame: &mut Frame) {
         frame.shape = ShapeBuilder::new(&self.holding_at(frame.time), MOST_BEND)
+            .around(self.obstacles((frame.time / self.step_seconds).round() as usize))
             .raised(frame.clearance)
             .lay_all(frame.shape);
     }

@@ -1,7 +1,10 @@
 //! The path of a whip's handle through one cycle of an animation, and the schedule for moving a
 //! lash along it.
 
-use whipcord_motion::{Animation, Capsule, Holding, LashTrack, PhysicalProp, Skeleton, smoothstep};
+use glam::DVec3;
+use whipcord_motion::{
+    Animation, Capsule, Collide, Holding, LashTrack, PhysicalProp, Skeleton, smoothstep,
+};
 
 use super::shape::{Shape, blend};
 use crate::error::{Error, Result};
@@ -19,7 +22,7 @@ const SEAM_SECONDS: f64 = 0.4;
 /// The hand at one step.
 pub(super) struct HandleSample {
     pub holding: Holding,
-    /// The body's capsules. The list is empty unless the whip collides with the body.
+    /// The body's capsules, without the forearm that holds the whip.
     pub capsules: Vec<Capsule>,
 }
 
@@ -32,6 +35,8 @@ pub(super) struct HandlePath<'a> {
     pub step_seconds: f64,
     pub span: Span,
     pub rate: f64,
+    /// Whether the lash keeps out of the body.
+    meets_body: bool,
 }
 
 impl<'a> HandlePath<'a> {
@@ -58,7 +63,7 @@ impl<'a> HandlePath<'a> {
                 playback.posed((span.seconds * f64::from(step) / steps).min(span.seconds - 1e-9));
             frame.holding.map(|holding| HandleSample {
                 holding,
-                capsules: playback.capsules(&frame, &holding),
+                capsules: playback.body(&frame, &holding),
             })
         };
         let samples = (0..=steps as u32).filter_map(sample).collect();
@@ -70,7 +75,39 @@ impl<'a> HandlePath<'a> {
             step_seconds: span.seconds / steps,
             span,
             rate,
+            meets_body: false,
         })
+    }
+
+    /// Has a lash that is laid along this path go round the body, unless the whip collides with nothing.
+    pub fn round_the_body(self) -> Self {
+        Self {
+            meets_body: self.whip.physics.collide != Collide::Nothing,
+            ..self
+        }
+    }
+
+    /// The capsules that a lash is laid round at this step.
+    pub fn obstacles(&self, step: usize) -> &[Capsule] {
+        if self.meets_body {
+            &self.samples[step].capsules
+        } else {
+            &[]
+        }
+    }
+
+    /// Brings a time into the cycle, if the animation loops.
+    pub fn wrapped(&self, time: f64) -> f64 {
+        if self.span.looped {
+            time.rem_euclid(self.span.seconds)
+        } else {
+            time
+        }
+    }
+
+    /// Where the lash starts at a time, which in a loop may be in any cycle.
+    pub fn start_at(&self, time: f64) -> DVec3 {
+        self.holding_at(self.wrapped(time)).start
     }
 
     /// Returns the number of steps in one cycle.

@@ -1,13 +1,17 @@
 //! Gives an animation a lash: designed, simulated, keyed by hand, or recorded from physics.
 
+pub(crate) mod clearance;
 mod designed;
 mod frames;
 mod handle_path;
 mod keyed;
+mod roll;
 mod shape;
 mod simulated;
 mod throw;
 
+use serde::Deserialize;
+use serde_json::Value as Json;
 use whipcord_entities::ranges;
 use whipcord_motion::{Animation, PhysicalProp, PropKind, Skeleton};
 use whipcord_scripting_values::read::Reader;
@@ -74,8 +78,10 @@ pub struct Lash {
 pub struct LashResult {
     /// The animation with its new lash.
     pub edited: Edited,
-    /// The throw that a designed lash follows, if one was found.
+    /// The fastest of the throws that a designed lash follows.
     pub throw: Option<ThrowSummary>,
+    /// All of those throws, in the order of time.
+    pub throws: Vec<ThrowSummary>,
     /// The settings that were chosen for a simulated lash.
     pub tuning: Option<Tuning>,
 }
@@ -90,6 +96,27 @@ impl Lash {
         }
     }
 
+    /// Reads the arguments of the studio's `lash` tool, for a designed or a keyed lash. Returns
+    /// `None` for the other modes, and for keys that are in a file.
+    pub fn from_settings(settings: &Json, prop: Option<PhysicalProp>) -> Option<Result<Self>> {
+        let method = match settings["mode"].as_str() {
+            None | Some("designed") => Design::deserialize(settings)
+                .map(Method::Designed)
+                .map_err(|error| Error::Usage(error.to_string())),
+            Some("keyed") if !settings["keys"].is_string() => {
+                Keys::from_json(settings["keys"].clone()).map(Method::Keyed)
+            }
+            _ => return None,
+        };
+        Some(method.map(|method| {
+            let usual = Self::new(method, prop);
+            Self {
+                rate: settings["rate"].as_f64().unwrap_or(usual.rate),
+                ..usual
+            }
+        }))
+    }
+
     /// Like [`Edit::apply`], but it also reports how the lash was made.
     pub fn make(&self, animation: &Animation, skeleton: &Skeleton) -> Result<LashResult> {
         let rate = Reader::new("rate", &self.rate.into(), 0).number(ranges::TRACK_RATE)?;
@@ -99,12 +126,12 @@ impl Lash {
             key.lash.clear();
         }
         let path = || HandlePath::of(&animation, tracked(self.prop)?, skeleton, rate);
-        let (mut warnings, mut throw, mut tuning) = (Vec::new(), None, None);
+        let (mut warnings, mut throws, mut tuning) = (Vec::new(), Vec::new(), None);
         match &self.method {
             Method::Designed(design) => {
                 check_options(design)?;
-                let (track, summary) = design.track(&path()?, &mut warnings)?;
-                (animation.lash_track, throw) = (Some(track), summary);
+                let (track, found) = design.track(&path()?.round_the_body(), &mut warnings)?;
+                (animation.lash_track, throws) = (Some(track), found);
             }
             Method::Simulated(simulation) => {
                 check_options(simulation)?;
@@ -121,9 +148,12 @@ impl Lash {
             Method::None => {}
         }
         let edited = Edited::new(animation, warnings)?;
+        let throw = throws.first().copied();
+        throws.sort_by(|a, b| a.fastest.total_cmp(&b.fastest));
         Ok(LashResult {
             edited,
             throw,
+            throws,
             tuning,
         })
     }

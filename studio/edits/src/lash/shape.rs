@@ -3,8 +3,9 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DQuat, DVec3};
-use whipcord_motion::{Collide, Holding, slerp_direction};
+use whipcord_motion::{Capsule, Collide, Holding, slerp_direction};
 
+use super::clearance::clear_of;
 use crate::numbers::degrees_between;
 
 /// The number of segments in a track, and of points in a key lash.
@@ -52,8 +53,8 @@ pub(super) fn floor(holding: &Holding) -> f64 {
 }
 
 /// Builds a shape piece by piece. It limits the bend at each joint, and keeps the pieces above the
-/// floor.
-pub(super) struct ShapeBuilder {
+/// floor and out of the body.
+pub(super) struct ShapeBuilder<'a> {
     /// Where the next piece starts.
     pub point: DVec3,
     before: Option<DVec3>,
@@ -62,9 +63,10 @@ pub(super) struct ShapeBuilder {
     floor: f64,
     piece: f64,
     most_bend: f64,
+    body: &'a [Capsule],
 }
 
-impl ShapeBuilder {
+impl<'a> ShapeBuilder<'a> {
     pub fn new(holding: &Holding, most_bend_degrees: f64) -> Self {
         Self {
             point: holding.start,
@@ -73,7 +75,13 @@ impl ShapeBuilder {
             floor: floor(holding),
             piece: holding.prop.length / PIECES as f64,
             most_bend: most_bend_degrees,
+            body: &[],
         }
+    }
+
+    /// Has the pieces go round these capsules.
+    pub fn around(self, body: &'a [Capsule]) -> Self {
+        Self { body, ..self }
     }
 
     /// Raises the floor by this many metres.
@@ -89,6 +97,12 @@ impl ShapeBuilder {
         let mut direction = wanted;
         if let Some(before) = self.before {
             direction = within(self.most_bend, before, wanted);
+        }
+        let clear = clear_of(self.body, self.point, direction, self.piece);
+        if clear != direction {
+            direction = self
+                .before
+                .map_or(clear, |before| within(MOST_BEND, before, clear));
         }
         let came = self.heading;
         self.heading = (direction.with_z(0.0) + self.heading * 0.02).normalize_or(self.heading);

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use whipcord_motion::rope::{Drive, LashMaterial, Rope, Stepper};
-use whipcord_motion::{Animation, LashTrack, PhysicalProp};
+use whipcord_motion::{Animation, Collide, LashTrack, PhysicalProp};
 
-use super::handle_path::HandlePath;
+use super::handle_path::{HandlePath, HandleSample};
 use super::shape::directions_of;
 use crate::check::check;
 use crate::playback::STEPS_A_POSE;
@@ -96,8 +96,12 @@ impl Simulation {
         let (mut ropes, mut stepper): (Vec<Rope>, _) = (hung.collect(), Stepper::default());
         let mut kept = vec![Vec::new(); ropes.len()];
         for (step, is_kept) in path.schedule() {
-            let (holding, capsules) =
-                (path.samples[step].holding, &path.samples[step].capsules[..]);
+            let HandleSample {
+                holding,
+                ref capsules,
+            } = path.samples[step];
+            let meets_body = holding.prop.physics.collide == Collide::FloorAndBodies;
+            let capsules = if meets_body { &capsules[..] } else { &[] };
             for rope in &mut ropes {
                 if holding.prop.hand != before.prop.hand {
                     rope.carry(holding.start - before.start);

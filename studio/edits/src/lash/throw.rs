@@ -1,4 +1,4 @@
-//! Finds the throw, which is a fast move of the handle that stops abruptly.
+//! Finds the throws, which are fast moves of the handle that stop abruptly.
 
 use glam::DVec3;
 
@@ -9,6 +9,8 @@ use super::shape::floor;
 const LEAST_SPEED: f64 = 1.0;
 /// A move with less than this fraction of the handle's top speed is only a minor gesture.
 const LEAST_SHARE_OF_TOP: f64 = 0.5;
+/// Only this many of the fastest moments are looked at.
+const MOST_PEAKS: usize = 512;
 /// A lash is thrown so that its tip ends at least this far above the floor, in metres.
 const CLEARANCE: f64 = 0.25;
 
@@ -81,25 +83,29 @@ impl HandlePath<'_> {
         }
     }
 
-    /// Finds the fastest move that stops within `stop_seconds`, or else the fastest move of all.
-    /// Returns `None` if the hand never moves fast.
-    pub fn find_throw(&self, share: f64, stop_seconds: f64) -> Option<Throw> {
+    /// Finds the fast moves that stop within `stop_seconds`, fastest first, or else only the fastest
+    /// move of all. The list is empty if the hand never moves fast.
+    pub fn find_throws(&self, share: f64, stop_seconds: f64) -> Vec<Throw> {
         let speed = |step: isize| self.velocity(step).length();
         let is_peak =
             |&step: &isize| speed(step) >= speed(step - 1).max(speed(step + 1)).max(LEAST_SPEED);
         let mut peaks: Vec<isize> = (0..self.steps() as isize).filter(is_peak).collect();
         peaks.sort_by(|&a, &b| speed(b).total_cmp(&speed(a)));
-        let top = speed(*peaks.first()?);
-        let peaks = peaks
-            .iter()
-            .take_while(|&&peak| speed(peak) >= top * LEAST_SHARE_OF_TOP)
-            .take(64);
-        let mut throws =
-            peaks.map(|&peak| self.throw_at((peak as f64 + 0.5) * self.step_seconds, share));
-        throws
-            .clone()
-            .find(|throw| throw.stop - throw.fastest <= stop_seconds)
-            .or_else(|| throws.next())
+        let least = peaks
+            .first()
+            .map_or(0.0, |&top| speed(top) * LEAST_SHARE_OF_TOP);
+        let fast = peaks.iter().take_while(|&&peak| speed(peak) >= least);
+        let mut moves: Vec<Throw> = fast
+            .take(MOST_PEAKS)
+            .map(|&peak| self.throw_at((peak as f64 + 0.5) * self.step_seconds, share))
+            .collect();
+        let stops = |throw: &Throw| throw.stop - throw.fastest <= stop_seconds;
+        if moves.iter().any(stops) {
+            moves.retain(stops);
+        } else {
+            moves.truncate(1);
+        }
+        moves
     }
 
     /// The nearest direction in which the lash can be straight at `time` without meeting the floor.

@@ -144,6 +144,13 @@ export class Props {
     return prop && new Vector3(...prop.position);
   }
 
+  /** A prop as it was last placed, with the parts of its model once that has loaded. */
+  find(id: number): { prop: Prop; parts: Part[] } | undefined {
+    const batch = this.batchOf.get(id);
+    const prop = batch?.prop(id);
+    return prop && { prop, parts: batch?.model ?? [] };
+  }
+
   private hide(ids: Set<number>): void {
     const before = this.posed;
     this.posed = new Map([...ids].flatMap((id) => [this.batchOf.get(id) ?? []].flat().map((batch) => [id, batch] as const)));

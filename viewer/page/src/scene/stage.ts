@@ -2,6 +2,7 @@
 import {
   DirectionalLight, Fog, HemisphereLight, Matrix4, type PerspectiveCamera, Scene, Vector2, Vector3, WebGLRenderer,
 } from 'three';
+import { windowSize } from '../ui/dom';
 import { Daylight, USUAL_HOUR } from './daylight';
 import { FLOOR_TILE, makeFloor } from './floor';
 import { makeSky } from './sky';
@@ -28,7 +29,7 @@ export class Stage {
   private readonly floor = makeFloor();
   private readonly sky = makeSky(this.daylight);
 
-  constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
+  constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext, private readonly size = windowSize) {
     this.renderer = new WebGLRenderer({ canvas, context });
     this.renderer.shadowMap.enabled = true;
 
@@ -67,8 +68,9 @@ export class Stage {
 
   render(camera: PerspectiveCamera, target: Vector3, distance: number): void {
     const [size, ratio] = [this.renderer.getSize(new Vector2()), Math.min(devicePixelRatio, 2)];
-    if (size.x !== innerWidth || size.y !== innerHeight || ratio !== this.renderer.getPixelRatio()) {
-      this.renderer.setDrawingBufferSize(innerWidth, innerHeight, ratio);
+    const [width, height] = this.size();
+    if (size.x !== width || size.y !== height || ratio !== this.renderer.getPixelRatio()) {
+      this.renderer.setDrawingBufferSize(width, height, ratio);
     }
     this.sky.position.copy(camera.position);
     this.floor.position.copy(target).divideScalar(FLOOR_TILE).round().multiplyScalar(FLOOR_TILE).setZ(0);

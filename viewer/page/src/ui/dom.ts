@@ -21,6 +21,8 @@ export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
+export const windowSize = (): [number, number] => [innerWidth, innerHeight];
+
 export function setData(name: string, value: string): void {
   if (document.body.dataset[name] !== value) document.body.dataset[name] = value;
 }

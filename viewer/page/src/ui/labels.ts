@@ -1,6 +1,6 @@
 // Texts that stand over places in the world. They are the page's own elements, so they cost no draw calls.
 import { type Camera, Vector3 } from 'three';
-import { element, make, setText } from './dom';
+import { element, make, setText, windowSize } from './dom';
 
 export type LabelKind = 'name' | 'own' | 'npc' | 'speech' | 'marker' | 'effect';
 
@@ -35,7 +35,7 @@ export class Labels {
   private readonly pool: HTMLElement[] = [];
   private wanted: Label[] = [];
 
-  constructor(private readonly camera: Camera) {}
+  constructor(private readonly camera: Camera, private readonly size = windowSize) {}
 
   add(kind: LabelKind, text: string, at: Vector3, opacity = 1, style: LabelStyle = {}): void {
     const distance = at.distanceTo(this.camera.position);
@@ -49,10 +49,11 @@ export class Labels {
   flush(): void {
     // The nearest come last, and so lie on top.
     const shown = this.wanted.sort((a, b) => b.distance - a.distance).slice(-MAX_COUNT);
+    const [width, height] = this.size();
     this.wanted = [];
     shown.forEach(({ kind, text, x, y, opacity, style: { color = '', health, rise = 0 } }, index) => {
       const label = (this.pool[index] ??= this.layer.appendChild(make('div', '')));
-      const [left, top] = [Math.round(((1 + x) * innerWidth) / 2), Math.round(((1 - y) * innerHeight) / 2)];
+      const [left, top] = [Math.round(((1 + x) * width) / 2), Math.round(((1 - y) * height) / 2)];
       setText(label, text);
       label.className = health === undefined ? kind : `${kind} with-health`;
       label.style.color = color;
