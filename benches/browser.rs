@@ -1,5 +1,6 @@
 //! The page's own client in Chromium: its size, the time from a link to playing, the cost of posing, and its clock.
-//! Run `scripts/set-up` and `scripts/build-web` first. Name some parts to run only those: `load`, `pose`, `clock` or `ranch`.
+//! Run `scripts/set-up` and `scripts/build-web` first. Name some parts to run only those: `load`, `pose`, `clock`, `ranch`
+//! or `editor`.
 
 #[path = "../tests/whipcord/support.rs"]
 mod support;
@@ -32,6 +33,7 @@ fn main() {
         ("pose", pose),
         ("clock", clock),
         ("ranch", ranch),
+        ("editor", editor),
     ] {
         if named.is_empty() || named.iter().any(|wanted| wanted == name) {
             println!("\n{name}");
@@ -72,6 +74,26 @@ fn ranch() {
         "frames",
         1.0,
     );
+}
+
+fn editor() {
+    for (name, answers) in in_browser(&["drags"]).as_object().unwrap() {
+        let mut answers: Vec<f64> = serde_json::from_value(answers.clone()).unwrap();
+        answers.sort_by(f64::total_cmp);
+        let (count, middle) = (answers.len(), answers[answers.len() / 2]);
+        let what = format!(
+            "{count} moves of the {name}: {middle:.1} ms at the median, and at the 95th percentile"
+        );
+        report(&what, answers[count * 95 / 100], "ms", 16.0);
+    }
+    for (name, seconds) in in_browser(&["library"]).as_object().unwrap() {
+        report(
+            &format!("100 clips, from the drop until {name}"),
+            seconds.as_f64().unwrap(),
+            "s",
+            2.0,
+        );
+    }
 }
 
 /// The native client and the browser take turns, so that both meet the same load on the machine.

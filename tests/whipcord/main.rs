@@ -6,6 +6,7 @@ mod client_scripts;
 mod console;
 #[cfg(target_os = "linux")]
 mod containment;
+mod editor;
 mod exports;
 mod fetch;
 mod files;

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use whipcord_motion::{Animation, Key};
 use whipcord_studio_edits::animation_json;
-use whipcord_studio_edits::project::Project;
+use whipcord_studio_edits::project::{FILE as PROJECT_FILE, Project};
 
 pub(crate) use self::history::History;
 pub use self::open::{Caller, OpenProject};
@@ -30,7 +30,6 @@ use crate::input::read_animation;
 use crate::literal::Syntax;
 use crate::source::Source;
 
-pub(crate) const PROJECT_FILE: &str = "whipcord-studio.json";
 /// The folder of the history and the locks, which belong to this machine.
 const PRIVATE: &str = ".whipcord-studio";
 const ANIMATIONS: &str = "animations";

@@ -8,4 +8,7 @@ mod inspect;
 mod lashes;
 mod meshes;
 mod pictures;
+mod project_files;
+mod projects;
+mod scenes;
 mod support;

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
@@ -6,7 +7,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use whipcord_motion::{Animation, Skeleton};
 use whipcord_retarget::figure::Figure;
-use whipcord_studio::{Command, Error, Frame, Playback, default_prop, read_animation};
+use whipcord_studio::{
+    Caller, Command, Error, Frame, OpenProject, Playback, default_prop, read_animation,
+};
 
 #[derive(Parser)]
 pub struct Line {
@@ -146,4 +149,65 @@ pub fn measures(check: &Value) -> Vec<&str> {
         .iter()
         .map(|problem| problem["measure"].as_str().unwrap())
         .collect()
+}
+
+/// A scratch folder with a project that is open.
+pub struct Studio {
+    pub folder: Folder,
+    pub project: OpenProject,
+}
+
+impl Studio {
+    pub fn new() -> Self {
+        Self::of(Folder::new())
+    }
+
+    pub fn of(folder: Folder) -> Self {
+        let project = OpenProject::open(&folder.path("")).unwrap();
+        Self { folder, project }
+    }
+
+    #[track_caller]
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let report = self.project.call(tool, arguments, &Caller::new("test"));
+        report.unwrap_or_else(|error| panic!("{tool}: {error}"))
+    }
+
+    #[track_caller]
+    pub fn scene(&mut self, patch: Value) {
+        self.call("scene", json!({ "with": patch }));
+    }
+
+    /// Also asserts that no file of the user's has changed.
+    #[track_caller]
+    pub fn assert_refused(&mut self, tool: &str, arguments: Value, words: &str) {
+        let before = self.files();
+        let error = self
+            .project
+            .call(tool, arguments, &Caller::new("test"))
+            .expect_err(tool);
+        assert!(error.to_string().contains(words), "{tool}: {error}");
+        assert!(self.files() == before, "{tool} changed a file");
+    }
+
+    /// Every file but the hidden ones, with its bytes.
+    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let (mut files, mut waiting) = (BTreeMap::new(), vec![self.folder.path("")]);
+        while let Some(dir) = waiting.pop() {
+            for path in dir.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+                if path.is_file() {
+                    files.insert(path.clone(), std::fs::read(path).unwrap());
+                } else if !path.ends_with(".whipcord-studio") {
+                    waiting.push(path);
+                }
+            }
+        }
+        files
+    }
+
+    /// Copies one of this repository's files into the folder.
+    pub fn copy(&self, from: &str, to: &str) {
+        let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(from);
+        self.folder.write(to, std::fs::read(from).unwrap());
+    }
 }

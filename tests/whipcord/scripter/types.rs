@@ -84,6 +84,37 @@ fn typescript_accepts_the_examples_and_a_new_resource_and_rejects_mistakes() {
 
 #[test]
 #[ignore = "needs TypeScript from npm"]
+fn a_typescript_export_with_every_part_passes_strict_checking() {
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path();
+    whipcord_studio::OpenProject::open(dir).unwrap();
+    let scene = r#"{"with":{"character":{"holds":{"kind":"whip"}},"target":{},"sky":{"hour":3},"objects":{"A":{"model":"shape:box","keyed":true},
+        "B":{"model":"shape:sheet","cloth":{}}},"ropes":{"R":{"length":1,"from":{"object":"B"}}}}}"#;
+    let keys = r#"{"with":[{"time":0,"mesh":{"at":[0,0,0],"turn":[0,0,0]}},{"time":1,"pose":{"Head":[1,2,3]},"mesh":{"at":[0,0,1],"turn":[0,0,0]}}]}"#;
+    for call in [
+        ["scene", scene],
+        ["patch", keys],
+        ["export", r#"{"dir":"out","typescript":true}"#],
+    ] {
+        assert_run(dir, &["studio", "call", call[0], call[1]], 0, &[]);
+    }
+    for side in ["server", "client"] {
+        let types = root().join(format!("types/{side}.d.ts"));
+        let script = format!("out/{side}.ts");
+        let arguments = [
+            "--strict",
+            "--noEmit",
+            "--lib",
+            "es2022",
+            &script,
+            types.to_str().unwrap(),
+        ];
+        assert_eq!(tsc(dir, &arguments), (true, String::new()));
+    }
+}
+
+#[test]
+#[ignore = "needs TypeScript from npm"]
 fn a_new_typescript_resource_passes_strict_checking_and_a_mistake_in_it_does_not() {
     let folder = tempfile::tempdir().unwrap();
     let dir = folder.path();

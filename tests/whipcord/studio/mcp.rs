@@ -144,6 +144,24 @@ fn changes_are_undone_redone_and_saved_for_the_next_session() {
 }
 
 #[test]
+fn in_a_project_an_agent_edits_the_open_animation_and_shares_its_history() {
+    let folder = with_figure();
+    let mut agent = Agent::start(folder.path());
+    agent.call("import", json!({ "model": "figure.glb", "clip": "Swing" }));
+    agent.assert_refused("picture", json!({}), "the editor is not open");
+    agent.call(
+        "scene",
+        json!({ "with": { "character": { "holds": { "kind": "whip", "length": 2 } } } }),
+    );
+    assert_eq!(agent.call("lash", json!({}))["check"]["length"], 2);
+    let saved = || std::fs::read_to_string(folder.path().join("animations/untitled.json")).unwrap();
+    assert!(saved().contains("lashTrack"));
+    assert_eq!(studio(folder.path(), &["call", "undo"])["undone"], "lash");
+    assert!(!saved().contains("lashTrack") && agent.call("show", json!({}))["lashTrack"].is_null());
+    assert_eq!(agent.call("redo", json!({}))["current"]["seconds"], 2);
+}
+
+#[test]
 fn every_command_is_a_tool_and_wrong_arguments_are_named() {
     let folder = with_figure();
     let mut agent = Agent::start(folder.path());
@@ -162,7 +180,7 @@ fn every_command_is_a_tool_and_wrong_arguments_are_named() {
         .skip(1)
         .map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = commands
-        .filter(|command| !["preview", "help"].contains(command))
+        .filter(|command| !["open", "preview", "call", "help"].contains(command))
         .collect();
     assert!(commands.len() > 20, "{help}");
     for command in commands {

@@ -2,8 +2,8 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import upng from 'upng-js';
 import { withPage } from './chromium.js';
+import { shrink } from './png.js';
 import { drawFrames, joinAt, see } from './steps.js';
 import { serveWeb, whipcord } from './whipcord.js';
 
@@ -16,14 +16,6 @@ const POSE = `kcds.core.Commands.register('pose', {}, () => {
     player.playAnimation('crack', { upperBody: true, time, speed: 0 });
   });
 });`;
-
-/** A palette makes it a third of the size, and a faint dither keeps the sky from banding. */
-function shrink(png) {
-  const image = upng.decode(png);
-  const dither = (pixel) => [-3, 1, 3, -1][((pixel % image.width) % 2) + 2 * (Math.floor(pixel / image.width) % 2)];
-  const bytes = new Uint8ClampedArray(upng.toRGBA8(image)[0]).map((byte, index) => (index % 4 === 3 ? byte : byte + dither(index >> 2)));
-  return Buffer.from(upng.encode([bytes.buffer], image.width, image.height, 256));
-}
 
 const folder = mkdtempSync(join(tmpdir(), 'whipcord-picture-'));
 cpSync(new URL('../../../examples/ranch', import.meta.url), folder, { recursive: true });

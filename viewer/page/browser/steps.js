@@ -50,6 +50,11 @@ export const drawFrames = (page, count) => page.evaluate(async (count) => {
   for (let frame = 0; frame < count; frame++) await new Promise(window.requestAnimationFrame);
 }, count);
 
+/** Runs in a page, so that its frames come 60 times a second without a GPU. */
+export function drawNothing() {
+  for (const call of ['clear', 'drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced']) WebGL2RenderingContext.prototype[call] = () => {};
+}
+
 /** Each pixel of the 3D view alone, as a number 0xRRGGBB. */
 export async function pixels(page) {
   const show = (visibility) => page.evaluate((visibility) => {

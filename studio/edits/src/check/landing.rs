@@ -16,6 +16,9 @@ const RATE: f64 = 480.0;
 const MOST_POSES: f64 = 5000.0;
 /// The points that are tested on each piece of the lash.
 const POINTS_A_PIECE: usize = 4;
+/// A crack has landed once the tip is slower than this many m/s, or else where it is slowest within so many seconds.
+const LANDED_SPEED: f64 = 2.0;
+const LANDING_SECONDS: f64 = 0.3;
 /// Nobody stands nearer than this many metres.
 const NEAREST: f64 = 0.5;
 
@@ -23,7 +26,7 @@ const NEAREST: f64 = 0.5;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Landing {
-    /// Where the tip is at the crack, in the body's frame.
+    /// Where the tip comes to a stop just after the crack, in the body's frame.
     pub at: DVec3,
     /// The least and the greatest distance at which the lash, at any time, hits someone who stands
     /// straight ahead. It is `None` if the lash always misses.
@@ -40,7 +43,7 @@ impl Landing {
         crack: f64,
     ) -> Option<Self> {
         let mut playback = Playback::new(animation, Some(prop), skeleton);
-        let at = *lash_at(&mut playback, crack)?.last()?;
+        let at = resting_tip(&mut playback, crack)?;
         let (mut near, mut far) = (f64::MAX, f64::MIN);
         for (_, point) in swept_points(playback) {
             let depth = half_depth(point, prop.physics.thickness / 2.0, skeleton);
@@ -90,6 +93,27 @@ pub fn first_hit(
 fn lash_at(playback: &mut Playback, time: f64) -> Option<Vec<DVec3>> {
     let frame = playback.posed(time);
     (frame.holding?.source != LashSource::Physics).then_some(frame.lash)
+}
+
+fn resting_tip(playback: &mut Playback, crack: f64) -> Option<DVec3> {
+    let (step, mut tip) = (4.0 / RATE, lash_at(playback, crack)?.pop()?);
+    let mut slowest = (f64::INFINITY, tip);
+    for count in 1..=(LANDING_SECONDS / step) as u32 {
+        let Some(next) =
+            lash_at(playback, crack + f64::from(count) * step).and_then(|mut lash| lash.pop())
+        else {
+            break;
+        };
+        let speed = next.distance(tip) / step;
+        if speed < slowest.0 {
+            slowest = (speed, tip);
+        }
+        if speed < LANDED_SPEED {
+            break;
+        }
+        tip = next;
+    }
+    Some(slowest.1)
 }
 
 /// Lists points all along the lash, all through the animation, each with its time.

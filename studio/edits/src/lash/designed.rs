@@ -29,7 +29,7 @@ const FLOAT_SECONDS: f64 = 0.2;
 /// is its wind-up or its recovery.
 const REST_SECONDS: f64 = 0.1;
 /// The aim at a chosen point is corrected up to this many times.
-const AIM_PASSES: usize = 8;
+const AIM_PASSES: usize = 4;
 /// A crack that is within this many metres of its point needs no correction.
 const ON_TARGET: f64 = 0.01;
 /// One that ends up further away than this gets a warning.
@@ -196,8 +196,8 @@ impl Design {
         Ok(throws)
     }
 
-    /// Makes a track in which each throw cracks on `point`. The tip is fastest a little before the
-    /// lash has rolled out, so the aim is corrected by how far the crack was off.
+    /// Makes a track in which each throw ends with the tip on `point`. The handle and the body bend
+    /// the lash out of its line, so the aim is corrected by how far the tip was off.
     fn aimed(
         &self,
         point: DVec3,
@@ -213,7 +213,7 @@ impl Design {
             }
             let track = self.follow(&tried, path);
             for (index, roll) in tried.iter().enumerate() {
-                let miss = point - crack(roll, &track, path);
+                let miss = point - tip_after(roll, &track, path);
                 aims[index] += miss;
                 if miss.length() < least[index] {
                     (least[index], rolls[index]) = (miss.length(), roll.clone());
@@ -327,22 +327,11 @@ impl Design {
     }
 }
 
-/// Returns where a roll cracks: where the tip is, half way between the two frames in which it moves furthest.
-fn crack(roll: &Roll, track: &LashTrack, path: &HandlePath) -> DVec3 {
-    let directions = track.sampler(path.span.looped.then_some(path.span.seconds));
-    let tip = |frame: f64| {
-        let time = frame / track.rate;
-        let way: DVec3 = directions(time).into_iter().sum();
-        path.start_at(time) + way.yxz() * (path.whip.length / PIECES as f64)
-    };
-    let during = |frame: &f64| {
-        let since = roll.since((frame + 0.5) / track.rate, path);
-        (0.0..=roll.seconds + track.rate.recip()).contains(&since)
-    };
-    let moved = |frame: &f64| tip(*frame).distance(tip(frame + 1.0));
-    let frames = (1..track.frames.len()).map(|frame| (frame - 1) as f64);
-    let fastest = frames
-        .filter(during)
-        .max_by(|a, b| moved(a).total_cmp(&moved(b)));
-    tip(fastest.map_or(path.wrapped(roll.end()) * track.rate, |frame| frame + 0.5))
+/// Returns where the tip is in the first frame in which a roll has ended.
+fn tip_after(roll: &Roll, track: &LashTrack, path: &HandlePath) -> DVec3 {
+    let frame = (path.wrapped(roll.end()) * track.rate - 1e-6).ceil();
+    let time = path.wrapped(frame / track.rate);
+    let directions = track.sampler(path.span.looped.then_some(path.span.seconds))(time);
+    let way: DVec3 = directions.into_iter().sum();
+    path.start_at(time) + way.yxz() * (path.whip.length / PIECES as f64)
 }

@@ -30,6 +30,9 @@ use crate::patch::merge;
 /// The version of the format that this build writes, which is also the newest that it reads.
 pub const VERSION: u32 = 1;
 
+/// The name of a project's file in its folder.
+pub const FILE: &str = "whipcord-studio.json";
+
 /// A valid project. Its files are named by their paths from the project's folder.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -9,7 +9,7 @@ use whipcord_motion::{PropKind, Skeleton};
 use whipcord_scripting_values::read::{self, Object as Fields, Reader};
 use whipcord_scripting_values::{Result, ScriptError};
 
-use super::{Anchor, Character, Cloth, End, Object, Project, Rope, Target, VERSION};
+use super::{Anchor, Character, Cloth, End, FILE, Object, Project, Rope, Target, VERSION};
 
 /// The most objects, and the most ropes, that a scene may have.
 pub const MOST_THINGS: usize = 500;
@@ -62,6 +62,9 @@ impl Project {
         let animation = fields.field("animation");
         if !path(&animation)?.to_lowercase().ends_with(".json") {
             return Err(animation.out_of_range("the path of a .json file"));
+        }
+        if path(&animation)?.eq_ignore_ascii_case(FILE) {
+            return Err(animation.out_of_range("an animation's file"));
         }
         Ok(Self {
             json: reader.value().to_json()?,
@@ -166,7 +169,7 @@ fn character(reader: &Reader) -> Result<Character> {
 fn target(reader: &Reader) -> Result<Target> {
     let fields = reader.object(["position", "model"])?;
     Ok(Target {
-        position: vector(&fields, "position", PLACE)?.unwrap_or(DVec3::Y * 2.0),
+        position: vector(&fields, "position", PLACE)?.unwrap_or(DVec3::Y * 1.8),
         model: fields.optional("model", path)?,
     })
 }

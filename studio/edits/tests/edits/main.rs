@@ -1,7 +1,11 @@
 mod dependencies;
 mod joints;
+mod keyframes;
 mod lashes;
 mod options;
 mod patches;
+mod posing;
+mod projects;
 mod support;
+mod throws;
 mod timing;

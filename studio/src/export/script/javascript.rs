@@ -24,9 +24,14 @@ function stage(list, name, make) {
 
 function playClip(character) {
   const play = () => character.playAnimation(CLIP.name, { loop: true, fade: 0 });
-  if (SCENE.model) character.setModel(SCENE.model, { base: CLIP.model });
-  // A clip that doesn't suit the character is shown on its own model.
-  if (!play() && !(character.setModel(CLIP.model) && play())) throw new Error("it can't be played");
+  try {
+    if (SCENE.model) character.setModel(SCENE.model, { base: CLIP.model });
+    if (play()) return;
+  } catch {
+    // A clip that doesn't suit the character is shown on its own model.
+  }
+  character.setModel(CLIP.model);
+  if (!play()) throw new Error("it can't be played");
 }
 
 // The one who watches must not push anything, so the scene is built once they have gone aside.

@@ -1,8 +1,9 @@
 // The browser's half of benches/browser.rs: node browser/benchmarks/run.js NAME [LINK ADDRESS]. It prints one line of JSON.
 import { buildSync } from 'esbuild';
 import { reachState, withBrowser, withPage } from '../chromium.js';
-import { joinAt, see, transportOf } from '../steps.js';
+import { drawNothing, joinAt, see, transportOf } from '../steps.js';
 import { whipcord } from '../whipcord.js';
+import { drags, library } from './editor.js';
 import { relay } from './relay.js';
 
 const TRANSPORTS = ['webtransport', 'websocket'];
@@ -37,9 +38,8 @@ const visit = (url) => withBrowser([], async (browser) => {
   return { ...figures, transport: await transportOf(page) };
 });
 
-/** Runs in the page. It draws nothing, so that frames come 60 times a second without a GPU, and reads each frame's JSON. */
+/** Runs in the page. It reads each frame's JSON. */
 function countFramesToTheSwing() {
-  for (const call of ['clear', 'drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced']) WebGL2RenderingContext.prototype[call] = () => {};
   const { parse } = JSON;
   let frames = null;
   window.counts = [];
@@ -57,6 +57,8 @@ function countFramesToTheSwing() {
 }
 
 const benchmarks = {
+  drags,
+  library,
   async load() {
     const url = await relay(await whipcord('demo', '--bind', '127.0.0.1').link);
     const results = {};
@@ -89,7 +91,8 @@ const benchmarks = {
 
   /** For each press of the ranch's whip button, how many frames begin before one shows the swing, that one included. */
   crack: () => withPage({ viewport: { width: 480, height: 360 } }, async (page) => {
-    await page.addInitScript(countFramesToTheSwing);
+    await page.addInitScript(drawNothing);
+      await page.addInitScript(countFramesToTheSwing);
     await joinAt(page, `${await relay(await whipcord('demo', '--bind', '127.0.0.1').link, 200)}?name=Ada`);
     await see(page, '#bound-keys', 'whip');
     for (let press = 0; press < 40; press++) {

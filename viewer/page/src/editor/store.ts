@@ -1,9 +1,12 @@
 // What the panels and the view share.
 import { computed, signal } from '@preact/signals';
+import type { Triple } from 'whipcord-client';
 import type { Clip, ContentFile, Held, Key, KeyPart, LashSettings, Project, SceneObject, SceneRope, Selection, Setup, State } from './types';
 
 export const MODES = ['Props', 'Physics', 'Animation', 'Textures', 'Bones'] as const;
 export const TABS = ['Content', 'Timeline', 'History', 'Saves', 'AI'] as const;
+/** Where a target stands unless the project says, as in studio/edits/src/project/read.rs. */
+export const TARGET_PLACE: Triple = [0, 1.8, 0];
 export type Mode = (typeof MODES)[number];
 export type Tool = 'translate' | 'rotate' | 'scale';
 

@@ -1,7 +1,7 @@
 // Adds, renames, copies and deletes the things in the scene.
 import type { Triple } from 'whipcord-client';
 import { changeHeld, changeScene, commit } from './changes';
-import { project, round, select, selectedObject, selectedRope, selection, stemOf } from './store';
+import { TARGET_PLACE, project, round, select, selectedObject, selectedRope, selection, stemOf } from './store';
 import type { Held, RopeEnd, SceneObject, SceneRope } from './types';
 
 const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
@@ -14,10 +14,11 @@ function freeName(list: 'objects' | 'ropes', wanted: string): string {
   }
 }
 
-/** New things stand in rows ahead of the character, where none hides another. */
+/** New things stand in rows across the first view, where they don't hide the character. */
 function freePlace(height: number): Triple {
   const count = Object.keys(project.value.objects ?? {}).length + Object.keys(project.value.ropes ?? {}).length;
-  return [[-1.6, 1.6, -3.2, 3.2][count % 4] ?? 0, round(1.5 + 1.6 * Math.floor(count / 4)), height];
+  const [across, back] = [[1.5, -1.3, 2.9, -2.7][count % 4] ?? 0, 0.5 + 1.5 * Math.floor(count / 4)];
+  return [round(-across - back), round(across - back), height];
 }
 
 export function hold(kind: Held['kind']): void {
@@ -45,7 +46,7 @@ function addRopeAs(wanted: string, rope: SceneRope): void {
 export const addRope = (kind: 'rope' | 'chain'): void => addRopeAs(capital(kind), { kind, length: 1.5, from: freePlace(2.2) });
 
 export function addTarget(): void {
-  void commit(changeScene('Add a target', { target: { position: project.value.target?.position ?? [0, 2, 0] } }));
+  void commit(changeScene('Add a target', { target: { position: project.value.target?.position ?? TARGET_PLACE } }));
   select({ kind: 'target' });
 }
 

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { callTool, changeLash, keyTime } from '../changes';
 import { Action, Buttons, ChoiceField, Hint, NumberField, Section, VectorField, wordsOf } from '../controls/fields';
 import { changeShapes, isAt, lashShapes } from '../keys';
-import { animation, lashSettings, project, rows, setup, state, time } from '../store';
+import { TARGET_PLACE, animation, lashSettings, project, rows, setup, state, time } from '../store';
 import type { Change, LashMode, LashShape } from '../types';
 
 const MODES: [LashMode, string][] = [['none', 'Left to physics'], ['designed', 'Designed'], ['simulated', 'Simulated'], ['keyed', 'Keyed by hand'], ['key-lashes', 'Recorded into keys']];
@@ -25,7 +25,7 @@ function Aim(): JSX.Element {
   const [crack, target] = [lashSettings.value?.crackAt, project.value.target];
   const shown = crack ?? state.value.check?.landing?.at;
   const aim = (crackAt?: [number, number, number]): Change => changeLash('Aim the crack', { crackAt, throwToward: undefined });
-  const [x, y, z] = target?.position ?? [0, 2, 0];
+  const [x, y, z] = target?.position ?? TARGET_PLACE;
   return (
     <>
       {shown && <VectorField label="Crack at" step={0.02} value={shown} change={aim} />}

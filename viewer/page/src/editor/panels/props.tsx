@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Triple } from 'whipcord-client';
 import { changeHeld, changeKey, changeObject, changeRope, changeScene } from '../changes';
 import { Action, Buttons, ChoiceField, FileField, Hint, NumberField, Row, Section, TextField, Toggle, VectorField, wordsOf } from '../controls/fields';
-import { fileName, held, jointNames, project, selectedObject, selectedRope, selection, setup, shownHeld, shownKey } from '../store';
+import { TARGET_PLACE, fileName, held, jointNames, project, selectedObject, selectedRope, selection, setup, shownHeld, shownKey } from '../store';
 import { addFlag, addModel, addRope, addShape, addTarget, deleteSelection, duplicate, hold, rename } from '../things';
 import type { Held, SceneObject, SceneRope } from '../types';
 
@@ -163,7 +163,7 @@ function Selected(): JSX.Element {
   if (kind !== 'target' || !target) return <Hint>Click something in the view or in the outliner to change it.</Hint>;
   return (
     <Section title="Target">
-      <VectorField label="Position" step={0.02} value={target.position ?? [0, 2, 0]} change={(position) => changeScene('Move the target', { target: { position } })} />
+      <VectorField label="Position" step={0.02} value={target.position ?? TARGET_PLACE} change={(position) => changeScene('Move the target', { target: { position } })} />
       <FileField label="Model" kind="model" none="The built-in body" value={target.model} change={(model) => changeScene("Change the target's model", { target: { model } })} />
       <Remove />
     </Section>

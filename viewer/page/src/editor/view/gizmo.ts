@@ -1,5 +1,5 @@
 // Drags handles: the selected one by three.js's gizmo, and any that has a dot by that dot. A whole drag is one step.
-import { type Camera, MathUtils, Object3D, Plane, Quaternion, type Ray, type Scene, Vector3 } from 'three';
+import { type Camera, MathUtils, type Mesh, Object3D, Plane, Quaternion, type Ray, type Scene, TorusGeometry, Vector3 } from 'three';
 import { TransformControls } from 'three/addons/controls/TransformControls.js';
 import { make } from '../../ui/dom';
 import { commit, draft } from '../changes';
@@ -11,6 +11,17 @@ import type { Handle } from './handles';
 /** A pointer that moves by fewer pixels has only clicked. */
 export const CLICK_PIXELS = 4;
 const SNAPS = { translationSnap: 0.1, rotationSnap: MathUtils.degToRad(15), scaleSnap: 0.1 };
+
+/** The gizmo has three.js's usual size in a view of this height, and is no smaller in a lower one. */
+const SIZE_PIXELS = 500;
+
+/** three.js draws the rings as hairlines, which are lost against a body. */
+function thickenRing(part: Object3D): void {
+  const { geometry } = part as Partial<Mesh>;
+  if (!(geometry instanceof TorusGeometry) || geometry.parameters.tube > 0.01) return;
+  const [points, normals] = [geometry.getAttribute('position').array, geometry.getAttribute('normal').array];
+  points.forEach((value, index) => (points[index] = value + 0.008 * (normals[index] ?? 0)));
+}
 
 export class Gizmo {
   readonly dots = make('div', 'dots');
@@ -25,7 +36,8 @@ export class Gizmo {
   constructor(scene: Scene, private readonly camera: Camera, area: HTMLElement, private readonly rayAt: (event: PointerEvent) => Ray, onChange: () => void) {
     this.controls = new TransformControls(camera, area);
     // The middle of the rings is left free for the joint's own dot.
-    Object.assign(this.controls, { size: 0.9, showXYZE: false });
+    Object.assign(this.controls, { showXYZE: false });
+    this.controls.getHelper().traverse(thickenRing);
     scene.add(this.proxy, this.controls.getHelper());
     this.controls.addEventListener('axis-changed', () => {
       area.dataset.axis = this.controls.axis ?? '';
@@ -54,6 +66,7 @@ export class Gizmo {
   }
 
   update(handles: Handle[], [width, height]: [number, number]): void {
+    this.controls.size = SIZE_PIXELS / Math.min(height, 1.6 * SIZE_PIXELS);
     const own = selection.peek();
     const end = own?.kind === 'rope' ? own.end : undefined;
     const chosen = handles.find(({ selection }) => isSelected(selection) && (!end || (selection.kind === 'rope' && selection.end === end)));
@@ -68,6 +81,8 @@ export class Gizmo {
       gone.delete(key);
       const { x, y, z } = handle.position.clone().project(this.camera);
       shown.dot.hidden = Math.abs(z) > 1;
+      // Those that can be dragged lie over the rest, and the near ones over the far.
+      shown.dot.style.zIndex = String(Math.round((handle.move ? 2e6 : 1e6) - 100 * handle.position.distanceTo(this.camera.position)));
       shown.dot.ariaPressed = String(handle === chosen);
       shown.dot.style.translate = `${((1 + x) * width) / 2}px ${((1 - y) * height) / 2}px`;
     }

@@ -1,8 +1,8 @@
 // What can be grabbed in the view, and the change that dragging it makes.
 import { Euler, MathUtils, Matrix4, Quaternion, Vector3 } from 'three';
-import { type Figure, JOINT_NUMBERS, type Prop, type Triple } from 'whipcord-client';
+import { type Figure, JOINT_NUMBERS, type Prop, type Skeleton, type Triple } from 'whipcord-client';
 import { callTool, changeKey, changeLash, changeObject, changeRope, changeScene, keyTime } from '../changes';
-import { browsedClip, held, isSelected, jointNames, lashSettings, mode, project, round, selectedObject, shownKey, state, test } from '../store';
+import { TARGET_PLACE, browsedClip, held, isSelected, lashSettings, mode, project, round, selectedObject, shownKey, state, test } from '../store';
 import type { Change, SceneObject, Selection } from '../types';
 
 export interface Handle {
@@ -27,13 +27,14 @@ const shifted = (from: Triple, by: Vector3): Triple => triple(new Vector3(...fro
 const fromDegrees = (angles: Triple): Quaternion => new Quaternion().setFromEuler(new Euler(...(angles.map(MathUtils.degToRad) as Triple), 'ZYX'));
 const toDegrees = (rotation: Quaternion): Triple => triple(new Vector3().setFromEuler(new Euler().setFromQuaternion(rotation, 'ZYX')).multiplyScalar(MathUtils.RAD2DEG), 2);
 
-function jointHandle({ joints }: Figure, name: string, index: number): Handle {
+function jointHandle({ joints }: Figure, { name, parent }: Skeleton['joints'][number], index: number): Handle {
   const lift = shownKey.peek().lift ?? 0;
   const handle: Handle = {
     selection: { kind: 'joint', name },
     title: name,
     position: new Vector3().fromArray(joints, index * JOINT_NUMBERS),
-    rotation: new Quaternion().fromArray(joints, index * JOINT_NUMBERS + 3),
+    // A joint's angles are about its parent's axes, so the rings are too.
+    rotation: parent === null ? new Quaternion() : new Quaternion().fromArray(joints, parent * JOINT_NUMBERS + 3),
     turn: ({ x, y, z, w }) => {
       const degrees = round(2 * MathUtils.RAD2DEG * Math.acos(MathUtils.clamp(w, -1, 1)));
       return callTool('turn', `Turn ${name}`, { time: keyTime(), joint: name, axis: x || y || z ? [x, y, z] : [0, 0, 1], degrees });
@@ -81,11 +82,11 @@ function* ropeHandles(): Generator<Handle> {
 }
 
 /** Lists the handles of this mode. `find` gives an object's prop. */
-export function* handlesOf(character: Figure | undefined, find: (name: string) => Prop | undefined): Generator<Handle> {
+export function* handlesOf(character: Figure | undefined, skeleton: Skeleton, find: (name: string) => Prop | undefined): Generator<Handle> {
   if (browsedClip.peek() || test.peek()) return;
   if (mode.peek() === 'Bones' && character) {
-    for (const [index, name] of jointNames.peek().entries()) {
-      if (!name.endsWith('Slot') || isSelected({ kind: 'joint', name })) yield jointHandle(character, name, index);
+    for (const [index, joint] of skeleton.joints.entries()) {
+      if (!joint.name.endsWith('Slot') || isSelected({ kind: 'joint', name: joint.name })) yield jointHandle(character, joint, index);
     }
   } else if (mode.peek() !== 'Animation') yield* ropeHandles();
 
@@ -97,7 +98,7 @@ export function* handlesOf(character: Figure | undefined, find: (name: string) =
   }
   const { target } = project.peek();
   if (target && isSelected({ kind: 'target' })) {
-    const position = target.position ?? [0, 2, 0];
+    const position = target.position ?? TARGET_PLACE;
     yield { selection: { kind: 'target' }, position: new Vector3(...position), move: (by) => changeScene('Move the target', { target: { position: shifted(position, by) } }) };
   }
   const [name, object] = selectedObject.peek() ?? [];

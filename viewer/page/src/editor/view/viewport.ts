@@ -203,7 +203,7 @@ export class Viewport {
       box: selection && ['object', 'rope', 'target'].includes(selection.kind) ? things.boundsOf(selection) : undefined,
       hasGrid: store.shows.grid.peek(),
     });
-    this.gizmo.update([...handlesOf(character, (name) => things.object(name)?.prop)], this.size);
+    this.gizmo.update([...handlesOf(character, skeleton, (name) => things.object(name)?.prop)], this.size);
     [this.stage.hour, this.stage.hasFloor] = [project.sky?.hour ?? null, store.shows.floor.peek()];
     this.stage.render(this.camera.lens, this.camera.orbit.target, this.camera.distance);
 
