@@ -107,10 +107,12 @@ async fn add(State(host): Shared, body: Bytes) -> Response {
         for (name, size) in listed {
             let refuse =
                 |cause: &dyn std::fmt::Display| format!("{} can't be added: {cause}", quote(&name));
-            if !whipcord_entities::text::is_relative_path(&name) {
+            // A screenshot's name may have the time in it.
+            let own = name.replace(':', "-");
+            if !whipcord_entities::text::is_relative_path(&own) {
                 return Err(refuse(&"its name is not a relative path"));
             }
-            let (bytes, path) = (rest.split_off(..size), scratch.path().join(&name));
+            let (bytes, path) = (rest.split_off(..size), scratch.path().join(own));
             let bytes = bytes.ok_or_else(|| refuse(&"it arrived incomplete"))?;
             std::fs::create_dir_all(path.parent().unwrap_or(&path))
                 .and_then(|()| std::fs::write(&path, bytes))

@@ -93,7 +93,11 @@ impl OutputFile {
         mut report: Json,
     ) -> Result<Outcome> {
         validate(&animation)?;
-        if let Some(path) = &self.output {
+        if let Some(path) = self
+            .output
+            .as_ref()
+            .filter(|_| self.output != workspace.step_output)
+        {
             workspace.write_json(path, &animation_json(&animation))?;
         }
         let mut whole = outline(&animation);

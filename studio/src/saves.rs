@@ -97,14 +97,12 @@ impl Operation for Save {
                 quote(&self.name)
             )));
         }
+        let saved = OutputFile { output: Some(path) }.finish(workspace, animation, json!({}))?;
         match &workspace.project {
             Some(project) => workspace.write_json(&scene_path(&self.name), project.json())?,
             None => remove_scene(workspace, &self.name)?,
         }
-        Ok(OutputFile { output: Some(path) }
-            .finish(workspace, animation, json!({}))?
-            .report
-            .into())
+        Ok(saved.report.into())
     }
 }
 
@@ -130,22 +128,32 @@ impl Call for Load {
         let (folder, animation) = (&workspace.folder, workspace.animation(Some(&path))?);
         let mut outcome =
             OutputFile { output: None }.finish(workspace, animation.clone(), json!({}))?;
-        match (&workspace.project, &self.name) {
-            (None, _) => session.advance(tool, animation, &mut outcome.report)?,
-            (Some(project), None) => {
-                session.commit(tool, &with_open_file(project, folder, &path)?, None)?
-            }
-            (Some(project), Some(name)) => {
-                // The save itself is never opened, or the next edit would change it.
-                let saved = match folder.resolve(&scene_path(name))?.exists() {
-                    true => project.restored(&read_project(folder, &scene_path(name))?)?,
-                    false => {
-                        with_open_file(project, folder, new_animation_path(folder, name).as_ref())?
-                    }
-                };
-                session.commit(tool, &saved, Some(&animation))?;
-            }
+        let Some(project) = &workspace.project else {
+            session.advance(tool, animation, &mut outcome.report)?;
+            return Ok(outcome);
+        };
+        if !folder.name_of(&path)?.starts_with(&format!("{SAVES}/")) {
+            session.commit(tool, &with_open_file(project, folder, &path)?, None)?;
+            return Ok(outcome);
         }
+        // A save itself is never opened, or the next edit would change it.
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut file = new_animation_path(folder, &name);
+        let mut saved = with_open_file(project, folder, file.as_ref())?;
+        if self.name.is_some() && folder.resolve(&scene_path(&name))?.exists() {
+            let scene = read_project(folder, &scene_path(&name))?;
+            // An animation that has been closed and changed since is left as it is.
+            let holds_the_same = || {
+                workspace
+                    .animation(Some(scene.animation.as_ref()))
+                    .is_ok_and(|own| own == animation)
+            };
+            if scene.animation == project.animation || holds_the_same() {
+                file.clone_from(&scene.animation);
+            }
+            saved = project.restored(&scene, &file)?;
+        }
+        session.commit(tool, &saved, Some(&animation))?;
         Ok(outcome)
     }
 }

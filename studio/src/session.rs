@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::folder::Folder;
 use crate::options::outline;
 use crate::project::content::Content;
-use crate::project::edits::remake_lash;
+use crate::project::edits::{needs_new_lash, remake_lash};
 use crate::project::{self, Caller, Locked, Stages};
 use crate::workspace::Workspace;
 
@@ -106,12 +106,12 @@ impl Session {
         report: &mut Json,
     ) -> Result<()> {
         if let Some(locked) = &self.locked {
-            let project = locked.project_after(tool, &self.arguments, report)?;
-            let has_moved = |old: &Animation| {
-                (&old.keys, old.blend, old.looped)
-                    != (&animation.keys, animation.blend, animation.looped)
-            };
-            if tool != "lash" && self.workspace.current.as_ref().is_some_and(has_moved) {
+            let project = locked.project_after(tool, &self.arguments, &animation, report)?;
+            if locked
+                .animation
+                .as_ref()
+                .is_ok_and(|old| tool != "lash" && needs_new_lash(old, &animation))
+            {
                 remake_lash(&project, &mut animation, report);
             }
             return self.commit(tool, &project, Some(&animation));
@@ -128,16 +128,16 @@ impl Session {
     }
 
     /// Undoes or redoes one step.
-    pub fn cross(&mut self, is_undo: bool) -> Result<Json> {
+    pub fn undo_or_redo(&mut self, is_undo: bool) -> Result<Json> {
         let current = &mut self.workspace.current;
         let (step, undos, redos) = if let Some(locked) = &mut self.locked {
-            let (label, history) = (locked.cross(is_undo)?, &locked.history);
+            let (label, history) = (locked.undo_or_redo(is_undo)?, &locked.history);
             *current = locked.animation.clone().ok();
             (label, history.done, history.steps.len() - history.done)
         } else {
             let tool = match is_undo {
-                true => cross(&mut self.done, &mut self.undone, current, "undo")?,
-                false => cross(&mut self.undone, &mut self.done, current, "redo")?,
+                true => swap_step(&mut self.done, &mut self.undone, current, "undo")?,
+                false => swap_step(&mut self.undone, &mut self.done, current, "redo")?,
             };
             (tool, self.done.len(), self.undone.len())
         };
@@ -148,7 +148,8 @@ impl Session {
     }
 }
 
-fn cross(
+/// Moves the latest step from one list to the other, and restores its animation.
+fn swap_step(
     from: &mut VecDeque<Change>,
     to: &mut VecDeque<Change>,
     current: &mut Option<Animation>,

@@ -81,6 +81,8 @@ impl Entry {
     }
 
     fn run_locked(&self, mut arguments: Fields, session: &mut Session) -> Result<Outcome> {
+        let output = arguments.get("output").and_then(Json::as_str);
+        session.workspace.step_output = output.filter(|_| session.locked.is_some()).map(Into::into);
         if let Some(locked) = &session.locked {
             if session
                 .caller

@@ -40,6 +40,10 @@ impl Transport {
         self.head.speed > 0.0
     }
 
+    pub fn time(&self, now: f64) -> f64 {
+        self.head.elapsed(now)
+    }
+
     /// Returns the time to show. While it is paused, that may be past the end, where the next key will go.
     pub fn advance(&mut self, now: f64, length: f64, looped: bool) -> f64 {
         let elapsed = self.head.elapsed(now);

@@ -174,7 +174,9 @@ impl Preview {
                         .drafted(&tool, arguments, self.poser.skeleton())
                 });
                 self.draft = draft.transpose().map_err(|error| error.to_string())?;
-                Ok(json!({ "project": self.shown().project.json() }))
+                let Document { project, animation } = self.shown();
+                let key = key_json(animation, self.transport.time(self.now));
+                Ok(json!({ "project": project.json(), "key": key }))
             }
             Command::Seek { time, speed } => {
                 let (time, speed) = (
@@ -299,17 +301,13 @@ impl Preview {
         );
 
         let animation = &self.draft.as_ref().unwrap_or(&self.document).animation;
-        let shown = Animation::new(vec![Key {
-            time: 0.0,
-            ..animation.key_at(time)
-        }]);
         let character = self.stage.character();
         let holding = character.and_then(|id| self.client.scene.character(id)?.body.holding);
         let mut reply = json!({
             "time": time,
             "length": length,
             "wanted": wanted,
-            "key": animation_json(&shown)["keys"][0].take(),
+            "key": key_json(animation, time),
             "holds": holding.and_then(|own| physical_prop_value(&own.prop).to_json().ok()),
             "ghosts": [],
         });
@@ -331,4 +329,13 @@ impl Preview {
         }
         Ok(reply)
     }
+}
+
+/// The pose, the prop and the mesh as they are at a time.
+fn key_json(animation: &Animation, time: f64) -> Json {
+    let key = Key {
+        time: 0.0,
+        ..animation.key_at(time)
+    };
+    animation_json(&Animation::new(vec![key]))["keys"][0].take()
 }

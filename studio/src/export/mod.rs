@@ -5,13 +5,13 @@ mod package;
 pub(crate) mod scene;
 mod script;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use whipcord_entities::text::{is_control, quote};
+use whipcord_entities::text::is_control;
 use whipcord_motion::{Animation, Blend, Key, MeshKey};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::physical_prop_value;
@@ -27,6 +27,7 @@ use crate::error::{Error, Result};
 use crate::folder::extension;
 use crate::operation::{Operation, Outcome};
 use crate::options::{JsonOption, SkeletonFile};
+use crate::project::Stages;
 use crate::workspace::Workspace;
 
 /// How long an animation that doesn't loop holds its last pose before it plays again.
@@ -106,15 +107,16 @@ impl Operation for Export {
             .transpose()?
             .flatten();
         let skeleton = self.skeleton.read(workspace)?;
-        let has_animation =
-            self.animation.is_some() || (workspace.current.is_some() && !self.no_animation);
+        let has_current = workspace.current.is_some() || workspace.unreadable.is_some();
+        let has_animation = self.animation.is_some() || (has_current && !self.no_animation);
         let mut animation = has_animation
             .then(|| workspace.animation(self.animation.as_deref()))
             .transpose()?;
         let project = workspace.project.as_ref();
-        if project.is_some() {
-            if !has_animation && !self.no_animation {
-                workspace.animation(None)?;
+        if let Some(project) = project {
+            let stage = Stages::default().get(workspace, (project, animation.as_ref()), None)?;
+            if let Some(problem) = stage.problems.first() {
+                return Err(Error::Work(problem.clone()));
             }
             // A project always has an animation, but one that does nothing would only lock the players in place.
             animation.take_if(|own| {
@@ -202,9 +204,6 @@ impl Operation for Export {
                 )
             }),
         };
-        if let Some(problem) = assets.problems.pop() {
-            return Err(Error::Work(problem));
-        }
         files.extend(
             assets
                 .files
@@ -340,10 +339,7 @@ fn mesh_files(
     if !matches!(kind.as_str(), "glb" | "gltf") {
         return Err(Error::about(mesh, "must be a .glb or a .gltf"));
     }
-    let linked = workspace
-        .open_model(&path)
-        .and_then(|model| model.linked_files())
-        .map_err(|cause| Error::about(mesh, cause))?;
+    let linked = workspace.linked_within_folder(&path, mesh)?;
     let folder = stream_folder(resource);
     let model = format!(
         "{folder}/{}.{kind}",
@@ -351,19 +347,7 @@ fn mesh_files(
     );
     files.push((format!("stream/{model}"), Content::CopyOf(path)));
     for (name, source) in linked {
-        if Path::new(&name)
-            .components()
-            .any(|part| part == Component::ParentDir)
-        {
-            return Err(Error::about(
-                mesh,
-                format!(
-                    "needs {}, which is above its folder; export it as a .glb",
-                    quote(&name)
-                ),
-            ));
-        }
-        let name = format!("stream/{folder}/{}", name.trim_start_matches("./"));
+        let name = format!("stream/{folder}/{name}");
         if files.iter().all(|(other, _)| *other != name) {
             files.push((name, Content::CopyOf(source)));
         }

@@ -1,5 +1,6 @@
 //! Turns a project's scene into the data that an export's script builds it from, and finds its files.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
@@ -59,9 +60,7 @@ impl Assets {
             _ if !real.is_file() => {
                 return Err(Error::about(path, "is not in the project's folder"));
             }
-            Some(Kind::Model) => workspace
-                .open_model(&real)
-                .and_then(|model| model.linked_files()),
+            Some(Kind::Model) => workspace.linked_files(&real),
             Some(Kind::Image | Kind::Sound) => Ok(Vec::new()),
             Some(Kind::Fbx) => {
                 return Err(Error::about(
@@ -77,11 +76,33 @@ impl Assets {
         }
         for (path, real) in files {
             let name = self.streamed(&without_dots(&path)?);
-            if self.files.iter().all(|(own, _)| *own != name) {
-                self.files.push((name, real));
+            match self
+                .files
+                .iter()
+                .find(|(own, _)| server_name(own) == server_name(&name))
+            {
+                None => self.files.push((name, real)),
+                Some((own, _)) if *own == name => {}
+                Some((own, _)) => {
+                    let other = &own[self.streamed("").len()..];
+                    return Err(Error::about(
+                        &path,
+                        format!("has the same name as {other} to a server; rename one of them"),
+                    ));
+                }
             }
         }
         Ok(())
+    }
+}
+
+/// A server ignores a name's case, and a picture's extension.
+fn server_name(path: &str) -> String {
+    match path.rsplit_once('.') {
+        Some((stem, _)) if Kind::of(path.as_ref()) == Some(Kind::Image) => {
+            model_key(stem).to_string()
+        }
+        _ => model_key(path).to_string(),
     }
 }
 
@@ -105,27 +126,9 @@ pub(crate) fn scene_json(
     workspace: &Workspace,
     assets: &mut Assets,
 ) -> Json {
-    let events = animation.iter().flat_map(|animation| &animation.events);
-    let sounds = Vec::from_iter(events.filter(|event| event.kind == EventKind::Sound));
-    // An event names a sound by its bare name, which is the same wherever the file is streamed.
-    for (path, kind, _) in if sounds.is_empty() {
-        Vec::new()
-    } else {
-        content::files(&workspace.folder)
-    } {
-        let stem = Path::new(&path)
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
-        if kind == Kind::Sound
-            && sounds
-                .iter()
-                .any(|sound| model_key(&sound.name) == model_key(&stem))
-        {
-            assets.add(workspace, &path);
-        }
+    if let Some(animation) = animation {
+        add_sounds(animation, workspace, assets);
     }
-
     let mut file = |path: &String| Json::from(assets.add(workspace, path));
     let character = &project.character;
     let base = character.model.as_ref().map(|model| {
@@ -170,6 +173,29 @@ pub(crate) fn scene_json(
         ),
         ("ropes", project.ropes.iter().map(rope_json).collect()),
     ])
+}
+
+/// An event names a sound by its bare name, which is the same wherever the file is streamed.
+fn add_sounds(animation: &Animation, workspace: &Workspace, assets: &mut Assets) {
+    let sounds = animation
+        .events
+        .iter()
+        .filter(|event| event.kind == EventKind::Sound);
+    let mut wanted: HashSet<_> = sounds
+        .map(|sound| model_key(&sound.name).to_string())
+        .collect();
+    if wanted.is_empty() {
+        return;
+    }
+    for (path, kind, _) in content::files(&workspace.folder) {
+        let stem = Path::new(&path)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        if kind == Kind::Sound && wanted.remove(&*model_key(&stem).to_string()) {
+            assets.add(workspace, &path);
+        }
+    }
 }
 
 fn object_json(object: &Object, mut file: impl FnMut(&String) -> Json) -> Json {

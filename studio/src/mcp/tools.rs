@@ -94,7 +94,7 @@ impl Call for Undo {
     const READS_ONLY: bool = false;
 
     fn call(&self, _: &str, session: &mut Session) -> Result<Outcome> {
-        session.cross(true).map(Outcome::from)
+        session.undo_or_redo(true).map(Outcome::from)
     }
 }
 
@@ -106,7 +106,7 @@ impl Call for Redo {
     const READS_ONLY: bool = false;
 
     fn call(&self, _: &str, session: &mut Session) -> Result<Outcome> {
-        session.cross(false).map(Outcome::from)
+        session.undo_or_redo(false).map(Outcome::from)
     }
 }
 

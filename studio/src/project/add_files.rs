@@ -1,11 +1,11 @@
 //! Copies files into a project, once every one of them has been found usable.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use whipcord_entities::text::quote;
+use whipcord_entities::text::is_control;
 use whipcord_retarget::{Geometry, GeometryError, Purpose};
 
 use super::content::Kind;
@@ -15,21 +15,24 @@ use crate::error::{Error, Result};
 use crate::folder::extension;
 use crate::import::fbx;
 use crate::input::read_animation;
+use crate::mcp::tools::listing;
 use crate::operation::{Operation, Outcome};
 use crate::workspace::Workspace;
 
 /// A page needs a model whole, and takes none that is larger.
 const MOST_FILE_MIB: u64 = 128;
-/// The start of each format of picture and of sound. An MP3 starts with its tags or with a frame.
-const SIGNATURES: [(Kind, &[u8]); 8] = [
-    (Kind::Image, b"\x89PNG"),
-    (Kind::Image, b"\xff\xd8\xff"),
-    (Kind::Image, b"RIFF"),
-    (Kind::Image, b"\xabKTX 20"),
-    (Kind::Sound, b"OggS"),
-    (Kind::Sound, b"RIFF"),
-    (Kind::Sound, b"ID3"),
-    (Kind::Sound, b"\xff"),
+/// A longer name is cut, so that its path still fits in a scene.
+const MOST_STEM_BYTES: usize = 56;
+/// What each format of picture and of sound has near its start, and where. An MP3 starts with its tags or with a frame.
+const SIGNATURES: [(Kind, usize, &[u8]); 8] = [
+    (Kind::Image, 12, b"IHDR"),
+    (Kind::Image, 0, b"\xff\xd8\xff"),
+    (Kind::Image, 8, b"WEBP"),
+    (Kind::Image, 0, b"\xabKTX 20"),
+    (Kind::Sound, 0, b"OggS"),
+    (Kind::Sound, 8, b"WAVE"),
+    (Kind::Sound, 0, b"ID3"),
+    (Kind::Sound, 0, b"\xff"),
 ];
 
 /// Copy files into the project's folders models, textures, sounds and animations, and convert an .fbx to a .glb. If
@@ -41,10 +44,13 @@ pub(crate) struct AddFiles {
     files: Vec<PathBuf>,
 }
 
-/// A usable file, with the others that it needs. Each has its name and its bytes.
+/// A usable file.
 struct Checked {
     kind: Kind,
-    files: Vec<(String, Vec<u8>)>,
+    name: String,
+    bytes: Vec<u8>,
+    /// The files that it needs, each with the name that it has for them.
+    linked: Vec<(String, Vec<u8>)>,
 }
 
 impl Operation for AddFiles {
@@ -52,11 +58,11 @@ impl Operation for AddFiles {
         let mut paths = self.files.clone();
         // Models go first, because the files that they need are not added by themselves.
         paths.sort_by_key(|path| !matches!(Kind::of(path), Some(Kind::Model | Kind::Fbx)));
-        let (mut checked, mut linked) = (Vec::new(), Vec::new());
+        let (mut checked, mut taken) = (Vec::new(), Vec::new());
         for path in &paths {
             let real = workspace.folder.resolve(path)?;
-            if !linked.contains(&real) {
-                checked.push(check(workspace, &real, &mut linked)?);
+            if !taken.contains(&real) {
+                checked.push(Checked::read(workspace, &real, &mut taken)?);
             }
         }
         let mut added = Vec::new();
@@ -67,119 +73,91 @@ impl Operation for AddFiles {
     }
 }
 
-fn check(workspace: &Workspace, path: &Path, linked: &mut Vec<PathBuf>) -> Result<Checked> {
-    let name = Path::new(path.file_name().unwrap_or_default());
-    let refuse = |cause: &dyn std::fmt::Display| Error::about(name, cause);
-    let read = |path: &Path| match path.metadata() {
-        Ok(own) if own.len() > MOST_FILE_MIB << 20 => {
-            Err(refuse(&format!("is larger than {MOST_FILE_MIB} MiB")))
-        }
-        _ => std::fs::read(path).map_err(|cause| refuse(&format!("can't be read: {cause}"))),
-    };
-    let known = "is not a model (.glb, .gltf, .vrm, .vrma, .fbx), a picture (.png, .jpg, .webp, .ktx2), a sound (.ogg, .mp3, .wav) or an animation (.json)";
-    let kind = Kind::of(path).ok_or_else(|| refuse(&known))?;
-    let mut own = (
-        name.to_string_lossy().trim_start_matches('.').to_owned(),
-        read(path)?,
-    );
-    let mut model = path.to_owned();
-    match kind {
-        Kind::Model => {}
-        Kind::Fbx => {
-            let converted = fbx::to_glb(path, None)?;
-            own = (
-                Path::new(&own.0)
-                    .with_extension("glb")
-                    .to_string_lossy()
-                    .into(),
-                read(&converted.glb)?,
-            );
-            // The images that it doesn't embed are beside the original.
-            let beside =
-                tempfile::NamedTempFile::with_suffix_in(".glb", path.parent().unwrap_or(path));
-            let beside = beside.and_then(|file| std::fs::write(&file, &own.1).map(|()| file));
-            let beside = beside.map_err(|cause| refuse(&format!("can't be converted: {cause}")))?;
-            model = beside.path().into();
-            let needed = workspace
-                .open_model(&model)
-                .and_then(|model| model.linked_files());
-            return with_linked(
-                name,
-                own,
-                needed.map_err(|cause| refuse(&cause))?,
-                linked,
-                read,
-            );
-        }
-        Kind::Animation => drop(read_animation(path).map_err(|problem| refuse(&problem.message))?),
-        _ if SIGNATURES
-            .iter()
-            .any(|(of, start)| *of == kind && own.1.starts_with(start)) => {}
-        _ => {
-            return Err(refuse(&format!(
-                "is damaged, or is not really a .{} file",
-                extension(path)
-            )));
-        }
-    }
-    if kind != Kind::Model {
-        return Ok(Checked {
-            kind,
-            files: vec![own],
-        });
-    }
-    let needed = workspace
-        .open_model(&model)
-        .and_then(|model| model.linked_files());
-    let checked = with_linked(
-        name,
-        own,
-        needed.map_err(|cause| refuse(&cause))?,
-        linked,
-        read,
-    )?;
-    // Reading the triangles finds a file that is cut short. One that is compressed or huge can still be drawn.
-    let open = |name: &str| {
-        let file = checked.files.iter().find(|(own, _)| own == name);
-        let (_, bytes) = file.ok_or(std::io::ErrorKind::NotFound)?;
-        Ok((bytes.len() as u64, &bytes[..]))
-    };
-    match Geometry::read(&checked.files[0].0, Purpose::Collider, open) {
-        Err(GeometryError::File(cause)) => Err(refuse(&cause)),
-        _ => Ok(checked),
-    }
-}
-
-fn with_linked(
-    model: &Path,
-    own: (String, Vec<u8>),
-    needed: Vec<(String, PathBuf)>,
-    linked: &mut Vec<PathBuf>,
-    read: impl Fn(&Path) -> Result<Vec<u8>>,
-) -> Result<Checked> {
-    let mut files = vec![own];
-    for (name, path) in needed {
-        if Path::new(&name)
-            .components()
-            .any(|part| part == Component::ParentDir)
-        {
-            let cause = format!(
-                "needs {}, which is above its folder; export it as a .glb",
-                quote(&name)
-            );
-            return Err(Error::about(model, cause));
-        }
-        files.push((name.trim_start_matches("./").into(), read(&path)?));
-        linked.push(path);
-    }
-    Ok(Checked {
-        kind: Kind::Model,
-        files,
-    })
+/// Returns a file's name in a form that a scene and a server accept.
+fn usable_name(name: &Path, extension: &str) -> String {
+    let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem.replace(|c| is_control(c) || c == ':' || c == '\\', "-");
+    let stem = stem[..stem.floor_char_boundary(MOST_STEM_BYTES)].trim_matches(['.', ' ']);
+    format!(
+        "{}.{extension}",
+        if stem.is_empty() { "file" } else { stem }
+    )
 }
 
 impl Checked {
-    /// Returns the path of the copy. It replaces no file, and a file that is already there is not copied again.
+    /// Adds the paths of the files that it needs to `taken`.
+    fn read(workspace: &Workspace, path: &Path, taken: &mut Vec<PathBuf>) -> Result<Self> {
+        let name = Path::new(path.file_name().unwrap_or_default());
+        let refuse = |cause: &dyn std::fmt::Display| Error::about(name, cause);
+        let read = |path: &Path| match path.metadata() {
+            Ok(own) if own.len() > MOST_FILE_MIB << 20 => {
+                Err(refuse(&format!("is larger than {MOST_FILE_MIB} MiB")))
+            }
+            _ => std::fs::read(path).map_err(|cause| refuse(&format!("can't be read: {cause}"))),
+        };
+        let unknown = "is not a model (.glb, .gltf, .vrm, .vrma, .fbx), a picture (.png, .jpg, .webp, .ktx2), a sound (.ogg, .mp3, .wav) or an animation (.json)";
+        let mut own = Self {
+            kind: Kind::of(path).ok_or_else(|| refuse(&unknown))?,
+            name: usable_name(name, &extension(path)),
+            bytes: read(path)?,
+            linked: Vec::new(),
+        };
+        let needed = match own.kind {
+            Kind::Model => workspace.linked_within_folder(path, name)?,
+            Kind::Fbx => {
+                (own.kind, own.name) = (Kind::Model, usable_name(name, "glb"));
+                own.bytes = read(&fbx::to_glb(path, None)?.glb)?;
+                // The images that it doesn't embed are beside the original.
+                let beside =
+                    tempfile::NamedTempFile::with_suffix_in(".glb", path.parent().unwrap_or(path))
+                        .and_then(|file| std::fs::write(&file, &own.bytes).map(|()| file))
+                        .map_err(|cause| refuse(&format!("can't be converted: {cause}")))?;
+                workspace.linked_within_folder(beside.path(), name)?
+            }
+            Kind::Animation => read_animation(path)
+                .map(|_| Vec::new())
+                .map_err(|problem| refuse(&problem.message))?,
+            _ if own.has_signature() => Vec::new(),
+            _ => {
+                return Err(refuse(&format!(
+                    "is damaged, or is not really a .{} file",
+                    extension(path)
+                )));
+            }
+        };
+        for (name, path) in needed {
+            own.linked.push((name, read(&path)?));
+            taken.push(path);
+        }
+        // Reading the triangles finds a model that is cut short. One that is compressed or huge can still be drawn.
+        let open = |wanted: &str| {
+            let (_, bytes) = own
+                .files()
+                .find(|(name, _)| *name == wanted)
+                .ok_or(std::io::ErrorKind::NotFound)?;
+            Ok((bytes.len() as u64, bytes))
+        };
+        match (own.kind == Kind::Model).then(|| Geometry::read(&own.name, Purpose::Collider, open))
+        {
+            Some(Err(GeometryError::File(cause))) => Err(refuse(&cause)),
+            _ => Ok(own),
+        }
+    }
+
+    fn has_signature(&self) -> bool {
+        let has = |at: usize, mark: &[u8]| self.bytes.get(at..at + mark.len()) == Some(mark);
+        SIGNATURES
+            .iter()
+            .any(|&(kind, at, mark)| kind == self.kind && has(at, mark))
+    }
+
+    /// Lists the files to write. It comes last itself, so that it is never there without what it needs.
+    fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let linked = self.linked.iter().map(|(name, bytes)| (&**name, &**bytes));
+        linked.chain([(&*self.name, &*self.bytes)])
+    }
+
+    /// Returns the path of the copy. It replaces no other file, and is not added twice.
     fn copy(&self, workspace: &Workspace) -> Result<String> {
         let dir = match self.kind {
             Kind::Model | Kind::Fbx => "models",
@@ -187,31 +165,35 @@ impl Checked {
             Kind::Sound => "sounds",
             Kind::Animation => ANIMATIONS,
         };
-        let name = &self.files[0].0;
-        let (stem, ending) = name.split_at(name.rfind('.').unwrap_or(name.len()));
         // A model of several files gets a folder, because they refer to each other by name.
-        let is_folder = self.files.len() > 1;
+        let (stem, ending) = self
+            .name
+            .split_at(self.name.rfind('.').unwrap_or(self.name.len()));
+        let ending = if self.linked.is_empty() { ending } else { "/" };
         let path = |place: &str, name: &str| {
-            if is_folder {
-                format!("{place}{name}")
-            } else {
-                place.to_owned()
-            }
+            format!(
+                "{dir}/{place}{}",
+                if self.linked.is_empty() { "" } else { name }
+            )
         };
-        let place = numbered(
-            &format!("{dir}/{stem}"),
-            if is_folder { "/" } else { ending },
-            |place| {
-                self.files.iter().all(|(name, bytes)| {
-                    let there = read_if_there(&workspace.folder, path(place, name).as_ref());
-                    there.ok().flatten().is_none_or(|there| there == *bytes)
-                })
-            },
-        );
-        // The model comes last, so that it is never listed without what it needs.
-        for (name, bytes) in self.files.iter().rev() {
+        // A server tells neither the cases of a name apart, nor two pictures' or two sounds' extensions.
+        let bare = |name: &str| {
+            name.strip_suffix('/')
+                .or_else(|| Some(name.rsplit_once('.')?.0))
+                .unwrap_or(name)
+                .to_lowercase()
+        };
+        let others = listing(workspace, dir.as_ref()).unwrap_or_default();
+        let place = numbered(stem, ending, |place| {
+            let is_same = |(name, bytes): (&str, &[u8])| {
+                read_if_there(&workspace.folder, path(place, name).as_ref())
+                    .is_ok_and(|there| there.as_deref() == Some(bytes))
+            };
+            others.iter().all(|other| bare(other) != bare(place)) || self.files().all(is_same)
+        });
+        for (name, bytes) in self.files() {
             workspace.folder.write(path(&place, name).as_ref(), bytes)?;
         }
-        Ok(path(&place, name))
+        Ok(path(&place, &self.name))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
-use whipcord_motion::Animation;
+use whipcord_motion::{Animation, Hand};
 use whipcord_studio_edits::project::Project;
 use whipcord_studio_edits::schema::Fields;
 use whipcord_studio_edits::{Edit, STALE_LASH};
@@ -12,10 +12,6 @@ use super::{Locked, new_animation_path};
 use crate::error::Result;
 use crate::folder::Folder;
 
-/// These move the lash's track along with the keys, but not the times and places in its settings.
-const MOVES_THE_LASH: [&str; 5] = ["trim", "retime", "shift", "mirror", "loop"];
-/// The settings of a lash that name a time or a place.
-const PLACED_SETTINGS: [&str; 4] = ["throwAt", "throwToward", "crackAt", "keys"];
 /// The arguments of `lash` that are not its settings.
 const NOT_SETTINGS: [&str; 4] = ["animation", "output", "prop", "skeleton"];
 
@@ -26,7 +22,13 @@ pub(crate) fn with_open_file(project: &Project, folder: &Folder, path: &Path) ->
 
 impl Locked {
     /// Returns the project as it is once a tool has made an animation with these arguments.
-    pub fn project_after(&self, tool: &str, arguments: &Fields, report: &Json) -> Result<Project> {
+    pub fn project_after(
+        &self,
+        tool: &str,
+        arguments: &Fields,
+        made: &Animation,
+        report: &Json,
+    ) -> Result<Project> {
         let text = |name: &str| arguments.get(name).and_then(Json::as_str).map(Path::new);
         let open = |path: &Path| with_open_file(&self.project, &self.folder, path);
         let other =
@@ -37,11 +39,22 @@ impl Locked {
             None if tool == "import" => report["clip"].as_str(),
             None => (arguments.get("new") == Some(&true.into())).then_some("untitled"),
         };
-        let project = match (text("output").and_then(|path| open(path).ok()), new_name) {
-            (Some(project), _) => project,
+        let mut project = match (text("output"), new_name) {
+            (Some(path), _) => open(path)?,
             (None, Some(name)) => open(new_animation_path(&self.folder, name).as_ref())?,
             (None, None) => self.project.clone(),
         };
+        let is_mirrored = tool == "mirror"
+            && new_name.is_none()
+            && arguments.get("joints").and_then(|all| all.get(0)).is_none();
+        if let Some(held) = project.character.holds.filter(|_| is_mirrored) {
+            let hand = if held.hand == Hand::Right {
+                "LeftHand"
+            } else {
+                "RightHand"
+            };
+            project = project.patched(json!({ "character": { "holds": { "hand": hand } } }))?;
+        }
 
         let mut settings = self
             .project
@@ -53,16 +66,71 @@ impl Locked {
             given.retain(|name, _| !NOT_SETTINGS.contains(&name.as_str()));
             settings = Some(given.into());
         }
-        let is_placed = |own: &mut Json| PLACED_SETTINGS.iter().any(|name| own.get(name).is_some());
         let gives_a_track = arguments
             .get("with")
             .is_some_and(|with| with.get("lashTrack").is_some());
-        settings.take_if(|own| gives_a_track || (MOVES_THE_LASH.contains(&tool) && is_placed(own)));
+        settings = match &self.animation {
+            _ if gives_a_track => None,
+            Ok(old) if tool != "lash" && old.lash_track != made.lash_track => {
+                settings.and_then(|own| carry_over(own, tool, arguments, (old, made)))
+            }
+            _ => settings,
+        };
         if project.lash_settings() == settings.as_ref() {
             return Ok(project);
         }
         Ok(project.with_lash_settings(settings.unwrap_or_default())?)
     }
+}
+
+/// Fits a lash's settings to an edit that has moved its track. Times follow a trim or a change of
+/// speed. After any other edit, the settings that name a time or a place are forgotten.
+fn carry_over(
+    mut settings: Json,
+    tool: &str,
+    arguments: &Fields,
+    (old, new): (&Animation, &Animation),
+) -> Option<Json> {
+    let fields = settings.as_object_mut()?;
+    let (start, stretch) = match tool {
+        "trim" => (
+            arguments.get("from").and_then(Json::as_f64).unwrap_or(0.0),
+            1.0,
+        ),
+        "retime" => (0.0, new.length() / old.length()),
+        _ if fields.contains_key("keys") => return None,
+        _ => {
+            fields
+                .retain(|name, _| !["throwAt", "throwToward", "crackAt"].contains(&name.as_str()));
+            return Some(settings);
+        }
+    };
+    // Returns whether the time is still within the animation.
+    let moves = |time: &mut Json| {
+        let moved = time
+            .as_f64()
+            .map(|own| ((own - start) * stretch * 1e4).round() / 1e4);
+        *time = moved.into();
+        moved.is_some_and(|own| (0.0..=new.length() + 1e-4).contains(&own))
+    };
+    fields.retain(|name, value| name != "throwAt" || moves(value));
+    if let Some(keys) = fields.get_mut("keys") {
+        let shapes = if keys.is_object() {
+            &mut keys["keys"]
+        } else {
+            keys
+        }
+        .as_array_mut()?;
+        shapes.retain_mut(|shape| shape.get_mut("time").is_some_and(moves));
+        shapes.first()?;
+    }
+    Some(settings)
+}
+
+/// Whether an edit has changed the motion, and has left the lash's track behind or dropped it.
+pub(crate) fn needs_new_lash(old: &Animation, new: &Animation) -> bool {
+    (&old.keys, old.blend, old.looped) != (&new.keys, new.blend, new.looped)
+        && (new.lash_track == old.lash_track || new.lash_track.is_none())
 }
 
 /// Makes a designed or a keyed lash again, so that it follows a hand or a whip that has changed.

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use whipcord_entities::text::quote;
 
 use super::{PRIVATE, PROJECT_FILE};
 use crate::error::{Error, Result};
@@ -43,7 +42,7 @@ pub(crate) struct History {
     /// How many of the steps are done. The rest have been undone.
     pub done: usize,
     pub steps: Vec<Step>,
-    /// What each file held when it was last seen.
+    /// What the project's file and the open animation's held when they were last seen.
     known: BTreeMap<String, Content>,
 }
 
@@ -84,6 +83,21 @@ fn keep_file(folder: &Folder, path: &str) -> Result<Content> {
     keep(folder, read_if_there(folder, path.as_ref())?.as_deref())
 }
 
+/// Gives a file a content that has been kept.
+fn restore(folder: &Folder, path: &str, content: &Content) -> Result<()> {
+    let Some(name) = content else {
+        return folder.remove(path.as_ref());
+    };
+    let bytes = read_if_there(folder, &blobs().join(name))?.filter(|bytes| hash(bytes) == *name);
+    let lost = || {
+        Error::about(
+            path.as_ref(),
+            "can't be restored, because the history's copy is missing or damaged",
+        )
+    };
+    folder.write(path.as_ref(), &bytes.ok_or_else(lost)?)
+}
+
 impl History {
     pub fn read(folder: &Folder) -> Result<Self> {
         let Some(bytes) = read_if_there(folder, &file())? else {
@@ -107,8 +121,9 @@ impl History {
     }
 
     /// Makes a step of whatever another program has done to these files since they were last seen.
+    /// A file that has only just been opened has no such change.
     pub fn notice_changes(&mut self, folder: &Folder, paths: &[&str]) -> Result<()> {
-        let (mut files, count) = (Vec::new(), self.known.len());
+        let (mut files, mut has_new_file) = (Vec::new(), false);
         for &path in paths {
             let after = keep_file(folder, path)?;
             match self.known.insert(path.into(), after.clone()) {
@@ -117,124 +132,138 @@ impl History {
                     before,
                     after,
                 }),
-                _ => {}
+                known => has_new_file |= known.is_none(),
             }
         }
         if let Some(first) = files.first() {
             let label = format!("Change {}", first.path);
             self.push(folder, &label, "another program", files)
-        } else if self.known.len() > count {
+        } else if has_new_file {
             self.write(folder)
         } else {
             Ok(())
         }
     }
 
-    /// Writes files in this order, as one step. `seen` is a file that has just been noticed, and may
-    /// have been overwritten since.
+    /// Stops watching every animation but the one that is open.
+    pub fn watch_only(&mut self, animation: &str) {
+        self.known
+            .retain(|path, _| path == PROJECT_FILE || path == animation);
+    }
+
+    /// Writes files in this order, as one step.
     pub fn commit(
         &mut self,
         folder: &Folder,
         (label, by): (&str, &str),
         files: &[(&str, Vec<u8>)],
-        seen: &str,
     ) -> Result<()> {
         let mut changes = Vec::new();
         for (path, bytes) in files {
-            let before = match self.known.get(*path) {
-                Some(known) if *path == seen => known.clone(),
-                _ => keep_file(folder, path)?,
-            };
-            let after = keep(folder, Some(bytes))?;
-            if before != after {
-                folder.write(path.as_ref(), bytes)?;
-                self.known.insert((*path).into(), after.clone());
-                changes.push(Change {
-                    path: (*path).into(),
-                    before,
-                    after,
-                });
-            }
+            changes.push(Change {
+                path: (*path).into(),
+                before: keep_file(folder, path)?,
+                after: keep(folder, Some(bytes))?,
+            });
         }
+        changes.retain(|change| change.before != change.after);
         if changes.is_empty() {
             return Ok(());
         }
+        self.apply(folder, &changes)?;
         self.push(folder, label, by, changes)
     }
 
+    /// Gives each file its new content. If one can't be written, the others get their old content back.
+    fn apply(&mut self, folder: &Folder, changes: &[Change]) -> Result<()> {
+        for (done, change) in changes.iter().enumerate() {
+            if let Err(error) = restore(folder, &change.path, &change.after) {
+                for Change { path, before, .. } in changes[..done].iter().rev() {
+                    restore(folder, path, before)?;
+                }
+                return Err(error);
+            }
+        }
+        self.known.extend(
+            changes
+                .iter()
+                .map(|change| (change.path.clone(), change.after.clone())),
+        );
+        Ok(())
+    }
+
     fn push(&mut self, folder: &Folder, label: &str, by: &str, files: Vec<Change>) -> Result<()> {
-        let mut dropped = self.steps.split_off(self.done);
+        let count = self.steps.len() + 1;
+        self.steps.truncate(self.done);
         self.steps.push(Step {
             label: label.into(),
             by: by.into(),
             files,
         });
-        dropped.extend(
-            self.steps
-                .drain(..self.steps.len().saturating_sub(MOST_STEPS)),
-        );
+        self.steps
+            .drain(..self.steps.len().saturating_sub(MOST_STEPS));
         (self.done, self.revision) = (self.steps.len(), self.revision + 1);
         self.write(folder)?;
-
-        let changes = self.steps.iter().flat_map(|step| &step.files);
-        let used = changes.flat_map(|change| [&change.before, &change.after]);
-        let used: BTreeSet<&String> = used.chain(self.known.values()).flatten().collect();
-        for change in dropped.iter().flat_map(|step| &step.files) {
-            let contents = [&change.before, &change.after].into_iter().flatten();
-            for unused in contents
-                .filter(|name| !used.contains(name) && name.chars().all(|c| c.is_ascii_hexdigit()))
-            {
-                // A copy that stays behind only takes up room.
-                _ = std::fs::remove_file(folder.resolve(&blobs().join(unused))?);
-            }
+        if self.steps.len() < count {
+            self.remove_unused_copies(&folder.resolve(&blobs())?);
         }
         Ok(())
     }
 
-    /// Undoes or redoes one step, and returns its label.
-    pub fn cross(&mut self, folder: &Folder, is_undo: bool) -> Result<String> {
+    fn remove_unused_copies(&self, dir: &Path) {
+        let changes = self.steps.iter().flat_map(|step| &step.files);
+        let used = changes.flat_map(|change| [&change.before, &change.after]);
+        let used: BTreeSet<&String> = used.chain(self.known.values()).flatten().collect();
+        for copy in dir.read_dir().into_iter().flatten().flatten() {
+            if !used.contains(&copy.file_name().to_string_lossy().into_owned()) {
+                // A copy that stays behind only takes up room.
+                _ = std::fs::remove_file(copy.path());
+            }
+        }
+    }
+
+    /// Undoes or redoes one step, and returns its label. It fails if that would write the file `spared`.
+    pub fn undo_or_redo(
+        &mut self,
+        folder: &Folder,
+        is_undo: bool,
+        spared: Option<&str>,
+    ) -> Result<String> {
         let verb = if is_undo { "undo" } else { "redo" };
         let index = self.done.checked_sub(is_undo.into());
-        let step = index.and_then(|index| self.steps.get(index));
+        let step = index.and_then(|index| self.steps.get_mut(index));
         let step = step.ok_or_else(|| Error::Work(format!("there is nothing to {verb}")))?;
-        let mut restored = Vec::new();
+        let mut changes = Vec::new();
         for Change {
             path,
             before,
             after,
-        } in &step.files
+        } in &mut step.files
         {
+            if spared == Some(path) {
+                return Err(Error::about(
+                    path.as_ref(),
+                    format!("has a mistake in it; correct that before you {verb}"),
+                ));
+            }
             let (from, to) = if is_undo {
                 (after, before)
             } else {
                 (before, after)
             };
-            let refuse =
-                |cause: &str| Error::Work(format!("can't {verb} {}: {cause}", quote(&step.label)));
-            if read_if_there(folder, path.as_ref())?.as_deref().map(hash) != *from {
-                return Err(refuse(&format!("{} has been changed since", quote(path))));
-            }
-            let bytes = to
-                .as_ref()
-                .map(|name| read_if_there(folder, &blobs().join(name)));
-            let bytes = bytes.transpose()?.flatten();
-            if bytes.as_deref().map(hash) != *to {
-                return Err(refuse(
-                    "the history's copy of the file is missing or damaged",
-                ));
-            }
-            restored.push((path, bytes, to));
-        }
-        // In this order, the project never names an animation that isn't there.
-        restored.sort_by_key(|(path, bytes, _)| (bytes.is_none(), *path == PROJECT_FILE));
-        for (path, bytes, content) in restored {
-            match bytes {
-                Some(bytes) => folder.write(path.as_ref(), &bytes)?,
-                None => folder.remove(path.as_ref())?,
-            }
-            self.known.insert(path.clone(), content.clone());
+            // Another program may have changed the file while it was not open. Going back gives that version.
+            *from = keep_file(folder, path)?;
+            changes.push(Change {
+                path: path.clone(),
+                before: from.clone(),
+                after: to.clone(),
+            });
         }
         let label = step.label.clone();
+        // In this order, the project never names an animation that isn't there.
+        changes.sort_by_key(|change| (change.after.is_none(), change.path == PROJECT_FILE));
+        changes.retain(|change| change.before != change.after);
+        self.apply(folder, &changes)?;
         self.done = if is_undo {
             self.done - 1
         } else {

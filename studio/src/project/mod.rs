@@ -73,7 +73,7 @@ fn lock_file(folder: &Folder, name: &str) -> Result<File> {
         .map_err(|cause| Error::about(&path, format!("can't be opened: {cause}")))
 }
 
-/// Returns the first of `DIR/STEM.EXTENSION`, `DIR/STEM-2.EXTENSION` and so on that `is_free` accepts.
+/// Returns the first name that `is_free` accepts: the stem with the ending, or else with `-2`, `-3` and so on between them.
 fn numbered(stem: &str, ending: &str, is_free: impl Fn(&str) -> bool) -> String {
     let name = |number: u64| match number {
         1 => format!("{stem}{ending}"),
@@ -135,11 +135,22 @@ impl Locked {
         self.project = read_project(&self.folder, PROJECT_FILE.as_ref())?;
         let path = self.folder.resolve(self.project.animation.as_ref())?;
         self.animation = read_animation(&path).map_err(|problem| problem.to_string());
-        // A file with a mistake in it is probably still being typed, so it is no step yet.
-        let is_settled = self.animation.is_ok() || !path.exists();
+        self.history.watch_only(&self.project.animation);
         let paths = [PROJECT_FILE, &self.project.animation];
-        self.history
-            .notice_changes(&self.folder, &paths[..1 + usize::from(is_settled)])
+        let settled = if self.half_typed().is_some() {
+            &paths[..1]
+        } else {
+            &paths
+        };
+        self.history.notice_changes(&self.folder, settled)
+    }
+
+    /// Returns the open animation's file if it has a mistake in it. Someone is probably still typing
+    /// it, so it is neither a step yet nor written over.
+    fn half_typed(&self) -> Option<&str> {
+        let path = self.folder.resolve(self.project.animation.as_ref());
+        (self.animation.is_err() && path.is_ok_and(|path| path.exists()))
+            .then_some(&self.project.animation)
     }
 
     /// Writes a changed project and the animation that is open in it, as one step.
@@ -154,6 +165,12 @@ impl Locked {
         let mut files = Vec::new();
         // A file that has not changed keeps its comments.
         if let Some(animation) = animation.filter(|new| !is_same(new)) {
+            if let (Err(mistake), true) = (
+                &self.animation,
+                self.half_typed() == Some(&project.animation),
+            ) {
+                return Err(Error::Work(mistake.clone()));
+            }
             files.push((
                 &*project.animation,
                 Syntax::json_file(&animation_json(animation)),
@@ -162,19 +179,16 @@ impl Locked {
         if project.json() != self.project.json() {
             files.push((PROJECT_FILE, Syntax::json_file(project.json())));
         }
-        let seen = if self.animation.is_ok() {
-            &self.project.animation
-        } else {
-            ""
-        };
-        self.history
-            .commit(&self.folder, (label, by), &files, seen)?;
+        self.history.commit(&self.folder, (label, by), &files)?;
         self.read()
     }
 
     /// Undoes or redoes one step, and returns its label.
-    pub fn cross(&mut self, is_undo: bool) -> Result<String> {
-        let label = self.history.cross(&self.folder, is_undo)?;
+    pub fn undo_or_redo(&mut self, is_undo: bool) -> Result<String> {
+        let spared = self.half_typed().map(String::from);
+        let label = self
+            .history
+            .undo_or_redo(&self.folder, is_undo, spared.as_deref())?;
         self.read()?;
         Ok(label)
     }

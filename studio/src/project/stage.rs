@@ -9,8 +9,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use whipcord_harness::{Harness, LinkConditions};
-use whipcord_motion::{Animation, turn_from_degrees};
+use whipcord_motion::{Animation, Skeleton, turn_from_degrees};
 use whipcord_protocol::{ToClient, Version};
+use whipcord_retarget::JointMap;
+use whipcord_retarget::rigged::{Rigged, Usage};
 use whipcord_scripting::ScriptHost;
 use whipcord_studio_edits::project::Project;
 
@@ -25,6 +27,8 @@ const MARK: &str = "staged ";
 /// A drop test lasts this many seconds, with this many poses in each.
 const DROP_SECONDS: u32 = 6;
 const DROP_RATE: u32 = 30;
+/// In metres. A taller one is shown 1 m tall, since its file is likely in another unit.
+const TALLEST_ANIMAL: f32 = 5.0;
 /// What the page sets by itself in every frame, so that a change of these needs no new stage.
 const LIVE_OBJECT_FIELDS: [&str; 3] = ["position", "rotation", "scale"];
 const LIVE_ROPE_FIELDS: [&str; 5] = ["kind", "length", "segments", "physics", "tether"];
@@ -91,6 +95,31 @@ impl Stages {
     }
 }
 
+/// For a model that is not a humanoid, returns the scale at which it fits the view.
+fn animal_scale(workspace: &Workspace, model: &str) -> Option<f32> {
+    let path = workspace.folder.resolve(model.as_ref()).ok()?;
+    let (within, skeleton) = (
+        workspace.folder.resolve("".as_ref()).ok()?,
+        Skeleton::humanoid(),
+    );
+    let rigged = Rigged::open(
+        &path,
+        &within,
+        Usage::Character,
+        &skeleton,
+        &JointMap::default(),
+    )
+    .ok()?;
+    let height = rigged.spec().height;
+    rigged.no_humanoid.map(|_| {
+        if height > TALLEST_ANIMAL {
+            height.recip()
+        } else {
+            1.0
+        }
+    })
+}
+
 impl Plan {
     fn new(
         workspace: &Workspace,
@@ -101,7 +130,7 @@ impl Plan {
         let mut assets = Assets::new("");
         let scene = scene_json(project, animation, workspace, &mut assets);
         let clip = clip.map(|Clip { model, name }| {
-            json!({ "model": assets.add(workspace, model), "name": whipcord_retarget::playable_name(name) })
+            json!({ "model": assets.add(workspace, model), "name": whipcord_retarget::playable_name(name), "animalScale": animal_scale(workspace, model) })
         });
         Self {
             scene,

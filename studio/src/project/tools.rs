@@ -81,8 +81,13 @@ impl Call for Scene {
         if patch.get("animation").is_some() {
             return Err(Error::Usage("use load to open another animation".into()));
         }
-        let before = session.require_project()?.project.clone();
-        let after = before.patched(patch)?;
+        // A folder gets its project only once the change is known to be good.
+        let before = session
+            .workspace
+            .project
+            .clone()
+            .unwrap_or_else(|| Project::new("none.json"));
+        let after = before.patched(patch.clone())?;
         // A scene that already has a fault can still be changed, and so mended.
         let found = problems(session, &after)?;
         if !found.is_empty() {
@@ -91,6 +96,7 @@ impl Call for Scene {
                 return Err(Error::Work(new.clone()));
             }
         }
+        let after = session.require_project()?.project.patched(patch)?;
         let (mut report, mut animation) = (json!({ "warnings": found }), None);
         if after.character.holds != before.character.holds {
             animation = session.workspace.current.clone();

@@ -17,11 +17,15 @@ fn files_go_to_their_folders_and_replace_nothing() {
     );
     studio.copy(
         "examples/ranch/resources/ranch/stream/chime.wav",
-        "other/moo.wav",
+        "other/Moo.wav",
     );
     studio.copy(
         "harness/tests/harness/characters/fixtures/default.fbx",
         "in/Guard.FBX",
+    );
+    studio.copy(
+        "examples/ranch/resources/ranch/stream/moo.wav",
+        "at 12:30.wav",
     );
     let mut add = |files: &[&str]| {
         let added = studio.call("addFiles", json!({ "files": files }))["added"].take();
@@ -49,7 +53,8 @@ fn files_go_to_their_folders_and_replace_nothing() {
             ]
         );
     }
-    assert_eq!(add(&["other/moo.wav"]), ["sounds/moo-2.wav"]);
+    assert_eq!(add(&["other/Moo.wav"]), ["sounds/Moo-2.wav"]);
+    assert_eq!(add(&["at 12:30.wav"]), ["sounds/at 12-30.wav"]);
     studio.scene(json!({ "character": { "model": "models/Guard.glb" } }));
     studio.call(
         "import",
@@ -70,6 +75,7 @@ fn one_unusable_file_gives_its_cause_and_nothing_is_added() {
             b"version https://git-lfs",
             "is not really a .png",
         ),
+        ("sound.png", b"RIFF\0\0\0\0WAVEfmt ", "is not really a .png"),
         ("a.json", b"{ \"keys\": [] }", "a.json: keys must"),
         ("pack.zip", b"PK", "is not a model (.glb"),
     ] {
@@ -86,7 +92,14 @@ fn what_a_server_would_refuse_is_refused_and_a_broken_scene_can_be_mended() {
         "hound.gltf",
     );
     studio.folder.run("mesh plane -o @flat.glb");
+    ["wood.png", "Wood.jpg"]
+        .iter()
+        .for_each(|name| studio.folder.write(name, ""));
     for (patch, words) in [
+        (
+            json!({ "objects": { "A": { "model": "shape:box", "texture": "wood.png", "normalMap": "Wood.jpg" } } }),
+            "the same name as wood.png",
+        ),
         (
             json!({ "objects": { "Sign": { "model": "flat.glb", "physics": "rigid" } } }),
             "Sign: ",
@@ -102,7 +115,11 @@ fn what_a_server_would_refuse_is_refused_and_a_broken_scene_can_be_mended() {
     ] {
         studio.assert_refused("scene", json!({ "with": patch }), words);
     }
-    studio.scene(json!({ "objects": { "Sign": { "model": "flat.glb" } } }));
+    studio.folder.run("mesh box -o @sign.glb");
+    studio.scene(json!({ "objects": { "Sign": { "model": "sign.glb", "physics": "rigid" } } }));
+    studio.folder.run("mesh plane -o @sign.glb");
+    studio.assert_refused("export", json!({ "dir": "out" }), "Sign: ");
+    studio.scene(json!({ "objects": { "Sign": { "model": "flat.glb", "physics": null } } }));
     std::fs::remove_file(studio.folder.path("flat.glb")).unwrap();
     studio.assert_refused("export", json!({ "dir": "out" }), "flat.glb: is not in");
     studio.scene(json!({ "target": {} }));

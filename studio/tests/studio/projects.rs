@@ -149,7 +149,12 @@ fn an_animation_with_a_mistake_in_it_is_never_written_over() {
         .folder
         .write(UNTITLED, "{ \"keys\": [\n{ \"tiem\": 0 }] }");
     studio.assert_refused("patch", strike(), "untitled.json:2:");
-    studio.assert_refused("undo", json!({}), "has been changed since");
+    studio.assert_refused("undo", json!({}), "has a mistake in it");
+    studio.assert_refused(
+        "patch",
+        json!({ "new": true, "with": {}, "output": UNTITLED }),
+        "untitled.json:2:",
+    );
     studio.assert_refused("export", json!({ "dir": "out" }), "untitled.json:2:");
     studio.call("patch", json!({ "new": true, "with": {} }));
     assert_eq!(
@@ -176,9 +181,34 @@ fn a_designed_lash_follows_the_hand_and_the_whip_in_the_same_step() {
     let landing = point(&studio.call("check", json!({}))["landing"]["at"]);
     assert!(landing.distance([0.0, 1.7, 1.3].into()) < 0.1, "{landing}");
 
-    // Mirroring moves the track, and the point would pull it back.
+    // Mirroring takes the whip to the other hand with its track, which the point would pull back.
     studio.call("mirror", json!({}));
-    assert_eq!(studio.folder.json(PROJECT)["lashes"], json!({}));
+    assert_eq!(
+        studio.folder.json(PROJECT)["character"]["holds"]["hand"],
+        "LeftHand"
+    );
+    assert_eq!(studio.folder.json(PROJECT)["lashes"][UNTITLED], json!({}));
+}
+
+#[test]
+fn a_lashs_settings_follow_a_trim_and_a_change_of_speed() {
+    let shapes =
+        |times: &[f64]| Vec::from_iter(times.iter().map(|time| json!({ "time": time, "up": 30 })));
+    let designed =
+        |time: f64| json!({ "rollPower": 2.5, "crackAt": [0, 1.7, 1.3], "throwAt": time });
+    let keyed = |times: &[f64]| json!({ "mode": "keyed", "keys": shapes(times) });
+    for (before, after) in [
+        (designed(0.9), designed(1.3)),
+        (keyed(&[0.1, 0.9, 1.6]), keyed(&[1.3, 2.7])),
+    ] {
+        let mut studio = Studio::new();
+        studio.scene(json!({ "character": { "holds": { "kind": "whip" } } }));
+        studio.call("patch", strike());
+        studio.call("lash", before);
+        studio.call("retime", json!({ "seconds": 4 }));
+        studio.call("trim", json!({ "from": 0.5 }));
+        assert_eq!(studio.folder.json(PROJECT)["lashes"][UNTITLED], after);
+    }
 }
 
 #[test]
@@ -260,4 +290,88 @@ fn the_history_keeps_five_hundred_steps_and_only_their_files() {
             .count(),
         502
     );
+}
+
+#[test]
+fn an_edit_of_the_timing_moves_a_designed_lash_as_the_command_does() {
+    let mut studio = Studio::new();
+    studio.scene(json!({ "character": { "holds": { "kind": "whip" } } }));
+    studio.call("patch", strike());
+    studio.call("lash", json!({}));
+    studio
+        .folder
+        .run(&format!("trim @{UNTITLED} --from 1 -o @expected.json"));
+    studio.call("trim", json!({ "from": 1 }));
+    assert_eq!(
+        studio.folder.text(UNTITLED),
+        studio.folder.text("expected.json")
+    );
+}
+
+#[test]
+fn a_change_to_a_closed_animation_costs_no_step_and_comes_back_with_redo() {
+    let mut studio = Studio::new();
+    let first = studio.files();
+    studio.call("patch", strike());
+    studio.call("patch", json!({ "new": true, "with": { "loop": true } }));
+    studio
+        .folder
+        .write(UNTITLED, studio.folder.text(UNTITLED) + "// a note");
+    let last = studio.files();
+    for (tool, expected) in [("undo", first), ("redo", last)] {
+        (0..2).for_each(|_| drop(studio.call(tool, json!({}))));
+        assert!(studio.files() == expected, "{tool}");
+    }
+}
+
+#[test]
+fn an_output_is_part_of_the_step_and_is_only_ever_an_animations_file() {
+    let mut studio = Studio::new();
+    studio
+        .folder
+        .write("b.json", "{ keys: [{ time: 0, pose: {} }] } // mine");
+    let (before, to) = (
+        studio.files(),
+        |output: &str| json!({ "with": { "loop": true }, "output": output }),
+    );
+    studio.call("patch", to("b.json"));
+    assert_eq!(studio.folder.json(PROJECT)["animation"], "b.json");
+    studio.call("undo", json!({}));
+    assert!(studio.files() == before);
+    for output in [PROJECT, "saves/a.json", "wood.jpg", "a.anim"] {
+        studio.assert_refused("patch", to(output), "animation must be");
+    }
+    studio.assert_refused(
+        "record",
+        json!({ "prop": { "kind": "rope" }, "output": PROJECT }),
+        "a project's own file",
+    );
+}
+
+#[test]
+fn loading_a_save_changes_neither_the_save_nor_an_animation_that_is_closed() {
+    let mut studio = Studio::new();
+    studio.call("save", json!({ "name": "early" }));
+    studio.call("patch", strike());
+    studio.call("patch", json!({ "new": true, "with": {} }));
+    let kept = [UNTITLED, "saves/early.json"];
+    let before = kept.map(|file| studio.folder.text(file));
+    for arguments in [
+        json!({ "name": "early" }),
+        json!({ "animation": "saves/early.json" }),
+    ] {
+        assert_eq!(studio.call("load", arguments)["keys"], 1);
+        studio.call("patch", json!({ "with": { "loop": true } }));
+        assert_eq!(kept.map(|file| studio.folder.text(file)), before);
+    }
+}
+
+#[test]
+fn a_step_that_cant_write_one_of_its_files_writes_none() {
+    let mut studio = Studio::new();
+    let path = studio.folder.path(PROJECT);
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(path, permissions).unwrap();
+    studio.assert_refused("patch", json!({ "new": true, "with": {} }), "read-only");
 }

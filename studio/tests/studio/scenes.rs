@@ -143,7 +143,22 @@ fn each_language_gives_players_the_whole_scene() {
         let kinds = Vec::from_iter(scene.ropes().map(|rope| rope.rope().kind));
         assert_eq!(kinds, [PropKind::Chain, PropKind::Rope, PropKind::Rope]);
 
+        let cy = harness.join("Cy", LinkConditions::LOOPBACK);
         harness.leave(bob);
+        harness.advance(1.0);
+        let di = harness.join("Di", LinkConditions::LOOPBACK);
+        harness.advance(1.0);
+        let places = Vec::from_iter(
+            harness
+                .scene(ada)
+                .players()
+                .iter()
+                .map(|player| player.stance.position.x),
+        );
+        assert_eq!(places, [0.0, -3.0, -1.5], "a newcomer takes the free place");
+        [cy, di]
+            .into_iter()
+            .for_each(|player| harness.leave(player));
         harness.advance(1.0);
         let scene = harness.scene(ada);
         assert_eq!(

@@ -29,3 +29,9 @@ fn players_find_the_crate_the_chain_and_the_flag() {
 fn fifty_edits_are_undone_byte_for_byte_and_a_kill_loses_only_the_drag() {
     in_an_empty_folder("editor-history");
 }
+
+#[test]
+#[ignore = "needs Chromium, npm and scripts/build-web"]
+fn what_is_typed_dragged_or_pasted_goes_where_it_was_meant_to() {
+    in_an_empty_folder("editor-input");
+}

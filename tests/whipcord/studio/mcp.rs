@@ -148,6 +148,12 @@ fn in_a_project_an_agent_edits_the_open_animation_and_shares_its_history() {
     let folder = with_figure();
     let mut agent = Agent::start(folder.path());
     agent.call("import", json!({ "model": "figure.glb", "clip": "Swing" }));
+    agent.assert_refused(
+        "scene",
+        json!({ "with": { "sky": { "hour": 99 } } }),
+        "sky.hour",
+    );
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     agent.assert_refused("picture", json!({}), "the editor is not open");
     agent.call(
         "scene",

@@ -25,9 +25,9 @@ await withPage({}, async (page) => {
   };
   await openEditor(page, join(scratch, 'project'), { width: Number(width), height: Number(height) });
   const key = (time, RightArm, elbow, Spine) => ({ time, pose: { RightArm, RightForeArm: [0, 0, elbow], Spine } });
-  await call('scene', { with: { character: { holds: { kind: 'whip', grip: { pitch: 45 } } }, target: { position: [0, 2.2, 0] } } });
-  await call('patch', { with: { blend: 'smooth', keys: [key(0, [20, 0, 0], 20, [0, 0, 0]), key(0.75, [150, -15, 0], 45, [8, 0, -15]), key(1, [65, 0, 0], 10, [-10, 0, 10]), key(1.75, [45, 0, 0], 15, [-4, 0, 4])] } });
-  const { check } = await call('lash', { crackAt: [0, 2.2, 1.3] });
+  await call('scene', { with: { character: { holds: { kind: 'whip', grip: { pitch: 45 } } }, target: { position: [0, 2.4, 0] } } });
+  await call('patch', { with: { blend: 'smooth', keys: [key(0, [20, 0, 0], 20, [0, 0, 0]), key(0.4, [90, -10, 0], 35, [4, 0, -8]), key(0.75, [135, -15, 0], 35, [8, 0, -15]), key(1, [55, 0, 0], 10, [-10, 0, 10]), key(1.75, [45, 0, 0], 15, [-4, 0, 4])] } });
+  const { check } = await call('lash', { crackAt: [0, 2.4, 1.3] });
   await call('patch', { with: { events: [{ time: check.crack, kind: 'sound', name: 'crack' }] } });
   await page.getByLabel('Events at').waitFor();
   await page.keyboard.press('5');

@@ -218,7 +218,8 @@ pub(super) fn measure(
             .map(|shape| shape.tip().distance(shape.start) / shape.length.max(1e-9)),
     )?;
     let message = format!(
-        "the lash's reach is {reach:.2} of its length, under {REACH_SHARE}: it never straightens; throw harder, leave it more time, or aim it further away"
+        "the lash's reach is {:.2} of its length, under {REACH_SHARE}: it never straightens; throw harder, leave it more time, or aim it further away",
+        (reach * 100.0).floor() / 100.0
     );
     note(reach < REACH_SHARE, Measure::Reach, None, message);
 

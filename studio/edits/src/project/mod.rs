@@ -227,12 +227,12 @@ impl Project {
         Lash::from_settings(self.lash_settings()?, self.character.holds)
     }
 
-    /// Returns a saved project, with this one's lash settings for every animation but the saved one's.
-    pub fn restored(&self, saved: &Self) -> Result<Self> {
-        let lashes = |lashes: &Json| json!({ "lashes": lashes });
+    /// Returns a saved project whose animation is now in `file`. It keeps this one's lash settings for
+    /// every other animation.
+    pub fn restored(&self, saved: &Self, file: &str) -> Result<Self> {
         let merged = saved
-            .patched(lashes(&Json::Null))?
-            .patched(lashes(&self.json["lashes"]))?;
+            .patched(json!({ "animation": file, "lashes": null }))?
+            .patched(json!({ "lashes": self.json["lashes"] }))?;
         match saved.lash_settings() {
             settings if settings == merged.lash_settings() => Ok(merged),
             settings => merged.with_lash_settings(settings.cloned().unwrap_or_default()),

@@ -63,8 +63,8 @@ impl Project {
         if !path(&animation)?.to_lowercase().ends_with(".json") {
             return Err(animation.out_of_range("the path of a .json file"));
         }
-        if path(&animation)?.eq_ignore_ascii_case(FILE) {
-            return Err(animation.out_of_range("an animation's file"));
+        if path(&animation)?.eq_ignore_ascii_case(FILE) || path(&animation)?.starts_with("saves/") {
+            return Err(animation.out_of_range("an animation's file outside the folder saves"));
         }
         Ok(Self {
             json: reader.value().to_json()?,
@@ -122,7 +122,9 @@ fn path(reader: &Reader) -> Result<String> {
     let path = reader.label(PATH_BYTES)?;
     let is_plain = |part: &str| !part.starts_with('.') && !part.contains('\\');
     if !is_relative_path(path) || !path.split('/').all(is_plain) {
-        return Err(reader.wrong_type("a path within the project's folder, with forward slashes"));
+        return Err(reader.wrong_type(
+            "a path within the project's folder, with forward slashes, no colon and no hidden name",
+        ));
     }
     Ok(path.into())
 }
@@ -155,6 +157,17 @@ fn sky(reader: &Reader) -> Result<(Option<f64>, DVec3)> {
 fn character(reader: &Reader) -> Result<Character> {
     let fields = reader.object(["model", "base", "idle", "walk", "run", "wears", "holds"])?;
     let wears = |wears: &Reader| wears.list(0..=ranges::MAX_WORN, "files", path);
+    let given_without_model = |&name: &&'static str| {
+        fields.field(name).given().is_some() && fields.field("model").given().is_none()
+    };
+    if let Some(name) = ["base", "idle", "walk", "run"]
+        .into_iter()
+        .find(given_without_model)
+    {
+        return Err(fields
+            .field(name)
+            .out_of_range("left out while the character has no model"));
+    }
     Ok(Character {
         model: fields.optional("model", path)?,
         base: fields.optional("base", path)?,

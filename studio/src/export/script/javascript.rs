@@ -22,10 +22,14 @@ function stage(list, name, make) {
   console.log(`staged ${JSON.stringify([list, name, result])}`);
 }
 
+// An animal's clip plays on its own model, which wears and holds nothing.
+const isAnimal = Boolean(CLIP?.animalScale);
+
 function playClip(character) {
+  if (isAnimal) character.setModel(CLIP.model, { scale: CLIP.animalScale });
   const play = () => character.playAnimation(CLIP.name, { loop: true, fade: 0 });
   try {
-    if (SCENE.model) character.setModel(SCENE.model, { base: CLIP.model });
+    if (SCENE.model && !isAnimal) character.setModel(SCENE.model, { base: CLIP.model });
     if (play()) return;
   } catch {
     // A clip that doesn't suit the character is shown on its own model.
@@ -40,15 +44,18 @@ kcds.core.Events.on('playerCommand', () => {
   const character = kcds.characters.Npc.create({ position: { x: 0, y: 0, z: 0 }, frozen: true });
   stage('characters', 'character', () => character);
   if (SCENE.target) stage('characters', 'target', () => kcds.characters.Npc.create(SCENE.target));
-  stage('characters', 'The character', () => {
+  stage('characters', isAnimal ? 'animal' : 'The character', () => {
+    if (isAnimal) return character;
     if (SCENE.base) kcds.characters.Animations.defineBase(BASE, SCENE.base);
     dress(character);
   });
   if (CLIP) stage('clips', CLIP.name, () => playClip(character));
   for (const object of SCENE.objects) {
-    stage('objects', object.name, () => (object.joint ? holdObject(object, character) : placeObject(object)));
+    if (!isAnimal || !object.joint) stage('objects', object.name, () => (object.joint ? holdObject(object, character) : placeObject(object)));
   }
-  for (const rope of SCENE.ropes) stage('ropes', rope.name, () => tieRope(rope, character));
+  for (const rope of SCENE.ropes) {
+    if (!isAnimal || !(rope.from.joint || rope.to?.joint)) stage('ropes', rope.name, () => tieRope(rope, character));
+  }
 });
 "#;
 
@@ -208,10 +215,24 @@ kcds.core.Events.on('playerDisconnect', (player) => {
   heldRopes.delete(player);
 });
 "#,
-    take_place: "  // The first player stands where the character did, and the others in a row to the left.
-  player.teleport({ x: -1.5 * (welcomed.size - 1), y: 0, z: 0 });
+    places: "
+// The first player stands where the character did, and the others in a row to the left.
+const places = new Map«<Whipcord.Player, number>»();
+
+function takePlace(player«: Whipcord.Player»)«: void» {
+  const taken = new Set(places.values());
+  let place = 0;
+  while (taken.has(place)) place++;
+  places.set(player, place);
+  player.teleport({ x: -1.5 * place, y: 0, z: 0 });
   player.heading = 0;
+}
+
+kcds.core.Events.on('playerDisconnect', (player) => {
+  places.delete(player);
+});
 ",
+    take_place: "  takePlace(player);\n",
     equip: "  equip(player);\n",
     finish_mesh: "  finish(meshes.get(player)«!».prop, SCENE.objects.find((object) => object.keyed)«!»);\n",
     welcome: [

@@ -170,13 +170,25 @@ kcds.core.Events.on("playerDisconnect", function(player)
   heldRopes[player] = nil
 end)
 "#,
-    take_place:
-        "  -- The first player stands where the character did, and the others in a row to the left.
-  local others = -1
-  for _ in pairs(welcomed) do others = others + 1 end
-  player:teleport({ x = -1.5 * others, y = 0, z = 0 })
+    places: r#"
+-- The first player stands where the character did, and the others in a row to the left.
+local standing = {}
+
+local function takePlace(player)
+  local place = 0
+  while standing[place] do place = place + 1 end
+  standing[place] = player
+  player:teleport({ x = -1.5 * place, y = 0, z = 0 })
   player.heading = 0
-",
+end
+
+kcds.core.Events.on("playerDisconnect", function(player)
+  for place, other in pairs(standing) do
+    if other == player then standing[place] = nil end
+  end
+end)
+"#,
+    take_place: "  takePlace(player)\n",
     equip: "  equip(player)\n",
     finish_mesh: "  for _, object in ipairs(SCENE.objects) do
     if object.keyed then finish(meshes[player].prop, object) end

@@ -47,6 +47,7 @@ pub(super) struct Dialect {
     /// The functions that make a scene's things, and the code that calls them.
     scene: &'static str,
     build_scene: &'static str,
+    places: &'static str,
     take_place: &'static str,
     equip: &'static str,
     finish_mesh: &'static str,
@@ -132,6 +133,7 @@ impl Script<'_> {
             ),
             (scene.is_some(), dialect.scene),
             (scene.is_some(), dialect.build_scene),
+            (has_things && plays, dialect.places),
             (true, dialect.welcome[0]),
             (has_things && plays, dialect.take_place),
             (scene.is_some(), dialect.equip),

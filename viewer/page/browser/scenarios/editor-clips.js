@@ -55,5 +55,10 @@ export default async (page, scratch) => {
   await page.keyboard.press('5');
   await page.keyboard.press('Space');
   await moves();
+
+  await drop(page, resolve('../../../shared/gltf/Fox.glb'));
+  await press(page, 'Walk', 'option');
+  await eventually('the fox', async () => (await page.evaluate(() => window.skinFile)) === 'stream/models/Fox.glb');
+  assert.equal(await named(page, 'Import to keys').count(), 0);
   await assertNoError(page);
 };

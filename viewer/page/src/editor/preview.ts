@@ -53,7 +53,7 @@ const command = <T>(json: object): T => call(Channel.json, encoder.encode(JSON.s
 
 export const preview = {
   show: (project: Project, animation: Animation | null): { rows: [string, number[]][] } => command({ type: 'document', project, animation }),
-  draft: (change: Change | null): { project: Project } => command({ type: 'draft', tool: change?.tool, arguments: change?.arguments }),
+  draft: (change: Change | null): { project: Project; key: Key } => command({ type: 'draft', tool: change?.tool, arguments: change?.arguments }),
   seek: (time: number, speed: number): void => command({ type: 'seek', time, speed }),
   load: (stage: ArrayBuffer): { ids: Ids; problems: string[] } => call(Channel.stage, new Uint8Array(stage)),
   addFile: (path: string, bytes: ArrayBuffer): void => call(Channel.file, encoder.encode(`${path}\n`), new Uint8Array(bytes)),

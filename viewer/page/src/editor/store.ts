@@ -36,6 +36,8 @@ export const isExporting = signal(false);
 /** The model whose clips are listed, and the clip that plays in place of the animation. */
 export const library = signal<string | null>(null);
 export const browsedClip = signal<Clip | null>(null);
+/** Whether that clip's model is not a humanoid. */
+export const isAnimalClip = signal(false);
 export const test = signal<'swing' | 'drop' | null>(null);
 
 export const time = signal(0);
@@ -84,5 +86,5 @@ export function setMode(next: Mode): void {
 
 export function select(next: Selection | null): void {
   if (next?.kind === 'joint') setMode('Bones');
-  [selection.value, selectedKeys.value] = [next, []];
+  [selection.value, selectedKeys.value, test.value] = [next, [], null];
 }

@@ -1,7 +1,7 @@
 // Adds, renames, copies and deletes the things in the scene.
 import type { Triple } from 'whipcord-client';
 import { changeHeld, changeScene, commit } from './changes';
-import { TARGET_PLACE, project, round, select, selectedObject, selectedRope, selection, stemOf } from './store';
+import { TARGET_PLACE, held, project, round, select, selectedObject, selectedRope, selection, stemOf } from './store';
 import type { Held, RopeEnd, SceneObject, SceneRope } from './types';
 
 const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
@@ -22,7 +22,7 @@ function freePlace(height: number): Triple {
 }
 
 export function hold(kind: Held['kind']): void {
-  void commit(changeHeld(`Add a ${kind}`, { kind, segments: null, length: null }));
+  if (held.value?.kind !== kind) void commit(changeHeld(`Add a ${kind}`, { kind, segments: null, length: null }));
   select({ kind: 'held' });
 }
 
@@ -60,6 +60,9 @@ function retied(object: string, change: (end: 'from' | 'to') => RopeEnd | null):
   return tied.length > 0 ? { ropes: Object.fromEntries(tied) } : {};
 }
 
+/** Returns the patch of the ropes that lets go of an object. A first end stays pinned where the object stood. */
+export const untied = (name: string, object: SceneObject): object => retied(name, (end) => (end === 'from' ? (object.position ?? [0, 0, 0]) : null));
+
 export function rename(to: string): void {
   const [name, thing] = selectedObject.value ?? selectedRope.value ?? [];
   if (name === undefined || to.trim() === '' || to === name) return;
@@ -83,8 +86,7 @@ export function deleteSelection(): void {
   const own = selection.value;
   if (selectedObject.value) {
     const [name, object] = selectedObject.value;
-    const position = object.position ?? [0, 0, 0];
-    void commit(changeScene(`Delete ${name}`, { objects: { [name]: null }, ...retied(name, (end) => (end === 'from' ? position : null)) }));
+    void commit(changeScene(`Delete ${name}`, { objects: { [name]: null }, ...untied(name, object) }));
   } else if (own?.kind === 'rope') void commit(changeScene(`Delete ${own.name}`, { ropes: { [own.name]: null } }));
   else if (own?.kind === 'held') void commit(changeHeld('Empty the hand', null));
   else if (own?.kind === 'target') void commit(changeScene('Delete the target', { target: null }));

@@ -70,6 +70,7 @@ export interface Key {
   pose: Record<string, Triple>;
   lift?: number;
   prop?: Record<string, number | string>;
+  lash?: unknown;
   mesh?: { at: Triple; turn: Triple };
 }
 

@@ -71,8 +71,17 @@ export function Toggle({ label, value, change }: { label: string; value: boolean
 }
 
 export function TextField({ label, value, change }: { label: string; value: string; change: (text: string) => void }): JSX.Element {
-  const onKeyDown = ({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLInputElement }): unknown => key === 'Enter' && currentTarget.blur();
-  return <Row label={label}><input key={value} aria-label={label} defaultValue={value} onKeyDown={onKeyDown} onChange={({ currentTarget }) => change(currentTarget.value)} /></Row>;
+  const onKeyDown = ({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLInputElement }): void => {
+    if (key === 'Escape') currentTarget.value = value;
+    if (key === 'Enter' || key === 'Escape') currentTarget.blur();
+  };
+  const onChange = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+    const text = currentTarget.value;
+    // A text that is taken comes back as the value, so one that is refused doesn't stay.
+    currentTarget.value = value;
+    change(text);
+  };
+  return <Row label={label}><input key={value} aria-label={label} defaultValue={value} onKeyDown={onKeyDown} onChange={onChange} /></Row>;
 }
 
 /** A button that makes a change. */

@@ -47,7 +47,6 @@ export function NumberBox({ label, value, step, limits, placeholder, change, cle
     const box = down.currentTarget;
     if (down.button !== 0 || document.activeElement === box) return;
     down.preventDefault();
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     box.setPointerCapture(down.pointerId);
     box.onpointermove = ({ x, shiftKey }) => {
       if (dragged.value === null && Math.abs(x - down.x) < CLICK_PIXELS) return;
@@ -55,12 +54,24 @@ export function NumberBox({ label, value, step, limits, placeholder, change, cle
       const made = change(dragged.value);
       if (made) draft(made);
     };
+    const end = (): void => {
+      box.onpointermove = box.onlostpointercapture = dragged.value = null;
+      removeEventListener('keydown', onKey, true);
+    };
+    // No shortcut runs during the drag, since one could take this box away.
+    const onKey = (event: KeyboardEvent): void => {
+      event.stopPropagation();
+      if (event.key !== 'Escape') return;
+      end();
+      if (value !== undefined) change(value);
+      draft(null);
+    };
+    addEventListener('keydown', onKey, true);
     box.onlostpointercapture = () => {
-      box.onpointermove = box.onlostpointercapture = null;
       if (dragged.value === null) box.select();
       else make(change(dragged.value));
       if (dragged.value === null) box.focus();
-      dragged.value = null;
+      end();
     };
   };
 
@@ -81,6 +92,7 @@ export function NumberBox({ label, value, step, limits, placeholder, change, cle
       <input
         aria-label={label}
         inputMode="decimal"
+        data-typed={String(typed.value !== null)}
         placeholder={placeholder}
         value={typed.value ?? (shown === undefined ? '' : String(round(shown)))}
         onInput={({ currentTarget }) => (typed.value = currentTarget.value)}

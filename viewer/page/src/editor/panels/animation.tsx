@@ -8,17 +8,14 @@ import { browsedClip, fileName, length, project, setup } from '../store';
 import { Clips } from './clips';
 import { Events } from './events';
 
-function Timing(): JSX.Element {
+function Trim(): JSX.Element {
   const [from, to, { time }] = [useSignal(0), useSignal(length.value), setup.value.ranges];
   return (
-    <>
-      <Row label="Keep">
-        <NumberBox label="Trim from" step={0.02} limits={time} value={from.value} change={(value) => void (from.value = value)} />
-        <NumberBox label="Trim to" step={0.02} limits={time} value={to.value} change={(value) => void (to.value = value)} />
-        <Action change={() => callTool('trim', 'Trim', { from: from.value, to: to.value })}>Trim</Action>
-      </Row>
-      <NumberField label="Seconds" hint="Makes it slower or faster" step={0.02} limits={{ ...time, min: 0.02 }} value={length.value} change={(seconds) => callTool('retime', 'Retime', { seconds })} />
-    </>
+    <Row label="Keep">
+      <NumberBox label="Trim from" step={0.02} limits={time} value={from.value} change={(value) => void (from.value = value)} />
+      <NumberBox label="Trim to" step={0.02} limits={time} value={to.value} change={(value) => void (to.value = value)} />
+      <Action change={() => callTool('trim', 'Trim', { from: from.value, to: to.value })}>Trim</Action>
+    </Row>
   );
 }
 
@@ -29,7 +26,8 @@ export function AnimationMode(): JSX.Element {
       {!browsedClip.value && (
         <>
           <Section title={fileName(project.value.animation)}>
-            <Timing key={length.value} />
+            <Trim key={length.value} />
+            <NumberField label="Seconds" hint="Makes it slower or faster" step={0.02} limits={{ ...setup.value.ranges.time, min: 0.02 }} value={length.value} change={(seconds) => callTool('retime', 'Retime', { seconds })} />
             <Buttons>
               <Action change={() => callTool('loop', 'Bake a loop')}>Bake a loop</Action>
               <Action change={() => callTool('mirror', 'Mirror the animation')}>Mirror</Action>

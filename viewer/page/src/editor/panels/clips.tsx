@@ -1,16 +1,18 @@
 // Lists a model's clips, plays them, and imports one to keys.
-import { signal } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { callTool, changeScene, commit } from '../changes';
 import { Action, Buttons, ChoiceField, Hint, Row, Section } from '../controls/fields';
 import { browse } from '../files';
 import { seek } from '../playback';
-import { browsedClip, fileName, filesOf, library, project } from '../store';
+import { browsedClip, fileName, filesOf, isAnimalClip, library, project } from '../store';
 import type { Change, Clip } from '../types';
 import { CharacterModel } from './props';
 
 const ROLES = ['idle', 'walk', 'run'] as const;
 const search = signal('');
+// Words that were meant for one model's clips would hide another's.
+effect(() => void (library.value, (search.value = '')));
 
 function play(clip: Clip): void {
   browsedClip.value = clip;
@@ -27,7 +29,8 @@ function useAs(role: (typeof ROLES)[number], { model, name }: Clip): Change {
   const character = project.value.character ?? {};
   // A base has the clips of one file, so those that were chosen from another can't stay.
   const others = (character.base ?? character.model) === model ? {} : { idle: null, walk: null, run: null };
-  return changeScene(`Use ${name} as the ${role}`, { character: { ...others, model: character.model ?? model, base: model, [role]: name } });
+  const body = isAnimalClip.value ? { model, wears: null } : { model: character.model ?? model };
+  return changeScene(`Use ${name} as the ${role}`, { character: { ...others, ...body, base: model, [role]: name } });
 }
 
 export function Clips(): JSX.Element {
@@ -45,12 +48,9 @@ export function Clips(): JSX.Element {
       <div class="list" role="listbox" aria-label="Clips">
         {found.map((name) => <button key={name} role="option" aria-selected={clip?.model === file.path && clip.name === name} onClick={() => play({ model: file.path, name })}>{name}</button>)}
       </div>
-      {clip && (
-        <Buttons>
-          <button class="primary" onClick={() => void importClip(clip)}>Import to keys</button>
-          {ROLES.map((role) => <Action key={role} change={() => useAs(role, clip)}>As {role}</Action>)}
-        </Buttons>
-      )}
+      {clip && isAnimalClip.value && <Hint>This model is not recognised as a humanoid, so its clips play only on itself.</Hint>}
+      {clip && !isAnimalClip.value && <Buttons><button class="primary" onClick={() => void importClip(clip)}>Import to keys</button></Buttons>}
+      {clip && <Buttons>{ROLES.map((role) => <Action key={role} change={() => useAs(role, clip)}>As {role}</Action>)}</Buttons>}
       {ROLES.map((role) => character?.[role] && (
         <Row key={role} label={`The ${role}`}><span class="value">{character[role]}</span><Action change={() => changeScene(`Clear the ${role}`, { character: { [role]: null } })}>Clear</Action></Row>
       ))}

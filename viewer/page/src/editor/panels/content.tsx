@@ -24,7 +24,7 @@ export function Content(): JSX.Element {
   const onChange = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => void addFiles([...(currentTarget.files ?? [])]).then(() => (currentTarget.value = ''));
   return (
     <div class="tiles">
-      <label class="tile add"><span>Add files…</span><small>or drop them on the page</small><input type="file" multiple onChange={onChange} /></label>
+      <label class="tile add"><span>Add files…</span><small>or drop them here</small><input type="file" multiple onChange={onChange} /></label>
       {state.value.files.content.map((file) => <Tile key={file.path} {...file} />)}
     </div>
   );

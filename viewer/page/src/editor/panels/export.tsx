@@ -29,7 +29,7 @@ export function ExportDialog(): JSX.Element | null {
     <dialog aria-label="Export" ref={(dialog) => void (dialog && !dialog.open && dialog.showModal())} onClose={close}>
       <form onSubmit={(event) => void write(event)}>
         <h2>Export a resource</h2>
-        <Row label="Name"><input aria-label="The resource’s name" required pattern="[^\/\\]+" value={name.value} onInput={({ currentTarget }) => (name.value = currentTarget.value)} /></Row>
+        <Row label="Name"><input aria-label="The resource’s name" required pattern="[^.\/\\][^\/\\]*" title="A folder’s name, which doesn’t start with a dot" value={name.value} onInput={({ currentTarget }) => (name.value = currentTarget.value)} /></Row>
         <ChoiceField label="Language" value={language.value} options={[['javascript', 'JavaScript'], ['typescript', 'TypeScript'], ['lua', 'Lua']]} change={(own) => void (language.value = own)} />
         {toggle('upperBody', 'Play only the upper body, so that players can walk')}
         {toggle('once', 'Play it once, and not again after each pause')}

@@ -1,7 +1,7 @@
 // The timeline's rows of diamonds: selecting keys, and dragging them.
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { SHAPES, isSameKey, lashShapes, moveKeys } from '../keys';
+import { SHAPES, chosenKeys, isSameKey, moveKeys, timesOf } from '../keys';
 import { seek } from '../playback';
 import { animation, isSelected, jointNames, round, rows, select, selectedKeys } from '../store';
 import type { KeyPart } from '../types';
@@ -25,13 +25,12 @@ const shift = signal(0);
 const box = signal<{ left: number; top: number; width: number; height: number } | null>(null);
 
 function rowsOf(): Row[] {
-  const [own, shapes] = [animation.value, lashShapes()];
-  const timesOf = (part: string): number[] => rows.value.find(([name]) => name === part)?.[1] ?? [];
+  const [own, shapes] = [animation.value, timesOf(SHAPES)];
   const parts = Object.entries(PARTS).map(([part, words]): Row => ({ part, words, times: timesOf(part) }));
-  if (shapes.length > 0) parts[0] = { part: SHAPES, words: 'Lash', times: shapes.map(({ time }) => time) };
+  if (shapes.length > 0) parts[0] = { part: SHAPES, words: 'Lash', times: shapes };
   return [
-    { words: 'All keys', times: own?.keys.map(({ time }) => time) ?? [] },
-    { part: 'events', words: 'Events', times: [...new Set(own?.events?.map(({ time }) => time))] },
+    { words: 'All keys', times: timesOf() },
+    { part: 'events', words: 'Events', times: timesOf('events') },
     ...parts.filter(({ times, words }) => times.length > 0 || (words === 'Lash' && own?.lashTrack)),
     ...rows.value.filter(([name]) => !Object.hasOwn(PARTS, name)).map(([part, times]) => ({ part, words: part === 'lift' ? 'Lift' : part, times })),
   ];
@@ -55,6 +54,7 @@ function follow(down: PointerEvent, element: HTMLElement, move: (event: PointerE
 
 function grab(down: PointerEvent & { currentTarget: HTMLElement }, key: KeyPart, seconds: number): void {
   down.stopPropagation();
+  selectedKeys.value = chosenKeys();
   const others = selectedKeys.value.filter((own) => !isSameKey(own, key));
   const wasSelected = others.length < selectedKeys.value.length;
   if (down.shiftKey) return selectKeys(wasSelected ? others : [...others, key]);

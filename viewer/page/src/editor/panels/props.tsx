@@ -4,7 +4,7 @@ import type { Triple } from 'whipcord-client';
 import { changeHeld, changeKey, changeObject, changeRope, changeScene } from '../changes';
 import { Action, Buttons, ChoiceField, FileField, Hint, NumberField, Row, Section, TextField, Toggle, VectorField, wordsOf } from '../controls/fields';
 import { TARGET_PLACE, fileName, held, jointNames, project, selectedObject, selectedRope, selection, setup, shownHeld, shownKey } from '../store';
-import { addFlag, addModel, addRope, addShape, addTarget, deleteSelection, duplicate, hold, rename } from '../things';
+import { addFlag, addModel, addRope, addShape, addTarget, deleteSelection, duplicate, hold, rename, untied } from '../things';
 import type { Held, SceneObject, SceneRope } from '../types';
 
 const ZERO: Triple = [0, 0, 0];
@@ -73,7 +73,7 @@ function ObjectFields({ name, object }: { name: string; object: SceneObject }): 
         label="Held by"
         value={object.joint ? `joint:${object.joint}` : object.keyed ? 'keys' : ''}
         options={[['', 'Nothing'], ['keys', 'The mesh keys'], ...joints()]}
-        change={(chosen) => changeObject(name, 'Attach', anchor(chosen))}
+        change={(chosen) => changeScene(`Attach ${name}`, { objects: { [name]: anchor(chosen) }, ...(chosen ? untied(name, object) : {}) })}
       />
       <Placement name={name} object={object} />
       <VectorField label="Scale" step={0.02} limits={setup.value.ranges.scale} value={object.scale ?? [1, 1, 1]} change={(scale) => changeObject(name, 'Scale', { scale })} />

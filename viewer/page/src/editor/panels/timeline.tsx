@@ -4,13 +4,13 @@ import type { JSX } from 'preact';
 import { changeAnimation } from '../changes';
 import { Choice, Toggle } from '../controls/fields';
 import { NumberBox } from '../controls/number';
-import { isAt } from '../keys';
+import { isAt, timesOf } from '../keys';
 import { jumpToKey, seek, step, togglePlay } from '../playback';
 import { animation, browsedClip, isPlaying, length, project, round, setup, speed, state, time } from '../store';
 import { KeyRows, type Scale } from './key-rows';
 
-/** The playhead jumps to a key that is within this many pixels. */
-const MAGNET_PIXELS = 5;
+/** The playhead jumps to a key or a label that is within this many pixels. */
+const MAGNET_PIXELS = 7;
 /** There is always room after the last key, where the next can go. */
 const span = computed(() => Math.max(2, Math.ceil(2 * (length.value * 1.1 + 0.4)) / 2, Math.ceil(isPlaying.value ? 0 : time.value)));
 
@@ -23,7 +23,7 @@ function Clock(): JSX.Element {
 }
 
 function Transport(): JSX.Element {
-  const own = animation.value;
+  const own = browsedClip.value ? null : animation.value;
   const setSpeed = (chosen: string): void => {
     speed.value = Number(chosen);
     seek(time.value, isPlaying.value);
@@ -51,10 +51,10 @@ function Findings(): JSX.Element | null {
   const { check, hit } = state.value;
   if (!check?.landing || browsedClip.value) return null;
   const [x, y, z] = check.landing.at;
-  const verdict = project.value.target && (hit === null ? <b class="miss"> It misses the target.</b> : <b class="hit"> It hits the target at {round(hit, 2)} s.</b>);
+  const verdict = project.value.target && (hit === null ? <b class="miss">It misses the target. </b> : <b class="hit">It hits the target. </b>);
   return (
     <button class="findings" title={check.landing.message} onClick={() => seek(check.crack ?? 0)}>
-      Cracks at {round(check.crack ?? 0, 2)} s, {round(y, 1)} m ahead, {round(Math.abs(x), 1)} m {x < 0 ? 'left' : 'right'}, {round(z, 1)} m up.{verdict}
+      {verdict}It lands {round(Math.abs(y), 1)} m {y < 0 ? 'behind' : 'ahead'}, {round(Math.abs(x), 1)} m {x < 0 ? 'left' : 'right'}, {round(z, 1)} m up.
     </button>
   );
 }
@@ -67,8 +67,8 @@ function Ruler({ percent }: Scale): JSX.Element {
     if (!ruler.hasPointerCapture(event.pointerId)) return;
     const { left, width } = ruler.getBoundingClientRect();
     const at = span.value * Math.min(Math.max((event.x - left) / width, 0), 1);
-    const near = animation.value?.keys.find((key) => (Math.abs(key.time - at) / span.value) * width < MAGNET_PIXELS && !browsedClip.value);
-    const wanted = near?.time ?? round(at, 2);
+    const stops = [...(browsedClip.value ? [] : timesOf()), round(Math.round(at / gap) * gap, 2)];
+    const wanted = stops.find((own) => (Math.abs(own - at) / span.value) * width < MAGNET_PIXELS) ?? round(at, 2);
     if (isPlaying.value || !isAt(wanted, time.value)) seek(wanted);
   };
   const check = browsedClip.value ? null : state.value.check;

@@ -20,11 +20,11 @@ export class EditorCamera {
 
   constructor(area: HTMLElement, private readonly onChange: () => void) {
     this.lens.up.copy(UP);
-    this.lens.position.set(4.1, 3.7, 2.1);
+    this.lens.position.set(4.3, 3.1, 2);
     this.orbit = new OrbitControls(this.lens, area);
     // The left button orbits too, for those who have no middle one. With Shift, either pans.
     Object.assign(this.orbit, { mouseButtons: { LEFT: MOUSE.ROTATE, MIDDLE: MOUSE.ROTATE }, minDistance: 0.2, maxDistance: 400 });
-    this.orbit.target.set(0, 0.4, 1.15);
+    this.orbit.target.set(0, 0.5, 1.2);
     this.orbit.addEventListener('change', onChange);
     this.orbit.update();
 

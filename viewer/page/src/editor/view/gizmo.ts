@@ -155,7 +155,9 @@ export class Gizmo {
           hasMoved = true;
           this.grab(handle);
         }
-        this.show(handle.move?.(pointAt(event).sub(start)));
+        const to = pointAt(event).sub(start).add(handle.position);
+        if (snaps.peek() !== event.ctrlKey) to.divideScalar(SNAPS.translationSnap).round().multiplyScalar(SNAPS.translationSnap);
+        this.show(handle.move?.(to.sub(handle.position)));
       };
     };
     dot.onlostpointercapture = () => {

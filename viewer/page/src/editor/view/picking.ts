@@ -37,7 +37,7 @@ export class Things {
     else if (selection.kind !== 'sky') {
       const joints = pointsOf(this.figure(selection.kind === 'target' ? 'target' : 'character')?.joints ?? new Float32Array(), JOINT_NUMBERS);
       const own = selection.kind === 'joint' ? joints.filter((_, index) => this.skeleton.joints[index]?.name === selection.name) : joints;
-      box.setFromPoints(own).expandByScalar(0.2);
+      box.setFromPoints(own).expandByScalar(selection.kind === 'joint' ? 0.2 : 0.5);
     }
     return box.isEmpty() ? undefined : box;
   }

@@ -130,7 +130,7 @@ export class Viewport {
     store.pending.value++;
     try {
       const { ids, problems } = preview.load(await (await post('stage', request)).arrayBuffer());
-      [this.ids, store.stageProblems.value] = [ids, problems];
+      [this.ids, store.stageProblems.value, store.isAnimalClip.value] = [ids, problems, 'animal' in ids.characters];
     } catch (error) {
       store.stageProblems.value = [messageOf(error)];
     }
@@ -146,7 +146,6 @@ export class Viewport {
   }
 
   private watchClick(down: PointerEvent): void {
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     const onUp = (up: PointerEvent): void => {
       const isClick = down.button === 0 && Math.hypot(up.x - down.x, up.y - down.y) < CLICK_PIXELS;
       if (isClick && !this.gizmo.isDragging) store.select(this.things?.pick(this.rayAt(up)) ?? null);
