@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 use whipcord_motion::{Animation, Key, Skeleton};
 use whipcord_scripting_values::Value;
 use whipcord_scripting_values::read::{self, Reader};
+use whipcord_studio_edits::lash::Method;
 use whipcord_studio_edits::project::Project;
 use whipcord_studio_edits::{Edit, Error, Patch, Reach, Turn};
 
@@ -58,10 +59,11 @@ impl Document {
             "reach" => Box::new(Reach::deserialize(arguments).map_err(invalid)?),
             "lash" => {
                 let project = self.project.with_lash_settings(arguments)?;
-                let made = project
-                    .lash()
-                    .map(|lash| lash?.apply(&self.animation, skeleton))
-                    .transpose()?;
+                let mut lash = project.lash().transpose()?;
+                if let Some(Method::Designed(design)) = lash.as_mut().map(|lash| &mut lash.method) {
+                    design.is_draft = true;
+                }
+                let made = lash.map(|lash| lash.apply(&self.animation, skeleton)).transpose()?;
                 let animation = made.map_or_else(|| self.animation.clone(), |made| made.animation);
                 return Ok(Self { project, animation });
             }

@@ -49,6 +49,9 @@ pub struct Design {
     /// The point that the lash cracks on, as metres right, ahead and up from the floor between the feet
     #[schemars(inner(range(min = -1000, max = 1000)), extend("x-placeholder" = "X,Y,Z"))]
     pub crack_at: Option<[f64; 3]>,
+    /// Leaves out the corrections of the aim, which take most of the time, while the point is dragged.
+    #[serde(skip)]
+    pub is_draft: bool,
     /// The time for one piece to swing over
     #[schemars(range(min = 0.01, max = 2), extend("x-placeholder" = "SECONDS"))]
     pub turn_seconds: f64,
@@ -98,6 +101,7 @@ impl Default for Design {
         Self {
             throw_at: None,
             throw_toward: None,
+            is_draft: false,
             crack_at: None,
             turn_seconds: 0.1,
             roll_after: 0.1,
@@ -155,6 +159,10 @@ impl Design {
             Some(_) => {}
         }
         let track = match self.crack_at {
+            Some(point) if self.is_draft => {
+                rolls.iter_mut().for_each(|roll| roll.aim_at(point.into(), path));
+                self.follow(&rolls, path)
+            }
             Some(point) => self.aimed(point.into(), &mut rolls, path, warnings),
             None => self.follow(&rolls, path),
         };
