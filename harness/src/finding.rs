@@ -58,7 +58,15 @@ impl Finding {
     }
 
     /// Converts a script's fault to a finding, resolving its trace to the resources' files.
-    pub(crate) fn of_fault(fault: Fault, resources: &[LoadedResource]) -> Self {
+    pub(crate) fn of_fault(mut fault: Fault, resources: &[LoadedResource]) -> Self {
+        // A compiler's place ends with a column, for which a finding has no field.
+        if let Some(first) = fault.trace.first_mut()
+            && let [column, line, _] = first.clone().rsplitn(3, ':').collect::<Vec<_>>()[..]
+            && column.parse::<u32>().and(line.parse::<u32>()).is_ok()
+        {
+            first.truncate(first.len() - column.len() - 1);
+            fault.message.insert_str(0, &format!("column {column}: "));
+        }
         let home = resources
             .iter()
             .find(|resource| resource.name == fault.resource)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tempfile::TempDir;
@@ -266,7 +267,12 @@ impl Harness {
             && self.client(id).session.closed().is_none()
             && self.now < asked + 60.0
         {
-            self.advance(0.01);
+            // A join that takes longer than its link explains is waiting for a script.
+            if self.now < asked + 1.0 + 10.0 * link.delay {
+                self.advance(0.01);
+            } else {
+                self.wait(0.01);
+            }
         }
         id
     }
@@ -307,6 +313,9 @@ impl Harness {
     pub fn advance(&mut self, seconds: f64) {
         let end = self.now + seconds;
         loop {
+            if self.scripts.wait_for_runtimes(Duration::ZERO) == Some(true) {
+                self.hub.queue_input(Input::Wake);
+            }
             while self.deliver() | self.run_server() | self.run_clients() {}
             let clients = self
                 .clients
@@ -356,7 +365,20 @@ impl Harness {
     pub fn finish_starting(&mut self) {
         let asked = self.now;
         while !self.hub.is_settled() && self.now < asked + 600.0 {
-            self.advance(0.05);
+            self.wait(0.05);
+        }
+    }
+
+    /// Like [`advance`](Self::advance), but in real time while a C# or Node.js resource runs, since
+    /// that may be waiting for the outside world. It returns early when one of them has had work.
+    pub fn wait(&mut self, seconds: f64) {
+        let began = Instant::now();
+        match self
+            .scripts
+            .wait_for_runtimes(Duration::from_secs_f64(seconds))
+        {
+            Some(true) => self.advance(began.elapsed().as_secs_f64().min(seconds)),
+            _ => self.advance(seconds),
         }
     }
 

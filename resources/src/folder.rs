@@ -154,6 +154,9 @@ impl ServerFolder {
             self.extra_settings.edition,
             &self.origins,
         );
+        for resource in &mut loaded.resources {
+            resource.is_trusted = self.extra_settings.trusts(&resource.name);
+        }
         let (sections, file) = (&self.extra_settings.config, self.root.join(SETTINGS_FILE));
         loaded
             .problems

@@ -42,6 +42,7 @@ mod modules;
 pub mod private_file;
 mod problem;
 mod resource;
+mod runtime;
 mod scan;
 pub mod sealed;
 mod serde_path;
@@ -58,7 +59,7 @@ pub use edition::{Difference, Edition};
 pub use engine::JsEngine;
 pub use folder::{OpenError, ServerFolder, SkeletonFile};
 pub use javascript::{
-    Callee, Column, CompiledModule, JAVASCRIPT_EXTENSIONS, SourceMap, SourceMapLink,
+    Callee, Column, CompiledModule, JAVASCRIPT_EXTENSIONS, SourceMap, SourceMapLink, syntax_error,
 };
 pub use listing::is_skipped_name;
 pub use manifest::manifest_schema;
@@ -70,6 +71,7 @@ pub use problem::{Problem, Severity};
 pub use resource::{
     ClientFile, Dependency, ErrorBehavior, Language, LoadedResource, Resource, Script, Scripts,
 };
+pub use runtime::Runtime;
 pub use scan::Loaded;
 pub use settings::{
     AddressRange, ExtraSettings, GaitClips, Settings, WebSettings, settings_schema,

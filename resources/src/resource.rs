@@ -75,6 +75,13 @@ pub struct LoadedResource {
     /// Its section of the setting `config`, over the defaults in its manifest.
     #[serde(default)]
     pub config: crate::Config,
+    /// What runs its server scripts, unless the sandbox does. C#'s scripts have JavaScript as their
+    /// `language`, whose conventions they share, and a `.dll` has its hash as its source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runtime: Option<crate::Runtime>,
+    /// Whether the setting `trust` lists it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_trusted: bool,
 }
 
 impl LoadedResource {
@@ -85,6 +92,8 @@ impl LoadedResource {
             edition,
             engine: JsEngine::default_in(edition),
             config: crate::Config::new(),
+            runtime: None,
+            is_trusted: false,
         }
     }
 

@@ -30,7 +30,7 @@ mod world;
 
 #[allow(deprecated)]
 pub use compat::{Batch, Change, ClientInput, Input, ProcessEvent, ScriptProcess, Tick, recording};
-pub use declarations::{advice, generated_files, reference_page};
+pub use declarations::{advice, csharp_sdk, generated_files, reference_page};
 pub use memory::CountingAllocator;
 pub use process::{Stuck, run_guarded, run_script_process};
 pub use script_host::ScriptHost;

@@ -1,4 +1,4 @@
-//! The public face of the script host, which joins the host to the JavaScript and Lua engines.
+//! The public face of the script host, which joins the host to the engines.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -96,9 +96,13 @@ impl ScriptHost {
     /// Like [`parse`](Self::parse), with the resource's own edition and engine.
     pub fn parse_loaded(&mut self, resource: &LoadedResource) -> Vec<Fault> {
         let mut faults = Vec::new();
-        for scripts in [&resource.server, &resource.client].into_iter().flatten() {
+        for (scripts, runtime) in [
+            (&resource.server, resource.runtime),
+            (&resource.client, None),
+        ] {
+            let Some(scripts) = scripts else { continue };
             let mut side = resource.clone();
-            side.server = Some(scripts.clone());
+            (side.server, side.runtime) = (Some(scripts.clone()), runtime);
             faults.extend(self.host.parse(side));
         }
         faults
@@ -107,6 +111,19 @@ impl ScriptHost {
     /// Has models prepared on another thread, so that real time doesn't stand still for them.
     pub(crate) fn prepare_models_in_background(&mut self) {
         self.host.models.has_thread.set(true);
+    }
+
+    /// Says that time is real, and how to ask for a tick.
+    pub(crate) fn wake_by(&mut self, wake: fn()) {
+        _ = self.host.runtimes.waker.notify.set(wake);
+    }
+
+    /// Waits up to this long for a C# or Node.js resource to want a tick, and says whether one does.
+    /// It gives `None` at once if there is no such resource.
+    pub fn wait_for_runtimes(&self, time: std::time::Duration) -> Option<bool> {
+        self.host
+            .has_runtimes()
+            .then(|| self.host.runtimes.waker.wait(time))
     }
 
     /// Lets the host read only these resources from the disk. For the others, it has only what it

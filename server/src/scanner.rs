@@ -28,6 +28,8 @@ pub(crate) struct Scanner {
     folder: ServerFolder,
     /// Each resource's real folder, as of the last scan in which it was sound.
     dirs: BTreeMap<String, PathBuf>,
+    /// Those of them that run outside the sandbox, as of the last scan.
+    trusted: Vec<(PathBuf, LoadedResource)>,
     reported: Vec<Problem>,
     pending: PendingChanges,
     /// The resources whose files have changed, and that have not been restarted yet.
@@ -40,6 +42,7 @@ impl Scanner {
         Self {
             folder,
             dirs: BTreeMap::new(),
+            trusted: Vec::new(),
             reported: Vec::new(),
             pending: PendingChanges::default(),
             outdated: BTreeSet::new(),
@@ -78,6 +81,13 @@ impl Scanner {
             .filter(|problem| repeat || !self.reported.contains(problem))
             .for_each(report);
         self.reported = scan.problems;
+        let trusted = scan
+            .resources
+            .iter()
+            .filter(|resource| resource.runtime.is_some());
+        self.trusted = trusted
+            .map(|resource| (real(&resource.dir), resource.clone()))
+            .collect();
         for resource in &scan.resources {
             let dir = real(&resource.dir);
             // Not every system's watcher follows a link out of the server's folder.
@@ -122,6 +132,9 @@ impl Scanner {
                 }
                 Ok(ScannerInput::Changed(change, paths)) => {
                     for path in paths.iter().map(|path| real(path)) {
+                        if !self.matters(&path) {
+                            continue;
+                        }
                         let folder = self.folder_of(&path);
                         self.pending.note(Instant::now(), folder, path, change);
                     }
@@ -140,6 +153,13 @@ impl Scanner {
                 return;
             }
         }
+    }
+
+    fn matters(&self, path: &Path) -> bool {
+        self.trusted.iter().all(|(dir, resource)| {
+            path.strip_prefix(dir)
+                .map_or(true, |own| resource.restarts_for(own))
+        })
     }
 
     /// The folder of the resource that has this path, or else where a new resource would be.

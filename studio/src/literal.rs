@@ -1,4 +1,4 @@
-//! Data as source text that people can read and edit: JSON, JavaScript or Lua.
+//! Data as source text that people can read and edit: JSON, JavaScript, Lua or C#.
 
 use std::fmt::Write;
 
@@ -17,13 +17,30 @@ pub(crate) enum Syntax {
     Json,
     JavaScript,
     Lua,
+    /// A list or an object is JSON in a string, since C# would lower the first letters of its names.
+    CSharp,
 }
 
 impl Syntax {
     /// Writes a value as source text, on one line if it fits. A list of numbers is never split
     /// across lines.
     pub fn literal(self, value: &Json) -> String {
-        self.indented(value, 0)
+        if self != Self::CSharp {
+            return self.indented(value, 0);
+        }
+        // C# takes these for the ends of lines. JSON never has three quotes in a row.
+        let json = ['\u{85}', '\u{2028}', '\u{2029}']
+            .iter()
+            .fold(Self::Json.literal(value), |json, end| {
+                json.replace(*end, &format!("\\u{:04x}", u32::from(*end)))
+            });
+        match value {
+            Json::Array(_) | Json::Object(_) => format!(
+                "JsValue.Parse(\"\"\"\n    {}\n    \"\"\")",
+                json.replace('\n', "\n    ")
+            ),
+            _ => json,
+        }
     }
 
     /// Returns the bytes of a JSON file that people can edit.
@@ -78,7 +95,7 @@ impl Syntax {
             // As a plain key, even a quoted one, this name would set the object's prototype.
             Self::JavaScript if name == "__proto__" => format!("[{}]: ", self.string(name)),
             Self::JavaScript if is_word => format!("{name}: "),
-            Self::Json | Self::JavaScript => format!("{}: ", self.string(name)),
+            Self::Json | Self::JavaScript | Self::CSharp => format!("{}: ", self.string(name)),
             Self::Lua if is_word && !LUA_KEYWORDS.contains(&name) => format!("{name} = "),
             Self::Lua => format!("[{}] = ", self.string(name)),
         }
@@ -86,7 +103,7 @@ impl Syntax {
 
     fn string(self, text: &str) -> String {
         let quote = match self {
-            Self::Json => return Json::from(text).to_string(),
+            Self::Json | Self::CSharp => return Json::from(text).to_string(),
             Self::JavaScript => '\'',
             Self::Lua => '"',
         };

@@ -63,7 +63,9 @@ impl Document {
                 if let Some(Method::Designed(design)) = lash.as_mut().map(|lash| &mut lash.method) {
                     design.is_draft = true;
                 }
-                let made = lash.map(|lash| lash.apply(&self.animation, skeleton)).transpose()?;
+                let made = lash
+                    .map(|lash| lash.apply(&self.animation, skeleton))
+                    .transpose()?;
                 let animation = made.map_or_else(|| self.animation.clone(), |made| made.animation);
                 return Ok(Self { project, animation });
             }

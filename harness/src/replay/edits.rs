@@ -49,7 +49,8 @@ pub fn find_edits(recording: &Path, server: Option<&Path>) -> Result<Vec<LoadedR
         .transpose()
         .map_err(|error| error.to_string())?;
     let mut edited = Vec::new();
-    for old in recorded.values() {
+    // A resource outside the sandbox would write to real files and databases, so it is never run.
+    for old in recorded.values().filter(|old| old.runtime.is_none()) {
         let has_it = |subject: &Subject| {
             subject
                 .loaded
@@ -98,7 +99,9 @@ pub fn find_edits(recording: &Path, server: Option<&Path>) -> Result<Vec<LoadedR
                 resource.engine,
             )
         };
-        if server_side(new) != server_side(old) || own_modules.any(differs) {
+        if new.runtime.is_none()
+            && (server_side(new) != server_side(old) || own_modules.any(differs))
+        {
             edited.push(new.clone());
         }
     }

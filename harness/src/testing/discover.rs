@@ -7,7 +7,7 @@ use whipcord_resources::{JAVASCRIPT_EXTENSIONS, Language, Resource};
 use crate::Subject;
 use crate::walk::own_files;
 
-/// A `*.test.js`, `*.test.ts` or `*.test.lua`.
+/// A `*.test.js`, `*.test.ts`, `*.test.lua` or `*.test.cs`.
 #[derive(Clone, Debug)]
 pub struct TestFile {
     /// The resource that contains the file. A file outside any resource tests the whole server.
@@ -43,7 +43,7 @@ pub fn discover(subject: &Subject) -> Vec<TestFile> {
         for relative in own_files(home) {
             let language = match relative.to_lowercase().rsplit_once(".test.") {
                 Some((_, "lua")) => Language::Lua,
-                Some((_, ending)) if JAVASCRIPT_EXTENSIONS.contains(&ending) => {
+                Some((_, ending)) if ending == "cs" || JAVASCRIPT_EXTENSIONS.contains(&ending) => {
                     Language::JavaScript
                 }
                 _ => continue,

@@ -59,15 +59,10 @@ impl<'a> Run<'a> {
             error_behavior: ErrorBehavior::Continue,
             client_files: Vec::new(),
         };
-        let resources = harness
-            .resources
-            .iter()
-            .cloned()
-            .chain([LoadedResource::new(
-                own.clone(),
-                harness.folder.extra_settings.edition,
-            )])
-            .collect();
+        let settings = &harness.folder.extra_settings;
+        let mut listed = LoadedResource::new(own.clone(), settings.edition);
+        listed.is_trusted = settings.trusts(OWN_NAME);
+        let resources = harness.resources.iter().cloned().chain([listed]).collect();
         let mut run = Self {
             harness,
             options,
@@ -157,9 +152,7 @@ impl<'a> Run<'a> {
                     });
                 }
                 Some(_) => {}
-                None if self.harness.now() < idle_since + IDLE_SECONDS => {
-                    self.harness.advance(0.01)
-                }
+                None if self.harness.now() < idle_since + IDLE_SECONDS => self.harness.wait(0.01),
                 None => {
                     break Some(own(format!(
                         "the test has waited {IDLE_SECONDS} s for something that doesn't happen"

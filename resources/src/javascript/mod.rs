@@ -95,6 +95,11 @@ impl Callee {
     }
 }
 
+/// A script's first syntax error, if it has one.
+pub fn syntax_error(script: &Script) -> Option<Problem> {
+    dependencies(script).err()
+}
+
 /// The modules that a script names by a literal path, or its first syntax error.
 pub(crate) fn dependencies(script: &Script) -> Result<Vec<LiteralRequest>, Problem> {
     on_large_stack(script, || {

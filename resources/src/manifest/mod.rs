@@ -9,14 +9,16 @@ use crate::engine::JsEngine;
 use crate::json::{LocatedText, Member, Node, Value};
 use crate::problem::{Position, Report, TextError};
 use crate::resource::{Dependency, ErrorBehavior, Language};
+use crate::runtime::Runtime;
 use crate::wording::{did_you_mean, nearest, quoted};
 
 pub(crate) const MANIFEST_FILE: &str = "package.json";
 pub(crate) const SECTION: &str = "kcds";
 /// What runs when a manifest lists no script.
-pub(crate) const DEFAULT_SCRIPTS: [(&str, Language); 2] = [
+pub(crate) const DEFAULT_SCRIPTS: [(&str, Language); 3] = [
     ("server.js", Language::JavaScript),
     ("server.lua", Language::Lua),
+    ("server.cs", Language::JavaScript),
 ];
 
 const SCRIPT_KEYS: [&str; 3] = ["serverScripts", "clientScripts", "sharedScripts"];
@@ -26,6 +28,7 @@ pub(crate) struct Manifest {
     pub name: Option<LocatedText>,
     pub edition: Option<Edition>,
     pub engine: Option<JsEngine>,
+    pub wants_node: bool,
     pub server: Side,
     pub client: Side,
     pub shared_scripts: Vec<LocatedText>,
@@ -88,7 +91,7 @@ impl Manifest {
                 [self.server.language, self.client.language] = values::languages(node, report)?
             }
             "edition" => self.edition = Some(node.edition()?),
-            "engine" => self.engine = values::engine(node)?,
+            "engine" => (self.engine, self.wants_node) = values::engine(node)?,
             "errorBehavior" => self.error_behavior = values::error_behavior(node)?,
             "requires" | "resourceDependencies" => {
                 for item in node.one_or_many() {
@@ -140,11 +143,9 @@ fn warn_of_misplaced_keys(top_level: &[Member], has_section: bool, report: &mut 
                 "errorBehavior" | "resourceDependencies" | "clientFiles"
             )
             || (key == "engine"
-                && member
-                    .node
-                    .as_text()
-                    .and_then(JsEngine::from_name)
-                    .is_some())
+                && member.node.as_text().is_some_and(|name| {
+                    JsEngine::from_name(name).is_some() || name == Runtime::NODE_ENGINE
+                }))
             || (key == "edition" && matches!(member.node.value, Value::Number(_)))
         {
             report.warn(

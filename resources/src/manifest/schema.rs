@@ -1,14 +1,14 @@
 //! The keys of a manifest's section, and their JSON Schema.
 
 const TEXTS: &str = r#""type": ["string", "array"], "items": { "type": "string" }"#;
-const LANGUAGE: &str = r#""anyOf": [{ "enum": ["javascript", "lua"] }, { "type": "object", "additionalProperties": false,
-    "properties": { "server": { "enum": ["javascript", "lua"] }, "client": { "enum": ["javascript", "lua"] } } }]"#;
+const LANGUAGE: &str = r#""anyOf": [{ "enum": ["javascript", "lua", "csharp"] }, { "type": "object", "additionalProperties": false,
+    "properties": { "server": { "enum": ["javascript", "lua", "csharp"] }, "client": { "enum": ["javascript", "lua"] } } }]"#;
 const DEPENDENCIES: &str = r#""type": ["string", "array", "object"], "items": { "type": ["string", "object"],
     "properties": { "name": { "type": "string" }, "optional": { "type": "boolean" } },
     "required": ["name"], "additionalProperties": false }"#;
 const ERROR_BEHAVIOR: &str = r#""enum": ["stop", "restart", "continue"], "default": "stop""#;
 const EDITION: &str = r#""enum": [1, 2]"#;
-const ENGINE: &str = r#""enum": ["quickjs", "boa"]"#;
+const ENGINE: &str = r#""enum": ["quickjs", "boa", "node"]"#;
 const ANYTHING: &str = r#""deprecated": true"#;
 
 /// Each with its schema and its doc.
@@ -16,7 +16,7 @@ pub(super) const KEYS: [(&str, &str, &str); 17] = [
     (
         "serverScripts",
         TEXTS,
-        "Scripts for the server, in running order. If no key lists any, server.js or server.lua runs.",
+        "Scripts for the server, in running order. If no key lists any, server.js, server.lua or server.cs runs.",
     ),
     (
         "clientScripts",
@@ -69,7 +69,7 @@ pub(super) const KEYS: [(&str, &str, &str); 17] = [
     (
         "engine",
         ENGINE,
-        "The engine that runs its JavaScript. Without it, that is boa in edition 1 and quickjs in edition 2.",
+        "The engine that runs its JavaScript. Without it, that is boa in edition 1 and quickjs in edition 2. node is only for the server, and needs the setting trust.",
     ),
     (
         "config",

@@ -40,11 +40,16 @@ pub(super) fn languages(
         let is_short_form = node
             .as_text()
             .is_some_and(|text| text.eq_ignore_ascii_case("js"));
-        let choices = [("javascript", Language::JavaScript), ("lua", Language::Lua)];
+        // C# is known by its extensions alone.
+        let choices = [
+            ("javascript", Some(Language::JavaScript)),
+            ("lua", Some(Language::Lua)),
+            ("csharp", None),
+        ];
         if is_short_form {
             Ok(Some(Language::JavaScript))
         } else {
-            choose(node, "language", choices)
+            choose(node, "language", choices).map(Option::flatten)
         }
     };
     if !matches!(node.value, Value::Object(_)) {
@@ -61,12 +66,15 @@ pub(super) fn languages(
     Ok([server, client])
 }
 
-pub(super) fn engine(node: &Node) -> Result<Option<JsEngine>, TextError> {
-    choose(
+/// The sandbox's engine, and whether the server's scripts run in Node.js instead.
+pub(super) fn engine(node: &Node) -> Result<(Option<JsEngine>, bool), TextError> {
+    let [first, second] = JsEngine::ALL.map(|engine| (engine.name(), Some(engine)));
+    let chosen = choose(
         node,
         "engine",
-        JsEngine::ALL.map(|engine| (engine.name(), engine)),
-    )
+        [first, second, (crate::Runtime::NODE_ENGINE, None)],
+    )?;
+    Ok((chosen.flatten(), chosen == Some(None)))
 }
 
 pub(super) fn error_behavior(node: &Node) -> Result<ErrorBehavior, TextError> {

@@ -115,6 +115,7 @@ impl Candidate {
         let engine = manifest.engine.unwrap_or(JsEngine::default_in(edition));
         self.resource = Some(LoadedResource {
             config: manifest.config,
+            runtime: scripts.runtime,
             ..LoadedResource::new(resource, edition).with_engine(engine)
         });
     }

@@ -6,8 +6,9 @@ use crate::javascript::JAVASCRIPT_EXTENSIONS;
 use crate::json::LocatedText;
 use crate::listing::Kind;
 use crate::manifest::{DEFAULT_SCRIPTS, Manifest, Side};
-use crate::problem::{Position, Report, TextError};
+use crate::problem::{Position, Problem, Report, TextError};
 use crate::resource::{Language, Script, Scripts};
+use crate::runtime::{Runtime, is_for_dotnet};
 use crate::text::read_text;
 use crate::tree::{Found, PathError, Tree, extension};
 use crate::wording::quoted;
@@ -15,6 +16,7 @@ use crate::wording::quoted;
 pub(super) struct ResourceScripts {
     pub server: Option<Scripts>,
     pub client: Option<Scripts>,
+    pub runtime: Option<Runtime>,
     /// Shared and client scripts.
     pub for_clients: Vec<ScriptFile>,
     pub for_server: Vec<ScriptFile>,
@@ -56,7 +58,20 @@ pub(super) fn read(tree: &Tree, manifest: &Manifest, report: &mut Report) -> Res
         let advice = "once any script is listed, it must be too; add it to \"serverScripts\"";
         report.warn(unused.at, format!("{} won't run: {advice}", unused.text));
     }
-    let server = assemble("server", &manifest.server, &for_server, report);
+    let is_csharp = manifest.server.language.is_none()
+        && for_server
+            .iter()
+            .any(|file| is_for_dotnet(&file.found.path));
+    let server = if is_csharp {
+        assemble_csharp(&for_server, report)
+    } else {
+        assemble("server", &manifest.server, &for_server, report)
+    };
+    let runtime = match server.as_ref().map(|scripts| scripts.language) {
+        Some(_) if is_csharp => Some(Runtime::DotNet),
+        Some(Language::JavaScript) if manifest.wants_node => Some(Runtime::Node),
+        _ => None,
+    };
     // A shared script of no known language would be reported once for each side.
     let client = if report.has_errors() {
         None
@@ -66,6 +81,7 @@ pub(super) fn read(tree: &Tree, manifest: &Manifest, report: &mut Report) -> Res
     ResourceScripts {
         server,
         client,
+        runtime,
         for_clients,
         for_server,
     }
@@ -74,6 +90,10 @@ pub(super) fn read(tree: &Tree, manifest: &Manifest, report: &mut Report) -> Res
 fn default_scripts(tree: &Tree, declared: Option<Language>) -> Vec<LocatedText> {
     let mut present = DEFAULT_SCRIPTS.to_vec();
     present.retain(|(name, _)| !matches!(tree.find(name), Err(PathError::Missing { .. })));
+    // The first release ran the other script of such a resource.
+    if present.len() > 1 {
+        present.retain(|(name, _)| !is_for_dotnet(name));
+    }
     if present.len() > 1 {
         present.retain(|(_, language)| declared.is_none_or(|declared| declared == *language));
     }
@@ -112,7 +132,7 @@ fn read_list(
             );
             continue;
         }
-        match read_text(&found.location) {
+        match source_of(&found) {
             Ok(source) => files.push(ScriptFile {
                 found,
                 at: written.at,
@@ -122,6 +142,16 @@ fn read_list(
         }
     }
     files
+}
+
+fn source_of(found: &Found) -> Result<String, Problem> {
+    if extension(&found.path) != "dll" {
+        return read_text(&found.location);
+    }
+    let mut hasher = blake3::Hasher::new();
+    let hashed = std::fs::File::open(&found.location)
+        .and_then(|file| Ok(hasher.update_reader(file)?.finalize().to_string()));
+    hashed.map_err(|error| Problem::error(&found.location, format!("can't be read: {error}")))
 }
 
 fn locate(tree: &Tree, written: &LocatedText) -> Result<Found, TextError> {
@@ -158,14 +188,27 @@ fn assemble(
         .language
         .or(by_extension.map(|(language, _)| language))
         .filter(|_| !files.is_empty())?;
+    Some(scripts_of(language, files))
+}
+
+fn assemble_csharp(files: &[ScriptFile], report: &mut Report) -> Option<Scripts> {
+    if let Some(other) = files.iter().find(|file| !is_for_dotnet(&file.found.path)) {
+        let path = quoted(&other.found.path);
+        report.error(other.at, format!("the script {path} is not C#, but another is; all server scripts, shared ones too, must be in one language"));
+        return None;
+    }
+    Some(scripts_of(Language::JavaScript, files))
+}
+
+fn scripts_of(language: Language, files: &[ScriptFile]) -> Scripts {
     let files = files.iter().map(|file| Script {
         path: file.found.path.clone(),
         source: file.source.clone(),
     });
-    Some(Scripts {
+    Scripts {
         language,
         files: files.collect(),
-    })
+    }
 }
 
 /// The one language that the extensions point to, and the first script that does.
@@ -185,10 +228,15 @@ fn language_by_extension<'a>(
             "js" | "cjs" => Language::JavaScript,
             "lua" => Language::Lua,
             _ if side.language.is_some() => continue,
+            "cs" | "dll" => {
+                return refuse(
+                    "is C#, which runs only on the server; write client scripts in JavaScript or Lua",
+                );
+            }
             other if JAVASCRIPT_EXTENSIONS.contains(&other) => Language::JavaScript,
             _ => {
                 return refuse(
-                    "is in no known language; end its name in .js, .ts or .lua, or set \"language\"",
+                    "is in no known language; end its name in .js, .ts, .lua or .cs, or set \"language\"",
                 );
             }
         };

@@ -85,6 +85,10 @@ fn assign_from(
             let expected = r#"sites without a path, like "https://example.com", or "*""#;
             *field(settings) = given.list(web::origin, expected)?
         }
+        Kind::Trust => {
+            settings.extra.trust =
+                given.list(|name| Some(name.to_owned()), r#"resources' names, or "*""#)?
+        }
         Kind::Roles => {
             settings.extra.roles = config::read_map(node, subject, |node, subject| {
                 Given { subject, node }.list(

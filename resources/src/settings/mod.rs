@@ -90,6 +90,17 @@ pub struct ExtraSettings {
     pub roles: BTreeMap<String, Vec<String>>,
     /// The owner's settings for each resource, by its name.
     pub config: BTreeMap<String, crate::Config>,
+    /// The resources that may use C# or Node.js, by name, or `*` for all.
+    pub trust: Vec<String>,
+}
+
+impl ExtraSettings {
+    /// Whether the resource of this name may run outside the sandbox.
+    pub fn trusts(&self, name: &str) -> bool {
+        self.trust
+            .iter()
+            .any(|listed| listed == "*" || listed == name)
+    }
 }
 
 impl Default for ExtraSettings {
@@ -102,6 +113,7 @@ impl Default for ExtraSettings {
             max_npcs: 10_000,
             roles: BTreeMap::new(),
             config: BTreeMap::new(),
+            trust: Vec::new(),
         }
     }
 }

@@ -93,7 +93,7 @@ fn kind_schema(kind: &Kind) -> Value {
         }),
         Kind::Edition(field) => json!({ "enum": Edition::ALL, "default": field(defaults) }),
         Kind::OptionalPort(field) => bounded(["integer", "null"], 0, u16::MAX, *field(defaults)),
-        Kind::AddressRanges(_) | Kind::Sites(_) => {
+        Kind::AddressRanges(_) | Kind::Sites(_) | Kind::Trust => {
             json!({ "type": ["array", "string", "null"], "items": { "type": "string" }, "default": [] })
         }
         Kind::Roles => {

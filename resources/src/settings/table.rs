@@ -36,6 +36,7 @@ pub(super) enum Kind {
     AddressRanges(Field<Vec<AddressRange>>),
     Sites(Field<Vec<String>>),
     Roles,
+    Trust,
     Config,
     /// A flag, or an object of [`WEB_SETTINGS`].
     Web,
@@ -192,6 +193,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         "config",
         "Settings for each resource, by its name. A value { \"env\": \"NAME\" } is a secret from the environment.",
         Kind::Config,
+    ),
+    setting(
+        "trust",
+        "The resources that may use C# or Node.js, which can reach this machine's files and network: their names, or \"*\" for all.",
+        Kind::Trust,
     ),
     setting(
         "edition",

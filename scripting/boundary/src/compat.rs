@@ -88,6 +88,8 @@ impl ScriptProcess {
                         .unwrap_or_else(PoisonError::into_inner)
                         .batch(batch),
                 ),
+                // Version 1 has no resource that asks for a tick.
+                crate::ProcessEvent::Wake => return,
                 crate::ProcessEvent::Died(death) => ProcessEvent::Died(death),
             })
         };

@@ -26,12 +26,15 @@ enum Sent<B> {
     Started,
     Notice(Notice),
     Batch(B),
+    /// The child wants a tick. Version 1 lacks this.
+    Wake,
 }
 
 /// What the child sends once it has started.
 pub(crate) enum Output {
     Notice(Notice),
     Batch(Batch),
+    Wake,
 }
 
 /// The child's first frame.
@@ -77,6 +80,11 @@ pub fn notice_frame(version: u32, notice: Notice) -> Vec<u8> {
     }
 }
 
+/// The frame by which the child asks for a tick, at any time. Version 1 has none.
+pub fn wake_frame() -> Vec<u8> {
+    named_frame(&Sent::<Batch>::Wake).into()
+}
+
 /// A batch as a frame. Use one `downgrader` for all of a host's batches.
 pub fn batch_frame(version: u32, batch: Batch, downgrader: &mut v1::Downgrader) -> Vec<u8> {
     match version {
@@ -90,6 +98,7 @@ pub(crate) fn read_output(version: u32, pipe: &mut impl Read) -> io::Result<Outp
         match sent {
             Sent::Started => Err(io::Error::other("the script process started twice")),
             Sent::Notice(notice) => Ok(Output::Notice(notice)),
+            Sent::Wake => Ok(Output::Wake),
             Sent::Batch(batch) => Ok(Output::Batch(batch.into())),
         }
     }

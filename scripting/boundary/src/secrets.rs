@@ -91,7 +91,8 @@ impl Secrets {
         }
     }
 
-    fn mask_bytes(&self, bytes: &mut [u8]) {
+    /// Writes stars over the secrets in some bytes.
+    pub fn mask_bytes(&self, bytes: &mut [u8]) {
         for secret in &self.0 {
             for place in places_of(secret, bytes) {
                 bytes[place].fill(b'*');

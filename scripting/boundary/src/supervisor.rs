@@ -63,6 +63,8 @@ pub enum ProcessEvent {
     Usage(Vec<ResourceUsage>),
     /// The process finished a tick.
     Batch(Batch),
+    /// The process wants an [`Input::Wake`](crate::Input::Wake).
+    Wake,
     /// The process has died. This is always the last event.
     Died(Death),
 }
@@ -226,6 +228,7 @@ fn read(
             }
             Output::Notice(Notice::Usage(usage)) => on_event(ProcessEvent::Usage(usage)),
             Output::Notice(Notice::Fault(_)) => {}
+            Output::Wake => on_event(ProcessEvent::Wake),
             Output::Notice(Notice::Read(lookup, found)) => {
                 shared.record(|| Record::Read(lookup, found))
             }

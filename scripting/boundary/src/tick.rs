@@ -151,6 +151,8 @@ pub enum Input {
     Bans(std::collections::BTreeMap<String, crate::Ban>),
     /// The owner has asked the console for help, which includes the scripts' commands.
     Help,
+    /// Only causes a tick, which a resource in a process of its own has asked for.
+    Wake,
     /// In a test, a script has made this request.
     Fetched(crate::HttpRequest),
     /// An input that only a client's script host receives.

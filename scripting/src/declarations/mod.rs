@@ -2,6 +2,7 @@
 //! reference page.
 
 mod advice;
+mod csharp;
 mod fields;
 mod lua;
 mod notation;
@@ -12,6 +13,7 @@ mod typescript;
 use whipcord_scripting_boundary::Side;
 
 pub use self::advice::advice;
+pub use self::csharp::csharp_sdk;
 pub use self::reference::reference_page;
 use crate::api::raised::{self, Event};
 use crate::api::shapes;

@@ -38,7 +38,7 @@ impl Bridge {
         }
     }
 
-    fn upgrade(&self) -> Result<(Rc<Host>, Rc<Run>)> {
+    pub(super) fn upgrade(&self) -> Result<(Rc<Host>, Rc<Run>)> {
         self.host
             .upgrade()
             .zip(self.run.upgrade())

@@ -10,6 +10,8 @@ mod lua;
 mod native;
 mod quickjs;
 mod slots;
+#[cfg(unix)]
+mod trusted;
 #[cfg(target_family = "wasm")]
 mod web;
 

@@ -13,12 +13,20 @@ use crate::host::{Engine, EngineFactory, Host, Run};
 
 pub(crate) static ALL_ENGINES: Engines = Engines;
 
-/// Makes JavaScript and Lua engines.
+/// Makes every language's engines.
 pub(crate) struct Engines;
 
 impl EngineFactory for Engines {
     fn create(&self, language: Language, host: &Host, run: &Rc<Run>) -> Result<Rc<dyn Engine>> {
         let bridge = Bridge::new(host, run);
+        if let Some(runtime) = run.resource.runtime {
+            #[cfg(unix)]
+            return Ok(super::trusted::Trusted::new(bridge, runtime));
+            #[cfg(not(unix))]
+            return Err(whipcord_scripting_values::ScriptError::plain(format!(
+                "{runtime} resources run only on Linux and macOS"
+            )));
+        }
         Ok(match language {
             Language::JavaScript if run.resource.engine == JsEngine::Boa => {
                 JavaScript::<Boa>::new(bridge)?
@@ -26,6 +34,14 @@ impl EngineFactory for Engines {
             Language::JavaScript => JavaScript::<QuickJs>::new(bridge)?,
             Language::Lua => lua::LuaEngine::new(bridge)?,
         })
+    }
+
+    #[cfg(unix)]
+    fn compile_ahead(
+        &self,
+        resource: &whipcord_resources::LoadedResource,
+    ) -> Option<Box<dyn FnOnce() + Send>> {
+        super::trusted::compile_ahead(resource)
     }
 
     fn collect_garbage(&self) {

@@ -23,7 +23,7 @@ fn event_and_seconds(stopping: bool) -> (&'static str, f64) {
 impl Host {
     /// Takes the next step, and says whether there was one that could be taken.
     pub(super) fn advance_lifecycle(&self) -> bool {
-        if self.must_wait_for_models() {
+        if self.must_wait_for_compiler() || self.must_wait_for_models() {
             return false;
         }
         let is_storing = |run| self.requests.is_storing_for(run);

@@ -89,4 +89,18 @@ pub(crate) trait Engine {
     fn retire(&self, keys: &[ObjectKey]);
     /// Whether the resource's memory, as `used` counts it, is over the limit even without garbage.
     fn exceeds(&self, limit: usize, used: &dyn Fn() -> usize) -> bool;
+
+    // Only an engine in a process of its own has the rest.
+
+    /// Whether it is to run now, although nothing calls it. `is_due` says that its regular turn has come.
+    fn wants_turn(&self, _is_due: bool) -> bool {
+        false
+    }
+    fn take_turn(&self) -> Result<Value> {
+        Ok(Value::Undefined)
+    }
+    /// In bytes.
+    fn process_memory(&self) -> usize {
+        0
+    }
 }

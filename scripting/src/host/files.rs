@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use whipcord_motion::Skeleton;
 use whipcord_resources::{
     Language, LoadedResource, ModuleFault, ModuleFiles, ModuleResolver, RequestKind, Resource,
-    Script, read_text,
+    Runtime, Script, read_text,
 };
 use whipcord_scripting_boundary::{Found, Level, Lookup, Notice, Secrets, Side};
 use whipcord_scripting_values::{Result, ScriptError};
@@ -80,6 +80,18 @@ impl Files {
         self.state.borrow_mut().recorded.insert(lookup, found);
     }
 
+    pub(crate) fn is_replay(&self) -> bool {
+        self.state.borrow().on_disk.is_some()
+    }
+
+    /// Takes a recorded text that is good for one use.
+    pub(super) fn take_recorded(&self, lookup: &Lookup) -> Option<String> {
+        match self.state.borrow_mut().recorded.remove(lookup)? {
+            Found::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// Whether this resource's files come from a recording.
     pub(super) fn is_replayed(&self, resource: &str) -> bool {
         let on_disk = &self.state.borrow().on_disk;
@@ -141,7 +153,11 @@ impl Files {
 
     /// The mistakes in what a resource's scripts import. A recording of the first release has none.
     pub(super) fn module_faults(&self, owner: &LoadedResource) -> Vec<ModuleFault> {
-        let Some(scripts) = &owner.server else {
+        let Some(scripts) = owner
+            .server
+            .as_ref()
+            .filter(|_| owner.runtime != Some(Runtime::DotNet))
+        else {
             return Vec::new();
         };
         let lookup = Lookup::Module {
@@ -155,9 +171,15 @@ impl Files {
                 &resolver(owner, scripts.language, files).faults(&scripts.files),
             ))
         });
-        json.ok()
+        let mut faults: Vec<ModuleFault> = json
+            .ok()
             .and_then(|json| serde_json::from_str(&json).ok())
-            .unwrap_or_default()
+            .unwrap_or_default();
+        // Node.js finds modules by its own rules, and has many built in.
+        faults.retain(|fault| {
+            owner.runtime.is_none() || (fault.is_syntax && !fault.path.contains("node_modules/"))
+        });
+        faults
     }
 
     /// Reads a file at a path that a script's text gives, such as its source map's.

@@ -48,6 +48,13 @@ impl Logger {
         self.secrets.borrow_mut().add(secret);
     }
 
+    /// A copy of some bytes, with stars in place of any secrets.
+    pub(crate) fn masked(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut copy = bytes.to_vec();
+        self.secrets.borrow().mask_bytes(&mut copy);
+        copy
+    }
+
     pub(crate) fn log(&self, level: Level, resource: Option<&str>, text: &str) {
         let text = self.secrets.borrow().redact(text);
         for line in text.split('\n') {

@@ -40,6 +40,8 @@ struct Frame {
 
 pub(super) struct Meter {
     clock: CpuClock,
+    /// What other processes have used while this thread waited for them.
+    elsewhere: Cell<Duration>,
     limit: Duration,
     stack: RefCell<Vec<Frame>>,
     deadline: Cell<Duration>,
@@ -54,6 +56,7 @@ impl Meter {
     pub(super) fn new(limit: Duration, heartbeat: Option<&'static Heartbeat>) -> Self {
         Self {
             clock: CpuClock::new(),
+            elsewhere: Cell::default(),
             limit,
             stack: RefCell::default(),
             deadline: Cell::default(),
@@ -62,6 +65,21 @@ impl Meter {
             starting: Cell::default(),
             heartbeat,
         }
+    }
+
+    fn now(&self) -> Duration {
+        self.clock.now() + self.elsewhere.get()
+    }
+
+    /// Counts time that another process has used for the call that is running.
+    pub(super) fn add(&self, time: Duration) {
+        self.elsewhere.update(|total| total + time);
+    }
+
+    /// Gives the supervisor's watch a fresh start. The call's own deadline stands.
+    pub(super) fn keep_alive(&self) {
+        self.heartbeat
+            .inspect(|heartbeat| heartbeat.allow(self.limit()));
     }
 
     pub(super) fn next_tick(&self) {
@@ -87,7 +105,7 @@ impl Meter {
 
     /// Runs `work` as this resource's, for its time and memory.
     pub(super) fn measure<T>(&self, run: &Rc<Run>, label: &str, work: impl FnOnce() -> T) -> T {
-        let entered = self.clock.now();
+        let entered = self.now();
         let is_outermost = self.is_idle();
         if is_outermost {
             let usage = &mut *run.usage.borrow_mut();
@@ -113,7 +131,7 @@ impl Meter {
         });
         self.switch_to(run.account);
         let result = work();
-        let (elapsed, mut stack) = (self.clock.now() - entered, self.stack.borrow_mut());
+        let (elapsed, mut stack) = (self.now() - entered, self.stack.borrow_mut());
         let own =
             elapsed.saturating_sub(stack.pop().map_or(Duration::ZERO, |frame| frame.in_others));
         self.switch_to(stack.last().map_or(0, |frame| frame.run.account));
@@ -134,10 +152,10 @@ impl Meter {
     /// Runs `work`, which only hands the resource a value, against neither its time nor its memory.
     pub(super) fn exempt<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
         debug_assert!(self.is_idle());
-        let entered = self.clock.now();
+        let entered = self.now();
         self.deadline.set(Duration::MAX);
         let result = work();
-        run.usage.borrow_mut().extra += self.clock.now() - entered;
+        run.usage.borrow_mut().extra += self.now() - entered;
         result
     }
 
@@ -161,7 +179,7 @@ impl Meter {
     /// When time is up, marks the resource to blame: the innermost that has had half of it in one
     /// call, so that one whose quick export is called in another's endless loop is spared.
     pub(super) fn check_time(&self) {
-        let now = self.clock.now();
+        let now = self.now();
         if now < self.deadline.get() {
             return;
         }

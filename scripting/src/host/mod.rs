@@ -33,19 +33,22 @@ mod reports;
 mod requests;
 mod run;
 mod running;
+mod runtimes;
 mod scheduler;
 mod startup;
+mod tapes;
 mod testing;
 mod tick;
 mod timers;
 mod trial;
+mod waker;
 mod walking;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use whipcord_motion::{Skeleton, SkeletonError};
-use whipcord_resources::Language;
+use whipcord_resources::{Language, LoadedResource};
 use whipcord_scripting_boundary::heartbeat::Heartbeat;
 use whipcord_scripting_boundary::{Mode, Notice, Setup};
 use whipcord_scripting_values::Result;
@@ -59,7 +62,9 @@ pub(crate) use self::input::Hold;
 pub(crate) use self::models::{Base, Resolved, follows_its_file};
 pub(crate) use self::promise::Promise;
 pub(crate) use self::requests::{stored_text, stored_value};
-pub(crate) use self::run::{Run, Runaway, not_available};
+pub(crate) use self::run::{Ending, Run, Runaway, not_available};
+pub(crate) use self::tapes::RuntimeEvent;
+pub(crate) use self::waker::Waker;
 use crate::catalog::AssetCatalog;
 use crate::memory;
 use crate::world::World;
@@ -68,6 +73,10 @@ use crate::world::World;
 pub(crate) trait EngineFactory {
     /// A new engine for one run of a resource.
     fn create(&self, language: Language, host: &Host, run: &Rc<Run>) -> Result<Rc<dyn Engine>>;
+    /// The slow work that a resource's start would otherwise do, for another thread.
+    fn compile_ahead(&self, _resource: &LoadedResource) -> Option<Box<dyn FnOnce() + Send>> {
+        None
+    }
     /// Frees what stopped engines have left on a heap that they shared with others.
     fn collect_garbage(&self);
 }
@@ -94,6 +103,7 @@ pub(crate) struct Host {
     pub(crate) running: running::Running,
     lifecycle: lifecycle::Lifecycle,
     meter: meter::Meter,
+    pub(crate) runtimes: runtimes::Runtimes,
 
     // What is waiting to call a script.
     pub(crate) scheduler: scheduler::Scheduler,
@@ -144,6 +154,7 @@ impl Host {
             running: Default::default(),
             lifecycle: Default::default(),
             meter: meter::Meter::new(setup.settings.script_time_limit, heartbeat),
+            runtimes: Default::default(),
             scheduler: Default::default(),
             listeners: Default::default(),
             timers: Default::default(),

@@ -3,7 +3,6 @@
 use whipcord_scripting_boundary::{Level, Notice, ResourceUsage, table};
 
 use super::Host;
-use crate::memory;
 
 impl Host {
     pub(super) fn list_resources(&self) {
@@ -16,10 +15,11 @@ impl Host {
         let rows = running
             .chain(stopped.map(|resource| (resource, "stopped")))
             .map(|(resource, state)| {
-                let language = resource
-                    .server
-                    .as_ref()
-                    .map_or_else(|| "none".into(), |scripts| scripts.language.to_string());
+                let language = match (resource.runtime, &resource.server) {
+                    (Some(runtime), _) => runtime.to_string(),
+                    (_, Some(scripts)) => scripts.language.to_string(),
+                    _ => "none".into(),
+                };
                 vec![resource.name.clone(), state.into(), language]
             });
         self.logger.log(
@@ -36,7 +36,7 @@ impl Host {
                 name,
                 time: usage.total,
                 calls: usage.calls,
-                memory_bytes: memory::used(run.account),
+                memory_bytes: run.memory(),
             }
         };
         self.logger.notify(Notice::Usage(
@@ -55,10 +55,7 @@ impl Host {
                 run.name().to_owned(),
                 format!("{:.1} ms", usage.total.as_secs_f64() * 1000.0),
                 usage.calls.to_string(),
-                format!(
-                    "{:.2} MiB",
-                    memory::used(run.account) as f64 / f64::from(1 << 20)
-                ),
+                format!("{:.2} MiB", run.memory() as f64 / f64::from(1 << 20)),
                 if handler.is_empty() {
                     "-".into()
                 } else {

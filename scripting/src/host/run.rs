@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use whipcord_resources::{Language, LoadedResource};
 use whipcord_scripting_values::{ScriptError, Value};
 
@@ -21,6 +22,17 @@ pub(crate) enum Runaway {
     Recursion,
     Memory,
     Flood(Flood),
+    /// Its process is gone. The run has the cause.
+    Ended,
+}
+
+/// How a resource in a process of its own was lost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Ending {
+    Time,
+    Memory,
+    /// What the script did, as the middle of a sentence.
+    Other(String),
 }
 
 /// What `console` remembers between calls.
@@ -43,6 +55,7 @@ pub(crate) struct Run {
     pub(super) runaway: Cell<Option<Runaway>>,
     /// Where it was when it ran away.
     pub(super) runaway_trace: RefCell<Vec<String>>,
+    pub(super) ending: RefCell<String>,
     /// An error has already asked for it to stop.
     pub(super) failing: Cell<bool>,
     /// Its scripts ran, and `resourceStart` was raised.
@@ -75,6 +88,7 @@ impl Run {
             engine: RefCell::default(),
             runaway: Cell::default(),
             runaway_trace: RefCell::default(),
+            ending: RefCell::default(),
             failing: Cell::default(),
             announced: Cell::default(),
             has_jobs: Cell::default(),
@@ -138,6 +152,33 @@ impl Run {
             *known = trace;
         }
         !known.is_empty()
+    }
+
+    /// The limit that it has passed, if a replay would not find that by itself.
+    pub(crate) fn exceeded_limit(&self) -> Option<Ending> {
+        match self.runaway.get()? {
+            Runaway::Time => Some(Ending::Time),
+            Runaway::Memory => Some(Ending::Memory),
+            _ => None,
+        }
+    }
+
+    /// Marks it to be stopped, because its process is lost.
+    pub(crate) fn end(&self, ending: Ending) {
+        self.run_away(match ending {
+            Ending::Time => Runaway::Time,
+            Ending::Memory => Runaway::Memory,
+            Ending::Other(cause) => {
+                self.ending.replace(cause);
+                Runaway::Ended
+            }
+        });
+    }
+
+    /// The memory that it has now, in bytes.
+    pub(super) fn memory(&self) -> usize {
+        crate::memory::used(self.account)
+            + self.engine().map_or(0, |engine| engine.process_memory())
     }
 
     /// Marks it to be stopped. The first cause stands.

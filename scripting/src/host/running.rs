@@ -42,6 +42,10 @@ impl Running {
         runaways.cloned().collect()
     }
 
+    pub(super) fn any(&self, is_so: impl Fn(&Rc<Run>) -> bool) -> bool {
+        self.runs.borrow().iter().any(is_so)
+    }
+
     pub(crate) fn any_mutes_chat_relay(&self) -> bool {
         let runs = self.runs.borrow();
         runs.iter().any(|run| run.mutes_chat_relay.get())

@@ -128,6 +128,7 @@ impl Host {
                     self.world.borrow_mut().unsend(run.id, &run.name);
                     flood.describe().into()
                 }
+                Some(Runaway::Ended) => run.ending.take(),
                 Some(Runaway::Recursion) => "recursed too deeply".into(),
                 Some(Runaway::Loop) => {
                     "looped more often than its time limit allows (scriptTimeLimit)".into()

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use whipcord_resources::{Language, LoadedResource, Runtime};
 use whipcord_scripting_boundary::{Fault, ForRunner, HttpRequest, Level, TestInput, TestStep};
 use whipcord_scripting_values::{Result, ScriptError, Value};
 
@@ -135,13 +136,15 @@ impl Host {
                 // tests. If it has none, the runner has listed it with the server's edition.
                 let tested = self.running.get(&subject).map(|run| run.resource.clone());
                 let model = tested.or_else(|| self.lifecycle.registry().get(&file.name).cloned());
-                let (edition, engine) =
-                    model.map_or_else(Default::default, |model| (model.edition, model.engine));
+                let mut own = LoadedResource::from(*file);
+                if let Some(model) = model {
+                    (own.edition, own.engine, own.is_trusted) =
+                        (model.edition, model.engine, model.is_trusted);
+                    own.runtime = runtime_for(&own, &model);
+                }
                 // The next number will be its run's, and its scripts may use storage as they load.
                 self.testing.set_file(self.last_number.get() + 1, subject);
-                self.load(Rc::new(
-                    whipcord_resources::LoadedResource::new(*file, edition).with_engine(engine),
-                ));
+                self.load(Rc::new(own));
             }
             TestInput::Begin(index) => self.begin_test(index),
             TestInput::Answer(answer) => {
@@ -200,6 +203,17 @@ impl Host {
         self.testing.begin_step(step, pending);
         Ok(Value::Host(promise))
     }
+}
+
+/// A test in C# needs .NET, and one in JavaScript gets Node.js if its resource has it.
+fn runtime_for(file: &LoadedResource, tested: &LoadedResource) -> Option<Runtime> {
+    let scripts = file.server.as_ref()?;
+    if scripts.files.first()?.path.to_lowercase().ends_with(".cs") {
+        return Some(Runtime::DotNet);
+    }
+    tested
+        .runtime
+        .filter(|own| *own == Runtime::Node && scripts.language == Language::JavaScript)
 }
 
 fn not_awaited(trace: Vec<String>) -> ScriptError {

@@ -13,6 +13,7 @@ impl Host {
             .update(|epoch| tick.unix_epoch.unwrap_or(epoch));
         self.input.camera.set(tick.camera);
         self.advance_world(&tick);
+        self.give_turns();
         self.fire_timers();
         for input in tick.inputs {
             self.handle_input(input);
@@ -26,6 +27,7 @@ impl Host {
         }
 
         self.finish_models();
+        self.finish_tapes();
         let wake_at = self.wake_at();
         let watches_areas = self.listens_to("areaEnter") || self.listens_to("areaExit");
         let world = &mut *self.world.borrow_mut();
@@ -56,6 +58,7 @@ impl Host {
             self.lifecycle.wake_at(),
             self.models.is_waiting().then(|| self.now()),
             self.arrivals.wake_at(),
+            self.runtimes_wake_at(),
             self.watches_motion().then(|| self.now()),
         ];
         due.into_iter().flatten().reduce(f64::min)
@@ -166,6 +169,7 @@ impl Host {
             Input::Command(Command::List) => self.list_resources(),
             Input::Command(Command::Profile) => self.profile(),
             Input::Command(Command::Console(line)) => self.console_line(&line),
+            Input::Wake => {}
             Input::Help => self.list_commands(None),
             Input::Choice(player, item, index) => self.choose(player, item, index),
             Input::Permissions(permissions) => self.set_permissions(permissions),

@@ -173,7 +173,7 @@ impl Host {
 
     /// Applies the resource's `errorBehavior` if this call failed, or if the promise that it gave
     /// does.
-    pub(super) fn guard(&self, run: &Rc<Run>, during: &'static str, result: Result<Value>) {
+    pub(crate) fn guard(&self, run: &Rc<Run>, during: &'static str, result: Result<Value>) {
         let run = Rc::downgrade(run);
         self.on_failure(result, move |host, error| {
             if let Some(run) = run.upgrade() {

@@ -32,6 +32,9 @@ pub fn run_script_process(heartbeat: &Path) -> io::Result<()> {
         let mut host = ScriptHost::watched_by(Some(heartbeat), &ALL_ENGINES, mode, setup, notify)
             .expect("the server has checked the skeleton");
         host.prepare_models_in_background();
+        if version > 1 {
+            host.wake_by(|| send(&pipe::wake_frame()));
+        }
         let mut downgrader = v1::Downgrader::default();
         for tick in inbox {
             send(&pipe::batch_frame(

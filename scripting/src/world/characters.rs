@@ -212,6 +212,16 @@ impl World {
         }
     }
 
+    /// The tick's number, and the characters that have been given a position since it began.
+    pub(crate) fn placed(&self) -> (u64, &[Id]) {
+        (self.placed.0, &self.placed.1)
+    }
+
+    /// Where a character is, or was when they left.
+    pub(crate) fn last_position(&self, id: Id) -> Option<DVec3> {
+        self.characters.find_last(id).map(Character::position)
+    }
+
     /// Starts a new epoch, so that movement still in flight can't undo what the caller sets.
     pub(crate) fn place(
         &mut self,
@@ -220,6 +230,7 @@ impl World {
         heading: Option<f64>,
     ) -> Option<&mut Placement> {
         self.note_placed(id);
+        self.placed.1.extend(position.map(|_| id));
         let player = self.characters.get_mut(id)?;
         player.has_body |= position.is_some();
         if let Some(npc) = &mut player.npc {

@@ -109,6 +109,8 @@ pub(crate) struct World {
     dirty: entities::Dirty,
     /// The players who have started a new epoch in this tick.
     changed_places: BTreeMap<Id, characters::Moved>,
+    /// The tick's number, and the characters that scripts have placed in it, in order.
+    placed: (u64, Vec<Id>),
 }
 
 impl World {
@@ -143,6 +145,7 @@ impl World {
             sending: sending::Sending::new(settings, side),
             dirty: entities::Dirty::default(),
             changed_places: BTreeMap::new(),
+            placed: Default::default(),
         }
     }
 

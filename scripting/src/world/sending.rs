@@ -63,6 +63,7 @@ impl World {
         sending.messages.clear();
         sending.viewers = None;
         self.now = now.max(self.now);
+        self.placed = (self.placed.0 + 1, Vec::new());
     }
 
     /// Queues a message for everyone, or for one player if they are still there.

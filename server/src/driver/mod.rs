@@ -276,6 +276,7 @@ impl Driver {
                 self.state.profile.1 += time;
                 self.state.totals.ticks.add(time);
             }
+            Event::Process(ProcessEvent::Wake) => self.hub.queue_input(Input::Wake),
             Event::Process(ProcessEvent::Died(death)) => self.replace_process(death)?,
             Event::Process(other) => debug_assert!(false, "the driver has no arm for {other:?}"),
             Event::Scanner(ScannerOutput::Resources(resources)) => {

@@ -30,6 +30,13 @@ const LUA_FILES: [(&str, &str); 3] = [
     ("server.test.lua", include_str!("server.test.lua")),
     (".luarc.json", include_str!("luarc.json")),
 ];
+const CSHARP_FILES: [(&str, &str); 3] = [
+    ("server.cs", include_str!("server.cs")),
+    ("server.test.cs", include_str!("server.test.cs")),
+    ("Resource.csproj", include_str!("Resource.csproj")),
+];
+/// Where C#'s SDK goes among the declarations.
+const SDK_FOLDER: &str = "Kcds.Sdk";
 
 #[derive(Debug, Args)]
 pub struct New {
@@ -45,6 +52,9 @@ pub struct New {
     /// Write it in TypeScript, not JavaScript
     #[arg(long, conflicts_with = "lua")]
     ts: bool,
+    /// Write it in C#, not JavaScript
+    #[arg(long, conflicts_with_all = ["lua", "ts", "template"])]
+    csharp: bool,
 }
 
 #[derive(Debug, Args)]
@@ -52,10 +62,14 @@ pub struct Types {
     /// The folder to write them in
     #[arg(long, value_name = "DIR", default_value = "types")]
     out: PathBuf,
+    /// Write the project of C#'s SDK instead, in a folder Kcds.Sdk there
+    #[arg(long)]
+    csharp: bool,
 }
 
 fn write(dir: &Path, name: &str, text: &str) -> Result<(), Failure> {
-    let written = std::fs::create_dir_all(dir).and_then(|()| std::fs::write(dir.join(name), text));
+    let written = std::fs::create_dir_all(dir.join(name).parent().unwrap_or(dir))
+        .and_then(|()| std::fs::write(dir.join(name), text));
     written.map_err(|error| {
         Failure::Work(format!(
             "can't write {}: {error}",
@@ -64,7 +78,37 @@ fn write(dir: &Path, name: &str, text: &str) -> Result<(), Failure> {
     })
 }
 
-pub fn types(Types { out }: &Types) -> Result<(), Failure> {
+fn write_sdk(types: &Path) -> Result<(), Failure> {
+    let files = whipcord_scripting::csharp_sdk();
+    files
+        .iter()
+        .try_for_each(|(name, text)| write(&types.join(SDK_FOLDER), name, text))
+}
+
+/// Lets a C# resource run if it is a server by itself. In another server it returns what the owner has to do.
+fn trust(dir: &Path, folder: &Path, name: &str) -> Result<String, Failure> {
+    let trust = json!([name]);
+    if folder
+        .ancestors()
+        .skip(1)
+        .any(|above| above.ends_with("resources"))
+    {
+        return Ok(format!(
+            " C# can reach this machine's files and network, so add \"trust\": {trust} to server.json."
+        ));
+    }
+    write(dir, "server.json", &format!("{{ \"trust\": {trust} }}\n")).map(|()| String::new())
+}
+
+pub fn types(Types { out, csharp }: &Types) -> Result<(), Failure> {
+    if *csharp {
+        write_sdk(out)?;
+        return ignore_broken_pipe(writeln!(
+            io::stdout(),
+            "wrote to {}: {SDK_FOLDER}",
+            shown_path(out)
+        ));
+    }
     let files = whipcord_scripting::generated_files();
     files
         .iter()
@@ -131,16 +175,23 @@ pub fn new(arguments: &New) -> Result<(), Failure> {
     let mut manifest =
         json!({ "$schema": "./types/manifest.schema.json", "name": name, "version": "0.1.0" });
     let language = if arguments.lua { "lua" } else { "ts" };
+    let mut advice = String::new();
     let mut wanted = vec![
         format!("server.d.{language}"),
         format!("test.d.{language}"),
         "manifest.schema.json".into(),
     ];
+    if arguments.csharp {
+        wanted.retain(|name| name.ends_with(".json"));
+        write_sdk(&dir.join("types"))?;
+        advice = trust(dir, &folder, name)?;
+    }
     manifest["kcds"] = if arguments.template.is_some() {
         wanted.push("client.d.ts".into());
         write_ranch(dir)?
     } else {
         let files = match (arguments.lua, arguments.ts) {
+            _ if arguments.csharp => CSHARP_FILES,
             (true, _) => LUA_FILES,
             (_, true) => TS_FILES,
             _ => JS_FILES,
@@ -160,7 +211,7 @@ pub fn new(arguments: &New) -> Result<(), Failure> {
     let next = "\n  whipcord check\n  whipcord test\n  whipcord serve --watch --open";
     ignore_broken_pipe(writeln!(
         io::stdout(),
-        "Made the resource {name} in {}. In that folder, try:{next}",
+        "Made the resource {name} in {}.{advice} In that folder, try:{next}",
         shown_path(dir)
     ))
 }

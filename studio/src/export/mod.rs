@@ -22,7 +22,7 @@ use whipcord_studio_edits::{animation_json, keep_upper_body};
 use self::package::{Content, Package};
 use self::scene::{Assets, scene_json};
 pub(crate) use self::script::stage_script;
-use self::script::{Dialect, JAVASCRIPT, LUA, Script, TYPESCRIPT};
+use self::script::{CSHARP, Dialect, JAVASCRIPT, LUA, Script, TYPESCRIPT};
 use crate::error::{Error, Result};
 use crate::folder::extension;
 use crate::operation::{Operation, Outcome};
@@ -86,6 +86,10 @@ pub(crate) struct Export {
     #[arg(long)]
     #[serde(default)]
     typescript: bool,
+    /// Write the server's script in C#, and not JavaScript
+    #[arg(long)]
+    #[serde(default)]
+    csharp: bool,
     /// The resource's name (default: its folder's)
     #[arg(long)]
     name: Option<String>,
@@ -158,6 +162,9 @@ impl Operation for Export {
         }
 
         let name = self.name(workspace)?;
+        if self.csharp {
+            warnings.push(format!("a server runs C# only if it trusts the resource: add \"trust\": {} to its server.json, or give it --set trust=*", json!([name])));
+        }
         let (plain, mut files) = (plain_name(&name), Vec::new());
         let mesh = self
             .mesh
@@ -246,11 +253,14 @@ impl Operation for Export {
 
 impl Export {
     fn dialect(&self) -> Result<&'static Dialect> {
-        match (self.lua, self.typescript) {
-            (false, false) => Ok(&JAVASCRIPT),
-            (true, false) => Ok(&LUA),
-            (false, true) => Ok(&TYPESCRIPT),
-            (true, true) => Err(Error::Usage("choose either Lua or TypeScript".into())),
+        match (self.lua, self.typescript, self.csharp) {
+            (false, false, false) => Ok(&JAVASCRIPT),
+            (true, false, false) => Ok(&LUA),
+            (false, true, false) => Ok(&TYPESCRIPT),
+            (false, false, true) => Ok(&CSHARP),
+            _ => Err(Error::Usage(
+                "choose only one of Lua, TypeScript and C#".into(),
+            )),
         }
     }
 
@@ -314,9 +324,13 @@ fn add_scripts(
     files: &mut Vec<(String, Content)>,
 ) -> Json {
     let mut manifest = json!({ "name": name, "version": "1.0.0", "kcds": { "edition": 2 } });
-    for (side, text) in [
-        ("server", Some(script.server(dialect))),
-        ("client", script.client(dialect)),
+    for (side, dialect, text) in [
+        ("server", dialect, Some(script.server(dialect))),
+        (
+            "client",
+            dialect.for_clients(),
+            script.client(dialect.for_clients()),
+        ),
     ] {
         if let Some(text) = text {
             let file = format!("{side}.{}", dialect.extension);

@@ -64,6 +64,7 @@ fn input(input: Input) -> Option<v1::Input> {
         | Input::Permissions(_)
         | Input::Bans(_)
         | Input::Help
+        | Input::Wake
         | Input::Fetched(_) => return None,
         Input::Measure => v1::Input::Measure,
         Input::ClientEvent(id, name, payload) => v1::Input::ClientEvent(id, name, payload),

@@ -214,6 +214,20 @@ impl Group {
         self.name.starts_with("Vector").then_some(self.fields)
     }
 
+    /// The name by which a runtime in another process calls one of its entries. Recordings have
+    /// these names.
+    pub(crate) fn key_of(&self, entry: &Entry) -> String {
+        let (class, name) = (self.name, entry.name);
+        match entry.kind {
+            Kind::Function if class.is_empty() => name.into(),
+            Kind::Function => format!("{class}.{name}"),
+            Kind::Constructor => format!("new {class}"),
+            Kind::Method | Kind::Mutator => format!("{class}#{name}"),
+            Kind::Getter => format!("get {class}#{name}"),
+            Kind::Setter => format!("set {class}#{name}"),
+        }
+    }
+
     pub(crate) fn setter(&self, getter: &Entry) -> &Entry {
         let is_its = |entry: &&Entry| entry.kind == Kind::Setter && entry.name == getter.name;
         self.entries

@@ -160,7 +160,9 @@ impl Design {
         }
         let track = match self.crack_at {
             Some(point) if self.is_draft => {
-                rolls.iter_mut().for_each(|roll| roll.aim_at(point.into(), path));
+                rolls
+                    .iter_mut()
+                    .for_each(|roll| roll.aim_at(point.into(), path));
                 self.follow(&rolls, path)
             }
             Some(point) => self.aimed(point.into(), &mut rolls, path, warnings),

@@ -1,11 +1,13 @@
 //! Generates an export's scripts. All user data goes into constants at the top, and the rest is
 //! fixed text.
 
+mod csharp;
 mod javascript;
 mod lua;
 
 use serde_json::{Value as Json, json};
 
+pub(super) use self::csharp::CSHARP;
 pub(super) use self::javascript::{JAVASCRIPT, TYPESCRIPT};
 pub(super) use self::lua::LUA;
 use crate::literal::Syntax;
@@ -62,6 +64,15 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
+    /// Clients don't run C#.
+    pub fn for_clients(&self) -> &Self {
+        if self.syntax == Syntax::CSharp {
+            &JAVASCRIPT
+        } else {
+            self
+        }
+    }
+
     /// Declares each constant that has a value. Each comes with its type in TypeScript, if it needs one.
     fn constants(&self, constants: &[(&str, &str, Option<&Json>)]) -> String {
         let [before, after] = self.constant;
@@ -148,7 +159,13 @@ impl Script<'_> {
             .filter(|(is_needed, _)| *is_needed)
             .map(|(_, text)| text)
             .collect();
-        [dialect.heading, &constants, &dialect.code(&code)].concat()
+        let body = constants + &dialect.code(&code);
+        dialect.heading.to_owned()
+            + &if dialect.syntax == Syntax::CSharp {
+                csharp::in_class(&body)
+            } else {
+                body
+            }
     }
 
     /// Returns a client script with a third-person camera, if the player is locked in place to

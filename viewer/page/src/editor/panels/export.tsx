@@ -6,7 +6,7 @@ import { Buttons, ChoiceField, Hint, Row, Toggle } from '../controls/fields';
 import { isExporting, notice, setup } from '../store';
 
 const name = signal('my-scene');
-const language = signal<'javascript' | 'typescript' | 'lua'>('javascript');
+const language = signal<'javascript' | 'typescript' | 'lua' | 'csharp'>('javascript');
 const options = { upperBody: signal(false), once: signal(false), force: signal(false) };
 const problem = signal('');
 
@@ -14,7 +14,7 @@ async function write(event: Event): Promise<void> {
   event.preventDefault();
   const flags = Object.fromEntries(Object.entries(options).map(([flag, { value }]) => [flag, value]));
   const dir = `exports/${name.value}`;
-  const report = await commit<{ warnings: string[] }>(callTool('export', undefined, { dir, lua: language.value === 'lua', typescript: language.value === 'typescript', ...flags }));
+  const report = await commit<{ warnings: string[] }>(callTool('export', undefined, { dir, ...(language.value === 'javascript' ? {} : { [language.value]: true }), ...flags }));
   problem.value = report ? '' : (notice.value?.text ?? '');
   const text = [`Exported to ${setup.value.folder}/${dir}`, 'Run it with whipcord serve, or copy it into a server’s resources folder.', ...(report?.warnings ?? [])].join('\n');
   notice.value = report ? { kind: report.warnings.length > 0 ? 'warning' : 'done', text } : null;
@@ -30,7 +30,7 @@ export function ExportDialog(): JSX.Element | null {
       <form onSubmit={(event) => void write(event)}>
         <h2>Export a resource</h2>
         <Row label="Name"><input aria-label="The resource’s name" required pattern="[^.\/\\][^\/\\]*" title="A folder’s name, which doesn’t start with a dot" value={name.value} onInput={({ currentTarget }) => (name.value = currentTarget.value)} /></Row>
-        <ChoiceField label="Language" value={language.value} options={[['javascript', 'JavaScript'], ['typescript', 'TypeScript'], ['lua', 'Lua']]} change={(own) => void (language.value = own)} />
+        <ChoiceField label="Language" value={language.value} options={[['javascript', 'JavaScript'], ['typescript', 'TypeScript'], ['lua', 'Lua'], ['csharp', 'C#']]} change={(own) => void (language.value = own)} />
         {toggle('upperBody', 'Play only the upper body, so that players can walk')}
         {toggle('once', 'Play it once, and not again after each pause')}
         {problem.value && <><p class="error" role="alert">{problem.value}</p>{toggle('force', 'Write over files that have been edited')}</>}

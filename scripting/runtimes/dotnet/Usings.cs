@@ -1,0 +1,15 @@
+global using System;
+global using System.Collections.Generic;
+global using System.IO;
+global using System.Linq;
+global using System.Net.Http;
+global using System.Threading;
+global using System.Threading.Tasks;
+global using Kcds;
+global using Kcds.Characters;
+global using Kcds.Core;
+global using Kcds.Math;
+global using Kcds.Players;
+global using Kcds.Ui;
+global using Kcds.World;
+global using static Kcds.Tests;
