@@ -12,7 +12,7 @@ use crate::commands::{
     Bots, Check, Demo, Join, Mcp, New, PageArguments, Play, Replay, Storage, Studio, Test, Types,
 };
 
-/// A multiplayer game server for JavaScript and Lua resources.
+/// A multiplayer game server for JavaScript, Lua and C# resources.
 #[derive(Debug, Parser)]
 #[command(version)]
 pub struct Arguments {

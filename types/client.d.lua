@@ -1114,7 +1114,7 @@ function MarkerInstance:destroy() end
 ---@return boolean
 function MarkerInstance:remove() end
 
----Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.
+---Functions and data for other resources, in any language. Data is copied; players, props and functions are passed by reference.
 ---@class Whipcord.ExportsApi
 kcds.core.Exports = {}
 

@@ -866,7 +866,7 @@ declare namespace Whipcord {
     /** Makes a marker at a place, or on a character or a prop. The material is only passed on to games, and may be `null`. */
     place(material: string | null, position: Whipcord.Vector3Like | Whipcord.Player | Whipcord.Npc | Whipcord.Prop, options?: Whipcord.MarkerOptions | null): Whipcord.Marker;
   }
-  /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
+  /** Functions and data for other resources, in any language. Data is copied; players, props and functions are passed by reference. */
   interface ExportsApi {
     /** Offers a value to other resources. List its name in the manifest's `exports`. */
     register(name: string, value: any): void;
@@ -1505,7 +1505,7 @@ declare const kcds: {
     readonly Events: Whipcord.EventsApi;
     /** The event `chatMessage` has the lines that arrive. */
     readonly Chat: Whipcord.ChatApi;
-    /** Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference. */
+    /** Functions and data for other resources, in any language. Data is copied; players, props and functions are passed by reference. */
     readonly Exports: Whipcord.ExportsApi;
     readonly Imports: Whipcord.ImportsApi;
     /** Requests between resources. A message is delivered after the current handler returns. */

@@ -2182,7 +2182,7 @@ function MarkerInstance:remove() end
 ---@return boolean
 function MarkerInstance:showOnlyTo(players) end
 
----Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.
+---Functions and data for other resources, in any language. Data is copied; players, props and functions are passed by reference.
 ---@class Whipcord.ExportsApi
 kcds.core.Exports = {}
 

@@ -18,6 +18,7 @@ mod quiet;
 mod ranch;
 #[path = "../../tests/whipcord/runaways.rs"]
 mod runaways;
+mod runtimes;
 mod scripter;
 #[path = "../../tests/whipcord/support.rs"]
 mod support;
@@ -50,6 +51,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("runaways", platform::runaways),
     ("floods", load::floods),
     ("hits", load::hits),
+    ("runtimes", runtimes::runtimes),
     ("scripter", scripter::scripter),
     ("transports", web::transports),
     ("stall", web::stall),

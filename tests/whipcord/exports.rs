@@ -15,7 +15,11 @@ fn point(json: &Value) -> DVec3 {
 /// Serves a copy of each language's export, and checks every player in frames of a first client and
 /// of a late one.
 fn check(export: &str, verify: impl Fn(&Value, &Value)) {
-    for name in [export.to_owned(), format!("{export}_lua")] {
+    for name in [
+        export.to_owned(),
+        format!("{export}_lua"),
+        format!("{export}_cs"),
+    ] {
         let (source, copy) = (
             Path::new(env!("CARGO_MANIFEST_DIR"))
                 .join("../shared/exports")
@@ -25,7 +29,7 @@ fn check(export: &str, verify: impl Fn(&Value, &Value)) {
         for file in std::fs::read_dir(source).unwrap().map(Result::unwrap) {
             std::fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
         }
-        let mut served = Served::folder(copy.path(), &[]);
+        let mut served = Served::folder(copy.path(), &["--set", "trust=*"]);
         let first = served.join_json(&["--for", "0.6", "--name", "first"]);
         let _staying = served.client("staying");
         let late = served.join_json(&["--for", "1.3", "--name", "late"]);
@@ -47,7 +51,7 @@ fn check(export: &str, verify: impl Fn(&Value, &Value)) {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs ../shared and .NET"]
 fn everyone_holds_the_exported_whip_from_shared() {
     check("kcds_studio_whip", |_, player| {
         let physics = json!({ "gravity": 9.8, "damping": 0.1, "mass": 0.3, "air": 0.02, "bend": 0, "stiffness": 0, "collide": 2 });
@@ -79,7 +83,7 @@ fn everyone_holds_the_exported_whip_from_shared() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs ../shared and .NET"]
 fn everyone_plays_the_exported_animation_from_shared() {
     check("kcds_studio_animation", |_, player| {
         assert_eq!(player["animation"]["name"], "kcds_studio_animation");
@@ -103,7 +107,7 @@ fn everyone_plays_the_exported_animation_from_shared() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs ../shared and .NET"]
 fn everyone_has_the_exported_mesh_until_they_leave_from_shared() {
     check("kcds_studio_mesh", |frame, player| {
         let props = frame["props"].as_array().unwrap();

@@ -25,6 +25,8 @@ mod studio;
 mod support;
 #[cfg(target_os = "linux")]
 mod survival;
+#[cfg(target_os = "linux")]
+mod trusted;
 mod viewer;
 mod watch;
 mod web;

@@ -1296,7 +1296,7 @@ namespace Kcds.World
 
 namespace Kcds.Core
 {
-    /// <summary>Functions and data for other resources, in either language. Data is copied; players, props and functions are passed by reference.</summary>
+    /// <summary>Functions and data for other resources, in any language. Data is copied; players, props and functions are passed by reference.</summary>
     public static class Exports
     {
         /// <summary>Offers a value to other resources. List its name in the manifest's <c>exports</c>.</summary>

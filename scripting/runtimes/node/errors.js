@@ -6,6 +6,7 @@ const { inspect, types } = require('node:util');
 
 /** @typedef {{ name: string, message: string, trace: string[] }} HostError */
 
+const MOST_PLACES = 8;
 const FOLDER = process.cwd();
 const CLASSES = new Map([TypeError, RangeError, SyntaxError, ReferenceError, EvalError, URIError].map((made) => [made.name, made]));
 /** Where each of the host's errors was thrown, if that was in another script. @type {WeakMap<object, string[]>} */
@@ -17,7 +18,8 @@ Error.stackTraceLimit = 16;
 function placesIn(stack) {
   return [...String(stack).matchAll(/^ +at (?:async )?(?:[^(/]+ \()?(file:\/\/.+|\/.+):(\d+):\d+\)?$/gm)]
     .map(([, file, line]) => `${relative(FOLDER, file.startsWith('file:') ? fileURLToPath(file) : file).replaceAll(sep, '/')}:${line}`)
-    .filter((place) => !place.startsWith('../'));
+    .filter((place) => !place.startsWith('../'))
+    .slice(0, MOST_PLACES);
 }
 
 /** @param {any} thrown @returns {HostError} */

@@ -13,7 +13,7 @@ const prototypes = new Map();
 const promises = new Map();
 const hooks = {
   /** Calls one of the host's functions. @type {(id: number, values: unknown[]) => unknown} */
-  callHeld: () => {},
+  callHeld: () => undefined,
 };
 
 /** @param {Reader} reader */

@@ -12,7 +12,7 @@ use crate::host::{Copying, Function, Host, Promise, Returns, Run, not_available}
 
 pub(super) struct Exports;
 
-/// Functions and data for other resources, in either language. Data is copied; players, props and
+/// Functions and data for other resources, in any language. Data is copied; players, props and
 /// functions are passed by reference.
 #[api(namespace = "kcds.core.Exports")]
 impl Exports {

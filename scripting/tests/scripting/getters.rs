@@ -2,11 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{both_log, in_both, js_logs, lua_logs};
+use crate::support::{both_log, in_all, js_logs, lua_logs};
 
 #[test]
 fn a_prop_shows_its_rarer_settings_only_when_they_differ_from_their_defaults() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.gives("player.physicalProp", Json::Null);
         prompt.run(
             "player.setPhysicalProp({ kind: 'rope', length: 1.236, physics: { shape: 0, friction: 0.5, wind: 3 } })",
@@ -23,7 +23,7 @@ fn a_prop_shows_its_rarer_settings_only_when_they_differ_from_their_defaults() {
 
 #[test]
 fn getters_give_fresh_copies_and_setters_keep_no_reference() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run("keep('given', { kind: 'whip', grip: { pitch: 10 } })");
         prompt.run("player.setPhysicalProp(given)");
         prompt.run("assign(given.grip, 'pitch', 20)");
@@ -50,7 +50,7 @@ fn numbers_print_as_they_were_given() {
 
 #[test]
 fn definitions_are_listed_in_order_and_the_player_keeps_the_version_they_started() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run("Animations.define('bow', { keys: keys(21) })");
         prompt.gives("Animations.defined()", json!(["bow", "wave"]));
         prompt.gives("player.playAnimation('bow', { time: 5, speed: 0 })", true);

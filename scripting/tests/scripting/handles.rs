@@ -4,7 +4,7 @@
 use serde_json::{Value as Json, json};
 use whipcord_harness::LinkConditions;
 
-use crate::support::{LANGUAGES, Prompt, both_log, in_both, on_each_engine};
+use crate::support::{LANGUAGES, Prompt, both_log, in_all, on_each_engine};
 
 #[test]
 fn the_same_thing_is_the_same_object_even_after_it_is_gone() {
@@ -37,7 +37,7 @@ fn the_same_thing_is_the_same_object_even_after_it_is_gone() {
 
 #[test]
 fn a_player_who_left_reads_their_last_values_and_their_methods_only_validate() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         let bob = prompt.harness.join("Bob", LinkConditions::LOOPBACK);
         prompt.run("keep('bob', Player.nearest(origin, { except: player }))");
         prompt.run(
@@ -96,7 +96,7 @@ fn a_player_who_left_reads_their_last_values_and_their_methods_only_validate() {
 
 #[test]
 fn a_destroyed_prop_keeps_its_last_values_and_its_id_is_not_used_again() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run(
             "keep('prop', Prop.spawn('Barrel', { x: 1, y: 2, z: 3 }, { z: 90 }, 2, 'rigid', 7))",
         );
@@ -118,7 +118,7 @@ fn a_destroyed_prop_keeps_its_last_values_and_its_id_is_not_used_again() {
 
 #[test]
 fn angles_turn_about_x_then_y_then_z() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         // About x, +y goes to +z; about y, that goes to +x; about z, that goes to +y. So +x ends at
         // −z.
         prompt.run("keep('turn', Prop.spawn('barrel', origin, { x: 90, y: 90, z: 90 }).rotation)");
@@ -128,7 +128,7 @@ fn angles_turn_about_x_then_y_then_z() {
 
 #[test]
 fn props_are_destroyed_by_dimension() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run("noop(Prop.spawn('a', origin), Prop.spawn('b', origin, {}, 1, 'none', 0), Prop.spawn('c', origin))");
         prompt.gives(
             "[Prop.destroyAll(0), each(Prop.all(), 'model')]",

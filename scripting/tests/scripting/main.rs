@@ -1,4 +1,4 @@
-//! The script API, as scripts in both languages meet it.
+//! The script API, as scripts in each language meet it.
 
 mod between_resources;
 mod cases;
@@ -25,4 +25,6 @@ mod reference;
 mod state;
 mod support;
 mod timers;
+#[cfg(unix)]
+mod trusted;
 mod web;

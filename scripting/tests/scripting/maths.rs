@@ -4,11 +4,11 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_8};
 
 use serde_json::json;
 
-use crate::support::{in_both, js_logs};
+use crate::support::{in_all, js_logs};
 
 #[test]
 fn some_methods_change_the_vector_and_return_it() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         for (call, expected) in [
             ("add({ x: 1, y: 1, z: 1 })", [3.0, 4.0, 7.0]),
             ("sub(Vector3.one())", [1.0, 2.0, 5.0]),
@@ -29,7 +29,7 @@ fn some_methods_change_the_vector_and_return_it() {
 
 #[test]
 fn the_rest_leave_it_as_it_is() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run("keep('v', new Vector3(2, 3, 6))");
         prompt.gives(
             "[v.length, v.lengthSquared, v.dot(Vector3.one()), v.distance(origin)]",
@@ -54,7 +54,7 @@ fn the_rest_leave_it_as_it_is() {
 
 #[test]
 fn quaternions_turn_in_radians() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run(&format!(
             "keep('q', Quaternion.fromAxisAngle({{ x: 0, y: 0, z: 5 }}, {FRAC_PI_2}))"
         ));
@@ -95,7 +95,7 @@ fn quaternions_turn_in_radians() {
 
 #[test]
 fn colours_convert_to_and_from_hex() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.gives(
             "Color.fromRGB(255, 51, 0)",
             json!({ "r": 1, "g": 0.2, "b": 0, "a": 1 }),

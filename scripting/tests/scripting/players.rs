@@ -4,11 +4,11 @@ use serde_json::{Value as Json, json};
 use whipcord_harness::LinkConditions;
 use whipcord_scripting_boundary::{Command, Input};
 
-use crate::support::{LANGUAGES, Language, Prompt, in_both, logged, on_each_engine, server};
+use crate::support::{LANGUAGES, Language, Prompt, in_all, logged, on_each_engine, server};
 
 #[test]
 fn players_are_found_by_id_name_and_place() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         for (name, x) in [("Hannah", 3), ("Bob", 1)] {
             prompt.harness.join(name, LinkConditions::LOOPBACK);
             prompt.run(&format!(
@@ -127,7 +127,7 @@ fn a_visit_raises_its_events_in_order() {
 
 #[test]
 fn chat_reaches_one_player_or_all() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         let bob = prompt.harness.join("Bob", LinkConditions::LOOPBACK);
         prompt.run(
             "[Chat.sendToPlayer(player, 'psst', { author: 'Guard' }), Chat.sendToAll('hello')]",

@@ -2,11 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{both_log, in_both};
+use crate::support::{both_log, in_all};
 
 #[test]
 fn values_are_kept_as_copies() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         prompt.run(
             "[player.state.set('team', { name: 'red', share: 0.1 }), player.state.set('hp', 3, { scope: 'server' })]",
         );
@@ -30,7 +30,7 @@ fn values_are_kept_as_copies() {
 
 #[test]
 fn a_player_has_room_for_128_keys() {
-    in_both(|prompt| {
+    in_all(|prompt| {
         (0..128)
             .for_each(|index| prompt.gives(&format!("player.state.set('key{index}', 1)"), true));
         prompt.throws("player.state.set('another', 1)", "RangeError");

@@ -52,20 +52,37 @@ fn furnished() -> Studio {
 
 #[test]
 fn each_language_gives_players_the_whole_scene() {
+    assert_players_get_the_scene(
+        &[
+            json!({}),
+            json!({ "lua": true }),
+            json!({ "typescript": true }),
+        ],
+        0,
+    );
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn so_does_csharp_with_a_warning_about_trust() {
+    assert_players_get_the_scene(&[json!({ "csharp": true })], 1);
+}
+
+fn assert_players_get_the_scene(languages: &[serde_json::Value], warnings: usize) {
     let mut studio = furnished();
-    for language in [
-        json!({}),
-        json!({ "lua": true }),
-        json!({ "typescript": true }),
-    ] {
+    for language in languages {
         let mut arguments = language.clone();
         arguments["dir"] = "out".into();
         let report = studio.call("export", arguments);
         assert!(
-            report["warnings"] == json!([]) && !report["files"].to_string().contains("unused"),
+            report["warnings"].as_array().unwrap().len() == warnings
+                && !report["files"].to_string().contains("unused"),
             "{report}"
         );
 
+        studio
+            .folder
+            .write("out/server.json", r#"{ "trust": "*" }"#);
         let mut harness = Harness::open(&studio.folder.path("out"), 1).unwrap();
         let [ada, bob] = ["Ada", "Bob"].map(|name| harness.join(name, LinkConditions::LOOPBACK));
         for _ in 0..30 {

@@ -13,7 +13,7 @@ use std::path::Path;
 use crate::support::whipcord;
 
 /// Runs the binary in a folder, and gives its exit code and all that it printed.
-fn run(dir: &Path, arguments: &[&str]) -> (i32, String) {
+pub fn run(dir: &Path, arguments: &[&str]) -> (i32, String) {
     let output = whipcord()
         .current_dir(dir)
         .args(arguments)
@@ -26,7 +26,7 @@ fn run(dir: &Path, arguments: &[&str]) -> (i32, String) {
 }
 
 #[track_caller]
-fn assert_run(dir: &Path, arguments: &[&str], code: i32, texts: &[&str]) {
+pub fn assert_run(dir: &Path, arguments: &[&str], code: i32, texts: &[&str]) {
     let (got, output) = run(dir, arguments);
     let missing: Vec<_> = texts
         .iter()

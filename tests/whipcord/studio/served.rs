@@ -8,9 +8,17 @@ use serde_json::{Value, json};
 use super::{studio, with_figure};
 use crate::support::{Served, whipcord};
 
-const LANGUAGES: [&[&str]; 2] = [&[], &["--lua"]];
 const PROP: &str =
     r#"{"kind":"whip","length":2.1,"grip":{"pitch":35,"twist":-20},"physics":{"collide":2}}"#;
+
+/// C# is among them when the ignored tests run, since it needs .NET.
+fn languages() -> Vec<&'static [&'static str]> {
+    let has_dotnet = std::env::args().any(|argument| argument == "--include-ignored");
+    [&[][..], &["--lua"]]
+        .into_iter()
+        .chain(has_dotnet.then_some(&["--csharp"][..]))
+        .collect()
+}
 
 fn point(json: &Value) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| json[axis].as_f64().unwrap()))
@@ -24,6 +32,7 @@ fn serve(dir: &Path, name: &str, arguments: &[&[&str]]) -> Served {
         dir,
         &[&["export", &resource][..], &arguments.concat()].concat(),
     );
+    std::fs::write(dir.join("server.json"), r#"{ "trust": "*" }"#).unwrap();
     let checked = whipcord()
         .current_dir(dir)
         .args(["check", &resource])
@@ -79,8 +88,11 @@ fn watch(
 }
 
 #[test]
-fn a_client_sees_what_the_studio_samples_in_both_languages() {
-    for (language, mode) in LANGUAGES.into_iter().zip(["designed", "simulated"]) {
+fn a_client_sees_what_the_studio_samples_in_each_language() {
+    for (language, mode) in languages()
+        .into_iter()
+        .zip(["designed", "simulated", "designed"])
+    {
         let folder = with_figure();
         let dir = folder.path();
         studio(
@@ -154,7 +166,7 @@ fn names_stay_text_and_an_upper_body_export_lets_the_player_walk() {
     } else {
         "it's a whip"
     };
-    for language in LANGUAGES {
+    for language in languages() {
         let folder = with_figure();
         let pose = json!({ "RightArm": [90, 0, 0], "Hips": [0, 0, 90] });
         let keys = json!([{ "time": 0, "pose": pose, "lift": -0.5 }, { "time": 0.5, "pose": pose, "lift": -0.5 }]);
@@ -206,12 +218,12 @@ fn names_stay_text_and_an_upper_body_export_lets_the_player_walk() {
 fn joints_named_like_keywords_reach_the_server_as_they_are() {
     for (language, file, probe) in [
         (
-            LANGUAGES[0],
+            languages()[0],
             "server.js",
             "console.log('got', Object.keys(ANIMATION.keys[0].pose).length);",
         ),
         (
-            LANGUAGES[1],
+            languages()[1],
             "server.lua",
             "local n = 0 for _ in pairs(ANIMATION.keys[1].pose) do n = n + 1 end print('got ' .. n)",
         ),
@@ -239,7 +251,7 @@ fn joints_named_like_keywords_reach_the_server_as_they_are() {
 
 #[test]
 fn a_mesh_follows_its_keys_and_a_restart_gives_each_player_one() {
-    for language in LANGUAGES {
+    for language in languages() {
         let folder = tempfile::tempdir().unwrap();
         let key = |time: f64, z: f64| json!({ "time": time, "pose": {}, "mesh": { "at": [1, 2, z], "turn": [0, 0, 0] } });
         // It rises at 1 m/s for longer than any test lasts.
@@ -303,7 +315,7 @@ fn an_export_that_does_not_loop_plays_again_after_a_pause_and_on_a_key() {
         dir,
         &["import", "figure.glb", "--clip", "Raise", "-o", "a.json"],
     );
-    for (language, once) in LANGUAGES
+    for (language, once) in languages()
         .into_iter()
         .flat_map(|language| [(language, &[][..]), (language, &["--once"])])
     {
@@ -316,6 +328,7 @@ fn an_export_that_does_not_loop_plays_again_after_a_pause_and_on_a_key() {
             ]
             .concat(),
         );
+        std::fs::write(dir.join("raise/server.json"), r#"{ "trust": "*" }"#).unwrap();
         std::fs::write(dir.join("raise/again.test.js"), test(once.is_empty())).unwrap();
         let output = whipcord()
             .current_dir(dir)

@@ -3,6 +3,7 @@ namespace Kcds;
 /// <summary>An error from the API or from another resource.</summary>
 /// <param name="name">Its class in JavaScript, such as TypeError or RangeError.</param>
 /// <param name="message">What went wrong.</param>
+[System.Diagnostics.CodeAnalysis.SuppressMessage("Naming", "CA1710", Justification = "Scripts for KCDS use this name.")]
 public sealed class JsError(string name, string message) : Exception(message)
 {
     /// <summary>Its class in JavaScript, such as TypeError or RangeError.</summary>

@@ -26,6 +26,8 @@ const LONGEST_MESSAGE: usize = 80 << 20;
 const OVERHEAD_BYTES: usize = 128 << 20;
 /// The exit code of a runtime whose heap is full.
 const OUT_OF_MEMORY: i32 = 251;
+/// What V8 prints before it aborts.
+const FULL_HEAP: &str = "JavaScript heap out of memory";
 /// A stack overflow prints thousands.
 const MOST_LAST_LINES: usize = 30;
 
@@ -66,6 +68,7 @@ pub(super) struct Process {
     chunk: Box<[u8]>,
     usage: Usage,
     memory_limit: usize,
+    is_heap_full: bool,
 }
 
 impl Process {
@@ -110,6 +113,7 @@ impl Process {
             chunk: vec![0; 1 << 16].into(),
             usage: Usage::default(),
             memory_limit,
+            is_heap_full: false,
         })
     }
 
@@ -135,6 +139,7 @@ impl Process {
             && let Some(line) = self.output.next_line()
         {
             self.lines_allowed -= 1;
+            self.is_heap_full |= line.contains(FULL_HEAP);
             return Received::Line(line);
         }
         self.next_message().unwrap_or(Received::Ended)
@@ -221,12 +226,10 @@ impl Process {
         let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
         // proc(5) counts these from 1, and has two fields up to the program's name.
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        let bytes = field(24)? as usize * rustix::param::page_size();
         self.usage = Usage {
             is_asleep: fields[0] == "S",
             time: Duration::from_millis(10 * (field(14)? + field(15)?)),
-            // One that has just ended has none.
-            bytes: if bytes > 0 { bytes } else { self.usage.bytes },
+            bytes: field(24)? as usize * rustix::param::page_size(),
         };
         Some(self.usage)
     }
@@ -250,13 +253,13 @@ impl Process {
             .take(MOST_LINES)
             .filter(|line| !line.trim().is_empty());
         let lines: Vec<_> = lines.take(MOST_LAST_LINES).collect();
+        self.is_heap_full |= lines.iter().any(|line| line.contains(FULL_HEAP));
         let ending = match status.map(|status| (status.code(), status.signal())) {
             Some((Some(OUT_OF_MEMORY), _)) => Ending::Memory,
             Some((Some(code), _)) => {
                 Ending::Other(format!("ended its process with exit code {code}"))
             }
-            // V8 aborts when its heap is full.
-            _ if self.usage.bytes > self.memory_limit => Ending::Memory,
+            _ if self.is_heap_full => Ending::Memory,
             Some((_, Some(signal))) => {
                 Ending::Other(format!("crashed its process with signal {signal}"))
             }

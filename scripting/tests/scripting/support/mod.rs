@@ -6,8 +6,8 @@ mod prompt;
 mod scripts;
 
 pub use engines::on_each_engine;
-pub use prompt::{Prompt, in_both, literal};
-pub use scripts::{both_log, js_logs, logged, lua_logs, server};
+pub use prompt::{Prompt, in_all, in_both, literal};
+pub use scripts::{both_log, js_logs, logged, lua_logs, node_manifest, server};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {

@@ -2,9 +2,10 @@
 
 use serde_json::Value as Json;
 use whipcord_harness::{ClientId, Harness, LinkConditions};
+use whipcord_resources::Runtime;
 use whipcord_scripting_boundary::Input;
 
-use super::{Language, logged, on_each_engine, server};
+use super::{Language, logged, node_manifest, on_each_engine, server};
 
 /// A server with one `player`, Anna, the animation `wave`, and the helpers of `prompt.js` or
 /// `prompt.lua`.
@@ -21,11 +22,42 @@ pub fn in_both(test: impl Fn(&mut Prompt)) {
     test(&mut Prompt::new(Language::Lua, &[]));
 }
 
+/// Also runs it in Node.js and C# when the ignored tests run, since those need programs that may be missing.
+pub fn in_all(test: impl Fn(&mut Prompt)) {
+    in_both(&test);
+    if cfg!(unix) && std::env::args().any(|argument| argument == "--include-ignored") {
+        for runtime in [Runtime::Node, Runtime::DotNet] {
+            println!("in {runtime}");
+            test(&mut Prompt::trusted(runtime));
+        }
+    }
+}
+
 impl Prompt {
+    /// Both take JavaScript's notation.
+    pub fn trusted(runtime: Runtime) -> Self {
+        match runtime {
+            Runtime::Node => Self::new(
+                Language::Js,
+                &[("main/package.json", &node_manifest("main"))],
+            ),
+            _ => Self::of(
+                Language::Js,
+                server(&[("main/server.cs", include_str!("prompt.cs"))]),
+            ),
+        }
+    }
+
     pub fn new(language: Language, more_files: &[(&str, &str)]) -> Self {
         let path = format!("main/server.{}", language.extension());
         let script = language.pick(include_str!("prompt.js"), include_str!("prompt.lua"));
-        let mut harness = server(&[&[(path.as_str(), script)], more_files].concat());
+        Self::of(
+            language,
+            server(&[&[(path.as_str(), script)], more_files].concat()),
+        )
+    }
+
+    fn of(language: Language, mut harness: Harness) -> Self {
         let client = harness.join("Anna", LinkConditions::LOOPBACK);
         let mut prompt = Self {
             language,

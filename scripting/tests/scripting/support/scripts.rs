@@ -18,10 +18,14 @@ pub fn server(files: &[(&str, &str)]) -> Harness {
         (format!("{folder}{path}"), names.replace('\n', " ") + text)
     };
     // So that a busy machine fails no test.
-    let settings = ("server.json", r#"{ "scriptTimeLimit": 60 }"#);
+    let settings = ("server.json", r#"{ "scriptTimeLimit": 60, "trust": "*" }"#);
     let mut files = files.iter().chain([&settings]).map(file).collect();
     choose_engine(&mut files);
     Harness::from_files(&Vec::from_iter(files), 1).unwrap()
+}
+
+pub fn node_manifest(name: &str) -> String {
+    serde_json::json!({ "name": name, "kcds": { "engine": "node" } }).to_string()
 }
 
 /// What has been logged by or about resources since the last call.

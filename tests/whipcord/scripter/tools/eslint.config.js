@@ -9,8 +9,8 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: readOnly([...given, ...timers]) } },
   { files: ['**/*.js'], ignores: ['**/tools/**'], languageOptions: { sourceType: 'commonjs' } },
-  // TypeScript checks the names in the standard globals, and their test uses them all.
-  { files: ['**/globals/*.js'], rules: { 'no-undef': 'off' } },
+  // TypeScript checks the names in the standard globals and in Node's adapter, and the globals' test uses them all.
+  { files: ['**/globals/*.js', 'scripting/runtimes/node/*.js'], rules: { 'no-undef': 'off' } },
   { files: ['benches/engines/*.js'], languageOptions: { globals: readOnly(['process']) } },
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ['examples/**/*.ts'] })),
   { files: ['**/*.mjs'], languageOptions: { globals: readOnly(['Buffer']) } },

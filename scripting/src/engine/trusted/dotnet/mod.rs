@@ -17,6 +17,8 @@ use crate::declarations::csharp_sdk;
 use crate::host::Host;
 
 const SDK: &str = "Kcds.Sdk.dll";
+/// What a build of the SDK's project gives it, and so what every library asks for.
+const SDK_VERSION: &str = r#"[assembly: System.Reflection.AssemblyVersion("1.0.0.0")]"#;
 const COMPILED: &str = "Resource.dll";
 /// What the compiler said, if it failed. A failure is cached too.
 const ERRORS: &str = "errors.txt";
@@ -48,12 +50,11 @@ struct Build {
 impl Build {
     fn of(resource: &LoadedResource) -> Result<Self> {
         let toolchain = Toolchain::find()?;
-        let sdk = Cached::of(
-            SDK_FILES
-                .iter()
-                .map(|(_, text)| &**text)
-                .chain([&*toolchain.name(), RUNTIME_CONFIG]),
-        )?;
+        let sdk = Cached::of(SDK_FILES.iter().map(|(_, text)| &**text).chain([
+            &*toolchain.name(),
+            RUNTIME_CONFIG,
+            SDK_VERSION,
+        ]))?;
         let scripts = || resource.server.iter().flat_map(|all| &all.files);
         let inputs = scripts().flat_map(|script| [&*script.path, &*script.source]);
         let own = Cached::of(inputs.chain([&*sdk.0.to_string_lossy()]))?;
@@ -80,7 +81,10 @@ impl Build {
     /// Returns the compiler's errors. It calls `while_waiting` often.
     fn compile(&self, while_waiting: &dyn Fn()) -> Result<String> {
         let sdk = self.sdk.make(|folder| {
-            let sources = SDK_FILES.iter().map(|(_, text)| text.clone());
+            let sources = SDK_FILES
+                .iter()
+                .map(|(_, text)| text.clone())
+                .chain([SDK_VERSION.into()]);
             let options = ["-target:exe", "-nullable:enable", &format!("-out:{SDK}")];
             let errors = self
                 .toolchain
