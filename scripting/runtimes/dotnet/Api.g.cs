@@ -1447,6 +1447,9 @@ namespace Kcds.Math
         /// <summary>Like <c>Div</c>, but it gives a new vector.</summary>
         public static Vector2 operator /(Vector2 a, double b) => a.Clone().Div(b);
 
+        /// <summary>A new vector that points the other way.</summary>
+        public static Vector2 operator -(Vector2 a) => a * -1;
+
         internal Vector2(double[] parts) : base(parts) { }
         internal override string Class => "Vector2";
         private protected override string[] Names => ["x", "y"];
@@ -1542,6 +1545,9 @@ namespace Kcds.Math
         /// <summary>Like <c>Div</c>, but it gives a new vector.</summary>
         public static Vector3 operator /(Vector3 a, double b) => a.Clone().Div(b);
 
+        /// <summary>A new vector that points the other way.</summary>
+        public static Vector3 operator -(Vector3 a) => a * -1;
+
         internal Vector3(double[] parts) : base(parts) { }
         internal override string Class => "Vector3";
         private protected override string[] Names => ["x", "y", "z"];
@@ -1627,6 +1633,9 @@ namespace Kcds.Math
 
         /// <summary>Like <c>Div</c>, but it gives a new vector.</summary>
         public static Vector4 operator /(Vector4 a, double b) => a.Clone().Div(b);
+
+        /// <summary>A new vector that points the other way.</summary>
+        public static Vector4 operator -(Vector4 a) => a * -1;
 
         internal Vector4(double[] parts) : base(parts) { }
         internal override string Class => "Vector4";

@@ -14,9 +14,9 @@ const earlierPlaces = new WeakMap();
 // The adapter's own calls take up some of a stack.
 Error.stackTraceLimit = 16;
 
-/** The places in a stack that are in the resource's folder, as `file:line`. @param {unknown} stack */
+/** The places in a stack that are in the resource's folder, as `file:line`. A compiler's error starts with one. @param {unknown} stack */
 function placesIn(stack) {
-  return [...String(stack).matchAll(/^ +at (?:async )?(?:[^(/]+ \()?(file:\/\/.+|\/.+):(\d+):\d+\)?$/gm)]
+  return [...String(stack).matchAll(/^(?: +at (?:async )?(?:[^(/]+ \()?)?(file:\/\/.+?|\/.+?):(\d+)(?::\d+\)?)?$/gm)]
     .map(([, file, line]) => `${relative(FOLDER, file.startsWith('file:') ? fileURLToPath(file) : file).replaceAll(sep, '/')}:${line}`)
     .filter((place) => !place.startsWith('../'))
     .slice(0, MOST_PLACES);

@@ -3,12 +3,12 @@
 const { setImmediate } = require('node:timers');
 const { askForTurn, flush, post, receive } = require('./channel');
 const reading = require('./read-values');
-const { forget, held, live, slots } = require('./references');
+const { FIRST_SLOT, collectIfDue, forget, held, live, slots } = require('./references');
 const { FromHost, ToHost } = require('./wire');
 const writing = require('./write-values');
 
 /** @typedef {import('./wire').Writer} Writer */
-/** @typedef {{ target: [Function, unknown?] | undefined, wants: number, values: unknown[] }} Call */
+/** @typedef {{ slot: number, target: [Function, unknown?] | undefined, wants: number, values: unknown[] }} Call */
 
 /** The server's time and the Unix time, in milliseconds. The host sends them only when its time is virtual. */
 const clock = { now: 0, unix: 0 };
@@ -31,7 +31,10 @@ function next() {
 }
 
 /** @param {import('./wire').Reader} reader @returns {Call} */
-const readCall = (reader) => ({ target: slots.get(reader.count()), wants: reader.byte(), values: reading.readValues(reader) });
+function readCall(reader) {
+  const slot = reader.count();
+  return { slot, target: slots.get(slot), wants: reader.byte(), values: reading.readValues(reader) };
+}
 
 /** @param {Call} call */
 function run({ target, wants, values }) {
@@ -62,9 +65,12 @@ function beginTurn() {
 /** Runs the call for which the host has rung. */
 function answer() {
   const call = waiting ?? beginTurn();
+  // The callback that has used the turn may have removed the listener that this call is for.
+  if (waiting && call.slot >= FIRST_SLOT && !ask(ToHost.confirm, (writer) => writer.count(call.slot))) call.target = [() => {}];
   waiting = undefined;
   run(call);
   setImmediate(() => {
+    collectIfDue();
     hasTurn = false;
     finish();
   });

@@ -1,5 +1,6 @@
 // Runs one resource's server scripts in Node.js.
 'use strict';
+const { Socket } = require('node:net');
 const { resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { installApi } = require('./api');
@@ -11,6 +12,8 @@ const { slots } = require('./references');
 const { installTimers, installVirtualClock } = require('./timers');
 const { ToHost } = require('./wire');
 const { limits, writeError } = require('./write-values');
+
+const DOORBELL = 4;
 
 /** @param {{ limits: typeof limits, isVirtual: boolean, api: string }} setup */
 function start(setup) {
@@ -24,7 +27,9 @@ function start(setup) {
 
 /** Returns a promise if the script can only be imported. @param {string} path */
 function load(path) {
-  const file = resolve(FOLDER, path);
+  const file = (process.argv[1] = require.resolve(resolve(FOLDER, path)));
+  // This is what `require.main` is made from.
+  Object.defineProperty(process, 'mainModule', { get: () => require.cache[file], configurable: true });
   if (/\.[cm]?ts$/i.test(file) && !process.features.typescript) {
     throw new Error(`${path} is TypeScript, which Node.js runs from version 22.18 on, and this is ${process.version}`);
   }
@@ -44,10 +49,10 @@ const turn = () => {};
 const trace = () => placesIn(new Error().stack);
 [start, load, turn, trace, settle].forEach((own, slot) => slots.set(slot, [own]));
 
-/** @param {string} during */
-const report = (during) => (/** @type {unknown} */ error) => tell(ToHost.uncaught, (writer) => writeError(writer.text(during), error));
-process.on('uncaughtException', report('a callback'));
-process.on('unhandledRejection', report('an unhandled promise'));
+for (const [event, during] of [['uncaughtException', 'a callback'], ['unhandledRejection', 'an unhandled promise']]) {
+  // As in Node, a script's own listener takes over.
+  process.on(event, (error) => process.listenerCount(event) === 1 && tell(ToHost.uncaught, (writer) => writeError(writer.text(during), error)));
+}
 
 // The host writes one byte here for each turn that it starts.
-process.stdin.on('data', (rings) => [...rings].forEach(answer));
+new Socket({ fd: DOORBELL, readable: true, writable: false }).on('data', (rings) => [...rings].forEach(answer));

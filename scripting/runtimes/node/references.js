@@ -1,5 +1,7 @@
 // The values that cross by reference: the host's objects here, and this script's values there.
 'use strict';
+const { setFlagsFromString } = require('node:v8');
+const { runInNewContext } = require('node:vm');
 const { post } = require('./channel');
 const { ToHost } = require('./wire');
 
@@ -25,6 +27,25 @@ const collected = new FinalizationRegistry((/** @type {Held} */ own) => {
   post(ToHost.release, (writer) => writer.count(own.id).count(own.received));
 });
 
+// What is held here keeps memory alive in other resources, which V8 can't see. A function may keep a lot.
+const [FUNCTION_WEIGHT, MOST_WEIGHT] = [32, 8192];
+/** Collections of ours take no more than this share of the processor time. */
+const COLLECTING_SHARE = 0.2;
+let [weight, nextCollection] = [0, 0];
+/** @type {(() => void) | undefined} */
+let collect;
+
+const timeUsed = () => process.cpuUsage().user;
+
+function collectIfDue() {
+  if (weight < MOST_WEIGHT || timeUsed() < nextCollection) return;
+  if (!collect) setFlagsFromString('--expose-gc');
+  collect ??= /** @type {() => void} */ (runInNewContext('gc'));
+  const began = timeUsed();
+  collect();
+  [weight, nextCollection] = [0, began + (timeUsed() - began) / COLLECTING_SHARE];
+}
+
 /** @type {(object: any) => Held | undefined} */
 const heldBy = (object) => object?.[HELD];
 
@@ -35,6 +56,7 @@ function hold(id, isLive, make) {
   if (known && object) known.received++;
   else {
     object = make();
+    weight += typeof object === 'function' ? FUNCTION_WEIGHT : 1;
     const own = { id, received: 1, object: new WeakRef(object), position: undefined, entityId: undefined };
     Object.defineProperty(object, HELD, { value: own });
     held.set(id, own);
@@ -73,4 +95,4 @@ function identityOf(object) {
   return identities.get(object) ?? 0;
 }
 
-module.exports = { held, live, heldBy, hold, slots, keep, forget, identityOf };
+module.exports = { FIRST_SLOT, collectIfDue, held, live, heldBy, hold, slots, keep, forget, identityOf };

@@ -1,6 +1,8 @@
 // A resource's own code gets the server's timers, which follow virtual time in tests. Packages keep Node's, since they time real
 // connections.
 'use strict';
+const { AsyncResource } = require('node:async_hooks');
+const timers = require('node:timers');
 const { promisify } = require('node:util');
 const { clock } = require('./host');
 
@@ -20,18 +22,24 @@ function installTimers(host) {
 
   /** It has the methods of Node's own, and converts to the server's number for it. */
   class Timeout {
-    /** @param {() => number} start */
-    constructor(start) {
-      this.start = start;
-      this.id = start();
+    isClosed = false;
+
+    /** @param {Function} start @param {any} handler @param {unknown[]} rest */
+    constructor(start, handler, rest) {
+      // A callback can clear a timer that the host has already begun to fire.
+      const fire = AsyncResource.bind((/** @type {unknown[]} */ ...values) => (this.isClosed ? undefined : handler.apply(this, values)));
+      this.start = () => start(typeof handler === 'function' ? fire : handler, ...rest);
+      this.id = this.start();
     }
 
     refresh() {
-      this.close().id = this.start();
+      host.clearTimeout(this.id);
+      if (!this.isClosed) this.id = this.start();
       return this;
     }
 
     close() {
+      this.isClosed = true;
       host.clearTimeout(this.id);
       return this;
     }
@@ -44,7 +52,7 @@ function installTimers(host) {
 
   /** @param {any} native @param {Function} ours */
   const starter = (native, ours) => Object.assign(function start(/** @type {unknown[]} */ ...values) {
-    return isCalledByPackage(start) ? native(...values) : new Timeout(() => ours(...values));
+    return isCalledByPackage(start) ? native(...values) : new Timeout(ours, values[0], values.slice(1));
   }, { [promisify.custom]: native[promisify.custom] });
 
   /** @param {any} timer */
@@ -54,6 +62,7 @@ function installTimers(host) {
     else host.clearTimeout(timer);
   }
 
+  Object.assign(timers, { clearTimeout: clear, clearInterval: clear });
   Object.assign(globalThis, {
     setTimeout: starter(setTimeout, host.setTimeout),
     setInterval: starter(setInterval, host.setInterval),
@@ -68,7 +77,10 @@ function installTimers(host) {
 function installVirtualClock() {
   Date.now = () => Math.floor(clock.unix);
   performance.now = () => clock.now;
-  globalThis.Date = new Proxy(Date, { construct: (real, values, made) => Reflect.construct(real, values.length > 0 ? values : [Date.now()], made) });
+  globalThis.Date = new Proxy(Date, {
+    construct: (real, values, made) => Reflect.construct(real, values.length > 0 ? values : [Date.now()], made),
+    apply: () => String(new Date()),
+  });
 }
 
 module.exports = { installTimers, installVirtualClock };

@@ -6,7 +6,7 @@ const Tag = Object.freeze({
   error: 10, other: 11, held: 12, ownFunction: 13, ownValue: 14, promise: 15, buffer: 16, refused: 17,
 });
 const FromHost = Object.freeze({ call: 0, return: 1, throw: 2, forget: 3, retire: 4, positions: 5, clock: 6 });
-const ToHost = Object.freeze({ invoke: 0, callHeld: 1, result: 2, failure: 3, done: 4, settle: 5, log: 6, uncaught: 7, release: 8, missing: 9 });
+const ToHost = Object.freeze({ invoke: 0, callHeld: 1, result: 2, failure: 3, done: 4, settle: 5, log: 6, uncaught: 7, release: 8, missing: 9, confirm: 10 });
 /** How much of a function's result the host wants. */
 const Wants = Object.freeze({ nothing: 0, value: 1, verdict: 2 });
 /** Why a value could not be copied. */

@@ -62,7 +62,11 @@ struct Listener {
 }
 
 #[derive(Default)]
-pub(crate) struct Listeners(RefCell<HashMap<Channel, Vec<Rc<Listener>>>>);
+pub(crate) struct Listeners {
+    channels: RefCell<HashMap<Channel, Vec<Rc<Listener>>>>,
+    /// Those that are being called, outermost first.
+    calling: RefCell<Vec<Rc<Listener>>>,
+}
 
 impl Listeners {
     /// Adds a listener, and gives the function that removes it.
@@ -80,7 +84,7 @@ impl Listeners {
             removed: Cell::new(false),
         });
         let weak = Rc::downgrade(&listener);
-        let mut channels = self.0.borrow_mut();
+        let mut channels = self.channels.borrow_mut();
         channels.entry(channel.clone()).or_default().push(listener);
         Function::native(Copying::Ignore, move |host: &Host, _| {
             let was_listening = weak
@@ -94,7 +98,7 @@ impl Listeners {
     /// Removes this resource's latest listener with that function, and says whether there was one.
     pub(crate) fn remove(&self, run: RunId, channel: &Channel, function: &Function) -> bool {
         let found = self
-            .0
+            .channels
             .borrow()
             .get(channel)
             .into_iter()
@@ -112,7 +116,7 @@ impl Listeners {
     /// Removes all of this resource's listeners on a channel, and says whether it had any.
     pub(crate) fn remove_all(&self, run: RunId, channel: &Channel) -> bool {
         let mut found = false;
-        for listener in self.0.borrow().get(channel).into_iter().flatten() {
+        for listener in self.channels.borrow().get(channel).into_iter().flatten() {
             found |= listener.run.id == run && !listener.removed.replace(true);
         }
         self.sweep(channel);
@@ -120,7 +124,7 @@ impl Listeners {
     }
 
     pub(super) fn remove_owned_by(&self, run: RunId) {
-        self.0.borrow_mut().retain(|_, listeners| {
+        self.channels.borrow_mut().retain(|_, listeners| {
             listeners.retain(|listener| listener.run.id != run);
             !listeners.is_empty()
         });
@@ -128,7 +132,7 @@ impl Listeners {
 
     /// Removes the listeners on the entities that have gone.
     pub(super) fn remove_about(&self, has_gone: impl Fn(Id) -> bool) {
-        let mut channels = self.0.borrow_mut();
+        let mut channels = self.channels.borrow_mut();
         channels.retain(|channel, _| !matches!(channel, Channel::State(id, _) | Channel::Item(id, _) if has_gone(*id)));
     }
 
@@ -143,15 +147,24 @@ impl Listeners {
     }
 
     pub(crate) fn count(&self, channel: &Channel) -> usize {
-        let channels = self.0.borrow();
+        let channels = self.channels.borrow();
         let listeners = channels.get(channel).into_iter().flatten();
         listeners.filter(|listener| !listener.removed.get()).count()
+    }
+
+    /// Whether the function in this slot is being called as a listener that has since been removed.
+    /// A callback of Node's own can do that before the call reaches it.
+    pub(crate) fn has_just_removed(&self, run: RunId, slot: usize) -> bool {
+        self.calling.borrow().last().is_some_and(|listener| {
+            let is_it = matches!(&listener.function, Function::Script(own) if (own.run_id, own.slot) == (run, slot));
+            is_it && listener.removed.get() && !listener.once
+        })
     }
 
     /// The keys that are bound, sorted.
     pub(super) fn keys(&self) -> Vec<String> {
         let mut keys = Vec::new();
-        for channel in self.0.borrow().keys() {
+        for channel in self.channels.borrow().keys() {
             if let Channel::Key(key, _) = channel {
                 keys.push(key.clone());
             }
@@ -163,12 +176,16 @@ impl Listeners {
 
     /// A copy of the channel's list, which stays the same while handlers add and remove listeners.
     fn snapshot(&self, channel: &Channel) -> Vec<Rc<Listener>> {
-        self.0.borrow().get(channel).cloned().unwrap_or_default()
+        self.channels
+            .borrow()
+            .get(channel)
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// Takes out the listeners that are marked as removed.
     fn sweep(&self, channel: &Channel) {
-        let mut channels = self.0.borrow_mut();
+        let mut channels = self.channels.borrow_mut();
         if let Some(listeners) = channels.get_mut(channel) {
             listeners.retain(|listener| !listener.removed.get());
             if listeners.is_empty() {
@@ -273,7 +290,9 @@ impl Host {
             if key_first {
                 arguments.to_mut().rotate_right(1);
             }
+            self.listeners.calling.borrow_mut().push(listener.clone());
             let result = self.call(&listener.function, &arguments, returns, channel.label());
+            self.listeners.calling.borrow_mut().pop();
             if !matches!(result, Ok(Value::Undefined)) {
                 dispatched.threw |= result.is_err();
                 dispatched

@@ -395,3 +395,135 @@ fn the_sdks_classes_are_those_of_the_table() {
         "run scripts/generate"
     );
 }
+
+#[test]
+#[ignore = "needs .NET"]
+fn csharps_own_types_come_back_from_storage_as_they_were() {
+    let types = "using System.Text.Json; using System.Text.Json.Serialization;
+        public enum Mood { Calm, VeryCross }
+        public class Saved {
+          public List<string> Items { get; } = [\"stick\"];
+          public Stack<int> Trail { get; set; } = new();
+          public ISet<char> Marks { get; set; } = new HashSet<char>();
+          public Dictionary<Mood, (int, DateOnly)> Moods { get; } = [];
+          [JsonIgnore] public int Cache { get; set; }
+        }";
+    let body = r#"var saved = new Saved { Items = { "sword" }, Trail = new([1, 2]), Marks = { 'é' }, Moods = { [Mood.VeryCross] = (3, new(2030, 1, 2)) }, Cache = 9 };
+        await Storage.Set("k", saved);
+        var data = await Storage.Get("k");
+        var back = data.As<Saved>();
+        Log.Info(back.Items, back.Trail.Pop(), back.Marks.Single(), back.Moods[Mood.VeryCross] == saved.Moods[Mood.VeryCross], back.Cache);
+        Log.Info(JsonSerializer.Serialize(data["trail"]));
+        try { await Storage.Set("id", 76561198012345677); } catch (JsError error) { Log.Info(error.Message); }
+        try { JsValue.Parse("{ \"trail\": [\"x\"] }").As<Saved>(); } catch (JsError error) { Log.Info(error.Message); }
+        Events.On("all", async ValueTask<int> (params int[] all) => { await Timers.Delay(1); Log.Info(all.Sum()); return 0; });
+        await Events.Emit("all", 1, 2);
+        await Task.Run(() => Sdk.OnScriptThread(async () => { await Timers.Delay(1); Log.Info("waited"); }));
+        Log.Info("end");"#;
+    let mut harness = server(&[("main/server.cs", &format!("{types}{}", csharp(body)))]);
+    let expected = [
+        r#"["stick","sword"] 2 é true 0"#,
+        "[2,1]",
+        "a number can't hold 76561198012345677 exactly, so give it as a string",
+        "Trail: Int32 was expected, got a string",
+        "3",
+        "waited",
+    ];
+    assert_eq!(lines_until_end(&mut harness), expected);
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn a_failure_that_nothing_awaits_in_csharp_is_an_error_of_its_resource() {
+    for (body, error) in [
+        (
+            r#"async Task Init() { await Storage.Get("k"); throw new Exception("boom"); } _ = Init();"#,
+            "server.cs:1: Exception: boom (in a task that nothing awaits)",
+        ),
+        (
+            r#"_ = Messages.Request("nobody", "x");"#,
+            "Error: Resource is not available: nobody (in a task that nothing awaits)",
+        ),
+        (
+            r#"new Thread(() => throw new Exception("boom")).Start();"#,
+            "server.cs:1: Exception: boom (in another thread)",
+        ),
+    ] {
+        let (mut harness, mut lines) = (server(&[("main/server.cs", &csharp(body))]), Vec::new());
+        while !lines
+            .iter()
+            .any(|line| ["stopped main after an error", "main failed to start"].contains(&&**line))
+        {
+            assert!(harness.now() < 30.0, "{body}: {lines:?}");
+            harness.wait(0.05);
+            lines.extend(harness.take_log().into_iter().map(|line| line.text));
+        }
+        assert!(lines.iter().any(|line| line == error), "{lines:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs .NET and Node.js"]
+fn a_callback_that_has_crossed_is_freed_for_its_caller() {
+    // Together, the arrays are twice the caller's memory limit.
+    let caller = "let calls = 0; const timer = setInterval(() => {
+        for (let i = 0; i < 20; i++) { const kept = new Uint8Array(50_000); Exports.get('lib', 'call')(() => kept.length); }
+        if ((calls += 20) === 10_000) { clearInterval(timer); say('end'); } }, 10);";
+    let cs = csharp(r#"Exports.Register("call", (JsValue own) => own.Invoke());"#);
+    for (path, script, engine) in [
+        (
+            "lib/server.js",
+            "Exports.register('call', (own) => own());",
+            "node",
+        ),
+        ("lib/server.cs", &cs, "quickjs"),
+    ] {
+        let manifest =
+            json!({ "name": "lib", "kcds": { "engine": engine, "exports": ["call"] } }).to_string();
+        let mut harness = server(&[
+            (path, script),
+            ("lib/package.json", &manifest),
+            ("main/server.js", caller),
+        ]);
+        harness.advance(30.0);
+        assert_eq!(logged(&mut harness), ["end"], "{path}");
+    }
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn what_a_callback_of_nodes_own_has_cancelled_does_not_run() {
+    // The callback is busy until the server has begun to call what it then cancels.
+    let script = "const fs = require('node:fs');
+        const busy = (then) => require('node:timers').setTimeout(() => {
+          fs.writeFileSync('busy', '');
+          while (fs.existsSync('busy'));
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+          then();
+        });
+        const off = Events.on('playerChat', () => say('late event'));
+        const timer = setTimeout(() => say('late timer'), 900);
+        Events.once('consoleCommand', (what) => busy(() => { what === 'timer' ? clearTimeout(timer) : off(); say(require.main === module); }));
+        require('node:readline').createInterface({ input: process.stdin }).close();";
+    for (what, expected) in [("timer", &["true"][..]), ("event", &["true", "late timer"])] {
+        let mut harness = server(&[
+            ("main/server.js", script),
+            ("main/package.json", &node_manifest("main")),
+        ]);
+        let client = harness.join("Anna", LinkConditions::LOOPBACK);
+        harness.command(Command::Console(what.into()));
+        let began = std::time::Instant::now();
+        while std::fs::remove_file(harness.root().join("resources/main/busy")).is_err() {
+            assert!(began.elapsed().as_secs() < 60, "{:?}", logged(&mut harness));
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        if what == "event" {
+            harness.send_input(whipcord_scripting_boundary::Input::Chat(
+                harness.client(client).id(),
+                "hello".into(),
+            ));
+        }
+        harness.advance(2.0);
+        assert_eq!(logged(&mut harness), expected);
+    }
+}

@@ -9,6 +9,7 @@ use whipcord_retarget::nearest_angles;
 
 use crate::curves::{find_joint, key_index, set_turn};
 use crate::edit::{Edit, Edited};
+use crate::edit::{stale_lash, validate};
 use crate::error::{Error, Result};
 use crate::mirror::Mirror;
 use crate::playback::Playback;
@@ -41,6 +42,27 @@ impl<'a> Posed<'a> {
             key,
             skeleton,
         }
+    }
+
+    /// Only one key has changed, and checking the others' poses would take most of a drag's time.
+    fn finish(self) -> Result<Edited> {
+        let bare = |(index, key): (usize, &Key)| {
+            if index == self.key {
+                key.clone()
+            } else {
+                Key {
+                    time: key.time,
+                    ..Key::default()
+                }
+            }
+        };
+        validate(&Animation::new(
+            self.animation.keys.iter().enumerate().map(bare).collect(),
+        ))?;
+        Ok(Edited {
+            warnings: Vec::from_iter(stale_lash(&self.animation)),
+            animation: self.animation,
+        })
     }
 
     /// Rotates a joint about the body's axes, with its parent as it was in `joints`.
@@ -108,7 +130,7 @@ impl Edit for Turn {
             find_joint(skeleton, &self.joint)?,
             DQuat::from_axis_angle(axis, self.degrees.to_radians()),
         );
-        Edited::with_new_pose(posed.animation)
+        posed.finish()
     }
 }
 
@@ -174,7 +196,7 @@ impl Edit for Reach {
         let line = (upper + bent * b).normalize_or(upper / a);
         let swing = DQuat::from_rotation_arc(line, (target - from).normalize_or(line));
         posed.rotate(root, swing);
-        Edited::with_new_pose(posed.animation)
+        posed.finish()
     }
 }
 

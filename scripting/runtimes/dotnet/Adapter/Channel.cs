@@ -1,4 +1,6 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
+using System.Runtime.InteropServices;
 using Microsoft.Win32.SafeHandles;
 
 namespace Kcds.Adapter;
@@ -7,11 +9,14 @@ namespace Kcds.Adapter;
 internal static class Channel
 {
     private const int Socket = 3;
-    private static readonly FileStream Input = Open(FileAccess.Read, 1 << 16);
-    private static readonly FileStream Output = Open(FileAccess.Write, 0);
-    private static readonly Writer Outbox = new();
 
-    private static FileStream Open(FileAccess access, int buffer) => new(new SafeFileHandle(Socket, ownsHandle: false), access, buffer);
+    /// <summary>Most answers come within this time, which is less than it takes to sleep and be woken.</summary>
+    private static readonly TimeSpan Spin = TimeSpan.FromMicroseconds(50);
+
+    private static readonly FileStream Stream = new(new SafeFileHandle(Socket, ownsHandle: false), FileAccess.ReadWrite, bufferSize: 0);
+    private static readonly Writer Outbox = new();
+    private static readonly byte[] Inbox = new byte[1 << 16];
+    private static Memory<byte> unread;
 
     /// <summary>Queues a message. <paramref name="write"/> must run none of the script's code.</summary>
     public static void Post<T>(ToHost kind, T content, Action<Writer, T> write, bool flushes = false)
@@ -30,21 +35,41 @@ internal static class Channel
             }
             BinaryPrimitives.WriteInt32LittleEndian(Outbox.Written[start..], Outbox.Length - start - 4);
             if (!flushes) return;
-            Output.Write(Outbox.Written);
+            Stream.Write(Outbox.Written);
             Outbox.Length = 0;
         }
     }
 
     public static void Send(ToHost kind) => Post(kind, "", static (_, _) => { }, flushes: true);
 
-    public static Reader Receive()
+    public static Reader Receive(bool expectsSoon)
     {
+        var (began, request) = (Stopwatch.GetTimestamp(), new PollRequest(Socket, Events: 1, Answer: 0));
+        while (expectsSoon && unread.IsEmpty && Poll(ref request, 1, 0) == 0 && Stopwatch.GetElapsedTime(began) < Spin) Thread.Yield();
         Span<byte> size = stackalloc byte[4];
-        if (Input.ReadAtLeast(size, 4, throwOnEndOfStream: false) < 4) Environment.Exit(0);
+        Fill(size);
         var bytes = new byte[BinaryPrimitives.ReadInt32LittleEndian(size)];
-        Input.ReadExactly(bytes);
+        Fill(bytes);
         return new Reader(bytes);
     }
+
+    private static void Fill(Span<byte> wanted)
+    {
+        while (!wanted.IsEmpty)
+        {
+            if (unread.IsEmpty) unread = Inbox.AsMemory(0, Stream.Read(Inbox));
+            if (unread.IsEmpty) Environment.Exit(0);
+            var count = System.Math.Min(wanted.Length, unread.Length);
+            unread.Span[..count].CopyTo(wanted);
+            unread = unread[count..];
+            wanted = wanted[count..];
+        }
+    }
+
+    [DllImport("libc", EntryPoint = "poll")]
+    private static extern int Poll(ref PollRequest request, nuint count, int timeout);
+
+    private record struct PollRequest(int Descriptor, short Events, short Answer);
 
     public static void AskForTurn() => StandardError.Stream.WriteByte(0);
 

@@ -22,6 +22,13 @@ internal static class Errors
         return thrown is JsError own ? (own.Name, own.Message, [.. own.EarlierPlaces, .. places]) : (thrown.GetType().Name, thrown.Message, places);
     }
 
+    /// <summary>Tells the host of an exception that none of its calls has led to.</summary>
+    public static void Report(string during, Exception thrown)
+    {
+        Channel.Post(ToHost.Uncaught, thrown, (writer, thrown) => Values.WriteError(writer.Text(during), thrown));
+        if (!ScriptThread.IsCurrent) Channel.AskForTurn();
+    }
+
     /// <summary>The SDK and .NET have no symbols, so only the script's frames have a file.</summary>
     public static string[] PlacesIn(StackTrace stack)
     {

@@ -32,7 +32,11 @@ internal sealed class Held
 
     public static Held Receive(int id, string kind, bool isLive)
     {
-        if (Find(id) is not { } held) Known[id] = new(held = new Held(id, kind));
+        if (Find(id) is not { } held)
+        {
+            Known[id] = new(held = new Held(id, kind));
+            Collector.NoteHeld(isFunction: kind == "");
+        }
         if (isLive) Live[id] = held;
         held.received++;
         return held;

@@ -7,8 +7,9 @@ internal static class Host
     {
         while (true)
         {
-            Run(Next().Reader);
+            Run(Next(expectsSoon: false).Reader);
             ScriptThread.Instance.RunJobs();
+            Collector.CollectIfDue();
             Held.ReleaseCollected();
             Channel.Send(ToHost.Done);
         }
@@ -41,7 +42,7 @@ internal static class Host
         Channel.Post(kind, content, write, flushes: true);
         while (true)
         {
-            var (answer, reader) = Next();
+            var (answer, reader) = Next(expectsSoon: true);
             if (answer == FromHost.Return) return Values.Read(reader);
             if (answer == FromHost.Throw) throw Values.ReadError(reader);
             Run(reader);
@@ -64,11 +65,11 @@ internal static class Host
     }
 
     /// <summary>Handles the host's notices, and returns its next other message.</summary>
-    private static (FromHost Kind, Reader Reader) Next()
+    private static (FromHost Kind, Reader Reader) Next(bool expectsSoon)
     {
         while (true)
         {
-            var reader = Channel.Receive();
+            var reader = Channel.Receive(expectsSoon);
             var kind = (FromHost)reader.Byte();
             if (kind is FromHost.Call or FromHost.Return or FromHost.Throw) return (kind, reader);
             for (var left = kind == FromHost.Clock ? 0 : reader.Count(); left > 0; left--)

@@ -43,3 +43,10 @@ internal static class Json
         _ => null,
     };
 }
+
+internal sealed class JsValueConverter : System.Text.Json.Serialization.JsonConverter<JsValue>
+{
+    public override JsValue Read(ref Utf8JsonReader reader, Type typeToConvert, JsonSerializerOptions options) => JsValue.From(JsonElement.ParseValue(ref reader));
+
+    public override void Write(Utf8JsonWriter writer, JsValue value, JsonSerializerOptions options) => writer.WriteRawValue(value.ToJson());
+}

@@ -31,6 +31,7 @@ internal sealed class RefusedException(Refusal why) : InvalidOperationException(
 /// </summary>
 internal struct Plain
 {
+    private const long MostExact = 1L << 53;
     private static readonly ConcurrentDictionary<Type, (string Name, MemberInfo Member)[]> Members = new();
     private List<object>? open;
     private long parts;
@@ -41,6 +42,15 @@ internal struct Plain
     public static object? Of(object? value) => new Plain().Copy(value);
 
     public static string Lowered(string name) => name.Length == 0 ? name : char.ToLowerInvariant(name[0]) + name[1..];
+
+    public static Task? TaskOf(object value) => value switch
+    {
+        Task task => task,
+        ValueTask task => task.AsTask(),
+        _ when value.GetType() is { IsValueType: true, IsGenericType: true } type && type.GetGenericTypeDefinition() == typeof(ValueTask<>) =>
+            (Task?)type.GetMethod(nameof(ValueTask.AsTask))?.Invoke(value, null),
+        _ => null,
+    };
 
     public object? Copy(object? value) => value switch
     {
@@ -55,10 +65,12 @@ internal struct Plain
     private object? CopyOther(object value) => value switch
     {
         byte[] data => Spend(0, data.Length, data),
-        Task task => new Awaited(task, Wants.Value),
+        _ when TaskOf(value) is { } task => new Awaited(task, Wants.Value),
         Enum word => Lowered(word.ToString()),
         // 0.1f is meant as 0.1, and not as the double that is nearest to it.
         float number => double.Parse(number.ToString(CultureInfo.InvariantCulture), CultureInfo.InvariantCulture),
+        long and (> MostExact or < -MostExact) or ulong and > MostExact =>
+            throw new JsError("RangeError", $"a number can't hold {value} exactly, so give it as a string"),
         long or uint or ulong or short or ushort or byte or sbyte or decimal => Convert.ToDouble(value, CultureInfo.InvariantCulture),
         DateTime or DateTimeOffset or DateOnly or TimeOnly => ((IFormattable)value).ToString("O", CultureInfo.InvariantCulture),
         char or Guid or Uri or TimeSpan => value.ToString(),
@@ -124,11 +136,16 @@ internal struct Plain
         }
     }
 
+    // The name spares most resources the loading of System.Text.Json.
+    private static bool IsIgnored(MemberInfo member) =>
+        member is not MethodBase && member.CustomAttributes.Any(own => own is { AttributeType.Name: "JsonIgnoreAttribute", NamedArguments.Count: 0 });
+
     private static (string, MemberInfo)[] Readable(Type type)
     {
         var found = new List<(string, MemberInfo)>();
         foreach (var member in type.GetMembers(BindingFlags.Public | BindingFlags.Instance))
         {
+            if (IsIgnored(member)) continue;
             if (member is FieldInfo || (member is PropertyInfo { GetMethod.IsPublic: true } property && property.GetIndexParameters().Length == 0))
             {
                 found.Add((Lowered(member.Name), member));

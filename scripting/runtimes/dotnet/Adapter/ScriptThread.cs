@@ -44,7 +44,7 @@ internal sealed class ScriptThread : SynchronizationContext
             }
             catch (Exception error)
             {
-                Channel.Post(ToHost.Uncaught, error, static (writer, error) => Values.WriteError(writer.Text("an async method"), error));
+                Errors.Report("an async method", error);
             }
         }
     }

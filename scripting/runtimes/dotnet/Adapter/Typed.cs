@@ -2,6 +2,7 @@ using System.Collections;
 using System.Globalization;
 using System.Linq.Expressions;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Kcds.Adapter;
 
@@ -35,6 +36,11 @@ internal static class Typed
         string text when type == typeof(DateTimeOffset) => DateTimeOffset.Parse(text, CultureInfo.InvariantCulture),
         string text when type == typeof(TimeSpan) => TimeSpan.Parse(text, CultureInfo.InvariantCulture),
         string text when type == typeof(Guid) => Guid.Parse(text),
+        string text when type == typeof(DateOnly) => DateOnly.Parse(text, CultureInfo.InvariantCulture),
+        string text when type == typeof(TimeOnly) => TimeOnly.Parse(text, CultureInfo.InvariantCulture),
+        string text when type == typeof(Uri) => new Uri(text, UriKind.RelativeOrAbsolute),
+        string and [var letter] when type == typeof(char) => letter,
+        object?[] items when typeof(ITuple).IsAssignableFrom(type) => Activator.CreateInstance(type, [.. type.GenericTypeArguments.Select((own, index) => As(items.ElementAtOrDefault(index), own))]),
         object?[] items when type != typeof(string) && typeof(IEnumerable).IsAssignableFrom(type) => ListOf(items, type),
         // Lua can't tell an empty object from an empty list.
         object?[] { Length: 0 } => Convert(new Fields(), type),
@@ -53,14 +59,18 @@ internal static class Typed
         var kind = type.GetElementType() ?? type.GenericTypeArguments.FirstOrDefault() ?? typeof(object);
         var array = Array.CreateInstance(kind, items.Length);
         for (var index = 0; index < items.Length; index++) array.SetValue(As(items[index], kind), index);
-        return type.IsInstanceOfType(array) ? array : Activator.CreateInstance(type, [array]);
+        if (type.IsInstanceOfType(array)) return array;
+        // A stack lists its top first.
+        if (type.Name is "Stack`1" or "ConcurrentStack`1") Array.Reverse(array);
+        var real = type.Name is "ISet`1" or "IReadOnlySet`1" ? typeof(HashSet<>).MakeGenericType(kind) : type;
+        return real.GetConstructor([typeof(IEnumerable<>).MakeGenericType(kind)])?.Invoke([array]);
     }
 
     private static object? DictionaryOf(Fields fields, Type type)
     {
         if (type.GenericTypeArguments is not [var key, var value]) return fields.Count == 0 ? ListOf([], type) : null;
         var made = (IDictionary)Activator.CreateInstance(type.IsInterface ? typeof(Dictionary<,>).MakeGenericType(key, value) : type)!;
-        foreach (var (name, own) in fields) made[System.Convert.ChangeType(name, key, CultureInfo.InvariantCulture)] = As(own, value);
+        foreach (var (name, own) in fields) made[key.IsPrimitive ? System.Convert.ChangeType(name, key, CultureInfo.InvariantCulture) : As(name, key)!] = Named(name, own, value);
         return made;
     }
 
@@ -70,19 +80,42 @@ internal static class Typed
         var left = new Dictionary<string, object?>(StringComparer.OrdinalIgnoreCase);
         foreach (var (name, value) in fields) left[name] = value;
         var constructor = type.GetConstructor([]) ?? type.GetConstructors().MaxBy(own => own.GetParameters().Length);
-        var values = constructor?.GetParameters().Select(own => Argument(own, left.Remove(own.Name ?? "", out var value) ? value : null)).ToArray();
+        var values = constructor?.GetParameters().Select(own => Argument(own, left.Remove(own.Name ?? "", out var value) ? value : null, own.Name)).ToArray();
         var made = constructor?.Invoke(values) ?? Activator.CreateInstance(type);
         foreach (var member in type.GetMembers(BindingFlags.Public | BindingFlags.Instance))
         {
             if (!left.TryGetValue(member.Name, out var value)) continue;
-            if (member is PropertyInfo { CanWrite: true } property) property.SetValue(made, As(value, property.PropertyType));
-            else if (member is FieldInfo field) field.SetValue(made, As(value, field.FieldType));
+            if (member is PropertyInfo { CanWrite: true } property) property.SetValue(made, Named(member.Name, value, property.PropertyType));
+            else if (member is FieldInfo field) field.SetValue(made, Named(member.Name, value, field.FieldType));
+            else if (member is PropertyInfo readOnly && value is object?[] or Fields) Refill(readOnly.GetValue(made), member.Name, value);
         }
         return made;
     }
 
-    private static object? Argument(ParameterInfo parameter, object? plain) =>
-        plain is null && parameter.HasDefaultValue ? parameter.DefaultValue : As(plain, parameter.ParameterType);
+    /// <summary>Fills a collection that a property only gives.</summary>
+    private static void Refill(object? collection, string name, object plain)
+    {
+        var kind = collection?.GetType().GetInterface("ICollection`1");
+        if (collection is null || kind is null || collection is Array || kind.GetProperty("IsReadOnly")?.GetValue(collection) is true) return;
+        kind.GetMethod("Clear")?.Invoke(collection, null);
+        foreach (var item in (IEnumerable)Named(name, plain, collection.GetType())!) kind.GetMethod("Add")?.Invoke(collection, [item]);
+    }
+
+    /// <summary>An error names the parameter or the member.</summary>
+    private static object? Named(string? name, object? plain, Type type)
+    {
+        try
+        {
+            return As(plain, type);
+        }
+        catch (JsError error)
+        {
+            throw new JsError(error.Name, $"{name}: {error.Message}");
+        }
+    }
+
+    private static object? Argument(ParameterInfo parameter, object? plain, string? name) =>
+        plain is null && parameter.HasDefaultValue ? parameter.DefaultValue : Named(name, plain, parameter.ParameterType);
 
     /// <summary>Calls a script's function. Values past its last parameter are left out.</summary>
     public static object? Call(Delegate function, object?[] values)
@@ -95,7 +128,14 @@ internal static class Typed
         var invoke = function.GetType().GetMethod("Invoke")!;
         var parameters = invoke.GetParameters();
         var given = new object?[parameters.Length];
-        for (var index = 0; index < given.Length; index++) given[index] = Argument(parameters[index], index < values.Length ? values[index] : null);
+        // Only the function's own method has the names that the script gave.
+        var named = function.Method.GetParameters();
+        for (var index = 0; index < given.Length; index++)
+        {
+            var takesRest = parameters[index].ParameterType.IsArray && parameters[index].IsDefined(typeof(ParamArrayAttribute));
+            var value = takesRest ? values[System.Math.Min(index, values.Length)..] : values.ElementAtOrDefault(index);
+            given[index] = Argument(parameters[index], value, named.ElementAtOrDefault(named.Length - given.Length + index)?.Name);
+        }
         return invoke.Invoke(function, BindingFlags.DoNotWrapExceptions, null, given, null);
     }
 

@@ -23,8 +23,7 @@ internal static class Values
 
     public static object?[] CopyResult(object? result, Wants wants) => result switch
     {
-        Task task => [new Awaited(task, wants)],
-        ValueTask task => [new Awaited(task.AsTask(), wants)],
+        not null when Plain.TaskOf(result) is { } task => [new Awaited(task, wants)],
         false when wants == Wants.Verdict => [result],
         _ => wants == Wants.Value ? Copy([result]) : [],
     };

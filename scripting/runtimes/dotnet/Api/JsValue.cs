@@ -5,6 +5,7 @@ using Kcds.Adapter;
 namespace Kcds;
 
 /// <summary>Data of any shape, such as an event's payload or another resource's export.</summary>
+[System.Text.Json.Serialization.JsonConverter(typeof(JsValueConverter))]
 public sealed class JsValue : IEnumerable<JsValue>
 {
     internal JsValue(object? plain) => Plain = plain;
@@ -58,6 +59,15 @@ public sealed class JsValue : IEnumerable<JsValue>
 
     /// <summary>A list's item, counted from 0. If there is none, the result's <see cref="IsNull"/> is true.</summary>
     public JsValue this[int index] => new(Plain is object?[] items ? items.ElementAtOrDefault(index) : null);
+
+    /// <inheritdoc cref="AsString"/>
+    public static explicit operator string(JsValue value) => value.AsString();
+
+    /// <inheritdoc cref="AsNumber"/>
+    public static explicit operator double(JsValue value) => value.AsNumber();
+
+    /// <inheritdoc cref="AsBool"/>
+    public static explicit operator bool(JsValue value) => value.AsBool();
 
     /// <summary>Copies a value as the API would.</summary>
     public static JsValue From(object? value) => new(Adapter.Plain.Of(value));

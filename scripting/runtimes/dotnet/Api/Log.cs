@@ -24,6 +24,7 @@ public static class Log
         null => "null",
         bool own => own ? "true" : "false",
         Array items => $"[{string.Join(", ", items.Cast<object?>().Select(TextOf))}]",
+        System.Collections.ICollection => JsValue.From(value).ToJson(),
         _ => value.ToString(),
     };
 }

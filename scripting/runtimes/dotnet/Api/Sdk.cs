@@ -19,6 +19,12 @@ public static class Sdk
     });
 
     /// <inheritdoc cref="OnScriptThread(Action)"/>
+    public static Task OnScriptThread(Func<Task> work) => OnScriptThread<Task>(work).Unwrap();
+
+    /// <inheritdoc cref="OnScriptThread(Action)"/>
+    public static Task<T> OnScriptThread<T>(Func<Task<T>> work) => OnScriptThread<Task<T>>(work).Unwrap();
+
+    /// <inheritdoc cref="OnScriptThread(Action)"/>
     public static Task<T> OnScriptThread<T>(Func<T> work)
     {
         var task = new Task<T>(work);

@@ -184,6 +184,13 @@ fn class(group: &Group) -> (String, String) {
             );
         }
     }
+    if group.vector_fields().is_some() {
+        _ = writeln!(
+            body,
+            "{}        public static {name} operator -({name} a) => a * -1;",
+            doc(8, "A new vector that points the other way.")
+        );
+    }
     _ = writeln!(
         body,
         "\n        internal {name}(double[] parts) : base(parts) {{ }}"

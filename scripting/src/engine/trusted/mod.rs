@@ -148,7 +148,10 @@ impl Trusted {
                 to_host::DONE => return outcome,
                 to_host::RESULT => outcome = self.read_result(reader),
                 to_host::FAILURE => outcome = reader.error().and_then(Err),
-                kind @ (to_host::INVOKE | to_host::CALL_HELD | to_host::MISSING) => {
+                kind @ (to_host::INVOKE
+                | to_host::CALL_HELD
+                | to_host::MISSING
+                | to_host::CONFIRM) => {
                     let mut answer = Writer::new(from_host::RETURN);
                     if let Err(error) = self
                         .answer(kind, reader)
@@ -181,6 +184,10 @@ impl Trusted {
             return self
                 .bridge
                 .call(held.host().ok_or_else(damaged)?, &self.read_all(reader)?);
+        }
+        if kind == to_host::CONFIRM {
+            let (host, run) = self.bridge.upgrade()?;
+            return Ok((!host.listeners.has_just_removed(run.id, reader.count()?)).into());
         }
         let name = reader.text()?;
         if kind == to_host::MISSING {

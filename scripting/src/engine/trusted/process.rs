@@ -34,7 +34,7 @@ const MOST_LAST_LINES: usize = 30;
 /// How to start a runtime.
 pub(super) struct Launch {
     pub(super) command: Command,
-    /// Whether it gets a byte on its standard input for each turn.
+    /// Whether it gets a byte on descriptor 4 for each turn.
     pub(super) has_doorbell: bool,
 }
 
@@ -82,10 +82,10 @@ impl Process {
     ) -> io::Result<Self> {
         let (group, (socket, theirs), (pipe, printed)) =
             (ProcessGroup::new()?, UnixStream::pair()?, io::pipe()?);
-        // The socket becomes descriptor 3, where nothing that the script prints can get into it.
+        // The socket and the doorbell become descriptors 3 and 4, out of the way of the script and its programs.
         let mut shell = Command::new("/bin/sh");
         shell
-            .args(["-c", r#"exec "$@" 3<&1 1>&2"#, "sh"])
+            .args(["-c", r#"exec "$@" 3<&1 1>&2 4<&0 </dev/null"#, "sh"])
             .arg(command.get_program())
             .args(command.get_args());
         shell.envs(

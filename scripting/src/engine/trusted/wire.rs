@@ -49,6 +49,7 @@ pub(super) mod to_host {
     pub const UNCAUGHT: u8 = 7;
     pub const RELEASE: u8 = 8;
     pub const MISSING: u8 = 9;
+    pub const CONFIRM: u8 = 10;
 }
 
 /// The slots of a runtime's own functions.

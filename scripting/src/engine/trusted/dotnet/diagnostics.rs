@@ -15,7 +15,12 @@ fn parse(line: &str) -> Option<(Option<(&str, String)>, String)> {
         let (path, numbers) = place.strip_suffix("): ")?.rsplit_once('(')?;
         Some((path, format!("{path}:{}", numbers.replace(',', ":"))))
     });
-    Some((place, format!("{message} (CS{code})")))
+    let hint = if code == "8917" {
+        " Give each of the lambda's parameters its type, as in (Player player) => …"
+    } else {
+        ""
+    };
+    Some((place, format!("{message}{hint} (CS{code})")))
 }
 
 /// The first of the errors in the wanted files, with the others on the lines below its message.

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use whipcord_resources::{LoadedResource, Script};
 use whipcord_scripting_values::Result;
 
-use self::toolchain::Toolchain;
+use self::toolchain::{Profile, Toolchain};
 use super::cache::Cached;
 use super::process::Launch;
 use crate::declarations::csharp_sdk;
@@ -86,9 +86,14 @@ impl Build {
                 .map(|(_, text)| text.clone())
                 .chain([SDK_VERSION.into()]);
             let options = ["-target:exe", "-nullable:enable", &format!("-out:{SDK}")];
-            let errors = self
-                .toolchain
-                .compile(folder, sources, &options, &[], while_waiting)?;
+            let errors = self.toolchain.compile(
+                folder,
+                sources,
+                &options,
+                &[],
+                Profile::Record,
+                while_waiting,
+            )?;
             errors.map_or(Ok(()), |errors| {
                 Err(std::io::Error::other(format!(
                     "the SDK doesn't compile: {errors}"
@@ -124,6 +129,7 @@ impl Build {
                 self.sources.iter().map(placed).chain(usings),
                 &options,
                 &references,
+                Profile::In(sdk),
                 while_waiting,
             )?;
             errors.map_or(Ok(()), |errors| fs::write(folder.join(ERRORS), errors))

@@ -15,6 +15,16 @@ const MISSING: &str = "it needs the SDK of .NET 10, which is not in DOTNET_ROOT,
     dotnet.microsoft.com, or conda-forge's dotnet-sdk and dotnet-runtime";
 const LONGEST_COMPILE: Duration = Duration::from_secs(120);
 
+const PROFILE: &str = "DOTNET_MultiCoreJitProfile";
+
+/// A list of the methods that the compiler needs. With one, .NET prepares them on another core, which
+/// saves a third of the time.
+pub(super) enum Profile<'a> {
+    Record,
+    /// The folder of the compilation that recorded it.
+    In(&'a Path),
+}
+
 pub(super) struct Toolchain {
     program: PathBuf,
     compiler: PathBuf,
@@ -82,6 +92,7 @@ impl Toolchain {
         sources: impl Iterator<Item = String>,
         options: &[&str],
         references: &[PathBuf],
+        profile: Profile,
         while_waiting: &dyn Fn(),
     ) -> io::Result<Option<String>> {
         let (mut command, scratch) = (self.command(&self.compiler), tempfile::tempdir_in(folder)?);
@@ -91,7 +102,6 @@ impl Toolchain {
                 "-noconfig",
                 "-optimize+",
                 "-warn:0",
-                "-preferreduilang:en",
                 "-utf8output",
             ])
             .args(options);
@@ -126,6 +136,13 @@ impl Toolchain {
             ("DOTNET_gcServer", "0"),
             ("DOTNET_TieredPGO", "0"),
         ]);
+
+        match profile {
+            Profile::Record => command.env(PROFILE, folder.join("compiler")),
+            Profile::In(other) => command
+                .env(PROFILE, other.join("compiler"))
+                .env("DOTNET_MultiCoreJitNoProfileGather", "1"),
+        };
 
         let (mut group, began) = (ProcessGroup::new()?, Instant::now());
         let mut compiler = group.spawn(&mut command)?;
