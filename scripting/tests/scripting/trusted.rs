@@ -450,10 +450,9 @@ fn a_failure_that_nothing_awaits_in_csharp_is_an_error_of_its_resource() {
         ),
     ] {
         let (mut harness, mut lines) = (server(&[("main/server.cs", &csharp(body))]), Vec::new());
-        while !lines
-            .iter()
-            .any(|line| ["stopped main after an error", "main failed to start"].contains(&&**line))
-        {
+        while !lines.iter().any(|line: &String| {
+            ["stopped main after an error", "main failed to start"].contains(&&**line)
+        }) {
             assert!(harness.now() < 30.0, "{body}: {lines:?}");
             harness.wait(0.05);
             lines.extend(harness.take_log().into_iter().map(|line| line.text));
