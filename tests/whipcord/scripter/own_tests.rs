@@ -237,7 +237,8 @@ fn every_example_passes_its_check_and_its_own_tests() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
     {
-        if example.join("resources").is_dir() {
+        // That one needs a database, which trusted::database gives it.
+        if example.join("resources").is_dir() && !example.ends_with("barrels") {
             assert_eq!(
                 run(&example, &["check"]),
                 (0, "0 errors, 0 warnings\n".into())

@@ -1,5 +1,5 @@
 // The demo's round starts from its menu, and a crack is heard: with a mouse, and on a phone that is held either way.
-import { assertApart, joinAt, see } from '../steps.js';
+import { assertApart, drawNothing, joinAt, see } from '../steps.js';
 import { whipcord } from '../whipcord.js';
 
 /** A cow moos at a crack, and no other sound lasts 0.9 s. */
@@ -15,7 +15,11 @@ export default async (desk, _, newProfile) => {
   // Each gets a ranch of its own, whose cattle stand where they started.
   const newLink = () => whipcord('demo', '--bind', '127.0.0.1').link;
   const phone = await newProfile({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
-  await phone.addInitScript(listen);
+  // A sound that waits 2 s for a frame is dropped, and on a busy machine without a GPU a frame can take that long.
+  for (const page of [phone, desk]) {
+    await page.addInitScript(drawNothing);
+    await page.addInitScript(listen);
+  }
   await joinAt(phone, `${await newLink()}?name=Ada`);
   await phone.locator('.menu button', { hasText: 'big herd' }).tap();
   await see(phone, '.widget.countdown', 'Time left');
@@ -31,7 +35,6 @@ export default async (desk, _, newProfile) => {
   await phone.waitForFunction(() => window.hasMooed);
   await phone.close();
 
-  await desk.addInitScript(listen);
   await joinAt(desk, `${await newLink()}?name=Bo`);
   await see(desk, '.widget.menu', 'big herd');
   await desk.keyboard.press('2');
