@@ -213,19 +213,8 @@ fn a_folder_name_that_unzipping_left_in_a_dos_code_page_loads_and_travels() {
 fn the_studios_exports_load_together_and_alone_from_shared() {
     let exports = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/exports");
     let loaded = ServerFolder::open(&exports, &[]).unwrap().load();
-    assert_eq!(loaded.resources.len(), 6);
-    // The folder also has the exports in C#, which can't run.
-    let refused: Vec<_> = loaded
-        .problems
-        .iter()
-        .map(|problem| problem.resource.as_deref())
-        .collect();
-    let in_c_sharp = [
-        "kcds_studio_animation_cs",
-        "kcds_studio_mesh_cs",
-        "kcds_studio_whip_cs",
-    ];
-    assert_eq!(refused, in_c_sharp.map(Some));
+    assert_eq!(loaded.resources.len(), 9);
+    assert_eq!(loaded.problems, []);
     for resource in loaded.resources {
         let language = if resource.name.ends_with("_lua") {
             Language::Lua
@@ -233,6 +222,11 @@ fn the_studios_exports_load_together_and_alone_from_shared() {
             Language::JavaScript
         };
         assert_eq!(resource.server.as_ref().unwrap().language, language);
+        let runtime = resource
+            .name
+            .ends_with("_cs")
+            .then_some(whipcord_resources::Runtime::DotNet);
+        assert_eq!(resource.runtime, runtime);
         assert_eq!(
             ServerFolder::open(&resource.dir, &[])
                 .unwrap()
