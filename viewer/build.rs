@@ -13,7 +13,7 @@ const RECIPE: [&str; 3] = ["package.json", "package-lock.json", "bundle.js"];
 const SOURCES: [&str; 2] = ["viewer/page/src", "bindings/npm/src"];
 /// What the WebAssembly is compiled from.
 const WASM_SOURCES: &str = "Cargo.lock Cargo.toml client-sync editor/core editor/wasm entities motion physics protocol resources \
-                            retarget scripting studio/edits viewer/client viewer/core viewer/wasm viewer/page/wasm.js";
+                            retarget scripting studio/edits system viewer/client viewer/core viewer/wasm viewer/page/wasm.js";
 const BUNDLE: [&str; 4] = ["index.html", "page.js", "page.css", "build.txt"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 

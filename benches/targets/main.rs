@@ -4,6 +4,9 @@
 
 mod areas;
 mod bodies;
+mod c_api;
+#[path = "../../tests/portable/online/c_client.rs"]
+mod c_client;
 mod calls;
 mod cloth;
 mod frame;
@@ -35,6 +38,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("watching", quiet::watching),
     ("idle", quiet::idle),
     ("frame", frame::frame),
+    ("c-api", c_api::frames),
     ("bodies", bodies::bodies),
     ("areas", areas::areas),
     ("level", level::level),

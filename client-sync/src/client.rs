@@ -1,7 +1,7 @@
 //! The client that a game links. Its connection runs on its own thread, and its scene is updated on
 //! the game's thread.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -15,8 +15,8 @@ use crate::files::Cache;
 use crate::identity::Identity;
 use crate::reconnect::{Connector, Joining, SharedState};
 use crate::{
-    ConnectError, ConnectOptions, Event, FileError, FileReader, OwnMovement, Replica, Scene,
-    SendError, Session,
+    ConnectError, ConnectOptions, Event, FileError, FileReader, JoinProgress, OwnMovement,
+    PendingClient, Replica, Scene, SendError, Session,
 };
 
 /// A connection's traffic statistics.
@@ -57,6 +57,20 @@ impl Client {
         options: &ConnectOptions,
         mut on_status: impl FnMut(&str),
     ) -> Result<Self, ConnectError> {
+        let mut pending = PendingClient::connect(options)?;
+        loop {
+            match pending.wait() {
+                JoinProgress::Status(text) => on_status(&text),
+                JoinProgress::Admitted(client) => return Ok(*client),
+                JoinProgress::Failed(error, _) => return Err(error),
+            }
+        }
+    }
+
+    /// Starts the network thread. The client must not be read until that reports its admission.
+    pub(crate) fn start(
+        options: &ConnectOptions,
+    ) -> Result<(Self, mpsc::Receiver<Joining>), ConnectError> {
         options
             .hello()
             .problem()
@@ -86,23 +100,15 @@ impl Client {
                 // A name look-up that is still under way can't be cancelled, and isn't waited for.
                 runtime.shutdown_background();
             })?;
-        let result = loop {
-            match outcome.recv().map_err(io::Error::other)? {
-                Joining::Status(text) => on_status(&text),
-                Joining::Done(result) => break result,
-            }
+        let client = Self {
+            state,
+            cache,
+            leaving,
+            thread: Some(thread),
+            scene: Scene::default(),
+            shown_connection: 0,
         };
-        match result {
-            Ok(()) => Ok(Self {
-                state,
-                cache,
-                leaving,
-                thread: Some(thread),
-                scene: Scene::default(),
-                shown_connection: 0,
-            }),
-            Err(error) => Err(error).inspect_err(|_| _ = thread.join()),
-        }
+        Ok((client, outcome))
     }
 
     /// The client's own player's id.

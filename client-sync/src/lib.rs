@@ -28,6 +28,8 @@ mod network;
 #[cfg(not(target_family = "wasm"))]
 mod options;
 #[cfg(not(target_family = "wasm"))]
+mod pending;
+#[cfg(not(target_family = "wasm"))]
 mod pins;
 #[cfg(not(target_family = "wasm"))]
 mod reconnect;
@@ -54,6 +56,7 @@ pub use {
     client::{Client, Traffic},
     files::{FileError, FileReader},
     options::{ConnectError, ConnectOptions},
+    pending::{JoinProgress, PendingClient},
     swarm::{Member, Swarm},
 };
 pub use {

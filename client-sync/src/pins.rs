@@ -66,7 +66,7 @@ impl Pin {
         let written = std::fs::create_dir_all(folder).and_then(|()| {
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             writeln!(file, "{HEADER}\n{fingerprint}")?;
-            Ok(file.persist(&self.path).map(drop)?)
+            whipcord_system::files::replace(file, &self.path).map(drop)
         });
         written.map_err(|error| self.failed(error))
     }

@@ -104,13 +104,15 @@ impl State {
 /// News of the first attempt to connect.
 pub(crate) enum Joining {
     Status(String),
-    Done(Result<(), ConnectError>),
+    Admitted,
+    Failed(ConnectError, CloseCode),
 }
 
 /// How a connection, or an attempt at one, ended.
 struct Ending {
     was_admitted: bool,
     error: ConnectError,
+    code: CloseCode,
     /// Whether another attempt could succeed, as after a network failure or a server restart.
     may_retry: bool,
 }
@@ -131,10 +133,10 @@ impl Connector {
     pub(crate) async fn run(mut self, report: impl Fn(Joining)) {
         let on_status = |text| report(Joining::Status(text));
         let mut ending = self
-            .connect_once(on_status, || report(Joining::Done(Ok(()))))
+            .connect_once(on_status, || report(Joining::Admitted))
             .await;
         if !ending.was_admitted {
-            return report(Joining::Done(Err(ending.error)));
+            return report(Joining::Failed(ending.error, ending.code));
         }
         let (mut attempt, mut lost_at) = (0, Instant::now());
         let reason = loop {
@@ -188,8 +190,14 @@ impl Connector {
             Err(error) => {
                 use ConnectError::{Address, Busy, Unreachable};
                 let may_retry = matches!(error, Address { .. } | Unreachable { .. } | Busy { .. });
+                let code = match error {
+                    Unreachable { .. } => CloseCode::ConnectionLost,
+                    Busy { .. } => CloseCode::RateLimited,
+                    _ => CloseCode::Other,
+                };
                 return Ending {
                     was_admitted: false,
+                    code,
                     error,
                     may_retry,
                 };
@@ -234,6 +242,7 @@ impl Connector {
         Ending {
             was_admitted,
             error: ConnectError::Refused(reason.text),
+            code: reason.code,
             may_retry,
         }
     }

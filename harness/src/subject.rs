@@ -34,7 +34,7 @@ impl Subject {
             .components()
             .any(|part| part == std::path::Component::ParentDir)
         {
-            dir = dir.canonicalize().unwrap_or(dir);
+            dir = dunce::canonicalize(&dir).unwrap_or(dir);
         }
         if dir.is_file() {
             let is_home = |dir: &&Path| {

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
+use whipcord_system::files;
 
 use crate::text::read_text;
 
@@ -72,7 +73,7 @@ pub fn read_or_create_key(
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write_beside(path, bytes)?.persist(path)?;
+    files::replace(write_beside(path, bytes)?, path)?;
     Ok(())
 }
 
@@ -85,7 +86,7 @@ fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn write_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, files::create_private)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)

@@ -41,14 +41,23 @@ fn is_hang_up_ignored() -> bool {
     }
 }
 
-/// Calls `on_signal` for each Ctrl+C, and when the console closes. Call it inside a tokio runtime.
+/// Calls `on_signal` for each Ctrl+C or Ctrl+Break, and when the console closes or the system shuts
+/// down. After those two, Windows waits about 5 s. Call it inside a tokio runtime.
 #[cfg(windows)]
 pub fn on_signals(mut on_signal: impl FnMut() + Send + 'static) -> io::Result<()> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    let mut close = tokio::signal::windows::ctrl_close()?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+
+    let (mut interrupt, mut stop) = (ctrl_c()?, ctrl_break()?);
+    let (mut close, mut shutdown) = (ctrl_close()?, ctrl_shutdown()?);
     tokio::spawn(async move {
-        while tokio::select! { got = interrupt.recv() => got, got = close.recv() => got }.is_some()
-        {
+        loop {
+            tokio::select! {
+                Some(()) = interrupt.recv() => {}
+                Some(()) = stop.recv() => {}
+                Some(()) = close.recv() => {}
+                Some(()) = shutdown.recv() => {}
+                else => return,
+            }
             on_signal();
         }
     });

@@ -24,7 +24,7 @@ impl Folder {
     pub fn confined(path: &Path) -> Result<Self> {
         let missing = |cause: io::Error| Error::about(path, format!("can't be opened: {cause}"));
         let (real, given) = (
-            path.canonicalize().map_err(missing)?,
+            dunce::canonicalize(path).map_err(missing)?,
             std::path::absolute(path).map_err(missing)?,
         );
         if !real.is_dir() {
@@ -69,7 +69,7 @@ impl Folder {
                 Component::Normal(name) => resolved.push(name),
             }
             if resolved.is_symlink() {
-                resolved = resolved.canonicalize().map_err(|_| outside())?;
+                resolved = dunce::canonicalize(&resolved).map_err(|_| outside())?;
             }
             if !resolved.starts_with(real) {
                 return Err(outside());
@@ -140,7 +140,7 @@ fn replace(
     }
     // Otherwise a power cut could leave an empty file under the new name.
     draft.as_file().sync_all()?;
-    draft.persist(target)?;
+    whipcord_system::files::replace(draft, target)?;
     Ok(())
 }
 

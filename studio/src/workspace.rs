@@ -53,7 +53,7 @@ impl Workspace {
 
     /// Opens a model. Its other files may be anywhere that the studio may read.
     pub fn open_model(&self, path: &Path) -> std::result::Result<Model, whipcord_retarget::Error> {
-        let real = path.canonicalize()?;
+        let real = dunce::canonicalize(path)?;
         let within = self.folder.root().or(real.ancestors().last());
         Model::open(path, within.unwrap_or(&real))
     }

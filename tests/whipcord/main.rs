@@ -1,12 +1,14 @@
-//! The real binary, over real QUIC on loopback.
+//! The real binary, over real QUIC on loopback. These tests use Linux's tools, and `tests/portable` has those for
+//! every system.
+#![cfg(target_os = "linux")]
 
 mod access;
 mod bots;
 mod client_scripts;
 mod console;
-#[cfg(target_os = "linux")]
 mod containment;
 mod editor;
+mod engines;
 mod exports;
 mod fetch;
 mod files;
@@ -15,17 +17,13 @@ mod join;
 mod keys;
 mod operating;
 mod released;
-#[cfg(target_os = "linux")]
 mod runaways;
-#[cfg(target_os = "linux")]
 mod script_worker;
 mod scripter;
 mod serve;
 mod studio;
 mod support;
-#[cfg(target_os = "linux")]
 mod survival;
-#[cfg(target_os = "linux")]
 mod trusted;
 mod viewer;
 mod watch;

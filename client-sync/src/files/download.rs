@@ -151,13 +151,13 @@ impl Partial {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => return Ok(false),
             outcome => outcome?,
         }
-        let stamp = match file.persist(entry.location(&self.cache.dir)) {
+        let stamp = match whipcord_system::files::replace(file, &entry.location(&self.cache.dir)) {
             Ok(kept) => Stamp::of(&kept.metadata()?)?,
-            // Windows may refuse to replace a copy that another client has just stored and is
-            // reading.
+            // Some of Windows's file systems refuse to replace a copy that another client has just
+            // stored and is reading.
             Err(refused) => entry
                 .inspect(&self.cache.dir, None, cancellation)
-                .map_err(|_| refused.error)?,
+                .map_err(|_| refused)?,
         };
         lock(&self.cache.verified).insert(entry.id, stamp);
         Ok(true)

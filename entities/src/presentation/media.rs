@@ -1,4 +1,4 @@
-//! Which streamed file stands for a sound's or an effect's name.
+//! Which streamed file stands for the name of a model, a sound or an effect.
 
 use std::collections::BTreeSet;
 
@@ -28,10 +28,11 @@ pub struct MediaFile {
     pub path: String,
 }
 
-/// The files that the running resources send to clients. Sounds and effects are those under
-/// `stream/`, and go by the same names as models do.
+/// The files that the running resources send to clients. Models, sounds and effects are those
+/// under `stream/`, and go by a path within that folder or by a bare name.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Media {
+    models: ModelNames<MediaFile>,
     sounds: ModelNames<MediaFile>,
     effects: ModelNames<MediaFile>,
     files: BTreeSet<MediaFile>,
@@ -44,6 +45,7 @@ impl Media {
             resource: resource.into(),
             path: path.into(),
         };
+        self.models.add(paths.clone(), file);
         self.sounds
             .add_files(&SOUND_EXTENSIONS, paths.clone(), file);
         self.effects.add_files(&[".json"], paths.clone(), file);
@@ -66,6 +68,11 @@ impl Media {
     /// A sound's file. A built-in sound has none, unless a resource streams one of its name.
     pub fn sound(&self, name: &str) -> Option<&MediaFile> {
         self.sounds.find(name)
+    }
+
+    /// A model's file. A built-in shape has none.
+    pub fn model(&self, name: &str) -> Option<&MediaFile> {
+        self.models.find(name)
     }
 
     /// An effect's file.

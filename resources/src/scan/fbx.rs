@@ -65,7 +65,7 @@ fn convert(fbx: &Path) -> Result<(PathBuf, u64), String> {
         }
         let mut file = tempfile::NamedTempFile::new_in(&folder)?;
         file.write_all(&bytes)?;
-        file.persist(&glb).map_err(|error| error.error)
+        whipcord_system::files::replace(file, &glb)
     };
     write().map_err(|cause| unwritable(&cause))?;
     Ok((glb, bytes.len() as u64))

@@ -19,7 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -89,10 +89,7 @@ impl Recorder {
     /// Like [`create`](Self::create), for a recording that ends with the last tick that fits in
     /// this many MiB.
     pub fn with_limit(path: &Path, limit_mib: u32) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create_new(true).open(path)?;
+        let mut file = whipcord_system::files::create_private(path)?;
         let header = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
         file.write_all(&header)?;
         Ok(Self(Mutex::new(Ok(Writer {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 
 use crate::heartbeat::{Heartbeat, POLL};
 use crate::pipe::{self, Output};
@@ -113,25 +113,17 @@ impl ScriptProcess {
         intended: Vec<String>,
         on_event: impl Fn(ProcessEvent) + Send + 'static,
     ) -> io::Result<Self> {
-        let (file, path) = tempfile::Builder::new()
-            .prefix("whipcord-")
-            .tempfile()?
-            .into_parts();
-        let heartbeat = Heartbeat::map(&file)?;
+        let file = whipcord_system::files::shared_temporary("whipcord-")?;
+        let heartbeat = Heartbeat::map(file.as_file())?;
         let mut command = Command::new(&launcher.program);
         command
             .args(&launcher.arguments)
-            .arg(&path)
+            .arg(file.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .env("RUST_BACKTRACE", "0");
-        // A separate process group keeps Ctrl+C from the child. The server handles it, and stops
-        // the resources in order.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x200);
-        let mut child = command.spawn()?;
+        // The server handles Ctrl+C, and stops the resources in order.
+        let mut child = whipcord_system::detach_from_terminal(&mut command).spawn()?;
         let (mut input, output) = child
             .stdin
             .take()
@@ -174,7 +166,7 @@ impl ScriptProcess {
             read(
                 &reading,
                 output,
-                path,
+                file,
                 version_sender,
                 Roster::new(intended),
                 on_event,
@@ -207,7 +199,7 @@ impl Drop for ScriptProcess {
 fn read(
     shared: &Shared,
     output: ChildStdout,
-    heartbeat_file: TempPath,
+    heartbeat_file: NamedTempFile,
     version_sender: mpsc::Sender<u32>,
     mut roster: Roster,
     on_event: impl Fn(ProcessEvent),

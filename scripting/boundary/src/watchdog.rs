@@ -5,6 +5,8 @@
 
 use std::time::{Duration, Instant};
 
+use whipcord_system::Usage;
+
 use crate::heartbeat::{GRACE, POLL, Reading};
 
 /// How long the host's own work between two calls may take.
@@ -55,7 +57,10 @@ impl Watchdog {
         let passed = std::mem::replace(&mut self.looked, Instant::now())
             .elapsed()
             .min(2 * POLL);
-        let before = std::mem::replace(&mut self.cpu_time, cpu_time(self.pid));
+        let before = std::mem::replace(
+            &mut self.cpu_time,
+            Usage::of(self.pid).map(|usage| usage.time),
+        );
         let used = match before.zip(self.cpu_time) {
             Some((before, now)) => now.saturating_sub(before),
             None if is_held_up => Duration::ZERO,
@@ -74,15 +79,4 @@ impl Watchdog {
         };
         self.used > allowed + GRACE || self.idle > allowed + BLOCKED
     }
-}
-
-/// The processor time that a process has used. Only Linux tells.
-fn cpu_time(pid: u32) -> Option<Duration> {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    // After the program's name, the 12th and 13th fields are its user and system time, in
-    // hundredths of a second.
-    let mut fields = stat.rsplit_once(") ")?.1.split(' ').skip(11);
-    let user: u64 = fields.next()?.parse().ok()?;
-    let system: u64 = fields.next()?.parse().ok()?;
-    Some(Duration::from_millis(10 * (user + system)))
 }

@@ -1,9 +1,12 @@
 // Sends and receives messages. Reading blocks the thread, which is what makes the API's calls synchronous.
 'use strict';
-const { readSync, writeSync } = require('node:fs');
+const { openSync, readSync, writeSync } = require('node:fs');
+const { Socket, connect } = require('node:net');
 const { Reader, Writer } = require('./wire');
 
-const SOCKET = 3;
+const PIPE = process.platform === 'win32' ? process.env.WHIPCORD_PIPE : undefined;
+const [INPUT, OUTPUT] = PIPE ? [openSync(`${PIPE}-in`, 'r+'), openSync(`${PIPE}-out`, 'r+')] : [3, 3];
+const DOORBELL = 4;
 const STANDARD_ERROR = 2;
 const [outbox, inbox] = [new Writer(), new Writer()];
 let unread = 0;
@@ -25,7 +28,7 @@ function post(kind, write) {
 }
 
 function flush() {
-  for (let sent = 0; sent < outbox.length; ) sent += writeSync(SOCKET, outbox.bytes, sent, outbox.length - sent);
+  for (let sent = 0; sent < outbox.length; ) sent += writeSync(OUTPUT, outbox.bytes, sent, outbox.length - sent);
   outbox.length = 0;
 }
 
@@ -37,7 +40,7 @@ function receive() {
     if (unread < inbox.length) inbox.bytes.copyWithin(0, unread, inbox.length);
     [inbox.length, unread] = [inbox.length - unread, 0];
     const at = inbox.reserve(size - inbox.length);
-    inbox.length = at + readSync(SOCKET, inbox.bytes, at, inbox.bytes.length - at, null);
+    inbox.length = at + readSync(INPUT, inbox.bytes, at, inbox.bytes.length - at, null);
     if (inbox.length === at) process.exit();
   }
 }
@@ -50,4 +53,9 @@ function askForTurn() {
   }
 }
 
-module.exports = { post, flush, receive, askForTurn };
+/** The host writes one byte to this for each turn that it starts. */
+function openDoorbell() {
+  return PIPE ? connect(`${PIPE}-doorbell`) : new Socket({ fd: DOORBELL, readable: true, writable: false });
+}
+
+module.exports = { openDoorbell, post, flush, receive, askForTurn };

@@ -1,9 +1,9 @@
 // Runs one resource's server scripts in Node.js.
 'use strict';
-const { Socket } = require('node:net');
 const { resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { installApi } = require('./api');
+const { openDoorbell } = require('./channel');
 const { installConsole } = require('./console');
 const { FOLDER, placesIn } = require('./errors');
 const { answer, tell } = require('./host');
@@ -12,8 +12,6 @@ const { slots } = require('./references');
 const { installTimers, installVirtualClock } = require('./timers');
 const { ToHost } = require('./wire');
 const { limits, writeError } = require('./write-values');
-
-const DOORBELL = 4;
 
 /** @param {{ limits: typeof limits, isVirtual: boolean, api: string }} setup */
 function start(setup) {
@@ -54,5 +52,4 @@ for (const [event, during] of [['uncaughtException', 'a callback'], ['unhandledR
   process.on(event, (error) => process.listenerCount(event) === 1 && tell(ToHost.uncaught, (writer) => writeError(writer.text(during), error)));
 }
 
-// The host writes one byte here for each turn that it starts.
-new Socket({ fd: DOORBELL, readable: true, writable: false }).on('data', (rings) => [...rings].forEach(answer));
+openDoorbell().on('data', (rings) => [...rings].forEach(answer));

@@ -10,7 +10,7 @@ mod lua;
 mod native;
 mod quickjs;
 mod slots;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod trusted;
 #[cfg(target_family = "wasm")]
 mod web;

@@ -20,12 +20,7 @@ impl EngineFactory for Engines {
     fn create(&self, language: Language, host: &Host, run: &Rc<Run>) -> Result<Rc<dyn Engine>> {
         let bridge = Bridge::new(host, run);
         if let Some(runtime) = run.resource.runtime {
-            #[cfg(unix)]
             return Ok(super::trusted::Trusted::new(bridge, runtime));
-            #[cfg(not(unix))]
-            return Err(whipcord_scripting_values::ScriptError::plain(format!(
-                "{runtime} resources run only on Linux and macOS"
-            )));
         }
         Ok(match language {
             Language::JavaScript if run.resource.engine == JsEngine::Boa => {
@@ -36,7 +31,6 @@ impl EngineFactory for Engines {
         })
     }
 
-    #[cfg(unix)]
     fn compile_ahead(
         &self,
         resource: &whipcord_resources::LoadedResource,

@@ -160,7 +160,7 @@ pub fn new(arguments: &New) -> Result<(), Failure> {
             shown_path(dir)
         )));
     }
-    let folder = dir.canonicalize().or_else(|_| std::path::absolute(dir))?;
+    let folder = dunce::canonicalize(dir).or_else(|_| std::path::absolute(dir))?;
     let name = folder
         .file_name()
         .unwrap_or_default()

@@ -13,7 +13,8 @@ internal static class Channel
     /// <summary>Most answers come within this time, which is less than it takes to sleep and be woken.</summary>
     private static readonly TimeSpan Spin = TimeSpan.FromMicroseconds(50);
 
-    private static readonly FileStream Stream = new(new SafeFileHandle(Socket, ownsHandle: false), FileAccess.ReadWrite, bufferSize: 0);
+    private static readonly FileStream Input = Open("in");
+    private static readonly FileStream Output = Open("out");
     private static readonly Writer Outbox = new();
     private static readonly byte[] Inbox = new byte[1 << 16];
     private static Memory<byte> unread;
@@ -35,7 +36,7 @@ internal static class Channel
             }
             BinaryPrimitives.WriteInt32LittleEndian(Outbox.Written[start..], Outbox.Length - start - 4);
             if (!flushes) return;
-            Stream.Write(Outbox.Written);
+            Output.Write(Outbox.Written);
             Outbox.Length = 0;
         }
     }
@@ -45,6 +46,7 @@ internal static class Channel
     public static Reader Receive(bool expectsSoon)
     {
         var (began, request) = (Stopwatch.GetTimestamp(), new PollRequest(Socket, Events: 1, Answer: 0));
+        expectsSoon &= !OperatingSystem.IsWindows();
         while (expectsSoon && unread.IsEmpty && Poll(ref request, 1, 0) == 0 && Stopwatch.GetElapsedTime(began) < Spin) Thread.Yield();
         Span<byte> size = stackalloc byte[4];
         Fill(size);
@@ -53,11 +55,15 @@ internal static class Channel
         return new Reader(bytes);
     }
 
+    private static FileStream Open(string end) => OperatingSystem.IsWindows()
+        ? new($"{Environment.GetEnvironmentVariable("WHIPCORD_PIPE")}-{end}", FileMode.Open, FileAccess.ReadWrite, FileShare.None, bufferSize: 0)
+        : new(new SafeFileHandle(Socket, ownsHandle: false), FileAccess.ReadWrite, bufferSize: 0);
+
     private static void Fill(Span<byte> wanted)
     {
         while (!wanted.IsEmpty)
         {
-            if (unread.IsEmpty) unread = Inbox.AsMemory(0, Stream.Read(Inbox));
+            if (unread.IsEmpty) unread = Inbox.AsMemory(0, Input.Read(Inbox));
             if (unread.IsEmpty) Environment.Exit(0);
             var count = System.Math.Min(wanted.Length, unread.Length);
             unread.Span[..count].CopyTo(wanted);

@@ -1,6 +1,6 @@
 //! The runtimes' adapters and compiled C#, in the user's cache folder.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -35,8 +35,8 @@ impl Cached {
     /// Has `fill` make the folder, unless it exists. Other servers see it whole or not at all.
     pub(super) fn make(&self, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<&Path> {
         let parent = self.0.parent().unwrap_or(&self.0);
-        if let Ok(folder) = File::open(&self.0) {
-            _ = folder.set_modified(SystemTime::now());
+        if self.0.is_dir() {
+            _ = filetime::set_file_mtime(&self.0, SystemTime::now().into());
             return Ok(&self.0);
         }
         let unwritable = |cause: io::Error| {

@@ -5,7 +5,6 @@ mod cache;
 mod dotnet;
 mod entries;
 mod from_script;
-mod group;
 mod held;
 mod link;
 mod node;

@@ -1,18 +1,14 @@
-//! A runtime's process, and the socket to it.
+//! A runtime's process, and the channel to it.
 
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, Stdio};
+use std::io::{self, ErrorKind};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use whipcord_scripting_boundary::heartbeat::POLL;
+use whipcord_system::{Channel, ProcessGroup, Usage};
 
-use super::group::ProcessGroup;
 use super::output::{MOST_LINES, Output};
 use crate::host::{Ending, Waker};
 
@@ -34,7 +30,7 @@ const MOST_LAST_LINES: usize = 30;
 /// How to start a runtime.
 pub(super) struct Launch {
     pub(super) command: Command,
-    /// Whether it gets a byte on descriptor 4 for each turn.
+    /// Whether it gets a byte on its doorbell for each turn.
     pub(super) has_doorbell: bool,
 }
 
@@ -47,18 +43,10 @@ pub(super) enum Received {
     Ended,
 }
 
-/// What Linux says of a process.
-#[derive(Clone, Copy, Default)]
-struct Usage {
-    is_asleep: bool,
-    time: Duration,
-    bytes: usize,
-}
-
 pub(super) struct Process {
     group: ProcessGroup,
     child: Child,
-    socket: UnixStream,
+    channel: Channel,
     output: Output,
     lines_allowed: usize,
     outbox: Vec<u8>,
@@ -80,31 +68,12 @@ impl Process {
         memory_limit: usize,
         waker: Arc<Waker>,
     ) -> io::Result<Self> {
-        let (group, (socket, theirs), (pipe, printed)) =
-            (ProcessGroup::new()?, UnixStream::pair()?, io::pipe()?);
-        // The socket and the doorbell become descriptors 3 and 4, out of the way of the script and its programs.
-        let mut shell = Command::new("/bin/sh");
-        shell
-            .args(["-c", r#"exec "$@" 3<&1 1>&2 4<&0 </dev/null"#, "sh"])
-            .arg(command.get_program())
-            .args(command.get_args());
-        shell.envs(
-            command
-                .get_envs()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
-        shell.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
-        shell.stdin(if has_doorbell {
-            Stdio::piped()
-        } else {
-            Stdio::null()
-        });
-        let child = group.spawn(shell.stdout(OwnedFd::from(theirs)).stderr(printed))?;
-        socket.set_nonblocking(true)?;
+        let (group, (pipe, printed)) = (ProcessGroup::new()?, io::pipe()?);
+        let (channel, child) = Channel::spawn(command, has_doorbell, &group, printed)?;
         Ok(Self {
             group,
             child,
-            socket,
+            channel,
             output: Output::read(pipe, waker)?,
             lines_allowed: 0,
             outbox: Vec::new(),
@@ -124,8 +93,7 @@ impl Process {
     pub(super) fn begin_turn(&mut self) {
         self.output.has_news.store(false, SeqCst);
         self.lines_allowed = MOST_LINES;
-        // If it has ended, the socket says so.
-        _ = self.child.stdin.as_mut().map(|bell| bell.write(&[0]));
+        self.channel.ring();
     }
 
     /// Queues a message, which leaves at the next `receive`.
@@ -181,10 +149,10 @@ impl Process {
         if !self.outbox.is_empty() {
             // A runtime that has ended may have left messages to be read.
             let written =
-                unless_blocked(self.socket.write(&self.outbox)).unwrap_or(self.outbox.len());
+                unless_blocked(self.channel.write(&self.outbox)).unwrap_or(self.outbox.len());
             self.outbox.drain(..written);
         }
-        let count = unless_blocked(self.socket.read(&mut self.chunk))?;
+        let count = unless_blocked(self.channel.read(&mut self.chunk))?;
         self.inbox.drain(..std::mem::take(&mut self.taken));
         self.inbox.extend(&self.chunk[..count]);
         Ok(count > 0)
@@ -193,27 +161,19 @@ impl Process {
     /// A runtime that the system isn't running is charged nothing, so that a busy machine stops no
     /// resource. One that is asleep is charged, because it holds up all the others.
     fn wait(&mut self) -> io::Result<Received> {
-        let writable = if self.outbox.is_empty() {
-            PollFlags::empty()
-        } else {
-            PollFlags::OUT
-        };
-        let (began, timeout) = (Instant::now(), Timespec::try_from(POLL).unwrap_or_default());
-        let is_silent = poll(
-            &mut [PollFd::new(&self.socket, PollFlags::IN | writable)],
-            Some(&timeout),
-        ) == Ok(0);
+        let began = Instant::now();
+        let is_silent = !self.channel.wait(&self.outbox, POLL);
         let (waited, before) = (began.elapsed().min(2 * POLL), self.usage.time);
         if is_silent {
             self.lines_allowed = MOST_LINES;
-            // A process of its own making may keep the socket open.
+            // A process of its own making may keep the channel open.
             if self.child.try_wait()?.is_some() {
                 return Ok(Received::Ended);
             }
         }
         Ok(Received::Waited(
             match (waited > SHORT_WAIT).then(|| self.measure()).flatten() {
-                Some(usage) if !(is_silent && usage.is_asleep) => {
+                Some(usage) if !(is_silent && usage.is_asleep.unwrap_or(usage.time == before)) => {
                     usage.time.saturating_sub(before).min(waited)
                 }
                 _ => waited,
@@ -222,15 +182,7 @@ impl Process {
     }
 
     fn measure(&mut self) -> Option<Usage> {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.child.id())).ok()?;
-        let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
-        // proc(5) counts these from 1, and has two fields up to the program's name.
-        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        self.usage = Usage {
-            is_asleep: fields[0] == "S",
-            time: Duration::from_millis(10 * (field(14)? + field(15)?)),
-            bytes: field(24)? as usize * rustix::param::page_size(),
-        };
+        self.usage = Usage::of(self.child.id())?;
         Some(self.usage)
     }
 
@@ -254,19 +206,29 @@ impl Process {
             .filter(|line| !line.trim().is_empty());
         let lines: Vec<_> = lines.take(MOST_LAST_LINES).collect();
         self.is_heap_full |= lines.iter().any(|line| line.contains(FULL_HEAP));
-        let ending = match status.map(|status| (status.code(), status.signal())) {
+        let ending = match status.map(|status| (status.code(), crash(status))) {
             Some((Some(OUT_OF_MEMORY), _)) => Ending::Memory,
+            Some((_, Some(_))) | None if self.is_heap_full => Ending::Memory,
+            Some((_, Some(cause))) => Ending::Other(format!("crashed its process with {cause}")),
             Some((Some(code), _)) => {
                 Ending::Other(format!("ended its process with exit code {code}"))
-            }
-            _ if self.is_heap_full => Ending::Memory,
-            Some((_, Some(signal))) => {
-                Ending::Other(format!("crashed its process with signal {signal}"))
             }
             _ => Ending::Other("lost its process".into()),
         };
         (lines, ending)
     }
+}
+
+#[cfg(unix)]
+fn crash(status: ExitStatus) -> Option<String> {
+    std::os::unix::process::ExitStatusExt::signal(&status).map(|signal| format!("signal {signal}"))
+}
+
+/// Windows has no signals. A crash gives a code with its highest bit set, and Node.js aborts with 134.
+#[cfg(windows)]
+fn crash(status: ExitStatus) -> Option<String> {
+    let code = status.code().filter(|code| *code < -255 || *code == 134)?;
+    Some(format!("code {code:#x}"))
 }
 
 impl Drop for Process {

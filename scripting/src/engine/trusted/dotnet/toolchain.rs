@@ -7,8 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use whipcord_scripting_values::{Result, ScriptError};
-
-use crate::engine::trusted::group::ProcessGroup;
+use whipcord_system::ProcessGroup;
 
 const LEAST_VERSION: u32 = 10;
 const MISSING: &str = "it needs the SDK of .NET 10, which is not in DOTNET_ROOT, on the PATH or in ~/.dotnet. Install it from \
@@ -51,7 +50,7 @@ impl Toolchain {
     pub(super) fn find() -> Result<Self> {
         let on_path = which::which("dotnet")
             .ok()
-            .and_then(|program| Some(program.canonicalize().ok()?.parent()?.to_owned()));
+            .and_then(|program| Some(dunce::canonicalize(program).ok()?.parent()?.to_owned()));
         let roots = [
             std::env::var_os("DOTNET_ROOT").and_then(|root| std::path::absolute(root).ok()),
             on_path,
@@ -63,7 +62,9 @@ impl Toolchain {
                 references: newest(
                     &newest(&root.join("packs/Microsoft.NETCore.App.Ref"))?.join("ref"),
                 )?,
-                program: root.join("dotnet"),
+                program: root
+                    .join("dotnet")
+                    .with_extension(std::env::consts::EXE_EXTENSION),
             })
         };
         roots
@@ -105,11 +106,13 @@ impl Toolchain {
                 "-utf8output",
             ])
             .args(options);
+        // With their full paths, these could exceed the length of a command line on Windows.
+        command.arg(format!("-lib:\"{}\"", self.references.display()));
         let standard = self
             .references
             .read_dir()?
             .flatten()
-            .map(|entry| entry.path());
+            .map(|entry| PathBuf::from(entry.file_name()));
         for path in standard
             .filter(|path| path.extension() == Some("dll".as_ref()))
             .chain(references.iter().cloned())

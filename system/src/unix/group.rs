@@ -5,10 +5,12 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 /// A process group, led by a shell that kills all of it as soon as its input closes.
-pub(super) struct ProcessGroup(Child);
+#[derive(Debug)]
+pub struct ProcessGroup(Child);
 
 impl ProcessGroup {
-    pub(super) fn new() -> io::Result<Self> {
+    /// Creates an empty group.
+    pub fn new() -> io::Result<Self> {
         let mut guard = Command::new("/bin/sh");
         guard.args(["-c", "read _; kill -9 0"]).process_group(0);
         guard
@@ -19,11 +21,13 @@ impl ProcessGroup {
             .map(Self)
     }
 
-    pub(super) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+    /// Starts a process in the group. Those that it starts are in it too.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         command.process_group(self.0.id() as i32).spawn()
     }
 
-    pub(super) fn kill(&mut self) {
+    /// Kills all its processes, as dropping it does.
+    pub fn kill(&mut self) {
         // Waiting closes its input first.
         _ = self.0.wait();
     }
