@@ -50,7 +50,10 @@ impl<'a> FormatFields<'a> for PlainText {
 
 /// Whether standard output takes colour.
 pub fn is_colourful() -> bool {
-    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    // The older console of Windows shows colour codes as text until it is told otherwise.
+    io::stdout().is_terminal()
+        && !anstyle_query::no_color()
+        && anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
 }
 
 /// Logs Whipcord's own lines of this level and above.

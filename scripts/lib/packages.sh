@@ -15,7 +15,12 @@ missing=()
 # On Windows and macOS, installing Rust has already asked for a C compiler.
 [ $system != linux ] || command -v cc >/dev/null || missing+=(build-essential)
 command -v npm >/dev/null || missing+=(npm)
-command -v clang >/dev/null || missing+=(clang)
+if [ $system = macos ]; then
+  # Apple's own clang has no WebAssembly target.
+  [ -x /opt/homebrew/opt/llvm/bin/clang ] || [ -x /usr/local/opt/llvm/bin/clang ] || missing+=(clang)
+else
+  command -v clang >/dev/null || missing+=(clang)
+fi
 
 install_missing() {
   [ ${#missing[@]} -gt 0 ] || return 0

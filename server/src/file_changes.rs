@@ -34,6 +34,10 @@ impl FileChange {
         Some(match event.kind {
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => Self::Closed,
             EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)) => return None,
+            // Windows says this of a folder as well as of the entry that has changed in it.
+            EventKind::Modify(ModifyKind::Any) if event.paths.iter().all(|path| path.is_dir()) => {
+                return None;
+            }
             EventKind::Modify(ModifyKind::Data(_)) if SEES_CLOSING => Self::Writing,
             EventKind::Create(CreateKind::File)
                 if SEES_CLOSING && event.paths.iter().any(is_empty) =>

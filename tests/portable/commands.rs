@@ -137,7 +137,11 @@ fn a_project_is_edited_undone_and_exported() {
             "",
         )
     };
-    fs::write(home.path().join("whipcord-studio.json"), r#"{ "version": 1 }"#).unwrap();
+    fs::write(
+        home.path().join("whipcord-studio.json"),
+        r#"{ "version": 1 }"#,
+    )
+    .unwrap();
     let project = || fs::read(home.path().join("whipcord-studio.json")).unwrap();
     run(
         home.path(),

@@ -43,7 +43,7 @@ fn a_sandboxed_script_is_stopped_at_each_limit() {
         "",
         "server.js",
         "const all = []; for (;;) all.push(new ArrayBuffer(1 << 20))",
-"scriptMemoryLimit",
+        "scriptMemoryLimit",
     );
     assert_stopped(
         "",

@@ -21,10 +21,19 @@ fn main() -> Result<AppExit, ConnectError> {
 }
 
 fn set_up(mut commands: Commands) {
-    let ambient = AmbientLight { brightness: 500.0, ..default() };
+    let ambient = AmbientLight {
+        brightness: 500.0,
+        ..default()
+    };
     commands.spawn((Camera3d::default(), Tonemapping::None, ambient));
-    let sun = DirectionalLight { illuminance: 2500.0, ..default() };
-    commands.spawn((sun, Transform::from_xyz(1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y)));
+    let sun = DirectionalLight {
+        illuminance: 2500.0,
+        ..default()
+    };
+    commands.spawn((
+        sun,
+        Transform::from_xyz(1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
 }
 
 fn steer(connection: Res<Connection>, keys: Res<ButtonInput<KeyCode>>) -> Result {
@@ -32,7 +41,11 @@ fn steer(connection: Res<Connection>, keys: Res<ButtonInput<KeyCode>>) -> Result
         return Ok(());
     };
     let axis = |less, more| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
-    let direction = Vec3::new(axis(KeyCode::KeyA, KeyCode::KeyD), 0.0, axis(KeyCode::KeyW, KeyCode::KeyS));
+    let direction = Vec3::new(
+        axis(KeyCode::KeyA, KeyCode::KeyD),
+        0.0,
+        axis(KeyCode::KeyW, KeyCode::KeyS),
+    );
     client.walk(axes::to_whipcord(direction.normalize_or_zero() * RUNNING_SPEED).truncate());
     for key in keys.get_just_pressed() {
         match key {
@@ -46,9 +59,13 @@ fn steer(connection: Res<Connection>, keys: Res<ButtonInput<KeyCode>>) -> Result
     Ok(())
 }
 
-fn follow(player: Single<&Transform, (With<OwnPlayer>, Without<Camera>)>, mut camera: Single<&mut Transform, With<Camera>>) {
+fn follow(
+    player: Single<&Transform, (With<OwnPlayer>, Without<Camera>)>,
+    mut camera: Single<&mut Transform, With<Camera>>,
+) {
     let target = player.translation + Vec3::Y * 1.5;
-    **camera = Transform::from_translation(target + Vec3::new(0.0, 3.0, 7.5)).looking_at(target, Vec3::Y);
+    **camera =
+        Transform::from_translation(target + Vec3::new(0.0, 3.0, 7.5)).looking_at(target, Vec3::Y);
 }
 
 fn listen(mut events: MessageReader<ClientEvent>, mut exit: MessageWriter<AppExit>) {

@@ -4,7 +4,12 @@ use bevy::prelude::*;
 use whipcord_client_sync::glam::{DQuat, DVec3};
 
 /// The rotation from Whipcord's axes to Bevy's.
-pub const TO_BEVY: Quat = Quat::from_xyzw(-std::f32::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f32::consts::FRAC_1_SQRT_2);
+pub const TO_BEVY: Quat = Quat::from_xyzw(
+    -std::f32::consts::FRAC_1_SQRT_2,
+    0.0,
+    0.0,
+    std::f32::consts::FRAC_1_SQRT_2,
+);
 
 /// A position or a direction in Bevy's axes.
 pub fn to_bevy(vector: DVec3) -> Vec3 {

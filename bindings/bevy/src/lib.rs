@@ -43,7 +43,10 @@ pub struct WhipcordSystems;
 
 impl Plugin for WhipcordPlugin {
     fn build(&self, app: &mut App) {
-        assert!(!app.is_plugin_added::<AssetPlugin>(), "add WhipcordPlugin before DefaultPlugins");
+        assert!(
+            !app.is_plugin_added::<AssetPlugin>(),
+            "add WhipcordPlugin before DefaultPlugins"
+        );
         files::register(app);
         app.add_message::<ClientEvent>()
             .init_resource::<replication::Replicas>()

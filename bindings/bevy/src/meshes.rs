@@ -17,7 +17,11 @@ struct Shared {
 
 /// A plain material of the colour `0xRRGGBB`, with two sides for the sake of cloth.
 pub(crate) fn material(world: &mut World, color: u32) -> MeshMaterial3d<StandardMaterial> {
-    let known = world.get_resource_or_init::<Shared>().materials.get(&color).copied();
+    let known = world
+        .get_resource_or_init::<Shared>()
+        .materials
+        .get(&color)
+        .copied();
     let mut assets = world.resource_mut::<Assets<StandardMaterial>>();
     if let Some(handle) = known.and_then(|id| assets.get_strong_handle(id)) {
         return MeshMaterial3d(handle);
@@ -32,7 +36,9 @@ pub(crate) fn material(world: &mut World, color: u32) -> MeshMaterial3d<Standard
     });
     world.resource_scope(|world, mut shared: Mut<Shared>| {
         if shared.materials.len() == shared.materials.capacity() {
-            shared.materials.retain(|_, id| world.resource::<Assets<StandardMaterial>>().contains(*id));
+            shared
+                .materials
+                .retain(|_, id| world.resource::<Assets<StandardMaterial>>().contains(*id));
         }
         shared.materials.insert(color, handle.id());
     });
@@ -57,21 +63,29 @@ pub(crate) fn shape(world: &mut World, model: &str) -> Option<Mesh3d> {
         _ => return None,
     };
     let handle = world.add_asset::<Mesh>(mesh.translated_by(Vec3::Y * 0.5));
-    world.resource_mut::<Shared>().shapes.insert(name, handle.clone());
+    world
+        .resource_mut::<Shared>()
+        .shapes
+        .insert(name, handle.clone());
     Some(Mesh3d(handle))
 }
 
 /// Gives an entity a mesh of its own with these triangles, in place of its last one.
 pub(crate) fn reshape(world: &mut World, entity: Entity, vertices: Vec<Vec3>, indices: Vec<u16>) {
-    let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vertices)
-        .with_inserted_indices(Indices::U16(indices))
-        .with_computed_area_weighted_normals();
+    let mesh = Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::default(),
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vertices)
+    .with_inserted_indices(Indices::U16(indices))
+    .with_computed_area_weighted_normals();
     match world.get::<Mesh3d>(entity).map(|own| own.id()) {
         Some(id) => _ = world.resource_mut::<Assets<Mesh>>().insert(id, mesh),
         None => {
             let handle = world.add_asset::<Mesh>(mesh);
-            world.entity_mut(entity).insert((Mesh3d(handle), NoFrustumCulling));
+            world
+                .entity_mut(entity)
+                .insert((Mesh3d(handle), NoFrustumCulling));
         }
     }
 }

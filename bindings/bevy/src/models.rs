@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use bevy::asset::{AssetPath, LoadContext};
-use bevy::gltf::extensions::{ErasedGltfExtensionHandler, GltfExtensionHandler, GltfExtensionHandlers};
+use bevy::gltf::extensions::{
+    ErasedGltfExtensionHandler, GltfExtensionHandler, GltfExtensionHandlers,
+};
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
 use whipcord_client_sync::motion::rig::{ModelPose, Rig};
@@ -47,18 +49,30 @@ impl GltfExtensionHandler for NumberNodes {
         Box::new(Self)
     }
 
-    fn on_gltf_node(&mut self, _: &mut LoadContext<'_>, node: &gltf::Node, entity: &mut EntityWorldMut) {
+    fn on_gltf_node(
+        &mut self,
+        _: &mut LoadContext<'_>,
+        node: &gltf::Node,
+        entity: &mut EntityWorldMut,
+    ) {
         entity.insert(NodeIndex(node.index() as u32));
     }
 }
 
 pub(crate) fn number_nodes(app: &mut App) {
-    app.world_mut().resource_mut::<GltfExtensionHandlers>().0.write_blocking().push(Box::new(NumberNodes));
+    app.world_mut()
+        .resource_mut::<GltfExtensionHandlers>()
+        .0
+        .write_blocking()
+        .push(Box::new(NumberNodes));
 }
 
 fn is_only_for_collisions(name: &str) -> bool {
     // Blender numbers the copies of an object, as in `wall-colonly.001`.
-    let stem = name.rsplit_once('.').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem);
+    let stem = name
+        .rsplit_once('.')
+        .filter(|(_, end)| end.parse::<u32>().is_ok())
+        .map_or(name, |(stem, _)| stem);
     stem.starts_with("UCX_") || stem.ends_with("-colonly")
 }
 
@@ -68,7 +82,11 @@ pub(crate) fn find_nodes(
     mut nodes: Query<(&NodeIndex, &Name, &mut Visibility)>,
     mut models: Query<&mut Model>,
 ) {
-    let Some(mut model) = parents.get(ready.entity).ok().and_then(|child| models.get_mut(child.parent()).ok()) else {
+    let Some(mut model) = parents
+        .get(ready.entity)
+        .ok()
+        .and_then(|child| models.get_mut(child.parent()).ok())
+    else {
         return;
     };
     for entity in children.iter_descendants(ready.entity) {
@@ -96,25 +114,45 @@ pub(crate) struct Shown<'a> {
 /// Gives `owner` these models, and removes its others.
 pub(crate) fn show<'a>(world: &mut World, owner: Entity, wanted: impl Iterator<Item = Shown<'a>>) {
     let children = world.get::<Children>(owner).into_iter().flatten().copied();
-    let mut stale: Vec<_> = children.filter(|child| world.get::<Model>(*child).is_some()).collect();
+    let mut stale: Vec<_> = children
+        .filter(|child| world.get::<Model>(*child).is_some())
+        .collect();
     for shown in wanted {
         let Some(path) = world.resource_mut::<Files>().model(shown.name) else {
             continue;
         };
-        let is_same = |child: &Entity| world.get::<Model>(*child).is_some_and(|model| model.slot == shown.slot && model.path == path);
+        let is_same = |child: &Entity| {
+            world
+                .get::<Model>(*child)
+                .is_some_and(|model| model.slot == shown.slot && model.path == path)
+        };
         let entity = match stale.iter().position(is_same) {
             Some(index) => stale.swap_remove(index),
             None => {
                 let asset = world.resource::<AssetServer>().load(&path);
-                let model = Model { slot: shown.slot.into(), path, asset, scene: None, nodes: HashMap::new() };
-                world.spawn((model, Transform::IDENTITY, Visibility::default(), ChildOf(owner))).id()
+                let model = Model {
+                    slot: shown.slot.into(),
+                    path,
+                    asset,
+                    scene: None,
+                    nodes: HashMap::new(),
+                };
+                world
+                    .spawn((
+                        model,
+                        Transform::IDENTITY,
+                        Visibility::default(),
+                        ChildOf(owner),
+                    ))
+                    .id()
             }
         };
         set(world, entity, shown.frame);
         let rig = shown.pose.and_then(ModelPose::rig);
         if let Some(scene) = spawn_scene(world, entity) {
             let upright = rig.map_or(Transform::from_rotation(TO_BEVY.inverse()), |rig| {
-                Transform::from_rotation(Quat::from_array(rig.spec().upright.to_array())).with_scale(Vec3::splat(rig.spec().size))
+                Transform::from_rotation(Quat::from_array(rig.spec().upright.to_array()))
+                    .with_scale(Vec3::splat(rig.spec().size))
             });
             set(world, scene, upright);
         }
@@ -138,7 +176,8 @@ fn spawn_scene(world: &mut World, entity: Entity) -> Option<Entity> {
 
 fn apply(world: &mut World, model: Entity, shown: &Shown, pose: &ModelPose, rig: &Rig) {
     let (spec, unscale) = (rig.spec(), Mat4::from_scale(shown.inherited_scale.recip()));
-    let find = |world: &World, index: usize| world.get::<Model>(model)?.node(spec.nodes[index].source);
+    let find =
+        |world: &World, index: usize| world.get::<Model>(model)?.node(spec.nodes[index].source);
     for (index, matrix) in pose.nodes.iter().enumerate() {
         let Some(node) = find(world, index) else {
             continue;
@@ -149,10 +188,19 @@ fn apply(world: &mut World, model: Entity, shown: &Shown, pose: &ModelPose, rig:
         set(world, node, Transform::from_matrix(unscale * matrix));
         let name = &spec.nodes[index].name;
         let is_hidden = shown.hidden.contains(name) || is_only_for_collisions(name);
-        set(world, node, if is_hidden { Visibility::Hidden } else { Visibility::Inherited });
+        set(
+            world,
+            node,
+            if is_hidden {
+                Visibility::Hidden
+            } else {
+                Visibility::Inherited
+            },
+        );
     }
     for (morph, weight) in spec.morphs.iter().zip(&pose.morphs) {
-        if let Some(mut weights) = find(world, morph.node.into()).and_then(|node| world.get_mut::<MorphWeights>(node))
+        if let Some(mut weights) =
+            find(world, morph.node.into()).and_then(|node| world.get_mut::<MorphWeights>(node))
             && let Some(own) = weights.weights_mut().get_mut(usize::from(morph.index))
         {
             *own = *weight;

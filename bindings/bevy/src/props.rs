@@ -23,20 +23,49 @@ pub struct Prop {
 }
 
 fn paint(world: &mut World, entity: Entity, view: &PropView) {
-    let painted = view.entity.appearance().material.as_ref().and_then(|material| material.color);
-    let material = meshes::material(world, painted.or(view.entity.look.color).unwrap_or(UNPAINTED));
+    let painted = view
+        .entity
+        .appearance()
+        .material
+        .as_ref()
+        .and_then(|material| material.color);
+    let material = meshes::material(
+        world,
+        painted.or(view.entity.look.color).unwrap_or(UNPAINTED),
+    );
     set(world, entity, material);
 }
 
-pub(crate) fn show(world: &mut World, entity: Entity, view: &PropView, pose: Option<&ModelPose>, is_cloth: bool) {
+pub(crate) fn show(
+    world: &mut World,
+    entity: Entity,
+    view: &PropView,
+    pose: Option<&ModelPose>,
+    is_cloth: bool,
+) {
     let scale = view.entity.look.scale;
-    set(world, entity, axes::transform(view.position, view.rotation).with_scale(axes::to_bevy(scale).abs()));
-    set(world, entity, if is_cloth { Visibility::Hidden } else { Visibility::Inherited });
+    set(
+        world,
+        entity,
+        axes::transform(view.position, view.rotation).with_scale(axes::to_bevy(scale).abs()),
+    );
+    set(
+        world,
+        entity,
+        if is_cloth {
+            Visibility::Hidden
+        } else {
+            Visibility::Inherited
+        },
+    );
     // A prop's model never changes.
     if world.get::<Prop>(entity).is_none() {
         let shape = meshes::shape(world, view.model());
         let mut entity = world.entity_mut(entity);
-        entity.insert(Prop { id: view.id, model: view.model().into() });
+        entity.insert(Prop {
+            id: view.id,
+            model: view.model().into(),
+        });
         if let Some(shape) = shape {
             entity.insert(shape);
         }
@@ -57,7 +86,11 @@ pub(crate) fn show(world: &mut World, entity: Entity, view: &PropView, pose: Opt
 
 pub(crate) fn show_cloth(world: &mut World, entity: Entity, view: &PropView, cloth: &ClothView) {
     if !cloth.is_asleep() || world.get::<Mesh3d>(entity).is_none() {
-        let points = cloth.points().iter().map(|point| axes::to_bevy(*point)).collect();
+        let points = cloth
+            .points()
+            .iter()
+            .map(|point| axes::to_bevy(*point))
+            .collect();
         meshes::reshape(world, entity, points, cloth.mesh().triangles().concat());
     }
     paint(world, entity, view);

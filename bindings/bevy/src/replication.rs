@@ -29,7 +29,11 @@ impl Replicas {
     fn entity(&mut self, world: &mut World, kind: Kind, id: Id) -> Entity {
         let known = self.entities.get(&(kind, id)).map(|(entity, _)| *entity);
         let entity = known.filter(|entity| world.get_entity(*entity).is_ok());
-        let entity = entity.unwrap_or_else(|| world.spawn((Transform::IDENTITY, Visibility::default())).id());
+        let entity = entity.unwrap_or_else(|| {
+            world
+                .spawn((Transform::IDENTITY, Visibility::default()))
+                .id()
+        });
         self.entities.insert((kind, id), (entity, self.frame));
         entity
     }
@@ -49,7 +53,12 @@ impl Replicas {
         for view in scene.characters() {
             let entity = self.entity(world, Kind::Character, view.id);
             characters::show(world, entity, view, scene);
-            if let Some(holding) = view.body.holding.as_ref().filter(|_| !view.lash.is_empty()) {
+            if let Some(holding) = view
+                .body
+                .holding
+                .as_ref()
+                .filter(|_| !view.lash.is_empty() && view.entity.look.visible)
+            {
                 let entity = self.entity(world, Kind::Rope, view.id);
                 ropes::show_held(world, entity, view, holding);
             }
@@ -57,7 +66,13 @@ impl Replicas {
         for view in scene.props() {
             let entity = self.entity(world, Kind::Prop, view.id);
             let cloth = scene.cloths().iter().find(|cloth| cloth.id == view.id);
-            props::show(world, entity, view, scene.prop_model(view.id), cloth.is_some());
+            props::show(
+                world,
+                entity,
+                view,
+                scene.prop_model(view.id),
+                cloth.is_some(),
+            );
             if let Some(cloth) = cloth {
                 let entity = self.entity(world, Kind::Cloth, view.id);
                 props::show_cloth(world, entity, view, cloth);
@@ -79,7 +94,10 @@ pub(crate) fn update(world: &mut World) {
                 replicas.show(world, None);
                 world.resource_mut::<Files>().list(None);
             }
-            if events.iter().any(|event| matches!(event, Event::FilesReady | Event::FilesMissing(_))) {
+            if events
+                .iter()
+                .any(|event| matches!(event, Event::FilesReady | Event::FilesMissing(_)))
+            {
                 world.resource_mut::<Files>().list(connection.client());
             }
             replicas.show(world, connection.client().map(|client| client.scene()));
@@ -103,5 +121,9 @@ pub(crate) fn set<T: Component + PartialEq>(world: &mut World, entity: Entity, v
 /// The transform that puts a child at `target` in the world. The parent must have no scale.
 pub(crate) fn within(parent: Transform, target: Transform) -> Transform {
     let back = parent.rotation.inverse();
-    Transform { translation: back * (target.translation - parent.translation), rotation: back * target.rotation, scale: target.scale }
+    Transform {
+        translation: back * (target.translation - parent.translation),
+        rotation: back * target.rotation,
+        scale: target.scale,
+    }
 }

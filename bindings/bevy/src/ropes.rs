@@ -31,14 +31,40 @@ pub struct Rope {
 pub(crate) fn show_held(world: &mut World, entity: Entity, view: &PlayerView, holding: &Holding) {
     let (kind, thickness) = (holding.prop.kind, holding.prop.physics.thickness as f32);
     let handle = (kind == PropKind::Whip).then_some(&holding.hand);
-    let points = handle.into_iter().chain(&view.lash).map(|point| axes::to_bevy(*point)).collect();
-    show(world, entity, Rope { id: view.id, kind, thickness, points });
+    let points = handle
+        .into_iter()
+        .chain(&view.lash)
+        .map(|point| axes::to_bevy(*point))
+        .collect();
+    show(
+        world,
+        entity,
+        Rope {
+            id: view.id,
+            kind,
+            thickness,
+            points,
+        },
+    );
 }
 
 pub(crate) fn show_tied(world: &mut World, entity: Entity, view: &RopeView) {
     let (kind, thickness) = (view.rope().kind, view.rope().physics.thickness as f32);
-    let points = view.points.iter().map(|point| axes::to_bevy(*point)).collect();
-    show(world, entity, Rope { id: view.id, kind, thickness, points });
+    let points = view
+        .points
+        .iter()
+        .map(|point| axes::to_bevy(*point))
+        .collect();
+    show(
+        world,
+        entity,
+        Rope {
+            id: view.id,
+            kind,
+            thickness,
+            points,
+        },
+    );
 }
 
 fn show(world: &mut World, entity: Entity, rope: Rope) {
@@ -58,20 +84,41 @@ fn show(world: &mut World, entity: Entity, rope: Rope) {
 }
 
 /// A ring of vertices around each point.
-fn tube(Rope { points, kind, thickness, .. }: &Rope) -> (Vec<Vec3>, Vec<u16>) {
+fn tube(
+    Rope {
+        points,
+        kind,
+        thickness,
+        ..
+    }: &Rope,
+) -> (Vec<Vec3>, Vec<u16>) {
     let (last, mut frame, mut vertices) = (points.len() - 1, Quat::IDENTITY, Vec::new());
     for (index, point) in points.iter().enumerate() {
         // Each ring turns as little as it can from the last, so that the tube doesn't twist.
         let before = frame * Vec3::Z;
-        let along = (points[(index + 1).min(last)] - points[index.saturating_sub(1)]).normalize_or(before);
+        let along =
+            (points[(index + 1).min(last)] - points[index.saturating_sub(1)]).normalize_or(before);
         frame = (Quat::from_rotation_arc(before, along) * frame).normalize();
-        let taper = if *kind == PropKind::Whip { 1.0.lerp(TAPER, index as f32 / last as f32) } else { 1.0 };
+        let taper = if *kind == PropKind::Whip {
+            1.0.lerp(TAPER, index as f32 / last as f32)
+        } else {
+            1.0
+        };
         let around = |side| Vec2::from_angle(TAU * f32::from(side) / f32::from(SIDES)).extend(0.0);
-        vertices.extend((0..SIDES).map(|side| point + frame * around(side) * (0.5 * thickness * taper)));
+        vertices.extend(
+            (0..SIDES).map(|side| point + frame * around(side) * (0.5 * thickness * taper)),
+        );
     }
     let quad = |corner: u16| {
         let next = corner - corner % SIDES + (corner + 1) % SIDES;
-        [corner, next, next + SIDES, corner, next + SIDES, corner + SIDES]
+        [
+            corner,
+            next,
+            next + SIDES,
+            corner,
+            next + SIDES,
+            corner + SIDES,
+        ]
     };
     (vertices, (0..last as u16 * SIDES).flat_map(quad).collect())
 }

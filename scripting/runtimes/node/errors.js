@@ -1,6 +1,6 @@
 // Converts errors to and from the host's, with the script's files and lines.
 'use strict';
-const { relative, sep } = require('node:path');
+const { isAbsolute, relative, sep } = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { inspect, types } = require('node:util');
 
@@ -16,9 +16,9 @@ Error.stackTraceLimit = 16;
 
 /** The places in a stack that are in the resource's folder, as `file:line`. A compiler's error starts with one. @param {unknown} stack */
 function placesIn(stack) {
-  return [...String(stack).matchAll(/^(?: +at (?:async )?(?:[^(/]+ \()?)?(file:\/\/.+?|\/.+?):(\d+)(?::\d+\)?)?$/gm)]
+  return [...String(stack).matchAll(/^(?: +at (?:async )?(?:[^(/\\]+ \()?)?((?:file:\/|[A-Za-z]:)?[/\\].+?):(\d+)(?::\d+\)?)?$/gm)]
     .map(([, file, line]) => `${relative(FOLDER, file.startsWith('file:') ? fileURLToPath(file) : file).replaceAll(sep, '/')}:${line}`)
-    .filter((place) => !place.startsWith('../'))
+    .filter((place) => !place.startsWith('../') && !isAbsolute(place))
     .slice(0, MOST_PLACES);
 }
 

@@ -200,6 +200,8 @@ fn a_frame_has_ropes_cloth_the_hud_sounds_and_state() {
         Audio.loopAt('hum', spot, { volume: 0.5 });
         World.state.set('round', { number: 2 });
         kcds.core.Events.fromClient('now', () => { Audio.playAt('crack', spot); Vfx.burst('dust', spot) });
+        kcds.core.Events.on('playerReady', (player) => player.setVisible(false));
+        Prop.spawn('shape:box', { x: 9, y: 9, z: 0 });
         kcds.core.Events.fromClient('dim', () => { light.radius = 4 });";
     let served = serve(script, "", &[("resources/yard/stream/hum.wav", b"RIFF")]);
     let mut client = CClient::join(&served, Convention::Native);
@@ -213,6 +215,15 @@ fn a_frame_has_ropes_cloth_the_hud_sounds_and_state() {
     assert_eq!(
         (cloth.id, cloth.points.count, cloth.triangles.count),
         (items(frame.props)[0].id, 13 * 13, 12 * 12 * 6)
+    );
+
+    let solid: Vec<_> = items(frame.props)
+        .iter()
+        .map(|prop| prop.is_solid)
+        .collect();
+    assert_eq!(
+        (solid, items(frame.characters)[0].is_hidden),
+        (vec![false, true], true)
     );
 
     let [bar, table, clock] = items(frame.widgets) else {

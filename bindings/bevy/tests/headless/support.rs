@@ -29,28 +29,63 @@ impl Server {
         let folder = tempfile::tempdir().unwrap();
         let resource = folder.path().join("game/resources/yard");
         fs::create_dir_all(resource.join("stream")).unwrap();
-        let manifest = r#"{ "name": "yard", "kcds": { "edition": 2, "serverScripts": ["server.js"] } }"#;
+        let manifest =
+            r#"{ "name": "yard", "kcds": { "edition": 2, "serverScripts": ["server.js"] } }"#;
         fs::write(resource.join("package.json"), manifest).unwrap();
         fs::write(resource.join("server.js"), script).unwrap();
-        let figure = whipcord_retarget::figure::Figure { roll_seed: 7, ..default() };
+        let figure = whipcord_retarget::figure::Figure {
+            roll_seed: 7,
+            ..default()
+        };
         fs::write(resource.join("stream/figure.glb"), figure.glb()).unwrap();
         Self::start(folder)
     }
 
     pub fn ranch() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        assert!(whipcord().args(["new", "game", "--template"]).current_dir(&folder).output().unwrap().status.success());
+        assert!(
+            whipcord()
+                .args(["new", "game", "--template"])
+                .current_dir(&folder)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
         Self::start(folder)
     }
 
     fn start(folder: TempDir) -> Self {
         let mut command = whipcord();
-        command.args(["serve", "game", "--port", "0"]).current_dir(&folder);
-        let mut process = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap).inspect(|line| println!("{line}"));
-        let address = lines.find_map(|line| Some(line.split_once("listening on ")?.1.split(' ').next()?.into())).unwrap();
+        command
+            .args(["serve", "game", "--port", "0"])
+            .current_dir(&folder);
+        let mut process = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .map(Result::unwrap)
+            .inspect(|line| println!("{line}"));
+        let address = lines
+            .find_map(|line| {
+                Some(
+                    line.split_once("listening on ")?
+                        .1
+                        .split(' ')
+                        .next()?
+                        .into(),
+                )
+            })
+            .unwrap();
         std::thread::spawn(move || lines.count());
-        Self { process, address, folder }
+        Self {
+            process,
+            address,
+            folder,
+        }
     }
 }
 
@@ -69,9 +104,22 @@ impl Game {
     pub fn join(server: &Server) -> Self {
         let mut options = ConnectOptions::new(&server.address, "Ada");
         options.home = Some(server.folder.path().join("home"));
-        let no_gpu = RenderPlugin { render_creation: WgpuSettings { backends: None, ..default() }.into(), ..default() };
+        let no_gpu = RenderPlugin {
+            render_creation: WgpuSettings {
+                backends: None,
+                ..default()
+            }
+            .into(),
+            ..default()
+        };
         let mut app = App::new();
-        app.add_plugins((WhipcordPlugin, DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>()));
+        app.add_plugins((
+            WhipcordPlugin,
+            DefaultPlugins
+                .set(no_gpu)
+                .disable::<WinitPlugin>()
+                .disable::<LogPlugin>(),
+        ));
         app.insert_resource(Connection::start(&options).unwrap());
         app.finish();
         app.cleanup();
@@ -83,11 +131,19 @@ impl Game {
         let started = Instant::now();
         loop {
             self.app.update();
-            let has_events = !self.world().resource::<Messages<whipcord_bevy::ClientEvent>>().is_empty();
-            if (has_events || self.world().resource::<Connection>().client().is_some()) && is_done(self) {
+            let has_events = !self
+                .world()
+                .resource::<Messages<whipcord_bevy::ClientEvent>>()
+                .is_empty();
+            if (has_events || self.world().resource::<Connection>().client().is_some())
+                && is_done(self)
+            {
                 return;
             }
-            assert!(started.elapsed() < Duration::from_secs(60), "never happened: {what}");
+            assert!(
+                started.elapsed() < Duration::from_secs(60),
+                "never happened: {what}"
+            );
             std::thread::sleep(Duration::from_millis(10));
         }
     }
@@ -97,12 +153,21 @@ impl Game {
     }
 
     pub fn scene(&self) -> &Scene {
-        self.world().resource::<Connection>().client().unwrap().scene()
+        self.world()
+            .resource::<Connection>()
+            .client()
+            .unwrap()
+            .scene()
     }
 
     pub fn all<T: Component + Clone>(&self) -> Vec<(Entity, T)> {
-        let Some(mut query) = self.world().try_query::<(Entity, &T)>() else { return Vec::new() };
-        query.iter(self.world()).map(|(entity, found)| (entity, found.clone())).collect()
+        let Some(mut query) = self.world().try_query::<(Entity, &T)>() else {
+            return Vec::new();
+        };
+        query
+            .iter(self.world())
+            .map(|(entity, found)| (entity, found.clone()))
+            .collect()
     }
 
     pub fn place(&self, entity: Entity) -> GlobalTransform {
@@ -110,8 +175,16 @@ impl Game {
     }
 
     pub fn vertices(&self, entity: Entity) -> Vec<Vec3> {
-        let mesh = self.world().resource::<Assets<Mesh>>().get(self.world().get::<Mesh3d>(entity).unwrap()).unwrap();
-        let positions = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        let mesh = self
+            .world()
+            .resource::<Assets<Mesh>>()
+            .get(self.world().get::<Mesh3d>(entity).unwrap())
+            .unwrap();
+        let positions = mesh
+            .attribute(Mesh::ATTRIBUTE_POSITION)
+            .unwrap()
+            .as_float3()
+            .unwrap();
         positions.iter().copied().map(Vec3::from).collect()
     }
 }

@@ -14,6 +14,18 @@ pub struct SkeletonJoint {
     pub rest: Placement,
 }
 
+/// A capsule between two joints. Together, these are the built-in body.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limb {
+    /// The index of the joint at one end.
+    pub start: u32,
+    /// The index of the joint at the other.
+    pub end: u32,
+    /// Half its thickness.
+    pub radius: f32,
+}
+
 /// A player or an NPC.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +50,8 @@ pub struct Character {
     pub is_npc: bool,
     /// Whether it has died.
     pub is_dead: bool,
+    /// Whether scripts have made it invisible. Only its own client still has it then.
+    pub is_hidden: bool,
     /// In the world, in the order of the frame's `skeleton`.
     pub joints: Array<Placement>,
     /// Its own model, unless it has the built-in body, and then what it wears.
@@ -54,6 +68,10 @@ pub struct Character {
     pub animation_time: f32,
     /// Whether that is one of the game's own clips, for the game to play.
     pub is_clip: bool,
+    /// The animation's `gravity`, for the game: 1 if it is true, 0 if it is false, and -1 if it is not set.
+    pub animation_gravity: i32,
+    /// The animation's `tags`, for the game.
+    pub animation_tags: Utf8,
     /// Its `state`.
     pub state: Array<StateValue>,
 }
@@ -70,6 +88,10 @@ pub struct Prop {
     pub placement: Placement,
     /// Along its own axes.
     pub scale: Vec3,
+    /// Whether it stops a walker, in the shape of its model.
+    pub is_solid: bool,
+    /// Whether the game should show it alight, like a torch.
+    pub is_lit: bool,
     /// What scripts have painted it with.
     pub paint: Paint,
     /// Its model's nodes, if it has been animated. Otherwise this is empty.

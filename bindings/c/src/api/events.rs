@@ -43,6 +43,8 @@ pub enum EventKind {
     Notification = 16,
     /// Client scripts say what their keys do. The JSON object `text` has a label for each.
     KeyLabels = 17,
+    /// Client scripts have bound the keys in the JSON list `text`, and no others.
+    Keys = 18,
 }
 
 /// Something that has happened. The fields that its kind doesn't mention are empty or 0.

@@ -2,8 +2,8 @@
 
 use crate::boundary::{output, with_connection};
 use crate::{
-    Array, Character, ClientEvent, ClothMesh, Controls, Effect, Item, Prompt, Prop, Quat, Rope,
-    SkeletonJoint, Sound, StateValue, Status, Vec3, Widget,
+    Array, Character, ClientEvent, ClothMesh, Controls, Effect, Item, Limb, Prompt, Prop, Quat,
+    Rope, SkeletonJoint, Sound, StateValue, Status, Vec3, Widget,
 };
 
 /// How far a client has come.
@@ -49,6 +49,8 @@ pub struct Frame {
     pub events: Array<ClientEvent>,
     /// The joints that every character has.
     pub skeleton: Array<SkeletonJoint>,
+    /// The capsules between those joints.
+    pub limbs: Array<Limb>,
     /// The players in view by rising id, and then the NPCs.
     pub characters: Array<Character>,
     /// The props in view, by rising id.

@@ -1,7 +1,7 @@
 //! Writes characters, props, ropes and cloth.
 
 use whipcord_client_sync::{ClothView, PlayerView, PropView, RopeView};
-use whipcord_entities::{Entity, Image};
+use whipcord_entities::{Entity, Image, PropPhysics};
 use whipcord_motion::rig::{ModelPose, Rig};
 use whipcord_motion::{PropKind, Skeleton};
 
@@ -48,7 +48,6 @@ impl Writer<'_> {
             .zip(&view.worn)
             .map(|(worn, pose)| (&worn.model, &worn.slot[..], pose, &[][..]));
         let (nameplate, holding) = (&appearance.nameplate, view.body.holding.as_ref());
-        let speech = appearance.speech.as_ref().filter(|(_, until)| now < *until);
         let held = holding.map(|holding| Rope {
             id: view.id,
             kind: rope_kind(holding.prop.kind),
@@ -64,12 +63,13 @@ impl Writer<'_> {
                 Some(text) => self.text(text),
                 None => nickname,
             },
-            speech: self.text(speech.map_or("", |(text, _)| text)),
+            speech: self.text(appearance.says(now).unwrap_or_default()),
             position: axes.point(view.stance.position),
             heading: axes.heading(view.stance.heading),
             health: health.points as f32,
             max_health: health.max as f32,
             is_npc: view.is_npc,
+            is_hidden: !view.entity.look.visible,
             is_dead: health.died.is_some(),
             joints: self.array(&view.body.joints, move |joint| axes.placement(joint)),
             models: self.collect(own.chain(worn).filter_map(|(name, slot, pose, hidden)| {
@@ -82,6 +82,14 @@ impl Writer<'_> {
                 .unwrap_or_default(),
             animation: self.text(animation.map_or("", |animation| &animation.name)),
             animation_time: animation.map_or(0.0, |animation| animation.time as f32),
+            animation_gravity: animation
+                .and_then(|animation| animation.gravity)
+                .map_or(-1, i32::from),
+            animation_tags: self.text(
+                animation
+                    .and_then(|animation| animation.tags.as_deref())
+                    .unwrap_or_default(),
+            ),
             is_clip: animation.is_some_and(|animation| animation.is_clip),
             state: self.state(&view.state),
         }
@@ -96,6 +104,10 @@ impl Writer<'_> {
                 position: self.axes.point(view.position),
                 rotation: self.axes.rotation(view.rotation),
             },
+            is_solid: view.entity.body.collider.is_some()
+                && view.entity.body.physics != PropPhysics::None
+                && view.entity.body.cloth.is_none(),
+            is_lit: view.entity.look.lit,
             scale: self.axes.scale(view.entity.look.scale),
             paint: self.paint(&view.entity),
             models: self.array(

@@ -120,6 +120,10 @@ impl Writer<'_> {
                 ..self.plain(EventKind::Log, &line.text)
             },
             ScriptEvent::Notification(text) => self.plain(EventKind::Notification, text),
+            ScriptEvent::Keys(keys) => ClientEvent {
+                text: self.json(keys),
+                ..self.plain(EventKind::Keys, "")
+            },
             ScriptEvent::KeyLabels(labels) => ClientEvent {
                 text: self.json(labels),
                 ..self.plain(EventKind::KeyLabels, "")

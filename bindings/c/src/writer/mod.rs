@@ -16,7 +16,7 @@ use whipcord_client_sync::{Event, Scene};
 use self::entities::Rigs;
 pub(crate) use self::presentation::ItemTexts;
 use crate::axes::Axes;
-use crate::{Array, Controls, FileEntry, FilePath, Frame, StateValue, Utf8, Vec3};
+use crate::{Array, Controls, FileEntry, FilePath, Frame, Limb, StateValue, Utf8, Vec3};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {
@@ -64,6 +64,11 @@ impl<'a> Writer<'a> {
             wind: self.axes.vector(scene.wind()),
             controls: self.controls(scene, camera),
             skeleton: self.skeleton(scene.skeleton()),
+            limbs: self.array(scene.skeleton().limbs(), |limb| Limb {
+                start: limb.from as u32,
+                end: limb.to as u32,
+                radius: self.axes.length(limb.radius),
+            }),
             characters: self.array(scene.characters(), |view| {
                 self.character(view, scene.server_time(), &mut rigs)
             }),

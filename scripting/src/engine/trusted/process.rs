@@ -14,8 +14,9 @@ use crate::host::{Ending, Waker};
 
 /// Most answers come within this time, which is less than it takes to sleep and be woken.
 const SPIN: Duration = Duration::from_micros(100);
-/// A shorter wait is taken to be all the runtime's work, without asking the system.
-const SHORT_WAIT: Duration = Duration::from_millis(1);
+/// A shorter wait is taken to be all the runtime's work, without asking the system. Windows takes
+/// milliseconds to answer.
+const SHORT_WAIT: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 1 });
 /// The largest value, with room for its tags.
 const LONGEST_MESSAGE: usize = 80 << 20;
 /// What a runtime itself may take on top of its script's limit.

@@ -53,7 +53,9 @@ impl Toolchain {
             .and_then(|program| Some(dunce::canonicalize(program).ok()?.parent()?.to_owned()));
         let roots = [
             std::env::var_os("DOTNET_ROOT").and_then(|root| std::path::absolute(root).ok()),
-            on_path,
+            on_path.clone(),
+            // Homebrew's program is a script beside this folder.
+            on_path.map(|folder| folder.with_file_name("libexec")),
             std::env::home_dir().map(|home| home.join(".dotnet")),
         ];
         let at = |root: PathBuf| {
