@@ -8,12 +8,16 @@ use whipcord_harness::Finding;
 
 const MAX_SOURCE_CHARACTERS: usize = 200;
 
-/// Shows a path relative to the current folder if it is inside that folder.
+/// Shows a path relative to the current folder if it is inside that folder, with forward slashes on every system.
 pub fn shown_path(path: &Path) -> String {
     let relative = std::env::current_dir()
         .ok()
         .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
-    let shown = relative.as_deref().unwrap_or(path).to_string_lossy();
+    let shown = relative
+        .as_deref()
+        .unwrap_or(path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
     if shown.is_empty() {
         ".".into()
     } else {

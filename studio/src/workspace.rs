@@ -69,7 +69,11 @@ impl Workspace {
         {
             return Ok(files.clone());
         }
-        let (stamp, files) = (stamp(model), self.open_model(model)?.linked_files()?);
+        let (stamp, mut files) = (stamp(model), self.open_model(model)?.linked_files()?);
+        // They are compared with the folder's paths, which on Windows lack the prefix of a canonical one.
+        files
+            .iter_mut()
+            .for_each(|(_, path)| *path = dunce::simplified(path).into());
         self.linked
             .borrow_mut()
             .insert(model.into(), (stamp, files.clone()));

@@ -68,7 +68,7 @@ fn an_error_names_its_file_with_forward_slashes_and_its_line() {
         ("resources/a/lib/broken.js", "\r\n\r\nnull.name"),
     ];
     let server = whipcord_harness::scratch_server(&files).unwrap();
-    run(server.path(), &["check"], 1, "lib/broken.js:3");
+    run(server.path(), &["check"], 1, "resources/a/lib/broken.js:3");
 }
 
 #[test]
@@ -137,11 +137,7 @@ fn a_project_is_edited_undone_and_exported() {
             "",
         )
     };
-    fs::write(
-        home.path().join("whipcord-studio.json"),
-        r#"{ "version": 1 }"#,
-    )
-    .unwrap();
+    drop(whipcord_studio::OpenProject::open(home.path()).unwrap());
     let project = || fs::read(home.path().join("whipcord-studio.json")).unwrap();
     run(
         home.path(),

@@ -1,6 +1,7 @@
 //! Scripts that run away.
 
 use std::sync::mpsc;
+use std::time::Instant;
 
 use whipcord_resources::ServerFolder;
 use whipcord_scripting_boundary::{
@@ -49,13 +50,13 @@ fn a_sandboxed_script_is_stopped_at_each_limit() {
         "",
         "server.js",
         "(function deeper() { deeper(); deeper() })()",
-        "stack",
+        "recursed too deeply",
     );
     assert_stopped(
         "",
         "server.lua",
         "local function deeper() return 1 + deeper() end deeper()",
-        "stack",
+        "recursed too deeply",
     );
 }
 
@@ -93,13 +94,16 @@ fn death_by(file: &str, script: &str) -> Death {
             Input::Command(start),
         ],
     ));
-    loop {
-        match events.recv_timeout(PATIENCE).unwrap() {
-            ProcessEvent::Died(death) => return death,
-            ProcessEvent::Batch(batch) => panic!("it lived: {batch:?}"),
-            _ => {}
+    let started = Instant::now();
+    // It spins, because Wine 8 gives the caller's own processor time when it is asked for a child's.
+    while started.elapsed() < PATIENCE {
+        match events.try_recv() {
+            Ok(ProcessEvent::Died(death)) => return death,
+            Ok(ProcessEvent::Batch(batch)) => panic!("it lived: {batch:?}"),
+            _ => std::hint::spin_loop(),
         }
     }
+    panic!("{file} was never stopped");
 }
 
 #[test]
