@@ -147,12 +147,12 @@ fn a_project_is_edited_undone_and_exported() {
     );
     call(
         "scene",
-        json!({ "patch": { "objects": { "crate": { "model": "models/crate.glb" } } } }),
+        json!({ "with": { "objects": { "crate": { "model": "models/crate.glb" } } } }),
     );
     let with_crate = project();
     call(
         "scene",
-        json!({ "patch": { "objects": { "ball": { "model": "shape:sphere" } } } }),
+        json!({ "with": { "objects": { "ball": { "model": "shape:sphere" } } } }),
     );
     assert_ne!(project(), with_crate);
     call("undo", json!({}));

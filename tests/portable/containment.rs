@@ -56,7 +56,7 @@ fn a_sandboxed_script_is_stopped_at_each_limit() {
         "",
         "server.lua",
         "local function deeper() return 1 + deeper() end deeper()",
-        "recursed too deeply",
+        "so the resource is stopped",
     );
 }
 
