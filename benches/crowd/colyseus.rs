@@ -9,7 +9,14 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/crowd/colyseu
 
 /// Gives why not, if it cannot run here.
 pub fn run(crowd: Crowd) -> Result<Measured, String> {
-    let node_version = output_of("node", &["--version"])?;
+    let node = node_22()?;
+    let node_version = output_of(&node, &["--version"])?;
+    let node = |script: &str| {
+        let mut command = Command::new(&node);
+        // The clients' bytes are counted on the sockets of the package `ws`.
+        command.args(["--no-experimental-websocket", script]).current_dir(FOLDER).env("NODE_ENV", "production");
+        command
+    };
     output_of("npm", &["ci", "--omit=dev", "--ignore-scripts"])?;
     println!(
         "  Colyseus {} on Node {}",
@@ -24,6 +31,7 @@ pub fn run(crowd: Crowd) -> Result<Measured, String> {
         crowd.players.to_string(),
         crowd.seconds.to_string(),
         crowd.spread_metres.to_string(),
+        crowd.style.into(),
     ]);
     Ok(measure(&mut server, &mut clients, crowd))
 }
@@ -37,13 +45,17 @@ fn locked_version() -> String {
         .into()
 }
 
-fn node(script: &str) -> Command {
-    let mut command = Command::new("node");
-    command
-        .arg(script)
-        .current_dir(FOLDER)
-        .env("NODE_ENV", "production");
-    command
+/// Colyseus needs Node.js 22. Where the system's is older, conda-forge's is installed.
+fn node_22() -> Result<String, String> {
+    const PREFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/node");
+    if output_of("node", &["-p", "parseInt(process.versions.node) >= 22"])?.trim() == "true" {
+        return Ok("node".into());
+    }
+    let installed = format!("{PREFIX}/bin/node");
+    if !std::path::Path::new(&installed).exists() {
+        output_of("micromamba", &["create", "--yes", "--prefix", PREFIX, "--override-channels", "--channel", "conda-forge", "nodejs=22"])?;
+    }
+    Ok(installed)
 }
 
 fn output_of(program: &str, arguments: &[&str]) -> Result<String, String> {

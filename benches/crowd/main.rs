@@ -1,8 +1,7 @@
-//! Crowds of walking, animated players, measured beside bare quinn and Colyseus, on Linux:
+//! Crowds of walking, animated players, measured beside Colyseus and the released build, on Linux:
 //! `cargo bench --bench crowd [-- ROW…] [--seconds N] [--scale F]`. The two options make a quick
 //! trial.
 
-mod baseline;
 mod colyseus;
 mod measure;
 mod options;
@@ -17,17 +16,16 @@ mod support;
 use std::process::ExitCode;
 
 use crate::options::Options;
-use crate::rows::{ROWS, Table};
+use crate::rows::ROWS;
 
-/// `colyseus`, `dense` and `wide`.
-const PLOTTED_ROWS: usize = 3;
+/// `colyseus` and `dense`.
+const PLOTTED_ROWS: usize = 2;
 const PUBLISHED_PLOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/crowd.svg");
 /// A trial, or a part of the table, must not replace the published plot.
 const TRIAL_PLOT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/crowd.svg");
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    baseline::play_role(&arguments);
     let options = match Options::parse(&arguments) {
         Ok(options) => options,
         Err(problem) => {
@@ -39,12 +37,11 @@ fn main() -> ExitCode {
         println!("This is a trial: the targets are meant for the full sizes and times.");
     }
 
-    let table = Table::new(&options);
     let mut comparisons = Vec::new();
     let mut rows_plotted = 0;
     for (name, run) in ROWS.into_iter().filter(|(name, _)| options.wants(name)) {
         println!("\n{name}");
-        let found = run(&table);
+        let found = run(&options);
         rows_plotted += usize::from(!found.is_empty());
         comparisons.extend(found);
     }

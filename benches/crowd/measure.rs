@@ -9,15 +9,14 @@ use serde_json::Value;
 use crate::process::Process;
 use crate::support;
 
-/// The rate at which every server and client sends.
-pub const SEND_HZ: f64 = 20.0;
-
 #[derive(Clone, Copy)]
 pub struct Crowd {
     pub players: u32,
     /// The side of the square in which they wander.
     pub spread_metres: f64,
     pub seconds: u32,
+    /// As `whipcord bots --style` names it.
+    pub style: &'static str,
 }
 
 pub trait Server {
@@ -33,16 +32,16 @@ impl Server for Process {
     }
 
     fn memory_bytes(&self) -> u64 {
-        support::resident_bytes(self.pid())
+        support::proportional_bytes(self.pid())
     }
 }
 
 pub struct Measured {
     pub crowd: Crowd,
     pub cores: f64,
-    /// Resident before anyone joined.
+    /// The proportional set size before anyone joined.
     pub empty_mib: f64,
-    /// Resident at the end of the measurement.
+    /// The same at the end of the measurement.
     pub full_mib: f64,
     summary: Value,
 }
@@ -70,10 +69,12 @@ pub fn measure(server: &mut impl Server, clients: &mut Command, crowd: Crowd) ->
     clients.await_stage("measuring", support::PATIENCE);
     server.mark();
     let (cpu_before, started) = (server.cpu_seconds(), Instant::now());
-    clients.await_stage("measured", Duration::from_secs(crowd.seconds.into()));
+    // The clients leave as soon as they have been measured.
+    std::thread::sleep(Duration::from_secs_f64(f64::from(crowd.seconds) - 0.5));
+    let full_mib = mebibytes(server.memory_bytes());
+    clients.await_stage("measured", Duration::ZERO);
     let cores = (server.cpu_seconds() - cpu_before) / started.elapsed().as_secs_f64();
     server.mark();
-    let full_mib = mebibytes(server.memory_bytes());
 
     Measured {
         crowd,

@@ -89,8 +89,8 @@ pub fn draw(comparisons: &[Comparison]) -> String {
         } in &panel
         {
             let case = format!(
-                "{} players, {} m square",
-                crowd.players, crowd.spread_metres
+                "{} {} players",
+                crowd.players, crowd.style
             );
             shapes.push(text(MARGIN, y + BAR_PITCH + 3.0, &case));
             for (name, figure, colour) in [

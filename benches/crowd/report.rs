@@ -1,9 +1,6 @@
 //! Prints what was measured, and each figure beside its target.
 
-use crate::measure::{Measured, SEND_HZ};
-
-/// A move can fall either side of a send, so the full rate is taken to be 95 % of the send rate.
-pub const FULL_RATE_HZ: f64 = SEND_HZ * 0.95;
+use crate::measure::Measured;
 
 pub enum Target {
     AtMost(f64),
@@ -34,47 +31,19 @@ pub fn judge_attendance(run: &Measured) {
     );
 }
 
-pub fn judge_full_rate(run: &Measured) {
-    let rate = run.figure("updatesPerClientPerSecond") / run.figure("visibleMean");
-    judge(
-        "updates a second of each player in view",
-        rate,
-        Target::AtLeast(FULL_RATE_HZ),
-    );
-}
-
-pub fn costs(server: &str, run: &Measured) {
+pub fn describe(server: &str, run: &Measured) {
+    let crowd = run.crowd;
     println!(
-        "  {server}: {} players in a {:.0} m square for {} s; {:.3} cores; {:.1} MiB ({:.1} when empty)",
-        run.crowd.players,
-        run.crowd.spread_metres,
-        run.crowd.seconds,
-        run.cores,
-        run.full_mib,
-        run.empty_mib
+        "  {server}: {} {} players in a {:.0} m square for {} s; {:.3} cores; {:.1} MiB ({:.1} when empty)",
+        crowd.players, crowd.style, crowd.spread_metres, crowd.seconds, run.cores, run.full_mib, run.empty_mib
     );
-}
-
-pub fn costs_and_updates(server: &str, run: &Measured) {
-    costs(server, run);
     println!(
-        "    a client sees {:.1}: {:.0} updates/s in {:.2} KB/s, aged {:.0} ms (median), {:.0} (p99), {:.0} (most)",
+        "    a client sees {:.1}: {:.0} updates/s in {:.2} KB/s; shown {:.0} ms late and {:.0} mm off (median), {:.0} mm (p99)",
         run.figure("visibleMean"),
         run.figure("updatesPerClientPerSecond"),
         run.kilobytes_per_client_second(),
-        run.figure("updateAgeMs/p50"),
-        run.figure("updateAgeMs/p99"),
-        run.figure("updateAgeMs/max"),
-    );
-}
-
-pub fn datagrams(run: &Measured) {
-    println!(
-        "    a client gets {:.1} UDP datagrams/s of {:.0} bytes, and sends {:.1} of {:.0}; {} clients dropped",
-        run.figure("datagramsPerClientPerSecond"),
-        run.figure("datagramBytesMean"),
-        run.figure("sentDatagramsPerClientPerSecond"),
-        run.figure("sentDatagramBytesMean"),
-        run.figure("dropped"),
+        run.figure("shownDelayMs/p50"),
+        run.figure("shownErrorMm/p50"),
+        run.figure("shownErrorMm/p99"),
     );
 }

@@ -1,250 +1,98 @@
-//! The rows of the table. Some share a run, which is then made only once.
-
-use std::cell::OnceCell;
-use std::f64::consts::PI;
+//! The rows of the table.
 
 use crate::measure::{Crowd, Measured};
 use crate::options::Options;
 use crate::plot::{Comparison, Measure};
 use crate::report::Target::{AtLeast, AtMost, Under};
-use crate::report::{
-    self, FULL_RATE_HZ, costs_and_updates, judge, judge_attendance, judge_full_rate,
-};
-use crate::{baseline, colyseus, ours};
+use crate::report::{describe, judge, judge_attendance};
+use crate::{colyseus, ours};
 
-pub type Row = fn(&Table) -> Vec<Comparison>;
+pub type Row = fn(&Options) -> Vec<Comparison>;
 
-pub const ROWS: [(&str, Row); 7] = [
+pub const ROWS: [(&str, Row); 6] = [
     ("colyseus", beside_colyseus),
     ("dense", dense),
     ("wide", wide),
-    ("growth", growth),
-    ("props", props),
     ("joining", joining),
-    ("bytes", bytes),
+    ("state", state),
+    ("props", props),
 ];
 
-pub struct Table<'a> {
-    options: &'a Options,
-    dense: OnceCell<Measured>,
-    wide: OnceCell<Measured>,
+fn crowd(options: &Options, players: u32, spread_metres: f64, seconds: u32) -> Crowd {
+    Crowd { players: options.scaled(players), spread_metres, seconds: options.seconds.unwrap_or(seconds), style: "steady" }
 }
 
-impl<'a> Table<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self {
-            options,
-            dense: OnceCell::new(),
-            wide: OnceCell::new(),
-        }
-    }
-
-    fn crowd(&self, players: u32, spread_metres: f64, seconds: u32) -> Crowd {
-        Crowd {
-            players: self.options.scaled(players),
-            spread_metres,
-            seconds: self.options.seconds.unwrap_or(seconds),
-        }
-    }
-
-    fn dense(&self) -> &Measured {
-        self.dense
-            .get_or_init(|| ours::run(self.crowd(500, 50.0, 10), &[]))
-    }
-
-    fn wide(&self) -> &Measured {
-        self.wide
-            .get_or_init(|| ours::run(self.crowd(1000, 1000.0, 60), &[]))
-    }
+fn described(server: &str, run: Measured) -> Measured {
+    describe(server, &run);
+    judge_attendance(&run);
+    run
 }
 
-fn beside_colyseus(table: &Table) -> Vec<Comparison> {
-    let ours = ours::run(table.crowd(100, 50.0, 10), &[]);
-    report_at_full_rate("Whipcord", &ours);
-    let peer = match colyseus::run(ours.crowd) {
-        Ok(peer) => peer,
-        Err(reason) => {
-            println!("  Colyseus was NOT MEASURED: {reason}");
-            return Vec::new();
+fn beside_colyseus(options: &Options) -> Vec<Comparison> {
+    let mut comparisons = Vec::new();
+    for style in ["steady", "mouse"] {
+        let ours = described("Whipcord", ours::run(Crowd { style, ..crowd(options, 100, 50.0, 10) }));
+        let peer = match colyseus::run(ours.crowd) {
+            Ok(peer) => described("Colyseus", peer),
+            Err(reason) => {
+                println!("  Colyseus was NOT MEASURED: {reason}");
+                return Vec::new();
+            }
+        };
+        for (what, measure, most) in [("CPU", Measure::Cpu, 0.7), ("bytes", Measure::Bytes, 0.4), ("memory", Measure::Memory, 0.4)] {
+            let comparison = Comparison::new(measure, &ours, "Colyseus", &peer);
+            judge(&format!("{what}, as a share of Colyseus's"), comparison.ratio(), AtMost(most));
+            comparisons.push(comparison);
         }
-    };
-    costs_and_updates("Colyseus", &peer);
+        for figure in ["shownErrorMm/p50", "shownErrorMm/p99", "shownDelayMs/p50"] {
+            judge(figure, ours.figure(figure), AtMost(peer.figure(figure)));
+        }
+    }
+    comparisons
+}
+
+fn dense(options: &Options) -> Vec<Comparison> {
+    let ours = described("Whipcord", ours::run(crowd(options, 500, 50.0, 10)));
+    let released = described("the released build", ours::run_released(ours.crowd));
     let compare = |(what, measure, most)| {
-        let comparison = Comparison::new(measure, &ours, "Colyseus", &peer);
-        judge(
-            &format!("{what}, as a share of Colyseus's"),
-            comparison.ratio(),
-            AtMost(most),
-        );
+        let comparison = Comparison::new(measure, &ours, "released", &released);
+        judge(&format!("{what}, as a share of the released build's"), comparison.ratio(), Under(most));
         comparison
     };
-    [
-        ("CPU", Measure::Cpu, 1.0),
-        ("bytes a client", Measure::Bytes, 0.5),
-        ("memory", Measure::Memory, 0.5),
-    ]
-    .map(compare)
-    .into()
+    [("CPU", Measure::Cpu, 0.7), ("memory", Measure::Memory, 0.5)].map(compare).into()
 }
 
-fn dense(table: &Table) -> Vec<Comparison> {
-    let ours = table.dense();
-    let comparison = beside_baseline(ours, 1.5);
-    judge(
-        "KB/s a client",
-        ours.kilobytes_per_client_second(),
-        AtMost(25.0),
-    );
-    judge(
-        "updates a second of each of the nearest 20",
-        ours.figure("nearestUpdatesPerSecond"),
-        AtLeast(FULL_RATE_HZ),
-    );
-    judge(
-        "longest wait for an update, in ms",
-        ours.figure("stalestMs"),
-        AtMost(1000.0),
-    );
-    judge(
-        "oldest update on arrival, in ms",
-        ours.figure("updateAgeMs/max"),
-        AtMost(1000.0),
-    );
-    vec![comparison]
+fn wide(options: &Options) -> Vec<Comparison> {
+    let ours = described("Whipcord", ours::run(crowd(options, 2000, 1500.0, 60)));
+    judge("cores", ours.cores, Under(1.0));
+    judge("shown error of the nearest 20, in mm (p99)", ours.figure("nearestShownErrorMm/p99"), Under(50.0));
+    Vec::new()
 }
 
-fn wide(table: &Table) -> Vec<Comparison> {
-    let ours = table.wide();
-    let comparison = beside_baseline(ours, 1.3);
-    judge_full_rate(ours);
-    let kib_each = |mebibytes: f64| mebibytes * 1024.0 / f64::from(ours.crowd.players);
-    judge(
-        "KiB that each player adds",
-        kib_each(ours.full_mib - ours.empty_mib),
-        Under(150.0),
-    );
-    println!(
-        "  KiB a player, counting the empty server too: {:.2}",
-        kib_each(ours.full_mib)
-    );
-    vec![comparison]
+fn joining(options: &Options) -> Vec<Comparison> {
+    let crowd = crowd(options, 500, 50.0, 1);
+    let [joining, playing] = ours::run_joining(crowd);
+    let figure = |summary: &serde_json::Value, path| summary.pointer(path).and_then(|found| found.as_f64()).unwrap_or(f64::NAN);
+    judge("players who got in", figure(&joining, "/connected"), AtLeast(crowd.players.into()));
+    judge("ms until 99 % are in", figure(&joining, "/joinMs/p99"), AtMost(2000.0));
+    println!("  the 20 who were playing show each other {} ms late (p99)", figure(&playing, "/shownDelayMs/p99"));
+    judge("their shown error, in mm (p99)", figure(&playing, "/shownErrorMm/p99"), Under(50.0));
+    Vec::new()
 }
 
-fn growth(table: &Table) -> Vec<Comparison> {
-    // Those who met at the spawn stay in view for 25 m more, which must be small beside this.
-    const VIEW_METRES: f64 = 500.0;
-    let in_view = f64::from(table.options.scaled(100)) / 10.0;
-    let [(few, few_see), (many, many_see)] = [100, 1000].map(|players| {
-        let spread =
-            VIEW_METRES / view_per_side(in_view / f64::from(table.options.scaled(players) - 1));
-        let run = ours::run(
-            table.crowd(players, spread.round(), 10),
-            &[&format!("viewDistance={VIEW_METRES}")],
-        );
-        report_at_full_rate("Whipcord", &run);
-        (
-            run.cores / f64::from(run.crowd.players),
-            run.figure("visibleMean"),
-        )
+fn state(options: &Options) -> Vec<Comparison> {
+    let run = described("Whipcord", ours::run_with_state(crowd(options, 100, 50.0, 3)));
+    println!("  99 % were in after {} ms", run.figure("joinMs/p99"));
+    Vec::new()
+}
+
+fn props(options: &Options) -> Vec<Comparison> {
+    let many = options.scaled(100_000);
+    let [(without, tick_without), (with, tick_with)] = [0, many].map(|props| {
+        let (run, tick_ms) = ours::run_among_props(crowd(options, 100, 50.0, 10), props, 2000.0);
+        (described(&format!("{props} props out of view, {tick_ms} ms a tick"), run), tick_ms)
     });
-    judge(
-        "difference in how many each sees, in %",
-        (many_see / few_see - 1.0).abs() * 100.0,
-        AtMost(20.0),
-    );
-    println!(
-        "  CPU a player: {:.0} and {:.0} µs a second",
-        few * 1e6,
-        many * 1e6
-    );
-    judge(
-        "growth of CPU a player, in %",
-        (many / few - 1.0) * 100.0,
-        AtMost(20.0),
-    );
+    judge("growth of tick time, in %", (tick_with / tick_without - 1.0) * 100.0, AtMost(10.0));
+    judge("bytes a prop", (with.full_mib - without.full_mib) * f64::from(1 << 20) / f64::from(many), Under(600.0));
     Vec::new()
-}
-
-/// The view distance, in sides of the square, at which a player sees this share of the others.
-/// Those near an edge see fewer, which weighs more in a small square.
-fn view_per_side(share_seen: f64) -> f64 {
-    // The chance that two random points of a unit square are within this distance.
-    let chance = |distance: f64| {
-        PI * distance.powi(2) - 8.0 / 3.0 * distance.powi(3) + distance.powi(4) / 2.0
-    };
-    (1..10_000)
-        .map(|step| f64::from(step) / 10_000.0)
-        .find(|&distance| chance(distance) >= share_seen)
-        .unwrap_or(1.0)
-}
-
-fn props(table: &Table) -> Vec<Comparison> {
-    let (many, mut without) = (table.options.scaled(100_000), None);
-    for (props, place, centre_x) in [
-        (0, "at all", 0.0),
-        (many, "out of view", 2000.0),
-        (many, "all around", 0.0),
-    ] {
-        let (run, tick_ms) = ours::run_among_props(table.crowd(100, 50.0, 10), props, centre_x);
-        report_at_full_rate(&format!("{props} props {place}, {tick_ms} ms a tick"), &run);
-        match without {
-            Some(without) => judge(
-                "growth of tick time, in %",
-                (tick_ms / without - 1.0) * 100.0,
-                AtMost(10.0),
-            ),
-            None => without = Some(tick_ms),
-        }
-    }
-    Vec::new()
-}
-
-fn joining(table: &Table) -> Vec<Comparison> {
-    let run = table.dense();
-    costs_and_updates("Whipcord", run);
-    println!(
-        "  joining takes {:.0} ms (median), {:.0} (p99)",
-        run.figure("joinMs/p50"),
-        run.figure("joinMs/p99")
-    );
-    judge(
-        "players who got in",
-        run.figure("connected"),
-        AtLeast(run.crowd.players.into()),
-    );
-    Vec::new()
-}
-
-fn bytes(table: &Table) -> Vec<Comparison> {
-    for run in [table.dense(), table.wide()] {
-        costs_and_updates("Whipcord", run);
-        judge(
-            "bytes an update",
-            run.figure("bytesPerUpdate"),
-            AtMost(10.0),
-        );
-    }
-    Vec::new()
-}
-
-fn report_at_full_rate(name: &str, run: &Measured) {
-    costs_and_updates(name, run);
-    judge_attendance(run);
-    judge_full_rate(run);
-}
-
-fn beside_baseline(ours: &Measured, most_times: f64) -> Comparison {
-    costs_and_updates("Whipcord", ours);
-    report::datagrams(ours);
-    let bare = baseline::run(ours);
-    report::costs("bare quinn", &bare);
-    report::datagrams(&bare);
-    judge_attendance(ours);
-    let comparison = Comparison::new(Measure::Cpu, ours, "bare quinn", &bare);
-    judge(
-        "CPU, in times the baseline's",
-        comparison.ratio(),
-        AtMost(most_times),
-    );
-    comparison
 }

@@ -63,7 +63,7 @@ fn compare(engine: &str, mut bare: impl FnMut(), mut ours: impl FnMut()) {
         &format!("{engine}, {ours:.2} µs beside {bare:.2} µs"),
         ours / bare,
         "times",
-        3.0,
+        if engine == "Lua" { 2.5 } else { 3.0 },
     );
 }
 

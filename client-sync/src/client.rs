@@ -258,13 +258,12 @@ impl Client {
 
     /// Returns the traffic statistics of the latest connection.
     pub fn traffic(&self) -> Traffic {
-        let (stats, round_trip) = (
-            self.state.current().connection.stats(),
-            self.read(|session, _| session.clock().round_trip()),
-        );
+        let current = self.state.current();
+        let [received, sent] = current.shared.udp(&current.connection);
+        let round_trip = self.read(|session, _| session.clock().round_trip());
         Traffic {
-            bytes_received: stats.udp_rx.bytes,
-            bytes_sent: stats.udp_tx.bytes,
+            bytes_received: received.1,
+            bytes_sent: sent.1,
             round_trip: Duration::from_secs_f64(round_trip.max(0.0)),
         }
     }

@@ -1,13 +1,14 @@
 //! Drives a [`Session`] over a QUIC connection.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use quinn::{Connection, ConnectionError, SendStream};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
-use whipcord_protocol::{CloseCode, CloseReason, v1};
+use whipcord_protocol::{CloseCode, CloseReason, Datagram, Version, decode, v1};
+use whipcord_udp::{Channel, Sockets};
 
 use crate::files::Cache;
 use crate::models::ModelLoader;
@@ -18,6 +19,9 @@ const MOST_UNSENT: usize = 4096;
 /// How long the client waits to be admitted or sent a status line, which is longer than a server
 /// may take. Keep-alives would otherwise let a silent server keep the client waiting for ever.
 const ADMISSION_SECONDS: f64 = 90.0;
+/// One ping in this many goes over QUIC. That keeps the connection alive, and is what a restarted server answers with a reset.
+const PINGS_A_QUIC_PING: u16 = 4;
+const LONGEST_PING: usize = 8;
 /// How long the client's last messages get to arrive.
 const LINGER_TIME: Duration = Duration::from_millis(250);
 
@@ -32,6 +36,8 @@ pub(crate) struct Shared {
     /// [`Session::files_loaded`].
     cache: Option<Cache>,
     models: ModelLoader,
+    /// It is made once the server has let the client in, unless that is of version 1.
+    direct: OnceLock<Arc<Channel>>,
 }
 
 impl Shared {
@@ -42,11 +48,45 @@ impl Shared {
             wake: Notify::new(),
             cache,
             models,
+            direct: OnceLock::new(),
         }
     }
 
     pub(crate) fn now(&self) -> f64 {
         self.started.elapsed().as_secs_f64()
+    }
+
+    /// The UDP totals as `[received, sent]`, each a count of datagrams and of payload bytes.
+    pub(crate) fn udp(&self, connection: &Connection) -> [(u64, u64); 2] {
+        let (quic, direct) = (connection.stats(), self.direct.get().map(|direct| direct.counts()).unwrap_or_default());
+        [
+            (quic.udp_rx.datagrams + direct.received_packets, quic.udp_rx.bytes + direct.received_bytes),
+            (quic.udp_tx.datagrams + direct.sent_packets, quic.udp_tx.bytes + direct.sent_bytes),
+        ]
+    }
+
+    fn open_direct(self: &Arc<Self>, sockets: &Arc<Sockets>, connection: &Connection) {
+        let shared = Arc::downgrade(self);
+        let receive = move |_: &Channel, datagram: &[u8]| {
+            let Some(shared) = shared.upgrade() else { return };
+            // The time is read before the lock, which the game may be holding.
+            let (now, mut session) = (shared.now(), shared.session());
+            let due = session.wake_at();
+            session.receive_datagram(now, datagram);
+            if session.wake_at() < due {
+                shared.wake.notify_one();
+            }
+        };
+        _ = Channel::new(sockets, connection, receive).map(|channel| self.direct.set(channel));
+    }
+
+    /// A datagram that can't be sent is treated as lost.
+    fn send_datagram(&self, connection: &Connection, bytes: Bytes) {
+        let is_for_quic = || matches!(decode(&bytes), Ok(Datagram::Ping(number)) if number % PINGS_A_QUIC_PING == 0);
+        match self.direct.get() {
+            Some(direct) if bytes.len() > LONGEST_PING || !is_for_quic() => direct.send(&bytes),
+            _ => _ = connection.send_datagram(bytes),
+        }
     }
 
     pub(crate) fn session(&self) -> MutexGuard<'_, Session> {
@@ -58,6 +98,7 @@ impl Shared {
 /// in, and `on_status` with each line that it sends until then.
 pub(crate) async fn run(
     shared: &Arc<Shared>,
+    sockets: &Arc<Sockets>,
     connection: &Connection,
     on_status: impl Fn(String),
     on_admitted: impl FnOnce(),
@@ -75,8 +116,7 @@ pub(crate) async fn run(
             let mut session = shared.session();
             for outgoing in session.poll(shared.now()) {
                 match outgoing {
-                    // A datagram that can't be sent is treated as lost.
-                    Outgoing::Datagram(bytes) => _ = connection.send_datagram(bytes),
+                    Outgoing::Datagram(bytes) => shared.send_datagram(connection, bytes),
                     Outgoing::Stream(bytes) => {
                         if let Err(mpsc::error::TrySendError::Full(_)) = outbox.try_send(bytes) {
                             session.close_with(CloseReason::new(
@@ -92,6 +132,9 @@ pub(crate) async fn run(
                 on_status(text);
             }
             if let Some(on_admitted) = on_admitted.take_if(|_| session.replica().is_some()) {
+                if session.version() > Some(Version::V1) {
+                    shared.open_direct(sockets, connection);
+                }
                 on_admitted();
             }
             if on_admitted.is_some() && shared.now() > waiting_since + ADMISSION_SECONDS {

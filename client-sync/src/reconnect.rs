@@ -228,7 +228,7 @@ impl Connector {
             std::future::pending().await
         };
         tokio::select! {
-            () = network::run(&shared, &connection, on_status, admitted) => {}
+            () = network::run(&shared, &endpoint.sockets, &connection, on_status, admitted) => {}
             never = leave => never,
         };
         let reason = shared
@@ -237,7 +237,7 @@ impl Connector {
             .cloned()
             .unwrap_or(CloseReason::new(CloseCode::Other, ""));
         connection.close(0_u8.into(), b"");
-        _ = tokio::time::timeout(LEAVING_TIME, endpoint.wait_idle()).await;
+        _ = tokio::time::timeout(LEAVING_TIME, endpoint.endpoint.wait_idle()).await;
         let may_retry = Reconnect::may_follow(reason.code, was_admitted);
         Ending {
             was_admitted,

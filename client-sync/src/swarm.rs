@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use quinn::{Connection, Endpoint};
+use quinn::Connection;
 use tokio::sync::OnceCell;
 use tokio::task::JoinSet;
 use whipcord_protocol::Hello;
@@ -11,7 +11,7 @@ use whipcord_protocol::Hello;
 use crate::files::Cache;
 use crate::models::ModelLoader;
 use crate::network::{self, Shared};
-use crate::transport::{Route, failure};
+use crate::transport::{Port, Route, failure};
 use crate::{ConnectError, ConnectOptions, Session};
 
 /// How many clients share a socket. Sharing keeps a large swarm under the usual limit on open
@@ -43,12 +43,7 @@ impl Member {
     /// Returns the UDP totals as `[received, sent]`, each a count of datagrams and of payload
     /// bytes.
     pub fn udp(&self) -> [(u64, u64); 2] {
-        let stats = self
-            .connection
-            .get()
-            .map(Connection::stats)
-            .unwrap_or_default();
-        [stats.udp_rx, stats.udp_tx].map(|way| (way.datagrams, way.bytes))
+        self.connection.get().map(|connection| self.shared.udp(connection)).unwrap_or_default()
     }
 }
 
@@ -78,7 +73,7 @@ impl Member {
 pub struct Swarm {
     members: Vec<Member>,
     started: Instant,
-    endpoints: Vec<Endpoint>,
+    endpoints: Vec<Port>,
     tasks: JoinSet<()>,
 }
 
@@ -107,7 +102,8 @@ impl Swarm {
                 shared: Arc::new(Shared::new(Session::new(hello), None, models.clone())),
                 connection: Arc::default(),
             };
-            let connecting = route.connect(&swarm.endpoints[number / CLIENTS_A_SOCKET])?;
+            let Port { endpoint, sockets } = swarm.endpoints[number / CLIENTS_A_SOCKET].clone();
+            let connecting = route.connect(&endpoint)?;
             swarm.members.push(member.clone());
             swarm.tasks.spawn(async move {
                 let connection = match tokio::time::timeout(HANDSHAKE_TIME, connecting).await {
@@ -121,7 +117,7 @@ impl Swarm {
                     Err(_) => return member.shared.session().close("the handshake timed out"),
                 };
                 _ = member.connection.set(connection.clone());
-                network::run(&member.shared, &connection, drop, || {}).await;
+                network::run(&member.shared, &sockets, &connection, drop, || {}).await;
                 connection.close(0_u8.into(), b"");
             });
         }
@@ -143,10 +139,10 @@ impl Swarm {
         self.tasks.abort_all();
         self.endpoints
             .iter()
-            .for_each(|endpoint| endpoint.close(0_u8.into(), b""));
+            .for_each(|port| port.endpoint.close(0_u8.into(), b""));
         let idle = async {
-            for endpoint in &self.endpoints {
-                endpoint.wait_idle().await;
+            for port in &self.endpoints {
+                port.endpoint.wait_idle().await;
             }
         };
         _ = tokio::time::timeout(Duration::from_secs(1), idle).await;

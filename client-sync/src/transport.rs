@@ -1,13 +1,15 @@
 //! Reaching a server over QUIC.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, ConnectionError, Endpoint, TransportConfig, TransportErrorCode};
+use quinn::{Connection, ConnectionError, Endpoint, EndpointConfig, TransportConfig, TransportErrorCode};
 use tokio::task::JoinSet;
+use quinn_proto::RandomConnectionIdGenerator;
 use whipcord_protocol::ALPN;
+use whipcord_udp::Sockets;
 
 use crate::identity::Identity;
 use crate::pins::Pin;
@@ -75,7 +77,7 @@ pub(crate) async fn connect(
     options: &ConnectOptions,
     home: &std::path::Path,
     identity: &Identity,
-) -> Result<(Endpoint, Connection, Arc<KeyVerifier>), ConnectError> {
+) -> Result<(Port, Connection, Arc<KeyVerifier>), ConnectError> {
     let server = with_port(&options.address);
     let pin = Pin::new(home, &server);
     let pinned = if options.server_key.is_some() {
@@ -113,7 +115,7 @@ pub(crate) async fn connect(
 async fn reach(
     server: &str,
     config: quinn::ClientConfig,
-) -> Result<(Endpoint, Connection), ConnectError> {
+) -> Result<(Port, Connection), ConnectError> {
     let addresses =
         tokio::net::lookup_host(server)
             .await
@@ -125,8 +127,8 @@ async fn reach(
     for address in addresses.take(8) {
         let (config, server) = (config.clone(), server.to_owned());
         attempts.spawn(async move {
-            let endpoint = endpoint_for(address).map_err(|error| unreachable(&server, &error))?;
-            let connecting = endpoint
+            let endpoint = Port::open(address, false).map_err(|error| unreachable(&server, &error))?;
+            let connecting = endpoint.endpoint
                 .connect_with(config, address, SERVER_NAME)
                 .map_err(|error| unreachable(&server, &error))?;
             connecting
@@ -167,12 +169,23 @@ pub(crate) fn failure(server: &str, error: &ConnectionError) -> ConnectError {
     }
 }
 
-fn endpoint_for(server: SocketAddr) -> std::io::Result<Endpoint> {
-    Endpoint::client(if server.is_ipv4() {
-        (Ipv4Addr::UNSPECIFIED, 0).into()
-    } else {
-        (Ipv6Addr::UNSPECIFIED, 0).into()
-    })
+/// A client's UDP port.
+#[derive(Clone, Debug)]
+pub(crate) struct Port {
+    pub(crate) endpoint: Endpoint,
+    pub(crate) sockets: Arc<Sockets>,
+}
+
+impl Port {
+    fn open(server: SocketAddr, is_shared: bool) -> std::io::Result<Self> {
+        let any: IpAddr = if server.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+        let (sockets, mut config) = (Sockets::bind((any, 0).into(), 1)?, EndpointConfig::default());
+        // A port with one connection needs no connection id, which saves 8 bytes of each packet to it.
+        if !is_shared {
+            config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(0)));
+        }
+        Ok(Self { endpoint: sockets.endpoint(config, None)?, sockets })
+    }
 }
 
 /// A server that has answered with the right key, for many clients to connect to.
@@ -193,8 +206,8 @@ impl Route {
         })
     }
 
-    pub(crate) fn endpoint(&self) -> std::io::Result<Endpoint> {
-        endpoint_for(self.address)
+    pub(crate) fn endpoint(&self) -> std::io::Result<Port> {
+        Port::open(self.address, true)
     }
 
     /// Starts a connection with a new identity.

@@ -127,6 +127,23 @@ static NOT_ANIMATED: AnimationState = AnimationState {
 };
 
 impl Entity {
+    /// A copy with an empty state.
+    pub fn without_state(&self) -> Self {
+        Self {
+            owner: self.owner,
+            place: self.place.clone(),
+            body: self.body.clone(),
+            look: self.look.clone(),
+            rope: self.rope.clone(),
+            state: BTreeMap::new(),
+            root_motion: self.root_motion.clone(),
+            item: self.item.clone(),
+            appearance: self.appearance.clone(),
+            health: self.health.clone(),
+            animation: self.animation.clone(),
+        }
+    }
+
     /// A client's player, before scripts have done anything to it.
     pub fn player(nickname: String, placement: Placement) -> Self {
         Self {

@@ -20,6 +20,20 @@ impl Bits {
         self.width += bits.width;
     }
 
+    /// Appends a number of 0 or more as an Exp-Golomb code, in which a small one takes few bits. Those below 2 to the power of
+    /// `order` take `order + 1`.
+    pub(crate) fn small(&mut self, value: i64, order: u32) {
+        let biased = value + (1 << order);
+        let width = biased.ilog2();
+        self.push(1 << (width - order), width - order + 1);
+        self.push(biased, width);
+    }
+
+    /// The same as [`small`](Self::small), for a number of either sign.
+    pub(crate) fn small_signed(&mut self, value: i64, order: u32) {
+        self.small(value << 1 ^ value >> 63, order);
+    }
+
     /// Appends a one-bit flag, and returns it so that the caller can branch on it.
     pub(crate) fn flag(&mut self, flag: bool) -> bool {
         self.push(flag.into(), 1);
@@ -94,6 +108,19 @@ impl<'a> BitReader<'a> {
 
     pub(crate) fn signed(&mut self, width: u32) -> Option<i64> {
         Some(self.unsigned(width)? << (64 - width) >> (64 - width))
+    }
+
+    /// Reads what [`Bits::small`] wrote, if that was below 2 to the power of 24.
+    pub(crate) fn small(&mut self, order: u32) -> Option<i64> {
+        let left = (self.bytes.len() * 8 - self.position).min(24) as u32;
+        let zeros = self.unsigned(left)?.trailing_zeros();
+        self.position -= left.checked_sub(zeros + 1)? as usize;
+        let width = zeros + order;
+        Some((1 << width) + self.unsigned(width)? - (1 << order))
+    }
+
+    pub(crate) fn small_signed(&mut self, order: u32) -> Option<i64> {
+        self.small(order).map(|value| value >> 1 ^ -(value & 1))
     }
 
     pub(crate) fn flag(&mut self) -> Option<bool> {

@@ -46,7 +46,7 @@ impl ToClient {
             Self::Welcome(welcome) => {
                 require((1..=1000).contains(&welcome.send_rate), "the send rate")
             }
-            Self::Time(time) | Self::SolidsComing(time) | Self::SolidsSent(time) => {
+            Self::Restart(_, time) | Self::Time(time) | Self::SolidsComing(time) | Self::SolidsSent(time) => {
                 require(ranges::SERVER_TIME.contains(*time), "a time")
             }
             Self::Wind(wind) => require(ranges::WIND_SPEED.contains(wind.length()), "the wind"),

@@ -1,5 +1,4 @@
-//! Datagrams, which are the same in protocol versions 1 and 2. A datagram that can't be read is
-//! dropped.
+//! The datagrams that are MessagePack. One that can't be read is dropped.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -25,7 +24,7 @@ pub enum Datagram {
     #[serde(rename = "m")]
     Move(f64, #[serde(with = "serde_bytes")] Vec<u8>),
     /// The server's time of sending, and other players' movements for a
-    /// [`CrowdReader`](crate::CrowdReader).
+    /// [`CrowdReader`](crate::CrowdReader). Only version 1 has it.
     #[serde(rename = "c")]
     Crowd(f64, #[serde(with = "serde_bytes")] Vec<u8>),
 }

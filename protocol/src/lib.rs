@@ -32,6 +32,7 @@ mod error;
 mod framing;
 mod hello;
 mod message;
+mod moves;
 mod msgpack;
 mod route;
 mod tls;
@@ -53,6 +54,7 @@ pub use hello::Hello;
 pub use message::{
     ChatLine, FileEntry, ResourceListing, RunningResource, ToClient, ToServer, Welcome,
 };
+pub use moves::{KeyedMove, MoveEncoder, MoveReader, MoveWriter, Reception, is_moves};
 pub use msgpack::{decode, decode_with_trailer, encode, frame, frame_with_trailer, named_frame};
 pub use route::{MAX_CORNERS, Route};
 pub use tls::{ALPN, fingerprint};

@@ -63,6 +63,8 @@ pub enum ToClient {
     Entity(Id, Box<Entity>),
     /// One part of an entity that the client has.
     Update(Id, Part),
+    /// An entity's newest action starts again at this server time, as [`restarted`](whipcord_motion::restarted) says.
+    Restart(Id, f64),
     /// An entity is gone, or out of view.
     Remove(Id),
     /// The velocity of the wind in every dimension, in m/s. It is zero until this is sent.

@@ -80,8 +80,9 @@ impl HostValue for Handle {
 #[derive(Debug)]
 pub(crate) struct HandleMap<T> {
     class: &'static str,
-    live: BTreeMap<Id, (Rc<Handle>, T)>,
-    gone: HashMap<Id, (Rc<Handle>, T)>,
+    /// The items are boxed, because a tree that is filled in order leaves half of each node empty.
+    live: BTreeMap<Id, (Rc<Handle>, Box<T>)>,
+    gone: HashMap<Id, (Rc<Handle>, Box<T>)>,
     sweep_at: usize,
     retired: Vec<ObjectKey>,
 }
@@ -112,7 +113,7 @@ impl<T> HandleMap<T> {
                     live: Cell::new(true),
                     data: Box::new(()),
                 }),
-                item,
+                Box::new(item),
             ),
         );
     }
@@ -122,11 +123,11 @@ impl<T> HandleMap<T> {
     }
 
     pub(crate) fn get(&self, id: Id) -> Option<&T> {
-        self.live.get(&id).map(|(_, item)| item)
+        self.live.get(&id).map(|(_, item)| &**item)
     }
 
     pub(crate) fn get_mut(&mut self, id: Id) -> Option<&mut T> {
-        self.live.get_mut(&id).map(|(_, item)| item)
+        self.live.get_mut(&id).map(|(_, item)| &mut **item)
     }
 
     /// Live or gone, for an id that came from a handle.
@@ -136,7 +137,7 @@ impl<T> HandleMap<T> {
 
     /// Live or gone, for any id.
     pub(crate) fn find_last(&self, id: Id) -> Option<&T> {
-        self.entry(id).map(|(_, item)| item)
+        self.entry(id).map(|(_, item)| &**item)
     }
 
     /// The script's value for it, or null.
@@ -145,17 +146,17 @@ impl<T> HandleMap<T> {
             .map_or(Value::Null, |(handle, _)| Value::Host(handle.clone()))
     }
 
-    fn entry(&self, id: Id) -> Option<&(Rc<Handle>, T)> {
+    fn entry(&self, id: Id) -> Option<&(Rc<Handle>, Box<T>)> {
         self.live.get(&id).or_else(|| self.gone.get(&id))
     }
 
     /// The live ones, by rising id.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
-        self.live.iter().map(|(&id, (_, item))| (id, item))
+        self.live.iter().map(|(&id, (_, item))| (id, &**item))
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut T)> {
-        self.live.iter_mut().map(|(&id, (_, item))| (id, item))
+        self.live.iter_mut().map(|(&id, (_, item))| (id, &mut **item))
     }
 
     pub(crate) fn ids_where(&self, keep: impl Fn(&T) -> bool) -> Vec<Id> {

@@ -57,7 +57,7 @@ pub struct Server {
     http: Option<TcpListener>,
     web: Option<Web>,
     agones: Option<Agones>,
-    endpoint: quinn::Endpoint,
+    port: transport::Port,
     address: SocketAddr,
     inputs: (
         threads::Sender<ScannerInput>,
@@ -75,19 +75,16 @@ impl Server {
         drop(tokio::signal::unix::signal(
             tokio::signal::unix::SignalKind::from_raw(25),
         ));
-        let (skeleton, address) = (
-            read_skeleton(&folder)?,
-            SocketAddr::new(settings.bind, settings.port),
-        );
+        let skeleton = read_skeleton(&folder)?;
         let (identity, bans) = (
             Identity::open(&folder.data_dir())?,
             Bans::open(&folder.data_dir())?,
         );
         let roles = Roles::open(&folder.data_dir(), folder.extra_settings.roles.clone())?;
-        let (endpoint, address, web) = match &folder.extra_settings.web {
+        let (port, address, web) = match &folder.extra_settings.web {
             Some(web) => Web::bind(&folder, web, &identity)
                 .map(|(endpoint, address, web)| (endpoint, address, Some(web)))?,
-            None => transport::bind(address, &identity, None)
+            None => transport::bind(&folder, &identity, None)
                 .map(|(endpoint, address)| (endpoint, address, None))?,
         };
         let http = settings
@@ -109,7 +106,7 @@ impl Server {
             http,
             web,
             agones,
-            endpoint,
+            port,
             address,
             inputs: threads::channel(),
         })
@@ -161,7 +158,7 @@ impl Server {
             http,
             web,
             agones,
-            endpoint,
+            port: transport::Port { endpoint, sockets },
             address,
             inputs: (input_sender, inputs),
         } = self;
@@ -267,7 +264,7 @@ impl Server {
             state: State::default(),
         };
         let (traffic, traffic_inbox) = mpsc::channel(TRAFFIC_QUEUE);
-        let inbox = Inbox::new(traffic, driver.state.moves.clone(), driver.started);
+        let inbox = Inbox::new(traffic, driver.state.moves.clone(), sockets, driver.started);
         tasks.spawn(transport::accept(
             endpoint.clone(),
             web.as_ref().map(|web| web.browsers.clone()),

@@ -258,6 +258,11 @@ impl Served {
         })
     }
 
+    /// The proportional set size of the server and its script process, on Linux.
+    pub fn proportional_bytes(&self) -> u64 {
+        [self.pid()].into_iter().chain(self.script_pid()).map(proportional_bytes).sum()
+    }
+
     /// The resident memory of the server and its script process, on Linux.
     pub fn memory_bytes(&self) -> u64 {
         [self.pid()]
@@ -336,10 +341,19 @@ pub fn is_running(pid: u32) -> bool {
 }
 
 pub fn resident_bytes(pid: u32) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    memory_field(pid, "status", "VmRSS:")
+}
+
+/// A page that several processes share counts for each in part.
+pub fn proportional_bytes(pid: u32) -> u64 {
+    memory_field(pid, "smaps_rollup", "Pss:")
+}
+
+fn memory_field(pid: u32, file: &str, name: &str) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap();
     let line = status
         .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:"))
+        .find_map(|line| line.strip_prefix(name))
         .unwrap();
     line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024
 }

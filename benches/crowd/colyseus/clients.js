@@ -1,94 +1,70 @@
-// `node clients.js ADDRESS COUNT SECONDS SPREAD`: wandering clients that report as `whipcord bots --json` does.
+// `node clients.js ADDRESS COUNT SECONDS SPREAD STYLE`: wandering clients that report as `whipcord bots --json` does.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from 'colyseus.js';
+import { Client } from '@colyseus/sdk';
+import { Judge } from './judge.js';
 import { Walker } from './walker.js';
 
 const SEND_MS = 50;
+const STEER_MS = 20;
+const JUDGE_MS = 93;
 /** Long enough for the server's compiler to optimise its busy code. */
 const WARM_UP_MS = 5000;
-const REMEMBERED_MOVES = 40;
-/** Timing only some clients' updates keeps this process from falling behind. */
-const TIMED_EVERY = 10;
+/** Only these read their patches, which keeps this process from falling behind. */
+const JUDGES = 20;
 
-const [address, ...numbers] = process.argv.slice(2);
-const [count, seconds, spread] = numbers.map(Number);
+const [address, count, seconds, spread, style] = process.argv.slice(2);
 
-/** @type {Map<string, { x: number, y: number, sentMs: number }[]>} The latest moves of each nickname. */
-const moves = new Map();
-/** @type {Set<import('node:net').Socket>} */
-const sockets = new Set();
-/** @type {number[]} */
-let agesMs = [];
-let updates = 0;
+/** @type {Map<string, Walker>} By nickname. */
+const walkers = new Map();
+/** @type {import('node:net').Socket[]} */
+const sockets = [];
+/** @type {Judge[]} */
+const judges = [];
 let dropped = 0;
 
-/**
- * @param {import('colyseus.js').Room} room
- * @param {string} nickname
- */
-async function wander(room, nickname) {
-  const walker = new Walker(spread);
-  const sent = [];
-  moves.set(nickname, sent);
-  // Real clients are not in step, and `setInterval` would drift below the rate.
-  for (let dueMs = performance.now() + Math.random() * SEND_MS; ; dueMs += SEND_MS) {
+/** Real clients are not in step, and `setInterval` would drift below the rate. @param {number} ms @param {(now: number) => void} act */
+async function every(ms, act) {
+  for (let dueMs = performance.now() + Math.random() * ms; ; dueMs += ms) {
     await sleep(Math.max(0, dueMs - performance.now()));
-    const move = walker.step(SEND_MS / 1000);
-    room.send(0, move);
-    if (sent.push({ x: move[0], y: move[1], sentMs: performance.now() }) > REMEMBERED_MOVES) sent.shift();
+    act(performance.now());
   }
 }
 
-/**
- * Counts one update for each other player that a patch changes.
- * @param {import('colyseus.js').Room} room
- * @param {string} nickname
- * @param {boolean} timed
- */
-function watch(room, nickname, timed) {
-  room.onLeave(() => dropped++);
-  sockets.add(room.connection.transport.ws._socket);
-  room.serializer.decoder.triggerChanges = (changes) => {
-    let previous;
-    for (const { ref: player } of changes) {
-      if (player === previous || !player.nickname || player.nickname === nickname) continue;
-      previous = player;
-      updates++;
-      const move = timed && moves.get(player.nickname)?.findLast(({ x, y }) => x === player.x && y === player.y);
-      if (move) agesMs.push(performance.now() - move.sentMs);
-    }
-  };
-}
-
-const bytesRead = () => [...sockets].reduce((sum, socket) => sum + socket.bytesRead, 0);
-
-const rooms = [];
-for (let index = 0; index < count; index++) {
-  const nickname = `bot${index}`;
+every(STEER_MS, (now) => walkers.forEach((walker) => walker.steer(now)));
+for (let index = 0; index < Number(count); index++) {
+  const [nickname, walker] = [`bot${index}`, new Walker(Number(spread), style)];
   const room = await new Client(`ws://${address}`).joinOrCreate('crowd', { nickname });
-  watch(room, nickname, index % TIMED_EVERY === 0);
-  wander(room, nickname);
-  rooms.push(room);
+  walkers.set(nickname, walker);
+  room.onLeave(() => dropped++);
+  sockets.push(room.connection.transport.ws._socket);
+  if (index < JUDGES) judges.push(new Judge(room, nickname, walkers));
+  else room.serializer.patch = () => {};
+  let last = '';
+  every(SEND_MS, (now) => {
+    const move = walker.message(now);
+    if (last !== (last = String(move))) room.send(0, move);
+  });
 }
 await sleep(WARM_UP_MS);
 
 console.error('measuring');
+const bytesRead = () => sockets.reduce((sum, socket) => sum + socket.bytesRead, 0);
 const [startMs, startBytes] = [performance.now(), bytesRead()];
-[updates, agesMs] = [0, []];
-await sleep(seconds * 1000);
-const clientSeconds = (count * (performance.now() - startMs)) / 1000;
+judges.forEach((judge) => (judge.updates = 0));
+/** @type {import('./judge.js').Sighting[]} */
+const sightings = [];
+every(JUDGE_MS, (now) => judges.forEach((judge) => sightings.push(...judge.look(now))));
+await sleep(Number(seconds) * 1000);
+const [measuredSeconds, bytes] = [(performance.now() - startMs) / 1000, bytesRead() - startBytes];
 console.error('measured');
 
-agesMs.sort((a, b) => a - b);
-const ageMs = (share) => agesMs[Math.round((agesMs.length - 1) * share)];
+const mean = (/** @type {(judge: Judge) => number} */ figure) => judges.reduce((sum, judge) => sum + figure(judge), 0) / judges.length;
 const summary = {
-  connected: rooms.length,
+  connected: sockets.length,
   dropped,
-  visibleMean: rooms.reduce((sum, room) => sum + room.state.players.size - 1, 0) / count,
-  bytesPerClientPerSecond: (bytesRead() - startBytes) / clientSeconds,
-  updatesPerClientPerSecond: updates / clientSeconds,
-  updateAgeMs: { p50: ageMs(0.5), p99: ageMs(0.99), max: ageMs(1) },
+  visibleMean: mean((judge) => judge.samples.size),
+  bytesPerClientPerSecond: bytes / measuredSeconds / sockets.length,
+  updatesPerClientPerSecond: mean((judge) => judge.updates) / measuredSeconds,
+  ...Judge.verdict(sightings),
 };
-// The server's memory is read while everyone is still there.
-await sleep(500);
 process.stdout.write(`${JSON.stringify(summary)}\n`, () => process.exit());

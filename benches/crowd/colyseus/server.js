@@ -1,6 +1,6 @@
 // A room in which everyone sees everyone. It prints its address, and ends when its input closes.
 import { Room, Server } from '@colyseus/core';
-import { Encoder, schema } from '@colyseus/schema';
+import { Encoder, schema, t } from '@colyseus/schema';
 import { WebSocketTransport } from '@colyseus/ws-transport';
 
 const PATCH_MS = 50;
@@ -12,16 +12,16 @@ Encoder.BUFFER_SIZE = 64 * 1024;
 
 // The smallest types that serve: whole centimetres within 327 m of the origin, and numbers in place of names.
 const Player = schema({
-  nickname: 'string',
-  x: 'int16',
-  y: 'int16',
-  z: 'int16',
-  heading: 'uint8',
-  holding: 'uint8',
-  animation: 'uint8',
-  animationStartMs: 'uint32',
+  nickname: t.string(),
+  x: t.int16(),
+  y: t.int16(),
+  z: t.int16(),
+  heading: t.uint8(),
+  holding: t.uint8(),
+  animation: t.uint8(),
+  animationStartMs: t.uint32(),
 });
-const Crowd = schema({ players: { map: Player } });
+const Crowd = schema({ players: t.map(Player) });
 
 class CrowdRoom extends Room {
   onCreate() {

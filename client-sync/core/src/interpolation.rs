@@ -11,6 +11,8 @@ const MOST_SAMPLES: usize = 256;
 /// A scene that is updated late looks back this far, and simulates no more of the pause than this.
 pub(crate) const HISTORY_SECONDS: f64 = 1.25;
 pub(crate) const MOST_LAG: f64 = 2.0;
+/// A datagram's times are rounded down by less than this, so a stop may look older than the movement that it ended.
+const ROUNDING_SECONDS: f64 = 0.015;
 /// When movement stops arriving, it is extrapolated for this long.
 pub(crate) const EXTRAPOLATE_SECONDS: f64 = 0.25;
 /// How fast the delay follows its target, as a share of real time.
@@ -84,10 +86,26 @@ impl Interpolator {
         &self.newest
     }
 
+    /// Whether a datagram only says again that the entity has stopped, or did so before.
+    pub(crate) fn is_repeated_stop(&self, movement: &Movement) -> bool {
+        let leeway = if self.newest.velocity == DVec3::ZERO { 0.0 } else { ROUNDING_SECONDS };
+        movement.velocity == DVec3::ZERO && movement.time <= self.newest.time - leeway
+    }
+
     /// Takes a movement that arrived at the server time `now`, in whatever order. A client that
     /// shows nothing keeps only the newest.
-    pub(crate) fn push(&mut self, movement: Movement, now: f64, is_shown: bool) {
+    pub(crate) fn push(&mut self, mut movement: Movement, now: f64, is_shown: bool) {
         let newest = *self.newest();
+        if movement.velocity == DVec3::ZERO && (movement.time - newest.time).abs() < ROUNDING_SECONDS {
+            movement.time = movement.time.max(newest.time + 1e-6);
+            // The exact place of a stop may come much later than its datagram, which says nothing of the link.
+            if newest.velocity == DVec3::ZERO {
+                self.samples.extend((!self.samples.is_empty()).then_some(movement));
+                self.samples.drain(..self.samples.len().saturating_sub(MOST_SAMPLES));
+                self.newest = movement;
+                return;
+            }
+        }
         let is_settled = newest.velocity == DVec3::ZERO && now - self.delay_at(now) >= newest.time;
         self.delay = self.delay_at(now);
         // The age that the previous movement had reached includes both the network's delay and the

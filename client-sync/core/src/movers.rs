@@ -6,7 +6,7 @@ use whipcord_motion::Pace;
 
 use glam::DVec3;
 use whipcord_entities::{Id, Movement, Placement};
-use whipcord_protocol::{CrowdReader, TAG_TURN_BITS};
+use whipcord_protocol::{CrowdReader, MoveReader, TAG_TURN_BITS};
 
 use crate::MovementStats;
 use crate::interpolation::{EXTRAPOLATE_SECONDS, Interpolator, extrapolate, steadied_stride};
@@ -39,13 +39,19 @@ pub(crate) struct Movers {
     by_id: BTreeMap<Id, Mover>,
     /// By slot. These are kept apart from the entities, so that a datagram of many movements
     /// touches little memory.
-    tracks: Vec<Option<Track>>,
-    reader: CrowdReader,
+    tracks: Vec<Option<Box<Track>>>,
+    /// For a server of version 1.
+    crowd_reader: CrowdReader,
+    pub(crate) reader: MoveReader,
+    /// The movements of the datagram that is being taken, each with its tag and its track's gap.
+    arrived: Vec<(u32, Movement, Option<f64>)>,
     stats: MovementStats,
     /// The time between the server's sends.
     interval: f64,
     /// Whether a scene shows them. If none does, only the newest movements are kept.
     pub(crate) is_shown: bool,
+    /// Whether their datagrams are only counted.
+    pub(crate) is_ignored: bool,
 }
 
 impl Movers {
@@ -53,10 +59,13 @@ impl Movers {
         Self {
             by_id: BTreeMap::new(),
             tracks: Vec::new(),
-            reader: CrowdReader::default(),
+            crowd_reader: CrowdReader::default(),
+            reader: MoveReader::default(),
+            arrived: Vec::new(),
             stats: MovementStats::default(),
             interval,
             is_shown: false,
+            is_ignored: false,
         }
     }
 
@@ -73,7 +82,7 @@ impl Movers {
         // The slot may have passed to another entity already.
         self.tracks
             .get(slot(mover.placement.tag))?
-            .as_ref()
+            .as_deref()
             .filter(|track| track.id == id)
     }
 
@@ -84,6 +93,10 @@ impl Movers {
 
     pub(crate) fn updates(&self, id: Id) -> Option<u64> {
         self.track(id, self.get(id)?).map(|track| track.updates)
+    }
+
+    pub(crate) fn delay(&self, id: Id, now: f64) -> Option<f64> {
+        self.track(id, self.get(id)?).map(|track| track.interpolator.delay_at(now))
     }
 
     /// Where to show a mover at the server time `now`.
@@ -140,13 +153,13 @@ impl Movers {
             // A new epoch starts afresh, so that nothing is interpolated across a teleport.
             track => {
                 let interpolator = Interpolator::new(placement.movement, now, self.interval);
-                *track = Some(Track {
+                *track = Some(Box::new(Track {
                     id,
                     tag: placement.tag,
                     updates: 0,
                     pace: Pace::BUILT_IN,
                     interpolator,
-                });
+                }));
             }
         }
     }
@@ -160,6 +173,7 @@ impl Movers {
                 .and_then(Option::as_mut);
             if let Some(track) = track.filter(|track| track.id == id) {
                 track.pace = pace;
+                self.crowd_reader.set_pace(mover.placement.tag, pace);
                 self.reader.set_pace(mover.placement.tag, pace);
             }
         }
@@ -171,28 +185,36 @@ impl Movers {
         }
     }
 
-    /// Takes a datagram's movements. One with an unknown tag is from another epoch, or of an entity
-    /// not yet in view.
-    pub(crate) fn receive(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
+    /// Takes a datagram of version 1.
+    pub(crate) fn receive_crowd(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
+        let moves = self.crowd_reader.read(sent, packed).into_iter();
+        self.arrived.extend(moves.map(|(tag, movement)| (tag, movement, None)));
+        self.apply_arrived(bytes, now);
+    }
+
+    pub(crate) fn receive(&mut self, datagram: &[u8], now: f64) {
+        if self.is_ignored {
+            return self.reader.skip(datagram, now);
+        }
+        self.reader.read(datagram, now, |tag, movement| self.arrived.push((tag, movement, None)));
+        self.apply_arrived(datagram.len(), now);
+    }
+
+    /// A movement with an unknown tag is from another epoch, or of an entity not yet in view.
+    fn apply_arrived(&mut self, bytes: usize, now: f64) {
         self.stats.bytes += bytes as u64;
-        let moves = self.reader.read(sent, packed);
         // The tracks are read in a loop of their own, so that the cache misses overlap.
-        let gap = |&(tag, _): &(u32, _)| {
-            let track = self
-                .tracks
-                .get(slot(tag))?
-                .as_ref()
-                .filter(|track| track.tag == tag)?;
-            Some(track.interpolator.gap(now))
-        };
-        let gaps: Vec<_> = moves.iter().map(gap).collect();
-        for ((tag, mut movement), gap) in moves.into_iter().zip(gaps) {
+        for (tag, movement, gap) in &mut self.arrived {
+            let track = self.tracks.get(slot(*tag)).and_then(Option::as_ref);
+            let track = track.filter(|track| track.tag == *tag && !track.interpolator.is_repeated_stop(movement));
+            *gap = track.map(|track| track.interpolator.gap(now));
+        }
+        for (tag, mut movement, gap) in self.arrived.drain(..) {
             if let Some((gap, Some(track))) = gap.zip(self.tracks.get_mut(slot(tag))) {
                 self.stats.count(now - movement.time, gap);
                 track.updates += 1;
                 if self.is_shown {
-                    movement.stride =
-                        steadied_stride(track.interpolator.newest(), &movement, track.pace);
+                    movement.stride = steadied_stride(track.interpolator.newest(), &movement, track.pace);
                 }
                 track.interpolator.push(movement, now, self.is_shown);
             }

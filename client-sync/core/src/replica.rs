@@ -154,6 +154,11 @@ impl Replica {
         Some(self.movers.shown(id, self.movers.get(id)?, server_time))
     }
 
+    /// How many seconds before a server time [`shown_movement`](Self::shown_movement) shows a mover.
+    pub fn view_delay(&self, id: Id, server_time: f64) -> Option<f64> {
+        self.movers.delay(id, server_time)
+    }
+
     /// How many datagrams have moved a mover since it came into view or was last teleported.
     pub fn updates(&self, player: Id) -> Option<u64> {
         self.movers.updates(player)
@@ -283,6 +288,11 @@ impl Replica {
             }
             ToClient::Entity(id, entity) => self.replace(id, Some(*entity), now)?,
             ToClient::Update(id, part) => self.update(id, part, now)?,
+            ToClient::Restart(id, time) => {
+                let actions = self.entity(id).and_then(|entity| whipcord_motion::restarted(&entity.animation().actions, time));
+                let part = actions.map(Part::Actions).filter(|part| part.is_valid(self.skeleton.joints().len()));
+                self.update(id, part.ok_or_else(|| WireError::Malformed("a restart of no animation".into()))?, now)?
+            }
             ToClient::Remove(id) => self.replace(id, None, now)?,
             _ => return Err(WireError::Malformed("a message out of turn".into())),
         }

@@ -8,7 +8,7 @@ use whipcord_entities::Part;
 use whipcord_entities::text::escape_controls;
 use whipcord_protocol::{
     ClientCodec, CloseCode, CloseReason, Datagram, Hello, Move, ToClient, ToServer, Version,
-    WireError, decode, encode, read_bodies,
+    WireError, decode, encode, is_moves, read_bodies,
 };
 
 use crate::own::{OwnPlayer, Report};
@@ -25,6 +25,8 @@ const MOST_EVENTS: usize = 65_536;
 const MOST_PAYLOAD_BYTES: usize = 32 << 20;
 /// How often a poll steps a character that has settled.
 const IDLE_STEP_SECONDS: f64 = 0.1;
+/// A lost message on the stream takes a round trip to replace, so a stop is also repeated in this many datagrams.
+const STOP_REPEATS: u8 = 3;
 const MOST_REASON_BYTES: usize = 4096;
 
 /// Bytes for the server.
@@ -51,6 +53,8 @@ pub struct Session {
     replica: Option<Replica>,
     own: OwnPlayer,
     next_send: f64,
+    /// The datagram that said that the player stands still, and how many more times to send it.
+    stop: Option<(Bytes, u8)>,
     has_loaded: bool,
     is_ready: bool,
     closed: Option<CloseReason>,
@@ -87,6 +91,7 @@ impl Session {
             replica: None,
             own: OwnPlayer::default(),
             next_send: f64::MIN,
+            stop: None,
             has_loaded: false,
             is_ready: false,
             closed: None,
@@ -106,6 +111,14 @@ impl Session {
     /// [`is_server_silent`](Self::is_server_silent) can tell within 2 s.
     pub fn watch_for_silence(&mut self) {
         self.clock.steady_seconds = Some(silence::PING_SECONDS);
+    }
+
+    /// Chooses what a client without a scene does with other players' movement, once it has been admitted. With `true`, it keeps
+    /// enough for [`Replica::shown_movement`]. With `false`, it doesn't even read it, which makes a load test's clients cheap.
+    pub fn follow_movement(&mut self, follows: bool) {
+        if let Some(replica) = &mut self.replica {
+            (replica.movers.is_shown, replica.movers.is_ignored) = (follows, !follows);
+        }
     }
 
     /// Whether the server has stopped answering. The session stays open, and this is `false` again
@@ -184,12 +197,19 @@ impl Session {
         if let (Some((time, bodies)), Some(replica)) = (read_bodies(bytes), &mut self.replica) {
             return replica.receive_bodies(time, &bodies, self.clock.server_time(now));
         }
+        if let Some(replica) = self.replica.as_mut().filter(|_| is_moves(bytes)) {
+            let (time, round_trip) = (self.clock.server_time(now), 2.0 * self.clock.one_way());
+            replica.movers.receive(bytes, time);
+            let report = replica.movers.reader.report(time, round_trip);
+            self.outgoing.extend(report.map(|report| Outgoing::Datagram(report.datagram().into())));
+            return self.report_view_delays(now);
+        }
         match (decode(bytes), &mut self.replica) {
             (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
             (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {
                 replica
                     .movers
-                    .receive(sent, &packed, bytes.len(), self.clock.server_time(now));
+                    .receive_crowd(sent, &packed, bytes.len(), self.clock.server_time(now));
             }
             _ => {}
         }
@@ -474,7 +494,7 @@ impl Session {
         if let Some(replica) = self
             .replica
             .as_ref()
-            .filter(|_| self.own.is_active() && now >= self.next_send)
+            .filter(|_| self.has_news() && now >= self.next_send)
         {
             let (interval, time) = (
                 1.0 / f64::from(replica.welcome().send_rate),
@@ -487,7 +507,14 @@ impl Session {
             let phase = 0.62 + (replica.welcome().id % 16) as f64 / 120.0;
             let arrives = (time + self.clock.one_way()) / interval - phase;
             self.next_send = now + ((arrives + 0.25).floor() + 1.0 - arrives) * interval;
-            match self.own.report(time) {
+            let report = self.own.report(time);
+            if !matches!(report, Some(Report::Moving(..)))
+                && let Some((datagram, left)) = self.stop.take()
+            {
+                self.outgoing.push(Outgoing::Datagram(datagram.clone()));
+                self.stop = (left > 1).then(|| (datagram, left - 1));
+            }
+            match report {
                 Some(Report::Resting(epoch, movement)) => {
                     let route = self.own.route();
                     self.queue(ToServer::RestAfter(epoch, movement, route))
@@ -500,7 +527,9 @@ impl Session {
                     .pack();
                     let mut bytes = encode(&Datagram::Move(movement.time, packed));
                     bytes.extend_from_slice(self.own.route().as_bytes());
-                    self.outgoing.push(Outgoing::Datagram(bytes.into()));
+                    let (bytes, is_still) = (Bytes::from(bytes), movement.velocity == glam::DVec3::ZERO);
+                    self.stop = is_still.then(|| (bytes.clone(), STOP_REPEATS));
+                    self.outgoing.push(Outgoing::Datagram(bytes));
                 }
                 None => {}
             }
@@ -508,11 +537,15 @@ impl Session {
         std::mem::take(&mut self.outgoing)
     }
 
+    fn has_news(&self) -> bool {
+        self.own.is_active() || self.stop.is_some()
+    }
+
     /// When to [`poll`](Self::poll) again if nothing else happens.
     pub fn wake_at(&self) -> f64 {
         match () {
             () if !self.outgoing.is_empty() => f64::MIN,
-            () if self.own.is_active() => self.clock.ping_at().min(self.next_send),
+            () if self.has_news() => self.clock.ping_at().min(self.next_send),
             () => self.clock.ping_at(),
         }
     }

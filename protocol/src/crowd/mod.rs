@@ -1,4 +1,4 @@
-//! Other players' movements, as the server packs them into a datagram.
+//! Other players' movements, as the server packs them into a datagram of version 1.
 //!
 //! A movement has two forms. The full form takes about nine bytes and can be decoded alone. Its
 //! position is relative to the viewer's, so nearby players take fewer bits. The short form takes

@@ -16,10 +16,10 @@ const FULL_REPEATS: u8 = 3;
 /// been sent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SentCourse {
-    course: u16,
-    fulls: u8,
+    pub(crate) course: u16,
+    pub(crate) fulls: u8,
     /// How many short forms have been sent since the last full form.
-    shorts: u8,
+    pub(crate) shorts: u8,
 }
 
 impl SentCourse {

@@ -61,7 +61,7 @@ enum FromClient {
 struct ServerFrame {
     #[prost(
         oneof = "FromServer",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 21, 25, 26, 27, 28, 29"
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 20, 21, 25, 26, 27, 28, 29"
     )]
     message: Option<FromServer>,
 }
@@ -82,6 +82,8 @@ enum FromServer {
     Entity(WholeEntity),
     #[prost(message, tag = "7")]
     Update(Update),
+    #[prost(message, tag = "15")]
+    Restart(Restart),
     #[prost(uint64, tag = "8")]
     Remove(u64),
     #[prost(double, tag = "25")]
@@ -114,6 +116,14 @@ enum FromServer {
 
 #[derive(Clone, PartialEq, Message)]
 struct Empty {}
+
+#[derive(Clone, PartialEq, Message)]
+struct Restart {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    #[prost(double, tag = "2")]
+    time: f64,
+}
 
 #[derive(Clone, PartialEq, Message)]
 struct Rest {
@@ -294,6 +304,7 @@ pub(crate) fn encode_to_client(message: &ToClient) -> Bytes {
             id: *id,
             part: Some(Part::of(part)),
         }),
+        &ToClient::Restart(id, time) => FromServer::Restart(Restart { id, time }),
         ToClient::Remove(id) => FromServer::Remove(*id),
         ToClient::NoFloor => FromServer::NoFloor(Empty {}),
         ToClient::Wind(velocity) => FromServer::Wind(velocity.to_wire()),
@@ -339,6 +350,7 @@ pub(crate) fn decode_to_client(frame: &[u8]) -> Result<Option<ToClient>> {
             Some(part) => ToClient::Update(update.id, part),
             None => return Ok(None),
         },
+        FromServer::Restart(Restart { id, time }) => ToClient::Restart(id, time),
         FromServer::Remove(id) => ToClient::Remove(id),
         FromServer::NoFloor(_) => ToClient::NoFloor,
         FromServer::Wind(velocity) => ToClient::Wind(Tagged::from_wire(velocity)?),

@@ -86,6 +86,8 @@ pub struct ExtraSettings {
     pub max_rewind_ms: u32,
     /// How many NPCs there may be.
     pub max_npcs: u32,
+    /// How many sockets share the UDP port, or 0 for one for every four cores.
+    pub sockets: u32,
     /// Each role's permissions.
     pub roles: BTreeMap<String, Vec<String>>,
     /// The owner's settings for each resource, by its name.
@@ -111,6 +113,7 @@ impl Default for ExtraSettings {
             floor: true,
             max_rewind_ms: 400,
             max_npcs: 10_000,
+            sockets: 0,
             roles: BTreeMap::new(),
             config: BTreeMap::new(),
             trust: Vec::new(),

@@ -185,6 +185,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         Kind::Whole(0..=12_000, "", |s| &mut s.extra.max_npcs),
     ),
     setting(
+        "sockets",
+        "How many sockets share the UDP port on Linux. With 0, there is one for every four cores.",
+        Kind::Whole(0..=64, "", |s| &mut s.extra.sockets),
+    ),
+    setting(
         "roles",
         "Each role's permissions. The console's grant command gives a player a role.",
         Kind::Roles,

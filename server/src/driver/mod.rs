@@ -3,6 +3,7 @@
 mod banning;
 mod commands;
 mod granting;
+mod outbox;
 mod reports;
 mod tick_timer;
 
@@ -99,6 +100,7 @@ pub(crate) struct State {
     /// When the hub is next told the connections' round trips.
     round_trips_due: f64,
     meshes: MeshLoader,
+    outbox: outbox::Outbox,
 }
 
 fn shutting_down() -> CloseReason {
@@ -152,8 +154,13 @@ impl Driver {
     /// Gives the hub the movements that have arrived, and performs its tasks.
     fn turn(&mut self) {
         let (began, now, sends) = (Instant::now(), self.now(), self.hub.sends());
-        self.state.moves.retain(|&connection, (own, route)| {
-            self.hub.receive_move(now, connection, *own, route);
+        self.state.moves.retain(|&connection, arrived| {
+            if let Some((own, route)) = &arrived.movement {
+                self.hub.receive_move(now, connection, *own, route);
+            }
+            if let Some(reception) = arrived.reception {
+                self.hub.note_reception(connection, reception);
+            }
             false
         });
         if now >= self.state.round_trips_due {
@@ -166,6 +173,7 @@ impl Driver {
         for task in self.hub.poll_tasks(now) {
             self.perform(now, task);
         }
+        self.state.outbox.send();
         let time = began.elapsed();
         self.state.profile.1 += time;
         if self.hub.sends() > sends {
@@ -307,10 +315,13 @@ impl Driver {
                 .get(&id)
                 .map_or((), |handle| handle.write(bytes)),
             Task::Datagram(id, bytes) => {
-                if let Some(handle) = connections.get(&id)
-                    && !handle.send_datagram(now, bytes)
-                {
-                    self.hub.datagram_dropped(id);
+                let Some(handle) = connections.get(&id) else {
+                    return;
+                };
+                if let Some(channel) = handle.direct() {
+                    self.state.outbox.push(channel, bytes);
+                } else if !handle.send_datagram(now, bytes) {
+                    self.hub.note_reception(id, whipcord_protocol::Reception::Lossy);
                 }
             }
             Task::Close(id, reason) => self.close_connection(id, reason),

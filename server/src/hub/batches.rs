@@ -298,6 +298,7 @@ impl Hub {
         let turns = (1 << TAG_TURN_BITS) - 1;
         placement.tag = placement.tag & !turns | (placement.tag + 1) & turns;
         (track.reported, track.moving_since, track.has_jumped) = (None, None, true);
+        track.moved_for = 0;
         track.speed_check.halt();
         track.move_check.known.moved(now, true);
         if self.connections.contains_key(&id) {

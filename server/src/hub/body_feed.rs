@@ -4,7 +4,6 @@
 //! faster it is. The place where it stops goes on the stream, and is paid from the same budget.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock};
 
 use glam::DVec3;
 use rustc_hash::FxHashSet;
@@ -13,6 +12,7 @@ use whipcord_protocol::{BodyWriter, MAX_DATAGRAM, Version};
 
 use super::bodies::Bodies;
 use super::mirror::Dirty;
+use super::rests::PLACE;
 use super::view::{Priority, View};
 
 /// Players' movement comes first, but it leaves this share of the budget to waiting bodies.
@@ -31,7 +31,6 @@ const HALF_WAY_METRES: f32 = 5.0;
 /// another.
 const FULL_SPEED: f32 = 3.0;
 
-static PLACE: LazyLock<Dirty> = LazyLock::new(|| Dirty::Parts(Arc::new([PartName::Place].into())));
 
 /// A moving body that the client sees.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use whipcord_entities::text::is_control;
 use whipcord_protocol::{
-    CloseCode, CloseReason, Datagram, Move, Route, ToServer, WireError, decode_with_trailer, encode,
+    CloseCode, CloseReason, Datagram, Move, Reception, Route, ToServer, WireError, decode_with_trailer, encode,
 };
 use whipcord_scripting_boundary::{ConnectionId, Input, Level};
 
@@ -23,11 +23,15 @@ pub(crate) enum ClientDatagram {
     /// It was a ping, and this is the answer to send.
     Ping(Bytes),
     Move(Move, Route),
+    Reception(Reception),
 }
 
 /// Reads a client's datagram. It needs nothing from the hub, so each connection's own task can call
 /// it.
 pub(crate) fn read_datagram(now: f64, bytes: &[u8]) -> Option<ClientDatagram> {
+    if let Some(reception) = Reception::read(bytes) {
+        return Some(ClientDatagram::Reception(reception));
+    }
     let (datagram, trailer) = decode_with_trailer(bytes).ok()?;
     match datagram {
         Datagram::Ping(number) => Some(ClientDatagram::Ping(
@@ -95,6 +99,7 @@ impl Hub {
             Some(ClientDatagram::Move(own, route)) => {
                 self.receive_move(now, connection, own, &route)
             }
+            Some(ClientDatagram::Reception(reception)) => self.note_reception(connection, reception),
             _ => {}
         }
     }

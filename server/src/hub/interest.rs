@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 use whipcord_entities::{Id, Rope};
-use whipcord_protocol::SentCourse;
+use whipcord_protocol::{SentCourse, Version};
 
 use super::grid::Location;
 use super::known_solids::{SolidsTold, restricts_moves};
@@ -39,6 +39,7 @@ pub(super) struct Interest {
     /// Whether it has looked at the items that have no place. After that, only their changes matter.
     has_items: bool,
     pub(super) solids: SolidsTold,
+    pub(super) rests: super::rests::Rests,
 }
 
 fn is_within(from: Location, (dimension, position): Location, distance: f64) -> bool {
@@ -49,6 +50,7 @@ fn is_within(from: Location, (dimension, position): Location, distance: f64) -> 
 pub(super) struct InterestUpdate<'a> {
     pub(super) world: &'a Snapshot<'a>,
     pub(super) own_slot: Slot,
+    pub(super) version: Version,
     pub(super) interest: &'a mut Interest,
     pub(super) view: &'a mut View,
 }
@@ -123,15 +125,22 @@ impl InterestUpdate<'_> {
             if !stays {
                 interest.is_sighted[sighting.slot as usize] = false;
                 crossed.push((sighting.id, false));
-            } else if mover.has_changed {
-                self.view.mark(
-                    mover.id,
-                    &world.mirror.changes[&mover.id].dirty,
-                    Priority::High,
-                );
+                return false;
             }
-            stays
+            if mover.has_changed {
+                let changed = &world.mirror.changes[&mover.id];
+                // A client's own actions may be those of its scripts, and not the server's.
+                let may_restart = self.version > Version::V1 && mover.id != own.id;
+                if !(may_restart && self.view.restart(mover.id, changed)) {
+                    self.view.mark(mover.id, &changed.dirty, Priority::High);
+                }
+            }
+            if mover.has_stopped {
+                interest.rests.note(world, sighting.slot, self.view);
+            }
+            true
         });
+        interest.rests.review(world, self.own_slot, self.view);
 
         // Add the movers that have come into view.
         let stayed = interest.sightings.len();
@@ -218,7 +227,7 @@ impl InterestUpdate<'_> {
     /// Finds the entities in the grid that the client has moved toward or away from.
     fn search_grid(&mut self, own: &Mover) {
         let (world, to, from) = (self.world, own.location, self.interest.searched_from);
-        let enough = if own.moved_for > 0 && !own.has_jumped {
+        let enough = if own.is_moving && !own.has_jumped {
             SEARCH_AGAIN_METRES
         } else {
             0.0

@@ -38,6 +38,8 @@ pub(super) struct Track {
     pub(super) moving_since: Option<f64>,
     /// The number of the first send that has that movement.
     pub(super) moved_for: u64,
+    /// It has come to rest since the last send.
+    pub(super) has_stopped: bool,
     pub(super) speed_check: SpeedCheck,
     pub(super) move_check: MoveCheck,
     pub(super) speed_limit: super::speed_limit::SpeedLimit,
@@ -72,6 +74,8 @@ pub(super) struct Changed {
     pub(super) was_unplaced: bool,
     /// Its [sole viewer](Replicated::sole_viewer) at the last send.
     pub(super) was_for: Option<Id>,
+    /// The time at which its newest action started again, if that is all that has happened to its actions.
+    pub(super) restarted_at: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -188,6 +192,7 @@ impl Mirror {
                 was_at: old.and_then(|old| grid_location(&old.entity.place)),
                 was_unplaced: old.is_some_and(Replicated::is_unplaced),
                 was_for: old.and_then(Replicated::sole_viewer),
+                restarted_at: None,
             }
         })
     }
@@ -225,6 +230,13 @@ impl Mirror {
             return;
         }
         let name = part.name();
+        if let Part::Actions(actions) = &part {
+            let before = &self.entities[&id].entity.animation().actions;
+            let began = actions.last().map(|action| action.began);
+            let began = began.filter(|began| whipcord_motion::restarted(before, *began).as_ref() == Some(actions));
+            let changed = self.changed(id);
+            changed.restarted_at = began.filter(|_| matches!(&changed.dirty, Dirty::Parts(parts) if !parts.contains(&name)));
+        }
         self.mark(id, name.clone());
         if matches!(name, PartName::Place | PartName::Rope) {
             self.bodies.outdate(id);
@@ -325,7 +337,7 @@ impl Mirror {
         self.bodies.stopped.clear();
         self.extents.end_send();
         for (_, track) in &mut self.tracks {
-            track.has_jumped = false;
+            (track.has_jumped, track.has_stopped) = (false, false);
         }
     }
 

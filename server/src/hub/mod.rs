@@ -20,6 +20,7 @@ mod peer;
 mod priority;
 mod recovery;
 mod replicated;
+mod rests;
 mod ropes;
 mod script_queue;
 mod sending;
@@ -39,7 +40,7 @@ use whipcord_entities::text::escape_controls;
 use whipcord_entities::{Entity, Id, MeshFile, Placement};
 use whipcord_motion::SkeletonSpec;
 use whipcord_physics::{Mesh, Solids};
-use whipcord_protocol::{CloseReason, Course, FileEntry, RunningResource, ToClient};
+use whipcord_protocol::{CloseReason, FileEntry, RunningResource, ToClient};
 use whipcord_resources::{ExtraSettings, Settings};
 use whipcord_scripting_boundary::{
     Command, ConnectionId, FetchCommand, Input, Level, LogLine, Request, Tick,
@@ -146,8 +147,7 @@ pub struct Hub {
     owners: Owners,
     /// Set while a new script host is starting the resources again.
     takeover: Option<Takeover>,
-    /// By slot.
-    courses: Vec<Course>,
+    encoders: snapshot::Encoders,
     resources: Vec<Published>,
     /// How many times a resource has started.
     runs: u64,
@@ -169,7 +169,7 @@ impl Hub {
             mirror: Mirror::new(settings.view_distance),
             owners: Owners::default(),
             takeover: None,
-            courses: Vec::new(),
+            encoders: Vec::new(),
             settings,
             extra_settings: ExtraSettings::default(),
             skeleton,

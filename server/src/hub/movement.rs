@@ -1,7 +1,7 @@
 //! The movement that clients report for their own players, and that the scripts give NPCs.
 
 use glam::DVec3;
-use whipcord_entities::{Id, Movement, PartName};
+use whipcord_entities::{Id, Movement};
 use whipcord_protocol::{Move, Route};
 use whipcord_scripting_boundary::{ConnectionId, Input};
 
@@ -95,9 +95,7 @@ impl Hub {
             }
         }
         self.scripts.note_move(placement, track);
-        if has_stopped {
-            self.mirror.mark(id, PartName::Place);
-        }
+        track.has_stopped |= has_stopped;
     }
 
     /// Applies the movement of an NPC, unless a script has placed it since.
@@ -117,9 +115,7 @@ impl Hub {
         track.has_jumped |= movement.position.distance(from.position) > JUMP_METRES;
         track.moving_since = (!has_stopped).then_some(now);
         track.moved_for = self.sends + 1;
-        if has_stopped {
-            self.mirror.mark(id, PartName::Place);
-        }
+        track.has_stopped |= has_stopped;
     }
 
     /// Reports the players who are speeding, and stops those who have fallen silent.
@@ -150,7 +146,7 @@ impl Hub {
             if self.connections.contains_key(&id) {
                 self.scripts.note_move(placement, track);
             }
-            self.mirror.mark(id, PartName::Place);
+            (track.has_stopped, track.moved_for) = (true, self.sends + 1);
         }
     }
 }

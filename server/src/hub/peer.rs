@@ -9,7 +9,7 @@ use whipcord_scripting_boundary::Origin;
 
 use super::body_feed::BodyFeed;
 use super::interest::Interest;
-
+use super::priority::MoveFeed;
 use super::view::View;
 use super::view_delays::Latency;
 use crate::bucket::{Bucket, Rate};
@@ -74,6 +74,7 @@ pub(super) struct Peer {
     pub(super) interest: Interest,
     pub(super) view: View,
     pub(super) bodies: BodyFeed,
+    pub(super) moves: MoveFeed,
     /// The events that are held until the client has loaded and has the new list of resources.
     pub(super) held: Vec<Bytes>,
     pub(super) held_bytes: usize,
@@ -103,6 +104,7 @@ impl Peer {
             interest: Interest::default(),
             view: View::default(),
             bodies: BodyFeed::default(),
+            moves: MoveFeed::default(),
             latency: Latency::default(),
             held: Vec::new(),
             held_bytes: 0,

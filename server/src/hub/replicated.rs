@@ -1,6 +1,7 @@
 //! One entity as the server holds it: its parts, who may see them, and their encoded messages.
 
 use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
@@ -79,6 +80,20 @@ impl Replicated {
 
     pub(super) fn may_be_seen_by(&self, player: Id) -> bool {
         self.entity.look.visible && self.audience.includes(player)
+    }
+
+    pub(super) fn state_bytes(&self) -> usize {
+        self.entity.state.iter().filter(|(key, _)| !self.private_keys.contains(*key)).map(|(key, json)| key.len() + json.len()).sum()
+    }
+
+    pub(super) fn without_state(&self, id: Id) -> ToClient {
+        ToClient::Entity(id, Box::new(self.entity.without_state()))
+    }
+
+    /// The first key of its state after `last` that other clients than its owner's may see.
+    pub(super) fn public_key_after(&self, last: Option<&str>) -> Option<&String> {
+        let rest = self.entity.state.range::<str, _>((last.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
+        rest.map(|(key, _)| key).find(|key| !self.private_keys.contains(*key))
     }
 
     pub(super) fn forget_encoded(&mut self) {

@@ -1,6 +1,6 @@
 //! The send: once in each interval, every client gets what has changed in its view.
 
-use whipcord_protocol::{RunningResource, SentCourse, ToClient, Version};
+use whipcord_protocol::{Reception, RunningResource, SentCourse, ToClient, Version};
 use whipcord_scripting_boundary::ConnectionId;
 
 use super::attached::resend_props_on_props;
@@ -56,10 +56,10 @@ impl Hub {
             resources: wants_resources.then(|| self.resources_message()).flatten(),
             world: Snapshot::new(
                 &self.mirror,
-                &mut self.courses,
-                now,
-                self.sends,
-                settings.view_distance,
+                &mut self.encoders,
+                (now, self.sends),
+                settings,
+                self.peers.values().any(|peer| peer.codec.version() == Version::V1),
             ),
             last_send: now - 1.0 / f64::from(settings.send_rate),
             search_every: (settings.send_rate / SEARCHES_A_SECOND).max(1).into(),
@@ -91,12 +91,13 @@ impl Hub {
         self.mirror.end_send();
     }
 
-    /// Makes a client's next movements full ones, since it may have missed the courses that short
-    /// ones refer to.
-    pub(crate) fn datagram_dropped(&mut self, connection: ConnectionId) {
+    /// Takes news of how a client's movement datagrams are arriving. After a loss its next movements are full ones, since it may
+    /// have missed what the short ones refer to.
+    pub(crate) fn note_reception(&mut self, connection: ConnectionId, reception: Reception) {
         if let Some(peer) = self.peers.get_mut(&connection) {
-            for sighting in &mut peer.interest.sightings {
-                sighting.sent_course = SentCourse::default();
+            peer.moves.reception = reception;
+            if reception == Reception::Lossy {
+                peer.interest.sightings.iter_mut().for_each(|sighting| sighting.sent_course = SentCourse::default());
             }
         }
     }
@@ -129,6 +130,7 @@ impl Send<'_> {
             InterestUpdate {
                 world,
                 own_slot,
+                version: peer.codec.version(),
                 interest: &mut peer.interest,
                 view: &mut peer.view,
             }
@@ -157,8 +159,7 @@ impl Send<'_> {
             let mut left = budget;
             let mut send =
                 |datagram: Vec<u8>| tasks.push(Task::Datagram(connection, datagram.into()));
-            let sightings = &mut peer.interest.sightings;
-            movement.send(world, own, sightings, for_movers, |datagram| {
+            movement.send(world, own, peer, for_movers, |datagram| {
                 left = left.saturating_sub(datagram.len());
                 send(datagram)
             });

@@ -1,7 +1,7 @@
 //! The world, laid out for one send. It is only read, so every core can serve clients from it.
 
 use whipcord_entities::Id;
-use whipcord_protocol::{Course, PackedMove, TAG_TURN_BITS};
+use whipcord_protocol::{Course, KeyedMove, MoveEncoder, PackedMove, TAG_TURN_BITS};
 
 use super::extents::ExtentIndex;
 use super::grid::{Grid, Location};
@@ -12,6 +12,12 @@ use super::replicated::Replicated;
 /// at the edge.
 pub(super) const STAY_METRES: f64 = 25.0;
 
+/// A stop can be sent in datagrams for this long. By then every client has been sent it on its stream.
+const KEYED_SECONDS: u64 = 5;
+
+/// What each slot's movement was last packed from, for version 1 and for version 2.
+pub(super) type Encoders = Vec<(Course, MoveEncoder)>;
+
 /// What a client needs to know of an entity whose movement is streamed. It is small, because every
 /// client reads one for each such entity in its view.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,8 +25,11 @@ pub(super) struct Mover {
     /// 0 for a free slot.
     pub(super) id: Id,
     pub(super) location: Location,
-    /// The number of the first send that has its newest movement, or 0 while it is at rest.
+    /// The number of the first send that has its newest movement, or 0 if it has not moved in this epoch.
     pub(super) moved_for: u64,
+    pub(super) is_moving: bool,
+    /// It has come to rest since the last send.
+    pub(super) has_stopped: bool,
     pub(super) has_changed: bool,
     pub(super) has_jumped: bool,
     pub(super) is_loading: bool,
@@ -35,8 +44,11 @@ pub(super) struct Snapshot<'a> {
     pub(super) view_distance: f64,
     /// By slot.
     pub(super) movers: Vec<Mover>,
-    /// By slot, for those that are moving.
+    /// By slot, for those that are moving. It is empty unless a client of version 1 is connected.
     pub(super) packed: Vec<Option<PackedMove>>,
+    /// By slot, for those that are moving or have stopped lately.
+    pub(super) keyed: Vec<Option<KeyedMove>>,
+    pub(super) send_rate: u64,
     pub(super) tag_width: u32,
     /// All the movers.
     pub(super) crowd: Grid<Slot>,
@@ -55,20 +67,22 @@ pub(super) struct Snapshot<'a> {
 impl<'a> Snapshot<'a> {
     pub(super) fn new(
         mirror: &'a Mirror,
-        courses: &mut Vec<Course>,
-        now: f64,
-        number: u64,
-        view_distance: f64,
+        encoders: &mut Encoders,
+        (now, number): (f64, u64),
+        settings: &whipcord_resources::Settings,
+        has_version_1: bool,
     ) -> Self {
-        let slots = mirror.slot_count();
-        courses.resize(slots, Course::default());
+        let (slots, view_distance) = (mirror.slot_count(), settings.view_distance);
+        encoders.resize(slots, Default::default());
         let mut snapshot = Self {
             mirror,
             now,
             number,
             view_distance,
             movers: vec![Mover::default(); slots],
-            packed: vec![None; slots],
+            packed: vec![None; if has_version_1 { slots } else { 0 }],
+            keyed: vec![None; slots],
+            send_rate: settings.send_rate.into(),
             tag_width: slots.next_power_of_two().ilog2() + TAG_TURN_BITS,
             crowd: Grid::new(view_distance),
             jumpers: Grid::new(view_distance),
@@ -77,13 +91,13 @@ impl<'a> Snapshot<'a> {
             changed_anywhere: Vec::new(),
             changed_for: Vec::new(),
         };
-        snapshot.add_movers(courses);
+        snapshot.add_movers(encoders);
         snapshot.add_changes();
         snapshot.changed_for.sort_unstable();
         snapshot
     }
 
-    fn add_movers(&mut self, courses: &mut [Course]) {
+    fn add_movers(&mut self, encoders: &mut Encoders) {
         for (slot, track) in &self.mirror.tracks {
             let replicated = self
                 .mirror
@@ -98,14 +112,20 @@ impl<'a> Snapshot<'a> {
             self.movers[slot] = Mover {
                 id: track.id,
                 location,
-                moved_for: track.moving_since.map_or(0, |_| track.moved_for),
+                moved_for: track.moved_for,
+                is_moving: track.moving_since.is_some(),
+                has_stopped: track.has_stopped,
                 has_changed: false,
                 has_jumped: track.has_jumped,
                 is_loading: track.is_loading,
                 is_restricted: replicated.is_restricted(),
             };
-            if track.moving_since.is_some() {
-                self.packed[slot] = Some(courses[slot].pack_with_pace(
+            let (course, encoder) = &mut encoders[slot];
+            if track.moved_for > 0 && self.number < track.moved_for + KEYED_SECONDS * self.send_rate {
+                self.keyed[slot] = Some(encoder.pack(placement.tag, &placement.movement, self.now, replicated.entity.pace()));
+            }
+            if track.moving_since.is_some() && !self.packed.is_empty() {
+                self.packed[slot] = Some(course.pack_with_pace(
                     placement.tag,
                     &placement.movement,
                     self.now,

@@ -11,16 +11,20 @@ use std::sync::Arc;
 use bytes::Bytes;
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
-use whipcord_entities::Id;
+use whipcord_entities::{Id, PartName};
 use whipcord_motion::DefinitionId;
 use whipcord_protocol::{ToClient, Version};
 
-use super::mirror::{Dirty, Mirror};
+use super::mirror::{Changed, Dirty, Mirror};
 use super::replicated::Recipient;
 
 /// A client keeps its own list of up to this many changed parts of an entity. Past that it is sent
 /// the whole entity, so that a backlog takes little memory.
 const MOST_PARTS: usize = 16;
+
+/// A mover with more state than this comes into view without it, and its state follows when nothing else is waiting.
+const MOST_STATE_BYTES: usize = 16 << 10;
+const MOST_RESTARTS: usize = 1024;
 
 /// Which queue a change waits in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +57,10 @@ pub(super) struct View {
     /// These join the queue after the entities that changed before them have.
     new_messages: Vec<Bytes>,
     pub(super) message_bytes: usize,
+    /// The movers whose actions have started again, each with the time. These go before any later change.
+    restarts: Vec<(Id, f64)>,
+    /// The movers that have come without their state, each with the last key that has been sent since.
+    stateless: VecDeque<(Id, Option<String>)>,
     /// The definitions that the client has been sent.
     definitions: HashSet<DefinitionId>,
     forgotten: BTreeSet<DefinitionId>,
@@ -126,9 +134,18 @@ impl View {
         }
     }
 
+    /// Queues a change in a few bytes, if it is only a restart of an action that the client has. It returns whether it did.
+    pub(super) fn restart(&mut self, id: Id, changed: &Changed) -> bool {
+        let is_alone = matches!(&changed.dirty, Dirty::Parts(parts) if parts.len() == 1);
+        let is_current = || self.has(id) && !self.dirty.contains_key(&id) && self.restarts.len() < MOST_RESTARTS;
+        let time = changed.restarted_at.filter(|_| is_alone && is_current());
+        self.restarts.extend(time.map(|time| (id, time)));
+        time.is_some()
+    }
+
     /// Whether anything is waiting to be written.
     pub(super) fn has_backlog(&self) -> bool {
-        self.message_bytes > 0 || !self.dirty.is_empty()
+        self.message_bytes > 0 || !self.dirty.is_empty() || !self.stateless.is_empty()
     }
 
     pub(super) fn push_message(&mut self, message: Bytes) {
@@ -169,6 +186,9 @@ impl View {
             write(&ToClient::Wind(self.wind), to, out);
         }
         self.write_shared_animations(to, mirror, budget, out);
+        if out.len() < budget {
+            self.restarts.drain(..).for_each(|(id, time)| write(&ToClient::Restart(id, time), to, out));
+        }
         let mut time = Some(ToClient::Time(since));
         while out.len() < budget {
             if let Some(id) = self.high_priority.pop_front() {
@@ -191,7 +211,8 @@ impl View {
                         self.message_bytes -= message.len();
                         out.extend_from_slice(&message);
                     }
-                    None => break,
+                    None if self.stateless.is_empty() => break,
+                    None => self.write_late_state(to, mirror, out),
                 }
             }
         }
@@ -226,6 +247,16 @@ impl View {
                     out.extend_from_slice(&frame);
                 }
             }
+            _ if to.version > Version::V1
+                && id != to.player
+                && replicated.entity.place.streamed().is_some()
+                && replicated.state_bytes() > MOST_STATE_BYTES
+                && self.known.insert(id) =>
+            {
+                write(&replicated.without_state(id), to, out);
+                self.stateless.retain(|(other, _)| *other != id);
+                self.stateless.push_back((id, None));
+            }
             _ => match replicated.frame(id, None, to) {
                 Some(frame) => {
                     self.known.insert(id);
@@ -233,6 +264,17 @@ impl View {
                 }
                 None => self.write_removal(id, to, out),
             },
+        }
+    }
+
+    /// Writes the next value of a mover that came without its state.
+    fn write_late_state(&mut self, to: Recipient, mirror: &Mirror, out: &mut Vec<u8>) {
+        if let Some((id, last)) = self.stateless.pop_front()
+            && let Some(replicated) = mirror.get(id).filter(|_| self.has(id))
+            && let Some(key) = replicated.public_key_after(last.as_deref())
+        {
+            out.extend_from_slice(&replicated.frame(id, Some(&PartName::State(key.clone())), to).unwrap_or_default());
+            self.stateless.push_front((id, Some(key.clone())));
         }
     }
 

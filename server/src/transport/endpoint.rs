@@ -1,15 +1,16 @@
 //! The QUIC endpoint, which decides whether to accept each incoming connection.
 
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use quinn::{Connection, Endpoint, EndpointConfig, Incoming, TransportConfig};
+use quinn::{AsyncUdpSocket, Connection, Endpoint, EndpointConfig, Incoming, TransportConfig};
 use quinn_proto::HashedConnectionIdGenerator;
 use ring::hmac;
-use socket2::{Domain, Socket, Type};
 use tokio::time::timeout;
+use whipcord_resources::ServerFolder;
+use whipcord_udp::Sockets;
 
 use super::proof::Introduction;
 use super::quic::{Opened, Quic, Reader, Writer};
@@ -20,8 +21,7 @@ use crate::bucket::{Bucket, Rate};
 use crate::gate::{Gate, Permit};
 use crate::identity::Identity;
 
-/// The size of the socket's buffers. The default size overflows when many clients connect at once.
-const SOCKET_BUFFER: usize = 4 << 20;
+const CORES_A_SOCKET: usize = 4;
 /// The rate limit on handshakes with unvalidated addresses, which may be forged. Beyond it, an
 /// address must first answer a QUIC retry.
 const ON_TRUST: Rate = Rate {
@@ -29,21 +29,26 @@ const ON_TRUST: Rate = Rate {
     burst: 32.0,
 };
 
+/// The server's UDP port.
+#[derive(Clone, Debug)]
+pub(crate) struct Port {
+    pub(crate) endpoint: Endpoint,
+    pub(crate) sockets: Arc<Sockets>,
+}
+
 /// Takes the UDP port, and returns the address that it got. With `browsers`, it also accepts
 /// WebTransport.
-pub(crate) fn bind(
-    address: SocketAddr,
-    identity: &Identity,
-    browsers: Option<&Arc<Browsers>>,
-) -> Result<(Endpoint, SocketAddr), ServeError> {
+pub(crate) fn bind(folder: &ServerFolder, identity: &Identity, browsers: Option<&Arc<Browsers>>) -> Result<(Port, SocketAddr), ServeError> {
+    let address = SocketAddr::new(folder.settings.bind, folder.settings.port);
+    let count = match folder.extra_settings.sockets {
+        0 => std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(CORES_A_SOCKET)),
+        count => count as usize,
+    };
     let bound = server_config(identity, browsers).and_then(|config| {
-        let socket = socket(address)?;
-        let (address, runtime) = (socket.local_addr()?, Arc::new(quinn::TokioRuntime));
-        let shared = endpoint_config(identity, address);
-        Ok((
-            Endpoint::new(shared, Some(config), socket, runtime)?,
-            address,
-        ))
+        let sockets = Sockets::bind(address, count)?;
+        let address = sockets.local_addr()?;
+        let endpoint = sockets.endpoint(endpoint_config(identity, address), Some(config))?;
+        Ok((Port { endpoint, sockets }, address))
     });
     bound.map_err(|source| ServeError::Bind { address, source })
 }
@@ -81,18 +86,6 @@ fn server_config(
         .incoming_buffer_size(16 << 10)
         .incoming_buffer_size_total(16 << 20);
     Ok(config)
-}
-
-fn socket(address: SocketAddr) -> io::Result<UdpSocket> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    // Failures are ignored: the system may cap the buffers, or lack dual-stack sockets.
-    _ = (
-        socket.set_recv_buffer_size(SOCKET_BUFFER),
-        socket.set_send_buffer_size(SOCKET_BUFFER),
-    );
-    _ = address.is_ipv6().then(|| socket.set_only_v6(false));
-    socket.bind(&address.into())?;
-    Ok(socket.into())
 }
 
 /// Lets a server that has crashed and restarted answer its old clients with a stateless reset, so

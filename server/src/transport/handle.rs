@@ -9,6 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use whipcord_protocol::CloseReason;
 use whipcord_protocol::web::Ticket;
+use whipcord_udp::Channel;
 
 use super::LINGER_TIME;
 use super::datagram_queue::DatagramQueue;
@@ -31,7 +32,7 @@ pub(super) struct SocketState {
 }
 
 pub(super) enum Transport {
-    Quic(Quic),
+    Quic(Quic, Option<Arc<Channel>>),
     WebSocket {
         state: Arc<SocketState>,
         /// The socket's task learns from the drop of this that its time to finish has begun.
@@ -68,11 +69,19 @@ impl ConnectionHandle {
         _ = self.outgoing.send(Outgoing::Bytes(bytes));
     }
 
+    /// The channel that its datagrams go through instead, if it has one.
+    pub(crate) fn direct(&self) -> Option<&Arc<Channel>> {
+        match &self.transport {
+            Transport::Quic(_, direct) => direct.as_ref(),
+            Transport::WebSocket { .. } => None,
+        }
+    }
+
     /// Sends a datagram. Returns `false` if it, or one since the last call, is known to have been
     /// dropped.
     pub(crate) fn send_datagram(&self, now: f64, bytes: Bytes) -> bool {
         match &self.transport {
-            Transport::Quic(quic) => {
+            Transport::Quic(quic, _) => {
                 quic.send_datagram(bytes);
                 true
             }
@@ -85,7 +94,7 @@ impl ConnectionHandle {
 
     pub(crate) fn round_trip(&self) -> Duration {
         match &self.transport {
-            Transport::Quic(quic) => quic.connection().rtt(),
+            Transport::Quic(quic, _) => quic.connection().rtt(),
             Transport::WebSocket { state, .. } => {
                 Duration::from_secs_f64(state.datagrams.round_trip())
             }
@@ -95,11 +104,12 @@ impl ConnectionHandle {
     /// What the connection has carried so far.
     pub(crate) fn traffic(&self) -> TrafficTotals {
         match &self.transport {
-            Transport::Quic(quic) => {
+            Transport::Quic(quic, direct) => {
                 let stats = quic.connection().stats();
+                let direct = direct.as_deref().map(Channel::counts).unwrap_or_default();
                 TrafficTotals {
-                    sent_bytes: stats.udp_tx.bytes,
-                    received_bytes: stats.udp_rx.bytes,
+                    sent_bytes: stats.udp_tx.bytes + direct.sent_bytes,
+                    received_bytes: stats.udp_rx.bytes + direct.received_bytes,
                     sent_packets: stats.path.sent_packets,
                     lost_packets: stats.path.lost_packets,
                 }
@@ -114,7 +124,7 @@ impl ConnectionHandle {
 
     /// Lets an admitted client download files.
     pub(crate) fn allow_downloads(&mut self, files: &Arc<FileStore>) {
-        if let Transport::Quic(Quic::Native(connection)) = &self.transport {
+        if let Transport::Quic(Quic::Native(connection), _) = &self.transport {
             tokio::spawn(files.clone().serve(connection.clone()));
         }
         self.issued = self.ticket.map(|ticket| files.issue(ticket));
@@ -124,7 +134,7 @@ impl ConnectionHandle {
     /// latest.
     pub(crate) fn close(self, reason: CloseReason) {
         _ = self.outgoing.send(Outgoing::Close(reason.clone()));
-        if let Transport::Quic(quic) = self.transport {
+        if let Transport::Quic(quic, _) = self.transport {
             tokio::spawn(async move {
                 _ = timeout(LINGER_TIME, quic.connection().closed()).await;
                 quic.close(&reason);

@@ -21,11 +21,11 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
-use whipcord_protocol::{Move, Route};
+use whipcord_protocol::{Move, Reception, Route};
 use whipcord_scripting_boundary::ConnectionId;
 
 pub(crate) use self::certificates::RotatingCertificates;
-pub(crate) use self::endpoint::{accept, bind};
+pub(crate) use self::endpoint::{Port, accept, bind};
 pub(crate) use self::handle::ConnectionHandle;
 pub(crate) use self::origins::Origins;
 use crate::bucket::{Bucket, Rate};
@@ -72,15 +72,22 @@ pub(crate) struct Browsers {
     pub(crate) certificates: RotatingCertificates,
 }
 
-/// Each client's newest movement. The driver collects these on its next turn, so a movement doesn't
-/// have to wake it.
-pub(crate) type Moves = Arc<DashMap<ConnectionId, (Move, Route), FxBuildHasher>>;
+/// The newest that one client's datagrams have said.
+#[derive(Default)]
+pub(crate) struct Arrived {
+    pub(crate) movement: Option<(Move, Route)>,
+    pub(crate) reception: Option<Reception>,
+}
+
+/// The driver collects these on its next turn, so a datagram doesn't have to wake it.
+pub(crate) type Moves = Arc<DashMap<ConnectionId, Arrived, FxBuildHasher>>;
 
 /// The channels through which a connection's tasks reach the driver.
 #[derive(Clone)]
 pub(crate) struct Inbox {
     traffic: mpsc::Sender<(ConnectionId, Traffic)>,
     moves: Moves,
+    sockets: Arc<whipcord_udp::Sockets>,
     /// The instant at which the server's time was 0.
     started: Instant,
     next_id: Arc<AtomicU64>,
@@ -90,11 +97,13 @@ impl Inbox {
     pub(crate) fn new(
         traffic: mpsc::Sender<(ConnectionId, Traffic)>,
         moves: Moves,
+        sockets: Arc<whipcord_udp::Sockets>,
         started: Instant,
     ) -> Self {
         Self {
             traffic,
             moves,
+            sockets,
             started,
             next_id: Arc::new(AtomicU64::new(1)),
         }
@@ -109,20 +118,23 @@ impl Inbox {
         _ = self.traffic.send((id, traffic)).await;
     }
 
+    fn new_id(&self) -> ConnectionId {
+        self.next_id.fetch_add(1, Ordering::Relaxed)
+    }
+
     /// Gives the driver a new connection, with what has been read of its stream so far.
     async fn connect(
         &self,
+        id: ConnectionId,
         handle: ConnectionHandle,
         (ip, identity): (IpAddr, String),
         first_bytes: Bytes,
-    ) -> ConnectionId {
-        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+    ) {
         self.send(id, Traffic::Connected(handle, ip, identity))
             .await;
         if !first_bytes.is_empty() {
             self.send(id, Traffic::Stream(first_bytes)).await;
         }
-        id
     }
 
     /// Counts bytes that have been read, and waits if the client is over its rate.
@@ -140,10 +152,14 @@ impl Inbox {
         match read_datagram(now, bytes)? {
             ClientDatagram::Ping(answer) => pings.take(PINGS, now).then_some(answer),
             ClientDatagram::Move(new, route) => {
-                let mut held = self.moves.entry(id).or_insert((new, Route::default()));
-                if new.movement.time >= held.0.movement.time {
-                    *held = (new, route);
+                let held = &mut self.moves.entry(id).or_default().movement;
+                if held.as_ref().is_none_or(|(held, _)| new.movement.time >= held.movement.time) {
+                    *held = Some((new, route));
                 }
+                None
+            }
+            ClientDatagram::Reception(reception) => {
+                self.moves.entry(id).or_default().reception = Some(reception);
                 None
             }
         }

@@ -1,7 +1,7 @@
 //! Serves a QUIC connection, which is a native client's or carries WebTransport.
 
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use quinn::{Connection, ConnectionError};
@@ -10,6 +10,7 @@ use web_transport_quinn as web;
 use whipcord_protocol::CloseReason;
 use whipcord_protocol::web::encode_close;
 use whipcord_scripting_boundary::ConnectionId;
+use whipcord_udp::Channel;
 
 use super::handle::{ConnectionHandle, Outgoing, Transport};
 use super::proof::Introduction;
@@ -37,6 +38,18 @@ impl Quic {
             Self::Native(connection) => _ = connection.send_datagram(bytes),
             Self::WebTransport(session) => _ = session.send_datagram(bytes),
         }
+    }
+
+    /// A browser can't send packets of its own, so it has none.
+    fn direct_channel(&self, id: ConnectionId, inbox: &Inbox) -> Option<Arc<Channel>> {
+        let Self::Native(connection) = self else {
+            return None;
+        };
+        let (sockets, inbox, pings) = (&inbox.sockets, inbox.clone(), Mutex::new(Bucket::default()));
+        Channel::new(sockets, connection, move |channel, datagram| {
+            let answer = inbox.take_datagram(id, datagram, &mut pings.lock().unwrap_or_else(PoisonError::into_inner));
+            answer.inspect(|answer| channel.send(answer));
+        })
     }
 
     async fn read_datagram(&self) -> Option<Bytes> {
@@ -123,12 +136,14 @@ impl Opened {
     /// Serves the connection until it ends.
     pub(super) async fn serve(self, ip: IpAddr, permit: Permit, inbox: &Inbox) {
         let (quic, client) = (self.quic, self.client);
-        let (handle, outbox) = ConnectionHandle::new(Transport::Quic(quic.clone()), client.ticket);
-        let id = inbox
-            .connect(handle, (ip, client.identity), client.first_bytes)
+        let id = inbox.new_id();
+        let direct = quic.direct_channel(id, inbox);
+        let (handle, outbox) = ConnectionHandle::new(Transport::Quic(quic.clone(), direct.clone()), client.ticket);
+        inbox
+            .connect(id, handle, (ip, client.identity), client.first_bytes)
             .await;
         tokio::spawn(write(id, quic.clone(), self.writer, outbox, inbox.clone()));
-        read(id, &quic, self.reader, inbox).await;
+        read(id, &quic, direct, self.reader, inbox).await;
         if quic.connection().close_reason().is_some() {
             // Free the slot before reporting the close, so that a client can reconnect at once.
             drop(permit);
@@ -139,12 +154,14 @@ impl Opened {
 }
 
 /// Reads the stream and the datagrams until the connection ends.
-async fn read(id: ConnectionId, quic: &Quic, mut stream: Reader, inbox: &Inbox) {
+async fn read(id: ConnectionId, quic: &Quic, direct: Option<Arc<Channel>>, mut stream: Reader, inbox: &Inbox) {
     let datagrams = async {
         let mut pings = Bucket::default();
         while let Some(datagram) = quic.read_datagram().await {
-            if let Some(answer) = inbox.take_datagram(id, &datagram, &mut pings) {
-                quic.send_datagram(answer);
+            match (inbox.take_datagram(id, &datagram, &mut pings), &direct) {
+                (Some(answer), Some(direct)) => direct.send(&answer),
+                (Some(answer), None) => quic.send_datagram(answer),
+                (None, _) => {}
             }
         }
     };

@@ -68,8 +68,8 @@ pub(crate) async fn serve(
             _open,
         };
         let (handle, outbox) = ConnectionHandle::new(transport, client.ticket);
-        let id = inbox
-            .connect(handle, (ip, client.identity), client.first_bytes)
+        let id = inbox.new_id();
+ inbox.connect(id, handle, (ip, client.identity), client.first_bytes)
             .await;
         let linger = async {
             _ = closed.await;

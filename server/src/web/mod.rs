@@ -62,7 +62,7 @@ impl Web {
         folder: &ServerFolder,
         settings: &WebSettings,
         identity: &Identity,
-    ) -> Result<(quinn::Endpoint, SocketAddr, Self), ServeError> {
+    ) -> Result<(transport::Port, SocketAddr, Self), ServeError> {
         let wanted = SocketAddr::new(folder.settings.bind, folder.settings.port);
         let https = Https::open(folder, settings)?;
         let browsers = Arc::new(Browsers {
@@ -74,7 +74,7 @@ impl Web {
         let mut attempts = if is_any_port { PORT_ATTEMPTS } else { 1 };
         let (endpoint, udp, (listening, listener)) = loop {
             attempts -= 1;
-            let (endpoint, udp) = transport::bind(wanted, identity, Some(&browsers))?;
+            let (endpoint, udp) = transport::bind(folder, identity, Some(&browsers))?;
             let tcp = SocketAddr::new(udp.ip(), settings.port.unwrap_or(udp.port()));
             match listen(tcp) {
                 Ok(listener) => break (endpoint, udp, listener),
