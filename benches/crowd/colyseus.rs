@@ -14,7 +14,10 @@ pub fn run(crowd: Crowd) -> Result<Measured, String> {
     let node = |script: &str| {
         let mut command = Command::new(&node);
         // The clients' bytes are counted on the sockets of the package `ws`.
-        command.args(["--no-experimental-websocket", script]).current_dir(FOLDER).env("NODE_ENV", "production");
+        command
+            .args(["--no-experimental-websocket", script])
+            .current_dir(FOLDER)
+            .env("NODE_ENV", "production");
         command
     };
     output_of("npm", &["ci", "--omit=dev", "--ignore-scripts"])?;
@@ -53,7 +56,19 @@ fn node_22() -> Result<String, String> {
     }
     let installed = format!("{PREFIX}/bin/node");
     if !std::path::Path::new(&installed).exists() {
-        output_of("micromamba", &["create", "--yes", "--prefix", PREFIX, "--override-channels", "--channel", "conda-forge", "nodejs=22"])?;
+        output_of(
+            "micromamba",
+            &[
+                "create",
+                "--yes",
+                "--prefix",
+                PREFIX,
+                "--override-channels",
+                "--channel",
+                "conda-forge",
+                "nodejs=22",
+            ],
+        )?;
     }
     Ok(installed)
 }

@@ -39,7 +39,13 @@ pub fn run(crowd: Crowd) -> Measured {
 /// Builds the released commit first, unless that has been done.
 pub fn run_released(crowd: Crowd) -> Measured {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    assert!(Command::new(root.join("scripts/build-released")).arg("--release").status().unwrap().success());
+    assert!(
+        Command::new(root.join("scripts/build-released"))
+            .arg("--release")
+            .status()
+            .unwrap()
+            .success()
+    );
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../released/whipcord-release");
     run_bots(&mut serve(Command::new(program), &[WHIPS]), crowd)
 }
@@ -47,14 +53,30 @@ pub fn run_released(crowd: Crowd) -> Measured {
 /// Has `crowd` join while 20 others are playing. It gives the summaries of both.
 pub fn run_joining(crowd: Crowd) -> [Value; 2] {
     let served = serve(whipcord(), &[WHIPS]);
-    let playing = Process::spawn(&mut bots(&served, Crowd { players: 20, seconds: 4, ..crowd }));
+    let playing = Process::spawn(&mut bots(
+        &served,
+        Crowd {
+            players: 20,
+            seconds: 4,
+            ..crowd
+        },
+    ));
     playing.await_stage("measuring", PATIENCE);
-    let joining = Process::spawn(&mut bots(&served, Crowd { seconds: 1, ..crowd }));
+    let joining = Process::spawn(&mut bots(
+        &served,
+        Crowd {
+            seconds: 1,
+            ..crowd
+        },
+    ));
     [joining, playing].map(|bots| serde_json::from_str(&bots.next_line()).unwrap())
 }
 
 pub fn run_with_state(crowd: Crowd) -> Measured {
-    let hoard = ("resources/hoard/server.js", include_str!("resource/hoard.js"));
+    let hoard = (
+        "resources/hoard/server.js",
+        include_str!("resource/hoard.js"),
+    );
     run_bots(&mut serve(whipcord(), &[hoard]), crowd)
 }
 
@@ -65,7 +87,10 @@ pub fn run_among_props(crowd: Crowd, props: u32, centre_x: f64) -> (Measured, f6
         "resources/props/server.js",
         include_str!("resource/props.js"),
     );
-    let mut served = serve(whipcord(), &[WHIPS, spawner, ("resources/props/layout.js", &layout)]);
+    let mut served = serve(
+        whipcord(),
+        &[WHIPS, spawner, ("resources/props/layout.js", &layout)],
+    );
     served.expect("the props are in place");
     let measured = run_bots(&mut served, crowd);
     // The first profile covers the time before the measurement.
@@ -95,11 +120,19 @@ fn bots(served: &Served, crowd: Crowd) -> Command {
         copy
     });
     let mut bots = Command::new(*COPY);
-    bots.args(["bots", &served.address, "--json", "--style", crowd.style, "--watchers", WATCHERS])
-        .args(["--count", &crowd.players.to_string()])
-        .args(["--for", &crowd.seconds.to_string()])
-        .args(["--spread", &crowd.spread_metres.to_string()])
-        .env("WHIPCORD_HOME", served.home.path());
+    bots.args([
+        "bots",
+        &served.address,
+        "--json",
+        "--style",
+        crowd.style,
+        "--watchers",
+        WATCHERS,
+    ])
+    .args(["--count", &crowd.players.to_string()])
+    .args(["--for", &crowd.seconds.to_string()])
+    .args(["--spread", &crowd.spread_metres.to_string()])
+    .env("WHIPCORD_HOME", served.home.path());
     bots
 }
 

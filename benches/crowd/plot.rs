@@ -88,10 +88,7 @@ pub fn draw(comparisons: &[Comparison]) -> String {
             ..
         } in &panel
         {
-            let case = format!(
-                "{} {} players",
-                crowd.players, crowd.style
-            );
+            let case = format!("{} {} players", crowd.players, crowd.style);
             shapes.push(text(MARGIN, y + BAR_PITCH + 3.0, &case));
             for (name, figure, colour) in [
                 ("Whipcord", ours, OUR_COLOUR),

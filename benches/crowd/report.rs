@@ -35,7 +35,13 @@ pub fn describe(server: &str, run: &Measured) {
     let crowd = run.crowd;
     println!(
         "  {server}: {} {} players in a {:.0} m square for {} s; {:.3} cores; {:.1} MiB ({:.1} when empty)",
-        crowd.players, crowd.style, crowd.spread_metres, crowd.seconds, run.cores, run.full_mib, run.empty_mib
+        crowd.players,
+        crowd.style,
+        crowd.spread_metres,
+        crowd.seconds,
+        run.cores,
+        run.full_mib,
+        run.empty_mib
     );
     println!(
         "    a client sees {:.1}: {:.0} updates/s in {:.2} KB/s; shown {:.0} ms late and {:.0} mm off (median), {:.0} mm (p99)",

@@ -19,7 +19,12 @@ pub const ROWS: [(&str, Row); 6] = [
 ];
 
 fn crowd(options: &Options, players: u32, spread_metres: f64, seconds: u32) -> Crowd {
-    Crowd { players: options.scaled(players), spread_metres, seconds: options.seconds.unwrap_or(seconds), style: "steady" }
+    Crowd {
+        players: options.scaled(players),
+        spread_metres,
+        seconds: options.seconds.unwrap_or(seconds),
+        style: "steady",
+    }
 }
 
 fn described(server: &str, run: Measured) -> Measured {
@@ -31,7 +36,13 @@ fn described(server: &str, run: Measured) -> Measured {
 fn beside_colyseus(options: &Options) -> Vec<Comparison> {
     let mut comparisons = Vec::new();
     for style in ["steady", "mouse"] {
-        let ours = described("Whipcord", ours::run(Crowd { style, ..crowd(options, 100, 50.0, 10) }));
+        let ours = described(
+            "Whipcord",
+            ours::run(Crowd {
+                style,
+                ..crowd(options, 100, 50.0, 10)
+            }),
+        );
         let peer = match colyseus::run(ours.crowd) {
             Ok(peer) => described("Colyseus", peer),
             Err(reason) => {
@@ -39,9 +50,17 @@ fn beside_colyseus(options: &Options) -> Vec<Comparison> {
                 return Vec::new();
             }
         };
-        for (what, measure, most) in [("CPU", Measure::Cpu, 0.7), ("bytes", Measure::Bytes, 0.4), ("memory", Measure::Memory, 0.4)] {
+        for (what, measure, most) in [
+            ("CPU", Measure::Cpu, 0.7),
+            ("bytes", Measure::Bytes, 0.4),
+            ("memory", Measure::Memory, 0.4),
+        ] {
             let comparison = Comparison::new(measure, &ours, "Colyseus", &peer);
-            judge(&format!("{what}, as a share of Colyseus's"), comparison.ratio(), AtMost(most));
+            judge(
+                &format!("{what}, as a share of Colyseus's"),
+                comparison.ratio(),
+                AtMost(most),
+            );
             comparisons.push(comparison);
         }
         for figure in ["shownErrorMm/p50", "shownErrorMm/p99", "shownDelayMs/p50"] {
@@ -56,32 +75,65 @@ fn dense(options: &Options) -> Vec<Comparison> {
     let released = described("the released build", ours::run_released(ours.crowd));
     let compare = |(what, measure, most)| {
         let comparison = Comparison::new(measure, &ours, "released", &released);
-        judge(&format!("{what}, as a share of the released build's"), comparison.ratio(), Under(most));
+        judge(
+            &format!("{what}, as a share of the released build's"),
+            comparison.ratio(),
+            Under(most),
+        );
         comparison
     };
-    [("CPU", Measure::Cpu, 0.7), ("memory", Measure::Memory, 0.5)].map(compare).into()
+    [("CPU", Measure::Cpu, 0.7), ("memory", Measure::Memory, 0.5)]
+        .map(compare)
+        .into()
 }
 
 fn wide(options: &Options) -> Vec<Comparison> {
     let ours = described("Whipcord", ours::run(crowd(options, 2000, 1500.0, 60)));
     judge("cores", ours.cores, Under(1.0));
-    judge("shown error of the nearest 20, in mm (p99)", ours.figure("nearestShownErrorMm/p99"), Under(50.0));
+    judge(
+        "shown error of the nearest 20, in mm (p99)",
+        ours.figure("nearestShownErrorMm/p99"),
+        Under(50.0),
+    );
     Vec::new()
 }
 
 fn joining(options: &Options) -> Vec<Comparison> {
     let crowd = crowd(options, 500, 50.0, 1);
     let [joining, playing] = ours::run_joining(crowd);
-    let figure = |summary: &serde_json::Value, path| summary.pointer(path).and_then(|found| found.as_f64()).unwrap_or(f64::NAN);
-    judge("players who got in", figure(&joining, "/connected"), AtLeast(crowd.players.into()));
-    judge("ms until 99 % are in", figure(&joining, "/joinMs/p99"), AtMost(2000.0));
-    println!("  the 20 who were playing show each other {} ms late (p99)", figure(&playing, "/shownDelayMs/p99"));
-    judge("their shown error, in mm (p99)", figure(&playing, "/shownErrorMm/p99"), Under(50.0));
+    let figure = |summary: &serde_json::Value, path| {
+        summary
+            .pointer(path)
+            .and_then(|found| found.as_f64())
+            .unwrap_or(f64::NAN)
+    };
+    judge(
+        "players who got in",
+        figure(&joining, "/connected"),
+        AtLeast(crowd.players.into()),
+    );
+    judge(
+        "ms until 99 % are in",
+        figure(&joining, "/joinMs/p99"),
+        AtMost(2000.0),
+    );
+    println!(
+        "  the 20 who were playing show each other {} ms late (p99)",
+        figure(&playing, "/shownDelayMs/p99")
+    );
+    judge(
+        "their shown error, in mm (p99)",
+        figure(&playing, "/shownErrorMm/p99"),
+        Under(50.0),
+    );
     Vec::new()
 }
 
 fn state(options: &Options) -> Vec<Comparison> {
-    let run = described("Whipcord", ours::run_with_state(crowd(options, 100, 50.0, 3)));
+    let run = described(
+        "Whipcord",
+        ours::run_with_state(crowd(options, 100, 50.0, 3)),
+    );
     println!("  99 % were in after {} ms", run.figure("joinMs/p99"));
     Vec::new()
 }
@@ -90,9 +142,23 @@ fn props(options: &Options) -> Vec<Comparison> {
     let many = options.scaled(100_000);
     let [(without, tick_without), (with, tick_with)] = [0, many].map(|props| {
         let (run, tick_ms) = ours::run_among_props(crowd(options, 100, 50.0, 10), props, 2000.0);
-        (described(&format!("{props} props out of view, {tick_ms} ms a tick"), run), tick_ms)
+        (
+            described(
+                &format!("{props} props out of view, {tick_ms} ms a tick"),
+                run,
+            ),
+            tick_ms,
+        )
     });
-    judge("growth of tick time, in %", (tick_with / tick_without - 1.0) * 100.0, AtMost(10.0));
-    judge("bytes a prop", (with.full_mib - without.full_mib) * f64::from(1 << 20) / f64::from(many), Under(600.0));
+    judge(
+        "growth of tick time, in %",
+        (tick_with / tick_without - 1.0) * 100.0,
+        AtMost(10.0),
+    );
+    judge(
+        "bytes a prop",
+        (with.full_mib - without.full_mib) * f64::from(1 << 20) / f64::from(many),
+        Under(600.0),
+    );
     Vec::new()
 }

@@ -34,7 +34,12 @@ pub fn watching() {
         500.0,
     );
     let each_a_call = "kcds.core.Events.on('playerReady', (player) => setTimeout(() => setInterval(() => player.playAnimation('whip_crack', { loop: false }), 2000), Math.random() * 2000));";
-    report("a script starts every crack", bytes_a_second(each_a_call), "bytes a second", 400.0);
+    report(
+        "a script starts every crack",
+        bytes_a_second(each_a_call),
+        "bytes a second",
+        400.0,
+    );
 }
 
 /// A server with ten resources in each language and no players, with its script process.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use quinn::{Connection, ConnectionError, SendStream};
+use quinn::{Connection, ConnectionError, RecvStream, SendStream};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
 use whipcord_protocol::{CloseCode, CloseReason, Datagram, Version, decode, v1};
@@ -58,24 +58,41 @@ impl Shared {
 
     /// The UDP totals as `[received, sent]`, each a count of datagrams and of payload bytes.
     pub(crate) fn udp(&self, connection: &Connection) -> [(u64, u64); 2] {
-        let (quic, direct) = (connection.stats(), self.direct.get().map(|direct| direct.counts()).unwrap_or_default());
+        let (quic, direct) = (
+            connection.stats(),
+            self.direct
+                .get()
+                .map(|direct| direct.counts())
+                .unwrap_or_default(),
+        );
         [
-            (quic.udp_rx.datagrams + direct.received_packets, quic.udp_rx.bytes + direct.received_bytes),
-            (quic.udp_tx.datagrams + direct.sent_packets, quic.udp_tx.bytes + direct.sent_bytes),
+            (
+                quic.udp_rx.datagrams + direct.received_packets,
+                quic.udp_rx.bytes + direct.received_bytes,
+            ),
+            (
+                quic.udp_tx.datagrams + direct.sent_packets,
+                quic.udp_tx.bytes + direct.sent_bytes,
+            ),
         ]
+    }
+
+    fn receive_datagram(&self, datagram: &[u8]) {
+        // The time is read before the lock, which the game may be holding.
+        let (now, mut session) = (self.now(), self.session());
+        let due = session.wake_at();
+        session.receive_datagram(now, datagram);
+        if session.wake_at() < due {
+            self.wake.notify_one();
+        }
     }
 
     fn open_direct(self: &Arc<Self>, sockets: &Arc<Sockets>, connection: &Connection) {
         let shared = Arc::downgrade(self);
         let receive = move |_: &Channel, datagram: &[u8]| {
-            let Some(shared) = shared.upgrade() else { return };
-            // The time is read before the lock, which the game may be holding.
-            let (now, mut session) = (shared.now(), shared.session());
-            let due = session.wake_at();
-            session.receive_datagram(now, datagram);
-            if session.wake_at() < due {
-                shared.wake.notify_one();
-            }
+            _ = shared
+                .upgrade()
+                .map(|shared| shared.receive_datagram(datagram))
         };
         _ = Channel::new(sockets, connection, receive).map(|channel| self.direct.set(channel));
     }
@@ -103,13 +120,17 @@ pub(crate) async fn run(
     on_status: impl Fn(String),
     on_admitted: impl FnOnce(),
 ) {
-    let Ok((send, mut stream)) = connection.open_bi().await else {
+    let Ok((send, stream)) = connection.open_bi().await else {
         return end(shared, connection);
     };
     let (outbox, unsent) = mpsc::channel(MOST_UNSENT);
     let (mut writer, mut downloads, mut on_admitted) =
         (JoinSet::new(), JoinSet::new(), Some(on_admitted));
     writer.spawn(write(send, unsent));
+    // These have tasks of their own, so that they aren't polled for each movement that is sent.
+    let mut readers = JoinSet::new();
+    readers.spawn(read_datagrams(shared.clone(), connection.clone()));
+    readers.spawn(read_stream(shared.clone(), connection.clone(), stream));
     let (mut waiting_since, mut loading) = (0.0, JoinSet::new());
     loop {
         let wake_at = {
@@ -164,16 +185,6 @@ pub(crate) async fn run(
             shared.started + Duration::from_secs_f64(session.wake_at().max(0.0))
         };
         tokio::select! {
-            biased;
-            Ok(datagram) = connection.read_datagram() => {
-                // The time is read before the lock, which the game may be holding.
-                let now = shared.now();
-                shared.session().receive_datagram(now, &datagram);
-            }
-            chunk = stream.read_chunk(usize::MAX, true) => match chunk {
-                Ok(Some(chunk)) => shared.session().receive_stream(shared.now(), &chunk.bytes),
-                _ => return end(shared, connection),
-            },
             () = shared.wake.notified() => {}
             () = tokio::time::sleep_until(wake_at.into()) => {}
             Some(_) = downloads.join_next() => {}
@@ -182,6 +193,22 @@ pub(crate) async fn run(
     }
     drop((outbox, downloads, loading));
     _ = tokio::time::timeout(LINGER_TIME, writer.join_next()).await;
+}
+
+async fn read_datagrams(shared: Arc<Shared>, connection: Connection) {
+    while let Ok(datagram) = connection.read_datagram().await {
+        shared.receive_datagram(&datagram);
+    }
+}
+
+async fn read_stream(shared: Arc<Shared>, connection: Connection, mut stream: RecvStream) {
+    while let Ok(Some(chunk)) = stream.read_chunk(usize::MAX, true).await {
+        shared.session().receive_stream(shared.now(), &chunk.bytes);
+        shared.wake.notify_one();
+        tokio::task::coop::consume_budget().await;
+    }
+    end(&shared, &connection);
+    shared.wake.notify_one();
 }
 
 async fn write(mut stream: SendStream, mut unsent: mpsc::Receiver<Bytes>) {

@@ -16,7 +16,7 @@ use crate::{ConnectError, ConnectOptions, Session};
 
 /// How many clients share a socket. Sharing keeps a large swarm under the usual limit on open
 /// files, and this few don't overflow the socket's buffer.
-const CLIENTS_A_SOCKET: usize = 16;
+const CLIENTS_A_SOCKET: usize = 64;
 /// The handshake timeout. It is longer than a single client's, since all the handshakes share this
 /// machine.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
@@ -43,7 +43,10 @@ impl Member {
     /// Returns the UDP totals as `[received, sent]`, each a count of datagrams and of payload
     /// bytes.
     pub fn udp(&self) -> [(u64, u64); 2] {
-        self.connection.get().map(|connection| self.shared.udp(connection)).unwrap_or_default()
+        self.connection
+            .get()
+            .map(|connection| self.shared.udp(connection))
+            .unwrap_or_default()
     }
 }
 

@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, ConnectionError, Endpoint, EndpointConfig, TransportConfig, TransportErrorCode};
-use tokio::task::JoinSet;
+use quinn::{
+    Connection, ConnectionError, Endpoint, EndpointConfig, TransportConfig, TransportErrorCode,
+};
 use quinn_proto::RandomConnectionIdGenerator;
+use tokio::task::JoinSet;
 use whipcord_protocol::ALPN;
 use whipcord_udp::Sockets;
 
@@ -127,8 +129,10 @@ async fn reach(
     for address in addresses.take(8) {
         let (config, server) = (config.clone(), server.to_owned());
         attempts.spawn(async move {
-            let endpoint = Port::open(address, false).map_err(|error| unreachable(&server, &error))?;
-            let connecting = endpoint.endpoint
+            let endpoint =
+                Port::open(address, false).map_err(|error| unreachable(&server, &error))?;
+            let connecting = endpoint
+                .endpoint
                 .connect_with(config, address, SERVER_NAME)
                 .map_err(|error| unreachable(&server, &error))?;
             connecting
@@ -178,13 +182,23 @@ pub(crate) struct Port {
 
 impl Port {
     fn open(server: SocketAddr, is_shared: bool) -> std::io::Result<Self> {
-        let any: IpAddr = if server.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
-        let (sockets, mut config) = (Sockets::bind((any, 0).into(), 1)?, EndpointConfig::default());
+        let any: IpAddr = if server.is_ipv4() {
+            Ipv4Addr::UNSPECIFIED.into()
+        } else {
+            Ipv6Addr::UNSPECIFIED.into()
+        };
+        let (sockets, mut config) = (
+            Sockets::bind((any, 0).into(), 1)?,
+            EndpointConfig::default(),
+        );
         // A port with one connection needs no connection id, which saves 8 bytes of each packet to it.
         if !is_shared {
             config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(0)));
         }
-        Ok(Self { endpoint: sockets.endpoint(config, None)?, sockets })
+        Ok(Self {
+            endpoint: sockets.endpoint(config, None)?,
+            sockets,
+        })
     }
 }
 

@@ -54,13 +54,13 @@ pub use footing::{Footing, Ground, Locomotion, TURN_SECONDS};
 pub use gait::{RUN_SPEED, Stance, WALK_SPEED, cadence};
 pub use gait_spec::{GaitSpec, MAX_CLIP_JOINTS, MAX_CLIP_KEYS, MAX_CLIP_SECONDS};
 pub use glide::{Glide, Leg};
-pub use restart::restarted;
 pub use held::{Collide, Grip, HANDLE_LENGTH, Hand, PhysicalProp, Physics, PropKind, PropSetting};
 pub use lash::{Holding, LashSource};
 pub use library::{Asset, Definition, DefinitionId, Library, MAX_BLEND_MEMBERS, Mix, Playable};
 pub use pace::{Pace, goes_backward};
 pub use playing::{Moment, Playhead, Playing};
 pub use poser::{Actor, Body, Poser, PropPlace, Stage};
+pub use restart::restarted;
 pub use skeleton::{
     CapsuleSpec, Joint, JointMask, JointSpec, Limb, MAX_CAPSULES, MAX_JOINTS, Skeleton,
     SkeletonError, SkeletonSpec, is_plain_name,

@@ -10,11 +10,13 @@ pub(crate) struct Bits {
 impl Bits {
     /// Appends the low `width` bits, at most 63. A negative number keeps its sign for
     /// [`BitReader::signed`].
+    #[inline]
     pub(crate) fn push(&mut self, value: i64, width: u32) {
         self.value |= u128::from(value as u64 & ((1 << width) - 1)) << self.width;
         self.width += width;
     }
 
+    #[inline]
     pub(crate) fn append(&mut self, bits: Self) {
         self.value |= bits.value << self.width;
         self.width += bits.width;
@@ -22,6 +24,7 @@ impl Bits {
 
     /// Appends a number of 0 or more as an Exp-Golomb code, in which a small one takes few bits. Those below 2 to the power of
     /// `order` take `order + 1`.
+    #[inline]
     pub(crate) fn small(&mut self, value: i64, order: u32) {
         let biased = value + (1 << order);
         let width = biased.ilog2();
@@ -30,11 +33,19 @@ impl Bits {
     }
 
     /// The same as [`small`](Self::small), for a number of either sign.
+    #[inline]
     pub(crate) fn small_signed(&mut self, value: i64, order: u32) {
         self.small(value << 1 ^ value >> 63, order);
     }
 
+    /// Its value and its width, which must be at most 32.
+    pub(crate) fn word(self) -> (u32, u32) {
+        debug_assert!(self.width <= 32);
+        (self.value as u32, self.width)
+    }
+
     /// Appends a one-bit flag, and returns it so that the caller can branch on it.
+    #[inline]
     pub(crate) fn flag(&mut self, flag: bool) -> bool {
         self.push(flag.into(), 1);
         flag
@@ -44,40 +55,55 @@ impl Bits {
 #[derive(Debug, Default)]
 pub(crate) struct BitWriter {
     bytes: Vec<u8>,
-    /// The bits that don't fill a byte yet.
-    pending: Bits,
+    /// Fewer than 32 bits that are not among the bytes yet, and how many they are.
+    pending: u64,
+    pending_width: u32,
 }
 
 impl BitWriter {
     pub(crate) fn with_capacity(bytes: usize) -> Self {
         Self {
-            bytes: Vec::with_capacity(bytes + 16),
-            pending: Bits::default(),
+            bytes: Vec::with_capacity(bytes),
+            ..Self::default()
         }
     }
 
+    #[inline]
     pub(crate) fn width(&self) -> usize {
-        self.bytes.len() * 8 + self.pending.width as usize
+        self.bytes.len() * 8 + self.pending_width as usize
     }
 
-    pub(crate) fn write(&mut self, bits: Bits) {
-        let (value, width) = (
-            self.pending.value | bits.value << self.pending.width,
-            self.pending.width + bits.width,
-        );
-        // Copying all sixteen bytes and truncating is faster than a copy of variable length.
-        let length = self.bytes.len() + width as usize / 8;
-        self.bytes.extend_from_slice(&value.to_le_bytes());
-        self.bytes.truncate(length);
-        self.pending = Bits {
-            value: value >> (width / 8 * 8),
-            width: width % 8,
-        };
+    #[inline]
+    pub(crate) fn write(
+        &mut self,
+        Bits {
+            mut value,
+            mut width,
+        }: Bits,
+    ) {
+        while width > 32 {
+            self.write_word(value as u32, 32);
+            (value, width) = (value >> 32, width - 32);
+        }
+        self.write_word(value as u32, width);
+    }
+
+    /// No bit of `value` may be set beyond `width`, which is at most 32.
+    #[inline]
+    pub(crate) fn write_word(&mut self, value: u32, width: u32) {
+        self.pending |= u64::from(value) << self.pending_width;
+        self.pending_width += width;
+        if self.pending_width >= 32 {
+            self.bytes
+                .extend_from_slice(&(self.pending as u32).to_le_bytes());
+            (self.pending, self.pending_width) = (self.pending >> 32, self.pending_width - 32);
+        }
     }
 
     pub(crate) fn finish(mut self) -> Vec<u8> {
-        self.bytes
-            .extend((self.pending.width > 0).then_some(self.pending.value as u8));
+        self.bytes.extend_from_slice(
+            &self.pending.to_le_bytes()[..self.pending_width.div_ceil(8) as usize],
+        );
         self.bytes
     }
 }
@@ -93,6 +119,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// Reads an unsigned number of up to 56 bits.
+    #[inline]
     pub(crate) fn unsigned(&mut self, width: u32) -> Option<i64> {
         let (start, end) = (self.position / 8, self.position + width as usize);
         let needed = self.bytes.get(start..end.div_ceil(8))?;
@@ -106,11 +133,13 @@ impl<'a> BitReader<'a> {
         Some((word >> offset & ((1 << width) - 1)) as i64)
     }
 
+    #[inline]
     pub(crate) fn signed(&mut self, width: u32) -> Option<i64> {
         Some(self.unsigned(width)? << (64 - width) >> (64 - width))
     }
 
     /// Reads what [`Bits::small`] wrote, if that was below 2 to the power of 24.
+    #[inline]
     pub(crate) fn small(&mut self, order: u32) -> Option<i64> {
         let left = (self.bytes.len() * 8 - self.position).min(24) as u32;
         let zeros = self.unsigned(left)?.trailing_zeros();
@@ -119,10 +148,12 @@ impl<'a> BitReader<'a> {
         Some((1 << width) + self.unsigned(width)? - (1 << order))
     }
 
+    #[inline]
     pub(crate) fn small_signed(&mut self, order: u32) -> Option<i64> {
         self.small(order).map(|value| value >> 1 ^ -(value & 1))
     }
 
+    #[inline]
     pub(crate) fn flag(&mut self) -> Option<bool> {
         Some(self.unsigned(1)? == 1)
     }

@@ -46,9 +46,10 @@ impl ToClient {
             Self::Welcome(welcome) => {
                 require((1..=1000).contains(&welcome.send_rate), "the send rate")
             }
-            Self::Restart(_, time) | Self::Time(time) | Self::SolidsComing(time) | Self::SolidsSent(time) => {
-                require(ranges::SERVER_TIME.contains(*time), "a time")
-            }
+            Self::Restart(_, time)
+            | Self::Time(time)
+            | Self::SolidsComing(time)
+            | Self::SolidsSent(time) => require(ranges::SERVER_TIME.contains(*time), "a time"),
             Self::Wind(wind) => require(ranges::WIND_SPEED.contains(wind.length()), "the wind"),
             Self::Define(_, definition) => require(is_valid_definition(definition), "an animation"),
             Self::Asset(_, asset) => require(

@@ -156,7 +156,9 @@ impl<T> HandleMap<T> {
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut T)> {
-        self.live.iter_mut().map(|(&id, (_, item))| (id, &mut **item))
+        self.live
+            .iter_mut()
+            .map(|(&id, (_, item))| (id, &mut **item))
     }
 
     pub(crate) fn ids_where(&self, keep: impl Fn(&T) -> bool) -> Vec<Id> {

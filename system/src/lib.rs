@@ -19,3 +19,16 @@ pub fn detach_from_terminal(command: &mut std::process::Command) -> &mut std::pr
     native::detach_from_terminal(command);
     command
 }
+
+/// Gives free memory back to the system, where the allocator doesn't by itself. It can take milliseconds.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(
+        unsafe_code,
+        reason = "glibc keeps free pages in the middle of its heaps until it is asked"
+    )]
+    // SAFETY: it takes no pointer, and any thread may call it.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

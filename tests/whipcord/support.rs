@@ -260,7 +260,11 @@ impl Served {
 
     /// The proportional set size of the server and its script process, on Linux.
     pub fn proportional_bytes(&self) -> u64 {
-        [self.pid()].into_iter().chain(self.script_pid()).map(proportional_bytes).sum()
+        [self.pid()]
+            .into_iter()
+            .chain(self.script_pid())
+            .map(proportional_bytes)
+            .sum()
     }
 
     /// The resident memory of the server and its script process, on Linux.

@@ -62,7 +62,7 @@ impl std::fmt::Debug for Channel {
 }
 
 impl Channel {
-    /// Makes the channel of a connection on these sockets. `receive` gets its datagrams on the task that reads them, so it must be
+    /// Makes the channel of a connection on these sockets. `receive` gets its datagrams on the thread that reads them, so it must be
     /// quick. It is `None` in the rare case that another channel has the same id.
     pub fn new(
         sockets: &Arc<Sockets>,
@@ -70,27 +70,42 @@ impl Channel {
         receive: impl Fn(&Channel, &[u8]) + Send + Sync + 'static,
     ) -> Option<Arc<Self>> {
         let (mut secret, is_server) = ([0; SECRET_BYTES], connection.side().is_server());
-        connection.export_keying_material(&mut secret, LABEL, b"").ok()?;
+        connection
+            .export_keying_material(&mut secret, LABEL, b"")
+            .ok()?;
         let channel = Arc::new(Self {
             sockets: sockets.clone(),
             connection: connection.clone(),
             is_server,
             keys: Keys::new(&secret, is_server),
             receive: Box::new(receive),
-            state: Mutex::new(State { path: (!is_server).then(|| (connection.remote_address(), None)), ..State::default() }),
+            state: Mutex::new(State {
+                path: (!is_server).then(|| (connection.remote_address(), None)),
+                ..State::default()
+            }),
         });
-        sockets.register(channel.keys.id, &channel).then_some(channel)
+        sockets
+            .register(channel.keys.id, &channel)
+            .then_some(channel)
     }
 
     /// Sends a datagram directly if that gets through, and otherwise over QUIC. One that can't be sent is lost.
     pub fn send(&self, datagram: &[u8]) {
         let (now, mut state) = (Instant::now(), self.state());
-        let silence = if self.is_server { SERVER_SILENCE } else { CLIENT_SILENCE };
+        let silence = if self.is_server {
+            SERVER_SILENCE
+        } else {
+            CLIENT_SILENCE
+        };
         let is_open = state.heard_at.is_some_and(|at| now - at < silence);
         match state.path {
             Some(path) if is_open => return self.transmit(state, Kind::Data, datagram, path),
-            Some(path) if !self.is_server && state.probed.is_none_or(|(at, wait)| now - at >= wait) => {
-                let wait = state.probed.map_or(PROBE_WAITS[0], |(_, wait)| (2 * wait).min(PROBE_WAITS[1]));
+            Some(path)
+                if !self.is_server && state.probed.is_none_or(|(at, wait)| now - at >= wait) =>
+            {
+                let wait = state
+                    .probed
+                    .map_or(PROBE_WAITS[0], |(_, wait)| (2 * wait).min(PROBE_WAITS[1]));
                 state.probed = Some((now, wait));
                 self.transmit(state, Kind::Probe, &Token::default(), path);
             }
@@ -148,7 +163,10 @@ impl Channel {
     /// Nothing but a challenge goes to an address until the client has answered from it, so a client can't aim a server's traffic
     /// at someone else.
     fn hear_client(&self, mut state: MutexGuard<State>, kind: Kind, payload: &[u8], path: Path) {
-        let token = state.challenge.filter(|(to, _)| *to == path.0).map(|(_, token)| token);
+        let token = state
+            .challenge
+            .filter(|(to, _)| *to == path.0)
+            .map(|(_, token)| token);
         let is_known = state.path.is_some_and(|known| known.0 == path.0);
         match kind {
             Kind::Answer if token.is_some_and(|token| token == payload) => {

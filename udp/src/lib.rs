@@ -7,6 +7,7 @@
 
 mod channel;
 mod packet;
+mod shard;
 mod sockets;
 
 pub use channel::{Channel, Counts};

@@ -25,7 +25,9 @@ pub(crate) enum Kind {
 /// The id of the channel that a packet is for, or `None` if it is QUIC's.
 pub(crate) fn channel_of(packet: &[u8]) -> Option<u32> {
     match packet {
-        [first, a, b, c, d, ..] if first & QUIC_BIT == 0 => Some(u32::from_le_bytes([*a, *b, *c, *d])),
+        [first, a, b, c, d, ..] if first & QUIC_BIT == 0 => {
+            Some(u32::from_le_bytes([*a, *b, *c, *d]))
+        }
         _ => None,
     }
 }
@@ -46,21 +48,33 @@ impl Keys {
     pub(crate) fn new(secret: &[u8; SECRET_BYTES], is_server: bool) -> Self {
         let key = |is_servers: bool| {
             let bytes = &secret[4 + usize::from(is_servers) * KEY_BYTES..][..KEY_BYTES];
-            LessSafeKey::new(UnboundKey::new(&CHACHA20_POLY1305, bytes).expect("the key has the right length"))
+            LessSafeKey::new(
+                UnboundKey::new(&CHACHA20_POLY1305, bytes).expect("the key has the right length"),
+            )
         };
-        Self { id: u32::from_le_bytes(std::array::from_fn(|index| secret[index])), sealing: key(is_server), opening: key(!is_server) }
+        Self {
+            id: u32::from_le_bytes(std::array::from_fn(|index| secret[index])),
+            sealing: key(is_server),
+            opening: key(!is_server),
+        }
     }
 
     /// No number may be used twice.
     pub(crate) fn seal(&self, kind: Kind, number: u32, payload: &[u8]) -> Vec<u8> {
-        let mut packet = Vec::with_capacity(HEADER_BYTES + payload.len() + CHACHA20_POLY1305.tag_len());
+        let mut packet =
+            Vec::with_capacity(HEADER_BYTES + payload.len() + CHACHA20_POLY1305.tag_len());
         packet.push(kind as u8);
         packet.extend(self.id.to_le_bytes());
         packet.extend(number.to_le_bytes());
         packet.extend_from_slice(payload);
         let (header, body) = packet.split_at_mut(HEADER_BYTES);
-        let tag = self.sealing.seal_in_place_separate_tag(nonce(number), Aad::from(header), body);
-        packet.extend_from_slice(tag.expect("a datagram is far below the cipher's limit").as_ref());
+        let tag = self
+            .sealing
+            .seal_in_place_separate_tag(nonce(number), Aad::from(header), body);
+        packet.extend_from_slice(
+            tag.expect("a datagram is far below the cipher's limit")
+                .as_ref(),
+        );
         packet
     }
 
@@ -68,8 +82,12 @@ impl Keys {
     pub(crate) fn open<'a>(&self, packet: &'a mut [u8]) -> Option<(Kind, u32, &'a [u8])> {
         let (header, body) = packet.split_first_chunk_mut::<HEADER_BYTES>()?;
         let number = u32::from_le_bytes(*header.last_chunk()?);
-        let payload = self.opening.open_in_place(nonce(number), Aad::from(*header), body).ok()?;
-        let kind = [Kind::Data, Kind::Probe, Kind::Challenge, Kind::Answer].get(usize::from(header[0]))?;
+        let payload = self
+            .opening
+            .open_in_place(nonce(number), Aad::from(*header), body)
+            .ok()?;
+        let kind =
+            [Kind::Data, Kind::Probe, Kind::Challenge, Kind::Answer].get(usize::from(header[0]))?;
         Some((*kind, number, payload))
     }
 }
@@ -105,8 +123,14 @@ mod tests {
         let secret = std::array::from_fn(|index| index as u8);
         let (client, server) = (Keys::new(&secret, false), Keys::new(&secret, true));
         let packet = client.seal(Kind::Answer, 7, b"walking");
-        assert_eq!((packet.len(), &packet[..9]), (9 + 7 + 16, &[3, 0, 1, 2, 3, 7, 0, 0, 0][..]));
-        assert_eq!(server.open(&mut packet.clone()), Some((Kind::Answer, 7, &b"walking"[..])));
+        assert_eq!(
+            (packet.len(), &packet[..9]),
+            (9 + 7 + 16, &[3, 0, 1, 2, 3, 7, 0, 0, 0][..])
+        );
+        assert_eq!(
+            server.open(&mut packet.clone()),
+            Some((Kind::Answer, 7, &b"walking"[..]))
+        );
         assert_eq!(client.open(&mut packet.clone()), None);
         for bit in 0..packet.len() * 8 {
             let mut changed = packet.clone();
@@ -120,6 +144,11 @@ mod tests {
     fn a_number_is_admitted_once_and_up_to_63_late() {
         let mut window = ReplayWindow::default();
         let numbers = [0, 0, 100, 37, 36, 37, 99, 100, u32::MAX, 101];
-        assert_eq!(numbers.map(|number| window.admit(number)), [true, false, true, true, false, false, true, false, true, false]);
+        assert_eq!(
+            numbers.map(|number| window.admit(number)),
+            [
+                true, false, true, true, false, false, true, false, true, false
+            ]
+        );
     }
 }

@@ -19,6 +19,8 @@ pub(crate) const EXTRAPOLATE_SECONDS: f64 = 0.25;
 pub(crate) const DELAY_SLEW: f64 = 0.1;
 /// How fast a late arrival is forgotten, in seconds of delay each second.
 pub(crate) const LAG_DECAY: f64 = 0.02;
+/// An arrival that was later than the others by more than this was a stall, which is forgotten within seconds.
+const USUAL_SPREAD: f64 = 0.25;
 
 /// Continues a movement at the same velocity for this many seconds.
 pub(crate) fn extrapolate(from: &Movement, seconds: f64, pace: Pace) -> Movement {
@@ -88,7 +90,11 @@ impl Interpolator {
 
     /// Whether a datagram only says again that the entity has stopped, or did so before.
     pub(crate) fn is_repeated_stop(&self, movement: &Movement) -> bool {
-        let leeway = if self.newest.velocity == DVec3::ZERO { 0.0 } else { ROUNDING_SECONDS };
+        let leeway = if self.newest.velocity == DVec3::ZERO {
+            0.0
+        } else {
+            ROUNDING_SECONDS
+        };
         movement.velocity == DVec3::ZERO && movement.time <= self.newest.time - leeway
     }
 
@@ -96,12 +102,16 @@ impl Interpolator {
     /// shows nothing keeps only the newest.
     pub(crate) fn push(&mut self, mut movement: Movement, now: f64, is_shown: bool) {
         let newest = *self.newest();
-        if movement.velocity == DVec3::ZERO && (movement.time - newest.time).abs() < ROUNDING_SECONDS {
+        if movement.velocity == DVec3::ZERO
+            && (movement.time - newest.time).abs() < ROUNDING_SECONDS
+        {
             movement.time = movement.time.max(newest.time + 1e-6);
             // The exact place of a stop may come much later than its datagram, which says nothing of the link.
             if newest.velocity == DVec3::ZERO {
-                self.samples.extend((!self.samples.is_empty()).then_some(movement));
-                self.samples.drain(..self.samples.len().saturating_sub(MOST_SAMPLES));
+                self.samples
+                    .extend((!self.samples.is_empty()).then_some(movement));
+                self.samples
+                    .drain(..self.samples.len().saturating_sub(MOST_SAMPLES));
                 self.newest = movement;
                 return;
             }
@@ -116,8 +126,8 @@ impl Interpolator {
             } else {
                 newest.time
             };
-        self.lag =
-            (self.lag - LAG_DECAY * (now - self.heard_at).min(1.0)).max(staleness.min(MOST_LAG));
+        let decay = LAG_DECAY + (self.lag - staleness - USUAL_SPREAD).max(0.0);
+        self.lag = (self.lag - decay * (now - self.heard_at).min(1.0)).max(staleness.min(MOST_LAG));
         self.heard_at = now;
         if !is_shown {
             (self.newest, self.delay) = (

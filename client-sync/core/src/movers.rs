@@ -96,7 +96,8 @@ impl Movers {
     }
 
     pub(crate) fn delay(&self, id: Id, now: f64) -> Option<f64> {
-        self.track(id, self.get(id)?).map(|track| track.interpolator.delay_at(now))
+        self.track(id, self.get(id)?)
+            .map(|track| track.interpolator.delay_at(now))
     }
 
     /// Where to show a mover at the server time `now`.
@@ -188,7 +189,8 @@ impl Movers {
     /// Takes a datagram of version 1.
     pub(crate) fn receive_crowd(&mut self, sent: f64, packed: &[u8], bytes: usize, now: f64) {
         let moves = self.crowd_reader.read(sent, packed).into_iter();
-        self.arrived.extend(moves.map(|(tag, movement)| (tag, movement, None)));
+        self.arrived
+            .extend(moves.map(|(tag, movement)| (tag, movement, None)));
         self.apply_arrived(bytes, now);
     }
 
@@ -196,7 +198,9 @@ impl Movers {
         if self.is_ignored {
             return self.reader.skip(datagram, now);
         }
-        self.reader.read(datagram, now, |tag, movement| self.arrived.push((tag, movement, None)));
+        self.reader.read(datagram, now, |tag, movement| {
+            self.arrived.push((tag, movement, None))
+        });
         self.apply_arrived(datagram.len(), now);
     }
 
@@ -206,7 +210,9 @@ impl Movers {
         // The tracks are read in a loop of their own, so that the cache misses overlap.
         for (tag, movement, gap) in &mut self.arrived {
             let track = self.tracks.get(slot(*tag)).and_then(Option::as_ref);
-            let track = track.filter(|track| track.tag == *tag && !track.interpolator.is_repeated_stop(movement));
+            let track = track.filter(|track| {
+                track.tag == *tag && !track.interpolator.is_repeated_stop(movement)
+            });
             *gap = track.map(|track| track.interpolator.gap(now));
         }
         for (tag, mut movement, gap) in self.arrived.drain(..) {
@@ -214,7 +220,8 @@ impl Movers {
                 self.stats.count(now - movement.time, gap);
                 track.updates += 1;
                 if self.is_shown {
-                    movement.stride = steadied_stride(track.interpolator.newest(), &movement, track.pace);
+                    movement.stride =
+                        steadied_stride(track.interpolator.newest(), &movement, track.pace);
                 }
                 track.interpolator.push(movement, now, self.is_shown);
             }

@@ -235,6 +235,20 @@ impl Replica {
         self.file_secret
     }
 
+    /// Whether a message is about another mover, and this client follows none.
+    pub(crate) fn ignores(&self, message: &ToClient) -> bool {
+        self.movers.is_ignored
+            && match message {
+                ToClient::Entity(id, entity) => {
+                    *id != self.welcome.id && entity.place.streamed().is_some()
+                }
+                ToClient::Update(id, _) | ToClient::Restart(id, _) => {
+                    !self.entities.contains_key(id)
+                }
+                _ => false,
+            }
+    }
+
     /// Applies a checked message about the world, at the server time `now`.
     pub(crate) fn apply(&mut self, message: ToClient, now: f64) -> Result<(), WireError> {
         match message {
@@ -289,9 +303,17 @@ impl Replica {
             ToClient::Entity(id, entity) => self.replace(id, Some(*entity), now)?,
             ToClient::Update(id, part) => self.update(id, part, now)?,
             ToClient::Restart(id, time) => {
-                let actions = self.entity(id).and_then(|entity| whipcord_motion::restarted(&entity.animation().actions, time));
-                let part = actions.map(Part::Actions).filter(|part| part.is_valid(self.skeleton.joints().len()));
-                self.update(id, part.ok_or_else(|| WireError::Malformed("a restart of no animation".into()))?, now)?
+                let actions = self.entity(id).and_then(|entity| {
+                    whipcord_motion::restarted(&entity.animation().actions, time)
+                });
+                let part = actions
+                    .map(Part::Actions)
+                    .filter(|part| part.is_valid(self.skeleton.joints().len()));
+                self.update(
+                    id,
+                    part.ok_or_else(|| WireError::Malformed("a restart of no animation".into()))?,
+                    now,
+                )?
             }
             ToClient::Remove(id) => self.replace(id, None, now)?,
             _ => return Err(WireError::Malformed("a message out of turn".into())),

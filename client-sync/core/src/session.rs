@@ -114,7 +114,7 @@ impl Session {
     }
 
     /// Chooses what a client without a scene does with other players' movement, once it has been admitted. With `true`, it keeps
-    /// enough for [`Replica::shown_movement`]. With `false`, it doesn't even read it, which makes a load test's clients cheap.
+    /// enough for [`Replica::shown_movement`]. With `false`, it drops both that and the players themselves, which makes a load test's clients cheap.
     pub fn follow_movement(&mut self, follows: bool) {
         if let Some(replica) = &mut self.replica {
             (replica.movers.is_shown, replica.movers.is_ignored) = (follows, !follows);
@@ -201,15 +201,19 @@ impl Session {
             let (time, round_trip) = (self.clock.server_time(now), 2.0 * self.clock.one_way());
             replica.movers.receive(bytes, time);
             let report = replica.movers.reader.report(time, round_trip);
-            self.outgoing.extend(report.map(|report| Outgoing::Datagram(report.datagram().into())));
+            self.outgoing
+                .extend(report.map(|report| Outgoing::Datagram(report.datagram().into())));
             return self.report_view_delays(now);
         }
         match (decode(bytes), &mut self.replica) {
             (Ok(Datagram::Pong(number, time)), _) => self.clock.pong(now, number, time),
             (Ok(Datagram::Crowd(sent, packed)), Some(replica)) => {
-                replica
-                    .movers
-                    .receive_crowd(sent, &packed, bytes.len(), self.clock.server_time(now));
+                replica.movers.receive_crowd(
+                    sent,
+                    &packed,
+                    bytes.len(),
+                    self.clock.server_time(now),
+                );
             }
             _ => {}
         }
@@ -231,6 +235,13 @@ impl Session {
     }
 
     fn handle(&mut self, now: f64, message: ToClient) -> Result<(), WireError> {
+        if self
+            .replica
+            .as_ref()
+            .is_some_and(|replica| replica.ignores(&message))
+        {
+            return Ok(());
+        }
         message.check(
             self.replica
                 .as_ref()
@@ -527,7 +538,8 @@ impl Session {
                     .pack();
                     let mut bytes = encode(&Datagram::Move(movement.time, packed));
                     bytes.extend_from_slice(self.own.route().as_bytes());
-                    let (bytes, is_still) = (Bytes::from(bytes), movement.velocity == glam::DVec3::ZERO);
+                    let (bytes, is_still) =
+                        (Bytes::from(bytes), movement.velocity == glam::DVec3::ZERO);
                     self.stop = is_still.then(|| (bytes.clone(), STOP_REPEATS));
                     self.outgoing.push(Outgoing::Datagram(bytes));
                 }

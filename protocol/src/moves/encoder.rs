@@ -5,7 +5,7 @@ use whipcord_entities::Movement;
 use whipcord_motion::Pace;
 
 use super::key::{Key, tick_of};
-use super::{MOST_AGE, NUMBER_BITS, STRIDE_BITS, TURN_BITS, order};
+use super::{CLEAN_NUMBER_BITS, MOST_AGE, NUMBER_BITS, STRIDE_BITS, TURN_BITS, order};
 use crate::TAG_TURN_BITS;
 use crate::bits::Bits;
 
@@ -26,12 +26,15 @@ pub struct MoveEncoder {
 }
 
 /// One movement, in each of its three forms.
+// Most viewers read only the first fields, so those are kept together.
+#[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct KeyedMove {
     pub(super) slot: u32,
     pub(super) number: u16,
     pub(super) is_still: bool,
-    pub(super) same: Bits,
+    /// For a lossy link and for a clean one, each as a value and its width.
+    pub(super) same: [(u32, u32); 2],
     /// The next two forms are each in two parts, because they may be too wide for one.
     pub(super) step: Option<[Bits; 2]>,
     pub(super) full: [Bits; 2],
@@ -46,7 +49,8 @@ fn triple(bits: &mut Bits, values: IVec3, orders: [u32; 3]) {
 
 fn is_predicted(last: &Key, new: &Key, movement: &Movement, pace: Pace) -> bool {
     let (expected, truth) = (last.at(new.tick, pace), new.at(new.tick, pace));
-    let ahead = expected.velocity * (movement.time - expected.time).clamp(0.0, super::key::TICK_SECONDS);
+    let ahead =
+        expected.velocity * (movement.time - expected.time).clamp(0.0, super::key::TICK_SECONDS);
     let steps = expected.stride - truth.stride;
     (last.turn, last.is_still()) == (new.turn, new.is_still())
         && (last.velocity - new.velocity).abs().max_element() <= MOST_SPEED_ERROR
@@ -54,13 +58,26 @@ fn is_predicted(last: &Key, new: &Key, movement: &Movement, pace: Pace) -> bool 
         && (steps - steps.round()).abs() <= MOST_STRIDE_ERROR
 }
 
-fn step(last: &Key, new: &Key) -> Option<Bits> {
-    let (acceleration, drift) = (new.velocity - last.velocity, new.position - last.position_at(new));
+/// It may change the new key's stride to the predicted one.
+fn step(last: &Key, new: &mut Key, pace: Pace) -> Option<Bits> {
+    let (acceleration, drift) = (
+        new.velocity - last.velocity,
+        new.position - last.position_at(new),
+    );
     (acceleration.abs().max(drift.abs()).max_element() <= MOST_STEP).then(|| {
         let mut bits = Bits::default();
-        bits.small_signed((new.turn.wrapping_sub(last.turn) as i8).into(), order::TURNING);
+        bits.small_signed(
+            (new.turn.wrapping_sub(last.turn) as i8).into(),
+            order::TURNING,
+        );
         triple(&mut bits, acceleration, order::ACCELERATION);
         triple(&mut bits, drift, order::DRIFT);
+        let predicted = last.stride_at(new.tick, pace);
+        if bits.flag(predicted.wrapping_sub(new.stride).wrapping_add(1) % (1 << STRIDE_BITS) > 2) {
+            bits.push(new.stride.into(), STRIDE_BITS);
+        } else {
+            new.stride = predicted;
+        }
         bits
     })
 }
@@ -69,15 +86,22 @@ impl MoveEncoder {
     /// Packs a movement for the datagrams that are sent at `sent`.
     pub fn pack(&mut self, tag: u32, movement: &Movement, sent: f64, pace: Pace) -> KeyedMove {
         let now = tick_of(sent);
-        let new = Key::of(movement, tick_of(movement.time).clamp(now - MOST_AGE, now), pace);
-        let usable = |(last_tag, last): &(u32, Key)| *last_tag == tag && (now - MOST_AGE..=new.tick).contains(&last.tick);
+        let mut new = Key::of(
+            movement,
+            tick_of(movement.time).clamp(now - MOST_AGE, now),
+            pace,
+        );
+        let usable = |(last_tag, last): &(u32, Key)| {
+            *last_tag == tag && (now - MOST_AGE..=new.tick).contains(&last.tick)
+        };
         let key = match self.last.filter(usable) {
             Some((_, last)) if is_predicted(&last, &new, movement, pace) => last,
             last => {
+                let step = last.and_then(|(_, last)| step(&last, &mut new, pace));
                 *self = Self {
                     last: Some((tag, new)),
                     number: self.number.wrapping_add(1),
-                    step: last.and_then(|(_, last)| step(&last, &new)),
+                    step,
                 };
                 new
             }
@@ -86,23 +110,27 @@ impl MoveEncoder {
         // The news is that the key still held this long ago. Its age is in pairs of ticks, rounded up.
         let mut news = Bits::default();
         news.small((now - new.tick + 1) / 2, order::NEWS_AGE);
-        let begin = |form: &[bool]| {
+        let begin = |form: &[bool], number_width: u32| {
             let mut bits = Bits::default();
             form.iter().for_each(|flag| _ = bits.flag(*flag));
-            bits.push(self.number.into(), NUMBER_BITS);
+            bits.push(self.number.into(), number_width);
             bits
         };
-        let mut same = begin(&[false]);
-        same.append(news);
-        let [step_head, mut full_head] = [false, true].map(|is_full| {
-            let mut bits = begin(&[true, is_full]);
-            bits.small(now - key.tick, order::KEY_AGE);
-            if bits.flag(new.tick > key.tick) {
-                bits.append(news);
-            }
-            bits.push(key.stride.into(), STRIDE_BITS);
-            bits
+        let same = [NUMBER_BITS, CLEAN_NUMBER_BITS].map(|width| {
+            let mut bits = begin(&[false], width);
+            bits.append(news);
+            bits.word()
         });
+        let [step_head, mut full_head] =
+            [(false, CLEAN_NUMBER_BITS), (true, NUMBER_BITS)].map(|(is_full, width)| {
+                let mut bits = begin(&[true, is_full], width);
+                bits.small(now - key.tick, order::KEY_AGE);
+                if bits.flag(new.tick > key.tick) {
+                    bits.append(news);
+                }
+                bits
+            });
+        full_head.push(key.stride.into(), STRIDE_BITS);
         full_head.push(tag.into(), TAG_TURN_BITS);
         full_head.push(key.turn.into(), TURN_BITS);
         let mut velocity = Bits::default();

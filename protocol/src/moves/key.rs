@@ -24,7 +24,9 @@ pub(super) fn tick_of(seconds: f64) -> i64 {
 }
 
 pub(super) fn units_of(position: DVec3) -> I64Vec3 {
-    (position.clamp(DVec3::splat(COORDINATE.min), DVec3::splat(COORDINATE.max)) * UNITS_A_METRE).round().as_i64vec3()
+    (position.clamp(DVec3::splat(COORDINATE.min), DVec3::splat(COORDINATE.max)) * UNITS_A_METRE)
+        .round()
+        .as_i64vec3()
 }
 
 /// The cosine and the sine of a heading.
@@ -54,8 +56,11 @@ impl Key {
         let shift = (tick as f64 * TICK_SECONDS - movement.time).clamp(-TICK_SECONDS, 0.0);
         let turn = (movement.heading / 360.0 * TURNS).round() as i64 as u8;
         let back = direction(turn).as_dvec2() * DVec2::new(1.0, -1.0) / ONE as f64;
-        let velocity = back.rotate(movement.velocity.truncate()).extend(movement.velocity.z);
-        let stride = movement.stride + pace.stride_rate(movement.heading, movement.velocity) * shift;
+        let velocity = back
+            .rotate(movement.velocity.truncate())
+            .extend(movement.velocity.z);
+        let stride =
+            movement.stride + pace.stride_rate(movement.heading, movement.velocity) * shift;
         Self {
             tick,
             position: units_of(movement.position + movement.velocity * shift).as_ivec3(),
@@ -76,7 +81,10 @@ impl Key {
 
     /// In cm/s along the world's axes, times [`ONE`].
     fn world_velocity(&self) -> I64Vec3 {
-        let (own, direction) = (self.velocity.as_i64vec3(), direction(self.turn).as_i64vec2());
+        let (own, direction) = (
+            self.velocity.as_i64vec3(),
+            direction(self.turn).as_i64vec2(),
+        );
         direction.rotate(own.truncate()).extend(own.z * ONE)
     }
 
@@ -87,12 +95,17 @@ impl Key {
         self.position + (travel + divisor / 2).div_euclid(divisor).as_ivec3()
     }
 
+    pub(super) fn stride_at(&self, tick: i64, pace: Pace) -> u8 {
+        (self.at(tick, pace).stride * STRIDES).round() as u8 % (1 << STRIDE_BITS)
+    }
+
     /// Continues the movement until a tick.
     pub(super) fn at(&self, tick: i64, pace: Pace) -> Movement {
         let seconds = (tick - self.tick) as f64 * TICK_SECONDS;
         let velocity = self.world_velocity().as_dvec3() * (0.01 / ONE as f64);
         let heading = wrap_degrees(f64::from(self.turn as i8) * (360.0 / TURNS));
-        let stride = f64::from(self.stride) / STRIDES + pace.stride_rate(heading, velocity) * seconds;
+        let stride =
+            f64::from(self.stride) / STRIDES + pace.stride_rate(heading, velocity) * seconds;
         let position = self.position.as_dvec3() / UNITS_A_METRE + velocity * seconds;
         Movement {
             time: tick as f64 * TICK_SECONDS,

@@ -21,7 +21,9 @@ const CLEAN: u8 = 4;
 
 const SEQUENCE_BITS: u32 = 16;
 const TIME_BITS: u32 = 40;
+/// The width of a key's number. On a clean link it need only show up one lost datagram, except in the full form.
 const NUMBER_BITS: u32 = 3;
+const CLEAN_NUMBER_BITS: u32 = 1;
 const TURN_BITS: u32 = 8;
 const STRIDE_BITS: u32 = 5;
 const ORIGIN_BITS: u32 = 26;
@@ -35,7 +37,7 @@ mod order {
     pub(super) const SLOT: u32 = 0;
     pub(super) const KEY_AGE: u32 = 3;
     pub(super) const NEWS_AGE: u32 = 2;
-    pub(super) const TURNING: u32 = 2;
+    pub(super) const TURNING: u32 = 3;
     /// Sideways, forward and upward.
     pub(super) const VELOCITY: [u32; 3] = [2, 9, 0];
     pub(super) const ACCELERATION: [u32; 3] = [2, 0, 0];
@@ -68,6 +70,8 @@ impl Reception {
 
     /// Returns `None` for any other datagram.
     pub fn read(datagram: &[u8]) -> Option<Self> {
-        [Self::Lossy, Self::Clean].into_iter().find(|kind| kind.datagram() == datagram)
+        [Self::Lossy, Self::Clean]
+            .into_iter()
+            .find(|kind| kind.datagram() == datagram)
     }
 }

@@ -6,7 +6,8 @@ use whipcord_motion::Pace;
 
 use super::key::Key;
 use super::{
-    FOR_CLEAN, MOST_AGE, NUMBER_BITS, OFFSET_BITS, ORIGIN_BITS, Reception, SEQUENCE_BITS, STRIDE_BITS, TIME_BITS, TURN_BITS, order,
+    CLEAN_NUMBER_BITS, FOR_CLEAN, MOST_AGE, NUMBER_BITS, OFFSET_BITS, ORIGIN_BITS, Reception,
+    SEQUENCE_BITS, STRIDE_BITS, TIME_BITS, TURN_BITS, order,
 };
 use crate::TAG_TURN_BITS;
 use crate::bits::BitReader;
@@ -43,7 +44,11 @@ pub struct MoveReader {
 }
 
 fn triple(bits: &mut BitReader, orders: [u32; 3]) -> Option<IVec3> {
-    let mut part = |index: usize| i32::try_from(bits.small_signed(orders[index])?).ok().filter(|part| part.unsigned_abs() < 1 << 16);
+    let mut part = |index: usize| {
+        i32::try_from(bits.small_signed(orders[index])?)
+            .ok()
+            .filter(|part| part.unsigned_abs() < 1 << 16)
+    };
     Some(IVec3::new(part(0)?, part(1)?, part(2)?))
 }
 
@@ -63,6 +68,8 @@ struct Datagram<'a> {
     bits: BitReader<'a>,
     sent: i64,
     origin: Option<IVec3>,
+    /// The width of a key's number, except in the full form.
+    number_width: u32,
 }
 
 impl Datagram<'_> {
@@ -71,18 +78,37 @@ impl Datagram<'_> {
     }
 
     /// Reads an entry after its slot. It gives the mover's key, unless that rests on a missing one, and the tick at which it held.
-    fn entry(&mut self, slot: usize, last: Option<Known>) -> Option<(Option<Known>, i64)> {
+    fn entry(
+        &mut self,
+        slot: usize,
+        last: Option<Known>,
+        pace: Pace,
+    ) -> Option<(Option<Known>, i64)> {
         let is_new = self.bits.flag()?;
         let is_full = is_new && self.bits.flag()?;
-        let number = self.bits.unsigned(NUMBER_BITS)? as u8;
+        let width = if is_full {
+            NUMBER_BITS
+        } else {
+            self.number_width
+        };
+        let number = self.bits.unsigned(width)? as u8;
+        let is_numbered = |own: u8| own % (1 << width) == number;
         if !is_new {
-            return Some((last.filter(|last| last.number == number), self.news()?));
+            return Some((last.filter(|last| is_numbered(last.number)), self.news()?));
         }
         let tick = self.sent - self.bits.small(order::KEY_AGE)?;
-        let news = if self.bits.flag()? { self.news()? } else { tick };
+        let news = if self.bits.flag()? {
+            self.news()?
+        } else {
+            tick
+        };
         let bits = &mut self.bits;
-        let mut key = Key { tick, stride: bits.unsigned(STRIDE_BITS)? as u8, ..Key::default() };
+        let mut key = Key {
+            tick,
+            ..Key::default()
+        };
         if is_full {
+            key.stride = bits.unsigned(STRIDE_BITS)? as u8;
             let tag = (slot << TAG_TURN_BITS) as u16 | bits.unsigned(TAG_TURN_BITS)? as u16;
             key.turn = bits.unsigned(TURN_BITS)? as u8;
             key.velocity = triple(bits, order::VELOCITY)?;
@@ -90,12 +116,30 @@ impl Datagram<'_> {
             return Some((Some(Known { key, tag, number }), news));
         }
         let turning = bits.small_signed(order::TURNING)? as u8;
-        let (acceleration, drift) = (triple(bits, order::ACCELERATION)?, triple(bits, order::DRIFT)?);
-        let follows = |last: &Known| (last.number + 1) % NUMBERS == number && (0..=MOST_AGE).contains(&(tick - last.key.tick));
+        let (acceleration, drift) = (
+            triple(bits, order::ACCELERATION)?,
+            triple(bits, order::DRIFT)?,
+        );
+        let stride = if bits.flag()? {
+            Some(bits.unsigned(STRIDE_BITS)? as u8)
+        } else {
+            None
+        };
+        let follows = |last: &Known| {
+            is_numbered(last.number + 1) && (0..=MOST_AGE).contains(&(tick - last.key.tick))
+        };
         let known = last.filter(follows).map(|last| {
-            (key.turn, key.velocity) = (last.key.turn.wrapping_add(turning), last.key.velocity + acceleration);
+            (key.turn, key.velocity) = (
+                last.key.turn.wrapping_add(turning),
+                last.key.velocity + acceleration,
+            );
             key.position = last.key.position_at(&key) + drift;
-            Known { key, number, ..last }
+            key.stride = stride.unwrap_or_else(|| last.key.stride_at(tick, pace));
+            Known {
+                key,
+                number: (last.number + 1) % NUMBERS,
+                ..last
+            }
         });
         Some((known, news))
     }
@@ -106,7 +150,8 @@ impl MoveReader {
     pub fn set_pace(&mut self, tag: u32, pace: Pace) {
         let slot = (tag >> TAG_TURN_BITS).min(MAX_SLOTS) as usize;
         if pace != Pace::BUILT_IN || slot < self.paces.len() {
-            self.paces.resize(self.paces.len().max(slot + 1), Pace::BUILT_IN);
+            self.paces
+                .resize(self.paces.len().max(slot + 1), Pace::BUILT_IN);
             self.paces[slot] = pace;
         }
     }
@@ -117,9 +162,21 @@ impl MoveReader {
             return;
         };
         let mut next_slot = 0;
-        while let Some(slot) = datagram.bits.small(order::SLOT).map(|skipped| next_slot + skipped as usize)
+        while let Some(slot) = datagram
+            .bits
+            .small(order::SLOT)
+            .map(|skipped| next_slot + skipped as usize)
             && slot < MAX_SLOTS as usize
-            && let Some((known, news)) = datagram.entry(slot, self.slots.get(slot).copied().flatten().filter(|_| is_newest))
+            && let pace = self.paces.get(slot).copied().unwrap_or_default()
+            && let Some((known, news)) = datagram.entry(
+                slot,
+                self.slots
+                    .get(slot)
+                    .copied()
+                    .flatten()
+                    .filter(|_| is_newest),
+                pace,
+            )
         {
             next_slot = slot + 1;
             let Some(known) = known.filter(|known| known.key.is_in_range()) else {
@@ -130,8 +187,10 @@ impl MoveReader {
                 self.slots.resize(self.slots.len().max(next_slot), None);
                 self.slots[slot] = Some(known);
             }
-            let pace = self.paces.get(slot).copied().unwrap_or_default();
-            visit(known.tag.into(), known.key.at(news.max(known.key.tick), pace));
+            visit(
+                known.tag.into(),
+                known.key.at(news.max(known.key.tick), pace),
+            );
         }
     }
 
@@ -143,9 +202,14 @@ impl MoveReader {
     /// Reads the header, and says whether no later datagram has come before this one.
     fn open<'a>(&mut self, datagram: &'a [u8], now: f64) -> Option<(Datagram<'a>, bool)> {
         let mut bits = BitReader::new(datagram);
-        let is_clean = bits.unsigned(8)? == FOR_CLEAN.into();
-        let (sequence, sent) = (bits.unsigned(SEQUENCE_BITS)? as u16, bits.unsigned(TIME_BITS)?);
-        let advance = self.sequence.map_or(1, |last| sequence.wrapping_sub(last) as i16);
+        let is_clean = bits.unsigned(8)? == i64::from(FOR_CLEAN);
+        let (sequence, sent) = (
+            bits.unsigned(SEQUENCE_BITS)? as u16,
+            bits.unsigned(TIME_BITS)?,
+        );
+        let advance = self
+            .sequence
+            .map_or(1, |last| sequence.wrapping_sub(last) as i16);
         if advance == 0 {
             return None;
         }
@@ -153,15 +217,32 @@ impl MoveReader {
             self.lost_at = Some(now);
         }
         // So many keys may have passed that their numbers have come round again.
-        if advance >= NUMBERS.into() {
+        let number_width = if is_clean {
+            CLEAN_NUMBER_BITS
+        } else {
+            NUMBER_BITS
+        };
+        if advance > 1 << number_width {
             self.slots.clear();
             self.lacks_a_key = true;
         }
         if advance > 0 {
             self.sequence = Some(sequence);
-            self.assumed = if is_clean { Reception::Clean } else { Reception::Lossy };
+            self.assumed = if is_clean {
+                Reception::Clean
+            } else {
+                Reception::Lossy
+            };
         }
-        Some((Datagram { bits, sent, origin: None }, advance > 0))
+        Some((
+            Datagram {
+                bits,
+                sent,
+                origin: None,
+                number_width,
+            },
+            advance > 0,
+        ))
     }
 
     /// What to tell the server after a datagram, if anything. It says so again until the datagrams show that the server knows.
@@ -169,12 +250,14 @@ impl MoveReader {
         if self.lacks_a_key {
             self.lost_at = Some(now);
         }
-        let is_clean = round_trip <= LONGEST_CLEAN_ROUND_TRIP && self.lost_at.is_none_or(|at| now - at > CLEAN_SECONDS);
+        let is_clean = round_trip <= LONGEST_CLEAN_ROUND_TRIP
+            && self.lost_at.is_none_or(|at| now - at > CLEAN_SECONDS);
         let (found, pause) = match is_clean {
             true => (Reception::Clean, CLEAN_REPORT_SECONDS),
             false => (Reception::Lossy, LOSSY_REPORT_SECONDS),
         };
-        let is_due = (found != self.assumed || self.lacks_a_key) && self.reported_at.is_none_or(|at| now - at >= pause);
+        let is_due = (found != self.assumed || self.lacks_a_key)
+            && self.reported_at.is_none_or(|at| now - at >= pause);
         is_due.then(|| {
             (self.reported_at, self.lacks_a_key) = (Some(now), false);
             found

@@ -3,7 +3,9 @@
 use glam::{DVec3, I64Vec3};
 
 use super::key::{tick_of, units_of};
-use super::{FOR_CLEAN, FOR_LOSSY, KeyedMove, OFFSET_BITS, ORIGIN_BITS, Reception, SEQUENCE_BITS, TIME_BITS, order};
+use super::{
+    FOR_CLEAN, FOR_LOSSY, KeyedMove, OFFSET_BITS, ORIGIN_BITS, Reception, SEQUENCE_BITS, TIME_BITS,
+};
 use crate::SentCourse;
 use crate::bits::{BitWriter, Bits};
 
@@ -13,8 +15,6 @@ const FULL_REPEATS: u8 = 5;
 const LOSSY_REFRESH: u8 = 20;
 /// On a clean link a stop is mentioned this many times, so that a viewer who has lost it finds out.
 const STOP_REPEATS: u8 = 3;
-/// The widest that a slot's distance from the last one can be.
-const MOST_SLOT_BITS: u32 = 29;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -30,8 +30,16 @@ impl KeyedMove {
         match reception {
             Reception::Clean if sent.fulls == 0 => Form::Full,
             Reception::Clean if is_known => Form::Same,
-            Reception::Clean if self.step.is_some() && sent.course.wrapping_add(1) == self.number => Form::Step,
-            Reception::Lossy if is_known && sent.fulls >= FULL_REPEATS && sent.shorts < LOSSY_REFRESH => Form::Same,
+            Reception::Clean
+                if self.step.is_some() && sent.course.wrapping_add(1) == self.number =>
+            {
+                Form::Step
+            }
+            Reception::Lossy
+                if is_known && sent.fulls >= FULL_REPEATS && sent.shorts < LOSSY_REFRESH =>
+            {
+                Form::Same
+            }
             _ => Form::Full,
         }
     }
@@ -50,7 +58,7 @@ impl KeyedMove {
     #[inline]
     pub fn width(&self, sent: SentCourse, reception: Reception) -> u32 {
         match (self.form(sent, reception), &self.step) {
-            (Form::Same, _) => self.same.width,
+            (Form::Same, _) => self.same[reception as usize].1,
             (Form::Step, Some([head, rest])) => head.width + rest.width,
             _ => self.full[0].width + self.full[1].width + 3 + 2 * OFFSET_BITS[2],
         }
@@ -86,68 +94,120 @@ pub struct MoveWriter {
 
 impl MoveWriter {
     /// Starts a datagram of at most `bytes` for a viewer at `origin`. `sequence` counts that viewer's datagrams.
-    pub fn new(origin: DVec3, sent: f64, sequence: u16, reception: Reception, bytes: usize) -> Self {
+    pub fn new(
+        origin: DVec3,
+        sent: f64,
+        sequence: u16,
+        reception: Reception,
+        bytes: usize,
+    ) -> Self {
         let (mut header, mut writer) = (Bits::default(), BitWriter::with_capacity(bytes));
-        header.push(if reception == Reception::Clean { FOR_CLEAN } else { FOR_LOSSY }.into(), 8);
+        header.push(
+            if reception == Reception::Clean {
+                FOR_CLEAN
+            } else {
+                FOR_LOSSY
+            }
+            .into(),
+            8,
+        );
         header.push(sequence.into(), SEQUENCE_BITS);
         header.push(tick_of(sent), TIME_BITS);
         writer.write(header);
-        Self { writer, origin: units_of(origin), has_origin: false, reception, next_slot: 0, room: bytes * 8 }
+        Self {
+            writer,
+            origin: units_of(origin),
+            has_origin: false,
+            reception,
+            next_slot: 0,
+            room: bytes * 8,
+        }
     }
 
     /// Adds a movement, and returns whether it fitted. They must come by rising slot.
     #[inline]
     pub fn push(&mut self, keyed: &KeyedMove, sent: &mut SentCourse) -> bool {
         let form = keyed.form(*sent, self.reception);
-        let mut first = Bits::default();
-        first.small((keyed.slot - self.next_slot).into(), order::SLOT);
-        debug_assert!(first.width <= MOST_SLOT_BITS);
+        // The code of the number of slots that are skipped, as in `Bits::small` with an order of 0.
+        let distance = keyed.slot - self.next_slot + 1;
+        let zeros = distance.ilog2();
+        let slot = (
+            1 << zeros | (distance - (1 << zeros)) << (zeros + 1),
+            2 * zeros + 1,
+        );
         let fits = match (form, &keyed.step) {
             (Form::Same, _) => {
-                first.append(keyed.same);
-                self.write([first])
+                let same = keyed.same[self.reception as usize];
+                let fits = self.has_room(slot.1 + same.1);
+                if fits {
+                    self.writer.write_word(slot.0, slot.1);
+                    self.writer.write_word(same.0, same.1);
+                }
+                fits
             }
-            (Form::Step, Some([head, rest])) => {
-                first.append(*head);
-                self.write([first, *rest])
-            }
-            _ => self.write_full(first, keyed),
+            (Form::Step, Some(step)) => self.write(slot, step),
+            _ => self.write_full(slot, keyed),
         };
         if fits {
             self.next_slot = keyed.slot + 1;
-            let fulls = if sent.course == keyed.number { sent.fulls } else { 0 };
+            let fulls = if sent.course == keyed.number {
+                sent.fulls
+            } else {
+                0
+            };
             *sent = match form {
-                Form::Same => SentCourse { shorts: sent.shorts.saturating_add(1), ..*sent },
-                _ => SentCourse { course: keyed.number, fulls: fulls.saturating_add(1), shorts: 0 },
+                Form::Same => SentCourse {
+                    shorts: sent.shorts.saturating_add(1),
+                    ..*sent
+                },
+                _ => SentCourse {
+                    course: keyed.number,
+                    fulls: fulls.saturating_add(1),
+                    shorts: 0,
+                },
             };
         }
         fits
     }
 
-    fn write_full(&mut self, mut first: Bits, keyed: &KeyedMove) -> bool {
-        first.append(keyed.full[0]);
-        let (mut origin, mut place, offset) = (Bits::default(), Bits::default(), keyed.position - self.origin);
+    fn write_full(&mut self, slot: (u32, u32), keyed: &KeyedMove) -> bool {
+        let (mut origin, mut place, offset) = (
+            Bits::default(),
+            Bits::default(),
+            keyed.position - self.origin,
+        );
         if !self.has_origin {
-            self.origin.to_array().into_iter().for_each(|part| origin.push(part, ORIGIN_BITS));
+            self.origin
+                .to_array()
+                .into_iter()
+                .for_each(|part| origin.push(part, ORIGIN_BITS));
         }
         let needed = 65 - offset.abs().max_element().leading_zeros();
-        let class = OFFSET_BITS[..3].iter().filter(|width| **width < needed).count();
+        let class = OFFSET_BITS[..3]
+            .iter()
+            .filter(|width| **width < needed)
+            .count();
         place.push(class as i64, 2);
         place.push(offset.x, OFFSET_BITS[class]);
         place.push(offset.y, OFFSET_BITS[class]);
         if place.flag(offset.z != 0) {
             place.push(offset.z, OFFSET_BITS[class]);
         }
-        let fits = self.write([first, keyed.full[1], origin, place]);
+        let fits = self.write(slot, &[keyed.full[0], keyed.full[1], origin, place]);
         self.has_origin |= fits;
         fits
     }
 
     #[inline]
-    fn write<const N: usize>(&mut self, parts: [Bits; N]) -> bool {
-        let fits = self.writer.width() + parts.iter().map(|part| part.width as usize).sum::<usize>() <= self.room;
+    fn has_room(&self, width: u32) -> bool {
+        self.writer.width() + width as usize <= self.room
+    }
+
+    fn write(&mut self, slot: (u32, u32), parts: &[Bits]) -> bool {
+        let fits = self.has_room(slot.1 + parts.iter().map(|part| part.width).sum::<u32>());
         if fits {
-            parts.into_iter().for_each(|part| self.writer.write(part));
+            self.writer.write_word(slot.0, slot.1);
+            parts.iter().for_each(|part| self.writer.write(*part));
         }
         fits
     }

@@ -180,7 +180,10 @@ impl ServerMessage {
             ToClient::Chat(line) => Self::Chat(line.clone()),
             ToClient::Event(name, payload) => Self::Event(name.clone(), payload.clone()),
             ToClient::Close(reason) => Self::Close(reason.text.clone()),
-            ToClient::JoinStatus(_) | ToClient::ServerVersion(_) | ToClient::NoFloor => {
+            ToClient::JoinStatus(_)
+            | ToClient::ServerVersion(_)
+            | ToClient::Restart(..)
+            | ToClient::NoFloor => {
                 return None;
             }
         })

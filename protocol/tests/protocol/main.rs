@@ -8,6 +8,7 @@ mod damaged_bytes;
 mod framing;
 mod getters;
 mod handshake;
+mod keyed_moves;
 mod messages;
 mod moves;
 mod presentation;

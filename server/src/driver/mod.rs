@@ -41,6 +41,9 @@ use crate::watching::{Query, Totals};
 /// to blame.
 const MOST_BLAMELESS_DEATHS: u32 = 5;
 
+/// A newcomer's snapshot has usually been delivered after this long.
+const TRIM_SECONDS: f64 = 8.0;
+
 /// A message to the driver from another thread. The channel is unbounded, because each sender
 /// limits its own outstanding messages.
 pub(crate) enum Event {
@@ -99,6 +102,8 @@ pub(crate) struct State {
     measuring: bool,
     /// When the hub is next told the connections' round trips.
     round_trips_due: f64,
+    /// When to give back the memory that the last arrivals' snapshots took.
+    trim_due: Option<f64>,
     meshes: MeshLoader,
     outbox: outbox::Outbox,
 }
@@ -169,6 +174,9 @@ impl Driver {
                 self.hub
                     .set_round_trip(connection, handle.round_trip().as_secs_f64());
             }
+        }
+        if self.state.trim_due.take_if(|due| now >= *due).is_some() {
+            tokio::task::spawn_blocking(whipcord_system::release_free_memory);
         }
         for task in self.hub.poll_tasks(now) {
             self.perform(now, task);
@@ -321,12 +329,14 @@ impl Driver {
                 if let Some(channel) = handle.direct() {
                     self.state.outbox.push(channel, bytes);
                 } else if !handle.send_datagram(now, bytes) {
-                    self.hub.note_reception(id, whipcord_protocol::Reception::Lossy);
+                    self.hub
+                        .note_reception(id, whipcord_protocol::Reception::Lossy);
                 }
             }
             Task::Close(id, reason) => self.close_connection(id, reason),
             Task::Admitted(id) => {
                 self.state.totals.admitted += 1;
+                self.state.trim_due.get_or_insert(now + TRIM_SECONDS);
                 if let Some(handle) = connections.get_mut(&id) {
                     handle.allow_downloads(&self.files);
                 }

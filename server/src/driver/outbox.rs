@@ -20,7 +20,11 @@ impl Outbox {
     }
 
     pub(super) fn send(&mut self) {
-        let send = |shard: &mut Vec<(Arc<Channel>, Bytes)>| shard.drain(..).for_each(|(channel, datagram)| channel.send(&datagram));
+        let send = |shard: &mut Vec<(Arc<Channel>, Bytes)>| {
+            shard
+                .drain(..)
+                .for_each(|(channel, datagram)| channel.send(&datagram))
+        };
         if self.0.len() == 1 || self.0.iter().map(Vec::len).sum::<usize>() < LEAST_SHARED {
             return self.0.iter_mut().for_each(send);
         }

@@ -7,11 +7,10 @@ use std::collections::VecDeque;
 
 use glam::DVec3;
 use rustc_hash::FxHashSet;
-use whipcord_entities::{BodyMove, Id, PartName};
+use whipcord_entities::{BodyMove, Id};
 use whipcord_protocol::{BodyWriter, MAX_DATAGRAM, Version};
 
 use super::bodies::Bodies;
-use super::mirror::Dirty;
 use super::rests::PLACE;
 use super::view::{Priority, View};
 
@@ -30,7 +29,6 @@ const HALF_WAY_METRES: f32 = 5.0;
 /// Speed weighs 1 at rest and 4 from this speed on. So no body waits more than 16 times as long as
 /// another.
 const FULL_SPEED: f32 = 3.0;
-
 
 /// A moving body that the client sees.
 #[derive(Clone, Copy, Debug)]

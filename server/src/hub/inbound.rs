@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use whipcord_entities::text::is_control;
 use whipcord_protocol::{
-    CloseCode, CloseReason, Datagram, Move, Reception, Route, ToServer, WireError, decode_with_trailer, encode,
+    CloseCode, CloseReason, Datagram, Move, Reception, Route, ToServer, WireError,
+    decode_with_trailer, encode,
 };
 use whipcord_scripting_boundary::{ConnectionId, Input, Level};
 
@@ -99,7 +100,9 @@ impl Hub {
             Some(ClientDatagram::Move(own, route)) => {
                 self.receive_move(now, connection, own, &route)
             }
-            Some(ClientDatagram::Reception(reception)) => self.note_reception(connection, reception),
+            Some(ClientDatagram::Reception(reception)) => {
+                self.note_reception(connection, reception)
+            }
             _ => {}
         }
     }

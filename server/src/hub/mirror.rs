@@ -233,9 +233,13 @@ impl Mirror {
         if let Part::Actions(actions) = &part {
             let before = &self.entities[&id].entity.animation().actions;
             let began = actions.last().map(|action| action.began);
-            let began = began.filter(|began| whipcord_motion::restarted(before, *began).as_ref() == Some(actions));
+            let began = began.filter(|began| {
+                whipcord_motion::restarted(before, *began).as_ref() == Some(actions)
+            });
             let changed = self.changed(id);
-            changed.restarted_at = began.filter(|_| matches!(&changed.dirty, Dirty::Parts(parts) if !parts.contains(&name)));
+            changed.restarted_at = began.filter(
+                |_| matches!(&changed.dirty, Dirty::Parts(parts) if !parts.contains(&name)),
+            );
         }
         self.mark(id, name.clone());
         if matches!(name, PartName::Place | PartName::Rope) {

@@ -83,7 +83,12 @@ impl Replicated {
     }
 
     pub(super) fn state_bytes(&self) -> usize {
-        self.entity.state.iter().filter(|(key, _)| !self.private_keys.contains(*key)).map(|(key, json)| key.len() + json.len()).sum()
+        self.entity
+            .state
+            .iter()
+            .filter(|(key, _)| !self.private_keys.contains(*key))
+            .map(|(key, json)| key.len() + json.len())
+            .sum()
     }
 
     pub(super) fn without_state(&self, id: Id) -> ToClient {
@@ -92,8 +97,12 @@ impl Replicated {
 
     /// The first key of its state after `last` that other clients than its owner's may see.
     pub(super) fn public_key_after(&self, last: Option<&str>) -> Option<&String> {
-        let rest = self.entity.state.range::<str, _>((last.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
-        rest.map(|(key, _)| key).find(|key| !self.private_keys.contains(*key))
+        let rest = self.entity.state.range::<str, _>((
+            last.map_or(Bound::Unbounded, Bound::Excluded),
+            Bound::Unbounded,
+        ));
+        rest.map(|(key, _)| key)
+            .find(|key| !self.private_keys.contains(*key))
     }
 
     pub(super) fn forget_encoded(&mut self) {

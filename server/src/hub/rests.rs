@@ -15,7 +15,8 @@ use super::view::{Priority, View};
 const CROWD: usize = 16;
 const LASTING_SECONDS: u64 = 3;
 
-pub(super) static PLACE: LazyLock<Dirty> = LazyLock::new(|| Dirty::Parts(Arc::new([PartName::Place].into())));
+pub(super) static PLACE: LazyLock<Dirty> =
+    LazyLock::new(|| Dirty::Parts(Arc::new([PartName::Place].into())));
 
 #[derive(Debug, Default)]
 pub(super) struct Rests {

@@ -59,7 +59,9 @@ impl Hub {
                 &mut self.encoders,
                 (now, self.sends),
                 settings,
-                self.peers.values().any(|peer| peer.codec.version() == Version::V1),
+                self.peers
+                    .values()
+                    .any(|peer| peer.codec.version() == Version::V1),
             ),
             last_send: now - 1.0 / f64::from(settings.send_rate),
             search_every: (settings.send_rate / SEARCHES_A_SECOND).max(1).into(),
@@ -97,7 +99,10 @@ impl Hub {
         if let Some(peer) = self.peers.get_mut(&connection) {
             peer.moves.reception = reception;
             if reception == Reception::Lossy {
-                peer.interest.sightings.iter_mut().for_each(|sighting| sighting.sent_course = SentCourse::default());
+                peer.interest
+                    .sightings
+                    .iter_mut()
+                    .for_each(|sighting| sighting.sent_course = SentCourse::default());
             }
         }
     }

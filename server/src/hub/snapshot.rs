@@ -121,8 +121,14 @@ impl<'a> Snapshot<'a> {
                 is_restricted: replicated.is_restricted(),
             };
             let (course, encoder) = &mut encoders[slot];
-            if track.moved_for > 0 && self.number < track.moved_for + KEYED_SECONDS * self.send_rate {
-                self.keyed[slot] = Some(encoder.pack(placement.tag, &placement.movement, self.now, replicated.entity.pace()));
+            if track.moved_for > 0 && self.number < track.moved_for + KEYED_SECONDS * self.send_rate
+            {
+                self.keyed[slot] = Some(encoder.pack(
+                    placement.tag,
+                    &placement.movement,
+                    self.now,
+                    replicated.entity.pace(),
+                ));
             }
             if track.moving_since.is_some() && !self.packed.is_empty() {
                 self.packed[slot] = Some(course.pack_with_pace(

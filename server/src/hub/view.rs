@@ -137,7 +137,8 @@ impl View {
     /// Queues a change in a few bytes, if it is only a restart of an action that the client has. It returns whether it did.
     pub(super) fn restart(&mut self, id: Id, changed: &Changed) -> bool {
         let is_alone = matches!(&changed.dirty, Dirty::Parts(parts) if parts.len() == 1);
-        let is_current = || self.has(id) && !self.dirty.contains_key(&id) && self.restarts.len() < MOST_RESTARTS;
+        let is_current =
+            || self.has(id) && !self.dirty.contains_key(&id) && self.restarts.len() < MOST_RESTARTS;
         let time = changed.restarted_at.filter(|_| is_alone && is_current());
         self.restarts.extend(time.map(|time| (id, time)));
         time.is_some()
@@ -187,7 +188,9 @@ impl View {
         }
         self.write_shared_animations(to, mirror, budget, out);
         if out.len() < budget {
-            self.restarts.drain(..).for_each(|(id, time)| write(&ToClient::Restart(id, time), to, out));
+            self.restarts
+                .drain(..)
+                .for_each(|(id, time)| write(&ToClient::Restart(id, time), to, out));
         }
         let mut time = Some(ToClient::Time(since));
         while out.len() < budget {
@@ -273,7 +276,11 @@ impl View {
             && let Some(replicated) = mirror.get(id).filter(|_| self.has(id))
             && let Some(key) = replicated.public_key_after(last.as_deref())
         {
-            out.extend_from_slice(&replicated.frame(id, Some(&PartName::State(key.clone())), to).unwrap_or_default());
+            out.extend_from_slice(
+                &replicated
+                    .frame(id, Some(&PartName::State(key.clone())), to)
+                    .unwrap_or_default(),
+            );
             self.stateless.push_front((id, Some(key.clone())));
         }
     }

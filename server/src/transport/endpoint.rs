@@ -38,10 +38,15 @@ pub(crate) struct Port {
 
 /// Takes the UDP port, and returns the address that it got. With `browsers`, it also accepts
 /// WebTransport.
-pub(crate) fn bind(folder: &ServerFolder, identity: &Identity, browsers: Option<&Arc<Browsers>>) -> Result<(Port, SocketAddr), ServeError> {
+pub(crate) fn bind(
+    folder: &ServerFolder,
+    identity: &Identity,
+    browsers: Option<&Arc<Browsers>>,
+) -> Result<(Port, SocketAddr), ServeError> {
     let address = SocketAddr::new(folder.settings.bind, folder.settings.port);
     let count = match folder.extra_settings.sockets {
-        0 => std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(CORES_A_SOCKET)),
+        0 => std::thread::available_parallelism()
+            .map_or(1, |cores| cores.get().div_ceil(CORES_A_SOCKET)),
         count => count as usize,
     };
     let bound = server_config(identity, browsers).and_then(|config| {

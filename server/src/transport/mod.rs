@@ -153,7 +153,10 @@ impl Inbox {
             ClientDatagram::Ping(answer) => pings.take(PINGS, now).then_some(answer),
             ClientDatagram::Move(new, route) => {
                 let held = &mut self.moves.entry(id).or_default().movement;
-                if held.as_ref().is_none_or(|(held, _)| new.movement.time >= held.movement.time) {
+                if held
+                    .as_ref()
+                    .is_none_or(|(held, _)| new.movement.time >= held.movement.time)
+                {
                     *held = Some((new, route));
                 }
                 None

@@ -45,9 +45,14 @@ impl Quic {
         let Self::Native(connection) = self else {
             return None;
         };
-        let (sockets, inbox, pings) = (&inbox.sockets, inbox.clone(), Mutex::new(Bucket::default()));
+        let (sockets, inbox, pings) =
+            (&inbox.sockets, inbox.clone(), Mutex::new(Bucket::default()));
         Channel::new(sockets, connection, move |channel, datagram| {
-            let answer = inbox.take_datagram(id, datagram, &mut pings.lock().unwrap_or_else(PoisonError::into_inner));
+            let answer = inbox.take_datagram(
+                id,
+                datagram,
+                &mut pings.lock().unwrap_or_else(PoisonError::into_inner),
+            );
             answer.inspect(|answer| channel.send(answer));
         })
     }
@@ -138,7 +143,8 @@ impl Opened {
         let (quic, client) = (self.quic, self.client);
         let id = inbox.new_id();
         let direct = quic.direct_channel(id, inbox);
-        let (handle, outbox) = ConnectionHandle::new(Transport::Quic(quic.clone(), direct.clone()), client.ticket);
+        let (handle, outbox) =
+            ConnectionHandle::new(Transport::Quic(quic.clone(), direct.clone()), client.ticket);
         inbox
             .connect(id, handle, (ip, client.identity), client.first_bytes)
             .await;
@@ -154,7 +160,13 @@ impl Opened {
 }
 
 /// Reads the stream and the datagrams until the connection ends.
-async fn read(id: ConnectionId, quic: &Quic, direct: Option<Arc<Channel>>, mut stream: Reader, inbox: &Inbox) {
+async fn read(
+    id: ConnectionId,
+    quic: &Quic,
+    direct: Option<Arc<Channel>>,
+    mut stream: Reader,
+    inbox: &Inbox,
+) {
     let datagrams = async {
         let mut pings = Bucket::default();
         while let Some(datagram) = quic.read_datagram().await {

@@ -69,7 +69,8 @@ pub(crate) async fn serve(
         };
         let (handle, outbox) = ConnectionHandle::new(transport, client.ticket);
         let id = inbox.new_id();
- inbox.connect(id, handle, (ip, client.identity), client.first_bytes)
+        inbox
+            .connect(id, handle, (ip, client.identity), client.first_bytes)
             .await;
         let linger = async {
             _ = closed.await;

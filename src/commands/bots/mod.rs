@@ -45,7 +45,7 @@ pub struct Bots {
     /// How they move
     #[arg(long, value_enum, default_value = "steady")]
     pub style: Style,
-    /// How many of them read the others' movement. The rest get it too, and cost less to run [default: all]
+    /// How many of them keep track of the others. The rest are sent as much, and cost less to run [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub watchers: Option<u16>,
     /// Print the summary as one JSON object
@@ -77,22 +77,45 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
     let options = arguments.server.options("bot");
     let swarm = Swarm::connect(&options, arguments.count.into()).await?;
     let watchers = usize::from(arguments.watchers.unwrap_or(u16::MAX));
-    let new = |(index, member)| Bot::new(member, arguments.style, index < watchers, index < watchers.min(JUDGES));
-    let mut bots: Vec<Bot> = swarm.members().iter().cloned().enumerate().map(new).collect();
+    let new = |(index, member)| {
+        Bot::new(
+            member,
+            arguments.style,
+            index < watchers,
+            index < watchers.min(JUDGES),
+        )
+    };
+    let mut bots: Vec<Bot> = swarm
+        .members()
+        .iter()
+        .cloned()
+        .enumerate()
+        .map(new)
+        .collect();
     let (mut random, mut paths) = (fastrand::Rng::new(), Paths::default());
     let mut steer_all = |bots: &mut [Bot], paths: &mut Paths| {
         for bot in bots {
             bot.steer(arguments.spread / 2.0, swarm.started(), &mut random, paths);
         }
     };
-    while bots.iter().any(|bot| bot.join_ms.is_none() && bot.closed.is_none()) && swarm.started().elapsed() < JOIN_TIMEOUT {
+    while bots
+        .iter()
+        .any(|bot| bot.join_ms.is_none() && bot.closed.is_none())
+        && swarm.started().elapsed() < JOIN_TIMEOUT
+    {
         tokio::time::sleep(JOINING_POLL).await;
         steer_all(&mut bots, &mut paths);
     }
-    eprintln!("all {} bots have joined", bots.iter().filter(|bot| bot.join_ms.is_some()).count());
+    eprintln!(
+        "all {} bots have joined",
+        bots.iter().filter(|bot| bot.join_ms.is_some()).count()
+    );
 
     let (mut samples, mut stats, mut udp, mut seconds) = Default::default();
-    for (is_measured, length) in [(false, SETTLE_TIME), (true, Duration::from_secs_f64(arguments.seconds))] {
+    for (is_measured, length) in [
+        (false, SETTLE_TIME),
+        (true, Duration::from_secs_f64(arguments.seconds)),
+    ] {
         let (started, before) = (Instant::now(), udp_totals(&bots));
         (samples, stats) = (Samples::default(), MovementStats::default());
         let (mut last_sample, mut last_judging) = (started, started);
@@ -101,20 +124,32 @@ async fn run(arguments: &Bots) -> Result<(Value, Option<String>), Failure> {
             steer_all(&mut bots, &mut paths);
             if last_judging.elapsed() >= JUDGING_POLL {
                 last_judging += JUDGING_POLL;
-                bots.iter().filter(|bot| bot.is_judge).for_each(|bot| bot.judge(swarm.started(), &paths, &mut samples));
+                bots.iter()
+                    .filter(|bot| bot.is_judge)
+                    .for_each(|bot| bot.judge(swarm.started(), &paths, &mut samples));
             }
             if last_sample.elapsed() >= Duration::from_secs(1) || started.elapsed() >= length {
-                let since = std::mem::replace(&mut last_sample, Instant::now()).elapsed().as_secs_f64();
-                let watching = bots.iter_mut().filter(|bot| bot.is_watcher && bot.closed.is_none());
+                let since = std::mem::replace(&mut last_sample, Instant::now())
+                    .elapsed()
+                    .as_secs_f64();
+                let watching = bots
+                    .iter_mut()
+                    .filter(|bot| bot.is_watcher && bot.closed.is_none());
                 watching.for_each(|bot| bot.sample(since, &mut samples));
             }
         }
         let watching = bots.iter().filter(|bot| bot.is_watcher);
         watching.for_each(|bot| stats.add(&bot.member.act(Session::take_movement_stats)));
         let after = udp_totals(&bots);
-        (udp, seconds) = (std::array::from_fn(|index| after[index] - before[index]), started.elapsed().as_secs_f64());
+        (udp, seconds) = (
+            std::array::from_fn(|index| after[index] - before[index]),
+            started.elapsed().as_secs_f64(),
+        );
         eprintln!("{}", if is_measured { "measured" } else { "measuring" });
     }
     swarm.leave().await;
-    Ok((summary(&bots, &samples, &stats, udp, seconds), bots.into_iter().find_map(|bot| bot.closed)))
+    Ok((
+        summary(&bots, &samples, &stats, udp, seconds),
+        bots.into_iter().find_map(|bot| bot.closed),
+    ))
 }

@@ -25,7 +25,8 @@ impl Paths {
     /// It is `None` for a player who is not one of these bots.
     pub(super) fn position(&self, id: Id, time: f64) -> Option<DVec2> {
         let legs = self.0.get(&id)?;
-        let (since, position, velocity) = legs[legs.partition_point(|leg| leg.0 <= time).checked_sub(1)?];
+        let (since, position, velocity) =
+            legs[legs.partition_point(|leg| leg.0 <= time).checked_sub(1)?];
         Some(position + velocity * (time - since))
     }
 }

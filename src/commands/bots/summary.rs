@@ -74,7 +74,11 @@ pub(super) fn summary(
         }
     };
     let client_seconds = joins.len() as f64 * seconds;
-    let watcher_seconds = bots.iter().filter(|bot| bot.is_watcher && bot.join_ms.is_some()).count() as f64 * seconds;
+    let watcher_seconds = bots
+        .iter()
+        .filter(|bot| bot.is_watcher && bot.join_ms.is_some())
+        .count() as f64
+        * seconds;
     json!({
         "connected": joins.len(),
         "refused": bots.len() - joins.len(),

@@ -6,6 +6,7 @@ mod admission;
 mod agones;
 pub mod cluster;
 mod connections;
+mod direct;
 mod messages;
 mod postgres;
 mod postgres_settings;

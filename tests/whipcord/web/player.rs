@@ -12,7 +12,7 @@ use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
 use whipcord_client_sync::{Event, Outgoing, Session};
 use whipcord_protocol::web::{Challenge, OPENING, Proof};
-use whipcord_protocol::{CloseReason, Datagram, Hello, ToServer, decode};
+use whipcord_protocol::{CloseReason, Hello, ToServer};
 
 use super::wire::{Arrival, Command, Route, Via, Wire};
 use crate::support::{RUNTIME, eventually, wait};
@@ -181,8 +181,14 @@ async fn run(shared: Arc<Shared>, mut wire: Wire) {
             Arrival::Stream(chunk) => session.receive_stream(now(), &chunk),
             Arrival::Datagram(bytes) => {
                 session.receive_datagram(now(), &bytes);
-                if let Ok(Datagram::Crowd(sent, content)) = decode(&bytes) {
-                    shared.crowds.lock().unwrap().push((sent, content));
+                if whipcord_protocol::is_moves(&bytes) {
+                    // After the kind and the sequence number comes the time, in steps of 4 ms.
+                    let ticks = u32::from_le_bytes(bytes[3..7].try_into().unwrap());
+                    shared
+                        .crowds
+                        .lock()
+                        .unwrap()
+                        .push((f64::from(ticks) * 0.004, bytes.to_vec()));
                 }
             }
             Arrival::Closed(reason) => return session.close_with(reason),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use glam::DVec2;
-use whipcord_protocol::{CloseCode, CrowdReader};
+use whipcord_protocol::{CloseCode, MoveReader};
 
 use super::player::Player;
 use super::wire::{Command, Route, Via};
@@ -104,6 +104,8 @@ fn movement_is_not_queued_for_a_stalled_websocket_and_resumes_in_full() {
     // The kernel would have held all three seconds, and delivered them afterwards.
     let gap = crowds.windows(2).find(|pair| pair[1].0 - pair[0].0 > 1.5);
     let (sent, first) = &gap.expect("a gap")[1];
-    assert_eq!(CrowdReader::default().read(*sent, first).len(), 1);
+    let mut count = 0;
+    MoveReader::default().read(first, *sent, |_, _| count += 1);
+    assert_eq!(count, 1);
     player.assert_playing();
 }
