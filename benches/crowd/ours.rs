@@ -72,12 +72,26 @@ pub fn run_joining(crowd: Crowd) -> [Value; 2] {
     [joining, playing].map(|bots| serde_json::from_str(&bots.next_line()).unwrap())
 }
 
-pub fn run_with_state(crowd: Crowd) -> Measured {
+/// Gives `crowd` its state, and has five more join once all have it. It gives the summaries of both.
+pub fn run_with_state(crowd: Crowd) -> [Value; 2] {
+    let count = format!("module.exports = {};", crowd.players);
     let hoard = (
         "resources/hoard/server.js",
         include_str!("resource/hoard.js"),
     );
-    run_bots(&mut serve(whipcord(), &[hoard]), crowd)
+    let mut served = serve(whipcord(), &[hoard, ("resources/hoard/count.js", &count)]);
+    let holding = Process::spawn(&mut bots(&served, crowd));
+    std::thread::sleep(std::time::Duration::from_millis(400) * crowd.players);
+    served.expect("the state is set");
+    let late = Process::spawn(&mut bots(
+        &served,
+        Crowd {
+            players: 5,
+            seconds: 1,
+            ..crowd
+        },
+    ));
+    [late, holding].map(|bots| serde_json::from_str(&bots.next_line()).unwrap())
 }
 
 /// Also gives the mean time of a tick, in milliseconds.

@@ -98,15 +98,16 @@ fn wide(options: &Options) -> Vec<Comparison> {
     Vec::new()
 }
 
+fn figure(summary: &serde_json::Value, path: &str) -> f64 {
+    summary
+        .pointer(path)
+        .and_then(|found| found.as_f64())
+        .unwrap_or(f64::NAN)
+}
+
 fn joining(options: &Options) -> Vec<Comparison> {
     let crowd = crowd(options, 500, 50.0, 1);
     let [joining, playing] = ours::run_joining(crowd);
-    let figure = |summary: &serde_json::Value, path| {
-        summary
-            .pointer(path)
-            .and_then(|found| found.as_f64())
-            .unwrap_or(f64::NAN)
-    };
     judge(
         "players who got in",
         figure(&joining, "/connected"),
@@ -130,11 +131,22 @@ fn joining(options: &Options) -> Vec<Comparison> {
 }
 
 fn state(options: &Options) -> Vec<Comparison> {
-    let run = described(
-        "Whipcord",
-        ours::run_with_state(crowd(options, 100, 50.0, 3)),
+    let crowd = crowd(options, 100, 50.0, 50);
+    let [late, holding] = ours::run_with_state(crowd);
+    judge(
+        "holders who stayed",
+        figure(&holding, "/connected"),
+        AtLeast(crowd.players.into()),
     );
-    println!("  99 % were in after {} ms", run.figure("joinMs/p99"));
+    judge(
+        "latecomers who got in",
+        figure(&late, "/connected"),
+        AtLeast(5.0),
+    );
+    println!(
+        "  the latecomers were in after {} ms",
+        figure(&late, "/joinMs/p99")
+    );
     Vec::new()
 }
 

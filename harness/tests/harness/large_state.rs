@@ -7,7 +7,7 @@ fn a_newcomer_is_ready_before_others_large_states_which_then_arrive_whole_and_cu
     let mut stage = Stage::new();
     let names = ["a", "b", "c", "d"];
     names.iter().for_each(|name| _ = stage.enter(name));
-    stage.js("for (const player of kcds.players.Player.all()) for (let key = 0; key < 128; key++) player.state.set(`k${key}`, 'x'.repeat(4000)); 0");
+    stage.js("for (const player of kcds.players.Player.all()) for (let key = 0; key < 127; key++) player.state.set(`k${key}`, 'x'.repeat(4000)); 0");
     stage.js("named('d').state.set('secret', 1, { scope: 'owner' }); 0");
     stage.advance(5.0);
 

@@ -53,7 +53,9 @@ fn longest_wrong_stand(link: LinkConditions, count: usize, seed: u64) -> f64 {
                 .or(pasts[index].back())
                 .unwrap();
             stands += usize::from(shown == before);
-            wrong_for[index] = if shown == before && shown.distance(*truth) > 0.05 {
+            // The delay of someone who has never moved is not known yet.
+            let has_moved = stage.client(*watcher).replica().updates(id) > Some(0);
+            wrong_for[index] = if has_moved && shown == before && shown.distance(*truth) > 0.05 {
                 wrong_for[index] + FRAME
             } else {
                 0.0

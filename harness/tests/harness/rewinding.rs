@@ -72,7 +72,7 @@ fn run_past(stage: &mut Stage, a: ClientId, b: ClientId, start: f64) -> [bool; 3
 fn a_runner_that_the_attacker_saw_struck_is_hit_and_in_edition_1_mostly_is_not() {
     let (mut stage, a, b) = chopping(LinkConditions::AVERAGE, &[]);
     let mut random = fastrand::Rng::with_seed(1);
-    let tries: Vec<_> = (0..90)
+    let tries: Vec<_> = (0..360)
         .map(|_| run_past(&mut stage, a, b, 4.0 + 2.0 * random.f64()))
         .collect();
     let count = |saw: bool, edition: usize| {
@@ -82,7 +82,7 @@ fn a_runner_that_the_attacker_saw_struck_is_hit_and_in_edition_1_mostly_is_not()
             .count()
     };
     let (struck, hit, hit_in_1) = (count(true, 0), count(true, 1), count(true, 2));
-    assert!((20..70).contains(&struck), "{struck}");
+    assert!((80..280).contains(&struck), "{struck}");
     assert!(hit * 100 >= struck * 95, "{hit} of {struck}");
     assert!(hit_in_1 * 100 < struck * 75, "{hit_in_1} of {struck}");
     // The server gives the lash a thickness.

@@ -93,7 +93,7 @@ fn an_unknown_message_or_update_is_skipped_and_the_next_is_read() {
         &[&[0x08, 7][..], &field(2, &field(15, b"a later part"))].concat(),
     );
     assert_eq!(
-        read(&[&field(15, b"a later message"), &update, b"\x4a\x00"]),
+        read(&[b"\xa2\x06\x05later", &update, b"\x4a\x00"]),
         Ok(vec![ToClient::Ready])
     );
 
