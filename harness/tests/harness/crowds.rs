@@ -38,8 +38,8 @@ fn updates(stage: &Stage, client: ClientId) -> Vec<u64> {
 
 #[test]
 fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
-    // A steady walker takes about a byte, so 150 bytes a send have room for the nearest 20, but not for all the 139 others.
-    let (mut stage, clients) = parade(160, r#""movementBudget": 3000"#);
+    // A steady walker takes about a byte, so 200 bytes a send have room for the nearest 20, but not for all the 219 others.
+    let (mut stage, clients) = parade(240, r#""movementBudget": 4000"#);
     let watcher = clients[0];
     stage.scene(watcher);
     stage.advance(1.0);
@@ -57,19 +57,19 @@ fn over_budget_the_nearest_get_every_update_and_nobody_is_starved() {
     let stats = stage.act(watcher, Session::take_movement_stats);
     assert_eq!(got[..20], [60; 20]);
     assert!(
-        got[20] > got[158] && got[158] >= 8 && stats.longest_gap < 0.4,
+        got[20] > got[238] && got[238] >= 8 && stats.longest_gap < 0.4,
         "{got:?} {}",
         stats.longest_gap
     );
     let received = stage.client(watcher).bytes_received - bytes;
-    assert!((4500..9100).contains(&received), "{received}");
+    assert!((6000..12_100).contains(&received), "{received}");
     assert!(stats.bytes < 10 * stats.updates);
 
     // The delay has adapted to the gaps, so the furthest still moves evenly.
-    let mut last = stage.seen(watcher, clients[159]).stance.position.y;
+    let mut last = stage.seen(watcher, clients[239]).stance.position.y;
     for _ in 0..60 {
         stage.advance(1.0 / 30.0);
-        let y = stage.seen(watcher, clients[159]).stance.position.y;
+        let y = stage.seen(watcher, clients[239]).stance.position.y;
         assert_near((y - last) * 30.0, 1.4, 0.3);
         last = y;
     }
