@@ -17,7 +17,8 @@ pub fn watching() {
             .map(|index| served.client(&format!("p{index}")))
             .collect();
         let mut watcher = served.client("watcher");
-        sleep(Duration::from_secs(3));
+        // By then each has begun its first crack, which is no restart.
+        sleep(Duration::from_secs(5));
         watcher.update();
         let (before, started, mut cracks) = (watcher.traffic().bytes_received, Instant::now(), 0);
         while started.elapsed() < WINDOW {

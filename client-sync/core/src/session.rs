@@ -228,7 +228,10 @@ impl Session {
             .filter(|replica| is_heard && replica.movers.is_shown)
         {
             let (own, time) = (self.movement(now).position, self.clock.server_time(now));
-            if let Some(delays) = self.view_delays.report(replica, own, time) {
+            if let Some(delays) = self
+                .view_delays
+                .report(replica, own, self.clock.one_way(), time)
+            {
                 self.queue(ToServer::ViewDelays(delays));
             }
         }

@@ -9,6 +9,9 @@ use crate::Replica;
 const REVIEW_SECONDS: f64 = 0.1;
 /// In this time a runner goes about 7 cm.
 const LEAST_CHANGE_SECONDS: f64 = 0.015;
+/// The server takes the least delay that it was told for everyone else, if that is within 3.5 send intervals of the link's own.
+/// This leaves it a margin.
+const MOST_USUAL_INTERVALS: f64 = 3.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct ViewDelays {
@@ -23,6 +26,7 @@ impl ViewDelays {
         &mut self,
         replica: &Replica,
         from: DVec3,
+        one_way: f64,
         now: f64,
     ) -> Option<Vec<(Id, f64)>> {
         if now < self.review_at {
@@ -39,11 +43,21 @@ impl ViewDelays {
             moving.select_nth_unstable_by(ranges::VIEW_DELAYS, |a, b| a.0.total_cmp(&b.0));
             moving.truncate(ranges::VIEW_DELAYS);
         }
+        let most_usual = one_way + MOST_USUAL_INTERVALS / f64::from(replica.welcome().send_rate);
+        let usual = self
+            .told
+            .iter()
+            .map(|(_, told)| *told)
+            .reduce(f64::min)
+            .filter(|least| *least <= most_usual);
         let is_told = |&(_, id, delay): &(f64, Id, f64)| {
-            let is_close = |told: f64| (told - delay).abs() < LEAST_CHANGE_SECONDS;
-            self.told
+            let own = self
+                .told
                 .iter()
-                .any(|&(other, told)| other == id && is_close(told))
+                .find(|(other, _)| *other == id)
+                .map(|(_, told)| *told);
+            own.or(usual)
+                .is_some_and(|told| (told - delay).abs() < LEAST_CHANGE_SECONDS)
         };
         if moving.iter().all(is_told) {
             return None;

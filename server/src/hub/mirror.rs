@@ -80,8 +80,9 @@ pub(super) struct Changed {
 
 #[derive(Debug)]
 pub(super) struct Mirror {
-    /// The server gives out the ids itself, so their hash needs no defence against collisions.
-    entities: FxHashMap<Id, Replicated>,
+    /// The server gives out the ids itself, so their hash needs no defence against collisions. The entities
+    /// are boxed, because up to half of the table is empty.
+    entities: FxHashMap<Id, Box<Replicated>>,
     /// By slot.
     pub(super) tracks: Slab<Track>,
     /// The last tag that was given for each slot, free ones included.
@@ -138,7 +139,7 @@ impl Mirror {
     }
 
     pub(super) fn get(&self, id: Id) -> Option<&Replicated> {
-        self.entities.get(&id)
+        self.entities.get(&id).map(|found| &**found)
     }
 
     pub(super) fn entities(&self) -> impl ExactSizeIterator<Item = (Id, &Entity)> {
@@ -185,7 +186,7 @@ impl Mirror {
     /// notes the old location.
     fn changed(&mut self, id: Id) -> &mut Changed {
         self.changes.entry(id).or_insert_with(|| {
-            let old = self.entities.get(&id);
+            let old = self.entities.get(&id).map(|old| &**old);
             Changed {
                 dirty: Dirty::Parts(Arc::default()),
                 private_parts: BTreeSet::new(),
@@ -209,7 +210,8 @@ impl Mirror {
         self.remove(id);
         self.solids.update(id, Some(&entity), self.now);
         self.extents.update(id, Some(&entity));
-        self.entities.insert(id, Replicated::new(entity, self.now));
+        self.entities
+            .insert(id, Box::new(Replicated::new(entity, self.now)));
         self.add_to_index(id);
     }
 
@@ -376,7 +378,8 @@ impl Mirror {
     }
 
     fn remove_from_index(&mut self, id: Id) {
-        let Some(Replicated { entity, index, .. }) = self.entities.get(&id) else {
+        let Some(Replicated { entity, index, .. }) = self.entities.get(&id).map(|found| &**found)
+        else {
             return;
         };
         let index = *index;

@@ -61,8 +61,17 @@ impl Hub {
             let measured = round_trips / 2.0 * JITTER_FACTOR + MOST_INTERVALS * interval;
             (other, claimed.min(measured).min(most))
         };
+        // The least claim stands for everyone else, so a client in a crowd needn't name each new neighbour.
+        let least = latency
+            .claims
+            .iter()
+            .map(|(_, claimed)| *claimed)
+            .reduce(f64::min);
+        let usual = least
+            .filter(|least| *least <= latency.round_trip / 2.0 + MOST_INTERVALS * interval)
+            .unwrap_or(latency.round_trip / 2.0 + USUAL_INTERVALS * interval);
         let delays = ViewDelays {
-            usual: (latency.round_trip / 2.0 + USUAL_INTERVALS * interval).min(most),
+            usual: usual.min(most),
             nearest: latency.claims.iter().map(allowed).collect(),
         };
         self.scripts.view_delays.insert(id, delays);
