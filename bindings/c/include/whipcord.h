@@ -114,6 +114,8 @@ enum WhipcordEventKind
   WHIPCORD_EVENT_KIND_NOTIFICATION = 16,
   // Client scripts say what their keys do. The JSON object `text` has a label for each.
   WHIPCORD_EVENT_KIND_KEY_LABELS = 17,
+  // Client scripts have bound the keys in the JSON list `text`, and no others.
+  WHIPCORD_EVENT_KIND_KEYS = 18,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -377,6 +379,24 @@ typedef struct WhipcordArraySkeletonJoint {
   size_t count;
 } WhipcordArraySkeletonJoint;
 
+// A capsule between two joints. Together, these are the built-in body.
+typedef struct WhipcordLimb {
+  // The index of the joint at one end.
+  uint32_t start;
+  // The index of the joint at the other.
+  uint32_t end;
+  // Half its thickness.
+  float radius;
+} WhipcordLimb;
+
+// Items that lie side by side in the library's memory.
+typedef struct WhipcordArrayLimb {
+  // The first item. Don't read it if there are none.
+  const struct WhipcordLimb *items;
+  // How many there are.
+  size_t count;
+} WhipcordArrayLimb;
+
 // Items that lie side by side in the library's memory.
 typedef struct WhipcordArrayPlacement {
   // The first item. Don't read it if there are none.
@@ -557,6 +577,8 @@ typedef struct WhipcordCharacter {
   bool is_npc;
   // Whether it has died.
   bool is_dead;
+  // Whether scripts have made it invisible. Only its own client still has it then.
+  bool is_hidden;
   // In the world, in the order of the frame's `skeleton`.
   struct WhipcordArrayPlacement joints;
   // Its own model, unless it has the built-in body, and then what it wears.
@@ -573,6 +595,10 @@ typedef struct WhipcordCharacter {
   float animation_time;
   // Whether that is one of the game's own clips, for the game to play.
   bool is_clip;
+  // The animation's `gravity`, for the game: 1 if it is true, 0 if it is false, and -1 if it is not set.
+  int32_t animation_gravity;
+  // The animation's `tags`, for the game.
+  struct WhipcordUtf8 animation_tags;
   // Its `state`.
   struct WhipcordArrayStateValue state;
 } WhipcordCharacter;
@@ -595,6 +621,10 @@ typedef struct WhipcordProp {
   struct WhipcordPlacement placement;
   // Along its own axes.
   struct WhipcordVec3 scale;
+  // Whether it stops a walker, in the shape of its model.
+  bool is_solid;
+  // Whether the game should show it alight, like a torch.
+  bool is_lit;
   // What scripts have painted it with.
   struct WhipcordPaint paint;
   // Its model's nodes, if it has been animated. Otherwise this is empty.
@@ -801,6 +831,8 @@ typedef struct WhipcordFrame {
   struct WhipcordArrayClientEvent events;
   // The joints that every character has.
   struct WhipcordArraySkeletonJoint skeleton;
+  // The capsules between those joints.
+  struct WhipcordArrayLimb limbs;
   // The players in view by rising id, and then the NPCs.
   struct WhipcordArrayCharacter characters;
   // The props in view, by rising id.

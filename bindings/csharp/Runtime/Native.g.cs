@@ -33,6 +33,18 @@ namespace Whipcord
         public readonly Placement Rest;
     }
 
+    /// <summary>A capsule between two joints. Together, these are the built-in body.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly unsafe partial struct Limb
+    {
+        /// <summary>The index of the joint at one end.</summary>
+        public readonly uint Start;
+        /// <summary>The index of the joint at the other.</summary>
+        public readonly uint End;
+        /// <summary>Half its thickness.</summary>
+        public readonly float Radius;
+    }
+
     /// <summary>A player or an NPC.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Character
@@ -59,6 +71,9 @@ namespace Whipcord
         private readonly byte isDead;
         /// <summary>Whether it has died.</summary>
         public bool IsDead => isDead != 0;
+        private readonly byte isHidden;
+        /// <summary>Whether scripts have made it invisible. Only its own client still has it then.</summary>
+        public bool IsHidden => isHidden != 0;
         private readonly NativeArray joints;
         /// <summary>In the world, in the order of the frame's <c>skeleton</c>.</summary>
         public ReadOnlySpan<Placement> Joints => joints.AsSpan<Placement>();
@@ -78,6 +93,10 @@ namespace Whipcord
         private readonly byte isClip;
         /// <summary>Whether that is one of the game's own clips, for the game to play.</summary>
         public bool IsClip => isClip != 0;
+        /// <summary>The animation's <c>gravity</c>, for the game: 1 if it is true, 0 if it is false, and -1 if it is not set.</summary>
+        public readonly int AnimationGravity;
+        /// <summary>The animation's <c>tags</c>, for the game.</summary>
+        public readonly Utf8 AnimationTags;
         private readonly NativeArray state;
         /// <summary>Its <c>state</c>.</summary>
         public ReadOnlySpan<StateValue> State => state.AsSpan<StateValue>();
@@ -95,6 +114,12 @@ namespace Whipcord
         public readonly Placement Placement;
         /// <summary>Along its own axes.</summary>
         public readonly Vec3 Scale;
+        private readonly byte isSolid;
+        /// <summary>Whether it stops a walker, in the shape of its model.</summary>
+        public bool IsSolid => isSolid != 0;
+        private readonly byte isLit;
+        /// <summary>Whether the game should show it alight, like a torch.</summary>
+        public bool IsLit => isLit != 0;
         /// <summary>What scripts have painted it with.</summary>
         public readonly Paint Paint;
         private readonly NativeArray models;
@@ -257,6 +282,8 @@ namespace Whipcord
         Notification = 16,
         /// <summary>Client scripts say what their keys do. The JSON object <c>text</c> has a label for each.</summary>
         KeyLabels = 17,
+        /// <summary>Client scripts have bound the keys in the JSON list <c>text</c>, and no others.</summary>
+        Keys = 18,
     }
 
     /// <summary>Something that has happened. The fields that its kind doesn't mention are empty or 0.</summary>
@@ -348,6 +375,9 @@ namespace Whipcord
         private readonly NativeArray skeleton;
         /// <summary>The joints that every character has.</summary>
         public ReadOnlySpan<SkeletonJoint> Skeleton => skeleton.AsSpan<SkeletonJoint>();
+        private readonly NativeArray limbs;
+        /// <summary>The capsules between those joints.</summary>
+        public ReadOnlySpan<Limb> Limbs => limbs.AsSpan<Limb>();
         private readonly NativeArray characters;
         /// <summary>The players in view by rising id, and then the NPCs.</summary>
         public ReadOnlySpan<Character> Characters => characters.AsSpan<Character>();
