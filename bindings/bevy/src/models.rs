@@ -23,6 +23,8 @@ pub struct Model {
     /// The child that has the file's scene, once that has loaded.
     scene: Option<Entity>,
     nodes: HashMap<u32, Entity>,
+    /// Bevy spawns a scene after the frame's posing, so it stays hidden until the next frame.
+    is_posed: bool,
 }
 
 impl Model {
@@ -33,7 +35,7 @@ impl Model {
 
     /// The entity of a node, by its index in the file, once the model has been spawned.
     pub fn node(&self, index: u32) -> Option<Entity> {
-        self.nodes.get(&index).copied()
+        self.nodes.get(&index).copied().filter(|_| self.is_posed)
     }
 }
 
@@ -136,6 +138,7 @@ pub(crate) fn show<'a>(world: &mut World, owner: Entity, wanted: impl Iterator<I
                     asset,
                     scene: None,
                     nodes: HashMap::new(),
+                    is_posed: false,
                 };
                 world
                     .spawn((
@@ -155,6 +158,13 @@ pub(crate) fn show<'a>(world: &mut World, owner: Entity, wanted: impl Iterator<I
                     .with_scale(Vec3::splat(rig.spec().size))
             });
             set(world, scene, upright);
+            if let Some(mut model) = world
+                .get_mut::<Model>(entity)
+                .filter(|model| !model.is_posed && !model.nodes.is_empty())
+            {
+                model.is_posed = true;
+                set(world, scene, Visibility::Inherited);
+            }
         }
         if let Some((pose, rig)) = shown.pose.zip(rig) {
             apply(world, entity, &shown, pose, rig);
@@ -170,7 +180,9 @@ fn spawn_scene(world: &mut World, entity: Entity) -> Option<Entity> {
     }
     let file = world.resource::<Assets<Gltf>>().get(&model.asset)?;
     let root = WorldAssetRoot(file.default_scene.as_ref().or(file.scenes.first())?.clone());
-    let scene = world.spawn((root, ChildOf(entity))).id();
+    let scene = world
+        .spawn((root, Visibility::Hidden, ChildOf(entity)))
+        .id();
     Some(*world.get_mut::<Model>(entity)?.scene.insert(scene))
 }
 

@@ -202,7 +202,7 @@ fn a_frame_has_ropes_cloth_the_hud_sounds_and_state() {
         kcds.core.Events.fromClient('now', () => { Audio.playAt('crack', spot); Vfx.burst('dust', spot) });
         kcds.core.Events.on('playerReady', (player) => player.setVisible(false));
         Prop.spawn('shape:box', { x: 9, y: 9, z: 0 });
-        kcds.core.Events.fromClient('dim', () => { light.radius = 4 });";
+        kcds.core.Events.fromClient('dim', () => { Light.spawn(spot, { radius: 4 }); light.destroy() });";
     let served = serve(script, "", &[("resources/yard/stream/hum.wav", b"RIFF")]);
     let mut client = CClient::join(&served, Convention::Native);
     let frame = client.until("the cloth and the chain", |frame| {

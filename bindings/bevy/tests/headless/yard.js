@@ -16,4 +16,8 @@ Events.on('playerReady', (player) => {
   player.setPhysicalProp({ kind: 'whip' });
   player.playAnimation('swing');
 });
-Events.fromClient('clear', () => [walker, ramp, flag].forEach((thing) => thing.destroy()));
+Events.fromClient('clear', () => {
+  walker.remove();
+  ramp.destroy();
+  flag.destroy();
+});
