@@ -1,4 +1,4 @@
-//! Joins the ranch. Start it with `whipcord demo`, and give its address: `cargo run --example ranch -- 127.0.0.1:7777`.
+//! Joins a ranch that `whipcord new --template` made. Give its address: `cargo run --example ranch -- 127.0.0.1:7777`.
 //!
 //! W, A, S and D walk, the space bar jumps, C cracks the whip, F throws the lasso, and E uses what is in reach.
 
@@ -20,7 +20,17 @@ fn main() -> Result<AppExit, ConnectError> {
         .run())
 }
 
-fn set_up(mut commands: Commands) {
+fn set_up(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) {
+    // The server's floor is at a height of 0, and the paths lie on it.
+    commands.spawn((
+        Mesh3d(meshes.add(Plane3d::new(Vec3::Y, Vec2::splat(500.0)))),
+        MeshMaterial3d(materials.add(Color::srgb(0.45, 0.6, 0.32))),
+        Transform::from_xyz(0.0, -0.01, 0.0),
+    ));
     let ambient = AmbientLight {
         brightness: 500.0,
         ..default()
