@@ -34,6 +34,7 @@ mod hello;
 mod message;
 mod moves;
 mod msgpack;
+mod paces;
 mod route;
 mod tls;
 pub mod v1;

@@ -12,6 +12,7 @@ use super::{
 use whipcord_motion::Pace;
 
 use crate::bits::BitReader;
+use crate::paces::Paces;
 
 /// The widest tag that is accepted. It limits how much memory a server can make a client use.
 const MOST_TAG_BITS: u32 = MAX_SLOTS.ilog2() + TAG_TURN_BITS;
@@ -30,8 +31,7 @@ struct KnownCourse {
 #[derive(Debug, Default)]
 pub struct CrowdReader {
     slots: Vec<Option<KnownCourse>>,
-    /// By slot, as far as the last one whose pace is not the built-in body's.
-    paces: Vec<Pace>,
+    paces: Paces,
 }
 
 fn triple(bits: &mut BitReader, width: u32) -> Option<I64Vec3> {
@@ -98,12 +98,7 @@ impl Short {
 impl CrowdReader {
     /// Says how long the strides of the body with this tag are.
     pub fn set_pace(&mut self, tag: u32, pace: Pace) {
-        let slot = (tag >> TAG_TURN_BITS).min(MAX_SLOTS) as usize;
-        if pace != Pace::BUILT_IN || slot < self.paces.len() {
-            self.paces
-                .resize(self.paces.len().max(slot + 1), Pace::BUILT_IN);
-            self.paces[slot] = pace;
-        }
+        self.paces.set(tag, pace);
     }
 
     /// Decodes the tags and movements of a [`Datagram::Crowd`](crate::Datagram::Crowd), stopping at
@@ -143,12 +138,12 @@ impl CrowdReader {
             .iter()
             .map(|short| self.slots.get(short.slot).copied().flatten())
             .collect();
-        moves.extend(shorts.iter().zip(known).filter_map(|(short, known)| {
-            short.on(
-                known?,
-                self.paces.get(short.slot).copied().unwrap_or_default(),
-            )
-        }));
+        moves.extend(
+            shorts
+                .iter()
+                .zip(known)
+                .filter_map(|(short, known)| short.on(known?, self.paces.of(short.slot))),
+        );
         moves.retain(|(_, movement)| movement.is_possible());
         moves
     }

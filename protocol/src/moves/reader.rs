@@ -12,6 +12,7 @@ use super::{
 use crate::TAG_TURN_BITS;
 use crate::bits::BitReader;
 use crate::crowd::MAX_SLOTS;
+use crate::paces::Paces;
 
 const NUMBERS: u8 = 1 << NUMBER_BITS;
 /// A link counts as clean once it has lost nothing for this long.
@@ -33,8 +34,7 @@ struct Known {
 #[derive(Debug, Default)]
 pub struct MoveReader {
     slots: Vec<Option<Known>>,
-    /// By slot, as far as the last one whose pace is not the built-in body's.
-    paces: Vec<Pace>,
+    paces: Paces,
     sequence: Option<u16>,
     lost_at: Option<f64>,
     /// What the server last took the link for.
@@ -148,12 +148,7 @@ impl Datagram<'_> {
 impl MoveReader {
     /// Says how long the strides of the body with this tag are.
     pub fn set_pace(&mut self, tag: u32, pace: Pace) {
-        let slot = (tag >> TAG_TURN_BITS).min(MAX_SLOTS) as usize;
-        if pace != Pace::BUILT_IN || slot < self.paces.len() {
-            self.paces
-                .resize(self.paces.len().max(slot + 1), Pace::BUILT_IN);
-            self.paces[slot] = pace;
-        }
+        self.paces.set(tag, pace);
     }
 
     /// Gives `visit` each movement of a datagram that arrived at `now`, with its tag. It stops at the first that is cut short.
@@ -167,7 +162,7 @@ impl MoveReader {
             .small(order::SLOT)
             .map(|skipped| next_slot + skipped as usize)
             && slot < MAX_SLOTS as usize
-            && let pace = self.paces.get(slot).copied().unwrap_or_default()
+            && let pace = self.paces.of(slot)
             && let Some((known, news)) = datagram.entry(
                 slot,
                 self.slots
